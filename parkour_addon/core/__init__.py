@@ -1,0 +1,1 @@
+"""The simulation. It never imports `bpy`, and works in metres, seconds and radians."""

@@ -1,0 +1,1 @@
+"""The controller: settings, input, states and the step that joins them."""

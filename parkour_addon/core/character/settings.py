@@ -1,0 +1,141 @@
+"""Every number that a user can tune, with its unit and limits. The add-on's properties mirror it."""
+
+from dataclasses import dataclass, field, fields, replace
+from enum import Enum
+from math import radians
+from typing import Any, NamedTuple
+
+
+class Unit(Enum):
+    NONE = "none"
+    LENGTH = "m"
+    SPEED = "m/s"
+    ACCELERATION = "m/s²"
+    TIME = "s"
+    ANGLE = "rad"
+    TURN_RATE = "rad/s"
+
+
+class About(NamedTuple):
+    group: str
+    description: str
+    unit: Unit
+    low: float
+    high: float
+
+
+_GROWS_WITH_SIZE = (Unit.LENGTH, Unit.SPEED, Unit.ACCELERATION)
+
+
+def _number(default: float, unit: Unit, low: float, high: float, group: str, text: str) -> Any:
+    if unit in (Unit.ANGLE, Unit.TURN_RATE):
+        default, low, high = radians(default), radians(low), radians(high)
+    return field(default=default, metadata={"about": About(group, text, unit, low, high)})
+
+
+def _switch(default: bool, group: str, text: str) -> Any:
+    return field(default=default, metadata={"about": About(group, text, Unit.NONE, 0, 1)})
+
+
+# fmt: off
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Defaults suit a 1.8 m character. Angles are written here in degrees and held in radians."""
+
+    run_speed: float = _number(5.0, Unit.SPEED, 0.1, 50, "Movement",
+        "Speed with the stick fully pushed")
+    walk_speed: float = _number(1.4, Unit.SPEED, 0.1, 50, "Movement",
+        "Speed while Shift is held")
+    turn_speed: float = _number(500, Unit.TURN_RATE, 10, 3600, "Movement",
+        "How far the body turns in a second")
+    input_smoothing: float = _number(0.1, Unit.TIME, 0, 2, "Movement",
+        "Time taken to reach the wanted velocity")
+    gravity: float = _number(9.81, Unit.ACCELERATION, 0.1, 100, "Movement",
+        "Downward acceleration in the air")
+    jump_buffer: float = _number(0.2, Unit.TIME, 0, 1, "Movement",
+        "How long a press of Jump waits for something to do")
+    respawn_depth: float = _number(10.0, Unit.LENGTH, 0.5, 1000, "Movement",
+        "A fall this far below the level's lowest point respawns the character")
+
+    capsule_height: float = _number(1.7, Unit.LENGTH, 0.5, 5, "Body",
+        "Height of the collision capsule")
+    capsule_radius: float = _number(0.25, Unit.LENGTH, 0.05, 1, "Body",
+        "Radius of the collision capsule")
+    capsule_skin: float = _number(0.02, Unit.LENGTH, 0.001, 0.2, "Body",
+        "Gap kept between the capsule and walls")
+    step_height: float = _number(0.3, Unit.LENGTH, 0.05, 1, "Body",
+        "Highest step that is walked over without an action")
+    slope_limit: float = _number(45, Unit.ANGLE, 5, 80, "Body",
+        "Steepest slope that can be walked or landed on")
+    use_ik: bool = _switch(True, "Body",
+        "Pin hands and feet to their targets, and keep limbs out of the level")
+
+    scan_reach: float = _number(0.8, Unit.LENGTH, 0.3, 5, "Scanner",
+        "How far ahead obstacles are seen when standing")
+    scan_lead: float = _number(0.13, Unit.TIME, 0, 1, "Scanner",
+        "The reach grows by the ground covered in this time")
+    knee_height: float = _number(0.25, Unit.LENGTH, 0.05, 1, "Scanner",
+        "Height of the lowest forward ray")
+    approach_angle: float = _number(50, Unit.ANGLE, 0, 75, "Scanner",
+        "Widest angle to an obstacle's normal at which an action starts")
+
+    edge_guard: bool = _switch(True, "Edges",
+        "Stop at deep drops, or run along them, instead of running off")
+    edge_drop: float = _number(0.75, Unit.LENGTH, 0.1, 20, "Edges",
+        "A drop deeper than this is an edge")
+    edge_reach: float = _number(0.5, Unit.LENGTH, 0.3, 2, "Edges",
+        "How far ahead the downward rays look for a drop")
+    edge_ray_spacing: float = _number(0.2, Unit.LENGTH, 0.01, 1, "Edges",
+        "Distance between the three downward rays")
+    edge_stop_angle: float = _number(60, Unit.ANGLE, 0, 90, "Edges",
+        "Within this angle of an edge's normal the character stops; beyond it, it runs along")
+    edge_turn_angle: float = _number(80, Unit.ANGLE, 10, 180, "Edges",
+        "At an edge, a turn wider than this is made on the spot")
+    jump_down_angle: float = _number(50, Unit.ANGLE, 0, 85, "Edges",
+        "Widest angle to an edge's normal at which the character jumps down")
+    auto_drop_height: float = _number(1.0, Unit.LENGTH, 0, 20, "Edges",
+        "Drops up to this deep are jumped without a press of Jump")
+    jump_down_drift: float = _number(0.5, Unit.NONE, 0.1, 2, "Edges",
+        "Forward speed after jumping down, as a share of the run speed")
+    landing_time: float = _number(0.35, Unit.TIME, 0, 2, "Edges",
+        "How long input is locked after landing from an edge")
+
+    camera_distance: float = _number(5.0, Unit.LENGTH, 0.5, 50, "Camera",
+        "Distance from the camera to the point that it looks at")
+    camera_height: float = _number(1.0, Unit.LENGTH, 0.1, 5, "Camera",
+        "Height above the feet of the point that the camera looks at")
+    camera_offset_x: float = _number(0.0, Unit.LENGTH, -5, 5, "Camera",
+        "Moves the framing to the right")
+    camera_offset_y: float = _number(0.0, Unit.LENGTH, -5, 5, "Camera",
+        "Moves the framing up")
+    camera_pitch_min: float = _number(-20, Unit.ANGLE, -85, 85, "Camera",
+        "Lowest angle of the camera above the character")
+    camera_pitch_max: float = _number(45, Unit.ANGLE, -85, 85, "Camera",
+        "Highest angle of the camera above the character")
+    camera_speed_x: float = _number(1.0, Unit.NONE, 0.05, 10, "Camera",
+        "Multiplies looking left and right")
+    camera_speed_y: float = _number(1.0, Unit.NONE, 0.05, 10, "Camera",
+        "Multiplies looking up and down")
+    camera_invert_x: bool = _switch(False, "Camera",
+        "Swap looking left and right")
+    camera_invert_y: bool = _switch(False, "Camera",
+        "Swap looking up and down")
+    camera_collision: bool = _switch(True, "Camera",
+        "Move the camera in front of walls that would hide the character")
+
+    size: float = 1.0  # what the lengths above were multiplied by
+# fmt: on
+
+    def sized(self, size: float) -> "Settings":
+        """Lengths, speeds and gravity grow together, so every move takes the same time."""
+        grown = {
+            name: getattr(self, name) * size
+            for name, about in ABOUT.items()
+            if about.unit in _GROWS_WITH_SIZE
+        }
+        return replace(self, size=self.size * size, **grown)
+
+
+ABOUT: dict[str, About] = {
+    setting.name: setting.metadata["about"] for setting in fields(Settings) if setting.metadata
+}

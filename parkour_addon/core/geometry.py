@@ -1,0 +1,79 @@
+"""Small vector and easing helpers. Z is up; a yaw of 0 faces +Y and grows to the left."""
+
+import math
+
+from mathutils import Quaternion, Vector
+
+
+def constant(x: float, y: float, z: float) -> Vector:
+    """A vector that is safe to share, because it cannot be changed in place."""
+    vector = Vector((x, y, z))
+    vector.freeze()
+    return vector
+
+
+ZERO = constant(0, 0, 0)
+RIGHT = constant(1, 0, 0)
+FORWARD = constant(0, 1, 0)
+UP = constant(0, 0, 1)
+DOWN = constant(0, 0, -1)
+
+
+def flat(vector: Vector) -> Vector:
+    return Vector((vector.x, vector.y, 0.0))
+
+
+def at_height(point: Vector, height: float) -> Vector:
+    return Vector((point.x, point.y, height))
+
+
+def right_of(direction: Vector) -> Vector:
+    return Vector((direction.y, -direction.x, 0.0))
+
+
+def heading(yaw: float) -> Vector:
+    return Vector((-math.sin(yaw), math.cos(yaw), 0.0))
+
+
+def yaw_of(direction: Vector) -> float:
+    return math.atan2(-direction.x, direction.y)
+
+
+def yaw_rotation(yaw: float) -> Quaternion:
+    return Quaternion((math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2)))
+
+
+def shortest_turn(start: float, end: float) -> float:
+    """The signed angle, within half a turn, that takes one yaw to another."""
+    return math.remainder(end - start, math.tau)
+
+
+def angle_between(first: Vector, second: Vector) -> float:
+    return math.atan2(first.cross(second).length, first.dot(second))
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    return low if value < low else min(value, high)
+
+
+def lerp(start: float, end: float, fraction: float) -> float:
+    return start + (end - start) * fraction
+
+
+def progress(value: float, start: float, end: float) -> float:
+    """How far `value` is from `start` to `end`, held between 0 and 1."""
+    if end == start:
+        return 1.0 if value >= end else 0.0
+    return clamp((value - start) / (end - start), 0.0, 1.0)
+
+
+def ease(fraction: float, start_slope: float = 0.0, end_slope: float = 0.0) -> float:
+    """A cubic from 0 to 1. It never turns back while both slopes are between 0 and 3."""
+    rest = 1.0 - fraction
+    bow = fraction * rest * (start_slope * rest - end_slope * fraction)
+    return fraction * fraction * (3.0 - 2.0 * fraction) + bow
+
+
+def decay(elapsed: float, duration: float) -> float:
+    """The share of a gap that is left when smoothing closes 95% of it in `duration`."""
+    return math.exp(-3.0 * elapsed / duration) if duration > 0.0 else 0.0

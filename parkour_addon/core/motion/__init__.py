@@ -1,0 +1,1 @@
+"""Poses, clips and everything that turns the one into the other."""

@@ -1,0 +1,108 @@
+"""The one kind of motion that the pipeline plays, whether built in or a user's own."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import NamedTuple
+
+from mathutils import Quaternion
+
+from ..geometry import clamp, lerp
+from .humanoid import LIMBS, Limb, other_side
+from .pose import Pose
+
+SAMPLES_PER_SECOND = 60
+_JOIN_SECONDS = 0.15
+
+
+class Surface(Enum):
+    FLOOR = "floor"  # the ground before the obstacle
+    WALL = "wall"
+    TOP = "top"
+    LANDING = "landing"  # the ground beyond it
+
+
+class Plant(NamedTuple):
+    """A time during which a palm or sole stays where it is."""
+
+    limb: Limb
+    start: float
+    end: float
+    surface: Surface
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Evenly spaced poses. The hips carry all travel, forward along +Y, from a floor at Z = 0."""
+
+    name: str
+    poses: tuple[Pose, ...]  # at least two; a loop's last repeats its first
+    duration: float
+    leg_length: float  # of the skeleton that the hips' path fits
+    plants: tuple[Plant, ...] = ()
+    stride: float = 0.0  # a loop plays in place; this is the ground that one cycle covers
+
+    def sample(self, time: float) -> Pose:
+        last = len(self.poses) - 1
+        place = clamp(time / self.duration, 0.0, 1.0) * last
+        index = min(int(place), last - 1)
+        return self.poses[index].mixed(self.poses[index + 1], place - index)
+
+    def retargeted(self, leg_length: float) -> "Clip":
+        """Rotations fit any humanoid as they are; travel grows with the legs."""
+        scale = leg_length / self.leg_length
+        poses = tuple(pose._replace(hips=pose.hips * scale) for pose in self.poses)
+        return replace(self, poses=poses, leg_length=leg_length, stride=self.stride * scale)
+
+    def mirrored(self) -> "Clip":
+        plants = tuple(p._replace(limb=LIMBS[other_side(p.limb.name)]) for p in self.plants)
+        return replace(self, poses=tuple(pose.mirrored() for pose in self.poses), plants=plants)
+
+    def trimmed(self, start: float, end: float, speed: float = 1.0) -> "Clip":
+        """The part between two fractions of the clip, played at `speed`."""
+        first, last = start * self.duration, end * self.duration
+        plants = tuple(
+            plant._replace(
+                start=(max(plant.start, first) - first) / speed,
+                end=(min(plant.end, last) - first) / speed,
+            )
+            for plant in self.plants
+            if plant.start < last and plant.end > first
+        )
+        poses = tuple(self.sample(first + time) for time in sample_times(last - first))
+        return replace(self, poses=poses, duration=(last - first) / speed, plants=plants)
+
+
+def sample_times(duration: float) -> list[float]:
+    """The times of a clip's poses, both ends included."""
+    count = max(1, math.ceil(duration * SAMPLES_PER_SECOND - 1e-6))
+    return [lerp(0.0, duration, index / count) for index in range(count + 1)]
+
+
+def joined(clips: Sequence[Clip]) -> Clip:
+    """Clips of one skeleton in sequence, each carrying on from where the last one's hips ended."""
+    whole = clips[0]
+    for following in clips[1:]:
+        whole = _followed_by(whole, following)
+    return whole
+
+
+def _followed_by(first: Clip, second: Clip) -> Clip:
+    seam = first.poses[-1]
+    shift = seam.hips - second.poses[0].hips
+    duration = first.duration + second.duration
+
+    def pose_at(time: float) -> Pose:
+        if time <= first.duration:
+            return first.sample(time)
+        pose = second.sample(time - first.duration).placed(shift, Quaternion())
+        return seam.mixed(pose, (time - first.duration) / _JOIN_SECONDS)._replace(hips=pose.hips)
+
+    later = tuple(
+        plant._replace(start=plant.start + first.duration, end=plant.end + first.duration)
+        for plant in second.plants
+    )
+    poses = tuple(pose_at(time) for time in sample_times(duration))
+    name = f"{first.name} + {second.name}"
+    return Clip(name, poses, duration, first.leg_length, first.plants + later)

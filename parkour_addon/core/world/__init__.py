@@ -1,0 +1,1 @@
+"""The level as the character senses it: rays, the capsule and the scanner."""

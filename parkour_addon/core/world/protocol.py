@@ -1,0 +1,64 @@
+"""All that the core knows about a level."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from mathutils import Matrix, Vector
+
+NO_CLIMB = "NoClimb"
+KILL = "Kill"
+
+
+def tag_key(tag: str) -> str:
+    """Tags are compared without regard to case or outer spaces."""
+    return tag.strip().casefold()
+
+
+@dataclass(frozen=True, slots=True)
+class Collider:
+    """One object, or one instance of it."""
+
+    index: int
+    name: str
+    tags: tuple[str, ...] = ()  # its own first, then those of its instancer and collections
+
+    def has_tag(self, tag: str) -> bool:
+        return any(tag_key(own) == tag_key(tag) for own in self.tags)
+
+
+class Hit(NamedTuple):
+    point: Vector
+    normal: Vector  # turned against the ray, whatever the face's winding
+    distance: float
+    collider: Collider
+    from_behind: bool  # the ray met the back of the face
+
+
+class Touch(NamedTuple):
+    """The point of one triangle that is nearest to a sphere's centre."""
+
+    point: Vector
+    face_normal: Vector  # as wound: it may point either way
+    collider: Collider
+
+
+class World(Protocol):
+    """Points and directions are in world space, in metres. Directions have unit length."""
+
+    @property
+    def trees(self) -> "World":
+        """The same level, answered from BVH trees: for all rays but the scanner's."""
+
+    @property
+    def lowest(self) -> float | None:
+        """The height of the level's lowest point; None if nothing collides."""
+
+    def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None: ...
+
+    def overlap(self, centre: Vector, radius: float) -> list[Touch]:
+        """One touch for each triangle inside the sphere."""
+
+    def nearest(self, centre: Vector, radius: float) -> Touch | None: ...
+
+    def displacement(self, collider: Collider) -> Matrix | None:
+        """How an animated collider has moved since the start; None for a still one."""

@@ -1,0 +1,59 @@
+"""The solids that a course file is written in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import cos, sin, tau
+from typing import Any, NamedTuple
+
+from mathutils import Vector
+
+_ROUND_SIDES = 20
+_Point = tuple[float, float, float]
+
+
+class Solid(NamedTuple):
+    vertices: list[Vector]
+    faces: list[Sequence[int]]  # wound outward
+
+
+def solids(piece: Mapping[str, Any]) -> Iterator[Solid]:
+    """One for each repeat of the piece."""
+    low = Vector(piece["low"])
+    size = Vector(piece["high"]) - low
+    points, faces = _in_unit_cube(piece)
+    arrays = [
+        [Vector(step) * index for index in range(count)] for count, *step in piece.get("repeat", ())
+    ]
+    for offsets in product(*arrays):
+        corner = sum(offsets, low)
+        yield Solid([corner + size * Vector(point) for point in points], faces)
+
+
+def _in_unit_cube(piece: Mapping[str, Any]) -> tuple[list[_Point], list[Sequence[int]]]:
+    shape = piece.get("shape", "box")
+    if shape in ("cylinder", "cone"):
+        angles = [tau * side / _ROUND_SIDES for side in range(_ROUND_SIDES)]
+        rim = [(0.5 + cos(angle) / 2, 0.5 + sin(angle) / 2, 0.0) for angle in angles]
+        if shape == "cylinder":
+            return rim + [(x, y, 1.0) for x, y, _ in rim], _prism_faces(_ROUND_SIDES)
+        slopes = [(side, (side + 1) % _ROUND_SIDES, _ROUND_SIDES) for side in range(_ROUND_SIDES)]
+        return [*rim, (0.5, 0.5, 1.0)], [range(_ROUND_SIDES)[::-1], *slopes]
+
+    steps = {"box": 1, "ramp": 0, "stairs": piece.get("steps")}[shape]
+    profile = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0)]
+    for step in reversed(range(steps)):
+        profile += [(step / steps, (step + 1) / steps), (step / steps, step / steps)]
+    if steps:
+        profile.pop()  # back at the first point
+    points = [(x, y, z) for x in (0.0, 1.0) for y, z in profile]
+    for _ in range(("+Y", "-X", "-Y", "+X").index(piece.get("towards", "+Y"))):
+        points = [(1 - y, x, z) for x, y, z in points]
+    return points, _prism_faces(len(profile))
+
+
+def _prism_faces(sides: int) -> list[Sequence[int]]:
+    walls = [
+        (side, (side + 1) % sides, sides + (side + 1) % sides, sides + side)
+        for side in range(sides)
+    ]
+    return [range(sides)[::-1], range(sides, 2 * sides), *walls]

@@ -1,0 +1,79 @@
+"""Builds a course from its file in presets/courses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..core.errors import ParkourError
+from ..core.preset_files import preset_names, read_preset
+from .course_pieces import solids
+from .materials import plain_material
+
+_TOP_NORMAL_Z = 0.5
+
+
+def add_course(name: str = "demo", location: Sequence[float] = (0, 0, 0)) -> bpy.types.Collection:
+    """Adds the course as a new collection. It starts at `location` and runs along +Y."""
+    course = _read_course(name)
+    scene = bpy.context.scene
+    assert scene
+    start = Vector(location)
+    collection = bpy.data.collections.new(course["name"])
+    for table in course["object"]:
+        obj = _build_object(table, course["colours"], _units_per_metre())
+        obj.location += start
+        collection.objects.link(obj)
+    scene.collection.children.link(collection)
+    return collection
+
+
+def course_waypoints(name: str = "demo", location: Sequence[float] = (0, 0, 0)) -> list[Vector]:
+    """The places that a run of the course passes, in Blender units."""
+    points = _read_course(name)["waypoints"]
+    return [Vector(location) + Vector(point) * _units_per_metre() for point in points]
+
+
+def _read_course(name: str) -> dict[str, Any]:
+    names = preset_names("courses")
+    if name not in names:
+        raise ParkourError(f"There is no course named {name!r}. Choose from: {', '.join(names)}.")
+    return read_preset("courses", name)
+
+
+def _units_per_metre() -> float:
+    assert bpy.context.scene
+    return 1 / bpy.context.scene.unit_settings.scale_length
+
+
+def _build_object(
+    table: Mapping[str, Any], colours: Mapping[str, str], scale: float
+) -> bpy.types.Object:
+    vertices: list[Vector] = []
+    faces: list[list[int]] = []
+    face_pieces: list[Mapping[str, Any]] = []
+    for piece in table["pieces"]:
+        for solid in solids(piece):
+            faces += ([len(vertices) + corner for corner in face] for face in solid.faces)
+            vertices += (vertex * scale for vertex in solid.vertices)
+            face_pieces += [piece] * len(solid.faces)
+
+    # With its origin in the middle of its base, an obstacle is easy to move and resize.
+    xs, ys, zs = zip(*vertices, strict=True)
+    origin = Vector(((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, min(zs)))
+    mesh = bpy.data.meshes.new(table["name"])
+    mesh.from_pydata([vertex - origin for vertex in vertices], [], faces)
+
+    slots: dict[str, int] = {}
+    for polygon, piece in zip(mesh.polygons, face_pieces, strict=True):
+        is_top = "top" in piece and polygon.normal.z > _TOP_NORMAL_Z
+        polygon.material_index = slots.setdefault(piece["top" if is_top else "colour"], len(slots))
+    for colour in slots:
+        mesh.materials.append(plain_material(f"Course {colour.title()}", colours[colour]))
+
+    obj = bpy.data.objects.new(table["name"], mesh)
+    obj.location = origin
+    obj.parkour.tag = table.get("tag", "")
+    obj.parkour.collide = table.get("collide", True)
+    return obj

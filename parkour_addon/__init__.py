@@ -1,4 +1,28 @@
 """Parkour: author and preview parkour in Blender. Scripts use `parkour_addon.api`."""
 
-# As a Python module, Blender provides `mathutils` only once `bpy` is loaded.
-import bpy  # noqa: F401
+import contextlib
+
+# As a Python module, Blender provides `mathutils` only once `bpy` is loaded. Where it cannot be,
+# the command line must still start, to say what is missing.
+with contextlib.suppress(ImportError):
+    import bpy  # noqa: F401
+
+
+def register() -> None:
+    """Adds Parkour's data and interface to Blender. Calling it again changes nothing."""
+    # Imported here so that using the core alone loads nothing above it.
+    from . import ui
+    from .scene import registration
+
+    if not registration.is_registered():
+        registration.register()
+        ui.register()
+
+
+def unregister() -> None:
+    from . import ui
+    from .scene import registration
+
+    if registration.is_registered():
+        ui.unregister()
+        registration.unregister()

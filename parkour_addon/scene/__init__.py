@@ -1,0 +1,1 @@
+"""Blender data in and out: properties, colliders, rigs, Actions and baking."""

@@ -1,0 +1,100 @@
+"""Makes, finds and checks the armatures that can be played."""
+
+from collections.abc import Mapping, Sequence
+
+import bpy
+from mathutils import Vector
+
+from ..core.errors import ParkourError
+from ..core.geometry import shortest_turn, yaw_of
+from ..core.motion.humanoid import FINGER_ROLES, ROLES
+from .action_presets import add_default_actions
+from .arguments import finite_numbers, is_deleted
+from .mannequin import build_mannequin
+from .properties import is_character, object_properties, scene_properties
+from .registration import require_registered
+from .units import metres_per_unit
+
+_MANNEQUIN_YAW = yaw_of(Vector((0.0, -1.0, 0.0)))
+
+
+def add_character(
+    location: Sequence[float] | Vector = (0.0, 0.0, 0.0),
+    facing: Sequence[float] | Vector = (0.0, 1.0),
+) -> bpy.types.Object:
+    """Adds the mannequin to the active collection, ready to play, with its feet at `location`."""
+    require_registered()
+    location = finite_numbers("location", location, 3)
+    direction = Vector(finite_numbers("facing", facing, 2, 3)[:2])
+    if direction.length == 0.0:
+        raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
+
+    scene, collection = bpy.context.scene, bpy.context.collection
+    if collection is None or collection.library or collection.override_library:
+        collection = scene.collection
+    rig = build_mannequin(collection)
+    rig.location = location
+    rig.rotation_mode = "XYZ"
+    rig.rotation_euler = (0.0, 0.0, shortest_turn(_MANNEQUIN_YAW, yaw_of(direction)))
+    rig.scale = (1.0 / metres_per_unit(scene),) * 3
+    make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in rig.pose.bones})
+    if not _is_playable(scene_properties(scene).character, scene):
+        scene_properties(scene).character = rig
+    bpy.context.view_layer.update()
+    return rig
+
+
+def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
+    """Stores a bone map on an armature, and gives it the default actions if it has none."""
+    character = object_properties(rig)
+    character.is_character = True
+    character.bones.clear()
+    for role, bone in bone_map.items():
+        entry = character.bones.add()
+        entry.name, entry.bone = role, bone
+    if not character.actions:
+        add_default_actions(rig)
+
+
+def find_character(context: bpy.types.Context) -> bpy.types.Object | None:
+    """The active character (or the active skin's), else the scene's, else any in the scene."""
+    scene = context.scene
+    active = context.view_layer.objects.active
+    while active is not None and not is_character(active):
+        active = active.parent
+    for candidate in (active, scene_properties(scene).character):
+        if _is_playable(candidate, scene):
+            return candidate
+    return next(filter(is_character, scene.objects), None)
+
+
+def _is_playable(candidate: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
+    # A pointer keeps a deleted object alive, outside every scene.
+    return candidate is not None and is_character(candidate) and scene in candidate.users_scene
+
+
+def require_character(rig: object) -> None:
+    require_registered()
+    if not isinstance(rig, bpy.types.Object):
+        raise ParkourError(f"{rig!r} is not an object. Pass the character's armature object.")
+    if is_deleted(rig):
+        raise ParkourError("The character has been deleted. Add another, or look it up again.")
+    if not is_character(rig):
+        raise ParkourError(
+            f"{rig.name} is not a Parkour character. Choose a character's armature, or add one."
+        )
+
+
+def require_posable(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    require_character(rig)
+    if scene not in rig.users_scene:
+        raise ParkourError(
+            f"{rig.name} is not in the scene {scene.name}. Switch to its scene, or link it here."
+        )
+    if rig.library is not None:
+        raise ParkourError(
+            f"{rig.name} is linked from another file and cannot be posed. "
+            "Make a library override of it, or make it local."
+        )
+    if rig.mode == "EDIT":
+        raise ParkourError(f"{rig.name} is in Edit Mode. Switch to Object Mode or Pose Mode.")

@@ -1,0 +1,36 @@
+"""Parkour's public Python interface. Every other module is private, and may change."""
+
+import bpy
+
+from .core.errors import ParkourError
+from .scene.arguments import is_deleted
+from .scene.bake import bake
+from .scene.characters import add_character, require_character
+from .scene.properties import object_properties
+from .scene.registration import require_registered
+from .scene.simulation import Simulation
+
+__all__ = ["ParkourError", "Simulation", "add_character", "bake", "bone_map", "set_tag"]
+
+
+def bone_map(rig: bpy.types.Object) -> dict[str, str]:
+    """The name of the character's bone for each humanoid role, such as "left_upper_arm"."""
+    require_character(rig)
+    return object_properties(rig).bone_map()
+
+
+def set_tag(obj: bpy.types.Object | bpy.types.Collection, tag: str) -> None:
+    """Tags an object, or everything in a collection. An empty tag clears it."""
+    require_registered()
+    if not isinstance(obj, bpy.types.Object | bpy.types.Collection) or is_deleted(obj):
+        raise ParkourError(f"{obj!r} cannot be tagged. Pass an object or a collection.")
+    if not isinstance(tag, str):
+        raise ParkourError(
+            f'The tag {tag!r} is not text. Pass one such as "Fence", or "" for none.'
+        )
+    if obj.library is not None:
+        raise ParkourError(
+            f"{obj.name} is linked from another file, so its tag would not be saved. "
+            "Tag it in that file, or tag a collection that holds it."
+        )
+    obj.parkour.tag = tag.strip()  # type: ignore[union-attr]

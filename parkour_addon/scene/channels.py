@@ -1,0 +1,71 @@
+"""The transform properties of objects and pose bones, in every rotation mode."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import bpy
+from mathutils import Euler, Quaternion, Vector
+
+Transformable = bpy.types.Object | bpy.types.PoseBone
+
+LOCATION, SCALE = "location", "scale"
+QUATERNION, AXIS_ANGLE, EULER = "rotation_quaternion", "rotation_axis_angle", "rotation_euler"
+REST_VALUES: dict[str, tuple[float, ...]] = {
+    LOCATION: (0.0, 0.0, 0.0),
+    QUATERNION: (1.0, 0.0, 0.0, 0.0),
+    AXIS_ANGLE: (0.0, 0.0, 1.0, 0.0),
+    EULER: (0.0, 0.0, 0.0),
+    SCALE: (1.0, 1.0, 1.0),
+}
+
+
+class Channel(NamedTuple):
+    bone: str | None  # None for the object itself
+    name: str  # of the property
+
+    @property
+    def data_path(self) -> str:
+        if self.bone is None:
+            return self.name
+        return f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{self.name}'
+
+
+def rotation_property(mode: str) -> str:
+    return {"QUATERNION": QUATERNION, "AXIS_ANGLE": AXIS_ANGLE}.get(mode, EULER)
+
+
+def as_quaternion(values: Sequence[float], mode: str) -> Quaternion:
+    if mode == "QUATERNION":
+        return Quaternion(values).normalized()
+    if mode == "AXIS_ANGLE":
+        return Quaternion(values[1:], values[0])
+    return Euler(values, mode).to_quaternion()  # type: ignore[arg-type]
+
+
+def rotation_of(owner: Transformable) -> Quaternion:
+    mode = owner.rotation_mode
+    return as_quaternion(getattr(owner, rotation_property(mode))[:], mode)
+
+
+class RotationTrack:
+    """Gives successive rotations in one mode, each as near as it can be to the one before."""
+
+    def __init__(self, mode: str) -> None:
+        self._mode = mode
+        self._quaternion = Quaternion()
+        self._euler = Euler()
+
+    def values(self, rotation: Quaternion) -> tuple[float, ...]:
+        if self._mode not in ("QUATERNION", "AXIS_ANGLE"):
+            self._euler = rotation.to_euler(self._mode, self._euler)  # type: ignore[arg-type]
+            return self._euler[:]
+        if rotation.dot(self._quaternion) < 0.0:
+            rotation = -rotation
+        self._quaternion = rotation
+        if self._mode == "QUATERNION":
+            return rotation[:]
+        # to_axis_angle() goes through acos, which loses small angles.
+        axis = Vector(rotation[1:])
+        angle = 2.0 * math.atan2(axis.length, rotation.w)
+        return (angle, *(axis.normalized() if axis.length > 0.0 else (0.0, 1.0, 0.0)))

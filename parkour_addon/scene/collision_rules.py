@@ -1,0 +1,80 @@
+"""Decides which objects collide, and with which tags."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import bpy
+
+from .movement import can_move, constraint_targets
+from .properties import collection_properties, is_character, object_properties
+
+
+class Traits(NamedTuple):
+    """What an object, with its collections, gives to its geometry and to all that it instances."""
+
+    collides: bool
+    of_character: bool
+    moves: bool
+    tags: tuple[str, ...]
+
+
+class CollisionRules:
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        # Blender finds an object's collections by searching them all, so index them once.
+        self._holders: dict[bpy.types.ID, list[bpy.types.Collection]] = defaultdict(list)
+        for collection in (*bpy.data.collections, scene.collection):
+            for member in (*collection.objects, *collection.children):
+                self._holders[member].append(collection)
+        self._bone_shapes = {
+            bone.custom_shape
+            for rig in filter(is_character, scene.objects)
+            for bone in rig.pose.bones
+        }
+        self._traits: dict[bpy.types.Object, Traits] = {}
+
+    def traits(self, owner: bpy.types.Object) -> Traits:
+        if owner not in self._traits:
+            marks = [object_properties(owner), *map(collection_properties, self._around(owner))]
+            of_character = owner in self._bone_shapes or _hangs_from_character(owner)
+            self._traits[owner] = Traits(
+                collides=not of_character and all(mark.collide for mark in marks),  # type: ignore[attr-defined]
+                of_character=of_character,
+                moves=can_move(owner) or any(map(can_move, _nested_instancers(owner))),
+                tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),  # type: ignore[attr-defined]
+            )
+        return self._traits[owner]
+
+    def _around(self, owner: bpy.types.Object) -> list[bpy.types.Collection]:
+        """The collections that hold an object, innermost first."""
+        found = list(self._holders[owner])
+        for collection in found:
+            found += [outer for outer in self._holders[collection] if outer not in found]
+        return found
+
+
+def _hangs_from_character(owner: bpy.types.Object) -> bool:
+    carriers = [owner]
+    for carrier in carriers:
+        if is_character(carrier):
+            return True
+        carriers += [each for each in _carriers_of(carrier) if each and each not in carriers]
+    return False
+
+
+def _carriers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
+    yield owner.parent
+    yield from (each.object for each in owner.modifiers if each.type == "ARMATURE")  # type: ignore[attr-defined]
+    for constraint in owner.constraints:
+        # A turret that only tracks the character is still part of the level.
+        if constraint.type in ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE"):
+            yield from constraint_targets(constraint)
+
+
+def _nested_instancers(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    """Blender reports only an instance's source and outermost instancer, not those between."""
+    if owner.instance_type == "COLLECTION" and owner.instance_collection is not None:
+        for inner in owner.instance_collection.all_objects:
+            if inner.instance_type == "COLLECTION":
+                yield inner
+                yield from _nested_instancers(inner)

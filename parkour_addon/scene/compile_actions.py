@@ -1,0 +1,136 @@
+"""Compiles ParkourAction data-blocks into the core's actions, and says what is wrong with them."""
+
+import math
+from collections.abc import Iterator
+
+import bpy
+
+from ..core.character.actions import Action, Band, Finish, Mirror, Target, Trigger, Variant, Window
+from ..core.errors import ParkourError
+from ..core.motion.built_in import built_in_clip
+from ..core.motion.clip import Clip, joined
+from ..core.motion.plants import with_detected_plants
+from .action_clips import sample_action
+from .fields import version_notices
+from .parkour_action import ClipEntry, ParkourAction
+from .rest_pose import RestPose
+
+
+def action_problems(action: ParkourAction) -> Iterator[str]:
+    """What must be put right before a character with this action can start."""
+    name = action.name
+    for measure in ("height", "depth"):
+        low, high = _band(action, measure, 1.0)
+        if not low <= high:
+            yield (
+                f"{name}: its {measure} runs from {low:.2f} down to {high:.2f} m, so nothing fits. "
+                "Raise the maximum, or set it to 0 for no limit."
+            )
+    for number, clip in enumerate(action.clips, start=1):
+        if not clip.trim_start < clip.trim_end:
+            yield (
+                f"{name}: clip {number} is trimmed from {clip.trim_start:.2f} to "
+                f"{clip.trim_end:.2f}, which leaves nothing. End the trim after it starts."
+            )
+    for number, window in enumerate(action.windows, start=1):
+        if not window.start < window.end:
+            yield (
+                f"{name}: window {number} runs from {window.start:.2f} to {window.end:.2f}. "
+                "End it after it starts."
+            )
+    for label, stored in (
+        ("it", action),
+        *((f"clip {number}", clip) for number, clip in enumerate(action.clips, start=1)),
+        *((f"window {number}", each) for number, each in enumerate(action.windows, start=1)),
+    ):
+        for field in unreadable_fields(stored):
+            yield f"{name}: {label} has no valid {field}. Set it again."
+
+
+def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:  # type: ignore[type-arg]
+    """The labels of numbers that are NaN, and of choices that only a newer release knows."""
+    for field in stored.bl_rna.properties:
+        if field.is_runtime and field.type in ("FLOAT", "ENUM"):
+            value = getattr(stored, field.identifier)
+            parts = value if getattr(field, "is_array", False) else (value,)
+            if any(not part if field.type == "ENUM" else math.isnan(part) for part in parts):
+                yield field.name
+
+
+def _band(action: ParkourAction, measure: str, size: float) -> Band:
+    low, high = getattr(action, f"{measure}_min"), getattr(action, f"{measure}_max")
+    return Band(low * size, high * size if high > 0.0 else math.inf)
+
+
+class ActionCompiler:
+    """Compiles sound actions for one rig. A clip that is missing only adds to `notices`."""
+
+    def __init__(
+        self, rig: bpy.types.Object, rest: RestPose, size: float, frames_per_second: float
+    ) -> None:
+        self._rig, self._rest, self._size, self._rate = rig, rest, size, frames_per_second
+        self._sampled: dict[bpy.types.Action, Clip] = {}
+        self.notices: list[str] = []
+
+    def compile(self, action: ParkourAction) -> Action:
+        self.notices += version_notices(action.name, action)
+        try:
+            variants = self._variants(action)
+        except ParkourError as error:
+            variants = ()
+            self.notices.append(f"{action.name} cannot play. {error}")
+        return Action(
+            action.name,
+            Trigger[action.trigger],
+            variants,
+            windows=tuple(
+                Window(
+                    window.limb,
+                    Target[window.target],
+                    window.start,
+                    window.end,
+                    window.offset * self._size,
+                    window.weights.copy(),
+                )
+                for window in action.windows
+            ),
+            height=_band(action, "height", self._size),
+            depth=_band(action, "depth", self._size),
+            tag=action.tag.strip(),
+            finish=Finish[action.finish],
+            turn_to_obstacle=action.turn_to_obstacle,
+            mirror=Mirror[action.mirror],
+            blend_time=action.blend_time,
+            control_delay=action.control_delay,
+        )
+
+    def _variants(self, action: ParkourAction) -> tuple[Variant, ...]:
+        if not action.clips:
+            raise ParkourError("It has no clip. Add one.")
+        clips = [(entry.height, self._trimmed(entry)) for entry in action.clips]
+        heights = sorted({height for height, _ in clips if height > 0.0}) or [0.0]
+        return tuple(
+            Variant(
+                height * self._size, joined([clip for own, clip in clips if own in (0, height)])
+            )
+            for height in heights
+        )
+
+    def _trimmed(self, entry: ClipEntry) -> Clip:
+        clip = self._whole(entry)
+        if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
+            return clip
+        return clip.trimmed(entry.trim_start, entry.trim_end, entry.speed)
+
+    def _whole(self, entry: ClipEntry) -> Clip:
+        skeleton = self._rest.skeleton
+        if entry.source == "BUILT_IN":
+            if not entry.built_in:
+                raise ParkourError("One of its clips names no built-in move. Choose one.")
+            return built_in_clip(entry.built_in).retargeted(skeleton.leg_length)
+        if entry.action is None:
+            raise ParkourError("One of its clips has no Action. Choose one.")
+        if entry.action not in self._sampled:
+            clip = sample_action(entry.action, self._rig, self._rest, self._rate)
+            self._sampled[entry.action] = with_detected_plants(clip, skeleton)
+        return self._sampled[entry.action]

@@ -1,0 +1,51 @@
+"""Reads a character's armature for a run, and says what would make it move wrongly."""
+
+import bpy
+import numpy as np
+
+from ..core.errors import ParkourError
+from .movement import can_move
+from .properties import object_properties
+from .rest_pose import RestPose, armature_of, parent_space, read_rest_pose, world_matrix
+from .units import metres_per_unit
+
+_MOST_STRETCH = 1.01
+
+
+def compile_rig(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
+    rest = read_rest_pose(rig, object_properties(rig).bone_map(), metres_per_unit(scene))
+    hips = armature_of(rig).bones[rest.bones["hips"]]
+    if hips.use_connect and hips.parent is not None:
+        raise ParkourError(
+            f'The hips of {rig.name}, "{hips.name}", are connected to their parent and cannot '
+            "move. Turn off Connected for that bone, in Edit Mode."
+        )
+    return rest
+
+
+def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
+    notices = []
+    for matrix in (world_matrix(rig), parent_space(rig)):
+        scales = np.linalg.svd(np.array(matrix.to_3x3()), compute_uv=False)
+        if scales.max() > scales.min() * _MOST_STRETCH:
+            notices.append(
+                f"{rig.name} is scaled unevenly, so its limbs will stretch and miss their targets. "
+                "Apply the scale, on it and on its parents."
+            )
+            break
+    if rig.parent is not None and can_move(rig.parent):
+        notices.append(
+            f"{rig.name} has an animated parent, which will carry it off its path when the frame "
+            "changes. Clear the parent."
+        )
+    driven = (rig, *(rig.pose.bones[name] for name in rest.bones.values()))
+    constrained = [
+        owner.name
+        for owner in driven
+        if any(each.enabled and each.influence > 0.0 for each in owner.constraints)
+    ]
+    if constrained:
+        notices.append(
+            f"Constraints on {', '.join(constrained)} may override the motion. Disable them."
+        )
+    return notices

@@ -1,0 +1,71 @@
+"""Walks evaluated geometry: what is visible, and hidden objects that must collide all the same."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+
+class Piece(NamedTuple):
+    """One evaluated mesh in one place. `evaluated` is valid only until the walk moves on."""
+
+    owner: bpy.types.Object  # the object in the scene: the instancer, for an instance
+    source: bpy.types.Object  # the object whose geometry it is
+    path: tuple[int, ...]  # tells an owner's instances apart; empty for its own mesh
+    matrix: Matrix
+    evaluated: bpy.types.Object
+
+    @property
+    def key(self) -> tuple[int, tuple[int, ...]]:
+        return self.owner.session_uid, self.path
+
+
+def pieces(depsgraph: bpy.types.Depsgraph) -> Iterator[Piece]:
+    """Curves, text and metaballs arrive as mesh instances of their own objects."""
+    for instance in depsgraph.object_instances:
+        evaluated = instance.object
+        if evaluated.type == "MESH" and instance.show_self:
+            source = evaluated.original
+            owner = instance.parent.original if instance.is_instance else source
+            path = tuple(instance.persistent_id) if instance.is_instance else ()
+            yield Piece(owner, source, path, instance.matrix_world.copy(), evaluated)
+
+
+def triangle_count(piece: Piece) -> int:
+    mesh: bpy.types.Mesh = piece.evaluated.data  # type: ignore[assignment]
+    return len(mesh.loops) - 2 * len(mesh.polygons)
+
+
+def read_triangles(mesh: bpy.types.Mesh) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    vertices = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
+    mesh.vertices.foreach_get("co", vertices)
+    triangles = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
+    mesh.loop_triangles.foreach_get("vertices", triangles)
+    return vertices.reshape(-1, 3), triangles.reshape(-1, 3)
+
+
+@contextmanager
+def revealed(
+    hidden: Sequence[bpy.types.Object], scene: bpy.types.Scene
+) -> Iterator[bpy.types.Depsgraph]:
+    """Evaluates hidden objects in a scene of their own, so that no view layer is changed."""
+    disabled = [each for each in hidden if each.hide_viewport]
+    stage = bpy.data.scenes.new("Parkour Colliders")
+    try:
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.frame_current, stage.frame_subframe = scene.frame_current, scene.frame_subframe
+        for each in hidden:
+            stage.collection.objects.link(each)
+        for each in disabled:
+            each.hide_viewport = False
+        view_layer = stage.view_layers[0]
+        view_layer.update()
+        yield view_layer.depsgraph
+    finally:
+        for each in disabled:
+            each.hide_viewport = True
+        bpy.data.scenes.remove(stage)

@@ -1,0 +1,39 @@
+"""Tells which objects can be somewhere else on another frame."""
+
+from collections.abc import Iterator
+
+import bpy
+
+
+def can_move(owner: bpy.types.Object) -> bool:
+    pending, seen = [owner], {owner}
+    while pending:
+        current = pending.pop()
+        if _is_animated(current):
+            return True
+        followed = set(_followed_by(current)) - seen
+        seen |= followed
+        pending += followed
+    return False
+
+
+def _is_animated(owner: bpy.types.Object) -> bool:
+    if owner.rigid_body is not None and owner.rigid_body.type == "ACTIVE":
+        return True
+    # A path is animated on its curve, not on its object.
+    holders = (owner, owner.data) if owner.type == "CURVE" else (owner,)
+    animations = (holder.animation_data for holder in holders)  # type: ignore[union-attr]
+    return any(each and (each.action or each.nla_tracks or each.drivers) for each in animations)
+
+
+def _followed_by(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    if owner.parent is not None:
+        yield owner.parent
+    for constraint in owner.constraints:
+        yield from constraint_targets(constraint)
+
+
+def constraint_targets(constraint: bpy.types.Constraint) -> Iterator[bpy.types.Object]:
+    for holder in getattr(constraint, "targets", (constraint,)):
+        if (target := getattr(holder, "target", None)) is not None:
+            yield target

@@ -1,0 +1,135 @@
+"""One run of a character through its scene, a step at a time."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import bpy
+
+from ..core.character.frame import Frame
+from ..core.character.inputs import Inputs
+from ..core.character.insight import Insight
+from ..core.character.runner import Runner
+from ..core.errors import ParkourError
+from ..core.geometry import heading
+from .arguments import finite_numbers, is_deleted
+from .characters import require_posable
+from .compile_character import compile_character
+from .level import Level
+from .pose_writer import PoseWriter, solver_for
+from .properties import object_properties
+from .scene_world import choose_ray_source, world_for
+from .snapshot import RigSnapshot
+from .take import Take
+from .units import scaled_frame
+
+
+class Simulation:
+    """Reads the character and the level once, then steps. Closing it restores the rig.
+
+    `interactive` is for a run that someone watches, where Auto may cast into the live scene.
+    """
+
+    def __init__(self, rig: bpy.types.Object, interactive: bool = False) -> None:
+        scene = bpy.context.scene
+        require_posable(rig, scene)
+        bpy.context.view_layer.update()
+        character, rest, notices = compile_character(rig, scene)
+        level = Level(scene, bpy.context.view_layer)
+        notices += tuple(level.notices)
+
+        wanted = object_properties(rig).ray_source
+        self.ray_source = choose_ray_source(wanted, level, interactive)
+        if wanted == "SCENE" and self.ray_source != wanted:
+            notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
+        world = world_for(self.ray_source, level, character.settings.size)
+
+        self.metres_per_unit = rest.metres_per_unit
+        self._rig, self._level, self._notices = rig, level, notices
+        self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
+        start = rest.position * self.metres_per_unit
+        self._runner = Runner(character, world, start, heading(rest.yaw))
+        self._inputs: list[Inputs] = []
+        self._frames = [self._in_blender_units(self._runner.frame)]
+        self._writer = PoseWriter(rig, solver_for(rig, rest))
+        # Last, so that a start that fails has changed nothing.
+        self._snapshot: RigSnapshot | None = RigSnapshot(rig)
+
+    def __enter__(self) -> Self:
+        self._require_open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def frame(self) -> Frame:
+        """The latest step's result, in Blender units."""
+        return self._frames[-1]
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """Warnings in words, about things that did not stop the run."""
+        return (*self._notices, *self._runner.notices)
+
+    def step(
+        self,
+        move: Sequence[float] = (0.0, 0.0),
+        look: Sequence[float] = (0.0, 0.0),
+        jump: bool = False,
+        drop: bool = False,
+        dodge: bool = False,
+        shift: bool = False,
+        respawn: bool = False,
+    ) -> Frame:
+        """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held."""
+        self._require_open()
+        right, forward = finite_numbers("move", move, 2)
+        yaw, pitch = finite_numbers("look", look, 2)
+        buttons = map(bool, (jump, drop, dodge, shift, respawn))
+        inputs = Inputs((right, forward), (yaw, pitch), *buttons)
+        self._level.follow_frame()
+        self._frames.append(self._in_blender_units(self._runner.step(inputs)))
+        self._inputs.append(inputs)
+        return self.frame
+
+    def write(self) -> None:
+        """Poses the armature, and leaves the depsgraph's update to Blender's next redraw."""
+        self._require_open().hold_new_action()
+        self._writer.write(self.frame)
+
+    def show(self) -> None:
+        """Poses the armature and updates the depsgraph."""
+        self.write()
+        self._level.view_layer.update()
+
+    def take(self) -> Take:
+        """The run so far. It can be asked for after closing, too."""
+        return Take(tuple(self._inputs), tuple(self._frames), self._leg_length)
+
+    def insight(self) -> Insight:
+        """What the scanner sees now, in metres."""
+        self._require_open()
+        return self._runner.insight()
+
+    def close(self) -> None:
+        """Puts the rig back as it was. Closing again does nothing."""
+        snapshot, self._snapshot = self._snapshot, None
+        if snapshot is not None:
+            snapshot.restore()
+            if not is_deleted(self._level.scene):
+                self._level.view_layer.update()
+
+    def _in_blender_units(self, frame: Frame) -> Frame:
+        return scaled_frame(frame, 1.0 / self.metres_per_unit)
+
+    def _require_open(self) -> RigSnapshot:
+        if self._snapshot is None:
+            raise ParkourError(
+                "This Simulation is closed. Use it inside its `with` block, or start another."
+            )
+        if is_deleted(self._rig) or is_deleted(self._level.scene):
+            raise ParkourError(
+                "The character or its scene was deleted, or replaced by an undo or by loading a "
+                "file. Start a new Simulation."
+            )
+        return self._snapshot

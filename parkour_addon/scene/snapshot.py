@@ -1,0 +1,103 @@
+"""Takes a rig from its animation for the length of a run, and gives it back exactly."""
+
+from typing import Any
+
+import bpy
+
+from .arguments import is_deleted
+from .channels import REST_VALUES, Transformable
+from .curves import HAS_SLOTS
+from .rest_pose import armature_of
+
+_TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
+
+
+def _read_transform(owner: Transformable) -> dict[str, Any]:
+    values = {name: getattr(owner, name) for name in _TRANSFORM}
+    return {name: value if isinstance(value, str) else value[:] for name, value in values.items()}
+
+
+def _write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
+    for name, value in transform.items():
+        setattr(owner, name, value)
+
+
+class _HeldAction:
+    """An Action that has been taken off its object, with its slot."""
+
+    def __init__(self, animation: Any) -> None:
+        self.action: bpy.types.Action = animation.action
+        self._slot_handle = animation.action_slot_handle if HAS_SLOTS else 0
+        self._slot_name = animation.last_slot_identifier if HAS_SLOTS else ""
+        # With no user, a save during the run would drop it.
+        self._lent_a_user = not self.action.use_fake_user and self.action.library is None
+        if self._lent_a_user:
+            self.action.use_fake_user = True
+        animation.action = None
+
+    def release(self) -> None:
+        """Keeps the fake user only if nothing else holds the Action."""
+        if self._lent_a_user and not is_deleted(self.action) and self.action.users > 1:
+            self.action.use_fake_user = False
+
+    def assign(self, animation: Any) -> None:
+        if is_deleted(self.action):
+            return
+        animation.action = self.action
+        if HAS_SLOTS:
+            slots = (slot for slot in self.action.slots if slot.handle == self._slot_handle)  # type: ignore[attr-defined]
+            animation.action_slot = next(slots, None)
+            animation.last_slot_identifier = self._slot_name
+        self.release()
+
+
+class RigSnapshot:
+    """Making one silences the rig's Action and NLA, which would overwrite a written pose."""
+
+    def __init__(self, rig: bpy.types.Object) -> None:
+        self._rig = rig
+        self._transform = _read_transform(rig)
+        self._bones = {bone.name: _read_transform(bone) for bone in rig.pose.bones}
+        self._pose_position = armature_of(rig).pose_position
+        animation = rig.animation_data
+        self._uses_nla = animation is None or animation.use_nla
+        self._is_tweaking = animation is not None and animation.use_tweak_mode
+        self._held: _HeldAction | None = None
+
+        if self._pose_position != "POSE":
+            armature_of(rig).pose_position = "POSE"
+        if animation is not None:
+            if self._is_tweaking:
+                animation.use_tweak_mode = False
+            animation.use_nla = False
+            if animation.action is not None:
+                self._held = _HeldAction(animation)
+
+    def hold_new_action(self) -> None:
+        """An Action assigned during the run, such as a bake, becomes the one to put back."""
+        animation = self._rig.animation_data
+        if animation is None or animation.action is None:
+            return
+        if self._held is not None:
+            self._held.release()
+        self._held = _HeldAction(animation)
+        self._is_tweaking, self._pose_position = False, "POSE"
+
+    def restore(self) -> None:
+        rig = self._rig
+        if is_deleted(rig):
+            return
+        self.hold_new_action()
+        _write_transform(rig, self._transform)
+        for bone in rig.pose.bones:
+            if bone.name in self._bones:
+                _write_transform(bone, self._bones[bone.name])
+        if self._pose_position != "POSE":
+            armature_of(rig).pose_position = self._pose_position
+        if self._held is not None:
+            self._held.assign(rig.animation_data or rig.animation_data_create())
+        if rig.animation_data is not None:
+            rig.animation_data.use_nla = self._uses_nla
+            if self._is_tweaking:
+                rig.animation_data.use_tweak_mode = True
+        rig.update_tag()

@@ -8,18 +8,25 @@ from mathutils import Vector
 
 from ..core.errors import ParkourError
 from ..core.preset_files import preset_names, read_preset
+from .arguments import finite_numbers
 from .course_pieces import solids
 from .materials import plain_material
+from .properties import object_properties
+from .registration import require_registered
+from .units import metres_per_unit
 
 _TOP_NORMAL_Z = 0.5
 
 
-def add_course(name: str = "demo", location: Sequence[float] = (0, 0, 0)) -> bpy.types.Collection:
+def add_course(
+    name: str = "demo", location: Sequence[float] | Vector = (0, 0, 0)
+) -> bpy.types.Collection:
     """Adds the course as a new collection. It starts at `location` and runs along +Y."""
+    require_registered()
     course = _read_course(name)
     scene = bpy.context.scene
     assert scene
-    start = Vector(location)
+    start = Vector(finite_numbers("location", location, 3))
     collection = bpy.data.collections.new(course["name"])
     for table in course["object"]:
         obj = _build_object(table, course["colours"], _units_per_metre())
@@ -29,7 +36,9 @@ def add_course(name: str = "demo", location: Sequence[float] = (0, 0, 0)) -> bpy
     return collection
 
 
-def course_waypoints(name: str = "demo", location: Sequence[float] = (0, 0, 0)) -> list[Vector]:
+def course_waypoints(
+    name: str = "demo", location: Sequence[float] | Vector = (0, 0, 0)
+) -> list[Vector]:
     """The places that a run of the course passes, in Blender units."""
     points = _read_course(name)["waypoints"]
     return [Vector(location) + Vector(point) * _units_per_metre() for point in points]
@@ -44,7 +53,7 @@ def _read_course(name: str) -> dict[str, Any]:
 
 def _units_per_metre() -> float:
     assert bpy.context.scene
-    return 1 / bpy.context.scene.unit_settings.scale_length
+    return 1 / metres_per_unit(bpy.context.scene)
 
 
 def _build_object(
@@ -70,10 +79,11 @@ def _build_object(
         is_top = "top" in piece and polygon.normal.z > _TOP_NORMAL_Z
         polygon.material_index = slots.setdefault(piece["top" if is_top else "colour"], len(slots))
     for colour in slots:
-        mesh.materials.append(plain_material(f"Course {colour.title()}", colours[colour]))
+        name = f"Course {colour.replace('_', ' ').title()}"
+        mesh.materials.append(plain_material(name, colours[colour]))
 
     obj = bpy.data.objects.new(table["name"], mesh)
     obj.location = origin
-    obj.parkour.tag = table.get("tag", "")
-    obj.parkour.collide = table.get("collide", True)
+    object_properties(obj).tag = table.get("tag", "")
+    object_properties(obj).collide = table.get("collide", True)
     return obj

@@ -13,8 +13,8 @@ from .materials import plain_material
 _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0))
 _CREASE_ANGLE = radians(76)
 _MATERIALS = {
-    shape.Tone.BODY: ("Mannequin Body", "#F2B277"),
-    shape.Tone.JOINT: ("Mannequin Joints", "#4B3F45"),
+    shape.Tone.BODY: ("Mannequin Body", "#FFC285"),
+    shape.Tone.JOINT: ("Mannequin Joints", "#5C4A4D"),
 }
 
 

@@ -40,6 +40,7 @@ class Section(NamedTuple):
     front: float
     back: float
     role: str | None = None  # the bone that moves it, if not the part's own
+    arch: float = 0.0  # how much further along the axis the middle of its front lies
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,11 @@ class Part:
             return [centre]
         across = self.front.cross(self.along) * section.half_width
         ahead = self.front * ((section.front + section.back) / 2)
-        return [centre + across * side + ahead * forth for side, forth in self.outline]
+        arch = self.along * section.arch
+        return [
+            centre + across * side + ahead * forth + arch * (1 - abs(side)) * (forth > 0)
+            for side, forth in self.outline
+        ]
 
 
 def _round(sides: int) -> Outline:
@@ -155,23 +160,26 @@ def _trunk() -> Iterator[Part]:
     )
     yield Part("hips", ZERO, UP, FORWARD, _PELVIS, pelvis)
     waist = [
-        Section(1.04, 0.112, 0.072, 0.064, "hips"),
-        Section(1.12, 0.112, 0.08, 0.062),
-        Section(1.23, 0.116, 0.082, 0.07, "chest"),
+        Section(1.02, 0.122, 0.074, 0.07, "hips"),
+        Section(1.115, 0.11, 0.078, 0.058),
+        Section(1.21, 0.118, 0.078, 0.062, "chest"),
+        Section(1.28, 0.1, 0.07, 0.05, "chest"),
     ]
-    yield Part("spine", ZERO, UP, FORWARD, _round(10), waist, Tone.JOINT)
+    yield Part("spine", ZERO, UP, FORWARD, _round(12), waist, Tone.JOINT)
     ribs = [
-        Section(1.165, 0.122, 0.084, 0.072, "chest"),
-        Section(1.24, 0.142, 0.096, 0.084, "chest"),
-        Section(1.31, 0.158, 0.098, 0.098),
-        Section(1.35, 0.166, 0.11, 0.102),
-        Section(1.43, 0.168, 0.098, 0.1),
-        Section(1.485, 0.15, 0.058, 0.076),
-        Section(1.53, 0.055, 0.03, 0.05),
+        Section(1.155, 0.124, 0.092, 0.074, "chest", arch=0.075),
+        Section(1.24, 0.143, 0.095, 0.086, "chest", arch=0.025),
+        Section(1.315, 0.156, 0.094, 0.098, arch=0.01),
+        Section(1.34, 0.164, 0.11, 0.102, arch=0.01),
+        Section(1.42, 0.17, 0.102, 0.102),
+        Section(1.49, 0.156, 0.06, 0.078),
+        Section(1.548, 0.054, 0.046, 0.054, arch=-0.03),
     ]
     yield Part("upper_chest", ZERO, UP, FORWARD, _CHEST, ribs)
+    badge = _sections((0.085, 0.03, 0.03, 0.03), (0.108, 0.024, 0.024, 0.024))
+    yield Part("upper_chest", UP * 1.405, FORWARD, DOWN, _round(3), badge, Tone.JOINT)
     neck = [
-        Section(1.49, 0.046, 0.044, 0.046, "upper_chest"),
+        Section(1.49, 0.046, 0.04, 0.044, "upper_chest"),
         Section(1.56, 0.039, 0.04, 0.04),
         Section(1.64, 0.042, 0.044, 0.04, "head"),
     ]
@@ -189,26 +197,29 @@ def _head() -> Iterator[Part]:
         (1.788, 0.04, 0.044, 0.049),
         (1.8, 0, 0, 0),
     )
-    yield Part("head", ZERO, UP, FORWARD, _round(12), skull)
+    yield Part("head", ZERO, UP, FORWARD, _round(14), skull)
     visor = _sections(
-        (1.678, 0.062, 0.093, 0.01),
-        (1.688, 0.077, 0.103, 0.04),
-        (1.714, 0.079, 0.104, 0.04),
-        (1.724, 0.064, 0.093, 0.01),
+        (1.672, 0.066, 0.096, 0.06),
+        (1.695, 0.074, 0.102, 0.06),
+        (1.722, 0.076, 0.1, 0.06),
     )
-    yield Part("head", ZERO, UP, FORWARD, _round(12), visor, Tone.JOINT)
+    yield Part("head", ZERO, UP, FORWARD, _round(14), visor, Tone.JOINT)
 
 
 def _right_arm() -> Iterator[Part]:
-    yield _ball("right_upper_arm", RIGHT, 0.056, 10, 5)
+    # Inside the chest at rest, this keeps a shrugged shoulder attached.
+    collar = _segment("right_shoulder", RIGHT, 6, (0, 0.04, 0.04, 0.04), (0.14, 0.03, 0.026, 0.026))
+    yield replace(collar, tone=Tone.JOINT)
+    yield _ball("right_upper_arm", RIGHT, 0.054, 10, 5)
     yield _segment(
-        "right_upper_arm", RIGHT, 8,
-        (0.022, 0.047, 0.047, 0.047),
-        (0.07, 0.053, 0.052, 0.052),
-        (0.165, 0.044, 0.048, 0.045),
+        "right_upper_arm", RIGHT, 10,
+        (0.008, 0.055, 0.055, 0.055),
+        (0.055, 0.057, 0.056, 0.056),
+        (0.125, 0.044, 0.047, 0.046),
+        (0.19, 0.042, 0.047, 0.043),
         (0.268, 0.033, 0.034, 0.034),
     )  # fmt: skip
-    yield _ball("right_lower_arm", RIGHT, 0.038, 8, 4)
+    yield _ball("right_lower_arm", RIGHT, 0.038, 8, 5)
     yield _segment(
         "right_lower_arm", RIGHT, 8,
         (0.02, 0.032, 0.033, 0.033),
@@ -257,7 +268,7 @@ def _right_leg() -> Iterator[Part]:
         (0.24, 0.066, 0.074, 0.064),
         (0.402, 0.046, 0.049, 0.044),
     )  # fmt: skip
-    yield _ball("right_lower_leg", DOWN, 0.052, 10, 4)
+    yield _ball("right_lower_leg", DOWN, 0.052, 10, 5)
     yield _segment(
         "right_lower_leg", DOWN, 10,
         (0.028, 0.043, 0.044, 0.043),

@@ -1,0 +1,89 @@
+"""Plays a course through the real controller, steering at its waypoints as a player would."""
+
+from collections.abc import Sequence
+from math import degrees
+from typing import NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ..core.character.frame import Frame
+from ..core.character.inputs import STEP, Inputs
+from ..core.errors import ParkourError
+from ..core.geometry import RIGHT, flat
+from .properties import object_properties
+from .simulation import Simulation
+from .take import Take
+
+_REACHED_WITHIN = 0.8  # metres
+_SECONDS_FOR_A_WAYPOINT = 10.0
+_STANDING_STEPS = (24, 60)  # before and after the run
+_LOOK_SHARE = 0.06  # of the angle to the waypoint, in each step
+
+
+class CourseRun(NamedTuple):
+    inputs: list[Inputs]  # one for each step: `simulation.step(*inputs)` repeats the run
+    take: Take
+
+
+def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> CourseRun:
+    """Runs from where the rig stands to the last waypoint, and leaves the rig as it was."""
+    with Simulation(rig) as simulation:
+        player = _Player(rig, simulation)
+        player.stand(_STANDING_STEPS[0])
+        for waypoint in waypoints:
+            player.run_to(waypoint)
+        player.stand(_STANDING_STEPS[1])
+        return CourseRun(player.inputs, simulation.take())
+
+
+class _Player:
+    def __init__(self, rig: bpy.types.Object, simulation: Simulation) -> None:
+        character = object_properties(rig)
+        self.inputs: list[Inputs] = []
+        self._simulation = simulation
+        self._metre = character.size / simulation.metres_per_unit
+        self._automatic_drop = character.auto_drop_height * self._metre
+        actions = (item.action for item in character.actions if item.action)
+        self._drops = {action.name for action in actions if action.trigger == "DROP"}
+
+    def stand(self, steps: int) -> None:
+        for _ in range(steps):
+            self._step(Inputs())
+
+    def run_to(self, waypoint: Vector) -> None:
+        refusal = None
+        for _ in range(round(_SECONDS_FOR_A_WAYPOINT / STEP)):
+            frame = self._simulation.frame
+            offset = waypoint - frame.position
+            if offset.length < _REACHED_WITHIN * self._metre:
+                return
+            refusal = frame.refusal or refusal
+            move = _as_the_camera_sees(offset, frame)
+            turn = degrees(move.angle_signed((0, 1), 0.0)) * -_LOOK_SHARE
+            self._step(Inputs((move.x, move.y), (turn, 0.0), jump=self._holds_jump(offset)))
+        raise ParkourError(
+            f"The run did not reach the waypoint at {_place(waypoint)}: it ended at "
+            f"{_place(self._simulation.frame.position)}. "
+            + (f"The last refusal was: {refusal}. " if refusal else "")
+            + "Check the course and the character's actions."
+        )
+
+    def _holds_jump(self, offset: Vector) -> bool:
+        """Always, but for one step at a deep edge, where Jump needs a fresh press."""
+        if -offset.z <= self._automatic_drop or not self.inputs[-1].jump:
+            return True
+        return self._simulation.insight().verdict not in self._drops
+
+    def _step(self, inputs: Inputs) -> None:
+        self.inputs.append(inputs)
+        self._simulation.step(*inputs)
+
+
+def _as_the_camera_sees(offset: Vector, frame: Frame) -> Vector:
+    right, direction = frame.view.rotation @ RIGHT, flat(offset).normalized()
+    return Vector((direction.dot(right), right.cross(direction).z))
+
+
+def _place(point: Vector) -> str:
+    return f"({point.x:.1f}, {point.y:.1f}, {point.z:.1f})"

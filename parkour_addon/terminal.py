@@ -1,0 +1,69 @@
+"""What the command line shows while it works."""
+
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self, TextIO
+
+_STDOUT, _STDERR = 1, 2
+_BAR_WIDTH = 30
+
+
+class Progress:
+    """A bar for each stage on a terminal, and a line for each quarter in a log."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._stage = ""
+        self._percent = -1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._end_bar()
+
+    def report(self, stage: str, fraction: float) -> None:
+        is_terminal = self._stream.isatty()
+        percent = int(fraction * 100) if is_terminal else int(fraction * 4) * 25
+        if stage != self._stage:
+            self._end_bar()
+        elif percent == self._percent:
+            return
+        self._stage, self._percent = stage, percent
+        if is_terminal:
+            bar = "#" * round(fraction * _BAR_WIDTH)
+            self._stream.write(f"\r{stage:<28} [{bar:<{_BAR_WIDTH}}] {percent:3}%")
+        else:
+            self._stream.write(f"{stage}: {percent}%\n")
+        self._stream.flush()
+
+    def _end_bar(self) -> None:
+        if self._stage and self._stream.isatty():
+            print(file=self._stream, flush=True)
+
+
+@contextmanager
+def blender_output_to(log: TextIO) -> Iterator[TextIO]:
+    """Diverts the lines that Blender prints for every frame, and yields the real output."""
+    _flush()
+    saved = {descriptor: os.dup(descriptor) for descriptor in (_STDOUT, _STDERR)}
+    try:
+        for descriptor in saved:
+            os.dup2(log.fileno(), descriptor)
+        with os.fdopen(saved[_STDOUT], "w", closefd=False) as terminal:
+            yield terminal
+    finally:
+        _flush()
+        for descriptor, original in saved.items():
+            os.dup2(original, descriptor)
+            os.close(original)
+
+
+def _flush() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if os.name == "posix":
+        ctypes.CDLL(None).fflush(None)  # Blender writes through C's own buffer

@@ -39,7 +39,7 @@ def _in_unit_cube(piece: Mapping[str, Any]) -> tuple[list[_Point], list[Sequence
         slopes = [(side, (side + 1) % _ROUND_SIDES, _ROUND_SIDES) for side in range(_ROUND_SIDES)]
         return [*rim, (0.5, 0.5, 1.0)], [range(_ROUND_SIDES)[::-1], *slopes]
 
-    steps = {"box": 1, "ramp": 0, "stairs": piece.get("steps")}[shape]
+    steps = piece["steps"] if shape == "stairs" else {"box": 1, "ramp": 0}[shape]
     profile = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0)]
     for step in reversed(range(steps)):
         profile += [(step / steps, (step + 1) / steps), (step / steps, step / steps)]

@@ -41,7 +41,8 @@ def course_waypoints(
 ) -> list[Vector]:
     """The places that a run of the course passes, in Blender units."""
     points = _read_course(name)["waypoints"]
-    return [Vector(location) + Vector(point) * _units_per_metre() for point in points]
+    start = Vector(finite_numbers("location", location, 3))
+    return [start + Vector(point) * _units_per_metre() for point in points]
 
 
 def _read_course(name: str) -> dict[str, Any]:

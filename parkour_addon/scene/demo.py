@@ -11,7 +11,6 @@ import bpy
 from mathutils import Euler
 
 from ..core.character.frame import Frame
-from ..core.character.inputs import STEP
 from ..core.errors import ParkourError
 from . import render
 from .bake import bake
@@ -25,7 +24,7 @@ Report = Callable[[str, float], None]  # a stage, and how much of it is done
 
 _FRAME_RATE = 30
 _DRAFT_FRAME_RATE = 2
-_VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (768, 432), (480, 360), (192, 144)
+_VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (640, 360), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
 
 
@@ -47,11 +46,7 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(files.blend), compress=True)
         _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
-        scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE if draft else _SHOT_SIZE
-        scene.display.render_aa = "FXAA" if draft else "8"
-        bpy.data.cameras["Run Camera"].lens = _SHOT_LENS
-        shots = _sheet_shots(frames, scene.frame_start)
-        render.render_sheet(scene, shots, files.sheet, partial(report, "Rendering the sheet"))
+        _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
     except RuntimeError as error:
         raise ParkourError(
             f"Blender could not write the demo: {str(error).strip()}. "
@@ -62,23 +57,26 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
 def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
     """Returns the scene, and the character at each of its frames."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene = bpy.context.scene
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    assert scene and view_layer
     scene.render.fps = _FRAME_RATE
     scene.render.resolution_x, scene.render.resolution_y = _VIDEO_SIZE
     scene.sync_mode = "FRAME_DROP"
     render.set_up_daylight(scene)
     add_course()
     rig = add_character()
-    take = run_course(rig, course_waypoints()).take
+    take = run_course(rig, course_waypoints())
     bake(rig, take)
 
-    frames = list(take.frames[:: round(1 / STEP / _FRAME_RATE)])
+    frames = [
+        take.frame_at(index / _FRAME_RATE) for index in range(int(take.duration * _FRAME_RATE))
+    ]
     scene.frame_end = scene.frame_start + len(frames) - 1
     for name, first, _ in _moves(frames):
         scene.timeline_markers.new(name, frame=scene.frame_start + first)
     add_following_camera(scene, frames)
     scene.frame_set(scene.frame_start)
-    bpy.context.view_layer.objects.active = rig
+    view_layer.objects.active = rig
     _set_up_viewport()
     return scene, frames
 
@@ -86,7 +84,7 @@ def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
 def _set_up_viewport() -> None:
     for area in bpy.data.screens["Layout"].areas:
         space = area.spaces.active
-        if isinstance(space, bpy.types.SpaceView3D):
+        if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
             space.show_region_ui = True
             space.clip_start = 0.1
             overlay = space.overlay
@@ -107,6 +105,20 @@ def _write_video(
         scene.render.fps = _DRAFT_FRAME_RATE
         scene.frame_step = _FRAME_RATE // _DRAFT_FRAME_RATE
     render.render_video(scene, path, report)
+
+
+def _write_sheet(
+    scene: bpy.types.Scene,
+    frames: Sequence[Frame],
+    path: Path,
+    report: Callable[[float], None],
+    draft: bool,
+) -> None:
+    assert scene.display and scene.camera and isinstance(scene.camera.data, bpy.types.Camera)
+    scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE if draft else _SHOT_SIZE
+    scene.display.render_aa = "FXAA" if draft else "8"
+    scene.camera.data.lens = _SHOT_LENS
+    render.render_sheet(scene, _sheet_shots(frames, scene.frame_start), path, report)
 
 
 def _moves(frames: Sequence[Frame]) -> Iterator[tuple[str, int, int]]:

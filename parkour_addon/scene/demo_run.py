@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import degrees
-from typing import NamedTuple
 
 import bpy
 from mathutils import Vector
@@ -21,29 +20,27 @@ _STANDING_STEPS = (24, 60)  # before and after the run
 _LOOK_SHARE = 0.06  # of the angle to the waypoint, in each step
 
 
-class CourseRun(NamedTuple):
-    inputs: list[Inputs]  # one for each step: `simulation.step(*inputs)` repeats the run
-    take: Take
+def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> Take:
+    """Runs from where the rig stands to the last waypoint, and leaves the rig as it was.
 
-
-def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> CourseRun:
-    """Runs from where the rig stands to the last waypoint, and leaves the rig as it was."""
+    Calling `simulation.step(*inputs)` for each of the take's inputs repeats the run.
+    """
     with Simulation(rig) as simulation:
         player = _Player(rig, simulation)
         player.stand(_STANDING_STEPS[0])
         for waypoint in waypoints:
             player.run_to(waypoint)
         player.stand(_STANDING_STEPS[1])
-        return CourseRun(player.inputs, simulation.take())
+        return simulation.take()
 
 
 class _Player:
     def __init__(self, rig: bpy.types.Object, simulation: Simulation) -> None:
         character = object_properties(rig)
-        self.inputs: list[Inputs] = []
+        self._jump_is_held = False
         self._simulation = simulation
         self._metre = character.size / simulation.metres_per_unit
-        self._automatic_drop = character.auto_drop_height * self._metre
+        self._automatic_drop = character.path_resolve("auto_drop_height") * self._metre
         actions = (item.action for item in character.actions if item.action)
         self._drops = {action.name for action in actions if action.trigger == "DROP"}
 
@@ -71,12 +68,12 @@ class _Player:
 
     def _holds_jump(self, offset: Vector) -> bool:
         """Always, but for one step at a deep edge, where Jump needs a fresh press."""
-        if -offset.z <= self._automatic_drop or not self.inputs[-1].jump:
+        if -offset.z <= self._automatic_drop or not self._jump_is_held:
             return True
         return self._simulation.insight().verdict not in self._drops
 
     def _step(self, inputs: Inputs) -> None:
-        self.inputs.append(inputs)
+        self._jump_is_held = inputs.jump
         self._simulation.step(*inputs)
 
 

@@ -1,5 +1,7 @@
 """Plain materials that look the same in Solid view and in a render."""
 
+from typing import Any
+
 import bpy
 from mathutils import Color
 
@@ -22,10 +24,8 @@ def plain_material(name: str, code: str) -> bpy.types.Material:
     material.roughness = _ROUGHNESS
     # From Blender 5 a new material has nodes, which renders use instead.
     for node in material.node_tree.nodes if material.node_tree else ():
-        if node.type == "BSDF_PRINCIPLED":
-            for socket, value in (
-                ("Base Color", material.diffuse_color),
-                ("Roughness", _ROUGHNESS),
-            ):
-                setattr(node.inputs[socket], "default_value", value)  # noqa: B010
+        if isinstance(node, bpy.types.ShaderNodeBsdfPrincipled):
+            inputs: Any = node.inputs
+            inputs["Base Color"].default_value = material.diffuse_color
+            inputs["Roughness"].default_value = _ROUGHNESS
     return material

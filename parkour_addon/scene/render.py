@@ -23,8 +23,9 @@ class Shot(NamedTuple):
 
 
 def set_up_daylight(scene: bpy.types.Scene) -> None:
+    assert scene.view_settings and scene.display and scene.display.shading
     scene.render.engine = "BLENDER_WORKBENCH"  # type: ignore[assignment]
-    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
+    scene.view_settings.view_transform = "Standard"
     scene.view_settings.exposure = _EXPOSURE
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = [channel / 2**_EXPOSURE for channel in linear_colour(_SKY)]
@@ -34,7 +35,7 @@ def set_up_daylight(scene: bpy.types.Scene) -> None:
 
 
 def shade_like_daylight(shading: bpy.types.View3DShading) -> None:
-    shading.studio_light = "paint.sl"  # type: ignore[assignment]
+    shading.studio_light = "paint.sl"
     shading.show_specular_highlight = False
     shading.show_shadows = True
     shading.shadow_intensity = 0.45
@@ -45,6 +46,7 @@ def render_video(scene: bpy.types.Scene, path: Path, report: Callable[[float], N
     """Renders the scene's frame range as H.264."""
     render = scene.render
     _set_format(render.image_settings, "VIDEO", "FFMPEG")
+    assert render.ffmpeg
     render.ffmpeg.format = "MPEG4"
     render.ffmpeg.codec = "H264"
     render.ffmpeg.constant_rate_factor = "HIGH"

@@ -21,8 +21,13 @@ def moves_of(frames):
 
 @pytest.mark.parametrize(
     ("shape", "share_of_box"),
-    [({}, 1), ({"shape": "ramp"}, 1 / 2), ({"shape": "stairs", "steps": 4}, 5 / 8)]
-    + [({"shape": "cylinder"}, 0.7725), ({"shape": "cone"}, 0.7725 / 3)],  # of 20 sides
+    [
+        ({}, 1),
+        ({"shape": "ramp"}, 1 / 2),
+        ({"shape": "stairs", "steps": 4}, 5 / 8),
+        ({"shape": "cylinder"}, 0.7725),
+        ({"shape": "cone"}, 0.7725 / 3),
+    ],  # of 20 sides
 )
 def test_pieces_are_closed_solids_that_face_outward(shape, share_of_box):
     (solid,) = solids({"low": [1, 1, 1], "high": [3, 4, 5], "towards": "-X", **shape})
@@ -61,7 +66,7 @@ def test_the_run_takes_every_move_and_finishes(empty_scene, ray_source, unit, st
     rig = api.add_character(location=start)
     rig.parkour.ray_source = ray_source
 
-    frames = run_course(rig, course_waypoints(location=start)).take.frames
+    frames = run_course(rig, course_waypoints(location=start)).frames
 
     assert moves_of(frames) == MOVES
     assert frames[-1].state == "GROUND"
@@ -74,7 +79,7 @@ def test_the_inputs_repeat_the_run_and_press_jump_afresh_only_once():
     run = run_course(rig, course_waypoints())
     with api.Simulation(rig) as simulation:
         frames = [simulation.step(*inputs) for inputs in run.inputs]
-    assert frames[-1].position == run.take.frames[-1].position
+    assert frames[-1].position == run.frames[-1].position
     assert sum(held for held, _ in groupby(inputs.jump for inputs in run.inputs)) == 2
 
 

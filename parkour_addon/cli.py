@@ -10,7 +10,6 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import NoReturn
 
-from . import register
 from .core.errors import ParkourError
 from .system_libraries import missing_libraries, remedy
 from .terminal import Progress, blender_output_to
@@ -76,7 +75,9 @@ def _start_blender() -> None:
         raise ParkourError(
             f"Cannot load Blender: {error}. With Python 3.11 or 3.13, run `pip install bpy`."
         ) from error
-    register()
+    from .scene import registration
+
+    registration.register()
 
 
 def _demo(options: argparse.Namespace) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import degrees
+from typing import Any
 
 import bpy
 from mathutils import Vector
@@ -36,11 +37,11 @@ def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> Take:
 
 class _Player:
     def __init__(self, rig: bpy.types.Object, simulation: Simulation) -> None:
-        character = object_properties(rig)
+        character: Any = object_properties(rig)
         self._jump_is_held = False
         self._simulation = simulation
         self._metre = character.size / simulation.metres_per_unit
-        self._automatic_drop = character.path_resolve("auto_drop_height") * self._metre
+        self._automatic_drop = character.auto_drop_height * self._metre
         actions = (item.action for item in character.actions if item.action)
         self._drops = {action.name for action in actions if action.trigger == "DROP"}
 

@@ -25,7 +25,7 @@ class Shot(NamedTuple):
 def set_up_daylight(scene: bpy.types.Scene) -> None:
     assert scene.view_settings and scene.display and scene.display.shading
     scene.render.engine = "BLENDER_WORKBENCH"  # type: ignore[assignment]
-    scene.view_settings.view_transform = "Standard"
+    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]
     scene.view_settings.exposure = _EXPOSURE
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = [channel / 2**_EXPOSURE for channel in linear_colour(_SKY)]

@@ -21,7 +21,7 @@ _MATERIALS = {
 def build_mannequin(collection: bpy.types.Collection) -> bpy.types.Object:
     """The armature at the origin, facing -Y in a T-pose, in metres, with its skin as a child."""
     armature = bpy.data.armatures.new("Mannequin")
-    armature.display_type = "STICK"
+    armature.display_type = "WIRE"  # thin enough to stay hidden inside the fingers
     rig = bpy.data.objects.new("Mannequin", armature)
     _add_bones(rig, armature)
     skin = _build_skin()

@@ -6,7 +6,7 @@ from .core.errors import ParkourError
 from .scene.arguments import is_deleted
 from .scene.bake import bake
 from .scene.characters import add_character, require_character
-from .scene.properties import object_properties
+from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.simulation import Simulation
 
@@ -33,4 +33,7 @@ def set_tag(obj: bpy.types.Object | bpy.types.Collection, tag: str) -> None:
             f"{obj.name} is linked from another file, so its tag would not be saved. "
             "Tag it in that file, or tag a collection that holds it."
         )
-    obj.parkour.tag = tag.strip()  # type: ignore[union-attr]
+    if isinstance(obj, bpy.types.Object):
+        object_properties(obj).tag = tag.strip()
+    else:
+        collection_properties(obj).tag = tag.strip()

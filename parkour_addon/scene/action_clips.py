@@ -1,5 +1,6 @@
 """Samples an Action that is keyed on the character's own armature. The scene is not touched."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import bpy
@@ -10,6 +11,7 @@ from ..core.geometry import clamp
 from ..core.motion.clip import Clip, sample_times
 from ..core.motion.humanoid import HIPS, JOINT, PARENTS, ROLES, SIDES, finger_rotation
 from ..core.motion.pose import Pose, local_rotations
+from .access import armature_of, pose_bones
 from .bone_solver import proper_rotation
 from .channels import (
     LOCATION,
@@ -21,7 +23,7 @@ from .channels import (
     rotation_property,
 )
 from .curves import curve_sets
-from .rest_pose import RestPose, armature_of
+from .rest_pose import RestPose
 
 _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 
@@ -31,7 +33,7 @@ def sample_action(
 ) -> Clip:
     """Travel may be keyed on the hips, on a bone above them or on the object."""
     keyed = _KeyedRig(rig, rest, _curves_for(action, rig, rest))
-    first, last = action.frame_range
+    first, last = action.frame_range[:]
     duration = (last - first) / frames_per_second
     if not duration > 0.0:
         raise ParkourError(f'The Action "{action.name}" is one frame long. Key a whole move in it.')
@@ -91,7 +93,7 @@ class _KeyedRig:
         self._rest = rest
         self._bones = armature_of(rig).bones
         self._object = _KeyedTransform(rig, None, curves)
-        self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in rig.pose.bones}
+        self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
 
     def object_matrix(self, frame: float) -> Matrix:
         return self._object.matrix(frame)
@@ -138,6 +140,7 @@ class _KeyedRig:
             @ proper_rotation(rest.to_character)
             @ bone.matrix_local.to_quaternion()
         )
-        bend = to_t_pose @ self._keyed[bone.name].rotation(frame).to_exponential_map()
-        fist = finger_rotation(role, 1.0).to_exponential_map()
-        return clamp(bend.dot(fist) / fist.length_squared, 0.0, 1.0)
+        bend = to_t_pose @ self._keyed[bone.name].rotation(frame) @ to_t_pose.conjugated()
+        fist = finger_rotation(role, 1.0)
+        about_knuckle = 2.0 * math.atan2(Vector(bend[1:]).dot(fist.axis), bend.w)
+        return clamp(math.remainder(about_knuckle, math.tau) / fist.angle, 0.0, 1.0)

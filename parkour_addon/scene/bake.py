@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from ..core.errors import ParkourError
 from . import curves
+from .access import armature_of, current_scene
 from .channels import Channel
 from .characters import require_posable
 from .compile_rig import compile_rig
 from .pose_writer import solver_for
-from .rest_pose import armature_of
 from .take import TAKE_VERSION, Take
 from .units import frames_per_second
 
@@ -27,7 +27,7 @@ def bake(rig: bpy.types.Object, take: Take) -> bpy.types.Action:
 
     The Action that it replaces is kept in the file.
     """
-    scene = bpy.context.scene
+    scene = current_scene()
     require_posable(rig, scene)
     rest = compile_rig(rig, scene)
     _check_take(take, rig, rest.skeleton.leg_length / rest.metres_per_unit)

@@ -21,6 +21,7 @@ from ..core.motion.humanoid import (
     finger_rotation,
 )
 from ..core.motion.pose import Figure
+from .access import armature_of, pose_bones
 from .channels import (
     LOCATION,
     REST_VALUES,
@@ -30,7 +31,7 @@ from .channels import (
     rotation_of,
     rotation_property,
 )
-from .rest_pose import RestPose, armature_of, parent_space
+from .rest_pose import RestPose, parent_space, world_matrix
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,16 +71,15 @@ class _Placement:
     def __init__(self, rig: bpy.types.Object, rest: RestPose) -> None:
         parent = parent_space(rig)
         self._from_world = parent.inverted_safe()
-        self._yaw = rest.yaw
-        self._from_feet = parent @ rig.matrix_basis.translation - rest.position
+        self._from_feet = rest.to_character.translation.copy()
         self._delta_location = rig.delta_location.copy()
-        own = rotation_of(rig)
+        upright = proper_rotation(rest.to_character @ world_matrix(rig).inverted_safe())
         whole = proper_rotation(parent) @ _delta_rotation(rig)
-        self._before, self._after = whole.conjugated(), whole @ own
+        self._before, self._after = whole.conjugated(), upright @ whole @ rotation_of(rig)
         self._track = RotationTrack(rig.rotation_mode)
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
-        turn = yaw_rotation(yaw_of(frame.facing) - self._yaw)
+        turn = yaw_rotation(yaw_of(frame.facing))
         location = self._from_world @ (frame.position + turn @ self._from_feet)
         rotation = self._track.values(self._before @ turn @ self._after)
         return [(location - self._delta_location)[:], rotation]
@@ -111,7 +111,7 @@ class BoneSolver:
         self._joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
 
         bones = armature_of(rig).bones
-        modes = {bone.name: bone.rotation_mode for bone in rig.pose.bones}
+        modes = {bone.name: bone.rotation_mode for bone in pose_bones(rig)}
         fingers = {rest.bones[role]: role for role in FINGER_ROLES if role in rest.bones}
         shifted = [name for name in self._joints if self._needs_shift(bones[name])]
         self._turns = [self._turn(bones[name], modes[name]) for name in self._joints]

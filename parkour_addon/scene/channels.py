@@ -40,7 +40,7 @@ def as_quaternion(values: Sequence[float], mode: str) -> Quaternion:
         return Quaternion(values).normalized()
     if mode == "AXIS_ANGLE":
         return Quaternion(values[1:], values[0])
-    return Euler(values, mode).to_quaternion()  # type: ignore[arg-type]
+    return Euler(values, mode).to_quaternion()
 
 
 def rotation_of(owner: Transformable) -> Quaternion:
@@ -58,14 +58,14 @@ class RotationTrack:
 
     def values(self, rotation: Quaternion) -> tuple[float, ...]:
         if self._mode not in ("QUATERNION", "AXIS_ANGLE"):
-            self._euler = rotation.to_euler(self._mode, self._euler)  # type: ignore[arg-type]
+            self._euler = rotation.to_euler(self._mode, self._euler)
             return self._euler[:]
         if rotation.dot(self._quaternion) < 0.0:
-            rotation = -rotation
+            rotation = rotation * -1.0
         self._quaternion = rotation
         if self._mode == "QUATERNION":
             return rotation[:]
         # to_axis_angle() goes through acos, which loses small angles.
         axis = Vector(rotation[1:])
         angle = 2.0 * math.atan2(axis.length, rotation.w)
-        return (angle, *(axis.normalized() if axis.length > 0.0 else (0.0, 1.0, 0.0)))
+        return (angle, *(axis.normalized()[:] if axis.length > 0.0 else (0.0, 1.0, 0.0)))

@@ -8,6 +8,7 @@ from mathutils import Vector
 from ..core.errors import ParkourError
 from ..core.geometry import shortest_turn, yaw_of
 from ..core.motion.humanoid import FINGER_ROLES, ROLES
+from .access import current_scene, current_view_layer, pose_bones
 from .action_presets import add_default_actions
 from .arguments import finite_numbers, is_deleted
 from .mannequin import build_mannequin
@@ -29,7 +30,7 @@ def add_character(
     if direction.length == 0.0:
         raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
 
-    scene, collection = bpy.context.scene, bpy.context.collection
+    scene, collection = current_scene(), bpy.context.collection
     if collection is None or collection.library or collection.override_library:
         collection = scene.collection
     rig = build_mannequin(collection)
@@ -37,10 +38,10 @@ def add_character(
     rig.rotation_mode = "XYZ"
     rig.rotation_euler = (0.0, 0.0, shortest_turn(_MANNEQUIN_YAW, yaw_of(direction)))
     rig.scale = (1.0 / metres_per_unit(scene),) * 3
-    make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in rig.pose.bones})
+    make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in pose_bones(rig)})
     if not _is_playable(scene_properties(scene).character, scene):
         scene_properties(scene).character = rig
-    bpy.context.view_layer.update()
+    current_view_layer().update()
     return rig
 
 
@@ -58,8 +59,10 @@ def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
 
 def find_character(context: bpy.types.Context) -> bpy.types.Object | None:
     """The active character (or the active skin's), else the scene's, else any in the scene."""
-    scene = context.scene
-    active = context.view_layer.objects.active
+    scene, view_layer = context.scene, context.view_layer
+    if scene is None or view_layer is None:
+        return None
+    active = view_layer.objects.active
     while active is not None and not is_character(active):
         active = active.parent
     for candidate in (active, scene_properties(scene).character):

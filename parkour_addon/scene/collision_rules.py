@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import bpy
 
+from .access import pose_bones
 from .movement import can_move, constraint_targets
 from .properties import collection_properties, is_character, object_properties
 
@@ -29,7 +30,7 @@ class CollisionRules:
         self._bone_shapes = {
             bone.custom_shape
             for rig in filter(is_character, scene.objects)
-            for bone in rig.pose.bones
+            for bone in pose_bones(rig)
         }
         self._traits: dict[bpy.types.Object, Traits] = {}
 

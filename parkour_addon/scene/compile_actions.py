@@ -47,7 +47,7 @@ def action_problems(action: ParkourAction) -> Iterator[str]:
             yield f"{name}: {label} has no valid {field}. Set it again."
 
 
-def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:  # type: ignore[type-arg]
+def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:
     """The labels of numbers that are NaN, and of choices that only a newer release knows."""
     for field in stored.bl_rna.properties:
         if field.is_runtime and field.type in ("FLOAT", "ENUM"):

@@ -4,9 +4,11 @@ import bpy
 import numpy as np
 
 from ..core.errors import ParkourError
+from .access import armature_of, pose_bones
+from .channels import Transformable
 from .movement import can_move
 from .properties import object_properties
-from .rest_pose import RestPose, armature_of, parent_space, read_rest_pose, world_matrix
+from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
 from .units import metres_per_unit
 
 _MOST_STRETCH = 1.01
@@ -38,7 +40,7 @@ def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
             f"{rig.name} has an animated parent, which will carry it off its path when the frame "
             "changes. Clear the parent."
         )
-    driven = (rig, *(rig.pose.bones[name] for name in rest.bones.values()))
+    driven: list[Transformable] = [rig, *(pose_bones(rig)[name] for name in rest.bones.values())]
     constrained = [
         owner.name
         for owner in driven

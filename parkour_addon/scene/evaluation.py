@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
+
+from .access import depsgraph_of
 
 
 class Piece(NamedTuple):
@@ -26,6 +28,7 @@ class Piece(NamedTuple):
 
 def pieces(depsgraph: bpy.types.Depsgraph) -> Iterator[Piece]:
     """Curves, text and metaballs arrive as mesh instances of their own objects."""
+    instance: Any
     for instance in depsgraph.object_instances:
         evaluated = instance.object
         if evaluated.type == "MESH" and instance.show_self:
@@ -64,7 +67,7 @@ def revealed(
             each.hide_viewport = False
         view_layer = stage.view_layers[0]
         view_layer.update()
-        yield view_layer.depsgraph
+        yield depsgraph_of(view_layer)
     finally:
         for each in disabled:
             each.hide_viewport = True

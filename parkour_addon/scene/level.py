@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..core.world.cached import CachedWorld, ColliderMesh
 from ..core.world.protocol import Collider
+from .access import depsgraph_of
 from .arguments import is_deleted
 from .collision_rules import CollisionRules
 from .evaluation import Piece, pieces, read_triangles, revealed, triangle_count
@@ -77,7 +78,7 @@ class Level:
         return owner.visible_get(view_layer=self.view_layer)
 
     def _visible(self) -> Iterator[Piece]:
-        found = pieces(self.view_layer.depsgraph)
+        found = pieces(depsgraph_of(self.view_layer))
         return (piece for piece in found if self._is_visible(piece.owner))
 
     def _hidden(self, candidates: list[bpy.types.Object]) -> Iterator[Piece]:

@@ -6,6 +6,7 @@ from typing import Protocol
 import bpy
 
 from ..core.character.frame import Frame
+from .access import pose_bones
 from .bone_solver import BoneSolver
 from .channels import REST_VALUES, Channel
 from .rest_pose import RestPose
@@ -49,19 +50,19 @@ class PoseWriter:
                 self._bone_channels.append((index, *self._place(channel)))
 
     def _place(self, channel: Channel) -> tuple[list[float], slice]:
-        bones, width = self._rig.pose.bones, len(REST_VALUES[channel.name])
+        bones, width = pose_bones(self._rig), len(REST_VALUES[channel.name])
         if channel.name not in self._buffers:
             # Bones that are not driven keep the pose that they have.
             self._buffers[channel.name] = [0.0] * (width * len(bones))
             bones.foreach_get(channel.name, self._buffers[channel.name])
-        first = bones.find(channel.bone) * width
+        first = bones.find(channel.bone or "") * width
         return self._buffers[channel.name], slice(first, first + width)
 
     def write(self, frame: Frame) -> None:
         values = self._solver.solve(frame)
         for index, buffer, place in self._bone_channels:
             buffer[place] = values[index]
-        bones = self._rig.pose.bones
+        bones = pose_bones(self._rig)
         for name, buffer in self._buffers.items():
             bones.foreach_set(name, buffer)
         for index, name in self._object_channels:

@@ -9,6 +9,7 @@ from ..core.character.settings import ABOUT, Settings
 from ..core.errors import ParkourError
 from ..core.world.protocol import KILL, NO_CLIMB
 from . import fields
+from .access import current_scene
 from .parkour_action import ParkourAction
 from .rest_pose import read_rest_pose
 from .units import metres_per_unit
@@ -50,7 +51,7 @@ def _setting(name: str) -> Any:
 def _read_size(character: "ObjectProperties") -> float:
     if character.custom_size > 0.0:
         return character.custom_size
-    scale = metres_per_unit(bpy.context.scene)
+    scale = metres_per_unit(current_scene())
     try:
         rest = read_rest_pose(character.id_data, character.bone_map(), scale)
     except ParkourError:

@@ -1,5 +1,7 @@
 """Registers the stored data's types with Blender."""
 
+from typing import Any
+
 import bpy
 from bpy.props import PointerProperty
 
@@ -7,14 +9,14 @@ from ..core.errors import ParkourError
 from . import parkour_action, properties
 
 _CLASSES = (*parkour_action.CLASSES, *properties.CLASSES)
-_GROUPS = (
+_GROUPS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, properties.ObjectProperties),
     (bpy.types.Collection, properties.CollectionProperties),
     (bpy.types.Scene, properties.SceneProperties),
 )
 
 
-@bpy.app.handlers.persistent  # type: ignore[misc]
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _before_saving(*_: object) -> None:
     parkour_action.settle_action_ids()
 
@@ -34,7 +36,7 @@ def register() -> None:
     for stored_type in _CLASSES:
         bpy.utils.register_class(stored_type)
     for owner, group in _GROUPS:
-        owner.parkour = PointerProperty(  # type: ignore[union-attr]
+        owner.parkour = PointerProperty(  # type: ignore[func-returns-value]
             type=group, name="Parkour", override={"LIBRARY_OVERRIDABLE"}
         )
     bpy.app.handlers.save_pre.append(_before_saving)
@@ -43,6 +45,6 @@ def register() -> None:
 def unregister() -> None:
     bpy.app.handlers.save_pre.remove(_before_saving)
     for owner, _ in _GROUPS:
-        del owner.parkour  # type: ignore[union-attr]
+        del owner.parkour
     for stored_type in reversed(_CLASSES):
         bpy.utils.unregister_class(stored_type)

@@ -1,10 +1,10 @@
 """Reads an armature's rest pose into character space, from joint positions and never bone axes."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
 from ..core.errors import ParkourError
@@ -12,6 +12,7 @@ from ..core.geometry import FORWARD, UP, yaw_of
 from ..core.motion import humanoid
 from ..core.motion.humanoid import FINGER_ROLES, OPTIONAL_ROLES, REFERENCE_JOINTS, ROLES
 from ..core.motion.skeleton import REFERENCE, Skeleton, fit_skeleton
+from .access import armature_of
 
 _SMALLEST_SCALE = 1e-7
 _ANKLE_HEIGHT = REFERENCE_JOINTS["left_foot"].z / REFERENCE.leg_length  # in leg lengths
@@ -39,12 +40,6 @@ def parent_space(owner: bpy.types.Object) -> Matrix:
 
 def world_matrix(owner: bpy.types.Object) -> Matrix:
     return parent_space(owner) @ owner.matrix_basis
-
-
-def armature_of(rig: bpy.types.Object) -> bpy.types.Armature:
-    if not isinstance(rig.data, bpy.types.Armature):
-        raise ParkourError(f"{rig.name} is not an armature. Choose a Parkour character.")
-    return rig.data
 
 
 def read_rest_pose(
@@ -77,12 +72,12 @@ def read_rest_pose(
 
 
 def _transform_problems(rig: bpy.types.Object, world: Matrix) -> list[str]:
-    if not all(math.isfinite(value) for row in world for value in row):
+    if not np.isfinite(np.array(world)).all():
         return [
             f"The location, rotation or scale of {rig.name} is not a number. "
             "Clear its transform, and its parents'."
         ]
-    if min(abs(scale) for scale in world.to_scale()) < _SMALLEST_SCALE:
+    if min(abs(scale) for scale in world.to_scale()[:]) < _SMALLEST_SCALE:
         return [f"{rig.name} has a scale of zero. Give it, and its parents, a scale above zero."]
     return []
 
@@ -124,7 +119,7 @@ def _body_axes(rig: bpy.types.Object, joints: Mapping[str, Vector], linear: Matr
             f"The left and right limbs of {rig.name} start at the same place, so it has no front. "
             "Check its bones and their map."
         )
-    return Matrix((forward.cross(up), forward, up))
+    return Matrix((forward.cross(up)[:], forward[:], up[:]))
 
 
 def _between_the_feet(joints: Mapping[str, Vector]) -> Vector:

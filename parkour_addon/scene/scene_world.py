@@ -1,10 +1,14 @@
 """The World whose rays go into the live scene, and the choice between it and the cached one."""
 
+from collections.abc import Callable
+from typing import Any
+
 import bpy
 from mathutils import Matrix, Vector
 
 from ..core.world.cached import CachedWorld
 from ..core.world.protocol import Collider, Hit, Touch, World
+from .access import depsgraph_of
 from .level import Level
 
 # Beyond these, scene.ray_cast costs more than a step can spare.
@@ -18,17 +22,18 @@ _SAME_SURFACE = 1e-3
 class SceneWorld:
     def __init__(self, level: Level, size: float) -> None:
         self._level = level
+        self._cast: Callable[..., Any] = level.scene.ray_cast
         self._stride = _STRIDE * size
         self.trees: CachedWorld = level.trees
         self.lowest = level.trees.lowest
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         level = self._level
-        scale, depsgraph = level.metres_per_unit, level.view_layer.depsgraph
+        scale, depsgraph = level.metres_per_unit, depsgraph_of(level.view_layer)
         passed = 0.0
         while passed < distance:
             start = origin + direction * passed
-            found, location, normal, _, source, _ = level.scene.ray_cast(
+            found, location, normal, _, source, _ = self._cast(
                 depsgraph, start / scale, direction, distance=(distance - passed) / scale
             )
             if not found:

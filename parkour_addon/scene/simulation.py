@@ -11,6 +11,7 @@ from ..core.character.insight import Insight
 from ..core.character.runner import Runner
 from ..core.errors import ParkourError
 from ..core.geometry import heading
+from .access import current_scene, current_view_layer
 from .arguments import finite_numbers, is_deleted
 from .characters import require_posable
 from .compile_character import compile_character
@@ -30,11 +31,11 @@ class Simulation:
     """
 
     def __init__(self, rig: bpy.types.Object, interactive: bool = False) -> None:
-        scene = bpy.context.scene
+        scene, view_layer = current_scene(), current_view_layer()
         require_posable(rig, scene)
-        bpy.context.view_layer.update()
+        view_layer.update()
         character, rest, notices = compile_character(rig, scene)
-        level = Level(scene, bpy.context.view_layer)
+        level = Level(scene, view_layer)
         notices += tuple(level.notices)
 
         wanted = object_properties(rig).ray_source

@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
+from .access import armature_of, pose_bones
 from .arguments import is_deleted
 from .channels import REST_VALUES, Transformable
 from .curves import HAS_SLOTS
-from .rest_pose import armature_of
 
 _TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
 
@@ -57,7 +57,7 @@ class RigSnapshot:
     def __init__(self, rig: bpy.types.Object) -> None:
         self._rig = rig
         self._transform = _read_transform(rig)
-        self._bones = {bone.name: _read_transform(bone) for bone in rig.pose.bones}
+        self._bones = {bone.name: _read_transform(bone) for bone in pose_bones(rig)}
         self._pose_position = armature_of(rig).pose_position
         animation = rig.animation_data
         self._uses_nla = animation is None or animation.use_nla
@@ -89,7 +89,7 @@ class RigSnapshot:
             return
         self.hold_new_action()
         _write_transform(rig, self._transform)
-        for bone in rig.pose.bones:
+        for bone in pose_bones(rig):
             if bone.name in self._bones:
                 _write_transform(bone, self._bones[bone.name])
         if self._pose_position != "POSE":

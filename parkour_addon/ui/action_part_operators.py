@@ -1,0 +1,104 @@
+"""Edits the clips and the match windows of the selected action."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.types import Context, Operator
+
+from .active import active_action
+from .list_edits import direction_property, index_property, move_item
+from .polls import allowed, linked_problem
+from .results import Result
+
+
+class PartOperator(Operator):
+    bl_options = {"UNDO", "INTERNAL"}
+    parts = ""  # the name of the action's list
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        action = active_action(context)
+        return allowed(cls, linked_problem(action) if action else "Select an action first")
+
+    def list_in(self, context: Context) -> Any:
+        return getattr(active_action(context), self.parts)
+
+
+class AddPart(PartOperator):
+    def execute(self, context: Context) -> Result:
+        self.list_in(context).add()
+        return {"FINISHED"}
+
+
+class RemovePart(PartOperator):
+    if TYPE_CHECKING:
+        index: int
+    else:
+        index: index_property()
+
+    def execute(self, context: Context) -> Result:
+        parts = self.list_in(context)
+        if self.index >= len(parts):
+            self.report({"ERROR"}, f"The action has only {len(parts)} {self.parts}")
+            return {"CANCELLED"}
+        parts.remove(self.index)
+        return {"FINISHED"}
+
+
+class PARKOUR_OT_clip_add(AddPart):
+    """Add a clip, which plays after the others"""
+
+    bl_idname = "parkour.clip_add"
+    bl_label = "Add Clip"
+    parts = "clips"
+
+
+class PARKOUR_OT_clip_remove(RemovePart):
+    """Remove this clip from the action"""
+
+    bl_idname = "parkour.clip_remove"
+    bl_label = "Remove Clip"
+    parts = "clips"
+
+
+class PARKOUR_OT_clip_move(PartOperator):
+    """Play this clip earlier or later"""
+
+    bl_idname = "parkour.clip_move"
+    bl_label = "Move Clip"
+    parts = "clips"
+
+    if TYPE_CHECKING:
+        index: int
+        direction: str
+    else:
+        index: index_property()
+        direction: direction_property()
+
+    def execute(self, context: Context) -> Result:
+        place = move_item(self.list_in(context), self.index, self.direction)
+        return {"CANCELLED"} if place is None else {"FINISHED"}
+
+
+class PARKOUR_OT_window_add(AddPart):
+    """Add a span of the clip in which a hand or a foot is carried to a target"""
+
+    bl_idname = "parkour.window_add"
+    bl_label = "Add Match Window"
+    parts = "windows"
+
+
+class PARKOUR_OT_window_remove(RemovePart):
+    """Remove this match window from the action"""
+
+    bl_idname = "parkour.window_remove"
+    bl_label = "Remove Match Window"
+    parts = "windows"
+
+
+CLASSES = (
+    PARKOUR_OT_clip_add,
+    PARKOUR_OT_clip_remove,
+    PARKOUR_OT_clip_move,
+    PARKOUR_OT_window_add,
+    PARKOUR_OT_window_remove,
+)

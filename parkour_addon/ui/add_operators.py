@@ -1,0 +1,75 @@
+"""Add > Parkour: the character and the demo course."""
+
+import bpy
+from bpy.types import Context, Menu, Object, Operator
+
+from ..core.errors import ParkourError
+from ..scene.characters import add_character
+from ..scene.courses import add_course
+from ..scene.properties import scene_properties
+from .polls import allowed, linked_problem, mode_problem
+from .results import Result
+
+
+class AddOperator(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, mode_problem(context, "OBJECT") or linked_problem(context.scene))
+
+    def execute(self, context: Context) -> Result:
+        try:
+            self.add(context)
+        except ParkourError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def add(self, context: Context) -> None:
+        raise NotImplementedError
+
+
+class PARKOUR_OT_add_character(AddOperator):
+    """Add a mannequin at the 3D cursor, ready to play"""
+
+    bl_idname = "parkour.add_character"
+    bl_label = "Add Character"
+
+    def add(self, context: Context) -> None:
+        rig = add_character(location=context.scene.cursor.location)
+        scene_properties(context.scene).character = rig
+        _select_only(context, rig)
+
+
+class PARKOUR_OT_add_demo_course(AddOperator):
+    """Add a course of fences, boxes and walls that starts at the 3D cursor and runs along Y"""
+
+    bl_idname = "parkour.add_demo_course"
+    bl_label = "Add Demo Course"
+
+    def add(self, context: Context) -> None:
+        add_course("demo", location=context.scene.cursor.location)
+
+
+class PARKOUR_MT_add(Menu):
+    bl_label = "Parkour"
+
+    def draw(self, context: Context) -> None:
+        layout = self.layout
+        layout.operator("parkour.add_character", text="Character", icon="ARMATURE_DATA")
+        layout.operator("parkour.add_demo_course", text="Demo Course", icon="MOD_BUILD")
+
+
+def draw_add_menu_entry(menu: Menu, context: Context) -> None:
+    menu.layout.menu("PARKOUR_MT_add", icon="ARMATURE_DATA")
+
+
+def _select_only(context: Context, obj: Object) -> None:
+    bpy.ops.object.select_all(action="DESELECT")
+    if obj.name in context.view_layer.objects:
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
+
+
+CLASSES = (PARKOUR_OT_add_character, PARKOUR_OT_add_demo_course, PARKOUR_MT_add)

@@ -1,0 +1,1 @@
+"""Play: the keyboard and mouse drive the character in a 3D Viewport."""

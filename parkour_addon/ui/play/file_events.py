@@ -1,0 +1,36 @@
+"""Keeps Play safe from loading, undoing and saving, which a script or another window can start."""
+
+from bpy.app import handlers
+
+from .session import PlaySession
+
+
+def _end_play(*_: object) -> None:
+    """These events replace the data that the run points to."""
+    if PlaySession.current:
+        PlaySession.current.close()
+
+
+def _keep_play_out_of_the_file(*_: object) -> None:
+    if PlaySession.current:
+        PlaySession.current.step_aside()
+
+
+# They stay on between runs: a handler that removes itself makes Blender skip the next add-on's.
+_HANDLERS = (
+    (handlers.load_pre, _end_play),
+    (handlers.undo_pre, _end_play),
+    (handlers.redo_pre, _end_play),
+    (handlers.save_pre, _keep_play_out_of_the_file),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        event.append(handlers.persistent(handler))
+
+
+def unregister() -> None:
+    _end_play()
+    for event, handler in _HANDLERS:
+        event.remove(handler)

@@ -1,0 +1,121 @@
+"""Draws what the controller sees: its capsule, rays, targets and the height that it measured."""
+
+import math
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import gpu
+from bpy.types import Context
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+
+from ...core.character.insight import Insight
+from ...core.geometry import FORWARD, RIGHT, UP, right_of
+from .canvas import Canvas, Color
+from .display import BACKGROUND, TEXT
+
+
+class Pen(NamedTuple):
+    color: Color
+    width: float
+
+
+CAPSULE = Pen((0.35, 0.80, 1.0, 0.75), 1.2)
+RAY_MISS = Pen((0.85, 0.85, 0.85, 0.45), 1.0)
+RAY_HIT = Pen((1.0, 0.30, 0.22, 0.95), 1.5)
+HEIGHT = Pen((1.0, 0.86, 0.20, 1.0), 2.5)
+LEADER = HEIGHT._replace(width=1.0)
+TARGET = Pen((0.25, 1.0, 0.45, 1.0), 2.0)
+
+_MARK = 0.25  # the size of marks, as a share of the capsule's radius
+_SEGMENTS_PER_HALF_TURN = 12
+
+
+class Label(NamedTuple):
+    position: Vector
+    text: str
+
+
+class Sketch(NamedTuple):
+    """In Blender units. Each pen's points pair up into line segments."""
+
+    lines: dict[Pen, list[Vector]]
+    labels: list[Label]
+
+
+def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
+    mark = insight.radius * _MARK
+    lines = {
+        CAPSULE: _capsule(insight.position, insight.radius, insight.height),
+        RAY_MISS: [end for ray in insight.rays if not ray.hit for end in (ray.start, ray.end)],
+        RAY_HIT: [end for ray in insight.rays if ray.hit for end in (ray.start, ray.end)],
+        TARGET: [point for target in insight.targets for point in _ball(target, mark)],
+    }
+    labels = []
+    obstacle = insight.obstacle
+    if obstacle and math.isfinite(obstacle.height):
+        # A dimension line, set off to the side so that it is not drawn over the character.
+        side = right_of(-obstacle.normal) * insight.radius
+        base, edge = obstacle.base, obstacle.edge
+        lines[HEIGHT] = [base + side * 3, edge + side * 3]
+        lines[LEADER] = [base, base + side * 3.5, edge, edge + side * 3.5]
+        labels.append(Label(base.lerp(edge, 0.5) + side * 3, f"{obstacle.height:.2f} m"))
+    if insight.verdict:
+        labels.append(Label(insight.position + UP * insight.height * 1.25, str(insight.verdict)))
+    return Sketch(
+        {pen: [point / metres_per_unit for point in points] for pen, points in lines.items()},
+        [Label(label.position / metres_per_unit, label.text) for label in labels],
+    )
+
+
+def draw_lines(context: Context, sketch: Sketch) -> None:
+    """With no depth test: the rays start inside the body, and the body hides the obstacle."""
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    gpu.state.blend_set("ALPHA")
+    for pen, points in sketch.lines.items():
+        if points:
+            shader.uniform_float("lineWidth", pen.width * context.preferences.system.ui_scale)
+            shader.uniform_float("color", pen.color)
+            batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
+    gpu.state.blend_set("NONE")
+
+
+def draw_labels(context: Context, sketch: Sketch) -> None:
+    canvas = Canvas()
+    for label in sketch.labels:
+        pixel = location_3d_to_region_2d(context.region, context.region_data, label.position)
+        if pixel is not None:
+            width = canvas.width_of(label.text)
+            left, middle = pixel.x / canvas.scale - width / 2, pixel.y / canvas.scale
+            canvas.box(left - 6, middle, (width + 12, 20), BACKGROUND, radius=4)
+            canvas.text(label.text, left, middle, TEXT)
+
+
+def _capsule(feet: Vector, radius: float, height: float) -> list[Vector]:
+    low, high = feet + UP * radius, feet + UP * (height - radius)
+    points = []
+    for centre in (low, high):
+        points += _segments(_arc(centre, RIGHT * radius, FORWARD * radius, half_turns=2))
+    for across in (RIGHT * radius, FORWARD * radius):
+        outline = _arc(high, across, UP * radius) + _arc(low, -across, -UP * radius)
+        points += _segments([*outline, outline[0]])
+    return points
+
+
+def _ball(centre: Vector, radius: float) -> list[Vector]:
+    planes = pairwise((RIGHT, FORWARD, UP, RIGHT))
+    rings = (_arc(centre, start * radius, turn * radius, half_turns=2) for start, turn in planes)
+    return [point for ring in rings for point in _segments(ring)]
+
+
+def _arc(centre: Vector, start: Vector, towards: Vector, half_turns: int = 1) -> list[Vector]:
+    count = half_turns * _SEGMENTS_PER_HALF_TURN
+    angles = (index * math.pi / _SEGMENTS_PER_HALF_TURN for index in range(count + 1))
+    return [centre + start * math.cos(angle) + towards * math.sin(angle) for angle in angles]
+
+
+def _segments(path: Iterable[Vector]) -> list[Vector]:
+    return [point for segment in pairwise(path) for point in segment]

@@ -1,0 +1,24 @@
+"""What the display says about a run."""
+
+from dataclasses import dataclass
+
+from ...core.character.frame import Frame
+from ...core.geometry import flat
+
+
+@dataclass
+class Readout:
+    state: str = "GROUND"
+    title: str = "Ground"
+    speed: float = 0.0  # over the ground, in metres a second
+    message: str = ""  # the last refusal or notice, until an action starts
+
+    def follow(self, frame: Frame, metres_per_unit: float) -> None:
+        """Must see every frame, since a refusal lasts one step and most steps are never drawn."""
+        if frame.refusal:
+            self.message = str(frame.refusal)
+        elif frame.state == "ACTION":
+            self.message = ""
+        self.state = frame.state
+        self.title = frame.action or frame.state.title()
+        self.speed = flat(frame.velocity).length * metres_per_unit

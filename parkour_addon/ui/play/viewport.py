@@ -1,0 +1,77 @@
+"""A 3D Viewport, borrowed as the game's camera and given back as it was."""
+
+from copy import copy
+from typing import Any
+
+import bpy
+from bpy.types import Area, Context, SpaceView3D
+
+from ...core.character.frame import View
+
+# In the order of restoring: Blender works out which side view it is from the rotation.
+_VIEW = (
+    "view_location",
+    "view_rotation",
+    "view_distance",
+    "view_perspective",
+    "is_orthographic_side_view",
+)
+# A view that is locked to an object or to the 3D cursor ignores its own location.
+_SPACE_IN_PLAY = {"lock_object": None, "lock_cursor": False, "show_gizmo": False}
+# Editing aids that would be drawn over the character.
+_OVERLAY_IN_PLAY = {
+    "show_bones": False,
+    "show_cursor": False,
+    "show_object_origins": False,
+    "show_outline_selected": False,
+    "show_relationship_lines": False,
+    "show_text": False,
+}
+
+
+def find_viewport(context: Context) -> Area | None:
+    """The 3D Viewport that the user is in, else the window's largest."""
+    if context.area and context.area.type == "VIEW_3D":
+        return context.area
+    areas = context.window.screen.areas if context.window else ()
+    viewports = (area for area in areas if area.type == "VIEW_3D")
+    return max(viewports, key=lambda area: area.width * area.height, default=None)
+
+
+class BorrowedViewport:
+    """In quad view this takes the one free view, and the three side views look on."""
+
+    def __init__(self, space: SpaceView3D) -> None:
+        self.space = space
+        self._view = {name: copy(getattr(space.region_3d, name)) for name in _VIEW}
+        self._space_settings = {name: getattr(space, name) for name in _SPACE_IN_PLAY}
+        self._overlay_settings = {name: getattr(space.overlay, name) for name in _OVERLAY_IN_PLAY}
+
+    def area(self) -> Area | None:
+        """Looked up each time: touching a space whose area was closed would crash Blender."""
+        areas = (area for screen in bpy.data.screens for area in screen.areas)
+        return next((area for area in areas if self.space in area.spaces[:]), None)
+
+    def show(self, view: View) -> None:
+        _assign(self.space, _SPACE_IN_PLAY)
+        _assign(self.space.overlay, _OVERLAY_IN_PLAY)
+        values = (view.focus, view.rotation, view.distance, "PERSP", False)
+        _assign(self.space.region_3d, dict(zip(_VIEW, values, strict=True)))
+
+    def give_back(self) -> None:
+        """Puts the user's view back. A later `show` borrows it again."""
+        area = self.area()
+        if area is None:
+            return
+        _assign(self.space.region_3d, self._view)
+        _assign(self.space.overlay, self._overlay_settings)
+        if self._space_settings["lock_object"] not in bpy.data.objects[:]:
+            self._space_settings["lock_object"] = None
+        _assign(self.space, self._space_settings)
+        area.tag_redraw()
+
+
+def _assign(owner: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if getattr(owner, name) != value:  # Each assignment makes Blender redraw.
+            setattr(owner, name, value)

@@ -1,0 +1,49 @@
+"""What Play adds to a window: the display, the overlay, the status bar and a hidden cursor."""
+
+from collections.abc import Callable
+
+import bpy
+from bpy.types import Context, Event, SpaceView3D, Window
+
+from .bindings import all_hints, exit_hints
+from .display import draw_display
+from .overlay import draw_labels, draw_lines
+from .session import PlaySession
+
+
+def take_over_window(context: Context, event: Event, session: PlaySession) -> None:
+    """Lasts until the session closes."""
+    window = context.window
+    for stage, draw in (("POST_VIEW", _draw_in_scene), ("POST_PIXEL", _draw_on_screen)):
+        _add_drawing(session, stage, draw)
+    session.on_close(_give_back, window, (event.mouse_x, event.mouse_y))
+    window.cursor_modal_set("NONE")
+    hints = (f"{hint.keys}: {hint.label}" for hint in all_hints(session.bindings))
+    window.workspace.status_text_set("   |   ".join(hints))
+
+
+def _give_back(window: Window, cursor: tuple[int, int]) -> None:
+    if window in bpy.context.window_manager.windows[:]:
+        window.cursor_modal_restore()
+        window.cursor_warp(*cursor)
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(None)
+
+
+def _add_drawing(session: PlaySession, stage: str, draw: Callable[[PlaySession], None]) -> None:
+    handle = SpaceView3D.draw_handler_add(draw, (session,), "WINDOW", stage)
+    session.on_close(SpaceView3D.draw_handler_remove, handle, "WINDOW")
+
+
+def _draw_in_scene(session: PlaySession) -> None:
+    if session.sketch and bpy.context.space_data == session.viewport.space:
+        draw_lines(bpy.context, session.sketch)
+
+
+def _draw_on_screen(session: PlaySession) -> None:
+    context = bpy.context
+    space = context.space_data
+    if space == session.viewport.space and context.region_data == space.region_3d:
+        if session.sketch:
+            draw_labels(context, session.sketch)
+        draw_display(context, session.readout, exit_hints(session.bindings))

@@ -1,0 +1,56 @@
+"""The character's settings: the main ones, then a closed sub-panel for each group."""
+
+from bpy.types import Context, Panel, UILayout
+
+from ...core.character.settings import ABOUT
+from ...scene.properties import ObjectProperties, scene_properties
+from ..active import character_of
+from .base import CharacterPanel
+
+_MAIN_SETTINGS = ("size", "run_speed")
+
+
+class PARKOUR_PT_character(CharacterPanel):
+    bl_label = "Character"
+
+    def draw(self, context: Context) -> None:
+        layout, character = self.layout, character_of(context)
+        scene = scene_properties(context.scene)
+        if scene.character == character.id_data:
+            layout.prop(scene, "character", text="", icon="ARMATURE_DATA")
+        else:  # The active character stands in for the scene's.
+            layout.label(text=character.id_data.name, icon="ARMATURE_DATA")
+        _draw_settings(layout, character, list(_MAIN_SETTINGS))
+
+
+def _draw_settings(
+    layout: UILayout, character: ObjectProperties, names: list[str], group: str = ""
+) -> None:
+    column = layout.column(align=True)
+    for name in names:
+        # Under "Camera", "Camera Distance" is "Distance", which fits a narrow sidebar.
+        label = character.bl_rna.properties[name].name
+        column.prop(character, name, text=label.removeprefix(f"{group} "))
+
+
+def _group_panel(group: str) -> type[Panel]:
+    names = [
+        name for name, about in ABOUT.items() if about.group == group and name not in _MAIN_SETTINGS
+    ]
+
+    def draw(panel: Panel, context: Context) -> None:
+        _draw_settings(panel.layout, character_of(context), names, group)
+
+    members = {
+        "bl_label": group,
+        "bl_parent_id": PARKOUR_PT_character.__name__,
+        "bl_options": {"DEFAULT_CLOSED"},
+        "draw": draw,
+    }
+    return type(
+        f"PARKOUR_PT_settings_{group.lower().replace(' ', '_')}", (CharacterPanel,), members
+    )
+
+
+_GROUPS = dict.fromkeys(about.group for about in ABOUT.values())
+CLASSES = (PARKOUR_PT_character, *map(_group_panel, _GROUPS))

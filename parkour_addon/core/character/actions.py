@@ -42,6 +42,11 @@ class Band(NamedTuple):
         # Meshes are single precision, so a box built at a band's end measures a hair off it.
         return self.low - 1e-3 <= value <= self.high + 1e-3
 
+    def __str__(self) -> str:
+        if math.isinf(self.high):
+            return f"{self.low:.2f} or more"
+        return f"{self.low:.2f} to {self.high:.2f}" if self.low else f"up to {self.high:.2f}"
+
 
 class Window(NamedTuple):
     """Between two times the body is carried so that one limb arrives on its target."""

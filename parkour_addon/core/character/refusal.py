@@ -5,18 +5,20 @@ from typing import Self
 
 
 class Rule(StrEnum):
+    """In the order in which they are checked."""
+
     NO_OBSTACLE = "no_obstacle"
     NO_ACTION = "no_action"
     NO_CLIMB = "no_climb"
     ANGLE = "angle"
     SLOPE = "slope"
-    WIDTH = "width"
     HEIGHT = "height"
     TAG = "tag"
     DEPTH = "depth"
     CLIP = "clip"
-    ROOM_ON_TOP = "room_on_top"
+    WIDTH = "width"
     ROOM_BEYOND = "room_beyond"
+    ROOM_ON_TOP = "room_on_top"
     HEADROOM = "headroom"
     PATH = "path"
 

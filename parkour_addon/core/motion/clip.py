@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mathutils import Quaternion
 
-from ..geometry import clamp, lerp
+from ..geometry import clamp, ease, lerp, progress
 from .humanoid import LIMBS, Limb, other_side
 from .pose import Pose
 
@@ -42,6 +42,12 @@ class Clip:
     leg_length: float  # of the skeleton that the hips' path fits
     plants: tuple[Plant, ...] = ()
     stride: float = 0.0  # a loop plays in place; this is the ground that one cycle covers
+
+    @property
+    def final_step(self) -> Plant | None:
+        """The plant of the foot that the clip ends on."""
+        steps = (p for p in self.plants if p.limb.is_leg and p.end >= self.duration * 0.7)
+        return max(steps, key=lambda plant: plant.end, default=None)
 
     def sample(self, time: float) -> Pose:
         last = len(self.poses) - 1
@@ -89,20 +95,30 @@ def joined(clips: Sequence[Clip]) -> Clip:
 
 
 def _followed_by(first: Clip, second: Clip) -> Clip:
-    seam = first.poses[-1]
-    shift = seam.hips - second.poses[0].hips
+    seam, opening = first.poses[-1], second.poses[0]
+    shift = seam.hips - opening.hips
+    pairs = zip(seam.rotations, opening.rotations, strict=True)
+    gaps = [ending @ beginning.conjugated() for ending, beginning in pairs]
     duration = first.duration + second.duration
 
     def pose_at(time: float) -> Pose:
         if time <= first.duration:
             return first.sample(time)
-        pose = second.sample(time - first.duration).placed(shift, Quaternion())
-        return seam.mixed(pose, (time - first.duration) / _JOIN_SECONDS)._replace(hips=pose.hips)
+        pose = second.sample(time - first.duration)
+        closed = ease(progress(time - first.duration, 0.0, _JOIN_SECONDS))
+        rotations = tuple(
+            gap.slerp(Quaternion(), closed) @ rotation
+            for gap, rotation in zip(gaps, pose.rotations, strict=True)
+        )
+        return Pose(pose.hips + shift, rotations, pose.curls)
 
-    later = tuple(
-        plant._replace(start=plant.start + first.duration, end=plant.end + first.duration)
-        for plant in second.plants
-    )
+    held = {p.limb.name: p for p in first.plants if p.end >= first.duration - 1e-6}
+    plants = list(first.plants)
+    for plant in second.plants:
+        start = plant.start + first.duration
+        if plant.start <= 1e-6 and (earlier := held.get(plant.limb.name)):
+            plants.remove(earlier)  # one hold, across the seam
+            start = earlier.start
+        plants.append(plant._replace(start=start, end=plant.end + first.duration))
     poses = tuple(pose_at(time) for time in sample_times(duration))
-    name = f"{first.name} + {second.name}"
-    return Clip(name, poses, duration, first.leg_length, first.plants + later)
+    return Clip(f"{first.name} + {second.name}", poses, duration, first.leg_length, tuple(plants))

@@ -27,7 +27,9 @@ def _sound_triangles(mesh: ColliderMesh) -> NDArray[np.int32]:
     first, second, third = (mesh.vertices[mesh.triangles[:, corner]] for corner in range(3))
     with np.errstate(invalid="ignore", over="ignore"):
         areas = np.linalg.norm(np.cross(second - first, third - first), axis=1)
-        sound: NDArray[np.int32] = mesh.triangles[np.isfinite(areas) & (areas > _SMALLEST_DOUBLE_AREA)]
+        sound: NDArray[np.int32] = mesh.triangles[
+            np.isfinite(areas) & (areas > _SMALLEST_DOUBLE_AREA)
+        ]
     return sound
 
 
@@ -85,7 +87,9 @@ class _MovingTree:
         self._turn = displacement.to_quaternion()
 
     def _moved(self, touch: Touch) -> Touch:
-        return Touch(self.displacement @ touch.point, self._turn @ touch.face_normal, touch.collider)
+        return Touch(
+            self.displacement @ touch.point, self._turn @ touch.face_normal, touch.collider
+        )
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         hit = self.tree.ray(self._back @ origin, self._turn.conjugated() @ direction, distance)
@@ -136,5 +140,7 @@ class CachedWorld:
     def nearest(self, centre: Vector, radius: float) -> Touch | None:
         touch = self._still.nearest(centre, radius)
         for moving in self._moving.values():
-            touch = moving.nearest(centre, (touch.point - centre).length if touch else radius) or touch
+            touch = (
+                moving.nearest(centre, (touch.point - centre).length if touch else radius) or touch
+            )
         return touch

@@ -1,0 +1,57 @@
+"""A compiled character, and the same character placed in a level."""
+
+from dataclasses import dataclass
+
+from ..motion.clip import Clip
+from ..motion.locomotion import Gaits
+from ..motion.skeleton import Skeleton
+from ..motion.track import Track
+from ..world.capsule import Capsule
+from ..world.edges import EdgeFinder
+from ..world.protocol import World
+from ..world.scanner import Scanner
+from .actions import Action, Mirror, Trigger
+from .settings import Settings
+
+_HIGHEST_OVERHANG = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    settings: Settings  # already multiplied by the character's size
+    skeleton: Skeleton
+    actions: tuple[Action, ...]  # the first that fits wins
+    gaits: Gaits
+
+    def triggered_by(self, trigger: Trigger) -> list[Action]:
+        return [action for action in self.actions if action.trigger is trigger]
+
+
+class Body:
+    """All that a step reads and never changes: the character, and its senses in one level."""
+
+    def __init__(self, character: Character, world: World) -> None:
+        self.character, self.world = character, world
+        self.settings = settings = character.settings
+        self.capsule = Capsule(
+            world.trees,
+            settings.capsule_height,
+            settings.capsule_radius + settings.capsule_skin,
+            settings.step_height,
+            settings.slope_limit,
+        )
+        highest = max((a.height.high for a in character.triggered_by(Trigger.OBSTACLE)), default=0)
+        overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
+        self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
+        self.edges = EdgeFinder(
+            self.capsule, settings.edge_reach, settings.edge_ray_spacing, settings.edge_drop
+        )
+        self._tracks: dict[tuple[Clip, bool], Track] = {}
+        for action in character.actions:
+            for _, clip in action.variants:
+                self._tracks[clip, False] = Track(clip, character.skeleton)
+                if action.mirror is not Mirror.NEVER:
+                    self._tracks[clip, True] = Track(clip.mirrored(), character.skeleton)
+
+    def track(self, clip: Clip, mirrored: bool) -> Track:
+        return self._tracks[clip, mirrored]

@@ -1,0 +1,120 @@
+"""Chooses the spots on the real level where a move's hands and feet are planted."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mathutils import Quaternion, Vector
+
+from ..geometry import DOWN, UP, at_height, clamp, lerp, yaw_rotation
+from ..motion import humanoid
+from ..motion.clip import Plant, Surface
+from ..motion.humanoid import Limb
+from ..motion.matching import Goal, Path
+from ..motion.pins import Pin
+from ..motion.stage import Plane, Stage
+from ..motion.track import Track
+from ..world.capsule import Capsule
+from .plan import Placement
+
+_GOAL_SLACK_SECONDS = 0.12  # a plant this near to a window's end is that window's
+_SETTLE_SECONDS = 0.08  # a limb that is planted on entry takes this long to get there
+_SURFACE_SLACK = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Pinner:
+    capsule: Capsule
+    placement: Placement
+    stage: Stage
+    track: Track
+    path: Path
+
+    def pins(self, goals: Sequence[Goal], haste: float) -> tuple[Pin, ...]:
+        """`haste` is the entry speed as a share of the run speed."""
+        track, path = self.track, self.path
+        plants = list(track.clip.plants)
+        pins = []
+        for goal, target in zip(goals, path.targets, strict=True):
+            plant = self._plant_of(goal, plants)
+            if plant:
+                plants.remove(plant)
+            elif goal.weights.z < 1.0:
+                continue
+            end = max(goal.end, track.index(plant.end) if plant else 0)
+            point, tilt = self._on_ground(target, goal.surface)
+            pins.append(self._pin(goal.limb, goal.end, end, point + UP * goal.point.z, tilt))
+        settled = path.first + track.index(_SETTLE_SECONDS)
+        for plant in plants:
+            start, end = max(track.index(plant.start), settled), track.index(plant.end)
+            if end <= start:
+                continue
+            # A runner's foot comes down ahead of the body; a standing foot is already down.
+            middle = (start + end) / 2
+            sample = round(lerp(path.first, middle, haste) if start == settled else middle)
+            if spot := self._spot(plant, self._unpinned(plant.limb, sample)):
+                pins.append(self._pin(plant.limb, start, end, *spot))
+        return tuple(pin for pin in pins if pin)
+
+    def _plant_of(self, goal: Goal, plants: Sequence[Plant]) -> Plant | None:
+        time = self.track.times[goal.end]
+        near = (p for p in plants if p.start - _GOAL_SLACK_SECONDS <= time <= p.end)
+        return next((plant for plant in near if plant.limb.name == goal.limb.name), None)
+
+    def _carried(self, point: Vector, sample: int) -> Vector:
+        """Where the path takes a point of the clip."""
+        moment = self.path.moment_of(sample)
+        return moment.hips + yaw_rotation(moment.yaw) @ (point - self.track.hips[sample])
+
+    def _unpinned(self, limb: Limb, sample: int) -> Vector:
+        return self._carried(self.track.contacts[limb.name][sample], sample)
+
+    def _spot(self, plant: Plant, point: Vector) -> tuple[Vector, Quaternion] | None:
+        stage, size = self.stage, self.track.skeleton.size
+        if plant.surface is Surface.WALL:
+            return self._on_wall(point)
+        if plant.surface is Surface.FLOOR:
+            point.y -= max(0.0, humanoid.TOE_LENGTH * size - stage.front.distance(point))
+            return self._on_ground(point, stage.floor)
+        if plant.surface is Surface.LANDING and math.isfinite(stage.depth):
+            point.y = max(point.y, stage.depth + 0.2 * size)
+            return self._on_ground(point, stage.landing)
+        margin = min(0.03 * size, stage.depth / 2)
+        point.y = clamp(point.y, margin, stage.depth - margin)
+        return self._on_ground(point, stage.top)
+
+    def _on_ground(self, point: Vector, plane: Plane) -> tuple[Vector, Quaternion]:
+        slack = _SURFACE_SLACK * self.track.skeleton.size
+        point, normal = at_height(point, plane.height_at(point)), plane.normal
+        hit = self.capsule.world.ray(self.placement.to_world(point) + UP * slack, DOWN, slack * 2)
+        if hit and self.capsule.can_stand_on(hit.normal):
+            point = self.placement.to_stage(hit.point)
+            normal = self.placement.direction_to_stage(hit.normal)
+        return point, UP.rotation_difference(normal)
+
+    def _on_wall(self, point: Vector) -> tuple[Vector, Quaternion] | None:
+        slack = _SURFACE_SLACK * self.track.skeleton.size
+        if self.stage.floor.distance(point) < slack:
+            return None
+        outside = point + self.stage.front.normal * (slack - self.stage.front.distance(point))
+        inward = yaw_rotation(self.placement.yaw) @ -self.stage.front.normal
+        hit = self.capsule.world.ray(self.placement.to_world(outside), inward, slack * 2)
+        return hit and (self.placement.to_stage(hit.point), Quaternion())
+
+    def _pin(self, limb: Limb, start: int, end: int, point: Vector, tilt: Quaternion) -> Pin | None:
+        """The pin, cut to the first stretch in which the limb can reach its spot."""
+        reachable = [self._reaches(limb, sample, point, tilt) for sample in range(start, end + 1)]
+        if not any(reachable):
+            return None
+        skipped = reachable.index(True)
+        start, end = start + skipped, start + [*reachable, False].index(False, skipped) - 1
+        arrival, departure = (point - self._unpinned(limb, sample) for sample in (start, end))
+        times = self.path.time_of(start), self.path.time_of(end)
+        return Pin(limb, *times, point, tilt, arrival, departure)
+
+    def _reaches(self, limb: Limb, sample: int, point: Vector, tilt: Quaternion) -> bool:
+        skeleton, figure = self.track.skeleton, self.track.figures[sample]
+        turn = tilt @ yaw_rotation(self.path.moment_of(sample).yaw) @ figure.rotations[limb.end]
+        end = point - turn @ skeleton.contact_offset(limb)
+        distance = (end - self._carried(figure.positions[limb.upper], sample)).length
+        return 0.24 <= distance / skeleton.limb_length(limb) <= 1.002

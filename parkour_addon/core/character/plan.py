@@ -1,0 +1,66 @@
+"""A move that has been fitted to the level, ready to play."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Matrix, Vector
+
+from ..geometry import FORWARD, yaw_of, yaw_rotation
+from ..motion.clip import Clip
+from ..motion.matching import Path
+from ..motion.pins import Pin
+from ..motion.stage import Stage
+from ..world.protocol import Collider, World
+from .actions import Action
+
+
+class Placement(NamedTuple):
+    """Where a stage's frame lies in the world."""
+
+    origin: Vector
+    yaw: float
+
+    def to_world(self, point: Vector) -> Vector:
+        return self.origin + yaw_rotation(self.yaw) @ point
+
+    def to_stage(self, point: Vector) -> Vector:
+        return self.direction_to_stage(point - self.origin)
+
+    def direction_to_stage(self, direction: Vector) -> Vector:
+        return yaw_rotation(-self.yaw) @ direction
+
+    def moved(self, matrix: Matrix | None) -> "Placement":
+        if matrix is None:
+            return self
+        forward = matrix.to_quaternion() @ yaw_rotation(self.yaw) @ FORWARD
+        return Placement(matrix @ self.origin, yaw_of(forward))
+
+
+class Anchor(NamedTuple):
+    """A placement kept in a collider's space, so that targets move when the collider does."""
+
+    collider: Collider
+    resting: Placement
+
+    def placement(self, world: World) -> Placement:
+        return self.resting.moved(world.displacement(self.collider))
+
+
+def anchored(world: World, collider: Collider, placement: Placement) -> Anchor:
+    displacement = world.displacement(collider)
+    back = None if displacement is None else displacement.inverted_safe()
+    return Anchor(collider, placement.moved(back))
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Points are in the stage's frame."""
+
+    action: Action
+    clip: Clip  # mirrored, if the move is
+    anchor: Anchor
+    stage: Stage
+    path: Path
+    pins: tuple[Pin, ...]
+    blend_time: float
+    exit_velocity: Vector

@@ -1,0 +1,64 @@
+"""The one deterministic step that Play, baking and tests all call."""
+
+from mathutils import Vector
+
+from ..geometry import heading
+from ..world.protocol import World
+from .camera import OrbitCamera
+from .character import Body, Character
+from .controller import Controller
+from .frame import Contact, Frame
+from .inputs import Inputs
+from .insight import Insight, look_around
+from .poser import Poser
+from .state import RESPAWN, Acting
+
+
+class Runner:
+    def __init__(
+        self, character: Character, world: World, position: Vector, facing: Vector
+    ) -> None:
+        self._body = Body(character, world)
+        self._controller = Controller(self._body, position, facing)
+        self.notices = tuple(self._controller.notices)
+        self.state = self._controller.start
+        self._cut()
+        self.frame = self._shown()
+
+    def step(self, inputs: Inputs) -> Frame:
+        self.state = self._controller.advance(self.state, inputs)
+        if RESPAWN in self.state.events:
+            self._cut()
+        self.frame = self._shown()
+        return self.frame
+
+    def insight(self) -> Insight:
+        return look_around(self._body, self.state)
+
+    def _cut(self) -> None:
+        """Forgets all smoothing, as after a teleport."""
+        self._poser = Poser(self._body, self.state)
+        self._camera = OrbitCamera(self._body, self.state)
+
+    def _shown(self) -> Frame:
+        state = self.state
+        return Frame(
+            state=state.name,
+            action=state.action,
+            position=state.position.copy(),
+            facing=heading(state.yaw).to_2d(),
+            velocity=state.velocity.copy(),
+            contacts=self._contacts(),
+            events=state.events,
+            refusal=state.refusal,
+            view=self._camera.follow(state),
+            pose=self._poser.pose(state),
+        )
+
+    def _contacts(self) -> tuple[Contact, ...]:
+        mode = self.state.mode
+        if not isinstance(mode, Acting):
+            return ()
+        placement = mode.plan.anchor.placement(self._body.world)
+        held = (pin for pin in mode.plan.pins if pin.holds(mode.time))
+        return tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held)

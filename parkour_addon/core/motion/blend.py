@@ -1,0 +1,52 @@
+"""Inertialized transitions: the old pose coasts to rest while the gap to the new one closes."""
+
+import math
+
+from mathutils import Quaternion, Vector
+
+from ..geometry import ease
+from .humanoid import LIMBS
+from .pose import Pose
+
+_COAST_SECONDS = 0.04
+_HINGES = {limb.lower: limb.bend.cross(limb.along) for limb in LIMBS.values()}
+
+
+class Transition:
+    def __init__(self, before: Pose, last: Pose, step: float, duration: float) -> None:
+        """`before` and `last` are the two latest poses shown, `step` seconds apart."""
+        self._last, self._duration = last, duration
+        self._elapsed = 0.0
+        steps = _COAST_SECONDS / step
+        self._drift = (last.hips - before.hips) * steps
+        self._spins = [
+            _rotation_vector(earlier.conjugated() @ later) * steps
+            for earlier, later in zip(before.rotations, last.rotations, strict=True)
+        ]
+        for joint, hinge in _HINGES.items():
+            # Coasting must not take a knee or an elbow past straight.
+            bend = max(0.0, _rotation_vector(last.rotations[joint]).dot(hinge))
+            opening = -self._spins[joint].dot(hinge)
+            if opening > bend:
+                self._spins[joint] *= bend / opening
+
+    @property
+    def done(self) -> bool:
+        return self._elapsed >= self._duration - 1e-9
+
+    def advance(self, step: float, target: Pose) -> Pose:
+        self._elapsed += step
+        if self.done:
+            return target
+        coasted = 1.0 - math.exp(-self._elapsed / _COAST_SECONDS)
+        pairs = zip(self._last.rotations, self._spins, strict=True)
+        old = Pose(
+            self._last.hips + self._drift * coasted,
+            tuple([rotation @ Quaternion(spin * coasted) for rotation, spin in pairs]),
+            self._last.curls,
+        )
+        return old.mixed(target, ease(self._elapsed / self._duration))
+
+
+def _rotation_vector(rotation: Quaternion) -> Vector:
+    return (-rotation if rotation.w < 0.0 else rotation).to_exponential_map()

@@ -1,0 +1,21 @@
+"""The moves that ship with the add-on."""
+
+from functools import cache
+
+from ..errors import ParkourError
+from ..preset_files import preset_names, read_preset
+from .clip import Clip
+from .key_poses import compile_key_poses
+
+
+def built_in_names() -> list[str]:
+    return preset_names("moves")
+
+
+@cache
+def built_in_clip(name: str) -> Clip:
+    """The move on the reference skeleton."""
+    if name not in built_in_names():
+        known = ", ".join(built_in_names())
+        raise ParkourError(f"There is no built-in move called '{name}'. Choose one of: {known}.")
+    return compile_key_poses(name, read_preset("moves", name))

@@ -1,0 +1,77 @@
+"""Two-bone IK. All vectors are in the figure's space."""
+
+import math
+
+from mathutils import Quaternion, Vector
+
+from ..geometry import angle_between, clamp
+from .humanoid import Limb
+from .pose import Figure
+
+STRAIGHTEST = math.radians(2.0)
+DEEPEST_BEND = math.radians(153.0)
+
+
+def span(figure: Figure, limb: Limb, bend: float) -> float:
+    """The distance from a limb's root to its end when it is bent by `bend`."""
+    upper, lower = figure.skeleton.bone_lengths(limb)
+    return math.sqrt(upper * upper + lower * lower + 2 * upper * lower * math.cos(bend))
+
+
+def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
+    """Brings the wrist or ankle to `target`, and says whether it got there.
+
+    The knee or elbow keeps pointing the way it did, and the hand or foot keeps its rotation.
+    """
+    root, middle, end = figure.positions[limb.upper : limb.end + 1]
+    upper, lower = figure.skeleton.bone_lengths(limb)
+    wanted = target - root
+    cosine = (wanted.length_squared - upper * upper - lower * lower) / (2 * upper * lower)
+    exact = math.acos(clamp(cosine, -1.0, 1.0))
+    bend = clamp(exact, STRAIGHTEST, DEEPEST_BEND)
+
+    hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
+    crease = (middle - root).cross(end - middle)
+    current = angle_between(middle - root, end - middle)
+    if crease.dot(hinge) < 0.0:
+        current = -current
+    elif current > math.radians(10.0):
+        hinge = crease  # captured joints do not bend exactly about the T-pose's axis
+    flex = Quaternion(hinge, bend - current)
+    swing = (middle - root + flex @ (end - middle)).rotation_difference(wanted)
+
+    figure.rotations[limb.upper] = swing @ figure.rotations[limb.upper]
+    figure.rotations[limb.lower] = swing @ flex @ figure.rotations[limb.lower]
+    _lay_out(figure, limb)
+    return (figure.positions[limb.end] - target).length < (upper + lower) * 1e-3
+
+
+def swivel(figure: Figure, limb: Limb, angle: float) -> None:
+    """Swings the knee or elbow about the line between the limb's ends."""
+    turn = Quaternion(figure.positions[limb.end] - figure.positions[limb.upper], angle)
+    for joint in (limb.upper, limb.lower):
+        figure.rotations[joint] = turn @ figure.rotations[joint]
+    _lay_out(figure, limb)
+
+
+def point_bend(figure: Figure, limb: Limb, direction: Vector) -> None:
+    """Swivels a limb until its knee or elbow points as near to `direction` as it can."""
+    axis = (figure.positions[limb.end] - figure.positions[limb.upper]).normalized()
+    hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
+    current = axis.cross(hinge)
+    swivel(figure, limb, math.atan2(current.cross(direction).dot(axis), current.dot(direction)))
+
+
+def turn_end(figure: Figure, limb: Limb, rotation: Quaternion) -> None:
+    """Sets the rotation of a hand, or of a foot with its toes."""
+    if limb.is_leg:
+        toes = figure.rotations[limb.end].conjugated() @ figure.rotations[limb.end + 1]
+        figure.rotations[limb.end + 1] = rotation @ toes
+    figure.rotations[limb.end] = rotation
+    _lay_out(figure, limb)
+
+
+def _lay_out(figure: Figure, limb: Limb) -> None:
+    positions, offsets = figure.positions, figure.skeleton.offsets
+    for joint in range(limb.lower, limb.end + (2 if limb.is_leg else 1)):
+        positions[joint] = positions[joint - 1] + figure.rotations[joint - 1] @ offsets[joint]

@@ -1,0 +1,118 @@
+"""Holds planted hands and feet on their spots, and keeps the other limbs out of the stage."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mathutils import Quaternion, Vector
+
+from ..geometry import DOWN, FORWARD, ZERO, ease, progress
+from . import humanoid, ik
+from .humanoid import LIMBS, Limb
+from .pose import Figure
+from .stage import Stage
+
+FADE_SECONDS = 0.12
+_KNEE_RADIUS = 0.05
+_ELBOW_RADIUS = 0.04
+_SWIVEL_STEP = math.radians(3.0)
+_SWIVEL_RATE = math.radians(600.0)
+_WIDEST_SWIVEL = math.radians(75.0)
+
+
+class Pin(NamedTuple):
+    limb: Limb
+    start: float  # seconds since the move began
+    end: float
+    point: Vector
+    tilt: Quaternion  # from the surface that the clip was made on to the real one
+    # From where the clip has the limb to the point, on arriving and on leaving.
+    arrival: Vector = ZERO
+    departure: Vector = ZERO
+
+    def holds(self, time: float) -> bool:
+        return self.start - 1e-6 <= time <= self.end + 1e-6
+
+    def weight(self, time: float) -> float:
+        if time < self.start:
+            return ease(progress(time, max(0.0, self.start - FADE_SECONDS), self.start))
+        return ease(progress(time, self.end + FADE_SECONDS * 1.5, self.end))
+
+
+class LimbSolver:
+    """Lives for one move, because a knee that gave way has to swing back gradually."""
+
+    def __init__(self, stage: Stage, pins: Sequence[Pin]) -> None:
+        self._stage = stage
+        self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
+        self._swivels = dict.fromkeys(LIMBS, 0.0)
+
+    def solve(self, figure: Figure, time: float, step: float) -> None:
+        """`figure` is in the stage's frame."""
+        for limb in LIMBS.values():
+            held = self._pin(figure, limb, time)
+            if not held:
+                self._clear_end(figure, limb)
+            self._clear_bend(figure, limb, step)
+
+    def _pin(self, figure: Figure, limb: Limb, time: float) -> bool:
+        pins = self._pins[limb.name]
+        held = next((pin for pin in pins if pin.holds(time)), None)
+        point = figure.contact_point(limb)
+        rotation = figure.rotations[limb.end]
+        near = [held] if held else [pin for pin in pins if pin.weight(time) > 0.0]
+        for pin in near:
+            weight = pin.weight(time)
+            point = point + (pin.arrival if time < pin.start else pin.departure) * weight
+            rotation = Quaternion().slerp(pin.tilt, weight) @ rotation
+        if near:
+            ik.turn_end(figure, limb, rotation)
+            offset = rotation @ figure.skeleton.contact_offset(limb)
+            ik.reach(figure, limb, (held.point if held else point) - offset)
+        return held is not None
+
+    def _clear_end(self, figure: Figure, limb: Limb) -> None:
+        push = ZERO
+        for point, radius in _flesh(figure, limb):
+            push = push + self._stage.escape(point + push, radius)
+        if push.length_squared > 1e-10:
+            ik.reach(figure, limb, figure.positions[limb.end] + push)
+
+    def _clear_bend(self, figure: Figure, limb: Limb, step: float) -> None:
+        """Swings a knee or an elbow outwards, by the least that takes it out of the stage."""
+        radius = (_KNEE_RADIUS if limb.is_leg else _ELBOW_RADIUS) * figure.skeleton.size
+        root, middle, end = figure.positions[limb.upper : limb.end + 1]
+
+        def depth(angle: float) -> float:
+            bend = root + Quaternion(end - root, angle) @ (middle - root)
+            points = (bend, bend.lerp(end, 0.35), bend.lerp(root, 0.35))
+            return max(self._stage.escape(point, radius).length for point in points)
+
+        previous = self._swivels[limb.name]
+        most = _SWIVEL_RATE * step
+        angle = math.copysign(max(0.0, abs(previous) - most * 0.6), previous)
+        if depth(angle) > 1e-4:
+            count = round(most * 1.5 / _SWIVEL_STEP)
+            options = [previous + index * _SWIVEL_STEP for index in range(-count, count + 1)]
+            outward = -limb.sign if limb.is_leg else limb.sign
+            angle = min(
+                (option for option in options if abs(option) <= _WIDEST_SWIVEL),
+                key=lambda option: depth(option) + radius * 0.2 * abs(option - outward * 0.05),
+            )
+        self._swivels[limb.name] = angle
+        if angle:
+            ik.swivel(figure, limb, angle)
+
+
+def _flesh(figure: Figure, limb: Limb) -> list[tuple[Vector, float]]:
+    """Spheres that stand for a hand or a foot."""
+    size = figure.skeleton.size
+    joint, rotation = figure.positions[limb.end], figure.rotations[limb.end]
+    if not limb.is_leg:
+        tip = joint + rotation @ (limb.along * (humanoid.FINGERTIPS_FROM_WRIST * 0.9 * size))
+        return [(point, 0.015 * size) for point in (joint, joint.lerp(tip, 0.5), tip)]
+    sole = figure.skeleton.contact_offset(limb)
+    heel = joint + rotation @ (DOWN * -sole.z - FORWARD * (humanoid.HEEL_FROM_ANKLE * size))
+    ball = joint + rotation @ sole
+    tip = ball + figure.rotations[limb.end + 1] @ (FORWARD * (humanoid.TOE_LENGTH * size))
+    return [(heel, 0.0), (ball, 0.0), (tip, 0.0), (joint, 0.04 * size)]

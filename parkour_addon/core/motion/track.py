@@ -1,0 +1,57 @@
+"""Where a clip takes the body, worked out once so that planning a move needs no poses."""
+
+from itertools import accumulate
+
+from mathutils import Vector
+
+from ..geometry import clamp
+from .clip import Clip, sample_times
+from .humanoid import FEET, HEAD, HIPS, LIMBS, UPPER_CHEST, Limb
+from .pose import Figure
+from .skeleton import Skeleton
+
+
+class Track:
+    """Lists run parallel to `times`, in the clip's own space."""
+
+    def __init__(self, clip: Clip, skeleton: Skeleton) -> None:
+        self.clip, self.skeleton = clip, skeleton
+        self.times = sample_times(clip.duration)
+        self.figures = [Figure(skeleton, clip.sample(time)) for time in self.times]
+        self.hips = [figure.positions[HIPS] for figure in self.figures]
+        self.contacts = {
+            limb.name: [figure.contact_point(limb) for figure in self.figures]
+            for limb in LIMBS.values()
+        }
+        # The hips may rock back in a crouch; the root only ever advances.
+        self.advance = list(accumulate((hips.y for hips in self.hips), max))
+        soles = zip(*(self.contacts[foot.name] for foot in FEET), strict=True)
+        self.lowest = [min(left.z, right.z) for left, right in soles]
+
+    @property
+    def last(self) -> int:
+        return len(self.times) - 1
+
+    def index(self, time: float) -> int:
+        return round(clamp(time / self.clip.duration, 0.0, 1.0) * self.last)
+
+    def contact_from_hips(self, limb: Limb, index: int) -> Vector:
+        return self.contacts[limb.name][index] - self.hips[index]
+
+    def trunk_from_hips(self, index: int) -> list[Vector]:
+        """The centres of the pelvis, the chest and the skull."""
+        figure = self.figures[index]
+        skull = figure.rotations[HEAD] @ Vector((0.0, 0.0, 0.09 * self.skeleton.size))
+        points = (
+            figure.positions[HIPS],
+            figure.positions[UPPER_CHEST],
+            figure.positions[HEAD] + skull,
+        )
+        return [point - self.hips[index] for point in points]
+
+    @property
+    def final_floor(self) -> float:
+        """The height of the ground on which the clip ends."""
+        if (final := self.clip.final_step) is None:
+            return self.lowest[-1]
+        return self.contacts[final.limb.name][self.index((final.start + final.end) / 2)].z

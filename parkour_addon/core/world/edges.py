@@ -1,0 +1,111 @@
+"""Finds the drops ahead of a character on the ground."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..geometry import UP, at_height, flat, right_of
+from .capsule import Capsule
+from .probe import Probe
+from .protocol import Collider, Hit
+
+_BOTTOMLESS = 200.0  # in body heights
+
+
+class Edge(NamedTuple):
+    lip: Vector
+    normal: Vector  # horizontal, out over the drop
+    drop: float  # infinite when bottomless
+    collider: Collider
+
+    def distance_from(self, position: Vector) -> float:
+        return (self.lip - position).dot(self.normal)
+
+
+@dataclass(frozen=True, slots=True)
+class EdgeFinder:
+    capsule: Capsule
+    reach: float
+    spacing: float
+    least_drop: float
+
+    def find(self, probe: Probe, position: Vector, direction: Vector) -> list[Edge]:
+        """The edges that three downward rays see in `direction`, deepest first."""
+        side = right_of(direction) * self.spacing
+        edges = []
+        for lane in (0.0, -1.0, 1.0):
+            offset = direction * self.reach + side * lane
+            if probe.ground(position + offset, self.reach, self.least_drop):
+                continue
+            if edge := self._edge_towards(probe, position, offset):
+                edges.append(edge)
+        return sorted(edges, key=lambda edge: -round(min(edge.drop, 1e6), 2))
+
+    def _edge_towards(self, probe: Probe, position: Vector, offset: Vector) -> Edge | None:
+        """Walks towards a ray that fell, to find the one face that the drop is measured across."""
+        capsule = self.capsule
+        direction, length = offset.normalized(), offset.length
+        step = capsule.step_height + capsule.tolerance
+        stride = capsule.radius * 0.4
+        last = self._ground(probe, position) or self._toe_hold(position)
+        if last is None:
+            return None
+        reached = 0.0
+        while reached < length:
+            here = at_height(position + direction * reached, last.point.z)
+            if capsule.world.ray(here + UP * step, direction, stride):
+                return None
+            if ground := self._ground(probe, here + direction * stride):
+                reached, last = reached + stride, ground
+                continue
+            lip = here + direction * probe.boundary(
+                lambda far, start=here: self._ground(probe, start + direction * far) is not None,  # type: ignore[misc]
+                0.0,
+                stride,
+            )
+            if edge := self._edge_at(probe, lip, direction, last.collider):
+                return edge
+            reached += stride
+            last = probe.ground(here + direction * stride, step, self.least_drop) or last
+        return None
+
+    def _ground(self, probe: Probe, point: Vector) -> Hit | None:
+        step = self.capsule.step_height + self.capsule.tolerance
+        hit = probe.ground(point, step, step)
+        return hit if hit and self.capsule.can_stand_on(hit.normal) else None
+
+    def _toe_hold(self, position: Vector) -> Hit | None:
+        """The ground of a body whose centre is over a crack, or just past the lip."""
+        touch = self.capsule.world.nearest(position, self.capsule.radius)
+        return touch and Hit(touch.point, UP, 0.0, touch.collider, False)
+
+    def _edge_at(
+        self, probe: Probe, lip: Vector, direction: Vector, collider: Collider
+    ) -> Edge | None:
+        capsule = self.capsule
+        outside = lip + direction * (capsule.radius * 0.2)
+        touch = capsule.world.nearest(outside, capsule.radius)
+        away = flat(outside - touch.point) if touch else direction
+        normal = away.normalized() if away.dot(direction) > 1e-6 else direction
+        if touch and abs(touch.point.z - lip.z) < capsule.tolerance:
+            lip = touch.point
+        if self._ground(probe, lip + normal * capsule.radius):
+            return None  # a crack that the feet bridge
+        drop = self._drop(probe, lip, normal)
+        return Edge(lip, normal, drop, collider) if drop > self.least_drop + 1e-3 else None
+
+    def _drop(self, probe: Probe, lip: Vector, normal: Vector) -> float:
+        """Down to the first walkable ground, past any face that is too steep to stand on."""
+        capsule = self.capsule
+        drop = 0.0
+        for index in range(12):
+            point = lip + normal * (capsule.radius * (0.2 + 0.4 * index))
+            hit = probe.world.ray(point + UP * capsule.tolerance, -UP, capsule.height * _BOTTOMLESS)
+            if hit is None:
+                return math.inf
+            drop = lip.z - hit.point.z
+            if capsule.can_stand_on(hit.normal):
+                break
+        return drop

@@ -1,0 +1,58 @@
+"""Finds room for a character that was put inside the level."""
+
+import math
+from collections.abc import Iterator
+
+from mathutils import Vector
+
+from ..geometry import DOWN, UP, heading
+from .capsule import Capsule
+from .protocol import Hit
+
+_DIRECTIONS = tuple(heading(index * math.tau / 16) for index in range(16))
+_RINGS = 40
+_ROOM_WIDTH = 3.5  # in body heights: a closed shape wider than this is taken for a room
+
+
+def is_buried(capsule: Capsule, position: Vector) -> bool:
+    """Whether the body overlaps the level, or is shut inside one solid."""
+    if capsule.overlaps(position):
+        return True
+    centre = position + UP * (capsule.height / 2)
+    reach = capsule.height * _ROOM_WIDTH
+    above = capsule.world.ray(centre, UP, reach * 100)
+    if above is None or not above.from_behind:
+        return False
+    walls: list[Hit] = []
+    for direction in _DIRECTIONS[::2]:
+        hit = capsule.world.ray(centre, direction, reach * 2)
+        if hit is None or not hit.from_behind:
+            return False
+        walls.append(hit)
+    widths = (walls[index].distance + walls[index + 4].distance for index in range(4))
+    return min(widths) < reach
+
+
+def nearest_room(capsule: Capsule, position: Vector) -> Vector | None:
+    """The nearest place where the whole body can stand."""
+    best: Vector | None = None
+    for ring in range(_RINGS):
+        radius = ring * capsule.radius / 2
+        if best is not None and radius >= (best - position).length:
+            break
+        for direction in _DIRECTIONS if ring else _DIRECTIONS[:1]:
+            for ground in _surfaces(capsule, position + direction * radius):
+                if best is not None and (ground - position).length >= (best - position).length:
+                    continue
+                footing = capsule.stand(ground, capsule.tolerance, capsule.tolerance)
+                if footing and not is_buried(capsule, footing.position):
+                    best = footing.position
+    return best
+
+
+def _surfaces(capsule: Capsule, column: Vector) -> Iterator[Vector]:
+    origin = column + UP * (capsule.height * 3)
+    floor = column.z - capsule.height
+    while origin.z > floor and (hit := capsule.world.ray(origin, DOWN, origin.z - floor)):
+        yield hit.point
+        origin = hit.point + DOWN * capsule.tolerance

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import bpy
 
 from .access import pose_bones
+from .evaluation import Piece
 from .movement import can_move, constraint_targets
 from .properties import collection_properties, is_character, object_properties
 
@@ -33,15 +34,38 @@ class CollisionRules:
             for bone in pose_bones(rig)
         }
         self._traits: dict[bpy.types.Object, Traits] = {}
+        self._members: dict[bpy.types.Collection, list[bpy.types.Object]] = {}
 
-    def traits(self, owner: bpy.types.Object) -> Traits:
+    def traits(self, piece: Piece) -> Traits:
+        """Joins those of a piece's source with those of every object that instances it."""
+        chain = [self._own_traits(each) for each in (piece.source, *self._instancers(piece))]
+        return Traits(
+            collides=all(each.collides for each in chain),
+            of_character=any(each.of_character for each in chain),
+            moves=any(each.moves for each in chain),
+            tags=tuple(dict.fromkeys(tag for each in chain for tag in each.tags)),
+        )
+
+    def _instancers(self, piece: Piece) -> list[bpy.types.Object]:
+        """Innermost first. Blender names only the outermost; the path numbers the rest."""
+        chain = [piece.owner]
+        for index in reversed(piece.path):
+            collection = chain[-1].instance_collection
+            if chain[-1].instance_type != "COLLECTION" or collection is None:
+                break
+            if collection not in self._members:
+                self._members[collection] = list(collection.all_objects)
+            chain += self._members[collection][index : index + 1]
+        return chain[::-1]
+
+    def _own_traits(self, owner: bpy.types.Object) -> Traits:
         if owner not in self._traits:
             marks = [object_properties(owner), *map(collection_properties, self._around(owner))]
             of_character = owner in self._bone_shapes or _hangs_from_character(owner)
             self._traits[owner] = Traits(
                 collides=not of_character and all(mark.collide for mark in marks),  # type: ignore[attr-defined]
                 of_character=of_character,
-                moves=can_move(owner) or any(map(can_move, _nested_instancers(owner))),
+                moves=can_move(owner),
                 tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),  # type: ignore[attr-defined]
             )
         return self._traits[owner]
@@ -70,12 +94,3 @@ def _carriers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
         # A turret that only tracks the character is still part of the level.
         if constraint.type in ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE"):
             yield from constraint_targets(constraint)
-
-
-def _nested_instancers(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    """Blender reports only an instance's source and outermost instancer, not those between."""
-    if owner.instance_type == "COLLECTION" and owner.instance_collection is not None:
-        for inner in owner.instance_collection.all_objects:
-            if inner.instance_type == "COLLECTION":
-                yield inner
-                yield from _nested_instancers(inner)

@@ -11,15 +11,18 @@ from numpy.typing import NDArray
 
 from .access import depsgraph_of
 
+_UNUSED_LEVEL = 2**31 - 1
+
 
 class Piece(NamedTuple):
-    """One evaluated mesh in one place. `evaluated` is valid only until the walk moves on."""
+    """One evaluated mesh in one place. `mesh` is valid only until the walk moves on."""
 
     owner: bpy.types.Object  # the object in the scene: the instancer, for an instance
     source: bpy.types.Object  # the object whose geometry it is
-    path: tuple[int, ...]  # tells an owner's instances apart; empty for its own mesh
+    path: tuple[int, ...]  # its index at each level of instancing, innermost first
     matrix: Matrix
-    evaluated: bpy.types.Object
+    mesh: bpy.types.Mesh
+    shape: int | None  # the same for pieces that share their mesh
 
     @property
     def key(self) -> tuple[int, tuple[int, ...]]:
@@ -31,15 +34,23 @@ def pieces(depsgraph: bpy.types.Depsgraph) -> Iterator[Piece]:
     instance: Any
     for instance in depsgraph.object_instances:
         evaluated = instance.object
-        if evaluated.type == "MESH" and instance.show_self:
-            source = evaluated.original
-            owner = instance.parent.original if instance.is_instance else source
-            path = tuple(instance.persistent_id) if instance.is_instance else ()
-            yield Piece(owner, source, path, instance.matrix_world.copy(), evaluated)
+        if evaluated.type != "MESH" or not instance.show_self:
+            continue
+        source = evaluated.original
+        owner = instance.parent.original if instance.is_instance else source
+        levels = instance.persistent_id[:] if instance.is_instance else ()
+        path = tuple(index for index in levels if index != _UNUSED_LEVEL)
+        # In Edit Mode the evaluated mesh is empty, and its geometry has to be asked for.
+        is_copy = source.type == "MESH" and source.data.is_editmode
+        mesh = evaluated.to_mesh() if is_copy else evaluated.data
+        if mesh is not None and mesh.polygons:
+            shape = None if is_copy else mesh.as_pointer()
+            yield Piece(owner, source, path, instance.matrix_world.copy(), mesh, shape)
+        if is_copy:
+            evaluated.to_mesh_clear()
 
 
-def triangle_count(piece: Piece) -> int:
-    mesh: bpy.types.Mesh = piece.evaluated.data  # type: ignore[assignment]
+def triangle_count(mesh: bpy.types.Mesh) -> int:
     return len(mesh.loops) - 2 * len(mesh.polygons)
 
 

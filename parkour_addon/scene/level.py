@@ -1,6 +1,7 @@
 """Reads a scene's colliders into trees, and keeps the animated ones on the current frame."""
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from ..core.world.cached import CachedWorld, ColliderMesh
 from ..core.world.protocol import Collider
 from .access import depsgraph_of
 from .arguments import is_deleted
-from .collision_rules import CollisionRules
+from .collision_rules import CollisionRules, Traits
 from .evaluation import Piece, pieces, read_triangles, revealed, triangle_count
 from .properties import scene_properties
 from .units import metres_per_unit
@@ -34,45 +35,52 @@ class Level:
         self.sole_colliders: dict[bpy.types.Object, Collider] = {}  # of objects seen just once
         self.visible_pieces = 0
         self.skin_triangles = 0
-        self.has_hidden_colliders = False
         self._movers: dict[tuple[int, tuple[int, ...]], _Mover] = {}
         self._frame = scene.frame_current_final
 
         view_layer.update()
-        self.trees = CachedWorld(self._read())
+        rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
+        visible = self._read_visible(rules, only)
+        hidden = [] if only is None else self._read_hidden(rules, only)
+        self.has_hidden_colliders = bool(hidden)
+        self.trees = CachedWorld(visible + hidden)
+        if only is not None and self.trees.lowest is None:
+            self.notices.append(
+                f"The collision collection {only.name} holds nothing solid. "
+                "Put the level in it, or clear the setting."
+            )
 
-    def _read(self) -> list[ColliderMesh]:
-        rules = CollisionRules(self.scene)
-        collection = scene_properties(self.scene).collision_collection
-        members = None if collection is None else set(collection.all_objects)
+    def _read_visible(
+        self, rules: CollisionRules, only: bpy.types.Collection | None
+    ) -> list[ColliderMesh]:
+        members = None if only is None else set(only.all_objects)
         reader = _MeshReader(self.metres_per_unit)
         meshes = []
-        seen: set[bpy.types.Object] = set()
+        appearances: Counter[bpy.types.Object] = Counter()
         for piece in self._visible():
-            self.visible_pieces += 1
-            if rules.traits(piece.owner).of_character:
-                self.skin_triangles += triangle_count(piece)
-            self.sole_colliders.pop(piece.source, None)
-            if (members is None or piece.owner in members) and (
-                mesh := self._add(piece, rules, reader)
-            ):
-                meshes.append(mesh)
-                if piece.source not in seen:
-                    self.sole_colliders[piece.source] = mesh.collider
-            seen.add(piece.source)
-
-        if collection is not None:
-            reader = _MeshReader(self.metres_per_unit)
-            for piece in self._hidden(list(collection.all_objects)):
-                if mesh := self._add(piece, rules, reader):
-                    meshes.append(mesh)
-                    self.has_hidden_colliders = True
-            if not meshes:
-                self.notices.append(
-                    f"The collision collection {collection.name} holds nothing solid. "
-                    "Put the level in it, or clear the setting."
-                )
+            appearances[piece.source] += 1
+            traits = rules.traits(piece)
+            if traits.of_character:
+                self.skin_triangles += triangle_count(piece.mesh)
+            if traits.collides and (members is None or piece.owner in members):
+                meshes.append(self._add(piece, traits, reader))
+        self.visible_pieces = appearances.total()
+        self.sole_colliders = {
+            source: mesh.collider
+            for source, mesh in zip(self.sources, meshes, strict=True)
+            if appearances[source] == 1
+        }
         return meshes
+
+    def _read_hidden(
+        self, rules: CollisionRules, collection: bpy.types.Collection
+    ) -> list[ColliderMesh]:
+        reader = _MeshReader(self.metres_per_unit)
+        return [
+            self._add(piece, traits, reader)
+            for piece in self._hidden(list(collection.all_objects))
+            if (traits := rules.traits(piece)).collides
+        ]
 
     def _is_visible(self, owner: bpy.types.Object) -> bool:
         return owner.visible_get(view_layer=self.view_layer)
@@ -87,20 +95,13 @@ class Level:
                 yield from pieces(depsgraph)
             self.view_layer.update()
 
-    def _add(
-        self, piece: Piece, rules: CollisionRules, reader: "_MeshReader"
-    ) -> ColliderMesh | None:
-        source, owner = rules.traits(piece.source), rules.traits(piece.owner)
-        if not (source.collides and owner.collides and triangle_count(piece)):
-            return None
-        tags = tuple(dict.fromkeys(source.tags + owner.tags))
-        collider = Collider(len(self.sources), piece.owner.name, tags)
+    def _add(self, piece: Piece, traits: Traits, reader: "_MeshReader") -> ColliderMesh:
+        collider = Collider(len(self.sources), piece.owner.name, traits.tags)
         self.sources.append(piece.source)
-        moves = source.moves or owner.moves
-        if moves:
+        if traits.moves:
             to_start = self._rigid(piece.matrix).inverted_safe()
             self._movers[piece.key] = _Mover(collider, piece.owner, to_start)
-        return ColliderMesh(collider, *reader.in_world(piece), animated=moves)
+        return ColliderMesh(collider, *reader.in_world(piece), animated=traits.moves)
 
     def _rigid(self, matrix: Matrix) -> Matrix:
         location, rotation, _ = matrix.decompose()
@@ -123,14 +124,12 @@ class _MeshReader:
 
     def __init__(self, metres_per_unit: float) -> None:
         self._scale = metres_per_unit
-        self._meshes: dict[int, tuple[NDArray[np.float32], NDArray[np.int32]]] = {}
+        self._meshes: dict[int | None, tuple[NDArray[np.float32], NDArray[np.int32]]] = {}
 
     def in_world(self, piece: Piece) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
-        mesh: bpy.types.Mesh = piece.evaluated.data  # type: ignore[assignment]
-        address = mesh.as_pointer()
-        if address not in self._meshes:
-            self._meshes[address] = read_triangles(mesh)
-        vertices, triangles = self._meshes[address]
+        if piece.shape is None or piece.shape not in self._meshes:
+            self._meshes[piece.shape] = read_triangles(piece.mesh)
+        vertices, triangles = self._meshes[piece.shape]
         matrix = np.array(piece.matrix, dtype=np.float64) * self._scale
         with np.errstate(invalid="ignore", over="ignore"):  # the trees leave out what is not finite
             placed = vertices @ matrix[:3, :3].T + matrix[:3, 3]

@@ -1,6 +1,7 @@
 import math
 import random
 
+import bmesh
 import bpy
 import pytest
 from mathutils import Vector
@@ -134,6 +135,44 @@ def test_tags_come_from_the_object_then_its_instancer_and_collections(read_world
     world = read_world()
     assert from_above(world, 0).collider.tags == ("Wood", "Fence", "NoClimb")
     assert from_above(world, 3).collider.tags == ("Wood",)
+
+
+@pytest.mark.smoke
+def test_an_instancer_inside_an_instance_gives_its_tag_and_exclusion(read_world):
+    kit, house, inner = (bpy.data.collections.new(name) for name in ("Kit", "House", "Inner"))
+    house.children.link(inner)
+    add_box("Block", (0, 0, 0), collection=kit)
+    add_box("Hidden", (0, 9, 0), collection=house).hide_viewport = True
+    add_instance("Plain", kit, (0, 0, 0), house)
+    add_instance("Ghost", kit, (2, 0, 0), house).parkour.collide = False
+    api.set_tag(add_instance("Rail", kit, (4, 0, 0), inner), "Fence")
+    api.set_tag(add_instance("House", house, (0, 0, 0)), "Brick")
+    world = read_world()
+    assert from_above(world, 0).collider.tags == ("Brick",)
+    assert from_above(world, 2) is None
+    assert from_above(world, 4).collider.tags == ("Fence", "Brick")
+
+
+def test_text_metaballs_vertex_instances_and_unfinished_edits_collide(read_world):
+    letter = bpy.data.curves.new("Letter", "FONT")
+    letter.body, letter.size, letter.extrude, letter.align_x = "I", 4, 0.5, "CENTER"
+    add_object("Letter", letter, (0, -1, 0))
+    blob = bpy.data.metaballs.new("Blob")
+    blob.elements.new()
+    add_object("Blob", blob, (10, 0, 0))
+    corners = add_box("Corners", (20, 0, 0), (4, 4, 4))
+    corners.instance_type, corners.show_instancer_for_viewport = "VERTS", False
+    add_box("Stud", (0, 0, 0)).parent = corners
+    edited = bpy.context.view_layer.objects.active = add_box("Edited", (30, 0, 0))
+    bpy.ops.object.mode_set(mode="EDIT")
+    for vertex in bmesh.from_edit_mesh(edited.data).verts:
+        vertex.co.z += 1
+    bmesh.update_edit_mesh(edited.data)
+    world = read_world()
+    hits = [from_above(world, *place) for place in ((0, 0), (10.1, 0.1), (22, 2), (30, 0))]
+    assert [hit.collider.name for hit in hits] == ["Letter", "Blob", "Corners", "Edited"]
+    assert hits[3].point.z == pytest.approx(1.5)
+    assert from_above(world, 21) is None
 
 
 @pytest.mark.smoke

@@ -8,20 +8,19 @@ from .play import file_events
 from .play import operators as play_operators
 from .window_settings import ParkourWindowSettings
 
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (
-        ParkourWindowSettings,
-        *add_operators.CLASSES,
-        *action_operators.CLASSES,
-        *action_part_operators.CLASSES,
-        *sidebar.CLASSES,
-    )
+_CLASSES = (
+    ParkourWindowSettings,
+    *add_operators.CLASSES,
+    *action_operators.CLASSES,
+    *action_part_operators.CLASSES,
+    *sidebar.CLASSES,
 )
 
 
 def register() -> None:
-    _register_classes()
-    bpy.types.WindowManager.parkour = PointerProperty(type=ParkourWindowSettings, name="Parkour")  # type: ignore[attr-defined]
+    for interface_type in _CLASSES:
+        bpy.utils.register_class(interface_type)
+    bpy.types.WindowManager.parkour = PointerProperty(type=ParkourWindowSettings, name="Parkour")  # type: ignore[attr-defined, func-returns-value]
     play_operators.register()
     file_events.register()
     bpy.types.VIEW3D_MT_add.append(add_operators.draw_add_menu_entry)
@@ -32,4 +31,5 @@ def unregister() -> None:
     file_events.unregister()
     play_operators.unregister()
     del bpy.types.WindowManager.parkour  # type: ignore[attr-defined]
-    _unregister_classes()
+    for interface_type in reversed(_CLASSES):
+        bpy.utils.unregister_class(interface_type)

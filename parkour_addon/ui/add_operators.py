@@ -1,9 +1,10 @@
 """Add > Parkour: the character and the demo course."""
 
 import bpy
-from bpy.types import Context, Menu, Object, Operator
+from bpy.types import Context, Menu, Object, Operator, UILayout
 
 from ..core.errors import ParkourError
+from ..scene.access import current_scene, current_view_layer
 from ..scene.characters import add_character
 from ..scene.courses import add_course
 from ..scene.properties import scene_properties
@@ -16,17 +17,17 @@ class AddOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, mode_problem(context, "OBJECT") or linked_problem(context.scene))
+        return allowed(cls, mode_problem(context, "OBJECT") or linked_problem(current_scene()))
 
     def execute(self, context: Context) -> Result:
         try:
-            self.add(context)
+            self.add()
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 
-    def add(self, context: Context) -> None:
+    def add(self) -> None:
         raise NotImplementedError
 
 
@@ -36,10 +37,10 @@ class PARKOUR_OT_add_character(AddOperator):
     bl_idname = "parkour.add_character"
     bl_label = "Add Character"
 
-    def add(self, context: Context) -> None:
-        rig = add_character(location=context.scene.cursor.location)
-        scene_properties(context.scene).character = rig
-        _select_only(context, rig)
+    def add(self) -> None:
+        rig = add_character(location=current_scene().cursor.location)
+        scene_properties(current_scene()).character = rig
+        _select_only(rig)
 
 
 class PARKOUR_OT_add_demo_course(AddOperator):
@@ -48,12 +49,13 @@ class PARKOUR_OT_add_demo_course(AddOperator):
     bl_idname = "parkour.add_demo_course"
     bl_label = "Add Demo Course"
 
-    def add(self, context: Context) -> None:
-        add_course("demo", location=context.scene.cursor.location)
+    def add(self) -> None:
+        add_course("demo", location=current_scene().cursor.location)
 
 
 class PARKOUR_MT_add(Menu):
     bl_label = "Parkour"
+    layout: UILayout
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -62,14 +64,15 @@ class PARKOUR_MT_add(Menu):
 
 
 def draw_add_menu_entry(menu: Menu, context: Context) -> None:
+    assert menu.layout
     menu.layout.menu("PARKOUR_MT_add", icon="ARMATURE_DATA")
 
 
-def _select_only(context: Context, obj: Object) -> None:
+def _select_only(obj: Object) -> None:
     bpy.ops.object.select_all(action="DESELECT")
-    if obj.name in context.view_layer.objects:
+    if obj.name in current_view_layer().objects:
         obj.select_set(True)
-        context.view_layer.objects.active = obj
+        current_view_layer().objects.active = obj
 
 
 CLASSES = (PARKOUR_OT_add_character, PARKOUR_OT_add_demo_course, PARKOUR_MT_add)

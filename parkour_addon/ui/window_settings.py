@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from bpy.props import BoolProperty
-from bpy.types import Context, PropertyGroup
+from bpy.types import PropertyGroup
+
+from .access import window_manager
 
 
 class ParkourWindowSettings(PropertyGroup):
@@ -17,5 +19,5 @@ class ParkourWindowSettings(PropertyGroup):
         )
 
 
-def window_settings(context: Context) -> ParkourWindowSettings:
-    return context.window_manager.parkour  # type: ignore[attr-defined, no-any-return]
+def window_settings() -> ParkourWindowSettings:
+    return window_manager().parkour  # type: ignore[attr-defined, no-any-return]

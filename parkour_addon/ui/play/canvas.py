@@ -3,9 +3,10 @@
 import math
 
 import blf
-import bpy
 import gpu
 from gpu_extras.batch import batch_for_shader
+
+from ..access import built_in_shader, interface_scale
 
 Color = tuple[float, float, float, float]
 
@@ -18,11 +19,12 @@ class Canvas:
     """Lengths are in interface units: pixels at a resolution scale of 1."""
 
     def __init__(self) -> None:
-        self.scale = bpy.context.preferences.system.ui_scale or 1.0  # 0 without a window
+        self.scale = interface_scale()
         blf.size(_FONT, _FONT_SIZE * self.scale)
 
     def width_of(self, text: str) -> float:
-        return blf.dimensions(_FONT, text)[0] / self.scale
+        size: tuple[float, float] = blf.dimensions(_FONT, text)  # type: ignore[func-returns-value, assignment]
+        return size[0] / self.scale
 
     def wrapped(self, text: str, width: float) -> list[str]:
         lines: list[str] = []
@@ -52,7 +54,7 @@ class Canvas:
                 y = middle + up * inner_y + radius * math.sin(angle)
                 outline.append((x * self.scale, y * self.scale))
         fan = [(0, index, index + 1) for index in range(1, len(outline) - 1)]
-        shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+        shader = built_in_shader("UNIFORM_COLOR")
         shader.uniform_float("color", color)
         gpu.state.blend_set("ALPHA")
         batch_for_shader(shader, "TRIS", {"pos": outline}, indices=fan).draw(shader)

@@ -1,6 +1,6 @@
 """The bar at the foot of the viewport: the state, the way out, and the last refusal above them."""
 
-from bpy.types import Context
+from bpy.types import Area, Region
 
 from ...core.geometry import clamp
 from .bindings import Hint
@@ -29,13 +29,13 @@ _SPEED_WIDTH = 62
 _MESSAGE_WIDTH = 440
 
 
-def draw_display(context: Context, readout: Readout, hints: list[Hint]) -> None:
+def draw_display(area: Area, view: Region, readout: Readout, hints: list[Hint]) -> None:
     canvas = Canvas()
-    left, right = (x / canvas.scale for x in _uncovered_span(context))
+    left, right = (x / canvas.scale for x in _uncovered_span(area, view))
     room = right - left - 2 * _MARGIN
     # Under the character, unless a panel is in the way.
     reach = min(_MESSAGE_WIDTH / 2 + _PADDING, room / 2) + _MARGIN
-    centre = clamp(context.region.width / canvas.scale / 2, left + reach, right - reach)
+    centre = clamp(view.width / canvas.scale / 2, left + reach, right - reach)
     hints_width = _PADDING + sum(_hint_width(canvas, hint) for hint in hints)
     title_width = max(_TITLE_WIDTH, canvas.width_of(readout.title) + _GAP)
     state_width = _PADDING + _DOT + _GAP + title_width + _SPEED_WIDTH
@@ -54,11 +54,10 @@ def draw_display(context: Context, readout: Readout, hints: list[Hint]) -> None:
         _draw_message(canvas, lines, centre, middle + _BAR_HEIGHT / 2 + _GAP)
 
 
-def _uncovered_span(context: Context) -> tuple[int, int]:
+def _uncovered_span(area: Area, view: Region) -> tuple[int, int]:
     """The region's left and right, less the toolbar and sidebar that float over it."""
-    view = context.region
     left, right = 0, view.width
-    for region in context.area.regions:
+    for region in area.regions:
         if region.type in ("TOOLS", "UI") and region.width > 1:
             if region.alignment == "LEFT":
                 left = max(left, region.x + region.width - view.x)

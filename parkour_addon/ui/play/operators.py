@@ -9,7 +9,9 @@ from bpy.types import Action, Context, Event, Operator, Scene
 
 from ...core.character.inputs import STEP
 from ...core.errors import ParkourError
+from ...scene.access import current_scene
 from ...scene.characters import find_character
+from ..access import parkour_operators, window_manager
 from ..polls import allowed, mode_problem
 from ..results import Result
 from ..window_settings import window_settings
@@ -42,38 +44,38 @@ class PARKOUR_OT_play(Operator):
             message = "Play needs a window, and Blender is running in the background. "
             self.report({"ERROR"}, message + "Scripts drive the character with api.Simulation")
         else:
-            bpy.ops.parkour.play("INVOKE_DEFAULT")
+            parkour_operators.play("INVOKE_DEFAULT")
         return {"CANCELLED"}
 
     def invoke(self, context: Context, event: Event) -> Result:
         rig = find_character(context)
         if rig is None:
             return self._offer_character()
-        if context.screen.is_animation_playing:
+        window, space = context.window, find_viewport(context)
+        assert window and space
+        if window.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         try:
-            self._session = PlaySession(rig, find_viewport(context).spaces.active)
+            self._session = PlaySession(rig, space)
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         self._mouse: tuple[int, int] | None = None
         # Twice a step, so that no step waits long for its turn.
-        self._timer = context.window_manager.event_timer_add(STEP / 2, window=context.window)
+        self._timer = window_manager().event_timer_add(STEP / 2, window=window)
         PARKOUR_OT_play.is_running = True
         try:
-            take_over_window(context, event, self._session)
+            take_over_window(window, event, self._session)
         except Exception as error:
             return self._fail(context, error)
-        if not rig.visible_get(viewport=self._session.viewport.space) and not any(
-            part.visible_get(viewport=self._session.viewport.space) for part in rig.children
-        ):
+        if not self._session.viewport.can_see(rig):
             self.report({"WARNING"}, f"{rig.name} is hidden here. Unhide it, or leave Local View")
-        context.window_manager.modal_handler_add(self)
+        window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
         try:
-            result = self._handle(context, event) if self._session.is_open else {"CANCELLED"}
+            result = self._handle(event)
         except Exception as error:
             return self._fail(context, error)
         if result & {"FINISHED", "CANCELLED"}:
@@ -83,11 +85,13 @@ class PARKOUR_OT_play(Operator):
     def cancel(self, context: Context) -> None:
         """The way out. Blender calls it too, when a file is loaded or the window closes."""
         PARKOUR_OT_play.is_running = False
-        context.window_manager.event_timer_remove(self._timer)
+        window_manager().event_timer_remove(self._timer)
         self._session.close()
 
-    def _handle(self, context: Context, event: Event) -> Result:
+    def _handle(self, event: Event) -> Result:
         session = self._session
+        if not session.is_open:
+            return {"CANCELLED"}
         if event.type.startswith("TIMER"):
             session.advance(time.perf_counter())
             for notice in session.new_notices():
@@ -106,23 +110,23 @@ class PARKOUR_OT_play(Operator):
         elif event.value == "PRESS":
             session.keyboard_mouse.press(event.type)
             if not event.is_repeat:
-                return self._command(context, control_for(event.type, session.bindings))
+                return self._command(control_for(event.type, session.bindings))
         return {"RUNNING_MODAL"}
 
-    def _command(self, context: Context, control: Control | None) -> Result:
+    def _command(self, control: Control | None) -> Result:
         if control is Control.LEAVE:
             return {"CANCELLED"}
         if control is Control.BAKE:
-            self.report({"INFO"}, _bake_report(self._session.bake(), context.scene))
+            self.report({"INFO"}, _bake_report(self._session.bake(), current_scene()))
             return {"FINISHED"}
         if control is Control.OVERLAY:
-            settings = window_settings(context)
+            settings = window_settings()
             settings.show_overlay = not settings.show_overlay
         return {"RUNNING_MODAL"}
 
     def _offer_character(self) -> Result:
-        if bpy.ops.parkour.offer_character.poll():
-            bpy.ops.parkour.offer_character("INVOKE_DEFAULT")
+        if parkour_operators.offer_character.poll():
+            parkour_operators.offer_character("INVOKE_DEFAULT")
         else:
             self.report({"ERROR"}, "This scene has no character. Add one in Object Mode")
         return {"CANCELLED"}
@@ -147,17 +151,17 @@ class PARKOUR_OT_offer_character(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if bpy.ops.parkour.add_character.poll() else "Use Object Mode")
+        return allowed(cls, None if parkour_operators.add_character.poll() else "Use Object Mode")
 
     def invoke(self, context: Context, event: Event) -> Result:
-        return context.window_manager.invoke_confirm(
+        return window_manager().invoke_confirm(
             self, event, message="Add the mannequin at the 3D cursor?", confirm_text="Add and Play"
         )
 
     def execute(self, context: Context) -> Result:
         try:
-            bpy.ops.parkour.add_character("EXEC_DEFAULT", True)
-            bpy.ops.parkour.play("INVOKE_DEFAULT")
+            parkour_operators.add_character("EXEC_DEFAULT", True)
+            parkour_operators.play("INVOKE_DEFAULT")
         except RuntimeError as error:  # This is how an operator's report reaches its caller.
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
             return {"CANCELLED"}
@@ -165,7 +169,7 @@ class PARKOUR_OT_offer_character(Operator):
 
 
 def _bake_report(action: Action, scene: Scene) -> str:
-    first, last = map(round, action.frame_range)
+    first, last = round(action.frame_range.x), round(action.frame_range.y)
     report = f'Baked "{action.name}", frames {first} to {last}'
     if last > scene.frame_end:
         report += f". Raise the scene's End from {scene.frame_end} to see it all"

@@ -6,13 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import gpu
-from bpy.types import Context
+from bpy.types import Region, RegionView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
 from ...core.character.insight import Insight
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
+from ..access import built_in_shader, interface_scale
 from .canvas import Canvas, Color
 from .display import BACKGROUND, TEXT
 
@@ -70,23 +71,23 @@ def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
     )
 
 
-def draw_lines(context: Context, sketch: Sketch) -> None:
+def draw_lines(region: Region, sketch: Sketch) -> None:
     """With no depth test: the rays start inside the body, and the body hides the obstacle."""
-    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", (context.region.width, context.region.height))
+    shader = built_in_shader("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", (region.width, region.height))
     gpu.state.blend_set("ALPHA")
     for pen, points in sketch.lines.items():
         if points:
-            shader.uniform_float("lineWidth", pen.width * context.preferences.system.ui_scale)
+            shader.uniform_float("lineWidth", pen.width * interface_scale())
             shader.uniform_float("color", pen.color)
             batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
     gpu.state.blend_set("NONE")
 
 
-def draw_labels(context: Context, sketch: Sketch) -> None:
+def draw_labels(region: Region, view: RegionView3D, sketch: Sketch) -> None:
     canvas = Canvas()
     for label in sketch.labels:
-        pixel = location_3d_to_region_2d(context.region, context.region_data, label.position)
+        pixel = location_3d_to_region_2d(region, view, label.position)
         if pixel is not None:
             width = canvas.width_of(label.text)
             left, middle = pixel.x / canvas.scale - width / 2, pixel.y / canvas.scale

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
-import bpy
 from bpy.types import Action, Object, SpaceView3D
 
 from ...core.errors import ParkourError
+from ...scene.access import current_scene
 from ...scene.arguments import is_deleted
 from ...scene.bake import bake
 from ...scene.characters import require_posable
@@ -40,7 +40,7 @@ class PlaySession:
         self._clock = StepClock()
         self._notices_given = 0
         self._users_rig: RigSnapshot | None = None
-        require_posable(rig, bpy.context.scene)
+        require_posable(rig, current_scene())
         with ExitStack() as way_out:
             # The Simulation restores the rig only by closing, and a save must not end the run.
             self._take_rig()
@@ -106,7 +106,7 @@ class PlaySession:
         simulation.write()
         self.viewport.show(simulation.frame.view)
         self.sketch = None
-        if window_settings(bpy.context).show_overlay:
+        if window_settings().show_overlay:
             self.sketch = sketch_of(simulation.insight(), simulation.metres_per_unit)
         area.tag_redraw()
 

@@ -4,7 +4,7 @@ from copy import copy
 from typing import Any
 
 import bpy
-from bpy.types import Area, Context, SpaceView3D
+from bpy.types import Area, Context, Object, SpaceView3D
 
 from ...core.character.frame import View
 
@@ -29,13 +29,14 @@ _OVERLAY_IN_PLAY = {
 }
 
 
-def find_viewport(context: Context) -> Area | None:
+def find_viewport(context: Context) -> SpaceView3D | None:
     """The 3D Viewport that the user is in, else the window's largest."""
-    if context.area and context.area.type == "VIEW_3D":
-        return context.area
+    if isinstance(context.space_data, SpaceView3D):
+        return context.space_data
     areas = context.window.screen.areas if context.window else ()
-    viewports = (area for area in areas if area.type == "VIEW_3D")
-    return max(viewports, key=lambda area: area.width * area.height, default=None)
+    largest_first = sorted(areas, key=lambda area: -area.width * area.height)
+    spaces = (area.spaces.active for area in largest_first)
+    return next((space for space in spaces if isinstance(space, SpaceView3D)), None)
 
 
 class BorrowedViewport:
@@ -51,6 +52,9 @@ class BorrowedViewport:
         """Looked up each time: touching a space whose area was closed would crash Blender."""
         areas = (area for screen in bpy.data.screens for area in screen.areas)
         return next((area for area in areas if self.space in area.spaces[:]), None)
+
+    def can_see(self, rig: Object) -> bool:
+        return any(part.visible_get(viewport=self.space) for part in (rig, *rig.children))
 
     def show(self, view: View) -> None:
         _assign(self.space, _SPACE_IN_PLAY)

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.types import Context, Event, SpaceView3D, Window
+from bpy.types import Event, SpaceView3D, Window
 
+from ..access import window_manager
 from .bindings import all_hints, exit_hints
 from .display import draw_display
 from .overlay import draw_labels, draw_lines
 from .session import PlaySession
 
 
-def take_over_window(context: Context, event: Event, session: PlaySession) -> None:
+def take_over_window(window: Window, event: Event, session: PlaySession) -> None:
     """Lasts until the session closes."""
-    window = context.window
     for stage, draw in (("POST_VIEW", _draw_in_scene), ("POST_PIXEL", _draw_on_screen)):
         _add_drawing(session, stage, draw)
     session.on_close(_give_back, window, (event.mouse_x, event.mouse_y))
@@ -23,7 +23,7 @@ def take_over_window(context: Context, event: Event, session: PlaySession) -> No
 
 
 def _give_back(window: Window, cursor: tuple[int, int]) -> None:
-    if window in bpy.context.window_manager.windows[:]:
+    if window in window_manager().windows[:]:
         window.cursor_modal_restore()
         window.cursor_warp(*cursor)
         with bpy.context.temp_override(window=window):
@@ -36,14 +36,14 @@ def _add_drawing(session: PlaySession, stage: str, draw: Callable[[PlaySession],
 
 
 def _draw_in_scene(session: PlaySession) -> None:
-    if session.sketch and bpy.context.space_data == session.viewport.space:
-        draw_lines(bpy.context, session.sketch)
+    region = bpy.context.region
+    if region and session.sketch and bpy.context.space_data == session.viewport.space:
+        draw_lines(region, session.sketch)
 
 
 def _draw_on_screen(session: PlaySession) -> None:
-    context = bpy.context
-    space = context.space_data
-    if space == session.viewport.space and context.region_data == space.region_3d:
+    area, region, space = bpy.context.area, bpy.context.region, session.viewport.space
+    if area and region and area.spaces.active == space and region.data == space.region_3d:
         if session.sketch:
-            draw_labels(context, session.sketch)
-        draw_display(context, session.readout, exit_hints(session.bindings))
+            draw_labels(region, space.region_3d, session.sketch)
+        draw_display(area, region, session.readout, exit_hints(session.bindings))

@@ -39,6 +39,7 @@ class PARKOUR_UL_actions(UIList):
 class PARKOUR_MT_actions(Menu):
     bl_label = "More"
     bl_description = "Duplicate the selected action, or restore the defaults"
+    layout: UILayout
 
     def draw(self, context: Context) -> None:
         self.layout.operator("parkour.action_duplicate", icon="DUPLICATE")

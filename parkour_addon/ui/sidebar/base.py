@@ -11,6 +11,7 @@ class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Parkour"
+    layout: UILayout
 
 
 class CharacterPanel(SidebarPanel):

@@ -3,6 +3,7 @@
 from bpy.types import Context, Panel, UILayout
 
 from ...core.character.settings import ABOUT
+from ...scene.access import current_scene
 from ...scene.properties import ObjectProperties, scene_properties
 from ..active import character_of
 from .base import CharacterPanel
@@ -15,7 +16,7 @@ class PARKOUR_PT_character(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         layout, character = self.layout, character_of(context)
-        scene = scene_properties(context.scene)
+        scene = scene_properties(current_scene())
         if scene.character == character.id_data:
             layout.prop(scene, "character", text="", icon="ARMATURE_DATA")
         else:  # The active character stands in for the scene's.
@@ -38,7 +39,7 @@ def _group_panel(group: str) -> type[Panel]:
         name for name, about in ABOUT.items() if about.group == group and name not in _MAIN_SETTINGS
     ]
 
-    def draw(panel: Panel, context: Context) -> None:
+    def draw(panel: CharacterPanel, context: Context) -> None:
         _draw_settings(panel.layout, character_of(context), names, group)
 
     members = {

@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
+from ...scene.access import current_scene, current_view_layer
 from ...scene.characters import find_character
 from ...scene.properties import (
     collection_properties,
@@ -18,7 +19,7 @@ class PARKOUR_PT_level(SidebarPanel):
     bl_label = "Level"
 
     def draw(self, context: Context) -> None:
-        obj = context.view_layer.objects.active
+        obj = current_view_layer().objects.active
         if obj is None or _belongs_to_character(obj):
             self.layout.label(text="Select an obstacle to tag it")
             self.layout.operator("parkour.add_demo_course", icon="MOD_BUILD")
@@ -36,7 +37,7 @@ class PARKOUR_PT_level_collection(LevelSubPanel):
 
     def draw(self, context: Context) -> None:
         collection = context.collection
-        if collection is None or collection == context.scene.collection:
+        if collection is None or collection == current_scene().collection:
             self.layout.label(text="Pick one in the Outliner")
         else:
             _draw_collider(self.layout, collection_properties(collection), "OUTLINER_COLLECTION")
@@ -48,7 +49,7 @@ class PARKOUR_PT_level_collision(LevelSubPanel):
     def draw(self, context: Context) -> None:
         column = self.layout.column()
         column.label(text="Collision Collection")
-        column.prop(scene_properties(context.scene), "collision_collection", text="")
+        column.prop(scene_properties(current_scene()), "collision_collection", text="")
         if rig := find_character(context):
             column.label(text="Ray Source")
             column.row().prop(object_properties(rig), "ray_source", expand=True)

@@ -16,7 +16,7 @@ class PARKOUR_PT_play(SidebarPanel):
         button.scale_y = 1.8
         button.operator("parkour.play", icon="PLAY")
         if find_character(context):
-            layout.prop(window_settings(context), "show_overlay")
+            layout.prop(window_settings(), "show_overlay")
             return
         layout.label(text="No character yet", icon="INFO")
         layout.operator("parkour.add_character", icon="ARMATURE_DATA")

@@ -1,0 +1,24 @@
+"""Parts of Blender that the interface can rely on, which its type stubs call optional or omit."""
+
+from typing import Any
+
+import bpy
+import gpu
+
+parkour_operators: Any = bpy.ops.parkour  # type: ignore[attr-defined]
+
+
+def window_manager() -> bpy.types.WindowManager:
+    manager = bpy.context.window_manager
+    assert manager is not None
+    return manager
+
+
+def interface_scale() -> float:
+    preferences = bpy.context.preferences
+    assert preferences is not None
+    return preferences.system.ui_scale
+
+
+def built_in_shader(name: str) -> Any:
+    return gpu.shader.from_builtin(name)

@@ -8,14 +8,15 @@ import bpy
 from mathutils import Vector
 
 from ..core.character.frame import Frame
-from ..core.character.inputs import STEP, Inputs
+from ..core.character.inputs import STEP
 from ..core.errors import ParkourError
-from ..core.geometry import RIGHT, flat
+from ..core.geometry import DOWN, RIGHT, UP, flat
 from .properties import object_properties
 from .simulation import Simulation
 from .take import Take
 
 _REACHED_WITHIN = 0.8  # metres
+_PRESS_EARLY = 0.2  # metres before the controller sees an edge
 _SECONDS_FOR_A_WAYPOINT = 10.0
 _STANDING_STEPS = (24, 60)  # before and after the run
 _LOOK_SHARE = 0.06  # of the angle to the waypoint, in each step
@@ -38,19 +39,18 @@ def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> Take:
 class _Player:
     def __init__(self, rig: bpy.types.Object, simulation: Simulation) -> None:
         character: Any = object_properties(rig)
-        self._jump_is_held = False
         self._simulation = simulation
         self._metre = character.size / simulation.metres_per_unit
         self._automatic_drop = character.auto_drop_height * self._metre
-        actions = (item.action for item in character.actions if item.action)
-        self._drops = {action.name for action in actions if action.trigger == "DROP"}
+        self._edge_reach = (character.edge_reach + _PRESS_EARLY) * self._metre
 
     def stand(self, steps: int) -> None:
         for _ in range(steps):
-            self._step(Inputs())
+            self._simulation.step()
 
     def run_to(self, waypoint: Vector) -> None:
-        refusal = None
+        """Holds Jump, but for one step at a deep edge, which needs a fresh press."""
+        refusal, has_released = None, False
         for _ in range(round(_SECONDS_FOR_A_WAYPOINT / STEP)):
             frame = self._simulation.frame
             offset = waypoint - frame.position
@@ -59,7 +59,9 @@ class _Player:
             refusal = frame.refusal or refusal
             move = _as_the_camera_sees(offset, frame)
             turn = degrees(move.angle_signed((0, 1), 0.0)) * -_LOOK_SHARE
-            self._step(Inputs((move.x, move.y), (turn, 0.0), jump=self._holds_jump(offset)))
+            releases = not has_released and self._is_at_a_deep_edge(frame, offset)
+            has_released |= releases
+            self._simulation.step((move.x, move.y), (turn, 0.0), jump=not releases)
         raise ParkourError(
             f"The run did not reach the waypoint at {_place(waypoint)}: it ended at "
             f"{_place(self._simulation.frame.position)}. "
@@ -67,15 +69,14 @@ class _Player:
             + "Check the course and the character's actions."
         )
 
-    def _holds_jump(self, offset: Vector) -> bool:
-        """Always, but for one step at a deep edge, where Jump needs a fresh press."""
-        if -offset.z <= self._automatic_drop or not self._jump_is_held:
-            return True
-        return self._simulation.insight().verdict not in self._drops
-
-    def _step(self, inputs: Inputs) -> None:
-        self._jump_is_held = inputs.jump
-        self._simulation.step(*inputs)
+    def _is_at_a_deep_edge(self, frame: Frame, offset: Vector) -> bool:
+        if frame.state != "GROUND" or -offset.z <= self._automatic_drop:
+            return False
+        ahead = frame.position + flat(offset).normalized() * self._edge_reach + UP * self._metre
+        depsgraph, depth = bpy.context.evaluated_depsgraph_get(), self._metre + self._automatic_drop
+        assert depsgraph.scene
+        has_floor, *_ = depsgraph.scene.ray_cast(depsgraph, ahead, DOWN, distance=depth)
+        return not has_floor
 
 
 def _as_the_camera_sees(offset: Vector, frame: Frame) -> Vector:

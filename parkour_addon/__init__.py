@@ -16,7 +16,11 @@ def register() -> None:
 
     if not registration.is_registered():
         registration.register()
-        ui.register()
+        try:
+            ui.register()
+        except BaseException:
+            registration.unregister()
+            raise
 
 
 def unregister() -> None:

@@ -50,6 +50,7 @@ def test_an_error_in_the_block_leaves_the_rig_exactly_as_it_was(rig, kind):
         tracks = rig.animation_data.nla_tracks
         tracks.active, strip.select = tracks[0], True
         rig.animation_data.use_tweak_mode = True
+        assert rig.animation_data.action == strip.action
     rig.data.pose_position = "REST" if kind == "resting" else "POSE"
     head = rig.pose.bones["head"]
     head.rotation_mode, head.rotation_euler, head.scale = "ZXY", (0.1, 7, 0.3), (1, 2, 1)
@@ -102,10 +103,13 @@ def test_a_closed_simulation_refuses_to_run_and_keeps_its_take(rig):
     assert sim.take().frames[-1] is last
 
 
-@pytest.mark.parametrize("loss", [bpy.data.objects.remove, lambda _: bpy.ops.wm.read_homefile()])
+@pytest.mark.parametrize("loss", ["deleting", "loading"])
 def test_losing_the_rig_during_a_run_is_reported(rig, loss):
     with pytest.raises(api.ParkourError, match="deleted"), api.Simulation(rig) as sim:
-        loss(rig)
+        if loss == "deleting":
+            bpy.data.objects.remove(rig)
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True)
         sim.show()
 
 

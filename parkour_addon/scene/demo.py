@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, takewhile
 from math import radians
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -22,7 +22,7 @@ from .render import Shot
 
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
 
-_FRAME_RATE = 30
+_FRAME_RATE = 24
 _DRAFT_FRAME_RATE = 2
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (640, 360), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
@@ -122,18 +122,19 @@ def _write_sheet(
 
 
 def _moves(frames: Sequence[Frame]) -> Iterator[tuple[str, int, int]]:
-    """Each action's name, first index and number of frames."""
+    """Each action's name, first index and number of frames, with any fall that follows."""
     for name, group in groupby(range(len(frames)), lambda index: frames[index].action):
         indices = list(group)
         if name:
-            yield name, indices[0], len(indices)
+            fall = takewhile(lambda frame: frame.state == "AIR", frames[indices[-1] + 1 :])
+            yield name, indices[0], len(indices) + len(list(fall))
 
 
 def _sheet_shots(frames: Sequence[Frame], frame_start: int) -> list[Shot]:
     """Two moments of each move, between the first strides and the finish."""
     moments = [(_FRAME_RATE, "Run")]
     for name, first, length in _moves(frames):
-        moments += ((first + round(length * share), name) for share in (0.3, 0.6))
+        moments += ((first + round(length * share), name) for share in (0.35, 0.65))
     moments.append((len(frames) - 1, "Finish"))
     return [
         Shot(frame_start + index, f"{name}   {index / _FRAME_RATE:.1f} s")

@@ -30,7 +30,7 @@ def set_up_daylight(scene: bpy.types.Scene) -> None:
     scene.world = bpy.data.worlds.new("Sky")
     scene.world.color = [channel / 2**_EXPOSURE for channel in linear_colour(_SKY)]
     scene.display.render_aa = "FXAA"
-    scene.display.light_direction = (0.42, 0.3, 0.86)
+    scene.display.light_direction = (0.38, 0.8, 0.46)  # here Y is up
     shade_like_daylight(scene.display.shading)
 
 
@@ -38,7 +38,7 @@ def shade_like_daylight(shading: bpy.types.View3DShading) -> None:
     shading.studio_light = "paint.sl"
     shading.show_specular_highlight = False
     shading.show_shadows = True
-    shading.shadow_intensity = 0.45
+    shading.shadow_intensity = 0.4
     shading.background_type = "WORLD"
 
 

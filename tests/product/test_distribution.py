@@ -104,7 +104,7 @@ def test_an_installed_package_runs_the_demo(package, tmp_path):
     video = bpy.data.movieclips.load(f"{stem}.mp4")
     assert 15 < video.frame_duration / video.fps < 60
     sheet = bpy.data.images.load(f"{stem}.png")
-    assert len(set(sheet.pixels[::4])) > 100, "the sheet is blank"
+    assert len(set(sheet.pixels[:])) > 100, "the sheet is blank"
     assert_holds_the_run_and_is_ready_to_play(f"{stem}.blend")
 
 

@@ -1,6 +1,6 @@
 """Walks evaluated geometry: what is visible, and hidden objects that must collide all the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ class Piece(NamedTuple):
         return self.owner.session_uid, self.path
 
 
-def pieces(depsgraph: bpy.types.Depsgraph) -> Iterator[Piece]:
+def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
     """Curves, text and metaballs arrive as mesh instances of their own objects."""
     instance: Any
     for instance in depsgraph.object_instances:

@@ -1,8 +1,8 @@
 """Reads a scene's colliders into trees, and keeps the animated ones on the current frame."""
 
-import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import bpy
@@ -76,11 +76,12 @@ class Level:
         self, rules: CollisionRules, collection: bpy.types.Collection
     ) -> list[ColliderMesh]:
         reader = _MeshReader(self.metres_per_unit)
-        return [
-            self._add(piece, traits, reader)
-            for piece in self._hidden(list(collection.all_objects))
-            if (traits := rules.traits(piece)).collides
-        ]
+        with self._hidden(collection.all_objects) as hidden:
+            return [
+                self._add(piece, traits, reader)
+                for piece in hidden
+                if (traits := rules.traits(piece)).collides
+            ]
 
     def _is_visible(self, owner: bpy.types.Object) -> bool:
         return owner.visible_get(view_layer=self.view_layer)
@@ -89,11 +90,15 @@ class Level:
         found = pieces(depsgraph_of(self.view_layer))
         return (piece for piece in found if self._is_visible(piece.owner))
 
-    def _hidden(self, candidates: list[bpy.types.Object]) -> Iterator[Piece]:
-        if hidden := [each for each in candidates if not self._is_visible(each)]:
-            with revealed(hidden, self.scene) as depsgraph:
-                yield from pieces(depsgraph)
-            self.view_layer.update()
+    @contextmanager
+    def _hidden(self, candidates: Iterable[bpy.types.Object]) -> Iterator[Iterable[Piece]]:
+        hidden = [each for each in candidates if not self._is_visible(each)]
+        if not hidden:
+            yield ()
+            return
+        with revealed(hidden, self.scene) as depsgraph, closing(pieces(depsgraph)) as found:
+            yield found
+        self.view_layer.update()
 
     def _add(self, piece: Piece, traits: Traits, reader: "_MeshReader") -> ColliderMesh:
         collider = Collider(len(self.sources), piece.owner.name, traits.tags)
@@ -114,7 +119,12 @@ class Level:
         self._frame = self.scene.frame_current_final
         self.view_layer.update()
         owners = {mover.owner for mover in self._movers.values() if not is_deleted(mover.owner)}
-        for piece in itertools.chain(self._visible(), self._hidden(list(owners))):
+        self._move(self._visible())
+        with self._hidden(owners) as hidden:
+            self._move(hidden)
+
+    def _move(self, found: Iterable[Piece]) -> None:
+        for piece in found:
             if mover := self._movers.get(piece.key):
                 self.trees.move(mover.collider, self._rigid(piece.matrix) @ mover.to_start)
 

@@ -197,6 +197,21 @@ def test_only_the_collision_collection_collides_even_when_hidden(empty_scene, ho
     assert list(bpy.data.scenes) == [empty_scene]
 
 
+def test_an_error_while_reading_hidden_colliders_leaves_no_trace(empty_scene, monkeypatch):
+    proxies = empty_scene.parkour.collision_collection = add_collection("Proxies")
+    proxy = add_floor(proxies)
+    hide(proxies, "objects disabled")
+
+    def run_out_of_memory(_mesh):
+        raise MemoryError
+
+    monkeypatch.setattr("parkour_addon.scene.level.read_triangles", run_out_of_memory)
+    with pytest.raises(MemoryError) as _held:  # its traceback keeps the reader's frames alive
+        read_level()
+    assert proxy.hide_viewport
+    assert list(bpy.data.scenes) == [empty_scene]
+
+
 def test_an_empty_collision_collection_is_named(empty_scene):
     add_floor()
     empty_scene.parkour.collision_collection = add_collection("Proxies")

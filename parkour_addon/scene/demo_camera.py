@@ -21,6 +21,7 @@ def add_following_camera(scene: bpy.types.Scene, frames: Sequence[Frame]) -> bpy
     """`frames` holds the character at each of the scene's frames, from its first."""
     data = bpy.data.cameras.new("Run Camera")
     data.lens = _LENS
+    data.display_size = 0.3
     data.clip_end = 300.0
     camera = bpy.data.objects.new("Run Camera", data)
     scene.collection.objects.link(camera)

@@ -48,7 +48,8 @@ def on_screen(x, y, window=None):
 
 
 def start_afresh():
-    addon_utils.enable(EXTENSION, default_set=True)
+    if EXTENSION not in bpy.context.preferences.addons:
+        addon_utils.enable(EXTENSION, default_set=True)
     bpy.ops.wm.read_homefile(use_empty=True)
 
 

@@ -1,5 +1,7 @@
 """Play in a real window, with real keys."""
 
+import math
+
 import pytest
 
 pytestmark = pytest.mark.window
@@ -72,7 +74,7 @@ def test_play_vaults_the_fence_climbs_a_wall_and_esc_leaves_the_scene_as_it_was(
     # Holding Jump takes each obstacle; running off the plant room needs no press.
     blender.wait_for(f"'exit:ClimbUp' in {EVENTS}")
     blender.release()
-    blender.screenshot(blender.folder / "on_the_wall.png")
+    blender.screenshot(blender.folder / "past_the_wall.png")
     heights = "[frame.position.z for frame in playing().simulation.take().frames]"
     assert max(blender.value(heights)) > 2.85
     assert blender.value("bool(playing().sketch)")
@@ -96,8 +98,7 @@ def test_the_mouse_turns_the_view_past_the_edge_of_the_screen(blender, course):
     for _ in range(4):
         blender.move_mouse_by(200, -10)
         blender.redraw()
-    # 800 pixels at 0.15 degrees each. Wrapping round the edge may drop part of one stroke.
-    assert 1.55 < blender.value(heading) - start < 2.11
+    assert math.degrees(blender.value(heading) - start) == pytest.approx(800 * 0.15, abs=0.5)
     assert blender.value(pitch) > level
     assert cursor_is_held(blender)
 

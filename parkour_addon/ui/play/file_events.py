@@ -17,12 +17,15 @@ def _keep_play_out_of_the_file(*_: object) -> None:
 
 
 # They stay on between runs: a handler that removes itself makes Blender skip the next add-on's.
-_HANDLERS = (
+_HANDLERS = [
     (handlers.load_pre, _end_play),
     (handlers.undo_pre, _end_play),
     (handlers.redo_pre, _end_play),
     (handlers.save_pre, _keep_play_out_of_the_file),
-)
+]
+# Quitting writes a recovery file without save_pre, and only the newest releases announce it.
+if hasattr(handlers, "exit_pre"):
+    _HANDLERS.append((handlers.exit_pre, _end_play))
 
 
 def register() -> None:

@@ -45,7 +45,7 @@ class PARKOUR_OT_play(Operator):
             self.report({"ERROR"}, message + "Scripts drive the character with api.Simulation")
         else:
             parkour_operators.play("INVOKE_DEFAULT")
-        return {"CANCELLED"}
+        return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
 
     def invoke(self, context: Context, event: Event) -> Result:
         rig = find_character(context)

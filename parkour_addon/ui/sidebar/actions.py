@@ -28,7 +28,7 @@ class PARKOUR_UL_actions(UIList):
         row = layout.split(factor=0.55)
         row.prop(item.action, "name", text="", emboss=False)
         band = row.row()
-        band.alignment, band.active = "RIGHT", False
+        band.alignment = "RIGHT"
         band.label(text=_height_band(item.action))
 
     def draw_filter(self, context: Context | None, layout: UILayout) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ..climb.network import Network
+from ..climb.rules import ClimbRules
 from ..motion.clip import Clip
 from ..motion.locomotion import Gaits
 from ..motion.skeleton import Skeleton
@@ -27,19 +29,22 @@ class Character:
         return [action for action in self.actions if action.trigger is trigger]
 
 
+def capsule_for(settings: Settings, world: World) -> Capsule:
+    radius = settings.capsule_radius + settings.capsule_skin
+    return Capsule(
+        world.trees, settings.capsule_height, radius, settings.step_height, settings.slope_limit
+    )
+
+
 class Body:
     """All that a step reads and never changes: the character, and its senses in one level."""
 
-    def __init__(self, character: Character, world: World) -> None:
+    def __init__(self, character: Character, world: World, network: Network | None = None) -> None:
         self.character, self.world = character, world
+        self.network = network or Network()
         self.settings = settings = character.settings
-        self.capsule = Capsule(
-            world.trees,
-            settings.capsule_height,
-            settings.capsule_radius + settings.capsule_skin,
-            settings.step_height,
-            settings.slope_limit,
-        )
+        self.capsule = capsule_for(settings, world)
+        self.climbing = ClimbRules(self.capsule, settings)
         highest = max((a.height.high for a in character.triggered_by(Trigger.OBSTACLE)), default=0)
         overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
         self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)

@@ -52,7 +52,7 @@ def plan_drop(body: Body, state: State, edge: Edge) -> Plan | None:
         anchored(body.world, edge.collider, placement),
         stage,
         path,
-        Pinner(body.capsule, placement, stage, track, path).pins((), haste),
+        Pinner(body.capsule, placement, stage, track, path).pins((), haste, action.blend_time),
         action.blend_time,
         Vector((0.0, drift, hop)),
     )

@@ -4,6 +4,7 @@ from mathutils import Quaternion, Vector
 
 from ..geometry import DOWN, UP, at_height, clamp, decay, flat, lerp, progress, yaw_rotation
 from ..motion import humanoid, ik
+from ..motion.flesh import sole_points
 from ..motion.humanoid import FEET, HIPS, LIMBS, Limb
 from ..motion.pose import Figure
 from .character import Body
@@ -31,6 +32,7 @@ class Footwork:
         source = planted or figure
         ankles = [source.positions[foot.end] for foot in FEET]
         rotations = [source.rotations[foot.end] for foot in FEET]
+        lowest = [min(point.z for point in sole_points(source, foot)) for foot in FEET]
         for index, foot in enumerate(FEET):
             lift, tilt = self._ground_under(source, foot, state)
             keep = decay(STEP, _FOOT_SECONDS)
@@ -47,7 +49,7 @@ class Footwork:
             point = ankles[index] + sole
             grounded = progress(point.z, 0.2 * size, 0.0)
             tilt = Quaternion().slerp(self._tilts[index], grounded)
-            point.z = max(point.z, 0.0) + self._lifts[index]
+            point.z += max(0.0, -lowest[index]) + self._lifts[index]
             target = point - tilt @ sole
             if (target - figure.positions[foot.end]).length > 1e-4 or planted:
                 ik.turn_end(figure, foot, tilt @ rotations[index])

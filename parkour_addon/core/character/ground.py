@@ -6,8 +6,17 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ..geometry import ZERO, angle_between, clamp, decay, flat, heading, shortest_turn, yaw_of
-from ..geometry import yaw_rotation
+from ..geometry import (
+    ZERO,
+    angle_between,
+    clamp,
+    decay,
+    flat,
+    heading,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
 from ..world.capsule import Moved
 from ..world.edges import Edge
 from ..world.probe import Probe

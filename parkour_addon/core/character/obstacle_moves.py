@@ -6,8 +6,20 @@ from itertools import pairwise
 
 from mathutils import Vector
 
-from ..geometry import FORWARD, UP, ZERO, at_height, clamp, flat, heading, progress, right_of
-from ..geometry import shortest_turn, yaw_of, yaw_rotation
+from ..geometry import (
+    FORWARD,
+    UP,
+    ZERO,
+    at_height,
+    clamp,
+    flat,
+    heading,
+    progress,
+    right_of,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
 from ..motion.humanoid import LIMBS, other_side
 from ..motion.matching import Approach, Finish, Goal, Path, match
 from ..motion.stage import Plane, Stage, side_wall
@@ -45,6 +57,8 @@ def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> P
     placement = _placement(obstacle, size)
     position = placement.to_stage(state.position)
     yaw = shortest_turn(placement.yaw, state.yaw)
+    if not action.turn_to_obstacle:  # offsets then run along the character's own line
+        windows = [_foreshortened(window, math.cos(yaw)) for window in windows]
     speed = max(0.0, state.velocity.dot(heading(state.yaw)))
     haste = progress(speed, 0.0, body.settings.run_speed)
 
@@ -70,14 +84,15 @@ def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> P
             continue
         # The blend is over before the first limb arrives, so that it cannot spoil the contact.
         first_goal = path.time_of(goals[0].end) if goals else path.duration
+        blend_time = min(action.blend_time, first_goal * 0.7)
         return Plan(
             action,
             track.clip,
             anchored(body.world, obstacle.collider, placement),
             stage,
             path,
-            Pinner(body.capsule, placement, stage, track, path).pins(goals, haste),
-            min(action.blend_time, first_goal * 0.6),
+            Pinner(body.capsule, placement, stage, track, path).pins(goals, haste, blend_time),
+            blend_time,
             heading(path.moments[-1].yaw) * speed,
         )
     return _no_room(action, obstacle, blocker)
@@ -114,6 +129,11 @@ def _is_mirrored(body: Body, action: Action, obstacle: Obstacle) -> bool:
 def _mirrored(window: Window) -> Window:
     offset = Vector((-window.offset.x, window.offset.y, window.offset.z))
     return window._replace(limb=other_side(window.limb), offset=offset)
+
+
+def _foreshortened(window: Window, share: float) -> Window:
+    side, forward, up = window.offset
+    return window._replace(offset=Vector((side, forward * share, up)))
 
 
 def _placement(obstacle: Obstacle, size: float) -> Placement:

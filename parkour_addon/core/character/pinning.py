@@ -1,13 +1,15 @@
 """Chooses the spots on the real level where a move's hands and feet are planted."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from mathutils import Quaternion, Vector
 
 from ..geometry import DOWN, UP, at_height, clamp, lerp, yaw_rotation
-from ..motion import humanoid
+from ..motion import humanoid, ik
+from ..motion.blend import FASTEST_JOINT
 from ..motion.clip import Plant, Surface
 from ..motion.humanoid import Limb
 from ..motion.matching import Goal, Path
@@ -30,7 +32,7 @@ class Pinner:
     track: Track
     path: Path
 
-    def pins(self, goals: Sequence[Goal], haste: float) -> tuple[Pin, ...]:
+    def pins(self, goals: Sequence[Goal], haste: float, blend_time: float) -> tuple[Pin, ...]:
         """`haste` is the entry speed as a share of the run speed."""
         track, path = self.track, self.path
         plants = list(track.clip.plants)
@@ -44,7 +46,9 @@ class Pinner:
             end = max(goal.end, track.index(plant.end) if plant else 0)
             point, tilt = self._on_ground(target, goal.surface)
             pins.append(self._pin(goal.limb, goal.end, end, point + UP * goal.point.z, tilt))
-        settled = path.first + track.index(_SETTLE_SECONDS)
+        # Out of a stride the foot is still swinging, and comes down as the blend ends.
+        settling = lerp(_SETTLE_SECONDS, max(_SETTLE_SECONDS, blend_time), min(1.0, haste * 5))
+        settled = path.first + bisect_left(path.times, settling)
         for plant in plants:
             start, end = max(track.index(plant.start), settled), track.index(plant.end)
             if end <= start:
@@ -103,7 +107,7 @@ class Pinner:
 
     def _pin(self, limb: Limb, start: int, end: int, point: Vector, tilt: Quaternion) -> Pin | None:
         """The pin, cut to the first stretch in which the limb can reach its spot."""
-        reachable = [self._reaches(limb, sample, point, tilt) for sample in range(start, end + 1)]
+        reachable = list(self._followable(limb, range(start, end + 1), point, tilt))
         if not any(reachable):
             return None
         skipped = reachable.index(True)
@@ -112,9 +116,19 @@ class Pinner:
         times = self.path.time_of(start), self.path.time_of(end)
         return Pin(limb, *times, point, tilt, arrival, departure)
 
-    def _reaches(self, limb: Limb, sample: int, point: Vector, tilt: Quaternion) -> bool:
-        skeleton, figure = self.track.skeleton, self.track.figures[sample]
-        turn = tilt @ yaw_rotation(self.path.moment_of(sample).yaw) @ figure.rotations[limb.end]
-        end = point - turn @ skeleton.contact_offset(limb)
-        distance = (end - self._carried(figure.positions[limb.upper], sample)).length
-        return 0.24 <= distance / skeleton.limb_length(limb) <= 1.002
+    def _followable(
+        self, limb: Limb, samples: range, point: Vector, tilt: Quaternion
+    ) -> Iterator[bool]:
+        """For each sample, whether the limb can be on `point` without its joint snapping."""
+        skeleton, path = self.track.skeleton, self.path
+        last: tuple[float, float] | None = None
+        for sample in samples:
+            figure = self.track.figures[sample]
+            turn = tilt @ yaw_rotation(path.moment_of(sample).yaw) @ figure.rotations[limb.end]
+            end = point - turn @ skeleton.contact_offset(limb)
+            root = self._carried(figure.positions[limb.upper], sample)
+            bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
+            smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
+            fits = smooth and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
+            last = (bend, time) if fits else None
+            yield fits

@@ -1,7 +1,7 @@
 """The second half of the step: from a state to a pose."""
 
 from ..geometry import decay, flat, lerp, yaw_rotation
-from ..motion.blend import Transition
+from ..motion.blend import Transition, rate_limited
 from ..motion.pins import LimbSolver
 from ..motion.pose import Figure, Pose
 from .character import Body
@@ -37,6 +37,8 @@ class Poser:
             pose = self._transition.advance(STEP, played)
         if self._body.settings.use_ik:
             pose = self._with_ik(pose, played, state)
+            if self._shown:
+                pose = rate_limited(self._shown[1], pose, STEP, _pinned_joints(state))
         self._shown = (self._shown[1] if self._shown else pose, pose)
         return pose
 
@@ -82,6 +84,11 @@ class Poser:
         self._solver.solve(figure, state.mode.time, STEP)
         back = turn.conjugated()
         return figure.pose().placed(back @ -moment.root, back)
+
+
+def _pinned_joints(state: State) -> set[int]:
+    pins = state.mode.held_pins if isinstance(state.mode, Acting) else ()
+    return {joint for pin in pins for joint in range(pin.limb.upper, pin.limb.end + 1)}
 
 
 def _motion_of(state: State) -> Plan | str:

@@ -21,6 +21,8 @@ class Rule(StrEnum):
     ROOM_ON_TOP = "room_on_top"
     HEADROOM = "headroom"
     PATH = "path"
+    REACH = "reach"
+    ROOM_TO_HANG = "room_to_hang"
 
 
 class Refusal(str):

@@ -2,6 +2,7 @@
 
 from mathutils import Vector
 
+from ..climb.network import Network
 from ..geometry import heading
 from ..world.protocol import World
 from .camera import OrbitCamera
@@ -16,9 +17,14 @@ from .state import RESPAWN, Acting
 
 class Runner:
     def __init__(
-        self, character: Character, world: World, position: Vector, facing: Vector
+        self,
+        character: Character,
+        world: World,
+        position: Vector,
+        facing: Vector,
+        network: Network | None = None,
     ) -> None:
-        self._body = Body(character, world)
+        self._body = Body(character, world, network)
         self._controller = Controller(self._body, position, facing)
         self.notices = tuple(self._controller.notices)
         self.state = self._controller.start
@@ -60,5 +66,6 @@ class Runner:
         if not isinstance(mode, Acting):
             return ()
         placement = mode.plan.anchor.placement(self._body.world)
-        held = (pin for pin in mode.plan.pins if pin.holds(mode.time))
-        return tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held)
+        return tuple(
+            Contact(pin.limb.name, placement.to_world(pin.point)) for pin in mode.held_pins
+        )

@@ -100,6 +100,25 @@ class Settings:
     landing_time: float = _number(0.35, Unit.TIME, 0, 2, "Edges",
         "How long input is locked after landing from an edge")
 
+    grab_height_min: float = _number(1.5, Unit.LENGTH, 0.5, 10, "Climbing",
+        "Lowest climb point that is grabbed from the ground")
+    grab_height_max: float = _number(2.85, Unit.LENGTH, 0.5, 10, "Climbing",
+        "Highest climb point that is grabbed from the ground")
+    grab_reach: float = _number(0.8, Unit.LENGTH, 0.3, 3, "Climbing",
+        "How far ahead a climb point can be grabbed")
+    drop_to_hang_reach: float = _number(1.0, Unit.LENGTH, 0.3, 3, "Climbing",
+        "How near to a climb point on an edge Drop lowers the character onto it")
+    jump_link_length: float = _number(1.8, Unit.LENGTH, 0.3, 5, "Climbing",
+        "Longest hop between two climb points")
+    move_link_length: float = _number(0.7, Unit.LENGTH, 0.1, 1.5, "Climbing",
+        "Longest shimmy between two climb points")
+    corner_link_length: float = _number(1.0, Unit.LENGTH, 0.1, 2, "Climbing",
+        "Longest shimmy round a corner, in a straight line")
+    grip_spread: float = _number(0.25, Unit.LENGTH, 0.05, 0.45, "Climbing",
+        "Distance from a climb point to each hand, where the hold is long enough")
+    regrab_delay: float = _number(0.5, Unit.TIME, 0, 5, "Climbing",
+        "How long a climb point that was just released cannot be caught")
+
     camera_distance: float = _number(5.0, Unit.LENGTH, 0.5, 50, "Camera",
         "Distance from the camera to the point that it looks at")
     camera_height: float = _number(1.0, Unit.LENGTH, 0.1, 5, "Camera",

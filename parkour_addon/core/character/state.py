@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import ZERO
+from ..motion.pins import Pin
 from ..world.capsule import Footing
 from .inputs import Inputs
 from .plan import Plan
@@ -27,6 +28,10 @@ class Airborne(NamedTuple):
 class Acting(NamedTuple):
     plan: Plan
     time: float = 0.0
+
+    @property
+    def held_pins(self) -> tuple[Pin, ...]:
+        return tuple(pin for pin in self.plan.pins if pin.holds(self.time))
 
 
 class Look(NamedTuple):

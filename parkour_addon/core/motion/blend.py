@@ -1,6 +1,7 @@
 """Inertialized transitions: the old pose coasts to rest while the gap to the new one closes."""
 
 import math
+from collections.abc import Container
 
 from mathutils import Quaternion, Vector
 
@@ -9,6 +10,7 @@ from .humanoid import LIMBS
 from .pose import Pose
 
 _COAST_SECONDS = 0.04
+FASTEST_JOINT = math.radians(1500.0)
 _HINGES = {limb.lower: limb.bend.cross(limb.along) for limb in LIMBS.values()}
 
 
@@ -46,6 +48,18 @@ class Transition:
             self._last.curls,
         )
         return old.mixed(target, ease(self._elapsed / self._duration))
+
+
+def rate_limited(last: Pose, pose: Pose, step: float, exempt: Container[int] = ()) -> Pose:
+    """`pose`, with any joint that would whip round held to a human rate. It catches up after."""
+    most = FASTEST_JOINT * step
+    least_cosine = math.cos(most / 2)
+    rotations = list(pose.rotations)
+    for joint, (before, after) in enumerate(zip(last.rotations, rotations, strict=True)):
+        cosine = abs(before.dot(after))
+        if cosine < least_cosine and joint not in exempt:
+            rotations[joint] = before.slerp(after, most / (2 * math.acos(cosine)))
+    return pose._replace(rotations=tuple(rotations))
 
 
 def _rotation_vector(rotation: Quaternion) -> Vector:

@@ -7,15 +7,17 @@ from mathutils import Quaternion, Vector
 from ..geometry import angle_between, clamp
 from .humanoid import Limb
 from .pose import Figure
+from .skeleton import Skeleton
 
 STRAIGHTEST = math.radians(2.0)
 DEEPEST_BEND = math.radians(153.0)
 
 
-def span(figure: Figure, limb: Limb, bend: float) -> float:
-    """The distance from a limb's root to its end when it is bent by `bend`."""
-    upper, lower = figure.skeleton.bone_lengths(limb)
-    return math.sqrt(upper * upper + lower * lower + 2 * upper * lower * math.cos(bend))
+def bend_for(skeleton: Skeleton, limb: Limb, distance: float) -> float:
+    """The bend of the knee or elbow that puts the limb's ends `distance` apart."""
+    upper, lower = skeleton.bone_lengths(limb)
+    cosine = (distance * distance - upper * upper - lower * lower) / (2 * upper * lower)
+    return math.acos(clamp(cosine, -1.0, 1.0))
 
 
 def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
@@ -24,11 +26,8 @@ def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
     The knee or elbow keeps pointing the way it did, and the hand or foot keeps its rotation.
     """
     root, middle, end = figure.positions[limb.upper : limb.end + 1]
-    upper, lower = figure.skeleton.bone_lengths(limb)
     wanted = target - root
-    cosine = (wanted.length_squared - upper * upper - lower * lower) / (2 * upper * lower)
-    exact = math.acos(clamp(cosine, -1.0, 1.0))
-    bend = clamp(exact, STRAIGHTEST, DEEPEST_BEND)
+    bend = clamp(bend_for(figure.skeleton, limb, wanted.length), STRAIGHTEST, DEEPEST_BEND)
 
     hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
     crease = (middle - root).cross(end - middle)
@@ -43,7 +42,7 @@ def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
     figure.rotations[limb.upper] = swing @ figure.rotations[limb.upper]
     figure.rotations[limb.lower] = swing @ flex @ figure.rotations[limb.lower]
     _lay_out(figure, limb)
-    return (figure.positions[limb.end] - target).length < (upper + lower) * 1e-3
+    return (figure.positions[limb.end] - target).length < figure.skeleton.size * 1e-3
 
 
 def swivel(figure: Figure, limb: Limb, angle: float) -> None:

@@ -19,7 +19,7 @@ Table = Mapping[str, Any]
 _GRAVITY = 9.81
 _RELAXED_FOOT = Quaternion(RIGHT, math.radians(-22.0))
 _RELAXED_CURL = 0.35
-_TOE_SETTLE_SECONDS = 0.08
+_TOE_SETTLE_SECONDS = 0.16
 _SHRUG = math.radians(24.0)
 
 

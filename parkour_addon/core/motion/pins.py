@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import DOWN, FORWARD, ZERO, ease, progress
-from . import humanoid, ik
+from ..geometry import ZERO, ease, progress
+from . import ik
+from .flesh import bend_radius, end_spheres
 from .humanoid import LIMBS, Limb
 from .pose import Figure
 from .stage import Stage
 
 FADE_SECONDS = 0.12
-_KNEE_RADIUS = 0.05
-_ELBOW_RADIUS = 0.04
 _SWIVEL_STEP = math.radians(3.0)
 _SWIVEL_RATE = math.radians(600.0)
 _WIDEST_SWIVEL = math.radians(75.0)
@@ -51,9 +50,9 @@ class LimbSolver:
         """`figure` is in the stage's frame."""
         for limb in LIMBS.values():
             held = self._pin(figure, limb, time)
+            self._clear_bend(figure, limb, step)
             if not held:
                 self._clear_end(figure, limb)
-            self._clear_bend(figure, limb, step)
 
     def _pin(self, figure: Figure, limb: Limb, time: float) -> bool:
         pins = self._pins[limb.name]
@@ -72,15 +71,21 @@ class LimbSolver:
         return held is not None
 
     def _clear_end(self, figure: Figure, limb: Limb) -> None:
-        push = ZERO
-        for point, radius in _flesh(figure, limb):
-            push = push + self._stage.escape(point + push, radius)
-        if push.length_squared > 1e-10:
-            ik.reach(figure, limb, figure.positions[limb.end] + push)
+        """Moves a free hand or foot until it, and the shin or forearm, are out of the stage."""
+        radius = bend_radius(figure, limb) * 0.8
+        for _ in range(3):
+            middle, end = figure.positions[limb.lower : limb.end + 1]
+            bone = [(middle.lerp(end, share), radius) for share in (0.0, 0.2, 0.4, 0.6)]
+            push = ZERO
+            for point, size in bone + end_spheres(figure, limb):
+                push = push + self._stage.escape(point + push, size)
+            if push.length < radius * 0.01:
+                return
+            ik.reach(figure, limb, end + push)
 
     def _clear_bend(self, figure: Figure, limb: Limb, step: float) -> None:
         """Swings a knee or an elbow outwards, by the least that takes it out of the stage."""
-        radius = (_KNEE_RADIUS if limb.is_leg else _ELBOW_RADIUS) * figure.skeleton.size
+        radius = bend_radius(figure, limb)
         root, middle, end = figure.positions[limb.upper : limb.end + 1]
 
         def depth(angle: float) -> float:
@@ -102,17 +107,3 @@ class LimbSolver:
         self._swivels[limb.name] = angle
         if angle:
             ik.swivel(figure, limb, angle)
-
-
-def _flesh(figure: Figure, limb: Limb) -> list[tuple[Vector, float]]:
-    """Spheres that stand for a hand or a foot."""
-    size = figure.skeleton.size
-    joint, rotation = figure.positions[limb.end], figure.rotations[limb.end]
-    if not limb.is_leg:
-        tip = joint + rotation @ (limb.along * (humanoid.FINGERTIPS_FROM_WRIST * 0.9 * size))
-        return [(point, 0.015 * size) for point in (joint, joint.lerp(tip, 0.5), tip)]
-    sole = figure.skeleton.contact_offset(limb)
-    heel = joint + rotation @ (DOWN * -sole.z - FORWARD * (humanoid.HEEL_FROM_ANKLE * size))
-    ball = joint + rotation @ sole
-    tip = ball + figure.rotations[limb.end + 1] @ (FORWARD * (humanoid.TOE_LENGTH * size))
-    return [(heel, 0.0), (ball, 0.0), (tip, 0.0), (joint, 0.04 * size)]

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from mathutils import Quaternion, Vector
 
 from ..errors import ParkourError
-from ..geometry import DOWN, FORWARD, ZERO
+from ..geometry import DOWN, FORWARD, ZERO, constant
 from . import humanoid
 from .humanoid import FEET, HANDS, HIPS, LIMBS, PARENTS, REFERENCE_JOINTS, ROLES, Limb
 
@@ -39,18 +40,25 @@ class Skeleton:
         """The height of the wrist with the arm straight up."""
         return self.t_pose_position(HANDS[0].upper).z + self.limb_length(HANDS[0])
 
-    @property
+    @cached_property
     def size(self) -> float:
         """1 for the reference figure."""
         return self.overhead_reach / REFERENCE.overhead_reach
 
     def contact_offset(self, limb: Limb) -> Vector:
         """From the wrist to the palm, or from the ankle to the sole under the ball of the foot."""
-        if limb.is_leg:
-            toes = self.offsets[limb.end + 1]
-            return Vector((toes.x, toes.y, -self.t_pose_position(limb.end).z))
-        palm = limb.along * humanoid.PALM_FROM_WRIST + DOWN * humanoid.PALM_THICKNESS
-        return palm * self.size
+        return self._contact_offsets[limb.name]
+
+    @cached_property
+    def _contact_offsets(self) -> dict[str, Vector]:
+        offsets = {}
+        for foot in FEET:
+            toes = self.offsets[foot.end + 1]
+            offsets[foot.name] = constant(toes.x, toes.y, -self.t_pose_position(foot.end).z)
+        for hand in HANDS:
+            palm = hand.along * humanoid.PALM_FROM_WRIST + DOWN * humanoid.PALM_THICKNESS
+            offsets[hand.name] = constant(*(palm * self.size))
+        return offsets
 
 
 def fit_skeleton(rest_joints: Mapping[str, Vector]) -> Skeleton:

@@ -1,0 +1,1 @@
+"""Climb networks: their points and links, where a body can hang, and where ledges are."""

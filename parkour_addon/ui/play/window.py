@@ -43,7 +43,8 @@ def _draw_in_scene(session: PlaySession) -> None:
 
 def _draw_on_screen(session: PlaySession) -> None:
     area, region, space = bpy.context.area, bpy.context.region, session.viewport.space
-    if area and region and area.spaces.active == space and region.data == space.region_3d:
+    view = bpy.context.region_data
+    if area and region and view and area.spaces.active == space and view == space.region_3d:
         if session.sketch:
-            draw_labels(region, space.region_3d, session.sketch)
+            draw_labels(region, view, session.sketch)
         draw_display(area, region, session.readout, exit_hints(session.bindings))

@@ -37,6 +37,11 @@ def extension_zip(tmp_path_factory):
     return build_zip(tmp_path_factory.mktemp("extension"))
 
 
+def pytest_configure():
+    # Importing bpy 5 sets this, and it must not reach the other Blenders that the tests start.
+    os.unsetenv("OCIO")
+
+
 def fail_if_skipped(report):
     if report.skipped and os.environ.get("PARKOUR_NO_SKIPS"):
         report.outcome = "failed"

@@ -73,9 +73,9 @@ class _Player:
         if frame.state != "GROUND" or -offset.z <= self._automatic_drop:
             return False
         ahead = frame.position + flat(offset).normalized() * self._edge_reach + UP * self._metre
+        scene: Any = bpy.context.scene
         depsgraph, depth = bpy.context.evaluated_depsgraph_get(), self._metre + self._automatic_drop
-        assert depsgraph.scene
-        has_floor, *_ = depsgraph.scene.ray_cast(depsgraph, ahead, DOWN, distance=depth)
+        has_floor, *_ = scene.ray_cast(depsgraph, ahead, DOWN, distance=depth)
         return not has_floor
 
 

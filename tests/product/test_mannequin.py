@@ -68,19 +68,19 @@ def test_soles_and_palms_are_where_the_moves_plant_them(rig, side):
 
 
 @pytest.mark.parametrize(
-    ("role", "at_joint", "widest"),
+    ("role", "radius"),
     [
-        ("upper_arm", 0.06, 0.06),
-        ("lower_arm", 0.042, 0.042),
-        ("upper_leg", 0.08, 0.08),
-        ("lower_leg", 0.055, 0.06),
+        ("upper_arm", 0.06),
+        ("lower_arm", 0.042),
+        ("upper_leg", 0.08),
+        ("lower_leg", 0.055),
     ],
 )
-def test_limbs_are_no_thicker_than_the_moves_allow(rig, role, at_joint, widest):
+def test_limbs_are_no_thicker_than_the_moves_allow(rig, role, radius):
     bone = rig.data.bones[f"left_{role}"]
     for point in flesh(rig, bone.name):
-        x, along, z = bone.matrix_local.inverted() @ point
-        assert Vector((x, z)).length <= (at_joint if along < 0.05 else widest) + ROUNDING
+        x, _, z = bone.matrix_local.inverted() @ point
+        assert Vector((x, z)).length <= radius + ROUNDING
 
 
 def test_trunk_and_head_are_no_deeper_than_the_moves_allow(rig):

@@ -40,12 +40,12 @@ def build() -> None:
 
     rig.parkour.run_speed, rig.parkour.size, rig.parkour.ray_source = 4.0, 1.05, "SCENE"
     vault = bpy.data.node_groups["VaultFence"]
-    vault.name, vault.tag, vault.mirror = "VaultGate", "Gate", "ALWAYS"
+    vault.name, vault.obstacle_tag, vault.mirror = "VaultGate", "Gate", "ALWAYS"
     with api.Simulation(rig) as sim:
         for _ in range(10):
             sim.step(move=(0, 1))
     own = rig.parkour.actions.add().action = new_action("Dash")
-    own.tag = "Dash"
+    own.obstacle_tag = "Dash"
     clip = own.clips.add()
     clip.source, clip.action, clip.trim_end = "ACTION", api.bake(rig, sim.take()), 0.75
 

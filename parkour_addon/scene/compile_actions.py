@@ -96,7 +96,7 @@ class ActionCompiler:
             ),
             height=_band(action, "height", self._size),
             depth=_band(action, "depth", self._size),
-            tag=action.tag.strip(),
+            tag=action.obstacle_tag.strip(),
             finish=Finish[action.finish],
             turn_to_obstacle=action.turn_to_obstacle,
             mirror=Mirror[action.mirror],

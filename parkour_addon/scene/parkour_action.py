@@ -110,7 +110,7 @@ class ParkourAction(bpy.types.NodeTree):
         height_max: float
         depth_min: float
         depth_max: float
-        tag: str  # type: ignore[assignment]
+        obstacle_tag: str
         finish: str
         mirror: str
         turn_to_obstacle: bool
@@ -131,7 +131,9 @@ class ParkourAction(bpy.types.NodeTree):
         height_max: _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
         depth_min: _band_end("Min Depth", "The thinnest obstacle that the action takes")
         depth_max: _band_end("Max Depth", "The deepest obstacle that it takes; 0 is no limit")
-        tag: fields.text("Tag", "Take only obstacles with this tag; leave it empty to take any")
+        obstacle_tag: fields.text(
+            "Tag", "Take only obstacles with this tag; leave it empty to take any"
+        )
         finish: fields.enum_choice("Finish", "Where the action ends", Finish.ON_TOP)
         mirror: fields.enum_choice("Mirror", "When to swap left and right", Mirror.NEVER)
         turn_to_obstacle: fields.switch(

@@ -23,7 +23,7 @@ _SMALLEST_SIZE, _LARGEST_SIZE = 0.001, 1000.0
 
 
 def _known_tags(_owner: object, _context: object, _typed: str) -> list[str]:
-    wanted = {tree.tag for tree in bpy.data.node_groups if isinstance(tree, ParkourAction)}
+    wanted = {tree.obstacle_tag for tree in bpy.data.node_groups if isinstance(tree, ParkourAction)}
     return sorted({NO_CLIMB, KILL, *wanted} - {""})
 
 

@@ -33,7 +33,11 @@ def test_a_version_1_file_opens_whole_and_plays():
     assert (stored.run_speed, stored.size) == pytest.approx((4, 1.05))
     assert (stored.ray_source, stored.format_version, scene.format_version) == ("SCENE", 1, 1)
     vault, dash = stored.actions[0].action, stored.actions[-1].action
-    assert (vault.action_id, vault.tag, vault.mirror) == ("parkour.vault_fence", "Gate", "ALWAYS")
+    assert (vault.action_id, vault.obstacle_tag, vault.mirror) == (
+        "parkour.vault_fence",
+        "Gate",
+        "ALWAYS",
+    )
     assert (vault.windows[0].limb, vault.windows[0].target) == ("left_hand", "FRONT_EDGE")
     assert (dash.clips[0].source, dash.clips[0].trim_end) == ("ACTION", 0.75)
     assert dash.clips[0].action == scene.character.animation_data.action

@@ -108,7 +108,7 @@ def test_a_copy_gets_its_own_id_and_both_survive_renaming_and_saving(tmp_path):
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "ids.blend"))
         assert bpy.data.node_groups["Z"].action_id == own_id
         assert bpy.data.node_groups["A"].action_id not in ("", own_id)
-    assert bpy.data.node_groups["Z"].tag == DEFAULTS[0]["tag"]
+    assert bpy.data.node_groups["Z"].obstacle_tag == DEFAULTS[0]["obstacle_tag"]
 
 
 def test_tags_go_on_objects_and_collections_with_a_version():

@@ -114,7 +114,10 @@ def test_a_duplicate_is_independent_and_sits_below_its_original(character):
     ops.action_duplicate()
     duplicate = character.actions[1].action
     assert character.active_action_index == 1
-    assert (duplicate.tag, len(duplicate.windows)) == (original.tag, len(original.windows))
+    assert (duplicate.obstacle_tag, len(duplicate.windows)) == (
+        original.obstacle_tag,
+        len(original.windows),
+    )
     assert duplicate.use_fake_user
     duplicate.clips[0].speed = speed + 1
     assert original.clips[0].speed == speed

@@ -90,7 +90,7 @@ class PARKOUR_PT_action_conditions(ActionPanel):
         labelled(layout, "Trigger", action, "trigger")
         _draw_band(layout, action, "height_min", "height_max")
         _draw_band(layout, action, "depth_min", "depth_max")
-        labelled(layout, "Tag", action, "tag")
+        labelled(layout, "Tag", action, "obstacle_tag")
 
 
 class PARKOUR_PT_action_motion(ActionPanel):

@@ -1,0 +1,27 @@
+"""Long work as a generator, which yields its progress from 0 to 1 and returns its result."""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+Result = TypeVar("Result")
+Steps = Generator[float, None, Result]
+
+
+def finished(steps: Steps[Result]) -> Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+
+
+def between(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:
+    """The same work as one part of a longer job."""
+    while True:
+        try:
+            share = next(steps)
+        except StopIteration as stop:
+            result: Result = stop.value
+            return result
+        yield start + (end - start) * share

@@ -31,12 +31,14 @@ def is_over(mode: Acting) -> bool:
 
 
 def leave(body: Body, state: State, plan: Plan) -> State:
-    """Hands the body back to the ground or the air, with the speed that the move carries."""
+    """Hands the body back to the ground, the air or the wall, with the move's speed."""
     velocity = yaw_rotation(plan.anchor.placement(body.world).yaw) @ plan.exit_velocity
     state = state._replace(velocity=velocity).with_event(f"exit:{plan.action.name}")
-    footing = None if velocity.z > 0.0 else body.capsule.support(state.position, state.position.z)
+    if plan.arrival:
+        return state._replace(mode=plan.arrival)
+    footing = None if velocity.z else body.capsule.support(state.position, state.position.z)
     if footing is None:
-        return state._replace(mode=Airborne(jumped=velocity.z > 0.0))
+        return state._replace(mode=Airborne(jumped=bool(velocity.z)))
     delay = plan.action.control_delay
     drive = flat(velocity) * (0.0 if delay else 1.0)
     return state._replace(mode=Grounded(footing, drive, locked=delay))

@@ -8,11 +8,23 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..motion.clip import Clip
+from ..motion.humanoid import other_side
+from ..motion.track import Track
 
 
 class Trigger(Enum):
     OBSTACLE = "Jump at an obstacle whose height, depth and tag fit"
     DROP = "Leaving an edge, by itself or on Jump; the height band is the drop's"
+    GRAB = "Jump on the ground, under a climb point"
+    DROP_TO_HANG = "Drop on top of a ledge, near a climb point"
+    HOP_UP = "Taking a link upwards, straight or diagonal"
+    HOP_DOWN = "Taking a link downwards, straight or diagonal"
+    HOP_LEFT = "Taking a Jump link to the left"
+    HOP_RIGHT = "Taking a Jump link to the right"
+    SHIMMY_LEFT = "Taking a Move link to the left, round corners too"
+    SHIMMY_RIGHT = "Taking a Move link to the right, round corners too"
+    MOUNT = "Up, while hanging from a mount point"
+    LEAVE_HANG = "Drop, while hanging"
 
 
 class Finish(Enum):
@@ -30,6 +42,7 @@ class Target(Enum):
     FRONT_EDGE = "The near edge of the obstacle's top"
     FAR_EDGE = "The far edge of the obstacle's top"
     LANDING = "The ground where the move ends"
+    HOLD = "The limb's own hold at the climb point"
 
 
 class Band(NamedTuple):
@@ -48,6 +61,9 @@ class Band(NamedTuple):
         return f"{self.low:.2f} to {self.high:.2f}" if self.low else f"up to {self.high:.2f}"
 
 
+_ANY = Band()
+
+
 class Window(NamedTuple):
     """Between two times the body is carried so that one limb arrives on its target."""
 
@@ -57,6 +73,15 @@ class Window(NamedTuple):
     end: float
     offset: Vector  # from the target: side, forward and up, in the obstacle's frame
     weights: Vector  # side, forward and up
+
+    def mirrored(self) -> "Window":
+        offset = Vector((-self.offset.x, self.offset.y, self.offset.z))
+        return self._replace(limb=other_side(self.limb), offset=offset)
+
+    def samples(self, track: Track) -> tuple[int, int]:
+        """Its start and end, at least one sample apart."""
+        end = max(1, track.index(self.end * track.clip.duration))
+        return min(end - 1, track.index(self.start * track.clip.duration)), end
 
 
 class Variant(NamedTuple):
@@ -72,14 +97,18 @@ class Action:
     trigger: Trigger
     variants: tuple[Variant, ...]  # empty when the clip is missing
     windows: tuple[Window, ...] = ()
-    height: Band = Band()
-    depth: Band = Band()
+    height: Band = _ANY
+    depth: Band = _ANY
     tag: str = ""
     finish: Finish = Finish.ON_TOP
     turn_to_obstacle: bool = True
     mirror: Mirror = Mirror.NEVER
     blend_time: float = 0.2
     control_delay: float = 0.0
+
+    def windows_as_played(self, mirrored: bool) -> list[Window]:
+        windows = sorted(self.windows, key=lambda window: window.end)
+        return [window.mirrored() for window in windows] if mirrored else windows
 
     def clip_for(self, height: float) -> Clip:
         return min(self.variants, key=lambda variant: abs(variant.height - height)).clip

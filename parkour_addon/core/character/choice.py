@@ -1,4 +1,4 @@
-"""Chooses the action for the obstacle ahead, or says why there is none."""
+"""Chooses the action for the obstacle or climb point ahead, or says why there is none."""
 
 import math
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from ..world.obstacle import Obstacle, Scan
 from ..world.protocol import NO_CLIMB
 from .actions import Action, Band, Finish, Trigger
 from .character import Body
+from .climb_entry import plan_grab
 from .obstacle_moves import plan_move
 from .plan import Plan
 from .refusal import Refusal, Rule
@@ -25,13 +26,13 @@ def decide(body: Body, state: State) -> Decision:
     settings, facing = body.settings, heading(state.yaw)
     reach = settings.scan_reach + max(0.0, state.velocity.dot(facing)) * settings.scan_lead
     scan = body.scanner.scan(state.position, facing, reach + body.capsule.tolerance)
-    if scan.obstacle:
-        return Decision(scan, _choose(body, state, scan.obstacle))
-    beside = body.scanner.glancing_wall(state.position, facing)
-    if beside and (refusal := _angle_refusal(body, beside)):
-        return Decision(scan, refusal)
-    text = f"No obstacle within {reach:.2f} m ahead"
-    return Decision(scan, Refusal(text, Rule.NO_OBSTACLE, limit=reach))
+    outcome = _choose(body, state, scan.obstacle) if scan.obstacle else None
+    if not isinstance(outcome, Plan):
+        outcome = plan_grab(body, state) or outcome
+    if outcome is None and (beside := body.scanner.glancing_wall(state.position, facing)):
+        outcome = _angle_refusal(body, beside)
+    nothing = Refusal(f"No obstacle within {reach:.2f} m ahead", Rule.NO_OBSTACLE, limit=reach)
+    return Decision(scan, outcome or nothing)
 
 
 def _choose(body: Body, state: State, obstacle: Obstacle) -> Plan | Refusal:

@@ -9,8 +9,12 @@ from ..world.spawn import is_buried, nearest_room
 from .acting import is_over, leave, step_action
 from .air import step_air
 from .character import Body
+from .climb_moves import hang_position
 from .ground import step_ground
+from .hanging import step_hang
 from .inputs import STEP, Inputs
+from .plan import Hanging
+from .refusal import Refusal
 from .settings import Settings
 from .state import RESPAWN, Acting, Airborne, Grounded, Look, State
 
@@ -25,11 +29,12 @@ class Controller:
 
     def advance(self, state: State, inputs: Inputs) -> State:
         body, held = self.body, state.held
-        pressed = inputs.jump and not held.jump
+        pressed, drops = inputs.jump and not held.jump, inputs.drop and not held.drop
         state = state._replace(
             look=_looked(body.settings, state.look, inputs),
             held=inputs,
             jump_wait=body.settings.jump_buffer + STEP / 2 if pressed else state.jump_wait - STEP,
+            released=(state.released[0], state.released[1] - STEP),
             events=(),
             refusal=None,
         )
@@ -37,15 +42,25 @@ class Controller:
             state = leave(body, state, state.mode.plan)
         match state.mode:
             case Grounded() as mode:
-                state = step_ground(body, state, mode, inputs)
+                state = step_ground(body, state, mode, inputs, drops)
             case Airborne() as mode:
                 state = step_air(body, state, mode)
+            case Hanging() as mode:
+                state = step_hang(body, state, mode, inputs, drops)
             case Acting() as mode:
                 state = step_action(body, state, mode)
         if RESPAWN in state.events or (inputs.respawn and not held.respawn):
             exits = (f"exit:{state.action}",) if state.action else ()
             return self.start._replace(held=inputs, events=(*exits, RESPAWN))
         return state
+
+    def hanging_at(self, point: int) -> State | Refusal:
+        """A state on any point of the network, however it is reached."""
+        hang = self.body.climbing.hang(self.body.network.points[point])
+        if isinstance(hang, Refusal):
+            return hang
+        look = self.start.look._replace(yaw=hang.yaw)
+        return State(hang_position(self.body, hang), hang.yaw, Hanging(point, hang), look)
 
     def _starting_state(self, position: Vector, yaw: float) -> State:
         capsule, settings = self.body.capsule, self.body.settings

@@ -1,6 +1,7 @@
 """Fits a jump down to the edge ahead."""
 
 import math
+from collections.abc import Iterable
 
 from mathutils import Vector
 
@@ -18,7 +19,11 @@ from .state import State
 _HOP_HEIGHT = 0.15  # at size 1
 
 
-def plan_drop(body: Body, state: State, edge: Edge) -> Plan | None:
+def first_drop(body: Body, state: State, edges: Iterable[Edge]) -> Plan | None:
+    return next(filter(None, (_plan_drop(body, state, edge) for edge in edges)), None)
+
+
+def _plan_drop(body: Body, state: State, edge: Edge) -> Plan | None:
     """The take-off, which ends at the lip. The fall after it is ordinary flight."""
     settings, facing = body.settings, heading(state.yaw)
     angle = angle_between(facing, edge.normal)

@@ -30,7 +30,7 @@ class View(NamedTuple):
 class Frame:
     """Points and velocities are in world space."""
 
-    state: str  # "GROUND", "AIR" or "ACTION"
+    state: str  # "GROUND", "AIR", "ACTION" or "HANG"
     action: str | None
     position: Vector  # of the feet
     facing: Vector  # 2D, of unit length

@@ -1,7 +1,6 @@
 """One step on the ground."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 
 from mathutils import Vector
@@ -25,7 +24,8 @@ from . import edge_guard
 from .acting import begin
 from .character import Body
 from .choice import decide
-from .drop_moves import plan_drop
+from .climb_entry import plan_drop_to_hang
+from .drop_moves import first_drop
 from .inputs import STEP, Inputs
 from .plan import Plan
 from .state import RESPAWN, Airborne, Grounded, State
@@ -33,25 +33,29 @@ from .state import RESPAWN, Airborne, Grounded, State
 _SAME_WAY = math.radians(15.0)
 
 
-def step_ground(body: Body, state: State, mode: Grounded, inputs: Inputs) -> State:
+def step_ground(body: Body, state: State, mode: Grounded, inputs: Inputs, drops: bool) -> State:
     if mode.locked > STEP / 2:
         return state._replace(mode=mode._replace(locked=mode.locked - STEP), velocity=ZERO)
     settings, facing = body.settings, heading(state.yaw)
     wanted = wanted_velocity(body, state, inputs)
     pressed = state.jump_wait > 0.0
 
+    if drops and (lowering := plan_drop_to_hang(body, state)):
+        if isinstance(lowering, Plan):
+            return begin(body, state, lowering)
+        state = state._replace(refusal=lowering)
     if inputs.jump or pressed:
         outcome = decide(body, state).outcome
         if isinstance(outcome, Plan):
             return begin(body, state, outcome)
-        if pressed and (plan := _drop(body, state, find_edges(body, state, facing))):
+        if pressed and (plan := first_drop(body, state, find_edges(body, state, facing))):
             return begin(body, state, plan)
         state = state._replace(refusal=outcome if inputs.jump else None)
 
     edges = find_edges(body, state, wanted)
     if edges and edges[0].drop <= settings.auto_drop_height + 1e-3:
         heads_off = angle_between(wanted, edges[0].normal) <= settings.jump_down_angle
-        if heads_off and (plan := _drop(body, state, edges)):
+        if heads_off and (plan := first_drop(body, state, edges)):
             return begin(body, state, plan)
 
     steered = edge_guard.steer(settings, edges, facing, wanted)
@@ -89,10 +93,6 @@ def after_touching(state: State, moved: Moved) -> State:
     if moved.footing and moved.footing.collider:
         touched.append(moved.footing.collider)
     return state.with_event(RESPAWN) if any(c.has_tag(KILL) for c in touched) else state
-
-
-def _drop(body: Body, state: State, edges: Iterable[Edge]) -> Plan | None:
-    return next(filter(None, (plan_drop(body, state, edge) for edge in edges)), None)
 
 
 def _turned(body: Body, yaw: float, direction: Vector) -> float:

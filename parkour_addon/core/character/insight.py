@@ -9,6 +9,7 @@ from ..world.obstacle import Obstacle
 from ..world.probe import Probe, ScanRay
 from .character import Body
 from .choice import decide
+from .drop_moves import first_drop
 from .ground import find_edges
 from .plan import Plan
 from .refusal import Rule
@@ -33,7 +34,9 @@ def look_around(body: Body, state: State) -> Insight:
         return insight
     scan, outcome = decide(body, state)
     probe = Probe(body.world)
-    find_edges(body, state, heading(state.yaw), probe)
+    edges = find_edges(body, state, heading(state.yaw), probe)
+    if not isinstance(outcome, Plan):
+        outcome = first_drop(body, state, edges) or outcome
     insight = insight._replace(rays=(*scan.rays, *probe.rays), obstacle=scan.obstacle)
     if isinstance(outcome, Plan):
         return insight._replace(targets=_targets(body, outcome), verdict=outcome.action.name)

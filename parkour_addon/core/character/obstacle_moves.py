@@ -20,7 +20,7 @@ from ..geometry import (
     yaw_of,
     yaw_rotation,
 )
-from ..motion.humanoid import LIMBS, other_side
+from ..motion.humanoid import LIMBS
 from ..motion.matching import Approach, Finish, Goal, Path, match
 from ..motion.stage import Plane, Stage, side_wall
 from ..motion.track import Track
@@ -52,8 +52,7 @@ def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> P
     size = body.settings.size
     mirrored = _is_mirrored(body, action, obstacle)
     track = body.track(action.clip_for(obstacle.height), mirrored)
-    windows = sorted(action.windows, key=lambda window: window.end)
-    windows = [_mirrored(window) for window in windows] if mirrored else windows
+    windows = action.windows_as_played(mirrored)
     placement = _placement(obstacle, size)
     position = placement.to_stage(state.position)
     yaw = shortest_turn(placement.yaw, state.yaw)
@@ -126,13 +125,8 @@ def _is_mirrored(body: Body, action: Action, obstacle: Obstacle) -> bool:
     )
 
 
-def _mirrored(window: Window) -> Window:
-    offset = Vector((-window.offset.x, window.offset.y, window.offset.z))
-    return window._replace(limb=other_side(window.limb), offset=offset)
-
-
 def _foreshortened(window: Window, share: float) -> Window:
-    side, forward, up = window.offset
+    side, forward, up = window.offset[:]
     return window._replace(offset=Vector((side, forward * share, up)))
 
 
@@ -150,7 +144,7 @@ def _natural_finish(track: Track, windows: list[Window], depth: float) -> float:
     for window in reversed(windows):
         if window.target is not Target.LANDING:
             edge = depth if window.target is Target.FAR_EDGE and math.isfinite(depth) else 0.0
-            limb = track.contacts[window.limb][track.index(window.end * track.clip.duration)]
+            limb = track.contacts[window.limb][window.samples(track)[1]]
             return edge + window.offset.y + track.advance[-1] - limb.y
     return 0.0
 
@@ -219,7 +213,7 @@ def _stage(
 
 def _goal(window: Window, track: Track, stage: Stage, finish: Vector, speed: float) -> Goal:
     point, surface = window.offset.copy(), stage.top
-    if window.target is Target.FRONT_EDGE:
+    if window.target in (Target.FRONT_EDGE, Target.HOLD):
         point.y = min(point.y, stage.depth / 2)  # a thin rail is gripped in its middle
     elif window.target is Target.FAR_EDGE and math.isfinite(stage.depth):
         point.y += stage.depth
@@ -230,9 +224,7 @@ def _goal(window: Window, track: Track, stage: Stage, finish: Vector, speed: flo
     else:
         point, surface = point + flat(finish), stage.landing
         point.y -= speed * _CARRY_OUT_SECONDS
-    end = max(1, track.index(window.end * track.clip.duration))
-    start = min(end - 1, track.index(window.start * track.clip.duration))
-    return Goal(LIMBS[window.limb], start, end, point, surface, window.weights)
+    return Goal(LIMBS[window.limb], *window.samples(track), point, surface, window.weights)
 
 
 def _no_room(action: Action, obstacle: Obstacle, blocker: Collider | None) -> Refusal:

@@ -2,17 +2,16 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mathutils import Quaternion, Vector
 
 from ..geometry import DOWN, UP, at_height, clamp, lerp, yaw_rotation
-from ..motion import humanoid, ik
-from ..motion.blend import FASTEST_JOINT
+from ..motion import humanoid
 from ..motion.clip import Plant, Surface
-from ..motion.humanoid import Limb
 from ..motion.matching import Goal, Path
+from ..motion.pin_fitting import PinFitter
 from ..motion.pins import Pin
 from ..motion.stage import Plane, Stage
 from ..motion.track import Track
@@ -36,7 +35,7 @@ class Pinner:
         """`haste` is the entry speed as a share of the run speed."""
         track, path = self.track, self.path
         plants = list(track.clip.plants)
-        pins = []
+        fitter, pins = PinFitter(track, path), []
         for goal, target in zip(goals, path.targets, strict=True):
             plant = self._plant_of(goal, plants)
             if plant:
@@ -45,7 +44,7 @@ class Pinner:
                 continue
             end = max(goal.end, track.index(plant.end) if plant else 0)
             point, tilt = self._on_ground(target, goal.surface)
-            pins.append(self._pin(goal.limb, goal.end, end, point + UP * goal.point.z, tilt))
+            pins.append(fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt))
         # Out of a stride the foot is still swinging, and comes down as the blend ends.
         settling = lerp(_SETTLE_SECONDS, max(_SETTLE_SECONDS, blend_time), min(1.0, haste * 5))
         settled = path.first + bisect_left(path.times, settling)
@@ -56,22 +55,14 @@ class Pinner:
             # A runner's foot comes down ahead of the body; a standing foot is already down.
             middle = (start + end) / 2
             sample = round(lerp(path.first, middle, haste) if start == settled else middle)
-            if spot := self._spot(plant, self._unpinned(plant.limb, sample)):
-                pins.append(self._pin(plant.limb, start, end, *spot))
+            if spot := self._spot(plant, fitter.unpinned(plant.limb, sample)):
+                pins.append(fitter.fit(plant.limb, (start, end), *spot))
         return tuple(pin for pin in pins if pin)
 
     def _plant_of(self, goal: Goal, plants: Sequence[Plant]) -> Plant | None:
         time = self.track.times[goal.end]
         near = (p for p in plants if p.start - _GOAL_SLACK_SECONDS <= time <= p.end)
         return next((plant for plant in near if plant.limb.name == goal.limb.name), None)
-
-    def _carried(self, point: Vector, sample: int) -> Vector:
-        """Where the path takes a point of the clip."""
-        moment = self.path.moment_of(sample)
-        return moment.hips + yaw_rotation(moment.yaw) @ (point - self.track.hips[sample])
-
-    def _unpinned(self, limb: Limb, sample: int) -> Vector:
-        return self._carried(self.track.contacts[limb.name][sample], sample)
 
     def _spot(self, plant: Plant, point: Vector) -> tuple[Vector, Quaternion] | None:
         stage, size = self.stage, self.track.skeleton.size
@@ -104,31 +95,3 @@ class Pinner:
         inward = yaw_rotation(self.placement.yaw) @ -self.stage.front.normal
         hit = self.capsule.world.ray(self.placement.to_world(outside), inward, slack * 2)
         return hit and (self.placement.to_stage(hit.point), Quaternion())
-
-    def _pin(self, limb: Limb, start: int, end: int, point: Vector, tilt: Quaternion) -> Pin | None:
-        """The pin, cut to the first stretch in which the limb can reach its spot."""
-        reachable = list(self._followable(limb, range(start, end + 1), point, tilt))
-        if not any(reachable):
-            return None
-        skipped = reachable.index(True)
-        start, end = start + skipped, start + [*reachable, False].index(False, skipped) - 1
-        arrival, departure = (point - self._unpinned(limb, sample) for sample in (start, end))
-        times = self.path.time_of(start), self.path.time_of(end)
-        return Pin(limb, *times, point, tilt, arrival, departure)
-
-    def _followable(
-        self, limb: Limb, samples: range, point: Vector, tilt: Quaternion
-    ) -> Iterator[bool]:
-        """For each sample, whether the limb can be on `point` without its joint snapping."""
-        skeleton, path = self.track.skeleton, self.path
-        last: tuple[float, float] | None = None
-        for sample in samples:
-            figure = self.track.figures[sample]
-            turn = tilt @ yaw_rotation(path.moment_of(sample).yaw) @ figure.rotations[limb.end]
-            end = point - turn @ skeleton.contact_offset(limb)
-            root = self._carried(figure.positions[limb.upper], sample)
-            bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
-            smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
-            fits = smooth and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
-            last = (bend, time) if fits else None
-            yield fits

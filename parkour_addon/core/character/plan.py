@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Matrix, Vector
 
+from ..climb.hang import Hang
 from ..geometry import FORWARD, yaw_of, yaw_rotation
 from ..motion.clip import Clip
 from ..motion.matching import Path
@@ -39,17 +40,23 @@ class Placement(NamedTuple):
 class Anchor(NamedTuple):
     """A placement kept in a collider's space, so that targets move when the collider does."""
 
-    collider: Collider
+    collider: Collider | None
     resting: Placement
 
     def placement(self, world: World) -> Placement:
-        return self.resting.moved(world.displacement(self.collider))
+        return self.resting.moved(world.displacement(self.collider) if self.collider else None)
 
 
-def anchored(world: World, collider: Collider, placement: Placement) -> Anchor:
-    displacement = world.displacement(collider)
+def anchored(world: World, collider: Collider | None, placement: Placement) -> Anchor:
+    displacement = world.displacement(collider) if collider else None
     back = None if displacement is None else displacement.inverted_safe()
     return Anchor(collider, placement.moved(back))
+
+
+class Hanging(NamedTuple):
+    point: int  # in the network
+    hang: Hang
+    waits_for_up: bool = False  # up was held on arriving, and needs a fresh press
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +66,10 @@ class Plan:
     action: Action
     clip: Clip  # mirrored, if the move is
     anchor: Anchor
-    stage: Stage
+    stage: Stage | None  # None on a wall, where limbs keep out of the level itself
     path: Path
     pins: tuple[Pin, ...]
     blend_time: float
     exit_velocity: Vector
+    arrival: Hanging | None = None
+    has_lip: bool = True  # for the fingers to close over

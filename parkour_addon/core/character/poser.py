@@ -1,17 +1,25 @@
 """The second half of the step: from a state to a pose."""
 
-from ..geometry import decay, flat, lerp, yaw_rotation
+from collections.abc import Iterable
+
+from ..climb.hang import Hang
+from ..geometry import ZERO, decay, flat, lerp, yaw_rotation
 from ..motion.blend import Transition, rate_limited
+from ..motion.humanoid import Limb
 from ..motion.pins import LimbSolver
 from ..motion.pose import Figure, Pose
 from .character import Body
 from .footwork import Footwork
+from .hang_pose import hang_pins, holds_of, open_hands, placement_of, resting_pose, with_feet_free
 from .inputs import STEP
-from .plan import Plan
+from .level_solid import LevelSolid
+from .plan import Hanging, Plan
 from .state import Acting, Airborne, Grounded, State
 
+_Motion = Plan | Hang | str
 _GAIT, _FALL, _LAND = "gait", "fall", "land"
 _BLEND_SECONDS = {_GAIT: 0.2, _FALL: 0.3, _LAND: 0.1}
+_SAG_SECONDS = 0.45  # a body sinks slowly into a hang
 _PACE_SECONDS = 0.15
 _STRIDE_IN_AIR_SECONDS = 0.15  # a short drop does not break the stride
 
@@ -23,7 +31,7 @@ class Poser:
         self._motion = _motion_of(state)
         self._clock = self._phase = self._pace = 0.0
         self._transition: Transition | None = None
-        self._solver: LimbSolver | None = None
+        self._solver = self._solver_for(self._motion)
         self._footwork: Footwork | None = None
         self._shown: tuple[Pose, Pose] | None = None
 
@@ -42,23 +50,43 @@ class Poser:
         self._shown = (self._shown[1] if self._shown else pose, pose)
         return pose
 
-    def _switch(self, motion: Plan | str, state: State) -> None:
-        seconds = motion.blend_time if isinstance(motion, Plan) else _BLEND_SECONDS[motion]
+    def _switch(self, motion: _Motion, state: State) -> None:
+        if isinstance(motion, str):
+            seconds = _BLEND_SECONDS[motion]
+        else:
+            seconds = motion.blend_time if isinstance(motion, Plan) else _SAG_SECONDS
         if self._shown:
             self._transition = Transition(*self._shown, STEP, seconds)
         if motion is _GAIT:
             self._pace = flat(state.velocity).length
             if isinstance(self._motion, Plan) and (plant := self._motion.clip.final_step):
                 self._phase = self._gaits.phase_on(plant.limb, self._pace)
-        self._solver = LimbSolver(motion.stage, motion.pins) if isinstance(motion, Plan) else None
         self._motion, self._clock = motion, 0.0
+        self._solver = self._solver_for(motion)
+
+    def _solver_for(self, motion: _Motion) -> LimbSolver | None:
+        world, size = self._body.world, self._body.settings.size
+        if isinstance(motion, Hang):
+            return LimbSolver(
+                LevelSolid(world.trees, placement_of(motion), size), hang_pins(motion)
+            )
+        if isinstance(motion, Plan):
+            solid = motion.stage or LevelSolid(world.trees, motion.anchor.placement(world), size)
+            return LimbSolver(solid, motion.pins)
+        return None
 
     def _played(self, state: State) -> Pose:
-        gaits = self._gaits
-        if isinstance(state.mode, Acting):
-            moment = state.mode.plan.path.at(state.mode.time)
+        gaits, mode = self._gaits, state.mode
+        if isinstance(mode, Acting):
+            moment = mode.plan.path.at(mode.time)
             hips = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)
-            return state.mode.plan.clip.sample(moment.clip_time)._replace(hips=hips)
+            pose = mode.plan.clip.sample(moment.clip_time)._replace(hips=hips)
+            pose = with_feet_free(pose, gaits.hang_free.poses[0], self._skeleton, moment.freedom)
+            return open_hands(pose, mode.plan.has_lip)
+        if isinstance(mode, Hanging):
+            clip = gaits.hang_free if mode.hang.freedom else gaits.hang_braced
+            pose = resting_pose(clip, self._skeleton, mode.hang, self._clock)
+            return pose._replace(hips=pose.hips - placement_of(mode.hang).to_stage(state.position))
         if self._motion is _FALL:
             return gaits.fall.sample(self._clock % gaits.fall.duration)
         if self._motion is _LAND:
@@ -76,25 +104,36 @@ class Poser:
             self._footwork.adapt(figure, state, planted)
             return figure.pose()
         self._footwork = None
-        if not (isinstance(state.mode, Acting) and self._solver):
+        if self._solver is None:
             return pose
-        moment = state.mode.plan.path.at(state.mode.time)
-        turn = yaw_rotation(moment.yaw)
-        figure = Figure(self._skeleton, pose.placed(moment.root, turn))
-        self._solver.solve(figure, state.mode.time, STEP)
+        root, yaw, time = ZERO, 0.0, self._clock
+        if isinstance(state.mode, Acting):
+            moment = state.mode.plan.path.at(state.mode.time)
+            root, yaw, time = moment.root, moment.yaw, state.mode.time
+        elif isinstance(state.mode, Hanging):
+            root = placement_of(state.mode.hang).to_stage(state.position)
+        turn = yaw_rotation(yaw)
+        figure = Figure(self._skeleton, pose.placed(root, turn))
+        self._solver.solve(figure, time, yaw, STEP)
         back = turn.conjugated()
-        return figure.pose().placed(back @ -moment.root, back)
+        return figure.pose().placed(back @ -root, back)
 
 
 def _pinned_joints(state: State) -> set[int]:
-    pins = state.mode.held_pins if isinstance(state.mode, Acting) else ()
-    return {joint for pin in pins for joint in range(pin.limb.upper, pin.limb.end + 1)}
+    limbs: Iterable[Limb] = ()
+    if isinstance(state.mode, Acting):
+        limbs = (pin.limb for pin in state.mode.held_pins)
+    elif isinstance(state.mode, Hanging):
+        limbs = holds_of(state.mode.hang)
+    return {joint for limb in limbs for joint in range(limb.upper, limb.end + 1)}
 
 
-def _motion_of(state: State) -> Plan | str:
+def _motion_of(state: State) -> _Motion:
     match state.mode:
         case Acting(plan=plan):
             return plan
+        case Hanging(hang=hang):
+            return hang
         case Airborne(time=time, jumped=jumped) if jumped or time > _STRIDE_IN_AIR_SECONDS:
             return _FALL
         case Grounded(landing=True):

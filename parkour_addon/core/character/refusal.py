@@ -21,6 +21,7 @@ class Rule(StrEnum):
     ROOM_ON_TOP = "room_on_top"
     HEADROOM = "headroom"
     PATH = "path"
+    NO_LINK = "no_link"
     REACH = "reach"
     ROOM_TO_HANG = "room_to_hang"
 

@@ -9,9 +9,12 @@ from .camera import OrbitCamera
 from .character import Body, Character
 from .controller import Controller
 from .frame import Contact, Frame
+from .hang_pose import holds_of
 from .inputs import Inputs
 from .insight import Insight, look_around
+from .plan import Hanging
 from .poser import Poser
+from .refusal import Refusal
 from .state import RESPAWN, Acting
 
 
@@ -38,6 +41,16 @@ class Runner:
         self.frame = self._shown()
         return self.frame
 
+    def hang_at(self, point: int) -> Refusal | None:
+        """Puts the character on a point of the network."""
+        state = self._controller.hanging_at(point)
+        if isinstance(state, Refusal):
+            return state
+        self.state = state
+        self._cut()
+        self.frame = self._shown()
+        return None
+
     def insight(self) -> Insight:
         return look_around(self._body, self.state)
 
@@ -63,9 +76,11 @@ class Runner:
 
     def _contacts(self) -> tuple[Contact, ...]:
         mode = self.state.mode
+        if isinstance(mode, Hanging):
+            holds = holds_of(mode.hang).items()
+            return tuple(Contact(limb.name, point.copy()) for limb, point in holds)
         if not isinstance(mode, Acting):
             return ()
         placement = mode.plan.anchor.placement(self._body.world)
-        return tuple(
-            Contact(pin.limb.name, placement.to_world(pin.point)) for pin in mode.held_pins
-        )
+        pins = mode.held_pins
+        return tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in pins)

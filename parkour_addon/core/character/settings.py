@@ -1,4 +1,4 @@
-"""Every number that a user can tune, with its unit and limits. The add-on's properties mirror it."""
+"""Every number that a user can tune, with its unit and limits. The properties mirror it."""
 
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum

@@ -8,7 +8,7 @@ from ..geometry import ZERO
 from ..motion.pins import Pin
 from ..world.capsule import Footing
 from .inputs import Inputs
-from .plan import Plan
+from .plan import Hanging, Plan
 from .refusal import Refusal
 
 
@@ -42,11 +42,12 @@ class Look(NamedTuple):
 class State(NamedTuple):
     position: Vector
     yaw: float
-    mode: Grounded | Airborne | Acting
+    mode: Grounded | Airborne | Acting | Hanging
     look: Look
     velocity: Vector = ZERO
     held: Inputs = Inputs()  # the last step's
     jump_wait: float = 0.0  # seconds for which an unused press of Jump still counts
+    released: tuple[int, float] = (-1, 0.0)  # a climb point, and seconds until it can be caught
     # These two are about the last step alone.
     events: tuple[str, ...] = ()
     refusal: Refusal | None = None
@@ -59,9 +60,12 @@ class State(NamedTuple):
     def action(self) -> str | None:
         return self.mode.plan.action.name if isinstance(self.mode, Acting) else None
 
+    def just_released(self, point: int) -> bool:
+        return self.released[0] == point and self.released[1] > 0.0
+
     def with_event(self, event: str) -> "State":
         return self._replace(events=(*self.events, event))
 
 
-_NAMES: dict[type, str] = {Grounded: "GROUND", Airborne: "AIR", Acting: "ACTION"}
+_NAMES: dict[type, str] = {Grounded: "GROUND", Airborne: "AIR", Acting: "ACTION", Hanging: "HANG"}
 RESPAWN = "respawn"

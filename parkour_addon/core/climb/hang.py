@@ -10,7 +10,7 @@ from .network import ClimbPoint
 
 # The built-in hangs at size 1, from the point: right, into the wall and up.
 BRACED_HIPS = constant(0.0, -0.43, -0.86)
-FREE_HIPS = constant(0.0, -0.24, -1.05)
+FREE_HIPS = constant(0.0, -0.26, -0.93)
 FOOTHOLD = constant(0.16, 0.0, -1.22)
 
 
@@ -25,7 +25,7 @@ def _part(braced: tuple[float, ...], free: tuple[float, ...], radius: float) -> 
 
 
 SPINE_PARTS = (
-    _part((0.0, 0.15, 0.69), (0.0, 0.0, 0.71), 0.11),
+    _part((0.0, 0.15, 0.69), (0.0, 0.02, 0.71), 0.11),
     _part((0.0, 0.09, 0.35), (0.0, 0.01, 0.36), 0.14),
     _part((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), 0.15),
     _part((0.0, 0.0, -0.36), (0.0, 0.0, -0.36), 0.12),

@@ -205,8 +205,8 @@ class ClimbRules:
         """What a sphere meets at these centres, or its centre between them."""
         for start, end in pairwise(centres):
             travel = end - start
-            met = self._world.nearest(end, radius)
-            if met := met or self._world.ray(start, travel.normalized(), travel.length):
+            touch = self._world.nearest(end, radius)
+            if met := touch or self._world.ray(start, travel.normalized(), travel.length):
                 return met.collider
         return None
 

@@ -63,4 +63,5 @@ def rate_limited(last: Pose, pose: Pose, step: float, exempt: Container[int] = (
 
 
 def _rotation_vector(rotation: Quaternion) -> Vector:
-    return (-rotation if rotation.w < 0.0 else rotation).to_exponential_map()
+    axis, angle = rotation.to_axis_angle()
+    return axis * math.remainder(angle, math.tau)

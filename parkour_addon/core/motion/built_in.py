@@ -1,10 +1,11 @@
 """The moves that ship with the add-on."""
 
+from dataclasses import replace
 from functools import cache
 
 from ..errors import ParkourError
 from ..preset_files import preset_names, read_preset
-from .clip import Clip
+from .clip import Clip, joined
 from .key_poses import compile_key_poses
 
 
@@ -18,4 +19,9 @@ def built_in_clip(name: str) -> Clip:
     if name not in built_in_names():
         known = ", ".join(built_in_names())
         raise ParkourError(f"There is no built-in move called '{name}'. Choose one of: {known}.")
-    return compile_key_poses(name, read_preset("moves", name))
+    table = read_preset("moves", name)
+    if "sequence" not in table:
+        return compile_key_poses(name, table)
+    parts = [(built_in_clip(part["move"]), part.get("backwards")) for part in table["sequence"]]
+    whole = joined([clip.reversed() if backwards else clip for clip, backwards in parts])
+    return replace(whole, name=name)

@@ -65,6 +65,13 @@ class Clip:
         plants = tuple(p._replace(limb=LIMBS[other_side(p.limb.name)]) for p in self.plants)
         return replace(self, poses=tuple(pose.mirrored() for pose in self.poses), plants=plants)
 
+    def reversed(self) -> "Clip":
+        duration = self.duration
+        plants = tuple(
+            p._replace(start=duration - p.end, end=duration - p.start) for p in self.plants
+        )
+        return replace(self, poses=self.poses[::-1], plants=plants)
+
     def trimmed(self, start: float, end: float, speed: float = 1.0) -> "Clip":
         """The part between two fractions of the clip, played at `speed`."""
         first, last = start * self.duration, end * self.duration

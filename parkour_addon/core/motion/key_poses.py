@@ -90,7 +90,7 @@ class _Move:
             # A cubic with these slopes is exactly the parabola of a free fall.
             mean = (Vector(keys[end]) - Vector(keys[start])) / (end - start)
             lift = UP * (_GRAVITY * (end - start) / 2)
-            slopes[start], slopes[end] = tuple(mean + lift), tuple(mean - lift)
+            slopes[start], slopes[end] = (mean + lift)[:], (mean - lift)[:]
         return Curve(keys, slopes, self.period)
 
     def trunk(self, time: float) -> Figure:
@@ -132,7 +132,7 @@ class _LimbKeys:
             return Curve(values or {0.0: default}, period=move.period)
 
         self.turn = channel("turn", (0.0, 0.0, 0.0))
-        self.bend = channel("bend", tuple(limb.bend))
+        self.bend = channel("bend", limb.bend[:])
         self.curl = channel("curl", _RELAXED_CURL)
         placed = {time: key for time, key in keys.items() if "reach" in key or "at" in key}
         # 1 where `turn` sets the end's rotation, and 0 where it hangs from the limb.
@@ -147,7 +147,7 @@ class _LimbKeys:
         for plant, point in self.plants:
             for time, inward in ((plant.start, 0.002), (plant.end, -0.002)):
                 here, near = (self._planted_reach(t, plant, point) for t in (time, time + inward))
-                reaches[time], slopes[time] = tuple(here), tuple((near - here) / inward)
+                reaches[time], slopes[time] = here[:], ((near - here) / inward)[:]
         self.reach = Curve(reaches, slopes, move.period)
 
     def _rotation(self, time: float) -> Quaternion:
@@ -168,7 +168,7 @@ class _LimbKeys:
             heel = Vector((0.0, -humanoid.HEEL_FROM_ANKLE, offset.z))
             point, offset = point + heel - offset, heel
         root = self.move.trunk(time).positions[self.limb.upper]
-        return tuple(point - rotation @ offset - root)
+        return (point - rotation @ offset - root)[:]
 
     def _planted_reach(self, time: float, plant: Plant, point: Vector) -> Vector:
         slid = point - FORWARD * (self.move.speed * (time - plant.start))

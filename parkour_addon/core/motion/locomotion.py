@@ -19,6 +19,8 @@ class Gaits:
     run: Clip
     fall: Clip
     land: Clip
+    hang_braced: Clip
+    hang_free: Clip
 
     def _shares(self, speed: float) -> tuple[float, float]:
         """How far `speed` is from standing to the walk's own, and from that to the run's."""
@@ -53,5 +55,5 @@ class Gaits:
 
 
 def built_in_gaits(skeleton: Skeleton) -> Gaits:
-    names = ("idle", "walk", "run", "fall", "land")
+    names = ("idle", "walk", "run", "fall", "land", "hang_braced", "hang_free")
     return Gaits(*(built_in_clip(name).retargeted(skeleton.leg_length) for name in names))

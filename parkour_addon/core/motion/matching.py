@@ -55,6 +55,7 @@ class Moment(NamedTuple):
     root: Vector
     hips: Vector
     yaw: float
+    freedom: float = 0.0  # on a wall: 0 with the feet braced, 1 with them hanging
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,7 @@ class Path:
             before.root.lerp(after.root, share),
             before.hips.lerp(after.hips, share),
             lerp(before.yaw, after.yaw, share),
+            lerp(before.freedom, after.freedom, share),
         )
 
 
@@ -128,7 +130,7 @@ def match(
     moments[0] = moments[0]._replace(root=approach.position)
     moments[-1] = moments[-1]._replace(root=finish.position)
     beats = [goal.end - first for goal in goals]
-    times = _timing(moments, beats, approach.rate, _TOP_SPEED * track.skeleton.size, step)
+    times = timed(moments, beats, approach.rate, track.skeleton.size, step)
     return Path(first, times, tuple(moments), tuple(targets))
 
 
@@ -245,10 +247,11 @@ def _side(
     return values
 
 
-def _timing(
-    moments: Sequence[Moment], beats: Sequence[int], rate: float, top_speed: float, step: float
+def timed(
+    moments: Sequence[Moment], beats: Sequence[int], rate: float, size: float, step: float
 ) -> tuple[float, ...]:
     """When each moment plays. A beat lands on a step, so the frame that shows it is exact."""
+    top_speed = _TOP_SPEED * size
     gaps = [
         max(
             (after.clip_time - before.clip_time) / rate,

@@ -1,19 +1,17 @@
-"""Holds planted hands and feet on their spots, and keeps the other limbs out of the stage."""
+"""Holds planted hands and feet on their spots, and keeps the other limbs out of the level."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import ZERO, ease, progress
+from ..geometry import ZERO, ease, progress, yaw_rotation
 from . import ik
 from .flesh import bend_radius, end_spheres
 from .humanoid import LIMBS, Limb
 from .pose import Figure
-from .stage import Stage
 
-FADE_SECONDS = 0.12
 _SWIVEL_STEP = math.radians(3.0)
 _SWIVEL_RATE = math.radians(600.0)
 _WIDEST_SWIVEL = math.radians(75.0)
@@ -25,36 +23,53 @@ class Pin(NamedTuple):
     end: float
     point: Vector
     tilt: Quaternion  # from the surface that the clip was made on to the real one
+    yaw: float | None = None  # given, the hand or foot keeps to it while the body turns
     # From where the clip has the limb to the point, on arriving and on leaving.
     arrival: Vector = ZERO
     departure: Vector = ZERO
+    fade_in: float = 0.12
+    fade_out: float = 0.18
 
     def holds(self, time: float) -> bool:
         return self.start - 1e-6 <= time <= self.end + 1e-6
 
     def weight(self, time: float) -> float:
         if time < self.start:
-            return ease(progress(time, max(0.0, self.start - FADE_SECONDS), self.start))
-        return ease(progress(time, self.end + FADE_SECONDS * 1.5, self.end))
+            return ease(progress(time, max(0.0, self.start - self.fade_in), self.start))
+        return ease(progress(time, self.end + self.fade_out, self.end))
+
+    def turn(self, body_yaw: float) -> Quaternion:
+        """What the pin adds to the clip's rotation of the hand or foot."""
+        return self.tilt if self.yaw is None else self.tilt @ yaw_rotation(self.yaw - body_yaw)
+
+
+def hold(limb: Limb, point: Vector) -> Pin:
+    """A pin with no end."""
+    return Pin(limb, 0.0, math.inf, point, Quaternion())
+
+
+class Solid(Protocol):
+    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
+        """The push that frees a sphere on the limb whose hip or shoulder is at `root`."""
 
 
 class LimbSolver:
     """Lives for one move, because a knee that gave way has to swing back gradually."""
 
-    def __init__(self, stage: Stage, pins: Sequence[Pin]) -> None:
-        self._stage = stage
+    def __init__(self, solid: Solid, pins: Sequence[Pin]) -> None:
+        self._solid = solid
         self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
         self._swivels = dict.fromkeys(LIMBS, 0.0)
 
-    def solve(self, figure: Figure, time: float, step: float) -> None:
-        """`figure` is in the stage's frame."""
+    def solve(self, figure: Figure, time: float, yaw: float, step: float) -> None:
+        """`figure` is in the pins' frame, turned by `yaw`."""
         for limb in LIMBS.values():
-            held = self._pin(figure, limb, time)
+            held = self._pin(figure, limb, time, yaw)
             self._clear_bend(figure, limb, step)
             if not held:
                 self._clear_end(figure, limb)
 
-    def _pin(self, figure: Figure, limb: Limb, time: float) -> bool:
+    def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:
         pins = self._pins[limb.name]
         held = next((pin for pin in pins if pin.holds(time)), None)
         point = figure.contact_point(limb)
@@ -63,7 +78,7 @@ class LimbSolver:
         for pin in near:
             weight = pin.weight(time)
             point = point + (pin.arrival if time < pin.start else pin.departure) * weight
-            rotation = Quaternion().slerp(pin.tilt, weight) @ rotation
+            rotation = Quaternion().slerp(pin.turn(yaw), weight) @ rotation
         if near:
             ik.turn_end(figure, limb, rotation)
             offset = rotation @ figure.skeleton.contact_offset(limb)
@@ -71,27 +86,27 @@ class LimbSolver:
         return held is not None
 
     def _clear_end(self, figure: Figure, limb: Limb) -> None:
-        """Moves a free hand or foot until it, and the shin or forearm, are out of the stage."""
+        """Moves a free hand or foot until it, and the shin or forearm, are out of the level."""
         radius = bend_radius(figure, limb) * 0.8
         for _ in range(3):
-            middle, end = figure.positions[limb.lower : limb.end + 1]
+            root, middle, end = figure.positions[limb.upper : limb.end + 1]
             bone = [(middle.lerp(end, share), radius) for share in (0.0, 0.2, 0.4, 0.6)]
             push = ZERO
             for point, size in bone + end_spheres(figure, limb):
-                push = push + self._stage.escape(point + push, size)
+                push = push + self._solid.escape(point + push, size, root)
             if push.length < radius * 0.01:
                 return
             ik.reach(figure, limb, end + push)
 
     def _clear_bend(self, figure: Figure, limb: Limb, step: float) -> None:
-        """Swings a knee or an elbow outwards, by the least that takes it out of the stage."""
+        """Swings a knee or an elbow outwards, by the least that takes it out of the level."""
         radius = bend_radius(figure, limb)
         root, middle, end = figure.positions[limb.upper : limb.end + 1]
 
         def depth(angle: float) -> float:
             bend = root + Quaternion(end - root, angle) @ (middle - root)
             points = (bend, bend.lerp(end, 0.35), bend.lerp(root, 0.35))
-            return max(self._stage.escape(point, radius).length for point in points)
+            return max(self._solid.escape(point, radius, root).length for point in points)
 
         previous = self._swivels[limb.name]
         most = _SWIVEL_RATE * step

@@ -57,7 +57,7 @@ class Skeleton:
             offsets[foot.name] = constant(toes.x, toes.y, -self.t_pose_position(foot.end).z)
         for hand in HANDS:
             palm = hand.along * humanoid.PALM_FROM_WRIST + DOWN * humanoid.PALM_THICKNESS
-            offsets[hand.name] = constant(*(palm * self.size))
+            offsets[hand.name] = constant(*(palm * self.size)[:])
         return offsets
 
 

@@ -40,16 +40,16 @@ class Stage:
         beyond = ease(progress(point.y, self.depth, self.depth + ramp))
         return lerp(top, self.landing.height_at(point), beyond)
 
-    def escape(self, point: Vector, radius: float) -> Vector:
+    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
         """The shortest push that takes a sphere out of the obstacle, the ground and the walls."""
-        push = self.escape_obstacle(point, radius)
+        push = self._escape_obstacle(point, radius)
         ground = self.landing if point.y > self.depth else self.floor
         for plane in (ground, *self.walls):
             if (depth := radius - plane.distance(point + push)) > 0.0:
                 push = push + plane.normal * depth
         return push
 
-    def escape_obstacle(self, point: Vector, radius: float) -> Vector:
+    def _escape_obstacle(self, point: Vector, radius: float) -> Vector:
         above, side, gap = self.top.distance(point), self.front.normal, self.front.distance(point)
         if point.y - self.depth > gap:
             side, gap = FORWARD, point.y - self.depth

@@ -26,7 +26,7 @@ class Track:
         # The hips may rock back in a crouch; the root only ever advances.
         self.advance = list(accumulate((hips.y for hips in self.hips), max))
         soles = zip(*(self.contacts[foot.name] for foot in FEET), strict=True)
-        self.lowest = [min(left.z, right.z) for left, right in soles]
+        self.lowest: list[float] = [min(left.z, right.z) for left, right in soles]
 
     @property
     def last(self) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from mathutils import Matrix, Vector
@@ -51,7 +52,7 @@ class _Tree:
                 triangles += (sound + len(vertices)).tolist()
                 vertices += mesh.vertices.tolist()
         # Any epsilon lets rays fall through the edges between triangles.
-        self._bvh = BVHTree.FromPolygons(vertices, triangles, all_triangles=True, epsilon=0.0)
+        self._bvh: Any = BVHTree.FromPolygons(vertices, triangles, all_triangles=True, epsilon=0.0)
 
     def _owner(self, triangle: int) -> Collider:
         return self._colliders[bisect_right(self._first_triangles, triangle) - 1]

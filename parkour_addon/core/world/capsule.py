@@ -160,7 +160,7 @@ class Capsule:
     def _axis_touches(
         self, position: Vector, low: float, high: float
     ) -> list[tuple[Vector, Touch]]:
-        """The nearest touch of each sphere in a stack that covers the capsule between two heights."""
+        """The nearest touch of each sphere in a stack that fills the capsule."""
         gaps = max(1, math.ceil((high - low) / (self.radius * 1.2)))
         spacing = (high - low) / gaps
         reach = math.hypot(self.radius, spacing / 2)

@@ -1,0 +1,202 @@
+"""Fits the climbing actions between the ground, hangs and the top."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mathutils import Quaternion, Vector
+
+from ..climb.hang import Hang
+from ..climb.rules import CORNER
+from ..geometry import DOWN, UP, ZERO, at_height, ease, lerp, progress, shortest_turn, yaw_rotation
+from ..motion.clip import Plant, Surface
+from ..motion.humanoid import LIMBS, Limb
+from ..motion.matching import Path
+from ..motion.pin_fitting import PinFitter
+from ..motion.pins import Pin
+from ..motion.track import Track
+from ..motion.transfer import Hold, Stance, transfer
+from .actions import Action, Mirror, Target, Trigger, Window
+from .character import Body
+from .hang_pose import braced_hips, holds_of, placement_of
+from .inputs import STEP
+from .plan import Hanging, Placement, Plan, anchored
+from .refusal import Refusal, Rule
+
+_AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
+_HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
+_FREE_LEGS = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """An end of a move that is not a hang."""
+
+    position: Vector
+    yaw: float
+
+
+def hang_position(body: Body, hang: Hang) -> Vector:
+    """Where the feet are."""
+    if hang.footholds:
+        return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
+    ground = body.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)
+    return ground.point if ground else hang.hips + DOWN * (_FREE_LEGS * hang.size)
+
+
+def plan_climb(
+    body: Body,
+    trigger: Trigger,
+    start: Hang | Standing,
+    end: Hanging | Standing,
+    bow: Vector = ZERO,
+    exit_velocity: Vector = ZERO,
+) -> Plan | Refusal:
+    """One of the two ends is a hang. Vectors are in world space."""
+    action = next((a for a in body.character.triggered_by(trigger) if a.variants), None)
+    if action is None:
+        name = trigger.name.replace("_", " ").title()
+        return Refusal(f"The character has no action with a clip for the trigger {name}", Rule.CLIP)
+    if isinstance(end, Hanging):
+        end = end._replace(hang=_with_offset(end.hang, action))
+    finish = end.hang if isinstance(end, Hanging) else end
+    wall = finish if isinstance(finish, Hang) else start
+    assert isinstance(wall, Hang)
+    rise = abs(_position(body, finish).z - _position(body, start).z)
+    track = body.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
+    move = _Move(body, action, track, placement_of(wall), start, finish, wall)
+    path = move.path(bow)
+    first_hold = path.time_of(move.holds[0].end) if move.holds else path.duration
+    return Plan(
+        action,
+        track.clip,
+        anchored(body.world, wall.collider, move.frame),
+        None,
+        path,
+        move.pins(path),
+        min(action.blend_time, first_hold * 0.7),
+        move.frame.direction_to_stage(exit_velocity),
+        end if isinstance(end, Hanging) else None,
+        wall.has_lip,
+    )
+
+
+def _position(body: Body, place: Hang | Standing) -> Vector:
+    return hang_position(body, place) if isinstance(place, Hang) else place.position
+
+
+def _with_offset(hang: Hang, action: Action) -> Hang:
+    """A window's offset moves both grips, for as long as the hang lasts."""
+    windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
+    offset = next((w.offset for w in windows if w.target is Target.HOLD), ZERO)
+    shift = yaw_rotation(hang.yaw) @ offset
+    return hang._replace(grips=(hang.grips[0] + shift, hang.grips[1] + shift))
+
+
+class _Move:
+    def __init__(
+        self,
+        body: Body,
+        action: Action,
+        track: Track,
+        frame: Placement,
+        start: Hang | Standing,
+        end: Hang | Standing,
+        wall: Hang,
+    ) -> None:
+        self._body, self._track, self._start, self._end, self._wall = body, track, start, end, wall
+        self.frame = frame
+        windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
+        self.holds = [self._hold(window) for window in windows]
+
+    def path(self, bow: Vector) -> Path:
+        track, holds = self._track, self.holds
+        start, end = self._stance(self._start, 0), self._stance(self._end, track.last)
+        span = (holds[0].start, holds[0].end) if holds else (0, track.last)
+        on_wall = start.freedom is not None and end.freedom is not None
+        if on_wall and abs(shortest_turn(start.yaw, end.yaw)) > CORNER:
+            # Round a corner the body keeps to its own way, and the arms do the reaching.
+            span = (span[0], max(span[1], round(track.last * 0.85)))
+            holds = [hold._replace(weights=ZERO) for hold in holds]
+        path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_stage(bow))
+        return (
+            path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
+        )
+
+    def pins(self, path: Path) -> tuple[Pin, ...]:
+        fitter = PinFitter(self._track, path)
+        pins: list[Pin] = []
+        for limb in LIMBS.values():
+            own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
+            for index, (before, after) in enumerate(pairwise(own)):
+                if 0.0 < (gap := after.start - before.end) < _HAND_OVER:
+                    own[index] = own[index]._replace(fade_out=gap)
+                    own[index + 1] = after._replace(fade_in=gap)
+            pins += own
+        return tuple(pins)
+
+    def _stance(self, place: Hang | Standing, sample: int) -> Stance:
+        track, frame = self._track, self.frame
+        root = frame.to_stage(_position(self._body, place))
+        yaw = shortest_turn(frame.yaw, place.yaw)
+        if isinstance(place, Hang):
+            return Stance(
+                root, frame.to_stage(braced_hips(track, sample, place)), yaw, place.freedom
+            )
+        return Stance(root, root + UP * (track.hips[sample].z - track.lowest[sample]), yaw)
+
+    def _hold(self, window: Window) -> Hold:
+        limb, wall = LIMBS[window.limb], self._wall
+        if window.target is Target.LANDING:
+            point = self.frame.to_stage(_position(self._body, self._end)) + window.offset
+        elif window.target is Target.HOLD and limb in holds_of(wall):
+            point = self.frame.to_stage(holds_of(wall)[limb])
+        else:
+            point = window.offset
+        return Hold(limb, *window.samples(self._track), point, window.weights)
+
+    def _on_the_level(self, path: Path, standing: Stance) -> Path:
+        """Keeps the reported feet out of the ground, or out of the top that they climb over."""
+        ramp, height = 0.25 * self._wall.size, standing.root.z
+        moments = []
+        for moment in path.moments:
+            root = moment.root
+            if standing.root.y > 0.0:
+                lifted = lerp(root.z, height, ease(progress(root.y, -ramp, 0.0)))
+                root = at_height(root, max(root.z, lifted))
+            elif path.moments[0].root.z <= path.moments[-1].root.z:
+                root = at_height(root, max(root.z, path.moments[0].root.z))
+            moments.append(moment._replace(root=root))
+        return Path(path.first, path.times, tuple(moments), path.targets)
+
+    def _pins_of(self, limb: Limb, fitter: PinFitter) -> Iterator[Pin | None]:
+        track = self._track
+        plants = [plant for plant in track.clip.plants if plant.limb.name == limb.name]
+        window = next((hold for hold in self.holds if hold.limb is limb), None)
+        for plant in plants:
+            start, end = track.index(plant.start), track.index(plant.end)
+            if window and abs(track.times[window.end] - plant.start) < _AT_AN_END * 2:
+                start = min(window.end, end)
+            if plant.start < _AT_AN_END and isinstance(self._start, Hang):
+                yield self._hang_pin(fitter, limb, self._start, (0, end))
+            elif plant.end > track.clip.duration - _AT_AN_END and isinstance(self._end, Hang):
+                yield self._hang_pin(fitter, limb, self._end, (start, track.last))
+            elif plant.surface is not Surface.WALL and start > 0:
+                yield self._ground_pin(fitter, plant, (start, end))
+
+    def _hang_pin(
+        self, fitter: PinFitter, limb: Limb, hang: Hang, samples: tuple[int, int]
+    ) -> Pin | None:
+        if (point := holds_of(hang).get(limb)) is None:
+            return None
+        yaw = shortest_turn(self.frame.yaw, hang.yaw)
+        return fitter.fit(limb, samples, self.frame.to_stage(point), Quaternion(), yaw)
+
+    def _ground_pin(self, fitter: PinFitter, plant: Plant, samples: tuple[int, int]) -> Pin | None:
+        capsule = self._body.capsule
+        above = self.frame.to_world(fitter.unpinned(plant.limb, samples[0])) + UP * capsule.radius
+        hit = capsule.world.ray(above, DOWN, capsule.radius * 2)
+        if hit is None or not capsule.can_stand_on(hit.normal):
+            return None
+        tilt = UP.rotation_difference(self.frame.direction_to_stage(hit.normal))
+        return fitter.fit(plant.limb, samples, self.frame.to_stage(hit.point), tilt)

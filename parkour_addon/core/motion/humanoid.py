@@ -67,7 +67,7 @@ def other_side(role: str) -> str:
     return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(side, role)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Limb:
     name: str  # the role of its end: "left_hand"
     sign: float  # -1 on the left, 1 on the right

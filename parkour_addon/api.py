@@ -1,22 +1,49 @@
 """Parkour's public Python interface. Every other module is private, and may change."""
 
+from collections.abc import Sequence
+
 import bpy
 
 from .core.errors import ParkourError
 from .scene.arguments import is_deleted
 from .scene.bake import bake
 from .scene.characters import add_character, require_character
+from .scene.climb import editing
+from .scene.climb.editing import add_climb_point, neighbours
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
+from .scene.rigs.setup import setup_character
 from .scene.simulation import Simulation
 
-__all__ = ["ParkourError", "Simulation", "add_character", "bake", "bone_map", "set_tag"]
+__all__ = [
+    "ParkourError",
+    "Simulation",
+    "add_character",
+    "add_climb_point",
+    "bake",
+    "bone_map",
+    "link",
+    "neighbours",
+    "set_tag",
+    "setup_character",
+]
 
 
 def bone_map(rig: bpy.types.Object) -> dict[str, str]:
     """The name of the character's bone for each humanoid role, such as "left_upper_arm"."""
     require_character(rig)
     return object_properties(rig).bone_map()
+
+
+def link(
+    a: bpy.types.Object,
+    b: bpy.types.Object,
+    kind: str = "JUMP",
+    two_way: bool = True,
+    direction: Sequence[int] | str | None = None,
+) -> None:
+    """Links one climb point to another, by a hop ("JUMP") or a shimmy ("MOVE")."""
+    editing.link(a, b, kind, two_way, direction)
 
 
 def set_tag(obj: bpy.types.Object | bpy.types.Collection, tag: str) -> None:

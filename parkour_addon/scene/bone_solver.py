@@ -1,6 +1,6 @@
-"""Drives a plain armature: the object carries the position and facing, and the bones the pose."""
+"""Drives an armature: the object carries the position and facing, and the bones the pose."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import bpy
@@ -28,10 +28,12 @@ from .channels import (
     SCALE,
     Channel,
     RotationTrack,
+    delta_rotation_of,
     rotation_of,
     rotation_property,
 )
 from .rest_pose import RestPose, parent_space, world_matrix
+from .rigs.controls import controls_of, fits_any, switches_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +76,7 @@ class _Placement:
         self._from_feet = rest.to_character.translation.copy()
         self._delta_location = rig.delta_location.copy()
         upright = proper_rotation(rest.to_character @ world_matrix(rig).inverted_safe())
-        whole = proper_rotation(parent) @ _delta_rotation(rig)
+        whole = proper_rotation(parent) @ delta_rotation_of(rig)
         self._before, self._after = whole.conjugated(), upright @ whole @ rotation_of(rig)
         self._track = RotationTrack(rig.rotation_mode)
 
@@ -85,20 +87,34 @@ class _Placement:
         return [(location - self._delta_location)[:], rotation]
 
 
-def _delta_rotation(rig: bpy.types.Object) -> Quaternion:
-    if rig.rotation_mode == "QUATERNION":
-        return rig.delta_rotation_quaternion.normalized()
-    if rig.rotation_mode == "AXIS_ANGLE":
-        return Quaternion()
-    delta = rig.delta_rotation_euler.copy()
-    delta.order = rig.rotation_mode
-    return delta.to_quaternion()
-
-
 def proper_rotation(matrix: Matrix) -> Quaternion:
     """Carries rotations between a matrix's two spaces, even if it scales or mirrors."""
     linear = matrix.to_3x3().normalized()
     return (linear * -1.0 if linear.is_negative else linear).to_quaternion().normalized()
+
+
+def _followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
+    """The joint of each bone that copies a driven one, as a control rig's mechanism does."""
+    return {
+        bone.name: joints[each.subtarget]
+        for bone in pose_bones(rig)
+        for each in bone.constraints
+        if isinstance(each, bpy.types.CopyTransformsConstraint)
+        and each.enabled
+        and each.influence == 1.0
+        and each.target == rig
+        and each.subtarget in joints
+    }
+
+
+def _involved_bones(rig: bpy.types.Object, driven: Sequence[str]) -> list[str]:
+    """The driven bones and whatever else would move them, roots and twist bones included."""
+    bones = armature_of(rig).bones
+    names = [each.name for name in driven for each in (bones[name], *bones[name].parent_recursive)]
+    if controls := controls_of(rig):
+        names += [bone.name for bone in bones if fits_any(bone.name, controls.resting)]
+        return [name for name in dict.fromkeys(names) if not fits_any(name, controls.mechanism)]
+    return names
 
 
 class BoneSolver:
@@ -109,6 +125,7 @@ class BoneSolver:
         offsets = tuple(offset / rest.metres_per_unit for offset in rest.skeleton.offsets)
         self._skeleton = replace(rest.skeleton, offsets=offsets)
         self._joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        self._followers = _followers(rig, self._joints) | self._joints
 
         bones = armature_of(rig).bones
         modes = {bone.name: bone.rotation_mode for bone in pose_bones(rig)}
@@ -126,16 +143,14 @@ class BoneSolver:
             *(Channel(name, rotation_property(modes[name])) for name in (*self._joints, *fingers)),
             *(Channel(name, LOCATION) for name in shifted),
         ]
-        # Whatever else would move a driven bone stays at rest, roots and twist bones included.
-        driven = [bones[name] for name in (*self._joints, *fingers)]
-        involved = (each.name for bone in driven for each in (bone, *bone.parent_recursive))
         changing = set(self.channels)
         self.constants = {
             Channel(bone, name): REST_VALUES[name]
-            for bone in involved
+            for bone in _involved_bones(rig, [*self._joints, *fingers])
             for name in (LOCATION, rotation_property(modes[bone]), SCALE)
             if Channel(bone, name) not in changing
         }
+        self.constants |= {Channel(*switch): (value,) for switch, value in switches_of(rig).items()}
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
         figure = Figure(self._skeleton, frame.pose)
@@ -174,14 +189,14 @@ class BoneSolver:
         return joint
 
     def _parent_joint(self, bone: bpy.types.Bone) -> int | None:
-        mapped = (self._joints.get(parent.name) for parent in bone.parent_recursive)
+        mapped = (self._followers.get(parent.name) for parent in bone.parent_recursive)
         return next((joint for joint in mapped if joint is not None), None)
 
     def _inherited_joint(self, bone: bpy.types.Bone) -> int | None:
         while bone.parent is not None and bone.use_inherit_rotation:
             bone = bone.parent
-            if bone.name in self._joints:
-                return self._joints[bone.name]
+            if bone.name in self._followers:
+                return self._followers[bone.name]
         return None
 
     def _alignment(self, joint: int | None) -> Quaternion:

@@ -28,7 +28,13 @@ class Channel(NamedTuple):
     def data_path(self) -> str:
         if self.bone is None:
             return self.name
-        return f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"].{self.name}'
+        bone = f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"]'
+        return f'{bone}["{self.name}"]' if self.is_switch else f"{bone}.{self.name}"
+
+    @property
+    def is_switch(self) -> bool:
+        """True of a control rig's custom property."""
+        return self.name not in REST_VALUES
 
 
 def rotation_property(mode: str) -> str:
@@ -46,6 +52,14 @@ def as_quaternion(values: Sequence[float], mode: str) -> Quaternion:
 def rotation_of(owner: Transformable) -> Quaternion:
     mode = owner.rotation_mode
     return as_quaternion(getattr(owner, rotation_property(mode))[:], mode)
+
+
+def delta_rotation_of(owner: bpy.types.Object) -> Quaternion:
+    if owner.rotation_mode == "QUATERNION":
+        return owner.delta_rotation_quaternion.normalized()
+    if owner.rotation_mode == "AXIS_ANGLE":
+        return Quaternion()
+    return as_quaternion(owner.delta_rotation_euler[:], owner.rotation_mode)
 
 
 class RotationTrack:

@@ -26,9 +26,7 @@ def add_character(
     """Adds the mannequin to the active collection, ready to play, with its feet at `location`."""
     require_registered()
     location = finite_numbers("location", location, 3)
-    direction = Vector(finite_numbers("facing", facing, 2, 3)[:2])
-    if direction.length == 0.0:
-        raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
+    direction = ground_direction(facing)
 
     scene, collection = current_scene(), bpy.context.collection
     if collection is None or collection.library or collection.override_library:
@@ -39,10 +37,22 @@ def add_character(
     rig.rotation_euler = (0.0, 0.0, shortest_turn(_MANNEQUIN_YAW, yaw_of(direction)))
     rig.scale = (1.0 / metres_per_unit(scene),) * 3
     make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in pose_bones(rig)})
-    if not _is_playable(scene_properties(scene).character, scene):
-        scene_properties(scene).character = rig
+    offer_to_scene(rig, scene)
     current_view_layer().update()
     return rig
+
+
+def ground_direction(facing: Sequence[float] | Vector) -> Vector:
+    direction = Vector(finite_numbers("facing", facing, 2, 3)[:2])
+    if direction.length == 0.0:
+        raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
+    return direction
+
+
+def offer_to_scene(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Makes it the scene's character, unless the scene has one."""
+    if not _is_playable(scene_properties(scene).character, scene):
+        scene_properties(scene).character = rig
 
 
 def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
@@ -50,9 +60,9 @@ def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
     character = object_properties(rig)
     character.is_character = True
     character.bones.clear()
-    for role, bone in bone_map.items():
+    for role in (*ROLES, *FINGER_ROLES):
         entry = character.bones.add()
-        entry.name, entry.bone = role, bone
+        entry.name, entry.bone = role, bone_map.get(role, "")
     if not character.actions:
         add_default_actions(rig)
 
@@ -84,12 +94,17 @@ def require_character(rig: object) -> None:
         raise ParkourError("The character has been deleted. Add another, or look it up again.")
     if not is_character(rig):
         raise ParkourError(
-            f"{rig.name} is not a Parkour character. Choose a character's armature, or add one."
+            f"{rig.name} is not a Parkour character. Use Set Up Character on an armature, "
+            "or add the mannequin."
         )
 
 
 def require_posable(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
     require_character(rig)
+    require_editable(rig, scene)
+
+
+def require_editable(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
     if scene not in rig.users_scene:
         raise ParkourError(
             f"{rig.name} is not in the scene {scene.name}. Switch to its scene, or link it here."

@@ -9,6 +9,7 @@ from .channels import Transformable
 from .movement import can_move
 from .properties import object_properties
 from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
+from .rigs.skin import is_skin_of
 from .units import metres_per_unit
 
 _MOST_STRETCH = 1.01
@@ -16,13 +17,17 @@ _MOST_STRETCH = 1.01
 
 def compile_rig(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
     rest = read_rest_pose(rig, object_properties(rig).bone_map(), metres_per_unit(scene))
+    require_free_hips(rig, rest)
+    return rest
+
+
+def require_free_hips(rig: bpy.types.Object, rest: RestPose) -> None:
     hips = armature_of(rig).bones[rest.bones["hips"]]
     if hips.use_connect and hips.parent is not None:
         raise ParkourError(
             f'The hips of {rig.name}, "{hips.name}", are connected to their parent and cannot '
             "move. Turn off Connected for that bone, in Edit Mode."
         )
-    return rest
 
 
 def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
@@ -39,6 +44,13 @@ def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
         notices.append(
             f"{rig.name} has an animated parent, which will carry it off its path when the frame "
             "changes. Clear the parent."
+        )
+    carried = set(rig.children_recursive)
+    skins = (each for scene in rig.users_scene for each in scene.objects if is_skin_of(each, rig))
+    if loose := sorted({s.name for s in skins if s not in carried and not s.constraints}):
+        notices.append(
+            f"{', '.join(loose)} will be left behind when {rig.name} moves. "
+            f"Parent it to {rig.name}, with Keep Transform."
         )
     driven: list[Transformable] = [rig, *(pose_bones(rig)[name] for name in rest.bones.values())]
     constrained = [

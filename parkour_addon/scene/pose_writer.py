@@ -40,9 +40,13 @@ class PoseWriter:
         self._buffers: dict[str, list[float]] = {}
         self._object_channels: list[tuple[int, str]] = []
         self._bone_channels: list[tuple[int, list[float], slice]] = []
+        self._switches: dict[Channel, float] = {}
         for channel, values in solver.constants.items():
-            buffer, place = self._place(channel)
-            buffer[place] = values
+            if channel.is_switch:
+                self._switches[channel] = values[0]
+            else:
+                buffer, place = self._place(channel)
+                buffer[place] = values
         for index, channel in enumerate(solver.channels):
             if channel.bone is None:
                 self._object_channels.append((index, channel.name))
@@ -65,6 +69,8 @@ class PoseWriter:
         bones = pose_bones(self._rig)
         for name, buffer in self._buffers.items():
             bones.foreach_set(name, buffer)
+        for switch, value in self._switches.items():
+            bones[switch.bone or ""][switch.name] = value
         for index, name in self._object_channels:
             setattr(self._rig, name, values[index])
         self._rig.update_tag()

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
+from numpy.typing import NDArray
 
 from ..core.errors import ParkourError
 from ..core.geometry import FORWARD, UP, yaw_of
 from ..core.motion import humanoid
-from ..core.motion.humanoid import FINGER_ROLES, OPTIONAL_ROLES, REFERENCE_JOINTS, ROLES
+from ..core.motion.bone_names import REQUIRED_ROLES
+from ..core.motion.humanoid import FINGER_ROLES, REFERENCE_JOINTS, ROLES
 from ..core.motion.skeleton import REFERENCE, Skeleton, fit_skeleton
 from .access import armature_of
+from .rigs.skin import skin_points
 
 _SMALLEST_SCALE = 1e-7
 _ANKLE_HEIGHT = REFERENCE_JOINTS["left_foot"].z / REFERENCE.leg_length  # in leg lengths
 _HIGHEST_ANKLE = 0.4  # in leg lengths: heels and stylised boots
+_FOOT_REACH = 0.7  # in leg lengths: skin further from the ankle is not the foot's
+_FLOOR_SLACK = 0.005  # in leg lengths: soles this near to the origin were modelled to stand on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,7 @@ def read_rest_pose(
 ) -> RestPose:
     bones = armature_of(rig).bones
     world = world_matrix(rig)
-    if problems := _transform_problems(rig, world) + _map_problems(rig, bone_map):
+    if problems := _transform_problems(rig, world) + map_problems(rig, bone_map):
         raise ParkourError("\n".join(problems))
 
     mapped = {
@@ -56,10 +61,11 @@ def read_rest_pose(
         if bone_map.get(role, "") in bones
     }
     linear = world.to_3x3()
-    joints = {role: linear @ bones[mapped[role]].head_local for role in ROLES if role in mapped}
+    joints = {role: linear @ bones[bone].head_local for role, bone in mapped.items()}
     axes = _body_axes(rig, joints, linear)
     joints = {role: axes @ joint for role, joint in joints.items()}
-    origin = _between_the_feet(joints)
+    feet = [bone for role, bone in mapped.items() if role.endswith(("_foot", "_toes"))]
+    origin = _between_the_feet(joints, skin_points(rig, feet) @ np.array(axes @ linear).T)
     forward = axes.transposed() @ FORWARD
     return RestPose(
         fit_skeleton({role: (joint - origin) * metres_per_unit for role, joint in joints.items()}),
@@ -82,11 +88,11 @@ def _transform_problems(rig: bpy.types.Object, world: Matrix) -> list[str]:
     return []
 
 
-def _map_problems(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> list[str]:
+def map_problems(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> list[str]:
     bones = armature_of(rig).bones
     problems = []
     roles_by_bone: dict[str, str] = {}
-    for role in ROLES:
+    for role in (*ROLES, *FINGER_ROLES):
         bone, words = bone_map.get(role, ""), role.replace("_", " ")
         if bone in roles_by_bone:
             problems.append(
@@ -95,7 +101,7 @@ def _map_problems(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> list[st
             )
         elif bone in bones:
             roles_by_bone[bone] = words
-        elif role not in OPTIONAL_ROLES:
+        elif role in REQUIRED_ROLES:
             problems.append(
                 f'{rig.name} has no bone named "{bone}" for its {words}. Give the bone that name '
                 "again, or map another."
@@ -122,10 +128,18 @@ def _body_axes(rig: bpy.types.Object, joints: Mapping[str, Vector], linear: Matr
     return Matrix((forward.cross(up)[:], forward[:], up[:]))
 
 
-def _between_the_feet(joints: Mapping[str, Vector]) -> Vector:
-    """The point on the floor, given upright joints that are relative to the object's origin."""
+def _between_the_feet(joints: Mapping[str, Vector], skin: NDArray[np.floating]) -> Vector:
+    """The point on the floor, given upright joints and skin relative to the object's origin."""
     ankles = joints["left_foot"].lerp(joints["right_foot"], 0.5)
     leg = (joints["left_upper_leg"] - joints["left_foot"]).length
-    origin_is_on_floor = 0.0 <= ankles.z <= leg * _HIGHEST_ANKLE
-    floor = 0.0 if origin_is_on_floor else ankles.z - leg * _ANKLE_HEIGHT
+    lowest_joint = min(ankles.z, joints.get("left_toes", ankles).z)
+
+    from_ankle = np.linalg.norm(skin - np.array(joints["left_foot"]), axis=1)
+    soles = float(skin[from_ankle < leg * _FOOT_REACH, 2].min(initial=np.inf))
+    if soles < ankles.z:
+        floor = 0.0 if abs(soles) < leg * _FLOOR_SLACK else soles
+    elif ankles.z >= 0.0 and lowest_joint <= leg * _HIGHEST_ANKLE:
+        floor = 0.0
+    else:
+        floor = min(lowest_joint, ankles.z - leg * _ANKLE_HEIGHT)
     return Vector((ankles.x, ankles.y, floor))

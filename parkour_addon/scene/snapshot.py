@@ -8,6 +8,7 @@ from .access import armature_of, pose_bones
 from .arguments import is_deleted
 from .channels import REST_VALUES, Transformable
 from .curves import HAS_SLOTS
+from .rigs.controls import switches_of
 
 _TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
 
@@ -58,6 +59,7 @@ class RigSnapshot:
         self._rig = rig
         self._transform = _read_transform(rig)
         self._bones = {bone.name: _read_transform(bone) for bone in pose_bones(rig)}
+        self._switches = {key: pose_bones(rig)[key[0]][key[1]] for key in switches_of(rig)}
         self._pose_position = armature_of(rig).pose_position
         animation = rig.animation_data
         self._uses_nla = animation is None or animation.use_nla
@@ -92,6 +94,9 @@ class RigSnapshot:
         for bone in pose_bones(rig):
             if bone.name in self._bones:
                 _write_transform(bone, self._bones[bone.name])
+        for (name, switch), value in self._switches.items():
+            if name in pose_bones(rig):
+                pose_bones(rig)[name][switch] = value
         if self._pose_position != "POSE":
             armature_of(rig).pose_position = self._pose_position
         if self._held is not None:

@@ -32,7 +32,8 @@ def map_by_structure(tree: BoneTree, likely_front: Vector) -> dict[str, str]:
     for side, sign in SIDES:
         for pair, parts in ((legs, "upper_leg lower_leg foot"), (arms, "upper_arm lower_arm hand")):
             chain = max(
-                pair.twins.chains, key=lambda each: tree.heads[each[pair.places[0]]].dot(right) * sign
+                pair.twins.chains,
+                key=lambda each: tree.heads[each[pair.places[0]]].dot(right) * sign,
             )
             for part, place in zip(parts.split(), pair.places, strict=True):
                 found[f"{side}_{part}"] = chain[place]
@@ -145,8 +146,8 @@ def _neck_and_head(tree: BoneTree, arms: LimbPair, up: Vector, torso: float) -> 
     while children := tree.children[line[-1]]:
         following = max(children, key=lambda bone: (len(list(tree.family(bone))), height(bone)))
         step = tree.heads[following] - tree.heads[line[-1]]
-        is_straight_up = step.length * 0.7 <= step.dot(up) <= torso * _LONGEST_NECK_BONE
-        is_face = len(children) > 1 and len(line) > 1
+        is_straight_up = step.length * 0.7 < step.dot(up) <= torso * _LONGEST_NECK_BONE
+        is_face = len(children) > (1 if len(line) > 1 else 3)
         is_tip = not tree.children[following] and len(line) > 1
         if is_face or is_tip or not is_straight_up:
             break

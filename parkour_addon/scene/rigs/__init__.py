@@ -1,0 +1,1 @@
+"""Makes any humanoid armature a character."""

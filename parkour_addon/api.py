@@ -10,6 +10,7 @@ from .scene.bake import bake
 from .scene.characters import add_character, require_character
 from .scene.climb import editing
 from .scene.climb.editing import add_climb_point, neighbours
+from .scene.climb.generation import generate_climb_points
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.rigs.setup import setup_character
@@ -22,6 +23,7 @@ __all__ = [
     "add_climb_point",
     "bake",
     "bone_map",
+    "generate_climb_points",
     "link",
     "neighbours",
     "set_tag",

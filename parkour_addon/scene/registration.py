@@ -7,18 +7,30 @@ from bpy.props import PointerProperty
 
 from ..core.errors import ParkourError
 from . import parkour_action, properties
+from .climb import generation_data
+from .climb import identity as climb_identity
+from .climb import properties as climb_properties
+from .fields import label_for
 
-_CLASSES = (*parkour_action.CLASSES, *properties.CLASSES)
-_GROUPS: tuple[tuple[Any, Any], ...] = (
-    (bpy.types.Object, properties.ObjectProperties),
-    (bpy.types.Collection, properties.CollectionProperties),
-    (bpy.types.Scene, properties.SceneProperties),
+_CLASSES = (
+    *parkour_action.CLASSES,
+    *properties.CLASSES,
+    *climb_properties.CLASSES,
+    *generation_data.CLASSES,
+)
+_GROUPS: tuple[tuple[Any, str, Any], ...] = (
+    (bpy.types.Object, "parkour", properties.ObjectProperties),
+    (bpy.types.Object, "parkour_climb", climb_properties.ClimbProperties),
+    (bpy.types.Collection, "parkour", properties.CollectionProperties),
+    (bpy.types.Collection, "parkour_generated", generation_data.GenerationProperties),
+    (bpy.types.Scene, "parkour", properties.SceneProperties),
 )
 
 
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _before_saving(*_: object) -> None:
     parkour_action.settle_action_ids()
+    climb_identity.settle_all()
 
 
 def is_registered() -> bool:
@@ -35,16 +47,19 @@ def require_registered() -> None:
 def register() -> None:
     for stored_type in _CLASSES:
         bpy.utils.register_class(stored_type)
-    for owner, group in _GROUPS:
-        owner.parkour = PointerProperty(  # type: ignore[func-returns-value]
-            type=group, name="Parkour", override={"LIBRARY_OVERRIDABLE"}
+    for owner, name, group in _GROUPS:
+        pointer = PointerProperty(  # type: ignore[func-returns-value]
+            type=group, name=label_for(name), override={"LIBRARY_OVERRIDABLE"}
         )
+        setattr(owner, name, pointer)
+    bpy.app.handlers.depsgraph_update_post.append(climb_identity.after_update)
     bpy.app.handlers.save_pre.append(_before_saving)
 
 
 def unregister() -> None:
     bpy.app.handlers.save_pre.remove(_before_saving)
-    for owner, _ in _GROUPS:
-        del owner.parkour
+    bpy.app.handlers.depsgraph_update_post.remove(climb_identity.after_update)
+    for owner, name, _ in _GROUPS:
+        delattr(owner, name)
     for stored_type in reversed(_CLASSES):
         bpy.utils.unregister_class(stored_type)

@@ -10,6 +10,8 @@ from ..core.errors import ParkourError
 from ..core.motion.built_in import built_in_clip
 from ..core.motion.clip import Clip, joined
 from ..core.motion.plants import with_detected_plants
+from ..core.motion.retarget import retarget
+from ..core.motion.skeleton import REFERENCE
 from .action_clips import sample_action
 from .fields import version_notices
 from .parkour_action import ClipEntry, ParkourAction
@@ -127,7 +129,7 @@ class ActionCompiler:
         if entry.source == "BUILT_IN":
             if not entry.built_in:
                 raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return built_in_clip(entry.built_in).retargeted(skeleton.leg_length)
+            return retarget(built_in_clip(entry.built_in), REFERENCE, skeleton)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
         if entry.action not in self._sampled:

@@ -6,22 +6,18 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 from mathutils import Matrix, Vector
-from numpy.typing import NDArray
 
 from ..core.errors import ParkourError
 from ..core.geometry import FORWARD, UP, yaw_of
 from ..core.motion import humanoid
 from ..core.motion.bone_names import REQUIRED_ROLES
-from ..core.motion.humanoid import FINGER_ROLES, REFERENCE_JOINTS, ROLES
-from ..core.motion.skeleton import REFERENCE, Skeleton, fit_skeleton
+from ..core.motion.humanoid import FINGER_ROLES, ROLES
+from ..core.motion.skeleton import Skeleton, fit_skeleton
 from .access import armature_of
+from .rigs.feet import between_the_feet, left_foot_skin, measure_sole
 from .rigs.skin import skin_points
 
 _SMALLEST_SCALE = 1e-7
-_ANKLE_HEIGHT = REFERENCE_JOINTS["left_foot"].z / REFERENCE.leg_length  # in leg lengths
-_HIGHEST_ANKLE = 0.4  # in leg lengths: heels and stylised boots
-_FOOT_REACH = 0.7  # in leg lengths: skin further from the ankle is not the foot's
-_FLOOR_SLACK = 0.005  # in leg lengths: soles this near to the origin were modelled to stand on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +61,12 @@ def read_rest_pose(
     axes = _body_axes(rig, joints, linear)
     joints = {role: axes @ joint for role, joint in joints.items()}
     feet = [bone for role, bone in mapped.items() if role.endswith(("_foot", "_toes"))]
-    origin = _between_the_feet(joints, skin_points(rig, feet) @ np.array(axes @ linear).T)
+    foot = left_foot_skin(joints, skin_points(rig, feet) @ np.array(axes @ linear).T)
+    origin = between_the_feet(joints, foot)
+    in_metres = {role: (joint - origin) * metres_per_unit for role, joint in joints.items()}
     forward = axes.transposed() @ FORWARD
     return RestPose(
-        fit_skeleton({role: (joint - origin) * metres_per_unit for role, joint in joints.items()}),
+        fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit)),
         mapped,
         to_character=Matrix.Translation(-origin) @ (axes @ linear).to_4x4(),
         position=world.translation + axes.transposed() @ origin,
@@ -126,20 +124,3 @@ def _body_axes(rig: bpy.types.Object, joints: Mapping[str, Vector], linear: Matr
             "Check its bones and their map."
         )
     return Matrix((forward.cross(up)[:], forward[:], up[:]))
-
-
-def _between_the_feet(joints: Mapping[str, Vector], skin: NDArray[np.floating]) -> Vector:
-    """The point on the floor, given upright joints and skin relative to the object's origin."""
-    ankles = joints["left_foot"].lerp(joints["right_foot"], 0.5)
-    leg = (joints["left_upper_leg"] - joints["left_foot"]).length
-    lowest_joint = min(ankles.z, joints.get("left_toes", ankles).z)
-
-    from_ankle = np.linalg.norm(skin - np.array(joints["left_foot"]), axis=1)
-    soles = float(skin[from_ankle < leg * _FOOT_REACH, 2].min(initial=np.inf))
-    if soles < ankles.z:
-        floor = 0.0 if abs(soles) < leg * _FLOOR_SLACK else soles
-    elif ankles.z >= 0.0 and lowest_joint <= leg * _HIGHEST_ANKLE:
-        floor = 0.0
-    else:
-        floor = min(lowest_joint, ankles.z - leg * _ANKLE_HEIGHT)
-    return Vector((ankles.x, ankles.y, floor))

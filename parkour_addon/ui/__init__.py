@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from . import action_operators, action_part_operators, add_operators, sidebar
+from . import action_operators, action_part_operators, add_operators, rig_operators, sidebar
 from .play import file_events
 from .play import operators as play_operators
 from .window_settings import ParkourWindowSettings
@@ -11,6 +11,7 @@ from .window_settings import ParkourWindowSettings
 _CLASSES = (
     ParkourWindowSettings,
     *add_operators.CLASSES,
+    *rig_operators.CLASSES,
     *action_operators.CLASSES,
     *action_part_operators.CLASSES,
     *sidebar.CLASSES,

@@ -72,7 +72,7 @@ def test_every_operator_has_a_tooltip_and_an_undo_step():
         operator = getattr(ops, name)
         assert operator.get_rna_type().description, name
         # The offer only calls other operators, which take their own steps.
-        assert ("UNDO" in operator.bl_options) == (name != "offer_character"), name
+        assert ("UNDO" in operator.bl_options) == (not name.startswith("offer_")), name
 
 
 @pytest.mark.parametrize("name", [*LIST_OPERATORS, "actions_restore"])

@@ -31,6 +31,10 @@ class FoundBones(NamedTuple):
     def missing(self) -> list[str]:
         return [role for role in REQUIRED_ROLES if role not in self.bones]
 
+    @property
+    def has_limbs(self) -> bool:
+        return any(role.endswith(("_arm", "_leg")) for role in self.bones)
+
 
 def find_bones(tree: BoneTree, likely_front: Vector, controls: NameTable | None) -> FoundBones:
     """`controls` is the table of the control rig that the armature is known to be."""

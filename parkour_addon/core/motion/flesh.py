@@ -2,7 +2,7 @@
 
 from mathutils import Vector
 
-from ..geometry import DOWN, FORWARD, UP
+from ..geometry import DOWN, FORWARD
 from . import humanoid
 from .humanoid import Limb
 from .pose import Figure
@@ -12,11 +12,11 @@ Sphere = tuple[Vector, float]
 
 def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
     """The heel, the ball and the tip of the toes."""
-    size, sole = figure.skeleton.size, figure.skeleton.contact_offset(foot)
+    skeleton = figure.skeleton
     ankle, rotation = figure.positions[foot.end], figure.rotations[foot.end]
-    heel = ankle + rotation @ (UP * sole.z - FORWARD * (humanoid.HEEL_FROM_ANKLE * size))
-    ball = ankle + rotation @ sole
-    toes = figure.rotations[foot.end + 1] @ (FORWARD * (humanoid.TOE_LENGTH * size))
+    heel = ankle + rotation @ skeleton.heel_offset(foot)
+    ball = ankle + rotation @ skeleton.contact_offset(foot)
+    toes = figure.rotations[foot.end + 1] @ (FORWARD * skeleton.toe_length)
     return heel, ball, ball + toes
 
 

@@ -7,7 +7,8 @@ from .built_in import built_in_clip
 from .clip import Clip
 from .humanoid import Limb
 from .pose import Pose
-from .skeleton import Skeleton
+from .retarget import retarget
+from .skeleton import REFERENCE, Skeleton
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,4 +57,4 @@ class Gaits:
 
 def built_in_gaits(skeleton: Skeleton) -> Gaits:
     names = ("idle", "walk", "run", "fall", "land", "hang_braced", "hang_free")
-    return Gaits(*(built_in_clip(name).retargeted(skeleton.leg_length) for name in names))
+    return Gaits(*(retarget(built_in_clip(name), REFERENCE, skeleton) for name in names))

@@ -1,17 +1,31 @@
 """One character's proportions, measured from the joint positions of its rest pose."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
 from ..errors import ParkourError
-from ..geometry import DOWN, FORWARD, ZERO, constant
+from ..geometry import DOWN, FORWARD, ZERO, clamp, constant
 from . import humanoid
 from .humanoid import FEET, HANDS, HIPS, LIMBS, PARENTS, REFERENCE_JOINTS, ROLES, Limb
 
 _SHORTEST_BONE = 1e-5
+_SOLE_SLACK = 0.012  # at size 1: a shoe this little longer than the usual one counts as usual
+_HAND_SLACK = math.radians(25.0)  # a hand this near to flat in the T-pose is left as modelled
+
+
+class Sole(NamedTuple):
+    """How far a shoe reaches along the floor, from under the ankle."""
+
+    behind: float
+    ahead: float
+
+
+NO_SOLE = Sole(0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +34,7 @@ class Skeleton:
 
     offsets: tuple[Vector, ...]  # from each joint's parent, in the T-pose
     alignments: tuple[Quaternion, ...]  # take each bone from the rig's rest pose to the T-pose
+    sole: Sole = NO_SOLE  # as measured on the skin
 
     def bone_lengths(self, limb: Limb) -> tuple[float, float]:
         return self.offsets[limb.lower].length, self.offsets[limb.end].length
@@ -49,6 +64,29 @@ class Skeleton:
         """From the wrist to the palm, or from the ankle to the sole under the ball of the foot."""
         return self._contact_offsets[limb.name]
 
+    def heel_offset(self, foot: Limb) -> Vector:
+        """From the ankle to the back of the sole."""
+        return Vector((0.0, -self._heel_length, self.contact_offset(foot).z))
+
+    @cached_property
+    def toe_length(self) -> float:
+        """From the ball of the foot to the tip of the shoe."""
+        measured = self.sole.ahead - self.offsets[FEET[0].end + 1].y
+        return self._usual_or_longer(humanoid.TOE_LENGTH, measured)
+
+    @cached_property
+    def _heel_length(self) -> float:
+        return self._usual_or_longer(humanoid.HEEL_FROM_ANKLE, self.sole.behind)
+
+    def _usual_or_longer(self, usual: float, measured: float) -> float:
+        return measured if measured > (usual + _SOLE_SLACK) * self.size else usual * self.size
+
+    @property
+    def arm_droop(self) -> float:
+        """The angle of the upper arms below level in the rest pose: 0 in a T-pose."""
+        arm = HANDS[0]
+        return math.asin(clamp(-(self.alignments[arm.upper].conjugated() @ arm.along).z, -1.0, 1.0))
+
     @cached_property
     def _contact_offsets(self) -> dict[str, Vector]:
         offsets = {}
@@ -61,7 +99,7 @@ class Skeleton:
         return offsets
 
 
-def fit_skeleton(rest_joints: Mapping[str, Vector]) -> Skeleton:
+def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Skeleton:
     """Measures a rig from its joints in character space. Bone axes are never trusted."""
     missing = [r for r in ROLES if r not in rest_joints and r not in humanoid.OPTIONAL_ROLES]
     if missing:
@@ -86,7 +124,7 @@ def fit_skeleton(rest_joints: Mapping[str, Vector]) -> Skeleton:
             alignments[joint] = alignment
         # A hand goes with its forearm; a foot is already flat on the floor.
         if not limb.is_leg:
-            alignments[limb.end] = alignment
+            alignments[limb.end] = _palm_down(rest_joints, limb, alignment) @ alignment
 
     offsets = [positions[HIPS].copy()]
     offsets += [
@@ -96,8 +134,24 @@ def fit_skeleton(rest_joints: Mapping[str, Vector]) -> Skeleton:
     ]
     for foot in FEET:
         if ROLES[foot.end + 1] not in rest_joints:
-            offsets[foot.end + 1] = FORWARD * (offsets[foot.end].length * 0.3)
-    return Skeleton(tuple(offsets), tuple(alignments))
+            # A foot that cannot bend tips on the end of its shoe.
+            ball = max(offsets[foot.end].length * 0.3, sole.ahead)
+            offsets[foot.end + 1] = FORWARD * ball
+    return Skeleton(tuple(offsets), tuple(alignments), sole)
+
+
+def _palm_down(rest_joints: Mapping[str, Vector], arm: Limb, alignment: Quaternion) -> Quaternion:
+    """What still turns a hand flat once its arm is level, going by its knuckles."""
+    side = arm.name.partition("_")[0]
+    roles = (f"{side}_{finger}_proximal" for finger in ("index", "middle", "ring", "little"))
+    wrist = rest_joints[arm.name]
+    knuckles = [alignment @ (rest_joints[role] - wrist) for role in roles if role in rest_joints]
+    if len(knuckles) < 3:
+        return Quaternion()
+    swing = sum(knuckles, ZERO).rotation_difference(arm.along)
+    across = swing @ (knuckles[0] - knuckles[-1])
+    turn = Quaternion((1.0, 0.0, 0.0), -math.atan2(across.z, across.y)) @ swing
+    return turn if turn.angle > _HAND_SLACK else Quaternion()
 
 
 REFERENCE = fit_skeleton(REFERENCE_JOINTS)

@@ -14,7 +14,7 @@ def control_table(rig: bpy.types.Object) -> NameTable | None:
     bones = pose_bones(rig)
     for table in name_tables():
         switches = table.controls.switches if table.controls else {}
-        has_switches = any(bone in bones and name in bones[bone] for bone, name in switches)
+        has_switches = any(_has_switch(rig, *switch) for switch in switches)
         if has_switches and any(bone.constraints for bone in bones):
             return table
     return None
@@ -27,12 +27,13 @@ def controls_of(rig: bpy.types.Object) -> Controls | None:
 
 def switches_of(rig: bpy.types.Object) -> Mapping[tuple[str, str], float]:
     """The value that each of the rig's switches needs, by bone and custom property."""
-    controls, bones = controls_of(rig), pose_bones(rig)
-    return {
-        (bone, name): value
-        for (bone, name), value in (controls.switches if controls else {}).items()
-        if bone in bones and name in bones[bone]
-    }
+    controls = controls_of(rig)
+    switches = controls.switches if controls else {}
+    return {switch: value for switch, value in switches.items() if _has_switch(rig, *switch)}
+
+
+def _has_switch(rig: bpy.types.Object, bone: str, name: str) -> bool:
+    return bone in pose_bones(rig) and pose_bones(rig)[bone].get(name) is not None
 
 
 def fits_any(name: str, patterns: Iterable[str]) -> bool:

@@ -71,9 +71,12 @@ def require_armature(candidate: object) -> None:
 
 
 def armature_for(part: bpy.types.Object | None) -> bpy.types.Object | None:
-    """The armature that a click on a model means: its own, its skin's, or its holder's only one."""
-    if part is None or part.type == "ARMATURE":
-        return part
+    """The armature that a click means, be it on a skin, a prop, a holder or a metarig."""
+    if part is None:
+        return None
+    if part.type == "ARMATURE":
+        generated = getattr(part.data, "rigify_target_rig", None)
+        return generated if generated and generated.users_scene else part
     if deforming := part.find_armature():
         return deforming
     above = part.parent
@@ -86,7 +89,7 @@ def armature_for(part: bpy.types.Object | None) -> bpy.types.Object | None:
 
 
 def _stand(rig: bpy.types.Object, rest: RestPose, feet: Vector | None, yaw: float | None) -> None:
-    """Keys on the object would undo a move at the next frame, so a keyed one moves by its deltas."""
+    """Keys on the object would undo a move at the next frame, so a keyed one moves by deltas."""
     turn = yaw_rotation(0.0 if yaw is None else shortest_turn(rest.yaw, yaw))
     origin, parent = world_matrix(rig).translation, parent_space(rig)
     wanted = (rest.position if feet is None else feet) + turn @ (origin - rest.position)

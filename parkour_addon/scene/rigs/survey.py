@@ -31,8 +31,8 @@ def complete_map(rig: bpy.types.Object) -> dict[str, str]:
 def map_armature(rig: bpy.types.Object) -> FoundBones:
     """As many roles as can be found. An animal is refused."""
     tree = BoneTree(
-        Bone(bone.name, bone.parent and bone.parent.name, bone.head_local.copy(), bone.use_deform)
-        for bone in armature_of(rig).bones
+        Bone(b.name, b.parent.name if b.parent else None, b.head_local.copy(), b.use_deform)
+        for b in armature_of(rig).bones
     )
     front = world_matrix(rig).to_3x3().inverted_safe() @ _BLENDER_FRONT
     found = find_bones(tree, front, control_table(rig))
@@ -46,6 +46,6 @@ def map_armature(rig: bpy.types.Object) -> FoundBones:
 
 
 def missing_in_words(found: FoundBones) -> str:
-    if not any(role.endswith(("_arm", "_leg")) for role in found.bones):
+    if not found.has_limbs:
         return "it has no pair of arms and pair of legs with three joints each"
     return "no bone was found for its " + ", ".join(r.replace("_", " ") for r in found.missing)

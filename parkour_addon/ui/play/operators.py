@@ -14,6 +14,7 @@ from ...scene.characters import find_character
 from ..access import parkour_operators, window_manager
 from ..polls import allowed, mode_problem
 from ..results import Result
+from ..rig_operators import should_offer_setup
 from ..window_settings import window_settings
 from .bindings import Control, control_for
 from .session import PlaySession
@@ -48,6 +49,9 @@ class PARKOUR_OT_play(Operator):
         return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
 
     def invoke(self, context: Context, event: Event) -> Result:
+        if should_offer_setup(context):
+            parkour_operators.offer_setup("INVOKE_DEFAULT")
+            return {"CANCELLED"}
         rig = find_character(context)
         if rig is None:
             return self._offer_character()

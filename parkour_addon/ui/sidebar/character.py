@@ -31,7 +31,10 @@ def _draw_settings(
     for name in names:
         # Under "Camera", "Camera Distance" is "Distance", which fits a narrow sidebar.
         label = character.bl_rna.properties[name].name
-        column.prop(character, name, text=label.removeprefix(f"{group} "))
+        row = column.row(align=True)
+        row.prop(character, name, text=label.removeprefix(f"{group} "))
+        if name == "size" and character.custom_size > 0.0:
+            row.operator("parkour.reset_size", text="", icon="LOOP_BACK")
 
 
 def _group_panel(group: str) -> type[Panel]:

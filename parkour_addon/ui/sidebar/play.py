@@ -5,6 +5,7 @@ from bpy.types import Context
 from ...scene.characters import find_character
 from ..window_settings import window_settings
 from .base import SidebarPanel
+from .rig import draw_rig_status
 
 
 class PARKOUR_PT_play(SidebarPanel):
@@ -15,6 +16,7 @@ class PARKOUR_PT_play(SidebarPanel):
         button = layout.row()
         button.scale_y = 1.8
         button.operator("parkour.play", icon="PLAY")
+        draw_rig_status(layout, context)
         if find_character(context):
             layout.prop(window_settings(), "show_overlay")
             return

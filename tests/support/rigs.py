@@ -1,0 +1,113 @@
+"""Third-party and generated rigs, the demo course at their size, and where their limbs are."""
+
+import random
+
+import addon_utils
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from parkour_addon.core.motion.humanoid import LIMBS
+from parkour_addon.scene.compile_rig import compile_rig
+from parkour_addon.scene.courses import add_course, course_waypoints
+from parkour_addon.scene.demo_run import run_course
+from parkour_addon.scene.mannequin import build_mannequin
+from parkour_addon.scene.rigs.skin import is_skin_of
+
+RIG_FILES = {
+    "mixamo": "mixamo_m2m.fbx",
+    "soldier": "mixamo_soldier.glb",
+    "unreal": "ue_quaternius_female.glb",
+    "deform": "rigify_ual/AnimationLibrary_Godot_Standard.gltf",
+    "knight": "kaykit_knight.glb",
+    "biped": "biped_rocketbox.fbx",
+    "cesium": "cesium_man.glb",
+    "vrm": "vrm0_godette.vrm",
+}
+
+
+def import_model(path):
+    importer = bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf
+    importer(filepath=str(path))
+
+
+def import_rig(test_data, name):
+    before = set(bpy.data.objects)
+    import_model(test_data / "rigs" / RIG_FILES[name])
+    return next(each for each in set(bpy.data.objects) - before if each.type == "ARMATURE")
+
+
+def add_metarig(kind):
+    if "rigify" not in bpy.context.preferences.addons:
+        addon_utils.enable("rigify", default_set=True)
+    getattr(bpy.ops.object, f"armature_{kind}_metarig_add")()
+    return bpy.context.object
+
+
+def generate_rigify(kind="human"):
+    add_metarig(kind)
+    bpy.ops.pose.rigify_generate()
+    return bpy.context.object
+
+
+def scramble_names(rig):
+    """Gives the bones meaningless names, and returns the old name of each."""
+    bones = list(rig.data.bones)
+    random.Random(1).shuffle(bones)
+    old_names = {f"b{index}": bone.name for index, bone in enumerate(bones)}
+    for bone, name in zip(bones, old_names, strict=True):
+        bone.name = name
+    return old_names
+
+
+def run_scaled_course(rig):
+    """The take of a run over the demo course, which is scaled to the character."""
+    size, course = rig.parkour.size, add_course()
+    bpy.context.view_layer.update()
+    for piece in course.all_objects:
+        if piece.parent is None:
+            piece.matrix_world = Matrix.Scale(size, 4) @ piece.matrix_world
+    return run_course(rig, [point * size for point in course_waypoints()])
+
+
+def lowest_skin(rig):
+    """The height of the lowest evaluated vertex."""
+    depsgraph, heights = bpy.context.evaluated_depsgraph_get(), []
+    for skin in (each for each in rig.children_recursive if is_skin_of(each, rig)):
+        mesh = skin.evaluated_get(depsgraph).data
+        points, matrix = np.empty((len(mesh.vertices), 3), np.float32), np.array(skin.matrix_world)
+        mesh.vertices.foreach_get("co", points.ravel())
+        heights.append((points @ matrix[2, :3]).min() + matrix[2, 3])
+    return min(heights)
+
+
+def edit_bones(rig, edit):
+    bpy.context.view_layer.objects.active = rig
+    bpy.ops.object.mode_set(mode="EDIT")
+    edit(rig.data.edit_bones)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def add_plain_mannequin():
+    """Not yet a character. It faces -Y, and each bone is named after its role."""
+    return build_mannequin(bpy.context.scene.collection)
+
+
+class LimbGauge:
+    """Finds palms and soles from the evaluated bones. `aliases` names other bones to read."""
+
+    def __init__(self, rig, aliases=None):
+        rest = compile_rig(rig, bpy.context.scene)
+        self._rig, self._spots = rig, {}
+        for name, limb in LIMBS.items():
+            bone = rig.data.bones[(aliases or {}).get(name, rest.bones[name])]
+            offset = rest.skeleton.alignments[limb.end].conjugated() @ (
+                rest.skeleton.contact_offset(limb)
+            )
+            to_character = rest.to_character @ bone.matrix_local
+            self._spots[name] = bone.name, to_character.to_3x3().inverted() @ offset
+
+    def point(self, limb):
+        bone, spot = self._spots[limb]
+        evaluated = self._rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return evaluated.matrix_world @ evaluated.pose.bones[bone].matrix @ spot

@@ -132,7 +132,7 @@ def test_each_key_is_a_blender_event_and_has_one_job():
 @pytest.mark.smoke
 def test_hints_name_only_keys_that_do_something():
     hinted = [hint.keys for hint in all_hints(DEFAULT_BINDINGS)]
-    assert hinted == ["Esc", "Enter", "WASD", "Mouse", "Space", "Shift", "R", "O"]
+    assert hinted == ["Esc", "Enter", "WASD", "Mouse", "Space", "F", "Shift", "R", "O"]
 
 
 def test_input_and_hints_follow_the_table():

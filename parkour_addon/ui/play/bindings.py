@@ -60,15 +60,26 @@ def exit_hints(bindings: Bindings) -> list[Hint]:
 
 
 def all_hints(bindings: Bindings) -> list[Hint]:
-    """The way out comes first, so a narrow window cuts it off last. No move uses Drop or Dodge."""
+    """The way out comes first, so a narrow window cuts it off last. No move uses Dodge."""
     return [
         *exit_hints(bindings),
         _hint("Move", bindings, Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT),
         Hint("Mouse", "Look"),
         _hint("Jump", bindings, Control.JUMP),
+        _hint("Drop", bindings, Control.DROP),
         _hint("Walk", bindings, Control.SHIFT),
         _hint("Respawn", bindings, Control.RESPAWN),
         _hint("Overlay", bindings, Control.OVERLAY),
+    ]
+
+
+def wall_hints(bindings: Bindings) -> list[Hint]:
+    directions = _hint("", bindings, Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT)
+    return [
+        _hint("Shimmy", bindings, Control.LEFT, Control.RIGHT),
+        Hint(f"{directions.keys} + {_hint('', bindings, Control.JUMP).keys}", "Hop"),
+        _hint("Climb Up", bindings, Control.FORWARD),
+        _hint("Drop", bindings, Control.DROP),
     ]
 
 

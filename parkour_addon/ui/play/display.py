@@ -1,6 +1,7 @@
 """The bar at the foot of the viewport: the state, the way out, and the last refusal above them."""
 
 from bpy.types import Area, Region
+from mathutils import Vector
 
 from ...core.geometry import clamp
 from .bindings import Hint
@@ -16,6 +17,7 @@ _STATE_COLORS: dict[str, Color] = {
     "GROUND": (0.42, 0.82, 0.48, 1.0),
     "AIR": (0.42, 0.70, 1.0, 1.0),
     "ACTION": (1.0, 0.58, 0.22, 1.0),
+    "HANG": (0.78, 0.55, 1.0, 1.0),
 }
 
 _MARGIN = 12
@@ -27,9 +29,12 @@ _DOT = 8
 _TITLE_WIDTH = 76  # at least; the bar keeps its size as the state changes
 _SPEED_WIDTH = 62
 _MESSAGE_WIDTH = 440
+_NOTE_WIDTH = 340
 
 
-def draw_display(area: Area, view: Region, readout: Readout, hints: list[Hint]) -> None:
+def draw_display(
+    area: Area, view: Region, readout: Readout, hints: list[Hint], wall_hints: list[Hint]
+) -> None:
     canvas = Canvas()
     left, right = (x / canvas.scale for x in _uncovered_span(area, view))
     room = right - left - 2 * _MARGIN
@@ -49,9 +54,26 @@ def draw_display(area: Area, view: Region, readout: Readout, hints: list[Hint]) 
         state_left = centre - state_width / 2
         middle += _BAR_HEIGHT + _GAP
     _draw_state(canvas, readout, state_left, middle, state_width)
+    if readout.is_on_wall:
+        middle += _BAR_HEIGHT + _GAP
+        width = _PADDING + sum(_hint_width(canvas, hint) for hint in wall_hints)
+        _draw_hints(canvas, wall_hints, max(left, centre - width / 2), middle, width)
     if readout.message:
         lines = canvas.wrapped(readout.message, min(_MESSAGE_WIDTH, room - 2 * _PADDING))
         _draw_message(canvas, lines, centre, middle + _BAR_HEIGHT / 2 + _GAP)
+
+
+def draw_note(area: Area, view: Region, text: str, pixel: Vector, is_warning: bool) -> None:
+    """A label that hangs from a place in the view, and keeps clear of the panels."""
+    canvas = Canvas()
+    left, right = (x / canvas.scale for x in _uncovered_span(area, view))
+    x, top = pixel.x / canvas.scale, pixel.y / canvas.scale
+    if left <= x <= right:
+        lines = canvas.wrapped(text, _NOTE_WIDTH)
+        reach = max(map(canvas.width_of, lines)) / 2 + _PADDING + _GAP
+        bottom = max(_MARGIN, top - _BAR_HEIGHT - (len(lines) - 1) * _LINE_HEIGHT)
+        color = _WARNING if is_warning else TEXT
+        _draw_message(canvas, lines, clamp(x, left + reach, right - reach), bottom, color)
 
 
 def _uncovered_span(area: Area, view: Region) -> tuple[int, int]:
@@ -90,10 +112,12 @@ def _draw_hints(canvas: Canvas, hints: list[Hint], x: float, middle: float, widt
         x += _hint_width(canvas, hint)
 
 
-def _draw_message(canvas: Canvas, lines: list[str], centre: float, bottom: float) -> None:
+def _draw_message(
+    canvas: Canvas, lines: list[str], centre: float, bottom: float, color: Color = _WARNING
+) -> None:
     width = max(map(canvas.width_of, lines)) + 2 * _PADDING
     height = _BAR_HEIGHT + (len(lines) - 1) * _LINE_HEIGHT
     canvas.box(centre - width / 2, bottom + height / 2, (width, height), BACKGROUND)
     for row, line in enumerate(reversed(lines)):
         middle = bottom + _BAR_HEIGHT / 2 + row * _LINE_HEIGHT
-        canvas.text(line, centre - canvas.width_of(line) / 2, middle, _WARNING)
+        canvas.text(line, centre - canvas.width_of(line) / 2, middle, color)

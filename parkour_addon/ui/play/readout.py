@@ -12,6 +12,7 @@ class Readout:
     title: str = "Ground"
     speed: float = 0.0  # over the ground, in metres a second
     message: str = ""  # the last refusal or notice, until an action starts
+    is_on_wall: bool = False  # hanging, or moving from one hang to the next
 
     def follow(self, frame: Frame, metres_per_unit: float) -> None:
         """Must see every frame, since a refusal lasts one step and most steps are never drawn."""
@@ -19,6 +20,8 @@ class Readout:
             self.message = str(frame.refusal)
         elif frame.state == "ACTION":
             self.message = ""
+        if frame.state != "ACTION":
+            self.is_on_wall = frame.state == "HANG"
         self.state = frame.state
         self.title = frame.action or frame.state.title()
         self.speed = flat(frame.velocity).length * metres_per_unit

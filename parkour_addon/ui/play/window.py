@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Event, SpaceView3D, Window
 
 from ..access import window_manager
-from .bindings import all_hints, exit_hints
+from .bindings import all_hints, exit_hints, wall_hints
 from .display import draw_display
 from .overlay import draw_labels, draw_lines
 from .session import PlaySession
@@ -47,4 +47,5 @@ def _draw_on_screen(session: PlaySession) -> None:
     if area and region and view and area.spaces.active == space and view == space.region_3d:
         if session.sketch:
             draw_labels(region, view, session.sketch)
-        draw_display(area, region, session.readout, exit_hints(session.bindings))
+        keys = session.bindings
+        draw_display(area, region, session.readout, exit_hints(keys), wall_hints(keys))

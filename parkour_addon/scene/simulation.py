@@ -5,15 +5,18 @@ from typing import Self
 
 import bpy
 
+from ..core.character.character import capsule_for
 from ..core.character.frame import Frame
 from ..core.character.inputs import Inputs
 from ..core.character.insight import Insight
 from ..core.character.runner import Runner
+from ..core.climb.rules import ClimbRules
 from ..core.errors import ParkourError
 from ..core.geometry import heading
 from .access import current_scene, current_view_layer
 from .arguments import finite_numbers, is_deleted
 from .characters import require_posable
+from .climb.reading import read_network
 from .compile_character import compile_character
 from .level import Level
 from .pose_writer import PoseWriter, solver_for
@@ -43,12 +46,15 @@ class Simulation:
         if wanted == "SCENE" and self.ray_source != wanted:
             notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
         world = world_for(self.ray_source, level, character.settings.size)
+        rules = ClimbRules(capsule_for(character.settings, world), character.settings)
+        climbing = read_network(scene, view_layer, rules)
+        notices += climbing.notices
 
         self.metres_per_unit = rest.metres_per_unit
         self._rig, self._level, self._notices = rig, level, notices
         self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
         start = rest.position * self.metres_per_unit
-        self._runner = Runner(character, world, start, heading(rest.yaw))
+        self._runner = Runner(character, world, start, heading(rest.yaw), climbing.network)
         self._inputs: list[Inputs] = []
         self._frames = [self._in_blender_units(self._runner.frame)]
         self._writer = PoseWriter(rig, solver_for(rig, rest))

@@ -1,0 +1,131 @@
+"""Reads a scene's climb points and links into the core's Network, in metres."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import bpy
+
+from ...core.character.character import capsule_for
+from ...core.character.settings import ABOUT, Settings
+from ...core.climb.network import ClimbPoint, Link, LinkKind, Network, direction_between
+from ...core.climb.rules import ClimbRules
+from ..fields import FORMAT_VERSION, version_notices
+from ..level import Level
+from ..properties import is_character, object_properties, scene_properties
+from ..units import metres_per_unit
+from .identity import settle
+from .occurrences import Group, point_groups
+from .placement import outward
+from .properties import climb_properties, decoded_direction
+
+_KINDS = dict(LinkKind.__members__)
+
+
+class Owner(NamedTuple):
+    """Names, since an undo ends every reference to an object."""
+
+    name: str  # of the empty
+    instancer: str | None = None  # the one in the scene, for a point of an instance
+    library: str | None = None  # the path of the file that the empty is linked from
+
+    def empty(self) -> bpy.types.Object | None:
+        return bpy.data.objects.get((self.name, self.library))  # type: ignore[call-overload, no-any-return]
+
+
+class Slot(NamedTuple):
+    """Where a link is stored."""
+
+    point: int
+    row: int
+
+
+class SceneNetwork(NamedTuple):
+    network: Network
+    owners: tuple[Owner, ...]  # for each point
+    slots: tuple[Slot, ...]  # for each stored link; the links across seams come after those
+    loose_ends: tuple[Slot, ...]  # stored links whose target is not there
+    notices: tuple[str, ...]
+
+
+def read_network(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, rules: ClimbRules | None = None
+) -> SceneNetwork:
+    """Without `rules`, the level is read only if instances are near enough to be linked."""
+    view_layer.update()
+    reader = _Reader(metres_per_unit(scene))
+    for group in point_groups(scene, view_layer):
+        reader.add(group)
+    return SceneNetwork(
+        Network(reader.points, reader.links),
+        tuple(reader.owners),
+        tuple(reader.slots),
+        tuple(reader.loose_ends),
+        tuple(reader.notices[:1]),
+    )
+
+
+def climb_settings(scene: bpy.types.Scene) -> Settings:
+    """Those of the scene's character, at its size; the defaults if there is no character."""
+    rig = scene_properties(scene).character
+    if rig is None or not is_character(rig) or scene not in rig.users_scene:
+        rig = next(filter(is_character, scene.objects), None)
+    if rig is None:
+        return Settings()
+    stored = object_properties(rig)
+    return Settings(**{name: getattr(stored, name) for name in ABOUT}).sized(stored.size)
+
+
+def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:
+    settings = climb_settings(scene)
+    return ClimbRules(capsule_for(settings, Level(scene, view_layer).trees), settings)
+
+
+class _Reader:
+    def __init__(self, metres_per_unit: float) -> None:
+        self._scale = metres_per_unit
+        self._ids: Counter[str] = Counter()
+        self.points: list[ClimbPoint] = []
+        self.owners: list[Owner] = []
+        self.links: list[Link] = []
+        self.slots: list[Slot] = []
+        self.loose_ends: list[Slot] = []
+        self.notices: list[str] = []
+
+    def add(self, group: Group) -> None:
+        settle(empty for empty, _ in group.points)
+        placed = [each for each in group.points if math.isfinite(each[1].translation.length)]
+        indices = {empty: index for index, (empty, _) in enumerate(placed, len(self.points))}
+        self._add_points(group._replace(points=placed))
+        for (empty, matrix), source in zip(placed, indices.values(), strict=True):
+            for row, stored in enumerate(climb_properties(empty).links):
+                target = indices.get(stored.target, source)
+                if target == source:
+                    self.loose_ends.append(Slot(source, row))
+                    continue
+                direction = decoded_direction(stored.own_direction, matrix) or direction_between(
+                    self.points[source], self.points[target]
+                )
+                kind = _KINDS.get(stored.kind, LinkKind.JUMP)
+                self.links.append(Link(source, target, kind, direction, stored.two_way))
+                self.slots.append(Slot(source, row))
+
+    def _add_points(self, group: Group) -> None:
+        path = "".join(f"{each.name}/" for each in group.instancers)
+        instancer = group.instancers[0].name if group.instancers else None
+        for empty, matrix in group.points:
+            stored, name, library = climb_properties(empty), empty.name, empty.library
+            if stored.format_version > FORMAT_VERSION:
+                self.notices += version_notices(name, stored)
+            point_id = self._unique(path + stored.uid)
+            position = matrix.translation * self._scale
+            self.points.append(
+                ClimbPoint(point_id, path + name, position, outward(matrix), stored.mount)
+            )
+            self.owners.append(Owner(name, instancer, library.filepath if library else None))
+
+    def _unique(self, point_id: str) -> str:
+        """Two overrides of one library's point share its id, and cannot be given another."""
+        self._ids[point_id] += 1
+        count = self._ids[point_id]
+        return point_id if count == 1 else f"{point_id}.{count}"

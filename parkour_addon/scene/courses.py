@@ -9,6 +9,7 @@ from mathutils import Vector
 from ..core.errors import ParkourError
 from ..core.preset_files import preset_names, read_preset
 from .arguments import finite_numbers
+from .climb.editing import add_climb_point, link
 from .course_pieces import solids
 from .materials import plain_material
 from .properties import object_properties
@@ -28,12 +29,30 @@ def add_course(
     assert scene
     start = Vector(finite_numbers("location", location, 3))
     collection = bpy.data.collections.new(course["name"])
-    for table in course["object"]:
-        obj = _build_object(table, course["colours"], _units_per_metre())
+    built = [_build_object(t, course["colours"], _units_per_metre()) for t in course["object"]]
+    for obj in built:
         obj.location += start
         collection.objects.link(obj)
     scene.collection.children.link(collection)
+    for table, obj in zip(course["object"], built, strict=True):
+        _add_network(table, obj, start, collection)
     return collection
+
+
+def _add_network(
+    table: Mapping[str, Any],
+    wall: bpy.types.Object,
+    start: Vector,
+    collection: bpy.types.Collection,
+) -> None:
+    points = {}
+    for name, point in table.get("points", {}).items():
+        location = start + Vector(point["at"]) * _units_per_metre()
+        mount = point.get("mount", False)
+        points[name] = add_climb_point(location[:], point["normal"], mount, wall, collection)
+        points[name].name = f"{table['name']} {name.replace('_', ' ').title()}"
+    for source, target, kind in table.get("links", ()):
+        link(points[source], points[target], kind)
 
 
 def course_waypoints(

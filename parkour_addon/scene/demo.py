@@ -131,10 +131,9 @@ def _moves(frames: Sequence[Frame]) -> Iterator[tuple[str, int, int]]:
 
 
 def _sheet_shots(frames: Sequence[Frame], frame_start: int) -> list[Shot]:
-    """Two moments of each move, between the first strides and the finish."""
+    """The middle of each move, between the first strides and the finish."""
     moments = [(_FRAME_RATE, "Run")]
-    for name, first, length in _moves(frames):
-        moments += ((first + round(length * share), name) for share in (0.35, 0.65))
+    moments += ((first + length // 2, name) for name, first, length in _moves(frames))
     moments.append((len(frames) - 1, "Finish"))
     return [
         Shot(frame_start + index, f"{name}   {index / _FRAME_RATE:.1f} s")

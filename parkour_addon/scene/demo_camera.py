@@ -11,7 +11,8 @@ from ..core.character.frame import Frame
 from ..core.geometry import UP, right_of
 from .units import frames_per_second
 
-_TO_THE_RIGHT, _BEHIND, _ABOVE = 5.4, 1.6, 1.5  # metres from the point looked at
+# Metres to the right of, ahead of and above the point looked at.
+_BESIDE, _BEHIND = (5.4, -1.6, 1.5), (2.4, -5.0, 1.0)
 _AIM_HEIGHT, _AIM_AHEAD = 1.0, 0.4
 _AIM_SMOOTHING, _HEADING_SMOOTHING = 0.18, 0.7  # seconds
 _LENS = 35.0
@@ -30,15 +31,21 @@ def add_following_camera(scene: bpy.types.Scene, frames: Sequence[Frame]) -> bpy
     rate = frames_per_second(scene)
     path = _smoothed([frame.position for frame in frames], _AIM_SMOOTHING * rate)
     headings = _smoothed([frame.facing.to_3d() for frame in frames], _HEADING_SMOOTHING * rate)
-    for number, (feet, heading) in enumerate(zip(path, headings, strict=True), scene.frame_start):
-        ahead = heading.normalized()
-        offset = right_of(ahead) * _TO_THE_RIGHT - ahead * _BEHIND + UP * _ABOVE
+    sides = _smoothed([_side(frame) for frame in frames], _HEADING_SMOOTHING * rate)
+    for index, (feet, heading, side) in enumerate(zip(path, headings, sides, strict=True)):
+        number, ahead = scene.frame_start + index, heading.normalized()
+        offset = right_of(ahead) * side.x + ahead * side.y + UP * side.z
         camera.location = feet + UP * _AIM_HEIGHT + ahead * _AIM_AHEAD + offset
         rotation = offset.to_track_quat("Z", "Y")
         camera.rotation_euler = rotation.to_euler("XYZ", camera.rotation_euler)
         camera.keyframe_insert("location", frame=number)
         camera.keyframe_insert("rotation_euler", frame=number)
     return camera
+
+
+def _side(frame: Frame) -> Vector:
+    """A run reads best from the side, and a climb from behind."""
+    return Vector(_BEHIND if frame.state == "HANG" or "Hang" in (frame.action or "") else _BESIDE)
 
 
 def _smoothed(points: Sequence[Vector], width: float) -> list[Vector]:

@@ -9,13 +9,17 @@ from mathutils import Vector
 
 from ..core.character.frame import Frame
 from ..core.character.inputs import STEP
+from ..core.climb.network import LinkKind
 from ..core.errors import ParkourError
 from ..core.geometry import DOWN, RIGHT, UP, flat
+from .access import current_scene, current_view_layer
+from .climb.reading import read_network
 from .properties import object_properties
 from .simulation import Simulation
 from .take import Take
 
 _REACHED_WITHIN = 0.8  # metres
+_ON_A_POINT = 0.2  # metres
 _PRESS_EARLY = 0.2  # metres before the controller sees an edge
 _SECONDS_FOR_A_WAYPOINT = 10.0
 _STANDING_STEPS = (24, 60)  # before and after the run
@@ -40,6 +44,7 @@ class _Player:
     def __init__(self, rig: bpy.types.Object, simulation: Simulation) -> None:
         character: Any = object_properties(rig)
         self._simulation = simulation
+        self._network = read_network(current_scene(), current_view_layer()).network
         self._metre = character.size / simulation.metres_per_unit
         self._automatic_drop = character.auto_drop_height * self._metre
         self._edge_reach = (character.edge_reach + _PRESS_EARLY) * self._metre
@@ -51,23 +56,58 @@ class _Player:
     def run_to(self, waypoint: Vector) -> None:
         """Holds Jump, but for one step at a deep edge, which needs a fresh press."""
         refusal, has_released = None, False
+        goal = self._point_at(waypoint)
         for _ in range(round(_SECONDS_FOR_A_WAYPOINT / STEP)):
             frame = self._simulation.frame
             offset = waypoint - frame.position
-            if offset.length < _REACHED_WITHIN * self._metre:
-                return
             refusal = frame.refusal or refusal
+            if frame.state == "HANG":
+                if self._climb(frame, goal, offset):
+                    return
+                continue
+            if (
+                goal is None
+                and frame.state != "AIR"
+                and offset.length < _REACHED_WITHIN * self._metre
+            ):
+                return
             move = _as_the_camera_sees(offset, frame)
             turn = degrees(move.angle_signed((0, 1), 0.0)) * -_LOOK_SHARE
-            releases = not has_released and self._is_at_a_deep_edge(frame, offset)
-            has_released |= releases
-            self._simulation.step((move.x, move.y), (turn, 0.0), jump=not releases)
+            if goal is not None and frame.action:
+                self._simulation.step()
+            elif goal is not None and offset.z < self._metre:
+                drops = offset.length < _REACHED_WITHIN * self._metre
+                self._simulation.step((move.x, move.y), (turn, 0.0), drop=drops)
+            else:
+                releases = not has_released and self._is_at_a_deep_edge(frame, offset)
+                has_released |= releases
+                self._simulation.step((move.x, move.y), (turn, 0.0), jump=not releases)
         raise ParkourError(
             f"The run did not reach the waypoint at {_place(waypoint)}: it ended at "
             f"{_place(self._simulation.frame.position)}. "
             + (f"The last refusal was: {refusal}. " if refusal else "")
             + "Check the course and the character's actions."
         )
+
+    def _point_at(self, place: Vector) -> int | None:
+        metres = self._simulation.metres_per_unit
+        return next(
+            iter(self._network.near(place * metres, _ON_A_POINT * self._metre * metres)), None
+        )
+
+    def _climb(self, frame: Frame, goal: int | None, offset: Vector) -> bool:
+        """Takes one step on the wall, unless the goal is reached."""
+        grips = dict(frame.contacts)
+        here = self._point_at(grips["left_hand"].lerp(grips["right_hand"], 0.5))
+        links = self._network.leaving(here) if here is not None else ()
+        if goal is not None and here == goal:
+            return True
+        self._simulation.step()  # so that the next press is fresh
+        if link := next((link for link in links if link.target == goal), None):
+            self._simulation.step(link.direction, jump=link.kind is LinkKind.JUMP)
+        else:
+            self._simulation.step((0.0, float(offset.z > 0.0)), drop=offset.z <= 0.0)
+        return False
 
     def _is_at_a_deep_edge(self, frame: Frame, offset: Vector) -> bool:
         if frame.state != "GROUND" or -offset.z <= self._automatic_drop:

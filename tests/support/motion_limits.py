@@ -63,13 +63,22 @@ class Recording:
         """For each limit: the worst value, its frame and its part."""
         return {name: max(getattr(self, f"_{name}s")(), default=(0, 0, "")) for name in LIMITS}
 
+    def check(self, names=tuple(LIMITS)):
+        broken = self.broken(names)
+        assert not broken, f"{broken}"
+
     def broken(self, names=tuple(LIMITS)):
+        """The limits exceeded: by what value, how many frames into which motion, and where."""
         scaled = ("contact", "slide", "depth", "joint_speed", "hips_speed")
         return {
-            name: (round(value, 3), index, part, self.frames[index].action)
+            name: (round(value, 3), *self._when(index), part)
             for name, (value, index, part) in self.worst().items()
             if name in names and value > LIMITS[name] * (self.size if name in scaled else 1)
         }
+
+    def _when(self, index):
+        start = max((i for i in range(index + 1) if self.frames[i].events), default=0)
+        return self.frames[index].action or self.frames[index].state, index - start
 
     def _pad(self, limb):
         """In the bone's space, from the mannequin's rest pose."""

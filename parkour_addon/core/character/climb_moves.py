@@ -93,6 +93,16 @@ def _with_offset(hang: Hang, action: Action) -> Hang:
     return hang._replace(grips=(hang.grips[0] + shift, hang.grips[1] + shift))
 
 
+def _corner_between(start: Hang | Standing, end: Hang | Standing) -> int:
+    """1 for an outer corner, -1 for an inner one, and 0 for none."""
+    if not (isinstance(start, Hang) and isinstance(end, Hang)):
+        return 0
+    if abs(shortest_turn(start.yaw, end.yaw)) <= CORNER:
+        return 0
+    travel = end.point.position - start.point.position
+    return 1 if travel.dot(end.point.normal - start.point.normal) > 0.0 else -1
+
+
 class _Move:
     def __init__(
         self,
@@ -105,7 +115,7 @@ class _Move:
         wall: Hang,
     ) -> None:
         self._body, self._track, self._start, self._end, self._wall = body, track, start, end, wall
-        self.frame = frame
+        self.frame, self._corner = frame, _corner_between(start, end)
         windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
         self.holds = [self._hold(window) for window in windows]
 
@@ -114,9 +124,9 @@ class _Move:
         start, end = self._stance(self._start, 0), self._stance(self._end, track.last)
         span = (holds[0].start, holds[0].end) if holds else (0, track.last)
         on_wall = start.freedom is not None and end.freedom is not None
-        if on_wall and abs(shortest_turn(start.yaw, end.yaw)) > CORNER:
+        if self._corner:
             # Round a corner the body keeps to its own way, and the arms do the reaching.
-            span = (span[0], max(span[1], round(track.last * 0.85)))
+            span = (span[0], max(span[1], round(track.last * (0.85 if self._corner > 0 else 0.6))))
             holds = [hold._replace(weights=ZERO) for hold in holds]
         path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_stage(bow))
         return (
@@ -132,7 +142,8 @@ class _Move:
                 if 0.0 < (gap := after.start - before.end) < _HAND_OVER:
                     own[index] = own[index]._replace(fade_out=gap)
                     own[index + 1] = after._replace(fade_in=gap)
-            pins += own
+            # In an inner corner, the clip's trailing foot would swing into the wall just left.
+            pins += [pin._replace(glide=self._corner < 0 and limb.is_leg) for pin in own]
         return tuple(pins)
 
     def _stance(self, place: Hang | Standing, sample: int) -> Stance:

@@ -13,7 +13,7 @@ from .state import State
 
 _FOOT_SECONDS = 0.1
 _HIPS_SECONDS = 0.25
-_RIDE_GAIN, _RIDE_RATE_GAIN = 0.25, 0.035
+_RIDE_GAIN, _RIDE_RATE_GAIN = 0.3, 0.05
 
 
 class Footwork:
@@ -61,7 +61,7 @@ class Footwork:
         """Follows the ground's height and its rate, so steps are smoothed but slopes do not lag."""
         predicted = self._ride + self._ride_rate
         self._ride_rate += _RIDE_RATE_GAIN * (height - predicted)
-        limit = self._body.settings.step_height * 0.6
+        limit = self._body.settings.step_height * 0.9
         self._ride = clamp(lerp(predicted, height, _RIDE_GAIN), height - limit, height + limit)
         return self._ride - height
 

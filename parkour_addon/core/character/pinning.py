@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from mathutils import Quaternion, Vector
 
 from ..geometry import DOWN, UP, at_height, clamp, lerp, yaw_rotation
-from ..motion import humanoid
 from ..motion.clip import Plant, Surface
 from ..motion.matching import Goal, Path
 from ..motion.pin_fitting import PinFitter
@@ -20,6 +19,8 @@ from .plan import Placement
 
 _GOAL_SLACK_SECONDS = 0.12  # a plant this near to a window's end is that window's
 _SETTLE_SECONDS = 0.08  # a limb that is planted on entry takes this long to get there
+_BRIEFEST_SECONDS = 0.06
+_SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
 _SURFACE_SLACK = 0.2
 
 
@@ -50,7 +51,7 @@ class Pinner:
         settled = path.first + bisect_left(path.times, settling)
         for plant in plants:
             start, end = max(track.index(plant.start), settled), track.index(plant.end)
-            if end <= start:
+            if end - start < track.index(_BRIEFEST_SECONDS):
                 continue
             # A runner's foot comes down ahead of the body; a standing foot is already down.
             middle = (start + end) / 2
@@ -69,7 +70,7 @@ class Pinner:
         if plant.surface is Surface.WALL:
             return self._on_wall(point)
         if plant.surface is Surface.FLOOR:
-            point.y -= max(0.0, humanoid.TOE_LENGTH * size - stage.front.distance(point))
+            point.y -= max(0.0, _SHIN_ROOM * size - stage.front.distance(point))
             return self._on_ground(point, stage.floor)
         if plant.surface is Surface.LANDING and math.isfinite(stage.depth):
             point.y = max(point.y, stage.depth + 0.2 * size)

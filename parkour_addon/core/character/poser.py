@@ -13,7 +13,7 @@ from .footwork import Footwork
 from .hang_pose import hang_pins, holds_of, open_hands, placement_of, resting_pose, with_feet_free
 from .inputs import STEP
 from .level_solid import LevelSolid
-from .plan import Hanging, Plan
+from .plan import Hanging, Placement, Plan
 from .state import Acting, Airborne, Grounded, State
 
 _Motion = Plan | Hang | str
@@ -64,7 +64,7 @@ class Poser:
         self._motion, self._clock = motion, 0.0
         self._solver = self._solver_for(motion)
 
-    def _solver_for(self, motion: _Motion) -> LimbSolver | None:
+    def _solver_for(self, motion: _Motion) -> LimbSolver:
         world, size = self._body.world, self._body.settings.size
         if isinstance(motion, Hang):
             return LimbSolver(
@@ -73,7 +73,7 @@ class Poser:
         if isinstance(motion, Plan):
             solid = motion.stage or LevelSolid(world.trees, motion.anchor.placement(world), size)
             return LimbSolver(solid, motion.pins)
-        return None
+        return LimbSolver(LevelSolid(world.trees, Placement(ZERO, 0.0), size), ())
 
     def _played(self, state: State) -> Pose:
         gaits, mode = self._gaits, state.mode
@@ -104,14 +104,12 @@ class Poser:
             self._footwork.adapt(figure, state, planted)
             return figure.pose()
         self._footwork = None
-        if self._solver is None:
-            return pose
-        root, yaw, time = ZERO, 0.0, self._clock
+        root, yaw, time = state.position, state.yaw, self._clock
         if isinstance(state.mode, Acting):
             moment = state.mode.plan.path.at(state.mode.time)
             root, yaw, time = moment.root, moment.yaw, state.mode.time
         elif isinstance(state.mode, Hanging):
-            root = placement_of(state.mode.hang).to_stage(state.position)
+            root, yaw = placement_of(state.mode.hang).to_stage(state.position), 0.0
         turn = yaw_rotation(yaw)
         figure = Figure(self._skeleton, pose.placed(root, turn))
         self._solver.solve(figure, time, yaw, STEP)

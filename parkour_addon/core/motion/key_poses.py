@@ -20,6 +20,7 @@ _GRAVITY = 9.81
 _RELAXED_FOOT = Quaternion(RIGHT, math.radians(-22.0))
 _RELAXED_CURL = 0.35
 _TOE_SETTLE_SECONDS = 0.16
+_DEEPEST_TOE_BEND = 60.0
 _SHRUG = math.radians(24.0)
 
 
@@ -180,14 +181,16 @@ class _LimbKeys:
 
     def solve(self, figure: Figure, time: float) -> None:
         limb = self.limb
-        reach, toes_down = Vector(self.reach(time)), 0.0
+        reach, toe_bend = Vector(self.reach(time)), 0.0
         for plant, point in self.plants:
+            # The toes lie along the surface while the heel lifts off it.
+            heel_lift = self.turn(time)[0] + (90.0 if plant.surface is Surface.WALL else 0.0)
             for moment in self._cycles(time):
                 if plant.start <= moment <= plant.end:
                     reach = self._planted_reach(moment, plant, point)
                 gap = max(plant.start - moment, moment - plant.end)
-                if plant.surface is not Surface.WALL:
-                    toes_down = max(toes_down, 1.0 - progress(gap, 0.0, _TOE_SETTLE_SECONDS))
+                settled = progress(gap, _TOE_SETTLE_SECONDS, 0.0)
+                toe_bend = max(toe_bend, min(heel_lift, _DEEPEST_TOE_BEND) * settled)
         target = figure.positions[limb.upper] + reach
         if not limb.is_leg:
             _shrug(figure, limb, reach)
@@ -198,10 +201,8 @@ class _LimbKeys:
         aimed = clamp(self.aimed(time)[0], 0.0, 1.0)
         ik.turn_end(figure, limb, hanging.slerp(self._rotation(time), aimed))
         if limb.is_leg:
-            heel_lift = math.radians(max(0.0, self.turn(time)[0])) * toes_down
-            figure.rotations[limb.end + 1] = figure.rotations[limb.end] @ Quaternion(
-                RIGHT, heel_lift
-            )
+            toes = Quaternion(RIGHT, math.radians(toe_bend))
+            figure.rotations[limb.end + 1] = figure.rotations[limb.end] @ toes
 
 
 def _shrug(figure: Figure, arm: Limb, reach: Vector) -> None:

@@ -1,5 +1,6 @@
 """Works out, before a move plays, for how long a limb can stay on a spot."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,6 +14,9 @@ from .humanoid import Limb
 from .matching import Path
 from .pins import Pin
 from .track import Track
+
+_WIDEST_FOOT_TWIST = math.radians(25.0)
+_WIDEST_HAND_TWIST = math.radians(75.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,8 @@ class PinFitter:
             root = self._carried(figure.positions[limb.upper], sample)
             bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
             smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
-            fits = smooth and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
+            twist = 0.0 if pin.yaw is None else abs(pin.yaw - yaw)
+            fits = smooth and twist <= (_WIDEST_FOOT_TWIST if limb.is_leg else _WIDEST_HAND_TWIST)
+            fits = fits and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
             last = (bend, time) if fits else None
             yield fits

@@ -29,6 +29,9 @@ class Pin(NamedTuple):
     departure: Vector = ZERO
     fade_in: float = 0.12
     fade_out: float = 0.18
+    glide: bool = (
+        False  # it fades by drawing the limb to its point, not by shifting the clip's path
+    )
 
     def holds(self, time: float) -> bool:
         return self.start - 1e-6 <= time <= self.end + 1e-6
@@ -72,12 +75,13 @@ class LimbSolver:
     def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:
         pins = self._pins[limb.name]
         held = next((pin for pin in pins if pin.holds(time)), None)
-        point = figure.contact_point(limb)
+        point = played = figure.contact_point(limb)
         rotation = figure.rotations[limb.end]
         near = [held] if held else [pin for pin in pins if pin.weight(time) > 0.0]
         for pin in near:
             weight = pin.weight(time)
-            point = point + (pin.arrival if time < pin.start else pin.departure) * weight
+            shift = pin.arrival if time < pin.start else pin.departure
+            point = point + (pin.point - played if pin.glide else shift) * weight
             rotation = Quaternion().slerp(pin.turn(yaw), weight) @ rotation
         if near:
             ik.turn_end(figure, limb, rotation)
@@ -87,7 +91,7 @@ class LimbSolver:
 
     def _clear_end(self, figure: Figure, limb: Limb) -> None:
         """Moves a free hand or foot until it, and the shin or forearm, are out of the level."""
-        radius = bend_radius(figure, limb) * 0.8
+        radius = bend_radius(figure, limb) * (1.0 if limb.is_leg else 0.8)
         for _ in range(3):
             root, middle, end = figure.positions[limb.upper : limb.end + 1]
             bone = [(middle.lerp(end, share), radius) for share in (0.0, 0.2, 0.4, 0.6)]

@@ -92,7 +92,9 @@ class Capsule:
             best = Footing(
                 at_height(position, ground.point.z), ground.point.z, ground.normal, ground.collider
             )
-        for touch in self.world.overlap(centre, max(self.radius, step) * 1.15):
+        # With no ground straight below, an edge that was just passed may lie lower than usual.
+        reach = max(self.radius, step) * 1.15 if best else centre.z - position.z + self.radius / 2
+        for touch in self.world.overlap(centre, reach):
             top = touch.point.z
             distance = flat(touch.point - centre).length
             if top >= centre.z or distance >= self.radius:

@@ -94,15 +94,15 @@ class Scanner:
         self, position: Vector, facing: Vector, reach: float, low: float, high: float
     ) -> set[float]:
         """Where to aim extra rays, so that no rail is thin enough to slip between them."""
-        spacing = self.capsule.radius
+        spacing, nudge = self.capsule.radius, 0.003 * self.size
         heights = set()
         for along in range(1, math.ceil(reach / spacing) + 1):
             for level in range(math.ceil((high - low) / spacing) + 1):
                 centre = position + facing * (along * spacing) + UP * (low + level * spacing)
                 touch = self.capsule.world.nearest(centre, spacing * 0.75)
-                if touch and abs(rise := touch.point.z - centre.z) > 1e-4:
-                    height = touch.point.z - position.z + math.copysign(0.003 * self.size, rise)
-                    heights.add(round(height, 3))
+                if touch:  # the nearest point may be a rail's upper rim, or its lower one
+                    height = touch.point.z - position.z
+                    heights |= {round(height - nudge, 3), round(height + nudge, 3)}
         return {height for height in heights if low < height < high}
 
     def _is_face(self, hit: Hit) -> bool:

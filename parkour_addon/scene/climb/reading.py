@@ -18,6 +18,7 @@ from .identity import settle
 from .occurrences import Group, point_groups
 from .placement import outward
 from .properties import climb_properties, decoded_direction
+from .seams import seam_links, welds
 
 _KINDS = dict(LinkKind.__members__)
 
@@ -37,6 +38,7 @@ class Slot(NamedTuple):
     """Where a link is stored."""
 
     point: int
+    holder: Owner
     row: int
 
 
@@ -54,8 +56,19 @@ def read_network(
     """Without `rules`, the level is read only if instances are near enough to be linked."""
     view_layer.update()
     reader = _Reader(metres_per_unit(scene))
-    for group in point_groups(scene, view_layer):
+    groups = point_groups(scene, view_layer)
+    for number, group in enumerate(groups):
         reader.add(group)
+        reader.groups += [number] * (len(reader.points) - len(reader.groups))
+    if len(groups) > 2:  # the scene's own, and two instances
+        settings = rules.settings if rules else climb_settings(scene)
+        reader.weld(welds(reader.points, reader.groups, settings.size))
+        reader.links += seam_links(
+            Network(reader.points, reader.links),
+            reader.groups,
+            max(settings.jump_link_length, settings.corner_link_length, settings.move_link_length),
+            lambda: rules or climb_rules(scene, view_layer),
+        )
     return SceneNetwork(
         Network(reader.points, reader.links),
         tuple(reader.owners),
@@ -87,6 +100,7 @@ class _Reader:
         self._ids: Counter[str] = Counter()
         self.points: list[ClimbPoint] = []
         self.owners: list[Owner] = []
+        self.groups: list[int] = []
         self.links: list[Link] = []
         self.slots: list[Slot] = []
         self.loose_ends: list[Slot] = []
@@ -101,14 +115,27 @@ class _Reader:
             for row, stored in enumerate(climb_properties(empty).links):
                 target = indices.get(stored.target, source)
                 if target == source:
-                    self.loose_ends.append(Slot(source, row))
+                    self.loose_ends.append(Slot(source, self.owners[source], row))
                     continue
                 direction = decoded_direction(stored.own_direction, matrix) or direction_between(
                     self.points[source], self.points[target]
                 )
                 kind = _KINDS.get(stored.kind, LinkKind.JUMP)
                 self.links.append(Link(source, target, kind, direction, stored.two_way))
-                self.slots.append(Slot(source, row))
+                self.slots.append(Slot(source, self.owners[source], row))
+
+    def weld(self, firsts: list[int]) -> None:
+        """Merges each point into the one that `firsts` names for it, which takes its links."""
+        kept = {old: new for new, old in enumerate(sorted(set(firsts)))}
+        moved = [kept[first] for first in firsts]
+        self.points = [self.points[index] for index in kept]
+        self.owners = [self.owners[index] for index in kept]
+        self.groups = [self.groups[index] for index in kept]
+        self.links = [
+            e._replace(source=moved[e.source], target=moved[e.target]) for e in self.links
+        ]
+        self.slots = [slot._replace(point=moved[slot.point]) for slot in self.slots]
+        self.loose_ends = [slot._replace(point=moved[slot.point]) for slot in self.loose_ends]
 
     def _add_points(self, group: Group) -> None:
         path = "".join(f"{each.name}/" for each in group.instancers)

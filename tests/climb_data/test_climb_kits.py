@@ -64,11 +64,14 @@ def test_a_linked_kit_works_inside_another(tmp_path):
 
 
 def test_points_that_meet_at_a_seam_become_one():
-    kit, _ = add_kit(-0.6, 0, 0.6)
+    kit, row = add_kit(-0.6, 0, 0.6)
+    row[0].parkour_climb.mount = True
     side_by_side(kit)
     hide(kit, "excluded")
     assert spans() == [(9.4, 10), (10, 10.6), (10.6, 11.2), (11.2, 11.8)]
-    assert len(read().network.points) == 5
+    points = read().network.points
+    assert len(points) == 5
+    assert sorted(round(e.position.x, 2) for e in points if e.mount) == [9.4, 10.6]
 
 
 def test_without_seams_nothing_is_linked_and_the_level_is_not_read(monkeypatch):

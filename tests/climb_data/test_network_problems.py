@@ -5,7 +5,7 @@ from parkour_addon import api
 from parkour_addon.scene.climb.checking import apply_fix, find_problems
 from parkour_addon.scene.climb.editing import placement_of
 from support.climb_scenes import OUT, add_row, add_wall, select
-from support.scene_parts import add_box, add_floor
+from support.scene_parts import add_box, add_floor, add_object
 
 
 def problems():
@@ -33,6 +33,15 @@ def test_a_point_facing_into_its_wall_is_turned(wall, normal, words, z):
     point = api.add_climb_point((0, 0, z), normal, parent=wall)
     fix_the_only("facing_the_wall", words)
     assert placement_of(point)[1][:] == pytest.approx(OUT, abs=1e-4)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_the_rim_of_a_sheet_can_be_held_from_either_side(side):
+    add_floor()
+    mesh = bpy.data.meshes.new("Sheet")
+    mesh.from_pydata([(-2, 0, 0), (2, 0, 0), (2, 0, 2.5), (-2, 0, 2.5)], [], [(0, 1, 2, 3)])
+    api.add_climb_point((0, 0, 2.5), (0, side, 0), parent=add_object("Sheet", mesh))
+    assert problems() == []
 
 
 @pytest.mark.parametrize("spot", [(1, -0.3, 2.5), (1, 0, 2.8), (1, -0.3, 2.2)])

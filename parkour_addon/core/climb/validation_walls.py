@@ -44,9 +44,8 @@ def _wall_from(rules: ClimbRules, point: ClimbPoint, side: Vector) -> Vector | N
     if hit is None or flat(hit.normal).length < 0.5:
         return None
     normal = flat(hit.normal).normalized()
-    ahead, behind = (
-        world.ray(hit.point + normal * (sign * depth / 2) + UP * reach, DOWN, reach)
-        for sign in (1.0, -1.0)
-    )
-    # A top tells the solid side. Winding is often wrong, so it decides only where there is none.
-    return normal if ahead is None and (behind or not hit.from_behind) else None
+    if world.ray(hit.point + normal * (depth / 2) + UP * reach, DOWN, reach):
+        return None  # there is a top on this side, so it is the solid one
+    # Winding is often wrong, so it decides only for a wall that goes on above the point.
+    goes_on = world.ray(hit.point + (normal + UP * 2) * depth, -normal, depth * 2)
+    return None if goes_on and hit.from_behind else normal

@@ -143,8 +143,8 @@ def stored_links(point: bpy.types.Object) -> Iterator[tuple[bpy.types.Object, St
     for each in climb_properties(point).links:
         if each.target != point and _exists(each.target):
             yield point, each
-    users: Any = bpy.data.user_map(subset=[point], value_types={"OBJECT"})[point]
-    for holder in sorted(users - {point}, key=lambda user: user.name_full):
+    users: Any = bpy.data.user_map(subset=[point], key_types={"OBJECT"}, value_types={"OBJECT"})
+    for holder in sorted(users[point] - {point}, key=lambda user: user.name_full):
         if _exists(holder):
             yield from ((holder, each) for each in _links_to(holder, point))
 

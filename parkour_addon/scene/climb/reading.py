@@ -31,7 +31,7 @@ class Owner(NamedTuple):
     library: str | None = None  # the path of the file that the empty is linked from
 
     def empty(self) -> bpy.types.Object | None:
-        return bpy.data.objects.get((self.name, self.library))  # type: ignore[call-overload, no-any-return]
+        return bpy.data.objects.get((self.name, self.library))
 
 
 class Slot(NamedTuple):
@@ -128,7 +128,8 @@ class _Reader:
         """Merges each point into the one that `firsts` names for it, which takes its links."""
         kept = {old: new for new, old in enumerate(sorted(set(firsts)))}
         moved = [kept[first] for first in firsts]
-        self.points = [self.points[index] for index in kept]
+        mounts = {first for first, point in zip(firsts, self.points, strict=True) if point.mount}
+        self.points = [self.points[index]._replace(mount=index in mounts) for index in kept]
         self.owners = [self.owners[index] for index in kept]
         self.groups = [self.groups[index] for index in kept]
         self.links = [

@@ -37,6 +37,14 @@ def build() -> None:
     add_box("Floor", (0, 5, -0.5), (10, 20, 1))
     add_box("Curtain", (0, 1.5, 1.5), (4, 0.1, 3)).parkour.collide = False
     api.set_tag(add_box("Gate", (0, 4, 0.5), (4, 0.1, 1)), "Gate")
+    wall = add_box("Wall", (0, 14, 1.25), (4, 2, 2.5))
+    left, middle, right = (
+        api.add_climb_point((x, 13, 2.5), (0, -1, 0), mount=x == 0, parent=wall)
+        for x in (-0.6, 0, 1.5)
+    )
+    left.name, middle.name, right.name = "Left", "Middle", "Right"
+    api.link(left, middle, "MOVE")
+    api.link(middle, right, two_way=False, direction=(1, -1))
 
     rig.parkour.run_speed, rig.parkour.size, rig.parkour.ray_source = 4.0, 1.05, "SCENE"
     vault = bpy.data.node_groups["VaultFence"]

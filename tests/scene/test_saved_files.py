@@ -4,6 +4,7 @@ import bpy
 import pytest
 
 from parkour_addon import api
+from parkour_addon.scene.climb.checking import find_problems
 from support.scene_parts import add_box, add_floor, add_instance
 
 YARD = str(Path(__file__).resolve().parents[2] / "test_scenes" / "v1" / "yard.blend")
@@ -42,6 +43,20 @@ def test_a_version_1_file_opens_whole_and_plays():
     assert (dash.clips[0].source, dash.clips[0].trim_end) == ("ACTION", 0.75)
     assert dash.clips[0].action == scene.character.animation_data.action
     assert actions_taken(scene.character) == {"VaultGate"}
+
+
+@pytest.mark.smoke
+def test_a_version_1_file_keeps_its_climb_network():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    left, middle, right = (bpy.data.objects[name] for name in ("Left", "Middle", "Right"))
+    assert api.neighbours(middle) == [
+        (right, "JUMP", (1, -1), False),
+        (left, "MOVE", (-1, 0), True),
+    ]
+    stored = [point.parkour_climb for point in (left, middle, right)]
+    assert [(each.mount, each.format_version) for each in stored] == [(0, 1), (1, 1), (0, 1)]
+    assert len({each.uid for each in stored}) == 3
+    assert find_problems(bpy.context.scene, bpy.context.view_layer) == []
 
 
 @pytest.mark.parametrize("link", [True, False])

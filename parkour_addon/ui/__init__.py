@@ -3,18 +3,20 @@
 import bpy
 from bpy.props import PointerProperty
 
-from . import action_operators, action_part_operators, add_operators, rig_operators, sidebar
+from . import action_operators, action_part_operators, add_operators, climb, rig_operators, sidebar
 from .play import file_events
 from .play import operators as play_operators
 from .window_settings import ParkourWindowSettings
 
+# Panels appear in this order, and the action editor is long enough to hide any that follow it.
+_PANELS = sorted((*sidebar.CLASSES, *climb.PANELS), key=sidebar.actions.CLASSES.__contains__)
 _CLASSES = (
     ParkourWindowSettings,
     *add_operators.CLASSES,
     *rig_operators.CLASSES,
     *action_operators.CLASSES,
     *action_part_operators.CLASSES,
-    *sidebar.CLASSES,
+    *_PANELS,
 )
 
 
@@ -24,11 +26,13 @@ def register() -> None:
     bpy.types.WindowManager.parkour = PointerProperty(type=ParkourWindowSettings, name="Parkour")  # type: ignore[attr-defined, func-returns-value]
     play_operators.register()
     file_events.register()
+    climb.register()
     bpy.types.VIEW3D_MT_add.append(add_operators.draw_add_menu_entry)
 
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(add_operators.draw_add_menu_entry)
+    climb.unregister()
     file_events.unregister()
     play_operators.unregister()
     del bpy.types.WindowManager.parkour  # type: ignore[attr-defined]

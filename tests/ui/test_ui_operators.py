@@ -68,11 +68,12 @@ def test_play_in_the_background_names_the_alternative(character, how):
 
 
 def test_every_operator_has_a_tooltip_and_an_undo_step():
+    # The offer only calls other operators, which take their own steps.
+    changes_nothing = ("offer_", "climb_check", "climb_hover", "climb_leave")
     for name in dir(ops):
         operator = getattr(ops, name)
         assert operator.get_rna_type().description, name
-        # The offer only calls other operators, which take their own steps.
-        assert ("UNDO" in operator.bl_options) == (not name.startswith("offer_")), name
+        assert ("UNDO" in operator.bl_options) == (not name.startswith(changes_nothing)), name
 
 
 @pytest.mark.parametrize("name", [*LIST_OPERATORS, "actions_restore"])

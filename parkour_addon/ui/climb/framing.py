@@ -1,0 +1,58 @@
+"""Selects climb points, and brings them into view."""
+
+from collections.abc import Sequence
+
+from bpy.types import Context, Object, SpaceView3D
+from mathutils import Vector
+
+from ...core.geometry import UP
+from ...scene.access import current_scene, current_view_layer
+from ...scene.climb.editing import is_point, placement_of
+from ...scene.units import metres_per_unit
+from ..access import window_manager
+from ..play.viewport import find_viewport
+
+_DISTANCE = 6.0  # metres
+
+
+def select_only(objects: Sequence[Object]) -> None:
+    """The last becomes active. Objects that the view layer excludes are passed over."""
+    layer = current_view_layer()
+    layer.update()
+    for each in list(layer.objects.selected):
+        each.select_set(False)
+    in_layer = set(layer.objects)
+    for each in filter(in_layer.__contains__, objects):
+        each.select_set(True)
+        layer.objects.active = each
+
+
+def show_point(context: Context, name: str, position: Sequence[float]) -> None:
+    """Looks at the point from outside its wall, since any other side may hide it."""
+    obj = current_view_layer().objects.get(name)
+    if obj and context.mode == "OBJECT":
+        select_only([obj])
+    space = find_viewport(context)
+    if space is None or (view := space.region_3d) is None:
+        return
+    view.view_location = Vector(position)
+    view.view_distance = _DISTANCE / metres_per_unit(current_scene())
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    if obj and is_point(obj):
+        view.view_location, normal = placement_of(obj)
+        if (view.view_rotation @ UP).dot(normal) < 0.3:
+            view.view_rotation = (normal + UP * 0.35).to_track_quat("Z", "Y")
+
+
+def hide_lines_to_parents(context: Context) -> None:
+    """Blender draws one from every point to its wall's origin, and they bury the level."""
+    if isinstance(context.space_data, SpaceView3D):
+        context.space_data.overlay.show_relationship_lines = False
+
+
+def redraw_viewports() -> None:
+    for window in window_manager().windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()

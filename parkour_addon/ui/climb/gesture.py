@@ -1,0 +1,121 @@
+"""The tool's clicks and drags: what each would do, and doing it."""
+
+from typing import NamedTuple
+
+from bpy.types import Object
+from mathutils import Vector
+
+from ...core.climb.network import Link, LinkKind, direction_between
+from ...core.errors import ParkourError
+from ...scene.access import current_scene, current_view_layer
+from ...scene.climb.editing import link
+from .edits import fitting_kind, place_point
+from .framing import select_only
+from .ghost import ghost_at
+from .pointing import Target
+from .shapes import Layer, link_layers, point_layers, ring_layer
+from .survey import Note, Survey
+
+_REFUSED = (1.0, 0.28, 0.22, 1.0)
+
+
+class Options(NamedTuple):
+    kind: str = "AUTO"
+    two_way: bool = True
+    auto_mount: bool = True
+
+
+class Preview(NamedTuple):
+    layers: list[Layer]
+    note: Note | None = None
+
+
+def hover_preview(survey: Survey, target: Target | None, options: Options) -> Preview:
+    if target is None:
+        return Preview([])
+    ring = ring_layer(target.point, survey.size)
+    if not target.is_new:
+        return Preview([ring])
+    point = target.point
+    hang = survey.rules.unchecked_hang(point)
+    point = point._replace(mount=options.auto_mount and not isinstance(survey.rules.top(hang), str))
+    ghost = ghost_at(point, survey.rules, survey.skeleton)
+    note = None if ghost.fits else Note(ghost.text, ghost.label_position, is_warning=True)
+    return Preview([ring, *point_layers([point], survey.size), ghost.body], note)
+
+
+def drag_preview(
+    survey: Survey, start: Target, end: Target | None, loose_end: Vector, options: Options
+) -> Preview:
+    """`loose_end` is where the line stops when there is nothing under the mouse."""
+    size, rules = survey.size, survey.rules
+    if end is not None and is_click(survey, start, end):
+        return hover_preview(survey, start, options)
+    points = [start.point, end.point if end else start.point._replace(position=loose_end)]
+    kind = fitting_kind(rules, points[0], points[1], options.kind)
+    joined = Link(0, 1, kind, direction_between(*points), options.two_way)
+    line = link_layers(points, [joined], size, weight=1.5)
+    marks = [ring_layer(start.point, size), *point_layers(points[: 2 if end else 1], size)]
+    if end is None:
+        return Preview([*line, *marks])
+    refusal = _instance_problem(start, end) or _refusal(survey, start, end, kind)
+    if refusal:
+        line = [layer._replace(color=_REFUSED) for layer in line]
+    length = (points[1].position - points[0].position).length
+    below = points[0].position.lerp(points[1].position, 0.5)
+    below.z = min(point.position.z for point in points) - 0.25 * size
+    note = Note(refusal or f"{kind.name.title()}, {length:.2f} m", below, bool(refusal))
+    return Preview([*line, *marks, ring_layer(end.point, size)], note)
+
+
+def is_click(survey: Survey, start: Target, end: Target) -> bool:
+    if not start.is_new and not end.is_new:
+        return (start.name, start.carrier) == (end.name, end.carrier)
+    return (end.point.position - start.point.position).length < 0.15 * survey.size
+
+
+def click(survey: Survey, target: Target, options: Options, extend: bool = False) -> None:
+    """Places a point, or selects the one that is there."""
+    obj = _realised(survey, target, options)
+    if not extend:
+        select_only([obj])
+    elif obj.select_get() and not target.is_new:
+        obj.select_set(False)
+    else:
+        select_only([*current_view_layer().objects.selected, obj])
+
+
+def drag(survey: Survey, start: Target, end: Target, options: Options) -> str:
+    """Links two points, placing either if it is new. Returns why the link cannot be climbed."""
+    if problem := _instance_problem(start, end):
+        raise ParkourError(problem)
+    kind = fitting_kind(survey.rules, start.point, end.point, options.kind)
+    refusal = _refusal(survey, start, end, kind)
+    source, target = _realised(survey, start, options), _realised(survey, end, options)
+    link(source, target, kind.name, options.two_way)
+    select_only([target])
+    return refusal
+
+
+def _realised(survey: Survey, target: Target, options: Options) -> Object:
+    objects = current_scene().objects
+    if target.is_new:
+        return place_point(survey, target.point, objects.get(target.carrier), options.auto_mount)
+    return objects[target.carrier or target.name]
+
+
+def _instance_problem(*targets: Target) -> str:
+    for target in targets:
+        if target.is_instanced:
+            return f"'{target.name}' is inside '{target.carrier}'. Link it in its own collection"
+    return ""
+
+
+def _refusal(survey: Survey, start: Target, end: Target, kind: LinkKind) -> str:
+    first, second = survey.rules.hang(start.point), survey.rules.hang(end.point)
+    if isinstance(first, str):
+        return str(first)
+    if isinstance(second, str):
+        return str(second)
+    passage = survey.rules.passage(first, second, kind)
+    return str(passage) if isinstance(passage, str) else ""

@@ -1,0 +1,133 @@
+"""Draws the network in every 3D Viewport, and has it read again when the scene changes."""
+
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+
+from ...scene.climb.editing import is_point
+from ..access import window_manager
+from ..play.display import draw_note
+from ..play.session import PlaySession
+from .framing import redraw_viewports
+from .settings import ui_settings
+from .survey import NOTHING, Drawing, Survey, Wanted, survey_of, surveys
+from .tool import tool_is_active
+
+# A big network is read less often while it is being dragged, so that the drag stays smooth.
+_REST_PER_SECOND_OF_WORK = 3.0
+_LONGEST_REST = 0.4
+
+_draw_handles: list[Any] = []
+
+
+def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
+    settings, active = ui_settings(), view_layer.objects.active
+    is_shown = active and is_point(active) and active.select_get(view_layer=view_layer)
+    name = active.name if active and is_shown and not PlaySession.current else ""
+    # The ghost needs the level, which an animation would have read again on every frame.
+    return Wanted(name, settings.show_jumps, settings.show_ghost and not is_animating)
+
+
+def watched_survey(window: Window) -> Survey:
+    """For drawing: if it is out of date, it is refreshed and drawn again in a moment."""
+    survey = survey_of(window.scene, window.view_layer)
+    if not survey.is_ready(_wanted_by(window)) and not timers.is_registered(_catch_up):
+        rest = min(survey.cost * _REST_PER_SECOND_OF_WORK, _LONGEST_REST)
+        timers.register(_catch_up, first_interval=rest)
+    return survey
+
+
+def _wanted_by(window: Window) -> Wanted:
+    return wanted_in(window.view_layer, window.screen.is_animation_playing)
+
+
+def _catch_up() -> None:
+    for window in window_manager().windows:
+        survey = survey_of(window.scene, window.view_layer)
+        if not survey.is_ready(wanted := _wanted_by(window)):
+            survey.prepare(window.scene, window.view_layer, wanted)
+    redraw_viewports()
+
+
+def _shown() -> tuple[Survey, Drawing, Drawing] | None:
+    """The survey, the active point's drawing and the tool's."""
+    context = bpy.context
+    space, window = context.space_data, context.window
+    if not (isinstance(space, SpaceView3D) and window and space.overlay.show_overlays):
+        return None
+    has_tool = not PlaySession.current and tool_is_active(context)
+    if not (has_tool or ui_settings().show_network):
+        return None
+    survey = watched_survey(window)
+    preview = survey.preview if has_tool else NOTHING
+    # One ghost and one note at a time.
+    is_busy = preview.note or any(layer.shades is not None for layer in preview.picture.layers)
+    return survey, NOTHING if is_busy else survey.focus, preview
+
+
+def draw_in_scene() -> None:
+    region = bpy.context.region
+    if region and (shown := _shown()):
+        survey, focus, preview = shown
+        survey.overview.draw(region, ui_settings().show_hidden)
+        focus.picture.draw(region, through_walls=True)
+        preview.picture.draw(region, through_walls=True)
+
+
+def draw_on_screen() -> None:
+    area, region, view = bpy.context.area, bpy.context.region, bpy.context.region_data
+    if area and region and view and (shown := _shown()):
+        survey, focus, preview = shown
+        if note := preview.note or focus.note:
+            pixel = location_3d_to_region_2d(region, view, note.position / survey.metres_per_unit)
+            if pixel is not None:
+                draw_note(area, region, note.text, pixel, note.is_warning)
+
+
+def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+    # Play changes nothing but the pose, sixty times a second.
+    if PlaySession.current or depsgraph is None or depsgraph.mode != "VIEWPORT":
+        return
+    for (scene_id, layer_name), survey in list(surveys.items()):
+        if scene_id == scene.session_uid and layer_name == depsgraph.view_layer.name:  # type: ignore[union-attr]
+            survey.notice(depsgraph)
+
+
+def _after_undo(*_: object) -> None:
+    """The old picture stays until the new one is ready, so that the network does not blink."""
+    for survey in surveys.values():
+        survey.forget_level()
+        survey.forget_network()
+
+
+def _before_loading(*_: object) -> None:
+    surveys.clear()
+
+
+_HANDLERS: list[tuple[Any, Any]] = [
+    (handlers.depsgraph_update_post, _after_update),
+    (handlers.frame_change_post, _after_update),
+    (handlers.undo_post, _after_undo),
+    (handlers.redo_post, _after_undo),
+    (handlers.load_pre, _before_loading),
+]
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        event.append(handlers.persistent(handler))
+    for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
+        _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
+
+
+def unregister() -> None:
+    while _draw_handles:
+        SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
+    for event, handler in _HANDLERS:
+        event.remove(handler)
+    if timers.is_registered(_catch_up):
+        timers.unregister(_catch_up)
+    surveys.clear()

@@ -1,0 +1,159 @@
+"""The overlay's geometry, as arrays that are ready for the GPU. It needs no window."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.climb.network import ClimbPoint, Link, LinkKind, Network
+from ..play.canvas import Color
+
+Points = NDArray[np.float32]  # (..., 3)
+
+TWO_WAY: Color = (0.20, 0.90, 0.35, 1.0)
+ONE_WAY: Color = (0.80, 0.80, 0.82, 1.0)
+NORMAL: Color = (0.20, 0.50, 1.0, 1.0)
+POINT: Color = (1.0, 1.0, 1.0, 1.0)
+MOUNT: Color = (1.0, 0.72, 0.10, 1.0)
+ACTIVE: Color = (1.0, 0.63, 0.16, 1.0)
+OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
+
+# Metres, for a character of size 1.
+_LIFT = 0.06  # off the wall
+_MARK = 0.075
+_NORMAL_LENGTH = 0.25
+_ARROW = 0.14
+_SLIGHTEST_CORNER = 0.3  # the sine of the turn
+_UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
+_DASHES = np.linspace(0.0, 1.0, 18, dtype=np.float32).reshape(6, 3)[:, ::2].ravel()
+# Triangles, as right, out of the wall and up. Each mark has a fin, so that it shows edge on.
+_DIAMOND = (
+    *((-1, 0, 0), (1, 0, 0), (0, 0, 1), (-1, 0, 0), (1, 0, 0), (0, 0, -1)),
+    *((0, 0, 1), (0, 0, -1), (0, 0.8, 0), (-1, 0, 0), (1, 0, 0), (0, 0.8, 0)),
+)
+_SPIKE = (
+    *((-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 0, 2.0)),
+    *((0, 0, 2.0), (0, 0, -0.5), (0, 1, -0.5), (-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 1, -0.5)),
+)
+
+
+class Layer(NamedTuple):
+    """Pairs of vertices make lines of some width. With no width, threes make triangles."""
+
+    name: str
+    vertices: Points
+    color: Color
+    width: float = 0.0
+    shades: NDArray[np.float32] | None = None  # of each vertex, from 0 to 1
+
+
+def network_layers(network: Network, size: float, with_jumps: bool = True) -> list[Layer]:
+    links = [link for link in network.links if with_jumps or link.kind is LinkKind.MOVE]
+    return [*link_layers(network.points, links, size), *point_layers(network.points, size)]
+
+
+def point_layers(points: Sequence[ClimbPoint], size: float) -> list[Layer]:
+    places, normals = _placements(points, size)
+    mounts = np.array([point.mount for point in points], dtype=bool)
+    tips = places + normals * (_NORMAL_LENGTH * size)
+    return _filled(
+        Layer("normals", np.stack((places, tips), axis=1), NORMAL, 2.0),
+        Layer("points", _marks(_DIAMOND, places[~mounts], normals[~mounts], size), POINT),
+        Layer("mounts", _marks(_SPIKE, places[mounts], normals[mounts], size), MOUNT),
+    )
+
+
+def ring_layer(point: ClimbPoint, size: float, color: Color = POINT) -> Layer:
+    turns = np.repeat(np.linspace(0.0, 2 * np.pi, 25), 2)[1:-1]
+    circle = [(2.4 * np.cos(turn), 0.0, 2.4 * np.sin(turn)) for turn in turns]
+    return Layer("ring", _marks(circle, *_placements([point], size), size)[0], color, 2.0)
+
+
+def link_layers(
+    points: Sequence[ClimbPoint], links: Sequence[Link], size: float, weight: float = 1.0
+) -> list[Layer]:
+    """Move links are solid and hug the edge. Jump links are dashed, and arch out from the wall."""
+    layers = []
+    for kind in LinkKind:
+        for two_way, color in ((True, TWO_WAY), (False, ONE_WAY)):
+            chosen = [link for link in links if link.kind is kind and link.two_way == two_way]
+            ends = _Ends(
+                *_placements([points[link.source] for link in chosen], size),
+                *_placements([points[link.target] for link in chosen], size),
+            )
+            name = f"{'two' if two_way else 'one'}-way {kind.name.lower()}"
+            if kind is LinkKind.MOVE:
+                line, width = ends.round_corner(), 3.0
+            else:
+                line, width = ends.arch(_DASHES), 1.6
+            layers.append(Layer(name, line, color, width * weight))
+            if not two_way:
+                arrows = _arrows(line[:, -2], line[:, -1], ends.end_normal, size)
+                layers.append(Layer(f"{name} arrows", arrows, color, 2.0 * weight))
+    return _filled(*layers)
+
+
+class _Ends(NamedTuple):
+    start: Points
+    start_normal: Points
+    end: Points
+    end_normal: Points
+
+    def corner(self) -> Points:
+        """Where the two edges meet; halfway, on a straight wall."""
+        travel, along = self.end - self.start, np.cross(_UP, self.start_normal)
+        turn = (along * self.end_normal).sum(axis=1, keepdims=True)
+        is_corner = np.abs(turn) > _SLIGHTEST_CORNER
+        reach = (travel * self.end_normal).sum(axis=1, keepdims=True) / np.where(is_corner, turn, 1)
+        is_corner &= np.abs(reach) <= np.linalg.norm(travel, axis=1, keepdims=True)
+        meeting = self.start + along * reach + travel * _UP / 2
+        corner: Points = np.where(is_corner, meeting, self.start + travel / 2)
+        return corner
+
+    def round_corner(self) -> Points:
+        corner = self.corner()
+        return np.stack((self.start, corner, corner, self.end), axis=1)
+
+    def arch(self, shares: NDArray[np.float32]) -> Points:
+        length = np.linalg.norm(self.end - self.start, axis=1, keepdims=True)
+        middle = (self.start + self.end) / 2
+        rise = (self.start_normal + self.end_normal) * 0.06 + _UP * 0.1
+        bow = self.corner() - middle + rise * length
+        share = shares[None, :, None]
+        line = self.start[:, None] + (self.end - self.start)[:, None] * share
+        arch: Points = line + bow[:, None] * (4 * share * (1 - share))
+        return arch
+
+
+def _placements(points: Sequence[ClimbPoint], size: float) -> tuple[Points, Points]:
+    places = np.array([point.position[:] for point in points], dtype=np.float32).reshape(-1, 3)
+    normals = np.array([point.normal[:] for point in points], dtype=np.float32).reshape(-1, 3)
+    return places + normals * (_LIFT * size), normals
+
+
+def _marks(
+    shape: Sequence[tuple[float, float, float]], places: Points, normals: Points, size: float
+) -> Points:
+    axes = np.stack((np.cross(_UP, normals), normals, np.broadcast_to(_UP, normals.shape)), axis=1)
+    centres = places + normals * (0.01 * size)  # in front of the links
+    marks: Points = centres[:, None] + np.array(shape, dtype=np.float32) @ axes * (_MARK * size)
+    return marks
+
+
+def _arrows(before: Points, end: Points, normals: Points, size: float) -> Points:
+    along = _unit(end - before)
+    tip = end - along * (_MARK * size)
+    back = tip - along * (_ARROW * size)
+    side = _unit(np.cross(along, normals + _UP * 1e-3)) * (_ARROW * size / 2)
+    return np.stack((tip, back + side, tip, back - side), axis=1)
+
+
+def _unit(vectors: Points) -> Points:
+    unit: Points = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    return unit
+
+
+def _filled(*layers: Layer) -> list[Layer]:
+    flattened = (layer._replace(vertices=layer.vertices.reshape(-1, 3)) for layer in layers)
+    return [layer for layer in flattened if len(layer.vertices)]

@@ -1,0 +1,238 @@
+"""What the interface knows of a view layer's network and level, kept until they change.
+
+It holds names and plain values only, since an undo ends every reference to Blender's data.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene, ViewLayer
+from mathutils import Vector
+
+from ...core.climb.network import Link, Network
+from ...core.climb.rules import ClimbRules
+from ...core.motion.humanoid import REFERENCE_JOINTS
+from ...core.motion.skeleton import REFERENCE, fit_skeleton
+from ...scene.climb.checking import Problem
+from ...scene.climb.editing import is_point
+from ...scene.climb.reading import Owner, climb_rules, climb_settings, read_network
+from ...scene.properties import collection_properties, scene_properties
+from ...scene.units import metres_per_unit
+from .ghost import ghost_at
+from .painter import Picture
+from .shapes import ACTIVE, Layer, link_layers, network_layers, point_layers, ring_layer
+
+
+class Note(NamedTuple):
+    text: str
+    position: Vector  # in metres
+    is_warning: bool = False
+
+
+class Drawing(NamedTuple):
+    picture: Picture
+    note: Note | None = None
+
+
+class Wanted(NamedTuple):
+    """What the overlay depends on, besides the scene."""
+
+    active: str  # the name of the active point
+    with_jumps: bool
+    with_ghost: bool
+
+
+class _Census(NamedTuple):
+    """Blender reports hiding, deleting and selecting alike, so these tell them apart."""
+
+    level: tuple[object, ...]
+    points: dict[str, bool]  # whether each is visible
+
+
+NOTHING = Drawing(Picture())
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.network = Network()
+        self.owners: tuple[Owner, ...] = ()
+        self.places = np.empty((0, 3))  # of the points; NaN for a hidden one
+        self.size = self.metres_per_unit = 1.0
+        self.skeleton = REFERENCE
+        self.overview = NOTHING.picture
+        self.focus = self.preview = NOTHING
+        self.changes = 0  # counts edits, so that a list of problems knows that it is old
+        self.changes_at_check: int | None = None
+        self.problems: list[Problem] = []  # as they were then
+        self.cost = 0.0  # of the last refresh, in seconds
+        self._indices: dict[str, int] = {}
+        self._arriving: dict[int, list[Link]] = {}
+        self._rules: ClimbRules | None = None
+        self._census: _Census | None = None
+        self._drawn_jumps: bool | None = None
+        self._drawn: Wanted | None = None
+        self._network_is_old = self._census_is_old = True
+        self._is_reading = False
+
+    @property
+    def rules(self) -> ClimbRules:
+        assert self._rules is not None, "refresh(with_level=True) comes first"
+        return self._rules
+
+    def index_of(self, name: str) -> int | None:
+        return self._indices.get(name)
+
+    def owner(self, index: int) -> tuple[str, str]:
+        return self.owners[index].name, self.owners[index].instancer or ""
+
+    def arriving(self, index: int) -> list[Link]:
+        """The one-way links that end at a point."""
+        return self._arriving.get(index, [])
+
+    def forget_network(self) -> None:
+        self._network_is_old = self._census_is_old = True
+        self.changes += 1
+
+    def forget_level(self) -> None:
+        self._rules = self._drawn = None
+        self.preview = NOTHING
+        self.changes += 1
+
+    def notice(self, depsgraph: Depsgraph) -> None:
+        """Must stay cheap: it runs after every change to the scene."""
+        if self._is_reading:
+            return
+        for update in depsgraph.updates:
+            changed = update.id and update.id.original
+            if not isinstance(changed, Object):
+                self._census_is_old |= isinstance(changed, Scene | bpy.types.Collection)
+            elif is_point(changed):
+                self.forget_network()
+            elif update.is_updated_transform or update.is_updated_geometry:
+                self.forget_level()
+                self._census_is_old |= changed.type == "ARMATURE"
+                if changed.instance_type == "COLLECTION":
+                    self.forget_network()
+
+    def is_ready(self, wanted: Wanted) -> bool:
+        return self._drawn == wanted and not (self._network_is_old or self._census_is_old)
+
+    def refresh(self, scene: Scene, view_layer: ViewLayer, with_level: bool = False) -> None:
+        """Reads again whatever has changed. It may update the scene, so never call it in a draw."""
+        view_layer.update()
+        with self._reading():
+            if self._census_is_old:
+                self._take_census(scene, view_layer)
+            if with_level and self._rules is None:
+                self._rules = climb_rules(scene, view_layer)
+            if self._network_is_old:
+                self._read_network(scene, view_layer)
+
+    def prepare(self, scene: Scene, view_layer: ViewLayer, wanted: Wanted) -> None:
+        """Brings the overlay up to date."""
+        started = time.perf_counter()
+        self.refresh(scene, view_layer, with_level=bool(wanted.active and wanted.with_ghost))
+        if self._drawn_jumps != wanted.with_jumps:
+            layers = network_layers(self._visible_network(), self.size, wanted.with_jumps)
+            self.overview = Picture(layers, self.metres_per_unit)
+        if self._drawn != wanted:
+            self.focus = self._focus(wanted)
+        self._drawn, self._drawn_jumps = wanted, wanted.with_jumps
+        self.cost = time.perf_counter() - started
+
+    def show_preview(self, layers: list[Layer], note: Note | None) -> None:
+        self.preview = Drawing(Picture(layers, self.metres_per_unit), note)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Reading hidden colliders reveals them for a moment, which is no change."""
+        self._is_reading = True
+        try:
+            yield
+        finally:
+            self._is_reading = False
+
+    def _take_census(self, scene: Scene, view_layer: ViewLayer) -> None:
+        solids, points = [], {}
+        for each in view_layer.objects:
+            if is_point(each):
+                points[each.name] = each.visible_get(view_layer=view_layer)
+            elif each.visible_get(view_layer=view_layer):
+                solids.append(each.name)
+        marks = {(c.name, collection_properties(c).collide) for c in bpy.data.collections}
+        only = scene_properties(scene).collision_collection
+        settings, self.metres_per_unit = climb_settings(scene), metres_per_unit(scene)
+        members = only and [each.name for each in only.all_objects if not is_point(each)]
+        level = (solids, marks, members, settings, self.metres_per_unit)
+        last, self._census = self._census, _Census(level, points)
+        if last is None or last.level != level:
+            self.forget_level()
+            self.size = settings.size
+            self.skeleton = fit_skeleton({r: at * self.size for r, at in REFERENCE_JOINTS.items()})
+        if last != self._census:
+            self.forget_network()
+        self._census_is_old = False
+
+    def _read_network(self, scene: Scene, view_layer: ViewLayer) -> None:
+        assert self._census is not None
+        read = read_network(scene, view_layer, self._rules)
+        self.network, self.owners = read.network, read.owners
+        self._indices = {each.name: i for i, each in enumerate(self.owners) if not each.instancer}
+        self.places = np.array([point.position[:] for point in self.network.points]).reshape(-1, 3)
+        hidden = [i for name, i in self._indices.items() if not self._census.points.get(name)]
+        self.places[hidden] = np.nan
+        self._arriving = defaultdict(list)
+        for link in self.network.links:
+            if not link.two_way:
+                self._arriving[link.target].append(link)
+        self._network_is_old, self._drawn, self._drawn_jumps = False, None, None
+
+    def _visible_network(self) -> Network:
+        shown = np.flatnonzero(~np.isnan(self.places[:, 0])).tolist()
+        if len(shown) == len(self.places):
+            return self.network
+        renumbered = {old: new for new, old in enumerate(shown)}
+        links = (
+            link._replace(source=renumbered[link.source], target=renumbered[link.target])
+            for link in self.network.links
+            if link.source in renumbered and link.target in renumbered
+        )
+        return Network([self.network.points[index] for index in shown], links)
+
+    def _focus(self, wanted: Wanted) -> Drawing:
+        index = self.index_of(wanted.active)
+        if index is None:
+            return NOTHING
+        own = [link for link in self.network.links if index in (link.source, link.target)]
+        layers, note = link_layers(self.network.points, own, self.size, weight=1.5), None
+        touched = {index, *(end for link in own for end in (link.source, link.target))}
+        layers += point_layers([self.network.points[each] for each in touched], self.size)
+        layers.append(ring_layer(self.network.points[index], self.size, ACTIVE))
+        if wanted.with_ghost:
+            ghost = ghost_at(self.network.points[index], self.rules, self.skeleton)
+            layers.append(ghost.body)
+            note = Note(ghost.text, ghost.label_position, is_warning=not ghost.fits)
+        return Drawing(Picture(layers, self.metres_per_unit), note)
+
+
+surveys: dict[tuple[int, str], Survey] = defaultdict(Survey)
+
+
+def survey_of(scene: Scene | None, view_layer: ViewLayer | None) -> Survey:
+    """As it was last read."""
+    assert scene is not None and view_layer is not None
+    return surveys[scene.session_uid, view_layer.name]
+
+
+def current_survey() -> Survey:
+    """Up to date, and with the level."""
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    assert scene is not None and view_layer is not None
+    survey = survey_of(scene, view_layer)
+    survey.refresh(scene, view_layer, with_level=True)
+    return survey

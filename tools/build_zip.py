@@ -1,12 +1,29 @@
-"""Builds the extension's zip with Blender's own builder: python tools/build_zip.py FOLDER."""
+"""Builds the extension's zips with Blender's own builder: python tools/build_zip.py FOLDER.
 
+The plain zip installs anywhere. Each platform's zip adds the SDL wheels that gamepads need.
+"""
+
+import json
+import shutil
 import subprocess
 import sys
+import tempfile
 import tomllib
 from importlib.metadata import files
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
+MANIFEST = "blender_manifest.toml"
+WHEEL_CACHE = ROOT / "build" / "wheels"
+
+# Blender's name for each platform, and pip's. There is no SDL wheel for Windows on Arm.
+PLATFORMS = {
+    "linux-x64": "manylinux_2_28_x86_64",
+    "macos-arm64": "macosx_11_0_arm64",
+    "macos-x64": "macosx_10_11_x86_64",
+    "windows-x64": "win_amd64",
+}
 
 
 def run_builder(*arguments: str | Path) -> None:
@@ -20,13 +37,65 @@ def run_builder(*arguments: str | Path) -> None:
 
 
 def build_zip(folder: Path) -> Path:
-    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    path = folder / f"{manifest['id']}-{manifest['version']}.zip"
+    """The plain zip, which needs no network."""
+    manifest = _read_toml(ROOT / MANIFEST)
     folder.mkdir(parents=True, exist_ok=True)
-    run_builder("build", "--source-dir", ROOT, "--output-filepath", path)
+    return _build(ROOT, folder / f"{manifest['id']}-{manifest['version']}.zip")
+
+
+def build_platform_zip(plain_zip: Path, platform: str) -> Path:
+    """The plain zip's content and one platform's wheels, beside the plain zip."""
+    wheels = fetch_wheels(platform)
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder)
+        shutil.unpack_archive(plain_zip, source)
+        (source / "wheels").mkdir()
+        for wheel in wheels:
+            shutil.copy(wheel, source / "wheels")
+        paths = json.dumps([f"./wheels/{wheel.name}" for wheel in wheels])
+        manifest = (source / MANIFEST).read_text(encoding="utf-8")
+        (source / MANIFEST).write_text(
+            f'platforms = ["{platform}"]\nwheels = {paths}\n{manifest}', encoding="utf-8"
+        )
+        return _build(source, plain_zip.with_stem(f"{plain_zip.stem}-{platform}"))
+
+
+def fetch_wheels(platform: str) -> list[Path]:
+    """The pinned wheels of pyproject.toml's `gamepad` extra. Each is downloaded once."""
+    pins = _read_toml(ROOT / "pyproject.toml")["project"]["optional-dependencies"]["gamepad"]
+    return [_fetch_wheel(pin, platform) for pin in pins]
+
+
+def _fetch_wheel(pin: str, platform: str) -> Path:
+    folder = WHEEL_CACHE / platform / pin.replace("==", "-")
+    if not any(folder.glob("*.whl")):
+        download = ("download", "--no-deps", "--only-binary", ":all:", "--dest", str(folder))
+        command = [sys.executable, "-m", "pip", *download, "--platform", PLATFORMS[platform], pin]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode:
+            raise SystemExit(
+                f"{result.stderr}\npip could not download {pin} for {platform}. Check the network, "
+                "or use the plain zip, which lacks only gamepads."
+            )
+    return next(folder.glob("*.whl"))
+
+
+def _build(source: Path, path: Path) -> Path:
+    run_builder("build", "--source-dir", source, "--output-filepath", path)
     run_builder("validate", path)
     return path
 
 
+def _read_toml(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def main(folder: Path) -> None:
+    plain_zip = build_zip(folder)
+    print(f"Built {plain_zip} (any platform, no gamepads)", flush=True)
+    for platform in PLATFORMS:
+        print(f"Built {build_platform_zip(plain_zip, platform)}", flush=True)
+
+
 if __name__ == "__main__":
-    print(f"Built {build_zip(Path(sys.argv[1]))}")
+    main(Path(sys.argv[1]))

@@ -17,8 +17,14 @@ _SAMPLE_SPACING = 0.2
 _FINGER_DEPTH = 0.035
 _FINGER_HEIGHT = 0.045
 _KNUCKLE_HEIGHT = 0.12
-_DROPS = ((0.28, 0.2, 1.4), (0.14, 0.1, 0.35), (0.012, 0.03, 0.004))  # out, from above, to below
+_DROPS = (
+    (0.28, 0.2, 1.4),
+    (0.14, 0.1, 0.35),
+    (0.075, 0.06, 0.13),
+    (0.012, 0.03, 0.004),
+)  # out, from above, to below
 _OUTRANKED_WITHIN = (0.16, 0.3)  # in plan, and in height
+_WALL_GAP = 0.09  # wider than the cracks that a ledge is joined across
 _CELL = 1.0
 _BISECTIONS = 4
 
@@ -92,18 +98,19 @@ class _Hand:
 
     def between_walls(self, rim: Rim) -> Iterator[Rim]:
         """Splits a rim where it passes through something taller."""
-        length, gap = rim.length, 0.03 * self._size
+        length, gap = rim.length, _WALL_GAP * self._size
         start = rim.start + (rim.normal + UP) * (_FINGER_HEIGHT * self._size)
         along = (rim.end - rim.start).normalized()
-        done = 0.0
-        while done < length - gap:
-            hit = self._ray(start + along * (done + gap / 2), along, length - done - gap)
+        done, skin = 0.0, gap / 6
+        while done < length - 2 * skin:
+            hit = self._ray(start + along * (done + skin), along, length - done - 2 * skin)
             if hit is None:
                 break
-            wall = done + gap / 2 + hit.distance
-            yield rim.part(done / length, (wall - gap / 2) / length)
+            wall = done + skin + hit.distance
+            yield rim.part(done / length, max(done, wall - gap / 2) / length)
             done = wall + gap / 2
-        yield rim.part(done / length, 1.0) if done else rim
+        if done < length:
+            yield rim.part(done / length, 1.0) if done else rim
 
 
 class _Taken:

@@ -1,7 +1,7 @@
 """Joins graspable rims, end to end, into ledges that run from one corner to the next."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
@@ -122,4 +122,10 @@ def _corners(chain: Ledge, size: float) -> list[int]:
             bends[-1].append(index)
         else:
             bends.append([index])
-    return [bend[len(bend) // 2] for bend in bends]
+    return [_halfway_round(chain, bend) for bend in bends]
+
+
+def _halfway_round(chain: Ledge, joints: list[int]) -> int:
+    turns = (angle_between(chain.rims[i - 1].normal, chain.rims[i].normal) for i in joints)
+    turned = list(accumulate(turns))
+    return joints[bisect_left(turned, turned[-1] / 2 - 1e-3)]

@@ -11,13 +11,17 @@ from ..geometry import angle_between, right_of
 from .hang import Hang
 from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
 from .progress import Steps, between, finished
-from .rules import ClimbRules
+from .rules import CORNER, ClimbRules
 
 _STEEPEST_SHIMMY = math.radians(38.0)
+_DEEPEST_SHIMMY = 0.5  # out from the wall, as a share of the way along it
 _WIDEST_HOP_TURN = math.radians(95.0)
-_SHORTEST_HOP = 0.3  # along the wall, for a character of size 1
 _SAME_LEDGE = 4  # shimmies: points as near as this need no hop between them
 _TRIES = 3  # blocked hops for one input at one point, before that input is given up
+# Lengths for a character of size 1.
+_SHORTEST_HOP = 0.3  # along the wall
+_SHORTEST_TURNING_HOP = 1.0
+_CORNER_RISE = 0.15
 
 PairFilter = Callable[[int, int], bool]
 
@@ -28,8 +32,9 @@ def propose_links(
     existing: Iterable[Link] = (),
     allowed: PairFilter | None = None,
 ) -> list[Link]:
-    """New two-way links, by index into `points`, that take no input from an `existing` link.
+    """New links, by index into `points`, that take no input from an `existing` link.
 
+    They are two-way, but for a hop up from a mount point, where pushing up mounts instead.
     `allowed(a, b)` limits the pairs that may be joined; it is asked with `a < b`.
     """
     return finished(linking_steps(rules, points, existing, allowed))
@@ -78,7 +83,7 @@ class _Linker:
             yield 0.15 * source / len(self._points)
         candidates.sort()
         for index, (_, source, target, direction) in enumerate(candidates):
-            link = Link(source, target, kind, direction, two_way=True)
+            link = self._as_taken(Link(source, target, kind, direction, two_way=True))
             if self._is_needed(link):
                 self._try(link)
                 yield 0.15 + 0.85 * index / len(candidates)
@@ -109,7 +114,14 @@ class _Linker:
         if leaving * arriving <= 0.0:
             return None
         across, depth = _across_and_depth(here, there, travel)
-        if across < 0.05 * self._size or depth > across:
+        is_corner = angle_between(here.normal, there.normal) > CORNER
+        if across < 0.05 * self._size or depth > across * (1.0 if is_corner else _DEEPEST_SHIMMY):
+            return None
+        if is_corner and abs(travel.z) > _CORNER_RISE * self._size:
+            return None
+        # Across an inner corner the trailing arm is at full stretch sooner than round an outer one.
+        is_inner = travel.dot(there.normal - here.normal) < 0.0
+        if is_inner and travel.length > self._rules.settings.move_link_length:
             return None
         if abs(travel.z) > across * math.tan(_STEEPEST_SHIMMY):
             return None
@@ -120,11 +132,19 @@ class _Linker:
         turn = angle_between(here.normal, there.normal)
         if turn > _WIDEST_HOP_TURN:
             return None
+        if turn > 2 * CORNER and travel.length < _SHORTEST_TURNING_HOP * self._size:
+            return None
         across, depth = _across_and_depth(here, there, travel)
         along_wall = math.hypot(across, travel.z)
         if along_wall < _SHORTEST_HOP * self._size or depth > along_wall:
             return None
         return travel.length + min(across, abs(travel.z)) + depth + turn * self._size / 2
+
+    def _as_taken(self, link: Link) -> Link:
+        if link.kind is LinkKind.MOVE or link.direction[1] == 0:
+            return link
+        down = link if link.direction[1] < 0 else link.reversed()
+        return down._replace(two_way=False) if self._points[down.target].mount else link
 
     def _is_needed(self, link: Link) -> bool:
         source, target = link.source, link.target
@@ -143,6 +163,8 @@ class _Linker:
         own, other = self._ledge_of(source), self._ledge_of(target)
         if link.direction[1] == 0:
             return all(self._hops[each].isdisjoint(other) for each in own)
+        if not link.two_way:
+            return self._hops[source].isdisjoint(other)
         # A diagonal press falls back on the vertical hop, so one hop to each ledge is enough.
         return self._hops[source].isdisjoint(other) or self._hops[target].isdisjoint(own)
 

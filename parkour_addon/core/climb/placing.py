@@ -120,25 +120,30 @@ class _Placer:
     def _distances(self, ledge: Ledge) -> list[float]:
         """Even steps with half a step at each end, so that they stay even across a seam."""
         size, longest = self._size, self._rules.settings.move_link_length * 0.98
-        first = 0.0 if ledge.is_ring else self._wall_margin(ledge, 0.0, -1.0)
-        last = 0.0 if ledge.is_ring else self._wall_margin(ledge, ledge.length, 1.0)
+        first = self._wall_margin(ledge, 0.0, -1.0)
+        last = self._wall_margin(ledge, ledge.length, 1.0)
         room = ledge.length - first - last
         if room <= 0.0:
             return [ledge.length * first / (first + last)]
-        count = max(round(room / (_SPACING * size) + 1e-3), math.ceil(room / longest))
-        if room < _LONGEST_SINGLE_HOLD * size and not self._is_continued(ledge):
-            count = 1
-        return [first + room * (index + 0.5) / count for index in range(count)]
+        halves = (bool(first) + bool(last)) / 2  # a margin takes the place of half a step
+        count = max(
+            round(room / (_SPACING * size) + halves + 1e-3), math.ceil(room / longest + halves)
+        )
+        is_hold = ledge.length < _LONGEST_SINGLE_HOLD * size and not self._is_continued(ledge)
+        if is_hold or room / (count - halves) < ELBOW_ROOM * size:
+            return [first + room / 2]
+        step = room / (count - halves)
+        return [(first or step / 2) + step * index for index in range(count)]
 
     def _wall_margin(self, ledge: Ledge, end: float, sign: float) -> float:
-        """The extra room that a body needs at an end, if a wall stands across it."""
+        """How far a point must keep from an end that a wall stands across; 0 if none does."""
         size, normal = self._size, ledge.normal_at(end)
         along, back = right_of(-normal) * sign, min(ledge.length, 1.2 * size)
         chest = ledge.position_at(end) - along * back + (normal + DOWN) * (0.35 * size)
-        wall = self._world.ray(chest, along, back + _FROM_WALL * size)
-        if wall is None or wall.normal.dot(along) > -0.4:
+        wall = self._world.ray(chest, along, back + (_FROM_WALL - _SPACING / 2) * size)
+        if ledge.is_ring or wall is None or wall.normal.dot(along) > -0.4:
             return 0.0
-        return max(0.0, back - wall.distance + (_FROM_WALL - _SPACING / 2) * size)
+        return back - wall.distance + _FROM_WALL * size
 
     def _is_continued(self, ledge: Ledge) -> bool:
         """Whether more edge follows in the same line, as on the next piece of a kit."""

@@ -17,18 +17,22 @@ from ..geometry import (
     at_height,
     flat,
     lerp,
+    progress,
     right_of,
     shortest_turn,
     yaw_of,
     yaw_rotation,
 )
 from ..world.capsule import Capsule, Footing
-from ..world.protocol import Collider
+from ..world.protocol import Collider, Hit
 from .hang import BRACED_HIPS, FOOTHOLD, FREE_HIPS, SIDE_PARTS, SPINE_PARTS, Hang, body_centres
+from .limb_room import Chain, blended, limb_chains, placed
 from .network import ClimbPoint, LinkKind
 
 CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner
+_FULL_CORNER = math.radians(60.0)  # from here on, a shimmy may be as long as a corner's
 _SHARPEST_CORNER = math.radians(125.0)
+_SETBACK_BOW = 0.5
 # Lengths for a character of size 1.
 _HALF_HAND = 0.045
 _EDGE_SLACK = 0.06
@@ -37,6 +41,10 @@ _NEAREST_FOOTHOLD = 0.12  # before it
 _LEG_ROOM = 1.42
 _PASSAGE_STEP = 0.2
 _SWING_OUT = (0.0, 0.15, 0.3)
+_LEAN_OUT = (0.0, 0.08, 0.16)  # a shimmy keeps one hand on the edge
+_KNEE = 0.05
+_HAND_LENGTH = 0.1
+_FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
 
 
 class Passage(NamedTuple):
@@ -88,8 +96,8 @@ class ClimbRules:
     def longest_link(self, source: ClimbPoint, target: ClimbPoint, kind: LinkKind) -> float:
         if kind is LinkKind.JUMP:
             return self.settings.jump_link_length
-        is_corner = angle_between(source.normal, target.normal) > CORNER
-        return self.settings.corner_link_length if is_corner else self.settings.move_link_length
+        corner = progress(angle_between(source.normal, target.normal), CORNER, _FULL_CORNER)
+        return lerp(self.settings.move_link_length, self.settings.corner_link_length, corner)
 
     def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
         """The same both ways."""
@@ -105,8 +113,11 @@ class ClimbRules:
             return Refusal(text, Rule.ANGLE, obstacle=target.name, measured=angle, limit=most)
         outward = (source.normal + target.normal).normalized()
         around = self._corner_bow(start, end, outward)
+        if kind is LinkKind.JUMP:
+            # Between ledges that stand out by different amounts, the legs must clear the outer one.
+            around += abs((target.position - source.position).dot(outward)) * _SETBACK_BOW
         blocker = None
-        for swing in _SWING_OUT if kind is LinkKind.JUMP else _SWING_OUT[:1]:
+        for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:
             passage = Passage(start, end, outward * (around + swing * self._size))
             if (blocker := self._in_passage(passage)) is None:
                 return passage
@@ -222,7 +233,33 @@ class ClimbRules:
         chains = [[point.position + lifted, *spine]]
         chains += [[spine[1], centre] for centre, _ in spheres[len(SPINE_PARTS) :]]
         chains += [[spine[1], grip + lifted] for grip in hang.grips]
-        return next(filter(None, (self._along(chain, 1e-4) for chain in chains)), None)
+        blocker = next(filter(None, (self._along(chain, 1e-4) for chain in chains)), None)
+        return blocker or self._in_limbs(placed(limb_chains(hang), hang.hips, hang.yaw))
+
+    def _in_limbs(self, chains: list[Chain]) -> Collider | None:
+        for arm, leg in zip(chains[::2], chains[1::2], strict=True):
+            for share, radius in _FOREARM:
+                if touch := self._world.nearest(arm.bend.lerp(arm.end, share), radius * self._size):
+                    return touch.collider
+            if touch := self._world.nearest(leg.bend, _KNEE * self._size):
+                return touch.collider
+            knuckles = arm.end + UP * (_HAND_LENGTH * self._size)
+            for start, end in (*pairwise((*arm, knuckles)), (leg.root, leg.bend)):
+                if hit := self._between(start, end):
+                    return hit.collider
+            if (hit := self._between(leg.bend, leg.end)) and not self._is_floor(hit, leg):
+                return hit.collider
+        return None
+
+    def _is_floor(self, hit: Hit, leg: Chain) -> bool:
+        """Feet that hang free are drawn up off a floor, but not off a rail or a sill."""
+        floor = self._world.ray(leg.root, DOWN, leg.root.z - leg.end.z)
+        is_level = floor is not None and abs(floor.point.z - hit.point.z) < 0.1 * self._size
+        return is_level and self.capsule.can_stand_on(hit.normal)
+
+    def _between(self, start: Vector, end: Vector) -> Hit | None:
+        travel = end - start
+        return self._world.ray(start, travel.normalized(), travel.length)
 
     def _corner_bow(self, start: Hang, end: Hang, outward: Vector) -> float:
         """How far the hips must swing out to go round an outer corner, and not through it."""
@@ -240,14 +277,39 @@ class ClimbRules:
         for part, centres in zip(parts, tracks, strict=True):
             if blocker := self._along(list(centres), part.radius * self._size * 0.95):
                 return blocker
+        return self._in_limbs_on(passage)
+
+    def _in_limbs_on(self, passage: Passage) -> Collider | None:
+        start, end = limb_chains(passage.start), limb_chains(passage.end)
+        figures = [
+            placed(
+                blended(start, end, share, self._size),
+                passage.hips(share),
+                passage.start.yaw + passage.turn * share,
+            )
+            for share in self._shares(passage)
+        ]
+        for chains in figures[1:-1]:
+            if blocker := self._in_limbs(chains):
+                return blocker
+        for before, after in pairwise(figures):
+            for limb, moved in zip(before, after, strict=True):
+                if hit := self._between(limb.bend, moved.bend):
+                    return hit.collider
+            for leg, moved in zip(before[1::2], after[1::2], strict=True):
+                if (hit := self._between(leg.end, moved.end)) and not self._is_floor(hit, moved):
+                    return hit.collider
         return None
+
+    def _shares(self, passage: Passage) -> list[float]:
+        length = (passage.end.hips - passage.start.hips).length + passage.bow.length
+        length += abs(passage.turn) * -BRACED_HIPS.y * self._size
+        count = max(2, math.ceil(length / (_PASSAGE_STEP * self._size)))
+        return [index / count for index in range(count + 1)]
 
     def _stations(self, passage: Passage) -> Iterator[list[Vector]]:
         start, end = passage.start, passage.end
-        length = (end.hips - start.hips).length + passage.bow.length
-        count = max(2, math.ceil(length / (_PASSAGE_STEP * self._size)))
-        for index in range(count + 1):
-            share = index / count
+        for share in self._shares(passage):
             yaw, freedom = start.yaw + passage.turn * share, lerp(start.freedom, end.freedom, share)
             yield body_centres(
                 (*SPINE_PARTS, *SIDE_PARTS), passage.hips(share), yaw, freedom, self._size

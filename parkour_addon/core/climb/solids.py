@@ -31,7 +31,7 @@ class Solids:
         self._rooms = set() if start is None else self._around(start + UP * size)
 
     def bury(self, position: Vector, ledge: Collider) -> bool:
-        """A shell that looks inwards is a room, unless the ledge's object reaches well out of it."""
+        """A shell that looks inwards is a room, unless the ledge's object reaches out of it."""
         return any(
             looks_out or self._reaches_out(ledge.index, shell)
             for shell, looks_out in self._around(position) - self._rooms

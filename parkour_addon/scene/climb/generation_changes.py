@@ -11,6 +11,7 @@ from .generation_plan import Placed, Plan, is_same_place
 from .properties import climb_properties
 
 COLLECTION_NAME = "Climb Points"
+_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
 
 
 class Changes:
@@ -65,7 +66,7 @@ class Changes:
         for uid, (point, _) in self._plan.updated.items():
             empty, stored = self.empties[uid], climb_properties(self.empties[uid])
             if not is_same_place(present[uid], point, survey.rules.settings.size):
-                for name in ("matrix_basis", "matrix_parent_inverse"):
+                for name in _PLACEMENT:
                     undo.callback(setattr, empty, name, getattr(empty, name).copy())
                 place(empty, point.position / self._scale, point.normal)
                 self.moved += 1
@@ -76,13 +77,13 @@ class Changes:
                 stored.mount = point.mount
 
     def _add_links(self, undo: ExitStack) -> None:
-        for holder, target, kind in self._plan.new_links:
+        for holder, target, kind, two_way in self._plan.new_links:
             links = climb_properties(self.empties[holder]).links
             if holder not in self._plan.added:
                 undo.callback(links.remove, len(links))
             added = links.add()
             added.target, added.kind, added.generated = self.empties[target], kind, True
-            added.two_way = True
+            added.two_way = two_way
 
     def _remove_stale_links(self) -> None:
         stale = self._plan.stale_links
@@ -94,7 +95,8 @@ class Changes:
                 if each.generated
                 and (
                     each.target is None
-                    or MadeLink(uid, climb_properties(each.target).uid, each.kind) in stale
+                    or MadeLink(uid, climb_properties(each.target).uid, each.kind, each.two_way)
+                    in stale
                 )
             ]
             remove_links(holder, unwanted)
@@ -111,7 +113,10 @@ class Changes:
         for key, placed in (plan.updated | plan.added).items():
             mount = points[key].mount if key in self._chosen_mounts else placed.point.mount
             points[self._uid(key)] = self._made(placed, basis_of(self.empties[key]), mount)
-        links = {MadeLink(self._uid(a), self._uid(b), kind) for a, b, kind in plan.links}
+        links = {
+            made._replace(holder=self._uid(made.holder), target=self._uid(made.target))
+            for made in plan.links
+        }
         return Record(points, links)
 
     def _uid(self, key: str) -> str:

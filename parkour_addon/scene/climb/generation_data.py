@@ -43,6 +43,7 @@ class MadeLink(NamedTuple):
     holder: str  # point ids
     target: str
     kind: str
+    two_way: bool
 
 
 @dataclass

@@ -112,7 +112,7 @@ class Plan:
         return Placed(spot.hang.point._replace(id=uid), owner)
 
     def _follows(self, uid: str, spot: Spot) -> bool:
-        """Blender rewrites a child's transform when its parent's is applied, and that is no edit."""
+        """Blender rewrites a child's transform when its parent's is applied: that is no edit."""
         if uid not in self._present or uid not in self.survey.empties:
             return False
         if not self.survey.was_moved(uid):
@@ -158,14 +158,13 @@ class Plan:
 
         search = linking_steps(survey.rules, points, existing, allowed, hangs)
         links = yield from between(0.0, 0.95, search)
-        network = Network(points, [link._replace(two_way=True) for link in (*existing, *links)])
-        yield from between(0.95, 1.0, self._drop_unreachable(network))
+        yield from between(0.95, 1.0, self._drop_unreachable(Network(points, existing + links)))
 
         for link in links:
-            ends = (link.source, link.target) if link.source in own else (link.target, link.source)
-            holder, target = (points[end].id for end in ends)
-            if holder in self.added or holder in self._present:
-                self._want(MadeLink(holder, target, link.kind.name))
+            way = link.reversed() if link.two_way and link.source not in own else link
+            ends = points[way.source].id, points[way.target].id
+            if all(uid in self.added or uid in self._present for uid in ends):
+                self._want(MadeLink(*ends, way.kind.name, way.two_way))
 
     def _place_order(self, point: ClimbPoint) -> tuple[float, ...]:
         return tuple(round(each / self._size, 2) for each in point.position.zyx[:])
@@ -192,12 +191,13 @@ class Plan:
                 if made not in intact and all(uid in indices for uid in ends):
                     source, target = (indices[uid] for uid in ends)
                     direction = direction_between(points[source], points[target])
-                    yield Link(source, target, LinkKind[made.kind], direction, two_way=True)
+                    yield Link(source, target, LinkKind[made.kind], direction, made.two_way)
             else:
                 self.stale_links.add(made)
 
     def _want(self, made: MadeLink) -> None:
-        for same in (made, MadeLink(made.target, made.holder, made.kind)):
+        backwards = made._replace(holder=made.target, target=made.holder)
+        for same in (made, backwards) if made.two_way else (made,):
             if same in self.stale_links:
                 self.stale_links.remove(same)
                 self.links.add(same)
@@ -206,23 +206,20 @@ class Plan:
         self.new_links.append(made)
 
     def _drop_unreachable(self, network: Network) -> Steps[None]:
-        """Leaves out groups of new points that the character could never get onto."""
-        seen: set[int] = set()
-        for first in range(len(network.points)):
-            if first in seen:
-                continue
-            island = [first]
-            seen.add(first)
-            for index in island:
-                beyond = {link.target for link in network.leaving(index)} - seen
-                seen |= beyond
-                island += beyond
-            ids = [network.points[index].id for index in island]
-            if all(uid in self.added for uid in ids) and not any(map(self._is_entry, ids)):
-                self.unreachable += len(ids)
-                for uid in ids:
-                    del self.added[uid]
+        """Leaves out the new points that the character could never get onto."""
+        reached: set[int] = set()
+        for first, point in enumerate(network.points):
+            if first not in reached and (point.id not in self.added or self._is_entry(point.id)):
+                reached.add(first)
+                onward = [first]
+                for index in onward:
+                    beyond = {link.target for link in network.leaving(index)} - reached
+                    reached |= beyond
+                    onward += beyond
             yield first / len(network.points)
+        for index in set(range(len(network.points))) - reached:
+            del self.added[network.points[index].id]
+            self.unreachable += 1
 
     def _is_entry(self, uid: str) -> bool:
         hang = self._hangs[uid]

@@ -67,18 +67,20 @@ class Survey:
         self.instanced = {point.id for point, owner in pairs if owner.instancer}
         for link, slot in zip(found.network.links, found.slots, strict=False):
             source, target = self.points[link.source].id, self.points[link.target].id
-            made = MadeLink(source, target, link.kind.name)
+            made = MadeLink(source, target, link.kind.name, link.two_way)
             is_intact = made in self.record.links and source in self.empties
             if is_intact:
                 stored = climb_properties(self.empties[source]).links[slot.row]
-                is_intact = stored.generated and stored.two_way and not stored.own_direction
+                is_intact = stored.generated and not stored.own_direction
             self.links.append(PresentLink(link, made if is_intact else None))
 
     @property
     def start(self) -> Vector | None:
         """Where the character stands, in metres."""
         rig = next(filter(is_character, self.scene.objects), None)
-        return rig and self.matrices.of(rig).translation * self.level.metres_per_unit
+        if rig is None:
+            return None
+        return self.matrices.of(rig).translation * self.level.metres_per_unit
 
     def owner_of(self, uid: str) -> bpy.types.Object | None:
         """None if the object that the point was generated on is gone."""
@@ -100,7 +102,7 @@ class Survey:
         return climb_properties(self.empties[uid]).mount != self.record.points[uid].mount
 
     def _find_owners(self) -> dict[str, bpy.types.Object | None]:
-        """The parent of most of an object's points, which outlasts a rename, or else its namesake."""
+        """The parent of most of an object's points, which outlasts a rename, or its namesake."""
         parents: dict[str, Counter[bpy.types.Object | None]] = defaultdict(Counter)
         for uid, made in self.record.points.items():
             votes = parents[made.owner]

@@ -66,7 +66,7 @@ def test_disabling_takes_the_tool_its_keys_and_the_menu_entries_away():
     enabled = traces()
     assert {"parkour.climb", "parkour.climb_draw", "parkour_climb"} <= set(enabled)
     in_hand = bpy.data.workspaces[0].tools.from_space_view3d_mode("OBJECT", create=True)
-    in_hand.setup("parkour.climb")
+    in_hand.idname = "parkour.climb"
     parkour_addon.unregister()
     try:
         assert traces() == []

@@ -20,6 +20,7 @@ from .survey import Survey, current_survey, survey_of
 
 TOOL = "parkour.climb"
 
+_DEFAULT_TOOL = "builtin.select_box"
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER")
 
 
@@ -194,6 +195,18 @@ def _show(context: Context, survey: Survey, preview: gesture.Preview) -> None:
             context.area.tag_redraw()
 
 
+def _put_down() -> None:
+    """A workspace would go on naming the tool, and have no working left button."""
+    for window in window_manager().windows:
+        with bpy.context.temp_override(window=window):
+            if not bpy.app.background and tool_is_active(bpy.context):
+                bpy.ops.wm.tool_set_by_id(name=_DEFAULT_TOOL, space_type="VIEW_3D")
+    for workspace in bpy.data.workspaces:  # These set up their tool when they are next shown.
+        tool: Any = workspace.tools.from_space_view3d_mode("OBJECT")
+        if tool and tool.idname == TOOL:
+            tool.idname = _DEFAULT_TOOL
+
+
 def register() -> None:
     bpy.utils.register_tool(ClimbTool, separator=True)
     if keys := window_manager().keyconfigs.addon:
@@ -202,11 +215,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    # A workspace would go on naming the tool, and have no working left button.
-    for workspace in bpy.data.workspaces:
-        tool: Any = workspace.tools.from_space_view3d_mode("OBJECT")
-        if tool and tool.idname == TOOL:
-            tool.setup("builtin.select_box", keymap="3D View Tool: Select Box")
+    _put_down()
     bpy.utils.unregister_tool(ClimbTool)
     keys = window_manager().keyconfigs.addon
     keymap = keys and keys.keymaps.get("Window")

@@ -105,7 +105,8 @@ class ClimbRules:
         length = (target.position - source.position).length
         limit = self.longest_link(source, target, kind)
         if length > limit + 1e-3:
-            text = f"'{target.name}' is {length:.2f} m away; a {kind.name.title()} link allows {limit:.2f}"
+            allowance = f"a {kind.name.title()} link allows {limit:.2f}"
+            text = f"'{target.name}' is {length:.2f} m away; {allowance}"
             return Refusal(text, Rule.REACH, obstacle=target.name, measured=length, limit=limit)
         if (turn := angle_between(source.normal, target.normal)) > _SHARPEST_CORNER:
             angle, most = math.degrees(turn), math.degrees(_SHARPEST_CORNER)
@@ -189,9 +190,9 @@ class ClimbRules:
             beyond = spot + side * (_HALF_HAND * size)
             touch = self._world.nearest(spot, _EDGE_SLACK * size)
             rim = self._world.nearest(beyond, _EDGE_SLACK * size)
-            if touch and rim and spread * share <= room:
-                if (beyond - rim.point).dot(side) < _HALF_HAND * size / 2:
-                    return touch.point if (touch.point - spot).length > 0.002 * size else spot
+            goes_on = rim and (beyond - rim.point).dot(side) < _HALF_HAND * size / 2
+            if touch and goes_on and spread * share <= room:
+                return touch.point if (touch.point - spot).length > 0.002 * size else spot
         return point.position + side * (_HALF_HAND * size)
 
     def _footholds(self, point: ClimbPoint) -> tuple[Vector, Vector] | None:

@@ -1,6 +1,7 @@
 """The overlay's geometry, as arrays that are ready for the GPU. It needs no window."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...core.climb.network import ClimbPoint, Link, LinkKind, Network
 from ..play.canvas import Color
 
 Points = NDArray[np.float32]  # (..., 3)
+Corner = tuple[float, float, float]
 
 TWO_WAY: Color = (0.20, 0.90, 0.35, 1.0)
 ONE_WAY: Color = (0.80, 0.80, 0.82, 1.0)
@@ -27,15 +29,15 @@ _ARROW = 0.14
 _SLIGHTEST_CORNER = 0.3  # the sine of the turn
 _UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
 _DASHES = np.linspace(0.0, 1.0, 18, dtype=np.float32).reshape(6, 3)[:, ::2].ravel()
-# Triangles, as right, out of the wall and up. Each mark has a fin, so that it shows edge on.
-_DIAMOND = (
-    *((-1, 0, 0), (1, 0, 0), (0, 0, 1), (-1, 0, 0), (1, 0, 0), (0, 0, -1)),
-    *((0, 0, 1), (0, 0, -1), (0, 0.8, 0), (-1, 0, 0), (1, 0, 0), (0, 0.8, 0)),
-)
-_SPIKE = (
-    *((-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 0, 2.0)),
-    *((0, 0, 2.0), (0, 0, -0.5), (0, 1, -0.5), (-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 1, -0.5)),
-)
+
+
+def _pyramid(*base: Corner, tip: Corner) -> tuple[Corner, ...]:
+    """Solid, so that a mark shows from every side. Corners are right, out of the wall and up."""
+    return tuple(corner for side in pairwise((*base, base[0])) for corner in (*side, tip))
+
+
+_DIAMOND = _pyramid((-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 0, 1), tip=(0, 0.8, 0))
+_SPIKE = _pyramid((-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 0, 2), tip=(0, 1, -0.4))
 
 
 class Layer(NamedTuple):
@@ -132,9 +134,7 @@ def _placements(points: Sequence[ClimbPoint], size: float) -> tuple[Points, Poin
     return places + normals * (_LIFT * size), normals
 
 
-def _marks(
-    shape: Sequence[tuple[float, float, float]], places: Points, normals: Points, size: float
-) -> Points:
+def _marks(shape: Sequence[Corner], places: Points, normals: Points, size: float) -> Points:
     axes = np.stack((np.cross(_UP, normals), normals, np.broadcast_to(_UP, normals.shape)), axis=1)
     centres = places + normals * (0.01 * size)  # in front of the links
     marks: Points = centres[:, None] + np.array(shape, dtype=np.float32) @ axes * (_MARK * size)

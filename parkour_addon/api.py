@@ -11,6 +11,7 @@ from .scene.characters import add_character, require_character
 from .scene.climb import editing
 from .scene.climb.editing import add_climb_point, neighbours
 from .scene.climb.generation import generate_climb_points
+from .scene.clips.importing import import_clips
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.rigs.setup import setup_character
@@ -24,6 +25,7 @@ __all__ = [
     "bake",
     "bone_map",
     "generate_climb_points",
+    "import_clips",
     "link",
     "neighbours",
     "set_tag",

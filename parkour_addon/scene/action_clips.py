@@ -1,9 +1,12 @@
 """Samples an Action that is keyed on the character's own armature. The scene is not touched."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..core.errors import ParkourError
@@ -12,7 +15,7 @@ from ..core.motion.clip import Clip, sample_times
 from ..core.motion.humanoid import HIPS, JOINT, PARENTS, ROLES, SIDES, finger_rotation
 from ..core.motion.pose import Pose, local_rotations
 from .access import armature_of, pose_bones
-from .bone_solver import proper_rotation
+from .bone_solver import followers, proper_rotation
 from .channels import (
     LOCATION,
     REST_VALUES,
@@ -24,32 +27,81 @@ from .channels import (
 )
 from .curves import curve_sets
 from .rest_pose import RestPose
+from .rigs.controls import controls_of
 
 _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
+_PREFIX = re.compile(r"^(?:.*[:|]|mixamorig\d*_?)", re.IGNORECASE)
+_KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1, "easing": 1}
+_MOST_REMEMBERED = 64
+# Sampling is most of the time that a run takes to start, and keys seldom change between runs.
+_remembered: dict[int, tuple[Pose, ...]] = {}
 
 
 def sample_action(
     action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose, frames_per_second: float
 ) -> Clip:
     """Travel may be keyed on the hips, on a bone above them or on the object."""
-    keyed = _KeyedRig(rig, rest, _curves_for(action, rig, rest))
+    curves = _curves_for(action, rig, rest)
     first, last = action.frame_range[:]
     duration = (last - first) / frames_per_second
     if not duration > 0.0:
         raise ParkourError(f'The Action "{action.name}" is one frame long. Key a whole move in it.')
-    from_start = keyed.object_matrix(first).inverted_safe()
-    poses = tuple(
-        keyed.pose(first + time * frames_per_second, from_start) for time in sample_times(duration)
-    )
+    key = _fingerprint(curves, rig, rest, (first, last, frames_per_second))
+    if (poses := _remembered.pop(key, None)) is None:
+        keyed = _KeyedRig(rig, rest, curves)
+        from_start = keyed.object_matrix(first).inverted_safe()
+        frames = (first + time * frames_per_second for time in sample_times(duration))
+        poses = tuple(keyed.pose(frame, from_start) for frame in frames)
+        if not all(math.isfinite(sum(p.hips[:]) + sum(r.w for r in p.rotations)) for p in poses):
+            raise ParkourError(
+                f'The Action "{action.name}" has a key that is not a number. Fix it.'
+            )
+    if not any(curve.modifiers for curve in curves.values()):
+        _remembered[key] = poses
+    if len(_remembered) > _MOST_REMEMBERED:
+        del _remembered[next(iter(_remembered))]
     return Clip(action.name, poses, duration, rest.skeleton.leg_length)
 
 
+def keyed_bones(action: bpy.types.Action) -> set[str]:
+    paths = (_BONE_PATH.match(curve.data_path) for each in curve_sets(action) for curve in each)
+    return {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
+
+
+def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing: object) -> int:
+    """Of everything that the poses depend on."""
+    parts = [timing, *rest.bones.items(), rest.metres_per_unit, rig.rotation_mode]
+    parts += [np.array(matrix).tobytes() for matrix in (rest.to_character, rig.matrix_basis)]
+    for posed in pose_bones(rig):
+        bone = posed.bone
+        parts += [posed.rotation_mode, bone.parent and bone.parent.name, bone.inherit_scale]
+        parts += [bone.use_inherit_rotation, bone.use_local_location, bone.use_connect]
+        parts += [row[:] for row in bone.matrix_local]
+    for place, curve in curves.items():
+        parts += [place, curve.extrapolation, len(curve.modifiers)]
+        for name, width in _KEY_FIELDS.items():
+            values = np.empty(len(curve.keyframe_points) * width, np.float32 if width > 1 else int)
+            curve.keyframe_points.foreach_get(name, values)  # type: ignore[arg-type]
+            parts.append(values.tobytes())
+    return hash(tuple(parts))
+
+
 def _curves_for(action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose) -> _Curves:
-    """The curves of the slot that keys the most of this rig's bones."""
+    """The curves of the slot that keys the most of this rig's bones, whatever their prefix."""
+    names = [bpy.utils.escape_identifier(bone.name) for bone in armature_of(rig).bones]
+    exact, by_stem = set(names), {_PREFIX.sub("", name): name for name in names}
+
+    @cache
+    def own_path(path: str) -> str:
+        if (found := _BONE_PATH.match(path)) is None or found[1] in exact:
+            return path
+        return f'pose.bones["{by_stem.get(_PREFIX.sub("", found[1]), found[1])}"]{found[2]}'
+
     paths = {Channel(bone, name).data_path for bone in rest.bones.values() for name in REST_VALUES}
 
     def matches(curves: Iterable[bpy.types.FCurve]) -> int:
-        return sum(curve.data_path in paths for curve in curves)
+        return sum(own_path(curve.data_path) in paths for curve in curves)
 
     best = max(curve_sets(action), key=matches, default=[])
     if not matches(best):
@@ -58,7 +110,7 @@ def _curves_for(action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose)
             "Choose one that is keyed on this armature."
         )
     playing = (curve for curve in best if not curve.mute and not curve.is_empty)
-    return {(curve.data_path, curve.array_index): curve for curve in playing}
+    return {(own_path(curve.data_path), curve.array_index): curve for curve in playing}
 
 
 class _KeyedTransform:
@@ -94,6 +146,9 @@ class _KeyedRig:
         self._bones = armature_of(rig).bones
         self._object = _KeyedTransform(rig, None, curves)
         self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
+        joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        copies = followers(rig, joints) if controls_of(rig) else {}
+        self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
 
     def object_matrix(self, frame: float) -> Matrix:
         return self._object.matrix(frame)
@@ -118,6 +173,10 @@ class _KeyedRig:
 
     def _posed(self, bone: bpy.types.Bone, frame: float, posed: dict[str, Matrix]) -> Matrix:
         """The bone's matrix in armature space. `posed` holds those already worked out."""
+        if bone.name not in posed and bone.name in self._leaders:
+            leader = self._bones[self._leaders[bone.name]]
+            carried = self._posed(leader, frame, posed) @ leader.matrix_local.inverted()
+            posed[bone.name] = carried @ bone.matrix_local
         if bone.name not in posed:
             parent = {}
             if bone.parent is not None:

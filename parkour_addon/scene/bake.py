@@ -15,6 +15,7 @@ from .channels import Channel
 from .characters import require_posable
 from .compile_rig import compile_rig
 from .pose_writer import solver_for
+from .preview.session import end_preview
 from .take import TAKE_VERSION, Take
 from .units import frames_per_second
 
@@ -29,6 +30,7 @@ def bake(rig: bpy.types.Object, take: Take) -> bpy.types.Action:
     """
     scene = current_scene()
     require_posable(rig, scene)
+    end_preview()
     rest = compile_rig(rig, scene)
     _check_take(take, rig, rest.skeleton.leg_length / rest.metres_per_unit)
 
@@ -42,9 +44,9 @@ def bake(rig: bpy.types.Object, take: Take) -> bpy.types.Action:
     try:
         holder = curves.new_curve_holder(action, rig)
         for channel, values in zip(solver.channels, zip(*rows, strict=True), strict=True):
-            _add_curves(holder, channel, times, np.array(values, dtype=np.float32))
+            add_curves(holder, channel, times, np.array(values, dtype=np.float32))
         for channel, constant in solver.constants.items():
-            _add_curves(holder, channel, times, np.array([constant], dtype=np.float32))
+            add_curves(holder, channel, times, np.array([constant], dtype=np.float32))
         _assign(rig, action)
     except BaseException:
         bpy.data.actions.remove(action)
@@ -69,8 +71,8 @@ def _check_take(take: object, rig: bpy.types.Object, leg_length: float) -> None:
         )
 
 
-def _add_curves(
-    holder: Any, channel: Channel, times: Sequence[int], values: NDArray[np.float32]
+def add_curves(
+    holder: Any, channel: Channel, times: Sequence[float], values: NDArray[np.float32]
 ) -> None:
     """`values` has a row for each time, or just one for a channel that never changes."""
     group_name = channel.bone or _OBJECT_GROUP

@@ -93,7 +93,7 @@ def proper_rotation(matrix: Matrix) -> Quaternion:
     return (linear * -1.0 if linear.is_negative else linear).to_quaternion().normalized()
 
 
-def _followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
+def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
     """The joint of each bone that copies a driven one, as a control rig's mechanism does."""
     return {
         bone.name: joints[each.subtarget]
@@ -125,7 +125,7 @@ class BoneSolver:
         offsets = tuple(offset / rest.metres_per_unit for offset in rest.skeleton.offsets)
         self._skeleton = replace(rest.skeleton, offsets=offsets)
         self._joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
-        self._followers = _followers(rig, self._joints) | self._joints
+        self._followers = followers(rig, self._joints) | self._joints
 
         bones = armature_of(rig).bones
         modes = {bone.name: bone.rotation_mode for bone in pose_bones(rig)}

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 import bpy
 
 from ..core.character.actions import Action, Band, Finish, Mirror, Target, Trigger, Variant, Window
+from ..core.clips.moves import ON_A_WALL, move_for
 from ..core.errors import ParkourError
 from ..core.motion.built_in import built_in_clip
 from ..core.motion.clip import Clip, joined
-from ..core.motion.plants import with_detected_plants
 from ..core.motion.retarget import retarget
 from ..core.motion.skeleton import REFERENCE
-from .action_clips import sample_action
+from .clips.reading import ClipReader
 from .fields import version_notices
 from .parkour_action import ClipEntry, ParkourAction
 from .rest_pose import RestPose
@@ -70,14 +70,14 @@ class ActionCompiler:
     def __init__(
         self, rig: bpy.types.Object, rest: RestPose, size: float, frames_per_second: float
     ) -> None:
-        self._rig, self._rest, self._size, self._rate = rig, rest, size, frames_per_second
-        self._sampled: dict[bpy.types.Action, Clip] = {}
+        self._rest, self._size = rest, size
+        self.reader = ClipReader(rig, rest, frames_per_second)
         self.notices: list[str] = []
 
     def compile(self, action: ParkourAction) -> Action:
         self.notices += version_notices(action.name, action)
         try:
-            variants = self._variants(action)
+            variants = self.variants(action)
         except ParkourError as error:
             variants = ()
             self.notices.append(f"{action.name} cannot play. {error}")
@@ -106,17 +106,21 @@ class ActionCompiler:
             control_delay=action.control_delay,
         )
 
-    def _variants(self, action: ParkourAction) -> tuple[Variant, ...]:
+    def variants(self, action: ParkourAction) -> tuple[Variant, ...]:
         if not action.clips:
             raise ParkourError("It has no clip. Add one.")
         clips = [(entry.height, self._trimmed(entry)) for entry in action.clips]
         heights = sorted({height for height, _ in clips if height > 0.0}) or [0.0]
+        parts = ([clip for own, clip in clips if own in (0, height)] for height in heights)
         return tuple(
-            Variant(
-                height * self._size, joined([clip for own, clip in clips if own in (0, height)])
-            )
-            for height in heights
+            Variant(height * self._size, self._joined(action, each))
+            for height, each in zip(heights, parts, strict=True)
         )
+
+    def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
+        if all(entry.source == "BUILT_IN" for entry in action.clips):
+            return joined(parts)
+        return self.reader.sequence(parts, move_for(Trigger[action.trigger]) in ON_A_WALL)
 
     def _trimmed(self, entry: ClipEntry) -> Clip:
         clip = self._whole(entry)
@@ -132,7 +136,4 @@ class ActionCompiler:
             return retarget(built_in_clip(entry.built_in), REFERENCE, skeleton)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
-        if entry.action not in self._sampled:
-            clip = sample_action(entry.action, self._rig, self._rest, self._rate)
-            self._sampled[entry.action] = with_detected_plants(clip, skeleton)
-        return self._sampled[entry.action]
+        return self.reader.whole(entry.action)

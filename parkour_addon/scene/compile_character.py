@@ -7,7 +7,6 @@ import bpy
 from ..core.character.character import Character
 from ..core.character.settings import ABOUT, Settings
 from ..core.errors import ParkourError
-from ..core.motion.locomotion import built_in_gaits
 from .compile_actions import ActionCompiler, action_problems, unreadable_fields
 from .compile_rig import compile_rig, rig_notices
 from .fields import version_notices
@@ -40,12 +39,11 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     size = stored.size
     compiler = ActionCompiler(rig, rest, size, frames_per_second(scene))
     compiled = tuple(compiler.compile(action) for action in actions)
+    gaits = compiler.reader.gaits(compiler.notices)
     notices = [*version_notices(rig.name, stored), *rig_notices(rig, rest), *compiler.notices]
     if len(actions) < len(stored.actions):
         notices.append(f"The action list of {rig.name} has an empty row. Fill it or remove it.")
-    character = Character(
-        settings.sized(size), rest.skeleton, compiled, built_in_gaits(rest.skeleton)
-    )
+    character = Character(settings.sized(size), rest.skeleton, compiled, gaits)
     return CompiledCharacter(character, rest, tuple(notices))
 
 

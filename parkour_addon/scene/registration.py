@@ -10,6 +10,7 @@ from . import parkour_action, properties
 from .climb import generation_data
 from .climb import identity as climb_identity
 from .climb import properties as climb_properties
+from .clips import properties as clip_properties
 from .fields import label_for
 
 _CLASSES = (
@@ -17,10 +18,13 @@ _CLASSES = (
     *properties.CLASSES,
     *climb_properties.CLASSES,
     *generation_data.CLASSES,
+    *clip_properties.CLASSES,
 )
 _GROUPS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Object, "parkour", properties.ObjectProperties),
     (bpy.types.Object, "parkour_climb", climb_properties.ClimbProperties),
+    (bpy.types.Object, "parkour_clips", clip_properties.CharacterClips),
+    (bpy.types.Action, "parkour", clip_properties.ClipProperties),
     (bpy.types.Collection, "parkour", properties.CollectionProperties),
     (bpy.types.Collection, "parkour_generated", generation_data.GenerationProperties),
     (bpy.types.Scene, "parkour", properties.SceneProperties),

@@ -1,0 +1,1 @@
+"""A user's own clips: importing them, finding their contacts and putting them to use."""

@@ -1,0 +1,92 @@
+"""Contact detection for a character's Actions and ParkourActions."""
+
+from collections.abc import Sequence
+
+import bpy
+
+from ...core.character.actions import Finish, Trigger, Window
+from ...core.clips import proposal as detection
+from ...core.clips.moves import GAITS, Move, move_for
+from ...core.clips.proposal import Proposal
+from ...core.clips.recognition import recognise
+from ...core.errors import ParkourError
+from ...core.motion.track import Track
+from .. import fields
+from ..access import current_scene
+from ..compile_actions import ActionCompiler, action_problems
+from ..compile_rig import compile_rig
+from ..parkour_action import ParkourAction
+from ..units import frames_per_second
+from .properties import clip_properties
+from .reading import ClipReader
+
+
+def track_of(rig: bpy.types.Object, action: bpy.types.Action) -> Track:
+    scene = current_scene()
+    rest = compile_rig(rig, scene)
+    return Track(ClipReader(rig, rest, frames_per_second(scene)).whole(action), rest.skeleton)
+
+
+def propose(rig: bpy.types.Object, action: bpy.types.Action, move: Move | None = None) -> Proposal:
+    """For the given move, or else for the one that the clip is recognised as."""
+    track = track_of(rig, action)
+    return detection.propose(track, move or recognise(action.name, track))
+
+
+def describe(rig: bpy.types.Object, action: bpy.types.Action) -> None:
+    """Stores on an Action which move it is, and its natural height and speed."""
+    stored = clip_properties(action)
+    try:
+        found = propose(rig, action)
+    except ParkourError:  # it looked like a gait, and has no whole stride
+        found = propose(rig, action, Move.NONE)
+    stored.move, stored.height, stored.speed = found.move.name, found.height, found.speed
+    fields.stamp(stored)
+
+
+def wanted_move(action: ParkourAction) -> Move:
+    """A trigger that only a newer release knows wants none."""
+    if not action.trigger or not action.finish:
+        return Move.NONE
+    height = (action.height_min + max(action.height_min, action.height_max)) / 2
+    move = move_for(Trigger[action.trigger], Finish[action.finish], height)
+    return Move.NONE if move in GAITS else move
+
+
+def apply_proposal(action: ParkourAction, proposal: Proposal) -> None:
+    """Trims the action's first clip, and replaces its windows."""
+    action.clips[0].trim_start, action.clips[0].trim_end = proposal.trim
+    set_windows(action, proposal.windows)
+
+
+def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:
+    action.windows.clear()
+    for window in windows:
+        stored = action.windows.add()
+        stored.limb, stored.target = window.limb, window.target.name
+        stored.start, stored.end = window.start, window.end
+        stored.offset, stored.weights = window.offset, window.weights
+
+
+def propose_as_trimmed(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
+    """For the action's clips as they are trimmed and joined now."""
+    move, scene = wanted_move(action), current_scene()
+    if problems := [each for each in action_problems(action) if "window" not in each]:
+        raise ParkourError("\n".join(problems))
+    rest = compile_rig(rig, scene)
+    variants = ActionCompiler(rig, rest, 1.0, frames_per_second(scene)).variants(action)
+    track = Track(variants[0].clip, rest.skeleton)
+    height = detection.natural_height(track, move) / rest.skeleton.size
+    return Proposal(move, (0.0, 1.0), detection.propose_windows(track, move), height, 0.0)
+
+
+def detect_contacts(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
+    """Replaces the action's windows. Where it finds none, it says so and changes nothing."""
+    found = propose_as_trimmed(rig, action)
+    if not found.windows:
+        raise ParkourError(
+            f"No hand or foot comes to rest on an obstacle or a hold in the clips of {action.name}. "
+            "Widen their trims, or set the windows by hand."
+        )
+    set_windows(action, found.windows)
+    return found

@@ -1,0 +1,44 @@
+"""Turns a built-in move into an Action that the user can edit."""
+
+from dataclasses import replace
+
+import bpy
+
+from ...core.clips.moves import GAITS, Move
+from ...core.clips.travel import moved
+from ...core.geometry import UP, flat
+from ...core.motion.built_in import built_in_clip
+from ...core.motion.retarget import retarget
+from ...core.motion.skeleton import REFERENCE
+from ...core.motion.track import Track
+from ..access import current_scene
+from ..characters import require_posable
+from ..compile_rig import compile_rig
+from ..fields import label_for
+from ..units import frames_per_second
+from .analysis import describe
+from .properties import character_clips, clip_properties
+from .writing import write_clip
+
+
+def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
+    """Keyed on whole frames, over the rig's feet. It keeps the move's plants."""
+    scene = current_scene()
+    require_posable(rig, scene)
+    rest, rate = compile_rig(rig, scene), frames_per_second(scene)
+    clip = retarget(built_in_clip(name), REFERENCE, rest.skeleton)
+    sunk = min(0.0, *Track(clip, rest.skeleton).lowest)
+    clip = moved(replace(clip, name=label_for(name)), -flat(clip.poses[0].hips) - UP * sunk)
+    action = write_clip(clip, rig, rest, rate, rate)
+
+    stored = clip_properties(action)
+    for plant in () if clip.stride else clip.plants:  # a cycle's plants follow from its stride
+        entry = stored.plants.add()
+        entry.limb, entry.surface = plant.limb.name, plant.surface.name
+        entry.start, entry.end = plant.start / clip.duration, plant.end / clip.duration
+    describe(rig, action)
+    if (gait := Move.__members__.get(name.upper())) in GAITS:
+        stored.move = gait.name
+        stored.speed = clip.stride / clip.duration / rest.skeleton.size
+    character_clips(rig).offer(action)
+    return action

@@ -1,0 +1,131 @@
+"""What Parkour stores about clips: `Action.parkour`, and `Object.parkour_clips` on a character."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty
+
+from ...core.character.settings import Unit
+from ...core.clips.moves import GAITS, Move
+from ...core.motion.clip import Surface
+from ...core.motion.humanoid import LIMBS
+from .. import fields
+
+_LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
+_SURFACES = {
+    Surface.FLOOR.name: "The ground before the obstacle",
+    Surface.WALL.name: "The obstacle's face",
+    Surface.TOP.name: "The obstacle's top, or a hold",
+    Surface.LANDING.name: "The ground beyond the obstacle",
+}
+
+
+class StoredPlant(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        limb: str
+        surface: str
+        start: float
+        end: float
+    else:
+        limb: fields.choice("Limb", "The hand or foot that stays put", "right_foot", _LIMBS)
+        surface: fields.choice("Surface", "What it is planted on", "FLOOR", _SURFACES)
+        start: fields.fraction("Start", "When it arrives, as a share of the clip", 0.0)
+        end: fields.fraction("End", "When it leaves, as a share of the clip", 1.0)
+
+
+class ClipProperties(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        format_version: int
+        move: str
+        height: float
+        speed: float
+        plants: Any
+    else:
+        format_version: fields.format_version()
+        move: fields.enum_choice("Move", "The move that this clip is offered for", Move.NONE)
+        height: fields.number(
+            "Made for Height",
+            "The height of the obstacle that the clip was made on, for a character of size 1",
+            *(0.0, 0.0, 100.0, Unit.LENGTH),
+        )
+        speed: fields.number(
+            "Speed",
+            "The speed at which a walk or run does not skate, at size 1; 0 measures it",
+            *(0.0, 0.0, 100.0, Unit.SPEED),
+        )
+        plants: CollectionProperty(
+            type=StoredPlant,
+            name="Plants",
+            description="When hands and feet stay put. With none, they are found from the motion",
+        )
+
+
+def _clip_pointer(name: str, description: str) -> Any:
+    return PointerProperty(
+        type=bpy.types.Action, name=name, description=description, **fields.EDITABLE
+    )
+
+
+class ClipSlot(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        action: bpy.types.Action | None
+    else:
+        action: _clip_pointer("Clip", "An Action that is keyed on the character's armature")
+
+
+class CharacterClips(bpy.types.PropertyGroup):
+    """Also holds an Action, or None for the built-in clip, under the name of each gait."""
+
+    if TYPE_CHECKING:
+        format_version: int
+        library: Any
+        active_index: int
+    else:
+        format_version: fields.format_version()
+        library: CollectionProperty(
+            type=ClipSlot,
+            name="Clips",
+            description="The clips that were imported for this character",
+            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+        )
+        active_index: fields.list_index("Active Clip")
+
+    def actions(self) -> list[bpy.types.Action]:
+        return [slot.action for slot in self.library if slot.action is not None]
+
+    def offer(self, action: bpy.types.Action) -> None:
+        fields.stamp(self)
+        self.library.add().action = action
+        self.active_index = len(self.library) - 1
+
+    def gait(self, move: Move) -> bpy.types.Action | None:
+        return getattr(self, move.name.lower())  # type: ignore[no-any-return]
+
+    def set_gait(self, move: Move, action: bpy.types.Action | None) -> None:
+        fields.stamp(self)
+        setattr(self, move.name.lower(), action)
+
+
+CharacterClips.__annotations__.update(
+    {
+        move.name.lower(): _clip_pointer(
+            fields.label_for(move.name), f"{move.value}. Leave it empty for the built-in clip"
+        )
+        for move in GAITS
+    }
+)
+
+CLASSES = (StoredPlant, ClipProperties, ClipSlot, CharacterClips)
+
+
+def clip_properties(action: bpy.types.Action) -> ClipProperties:
+    return action.parkour  # type: ignore[attr-defined, no-any-return]
+
+
+def character_clips(rig: bpy.types.Object) -> CharacterClips:
+    return rig.parkour_clips  # type: ignore[attr-defined, no-any-return]
+
+
+def offered_move(action: bpy.types.Action) -> Move:
+    """A move that only a newer release knows reads as none."""
+    return Move.__members__.get(clip_properties(action).move, Move.NONE)

@@ -1,0 +1,162 @@
+"""Reads motion out of files and out of other armatures' Actions, leaving nothing behind."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...core.errors import ParkourError
+from ...core.motion.clip import Clip
+from ...core.motion.skeleton import Skeleton
+from ..access import armature_of, current_scene, current_view_layer
+from ..action_clips import keyed_bones, sample_action
+from ..compile_rig import compile_rig
+from ..properties import is_character
+from ..rest_pose import RestPose
+from ..rigs.survey import map_armature, measure_armature
+from ..units import frames_per_second, metres_per_unit
+
+_GLTF = ("import_scene.gltf", {})
+IMPORTERS: dict[str, tuple[str, dict[str, object]]] = {
+    ".fbx": ("import_scene.fbx", {"use_image_search": False, "use_custom_props": False}),
+    ".glb": _GLTF,
+    ".gltf": _GLTF,
+    ".bvh": ("import_anim.bvh", {"update_scene_fps": True}),
+}
+_GLTF_RATE = 30  # its keys are in seconds, and its importer counts them in the scene's frames
+_SCENE_TIMING = ("frame_start", "frame_end")
+
+
+class Source(NamedTuple):
+    clip: Clip
+    skeleton: Skeleton  # that it was made on
+    keys_per_second: float
+
+
+def read_file(path: Path) -> list[Source]:
+    """A file's one clip takes the file's name; several keep their own."""
+    if path.suffix.lower() not in IMPORTERS:
+        raise ParkourError("It is not an FBX, glTF or BVH file. Export the clip as one of those.")
+    if not path.is_file():
+        raise ParkourError(f"There is no such file in {path.parent}. Check the path.")
+    old_objects, old_actions = set(bpy.data.objects), set(bpy.data.actions)
+    with _nothing_kept():
+        _run_importer(path)
+        current_view_layer().update()
+        rigs = [o for o in bpy.data.objects if o not in old_objects and o.type == "ARMATURE"]
+        sources = _sources(rigs, [each for each in bpy.data.actions if each not in old_actions])
+    if len(sources) == 1:
+        return [sources[0]._replace(clip=replace(sources[0].clip, name=path.stem))]
+    return sources
+
+
+def read_action(action: bpy.types.Action, rig: bpy.types.Object) -> Source:
+    """From the armature that plays the Action, else one that has its bones, else the character."""
+    bones = keyed_bones(action)
+
+    def claim(candidate: bpy.types.Object) -> tuple[bool, int, bool]:
+        shared = len(bones.intersection(armature_of(candidate).bones.keys()))
+        return bool(shared) and _played_as(candidate, action) is not None, shared, candidate == rig
+
+    owner = max((each for each in bpy.data.objects if each.type == "ARMATURE"), key=claim)
+    scene = current_scene()
+    rest = compile_rig(owner, scene) if is_character(owner) else _measured(owner)
+    rate = frames_per_second(scene)
+    return Source(sample_action(action, owner, rest, rate), rest.skeleton, rate)
+
+
+def _measured(rig: bpy.types.Object) -> RestPose:
+    if missing := map_armature(rig).missing:
+        roles = ", ".join(role.replace("_", " ") for role in missing[:3])
+        raise ParkourError(
+            f"Its armature was not recognised as a humanoid: no bone was found for its {roles}. "
+            "Choose a clip of a figure with two arms and two legs."
+        )
+    return measure_armature(rig, metres_per_unit(current_scene()))
+
+
+def _sources(rigs: list[bpy.types.Object], actions: list[bpy.types.Action]) -> list[Source]:
+    if not rigs:
+        raise ParkourError("It holds no armature. Export the clip with its skeleton.")
+    rig = max(rigs, key=lambda each: len(armature_of(each).bones))
+    rest, rate = _measured(rig), frames_per_second(current_scene())
+    sources = []
+    for action in actions:
+        first, last = action.frame_range[:]
+        if last > first and keyed_bones(action).intersection(rest.bones.values()):
+            clip = sample_action(action, rig, rest, rate)
+            name = _played_as(rig, action) or action.name
+            sources.append(Source(replace(clip, name=name.rpartition("|")[2]), rest.skeleton, rate))
+    if not sources:
+        raise ParkourError("It holds no animation of its armature. Export it with its keys.")
+    return sources
+
+
+def _played_as(rig: bpy.types.Object, action: bpy.types.Action) -> str | None:
+    """The name under which the armature has the Action. A glTF's tracks have the file's names."""
+    if (animation := rig.animation_data) is None:
+        return None
+    for track in animation.nla_tracks:
+        if any(strip.action == action for strip in track.strips):
+            return track.name
+    return action.name if animation.action == action else None
+
+
+def _run_importer(path: Path) -> None:
+    name, options = IMPORTERS[path.suffix.lower()]
+    group, _, kind = name.partition(".")
+    if kind not in dir(getattr(bpy.ops, group)):
+        raise ParkourError(f"Blender's {kind.upper()} importer is off. Enable it under Add-ons.")
+    try:
+        result = getattr(getattr(bpy.ops, group), kind)(filepath=str(path), **options)
+    except RuntimeError as error:
+        lines = (line for line in reversed(str(error).splitlines()) if line.strip())
+        cause = next((line for line in lines if not line.startswith("Location:")), "")
+        result = {cause.removeprefix("Error: ").strip()}
+    if "FINISHED" not in result:
+        raise ParkourError(f"Blender could not read it ({min(result)}). Export it again.")
+
+
+def _data_blocks() -> set[bpy.types.ID]:
+    kinds = (each for each in bpy.data.bl_rna.properties if each.type == "COLLECTION")
+    return {block for kind in kinds for block in getattr(bpy.data, kind.identifier)}
+
+
+@contextmanager
+def _nothing_kept() -> Iterator[None]:
+    """Undoes what an importer does: new data, the frame rate, the selection and the mode."""
+    scene, layer, window = current_scene(), current_view_layer(), bpy.context.window
+    before, render = _data_blocks(), scene.render
+    rate, timing = (render.fps, render.fps_base), [getattr(scene, n) for n in _SCENE_TIMING]
+    active, selected = layer.objects.active, list(layer.objects.selected)
+    collection = layer.active_layer_collection
+    mode: Any = active.mode if active else "OBJECT"
+    try:
+        _set_mode("OBJECT")
+        render.fps, render.fps_base = _GLTF_RATE, 1.0
+        layer.active_layer_collection = layer.layer_collection  # the user's may be hidden
+        for each in selected:  # or an importer would take it into Edit Mode with its own
+            each.select_set(False)
+        yield
+    finally:
+        _set_mode("OBJECT")
+        if window is not None and window.scene != scene:
+            window.scene, window.view_layer = scene, layer
+        bpy.data.batch_remove(_data_blocks() - before)
+        render.fps, render.fps_base = rate
+        for name, value in zip(_SCENE_TIMING, timing, strict=True):
+            setattr(scene, name, value)
+        layer.active_layer_collection = collection
+        layer.objects.active = active
+        for each in selected:
+            each.select_set(True)
+        _set_mode(mode)
+
+
+def _set_mode(mode: Any) -> None:
+    active = bpy.context.view_layer and bpy.context.view_layer.objects.active
+    if active and active.mode != mode:
+        bpy.ops.object.mode_set(mode=mode)

@@ -43,6 +43,8 @@ def _collide(subject: str) -> Any:
 def _setting(name: str) -> Any:
     about, default = ABOUT[name], getattr(Settings(), name)
     label = fields.label_for(name)
+    if about.options:
+        return fields.enum_choice(label, about.description, about.options[default])
     if isinstance(default, bool):
         return fields.switch(label, about.description, default)
     return fields.number(label, about.description, default, about.low, about.high, about.unit)
@@ -97,6 +99,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
         size: float
         custom_size: float
         ray_source: str
+        profile: str
         actions: Any
         active_action_index: int
         bones: Any
@@ -126,6 +129,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
             "Custom Size", "The size that was set; 0 follows the armature", 0.0, 0.0, _LARGEST_SIZE
         )
         ray_source: fields.choice("Ray Source", "What answers the scanner", "AUTO", _RAY_SOURCES)
+        profile: fields.text("Profile", "The control profile that was last applied")
         actions: CollectionProperty(
             type=ActionSlot,
             name="Actions",

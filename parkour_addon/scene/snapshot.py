@@ -1,6 +1,7 @@
 """Takes a rig from its animation for the length of a run, and gives it back exactly."""
 
-from typing import Any
+import json
+from typing import Any, Self
 
 import bpy
 
@@ -74,6 +75,23 @@ class RigSnapshot:
             animation.use_nla = False
             if animation.action is not None:
                 self._held = _HeldAction(animation)
+
+    def as_record(self) -> dict[str, Any]:
+        """Values that a custom property can hold, so that they outlive an undo or a crash."""
+        state = {name: value for name, value in vars(self).items() if name != "_rig"}
+        state["_switches"] = list(self._switches.items())
+        state["_held"] = self._held and {**vars(self._held), "action": None}
+        return {"state": json.dumps(state), **({"action": self._held.action} if self._held else {})}
+
+    @classmethod
+    def from_record(cls, rig: bpy.types.Object, record: Any) -> Self:
+        snapshot, state = cls.__new__(cls), json.loads(record["state"])
+        switches = {tuple(key): value for key, value in state["_switches"]}
+        vars(snapshot).update(state, _rig=rig, _switches=switches, _held=None)
+        if action := record.get("action"):
+            snapshot._held = _HeldAction.__new__(_HeldAction)
+            vars(snapshot._held).update(state["_held"], action=action)
+        return snapshot
 
     def hold_new_action(self) -> None:
         """An Action assigned during the run, such as a bake, becomes the one to put back."""

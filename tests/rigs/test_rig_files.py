@@ -27,6 +27,7 @@ from support.rigs import (
     scramble_names,
 )
 from support.scene_parts import bone_matrices, rig_state
+from support.walls import Wall, grab, take
 
 HANDS = ("left_hand", "right_hand")
 DEFORM_BONES = {
@@ -89,13 +90,38 @@ def hand_holds(frames):
 @pytest.fixture(scope="module")
 def mannequin_holds(registered_addon):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    holds = hand_holds(run_scaled_course(api.add_character()).frames)
-    assert sum(bool(hands) for _, hands in holds) >= 3
+    holds = hand_holds(course_and_climb(api.add_character()))
+    assert sum(bool(hands) for _, hands in holds) >= 12
     return holds
 
 
+def course_and_climb(rig):
+    """The frames of the demo course, then of a wall whose lowest holds leave the feet free."""
+    size = rig.parkour.size
+    frames = list(run_scaled_course(rig).frames)
+    for part in list(bpy.context.scene.collection.children[-1].all_objects):
+        bpy.data.objects.remove(part)
+    wall = Wall(size)
+    wall.block((-3, 4), (0, 3), (2.45, 3.8))
+    start, beside = wall.hold(0, 2.7, width=2.2), wall.point(0.7, 2.7, y=-0.1)
+    across, top = wall.hold(2.2, 2.7), wall.point(2.2, 3.8, mount=True)
+    api.link(start, beside, "MOVE")
+    api.link(beside, across)
+    api.link(across, top)
+    api.setup_character(rig, location=(0, -0.6 * size, 0))
+    with api.Simulation(rig) as sim:
+        grab(sim)
+        take(sim, move=(1, 0))
+        for move in ((1, 0), (0, 1), (0, 1)):
+            take(sim, move=move, jump=True)
+        assert sim.frame.position.z == pytest.approx(3.8 * size, abs=0.01)
+        frames += sim.take().frames
+    api.setup_character(rig, location=(0, 0, 0))
+    return frames
+
+
 def assert_completes_the_course(rig, mannequin_holds, aliases=None):
-    frames, size = run_scaled_course(rig).frames, rig.parkour.size
+    frames, size = course_and_climb(rig), rig.parkour.size
     holds = hand_holds(frames)
     assert [name for name, _ in holds] == [name for name, _ in mannequin_holds]
     # A hold that is out of reach is dropped, so a miss would show only as a shorter hold.
@@ -184,9 +210,11 @@ def test_rigify_completes_the_course_and_is_given_back(rigify, mannequin_holds):
     bones["thigh_parent.R"]["FK_limb_follow"] = 1.0
     api.setup_character(rigify, location=(0, 0, 0), facing=(0, 1))
     before = rig_state(rigify), switches(rigify)
-    assert_completes_the_course(rigify, mannequin_holds, DEFORM_BONES)
+    with api.Simulation(rigify) as sim:
+        sim.show()
+        assert switches(rigify) != before[1]
     assert (rig_state(rigify), switches(rigify)) == before
-    assert before[1]["upper_arm_parent.L", "IK_FK"] == 0
+    assert_completes_the_course(rigify, mannequin_holds, DEFORM_BONES)
 
 
 def bake_and_reopen(rig, tmp_path):

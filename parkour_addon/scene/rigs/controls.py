@@ -33,7 +33,7 @@ def switches_of(rig: bpy.types.Object) -> Mapping[tuple[str, str], float]:
 
 
 def _has_switch(rig: bpy.types.Object, bone: str, name: str) -> bool:
-    return bone in pose_bones(rig) and pose_bones(rig)[bone].get(name) is not None
+    return bone in pose_bones(rig) and name in pose_bones(rig)[bone]  # type: ignore[operator]
 
 
 def fits_any(name: str, patterns: Iterable[str]) -> bool:

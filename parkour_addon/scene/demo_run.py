@@ -9,9 +9,10 @@ from mathutils import Vector
 
 from ..core.character.frame import Frame
 from ..core.character.inputs import STEP
+from ..core.character.refusal import Refusal
 from ..core.climb.network import LinkKind
 from ..core.errors import ParkourError
-from ..core.geometry import DOWN, RIGHT, UP, flat
+from ..core.geometry import RIGHT, flat
 from .access import current_scene, current_view_layer
 from .climb.reading import read_network
 from .properties import object_properties
@@ -20,7 +21,6 @@ from .take import Take
 
 _REACHED_WITHIN = 0.8  # metres
 _ON_A_POINT = 0.2  # metres
-_PRESS_EARLY = 0.2  # metres before the controller sees an edge
 _SECONDS_FOR_A_WAYPOINT = 10.0
 _STANDING_STEPS = (24, 60)  # before and after the run
 _LOOK_SHARE = 0.06  # of the angle to the waypoint, in each step
@@ -46,21 +46,20 @@ class _Player:
         self._simulation = simulation
         self._network = read_network(current_scene(), current_view_layer()).network
         self._metre = character.size / simulation.metres_per_unit
-        self._automatic_drop = character.auto_drop_height * self._metre
-        self._edge_reach = (character.edge_reach + _PRESS_EARLY) * self._metre
+        self._refusal: Refusal | None = None
 
     def stand(self, steps: int) -> None:
         for _ in range(steps):
             self._simulation.step()
 
     def run_to(self, waypoint: Vector) -> None:
-        """Holds Jump, but for one step at a deep edge, which needs a fresh press."""
-        refusal, has_released = None, False
+        """Presses Jump whenever it would start an action."""
+        self._refusal = None
         goal = self._point_at(waypoint)
         for _ in range(round(_SECONDS_FOR_A_WAYPOINT / STEP)):
             frame = self._simulation.frame
             offset = waypoint - frame.position
-            refusal = frame.refusal or refusal
+            self._refusal = frame.refusal or self._refusal
             if frame.state == "HANG":
                 if self._climb(frame, goal, offset):
                     return
@@ -79,13 +78,11 @@ class _Player:
                 drops = offset.length < _REACHED_WITHIN * self._metre
                 self._simulation.step((move.x, move.y), (turn, 0.0), drop=drops)
             else:
-                releases = not has_released and self._is_at_a_deep_edge(frame, offset)
-                has_released |= releases
-                self._simulation.step((move.x, move.y), (turn, 0.0), jump=not releases)
+                self._simulation.step((move.x, move.y), (turn, 0.0), jump=self._has_a_move())
         raise ParkourError(
             f"The run did not reach the waypoint at {_place(waypoint)}: it ended at "
             f"{_place(self._simulation.frame.position)}. "
-            + (f"The last refusal was: {refusal}. " if refusal else "")
+            + (f"The last refusal was: {self._refusal}. " if self._refusal else "")
             + "Check the course and the character's actions."
         )
 
@@ -109,14 +106,12 @@ class _Player:
             self._simulation.step((0.0, float(offset.z > 0.0)), drop=offset.z <= 0.0)
         return False
 
-    def _is_at_a_deep_edge(self, frame: Frame, offset: Vector) -> bool:
-        if frame.state != "GROUND" or -offset.z <= self._automatic_drop:
+    def _has_a_move(self) -> bool:
+        verdict = self._simulation.insight().verdict
+        if isinstance(verdict, Refusal):
+            self._refusal = verdict
             return False
-        ahead = frame.position + flat(offset).normalized() * self._edge_reach + UP * self._metre
-        scene: Any = bpy.context.scene
-        depsgraph, depth = bpy.context.evaluated_depsgraph_get(), self._metre + self._automatic_drop
-        has_floor, *_ = scene.ray_cast(depsgraph, ahead, DOWN, distance=depth)
-        return not has_floor
+        return bool(verdict)
 
 
 def _as_the_camera_sees(offset: Vector, frame: Frame) -> Vector:

@@ -1,9 +1,10 @@
 """One run of a character through its scene, a step at a time."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import bpy
+from mathutils import Vector
 
 from ..core.character.character import capsule_for
 from ..core.character.frame import Frame
@@ -20,6 +21,7 @@ from .climb.reading import read_network
 from .compile_character import compile_character
 from .level import Level
 from .pose_writer import PoseWriter, solver_for
+from .preview.session import end_preview
 from .properties import object_properties
 from .scene_world import choose_ray_source, world_for
 from .snapshot import RigSnapshot
@@ -31,11 +33,18 @@ class Simulation:
     """Reads the character and the level once, then steps. Closing it restores the rig.
 
     `interactive` is for a run that someone watches, where Auto may cast into the live scene.
+    `start` is a position and a 2D facing, in place of where the rig stands.
     """
 
-    def __init__(self, rig: bpy.types.Object, interactive: bool = False) -> None:
+    def __init__(
+        self,
+        rig: bpy.types.Object,
+        interactive: bool = False,
+        start: tuple[Sequence[float], Sequence[float]] | None = None,
+    ) -> None:
         scene, view_layer = current_scene(), current_view_layer()
         require_posable(rig, scene)
+        end_preview()
         view_layer.update()
         character, rest, notices = compile_character(rig, scene)
         level = Level(scene, view_layer)
@@ -53,8 +62,12 @@ class Simulation:
         self.metres_per_unit = rest.metres_per_unit
         self._rig, self._level, self._notices = rig, level, notices
         self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
-        start = rest.position * self.metres_per_unit
-        self._runner = Runner(character, world, start, heading(rest.yaw), climbing.network)
+        position, facing = rest.position, heading(rest.yaw)
+        if start is not None:
+            position = Vector(finite_numbers("start position", start[0], 3))
+            facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
+        position = position * self.metres_per_unit
+        self._runner = Runner(character, world, position, facing, climbing.network)
         self._inputs: list[Inputs] = []
         self._frames = [self._in_blender_units(self._runner.frame)]
         self._writer = PoseWriter(rig, solver_for(rig, rest))
@@ -87,15 +100,22 @@ class Simulation:
         dodge: bool = False,
         shift: bool = False,
         respawn: bool = False,
+        switch_camera: bool = False,
+        goal: Sequence[float] | None = None,
     ) -> Frame:
         """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held."""
         self._require_open()
         right, forward = finite_numbers("move", move, 2)
         yaw, pitch = finite_numbers("look", look, 2)
-        buttons = map(bool, (jump, drop, dodge, shift, respawn))
-        inputs = Inputs((right, forward), (yaw, pitch), *buttons)
+        buttons: Any = map(bool, (jump, drop, dodge, shift, respawn, switch_camera))
+        inputs = in_metres = Inputs((right, forward), (yaw, pitch), *buttons)
+        if goal is not None:
+            x, y, z = finite_numbers("goal", goal, 3)
+            scale = self.metres_per_unit
+            inputs = inputs._replace(goal=(x, y, z))
+            in_metres = inputs._replace(goal=(x * scale, y * scale, z * scale))
         self._level.follow_frame()
-        self._frames.append(self._in_blender_units(self._runner.step(inputs)))
+        self._frames.append(self._in_blender_units(self._runner.step(in_metres)))
         self._inputs.append(inputs)
         return self.frame
 
@@ -117,6 +137,12 @@ class Simulation:
         """What the scanner sees now, in metres."""
         self._require_open()
         return self._runner.insight()
+
+    def pick_ground(self, origin: Vector, direction: Vector) -> Vector | None:
+        """The walkable point that a ray meets first, if that is what it meets."""
+        self._require_open()
+        point = self._runner.ground_along(origin * self.metres_per_unit, direction)
+        return None if point is None else point / self.metres_per_unit
 
     def close(self) -> None:
         """Puts the rig back as it was. Closing again does nothing."""

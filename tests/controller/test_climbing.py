@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from parkour_addon import api
-from support.blockout import actions_in, hold, until
+from support.blockout import actions_in, hold, hold_jump, until
 from support.motion_limits import Recording
 from support.walls import EDGE, Wall, grab, grip_misses, take
 
@@ -161,6 +161,7 @@ def test_a_running_grab_needs_only_jump_held():
     rig = wall.finish(start=(0, -4, 0))
     with api.Simulation(rig) as sim:
         run = Recording(sim, rig, wall.solids)
+        hold_jump(sim)
         frames = hold(run, 3, move=(0, 1), jump=True)
         assert (actions_in(frames), frames[-1].state) == (["IdleToHang"], "HANG"), "up is stale"
         run.step()
@@ -242,3 +243,21 @@ def test_drop_needs_a_fresh_press():
     with api.Simulation(wall.finish(start=(0, 0.7, EDGE), facing=180)) as sim:
         frames = hold(sim, 3, drop=True)
     assert (actions_in(frames), frames[-1].state) == (["DropToHang"], "HANG")
+
+
+@pytest.mark.parametrize("rise", [1.0, 1.1, 1.2, 1.25, 1.3, 1.35, 1.4, 1.5])
+@pytest.mark.parametrize("flush", [False, True])
+def test_the_feet_find_room_beside_the_hold_that_the_hands_left(rise, flush):
+    wall = Wall()
+    wall.block((-5, 5), (0, 3), (0, EDGE + rise if flush else 9))
+    start = wall.hold(0, EDGE)
+    end = wall.point(0, EDGE + rise) if flush else wall.hold(0, EDGE + rise)
+    api.link(start, end)
+    rig = wall.finish(start=(0, -0.7, 0))
+    with api.Simulation(rig) as sim:
+        grab(sim)
+        run = Recording(sim, rig, wall.solids)
+        take(run, move=(0, 1), jump=True)
+        assert max(grip_misses(run, end)) < 0.01
+        take(run, move=(0, -1), jump=True)
+    run.check()

@@ -5,7 +5,18 @@ import math
 import pytest
 
 from parkour_addon import api
-from support.blockout import actions_in, block, character, floor, hold, run, turn, turned, until
+from support.blockout import (
+    actions_in,
+    block,
+    character,
+    floor,
+    hold,
+    hold_jump,
+    run,
+    turn,
+    turned,
+    until,
+)
 from support.motion_limits import Recording
 
 
@@ -72,6 +83,7 @@ def test_a_deep_drop_takes_a_fresh_press_and_lands_without_sliding(height, headi
     solids = roof(height)
     rig = character((0, -3, height), heading)
     with api.Simulation(rig) as sim:
+        hold_jump(sim)
         recording = Recording(sim, rig, solids)
         assert not actions_in(hold(recording, 2, move=(0, 1), jump=True)), "Jump is only held"
         recording.step()

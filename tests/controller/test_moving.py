@@ -14,6 +14,7 @@ from support.blockout import (
     character,
     floor,
     hold,
+    hold_jump,
     prism,
     run,
     turn,
@@ -82,6 +83,7 @@ def test_walkable_slopes_are_run_up_and_down_without_a_hop_or_an_action(degrees,
     floor(80)
     length = ramp(degrees, height=1.5)
     with api.Simulation(character((8, -1, 0), heading)) as sim:
+        hold_jump(sim)
         frames = until(sim, lambda f: f.position.y > length + 1, 9, move=(0, 1), jump=True)
         assert frames[-1].position.z == pytest.approx(1.5, abs=1e-3)
         frames += until(sim, lambda f: f.position.y < -1, 9, move=(0, -1), jump=True)
@@ -97,7 +99,9 @@ def test_steeper_slopes_are_not_climbed_and_are_slid_down(degrees, heading):
     floor()
     length = ramp(degrees)
     rig = character((8, -1, 0), heading)
-    frames = run(rig, 2, move=(0, 1), jump=True)
+    with api.Simulation(rig) as sim:
+        hold_jump(sim)
+        frames = hold(sim, 2, move=(0, 1), jump=True)
     assert max(frame.position.z for frame in frames) < 1e-3 and not actions_in(frames)
     rig.location = (0, length * 0.8 - 0.3, 2.8)
     frames = run(rig, 3)
@@ -112,6 +116,7 @@ def test_stairs_are_smooth_ground_both_ways(riser, tread, heading, shift):
     stairs(riser, tread)
     rig = character((20, -1, 0), heading)
     with api.Simulation(rig) as sim:
+        hold_jump(sim)
         recording = Recording(sim, rig)
         held = {"jump": True, "shift": shift}
         top = until(recording, lambda f: f.position.y > tread * 10, 12, move=(0, 1), **held)[-1]

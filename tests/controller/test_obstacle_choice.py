@@ -6,7 +6,18 @@ from mathutils import Matrix
 
 from parkour_addon import api
 from support.attempts import attempt
-from support.blockout import actions_in, block, character, floor, hold, prism, run, turn, until
+from support.blockout import (
+    actions_in,
+    block,
+    character,
+    floor,
+    hold,
+    hold_jump,
+    prism,
+    run,
+    turn,
+    until,
+)
 from support.scene_parts import add_box, add_object
 
 
@@ -147,7 +158,7 @@ def test_a_post_is_too_narrow():
 
 def test_a_mirrored_and_turned_box_is_the_same_with_its_scale_applied():
     floor()
-    rig = character((1, -4, 0), 20)
+    rig = character((0.8, -2.3, 0), 20)
     box = add_box("Box", (0, 0, 0.6), (3, 3, 1.2))
     box.scale, box.rotation_euler.z = (1, -1.25, 1), 0.5236
     scaled = run(rig, 1.6, move=(0, 1), jump=True)
@@ -181,6 +192,7 @@ def test_running_at_a_corner_ends_on_top_or_is_refused(degrees, side, height):
     floor()
     turn([block((0, 2), (0, 2), (0, height))], degrees)
     with api.Simulation(character((side, -3, 0))) as sim:
+        hold_jump(sim)
         last = until(sim, lambda f: f.action or f.position.y > -0.4, move=(0, 1), jump=True)[-1]
         if last.action:
             end = until(sim, lambda frame: not frame.action)[-1]
@@ -200,13 +212,14 @@ def test_a_vault_on_the_left_half_plants_the_right_hand(side, hand):
 
 
 @pytest.mark.parametrize(("early", "taken"), [(0.15, True), (0.3, False)])
-def test_a_press_counts_for_a_fifth_of_a_second(early, taken):
+def test_a_runner_s_press_waits_a_fifth_of_a_second_for_an_obstacle(early, taken):
     floor()
     obstacle(1.0)
     reach = 0.8 + 5 * 0.13
     with api.Simulation(character((0, -8, 0))) as sim:
         until(sim, lambda frame: frame.position.y > -reach - 5 * early, move=(0, 1))
         frames = [sim.step(move=(0, 1), jump=True), *hold(sim, 1, move=(0, 1))]
+    assert ("jump" in frames[0].events) != taken
     assert actions_in(frames) == ["JumpUp"] * taken
 
 

@@ -15,7 +15,7 @@ from parkour_addon.scene.demo_run import run_course
 MOVES = ["VaultFence", "VaultOver", "StepUp", "JumpUp", "JumpDown", "ClimbUp", "JumpDown"]
 MOVES += ["IdleToHang", "ShimmyLeft", "ShimmyRight", "HangHopUp", "HangHopRight", "HangHopDown"]
 MOVES += ["ShimmyRight", "ShimmyRight", "HangHopUp", "HangHopLeft", "HangHopUp", "ClimbFromHang"]
-MOVES += ["DropToHang", "JumpFromHang"]
+MOVES += ["DropToHang", "JumpFromHang", "LandingRoll"]
 
 
 def moves_of(frames):
@@ -73,7 +73,7 @@ def test_the_run_takes_every_move_and_finishes(empty_scene, ray_source, unit, st
 
     assert moves_of(frames) == MOVES
     assert frames[-1].state == "GROUND"
-    assert ((frames[-1].position - Vector(start)) * unit - Vector((25.2, 19, 0.5))).length < 0.8
+    assert ((frames[-1].position - Vector(start)) * unit - Vector((28, 19, 0.5))).length < 0.8
 
 
 def test_the_inputs_repeat_the_run():

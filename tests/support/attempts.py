@@ -1,7 +1,7 @@
 """One try at one obstacle, whose front face is at y = 0 before it is turned."""
 
 from parkour_addon import api
-from support.blockout import hold, place, turned, until
+from support.blockout import hold, hold_jump, place, turned, until
 from support.motion_limits import Recording
 
 # How Jump is used: the distance at the start, and whether the stick is pushed and Shift held.
@@ -22,7 +22,9 @@ def attempt(rig, solids, approach="running", angle=0.0, world_turn=0.0, side=0.0
     with api.Simulation(rig) as sim:
         recording = Recording(sim, rig, solids)
         inputs = {"move": (0, 1 if moves else 0), "shift": shift}
-        hold(recording, 0.05, **inputs)
+        if moves:
+            hold_jump(sim)
+        hold(recording, 0.05, jump=moves, **inputs)
         until(recording, lambda frame: frame.action, 3, jump=True, **inputs)
         until(recording, lambda frame: not frame.action, 3)
         hold(recording, after)

@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 from parkour_addon import api
 from support.scene_parts import add_box, add_object
 
-HEIGHT_OF_BODY = 1.7
+STATES = ("GROUND", "AIR", "ACTION", "HANG")
 
 
 def block(x, y, z, name="Block"):
@@ -69,6 +69,13 @@ def until(sim, done, seconds=6, **inputs):
     return frames
 
 
+def hold_jump(sim):
+    """Spends the press on a hop, so that from here on Jump is only held."""
+    sim.step(jump=True)
+    until(sim, lambda frame: frame.state == "GROUND", jump=True)
+    hold(sim, 0.4, jump=True)
+
+
 def run(rig, seconds, **inputs):
     with api.Simulation(rig) as sim:
         return hold(sim, seconds, **inputs)
@@ -76,4 +83,4 @@ def run(rig, seconds, **inputs):
 
 def actions_in(frames):
     events = (event.partition(":") for frame in frames for event in frame.events)
-    return [name for kind, _, name in events if kind == "enter"]
+    return [name for kind, _, name in events if kind == "enter" and name not in STATES]

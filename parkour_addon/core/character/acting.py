@@ -1,6 +1,9 @@
 """One step of an action. Input does not steer it."""
 
-from ..geometry import flat, yaw_rotation
+from mathutils import Vector
+
+from ..geometry import flat, shortest_turn, yaw_rotation
+from .actions import Trigger
 from .character import Body
 from .inputs import STEP
 from .plan import Plan
@@ -9,7 +12,7 @@ from .state import Acting, Airborne, Grounded, State
 
 def begin(body: Body, state: State, plan: Plan) -> State:
     """Starts a move, and plays its first step. It uses up the press of Jump."""
-    state = state._replace(jump_wait=0.0, refusal=None).with_event(f"enter:{plan.action.name}")
+    state = state._replace(jump_wait=0.0, refusal=None)
     return step_action(body, state, Acting(plan))
 
 
@@ -18,9 +21,13 @@ def step_action(body: Body, state: State, mode: Acting) -> State:
     placement = plan.anchor.placement(body.world)
     moment = plan.path.at(time)
     position = placement.to_world(moment.root)
+    yaw, look = placement.yaw + moment.yaw, state.look
+    if state.strafes:  # the eyes turn with the body
+        look = look._replace(yaw=look.yaw + shortest_turn(state.yaw, yaw))
     return state._replace(
         position=position,
-        yaw=placement.yaw + moment.yaw,
+        yaw=yaw,
+        look=look,
         velocity=(position - state.position) / STEP,
         mode=Acting(plan, time),
     )
@@ -33,12 +40,21 @@ def is_over(mode: Acting) -> bool:
 def leave(body: Body, state: State, plan: Plan) -> State:
     """Hands the body back to the ground, the air or the wall, with the move's speed."""
     velocity = yaw_rotation(plan.anchor.placement(body.world).yaw) @ plan.exit_velocity
-    state = state._replace(velocity=velocity).with_event(f"exit:{plan.action.name}")
+    state = state._replace(velocity=velocity)
     if plan.arrival:
         return state._replace(mode=plan.arrival)
     footing = None if velocity.z else body.capsule.support(state.position, state.position.z)
     if footing is None:
-        return state._replace(mode=Airborne(jumped=bool(velocity.z)))
+        return state._replace(mode=_flight(body, plan, flat(velocity)))
     delay = plan.action.control_delay
     drive = flat(velocity) * (0.0 if delay else 1.0)
     return state._replace(mode=Grounded(footing, drive, locked=delay))
+
+
+def _flight(body: Body, plan: Plan, velocity: Vector) -> Airborne:
+    """A leap from an edge is not steered, since it was aimed."""
+    if plan.action.trigger is Trigger.GAP:
+        take_off = body.character.first_playable(Trigger.JUMP)
+        return Airborne(velocity, velocity, take_off=take_off, steers=False)
+    steers = plan.action.trigger is not Trigger.DROP
+    return Airborne(velocity, velocity, steers=steers, lands_heavily=bool(plan.exit_velocity.z))

@@ -25,6 +25,12 @@ class Trigger(Enum):
     SHIMMY_RIGHT = "Taking a Move link to the right, round corners too"
     MOUNT = "Up, while hanging from a mount point"
     LEAVE_HANG = "Drop, while hanging"
+    JUMP = "A free jump; the clip plays as the body rises"
+    GAP = "Jump at an edge with a landing beyond; the clip is the take-off"
+    CATCH = "Passing a climb point in the air, with Jump held"
+    HARD_LANDING = "Landing hard while moving"
+    ROLL = "Dodge, while moving"
+    BACKSTEP = "Dodge, while standing"
 
 
 class Finish(Enum):

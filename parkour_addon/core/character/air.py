@@ -1,44 +1,69 @@
 """One step in the air."""
 
-from ..geometry import DOWN, ZERO, flat
+from mathutils import Vector
+
+from ..geometry import UP, ZERO, flat
 from ..world.capsule import Footing, wedged_at
+from .acting import begin
+from .actions import Trigger
 from .character import Body
-from .ground import after_touching
-from .inputs import STEP
+from .climb_entry import plan_catch
+from .dodging import begin_dodge
+from .inputs import STEP, Inputs
+from .jumping import free_jump
 from .state import RESPAWN, Airborne, Grounded, State
+from .steering import smoothed, turned, wanted_velocity
+from .travel import after_moving, fall
 
-_TERMINAL_SECONDS = 5.0  # of free fall, after which the speed grows no more
 _WEDGED_SECONDS = 0.1
+_ROLLING_SPEED = 0.5  # the least forward speed for a landing roll, at size 1
 
 
-def step_air(body: Body, state: State, mode: Airborne) -> State:
+def step_air(body: Body, state: State, mode: Airborne, inputs: Inputs) -> State:
     settings = body.settings
-    velocity = state.velocity + DOWN * (settings.gravity * STEP)
-    velocity.z = max(velocity.z, -settings.gravity * _TERMINAL_SECONDS)
-    moved = body.capsule.fly(state.position, (state.velocity + velocity) * (STEP / 2))
-    fallen = state.position.z - moved.position.z
-    state = after_touching(state._replace(position=moved.position), moved)
-    if moved.footing:
-        return _land(body, state, mode, moved.footing)
+    if inputs.jump and (plan := plan_catch(body, state)):
+        return begin(body, state, plan)
+    if mode.can_jump and state.jump_wait > 0.0 and mode.time < settings.jump_grace - STEP / 2:
+        state = free_jump(body, state, mode.drive)
+        assert isinstance(state.mode, Airborne)
+        mode = state.mode
 
-    for push in moved.pushes:
-        velocity = velocity - push.normal * min(0.0, velocity.dot(push.normal))
-    held_up = bool(moved.pushes) and abs(fallen) < settings.gravity * STEP * STEP / 4
+    wanted = wanted_velocity(settings, state, inputs)
+    control = settings.air_control if mode.steers and not mode.slides else 0.0
+    drive = smoothed(settings, mode.drive, wanted)
+    before = mode.carried.lerp(drive, control) + UP * state.velocity.z
+    moved, velocity = fall(body, state.position, before)
+    fallen = state.position.z - moved.position.z
+    state = after_moving(state, moved)
+    state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control))
+    if moved.footing:
+        return _land(body, state._replace(velocity=before), mode, moved.footing, wanted)
+
+    # A slope takes the body where it will; a wall only stops it for as long as it is in the way.
+    slides = any(push.normal.z > 0.05 for push in moved.pushes)
+    carried = flat(velocity) if slides else mode.carried
+    held_up = slides and abs(fallen) < settings.gravity * STEP * STEP / 4
     stalled = mode.stalled + STEP if held_up else 0.0
     if stalled > _WEDGED_SECONDS:
         return state._replace(mode=Grounded(wedged_at(moved.position)), velocity=ZERO)
-    state = state._replace(velocity=velocity, mode=Airborne(mode.time + STEP, mode.jumped, stalled))
+    mode = mode._replace(
+        carried=carried, drive=drive, time=mode.time + STEP, slides=slides, stalled=stalled
+    )
     lowest = 0.0 if body.world.lowest is None else body.world.lowest
     lost = moved.position.z < lowest - settings.respawn_depth
-    return state.with_event(RESPAWN) if lost else state
+    return state.with_event(RESPAWN) if lost else state._replace(mode=mode)
 
 
-def _land(body: Body, state: State, mode: Airborne, footing: Footing) -> State:
-    settings = body.settings
-    fall_height = min(0.0, state.velocity.z) ** 2 / (2 * settings.gravity)
+def _land(body: Body, state: State, mode: Airborne, footing: Footing, wanted: Vector) -> State:
+    settings, velocity = body.settings, flat(state.velocity)
+    impact = max(0.0, -state.velocity.z)
     state = state.with_event("land")
-    if mode.jumped or fall_height > settings.edge_drop:
+    moving = wanted.length > 0.0 and velocity.length > _ROLLING_SPEED * settings.size
+    if moving and impact > settings.roll_landing_speed:
+        roll = velocity.normalized() * max(velocity.length, settings.roll_speed)
+        if rolling := begin_dodge(body, state, Trigger.HARD_LANDING, footing, roll):
+            return rolling
+    if mode.lands_heavily or impact > settings.roll_landing_speed:
         landed = Grounded(footing, locked=settings.landing_time, landing=True)
         return state._replace(mode=landed, velocity=ZERO)
-    velocity = flat(state.velocity)
     return state._replace(mode=Grounded(footing, velocity), velocity=velocity)

@@ -10,9 +10,11 @@ from ..motion.skeleton import Skeleton
 from ..motion.track import Track
 from ..world.capsule import Capsule
 from ..world.edges import EdgeFinder
+from ..world.gaps import GapFinder
 from ..world.protocol import World
 from ..world.scanner import Scanner
 from .actions import Action, Mirror, Trigger
+from .inputs import STEP
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0
@@ -27,6 +29,9 @@ class Character:
 
     def triggered_by(self, trigger: Trigger) -> list[Action]:
         return [action for action in self.actions if action.trigger is trigger]
+
+    def first_playable(self, trigger: Trigger) -> Action | None:
+        return next((action for action in self.triggered_by(trigger) if action.variants), None)
 
 
 def capsule_for(settings: Settings, world: World) -> Capsule:
@@ -50,6 +55,15 @@ class Body:
         self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
         self.edges = EdgeFinder(
             self.capsule, settings.edge_reach, settings.edge_ray_spacing, settings.edge_drop
+        )
+        self.gaps = GapFinder(
+            self.capsule,
+            settings.gravity,
+            settings.run_speed,
+            settings.gap_width,
+            settings.gap_apex,
+            settings.gap_drop,
+            STEP,
         )
         self._tracks: dict[tuple[Clip, bool], Track] = {}
         for action in character.actions:

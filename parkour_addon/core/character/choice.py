@@ -9,6 +9,7 @@ from ..world.protocol import NO_CLIMB
 from .actions import Action, Band, Finish, Trigger
 from .character import Body
 from .climb_entry import plan_grab
+from .inputs import STEP
 from .obstacle_moves import plan_move
 from .plan import Plan
 from .refusal import Refusal, Rule
@@ -23,8 +24,8 @@ class Decision(NamedTuple):
 
 
 def decide(body: Body, state: State) -> Decision:
-    settings, facing = body.settings, heading(state.yaw)
-    reach = settings.scan_reach + max(0.0, state.velocity.dot(facing)) * settings.scan_lead
+    facing = heading(state.yaw)
+    reach = _reach(body, state, 0.0)
     scan = body.scanner.scan(state.position, facing, reach + body.capsule.tolerance)
     outcome = _choose(body, state, scan.obstacle) if scan.obstacle else None
     if not isinstance(outcome, Plan):
@@ -33,6 +34,23 @@ def decide(body: Body, state: State) -> Decision:
         outcome = _angle_refusal(body, beside)
     nothing = Refusal(f"No obstacle within {reach:.2f} m ahead", Rule.NO_OBSTACLE, limit=reach)
     return Decision(scan, outcome or nothing)
+
+
+def is_coming(body: Body, state: State) -> bool:
+    """Whether a runner's press will find an obstacle of a fitting height before it runs out."""
+    reach = _reach(body, state, state.jump_wait - STEP * 2)
+    if reach <= _reach(body, state, 0.0):
+        return False
+    obstacle = body.scanner.scan(state.position, heading(state.yaw), reach).obstacle
+    if obstacle is None or _obstacle_refusal(body, obstacle):
+        return False
+    actions = body.character.triggered_by(Trigger.OBSTACLE)
+    return any(_action_refusal(body, action, obstacle) is None for action in actions)
+
+
+def _reach(body: Body, state: State, seconds_ahead: float) -> float:
+    speed = max(0.0, state.velocity.dot(heading(state.yaw)))
+    return body.settings.scan_reach + speed * (body.settings.scan_lead + seconds_ahead)
 
 
 def _choose(body: Body, state: State, obstacle: Obstacle) -> Plan | Refusal:

@@ -13,6 +13,7 @@ from .refusal import Refusal, Rule
 from .state import State
 
 _SEEN_ABOVE = 1.5  # at size 1: a point this far out of reach is still worth explaining
+_HANDS_UP, _CATCH_HEIGHT, _CATCH_REACH, _CATCH_RADIUS = 1.85, 0.4, 0.7, 0.9
 
 
 def plan_grab(body: Body, state: State) -> Plan | Refusal | None:
@@ -25,6 +26,27 @@ def plan_drop_to_hang(body: Body, state: State) -> Plan | Refusal | None:
     near = body.network.near(state.position, settings.drop_to_hang_reach + 1e-3)
     on_edge = (index for index in near if _is_above(body, state, points[index]))
     return _first_plan(_drop_to_hang(body, state, index) for index in on_edge)
+
+
+def plan_catch(body: Body, state: State) -> Plan | None:
+    """The hands of a body in the air meet a point that passes between its chin and its reach."""
+    size, facing = body.settings.size, heading(state.yaw)
+    hands = state.position + UP * (_HANDS_UP * size)
+    for index in body.network.near(hands, _CATCH_RADIUS * size):
+        point = body.network.points[index]
+        away = hands - point.position
+        if (
+            0.0 < away.dot(point.normal) <= _CATCH_REACH * size
+            and abs(away.z) <= _CATCH_HEIGHT * size
+            and angle_between(facing, -point.normal) <= body.settings.approach_angle
+            and not state.just_released(index)
+        ):
+            hang = body.climbing.hang(point)
+            if isinstance(hang, Hang) and body.climbing.clear_grab(state.position, hang):
+                start = Standing(state.position, state.yaw)
+                plan = plan_climb(body, Trigger.CATCH, start, Hanging(index, hang, True))
+                return plan if isinstance(plan, Plan) else None
+    return None
 
 
 def _first_plan(outcomes: Iterator[Plan | Refusal]) -> Plan | Refusal | None:

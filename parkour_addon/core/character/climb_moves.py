@@ -53,7 +53,7 @@ def plan_climb(
     exit_velocity: Vector = ZERO,
 ) -> Plan | Refusal:
     """One of the two ends is a hang. Vectors are in world space."""
-    action = next((a for a in body.character.triggered_by(trigger) if a.variants), None)
+    action = body.character.first_playable(trigger)
     if action is None:
         name = trigger.name.replace("_", " ").title()
         return Refusal(f"The character has no action with a clip for the trigger {name}", Rule.CLIP)

@@ -1,24 +1,22 @@
 """The first half of the step: from a state and an input to the next state. It reads no pose."""
 
-import math
-
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, clamp, yaw_of
+from ..geometry import DOWN, UP, ZERO, yaw_of
 from ..world.spawn import is_buried, nearest_room
 from .acting import is_over, leave, step_action
 from .air import step_air
 from .character import Body
 from .climb_moves import hang_position
+from .dodging import is_done, recover, step_dodge
 from .ground import step_ground
 from .hanging import step_hang
 from .inputs import STEP, Inputs
 from .plan import Hanging
 from .refusal import Refusal
-from .settings import Settings
-from .state import RESPAWN, Acting, Airborne, Grounded, Look, State
-
-_START_PITCH = math.radians(15.0)
+from .settings import CameraMode
+from .state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
+from .steering import looked, next_goal, opening_look
 
 
 class Controller:
@@ -27,32 +25,41 @@ class Controller:
         self.notices: list[str] = []
         self.start = self._starting_state(position, yaw_of(facing))
 
-    def advance(self, state: State, inputs: Inputs) -> State:
-        body, held = self.body, state.held
-        pressed, drops = inputs.jump and not held.jump, inputs.drop and not held.drop
-        state = state._replace(
-            look=_looked(body.settings, state.look, inputs),
+    def advance(self, before: State, inputs: Inputs) -> State:
+        body, settings = self.body, self.body.settings
+        presses = inputs.presses_since(before.held)
+        state = before._replace(
+            look=looked(settings, before, inputs),
+            goal=next_goal(settings, before, inputs),
             held=inputs,
-            jump_wait=body.settings.jump_buffer + STEP / 2 if pressed else state.jump_wait - STEP,
-            released=(state.released[0], state.released[1] - STEP),
+            jump_wait=settings.jump_buffer + STEP / 2 if presses.jump else before.jump_wait - STEP,
+            released=(before.released[0], before.released[1] - STEP * (not before.action)),
             events=(),
             refusal=None,
         )
+        has_ended = False
         if isinstance(state.mode, Acting) and is_over(state.mode):
-            state = leave(body, state, state.mode.plan)
-        match state.mode:
-            case Grounded() as mode:
-                state = step_ground(body, state, mode, inputs, drops)
-            case Airborne() as mode:
-                state = step_air(body, state, mode)
-            case Hanging() as mode:
-                state = step_hang(body, state, mode, inputs, drops)
-            case Acting() as mode:
-                state = step_action(body, state, mode)
-        if RESPAWN in state.events or (inputs.respawn and not held.respawn):
-            exits = (f"exit:{state.action}",) if state.action else ()
-            return self.start._replace(held=inputs, events=(*exits, RESPAWN))
-        return state
+            state, has_ended = leave(body, state, state.mode.plan), True
+        elif isinstance(state.mode, Dodging) and is_done(state.mode):
+            state, has_ended = recover(state, state.mode), True
+
+        if isinstance(state.mode, Grounded):
+            state = step_ground(body, state, state.mode, inputs, presses)
+            if "jump" in state.events and isinstance(state.mode, Airborne):
+                state = step_air(body, state, state.mode, inputs)
+        elif isinstance(state.mode, Airborne):
+            state = step_air(body, state, state.mode, inputs)
+        elif isinstance(state.mode, Hanging):
+            state = step_hang(body, state, state.mode, inputs, presses.drop)
+        elif isinstance(state.mode, Dodging):
+            state = step_dodge(body, state, state.mode)
+        else:
+            state = step_action(body, state, state.mode)
+
+        if RESPAWN in state.events or presses.respawn:
+            look = opening_look(settings, state.look.mode, self.start.yaw)
+            state = self.start._replace(look=look, held=inputs, events=(RESPAWN,))
+        return _with_changes(before, state, has_ended)
 
     def hanging_at(self, point: int) -> State | Refusal:
         """A state on any point of the network, however it is reached."""
@@ -73,21 +80,25 @@ class Controller:
                 moved = (room - position).length
                 self.notices.append(f"The character was inside the level and moved {moved:.2f} m.")
                 position = room
-        look = Look(yaw, clamp(_START_PITCH, settings.camera_pitch_min, settings.camera_pitch_max))
+        look = opening_look(settings, CameraMode[settings.camera_mode], yaw)
         if footing := capsule.support(position, position.z):
             return State(footing.position, yaw, Grounded(footing), look)
         if not capsule.world.ray(position + UP * capsule.radius, DOWN, 1e6):
             self.notices.append(
                 "There is no ground under the character, so it falls. Add a floor, or move it."
             )
-        return State(position, yaw, Airborne(), look)
+        return State(position, yaw, Airborne(ZERO, ZERO), look)
 
 
-def _looked(settings: Settings, look: Look, inputs: Inputs) -> Look:
-    right, up = inputs.look
-    right *= -settings.camera_speed_x if settings.camera_invert_x else settings.camera_speed_x
-    up *= -settings.camera_speed_y if settings.camera_invert_y else settings.camera_speed_y
-    pitch = clamp(
-        look.pitch - math.radians(up), settings.camera_pitch_min, settings.camera_pitch_max
-    )
-    return Look(math.remainder(look.yaw - math.radians(right), math.tau), pitch)
+def _with_changes(before: State, after: State, has_ended: bool) -> State:
+    """Adds the step's exits and entries. An action that follows itself has ended in between."""
+    exits, entries = [], []
+    if before.name != after.name:
+        exits, entries = [before.name], [after.name]
+    if has_ended or before.action != after.action:
+        exits = [before.action, *exits] if before.action else exits
+        entries = [*entries, after.action] if after.action else entries
+    if not exits and not entries:
+        return after
+    changes = (*(f"exit:{name}" for name in exits), *(f"enter:{name}" for name in entries))
+    return after._replace(events=(*after.events, *changes))

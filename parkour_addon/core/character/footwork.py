@@ -9,7 +9,7 @@ from ..motion.humanoid import FEET, HIPS, LIMBS, Limb
 from ..motion.pose import Figure
 from .character import Body
 from .inputs import STEP
-from .state import State
+from .state import Grounded, State
 
 _FOOT_SECONDS = 0.1
 _HIPS_SECONDS = 0.25
@@ -19,9 +19,11 @@ _RIDE_GAIN, _RIDE_RATE_GAIN = 0.3, 0.05
 class Footwork:
     """Lasts for one stay on the ground. Figures are in character space."""
 
-    def __init__(self, body: Body, state: State) -> None:
+    def __init__(self, body: Body, state: State, impact: float = 0.0) -> None:
+        """`impact` is the speed of the fall that ended here, which the knees give way to."""
         self._body = body
-        self._ride, self._ride_rate = state.position.z, 0.0
+        is_soft = isinstance(state.mode, Grounded) and not state.mode.landing
+        self._ride, self._ride_rate = state.position.z, -impact * STEP * is_soft
         self._dip = 0.0
         self._lifts = [0.0, 0.0]
         self._tilts = [Quaternion(), Quaternion()]

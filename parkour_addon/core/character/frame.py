@@ -20,6 +20,7 @@ class View(NamedTuple):
     focus: Vector
     rotation: Quaternion
     distance: float
+    mode: str = "ORBIT"  # a name of CameraMode
 
     @property
     def eye(self) -> Vector:
@@ -36,7 +37,7 @@ class Frame:
     facing: Vector  # 2D, of unit length
     velocity: Vector
     contacts: tuple[Contact, ...]
-    events: tuple[str, ...]  # such as "enter:VaultFence", "exit:VaultFence" and "respawn"
+    events: tuple[str, ...]  # such as "enter:VaultFence", "exit:AIR", "jump", "land", "respawn"
     refusal: Refusal | None  # why this step's Jump found no action
     view: View
     pose: Pose  # relative to `position` and `facing`

@@ -5,6 +5,13 @@ from typing import NamedTuple
 STEP = 1.0 / 60.0
 
 
+class Presses(NamedTuple):
+    jump: bool
+    drop: bool
+    dodge: bool
+    respawn: bool
+
+
 class Inputs(NamedTuple):
     """Buttons are given as held or not; the controller finds the presses."""
 
@@ -15,3 +22,8 @@ class Inputs(NamedTuple):
     dodge: bool = False
     shift: bool = False
     respawn: bool = False
+    switch_camera: bool = False
+    goal: tuple[float, float, float] | None = None  # a point to run to, until the stick moves
+
+    def presses_since(self, last: "Inputs") -> Presses:
+        return Presses(*(getattr(self, b) and not getattr(last, b) for b in Presses._fields))

@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import heading
 from ..world.obstacle import Obstacle
 from ..world.probe import Probe, ScanRay
 from .character import Body
 from .choice import decide
-from .drop_moves import first_drop
-from .ground import find_edges
+from .edge_moves import leap_from_edge
 from .plan import Plan
 from .refusal import Rule
 from .state import Acting, Grounded, State
@@ -34,9 +32,9 @@ def look_around(body: Body, state: State) -> Insight:
         return insight
     scan, outcome = decide(body, state)
     probe = Probe(body.world)
-    edges = find_edges(body, state, heading(state.yaw), probe)
+    leap = leap_from_edge(body, state, probe)
     if not isinstance(outcome, Plan):
-        outcome = first_drop(body, state, edges) or outcome
+        outcome = leap or outcome
     insight = insight._replace(rays=(*scan.rays, *probe.rays), obstacle=scan.obstacle)
     if isinstance(outcome, Plan):
         return insight._replace(targets=_targets(body, outcome), verdict=outcome.action.name)

@@ -8,15 +8,17 @@ from ..motion.blend import Transition, rate_limited
 from ..motion.humanoid import Limb
 from ..motion.pins import LimbSolver
 from ..motion.pose import Figure, Pose
+from .actions import Action
 from .character import Body
 from .footwork import Footwork
+from .free_poses import Strafe, dodging_pose, on_the_spot
 from .hang_pose import hang_pins, holds_of, open_hands, placement_of, resting_pose, with_feet_free
 from .inputs import STEP
 from .level_solid import LevelSolid
 from .plan import Hanging, Placement, Plan
-from .state import Acting, Airborne, Grounded, State
+from .state import Acting, Airborne, Dodging, Grounded, State
 
-_Motion = Plan | Hang | str
+_Motion = Plan | Action | Hang | str
 _GAIT, _FALL, _LAND = "gait", "fall", "land"
 _BLEND_SECONDS = {_GAIT: 0.2, _FALL: 0.3, _LAND: 0.1}
 _SAG_SECONDS = 0.45  # a body sinks slowly into a hang
@@ -32,6 +34,7 @@ class Poser:
         self._clock = self._phase = self._pace = 0.0
         self._transition: Transition | None = None
         self._solver = self._solver_for(self._motion)
+        self._strafe, self._impact = Strafe(), 0.0
         self._footwork: Footwork | None = None
         self._shown: tuple[Pose, Pose] | None = None
 
@@ -54,7 +57,7 @@ class Poser:
         if isinstance(motion, str):
             seconds = _BLEND_SECONDS[motion]
         else:
-            seconds = motion.blend_time if isinstance(motion, Plan) else _SAG_SECONDS
+            seconds = _SAG_SECONDS if isinstance(motion, Hang) else motion.blend_time
         if self._shown:
             self._transition = Transition(*self._shown, STEP, seconds)
         if motion is _GAIT:
@@ -87,23 +90,29 @@ class Poser:
             clip = gaits.hang_free if mode.hang.freedom else gaits.hang_braced
             pose = resting_pose(clip, self._skeleton, mode.hang, self._clock)
             return pose._replace(hips=pose.hips - placement_of(mode.hang).to_stage(state.position))
+        if isinstance(mode, Dodging):
+            return dodging_pose(self._body, state, mode)
+        if isinstance(self._motion, Action):
+            return on_the_spot(self._motion.clip_for(0.0), self._clock, rises=False)
         if self._motion is _FALL:
             return gaits.fall.sample(self._clock % gaits.fall.duration)
         if self._motion is _LAND:
             share = self._clock / max(self._body.settings.landing_time, STEP)
             return gaits.land.sample(share * gaits.land.duration)
         self._pace = lerp(flat(state.velocity).length, self._pace, decay(STEP, _PACE_SECONDS))
-        self._phase = (self._phase + gaits.cycles_per_second(self._pace) * STEP) % 1.0
-        return gaits.pose(self._pace, self._phase, self._clock)
+        forwards = self._strafe.follow(state)
+        self._phase = (self._phase + forwards * gaits.cycles_per_second(self._pace) * STEP) % 1.0
+        return self._strafe.twisted(gaits.pose(self._pace, self._phase, self._clock))
 
     def _with_ik(self, pose: Pose, played: Pose, state: State) -> Pose:
         if isinstance(state.mode, Grounded):
-            self._footwork = self._footwork or Footwork(self._body, state)
+            self._footwork = self._footwork or Footwork(self._body, state, self._impact)
             figure = Figure(self._skeleton, pose)
             planted = Figure(self._skeleton, played) if self._motion is _LAND else None
             self._footwork.adapt(figure, state, planted)
             return figure.pose()
         self._footwork = None
+        self._impact = max(0.0, -state.velocity.z) if isinstance(state.mode, Airborne) else 0.0
         root, yaw, time = state.position, state.yaw, self._clock
         if isinstance(state.mode, Acting):
             moment = state.mode.plan.path.at(state.mode.time)
@@ -132,7 +141,11 @@ def _motion_of(state: State) -> _Motion:
             return plan
         case Hanging(hang=hang):
             return hang
-        case Airborne(time=time, jumped=jumped) if jumped or time > _STRIDE_IN_AIR_SECONDS:
+        case Dodging(action=action):
+            return action
+        case Airborne(take_off=Action() as action, time=time) if time < action.clip_for(0).duration:
+            return action
+        case Airborne(time=time, can_jump=ran_off) if not ran_off or time > _STRIDE_IN_AIR_SECONDS:
             return _FALL
         case Grounded(landing=True):
             return _LAND

@@ -5,7 +5,7 @@ from mathutils import Vector
 from ..climb.network import Network
 from ..geometry import heading
 from ..world.protocol import World
-from .camera import OrbitCamera
+from .camera import Camera
 from .character import Body, Character
 from .controller import Controller
 from .frame import Contact, Frame
@@ -51,16 +51,23 @@ class Runner:
         self.frame = self._shown()
         return None
 
+    def ground_along(self, origin: Vector, direction: Vector) -> Vector | None:
+        """The point that a ray meets, if it is ground that can be stood on."""
+        capsule = self._body.capsule
+        hit = capsule.world.ray(origin, direction.normalized(), 1e6)
+        return hit.point if hit and hit.normal.z > 0 and capsule.can_stand_on(hit.normal) else None
+
     def insight(self) -> Insight:
         return look_around(self._body, self.state)
 
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""
         self._poser = Poser(self._body, self.state)
-        self._camera = OrbitCamera(self._body, self.state)
+        self._camera = Camera(self._body, self.state)
 
     def _shown(self) -> Frame:
         state = self.state
+        pose = self._poser.pose(state)
         return Frame(
             state=state.name,
             action=state.action,
@@ -70,8 +77,8 @@ class Runner:
             contacts=self._contacts(),
             events=state.events,
             refusal=state.refusal,
-            view=self._camera.follow(state),
-            pose=self._poser.pose(state),
+            view=self._camera.follow(state, pose),
+            pose=pose,
         )
 
     def _contacts(self) -> tuple[Contact, ...]:

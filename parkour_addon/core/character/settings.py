@@ -16,12 +16,21 @@ class Unit(Enum):
     TURN_RATE = "rad/s"
 
 
+class CameraMode(Enum):
+    ORBIT = "Circles the character as you look round"
+    FIRST_PERSON = (
+        "Looks through the character's eyes; looking turns the body, and sideways strafes"
+    )
+    FIXED = "Follows the character without turning"
+
+
 class About(NamedTuple):
     group: str
     description: str
     unit: Unit
     low: float
     high: float
+    options: type[Enum] | None = None  # for a choice, which is held as a member's name
 
 
 _GROWS_WITH_SIZE = (Unit.LENGTH, Unit.SPEED, Unit.ACCELERATION)
@@ -37,6 +46,11 @@ def _switch(default: bool, group: str, text: str) -> Any:
     return field(default=default, metadata={"about": About(group, text, Unit.NONE, 0, 1)})
 
 
+def _choice(default: Enum, group: str, text: str) -> Any:
+    about = About(group, text, Unit.NONE, 0, 0, type(default))
+    return field(default=default.name, metadata={"about": about})
+
+
 # fmt: off
 @dataclass(frozen=True, slots=True)
 class Settings:
@@ -46,16 +60,43 @@ class Settings:
         "Speed with the stick fully pushed")
     walk_speed: float = _number(1.4, Unit.SPEED, 0.1, 50, "Movement",
         "Speed while Shift is held")
+    shift_runs: bool = _switch(False, "Movement",
+        "Walk by default, and run while Shift is held")
+    click_to_move: bool = _switch(False, "Movement",
+        "A click on walkable ground runs there")
     turn_speed: float = _number(500, Unit.TURN_RATE, 10, 3600, "Movement",
         "How far the body turns in a second")
     input_smoothing: float = _number(0.1, Unit.TIME, 0, 2, "Movement",
         "Time taken to reach the wanted velocity")
     gravity: float = _number(9.81, Unit.ACCELERATION, 0.1, 100, "Movement",
         "Downward acceleration in the air")
-    jump_buffer: float = _number(0.2, Unit.TIME, 0, 1, "Movement",
-        "How long a press of Jump waits for something to do")
     respawn_depth: float = _number(10.0, Unit.LENGTH, 0.5, 1000, "Movement",
         "A fall this far below the level's lowest point respawns the character")
+
+    jump_height: float = _number(0.8, Unit.LENGTH, 0.05, 20, "Jumping",
+        "Height of a free jump")
+    air_control: float = _number(0.3, Unit.NONE, 0, 1, "Jumping",
+        "Steering in the air: 0 keeps the take-off velocity, and 1 is as on the ground")
+    jump_buffer: float = _number(0.2, Unit.TIME, 0, 1, "Jumping",
+        "How long a press of Jump waits for something to do")
+    jump_grace: float = _number(0.2, Unit.TIME, 0, 1, "Jumping",
+        "How long after running off an edge a press of Jump still jumps")
+    gap_width: float = _number(4.0, Unit.LENGTH, 0, 30, "Jumping",
+        "Widest gap that a gap jump is aimed across, from edge to edge")
+    gap_apex: float = _number(1.5, Unit.LENGTH, 0.2, 10, "Jumping",
+        "Highest that a gap jump rises above its take-off")
+    gap_drop: float = _number(3.0, Unit.LENGTH, 0, 30, "Jumping",
+        "Lowest landing that a gap jump is aimed at, below its take-off")
+    roll_landing_speed: float = _number(7.0, Unit.SPEED, 0, 100, "Jumping",
+        "Landing faster than this rolls when moving, and locks input when not")
+    roll_speed: float = _number(3.0, Unit.SPEED, 0, 20, "Jumping",
+        "Least forward speed of a roll")
+    roll_lift: float = _number(0.0, Unit.SPEED, 0, 10, "Jumping",
+        "Upward speed of the dive that begins a dodging roll")
+    backstep_speed: float = _number(3.0, Unit.SPEED, 0, 20, "Jumping",
+        "Backward speed of a backstep")
+    jump_dodges: bool = _switch(False, "Jumping",
+        "On open ground, Jump backsteps when standing, rolls when walking and jumps when running")
 
     capsule_height: float = _number(1.7, Unit.LENGTH, 0.5, 5, "Body",
         "Height of the collision capsule")
@@ -119,6 +160,8 @@ class Settings:
     regrab_delay: float = _number(0.5, Unit.TIME, 0, 5, "Climbing",
         "How long a climb point that was just released cannot be caught")
 
+    camera_mode: str = _choice(CameraMode.ORBIT, "Camera",
+        "The camera that a run starts with")
     camera_distance: float = _number(5.0, Unit.LENGTH, 0.5, 50, "Camera",
         "Distance from the camera to the point that it looks at")
     camera_height: float = _number(1.0, Unit.LENGTH, 0.1, 5, "Camera",
@@ -141,6 +184,22 @@ class Settings:
         "Swap looking up and down")
     camera_collision: bool = _switch(True, "Camera",
         "Move the camera in front of walls that would hide the character")
+    camera_rings: bool = _switch(False, "Camera",
+        "Vary the orbit's distance with its pitch, through a low, a middle and a high ring")
+    camera_distance_low: float = _number(2.5, Unit.LENGTH, 0.5, 50, "Camera",
+        "With rings, the distance at the lowest pitch")
+    camera_distance_high: float = _number(7.0, Unit.LENGTH, 0.5, 50, "Camera",
+        "With rings, the distance at the highest pitch")
+    camera_swings_back: bool = _switch(False, "Camera",
+        "Swing the orbit back behind the character when you stop looking round")
+    camera_swing_delay: float = _number(1.0, Unit.TIME, 0, 10, "Camera",
+        "How long after the last look the camera starts to swing back")
+    camera_swing_time: float = _number(3.0, Unit.TIME, 0.1, 20, "Camera",
+        "How long the camera takes to swing back")
+    first_person_pitch: float = _number(45, Unit.ANGLE, 0, 89, "Camera",
+        "How far the first-person camera looks up and down")
+    fixed_camera_pitch: float = _number(40, Unit.ANGLE, 0, 89, "Camera",
+        "Angle of the fixed camera above the character")
 
     size: float = 1.0  # what the lengths above were multiplied by
 # fmt: on

@@ -5,11 +5,14 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import ZERO
+from ..motion.clip import Clip
 from ..motion.pins import Pin
 from ..world.capsule import Footing
+from .actions import Action
 from .inputs import Inputs
 from .plan import Hanging, Plan
 from .refusal import Refusal
+from .settings import CameraMode
 
 
 class Grounded(NamedTuple):
@@ -20,9 +23,26 @@ class Grounded(NamedTuple):
 
 
 class Airborne(NamedTuple):
+    carried: Vector  # the horizontal velocity at take-off
+    drive: Vector  # the smoothed velocity that input asks for
     time: float = 0.0
-    jumped: bool = False
-    stalled: float = 0.0  # seconds spent held up by something that is not ground
+    take_off: Action | None = None  # whose clip plays before the falling loop
+    can_jump: bool = False  # the ground was only run off
+    steers: bool = True
+    lands_heavily: bool = False
+    slides: bool = False  # down something too steep to stand on
+    stalled: float = 0.0  # seconds for which that has held the body up
+
+
+class Dodging(NamedTuple):
+    action: Action
+    velocity: Vector  # horizontal
+    footing: Footing | None  # None during an opening dive
+    time: float = 0.0
+
+    @property
+    def clip(self) -> Clip:
+        return self.action.clip_for(0.0)
 
 
 class Acting(NamedTuple):
@@ -37,14 +57,22 @@ class Acting(NamedTuple):
 class Look(NamedTuple):
     yaw: float
     pitch: float  # the camera's angle above the character
+    mode: CameraMode
+    idle: float = 0.0  # seconds since the player last looked round
+
+
+class Goal(NamedTuple):
+    point: Vector
+    blocked: float = 0.0  # seconds for which the body has got no nearer
 
 
 class State(NamedTuple):
     position: Vector
     yaw: float
-    mode: Grounded | Airborne | Acting | Hanging
+    mode: Grounded | Airborne | Acting | Dodging | Hanging
     look: Look
     velocity: Vector = ZERO
+    goal: Goal | None = None
     held: Inputs = Inputs()  # the last step's
     jump_wait: float = 0.0  # seconds for which an unused press of Jump still counts
     released: tuple[int, float] = (-1, 0.0)  # a climb point, and seconds until it can be caught
@@ -58,7 +86,13 @@ class State(NamedTuple):
 
     @property
     def action(self) -> str | None:
+        if isinstance(self.mode, Dodging):
+            return self.mode.action.name
         return self.mode.plan.action.name if isinstance(self.mode, Acting) else None
+
+    @property
+    def strafes(self) -> bool:
+        return self.look.mode is CameraMode.FIRST_PERSON
 
     def just_released(self, point: int) -> bool:
         return self.released[0] == point and self.released[1] > 0.0
@@ -67,5 +101,11 @@ class State(NamedTuple):
         return self._replace(events=(*self.events, event))
 
 
-_NAMES: dict[type, str] = {Grounded: "GROUND", Airborne: "AIR", Acting: "ACTION", Hanging: "HANG"}
+_NAMES: dict[type, str] = {
+    Grounded: "GROUND",
+    Airborne: "AIR",
+    Acting: "ACTION",
+    Dodging: "ACTION",
+    Hanging: "HANG",
+}
 RESPAWN = "respawn"

@@ -39,11 +39,14 @@ _EDGE_SLACK = 0.06
 _DEEPEST_FOOTHOLD = 0.35  # behind the edge
 _NEAREST_FOOTHOLD = 0.12  # before it
 _LEG_ROOM = 1.42
+_FOOTHOLD_SHIFTS = (0.0, -0.06, 0.08, -0.12, -0.18, 0.16, -0.24)
+_ALONG_THE_FOOT = (0.03, -0.06, -0.15)
 _PASSAGE_STEP = 0.2
 _SWING_OUT = (0.0, 0.15, 0.3)
 _LEAN_OUT = (0.0, 0.08, 0.16)  # a shimmy keeps one hand on the edge
+_TURNING_BOW = 0.15
 _KNEE = 0.05
-_HAND_LENGTH = 0.1
+_SWINGING_FOOT = 0.1
 _FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
 
 
@@ -78,7 +81,12 @@ class ClimbRules:
             return Refusal(
                 text, Rule.ROOM_TO_HANG, obstacle=point.name, measured=room, limit=needed
             )
-        if blocker := self._in_hang(hang):
+        if (blocker := self._in_hang(hang)) and hang.footholds:
+            # Legs that hang straight may pass what bent knees cannot.
+            hips = point.position + yaw_rotation(hang.yaw) @ (FREE_HIPS * self._size)
+            hang = hang._replace(footholds=None, hips=hips)
+            blocker = self._in_hang(hang)
+        if blocker:
             text = f"No room to hang at '{point.name}': '{blocker.name}' is in the way"
             return Refusal(text, Rule.ROOM_TO_HANG, obstacle=point.name)
         return hang
@@ -117,6 +125,8 @@ class ClimbRules:
         if kind is LinkKind.JUMP:
             # Between ledges that stand out by different amounts, the legs must clear the outer one.
             around += abs((target.position - source.position).dot(outward)) * _SETBACK_BOW
+            if turn > CORNER:
+                around = max(around, _TURNING_BOW * self._size)
         blocker = None
         for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:
             passage = Passage(start, end, outward * (around + swing * self._size))
@@ -196,22 +206,24 @@ class ClimbRules:
         return point.position + side * (_HALF_HAND * size)
 
     def _footholds(self, point: ClimbPoint) -> tuple[Vector, Vector] | None:
-        size, side = self._size, right_of(-point.normal)
-        out = -BRACED_HIPS.y * size
-        holds = []
-        for sign in (-1.0, 1.0):
-            origin = (
-                point.position
-                + point.normal * out
-                + (side * (FOOTHOLD.x * sign) + UP * FOOTHOLD.z) * size
-            )
+        left, right = (self._foothold(point, sign) for sign in (-1.0, 1.0))
+        return (left, right) if left and right else None
+
+    def _foothold(self, point: ClimbPoint, sign: float) -> Vector | None:
+        """On the wall, moved up or down where a moulding or a lower hold would meet the heel."""
+        size, out = self._size, -BRACED_HIPS.y * self._size
+        side = right_of(-point.normal) * (FOOTHOLD.x * sign)
+        for shift in _FOOTHOLD_SHIFTS:
+            origin = point.position + point.normal * out + (side + UP * (FOOTHOLD.z + shift)) * size
             hit = self._world.ray(origin, -point.normal, out + _DEEPEST_FOOTHOLD * size)
             if hit is None or hit.distance < out - _NEAREST_FOOTHOLD * size:
                 return None
             if hit.normal.dot(point.normal) < 0.7:
                 return None
-            holds.append(hit.point)
-        return holds[0], holds[1]
+            foot = (hit.point + (hit.normal * 0.075 + UP * rise) * size for rise in _ALONG_THE_FOOT)
+            if not any(self._world.nearest(centre, 0.06 * size) for centre in foot):
+                return hit.point
+        return None
 
     def _along(self, centres: list[Vector], radius: float) -> Collider | None:
         """What a sphere meets at these centres, or its centre between them."""
@@ -234,8 +246,12 @@ class ClimbRules:
         chains = [[point.position + lifted, *spine]]
         chains += [[spine[1], centre] for centre, _ in spheres[len(SPINE_PARTS) :]]
         chains += [[spine[1], grip + lifted] for grip in hang.grips]
+        limbs = placed(limb_chains(hang), hang.hips, hang.yaw)
+        knuckles = (point.normal * 0.012 + UP * 0.03) * size
+        arms = zip(limbs[::2], hang.grips, strict=True)
+        chains += [[arm.end, grip + knuckles] for arm, grip in arms]
         blocker = next(filter(None, (self._along(chain, 1e-4) for chain in chains)), None)
-        return blocker or self._in_limbs(placed(limb_chains(hang), hang.hips, hang.yaw))
+        return blocker or self._in_limbs(limbs)
 
     def _in_limbs(self, chains: list[Chain]) -> Collider | None:
         for arm, leg in zip(chains[::2], chains[1::2], strict=True):
@@ -244,8 +260,7 @@ class ClimbRules:
                     return touch.collider
             if touch := self._world.nearest(leg.bend, _KNEE * self._size):
                 return touch.collider
-            knuckles = arm.end + UP * (_HAND_LENGTH * self._size)
-            for start, end in (*pairwise((*arm, knuckles)), (leg.root, leg.bend)):
+            for start, end in (*pairwise(arm), (leg.root, leg.bend)):
                 if hit := self._between(start, end):
                     return hit.collider
             if (hit := self._between(leg.bend, leg.end)) and not self._is_floor(hit, leg):
@@ -293,6 +308,13 @@ class ClimbRules:
         for chains in figures[1:-1]:
             if blocker := self._in_limbs(chains):
                 return blocker
+        if passage.start.freedom != passage.end.freedom:
+            for share, chains in zip(self._shares(passage), figures, strict=True):
+                # A foot that swings onto a wall, or off it, goes toes first.
+                radius = _SWINGING_FOOT * self._size * 4 * share * (1 - share)
+                for leg in chains[1::2]:
+                    if radius and (touch := self._world.nearest(leg.end, radius)):
+                        return touch.collider
         for before, after in pairwise(figures):
             for limb, moved in zip(before, after, strict=True):
                 if hit := self._between(limb.bend, moved.bend):

@@ -2,9 +2,9 @@
 
 from mathutils import Vector
 
-from ..geometry import DOWN, FORWARD
+from ..geometry import DOWN, FORWARD, UP
 from . import humanoid
-from .humanoid import Limb
+from .humanoid import HEAD, NECK, Limb
 from .pose import Figure
 
 Sphere = tuple[Vector, float]
@@ -36,6 +36,13 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
         limb.along * 0.09 + FORWARD * 0.08,  # the thumb
     )
     return [(joint + rotation @ (point * size), humanoid.PALM_THICKNESS * size) for point in points]
+
+
+def trunk_spheres(figure: Figure) -> list[Sphere]:
+    """Along the spine, and the skull."""
+    size = figure.skeleton.size
+    skull = figure.positions[HEAD] + figure.rotations[HEAD] @ (UP * (0.09 * size))
+    return [(point, 0.115 * size) for point in (*figure.positions[:NECK], skull)]
 
 
 def bend_radius(figure: Figure, limb: Limb) -> float:

@@ -53,6 +53,15 @@ def swivel(figure: Figure, limb: Limb, angle: float) -> None:
     _lay_out(figure, limb)
 
 
+def swing(figure: Figure, limb: Limb, point: Vector, target: Vector) -> None:
+    """Turns a whole limb about its root, so that `point` on it moves towards `target`."""
+    root = figure.positions[limb.upper]
+    turn = (point - root).rotation_difference(target - root)
+    for joint in (limb.upper, limb.lower):
+        figure.rotations[joint] = turn @ figure.rotations[joint]
+    _lay_out(figure, limb)
+
+
 def point_bend(figure: Figure, limb: Limb, direction: Vector) -> None:
     """Swivels a limb until its knee or elbow points as near to `direction` as it can."""
     axis = (figure.positions[limb.end] - figure.positions[limb.upper]).normalized()

@@ -10,7 +10,8 @@ from ..geometry import FORWARD, RIGHT, UP, clamp, progress
 from . import humanoid, ik
 from .clip import Clip, Plant, Surface, sample_times
 from .curves import Curve
-from .humanoid import CHEST, HEAD, LIMBS, NECK, ROLES, SPINE, UPPER_CHEST, Limb, other_side
+from .flesh import trunk_spheres
+from .humanoid import CHEST, HEAD, HIPS, LIMBS, NECK, ROLES, SPINE, UPPER_CHEST, Limb, other_side
 from .pose import Figure, Pose, local_rotations
 from .skeleton import REFERENCE
 
@@ -69,6 +70,7 @@ class _Move:
     def __init__(self, table: Table) -> None:
         self.duration: float = table["seconds"]
         self.speed: float = table.get("speed", 0.0)
+        self.tumbles: bool = table.get("tumbles", False)
         self.period = self.duration if table.get("loop") else None
         self.keys: list[Table] = list(table["key"])
         self.contacts: list[Table] = list(table.get("contacts", ()))
@@ -112,6 +114,8 @@ class _Move:
             limb.solve(figure, time)
         left, right = (limb.curl(time)[0] for limb in self.limbs if not limb.limb.is_leg)
         figure.curls = (left, right)
+        if self.tumbles:
+            figure.shift(UP * max(0.0, *(r - point.z for point, r in trunk_spheres(figure))))
         return figure.pose()
 
 
@@ -191,11 +195,13 @@ class _LimbKeys:
                 gap = max(plant.start - moment, moment - plant.end)
                 settled = progress(gap, _TOE_SETTLE_SECONDS, 0.0)
                 toe_bend = max(toe_bend, min(heel_lift, _DEEPEST_TOE_BEND) * settled)
+        axes = figure.rotations[HIPS] if self.move.tumbles else Quaternion()
+        reach = axes @ reach
         target = figure.positions[limb.upper] + reach
         if not limb.is_leg:
             _shrug(figure, limb, reach)
         ik.reach(figure, limb, target)
-        ik.point_bend(figure, limb, Vector(self.bend(time)))
+        ik.point_bend(figure, limb, axes @ Vector(self.bend(time)))
 
         hanging = figure.rotations[limb.lower] @ (_RELAXED_FOOT if limb.is_leg else Quaternion())
         aimed = clamp(self.aimed(time)[0], 0.0, 1.0)

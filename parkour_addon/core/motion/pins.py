@@ -92,15 +92,20 @@ class LimbSolver:
     def _clear_end(self, figure: Figure, limb: Limb) -> None:
         """Moves a free hand or foot until it, and the shin or forearm, are out of the level."""
         radius = bend_radius(figure, limb) * (1.0 if limb.is_leg else 0.8)
-        for _ in range(3):
+        for _ in range(4):
             root, middle, end = figure.positions[limb.upper : limb.end + 1]
-            bone = [(middle.lerp(end, share), radius) for share in (0.0, 0.2, 0.4, 0.6)]
+            bone = [middle.lerp(end, share) for share in (0.0, 0.2, 0.4, 0.6)]
+            pushes = [(self._solid.escape(point, radius, root), point) for point in bone]
+            deepest, point = max(pushes, key=lambda pair: pair[0].length_squared)
+            if deepest.length > radius * 0.01:
+                ik.swing(figure, limb, point, point + deepest)
             push = ZERO
-            for point, size in bone + end_spheres(figure, limb):
+            for point, size in end_spheres(figure, limb):
                 push = push + self._solid.escape(point + push, size, root)
-            if push.length < radius * 0.01:
+            if push.length > radius * 0.01:
+                ik.reach(figure, limb, figure.positions[limb.end] + push)
+            elif deepest.length <= radius * 0.01:
                 return
-            ik.reach(figure, limb, end + push)
 
     def _clear_bend(self, figure: Figure, limb: Limb, step: float) -> None:
         """Swings a knee or an elbow outwards, by the least that takes it out of the level."""

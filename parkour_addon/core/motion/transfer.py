@@ -65,7 +65,7 @@ def transfer(
     moments = []
     for index, (own, share) in enumerate(zip(track.hips, shares, strict=True)):
         if start.freedom is not None and end.freedom is not None:
-            freedom = lerp(start.freedom, end.freedom, share)
+            freedom = lerp(start.freedom, end.freedom, ease(progress(share, 0.15, 0.85)))
         else:
             before = progress((own - first).length, _LEAVING * size, 0.0) * (1.0 - share)
             after = progress((own - last).length, _LEAVING * size, 0.0) * share

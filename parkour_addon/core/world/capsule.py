@@ -92,9 +92,8 @@ class Capsule:
             best = Footing(
                 at_height(position, ground.point.z), ground.point.z, ground.normal, ground.collider
             )
-        # With no ground straight below, an edge that was just passed may lie lower than usual.
-        reach = max(self.radius, step) * 1.15 if best else centre.z - position.z + self.radius / 2
-        for touch in self.world.overlap(centre, reach):
+        middle, reach = position + UP * (step / 2), math.hypot(self.radius, step * 0.85)
+        for touch in self.world.overlap(middle, reach):
             top = touch.point.z
             distance = flat(touch.point - centre).length
             if top >= centre.z or distance >= self.radius:

@@ -1,0 +1,89 @@
+"""Fits a take-off to the edge ahead: a jump across the gap, or down. Ordinary flight follows."""
+
+import math
+from collections.abc import Iterable
+
+from mathutils import Vector
+
+from ..geometry import UP, ZERO, angle_between, at_height, heading, progress
+from ..motion.matching import Approach, Finish, match
+from ..motion.stage import open_ground
+from ..world.edges import Edge
+from ..world.probe import Probe
+from .actions import Action, Mirror, Trigger
+from .character import Body
+from .inputs import STEP
+from .pinning import Pinner
+from .plan import Placement, Plan, anchored
+from .state import State
+from .travel import find_edges
+
+_HOP_HEIGHT = 0.15  # at size 1
+_HURRY = 0.6  # how much faster a take-off plays from a full run
+
+
+def leap_from_edge(body: Body, state: State, probe: Probe | None = None) -> Plan | None:
+    """What a press of Jump does at an edge. A runner sees it from further back."""
+    probe, facing = probe or Probe(body.world), heading(state.yaw)
+    lead = max(0.0, state.velocity.dot(facing)) * body.settings.scan_lead
+    edges = find_edges(body, state, facing, probe)
+    edges = edges or (find_edges(body, state, facing, probe, lead) if lead else [])
+    across = (_plan_gap_jump(body, state, edge, probe) for edge in edges[:1])
+    return next(filter(None, across), None) or first_drop(body, state, edges)
+
+
+def first_drop(body: Body, state: State, edges: Iterable[Edge]) -> Plan | None:
+    return next(filter(None, (_plan_drop(body, state, edge) for edge in edges)), None)
+
+
+def _plan_drop(body: Body, state: State, edge: Edge) -> Plan | None:
+    settings = body.settings
+    fitting = (
+        action
+        for action in body.character.triggered_by(Trigger.DROP)
+        if action.variants and action.height.holds(edge.drop)
+    )
+    if (action := next(fitting, None)) is None or (lip := _lip(body, state, edge)) is None:
+        return None
+    hop = math.sqrt(2 * settings.gravity * _HOP_HEIGHT * settings.size)
+    drift = heading(state.yaw) * (settings.run_speed * settings.jump_down_drift)
+    return _take_off(body, state, action, edge, lip, drift + UP * hop)
+
+
+def _plan_gap_jump(body: Body, state: State, edge: Edge, probe: Probe) -> Plan | None:
+    action = body.character.first_playable(Trigger.GAP)
+    if action is None or (lip := _lip(body, state, edge)) is None:
+        return None
+    far_edge = body.gaps.far_edge(probe, lip, heading(state.yaw))
+    if far_edge is None or (arc := body.gaps.arc(lip, far_edge)) is None:
+        return None
+    return _take_off(body, state, action, edge, lip, arc.velocity)
+
+
+def _lip(body: Body, state: State, edge: Edge) -> Vector | None:
+    """Where the character's own line crosses the edge, if it faces it with nothing in the way."""
+    settings, facing = body.settings, heading(state.yaw)
+    angle = angle_between(facing, edge.normal)
+    if angle > settings.jump_down_angle + 1e-4:
+        return None
+    distance = max(0.0, edge.distance_from(state.position)) / math.cos(angle)
+    lip = at_height(state.position + facing * distance, edge.lip.z)
+    way = [state.position.lerp(lip, share) for share in (0.33, 0.67)]
+    way += [lip + facing * (settings.capsule_radius * share) for share in (0, 1, 2)]
+    return None if any(body.capsule.overlaps(point) for point in way) else lip
+
+
+def _take_off(
+    body: Body, state: State, action: Action, edge: Edge, lip: Vector, launch: Vector
+) -> Plan:
+    placement = Placement(state.position, state.yaw)
+    track = body.track(action.clip_for(min(edge.drop, 1e6)), action.mirror is Mirror.ALWAYS)
+    finish, launch = placement.to_stage(lip), placement.direction_to_stage(launch)
+    stage = open_ground(ZERO, finish)
+    velocity = placement.direction_to_stage(state.velocity)
+    haste = progress(velocity.y, 0.0, body.settings.run_speed)
+    approach = Approach(ZERO, velocity, 0.0, turns=False, rate=1.0 + _HURRY * haste)
+    path = match(track, stage, (), approach, Finish(finish, launch.y), STEP)
+    pins = Pinner(body.capsule, placement, stage, track, path).pins((), haste, action.blend_time)
+    anchor = anchored(body.world, edge.collider, placement)
+    return Plan(action, track.clip, anchor, stage, path, pins, action.blend_time, launch)

@@ -1,0 +1,76 @@
+"""Poses of moves that the capsule carries, with no targets to meet."""
+
+import math
+
+from mathutils import Quaternion
+
+from ..geometry import (
+    FORWARD,
+    UP,
+    at_height,
+    clamp,
+    decay,
+    ease,
+    flat,
+    heading,
+    lerp,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
+from ..motion.clip import Clip
+from ..motion.humanoid import CHEST, HIPS, SPINE, UPPER_CHEST
+from ..motion.pose import Pose
+from .character import Body
+from .inputs import STEP
+from .state import Dodging, State
+
+_TUMBLE_REACH = 0.62  # ahead of the root, at size 1
+_STRAFE_SECONDS = 0.25
+_WIDEST_TWIST = math.radians(80.0)
+
+
+def on_the_spot(clip: Clip, time: float, rises: bool = True) -> Pose:
+    """The clip without its own travel; and without its own rise, where gravity supplies that."""
+    pose, first, last = clip.sample(time), clip.poses[0].hips, clip.poses[-1].hips
+    hips = pose.hips - flat(first.lerp(last, min(1.0, time / clip.duration)))
+    return pose._replace(hips=hips if rises else at_height(hips, min(hips.z, first.z)))
+
+
+def dodging_pose(body: Body, state: State, mode: Dodging) -> Pose:
+    """A rolling body is longer than the capsule is wide, so it holds back from a wall."""
+    pose, size = on_the_spot(mode.clip, mode.time), body.settings.size
+    reach = _TUMBLE_REACH * size
+    origin = state.position + UP * (body.capsule.step_height * 1.5)
+    wall = body.world.trees.ray(origin, heading(state.yaw), reach)
+    if wall is None or body.capsule.can_stand_on(wall.normal):
+        return pose
+    remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
+    return pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
+
+
+class Strafe:
+    """Turns the legs to the way of travel while the chest keeps to the view."""
+
+    def __init__(self) -> None:
+        self._twist = 0.0
+
+    def follow(self, state: State) -> float:
+        """1 when the stride runs forwards, and -1 when it runs backwards."""
+        angle, forwards = 0.0, 1.0
+        if state.strafes and flat(state.velocity).length > 1e-3:
+            angle = shortest_turn(state.yaw, yaw_of(state.velocity))
+            if abs(angle) > math.radians(110.0):
+                angle, forwards = shortest_turn(math.pi, angle), -1.0
+        angle = clamp(angle, -_WIDEST_TWIST, _WIDEST_TWIST)
+        self._twist = lerp(angle, self._twist, decay(STEP, _STRAFE_SECONDS))
+        return forwards
+
+    def twisted(self, pose: Pose) -> Pose:
+        if abs(self._twist) < 1e-4:
+            return pose
+        rotations = list(pose.rotations)
+        rotations[HIPS] = yaw_rotation(self._twist) @ rotations[HIPS]
+        for joint in (SPINE, CHEST, UPPER_CHEST):
+            rotations[joint] = Quaternion(UP, -self._twist / 4) @ rotations[joint]
+        return pose._replace(rotations=tuple(rotations))

@@ -1,0 +1,91 @@
+"""Finds the far side of a gap, and a clear arc onto it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..geometry import DOWN, UP, at_height, flat
+from .capsule import Capsule
+from .probe import Probe
+
+
+class Arc(NamedTuple):
+    velocity: Vector  # at the lip
+    landing: Vector
+
+
+@dataclass(frozen=True, slots=True)
+class GapFinder:
+    capsule: Capsule
+    gravity: float
+    speed: float  # the fastest that a jump flies forwards
+    widest: float  # from edge to edge
+    highest_apex: float
+    deepest: float  # the lowest landing, below the lip
+    step: float  # seconds; an arc is tried in the steps in which it will be flown
+
+    def far_edge(self, probe: Probe, lip: Vector, direction: Vector) -> Vector | None:
+        """Where the ground comes back up out of the gap. The floor of the gap is no landing."""
+        capsule = self.capsule
+        stride = capsule.radius * 0.4
+
+        def height_at(distance: float) -> float:
+            spot = lip + direction * distance
+            # From no higher than a jump can go, and from under any ceiling.
+            roof = capsule.world.ray(spot + UP * (capsule.height * 0.9), UP, capsule.height)
+            rise = min(self.highest_apex, capsule.height * 0.9) if roof else self.highest_apex
+            hit = probe.ground(spot, rise, self.deepest + capsule.step_height * 2)
+            return hit.point.z if hit and capsule.can_stand_on(hit.normal) else -math.inf
+
+        pit = height_at(stride)
+        for index in range(2, math.ceil(self.widest / stride) + 2):
+            height = height_at(index * stride)
+            if height - pit > capsule.step_height and height >= lip.z - self.deepest:
+                break
+            pit = height
+        else:
+            return None
+        cut = height - capsule.step_height / 2
+        far = probe.boundary(lambda d: height_at(d) > cut, index * stride, (index - 1) * stride)
+        within = far <= self.widest + capsule.tolerance * 2
+        return at_height(lip + direction * far, height) if within else None
+
+    def arc(self, lip: Vector, far_edge: Vector) -> Arc | None:
+        """The lowest arc that touches nothing on its way."""
+        tried = (self._flown(lip, velocity, far_edge) for velocity in self._launches(lip, far_edge))
+        return next(filter(None, tried), None)
+
+    def _launches(self, lip: Vector, far_edge: Vector) -> Iterator[Vector]:
+        """At full speed where the far side is deep enough for it, and else just onto its edge."""
+        radius, rise = self.capsule.radius, far_edge.z - lip.z
+        direction = flat(far_edge - lip).normalized()
+        nearest = flat(far_edge - lip).length + radius
+        lowest = max(rise, 0.0) + radius * 0.6
+        count = math.ceil((self.highest_apex - lowest) / (radius * 0.5))
+        for index in range(count + 1 if lowest <= self.highest_apex else 0):
+            apex = min(lowest + index * radius * 0.5, self.highest_apex)
+            lift = math.sqrt(2 * self.gravity * apex)
+            seconds = (lift + math.sqrt(2 * self.gravity * (apex - rise))) / self.gravity
+            furthest = self.speed * seconds
+            if furthest < nearest - radius / 2:
+                continue
+            beyond = at_height(lip + direction * (furthest + radius * 2), far_edge.z)
+            if self.capsule.world.ray(beyond + UP * radius, DOWN, radius * 2):
+                yield direction * self.speed + UP * lift
+            yield direction * (min(nearest, furthest) / seconds) + UP * lift
+
+    def _flown(self, position: Vector, velocity: Vector, far_edge: Vector) -> Arc | None:
+        capsule, flying = self.capsule, velocity
+        while flying.z > 0.0 or position.z > far_edge.z - capsule.step_height:
+            after = flying + DOWN * (self.gravity * self.step)
+            moved = capsule.fly(position, (flying + after) * (self.step / 2))
+            if any(push.normal.z < 0.7 or not moved.footing for push in moved.pushes):
+                return None
+            if moved.footing:
+                is_across = (moved.position - far_edge).dot(flat(velocity)) > 0.0
+                return Arc(velocity, moved.position) if is_across else None
+            position, flying = moved.position, after
+        return None

@@ -111,6 +111,7 @@ def test_points_that_are_placed_and_linked_with_the_mouse_can_be_climbed(blender
     assert blender.value("playing().simulation.frame.position.z") == pytest.approx(3.9, abs=0.02)
     events = blender.value("[e for f in playing().simulation.take().frames for e in f.events]")
     moves = [event.removeprefix("enter:") for event in events if event.startswith("enter:")]
+    moves = [move for move in moves if not move.isupper()]  # states are entered too
     climb = ["IdleToHang", "ShimmyRight", "HangHopUp", "ClimbFromHang"]
     assert moves[:2] == ["IdleToHang", "JumpFromHang"]
     assert moves[-4:] == climb

@@ -5,6 +5,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
+from parkour_addon.core.climb.progress import finished
 from parkour_addon.scene.climb import editing, generation_changes
 from parkour_addon.scene.climb.generation import generation_steps
 from support.blockout import block, floor
@@ -298,6 +299,15 @@ def test_bad_arguments_are_refused(objects):
 def test_a_scene_with_no_ledges_stays_as_it_is():
     assert api.generate_climb_points() == api.generate_climb_points([]) == []
     assert not bpy.data.collections
+
+
+def test_a_wall_with_a_scale_of_0_is_skipped_and_named():
+    floor()
+    flat, house = block((8, 12), (0, 1), (0, ROOF), "Flat"), building(RECTANGLE)
+    flat.scale.y = 0
+    summary = finished(generation_steps([flat, house]))
+    assert {point.parent for point in summary.points} == {house}
+    assert str(summary).startswith("24 climb points: 24 added. Flat has a scale of 0")
 
 
 def test_a_record_that_cannot_be_used_is_explained(house):

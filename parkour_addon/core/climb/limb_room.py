@@ -35,7 +35,7 @@ _FREE = _Shape(
 )
 _ELBOW_SPREAD = 0.5  # how far an elbow follows its hand outwards
 _WRIST = constant(0.0, -0.06, -0.05)  # from its grip
-_ANKLE = constant(0.0, -0.05, -0.06)  # from its foothold
+_ANKLE = constant(0.0, -0.08, -0.08)  # from its foothold
 _LETTING_GO = 0.08  # how far the hands come off the wall between two hangs
 
 

@@ -120,8 +120,7 @@ class _Linker:
         if is_corner and abs(travel.z) > _CORNER_RISE * self._size:
             return None
         # Across an inner corner the trailing arm is at full stretch sooner than round an outer one.
-        is_inner = travel.dot(there.normal - here.normal) < 0.0
-        if is_inner and travel.length > self._rules.settings.move_link_length:
+        if _is_inner_corner(here, there) and travel.length > self._rules.settings.move_link_length:
             return None
         if abs(travel.z) > across * math.tan(_STEEPEST_SHIMMY):
             return None
@@ -172,6 +171,10 @@ class _Linker:
         start, end = self._hang(link.source), self._hang(link.target)
         if isinstance(start, Refusal) or isinstance(end, Refusal):
             return
+        # A body that hangs free is too near to its wall to turn in the air towards another.
+        is_cramped = (start.freedom or end.freedom) and _is_inner_corner(start.point, end.point)
+        if link.kind is LinkKind.JUMP and is_cramped:
+            return
         if not isinstance(self._rules.passage(start, end, link.kind), Refusal):
             self.links.append(link)
             self._note(link)
@@ -202,6 +205,11 @@ class _Linker:
 def _inputs(link: Link) -> list[tuple[int, LinkKind, Direction]]:
     ways = (link, link.reversed()) if link.two_way else (link,)
     return [(way.source, way.kind, way.direction) for way in ways]
+
+
+def _is_inner_corner(here: ClimbPoint, there: ClimbPoint) -> bool:
+    closes_in = (there.position - here.position).dot(there.normal - here.normal) < 0.0
+    return closes_in and angle_between(here.normal, there.normal) > CORNER
 
 
 def _across_and_depth(here: ClimbPoint, there: ClimbPoint, travel: Vector) -> tuple[float, float]:

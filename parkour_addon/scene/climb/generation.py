@@ -30,6 +30,9 @@ class Summary(NamedTuple):
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
+        return ". ".join((self._counts(), *(notice.rstrip(".") for notice in self.notices)))
+
+    def _counts(self) -> str:
         if not (self.points or self.removed or self.withheld or self.unreachable):
             return "Found no ledges. A ledge needs a level top, and room to hang beneath it"
         counts = {

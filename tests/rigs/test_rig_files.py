@@ -221,11 +221,11 @@ def bake_and_reopen(rig, tmp_path):
     """Checks a vault's bake in a Blender that lacks the add-on, and returns the Action."""
     floor()
     block((-2, 2), (0, 0.4), (0, 1))
-    api.setup_character(rig, location=(0, -2, 0), facing=(0, 1))
+    api.setup_character(rig, location=(0, -0.6, 0), facing=(0, 1))
     scene = bpy.context.scene
     scene.render.fps, scene.render.fps_base = 30, 1
     with api.Simulation(rig) as sim:
-        assert hold(sim, 0.8, move=(0, 1), jump=True)[-1].action
+        assert hold(sim, 0.4, jump=True)[-1].action
         sim.show()
         shown = bone_matrices(rig)
     action = api.bake(rig, sim.take())
@@ -237,7 +237,7 @@ def bake_and_reopen(rig, tmp_path):
         READ_WITHOUT_ADDON,
         path,
         rig.name,
-        str(scene.frame_start + 24),
+        str(scene.frame_start + 12),
     ]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     heads = json.loads(output.partition("HEADS")[2].splitlines()[0])

@@ -12,6 +12,7 @@ from .scene.climb import editing
 from .scene.climb.editing import add_climb_point, neighbours
 from .scene.climb.generation import generate_climb_points
 from .scene.clips.importing import import_clips
+from .scene.profiles import apply_profile
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.rigs.setup import setup_character
@@ -22,6 +23,7 @@ __all__ = [
     "Simulation",
     "add_character",
     "add_climb_point",
+    "apply_profile",
     "bake",
     "bone_map",
     "generate_climb_points",

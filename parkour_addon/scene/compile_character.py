@@ -27,7 +27,7 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     actions = [slot.action for slot in stored.actions if slot.action is not None]
 
     problems = [f"{rig.name} has no valid {f}. Set it again." for f in unreadable_fields(stored)]
-    problems += _setting_problems(rig.name, settings)
+    problems += setting_problems(rig.name, settings)
     problems += [problem for action in actions for problem in action_problems(action)]
     try:
         rest = compile_rig(rig, scene)
@@ -47,7 +47,7 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     return CompiledCharacter(character, rest, tuple(notices))
 
 
-def _setting_problems(name: str, settings: Settings) -> list[str]:
+def setting_problems(name: str, settings: Settings) -> list[str]:
     """Each property keeps to its own range; these are the limits that join two of them."""
     problems = []
     if settings.capsule_radius * 2.0 > settings.capsule_height:

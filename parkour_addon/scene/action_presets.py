@@ -1,71 +1,78 @@
-"""Makes ParkourAction data-blocks from the files in presets/actions."""
+"""Puts action sets on a character, and saves its list as one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..core.preset_files import read_preset
-from .parkour_action import ParkourAction, local_actions, new_action
+from ..core.errors import ParkourError
+from .action_files import ActionEntry, Values, read_action_file, write_action_file
+from .parkour_action import ParkourAction, content_of, local_actions, new_action
+from .preset_io import PresetFolder
 from .properties import object_properties
 
-# Keys that a file writes as [low, high], and the two properties that hold each.
-_ACTION_PAIRS = {"height": ("height_min", "height_max"), "depth": ("depth_min", "depth_max")}
-_CLIP_PAIRS = {"trim": ("trim_start", "trim_end")}
-_IDENTITY = ("stored_id", "action_id")
+ACTION_SETS = PresetFolder("actions")
+
 _COPY_SUFFIX = re.compile(r"\.\d{3,}$")
 
 
 def add_default_actions(rig: bpy.types.Object) -> None:
     """Appends those of the default actions that the character's list lacks."""
+    load_action_set(rig, ACTION_SETS.shipped()["default"], replace=False)
+
+
+def load_action_set(rig: bpy.types.Object, path: Path, replace: bool = True) -> int:
+    """Returns how many actions it listed. Those that it replaces stay in the .blend."""
+    entries = read_action_file(path)
+    actions: list[ParkourAction] = []
+    for entry in entries:
+        actions.append(_untouched_action(entry, taken=actions))
+    character = object_properties(rig)
+    if replace:
+        character.actions.clear()
+        character.active_action_index = 0
+    listed = [slot.action for slot in character.actions]
+    added = [action for action in actions if action not in listed]
+    for action in added:
+        character.actions.add().action = action
+    return len(added)
+
+
+def save_action_set(rig: bpy.types.Object, path: Path) -> None:
     slots = object_properties(rig).actions
-    for entry in read_preset("actions", "default")["action"]:
-        action = _untouched_action(entry)
-        if all(slot.action != action for slot in slots):
-            slots.add().action = action
+    actions = list(dict.fromkeys(slot.action for slot in slots if slot.action))
+    if not actions:
+        raise ParkourError(f"{rig.name} has no actions to save. Add one first.")
+    write_action_file(path, actions)
 
 
-def _untouched_action(entry: Mapping[str, Any]) -> ParkourAction:
-    """The file's action that equals the preset, made now if there is none."""
+def _untouched_action(entry: ActionEntry, taken: Sequence[ParkourAction]) -> ParkourAction:
+    """The .blend's action that equals the entry, made now if there is none."""
     existing = local_actions()
-    fresh = _load(entry)
-    wanted = _content(fresh)
-    for action in existing:
-        if _COPY_SUFFIX.sub("", action.name) == entry["name"] and _content(action) == wanted:
+    fresh = _made(entry)
+    wanted, stem = content_of(fresh), _COPY_SUFFIX.sub("", entry.name)
+    for action in sorted(existing, key=lambda action: action.name != entry.name):
+        is_namesake = _COPY_SUFFIX.sub("", action.name) == stem
+        if is_namesake and action not in taken and content_of(action) == wanted:
             bpy.data.node_groups.remove(fresh)
             return action
-    if all(action.stored_id != entry["id"] for action in existing):
-        fresh.stored_id = entry["id"]
+    if entry.id and all(action.stored_id != entry.id for action in existing):
+        fresh.stored_id = entry.id
     return fresh
 
 
-def _load(entry: Mapping[str, Any]) -> ParkourAction:
-    action = new_action(entry["name"])
-    own = {key: entry[key] for key in entry.keys() - {"id", "name", "clips", "windows"}}
-    _fill(action, own, _ACTION_PAIRS)
-    for clip in entry.get("clips", ()):
-        _fill(action.clips.add(), clip, _CLIP_PAIRS)
-    for window in entry.get("windows", ()):
-        _fill(action.windows.add(), window, {})
+def _made(entry: ActionEntry) -> ParkourAction:
+    action = new_action(entry.name)
+    _fill(action, entry.values)
+    for clip in entry.clips:
+        _fill(action.clips.add(), clip)
+    for window in entry.windows:
+        _fill(action.windows.add(), window)
     return action
 
 
-def _fill(stored: Any, table: Mapping[str, Any], pairs: Mapping[str, tuple[str, str]]) -> None:
-    for key, value in table.items():
-        if key in pairs:
-            for name, end in zip(pairs[key], value, strict=True):
-                setattr(stored, name, 0.0 if end == float("inf") else end)
-        else:
-            setattr(stored, key, value)
-
-
-def _content(stored: Any) -> dict[str, object]:
-    """Every value that a user can edit."""
-    content: dict[str, object] = {}
-    for name in type(stored).__annotations__.keys() - _IDENTITY:
-        value = getattr(stored, name)
-        if stored.bl_rna.properties[name].type == "COLLECTION":
-            value = [_content(item) for item in value]
-        content[name] = value
-    return content
+def _fill(stored: Any, values: Values) -> None:
+    for name, value in values.items():
+        setattr(stored, name, value)

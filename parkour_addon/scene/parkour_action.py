@@ -169,6 +169,23 @@ def new_action(name: str) -> ParkourAction:
     return action  # type: ignore[no-any-return]
 
 
+def editable_fields(kind: type) -> list[str]:
+    """The properties of an action, a clip or a window that a user sets."""
+    bookkeeping = ("format_version", "stored_id", "action_id")
+    return [name for name in kind.__annotations__ if name not in bookkeeping]
+
+
+def content_of(stored: Any) -> dict[str, object]:
+    """A copy of every value that a user can edit, for comparing."""
+    content: dict[str, object] = {}
+    for name in editable_fields(type(stored)):
+        value = getattr(stored, name)
+        if stored.bl_rna.properties[name].type == "COLLECTION":
+            value = [content_of(item) for item in value]
+        content[name] = value[:] if isinstance(value, Vector) else value
+    return content
+
+
 def local_actions() -> list[ParkourAction]:
     """This file's own actions, oldest first."""
     actions = [tree for tree in bpy.data.node_groups if isinstance(tree, ParkourAction)]

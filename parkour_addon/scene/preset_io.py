@@ -140,7 +140,8 @@ class Table:
 
 def _is_within(value: Any, low: float, high: float) -> bool:
     # A property's limits are single precision: a minimum of 0.05 is a hair above 0.05.
-    return type(value) in (int, float) and low - abs(low) * 1e-6 <= value <= high + abs(high) * 1e-6
+    is_number = type(value) is float or (type(value) is int and value.bit_length() < 64)
+    return is_number and low - abs(low) * 1e-6 <= value <= high + abs(high) * 1e-6
 
 
 def read_table(path: Path) -> Table:

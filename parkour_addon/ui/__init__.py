@@ -3,7 +3,15 @@
 import bpy
 from bpy.props import PointerProperty
 
-from . import action_operators, action_part_operators, add_operators, climb, rig_operators, sidebar
+from . import (
+    action_operators,
+    action_part_operators,
+    add_operators,
+    climb,
+    preview,
+    rig_operators,
+    sidebar,
+)
 from .play import file_events
 from .play import operators as play_operators
 from .window_settings import ParkourWindowSettings
@@ -27,11 +35,13 @@ def register() -> None:
     play_operators.register()
     file_events.register()
     climb.register()
+    preview.register()
     bpy.types.VIEW3D_MT_add.append(add_operators.draw_add_menu_entry)
 
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(add_operators.draw_add_menu_entry)
+    preview.unregister()
     climb.unregister()
     file_events.unregister()
     play_operators.unregister()

@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from bpy.types import Context, Operator
 
+from ..scene import fields
+from ..scene.access import current_scene
+from ..scene.preview.ruler import ruler_for
 from .active import active_action
 from .list_edits import direction_property, index_property, move_item
 from .polls import allowed, linked_problem
@@ -86,6 +89,13 @@ class PARKOUR_OT_window_add(AddPart):
     bl_label = "Add Match Window"
     parts = "windows"
 
+    def execute(self, context: Context) -> Result:
+        action = active_action(context)
+        window = self.list_in(context).add()
+        if action and action.trigger != "OBSTACLE":
+            window.target, window.weights = "HOLD", (1.0, 1.0, 1.0)
+        return {"FINISHED"}
+
 
 class PARKOUR_OT_window_remove(RemovePart):
     """Remove this match window from the action"""
@@ -95,7 +105,52 @@ class PARKOUR_OT_window_remove(RemovePart):
     parts = "windows"
 
 
+class PARKOUR_OT_window_from_playhead(PartOperator):
+    """Set this end of the window to the current frame"""
+
+    bl_idname = "parkour.window_from_playhead"
+    bl_label = "Set from Playhead"
+    parts = "windows"
+
+    if TYPE_CHECKING:
+        index: int
+        side: str
+    else:
+        index: index_property()
+        side: fields.choice(
+            "Side", "The end to set", "END", {"START": "Matching begins", "END": "The limb arrives"}
+        )
+
+    def execute(self, context: Context) -> Result:
+        if problem := self._set(context):
+            self.report({"ERROR"}, problem)
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def _set(self, context: Context) -> str | None:
+        action, scene, windows = active_action(context), current_scene(), self.list_in(context)
+        if self.index >= len(windows):
+            return f"The action has only {len(windows)} windows"
+        if (ruler := ruler_for(action, scene) if action else None) is None:
+            return "The action has no clip to count frames in. Choose one"
+        frame, first, last = scene.frame_current_final, ruler.frame_of(0.0), ruler.frame_of(1.0)
+        if not first - 1.0 < frame < last + 1.0:
+            return f"The clip runs from frame {first:.0f} to {last:.0f}. Move the playhead there"
+        window, share = windows[self.index], ruler.share_at(frame)
+        length = max(abs(window.end - window.start), 0.05)
+        # An end that passes the other takes it along.
+        if self.side == "START":
+            start, end = share, window.end if window.end > share else min(1.0, share + length)
+        else:
+            start, end = window.start if window.start < share else max(0.0, share - length), share
+        if start >= end:
+            return "That would leave the window no frames. Move the playhead further into the clip"
+        window.start, window.end = start, end
+        return None
+
+
 CLASSES = (
+    PARKOUR_OT_window_from_playhead,
     PARKOUR_OT_clip_add,
     PARKOUR_OT_clip_remove,
     PARKOUR_OT_clip_move,

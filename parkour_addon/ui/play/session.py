@@ -11,6 +11,7 @@ from ...scene.access import current_scene
 from ...scene.arguments import is_deleted
 from ...scene.bake import bake
 from ...scene.characters import require_posable
+from ...scene.preview.session import end_preview
 from ...scene.simulation import Simulation
 from ...scene.snapshot import RigSnapshot
 from ..window_settings import window_settings
@@ -41,6 +42,7 @@ class PlaySession:
         self._notices_given = 0
         self._users_rig: RigSnapshot | None = None
         require_posable(rig, current_scene())
+        end_preview()
         with ExitStack() as way_out:
             # The Simulation restores the rig only by closing, and a save must not end the run.
             self._take_rig()

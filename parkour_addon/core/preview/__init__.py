@@ -1,0 +1,1 @@
+"""Plays one action by itself, and measures how well it fits."""

@@ -1,0 +1,1 @@
+"""Preview Action: one action on the timeline, for as long as it is being tuned."""

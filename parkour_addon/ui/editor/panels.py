@@ -1,0 +1,146 @@
+"""The fields of the selected action, as far as its trigger uses them."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout
+
+from ...scene.access import current_scene
+from ...scene.parkour_action import ClipEntry, MatchWindow, ParkourAction
+from ...scene.preview.ruler import Ruler, ruler_for
+from ..active import active_action
+from ..sidebar.base import labelled
+from .base import ActionPanel
+from .fields import uses
+
+_OBSTACLE_AXES = ("Side", "Forward", "Up")
+
+
+class PARKOUR_PT_action_conditions(ActionPanel):
+    bl_label = "Conditions"
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        labelled(layout, "Trigger", action, "trigger")
+        for measure in ("height", "depth"):
+            if uses(action, measure):
+                _draw_band(layout, action, f"{measure}_min", f"{measure}_max")
+        if uses(action, "obstacle_tag"):
+            labelled(layout, "Tag", action, "obstacle_tag")
+
+
+class PARKOUR_PT_action_motion(ActionPanel):
+    bl_label = "Motion"
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        for field in ("finish", "mirror"):
+            if uses(action, field):
+                labelled(layout, field.title(), action, field)
+        if uses(action, "turn_to_obstacle"):
+            layout.prop(action, "turn_to_obstacle")
+        column = layout.column(align=True)
+        column.prop(action, "blend_time")
+        if uses(action, "control_delay"):
+            column.prop(action, "control_delay")
+
+
+class PARKOUR_PT_action_clips(ActionPanel):
+    bl_label = "Clips"
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        for index, clip in enumerate(action.clips):
+            box = layout.box()
+            header = box.row(align=True)
+            header.label(text=f"Clip {index + 1}")
+            for direction, icon, place in (("UP", "TRIA_UP", -1), ("DOWN", "TRIA_DOWN", 1)):
+                if 0 <= index + place < len(action.clips):
+                    _item_button(header, "parkour.clip_move", icon, index).direction = direction
+            _item_button(header, "parkour.clip_remove", "X", index)
+            _draw_clip(box, clip, has_variants=len(action.clips) > 1)
+        layout.operator("parkour.clip_add", icon="ADD")
+        if any(clip.source == "BUILT_IN" for clip in action.clips):
+            layout.operator("parkour.clip_to_action", icon="ACTION")
+
+
+class PARKOUR_PT_action_windows(ActionPanel):
+    bl_label = "Match Windows"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        action = active_action(context)
+        return action is not None and uses(action, "windows")
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        layout.operator("parkour.detect_contacts", icon="VIEWZOOM")
+        ruler = ruler_for(action, current_scene())
+        if ruler and action.windows:
+            caption = layout.row()
+            caption.active = False
+            caption.label(text=ruler.caption, icon="TIME")
+        for index, window in enumerate(action.windows):
+            box = layout.box()
+            header = box.row(align=True)
+            header.label(text=f"Window {index + 1}")
+            _item_button(header, "parkour.window_remove", "X", index)
+            _draw_window(box, window, index, ruler)
+        layout.operator("parkour.window_add", icon="ADD")
+
+
+def _item_button(layout: UILayout, operator: str, icon: Any, index: int) -> Any:
+    button = layout.operator(operator, text="", icon=icon, emboss=False)
+    button.index = index
+    return button
+
+
+def _draw_band(layout: UILayout, action: ParkourAction, low: str, high: str) -> None:
+    column = layout.column(align=True)
+    limit = getattr(action, high)
+    column.alert = 0.0 < limit < getattr(action, low)
+    column.prop(action, low)
+    label = action.bl_rna.properties[high].name
+    column.prop(action, high, text=label if limit else f"{label} (Any)")
+
+
+def _draw_clip(layout: UILayout, clip: ClipEntry, has_variants: bool) -> None:
+    column = layout.column(align=True)
+    column.row(align=True).prop(clip, "source", expand=True)
+    motion = "built_in" if clip.source == "BUILT_IN" else "action"
+    column.alert = not getattr(clip, motion)
+    column.prop(clip, motion, text="", placeholder="Choose a move")
+    column = layout.column(align=True)
+    column.alert = clip.trim_start >= clip.trim_end
+    column.prop(clip, "trim_start")
+    column.prop(clip, "trim_end")
+    column = layout.column(align=True)
+    column.prop(clip, "speed")
+    if has_variants or clip.height:
+        column.prop(clip, "height", text="For Height" if clip.height else "For Height (Any)")
+
+
+def _draw_window(layout: UILayout, window: MatchWindow, index: int, ruler: Ruler | None) -> None:
+    column = layout.column()
+    labelled(column, "Limb", window, "limb")
+    labelled(column, "Target", window, "target")
+    span = layout.column(align=True)
+    span.alert = window.start >= window.end
+    for side in ("start", "end"):
+        row = span.split(factor=0.6, align=True) if ruler else span
+        row.prop(window, side)
+        if ruler:
+            row, frame = row.row(align=True), round(ruler.frame_of(getattr(window, side)))
+            row.operator("parkour.show_frame", text=str(frame)).frame = frame
+            setter = row.operator("parkour.window_from_playhead", text="", icon="EYEDROPPER")
+            setter.index, setter.side = index, side.upper()
+    table = layout.split(factor=0.6)
+    offsets, weights = table.column(align=True), table.column(align=True)
+    offsets.label(text="Offset")
+    weights.label(text="Weight")
+    for axis, name in enumerate(_OBSTACLE_AXES):
+        offsets.prop(window, "offset", index=axis, text=name)
+        weights.prop(window, "weights", index=axis, text="", slider=True)
+
+
+CLASSES = (
+    PARKOUR_PT_action_conditions,
+    PARKOUR_PT_action_motion,
+    PARKOUR_PT_action_clips,
+    PARKOUR_PT_action_windows,
+)

@@ -1,0 +1,135 @@
+"""Draws a preview: the stand-in, the two paths and the targets, and the windows on the timeline."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import bpy
+import gpu
+from bpy.types import SpaceDopeSheetEditor, SpaceView3D
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+
+from ...core.geometry import FORWARD, RIGHT, UP
+from ...core.preview.stand_in import BOX_FACES, Box
+from ...scene.preview.session import Preview
+from ..access import built_in_shader
+from ..play.canvas import Canvas
+from ..play.overlay import HEIGHT, TARGET, Label, Pen, Sketch, draw_labels, draw_lines
+
+ORIGINAL = Pen((1.0, 0.55, 0.25, 0.95), 2.0)
+MATCHED = Pen((0.35, 0.80, 1.0, 1.0), 3.0)
+_MEASURE = HEIGHT._replace(width=1.5)
+_STAND_IN = Vector((0.42, 0.52, 0.66))
+_HOLD = Vector((0.85, 0.88, 0.92))
+_LIGHT = Vector((0.35, -0.5, 0.8)).normalized()
+_WINDOW_FILL = (0.12, 0.5, 0.25, 0.85)
+_WHITE = (1.0, 1.0, 1.0, 1.0)
+
+_handlers: list[tuple[Any, object]] = []
+
+
+def add() -> None:
+    for space, callback, stage in (
+        (SpaceView3D, _draw_in_the_scene, "POST_VIEW"),
+        (SpaceView3D, _draw_over_the_scene, "POST_PIXEL"),
+        (SpaceDopeSheetEditor, _draw_windows, "POST_PIXEL"),
+    ):
+        _handlers.append((space, space.draw_handler_add(callback, (), "WINDOW", stage)))
+
+
+def remove() -> None:
+    while _handlers:
+        space, handler = _handlers.pop()
+        space.draw_handler_remove(handler, "WINDOW")
+
+
+def sketch_of(preview: Preview) -> Sketch:
+    lines: dict[Pen, list[Vector]] = {}
+    labels = []
+    if preview.setting and preview.setting.handle:
+        origin, way = preview.setting.handle
+        end = origin + way * (preview.extent * preview.size)
+        lines[_MEASURE] = [origin, end]
+        labels.append(Label(origin.lerp(end, 0.5), f"{preview.extent:.2f} m"))
+    if rehearsal := preview.rehearsal:
+        original, matched = rehearsal.original_path, rehearsal.matched_path
+        lines[ORIGINAL] = [point for dash in list(pairwise(original))[::2] for point in dash]
+        lines[MATCHED] = [point for segment in pairwise(matched) for point in segment]
+        lines[TARGET] = [
+            point
+            for arrival in rehearsal.arrivals
+            for point in _diamond(arrival.target, 0.05 * preview.size)
+        ]
+    scale = 1.0 / preview.metres_per_unit
+    return Sketch(
+        {pen: [point * scale for point in points] for pen, points in lines.items()},
+        [Label(label.position * scale, label.text) for label in labels],
+    )
+
+
+def _diamond(centre: Vector, radius: float) -> list[Vector]:
+    rings = ((a, b, -a, -b, a) for a, b in pairwise((RIGHT, FORWARD, UP, RIGHT)))
+    return [centre + tip * radius for ring in rings for edge in pairwise(ring) for tip in edge]
+
+
+def _shown() -> Preview | None:
+    preview = Preview.current
+    is_here = preview and not preview.is_taken_away() and bpy.context.scene == preview.scene
+    return preview if is_here else None
+
+
+def _draw_in_the_scene() -> None:
+    if (preview := _shown()) and bpy.context.region:
+        if preview.setting:
+            _draw_boxes(preview.setting.boxes, _STAND_IN, 1.0 / preview.metres_per_unit)
+            _draw_boxes(preview.setting.holds, _HOLD, 1.0 / preview.metres_per_unit)
+        draw_lines(bpy.context.region, sketch_of(preview))
+
+
+def _draw_boxes(boxes: Sequence[Box], color: Vector, scale: float) -> None:
+    """A little transparent, so that a limb inside one still shows."""
+    shader = built_in_shader("UNIFORM_COLOR")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    gpu.state.face_culling_set("BACK")
+    gpu.state.blend_set("ALPHA")
+    for box in boxes:
+        for face in BOX_FACES:
+            corners = [box[index] * scale for index in face]
+            normal = (corners[1] - corners[0]).cross(corners[2] - corners[1]).normalized()
+            shaded = color * (0.8 + 0.35 * normal.dot(_LIGHT))
+            shader.uniform_float("color", (*shaded[:], 0.8))
+            halves = ((0, 1, 2), (0, 2, 3))
+            batch_for_shader(shader, "TRIS", {"pos": corners}, indices=halves).draw(shader)
+    gpu.state.blend_set("NONE")
+    gpu.state.face_culling_set("NONE")
+    gpu.state.depth_test_set("NONE")
+
+
+def _draw_over_the_scene() -> None:
+    region, view = bpy.context.region, bpy.context.region_data
+    if (preview := _shown()) is None or region is None or view is None:
+        return
+    draw_labels(region, view, sketch_of(preview))
+    if preview.rehearsal:
+        canvas, left = Canvas(), 70.0
+        for pen, name in ((ORIGINAL, "Original"), (MATCHED, "Matched"), (TARGET, "Targets")):
+            canvas.box(left, 24, (16, 4), pen.color, radius=2)
+            canvas.text(name, left + 22, 24, _WHITE)
+            left += canvas.width_of(name) + 40
+
+
+def _draw_windows() -> None:
+    preview, region = _shown(), bpy.context.region
+    if preview is None or region is None or (rehearsal := preview.rehearsal) is None:
+        return
+    canvas = Canvas()
+    windows = sorted(preview.action.windows, key=lambda window: window.end)
+    for window, arrival in zip(windows, rehearsal.arrivals, strict=False):
+        frames = (preview.frame_of(rehearsal.step_of(at)) for at in (window.start, window.end))
+        view: Any = region.view2d
+        left, right = (view.view_to_region(at, 0, clip=False)[0] / canvas.scale for at in frames)
+        width, name = max(2.0, right - left - 1), arrival.limb.replace("_", " ").title()
+        canvas.box(left, 24, (width, 16), _WINDOW_FILL, radius=1)
+        if canvas.width_of(name) + 8 < width:
+            canvas.text(name, left + 4, 24, _WHITE)

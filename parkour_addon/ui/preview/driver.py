@@ -1,0 +1,138 @@
+"""Keeps a preview in step with the editor and the timeline, and ends it before it can do harm."""
+
+import time
+from typing import Any
+
+import bpy
+from bpy.app import handlers, timers
+from bpy.types import Context, Object
+
+from ...core.preview.stand_in import Pace
+from ...scene.parkour_action import ParkourAction
+from ...scene.preview.loan import give_everything_back
+from ...scene.preview.session import Preview, Request, end_preview
+from ...scene.properties import object_properties
+from ..access import window_manager
+from ..active import active_slot
+from . import drawing
+from .options import preview_options, selected_obstacle
+
+_TICK = 0.04
+_QUIET_SECONDS = 0.4  # after the last edit, before other heights are tried
+
+
+def start(context: Context, rig: Object, action: ParkourAction) -> Preview:
+    preview_options().against = "SELECTED" if selected_obstacle(context, rig) else "STAND_IN"
+    preview = Preview(rig, _request(context, rig, action, None))
+    preview.on_close += [_stop_ticking, _stop_playback, drawing.remove, _redraw]
+    drawing.add()
+    timers.register(tick, first_interval=_TICK)
+    _redraw()
+    return preview
+
+
+def follow(context: Context) -> None:
+    """Takes in the user's edits. The preview goes with the selected row of the list."""
+    if (preview := Preview.current) is None:
+        return
+    if preview.is_taken_away() or context.scene != preview.scene:
+        preview.close()
+        return
+    slot = active_slot(object_properties(preview.rig))
+    if not (slot and slot.action):
+        preview.close()
+        return
+    extent = preview.request.extent if slot.action == preview.request.action else None
+    if preview.follow(_request(context, preview.rig, slot.action, extent)):
+        _redraw()
+
+
+def tick() -> float | None:
+    try:
+        follow(bpy.context)
+        if preview := Preview.current:
+            _try_another_height(preview)
+    except BaseException:
+        end_preview()
+        raise
+    return _TICK if Preview.current else None
+
+
+def is_playing() -> bool:
+    return any(window.screen.is_animation_playing for window in window_manager().windows)
+
+
+def _try_another_height(preview: Preview) -> None:
+    is_quiet = time.monotonic() - preview.changed_at > _QUIET_SECONDS and not is_playing()
+    if is_quiet and preview.coverage and not preview.coverage.is_done:
+        preview.coverage.advance()
+        _redraw("UI")
+
+
+def _request(context: Context, rig: Object, action: ParkourAction, extent: float | None) -> Request:
+    options = preview_options()
+    obstacle = selected_obstacle(context, rig) if options.against == "SELECTED" else None
+    return Request(action, Pace[options.approach], extent, obstacle)
+
+
+def _stop_ticking() -> None:
+    if timers.is_registered(tick):
+        timers.unregister(tick)
+
+
+def _stop_playback() -> None:
+    if is_playing():
+        with bpy.context.temp_override(window=window_manager().windows[0]):
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+
+
+def _redraw(only: str = "") -> None:
+    for window in window_manager().windows:
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
+                for region in area.regions:
+                    if only in ("", region.type):
+                        region.tag_redraw()
+
+
+def _show_frame(scene: bpy.types.Scene, *_: object) -> None:
+    preview = Preview.current
+    # A render changes frames from its own thread.
+    is_rendering = bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
+    if preview and scene == preview.scene and not is_rendering:
+        try:
+            preview.show()
+        except BaseException:
+            preview.close()
+            raise
+
+
+def _end(*_: object) -> None:
+    end_preview()
+
+
+def _recover(*_: object) -> None:
+    """An undo step or an autosave may date from the middle of a preview."""
+    give_everything_back()
+
+
+# They stay on between previews: a handler that removes itself makes Blender skip the next one.
+_HANDLERS: list[tuple[Any, Any]] = [
+    (handlers.frame_change_pre, _show_frame),
+    *((event, _end) for event in (handlers.load_pre, handlers.save_pre)),
+    *((event, _end) for event in (handlers.undo_pre, handlers.redo_pre)),
+    *((event, _recover) for event in (handlers.load_post, handlers.undo_post, handlers.redo_post)),
+]
+if hasattr(handlers, "exit_pre"):
+    _HANDLERS.append((handlers.exit_pre, _end))
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        event.append(handlers.persistent(handler))
+
+
+def unregister() -> None:
+    end_preview()
+    for event, handler in _HANDLERS:
+        event.remove(handler)

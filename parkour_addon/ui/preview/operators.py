@@ -1,0 +1,76 @@
+"""Starts and ends a preview, and moves its playhead."""
+
+from typing import TYPE_CHECKING
+
+from bpy.props import IntProperty
+from bpy.types import Context, Operator
+
+from ...core.errors import ParkourError
+from ...scene.characters import find_character
+from ...scene.preview.session import Preview, end_preview
+from ..active import active_action
+from ..play.session import PlaySession
+from ..polls import allowed, mode_problem
+from ..results import Result
+from . import driver
+
+
+class PARKOUR_OT_preview(Operator):
+    """Put the selected action on the timeline, to play or scrub while you edit it"""
+
+    bl_idname = "parkour.preview"
+    bl_label = "Preview Action"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if PlaySession.current:
+            return allowed(cls, "Leave Play first")
+        if active_action(context) is None:
+            return allowed(cls, "Select one of a character's actions first")
+        return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
+
+    def execute(self, context: Context) -> Result:
+        rig, action = find_character(context), active_action(context)
+        assert rig is not None and action is not None
+        try:
+            driver.start(context, rig, action)
+        except ParkourError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class PARKOUR_OT_preview_end(Operator):
+    """Put the character and the timeline back as they were. Your edits to the action stay"""
+
+    bl_idname = "parkour.preview_end"
+    bl_label = "End Preview"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, None if Preview.current else "No preview is running")
+
+    def execute(self, context: Context) -> Result:
+        end_preview()
+        return {"FINISHED"}
+
+
+class PARKOUR_OT_show_frame(Operator):
+    """Move the playhead to this frame"""
+
+    bl_idname = "parkour.show_frame"
+    bl_label = "Show Frame"
+    bl_options = {"INTERNAL"}
+
+    if TYPE_CHECKING:
+        frame: int
+    else:
+        frame: IntProperty(name="Frame", description="The frame to show")
+
+    def execute(self, context: Context) -> Result:
+        assert context.scene is not None
+        context.scene.frame_set(self.frame)
+        return {"FINISHED"}
+
+
+CLASSES = (PARKOUR_OT_preview, PARKOUR_OT_preview_end, PARKOUR_OT_show_frame)

@@ -21,6 +21,7 @@ _TRIES = 3  # blocked hops for one input at one point, before that input is give
 # Lengths for a character of size 1.
 _SHORTEST_HOP = 0.3  # along the wall
 _SHORTEST_TURNING_HOP = 1.0
+_ROOM_TO_TURN = 0.47
 _CORNER_RISE = 0.15
 
 PairFilter = Callable[[int, int], bool]
@@ -171,15 +172,21 @@ class _Linker:
         start, end = self._hang(link.source), self._hang(link.target)
         if isinstance(start, Refusal) or isinstance(end, Refusal):
             return
-        # A body that hangs free is too near to its wall to turn in the air towards another.
-        is_cramped = (start.freedom or end.freedom) and _is_inner_corner(start.point, end.point)
-        if link.kind is LinkKind.JUMP and is_cramped:
+        if link.kind is LinkKind.JUMP and self._is_cramped(start, end):
             return
         if not isinstance(self._rules.passage(start, end, link.kind), Refusal):
             self.links.append(link)
             self._note(link)
         elif link.kind is LinkKind.JUMP:
             self._failures.update(_inputs(link))
+
+    def _is_cramped(self, start: Hang, end: Hang) -> bool:
+        """A body that hangs free is near to its wall, so it needs room to turn towards another."""
+        here, there = start.point, end.point
+        travel = there.position - here.position
+        room = min(travel.dot(here.normal), -travel.dot(there.normal))
+        is_free = bool(start.freedom or end.freedom)
+        return is_free and _is_inner_corner(here, there) and room < _ROOM_TO_TURN * self._size
 
     def _note(self, link: Link) -> None:
         self._taken.update(_inputs(link))

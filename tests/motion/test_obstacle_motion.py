@@ -25,11 +25,12 @@ def level(height, depth, tag, degrees):
 
 
 def first_contact_on_top(run, limb, height):
+    """`limb` may leave the side open, as "foot" does."""
     return next(
-        (index, target)
+        (index, name, target)
         for index, frame in enumerate(run.frames)
         for name, target in frame.contacts
-        if name == limb and abs(target.z - height) < 1e-3
+        if name.endswith(limb) and abs(target.z - height) < 1e-3
     )
 
 
@@ -49,7 +50,9 @@ def test_the_move_is_chosen_ends_well_and_keeps_the_limits(height, depth, tag, a
         else:
             assert end.y > depth + 0.25 and end.z == pytest.approx(0, abs=1e-3)
         limb = MATCHED.get(action, "left_hand" if side > 0 else "right_hand")
-        _, target = first_contact_on_top(run, limb, height)
+        if action in MATCHED and APPROACHES[approach][1]:  # a runner leads with the ready side
+            limb = limb.removeprefix("right_")
+        *_, target = first_contact_on_top(run, limb, height)
         assert 0 < turned(target, -degrees).y < min(depth, 0.25)
         forward = [turned(frame.position, -degrees).y for frame in run.frames]
         assert all(after > before - 1e-4 for before, after in pairwise(forward)), "slid back"
@@ -61,8 +64,8 @@ def test_without_ik_matching_alone_brings_the_limb_to_its_target(height, depth, 
     solids, rig = level(height, depth, tag, 70), character(use_ik=False)
     for approach, angle in (("against", 45), ("standing", 0), ("walking", 20), ("running", -45)):
         run = attempt(rig, solids, approach, angle, 70, side=1, after=0)
-        limb = MATCHED.get(action, "left_hand")
-        index, target = first_contact_on_top(run, limb, height)
+        end = "foot" if action in ("StepUp", "JumpUp") else "hand"
+        index, limb, target = first_contact_on_top(run, end, height)
         assert (run.pad(index, limb) - target).length < 0.01
         run.check(["hips_speed"])
 

@@ -1,13 +1,16 @@
 """Measures a run on the evaluated armature and skin, never on the solver's own numbers."""
 
 import math
+from collections import namedtuple
 from itertools import pairwise
 
 import bpy
 import numpy as np
-from mathutils import Vector
+from bpy_extras.mesh_utils import mesh_linked_triangles
 
 from parkour_addon import api
+from parkour_addon.core.motion import humanoid
+from parkour_addon.scene.compile_rig import compile_rig
 
 LIMBS = {
     f"{side}_{end}": [f"{side}_{role}" for role in roles]
@@ -27,6 +30,7 @@ LIMITS = {
     "bend": 155,
     "stretch": 1e-4,
 }
+Piece = namedtuple("Piece", "normals offsets low high")
 
 
 class Recording:
@@ -36,8 +40,18 @@ class Recording:
         self.sim, self.rig = sim, rig
         self.bones = api.bone_map(rig)
         self.size = rig.parkour.size
-        self.skin = next(child for child in rig.children if child.type == "MESH")
-        self.solids = [_planes(solid) for solid in solids]
+        self.skin = next((each for each in rig.children if "Mannequin" in each.name), None)
+        self._rest = compile_rig(rig, bpy.context.scene)
+        roles = {name: role for role, name in self.bones.items()}
+        self._parents = {
+            role: next(
+                (roles[p.name] for p in rig.data.bones[name].parent_recursive if p.name in roles),
+                None,
+            )
+            for role, name in self.bones.items()
+        }
+        self._limb_bones = [(parent, role) for role, parent in self._parents.items() if parent]
+        self.solids = [piece for solid in solids for piece in _convex_pieces(solid)]
         self.frames, self.poses, self.depths = [], [], []
         self._pads = {limb: self._pad(limb) for limb in LIMBS}
 
@@ -49,7 +63,7 @@ class Recording:
         bones = rig.pose.bones
         self.frames.append(frame)
         self.poses.append({r: rig.matrix_world @ bones[b].matrix for r, b in self.bones.items()})
-        self.depths.append(self._depth(self.skin.evaluated_get(graph)))
+        self.depths.append(self._depth(graph))
         return frame
 
     def pad(self, index, limb):
@@ -63,45 +77,62 @@ class Recording:
         """For each limit: the worst value, its frame and its part."""
         return {name: max(getattr(self, f"_{name}s")(), default=(0, 0, "")) for name in LIMITS}
 
-    def check(self, names=tuple(LIMITS)):
-        broken = self.broken(names)
+    def check(self, names=tuple(LIMITS), slack=1):
+        broken = self.broken(names, slack)
         assert not broken, f"{broken}"
 
-    def broken(self, names=tuple(LIMITS)):
+    def broken(self, names=tuple(LIMITS), slack=1):
         """The limits exceeded: by what value, how many frames into which motion, and where."""
-        scaled = ("contact", "slide", "depth", "joint_speed", "hips_speed")
+        scales = dict.fromkeys(("contact", "slide", "depth"), self.size * slack)
+        scales |= dict.fromkeys(("joint_speed", "hips_speed"), self.size)
         return {
             name: (round(value, 3), *self._when(index), part)
             for name, (value, index, part) in self.worst().items()
-            if name in names and value > LIMITS[name] * (self.size if name in scaled else 1)
+            if name in names and value > LIMITS[name] * scales.get(name, 1)
         }
 
     def _when(self, index):
         start = max((i for i in range(index + 1) if self.frames[i].events), default=0)
         return self.frames[index].action or self.frames[index].state, index - start
 
-    def _pad(self, limb):
-        """In the bone's space, from the mannequin's rest pose."""
-        bones = self.rig.data.bones
-        bone = bones[self.bones[limb]]
-        if limb.endswith("foot"):
-            point = bones[self.bones[limb.replace("foot", "toes")]].head_local.xy.to_3d()
-        else:
-            along = (bone.head_local - bone.parent.head_local).normalized()
-            point = bone.head_local + along * 0.06 - Vector((0, 0, 0.018))
-        return bone.matrix_local.inverted() @ point
+    def _in_bone(self, joint, vector):
+        """A direction of the T-pose, in the space of that joint's bone."""
+        bone = self.rig.data.bones[self.bones[humanoid.ROLES[joint]]]
+        axes = (self._rest.to_character @ bone.matrix_local).to_3x3()
+        return axes.inverted() @ (self._rest.skeleton.alignments[joint].conjugated() @ vector)
 
-    def _depth(self, skin):
+    def _pad(self, name):
+        limb = humanoid.LIMBS[name]
+        return self._in_bone(limb.end, self._rest.skeleton.contact_offset(limb))
+
+    def _depth(self, graph):
+        """Of the mannequin's skin, or of another rig's bones."""
         if not self.solids:
             return 0.0, ""
+        points = self._skin_points(graph) if self.skin else self._bone_points()
+        low, high = points.min(axis=0), points.max(axis=0)
+        near = [
+            piece for piece in self.solids if (piece.low < high).all() and (low < piece.high).all()
+        ]
+        if not near:
+            return 0.0, ""
+        depths = np.max([(p.offsets - points @ p.normals.T).min(axis=1) for p in near], axis=0)
+        deepest = int(depths.argmax())
+        if not self.skin:
+            return float(depths.max()), self._limb_bones[deepest // 3][1]
+        group = self.skin.data.vertices[deepest].groups[0].group
+        return float(depths.max()), self.skin.vertex_groups[group].name
+
+    def _skin_points(self, graph):
+        skin = self.skin.evaluated_get(graph)
         points = np.empty(len(skin.data.vertices) * 3, np.float32)
         skin.data.attributes["position"].data.foreach_get("vector", points)
         matrix = np.array(skin.matrix_world)
-        points = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
-        inside = [(offsets - points @ normals.T).min(axis=1) for normals, offsets in self.solids]
-        depths = np.max(inside, axis=0)
-        group = self.skin.data.vertices[int(depths.argmax())].groups[0].group
-        return float(depths.max()), self.skin.vertex_groups[group].name
+        return points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+
+    def _bone_points(self):
+        ends = [(self.head(-1, parent), self.head(-1, role)) for parent, role in self._limb_bones]
+        return np.array([start.lerp(end, share / 3) for start, end in ends for share in (1, 2, 3)])
 
     def _depths(self):
         return ((depth, index, part) for index, (depth, part) in enumerate(self.depths))
@@ -124,14 +155,8 @@ class Recording:
                 yield index, *pair
 
     def _turns(self):
-        parents = {self.bones[role]: role for role in self.bones}
-        parent_of = {
-            role: parents.get(getattr(self.rig.data.bones[name].parent, "name", None))
-            for role, name in self.bones.items()
-        }
-
         def local(pose, role):
-            own, parent = pose[role].to_quaternion(), parent_of[role]
+            own, parent = pose[role].to_quaternion(), self._parents[role]
             return pose[parent].to_quaternion().conjugated() @ own if parent else own
 
         for index, before, after in self._steps():
@@ -155,11 +180,8 @@ class Recording:
     def _bends(self):
         """A joint that bends the wrong way counts as bent by more than half a turn."""
         for limb, roles in LIMBS.items():
-            bone = self.rig.data.bones[self.bones[roles[0]]]
-            towards = Vector((0, -1 if limb.endswith("foot") else 1, 0))
-            hinge = bone.matrix_local.to_3x3().inverted() @ towards.cross(
-                bone.tail_local - bone.head_local
-            )
+            axes = humanoid.LIMBS[limb]
+            hinge = self._in_bone(axes.upper, axes.along.cross(axes.bend) * -1)
             for index, pose in enumerate(self.poses):
                 root, middle, end = (pose[role].translation for role in roles)
                 upper, lower = middle - root, end - middle
@@ -177,16 +199,16 @@ class Recording:
                 yield max(lengths) - min(lengths), 0, upper
 
 
-def _planes(solid):
-    """Outward normals and offsets of a convex object's faces."""
+def _convex_pieces(solid):
+    """Each connected part as outward planes. One that is not convex counts only by its core."""
     bpy.context.view_layer.update()
-    corners = [solid.matrix_world @ vertex.co for vertex in solid.data.vertices]
-    centre = sum(corners, Vector()) / len(corners)
-    normals, offsets = [], []
-    for face in solid.data.polygons:
-        first, second, third = (corners[index] for index in face.vertices[:3])
-        normal = (second - first).cross(third - first).normalized()
-        normal *= math.copysign(1, normal.dot(first - centre))
-        normals.append(normal)
-        offsets.append(normal.dot(first))
-    return np.array(normals), np.array(offsets)
+    corners = np.array([solid.matrix_world @ vertex.co for vertex in solid.data.vertices])
+    solid.data.calc_loop_triangles()
+    for part in mesh_linked_triangles(solid.data):
+        triangles = corners[[triangle.vertices[:] for triangle in part]]
+        first, second, third = triangles.transpose(1, 0, 2)
+        normals = np.cross(second - first, third - first)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        normals *= np.sign((normals * (first - triangles.mean(axis=(0, 1)))).sum(axis=1))[:, None]
+        points = triangles.reshape(-1, 3)
+        yield Piece(normals, (normals * first).sum(axis=1), points.min(axis=0), points.max(axis=0))

@@ -3,11 +3,13 @@
 from mathutils import Vector
 
 from ..geometry import flat, shortest_turn, yaw_rotation
+from ..motion.humanoid import FEET
 from .actions import Trigger
 from .character import Body
 from .inputs import STEP
 from .plan import Plan
 from .state import Acting, Airborne, Grounded, State
+from .stride import stride_after
 
 
 def begin(body: Body, state: State, plan: Plan) -> State:
@@ -48,13 +50,15 @@ def leave(body: Body, state: State, plan: Plan) -> State:
         return state._replace(mode=_flight(body, plan, flat(velocity)))
     delay = plan.action.control_delay
     drive = flat(velocity) * (0.0 if delay else 1.0)
-    return state._replace(mode=Grounded(footing, drive, locked=delay))
+    stride = stride_after(body, plan.clip, drive.length)
+    return state._replace(mode=Grounded(footing, drive, locked=delay), stride=stride)
 
 
 def _flight(body: Body, plan: Plan, velocity: Vector) -> Airborne:
     """A leap from an edge is not steered, since it was aimed."""
     if plan.action.trigger is Trigger.GAP:
         take_off = body.character.first_playable(Trigger.JUMP)
-        return Airborne(velocity, velocity, take_off=take_off, steers=False)
+        mirrored = any(plant.limb is FEET[1] for plant in plan.clip.plants[:1])
+        return Airborne(velocity, velocity, take_off=take_off, mirrored=mirrored, steers=False)
     steers = plan.action.trigger is not Trigger.DROP
     return Airborne(velocity, velocity, steers=steers, lands_heavily=bool(plan.exit_velocity.z))

@@ -41,6 +41,7 @@ class Finish(Enum):
 class Mirror(Enum):
     NEVER = "Always play the clip as it is"
     LEFT_HALF = "Mirror the clip when it begins on the obstacle's left half"
+    READY_FOOT = "Mirror the clip when a runner's other foot is the one ready to push off"
     ALWAYS = "Always mirror the clip"
 
 

@@ -17,6 +17,7 @@ from .refusal import Refusal
 from .settings import CameraMode
 from .state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
 from .steering import looked, next_goal, opening_look
+from .stride import next_stride
 
 
 class Controller:
@@ -41,7 +42,7 @@ class Controller:
         if isinstance(state.mode, Acting) and is_over(state.mode):
             state, has_ended = leave(body, state, state.mode.plan), True
         elif isinstance(state.mode, Dodging) and is_done(state.mode):
-            state, has_ended = recover(state, state.mode), True
+            state, has_ended = recover(body, state, state.mode), True
 
         if isinstance(state.mode, Grounded):
             state = step_ground(body, state, state.mode, inputs, presses)
@@ -56,6 +57,8 @@ class Controller:
         else:
             state = step_action(body, state, state.mode)
 
+        if isinstance(state.mode, Grounded | Airborne):
+            state = state._replace(stride=next_stride(body, state))
         if RESPAWN in state.events or presses.respawn:
             look = opening_look(settings, state.look.mode, self.start.yaw)
             state = self.start._replace(look=look, held=inputs, events=(RESPAWN,))

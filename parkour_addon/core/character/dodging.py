@@ -10,6 +10,7 @@ from .character import Body
 from .inputs import STEP
 from .state import Airborne, Dodging, Grounded, State
 from .steering import turned
+from .stride import stride_after
 from .travel import after_moving, fall, find_edges, walk
 
 
@@ -55,8 +56,9 @@ def is_done(mode: Dodging) -> bool:
     return mode.time >= mode.clip.duration - STEP / 2
 
 
-def recover(state: State, mode: Dodging) -> State:
+def recover(body: Body, state: State, mode: Dodging) -> State:
     assert mode.footing is not None
     delay = mode.action.control_delay
     drive = flat(state.velocity) * (0.0 if delay else 1.0)
-    return state._replace(mode=Grounded(mode.footing, drive, locked=delay))
+    stride = stride_after(body, mode.clip, drive.length)
+    return state._replace(mode=Grounded(mode.footing, drive, locked=delay), stride=stride)

@@ -10,12 +10,13 @@ from ..motion.matching import Approach, Finish, match
 from ..motion.stage import open_ground
 from ..world.edges import Edge
 from ..world.probe import Probe
-from .actions import Action, Mirror, Trigger
+from .actions import Action, Trigger
 from .character import Body
 from .inputs import STEP
 from .pinning import Pinner
 from .plan import Placement, Plan, anchored
 from .state import State
+from .stride import is_mirrored
 from .travel import find_edges
 
 _HOP_HEIGHT = 0.15  # at size 1
@@ -77,7 +78,8 @@ def _take_off(
     body: Body, state: State, action: Action, edge: Edge, lip: Vector, launch: Vector
 ) -> Plan:
     placement = Placement(state.position, state.yaw)
-    track = body.track(action.clip_for(min(edge.drop, 1e6)), action.mirror is Mirror.ALWAYS)
+    clip = action.clip_for(min(edge.drop, 1e6))
+    track = body.track(clip, is_mirrored(body, state, action, clip))
     finish, launch = placement.to_stage(lip), placement.direction_to_stage(launch)
     stage = open_ground(ZERO, finish)
     velocity = placement.direction_to_stage(state.velocity)

@@ -14,8 +14,6 @@ from ..geometry import (
     flat,
     heading,
     lerp,
-    shortest_turn,
-    yaw_of,
     yaw_rotation,
 )
 from ..motion.clip import Clip
@@ -24,6 +22,7 @@ from ..motion.pose import Pose
 from .character import Body
 from .inputs import STEP
 from .state import Dodging, State
+from .stride import travel_angle
 
 _TUMBLE_REACH = 0.62  # ahead of the root, at size 1
 _STRAFE_SECONDS = 0.25
@@ -55,18 +54,9 @@ class Strafe:
     def __init__(self) -> None:
         self._twist = 0.0
 
-    def follow(self, state: State) -> float:
-        """1 when the stride runs forwards, and -1 when it runs backwards."""
-        angle, forwards = 0.0, 1.0
-        if state.strafes and flat(state.velocity).length > 1e-3:
-            angle = shortest_turn(state.yaw, yaw_of(state.velocity))
-            if abs(angle) > math.radians(110.0):
-                angle, forwards = shortest_turn(math.pi, angle), -1.0
-        angle = clamp(angle, -_WIDEST_TWIST, _WIDEST_TWIST)
+    def twisted(self, pose: Pose, state: State) -> Pose:
+        angle = clamp(travel_angle(state)[0], -_WIDEST_TWIST, _WIDEST_TWIST)
         self._twist = lerp(angle, self._twist, decay(STEP, _STRAFE_SECONDS))
-        return forwards
-
-    def twisted(self, pose: Pose) -> Pose:
         if abs(self._twist) < 1e-4:
             return pose
         rotations = list(pose.rotations)

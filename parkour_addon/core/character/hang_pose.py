@@ -10,7 +10,8 @@ from ..motion.clip import Clip
 from ..motion.humanoid import FEET, HANDS, HEAD, Limb
 from ..motion.pins import Pin, hold
 from ..motion.pose import Figure, Pose
-from ..motion.skeleton import Skeleton
+from ..motion.retarget import retarget
+from ..motion.skeleton import REFERENCE, Skeleton
 from ..motion.track import Track
 from .plan import Placement
 
@@ -53,7 +54,7 @@ def open_hands(pose: Pose, has_lip: bool) -> Pose:
 def hanging_pose(hang: Hang, skeleton: Skeleton) -> Pose:
     """The built-in hang, in world space."""
     clip = built_in_clip("hang_free" if hang.freedom else "hang_braced")
-    pose = resting_pose(clip.retargeted(skeleton.leg_length), skeleton, hang, 0.0)
+    pose = resting_pose(retarget(clip, REFERENCE, skeleton), skeleton, hang, 0.0)
     figure = Figure(skeleton, pose.placed(hang.point.position, yaw_rotation(hang.yaw)))
     for limb, point in holds_of(hang).items():
         ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))

@@ -8,11 +8,14 @@ from ..geometry import UP, flat
 from .actions import Trigger
 from .character import Body
 from .state import Airborne, State
+from .stride import is_mirrored
 
 
 def free_jump(body: Body, state: State, drive: Vector) -> State:
     """Uses up the press. The flight begins with this same step."""
     settings, carried = body.settings, flat(state.velocity)
     lift = math.sqrt(2 * settings.gravity * settings.jump_height)
-    mode = Airborne(carried, drive, take_off=body.character.first_playable(Trigger.JUMP))
+    action = body.character.first_playable(Trigger.JUMP)
+    mirrored = action is not None and is_mirrored(body, state, action, action.clip_for(0.0))
+    mode = Airborne(carried, drive, take_off=action, mirrored=mirrored)
     return state._replace(velocity=carried + UP * lift, mode=mode, jump_wait=0.0).with_event("jump")

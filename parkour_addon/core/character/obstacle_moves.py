@@ -35,12 +35,14 @@ from .pinning import Pinner
 from .plan import Placement, Plan, anchored
 from .refusal import Refusal, Rule
 from .state import State
+from .stride import is_mirrored
 
 # Lengths for a character of size 1.
 _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
 _WALL_RANGE = 0.9
 _LONGEST_FENCE = 15.0
 _TRUNK_RADIUS = 0.08
+_SLOWEST_RUN_UP, _RUN_UP_SECONDS = 2.0, 0.15
 _HURRY = 0.2  # how much faster a move plays from a full run
 # A runner covers this many seconds' more ground than a clip that was made from standing.
 _CARRY_SECONDS = {actions.Finish.ON_TOP: 0.05, actions.Finish.BEYOND: 0.19}
@@ -50,7 +52,7 @@ _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
 
 def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> Plan | Refusal:
     size = body.settings.size
-    mirrored = _is_mirrored(body, action, obstacle)
+    mirrored = _is_mirrored(body, state, action, obstacle)
     track = body.track(action.clip_for(obstacle.height), mirrored)
     windows = action.windows_as_played(mirrored)
     placement = _placement(obstacle, size)
@@ -61,8 +63,10 @@ def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> P
     speed = max(0.0, state.velocity.dot(heading(state.yaw)))
     haste = progress(speed, 0.0, body.settings.run_speed)
 
+    # A clip with a run-up of its own is hurried and stretched only by the speed beyond that.
+    surplus = clamp(speed - _run_up_speed(track), 0.0, body.settings.run_speed)
     natural = _natural_finish(track, windows, obstacle.depth)
-    distance = natural + min(speed, body.settings.run_speed) * _CARRY_SECONDS[action.finish]
+    distance = natural + surplus * _CARRY_SECONDS[action.finish]
     drifts = [0.0] if action.turn_to_obstacle else [-math.tan(yaw), 0.0]
     blocker: Collider | None = None
     for drift, footing in _finishes(body, action, obstacle, placement, position, distance, drifts):
@@ -76,7 +80,7 @@ def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> P
             yaw,
             action.turn_to_obstacle,
             drift,
-            1.0 + _HURRY * haste,
+            1.0 + _HURRY * surplus / body.settings.run_speed,
         )
         path = match(track, stage, goals, approach, finish, STEP)
         if blocker := path_blocker(body, placement, track, path):
@@ -114,9 +118,15 @@ def path_blocker(body: Body, placement: Placement, track: Track, path: Path) -> 
     return None
 
 
-def _is_mirrored(body: Body, action: Action, obstacle: Obstacle) -> bool:
+def _run_up_speed(track: Track) -> float:
+    sample = max(1, track.index(_RUN_UP_SECONDS))
+    speed = (track.advance[sample] - track.advance[0]) / track.times[sample]
+    return speed if speed > _SLOWEST_RUN_UP * track.skeleton.size else 0.0
+
+
+def _is_mirrored(body: Body, state: State, action: Action, obstacle: Obstacle) -> bool:
     if action.mirror is not Mirror.LEFT_HALF:
-        return action.mirror is Mirror.ALWAYS
+        return is_mirrored(body, state, action, action.clip_for(obstacle.height))
     limit = _LONGEST_FENCE * body.settings.size
     left = body.scanner.edge_length(obstacle, -1.0, limit)
     margin = 0.01 * body.settings.size  # dead centre counts as the right half

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..climb.hang import Hang
-from ..geometry import ZERO, decay, flat, lerp, yaw_rotation
+from ..geometry import ZERO, yaw_rotation
 from ..motion.blend import Transition, rate_limited
 from ..motion.humanoid import Limb
 from ..motion.pins import LimbSolver
@@ -22,7 +22,6 @@ _Motion = Plan | Action | Hang | str
 _GAIT, _FALL, _LAND = "gait", "fall", "land"
 _BLEND_SECONDS = {_GAIT: 0.2, _FALL: 0.3, _LAND: 0.1}
 _SAG_SECONDS = 0.45  # a body sinks slowly into a hang
-_PACE_SECONDS = 0.15
 _STRIDE_IN_AIR_SECONDS = 0.15  # a short drop does not break the stride
 
 
@@ -31,7 +30,7 @@ class Poser:
         self._body = body
         self._gaits, self._skeleton = body.character.gaits, body.character.skeleton
         self._motion = _motion_of(state)
-        self._clock = self._phase = self._pace = 0.0
+        self._clock = 0.0
         self._transition: Transition | None = None
         self._solver = self._solver_for(self._motion)
         self._strafe, self._impact = Strafe(), 0.0
@@ -60,10 +59,6 @@ class Poser:
             seconds = _SAG_SECONDS if isinstance(motion, Hang) else motion.blend_time
         if self._shown:
             self._transition = Transition(*self._shown, STEP, seconds)
-        if motion is _GAIT:
-            self._pace = flat(state.velocity).length
-            if isinstance(self._motion, Plan) and (plant := self._motion.clip.final_step):
-                self._phase = self._gaits.phase_on(plant.limb, self._pace)
         self._motion, self._clock = motion, 0.0
         self._solver = self._solver_for(motion)
 
@@ -93,24 +88,20 @@ class Poser:
         if isinstance(mode, Dodging):
             return dodging_pose(self._body, state, mode)
         if isinstance(self._motion, Action):
-            return on_the_spot(self._motion.clip_for(0.0), self._clock, rises=False)
+            pose = on_the_spot(self._motion.clip_for(0.0), self._clock, rises=False)
+            return pose.mirrored() if isinstance(mode, Airborne) and mode.mirrored else pose
         if self._motion is _FALL:
             return gaits.fall.sample(self._clock % gaits.fall.duration)
         if self._motion is _LAND:
             share = self._clock / max(self._body.settings.landing_time, STEP)
             return gaits.land.sample(share * gaits.land.duration)
-        self._pace = lerp(flat(state.velocity).length, self._pace, decay(STEP, _PACE_SECONDS))
-        forwards = self._strafe.follow(state)
-        self._phase = (self._phase + forwards * gaits.cycles_per_second(self._pace) * STEP) % 1.0
-        return self._strafe.twisted(gaits.pose(self._pace, self._phase, self._clock))
+        phase, pace = state.stride
+        return self._strafe.twisted(gaits.pose(pace, phase, self._clock), state)
 
     def _with_ik(self, pose: Pose, played: Pose, state: State) -> Pose:
         if isinstance(state.mode, Grounded):
             self._footwork = self._footwork or Footwork(self._body, state, self._impact)
-            figure = Figure(self._skeleton, pose)
-            planted = Figure(self._skeleton, played) if self._motion is _LAND else None
-            self._footwork.adapt(figure, state, planted)
-            return figure.pose()
+            return self._footwork.adapt(pose, state, played if self._motion is _LAND else None)
         self._footwork = None
         self._impact = max(0.0, -state.velocity.z) if isinstance(state.mode, Airborne) else 0.0
         root, yaw, time = state.position, state.yaw, self._clock

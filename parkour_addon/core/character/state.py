@@ -27,6 +27,7 @@ class Airborne(NamedTuple):
     drive: Vector  # the smoothed velocity that input asks for
     time: float = 0.0
     take_off: Action | None = None  # whose clip plays before the falling loop
+    mirrored: bool = False
     can_jump: bool = False  # the ground was only run off
     steers: bool = True
     lands_heavily: bool = False
@@ -61,6 +62,11 @@ class Look(NamedTuple):
     idle: float = 0.0  # seconds since the player last looked round
 
 
+class Stride(NamedTuple):
+    phase: float = 0.0  # of the cycle, from the left foot's touch-down
+    pace: float = 0.0  # the smoothed speed
+
+
 class Goal(NamedTuple):
     point: Vector
     blocked: float = 0.0  # seconds for which the body has got no nearer
@@ -72,6 +78,7 @@ class State(NamedTuple):
     mode: Grounded | Airborne | Acting | Dodging | Hanging
     look: Look
     velocity: Vector = ZERO
+    stride: Stride = Stride()
     goal: Goal | None = None
     held: Inputs = Inputs()  # the last step's
     jump_wait: float = 0.0  # seconds for which an unused press of Jump still counts

@@ -44,6 +44,22 @@ class Gaits:
             return walk.mixed(self.run.sample(phase * self.run.duration), running)
         return self.idle.sample(clock % self.idle.duration).mixed(walk, walking)
 
+    def bears_weight(self, foot: Limb, speed: float, phase: float) -> bool:
+        spans = [
+            max(
+                ((p.start / clip.duration, p.end / clip.duration) for p in plants),
+                key=lambda s: s[1] - s[0],
+            )
+            for clip in (self.walk, self.run)
+            if (plants := [plant for plant in clip.plants if plant.limb.name == foot.name])
+        ]
+        if not spans:
+            return False
+        start, end = (
+            lerp(*pair, self._shares(speed)[1]) for pair in zip(spans[0], spans[-1], strict=True)
+        )
+        return (phase - start) % 1.0 <= end - start
+
     def phase_on(self, foot: Limb, speed: float) -> float:
         """The phase at which the body passes over `foot`."""
         phases = [

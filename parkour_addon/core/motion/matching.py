@@ -4,6 +4,7 @@ Everything is in the stage's frame. The path is a function of clip time, fixed b
 starts, so no error adds up while it plays.
 """
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from .stage import Plane, Stage
 from .track import Track
 
 _TOP_SPEED = 7.6  # of the hips, in m/s at size 1: where a path needs more, time stretches
+_DEEPEST_LEAN = 0.18  # how far the hips may go back from where a move begins, at size 1
 _SHORTEST_APPROACH = 0.1  # seconds of a clip that always play before its first window opens
 
 
@@ -121,9 +123,11 @@ def match(
     miss = finish.position.z - (up[-1] - track.hips[-1].z + track.final_floor)
     _shift(up, _tail_start(track, first, goals), track.last, miss)
 
+    # From too close, the limbs fold up sooner than the body backs away.
+    rearmost = forward[first] - _DEEPEST_LEAN * track.skeleton.size if goals else -math.inf
     moments = []
     for index, reached in enumerate(accumulate(advance[first:], max), first):
-        hips = Vector((side[index], forward[index], up[index]))
+        hips = Vector((side[index], max(forward[index], rearmost), up[index]))
         root = Vector((hips.x, reached, hips.z - track.hips[index].z + track.lowest[index]))
         root.z = max(root.z, stage.ground_under(root, 0.25 * track.skeleton.size))
         moments.append(Moment(track.times[index], root, hips, yaws[index]))

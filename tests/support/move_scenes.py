@@ -1,0 +1,175 @@
+"""A small level and the inputs that show each built-in move, anywhere in its band.
+
+`share` runs from 0 at the bottom of the band to 1 at its top. The level is scaled to the rig.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from mathutils import Vector
+
+from parkour_addon import api
+from support.blockout import hold, hold_jump, until
+from support.motion_limits import Recording
+from support.walls import EDGE, Wall, grab
+
+FORWARD = {"move": (0, 1)}
+
+
+@dataclass
+class Scene:
+    start: tuple
+    play: Callable  # of a Recording
+    prepare: Callable = lambda sim: None
+    facing: tuple = (0, 1)
+
+
+def between(low, high, share):
+    return low + (high - low) * share
+
+
+def one_action(**inputs):
+    def play(run):
+        until(run, lambda frame: frame.action, **inputs)
+        until(run, lambda frame: frame.state in ("GROUND", "HANG"))
+        hold(run, 0.15)
+
+    return play
+
+
+def obstacle(low, high, depth, tag=""):
+    def build(wall, share, mirrored):
+        wall.block((-1.5, 1.5), (0, depth), (0, between(low, high, share)))
+        wall.solids[-1].parkour.tag = tag
+        # A longer run-up arrives on the other foot, and the other half plants the other hand.
+        start = (-0.3, -4.95, 0) if mirrored else (0.3, -3.2, 0)
+        return Scene(start, one_action(jump=True, **FORWARD), hold_jump)
+
+    return build
+
+
+def leap(build_level):
+    def build(wall, share, mirrored):
+        height = build_level(wall, share)
+
+        def play(run):
+            until(run, lambda frame: frame.position.y > -0.9 * wall.size, **FORWARD)
+            one_action(jump=True)(run)
+            hold(run, 0.3)
+
+        return Scene((0, -4.75 if mirrored else -3, height), play)
+
+    return build
+
+
+def roof(wall, share):
+    wall.block((-1.5, 1.5), (-6, 0), (0, height := between(0.8, 4, share)))
+    return height
+
+
+def gap(wall, share):
+    wall.block((-1.5, 1.5), (-6, 0), (0, 3))
+    wall.block((-1.5, 1.5), (between(1, 4, share), 12), (0, 3))
+    return 3
+
+
+def link(kind, right, up, low, high):
+    def build(wall, share, mirrored):
+        direction = (-right if mirrored else right, up)
+        x, z = Vector(direction).normalized() * between(low, high, share)
+        base = EDGE + 2 * (up < 0)
+        wall.block((-3, 3), (0, 2), (0, 8))
+        api.link(wall.hold(0, base), wall.hold(x, base + z), kind=kind)
+        return Scene((0, -0.6, base - 2.1), one_action(move=direction, jump=kind == "JUMP"), grab)
+
+    return build
+
+
+def corner(outer):
+    def build(wall, share, mirrored):
+        side, bottom = -1 if mirrored else 1, (0, 0, EDGE - 0.3)[round(share * 2)]
+        near = between(0.25, 0.35, share) if outer else between(0.45, 0.6, share)
+        wall.block(sorted((-3 * side, side * (near if outer else 2))), (0, 2), (bottom, EDGE))
+        if not outer:
+            wall.block(sorted((side * near, side * 2)), (-2, 0.1), (bottom, EDGE))
+        way = 1 if outer else -1
+        end = wall.point(side * near, EDGE, y=near * way, normal=(side * way, 0, 0))
+        api.link(wall.point(0, EDGE), end, kind="MOVE")
+        return Scene((-0.1 * side, -0.6, 0), one_action(move=(side, 0)), grab)
+
+    return build
+
+
+def ledge(start_on_top=False, prepare=grab, **inputs):
+    """The mirrored case stands for the free hang, since these moves have no sides."""
+
+    def build(wall, share, mirrored):
+        height = between(2.55, 2.85, share)
+        wall.block((-1.5, 1.5), (0, 2), (height - 0.3 if mirrored else 0, height))
+        wall.point(0, height, mount=True)
+        start = (0, between(0.3, 0.9, share), height) if start_on_top else (0, -0.6, 0)
+        return Scene(start, one_action(**inputs), prepare, (0, -1 if start_on_top else 1))
+
+    return build
+
+
+def catch(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 2), (3.7 if mirrored else 0, 4))
+    wall.point(0, 4)
+    return Scene((0, -0.5, between(2.4, 3.6, share)), one_action(jump=True))
+
+
+def timed(seconds, lead_in=None, height=0.0, **inputs):
+    def build(wall, share, mirrored):
+        def prepare(sim):
+            hold(sim, 1 + 0.35 * mirrored + 0.1 * share if lead_in else 0, **(lead_in or {}))
+
+        return Scene((0, 0, height), lambda run: hold(run, seconds, **inputs), prepare)
+
+    return build
+
+
+def nothing(sim):
+    pass
+
+
+WALKING = {"shift": True, **FORWARD}
+MOVES = {
+    "Idle": timed(3.6),
+    "Walk": timed(1.04, WALKING, **WALKING),
+    "Run": timed(0.7, FORWARD, **FORWARD),
+    "Jump": timed(1.1, FORWARD, jump=True, **FORWARD),
+    "VaultFence": obstacle(0.8, 1.5, 0.1, "Fence"),
+    "VaultOver": obstacle(0.5, 1.5, 0.6),
+    "StepUp": obstacle(0.31, 0.8, 2),
+    "JumpUp": obstacle(0.81, 1.5, 2),
+    "ClimbUp": obstacle(1.51, 2.5, 2),
+    "JumpDown": leap(roof),
+    "GapJump": leap(gap),
+    "LandingRoll": timed(1.8, height=3, **FORWARD),
+    "Roll": timed(0.95, FORWARD, dodge=True, **FORWARD),
+    "Backstep": timed(0.8, dodge=True),
+    "IdleToHang": ledge(prepare=nothing, jump=True),
+    "AirCatch": catch,
+    "HangHopUp": link("JUMP", 0, 1, 0.6, 1.8),
+    "HangHopDown": link("JUMP", 0, -1, 0.6, 1.8),
+    "HangHopRight": link("JUMP", 1, 0, 0.6, 1.8),
+    "ShimmyRight": link("MOVE", 1, 0, 0.3, 0.7),
+    "OuterCorner": corner(outer=True),
+    "InnerCorner": corner(outer=False),
+    "ClimbFromHang": ledge(move=(0, 1)),
+    "DropToHang": ledge(start_on_top=True, prepare=nothing, drop=True),
+    "JumpFromHang": ledge(drop=True),
+}
+
+
+def record_move(rig, name, share=0.5, mirrored=False):
+    """Builds the move's level in the open scene, and returns the recording and the level."""
+    wall = Wall(rig.parkour.size)
+    scene = MOVES[name](wall, share, mirrored)
+    api.setup_character(rig, Vector(scene.start) * wall.size, scene.facing)
+    with api.Simulation(rig) as sim:
+        scene.prepare(sim)
+        recording = Recording(sim, rig, wall.solids)
+        scene.play(recording)
+    return recording, [*wall.solids, *wall.points]

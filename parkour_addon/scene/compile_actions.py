@@ -136,4 +136,4 @@ class ActionCompiler:
             return retarget(built_in_clip(entry.built_in), REFERENCE, skeleton)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
-        return self.reader.whole(entry.action)
+        return self.reader.for_a_move(entry.action)

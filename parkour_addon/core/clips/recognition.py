@@ -87,7 +87,7 @@ def _on_the_ground(track: Track) -> Move:
         return Move.VAULT
     if _is_crouched(track, 0) and not ends_crouched(track) and travel.z > _WIDEST_BOB:
         return Move.STAND_UP
-    if max(heights) - min(heights) > _WIDEST_BOB or ends_crouched(track) and goes_far:
+    if max(heights) - min(heights) > _WIDEST_BOB or (ends_crouched(track) and goes_far):
         return Move.NONE
     if goes_far:
         if {step.limb for step in steps} != set(FEET):

@@ -1,11 +1,13 @@
 """Turns a built-in move into an Action that the user can edit."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
 
 from ...core.clips.moves import GAITS, Move
 from ...core.clips.travel import moved
+from ...core.errors import ParkourError
 from ...core.geometry import UP, flat
 from ...core.motion.built_in import built_in_clip
 from ...core.motion.retarget import retarget
@@ -18,6 +20,7 @@ from ..fields import label_for
 from ..units import frames_per_second
 from .analysis import describe
 from .properties import character_clips, clip_properties
+from .using import own_action
 from .writing import write_clip
 
 
@@ -42,3 +45,17 @@ def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
         stored.speed = clip.stride / clip.duration / rest.skeleton.size
     character_clips(rig).offer(action)
     return action
+
+
+def make_editable(rig: bpy.types.Object, slot: Any) -> list[bpy.types.Action]:
+    """Swaps the built-in clips of the slot's action for Actions. Trims and windows stay."""
+    names = [entry.built_in for entry in slot.action.clips if entry.source == "BUILT_IN"]
+    if not names:
+        raise ParkourError(f"{slot.action.name} has no built-in clip. Edit its Actions directly.")
+    for name in names:
+        built_in_clip(name)  # an unknown name is refused before anything is made
+    made = {name: action_from_built_in(rig, name) for name in dict.fromkeys(names)}
+    for entry in own_action(rig, slot).clips:
+        if entry.source == "BUILT_IN":
+            entry.source, entry.action = "ACTION", made[entry.built_in]
+    return list(made.values())

@@ -25,6 +25,7 @@ class ClipReader:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
         self._rig, self._rest, self._rate = rig, rest, frames_per_second
         self._read: dict[bpy.types.Action, Clip] = {}
+        self._steadied: dict[bpy.types.Action, Clip] = {}
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:
@@ -34,9 +35,15 @@ class ClipReader:
                 clip = replace(clip, plants=_stored_plants(action, clip.duration))
             else:
                 clip = with_detected_plants(with_travel(clip, skeleton), skeleton)
-                clip = steadied(clip, skeleton)
             self._read[action] = clip
         return self._read[action]
+
+    def for_a_move(self, action: bpy.types.Action) -> Clip:
+        """Stored plants come from a built-in move, whose contacts are exact already."""
+        if action not in self._steadied:
+            clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
+            self._steadied[action] = clip if is_exact else steadied(clip, self._rest.skeleton)
+        return self._steadied[action]
 
     def sequence(self, parts: Sequence[Clip], on_a_wall: bool) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""

@@ -1,0 +1,71 @@
+"""Detect Contacts and Edit as Action, for the selected action and for the gaits."""
+
+from typing import TYPE_CHECKING
+
+from bpy.props import StringProperty
+from bpy.types import Context, Object
+
+from ...core.clips.moves import GAITS, Move
+from ...core.errors import ParkourError
+from ...scene.clips.analysis import detect_contacts
+from ...scene.clips.built_in_actions import action_from_built_in, make_editable
+from ...scene.clips.properties import character_clips
+from ...scene.properties import object_properties
+from ..active import active_action, active_slot
+from ..polls import allowed, linked_problem
+from ..rig_operators import RigOperator
+
+
+class PARKOUR_OT_detect_contacts(RigOperator):
+    """Replace the match windows with those found in the action's clips, as they are trimmed"""
+
+    bl_idname = "parkour.detect_contacts"
+    bl_label = "Detect Contacts"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        action = active_action(context)
+        return allowed(cls, linked_problem(action) if action else "Select an action first")
+
+    def change(self, rig: Object) -> None:
+        found = detect_contacts(rig, active_slot(object_properties(rig)).action)
+        first = found.windows[0]
+        text = f"The {first.limb.replace('_', ' ')} arrives at {first.end:.2f}"
+        made_for = f", and the clip was made for {found.height:.2f} m" if found.height else ""
+        self.report({"INFO"}, text + made_for)
+
+
+class PARKOUR_OT_clip_to_action(RigOperator):
+    """Turn the built-in clips of this move into Actions, which you can edit and it then plays"""
+
+    bl_idname = "parkour.clip_to_action"
+    bl_label = "Edit as Action"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        gait: str
+    else:
+        gait: StringProperty(
+            name="Gait",
+            description='A gait such as "walk"; empty means the selected action',
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    def change(self, rig: Object) -> None:
+        if self.gait:
+            move = Move.__members__.get(self.gait.upper())
+            if move is None or move not in GAITS:
+                known = ", ".join(each.name.lower() for each in GAITS)
+                raise ParkourError(f"There is no gait called '{self.gait}'. Choose from: {known}.")
+            made = [action_from_built_in(rig, move.name.lower())]
+            character_clips(rig).set_gait(move, made[0])
+        else:
+            slot = active_slot(object_properties(rig))
+            if slot is None or slot.action is None:
+                raise ParkourError("Select an action first.")
+            made = make_editable(rig, slot)
+        names = ", ".join(action.name for action in made)
+        self.report({"INFO"}, f"Made {names}. Open it in the Action Editor to change its keys")
+
+
+CLASSES = (PARKOUR_OT_detect_contacts, PARKOUR_OT_clip_to_action)

@@ -1,0 +1,176 @@
+"""Fills the character's list of clips, and puts them to use."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+from bpy.types import Action, Context, Event, Object, OperatorFileListElement
+
+from ...core.clips.moves import Move
+from ...core.errors import ParkourError
+from ...scene.clips.analysis import describe
+from ...scene.clips.importing import import_with_progress
+from ...scene.clips.properties import character_clips, offered_move
+from ...scene.clips.sources import IMPORTERS
+from ...scene.clips.using import use_clips
+from ..access import window_manager
+from ..results import Result
+from ..rig_operators import RigOperator
+
+# Blender reads a menu's texts after the function that made them has returned.
+_action_items: list[tuple[str, str, str]] = []
+
+
+def active_clip(rig: Object) -> Action | None:
+    clips = character_clips(rig)
+    is_listed = clips.active_index < len(clips.library)
+    return clips.library[clips.active_index].action if is_listed else None
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+class ImportOperator(RigOperator):
+    bl_options = {"UNDO"}
+
+    def bring_in(self, rig: Object, sources: list[Any], use: bool) -> None:
+        manager = window_manager()
+        manager.progress_begin(0, 100)
+        try:
+            clips = import_with_progress(rig, sources, lambda s: manager.progress_update(s * 100))
+            changed = use_clips(rig, clips) if use else []
+        finally:
+            manager.progress_end()
+        known = sum(offered_move(clip) is not Move.NONE for clip in clips)
+        text = f"Imported {_counted(len(clips), 'clip')}, and found a move for {known}"
+        self.report({"INFO"}, text + (f". {_counted(len(changed), 'move')} changed" if use else ""))
+
+
+class PARKOUR_OT_import_clips(ImportOperator):
+    """Retarget FBX, glTF or BVH animation onto the character, and find the move for each clip"""
+
+    bl_idname = "parkour.import_clips"
+    bl_label = "Import Clips"
+
+    if TYPE_CHECKING:
+        directory: str
+        files: Any
+        use: bool
+    else:
+        directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"HIDDEN"})
+        files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+        filter_glob: StringProperty(
+            default=";".join(f"*{suffix}" for suffix in IMPORTERS), options={"HIDDEN"}
+        )
+        use: BoolProperty(
+            name="Use at Once", description="Play the new clips in the moves that they match"
+        )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        window_manager().fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def change(self, rig: Object) -> None:
+        """With no file chosen, it takes the whole folder."""
+        folder = Path(bpy.path.abspath(self.directory))
+        paths = [folder / file.name for file in self.files if file.name]
+        if not paths and self.directory:
+            paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in IMPORTERS)
+        if not paths:
+            raise ParkourError("No clip was chosen. Select one or more FBX, glTF or BVH files.")
+        self.bring_in(rig, paths, self.use)
+
+
+def _actions_in_file(_operator: object, _context: Context | None) -> list[tuple[str, str, str]]:
+    _action_items[:] = [(each.name_full, each.name_full, "") for each in bpy.data.actions]
+    return _action_items
+
+
+class PARKOUR_OT_import_action(ImportOperator):
+    """Retarget a copy of an Action in this file onto the character, and find its move"""
+
+    bl_idname = "parkour.import_action"
+    bl_label = "Import Action"
+    bl_property = "action"
+
+    if TYPE_CHECKING:
+        action: str
+    else:
+        action: EnumProperty(name="Action", description="The clip to copy", items=_actions_in_file)
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        window_manager().invoke_search_popup(self)
+        return {"INTERFACE"}
+
+    def change(self, rig: Object) -> None:
+        chosen = [each for each in bpy.data.actions if each.name_full == self.action]
+        if not chosen:
+            raise ParkourError("This file has no Action to copy. Use Import Clips.")
+        self.bring_in(rig, chosen, use=False)
+
+
+class PARKOUR_OT_use_clips(RigOperator):
+    """Play the character's clips in place of the built-in ones, with detected trims and windows"""
+
+    bl_idname = "parkour.use_clips"
+    bl_label = "Use Clips"
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        only_active: bool
+    else:
+        only_active: BoolProperty(
+            name="Only Active",
+            description="Use the selected clip, in place of whichever plays its move now",
+            options={"SKIP_SAVE"},
+        )
+
+    def change(self, rig: Object) -> None:
+        clip = active_clip(rig)
+        if self.only_active and (clip is None or offered_move(clip) is Move.NONE):
+            raise ParkourError("Select a clip, and choose its Move first.")
+        changed = use_clips(rig, [clip] if self.only_active and clip else None)
+        if not changed:
+            self.report({"WARNING"}, "Nothing changed: no move is left that these clips match")
+        else:
+            self.report({"INFO"}, f"Now playing your clips: {', '.join(changed)}")
+
+
+class PARKOUR_OT_measure_clip(RigOperator):
+    """Find the selected clip's move, height and speed again, after editing its keys"""
+
+    bl_idname = "parkour.measure_clip"
+    bl_label = "Measure Again"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def change(self, rig: Object) -> None:
+        if (clip := active_clip(rig)) is None:
+            raise ParkourError("Select a clip first.")
+        clip.parkour.plants.clear()  # type: ignore[attr-defined]
+        describe(rig, clip)
+
+
+class PARKOUR_OT_unlist_clip(RigOperator):
+    """Take the selected clip off the list. Its Action stays in the file, and in any move"""
+
+    bl_idname = "parkour.unlist_clip"
+    bl_label = "Remove from List"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def change(self, rig: Object) -> None:
+        clips = character_clips(rig)
+        if clips.active_index >= len(clips.library):
+            raise ParkourError("Select a clip first.")
+        clips.library.remove(clips.active_index)
+        clips.active_index = max(0, min(clips.active_index, len(clips.library) - 1))
+
+
+CLASSES = (
+    PARKOUR_OT_import_clips,
+    PARKOUR_OT_import_action,
+    PARKOUR_OT_use_clips,
+    PARKOUR_OT_measure_clip,
+    PARKOUR_OT_unlist_clip,
+)

@@ -1,0 +1,135 @@
+"""A character's actions, to and from a file, with the keys that action sets use."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from ...core.errors import ParkourError
+from ..action_files import ActionEntry, plain_values
+from ..action_presets import action_from_entry
+from ..compile_actions import action_problems
+from ..parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
+from ..properties import object_properties
+from .axes import Axes
+from .json_file import LENGTH_KEYS
+from .notices import Notices
+
+_SAME_NUMBER = 2e-6  # a file keeps six decimals
+
+
+def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
+    actions = list(dict.fromkeys(filter(None, _listed(rig))))
+    if problems := [problem for action in actions for problem in action_problems(action)]:
+        raise ParkourError("\n".join(problems))
+    for action in actions:
+        yield {
+            "id": action.action_id,
+            "name": action.name,
+            **_row(action, axes),
+            "clips": [{**_motion(action, clip), **_row(clip, axes)} for clip in action.clips],
+            "windows": [_row(window, axes) for window in action.windows],
+        }
+
+
+def _motion(action: ParkourAction, clip: ClipEntry) -> dict[str, str]:
+    is_built_in = clip.source == "BUILT_IN"
+    name = clip.built_in if is_built_in else clip.action and clip.action.name
+    if not name:
+        raise ParkourError(f"{action.name} has a clip with no motion. Choose one, or remove it.")
+    return {"built_in" if is_built_in else "action": name}
+
+
+def _row(stored: Any, axes: Axes) -> dict[str, Any]:
+    def written(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [written(key, each) for each in value]
+        if not isinstance(value, float):
+            return value
+        if math.isinf(value):
+            return None
+        return axes.written_length(value) if key in LENGTH_KEYS else round(value, 6)
+
+    return {key: written(key, value) for key, value in plain_values(stored).items()}
+
+
+def apply_actions(
+    entries: Sequence[ActionEntry], rig: bpy.types.Object | None, notices: Notices, undo: ExitStack
+) -> int:
+    """Makes them the character's list, and returns how many it added or changed."""
+    if not entries:
+        return 0
+    settle_action_ids()
+    trees = (each for each in bpy.data.node_groups if isinstance(each, ParkourAction))
+    # Of those that share an id, the character's own wins, and then a local one.
+    candidates = [*sorted(trees, key=lambda each: each.library is None), *_listed(rig)]
+    known = {action.stored_id: action for action in candidates if action}
+    actions, changed = [], 0
+    for entry in entries:
+        action = known.get(entry.id)
+        if action is None:
+            action = action_from_entry(entry)
+            undo.callback(bpy.data.node_groups.remove, action)
+            action.stored_id = entry.id
+            changed += 1
+        else:
+            changed += _update(action, entry, notices, undo)
+        actions.append(action)
+    if rig is None:
+        notices.add("No character lists them yet", f"{len(actions)} actions")
+    elif actions != (before := _listed(rig)):
+        if rig.library or rig.override_library:
+            notices.add("Linked from another file, so its list of actions is as it was", rig.name)
+        else:
+            undo.callback(_set_list, rig, before)
+            _set_list(rig, actions)
+    return changed
+
+
+def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: ExitStack) -> bool:
+    fresh = action_from_entry(entry)
+    before, wanted = content_of(action), content_of(fresh)
+    bpy.data.node_groups.remove(fresh)
+    if _is_same(before, wanted):
+        return False
+    if action.library:
+        notices.add("Linked from another file, so not changed", action.name)
+        return False
+    undo.callback(_fill, action, before)
+    _fill(action, wanted)
+    return True
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    if isinstance(first, dict):
+        unused = {"BUILT_IN": "action", "ACTION": "built_in"}.get(first.get("source", ""))
+        return all(_is_same(first[key], second[key]) for key in first if key != unused)
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(_is_same, first, second))
+    return (
+        abs(first - second) <= _SAME_NUMBER if isinstance(first, float) else bool(first == second)
+    )
+
+
+def _fill(stored: Any, content: dict[str, Any]) -> None:
+    for name, value in content.items():
+        if isinstance(value, list):
+            getattr(stored, name).clear()
+            for item in value:
+                _fill(getattr(stored, name).add(), item)
+        else:
+            setattr(stored, name, value)
+
+
+def _listed(rig: bpy.types.Object | None) -> list[ParkourAction | None]:
+    return [slot.action for slot in object_properties(rig).actions] if rig else []
+
+
+def _set_list(rig: bpy.types.Object, actions: Sequence[ParkourAction | None]) -> None:
+    character = object_properties(rig)
+    character.actions.clear()
+    for action in actions:
+        character.actions.add().action = action
+    character.active_action_index = min(character.active_action_index, max(len(actions) - 1, 0))

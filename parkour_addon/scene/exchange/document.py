@@ -1,0 +1,164 @@
+"""What a file holds, checked, in Blender's axes and in metres. docs/schemas/ has the schema."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ...core.climb.network import ClimbPoint, Direction, LinkKind, direction_between
+from ...core.geometry import flat
+from ..action_files import MOST_ACTIONS, ActionEntry, action_entry
+from ..climb.properties import DIRECTIONS
+from .axes import AXES, Axes
+from .json_file import JsonTable
+
+FORMAT, VERSION = "parkour-level", 1
+MOST = {
+    "points": 50_000,
+    "links": 200_000,
+    "tags": 50_000,
+    "actions": MOST_ACTIONS,
+    "traversal_links": 200_000,
+}
+FURTHEST = 1e6  # metres from the origin
+_STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
+_LONGEST_MOVE = 3600.0  # seconds
+_HEADER = ("$schema", "format", "version", "axes", "unit", "character")
+
+
+class PointEntry(NamedTuple):
+    point: ClimbPoint
+    parent: str
+    table: JsonTable  # for messages
+
+
+class LinkEntry(NamedTuple):
+    source: str  # point ids
+    target: str
+    kind: str
+    two_way: bool
+    direction: Direction
+
+
+class TagEntry(NamedTuple):
+    kind: str  # "object" or "collection"
+    name: str
+    tag: str
+    collide: bool
+
+
+class Document(NamedTuple):
+    points: dict[str, PointEntry]  # by id
+    links: list[LinkEntry]
+    tags: list[TagEntry]
+    actions: list[ActionEntry]
+
+
+def read_document(file: JsonTable, with_actions: bool = True) -> Document:
+    """Checks everything, even what import does not store."""
+    axes = _read_header(file)
+    file.units_per_metre = axes.units_per_metre
+    tables = {key: file.tables(key, key, most) for key, most in MOST.items()}
+    points = _points(tables["points"], axes)
+    for table in tables["traversal_links"]:
+        _check_traversal_link(table)
+    return Document(
+        points,
+        _links(tables["links"], points),
+        _tags(tables["tags"]),
+        _actions(tables["actions"]) if with_actions else [],
+    )
+
+
+def _read_header(file: JsonTable) -> Axes:
+    file.choice("format", (FORMAT,))
+    if (version := file.whole_number("version")) != VERSION:
+        remedy = "Update the add-on" if version > VERSION else "Export it again"
+        raise file.error("version", f"is {version}, and this release reads {VERSION}. {remedy}")
+    file.allow((*_HEADER, *MOST))
+    name = file.choice("axes", AXES)
+    axes = AXES[name]
+    if "unit" in file and (unit := file.text("unit")).casefold() != axes.unit:
+        raise file.error("unit", f'is "{unit}", and {name} files are in "{axes.unit}". Correct it')
+    if "character" in file:
+        character = file.table("character")
+        character.allow(("name", "size"))
+        character.text("name")
+        character.number("size", 0.001, 1000.0)
+    return axes
+
+
+def _points(tables: list[JsonTable], axes: Axes) -> dict[str, PointEntry]:
+    points: dict[str, PointEntry] = {}
+    for table in tables:
+        table.allow(("id", "name", "position", "normal", "mount", "parent"))
+        if (point_id := table.name("id")) in points:
+            raise table.error("id", f'is "{point_id}", as is an earlier point\'s. Give it its own')
+        position = axes.in_blender_axes(table.numbers("position", 3, -FURTHEST, FURTHEST))
+        normal = axes.in_blender_axes(table.numbers("normal", 3, -1.0, 1.0))
+        if normal.length < 1e-3 or abs(normal.z) > _STEEPEST_NORMAL * normal.length:
+            raise table.error("normal", 'is not level. Point it out of the wall, and check "axes"')
+        name = table.text("name") if "name" in table else ""
+        mount = "mount" in table and table.switch("mount")
+        point = ClimbPoint(point_id, name, position, flat(normal).normalized(), mount)
+        parent = table.text("parent") if "parent" in table else ""
+        points[point_id] = PointEntry(point, parent, table)
+    return points
+
+
+def _links(tables: list[JsonTable], points: Mapping[str, PointEntry]) -> list[LinkEntry]:
+    links: dict[LinkEntry, None] = {}
+    for table in tables:
+        table.allow(("id", "source", "target", "kind", "two_way", "direction"))
+        if "id" in table:
+            table.name("id")
+        source, target = (_link_end(table, key, points) for key in ("source", "target"))
+        if source.id == target.id:
+            raise table.error("target", "is the link's own source. Name another point")
+        direction = direction_between(source, target)
+        if "direction" in table:
+            direction = DIRECTIONS[table.choice("direction", DIRECTIONS)]
+        kind = table.choice("kind", LinkKind.__members__)
+        link = LinkEntry(source.id, target.id, kind, table.switch("two_way"), direction)
+        if link in links:
+            raise table.error("target", "makes this the same as an earlier link. Remove one")
+        links[link] = None
+    return list(links)
+
+
+def _link_end(table: JsonTable, key: str, points: Mapping[str, PointEntry]) -> ClimbPoint:
+    if (point_id := table.name(key)) not in points:
+        raise table.error(
+            key, f'is "{point_id}", and no point has that id. Add the point, or remove the link'
+        )
+    return points[point_id].point
+
+
+def _tags(tables: list[JsonTable]) -> list[TagEntry]:
+    tags: dict[tuple[str, str], TagEntry] = {}
+    for table in tables:
+        kind = "collection" if "collection" in table else "object"
+        table.allow((kind, "tag", "collide", *(("objects",) if kind == "collection" else ())))
+        if (kind, name := table.text(kind)) in tags:
+            raise table.error(kind, f'is "{name}", as in an earlier entry. Keep one of them')
+        if "objects" in table:
+            table.texts("objects")
+        collide = "collide" not in table or table.switch("collide")
+        tags[kind, name] = TagEntry(kind, name, table.text("tag").strip(), collide)
+    return list(tags.values())
+
+
+def _actions(tables: list[JsonTable]) -> list[ActionEntry]:
+    actions: dict[str, ActionEntry] = {}
+    for table in tables:
+        if (action_id := table.name("id")) in actions:
+            raise table.error("id", "is also an earlier action's. Give it its own")
+        actions[action_id] = action_entry(table)
+    return list(actions.values())
+
+
+def _check_traversal_link(table: JsonTable) -> None:
+    table.allow(("id", "move", "start_position", "end_position", "seconds"))
+    table.name("id")
+    table.name("move")
+    table.numbers("start_position", 3, -FURTHEST, FURTHEST)
+    table.numbers("end_position", 3, -FURTHEST, FURTHEST)
+    table.number("seconds", 0.0, _LONGEST_MOVE)

@@ -1,0 +1,56 @@
+"""Import: applies all of a file to the scene, or none of it."""
+
+import os
+from contextlib import ExitStack
+from typing import NamedTuple
+
+import bpy
+
+from ...core.errors import ParkourError
+from ..access import current_scene, current_view_layer
+from ..characters import find_character
+from ..preview.session import end_preview
+from ..registration import require_registered
+from .actions import apply_actions
+from .document import read_document
+from .json_file import full_path, read_json
+from .notices import Notices
+from .point_import import PointImport
+from .tags import apply_tags
+
+
+class Imported(NamedTuple):
+    points_added: int
+    points_updated: int
+    links_changed: int
+    tags_changed: int
+    actions_changed: int
+    notices: tuple[str, ...]  # what the scene has no place for
+
+    def __str__(self) -> str:
+        counts = zip(self._fields, self[:-1], strict=False)
+        changes = (f"{name.replace('_', ' ')}: {count:,}" for name, count in counts if count)
+        return (", ".join(changes) or "No point, link, tag or action had to change").capitalize()
+
+
+def import_json(path: str | os.PathLike[str], actions: bool = True) -> Imported:
+    """Adds the file's points, links, tags and actions, and updates those whose ids are here."""
+    require_registered()
+    scene, view_layer = current_scene(), current_view_layer()
+    if scene.library:
+        raise ParkourError(f"{scene.name} is linked from another file. Import in that file.")
+    document, notices = read_document(read_json(full_path(path)), actions), Notices()
+    end_preview()
+    points = PointImport(document, scene, view_layer, notices)
+    try:
+        with ExitStack() as undo:
+            tags = apply_tags(document.tags, scene, notices, undo)
+            changed = apply_actions(document.actions, find_character(bpy.context), notices, undo)
+            points.apply(undo)
+            undo.pop_all()
+    except ParkourError as error:
+        raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
+    finally:
+        view_layer.update()
+    counts = points.added, points.updated, points.links_changed, tags, changed
+    return Imported(*counts, notices.sentences())

@@ -1,0 +1,209 @@
+"""Brings the scene's climb points and links into line with a file's."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import bpy
+
+from ...core.climb.network import ClimbPoint, direction_between
+from ..climb.editing import add_climb_point, place, placement_of, remove_links
+from ..climb.identity import settle_all
+from ..climb.properties import (
+    AUTO,
+    DIRECTIONS,
+    StoredLink,
+    climb_properties,
+    direction_name,
+    is_point,
+)
+from ..climb.reading import read_network
+from ..units import metres_per_unit
+from .document import Document, LinkEntry, PointEntry
+from .notices import Notices
+
+COLLECTION_NAME = "Imported Climb Points"
+_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
+_LINK_FIELDS = ("target", "kind", "two_way", "own_direction", "generated")
+_SAME_PLACE, _SAME_NORMAL, _ROUNDING = 1e-5, 1e-4, 1e-6
+
+
+class PointImport:
+    """Making one changes nothing. `apply` tells `undo` how to take back each change."""
+
+    def __init__(
+        self,
+        document: Document,
+        scene: bpy.types.Scene,
+        view_layer: bpy.types.ViewLayer,
+        notices: Notices,
+    ) -> None:
+        self._document, self._scene, self._notices = document, scene, notices
+        self._view_layer, self._scale = view_layer, metres_per_unit(scene)
+        self._objects = {each.name: each for each in scene.objects}
+        self._collection: bpy.types.Collection | None = None
+        self.added = self.updated = self.links_changed = 0
+        settle_all()
+        network = read_network(scene, view_layer).network
+        self._empties = self._own_points()
+        # Those of instances and libraries, which cannot be changed one at a time.
+        self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
+        self._present_links = {
+            LinkEntry(
+                network.points[link.source].id,
+                network.points[link.target].id,
+                link.kind.name,
+                link.two_way,
+                link.direction,
+            )
+            for link in network.links
+        }
+
+    def _own_points(self) -> dict[str, bpy.types.Object]:
+        """The empties that have the file's ids, with deleted ones that a link keeps alive."""
+        found, in_scene = {}, set(self._scene.objects)
+        for empty in filter(is_point, bpy.data.objects):
+            entry = self._document.points.get(climb_properties(empty).uid)
+            if entry is None or empty.library or empty.override_library:
+                continue
+            if empty not in in_scene and empty.users_collection:
+                raise entry.table.error(
+                    "id",
+                    f"belongs to {empty.name}, which is not in the scene {self._scene.name}. "
+                    "Import in its scene, or delete it first",
+                )
+            found[entry.point.id] = empty
+        return found
+
+    def apply(self, undo: ExitStack) -> None:
+        entries = self._document.points
+        # A point may carry another, so the carrier is placed first.
+        for point_id in sorted(self._empties, key=lambda each: _depth(self._empties[each])):
+            self._update(self._empties[point_id], entries[point_id].point, undo)
+        added: list[bpy.types.Object] = []
+        undo.callback(bpy.data.batch_remove, added)
+        for point_id, entry in entries.items():
+            if fixed := self._fixed.get(point_id):
+                if not _is_same_place(fixed, entry.point) or fixed.mount != entry.point.mount:
+                    self._notices.add("Left in their instance or library", fixed.name)
+            elif point_id not in self._empties:
+                self._add(entry, added, undo)
+        self._apply_links(undo)
+        settle_all()
+
+    def _add(self, entry: PointEntry, added: list[bpy.types.Object], undo: ExitStack) -> None:
+        point, parent = entry.point, self._objects.get(entry.parent)
+        if entry.parent and parent is None:
+            self._notices.add("Not in the scene, so their points have no parent", entry.parent)
+        position, collection = point.position / self._scale, self._home(undo)
+        empty = add_climb_point(position, point.normal, point.mount, parent, collection)
+        added.append(empty)
+        climb_properties(empty).uid = point.id
+        empty.name = point.name or empty.name
+        self._empties[point.id] = empty
+        self.added += 1
+
+    def _update(self, empty: bpy.types.Object, point: ClimbPoint, undo: ExitStack) -> None:
+        """Leaves alone what is already right, or Generate would take it for an edit."""
+        stored, changed = climb_properties(empty), False
+        if was_deleted := not empty.users_collection:
+            objects = self._home(undo).objects
+            objects.link(empty)
+            undo.callback(objects.unlink, empty)
+        if not _is_same_place(self._as_point(empty), point):
+            for name in _PLACEMENT:
+                undo.callback(setattr, empty, name, getattr(empty, name).copy())
+            undo.callback(_put_back_links, empty, _copied_links(empty))
+            place(empty, point.position / self._scale, point.normal)
+            changed = True
+        if stored.mount != point.mount:
+            undo.callback(setattr, stored, "mount", stored.mount)
+            stored.mount, changed = point.mount, True
+        self.added += was_deleted
+        self.updated += changed and not was_deleted
+
+    def _as_point(self, empty: bpy.types.Object) -> ClimbPoint:
+        position, normal = placement_of(empty)
+        return ClimbPoint(climb_properties(empty).uid, empty.name, position * self._scale, normal)
+
+    def _home(self, undo: ExitStack) -> bpy.types.Collection:
+        if self._collection is None:
+            layer = self._view_layer.layer_collection.children.get(COLLECTION_NAME)
+            if layer and not layer.exclude and not layer.collection.library:
+                self._collection = layer.collection
+            else:
+                self._collection = bpy.data.collections.new(COLLECTION_NAME)
+                undo.callback(bpy.data.collections.remove, self._collection)
+                self._scene.collection.children.link(self._collection)
+        return self._collection
+
+    def _apply_links(self, undo: ExitStack) -> None:
+        wanted: dict[str, list[LinkEntry]] = defaultdict(list)
+        for link in self._document.links:
+            if link.source in self._empties and link.target in self._empties:
+                wanted[link.source].append(link)
+            elif link not in self._present_links:
+                name = self._document.points[link.source].point.name or link.source
+                self._notices.add("Cannot be linked into an instance or a library", name)
+        points = {empty: self._as_point(empty) for empty in self._empties.values()}
+        for holder, source in points.items():
+            self._set_links(holder, wanted[source.id], points, undo)
+
+    def _set_links(
+        self,
+        holder: bpy.types.Object,
+        wanted: Sequence[LinkEntry],
+        points: dict[bpy.types.Object, ClimbPoint],
+        undo: ExitStack,
+    ) -> None:
+        """Links to points that the file does not have are kept."""
+        links, source, missing = climb_properties(holder).links, points[holder], list(wanted)
+        unwanted = []
+        for stored in (each for each in links if each.target in points):
+            present = _as_entry(stored, source, points[stored.target])
+            if present in missing:
+                missing.remove(present)
+            else:
+                unwanted.append(stored)
+        if not (unwanted or missing):
+            return
+        undo.callback(_put_back_links, holder, _copied_links(holder))
+        self.links_changed += len(
+            {e.target for e in missing} | {points[e.target].id for e in unwanted}
+        )
+        remove_links(holder, unwanted)
+        for link in missing:
+            added, target = links.add(), self._empties[link.target]
+            added.target, added.kind, added.two_way = target, link.kind, link.two_way
+            follows = link.direction == direction_between(source, points[target])
+            added.direction = AUTO if follows else direction_name(link.direction)
+        holder.update_tag()
+
+
+def _as_entry(stored: StoredLink, source: ClimbPoint, target: ClimbPoint) -> LinkEntry:
+    direction = DIRECTIONS.get(stored.direction) or direction_between(source, target)
+    return LinkEntry(source.id, target.id, stored.kind, stored.two_way, direction)
+
+
+def _is_same_place(first: ClimbPoint, second: ClimbPoint) -> bool:
+    allowed = _SAME_PLACE + _ROUNDING * first.position.length
+    is_near = (first.position - second.position).length <= allowed
+    return is_near and (first.normal - second.normal).length <= _SAME_NORMAL
+
+
+def _depth(empty: bpy.types.Object) -> int:
+    return 0 if empty.parent is None else 1 + _depth(empty.parent)
+
+
+def _copied_links(holder: bpy.types.Object) -> list[dict[str, object]]:
+    links = climb_properties(holder).links
+    return [{name: getattr(each, name) for name in _LINK_FIELDS} for each in links]
+
+
+def _put_back_links(holder: bpy.types.Object, copies: list[dict[str, object]]) -> None:
+    links = climb_properties(holder).links
+    links.clear()
+    for values in copies:
+        added = links.add()
+        for name, value in values.items():
+            setattr(added, name, value)

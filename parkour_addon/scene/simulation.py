@@ -6,24 +6,15 @@ from typing import Any, Self
 import bpy
 from mathutils import Vector
 
-from ..core.character.character import capsule_for
 from ..core.character.frame import Frame
 from ..core.character.inputs import Inputs
 from ..core.character.insight import Insight
 from ..core.character.runner import Runner
-from ..core.climb.rules import ClimbRules
 from ..core.errors import ParkourError
 from ..core.geometry import heading
-from .access import current_scene, current_view_layer
 from .arguments import finite_numbers, is_deleted
-from .characters import require_posable
-from .climb.reading import read_network
-from .compile_character import compile_character
-from .level import Level
+from .compile_run import compile_run
 from .pose_writer import PoseWriter, solver_for
-from .preview.session import end_preview
-from .properties import object_properties
-from .scene_world import choose_ray_source, world_for
 from .snapshot import RigSnapshot
 from .take import Take
 from .units import scaled_frame
@@ -42,32 +33,17 @@ class Simulation:
         interactive: bool = False,
         start: tuple[Sequence[float], Sequence[float]] | None = None,
     ) -> None:
-        scene, view_layer = current_scene(), current_view_layer()
-        require_posable(rig, scene)
-        end_preview()
-        view_layer.update()
-        character, rest, notices = compile_character(rig, scene)
-        level = Level(scene, view_layer)
-        notices += tuple(level.notices)
-
-        wanted = object_properties(rig).ray_source
-        self.ray_source = choose_ray_source(wanted, level, interactive)
-        if wanted == "SCENE" and self.ray_source != wanted:
-            notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
-        world = world_for(self.ray_source, level, character.settings.size)
-        rules = ClimbRules(capsule_for(character.settings, world), character.settings)
-        climbing = read_network(scene, view_layer, rules)
-        notices += climbing.notices
-
-        self.metres_per_unit = rest.metres_per_unit
-        self._rig, self._level, self._notices = rig, level, notices
+        run = compile_run(rig, interactive)
+        rest = run.rest
+        self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
+        self._rig, self._level, self._notices = rig, run.level, run.notices
         self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
         position, facing = rest.position, heading(rest.yaw)
         if start is not None:
             position = Vector(finite_numbers("start position", start[0], 3))
             facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
         position = position * self.metres_per_unit
-        self._runner = Runner(character, world, position, facing, climbing.network)
+        self._runner = Runner(run.character, run.world, position, facing, run.climbing.network)
         self._inputs: list[Inputs] = []
         self._frames = [self._in_blender_units(self._runner.frame)]
         self._writer = PoseWriter(rig, solver_for(rig, rest))

@@ -1,0 +1,50 @@
+"""Reads a character, its level and the climb network once, for a run, a route or a check."""
+
+from dataclasses import dataclass
+
+import bpy
+
+from ..core.character.character import Character, capsule_for
+from ..core.climb.rules import ClimbRules
+from ..core.world.protocol import World
+from .access import current_scene, current_view_layer
+from .characters import require_posable
+from .climb.reading import SceneNetwork, read_network
+from .compile_character import compile_character
+from .level import Level
+from .preview.session import end_preview
+from .properties import object_properties
+from .rest_pose import RestPose
+from .scene_world import choose_ray_source, world_for
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledRun:
+    character: Character
+    rest: RestPose
+    level: Level
+    ray_source: str
+    world: World
+    climbing: SceneNetwork
+    notices: tuple[str, ...]
+
+
+def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun:
+    """`interactive` is for a run that someone watches, where Auto may cast into the live scene."""
+    scene, view_layer = current_scene(), current_view_layer()
+    require_posable(rig, scene)
+    end_preview()
+    view_layer.update()
+    character, rest, notices = compile_character(rig, scene)
+    level = Level(scene, view_layer)
+    notices += tuple(level.notices)
+
+    wanted = object_properties(rig).ray_source
+    ray_source = choose_ray_source(wanted, level, interactive)
+    if wanted == "SCENE" and ray_source != wanted:
+        notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
+    world = world_for(ray_source, level, character.settings.size)
+    rules = ClimbRules(capsule_for(character.settings, world), character.settings)
+    climbing = read_network(scene, view_layer, rules)
+    notices += climbing.notices
+    return CompiledRun(character, rest, level, ray_source, world, climbing, notices)

@@ -7,11 +7,14 @@ from bpy.props import PointerProperty
 
 from ..core.errors import ParkourError
 from . import parkour_action, properties
+from .check import properties as check_properties
 from .climb import generation_data
 from .climb import identity as climb_identity
 from .climb import properties as climb_properties
 from .clips import properties as clip_properties
 from .fields import label_for
+from .routes import properties as route_properties
+from .takes import properties as take_properties
 
 _CLASSES = (
     *parkour_action.CLASSES,
@@ -19,6 +22,9 @@ _CLASSES = (
     *climb_properties.CLASSES,
     *generation_data.CLASSES,
     *clip_properties.CLASSES,
+    *take_properties.CLASSES,
+    *route_properties.CLASSES,
+    *check_properties.CLASSES,
 )
 _GROUPS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Object, "parkour", properties.ObjectProperties),
@@ -28,6 +34,9 @@ _GROUPS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Collection, "parkour", properties.CollectionProperties),
     (bpy.types.Collection, "parkour_generated", generation_data.GenerationProperties),
     (bpy.types.Scene, "parkour", properties.SceneProperties),
+    *take_properties.GROUPS,
+    *route_properties.GROUPS,
+    *check_properties.GROUPS,
 )
 
 

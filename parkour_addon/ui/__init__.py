@@ -7,23 +7,43 @@ from . import (
     action_operators,
     action_part_operators,
     add_operators,
+    check,
     climb,
+    clips,
+    exchange,
+    preferences,
     preview,
+    profile_operators,
     rig_operators,
+    routes,
     sidebar,
+    takes,
 )
-from .play import file_events
-from .play import operators as play_operators
+from .play import registration as play
 from .window_settings import ParkourWindowSettings
 
+_FEATURES = (preferences, play, climb, preview, routes, takes, check, exchange)
 # Panels appear in this order, and the action editor is long enough to hide any that follow it.
-_PANELS = sorted((*sidebar.CLASSES, *climb.PANELS), key=sidebar.actions.CLASSES.__contains__)
+_PANELS = sorted(
+    (
+        *sidebar.CLASSES,
+        *clips.PANELS,
+        *climb.PANELS,
+        *routes.PANELS,
+        *takes.PANELS,
+        *check.PANELS,
+        *exchange.PANELS,
+    ),
+    key=sidebar.actions.CLASSES.__contains__,
+)
 _CLASSES = (
     ParkourWindowSettings,
     *add_operators.CLASSES,
     *rig_operators.CLASSES,
+    *profile_operators.CLASSES,
     *action_operators.CLASSES,
     *action_part_operators.CLASSES,
+    *clips.OPERATORS,
     *_PANELS,
 )
 
@@ -32,19 +52,15 @@ def register() -> None:
     for interface_type in _CLASSES:
         bpy.utils.register_class(interface_type)
     bpy.types.WindowManager.parkour = PointerProperty(type=ParkourWindowSettings, name="Parkour")  # type: ignore[attr-defined, func-returns-value]
-    play_operators.register()
-    file_events.register()
-    climb.register()
-    preview.register()
+    for feature in _FEATURES:
+        feature.register()
     bpy.types.VIEW3D_MT_add.append(add_operators.draw_add_menu_entry)
 
 
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(add_operators.draw_add_menu_entry)
-    preview.unregister()
-    climb.unregister()
-    file_events.unregister()
-    play_operators.unregister()
+    for feature in reversed(_FEATURES):
+        feature.unregister()
     del bpy.types.WindowManager.parkour  # type: ignore[attr-defined]
     for interface_type in reversed(_CLASSES):
         bpy.utils.unregister_class(interface_type)

@@ -87,7 +87,8 @@ def test_a_goal_is_run_to_and_stopped_at_until_the_stick_takes_over():
         frames = hold(sim, 2.5)
         assert frames[-1].position[:] == pytest.approx((-4, 3, 0), abs=0.05)
         assert (
-            max(frame.position.length for frame in frames) < 5.05 and frames[-1].velocity.length < 1e-4
+            max(frame.position.length for frame in frames) < 5.05
+            and frames[-1].velocity.length < 1e-4
         )
         sim.step(goal=(9, 3, 0))
         sim.step(move=(0, 1))

@@ -126,6 +126,12 @@ class BlenderWindow:
             self.redraw()  # A button takes a click only once it is highlighted.
             self._call("xdotool", act, button)
 
+    def hold_button(self, button=1):
+        self._call("xdotool", "mousedown", button)
+
+    def release_button(self, button=1):
+        self._call("xdotool", "mouseup", button)
+
     def x_windows(self):
         return self._call("xdotool", "search", "--onlyvisible", "--class", "Blender").split()
 

@@ -1,5 +1,6 @@
 """Keys, the mouse and real time become one input for each fixed step."""
 
+import math
 import random
 from itertools import pairwise
 
@@ -7,14 +8,15 @@ import bpy
 import pytest
 
 from parkour_addon.core.character.inputs import STEP, Inputs
-from parkour_addon.ui.play.bindings import DEFAULT_BINDINGS, Control, all_hints, exit_hints
+from parkour_addon.ui.play.bindings import DEFAULT_BINDINGS, PAD_BUTTONS, Control
 from parkour_addon.ui.play.clock import StepClock
-from parkour_addon.ui.play.keyboard_mouse import DEGREES_PER_PIXEL, KeyboardAndMouse
+from parkour_addon.ui.play.feel import DEGREES_PER_PIXEL, Feel, past_dead_zone
+from parkour_addon.ui.play.player_input import PlayerInput
 
 
 @pytest.fixture
 def device():
-    return KeyboardAndMouse(DEFAULT_BINDINGS)
+    return PlayerInput(DEFAULT_BINDINGS, Feel())
 
 
 def presses(held):
@@ -36,6 +38,7 @@ def presses(held):
         ("LEFT_SHIFT", Inputs(shift=True)),
         ("RIGHT_SHIFT", Inputs(shift=True)),
         ("R", Inputs(respawn=True)),
+        ("V", Inputs(switch_camera=True)),
         ("X", Inputs()),
     ],
 )
@@ -84,11 +87,11 @@ def test_auto_repeat_is_not_a_fresh_press(device):
     assert held == [True] * 10
 
 
-def test_releasing_all_drops_held_keys_and_waiting_taps(device):
+def test_losing_focus_drops_held_keys_and_waiting_taps(device):
     device.press("W")
     device.inputs(1)
     device.press("SPACE")
-    device.release_all()
+    device.release_keyboard()
     assert device.inputs(2) == [Inputs()] * 2
 
 
@@ -126,21 +129,18 @@ def test_a_stall_is_caught_up_by_half_a_second_and_the_rest_is_dropped():
 def test_each_key_is_a_blender_event_and_has_one_job():
     keys = [key for control in Control for key in DEFAULT_BINDINGS[control]]
     assert len(keys) == len(set(keys))
-    assert set(keys) <= set(bpy.types.Event.bl_rna.properties["type"].enum_items.keys())
+    assert set(keys) - PAD_BUTTONS.keys() <= set(
+        bpy.types.Event.bl_rna.properties["type"].enum_items.keys()
+    )
 
 
-@pytest.mark.smoke
-def test_hints_name_only_keys_that_do_something():
-    hinted = [hint.keys for hint in all_hints(DEFAULT_BINDINGS)]
-    assert hinted == ["Esc", "Enter", "WASD", "Mouse", "Space", "F", "Shift", "R", "O"]
-
-
-def test_input_and_hints_follow_the_table():
-    changes = {Control.FORWARD: ("Z",), Control.LEFT: ("Q",), Control.LEAVE: ("TAB",)}
-    bindings = {**DEFAULT_BINDINGS, **changes}
-    device = KeyboardAndMouse(bindings)
-    device.press("Z")
-    device.press("A")
-    assert device.inputs(1) == [Inputs(move=(0, 1))]
-    assert ("ZQSD", "Move") in all_hints(bindings)
-    assert ("Tab", "Leave") in exit_hints(bindings)
+@pytest.mark.parametrize("dead_zone", [0.0, 0.15, 0.5])
+@pytest.mark.parametrize("degrees", [0, 20, 45, 200])
+def test_a_stick_keeps_its_direction_and_rises_from_its_dead_zone_to_full(dead_zone, degrees):
+    x, y = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    sticks = [past_dead_zone((x * n / 100, y * n / 100), dead_zone) for n in range(142)]
+    pushes = [math.hypot(*stick) for stick in sticks]
+    assert max(pushes[: round(dead_zone * 100) + 1]) < 1e-9
+    assert all(-1e-9 < after - before < 0.09 for before, after in pairwise(pushes))
+    assert pushes[100:] == pytest.approx([1] * 42)
+    assert all(right * y == pytest.approx(up * x) for right, up in sticks)

@@ -2,81 +2,13 @@
 
 import bpy
 import pytest
-from mathutils import Euler, Vector
+from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.ui.play import overlay
 from parkour_addon.ui.play.session import PlaySession
 from support.play_state import handler_counts, object_state, scene_state
-
-
-def add_box(low, high):
-    low, high = Vector(low), Vector(high)
-    bpy.ops.mesh.primitive_cube_add(size=1, location=(low + high) / 2, scale=high - low)
-    return bpy.context.object
-
-
-class Player:
-    """Draws four times a second, like a slow machine."""
-
-    def __init__(self, session):
-        self.session, self.now = session, 0.0
-        self.keys = session.keyboard_mouse
-        session.advance(self.now)
-
-    def wait(self, seconds):
-        for _ in range(round(seconds * 4)):
-            self.now += 0.25
-            self.session.advance(self.now)
-
-    def tap(self, key):
-        self.keys.press(key)
-        self.keys.release(key)
-
-    def run(self, seconds=1):
-        self.keys.press("W")
-        self.wait(seconds)
-        self.keys.release("W")
-
-    def events(self):
-        return [event for frame in self.session.simulation.take().frames for event in frame.events]
-
-
-def layout_viewport():
-    areas = bpy.data.screens["Layout"].areas
-    return next(area for area in areas if area.type == "VIEW_3D")
-
-
-@pytest.fixture
-def space():
-    """Screens outlive the emptying of the scene, so each test gets new ones."""
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    return layout_viewport().spaces.active
-
-
-@pytest.fixture
-def rig(space):
-    """On a floor, with a pose and an Action of the user's."""
-    add_box((-30, -30, -1), (30, 30, 0))
-    rig = api.add_character()
-    head = rig.pose.bones["head"]
-    head.rotation_quaternion = Euler((0.3, 0, 0)).to_quaternion()
-    head.keyframe_insert("rotation_quaternion")
-    rig.pose.bones["left_hand"].location.x = 0.02
-    return rig
-
-
-@pytest.fixture
-def play(rig, space):
-    sessions = []
-
-    def start():
-        sessions.append(PlaySession(rig, space))
-        return Player(sessions[-1])
-
-    yield start
-    for session in sessions:
-        session.close()
+from support.player import Player, add_box, layout_viewport
 
 
 @pytest.mark.smoke
@@ -96,7 +28,7 @@ def test_the_rig_and_the_view_follow_the_keys_and_closing_puts_all_back(play, ri
 def test_the_mouse_turns_the_view_right_and_up(play, space):
     player = play()
     before = space.region_3d.view_rotation @ Vector((0, 0, -1))
-    player.keys.move_mouse(600, 40)
+    player.move_mouse(600, 40)
     player.wait(0.25)
     after = space.region_3d.view_rotation @ Vector((0, 0, -1))
     assert after.xy.normalized()[:] == pytest.approx((1, 0), abs=1e-3)
@@ -128,7 +60,7 @@ def test_a_tap_between_two_slow_draws_starts_an_action(play):
     player = play()
     player.tap("SPACE")
     player.wait(0.25)
-    assert player.events() == ["enter:JumpUp"]
+    assert player.events() == ["exit:GROUND", "enter:ACTION", "enter:JumpUp"]
     assert player.session.readout.title == "JumpUp"
 
 
@@ -139,7 +71,7 @@ def test_a_refusal_stays_on_display_until_an_action_starts(play):
     player.tap("SPACE")
     player.wait(2)
     assert "2.70" in player.session.readout.message
-    player.keys.press("S")
+    player.session.press("S")
     player.wait(1.5)
     player.tap("SPACE")
     player.wait(0.25)
@@ -194,7 +126,7 @@ def test_an_error_during_a_step_puts_all_back(play, space):
     before = scene_state(space)
     player = play()
     player.run()
-    player.keys.move_mouse(float("nan"), 0)
+    player.move_mouse(float("nan"), 0)
     with pytest.raises(api.ParkourError, match="look"):
         player.wait(0.25)
     assert not player.session.is_open

@@ -161,7 +161,7 @@ def test_a_second_play_is_refused(blender, course):
     start_play(blender)
     with pytest.raises(AssertionError, match="already running"):
         start_play(blender)
-    assert blender.value("modal_operators()") == ["PARKOUR_OT_play"]
+    assert blender.value("modal_operators()").count("PARKOUR_OT_play") == 1
 
 
 def test_play_takes_the_free_view_of_a_quad_view(blender, course):

@@ -1,1 +1,1 @@
-"""Play: the keyboard and mouse drive the character in a 3D Viewport."""
+"""Play: the keyboard, the mouse and gamepads drive the character in a 3D Viewport."""

@@ -1,94 +1,151 @@
-"""Which key does what. Input, the status bar and the display all read one table."""
+"""Which key or pad button does what. Input, the hints and the preferences all read one table."""
 
 from collections.abc import Mapping
-from enum import Enum, auto
+from enum import Enum
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 
 class Control(Enum):
-    FORWARD = auto()
-    LEFT = auto()
-    BACK = auto()
-    RIGHT = auto()
-    JUMP = auto()
-    DROP = auto()
-    DODGE = auto()
-    SHIFT = auto()
-    RESPAWN = auto()
-    OVERLAY = auto()
-    LEAVE = auto()
-    BAKE = auto()
+    """A key that is given to several controls goes to the first, so Leave is never lost."""
+
+    LEAVE = "Leave"
+    FORWARD = "Forward"
+    LEFT = "Left"
+    BACK = "Back"
+    RIGHT = "Right"
+    JUMP = "Jump"
+    DROP = "Drop"
+    DODGE = "Dodge"
+    SHIFT = "Walk or Run"
+    GO_TO = "Click to Move"
+    RESPAWN = "Respawn"
+    CAMERA = "Switch Camera"
+    PAUSE = "Pause"
+    STEP = "Single Step"
+    SLOW = "Slow Motion"
+    OVERLAY = "Overlay"
+    BAKE = "Bake"
 
 
-# Keys are Blender's event types. Hints name the first key of each control.
+DIRECTIONS = (Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT)
+
+# A key is one of Blender's event types, or one of PAD_BUTTONS. Hints name a device's first.
 Bindings = Mapping[Control, tuple[str, ...]]
+
+# Stored preferences hold a button's place in this table, so new ones go at the end.
+PAD_BUTTONS = {
+    "PAD_A": "A",
+    "PAD_B": "B",
+    "PAD_X": "X",
+    "PAD_Y": "Y",
+    "PAD_LEFTSHOULDER": "LB",
+    "PAD_RIGHTSHOULDER": "RB",
+    "PAD_LEFTTRIGGER": "LT",
+    "PAD_RIGHTTRIGGER": "RT",
+    "PAD_LEFTSTICK": "L3",
+    "PAD_RIGHTSTICK": "R3",
+    "PAD_BACK": "Back",
+    "PAD_START": "Start",
+    "PAD_DPUP": "D-pad Up",
+    "PAD_DPDOWN": "D-pad Down",
+    "PAD_DPLEFT": "D-pad Left",
+    "PAD_DPRIGHT": "D-pad Right",
+}
 
 DEFAULT_BINDINGS: Bindings = MappingProxyType(
     {
+        Control.LEAVE: ("ESC", "PAD_BACK"),
         Control.FORWARD: ("W", "UP_ARROW"),
         Control.LEFT: ("A", "LEFT_ARROW"),
         Control.BACK: ("S", "DOWN_ARROW"),
         Control.RIGHT: ("D", "RIGHT_ARROW"),
-        Control.JUMP: ("SPACE",),
-        Control.DROP: ("F",),
-        Control.DODGE: ("C",),
-        Control.SHIFT: ("LEFT_SHIFT", "RIGHT_SHIFT"),
-        Control.RESPAWN: ("R",),
-        Control.OVERLAY: ("O",),
-        Control.LEAVE: ("ESC",),
+        Control.JUMP: ("SPACE", "PAD_A"),
+        Control.DROP: ("F", "PAD_B"),
+        Control.DODGE: ("C", "PAD_X"),
+        Control.SHIFT: ("LEFT_SHIFT", "RIGHT_SHIFT", "PAD_LEFTSHOULDER"),
+        Control.GO_TO: ("LEFTMOUSE",),
+        Control.RESPAWN: ("R", "PAD_Y"),
+        Control.CAMERA: ("V", "PAD_RIGHTSTICK"),
+        Control.PAUSE: ("P", "PAD_START"),
+        Control.STEP: ("N", "PAD_DPRIGHT"),
+        Control.SLOW: ("T", "PAD_DPDOWN"),
+        Control.OVERLAY: ("O", "PAD_DPUP"),
         Control.BAKE: ("RET", "NUMPAD_ENTER"),
     }
 )
 
-_KEYCAPS = {"SPACE": "Space", "RET": "Enter", "LEFT_SHIFT": "Shift"}
+# How each layout's first keys differ from the defaults.
+LAYOUTS: dict[str, dict[Control, str]] = {
+    "WASD": {},
+    "ESDF": {
+        Control.FORWARD: "E",
+        Control.LEFT: "S",
+        Control.BACK: "D",
+        Control.RIGHT: "F",
+        Control.DROP: "G",
+    },
+    "ZQSD": {Control.FORWARD: "Z", Control.LEFT: "Q"},
+}
+
+_KEYCAPS = {
+    "SPACE": "Space",
+    "RET": "Enter",
+    "LEFT_SHIFT": "Shift",
+    "LEFT_CTRL": "Ctrl",
+    "LEFT_ALT": "Alt",
+    "UP_ARROW": "↑",
+    "LEFT_ARROW": "←",
+    "DOWN_ARROW": "↓",
+    "RIGHT_ARROW": "→",
+    "LEFTMOUSE": "Click",
+    "RIGHTMOUSE": "Right Click",
+    **PAD_BUTTONS,
+}
 
 
-class Hint(NamedTuple):
-    keys: str
-    label: str
+def event_types() -> Any:
+    event_type: Any = bpy.types.Event.bl_rna.properties["type"]
+    return event_type.enum_items
+
+
+def keycap(key: str) -> str:
+    return _KEYCAPS.get(key) or event_types()[key].name
 
 
 def control_for(key: str, bindings: Bindings) -> Control | None:
     return next((control for control, keys in bindings.items() if key in keys), None)
 
 
-def exit_hints(bindings: Bindings) -> list[Hint]:
-    return [_hint("Leave", bindings, Control.LEAVE), _hint("Bake", bindings, Control.BAKE)]
+def settled(wanted: Bindings) -> Bindings:
+    """The bindings that Play uses: each key has one job, and the keyboard can always leave."""
+    taken: set[str] = set()
+    bindings = {}
+    for control, keys in _with_a_way_out(wanted).items():
+        bindings[control] = tuple(key for key in dict.fromkeys(keys) if key not in taken)
+        taken.update(keys)
+    return bindings
 
 
-def all_hints(bindings: Bindings) -> list[Hint]:
-    """The way out comes first, so a narrow window cuts it off last. No move uses Dodge."""
-    return [
-        *exit_hints(bindings),
-        _hint("Move", bindings, Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT),
-        Hint("Mouse", "Look"),
-        _hint("Jump", bindings, Control.JUMP),
-        _hint("Drop", bindings, Control.DROP),
-        _hint("Walk", bindings, Control.SHIFT),
-        _hint("Respawn", bindings, Control.RESPAWN),
-        _hint("Overlay", bindings, Control.OVERLAY),
-    ]
+def conflicts(wanted: Bindings) -> dict[str, str]:
+    """For each key that is given to several controls, what happens, in words."""
+    users: dict[str, list[Control]] = {}
+    for control, keys in _with_a_way_out(wanted).items():
+        for key in dict.fromkeys(keys):
+            users.setdefault(key, []).append(control)
+    return {key: _conflict(key, controls) for key, controls in users.items() if len(controls) > 1}
 
 
-def wall_hints(bindings: Bindings) -> list[Hint]:
-    directions = _hint("", bindings, Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT)
-    return [
-        _hint("Shimmy", bindings, Control.LEFT, Control.RIGHT),
-        Hint(f"{directions.keys} + {_hint('', bindings, Control.JUMP).keys}", "Hop"),
-        _hint("Climb Up", bindings, Control.FORWARD),
-        _hint("Drop", bindings, Control.DROP),
-    ]
+def _with_a_way_out(wanted: Bindings) -> Bindings:
+    bindings = {control: wanted[control] for control in Control}
+    if all(key in PAD_BUTTONS for key in bindings[Control.LEAVE]):
+        bindings[Control.LEAVE] += ("ESC",)
+    return bindings
 
 
-def _hint(label: str, bindings: Bindings, *controls: Control) -> Hint:
-    names = [_key_name(bindings[control][0]) for control in controls]
-    separator = "" if all(len(name) == 1 for name in names) else "/"
-    return Hint(separator.join(names), label)
-
-
-def _key_name(key: str) -> str:
-    event_types: Any = bpy.types.Event.bl_rna.properties["type"]
-    return _KEYCAPS.get(key) or event_types.enum_items[key].name
+def _conflict(key: str, controls: list[Control]) -> str:
+    name = f"The pad's {PAD_BUTTONS[key]}" if key in PAD_BUTTONS else event_types()[key].name
+    names = [control.value for control in controls]
+    return f"{name} is set for {' and '.join(names)}. Only {names[0]} gets it"

@@ -4,8 +4,9 @@ from bpy.types import Area, Region
 from mathutils import Vector
 
 from ...core.geometry import clamp
-from .bindings import Hint
 from .canvas import Canvas, Color
+from .clock import StepClock
+from .hints import Hint, Hints
 from .readout import Readout
 
 BACKGROUND: Color = (0.07, 0.07, 0.08, 0.88)
@@ -32,9 +33,8 @@ _MESSAGE_WIDTH = 440
 _NOTE_WIDTH = 340
 
 
-def draw_display(
-    area: Area, view: Region, readout: Readout, hints: list[Hint], wall_hints: list[Hint]
-) -> None:
+def draw_display(area: Area, view: Region, readout: Readout, clock: StepClock, keys: Hints) -> None:
+    hints = keys.way_out()
     canvas = Canvas()
     left, right = (x / canvas.scale for x in _uncovered_span(area, view))
     room = right - left - 2 * _MARGIN
@@ -54,10 +54,13 @@ def draw_display(
         state_left = centre - state_width / 2
         middle += _BAR_HEIGHT + _GAP
     _draw_state(canvas, readout, state_left, middle, state_width)
-    if readout.is_on_wall:
+    for row in _extra_rows(readout, clock, keys):
         middle += _BAR_HEIGHT + _GAP
-        width = _PADDING + sum(_hint_width(canvas, hint) for hint in wall_hints)
-        _draw_hints(canvas, wall_hints, max(left, centre - width / 2), middle, width)
+        width = _PADDING + sum(_hint_width(canvas, hint) for hint in row)
+        _draw_hints(canvas, row, max(left, centre - width / 2), middle, width)
+    if toast := readout.toast or ("Paused" if clock.is_paused else ""):
+        middle += _BAR_HEIGHT + _GAP
+        _draw_message(canvas, [toast], centre, middle - _BAR_HEIGHT / 2, TEXT)
     if readout.message:
         lines = canvas.wrapped(readout.message, min(_MESSAGE_WIDTH, room - 2 * _PADDING))
         _draw_message(canvas, lines, centre, middle + _BAR_HEIGHT / 2 + _GAP)
@@ -74,6 +77,13 @@ def draw_note(area: Area, view: Region, text: str, pixel: Vector, is_warning: bo
         bottom = max(_MARGIN, top - _BAR_HEIGHT - (len(lines) - 1) * _LINE_HEIGHT)
         color = _WARNING if is_warning else TEXT
         _draw_message(canvas, lines, clamp(x, left + reach, right - reach), bottom, color)
+
+
+def _extra_rows(readout: Readout, clock: StepClock, keys: Hints) -> list[list[Hint]]:
+    timing = keys.while_paused() if clock.is_paused else []
+    if clock.speed < 1.0:
+        timing += keys.while_slow(clock.speed)
+    return [row for row in (timing, keys.on_wall() if readout.is_on_wall else []) if row]
 
 
 def _uncovered_span(area: Area, view: Region) -> tuple[int, int]:

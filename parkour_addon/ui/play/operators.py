@@ -2,10 +2,12 @@
 
 import time
 import traceback
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import bpy
+from bpy.props import FloatVectorProperty
 from bpy.types import Action, Context, Event, Operator, Scene
+from mathutils import Vector
 
 from ...core.character.inputs import STEP
 from ...core.errors import ParkourError
@@ -15,35 +17,53 @@ from ..access import parkour_operators, window_manager
 from ..polls import allowed, mode_problem
 from ..results import Result
 from ..rig_operators import should_offer_setup
-from ..window_settings import window_settings
-from .bindings import Control, control_for
+from .bindings import Control
+from .cursor_hold import PARKOUR_OT_hold_cursor
 from .session import PlaySession
+from .starts import Start
 from .viewport import find_viewport
-from .window import take_over_window
+from .window import BorrowedWindow
 
 
 class PARKOUR_OT_play(Operator):
-    """Run the character through the level with the keyboard and mouse"""
+    """Run the character through the level with the keyboard and mouse, or a gamepad"""
 
     bl_idname = "parkour.play"
     bl_label = "Play"
-    bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
+    bl_options = {"UNDO"}
+
+    if TYPE_CHECKING:
+        location: Vector
+        facing: Vector
+    else:
+        location: FloatVectorProperty(
+            name="Location",
+            description="Start with the feet here, instead of where the character stands",
+            subtype="TRANSLATION",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+        facing: FloatVectorProperty(
+            name="Facing",
+            description="The direction on the ground to face when starting at Location",
+            size=2,
+            default=(0.0, 1.0),
+            subtype="XYZ",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
 
     # Set for as long as Blender runs the operator, which is until the event after the run closes.
     is_running: ClassVar[bool] = False
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if cls.is_running:
-            return allowed(cls, "Play is already running. Leave it first")
-        if not bpy.app.background and find_viewport(context) is None:
-            return allowed(cls, "Open a 3D Viewport to play in")
-        return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
+        return allowed(cls, play_problem(context))
 
     def execute(self, context: Context) -> Result:
         if bpy.app.background:
             message = "Play needs a window, and Blender is running in the background. "
             self.report({"ERROR"}, message + "Scripts drive the character with api.Simulation")
+        elif start := self._start():
+            parkour_operators.play("INVOKE_DEFAULT", location=start.position, facing=start.facing)
         else:
             parkour_operators.play("INVOKE_DEFAULT")
         return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
@@ -60,18 +80,20 @@ class PARKOUR_OT_play(Operator):
         if window.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
         try:
-            self._session = PlaySession(rig, space)
+            self._session = PlaySession(rig, space, self._start())
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        self._mouse: tuple[int, int] | None = None
+        self._outcome: Result = {"CANCELLED"}
         # Twice a step, so that no step waits long for its turn.
         self._timer = window_manager().event_timer_add(STEP / 2, window=window)
         PARKOUR_OT_play.is_running = True
         try:
-            take_over_window(window, event, self._session)
+            self._window = BorrowedWindow(window, event, self._session)
         except Exception as error:
-            return self._fail(context, error)
+            self._fail(error)
+            self.cancel(context)
+            return {"CANCELLED"}
         if not self._session.viewport.can_see(rig):
             self.report({"WARNING"}, f"{rig.name} is hidden here. Unhide it, or leave Local View")
         window_manager().modal_handler_add(self)
@@ -79,54 +101,52 @@ class PARKOUR_OT_play(Operator):
 
     def modal(self, context: Context, event: Event) -> Result:
         try:
-            result = self._handle(event)
+            if self._session.is_open:
+                self._handle(event)
         except Exception as error:
-            return self._fail(context, error)
-        if result & {"FINISHED", "CANCELLED"}:
+            self._fail(error)
+        # The cursor's holder sees the next event first, and ends. Then Play does.
+        if not self._session.is_open and not PARKOUR_OT_hold_cursor.is_running:
             self.cancel(context)
-        return result
+            return self._outcome
+        is_shared = event.type.startswith("TIMER") or event.type == "WINDOW_DEACTIVATE"
+        return {"PASS_THROUGH"} if is_shared else {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         """The way out. Blender calls it too, when a file is loaded or the window closes."""
         PARKOUR_OT_play.is_running = False
         window_manager().event_timer_remove(self._timer)
         self._session.close()
+        if area := self._session.viewport.area():
+            area.tag_redraw()  # Its Play button may have been drawn as disabled since the close.
 
-    def _handle(self, event: Event) -> Result:
+    def _start(self) -> Start | None:
+        is_given = self.properties.is_property_set("location")
+        return Start(self.location.copy(), self.facing.copy()) if is_given else None
+
+    def _handle(self, event: Event) -> None:
         session = self._session
-        if not session.is_open:
-            return {"CANCELLED"}
         if event.type.startswith("TIMER"):
             session.advance(time.perf_counter())
             for notice in session.new_notices():
                 self.report({"WARNING"}, notice)
-            return {"PASS_THROUGH"}
-        if event.type == "WINDOW_DEACTIVATE":
-            session.keyboard_mouse.release_all()
-            self._mouse = None
-            return {"PASS_THROUGH"}
-        if event.type in ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE"):
-            last_x, last_y = self._mouse or (event.mouse_x, event.mouse_y)
-            session.keyboard_mouse.move_mouse(event.mouse_x - last_x, event.mouse_y - last_y)
-            self._mouse = (event.mouse_x, event.mouse_y)
+            self._window.refresh()
+        elif event.type == "WINDOW_DEACTIVATE":
+            session.lose_focus()
+            self._window.forget_mouse()
+        elif event.type in ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE"):
+            self._window.follow_mouse(event)
         elif event.value == "RELEASE":
-            session.keyboard_mouse.release(event.type)
-        elif event.value == "PRESS":
-            session.keyboard_mouse.press(event.type)
-            if not event.is_repeat:
-                return self._command(control_for(event.type, session.bindings))
-        return {"RUNNING_MODAL"}
-
-    def _command(self, control: Control | None) -> Result:
-        if control is Control.LEAVE:
-            return {"CANCELLED"}
-        if control is Control.BAKE:
-            self.report({"INFO"}, _bake_report(self._session.bake(), current_scene()))
-            return {"FINISHED"}
-        if control is Control.OVERLAY:
-            settings = window_settings()
-            settings.show_overlay = not settings.show_overlay
-        return {"RUNNING_MODAL"}
+            session.release(event.type)
+        elif event.value in ("PRESS", "DOUBLE_CLICK"):
+            session.press(event.type, event.is_repeat)
+            if event.type.startswith("WHEEL"):  # It has no release.
+                session.release(event.type)
+        if session.way_out_chosen is Control.BAKE:
+            self.report({"INFO"}, _bake_report(session.bake(), current_scene()))
+            self._outcome = {"FINISHED"}
+        elif session.way_out_chosen is Control.LEAVE:
+            session.close()
 
     def _offer_character(self) -> Result:
         if parkour_operators.offer_character.poll():
@@ -135,14 +155,21 @@ class PARKOUR_OT_play(Operator):
             self.report({"ERROR"}, "This scene has no character. Add one in Object Mode")
         return {"CANCELLED"}
 
-    def _fail(self, context: Context, error: Exception) -> Result:
-        self.cancel(context)
+    def _fail(self, error: Exception) -> None:
+        self._session.close()
         if isinstance(error, ParkourError):
             self.report({"ERROR"}, str(error))
         else:
             traceback.print_exception(error)
             self.report({"ERROR"}, f"Play stopped: {error!r}. The system console has the details")
-        return {"CANCELLED"}
+
+
+def play_problem(context: Context) -> str | None:
+    if PARKOUR_OT_play.is_running:
+        return "Play is already running. Leave it first"
+    if not bpy.app.background and find_viewport(context) is None:
+        return "Open a 3D Viewport to play in"
+    return mode_problem(context, "OBJECT", "POSE")
 
 
 class PARKOUR_OT_offer_character(Operator):
@@ -185,6 +212,7 @@ def register() -> None:
         bpy.app.timers.unregister(_unregister_once_ended)
     else:
         bpy.utils.register_class(PARKOUR_OT_play)
+        bpy.utils.register_class(PARKOUR_OT_hold_cursor)
     bpy.utils.register_class(PARKOUR_OT_offer_character)
 
 
@@ -194,7 +222,7 @@ def unregister() -> None:
         # Blender lets go of the cursor only when the operator returns, so it stays for one event.
         bpy.app.timers.register(_unregister_once_ended, persistent=True)
     else:
-        bpy.utils.unregister_class(PARKOUR_OT_play)
+        _unregister_once_ended()
 
 
 def _unregister_once_ended() -> float | None:
@@ -202,5 +230,6 @@ def _unregister_once_ended() -> float | None:
         return None
     if PARKOUR_OT_play.is_running:
         return STEP
+    bpy.utils.unregister_class(PARKOUR_OT_hold_cursor)
     bpy.utils.unregister_class(PARKOUR_OT_play)
     return None

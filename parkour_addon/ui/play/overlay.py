@@ -28,6 +28,8 @@ RAY_MISS = Pen((0.85, 0.85, 0.85, 0.45), 1.0)
 RAY_HIT = Pen((1.0, 0.30, 0.22, 0.95), 1.5)
 HEIGHT = Pen((1.0, 0.86, 0.20, 1.0), 2.5)
 LEADER = HEIGHT._replace(width=1.0)
+GOAL = Pen((1.0, 1.0, 1.0, 1.0), 2.5)
+GOAL_RIM = Pen((0.05, 0.05, 0.06, 0.8), 5.5)  # keeps it clear on a pale floor
 TARGET = Pen((0.25, 1.0, 0.45, 1.0), 2.0)
 
 _MARK = 0.25  # the size of marks, as a share of the capsule's radius
@@ -69,6 +71,14 @@ def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
         {pen: [point / metres_per_unit for point in points] for pen, points in lines.items()},
         [Label(label.position / metres_per_unit, label.text) for label in labels],
     )
+
+
+def goal_marker(goal: Vector, radius: float) -> Sketch:
+    """A ring on the ground with a pin in it."""
+    points = [goal, goal + UP * radius * 1.5]
+    for size in (radius, radius * 0.15):
+        points += _segments(_arc(goal, RIGHT * size, FORWARD * size, half_turns=2))
+    return Sketch({GOAL_RIM: points, GOAL: points}, [])
 
 
 def draw_lines(region: Region, sketch: Sketch) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from ...core.character.frame import Frame
 from ...core.geometry import flat
 
+_TOAST_SECONDS = 2.5
+
 
 @dataclass
 class Readout:
@@ -13,6 +15,16 @@ class Readout:
     speed: float = 0.0  # over the ground, in metres a second
     message: str = ""  # the last refusal or notice, until an action starts
     is_on_wall: bool = False  # hanging, or moving from one hang to the next
+    toast: str = ""  # passing news, such as the camera's name
+    _toast_left: float = 0.0
+
+    def announce(self, news: str) -> None:
+        self.toast, self._toast_left = news, _TOAST_SECONDS
+
+    def age(self, seconds: float) -> None:
+        self._toast_left -= seconds
+        if self._toast_left <= 0.0:
+            self.toast = ""
 
     def follow(self, frame: Frame, metres_per_unit: float) -> None:
         """Must see every frame, since a refusal lasts one step and most steps are never drawn."""

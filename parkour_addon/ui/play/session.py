@@ -4,23 +4,36 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
-from bpy.types import Action, Object, SpaceView3D
+from bpy.types import Action, Area, Object, SpaceView3D
 
+from ...core.character.inputs import Inputs
 from ...core.errors import ParkourError
 from ...scene.access import current_scene
 from ...scene.arguments import is_deleted
 from ...scene.bake import bake
 from ...scene.characters import require_posable
 from ...scene.preview.session import end_preview
+from ...scene.properties import object_properties
 from ...scene.simulation import Simulation
 from ...scene.snapshot import RigSnapshot
+from ..preferences_data import wanted_bindings, wanted_feel
 from ..window_settings import window_settings
-from .bindings import DEFAULT_BINDINGS, Bindings
+from .bindings import Control, conflicts, control_for, settled
+from .click_to_move import ClickToMove
 from .clock import StepClock
-from .keyboard_mouse import KeyboardAndMouse
+from .feel import Feel
+from .first_person import HiddenHead
+from .gamepad import Gamepads
+from .hints import Hints
+from .inspection import PausedOrbit
 from .overlay import Sketch, sketch_of
+from .player_input import PlayerInput
+from .pointing import Pixel
 from .readout import Readout
+from .starts import Start, remember_stop
 from .viewport import BorrowedViewport
+
+_CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
 
 
 class PlaySession:
@@ -28,29 +41,42 @@ class PlaySession:
 
     current: ClassVar["PlaySession | None"] = None
 
-    def __init__(
-        self, rig: Object, space: SpaceView3D, bindings: Bindings = DEFAULT_BINDINGS
-    ) -> None:
+    def __init__(self, rig: Object, space: SpaceView3D, start: Start | None = None) -> None:
         if PlaySession.current:
             raise ParkourError("Play is already running. Leave it first")
-        self.rig = rig
-        self.bindings = bindings
-        self.keyboard_mouse = KeyboardAndMouse(bindings)
-        self.readout = Readout()
-        self.sketch: Sketch | None = None
-        self._clock = StepClock()
-        self._notices_given = 0
-        self._users_rig: RigSnapshot | None = None
         require_posable(rig, current_scene())
         end_preview()
+        self.rig = rig
+        self.bindings = settled(wanted_bindings())
+        self.input = PlayerInput(self.bindings, _feel_for(rig))
+        self.clock = StepClock()
+        self.readout = Readout()
+        self.sketch: Sketch | None = None
+        self.way_out_chosen: Control | None = None  # Leave or Bake, for the operator to act on
+        self._binding_notices = tuple(conflicts(wanted_bindings()).values())
+        self._notices_given = 0
+        self._users_rig: RigSnapshot | None = None
+        self._orbit = PausedOrbit()
+        self._head = HiddenHead(rig)
+        self._shift_label = _shift_label(rig)
+        self._is_dragging_view = False
+        self._last_seen: object = None  # None asks for a redraw
         with ExitStack() as way_out:
             # The Simulation restores the rig only by closing, and a save must not end the run.
             self._take_rig()
             way_out.callback(self._give_rig_back)
-            self.simulation = way_out.enter_context(Simulation(rig, interactive=True))
+            place = (start.position[:], start.facing[:]) if start else None
+            simulation = Simulation(rig, interactive=True, start=place)
+            self.simulation = way_out.enter_context(simulation)
             way_out.callback(self._take_rig)  # In case the run ends straight after a save.
-            self.viewport = BorrowedViewport(space)
+            way_out.callback(self._remember_stop, current_scene().session_uid, rig.session_uid)
+            character: Any = object_properties(rig)
+            body_scale = character.size / self.simulation.metres_per_unit
+            self.pointer = ClickToMove(self.simulation, character.click_to_move, body_scale)
+            self.viewport = BorrowedViewport(space, body_scale)
             way_out.callback(self.viewport.give_back)
+            self._pads = Gamepads()
+            way_out.callback(self._pads.close)
             self._way_out = way_out.pop_all()
         PlaySession.current = self
 
@@ -61,6 +87,46 @@ class PlaySession:
     def on_close(self, callback: Callable[..., object], *arguments: Any) -> None:
         self._way_out.callback(callback, *arguments)
 
+    @property
+    def has_free_cursor(self) -> bool:
+        return self.pointer.is_on or self.simulation.frame.view.mode == "FIXED"
+
+    def hints(self) -> Hints:
+        return Hints(
+            self.bindings,
+            uses_pad=self.input.uses_pad,
+            can_look=self.simulation.frame.view.mode != "FIXED",
+            has_free_cursor=self.has_free_cursor,
+            can_click=self.pointer.is_on,
+            shift_label=self._shift_label,
+        )
+
+    def press(self, key: str, is_repeat: bool = False) -> None:
+        """A key, a mouse button or a pad's button. Only Single Step repeats while it is held."""
+        self.input.press(key)
+        control = control_for(key, self.bindings)
+        if control is None and key == "MIDDLEMOUSE":
+            self._is_dragging_view = True
+        elif control and (not is_repeat or control is Control.STEP):
+            self._command(control)
+
+    def release(self, key: str) -> None:
+        self.input.release(key)
+        if key == "MIDDLEMOUSE":
+            self._is_dragging_view = False
+        if not self.input.is_down(Control.GO_TO):
+            self.pointer.release()
+
+    def lose_focus(self) -> None:
+        self.input.release_keyboard()
+        self.pointer.release()
+        self._is_dragging_view = False
+
+    def move_mouse(self, pixel: Pixel, travel: Pixel = (0, 0)) -> None:
+        self.pointer.pixel = pixel
+        if self._is_dragging_view or not self.has_free_cursor:
+            self.input.move_mouse(*travel)
+
     def advance(self, now: float) -> None:
         """Takes the steps that are due, and shows the last. Any error ends the run."""
         try:
@@ -70,7 +136,7 @@ class PlaySession:
             raise
 
     def new_notices(self) -> tuple[str, ...]:
-        notices = tuple(self.simulation.notices[self._notices_given :])
+        notices = (*self._binding_notices, *self.simulation.notices)[self._notices_given :]
         self._notices_given += len(notices)
         if notices:
             self.readout.message = notices[-1]
@@ -88,29 +154,90 @@ class PlaySession:
         """Puts the user's rig and view back until the next step."""
         self._give_rig_back()
         self.viewport.give_back()
+        self._last_seen = None
 
     def close(self) -> None:
         if self.is_open:
             PlaySession.current = None
         self._way_out.close()
 
-    def _advance(self, now: float) -> None:
+    def _command(self, control: Control) -> None:
+        self._last_seen = None
+        if control in (Control.LEAVE, Control.BAKE):
+            self.way_out_chosen = control
+        elif control is Control.GO_TO:
+            self.pointer.press(self._area())
+        elif control is Control.PAUSE:
+            self.clock.toggle_pause()
+        elif control is Control.STEP:
+            self.clock.step_once()
+        elif control is Control.SLOW:
+            self.clock.next_speed()
+        elif control is Control.OVERLAY:
+            settings = window_settings()
+            settings.show_overlay = not settings.show_overlay
+
+    def _area(self) -> Area:
         area = self.viewport.area()
         if area is None or area.spaces.active != self.viewport.space:
             raise ParkourError("Play ended because its 3D Viewport was closed. Play in another")
-        steps = self.keyboard_mouse.inputs(self._clock.steps_due(now))
-        if not steps:
-            return
-        simulation = self.simulation
-        for inputs in steps:
-            self.readout.follow(simulation.step(**inputs._asdict()), simulation.metres_per_unit)
+        return area
+
+    def _advance(self, now: float) -> None:
+        area, steps = self._area(), self.clock.steps_due(now)
+        self._read_pads()
+        self.readout.age(self.clock.elapsed)
+        if self.clock.is_paused:
+            self.input.keep_one_press_each()
+            self._orbit.turn(self.input.take_look())
+        else:
+            self._orbit.reset()
+        if steps:
+            self.pointer.steer(area)
+        for inputs in self.input.inputs(steps):
+            self._step(inputs)
+        # A pause that nothing disturbs draws nothing.
+        seen = (self._orbit.angles, self.readout.toast, self.input.uses_pad)
+        if steps or seen != self._last_seen:
+            self._show(area)
+            self._last_seen = seen
+
+    def _read_pads(self) -> None:
+        reading = self._pads.read()
+        for button, is_down in reading.changes:
+            if is_down:
+                self.press(button)
+            else:
+                self.release(button)
+        self.input.push_sticks(reading.move, reading.look, self.clock.elapsed)
+        self.input.uses_pad &= reading.has_pad
+        for news in reading.news:
+            self.readout.announce(news)
+
+    def _step(self, inputs: Inputs) -> None:
+        simulation, camera = self.simulation, self.simulation.frame.view.mode
+        frame = simulation.step(**self.pointer.with_goal(inputs)._asdict())
+        self.pointer.follow(frame)
+        self.readout.follow(frame, simulation.metres_per_unit)
+        if frame.view.mode != camera:
+            self.readout.announce(_CAMERA_NAMES[frame.view.mode])
+
+    def _show(self, area: Area) -> None:
+        simulation, view = self.simulation, self._orbit.around(self.simulation.frame.view)
         self._take_rig()
         simulation.write()
-        self.viewport.show(simulation.frame.view)
+        self._head.set_hidden(view.mode == "FIRST_PERSON")
+        self.viewport.show(view)
         self.sketch = None
         if window_settings().show_overlay:
             self.sketch = sketch_of(simulation.insight(), simulation.metres_per_unit)
         area.tag_redraw()
+
+    def _remember_stop(self, scene_uid: int, rig_uid: int) -> None:
+        """A run that stops in the air, on a wall or in mid-move resumes from before it."""
+        frames = reversed(self.simulation.take().frames)
+        if frame := next((frame for frame in frames if frame.state == "GROUND"), None):
+            remember_stop(scene_uid, rig_uid, Start(frame.position, frame.facing))
 
     def _take_rig(self) -> None:
         if self._users_rig is None and not is_deleted(self.rig):
@@ -120,3 +247,18 @@ class PlaySession:
         snapshot, self._users_rig = self._users_rig, None
         if snapshot:
             snapshot.restore()
+
+
+def _feel_for(rig: Object) -> Feel:
+    """The controller applies the camera's inversion to all looking, so the pad undoes it first."""
+    feel = wanted_feel()
+    camera: Any = object_properties(rig)
+    return feel._replace(
+        pad_invert_x=feel.pad_invert_x != camera.camera_invert_x,
+        pad_invert_y=feel.pad_invert_y != camera.camera_invert_y,
+    )
+
+
+def _shift_label(rig: Object) -> str:
+    character: Any = object_properties(rig)
+    return "Run" if character.shift_runs else "Walk"

@@ -18,6 +18,8 @@ _VIEW = (
 )
 # A view that is locked to an object or to the 3D cursor ignores its own location.
 _SPACE_IN_PLAY = {"lock_object": None, "lock_cursor": False, "show_gizmo": False}
+_FIRST_PERSON_LENS = 36.0  # 90° across
+_NEAREST = 0.01  # metres at size 1, in first person
 # Editing aids that would be drawn over the character.
 _OVERLAY_IN_PLAY = {
     "show_bones": False,
@@ -42,8 +44,12 @@ def find_viewport(context: Context) -> SpaceView3D | None:
 class BorrowedViewport:
     """In quad view this takes the one free view, and the three side views look on."""
 
-    def __init__(self, space: SpaceView3D) -> None:
+    def __init__(self, space: SpaceView3D, body_scale: float) -> None:
+        """`body_scale` is the character's size, in Blender units for each metre of a mannequin."""
         self.space = space
+        self._optics = {"lens": space.lens, "clip_start": space.clip_start}
+        nearest = min(space.clip_start, _NEAREST * body_scale)
+        self._first_person_optics = {"lens": _FIRST_PERSON_LENS, "clip_start": nearest}
         self._view = {name: copy(getattr(space.region_3d, name)) for name in _VIEW}
         self._space_settings = {name: getattr(space, name) for name in _SPACE_IN_PLAY}
         self._overlay_settings = {name: getattr(space.overlay, name) for name in _OVERLAY_IN_PLAY}
@@ -59,6 +65,8 @@ class BorrowedViewport:
     def show(self, view: View) -> None:
         _assign(self.space, _SPACE_IN_PLAY)
         _assign(self.space.overlay, _OVERLAY_IN_PLAY)
+        is_inside = view.mode == "FIRST_PERSON"
+        _assign(self.space, self._first_person_optics if is_inside else self._optics)
         values = (view.focus, view.rotation, view.distance, "PERSP", False)
         _assign(self.space.region_3d, dict(zip(_VIEW, values, strict=True)))
 
@@ -71,7 +79,7 @@ class BorrowedViewport:
         _assign(self.space.overlay, self._overlay_settings)
         if self._space_settings["lock_object"] not in bpy.data.objects[:]:
             self._space_settings["lock_object"] = None
-        _assign(self.space, self._space_settings)
+        _assign(self.space, self._space_settings | self._optics)
         area.tag_redraw()
 
 

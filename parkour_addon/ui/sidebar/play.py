@@ -1,8 +1,9 @@
-"""The top panel: the Play button."""
+"""The top panel: the ways to start Play, and the control profile."""
 
 from bpy.types import Context
 
 from ...scene.characters import find_character
+from ..profile_operators import profile_of
 from ..window_settings import window_settings
 from .base import SidebarPanel
 from .rig import draw_rig_status
@@ -12,12 +13,20 @@ class PARKOUR_PT_play(SidebarPanel):
     bl_label = "Parkour"
 
     def draw(self, context: Context) -> None:
-        layout = self.layout
-        button = layout.row()
+        layout, has_character = self.layout, find_character(context) is not None
+        starts = layout.column(align=True)
+        button = starts.row(align=True)
         button.scale_y = 1.8
         button.operator("parkour.play", icon="PLAY")
+        if has_character:
+            row = starts.row(align=True)
+            row.operator("parkour.play_from_here", text="From Here")
+            row.operator("parkour.resume")
+            row = layout.row(align=True)
+            row.menu("PARKOUR_MT_profiles", text=profile_of(context) or "Custom", icon="PRESET")
+            row.operator("parkour.edit_controls", text="", icon="PREFERENCES")
         draw_rig_status(layout, context)
-        if find_character(context):
+        if has_character:
             layout.prop(window_settings(), "show_overlay")
             return
         layout.label(text="No character yet", icon="INFO")

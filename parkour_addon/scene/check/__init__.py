@@ -1,0 +1,1 @@
+"""The goals of the level check in a scene."""

@@ -1,0 +1,6 @@
+"""What a .blend stores about goals of the level check."""
+
+from typing import Any
+
+CLASSES: tuple[Any, ...] = ()
+GROUPS: tuple[tuple[Any, str, Any], ...] = ()

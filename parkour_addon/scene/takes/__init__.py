@@ -1,0 +1,1 @@
+"""The takes in a scene."""

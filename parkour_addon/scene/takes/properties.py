@@ -1,0 +1,6 @@
+"""What a .blend stores about takes."""
+
+from typing import Any
+
+CLASSES: tuple[Any, ...] = ()
+GROUPS: tuple[tuple[Any, str, Any], ...] = ()

@@ -1,0 +1,46 @@
+"""Holds the cursor for mouse look.
+
+Blender holds it for as long as an operator that asks for it runs. Play outlasts a switch to a
+camera with a free cursor, so the holding is an operator of its own, on top of Play's.
+"""
+
+from typing import ClassVar
+
+from bpy.types import Context, Event, Operator
+
+from ..access import window_manager
+from ..polls import allowed
+from ..results import Result
+from .session import PlaySession
+
+
+def is_hold_wanted() -> bool:
+    return PlaySession.current is not None and not PlaySession.current.has_free_cursor
+
+
+class PARKOUR_OT_hold_cursor(Operator):
+    """Keep the cursor in the viewport while the mouse turns Play's camera"""
+
+    bl_idname = "parkour.hold_cursor"
+    bl_label = "Hold Cursor"
+    bl_options = {"INTERNAL", "BLOCKING", "GRAB_CURSOR"}
+
+    is_running: ClassVar[bool] = False
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, None if is_hold_wanted() else "Only Play holds the cursor")
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        PARKOUR_OT_hold_cursor.is_running = True
+        window_manager().modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if is_hold_wanted():
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        return {"CANCELLED", "PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        PARKOUR_OT_hold_cursor.is_running = False

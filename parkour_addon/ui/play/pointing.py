@@ -1,0 +1,37 @@
+"""What the mouse points at in a 3D Viewport."""
+
+from typing import NamedTuple
+
+from bpy.types import Area, Region, RegionView3D
+from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
+from mathutils import Vector
+
+Pixel = tuple[int, int]  # in a window
+
+
+class Ray(NamedTuple):
+    origin: Vector
+    direction: Vector
+
+
+def view_at(area: Area, pixel: Pixel) -> Region | None:
+    """The view under a pixel, unless a panel or a header floats over it there."""
+    regions = [region for region in area.regions if _holds(region, pixel)]
+    return regions[0] if regions and all(each.type == "WINDOW" for each in regions) else None
+
+
+def ray_at(area: Area, pixel: Pixel) -> Ray | None:
+    region = view_at(area, pixel)
+    if region is None:
+        return None
+    view: RegionView3D = region.data  # type: ignore[assignment]
+    place = (pixel[0] - region.x, pixel[1] - region.y)
+    return Ray(
+        region_2d_to_origin_3d(region, view, place), region_2d_to_vector_3d(region, view, place)
+    )
+
+
+def _holds(region: Region, pixel: Pixel) -> bool:
+    is_shown = region.width > 1 and region.height > 1
+    across, up = pixel[0] - region.x, pixel[1] - region.y
+    return is_shown and 0 <= across < region.width and 0 <= up < region.height

@@ -1,0 +1,13 @@
+"""The interface of takes."""
+
+from typing import Any
+
+PANELS: tuple[Any, ...] = ()
+
+
+def register() -> None:
+    pass
+
+
+def unregister() -> None:
+    pass

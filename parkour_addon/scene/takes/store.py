@@ -1,0 +1,104 @@
+"""Keeps a character's takes in the .blend."""
+
+import itertools
+
+import bpy
+
+from ...core.errors import ParkourError
+from ..characters import require_character
+from ..take import TAKE_VERSION, Take, require_known_version, require_take
+from .packing import pack, unpack
+from .properties import KeptTake, character_takes
+
+_RECORDING_NAME = ".Parkour Take"  # the dot hides it from Blender's menus
+_BYTES = "parkour_take"
+
+
+def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") -> KeptTake:
+    """Lists a take and selects it. A route has one take, which keeps its name when replaced.
+
+    A name that is in use gets a number: "Take", "Take 2".
+    """
+    require_character(rig)
+    if rig.library is not None:
+        raise ParkourError(
+            f"{rig.name} is linked from another file, so its takes would not be saved. "
+            "Make a library override of it, or make it local."
+        )
+    listed = character_takes(rig)
+    for index, kept in enumerate(listed.takes):
+        if route_id and kept.route_id == route_id and not is_newer(kept):
+            replace_take(kept, take)
+            listed.active_index = index
+            return kept  # type: ignore[no-any-return]
+    recording, name = _new_recording(take), _free_name(name, listed.takes.keys())
+    added: KeptTake = listed.takes.add()
+    added.name, added.route_id = name, route_id
+    _fill(added, take, recording)
+    listed.active_index = len(listed.takes) - 1
+    return added
+
+
+def read_take(kept: KeptTake) -> Take:
+    require_known_version(kept.format_version)
+    packed = kept.recording.get(_BYTES) if kept.recording else None
+    if not isinstance(packed, bytes):
+        raise ParkourError(
+            f'The recording of "{kept.name}" is missing from this file. Delete the take, or open '
+            "an earlier save."
+        )
+    return unpack(packed)
+
+
+def replace_take(kept: KeptTake, take: Take) -> None:
+    require_known_version(kept.format_version)
+    earlier = kept.recording
+    _fill(kept, take, _new_recording(take))
+    _discard(earlier)
+
+
+def delete_take(rig: bpy.types.Object, index: int) -> None:
+    listed = character_takes(rig)
+    recording = listed.takes[index].recording
+    try:
+        listed.takes.remove(index)
+    except TypeError as error:
+        raise ParkourError(
+            f"This take belongs to the file that {rig.name} is linked from. Delete it there."
+        ) from error
+    _discard(recording)
+    listed.active_index = max(0, min(listed.active_index, len(listed.takes) - 1))
+
+
+def active_take(rig: bpy.types.Object) -> KeptTake | None:
+    listed = character_takes(rig)
+    return listed.takes[listed.active_index] if listed.active_index < len(listed.takes) else None
+
+
+def is_newer(kept: KeptTake) -> bool:
+    return kept.format_version > TAKE_VERSION
+
+
+def _free_name(wanted: str, used: list[str]) -> str:
+    wanted = wanted.strip() or "Take"
+    numbered = (f"{wanted} {number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([wanted], numbered) if name not in used)
+
+
+def _new_recording(take: Take) -> bpy.types.Text:
+    require_take(take)
+    packed = pack(take)
+    recording = bpy.data.texts.new(_RECORDING_NAME)
+    recording.use_fake_user = False  # so that it goes when its character does
+    recording[_BYTES] = packed
+    return recording
+
+
+def _fill(kept: KeptTake, take: Take, recording: bpy.types.Text) -> None:
+    kept.format_version, kept.duration, kept.recording = TAKE_VERSION, take.duration, recording
+
+
+def _discard(recording: bpy.types.Text | None) -> None:
+    """A duplicated character shares its recordings."""
+    if recording is not None and recording.library is None and recording.users == 0:
+        bpy.data.texts.remove(recording)

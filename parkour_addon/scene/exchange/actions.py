@@ -1,15 +1,16 @@
 """A character's actions, to and from a file, with the keys that action sets use."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
+from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ..action_files import ActionEntry, plain_values
-from ..action_presets import action_from_entry
+from ..action_files import ActionEntry
+from ..action_files import _keys as plain_keys
+from ..action_presets import _made as action_from_entry
 from ..compile_actions import action_problems
 from ..parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
 from ..properties import object_properties
@@ -43,16 +44,21 @@ def _motion(action: ParkourAction, clip: ClipEntry) -> dict[str, str]:
 
 
 def _row(stored: Any, axes: Axes) -> dict[str, Any]:
-    def written(key: str, value: Any) -> Any:
-        if isinstance(value, list):
-            return [written(key, each) for each in value]
-        if not isinstance(value, float):
-            return value
-        if math.isinf(value):
-            return None
-        return axes.written_length(value) if key in LENGTH_KEYS else round(value, 6)
+    """Every key, since an engine does not know the defaults."""
 
-    return {key: written(key, value) for key, value in plain_values(stored).items()}
+    def written(key: str, name: str) -> Any:
+        value = getattr(stored, name)
+        if name.endswith("_max") and value == 0.0:
+            return None  # no limit
+        tidy = axes.written_length if key in LENGTH_KEYS else lambda number: round(number, 6)
+        if isinstance(value, Vector):
+            return [tidy(each) for each in value[:]]
+        return tidy(value) if isinstance(value, float) else value
+
+    return {
+        key: [written(key, name) for name in names] if len(names) > 1 else written(key, names[0])
+        for key, names in plain_keys(type(stored)).items()
+    }
 
 
 def apply_actions(

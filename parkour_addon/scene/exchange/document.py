@@ -1,11 +1,12 @@
-"""What a file holds, checked, in Blender's axes and in metres. docs/schemas/ has the schema."""
+"""What a file holds, checked, in Blender's axes and in metres. docs/ has the schema."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from ...core.climb.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
-from ..action_files import MOST_ACTIONS, ActionEntry, action_entry
+from ..action_files import MOST_ACTIONS, ActionEntry
+from ..action_files import _entry as action_entry
 from ..climb.properties import DIRECTIONS
 from .axes import AXES, Axes
 from .json_file import JsonTable

@@ -14,6 +14,9 @@ from ..preset_io import Table
 
 MOST_BYTES = 64_000_000
 MOST_TEXT_BYTES = 1024
+MOST_DEPTH = 8  # of brackets; the format needs 6
+MOST_BRACKETS = 2_000_000  # each takes far more memory than its bytes
+_LONGEST_SHOWN_KEY = 60
 # Their numbers are in the file's unit, and are read in metres.
 LENGTH_KEYS = ("position", "height", "depth", "offset", "start_position", "end_position")
 _BANDS = ("height", "depth")
@@ -50,6 +53,12 @@ class JsonTable(Table):
         if not (value := self.text(key)).strip():
             raise self.error(key, "is empty. Fill it in")
         return value
+
+    def whole_number(self, key: str) -> int:
+        given = self._values.get(key)  # JSON does not tell 1.0 from 1
+        return (
+            int(given) if type(given) is float and given.is_integer() else super().whole_number(key)
+        )
 
     def number(self, key: str, low: float, high: float) -> float:
         scale = self._scale_of(key)
@@ -90,7 +99,8 @@ class JsonTable(Table):
         return items
 
     def error(self, key: str, cause: str) -> ParkourError:
-        message = str(super().error(key, cause))
+        shown = key if len(key) <= _LONGEST_SHOWN_KEY else f"{key[:_LONGEST_SHOWN_KEY]}..."
+        message = str(super().error(shown, cause))
         return ParkourError(message.encode(errors="backslashreplace").decode())
 
     def _scale_of(self, key: str) -> float:
@@ -106,25 +116,45 @@ def full_path(path: object) -> Path:
 
 
 def read_json(path: Path) -> JsonTable:
-    data = _bytes_of(path)
+    return parsed_json(_bytes_of(path), str(path))
+
+
+def parsed_json(data: bytes, place: str) -> JsonTable:
+    if len(data) > MOST_BYTES:
+        raise ParkourError(f"{place} is over {MOST_BYTES:,} bytes. Split the level into parts.")
+    if data.count(b"{") + data.count(b"[") > MOST_BRACKETS:
+        raise ParkourError(
+            f"{place} has over {MOST_BRACKETS:,} lists and objects. Split the level into parts."
+        )
+    too_deep = ParkourError(f"{place} nests its brackets over {MOST_DEPTH} deep. Export it again.")
     try:
         values = json.loads(data, object_pairs_hook=_Object)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ParkourError(f"{path}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
+        raise ParkourError(f"{place}: line {line} is not UTF-8 text. Save it as UTF-8.") from error
     except json.JSONDecodeError as error:
         near = error.doc[max(error.pos - 30, 0) : error.pos + 30]
         raise ParkourError(
-            f"{path} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
+            f"{place} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. "
             f"Correct it near {near!a}, or export it again."
         ) from error
-    except (RecursionError, ValueError) as error:
-        raise ParkourError(
-            f"{path} nests its brackets too deeply, or has too long a number. Export it again."
-        ) from error
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise ParkourError(f"{place} has too long a number. Export it again.") from error
     if not isinstance(values, dict):
-        raise ParkourError(f"{path} does not hold one {{ ... }}. Choose a file from Export.")
-    return JsonTable(values, str(path))
+        raise ParkourError(f"{place} does not hold one {{ ... }}. Choose a file from Export.")
+    if _is_too_deep(values):
+        raise too_deep
+    return JsonTable(values, place)
+
+
+def _is_too_deep(values: Any) -> bool:
+    level = [values]
+    for _ in range(MOST_DEPTH):
+        contents = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in contents for item in items if isinstance(item, dict | list)]
+    return bool(level)
 
 
 def _bytes_of(path: Path) -> bytes:
@@ -135,8 +165,6 @@ def _bytes_of(path: Path) -> bytes:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise ParkourError(f"Cannot read {path}: {error.strerror}. Choose another.") from error
-    if len(data) > MOST_BYTES:
-        raise ParkourError(f"{path} is over {MOST_BYTES:,} bytes. Split the level into parts.")
     if not data.strip():
         raise ParkourError(f"{path} is empty. Export it again.")
     return data

@@ -1,0 +1,146 @@
+"""Export: the scene's points, links, tags and actions, in an engine's axes and unit."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ...core.climb.network import Network
+from ...core.errors import ParkourError
+from ..access import current_scene, current_view_layer
+from ..characters import find_character
+from ..climb.properties import direction_name
+from ..climb.reading import Owner, SceneNetwork, read_network
+from ..drafts import draft_of
+from ..preview.session import end_preview
+from ..properties import object_properties
+from ..registration import require_registered
+from .actions import action_rows
+from .axes import AXES, Axes, axes_name
+from .document import FORMAT, MOST, VERSION, read_document
+from .json_file import full_path, json_text, parsed_json
+from .tags import tag_rows
+
+Row = dict[str, Any]
+
+
+class Traversal(NamedTuple):
+    """A move between two places where the character can stand, in metres."""
+
+    move: str
+    start: Vector
+    end: Vector
+    seconds: float
+
+
+class Exported(NamedTuple):
+    path: Path
+    counts: dict[str, int]  # by the file's key
+
+    def __str__(self) -> str:
+        counts = (f"{key.replace('_', ' ')}: {count:,}" for key, count in self.counts.items())
+        return f"Wrote {self.path} ({', '.join(counts)})"
+
+
+def export_json(
+    path: str | os.PathLike[str], axes: str = "BLENDER", traversals: Iterable[Traversal] = ()
+) -> Exported:
+    """Writes only what import would accept. The file is replaced whole, or not at all."""
+    require_registered()
+    target, name = export_path(path), axes_name(axes)
+    end_preview()
+    document = _document(name, traversals)
+    data = json_text(document).encode()
+    read_document(parsed_json(data, f"Cannot export {target.name}"))
+    with draft_of(target) as draft:
+        draft.write_bytes(data)
+    return Exported(target, {key: len(document[key]) for key in MOST})
+
+
+def export_path(path: str | os.PathLike[str]) -> Path:
+    target = full_path(path)
+    if target.suffix.lower() != ".json":
+        raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
+    return target
+
+
+def _document(name: str, traversals: Iterable[Traversal]) -> Row:
+    scene, axes, rig = current_scene(), AXES[name], find_character(bpy.context)
+    climbing = read_network(scene, current_view_layer())
+    header = {"format": FORMAT, "version": VERSION, "axes": name, "unit": axes.unit}
+    if rig:
+        header["character"] = {"name": rig.name, "size": round(object_properties(rig).size, 6)}
+    return {
+        **header,
+        "points": _by_id(_point_rows(climbing, axes)),
+        "links": _by_id(_link_rows(climbing.network)),
+        "tags": list(tag_rows(scene)),
+        "actions": list(action_rows(rig, axes)) if rig else [],
+        "traversal_links": _by_id(_traversal_row(each, axes) for each in traversals),
+    }
+
+
+def _by_id(rows: Iterable[Row]) -> list[Row]:
+    """Sorted, so that an edit changes only its own lines. A repeated id gets a number."""
+    unique = {tuple(map(str, row.values())): row for row in rows}
+    seen: Counter[str] = Counter()
+    for _, row in sorted(unique.items()):
+        seen[row["id"]] += 1
+        row["id"] += f".{seen[row['id']]}" if seen[row["id"]] > 1 else ""
+    return sorted(unique.values(), key=lambda row: row["id"])
+
+
+def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
+    # Blender's own look-up by name is a search of every object.
+    objects = {
+        (each.name, each.library.filepath if each.library else None): each
+        for each in bpy.data.objects
+    }
+
+    def parent_of(owner: Owner) -> str | None:
+        parent = objects[owner.name, owner.library].parent
+        return owner.instancer or (parent.name if parent else None)
+
+    for point, owner in zip(climbing.network.points, climbing.owners, strict=True):
+        yield {
+            "id": point.id,
+            "name": point.name,
+            "position": axes.written_position(point.position),
+            "normal": axes.written_direction(point.normal),
+            "mount": point.mount,
+            "parent": parent_of(owner),
+        }
+
+
+def _link_rows(network: Network) -> Iterator[Row]:
+    for link in network.links:
+        source, target = network.points[link.source].id, network.points[link.target].id
+        if source != target:  # welding two instances can fold a link up
+            yield {
+                "id": _id_of(source, target),
+                "source": source,
+                "target": target,
+                "kind": link.kind.name,
+                "two_way": link.two_way,
+                "direction": direction_name(link.direction),
+            }
+
+
+def _traversal_row(traversal: Traversal, axes: Axes) -> Row:
+    decimetres = (round(value * 10) for end in (traversal.start, traversal.end) for value in end[:])
+    return {
+        "id": _id_of(traversal.move, *map(str, decimetres)),
+        "move": traversal.move,
+        "start_position": axes.written_position(traversal.start),
+        "end_position": axes.written_position(traversal.end),
+        "seconds": round(traversal.seconds, 3),
+    }
+
+
+def _id_of(*parts: str) -> str:
+    return hashlib.blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,37 @@
+"""The published schema describes what export writes and import reads."""
+
+import json
+from pathlib import Path
+
+import pytest
+from mathutils import Vector
+
+from parkour_addon.scene.exchange.document import MOST
+from parkour_addon.scene.exchange.exporting import Traversal, export_json
+from parkour_addon.scene.parkour_action import MatchWindow, ParkourAction
+from support.exchange_scenes import add_marked_level
+
+SCHEMA = json.loads((Path(__file__).parents[2] / "docs/parkour-level-1.schema.json").read_bytes())
+
+
+@pytest.mark.parametrize("axes", ["GODOT", "UNREAL"])
+def test_an_export_is_valid_and_a_broken_one_is_not(tmp_path, axes):
+    validator = pytest.importorskip("jsonschema").Draft202012Validator
+    validator.check_schema(SCHEMA)
+    add_marked_level()
+    climb = Traversal("ClimbUp", Vector((3, 4, 0)), Vector((3, 5.4, 2)), 1.5)
+    document = json.loads(export_json(tmp_path / "level.json", axes, [climb]).path.read_bytes())
+
+    validator(SCHEMA).validate(document)
+
+    for key in MOST:
+        assert not validator(SCHEMA).is_valid({**document, key: [{**document[key][0], "odd": 1}]})
+
+
+def test_the_schema_has_the_readers_limits_and_choices():
+    assert {key: SCHEMA["properties"][key]["maxItems"] for key in MOST} == MOST
+    for name, kind in (("action", ParkourAction), ("window", MatchWindow)):
+        described = SCHEMA["$defs"][name]["properties"]
+        for key in kind.__annotations__:
+            if (field := kind.bl_rna.properties[key]).type == "ENUM":
+                assert described[key]["enum"] == field.enum_items.keys()

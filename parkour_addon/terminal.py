@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self, TextIO
 
-_STDOUT, _STDERR = 1, 2
+STDOUT, STDERR = 1, 2
 _BAR_WIDTH = 30
 
 
@@ -46,14 +46,14 @@ class Progress:
 
 
 @contextmanager
-def blender_output_to(log: TextIO) -> Iterator[TextIO]:
-    """Diverts the lines that Blender prints for every frame, and yields the real output."""
+def blender_output_to(log: TextIO, kept: int = STDOUT) -> Iterator[TextIO]:
+    """Diverts the lines that Blender prints for every frame, and yields the real `kept`."""
     _flush()
-    saved = {descriptor: os.dup(descriptor) for descriptor in (_STDOUT, _STDERR)}
+    saved = {descriptor: os.dup(descriptor) for descriptor in (STDOUT, STDERR)}
     try:
         for descriptor in saved:
             os.dup2(log.fileno(), descriptor)
-        with os.fdopen(saved[_STDOUT], "w", closefd=False) as terminal:
+        with os.fdopen(saved[kept], "w", closefd=False) as terminal:
             yield terminal
     finally:
         _flush()

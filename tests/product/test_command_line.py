@@ -22,8 +22,8 @@ def python(*arguments, cwd=ROOT, **variables):
     )
 
 
-def assert_refused(result, *phrases):
-    assert result.returncode == 1, result.stderr
+def assert_refused(result, *phrases, status=2):
+    assert result.returncode == status, result.stderr
     assert "Traceback" not in result.stderr
     for phrase in phrases:
         assert phrase in result.stderr
@@ -59,7 +59,7 @@ def test_dev_names_the_python_to_install_when_it_can_get_none(tmp_path):
         "PIP_FIND_LINKS": tmp_path,
     }
     result = python("tools/dev.py", "build", "--bpy", release, cwd=tmp_path, **bare_machine)
-    assert_refused(result, f"uv python install {needed}")
+    assert_refused(result, f"uv python install {needed}", status=1)
 
 
 @pytest.mark.slow

@@ -1,1 +1,1 @@
-"""The goals of the level check in a scene."""
+"""Check Level: the scene's goals and saved routes, against what the character can reach."""

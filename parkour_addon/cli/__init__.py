@@ -1,0 +1,58 @@
+"""The `parkour` command. It imports Blender late, to explain a broken installation in words."""
+
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from ..core.errors import ParkourError
+from ..system_libraries import missing_libraries, remedy
+from .arguments import parse
+
+_CANNOT_RUN, _INTERRUPTED = 2, 130
+
+
+def run() -> NoReturn:
+    """Runs the command and ends the process."""
+    status = main(sys.argv[1:])
+    # Blender 4.x can crash or hang at interpreter exit once classes are registered.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def main(arguments: Sequence[str], in_blender: bool = False) -> int:
+    """Returns the exit status. `in_blender` is for `blender --command parkour`."""
+    try:
+        options = parse(arguments, "blender --command parkour" if in_blender else "parkour")
+        if not in_blender:
+            _start_blender()
+        succeeded = import_module(f".{options.command}", __package__).run(options)
+    except SystemExit as exit_:  # from the parser
+        return int(exit_.code or 0)
+    except ParkourError as error:
+        print(f"parkour: {error}", file=sys.stderr)
+        return _CANNOT_RUN
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        return _CANNOT_RUN
+    return 0 if succeeded else 1
+
+
+def _start_blender() -> None:
+    if missing := missing_libraries():
+        raise ParkourError(remedy(missing))
+    try:
+        import_module("bpy")
+    except ImportError as error:
+        raise ParkourError(
+            f"Cannot load Blender: {error}. With Python 3.11 or 3.13, run `pip install bpy`."
+        ) from error
+    from ..scene import registration
+
+    if not registration.is_registered():
+        registration.register()

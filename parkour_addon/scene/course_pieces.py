@@ -1,19 +1,58 @@
-"""The solids that a course file is written in."""
+"""The solids that a course is written in, and the objects that they make."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import cos, sin, tau
 from typing import Any, NamedTuple
 
+import bpy
 from mathutils import Vector
 
+from .materials import plain_material
+from .properties import object_properties
+
 _ROUND_SIDES = 20
+_TOP_NORMAL_Z = 0.5
 _Point = tuple[float, float, float]
 
 
 class Solid(NamedTuple):
     vertices: list[Vector]
     faces: list[Sequence[int]]  # wound outward
+
+
+def build_object(
+    table: Mapping[str, Any], colours: Mapping[str, str], scale: float
+) -> bpy.types.Object:
+    """One mesh of all the table's pieces, not yet in any collection."""
+    vertices: list[Vector] = []
+    faces: list[list[int]] = []
+    face_pieces: list[Mapping[str, Any]] = []
+    for piece in table["pieces"]:
+        for solid in solids(piece):
+            faces += ([len(vertices) + corner for corner in face] for face in solid.faces)
+            vertices += (vertex * scale for vertex in solid.vertices)
+            face_pieces += [piece] * len(solid.faces)
+
+    # With its origin in the middle of its base, an obstacle is easy to move and resize.
+    xs, ys, zs = zip(*vertices, strict=True)
+    origin = Vector(((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, min(zs)))
+    mesh = bpy.data.meshes.new(table["name"])
+    mesh.from_pydata([vertex - origin for vertex in vertices], [], faces)
+
+    slots: dict[str, int] = {}
+    for polygon, piece in zip(mesh.polygons, face_pieces, strict=True):
+        is_top = "top" in piece and polygon.normal.z > _TOP_NORMAL_Z
+        polygon.material_index = slots.setdefault(piece["top" if is_top else "colour"], len(slots))
+    for colour in slots:
+        name = f"Course {colour.replace('_', ' ').title()}"
+        mesh.materials.append(plain_material(name, colours[colour]))
+
+    obj = bpy.data.objects.new(table["name"], mesh)
+    obj.location = origin
+    object_properties(obj).tag = table.get("tag", "")
+    object_properties(obj).collide = table.get("collide", True)
+    return obj
 
 
 def solids(piece: Mapping[str, Any]) -> Iterator[Solid]:

@@ -1,13 +1,15 @@
-"""Add > Parkour: the character and the demo course."""
+"""Add > Parkour: the character and the courses."""
 
 import bpy
 from bpy.types import Context, Menu, Object, Operator, UILayout
 
 from ..core.errors import ParkourError
 from ..scene.access import current_scene, current_view_layer
-from ..scene.characters import add_character
+from ..scene.characters import add_character, find_character
 from ..scene.courses import add_course
+from ..scene.metrics_course import add_metrics_course
 from ..scene.properties import scene_properties
+from .access import window_manager
 from .polls import allowed, linked_problem, mode_problem
 from .results import Result
 
@@ -53,6 +55,29 @@ class PARKOUR_OT_add_demo_course(AddOperator):
         add_course("demo", location=current_scene().cursor.location)
 
 
+class PARKOUR_OT_add_metrics_course(AddOperator):
+    """Add labelled boxes, gaps and holds at the limits of what the character can and cannot do. \
+They start at the 3D cursor and run along Y"""
+
+    bl_idname = "parkour.add_metrics_course"
+    bl_label = "Add Metrics Course"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        problem = None if find_character(context) else "Add a character first, to be measured"
+        return allowed(cls, problem) and super().poll(context)
+
+    def add(self) -> None:
+        rig, manager = find_character(bpy.context), window_manager()
+        assert rig
+        manager.progress_begin(0, 100)
+        try:
+            location = current_scene().cursor.location
+            add_metrics_course(rig, location, lambda share: manager.progress_update(share * 100))
+        finally:
+            manager.progress_end()
+
+
 class PARKOUR_MT_add(Menu):
     bl_label = "Parkour"
     layout: UILayout
@@ -61,6 +86,7 @@ class PARKOUR_MT_add(Menu):
         layout = self.layout
         layout.operator("parkour.add_character", text="Character", icon="ARMATURE_DATA")
         layout.operator("parkour.add_demo_course", text="Demo Course", icon="MOD_BUILD")
+        layout.operator("parkour.add_metrics_course", text="Metrics Course", icon="DRIVER_DISTANCE")
 
 
 def draw_add_menu_entry(menu: Menu, context: Context) -> None:
@@ -75,4 +101,9 @@ def _select_only(obj: Object) -> None:
         current_view_layer().objects.active = obj
 
 
-CLASSES = (PARKOUR_OT_add_character, PARKOUR_OT_add_demo_course, PARKOUR_MT_add)
+CLASSES = (
+    PARKOUR_OT_add_character,
+    PARKOUR_OT_add_demo_course,
+    PARKOUR_OT_add_metrics_course,
+    PARKOUR_MT_add,
+)

@@ -2,105 +2,155 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.character.frame import Frame
+from ..core.climb.progress import Steps, between, finished
 from ..core.errors import ParkourError
 from . import curves
 from .access import armature_of, current_scene
-from .channels import Channel
 from .characters import require_posable
 from .compile_rig import compile_rig
-from .pose_writer import solver_for
+from .curves import add_curves
+from .pose_writer import RigSolver, solver_for
 from .preview.session import end_preview
-from .take import TAKE_VERSION, Take
+from .rest_pose import RestPose
+from .take import Take, require_fit, require_take
+from .takes.camera import add_camera
+from .takes.reduction import Track, needed_keys
+from .takes.root_motion import RootBoneSolver
 from .units import frames_per_second
 
-_OBJECT_GROUP = "Object Transforms"
-_LINEAR = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value  # type: ignore[attr-defined]
+__all__ = ["BakeOptions", "add_curves", "bake", "baking", "fitted_rest_pose"]
+
+_LAST_FRAME = 1_048_574  # of Blender's timeline
 
 
-def bake(rig: bpy.types.Object, take: Take) -> bpy.types.Action:
+@dataclass(frozen=True)
+class BakeOptions:
+    name: str = ""
+    root_motion: str = "OBJECT"
+    tolerance: float = 0.0
+    markers: bool = True
+    camera: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise ParkourError(f'name is {self.name!r}. Give it as text, such as "Rooftop Run".')
+        if self.root_motion not in ("OBJECT", "BONE"):
+            raise ParkourError(f'root_motion is {self.root_motion!r}. Give "OBJECT" or "BONE".')
+        is_number = isinstance(self.tolerance, Real) and not isinstance(self.tolerance, bool)
+        if not (is_number and 0.0 <= self.tolerance < math.inf):
+            raise ParkourError(
+                f"tolerance is {self.tolerance!r}. Give a distance such as 0.005, or 0 to key "
+                "every frame."
+            )
+
+
+def bake(
+    rig: bpy.types.Object,
+    take: Take,
+    *,
+    name: str = "",
+    root_motion: str = "OBJECT",
+    tolerance: float = 0.0,
+    markers: bool = True,
+    camera: bool = False,
+) -> bpy.types.Action:
     """Keys a take into a new Action from the scene's start frame, and assigns it to the rig.
 
-    The Action that it replaces is kept in the file.
+    The Action that it replaces is kept in the file. `root_motion` puts the travel on the "OBJECT"
+    or on the root "BONE". A `tolerance` above 0 leaves out keys, as long as no bone strays by more
+    than that many Blender units. `markers` marks each move, and `camera` adds the played camera.
     """
+    return finished(baking(rig, take, BakeOptions(name, root_motion, tolerance, markers, camera)))
+
+
+def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy.types.Action]:
+    """An error, or closing it early, leaves the file as it was."""
     scene = current_scene()
-    require_posable(rig, scene)
-    end_preview()
-    rest = compile_rig(rig, scene)
-    _check_take(take, rig, rest.skeleton.leg_length / rest.metres_per_unit)
-
+    rest = fitted_rest_pose(rig, take)
     rate = frames_per_second(scene)
-    offsets = range(math.ceil(take.duration * rate - 1e-6) + 1)
+    times = scene.frame_start + np.arange(math.ceil(take.duration * rate - 1e-6) + 1)
+    if times[-1] > _LAST_FRAME:
+        raise ParkourError(
+            f"The bake would end on frame {times[-1]:,}, and Blender's last is {_LAST_FRAME:,}. "
+            "Lower the scene's Start or its frame rate."
+        )
+    frames = [take.frame_at(offset / rate) for offset in range(len(times))]
     solver = solver_for(rig, rest)
-    rows = [solver.solve(take.frame_at(offset / rate)) for offset in offsets]
-    times = [scene.frame_start + offset for offset in offsets]
+    if options.root_motion == "BONE":
+        solver = RootBoneSolver(rig, rest, solver, frames[0])
+    tracks = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
 
-    action = bpy.data.actions.new(f"{rig.name} Run")
-    try:
+    with ExitStack() as undo:
+        _change(armature_of(rig), "pose_position", "POSE", undo)
+        kept: Sequence[Any] = [slice(None)] * len(tracks)
+        if options.tolerance:
+            driven = set(rest.bones.values())
+            choosing = needed_keys(rig, scene, solver, tracks, float(options.tolerance), driven)
+            kept = yield from between(0.1, 0.95, choosing)
+        action = bpy.data.actions.new(options.name or f"{rig.name} Run")
+        undo.callback(bpy.data.actions.remove, action)
         holder = curves.new_curve_holder(action, rig)
-        for channel, values in zip(solver.channels, zip(*rows, strict=True), strict=True):
-            add_curves(holder, channel, times, np.array(values, dtype=np.float32))
+        for channel, track, keys in zip(solver.channels, tracks, kept, strict=True):
+            add_curves(holder, channel, times[keys], track[keys])
         for channel, constant in solver.constants.items():
-            add_curves(holder, channel, times, np.array([constant], dtype=np.float32))
-        _assign(rig, action)
-    except BaseException:
-        bpy.data.actions.remove(action)
-        raise
+            add_curves(holder, channel, times, np.array([constant]))
+        if options.markers:
+            for time, move in take.moves():
+                action.pose_markers.new(move).frame = scene.frame_start + round(time * rate)
+        if options.camera:
+            views = [frame.view for frame in frames]
+            add_camera(scene, f"{action.name} Camera", views, take.leg_length, undo)
+        _assign(rig, action, undo)
+        undo.pop_all()
     return action
 
 
-def _check_take(take: object, rig: bpy.types.Object, leg_length: float) -> None:
-    if not isinstance(take, Take):
-        raise ParkourError(f"{take!r} is not a take. Pass the result of Simulation.take().")
-    if take.version > TAKE_VERSION:
-        raise ParkourError(
-            f"The take has format version {take.version}, and this release reads {TAKE_VERSION}. "
-            "Update the add-on."
-        )
-    if len(take.frames) < 2:
-        raise ParkourError("The take is empty. Play for a moment, or call step(), before baking.")
-    if not math.isclose(take.leg_length, leg_length, rel_tol=0.01):
-        raise ParkourError(
-            f"The take was made with legs {take.leg_length:.3g} long, and those of {rig.name} are "
-            f"{leg_length:.3g}. Scale the character back, or record a new take."
-        )
+def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
+    """Reads the rig, and refuses one that cannot show the take."""
+    scene = current_scene()
+    require_posable(rig, scene)
+    require_take(take)
+    end_preview()
+    rest = compile_rig(rig, scene)
+    require_fit(take, rig.name, rest.skeleton.leg_length / rest.metres_per_unit)
+    return rest
 
 
-def add_curves(
-    holder: Any, channel: Channel, times: Sequence[float], values: NDArray[np.float32]
-) -> None:
-    """`values` has a row for each time, or just one for a channel that never changes."""
-    group_name = channel.bone or _OBJECT_GROUP
-    group = holder.groups.get(group_name) or holder.groups.new(group_name)
-    keys = np.empty((len(values), 2), dtype=np.float32)
-    keys[:, 0] = times[: len(values)]
-    for index, column in enumerate(values.T):
-        keys[:, 1] = column
-        curve = holder.fcurves.new(channel.data_path, index=index)
-        curve.group = group
-        curve.keyframe_points.add(len(keys))
-        curve.keyframe_points.foreach_set("co", keys.ravel())
-        curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * len(keys))
-        curve.update()
+def _tracks(solver: RigSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
+    rows = []
+    for frame in frames:
+        rows.append(solver.solve(frame))
+        yield len(rows) / len(frames)
+    return [np.array(values, dtype=np.float32) for values in zip(*rows, strict=True)]
 
 
-def _assign(rig: bpy.types.Object, action: bpy.types.Action) -> None:
+def _change(owner: Any, name: str, value: object, undo: ExitStack) -> None:
+    if (earlier := getattr(owner, name)) != value:
+        setattr(owner, name, value)
+        undo.callback(setattr, owner, name, earlier)
+
+
+def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) -> None:
+    if rig.animation_data is None:
+        undo.callback(rig.animation_data_clear)
     animation = rig.animation_data or rig.animation_data_create()
-    if animation.use_tweak_mode:
-        animation.use_tweak_mode = False
-    replaced = animation.action
-    curves.assign(animation, action)
-    if replaced is not None and replaced.users == 0:
-        replaced.use_fake_user = True
     # Any of these would hide the bake, or mix it with something else.
-    animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
+    _change(animation, "use_tweak_mode", False, undo)
+    _change(animation, "action_blend_type", "REPLACE", undo)
+    _change(animation, "action_influence", 1.0, undo)
     for track in animation.nla_tracks:
-        if track.is_solo:
-            track.is_solo = False
-    if armature_of(rig).pose_position != "POSE":
-        armature_of(rig).pose_position = "POSE"
+        _change(track, "is_solo", False, undo)
+    replaced = animation.action
+    if replaced is not None and replaced.users == 1:
+        _change(replaced, "use_fake_user", True, undo)
+    undo.callback(curves.assign, animation, replaced, curves.slot_of(animation))
+    curves.assign(animation, action)

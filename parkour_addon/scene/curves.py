@@ -1,10 +1,18 @@
 """Reads and makes an Action's F-curves, both before and since Blender 4.4 gave Actions slots."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from .channels import Channel
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+_OBJECT_GROUP = "Object Transforms"
+_LINEAR = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value  # type: ignore[attr-defined]
 
 
 def curve_sets(action: Any) -> list[list[bpy.types.FCurve]]:
@@ -24,8 +32,31 @@ def new_curve_holder(action: Any, owner: bpy.types.Object) -> Any:
     return strip.channelbag(slot, ensure=True)
 
 
-def assign(animation: Any, action: Any) -> None:
-    """Assigns an Action that animates one thing."""
+def add_curves(
+    holder: Any, channel: Channel, times: Sequence[float] | NDArray[Any], values: NDArray[Any]
+) -> None:
+    """`values` has a row for each time, or just one for a channel that never changes."""
+    group_name = channel.bone or _OBJECT_GROUP
+    group = holder.groups.get(group_name) or holder.groups.new(group_name)
+    keys = np.empty((len(values), 2), dtype=np.float32)
+    keys[:, 0] = times[: len(values)]
+    linear = [_LINEAR] * len(keys)
+    for index, column in enumerate(values.T):
+        keys[:, 1] = column
+        curve = holder.fcurves.new(channel.data_path, index=index)
+        curve.group = group
+        curve.keyframe_points.add(len(keys))
+        curve.keyframe_points.foreach_set("co", keys.ravel())
+        curve.keyframe_points.foreach_set("interpolation", linear)
+        curve.update()
+
+
+def slot_of(animation: Any) -> Any:
+    return animation.action_slot if HAS_SLOTS else None
+
+
+def assign(animation: Any, action: Any, slot: Any = None) -> None:
+    """Without `slot`, the Action's first is used."""
     animation.action = action
-    if HAS_SLOTS:
-        animation.action_slot = action.slots[0]
+    if HAS_SLOTS and action is not None:
+        animation.action_slot = slot or next(iter(action.slots), None)

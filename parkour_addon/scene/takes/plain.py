@@ -29,7 +29,7 @@ def to_plain(value: Any) -> Any:
         return {"text": str(value)} | {name: to_plain(each) for name, each in vars(value).items()}
     if value is None or isinstance(value, str | int | float):
         return value
-    if fields := fields_of(type(value)):
+    if fields := fields_of(value.__class__):
         return {name: to_plain(getattr(value, name)) for name in fields}
     return [to_plain(each) for each in value]
 

@@ -1,6 +1,7 @@
 """Keeps a character's takes in the .blend."""
 
 import itertools
+from typing import Any
 
 import bpy
 
@@ -30,7 +31,7 @@ def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") 
         if route_id and kept.route_id == route_id and not is_newer(kept):
             replace_take(kept, take)
             listed.active_index = index
-            return kept  # type: ignore[no-any-return]
+            return kept
     recording, name = _new_recording(take), _free_name(name, listed.takes.keys())
     added: KeptTake = listed.takes.add()
     added.name, added.route_id = name, route_id
@@ -41,7 +42,8 @@ def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") 
 
 def read_take(kept: KeptTake) -> Take:
     require_known_version(kept.format_version)
-    packed = kept.recording.get(_BYTES) if kept.recording else None
+    recording: Any = kept.recording
+    packed = recording.get(_BYTES) if recording else None
     if not isinstance(packed, bytes):
         raise ParkourError(
             f'The recording of "{kept.name}" is missing from this file. Delete the take, or open '

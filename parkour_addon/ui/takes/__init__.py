@@ -2,12 +2,23 @@
 
 from typing import Any
 
-PANELS: tuple[Any, ...] = ()
+import bpy
+
+from . import operators, viewing
+from .panels import PARKOUR_PT_takes, PARKOUR_UL_takes
+from .replay_operator import PARKOUR_OT_replay_take
+
+PANELS: tuple[Any, ...] = (PARKOUR_UL_takes, PARKOUR_PT_takes)
+_OPERATORS = (*operators.CLASSES, PARKOUR_OT_replay_take)
 
 
 def register() -> None:
-    pass
+    for operator in _OPERATORS:
+        bpy.utils.register_class(operator)
+    viewing.register()
 
 
 def unregister() -> None:
-    pass
+    viewing.unregister()
+    for operator in reversed(_OPERATORS):
+        bpy.utils.unregister_class(operator)

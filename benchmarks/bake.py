@@ -1,0 +1,102 @@
+"""Baking a minute of play on 65 bones, against the same keys made with `keyframe_insert`."""
+
+import time
+from dataclasses import replace
+
+import bpy
+
+from parkour_addon import api
+from parkour_addon.scene.compile_rig import compile_rig
+from parkour_addon.scene.courses import add_course, course_waypoints
+from parkour_addon.scene.curves import curve_sets
+from parkour_addon.scene.demo_run import run_course
+from parkour_addon.scene.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.takes.store import keep_take, read_take
+
+SECONDS, RATE, BONES = 60, 60, 65
+BASELINE_PART = 10
+TOLERANCE = 0.005
+
+
+def add_rig():
+    """The mannequin, with a bone added at the end of each finger, as Mixamo's rigs have."""
+    rig = bpy.context.view_layer.objects.active = api.add_character()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = rig.data.edit_bones
+    for leaf in [bone for bone in bones if not bone.children][: BONES - len(bones)]:
+        end = bones.new(f"{leaf.name}_end")
+        end.head, end.tail, end.parent = leaf.tail, leaf.tail + leaf.vector / 2, leaf
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert len(rig.data.bones) == BONES
+    return rig
+
+
+def record(rig):
+    """The demo's run, and then circles until the minute is up."""
+    inputs = run_course(rig, course_waypoints()).inputs[: SECONDS * 60]
+    with api.Simulation(rig) as simulation:
+        for held in inputs:
+            simulation.step(**held._asdict())
+        for _ in range(SECONDS * 60 - len(inputs)):
+            simulation.step(move=(0, 1), look=(4, 0))
+    return simulation.take()
+
+
+def insert_keys(rig, take, frames):
+    """The usual way: pose, then key each property that changes. It makes the same keys."""
+    solver = solver_for(rig, compile_rig(rig, bpy.context.scene))
+    writer = PoseWriter(rig, solver)
+    keyed = [(rig.pose.bones[bone] if bone else rig, name) for bone, name in solver.channels]
+    for frame in frames:
+        writer.write(take.frame_at(frame / RATE))
+        for owner, name in keyed:
+            owner.keyframe_insert(name, frame=1 + frame)
+
+
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    result = work(*arguments, **options)
+    return time.perf_counter() - start, result
+
+
+def baseline_seconds(rig, take):
+    """An insert slows steadily as its curve grows, so the middle frames have the average cost."""
+    count = SECONDS * RATE // BASELINE_PART
+    first = (SECONDS * RATE - count) // 2
+    api.bake(rig, replace(take, frames=take.frames[:first]))
+    return timed(insert_keys, rig, take, range(first, first + count))[0] * BASELINE_PART
+
+
+def keys_in(action):
+    return sum(len(curve.keyframe_points) for curves in curve_sets(action) for curve in curves)
+
+
+def run():
+    add_course()
+    bpy.context.scene.render.fps = RATE
+    rig = add_rig()
+    take = record(rig)
+    baseline = baseline_seconds(rig, take)
+    baking, full = timed(api.bake, rig, take)
+    reducing, reduced = timed(api.bake, rig, take, tolerance=TOLERANCE)
+    keeping, kept = timed(keep_take, rig, take, "Take")
+    reading, _ = timed(read_take, kept)
+    size = len(kept.recording["parkour_take"]) / 1e6
+    return [
+        (
+            f"Baking {SECONDS} s at {RATE} fps on {BONES} bones",
+            f"{baking:.2f} s for {keys_in(full):,} keys",
+            "at most 2 s",
+        ),
+        (
+            f"The same keys with keyframe_insert (the middle 1/{BASELINE_PART} timed, scaled up)",
+            f"{baseline:.1f} s: baking is {baseline / baking:.1f}x faster",
+            "at least 20x",
+        ),
+        (
+            f"The same bake, reduced to {TOLERANCE * 1000:.0f} mm",
+            f"{reducing:.2f} s for {keys_in(reduced):,} keys",
+            "",
+        ),
+        ("Keeping that take; reading it", f"{keeping:.2f} s, {size:.2f} MB; {reading:.2f} s", ""),
+    ]

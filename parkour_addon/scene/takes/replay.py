@@ -1,0 +1,55 @@
+"""Shows a take on its character, with no keys. It needs no window, so tests drive it."""
+
+import bpy
+
+from ...core.character.frame import Frame
+from ...core.geometry import clamp
+from ..bake import fitted_rest_pose
+from ..pose_writer import PoseWriter, solver_for
+from ..snapshot import RigSnapshot
+from ..take import Take
+
+
+class Replay:
+    """`close` puts the rig back as it was."""
+
+    def __init__(self, rig: bpy.types.Object, take: Take) -> None:
+        self.take, self.time, self.is_paused = take, 0.0, False
+        self._writer = PoseWriter(rig, solver_for(rig, fitted_rest_pose(rig, take)))
+        self._moves = take.moves()
+        self._snapshot: RigSnapshot | None = RigSnapshot(rig)
+
+    @property
+    def is_open(self) -> bool:
+        return self._snapshot is not None
+
+    def advance(self, seconds: float) -> None:
+        """At its end, it starts again."""
+        if not self.is_paused:
+            self.time = (self.time + seconds) % self.take.duration
+
+    def step(self, steps: int) -> None:
+        self._pause_at((round(self.time / self.take.step) + steps) * self.take.step)
+
+    def skip(self, direction: int) -> None:
+        """To the start of the next move (1) or the one before (-1), else to that end."""
+        ahead = [time for time, _ in self._moves if (time - self.time) * direction > 1e-6]
+        if direction > 0:
+            self._pause_at(min(ahead, default=self.take.duration))
+        else:
+            self._pause_at(max(ahead, default=0.0))
+
+    def show(self) -> Frame:
+        frame = self.take.frame_at(self.time)
+        if self._snapshot is not None:
+            self._snapshot.hold_new_action()
+            self._writer.write(frame)
+        return frame
+
+    def close(self) -> None:
+        snapshot, self._snapshot = self._snapshot, None
+        if snapshot is not None:
+            snapshot.restore()
+
+    def _pause_at(self, time: float) -> None:
+        self.time, self.is_paused = clamp(time, 0.0, self.take.duration), True

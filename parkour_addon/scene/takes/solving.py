@@ -1,0 +1,26 @@
+"""Runs a kept take again, in the level and with the settings as they are now."""
+
+import bpy
+
+from ...core.climb.progress import Steps
+from ..simulation import Simulation
+from ..take import Take
+from .properties import KeptTake
+from .store import read_take, replace_take
+
+
+def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:
+    """Gives the take before and after. It is replaced only once the new run is whole."""
+    before = read_take(kept)
+    after = yield from _played_again(rig, before)
+    replace_take(kept, after)
+    return before, after
+
+
+def _played_again(rig: bpy.types.Object, take: Take) -> Steps[Take]:
+    start = take.frames[0]
+    with Simulation(rig, start=(start.position[:], start.facing[:])) as simulation:
+        for done, inputs in enumerate(take.inputs):
+            simulation.step(**inputs._asdict())
+            yield done / len(take.inputs)
+        return simulation.take()

@@ -1,0 +1,1 @@
+"""The traversal graph of a level, the routes through it, and its check."""

@@ -1,0 +1,202 @@
+"""Finds the moves that leave a standing place, by trying them where running stops."""
+
+import math
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from mathutils import Vector
+
+from ..character.acting import begin
+from ..character.choice import decide
+from ..character.controller import Controller
+from ..character.plan import Hanging, Plan
+from ..character.refusal import Refusal, Rule
+from ..character.state import Grounded
+from ..geometry import DOWN, UP, flat, yaw_rotation
+from ..world.capsule import Footing
+from ..world.edges import Edge
+from ..world.probe import Probe
+from .graph import Attempt, Graph, Kind, Refused
+from .samples import Samples
+from .trials import Outcome, see_through, standing, try_move
+from .walking import Walker
+
+Found = tuple[Attempt, Outcome]
+
+_APART = 2.3  # in cells: between two tries of the same thing
+_LEAPS_APART = 3.3
+_SAME_WAY = math.cos(math.radians(25.0))
+_ASKEW = tuple(yaw_rotation(math.radians(angle)) for angle in (-22, 22, -44, 44))
+_CATCH_HEIGHT = 2.25  # over the feet, at size 1
+
+
+class GroundMoves:
+    def __init__(self, controller: Controller, graph: Graph, walker: Walker) -> None:
+        self._controller, self._graph, self._walker = controller, graph, walker
+        self._body = body = controller.body
+        self._settings, self._capsule = body.settings, body.capsule
+        self._edges = replace(body.edges, reach=graph.spacing * 1.6)
+        self._samples = Samples(walker, graph.spacing * _APART)
+        self._leaps = Samples(walker, graph.spacing * _LEAPS_APART)
+
+    def leaving(self, place: int, blocked: list[Vector]) -> Iterator[Found]:
+        footing = self._graph.places[place].footing
+        assert footing is not None
+        faced: list[Vector] = []
+        for direction in blocked:
+            wall = self._wall(footing, direction)
+            edges = [] if wall else self._edges.find(self._probe(), footing.position, direction)
+            facing = wall or (edges[0].normal if edges else direction)
+            if any(facing.dot(other) > _SAME_WAY for other in faced):
+                continue
+            faced.append(facing)
+            if edges:
+                yield from self._at_edge(footing, edges[0])
+            else:
+                yield from self._at_wall(place, footing, facing, wall is not None)
+
+    def _probe(self) -> Probe:
+        return Probe(self._body.world)
+
+    def _wall(self, footing: Footing, direction: Vector) -> Vector | None:
+        """The way to face what stands in this direction."""
+        capsule = self._capsule
+        reach = self._graph.spacing * 1.5 + capsule.radius
+        for share in (0.0, 0.25, 0.5, 1.0):
+            height = capsule.step_height * 1.1 * (1 - share) + capsule.height * 0.95 * share
+            hit = capsule.world.ray(footing.position + UP * height, direction, reach)
+            if hit and not capsule.can_stand_on(hit.normal):
+                return -flat(hit.normal).normalized()
+        return None
+
+    def _at_wall(
+        self, place: int, footing: Footing, facing: Vector, is_wall: bool
+    ) -> Iterator[Found]:
+        beyond = self._height_ahead(footing.position, facing)
+        if self._samples.has(footing, facing, beyond):
+            return
+        footing = self._nearer(footing, facing)
+        state = standing(self._controller, footing, facing, False)
+        scan, decided = decide(self._body, state)
+        attempt = Attempt(footing.position, facing, jump=True)
+        if isinstance(decided, Plan):
+            self._samples.add(footing, facing, beyond)
+            if outcome := see_through(self._controller, begin(self._body, state, decided), attempt):
+                yield attempt, outcome
+            if not (outcome and outcome.kind is Kind.OBSTACLE):
+                yield from self._hops(footing, facing, beyond)
+            return
+        self._note(place, footing, facing, decided)
+        if decided.rule in (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE):
+            self._samples.add(footing, facing, beyond)
+        if not is_wall and beyond < 0:  # a drop too low to be an edge, or a slide
+            self._samples.add(footing, facing, beyond)
+            yield from self._tried(footing, Attempt(footing.position, facing, running=True))
+        elif scan.obstacle is None or self._is_in_reach(scan.obstacle.edge - footing.position):
+            yield from self._hops(footing, facing, beyond)
+        elif self._has_point_above(footing.position):
+            yield from self._tried(footing, attempt._replace(catches=True))
+
+    def _hops(self, footing: Footing, facing: Vector, situation: Hashable) -> Iterator[Found]:
+        """Free jumps, onto or over what no action takes."""
+        if self._leaps.has(footing, facing, situation):
+            return
+        self._leaps.add(footing, facing, situation)
+        yield from self._tried(footing, Attempt(footing.position, facing, jump=True, catches=True))
+        yield from self._running_jump(footing, facing, self._settings.scan_reach * 1.3)
+
+    def _at_edge(self, footing: Footing, edge: Edge) -> Iterator[Found]:
+        settings, facing = self._settings, edge.normal
+        room = edge.distance_from(footing.position) - self._capsule.radius * 1.2
+        if room > 0.0:
+            footing = self._walker.walk(footing, footing.position + facing * room) or footing
+        is_guarded = settings.edge_guard and edge.drop > settings.auto_drop_height + 1e-3
+        leap = Attempt(footing.position, facing, jump=True, running=not settings.edge_guard)
+        across = self._landing_across(footing, edge, facing)
+        situation = (self._height_ahead(footing.position, facing), across)
+        if not self._samples.has(footing, facing, situation):
+            self._samples.add(footing, facing, situation)
+            if not is_guarded:
+                yield from self._tried(footing, leap._replace(jump=False, running=True))
+            if across is not None or (is_guarded and math.isfinite(edge.drop)):
+                yield from self._tried(footing, leap._replace(catches=True))
+        if self._leaps.has(footing, facing, situation):
+            return
+        self._leaps.add(footing, facing, situation)
+        for turn in _ASKEW:
+            other = self._landing_across(footing, edge, turn @ facing)
+            if other != across:
+                yield from self._tried(footing, leap._replace(facing=turn @ facing))
+                across = across if other is None else other
+        lead = settings.edge_reach + settings.run_speed * settings.scan_lead
+        if settings.edge_guard and self._has_landing(footing.position, facing, edge):
+            yield from self._running_jump(footing, facing, lead)
+
+    def _running_jump(self, footing: Footing, facing: Vector, back: float) -> Iterator[Found]:
+        start = self._walker.walk(footing, footing.position - facing * back)
+        if start and (start.position - footing.position).length > back * 0.8:
+            attempt = Attempt(start.position, facing, jump=True, running=True, catches=True)
+            yield from self._tried(start, attempt)
+
+    def _tried(self, footing: Footing, attempt: Attempt) -> Iterator[Found]:
+        """A jump that catches a point is tried again with Jump let go, to see where it lands."""
+        state = standing(self._controller, footing, attempt.facing, attempt.running)
+        outcome = try_move(self._controller, state, attempt)
+        if outcome and isinstance(outcome.end.mode, Hanging) and attempt.catches:
+            yield attempt, outcome
+            outcome = try_move(self._controller, state, attempt._replace(catches=False))
+        if outcome is None:
+            return
+        end = outcome.end
+        is_idle = isinstance(end.mode, Grounded) and self._walker.is_open(
+            footing.position, end.position
+        )
+        if outcome.kind is not Kind.JUMP or not is_idle:
+            yield attempt._replace(catches=False), outcome
+
+    def _nearer(self, footing: Footing, facing: Vector) -> Footing:
+        """A place can be a cell from the wall, and the scanner must see past its mouldings."""
+        reach = self._settings.scan_reach * 0.7
+        if self._walker.is_walled(footing.position, facing * reach):
+            return footing
+        return self._walker.walk(footing, footing.position + facing * (reach / 2)) or footing
+
+    def _landing_across(self, footing: Footing, edge: Edge, facing: Vector) -> int | None:
+        """The height of a gap jump's far side, in steps."""
+        run = max(0.0, edge.distance_from(footing.position)) / facing.dot(edge.normal)
+        far = self._body.gaps.far_edge(self._probe(), footing.position + facing * run, facing)
+        return None if far is None else round(far.z / (self._capsule.step_height * 2))
+
+    def _has_landing(self, position: Vector, facing: Vector, edge: Edge) -> bool:
+        """Whether a long jump would come down on other ground than that under the edge."""
+        settings, below = self._settings, position.z - edge.drop
+        for seconds in (0.4, 0.6, 0.8, 1.0, 1.2):
+            spot = position + facing * (settings.run_speed * seconds)
+            hit = self._capsule.world.ray(spot + UP * settings.jump_height, DOWN, 1e6)
+            if hit and hit.point.z > below + self._capsule.step_height:
+                return True
+        return False
+
+    def _height_ahead(self, position: Vector, facing: Vector) -> int:
+        """In steps, a stride ahead. Places that agree on it face the same obstacle."""
+        capsule, rise = self._capsule, self._capsule.height * 1.6
+        roof = capsule.world.ray(position + UP * capsule.radius, UP, rise)
+        origin = position + facing * (self._graph.spacing * 1.8)
+        hit = capsule.world.ray(origin + UP * (roof.distance if roof else rise), DOWN, 1e6)
+        return math.floor((hit.point.z - position.z) / capsule.step_height + 0.5) if hit else -999
+
+    def _is_in_reach(self, offset: Vector) -> bool:
+        return offset.z <= self._settings.jump_height + self._capsule.radius
+
+    def _has_point_above(self, position: Vector) -> bool:
+        settings = self._settings
+        highest = settings.jump_height + _CATCH_HEIGHT * settings.size
+        network = self._body.network
+        span = max(0.0, highest - settings.grab_height_max) / 2
+        near = network.near(position + UP * (highest - span), span + settings.grab_reach)
+        rises = (network.points[index].position.z - position.z for index in near)
+        return any(settings.grab_height_max < rise <= highest for rise in rises)
+
+    def _note(self, place: int, footing: Footing, facing: Vector, refusal: Refusal) -> None:
+        if refusal.rule is not Rule.NO_OBSTACLE:
+            self._graph.refused.append(Refused(place, footing.position, facing, refusal))

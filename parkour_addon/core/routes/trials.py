@@ -1,0 +1,111 @@
+"""Tries one move with the real controller, unposed, to see where it ends."""
+
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..character.actions import Trigger
+from ..character.controller import Controller
+from ..character.inputs import STEP, Inputs
+from ..character.plan import Hanging, Plan
+from ..character.settings import Settings
+from ..character.state import RESPAWN, Acting, Grounded, State
+from ..geometry import ZERO, yaw_of
+from ..world.capsule import Footing
+from .graph import Attempt, Kind
+
+_LONGEST = 8.0  # seconds
+_RUN_OFF = 0.35  # seconds in which a move with no press has to begin
+_KINDS = {
+    Trigger.OBSTACLE: Kind.OBSTACLE,
+    Trigger.DROP: Kind.DROP,
+    Trigger.GAP: Kind.GAP,
+    Trigger.GRAB: Kind.GRAB,
+    Trigger.DROP_TO_HANG: Kind.LOWER,
+    Trigger.LEAVE_HANG: Kind.LET_GO,
+}
+
+
+class Outcome(NamedTuple):
+    end: State  # standing or hanging
+    seconds: float
+    kind: Kind
+    action: str
+    obstacle: str
+
+
+def towards(settings: Settings, point: Vector) -> Inputs:
+    """Runs at a point. Unlike the stick, that does not depend on the camera."""
+    return Inputs(shift=settings.shift_runs, goal=(point.x, point.y, point.z))
+
+
+def onwards(settings: Settings, state: State, direction: Vector) -> Inputs:
+    return towards(settings, state.position + direction * (settings.run_speed / 4))
+
+
+def is_settled(state: State) -> bool:
+    return isinstance(state.mode, Grounded | Hanging)
+
+
+def standing(controller: Controller, footing: Footing, facing: Vector, running: bool) -> State:
+    yaw = yaw_of(facing)
+    velocity = facing * controller.body.settings.run_speed if running else ZERO
+    look = controller.start.look._replace(yaw=yaw)
+    return State(footing.position, yaw, Grounded(footing, velocity), look, velocity)
+
+
+def try_move(controller: Controller, state: State, attempt: Attempt) -> Outcome | None:
+    """None if nothing begins, or if the move ends in a respawn."""
+    settings = controller.body.settings
+    presses = attempt.jump or attempt.drop
+    for _ in range(1 if presses else round(_RUN_OFF / STEP)):
+        inputs = onwards(settings, state, attempt.facing)
+        state = controller.advance(state, inputs._replace(jump=attempt.jump, drop=attempt.drop))
+        if not is_settled(state):
+            return see_through(controller, state, attempt)
+        if not state.velocity.length:
+            break
+    return None
+
+
+def see_through(controller: Controller, state: State, attempt: Attempt) -> Outcome | None:
+    """From the first step of a move to its end."""
+    body = controller.body
+    plan = state.mode.plan if isinstance(state.mode, Acting) else None
+    seconds, lowest = STEP, (body.world.lowest or 0.0) - body.capsule.step_height
+    while not is_settled(state):
+        if RESPAWN in state.events or state.position.z < lowest or seconds > _LONGEST:
+            return None
+        if isinstance(state.mode, Acting):
+            # Nothing steers an action, so only its last step matters.
+            skipped = max(0.0, state.mode.plan.path.duration - STEP - state.mode.time)
+            state = state._replace(mode=Acting(state.mode.plan, state.mode.time + skipped))
+            seconds += skipped
+        state = controller.advance(state, in_flight(body.settings, state, attempt))
+        seconds += STEP
+    if RESPAWN in state.events:
+        return None
+    seconds += state.mode.locked if isinstance(state.mode, Grounded) else 0.0
+    return _described(state, seconds, plan, attempt)
+
+
+def in_flight(settings: Settings, state: State, attempt: Attempt) -> Inputs:
+    """What the player holds while a move plays."""
+    if attempt.drop or any(attempt.stick):
+        return towards(settings, state.position)
+    holds = attempt.catches and state.held.jump
+    return onwards(settings, state, attempt.facing)._replace(jump=holds)
+
+
+def _described(end: State, seconds: float, plan: Plan | None, attempt: Attempt) -> Outcome:
+    if plan is None:
+        kind, action = (Kind.JUMP, "Jump") if attempt.jump else (Kind.DROP, "Drop")
+        obstacle = ""
+    else:
+        kind, action = _KINDS.get(plan.action.trigger, Kind.CLIMB), plan.action.name
+        obstacle = plan.anchor.collider.name if plan.anchor.collider else ""
+    if isinstance(end.mode, Hanging) and kind is not Kind.LOWER:
+        kind = Kind.GRAB
+    if not obstacle and isinstance(end.mode, Grounded) and end.mode.footing.collider:
+        obstacle = end.mode.footing.collider.name
+    return Outcome(end, seconds, kind, action, obstacle)

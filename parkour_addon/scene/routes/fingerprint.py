@@ -1,0 +1,110 @@
+"""A short digest of all that a route depends on, to tell when one is out of date."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.character.settings import ABOUT
+from ..access import current_scene, current_view_layer, depsgraph_of
+from ..climb.occurrences import point_groups
+from ..climb.properties import climb_properties
+from ..collision_rules import CollisionRules
+from ..evaluation import Piece, pieces, read_triangles
+from ..parkour_action import content_of
+from ..properties import object_properties, scene_properties
+from ..units import metres_per_unit
+
+_PLACES = 4  # decimals: saving and loading must not change a digest
+
+
+def fingerprint(rig: bpy.types.Object) -> str:
+    """Of the level, the climb network and the character's rules, but not of where the rig stands.
+
+    It is the same after saving and loading. It reads each mesh and changes nothing, so it suits a
+    button or a timer, and not a panel's draw.
+    """
+    scene, view_layer = current_scene(), current_view_layer()
+    view_layer.update()
+    parts = sorted(_colliders(scene, view_layer)) + sorted(_points(scene, view_layer))
+    parts += [repr((metres_per_unit(scene), *_character(rig)))]
+    return _digest("\n".join(parts).encode())
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
+
+
+def _rounded(values: Any) -> bytes:
+    return (np.round(np.asarray(values, dtype=np.float64), _PLACES) + 0.0).tobytes()
+
+
+def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
+    rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
+    members = None if only is None else set(only.all_objects)
+    shapes: dict[int | None, str] = {}
+    seen = set()
+    with closing(pieces(depsgraph_of(view_layer))) as found:
+        for piece in found:
+            traits = rules.traits(piece)
+            is_member = members is None or piece.owner in members
+            if traits.collides and is_member and piece.owner.visible_get(view_layer=view_layer):
+                seen.add(piece.owner)
+                yield f"{_placed(piece, shapes)} {traits.tags}"
+    # To evaluate hidden colliders would change the file, so their stored meshes stand in.
+    for hidden in (members or set()) - seen:
+        mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
+        stored = object_properties(hidden)
+        modifiers = [list(_settings(modifier)) for modifier in hidden.modifiers]
+        place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
+        if mesh or hidden.instance_collection or hidden.type in ("CURVE", "FONT", "SURFACE"):
+            yield f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
+
+
+def _placed(piece: Piece, shapes: dict[int | None, str]) -> str:
+    if piece.shape is None or piece.shape not in shapes:
+        shapes[piece.shape] = _shape(piece.mesh)
+    return f"{shapes[piece.shape]} {_digest(_rounded(piece.matrix))}"
+
+
+def _shape(mesh: bpy.types.Mesh) -> str:
+    vertices, triangles = read_triangles(mesh)
+    return _digest(_rounded(vertices) + str(len(triangles)).encode())
+
+
+def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
+    for group in point_groups(scene, view_layer):
+        for empty, matrix in group.points:
+            stored = climb_properties(empty)
+            links = [
+                (_where(link.target), link.kind, link.two_way, link.own_direction)
+                for link in stored.links
+            ]
+            yield f"{_digest(_rounded(matrix))} {stored.mount} {links}"
+
+
+def _where(target: bpy.types.Object | None) -> str:
+    return "" if target is None else _digest(_rounded(target.location))
+
+
+def _character(rig: bpy.types.Object) -> Iterator[object]:
+    stored = object_properties(rig)
+    yield stored.size, stored.camera_mode  # type: ignore[attr-defined]
+    yield [getattr(stored, name) for name, about in ABOUT.items() if about.group != "Camera"]
+    for slot in stored.actions:
+        if action := slot.action:
+            # An Action prints as its name, and never as its address.
+            yield action.name, repr(content_of(action))
+
+
+def _settings(modifier: Any) -> Iterator[object]:
+    for field in modifier.bl_rna.properties:
+        if not field.is_readonly and field.identifier not in ("show_expanded", "is_active"):
+            value = getattr(modifier, field.identifier)
+            if getattr(field, "is_array", False):
+                yield _rounded(value)
+            else:
+                yield sorted(value) if isinstance(value, set) else getattr(value, "name", value)

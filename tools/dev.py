@@ -1,6 +1,7 @@
 """Sets up everything that a task needs, then runs it. Works from any Python 3.11 or later."""
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
@@ -45,14 +46,21 @@ def build(release: str, arguments: Sequence[str]) -> int:
 
 
 def bench(release: str, arguments: Sequence[str]) -> int:
-    """measure the cost of one step"""
+    """print each measured figure beside its target"""
     install_system_libraries()
     return run(prepare(release), "-m", "benchmarks.run", *arguments)
 
 
+def moves(release: str, arguments: Sequence[str]) -> int:
+    """render built-in moves as contact sheets, and print their motion limits"""
+    install_system_libraries()
+    os.environ["PYTHONPATH"] = str(ROOT)
+    return run(prepare(release, "test"), "tests/move_sheets.py", *arguments)
+
+
 def main() -> int:
     tasks: dict[str, Callable[[str, Sequence[str]], int]] = {
-        task.__name__: task for task in (demo, test, lint, build, bench)
+        task.__name__: task for task in (demo, test, lint, build, bench, moves)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="task", required=True)

@@ -13,8 +13,11 @@ from .materials import linear_colour
 
 _SKY = "#B9DCF7"
 _EXPOSURE = 0.45  # stops
+_JPEG_QUALITY = 80
 _SHEET_COLUMNS = 4
 _SHEET_GAP = 3  # pixels round each picture
+
+Picture = NDArray[np.float32]  # rows from the top, of red, green, blue and alpha
 
 
 class Shot(NamedTuple):
@@ -67,19 +70,41 @@ def render_sheet(
     scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, report: Callable[[float], None]
 ) -> None:
     """Renders each shot with its label, and lays them out in rows in one PNG."""
+    pictures = []
+    for shot in shots:
+        scene.frame_set(shot.frame)
+        pictures.append(render_picture(scene, shot.label))
+        report(len(pictures) / len(shots))
+    write_picture(in_rows(pictures), path)
+
+
+def render_picture(scene: bpy.types.Scene, label: str = "") -> Picture:
     render = scene.render
     _set_format(render.image_settings, "IMAGE", "PNG")
     _stamp_only_the_note(render)
-    pictures = []
+    render.use_stamp, render.stamp_note_text = bool(label), label
     with TemporaryDirectory() as folder:
         render.filepath = str(Path(folder) / "shot.png")
-        for shot in shots:
-            scene.frame_set(shot.frame)
-            render.stamp_note_text = shot.label
-            bpy.ops.render.render(write_still=True, scene=scene.name)
-            pictures.append(_read_pixels(render.filepath))
-            report(len(pictures) / len(shots))
-    _write_png(_in_rows(pictures), path)
+        bpy.ops.render.render(write_still=True, scene=scene.name)
+        return _read_pixels(render.filepath)
+
+
+def in_rows(pictures: Sequence[Picture], columns: int = _SHEET_COLUMNS) -> Picture:
+    border = ((_SHEET_GAP, _SHEET_GAP), (_SHEET_GAP, _SHEET_GAP), (0, 0))
+    tiles = [np.pad(picture, border, constant_values=1.0) for picture in pictures]
+    tiles += [np.ones_like(tiles[0])] * (-len(tiles) % columns)
+    starts = range(0, len(tiles), columns)
+    return np.vstack([np.hstack(tiles[start : start + columns]) for start in starts])
+
+
+def write_picture(pixels: Picture, path: Path) -> None:
+    """As a JPEG if the name says so, and otherwise as a PNG."""
+    height, width, _ = pixels.shape
+    image: Any = bpy.data.images.new(path.name, width, height)
+    image.pixels.foreach_set(pixels[::-1].ravel())
+    image.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
+    image.save(filepath=str(path), quality=_JPEG_QUALITY)
+    bpy.data.images.remove(image)
 
 
 def _set_format(settings: Any, media_type: str, file_format: str) -> None:
@@ -92,34 +117,15 @@ def _stamp_only_the_note(render: bpy.types.RenderSettings) -> None:
     for name in dir(render):
         if name.startswith("use_stamp_"):
             setattr(render, name, name == "use_stamp_note")
-    render.use_stamp = True
     render.stamp_font_size = max(9, render.resolution_y // 18)
     render.stamp_foreground = (1.0, 1.0, 1.0, 1.0)
     render.stamp_background = (0.01, 0.015, 0.03, 0.9)
 
 
-def _read_pixels(path: str) -> NDArray[np.float32]:
-    """Rows run from the top, where Blender's run from the bottom."""
+def _read_pixels(path: str) -> Picture:
     image: Any = bpy.data.images.load(path)
     width, height = image.size
     pixels = np.empty((height, width, 4), np.float32)
     image.pixels.foreach_get(pixels.ravel())
     bpy.data.images.remove(image)
     return pixels[::-1]
-
-
-def _in_rows(pictures: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
-    border = ((_SHEET_GAP, _SHEET_GAP), (_SHEET_GAP, _SHEET_GAP), (0, 0))
-    tiles = [np.pad(picture, border, constant_values=1.0) for picture in pictures]
-    tiles += [np.ones_like(tiles[0])] * (-len(tiles) % _SHEET_COLUMNS)
-    starts = range(0, len(tiles), _SHEET_COLUMNS)
-    return np.vstack([np.hstack(tiles[start : start + _SHEET_COLUMNS]) for start in starts])
-
-
-def _write_png(pixels: NDArray[np.float32], path: Path) -> None:
-    height, width, _ = pixels.shape
-    image: Any = bpy.data.images.new(path.name, width, height)
-    image.pixels.foreach_set(pixels[::-1].ravel())
-    image.file_format = "PNG"
-    image.save(filepath=str(path))
-    bpy.data.images.remove(image)

@@ -7,6 +7,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from math import radians
 from pathlib import Path
 
@@ -22,9 +23,10 @@ from parkour_addon.scene.pose_writer import PoseWriter, solver_for
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
 
-VIEWS = {"side": (88, 90), "quarter": (72, 40), "front": (75, 140)}  # tilt and turn, in degrees
-TILE = (200, 270)
-VIEW_HEIGHT = 2.9
+VIEWS = {"side": (89, 90), "quarter": (72, 40), "front": (75, 140)}  # tilt and turn, in degrees
+TILE = (200, 250)
+VIEW_HEIGHT = 2.6
+PAINTS = ("#D5DBE3", "#7FA6D0", "#4F739B")  # the floor, the obstacle, and what is on or beyond it
 
 
 def main() -> int:
@@ -96,11 +98,10 @@ def set_up_studio(scene: bpy.types.Scene, level: Sequence[bpy.types.Object]) -> 
     scene.display.shading.show_shadows = False
     scene.display.shading.show_object_outline = True
     scene.render.resolution_x, scene.render.resolution_y = TILE
-    paint = bpy.data.materials.new("Level")
-    paint.diffuse_color = (*linear_colour("#8C97A6"), 1.0)
-    for solid in level:
-        if solid.type == "MESH":
-            solid.data.materials.append(paint)
+    solids = [each for each in level if each.type == "MESH"]
+    for solid, colour in zip(solids, chain(PAINTS, repeat(PAINTS[-1])), strict=False):
+        solid.data.materials.append(paint := bpy.data.materials.new(colour))
+        paint.diffuse_color = (*linear_colour(colour), 1.0)
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", VIEW_HEIGHT
     scene.collection.objects.link(scene.camera)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import bpy
 
 from ..core.character.actions import Action, Band, Finish, Mirror, Target, Trigger, Variant, Window
-from ..core.clips.moves import ON_A_WALL, move_for
+from ..core.clips.moves import move_for
 from ..core.errors import ParkourError
-from ..core.motion.built_in import built_in_clip
+from ..core.motion.built_in import built_in_clip, running_form
 from ..core.motion.clip import Clip, joined
 from ..core.motion.retarget import retarget
 from ..core.motion.skeleton import REFERENCE
@@ -109,31 +109,34 @@ class ActionCompiler:
     def variants(self, action: ParkourAction) -> tuple[Variant, ...]:
         if not action.clips:
             raise ParkourError("It has no clip. Add one.")
-        clips = [(entry.height, self._trimmed(entry)) for entry in action.clips]
-        heights = sorted({height for height, _ in clips if height > 0.0}) or [0.0]
-        parts = ([clip for own, clip in clips if own in (0, height)] for height in heights)
-        return tuple(
-            Variant(height * self._size, self._joined(action, each))
-            for height, each in zip(heights, parts, strict=True)
-        )
+        heights = sorted({entry.height for entry in action.clips if entry.height > 0.0}) or [0.0]
+        return tuple(self._variant(action, height) for height in heights)
+
+    def _variant(self, action: ParkourAction, height: float) -> Variant:
+        entries = [entry for entry in action.clips if entry.height in (0, height)]
+        parts = [self._trimmed(entry, entry.built_in) for entry in entries]
+        first, running = entries[0], None
+        if first.source == "BUILT_IN" and (name := running_form(first.built_in)) != first.built_in:
+            running = self._joined(action, [self._trimmed(first, name), *parts[1:]])
+        return Variant(height * self._size, self._joined(action, parts), running)
 
     def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
         if all(entry.source == "BUILT_IN" for entry in action.clips):
             return joined(parts)
-        return self.reader.sequence(parts, move_for(Trigger[action.trigger]) in ON_A_WALL)
+        return self.reader.sequence(parts, move_for(Trigger[action.trigger]))
 
-    def _trimmed(self, entry: ClipEntry) -> Clip:
-        clip = self._whole(entry)
+    def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
+        clip = self._whole(entry, built_in)
         if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
             return clip
         return clip.trimmed(entry.trim_start, entry.trim_end, entry.speed)
 
-    def _whole(self, entry: ClipEntry) -> Clip:
+    def _whole(self, entry: ClipEntry, built_in: str) -> Clip:
         skeleton = self._rest.skeleton
         if entry.source == "BUILT_IN":
-            if not entry.built_in:
+            if not built_in:
                 raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return retarget(built_in_clip(entry.built_in), REFERENCE, skeleton)
+            return retarget(built_in_clip(built_in), REFERENCE, skeleton)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
         return self.reader.for_a_move(entry.action)

@@ -53,9 +53,10 @@ def leap(build_level):
         height = build_level(wall, share)
 
         def play(run):
-            until(run, lambda frame: frame.position.y > -0.9 * wall.size, **FORWARD)
-            one_action(jump=True)(run)
-            hold(run, 0.3)
+            until(run, lambda frame: frame.position.y > -1.1 * wall.size, **FORWARD)
+            run.step(jump=True, **FORWARD)
+            until(run, lambda frame: frame.state == "GROUND")
+            hold(run, 0.45)
 
         return Scene((0, -4.75 if mirrored else -3, height), play)
 

@@ -9,7 +9,7 @@ from .character import Body
 from .inputs import STEP
 from .plan import Plan
 from .state import Acting, Airborne, Grounded, State
-from .stride import stride_after
+from .stride import is_running, stride_after
 
 
 def begin(body: Body, state: State, plan: Plan) -> State:
@@ -59,6 +59,7 @@ def _flight(body: Body, plan: Plan, velocity: Vector) -> Airborne:
     if plan.action.trigger is Trigger.GAP:
         take_off = body.character.first_playable(Trigger.JUMP)
         mirrored = any(plant.limb is FEET[1] for plant in plan.clip.plants[:1])
-        return Airborne(velocity, velocity, take_off=take_off, mirrored=mirrored, steers=False)
+        running = is_running(body, velocity)
+        return Airborne(velocity, velocity, 0.0, take_off, mirrored, running, steers=False)
     steers = plan.action.trigger is not Trigger.DROP
     return Airborne(velocity, velocity, steers=steers, lands_heavily=bool(plan.exit_velocity.z))

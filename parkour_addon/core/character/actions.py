@@ -94,6 +94,7 @@ class Window(NamedTuple):
 class Variant(NamedTuple):
     height: float  # the variant nearest to the obstacle's height plays
     clip: Clip  # trimmed, joined and retargeted
+    running: Clip | None = None  # the same move, begun from a run
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,5 +118,10 @@ class Action:
         windows = sorted(self.windows, key=lambda window: window.end)
         return [window.mirrored() for window in windows] if mirrored else windows
 
-    def clip_for(self, height: float) -> Clip:
-        return min(self.variants, key=lambda variant: abs(variant.height - height)).clip
+    @property
+    def clips(self) -> list[Clip]:
+        return [clip for _, *forms in self.variants for clip in forms if clip]
+
+    def clip_for(self, height: float, running: bool = False) -> Clip:
+        variant = min(self.variants, key=lambda variant: abs(variant.height - height))
+        return variant.running if running and variant.running else variant.clip

@@ -67,7 +67,7 @@ class Body:
         )
         self._tracks: dict[tuple[Clip, bool], Track] = {}
         for action in character.actions:
-            for _, clip in action.variants:
+            for clip in action.clips:
                 self._tracks[clip, False] = Track(clip, character.skeleton)
                 if action.mirror is not Mirror.NEVER:
                     self._tracks[clip, True] = Track(clip.mirrored(), character.skeleton)

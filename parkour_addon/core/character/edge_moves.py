@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from mathutils import Vector
 
-from ..geometry import UP, ZERO, angle_between, at_height, heading, progress
+from ..geometry import UP, ZERO, angle_between, at_height, flat, heading, progress
 from ..motion.matching import Approach, Finish, match
 from ..motion.stage import open_ground
 from ..world.edges import Edge
@@ -16,10 +16,10 @@ from .inputs import STEP
 from .pinning import Pinner
 from .plan import Placement, Plan, anchored
 from .state import State
-from .stride import is_mirrored
+from .stride import is_mirrored, is_running
 from .travel import find_edges
 
-_HOP_HEIGHT = 0.15  # at size 1
+_HOP_HEIGHT, _RUN_UP = 0.15, 0.7  # at size 1
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
@@ -78,13 +78,16 @@ def _take_off(
     body: Body, state: State, action: Action, edge: Edge, lip: Vector, launch: Vector
 ) -> Plan:
     placement = Placement(state.position, state.yaw)
-    clip = action.clip_for(min(edge.drop, 1e6))
+    has_run_up = flat(lip - state.position).length >= _RUN_UP * body.settings.size
+    running = has_run_up and is_running(body, state.velocity)
+    clip = action.clip_for(min(edge.drop, 1e6), running)
     track = body.track(clip, is_mirrored(body, state, action, clip))
     finish, launch = placement.to_stage(lip), placement.direction_to_stage(launch)
     stage = open_ground(ZERO, finish)
     velocity = placement.direction_to_stage(state.velocity)
     haste = progress(velocity.y, 0.0, body.settings.run_speed)
-    approach = Approach(ZERO, velocity, 0.0, turns=False, rate=1.0 + _HURRY * haste)
+    hurry = _HURRY / 3 if running else _HURRY
+    approach = Approach(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, stage, (), approach, Finish(finish, launch.y), STEP)
     pins = Pinner(body.capsule, placement, stage, track, path).pins((), haste, action.blend_time)
     anchor = anchored(body.world, edge.collider, placement)

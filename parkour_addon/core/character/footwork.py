@@ -5,10 +5,22 @@ from collections.abc import Iterable, Iterator
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import DOWN, UP, ZERO, at_height, clamp, decay, flat, lerp, progress, yaw_rotation
+from ..geometry import (
+    DOWN,
+    RIGHT,
+    UP,
+    ZERO,
+    at_height,
+    clamp,
+    decay,
+    flat,
+    lerp,
+    progress,
+    yaw_rotation,
+)
 from ..motion import humanoid, ik
 from ..motion.flesh import sole_points
-from ..motion.humanoid import FEET, HEAD, HIPS, LIMBS, NECK, Limb
+from ..motion.humanoid import CHEST, FEET, HEAD, HIPS, LIMBS, NECK, SPINE, Limb
 from ..motion.pose import Figure, Pose
 from ..motion.stage import Plane
 from .character import Body
@@ -20,6 +32,8 @@ from .stride import is_standing
 _FOOT_SECONDS = 0.08
 _HIPS_SECONDS = 0.25
 _RIDE_GAIN, _RIDE_RATE_GAIN = 0.3, 0.05
+_GIVE_SECONDS, _HARDEST_IMPACT = 0.11, 5.0
+_BOW = math.radians(70.0)  # of each back joint, for a metre that the hips sink
 _LEAN_SECONDS = 0.4
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
 _DEEPEST_LEAN = math.radians(15.0)
@@ -48,7 +62,8 @@ class Footwork:
         """`impact` is the speed of the fall that ended here, which the knees give way to."""
         self._body, self._size = body, body.settings.size
         is_soft = isinstance(state.mode, Grounded) and not state.mode.landing
-        self._ride, self._ride_rate = state.position.z, -impact * STEP * is_soft
+        self._ride, self._ride_rate = state.position.z, 0.0
+        self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size) * is_soft, 0.0
         self._dip = 0.0
         self._last = state
         self._acceleration = ZERO
@@ -59,13 +74,13 @@ class Footwork:
         skeleton = self._body.character.skeleton
         source = Figure(skeleton, planted or pose)
         self._step_into_place(state)
-        places = [self._place(foot, source, state) for foot in self._feet]
+        places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
 
         standing = progress(state.velocity.length, self._body.settings.run_speed, 0.0)
         dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(0.4, 1.0, standing)
         self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
         rise = UP * (self._dip + self._ride_offset(state.position.z))
-        figure = Figure(skeleton, self._leaning(pose, state, rise))
+        figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
         for foot, (ankle, rotation) in zip(FEET, places, strict=True):
             ik.turn_end(figure, foot, rotation)
             ik.reach(figure, foot, ankle)
@@ -82,12 +97,14 @@ class Footwork:
             if worst.unrest > 1.0:
                 worst.begin_step()
 
-    def _place(self, foot: _Foot, source: Figure, state: State) -> tuple[Vector, Quaternion]:
+    def _place(
+        self, foot: _Foot, source: Figure, state: State, is_planted: bool
+    ) -> tuple[Vector, Quaternion]:
         """The ankle's position and the foot's rotation."""
         limb, turn, (phase, pace) = foot.limb, yaw_rotation(state.yaw), state.stride
         heel, ball, tip = sole_points(source, limb)
         clearance = min(heel.z, ball.z, tip.z)
-        bears_weight = is_standing(self._body, state.stride)
+        bears_weight = is_planted or is_standing(self._body, state.stride)
         bears_weight |= self._body.character.gaits.bears_weight(limb, pace, phase)
         place = foot.lock.follow(state.position + turn @ ball, clearance, state.yaw, bears_weight)
         shift, twist = turn.conjugated() @ place.offset, yaw_rotation(place.twist)
@@ -128,6 +145,17 @@ class Footwork:
         return Plane(
             at_height(spot, hit.point.z - state.position.z), turn.conjugated() @ hit.normal
         )
+
+    def _giving_way(self, pose: Pose) -> Pose:
+        """A landing carries on into the knees and the back, which act as a damped spring."""
+        self._age += STEP
+        sink = self._impact * self._age * math.exp(-self._age / _GIVE_SECONDS)
+        if sink < 1e-3 * self._size:
+            return pose
+        rotations, bow = list(pose.rotations), Quaternion(RIGHT, -_BOW * sink / self._size)
+        for joint in (SPINE, CHEST):
+            rotations[joint] = bow @ rotations[joint]
+        return pose._replace(hips=pose.hips + DOWN * sink, rotations=tuple(rotations))
 
     def _leaning(self, pose: Pose, state: State, rise: Vector) -> Pose:
         """Into a turn or a start, and back from a stop. The head stays level."""

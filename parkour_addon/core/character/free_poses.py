@@ -7,6 +7,7 @@ from mathutils import Quaternion
 from ..geometry import (
     FORWARD,
     UP,
+    ZERO,
     at_height,
     clamp,
     decay,
@@ -17,10 +18,13 @@ from ..geometry import (
     yaw_rotation,
 )
 from ..motion.clip import Clip
+from ..motion.flesh import trunk_spheres
 from ..motion.humanoid import CHEST, HIPS, SPINE, UPPER_CHEST
-from ..motion.pose import Pose
+from ..motion.pose import Figure, Pose
 from .character import Body
 from .inputs import STEP
+from .level_solid import LevelSolid
+from .plan import Placement
 from .state import Dodging, State
 from .stride import travel_angle
 
@@ -42,10 +46,19 @@ def dodging_pose(body: Body, state: State, mode: Dodging) -> Pose:
     reach = _TUMBLE_REACH * size
     origin = state.position + UP * (body.capsule.step_height * 1.5)
     wall = body.world.trees.ray(origin, heading(state.yaw), reach)
-    if wall is None or body.capsule.can_stand_on(wall.normal):
-        return pose
-    remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
-    return pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
+    if wall and not body.capsule.can_stand_on(wall.normal):
+        remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
+        pose = pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
+    return _clear_of_level(body, state, pose)
+
+
+def _clear_of_level(body: Body, state: State, pose: Pose) -> Pose:
+    """Moves the whole body until its trunk is out of any slope, step or corner."""
+    solid = LevelSolid(body.world.trees, Placement(state.position, state.yaw), body.settings.size)
+    centre, push = UP * (body.capsule.height / 2), ZERO
+    for point, radius in trunk_spheres(Figure(body.character.skeleton, pose)):
+        push = push + solid.escape(point + push, radius * 0.9, centre)
+    return pose._replace(hips=pose.hips + push)
 
 
 class Strafe:

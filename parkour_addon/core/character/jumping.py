@@ -8,7 +8,7 @@ from ..geometry import UP, flat
 from .actions import Trigger
 from .character import Body
 from .state import Airborne, State
-from .stride import is_mirrored
+from .stride import is_mirrored, is_running
 
 
 def free_jump(body: Body, state: State, drive: Vector) -> State:
@@ -17,5 +17,5 @@ def free_jump(body: Body, state: State, drive: Vector) -> State:
     lift = math.sqrt(2 * settings.gravity * settings.jump_height)
     action = body.character.first_playable(Trigger.JUMP)
     mirrored = action is not None and is_mirrored(body, state, action, action.clip_for(0.0))
-    mode = Airborne(carried, drive, take_off=action, mirrored=mirrored)
+    mode = Airborne(carried, drive, 0.0, action, mirrored, is_running(body, carried))
     return state._replace(velocity=carried + UP * lift, mode=mode, jump_wait=0.0).with_event("jump")

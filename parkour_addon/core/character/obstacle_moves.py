@@ -20,6 +20,7 @@ from ..geometry import (
     yaw_of,
     yaw_rotation,
 )
+from ..motion.clip import Clip
 from ..motion.humanoid import LIMBS
 from ..motion.matching import Approach, Finish, Goal, Path, match
 from ..motion.stage import Plane, Stage, side_wall
@@ -35,13 +36,14 @@ from .pinning import Pinner
 from .plan import Placement, Plan, anchored
 from .refusal import Refusal, Rule
 from .state import State
-from .stride import is_mirrored
+from .stride import is_mirrored, is_running
 
 # Lengths for a character of size 1.
 _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
 _WALL_RANGE = 0.9
 _LONGEST_FENCE = 15.0
 _TRUNK_RADIUS = 0.08
+_RUN_UP = 1.0
 _SLOWEST_RUN_UP, _RUN_UP_SECONDS = 2.0, 0.15
 _HURRY = 0.2  # how much faster a move plays from a full run
 # A runner covers this many seconds' more ground than a clip that was made from standing.
@@ -51,9 +53,22 @@ _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
 
 
 def plan_move(body: Body, state: State, action: Action, obstacle: Obstacle) -> Plan | Refusal:
+    """A runner who is too close for the running form, or has no room for it, gets the other."""
+    has_run_up = flat(obstacle.edge - state.position).length >= _RUN_UP * body.settings.size
+    standing = action.clip_for(obstacle.height)
+    clip = action.clip_for(obstacle.height, has_run_up and is_running(body, state.velocity))
+    outcome = _plan_clip(body, state, action, clip, obstacle)
+    if isinstance(outcome, Refusal) and clip is not standing:
+        return _plan_clip(body, state, action, standing, obstacle)
+    return outcome
+
+
+def _plan_clip(
+    body: Body, state: State, action: Action, clip: Clip, obstacle: Obstacle
+) -> Plan | Refusal:
     size = body.settings.size
-    mirrored = _is_mirrored(body, state, action, obstacle)
-    track = body.track(action.clip_for(obstacle.height), mirrored)
+    mirrored = _is_mirrored(body, state, action, clip, obstacle)
+    track = body.track(clip, mirrored)
     windows = action.windows_as_played(mirrored)
     placement = _placement(obstacle, size)
     position = placement.to_stage(state.position)
@@ -124,9 +139,9 @@ def _run_up_speed(track: Track) -> float:
     return speed if speed > _SLOWEST_RUN_UP * track.skeleton.size else 0.0
 
 
-def _is_mirrored(body: Body, state: State, action: Action, obstacle: Obstacle) -> bool:
+def _is_mirrored(body: Body, state: State, action: Action, clip: Clip, obstacle: Obstacle) -> bool:
     if action.mirror is not Mirror.LEFT_HALF:
-        return is_mirrored(body, state, action, action.clip_for(obstacle.height))
+        return is_mirrored(body, state, action, clip)
     limit = _LONGEST_FENCE * body.settings.size
     left = body.scanner.edge_length(obstacle, -1.0, limit)
     margin = 0.01 * body.settings.size  # dead centre counts as the right half

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ..climb.hang import Hang
 from ..geometry import ZERO, yaw_rotation
 from ..motion.blend import Transition, rate_limited
+from ..motion.clip import Clip
 from ..motion.humanoid import Limb
 from ..motion.pins import LimbSolver
 from ..motion.pose import Figure, Pose
@@ -87,9 +88,9 @@ class Poser:
             return pose._replace(hips=pose.hips - placement_of(mode.hang).to_stage(state.position))
         if isinstance(mode, Dodging):
             return dodging_pose(self._body, state, mode)
-        if isinstance(self._motion, Action):
-            pose = on_the_spot(self._motion.clip_for(0.0), self._clock, rises=False)
-            return pose.mirrored() if isinstance(mode, Airborne) and mode.mirrored else pose
+        if isinstance(mode, Airborne) and mode.clip:
+            pose = on_the_spot(mode.clip, self._clock, rises=False)
+            return pose.mirrored() if mode.mirrored else pose
         if self._motion is _FALL:
             return gaits.fall.sample(self._clock % gaits.fall.duration)
         if self._motion is _LAND:
@@ -134,7 +135,7 @@ def _motion_of(state: State) -> _Motion:
             return hang
         case Dodging(action=action):
             return action
-        case Airborne(take_off=Action() as action, time=time) if time < action.clip_for(0).duration:
+        case Airborne(take_off=Action() as action, clip=Clip()):
             return action
         case Airborne(time=time, can_jump=ran_off) if not ran_off or time > _STRIDE_IN_AIR_SECONDS:
             return _FALL

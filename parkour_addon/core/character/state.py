@@ -28,11 +28,18 @@ class Airborne(NamedTuple):
     time: float = 0.0
     take_off: Action | None = None  # whose clip plays before the falling loop
     mirrored: bool = False
+    running: bool = False
     can_jump: bool = False  # the ground was only run off
     steers: bool = True
     lands_heavily: bool = False
     slides: bool = False  # down something too steep to stand on
     stalled: float = 0.0  # seconds for which that has held the body up
+
+    @property
+    def clip(self) -> Clip | None:
+        """The take-off's, for as long as it lasts."""
+        clip = self.take_off.clip_for(0.0, self.running) if self.take_off else None
+        return clip if clip and self.time < clip.duration else None
 
 
 class Dodging(NamedTuple):

@@ -2,6 +2,8 @@
 
 import math
 
+from mathutils import Vector
+
 from ..geometry import decay, flat, lerp, shortest_turn, yaw_of
 from ..motion.clip import Clip
 from ..motion.humanoid import FEET
@@ -11,13 +13,17 @@ from .inputs import STEP
 from .state import State, Stride
 
 _PACE_SECONDS = 0.15
-_STANDING = 0.1  # m/s at size 1
+_STANDING, _RUNNING = 0.1, 3.0  # m/s at size 1
 _BACKWARDS = math.radians(110.0)
 _TOE_OFF = 0.25  # the phase, in a walk or a run, at which the left foot is best placed to push
 
 
 def is_standing(body: Body, stride: Stride) -> bool:
     return stride.pace < _STANDING * body.settings.size
+
+
+def is_running(body: Body, velocity: Vector) -> bool:
+    return flat(velocity).length >= _RUNNING * body.settings.size
 
 
 def travel_angle(state: State) -> tuple[float, bool]:
@@ -47,7 +53,7 @@ def is_mirrored(body: Body, state: State, action: Action, clip: Clip) -> bool:
     """For every rule but the one that depends on the obstacle."""
     if action.mirror is not Mirror.READY_FOOT or is_standing(body, state.stride):
         return action.mirror is Mirror.ALWAYS
-    early = (p for p in clip.plants if p.limb.is_leg and p.start < clip.duration / 4)
+    early = (p for p in clip.plants if p.limb.is_leg and p.start < max(clip.duration / 4, 0.15))
     push = min(early, key=lambda plant: plant.start, default=None)
     cycles = body.character.gaits.cycles_per_second(state.stride.pace)
     phase = state.stride.phase + (min(push.end, 0.3) * cycles if push else 0.0)

@@ -25,7 +25,11 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
     size = figure.skeleton.size
     joint, rotation = figure.positions[limb.end], figure.rotations[limb.end]
     if limb.is_leg:
-        return [*((point, 0.0) for point in sole_points(figure, limb)), (joint, 0.04 * size)]
+        heel, ball, tip = sole_points(figure, limb)
+        radius = 0.025 * size
+        instep, toes = (point + rotation @ UP * radius for point in (ball, ball.lerp(tip, 0.7)))
+        ends = [(heel, 0.0), (ball, 0.0), (tip, 0.0)]
+        return [*ends, (instep, radius), (toes, radius), (joint, 0.04 * size)]
     curl = figure.curls[limb.sign > 0]
     tip = limb.along * (humanoid.FINGERTIPS_FROM_WRIST - 0.015 - 0.08 * curl) + DOWN * (0.08 * curl)
     points = (

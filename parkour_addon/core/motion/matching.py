@@ -126,9 +126,12 @@ def match(
     # From too close, the limbs fold up sooner than the body backs away.
     rearmost = forward[first] - _DEEPEST_LEAN * track.skeleton.size if goals else -math.inf
     moments = []
+    entry_lift = up[first] - track.hips[first].z + track.lowest[first] - approach.position.z
     for index, reached in enumerate(accumulate(advance[first:], max), first):
         hips = Vector((side[index], max(forward[index], rearmost), up[index]))
         root = Vector((hips.x, reached, hips.z - track.hips[index].z + track.lowest[index]))
+        # A clip that is entered in mid-stride must not jerk the root up to its feet.
+        root.z -= entry_lift * progress(track.times[index] - track.times[first], 0.15, 0.0)
         root.z = max(root.z, stage.ground_under(root, 0.25 * track.skeleton.size))
         moments.append(Moment(track.times[index], root, hips, yaws[index]))
     moments[0] = moments[0]._replace(root=approach.position)

@@ -33,6 +33,7 @@ _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
 _PREFIX = re.compile(r"^(?:.*[:|]|mixamorig\d*_?)", re.IGNORECASE)
 _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1, "easing": 1}
+_MOST_SECONDS = 120.0
 _MOST_REMEMBERED = 64
 # Sampling is most of the time that a run takes to start, and keys seldom change between runs.
 _remembered: dict[int, tuple[Pose, ...]] = {}
@@ -44,9 +45,7 @@ def sample_action(
     """Travel may be keyed on the hips, on a bone above them or on the object."""
     curves = _curves_for(action, rig, rest)
     first, last = action.frame_range[:]
-    duration = (last - first) / frames_per_second
-    if not duration > 0.0:
-        raise ParkourError(f'The Action "{action.name}" is one frame long. Key a whole move in it.')
+    duration = duration_of(action, frames_per_second)
     key = _fingerprint(curves, rig, rest, (first, last, frames_per_second))
     if (poses := _remembered.pop(key, None)) is None:
         keyed = _KeyedRig(rig, rest, curves)
@@ -62,6 +61,26 @@ def sample_action(
     if len(_remembered) > _MOST_REMEMBERED:
         del _remembered[next(iter(_remembered))]
     return Clip(action.name, poses, duration, rest.skeleton.leg_length)
+
+
+def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:
+    first, last = action.frame_range[:]
+    if not last > first:
+        raise ParkourError(f'The Action "{action.name}" is one frame long. Key a whole move in it.')
+    if (seconds := (last - first) / frames_per_second) > _MOST_SECONDS:
+        raise ParkourError(
+            f'The Action "{action.name}" lasts {seconds:.0f} s, and a clip may last '
+            f"{_MOST_SECONDS:.0f}. Cut it to one move, or give it a Manual Frame Range."
+        )
+    return seconds
+
+
+def sample_matrices(
+    rig: bpy.types.Object, rest: RestPose, frames: Iterable[tuple[Matrix, dict[str, Matrix]]]
+) -> tuple[Pose, ...]:
+    """For each frame: the object's motion since the first, and its bones in armature space."""
+    still = _KeyedRig(rig, rest, {})
+    return tuple(still.pose_of(motion, bones) for motion, bones in frames)
 
 
 def keyed_bones(action: bpy.types.Action) -> set[str]:
@@ -107,7 +126,7 @@ def _curves_for(action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose)
     if not matches(best):
         raise ParkourError(
             f'The Action "{action.name}" has no keys for the bones of {rig.name}. '
-            "Choose one that is keyed on this armature."
+            "Choose one that is keyed on this armature, or retarget it with Import Action."
         )
     playing = (curve for curve in best if not curve.mute and not curve.is_empty)
     return {(own_path(curve.data_path), curve.array_index): curve for curve in playing}
@@ -147,6 +166,8 @@ class _KeyedRig:
         self._object = _KeyedTransform(rig, None, curves)
         self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
         joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
+        self._needed = [*joints, *filter(None, knuckles)]
         copies = followers(rig, joints) if controls_of(rig) else {}
         self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
 
@@ -154,10 +175,15 @@ class _KeyedRig:
         return self._object.matrix(frame)
 
     def pose(self, frame: float, from_start: Matrix) -> Pose:
-        rest = self._rest
-        to_character = rest.to_character @ from_start @ self.object_matrix(frame)
-        now, at_rest = proper_rotation(to_character), proper_rotation(rest.to_character)
         posed: dict[str, Matrix] = {}
+        for name in self._needed:
+            self._posed(self._bones[name], frame, posed)
+        return self.pose_of(from_start @ self.object_matrix(frame), posed)
+
+    def pose_of(self, motion: Matrix, posed: Mapping[str, Matrix]) -> Pose:
+        rest = self._rest
+        to_character = rest.to_character @ motion
+        now, at_rest = proper_rotation(to_character), proper_rotation(rest.to_character)
         rotations: list[Quaternion] = []
         for joint, role in enumerate(ROLES):
             if role not in rest.bones:
@@ -165,10 +191,10 @@ class _KeyedRig:
                 continue
             bone = self._bones[rest.bones[role]]
             t_pose = rest.skeleton.alignments[joint] @ at_rest @ bone.matrix_local.to_quaternion()
-            rotation = now @ proper_rotation(self._posed(bone, frame, posed))
+            rotation = now @ proper_rotation(posed[bone.name])
             rotations.append(rotation @ t_pose.conjugated())
         hips = to_character @ posed[rest.bones[ROLES[HIPS]]].translation
-        left, right = (self._curl(side, frame) for side, _ in SIDES)
+        left, right = (self._curl(side, posed) for side, _ in SIDES)
         return Pose(hips * rest.metres_per_unit, local_rotations(rotations), (left, right))
 
     def _posed(self, bone: bpy.types.Bone, frame: float, posed: dict[str, Matrix]) -> Matrix:
@@ -188,18 +214,18 @@ class _KeyedRig:
             posed[bone.name] = bone.convert_local_to_pose(own, bone.matrix_local, **parent)  # type: ignore[arg-type]
         return posed[bone.name]
 
-    def _curl(self, side: str, frame: float) -> float:
+    def _curl(self, side: str, posed: Mapping[str, Matrix]) -> float:
         """How far the middle finger has bent towards a fist."""
         role, rest = f"{side}_middle_proximal", self._rest
         if role not in rest.bones:
             return 0.0
-        bone = self._bones[rest.bones[role]]
-        to_t_pose = (
-            rest.skeleton.alignments[JOINT[f"{side}_hand"]]
-            @ proper_rotation(rest.to_character)
-            @ bone.matrix_local.to_quaternion()
+        hand, finger = (
+            proper_rotation(posed[name]) @ self._bones[name].matrix_local.to_quaternion().inverted()
+            for name in (rest.bones[f"{side}_hand"], rest.bones[role])
         )
-        bend = to_t_pose @ self._keyed[bone.name].rotation(frame) @ to_t_pose.conjugated()
+        alignment = rest.skeleton.alignments[JOINT[f"{side}_hand"]]
+        to_t_pose = alignment @ proper_rotation(rest.to_character)
+        bend = to_t_pose @ hand.conjugated() @ finger @ to_t_pose.conjugated()
         fist = finger_rotation(role, 1.0)
         about_knuckle = 2.0 * math.atan2(Vector(bend[1:]).dot(fist.axis), bend.w)
         return clamp(math.remainder(about_knuckle, math.tau) / fist.angle, 0.0, 1.0)

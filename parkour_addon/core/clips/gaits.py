@@ -48,6 +48,8 @@ def step_cycle(clip: Clip, skeleton: Skeleton) -> Clip:
         middle = (len(strikes) - 1) // 2
         clip = clip.trimmed(strikes[middle] / clip.duration, strikes[middle + 1] / clip.duration)
     stride = clip.poses[-1].hips.y - clip.poses[0].hips.y
+    if stride < _SHORTEST_STRIDE * skeleton.size:
+        raise ParkourError(f'"{clip.name}" has no steady stride. Choose a walk or a run.')
     cycle = _looped(clip)
     if len(strikes) == 1:
         times = ((time + strikes[0]) % cycle.duration for time in sample_times(cycle.duration))

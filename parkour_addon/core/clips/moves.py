@@ -33,6 +33,9 @@ class Move(Enum):
     SHIMMY_RIGHT = "Shimmying right; mirrored, it also goes left"
     MOUNT = "Climbing from a hang onto the top"
     LEAVE_HANG = "Pushing off from a hang"
+    JUMP = "Taking off on open ground"
+    ROLL = "A forward roll, as a dodge and after a hard landing"
+    BACKSTEP = "Dodging backwards"
 
     @property
     def opposite(self) -> "Move":
@@ -46,6 +49,7 @@ GAITS = (Move.IDLE, Move.WALK, Move.RUN, Move.FALL, Move.LAND, Move.HANG_BRACED,
 ONTO = (Move.STEP_UP, Move.JUMP_UP, Move.CLIMB_UP)
 BETWEEN_HANGS = tuple(move for move in Move if move.name.startswith(("HOP", "SHIMMY")))
 ON_A_WALL = (Move.GRAB, Move.DROP_TO_HANG, *BETWEEN_HANGS, Move.MOUNT, Move.LEAVE_HANG)
+CARRIED = (Move.JUMP, Move.ROLL, Move.BACKSTEP)  # the capsule supplies their travel
 _HIGHEST_STEP, _HIGHEST_JUMP = 0.8, 1.5
 
 # The first entry with a phrase whose words are all in the name wins.
@@ -61,26 +65,36 @@ _PHRASES = {
     Move.LEAVE_HANG: ("jump from wall", "jump from hang", "push off"),
     Move.GRAB: ("to hang", "grab"),
     Move.HANG_FREE: ("free hang",),
-    Move.HANG_BRACED: ("hang",),
+    Move.HANG_BRACED: ("hang", "ledge idle"),
     Move.VAULT: ("vault",),
     Move.STEP_UP: ("step up",),
     Move.JUMP_UP: ("jump up",),
     Move.CLIMB_UP: ("climb", "mantle"),
     Move.DROP: ("jump down",),
     Move.STAND_UP: ("crouch stand", "stand up"),
+    Move.ROLL: ("roll",),
+    Move.BACKSTEP: ("backstep", "back step", "dodge back", "dodge backward"),
     Move.LAND: ("land",),
     Move.FALL: ("fall", "jump loop", "jump idle", "air"),
-    Move.RUN: ("run", "sprint"),
+    Move.JUMP: ("jump",),
+    Move.RUN: ("run", "sprint", "jog"),
     Move.WALK: ("walk",),
     Move.IDLE: ("idle",),
 }
 _ENDINGS = r"(?:\w?ing|\w?ed|s)?"
+_FILLERS = frozenset(("loop", "cycle", "start", "forward", "fwd", "anim", "rm", "in", "place"))
+_BORROWED = {Trigger.GAP: Move.DROP, Trigger.CATCH: Move.GRAB, Trigger.HARD_LANDING: Move.ROLL}
 
 
 def words_of(name: str) -> list[str]:
     """Mixamo puts the character's name before an @, and Blender a number after a dot."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("@")[2])
     return " ".join(words).lower().replace("freehang", "free hang").split()
+
+
+def plainness(name: str) -> int:
+    """Higher for "Idle_Loop" than for "Sword_Idle"."""
+    return -sum(word not in _FILLERS for word in words_of(name))
 
 
 def named_move(name: str) -> Move:
@@ -103,4 +117,4 @@ def move_for(trigger: Trigger, finish: Finish = Finish.ON_TOP, height: float = 0
     """What an action wants of its clip."""
     if trigger is Trigger.OBSTACLE:
         return Move.VAULT if finish is Finish.BEYOND else move_onto(height)
-    return Move.__members__.get(trigger.name, Move.NONE)
+    return _BORROWED.get(trigger) or Move.__members__.get(trigger.name, Move.NONE)

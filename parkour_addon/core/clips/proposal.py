@@ -23,6 +23,8 @@ _BEHIND_PALM, _BEHIND_BALL, _FINGERS_OVER = 0.08, 0.2, 0.022  # from a contact b
 _MARGIN_SECONDS = 0.1
 _WINDOW_SECONDS = 0.36
 _TAKE_OFF_SECONDS = 0.3
+_CATCH_SECONDS = 0.18
+_IN_THE_AIR = 0.05
 _UP, _FORWARD_AND_UP, _ALL = (0.0, 0.0, 1.0), (0.0, 1.0, 1.0), (1.0, 1.0, 1.0)
 
 
@@ -77,6 +79,10 @@ def propose_trim(track: Track, move: Move) -> tuple[float, float]:
     elif move is Move.DROP and (steps := plants_on(track, Surface.FLOOR, is_leg=True)):
         end = max(step.end for step in steps)
         start = max(0.0, end - _TAKE_OFF_SECONDS)
+    elif move is Move.JUMP:
+        start, end = _ascent(track)
+    elif move is Move.ROLL:
+        end = _stands_at(track)
     elif move is Move.LEAVE_HANG:
         held = (p.end for p in plants if p.limb in HANDS and p.start == 0.0)
         end = max(held, default=end)
@@ -91,6 +97,13 @@ def propose_trim(track: Track, move: Move) -> tuple[float, float]:
     if is_hanging(track, 0):  # every limb must still be on its hold
         start = min([start, *(p.end / 2 for p in plants if p.start == 0.0)])
     return (start / duration, min(1.0, end / duration)) if start < end else (0.0, 1.0)
+
+
+def catch_trim(track: Track) -> tuple[float, float]:
+    """The part of a grab that serves for a catch, whose body is in the air already."""
+    start, end = propose_trim(track, Move.GRAB)
+    arrivals = (window.end for window in _hold(track, Move.GRAB))
+    return max([start, *(each - _CATCH_SECONDS / track.clip.duration for each in arrivals)]), end
 
 
 def propose_windows(track: Track, move: Move) -> tuple[Window, ...]:
@@ -172,6 +185,14 @@ def _stirring(track: Track) -> tuple[float, float]:
     if not times:
         return 0.0, track.clip.duration
     return max(0.0, times[0] - _MARGIN_SECONDS), times[-1] + _MARGIN_SECONDS
+
+
+def _ascent(track: Track) -> tuple[float, float]:
+    """From leaving the ground to the top of the flight."""
+    top = max(range(track.last + 1), key=track.lowest.__getitem__)
+    floor = min(track.lowest[: top + 1]) + _IN_THE_AIR * track.skeleton.size
+    start = max(track.times[index] for index in range(top + 1) if track.lowest[index] < floor)
+    return start, max(track.times[top], start + _TAKE_OFF_SECONDS)
 
 
 def _stands_at(track: Track) -> float:

@@ -5,26 +5,33 @@ from ..motion.clip import Plant, Surface
 from ..motion.humanoid import FEET, HANDS, HIPS
 from ..motion.plants import grip_of, is_braced, is_hanging
 from ..motion.track import Track
-from .moves import ONTO, Move, move_onto, named_move
+from .moves import CARRIED, ONTO, Move, move_onto, named_move
 
 # Lengths and speeds for a character of size 1.
 _NOWHERE = 0.15
 _LOWEST_STEP = 0.22
-_FASTEST_WALK = 2.3
+_LOWEST_VAULT = 0.4
+_SLOWEST_WALK, _FASTEST_WALK = 0.6, 2.3
 _WIDEST_BOB = 0.25
 _CROUCH = 0.75  # the hips' height, as a share of that when standing
 _LOOP_GAP = 0.35  # radians
 # Where the motion is one of a group, the name may choose another of it.
-_ALIKE = ({Move.WALK, Move.RUN}, {Move.IDLE, Move.FALL}, set(ONTO))
+_ALIKE = ({Move.WALK, Move.RUN}, {Move.IDLE, Move.FALL}, set(ONTO), {Move.HANG_FREE, Move.FALL})
+# Aiming a gun looks like standing still, or like hanging, and leaving a chair like standing up.
+_NEED_A_NAME = (Move.IDLE, Move.HANG_FREE, Move.STAND_UP)
 
 
 def recognise(name: str, track: Track) -> Move:
     """The track's clip has its travel and its plants."""
     seen, named = _seen_move(track), named_move(name)
+    if named in CARRIED and seen in (Move.NONE, Move.WALK, Move.RUN, Move.LAND, *_NEED_A_NAME):
+        return named
     if seen is Move.NONE and named in (Move.VAULT, *ONTO, Move.LAND, Move.FALL):
         return named
-    if seen is Move.IDLE and named is Move.NONE and not _barely_moves(track):
-        return Move.NONE  # a wave or a punch
+    if seen is Move.NONE and named in (Move.WALK, Move.RUN) and _goes_forward(track):
+        return Move.NONE if _stays_crouched(track) else named  # a cartoon's bounds
+    if seen in _NEED_A_NAME and named is Move.NONE:
+        return Move.NONE
     return named if any({seen, named} <= group for group in _ALIKE) else seen
 
 
@@ -44,6 +51,12 @@ def first_floor(track: Track) -> float:
 def _is_crouched(track: Track, sample: int) -> bool:
     standing = track.skeleton.offsets[HIPS].z
     return track.hips[sample].z - track.lowest[sample] < standing * _CROUCH
+
+
+def _stays_crouched(track: Track) -> bool:
+    """Measured from the floor, since a runner draws both feet up."""
+    highest = max(hips.z for hips in track.hips) - min(track.lowest)
+    return highest < track.skeleton.offsets[HIPS].z * _CROUCH
 
 
 def _seen_move(track: Track) -> Move:
@@ -76,21 +89,24 @@ def _on_the_ground(track: Track) -> Move:
     travel = (track.hips[-1] - track.hips[0]) / size
     steps = sorted((p for p in clip.plants if p.limb.is_leg), key=lambda plant: plant.start)
     heights = [hips.z / size for hips in track.hips]
-    goes_far = travel.y > max(_NOWHERE * 3, abs(travel.x) * 2)
+    goes_far = _goes_forward(track)
     rise = (track.final_floor - first_floor(track)) / size
 
     if steps and not goes_far and track.lowest[0] > track.final_floor + _NOWHERE * size * 0.7:
         return Move.LAND if steps[0].start > 0.0 else Move.NONE
-    if abs(rise) > _LOWEST_STEP and steps:
+    # A foot that is tucked up in a jump looks planted too, but the body has gone nowhere.
+    if steps and travel.y > _NOWHERE * 2 and abs(rise) > _LOWEST_STEP and travel.z / rise > 0.4:
         return move_onto(rise) if rise > 0.0 else Move.DROP
-    if goes_far and plants_on(track, Surface.TOP, is_leg=False):
+    props = plants_on(track, Surface.TOP, is_leg=False)
+    tops = (track.contacts[p.limb.name][track.index(p.start)].z for p in props)
+    if goes_far and any(top > first_floor(track) + _LOWEST_VAULT * size for top in tops):
         return Move.VAULT
     if _is_crouched(track, 0) and not ends_crouched(track) and travel.z > _WIDEST_BOB:
         return Move.STAND_UP
-    if max(heights) - min(heights) > _WIDEST_BOB or (ends_crouched(track) and goes_far):
+    if max(heights) - min(heights) > _WIDEST_BOB or _stays_crouched(track):
         return Move.NONE
     if goes_far:
-        if {step.limb for step in steps} != set(FEET):
+        if {step.limb for step in steps} != set(FEET) or travel.y / clip.duration < _SLOWEST_WALK:
             return Move.NONE
         return Move.RUN if travel.y / clip.duration > _FASTEST_WALK else Move.WALK
     if flat(travel).length > _NOWHERE or not _loops(track):
@@ -105,6 +121,6 @@ def _loops(track: Track) -> bool:
     return all(abs(first.dot(last)) > 1.0 - _LOOP_GAP**2 / 8 for first, last in pairs)
 
 
-def _barely_moves(track: Track) -> bool:
-    reach = _NOWHERE * track.skeleton.size
-    return all((p - path[0]).length < reach for path in track.contacts.values() for p in path)
+def _goes_forward(track: Track) -> bool:
+    travel = (track.hips[-1] - track.hips[0]) / track.skeleton.size
+    return travel.y > max(_NOWHERE * 3, abs(travel.x) * 2)

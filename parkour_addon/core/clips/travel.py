@@ -20,7 +20,7 @@ from ..motion.track import Track
 _IN_PLACE = 0.15
 _JOURNEY = 0.6
 _SLOWEST_BELT = 0.2
-_RESTING_FOOT = 0.25  # the most that it rises or sinks in a second
+_RESTING_FOOT = 0.06  # the most that it is above its own lowest point
 _OFF_THE_FLOOR = 0.25
 _VEER = math.radians(15.0)  # a clip this near to an axis was made along it
 _GLANCE = math.radians(65.0)  # how far a head or a stance may be from the heading
@@ -61,14 +61,22 @@ def with_travel(clip: Clip, skeleton: Skeleton) -> Clip:
     return moved(clip, ZERO, -belt) if belt.length > _SLOWEST_BELT * size else clip
 
 
+def without_travel(clip: Clip, skeleton: Skeleton) -> Clip:
+    """For a move that the capsule carries, however unevenly the clip covers its own ground."""
+    if flat(clip.poses[-1].hips - clip.poses[0].hips).length < _IN_PLACE * skeleton.size:
+        return clip
+    return with_poses(clip, lambda pose, _: pose._replace(hips=UP * pose.hips.z))
+
+
 def _belt_velocity(track: Track, on_a_wall: bool) -> Vector:
     """How the ground or the wall slides by, going by the limbs that are on it."""
     velocities = []
     for limb in HANDS if on_a_wall else FEET:
-        for index, (before, after) in enumerate(pairwise(track.contacts[limb.name])):
+        path = track.contacts[limb.name]
+        floor = min(point.z for point in path) + _RESTING_FOOT * track.skeleton.size
+        for index, (before, after) in enumerate(pairwise(path)):
             velocity = (after - before) / track.times[1]
-            rests = abs(velocity.z) < _RESTING_FOOT * track.skeleton.size
-            if on_a_wall or (rests and before.z <= track.lowest[index]):
+            if on_a_wall or max(before.z, after.z) < floor and before.z <= track.lowest[index]:
                 velocities.append(velocity if on_a_wall else flat(velocity))
     return (
         Vector([median(v[axis] for v in velocities) for axis in range(3)]) if velocities else ZERO

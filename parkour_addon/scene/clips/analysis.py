@@ -21,25 +21,20 @@ from .properties import clip_properties
 from .reading import ClipReader
 
 
-def track_of(rig: bpy.types.Object, action: bpy.types.Action) -> Track:
+def reader_for(rig: bpy.types.Object) -> ClipReader:
     scene = current_scene()
-    rest = compile_rig(rig, scene)
-    return Track(ClipReader(rig, rest, frames_per_second(scene)).whole(action), rest.skeleton)
+    return ClipReader(rig, compile_rig(rig, scene), frames_per_second(scene))
 
 
-def propose(rig: bpy.types.Object, action: bpy.types.Action, move: Move | None = None) -> Proposal:
-    """For the given move, or else for the one that the clip is recognised as."""
-    track = track_of(rig, action)
-    return detection.propose(track, move or recognise(action.name, track))
-
-
-def describe(rig: bpy.types.Object, action: bpy.types.Action) -> None:
-    """Stores on an Action which move it is, and its natural height and speed."""
-    stored = clip_properties(action)
+def describe(reader: ClipReader, action: bpy.types.Action, move: Move | None = None) -> None:
+    """Stores an Action's natural height and speed, for `move` or the one that it looks like."""
+    stored, track = clip_properties(action), reader.track(action)
     try:
-        found = propose(rig, action)
+        found = detection.propose(track, move or recognise(action.name, track))
     except ParkourError:  # it looked like a gait, and has no whole stride
-        found = propose(rig, action, Move.NONE)
+        if move:
+            raise
+        found = detection.propose(track, Move.NONE)
     stored.move, stored.height, stored.speed = found.move.name, found.height, found.speed
     fields.stamp(stored)
 
@@ -53,12 +48,6 @@ def wanted_move(action: ParkourAction) -> Move:
     return Move.NONE if move in GAITS else move
 
 
-def apply_proposal(action: ParkourAction, proposal: Proposal) -> None:
-    """Trims the action's first clip, and replaces its windows."""
-    action.clips[0].trim_start, action.clips[0].trim_end = proposal.trim
-    set_windows(action, proposal.windows)
-
-
 def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:
     action.windows.clear()
     for window in windows:
@@ -68,7 +57,7 @@ def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:
         stored.offset, stored.weights = window.offset, window.weights
 
 
-def propose_as_trimmed(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
+def _propose_as_trimmed(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
     """For the action's clips as they are trimmed and joined now."""
     move, scene = wanted_move(action), current_scene()
     if problems := [each for each in action_problems(action) if "window" not in each]:
@@ -82,7 +71,7 @@ def propose_as_trimmed(rig: bpy.types.Object, action: ParkourAction) -> Proposal
 
 def detect_contacts(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
     """Replaces the action's windows. Where it finds none, it says so and changes nothing."""
-    found = propose_as_trimmed(rig, action)
+    found = _propose_as_trimmed(rig, action)
     if not found.windows:
         raise ParkourError(
             f"No hand or foot comes to rest on an obstacle or a hold in the clips of {action.name}. "

@@ -18,7 +18,7 @@ from ..characters import require_posable
 from ..compile_rig import compile_rig
 from ..fields import label_for
 from ..units import frames_per_second
-from .analysis import describe
+from .analysis import describe, reader_for
 from .properties import character_clips, clip_properties
 from .using import own_action
 from .writing import write_clip
@@ -39,7 +39,7 @@ def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
         entry = stored.plants.add()
         entry.limb, entry.surface = plant.limb.name, plant.surface.name
         entry.start, entry.end = plant.start / clip.duration, plant.end / clip.duration
-    describe(rig, action)
+    describe(reader_for(rig), action)
     if (gait := Move.__members__.get(name.upper())) in GAITS:
         stored.move = gait.name
         stored.speed = clip.stride / clip.duration / rest.skeleton.size

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 
@@ -17,7 +18,7 @@ from ..arguments import is_deleted
 from ..characters import require_posable
 from ..compile_rig import compile_rig
 from ..units import frames_per_second
-from .analysis import describe
+from .analysis import describe, reader_for
 from .properties import character_clips
 from .sources import Source, read_action, read_file
 from .using import use_clips
@@ -27,6 +28,11 @@ ClipSource = str | os.PathLike[str] | bpy.types.Action
 _MOST_KEYS_PER_SECOND = 60.0
 
 
+class Imported(NamedTuple):
+    actions: list[bpy.types.Action]
+    changed_moves: list[str]
+
+
 def import_clips(
     rig: bpy.types.Object, paths: ClipSource | Iterable[ClipSource], use: bool = False
 ) -> list[bpy.types.Action]:
@@ -34,17 +40,15 @@ def import_clips(
 
     With `use`, they play in place of the built-in clips, with detected trims and windows.
     """
-    actions = import_with_progress(rig, paths, lambda _share: None)
-    if use:
-        use_clips(rig, actions)
-    return actions
+    return import_with_progress(rig, paths, use, lambda _share: None).actions
 
 
 def import_with_progress(
     rig: bpy.types.Object,
     paths: ClipSource | Iterable[ClipSource],
+    use: bool,
     on_progress: Callable[[float], None],
-) -> list[bpy.types.Action]:
+) -> Imported:
     scene = current_scene()
     require_posable(rig, scene)
     rest, wanted = compile_rig(rig, scene), _listed(paths)
@@ -59,18 +63,20 @@ def import_with_progress(
         raise ParkourError("\n".join([*problems, "Nothing was imported."]))
 
     actions: list[bpy.types.Action] = []
+    reader = reader_for(rig)
     try:
         for index, source in enumerate(sources):
             on_progress(0.5 + index / len(sources) / 2)
             rates = frames_per_second(scene), min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
             actions.append(write_clip(_fitted(source, rest.skeleton), rig, rest, *rates))
-            describe(rig, actions[-1])
+            describe(reader, actions[-1])
+        changed = use_clips(rig, actions) if use else []
     except BaseException:
         bpy.data.batch_remove(actions)
         raise
     for action in actions:
         character_clips(rig).offer(action)
-    return actions
+    return Imported(actions, changed)
 
 
 def _fitted(source: Source, skeleton: Skeleton) -> Clip:

@@ -6,15 +6,16 @@ from dataclasses import replace
 import bpy
 
 from ...core.clips.gaits import as_gait
-from ...core.clips.moves import GAITS
+from ...core.clips.moves import CARRIED, GAITS, ON_A_WALL, Move
 from ...core.clips.steadying import steadied
-from ...core.clips.travel import with_travel
+from ...core.clips.travel import with_travel, without_travel
 from ...core.clips.wall_fit import fitted_to_wall
 from ...core.errors import ParkourError
 from ...core.motion.clip import Clip, Plant, Surface, joined
 from ...core.motion.humanoid import LIMBS
 from ...core.motion.locomotion import Gaits, built_in_gaits
 from ...core.motion.plants import with_detected_plants
+from ...core.motion.track import Track
 from ..action_clips import sample_action
 from ..fields import label_for, version_notices
 from ..rest_pose import RestPose
@@ -38,6 +39,9 @@ class ClipReader:
             self._read[action] = clip
         return self._read[action]
 
+    def track(self, clip: Clip | bpy.types.Action) -> Track:
+        return Track(clip if isinstance(clip, Clip) else self.whole(clip), self._rest.skeleton)
+
     def for_a_move(self, action: bpy.types.Action) -> Clip:
         """Stored plants come from a built-in move, whose contacts are exact already."""
         if action not in self._steadied:
@@ -45,7 +49,7 @@ class ClipReader:
             self._steadied[action] = clip if is_exact else steadied(clip, self._rest.skeleton)
         return self._steadied[action]
 
-    def sequence(self, parts: Sequence[Clip], on_a_wall: bool) -> Clip:
+    def sequence(self, parts: Sequence[Clip], move: Move) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
         whole = parts[0]
         for part in parts[1:]:
@@ -56,7 +60,9 @@ class ClipReader:
                 )
                 part = replace(part, plants=tuple(plants))
             whole = joined([whole, part])
-        return fitted_to_wall(whole, self._rest.skeleton) if on_a_wall else whole
+        if move in CARRIED:
+            return without_travel(whole, self._rest.skeleton)
+        return fitted_to_wall(whole, self._rest.skeleton) if move in ON_A_WALL else whole
 
     def gaits(self, notices: list[str]) -> Gaits:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""

@@ -16,8 +16,9 @@ from ..action_clips import keyed_bones, sample_action
 from ..compile_rig import compile_rig
 from ..properties import is_character
 from ..rest_pose import RestPose
-from ..rigs.survey import map_armature, measure_armature
+from ..rigs.survey import map_armature, measure_armature, measure_skinning_bones
 from ..units import frames_per_second, metres_per_unit
+from .playback import is_constrained, play_back
 
 _GLTF = ("import_scene.gltf", {})
 IMPORTERS: dict[str, tuple[str, dict[str, object]]] = {
@@ -62,9 +63,17 @@ def read_action(action: bpy.types.Action, rig: bpy.types.Object) -> Source:
         return bool(shared) and _played_as(candidate, action) is not None, shared, candidate == rig
 
     owner = max((each for each in bpy.data.objects if each.type == "ARMATURE"), key=claim)
+    if not any(claim(owner)[:2]):
+        raise ParkourError(
+            "No armature in this file has the bones that it keys. "
+            "Append the armature that it was made on."
+        )
     scene = current_scene()
     rest = compile_rig(owner, scene) if is_character(owner) else _measured(owner)
     rate = frames_per_second(scene)
+    if is_constrained(owner):
+        rest = measure_skinning_bones(owner, rest)
+        return Source(play_back(action, owner, rest, rate), rest.skeleton, rate)
     return Source(sample_action(action, owner, rest, rate), rest.skeleton, rate)
 
 

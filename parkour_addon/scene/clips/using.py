@@ -1,41 +1,57 @@
 """Puts a character's clips in the place of the built-in ones."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.clips.moves import GAITS, ONTO, Move, named_move, words_of
-from ...core.clips.proposal import propose_trim
+from ...core.character.actions import Trigger, Window
+from ...core.clips.moves import GAITS, ONTO, Move, named_move, plainness
+from ...core.clips.proposal import catch_trim, propose_trim, propose_windows
 from ...core.clips.recognition import ends_crouched
 from ...core.motion.plants import is_braced, is_hanging
-from ..fields import label_for
+from ..fields import FORMAT_VERSION, label_for
 from ..parkour_action import ParkourAction
 from ..properties import object_properties
-from .analysis import propose_as_trimmed, set_windows, track_of, wanted_move
+from .analysis import reader_for, set_windows, wanted_move
 from .properties import character_clips, offered_move
+from .reading import ClipReader
+
+
+class _Casting(NamedTuple):
+    """What one action will play."""
+
+    parts: list[tuple[bpy.types.Action, tuple[float, float]]]  # with their trims
+    windows: tuple[Window, ...]
+    mirror: str | None  # None keeps the action's own rule
 
 
 def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = None) -> list[str]:
-    """Returns the names of the moves that changed.
+    """Returns the names of the moves that changed. After an error, none has.
 
     Without `clips`, all of the character's are offered, and only built-in clips give way.
     """
-    stored, changed = character_clips(rig), []
+    stored, reader = character_clips(rig), reader_for(rig)
     offered = stored.actions() if clips is None else clips
+    gaits, castings = {}, []
     for move in GAITS:
-        clip, current = _best(rig, offered, move), stored.gait(move)
+        clip, current = _best(reader, offered, move), stored.gait(move)
         if clip and clip != current and (clips is not None or current is None):
-            stored.set_gait(move, clip)
-            changed.append(label_for(move.name))
+            gaits[move] = clip
+    rise = _best(reader, [*stored.actions(), *offered], Move.STAND_UP)
     for slot in object_properties(rig).actions:
-        if slot.action is None or (move := wanted_move(slot.action)) is Move.NONE:
+        action = slot.action
+        if action is None or action.format_version > FORMAT_VERSION:
             continue
-        clip, current = _best(rig, offered, move), played_clips(slot.action)
-        if clip and clip not in current and (clips is not None or not current):
-            _play(rig, own_action(rig, slot), clip, move)
-            changed.append(slot.action.name)
-    return changed
+        clip, playing = _best(reader, offered, wanted_move(action)), played_clips(action)
+        if clip and clip not in playing and (clips is not None or not playing):
+            castings.append((slot, _cast(reader, action, clip, rise)))
+
+    for move, clip in gaits.items():
+        stored.set_gait(move, clip)
+    for slot, casting in castings:
+        _apply(own_action(rig, slot), casting)
+    return [*(label_for(move.name) for move in gaits), *(slot.action.name for slot, _ in castings)]
 
 
 def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
@@ -60,34 +76,45 @@ def own_action(rig: bpy.types.Object, slot: Any) -> ParkourAction:
 
 
 def _best(
-    rig: bpy.types.Object, clips: Sequence[bpy.types.Action], move: Move
+    reader: ClipReader, clips: Sequence[bpy.types.Action], move: Move
 ) -> bpy.types.Action | None:
-    def merit(clip: bpy.types.Action) -> tuple[bool, bool, bool, int]:
-        name = clip.name
-        is_named = named_move(name) in (move, move.opposite)
-        return _is_braced(rig, clip), offered_move(clip) is move, is_named, -len(words_of(name))
+    """Of equals, the newest."""
 
+    def merit(clip: bpy.types.Action) -> tuple[bool, bool, bool, int]:
+        is_named = named_move(clip.name) in (move, move.opposite)
+        return _is_braced(reader, clip), offered_move(clip) is move, is_named, plainness(clip.name)
+
+    if move is Move.NONE:
+        return None
     fitting = [clip for clip in reversed(clips) if offered_move(clip) in (move, move.opposite)]
     return max(fitting, key=merit) if len(fitting) > 1 else next(iter(fitting), None)
 
 
-def _is_braced(rig: bpy.types.Object, clip: bpy.types.Action) -> bool:
+def _is_braced(reader: ClipReader, clip: bpy.types.Action) -> bool:
     """A braced move also serves where the feet hang free, and a free one only passably."""
-    track = track_of(rig, clip)
+    track = reader.track(clip)
     return all(is_braced(track, end) for end in (0, track.last) if is_hanging(track, end))
 
 
-def _play(rig: bpy.types.Object, action: ParkourAction, clip: bpy.types.Action, move: Move) -> None:
-    parts = [(clip, offered_move(clip))]
-    if move in (*ONTO, Move.MOUNT) and ends_crouched(track_of(rig, clip)):
-        rise = _best(rig, character_clips(rig).actions(), Move.STAND_UP)
-        parts += [(rise, Move.STAND_UP)] if rise else []
-    trims = [propose_trim(track_of(rig, part), kind) for part, kind in parts]
+def _cast(
+    reader: ClipReader, action: ParkourAction, clip: bpy.types.Action, rise: bpy.types.Action | None
+) -> _Casting:
+    """`rise` follows a climb that ends in a crouch."""
+    move, own, track = wanted_move(action), offered_move(clip), reader.track(clip)
+    is_catch = action.trigger == Trigger.CATCH.name
+    parts = [(clip, catch_trim(track) if is_catch else propose_trim(track, own))]
+    if rise and move in (*ONTO, Move.MOUNT) and ends_crouched(track):
+        parts.append((rise, propose_trim(reader.track(rise), Move.STAND_UP)))
+    played = reader.sequence([reader.for_a_move(part).trimmed(*trim) for part, trim in parts], move)
+    mirror = None if move.opposite is move else "NEVER" if own is move else "ALWAYS"
+    return _Casting(parts, propose_windows(reader.track(played), move), mirror)
+
+
+def _apply(action: ParkourAction, casting: _Casting) -> None:
     action.clips.clear()
-    for (part, _), trim in zip(parts, trims, strict=True):
+    for part, trim in casting.parts:
         entry = action.clips.add()
         entry.source, entry.action = "ACTION", part
         entry.trim_start, entry.trim_end = trim
-    if move.opposite is not move:
-        action.mirror = "NEVER" if offered_move(clip) is move else "ALWAYS"
-    set_windows(action, propose_as_trimmed(rig, action).windows)
+    action.mirror = casting.mirror or action.mirror
+    set_windows(action, casting.windows)

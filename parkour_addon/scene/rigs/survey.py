@@ -18,6 +18,14 @@ def measure_armature(rig: bpy.types.Object, metres_per_unit: float) -> RestPose:
     return read_rest_pose(rig, complete_map(rig), metres_per_unit)
 
 
+def measure_skinning_bones(rig: bpy.types.Object, rest: RestPose) -> RestPose:
+    """`rest` again, but for a control rig with the bones that its controls end up moving."""
+    if control_table(rig) is None:
+        return rest
+    found = find_bones(_tree_of(rig), _BLENDER_FRONT, None)
+    return rest if found.missing else read_rest_pose(rig, found.bones, rest.metres_per_unit)
+
+
 def complete_map(rig: bpy.types.Object) -> dict[str, str]:
     found = map_armature(rig)
     if found.missing:
@@ -30,11 +38,7 @@ def complete_map(rig: bpy.types.Object) -> dict[str, str]:
 
 def map_armature(rig: bpy.types.Object) -> FoundBones:
     """As many roles as can be found. An animal is refused."""
-    tree = BoneTree(
-        Bone(b.name, b.parent.name if b.parent else None, b.head_local.copy(), b.use_deform)
-        for b in armature_of(rig).bones
-    )
-    front = world_matrix(rig).to_3x3().inverted_safe() @ _BLENDER_FRONT
+    tree, front = _tree_of(rig), world_matrix(rig).to_3x3().inverted_safe() @ _BLENDER_FRONT
     found = find_bones(tree, front, control_table(rig))
     shape = find_bones(tree, front, None) if found.missing else found
     if stands_on_all_fours(tree, shape.bones):
@@ -43,6 +47,13 @@ def map_armature(rig: bpy.types.Object) -> FoundBones:
             "Choose an armature whose rest pose is upright, on two legs."
         )
     return found
+
+
+def _tree_of(rig: bpy.types.Object) -> BoneTree:
+    return BoneTree(
+        Bone(b.name, b.parent.name if b.parent else None, b.head_local.copy(), b.use_deform)
+        for b in armature_of(rig).bones
+    )
 
 
 def missing_in_words(found: FoundBones) -> str:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Object
 
@@ -9,7 +10,9 @@ from ...core.clips.moves import GAITS, Move
 from ...core.errors import ParkourError
 from ...scene.clips.analysis import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
+from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import character_clips
+from ...scene.preview.session import end_preview
 from ...scene.properties import object_properties
 from ..active import active_action, active_slot
 from ..polls import allowed, linked_problem
@@ -65,7 +68,27 @@ class PARKOUR_OT_clip_to_action(RigOperator):
                 raise ParkourError("Select an action first.")
             made = make_editable(rig, slot)
         names = ", ".join(action.name for action in made)
-        self.report({"INFO"}, f"Made {names}. Open it in the Action Editor to change its keys")
+        self.report({"INFO"}, f"Made {names}. Edit Keys puts it on the timeline")
 
 
-CLASSES = (PARKOUR_OT_detect_contacts, PARKOUR_OT_clip_to_action)
+class PARKOUR_OT_edit_clip_keys(RigOperator):
+    """Make this clip the character's Action, to play it or to change its keys"""
+
+    bl_idname = "parkour.edit_clip_keys"
+    bl_label = "Edit Keys"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    if TYPE_CHECKING:
+        action: str
+    else:
+        action: StringProperty(name="Action", description="The clip's full name")
+
+    def change(self, rig: Object) -> None:
+        clip = next((each for each in bpy.data.actions if each.name_full == self.action), None)
+        if clip is None:
+            raise ParkourError(f'This file has no Action "{self.action}". Select a clip first.')
+        end_preview()
+        put_on_the_timeline(rig, clip)
+
+
+CLASSES = (PARKOUR_OT_detect_contacts, PARKOUR_OT_clip_to_action, PARKOUR_OT_edit_clip_keys)

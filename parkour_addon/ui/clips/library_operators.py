@@ -9,9 +9,9 @@ from bpy.types import Action, Context, Event, Object, OperatorFileListElement
 
 from ...core.clips.moves import Move
 from ...core.errors import ParkourError
-from ...scene.clips.analysis import describe
+from ...scene.clips.analysis import describe, reader_for
 from ...scene.clips.importing import import_with_progress
-from ...scene.clips.properties import character_clips, offered_move
+from ...scene.clips.properties import character_clips, clip_properties, offered_move
 from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
 from ..access import window_manager
@@ -39,8 +39,9 @@ class ImportOperator(RigOperator):
         manager = window_manager()
         manager.progress_begin(0, 100)
         try:
-            clips = import_with_progress(rig, sources, lambda s: manager.progress_update(s * 100))
-            changed = use_clips(rig, clips) if use else []
+            clips, changed = import_with_progress(
+                rig, sources, use, lambda share: manager.progress_update(share * 100)
+            )
         finally:
             manager.progress_end()
         known = sum(offered_move(clip) is not Move.NONE for clip in clips)
@@ -139,7 +140,7 @@ class PARKOUR_OT_use_clips(RigOperator):
 
 
 class PARKOUR_OT_measure_clip(RigOperator):
-    """Find the selected clip's move, height and speed again, after editing its keys"""
+    """Find the selected clip's contacts, height and speed again, after editing its keys or Move"""
 
     bl_idname = "parkour.measure_clip"
     bl_label = "Measure Again"
@@ -148,8 +149,9 @@ class PARKOUR_OT_measure_clip(RigOperator):
     def change(self, rig: Object) -> None:
         if (clip := active_clip(rig)) is None:
             raise ParkourError("Select a clip first.")
-        clip.parkour.plants.clear()  # type: ignore[attr-defined]
-        describe(rig, clip)
+        chosen = offered_move(clip)
+        clip_properties(clip).plants.clear()
+        describe(reader_for(rig), clip, None if chosen is Move.NONE else chosen)
 
 
 class PARKOUR_OT_unlist_clip(RigOperator):

@@ -14,7 +14,7 @@ from parkour_addon.scene.pose_writer import PoseWriter, solver_for
 from parkour_addon.scene.takes.store import keep_take, read_take
 
 SECONDS, RATE, BONES = 60, 60, 65
-BASELINE_PART = 10
+BASELINE_PART = 60
 TOLERANCE = 0.005
 
 

@@ -11,6 +11,9 @@ from pathlib import Path
 
 import bpy
 import pytest
+from mathutils import Vector
+
+from parkour_addon.scene.courses import course_waypoints
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ("parkour_addon", "presets", "pyproject.toml", "blender_manifest.toml", "LICENSE")
@@ -76,6 +79,10 @@ def commit_a_copy(folder):
     return f"git+{repository.as_uri()}"
 
 
+def files_in(folder, pattern):
+    return {path.relative_to(folder) for path in folder.glob(pattern)}
+
+
 def test_the_zip_holds_the_addon_and_every_preset_and_nothing_else(extension_zip):
     names = set(zipfile.ZipFile(extension_zip).namelist())
     top = {"__init__.py", "blender_manifest.toml", "LICENSE", "README.md"}
@@ -90,11 +97,18 @@ def test_the_zip_installs_vaults_and_disables(extension_zip, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "package", [pytest.param(build_wheel, marks=pytest.mark.smoke), commit_a_copy]
-)
-def test_an_installed_package_runs_the_demo(package, tmp_path):
-    parkour = install(package(tmp_path), tmp_path)
+def test_a_git_install_has_the_command_and_every_preset(tmp_path):
+    parkour = install(commit_a_copy(tmp_path), tmp_path)
+    assert run(parkour, "--version", cwd=tmp_path).startswith("parkour 0.")
+    package = next((tmp_path / "venv").glob("**/site-packages/parkour_addon"))
+    assert files_in(package, "presets/*/*") == files_in(ROOT, "presets/*/*")
+    assert files_in(package, "**/*.py") == files_in(ROOT / "parkour_addon", "**/*.py")
+
+
+@pytest.mark.slow
+@pytest.mark.smoke
+def test_an_installed_wheel_runs_the_demo(tmp_path):
+    parkour = install(build_wheel(tmp_path), tmp_path)
     assert run(parkour, "--version", cwd=tmp_path).startswith("parkour 0.")
 
     output = run(parkour, "demo", "--draft", cwd=tmp_path)
@@ -121,7 +135,8 @@ def assert_holds_the_run_and_is_ready_to_play(path):
 
     assert scene.frame_current == scene.frame_start
     assert hips_at(scene.frame_start)[:] == pytest.approx((0, 0, 0.95), abs=0.1)
-    assert hips_at(scene.frame_end)[:] == pytest.approx((19.5, 24, 1.45), abs=0.8)
+    finish = course_waypoints()[-1] + Vector((0, 0, 0.95))
+    assert hips_at(scene.frame_end)[:] == pytest.approx(finish[:], abs=0.8)
     for frame in range(scene.frame_start, scene.frame_end, 5):
         hips, eye = hips_at(frame), scene.camera.matrix_world.translation
         _, point, *_ = scene.ray_cast(bpy.context.evaluated_depsgraph_get(), eye, hips - eye)

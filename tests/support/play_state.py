@@ -41,6 +41,7 @@ def scene_state(space):
     return {
         "objects": {obj.name: object_state(obj) for obj in bpy.data.objects},
         "actions": bpy.data.actions.keys(),
+        "texts": bpy.data.texts.keys(),  # where takes are recorded
         "frames": [scene.frame_start, scene.frame_current, scene.frame_end],
         "cursor": plain(scene.cursor.matrix),
         **view_state(space),

@@ -4,15 +4,18 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tools.build_zip import PLATFORMS, ROOT, build_platform_zip
 
 INSTALL = """
-import bpy
+import bpy, importlib.util
+assert importlib.util.find_spec("sdl2") is None
 bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True
 )
@@ -38,11 +41,20 @@ def this_platform():
     return f"{system}-{'arm64' if platform.machine().lower() in ('arm64', 'aarch64') else 'x64'}"
 
 
+def borrow_packages_without_sdl(folder):
+    """The tests' own SDL would be found before the zip's."""
+    (folder / "packages").mkdir()
+    for package in Path(sysconfig.get_path("purelib")).iterdir():
+        if "sdl2" not in package.name.lower():
+            (folder / "packages" / package.name).symlink_to(package, package.is_dir())
+
+
 def run_in_blender(code, folder, *arguments):
     opening = 'import importlib, os, sys\nEXTENSION = "bl_ext.user_default.parkour"'
+    packages = str(folder / "packages")
     result = subprocess.run(
-        [sys.executable, "-c", f"{opening}\n{code}\nos._exit(0)", *arguments],
-        env={**os.environ, "BLENDER_USER_RESOURCES": str(folder)},
+        [sys.executable, "-S", "-c", f"{opening}\n{code}\nos._exit(0)", *arguments],
+        env={**os.environ, "BLENDER_USER_RESOURCES": str(folder), "PYTHONPATH": packages},
         cwd=folder,
         capture_output=True,
         text=True,
@@ -61,6 +73,7 @@ def test_the_zip_loads_its_own_sdl_and_keys_outlast_a_restart(extension_zip, tmp
         added = set(bundle.namelist()) ^ set(plain.namelist())
     assert manifest["platforms"] == [this_platform()]
     assert {f"./{name}" for name in added - {"wheels/"}} == set(manifest["wheels"])
+    borrow_packages_without_sdl(tmp_path)
     run_in_blender(INSTALL, tmp_path, path)
     run_in_blender(RESTART, tmp_path)
 

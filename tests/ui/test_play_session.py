@@ -5,6 +5,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
+from parkour_addon.scene.takes.store import active_take, read_take
 from parkour_addon.ui.play import overlay
 from parkour_addon.ui.play.session import PlaySession
 from support.play_state import handler_counts, object_state, scene_state
@@ -110,13 +111,15 @@ def test_the_overlay_draws_the_measurement_in_blender_units(space, metres_per_un
 
 
 @pytest.mark.smoke
-def test_baking_keys_the_run_and_gives_the_view_back(play, rig, space):
+def test_baking_keeps_and_keys_the_run_and_gives_the_view_back(play, rig, space):
     view, users_action = scene_state(space)["view"], rig.animation_data.action
     player = play()
     player.run(2)
     end = player.session.simulation.frame.position
     action = player.session.bake()
     assert rig.animation_data.action == action != users_action
+    assert active_take(rig).name == player.session.kept_as == "Take"
+    assert (read_take(active_take(rig)).frames[-1].position - end).length < 1e-4
     bpy.context.scene.frame_set(round(action.frame_range[1]))
     assert ((rig.matrix_world @ rig.pose.bones["hips"].head).xy - end.xy).length < 0.2
     assert scene_state(space)["view"] == view

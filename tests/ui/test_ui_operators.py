@@ -9,6 +9,16 @@ from support.play_state import handler_counts
 
 ops = bpy.ops.parkour
 LIST_OPERATORS = ["action_add", "action_duplicate", "action_remove", "action_move"]
+NOTHING_TO_UNDO = {
+    # They only call other operators, which take their own steps.
+    *("offer_character", "offer_setup", "play_from_here", "resume"),
+    # They change files or the preferences.
+    *("actions_preset_add", "actions_preset_remove", "actions_save", "export_json"),
+    *("clear_key", "edit_controls", "reset_controls"),
+    # They only show or select something.
+    *("action_select", "climb_check", "climb_hover", "climb_leave", "hold_cursor"),
+    *("preview", "preview_end", "show_frame"),
+}
 PART_OPERATORS = ["clip_add", "clip_remove", "clip_move", "window_add", "window_remove"]
 
 
@@ -68,12 +78,9 @@ def test_play_in_the_background_names_the_alternative(character, how):
 
 
 def test_every_operator_has_a_tooltip_and_an_undo_step():
-    # The offer only calls other operators, which take their own steps.
-    changes_nothing = ("offer_", "climb_check", "climb_hover", "climb_leave")
-    for name in dir(ops):
-        operator = getattr(ops, name)
-        assert operator.get_rna_type().description, name
-        assert ("UNDO" in operator.bl_options) == (not name.startswith(changes_nothing)), name
+    assert [name for name in dir(ops) if not getattr(ops, name).get_rna_type().description] == []
+    without_undo = {name for name in dir(ops) if "UNDO" not in getattr(ops, name).bl_options}
+    assert without_undo == NOTHING_TO_UNDO
 
 
 @pytest.mark.parametrize("name", [*LIST_OPERATORS, "actions_restore"])

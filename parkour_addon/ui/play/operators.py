@@ -84,7 +84,6 @@ class PARKOUR_OT_play(Operator):
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
-        self._outcome: Result = {"CANCELLED"}
         # Twice a step, so that no step waits long for its turn.
         self._timer = window_manager().event_timer_add(STEP / 2, window=window)
         PARKOUR_OT_play.is_running = True
@@ -108,7 +107,7 @@ class PARKOUR_OT_play(Operator):
         # The cursor's holder sees the next event first, and ends. Then Play does.
         if not self._session.is_open and not PARKOUR_OT_hold_cursor.is_running:
             self.cancel(context)
-            return self._outcome
+            return {"FINISHED"} if self._session.kept_as else {"CANCELLED"}
         is_shared = event.type.startswith("TIMER") or event.type == "WINDOW_DEACTIVATE"
         return {"PASS_THROUGH"} if is_shared else {"RUNNING_MODAL"}
 
@@ -143,8 +142,8 @@ class PARKOUR_OT_play(Operator):
             if event.type.startswith("WHEEL"):  # It has no release.
                 session.release(event.type)
         if session.way_out_chosen is Control.BAKE:
-            self.report({"INFO"}, _bake_report(session.bake(), current_scene()))
-            self._outcome = {"FINISHED"}
+            action = session.bake()
+            self.report({"INFO"}, _bake_report(session.kept_as, action, current_scene()))
         elif session.way_out_chosen is Control.LEAVE:
             session.close()
 
@@ -199,9 +198,9 @@ class PARKOUR_OT_offer_character(Operator):
         return {"FINISHED"}
 
 
-def _bake_report(action: Action, scene: Scene) -> str:
+def _bake_report(take: str, action: Action, scene: Scene) -> str:
     first, last = round(action.frame_range.x), round(action.frame_range.y)
-    report = f'Baked "{action.name}", frames {first} to {last}'
+    report = f'Kept "{take}" and baked "{action.name}", frames {first} to {last}'
     if last > scene.frame_end:
         report += f". Raise the scene's End from {scene.frame_end} to see it all"
     return report

@@ -16,6 +16,7 @@ from ...scene.preview.session import end_preview
 from ...scene.properties import object_properties
 from ...scene.simulation import Simulation
 from ...scene.snapshot import RigSnapshot
+from ...scene.takes.store import keep_take
 from ..preferences_data import wanted_bindings, wanted_feel
 from ..window_settings import window_settings
 from .bindings import Control, conflicts, control_for, settled
@@ -53,6 +54,7 @@ class PlaySession:
         self.readout = Readout()
         self.sketch: Sketch | None = None
         self.way_out_chosen: Control | None = None  # Leave or Bake, for the operator to act on
+        self.kept_as = ""  # the take's name, once the run is kept
         self._binding_notices = tuple(conflicts(wanted_bindings()).values())
         self._notices_given = 0
         self._users_rig: RigSnapshot | None = None
@@ -143,11 +145,15 @@ class PlaySession:
         return notices
 
     def bake(self) -> Action:
-        """Closes first, so that the rig's own Action does not come back over the new one."""
+        """Keeps the run as a take, which a bake that fails does not lose.
+
+        It closes first, so that the rig's own Action does not come back over the new one.
+        """
         try:
             take = self.simulation.take()
         finally:
             self.close()
+        self.kept_as = keep_take(self.rig, take, "Take").name
         return bake(self.rig, take)
 
     def step_aside(self) -> None:

@@ -8,6 +8,7 @@ from .core.errors import ParkourError
 from .scene.arguments import is_deleted
 from .scene.bake import bake
 from .scene.characters import add_character, require_character
+from .scene.check.checking import check_level
 from .scene.climb import editing
 from .scene.climb.editing import add_climb_point, neighbours
 from .scene.climb.generation import generate_climb_points
@@ -26,6 +27,7 @@ __all__ = [
     "apply_profile",
     "bake",
     "bone_map",
+    "check_level",
     "generate_climb_points",
     "import_clips",
     "link",

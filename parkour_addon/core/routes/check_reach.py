@@ -1,8 +1,9 @@
 """Sorts a graph's places: those that can be reached, those that cannot, and those that trap."""
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator
 
-from .graph import Graph, Kind
+from .graph import Graph, Kind, Link
 
 Neighbours = Callable[[int], Iterable[int]]
 
@@ -20,6 +21,23 @@ class Reach:
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         return _flood(places, self._arriving.__getitem__)
+
+    def quickest_way(self, places: Iterable[int]) -> list[Link]:
+        """From the start to whichever of them comes first. One of them must be in reach."""
+        ends, times = set(places), {self.start: 0.0}
+        arrivals: dict[int, Link] = {}
+        waiting = [(0.0, self.start)]
+        while (place := heapq.heappop(waiting)[1]) not in ends:
+            for link in self.graph.leaving(place):
+                seconds = times[place] + link.seconds
+                if seconds < times.get(link.target, seconds + 1.0):
+                    times[link.target], arrivals[link.target] = seconds, link
+                    heapq.heappush(waiting, (seconds, link.target))
+        way = []
+        while place != self.start:
+            way.append(arrivals[place])
+            place = arrivals[place].source
+        return way[::-1]
 
     def unreached_areas(self) -> Iterator[set[int]]:
         """Each is ground that running would join."""

@@ -1,7 +1,7 @@
 """What the level check reports, and its findings about ground."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -14,9 +14,10 @@ _SMALLEST_AREA = 4  # places; less is a ledge or a post, and not ground that any
 
 
 class FindingKind(StrEnum):
-    """The gravest first. The first three fail the check."""
+    """The gravest first. The first four fail the check."""
 
     GOAL_UNREACHABLE = "GOAL_UNREACHABLE"
+    GOAL_MISPLACED = "GOAL_MISPLACED"
     FORBIDDEN_REACHED = "FORBIDDEN_REACHED"
     ROUTE_BROKEN = "ROUTE_BROKEN"
     TRAP = "TRAP"
@@ -37,10 +38,14 @@ class Finding(NamedTuple):
 
     @property
     def fails(self) -> bool:
-        return self.kind in tuple(FindingKind)[:3]
+        return self.kind in tuple(FindingKind)[:4]
+
+    def scaled(self, scale: float) -> "Finding":
+        path = tuple(point * scale for point in self.path)
+        return self._replace(position=self.position * scale, path=path)
 
 
-def area_of(graph: Graph, places: set[int]) -> float:
+def area_of(graph: Graph, places: Iterable[int]) -> float:
     """In square metres, seen from above."""
     return sum(graph.places[each].point is None for each in places) * graph.spacing**2
 

@@ -96,10 +96,12 @@ def near_misses(body: Body, graph: Graph, refusals: Sequence[Refused]) -> Iterat
         yield Finding(FindingKind.NEAR_MISS, text, spot_of(body, graph, refused), name)
 
 
-def barrier(body: Body, reach: Reach, refusals: Sequence[Refused], goal: int) -> Refused | None:
+def barrier(
+    body: Body, reach: Reach, refusals: Sequence[Refused], goal: Sequence[int]
+) -> Refused | None:
     """Of the refusals that have a way to the goal behind them, the one that misses by least."""
-    graph, onward = reach.graph, reach.leading_to([goal]) - reach.reached
-    target = graph.places[goal].position
+    graph, onward = reach.graph, reach.leading_to(goal) - reach.reached
+    target = graph.places[goal[0]].position
     barring = (each for each in refusals if not onward.isdisjoint(_behind(body, graph, each)))
     return min(
         barring,
@@ -178,7 +180,9 @@ def _stretches(refusals: Sequence[Refused], apart: float) -> Iterator[list[Refus
             if (key := waiting.pop()) in cubes:
                 stretch += cubes.pop(key)
                 cause, x, y, z = key
-                waiting += ((cause, x + u, y + v, z + w) for u, v, w in product((-1, 0, 1), repeat=3))
+                waiting += (
+                    (cause, x + u, y + v, z + w) for u, v, w in product((-1, 0, 1), repeat=3)
+                )
         if stretch:
             yield stretch
 

@@ -144,9 +144,16 @@ def test_what_the_body_does_decides_the_move_whatever_the_name(test_data, tmp_pa
 def test_a_game_library_offers_its_plain_moves_and_not_its_gestures(test_data):
     import_rig(test_data, "deform")
     expected = {
-        **{"Idle_Loop": "IDLE", "Sword_Idle": "IDLE", "Walk_Loop": "WALK", "Jog_Fwd_Loop": "RUN"},
-        **{"Sprint_Loop": "RUN", "Jump_Start": "JUMP", "Jump_Loop": "FALL", "Jump_Land": "LAND"},
-        **{"Roll": "ROLL", "Roll_RM": "ROLL"},
+        "Idle_Loop": "IDLE",
+        "Sword_Idle": "IDLE",
+        "Walk_Loop": "WALK",
+        "Jog_Fwd_Loop": "RUN",
+        "Sprint_Loop": "RUN",
+        "Jump_Start": "JUMP",
+        "Jump_Loop": "FALL",
+        "Jump_Land": "LAND",
+        "Roll": "ROLL",
+        "Roll_RM": "ROLL",
         **dict.fromkeys(("Pistol_Aim_Up", "Sitting_Exit", "Crouch_Fwd_Loop", "Push_Loop"), "NONE"),
     }
     rig = api.add_character(location=(5, 0, 0))

@@ -64,7 +64,10 @@ def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(carrier):
 def test_an_armature_turned_90_degrees_at_a_hundredth_gives_the_same_path(form):
     source, action = keyed_mannequin("vault")
     expected = joint_paths(source, TIMES)
-    odd, placing = add_plain_mannequin(), Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4)
+    odd, placing = (
+        add_plain_mannequin(),
+        Matrix.Rotation(math.pi / 2, 4, "X") @ Matrix.Scale(0.01, 4),
+    )
     bpy.data.objects.remove(odd.children[0])
     if form != "applied":
         odd.data.transform(placing.inverted())
@@ -132,7 +135,7 @@ def test_a_spin_of_360_degrees_turns_steadily_all_the_way(carrier):
     arms = [(joints["left_hand"] - joints["right_hand"]).xy for joints in paths]
     turns = [math.degrees(after.angle_signed(before)) for before, after in pairwise(arms)]
     assert sum(turns) == pytest.approx(360, abs=1)
-    assert 0 < min(turns) and max(turns) < 7
+    assert min(turns) > 0 and max(turns) < 7
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from ..motion.track import Track
 from ..motion.transfer import Hold, Stance, transfer
 from .actions import Action, Mirror, Target, Trigger, Window
 from .character import Body
-from .hang_pose import braced_hips, holds_of, placement_of
+from .hang_pose import braced_hips, holds_of, placement_of, shoulder_sag
 from .inputs import STEP
 from .plan import Hanging, Placement, Plan, anchored
 from .refusal import Refusal, Rule
@@ -134,7 +134,7 @@ class _Move:
         )
 
     def pins(self, path: Path) -> tuple[Pin, ...]:
-        fitter = PinFitter(self._track, path)
+        fitter = PinFitter(self._track, path, self._sag(path))
         pins: list[Pin] = []
         for limb in LIMBS.values():
             own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
@@ -145,6 +145,13 @@ class _Move:
             # In an inner corner, the clip's trailing foot would swing into the wall just left.
             pins += [pin._replace(glide=self._corner < 0 and limb.is_leg) for pin in own]
         return tuple(pins)
+
+    def _sag(self, path: Path) -> Vector:
+        freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
+        if not path.moments[freest].freedom:
+            return ZERO
+        free = self._body.character.gaits.hang_free.poses[0]
+        return shoulder_sag(self._track.figures[freest], free)
 
     def _stance(self, place: Hang | Standing, sample: int) -> Stance:
         track, frame = self._track, self.frame

@@ -129,9 +129,10 @@ class Footwork:
         if foot.lock.is_locked or state.velocity.length < 1e-3:
             return
         swing = yaw_rotation(-state.yaw) @ flat(state.velocity) * 1.6
+        lowest = min(0.0, foot.lift)
         for seconds in _LOOK_AHEAD:
             found = self._ground_at(tip + swing * seconds, state)
-            if found and (height := found.point.z - swing.length * seconds * 0.5) > 0.0:
+            if found and (height := found.point.z - swing.length * seconds * 0.5) > lowest:
                 yield Plane(at_height(found.point, height), found.normal)
 
     def _ground_at(self, spot: Vector, state: State) -> Plane | None:

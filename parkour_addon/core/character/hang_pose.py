@@ -67,6 +67,14 @@ def braced_hips(track: Track, sample: int, hang: Hang) -> Vector:
     return hang.grips[0].lerp(hang.grips[1], 0.5) - yaw_rotation(hang.yaw) @ hands
 
 
+def shoulder_sag(braced: Figure, free: Pose) -> Vector:
+    """How far the shoulders move when the feet let go of the wall."""
+    hanging = Figure(braced.skeleton, with_feet_free(braced.pose(), free, braced.skeleton, 1.0))
+    return (
+        sum((hanging.positions[arm.upper] - braced.positions[arm.upper] for arm in HANDS), ZERO) / 2
+    )
+
+
 def with_feet_free(pose: Pose, free: Pose, skeleton: Skeleton, freedom: float) -> Pose:
     """A braced pose, with the body swung in under the hands. The hands stay where they are."""
     if freedom <= 0.0:

@@ -1,10 +1,10 @@
 """The second half of the step: from a state to a pose."""
 
-from collections.abc import Iterable
+from collections.abc import Container
 
 from ..climb.hang import Hang
 from ..geometry import ZERO, yaw_rotation
-from ..motion.blend import Transition, rate_limited
+from ..motion.blend import Transition
 from ..motion.clip import Clip
 from ..motion.humanoid import Limb
 from ..motion.pins import LimbSolver
@@ -17,6 +17,7 @@ from .hang_pose import hang_pins, holds_of, open_hands, placement_of, resting_po
 from .inputs import STEP
 from .level_solid import LevelSolid
 from .plan import Hanging, Placement, Plan
+from .restraint import Restraint
 from .state import Acting, Airborne, Dodging, Grounded, State
 
 _Motion = Plan | Action | Hang | str
@@ -36,6 +37,7 @@ class Poser:
         self._solver = self._solver_for(self._motion)
         self._strafe, self._impact = Strafe(), 0.0
         self._footwork: Footwork | None = None
+        self._restraint = Restraint(self._skeleton)
         self._shown: tuple[Pose, Pose] | None = None
 
     def pose(self, state: State) -> Pose:
@@ -48,8 +50,7 @@ class Poser:
             pose = self._transition.advance(STEP, played)
         if self._body.settings.use_ik:
             pose = self._with_ik(pose, played, state)
-            if self._shown:
-                pose = rate_limited(self._shown[1], pose, STEP, _pinned_joints(state))
+            pose = self._restraint.applied(pose, state, _pinned_limbs(state))
         self._shown = (self._shown[1] if self._shown else pose, pose)
         return pose
 
@@ -118,13 +119,10 @@ class Poser:
         return figure.pose().placed(back @ -root, back)
 
 
-def _pinned_joints(state: State) -> set[int]:
-    limbs: Iterable[Limb] = ()
+def _pinned_limbs(state: State) -> Container[Limb]:
     if isinstance(state.mode, Acting):
-        limbs = (pin.limb for pin in state.mode.held_pins)
-    elif isinstance(state.mode, Hanging):
-        limbs = holds_of(state.mode.hang)
-    return {joint for limb in limbs for joint in range(limb.upper, limb.end + 1)}
+        return [pin.limb for pin in state.mode.held_pins]
+    return holds_of(state.mode.hang) if isinstance(state.mode, Hanging) else ()
 
 
 def _motion_of(state: State) -> _Motion:

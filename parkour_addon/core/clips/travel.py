@@ -76,7 +76,7 @@ def _belt_velocity(track: Track, on_a_wall: bool) -> Vector:
         floor = min(point.z for point in path) + _RESTING_FOOT * track.skeleton.size
         for index, (before, after) in enumerate(pairwise(path)):
             velocity = (after - before) / track.times[1]
-            if on_a_wall or max(before.z, after.z) < floor and before.z <= track.lowest[index]:
+            if on_a_wall or (max(before.z, after.z) < floor and before.z <= track.lowest[index]):
                 velocities.append(velocity if on_a_wall else flat(velocity))
     return (
         Vector([median(v[axis] for v in velocities) for axis in range(3)]) if velocities else ZERO

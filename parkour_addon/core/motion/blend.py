@@ -6,12 +6,19 @@ from collections.abc import Container
 from mathutils import Quaternion, Vector
 
 from ..geometry import ease
-from .humanoid import LIMBS
+from .humanoid import LIMBS, ROLES, Limb
 from .pose import Pose
+from .skeleton import Skeleton
 
 _COAST_SECONDS = 0.04
 FASTEST_JOINT = math.radians(1500.0)
 _HINGES = {limb.lower: limb.bend.cross(limb.along) for limb in LIMBS.values()}
+_LIMB_OF = {joint: limb for limb in LIMBS.values() for joint in range(limb.upper, limb.end + 1)}
+# Knees and elbows come first, since holding one back turns its neighbours.
+_LIMITING_ORDER = [
+    (joint, _LIMB_OF.get(joint))
+    for joint in sorted(range(len(ROLES)), key=lambda j: j not in _HINGES)
+]
 
 
 class Transition:
@@ -50,16 +57,36 @@ class Transition:
         return old.mixed(target, ease(self._elapsed / self._duration))
 
 
-def rate_limited(last: Pose, pose: Pose, step: float, exempt: Container[int] = ()) -> Pose:
+def rate_limited(
+    skeleton: Skeleton, last: Pose, pose: Pose, step: float, exempt: Container[Limb] = ()
+) -> Pose:
     """`pose`, with any joint that would whip round held to a human rate. It catches up after."""
     most = FASTEST_JOINT * step
     least_cosine = math.cos(most / 2)
     rotations = list(pose.rotations)
-    for joint, (before, after) in enumerate(zip(last.rotations, rotations, strict=True)):
+    for joint, limb in _LIMITING_ORDER:
+        before, after = last.rotations[joint], rotations[joint]
         cosine = abs(before.dot(after))
-        if cosine < least_cosine and joint not in exempt:
-            rotations[joint] = before.slerp(after, most / (2 * math.acos(cosine)))
+        if cosine < least_cosine and limb not in exempt:
+            held = before.slerp(after, most / (2 * math.acos(cosine)))
+            if limb and joint == limb.lower:
+                _keep_aim(skeleton, limb, rotations, held)
+            rotations[joint] = held
     return pose._replace(rotations=tuple(rotations))
+
+
+def _keep_aim(
+    skeleton: Skeleton, limb: Limb, rotations: list[Quaternion], bend: Quaternion
+) -> None:
+    """Turns the rest of a limb so that another bend only changes how far it reaches."""
+    upper, lower, wanted = (
+        skeleton.offsets[limb.lower],
+        skeleton.offsets[limb.end],
+        rotations[limb.lower],
+    )
+    swing = (upper + bend @ lower).rotation_difference(upper + wanted @ lower)
+    rotations[limb.upper] = rotations[limb.upper] @ swing
+    rotations[limb.end] = (swing @ bend).conjugated() @ wanted @ rotations[limb.end]
 
 
 def _rotation_vector(rotation: Quaternion) -> Vector:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from mathutils import Quaternion, Vector
@@ -23,6 +23,7 @@ _WIDEST_HAND_TWIST = math.radians(75.0)
 class PinFitter:
     track: Track
     path: Path
+    sag: Vector = field(default_factory=Vector)  # of the shoulders, when the feet hang free
 
     def unpinned(self, limb: Limb, sample: int) -> Vector:
         """Where the path alone takes the palm or the sole."""
@@ -64,7 +65,8 @@ class PinFitter:
             figure, yaw = self.track.figures[sample], path.moment_of(sample).yaw
             turn = pin.turn(yaw) @ yaw_rotation(yaw) @ figure.rotations[limb.end]
             end = pin.point - turn @ skeleton.contact_offset(limb)
-            root = self._carried(figure.positions[limb.upper], sample)
+            sag = self.sag * path.moment_of(sample).freedom
+            root = self._carried(figure.positions[limb.upper] + sag, sample)
             bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
             smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
             twist = 0.0 if pin.yaw is None else abs(pin.yaw - yaw)

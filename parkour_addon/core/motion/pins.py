@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import ZERO, ease, progress, yaw_rotation
+from ..geometry import ZERO, decay, ease, progress, yaw_rotation
 from . import ik
 from .flesh import bend_radius, end_spheres
 from .humanoid import LIMBS, Limb
@@ -15,6 +15,7 @@ from .pose import Figure
 _SWIVEL_STEP = math.radians(3.0)
 _SWIVEL_RATE = math.radians(600.0)
 _WIDEST_SWIVEL = math.radians(75.0)
+_RETURN_SECONDS = 0.2
 
 
 class Pin(NamedTuple):
@@ -57,20 +58,35 @@ class Solid(Protocol):
 
 
 class LimbSolver:
-    """Lives for one move, because a knee that gave way has to swing back gradually."""
+    """Lives for one move, because a limb that gave way has to come back gradually."""
 
     def __init__(self, solid: Solid, pins: Sequence[Pin]) -> None:
         self._solid = solid
         self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
         self._swivels = dict.fromkeys(LIMBS, 0.0)
+        self._detours = dict.fromkeys(LIMBS, ZERO)
 
     def solve(self, figure: Figure, time: float, yaw: float, step: float) -> None:
         """`figure` is in the pins' frame, turned by `yaw`."""
         for limb in LIMBS.values():
             held = self._pin(figure, limb, time, yaw)
-            self._clear_bend(figure, limb, step)
-            if not held:
-                self._clear_end(figure, limb)
+            if held:
+                self._clear_bend(figure, limb, step)
+                self._detours[limb.name] = ZERO
+            else:
+                self._go_round(figure, limb, time, step)
+
+    def _go_round(self, figure: Figure, limb: Limb, time: float, step: float) -> None:
+        """Starts from the last detour, so a hand slides up a face and never jumps to the top."""
+        played = figure.positions[limb.end]
+        coming = (pin.weight(time) for pin in self._pins[limb.name] if time < pin.start)
+        keep = decay(step, _RETURN_SECONDS) * (1.0 - max(coming, default=0.0))
+        detour = self._detours[limb.name] * keep
+        if detour.length > 1e-4:
+            ik.reach(figure, limb, played + detour)
+        self._clear_bend(figure, limb, step)
+        self._clear_end(figure, limb)
+        self._detours[limb.name] = figure.positions[limb.end] - played
 
     def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:
         pins = self._pins[limb.name]

@@ -11,6 +11,7 @@ from . import (
     climb,
     clips,
     exchange,
+    jobs,
     preferences,
     preview,
     profile_operators,
@@ -22,7 +23,7 @@ from . import (
 from .play import registration as play
 from .window_settings import ParkourWindowSettings
 
-_FEATURES = (preferences, play, climb, preview, routes, takes, check, exchange)
+_FEATURES = (preferences, jobs, play, climb, preview, routes, takes, check, exchange)
 # Panels appear in this order, and the action editor is long enough to hide any that follow it.
 _PANELS = sorted(
     (

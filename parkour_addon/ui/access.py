@@ -22,3 +22,10 @@ def interface_scale() -> float:
 
 def built_in_shader(name: str) -> Any:
     return gpu.shader.from_builtin(name)
+
+
+def redraw_viewports() -> None:
+    for window in window_manager().windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()

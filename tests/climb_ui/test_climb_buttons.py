@@ -12,9 +12,9 @@ import parkour_addon
 from parkour_addon.scene.climb.editing import add_climb_point, link, neighbours, placement_of
 from parkour_addon.scene.climb.generation import generation_steps
 from parkour_addon.ui.climb.framing import select_only
-from parkour_addon.ui.climb.generate import Job
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import current_survey
+from parkour_addon.ui.jobs import Job
 from support.scene_parts import add_box, add_floor
 
 ops = bpy.ops.parkour
@@ -201,7 +201,7 @@ def test_generating_from_a_script_takes_the_selection_or_the_level(wall):
 def test_a_job_that_is_stopped_changes_nothing(wall):
     job = Job(generation_steps(None))
     job.work(0)
-    assert job.summary is None
+    assert not job.is_done
     assert not ops.generate_climb_points.poll()
     job.close()
     assert ops.generate_climb_points.poll()

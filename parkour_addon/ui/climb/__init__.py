@@ -28,7 +28,7 @@ def register() -> None:
         bpy.utils.register_class(interface_type)
     pointer = PointerProperty(type=settings.ParkourClimbSettings, name="Parkour Climbing")  # type: ignore[func-returns-value]
     bpy.types.WindowManager.parkour_climb = pointer  # type: ignore[attr-defined]
-    for part in (generate, overlay, tool):
+    for part in (overlay, tool):
         part.register()
     PARKOUR_MT_add.append(panels.draw_add_menu_entries)
     bpy.types.VIEW3D_MT_edit_mesh_edges.append(panels.draw_edge_menu_entry)
@@ -37,7 +37,7 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.VIEW3D_MT_edit_mesh_edges.remove(panels.draw_edge_menu_entry)
     PARKOUR_MT_add.remove(panels.draw_add_menu_entries)
-    for part in (tool, overlay, generate):
+    for part in (tool, overlay):
         part.unregister()
     del bpy.types.WindowManager.parkour_climb  # type: ignore[attr-defined]
     for interface_type in reversed(_CLASSES):

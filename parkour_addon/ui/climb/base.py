@@ -7,10 +7,10 @@ from bpy.types import Context, Object, Operator
 from ...core.errors import ParkourError
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.editing import is_point
+from ..access import redraw_viewports
 from ..play.session import PlaySession
 from ..polls import allowed, linked_problem, mode_problem
 from ..results import Result
-from .framing import redraw_viewports
 from .survey import survey_of
 
 

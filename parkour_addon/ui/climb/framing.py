@@ -9,7 +9,7 @@ from ...core.geometry import UP
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.editing import is_point, placement_of
 from ...scene.units import metres_per_unit
-from ..access import window_manager
+from ..access import redraw_viewports
 from ..play.viewport import find_viewport
 
 _DISTANCE = 6.0  # metres
@@ -37,6 +37,7 @@ def show_point(context: Context, name: str, position: Sequence[float]) -> None:
         return
     view.view_location = Vector(position)
     view.view_distance = _DISTANCE / metres_per_unit(current_scene())
+    redraw_viewports()
     if view.view_perspective == "CAMERA":
         view.view_perspective = "PERSP"
     if obj and is_point(obj):
@@ -49,10 +50,3 @@ def hide_lines_to_parents(context: Context) -> None:
     """Blender draws one from every point to its wall's origin, and they bury the level."""
     if isinstance(context.space_data, SpaceView3D):
         context.space_data.overlay.show_relationship_lines = False
-
-
-def redraw_viewports() -> None:
-    for window in window_manager().windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()

@@ -8,10 +8,9 @@ from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...scene.climb.editing import is_point
-from ..access import window_manager
+from ..access import redraw_viewports, window_manager
 from ..play.display import draw_note
 from ..play.session import PlaySession
-from .framing import redraw_viewports
 from .settings import ui_settings
 from .survey import NOTHING, Drawing, Survey, Wanted, survey_of, surveys
 from .tool import tool_is_active

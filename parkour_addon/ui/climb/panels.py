@@ -7,9 +7,9 @@ from bpy.types import Context, Menu, UILayout
 from ...core.climb.network import Link, LinkKind
 from ...scene.climb.properties import climb_properties, is_editable
 from ..access import parkour_operators
+from ..jobs import draw_progress
 from ..sidebar.base import SidebarPanel
 from .base import active_point, counted
-from .generate import Job
 from .link_operators import ARROWS
 from .overlay import watched_survey
 from .settings import ui_settings
@@ -36,10 +36,7 @@ class PARKOUR_PT_climb(SidebarPanel):
         layout, network = self.layout, _survey(context).network
         column = layout.column(align=True)
         column.scale_y = 1.25
-        if job := Job.current:
-            column.progress(factor=job.progress, text=f"Generating: {job.progress:.0%}")
-            column.label(text="Esc cancels")
-        else:
+        if not draw_progress(column, "parkour.generate_climb_points", "Generating"):
             _button(column, "generate_climb_points", "Generate for Level", "SHADERFX")
             text = "Generate for Selected"
             _button(column, "generate_climb_points", text, "RESTRICT_SELECT_OFF", scope="SELECTED")

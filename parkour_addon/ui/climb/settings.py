@@ -13,8 +13,8 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from ...core.climb.network import LinkKind
-from ..access import window_manager
-from .framing import redraw_viewports, show_point
+from ..access import redraw_viewports, window_manager
+from .framing import show_point
 
 KINDS = [(kind.name, kind.name.title(), kind.value) for kind in (LinkKind.MOVE, LinkKind.JUMP)]
 AUTO_KINDS = [("AUTO", "Auto", "Move where a shimmy reaches, and Jump elsewhere"), *KINDS]

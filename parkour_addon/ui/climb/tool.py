@@ -9,11 +9,10 @@ from mathutils import Matrix
 
 from ...core.errors import ParkourError
 from ...scene.access import current_scene
-from ..access import interface_scale, window_manager
+from ..access import interface_scale, redraw_viewports, window_manager
 from ..polls import allowed, linked_problem, mode_problem
 from ..results import Result
 from . import gesture
-from .framing import redraw_viewports
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings
 from .survey import Survey, current_survey, survey_of

@@ -17,9 +17,11 @@ from .scene.profiles import apply_profile
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.rigs.setup import setup_character
+from .scene.routes.finding import NoRoute, find_route
 from .scene.simulation import Simulation
 
 __all__ = [
+    "NoRoute",
     "ParkourError",
     "Simulation",
     "add_character",
@@ -28,6 +30,7 @@ __all__ = [
     "bake",
     "bone_map",
     "check_level",
+    "find_route",
     "generate_climb_points",
     "import_clips",
     "link",

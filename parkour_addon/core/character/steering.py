@@ -10,7 +10,7 @@ from .settings import CameraMode, Settings
 from .state import Goal, Grounded, Look, State
 
 _START_PITCH = math.radians(15.0)
-_ARRIVAL_SECONDS = 0.12
+ARRIVAL_SECONDS = 0.12
 _GIVE_UP_SECONDS = 1.0
 _FACING_THE_CAMERA = math.radians(150.0)
 
@@ -19,7 +19,7 @@ def wanted_velocity(settings: Settings, state: State, inputs: Inputs) -> Vector:
     speed = settings.run_speed if inputs.shift == settings.shift_runs else settings.walk_speed
     if state.goal:
         away = flat(state.goal.point - state.position)
-        return away.normalized() * min(speed, away.length / _ARRIVAL_SECONDS)
+        return away.normalized() * min(speed, away.length / ARRIVAL_SECONDS)
     stick = Vector((*inputs.move, 0.0))
     return yaw_rotation(state.look.yaw) @ stick * (speed / max(1.0, stick.length))
 

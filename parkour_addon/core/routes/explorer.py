@@ -8,10 +8,12 @@ from ..character.character import Body
 from ..character.controller import Controller
 from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging
+from ..character.refusal import Refusal
 from ..character.state import RESPAWN, Grounded, State
 from ..climb.progress import Steps
 from ..errors import ParkourError
 from ..geometry import FORWARD, ZERO, flat
+from ..world.capsule import Footing
 from .climbing import Climbing
 from .graph import Graph, Link
 from .ground_moves import Found, GroundMoves
@@ -86,7 +88,10 @@ class Explorer:
         assert isinstance(place, int)
         return place
 
-    def hang_at(self, point: int) -> int | str:
+    def place_under(self, footing: Footing) -> int:
+        return self._standing.place_of(footing)
+
+    def hang_at(self, point: int) -> int | Refusal:
         """The place of a climb point, or why no body can hang there."""
         return self._climbing.place_of(point)
 

@@ -14,7 +14,8 @@ from ..geometry import ZERO, yaw_of
 from ..world.capsule import Footing
 from .graph import Attempt, Kind
 
-_LONGEST = 8.0  # seconds
+FREE_JUMP = "Jump"
+LONGEST_MOVE = 8.0  # seconds
 _RUN_OFF = 0.35  # seconds in which a move with no press has to begin
 _KINDS = {
     Trigger.OBSTACLE: Kind.OBSTACLE,
@@ -74,7 +75,7 @@ def see_through(controller: Controller, state: State, attempt: Attempt) -> Outco
     plan = state.mode.plan if isinstance(state.mode, Acting) else None
     seconds, lowest = STEP, (body.world.lowest or 0.0) - body.capsule.step_height
     while not is_settled(state):
-        if RESPAWN in state.events or state.position.z < lowest or seconds > _LONGEST:
+        if RESPAWN in state.events or state.position.z < lowest or seconds > LONGEST_MOVE:
             return None
         if isinstance(state.mode, Acting):
             # Nothing steers an action, so only its last step matters.
@@ -99,7 +100,7 @@ def in_flight(settings: Settings, state: State, attempt: Attempt) -> Inputs:
 
 def _described(end: State, seconds: float, plan: Plan | None, attempt: Attempt) -> Outcome:
     if plan is None:
-        kind, action = (Kind.JUMP, "Jump") if attempt.jump else (Kind.DROP, "Drop")
+        kind, action = (Kind.JUMP, FREE_JUMP) if attempt.jump else (Kind.DROP, "Drop")
         obstacle = ""
     else:
         kind, action = _KINDS.get(plan.action.trigger, Kind.CLIMB), plan.action.name

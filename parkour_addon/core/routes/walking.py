@@ -15,7 +15,7 @@ SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
 _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
 _EVEN = 0.08  # ground that keeps this near to a straight line needs no stepping
 _NUDGE = 0.8  # the farthest that a place is moved, away from a wall or an edge
-_ELBOW_ROOM = 1.6
+_FOOT_ROOM = 0.4  # to either side of a run
 
 
 class Walker:
@@ -74,11 +74,8 @@ class Walker:
                 break
         return footing
 
-    def is_open(self, start: Vector, end: Vector, roomy: bool = False) -> bool:
-        """Whether a runner can go straight, with ground under both feet and no wall to brush.
-
-        `roomy` keeps more than an arm's width from walls and edges, except near the two ends.
-        """
+    def is_open(self, start: Vector, end: Vector) -> bool:
+        """Whether a runner can go straight, with ground under both feet and no wall to brush."""
         travel, radius = flat(end - start), self._radius
         side = right_of(travel.normalized())
         count = max(1, math.ceil(travel.length / radius))
@@ -92,16 +89,13 @@ class Walker:
                 if footing is None or not self.reaches(footing, ground.point, 0.25):
                     return False
             here = ground.point
-            if 2 < index < count - 2 and not self._has_room(here, side, roomy):
+            if 2 < index < count - 2 and not self._has_room(here, side):
                 return False
         return abs(here.z - end.z) <= slack
 
-    def _has_room(self, spot: Vector, side: Vector, roomy: bool) -> bool:
-        room = self._radius * (_ELBOW_ROOM if roomy else 0.4)
-        if any(self._is_drop(spot + side * reach) for reach in (room, -room)):
-            return False
-        hips = spot + UP * (self._capsule.height / 2)
-        return not (roomy and self._world.nearest(hips, room))
+    def _has_room(self, spot: Vector, side: Vector) -> bool:
+        room = self._radius * _FOOT_ROOM
+        return not any(self._is_drop(spot + side * reach) for reach in (room, -room))
 
     def _is_even(self, start: Vector, end: Vector) -> bool:
         middle, slack = start.lerp(end, 0.5), self._radius * _EVEN

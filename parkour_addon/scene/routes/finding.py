@@ -1,61 +1,126 @@
-"""Finds routes through a scene, and keeps its graph for as long as the level is unchanged."""
+"""Finds a route through the scene, and plays it for its take."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import bpy
+from mathutils import Vector
 
-from ...core.character.character import Body
-from ...core.climb.progress import Steps
+from ...core.character.controller import Controller
+from ...core.character.inputs import Inputs
+from ...core.climb.progress import Steps, between, finished
 from ...core.errors import ParkourError
-from ...core.geometry import heading
-from ...core.routes.explorer import Explorer
-from ...core.routes.graph import Graph
-from ..access import current_scene
-from ..characters import require_posable
-from ..compile_rig import compile_rig
-from ..compile_run import compile_run
-from .fingerprint import fingerprint
+from ...core.geometry import flat, heading
+from ...core.routes.pilot import Trace
+from ...core.routes.proof import AT_THE_GOAL
+from ...core.routes.routing import Blocked, Router
+from ..simulation import Simulation
+from ..take import Take
+from .finder import RouteFinder as RouteFinder
+from .finder import finder_for as finder_for
+from .markers import Marker, target_of, targets_of
+from .no_route import NoRoute as NoRoute
+from .saved import SavedRoute
 
-_kept: list["RouteFinder"] = []  # the latest one
+_SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
+_PROOF_SHARE = 0.7  # of the progress
 
 
-class RouteFinder:
-    """A compiled run with its graph. Get one from `finder_for`. The graph is in metres."""
+class Proof(NamedTuple):
+    """In Blender units."""
 
-    def __init__(self, rig: bpy.types.Object) -> None:
-        run = compile_run(rig)
-        self.rig, self.rest, self.notices = rig, run.rest, run.notices
-        self.metres_per_unit = run.rest.metres_per_unit
-        self.fingerprint = ""
-        self.explorer = Explorer(Body(run.character, run.world.trees, run.climbing.network))
+    start: tuple[Sequence[float], Sequence[float]] | None  # as `Simulation` takes it
+    inputs: list[Inputs]
+    end: Vector
 
-    def whole_graph(self) -> Steps[Graph]:
-        """All the level, reachable or not. Stop asking to cancel; the work done is kept."""
-        self.start_place()
-        return self.explorer.explore_all()
 
-    def start_place(self) -> int:
-        """The place where the character stands. Ask before the graph, which must explore it."""
-        position = self.rest.position * self.metres_per_unit
-        state = self.explorer.landed(position, heading(self.rest.yaw))
-        if state is None:
+def find_route(
+    rig: bpy.types.Object,
+    goal: Marker,
+    waypoints: Sequence[Marker] = (),
+    start: Marker | None = None,
+) -> Take:
+    """A run from `start`, or from where the character stands, through the waypoints to the goal.
+
+    Each is an object or a position. Raises NoRoute if there is none. The scene is not changed.
+    """
+    return finished(route_steps(rig, goal, waypoints, start))
+
+
+def route_steps(
+    rig: bpy.types.Object,
+    goal: Marker,
+    waypoints: Sequence[Marker] = (),
+    start: Marker | None = None,
+    pauses: tuple[float, float] = (0.0, _SETTLING),
+) -> Steps[Take]:
+    """`pauses` are the seconds for which the character stands, before the run and after it."""
+    finder = finder_for(rig)
+    proving = proof_steps(finder, goal, waypoints, start, pauses)
+    proof = yield from between(0.0, _PROOF_SHARE, proving)
+    return (yield from between(_PROOF_SHARE, 1.0, _played(finder, proof)))
+
+
+def saved_route_steps(rig: bpy.types.Object, route: SavedRoute) -> Steps[Take]:
+    if route.problem or route.goal is None:
+        raise ParkourError(route.problem)
+    return route_steps(rig, route.goal, route.waypoints, route.start)
+
+
+def proof_steps(
+    finder: RouteFinder,
+    goal: Marker,
+    waypoints: Sequence[Marker] = (),
+    start: Marker | None = None,
+    pauses: tuple[float, float] = (0.0, 0.0),
+) -> Steps[Proof]:
+    """Finds and proves a route without posing it, which is all that a check needs."""
+    scale, targets = finder.metres_per_unit, targets_of(finder, waypoints, goal)
+    position, facing = finder.rest.position, heading(finder.rest.yaw)
+    placed = None
+    if start is None:
+        finder.start_place()
+    else:
+        first = target_of(finder, start, "the start")
+        if first.refusal:
+            raise ParkourError(f"{first.refusal}. Move it onto open ground.")
+        position = first.position / scale
+        onward = flat(targets[0].position - first.position)
+        facing = onward.normalized() if onward.length > 1e-3 else facing
+        placed = (position[:], facing.xy[:])
+    controller = Controller(finder.explorer.body, position * scale, facing)
+    router = Router(finder.explorer, controller)
+    ready = Trace(controller.start)
+    if ready.state.name == "AIR":
+        landed = router.pilot.halted(ready)
+        if landed is None:
+            raise ParkourError("There is no ground under the start. Add a floor, or move it.")
+        ready = landed
+    outcome = yield from router.route(router.pilot.waited(ready, pauses[0]), targets)
+    if isinstance(outcome, Blocked):
+        raise NoRoute(outcome, scale)
+    trace = router.pilot.waited(outcome, pauses[1])
+    inputs = [in_units(state.held, scale) for state in trace.states()[1:]]
+    return Proof(placed, inputs, trace.state.position / scale)
+
+
+def in_units(inputs: Inputs, metres_per_unit: float) -> Inputs:
+    if inputs.goal is None:
+        return inputs
+    x, y, z = (value / metres_per_unit for value in inputs.goal)
+    return inputs._replace(goal=(x, y, z))
+
+
+def _played(finder: RouteFinder, proof: Proof) -> Steps[Take]:
+    with Simulation(finder.rig, start=proof.start) as simulation:
+        for done, inputs in enumerate(proof.inputs):
+            simulation.step(*inputs)
+            yield done / len(proof.inputs)
+        missed = (simulation.frame.position - proof.end).length * finder.metres_per_unit
+        if missed > AT_THE_GOAL * finder.explorer.body.settings.size:
             raise ParkourError(
-                f"There is no ground under {self.rig.name}. Add a floor, or move the character."
+                f"The route was found, but ends {missed:.1f} m from its goal when it is played, "
+                "because the level moves or has just changed. Routes take the level as it stands: "
+                "lead this one round what moves, with waypoints, and solve it again."
             )
-        return self.explorer.place_of(state)
-
-
-def finder_for(rig: bpy.types.Object) -> RouteFinder:
-    """The last finder again, if the level, the network and the character are as they were."""
-    require_posable(rig, current_scene())
-    digest = fingerprint(rig)
-    if _kept and _kept[0].fingerprint == digest:
-        finder = _kept[0]
-        finder.rig, finder.rest = rig, compile_rig(rig, current_scene())
-        return finder
-    finder = RouteFinder(rig)
-    finder.fingerprint = digest
-    _kept[:] = [finder]
-    return finder
-
-
-def forget_finder() -> None:
-    _kept.clear()
+        return simulation.take()

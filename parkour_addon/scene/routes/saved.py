@@ -10,9 +10,8 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from .. import fields
 from ..units import metres_per_unit
+from .markers import Marker as Marker
 from .properties import StoredRoute, scene_routes
-
-Marker = bpy.types.Object | Sequence[float] | Vector
 
 _COLLECTION = "Parkour Routes"
 _MADE_HERE = "parkour_route_marker"  # a custom property of the empties that go with their route
@@ -142,5 +141,5 @@ def _remove_unused(markers: Sequence[bpy.types.Object | None]) -> None:
     routes = (stored for each in bpy.data.scenes for stored in scene_routes(each).routes)
     used = {marker for stored in routes for marker in _markers_of(stored)}
     for marker in set(markers) - used:
-        if marker is not None and _MADE_HERE in marker and not marker.children:
+        if marker and _MADE_HERE in set(marker.keys()) and not marker.children:
             bpy.data.objects.remove(marker)

@@ -96,12 +96,12 @@ def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing:
         bone = posed.bone
         parts += [posed.rotation_mode, bone.parent and bone.parent.name, bone.inherit_scale]
         parts += [bone.use_inherit_rotation, bone.use_local_location, bone.use_connect]
-        parts += [row[:] for row in bone.matrix_local]
+        parts += [np.array(bone.matrix_local).tobytes()]
     for place, curve in curves.items():
         parts += [place, curve.extrapolation, len(curve.modifiers)]
         for name, width in _KEY_FIELDS.items():
             values = np.empty(len(curve.keyframe_points) * width, np.float32 if width > 1 else int)
-            curve.keyframe_points.foreach_get(name, values)  # type: ignore[arg-type]
+            curve.keyframe_points.foreach_get(name, values)
             parts.append(values.tobytes())
     return hash(tuple(parts))
 

@@ -31,7 +31,6 @@ def exported(tmp_path_factory, registered_addon):
     """A step up at 30 fps in each format, and where its joints go."""
     start_afresh(fps=30)
     folder, (rig, action) = tmp_path_factory.mktemp("clips"), keyed_mannequin("step_up")
-    bpy.data.objects.remove(rig.children[0])
     paths, frames = joint_paths(rig, TIMES), round(action.frame_range[1]) - 1
     action.use_frame_range, action.frame_start, action.frame_end = True, 1, frames + 1
     return {s: export(rig, folder / f"Kerb{s}") for s in SUFFIXES}, paths, frames / 30
@@ -44,8 +43,8 @@ def rig(exported):
     scene, layer, rig = bpy.context.scene, bpy.context.view_layer, api.add_character(facing=(0, -1))
     scene.frame_start, scene.frame_end, scene.frame_current = 5, 9, 7
     add_box("Crate", (4, 0, 0)).select_set(True)
-    add_collection("Hidden").hide_viewport = True
-    layer.active_layer_collection = layer.layer_collection.children["Hidden"]
+    add_collection("Props")
+    layer.active_layer_collection = layer.layer_collection.children["Props"]
     layer.objects.active = rig
     bpy.ops.object.mode_set(mode="POSE")
     return rig
@@ -137,6 +136,11 @@ def test_a_file_with_no_moving_humanoid_is_refused(tmp_path):
     bpy.data.objects.remove(wolf)
     rig = api.add_character()
     causes[save("statue")] = "no animation"
+    bpy.data.batch_remove([rig, *rig.children])
+    rig, _ = keyed_mannequin("step_up")
+    bpy.data.objects.remove(rig.children[0])
+    bpy.context.scene.frame_set(7)
+    causes[export(rig, tmp_path / "posed.fbx")] = "one foot in the air"
     for path, cause in causes.items():
         with pytest.raises(api.ParkourError, match=f"{path.name}: .*{cause}"):
             api.import_clips(rig, path)

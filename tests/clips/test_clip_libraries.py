@@ -95,7 +95,6 @@ def test_detection_agrees_with_windows_tuned_in_an_engine(library, rig_name):
         entry.source, entry.action = "ACTION", clip
         entry.trim_start, entry.trim_end = (frame / frames for frame in trim)
         bpy.ops.parkour.detect_contacts()
-        print("WINDOW", rig_name, name, action.windows[0].end - end)
         assert action.windows[0].limb == limb
         assert action.windows[0].end == pytest.approx(end, abs=0.05), name
 
@@ -129,7 +128,6 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
             writer.write(frame)
             for limb, target in frame.contacts:
                 misses.append(((gauge.point(limb) - target).length, limb, frame.action or ""))
-    print("MISS", rig_name, max(misses))
     assert max(misses)[0] < 0.02 * rig.parkour.size, max(misses)
 
 

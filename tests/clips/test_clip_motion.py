@@ -25,7 +25,13 @@ from support.motion_limits import Recording
 from support.rigs import add_plain_mannequin, edit_bones, generate_rigify
 
 HIPS = 'pose.bones["hips"].location'
-TIMES = [0.0, 0.125, 0.25, 0.375, 0.5]
+TIMES = [0.0, 0.1, 0.2, 0.3, 0.4, 0.5]
+
+
+@pytest.fixture
+def keys_on_steps(empty_scene):
+    """At this rate each key is also a sample of the clip, so paths can be compared closely."""
+    empty_scene.render.fps = 60
 
 
 def imported(action):
@@ -42,7 +48,7 @@ def add_root(bones):
 
 
 @pytest.mark.parametrize("carrier", ["hips", "root", "object"])
-def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(carrier):
+def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(keys_on_steps, carrier):
     source, action = keyed_mannequin("jump_up")
     expected = joint_paths(source, TIMES)
     if carrier != "hips":
@@ -51,17 +57,19 @@ def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(carrier):
         keys = [(key.co.x, [c.evaluate(key.co.x) for c in hips]) for key in hips[0].keyframe_points]
         owner = source if carrier == "object" else source.pose.bones["root"]
         for frame, location in keys:
-            owner.location = source.data.bones["hips"].matrix_local.to_3x3() @ Vector(location)
+            travel = Vector(location) - Vector(keys[0][1])
+            owner.location = source.data.bones["hips"].matrix_local.to_3x3() @ travel
             owner.keyframe_insert("location", frame=frame)
-        for key in (key for curve in hips for key in curve.keyframe_points):
-            key.co.y = 0
+        for curve, first in zip(hips, keys[0][1], strict=True):
+            for key in curve.keyframe_points:
+                key.co.y = first
     rig, clip = imported(action)
     assert clip.parkour.move == "JUMP_UP"
     assert widest_miss(joint_paths(rig, TIMES), expected) < 0.01
 
 
 @pytest.mark.parametrize("form", ["applied", "not applied", "under empties"])
-def test_an_armature_turned_90_degrees_at_a_hundredth_gives_the_same_path(form):
+def test_an_armature_turned_90_degrees_at_a_hundredth_gives_the_same_path(keys_on_steps, form):
     source, action = keyed_mannequin("vault")
     expected = joint_paths(source, TIMES)
     odd, placing = (
@@ -194,7 +202,7 @@ def test_a_built_in_move_becomes_an_action_that_plays_the_same_and_follows_edits
         head.keyframe_insert("rotation_quaternion", frame=frame)
     rig.animation_data.action = None
     turned, straight = (run.poses[-5]["head"].to_quaternion() for run in (climb(), keyed))
-    assert turned.rotation_difference(straight).angle == pytest.approx(1.0, abs=0.25)
+    assert 2 * math.acos(abs(turned.dot(straight))) == pytest.approx(1.0, abs=0.25)
 
 
 def test_every_built_in_move_can_be_keyed_and_every_gait_replaced_by_its_copy():

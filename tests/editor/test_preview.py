@@ -162,17 +162,20 @@ def test_the_report_matches_the_evaluated_armature_and_skin(rig, use_ik, sunk):
 
 
 def test_a_hold_out_of_reach_is_reported_as_a_miss(rig):
-    preview = start(rig, "HangHopUp")
+    preview = start(rig, "ClimbUp")
     assert not reported(preview)["Miss"].is_broken
-    window = bpy.data.node_groups["HangHopUp"].windows[0]
-    window.start, window.end = 0.0, 0.1  # the body leaves while the hands still hold on
-    follow(extent=1.8)
-    recording = Recording(Scrubber(preview), rig)
-    for _ in preview.rehearsal.frames[preview.rehearsal.entry :]:
-        recording.step()
+    windows = bpy.data.node_groups["ClimbUp"].windows
+    rival = windows.add()  # it lifts the body while the right hand is due on the edge
+    rival.limb, rival.start, rival.end = "left_hand", 0.1, windows[0].end + 0.001
+    rival.offset, rival.weights = (0, 0, 1.5), (0, 0, 1)
+    follow()
+    recording, rehearsal = Recording(Scrubber(preview), rig), preview.rehearsal
     miss = reported(preview)["Miss"]
-    assert miss.is_broken
-    assert miss.value == pytest.approx(recording.worst()["contact"][0], abs=0.002)
+    for _ in range(rehearsal.entry, miss.step + 1):
+        recording.step()
+    assert miss.is_broken and miss.part == "right_hand"
+    gap = recording.pad(-1, "right_hand") - rehearsal.arrivals[0].target
+    assert miss.value == pytest.approx(gap.yz.length, abs=0.002)
 
 
 def test_the_covered_heights_are_those_that_keep_the_limits(rig):

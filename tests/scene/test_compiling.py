@@ -6,6 +6,7 @@ import pytest
 from parkour_addon import api
 from parkour_addon.core.motion.built_in import built_in_clip
 from parkour_addon.core.motion.pose import Figure
+from parkour_addon.scene.action_clips import sample_action
 from parkour_addon.scene.compile_character import compile_character
 from parkour_addon.scene.parkour_action import new_action
 from support.scene_parts import add_awkward_rig, add_box, add_floor, rig_state
@@ -147,8 +148,9 @@ def test_a_keyed_action_samples_back_to_the_motion_that_was_keyed(rig, empty_sce
     rig.location, rig.rotation_euler.z = (5, 5, 0), 1
     add_action(rig, {"source": "ACTION", "action": keyed})
     before = rig_state(rig), empty_scene.frame_current
-    skeleton = compile_character(rig, empty_scene).rest.skeleton
-    clip = compiled(rig, "Own").variants[0].clip
+    rest = compile_character(rig, empty_scene).rest
+    skeleton, clip = rest.skeleton, sample_action(keyed, rig, rest, 60)
+    assert compiled(rig, "Own").variants[0].clip.duration == clip.duration
     assert (rig_state(rig), empty_scene.frame_current) == before
     assert clip.duration == pytest.approx(40 / 60)
     for frame, pose in zip(frames, clip.poses, strict=True):

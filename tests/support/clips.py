@@ -44,7 +44,8 @@ def export(rig, path):
     elif path.suffix == ".bvh":
         # BVH is Y-up, and the exporter writes the armature's own axes.
         rig.data.transform(TO_Y_UP)
-        bpy.context.view_layer.update()
+        for mode in ("EDIT", "OBJECT"):  # which rebuilds the pose on the turned bones
+            bpy.ops.object.mode_set(mode=mode)
         bpy.ops.export_anim.bvh(filepath=str(path))
     else:
         kind = "GLB" if path.suffix == ".glb" else "GLTF_SEPARATE"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import DOWN, UP, at_height, clamp, lerp, yaw_rotation
+from ..geometry import DOWN, UP, ZERO, at_height, clamp, lerp, yaw_rotation
 from ..motion.clip import Plant, Surface
 from ..motion.matching import Goal, Path
 from ..motion.pin_fitting import PinFitter
@@ -36,7 +36,7 @@ class Pinner:
         """`haste` is the entry speed as a share of the run speed."""
         track, path = self.track, self.path
         plants = list(track.clip.plants)
-        fitter, pins = PinFitter(track, path), []
+        fitter, pins = PinFitter(track, path, ZERO), []
         for goal, target in zip(goals, path.targets, strict=True):
             plant = self._plant_of(goal, plants)
             if plant:

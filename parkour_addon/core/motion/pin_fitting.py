@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 
 from mathutils import Quaternion, Vector
@@ -23,7 +23,7 @@ _WIDEST_HAND_TWIST = math.radians(75.0)
 class PinFitter:
     track: Track
     path: Path
-    sag: Vector = field(default_factory=Vector)  # of the shoulders, when the feet hang free
+    sag: Vector  # of the shoulders, when the feet hang free
 
     def unpinned(self, limb: Limb, sample: int) -> Vector:
         """Where the path alone takes the palm or the sole."""

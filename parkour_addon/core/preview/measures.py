@@ -76,13 +76,15 @@ def measure(rehearsal: Rehearsal) -> tuple[Measure, ...]:
 
 
 def _misses(rehearsal: Rehearsal, figures: Sequence[Figure]) -> Iterator[_Sample]:
-    """With IK, of planted limbs from their spots. Without, of each limb as its window ends."""
-    if rehearsal.character.settings.use_ik:
-        for step, frame in enumerate(rehearsal.frames):
-            for limb, target in frame.contacts:
-                yield (figures[step].contact_point(LIMBS[limb]) - target).length, step, limb
-        return
+    """Of planted limbs from their spots, and of any other limb as its window ends."""
+    pinned = set()
+    for step, frame in enumerate(rehearsal.frames):
+        for limb, target in frame.contacts if rehearsal.character.settings.use_ik else ():
+            pinned.add((limb, step))
+            yield (figures[step].contact_point(LIMBS[limb]) - target).length, step, limb
     for limb, step, target, weights in rehearsal.arrivals:
+        if (limb, step) in pinned:
+            continue
         miss = figures[step].contact_point(LIMBS[limb]) - target
         yield (rehearsal.placement.direction_to_stage(miss) * weights).length, step, limb
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ..character.actions import Action, Band, Trigger
+from ..character.actions import Action, Band, Mirror, Trigger
 from ..character.character import Character
 from ..character.frame import Frame
 from ..character.inputs import STEP, Inputs
@@ -98,7 +98,7 @@ class Rehearsal:
         """In the order of the windows' ends."""
         if self.plan is None:
             return []
-        is_mirrored = all(self.clip is not variant.clip for variant in self.action.variants)
+        is_mirrored = self.clip not in self.action.clips
         windows = self.action.windows_as_played(is_mirrored)
         path = self.plan.path
         last = path.first + len(path.moments) - 1
@@ -115,7 +115,9 @@ class Rehearsal:
 
 def rehearse(character: Character, action: Action, setting: Setting) -> Rehearsal:
     """The action plays whatever its own conditions say, so that they can be tried out."""
-    action = replace(action, height=Band(), depth=Band(), tag="")
+    # Whichever foot is ready, the limbs shown are those that the windows name.
+    mirror = Mirror.NEVER if action.mirror is Mirror.READY_FOOT else action.mirror
+    action = replace(action, height=Band(), depth=Band(), tag="", mirror=mirror)
     character = _for_rehearsing(character, action)
     runner = Runner(character, setting.world, setting.position, setting.facing, setting.network)
     if setting.hangs and (refusal := runner.hang_at(0)):

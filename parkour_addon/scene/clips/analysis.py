@@ -74,8 +74,8 @@ def detect_contacts(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
     found = _propose_as_trimmed(rig, action)
     if not found.windows:
         raise ParkourError(
-            f"No hand or foot comes to rest on an obstacle or a hold in the clips of {action.name}. "
-            "Widen their trims, or set the windows by hand."
+            f"No hand or foot comes to rest on an obstacle or a hold in the clips of "
+            f"{action.name}. Widen their trims, or set the windows by hand."
         )
     set_windows(action, found.windows)
     return found

@@ -9,7 +9,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.motion.clip import Clip, sample_times
-from ..access import armature_of, current_scene, pose_bones
+from ..access import armature_of, current_scene, depsgraph_of, pose_bones
 from ..action_clips import duration_of, sample_matrices
 from ..curves import HAS_SLOTS
 from ..rest_pose import RestPose
@@ -68,7 +68,7 @@ def _evaluated(
     from_start = None
     for frame in frames:
         scene.frame_set(math.floor(frame), subframe=frame % 1.0)
-        posed = rig.evaluated_get(scene.view_layers[0].depsgraph)
+        posed = rig.evaluated_get(depsgraph_of(scene.view_layers[0]))
         from_start = from_start or posed.matrix_world.inverted_safe()
         bones = pose_bones(posed)
         matrices = {name: bones[name].matrix.copy() for name in rest.bones.values()}

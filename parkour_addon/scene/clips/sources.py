@@ -10,6 +10,7 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.motion.clip import Clip
+from ...core.motion.humanoid import FEET
 from ...core.motion.skeleton import Skeleton
 from ..access import armature_of, current_scene, current_view_layer
 from ..action_clips import keyed_bones, sample_action
@@ -20,14 +21,16 @@ from ..rigs.survey import map_armature, measure_armature, measure_skinning_bones
 from ..units import frames_per_second, metres_per_unit
 from .playback import is_constrained, play_back
 
-_GLTF = ("import_scene.gltf", {})
-IMPORTERS: dict[str, tuple[str, dict[str, object]]] = {
+_Importer = tuple[str, dict[str, object]]  # an operator, and its options
+_GLTF: _Importer = ("import_scene.gltf", {})
+IMPORTERS: dict[str, _Importer] = {
     ".fbx": ("import_scene.fbx", {"use_image_search": False, "use_custom_props": False}),
     ".glb": _GLTF,
     ".gltf": _GLTF,
     ".bvh": ("import_anim.bvh", {"update_scene_fps": True}),
 }
 _GLTF_RATE = 30  # its keys are in seconds, and its importer counts them in the scene's frames
+_UNEVEN_FEET = 0.1
 _SCENE_TIMING = ("frame_start", "frame_end")
 
 
@@ -92,6 +95,7 @@ def _sources(rigs: list[bpy.types.Object], actions: list[bpy.types.Action]) -> l
         raise ParkourError("It holds no armature. Export the clip with its skeleton.")
     rig = max(rigs, key=lambda each: len(armature_of(each).bones))
     rest, rate = _measured(rig), frames_per_second(current_scene())
+    _require_standing(rig, rest)
     sources = []
     for action in actions:
         first, last = action.frame_range[:]
@@ -102,6 +106,17 @@ def _sources(rigs: list[bpy.types.Object], actions: list[bpy.types.Action]) -> l
     if not sources:
         raise ParkourError("It holds no animation of its armature. Export it with its keys.")
     return sources
+
+
+def _require_standing(rig: bpy.types.Object, rest: RestPose) -> None:
+    """Without a skin, an FBX has no rest pose but the frame that it was exported on."""
+    bones = armature_of(rig).bones
+    left, right = (rest.to_character @ bones[rest.bones[foot.name]].head_local for foot in FEET)
+    if abs(left.z - right.z) * rest.metres_per_unit > _UNEVEN_FEET * rest.skeleton.size:
+        raise ParkourError(
+            "Its skeleton rests with one foot in the air, so its floor is unknown. "
+            "Export it with its mesh, or from a frame on which it stands."
+        )
 
 
 def _played_as(rig: bpy.types.Object, action: bpy.types.Action) -> str | None:

@@ -19,13 +19,17 @@ _TIMELINE = (
 )
 
 
+def _is_lent(block: bpy.types.ID) -> bool:
+    return _RECORD in block.keys()  # noqa: SIM118
+
+
 def borrow_rig(rig: bpy.types.Object) -> None:
-    if rig.get(_RECORD) is None:
+    if not _is_lent(rig):
         rig[_RECORD] = RigSnapshot(rig).as_record()
 
 
 def give_rig_back(rig: bpy.types.Object) -> None:
-    if rig.get(_RECORD) is not None:
+    if _is_lent(rig):
         snapshot = RigSnapshot.from_record(rig, rig[_RECORD])
         del rig[_RECORD]
         snapshot.restore()
@@ -33,7 +37,7 @@ def give_rig_back(rig: bpy.types.Object) -> None:
 
 def borrow_timeline(scene: bpy.types.Scene, first: int, last: int) -> None:
     """Uses the preview range, so the scene's own range is never touched."""
-    if scene.get(_RECORD) is None:
+    if not _is_lent(scene):
         scene[_RECORD] = {name: getattr(scene, name) for name in _TIMELINE}
     scene.use_preview_range = True
     scene.frame_preview_start, scene.frame_preview_end = first, last

@@ -33,7 +33,7 @@ class PARKOUR_UL_clips(UIList):
         else:
             layout.prop(slot.action, "name", text="", emboss=False, icon="DOT")
 
-    def filter_items(self, context: Context, clips: Any, _name: str) -> Any:  # type: ignore[override]
+    def filter_items(self, context: Context, clips: Any, _name: str) -> Any:
         wanted = self.filter_name.casefold()
         names = (slot.action.name.casefold() if slot.action else "" for slot in clips.library)
         return [self.bitflag_filter_item * (wanted in name) for name in names], []

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import bpy
 
 from ..core.character.character import Character, capsule_for
+from ..core.character.plan import Placement, anchored
 from ..core.climb.rules import ClimbRules
+from ..core.world.capsule import Capsule
 from ..core.world.protocol import World
 from .access import current_scene, current_view_layer
 from .characters import require_posable
+from .climb.carriers import on_their_carriers
 from .climb.reading import SceneNetwork, read_network
 from .compile_character import compile_character
 from .level import Level
@@ -27,6 +30,7 @@ class CompiledRun:
     world: World
     climbing: SceneNetwork
     notices: tuple[str, ...]
+    start: Placement  # in metres
 
 
 def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun:
@@ -46,5 +50,21 @@ def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun
     world = world_for(ray_source, level, character.settings.size)
     rules = ClimbRules(capsule_for(character.settings, world), character.settings)
     climbing = read_network(scene, view_layer, rules)
+    climbing = on_their_carriers(climbing, level, character.settings.size)
     notices += climbing.notices
-    return CompiledRun(character, rest, level, ray_source, world, climbing, notices)
+    start = _rewind(level, rules.capsule, Placement(rest.position * rest.metres_per_unit, rest.yaw))
+    return CompiledRun(character, rest, level, ray_source, world, climbing, notices, start)
+
+
+def _rewind(level: Level, capsule: Capsule, stands: Placement) -> Placement:
+    """Takes the platforms to the scene's start frame, with the character if it is on one."""
+    scene = level.scene
+    if not level.trees.has_movers or scene.frame_float == scene.frame_start:
+        return stands
+    footing = capsule.support(stands.origin, stands.origin.z)
+    anchor = anchored(level.trees, footing and footing.collider, stands)
+    try:
+        level.timeline.go_to(0.0)
+    finally:
+        level.timeline.put_away()
+    return anchor.placement(level.trees)

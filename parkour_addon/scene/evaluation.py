@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import bpy
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .access import depsgraph_of
 
 _UNUSED_LEVEL = 2**31 - 1
+_Item = TypeVar("_Item", bound=np.generic)
 
 
 class Piece(NamedTuple):
@@ -54,12 +55,25 @@ def triangle_count(mesh: bpy.types.Mesh) -> int:
     return len(mesh.loops) - 2 * len(mesh.polygons)
 
 
+def read_array(items: Any, name: str, kind: type[_Item], width: int = 1) -> NDArray[_Item]:
+    """One property of each item in a collection, with a row each if `width` is above 1."""
+    values = np.empty(len(items) * width, dtype=kind)
+    items.foreach_get(name, values)
+    return values if width == 1 else values.reshape(-1, width)
+
+
+def read_positions(mesh: Any) -> NDArray[np.float32]:
+    """An attribute is copied in one go, many times faster than `vertices` and `loops` are read."""
+    return read_array(mesh.attributes["position"].data, "vector", np.float32, 3)
+
+
+def read_corners(mesh: Any) -> NDArray[np.int32]:
+    """The vertex at each corner of each face."""
+    return read_array(mesh.attributes[".corner_vert"].data, "value", np.int32)
+
+
 def read_triangles(mesh: bpy.types.Mesh) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    vertices = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
-    mesh.vertices.foreach_get("co", vertices)
-    triangles = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
-    mesh.loop_triangles.foreach_get("vertices", triangles)
-    return vertices.reshape(-1, 3), triangles.reshape(-1, 3)
+    return read_positions(mesh), read_array(mesh.loop_triangles, "vertices", np.int32, 3)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ def can_move(owner: bpy.types.Object) -> bool:
     pending, seen = [owner], {owner}
     while pending:
         current = pending.pop()
-        if _is_animated(current):
+        if is_animated(current):
             return True
         followed = set(_followed_by(current)) - seen
         seen |= followed
@@ -17,8 +17,12 @@ def can_move(owner: bpy.types.Object) -> bool:
     return False
 
 
-def _is_animated(owner: bpy.types.Object) -> bool:
-    if owner.rigid_body is not None and owner.rigid_body.type == "ACTIVE":
+def is_simulated(owner: bpy.types.Object) -> bool:
+    return owner.rigid_body is not None and owner.rigid_body.type == "ACTIVE"
+
+
+def is_animated(owner: bpy.types.Object) -> bool:
+    if is_simulated(owner):
         return True
     # A path is animated on its curve, not on its object.
     holders = (owner, owner.data) if owner.type == "CURVE" else (owner,)

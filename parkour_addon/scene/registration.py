@@ -6,7 +6,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.errors import ParkourError
-from . import parkour_action, properties
+from . import level_store, parkour_action, properties, scratch
 from .check import properties as check_properties
 from .climb import generation_data
 from .climb import identity as climb_identity
@@ -46,6 +46,13 @@ def _before_saving(*_: object) -> None:
     climb_identity.settle_all()
 
 
+_SWEEPS = ("save_pre", "load_post", "undo_post", "redo_post")
+_HANDLERS: tuple[tuple[Any, Any], ...] = (
+    *((getattr(bpy.app.handlers, event), scratch.sweep) for event in _SWEEPS),
+    (bpy.app.handlers.load_pre, level_store.forget_level),
+)
+
+
 def is_registered() -> bool:
     return _before_saving in bpy.app.handlers.save_pre
 
@@ -67,9 +74,14 @@ def register() -> None:
         setattr(owner, name, pointer)
     bpy.app.handlers.depsgraph_update_post.append(climb_identity.after_update)
     bpy.app.handlers.save_pre.append(_before_saving)
+    for event, handler in _HANDLERS:
+        event.append(bpy.app.handlers.persistent(handler))
 
 
 def unregister() -> None:
+    for event, handler in _HANDLERS:
+        event.remove(handler)
+    level_store.forget_level()
     bpy.app.handlers.save_pre.remove(_before_saving)
     bpy.app.handlers.depsgraph_update_post.remove(climb_identity.after_update)
     for owner, name, _ in _GROUPS:

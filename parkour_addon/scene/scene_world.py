@@ -25,9 +25,19 @@ class SceneWorld:
         self._cast: Callable[..., Any] = level.scene.ray_cast
         self._stride = _STRIDE * size
         self.trees: CachedWorld = level.trees
-        self.lowest = level.trees.lowest
+        self.has_movers = level.trees.has_movers
+
+    @property
+    def lowest(self) -> float | None:
+        return self.trees.lowest
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
+        hit = self._still_ray(origin, direction, distance)
+        # The scene has its animated colliders on the frame that is shown, not on the step's.
+        nearer = self.trees.ray(origin, direction, distance) if self.has_movers else None
+        return nearer if nearer and self.displacement(nearer.collider) is not None else hit
+
+    def _still_ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         level = self._level
         scale, depsgraph = level.metres_per_unit, depsgraph_of(level.view_layer)
         passed = 0.0
@@ -40,7 +50,8 @@ class SceneWorld:
                 return None
             point = location * scale
             reached = (point - origin).length
-            if collider := self._collider(source, point):
+            collider = self._collider(source, point)
+            if collider and self.displacement(collider) is None:
                 behind = normal.dot(direction) > 0.0
                 return Hit(point, -normal if behind else normal, reached, collider, behind)
             # scene.ray_cast has no filter, and a skin has many layers. Step over them all at
@@ -67,6 +78,12 @@ class SceneWorld:
 
     def displacement(self, collider: Collider) -> Matrix | None:
         return self.trees.displacement(collider)
+
+    def last_motion(self, collider: Collider) -> Matrix | None:
+        return self.trees.last_motion(collider)
+
+    def is_mover_near(self, centre: Vector, reach: float) -> bool:
+        return self.trees.is_mover_near(centre, reach)
 
 
 def choose_ray_source(wanted: str, level: Level, interactive: bool) -> str:

@@ -7,7 +7,7 @@ import bpy
 from mathutils import Vector
 
 from ..core.character.frame import Frame
-from ..core.character.inputs import Inputs
+from ..core.character.inputs import STEP, Inputs
 from ..core.character.insight import Insight
 from ..core.character.runner import Runner
 from ..core.errors import ParkourError
@@ -36,19 +36,22 @@ class Simulation:
         run = compile_run(rig, interactive)
         rest = run.rest
         self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
-        self._rig, self._level, self._notices = rig, run.level, run.notices
+        self._rig, self.level, self._notices = rig, run.level, run.notices
         self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
-        position, facing = rest.position, heading(rest.yaw)
+        position, facing = run.start.origin, heading(run.start.yaw)
         if start is not None:
-            position = Vector(finite_numbers("start position", start[0], 3))
+            position = Vector(finite_numbers("start position", start[0], 3)) * self.metres_per_unit
             facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
-        position = position * self.metres_per_unit
-        self._runner = Runner(run.character, run.world, position, facing, run.climbing.network)
-        self._inputs: list[Inputs] = []
-        self._frames = [self._in_blender_units(self._runner.frame)]
         self._writer = PoseWriter(rig, solver_for(rig, rest))
-        # Last, so that a start that fails has changed nothing.
+        self._inputs: list[Inputs] = []
         self._snapshot: RigSnapshot | None = RigSnapshot(rig)
+        try:
+            self.level.timeline.go_to(0.0)
+            self._runner = Runner(run.character, run.world, position, facing, run.climbing.network)
+            self._frames = [self._in_blender_units(self._runner.frame)]
+        except BaseException:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         self._require_open()
@@ -90,20 +93,24 @@ class Simulation:
             scale = self.metres_per_unit
             inputs = inputs._replace(goal=(x, y, z))
             in_metres = inputs._replace(goal=(x * scale, y * scale, z * scale))
-        self._level.follow_frame()
+        self.level.timeline.go_to((len(self._inputs) + 1) * STEP)
         self._frames.append(self._in_blender_units(self._runner.step(in_metres)))
         self._inputs.append(inputs)
         return self.frame
 
-    def write(self) -> None:
-        """Poses the armature, and leaves the depsgraph's update to Blender's next redraw."""
+    def write(self, shown_in: bpy.types.Scene | None = None) -> None:
+        """Poses the armature, and leaves the depsgraph's update to Blender's next redraw.
+
+        With animated colliders, it also puts their scene, or `shown_in`, on this step's frame.
+        """
         self._require_open().hold_new_action()
         self._writer.write(self.frame)
+        self.level.timeline.show(shown_in)
 
     def show(self) -> None:
         """Poses the armature and updates the depsgraph."""
         self.write()
-        self._level.view_layer.update()
+        self.level.view_layer.update()
 
     def take(self) -> Take:
         """The run so far. It can be asked for after closing, too."""
@@ -121,12 +128,15 @@ class Simulation:
         return None if point is None else point / self.metres_per_unit
 
     def close(self) -> None:
-        """Puts the rig back as it was. Closing again does nothing."""
+        """Puts the rig and the frame back. Closing again does nothing."""
         snapshot, self._snapshot = self._snapshot, None
         if snapshot is not None:
-            snapshot.restore()
-            if not is_deleted(self._level.scene):
-                self._level.view_layer.update()
+            try:
+                self.level.timeline.put_away()
+            finally:
+                snapshot.restore()
+            if not is_deleted(self.level.scene):
+                self.level.view_layer.update()
 
     def _in_blender_units(self, frame: Frame) -> Frame:
         return scaled_frame(frame, 1.0 / self.metres_per_unit)
@@ -136,7 +146,7 @@ class Simulation:
             raise ParkourError(
                 "This Simulation is closed. Use it inside its `with` block, or start another."
             )
-        if is_deleted(self._rig) or is_deleted(self._level.scene):
+        if is_deleted(self._rig) or is_deleted(self.level.scene):
             raise ParkourError(
                 "The character or its scene was deleted, or replaced by an undo or by loading a "
                 "file. Start a new Simulation."

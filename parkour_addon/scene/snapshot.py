@@ -14,12 +14,12 @@ from .rigs.controls import switches_of
 _TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
 
 
-def _read_transform(owner: Transformable) -> dict[str, Any]:
+def read_transform(owner: Transformable) -> dict[str, Any]:
     values = {name: getattr(owner, name) for name in _TRANSFORM}
     return {name: value if isinstance(value, str) else value[:] for name, value in values.items()}
 
 
-def _write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
+def write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
     for name, value in transform.items():
         setattr(owner, name, value)
 
@@ -58,8 +58,8 @@ class RigSnapshot:
 
     def __init__(self, rig: bpy.types.Object) -> None:
         self._rig = rig
-        self._transform = _read_transform(rig)
-        self._bones = {bone.name: _read_transform(bone) for bone in pose_bones(rig)}
+        self._transform = read_transform(rig)
+        self._bones = {bone.name: read_transform(bone) for bone in pose_bones(rig)}
         self._switches = {key: pose_bones(rig)[key[0]][key[1]] for key in switches_of(rig)}
         self._pose_position = armature_of(rig).pose_position
         animation = rig.animation_data
@@ -108,10 +108,10 @@ class RigSnapshot:
         if is_deleted(rig):
             return
         self.hold_new_action()
-        _write_transform(rig, self._transform)
+        write_transform(rig, self._transform)
         for bone in pose_bones(rig):
             if bone.name in self._bones:
-                _write_transform(bone, self._bones[bone.name])
+                write_transform(bone, self._bones[bone.name])
         for (name, switch), value in self._switches.items():
             if name in pose_bones(rig):
                 pose_bones(rig)[name][switch] = value

@@ -190,8 +190,8 @@ def test_only_the_collision_collection_collides_even_when_hidden(empty_scene, ho
     assert source == ("SCENE" if how == "shown" else "CACHED")
     world = world_for(source, level, 1.0)
     assert [from_above(world, x).point.z for x in (0, 1)] == pytest.approx([1.5, 1.5])
-    empty_scene.frame_set(11)
-    level.follow_frame()
+    level.timeline.go_to(10 / empty_scene.render.fps)
+    level.timeline.put_away()
     assert from_above(world, 1).point.z == pytest.approx(3.5)
     assert proxy.visible_get() == (how == "shown")
     assert list(bpy.data.scenes) == [empty_scene]
@@ -205,7 +205,7 @@ def test_an_error_while_reading_hidden_colliders_leaves_no_trace(empty_scene, mo
     def run_out_of_memory(_mesh):
         raise MemoryError
 
-    monkeypatch.setattr("parkour_addon.scene.level.read_triangles", run_out_of_memory)
+    monkeypatch.setattr("parkour_addon.scene.level_store.read_triangles", run_out_of_memory)
     with pytest.raises(MemoryError) as _held:  # its traceback keeps the reader's frames alive
         read_level()
     assert proxy.hide_viewport
@@ -230,8 +230,8 @@ def test_animated_colliders_follow_the_frame(empty_scene, source):
     key_slide(lift, (0, 0, 0), (0, 0, 2))
     level = read_level()
     world = world_for(source, level, 1.0)
-    empty_scene.frame_set(11)
-    level.follow_frame()
+    level.timeline.go_to(10 / empty_scene.render.fps)
+    level.timeline.put_away()
     hits = [from_above(world, x) for x in (0, 3, 6, 9)]
     assert [hit.point.z for hit in hits] == pytest.approx([2.5, 2.5, 2.5, 0.5])
     assert world.displacement(hits[0].collider).translation[:] == pytest.approx((0, 0, 2))

@@ -156,9 +156,8 @@ def test_a_level_of_instances_whose_source_collection_is_hidden(source, how):
     assert frames[-1].position.yz[:] == pytest.approx((6 - 0.27, 1.2), abs=0.03)
 
 
-def test_a_door_that_has_slid_away_no_longer_blocks(rig, empty_scene):
-    key_slide(add_box("Door", (0, 2, 2), (4, 0.2, 4)), (0, 2, 2), (8, 2, 2))
+def test_a_door_that_has_slid_away_no_longer_blocks(rig):
+    key_slide(add_box("Door", (0, 2, 2), (4, 0.2, 4)), (0, 2, 2), (8, 2, 2), frames=(25, 30))
     with api.Simulation(rig) as sim:
         assert run(sim, 60)[-1].position.y < 1.9
-        empty_scene.frame_set(11)
         assert run(sim, 60)[-1].position.y > 4

@@ -7,7 +7,8 @@ from ..motion.humanoid import FEET
 from .actions import Trigger
 from .character import Body
 from .inputs import STEP
-from .plan import Plan
+from .plan import Homing, Plan
+from .riding import at_its_point
 from .state import Acting, Airborne, Grounded, State
 from .stride import is_running, stride_after
 
@@ -44,7 +45,7 @@ def leave(body: Body, state: State, plan: Plan) -> State:
     velocity = yaw_rotation(plan.anchor.placement(body.world).yaw) @ plan.exit_velocity
     state = state._replace(velocity=velocity)
     if plan.arrival:
-        return state._replace(mode=plan.arrival)
+        return state._replace(mode=at_its_point(body, plan.arrival))
     footing = None if velocity.z else body.capsule.support(state.position, state.position.z)
     if footing is None:
         return state._replace(mode=_flight(body, plan, flat(velocity)))
@@ -60,6 +61,15 @@ def _flight(body: Body, plan: Plan, velocity: Vector) -> Airborne:
         take_off = body.character.first_playable(Trigger.JUMP)
         mirrored = any(plant.limb is FEET[1] for plant in plan.clip.plants[:1])
         running = is_running(body, velocity)
-        return Airborne(velocity, velocity, 0.0, take_off, mirrored, running, steers=False)
+        flight = Airborne(velocity, velocity, 0.0, take_off, mirrored, running, steers=False)
+        return flight._replace(homing=plan.homing and _corrected(body, plan, plan.homing))
     steers = plan.action.trigger is not Trigger.DROP
     return Airborne(velocity, velocity, steers=steers, lands_heavily=bool(plan.exit_velocity.z))
+
+
+def _corrected(body: Body, plan: Plan, homing: Homing) -> Homing:
+    """The edge and the landing may both have moved since the leap was aimed."""
+    aimed = plan.anchor.planned.to_stage(homing.landing.planned.origin)
+    reached = plan.anchor.placement(body.world).to_world(aimed)
+    miss = homing.landing.placement(body.world).origin - reached
+    return homing._replace(correction=miss / homing.seconds)

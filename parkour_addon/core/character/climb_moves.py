@@ -70,7 +70,7 @@ def plan_climb(
     return Plan(
         action,
         track.clip,
-        anchored(body.world, wall.collider, move.frame),
+        anchored(body.world, wall.point.carrier, move.frame),
         None,
         path,
         move.pins(path),

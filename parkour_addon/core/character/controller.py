@@ -14,6 +14,7 @@ from .hanging import step_hang
 from .inputs import STEP, Inputs
 from .plan import Hanging
 from .refusal import Refusal
+from .riding import displacement_under, restarted, ridden
 from .settings import CameraMode
 from .state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
 from .steering import looked, next_goal, opening_look
@@ -25,6 +26,7 @@ class Controller:
         self.body = body
         self.notices: list[str] = []
         self.start = self._starting_state(position, yaw_of(facing))
+        self._under_start = displacement_under(body, self.start)
 
     def advance(self, before: State, inputs: Inputs) -> State:
         body, settings = self.body, self.body.settings
@@ -37,7 +39,10 @@ class Controller:
             released=(before.released[0], before.released[1] - STEP * (not before.action)),
             events=(),
             refusal=None,
+            carried=None,
         )
+        if body.world.has_movers:
+            state = ridden(body, state)
         has_ended = False
         if isinstance(state.mode, Acting) and is_over(state.mode):
             state, has_ended = leave(body, state, state.mode.plan), True
@@ -60,8 +65,9 @@ class Controller:
         if isinstance(state.mode, Grounded | Airborne):
             state = state._replace(stride=next_stride(body, state))
         if RESPAWN in state.events or presses.respawn:
-            look = opening_look(settings, state.look.mode, self.start.yaw)
-            state = self.start._replace(look=look, held=inputs, events=(RESPAWN,))
+            start = restarted(body, self.start, self._under_start)
+            look = opening_look(settings, state.look.mode, start.yaw)
+            state = start._replace(look=look, held=inputs, events=(RESPAWN,))
         return _with_changes(before, state, has_ended)
 
     def hanging_at(self, point: int) -> State | Refusal:

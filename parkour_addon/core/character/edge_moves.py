@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 from mathutils import Vector
 
@@ -14,7 +15,7 @@ from .actions import Action, Trigger
 from .character import Body
 from .inputs import STEP
 from .pinning import Pinner
-from .plan import Placement, Plan, anchored
+from .plan import Homing, Placement, Plan, anchored
 from .state import State
 from .stride import is_mirrored, is_running
 from .travel import find_edges
@@ -58,7 +59,13 @@ def _plan_gap_jump(body: Body, state: State, edge: Edge, probe: Probe) -> Plan |
     far_edge = body.gaps.far_edge(probe, lip, heading(state.yaw))
     if far_edge is None or (arc := body.gaps.arc(lip, far_edge)) is None:
         return None
-    return _take_off(body, state, action, edge, lip, arc.velocity)
+    plan = _take_off(body, state, action, edge, lip, arc.velocity)
+    footing = body.capsule.support(arc.landing, arc.landing.z) if body.world.has_movers else None
+    landing = anchored(body.world, footing and footing.collider, Placement(arc.landing, 0.0))
+    if plan.anchor.back is None and landing.back is None:
+        return plan
+    seconds = flat(arc.landing - lip).length / flat(arc.velocity).length
+    return replace(plan, homing=Homing(landing, seconds))
 
 
 def _lip(body: Body, state: State, edge: Edge) -> Vector | None:

@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ..geometry import UP, ZERO, clamp, decay, ease, flat, shortest_turn
 from .inputs import STEP
+from .plan import Placement
 
 # Lengths are for a character of size 1.
 _TOUCHING = 0.03
@@ -43,6 +44,10 @@ class FootLock:
 
     def begin_step(self) -> None:
         self._spot, self._stepped = None, 0.0
+
+    def carry(self, motion: Matrix) -> None:
+        if self._spot is not None:
+            self._spot, self._yaw = Placement(self._spot, self._yaw).moved(motion)
 
     def follow(self, ball: Vector, height: float, yaw: float, bears_weight: bool) -> FootPlace:
         """`ball` is where the pose has the foot, and `height` is its sole's over the ground."""

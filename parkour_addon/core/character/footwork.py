@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from mathutils import Quaternion, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ..geometry import (
     DOWN,
@@ -88,6 +88,14 @@ class Footwork:
             self._keep_off_walls(figure, limb, state)
         self._last = state
         return figure.pose()
+
+    def carry(self, motion: Matrix) -> None:
+        """The ground has moved, and the feet go with it."""
+        position = motion @ self._last.position
+        self._ride += position.z - self._last.position.z
+        self._last = self._last._replace(position=position)
+        for foot in self._feet:
+            foot.lock.carry(motion)
 
     def _step_into_place(self, state: State) -> None:
         """After a stop or a turn, one foot at a time."""

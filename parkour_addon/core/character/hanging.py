@@ -14,12 +14,14 @@ from .climb_moves import Standing, plan_climb
 from .inputs import Inputs
 from .plan import Hanging, Plan
 from .refusal import Refusal, Rule
+from .riding import is_disturbed
 from .state import State
 
 _DEAD_ZONE = 0.3
 _PUSH_OFF_SPEED = 1.2  # m/s at size 1
 _PUSH_OFF_DISTANCES = (0.62, 0.5, 0.4, 0.3)
 _FALLING_LEGS = 0.55  # from the hips down to the feet, as they leave the wall
+_SQUEEZE = 0.8  # of its size: a part of the body with less room than this is in the way
 _WORDS = {-1: ("left", "down"), 0: ("", ""), 1: ("right", "up")}
 
 
@@ -31,7 +33,7 @@ def step_hang(body: Body, state: State, mode: Hanging, inputs: Inputs, drops: bo
         wanted = (wanted[0], 0)
     state = state._replace(mode=mode, velocity=ZERO)
 
-    if drops:
+    if drops or _is_scraped_off(body, state, mode.hang):
         outcome: Plan | Refusal | None = _leave_wall(body, mode.hang)
         state = state._replace(released=(mode.point, body.settings.regrab_delay))
     else:
@@ -57,6 +59,14 @@ def plan_mount(body: Body, hang: Hang) -> Plan | Refusal:
     if isinstance(top, Refusal):
         return top
     return plan_climb(body, Trigger.MOUNT, hang, Standing(top.position, hang.yaw))
+
+
+def _is_scraped_off(body: Body, state: State, hang: Hang) -> bool:
+    """Something has moved into the body, or its hold has carried it into something."""
+    if not (body.world.has_movers and is_disturbed(body, state)):
+        return False
+    world = body.world.trees
+    return any(world.nearest(centre, radius * _SQUEEZE) for centre, radius in hang.spheres())
 
 
 def _climb(body: Body, mode: Hanging, wanted: Direction, jumps: bool) -> Plan | Refusal | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mathutils import Matrix, Vector
 
 from ..climb.hang import Hang
-from ..geometry import FORWARD, yaw_of, yaw_rotation
+from ..geometry import FORWARD, ZERO, yaw_of, yaw_rotation
 from ..motion.clip import Clip
 from ..motion.matching import Path
 from ..motion.pins import Pin
@@ -41,16 +41,31 @@ class Anchor(NamedTuple):
     """A placement kept in a collider's space, so that targets move when the collider does."""
 
     collider: Collider | None
-    resting: Placement
+    planned: Placement
+    back: Matrix | None  # undoes the collider's displacement at the time; None for a still one
 
     def placement(self, world: World) -> Placement:
-        return self.resting.moved(world.displacement(self.collider) if self.collider else None)
+        now = world.displacement(self.collider) if self.collider else None
+        return (
+            self.planned
+            if now is None or self.back is None
+            else self.planned.moved(now @ self.back)
+        )
 
 
 def anchored(world: World, collider: Collider | None, placement: Placement) -> Anchor:
     displacement = world.displacement(collider) if collider else None
-    back = None if displacement is None else displacement.inverted_safe()
-    return Anchor(collider, placement.moved(back))
+    return Anchor(
+        collider, placement, None if displacement is None else displacement.inverted_safe()
+    )
+
+
+class Homing(NamedTuple):
+    """Keeps a leap from a moving collider, or onto one, on its way to the landing."""
+
+    landing: Anchor
+    seconds: float  # of flight
+    correction: Vector = ZERO  # a velocity, for what has moved during the take-off
 
 
 class Hanging(NamedTuple):
@@ -73,3 +88,4 @@ class Plan:
     exit_velocity: Vector
     arrival: Hanging | None = None
     has_lip: bool = True  # for the fingers to close over
+    homing: Homing | None = None

@@ -2,6 +2,8 @@
 
 from collections.abc import Container
 
+from mathutils import Matrix
+
 from ..climb.hang import Hang
 from ..geometry import ZERO, yaw_rotation
 from ..motion.blend import Transition
@@ -43,6 +45,8 @@ class Poser:
     def pose(self, state: State) -> Pose:
         """Relative to the state's position and yaw."""
         self._clock += STEP
+        if state.carried is not None:
+            self._ride(state, state.carried)
         if (motion := _motion_of(state)) is not self._motion:
             self._switch(motion, state)
         pose = played = self._played(state)
@@ -53,6 +57,16 @@ class Poser:
             pose = self._restraint.applied(pose, state, _pinned_limbs(state))
         self._shown = (self._shown[1] if self._shown else pose, pose)
         return pose
+
+    def _ride(self, state: State, carried: Matrix) -> None:
+        """Moves what is remembered in world space along with the platform."""
+        if self._footwork:
+            self._footwork.carry(carried)
+        self._restraint.carry(carried)
+        if isinstance(self._motion, Hang) and isinstance(state.mode, Hanging):
+            self._motion = state.mode.hang
+        if isinstance(self._motion, Hang | Plan):
+            self._solver.solid = self._solver_for(self._motion).solid
 
     def _switch(self, motion: _Motion, state: State) -> None:
         if isinstance(motion, str):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ..geometry import yaw_rotation
 from ..motion.blend import rate_limited
@@ -37,6 +37,11 @@ class Restraint:
                 pose, joints = _held_back(shown, pose, fast), None
         self._last = pose, joints or self._in_world(pose, state)
         return pose
+
+    def carry(self, motion: Matrix) -> None:
+        """A platform's speed is not the limbs' own."""
+        if self._last:
+            self._last = self._last[0], [motion @ joint for joint in self._last[1]]
 
     def _in_world(self, pose: Pose, state: State) -> list[Vector]:
         placed = pose.placed(state.position, yaw_rotation(state.yaw))

@@ -73,7 +73,7 @@ class Runner:
             action=state.action,
             position=state.position.copy(),
             facing=heading(state.yaw).to_2d(),
-            velocity=state.velocity.copy(),
+            velocity=state.velocity + state.drift,
             contacts=self._contacts(),
             events=state.events,
             refusal=state.refusal,

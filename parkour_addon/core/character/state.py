@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ..geometry import ZERO
 from ..motion.clip import Clip
@@ -10,7 +10,7 @@ from ..motion.pins import Pin
 from ..world.capsule import Footing
 from .actions import Action
 from .inputs import Inputs
-from .plan import Hanging, Plan
+from .plan import Hanging, Homing, Plan
 from .refusal import Refusal
 from .settings import CameraMode
 
@@ -34,6 +34,7 @@ class Airborne(NamedTuple):
     lands_heavily: bool = False
     slides: bool = False  # down something too steep to stand on
     stalled: float = 0.0  # seconds for which that has held the body up
+    homing: Homing | None = None
 
     @property
     def clip(self) -> Clip | None:
@@ -90,7 +91,9 @@ class State(NamedTuple):
     held: Inputs = Inputs()  # the last step's
     jump_wait: float = 0.0  # seconds for which an unused press of Jump still counts
     released: tuple[int, float] = (-1, 0.0)  # a climb point, and seconds until it can be caught
-    # These two are about the last step alone.
+    drift: Vector = ZERO  # the velocity that a moving collider adds
+    # These are about the last step alone.
+    carried: Matrix | None = None  # how a moving collider took the body along
     events: tuple[str, ...] = ()
     refusal: Refusal | None = None
 

@@ -61,6 +61,17 @@ class Hang(NamedTuple):
         """0 braced and 1 free, to blend between the two."""
         return float(self.footholds is None)
 
+    def moved_to(self, point: ClimbPoint) -> "Hang":
+        """The same hold on a point that has been carried somewhere else."""
+        turn = yaw_rotation(yaw_of(-point.normal) - self.yaw)
+
+        def moved(spot: Vector) -> Vector:
+            return point.position + turn @ (spot - self.point.position)
+
+        feet = self.footholds and (moved(self.footholds[0]), moved(self.footholds[1]))
+        grips = (moved(self.grips[0]), moved(self.grips[1]))
+        return self._replace(point=point, grips=grips, footholds=feet, hips=moved(self.hips))
+
     def spheres(self) -> list[tuple[Vector, float]]:
         """The room that the body takes up."""
         parts = (*SPINE_PARTS, *SIDE_PARTS)

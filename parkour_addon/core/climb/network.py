@@ -9,6 +9,7 @@ from mathutils import Vector
 from mathutils.kdtree import KDTree
 
 from ..geometry import right_of
+from ..world.protocol import Collider
 
 Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
 
@@ -24,6 +25,7 @@ class ClimbPoint(NamedTuple):
     position: Vector  # on the gripped edge
     normal: Vector  # horizontal, of unit length, out of the wall
     mount: bool = False
+    carrier: Collider | None = None  # the moving collider that it goes with
 
 
 class Link(NamedTuple):
@@ -55,7 +57,8 @@ def direction_between(source: ClimbPoint, target: ClimbPoint) -> Direction:
 class Network:
     def __init__(self, points: Sequence[ClimbPoint] = (), links: Iterable[Link] = ()) -> None:
         """A two-way link is given once."""
-        self.points, self.links = tuple(points), tuple(links)
+        self.points: Sequence[ClimbPoint] = tuple(points)
+        self.links = tuple(links)
         self._leaving: list[list[Link]] = [[] for _ in self.points]
         for link in self.links:
             self._leaving[link.source].append(link)

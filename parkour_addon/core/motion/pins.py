@@ -61,7 +61,7 @@ class LimbSolver:
     """Lives for one move, because a limb that gave way has to come back gradually."""
 
     def __init__(self, solid: Solid, pins: Sequence[Pin]) -> None:
-        self._solid = solid
+        self.solid = solid
         self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
         self._swivels = dict.fromkeys(LIMBS, 0.0)
         self._detours = dict.fromkeys(LIMBS, ZERO)
@@ -111,13 +111,13 @@ class LimbSolver:
         for _ in range(4):
             root, middle, end = figure.positions[limb.upper : limb.end + 1]
             bone = [middle.lerp(end, share) for share in (0.0, 0.2, 0.4, 0.6)]
-            pushes = [(self._solid.escape(point, radius, root), point) for point in bone]
+            pushes = [(self.solid.escape(point, radius, root), point) for point in bone]
             deepest, point = max(pushes, key=lambda pair: pair[0].length_squared)
             if deepest.length > radius * 0.01:
                 ik.swing(figure, limb, point, point + deepest)
             push = ZERO
             for point, size in end_spheres(figure, limb):
-                push = push + self._solid.escape(point + push, size, root)
+                push = push + self.solid.escape(point + push, size, root)
             if push.length > radius * 0.01:
                 ik.reach(figure, limb, figure.positions[limb.end] + push)
             elif deepest.length <= radius * 0.01:
@@ -131,7 +131,7 @@ class LimbSolver:
         def depth(angle: float) -> float:
             bend = root + Quaternion(end - root, angle) @ (middle - root)
             points = (bend, bend.lerp(end, 0.35), bend.lerp(root, 0.35))
-            return max(self._solid.escape(point, radius, root).length for point in points)
+            return max(self.solid.escape(point, radius, root).length for point in points)
 
         previous = self._swivels[limb.name]
         most = _SWIVEL_RATE * step

@@ -130,7 +130,7 @@ class Capsule:
         start = footing.position
         position = start + travel
         for _ in range(_ITERATIONS):
-            push = self._deepest_wall(position, footing.level)
+            push = self.deepest_wall(position, footing.level)
             if push is None:
                 moved = position - start
                 if moved.dot(travel) <= 0.0:
@@ -173,10 +173,10 @@ class Capsule:
         return found
 
     def _wall_depth(self, position: Vector, level: float) -> float:
-        push = self._deepest_wall(position, level)
+        push = self.deepest_wall(position, level)
         return push.depth if push else 0.0
 
-    def _deepest_wall(self, position: Vector, level: float) -> Push | None:
+    def deepest_wall(self, position: Vector, level: float) -> Push | None:
         low = level + self.step_height + self.tolerance
         high = max(low, position.z + self.height - self.radius)
         base = at_height(position, low)

@@ -62,3 +62,11 @@ class World(Protocol):
 
     def displacement(self, collider: Collider) -> Matrix | None:
         """How an animated collider has moved since the start; None for a still one."""
+
+    def last_motion(self, collider: Collider) -> Matrix | None:
+        """How a collider has moved since the last step; None if it has not."""
+
+    @property
+    def has_movers(self) -> bool: ...
+
+    def is_mover_near(self, centre: Vector, reach: float) -> bool: ...

@@ -40,7 +40,7 @@ class Changes:
 
     def _require_unchanged(self) -> None:
         survey = self._survey
-        used = (*survey.collections, *survey.level.mesh_owners, *survey.empties.values())
+        used = (*survey.collections, *survey.level.owners, *survey.empties.values())
         if any(map(is_deleted, (survey.scene, *used, *filter(None, survey.owners.values())))):
             raise ReferenceError("The plan refers to deleted data")
 

@@ -48,8 +48,8 @@ class Plan:
 
     def steps(self) -> Steps[None]:
         survey, level = self.survey, self.survey.level
-        wanted = None if self._owners == set(level.mesh_owners) else self._owners
-        search = find_spots(survey.rules, level.meshes, level.mesh_owners, wanted, survey.start)
+        wanted = None if self._owners == set(level.owners) else self._owners
+        search = find_spots(survey.rules, level.meshes(), level.owners, wanted, survey.start)
         spots = yield from between(0.0, 0.55, search)
         yield from between(0.55, 0.58, self._assign(spots))
         yield from between(0.58, 1.0, self._link())
@@ -60,7 +60,7 @@ class Plan:
         return [uid for uid in self._own if uid in self._present and uid not in self.removed]
 
     def _usable(self, chosen: Collection[bpy.types.Object] | None) -> set[bpy.types.Object]:
-        owners = set(self.survey.level.mesh_owners if chosen is None else chosen)
+        owners = set(self.survey.level.owners if chosen is None else chosen)
         flat = {each for each in owners if self.survey.matrices.of(each).determinant() == 0.0}
         self.notices += sorted(
             f"{each.name} has a scale of 0 on one axis, so it got no points. Apply its scale."

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import bpy
 from mathutils import Vector
@@ -12,28 +13,12 @@ from ...core.climb.network import ClimbPoint, Link
 from ...core.climb.rules import ClimbRules
 from ...core.climb.succession import Former
 from ...core.geometry import flat
-from ...core.world.cached import ColliderMesh
-from ..evaluation import Piece
 from ..level import Level
 from ..properties import is_character
 from .generation_data import MadeLink, basis_of, generated_collections, read_record
 from .placement import WorldMatrices
 from .properties import climb_properties, is_editable, is_point
 from .reading import climb_settings, read_network
-
-
-class _LevelWithMeshes(Level):
-    """Play needs only the trees, so a plain Level lets go of the meshes."""
-
-    def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
-        self.meshes: list[ColliderMesh] = []
-        self.mesh_owners: list[bpy.types.Object] = []
-        super().__init__(scene, view_layer)
-
-    def _add(self, piece: Piece, *others: Any, **named: Any) -> ColliderMesh:
-        self.meshes.append(super()._add(piece, *others, **named))
-        self.mesh_owners.append(piece.owner)
-        return self.meshes[-1]
 
 
 class PresentLink(NamedTuple):
@@ -46,7 +31,7 @@ class Survey:
         self.scene, self.view_layer = scene, view_layer
         self.collections = generated_collections(scene)
         self.record = read_record(self.collections)
-        self.level = _LevelWithMeshes(scene, view_layer)
+        self.level = Level(scene, view_layer)
         settings = climb_settings(scene)
         self.rules = ClimbRules(capsule_for(settings, self.level.trees), settings)
         self.matrices = WorldMatrices()
@@ -56,7 +41,7 @@ class Survey:
             if is_point(each) and is_editable(each)
         }
         self.owners = self._find_owners()  # by the name that the record knows them by
-        self.points: tuple[ClimbPoint, ...] = ()
+        self.points: Sequence[ClimbPoint] = ()
         self.instanced: set[str] = set()
         self.links: list[PresentLink] = []
 
@@ -108,7 +93,7 @@ class Survey:
             votes = parents[made.owner]
             if uid in self.empties:
                 votes[self.empties[uid].parent] += 1
-        named = {each.name_full: each for each in self.level.mesh_owners}
+        named = {each.name_full: each for each in self.level.owners}
         named.update((each.name_full, each) for each in self.scene.objects)
         return {
             name: votes.most_common(1)[0][0]

@@ -158,6 +158,7 @@ class PlaySession:
 
     def step_aside(self) -> None:
         """Puts the user's rig and view back until the next step."""
+        self.simulation.level.timeline.put_away()
         self._give_rig_back()
         self.viewport.give_back()
         self._last_seen = None

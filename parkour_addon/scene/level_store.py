@@ -1,0 +1,119 @@
+"""Keeps a level's triangles and trees from one run to the next.
+
+Both are found again by a digest of the evaluated geometry, which is read afresh each time. So
+nothing has to notice an edit, an undo or a new file, and a stale level cannot be played.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Matrix, Vector
+from numpy.typing import NDArray
+
+from ..core.world.protocol import Collider
+from ..core.world.trees import ColliderMesh, Tree, Triangles
+from .evaluation import Piece, read_array, read_corners, read_positions, read_triangles
+
+_REGION_TRIANGLES = 60_000  # an edit rebuilds one region
+_SMALLEST_REGION, _WHOLE_WORLD = 8.0, 2.0**20  # metres across
+
+
+class Shape(NamedTuple):
+    """A mesh in its own space."""
+
+    digest: bytes
+    vertices: NDArray[np.float32]
+    triangles: NDArray[np.int32]
+
+
+class PlacedShape(NamedTuple):
+    collider: Collider
+    shape: Shape
+    matrix: Matrix  # in Blender units
+    metres_per_unit: float
+
+    def mesh(self, animated: bool = False) -> ColliderMesh:
+        _, vertices, triangles = self.shape
+        matrix = np.array([row[:] for row in self.matrix.row]) * self.metres_per_unit
+        with np.errstate(invalid="ignore", over="ignore"):  # the trees leave out what is not finite
+            placed = vertices @ matrix[:3, :3].T + matrix[:3, 3]
+        # Mirroring turns the winding inside out, and Blender shows it the right way round.
+        wound = triangles[:, ::-1] if self.matrix.is_negative else triangles
+        return ColliderMesh(self.collider, placed, wound, animated)
+
+
+class _Entry(NamedTuple):
+    placed: PlacedShape
+    spot: Vector  # any point of it, in metres
+
+
+# Those of the last level that was read.
+_shapes: dict[bytes, Shape] = {}
+_regions: dict[tuple[object, ...], Triangles] = {}
+
+
+class ShapeReader:
+    """Reads each evaluated mesh of one depsgraph once, however often it is instanced."""
+
+    def __init__(self) -> None:
+        self._read: dict[int | None, Shape] = {}
+
+    def shape_of(self, piece: Piece) -> Shape:
+        if piece.shape is None or piece.shape not in self._read:
+            mesh = piece.mesh
+            faces = read_array(mesh.polygons, "loop_start", np.int32)
+            digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
+            self._read[piece.shape] = _shapes.get(digest) or Shape(digest, *read_triangles(mesh))
+        return self._read[piece.shape]
+
+
+def digest_of(*arrays: NDArray[np.generic]) -> bytes:
+    digest = hashlib.sha1(repr([len(each) for each in arrays]).encode(), usedforsecurity=False)
+    for each in arrays:
+        digest.update(each.data)
+    return digest.digest()
+
+
+def still_trees(level: Sequence[PlacedShape]) -> list[Tree]:
+    """A tree for each region. Only those whose geometry has changed are built."""
+    entries = [
+        _Entry(each, each.matrix @ Vector(each.shape.vertices[0].tolist()) * each.metres_per_unit)
+        for each in level
+    ]
+    # No border runs through the origin, where most levels have their middle.
+    corner = -_WHOLE_WORLD / 3
+    regions = {_key(each): each for each in _divided(entries, corner, corner, _WHOLE_WORLD)}
+    _shapes.clear()
+    _shapes.update((each.shape.digest, each.shape) for each in level)
+    for gone in _regions.keys() - regions.keys():
+        del _regions[gone]
+    for key, region in regions.items():
+        if key not in _regions:
+            _regions[key] = Triangles([each.mesh() for each in region])
+    return [Tree(_regions[key], [e.collider for e in region]) for key, region in regions.items()]
+
+
+def forget_level(*_: object) -> None:
+    """Only to give the memory back."""
+    _shapes.clear()
+    _regions.clear()
+
+
+def _key(region: Sequence[PlacedShape]) -> tuple[object, ...]:
+    return tuple((e.shape.digest, e.matrix.copy().freeze(), e.metres_per_unit) for e in region)
+
+
+def _divided(entries: list[_Entry], x: float, y: float, size: float) -> Iterator[list[PlacedShape]]:
+    """Quarters of a fixed grid, so that an edit leaves the other regions as they were."""
+    triangles = sum(len(each.placed.shape.triangles) for each in entries)
+    if triangles <= _REGION_TRIANGLES or len(entries) == 1 or size <= _SMALLEST_REGION:
+        yield from [[each.placed for each in entries]] if entries else []
+        return
+    half = size / 2
+    quarters: list[list[_Entry]] = [[], [], [], []]
+    for each in entries:
+        quarters[(each.spot.x >= x + half) + 2 * (each.spot.y >= y + half)].append(each)
+    for index, quarter in enumerate(quarters):
+        yield from _divided(quarter, x + half * (index % 2), y + half * (index // 2), half)

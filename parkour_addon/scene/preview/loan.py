@@ -4,6 +4,8 @@ Every edit made during a preview leaves an undo step, or an autosave, with the p
 it. So the way back is kept on the borrowed data itself, and returns with it.
 """
 
+from typing import Any
+
 import bpy
 
 from ..snapshot import RigSnapshot
@@ -19,8 +21,8 @@ _TIMELINE = (
 )
 
 
-def _is_lent(block: bpy.types.ID) -> bool:
-    return _RECORD in block.keys()  # noqa: SIM118
+def _is_lent(block: Any) -> bool:
+    return _RECORD in block
 
 
 def borrow_rig(rig: bpy.types.Object) -> None:

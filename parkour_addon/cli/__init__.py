@@ -1,5 +1,6 @@
 """The `parkour` command. It imports Blender late, to explain a broken installation in words."""
 
+import io
 import os
 import sys
 import traceback
@@ -25,6 +26,8 @@ def run() -> NoReturn:
 
 def main(arguments: Sequence[str], in_blender: bool = False) -> int:
     """Returns the exit status. `in_blender` is for `blender --command parkour`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe's encoding may lack a name's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = parse(arguments, "blender --command parkour" if in_blender else "parkour")
         if not in_blender:

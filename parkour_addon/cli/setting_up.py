@@ -1,8 +1,9 @@
 """What every command on a level does first: opens it, and gives it a character and its data."""
 
 import difflib
+import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -67,6 +68,11 @@ def opened_level(options: Namespace, needs_start: bool = True) -> Iterator[OpenL
             if options.generate:
                 notices += level.work("Generating climb points", generation_steps()).notices
             yield level
+
+
+def warn(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"Warning: {notice}", file=sys.stderr)
 
 
 def located(place: Place) -> bpy.types.Object | Vector:

@@ -9,9 +9,8 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.exchange import json_file
 from parkour_addon.scene.exchange.document import MOST, read_document
-from parkour_addon.scene.exchange.exporting import export_json
 from parkour_addon.scene.exchange.importing import import_json
-from support.exchange_scenes import add_marked_level, everything
+from support.exchange_scenes import add_marked_level, everything, export_json
 
 ODD_VALUES = (
     *(None, True, 0, -1, 0.5, 1e39, -1e308, 10**400, float("nan"), float("inf")),

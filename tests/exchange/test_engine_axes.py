@@ -10,8 +10,7 @@ import struct
 import bpy
 import pytest
 
-from parkour_addon.scene.exchange.exporting import export_json
-from support.exchange_scenes import add_marked_level
+from support.exchange_scenes import add_marked_level, export_json
 
 # A model's left, front and up in each engine, and its units in a metre.
 CONVENTIONS = {

@@ -8,11 +8,10 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.scene.exchange import point_import
-from parkour_addon.scene.exchange.exporting import export_json
 from parkour_addon.scene.exchange.importing import import_json
 from support.blockout import block, floor
 from support.climb_scenes import add_row, add_wall, read
-from support.exchange_scenes import add_marked_level, everything, start_again
+from support.exchange_scenes import add_marked_level, everything, export_json, start_again
 from support.scene_parts import add_collection, add_instance, hide
 
 

@@ -4,23 +4,23 @@ import json
 from pathlib import Path
 
 import pytest
-from mathutils import Vector
+from jsonschema import Draft202012Validator
 
 from parkour_addon.scene.exchange.document import MOST
-from parkour_addon.scene.exchange.exporting import Traversal, export_json
 from parkour_addon.scene.parkour_action import MatchWindow, ParkourAction
-from support.exchange_scenes import add_marked_level
+from support.exchange_scenes import add_marked_level, export_json
+from support.scene_parts import add_box
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/parkour-level-1.schema.json").read_bytes())
 
 
 @pytest.mark.parametrize("axes", ["GODOT", "UNREAL"])
 def test_an_export_is_valid_and_a_broken_one_is_not(tmp_path, axes):
-    validator = pytest.importorskip("jsonschema").Draft202012Validator
+    validator = Draft202012Validator
     validator.check_schema(SCHEMA)
     add_marked_level()
-    climb = Traversal("ClimbUp", Vector((3, 4, 0)), Vector((3, 5.4, 2)), 1.5)
-    document = json.loads(export_json(tmp_path / "level.json", axes, [climb]).path.read_bytes())
+    add_box("Floor", (2, 3, -0.5), (4, 4, 1))
+    document = json.loads(export_json(tmp_path / "level.json", axes, True).path.read_bytes())
 
     validator(SCHEMA).validate(document)
 

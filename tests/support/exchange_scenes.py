@@ -3,9 +3,15 @@
 import bpy
 
 from parkour_addon import api
+from parkour_addon.core.climb.progress import finished
+from parkour_addon.scene.exchange.exporting import export_steps
 from parkour_addon.scene.parkour_action import content_of
 from support.climb_scenes import read
 from support.scene_parts import add_box, add_collection
+
+
+def export_json(path, axes="BLENDER", traversal_links=False):
+    return finished(export_steps(path, axes, traversal_links))
 
 
 def add_walls():

@@ -7,90 +7,90 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..character.character import Body
-from ..geometry import DOWN, UP, flat
+from ..climb.progress import Steps, between
+from ..geometry import flat
+from .check_barriers import Barrier
 from .check_reach import Reach
+from .explorer import Explorer
 from .findings import Finding, FindingKind
-from .findings_misses import barrier, explained, spot_of
-from .graph import Graph, Link, Refused
+from .findings_misses import least_miss
+from .graph import Kind, Link
+from .search import search
+from .targets import Target
 
-_ON_A_POINT = 0.1  # metres at size 1
-_HIGHEST_TOUCH = 1.5  # in body heights: a goal may float this far over its ground
 _MOST_MOVES_NAMED = 4
 
 
 class Goal(NamedTuple):
     name: str
-    position: Vector
+    target: Target
     forbidden: bool = False
-    solid: str = ""  # the name of its object, if that may collide
 
 
-def places_of(body: Body, graph: Graph, goal: Goal) -> list[int]:
-    """Being at any of them is being at the goal."""
-    for point in body.network.near(goal.position, _ON_A_POINT * body.settings.size):
-        if goal.name == body.network.points[point].name:
-            return [] if (hang := graph.hang_at(point)) is None else [hang]
-    if goal.solid and (top := [i for i, p in enumerate(graph.places) if p.name == goal.solid]):
-        return top
-    capsule = body.capsule
-    origin = goal.position + UP * capsule.step_height
-    fall = capsule.step_height + capsule.height * _HIGHEST_TOUCH
-    while (hit := body.world.ray(origin, DOWN, fall)) and hit.collider.name == goal.solid:
-        origin = hit.point + DOWN * (capsule.tolerance / 10)
-    if hit is None or not goal.solid:
-        place = graph.place_at(hit.point) if hit else None
-        return [] if place is None else [place]
-    # A trophy has no room on top, and is taken from beside it.
-    beside = graph.around(hit.point)
-    return [i for i in beside if abs(graph.places[i].position.z - hit.point.z) <= graph.spacing]
+class Stop(NamedTuple):
+    """Why a place is out of reach."""
+
+    cause: str
+    position: Vector
+    obstacle: str
 
 
-def judged(
-    body: Body, reach: Reach, refusals: Sequence[Refused], goal: Goal, places: Sequence[int]
-) -> Finding | None:
+def judging(
+    explorer: Explorer, reach: Reach, barriers: Sequence[Barrier], goal: Goal
+) -> Steps[Finding | None]:
     """None if the goal is as its designer wants it."""
-    if not places:
-        text = f"'{goal.name}' has nowhere to stand or hang. Move it onto the ground"
-        return Finding(FindingKind.GOAL_MISPLACED, text, goal.position, subject=goal.name)
-    is_reached = not reach.reached.isdisjoint(places)
-    if goal.forbidden:
-        return _shortcut(reach, goal, places) if is_reached else None
-    if is_reached:
+    place, position = goal.target.place, goal.target.position
+    if place is None:
+        text = f"{goal.target.refusal}. Move '{goal.name}' onto open ground"
+        return Finding(FindingKind.GOAL_MISPLACED, text, position, subject=goal.name)
+    if goal.forbidden and place in reach.reached:
+        way = yield from between(0.0, 0.0, search(explorer, reach.start, place, position))
+        return _shortcut(reach, goal, way.links)
+    if goal.forbidden or place in reach.reached:
         return None
-    cause, position, obstacle = what_bars(body, reach, refusals, places)
-    text = f"'{goal.name}' cannot be reached: {cause}"
-    return Finding(FindingKind.GOAL_UNREACHABLE, text, position, obstacle, goal.name)
+    stop = what_stops(explorer.body, reach, barriers, place)
+    text = f"'{goal.name}' cannot be reached: {stop.cause}"
+    return Finding(FindingKind.GOAL_UNREACHABLE, text, stop.position, stop.obstacle, goal.name)
 
 
-def what_bars(
-    body: Body, reach: Reach, refusals: Sequence[Refused], places: Sequence[int]
-) -> tuple[str, Vector, str]:
-    """The cause in words, where it is, and the obstacle's name."""
-    graph = reach.graph
-    if refused := barrier(body, reach, refusals, places):
-        name = refused.refusal.obstacle or ""
-        return explained(body, refused.refusal), spot_of(body, graph, refused), name
-    target = graph.places[places[0]]
+def what_stops(body: Body, reach: Reach, barriers: Sequence[Barrier], place: int) -> Stop:
+    """Of the barriers with a way to the place behind them: the least, and the one closest to it."""
+    graph, onward = reach.graph, reach.leading_to([place]) - reach.reached
+    target = graph.places[place]
+    if barring := [each for each in barriers if not onward.isdisjoint(each.behind)]:
+        barring.sort(key=lambda each: (_past(each, graph.spacing) - target.position).length)
+        least = min(barring, key=lambda each: round(each.shortfall, 2))
+        least = least_miss([each for each in barring if each.name == least.name])
+        cause = least.cause()
+        if barring[0].name != least.name:
+            cause += f". Closer to it, {barring[0].cause()}"
+        return Stop(cause, least.spot(body, graph), least.name)
     reached = (graph.places[each].position for each in sorted(reach.reached))
     away = target.position - min(reached, key=lambda each: (each - target.position).length)
-    level = f"{abs(away.z):.1f} m {'below' if away.z > 0 else 'above'}"
-    cause = f"no move leads to '{target.name}'. The nearest place in reach is "
-    return f"{cause}{flat(away).length:.1f} m away and {level}", target.position, target.name
+    cause = (
+        f"no move leads to '{target.name}'. The nearest place in reach is "
+        f"{flat(away).length:.1f} m away and {abs(away.z):.1f} m "
+        f"{'below' if away.z > 0 else 'above'}"
+    )
+    return Stop(cause, target.position, target.name)
 
 
-def _shortcut(reach: Reach, goal: Goal, places: Sequence[int]) -> Finding:
-    graph, way = reach.graph, reach.quickest_way(places)
-    moves = [name for name, _ in groupby(_named(link) for link in way if link.action)]
-    if len(moves) > _MOST_MOVES_NAMED:
-        moves = ["…", *moves[-_MOST_MOVES_NAMED:]]
-    seconds = sum(link.seconds for link in way)
-    how = ", ".join(moves) or "running"
+def _past(barrier: Barrier, spacing: float) -> Vector:
+    return barrier.refused.position + barrier.refused.facing * (spacing * 2)
+
+
+def _shortcut(reach: Reach, goal: Goal, way: Sequence[Link]) -> Finding:
+    moves = [link for link in way if link.kind is not Kind.RUN]
+    names = [name for name, _ in groupby(map(_named, moves))]
+    if len(names) > _MOST_MOVES_NAMED:
+        names = ["...", *names[-_MOST_MOVES_NAMED:]]
+    seconds, how = sum(link.seconds for link in way), ", ".join(names) or "running"
     text = f"'{goal.name}' must not be reachable, and is reached in {seconds:.0f} s by {how}"
-    path = tuple(graph.places[each].position for each in (reach.start, *(k.target for k in way)))
-    last = next((link.obstacle for link in reversed(way) if link.action), "")
-    return Finding(FindingKind.FORBIDDEN_REACHED, text, goal.position, last, goal.name, path)
+    places = (reach.start, *(link.target for link in way))
+    path = tuple(reach.graph.places[each].position for each in places)
+    last = moves[-1].obstacle if moves else ""
+    return Finding(FindingKind.FORBIDDEN_REACHED, text, goal.target.position, last, goal.name, path)
 
 
 def _named(link: Link) -> str:
-    is_climbing = link.attempt is not None and any(link.attempt.stick)
-    return "climbing" if is_climbing else f"{link.action} at '{link.obstacle}'"
+    return "climbing" if link.kind is Kind.CLIMB else f"{link.action} at '{link.obstacle}'"

@@ -3,35 +3,62 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mathutils import Vector
+
 from ..character.character import Body
 from ..climb.progress import Steps, between
-from .check_goals import Goal, judged, places_of
+from ..geometry import UP
+from .check_barriers import Barrier, barrier_steps
+from .check_goals import Goal, judging
 from .check_reach import Reach
-from .findings import Finding, traps, unreachable_ground
-from .findings_misses import near_misses, refusals_in_reach
-from .graph import Graph, Refused
+from .explorer import Explorer
+from .findings import Finding
+from .findings_ground import trap_finding, trap_steps, unreachable_ground
+from .findings_misses import near_misses
+from .targets import Target
+from .walking import SIDES
 
 
 class Verdict(NamedTuple):
+    body: Body
     reach: Reach
-    refusals: list[Refused]  # at the places in reach
+    trapped: set[int]  # places
+    barriers: list[Barrier]
     findings: list[Finding]
 
 
 def verdict_steps(
-    body: Body, graph: Graph, start: int, goals: Sequence[Goal], route_ends: Sequence[Goal]
+    explorer: Explorer, start: int, goals: Sequence[Goal], route_ends: Sequence[Target]
 ) -> Steps[Verdict]:
-    """Where a goal or a route ends, the player need not get out again."""
-    places = [places_of(body, graph, goal) for goal in goals]
-    ends = [
-        each for goal, at in zip(goals, places, strict=True) if not goal.forbidden for each in at
-    ]
-    ends += (each for end in route_ends for each in places_of(body, graph, end))
-    reach = Reach(graph, start, ends)
-    refusals = yield from between(0.2, 0.9, refusals_in_reach(body, reach))
-    findings = []
-    for goal, at in zip(goals, places, strict=True):
-        findings += filter(None, [judged(body, reach, refusals, goal, at)])
+    """The graph must be whole. Where a goal or a route ends, the player need not get out again."""
+    body, graph = explorer.body, explorer.graph
+    ends = (*route_ends, *(goal.target for goal in goals if not goal.forbidden))
+    reach = Reach(graph, start, [end.place for end in ends if end.place is not None])
+    reach.unreached -= yield from between(0.0, 0.1, _inside_solids(body, reach))
+    barriers = yield from between(0.1, 0.7, barrier_steps(body, reach))
+    traps = yield from between(0.7, 0.9, trap_steps(body, reach))
+    findings = [trap_finding(graph, trap) for trap in traps]
+    for goal in goals:
+        if finding := (yield from between(0.9, 0.9, judging(explorer, reach, barriers, goal))):
+            findings.append(finding)
         yield 0.9
-    findings += (*traps(reach), *near_misses(body, graph, refusals), *unreachable_ground(reach))
-    return Verdict(reach, refusals, findings)
+    islands = reach.islands()
+    findings += near_misses(body, reach, barriers, islands)
+    findings += unreachable_ground(graph, barriers, islands)
+    return Verdict(body, reach, set().union(*traps), barriers, findings)
+
+
+def _inside_solids(body: Body, reach: Reach) -> Steps[set[int]]:
+    """The floor runs on under pillars and blocks, where no one expects to stand."""
+
+    def sees_back(origin: Vector, direction: Vector) -> bool:
+        hit = body.world.ray(origin, direction, 1e6)
+        return hit is not None and hit.from_behind
+
+    inside = set()
+    for done, place in enumerate(reach.unreached):
+        centre = reach.graph.places[place].position + UP * (body.capsule.height / 2)
+        if sees_back(centre, UP) and sum(sees_back(centre, side) for side in SIDES) >= 2:
+            inside.add(place)
+        yield done / len(reach.unreached)
+    return inside

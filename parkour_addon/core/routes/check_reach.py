@@ -1,11 +1,13 @@
 """Sorts a graph's places: those that can be reached, those that cannot, and those that trap."""
 
-import heapq
 from collections.abc import Callable, Iterable, Iterator
 
-from .graph import Graph, Kind, Link
+from .graph import Graph
 
 Neighbours = Callable[[int], Iterable[int]]
+Island = set[int]
+
+_SMALLEST_ISLAND = 4  # places; less is a ledge or a post, which no one expects to reach
 
 
 class Reach:
@@ -17,41 +19,28 @@ class Reach:
         for link in graph.links():
             self._arriving[link.target].append(link.source)
         self.reached = graph.reachable_from(start)
-        self.traps = list(self._dead_ends(self.reached - self.leading_to((start, *ends))))
+        self.unreached = set(range(self.count)) - self.reached
+        self.safe = self.leading_to((start, *ends))
+        self.dead_ends = list(self._dead_ends(self.reached - self.safe))
 
     def leading_to(self, places: Iterable[int]) -> set[int]:
         return _flood(places, self._arriving.__getitem__)
 
-    def quickest_way(self, places: Iterable[int]) -> list[Link]:
-        """From the start to whichever of them comes first. One of them must be in reach."""
-        ends, times = set(places), {self.start: 0.0}
-        arrivals: dict[int, Link] = {}
-        waiting = [(0.0, self.start)]
-        while (place := heapq.heappop(waiting)[1]) not in ends:
-            for link in self.graph.leaving(place):
-                seconds = times[place] + link.seconds
-                if seconds < times.get(link.target, seconds + 1.0):
-                    times[link.target], arrivals[link.target] = seconds, link
-                    heapq.heappush(waiting, (seconds, link.target))
-        way = []
-        while place != self.start:
-            way.append(arrivals[place])
-            place = arrivals[place].source
-        return way[::-1]
+    def islands(self) -> list[Island]:
+        """The ground out of reach, largest first, in parts that no move joins either way."""
+        places, left = self.graph.places, set(self.unreached)
 
-    def unreached_areas(self) -> Iterator[set[int]]:
-        """Each is ground that running would join."""
-        places = self.graph.places
-        left = {i for i in range(self.count) if places[i].point is None} - self.reached
+        def joined(place: int) -> Iterator[int]:
+            return filter(left.__contains__, (*self._onwards(place), *self._arriving[place]))
 
-        def beside(place: int) -> Iterator[int]:
-            runs = (link for link in self.graph.leaving(place) if link.kind is Kind.RUN)
-            return (link.target for link in runs if link.target in left)
-
+        found = []
         for place in sorted(left):
             if place in left:
-                yield (area := _flood([place], beside))
-                left -= area
+                left.difference_update(island := _flood([place], joined))
+                ground = sum(places[each].point is None for each in island)
+                found.append((ground, island))
+        found.sort(key=lambda each: -each[0])
+        return [island for ground, island in found if ground >= _SMALLEST_ISLAND]
 
     def _dead_ends(self, lost: set[int]) -> Iterator[set[int]]:
         """The strongly connected parts that no link leaves, by Kosaraju's two passes."""
@@ -59,7 +48,7 @@ class Reach:
         for place in reversed(_finishing_order(lost, self._arriving.__getitem__)):
             if place in left:
                 part = _flood([place], lambda each: filter(left.__contains__, self._onwards(each)))
-                left -= part
+                left.difference_update(part)
                 if all(target in part for each in part for target in self._onwards(each)):
                     yield part
 

@@ -1,4 +1,4 @@
-"""Reads the goals of the level check from a scene, in metres."""
+"""The goals of the level check in a scene."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,13 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.routes.check_goals import Goal
-from ..arguments import finite_numbers, is_deleted
-from ..climb.placement import WorldMatrices
-from ..routes.saved import Marker
+from ..access import current_scene
+from ..routes.finder import RouteFinder
+from ..routes.markers import Marker, position_of, target_of
 from ..units import metres_per_unit
 from .properties import goal_properties
+
+_GOAL_SIZE = 0.3  # metres
 
 
 def goal_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
@@ -19,29 +21,41 @@ def goal_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def read_goals(
-    scene: bpy.types.Scene, wanted: Sequence[Marker] = (), forbidden: Sequence[Marker] = ()
+    finder: RouteFinder,
+    scene: bpy.types.Scene,
+    wanted: Sequence[Marker] = (),
+    forbidden: Sequence[Marker] = (),
 ) -> list[Goal]:
     """The scene's own, and those given, which overrule the same object's setting."""
-    given = [goal_at(scene, each) for each in _listed("goals", wanted)]
-    given += [goal_at(scene, each, True) for each in _listed("forbidden", forbidden)]
+    given = [_goal(finder, each, False) for each in _listed("goals", wanted)]
+    given += [_goal(finder, each, True) for each in _listed("forbidden", forbidden)]
     names = {goal.name for goal in given}
     marked = (each for each in goal_objects(scene) if each.name not in names)
-    return [*(goal_at(scene, each, goal_properties(each).forbidden) for each in marked), *given]
+    return [*(_goal(finder, each, goal_properties(each).forbidden) for each in marked), *given]
 
 
-def goal_at(scene: bpy.types.Scene, where: Marker, forbidden: bool = False) -> Goal:
-    scale = metres_per_unit(scene)
-    if not isinstance(where, bpy.types.Object):
-        position = finite_numbers("A goal", where, 3)
-        name = ",".join(f"{value:g}" for value in position)
-        return Goal(name, Vector(position) * scale, forbidden)
-    if is_deleted(where):
-        raise ParkourError("A goal has been deleted. Pass another object, or a position.")
-    solid = "" if where.type == "EMPTY" else where.name
-    return Goal(where.name, WorldMatrices().of(where).translation * scale, forbidden, solid)
+def _goal(finder: RouteFinder, marker: Marker, forbidden: bool) -> Goal:
+    name = ",".join(f"{value:g}" for value in position_of(marker, "a goal")[:])
+    name = marker.name if isinstance(marker, bpy.types.Object) else name
+    return Goal(name, target_of(finder, marker, f"'{name}'"), forbidden)
 
 
 def _listed(name: str, markers: Sequence[Marker]) -> Sequence[Marker]:
     if not isinstance(markers, list | tuple):
         raise ParkourError(f"{name} is {markers!r}. Give a list of objects or positions.")
     return markers
+
+
+def add_goal(position: Vector, forbidden: bool) -> bpy.types.Object:
+    """An empty in the active collection."""
+    scene, collection = current_scene(), bpy.context.collection
+    if collection is None or collection.library or collection.override_library:
+        collection = scene.collection
+    empty = bpy.data.objects.new("Forbidden" if forbidden else "Goal", None)
+    empty.empty_display_type = "CUBE" if forbidden else "SPHERE"
+    empty.empty_display_size = _GOAL_SIZE / metres_per_unit(scene)
+    empty.location, empty.show_name = position, True
+    stored = goal_properties(empty)
+    stored.is_goal, stored.forbidden = True, forbidden
+    collection.objects.link(empty)
+    return empty

@@ -1,13 +1,26 @@
 """What `api.check_level` returns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...core.character.character import Body
-from ...core.routes.check_reach import Reach
+from ...core.routes.check_level import Verdict
 from ...core.routes.findings import Finding, FindingKind, area_of
 from ..arguments import finite_numbers
+
+
+class CheckedGoal(NamedTuple):
+    name: str
+    forbidden: bool
+    reached: bool
+    passed: bool
+
+
+class CheckedRoute(NamedTuple):
+    name: str
+    passed: bool
+    seconds: float | None  # None if it is broken
 
 
 class Report:
@@ -15,18 +28,23 @@ class Report:
 
     def __init__(
         self,
-        body: Body,
-        reach: Reach,
-        findings: Iterable[Finding],
+        verdict: Verdict,
+        findings: Sequence[Finding],
+        goals: Sequence[CheckedGoal],
+        routes: Sequence[CheckedRoute],
         metres_per_unit: float,
         notices: Sequence[str],
     ) -> None:
-        self._body, self._reach, self._metres_per_unit = body, reach, metres_per_unit
+        self._reach, self._metres_per_unit = verdict.reach, metres_per_unit
         by_gravity = sorted(findings, key=lambda each: tuple(FindingKind).index(each.kind))
         self.findings = tuple(each.scaled(1.0 / metres_per_unit) for each in by_gravity)
-        self.notices = tuple(notices)
-        self.reachable_area = area_of(reach.graph, reach.reached)
-        self.unreachable_area = area_of(reach.graph, range(reach.count)) - self.reachable_area
+        self.goals, self.routes, self.notices = tuple(goals), tuple(routes), tuple(notices)
+        graph = self._reach.graph
+        self.reachable_area = area_of(graph, self._reach.reached)
+        self.unreachable_area = area_of(graph, self._reach.unreached)
+
+    def __repr__(self) -> str:
+        return f"<Report: {'passed' if self.passed else 'failed'}, findings: {len(self.findings)}>"
 
     @property
     def passed(self) -> bool:

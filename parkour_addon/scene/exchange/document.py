@@ -19,6 +19,7 @@ MOST = {
     "actions": MOST_ACTIONS,
     "traversal_links": 200_000,
 }
+POINT_ENDS = ("start_point", "end_point")  # of a traversal link
 FURTHEST = 1e6  # metres from the origin
 _STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
 _LONGEST_MOVE = 3600.0  # seconds
@@ -60,7 +61,7 @@ def read_document(file: JsonTable, with_actions: bool = True) -> Document:
     tables = {key: file.tables(key, key, most) for key, most in MOST.items()}
     points = _points(tables["points"], axes)
     for table in tables["traversal_links"]:
-        _check_traversal_link(table)
+        _check_traversal_link(table, points)
     return Document(
         points,
         _links(tables["links"], points),
@@ -156,8 +157,10 @@ def _actions(tables: list[JsonTable]) -> list[ActionEntry]:
     return list(actions.values())
 
 
-def _check_traversal_link(table: JsonTable) -> None:
-    table.allow(("id", "move", "start_position", "end_position", "seconds"))
+def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) -> None:
+    table.allow(("id", "move", "start_position", "end_position", "seconds", *POINT_ENDS))
+    for key in filter(table.__contains__, POINT_ENDS):
+        _link_end(table, key, points)
     table.name("id")
     table.name("move")
     table.numbers("start_position", 3, -FURTHEST, FURTHEST)

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
-from mathutils import Vector
 
 from ...core.climb.network import Network
+from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
 from ..access import current_scene, current_view_layer
 from ..characters import find_character
@@ -22,44 +22,40 @@ from ..properties import object_properties
 from ..registration import require_registered
 from .actions import action_rows
 from .axes import AXES, Axes, axes_name
-from .document import FORMAT, MOST, VERSION, read_document
+from .document import FORMAT, MOST, POINT_ENDS, VERSION, read_document
 from .json_file import full_path, json_text, parsed_json
 from .tags import tag_rows
+from .traversals import Traversal, traversal_steps
 
 Row = dict[str, Any]
-
-
-class Traversal(NamedTuple):
-    """A move between two places where the character can stand, in metres."""
-
-    move: str
-    start: Vector
-    end: Vector
-    seconds: float
 
 
 class Exported(NamedTuple):
     path: Path
     counts: dict[str, int]  # by the file's key
+    notices: tuple[str, ...]
 
     def __str__(self) -> str:
         counts = (f"{key.replace('_', ' ')}: {count:,}" for key, count in self.counts.items())
         return f"Wrote {self.path} ({', '.join(counts)})"
 
 
-def export_json(
-    path: str | os.PathLike[str], axes: str = "BLENDER", traversals: Iterable[Traversal] = ()
-) -> Exported:
+def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool) -> Steps[Exported]:
     """Writes only what import would accept. The file is replaced whole, or not at all."""
     require_registered()
-    target, name = export_path(path), axes_name(axes)
+    target, name, rig = export_path(path), axes_name(axes), find_character(bpy.context)
     end_preview()
-    document = _document(name, traversals)
+    document, notices = _document(name), []
+    if traversal_links and rig:
+        traversals = yield from traversal_steps(rig)
+        document["traversal_links"] = _by_id(_traversal_row(t, AXES[name]) for t in traversals)
+    if rig is None:
+        notices.append("The scene has no character, so the file has no actions or traversal links.")
     data = json_text(document).encode()
     read_document(parsed_json(data, f"Cannot export {target.name}"))
     with draft_of(target) as draft:
         draft.write_bytes(data)
-    return Exported(target, {key: len(document[key]) for key in MOST})
+    return Exported(target, {key: len(document[key]) for key in MOST}, tuple(notices))
 
 
 def export_path(path: str | os.PathLike[str]) -> Path:
@@ -69,7 +65,7 @@ def export_path(path: str | os.PathLike[str]) -> Path:
     return target
 
 
-def _document(name: str, traversals: Iterable[Traversal]) -> Row:
+def _document(name: str) -> Row:
     scene, axes, rig = current_scene(), AXES[name], find_character(bpy.context)
     climbing = read_network(scene, current_view_layer())
     header = {"format": FORMAT, "version": VERSION, "axes": name, "unit": axes.unit}
@@ -81,7 +77,7 @@ def _document(name: str, traversals: Iterable[Traversal]) -> Row:
         "links": _by_id(_link_rows(climbing.network)),
         "tags": list(tag_rows(scene)),
         "actions": list(action_rows(rig, axes)) if rig else [],
-        "traversal_links": _by_id(_traversal_row(each, axes) for each in traversals),
+        "traversal_links": [],
     }
 
 
@@ -139,6 +135,7 @@ def _traversal_row(traversal: Traversal, axes: Axes) -> Row:
         "start_position": axes.written_position(traversal.start),
         "end_position": axes.written_position(traversal.end),
         "seconds": round(traversal.seconds, 3),
+        **{key: getattr(traversal, key) for key in POINT_ENDS if getattr(traversal, key)},
     }
 
 

@@ -34,7 +34,7 @@ def mount_property() -> Any:
     return BoolProperty(name="Auto Mount", description=description, default=True)
 
 
-def _overlay_switch(name: str, description: str, default: bool) -> Any:
+def overlay_switch(name: str, description: str, default: bool) -> Any:
     return BoolProperty(
         name=name,
         description=description,
@@ -75,14 +75,14 @@ class ParkourClimbSettings(PropertyGroup):
         problems: Any
         problem_index: int
     else:
-        show_network: _overlay_switch("Climb Network", "Draw climb points and their links", True)
-        show_jumps: _overlay_switch(
+        show_network: overlay_switch("Climb Network", "Draw climb points and their links", True)
+        show_jumps: overlay_switch(
             "All Jump Links", "Draw every Jump link, and not only the active point's", True
         )
-        show_hidden: _overlay_switch(
+        show_hidden: overlay_switch(
             "Through Walls", "Draw faintly the points and links that the level hides", False
         )
-        show_ghost: _overlay_switch(
+        show_ghost: overlay_switch(
             "Hanging Body", "Draw the body at the active point, and say whether it fits", True
         )
         kind: kind_property()

@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
+import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Context, Menu, Operator
+from bpy.types import Context, Menu
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...core.errors import ParkourError
+from ...core.climb.progress import Steps
 from ...scene.exchange.axes import AXES
-from ...scene.exchange.exporting import export_json
+from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.importing import import_json
 from ..climb.base import ClimbOperator
 from ..climb.framing import hide_lines_to_parents
-from ..play.session import PlaySession
-from ..polls import allowed
+from ..jobs import JobOperator
 from ..results import Result
 
 _MENU_TEXT = "Parkour Level (.json)"
@@ -25,17 +25,21 @@ def _json_filter() -> Any:
     )
 
 
-class PARKOUR_OT_export_json(Operator, ExportHelper):  # type: ignore[misc]
+class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
     """Write climb points, links, tags, actions and traversal links for a game engine"""
 
     bl_idname = "parkour.export_json"
     bl_label = "Export Parkour Level"
     bl_options = {"PRESET"}
     filename_ext = ".json"
+    activity = "Finding traversal links"
+    cancelled = "The export was cancelled, and nothing was written"
+    modes = ("OBJECT", "POSE")
 
     if TYPE_CHECKING:
         filepath: str
         axes: str
+        traversal_links: bool
     else:
         filter_glob: _json_filter()
         axes: EnumProperty(
@@ -43,19 +47,23 @@ class PARKOUR_OT_export_json(Operator, ExportHelper):  # type: ignore[misc]
             description="The engine whose axes and unit to write in",
             items=[(name, name.title(), axes.description) for name, axes in AXES.items()],
         )
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, "Leave Play first" if PlaySession.current else None)
+        traversal_links: BoolProperty(
+            name="Traversal Links",
+            description="Survey the level for every vault, drop and jump, which takes a while",
+            default=True,
+        )
 
     def execute(self, context: Context) -> Result:
-        try:
-            exported = export_json(self.filepath, self.axes)
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.report({"INFO"}, str(exported))
-        return {"FINISHED"}
+        is_from_the_browser = self.options.is_invoke and not bpy.app.background
+        return self.start_modal(context) if is_from_the_browser else super().execute(context)
+
+    def steps(self, context: Context) -> Steps[Exported]:
+        return export_steps(self.filepath, self.axes, self.traversal_links)
+
+    def finish(self, context: Context, result: Exported) -> None:
+        self.report({"INFO"}, str(result))
+        for notice in result.notices:
+            self.report({"WARNING"}, notice)
 
 
 class PARKOUR_OT_import_json(ClimbOperator, ImportHelper):  # type: ignore[misc]

@@ -13,7 +13,7 @@ BACKGROUND: Color = (0.07, 0.07, 0.08, 0.88)
 TEXT: Color = (0.95, 0.95, 0.95, 1.0)
 _DIM_TEXT: Color = (0.68, 0.68, 0.70, 1.0)
 _KEYCAP: Color = (0.30, 0.30, 0.33, 1.0)
-_WARNING: Color = (1.0, 0.76, 0.32, 1.0)
+WARNING: Color = (1.0, 0.76, 0.32, 1.0)
 _STATE_COLORS: dict[str, Color] = {
     "GROUND": (0.42, 0.82, 0.48, 1.0),
     "AIR": (0.42, 0.70, 1.0, 1.0),
@@ -36,7 +36,7 @@ _NOTE_WIDTH = 340
 def draw_display(area: Area, view: Region, readout: Readout, clock: StepClock, keys: Hints) -> None:
     hints = keys.way_out()
     canvas = Canvas()
-    left, right = (x / canvas.scale for x in _uncovered_span(area, view))
+    left, right = (x / canvas.scale for x in uncovered_span(area, view))
     room = right - left - 2 * _MARGIN
     # Under the character, unless a panel is in the way.
     reach = min(_MESSAGE_WIDTH / 2 + _PADDING, room / 2) + _MARGIN
@@ -69,13 +69,13 @@ def draw_display(area: Area, view: Region, readout: Readout, clock: StepClock, k
 def draw_note(area: Area, view: Region, text: str, pixel: Vector, is_warning: bool) -> None:
     """A label that hangs from a place in the view, and keeps clear of the panels."""
     canvas = Canvas()
-    left, right = (x / canvas.scale for x in _uncovered_span(area, view))
+    left, right = (x / canvas.scale for x in uncovered_span(area, view))
     x, top = pixel.x / canvas.scale, pixel.y / canvas.scale
     if left <= x <= right:
         lines = canvas.wrapped(text, _NOTE_WIDTH)
         reach = max(map(canvas.width_of, lines)) / 2 + _PADDING + _GAP
         bottom = max(_MARGIN, top - _BAR_HEIGHT - (len(lines) - 1) * _LINE_HEIGHT)
-        color = _WARNING if is_warning else TEXT
+        color = WARNING if is_warning else TEXT
         _draw_message(canvas, lines, clamp(x, left + reach, right - reach), bottom, color)
 
 
@@ -86,7 +86,7 @@ def _extra_rows(readout: Readout, clock: StepClock, keys: Hints) -> list[list[Hi
     return [row for row in (timing, keys.on_wall() if readout.is_on_wall else []) if row]
 
 
-def _uncovered_span(area: Area, view: Region) -> tuple[int, int]:
+def uncovered_span(area: Area, view: Region) -> tuple[int, int]:
     """The region's left and right, less the toolbar and sidebar that float over it."""
     left, right = 0, view.width
     for region in area.regions:
@@ -123,7 +123,7 @@ def _draw_hints(canvas: Canvas, hints: list[Hint], x: float, middle: float, widt
 
 
 def _draw_message(
-    canvas: Canvas, lines: list[str], centre: float, bottom: float, color: Color = _WARNING
+    canvas: Canvas, lines: list[str], centre: float, bottom: float, color: Color = WARNING
 ) -> None:
     width = max(map(canvas.width_of, lines)) + 2 * _PADDING
     height = _BAR_HEIGHT + (len(lines) - 1) * _LINE_HEIGHT

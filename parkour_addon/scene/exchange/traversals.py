@@ -1,0 +1,35 @@
+"""The level's moves, for an engine's off-mesh links. Running is the navigation mesh's business."""
+
+from typing import NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ...core.climb.progress import Steps
+from ...core.routes.graph import Kind
+from ..routes.finder import RouteFinder
+
+
+class Traversal(NamedTuple):
+    """One way, in metres. An end is where the feet stand, or else a climb point."""
+
+    move: str
+    start: Vector
+    end: Vector
+    seconds: float
+    start_point: str | None = None  # a climb point's id
+    end_point: str | None = None
+
+
+def traversal_steps(rig: bpy.types.Object) -> Steps[list[Traversal]]:
+    """From a new graph, so that they depend neither on the start nor on earlier searches."""
+    explorer = RouteFinder(rig).explorer
+    graph, points = (yield from explorer.explore_all()), explorer.body.network.points
+    found = []
+    for link in graph.links():
+        if link.attempt is not None and link.kind is not Kind.CLIMB:  # The file's links are those.
+            source, target = graph.places[link.source], graph.places[link.target]
+            ids = (None if end.point is None else points[end.point].id for end in (source, target))
+            start = link.attempt.position
+            found.append(Traversal(link.action, start, target.position, link.seconds, *ids))
+    return found

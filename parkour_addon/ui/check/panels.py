@@ -1,0 +1,128 @@
+"""The Check Level panels of the sidebar."""
+
+from typing import Any
+
+from bpy.types import Context, UILayout, UIList
+
+from ...core.routes.findings import FindingKind, shown_area
+from ...scene.access import current_scene, current_view_layer
+from ...scene.check.goals import goal_objects
+from ...scene.check.properties import goal_properties
+from ...scene.properties import is_character
+from ..climb.text import draw_paragraph
+from ..jobs import draw_progress
+from ..sidebar.base import CharacterPanel
+from .result import CheckResult, result_for
+from .settings import check_settings
+
+_MOST_GOALS_SHOWN = 12
+_ROWS: dict[FindingKind, tuple[str, Any]] = {
+    FindingKind.GOAL_UNREACHABLE: ("Not reached", "CANCEL"),
+    FindingKind.GOAL_MISPLACED: ("Misplaced", "CANCEL"),
+    FindingKind.FORBIDDEN_REACHED: ("Shortcut", "CANCEL"),
+    FindingKind.ROUTE_BROKEN: ("Broken", "CANCEL"),
+    FindingKind.TRAP: ("No way out", "ERROR"),
+    FindingKind.NEAR_MISS: ("Near miss", "DRIVER_DISTANCE"),
+    FindingKind.UNREACHABLE: ("Unreachable", "HIDE_ON"),
+}
+
+
+class PARKOUR_UL_findings(UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Context,
+        layout: UILayout,
+        _settings: Any,
+        _row: Any,
+        _icon: int,
+        _owner: Any,
+        _index_name: str,
+        index: int,
+    ) -> None:
+        if result := result_for(context.scene):
+            finding = result.report.findings[index]
+            title, icon = _ROWS[finding.kind]
+            about = finding.subject or finding.obstacle or "others"
+            layout.label(text=f"{title}: {about}", icon=icon, translate=False)
+
+
+class PARKOUR_PT_check(CharacterPanel):
+    bl_label = "Check Level"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, result = self.layout, result_for(context.scene)
+        column = layout.column(align=True)
+        column.scale_y = 1.25
+        if draw_progress(column, "parkour.check_level", "Checking"):
+            return
+        row = column.row(align=True)
+        row.operator("parkour.check_level", icon="VIEWZOOM")
+        if result:
+            row.operator("parkour.clear_check", text="", icon="X")
+            _draw_result(layout, context, result)
+
+
+def _draw_result(layout: UILayout, context: Context, result: CheckResult) -> None:
+    report, settings, column = result.report, check_settings(), layout.column(align=True)
+    if result.is_out_of_date:
+        column.label(text="Out of date", icon="TIME")
+    elif report.passed:
+        column.label(text="Passed", icon="CHECKMARK")
+    else:
+        column.label(text="Failed", icon="CANCEL")
+    column.label(text=f"{shown_area(report.reachable_area)} reachable", icon="BLANK1")
+    if report.unreachable_area:
+        column.label(text=f"{shown_area(report.unreachable_area)} not", icon="BLANK1")
+    if report.findings:
+        lists = ("PARKOUR_UL_findings", "", settings, "rows", settings, "row_index")
+        layout.template_list(*lists, rows=min(max(len(report.findings), 2), 6))
+    if finding := settings.chosen(result):
+        draw_paragraph(layout, context, finding.text)
+
+
+class CheckSubPanel(CharacterPanel):
+    bl_parent_id = "PARKOUR_PT_check"
+
+
+class PARKOUR_PT_check_goals(CheckSubPanel):
+    bl_label = "Goals"
+
+    def draw(self, context: Context) -> None:
+        layout, goals = self.layout, goal_objects(current_scene())
+        column = layout.column(align=True)
+        column.operator("parkour.add_goal", icon="ADD")
+        button: Any = column.operator("parkour.add_goal", text="Add Forbidden", icon="ADD")
+        button.forbidden = True
+        column = layout.column(align=True)
+        for goal in goals[:_MOST_GOALS_SHOWN]:
+            row, stored = column.row(align=True), goal_properties(goal)
+            row.prop(goal, "name", text="")
+            icon: Any = "LOCKED" if stored.forbidden else "UNLOCKED"
+            row.prop(stored, "forbidden", text="", icon=icon)
+        if len(goals) > _MOST_GOALS_SHOWN:
+            column.label(text=f"and {len(goals) - _MOST_GOALS_SHOWN:,} more")
+        active = current_view_layer().objects.active
+        if active and not is_character(active):
+            column, stored = layout.column(align=True), goal_properties(active)
+            column.label(text=active.name, icon="OBJECT_DATA", translate=False)
+            column.prop(stored, "is_goal")
+            if stored.is_goal:
+                column.prop(stored, "forbidden")
+
+
+class PARKOUR_PT_check_overlay(CheckSubPanel):
+    bl_label = "Overlay"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(check_settings(), "show", text="")
+
+    def draw(self, context: Context) -> None:
+        settings, column = check_settings(), self.layout.column(align=True)
+        column.active = settings.show
+        for part in ("ground", "edges", "jumps", "findings", "legend"):
+            column.prop(settings, f"show_{part}")
+
+
+CLASSES = (PARKOUR_UL_findings, PARKOUR_PT_check, PARKOUR_PT_check_goals, PARKOUR_PT_check_overlay)

@@ -1,0 +1,61 @@
+"""`WindowManager.parkour_check`: the overlay's switches and the list of findings."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.props import CollectionProperty, IntProperty
+from bpy.types import Context, PropertyGroup
+
+from ...core.routes.findings import Finding
+from ..access import window_manager
+from ..climb.settings import overlay_switch
+from .framing import show_finding
+from .result import CheckResult, result_for
+
+
+def _show_chosen(settings: "ParkourCheckSettings", context: Context) -> None:
+    if (result := result_for(context.scene)) and (finding := settings.chosen(result)):
+        show_finding(context, result, finding)
+
+
+class ParkourCheckRow(PropertyGroup):
+    """Its name is its finding's text, so that the list's search finds it."""
+
+
+class ParkourCheckSettings(PropertyGroup):
+    if TYPE_CHECKING:
+        show: bool
+        show_ground: bool
+        show_edges: bool
+        show_jumps: bool
+        show_findings: bool
+        show_legend: bool
+        rows: Any
+        row_index: int
+    else:
+        show: overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
+        show_ground: overlay_switch("Ground", "Draw where the character can and cannot get", True)
+        show_edges: overlay_switch("Edges", "Colour each edge by the move that takes it", True)
+        show_jumps: overlay_switch("Jump Arcs", "Draw each jump, to where it lands", False)
+        show_findings: overlay_switch("Findings", "Mark near misses, failures and shortcuts", True)
+        show_legend: overlay_switch("Legend", "List what the colours mean", True)
+        rows: CollectionProperty(type=ParkourCheckRow, name="Findings")
+        row_index: IntProperty(
+            name="Finding", description="Click to frame it", default=-1, update=_show_chosen
+        )
+
+    def chosen(self, result: CheckResult) -> Finding | None:
+        findings = result.report.findings
+        return findings[self.row_index] if 0 <= self.row_index < len(findings) else None
+
+    def list_findings(self, result: CheckResult) -> None:
+        self.rows.clear()
+        for finding in result.report.findings:
+            self.rows.add().name = finding.text
+        self.row_index, self.show = -1, True
+
+
+def check_settings() -> ParkourCheckSettings:
+    return window_manager().parkour_check  # type: ignore[attr-defined, no-any-return]
+
+
+CLASSES = (ParkourCheckRow, ParkourCheckSettings)

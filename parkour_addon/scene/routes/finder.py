@@ -10,6 +10,7 @@ from ...core.routes.explorer import Explorer
 from ...core.routes.graph import Graph
 from ..access import current_scene
 from ..characters import require_posable
+from ..climb.properties import is_point
 from ..compile_rig import compile_rig
 from ..compile_run import compile_run
 from .fingerprint import fingerprint
@@ -24,7 +25,7 @@ class RouteFinder:
         run = compile_run(rig)
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
         self.metres_per_unit = run.rest.metres_per_unit
-        self.fingerprint = ""
+        self.fingerprint, self.names = "", list[str]()
         self.explorer = Explorer(Body(run.character, run.world.trees, run.climbing.network))
 
     def whole_graph(self) -> Steps[Graph]:
@@ -46,15 +47,21 @@ class RouteFinder:
 def finder_for(rig: bpy.types.Object) -> RouteFinder:
     """The last finder again, if the level, the network and the character are as they were."""
     require_posable(rig, current_scene())
-    digest = fingerprint(rig)
-    if _kept and _kept[0].fingerprint == digest:
+    digest, names = fingerprint(rig), _names()
+    if _kept and (_kept[0].fingerprint, _kept[0].names) == (digest, names):
         finder = _kept[0]
         finder.rig, finder.rest = rig, compile_rig(rig, current_scene())
         return finder
     finder = RouteFinder(rig)
-    finder.fingerprint = digest
+    finder.fingerprint, finder.names = digest, names
     _kept[:] = [finder]
     return finder
+
+
+def _names() -> list[str]:
+    """Renaming breaks no route, but the graph names its obstacles and climb points."""
+    objects = current_scene().objects
+    return [e.name for e in objects if e.type != "EMPTY" or e.is_instancer or is_point(e)]
 
 
 def forget_finder() -> None:

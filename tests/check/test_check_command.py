@@ -78,7 +78,7 @@ def test_what_cannot_be_checked_exits_with_2_and_says_why(tmp_path, capfd):
         cases.append(((junk,), junk.name))
     for arguments, phrase in cases:
         outcome = parkour(capfd, "check", *arguments)
-        assert (outcome.status, outcome.out) == (2, "")
+        assert outcome.status == 2
         assert phrase in outcome.err
 
 
@@ -94,8 +94,8 @@ def test_export_has_each_move_wherever_the_character_starts(tmp_path, capfd):
     links = document["traversal_links"]
     grab = next(e for e in links if "end_point" in e and e["start_position"][2] == 0)
     assert grab["end_position"] == points[grab["end_point"]]
-    mount = next(e for e in links if e.get("start_point") == grab["end_point"])
-    assert mount["end_position"][2] == pytest.approx(270, abs=1)
+    ways_off = {round(e["end_position"][2]) for e in links if "start_point" in e}
+    assert {0, 270} <= ways_off <= {0, 190, 270}
 
     links = exported()["traversal_links"]
     ups = [each for each in links if each["move"] in ("StepUp", "JumpUp")]

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ..character.character import Body
 from ..climb.progress import Steps, between
-from ..geometry import UP
+from ..geometry import DOWN, UP
 from .check_barriers import Barrier, barrier_steps
 from .check_goals import Goal, judging
 from .check_reach import Reach
@@ -58,7 +58,10 @@ def _inside_solids(body: Body, reach: Reach) -> Steps[set[int]]:
     inside = set()
     for done, place in enumerate(reach.unreached):
         centre = reach.graph.places[place].position + UP * (body.capsule.height / 2)
-        if sees_back(centre, UP) and sum(sees_back(centre, side) for side in SIDES) >= 2:
+        # A roof or a wall may be a lone plane, so one back face proves nothing.
+        if sees_back(centre, UP) and (
+            sees_back(centre, DOWN) or sum(sees_back(centre, side) for side in SIDES) >= 2
+        ):
             inside.add(place)
         yield done / len(reach.unreached)
     return inside

@@ -3,6 +3,7 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.core.character.runner import Runner
+from parkour_addon.scene.routes.saved import add_route
 from parkour_addon.scene.takes.replay import Replay
 from parkour_addon.scene.takes.store import keep_take, read_take
 from support.scene_parts import key_slide
@@ -168,3 +169,17 @@ def test_a_replay_shows_the_take_and_leaves_no_trace(rig):
     replay.close()
     replay.show()
     assert file_state(rig) == before
+
+
+def test_solving_a_routed_take_again_finds_its_route_afresh(rig, empty_scene):
+    route = add_route(empty_scene, (1, 1.5, 0))
+    kept = keep_take(rig, api.find_route(rig, route.goal), "Route", route.uid)
+    route.goal.location = (3, 0, 0)
+    bpy.ops.parkour.solve_take()
+    solved = read_take(kept)
+    assert (solved.frames[-1].position - route.goal.location).length < 0.3
+
+    route.goal.location = (3, 0, 30)
+    with pytest.raises(RuntimeError, match="no route"):
+        bpy.ops.parkour.solve_take()
+    assert read_take(kept) == solved

@@ -32,33 +32,34 @@ YARD = """
     view.view_rotation = Euler((0.9, 0, 0.45)).to_quaternion()
     latest = lambda: addon("ui.check.result").CheckResult.latest
 """
-# Blender cannot be asked to open a panel, so these are registered again, open and first.
-BRING_UP = """
-    def bring_up(name):
-        panels = [each for each in addon("ui")._PANELS if issubclass(each, bpy.types.Panel)]
-        family = [e for e in panels if name in (e.__name__, getattr(e, "bl_parent_id", ""))]
-        for each in reversed(family):
-            bpy.utils.unregister_class(each)
-        for each in family:
-            each.bl_options = set()
+# Blender cannot be asked to open a panel, so it is registered again, open and alone.
+ARRANGE = """
+    panels = [each for each in addon("ui")._PANELS if issubclass(each, bpy.types.Panel)]
+    usual = {each: getattr(each, "bl_options", set()) for each in panels}
+
+    def arrange(options):
+        for each in reversed(panels):
+            if each.is_registered:
+                bpy.utils.unregister_class(each)
+        for each in options:
+            each.bl_options = options[each]
             bpy.utils.register_class(each)
-        others = [each for each in panels if each not in family]
-        for each in reversed(others):
-            bpy.utils.unregister_class(each)
-        return others
+
+    def only(name):
+        arrange({e: set() for e in panels if name in (e.__name__, getattr(e, "bl_parent_id", ""))})
 """
 
 
 @pytest.fixture
 def only_panel(blender):
     def show(name):
-        blender.run(BRING_UP)
-        blender.run(f"hidden = bring_up({name!r})")
+        blender.run(f"only({name!r})")
         blender.wait_for("show_sidebar()")
         blender.redraw()
 
+    blender.run(ARRANGE)
     yield show
-    blender.run("for each in hidden: bpy.utils.register_class(each)")
+    blender.run("arrange(usual)")
 
 
 def on_sidebar(blender, down):
@@ -82,9 +83,10 @@ def test_the_check_is_drawn_framed_and_marked_out_of_date(blender, only_panel, t
     blender.wait_for_report("The check failed")
     assert pixels(blender, tmp_path / "checked.png", teal) > before + 5000
 
-    blender.click(*on_sidebar(blender, 165))
+    blender.click(*on_sidebar(blender, 182))
     row = blender.wait_for("bpy.context.window_manager.parkour_check.row_index + 1") - 1
-    assert blender.value(f"(view.view_location - latest().report.findings[{row}].position).length") < 1
+    finding = f"latest().report.findings[{row}]"
+    assert blender.value(f"(view.view_location - {finding}.position).length") < 1
     blender.redraw()
     blender.screenshot(tmp_path / "framed.png")
     assert blender.value("len(bpy.context.selected_objects)") == 1
@@ -136,6 +138,7 @@ def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
     blender.wait_for_report("Wrote")
     assert json.loads(path.read_bytes())["actions"]
     assert blender.value("modal_operators()") == []
+    blender.run("bpy.context.preferences.view.filebrowser_display_type = 'WINDOW'")
 
 
 def test_a_take_is_replayed_and_baked_from_its_panel(blender, only_panel, tmp_path):

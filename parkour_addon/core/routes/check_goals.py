@@ -1,6 +1,6 @@
 """Judges the goals of a level: those that must be reached, and those that must not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,13 +8,15 @@ from mathutils import Vector
 
 from ..character.character import Body
 from ..climb.progress import Steps, between
-from ..geometry import flat
+from ..geometry import at_height, flat
 from .check_barriers import Barrier
 from .check_reach import Reach
 from .explorer import Explorer
 from .findings import Finding, FindingKind
 from .findings_misses import least_miss
 from .graph import Kind, Link
+from .legs import Spot
+from .lines import pulled
 from .search import search
 from .targets import Target
 
@@ -45,7 +47,7 @@ def judging(
         return Finding(FindingKind.GOAL_MISPLACED, text, position, subject=goal.name)
     if goal.forbidden and place in reach.reached:
         way = yield from between(0.0, 0.0, search(explorer, reach.start, place, position))
-        return _shortcut(reach, goal, way.links)
+        return _shortcut(explorer, reach.start, goal, way.links)
     if goal.forbidden or place in reach.reached:
         return None
     stop = what_stops(explorer.body, reach, barriers, place)
@@ -79,17 +81,31 @@ def _past(barrier: Barrier, spacing: float) -> Vector:
     return barrier.refused.position + barrier.refused.facing * (spacing * 2)
 
 
-def _shortcut(reach: Reach, goal: Goal, way: Sequence[Link]) -> Finding:
+def _shortcut(explorer: Explorer, start: int, goal: Goal, way: Sequence[Link]) -> Finding:
     moves = [link for link in way if link.kind is not Kind.RUN]
     names = [name for name, _ in groupby(map(_named, moves))]
     if len(names) > _MOST_MOVES_NAMED:
         names = ["...", *names[-_MOST_MOVES_NAMED:]]
     seconds, how = sum(link.seconds for link in way), ", ".join(names) or "running"
     text = f"'{goal.name}' must not be reachable, and is reached in {seconds:.0f} s by {how}"
-    places = (reach.start, *(link.target for link in way))
-    path = tuple(reach.graph.places[each].position for each in places)
+    path = tuple(_drawn(explorer, start, way))
     last = moves[-1].obstacle if moves else ""
     return Finding(FindingKind.FORBIDDEN_REACHED, text, goal.target.position, last, goal.name, path)
+
+
+def _drawn(explorer: Explorer, start: int, way: Sequence[Link]) -> Iterator[Vector]:
+    """Runs are pulled straight, and a move goes over the edge that it takes, not through it."""
+    places = explorer.graph.places
+    run = [Spot(places[start].position)]
+    for link in way:
+        end = places[link.target].position
+        if link.kind is not Kind.RUN:
+            yield from (spot.position for spot in pulled(explorer.walker, run))
+            before, run = run[-1].position, []
+            low, high = sorted((before, end), key=lambda each: each.z)
+            yield at_height(low, high.z)
+        run.append(Spot(end))
+    yield from (spot.position for spot in pulled(explorer.walker, run))
 
 
 def _named(link: Link) -> str:

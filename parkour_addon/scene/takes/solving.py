@@ -3,6 +3,9 @@
 import bpy
 
 from ...core.climb.progress import Steps
+from ..access import current_scene
+from ..routes.finding import saved_route_steps
+from ..routes.saved import read_route, stored_route
 from ..simulation import Simulation
 from ..take import Take
 from .properties import KeptTake
@@ -10,9 +13,15 @@ from .store import read_take, replace_take
 
 
 def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:
-    """Gives the take before and after. It is replaced only once the new run is whole."""
+    """Gives the take before and after. It is replaced only once the new run is whole.
+
+    A route is found afresh. If it has been deleted, its take has only its inputs to go by.
+    """
     before = read_take(kept)
-    after = yield from _played_again(rig, before)
+    if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
+        after = yield from saved_route_steps(rig, read_route(current_scene(), route))
+    else:
+        after = yield from _played_again(rig, before)
     replace_take(kept, after)
     return before, after
 

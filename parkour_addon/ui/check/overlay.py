@@ -16,6 +16,7 @@ from .settings import check_settings
 from .shapes import Layers
 
 _MARGIN, _PADDING, _ROW, _SWATCH = 12, 10, 17, 14
+_BOTTOM = 44  # clear of the last operation's panel
 _OUT_OF_DATE = "Out of date"
 
 _draw_handles: list[Any] = []
@@ -62,8 +63,8 @@ def _draw_legend(area: Area, region: Region, layers: list[Layer], is_out_of_date
     width = max(map(canvas.width_of, names)) + _SWATCH + 3 * _PADDING
     height = len(names) * _ROW + _PADDING
     left = uncovered_span(area, region)[0] / canvas.scale + _MARGIN
-    canvas.box(left, _MARGIN + height / 2, (width, height), BACKGROUND)
-    middle = _MARGIN + height - (_PADDING + _ROW) / 2
+    canvas.box(left, _BOTTOM + height / 2, (width, height), BACKGROUND)
+    middle = _BOTTOM + height - (_PADDING + _ROW) / 2
     if is_out_of_date:
         canvas.text(_OUT_OF_DATE, left + _PADDING, middle, WARNING)
         middle -= _ROW

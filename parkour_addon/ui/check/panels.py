@@ -73,7 +73,7 @@ def _draw_result(layout: UILayout, context: Context, result: CheckResult) -> Non
         column.label(text="Failed", icon="CANCEL")
     column.label(text=f"{shown_area(report.reachable_area)} reachable", icon="BLANK1")
     if report.unreachable_area:
-        column.label(text=f"{shown_area(report.unreachable_area)} not", icon="BLANK1")
+        column.label(text=f"{shown_area(report.unreachable_area)} unreachable", icon="BLANK1")
     if report.findings:
         lists = ("PARKOUR_UL_findings", "", settings, "rows", settings, "row_index")
         layout.template_list(*lists, rows=min(max(len(report.findings), 2), 6))

@@ -18,7 +18,7 @@ from ...core.routes.graph import Graph
 from ..climb.shapes import Layer, Points
 from ..play.canvas import Color
 
-_REACHABLE: Color = (0.05, 0.62, 0.52, 0.42)
+_REACHABLE: Color = (0.0, 0.60, 0.50, 0.55)
 _UNREACHABLE: Color = (0.92, 0.10, 0.16, 0.72)
 _TRAP: Color = (1.0, 0.72, 0.0, 0.8)
 _FAILURE: Color = (1.0, 0.16, 0.55, 1.0)
@@ -76,7 +76,7 @@ def layer_steps(verdict: Verdict, findings: Sequence[Finding]) -> Steps[Layers]:
     colors = _move_colors(verdict, edges)
     groups = (
         ground,
-        [Layer(move, _lifted(graph, edges[move]), color, 3.5) for move, color in colors.items()],
+        [Layer(move, _lifted(graph, edges[move]), color, 3.0) for move, color in colors.items()],
         [Layer(move, _lifted(graph, arcs[move]), color, 1.0) for move, color in colors.items()],
         _finding_layers(graph, findings),
     )

@@ -44,8 +44,11 @@ def capsule_for(settings: Settings, world: World) -> Capsule:
 class Body:
     """All that a step reads and never changes: the character, and its senses in one level."""
 
-    def __init__(self, character: Character, world: World, network: Network | None = None) -> None:
-        self.character, self.world = character, world
+    def __init__(
+        self, character: Character, world: World, network: Network | None = None, posed: bool = True
+    ) -> None:
+        """Moves that are only tried, and never `posed`, need no pins for their limbs."""
+        self.character, self.world, self.posed = character, world, posed
         self.network = network or Network()
         self.settings = settings = character.settings
         self.capsule = capsule_for(settings, world)

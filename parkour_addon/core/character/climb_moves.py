@@ -73,7 +73,7 @@ def plan_climb(
         anchored(body.world, wall.point.carrier, move.frame),
         None,
         path,
-        move.pins(path),
+        move.pins(path) if body.posed else (),
         min(action.blend_time, first_hold * 0.7),
         move.frame.direction_to_stage(exit_velocity),
         end if isinstance(end, Hanging) else None,

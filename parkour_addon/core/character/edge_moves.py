@@ -96,6 +96,7 @@ def _take_off(
     hurry = _HURRY / 3 if running else _HURRY
     approach = Approach(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, stage, (), approach, Finish(finish, launch.y), STEP)
-    pins = Pinner(body.capsule, placement, stage, track, path).pins((), haste, action.blend_time)
+    pinner = Pinner(body.capsule, placement, stage, track, path)
+    pins = pinner.pins((), haste, action.blend_time) if body.posed else ()
     anchor = anchored(body.world, edge.collider, placement)
     return Plan(action, track.clip, anchor, stage, path, pins, action.blend_time, launch)

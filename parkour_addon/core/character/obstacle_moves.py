@@ -103,13 +103,14 @@ def _plan_clip(
         # The blend is over before the first limb arrives, so that it cannot spoil the contact.
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         blend_time = min(action.blend_time, first_goal * 0.7)
+        pinner = Pinner(body.capsule, placement, stage, track, path)
         return Plan(
             action,
             track.clip,
             anchored(body.world, obstacle.collider, placement),
             stage,
             path,
-            Pinner(body.capsule, placement, stage, track, path).pins(goals, haste, blend_time),
+            pinner.pins(goals, haste, blend_time) if body.posed else (),
             blend_time,
             heading(path.moments[-1].yaw) * speed,
         )

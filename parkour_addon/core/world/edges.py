@@ -91,8 +91,9 @@ class EdgeFinder:
         normal = away.normalized() if away.dot(direction) > 1e-6 else direction
         if touch and abs(touch.point.z - lip.z) < capsule.tolerance:
             lip = touch.point
-        if self._ground(probe, lip + normal * capsule.radius):
-            return None  # a crack that the feet bridge
+        # A crack that the feet bridge. Between planks, one ray alone may fall into the next.
+        if any(self._ground(probe, lip + normal * (capsule.radius * share)) for share in (1, 0.7)):
+            return None
         drop = self._drop(probe, lip, normal)
         return Edge(lip, normal, drop, collider) if drop > self.least_drop + 1e-3 else None
 

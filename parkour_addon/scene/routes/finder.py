@@ -26,7 +26,8 @@ class RouteFinder:
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
         self.metres_per_unit = run.rest.metres_per_unit
         self.fingerprint, self.names = "", list[str]()
-        self.explorer = Explorer(Body(run.character, run.world.trees, run.climbing.network))
+        body = Body(run.character, run.world.trees, run.climbing.network, posed=False)
+        self.explorer = Explorer(body)
 
     def whole_graph(self) -> Steps[Graph]:
         """All the level, reachable or not. Stop asking to cancel; the work done is kept."""

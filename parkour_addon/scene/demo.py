@@ -16,6 +16,7 @@ from . import render
 from .bake import bake
 from .characters import add_character
 from .courses import add_course, course_waypoints
+from .demo_animation import write_animation
 from .demo_camera import add_following_camera
 from .demo_run import run_course
 from .render import Shot
@@ -25,6 +26,7 @@ Report = Callable[[str, float], None]  # a stage, and how much of it is done
 _FRAME_RATE = 24
 _DRAFT_FRAME_RATE = 2
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (640, 360), (480, 360), (192, 144)
+_ANIMATION_SIZE = (512, 288)
 _SHOT_LENS = 50.0
 
 
@@ -32,10 +34,12 @@ class DemoFiles(NamedTuple):
     blend: Path
     video: Path
     sheet: Path
+    animation: Path
 
     @classmethod
     def inside(cls, folder: Path) -> Self:
-        return cls(*(folder / f"parkour-demo.{suffix}" for suffix in ("blend", "mp4", "png")))
+        suffixes = ("blend", "mp4", "png", "webp")
+        return cls(*(folder / f"parkour-demo.{suffix}" for suffix in suffixes))
 
 
 def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
@@ -47,6 +51,10 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
         bpy.ops.wm.save_as_mainfile(filepath=str(files.blend), compress=True)
         _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
         _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
+        report("Making the animation", 0.0)
+        size = _DRAFT_SIZE if draft else _ANIMATION_SIZE
+        write_animation(files.video, files.animation, size, scene.render.fps)
+        report("Making the animation", 1.0)
     except RuntimeError as error:
         raise ParkourError(
             f"Blender could not write the demo: {str(error).strip()}. "

@@ -36,7 +36,7 @@ _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1,
 _MOST_SECONDS = 120.0
 _MOST_REMEMBERED = 64
 # Sampling is most of the time that a run takes to start, and keys seldom change between runs.
-_remembered: dict[int, tuple[Pose, ...]] = {}
+_remembered: dict[int, Clip] = {}
 
 
 def sample_action(
@@ -46,8 +46,10 @@ def sample_action(
     curves = _curves_for(action, rig, rest)
     first, last = action.frame_range[:]
     duration = duration_of(action, frames_per_second)
-    key = _fingerprint(curves, rig, rest, (first, last, frames_per_second))
-    if (poses := _remembered.pop(key, None)) is None:
+    key = _fingerprint(
+        curves, rig, rest, (action.name, first, last, frames_per_second, rest.skeleton.leg_length)
+    )
+    if (clip := _remembered.pop(key, None)) is None:
         keyed = _KeyedRig(rig, rest, curves)
         from_start = keyed.object_matrix(first).inverted_safe()
         frames = (first + time * frames_per_second for time in sample_times(duration))
@@ -56,11 +58,12 @@ def sample_action(
             raise ParkourError(
                 f'The Action "{action.name}" has a key that is not a number. Fix it.'
             )
+        clip = Clip(action.name, poses, duration, rest.skeleton.leg_length)
     if not any(curve.modifiers for curve in curves.values()):
-        _remembered[key] = poses
+        _remembered[key] = clip
     if len(_remembered) > _MOST_REMEMBERED:
         del _remembered[next(iter(_remembered))]
-    return Clip(action.name, poses, duration, rest.skeleton.leg_length)
+    return clip
 
 
 def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:

@@ -10,6 +10,7 @@ from ..core.clips.moves import move_for
 from ..core.errors import ParkourError
 from ..core.motion.built_in import built_in_clip, running_form
 from ..core.motion.clip import Clip, joined
+from ..core.motion.memory import remembered
 from ..core.motion.retarget import retarget
 from ..core.motion.skeleton import REFERENCE
 from .clips.reading import ClipReader
@@ -122,21 +123,21 @@ class ActionCompiler:
 
     def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
         if all(entry.source == "BUILT_IN" for entry in action.clips):
-            return joined(parts)
+            return remembered(joined, tuple(parts))
         return self.reader.sequence(parts, move_for(Trigger[action.trigger]))
 
     def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
         clip = self._whole(entry, built_in)
         if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
             return clip
-        return clip.trimmed(entry.trim_start, entry.trim_end, entry.speed)
+        return remembered(Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed)
 
     def _whole(self, entry: ClipEntry, built_in: str) -> Clip:
         skeleton = self._rest.skeleton
         if entry.source == "BUILT_IN":
             if not built_in:
                 raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return retarget(built_in_clip(built_in), REFERENCE, skeleton)
+            return remembered(retarget, built_in_clip(built_in), REFERENCE, skeleton)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
         return self.reader.for_a_move(entry.action)

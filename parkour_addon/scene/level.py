@@ -26,6 +26,7 @@ class Level:
         self.owners: list[bpy.types.Object] = []  # the same, but the instancer of an instance
         self.shapes: list[PlacedShape] = []
         self.sole_colliders: dict[bpy.types.Object, Collider] = {}  # of objects seen just once
+        self.unsteady: set[bpy.types.Object] = set()  # what moves, or is part of a character
         self.visible_pieces = 0
         self.skin_triangles = 0
         self._movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
@@ -54,6 +55,8 @@ class Level:
         for piece in self._visible():
             appearances[piece.source] += 1
             traits = rules.traits(piece)
+            if traits.of_character or traits.moves:
+                self.unsteady.add(piece.owner)
             if traits.of_character:
                 self.skin_triangles += triangle_count(piece.mesh)
             if traits.collides and (members is None or piece.owner in members):

@@ -6,7 +6,7 @@ nothing has to notice an edit, an undo or a new file, and a stale level cannot b
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils import Matrix, Vector
@@ -44,11 +44,6 @@ class PlacedShape(NamedTuple):
         return ColliderMesh(self.collider, placed, wound, animated)
 
 
-class _Entry(NamedTuple):
-    placed: PlacedShape
-    spot: Vector  # any point of it, in metres
-
-
 # Those of the last level that was read.
 _shapes: dict[bytes, Shape] = {}
 _regions: dict[tuple[object, ...], Triangles] = {}
@@ -78,13 +73,12 @@ def digest_of(*arrays: NDArray[np.generic]) -> bytes:
 
 def still_trees(level: Sequence[PlacedShape]) -> list[Tree]:
     """A tree for each region. Only those whose geometry has changed are built."""
-    entries = [
-        _Entry(each, each.matrix @ Vector(each.shape.vertices[0].tolist()) * each.metres_per_unit)
-        for each in level
-    ]
+    spots = [e.matrix @ Vector(e.shape.vertices[0].tolist()) * e.metres_per_unit for e in level]
+    rows = [(i, len(e.shape.triangles), *spots[i][:2]) for i, e in enumerate(level)]
     # No border runs through the origin, where most levels have their middle.
-    corner = -_WHOLE_WORLD / 3
-    regions = {_key(each): each for each in _divided(entries, corner, corner, _WHOLE_WORLD)}
+    corner = np.full(2, -_WHOLE_WORLD / 3)
+    divided = _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD)
+    regions = {_key(each): each for each in ([level[i] for i in some] for some in divided)}
     _shapes.clear()
     _shapes.update((each.shape.digest, each.shape) for each in level)
     for gone in _regions.keys() - regions.keys():
@@ -105,15 +99,15 @@ def _key(region: Sequence[PlacedShape]) -> tuple[object, ...]:
     return tuple((e.shape.digest, e.matrix.copy().freeze(), e.metres_per_unit) for e in region)
 
 
-def _divided(entries: list[_Entry], x: float, y: float, size: float) -> Iterator[list[PlacedShape]]:
-    """Quarters of a fixed grid, so that an edit leaves the other regions as they were."""
-    triangles = sum(len(each.placed.shape.triangles) for each in entries)
-    if triangles <= _REGION_TRIANGLES or len(entries) == 1 or size <= _SMALLEST_REGION:
-        yield from [[each.placed for each in entries]] if entries else []
+def _divided(rows: NDArray[Any], corner: NDArray[Any], size: float) -> Iterator[list[int]]:
+    """Quarters of a fixed grid, so that an edit leaves the other regions as they were.
+
+    Each row has a shape's index, its number of triangles, and the x and y of any point of it.
+    """
+    if rows[:, 1].sum() <= _REGION_TRIANGLES or len(rows) == 1 or size <= _SMALLEST_REGION:
+        yield from [rows[:, 0].astype(int).tolist()] if len(rows) else []
         return
-    half = size / 2
-    quarters: list[list[_Entry]] = [[], [], [], []]
-    for each in entries:
-        quarters[(each.spot.x >= x + half) + 2 * (each.spot.y >= y + half)].append(each)
-    for index, quarter in enumerate(quarters):
-        yield from _divided(quarter, x + half * (index % 2), y + half * (index // 2), half)
+    is_beyond = rows[:, 2:] >= corner + size / 2
+    for quarter in np.array([(0, 0), (1, 0), (0, 1), (1, 1)]):
+        inside = rows[(is_beyond == quarter).all(axis=1)]
+        yield from _divided(inside, corner + quarter * size / 2, size / 2)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import CollectionProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty
 
 from ..core.character.settings import ABOUT, Settings
 from ..core.errors import ParkourError
@@ -164,6 +164,7 @@ class SceneProperties(bpy.types.PropertyGroup):
         format_version: int
         character: bpy.types.Object | None
         collision_collection: bpy.types.Collection | None
+        use_stand_in: bool
     else:
         format_version: fields.format_version()
         character: PointerProperty(
@@ -180,6 +181,15 @@ class SceneProperties(bpy.types.PropertyGroup):
                 "Collide only with this collection, even if it is hidden. "
                 "Leave it empty to collide with everything visible"
             ),
+            update=fields.stamp,
+        )
+        use_stand_in: BoolProperty(
+            name="Light Stand-In",
+            description=(
+                "In a level of more than 500 objects, play in a temporary merged copy, "
+                "which Blender updates much faster"
+            ),
+            default=True,
             update=fields.stamp,
         )
 

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.errors import ParkourError
+from ..core.motion.memory import forget_clips
 from . import level_store, parkour_action, properties, scratch
 from .check import properties as check_properties
 from .climb import generation_data
@@ -82,6 +83,7 @@ def unregister() -> None:
     for event, handler in _HANDLERS:
         event.remove(handler)
     level_store.forget_level()
+    forget_clips()
     bpy.app.handlers.save_pre.remove(_before_saving)
     bpy.app.handlers.depsgraph_update_post.remove(climb_identity.after_update)
     for owner, name, _ in _GROUPS:

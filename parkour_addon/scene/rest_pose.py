@@ -12,6 +12,7 @@ from ..core.geometry import FORWARD, UP, yaw_of
 from ..core.motion import humanoid
 from ..core.motion.bone_names import REQUIRED_ROLES
 from ..core.motion.humanoid import FINGER_ROLES, ROLES
+from ..core.motion.memory import known_skeleton
 from ..core.motion.skeleton import Skeleton, fit_skeleton
 from .access import armature_of
 from .rigs.feet import between_the_feet, left_foot_skin, measure_sole
@@ -66,7 +67,7 @@ def read_rest_pose(
     in_metres = {role: (joint - origin) * metres_per_unit for role, joint in joints.items()}
     forward = axes.transposed() @ FORWARD
     return RestPose(
-        fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit)),
+        known_skeleton(fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit))),
         mapped,
         to_character=Matrix.Translation(-origin) @ (axes @ linear).to_4x4(),
         position=world.translation + axes.transposed() @ origin,

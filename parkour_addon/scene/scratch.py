@@ -34,7 +34,7 @@ def remove_scratch_scene(scene: bpy.types.Scene) -> None:
     if is_deleted(scene):
         return
     _send_windows_home(scene)
-    added = [each for each in scene.collection.objects if _is_scratch(each)]
+    added = [each for each in scene.collection.objects if is_scratch(each)]
     meshes = [each.data for each in added if each.data is not None and each.data.users == 1]
     bpy.data.batch_remove([*added, *meshes])
     bpy.data.scenes.remove(scene)
@@ -42,16 +42,16 @@ def remove_scratch_scene(scene: bpy.types.Scene) -> None:
 
 def sweep(*_: object) -> None:
     """Before a save, and for a file or an undo step that was made in the middle of a run."""
-    for scene in [each for each in bpy.data.scenes if _is_scratch(each)]:
+    for scene in [each for each in bpy.data.scenes if is_scratch(each)]:
         remove_scratch_scene(scene)
 
 
-def _is_scratch(data_block: Any) -> bool:
+def is_scratch(data_block: Any) -> bool:
     return _MARK in data_block and data_block.library is None
 
 
 def _send_windows_home(scene: Any) -> None:
-    others = [each for each in bpy.data.scenes if not _is_scratch(each)]
+    others = [each for each in bpy.data.scenes if not is_scratch(each)]
     home = bpy.data.scenes.get(scene[_MARK]["scene"]) or next(iter(others), None)
     for window in _windows():
         if window.scene == scene and home is not None:

@@ -37,7 +37,9 @@ class Mover:
 
     def follow(self, matrix: Matrix, trees: CachedWorld) -> None:
         placed = self.placed
-        if matrix == self._last or not math.isfinite(matrix.determinant() + matrix.translation.length):
+        if matrix == self._last or not math.isfinite(
+            matrix.determinant() + matrix.translation.length
+        ):
             return
         self._last, stretch = matrix, _stretch_of(matrix)
         trees.move(placed.collider, _rigid(matrix, placed.metres_per_unit) @ self._to_start)
@@ -97,8 +99,12 @@ class Timeline:
     def show(self, scene: bpy.types.Scene | None = None) -> None:
         """Puts the level's scene, or another that shows its objects, on the colliders' frame."""
         if self._movers:
-            self._users_frame = self._users_frame or _HeldFrame(self._scene)
+            self.hold_frame()
             _set_frame(scene or self._scene, self._frame)
+
+    def hold_frame(self) -> None:
+        """Notes what `put_away` puts back. Call it before another scene shows these objects."""
+        self._users_frame = self._users_frame or _HeldFrame(self._scene)
 
     def put_away(self) -> None:
         """The colliders stay where they are, and the run may go on."""
@@ -111,7 +117,7 @@ class Timeline:
 
     def _simulate(self) -> None:
         """Blender simulates whole frames, in order, and finds the rest between them."""
-        self._users_frame = self._users_frame or _HeldFrame(self._scene)
+        self.hold_frame()
         while self._simulated < self._frame:
             self._simulated += 1
             _set_frame(self._scene, self._simulated)
@@ -149,7 +155,9 @@ class _HeldFrame:
         }
 
     def restore(self) -> None:
-        if is_deleted(self._scene):
+        if is_deleted(self._scene) or not (
+            self._transforms or self._scene.frame_float != self._frame
+        ):
             return
         _set_frame(self._scene, self._frame)
         if self._scene.camera != self._camera and not (self._camera and is_deleted(self._camera)):

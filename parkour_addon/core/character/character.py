@@ -6,6 +6,7 @@ from ..climb.network import Network
 from ..climb.rules import ClimbRules
 from ..motion.clip import Clip
 from ..motion.locomotion import Gaits
+from ..motion.memory import remembered
 from ..motion.skeleton import Skeleton
 from ..motion.track import Track
 from ..world.capsule import Capsule
@@ -13,7 +14,7 @@ from ..world.edges import EdgeFinder
 from ..world.gaps import GapFinder
 from ..world.protocol import World
 from ..world.scanner import Scanner
-from .actions import Action, Mirror, Trigger
+from .actions import Action, Trigger
 from .inputs import STEP
 from .settings import Settings
 
@@ -68,12 +69,7 @@ class Body:
             settings.gap_drop,
             STEP,
         )
-        self._tracks: dict[tuple[Clip, bool], Track] = {}
-        for action in character.actions:
-            for clip in action.clips:
-                self._tracks[clip, False] = Track(clip, character.skeleton)
-                if action.mirror is not Mirror.NEVER:
-                    self._tracks[clip, True] = Track(clip.mirrored(), character.skeleton)
 
     def track(self, clip: Clip, mirrored: bool) -> Track:
-        return self._tracks[clip, mirrored]
+        played = remembered(Clip.mirrored, clip) if mirrored else clip
+        return remembered(Track, played, self.character.skeleton)

@@ -25,22 +25,30 @@ class Curve:
         spread = {round(time + shift, 6): time for shift in cycles for time in keys}
         self._times = sorted(spread)
         sources = [spread[time] for time in self._times]
-        self._values = np.array([np.atleast_1d(keys[time]) for time in sources], dtype=float)
-        self._slopes = _monotone_slopes(np.array(self._times), self._values)
+        values = np.array([np.atleast_1d(keys[time]) for time in sources], dtype=float)
+        all_slopes = _monotone_slopes(np.array(self._times), values)
         for index, time in enumerate(sources):
             if slopes and time in slopes:
-                self._slopes[index] = slopes[time]
+                all_slopes[index] = slopes[time]
+        # For so few numbers, plain floats are several times faster than arrays.
+        self._values: list[list[float]] = values.tolist()
+        spans = np.stack([values[:-1], values[1:], all_slopes[:-1], all_slopes[1:]], axis=-1)
+        self._spans: list[list[list[float]]] = spans.tolist()
 
     def __call__(self, time: float) -> list[float]:
         index = bisect_right(self._times, time) - 1
-        if not 0 <= index < len(self._times) - 1:
-            return [float(value) for value in self._values[max(index, 0)]]
+        if not 0 <= index < len(self._spans):
+            return self._values[max(index, 0)].copy()
         length = self._times[index + 1] - self._times[index]
         done = (time - self._times[index]) / length
         rest = 1.0 - done
-        start, end = self._values[index], self._values[index + 1]
-        bow = length * done * rest * (self._slopes[index] * rest - self._slopes[index + 1] * done)
-        return [float(v) for v in start + (end - start) * done * done * (3.0 - 2.0 * done) + bow]
+        bow = length * done * rest
+        return [
+            start
+            + (end - start) * done * done * (3.0 - 2.0 * done)
+            + bow * (out * rest - into * done)
+            for start, end, out, into in self._spans[index]
+        ]
 
 
 def _monotone_slopes(times: Values, values: Values) -> Values:

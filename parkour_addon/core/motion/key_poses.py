@@ -81,6 +81,7 @@ class _Move:
         self.pelvis, self.chest, self.head = (
             Curve(self.channel(name), period=self.period) for name in ("pelvis", "chest", "head")
         )
+        self._joints: dict[float, list[Vector]] = {}
         self.limbs = [_LimbKeys(self, limb) for limb in LIMBS.values()]
 
     def channel(self, name: str) -> dict[float, Any]:
@@ -108,8 +109,14 @@ class _Move:
             rotations[hand.upper - 1 : hand.end + 1] = [chest] * 4
         return Figure(REFERENCE, Pose(Vector(self.hips(time)), local_rotations(rotations)))
 
+    def root_of(self, limb: Limb, time: float) -> Vector:
+        if time not in self._joints:
+            self._joints[time] = self.trunk(time).positions
+        return self._joints[time][limb.upper]
+
     def pose(self, time: float) -> Pose:
         figure = self.trunk(time)
+        self._joints[time] = figure.positions.copy()
         for limb in self.limbs:
             limb.solve(figure, time)
         left, right = (limb.curl(time)[0] for limb in self.limbs if not limb.limb.is_leg)
@@ -172,7 +179,7 @@ class _LimbKeys:
             # With its toes up a foot rocks on the heel, and not on the ball.
             heel = Vector((0.0, -humanoid.HEEL_FROM_ANKLE, offset.z))
             point, offset = point + heel - offset, heel
-        root = self.move.trunk(time).positions[self.limb.upper]
+        root = self.move.root_of(self.limb, time)
         return (point - rotation @ offset - root)[:]
 
     def _planted_reach(self, time: float, plant: Plant, point: Vector) -> Vector:

@@ -14,7 +14,9 @@ from ...core.errors import ParkourError
 from ...core.motion.clip import Clip, Plant, Surface, joined
 from ...core.motion.humanoid import LIMBS
 from ...core.motion.locomotion import Gaits, built_in_gaits
+from ...core.motion.memory import remembered
 from ...core.motion.plants import with_detected_plants
+from ...core.motion.skeleton import Skeleton
 from ...core.motion.track import Track
 from ..action_clips import sample_action
 from ..fields import label_for, version_notices
@@ -26,16 +28,17 @@ class ClipReader:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
         self._rig, self._rest, self._rate = rig, rest, frames_per_second
         self._read: dict[bpy.types.Action, Clip] = {}
-        self._steadied: dict[bpy.types.Action, Clip] = {}
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:
             skeleton, stored = self._rest.skeleton, clip_properties(action).plants
             clip = sample_action(action, self._rig, self._rest, self._rate)
             if stored:
-                clip = replace(clip, plants=_stored_plants(action, clip.duration))
+                clip = remembered(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
-                clip = with_detected_plants(with_travel(clip, skeleton), skeleton)
+                clip = remembered(
+                    with_detected_plants, remembered(with_travel, clip, skeleton), skeleton
+                )
             self._read[action] = clip
         return self._read[action]
 
@@ -44,25 +47,12 @@ class ClipReader:
 
     def for_a_move(self, action: bpy.types.Action) -> Clip:
         """Stored plants come from a built-in move, whose contacts are exact already."""
-        if action not in self._steadied:
-            clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
-            self._steadied[action] = clip if is_exact else steadied(clip, self._rest.skeleton)
-        return self._steadied[action]
+        clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
+        return clip if is_exact else remembered(steadied, clip, self._rest.skeleton)
 
     def sequence(self, parts: Sequence[Clip], move: Move) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
-        whole = parts[0]
-        for part in parts[1:]:
-            if (step := whole.final_step) and step.surface is Surface.TOP:
-                plants = (
-                    p._replace(surface=Surface.TOP) if p.surface is Surface.FLOOR else p
-                    for p in part.plants
-                )
-                part = replace(part, plants=tuple(plants))
-            whole = joined([whole, part])
-        if move in CARRIED:
-            return without_travel(whole, self._rest.skeleton)
-        return fitted_to_wall(whole, self._rest.skeleton) if move in ON_A_WALL else whole
+        return remembered(_sequence, tuple(parts), move, self._rest.skeleton)
 
     def gaits(self, notices: list[str]) -> Gaits:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""
@@ -74,10 +64,31 @@ class ClipReader:
                 continue
             speed = clip_properties(action).speed * skeleton.size
             try:
-                own[move.name.lower()] = as_gait(self.whole(action), skeleton, move, speed)
+                own[move.name.lower()] = remembered(
+                    as_gait, self.whole(action), skeleton, move, speed
+                )
             except ParkourError as error:
                 notices.append(f"The built-in {label_for(move.name)} plays instead. {error}")
-        return replace(built_in_gaits(skeleton), **own)
+        return replace(remembered(built_in_gaits, skeleton), **own)
+
+
+def _sequence(parts: Sequence[Clip], move: Move, skeleton: Skeleton) -> Clip:
+    whole = parts[0]
+    for part in parts[1:]:
+        if (step := whole.final_step) and step.surface is Surface.TOP:
+            plants = (
+                p._replace(surface=Surface.TOP) if p.surface is Surface.FLOOR else p
+                for p in part.plants
+            )
+            part = replace(part, plants=tuple(plants))
+        whole = joined([whole, part])
+    if move in CARRIED:
+        return without_travel(whole, skeleton)
+    return fitted_to_wall(whole, skeleton) if move in ON_A_WALL else whole
+
+
+def _with_plants(clip: Clip, plants: tuple[Plant, ...]) -> Clip:
+    return replace(clip, plants=plants)
 
 
 def _stored_plants(action: bpy.types.Action, duration: float) -> tuple[Plant, ...]:

@@ -8,6 +8,7 @@ from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...scene.climb.editing import is_point
+from ...scene.scratch import is_scratch
 from ..access import redraw_viewports, window_manager
 from ..play.display import draw_note
 from ..play.session import PlaySession
@@ -32,11 +33,19 @@ def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
 
 def watched_survey(window: Window) -> Survey:
     """For drawing: if it is out of date, it is refreshed and drawn again in a moment."""
-    survey = survey_of(window.scene, window.view_layer)
+    survey = survey_of(*_level_in(window))
     if not survey.is_ready(_wanted_by(window)) and not timers.is_registered(_catch_up):
         rest = min(survey.cost * _REST_PER_SECOND_OF_WORK, _LONGEST_REST)
         timers.register(_catch_up, first_interval=rest)
     return survey
+
+
+def _level_in(window: Window) -> tuple[Scene, ViewLayer]:
+    """Play may be showing a stand-in, which has no points of its own."""
+    if PlaySession.current and is_scratch(window.scene):
+        level = PlaySession.current.simulation.level
+        return level.scene, level.view_layer
+    return window.scene, window.view_layer
 
 
 def _wanted_by(window: Window) -> Wanted:
@@ -45,9 +54,9 @@ def _wanted_by(window: Window) -> Wanted:
 
 def _catch_up() -> None:
     for window in window_manager().windows:
-        survey = survey_of(window.scene, window.view_layer)
+        survey = survey_of(*_level_in(window))
         if not survey.is_ready(wanted := _wanted_by(window)):
-            survey.prepare(window.scene, window.view_layer, wanted)
+            survey.prepare(*_level_in(window), wanted)
     redraw_viewports()
 
 

@@ -16,6 +16,7 @@ from ...scene.preview.session import end_preview
 from ...scene.properties import object_properties
 from ...scene.simulation import Simulation
 from ...scene.snapshot import RigSnapshot
+from ...scene.stand_in import StandIn
 from ...scene.takes.store import keep_take
 from ..preferences_data import wanted_bindings, wanted_feel
 from ..window_settings import window_settings
@@ -77,6 +78,9 @@ class PlaySession:
             self.pointer = ClickToMove(self.simulation, character.click_to_move, body_scale)
             self.viewport = BorrowedViewport(space, body_scale)
             way_out.callback(self.viewport.give_back)
+            self._stand_in = StandIn(simulation.level, rig, space)
+            way_out.callback(self._stand_in.put_away)
+            self._stand_in.show()
             self._pads = Gamepads()
             way_out.callback(self._pads.close)
             self._way_out = way_out.pop_all()
@@ -157,7 +161,8 @@ class PlaySession:
         return bake(self.rig, take)
 
     def step_aside(self) -> None:
-        """Puts the user's rig and view back until the next step."""
+        """Puts the user's scene, rig and view back until the next step."""
+        self._stand_in.put_away()
         self.simulation.level.timeline.put_away()
         self._give_rig_back()
         self.viewport.give_back()
@@ -232,7 +237,7 @@ class PlaySession:
     def _show(self, area: Area) -> None:
         simulation, view = self.simulation, self._orbit.around(self.simulation.frame.view)
         self._take_rig()
-        simulation.write()
+        simulation.write(self._stand_in.show())
         self._head.set_hidden(view.mode == "FIRST_PERSON")
         self.viewport.show(view)
         self.sketch = None

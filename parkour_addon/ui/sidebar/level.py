@@ -53,6 +53,7 @@ class PARKOUR_PT_level_collision(LevelSubPanel):
         if rig := find_character(context):
             column.label(text="Ray Source")
             column.row().prop(object_properties(rig), "ray_source", expand=True)
+        column.prop(scene_properties(current_scene()), "use_stand_in")
 
 
 def _belongs_to_character(obj: Object | None) -> bool:

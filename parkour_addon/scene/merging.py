@@ -1,0 +1,195 @@
+"""Joins many evaluated meshes into one that Blender draws the same."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from .evaluation import read_array, read_corners, read_positions
+
+# For each type of attribute: the property that holds its values, their type and their number.
+_FIELDS: dict[str, tuple[str, Any, int]] = {
+    "BOOLEAN": ("value", np.bool_, 1),
+    "INT": ("value", np.int32, 1),
+    "INT32_2D": ("value", np.int32, 2),
+    "FLOAT": ("value", np.float32, 1),
+    "FLOAT2": ("vector", np.float32, 2),
+    "FLOAT_VECTOR": ("vector", np.float32, 3),
+    "FLOAT_COLOR": ("color", np.float32, 4),
+    "BYTE_COLOR": ("color_srgb", np.float32, 4),
+}
+_READ_APART = ("position", "material_index", "custom_normal")
+_HAS_NORMAL_ATTRIBUTE = bpy.app.version >= (4, 5, 0)
+
+
+class Layer(NamedTuple):
+    name: str
+    data_type: str
+    domain: str
+
+
+class Layout(NamedTuple):
+    """Meshes can be joined if theirs are equal."""
+
+    layers: tuple[Layer, ...]
+    uv_maps: tuple[str, str]  # the active one, and the one that materials use
+    colours: tuple[str, str]
+    has_own_normals: bool
+
+
+class Surface(NamedTuple):
+    """All that is drawn of one mesh, in its own space."""
+
+    layout: Layout
+    positions: NDArray[np.float32]
+    edges: NDArray[np.int32]
+    face_starts: NDArray[np.int32]
+    corners: NDArray[np.int32]
+    corner_edges: NDArray[np.int32]
+    slots: NDArray[np.int32] | None  # each face's material; None if all have the first
+    normals: NDArray[np.float32] | None  # of the corners, if they are custom
+    values: tuple[NDArray[Any], ...]  # for each layer
+
+
+class Part(NamedTuple):
+    surface: Surface
+    matrix: Matrix
+    materials: tuple[bpy.types.Material | None, ...]
+
+
+def read_surface(mesh: Any) -> Surface:
+    attributes = mesh.attributes
+    layers = sorted(
+        Layer(each.name, each.data_type, each.domain)
+        for each in attributes
+        if each.name[0] != "." and each.name not in _READ_APART and each.data_type in _FIELDS
+    )
+    uv_maps = ("", "")
+    if maps := mesh.uv_layers[:]:
+        rendered = next((each for each in maps if each.active_render), maps[0])
+        uv_maps = ((mesh.uv_layers.active or rendered).name, rendered.name)
+    colours = (attributes.active_color_name, attributes.default_color_name)
+    has_normals = mesh.has_custom_normals
+    return Surface(
+        Layout(tuple(layers), uv_maps, colours, has_normals),
+        read_positions(mesh),
+        _read(attributes[".edge_verts"]),
+        read_array(mesh.polygons, "loop_start", np.int32),
+        read_corners(mesh),
+        _read(attributes[".corner_edge"]),
+        _read(slots) if (slots := attributes.get("material_index")) else None,
+        read_array(mesh.corner_normals, "vector", np.float32, 3) if has_normals else None,
+        tuple(_read(attributes[layer.name]) for layer in layers),
+    )
+
+
+def _read(attribute: Any) -> NDArray[Any]:
+    return read_array(attribute.data, *_FIELDS[attribute.data_type])
+
+
+def fill_mesh(mesh: Any, parts: Sequence[Part]) -> None:
+    """`mesh` is empty, and the parts have one layout."""
+    surfaces = [_turned_over(p.surface) if p.matrix.is_negative else p.surface for p in parts]
+    matrices = np.array([[row[:] for row in part.matrix.row] for part in parts], dtype=np.float32)
+    placed = zip(surfaces, matrices, strict=True)
+    positions = np.concatenate(
+        [s.positions @ matrix[:3, :3].T + matrix[:3, 3] for s, matrix in placed]
+    )
+    vertex_counts = [len(each.positions) for each in surfaces]
+    edge_counts = [len(each.edges) for each in surfaces]
+    corner_counts = [len(each.corners) for each in surfaces]
+    face_starts = _renumbered([each.face_starts for each in surfaces], corner_counts)
+
+    mesh.vertices.add(len(positions))
+    mesh.edges.add(sum(edge_counts))
+    mesh.loops.add(sum(corner_counts))
+    mesh.polygons.add(len(face_starts))
+    mesh.polygons.foreach_set("loop_start", face_starts)
+    for layer, values in (
+        (Layer("position", "FLOAT_VECTOR", "POINT"), positions),
+        (
+            Layer(".edge_verts", "INT32_2D", "EDGE"),
+            _renumbered([s.edges for s in surfaces], vertex_counts),
+        ),
+        (
+            Layer(".corner_vert", "INT", "CORNER"),
+            _renumbered([s.corners for s in surfaces], vertex_counts),
+        ),
+        (
+            Layer(".corner_edge", "INT", "CORNER"),
+            _renumbered([s.corner_edges for s in surfaces], edge_counts),
+        ),
+        (Layer("material_index", "INT", "FACE"), np.concatenate(list(_slots(mesh, parts)))),
+    ):
+        _write(mesh, layer, values)
+    layout = surfaces[0].layout
+    for index, layer in enumerate(layout.layers):
+        _write(mesh, layer, np.concatenate([each.values[index] for each in surfaces]))
+    _choose_layers(mesh, layout)
+    mesh.update()
+    if layout.has_own_normals:
+        _write_normals(mesh, surfaces, parts)
+
+
+def _renumbered(indices: Sequence[NDArray[np.int32]], counts: Sequence[int]) -> NDArray[np.int32]:
+    """`counts` says how many things each array's indices point into."""
+    firsts = np.cumsum([0, *counts[:-1]]).tolist()
+    return np.concatenate([each + first for each, first in zip(indices, firsts, strict=True)])
+
+
+def _write(mesh: Any, layer: Layer, values: NDArray[Any]) -> None:
+    attribute = mesh.attributes.get(layer.name) or mesh.attributes.new(*layer)
+    attribute.data.foreach_set(_FIELDS[layer.data_type][0], values.ravel())
+
+
+def _slots(mesh: Any, parts: Sequence[Part]) -> Iterator[NDArray[np.int32]]:
+    numbers: dict[bpy.types.Material | None, int] = {}
+    for surface, _, materials in parts:
+        own = [numbers.setdefault(each, len(numbers)) for each in materials or (None,)]
+        if surface.slots is None:
+            yield np.full(len(surface.face_starts), own[0], dtype=np.int32)
+        else:
+            yield np.array(own, dtype=np.int32).take(surface.slots, mode="clip")
+    for material in numbers:
+        mesh.materials.append(material)
+
+
+def _choose_layers(mesh: Any, layout: Layout) -> None:
+    if all(name in mesh.uv_layers for name in layout.uv_maps):
+        mesh.uv_layers.active = mesh.uv_layers[layout.uv_maps[0]]
+        mesh.uv_layers[layout.uv_maps[1]].active_render = True
+    mesh.attributes.active_color_name, mesh.attributes.default_color_name = layout.colours
+
+
+def _write_normals(mesh: Any, surfaces: Sequence[Surface], parts: Sequence[Part]) -> None:
+    normals = np.concatenate(
+        [
+            surface.normals @ np.array(part.matrix.to_3x3().inverted_safe(), dtype=np.float32)
+            for surface, part in zip(surfaces, parts, strict=True)
+            if surface.normals is not None
+        ]
+    )
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
+    if _HAS_NORMAL_ATTRIBUTE:
+        _write(mesh, Layer("custom_normal", "FLOAT_VECTOR", "CORNER"), normals)
+    else:
+        mesh.normals_split_custom_set(normals.tolist())
+
+
+def _turned_over(surface: Surface) -> Surface:
+    """Blender shows a mirrored object the right way out, so its joined faces must be rewound."""
+    count = len(surface.corners)
+    sizes = np.diff(surface.face_starts, append=count)
+    starts, lengths = np.repeat(surface.face_starts, sizes), np.repeat(sizes, sizes)
+    along = np.arange(count) - starts
+    order = starts + (-along) % lengths
+    layers = zip(surface.layout.layers, surface.values, strict=True)
+    return surface._replace(
+        corners=surface.corners[order],
+        corner_edges=surface.corner_edges[starts + lengths - 1 - along],
+        normals=None if surface.normals is None else surface.normals[order],
+        values=tuple(each[order] if layer.domain == "CORNER" else each for layer, each in layers),
+    )

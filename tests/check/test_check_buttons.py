@@ -23,7 +23,7 @@ def test_the_overlay_has_each_kind_of_ground_and_each_move_where_it_is(empty_sce
     empty_scene.cursor.location = (0, 6, 1.9)
     ops.add_goal(forbidden=True)
     ops.check_level()
-    drawn = {layer.name: layer for group in CheckResult.latest.layers[:2] for layer in group}
+    drawn = {layer.name: layer for group in CheckResult.latest.layers[:3] for layer in group}
     for name, heights in {"Reachable": {0, 2}, "Unreachable": {5}, "No way out": {-4}}.items():
         assert set(np.round(drawn[name].vertices[:, 2])) == heights
     climb = drawn["ClimbUp"].vertices

@@ -54,7 +54,6 @@ def test_bakes_play_and_takes_survive_a_save_without_the_add_on(rig, tmp_path):
     for rate, path in zip(RATES, paths, strict=True):
         frames, steps = on_steps(rate)
         gap = furthest(np.load(f"{path}.npy")[frames], shown[steps])
-        print("GAP", rate, gap)
         assert gap < 1e-3, rate
     bpy.ops.wm.open_mainfile(filepath=paths[0])
     assert read_take(bpy.data.objects[name].parkour_takes.takes["Vault"]) == take
@@ -96,5 +95,4 @@ def test_a_bake_survives_export_and_import(rig, tmp_path, export, rate, root_mot
         # Neither format has tails, but every joint is some bone's head.
         heads = np.array([(copy.matrix_world @ copy.pose.bones[name].head)[:] for name in names])
         worst = max(worst, furthest(heads, shown[step, :, 0]))
-    print("GAP", export.__name__, rate, worst)
     assert worst < 1e-3

@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import numpy as np
 import pytest
 
 pytestmark = pytest.mark.window
@@ -67,28 +68,26 @@ def on_sidebar(blender, down):
     return blender.value(f"(lambda r: on_screen(r.x + 70, r.y + r.height - {down}))(region('UI'))")
 
 
-def pixels(blender, path, test):
-    """How many pixels of a screenshot pass an ImageMagick test of r, g and b."""
+def teal_pixels(blender, path):
+    """The colour of reachable ground, in a screenshot."""
     blender.redraw()
-    count = ["-sample", "25%", "-fx", test, "-format", "%[fx:mean*w*h*16]", "info:"]
-    return float(subprocess.check_output(["convert", blender.screenshot(path), *count]))
+    data = subprocess.check_output(["convert", blender.screenshot(path), "-depth", "8", "rgb:-"])
+    red, green, blue = np.frombuffer(data, np.uint8).reshape(-1, 3).T.astype(int)
+    return np.count_nonzero((green > red + 38) & (blue > red + 25) & (green > blue))
 
 
 def test_the_check_is_drawn_framed_and_marked_out_of_date(blender, only_panel, tmp_path):
     blender.run(YARD)
     only_panel("PARKOUR_PT_check")
-    teal = "g > r + 0.15 && b > r + 0.1 && g > b"
-    before = pixels(blender, tmp_path / "before.png", teal)
+    before = teal_pixels(blender, tmp_path / "before.png")
     blender.click(*on_sidebar(blender, 48))
     blender.wait_for_report("The check failed")
-    assert pixels(blender, tmp_path / "checked.png", teal) > before + 5000
+    assert teal_pixels(blender, tmp_path / "checked.png") > before + 5000
 
     blender.click(*on_sidebar(blender, 182))
     row = blender.wait_for("bpy.context.window_manager.parkour_check.row_index + 1") - 1
     finding = f"latest().report.findings[{row}]"
     assert blender.value(f"(view.view_location - {finding}.position).length") < 1
-    blender.redraw()
-    blender.screenshot(tmp_path / "framed.png")
     assert blender.value("len(bpy.context.selected_objects)") == 1
 
     blender.run("with in_viewport(): bpy.ops.ed.undo_push()")
@@ -97,8 +96,6 @@ def test_the_check_is_drawn_framed_and_marked_out_of_date(blender, only_panel, t
     assert not blender.value("latest().is_out_of_date")
     blender.tap("g", "z", "1", "Return")
     blender.wait_for("latest().is_out_of_date")
-    blender.redraw()
-    blender.screenshot(tmp_path / "old.png")
     blender.undo()
     blender.wait_for("not latest().is_out_of_date")
 
@@ -141,7 +138,7 @@ def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
     blender.run("bpy.context.preferences.view.filebrowser_display_type = 'WINDOW'")
 
 
-def test_a_take_is_replayed_and_baked_from_its_panel(blender, only_panel, tmp_path):
+def test_a_take_is_replayed_and_baked_from_its_panel(blender, only_panel):
     blender.run(YARD)
     blender.run("""
         for name, goal in (("Over the Fence", (2, 3, 0)), ("Up the Wall", (-2, 5, 2))):
@@ -149,17 +146,14 @@ def test_a_take_is_replayed_and_baked_from_its_panel(blender, only_panel, tmp_pa
             addon("scene.takes.store").keep_take(rig, take, name)
     """)
     only_panel("PARKOUR_PT_takes")
-    blender.screenshot(tmp_path / "takes.png")
     blender.click(*on_sidebar(blender, 135))
     blender.wait_for("rig.location.z > 1")
-    blender.screenshot(tmp_path / "replay.png")
     blender.tap("Escape")
     blender.wait_for("not modal_operators()")
     assert blender.value("rig.location") == [0, -1, 0]
 
     blender.click(*on_sidebar(blender, 185))
     blender.redraw()
-    blender.screenshot(tmp_path / "bake.png")
     blender.tap("Return")
     blender.wait_for_report('Baked "Up the Wall"')
     assert "ClimbUp" in blender.value("rig.animation_data.action.pose_markers.keys()")

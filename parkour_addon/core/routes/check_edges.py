@@ -19,6 +19,7 @@ _SET_DOWN = 0.4
 
 class TakenEdge(NamedTuple):
     move: str
+    is_take_off: bool  # and not a way up or over
     ends: tuple[Vector, ...]  # two, or none for a jump that is made at no edge
     flight: tuple[Vector, Vector] | None  # from and to, for a jump
 
@@ -30,7 +31,8 @@ def taken_edges(body: Body, graph: Graph, place: int) -> Iterator[TakenEdge]:
             continue
         flight = (link.attempt.position, graph.places[link.target].position)
         is_jump = link.kind in (Kind.GAP, Kind.JUMP)
-        yield TakenEdge(link.action, _stretch(body, graph, link), flight if is_jump else None)
+        ends = _stretch(body, graph, link)
+        yield TakenEdge(link.action, link.kind in _SET_BACK, ends, flight if is_jump else None)
 
 
 def _stretch(body: Body, graph: Graph, link: Link) -> tuple[Vector, ...]:

@@ -16,7 +16,7 @@ from ..routes.finding import proof_steps
 from ..routes.markers import Marker, target_of
 from ..routes.no_route import NoRoute
 from ..routes.saved import SavedRoute, saved_routes
-from .goals import read_goals
+from .goals import goal_notices, read_goals
 from .report import CheckedGoal, CheckedRoute, Report
 
 
@@ -50,7 +50,8 @@ def check_steps(
         else:
             checked.append(CheckedRoute(route.name, True, outcome))
     judged = [_checked(goal, verdict) for goal in all_goals]
-    report = Report(verdict, findings, judged, checked, finder.metres_per_unit, finder.notices)
+    notices = (*finder.notices, *goal_notices(scene))
+    report = Report(verdict, findings, judged, checked, finder.metres_per_unit, notices)
     return report, verdict
 
 

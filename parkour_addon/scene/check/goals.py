@@ -1,6 +1,6 @@
 """The goals of the level check in a scene."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import bpy
 from mathutils import Vector
@@ -8,6 +8,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.routes.check_goals import Goal
 from ..access import current_scene
+from ..fields import version_notices
 from ..routes.finder import RouteFinder
 from ..routes.markers import Marker, position_of, target_of
 from ..units import metres_per_unit
@@ -18,6 +19,11 @@ _GOAL_SIZE = 0.3  # metres
 
 def goal_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [each for each in scene.objects if goal_properties(each).is_goal]
+
+
+def goal_notices(scene: bpy.types.Scene) -> Iterator[str]:
+    for each in goal_objects(scene):
+        yield from version_notices(each.name, goal_properties(each))
 
 
 def read_goals(

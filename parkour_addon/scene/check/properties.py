@@ -16,7 +16,7 @@ class GoalProperties(bpy.types.PropertyGroup):
         format_version: fields.format_version()
         is_goal: fields.switch(
             "Goal",
-            "Check Level fails unless the character can get to this object's origin",
+            "Check Level fails unless the character can get to this object",
             False,
             update=fields.stamp,
         )

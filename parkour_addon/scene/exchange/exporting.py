@@ -47,7 +47,10 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     end_preview()
     document, notices = _document(name), []
     if traversal_links and rig:
-        traversals = yield from traversal_steps(rig)
+        try:
+            traversals = yield from traversal_steps(rig)
+        except ParkourError as error:
+            raise ParkourError(f"{error} Or export without traversal links.") from error
         document["traversal_links"] = _by_id(_traversal_row(t, AXES[name]) for t in traversals)
     if rig is None:
         notices.append("The scene has no character, so the file has no actions or traversal links.")

@@ -121,7 +121,7 @@ class PARKOUR_PT_check_overlay(CheckSubPanel):
     def draw(self, context: Context) -> None:
         settings, column = check_settings(), self.layout.column(align=True)
         column.active = settings.show
-        for part in ("ground", "edges", "jumps", "findings", "legend"):
+        for part in ("ground", "edges", "take_offs", "jumps", "findings", "legend"):
             column.prop(settings, f"show_{part}")
 
 

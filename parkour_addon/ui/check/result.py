@@ -41,7 +41,7 @@ class CheckResult:
             opacity = _FADED if self.is_out_of_date else 1.0
             layers = [
                 layer._replace(color=(*layer.color[:3], layer.color[3] * opacity))
-                for layer in getattr(self.layers, group)
+                for layer in reversed(getattr(self.layers, group))  # the legend's first on top
             ]
             self._pictures[key] = Picture(layers, self.metres_per_unit)
         return self._pictures[key]

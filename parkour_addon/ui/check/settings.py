@@ -26,6 +26,7 @@ class ParkourCheckSettings(PropertyGroup):
         show: bool
         show_ground: bool
         show_edges: bool
+        show_take_offs: bool
         show_jumps: bool
         show_findings: bool
         show_legend: bool
@@ -34,7 +35,8 @@ class ParkourCheckSettings(PropertyGroup):
     else:
         show: overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
         show_ground: overlay_switch("Ground", "Draw where the character can and cannot get", True)
-        show_edges: overlay_switch("Edges", "Colour each edge by the move that takes it", True)
+        show_edges: overlay_switch("Ways Up", "Colour each edge by the move that takes it", True)
+        show_take_offs: overlay_switch("Take-Offs", "Mark where drops and jumps begin", True)
         show_jumps: overlay_switch("Jump Arcs", "Draw each jump, to where it lands", False)
         show_findings: overlay_switch("Findings", "Mark near misses, failures and shortcuts", True)
         show_legend: overlay_switch("Legend", "List what the colours mean", True)

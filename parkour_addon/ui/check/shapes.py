@@ -53,6 +53,7 @@ _ARC = np.linspace(0.0, 1.0, 9)
 
 class Layers(NamedTuple):
     ground: list[Layer]
+    take_offs: list[Layer]
     edges: list[Layer]
     jumps: list[Layer]
     findings: list[Layer]
@@ -67,17 +68,23 @@ def layer_steps(verdict: Verdict, findings: Sequence[Finding]) -> Steps[Layers]:
         Layer("No way out", _tiles(graph, verdict.trapped, _SQUARE), _TRAP),
     ]
     edges: dict[str, list[Vector]] = defaultdict(list)
+    take_offs: dict[str, list[Vector]] = defaultdict(list)
     arcs: dict[str, list[Vector]] = defaultdict(list)
     for done, place in enumerate(reach.reached):
         for edge in taken_edges(verdict.body, graph, place):
-            edges[edge.move] += edge.ends
+            (take_offs if edge.is_take_off else edges)[edge.move] += edge.ends
             arcs[edge.move] += _arc(*edge.flight) if edge.flight else ()
         yield done / len(reach.reached)
-    colors = _move_colors(verdict, edges)
+    colors = _move_colors(verdict, {*edges, *take_offs})
+
+    def lines(by_move: dict[str, list[Vector]], width: float) -> list[Layer]:
+        return [Layer(m, _lifted(graph, by_move[m]), color, width) for m, color in colors.items()]
+
     groups = (
         ground,
-        [Layer(move, _lifted(graph, edges[move]), color, 3.0) for move, color in colors.items()],
-        [Layer(move, _lifted(graph, arcs[move]), color, 1.0) for move, color in colors.items()],
+        lines(take_offs, 1.5),
+        lines(edges, 3.5),
+        lines(arcs, 1.0),
         _finding_layers(graph, findings),
     )
     return Layers(*([layer for layer in group if len(layer.vertices)] for group in groups))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import FloatProperty
 from bpy.types import Context, Event, Object
 
+from ...core.climb.progress import Steps
 from ...scene import fields
 from ...scene.access import current_scene
 from ...scene.bake import BakeOptions, baking
@@ -16,9 +17,10 @@ from ...scene.takes.solving import solving_again
 from ...scene.takes.store import delete_take, read_take
 from ...scene.units import metres_per_unit
 from ..access import window_manager
+from ..jobs import JobOperator
 from ..polls import allowed
 from ..results import Result
-from .base import TakeOperator, list_problem, with_progress
+from .base import TakeOperator, chosen_take, list_problem, take_problem, with_progress
 
 _USUAL_TOLERANCE = 0.005  # metres
 _SAME_PLACE = 0.01  # metres
@@ -90,17 +92,26 @@ class PARKOUR_OT_bake_take(TakeOperator):
         self.report({"INFO"}, f'Baked "{action.name}": frames {first} to {last}, {keys:,} keys')
 
 
-class PARKOUR_OT_solve_take(TakeOperator):
+class PARKOUR_OT_solve_take(JobOperator):
     """Run the take again in the level as it is now: the same controls, or its route found afresh"""
 
     bl_idname = "parkour.solve_take"
     bl_label = "Solve Again"
     bl_options = {"UNDO"}
+    activity = "Solving the take"
+    cancelled = "Solving was cancelled, and the take is as it was"
+    modes = ("OBJECT", "POSE")
 
-    def act(self, context: Context, rig: Object, kept: KeptTake) -> None:
-        name = kept.name
-        before, after = with_progress(solving_again(rig, kept))
-        if change := _difference(before, after):
+    @classmethod
+    def problem(cls, context: Context) -> str | None:
+        return take_problem(context)
+
+    def steps(self, context: Context) -> Steps[tuple[Take, Take]]:
+        return solving_again(*chosen_take(context))
+
+    def finish(self, context: Context, result: tuple[Take, Take]) -> None:
+        name = chosen_take(context)[1].name
+        if change := _difference(*result):
             self.report({"WARNING"}, f'"{name}" now {change}. Undo brings back the earlier run')
         else:
             self.report({"INFO"}, f'"{name}" makes the same moves, and ends in the same place')

@@ -8,6 +8,7 @@ from ...scene.takes.properties import KeptTake, character_takes
 from ...scene.takes.store import active_take, is_newer
 from ..active import character_of
 from ..climb.text import draw_paragraph
+from ..jobs import draw_progress
 from ..sidebar.base import CharacterPanel
 from .base import NEWER_TAKE
 
@@ -49,6 +50,8 @@ class PARKOUR_PT_takes(CharacterPanel):
         )
         if (kept := active_take(rig)) and is_newer(kept):
             draw_paragraph(layout, context, f"{NEWER_TAKE}.", "ERROR")
+        if draw_progress(layout, "parkour.solve_take", "Solving"):
+            return
         row = layout.row(align=True)
         row.operator("parkour.replay_take", icon="PLAY")
         row.operator("parkour.delete_take", text="", icon="TRASH")

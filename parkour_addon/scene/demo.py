@@ -124,7 +124,7 @@ def _write_sheet(
 ) -> None:
     assert scene.display and scene.camera and isinstance(scene.camera.data, bpy.types.Camera)
     scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE if draft else _SHOT_SIZE
-    scene.display.render_aa = "FXAA" if draft else "8"
+    scene.display.render_aa = "FXAA" if draft else "5"
     scene.camera.data.lens = _SHOT_LENS
     render.render_sheet(scene, _sheet_shots(frames, scene.frame_start), path, report)
 

@@ -16,7 +16,7 @@ _STRAIN = 0.32  # a foot held further than this from the pose lets go
 _OUT_OF_PLACE = 0.07  # a standing foot further off than this takes a step
 _WIDEST_TWIST = math.radians(40.0)
 _STEP_SECONDS, _STEP_HEIGHT = 0.24, 0.06
-_RELEASE_SECONDS = 0.25
+_RELEASE_SECONDS, _RELEASE_ARC = 0.25, 0.2
 
 
 class FootPlace(NamedTuple):
@@ -67,7 +67,9 @@ class FootLock:
         if self._spot is None:
             keep = decay(STEP, _RELEASE_SECONDS)
             self._place = FootPlace(offset * keep, twist * keep)
-            lift = max(0.0, _CLEARANCE * self._size - height)  # a foot that moves is off the ground
+            # A foot that moves is off the ground, and the more so the further it has to go.
+            clearance = _CLEARANCE * self._size + offset.length * _RELEASE_ARC
+            lift = max(0.0, clearance - height)
             return FootPlace(offset * keep + UP * lift, twist * keep)
         # Beyond a comfortable twist, the foot pivots on its ball.
         twist = clamp(shortest_turn(yaw, self._yaw), -_WIDEST_TWIST, _WIDEST_TWIST)

@@ -25,6 +25,7 @@ from ..motion.pose import Figure, Pose
 from ..motion.stage import Plane
 from .character import Body
 from .foot_locks import FootLock
+from .free_poses import head_off_walls
 from .inputs import STEP
 from .state import Grounded, State
 from .stride import is_standing
@@ -81,6 +82,7 @@ class Footwork:
         self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
         rise = UP * (self._dip + self._ride_offset(state.position.z))
         figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
+        head_off_walls(self._body, state, figure)
         for foot, (ankle, rotation) in zip(FEET, places, strict=True):
             ik.turn_end(figure, foot, rotation)
             ik.reach(figure, foot, ankle)

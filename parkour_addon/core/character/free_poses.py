@@ -49,16 +49,26 @@ def dodging_pose(body: Body, state: State, mode: Dodging) -> Pose:
     if wall and not body.capsule.can_stand_on(wall.normal):
         remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
         pose = pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
-    return _clear_of_level(body, state, pose)
+    return pose
 
 
-def _clear_of_level(body: Body, state: State, pose: Pose) -> Pose:
+def clear_of_level(body: Body, state: State, pose: Pose) -> Pose:
     """Moves the whole body until its trunk is out of any slope, step or corner."""
     solid = LevelSolid(body.world.trees, Placement(state.position, state.yaw), body.settings.size)
     centre, push = UP * (body.capsule.height / 2), ZERO
     for point, radius in trunk_spheres(Figure(body.character.skeleton, pose)):
         push = push + solid.escape(point + push, radius * 0.9, centre)
     return pose._replace(hips=pose.hips + push)
+
+
+def head_off_walls(body: Body, state: State, figure: Figure) -> None:
+    """A bowed head reaches beyond the capsule, so the body stays back from a wall."""
+    skull, radius = trunk_spheres(figure)[-1]
+    if flat(skull).length + radius > body.capsule.radius:
+        here = Placement(state.position, state.yaw)
+        solid = LevelSolid(body.world.trees, here, body.settings.size)
+        if (push := flat(solid.escape(skull, radius, UP * skull.z))).length:
+            figure.shift(push)
 
 
 class Strafe:

@@ -14,7 +14,7 @@ from ..motion.pose import Figure, Pose
 from .actions import Action
 from .character import Body
 from .footwork import Footwork
-from .free_poses import Strafe, dodging_pose, on_the_spot
+from .free_poses import Strafe, clear_of_level, dodging_pose, on_the_spot
 from .hang_pose import hang_pins, holds_of, open_hands, placement_of, resting_pose, with_feet_free
 from .inputs import STEP
 from .level_solid import LevelSolid
@@ -120,6 +120,8 @@ class Poser:
             return self._footwork.adapt(pose, state, played if self._motion is _LAND else None)
         self._footwork = None
         self._impact = max(0.0, -state.velocity.z) if isinstance(state.mode, Airborne) else 0.0
+        if isinstance(state.mode, Airborne | Dodging):
+            pose = clear_of_level(self._body, state, pose)
         root, yaw, time = state.position, state.yaw, self._clock
         if isinstance(state.mode, Acting):
             moment = state.mode.plan.path.at(state.mode.time)

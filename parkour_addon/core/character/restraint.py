@@ -4,7 +4,8 @@ from collections.abc import Container
 
 from mathutils import Matrix, Vector
 
-from ..geometry import yaw_rotation
+from ..geometry import ZERO, yaw_rotation
+from ..motion import ik
 from ..motion.blend import rate_limited
 from ..motion.humanoid import LIMBS, Limb
 from ..motion.pose import Figure, Pose
@@ -13,7 +14,6 @@ from .inputs import STEP
 from .state import RESPAWN, Airborne, State
 
 _FASTEST_LIMB = 15.5  # m/s at size 1
-_HOLD_BACK = 0.15  # the share of a step's change that each try gives up
 
 
 class Restraint:
@@ -21,45 +21,42 @@ class Restraint:
 
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton, self._farthest = skeleton, _FASTEST_LIMB * skeleton.size * STEP
-        self._last: tuple[Pose, list[Vector]] | None = None
+        self._last: tuple[Pose, list[Vector], Vector] | None = None  # and its joints, and its root
 
     def applied(self, pose: Pose, state: State, pinned: Container[Limb]) -> Pose:
-        joints = None
-        if self._last and RESPAWN not in state.events:
-            shown, before = self._last
-            free = [limb for limb in LIMBS.values() if limb not in pinned]
-            pose = rate_limited(self._skeleton, shown, pose, STEP, pinned)
-            for _ in range(0 if isinstance(state.mode, Airborne) else 5):
-                joints = self._in_world(pose, state)
-                fast = [limb for limb in free if self._outruns(limb, before, joints)]
-                if not fast:
-                    break
-                pose, joints = _held_back(shown, pose, fast), None
-        self._last = pose, joints or self._in_world(pose, state)
+        last = None if RESPAWN in state.events else self._last
+        if last:
+            pose = rate_limited(self._skeleton, last[0], pose, STEP, pinned)
+        # Joints are kept relative to the root, so that a level far from the origin is as exact.
+        turn = yaw_rotation(state.yaw)
+        figure = Figure(self._skeleton, pose.placed(ZERO, turn))
+        if last and not isinstance(state.mode, Airborne):
+            before, travel = last[1], state.position - last[2]
+            free = (limb for limb in LIMBS.values() if limb not in pinned)
+            if sum(self._hold_back(figure, limb, before, travel) for limb in free):
+                pose = figure.pose().placed(ZERO, turn.conjugated())
+        self._last = pose, figure.positions, state.position
         return pose
 
     def carry(self, motion: Matrix) -> None:
         """A platform's speed is not the limbs' own."""
         if self._last:
-            self._last = self._last[0], [motion @ joint for joint in self._last[1]]
+            pose, joints, root = self._last
+            self._last = pose, [motion.to_3x3() @ joint for joint in joints], motion @ root
 
-    def _in_world(self, pose: Pose, state: State) -> list[Vector]:
-        placed = pose.placed(state.position, yaw_rotation(state.yaw))
-        return Figure(self._skeleton, placed).positions
-
-    def _outruns(self, limb: Limb, before: list[Vector], after: list[Vector]) -> bool:
+    def _hold_back(self, figure: Figure, limb: Limb, before: list[Vector], travel: Vector) -> bool:
         """A limb whose root is too fast itself is only carried, and is left alone."""
-        root, *rest = ((after[joint] - before[joint]).length for joint in _joints(limb))
-        return max(rest) > self._farthest > root
 
+        def excess(joint: int) -> Vector:
+            move = figure.positions[joint] + travel - before[joint]
+            length = move.length
+            return move * (1.0 - self._farthest / length) if length > self._farthest else ZERO
 
-def _joints(limb: Limb) -> range:
-    return range(limb.upper, limb.end + 1)
-
-
-def _held_back(shown: Pose, pose: Pose, limbs: list[Limb]) -> Pose:
-    rotations = list(pose.rotations)
-    for limb in limbs:
-        for joint in _joints(limb):
-            rotations[joint] = rotations[joint].slerp(shown.rotations[joint], _HOLD_BACK)
-    return pose._replace(rotations=tuple(rotations))
+        if (excess(limb.lower) is ZERO and excess(limb.end) is ZERO) or excess(limb.upper).length:
+            return False
+        bend, rotations = figure.positions[limb.lower], figure.rotations
+        on_its_limb = rotations[limb.lower].conjugated() @ rotations[limb.end]
+        ik.swing(figure, limb, bend, bend - excess(limb.lower))
+        ik.reach(figure, limb, figure.positions[limb.end] - excess(limb.end))
+        ik.turn_end(figure, limb, rotations[limb.lower] @ on_its_limb)
+        return True

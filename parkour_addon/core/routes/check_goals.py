@@ -87,7 +87,7 @@ def _shortcut(explorer: Explorer, start: int, goal: Goal, way: Sequence[Link]) -
     if len(names) > _MOST_MOVES_NAMED:
         names = ["...", *names[-_MOST_MOVES_NAMED:]]
     seconds, how = sum(link.seconds for link in way), ", ".join(names) or "running"
-    text = f"'{goal.name}' must not be reachable, and is reached in {seconds:.0f} s by {how}"
+    text = f"'{goal.name}' must not be reachable, and is reached in {seconds:.1f} s by {how}"
     path = tuple(_drawn(explorer, start, way))
     last = moves[-1].obstacle if moves else ""
     return Finding(FindingKind.FORBIDDEN_REACHED, text, goal.target.position, last, goal.name, path)

@@ -1,4 +1,4 @@
-"""A take as bytes: a named column for each field of its inputs and frames. See docs/takes.md."""
+"""A take as bytes: a named column for each field of its inputs and frames. See docs/formats.md."""
 
 import json
 import math

@@ -1,10 +1,10 @@
 """Baking a minute of play on 65 bones, against the same keys made with `keyframe_insert`."""
 
-import time
 from dataclasses import replace
 
 import bpy
 
+from benchmarks._measuring import Row, timed
 from parkour_addon import api
 from parkour_addon.scene.compile_rig import compile_rig
 from parkour_addon.scene.courses import add_course, course_waypoints
@@ -53,12 +53,6 @@ def insert_keys(rig, take, frames):
             owner.keyframe_insert(name, frame=1 + frame)
 
 
-def timed(work, *arguments, **options):
-    start = time.perf_counter()
-    result = work(*arguments, **options)
-    return time.perf_counter() - start, result
-
-
 def baseline_seconds(rig, take):
     """An insert slows steadily as its curve grows, so the middle frames have the average cost."""
     count = SECONDS * RATE // BASELINE_PART
@@ -83,20 +77,18 @@ def run():
     reading, _ = timed(read_take, kept)
     size = len(kept.recording["parkour_take"]) / 1e6
     return [
-        (
-            f"Baking {SECONDS} s at {RATE} fps on {BONES} bones",
-            f"{baking:.2f} s for {keys_in(full):,} keys",
-            "at most 2 s",
+        Row(
+            f"Baking {SECONDS} s at {RATE} fps on {BONES} bones, {keys_in(full):,} keys",
+            f"{baking:.2f} s: {baseline / baking:.1f}x faster",
+            "at most 2 s, and at least 20x",
+            f"keyframe_insert: {baseline:.1f} s (the middle 1/{BASELINE_PART}, scaled up)",
         ),
-        (
-            f"The same keys with keyframe_insert (the middle 1/{BASELINE_PART} timed, scaled up)",
-            f"{baseline:.1f} s: baking is {baseline / baking:.1f}x faster",
-            "at least 20x",
-        ),
-        (
+        Row(
             f"The same bake, reduced to {TOLERANCE * 1000:.0f} mm",
             f"{reducing:.2f} s for {keys_in(reduced):,} keys",
             "",
         ),
-        ("Keeping that take; reading it", f"{keeping:.2f} s, {size:.2f} MB; {reading:.2f} s", ""),
+        Row(
+            "Keeping that take; reading it", f"{keeping:.2f} s, {size:.2f} MB; {reading:.2f} s", ""
+        ),
     ]

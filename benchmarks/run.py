@@ -1,4 +1,4 @@
-"""Prints every measured figure beside its target. Arguments choose benchmarks by name."""
+"""Prints every measured figure beside its baseline and target. Arguments choose by name."""
 
 import importlib
 import os
@@ -9,20 +9,26 @@ from pathlib import Path
 import bpy
 
 import parkour_addon
+from benchmarks._measuring import Row
+
+ONLY_WHEN_NAMED = {"soak"}
 
 
 def main(chosen: list[str]) -> int:
-    names = sorted(path.stem for path in Path(__file__).parent.glob("*.py") if path.stem != "run")
+    paths = Path(__file__).parent.glob("[!_]*.py")
+    names = sorted(path.stem for path in paths if path.stem != "run")
     if unknown := set(chosen) - set(names):
         print(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(names)}.")
         return 2
     parkour_addon.register()
-    rows = [("Measure", "Result", "Target"), ("---", "---", "---")]
-    for name in chosen or names:
+    rows = [("Measure", "Result", "Baseline", "Target"), ("---",) * 4]
+    for name in chosen or [each for each in names if each not in ONLY_WHEN_NAMED]:
+        print(f"Measuring {name}", flush=True)
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        rows += importlib.import_module(f"benchmarks.{name}").run()
+        found = (Row(*row) for row in importlib.import_module(f"benchmarks.{name}").run())
+        rows += [(row.measure, row.result, row.baseline, row.target) for row in found]
     print(f"\nBlender {bpy.app.version_string}, {platform.machine()}, {os.cpu_count()} cores\n")
-    widths = [max(len(row[column]) for row in rows) for column in range(3)]
+    widths = [max(len(row[column]) for row in rows) for column in range(4)]
     for row in rows:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         print(f"| {' | '.join(cells)} |")

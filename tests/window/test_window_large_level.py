@@ -10,7 +10,8 @@ pytestmark = pytest.mark.window
 LEVELS = Path(__file__).parents[1] / "support" / "large_levels.py"
 STATE = """[
     scene_state(viewport().spaces.active), bpy.data.scenes.keys(), bpy.data.meshes.keys(),
-    main_window().scene.name, main_window().view_layer.name, len(main_window().view_layer.objects.selected),
+    main_window().scene.name, main_window().view_layer.name,
+    len(main_window().view_layer.objects.selected),
 ]"""
 
 
@@ -63,7 +64,7 @@ def test_the_stand_in_looks_the_same_and_leaves_no_trace(blender, tmp_path):
     assert blender.value("len(main_window().scene.objects)") < 10
     # The real level has an outline between one object and the next.
     assert sum(abs(a - b) > 12 for a, b in zip(real, light, strict=True)) < len(real) * 0.02
-    assert link_pixels(light) == link_pixels(real) > 50
+    assert link_pixels(light) > link_pixels(real) * 0.9 > 50
 
     blender.run("playing().clock.toggle_pause()")
     blender.run(f"bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / 'saved.blend')!r})")

@@ -1,0 +1,148 @@
+"""A million random steps over the real levels, with generated climb points, in every profile.
+
+Each run starts where the last one stood. Most advance the controller alone, and follow the
+capsule's axis or the move's hips. The rest are posed, and follow the evaluated armature.
+"""
+
+import gc
+import math
+import os
+import random
+from collections import Counter
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from benchmarks._measuring import Row, megabytes
+from parkour_addon import api
+from parkour_addon.core.character.character import Body
+from parkour_addon.core.character.controller import Controller
+from parkour_addon.core.character.inputs import Inputs
+from parkour_addon.core.character.plan import Hanging
+from parkour_addon.core.character.state import Acting
+from parkour_addon.core.geometry import FORWARD, UP
+from parkour_addon.scene.compile_run import compile_run
+from support.random_play import crossings, long_spells, play, random_inputs, standstills
+from support.real_levels import STARTS, import_level
+
+SECONDS, RUNS = 84, 40  # on each level
+POSED_EVERY = 10
+PROFILES = ("Parkour", "Souls", "Platformer", "Parkour", "First Person", "Parkour", "Parkour")
+
+
+class Moment(NamedTuple):
+    """The part of a frame that the checks read."""
+
+    state: str
+    action: str | None
+    position: Vector
+    velocity: Vector
+    events: tuple[str, ...]
+
+
+def inputs_for(seed):
+    """With a Drop every four seconds, which ends any hang, and some dodges."""
+    chance, inputs = random.Random(seed), random_inputs(seed, SECONDS)
+    return [
+        {**held, "drop": step % 240 == 0, "dodge": chance.random() < 0.002}
+        for step, held in enumerate(inputs)
+    ]
+
+
+def trunk_of(body, state):
+    """The hips, and the capsule's head. During a move the head is the pose's business."""
+    mode = state.mode
+    if isinstance(mode, Acting):
+        return [
+            mode.plan.anchor.placement(body.world).to_world(mode.plan.path.at(mode.time).hips)
+        ] * 2
+    if isinstance(mode, Hanging):
+        return [mode.hang.hips] * 2
+    return [state.position + UP * height for height in (0.9, 1.5)]
+
+
+def advance(body, position, inputs):
+    controller = Controller(body, position, FORWARD)
+    state, moments, trunks = controller.start, [], []
+    for held in inputs:
+        state = controller.advance(state, Inputs(**held))
+        moments.append(
+            Moment(state.name, state.action, state.position, state.velocity, state.events)
+        )
+        trunks.append(trunk_of(body, state))
+    return moments, trunks
+
+
+def is_trapped(body, position):
+    """Random input can stay in a corner by chance, so every way out is tried."""
+    for eighth in range(8):
+        move = (math.cos(eighth * math.tau / 8), math.sin(eighth * math.tau / 8))
+        tries = [{"move": move, "jump": step % 40 > 20} for step in range(120)]
+        if any(
+            (each.position - position).length > 0.5 for each in advance(body, position, tries)[0]
+        ):
+            return False
+    return True
+
+
+def faults_in(body, frames, trunks):
+    yield from (("through geometry", each) for each in crossings(body.world, frames, trunks))
+    for step, (frame, trunk) in enumerate(zip(frames, trunks, strict=True)):
+        if not math.isfinite(sum(each.length for each in (frame.position, frame.velocity, *trunk))):
+            yield "NaN", step
+    yield from (("stuck", each) for each in long_spells(frames))
+    for step in standstills(frames):
+        if is_trapped(body, frames[step].position):
+            yield "stuck", (step, frames[step].position[:])
+
+
+def soak(folder, name, counts):
+    """Gives the megabytes that the second half of the runs added."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    import_level(folder, name)
+    rig, position, memory = api.add_character(STARTS[name]), Vector(STARTS[name]), []
+    api.generate_climb_points()
+    for number, profile in zip(range(RUNS), cycle(PROFILES), strict=False):
+        api.apply_profile(rig, profile)
+        compiled, inputs = compile_run(rig), inputs_for(f"{name} {number}")
+        body = Body(compiled.character, compiled.world, compiled.climbing.network)
+        if number % POSED_EVERY == POSED_EVERY // 2:
+            frames, trunks = play(rig, inputs, (position[:], (0, 1)))
+            counts["posed"] += len(frames)
+        else:
+            frames, trunks = advance(body, position, inputs)
+        for kind, detail in faults_in(body, frames, trunks):
+            print(
+                f"{name}, run {number}, {profile}, from {position[:]}: {kind} at {detail}",
+                flush=True,
+            )
+            counts[kind] += 1
+        counts.update(
+            steps=len(frames), moves=sum("enter:ACTION" in each.events for each in frames)
+        )
+        position = next((e.position for e in reversed(frames) if e.state == "GROUND"), position)
+        del frames, trunks
+        gc.collect()
+        memory.append(megabytes())
+    return max(memory[RUNS // 2 :]) - max(memory[: RUNS // 2])
+
+
+def run():
+    folder = os.environ.get("PARKOUR_TEST_DATA")
+    if not folder:
+        return [Row("The soak", "needs PARKOUR_TEST_DATA", "")]
+    counts = Counter()
+    growth = max(soak(Path(folder), name, counts) for name in STARTS)
+    share = counts["posed"] / counts["steps"]
+    faults = (f"{counts[kind]} {kind}" for kind in ("through geometry", "NaN", "stuck"))
+    return [
+        Row(
+            f"{counts['steps']:,} random steps, {share:.0%} posed, {counts['moves']:,} moves",
+            ", ".join(faults),
+            "none",
+        ),
+        Row("Growth in memory, second half of a level's runs", f"{growth:.1f} MB at most", "none"),
+    ]

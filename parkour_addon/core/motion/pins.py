@@ -9,13 +9,14 @@ from mathutils import Quaternion, Vector
 from ..geometry import ZERO, decay, ease, progress, yaw_rotation
 from . import ik
 from .flesh import bend_radius, end_spheres
-from .humanoid import LIMBS, Limb
+from .humanoid import HANDS, LIMBS, Limb
 from .pose import Figure
 
 _SWIVEL_STEP = math.radians(3.0)
 _SWIVEL_RATE = math.radians(600.0)
 _WIDEST_SWIVEL = math.radians(75.0)
 _RETURN_SECONDS = 0.2
+_FURTHEST_PULL = 0.08
 
 
 class Pin(NamedTuple):
@@ -68,6 +69,8 @@ class LimbSolver:
 
     def solve(self, figure: Figure, time: float, yaw: float, step: float) -> None:
         """`figure` is in the pins' frame, turned by `yaw`."""
+        for hand in HANDS:
+            self._hang_on(figure, hand, time, yaw)
         for limb in LIMBS.values():
             held = self._pin(figure, limb, time, yaw)
             if held:
@@ -75,6 +78,16 @@ class LimbSolver:
                 self._detours[limb.name] = ZERO
             else:
                 self._go_round(figure, limb, time, step)
+
+    def _hang_on(self, figure: Figure, hand: Limb, time: float, yaw: float) -> None:
+        """A blend can leave a hold just out of reach. The body then follows the arm."""
+        if held := next((pin for pin in self._pins[hand.name] if pin.holds(time)), None):
+            skeleton, rotation = figure.skeleton, held.turn(yaw) @ figure.rotations[hand.end]
+            arm = (
+                held.point - rotation @ skeleton.contact_offset(hand) - figure.positions[hand.upper]
+            )
+            if (shortfall := arm.length - skeleton.limb_length(hand)) > 0.0:
+                figure.shift(arm.normalized() * min(shortfall, _FURTHEST_PULL * skeleton.size))
 
     def _go_round(self, figure: Figure, limb: Limb, time: float, step: float) -> None:
         """Starts from the last detour, so a hand slides up a face and never jumps to the top."""

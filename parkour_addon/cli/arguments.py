@@ -17,6 +17,10 @@ _COORDINATES = re.compile(r"[-+.,\de\s]*,[-+.,\de\s]*")
 
 
 def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
+    return new_parser(program).parse_args(_with_places_attached(arguments))
+
+
+def new_parser(program: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(program, description="Author and preview parkour.")
     parser.add_argument("--version", action="version", version=f"parkour {_version()}")
     commands = parser.add_subparsers(
@@ -24,7 +28,7 @@ def parse(arguments: Sequence[str], program: str) -> argparse.Namespace:
     )
     for add in (_add_check, _add_route, _add_export, _add_demo):
         add(commands)
-    return parser.parse_args(_with_places_attached(arguments))
+    return parser
 
 
 def _add_check(commands: Any) -> None:

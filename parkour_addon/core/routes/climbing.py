@@ -1,8 +1,11 @@
 """Finds the ways onto the climb network, along it and off it."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
+
+from mathutils import Vector
 
 from ..character.acting import begin
 from ..character.choice import decide
@@ -10,7 +13,7 @@ from ..character.climb_entry import plan_drop_to_hang
 from ..character.controller import Controller
 from ..character.hanging import plan_link, plan_mount
 from ..character.plan import Plan
-from ..character.refusal import Refusal
+from ..character.refusal import Refusal, Rule
 from ..character.state import State
 from ..climb import network
 from ..climb.hang import Hang
@@ -18,12 +21,11 @@ from ..climb.network import LinkKind
 from ..geometry import UP, flat
 from .graph import Attempt, Graph, Kind, Link, Place, Refused
 from .ground_moves import Found
-from .samples import Samples
+from .samples import SAME_WAY
 from .standing import Standing
 from .trials import see_through, standing, try_move
 
-_APART = 3.3  # in cells: between two ways onto one ledge
-_LET_GO_EVERY = 3  # links
+_ENTER_EVERY, _LET_GO_EVERY = 3, 4  # shimmies
 
 
 class _Timing(NamedTuple):
@@ -41,7 +43,6 @@ class Climbing:
         self._timings: dict[Hashable, _Timing | None] = {}
         self._entered: dict[Kind, set[int]] = {Kind.GRAB: set(), Kind.LOWER: set()}
         self._let_go: set[int] = set()
-        self._samples = Samples(ground.walker, graph.spacing * _APART)
 
     def place_of(self, point: int) -> int | Refusal:
         if isinstance(hang := self._hang(point), Refusal):
@@ -56,11 +57,13 @@ class Climbing:
         """Grabs from below and drops from above, at the points that no neighbour leads to."""
         footing, settings = self._graph.places[place].footing, self._body.settings
         assert footing is not None
-        position = footing.position
-        for point in self._network.near(position, settings.grab_height_max + settings.grab_reach):
+        position, reach = footing.position, settings.grab_reach
+        highest = math.hypot(settings.grab_height_max + reach / 2, reach)
+        faced: dict[Kind, list[Vector]] = {Kind.GRAB: [], Kind.LOWER: []}
+        for point in self._network.near(position, highest):
             held = self._network.points[point]
             away = position - held.position
-            if flat(away).length > settings.grab_reach:
+            if flat(away).length > reach:
                 continue
             is_before = away.dot(held.normal) > 0.0
             if is_before and -away.z >= settings.grab_height_min * 0.8:
@@ -69,10 +72,14 @@ class Climbing:
                 kind, attempt = Kind.LOWER, Attempt(position, held.normal, drop=True)
             else:
                 continue
-            if point in self._entered[kind] or self._samples.has(footing, attempt.facing, point):
+            # The controller takes the nearest point that it can, so one try speaks for the rest.
+            if any(attempt.facing.dot(other) > SAME_WAY for other in faced[kind]):
                 continue
-            state = standing(self._controller, footing, attempt.facing, False)
-            yield from self._entry(place, point, kind, state, attempt)
+            if isinstance(self._hang(point), Hang):
+                faced[kind].append(attempt.facing)
+            if point not in self._entered[kind]:
+                state = standing(self._controller, footing, attempt.facing, False)
+                yield from self._entry(place, point, kind, state, attempt)
 
     def _entry(
         self, place: int, point: int, kind: Kind, state: State, attempt: Attempt
@@ -81,10 +88,10 @@ class Climbing:
         plan = plan_drop_to_hang(body, state) if attempt.drop else decide(body, state).outcome
         if isinstance(plan, Plan):
             arrival = plan.arrival.point if plan.arrival else point
-            self._entered[kind] |= self._along_from(arrival, 2)
+            self._entered[kind] |= self._along_from(arrival, _ENTER_EVERY)
             if outcome := see_through(self._controller, begin(body, state, plan), attempt):
                 yield attempt, outcome
-        elif plan is not None:
+        elif plan is not None and plan.rule is not Rule.NO_OBSTACLE:
             self._graph.refused.append(Refused(place, attempt.position, attempt.facing, plan))
 
     def leaving(self, place: int) -> Iterator[Link | Found]:
@@ -140,8 +147,9 @@ class Climbing:
         if not self._body.world.ray(below, -UP, 1e6):
             return
         state = self._controller.hanging_at(point)
-        if isinstance(state, State) and (outcome := try_move(self._controller, state, attempt)):
-            self._let_go |= self._along_from(point, _LET_GO_EVERY)
+        outcome = try_move(self._controller, state, attempt) if isinstance(state, State) else None
+        self._let_go |= self._along_from(point, _LET_GO_EVERY if outcome else 1)
+        if outcome:
             yield attempt, outcome
 
     def _along_from(self, point: int, count: int) -> set[int]:

@@ -17,16 +17,17 @@ from ..world.capsule import Footing
 from ..world.edges import Edge
 from ..world.probe import Probe
 from .graph import Attempt, Graph, Kind, Refused
-from .samples import Samples
+from .samples import SAME_WAY, Samples
 from .trials import Outcome, see_through, standing, try_move
 from .walking import Walker
 
 Found = tuple[Attempt, Outcome]
 
-_APART = 2.3  # in cells: between two tries of the same thing
-_LEAPS_APART = 3.3
-_SAME_WAY = math.cos(math.radians(25.0))
+_APART = 4.3  # in cells: between two tries of the same thing
+_LEAPS_APART = 6.3
 _ASKEW = tuple(yaw_rotation(math.radians(angle)) for angle in (-22, 22, -44, 44))
+_ARC_SECONDS = (0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0, 3.0)
+_LEAP_EARLY = 0.2  # seconds before the edge; any later, Jump would be a drop
 _CATCH_HEIGHT = 2.25  # over the feet, at size 1
 
 
@@ -47,7 +48,7 @@ class GroundMoves:
             wall = self._wall(footing, direction)
             edges = [] if wall else self._edges.find(self._probe(), footing.position, direction)
             facing = wall or (edges[0].normal if edges else direction)
-            if any(facing.dot(other) > _SAME_WAY for other in faced):
+            if any(facing.dot(other) > SAME_WAY for other in faced):
                 continue
             faced.append(facing)
             if edges:
@@ -99,9 +100,8 @@ class GroundMoves:
 
     def _hops(self, footing: Footing, facing: Vector, situation: Hashable) -> Iterator[Found]:
         """Free jumps, onto or over what no action takes."""
-        if self._leaps.has(footing, facing, situation):
+        if not self._leaps.is_new(footing, facing, situation):
             return
-        self._leaps.add(footing, facing, situation)
         yield from self._tried(footing, Attempt(footing.position, facing, jump=True, catches=True))
         yield from self._running_jump(footing, facing, self._settings.scan_reach * 1.3)
 
@@ -113,23 +113,22 @@ class GroundMoves:
         is_guarded = settings.edge_guard and edge.drop > settings.auto_drop_height + 1e-3
         leap = Attempt(footing.position, facing, jump=True, running=not settings.edge_guard)
         across = self._landing_across(footing, edge, facing)
-        situation = (self._height_ahead(footing.position, facing), across)
-        if not self._samples.has(footing, facing, situation):
-            self._samples.add(footing, facing, situation)
+        below = self._storey(edge.lip.z - edge.drop)
+        if self._samples.is_new(footing, facing, (is_guarded, below, across)):
             if not is_guarded:
                 yield from self._tried(footing, leap._replace(jump=False, running=True))
-            if across is not None or (is_guarded and math.isfinite(edge.drop)):
+            if across is not None or (is_guarded and below is not None):
                 yield from self._tried(footing, leap._replace(catches=True))
-        if self._leaps.has(footing, facing, situation):
+        if not self._leaps.is_new(footing, facing, (below, across)):
             return
-        self._leaps.add(footing, facing, situation)
-        for turn in _ASKEW:
-            other = self._landing_across(footing, edge, turn @ facing)
-            if other != across:
-                yield from self._tried(footing, leap._replace(facing=turn @ facing))
-                across = across if other is None else other
-        lead = settings.edge_reach + settings.run_speed * settings.scan_lead
-        if settings.edge_guard and self._has_landing(footing.position, facing, edge):
+        seen = {across}
+        for askew in (turn @ facing for turn in _ASKEW):
+            other = self._landing_across(footing, edge, askew)
+            if other not in seen and (other is not None or (is_guarded and below is not None)):
+                seen.add(other)
+                yield from self._tried(footing, leap._replace(facing=askew))
+        if settings.edge_guard and self._leap_meets(footing.position, facing) not in (None, below, across):
+            lead = settings.edge_reach + settings.run_speed * settings.scan_lead
             yield from self._running_jump(footing, facing, lead)
 
     def _running_jump(self, footing: Footing, facing: Vector, back: float) -> Iterator[Found]:
@@ -162,20 +161,27 @@ class GroundMoves:
         return self._walker.walk(footing, footing.position + facing * (reach / 2)) or footing
 
     def _landing_across(self, footing: Footing, edge: Edge, facing: Vector) -> int | None:
-        """The height of a gap jump's far side, in steps."""
+        """The storey of a gap jump's far side."""
         run = max(0.0, edge.distance_from(footing.position)) / facing.dot(edge.normal)
         far = self._body.gaps.far_edge(self._probe(), footing.position + facing * run, facing)
-        return None if far is None else round(far.z / (self._capsule.step_height * 2))
+        return None if far is None else self._storey(far.z)
 
-    def _has_landing(self, position: Vector, facing: Vector, edge: Edge) -> bool:
-        """Whether a long jump would come down on other ground than that under the edge."""
-        settings, below = self._settings, position.z - edge.drop
-        for seconds in (0.4, 0.6, 0.8, 1.0, 1.2):
-            spot = position + facing * (settings.run_speed * seconds)
-            hit = self._capsule.world.ray(spot + UP * settings.jump_height, DOWN, 1e6)
-            if hit and hit.point.z > below + self._capsule.step_height:
-                return True
-        return False
+    def _leap_meets(self, position: Vector, facing: Vector) -> int | None:
+        """The storey at which a long free jump first meets the level."""
+        settings = self._settings
+        lift = math.sqrt(2 * settings.gravity * settings.jump_height)
+        last = start = position + UP * self._capsule.radius
+        for seconds in _ARC_SECONDS:
+            rise = seconds * (lift - settings.gravity * seconds / 2)
+            here = start + facing * (settings.run_speed * (seconds - _LEAP_EARLY)) + UP * rise
+            if hit := self._body.world.ray(last, (here - last).normalized(), (here - last).length):
+                return self._storey(hit.point.z)
+            last = here
+        return None
+
+    def _storey(self, height: float) -> int | None:
+        """Ground whose heights agree on this is much the same to land on."""
+        return round(height / (self._capsule.step_height * 3)) if math.isfinite(height) else None
 
     def _height_ahead(self, position: Vector, facing: Vector) -> int:
         """In steps, a stride ahead. Places that agree on it face the same obstacle."""

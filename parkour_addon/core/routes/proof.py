@@ -8,7 +8,7 @@ from mathutils import Vector
 from ..character.controller import Controller
 from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging
-from ..character.state import RESPAWN, Acting, Grounded, State
+from ..character.state import RESPAWN, Acting, Dodging, Grounded, State
 from ..climb.progress import Steps
 from ..geometry import flat
 from .approaches import Approach, approaches
@@ -179,21 +179,29 @@ class Prover:
     def _see_through(
         self, begun: Trace, attempt: Attempt, direction: Vector, following: Leg
     ) -> Proved | None:
+        """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
         speed = 0.0 if attempt.drop or any(attempt.stick) else pilot.brisk.speed
+        before_roll = None
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
             if RESPAWN in state.events:
                 break
+            if isinstance(state.mode, Dodging):
+                before_roll = before_roll or trace.before
             if is_settled(end := pilot.handed_back(state)):
-                skipped = self._joins(end, following, trace.states(begun))
-                if skipped is not None:
-                    return Proved(trace, skipped)
+                if proved := self._arrived(trace, begun, end, following):
+                    return proved
                 if end is state:
                     break
             holds = attempt.catches and state.held.jump
             trace = pilot.step(trace, pilot.heading(state, direction, speed)._replace(jump=holds))
-        return None
+        landed = pilot.halted(before_roll) if before_roll else None
+        return landed and self._arrived(landed, begun, landed.state, following)
+
+    def _arrived(self, trace: Trace, begun: Trace, end: State, following: Leg) -> Proved | None:
+        skipped = self._joins(end, following, trace.states(begun))
+        return None if skipped is None else Proved(trace, skipped)
 
     def _joins(self, end: State, leg: Leg, flight: Sequence[State]) -> int | None:
         """The first of the leg's spots that is left to pass; None if the move went astray."""

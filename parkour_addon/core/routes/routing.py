@@ -20,7 +20,7 @@ from .search import key_of, search
 from .targets import Target
 from .trials import is_settled
 
-_MOST_DROPPED = 60
+_MOST_DROPPED = 40
 _LOOK_AROUND = 1500  # places searched for the closest point to a target that has no ground
 _SEARCH_SHARE = 0.7  # of the progress
 

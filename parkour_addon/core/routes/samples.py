@@ -10,7 +10,7 @@ from mathutils import Vector
 from ..world.capsule import Footing
 from .walking import Walker
 
-_SAME_WAY = math.cos(math.radians(25.0))
+SAME_WAY = math.cos(math.radians(25.0))
 
 
 class Samples:
@@ -25,7 +25,7 @@ class Samples:
         x, y = self._square(footing.position)
         return any(
             (other.position - footing.position).length < self._apart
-            and facing.dot(faced) > _SAME_WAY
+            and facing.dot(faced) > SAME_WAY
             and self._walker.is_open(footing.position, other.position)
             for u, v in product((-1, 0, 1), repeat=2)
             for other, faced in self._tried.get((x + u, y + v, situation), ())
@@ -33,6 +33,12 @@ class Samples:
 
     def add(self, footing: Footing, facing: Vector, situation: Hashable) -> None:
         self._tried[(*self._square(footing.position), situation)].append((footing, facing))
+
+    def is_new(self, footing: Footing, facing: Vector, situation: Hashable) -> bool:
+        """Adds the try, unless it has been made."""
+        if is_new := not self.has(footing, facing, situation):
+            self.add(footing, facing, situation)
+        return is_new
 
     def _square(self, position: Vector) -> tuple[int, int]:
         return math.floor(position.x / self._apart), math.floor(position.y / self._apart)

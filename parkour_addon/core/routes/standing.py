@@ -9,7 +9,7 @@ from mathutils import Vector
 from ..character.character import Body
 from ..geometry import DOWN, UP, flat, heading
 from ..world.capsule import Footing
-from ..world.spawn import is_buried
+from ..world.protocol import Hit
 from .graph import Cell, Graph, Link, Place
 from .walking import SIDES, Walker
 
@@ -26,6 +26,7 @@ class Standing:
         self._graph, self._capsule = graph, body.capsule
         self._speed = body.settings.run_speed
         self._grade = math.tan(body.settings.slope_limit)
+        self._cramped: set[tuple[Cell, float]] = set()  # ground with no room for the body
         self._joined: dict[tuple[int, int], bool] = {}  # until the other end has asked too
 
     def place_of(self, footing: Footing) -> int:
@@ -77,25 +78,31 @@ class Standing:
         return sorted(found)
 
     def cover(self, first: Cell, bottom: float) -> None:
-        """Makes places on the ground of one tile that has none, unless it is inside a solid."""
+        """Makes places on the ground of one tile, but not inside solids or on the backs of faces.
+
+        Where faces are only turned the wrong way, exploring still finds what can be reached.
+        """
         graph, capsule = self._graph, self._capsule
         for u, v in product(range(_TILE), repeat=2):
             cell = (first[0] + u, first[1] + v)
             origin = graph.centre_of(cell, bottom + _TILE * graph.spacing + capsule.step_height)
             while hit := capsule.world.ray(origin, DOWN, max(0.0, origin.z - bottom)):
                 origin = hit.point + DOWN * (capsule.step_height / 2)
-                if self._known(cell, hit.point.z, capsule.step_height):
+                if hit.from_behind or not capsule.can_stand_on(hit.normal):
                     continue
-                footing = self.walker.stand_near(hit.point, capsule.step_height / 4)
-                if footing and not self._is_inside(footing.position):
+                if self._known(cell, hit.point.z, capsule.step_height) or self._is_inside(hit):
+                    continue
+                if footing := self.walker.stand_at(hit.point):
                     self._add(footing)
 
-    def _is_inside(self, position: Vector) -> bool:
-        """Rooms with faces turned outwards are still found, from the start or through a door."""
-        world, centre = self._capsule.world, position + UP * (self._capsule.height / 2)
-        hits = [world.ray(centre, direction, 1e6) for direction in (UP, *SIDES)]
-        backs = [hit is not None and hit.from_behind for hit in hits]
-        return backs[0] or sum(backs) > 2 or is_buried(self._capsule, position)
+    def _is_inside(self, ground: Hit) -> bool:
+        world, centre = self._capsule.world, ground.point + UP * (self._capsule.height / 2)
+
+        def meets_a_back(direction: Vector) -> bool:
+            hit = world.ray(centre, direction, 1e6)
+            return hit is not None and hit.from_behind
+
+        return meets_a_back(UP) or all(map(meets_a_back, SIDES))
 
     def _neighbours(self, source: int, cell: Cell) -> list[int]:
         position = self._graph.places[source].position
@@ -110,8 +117,11 @@ class Standing:
     def _in_cell(self, cell: Cell, height: float, slack: float) -> list[int]:
         if known := self._known(cell, height, slack):
             return known
-        footing = self.walker.stand_near(self._graph.centre_of(cell, height), slack)
-        if footing is None:
+        ground = self.walker.ground(self._graph.centre_of(cell, height), slack, slack)
+        if ground is None or (spot := (cell, round(ground.point.z, 2))) in self._cramped:
+            return []
+        if (footing := self.walker.stand_at(ground.point)) is None:
+            self._cramped.add(spot)
             return []
         return self._known(cell, footing.position.z, self._capsule.step_height) or [
             self._add(footing)
@@ -122,15 +132,16 @@ class Standing:
             return True
         start, end = self._graph.places[source].footing, self._graph.places[target].footing
         assert start is not None and end is not None
-        if abs(end.position.z - start.position.z) < self._capsule.tolerance:
-            # On the level, the way back is the same.
-            is_joined = self.walker.joins(start, end)
-            if is_joined and not self._graph.is_explored(target):
+        is_gentle = abs(end.position.z - start.position.z) <= self._capsule.step_height
+        if is_gentle and self.walker.is_even(start, end):
+            if not self._graph.is_explored(target):
                 self._joined[source, target] = True
-            return is_joined
+            return True
         if self.walker.is_walled(start.position, end.position - start.position):
             return False
-        return self.walker.joins(start, end)
+        if self.walker.has_riser(start.position, end.position):
+            return False
+        return self.walker.reaches(start, end.position)
 
     def _off_grid(
         self, source: int, directions: list[Vector] | tuple[Vector, ...]

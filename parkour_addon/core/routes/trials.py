@@ -9,13 +9,15 @@ from ..character.controller import Controller
 from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging, Plan
 from ..character.settings import Settings
-from ..character.state import RESPAWN, Acting, Grounded, State
+from ..character.state import RESPAWN, Acting, Dodging, Grounded, State
 from ..geometry import ZERO, yaw_of
 from ..world.capsule import Footing
+from .flight import coasted
 from .graph import Attempt, Kind
 
 FREE_JUMP = "Jump"
 LONGEST_MOVE = 8.0  # seconds
+_MOST_JAMMED = 16  # steps of a flight that get nowhere; a body that is wedged stands sooner
 _RUN_OFF = 0.35  # seconds in which a move with no press has to begin
 _KINDS = {
     Trigger.OBSTACLE: Kind.OBSTACLE,
@@ -70,32 +72,38 @@ def try_move(controller: Controller, state: State, attempt: Attempt) -> Outcome 
 
 
 def see_through(controller: Controller, state: State, attempt: Attempt) -> Outcome | None:
-    """From the first step of a move to its end."""
-    body = controller.body
+    """From the first step of a move to its end, or to the landing if it ends in a roll."""
+    body, settings = controller.body, controller.body.settings
     plan = state.mode.plan if isinstance(state.mode, Acting) else None
     seconds, lowest = STEP, (body.world.lowest or 0.0) - body.capsule.step_height
+    steers = not (attempt.drop or any(attempt.stick))
+    wanted = attempt.facing * (settings.run_speed * steers)
+    jammed = 0
     while not is_settled(state):
+        if jammed > _MOST_JAMMED:
+            return None
         if RESPAWN in state.events or state.position.z < lowest or seconds > LONGEST_MOVE:
             return None
+        if isinstance(state.mode, Dodging) and state.mode.footing:
+            state = state._replace(mode=Grounded(state.mode.footing, locked=settings.landing_time))
+            break
+        holds = attempt.catches and state.held.jump
         if isinstance(state.mode, Acting):
             # Nothing steers an action, so only its last step matters.
             skipped = max(0.0, state.mode.plan.path.duration - STEP - state.mode.time)
             state = state._replace(mode=Acting(state.mode.plan, state.mode.time + skipped))
-            seconds += skipped
-        state = controller.advance(state, in_flight(body.settings, state, attempt))
-        seconds += STEP
+        else:
+            state, skipped = coasted(body, state, wanted, holds)
+        if not skipped or isinstance(state.mode, Acting):
+            inputs = towards(settings, state.position + wanted / 4)
+            before, state = state.position, controller.advance(state, inputs._replace(jump=holds))
+            jammed += (state.position - before).length < settings.gravity * STEP * STEP
+            skipped += STEP
+        seconds += skipped
     if RESPAWN in state.events:
         return None
     seconds += state.mode.locked if isinstance(state.mode, Grounded) else 0.0
     return _described(state, seconds, plan, attempt)
-
-
-def in_flight(settings: Settings, state: State, attempt: Attempt) -> Inputs:
-    """What the player holds while a move plays."""
-    if attempt.drop or any(attempt.stick):
-        return towards(settings, state.position)
-    holds = attempt.catches and state.held.jump
-    return onwards(settings, state, attempt.facing)._replace(jump=holds)
 
 
 def _described(end: State, seconds: float, plan: Plan | None, attempt: Attempt) -> Outcome:

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from mathutils import Vector
 
 from ..character.character import Body
-from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, flat, right_of
+from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, constant, flat, right_of
 from ..world.capsule import Footing
 from ..world.protocol import KILL, Collider, Hit
 
 SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
 # In capsule radii.
 _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
-_EVEN = 0.08  # ground that keeps this near to a straight line needs no stepping
+_EVEN = 0.3  # ground that keeps this near to a straight line needs no stepping
 _NUDGE = 0.8  # the farthest that a place is moved, away from a wall or an edge
+_CRACK = constant(0.17, 0.23, 0.0)  # a ray that finds no ground is cast again, this far aside
 _FOOT_ROOM = 0.4  # to either side of a run
 
 
@@ -23,6 +24,10 @@ class Walker:
         self._capsule, self._world = body.capsule, body.capsule.world
         self._radius = body.capsule.radius
         self._edge_drop = body.settings.edge_drop
+        # One sphere round all of the body that walls can touch, which keeps clear of the floor.
+        half = (body.capsule.height - body.capsule.step_height) / 2
+        self._to_centre = UP * (body.capsule.step_height + half)
+        self._bubble = math.hypot(self._radius * 1.15, half)
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
         hit = self._world.ray(point + UP * rise, DOWN, rise + fall)
@@ -31,13 +36,22 @@ class Walker:
     def stand_near(self, point: Vector, slack: float) -> Footing | None:
         """On the ground within `slack` of the height of `point`, clear of walls and edges."""
         ground = self.ground(point, slack, slack)
-        if ground is None:
-            return None
-        step, spot = self._capsule.step_height, ground.point
+        return self.stand_at(ground.point) if ground else None
+
+    def stand_at(self, spot: Vector) -> Footing | None:
+        """Like `stand_near`, for a spot that is on walkable ground."""
+        capsule, step = self._capsule, self._capsule.step_height
         inward = self._off_edges(spot)
-        footing = self._capsule.stand(spot + inward, step, step) if inward.length else None
-        footing = footing or self._capsule.stand(spot, step / 4, step)
-        footing = footing or self._capsule.stand(spot + self._off_walls(spot), step, step)
+        footing = capsule.stand(spot + inward, step, step) if inward.length else None
+        if footing is None and self._is_roomy(spot):
+            footing = capsule.support(spot, spot.z)
+        footing = footing or capsule.stand(spot, step / 4, step)
+        if footing is None and (outward := self._off_walls(spot)).length:
+            footing = capsule.stand(spot + outward, step, step)
+        if footing and footing.position.z > spot.z + capsule.tolerance:
+            # Steps that are hidden inside a stair can lift the feet to just under its tread.
+            lid = self._world.ray(footing.position + UP * capsule.tolerance, UP, step)
+            footing = capsule.stand(lid.point, step / 4, step / 4) if lid else footing
         return footing if footing and not _kills(footing.collider) else None
 
     def is_walled(self, position: Vector, travel: Vector) -> bool:
@@ -47,9 +61,36 @@ class Walker:
 
     def joins(self, start: Footing, end: Footing) -> bool:
         """For two places that are at most a stride apart."""
-        if start.collider and end.collider and self._is_even(start.position, end.position):
-            return True
-        return self.reaches(start, end.position)
+        return self.is_even(start, end) or self.reaches(start, end.position)
+
+    def is_even(self, first: Footing, second: Footing) -> bool:
+        """Whether two places, a stride apart, are joined both ways with no need to step."""
+        if first.collider is None or second.collider is None:
+            return False
+        start, end = first.position, second.position
+        middle, slack = start.lerp(end, 0.5), self._radius * _EVEN
+        if (end - start).length > self._radius * _STRIDE * 1.1:
+            return False
+        ground = self.ground(middle, self._capsule.step_height, slack)
+        if ground is None or ground.point.z > middle.z + slack or _kills(ground.collider):
+            return False
+        return not self._overlaps(middle)
+
+    def has_riser(self, start: Vector, end: Vector) -> bool:
+        """Whether the ground climbs by more than a step at once.
+
+        What is hidden under a stair can lift one walk over such a riser, and not the next.
+        """
+        step = self._capsule.step_height + self._capsule.tolerance
+        top, depth, last = max(start.z, end.z) + step, abs(end.z - start.z) + step * 2, math.inf
+        if end.z - start.z < step / 2:
+            return False
+        for share in (0.0, 0.25, 0.5, 0.75, 1.0):
+            if hit := self._world.ray(at_height(start.lerp(end, share), top), DOWN, depth):
+                if hit.point.z - last > step:
+                    return True
+                last = hit.point.z
+        return False
 
     def reaches(self, start: Footing, end: Vector, slack: float = 0.5) -> bool:
         """Whether a walk straight at `end` arrives within `slack` radii of it."""
@@ -81,10 +122,12 @@ class Walker:
         count = max(1, math.ceil(travel.length / radius))
         here, slack = start, self._capsule.step_height + self._capsule.tolerance
         for index in range(1, count + 1):
-            ground = self.ground(at_height(start + travel * (index / count), here.z), slack, slack)
+            ahead = at_height(start + travel * (index / count), here.z)
+            ground = self.ground(ahead, slack, slack)
+            ground = ground or self.ground(ahead + _CRACK * radius, slack, slack)
             if ground is None or _kills(ground.collider):
                 return False
-            if self._capsule.overlaps(ground.point) and index < count:
+            if index < count and self._overlaps(ground.point):
                 footing = self._capsule.support(here, here.z)
                 if footing is None or not self.reaches(footing, ground.point, 0.25):
                     return False
@@ -97,18 +140,16 @@ class Walker:
         room = self._radius * _FOOT_ROOM
         return not any(self._is_drop(spot + side * reach) for reach in (room, -room))
 
-    def _is_even(self, start: Vector, end: Vector) -> bool:
-        middle, slack = start.lerp(end, 0.5), self._radius * _EVEN
-        if (end - start).length > self._radius * _STRIDE * 1.1:
-            return False
-        ground = self.ground(middle, self._capsule.step_height, slack)
-        if ground is None or ground.point.z > middle.z + slack or _kills(ground.collider):
-            return False
-        return not self._capsule.overlaps(middle)
+    def _is_roomy(self, position: Vector) -> bool:
+        return self._world.nearest(position + self._to_centre, self._bubble) is None
+
+    def _overlaps(self, position: Vector) -> bool:
+        return not self._is_roomy(position) and self._capsule.overlaps(position)
 
     def _is_drop(self, point: Vector) -> bool:
         rise = self._capsule.step_height * 1.5
-        return self._world.ray(point + UP * rise, DOWN, rise + self._edge_drop) is None
+        origin, depth, ray = point + UP * rise, rise + self._edge_drop, self._world.ray
+        return not (ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth))
 
     def _off_edges(self, spot: Vector) -> Vector:
         shift = Vector()

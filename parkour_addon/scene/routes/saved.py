@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Vector
@@ -141,5 +141,9 @@ def _remove_unused(markers: Sequence[bpy.types.Object | None]) -> None:
     routes = (stored for each in bpy.data.scenes for stored in scene_routes(each).routes)
     used = {marker for stored in routes for marker in _markers_of(stored)}
     for marker in set(markers) - used:
-        if marker and _MADE_HERE in set(marker.keys()) and not marker.children:
+        if marker and _is_made_here(marker) and not marker.children:
             bpy.data.objects.remove(marker)
+
+
+def _is_made_here(marker: Any) -> bool:
+    return _MADE_HERE in marker

@@ -38,7 +38,7 @@ class CollisionRules:
 
     def traits(self, piece: Piece) -> Traits:
         """Joins those of a piece's source with those of every object that instances it."""
-        chain = [self._own_traits(each) for each in (piece.source, *self._instancers(piece))]
+        chain = [self.own_traits(each) for each in (piece.source, *self._instancers(piece))]
         return Traits(
             collides=all(each.collides for each in chain),
             of_character=any(each.of_character for each in chain),
@@ -58,7 +58,7 @@ class CollisionRules:
             chain += self._members[collection][index : index + 1]
         return chain[::-1]
 
-    def _own_traits(self, owner: bpy.types.Object) -> Traits:
+    def own_traits(self, owner: bpy.types.Object) -> Traits:
         if owner not in self._traits:
             marks = [object_properties(owner), *map(collection_properties, self._around(owner))]
             of_character = owner in self._bone_shapes or _hangs_from_character(owner)

@@ -5,7 +5,6 @@ That is where a bake begins too, so a baked run and the platforms' own keys agre
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import bpy
 from mathutils import Matrix
@@ -14,10 +13,10 @@ from ..core.world.cached import CachedWorld
 from .access import depsgraph_of
 from .arguments import is_deleted
 from .evaluation import pieces
+from .frames import HeldFrame, set_frame
 from .level_store import PlacedShape
-from .movement import is_animated, is_simulated
+from .movement import is_simulated
 from .scratch import add_scratch_object, new_scratch_scene, remove_scratch_scene
-from .snapshot import read_transform, write_transform
 from .units import frames_per_second
 
 _SAME_SHAPE = 1e-4  # a share of its size
@@ -73,7 +72,7 @@ class Timeline:
         self._simulated = self._start - 1
         self._stage: bpy.types.Scene | None = None
         self._originals: dict[int, int] = {}  # for the copies on the stage
-        self._users_frame: _HeldFrame | None = None
+        self._users_frame: HeldFrame | None = None
 
     def go_to(self, seconds: float) -> None:
         """Moves the colliders, and not what the user sees."""
@@ -85,7 +84,7 @@ class Timeline:
             view_layer = self._view_layer
         else:
             stage = self._ready_stage()
-            _set_frame(stage, self._frame)
+            set_frame(stage, self._frame)
             view_layer = stage.view_layers[0]
         found = {}
         for piece in pieces(depsgraph_of(view_layer)):
@@ -100,11 +99,11 @@ class Timeline:
         """Puts the level's scene, or another that shows its objects, on the colliders' frame."""
         if self._movers:
             self.hold_frame()
-            _set_frame(scene or self._scene, self._frame)
+            set_frame(scene or self._scene, self._frame)
 
     def hold_frame(self) -> None:
         """Notes what `put_away` puts back. Call it before another scene shows these objects."""
-        self._users_frame = self._users_frame or _HeldFrame(self._scene)
+        self._users_frame = self._users_frame or HeldFrame(self._scene)
 
     def put_away(self) -> None:
         """The colliders stay where they are, and the run may go on."""
@@ -120,7 +119,7 @@ class Timeline:
         self.hold_frame()
         while self._simulated < self._frame:
             self._simulated += 1
-            _set_frame(self._scene, self._simulated)
+            set_frame(self._scene, self._simulated)
         self.show()
 
     def _ready_stage(self) -> bpy.types.Scene:
@@ -135,39 +134,3 @@ class Timeline:
                 else:
                     self._stage.collection.objects.link(owner)
         return self._stage
-
-
-def _set_frame(scene: bpy.types.Scene, frame: float) -> None:
-    whole = math.floor(frame + 1e-6)
-    scene.frame_set(whole, subframe=max(0.0, frame - whole))
-
-
-class _HeldFrame:
-    """A scene's frame, and what a change of frame would lose: poses that are not keyed yet."""
-
-    def __init__(self, scene: bpy.types.Scene) -> None:
-        self._scene, self._camera = scene, scene.camera  # markers can switch it
-        self._frame = scene.frame_float
-        self._transforms = {
-            each: [read_transform(part) for part in _parts_of(each)]
-            for each in scene.objects
-            if is_animated(each)
-        }
-
-    def restore(self) -> None:
-        if is_deleted(self._scene) or not (
-            self._transforms or self._scene.frame_float != self._frame
-        ):
-            return
-        _set_frame(self._scene, self._frame)
-        if self._scene.camera != self._camera and not (self._camera and is_deleted(self._camera)):
-            self._scene.camera = self._camera
-        for owner, transforms in self._transforms.items():
-            parts = () if is_deleted(owner) else _parts_of(owner)
-            for part, transform in zip(parts, transforms, strict=False):
-                if read_transform(part) != transform:
-                    write_transform(part, transform)
-
-
-def _parts_of(owner: bpy.types.Object) -> list[Any]:
-    return [owner, *(owner.pose.bones if owner.pose else ())]

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.scene.curves import curve_sets
+from parkour_addon.scene.takes.replay import Replay
 from support.blockout import actions_in, block, character, floor, hold, until
 from support.climb_scenes import add_row, add_wall
 from support.scene_parts import add_box, add_object
@@ -230,6 +231,18 @@ def test_a_run_leaves_the_frame_and_unkeyed_changes_as_they_were(empty_scene, tm
     assert list(bpy.data.scenes) == [empty_scene]
     with bpy.data.libraries.load(str(tmp_path / "during.blend")) as (saved, _):
         assert saved.scenes == [empty_scene.name]
+
+
+def test_a_replay_moves_the_platform_too(empty_scene):
+    platform, rig = raft((2, 0, 0)), character()
+    with api.Simulation(rig) as sim:
+        hold(sim, 1)
+    replay = Replay(rig, sim.take())
+    replay.advance(0.75)
+    assert replay.show().position.x == pytest.approx(1.5, abs=1e-3)
+    assert platform.matrix_world.translation.x == pytest.approx(1.5, abs=1e-3)
+    replay.close()
+    assert (empty_scene.frame_float, platform.location.x) == (1, 0)
 
 
 def test_a_falling_rigid_body_is_ridden(empty_scene):

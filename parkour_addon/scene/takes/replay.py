@@ -4,19 +4,25 @@ import bpy
 
 from ...core.character.frame import Frame
 from ...core.geometry import clamp
+from ..access import current_scene
 from ..bake import fitted_rest_pose
+from ..collision_rules import CollisionRules
+from ..frames import HeldFrame, set_frame
 from ..pose_writer import PoseWriter, solver_for
 from ..snapshot import RigSnapshot
 from ..take import Take
+from ..units import frames_per_second
 
 
 class Replay:
-    """`close` puts the rig back as it was."""
+    """`close` puts the rig and the frame back."""
 
     def __init__(self, rig: bpy.types.Object, take: Take) -> None:
         self.take, self.time, self.is_paused = take, 0.0, False
         self._writer = PoseWriter(rig, solver_for(rig, fitted_rest_pose(rig, take)))
         self._moves = take.moves()
+        scene = self._scene = current_scene()
+        self._users_frame = HeldFrame(scene) if _has_platforms(scene) else None
         self._snapshot: RigSnapshot | None = RigSnapshot(rig)
 
     @property
@@ -44,12 +50,22 @@ class Replay:
         if self._snapshot is not None:
             self._snapshot.hold_new_action()
             self._writer.write(frame)
+            if self._users_frame:
+                scene = self._scene
+                set_frame(scene, scene.frame_start + self.time * frames_per_second(scene))
         return frame
 
     def close(self) -> None:
         snapshot, self._snapshot = self._snapshot, None
         if snapshot is not None:
+            if self._users_frame:
+                self._users_frame.restore()
             snapshot.restore()
 
     def _pause_at(self, time: float) -> None:
         self.time, self.is_paused = clamp(time, 0.0, self.take.duration), True
+
+
+def _has_platforms(scene: bpy.types.Scene) -> bool:
+    solids = (each for each in scene.objects if each.type not in ("ARMATURE", "CAMERA", "LIGHT"))
+    return any(t.moves and t.collides for t in map(CollisionRules(scene).own_traits, solids))

@@ -1,35 +1,34 @@
 """The real level as something to keep limbs out of, where a few planes cannot describe it."""
 
-from dataclasses import dataclass
-
 from mathutils import Vector
 
-from ..geometry import ZERO, at_height
+from ..geometry import ZERO, at_height, yaw_rotation
 from ..world.protocol import Hit, World
 from .plan import Placement
 
 _NEAR = 0.3  # at size 1: with nothing this near to a point, it is not worth a ray
 
 
-@dataclass(frozen=True, slots=True)
 class LevelSolid:
     """Triangles have no inside, so a point is inside when its limb's root cannot see it."""
 
-    world: World
-    placement: Placement
-    size: float
+    def __init__(self, world: World, placement: Placement, size: float) -> None:
+        self.world, self._near, self._origin = world, _NEAR * size, placement.origin
+        self._turn, self._back = yaw_rotation(placement.yaw), yaw_rotation(-placement.yaw)
 
     def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
-        spot = self.placement.to_world(point)
-        touch = self.world.nearest(spot, _NEAR * self.size)
+        spot = self._origin + self._turn @ point
+        touch = self.world.nearest(spot, self._near)
         if touch is None:
             return ZERO
-        if wall := self._hiding(spot, self.placement.to_world(root)):
-            push = wall.normal * ((wall.point - spot).dot(wall.normal) + radius)
-        else:
-            away = spot - touch.point
-            push = away.normalized() * max(0.0, radius - away.length)
-        return self.placement.direction_to_stage(push)
+        if wall := self._hiding(spot, self._origin + self._turn @ root):
+            return self._back @ (wall.normal * ((wall.point - spot).dot(wall.normal) + radius))
+        away = spot - touch.point
+        return (
+            self._back @ (away.normalized() * (radius - away.length))
+            if away.length < radius
+            else ZERO
+        )
 
     def _hiding(self, spot: Vector, root: Vector) -> Hit | None:
         direct = self._between(root, spot)

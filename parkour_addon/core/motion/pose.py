@@ -68,10 +68,14 @@ class Figure:
     def __init__(self, skeleton: Skeleton, pose: Pose) -> None:
         self.skeleton = skeleton
         self.curls = pose.curls
-        self.rotations = rotations = pose.global_rotations()
+        self.rotations = rotations = [pose.rotations[HIPS]]
         self.positions = positions = [pose.hips]
-        for parent, offset in zip(PARENTS[1:], skeleton.offsets[1:], strict=True):
-            positions.append(positions[parent] + rotations[parent] @ offset)
+        for parent, offset, local in zip(
+            PARENTS[1:], skeleton.offsets[1:], pose.rotations[1:], strict=True
+        ):
+            turn = rotations[parent]
+            positions.append(positions[parent] + turn @ offset)
+            rotations.append(turn @ local)
 
     def contact_point(self, limb: Limb) -> Vector:
         """Where the palm or the sole is."""

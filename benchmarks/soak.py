@@ -104,7 +104,9 @@ def soak(folder, name, counts):
     bpy.ops.wm.read_homefile(use_empty=True)
     import_level(folder, name)
     rig, position, memory = api.add_character(STARTS[name]), Vector(STARTS[name]), []
-    api.generate_climb_points()
+    for point in api.generate_climb_points():
+        point.hide_viewport = True  # it still counts, but not in Blender's update after a pose
+    assert compile_run(rig).climbing.network.points
     for number, profile in zip(range(RUNS), cycle(PROFILES), strict=False):
         api.apply_profile(rig, profile)
         compiled, inputs = compile_run(rig), inputs_for(f"{name} {number}")

@@ -29,6 +29,7 @@ from .state import Dodging, State
 from .stride import travel_angle
 
 _TUMBLE_REACH = 0.62  # ahead of the root, at size 1
+_TUMBLE_HEIGHTS = (0.6, 0.75, 0.9, 1.05, 1.2)
 _STRAFE_SECONDS = 0.25
 _WIDEST_TWIST = math.radians(80.0)
 
@@ -44,9 +45,13 @@ def dodging_pose(body: Body, state: State, mode: Dodging) -> Pose:
     """A rolling body is longer than the capsule is wide, so it holds back from a wall."""
     pose, size = on_the_spot(mode.clip, mode.time), body.settings.size
     reach = _TUMBLE_REACH * size
-    origin = state.position + UP * (body.capsule.step_height * 1.5)
-    wall = body.world.trees.ray(origin, heading(state.yaw), reach)
-    if wall and not body.capsule.can_stand_on(wall.normal):
+    # A beam with nothing under it stops the head as a wall does.
+    heights = (body.capsule.step_height * 1.5, *(height * size for height in _TUMBLE_HEIGHTS))
+    hits = (
+        body.world.trees.ray(state.position + UP * z, heading(state.yaw), reach) for z in heights
+    )
+    walls = (hit for hit in hits if hit and not body.capsule.can_stand_on(hit.normal))
+    if wall := min(walls, key=lambda hit: hit.distance, default=None):
         remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
         pose = pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
     return pose

@@ -137,6 +137,14 @@ def test_many_small_areas_share_a_finding_and_the_inside_of_a_solid_is_no_area()
     assert report.unreachable_area == pytest.approx(12)
 
 
+def test_a_room_made_of_one_cube_is_not_taken_for_a_solid():
+    block((-4, 4), (-3, 4), (0, 6), "Room")
+    block((-1, 1), (2, 4), (0, 2.6), "Stage")
+    report = api.check_level(api.add_character())
+    assert texts(report, "NEAR_MISS")[0].startswith("'Stage' is 10 cm too high")
+    assert [each.obstacle for each in report.findings[1:]] == ["Room", "Stage"]  # with its roof
+
+
 @pytest.mark.data
 @pytest.mark.slow
 def test_a_real_level_with_hundreds_of_refusals_has_few_findings(test_data):

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mathutils import Vector
-
 from ..character.character import Body
 from ..climb.progress import Steps, between
-from ..geometry import DOWN, UP
 from .check_barriers import Barrier, barrier_steps
 from .check_goals import Goal, judging
 from .check_reach import Reach
+from .check_solids import explore_room, inside_solids
 from .explorer import Explorer
 from .findings import Finding
 from .findings_ground import trap_finding, trap_steps, unreachable_ground
 from .findings_misses import near_misses
 from .targets import Target
-from .walking import SIDES
 
 
 class Verdict(NamedTuple):
@@ -33,8 +30,9 @@ def verdict_steps(
     """The graph must be whole. Where a goal or a route ends, the player need not get out again."""
     body, graph = explorer.body, explorer.graph
     ends = (*route_ends, *(goal.target for goal in goals if not goal.forbidden))
+    yield from between(0.0, 0.05, explore_room(explorer, start))
     reach = Reach(graph, start, [end.place for end in ends if end.place is not None])
-    reach.unreached -= yield from between(0.0, 0.1, _inside_solids(body, reach))
+    reach.unreached -= yield from between(0.05, 0.1, inside_solids(body, reach))
     barriers = yield from between(0.1, 0.7, barrier_steps(body, reach))
     traps = yield from between(0.7, 0.9, trap_steps(body, reach))
     findings = [trap_finding(graph, trap) for trap in traps]
@@ -46,22 +44,3 @@ def verdict_steps(
     findings += near_misses(body, reach, barriers, islands)
     findings += unreachable_ground(graph, barriers, islands)
     return Verdict(body, reach, set().union(*traps), barriers, findings)
-
-
-def _inside_solids(body: Body, reach: Reach) -> Steps[set[int]]:
-    """The floor runs on under pillars and blocks, where no one expects to stand."""
-
-    def sees_back(origin: Vector, direction: Vector) -> bool:
-        hit = body.world.ray(origin, direction, 1e6)
-        return hit is not None and hit.from_behind
-
-    inside = set()
-    for done, place in enumerate(reach.unreached):
-        centre = reach.graph.places[place].position + UP * (body.capsule.height / 2)
-        # A roof or a wall may be a lone plane, so one back face proves nothing.
-        if sees_back(centre, UP) and (
-            sees_back(centre, DOWN) or sum(sees_back(centre, side) for side in SIDES) >= 2
-        ):
-            inside.add(place)
-        yield done / len(reach.unreached)
-    return inside

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from .graph import Graph
+from .graph import Graph, Kind
 
 Neighbours = Callable[[int], Iterable[int]]
 Island = set[int]
@@ -26,21 +26,22 @@ class Reach:
     def leading_to(self, places: Iterable[int]) -> set[int]:
         return _flood(places, self._arriving.__getitem__)
 
+    def unreached_floors(self) -> list[set[int]]:
+        """The ground out of reach, in parts that running joins."""
+
+        def beside(place: int) -> Iterator[int]:
+            return (link.target for link in self.graph.leaving(place) if link.kind is Kind.RUN)
+
+        return list(_parts(self.unreached, beside))
+
     def islands(self) -> list[Island]:
         """The ground out of reach, largest first, in parts that no move joins either way."""
-        places, left = self.graph.places, set(self.unreached)
 
-        def joined(place: int) -> Iterator[int]:
-            return filter(left.__contains__, (*self._onwards(place), *self._arriving[place]))
+        def ground(island: Island) -> int:
+            return sum(self.graph.places[each].point is None for each in island)
 
-        found = []
-        for place in sorted(left):
-            if place in left:
-                left.difference_update(island := _flood([place], joined))
-                ground = sum(places[each].point is None for each in island)
-                found.append((ground, island))
-        found.sort(key=lambda each: -each[0])
-        return [island for ground, island in found if ground >= _SMALLEST_ISLAND]
+        parts = _parts(self.unreached, lambda each: (*self._onwards(each), *self._arriving[each]))
+        return sorted((p for p in parts if ground(p) >= _SMALLEST_ISLAND), key=ground, reverse=True)
 
     def _dead_ends(self, lost: set[int]) -> Iterator[set[int]]:
         """The strongly connected parts that no link leaves, by Kosaraju's two passes."""
@@ -65,6 +66,15 @@ def _flood(seeds: Iterable[int], neighbours: Neighbours) -> set[int]:
                 found.add(neighbour)
                 waiting.append(neighbour)
     return found
+
+
+def _parts(places: set[int], neighbours: Neighbours) -> Iterator[set[int]]:
+    left = set(places)
+    for place in sorted(places):
+        if place in left:
+            part = _flood([place], lambda each: filter(left.__contains__, neighbours(each)))
+            left.difference_update(part)
+            yield part
 
 
 def _finishing_order(places: set[int], neighbours: Neighbours) -> list[int]:

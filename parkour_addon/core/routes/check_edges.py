@@ -7,20 +7,22 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..character.character import Body
-from ..geometry import DOWN, UP, right_of
+from ..geometry import DOWN, UP, at_height, right_of
 from ..world.probe import Probe
+from ..world.protocol import Hit
 from .graph import Graph, Kind, Link
 
 # In cells. Moves that share an edge are set apart, so that each shows.
-_HALF_LENGTH = 1.5  # a little more than halfway to the next try along the same edge
+_HALF_LENGTH = 3.0  # a little more than halfway to the next try along the same edge
 _SET_BACK = {Kind.DROP: 0.35, Kind.GAP: 0.7, Kind.JUMP: 1.05}
 _SET_DOWN = 0.4
+_STRIDE = 0.3
 
 
 class TakenEdge(NamedTuple):
     move: str
     is_take_off: bool  # and not a way up or over
-    ends: tuple[Vector, ...]  # two, or none for a jump that is made at no edge
+    ends: tuple[Vector, ...]  # two, or none for a move that is made at no edge
     flight: tuple[Vector, Vector] | None  # from and to, for a jump
 
 
@@ -37,33 +39,36 @@ def taken_edges(body: Body, graph: Graph, place: int) -> Iterator[TakenEdge]:
 
 def _stretch(body: Body, graph: Graph, link: Link) -> tuple[Vector, ...]:
     assert link.attempt is not None
-    position, facing, reach = link.attempt.position, link.attempt.facing, graph.spacing * 4
+    position, facing, cell = link.attempt.position, link.attempt.facing, graph.spacing
     if link.kind in (Kind.GRAB, Kind.MOUNT):
         hang = graph.places[link.target if link.kind is Kind.GRAB else link.source]
-        shift = (hang.normal / 4 + DOWN) * (graph.spacing * _SET_DOWN * (link.kind is Kind.GRAB))
-        return tuple(end + shift for end in _ends(body, graph, hang.position, hang.normal))
+        shift = (hang.normal / 4 + DOWN) * (cell * _SET_DOWN * (link.kind is Kind.GRAB))
+        return tuple(end + shift for end in _ends(body, cell, hang.position, hang.normal))
     if link.kind is not Kind.OBSTACLE:
-        for edge in replace(body.edges, reach=reach).find(Probe(body.world), position, facing):
-            middle = edge.lip - edge.normal * (graph.spacing * _SET_BACK[link.kind])
-            return _ends(body, graph, middle, edge.normal)
-    if link.kind is Kind.DROP:  # too low to count as an edge
-        return _ends(body, graph, position, facing)
-    found = body.scanner.scan(position, facing, reach).obstacle
-    is_taken = found is not None and found.height <= body.capsule.height * 2
-    return _ends(body, graph, found.edge, found.normal) if found and is_taken else ()
+        edges = replace(body.edges, reach=cell * 4, least_drop=body.capsule.step_height)
+        for edge in edges.find(Probe(body.world), position, facing)[:1]:
+            shift = edge.normal * (cell * _SET_BACK[link.kind])
+            return tuple(end - shift for end in _ends(body, cell, edge.lip, edge.normal))
+    found = body.scanner.scan(position, facing, cell * 4).obstacle
+    if link.kind is Kind.DROP or found is None or found.height > body.capsule.height * 2:
+        return ()
+    return _ends(body, cell, found.edge, found.normal)
 
 
-def _ends(body: Body, graph: Graph, middle: Vector, outward: Vector) -> tuple[Vector, ...]:
-    """Follows the top's slope, and stops where the top does."""
-    rise, ends = graph.spacing * 0.5, []
+def _ends(body: Body, cell: float, middle: Vector, outward: Vector) -> tuple[Vector, ...]:
+    """Follows the edge's slope, and stops where it ends or turns."""
+
+    def top_at(spot: Vector) -> Hit | None:
+        return body.world.ray(spot + UP * (cell * _STRIDE), DOWN, cell * _STRIDE * 2)
+
+    ends = []
     for along in (right_of(outward), -right_of(outward)):
         end = middle
-        for share in (0.2, 0.4, 0.6, 0.8, 1.0):
-            spot = middle + along * (graph.spacing * _HALF_LENGTH * share)
-            spot.z = end.z
-            inside = spot - outward * (graph.spacing * 0.06)
-            if (hit := body.world.ray(inside + UP * rise, DOWN, rise * 2)) is None:
+        for _ in range(round(_HALF_LENGTH / _STRIDE)):
+            spot = end + along * (cell * _STRIDE)
+            top = top_at(spot - outward * (cell * 0.1))
+            if top is None or top_at(spot + outward * (cell * _STRIDE)):
                 break
-            end = Vector((spot.x, spot.y, hit.point.z))
+            end = at_height(spot, top.point.z)
         ends.append(end)
     return tuple(ends)

@@ -6,15 +6,15 @@ import bpy
 
 
 def can_move(owner: bpy.types.Object) -> bool:
-    pending, seen = [owner], {owner}
-    while pending:
-        current = pending.pop()
-        if is_animated(current):
-            return True
-        followed = set(_followed_by(current)) - seen
-        seen |= followed
-        pending += followed
-    return False
+    return any(map(is_animated, movers_of(owner)))
+
+
+def movers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
+    """The object itself, and all that it follows by parenting or by constraints."""
+    found = [owner]
+    for current in found:
+        yield current
+        found += (each for each in dict.fromkeys(_followed_by(current)) if each not in found)
 
 
 def is_simulated(owner: bpy.types.Object) -> bool:

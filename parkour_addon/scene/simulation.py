@@ -66,6 +66,11 @@ class Simulation:
         return self._frames[-1]
 
     @property
+    def runner(self) -> Runner:
+        """The controller's body and state, in metres, for reading."""
+        return self._runner
+
+    @property
     def notices(self) -> tuple[str, ...]:
         """Warnings in words, about things that did not stop the run."""
         return (*self._notices, *self._runner.notices)

@@ -15,7 +15,7 @@ from .polls import allowed, mode_problem
 from .results import Result
 
 _WORK_BETWEEN_DRAWS = 0.2  # seconds
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF")
+NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF")
 
 
 class Job:
@@ -102,7 +102,7 @@ class JobOperator(Operator):
             self.report({"INFO"}, self.cancelled)
             return {"CANCELLED"}
         if event.type != "TIMER":
-            return {"PASS_THROUGH"} if event.type.startswith(_NAVIGATION) else {"RUNNING_MODAL"}
+            return {"PASS_THROUGH"} if event.type.startswith(NAVIGATION) else {"RUNNING_MODAL"}
         return self._work(context, _WORK_BETWEEN_DRAWS)
 
     def cancel(self, context: Context) -> None:

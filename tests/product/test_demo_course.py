@@ -1,4 +1,4 @@
-"""The demo course, and the run that is steered over it."""
+"""The demo course, and the run that is routed over it."""
 
 from itertools import groupby
 
@@ -13,6 +13,7 @@ from parkour_addon.scene.courses import add_course, course_waypoints
 from parkour_addon.scene.demo_run import run_course
 
 MOVES = ["VaultFence", "VaultOver", "StepUp", "JumpUp", "JumpDown", "ClimbUp", "JumpDown"]
+MOVES += ["GapJump"]
 MOVES += ["IdleToHang", "ShimmyLeft", "ShimmyRight", "HangHopUp", "HangHopRight", "HangHopDown"]
 MOVES += ["ShimmyRight", "ShimmyRight", "HangHopUp", "HangHopLeft", "HangHopUp", "ClimbFromHang"]
 MOVES += ["DropToHang", "JumpFromHang", "LandingRoll"]
@@ -73,7 +74,11 @@ def test_the_run_takes_every_move_and_finishes(empty_scene, ray_source, unit, st
 
     assert moves_of(frames) == MOVES
     assert frames[-1].state == "GROUND"
-    assert ((frames[-1].position - Vector(start)) * unit - Vector((28, 19, 0.5))).length < 0.8
+    assert ((frames[-1].position - Vector(start)) * unit - Vector((28, 19, 0.5))).length < 0.3
+    # Only a landing from a drop, which locks the controls, may slow the run.
+    running = frames[45 : next(i for i, f in enumerate(frames) if f.action == "IdleToHang")]
+    spells = groupby(running, lambda f: f.state == "GROUND" and f.velocity.length * unit < 2.5)
+    assert sum(is_slow for is_slow, _ in spells) <= MOVES.count("JumpDown")
 
 
 def test_the_inputs_repeat_the_run():
@@ -86,9 +91,9 @@ def test_the_inputs_repeat_the_run():
 
 
 def test_a_run_that_cannot_finish_says_where_and_why():
-    add_course().objects["Climb Wall"].scale.z = 2
+    add_course().objects["Climb Wall"].scale.z = 3
     rig = api.add_character()
-    with pytest.raises(api.ParkourError, match=r"waypoint at \(0.0, 38.5, 2.9\).*high"):
+    with pytest.raises(api.NoRoute, match=r"no route to waypoint 7.*Climb Wall"):
         run_course(rig, course_waypoints())
     assert rig.location == Vector((0, 0, 0))
 

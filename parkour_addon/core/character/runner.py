@@ -27,8 +27,8 @@ class Runner:
         facing: Vector,
         network: Network | None = None,
     ) -> None:
-        self._body = Body(character, world, network)
-        self._controller = Controller(self._body, position, facing)
+        self.body = Body(character, world, network)
+        self._controller = Controller(self.body, position, facing)
         self.notices = tuple(self._controller.notices)
         self.state = self._controller.start
         self._cut()
@@ -53,17 +53,17 @@ class Runner:
 
     def ground_along(self, origin: Vector, direction: Vector) -> Vector | None:
         """The point that a ray meets, if it is ground that can be stood on."""
-        capsule = self._body.capsule
+        capsule = self.body.capsule
         hit = capsule.world.ray(origin, direction.normalized(), 1e6)
         return hit.point if hit and hit.normal.z > 0 and capsule.can_stand_on(hit.normal) else None
 
     def insight(self) -> Insight:
-        return look_around(self._body, self.state)
+        return look_around(self.body, self.state)
 
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""
-        self._poser = Poser(self._body, self.state)
-        self._camera = Camera(self._body, self.state)
+        self._poser = Poser(self.body, self.state)
+        self._camera = Camera(self.body, self.state)
 
     def _shown(self) -> Frame:
         state = self.state
@@ -88,6 +88,6 @@ class Runner:
             return tuple(Contact(limb.name, point.copy()) for limb, point in holds)
         if not isinstance(mode, Acting):
             return ()
-        placement = mode.plan.anchor.placement(self._body.world)
+        placement = mode.plan.anchor.placement(self.body.world)
         pins = mode.held_pins
         return tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in pins)

@@ -88,7 +88,9 @@ class Climbing:
         plan = plan_drop_to_hang(body, state) if attempt.drop else decide(body, state).outcome
         if isinstance(plan, Plan):
             arrival = plan.arrival.point if plan.arrival else point
-            self._entered[kind] |= self._along_from(arrival, _ENTER_EVERY)
+            points, beside = self._network.points, self._along_from(arrival, _ENTER_EVERY)
+            normal = points[arrival].normal
+            self._entered[kind] |= {i for i in beside if points[i].normal.dot(normal) > SAME_WAY}
             if outcome := see_through(self._controller, begin(body, state, plan), attempt):
                 yield attempt, outcome
         elif plan is not None and plan.rule is not Rule.NO_OBSTACLE:

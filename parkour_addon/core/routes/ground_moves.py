@@ -127,7 +127,11 @@ class GroundMoves:
             if other not in seen and (other is not None or (is_guarded and below is not None)):
                 seen.add(other)
                 yield from self._tried(footing, leap._replace(facing=askew))
-        if settings.edge_guard and self._leap_meets(footing.position, facing) not in (None, below, across):
+        if settings.edge_guard and self._leap_meets(footing.position, facing) not in (
+            None,
+            below,
+            across,
+        ):
             lead = settings.edge_reach + settings.run_speed * settings.scan_lead
             yield from self._running_jump(footing, facing, lead)
 
@@ -158,7 +162,10 @@ class GroundMoves:
         reach = self._settings.scan_reach * 0.7
         if self._walker.is_walled(footing.position, facing * reach):
             return footing
-        return self._walker.walk(footing, footing.position + facing * (reach / 2)) or footing
+        nearer = self._walker.walk(footing, footing.position + facing * (reach / 2))
+        if nearer is None or self._walker.has_riser(footing.position, nearer.position):
+            return footing
+        return nearer
 
     def _landing_across(self, footing: Footing, edge: Edge, facing: Vector) -> int | None:
         """The storey of a gap jump's far side."""

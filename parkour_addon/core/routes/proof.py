@@ -1,6 +1,7 @@
 """Proves one leg of a route by driving the real controller along it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -10,7 +11,7 @@ from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging
 from ..character.state import RESPAWN, Acting, Dodging, Grounded, State
 from ..climb.progress import Steps
-from ..geometry import flat
+from ..geometry import ZERO, flat
 from .approaches import Approach, approaches
 from .graph import Attempt, Link
 from .legs import Leg, Spot
@@ -168,11 +169,15 @@ class Prover:
 
     def _from_hang(self, trace: Trace, attempt: Attempt, following: Leg) -> Proved | None:
         """Up has to be let go after a grab, so a second try comes a step later."""
-        pilot = self.pilot
-        for ready in (trace, pilot.waited(trace, STEP)):
+        pilot, ways = self.pilot, [ZERO]
+        if attempt.drop and (aim := self._aim(following)):
+            # Heading on while falling turns a hard landing into a roll.
+            onward = flat(aim - following.spots[0].position)
+            is_away = onward.length > _LATE * self._size and onward.dot(attempt.facing) <= 0.0
+            ways = [onward.normalized(), ZERO] if is_away else ways
+        for ready, way in product((trace, pilot.waited(trace, STEP)), ways):
             inputs = _pressing(pilot.still(ready.state), attempt)._replace(move=attempt.stick)
-            begun = pilot.step(ready, inputs)
-            if proved := self._see_through(begun, attempt, attempt.facing, following):
+            if proved := self._see_through(pilot.step(ready, inputs), attempt, way, following):
                 return proved
         return None
 
@@ -181,7 +186,7 @@ class Prover:
     ) -> Proved | None:
         """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
-        speed = 0.0 if attempt.drop or any(attempt.stick) else pilot.brisk.speed
+        speed = pilot.brisk.speed
         before_roll = None
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
@@ -197,7 +202,7 @@ class Prover:
             holds = attempt.catches and state.held.jump
             trace = pilot.step(trace, pilot.heading(state, direction, speed)._replace(jump=holds))
         landed = pilot.halted(before_roll) if before_roll else None
-        return landed and self._arrived(landed, begun, landed.state, following)
+        return self._arrived(landed, begun, landed.state, following) if landed else None
 
     def _arrived(self, trace: Trace, begun: Trace, end: State, following: Leg) -> Proved | None:
         skipped = self._joins(end, following, trace.states(begun))

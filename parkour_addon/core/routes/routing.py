@@ -32,10 +32,20 @@ class Blocked(NamedTuple):
     path: list[Vector]  # through the graph, as far as the closest point
     obstruction: Obstruction | None
 
+    @property
+    def reason(self) -> str:
+        """A phrase that names the obstacle."""
+        if self.obstruction is None:
+            return "No move leads any nearer"
+        refusal = self.obstruction.refusal
+        name = f"'{refusal.obstacle}'"
+        return str(refusal) if not refusal.obstacle or name in refusal else f"{name}: {refusal}"
+
 
 class Router:
-    def __init__(self, explorer: Explorer, controller: Controller) -> None:
-        self._explorer = explorer
+    def __init__(self, explorer: Explorer, controller: Controller, most: float = math.inf) -> None:
+        """A search gives up after `most` places."""
+        self._explorer, self._most = explorer, most
         self._prover = Prover(controller, explorer.walker)
         self.pilot = self._prover.pilot
         self._dropped: dict[tuple[int, int, str], Link] = {}
@@ -69,7 +79,7 @@ class Router:
         place, count = first, len(targets)
         for index, target in enumerate(targets):
             if stages[index] is None:
-                most = _LOOK_AROUND if target.place is None else math.inf
+                most = _LOOK_AROUND if target.place is None else self._most
                 steps = search(
                     self._explorer, place, target.place, target.position, self._dropped, most
                 )

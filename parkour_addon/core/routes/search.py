@@ -16,6 +16,9 @@ _HASTE = 1.3
 # Seconds added to a move, so that a run does not leap about to save a moment.
 _RELUCTANCE = {Kind.RUN: 0.0, Kind.JUMP: 1.5, Kind.CLIMB: 0.05, Kind.LET_GO: 0.5}
 _USUAL_RELUCTANCE = 0.2
+# These count as a run over the same ground, and this share of their time: a route is wanted for
+# its parkour, so it vaults a fence that it could run round a little sooner.
+_SHOWPIECES, _SHOWPIECE_SHARE = (Kind.OBSTACLE, Kind.GAP, Kind.DROP), 0.2
 
 
 class Way(NamedTuple):
@@ -45,7 +48,7 @@ def search(
         seen.add(place)
         closest = min(closest, ((places[place].position - target).length, place))
         for link in explorer.leaving(place):
-            cost = costs[place] + link.seconds + _RELUCTANCE.get(link.kind, _USUAL_RELUCTANCE)
+            cost = costs[place] + _cost(explorer, link)
             is_better = cost < costs.get(link.target, math.inf) and link.target not in seen
             if is_better and key_of(link) not in dropped:
                 costs[link.target], arrivals[link.target] = cost, link
@@ -53,6 +56,14 @@ def search(
                 heapq.heappush(waiting, (cost + left * pace, link.target))
         yield 1.0 - closest[0] / whole if whole else 1.0
     return Way(_links_to(closest[1], arrivals), closest[1])
+
+
+def _cost(explorer: Explorer, link: Link) -> float:
+    if link.kind not in _SHOWPIECES:
+        return link.seconds + _RELUCTANCE.get(link.kind, _USUAL_RELUCTANCE)
+    places = explorer.graph.places
+    length = (places[link.target].position - places[link.source].position).length
+    return length / explorer.body.settings.run_speed + link.seconds * _SHOWPIECE_SHARE
 
 
 def key_of(link: Link) -> tuple[int, int, str]:

@@ -32,7 +32,9 @@ def target_at(explorer: Explorer, position: Vector, name: str) -> Target:
         ground = body.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
         footing = explorer.walker.stand_near(ground.point, rise) if ground else None
         # A body on a step may seem to overlap the next, which is no reason to call it buried.
-        if footing and (body.capsule.overlaps(footing.position) or not is_buried(body.capsule, footing.position)):
+        if footing and (
+            body.capsule.overlaps(footing.position) or not is_buried(body.capsule, footing.position)
+        ):
             return Target(name, footing.position, explorer.place_under(footing))
     touch = body.world.nearest(position + UP * (body.capsule.height / 2), body.capsule.radius)
     touch = touch or body.world.ray(position, DOWN, _AFLOAT * size)  # type: ignore[assignment]

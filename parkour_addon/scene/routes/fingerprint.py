@@ -13,11 +13,14 @@ from ..access import current_scene, current_view_layer, depsgraph_of
 from ..climb.occurrences import point_groups
 from ..climb.properties import climb_properties
 from ..collision_rules import CollisionRules
+from ..curves import curve_sets
 from ..evaluation import Piece, pieces, read_triangles
+from ..movement import can_move, movers_of
 from ..parkour_action import content_of
 from ..properties import object_properties, scene_properties
 from ..units import metres_per_unit
 
+_TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLACES = 4  # decimals: saving and loading must not change a digest
 
 
@@ -53,7 +56,8 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
             is_member = members is None or piece.owner in members
             if traits.collides and is_member and piece.owner.visible_get(view_layer=view_layer):
                 seen.add(piece.owner)
-                yield f"{_placed(piece, shapes)} {traits.tags}"
+                place = _motion(piece.owner) if traits.moves else _digest(_rounded(piece.matrix))
+                yield f"{_shape_of(piece, shapes)} {place} {traits.tags}"
     # To evaluate hidden colliders would change the file, so their stored meshes stand in.
     for hidden in (members or set()) - seen:
         mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
@@ -64,10 +68,28 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
             yield f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
 
 
-def _placed(piece: Piece, shapes: dict[int | None, str]) -> str:
+def _shape_of(piece: Piece, shapes: dict[int | None, str]) -> str:
     if piece.shape is None or piece.shape not in shapes:
         shapes[piece.shape] = _shape(piece.mesh)
-    return f"{shapes[piece.shape]} {_digest(_rounded(piece.matrix))}"
+    return shapes[piece.shape]
+
+
+def _motion(owner: bpy.types.Object) -> str:
+    """What moves an animated object, and not where it is, which changes with the frame."""
+    parts: list[object] = [current_scene().frame_start]
+    for each in movers_of(owner):
+        animation, keyed = each.animation_data, set()
+        for curves in curve_sets(animation.action) if animation and animation.action else ():
+            for curve in curves:
+                keyed.add((curve.data_path, curve.array_index))
+                keys = curve.keyframe_points
+                parts += [curve.mute, _rounded([key.co[:] for key in keys])]
+        keyed |= {(d.data_path, d.array_index) for d in (animation.drivers if animation else ())}
+        if not (animation and animation.nla_tracks):
+            for path in _TRANSFORM:
+                values = enumerate(getattr(each, path))
+                parts.append(_rounded([v for index, v in values if (path, index) not in keyed]))
+    return _digest(repr(parts).encode())
 
 
 def _shape(mesh: bpy.types.Mesh) -> str:
@@ -83,7 +105,8 @@ def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator
                 (_where(link.target), link.kind, link.two_way, link.own_direction)
                 for link in stored.links
             ]
-            yield f"{_digest(_rounded(matrix))} {stored.mount} {links}"
+            place = _motion(empty) if can_move(empty) else _digest(_rounded(matrix))
+            yield f"{place} {stored.mount} {links}"
 
 
 def _where(target: bpy.types.Object | None) -> str:

@@ -24,9 +24,7 @@ class NoRoute(ParkourError):
         self.refusal = found.refusal if found else None
         self.obstacle = found.refusal.obstacle if found else None
         self.obstacle_position = found.position / metres_per_unit if found else None
-        self.reason = str(self.refusal or "No move leads any nearer")
-        if self.obstacle and f"'{self.obstacle}'" not in self.reason:
-            self.reason = f"'{self.obstacle}': {self.reason}"
+        self.reason = blocked.reason
         short = (target.position - blocked.path[-1]).length
         where = ", ".join(f"{round(value, 1) + 0.0:g}" for value in self.closest[:])
         remedy = "Move it" if target.place is None else "Move it, or change the level there"

@@ -4,8 +4,8 @@ import bpy
 
 from ...core.climb.progress import Steps
 from ..access import current_scene
-from ..routes.finding import saved_route_steps
-from ..routes.saved import read_route, stored_route
+from ..routes.results import solving
+from ..routes.saved import stored_route
 from ..simulation import Simulation
 from ..take import Take
 from .properties import KeptTake
@@ -19,7 +19,7 @@ def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Ta
     """
     before = read_take(kept)
     if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
-        after = yield from saved_route_steps(rig, read_route(current_scene(), route))
+        after = yield from solving(rig, route)
     else:
         after = yield from _played_again(rig, before)
     replace_take(kept, after)

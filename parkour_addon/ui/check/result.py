@@ -33,7 +33,7 @@ class CheckResult:
         self.level_may_differ = False  # since the last comparison
         self._scene_id, self._rig_id = scene.session_uid, rig.session_uid
         self._checked = (fingerprint(rig), markers_of(rig, scene))
-        self._level, self._census = self._checked[0], _census(scene, current_view_layer())
+        self._level, self._census = self._checked[0], census_of(scene, current_view_layer())
         self._pictures: dict[tuple[str, bool], Picture] = {}
 
     def picture(self, group: str) -> Picture:
@@ -56,7 +56,7 @@ class CheckResult:
         if rig is None or not is_character(rig):
             self.is_out_of_date = True
             return
-        census = _census(scene, current_view_layer())
+        census = census_of(scene, current_view_layer())
         if self.level_may_differ or census != self._census:
             self._level, self._census = fingerprint(rig), census
         self.level_may_differ = False
@@ -74,7 +74,7 @@ def result_steps(rig: Object) -> Steps[CheckResult]:
     return CheckResult(rig, report, verdict, layers)
 
 
-def _census(scene: Scene, view_layer: ViewLayer) -> tuple[object, ...]:
+def census_of(scene: Scene, view_layer: ViewLayer) -> tuple[object, ...]:
     """Blender reports hiding and selecting alike. This spares a click the reading of every mesh."""
     shown = {each.session_uid for each in view_layer.objects if each.visible_get()}
     only: bpy.types.Collection | None = scene_properties(scene).collision_collection

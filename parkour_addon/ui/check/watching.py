@@ -13,12 +13,17 @@ from ..play.session import PlaySession
 from ..takes.viewing import Viewing
 from .result import CheckResult, result_for
 
-_REST = 0.3  # seconds
+REST = 0.3  # seconds
+
+
+def is_borrowed() -> bool:
+    """Whether the character may be away from where it starts."""
+    return bool(PlaySession.current or Viewing.current or Preview.current or Job.current)
 
 
 def _compare() -> float | None:
-    if PlaySession.current or Viewing.current or Preview.current or Job.current:
-        return _REST  # The character is borrowed, and not where it starts.
+    if is_borrowed():
+        return REST
     if result := result_for(bpy.context.scene):
         before = result.is_out_of_date
         result.compare()
@@ -30,13 +35,13 @@ def _compare() -> float | None:
 def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
     if (result := result_for(scene)) is None or PlaySession.current:
         return
-    result.level_may_differ |= depsgraph is None or any(map(_is_an_edit, depsgraph.updates))
+    result.level_may_differ |= depsgraph is None or any(map(is_an_edit, depsgraph.updates))
     if timers.is_registered(_compare):
         timers.unregister(_compare)
-    timers.register(_compare, first_interval=_REST)
+    timers.register(_compare, first_interval=REST)
 
 
-def _is_an_edit(update: bpy.types.DepsgraphUpdate) -> bool:
+def is_an_edit(update: bpy.types.DepsgraphUpdate) -> bool:
     if isinstance(update.id, Object):
         return update.is_updated_transform or update.is_updated_geometry
     return isinstance(update.id, bpy.types.Collection | bpy.types.NodeTree)

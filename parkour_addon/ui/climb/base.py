@@ -31,12 +31,15 @@ class ClimbOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(
-            cls,
+        return allowed(cls, cls.edit_problem(context))
+
+    @classmethod
+    def edit_problem(cls, context: Context) -> str | None:
+        return (
             ("Leave Play first" if PlaySession.current else None)
             or mode_problem(context, *cls.modes)
             or linked_problem(current_scene())
-            or cls.problem(context),
+            or cls.problem(context)
         )
 
     @classmethod

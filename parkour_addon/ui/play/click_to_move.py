@@ -1,4 +1,4 @@
-"""Turns clicks on the ground into the controller's goal."""
+"""Turns clicks on the ground into routes, and a held button into steering."""
 
 from bpy.types import Area
 from mathutils import Vector
@@ -6,11 +6,15 @@ from mathutils import Vector
 from ...core.character.frame import Frame
 from ...core.character.inputs import Inputs
 from ...core.character.state import RESPAWN
+from ...core.routes.guide import Guide
+from ...scene.routes.finding import in_units
 from ...scene.simulation import Simulation
 from .pointing import Pixel, ray_at, view_at
 
 _MARKER_RADIUS = 0.35  # metres at size 1
 _STILL_STEPS = 30
+_CLICK_STEPS = 18  # a button that is held for longer steers
+_THINKING = 0.01  # seconds of searching in a step
 
 
 class ClickToMove:
@@ -20,35 +24,74 @@ class ClickToMove:
         self.goal: Vector | None = None  # where the marker is
         self.marker_radius = _MARKER_RADIUS * body_scale
         self._simulation = simulation
-        self._is_steering = False
-        self._new_goal: Vector | None = None
+        self._guide = Guide(simulation.runner.body) if is_on else None
+        self._held_steps: int | None = None
         self._still_steps = 0
 
     def press(self, area: Area) -> None:
         """A press that starts on a panel never steers, wherever it is dragged."""
-        self._is_steering = self.is_on and view_at(area, self.pixel) is not None
-        self.steer(area)
+        self._held_steps = 0 if self.is_on and view_at(area, self.pixel) else None
+        if self._held_steps is not None and (ground := self._ground(area)):
+            self.go_to(ground)
 
     def release(self) -> None:
-        self._is_steering = False
+        if self._is_steering and self.goal:
+            self.go_to(self.goal)
+        self._held_steps = None
+
+    def go_to(self, ground: Vector) -> None:
+        """By a route, or as near as one leads."""
+        simulation = self._simulation
+        if self._guide:
+            self.goal, self._still_steps = ground, 0
+            self._guide.go_to(simulation.runner.state, ground * simulation.metres_per_unit)
 
     def steer(self, area: Area) -> None:
         """Over a wall, a panel or the sky, the last goal stands."""
-        ray = ray_at(area, self.pixel) if self._is_steering else None
-        ground = self._simulation.pick_ground(*ray) if ray else None
-        if ground is not None:
-            self.goal = self._new_goal = ground
-            self._still_steps = 0
+        if self._guide and self._is_steering and (ground := self._ground(area)):
+            self.goal, self._still_steps = ground, 0
+            self._guide.stop()
 
     def with_goal(self, inputs: Inputs) -> Inputs:
-        goal, self._new_goal = self._new_goal, None
-        if any(inputs.move):
-            self.goal = goal = None
-        return inputs if goal is None else inputs._replace(goal=(goal.x, goal.y, goal.z))
+        """Keys take over at once."""
+        if self._held_steps is not None:
+            self._held_steps += 1
+        if (guide := self._guide) is None:
+            return inputs
+        if any(inputs.move) or inputs.respawn:
+            self.goal = None
+            guide.stop()
+        elif guide.is_busy and (inputs.jump or inputs.drop or inputs.dodge):
+            guide.stop()
+        guide.think(_THINKING)
+        simulation = self._simulation
+        if led := guide.inputs(simulation.runner.state):
+            look = led.look if simulation.runner.state.strafes else inputs.look
+            led = led._replace(look=look, switch_camera=inputs.switch_camera)
+            return in_units(led, simulation.metres_per_unit)
+        if self._is_steering and self.goal and not guide.is_busy:
+            return inputs._replace(goal=(self.goal.x, self.goal.y, self.goal.z))
+        return inputs
+
+    def news(self) -> str:
+        """Why the last click cannot be reached. It is told once."""
+        if not (self._guide and self._guide.blocked):
+            return ""
+        blocked, self._guide.blocked = self._guide.blocked, None
+        return f"No route. {blocked.reason}"
 
     def follow(self, frame: Frame) -> None:
         """The marker goes once the character has stopped: there, or at something in the way."""
         is_still = frame.state == "GROUND" and frame.velocity.length < self.marker_radius / 2
-        self._still_steps = self._still_steps + 1 if is_still else 0
+        is_led = self._guide is not None and self._guide.is_busy
+        self._still_steps = self._still_steps + 1 if is_still and not is_led else 0
         if self._still_steps > _STILL_STEPS or RESPAWN in frame.events:
             self.goal = None
+
+    @property
+    def _is_steering(self) -> bool:
+        return self._held_steps is not None and self._held_steps > _CLICK_STEPS
+
+    def _ground(self, area: Area) -> Vector | None:
+        ray = ray_at(area, self.pixel)
+        return self._simulation.pick_ground(*ray) if ray else None

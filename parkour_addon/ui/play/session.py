@@ -231,6 +231,8 @@ class PlaySession:
         frame = simulation.step(**self.pointer.with_goal(inputs)._asdict())
         self.pointer.follow(frame)
         self.readout.follow(frame, simulation.metres_per_unit)
+        if news := self.pointer.news():
+            self.readout.message = news
         if frame.view.mode != camera:
             self.readout.announce(_CAMERA_NAMES[frame.view.mode])
 

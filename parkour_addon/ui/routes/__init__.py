@@ -1,13 +1,25 @@
-"""The interface of routes."""
+"""Routes: their panel, their buttons and their overlay."""
 
 from typing import Any
 
-PANELS: tuple[Any, ...] = ()
+import bpy
+
+from . import clicking, operators, overlay, panels, watching
+
+PANELS: tuple[Any, ...] = panels.CLASSES
+_CLASSES = (*operators.CLASSES, *clicking.CLASSES)
 
 
 def register() -> None:
-    pass
+    for interface_type in _CLASSES:
+        bpy.utils.register_class(interface_type)
+    watching.register()
+    overlay.register()
 
 
 def unregister() -> None:
-    pass
+    overlay.unregister()
+    watching.unregister()
+    clicking.Draft.current = None
+    for interface_type in reversed(_CLASSES):
+        bpy.utils.unregister_class(interface_type)

@@ -1,0 +1,143 @@
+"""`parkour route`."""
+
+import sys
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import bpy
+
+from ..core.errors import ParkourError
+from ..scene import render
+from ..scene.access import current_scene
+from ..scene.bake import BakeOptions, baking
+from ..scene.compile_rig import compile_rig
+from ..scene.routes.no_route import NoRoute
+from ..scene.routes.properties import StoredRoute, scene_routes
+from ..scene.routes.results import solving
+from ..scene.routes.saved import add_route
+from ..scene.take import Take
+from ..scene.takes.store import keep_take
+from ..scene.units import frames_per_second
+from .files import blender_errors, enable_format, require_output
+from .setting_up import OpenLevel, located, opened_level, warn
+
+_FORMATS = (".blend", ".glb", ".fbx")
+_REMEDY = "Check that its folder can be written to and has room"
+_VIDEO_SIZE, _DRAFT_SIZE = (960, 540), (192, 108)
+_DRAFT_FRAME_RATE = 2
+
+
+def run(options: Namespace) -> bool:
+    path = options.output or options.level.with_name(f"{options.level.stem}-route.blend")
+    if options.via and not options.goal:
+        raise ParkourError("--via has no goal to lead to. Add --goal.")
+    notices: list[str] = []
+    try:
+        with opened_level(options) as level:
+            notices = level.notices
+            for output, suffixes in ((path, _FORMATS), (options.render, (".mp4",))):
+                if output:
+                    require_output(
+                        output, suffixes, (options.level, options.data), options.overwrite
+                    )
+                    _require_folder(output)
+            stored = _route(options, level.rig)
+            name, take = stored.name, level.work("Finding the route", solving(level.rig, stored))
+            _bake(level, stored, take)
+            _write(path)
+            if options.render:
+                _render(level, options.render, options.draft)
+    except NoRoute as error:
+        warn(notices)
+        print(f"parkour: {error}", file=sys.stderr)
+        return False
+    warn(notices)
+    print(f"{name} takes {take.duration:.1f} s")
+    for time, move in take.moves():
+        print(f"{time:7.1f} s  {move}")
+    for written in filter(None, (path, options.render)):
+        print(f"Wrote {written}")
+    return True
+
+
+def _require_folder(output: Path) -> None:
+    if not output.parent.is_dir():
+        raise ParkourError(f"There is no folder {output.parent}. Make it, or choose another.")
+
+
+def _route(options: Namespace, rig: bpy.types.Object) -> StoredRoute:
+    scene = current_scene()
+    if options.goal:
+        waypoints, start = list(map(located, options.via)), compile_rig(rig, scene).position
+        return add_route(scene, located(options.goal), waypoints, start)
+    routes = scene_routes(scene).routes
+    chosen: list[StoredRoute] = [each for each in routes if options.route in (None, each.name)]
+    if len(chosen) == 1:
+        return chosen[0]
+    if not routes:
+        raise ParkourError("The level has no saved route. Give --goal.")
+    wrong = (
+        f'no route called "{options.route}"' if options.route and not chosen else "several routes"
+    )
+    raise ParkourError(
+        f"The level has {wrong}. Give --route with one of: {', '.join(routes.keys())}."
+    )
+
+
+def _bake(level: OpenLevel, stored: StoredRoute, take: Take) -> None:
+    """The scene is cut to the run, and seen through the camera that follows it."""
+    scene = current_scene()
+    if level.rig.library is None:
+        keep_take(level.rig, take, stored.name, stored.uid)
+    scene.camera = None
+    level.work(
+        "Baking", baking(level.rig, take, BakeOptions(stored.name, "OBJECT", 0.0, True, True))
+    )
+    scene.frame_end = scene.frame_start + round(take.duration * frames_per_second(scene))
+    scene.frame_set(scene.frame_start)
+
+
+def _write(path: Path) -> None:
+    """Under another name first, so that a failure leaves an earlier file whole."""
+    suffix = path.suffix.lower()
+    with blender_errors(f"Cannot write {path}", _REMEDY):
+        if suffix == ".blend":  # Blender does the same itself, and must know the folder.
+            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
+            return
+        enable_format(suffix)
+        try:
+            with TemporaryDirectory(dir=path.parent) as folder:
+                draft = Path(folder) / f"route{suffix}"
+                if suffix == ".glb":
+                    bpy.ops.export_scene.gltf(filepath=str(draft), use_active_scene=True)
+                else:
+                    bpy.ops.export_scene.fbx(
+                        filepath=str(draft),
+                        add_leaf_bones=False,
+                        bake_anim_use_all_actions=False,
+                        bake_anim_use_nla_strips=False,
+                        bake_anim_simplify_factor=0.0,
+                    )
+                draft.replace(path)
+        except OSError as error:
+            raise RuntimeError(error.strerror) from error
+
+
+def _render(level: OpenLevel, path: Path, draft: bool) -> None:
+    """After the file is written, which therefore keeps its own render settings."""
+    scene = current_scene()
+    render.set_up_daylight(scene)
+    settings = scene.render
+    settings.resolution_x, settings.resolution_y = _DRAFT_SIZE if draft else _VIDEO_SIZE
+    settings.resolution_percentage, scene.frame_step = 100, 1
+    settings.use_compositing = settings.use_sequencer = settings.use_border = False
+    settings.use_file_extension = False
+    for marker in scene.timeline_markers:
+        marker.camera = None
+    if draft:
+        scene.frame_step = max(1, round(frames_per_second(scene) / _DRAFT_FRAME_RATE))
+        settings.fps, settings.fps_base = _DRAFT_FRAME_RATE, 1.0
+    with blender_errors(f"Cannot write {path}", _REMEDY):
+        render.render_video(scene, path, partial(level.progress.report, "Rendering"))

@@ -11,16 +11,13 @@ from parkour_addon import api
 from parkour_addon.scene.course_pieces import solids
 from parkour_addon.scene.courses import add_course, course_waypoints
 from parkour_addon.scene.demo_run import run_course
+from support.blockout import actions_in
 
 MOVES = ["VaultFence", "VaultOver", "StepUp", "JumpUp", "JumpDown", "ClimbUp", "JumpDown"]
 MOVES += ["GapJump"]
 MOVES += ["IdleToHang", "ShimmyLeft", "ShimmyRight", "HangHopUp", "HangHopRight", "HangHopDown"]
 MOVES += ["ShimmyRight", "ShimmyRight", "HangHopUp", "HangHopLeft", "HangHopUp", "ClimbFromHang"]
 MOVES += ["DropToHang", "JumpFromHang", "LandingRoll"]
-
-
-def moves_of(frames):
-    return [name for name, _ in groupby(frame.action for frame in frames) if name]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +69,7 @@ def test_the_run_takes_every_move_and_finishes(empty_scene, ray_source, unit, st
 
     frames = run_course(rig, course_waypoints(location=start)).frames
 
-    assert moves_of(frames) == MOVES
+    assert actions_in(frames) == MOVES
     assert frames[-1].state == "GROUND"
     assert ((frames[-1].position - Vector(start)) * unit - Vector((28, 19, 0.5))).length < 0.3
     # Only a landing from a drop, which locks the controls, may slow the run.
@@ -102,5 +99,5 @@ def test_the_wall_off_the_line_is_refused_with_its_height():
     add_course()
     with api.Simulation(api.add_character(location=(0, 2.5, 0), facing=(-1, 0))) as simulation:
         frames = [simulation.step(move=(0, 1), jump=step > 90) for step in range(120)]
-    assert moves_of(frames) == []
+    assert actions_in(frames) == []
     assert any("2.70" in str(frame.refusal) for frame in frames)

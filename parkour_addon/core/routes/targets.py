@@ -6,6 +6,8 @@ from mathutils import Vector
 
 from ..character.refusal import Refusal, Rule
 from ..geometry import DOWN, UP
+from ..character.character import Body
+from ..world.capsule import Capsule
 from ..world.spawn import is_buried
 from .explorer import Explorer
 
@@ -31,13 +33,23 @@ def target_at(explorer: Explorer, position: Vector, name: str) -> Target:
     for rise in (body.capsule.step_height / 4, _SUNK * size):
         ground = body.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
         footing = explorer.walker.stand_near(ground.point, rise) if ground else None
-        # A body on a step may seem to overlap the next, which is no reason to call it buried.
-        if footing and (
-            body.capsule.overlaps(footing.position) or not is_buried(body.capsule, footing.position)
-        ):
+        if footing and not _is_shut_in(body.capsule, footing.position):
             return Target(name, footing.position, explorer.place_under(footing))
-    touch = body.world.nearest(position + UP * (body.capsule.height / 2), body.capsule.radius)
-    touch = touch or body.world.ray(position, DOWN, _AFLOAT * size)  # type: ignore[assignment]
-    text = f"There is no {'room to stand' if touch else 'ground'} at {name}"
-    obstacle = touch.collider.name if touch else None
-    return Target(name, position, None, Refusal(text, Rule.ROOM_ON_TOP, obstacle=obstacle))
+    return Target(name, position, None, _no_place(body, position, name))
+
+
+def _is_shut_in(capsule: Capsule, position: Vector) -> bool:
+    """A body on a step may seem to overlap the next, which is no reason to call it buried."""
+    return not capsule.overlaps(position) and is_buried(capsule, position)
+
+
+def _no_place(body: Body, position: Vector, name: str) -> Refusal:
+    world, hips = body.world, position + UP * (body.capsule.height / 2)
+    above = world.ray(position + UP * body.capsule.step_height, UP, 1e6)
+    cause = (
+        (above if above and above.from_behind else None)
+        or world.nearest(hips, body.capsule.radius)
+        or world.ray(position, DOWN, _AFLOAT * body.settings.size)
+    )
+    text = f"There is no {'room to stand' if cause else 'ground'} at {name}"
+    return Refusal(text, Rule.ROOM_ON_TOP, obstacle=cause.collider.name if cause else None)

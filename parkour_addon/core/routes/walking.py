@@ -30,7 +30,8 @@ class Walker:
         self._bubble = math.hypot(self._radius * 1.15, half)
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
-        hit = self._world.ray(point + UP * rise, DOWN, rise + fall)
+        origin, depth, ray = point + UP * rise, rise + fall, self._world.ray
+        hit = ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth)
         return hit if hit and self._capsule.can_stand_on(hit.normal) else None
 
     def stand_near(self, point: Vector, slack: float) -> Footing | None:
@@ -124,7 +125,6 @@ class Walker:
         for index in range(1, count + 1):
             ahead = at_height(start + travel * (index / count), here.z)
             ground = self.ground(ahead, slack, slack)
-            ground = ground or self.ground(ahead + _CRACK * radius, slack, slack)
             if ground is None or _kills(ground.collider):
                 return False
             if index < count and self._overlaps(ground.point):

@@ -33,7 +33,9 @@ def _real_levels():
         rig = api.add_character(start)
         api.generate_climb_points()
         seconds, graph = timed(finished, finder_for(rig).whole_graph())
-        yield Row(f"The graph of {name}, {len(graph.places):,} places", f"{seconds:.1f} s", f"{target} s")
+        yield Row(
+            f"The graph of {name}, {len(graph.places):,} places", f"{seconds:.1f} s", f"{target} s"
+        )
 
 
 def _growth():
@@ -61,4 +63,6 @@ def _route():
     metres = sum((b.position - a.position).length for a, b in pairwise(take.frames))
     about = f"a route of {metres:.0f} m and {len(take.moves())} moves"
     yield Row(f"Finding and proving {about}, with no graph yet", f"{proving:.2f} s", "2 s")
-    yield Row("The same again, with its posed take", f"{posing:.2f} s", "", f"reading: {reading:.2f} s")
+    yield Row(
+        "The same again, with its posed take", f"{posing:.2f} s", "", f"reading: {reading:.2f} s"
+    )

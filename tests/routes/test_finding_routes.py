@@ -36,7 +36,10 @@ def corridor():
 @pytest.mark.parametrize(("degrees", "across"), [(0, 0), (37, 2), (100, -2)])
 def test_a_run_goes_straight_and_never_stops_for_an_obstacle(degrees, across):
     turn(corridor(), degrees)
-    rig, goal = character(turned((-across, 0, 0), degrees), degrees), turned((across, 27, 2), degrees)
+    rig, goal = (
+        character(turned((-across, 0, 0), degrees), degrees),
+        turned((across, 27, 2), degrees),
+    )
     take = api.find_route(rig, goal)
 
     assert actions_in(take.frames) == ["VaultOver", "ClimbUp", "GapJump"]
@@ -72,7 +75,9 @@ def test_waypoints_are_passed_in_order_without_a_stop():
     frames = api.find_route(character(), (-2, -3, 0), waypoints, start=(2, -3, 0)).frames
     assert frames[0].position[:] == pytest.approx((2, -3, 0), abs=1e-3)
     passes = [min(frames, key=lambda f: (f.position - Vector(w)).length) for w in waypoints]
-    assert max((f.position - Vector(w)).length for f, w in zip(passes, waypoints, strict=True)) < 0.3
+    assert (
+        max((f.position - Vector(w)).length for f, w in zip(passes, waypoints, strict=True)) < 0.3
+    )
     assert min(frame.velocity.length for frame in passes) > 4
     assert sorted(passes, key=frames.index) == passes
 

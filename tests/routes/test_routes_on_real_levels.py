@@ -53,7 +53,9 @@ def test_reachable_goals_get_routes_and_play_stays_in_reach(test_data, name):
     played = states_of(player, [Inputs(**held) for held in random_inputs(name, 120)])
     stands = [state.position for state in played if state.name == "GROUND"]
     share = sum(map(report.reachable, stands)) / len(stands)
-    print(f"{name}: {GOALS - len(failures)} routes, worst miss {max(misses):.2f} m, play {share:.1%}")
+    print(
+        f"{name}: {GOALS - len(failures)} routes, worst miss {max(misses):.2f} m, play {share:.1%}"
+    )
     assert len(failures) <= GOALS * 0.05, "\n".join(failures)
     assert max(misses) <= 0.3
     assert share >= 0.98

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support.blender_window import TOOLS, BlenderWindow
+from support.window_panels import ARRANGE
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +45,15 @@ def blender(open_blender):
     output = blender.new_output()
     assert "Traceback" not in output, output
     assert "rna_uiItem" not in output, output
+
+
+@pytest.fixture
+def only_panel(blender):
+    def show(name):
+        blender.run(f"only({name!r})")
+        blender.wait_for("show_sidebar()")
+        blender.redraw()
+
+    blender.run(ARRANGE)
+    yield show
+    blender.run("arrange(usual)")

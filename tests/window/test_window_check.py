@@ -6,6 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 
+from support.window_panels import on_sidebar
+
 pytestmark = pytest.mark.window
 
 YARD = """
@@ -33,39 +35,6 @@ YARD = """
     view.view_rotation = Euler((0.9, 0, 0.45)).to_quaternion()
     latest = lambda: addon("ui.check.result").CheckResult.latest
 """
-# Blender cannot be asked to open a panel, so it is registered again, open and alone.
-ARRANGE = """
-    panels = [each for each in addon("ui")._PANELS if issubclass(each, bpy.types.Panel)]
-    usual = {each: getattr(each, "bl_options", set()) for each in panels}
-
-    def arrange(options):
-        for each in reversed(panels):
-            if each.is_registered:
-                bpy.utils.unregister_class(each)
-        for each in options:
-            each.bl_options = options[each]
-            bpy.utils.register_class(each)
-
-    def only(name):
-        arrange({e: set() for e in panels if name in (e.__name__, getattr(e, "bl_parent_id", ""))})
-"""
-
-
-@pytest.fixture
-def only_panel(blender):
-    def show(name):
-        blender.run(f"only({name!r})")
-        blender.wait_for("show_sidebar()")
-        blender.redraw()
-
-    blender.run(ARRANGE)
-    yield show
-    blender.run("arrange(usual)")
-
-
-def on_sidebar(blender, down):
-    """The screen position that is this many pixels below the sidebar's top."""
-    return blender.value(f"(lambda r: on_screen(r.x + 70, r.y + r.height - {down}))(region('UI'))")
 
 
 def teal_pixels(blender, path):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
+from ..character.character import Body
 from ..character.refusal import Refusal, Rule
 from ..geometry import DOWN, UP
-from ..character.character import Body
 from ..world.capsule import Capsule
 from ..world.spawn import is_buried
 from .explorer import Explorer

@@ -5,6 +5,7 @@ Each object has a mesh of its own, which is the dearest case.
 
 import bpy
 import numpy as np
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from benchmarks._measuring import Row, in_a_new_blender, measured, timed
@@ -12,8 +13,10 @@ from parkour_addon import api
 from parkour_addon.ui.play.session import PlaySession
 from support.large_levels import add_city
 from support.player import layout_viewport
+from support.scene_parts import key_slide
 
-STEPS, SLOW_STEPS = 300, 80
+STEPS, SLOW_STEPS = 300, 60
+PLATFORMS = 20
 
 
 def start_play(rig):
@@ -48,12 +51,16 @@ def step_costs():
     rig = city_with_character(100, 0)
     rig.parkour.ray_source = "CACHED"
     small = step_cost(rig, STEPS)
+    for index in range(PLATFORMS):
+        block = bpy.data.objects[f"Block {40 + index}"]  # the two rows along the street
+        key_slide(block, block.location.copy(), block.location + Vector((0, 0, 3)), (1, 200))
+    moving = step_cost(rig, STEPS)
     rig = city_with_character(10_000, 0)
     starting, session = timed(start_play, rig)
     leaving = timed(session.close)[0]
     large = step_cost(rig, STEPS)
     bpy.context.scene.parkour.use_stand_in, rig.parkour.ray_source = False, "SCENE"
-    return small, large, step_cost(rig, SLOW_STEPS), starting, leaving
+    return small, moving, large, step_cost(rig, SLOW_STEPS), starting, leaving
 
 
 def one_tree():
@@ -101,7 +108,7 @@ def start_rows(objects, cuts, target):
 
 
 def run():
-    small, large, in_scene, starting, leaving = in_a_new_blender(step_costs)
+    small, moving, large, in_scene, starting, leaving = in_a_new_blender(step_costs)
     return [
         Row(
             "Step plus Blender's update, 10,000 objects",
@@ -117,6 +124,12 @@ def run():
         ),
         Row(
             "Starting Play at 10,000 objects; leaving it", f"{starting:.1f} s; {leaving:.1f} s", ""
+        ),
+        Row(
+            f"Step plus Blender's update, 100 objects of which {PLATFORMS} move",
+            f"{moving:.2f} ms",
+            "",
+            f"all still: {small:.2f} ms",
         ),
         *start_rows(336, 4, "1 s"),
         *start_rows(840, 9, "5 s"),

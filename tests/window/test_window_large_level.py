@@ -51,15 +51,21 @@ def test_the_stand_in_looks_the_same_and_leaves_no_trace(blender, tmp_path):
             runpy.run_path({str(LEVELS)!r})["add_city"](600)
             api, level = addon("api"), bpy.context.scene
             api.link(*(api.add_climb_point((x, 1, 2), (0, -1, 0)) for x in (-0.8, 0.8)))
+            lift = level.objects["Block 0"]
+            for frame, height in ((10_000, 500), (1, 0)):
+                lift.location.z = height
+                lift.keyframe_insert("location", frame=frame)
             rig = api.add_character()
         level.parkour.use_stand_in = False
     """)
+    before = blender.value(STATE)
     real = pixels_in_play(blender, tmp_path / "real.png")
-    assert blender.value("main_window().scene == level")
+    blender.run("playing().clock.toggle_pause()")
+    blender.wait_for("main_window().scene == level and level.frame_current > 3 and lift.location.z > 0")
     leave(blender)
+    assert blender.value(STATE) == before
 
     blender.run("level.parkour.use_stand_in = True")
-    before = blender.value(STATE)
     light = pixels_in_play(blender, tmp_path / "light.png")
     assert blender.value("len(main_window().scene.objects)") < 10
     # The real level has an outline between one object and the next.
@@ -69,7 +75,7 @@ def test_the_stand_in_looks_the_same_and_leaves_no_trace(blender, tmp_path):
     blender.run("playing().clock.toggle_pause()")
     blender.run(f"bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / 'saved.blend')!r})")
     blender.hold("w")
-    blender.wait_for("rig.location.y > 1 and main_window().scene != level")
+    blender.wait_for("rig.location.y > 1 and lift.location.z > 0 and main_window().scene != level")
     blender.release()
     leave(blender)
     assert blender.value(STATE) == before

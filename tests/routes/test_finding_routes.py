@@ -1,7 +1,7 @@
 """api.find_route on levels built here: what it finds, how it runs, and what it says otherwise."""
 
 import math
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import bpy
 import pytest
@@ -204,3 +204,12 @@ def test_a_moving_platform_is_the_same_level_on_every_frame(empty_scene):
     assert miss(api.find_route(rig, (-4, 4, 0)), (-4, 4, 0)) < 0.1
     lift.keyframe_insert("location", frame=60)
     assert finder_for(rig) is not finder
+
+
+def test_an_edge_just_short_of_the_cells_centres_makes_no_places_twice():
+    block((-1.72, 1.72), (-1.72, 1.72), (-1, 0))
+    finder = finder_for(character())
+    for _ in islice(finder.whole_graph(), 1000):
+        pass
+    assert finder.explorer.is_complete
+    assert len(finder.explorer.graph.places) <= 64

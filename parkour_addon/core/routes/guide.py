@@ -81,9 +81,6 @@ class Guide:
     def _searching(self, router: Router, rest: Trace) -> Steps[None]:
         target = target_at(self._explorer, self._goal, "the click")
         outcome = yield from router.route(rest, [target])
-        if isinstance(outcome, Blocked):
-            self.blocked = outcome
-            closest = target_at(self._explorer, outcome.path[-1], target.name)
-            outcome = yield from router.route(rest, [closest])
-        if isinstance(outcome, Trace):
-            self._ahead += outcome.states(rest)
+        self.blocked = outcome if isinstance(outcome, Blocked) else None
+        if run := outcome.run if isinstance(outcome, Blocked) else outcome:
+            self._ahead += run.states(rest)

@@ -29,8 +29,9 @@ class Blocked(NamedTuple):
     """Why there is no route."""
 
     target: Target
-    path: list[Vector]  # through the graph, as far as the closest point
+    path: list[Vector]  # as far as the closest point
     obstruction: Obstruction | None
+    run: Trace | None = None  # along the path, if the controller can follow it
 
     @property
     def reason(self) -> str:
@@ -59,10 +60,13 @@ class Router:
         self._proved.clear()
         while True:
             blocked = yield from between(0.0, _SEARCH_SHARE, self._search(first, targets, stages))
-            if blocked:
-                return blocked
             legs = legs_of(self._explorer.graph, first, [stage for stage in stages if stage])
             outcome = yield from between(_SEARCH_SHARE, 1.0, self._drive(start, legs))
+            if blocked and isinstance(outcome, Proved):
+                path = [state.position for state in outcome.trace.states()]
+                return blocked._replace(path=path, run=outcome.trace)
+            if blocked:
+                return blocked
             if isinstance(outcome, Proved):
                 return outcome.trace
             link = outcome.link
@@ -75,7 +79,7 @@ class Router:
     def _search(
         self, first: int, targets: Sequence[Target], stages: list[Stage | None]
     ) -> Steps[Blocked | None]:
-        """Fills in the stages that are missing."""
+        """Fills in the stages that are missing. If one is blocked, it becomes the last."""
         place, count = first, len(targets)
         for index, target in enumerate(targets):
             if stages[index] is None:
@@ -84,9 +88,11 @@ class Router:
                     self._explorer, place, target.place, target.position, self._dropped, most
                 )
                 way = yield from between(index / count, (index + 1) / count, steps)
-                stages[index] = Stage(way.links, target.position)
                 if way.end != target.place:
-                    return self._blocked(first, stages[: index + 1], target)
+                    closest = self._explorer.graph.places[way.end].position
+                    stages[index:] = [Stage(way.links, closest)]
+                    return self._blocked(first, stages, target)
+                stages[index] = Stage(way.links, target.position)
             assert target.place is not None
             place = target.place
         return None

@@ -120,7 +120,9 @@ class Standing:
         ground = self.walker.ground(self._graph.centre_of(cell, height), slack, slack)
         if ground is None or (spot := (cell, round(ground.point.z, 2))) in self._cramped:
             return []
-        if (footing := self.walker.stand_at(ground.point)) is None:
+        footing = self.walker.stand_at(ground.point)
+        # One that is nudged into another cell would never be found here, and be made for ever.
+        if footing is None or self._graph.cell_of(footing.position) != cell:
             self._cramped.add(spot)
             return []
         return self._known(cell, footing.position.z, self._capsule.step_height) or [

@@ -17,7 +17,8 @@ from .scene.profiles import apply_profile
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
 from .scene.rigs.setup import setup_character
-from .scene.routes.finding import NoRoute, find_route
+from .scene.routes.finding import find_route
+from .scene.routes.no_route import NoRoute
 from .scene.simulation import Simulation
 
 __all__ = [

@@ -16,10 +16,9 @@ from ...core.routes.proof import AT_THE_GOAL
 from ...core.routes.routing import Blocked, Router
 from ..simulation import Simulation
 from ..take import Take
-from .finder import RouteFinder as RouteFinder
-from .finder import finder_for as finder_for
+from .finder import RouteFinder, finder_for
 from .markers import Marker, target_of, targets_of
-from .no_route import NoRoute as NoRoute
+from .no_route import NoRoute
 from .saved import SavedRoute
 
 _SETTLING = 0.4  # seconds after the run, in which the pose comes to rest

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from .. import fields
 from ..units import metres_per_unit
-from .markers import Marker as Marker
+from .markers import Marker
 from .properties import StoredRoute, scene_routes
 
 _COLLECTION = "Parkour Routes"

@@ -16,6 +16,7 @@ from .characters import require_posable
 from .compile_character import compile_character
 from .metrics_site import Piece, Site, piece
 from .preview.session import end_preview
+from .profiles import profile_label
 from .properties import object_properties
 from .units import metres_per_unit
 
@@ -42,7 +43,7 @@ def add_metrics_course(
     metrics = measure_character(character, report)
 
     site = Site("Metrics Course", origin, metres_per_unit(scene))
-    title = f"{rig.name}  ·  {object_properties(rig).profile or 'Custom'}"
+    title = f"{rig.name}  ·  {profile_label(object_properties(rig))}"
     _Layout(site, character.settings).build(title, metrics)
     scene.collection.children.link(site.collection)
     return site.collection

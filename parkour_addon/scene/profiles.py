@@ -11,7 +11,7 @@ from ..core.errors import ParkourError
 from .characters import require_character
 from .compile_character import setting_problems
 from .preset_io import PresetFolder, Table, read_table, toml_lines, write_preset
-from .properties import object_properties
+from .properties import ObjectProperties, object_properties
 
 PROFILES = PresetFolder("profiles")
 DEFAULT_PROFILE = "Parkour"
@@ -23,6 +23,12 @@ _HEADING = "A Parkour control profile, for a character of size 1, in metres, sec
 def profile_names() -> list[str]:
     """The default, the other shipped profiles, then the user's."""
     return list(dict.fromkeys([DEFAULT_PROFILE, *PROFILES.shipped(), *PROFILES.users()]))
+
+
+def profile_label(stored: ObjectProperties) -> str:
+    """The profile that was last applied. A new character has the default's settings."""
+    is_new = not any(map(stored.is_property_set, ABOUT))
+    return stored.profile or (DEFAULT_PROFILE if is_new else "Custom")
 
 
 def is_user_profile(name: str) -> bool:

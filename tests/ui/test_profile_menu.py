@@ -15,6 +15,7 @@ def user_folder(tmp_path, monkeypatch):
 
 
 def test_a_profile_is_copied_changed_saved_applied_and_removed(rig):
+    assert profiles.profile_label(rig.parkour) == "Parkour"
     ops.apply_profile(profile="Souls")
     with pytest.raises(RuntimeError, match="Only profiles that you saved"):
         ops.remove_profile()
@@ -27,6 +28,7 @@ def test_a_profile_is_copied_changed_saved_applied_and_removed(rig):
     ops.remove_profile()
     assert "Our Game" not in profiles.profile_names()
     assert (rig.parkour.profile, rig.parkour.run_speed) == ("", 7)
+    assert profiles.profile_label(rig.parkour) == "Custom"
 
 
 @pytest.mark.parametrize(("name", "cause"), [("Souls", "comes with"), ("", "cannot name")])

@@ -31,6 +31,7 @@ def _survey(context: Context) -> Survey:
 
 class PARKOUR_PT_climb(SidebarPanel):
     bl_label = "Climb Network"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, network = self.layout, _survey(context).network

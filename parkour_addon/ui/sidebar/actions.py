@@ -57,6 +57,7 @@ class PARKOUR_MT_actions(Menu):
 
 class PARKOUR_PT_actions(CharacterPanel):
     bl_label = "Actions"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: Context) -> None:
         self.layout.emboss = "NONE"

@@ -13,6 +13,7 @@ _MAIN_SETTINGS = ("size", "run_speed")
 
 class PARKOUR_PT_character(CharacterPanel):
     bl_label = "Character"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, character = self.layout, character_of(context)

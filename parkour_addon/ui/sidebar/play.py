@@ -3,7 +3,8 @@
 from bpy.types import Context
 
 from ...scene.characters import find_character
-from ..profile_operators import profile_of
+from ...scene.profiles import profile_label
+from ..active import character_of
 from ..window_settings import window_settings
 from .base import SidebarPanel
 from .rig import draw_rig_status
@@ -23,7 +24,8 @@ class PARKOUR_PT_play(SidebarPanel):
             row.operator("parkour.play_from_here", text="From Here")
             row.operator("parkour.resume")
             row = layout.row(align=True)
-            row.menu("PARKOUR_MT_profiles", text=profile_of(context) or "Custom", icon="PRESET")
+            profile = profile_label(character_of(context))
+            row.menu("PARKOUR_MT_profiles", text=profile, icon="PRESET")
             row.operator("parkour.edit_controls", text="", icon="PREFERENCES")
         draw_rig_status(layout, context)
         if has_character:
@@ -31,6 +33,7 @@ class PARKOUR_PT_play(SidebarPanel):
             return
         layout.label(text="No character yet", icon="INFO")
         layout.operator("parkour.add_character", icon="ARMATURE_DATA")
+        layout.operator("parkour.add_demo_course", icon="SCENE_DATA")
 
 
 CLASSES = (PARKOUR_PT_play,)

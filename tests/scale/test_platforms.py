@@ -168,6 +168,24 @@ def test_a_moving_wall_pushes_and_then_crushes():
     assert frames[-2].position.y < 3 - 0.1
 
 
+def test_walls_that_close_on_a_falling_character_crush_it():
+    key_steadily(block((-3, 3), (-2, -0.4), (-50, 9)), (0, 0.5, 0), seconds=1)
+    block((-3, 3), (0.3, 2), (-50, 9))
+    with api.Simulation(character()) as sim:
+        until(sim, lambda frame: "respawn" in frame.events, seconds=1.5)
+
+
+def test_a_block_that_swallows_a_climber_respawns_it_in_the_open():
+    floor()
+    block((-2, 2), (0.6, 3), (0, 2))
+    key_steadily(block((-9, -3), (-1, 4), (0, 6)), (6, 0, 0), seconds=1)
+    with api.Simulation(character()) as sim:
+        sim.step(jump=True)
+        until(sim, lambda frame: frame.state != "ACTION")
+        assert "respawn" in sim.frame.events
+        assert hold(sim, 0.2)[-1].position.y < -1.2
+
+
 def test_a_platform_that_grows_lifts_the_character():
     pillar = add_box("Pillar", (0, 0, 0), (3, 3, 2))
     for frame, scale in ((25, 3), (1, 1)):

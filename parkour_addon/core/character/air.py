@@ -34,6 +34,7 @@ def step_air(body: Body, state: State, mode: Airborne, inputs: Inputs) -> State:
     before = mode.carried.lerp(drive, control) + UP * state.velocity.z
     moved, velocity = fall(body, state.position, before)
     fallen = state.position.z - moved.position.z
+    is_jammed = bool(moved.pushes) and moved.position == state.position
     state = after_moving(state, moved)
     state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control))
     if moved.footing:
@@ -42,8 +43,10 @@ def step_air(body: Body, state: State, mode: Airborne, inputs: Inputs) -> State:
     # A slope takes the body where it will; a wall only stops it for as long as it is in the way.
     slides = any(push.normal.z > 0.05 for push in moved.pushes)
     carried = flat(velocity) if slides else mode.carried
-    held_up = slides and abs(fallen) < settings.gravity * STEP * STEP / 4
+    held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * STEP * STEP / 4
     stalled = mode.stalled + STEP if held_up else 0.0
+    if stalled > _WEDGED_SECONDS and not slides:  # in a gap narrower than the body
+        return state.with_event(RESPAWN)
     if stalled > _WEDGED_SECONDS:
         return state._replace(mode=Grounded(wedged_at(moved.position)), velocity=ZERO)
     mode = mode._replace(

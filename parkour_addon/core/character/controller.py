@@ -14,7 +14,7 @@ from .hanging import step_hang
 from .inputs import STEP, Inputs
 from .plan import Hanging
 from .refusal import Refusal
-from .riding import displacement_under, restarted, ridden
+from .riding import displacement_under, is_swallowed, restarted, ridden
 from .settings import CameraMode
 from .state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
 from .steering import looked, next_goal, opening_look
@@ -46,6 +46,8 @@ class Controller:
         has_ended = False
         if isinstance(state.mode, Acting) and is_over(state.mode):
             state, has_ended = leave(body, state, state.mode.plan), True
+            if body.world.has_movers and is_swallowed(body, state):
+                state = state.with_event(RESPAWN)
         elif isinstance(state.mode, Dodging) and is_done(state.mode):
             state, has_ended = recover(body, state, state.mode), True
 

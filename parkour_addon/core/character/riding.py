@@ -8,6 +8,7 @@ from mathutils import Matrix, Vector
 from ..geometry import UP, ZERO, flat, shortest_turn
 from ..world.capsule import Footing
 from ..world.protocol import KILL, Collider
+from ..world.spawn import is_buried, nearest_room, solid_around
 from .character import Body
 from .climb_moves import hang_position
 from .inputs import STEP
@@ -47,12 +48,22 @@ def is_disturbed(body: Body, state: State) -> bool:
     return body.world.is_mover_near(state.position + UP * (height / 2), height)
 
 
+def is_swallowed(body: Body, state: State) -> bool:
+    """A move stops for nothing, so a moving solid may have closed round the body meanwhile."""
+    solid = solid_around(body.capsule, state.position)
+    return solid is not None and body.world.displacement(solid) is not None
+
+
 def restarted(body: Body, start: State, then: Matrix | None) -> State:
-    """A start on a platform, whose displacement was `then`, is wherever that platform is now."""
-    now = displacement_under(body, start)
-    if then is None or now is None:
+    """A start goes with its platform, whose displacement was `then`, and makes way for others."""
+    if not body.world.has_movers:
         return start
-    return _carried(body, start, now @ then.inverted_safe())._replace(drift=ZERO, carried=None)
+    capsule, now = body.capsule, displacement_under(body, start)
+    if then is not None and now is not None:
+        start = _carried(body, start, now @ then.inverted_safe())._replace(drift=ZERO, carried=None)
+    room = nearest_room(capsule, start.position) if is_buried(capsule, start.position) else None
+    footing = room and capsule.support(room, room.z)
+    return start._replace(position=footing.position, mode=Grounded(footing)) if footing else start
 
 
 def displacement_under(body: Body, state: State) -> Matrix | None:

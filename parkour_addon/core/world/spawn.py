@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ..geometry import DOWN, UP, heading
 from .capsule import Capsule
-from .protocol import Hit
+from .protocol import Collider, Hit
 
 _DIRECTIONS = tuple(heading(index * math.tau / 16) for index in range(16))
 _RINGS = 40
@@ -18,19 +18,28 @@ def is_buried(capsule: Capsule, position: Vector) -> bool:
     """Whether the body overlaps the level, or is shut inside one solid."""
     if capsule.overlaps(position):
         return True
-    centre = position + UP * (capsule.height / 2)
+    return solid_around(capsule, position) is not None
+
+
+def solid_around(capsule: Capsule, position: Vector) -> Collider | None:
+    world, centre = capsule.world, position + UP * (capsule.height / 2)
     reach = capsule.height * _ROOM_WIDTH
-    above = capsule.world.ray(centre, UP, reach * 100)
+    above = world.ray(centre, UP, reach * 100)
     if above is None or not above.from_behind:
-        return False
+        return None
+    # What moves can overlap anything, so only its own faces tell whether the body is in it.
+    moves = world.displacement(above.collider) is not None
     walls: list[Hit] = []
     for direction in _DIRECTIONS[::2]:
-        hit = capsule.world.ray(centre, direction, reach * 2)
+        hit = world.ray(centre, direction, reach * 2)
+        while moves and hit and hit.collider != above.collider:
+            passed = (hit.point - centre).length + capsule.tolerance
+            hit = world.ray(centre + direction * passed, direction, max(0.0, reach * 2 - passed))
         if hit is None or not hit.from_behind:
-            return False
+            return None
         walls.append(hit)
-    widths = (walls[index].distance + walls[index + 4].distance for index in range(4))
-    return min(widths) < reach
+    widths = ((walls[index].point - walls[index + 4].point).length for index in range(4))
+    return above.collider if min(widths) < reach else None
 
 
 def nearest_room(capsule: Capsule, position: Vector) -> Vector | None:

@@ -90,6 +90,9 @@ class GroundMoves:
         self._note(place, footing, facing, decided)
         if decided.rule in (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE):
             self._samples.add(footing, facing, beyond)
+        elif decided.rule is Rule.PATH and self._leaps.is_new(footing, facing, decided.rule):
+            # From further back, and in its running form, the same action may have room.
+            yield from self._running_jump(footing, facing, self._settings.scan_reach)
         if not is_wall and beyond < 0:  # a drop too low to be an edge, or a slide
             self._samples.add(footing, facing, beyond)
             yield from self._tried(footing, Attempt(footing.position, facing, running=True))

@@ -4,6 +4,7 @@ import importlib
 import os
 import platform
 import sys
+import time
 from pathlib import Path
 
 import bpy
@@ -23,10 +24,11 @@ def main(chosen: list[str]) -> int:
     parkour_addon.register()
     rows = [("Measure", "Result", "Baseline", "Target"), ("---",) * 4]
     for name in chosen or [each for each in names if each not in ONLY_WHEN_NAMED]:
-        print(f"Measuring {name}", flush=True)
+        start = time.perf_counter()
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         found = (Row(*row) for row in importlib.import_module(f"benchmarks.{name}").run())
         rows += [(row.measure, row.result, row.baseline, row.target) for row in found]
+        print(f"Measured {name} in {time.perf_counter() - start:.0f} s", flush=True)
     print(f"\nBlender {bpy.app.version_string}, {platform.machine()}, {os.cpu_count()} cores\n")
     widths = [max(len(row[column]) for row in rows) for column in range(4)]
     for row in rows:

@@ -39,7 +39,11 @@ def step_dodge(body: Body, state: State, mode: Dodging) -> State:
     if mode.footing is None:
         # The clip waits in its opening dive until the ground is reached.
         moved, velocity = fall(body, state.position, mode.velocity + UP * state.velocity.z)
+        slides = any(push.normal.z > 0.05 for push in moved.pushes)
+        is_held_up = slides or moved.position == state.position
         state = after_moving(state, moved)._replace(velocity=velocity)
+        if moved.footing is None and is_held_up:  # the dive would drive on, up any slope
+            return state._replace(mode=Airborne(flat(velocity), mode.velocity, slides=slides))
         if moved.footing is None and velocity.z < -body.settings.roll_lift * 1.5:
             return state._replace(mode=Airborne(mode.velocity, mode.velocity))
         return state._replace(mode=mode._replace(footing=moved.footing))

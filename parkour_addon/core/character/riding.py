@@ -49,9 +49,11 @@ def is_disturbed(body: Body, state: State) -> bool:
 
 
 def is_swallowed(body: Body, state: State) -> bool:
-    """A move stops for nothing, so a moving solid may have closed round the body meanwhile."""
+    """A move stops for nothing, so a solid may have closed round it, or it was carried into one."""
     solid = solid_around(body.capsule, state.position)
-    return solid is not None and body.world.displacement(solid) is not None
+    if solid is None:
+        return False
+    return state.carried is not None or body.world.displacement(solid) is not None
 
 
 def restarted(body: Body, start: State, then: Matrix | None) -> State:

@@ -27,12 +27,11 @@ def solid_around(capsule: Capsule, position: Vector) -> Collider | None:
     above = world.ray(centre, UP, reach * 100)
     if above is None or not above.from_behind:
         return None
-    # What moves can overlap anything, so only its own faces tell whether the body is in it.
-    moves = world.displacement(above.collider) is not None
     walls: list[Hit] = []
     for direction in _DIRECTIONS[::2]:
         hit = world.ray(centre, direction, reach * 2)
-        while moves and hit and hit.collider != above.collider:
+        # What moves can overlap anything, so only a solid's own faces tell what is in it.
+        while world.has_movers and hit and hit.collider != above.collider:
             passed = (hit.point - centre).length + capsule.tolerance
             hit = world.ray(centre + direction * passed, direction, max(0.0, reach * 2 - passed))
         if hit is None or not hit.from_behind:

@@ -3,12 +3,11 @@
 import codecs
 import difflib
 import json
-import os
 import re
 import tomllib
-import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +16,21 @@ import numpy as np
 
 from ..core.errors import ParkourError
 from ..core.preset_files import FORMAT_VERSION, PRESETS, preset_names
+from .drafts import draft_of
 
 MOST_BYTES = 1_000_000
 MOST_NAME_BYTES = 63  # what a data-block's name holds in Blender 4
+MOST_DEPTH = 8  # of brackets, and of the parts of a dotted key; the formats need 4
 
+# A string that is never closed runs to the end, or else the search would start again within it.
 _STRING_COMMENT_OR_WORD = re.compile(
-    r'''"""(?:\\.|[^\\])*?"{3,5}|\'\'\'.*?'{3,5}|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#[^\n]*'''
-    r"|\b(?P<word>true|false|inf)\b",
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)'
+    r"|'{3}.*?(?:'{3,5}|\Z)"
+    r'|"(?:\\.|[^"\\\n])*"?'
+    r"|'[^'\n]*'?|#[^\n]*|\b(?P<word>true|false|inf)\b",
     re.IGNORECASE | re.DOTALL,
 )
+_LONG_KEY = re.compile(rf"(?:\.[^.,=\n]*+){{{MOST_DEPTH}}}")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 _BAD_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$|^(con|prn|aux|nul|com\d|lpt\d)$', re.I)
 
@@ -169,7 +174,7 @@ def _decoded(path: Path) -> str:
     except OSError as error:
         raise ParkourError(f"Cannot read {path}: {error.strerror}. Choose another.") from error
     if len(data) > MOST_BYTES:
-        raise ParkourError(f"{path} is over {MOST_BYTES:,} bytes, the most that a preset may be.")
+        raise ParkourError(f"{path} is over {MOST_BYTES:,} bytes, the most for a preset. Split it.")
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_wide else "utf-8-sig")
@@ -182,17 +187,27 @@ def _decoded(path: Path) -> str:
 
 
 def _parsed(path: Path, text: str) -> dict[str, Any]:
+    if _is_too_deep(text):
+        raise ParkourError(
+            f"{path} nests its brackets or keys too deeply to be a preset: over {MOST_DEPTH} "
+            "levels. Choose another file, or close the brackets that are open."
+        )
     # TOML itself knows its words in lower case only.
     text = _STRING_COMMENT_OR_WORD.sub(lambda m: m[0].lower() if m["word"] else m[0], text)
     try:
         return tomllib.loads(text)
-    except RecursionError as error:
-        raise ParkourError(f"{path} nests its brackets too deeply to be a preset.") from error
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1].strip()[:80] if place else ""
         remedy = f"Correct the line: {line}" if line else "Correct it."
         raise ParkourError(f"{path} is not valid TOML: {error}. {remedy}") from error
+
+
+def _is_too_deep(text: str) -> bool:
+    """Asked before parsing, whose time grows with the square of a key's length."""
+    bare = _STRING_COMMENT_OR_WORD.sub("", text)
+    depths = accumulate(1 if each in "[{" else -1 for each in re.findall(r"[][{}]", bare))
+    return any(depth > MOST_DEPTH for depth in depths) or bool(_LONG_KEY.search(bare))
 
 
 def toml_value(value: Any) -> str:
@@ -223,21 +238,8 @@ def toml_lines(values: Mapping[str, Any]) -> list[str]:
 def write_preset(path: Path, comment: str, lines: Iterable[str]) -> None:
     """Adds the version. The file is replaced whole, or not at all."""
     text = "\n".join([f"# {comment}", f"version = {FORMAT_VERSION}", *lines, ""])
-    target = Path(os.path.realpath(path))  # a link stays a link
-    draft = target.parent / f".{uuid.uuid4().hex}.part"
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        file = draft.open("xb")
-        try:
-            with file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ParkourError(f"Cannot write {path}: {error.strerror}. Save it elsewhere.") from error
+    with draft_of(path) as draft:
+        draft.write_bytes(text.encode())
 
 
 @dataclass(frozen=True)

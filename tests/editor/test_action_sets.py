@@ -107,7 +107,7 @@ def test_a_file_reads_the_same_however_it_was_saved(rig, tmp_path, content):
         ("Low True Vault", "é" * 32, '"name" is 64 bytes long'),
         ('name = "Low True Vault"', "", 'action 2: "name" is missing'),
         ('"BEYOND"', "BEYOND", "Correct the line: finish = BEYOND"),
-        ("[0.5, 1.0]", "[" * 5000, "nests its brackets too deeply"),
+        ("[0.5, 1.0]", "[" * 5000, "nests its brackets or keys too deeply"),
         ("[{ limb", "[" + "{}, " * 32 + "{ limb", '"windows" has 33 entries'),
         ("quicker", "x" * 1_000_000, "over 1,000,000 bytes"),
     ],

@@ -13,6 +13,7 @@ from .scene.climb import editing
 from .scene.climb.editing import add_climb_point, neighbours
 from .scene.climb.generation import generate_climb_points
 from .scene.clips.importing import import_clips
+from .scene.editable import require_changeable
 from .scene.profiles import apply_profile
 from .scene.properties import collection_properties, object_properties
 from .scene.registration import require_registered
@@ -67,12 +68,13 @@ def set_tag(obj: bpy.types.Object | bpy.types.Collection, tag: str) -> None:
         raise ParkourError(
             f'The tag {tag!r} is not text. Pass one such as "Fence", or "" for none.'
         )
+    stored = (
+        object_properties(obj) if isinstance(obj, bpy.types.Object) else collection_properties(obj)
+    )
     if obj.library is not None:
         raise ParkourError(
             f"{obj.name} is linked from another file, so its tag would not be saved. "
             "Tag it in that file, or tag a collection that holds it."
         )
-    if isinstance(obj, bpy.types.Object):
-        object_properties(obj).tag = tag.strip()
-    else:
-        collection_properties(obj).tag = tag.strip()
+    require_changeable(stored)
+    stored.tag = tag.strip()

@@ -21,6 +21,7 @@ from .curves import add_curves
 from .pose_writer import RigSolver, solver_for
 from .preview.session import end_preview
 from .rest_pose import RestPose
+from .rollback import all_or_nothing
 from .take import Take, require_fit, require_take
 from .takes.camera import add_camera
 from .takes.reduction import Track, needed_keys
@@ -89,7 +90,7 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
         solver = RootBoneSolver(rig, rest, solver, frames[0])
     tracks = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
 
-    with ExitStack() as undo:
+    with all_or_nothing() as undo:
         _change(armature_of(rig), "pose_position", "POSE", undo)
         kept: Sequence[Any] = [slice(None)] * len(tracks)
         if options.tolerance:
@@ -110,7 +111,6 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
             views = [frame.view for frame in frames]
             add_camera(scene, f"{action.name} Camera", views, take.leg_length, undo)
         _assign(rig, action, undo)
-        undo.pop_all()
     return action
 
 

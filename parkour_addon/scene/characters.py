@@ -11,6 +11,7 @@ from ..core.motion.humanoid import FINGER_ROLES, ROLES
 from .access import current_scene, current_view_layer, pose_bones
 from .action_presets import add_default_actions
 from .arguments import finite_numbers, is_deleted
+from .editable import edit_problem, require_changeable
 from .mannequin import build_mannequin
 from .properties import is_character, object_properties, scene_properties
 from .registration import require_registered
@@ -29,6 +30,7 @@ def add_character(
     direction = ground_direction(facing)
 
     scene, collection = current_scene(), bpy.context.collection
+    require_changeable(scene)
     if collection is None or collection.library or collection.override_library:
         collection = scene.collection
     rig = build_mannequin(collection)
@@ -52,17 +54,24 @@ def ground_direction(facing: Sequence[float] | Vector) -> Vector:
 def offer_to_scene(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Makes it the scene's character, unless the scene has one."""
     if not _is_playable(scene_properties(scene).character, scene):
-        scene_properties(scene).character = rig
+        choose_character(rig, scene)
+
+
+def choose_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    if not edit_problem(stored := scene_properties(scene)):
+        stored.character = rig
 
 
 def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
     """Stores a bone map on an armature, and gives it the default actions if it has none."""
     character = object_properties(rig)
+    require_changeable(character)
     character.is_character = True
-    character.bones.clear()
     for role in (*ROLES, *FINGER_ROLES):
-        entry = character.bones.add()
-        entry.name, entry.bone = role, bone_map.get(role, "")
+        # In place, since an override cannot remove its library's rows.
+        if role not in character.bones:
+            character.bones.add().name = role
+        character.bones[role].bone = bone_map.get(role, "")
     if not character.actions:
         add_default_actions(rig)
 

@@ -13,6 +13,8 @@ from ..core.motion.clip import Clip, joined
 from ..core.motion.memory import remembered
 from ..core.motion.retarget import retarget
 from ..core.motion.skeleton import REFERENCE
+from . import metric_fields
+from .clips.properties import clip_properties
 from .clips.reading import ClipReader
 from .fields import version_notices
 from .parkour_action import ClipEntry, ParkourAction
@@ -53,7 +55,8 @@ def action_problems(action: ParkourAction) -> Iterator[str]:
 def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:
     """The labels of numbers that are NaN, and of choices that only a newer release knows."""
     for field in stored.bl_rna.properties:
-        if field.is_runtime and field.type in ("FLOAT", "ENUM"):
+        is_stored = field.is_runtime and not field.identifier.startswith(metric_fields.PREFIX)
+        if is_stored and field.type in ("FLOAT", "ENUM"):
             value = getattr(stored, field.identifier)
             parts = value if getattr(field, "is_array", False) else (value,)
             if any(not part if field.type == "ENUM" else math.isnan(part) for part in parts):
@@ -77,6 +80,8 @@ class ActionCompiler:
 
     def compile(self, action: ParkourAction) -> Action:
         self.notices += version_notices(action.name, action)
+        for clip in filter(None, (entry.action for entry in action.clips)):
+            self.notices += version_notices(clip.name, clip_properties(clip))
         try:
             variants = self.variants(action)
         except ParkourError as error:

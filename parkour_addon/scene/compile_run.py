@@ -1,6 +1,7 @@
 """Reads a character, its level and the climb network once, for a run, a route or a check."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 
@@ -14,6 +15,7 @@ from .characters import require_posable
 from .climb.carriers import on_their_carriers
 from .climb.reading import SceneNetwork, read_network
 from .compile_character import compile_character
+from .fields import is_newer, version_notices
 from .level import Level
 from .preview.session import end_preview
 from .properties import object_properties
@@ -41,7 +43,7 @@ def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun
     view_layer.update()
     character, rest, notices = compile_character(rig, scene)
     level = Level(scene, view_layer)
-    notices += tuple(level.notices)
+    notices += (*level.notices, *_newer_level_notices(level))
 
     wanted = object_properties(rig).ray_source
     ray_source = choose_ray_source(wanted, level, interactive)
@@ -54,6 +56,13 @@ def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun
     notices += climbing.notices
     start = _rewind(level, rules.capsule, Placement(rest.position * rest.metres_per_unit, rest.yaw))
     return CompiledRun(character, rest, level, ray_source, world, climbing, notices, start)
+
+
+def _newer_level_notices(level: Level) -> list[str]:
+    """The first stands for all, since such a level may have thousands."""
+    holders: tuple[Any, ...] = (level.scene, *bpy.data.collections, *level.owners)
+    newer = next((each for each in holders if is_newer(each.parkour)), None)
+    return version_notices(newer.name, newer.parkour) if newer else []
 
 
 def _rewind(level: Level, capsule: Capsule, stands: Placement) -> Placement:

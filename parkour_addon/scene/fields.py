@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 
 # Settings are read once, at the start of a run, so keying them would only mislead.
 EDITABLE: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+# Blender tells an override's rows apart by name, and would lose those that have none.
+UNNAMED_ROWS: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"}
 
 _DISPLAY: dict[Unit, dict[str, Any]] = {
     Unit.NONE: {},
@@ -83,6 +85,7 @@ def format_version() -> Any:
         description="The version of the format that this data is stored in; 0 if none is stored",
         min=0,
         options={"HIDDEN"},
+        override={"LIBRARY_OVERRIDABLE"},
     )
 
 
@@ -92,8 +95,12 @@ def stamp(stored: Any, _context: bpy.types.Context | None = None) -> None:
         stored.format_version = FORMAT_VERSION
 
 
+def is_newer(stored: Any) -> bool:
+    return bool(stored.format_version > FORMAT_VERSION)
+
+
 def version_notices(name: str, stored: Any) -> list[str]:
-    if stored.format_version <= FORMAT_VERSION:
+    if not is_newer(stored):
         return []
     return [
         f"{name} was saved by a newer Parkour (format {stored.format_version}; this release reads "

@@ -197,7 +197,7 @@ def settle_action_ids() -> None:
     """Blender copies an id with the rest and tells no one: the oldest holder keeps it."""
     taken = {""}
     for action in local_actions():
-        if action.format_version <= fields.FORMAT_VERSION and action.stored_id in taken:
+        if not fields.is_newer(action) and action.stored_id in taken:
             action.stored_id = uuid.uuid4().hex
             fields.stamp(action)
         taken.add(action.stored_id)

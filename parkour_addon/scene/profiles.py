@@ -10,6 +10,7 @@ from ..core.character.settings import ABOUT, Settings, Unit
 from ..core.errors import ParkourError
 from .characters import require_character
 from .compile_character import setting_problems
+from .editable import edit_problem, require_changeable
 from .preset_io import PresetFolder, Table, read_table, toml_lines, write_preset
 from .properties import ObjectProperties, object_properties
 
@@ -38,11 +39,7 @@ def is_user_profile(name: str) -> bool:
 def apply_profile(rig: bpy.types.Object, name: str) -> None:
     """Sets every setting: those that the profile leaves out go back to their defaults."""
     require_character(rig)
-    if rig.library is not None:
-        raise ParkourError(
-            f"{rig.name} is linked from another file, so its settings would not be saved. "
-            "Make a library override of it, or make it local."
-        )
+    require_changeable(object_properties(rig))
     path = PROFILES.path_of(_checked_name(name))
     settings = read_profile(path)
     stored = object_properties(rig)
@@ -63,7 +60,7 @@ def save_profile(rig: bpy.types.Object, name: str) -> None:
         members = {key: value for key, value in values.items() if ABOUT[key].group == group}
         lines += ["", f"# {group}", *toml_lines(members)]
     write_preset(path, _HEADING, lines)
-    if rig.library is None:
+    if not edit_problem(stored):
         stored.profile = path.stem
 
 

@@ -134,11 +134,14 @@ class ObjectProperties(bpy.types.PropertyGroup):
             type=ActionSlot,
             name="Actions",
             description="The character's moves, in order: the first that fits wins",
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+            override=fields.UNNAMED_ROWS,
         )
         active_action_index: fields.list_index("Active Action")
         bones: CollectionProperty(
-            type=MappedBone, name="Bones", description="The bone for each humanoid role"
+            type=MappedBone,
+            name="Bones",
+            description="The bone for each humanoid role",
+            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
         )
 
     def bone_map(self) -> dict[str, str]:

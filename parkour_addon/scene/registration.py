@@ -14,6 +14,7 @@ from .climb import identity as climb_identity
 from .climb import properties as climb_properties
 from .clips import properties as clip_properties
 from .fields import label_for
+from .metric_fields import add_metric_twins
 from .routes import properties as route_properties
 from .takes import properties as take_properties
 
@@ -68,6 +69,7 @@ def require_registered() -> None:
 def register() -> None:
     for stored_type in _CLASSES:
         bpy.utils.register_class(stored_type)
+        add_metric_twins(stored_type)
     for owner, name, group in _GROUPS:
         pointer = PointerProperty(  # type: ignore[func-returns-value]
             type=group, name=label_for(name), override={"LIBRARY_OVERRIDABLE"}

@@ -10,6 +10,7 @@ from .arguments import is_deleted
 from .channels import REST_VALUES, Transformable
 from .curves import HAS_SLOTS
 from .rigs.controls import switches_of
+from .rollback import all_or_nothing, remember
 
 _TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
 
@@ -67,14 +68,17 @@ class RigSnapshot:
         self._is_tweaking = animation is not None and animation.use_tweak_mode
         self._held: _HeldAction | None = None
 
-        if self._pose_position != "POSE":
-            armature_of(rig).pose_position = "POSE"
-        if animation is not None:
-            if self._is_tweaking:
-                animation.use_tweak_mode = False
-            animation.use_nla = False
-            if animation.action is not None:
-                self._held = _HeldAction(animation)
+        with all_or_nothing() as undo:
+            if self._pose_position != "POSE":
+                remember(armature_of(rig), undo, "pose_position")
+                armature_of(rig).pose_position = "POSE"
+            if animation is not None:
+                remember(animation, undo, "use_nla", "use_tweak_mode")
+                if self._is_tweaking:
+                    animation.use_tweak_mode = False
+                animation.use_nla = False
+                if animation.action is not None:
+                    self._held = _HeldAction(animation)
 
     def as_record(self) -> dict[str, Any]:
         """Values that a custom property can hold, so that they outlive an undo or a crash."""

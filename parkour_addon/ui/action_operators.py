@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING
 
 from bpy.types import Context, Operator
 
+from ..core.errors import ParkourError
 from ..scene.action_presets import add_default_actions
 from ..scene.characters import find_character
+from ..scene.editable import edit_problem, own_rows_only
 from ..scene.parkour_action import ParkourAction, new_action, settle_action_ids
 from ..scene.properties import ObjectProperties, object_properties
 from .active import active_slot, character_of
 from .list_edits import direction_property, move_item
-from .polls import allowed, linked_problem
+from .polls import allowed
 from .results import Result
 
 _NO_CHARACTER = "This scene has no character. Use Add > Parkour > Character"
@@ -32,7 +34,20 @@ class ListOperator(Operator):
         rig = find_character(context)
         if rig is None:
             return allowed(cls, _NO_CHARACTER)
-        return allowed(cls, linked_problem(rig) or cls.problem(object_properties(rig)))
+        character = object_properties(rig)
+        return allowed(cls, edit_problem(character) or cls.problem(character))
+
+    def execute(self, context: Context) -> Result:
+        character = character_of(context)
+        try:
+            with own_rows_only(character.id_data):
+                return self.change(character)
+        except ParkourError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+
+    def change(self, character: ObjectProperties) -> Result:
+        raise NotImplementedError
 
     @classmethod
     def problem(cls, character: ObjectProperties) -> str | None:
@@ -51,10 +66,10 @@ class PARKOUR_OT_action_add(ListOperator):
     bl_idname = "parkour.action_add"
     bl_label = "Add Action"
 
-    def execute(self, context: Context) -> Result:
+    def change(self, character: ObjectProperties) -> Result:
         action = new_action("Action")
         action.clips.add()
-        _insert_after_active(character_of(context), action)
+        _insert_after_active(character, action)
         return {"FINISHED"}
 
 
@@ -69,8 +84,7 @@ class PARKOUR_OT_action_duplicate(ListOperator):
         slot = active_slot(character)
         return None if slot and slot.action else "Select an action in the list first"
 
-    def execute(self, context: Context) -> Result:
-        character = character_of(context)
+    def change(self, character: ObjectProperties) -> Result:
         duplicate = active_slot(character).action.copy()
         duplicate.use_fake_user = True
         settle_action_ids()
@@ -84,8 +98,7 @@ class PARKOUR_OT_action_remove(SlotOperator):
     bl_idname = "parkour.action_remove"
     bl_label = "Remove Action"
 
-    def execute(self, context: Context) -> Result:
-        character = character_of(context)
+    def change(self, character: ObjectProperties) -> Result:
         index = character.active_action_index
         character.actions.remove(index)
         character.active_action_index = max(0, min(index, len(character.actions) - 1))
@@ -103,8 +116,7 @@ class PARKOUR_OT_action_move(SlotOperator):
     else:
         direction: direction_property()
 
-    def execute(self, context: Context) -> Result:
-        character = character_of(context)
+    def change(self, character: ObjectProperties) -> Result:
         place = move_item(character.actions, character.active_action_index, self.direction)
         if place is None:
             return {"CANCELLED"}
@@ -118,11 +130,8 @@ class PARKOUR_OT_actions_restore(ListOperator):
     bl_idname = "parkour.actions_restore"
     bl_label = "Restore Default Actions"
 
-    def execute(self, context: Context) -> Result:
-        character = character_of(context)
-        character.actions.clear()
-        add_default_actions(character.id_data)
-        character.active_action_index = 0
+    def change(self, character: ObjectProperties) -> Result:
+        add_default_actions(character.id_data, replace=True)
         return {"FINISHED"}
 
 

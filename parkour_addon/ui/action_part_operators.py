@@ -6,10 +6,11 @@ from bpy.types import Context, Operator
 
 from ..scene import fields
 from ..scene.access import current_scene
+from ..scene.editable import edit_problem
 from ..scene.preview.ruler import ruler_for
 from .active import active_action
 from .list_edits import direction_property, index_property, move_item
-from .polls import allowed, linked_problem
+from .polls import allowed
 from .results import Result
 
 
@@ -20,7 +21,7 @@ class PartOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         action = active_action(context)
-        return allowed(cls, linked_problem(action) if action else "Select an action first")
+        return allowed(cls, edit_problem(action) if action else "Select an action first")
 
     def list_in(self, context: Context) -> Any:
         return getattr(active_action(context), self.parts)

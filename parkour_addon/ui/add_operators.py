@@ -5,12 +5,12 @@ from bpy.types import Context, Menu, Object, Operator, UILayout
 
 from ..core.errors import ParkourError
 from ..scene.access import current_scene, current_view_layer
-from ..scene.characters import add_character, find_character
+from ..scene.characters import add_character, choose_character, find_character
 from ..scene.courses import add_course
+from ..scene.editable import edit_problem
 from ..scene.metrics_course import add_metrics_course
-from ..scene.properties import scene_properties
 from .access import window_manager
-from .polls import allowed, linked_problem, mode_problem
+from .polls import allowed, mode_problem
 from .results import Result
 
 
@@ -19,7 +19,7 @@ class AddOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, mode_problem(context, "OBJECT") or linked_problem(current_scene()))
+        return allowed(cls, mode_problem(context, "OBJECT") or edit_problem(current_scene()))
 
     def execute(self, context: Context) -> Result:
         try:
@@ -41,7 +41,7 @@ class PARKOUR_OT_add_character(AddOperator):
 
     def add(self) -> None:
         rig = add_character(location=current_scene().cursor.location)
-        scene_properties(current_scene()).character = rig
+        choose_character(rig, current_scene())
         _select_only(rig)
 
 

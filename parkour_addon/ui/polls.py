@@ -1,6 +1,6 @@
 """Reasons why a button is disabled, for its tooltip."""
 
-from bpy.types import ID, Context, Operator
+from bpy.types import Context, Operator
 
 
 def allowed(operator: type[Operator], problem: str | None) -> bool:
@@ -11,9 +11,3 @@ def allowed(operator: type[Operator], problem: str | None) -> bool:
 
 def mode_problem(context: Context, *modes: str) -> str | None:
     return None if context.mode in modes else "Switch to Object Mode first"
-
-
-def linked_problem(data: ID) -> str | None:
-    if data.library:
-        return f"{data.name} is linked from another file. Make it local to change it"
-    return None

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
+from ..scene.fields import version_notices
 from .access import interface_scale, window_manager
 from .play import gamepad, sdl
 from .play.bindings import DIRECTIONS, LAYOUTS, Control, conflicts
@@ -25,6 +26,8 @@ _LETTER_WIDTH, _MARGINS = 6.3, 110  # pixels, before the interface's scale
 def draw_controls(layout: UILayout, width: int) -> None:
     letters = max(30, int((width / interface_scale() - _MARGINS) / _LETTER_WIDTH))
     stored, clashes = stored_controls(), conflicts(wanted_bindings())
+    for notice in version_notices("This set of controls", stored):
+        _draw_text(layout, notice, "ERROR", letters)
     _draw_gamepad(layout.box(), stored, letters)
 
     box = layout.box()

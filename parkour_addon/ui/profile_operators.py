@@ -8,10 +8,11 @@ from bpy.types import Context, Event, Menu, Object, Operator, UILayout
 from ..core.errors import ParkourError
 from ..scene import profiles
 from ..scene.characters import find_character
+from ..scene.editable import edit_problem
 from ..scene.properties import object_properties
 from .access import window_manager
 from .active import character_of
-from .polls import allowed, linked_problem
+from .polls import allowed
 from .results import Result
 
 
@@ -23,7 +24,9 @@ class ProfileOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         rig = find_character(context)
-        return allowed(cls, linked_problem(rig) if rig else "Add a character first")
+        return allowed(
+            cls, edit_problem(object_properties(rig)) if rig else "Add a character first"
+        )
 
     def execute(self, context: Context) -> Result:
         try:

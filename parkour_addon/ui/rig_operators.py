@@ -8,12 +8,13 @@ from bpy.types import Context, Event, Object, Operator
 from ..core.errors import ParkourError
 from ..core.motion.humanoid import other_side
 from ..scene.access import current_scene
-from ..scene.characters import find_character
-from ..scene.properties import is_character, object_properties, scene_properties
+from ..scene.characters import choose_character, find_character
+from ..scene.editable import edit_problem
+from ..scene.properties import is_character, object_properties
 from ..scene.rigs.setup import armature_for, require_armature, setup_character, store_map
 from ..scene.rigs.survey import map_armature, missing_in_words
 from .access import parkour_operators, window_manager
-from .polls import allowed, linked_problem, mode_problem
+from .polls import allowed, mode_problem
 from .results import Result
 
 
@@ -40,7 +41,9 @@ class RigOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         rig = find_character(context)
-        return allowed(cls, linked_problem(rig) if rig else "Set up a character first")
+        return allowed(
+            cls, edit_problem(object_properties(rig)) if rig else "Set up a character first"
+        )
 
     def execute(self, context: Context) -> Result:
         try:
@@ -97,7 +100,7 @@ class PARKOUR_OT_setup_character(RigOperator):
             character = object_properties(rig)
             count = len(character.bone_map())
             self.report({"INFO"}, f"{rig.name} is ready: {count} bones, size {character.size:.2f}")
-        scene_properties(current_scene()).character = rig
+        choose_character(rig, current_scene())
 
 
 class PARKOUR_OT_offer_setup(Operator):

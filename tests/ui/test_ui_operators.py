@@ -17,7 +17,7 @@ NOTHING_TO_UNDO = {
     *("clear_key", "edit_controls", "reset_controls"),
     # They only show or select something.
     *("action_select", "climb_check", "climb_hover", "climb_leave", "hold_cursor"),
-    *("preview", "preview_end", "show_frame"),
+    *("check_level", "clear_check", "preview", "preview_end", "show_frame"),
 }
 PART_OPERATORS = ["clip_add", "clip_remove", "clip_move", "window_add", "window_remove"]
 

@@ -11,7 +11,9 @@ from ...core.errors import ParkourError
 from ...core.geometry import flat
 from ..access import current_scene
 from ..arguments import finite_numbers, is_deleted
+from ..editable import require_changeable
 from ..registration import require_registered
+from ..rollback import removed_on_error
 from ..units import metres_per_unit
 from .identity import give_id, settle
 from .placement import WorldMatrices, placement_of, set_placement
@@ -21,7 +23,6 @@ from .properties import (
     StoredLink,
     climb_properties,
     direction_name,
-    is_editable,
     is_point,
 )
 
@@ -63,17 +64,18 @@ def add_climb_point(
     outward = _level_normal(normal)
     if parent is not None:
         _require_parent(parent)
+    require_changeable(current_scene())
     collection = _collection_for(parent, collection)
 
-    point = bpy.data.objects.new("ClimbPoint", None)
-    point.empty_display_type = "SPHERE"
-    point.empty_display_size = _DISPLAY_RADIUS / metres_per_unit(current_scene())
-    give_id(point)
-    stored = climb_properties(point)
-    stored.is_point, stored.mount = True, bool(mount)
-    collection.objects.link(point)
-    point.parent = parent
-    set_placement(point, position, outward)
+    with removed_on_error(bpy.data.objects.new("ClimbPoint", None)) as point:
+        point.empty_display_type = "SPHERE"
+        point.empty_display_size = _DISPLAY_RADIUS / metres_per_unit(current_scene())
+        give_id(point)
+        stored = climb_properties(point)
+        stored.is_point, stored.mount = True, bool(mount)
+        collection.objects.link(point)
+        point.parent = parent
+        set_placement(point, position, outward)
     return point
 
 
@@ -196,11 +198,7 @@ def _require_pair(a: bpy.types.Object, b: bpy.types.Object) -> None:
 
 
 def _require_editable(point: bpy.types.Object) -> None:
-    if not is_editable(point):
-        raise ParkourError(
-            f"{point.name} is linked from another file, so the change would not be saved. "
-            "Edit it in that file, or make it local."
-        )
+    require_changeable(climb_properties(point))
 
 
 def _require_parent(parent: object) -> None:

@@ -10,6 +10,7 @@ from ...core.climb.progress import Steps, between, finished
 from ...core.errors import ParkourError
 from ..access import current_scene, current_view_layer
 from ..arguments import is_deleted
+from ..editable import require_changeable
 from ..registration import require_registered
 from .generation_changes import Changes
 from .generation_data import generated_collections
@@ -74,6 +75,7 @@ def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps
 def _all_steps(objects: Iterable[bpy.types.Object] | None) -> Steps[Summary]:
     require_registered()
     scene, view_layer = current_scene(), current_view_layer()
+    require_changeable(scene)
     chosen = None if objects is None else _checked(objects)
     _require_included(scene, view_layer)
     yield 0.0
@@ -83,7 +85,7 @@ def _all_steps(objects: Iterable[bpy.types.Object] | None) -> Steps[Summary]:
         survey.read_points()
         plan = Plan(survey, chosen)
         yield from between(0.04, 0.95, plan.steps())
-        changes = Changes(plan)
+        changes, kept = Changes(plan), (*plan.own_points, *plan.added)
         changes.apply()
     except ReferenceError:
         raise ParkourError(
@@ -92,7 +94,7 @@ def _all_steps(objects: Iterable[bpy.types.Object] | None) -> Steps[Summary]:
         ) from None
     view_layer.update()
     return Summary(
-        points=[changes.empties[uid] for uid in (*plan.own_points, *plan.added)],
+        points=[changes.empties[uid] for uid in kept],
         added=len(plan.added),
         moved=changes.moved,
         removed=len(plan.removed),

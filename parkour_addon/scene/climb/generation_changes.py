@@ -5,13 +5,14 @@ from contextlib import ExitStack
 import bpy
 
 from ..arguments import is_deleted
+from ..rollback import all_or_nothing, remember
 from .editing import add_climb_point, place, remove_links
 from .generation_data import MadeLink, MadePoint, Record, basis_of, write_record
 from .generation_plan import Placed, Plan, is_same_place
+from .placement import PLACEMENT
 from .properties import climb_properties
 
 COLLECTION_NAME = "Climb Points"
-_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
 
 
 class Changes:
@@ -26,17 +27,17 @@ class Changes:
         plan, survey = self._plan, self._survey
         self._require_unchanged()
         collections = list(survey.collections)
-        with ExitStack() as undo:
+        removed = [self.empties[uid] for uid in plan.removed]
+        with all_or_nothing() as undo:
             if plan.added and not collections:
                 collections.append(self._add_collection(undo))
             self._add_points(collections, undo)
             self._update_points(undo)
             self._add_links(undo)
+            self._remove_stale_links(undo)
             write_record(self._record(), collections)
-            undo.pop_all()
-        self._remove_stale_links()
-        if plan.removed:
-            bpy.data.batch_remove([self.empties[uid] for uid in plan.removed])
+        if removed:
+            bpy.data.batch_remove(removed)
 
     def _require_unchanged(self) -> None:
         survey = self._survey
@@ -66,14 +67,13 @@ class Changes:
         for uid, (point, _) in self._plan.updated.items():
             empty, stored = self.empties[uid], climb_properties(self.empties[uid])
             if not is_same_place(present[uid], point, survey.rules.settings.size):
-                for name in _PLACEMENT:
-                    undo.callback(setattr, empty, name, getattr(empty, name).copy())
+                remember(empty, undo, *PLACEMENT)
                 place(empty, point.position / self._scale, point.normal)
                 self.moved += 1
             if survey.mount_was_changed(uid):
                 self._chosen_mounts.add(uid)
             elif stored.mount != point.mount:
-                undo.callback(setattr, stored, "mount", stored.mount)
+                remember(stored, undo, "mount")
                 stored.mount = point.mount
 
     def _add_links(self, undo: ExitStack) -> None:
@@ -85,7 +85,7 @@ class Changes:
             added.target, added.kind, added.generated = self.empties[target], kind, True
             added.two_way = two_way
 
-    def _remove_stale_links(self) -> None:
+    def _remove_stale_links(self, undo: ExitStack) -> None:
         stale = self._plan.stale_links
         for uid in {made.holder for made in stale} & self.empties.keys():
             holder = self.empties[uid]
@@ -99,6 +99,7 @@ class Changes:
                     in stale
                 )
             ]
+            remember(climb_properties(holder), undo, "links")
             remove_links(holder, unwanted)
 
     def _record(self) -> Record:

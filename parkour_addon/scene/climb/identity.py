@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import bpy
 
 from .. import fields
-from .properties import climb_properties, is_point
+from .properties import climb_properties, is_editable, is_point
 
 # The session_uid of the object that holds each id, so that most checks need no search.
 _holders: dict[str, int] = {}
@@ -45,7 +45,7 @@ def settle_all() -> None:
 
 
 def _is_own_point(candidate: bpy.types.Object) -> bool:
-    return is_point(candidate) and not (candidate.library or candidate.override_library)
+    return is_point(candidate) and not candidate.override_library and is_editable(candidate)
 
 
 def _drop_shared_links(copy: bpy.types.Object, original: bpy.types.Object) -> None:

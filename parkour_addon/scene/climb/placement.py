@@ -6,6 +6,9 @@ from mathutils import Matrix, Vector
 from ...core.geometry import FORWARD, flat, right_of, yaw_of
 from ..access import current_view_layer
 
+# What `set_placement` writes.
+PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
+
 
 class WorldMatrices:
     """Blender's own are stale until an update, and never computed for hidden objects."""

@@ -9,6 +9,7 @@ from mathutils import Matrix
 
 from ...core.climb.network import Direction, LinkKind
 from .. import fields
+from ..editable import edit_problem
 from .placement import WorldMatrices, is_mirrored
 
 AUTO = "AUTO"
@@ -126,7 +127,7 @@ class ClimbProperties(bpy.types.PropertyGroup):
             type=StoredLink,
             name="Links",
             description="The links that leave this point. A two-way link is stored on one end",
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+            override=fields.UNNAMED_ROWS,
         )
 
 
@@ -144,5 +145,4 @@ def is_point(candidate: bpy.types.Object | None) -> bool:
 
 
 def is_editable(point: bpy.types.Object) -> bool:
-    override = point.override_library
-    return point.library is None and not (override and override.is_system_override)
+    return edit_problem(climb_properties(point)) is None

@@ -10,7 +10,7 @@ from ...core.character.character import capsule_for
 from ...core.character.settings import ABOUT, Settings
 from ...core.climb.network import ClimbPoint, Link, LinkKind, Network, direction_between
 from ...core.climb.rules import ClimbRules
-from ..fields import FORMAT_VERSION, version_notices
+from ..fields import version_notices
 from ..level import Level
 from ..properties import is_character, object_properties, scene_properties
 from ..units import metres_per_unit
@@ -143,8 +143,7 @@ class _Reader:
         instancer = group.instancers[0].name if group.instancers else None
         for empty, matrix in group.points:
             stored, name, library = climb_properties(empty), empty.name, empty.library
-            if stored.format_version > FORMAT_VERSION:
-                self.notices += version_notices(name, stored)
+            self.notices += version_notices(name, stored)
             point_id = self._unique(path + stored.uid)
             position = matrix.translation * self._scale
             self.points.append(

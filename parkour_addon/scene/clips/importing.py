@@ -17,6 +17,8 @@ from ..access import current_scene
 from ..arguments import is_deleted
 from ..characters import require_posable
 from ..compile_rig import compile_rig
+from ..editable import require_changeable
+from ..rollback import all_or_nothing, remember
 from ..units import frames_per_second
 from .analysis import describe, reader_for
 from .properties import character_clips
@@ -51,6 +53,7 @@ def import_with_progress(
 ) -> Imported:
     scene = current_scene()
     require_posable(rig, scene)
+    require_changeable(character_clips(rig))
     rest, wanted = compile_rig(rig, scene), _listed(paths)
     sources, problems = [], []
     for index, each in enumerate(wanted):
@@ -63,19 +66,18 @@ def import_with_progress(
         raise ParkourError("\n".join([*problems, "Nothing was imported."]))
 
     actions: list[bpy.types.Action] = []
-    reader = reader_for(rig)
-    try:
+    reader, listed = reader_for(rig), character_clips(rig)
+    with all_or_nothing() as undo:
+        undo.callback(bpy.data.batch_remove, actions)
         for index, source in enumerate(sources):
             on_progress(0.5 + index / len(sources) / 2)
             rates = frames_per_second(scene), min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
             actions.append(write_clip(_fitted(source, rest.skeleton), rig, rest, *rates))
             describe(reader, actions[-1])
+        remember(listed, undo, "library", "active_index", "format_version")
+        for action in actions:
+            listed.offer(action)
         changed = use_clips(rig, actions) if use else []
-    except BaseException:
-        bpy.data.batch_remove(actions)
-        raise
-    for action in actions:
-        character_clips(rig).offer(action)
     return Imported(actions, changed)
 
 

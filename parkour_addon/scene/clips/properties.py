@@ -86,7 +86,7 @@ class CharacterClips(bpy.types.PropertyGroup):
             type=ClipSlot,
             name="Clips",
             description="The clips that were imported for this character",
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
+            override=fields.UNNAMED_ROWS,
         )
         active_index: fields.list_index("Active Clip")
 

@@ -62,6 +62,7 @@ class ClipReader:
         for move in GAITS:
             if (action := stored.gait(move)) is None:
                 continue
+            notices += version_notices(action.name, clip_properties(action))
             speed = clip_properties(action).speed * skeleton.size
             try:
                 own[move.name.lower()] = remembered(

@@ -10,9 +10,11 @@ from ...core.clips.moves import GAITS, ONTO, Move, named_move, plainness
 from ...core.clips.proposal import catch_trim, propose_trim, propose_windows
 from ...core.clips.recognition import ends_crouched
 from ...core.motion.plants import is_braced, is_hanging
-from ..fields import FORMAT_VERSION, label_for
+from ..editable import require_changeable
+from ..fields import is_newer, label_for
 from ..parkour_action import ParkourAction
 from ..properties import object_properties
+from ..rollback import all_or_nothing, remember
 from .analysis import reader_for, set_windows, wanted_move
 from .properties import character_clips, offered_move
 from .reading import ClipReader
@@ -32,6 +34,7 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
     Without `clips`, all of the character's are offered, and only built-in clips give way.
     """
     stored, reader = character_clips(rig), reader_for(rig)
+    require_changeable(stored, object_properties(rig))
     offered = stored.actions() if clips is None else clips
     gaits, castings = {}, []
     for move in GAITS:
@@ -41,17 +44,25 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
     rise = _best(reader, [*stored.actions(), *offered], Move.STAND_UP)
     for slot in object_properties(rig).actions:
         action = slot.action
-        if action is None or action.format_version > FORMAT_VERSION:
+        if action is None or is_newer(action):
             continue
         clip, playing = _best(reader, offered, wanted_move(action)), played_clips(action)
         if clip and clip not in playing and (clips is not None or not playing):
             castings.append((slot, _cast(reader, action, clip, rise)))
 
-    for move, clip in gaits.items():
-        stored.set_gait(move, clip)
-    for slot, casting in castings:
-        _apply(own_action(rig, slot), casting)
-    return [*(label_for(move.name) for move in gaits), *(slot.action.name for slot, _ in castings)]
+    with all_or_nothing() as undo:
+        remember(stored, undo, *(move.name.lower() for move in gaits), "format_version")
+        for move, clip in gaits.items():
+            stored.set_gait(move, clip)
+        for slot, casting in castings:
+            shared = slot.action
+            if own_action(rig, slot) != shared:
+                undo.callback(bpy.data.node_groups.remove, slot.action)
+                undo.callback(setattr, slot, "action", shared)
+            remember(slot.action, undo, "clips", "windows", "mirror")
+            _apply(slot.action, casting)
+        moves = (label_for(move.name) for move in gaits)
+        return [*moves, *(slot.action.name for slot, _ in castings)]
 
 
 def played_clips(action: ParkourAction) -> list[bpy.types.Action]:

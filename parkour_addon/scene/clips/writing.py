@@ -15,6 +15,7 @@ from .. import curves, fields
 from ..bake import add_curves
 from ..pose_writer import solver_for
 from ..rest_pose import RestPose
+from ..rollback import removed_on_error
 from .properties import clip_properties
 
 _FIRST_FRAME = 1.0
@@ -30,8 +31,7 @@ def write_clip(
     rows = [solver.solve(_at_the_origin(clip.sample(time), rest)) for time in times]
     frames = [_FIRST_FRAME + time * scene_rate for time in times]
 
-    action = bpy.data.actions.new(clip.name)
-    try:
+    with removed_on_error(bpy.data.actions.new(clip.name)) as action:
         holder = curves.new_curve_holder(action, rig)
         keys: dict[object, Sequence[Sequence[float]]]
         keys = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
@@ -39,11 +39,8 @@ def write_clip(
         for channel in (*solver.channels, *solver.constants):
             if channel.bone is not None:
                 add_curves(holder, channel, frames, np.array(keys[channel], dtype=np.float32))
-    except BaseException:
-        bpy.data.actions.remove(action)
-        raise
-    action.use_fake_user = True
-    fields.stamp(clip_properties(action))
+        action.use_fake_user = True
+        fields.stamp(clip_properties(action))
     return action
 
 

@@ -10,10 +10,12 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ..action_files import ActionEntry
 from ..action_files import _keys as plain_keys
-from ..action_presets import _made as action_from_entry
+from ..action_presets import action_from_entry
 from ..compile_actions import action_problems
+from ..fields import is_newer
 from ..parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
 from ..properties import object_properties
+from ..rollback import write_values
 from .axes import Axes
 from .json_file import LENGTH_KEYS
 from .notices import Notices
@@ -88,6 +90,8 @@ def apply_actions(
     elif actions != (before := _listed(rig)):
         if rig.library or rig.override_library:
             notices.add("Linked from another file, so its list of actions is as it was", rig.name)
+        elif is_newer(object_properties(rig)):
+            notices.add("Saved by a newer Parkour, so its list of actions is as it was", rig.name)
         else:
             undo.callback(_set_list, rig, before)
             _set_list(rig, actions)
@@ -96,15 +100,20 @@ def apply_actions(
 
 def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: ExitStack) -> bool:
     fresh = action_from_entry(entry)
-    before, wanted = content_of(action), content_of(fresh)
-    bpy.data.node_groups.remove(fresh)
+    try:
+        before, wanted = content_of(action), content_of(fresh)
+    finally:
+        bpy.data.node_groups.remove(fresh)
     if _is_same(before, wanted):
         return False
     if action.library:
         notices.add("Linked from another file, so not changed", action.name)
         return False
-    undo.callback(_fill, action, before)
-    _fill(action, wanted)
+    if is_newer(action):
+        notices.add("Saved by a newer Parkour, so not changed", action.name)
+        return False
+    undo.callback(write_values, action, before)
+    write_values(action, wanted)
     return True
 
 
@@ -117,16 +126,6 @@ def _is_same(first: Any, second: Any) -> bool:
     return (
         abs(first - second) <= _SAME_NUMBER if isinstance(first, float) else bool(first == second)
     )
-
-
-def _fill(stored: Any, content: dict[str, Any]) -> None:
-    for name, value in content.items():
-        if isinstance(value, list):
-            getattr(stored, name).clear()
-            for item in value:
-                _fill(getattr(stored, name).add(), item)
-        else:
-            setattr(stored, name, value)
 
 
 def _listed(rig: bpy.types.Object | None) -> list[ParkourAction | None]:

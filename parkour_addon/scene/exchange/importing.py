@@ -1,7 +1,6 @@
 """Import: applies all of a file to the scene, or none of it."""
 
 import os
-from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
@@ -11,6 +10,7 @@ from ..access import current_scene, current_view_layer
 from ..characters import find_character
 from ..preview.session import end_preview
 from ..registration import require_registered
+from ..rollback import all_or_nothing
 from .actions import apply_actions
 from .document import read_document
 from .json_file import full_path, read_json
@@ -43,14 +43,13 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> Imported:
     end_preview()
     points = PointImport(document, scene, view_layer, notices)
     try:
-        with ExitStack() as undo:
+        with all_or_nothing() as undo:
             tags = apply_tags(document.tags, scene, notices, undo)
             changed = apply_actions(document.actions, find_character(bpy.context), notices, undo)
             points.apply(undo)
-            undo.pop_all()
+            counts = points.added, points.updated, points.links_changed, tags, changed
+            return Imported(*counts, notices.sentences())
     except ParkourError as error:
         raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
     finally:
         view_layer.update()
-    counts = points.added, points.updated, points.links_changed, tags, changed
-    return Imported(*counts, notices.sentences())

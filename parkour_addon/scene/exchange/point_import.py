@@ -9,22 +9,23 @@ import bpy
 from ...core.climb.network import ClimbPoint, direction_between
 from ..climb.editing import add_climb_point, place, placement_of, remove_links
 from ..climb.identity import settle_all
+from ..climb.placement import PLACEMENT
 from ..climb.properties import (
     AUTO,
     DIRECTIONS,
     StoredLink,
     climb_properties,
     direction_name,
+    is_editable,
     is_point,
 )
 from ..climb.reading import read_network
+from ..rollback import remember
 from ..units import metres_per_unit
 from .document import Document, LinkEntry, PointEntry
 from .notices import Notices
 
 COLLECTION_NAME = "Imported Climb Points"
-_PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
-_LINK_FIELDS = ("target", "kind", "two_way", "own_direction", "generated")
 _SAME_PLACE, _SAME_NORMAL, _ROUNDING = 1e-5, 1e-4, 1e-6
 
 
@@ -46,7 +47,7 @@ class PointImport:
         settle_all()
         network = read_network(scene, view_layer).network
         self._empties = self._own_points()
-        # Those of instances and libraries, which cannot be changed one at a time.
+        # Those of instances, libraries and newer releases, which cannot be changed.
         self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
         self._present_links = {
             LinkEntry(
@@ -64,7 +65,7 @@ class PointImport:
         found, in_scene = {}, set(self._scene.objects)
         for empty in filter(is_point, bpy.data.objects):
             entry = self._document.points.get(climb_properties(empty).uid)
-            if entry is None or empty.library or empty.override_library:
+            if entry is None or empty.override_library or not is_editable(empty):
                 continue
             if empty not in in_scene and empty.users_collection:
                 raise entry.table.error(
@@ -85,7 +86,7 @@ class PointImport:
         for point_id, entry in entries.items():
             if fixed := self._fixed.get(point_id):
                 if not _is_same_place(fixed, entry.point) or fixed.mount != entry.point.mount:
-                    self._notices.add("Left in their instance or library", fixed.name)
+                    self._notices.add("Left in their instance, library or newer format", fixed.name)
             elif point_id not in self._empties:
                 self._add(entry, added, undo)
         self._apply_links(undo)
@@ -111,13 +112,12 @@ class PointImport:
             objects.link(empty)
             undo.callback(objects.unlink, empty)
         if not _is_same_place(self._as_point(empty), point):
-            for name in _PLACEMENT:
-                undo.callback(setattr, empty, name, getattr(empty, name).copy())
-            undo.callback(_put_back_links, empty, _copied_links(empty))
+            remember(stored, undo, "links")
+            remember(empty, undo, *PLACEMENT)
             place(empty, point.position / self._scale, point.normal)
             changed = True
         if stored.mount != point.mount:
-            undo.callback(setattr, stored, "mount", stored.mount)
+            remember(stored, undo, "mount")
             stored.mount, changed = point.mount, True
         self.added += was_deleted
         self.updated += changed and not was_deleted
@@ -167,7 +167,7 @@ class PointImport:
                 unwanted.append(stored)
         if not (unwanted or missing):
             return
-        undo.callback(_put_back_links, holder, _copied_links(holder))
+        remember(climb_properties(holder), undo, "links")
         self.links_changed += len(
             {e.target for e in missing} | {points[e.target].id for e in unwanted}
         )
@@ -193,17 +193,3 @@ def _is_same_place(first: ClimbPoint, second: ClimbPoint) -> bool:
 
 def _depth(empty: bpy.types.Object) -> int:
     return 0 if empty.parent is None else 1 + _depth(empty.parent)
-
-
-def _copied_links(holder: bpy.types.Object) -> list[dict[str, object]]:
-    links = climb_properties(holder).links
-    return [{name: getattr(each, name) for name in _LINK_FIELDS} for each in links]
-
-
-def _put_back_links(holder: bpy.types.Object, copies: list[dict[str, object]]) -> None:
-    links = climb_properties(holder).links
-    links.clear()
-    for values in copies:
-        added = links.add()
-        for name, value in values.items():
-            setattr(added, name, value)

@@ -6,6 +6,8 @@ from typing import Any
 
 import bpy
 
+from ..fields import is_newer
+from ..rollback import remember
 from .document import TagEntry
 from .notices import Notices
 
@@ -32,9 +34,10 @@ def apply_tags(
             continue
         elif holder.library:
             notices.add("Linked from another file, so not tagged", name)
+        elif is_newer(stored):
+            notices.add("Saved by a newer Parkour, so not tagged", name)
         else:
-            for key in ("format_version", "tag", "collide"):
-                undo.callback(setattr, stored, key, getattr(stored, key))
+            remember(stored, undo, "tag", "collide", "format_version")
             stored.tag, stored.collide = tag, collide
             holder.update_tag()
             changed += 1

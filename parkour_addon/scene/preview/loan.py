@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 
+from ..rollback import all_or_nothing
 from ..snapshot import RigSnapshot
 
 _RECORD = "parkour_preview"
@@ -27,7 +28,10 @@ def _is_lent(block: Any) -> bool:
 
 def borrow_rig(rig: bpy.types.Object) -> None:
     if not _is_lent(rig):
-        rig[_RECORD] = RigSnapshot(rig).as_record()
+        with all_or_nothing() as undo:
+            snapshot = RigSnapshot(rig)
+            undo.callback(snapshot.restore)
+            rig[_RECORD] = snapshot.as_record()
 
 
 def give_rig_back(rig: bpy.types.Object) -> None:

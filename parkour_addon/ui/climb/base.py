@@ -7,9 +7,10 @@ from bpy.types import Context, Object, Operator
 from ...core.errors import ParkourError
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.editing import is_point
+from ...scene.editable import edit_problem
 from ..access import redraw_viewports
 from ..play.session import PlaySession
-from ..polls import allowed, linked_problem, mode_problem
+from ..polls import allowed, mode_problem
 from ..results import Result
 from .survey import survey_of
 
@@ -38,7 +39,7 @@ class ClimbOperator(Operator):
         return (
             ("Leave Play first" if PlaySession.current else None)
             or mode_problem(context, *cls.modes)
-            or linked_problem(current_scene())
+            or edit_problem(current_scene())
             or cls.problem(context)
         )
 

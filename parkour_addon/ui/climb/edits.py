@@ -10,15 +10,14 @@ from bpy.types import Object
 from ...core.climb.linking import propose_links
 from ...core.climb.network import ClimbPoint, LinkKind
 from ...core.climb.rules import ClimbRules
-from ...core.errors import ParkourError
 from ...scene.climb.editing import add_climb_point, link, placement_of, remove_links, stored_links
 from ...scene.climb.properties import (
     DIRECTIONS,
     StoredLink,
     climb_properties,
     direction_name,
-    is_editable,
 )
+from ...scene.editable import require_changeable
 from .rows import paths_of, stations_along
 from .survey import Survey
 
@@ -178,8 +177,4 @@ def _as_point(survey: Survey, point: Object) -> ClimbPoint:
 
 
 def _require_editable(points: Iterable[Object]) -> None:
-    for point in points:
-        if not is_editable(point):
-            raise ParkourError(
-                f"{point.name} is linked from another file. Deselect it, or make it local"
-            )
+    require_changeable(*map(climb_properties, points))

@@ -9,9 +9,9 @@ from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.generation import Summary, generation_steps
+from ...scene.editable import edit_problem
 from ...scene.properties import is_character
 from ..jobs import JobOperator
-from ..polls import linked_problem
 from .framing import hide_lines_to_parents
 from .survey import survey_of
 
@@ -52,7 +52,7 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
     def problem(cls, context: Context) -> str | None:
         if not any(map(is_solid, current_view_layer().objects)):
             return "The scene has nothing to climb. Add a mesh first"
-        return linked_problem(current_scene())
+        return edit_problem(current_scene())
 
     def steps(self, context: Context) -> Steps[Summary]:
         if self.scope == "LEVEL":

@@ -9,8 +9,9 @@ from mathutils import Matrix
 
 from ...core.errors import ParkourError
 from ...scene.access import current_scene
+from ...scene.editable import edit_problem
 from ..access import interface_scale, redraw_viewports, window_manager
-from ..polls import allowed, linked_problem, mode_problem
+from ..polls import allowed, mode_problem
 from ..results import Result
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
@@ -35,7 +36,7 @@ class ToolOperator(Operator):
     def poll(cls, context: Context) -> bool:
         if context.region_data is None:
             return allowed(cls, "Use the Climb tool in a 3D Viewport")
-        return allowed(cls, mode_problem(context, "OBJECT") or linked_problem(current_scene()))
+        return allowed(cls, mode_problem(context, "OBJECT") or edit_problem(current_scene()))
 
 
 class PARKOUR_OT_climb_hover(ToolOperator):

@@ -12,10 +12,11 @@ from ...scene.clips.analysis import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import character_clips
+from ...scene.editable import edit_problem, require_changeable
 from ...scene.preview.session import end_preview
 from ...scene.properties import object_properties
 from ..active import active_action, active_slot
-from ..polls import allowed, linked_problem
+from ..polls import allowed
 from ..rig_operators import RigOperator
 
 
@@ -28,7 +29,7 @@ class PARKOUR_OT_detect_contacts(RigOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         action = active_action(context)
-        return allowed(cls, linked_problem(action) if action else "Select an action first")
+        return allowed(cls, edit_problem(action) if action else "Select an action first")
 
     def change(self, rig: Object) -> None:
         found = detect_contacts(rig, active_slot(object_properties(rig)).action)
@@ -60,12 +61,15 @@ class PARKOUR_OT_clip_to_action(RigOperator):
             if move is None or move not in GAITS:
                 known = ", ".join(each.name.lower() for each in GAITS)
                 raise ParkourError(f"There is no gait called '{self.gait}'. Choose from: {known}.")
+            require_changeable(character_clips(rig))
             made = [action_from_built_in(rig, move.name.lower())]
             character_clips(rig).set_gait(move, made[0])
         else:
             slot = active_slot(object_properties(rig))
             if slot is None or slot.action is None:
                 raise ParkourError("Select an action first.")
+            if slot.action.library is None:  # a linked one is copied
+                require_changeable(slot.action)
             made = make_editable(rig, slot)
         names = ", ".join(action.name for action in made)
         self.report({"INFO"}, f"Made {names}. Edit Keys puts it on the timeline")

@@ -14,6 +14,7 @@ from ...scene.clips.importing import import_with_progress
 from ...scene.clips.properties import character_clips, clip_properties, offered_move
 from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
+from ...scene.editable import own_rows_only, require_changeable
 from ..access import window_manager
 from ..results import Result
 from ..rig_operators import RigOperator
@@ -149,7 +150,9 @@ class PARKOUR_OT_measure_clip(RigOperator):
     def change(self, rig: Object) -> None:
         if (clip := active_clip(rig)) is None:
             raise ParkourError("Select a clip first.")
+        require_changeable(clip_properties(clip))
         chosen = offered_move(clip)
+        reader_for(rig).whole(clip)  # a clip that cannot be read keeps its contacts
         clip_properties(clip).plants.clear()
         describe(reader_for(rig), clip, None if chosen is Move.NONE else chosen)
 
@@ -165,7 +168,9 @@ class PARKOUR_OT_unlist_clip(RigOperator):
         clips = character_clips(rig)
         if clips.active_index >= len(clips.library):
             raise ParkourError("Select a clip first.")
-        clips.library.remove(clips.active_index)
+        require_changeable(clips)
+        with own_rows_only(rig):
+            clips.library.remove(clips.active_index)
         clips.active_index = max(0, min(clips.active_index, len(clips.library) - 1))
 
 

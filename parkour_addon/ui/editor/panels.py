@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...scene.access import current_scene
+from ...scene.metric_fields import draw_field
 from ...scene.parkour_action import ClipEntry, MatchWindow, ParkourAction
 from ...scene.preview.ruler import Ruler, ruler_for
 from ..active import active_action
@@ -94,9 +95,9 @@ def _draw_band(layout: UILayout, action: ParkourAction, low: str, high: str) -> 
     column = layout.column(align=True)
     limit = getattr(action, high)
     column.alert = 0.0 < limit < getattr(action, low)
-    column.prop(action, low)
+    draw_field(column, action, low)
     label = action.bl_rna.properties[high].name
-    column.prop(action, high, text=label if limit else f"{label} (Any)")
+    draw_field(column, action, high, text=label if limit else f"{label} (Any)")
 
 
 def _draw_clip(layout: UILayout, clip: ClipEntry, has_variants: bool) -> None:
@@ -112,7 +113,7 @@ def _draw_clip(layout: UILayout, clip: ClipEntry, has_variants: bool) -> None:
     column = layout.column(align=True)
     column.prop(clip, "speed")
     if has_variants or clip.height:
-        column.prop(clip, "height", text="For Height" if clip.height else "For Height (Any)")
+        draw_field(column, clip, "height", text="For Height" if clip.height else "For Height (Any)")
 
 
 def _draw_window(layout: UILayout, window: MatchWindow, index: int, ruler: Ruler | None) -> None:
@@ -134,7 +135,7 @@ def _draw_window(layout: UILayout, window: MatchWindow, index: int, ruler: Ruler
     offsets.label(text="Offset")
     weights.label(text="Weight")
     for axis, name in enumerate(_OBSTACLE_AXES):
-        offsets.prop(window, "offset", index=axis, text=name)
+        draw_field(offsets, window, "offset", index=axis, text=name)
         weights.prop(window, "weights", index=axis, text="", slider=True)
 
 

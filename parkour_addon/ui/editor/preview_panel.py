@@ -7,6 +7,7 @@ from ...core.preview.measures import MISS, PENETRATION, SLIDE, Measure
 from ...core.preview.rehearsal import unmet_condition
 from ...core.preview.stand_in import PACED
 from ...scene.arguments import is_deleted
+from ...scene.metric_fields import draw_field
 from ...scene.preview.session import Preview
 from ..preview.driver import is_playing
 from ..preview.options import preview_options
@@ -43,7 +44,7 @@ def _draw_options(layout: UILayout, preview: Preview) -> None:
             name = obstacle.name if obstacle and not is_deleted(obstacle) else "Select an obstacle"
             column.label(text=name, icon="MESH_CUBE")
     if preview.adjustable and preview.setting and preview.setting.handle:
-        column.prop(options, "extent", text=preview.adjustable.label)
+        draw_field(column, options, "extent", text=preview.adjustable.label)
     if trigger in PACED:
         labelled(column, "Approach", options, "approach")
 

@@ -3,6 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
+from ...scene.metric_fields import add_metric_twins
 from . import driver, gizmo, operators
 from .options import ParkourPreviewOptions
 
@@ -12,6 +13,7 @@ _CLASSES = (ParkourPreviewOptions, *operators.CLASSES, gizmo.PARKOUR_GGT_stand_i
 def register() -> None:
     for interface_type in _CLASSES:
         bpy.utils.register_class(interface_type)
+    add_metric_twins(ParkourPreviewOptions)
     options = PointerProperty(type=ParkourPreviewOptions, name="Parkour Preview")  # type: ignore[func-returns-value]
     bpy.types.WindowManager.parkour_preview = options  # type: ignore[attr-defined]
     driver.register()

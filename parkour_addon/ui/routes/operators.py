@@ -10,6 +10,7 @@ from ...core.errors import ParkourError
 from ...scene.access import current_scene
 from ...scene.characters import find_character
 from ...scene.compile_rig import compile_rig
+from ...scene.editable import edit_problem
 from ...scene.routes import saved
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import solving
@@ -18,7 +19,6 @@ from ...scene.takes.store import keep_take
 from ..climb.base import ClimbOperator, counted
 from ..climb.framing import select_only
 from ..jobs import JobOperator
-from ..polls import linked_problem
 
 NO_CHARACTER = "Add a character first"
 
@@ -143,7 +143,7 @@ class PARKOUR_OT_solve_route(JobOperator):
     @classmethod
     def problem(cls, context: Context) -> str | None:
         rig = find_character(context)
-        return (_route_problem() or linked_problem(rig)) if rig else NO_CHARACTER
+        return (_route_problem() or edit_problem(rig)) if rig else NO_CHARACTER
 
     def steps(self, context: Context) -> Steps[Solved]:
         routes = list(scene_routes(current_scene()).routes) if self.every else [_active()]

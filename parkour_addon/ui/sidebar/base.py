@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel, UILayout
 
 from ...scene.characters import find_character
+from ...scene.metric_fields import draw_field
 
 
 class SidebarPanel(Panel):
@@ -24,4 +25,4 @@ def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
     """Blender's own split gives the label 40%, which cuts off menus in a narrow sidebar."""
     row = layout.split(factor=0.32, align=True)
     row.label(text=label)
-    row.prop(owner, name, text="")
+    draw_field(row, owner, name, text="")

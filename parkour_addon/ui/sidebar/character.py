@@ -4,6 +4,7 @@ from bpy.types import Context, Panel, UILayout
 
 from ...core.character.settings import ABOUT
 from ...scene.access import current_scene
+from ...scene.metric_fields import draw_field
 from ...scene.properties import ObjectProperties, scene_properties
 from ..active import character_of
 from .base import CharacterPanel
@@ -33,7 +34,7 @@ def _draw_settings(
         # Under "Camera", "Camera Distance" is "Distance", which fits a narrow sidebar.
         label = character.bl_rna.properties[name].name
         row = column.row(align=True)
-        row.prop(character, name, text=label.removeprefix(f"{group} "))
+        draw_field(row, character, name, text=label.removeprefix(f"{group} "))
         if name == "size" and character.custom_size > 0.0:
             row.operator("parkour.reset_size", text="", icon="LOOP_BACK")
 

@@ -13,7 +13,7 @@ from ...core.motion.humanoid import FINGER_ROLES, ROLES, SIDES
 from ...scene.access import armature_of, current_scene
 from ...scene.characters import find_character
 from ...scene.compile_rig import compile_rig
-from ...scene.fields import label_for
+from ...scene.fields import label_for, version_notices
 from ...scene.properties import object_properties
 from ...scene.rest_pose import RestPose, map_problems
 from ..access import interface_scale
@@ -34,7 +34,9 @@ def draw_rig_status(layout: UILayout, context: Context) -> None:
         column.operator("parkour.setup_character")
         column.operator("parkour.setup_character", text="Map by Hand").by_hand = True
     elif rig := find_character(context):
-        _draw_problems(layout, context, map_problems(rig, object_properties(rig).bone_map()))
+        stored = object_properties(rig)
+        problems = [*version_notices(rig.name, stored), *map_problems(rig, stored.bone_map())]
+        _draw_problems(layout, context, problems)
 
 
 def _draw_problems(layout: UILayout, context: Context, problems: list[str]) -> None:

@@ -8,11 +8,12 @@ from ...core.climb.progress import Result as Outcome
 from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
 from ...scene.characters import find_character
+from ...scene.editable import edit_problem
 from ...scene.takes.properties import KeptTake
 from ...scene.takes.store import active_take, is_newer
 from ..access import window_manager
 from ..play.session import PlaySession
-from ..polls import allowed, linked_problem, mode_problem
+from ..polls import allowed, mode_problem
 from ..results import Result
 
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
@@ -32,7 +33,7 @@ def list_problem(context: Context) -> str | None:
         return "There is no take. Play and press Enter, or find a route"
     if PlaySession.current:
         return "Leave Play first"
-    return linked_problem(rig) or mode_problem(context, "OBJECT", "POSE")
+    return edit_problem(rig) or mode_problem(context, "OBJECT", "POSE")
 
 
 def take_problem(context: Context) -> str | None:

@@ -1,0 +1,53 @@
+"""Takes back a change that fails halfway."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import bpy
+from mathutils import Euler, Matrix, Quaternion, Vector
+
+Block = TypeVar("Block", bound=bpy.types.ID)
+
+
+@contextmanager
+def all_or_nothing() -> Iterator[ExitStack]:
+    """The stack's callbacks run only if the block fails."""
+    with ExitStack() as undo:
+        yield undo
+        undo.pop_all()
+
+
+@contextmanager
+def removed_on_error(block: Block) -> Iterator[Block]:
+    with all_or_nothing() as undo:
+        undo.callback(bpy.data.batch_remove, [block])
+        yield block
+
+
+def remember(owner: Any, undo: ExitStack, *names: str) -> None:
+    """Tells `undo` to put these properties back. They may be lists of plain groups."""
+    undo.callback(write_values, owner, {name: _copied(getattr(owner, name)) for name in names})
+
+
+def _copied(value: Any) -> Any:
+    if isinstance(value, bpy.types.bpy_prop_collection):
+        return [{name: _copied(getattr(row, name)) for name in _stored_in(row)} for row in value]
+    return value.copy() if isinstance(value, Vector | Euler | Quaternion | Matrix) else value
+
+
+def _stored_in(row: Any) -> list[str]:
+    """A property with a getter only presents another."""
+    return [name for name, each in type(row).__annotations__.items() if "get" not in each.keywords]
+
+
+def write_values(owner: Any, values: dict[str, Any]) -> None:
+    """A list holds the values of each row of a collection."""
+    for name, value in values.items():
+        if isinstance(value, list):
+            rows = getattr(owner, name)
+            rows.clear()
+            for row in value[len(rows) :]:  # an override keeps its library's rows
+                write_values(rows.add(), row)
+        else:
+            setattr(owner, name, value)

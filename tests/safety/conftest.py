@@ -1,0 +1,8 @@
+import pytest
+
+from parkour_addon.scene.preset_io import PresetFolder
+
+
+@pytest.fixture(autouse=True)
+def own_presets(tmp_path, monkeypatch):
+    monkeypatch.setattr(PresetFolder, "user_folder", property(lambda own: tmp_path / own.kind))

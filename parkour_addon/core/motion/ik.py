@@ -11,6 +11,7 @@ from .skeleton import Skeleton
 
 STRAIGHTEST = math.radians(2.0)
 DEEPEST_BEND = math.radians(153.0)
+_CLEAR_BEND = math.radians(10.0)
 
 
 def bend_for(skeleton: Skeleton, limb: Limb, distance: float) -> float:
@@ -31,18 +32,24 @@ def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
 
     hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
     crease = (middle - root).cross(end - middle)
-    current = angle_between(middle - root, end - middle)
-    if crease.dot(hinge) < 0.0:
-        current = -current
-    elif current > math.radians(10.0):
+    if crease.dot(hinge) >= 0.0 and angle_between(middle - root, end - middle) > _CLEAR_BEND:
         hinge = crease  # captured joints do not bend exactly about the T-pose's axis
-    flex = Quaternion(hinge, bend - current)
+    flex = _flex(middle - root, end - middle, hinge.normalized(), bend)
     swing = (middle - root + flex @ (end - middle)).rotation_difference(wanted)
 
     figure.rotations[limb.upper] = swing @ figure.rotations[limb.upper]
     figure.rotations[limb.lower] = swing @ flex @ figure.rotations[limb.lower]
     _lay_out(figure, limb)
     return (figure.positions[limb.end] - target).length < figure.skeleton.size * 1e-3
+
+
+def _flex(upper: Vector, lower: Vector, hinge: Vector, bend: float) -> Quaternion:
+    """The turn about `hinge` that leaves the bones at `bend`, even if they lean along it."""
+    lean = upper.dot(hinge) * lower.dot(hinge)
+    sine, cosine = upper.cross(lower).dot(hinge), upper.dot(lower) - lean
+    wanted = (upper.length * lower.length * math.cos(bend) - lean) / (math.hypot(sine, cosine) or 1)
+    turn = max(math.acos(clamp(wanted, -1.0, 1.0)), STRAIGHTEST)
+    return Quaternion(hinge, turn - math.atan2(sine, cosine))
 
 
 def swivel(figure: Figure, limb: Limb, angle: float) -> None:

@@ -10,7 +10,9 @@ from .trees import ColliderMesh, MovingTree, Tree, tree_of
 
 __all__ = ["CachedWorld", "ColliderMesh"]
 
-_NEIGHBOURHOOD = 4.0  # metres: the questions of one step seldom reach further
+# In metres: what a body's questions reach, and what its camera's do. Each has some slack, so that
+# the trees that were found for one question serve the next.
+_BODY_REACH, _CAMERA_REACH, _SLACK = 1.0, 6.0, 1.5
 _NOWHERE = np.array([[np.inf] * 3, [-np.inf] * 3])
 
 
@@ -27,8 +29,7 @@ class CachedWorld:
         self._unmeasured = set(self._trees)
         self._rows = {tree: row for row, tree in enumerate(self._trees)}
         self._only = self._trees[0] if len(self._trees) == 1 and not self._moving else None
-        self._centre: Vector | None = None
-        self._neighbours: list[Tree | MovingTree] = []
+        self._found: dict[float, tuple[Vector, list[Tree | MovingTree]]] = {}  # by their radius
         self.lowest: float | None = None
         self._measure()
 
@@ -99,11 +100,13 @@ class CachedWorld:
         """At least the trees within `reach`, always in the same order."""
         if self._unmeasured:
             self._measure()
-        if reach > _NEIGHBOURHOOD * 1.5:
+        if reach > _CAMERA_REACH:
             return self._within(centre, reach)
-        if self._centre is None or (centre - self._centre).length + reach > _NEIGHBOURHOOD * 2:
-            self._centre, self._neighbours = centre.copy(), self._within(centre, _NEIGHBOURHOOD * 2)
-        return self._neighbours
+        radius = (_BODY_REACH if reach <= _BODY_REACH else _CAMERA_REACH) + _SLACK
+        found = self._found.get(radius)
+        if found is None or (centre - found[0]).length + reach > radius:
+            found = self._found[radius] = centre.copy(), self._within(centre, radius)
+        return found[1]
 
     def _within(self, centre: Vector, reach: float) -> list[Tree | MovingTree]:
         point = np.array(centre[:])
@@ -114,6 +117,6 @@ class CachedWorld:
         for tree in self._unmeasured:
             bounds = tree.bounds
             self._bounds[self._rows[tree]] = _NOWHERE if bounds is None else bounds
-        self._unmeasured, self._centre = set(), None
+        self._unmeasured, self._found = set(), {}
         lowest = float(self._bounds[:, 0, 2].min(initial=np.inf))
         self.lowest = lowest if lowest < np.inf else None

@@ -100,15 +100,19 @@ class MovingTree:
 
     def reshape(self, mesh: ColliderMesh) -> None:
         self._tree = tree_of([mesh])
+        corners = self._tree.bounds
+        self._box = None if corners is None else [Vector(each) for each in corners.tolist()]
 
     @property
-    def bounds(self) -> NDArray[np.float64] | None:
-        if self._tree.bounds is None:
+    def bounds(self) -> tuple[tuple[float, ...], ...] | None:
+        if self._box is None:
             return None
-        (low, high), matrix = self._tree.bounds, np.array(self.displacement)
-        centre = matrix[:3, :3] @ ((low + high) / 2) + matrix[:3, 3]
-        reach = np.abs(matrix[:3, :3]) @ ((high - low) / 2)
-        return np.array([centre - reach, centre + reach])
+        low, high = self._box
+        x, y, z = ((high - low) / 2)[:]
+        rows = (row[:] for row in self.displacement.to_3x3().row)
+        reach = Vector([abs(a) * x + abs(b) * y + abs(c) * z for a, b, c in rows])
+        centre = self.displacement @ low.lerp(high, 0.5)
+        return (centre - reach)[:], (centre + reach)[:]
 
     def move(self, displacement: Matrix) -> None:
         self.last_motion = None if displacement == self.displacement else displacement @ self._back

@@ -153,10 +153,14 @@ class LimbSolver:
             count = round(most * 1.5 / _SWIVEL_STEP)
             options = [previous + index * _SWIVEL_STEP for index in range(-count, count + 1)]
             outward = -limb.sign if limb.is_leg else limb.sign
-            angle = min(
-                (option for option in options if abs(option) <= _WIDEST_SWIVEL),
-                key=lambda option: depth(option) + radius * 0.2 * abs(option - outward * 0.05),
-            )
+            allowed = (option for option in options if abs(option) <= _WIDEST_SWIVEL)
+            efforts = sorted((radius * 0.2 * abs(each - outward * 0.05), each) for each in allowed)
+            best = (math.inf, angle)
+            for effort, option in efforts:
+                if effort > best[0]:  # none of the rest can win, however clear it is
+                    break
+                best = min(best, (depth(option) + effort, option))
+            angle = best[1]
         self._swivels[limb.name] = angle
         if angle:
             ik.swivel(figure, limb, angle)

@@ -1,5 +1,7 @@
 """Parts of Blender that the interface can rely on, which its type stubs call optional or omit."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import bpy
@@ -12,6 +14,16 @@ def window_manager() -> bpy.types.WindowManager:
     manager = bpy.context.window_manager
     assert manager is not None
     return manager
+
+
+def in_window_of(is_wanted: Callable[[bpy.types.Scene], object]) -> AbstractContextManager[object]:
+    """A timer runs in the first window's scene. This moves to one that shows the wanted scene."""
+    if not (bpy.context.scene and is_wanted(bpy.context.scene)):
+        for window in window_manager().windows:
+            if is_wanted(window.scene):
+                shown: Any = {"scene": window.scene, "view_layer": window.view_layer}
+                return bpy.context.temp_override(window=window, **shown)
+    return nullcontext()
 
 
 def interface_scale() -> float:

@@ -7,7 +7,7 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Object, Scene
 
 from ...scene.preview.session import Preview
-from ..access import redraw_viewports
+from ..access import in_window_of, redraw_viewports
 from ..jobs import Job
 from ..play.session import PlaySession
 from ..takes.viewing import Viewing
@@ -24,11 +24,12 @@ def is_borrowed() -> bool:
 def _compare() -> float | None:
     if is_borrowed():
         return REST
-    if result := result_for(bpy.context.scene):
-        before = result.is_out_of_date
-        result.compare()
-        if result.is_out_of_date != before:
-            redraw_viewports()
+    with in_window_of(result_for):
+        if result := result_for(bpy.context.scene):
+            before = result.is_out_of_date
+            result.compare()
+            if result.is_out_of_date != before:
+                redraw_viewports()
     return None
 
 

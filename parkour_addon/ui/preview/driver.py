@@ -12,7 +12,7 @@ from ...scene.parkour_action import ParkourAction
 from ...scene.preview.loan import give_everything_back
 from ...scene.preview.session import Preview, Request, end_preview
 from ...scene.properties import object_properties
-from ..access import window_manager
+from ..access import in_window_of, window_manager
 from ..active import active_slot
 from . import drawing
 from .options import preview_options, selected_obstacle
@@ -49,7 +49,8 @@ def follow(context: Context) -> None:
 
 def tick() -> float | None:
     try:
-        follow(bpy.context)
+        with in_window_of(lambda scene: Preview.current and scene == Preview.current.scene):
+            follow(bpy.context)
         if preview := Preview.current:
             _try_another_height(preview)
     except BaseException:

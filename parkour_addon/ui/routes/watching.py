@@ -14,7 +14,7 @@ from ...scene.routes.fingerprint import fingerprint
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import read_route
-from ..access import redraw_viewports
+from ..access import in_window_of, redraw_viewports
 from ..check.result import census_of
 from ..check.watching import REST, is_an_edit, is_borrowed
 
@@ -23,6 +23,7 @@ from ..check.watching import REST, is_an_edit, is_borrowed
 class _Seen:
     level: str = ""  # its fingerprint, which is read again only after an edit
     census: object = None
+    edited: int = 0  # the session_uid of the scene to compare next
     stale: set[tuple[str, int]] = field(default_factory=set)
 
 
@@ -41,6 +42,12 @@ def _key(stored: StoredRoute) -> tuple[str, int]:
 def compare() -> float | None:
     if is_borrowed():
         return REST
+    with in_window_of(lambda scene: scene.session_uid == _seen.edited):
+        _compare_routes()
+    return None
+
+
+def _compare_routes() -> None:
     scene, rig = current_scene(), find_character(bpy.context)
     solved = [
         (each, found) for each in scene_routes(scene).routes if (found := parsed(each.result))
@@ -56,7 +63,6 @@ def compare() -> float | None:
     if stale != _seen.stale:
         _seen.stale = stale
         redraw_viewports()
-    return None
 
 
 def _after_update(scene: Scene | None, depsgraph: Depsgraph | None = None) -> None:
@@ -65,6 +71,7 @@ def _after_update(scene: Scene | None, depsgraph: Depsgraph | None = None) -> No
         return
     if depsgraph is None or any(map(is_an_edit, depsgraph.updates)):
         _seen.census = None
+    _seen.edited = scene.session_uid
     _cancel()
     timers.register(compare, first_interval=REST)
 

@@ -13,6 +13,7 @@ from .rigs.skin import is_skin_of
 from .units import metres_per_unit
 
 _MOST_STRETCH = 1.01
+_FARTHEST = 20_000.0  # metres at size 1, where single precision has steps of 2 mm
 
 
 def compile_rig(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
@@ -40,6 +41,12 @@ def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
                 "Apply the scale, on it and on its parents."
             )
             break
+    distance = rest.position.length * rest.metres_per_unit
+    if distance > _FARTHEST * rest.skeleton.size:
+        notices.append(
+            f"{rig.name} is {distance / 1000:,.0f} km from the origin, where Blender's positions "
+            "are too coarse for smooth motion. Move the level nearer."
+        )
     if rig.parent is not None and can_move(rig.parent):
         notices.append(
             f"{rig.name} has an animated parent, which will carry it off its path when the frame "

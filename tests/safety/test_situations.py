@@ -1,5 +1,7 @@
 """Every job of the API, and every operator, in each situation."""
 
+import math
+
 import bpy
 import pytest
 from buttons import furnished, operator_names, press, select_for
@@ -15,7 +17,9 @@ from situations import (
 )
 
 from parkour_addon import api
-from support.studio import JOBS
+from parkour_addon.core.climb.progress import finished
+from parkour_addon.scene.climb.generation import generation_steps
+from support.studio import JOBS, Studio
 from support.whole_file import differences, whole_file
 
 
@@ -40,6 +44,22 @@ def test_a_character_that_cannot_be_posed_is_explained_by_every_job(situation, w
         assert differences(before) == []
 
 
+def test_generation_passes_over_endless_edges_and_a_setting_that_is_nan(tmp_path):
+    studio = Studio(tmp_path)
+    api.set_tag(studio.floor, "NoClimb")
+    studio.add_box("Sea", (0, 0, -50), (2e5, 2e5, 10))
+    studio.add_box("Spike", (0, -9, -9), (1, 1, 0.1)).data.vertices[1].co.x = 1e20
+    studio.rig.parkour.capsule_radius = math.nan
+    summary = finished(generation_steps())
+    assert studio.wall.children and len(summary.points) < 50
+    assert "Edges over 1,000 m long, as on Sea, get no points" in str(summary)
+
+
+def test_a_character_too_far_out_gets_a_warning(tmp_path):
+    with api.Simulation(Studio(tmp_path, origin=(0, 21_000, 0)).rig) as sim:
+        assert "21 km from the origin" in sim.notices[0]
+
+
 def everything_odd(folder, make):
     def far_and_small(folder):
         return make(folder, origin=(5000, -5000, 300), metres_per_unit=0.01)
@@ -59,12 +79,12 @@ def everything_odd(folder, make):
     ],
 )
 def test_every_operator_works_or_says_why_not(situation, fewest_working, tmp_path):
-    folder, finished = situation(tmp_path, furnished).folder, 0
+    folder, working = situation(tmp_path, furnished).folder, 0
     before = whole_file(selection=False)
     for name in operator_names():
         select_for(name)
         if (result := press(name, folder)) != "disabled":
             after = whole_file(selection=False)
             assert result == "FINISHED" or after == before, f"{name}: {result}"
-            before, finished = after, finished + (result == "FINISHED")
-    assert finished >= fewest_working
+            before, working = after, working + (result == "FINISHED")
+    assert working >= fewest_working

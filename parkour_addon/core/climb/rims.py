@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 from ..world.cached import ColliderMesh
 from ..world.protocol import Collider
 
-_WELD = 1e-3  # for a character of size 1
+# Lengths for a character of size 1.
+LONGEST_EDGE = 1000.0  # a longer one is the end of a ground plane or a sky, or a stray vertex
+_WELD = 1e-3
+_FARTHEST = 1e9
+
 _STEEPEST_EDGE = math.radians(35.0)
 _SHEET_LEAN = math.radians(20.0)
 
@@ -36,7 +40,7 @@ class Rim(NamedTuple):
 def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     """The borders of every surface that is level enough to hold, and the tops of thin walls."""
     corners = mesh.vertices[mesh.triangles]
-    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+    corners = corners[(np.abs(corners) < _FARTHEST * size).all(axis=(1, 2))]  # which NaN is not
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     sound = areas > (_WELD * size) ** 2
@@ -54,6 +58,7 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     travel = ends - starts
     run = np.hypot(travel[:, 0], travel[:, 1])
     gentle = (run > _WELD * size) & (np.abs(travel[:, 2]) <= run * math.tan(_STEEPEST_EDGE))
+    gentle &= run <= LONGEST_EDGE * size
 
     level = tilts >= math.cos(slope_limit) - 1e-4
     border = gentle & level & ~np.isin(backwards, forwards[level])
@@ -73,6 +78,15 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
         Rim(Vector(start), Vector(end), _outward(start, end), mesh.collider)
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
     ]
+
+
+def has_endless_edge(mesh: ColliderMesh, size: float) -> bool:
+    with np.errstate(invalid="ignore", over="ignore"):
+        if not np.ptp(mesh.vertices) > LONGEST_EDGE * size / 2:
+            return False
+        corners = mesh.vertices[mesh.triangles]
+        sides = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2)
+        return bool((sides > LONGEST_EDGE * size).any())
 
 
 def _outward(start: list[float], end: list[float]) -> Vector:

@@ -11,7 +11,9 @@ from ...core.climb.linking import linking_steps
 from ...core.climb.network import ClimbPoint, Link, LinkKind, Network, direction_between
 from ...core.climb.placing import Spot, find_spots
 from ...core.climb.progress import Steps, between
+from ...core.climb.rims import LONGEST_EDGE, has_endless_edge
 from ...core.climb.succession import successors
+from ...core.world.trees import ColliderMesh
 from .generation_data import MadeLink
 from .generation_survey import Survey
 
@@ -49,7 +51,9 @@ class Plan:
     def steps(self) -> Steps[None]:
         survey, level = self.survey, self.survey.level
         wanted = None if self._owners == set(level.owners) else self._owners
-        search = find_spots(survey.rules, level.meshes(), level.owners, wanted, survey.start)
+        meshes = level.meshes()
+        self._name_endless_edges(meshes)
+        search = find_spots(survey.rules, meshes, level.owners, wanted, survey.start)
         spots = yield from between(0.0, 0.55, search)
         yield from between(0.55, 0.58, self._assign(spots))
         yield from between(0.58, 1.0, self._link())
@@ -58,6 +62,15 @@ class Plan:
     def own_points(self) -> list[str]:
         """The generated points of the chosen objects that were there before and will stay."""
         return [uid for uid in self._own if uid in self._present and uid not in self.removed]
+
+    def _name_endless_edges(self, meshes: list[ColliderMesh]) -> None:
+        size, owners = self.survey.rules.settings.size, self.survey.level.owners
+        chosen = (mesh for mesh in meshes if owners[mesh.collider.index] in self._owners)
+        if endless := next((mesh for mesh in chosen if has_endless_edge(mesh, size)), None):
+            self.notices.append(
+                f"Edges over {LONGEST_EDGE * size:,.0f} m long, as on {endless.collider.name}, "
+                "get no points. Subdivide any that should."
+            )
 
     def _usable(self, chosen: Collection[bpy.types.Object] | None) -> set[bpy.types.Object]:
         owners = set(self.survey.level.owners if chosen is None else chosen)

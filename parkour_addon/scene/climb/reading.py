@@ -86,7 +86,10 @@ def climb_settings(scene: bpy.types.Scene) -> Settings:
     if rig is None:
         return Settings()
     stored = object_properties(rig)
-    return Settings(**{name: getattr(stored, name) for name in ABOUT}).sized(stored.size)
+    values = {name: getattr(stored, name) for name in ABOUT}
+    # Starting a run names a NaN. Until then, its default serves.
+    sound = {name: each for name, each in values.items() if each == each}
+    return Settings(**sound).sized(stored.size)
 
 
 def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:

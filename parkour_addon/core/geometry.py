@@ -20,11 +20,15 @@ DOWN = constant(0, 0, -1)
 
 
 def flat(vector: Vector) -> Vector:
-    return Vector((vector.x, vector.y, 0.0))
+    level = vector.to_3d()  # several times faster than building a new one
+    level.z = 0.0
+    return level
 
 
 def at_height(point: Vector, height: float) -> Vector:
-    return Vector((point.x, point.y, height))
+    moved = point.to_3d()
+    moved.z = height
+    return moved
 
 
 def right_of(direction: Vector) -> Vector:
@@ -64,7 +68,8 @@ def progress(value: float, start: float, end: float) -> float:
     """How far `value` is from `start` to `end`, held between 0 and 1."""
     if end == start:
         return 1.0 if value >= end else 0.0
-    return clamp((value - start) / (end - start), 0.0, 1.0)
+    share = (value - start) / (end - start)
+    return 0.0 if share < 0.0 else 1.0 if share > 1.0 else share
 
 
 def ease(fraction: float, start_slope: float = 0.0, end_slope: float = 0.0) -> float:

@@ -165,12 +165,17 @@ class Capsule:
         gaps = max(1, math.ceil((high - low) / (self.radius * 1.2)))
         spacing = (high - low) / gaps
         reach = math.hypot(self.radius, spacing / 2)
-        found = []
-        for index in range(gaps + 1):
+        found, index = [], gaps
+        while index >= 0:  # from the top, where one wider look often clears several spheres
             centre = at_height(position, low + spacing * index)
-            if touch := self.world.nearest(centre, reach):
+            touch = self.world.nearest(centre, reach + spacing * index)
+            if touch is None:
+                break
+            room = (touch.point - centre).length - reach
+            if room <= 0.0:
                 found.append((centre, touch))
-        return found
+            index -= 1 + (int(room / spacing) if room > 0.0 and spacing else 0)
+        return found[::-1]
 
     def _wall_depth(self, position: Vector, level: float) -> float:
         push = self.deepest_wall(position, level)

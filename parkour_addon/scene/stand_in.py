@@ -70,11 +70,11 @@ class StandIn:
                 _copy_settings(settings(home), settings(scene))
         scene.world, scene.camera = home.world, home.camera
         scene_properties(scene).character = rig
-        for batch, parts in plan.batches.items():
+        for batch, parts in plan.merged:
             merged = bpy.data.objects.new("Stand-In", bpy.data.meshes.new("Stand-In"))
             add_scratch_object(scene, merged)
             fill_mesh(merged.data, parts)
-            if isinstance(batch.colour, tuple):
+            if batch.colour is not None:
                 merged.color = batch.colour
 
         window = _window_of(self._space)

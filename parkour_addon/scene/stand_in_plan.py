@@ -1,6 +1,6 @@
 """Decides which of a level's objects a stand-in merges, and which it must show as they are."""
 
-import zlib
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from .merging import Layout, Part, Surface, read_surface
 
 _HEAVY_OBJECT = 20_000  # triangles: Blender's update costs the same for any object
 _MOST_MERGED = 3_000_000
-_RANDOM_COLOURS = 12
+_MERGED_OBJECTS = 24
 _NOT_MESHES = {"LIGHT", "LIGHT_PROBE", "VOLUME", "GPENCIL", "GREASEPENCIL", "CURVES", "POINTCLOUD"}
 _OWN_SPACE_NODES = {"OBJECT_INFO", "VECT_TRANSFORM", "PARTICLE_INFO"}
 _NOT_PROCEDURAL = {"TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY"}
@@ -26,12 +26,12 @@ class Batch(NamedTuple):
     """What the parts of one merged object have in common."""
 
     layout: Layout
-    colour: Colour | int | None  # the object's own, or the number of a random one
+    colour: Colour | None  # the object's own, if the viewport shows it
 
 
 class StandInPlan(NamedTuple):
     kept: list[bpy.types.Object]
-    batches: dict[Batch, list[Part]]
+    merged: list[tuple[Batch, list[Part]]]
 
 
 def plan_stand_in(level: Level, space: Any) -> StandInPlan:
@@ -68,7 +68,16 @@ def plan_stand_in(level: Level, space: Any) -> StandInPlan:
     kept &= shown
     for instancer in [each for each in kept if each.instance_type in ("VERTS", "FACES")]:
         kept.update(instancer.children)
-    return StandInPlan(sorted(kept, key=lambda each: each.session_uid), batches)
+    return StandInPlan(sorted(kept, key=lambda each: each.session_uid), list(_spread(batches)))
+
+
+def _spread(batches: dict[Batch, list[Part]]) -> Iterator[tuple[Batch, list[Part]]]:
+    """Blender outlines objects, so neighbours should seldom be merged into the same one."""
+    total = sum(map(len, batches.values()))
+    for batch, parts in batches.items():
+        random.Random(0).shuffle(parts)
+        count = min(len(parts), max(1, _MERGED_OBJECTS * len(parts) // total))
+        yield from ((batch, parts[first::count]) for first in range(count))
 
 
 def _owners_of_other_things(depsgraph: Any) -> Iterator[bpy.types.Object]:
@@ -93,11 +102,9 @@ class _Looks:
         self._colouring = shading.wireframe_color_type if is_wire else shading.color_type
         self._needs_own_space: dict[Any, bool] = {None: False}
 
-    def colour_of(self, piece: Piece) -> Colour | int | None:
-        if self._is_lit or self._colouring not in ("OBJECT", "RANDOM", "VERTEX"):
+    def colour_of(self, piece: Piece) -> Colour | None:
+        if self._is_lit or self._colouring not in ("OBJECT", "VERTEX"):
             return None
-        if self._colouring == "RANDOM":
-            return zlib.crc32(piece.source.name.encode()) % _RANDOM_COLOURS
         return piece.source.color[:]
 
     def can_merge(self, piece: Piece, materials: tuple[Any, ...]) -> bool:

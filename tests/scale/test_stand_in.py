@@ -102,7 +102,7 @@ def test_it_draws_the_same_faces_in_a_few_objects(space):
     play(space)
     shown, after = bpy.context.scene, drawn_corners()
     assert shown != level
-    assert len(shown.objects) < 10
+    assert len(shown.objects) < 32
     assert (shown.view_settings.exposure, shown.world) == (1.5, level.world)
     assert not any(each.data.validate() for each in shown.objects if scratch.is_scratch(each))
     assert before.shape == after.shape

@@ -61,15 +61,17 @@ def test_the_stand_in_looks_the_same_and_leaves_no_trace(blender, tmp_path):
     before = blender.value(STATE)
     real = pixels_in_play(blender, tmp_path / "real.png")
     blender.run("playing().clock.toggle_pause()")
-    blender.wait_for("main_window().scene == level and level.frame_current > 3 and lift.location.z > 0")
+    blender.wait_for(
+        "main_window().scene == level and level.frame_current > 3 and lift.location.z > 0"
+    )
     leave(blender)
     assert blender.value(STATE) == before
 
     blender.run("level.parkour.use_stand_in = True")
     light = pixels_in_play(blender, tmp_path / "light.png")
-    assert blender.value("len(main_window().scene.objects)") < 10
-    # The real level has an outline between one object and the next.
-    assert sum(abs(a - b) > 12 for a, b in zip(real, light, strict=True)) < len(real) * 0.02
+    assert blender.value("len(main_window().scene.objects)") < 32
+    # A few neighbours are merged, and lose the outline between them.
+    assert sum(abs(a - b) > 12 for a, b in zip(real, light, strict=True)) < len(real) * 0.003
     assert link_pixels(light) > link_pixels(real) * 0.9 > 50
 
     blender.run("playing().clock.toggle_pause()")

@@ -1,6 +1,6 @@
-"""Says why stored data must be left as it is: a library owns it, or a newer release wrote it."""
+"""Which stored data may change: not what a library owns, or what a newer release wrote."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -31,6 +31,18 @@ def edit_problem(stored: Any) -> str | None:
 def require_changeable(*stored: Any) -> None:
     for problem in filter(None, map(edit_problem, stored)):
         raise ParkourError(f"{problem}.")
+
+
+def keep_overridden(block: Any, groups: Sequence[str]) -> None:
+    """Blender 5 loses an override's values in a group that its library's data-block lacks."""
+    override = block.override_library
+    if override.reference is None:
+        return
+    for name in groups:
+        if block.is_property_set(name):
+            getattr(override.reference, name)  # reading makes it, in memory
+    for whole in [each for each in override.properties if each.rna_path in groups]:
+        override.properties.remove(whole)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from .climb import generation_data
 from .climb import identity as climb_identity
 from .climb import properties as climb_properties
 from .clips import properties as clip_properties
+from .editable import keep_overridden
 from .fields import label_for
 from .metric_fields import add_metric_twins
 from .routes import properties as route_properties
@@ -46,6 +47,9 @@ _GROUPS: tuple[tuple[Any, str, Any], ...] = (
 def _before_saving(*_: object) -> None:
     parkour_action.settle_action_ids()
     climb_identity.settle_all()
+    for block in (*bpy.data.objects, *bpy.data.collections, *bpy.data.actions):
+        if block.override_library:
+            keep_overridden(block, [name for owner, name, _ in _GROUPS if isinstance(block, owner)])
 
 
 _SWEEPS = ("save_pre", "load_post", "undo_post", "redo_post")

@@ -29,7 +29,7 @@ def furnished(folder, **placement):
         for _ in range(3):
             sim.step(move=(0, 1))
     keep_take(rig, sim.take(), "Take")
-    rig.parkour_clips.offer(action_from_built_in(rig, "backstep"))
+    action_from_built_in(rig, "backstep")
     api.set_tag(add_collection("Props"), "NoClimb")
     add_goal(studio.at(0, 4, 0), forbidden=False)
     add_route(scene, studio.at(0, 1, 0))

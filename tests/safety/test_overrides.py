@@ -15,8 +15,9 @@ from support.whole_file import differences, stored_values, whole_file
 
 def reopened(studio):
     path = str(studio.folder / "shot.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path)
-    bpy.ops.wm.open_mainfile(filepath=path, load_ui=False)
+    for _ in range(2):  # each save compares the override with its library afresh
+        bpy.ops.wm.save_as_mainfile(filepath=path)
+        bpy.ops.wm.open_mainfile(filepath=path, load_ui=False)
     studio.rig = bpy.context.scene.objects["Mannequin"]
     return stored_values(studio.rig)
 
@@ -54,6 +55,7 @@ def test_edits_to_an_overridden_character_are_saved(tmp_path):
     assert api.bone_map(studio.rig)["left_hand"] == "right_hand"
 
 
+@pytest.mark.smoke
 def test_links_added_to_an_overridden_point_are_saved(tmp_path):
     studio = all_overridden(tmp_path, furnished)
     first, *others = sorted(studio.wall.children, key=lambda point: point.name)

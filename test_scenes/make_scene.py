@@ -1,19 +1,33 @@
-"""Saves the fixture for today's format: `python -m test_scenes.make_scene`, with bpy 4.2.
+"""Saves the fixtures for today's format: `python -m test_scenes.make_scene`, with bpy 4.2.
 
 A fixture stands for the files that users have saved, so one that has shipped is never remade.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import bpy
+from mathutils import Vector
 
 import parkour_addon
 from parkour_addon import api
+from parkour_addon.core.climb.progress import finished
+from parkour_addon.core.clips.moves import Move
+from parkour_addon.scene.action_presets import save_action_set
+from parkour_addon.scene.check.goals import add_goal
+from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.exchange.exporting import export_steps
 from parkour_addon.scene.fields import FORMAT_VERSION
 from parkour_addon.scene.parkour_action import new_action
+from parkour_addon.scene.preset_io import PresetFolder
+from parkour_addon.scene.profiles import save_profile
+from parkour_addon.scene.routes.results import solving
+from parkour_addon.scene.routes.saved import add_route
+from parkour_addon.scene.takes.store import keep_take
 
 
 def add_box(name: str, location: tuple[float, ...], size: tuple[float, ...]) -> bpy.types.Object:
@@ -56,20 +70,46 @@ def build() -> None:
     own.obstacle_tag = "Dash"
     clip = own.clips.add()
     clip.source, clip.action, clip.trim_end = "ACTION", api.bake(rig, sim.take()), 0.75
+    keep_take(rig, sim.take(), "Warm-Up")
+
+    source = action_from_built_in(rig, "backstep")
+    (imported,) = api.import_clips(rig, source, use=True)
+    bpy.data.actions.remove(source)
+    rig.parkour_clips.library.remove(0)
+    imported.name = "Own Backstep"
+    plant = imported.parkour.plants.add()
+    plant.limb, plant.surface, plant.end = "left_foot", "FLOOR", 0.125
+    rig.parkour_clips.set_gait(Move.FALL, action_from_built_in(rig, "fall"))
+
+    api.generate_climb_points([add_box("Tower", (-4, 9, 1.375), (1, 1, 2.75))])
+    add_goal(Vector((0, 8, 0)), forbidden=False)
+    add_box("Perch", (4, 0, 8), (1, 1, 1))
+    add_goal(Vector((4, 0, 8.5)), forbidden=True)
+    route = add_route(
+        scene, (0, 8, 0), waypoints=[(1, 2, 0)], start=(0, 0, 0), name="Over the Gate"
+    )
+    keep_take(rig, finished(solving(rig, route)), route.name, route.uid)
+
+
+def write_files(folder: Path) -> None:
+    rig = bpy.context.scene.parkour.character
+    save_action_set(rig, folder / "actions.toml")
+    with mock.patch.object(PresetFolder, "user_folder", folder):
+        save_profile(rig, "profile")
+    finished(export_steps(folder / "yard.json", "UNITY", True))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "yard.blend"), compress=True)
 
 
 if __name__ == "__main__":
-    path = Path(__file__).resolve().parent / f"v{FORMAT_VERSION}" / "yard.blend"
+    folder = Path(__file__).resolve().parent / f"v{FORMAT_VERSION}"
     if bpy.app.version[:2] != (4, 2):
         sys.exit("Run this with bpy 4.2, so that every supported Blender can open the file.")
-    if path.exists():
-        sys.exit(f"{path} exists. Delete it first, if its format has not shipped.")
+    if folder.exists():
+        sys.exit(f"{folder} exists. Delete it first, if its format has not shipped.")
     parkour_addon.register()
     build()
-    path.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:  # a .blend records where it was saved
-        saved = Path(folder, path.name)
-        bpy.ops.wm.save_as_mainfile(filepath=str(saved), compress=True)
-        path.write_bytes(saved.read_bytes())
+    with tempfile.TemporaryDirectory() as drafts:  # a .blend records where it was saved
+        write_files(Path(drafts))
+        shutil.copytree(drafts, folder)
     sys.stdout.flush()
     os._exit(0)  # Blender 4.2 can crash at interpreter exit once classes are registered

@@ -4,10 +4,18 @@ import bpy
 import pytest
 
 from parkour_addon import api
+from parkour_addon.scene.action_presets import load_action_set
 from parkour_addon.scene.climb.checking import find_problems
+from parkour_addon.scene.exchange.importing import import_json
+from parkour_addon.scene.profiles import read_profile
+from parkour_addon.scene.routes.results import parsed
+from parkour_addon.scene.routes.saved import saved_routes
+from parkour_addon.scene.takes.store import read_take
+from support.exchange_scenes import everything
 from support.scene_parts import add_box, add_floor, add_instance
 
-YARD = str(Path(__file__).resolve().parents[2] / "test_scenes" / "v1" / "yard.blend")
+V1 = Path(__file__).resolve().parents[2] / "test_scenes" / "v1"
+YARD = str(V1 / "yard.blend")
 
 
 def actions_taken(rig):
@@ -57,6 +65,62 @@ def test_a_version_1_file_keeps_its_climb_network():
     assert [(each.mount, each.format_version) for each in stored] == [(0, 1), (1, 1), (0, 1)]
     assert len({each.uid for each in stored}) == 3
     assert find_problems(bpy.context.scene, bpy.context.view_layer) == []
+
+
+@pytest.mark.smoke
+def test_a_version_1_file_keeps_its_clips_takes_routes_goals_and_generation():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    scene = bpy.context.scene
+    rig = scene.parkour.character
+    clip = rig.parkour_clips.library[0].action
+    assert (clip.name, clip.parkour.move, clip.parkour.format_version) == (
+        "Own Backstep",
+        "BACKSTEP",
+        1,
+    )
+    assert [(e.limb, e.surface, e.end) for e in clip.parkour.plants] == [
+        ("left_foot", "FLOOR", 0.125)
+    ]
+    assert bpy.data.node_groups["Backstep"].clips[0].action == clip
+    assert (rig.parkour_clips.fall.name, rig.parkour_clips.format_version) == ("Fall", 1)
+
+    played, routed = rig.parkour_takes.takes
+    assert (played.name, len(read_take(played).inputs)) == ("Warm-Up", 10)
+    run = read_take(routed)
+    assert [name for _, name in run.moves()] == ["VaultGate"]
+    assert run.frames[-1].position[:] == pytest.approx((0, 8, 0), abs=0.2)
+
+    (route,) = saved_routes(scene)
+    assert (route.name, route.id, route.problem) == ("Over the Gate", routed.route_id, "")
+    markers = (route.start, *route.waypoints, route.goal)
+    assert [each.location[:] for each in markers] == [(0, 0, 0), (1, 2, 0), (0, 8, 0)]
+    assert parsed(scene.parkour_routes.routes[0].result).moves[0][0] == "VaultGate"
+    report = api.check_level(rig)
+    assert sorted(report.goals) == [("Forbidden", True, False, True), ("Goal", False, True, True)]
+    assert report.routes[0].passed and report.notices == ()
+
+    # The record tells a deleted point from a missing one.
+    tower = bpy.data.objects["Tower"]
+    count = len(tower.children)
+    bpy.data.objects.remove(tower.children[0])
+    assert len(api.generate_climb_points([tower])) == count - 1 > 2
+    assert api.bake(rig, run).frame_range[1] > 24
+
+
+@pytest.mark.smoke
+def test_the_version_1_preset_profile_and_export_agree_with_their_file():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    rig, saved = bpy.context.scene.parkour.character, everything()
+    assert read_profile(V1 / "profile.toml").run_speed == 4
+    rig.parkour.actions.clear()
+    load_action_set(rig, V1 / "actions.toml")
+    assert everything() == saved
+
+    bpy.data.batch_remove([each for each in bpy.data.objects if each.parkour_climb.is_point])
+    bpy.data.batch_remove(bpy.data.node_groups[:])
+    api.set_tag(bpy.data.objects["Gate"], "")
+    assert import_json(V1 / "yard.json").notices == ()
+    assert everything() == saved
 
 
 @pytest.mark.parametrize("link", [True, False])

@@ -3,6 +3,8 @@
 Each object has a mesh of its own, which is the dearest case.
 """
 
+from itertools import count, islice
+
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -15,7 +17,7 @@ from support.large_levels import add_city
 from support.player import layout_viewport
 from support.scene_parts import key_slide
 
-STEPS, SLOW_STEPS = 300, 60
+STRETCHES, STEPS, SLOW_STEPS = 8, 45, 5
 PLATFORMS = 20
 
 
@@ -28,17 +30,27 @@ def start_play(rig):
 
 
 def step_cost(rig, steps):
-    """The median, in ms, of running down a street with Jump held, so that the scanner looks."""
+    """In ms, running down a street with Jump held, so that the scanner looks ahead in each step.
+
+    It is the median of the quietest stretch, since a shared machine's speed drifts by 2x.
+    """
     session = start_play(rig)
     session.press("W")
     session.press("SPACE")
-    costs = []
-    for step in range(1, steps + 1):
-        stepping = timed(session.advance, (step + 0.5) / 60)[0]
-        costs.append(stepping + timed(bpy.context.view_layer.update)[0])
-    assert len(session.simulation.take().inputs) >= steps
+    clock = ((step + 0.5) / 60 for step in count(1))
+    for now in islice(clock, 60):  # the press itself is spent on a hop
+        session.advance(now)
+    medians = []
+    for _ in range(STRETCHES):
+        costs = [
+            timed(session.advance, now)[0] + timed(bpy.context.view_layer.update)[0]
+            for now in islice(clock, steps)
+        ]
+        medians.append(float(np.median(costs)))
+    assert session.simulation.frame.state == "GROUND"
+    assert session.simulation.frame.velocity.y > 4
     session.close()
-    return float(np.median(costs)) * 1000
+    return min(medians) * 1000
 
 
 def city_with_character(objects, cuts):

@@ -123,7 +123,7 @@ def test_play_rebuilds_nothing(row):
     session = PlaySession(rig, next(a for a in areas if a.type == "VIEW_3D").spaces.active)
     try:
         survey = drawn()
-        session.keyboard_mouse.press("W")
+        session.press("W")
         for step in range(20):
             session.advance(time.perf_counter() + step / 30)
             bpy.context.view_layer.update()

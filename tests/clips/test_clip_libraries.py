@@ -118,7 +118,8 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
 
     frames = run_scaled_course(rig).frames
     held = {f.action for f in frames if any("hand" in limb for limb, _ in f.contacts)}
-    assert held >= {"VaultFence", "ClimbUp", "IdleToHang", "HangHopUp", "ClimbFromHang"}
+    assert held >= {"VaultFence", "ClimbUp", "HangHopUp", "ClimbFromHang"}
+    assert held & {"IdleToHang", "AirCatch"}  # the route takes the quicker way onto the tower
     assert len(set(actions_in(frames))) >= 12
     gauge, misses = LimbGauge(rig), []
     with api.Simulation(rig) as sim:

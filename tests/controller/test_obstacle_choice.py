@@ -241,14 +241,16 @@ def test_input_does_not_steer_an_action_and_a_delay_holds_control_back():
 def test_targets_move_with_an_animated_obstacle():
     floor()
     wall = obstacle(2.0)
-    for frame, x in ((1, 0), (2, 0.5)):
+    for frame, x in ((1, 0), (49, 1.0)):
         wall.location.x = x
         wall.keyframe_insert("location", frame=frame)
-    bpy.context.scene.frame_set(1)
     with api.Simulation(character((0, -0.5, 0))) as sim:
-        before = dict(
-            until(sim, lambda f: "right_hand" in dict(f.contacts), jump=True)[-1].contacts
-        )
-        bpy.context.scene.frame_set(2)
-        moved = dict(sim.step().contacts)["right_hand"] - before["right_hand"]
-    assert moved[:] == pytest.approx((0.5, 0, 0), abs=1e-4)
+        until(sim, lambda f: "right_hand" in dict(f.contacts), jump=True)
+        seen = []
+        for _ in range(2):
+            hold(sim, 0.1)
+            sim.show()
+            seen.append((dict(sim.frame.contacts)["right_hand"], wall.location.copy()))
+    (first, start), (second, end) = seen
+    assert (end - start).x > 0.03
+    assert (second - first)[:] == pytest.approx((end - start)[:], abs=1e-4)

@@ -52,9 +52,11 @@ def borrow_packages_without_sdl(folder):
 def run_in_blender(code, folder, *arguments):
     opening = 'import importlib, os, sys\nEXTENSION = "bl_ext.user_default.parkour"'
     packages = str(folder / "packages")
+    # Loading SDL in an earlier test leaves its folder in the environment.
+    inherited = {name: value for name, value in os.environ.items() if name != "PYSDL2_DLL_PATH"}
     result = subprocess.run(
         [sys.executable, "-S", "-c", f"{opening}\n{code}\nos._exit(0)", *arguments],
-        env={**os.environ, "BLENDER_USER_RESOURCES": str(folder), "PYTHONPATH": packages},
+        env={**inherited, "BLENDER_USER_RESOURCES": str(folder), "PYTHONPATH": packages},
         cwd=folder,
         capture_output=True,
         text=True,

@@ -94,12 +94,14 @@ def test_points_that_are_placed_and_linked_with_the_mouse_can_be_climbed(blender
     blender.tap("space")
     blender.wait_for(f"hangs_near({SILL[0]})")
     assert blender.value("playing().readout.title, playing().readout.is_on_wall") == ["Hang", True]
+    at_the_wall = blender.value("playing().simulation.frame.position.y")
     blender.tap("f")
     blender.wait_for("playing().simulation.frame.state == 'GROUND'")
     assert not blender.value("playing().readout.is_on_wall")
-    blender.hold("w", "space")
-    blender.wait_for("playing().simulation.frame.action == 'IdleToHang' or bool(hanging_at())")
+    blender.hold("w")  # from further back, Space would be a jump and a catch
+    blender.wait_for(f"playing().simulation.frame.position.y > {at_the_wall - 0.1}")
     blender.release()
+    blender.tap("space")
     blender.wait_for(f"hangs_near({SILL[0]})")
     blender.hold("d")
     blender.wait_for(f"hangs_near({SILL[1]})")

@@ -25,8 +25,7 @@ Report = Callable[[str, float], None]  # a stage, and how much of it is done
 
 _FRAME_RATE = 24
 _DRAFT_FRAME_RATE = 2
-_VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (640, 360), (480, 360), (192, 144)
-_ANIMATION_SIZE = (512, 288)
+_VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
 
 
@@ -52,7 +51,7 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
         _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
         _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
         report("Making the animation", 0.0)
-        size = _DRAFT_SIZE if draft else _ANIMATION_SIZE
+        size = _DRAFT_SIZE if draft else _VIDEO_SIZE
         write_animation(files.video, files.animation, size, scene.render.fps)
         report("Making the animation", 1.0)
     except RuntimeError as error:

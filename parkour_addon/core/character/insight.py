@@ -35,7 +35,7 @@ def look_around(body: Body, state: State) -> Insight:
     leap = leap_from_edge(body, state, probe)
     if not isinstance(outcome, Plan):
         outcome = leap or outcome
-    insight = insight._replace(rays=(*scan.rays, *probe.rays), obstacle=scan.obstacle)
+    insight = insight._replace(rays=(*scan.probe.rays, *probe.rays), obstacle=scan.obstacle)
     if isinstance(outcome, Plan):
         return insight._replace(targets=_targets(body, outcome), verdict=outcome.action.name)
     return insight if outcome.rule is Rule.NO_OBSTACLE else insight._replace(verdict=outcome)

@@ -5,7 +5,6 @@ rides over stairs as over a ramp, while anything taller meets the full radius.
 """
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -36,20 +35,18 @@ class Push(NamedTuple):
     collider: Collider
 
 
-@dataclass(frozen=True, slots=True)
 class Capsule:
-    world: World
-    height: float
-    radius: float  # with the skin
-    step_height: float
-    slope_limit: float
-
-    @property
-    def tolerance(self) -> float:
-        return self.radius * 0.01
+    def __init__(
+        self, world: World, height: float, radius: float, step_height: float, slope_limit: float
+    ) -> None:
+        """`radius` includes the skin."""
+        self.world, self.height, self.radius = world, height, radius
+        self.step_height, self.slope_limit = step_height, slope_limit
+        self.tolerance = radius * 0.01
+        self._least_up = math.cos(slope_limit) - 1e-4
 
     def can_stand_on(self, normal: Vector) -> bool:
-        return abs(normal.z) >= math.cos(self.slope_limit) - 1e-4
+        return abs(normal.z) >= self._least_up
 
     def walk(self, footing: Footing, travel: Vector) -> Moved:
         """Follows the ground for a horizontal `travel`, and stops early if the ground ends."""

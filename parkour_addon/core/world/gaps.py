@@ -30,13 +30,14 @@ class GapFinder:
     def far_edge(self, probe: Probe, lip: Vector, direction: Vector) -> Vector | None:
         """Where the ground comes back up out of the gap. The floor of the gap is no landing."""
         capsule = self.capsule
-        stride = capsule.radius * 0.4
+        stride, head = capsule.radius * 0.4, capsule.height * 0.9
 
         def height_at(distance: float) -> float:
             spot = lip + direction * distance
             # From no higher than a jump can go, and from under any ceiling.
-            roof = capsule.world.ray(spot + UP * (capsule.height * 0.9), UP, capsule.height)
-            rise = min(self.highest_apex, capsule.height * 0.9) if roof else self.highest_apex
+            rise = self.highest_apex
+            if rise > head and capsule.world.ray(spot + UP * head, UP, capsule.height):
+                rise = head
             hit = probe.ground(spot, rise, self.deepest + capsule.step_height * 2)
             return hit.point.z if hit and capsule.can_stand_on(hit.normal) else -math.inf
 

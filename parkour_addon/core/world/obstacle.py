@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from .probe import ScanRay
+from .probe import Probe
 from .protocol import Collider
 
 
@@ -30,4 +30,4 @@ class Obstacle:
 class Scan(NamedTuple):
     reach: float
     obstacle: Obstacle | None
-    rays: tuple[ScanRay, ...]
+    probe: Probe  # with its rays

@@ -18,12 +18,18 @@ class ScanRay(NamedTuple):
 class Probe:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.rays: list[ScanRay] = []
+        self._cast: list[tuple[Vector, Vector, float, Hit | None]] = []
+
+    @property
+    def rays(self) -> list[ScanRay]:
+        return [
+            ScanRay(origin, hit.point if hit else origin + direction * distance, hit is not None)
+            for origin, direction, distance, hit in self._cast
+        ]
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         hit = self.world.ray(origin, direction, distance)
-        end = hit.point if hit else origin + direction * distance
-        self.rays.append(ScanRay(origin, end, hit is not None))
+        self._cast.append((origin, direction, distance, hit))
         return hit
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
@@ -32,12 +38,12 @@ class Probe:
 
     def boundary(self, holds: Callable[[float], bool], inside: float, outside: float) -> float:
         """The last value for which `holds`, to 1/256 of the span. Its rays would only clutter."""
-        drawn = len(self.rays)
+        drawn = len(self._cast)
         for _ in range(8):
             middle = (inside + outside) / 2
             if holds(middle):
                 inside = middle
             else:
                 outside = middle
-        del self.rays[drawn:]
+        del self._cast[drawn:]
         return inside

@@ -44,8 +44,8 @@ class Scanner:
         for seeds in self._seed_groups(probe, position, facing, reach):
             for seed in sorted(seeds, key=lambda hit: (round(hit.distance, 2), hit.point.z)):
                 if obstacle := self._measure(probe, position, facing, seed, seeds):
-                    return Scan(reach, obstacle, tuple(probe.rays))
-        return Scan(reach, None, tuple(probe.rays))
+                    return Scan(reach, obstacle, probe)
+        return Scan(reach, None, probe)
 
     def glancing_wall(self, position: Vector, facing: Vector) -> Obstacle | None:
         """A face close beside the character, which the forward rays run past."""

@@ -1,4 +1,4 @@
-"""What the benchmarks share. Times are CPU time, which other programs disturb least."""
+"""What the benchmarks share."""
 
 import importlib
 import json
@@ -22,10 +22,14 @@ class Row(NamedTuple):
 
 
 def timed(work, *arguments, **options):
-    """The seconds that it took, and its result."""
-    start = time.process_time()
+    """The seconds that it took, and its result.
+
+    Other programs inflate the clock's time, and Blender's spinning threads the CPU time, so the
+    lesser of the two is nearest to the clock's time on an idle machine.
+    """
+    clock, cpu = time.perf_counter(), time.process_time()
     result = work(*arguments, **options)
-    return time.process_time() - start, result
+    return min(time.perf_counter() - clock, time.process_time() - cpu), result
 
 
 def megabytes(kind="VmRSS"):

@@ -1,10 +1,11 @@
 """A compiled character, and the same character placed in a level."""
 
+from copy import copy
 from dataclasses import dataclass
 
 from ..climb.network import Network
 from ..climb.rules import ClimbRules
-from ..motion.clip import Clip
+from ..motion.clip import SAMPLES_PER_SECOND, Clip
 from ..motion.locomotion import Gaits
 from ..motion.memory import remembered
 from ..motion.skeleton import Skeleton
@@ -50,7 +51,7 @@ class Body:
     ) -> None:
         """Moves that are only tried, and never `posed`, need no pins for their limbs."""
         self.character, self.world, self.posed = character, world, posed
-        self.network = network or Network()
+        self.network, self._rate = network or Network(), SAMPLES_PER_SECOND
         self.settings = settings = character.settings
         self.capsule = capsule_for(settings, world)
         self.climbing = ClimbRules(self.capsule, settings)
@@ -70,6 +71,12 @@ class Body:
             STEP,
         )
 
+    def roughened(self) -> "Body":
+        """For finding where moves end: it fits them on a third of their samples."""
+        rough = copy(self)
+        rough.posed, rough._rate = False, SAMPLES_PER_SECOND // 3
+        return rough
+
     def track(self, clip: Clip, mirrored: bool) -> Track:
         played = remembered(Clip.mirrored, clip) if mirrored else clip
-        return remembered(Track, played, self.character.skeleton)
+        return remembered(Track, played, self.character.skeleton, self._rate)

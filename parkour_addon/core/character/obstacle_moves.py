@@ -42,7 +42,7 @@ from .stride import is_mirrored, is_running
 _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
 _WALL_RANGE = 0.9
 _LONGEST_FENCE = 15.0
-_TRUNK_RADIUS = 0.08
+_TRUNK_RADIUS, _TRUNK_SECONDS = 0.08, 0.05
 _RUN_UP = 1.0
 _SLOWEST_RUN_UP, _RUN_UP_SECONDS = 2.0, 0.15
 _HURRY = 0.2  # how much faster a move plays from a full run
@@ -121,7 +121,7 @@ def path_blocker(body: Body, placement: Placement, track: Track, path: Path) -> 
     """What the pelvis, the chest or the head would run into."""
     world, radius = body.world.trees, _TRUNK_RADIUS * body.settings.size
     trunks = []
-    for sample in (*range(path.first, track.last, 3), track.last):
+    for sample in (*range(path.first, track.last, max(1, track.index(_TRUNK_SECONDS))), track.last):
         moment = path.moment_of(sample)
         hips, turn = placement.to_world(moment.hips), yaw_rotation(placement.yaw + moment.yaw)
         trunks.append([hips + turn @ point for point in track.trunk_from_hips(sample)])

@@ -87,9 +87,9 @@ class Clip:
         return replace(self, poses=poses, duration=(last - first) / speed, plants=plants)
 
 
-def sample_times(duration: float) -> list[float]:
+def sample_times(duration: float, rate: int = SAMPLES_PER_SECOND) -> list[float]:
     """The times of a clip's poses, both ends included."""
-    count = max(1, math.ceil(duration * SAMPLES_PER_SECOND - 1e-6))
+    count = max(1, math.ceil(duration * rate - 1e-6))
     return [lerp(0.0, duration, index / count) for index in range(count + 1)]
 
 

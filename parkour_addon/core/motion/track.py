@@ -5,7 +5,7 @@ from itertools import accumulate
 from mathutils import Vector
 
 from ..geometry import clamp
-from .clip import Clip, sample_times
+from .clip import SAMPLES_PER_SECOND, Clip, sample_times
 from .humanoid import FEET, HEAD, HIPS, LIMBS, UPPER_CHEST, Limb
 from .pose import Figure
 from .skeleton import Skeleton
@@ -14,9 +14,9 @@ from .skeleton import Skeleton
 class Track:
     """Lists run parallel to `times`, in the clip's own space."""
 
-    def __init__(self, clip: Clip, skeleton: Skeleton) -> None:
+    def __init__(self, clip: Clip, skeleton: Skeleton, rate: int = SAMPLES_PER_SECOND) -> None:
         self.clip, self.skeleton = clip, skeleton
-        self.times = sample_times(clip.duration)
+        self.times = sample_times(clip.duration, rate)
         self.figures = [Figure(skeleton, clip.sample(time)) for time in self.times]
         self.hips = [figure.positions[HIPS] for figure in self.figures]
         self.contacts = {

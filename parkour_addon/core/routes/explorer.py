@@ -33,7 +33,7 @@ class Explorer:
         self.body = body
         self.graph = Graph(body.capsule, _SPACING * body.settings.size)
         self.is_complete = False
-        self._controller = Controller(body, ZERO, FORWARD)
+        self._controller = Controller(body.roughened(), ZERO, FORWARD)
         self._standing = Standing(body, self.graph)
         self.walker = self._standing.walker
         self._moves = GroundMoves(self._controller, self.graph, self.walker)

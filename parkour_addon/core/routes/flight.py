@@ -9,7 +9,7 @@ from ..character.inputs import STEP
 from ..character.state import Airborne, State
 from ..geometry import UP, flat
 
-_STEPS = (12, 5)  # the longest skip that is clear is taken
+_STEPS = (12, 5, 2)  # the longest skip that is clear is taken
 _CATCH_RANGE = 1.0  # at size 1: from the head to a point that the hands could catch
 _FASTEST_FALL = 4.0  # in seconds of free fall: terminal speed comes soon after
 

@@ -28,7 +28,9 @@ class CachedWorld:
         self._bounds = np.empty((len(self._trees), 2, 3))
         self._unmeasured = set(self._trees)
         self._rows = {tree: row for row, tree in enumerate(self._trees)}
-        self._only = self._trees[0] if len(self._trees) == 1 and not self._moving else None
+        if len(self._trees) == 1 and not self._moving:  # most levels: the tree answers directly
+            only = self._trees[0]
+            self.ray, self.overlap, self.nearest = only.ray, only.overlap, only.nearest  # type: ignore[method-assign]
         self._found: dict[float, tuple[Vector, list[Tree | MovingTree]]] = {}  # by their radius
         self.lowest: float | None = None
         self._measure()
@@ -72,23 +74,17 @@ class CachedWorld:
         return any(moving.nearest(centre, reach) for moving in movers)
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
-        if self._only:
-            return self._only.ray(origin, direction, distance)
         hit = None
         for tree in self._near(origin, distance):
             hit = tree.ray(origin, direction, hit.distance if hit else distance) or hit
         return hit
 
     def overlap(self, centre: Vector, radius: float) -> list[Touch]:
-        if self._only:
-            return self._only.overlap(centre, radius)
         return [
             each for tree in self._near(centre, radius) for each in tree.overlap(centre, radius)
         ]
 
     def nearest(self, centre: Vector, radius: float) -> Touch | None:
-        if self._only:
-            return self._only.nearest(centre, radius)
         touch = None
         for tree in self._near(centre, radius):
             touch = (

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from .protocol import Collider, Hit, Touch
 
+_make = tuple.__new__  # a named tuple's own constructor costs as much as the query
 _SMALLEST_DOUBLE_AREA = 1e-12
 
 
@@ -69,12 +70,12 @@ class Tree:
             return None
         owner = self._colliders[bisect_right(self._firsts, triangle) - 1]
         behind = normal.dot(direction) > 0.0
-        return Hit(point, -normal if behind else normal, reached, owner, behind)
+        return _make(Hit, (point, -normal if behind else normal, reached, owner, behind))
 
     def overlap(self, centre: Vector, radius: float) -> list[Touch]:
         colliders, firsts = self._colliders, self._firsts
         return [
-            Touch(point, normal, colliders[bisect_right(firsts, triangle) - 1])
+            _make(Touch, (point, normal, colliders[bisect_right(firsts, triangle) - 1]))
             for point, normal, triangle, _ in self._bvh.find_nearest_range(centre, radius)
         ]
 
@@ -82,7 +83,8 @@ class Tree:
         point, normal, triangle, _ = self._bvh.find_nearest(centre, radius)
         if point is None:
             return None
-        return Touch(point, normal, self._colliders[bisect_right(self._firsts, triangle) - 1])
+        owner = self._colliders[bisect_right(self._firsts, triangle) - 1]
+        return _make(Touch, (point, normal, owner))
 
 
 def tree_of(meshes: Sequence[ColliderMesh]) -> Tree:

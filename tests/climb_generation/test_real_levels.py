@@ -24,7 +24,6 @@ def sampled_ways(links):
 @pytest.mark.data
 @pytest.mark.slow
 def test_the_character_can_take_the_generated_links(test_data):
-    driven, failures = 0, []
     for name, start in STARTS.items():
         bpy.ops.wm.read_homefile(use_empty=True)
         import_level(test_data, name)
@@ -38,10 +37,9 @@ def test_the_character_can_take_the_generated_links(test_data):
         assert len(ways) > 100
         failed = [(way, failure) for way in ways if (failure := driver.failure(way))]
         print(f"{name}: {len(ways) - len(failed)} of {len(ways)} links completed")
-        driven += len(ways)
         points = driver.network.points
-        failures += [f"{name} at {points[way.source].position}: {why}" for way, why in failed]
-    assert len(failures) <= driven * 0.01, "\n".join(failures)
+        failures = [f"{name} at {points[way.source].position}: {why}" for way, why in failed]
+        assert len(failures) <= len(ways) * 0.01, "\n".join(failures)
 
 
 @pytest.mark.data

@@ -142,8 +142,8 @@ class _Move:
                 if 0.0 < (gap := after.start - before.end) < _HAND_OVER:
                     own[index] = own[index]._replace(fade_out=gap)
                     own[index + 1] = after._replace(fade_in=gap)
-            # In an inner corner, the clip's trailing foot would swing into the wall just left.
-            pins += [pin._replace(glide=self._corner < 0 and limb.is_leg) for pin in own]
+            # In an inner corner, the clip's trailing limbs would swing into the wall just left.
+            pins += [pin._replace(glide=self._corner < 0) for pin in own]
         return tuple(pins)
 
     def _sag(self, path: Path) -> Vector:

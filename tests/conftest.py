@@ -1,5 +1,6 @@
 """One real Blender for each test process, with the add-on registered and an empty scene."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -22,6 +23,13 @@ def registered_addon():
 def empty_scene(registered_addon):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
     return bpy.context.scene
+
+
+@pytest.fixture(autouse=True)
+def no_stale_gltf_log():
+    """Blender's glTF add-on keeps a handler on each test's stream, which pytest then closes."""
+    for name in ("glTFImporter", "glTFImporter_errors"):
+        logging.getLogger(name).handlers.clear()
 
 
 @pytest.fixture(scope="session")

@@ -165,14 +165,19 @@ def read_table(path: Path) -> Table:
     return table
 
 
-def _decoded(path: Path) -> str:
+def first_bytes(path: Path, count: int, wanted: str) -> bytes:
+    """Of a user's file, however large. `wanted` says what to choose in place of a folder."""
     try:
         if not path.is_file():
-            raise ParkourError(f"{path} is not a file. Choose a .toml preset.")
+            raise ParkourError(f"{path} is not a file. Choose {wanted}.")
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            return file.read(count)
     except OSError as error:
         raise ParkourError(f"Cannot read {path}: {error.strerror}. Choose another.") from error
+
+
+def _decoded(path: Path) -> str:
+    data = first_bytes(path, MOST_BYTES + 1, "a .toml preset")
     if len(data) > MOST_BYTES:
         raise ParkourError(f"{path} is over {MOST_BYTES:,} bytes, the most for a preset. Split it.")
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -8,6 +8,7 @@ from bpy.props import PointerProperty
 from ..core.errors import ParkourError
 from ..core.motion.memory import forget_clips
 from . import level_store, parkour_action, properties, scratch
+from .app_handlers import attach, detach
 from .check import properties as check_properties
 from .climb import generation_data
 from .climb import identity as climb_identity
@@ -81,13 +82,11 @@ def register() -> None:
         setattr(owner, name, pointer)
     bpy.app.handlers.depsgraph_update_post.append(climb_identity.after_update)
     bpy.app.handlers.save_pre.append(_before_saving)
-    for event, handler in _HANDLERS:
-        event.append(bpy.app.handlers.persistent(handler))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)
     level_store.forget_level()
     forget_clips()
     bpy.app.handlers.save_pre.remove(_before_saving)

@@ -79,9 +79,12 @@ class LimbSolver:
             else:
                 self._go_round(figure, limb, time, step)
 
+    def _held(self, limb: Limb, time: float) -> Pin | None:
+        return next((pin for pin in self._pins[limb.name] if pin.holds(time)), None)
+
     def _hang_on(self, figure: Figure, hand: Limb, time: float, yaw: float) -> None:
         """A blend can leave a hold just out of reach. The body then follows the arm."""
-        if held := next((pin for pin in self._pins[hand.name] if pin.holds(time)), None):
+        if held := self._held(hand, time):
             skeleton, rotation = figure.skeleton, held.turn(yaw) @ figure.rotations[hand.end]
             arm = (
                 held.point - rotation @ skeleton.contact_offset(hand) - figure.positions[hand.upper]
@@ -102,8 +105,7 @@ class LimbSolver:
         self._detours[limb.name] = figure.positions[limb.end] - played
 
     def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:
-        pins = self._pins[limb.name]
-        held = next((pin for pin in pins if pin.holds(time)), None)
+        pins, held = self._pins[limb.name], self._held(limb, time)
         point = played = figure.contact_point(limb)
         rotation = figure.rotations[limb.end]
         near = [held] if held else [pin for pin in pins if pin.weight(time) > 0.0]

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import ParkourError
-from ..preset_io import Table
+from ..preset_io import Table, first_bytes
 
 MOST_BYTES = 64_000_000
 MOST_TEXT_BYTES = 1024
@@ -158,13 +158,7 @@ def _is_too_deep(values: Any) -> bool:
 
 
 def _bytes_of(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise ParkourError(f"{path} is not a file. Choose a .json file from Export.")
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise ParkourError(f"Cannot read {path}: {error.strerror}. Choose another.") from error
+    data = first_bytes(path, MOST_BYTES + 1, "a .json file from Export")
     if not data.strip():
         raise ParkourError(f"{path} is empty. Export it again.")
     return data

@@ -6,6 +6,7 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Object, Scene
 
+from ...scene.app_handlers import attach, detach
 from ...scene.preview.session import Preview
 from ..access import in_window_of, redraw_viewports
 from ..jobs import Job
@@ -68,11 +69,9 @@ _HANDLERS: list[tuple[Any, Any]] = [
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        event.append(handlers.persistent(handler))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     _forget()
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)

@@ -7,6 +7,7 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+from ...scene.app_handlers import attach, detach
 from ...scene.climb.editing import is_point
 from ...scene.scratch import is_scratch
 from ..access import redraw_viewports, window_manager
@@ -125,8 +126,7 @@ _HANDLERS: list[tuple[Any, Any]] = [
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        event.append(handlers.persistent(handler))
+    attach(_HANDLERS)
     for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
         _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
 
@@ -134,8 +134,7 @@ def register() -> None:
 def unregister() -> None:
     while _draw_handles:
         SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)
     if timers.is_registered(_catch_up):
         timers.unregister(_catch_up)
     surveys.clear()

@@ -2,6 +2,7 @@
 
 from bpy.app import handlers
 
+from ...scene.app_handlers import attach, detach
 from .session import PlaySession
 
 
@@ -29,11 +30,9 @@ if hasattr(handlers, "exit_pre"):
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        event.append(handlers.persistent(handler))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     _end_play()
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)

@@ -8,6 +8,7 @@ from bpy.app import handlers, timers
 from bpy.types import Context, Object
 
 from ...core.preview.stand_in import Pace
+from ...scene.app_handlers import attach, detach
 from ...scene.parkour_action import ParkourAction
 from ...scene.preview.loan import give_everything_back
 from ...scene.preview.session import Preview, Request, end_preview
@@ -129,11 +130,9 @@ if hasattr(handlers, "exit_pre"):
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        event.append(handlers.persistent(handler))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     end_preview()
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)

@@ -8,6 +8,7 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
 from ...scene.access import current_scene, current_view_layer
+from ...scene.app_handlers import attach, detach
 from ...scene.characters import find_character
 from ...scene.routes.finder import forget_finder
 from ...scene.routes.fingerprint import fingerprint
@@ -101,11 +102,9 @@ _HANDLERS: list[tuple[Any, Any]] = [
 
 
 def register() -> None:
-    for event, handler in _HANDLERS:
-        event.append(handlers.persistent(handler))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     _forget()
-    for event, handler in _HANDLERS:
-        event.remove(handler)
+    detach(_HANDLERS)

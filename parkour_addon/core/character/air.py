@@ -27,30 +27,34 @@ def step_air(body: Body, state: State, mode: Airborne, inputs: Inputs) -> State:
         state = free_jump(body, state, mode.drive)
         assert isinstance(state.mode, Airborne)
         mode = state.mode
+    return flown(body, state, mode, wanted_velocity(settings, state, inputs))
 
-    wanted = wanted_velocity(settings, state, inputs)
+
+def flown(body: Body, state: State, mode: Airborne, wanted: Vector, steps: int = 1) -> State:
+    """Flies, slides or lands. Several `steps` at once are cheaper, and a little less exact."""
+    settings, seconds = body.settings, STEP * steps
     control = settings.air_control if mode.steers and not mode.slides else 0.0
-    drive = smoothed(settings, mode.drive, wanted)
+    drive = smoothed(settings, mode.drive, wanted, seconds)
     before = mode.carried.lerp(drive, control) + UP * state.velocity.z
-    moved, velocity = fall(body, state.position, before)
+    moved, velocity = fall(body, state.position, before, seconds)
     fallen = state.position.z - moved.position.z
     is_jammed = bool(moved.pushes) and moved.position == state.position
     state = after_moving(state, moved)
-    state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control))
+    state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control * steps))
     if moved.footing:
         return _land(body, state._replace(velocity=before), mode, moved.footing, wanted)
 
     # A slope takes the body where it will; a wall only stops it for as long as it is in the way.
     slides = any(push.normal.z > 0.05 for push in moved.pushes)
     carried = flat(velocity) if slides else mode.carried
-    held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * STEP * STEP / 4
-    stalled = mode.stalled + STEP if held_up else 0.0
+    held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * seconds * seconds / 4
+    stalled = mode.stalled + seconds if held_up else 0.0
     if stalled > _WEDGED_SECONDS and not slides:  # in a gap narrower than the body
         return state.with_event(RESPAWN)
     if stalled > _WEDGED_SECONDS:
         return state._replace(mode=Grounded(wedged_at(moved.position)), velocity=ZERO)
     mode = mode._replace(
-        carried=carried, drive=drive, time=mode.time + STEP, slides=slides, stalled=stalled
+        carried=carried, drive=drive, time=mode.time + seconds, slides=slides, stalled=stalled
     )
     lowest = 0.0 if body.world.lowest is None else body.world.lowest
     lost = moved.position.z < lowest - settings.respawn_depth

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..climb.network import Network
 from ..climb.rules import ClimbRules
+from ..climb.still_rules import StillRules
 from ..motion.clip import SAMPLES_PER_SECOND, Clip
 from ..motion.locomotion import Gaits
 from ..motion.memory import remembered
@@ -72,9 +73,10 @@ class Body:
         )
 
     def roughened(self) -> "Body":
-        """For finding where moves end: it fits them on a third of their samples."""
+        """For finding where moves end in a still level. It fits them on a third of the samples."""
         rough = copy(self)
         rough.posed, rough._rate = False, SAMPLES_PER_SECOND // 3
+        rough.climbing = StillRules(self.capsule, self.settings)
         return rough
 
     def track(self, clip: Clip, mirrored: bool) -> Track:

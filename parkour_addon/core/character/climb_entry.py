@@ -29,8 +29,18 @@ def plan_drop_to_hang(body: Body, state: State) -> Plan | Refusal | None:
 
 
 def plan_catch(body: Body, state: State) -> Plan | None:
-    """The hands of a body in the air meet a point that passes between its chin and its reach."""
-    size, facing = body.settings.size, heading(state.yaw)
+    for index in points_to_catch(body, state):
+        hang = body.climbing.hang(body.network.points[index])
+        if isinstance(hang, Hang) and body.climbing.clear_grab(state.position, hang):
+            start = Standing(state.position, state.yaw)
+            plan = plan_climb(body, Trigger.CATCH, start, Hanging(index, hang, True))
+            return plan if isinstance(plan, Plan) else None
+    return None
+
+
+def points_to_catch(body: Body, state: State) -> list[int]:
+    """Those that pass between the chin and the reach of a body in the air, nearest first."""
+    size, found = body.settings.size, []
     hands = state.position + UP * (_HANDS_UP * size)
     for index in body.network.near(hands, _CATCH_RADIUS * size):
         point = body.network.points[index]
@@ -38,15 +48,11 @@ def plan_catch(body: Body, state: State) -> Plan | None:
         if (
             0.0 < away.dot(point.normal) <= _CATCH_REACH * size
             and abs(away.z) <= _CATCH_HEIGHT * size
-            and angle_between(facing, -point.normal) <= body.settings.approach_angle
+            and angle_between(heading(state.yaw), -point.normal) <= body.settings.approach_angle
             and not state.just_released(index)
         ):
-            hang = body.climbing.hang(point)
-            if isinstance(hang, Hang) and body.climbing.clear_grab(state.position, hang):
-                start = Standing(state.position, state.yaw)
-                plan = plan_climb(body, Trigger.CATCH, start, Hanging(index, hang, True))
-                return plan if isinstance(plan, Plan) else None
-    return None
+            found.append(index)
+    return found
 
 
 def _first_plan(outcomes: Iterator[Plan | Refusal]) -> Plan | Refusal | None:

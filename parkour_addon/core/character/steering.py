@@ -35,8 +35,8 @@ def next_goal(settings: Settings, state: State, inputs: Inputs) -> Goal | None:
     return None if arrived or blocked > _GIVE_UP_SECONDS else Goal(goal.point, blocked)
 
 
-def smoothed(settings: Settings, drive: Vector, wanted: Vector) -> Vector:
-    drive = wanted.lerp(drive, decay(STEP, settings.input_smoothing))
+def smoothed(settings: Settings, drive: Vector, wanted: Vector, seconds: float = STEP) -> Vector:
+    drive = wanted.lerp(drive, decay(seconds, settings.input_smoothing))
     return wanted if (drive - wanted).length < settings.walk_speed * 1e-3 else drive
 
 

@@ -35,12 +35,14 @@ def walk(body: Body, footing: Footing, velocity: Vector) -> Moved:
     return body.capsule.walk(footing, velocity * (STEP / math.hypot(1.0, grade)))
 
 
-def fall(body: Body, position: Vector, velocity: Vector) -> tuple[Moved, Vector]:
+def fall(
+    body: Body, position: Vector, velocity: Vector, seconds: float = STEP
+) -> tuple[Moved, Vector]:
     """Also gives the velocity after the step, less what the level stopped."""
     gravity = body.settings.gravity
-    after = velocity + DOWN * (gravity * STEP)
+    after = velocity + DOWN * (gravity * seconds)
     after.z = max(after.z, -gravity * _TERMINAL_SECONDS)
-    moved = body.capsule.fly(position, (velocity + after) * (STEP / 2))
+    moved = body.capsule.fly(position, (velocity + after) * (seconds / 2))
     rise = max(after.z, 0.0)
     for push in moved.pushes:
         after = after - push.normal * min(0.0, after.dot(push.normal))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from operator import itemgetter
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -12,6 +13,7 @@ from ..geometry import right_of
 from ..world.protocol import Collider
 
 Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
+_DISTANCE_THEN_INDEX = itemgetter(2, 1)
 
 
 class LinkKind(Enum):
@@ -75,7 +77,7 @@ class Network:
     def near(self, position: Vector, radius: float) -> list[int]:
         """Nearest first."""
         found = self._tree.find_range(position, radius)
-        return [index for _, index in sorted((distance, index) for _, index, distance in found)]
+        return [index for _, index, _ in sorted(found, key=_DISTANCE_THEN_INDEX)] if found else []
 
     def links_for(self, point: int, wanted: Direction, kind: LinkKind) -> list[Link]:
         """The links that an input can take, best first: exact, then by its y, then by its x."""

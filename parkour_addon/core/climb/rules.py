@@ -227,11 +227,12 @@ class ClimbRules:
 
     def _along(self, centres: list[Vector], radius: float) -> Collider | None:
         """What a sphere meets at these centres, or its centre between them."""
-        for start, end in pairwise(centres):
-            travel = end - start
-            touch = self._world.nearest(end, radius)
-            if met := touch or self._world.ray(start, travel.normalized(), travel.length):
-                return met.collider
+        for index, (start, end) in enumerate(pairwise(centres)):
+            if touch := self._world.nearest(end, radius):
+                return touch.collider
+            covered = radius * 2 if index else radius  # the first centre has no sphere
+            if (end - start).length > covered and (hit := self._between(start, end)):
+                return hit.collider
         return None
 
     def _in_hang(self, hang: Hang) -> Collider | None:

@@ -38,7 +38,6 @@ class Climbing:
         self._controller, self._graph, self._ground = controller, graph, ground
         self._body = controller.body
         self._network, self._rules = self._body.network, self._body.climbing
-        self._hangs: dict[int, Hang | Refusal] = {}
         self._passages: dict[tuple[int, int, LinkKind], Refusal | None] = {}
         self._timings: dict[Hashable, _Timing | None] = {}
         self._entered: dict[Kind, set[int]] = {Kind.GRAB: set(), Kind.LOWER: set()}
@@ -167,9 +166,7 @@ class Climbing:
         return reached
 
     def _hang(self, point: int) -> Hang | Refusal:
-        if point not in self._hangs:
-            self._hangs[point] = self._rules.hang(self._network.points[point])
-        return self._hangs[point]
+        return self._rules.hang(self._network.points[point])
 
     def _refusal(self, link: network.Link) -> Refusal | None:
         key = (min(link.source, link.target), max(link.source, link.target), link.kind)

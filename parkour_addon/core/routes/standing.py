@@ -14,7 +14,6 @@ from .graph import Cell, Graph, Link, Place
 from .walking import SIDES, Walker
 
 _SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
-_CORNERS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
 _FAN = tuple(heading(index * math.tau / 24) for index in range(24))
 _TILE = 8  # cells
 _FARTHEST = 2**17  # tiles from the origin; single precision gives out long before
@@ -27,7 +26,8 @@ class Standing:
         self._speed = body.settings.run_speed
         self._grade = math.tan(body.settings.slope_limit)
         self._cramped: set[tuple[Cell, float]] = set()  # ground with no room for the body
-        self._joined: dict[tuple[int, int], bool] = {}  # until the other end has asked too
+        self._even: set[tuple[int, int]] = set()  # joins, until the other end has asked too
+        self._beside: dict[int, tuple[tuple[int, ...], ...]] = {}
 
     def place_of(self, footing: Footing) -> int:
         """The place that a body standing here walks to, which is made if there is none."""
@@ -44,17 +44,19 @@ class Standing:
         """The links to its neighbours, and the directions in which it has none."""
         graph = self._graph
         position = graph.places[source].position
-        x, y = graph.cell_of(position)
-        targets = [self._neighbours(source, (x + u, y + v)) for u, v in _SIDES]
-        blocked = [side for side, found in zip(SIDES, targets, strict=True) if not found]
-        is_narrow = not (targets[0] or targets[2]) or not (targets[1] or targets[3])
-        targets += [self._neighbours(source, (x + u, y + v)) for u, v in _CORNERS]
-        targets.append([i for i in graph.in_cell((x, y)) if i != source and self._join(source, i)])
+        beside, cell = self._sides_of(source), graph.cell_of(position)
+        blocked = [side for side, found in zip(SIDES, beside, strict=True) if not found]
+        targets = [target for found in beside for target in found]
+        for side in range(4):
+            targets += self._across_corner(source, side, (side + 1) % 4)
+        sharing = self._known(cell, position.z, self._slack(graph.spacing * math.sqrt(2)))
+        targets += [i for i in sharing if i != source and self._join(source, i)]
         if blocked:
-            targets.append(list(self._off_grid(source, _FAN if is_narrow else blocked)))
+            is_narrow = not (beside[0] or beside[2]) or not (beside[1] or beside[3])
+            targets += self._off_grid(source, _FAN if is_narrow else blocked)
         links = [
             Link(source, target, (graph.places[target].position - position).length / self._speed)
-            for target in dict.fromkeys(target for found in targets for target in found)
+            for target in dict.fromkeys(targets)
         ]
         return links, blocked
 
@@ -104,11 +106,44 @@ class Standing:
 
         return meets_a_back(UP) or all(map(meets_a_back, SIDES))
 
-    def _neighbours(self, source: int, cell: Cell) -> list[int]:
+    def _sides_of(self, source: int) -> tuple[tuple[int, ...], ...]:
+        """The places that it runs to, in each of the four cells beside its own."""
+        if source not in self._beside:
+            self._beside[source] = tuple(
+                tuple([i for i in self._neighbours(source, *side) if self._join(source, i)])
+                for side in _SIDES
+            )
+        return self._beside[source]
+
+    def _across_corner(self, source: int, first: int, second: int) -> list[int]:
+        """The places that it runs to between two of its sides.
+
+        The runs round both sides of a square have swept all of it, so they speak for its diagonal.
+        """
+        beside, places = self._sides_of(source), self._graph.places
+        one_way = [i for via in beside[first] for i in self._sides_of(via)[second]]
+        other_way = [i for via in beside[second] for i in self._sides_of(via)[first]]
+        if both_ways := [i for i in one_way if i in other_way]:
+            start, is_walled = places[source].position, self.walker.is_walled  # by a thin pole
+            return [i for i in both_ways if not is_walled(start, places[i].position - start)]
+        (u, v), (w, z) = _SIDES[first], _SIDES[second]
+        return [
+            i
+            for i in self._neighbours(source, u + w, v + z)
+            if (self._is_even(source, i) if i in one_way + other_way else self._join(source, i))
+        ]
+
+    def _neighbours(self, source: int, right: int, forward: int) -> list[int]:
+        """The places of a cell next to its own that are on much the same storey."""
         position = self._graph.places[source].position
+        x, y = self._graph.cell_of(position)
+        cell = (x + right, y + forward)
         run = (self._graph.centre_of(cell, position.z) - position).length
-        slack = run * self._grade + self._capsule.step_height / 2
-        return [i for i in self._in_cell(cell, position.z, slack) if self._join(source, i)]
+        return self._in_cell(cell, position.z, self._slack(run))
+
+    def _slack(self, run: float) -> float:
+        """The most that walkable ground rises or falls over `run`."""
+        return run * self._grade + self._capsule.step_height / 2
 
     def _known(self, cell: Cell, height: float, slack: float) -> list[int]:
         places = self._graph.places
@@ -130,20 +165,27 @@ class Standing:
         ]
 
     def _join(self, source: int, target: int) -> bool:
-        if self._joined.pop((target, source), False):
+        if self._is_even(source, target):
+            return True
+        walker, start = self.walker, self._graph.places[source].footing
+        assert start is not None
+        here, there = start.position, self._graph.places[target].position
+        if walker.is_walled(here, there - here):
+            return False
+        if walker.has_riser(here, there) or walker.has_riser(there, here):
+            return False
+        return walker.reaches(start, there)
+
+    def _is_even(self, source: int, target: int) -> bool:
+        if (target, source) in self._even:
+            self._even.remove((target, source))
             return True
         start, end = self._graph.places[source].footing, self._graph.places[target].footing
         assert start is not None and end is not None
         is_gentle = abs(end.position.z - start.position.z) <= self._capsule.step_height
-        if is_gentle and self.walker.is_even(start, end):
-            if not self._graph.is_explored(target):
-                self._joined[source, target] = True
-            return True
-        if self.walker.is_walled(start.position, end.position - start.position):
-            return False
-        if self.walker.has_riser(start.position, end.position):
-            return False
-        return self.walker.reaches(start, end.position)
+        if is_even := is_gentle and self.walker.is_even(start, end):
+            self._even.add((source, target))
+        return is_even
 
     def _off_grid(
         self, source: int, directions: list[Vector] | tuple[Vector, ...]

@@ -9,10 +9,10 @@ from ..character.controller import Controller
 from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging, Plan
 from ..character.settings import Settings
-from ..character.state import RESPAWN, Acting, Dodging, Grounded, State
+from ..character.state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
 from ..geometry import ZERO, yaw_of
 from ..world.capsule import Footing
-from .flight import coasted
+from .flight import flown_on
 from .graph import Attempt, Kind
 
 FREE_JUMP = "Jump"
@@ -87,19 +87,22 @@ def see_through(controller: Controller, state: State, attempt: Attempt) -> Outco
         if isinstance(state.mode, Dodging) and state.mode.footing:
             state = state._replace(mode=Grounded(state.mode.footing, locked=settings.landing_time))
             break
-        holds = attempt.catches and state.held.jump
-        if isinstance(state.mode, Acting):
-            # Nothing steers an action, so only its last step matters.
-            skipped = max(0.0, state.mode.plan.path.duration - STEP - state.mode.time)
-            state = state._replace(mode=Acting(state.mode.plan, state.mode.time + skipped))
+        before, mode, holds = state.position, state.mode, attempt.catches and state.held.jump
+        if isinstance(mode, Airborne):
+            state, steps = flown_on(body, state, mode, wanted, holds)
         else:
-            state, skipped = coasted(body, state, wanted, holds)
-        if not skipped or isinstance(state.mode, Acting):
+            if isinstance(mode, Acting):  # nothing steers an action, so only its last step matters
+                skipped = max(0.0, mode.plan.path.duration - STEP - mode.time)
+                state, seconds = (
+                    state._replace(mode=Acting(mode.plan, mode.time + skipped)),
+                    seconds + skipped,
+                )
             inputs = towards(settings, state.position + wanted / 4)
-            before, state = state.position, controller.advance(state, inputs._replace(jump=holds))
-            jammed += (state.position - before).length < settings.gravity * STEP * STEP
-            skipped += STEP
-        seconds += skipped
+            state, steps = controller.advance(state, inputs._replace(jump=holds)), 1
+        seconds += steps * STEP
+        jammed += steps * (
+            (state.position - before).length < settings.gravity * STEP * STEP * steps
+        )
     if RESPAWN in state.events:
         return None
     seconds += state.mode.locked if isinstance(state.mode, Grounded) else 0.0

@@ -85,28 +85,29 @@ class Capsule:
         centre = at_height(position, level + step)
         ground = self.world.ray(centre, DOWN, centre.z - position.z + 2 * step)
         best: Footing | None = None
-        if ground and self.can_stand_on(ground.normal) and ground.point.z >= position.z - step:
-            best = Footing(
-                at_height(position, ground.point.z), ground.point.z, ground.normal, ground.collider
-            )
+        floor = ground.point.z if ground and self.can_stand_on(ground.normal) else -math.inf
+        highest = -math.inf
+        if ground and floor >= position.z - step:
+            best = Footing(at_height(position, floor), floor, ground.normal, ground.collider)
+            highest = floor + 1e-4
         middle, reach = position + UP * (step / 2), math.hypot(self.radius, step * 0.85)
         for touch in self.world.overlap(middle, reach):
             top = touch.point.z
-            distance = flat(touch.point - centre).length
-            if top >= centre.z or distance >= self.radius:
+            if not highest < top < centre.z or not self.can_stand_on(touch.face_normal):
                 continue
-            if not self.can_stand_on(touch.face_normal):
+            if (distance := flat(touch.point - centre).length) >= self.radius:
                 continue
-            if ground and self.can_stand_on(ground.normal) and top - ground.point.z <= step:
+            if top - floor <= step:
                 height = top - self.step_height * distance / self.radius
             elif distance < self.radius * _TOE_HOLD and abs(top - position.z) <= step:
                 height = top
             else:
                 continue
-            if best is None or height > best.position.z + 1e-4:
+            if height > highest:
                 # Only most of the way up a step does the next one count as a step too.
                 level = min(top, height + self.step_height / 3)
                 best = Footing(at_height(position, height), level, UP, touch.collider)
+                highest = best.position.z + 1e-4
         return best
 
     def stand(self, point: Vector, rise: float, fall: float) -> Footing | None:
@@ -122,6 +123,19 @@ class Capsule:
     def overlaps(self, position: Vector) -> bool:
         """Whether anything taller than a step is inside the body."""
         return self._wall_depth(position, position.z) > self.tolerance
+
+    def room_round(self, position: Vector, most: float, least: float = 0.0) -> float:
+        """How far a body in the air can surely go any way, up to `most`; 0 if under `least`."""
+        quarter = max(0.0, self.height - 2 * self.radius) / 4
+        # The spheres meet where the swollen capsule's side is, and the outer ones cover its ends.
+        for index in (0, 2, 4):
+            centre = position + UP * (self.radius + quarter * index)
+            if touch := self.world.nearest(centre, math.hypot(self.radius + most, quarter)):
+                across = (touch.point - centre).length_squared - quarter * quarter
+                if across <= (self.radius + least) ** 2:
+                    return 0.0
+                most = math.sqrt(across) - self.radius
+        return most
 
     def _slide(self, footing: Footing, travel: Vector, pushes: list[Push]) -> Vector:
         start = footing.position
@@ -156,16 +170,16 @@ class Capsule:
         return touch is not None and touch.point.z > centre.z + self.radius * 0.5
 
     def _axis_touches(
-        self, position: Vector, low: float, high: float
+        self, position: Vector, low: float, high: float, first: int = 0
     ) -> list[tuple[Vector, Touch]]:
-        """The nearest touch of each sphere in a stack that fills the capsule."""
+        """The nearest touch of each sphere in a stack that fills the capsule, from the `first`."""
         gaps = max(1, math.ceil((high - low) / (self.radius * 1.2)))
         spacing = (high - low) / gaps
         reach = math.hypot(self.radius, spacing / 2)
         found, index = [], gaps
-        while index >= 0:  # from the top, where one wider look often clears several spheres
+        while index >= first:  # from the top, where one wider look often clears several spheres
             centre = at_height(position, low + spacing * index)
-            touch = self.world.nearest(centre, reach + spacing * index)
+            touch = self.world.nearest(centre, reach + spacing * (index - first))
             if touch is None:
                 break
             room = (touch.point - centre).length - reach
@@ -184,11 +198,11 @@ class Capsule:
         base = at_height(position, low)
         touches = [(base, touch) for touch in self.world.overlap(base, self.radius * 1.15)]
         deepest: Push | None = None
-        for centre, touch in touches + self._axis_touches(position, low, high):
-            away = flat(centre - touch.point)
+        for centre, touch in touches + self._axis_touches(position, low, high, first=1):
             beyond_ends = max(touch.point.z - high, low - touch.point.z, 0.0)
             if beyond_ends >= self.radius:
                 continue
+            away = flat(centre - touch.point)
             depth = math.sqrt(self.radius**2 - beyond_ends**2) - away.length
             if depth <= (deepest.depth if deepest else self.tolerance * 0.05):
                 continue

@@ -79,14 +79,19 @@ class GapFinder:
             yield direction * (min(nearest, furthest) / seconds) + UP * lift
 
     def _flown(self, position: Vector, velocity: Vector, far_edge: Vector) -> Arc | None:
-        capsule, flying = self.capsule, velocity
+        capsule, flying, room = self.capsule, velocity, 0.0
         while flying.z > 0.0 or position.z > far_edge.z - capsule.step_height:
             after = flying + DOWN * (self.gravity * self.step)
-            moved = capsule.fly(position, (flying + after) * (self.step / 2))
+            travel = (flying + after) * (self.step / 2)
+            if (room := room - travel.length) > 0.0:
+                position, flying = position + travel, after
+                continue
+            moved = capsule.fly(position, travel)
             if any(push.normal.z < 0.7 or not moved.footing for push in moved.pushes):
                 return None
             if moved.footing:
                 is_across = (moved.position - far_edge).dot(flat(velocity)) > 0.0
                 return Arc(velocity, moved.position) if is_across else None
             position, flying = moved.position, after
+            room = capsule.room_round(position, capsule.height)
         return None

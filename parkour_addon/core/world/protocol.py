@@ -23,7 +23,7 @@ class Collider:
     tags: tuple[str, ...] = ()  # its own first, then those of its instancer and collections
 
     def has_tag(self, tag: str) -> bool:
-        return any(tag_key(own) == tag_key(tag) for own in self.tags)
+        return bool(self.tags) and tag_key(tag) in map(tag_key, self.tags)
 
 
 class Hit(NamedTuple):

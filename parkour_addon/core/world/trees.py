@@ -1,6 +1,5 @@
 """BVH trees over colliders: some still meshes in one tree, or one moving mesh in its own."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -34,7 +33,7 @@ class Triangles:
         triangles = np.concatenate([np.empty((0, 3), np.int64), *shifted])
         sound = np.flatnonzero(_is_sound(vertices[triangles]))
         firsts = np.cumsum([0, *(len(mesh.triangles) for mesh in meshes)])
-        self.firsts: list[int] = np.searchsorted(sound, firsts[:-1]).tolist()  # of each mesh
+        self.counts: list[int] = np.diff(np.searchsorted(sound, firsts)).tolist()  # of each mesh
         corners = vertices[triangles[sound].ravel()]
         self.bounds = np.array([corners.min(0), corners.max(0)]) if len(corners) else None
         # Any epsilon lets rays fall through the edges between triangles.
@@ -62,29 +61,26 @@ class Tree:
 
     def __init__(self, triangles: Triangles, colliders: Sequence[Collider]) -> None:
         self.bounds = triangles.bounds  # the lowest and the highest corner; None if it is empty
-        self._bvh, self._firsts, self._colliders = triangles.bvh, triangles.firsts, colliders
+        self._bvh, self._owners = triangles.bvh, list[Collider]()
+        for collider, count in zip(colliders, triangles.counts, strict=True):
+            self._owners += [collider] * count
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         point, normal, triangle, reached = self._bvh.ray_cast(origin, direction, distance)
         if point is None:
             return None
-        owner = self._colliders[bisect_right(self._firsts, triangle) - 1]
-        behind = normal.dot(direction) > 0.0
+        owner, behind = self._owners[triangle], normal.dot(direction) > 0.0
         return _make(Hit, (point, -normal if behind else normal, reached, owner, behind))
 
     def overlap(self, centre: Vector, radius: float) -> list[Touch]:
-        colliders, firsts = self._colliders, self._firsts
         return [
-            _make(Touch, (point, normal, colliders[bisect_right(firsts, triangle) - 1]))
+            _make(Touch, (point, normal, self._owners[triangle]))
             for point, normal, triangle, _ in self._bvh.find_nearest_range(centre, radius)
         ]
 
     def nearest(self, centre: Vector, radius: float) -> Touch | None:
         point, normal, triangle, _ = self._bvh.find_nearest(centre, radius)
-        if point is None:
-            return None
-        owner = self._colliders[bisect_right(self._firsts, triangle) - 1]
-        return _make(Touch, (point, normal, owner))
+        return None if point is None else _make(Touch, (point, normal, self._owners[triangle]))
 
 
 def tree_of(meshes: Sequence[ColliderMesh]) -> Tree:

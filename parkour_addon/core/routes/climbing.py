@@ -23,7 +23,7 @@ from .graph import Attempt, Graph, Kind, Link, Place, Refused
 from .ground_moves import Found
 from .samples import SAME_WAY
 from .standing import Standing
-from .trials import see_through, standing, try_move
+from .trials import begin_move, see_through, standing
 
 _ENTER_EVERY, _LET_GO_EVERY = 3, 4  # shimmies
 
@@ -148,7 +148,8 @@ class Climbing:
         if not self._body.world.ray(below, -UP, 1e6):
             return
         state = self._controller.hanging_at(point)
-        outcome = try_move(self._controller, state, attempt) if isinstance(state, State) else None
+        begun = begin_move(self._controller, state, attempt) if isinstance(state, State) else None
+        outcome = see_through(self._controller, begun, attempt) if begun else None
         self._let_go |= self._along_from(point, _LET_GO_EVERY if outcome else 1)
         if outcome:
             yield attempt, outcome

@@ -36,7 +36,7 @@ class Explorer:
         self._controller = Controller(body.roughened(), ZERO, FORWARD)
         self._standing = Standing(body, self.graph)
         self.walker = self._standing.walker
-        self._moves = GroundMoves(self._controller, self.graph, self.walker)
+        self._moves = GroundMoves(self._controller, self.graph, self._standing)
         self._climbing = Climbing(self._controller, self.graph, self._standing)
         self._explored = 0  # every place before this one
 

@@ -10,16 +10,16 @@ from ..character.acting import begin
 from ..character.choice import decide
 from ..character.controller import Controller
 from ..character.plan import Hanging, Plan
-from ..character.refusal import Refusal, Rule
+from ..character.refusal import Rule
 from ..character.state import Grounded
 from ..geometry import DOWN, UP, flat, yaw_rotation
 from ..world.capsule import Footing
 from ..world.edges import Edge
 from ..world.probe import Probe
 from .graph import Attempt, Graph, Kind, Refused
-from .samples import SAME_WAY, Samples
-from .trials import Outcome, see_through, standing, try_move
-from .walking import Walker
+from .samples import SAME_WAY, Samples, Stand
+from .standing import Standing
+from .trials import Outcome, begin_move, see_through, standing
 
 Found = tuple[Attempt, Outcome]
 
@@ -32,13 +32,13 @@ _CATCH_HEIGHT = 2.25  # over the feet, at size 1
 
 
 class GroundMoves:
-    def __init__(self, controller: Controller, graph: Graph, walker: Walker) -> None:
-        self._controller, self._graph, self._walker = controller, graph, walker
+    def __init__(self, controller: Controller, graph: Graph, ground: Standing) -> None:
+        self._controller, self._graph, self._walker = controller, graph, ground.walker
         self._body = body = controller.body
         self._settings, self._capsule = body.settings, body.capsule
         self._edges = replace(body.edges, reach=graph.spacing * 1.6)
-        self._samples = Samples(walker, graph.spacing * _APART)
-        self._leaps = Samples(walker, graph.spacing * _LEAPS_APART)
+        self._samples = Samples(ground, graph.spacing * _APART)
+        self._leaps = Samples(ground, graph.spacing * _LEAPS_APART)
 
     def leaving(self, place: int, blocked: list[Vector]) -> Iterator[Found]:
         footing = self._graph.places[place].footing
@@ -46,15 +46,14 @@ class GroundMoves:
         faced: list[Vector] = []
         for direction in blocked:
             wall = self._wall(footing, direction)
-            edges = [] if wall else self._edges.find(self._probe(), footing.position, direction)
-            facing = wall or (edges[0].normal if edges else direction)
+            edges = self._edges.each(self._probe(), footing.position, direction)
+            edge = None if wall else next(edges, None)
+            facing = wall or (edge.normal if edge else direction)
             if any(facing.dot(other) > SAME_WAY for other in faced):
                 continue
             faced.append(facing)
-            if edges:
-                yield from self._at_edge(footing, edges[0])
-            else:
-                yield from self._at_wall(place, footing, facing, wall is not None)
+            stand = Stand(place, footing, facing)
+            yield from self._at_edge(stand, edge) if edge else self._at_wall(stand, bool(wall))
 
     def _probe(self) -> Probe:
         return Probe(self._body.world)
@@ -70,59 +69,61 @@ class GroundMoves:
                 return -flat(hit.normal).normalized()
         return None
 
-    def _at_wall(
-        self, place: int, footing: Footing, facing: Vector, is_wall: bool
-    ) -> Iterator[Found]:
-        beyond = self._height_ahead(footing.position, facing)
-        if self._samples.has(footing, facing, beyond):
+    def _at_wall(self, stand: Stand, is_wall: bool) -> Iterator[Found]:
+        facing, beyond = stand.facing, self._height_ahead(stand.footing.position, stand.facing)
+        if self._samples.has(stand, beyond):
             return
-        footing = self._nearer(footing, facing)
+        footing = self._nearer(stand.footing, facing)
+        stand = stand._replace(footing=footing)
         state = standing(self._controller, footing, facing, False)
         scan, decided = decide(self._body, state)
         attempt = Attempt(footing.position, facing, jump=True)
         if isinstance(decided, Plan):
-            self._samples.add(footing, facing, beyond)
+            self._samples.add(stand, beyond)
             if outcome := see_through(self._controller, begin(self._body, state, decided), attempt):
                 yield attempt, outcome
             if not (outcome and outcome.kind is Kind.OBSTACLE):
-                yield from self._hops(footing, facing, beyond)
+                yield from self._hops(stand, beyond)
             return
-        self._note(place, footing, facing, decided)
+        if decided.rule is not Rule.NO_OBSTACLE:
+            self._graph.refused.append(Refused(stand.place, footing.position, facing, decided))
         if decided.rule in (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE):
-            self._samples.add(footing, facing, beyond)
-        elif decided.rule is Rule.PATH and self._leaps.is_new(footing, facing, decided.rule):
+            self._samples.add(stand, beyond)
+        elif decided.rule is Rule.PATH and self._leaps.is_new(stand, decided.rule):
             # From further back, and in its running form, the same action may have room.
             yield from self._running_jump(footing, facing, self._settings.scan_reach)
         if not is_wall and beyond < 0:  # a drop too low to be an edge, or a slide
-            self._samples.add(footing, facing, beyond)
+            self._samples.add(stand, beyond)
             yield from self._tried(footing, Attempt(footing.position, facing, running=True))
         elif scan.obstacle is None or self._is_in_reach(scan.obstacle.edge - footing.position):
-            yield from self._hops(footing, facing, beyond)
+            yield from self._hops(stand, beyond)
         elif self._has_point_above(footing.position):
             yield from self._tried(footing, attempt._replace(catches=True))
 
-    def _hops(self, footing: Footing, facing: Vector, situation: Hashable) -> Iterator[Found]:
+    def _hops(self, stand: Stand, situation: Hashable) -> Iterator[Found]:
         """Free jumps, onto or over what no action takes."""
-        if not self._leaps.is_new(footing, facing, situation):
+        if not self._leaps.is_new(stand, situation):
             return
+        _, footing, facing = stand
         yield from self._tried(footing, Attempt(footing.position, facing, jump=True, catches=True))
         yield from self._running_jump(footing, facing, self._settings.scan_reach * 1.3)
 
-    def _at_edge(self, footing: Footing, edge: Edge) -> Iterator[Found]:
-        settings, facing = self._settings, edge.normal
+    def _at_edge(self, stand: Stand, edge: Edge) -> Iterator[Found]:
+        settings, (_, footing, facing) = self._settings, stand
         room = edge.distance_from(footing.position) - self._capsule.radius * 1.2
         if room > 0.0:
             footing = self._walker.walk(footing, footing.position + facing * room) or footing
+            stand = stand._replace(footing=footing)
         is_guarded = settings.edge_guard and edge.drop > settings.auto_drop_height + 1e-3
         leap = Attempt(footing.position, facing, jump=True, running=not settings.edge_guard)
         across = self._landing_across(footing, edge, facing)
         below = self._storey(edge.lip.z - edge.drop)
-        if self._samples.is_new(footing, facing, (is_guarded, below, across)):
+        if self._samples.is_new(stand, (is_guarded, below, across)):
             if not is_guarded:
                 yield from self._tried(footing, leap._replace(jump=False, running=True))
             if across is not None or (is_guarded and below is not None):
                 yield from self._tried(footing, leap._replace(catches=True))
-        if not self._leaps.is_new(footing, facing, (below, across)):
+        if not self._leaps.is_new(stand, (below, across)):
             return
         seen = {across}
         for askew in (turn @ facing for turn in _ASKEW):
@@ -147,10 +148,13 @@ class GroundMoves:
     def _tried(self, footing: Footing, attempt: Attempt) -> Iterator[Found]:
         """A jump that catches a point is tried again with Jump let go, to see where it lands."""
         state = standing(self._controller, footing, attempt.facing, attempt.running)
-        outcome = try_move(self._controller, state, attempt)
+        begun = begin_move(self._controller, state, attempt)
+        if begun is None:
+            return
+        outcome = see_through(self._controller, begun, attempt)
         if outcome and isinstance(outcome.end.mode, Hanging) and attempt.catches:
             yield attempt, outcome
-            outcome = try_move(self._controller, state, attempt._replace(catches=False))
+            outcome = see_through(self._controller, begun, attempt._replace(catches=False))
         if outcome is None:
             return
         end = outcome.end
@@ -212,7 +216,3 @@ class GroundMoves:
         near = network.near(position + UP * (highest - span), span + settings.grab_reach)
         rises = (network.points[index].position.z - position.z for index in near)
         return any(settings.grab_height_max < rise <= highest for rise in rises)
-
-    def _note(self, place: int, footing: Footing, facing: Vector, refusal: Refusal) -> None:
-        if refusal.rule is not Rule.NO_OBSTACLE:
-            self._graph.refused.append(Refused(place, footing.position, facing, refusal))

@@ -4,40 +4,51 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable
 from itertools import product
+from typing import NamedTuple
 
 from mathutils import Vector
 
 from ..world.capsule import Footing
-from .walking import Walker
+from .standing import Standing
 
 SAME_WAY = math.cos(math.radians(25.0))
 
 
+class Stand(NamedTuple):
+    """Where a move is tried: at a place, or moved from it towards a wall or an edge."""
+
+    place: int
+    footing: Footing
+    facing: Vector
+
+
 class Samples:
-    def __init__(self, walker: Walker, apart: float) -> None:
-        self._walker, self._apart = walker, apart
-        self._tried: dict[tuple[int, int, Hashable], list[tuple[Footing, Vector]]] = defaultdict(
-            list
-        )
+    def __init__(self, ground: Standing, apart: float) -> None:
+        self._ground, self._apart = ground, apart
+        self._tried: dict[tuple[int, int, Hashable], list[Stand]] = defaultdict(list)
 
-    def has(self, footing: Footing, facing: Vector, situation: Hashable) -> bool:
+    def has(self, stand: Stand, situation: Hashable) -> bool:
         """Whether the same was tried from somewhere a step or two away."""
-        x, y = self._square(footing.position)
-        return any(
-            (other.position - footing.position).length < self._apart
-            and facing.dot(faced) > SAME_WAY
-            and self._walker.is_open(footing.position, other.position)
+        position = stand.footing.position
+        x, y = self._square(position)
+        near = [
+            other
             for u, v in product((-1, 0, 1), repeat=2)
-            for other, faced in self._tried.get((x + u, y + v, situation), ())
-        )
+            for other in self._tried.get((x + u, y + v, situation), ())
+            if (other.footing.position - position).length < self._apart
+            and stand.facing.dot(other.facing) > SAME_WAY
+        ]
+        if any(self._ground.leads_to(stand.place, other.place) for other in near):
+            return True
+        return any(self._ground.walker.is_open(position, other.footing.position) for other in near)
 
-    def add(self, footing: Footing, facing: Vector, situation: Hashable) -> None:
-        self._tried[(*self._square(footing.position), situation)].append((footing, facing))
+    def add(self, stand: Stand, situation: Hashable) -> None:
+        self._tried[(*self._square(stand.footing.position), situation)].append(stand)
 
-    def is_new(self, footing: Footing, facing: Vector, situation: Hashable) -> bool:
+    def is_new(self, stand: Stand, situation: Hashable) -> bool:
         """Adds the try, unless it has been made."""
-        if is_new := not self.has(footing, facing, situation):
-            self.add(footing, facing, situation)
+        if is_new := not self.has(stand, situation):
+            self.add(stand, situation)
         return is_new
 
     def _square(self, position: Vector) -> tuple[int, int]:

@@ -60,6 +60,18 @@ class Standing:
         ]
         return links, blocked
 
+    def leads_to(self, source: int, target: int) -> bool:
+        """Whether runs from cell to cell get there, each ending nearer than the last."""
+        places, end = self._graph.places, self._graph.places[target].position
+        left = (places[source].position - end).length
+        while source != target:
+            beside = (i for found in self._sides_of(source) for i in found)
+            nearest = min((((places[i].position - end).length, i) for i in beside), default=None)
+            if nearest is None or nearest[0] >= left:
+                return False
+            left, source = nearest
+        return True
+
     def tiles(self, most: int) -> list[tuple[Cell, float]] | None:
         """The cubes that hold any of the level, as first cell and bottom; None if too many."""
         found: list[tuple[Cell, float]] = []

@@ -57,22 +57,22 @@ def standing(controller: Controller, footing: Footing, facing: Vector, running: 
     return State(footing.position, yaw, Grounded(footing, velocity), look, velocity)
 
 
-def try_move(controller: Controller, state: State, attempt: Attempt) -> Outcome | None:
-    """None if nothing begins, or if the move ends in a respawn."""
+def begin_move(controller: Controller, state: State, attempt: Attempt) -> State | None:
+    """The first step of the move; None if nothing begins."""
     settings = controller.body.settings
     presses = attempt.jump or attempt.drop
     for _ in range(1 if presses else round(_RUN_OFF / STEP)):
         inputs = onwards(settings, state, attempt.facing)
         state = controller.advance(state, inputs._replace(jump=attempt.jump, drop=attempt.drop))
         if not is_settled(state):
-            return see_through(controller, state, attempt)
+            return state
         if not state.velocity.length:
             break
     return None
 
 
 def see_through(controller: Controller, state: State, attempt: Attempt) -> Outcome | None:
-    """From the first step of a move to its end, or to the landing if it ends in a roll."""
+    """From the first step of a move to its end, or to a roll's landing. None if it is lost."""
     body, settings = controller.body, controller.body.settings
     plan = state.mode.plan if isinstance(state.mode, Acting) else None
     seconds, lowest = STEP, (body.world.lowest or 0.0) - body.capsule.step_height

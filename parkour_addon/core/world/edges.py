@@ -1,6 +1,7 @@
 """Finds the drops ahead of a character on the ground."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,15 +34,18 @@ class EdgeFinder:
 
     def find(self, probe: Probe, position: Vector, direction: Vector) -> list[Edge]:
         """The edges that three downward rays see in `direction`, deepest first."""
+        edges = self.each(probe, position, direction)
+        return sorted(edges, key=lambda edge: -round(min(edge.drop, 1e6), 2))
+
+    def each(self, probe: Probe, position: Vector, direction: Vector) -> Iterator[Edge]:
+        """The same edges as they are found, the middle ray's first."""
         side = right_of(direction) * self.spacing
-        edges = []
         for lane in (0.0, -1.0, 1.0):
             offset = direction * self.reach + side * lane
             if probe.ground(position + offset, self.reach, self.least_drop):
                 continue
             if edge := self._edge_towards(probe, position, offset):
-                edges.append(edge)
-        return sorted(edges, key=lambda edge: -round(min(edge.drop, 1e6), 2))
+                yield edge
 
     def _edge_towards(self, probe: Probe, position: Vector, offset: Vector) -> Edge | None:
         """Walks towards a ray that fell, to find the one face that the drop is measured across."""

@@ -21,6 +21,7 @@ from .inputs import STEP
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0
+_ROUGH_RATE, _SWEPT_RATE = 8, 20  # samples a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Body:
     ) -> None:
         """Moves that are only tried, and never `posed`, need no pins for their limbs."""
         self.character, self.world, self.posed = character, world, posed
-        self.network, self._rate = network or Network(), SAMPLES_PER_SECOND
+        self.network, self._is_rough = network or Network(), False
         self.settings = settings = character.settings
         self.capsule = capsule_for(settings, world)
         self.climbing = ClimbRules(self.capsule, settings)
@@ -73,12 +74,14 @@ class Body:
         )
 
     def roughened(self) -> "Body":
-        """For finding where moves end in a still level. It fits them on a third of the samples."""
+        """For finding where moves end in a still level. It fits them on fewer samples."""
         rough = copy(self)
-        rough.posed, rough._rate = False, SAMPLES_PER_SECOND // 3
+        rough.posed, rough._is_rough = False, True
         rough.climbing = StillRules(self.capsule, self.settings)
         return rough
 
-    def track(self, clip: Clip, mirrored: bool) -> Track:
+    def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
+        """`swept` says that its path will be tested against the level."""
         played = remembered(Clip.mirrored, clip) if mirrored else clip
-        return remembered(Track, played, self.character.skeleton, self._rate)
+        rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self._is_rough else SAMPLES_PER_SECOND
+        return remembered(Track, played, self.character.skeleton, rate)

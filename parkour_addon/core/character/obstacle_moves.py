@@ -68,7 +68,7 @@ def _plan_clip(
 ) -> Plan | Refusal:
     size = body.settings.size
     mirrored = _is_mirrored(body, state, action, clip, obstacle)
-    track = body.track(clip, mirrored)
+    track = body.track(clip, mirrored, swept=True)
     windows = action.windows_as_played(mirrored)
     placement = _placement(obstacle, size)
     position = placement.to_stage(state.position)

@@ -22,12 +22,21 @@ def flown_on(
     """The state some steps on, and how many."""
     if catches and (plan := plan_catch(body, state)):
         return begin(body, state, plan), 1
-    if coasted := _coasted(body, state, mode, wanted, catches):
-        return coasted
-    after = flown(body, state, mode, wanted, _LONG_STEP)
-    if catches and points_to_catch(body, after):  # which of them is caught depends on the step
-        return flown(body, state, mode, wanted), 1
-    return after, _LONG_STEP
+    if not mode.slides and _is_steady(body, mode, wanted):
+        if coasted := _coasted(body, state, mode, wanted, catches):
+            return coasted
+        after = flown(body, state, mode, wanted, _LONG_STEP)
+        # Where a rim deflects the body, and which point it catches, depend on the very step.
+        slides = isinstance(after.mode, Airborne) and after.mode.slides
+        if not slides and not (catches and points_to_catch(body, after)):
+            return after, _LONG_STEP
+    return flown(body, state, mode, wanted), 1
+
+
+def _is_steady(body: Body, mode: Airborne, wanted: Vector) -> bool:
+    """Whether steering has all but finished changing the flight."""
+    change = (wanted - mode.drive).length * body.settings.air_control
+    return not mode.steers or change < body.settings.walk_speed * 0.1
 
 
 def _coasted(
@@ -36,8 +45,7 @@ def _coasted(
     """None if the level is near the arc."""
     settings, capsule = body.settings, body.capsule
     control = settings.air_control if mode.steers else 0.0
-    is_steady = (wanted - mode.drive).length * control < settings.walk_speed * 0.1
-    if mode.slides or not is_steady or -state.velocity.z > settings.gravity * _FASTEST_FALL:
+    if -state.velocity.z > settings.gravity * _FASTEST_FALL:
         return None
     across = flat(mode.carried.lerp(wanted, control))
     for steps in _SKIPS:
@@ -47,9 +55,8 @@ def _coasted(
         middle = state.position + travel / 2
         slack = travel.length / 2 + settings.gravity * seconds**2 / 8
         head, reach = middle + UP * capsule.height, _CATCH_RANGE * settings.size + slack
-        if capsule.room_round(middle, slack, slack) and not (
-            catches and body.network.near(head, reach)
-        ):
+        is_clear = capsule.room_round(middle, slack, slack) > 0.0
+        if is_clear and not (catches and body.network.near(head, reach)):
             mode = mode._replace(time=mode.time + seconds, drive=wanted)
             after = state._replace(
                 position=state.position + travel, velocity=across + UP * rise, mode=mode

@@ -93,16 +93,13 @@ def see_through(controller: Controller, state: State, attempt: Attempt) -> Outco
         else:
             if isinstance(mode, Acting):  # nothing steers an action, so only its last step matters
                 skipped = max(0.0, mode.plan.path.duration - STEP - mode.time)
-                state, seconds = (
-                    state._replace(mode=Acting(mode.plan, mode.time + skipped)),
-                    seconds + skipped,
-                )
+                state = state._replace(mode=Acting(mode.plan, mode.time + skipped))
+                seconds += skipped
             inputs = towards(settings, state.position + wanted / 4)
             state, steps = controller.advance(state, inputs._replace(jump=holds)), 1
         seconds += steps * STEP
-        jammed += steps * (
-            (state.position - before).length < settings.gravity * STEP * STEP * steps
-        )
+        if (state.position - before).length < settings.gravity * STEP * STEP * steps:
+            jammed += steps
     if RESPAWN in state.events:
         return None
     seconds += state.mode.locked if isinstance(state.mode, Grounded) else 0.0

@@ -13,10 +13,11 @@ from parkour_addon.core.geometry import heading
 from parkour_addon.scene.compile_run import compile_run
 from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.finding import proof_steps
+from support.move_links import ends_at_its_target, moves_from_the_ground
 from support.random_play import random_inputs
 from support.real_levels import STARTS, import_level
 
-GOALS = 40
+GOALS, MOVES = 40, 300
 
 
 def states_of(controller, inputs):
@@ -53,9 +54,15 @@ def test_reachable_goals_get_routes_and_play_stays_in_reach(test_data, name):
     played = states_of(player, [Inputs(**held) for held in random_inputs(name, 120)])
     stands = [state.position for state in played if state.name == "GROUND"]
     share = sum(map(report.reachable, stands)) / len(stands)
+
+    moves = moves_from_the_ground(finder.explorer.graph)
+    moves = random.Random(name).sample(moves, min(MOVES, len(moves)))
+    true = sum(ends_at_its_target(finder.explorer, link) for link in moves)
     print(
-        f"{name}: {GOALS - len(failures)} routes, worst miss {max(misses):.2f} m, play {share:.1%}"
+        f"{name}: {GOALS - len(failures)} routes, worst miss {max(misses):.2f} m, play {share:.1%},"
+        f" {true} of {len(moves)} moves"
     )
+    assert true >= len(moves) * 0.98
     assert len(failures) <= GOALS * 0.05, "\n".join(failures)
     assert max(misses) <= 0.3
     assert share >= 0.98

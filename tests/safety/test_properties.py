@@ -96,6 +96,21 @@ def test_the_capsule_stays_out_of_solids_and_gains_no_ground():
     assert np.mean(np.array(depths) > 0.01) < 0.001
 
 
+def test_a_body_in_the_air_touches_nothing_within_the_room_round_it():
+    rooms = []
+    for seed, chance in seeded(12):
+        clutter = Clutter(chance)
+        capsule = clutter.capsule
+        for _ in range(100):
+            position = within(chance, 4, 4, 0) + UP * chance.uniform(0, 4)
+            if room := capsule.room_round(position, 1.0):
+                rooms.append(room)
+                for _ in range(8):
+                    travel = within(chance, 1, 1, 1).normalized() * room
+                    assert not capsule.fly(position, travel).pushes, seed
+    assert sum(0.1 < room < 1.0 for room in rooms) > 300
+
+
 def captured_pose(seed, chance, limb):
     """Its knee or elbow may be bent a little backwards, and a little sideways."""
     pose = random_frame(seed).pose

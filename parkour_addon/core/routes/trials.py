@@ -87,16 +87,17 @@ def see_through(controller: Controller, state: State, attempt: Attempt) -> Outco
         if isinstance(state.mode, Dodging) and state.mode.footing:
             state = state._replace(mode=Grounded(state.mode.footing, locked=settings.landing_time))
             break
-        before, mode, holds = state.position, state.mode, attempt.catches and state.held.jump
+        before, mode = state.position, state.mode
         if isinstance(mode, Airborne):
-            state, steps = flown_on(body, state, mode, wanted, holds)
+            state, steps = flown_on(body, state, mode, wanted, attempt.catches)
         else:
             if isinstance(mode, Acting):  # nothing steers an action, so only its last step matters
                 skipped = max(0.0, mode.plan.path.duration - STEP - mode.time)
                 state = state._replace(mode=Acting(mode.plan, mode.time + skipped))
                 seconds += skipped
-            inputs = towards(settings, state.position + wanted / 4)
-            state, steps = controller.advance(state, inputs._replace(jump=holds)), 1
+            # Jump is held only in the air: on the ground it would chain another action.
+            state = controller.advance(state, towards(settings, state.position + wanted / 4))
+            steps = 1
         seconds += steps * STEP
         if (state.position - before).length < settings.gravity * STEP * STEP * steps:
             jammed += steps

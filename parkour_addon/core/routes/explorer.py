@@ -17,6 +17,7 @@ from ..world.capsule import Footing
 from .climbing import Climbing
 from .graph import Graph, Link
 from .ground_moves import Found, GroundMoves
+from .runs import Runs
 from .standing import Standing
 from .trials import is_settled
 
@@ -36,7 +37,8 @@ class Explorer:
         self._controller = Controller(body.roughened(), ZERO, FORWARD)
         self._standing = Standing(body, self.graph)
         self.walker = self._standing.walker
-        self._moves = GroundMoves(self._controller, self.graph, self._standing)
+        self._runs = Runs(body, self.graph, self._standing)
+        self._moves = GroundMoves(self._controller, self.graph, self._runs)
         self._climbing = Climbing(self._controller, self.graph, self._standing)
         self._explored = 0  # every place before this one
 
@@ -106,7 +108,7 @@ class Explorer:
             for way in self._climbing.leaving(place):
                 yield way if isinstance(way, Link) else self._link(place, way)
             return
-        runs, blocked = self._standing.runs_from(place)
+        runs, blocked = self._runs.leaving(place)
         yield from runs
         for found in (*self._moves.leaving(place, blocked), *self._climbing.entries(place)):
             if (link := self._link(place, found)).target != place:

@@ -17,8 +17,8 @@ from ..world.capsule import Footing
 from ..world.edges import Edge
 from ..world.probe import Probe
 from .graph import Attempt, Graph, Kind, Refused
+from .runs import Runs
 from .samples import SAME_WAY, Samples, Stand
-from .standing import Standing
 from .trials import Outcome, begin_move, see_through, standing
 
 Found = tuple[Attempt, Outcome]
@@ -32,13 +32,13 @@ _CATCH_HEIGHT = 2.25  # over the feet, at size 1
 
 
 class GroundMoves:
-    def __init__(self, controller: Controller, graph: Graph, ground: Standing) -> None:
-        self._controller, self._graph, self._walker = controller, graph, ground.walker
+    def __init__(self, controller: Controller, graph: Graph, runs: Runs) -> None:
+        self._controller, self._graph, self._walker = controller, graph, runs.walker
         self._body = body = controller.body
         self._settings, self._capsule = body.settings, body.capsule
         self._edges = replace(body.edges, reach=graph.spacing * 1.6)
-        self._samples = Samples(ground, graph.spacing * _APART)
-        self._leaps = Samples(ground, graph.spacing * _LEAPS_APART)
+        self._samples = Samples(runs, graph.spacing * _APART)
+        self._leaps = Samples(runs, graph.spacing * _LEAPS_APART)
 
     def leaving(self, place: int, blocked: list[Vector]) -> Iterator[Found]:
         footing = self._graph.places[place].footing

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..world.capsule import Footing
-from .standing import Standing
+from .runs import Runs
 
 SAME_WAY = math.cos(math.radians(25.0))
 
@@ -23,8 +23,8 @@ class Stand(NamedTuple):
 
 
 class Samples:
-    def __init__(self, ground: Standing, apart: float) -> None:
-        self._ground, self._apart = ground, apart
+    def __init__(self, runs: Runs, apart: float) -> None:
+        self._runs, self._apart = runs, apart
         self._tried: dict[tuple[int, int, Hashable], list[Stand]] = defaultdict(list)
 
     def has(self, stand: Stand, situation: Hashable) -> bool:
@@ -38,9 +38,10 @@ class Samples:
             if (other.footing.position - position).length < self._apart
             and stand.facing.dot(other.facing) > SAME_WAY
         ]
-        if any(self._ground.leads_to(stand.place, other.place) for other in near):
+        if any(self._runs.leads_to(stand.place, other.place) for other in near):
             return True
-        return any(self._ground.walker.is_open(position, other.footing.position) for other in near)
+        # Along a beam that lies askew to the cells, runs go only from corner to corner.
+        return any(self._runs.walker.is_open(position, other.footing.position) for other in near)
 
     def add(self, stand: Stand, situation: Hashable) -> None:
         self._tried[(*self._square(stand.footing.position), situation)].append(stand)

@@ -1,20 +1,16 @@
-"""Puts standing places in the graph, and joins neighbours by running."""
+"""Puts standing places in the graph."""
 
-import math
-from collections.abc import Iterator
 from itertools import product
 
 from mathutils import Vector
 
 from ..character.character import Body
-from ..geometry import DOWN, UP, flat, heading
+from ..geometry import DOWN, UP
 from ..world.capsule import Footing
 from ..world.protocol import Hit
-from .graph import Cell, Graph, Link, Place
+from .graph import Cell, Graph, Place
 from .walking import SIDES, Walker
 
-_SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
-_FAN = tuple(heading(index * math.tau / 24) for index in range(24))
 _TILE = 8  # cells
 _FARTHEST = 2**17  # tiles from the origin; single precision gives out long before
 
@@ -23,54 +19,18 @@ class Standing:
     def __init__(self, body: Body, graph: Graph) -> None:
         self.walker = Walker(body)
         self._graph, self._capsule = graph, body.capsule
-        self._speed = body.settings.run_speed
-        self._grade = math.tan(body.settings.slope_limit)
         self._cramped: set[tuple[Cell, float]] = set()  # ground with no room for the body
-        self._even: set[tuple[int, int]] = set()  # joins, until the other end has asked too
-        self._beside: dict[int, tuple[tuple[int, ...], ...]] = {}
 
     def place_of(self, footing: Footing) -> int:
         """The place that a body standing here walks to, which is made if there is none."""
         graph, position = self._graph, footing.position
-        self._in_cell(graph.cell_of(position), position.z, self._capsule.step_height)
+        self.in_cell(graph.cell_of(position), position.z, self._capsule.step_height)
         for index in graph.around(position)[:4]:
             place = graph.places[index]
             is_near = (place.position - position).length <= graph.spacing * 1.2
             if is_near and place.footing and self.walker.joins(footing, place.footing):
                 return index
-        return self._add(footing)
-
-    def runs_from(self, source: int) -> tuple[list[Link], list[Vector]]:
-        """The links to its neighbours, and the directions in which it has none."""
-        graph = self._graph
-        position = graph.places[source].position
-        beside, cell = self._sides_of(source), graph.cell_of(position)
-        blocked = [side for side, found in zip(SIDES, beside, strict=True) if not found]
-        targets = [target for found in beside for target in found]
-        for side in range(4):
-            targets += self._across_corner(source, side, (side + 1) % 4)
-        sharing = self._known(cell, position.z, self._slack(graph.spacing * math.sqrt(2)))
-        targets += [i for i in sharing if i != source and self._join(source, i)]
-        if blocked:
-            is_narrow = not (beside[0] or beside[2]) or not (beside[1] or beside[3])
-            targets += self._off_grid(source, _FAN if is_narrow else blocked)
-        links = [
-            Link(source, target, (graph.places[target].position - position).length / self._speed)
-            for target in dict.fromkeys(targets)
-        ]
-        return links, blocked
-
-    def leads_to(self, source: int, target: int) -> bool:
-        """Whether runs from cell to cell get there, each ending nearer than the last."""
-        places, end = self._graph.places, self._graph.places[target].position
-        left = (places[source].position - end).length
-        while source != target:
-            beside = (i for found in self._sides_of(source) for i in found)
-            nearest = min((((places[i].position - end).length, i) for i in beside), default=None)
-            if nearest is None or nearest[0] >= left:
-                return False
-            left, source = nearest
-        return True
+        return self.add(footing)
 
     def tiles(self, most: int) -> list[tuple[Cell, float]] | None:
         """The cubes that hold any of the level, as first cell and bottom; None if too many."""
@@ -104,10 +64,10 @@ class Standing:
                 origin = hit.point + DOWN * (capsule.step_height / 2)
                 if hit.from_behind or not capsule.can_stand_on(hit.normal):
                     continue
-                if self._known(cell, hit.point.z, capsule.step_height) or self._is_inside(hit):
+                if self.known(cell, hit.point.z, capsule.step_height) or self._is_inside(hit):
                     continue
                 if footing := self.walker.stand_at(hit.point):
-                    self._add(footing)
+                    self.add(footing)
 
     def _is_inside(self, ground: Hit) -> bool:
         world, centre = self._capsule.world, ground.point + UP * (self._capsule.height / 2)
@@ -118,51 +78,14 @@ class Standing:
 
         return meets_a_back(UP) or all(map(meets_a_back, SIDES))
 
-    def _sides_of(self, source: int) -> tuple[tuple[int, ...], ...]:
-        """The places that it runs to, in each of the four cells beside its own."""
-        if source not in self._beside:
-            self._beside[source] = tuple(
-                tuple([i for i in self._neighbours(source, *side) if self._join(source, i)])
-                for side in _SIDES
-            )
-        return self._beside[source]
-
-    def _across_corner(self, source: int, first: int, second: int) -> list[int]:
-        """The places that it runs to between two of its sides.
-
-        The runs round both sides of a square have swept all of it, so they speak for its diagonal.
-        """
-        beside, places = self._sides_of(source), self._graph.places
-        one_way = [i for via in beside[first] for i in self._sides_of(via)[second]]
-        other_way = [i for via in beside[second] for i in self._sides_of(via)[first]]
-        if both_ways := [i for i in one_way if i in other_way]:
-            start, is_walled = places[source].position, self.walker.is_walled  # by a thin pole
-            return [i for i in both_ways if not is_walled(start, places[i].position - start)]
-        (u, v), (w, z) = _SIDES[first], _SIDES[second]
-        return [
-            i
-            for i in self._neighbours(source, u + w, v + z)
-            if (self._is_even(source, i) if i in one_way + other_way else self._join(source, i))
-        ]
-
-    def _neighbours(self, source: int, right: int, forward: int) -> list[int]:
-        """The places of a cell next to its own that are on much the same storey."""
-        position = self._graph.places[source].position
-        x, y = self._graph.cell_of(position)
-        cell = (x + right, y + forward)
-        run = (self._graph.centre_of(cell, position.z) - position).length
-        return self._in_cell(cell, position.z, self._slack(run))
-
-    def _slack(self, run: float) -> float:
-        """The most that walkable ground rises or falls over `run`."""
-        return run * self._grade + self._capsule.step_height / 2
-
-    def _known(self, cell: Cell, height: float, slack: float) -> list[int]:
+    def known(self, cell: Cell, height: float, slack: float) -> list[int]:
+        """The places of a cell that are within `slack` of a height."""
         places = self._graph.places
         return [i for i in self._graph.in_cell(cell) if abs(places[i].position.z - height) <= slack]
 
-    def _in_cell(self, cell: Cell, height: float, slack: float) -> list[int]:
-        if known := self._known(cell, height, slack):
+    def in_cell(self, cell: Cell, height: float, slack: float) -> list[int]:
+        """Like `known`, but makes the place if there is ground for one."""
+        if known := self.known(cell, height, slack):
             return known
         ground = self.walker.ground(self._graph.centre_of(cell, height), slack, slack)
         if ground is None or (spot := (cell, round(ground.point.z, 2))) in self._cramped:
@@ -172,62 +95,10 @@ class Standing:
         if footing is None or self._graph.cell_of(footing.position) != cell:
             self._cramped.add(spot)
             return []
-        return self._known(cell, footing.position.z, self._capsule.step_height) or [
-            self._add(footing)
+        return self.known(cell, footing.position.z, self._capsule.step_height) or [
+            self.add(footing)
         ]
 
-    def _join(self, source: int, target: int) -> bool:
-        if self._is_even(source, target):
-            return True
-        walker, start = self.walker, self._graph.places[source].footing
-        assert start is not None
-        here, there = start.position, self._graph.places[target].position
-        if walker.is_walled(here, there - here):
-            return False
-        if walker.has_riser(here, there) or walker.has_riser(there, here):
-            return False
-        return walker.reaches(start, there)
-
-    def _is_even(self, source: int, target: int) -> bool:
-        if (target, source) in self._even:
-            self._even.remove((target, source))
-            return True
-        start, end = self._graph.places[source].footing, self._graph.places[target].footing
-        assert start is not None and end is not None
-        is_gentle = abs(end.position.z - start.position.z) <= self._capsule.step_height
-        if is_even := is_gentle and self.walker.is_even(start, end):
-            self._even.add((source, target))
-        return is_even
-
-    def _off_grid(
-        self, source: int, directions: list[Vector] | tuple[Vector, ...]
-    ) -> Iterator[int]:
-        """Beams, doors and gullies that the cells' centres miss."""
-        graph, walker, step = self._graph, self.walker, self._capsule.step_height
-        start = graph.places[source].footing
-        assert start is not None
-        for direction in directions:
-            travel = direction * graph.spacing
-            end = start.position + travel
-            if self._known(graph.cell_of(end), end.z, step * 2):
-                continue
-            if walker.is_walled(start.position, travel + direction * (self._capsule.radius / 2)):
-                continue
-            if start.collider and not walker.ground(end, step * 2, step * 2):
-                continue
-            footing = walker.walk(start, end)
-            if (
-                footing is None
-                or flat(footing.position - start.position).length < travel.length / 2
-            ):
-                continue
-            if footing.collider:
-                footing = walker.stand_near(footing.position, step)
-            spot = footing.position if footing else start.position
-            is_new = footing and not self._known(graph.cell_of(spot), spot.z, step * 2)
-            if footing and is_new and self._join(source, target := self._add(footing)):
-                yield target
-
-    def _add(self, footing: Footing) -> int:
+    def add(self, footing: Footing) -> int:
         name = footing.collider.name if footing.collider else ""
         return self._graph.add(Place(footing.position, footing.normal, name, footing))

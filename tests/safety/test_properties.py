@@ -68,32 +68,40 @@ class Clutter:
         return np.linalg.norm(np.maximum(np.abs(local) - self._halves, 0), axis=-1).min()
 
 
+def wander(seed):
+    """Each step through some clutter: how far the body is inside a box, and whether it met one."""
+    chance = random.Random(seed)
+    clutter = Clutter(chance)
+    capsule = clutter.capsule
+    for _ in range(6):
+        position = within(chance, 4, 4, 0) + UP * chance.uniform(0, 4)
+        if min(clutter.clearance(position + UP * up) for up in (-0.3, 0)) < capsule.radius:
+            continue
+        footing = None
+        for step in range(60):
+            if step % 15 == 0:  # at up to 30 m/s, and mostly into the clutter
+                aim = (within(chance, 2, 2, 0) - position).xy.normalized().to_3d()
+                travel = aim * chance.choice((0.02, 0.08, 0.5))
+            if footing:
+                moved = capsule.walk(footing, travel)
+                assert (moved.position - position).xy.length < travel.length + 1e-4, seed
+            else:
+                moved = capsule.fly(position, travel - UP * 0.1)
+            position, footing = moved.position, moved.footing
+            assert position.z > -0.01, seed
+            yield Settings().capsule_radius - clutter.clearance(position), bool(moved.pushes)
+
+
 def test_the_capsule_stays_out_of_solids_and_gains_no_ground():
-    met, depths = 0, []
-    for seed, chance in seeded(12):
-        clutter = Clutter(chance)
-        capsule = clutter.capsule
-        for _ in range(6):
-            position = within(chance, 4, 4, 0) + UP * chance.uniform(0, 4)
-            if min(clutter.clearance(position + UP * up) for up in (-0.3, 0)) < capsule.radius:
-                continue
-            footing = None
-            for step in range(60):
-                if step % 15 == 0:  # at up to 30 m/s, and mostly into the clutter
-                    aim = (within(chance, 2, 2, 0) - position).xy.normalized().to_3d()
-                    travel = aim * chance.choice((0.02, 0.08, 0.5))
-                if footing:
-                    moved = capsule.walk(footing, travel)
-                    assert (moved.position - position).xy.length < travel.length + 1e-4, seed
-                else:
-                    moved = capsule.fly(position, travel - UP * 0.1)
-                position, footing = moved.position, moved.footing
-                assert position.z > -0.01, seed
-                depths.append(Settings().capsule_radius - clutter.clearance(position))
-                assert depths[-1] < 0.05, seed
-                met += bool(moved.pushes)
-    assert met > 500
-    assert np.mean(np.array(depths) > 0.01) < 0.001
+    depths, met = np.array([step for seed, _ in seeded(12) for step in wander(seed)]).T
+    assert depths.max() < 0.05
+    assert met.sum() > 500
+    assert np.mean(depths > 0.01) < 0.001
+
+
+@pytest.mark.parametrize(("seed", "most"), [(59, 0.01), (765, 0.07)])
+def test_a_step_down_does_not_lower_the_body_into_what_stands_beside_it(seed, most):
+    assert max(depth for depth, _ in wander(seed)) < most
 
 
 def test_a_body_in_the_air_touches_nothing_within_the_room_round_it():

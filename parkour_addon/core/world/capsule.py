@@ -58,7 +58,7 @@ class Capsule:
         for _ in range(count):
             position = self._slide(footing, travel / count, pushes)
             found = self.support(position, footing.level)
-            if found is None:
+            if found is None or self._sinks_into_a_wall(footing, found):
                 return Moved(position, None, tuple(pushes))
             if found.position.z > position.z and self._bumps_head(found.position):
                 break
@@ -163,6 +163,11 @@ class Capsule:
         if fallen > settle.length * 0.4:
             return moved
         return moved._replace(footing=wedged_at(moved.position))
+
+    def _sinks_into_a_wall(self, start: Footing, end: Footing) -> bool:
+        """What was a step from above can be a wall from below. Falling slides the body past it."""
+        is_step_down = start.level - end.level > self.step_height / 3
+        return is_step_down and self._wall_depth(end.position, end.level) > self.radius * 0.1
 
     def _bumps_head(self, position: Vector) -> bool:
         centre = position + UP * (self.height - self.radius)

@@ -7,7 +7,7 @@ from itertools import product
 import bpy
 
 from parkour_addon import api
-from parkour_addon.core.climb.progress import finished
+from parkour_addon.core.progress import finished
 from parkour_addon.scene.routes.finder import finder_for, forget_finder
 from parkour_addon.ui.check.result import result_steps
 

@@ -15,8 +15,8 @@ from mathutils import Vector
 
 import parkour_addon
 from parkour_addon import api
-from parkour_addon.core.climb.progress import finished
 from parkour_addon.core.clips.moves import Move
+from parkour_addon.core.progress import finished
 from parkour_addon.scene.action_presets import save_action_set
 from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in

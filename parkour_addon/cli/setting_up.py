@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Vector
 
-from ..core.climb.progress import Result, Steps
 from ..core.errors import ParkourError
+from ..core.progress import Result, Steps
 from ..core.world.spawn import nearest_room
 from ..scene.access import current_scene
 from ..scene.characters import add_character, find_character

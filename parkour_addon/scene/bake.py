@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 
 from ..core.character.frame import Frame
-from ..core.climb.progress import Steps, between, finished
 from ..core.errors import ParkourError
+from ..core.progress import Steps, between, finished
 from . import curves
 from .access import armature_of, current_scene
 from .characters import require_posable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import bpy
 from mathutils import Vector
 
-from ..core.climb.progress import finished
+from ..core.progress import finished
 from .routes.finding import route_steps
 from .take import Take
 

@@ -5,10 +5,12 @@ from contextlib import ExitStack
 from typing import Any, ClassVar
 
 import bpy
+from bpy.app import handlers
 from bpy.types import Context, Event, Operator, Timer, UILayout, Window
 
-from ..core.climb.progress import Steps
 from ..core.errors import ParkourError
+from ..core.progress import Steps
+from ..scene.app_handlers import attach, detach
 from .access import redraw_viewports, window_manager
 from .play.session import PlaySession
 from .polls import allowed, mode_problem
@@ -166,15 +168,13 @@ def _stop(*_: object) -> None:
         Job.current.close()
 
 
-_EVENTS = (bpy.app.handlers.load_pre, bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
+_HANDLERS = [(event, _stop) for event in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre)]
 
 
 def register() -> None:
-    for event in _EVENTS:
-        event.append(bpy.app.handlers.persistent(_stop))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     _stop()
-    for event in _EVENTS:
-        event.remove(_stop)
+    detach(_HANDLERS)

@@ -5,7 +5,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.climb.progress import finished
+from parkour_addon.core.progress import finished
 from parkour_addon.scene.climb import editing, generation_changes
 from parkour_addon.scene.climb.generation import generation_steps
 from support.blockout import block, floor

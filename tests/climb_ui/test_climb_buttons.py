@@ -11,10 +11,10 @@ from mathutils import Vector
 import parkour_addon
 from parkour_addon.scene.climb.editing import add_climb_point, link, neighbours, placement_of
 from parkour_addon.scene.climb.generation import generation_steps
-from parkour_addon.ui.climb.framing import select_only
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import current_survey
 from parkour_addon.ui.jobs import Job
+from parkour_addon.ui.selection import select_only
 from support.scene_parts import add_box, add_floor
 
 ops = bpy.ops.parkour

@@ -9,11 +9,11 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.climb.editing import add_climb_point, link
 from parkour_addon.ui.climb import edits, shapes
-from parkour_addon.ui.climb.framing import select_only
 from parkour_addon.ui.climb.overlay import wanted_in
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import survey_of
 from parkour_addon.ui.play.session import PlaySession
+from parkour_addon.ui.selection import select_only
 from support.scene_parts import add_box, add_floor
 
 

@@ -8,7 +8,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.climb.progress import finished
+from parkour_addon.core.progress import finished
 from parkour_addon.core.routes.proof import Failed, Prover
 from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.finding import route_steps

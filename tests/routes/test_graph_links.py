@@ -3,8 +3,8 @@
 import pytest
 
 from parkour_addon.core.character.controller import Controller
-from parkour_addon.core.climb.progress import finished
 from parkour_addon.core.geometry import FORWARD, ZERO
+from parkour_addon.core.progress import finished
 from parkour_addon.core.routes.graph import Attempt, Kind
 from parkour_addon.core.routes.trials import begin_move, see_through, standing
 from parkour_addon.scene.routes.finder import finder_for

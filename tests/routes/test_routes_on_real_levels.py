@@ -8,8 +8,8 @@ from parkour_addon import api
 from parkour_addon.core.character.character import Body
 from parkour_addon.core.character.controller import Controller
 from parkour_addon.core.character.inputs import Inputs
-from parkour_addon.core.climb.progress import finished
 from parkour_addon.core.geometry import heading
+from parkour_addon.core.progress import finished
 from parkour_addon.scene.compile_run import compile_run
 from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.finding import proof_steps

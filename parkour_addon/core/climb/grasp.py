@@ -8,8 +8,8 @@ from itertools import pairwise, product
 from mathutils import Vector
 
 from ..geometry import DOWN, UP, flat
+from ..progress import Steps
 from ..world.protocol import World
-from .progress import Steps
 from .rims import Rim
 
 # Lengths for a character of size 1.

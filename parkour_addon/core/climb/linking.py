@@ -8,9 +8,9 @@ from mathutils import Vector
 
 from ..character.refusal import Refusal
 from ..geometry import angle_between, right_of
+from ..progress import Steps, between, finished
 from .hang import Hang
 from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
-from .progress import Steps, between, finished
 from .rules import CORNER, ClimbRules
 
 _STEEPEST_SHIMMY = math.radians(38.0)

@@ -10,6 +10,7 @@ from mathutils import Vector
 
 from ..character.refusal import Refusal
 from ..geometry import DOWN, UP, angle_between, right_of
+from ..progress import Steps, between
 from ..world.cached import ColliderMesh
 from ..world.protocol import KILL, NO_CLIMB, Collider
 from .crowd import ELBOW_ROOM, Crowd
@@ -17,7 +18,6 @@ from .grasp import graspable
 from .hang import Hang
 from .ledges import Ledge, ledges_from
 from .network import ClimbPoint
-from .progress import Steps, between
 from .rims import Rim, rims_of
 from .rules import ClimbRules
 from .solids import Solids

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import right_of
+from ..progress import Steps
 from .network import Network
 from .placing import Spot
-from .progress import Steps
 
 # Lengths for a character of size 1.
 _SAME_PLACE = 0.005

@@ -10,8 +10,8 @@ from mathutils import Vector
 from ..character.actions import Trigger
 from ..character.character import Body
 from ..character.refusal import Refusal, Rule
-from ..climb.progress import Steps
 from ..geometry import UP, flat
+from ..progress import Steps
 from ..world.probe import Probe
 from .check_reach import Reach
 from .graph import Graph, Kind, Refused

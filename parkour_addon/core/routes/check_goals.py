@@ -7,8 +7,8 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..character.character import Body
-from ..climb.progress import Steps, between
 from ..geometry import at_height, flat
+from ..progress import Steps, between
 from .check_barriers import Barrier
 from .check_reach import Reach
 from .explorer import Explorer

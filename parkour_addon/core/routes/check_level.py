@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..character.character import Body
-from ..climb.progress import Steps, between
+from ..progress import Steps, between
 from .check_barriers import Barrier, barrier_steps
 from .check_goals import Goal, judging
 from .check_reach import Reach

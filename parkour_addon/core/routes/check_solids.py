@@ -4,8 +4,8 @@ import math
 
 from ..character.character import Body
 from ..character.refusal import Rule
-from ..climb.progress import Steps, between
 from ..geometry import DOWN, UP
+from ..progress import Steps, between
 from ..world.protocol import Collider
 from .check_reach import Reach
 from .explorer import Explorer

@@ -10,9 +10,9 @@ from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging
 from ..character.refusal import Refusal
 from ..character.state import RESPAWN, Grounded, State
-from ..climb.progress import Steps
 from ..errors import ParkourError
 from ..geometry import FORWARD, ZERO, flat
+from ..progress import Steps
 from ..world.capsule import Footing
 from .climbing import Climbing
 from .graph import Graph, Link

@@ -10,8 +10,8 @@ from ..character.character import Body
 from ..character.controller import Controller
 from ..character.inputs import STEP
 from ..character.state import RESPAWN, Grounded
-from ..climb.progress import Steps
 from ..geometry import heading
+from ..progress import Steps
 from .check_barriers import Barrier
 from .check_reach import Island, Reach
 from .findings import Finding, FindingKind, area_of, shown_area

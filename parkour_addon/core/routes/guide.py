@@ -9,8 +9,8 @@ from ..character.character import Body
 from ..character.controller import Controller
 from ..character.inputs import Inputs
 from ..character.state import Grounded, State
-from ..climb.progress import Steps
 from ..geometry import FORWARD, ZERO
+from ..progress import Steps
 from .explorer import Explorer
 from .pilot import Trace
 from .routing import Blocked, Router

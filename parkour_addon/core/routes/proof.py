@@ -10,8 +10,8 @@ from ..character.controller import Controller
 from ..character.inputs import STEP, Inputs
 from ..character.plan import Hanging
 from ..character.state import RESPAWN, Acting, Dodging, Grounded, State
-from ..climb.progress import Steps
 from ..geometry import ZERO, flat
+from ..progress import Steps
 from .approaches import Approach, approaches
 from .graph import Attempt, Link
 from .legs import Leg, Spot

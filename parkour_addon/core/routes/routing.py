@@ -9,7 +9,7 @@ from mathutils import Vector
 from ..character.controller import Controller
 from ..character.refusal import Refusal, Rule
 from ..character.state import State
-from ..climb.progress import Steps, between
+from ..progress import Steps, between
 from .explorer import Explorer
 from .graph import Link
 from .legs import Leg, Stage, legs_of

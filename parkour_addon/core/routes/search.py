@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..climb.progress import Steps
+from ..progress import Steps
 from .explorer import Explorer
 from .graph import Kind, Link
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import bpy
 
 from ...core.character.inputs import STEP
-from ...core.climb.progress import Steps, between, finished
 from ...core.errors import ParkourError
+from ...core.progress import Steps, between, finished
 from ...core.routes.check_goals import Goal, what_stops
 from ...core.routes.check_level import Verdict, verdict_steps
 from ...core.routes.findings import Finding, FindingKind

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import bpy
 
-from ...core.climb.progress import Steps, between, finished
 from ...core.errors import ParkourError
+from ...core.progress import Steps, between, finished
 from ..access import current_scene, current_view_layer
 from ..arguments import is_deleted
 from ..editable import require_changeable

@@ -10,9 +10,9 @@ from ...core.climb.hang import Hang
 from ...core.climb.linking import linking_steps
 from ...core.climb.network import ClimbPoint, Link, LinkKind, Network, direction_between
 from ...core.climb.placing import Spot, find_spots
-from ...core.climb.progress import Steps, between
 from ...core.climb.rims import LONGEST_EDGE, has_endless_edge
 from ...core.climb.succession import successors
+from ...core.progress import Steps, between
 from ...core.world.trees import ColliderMesh
 from .generation_data import MadeLink
 from .generation_survey import Survey

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.climb.network import Network
-from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
+from ...core.progress import Steps
 from ..access import current_scene, current_view_layer
 from ..characters import find_character
 from ..climb.properties import direction_name

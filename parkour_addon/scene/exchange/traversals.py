@@ -5,7 +5,7 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ...core.routes.graph import Kind
 from ..routes.finder import RouteFinder
 

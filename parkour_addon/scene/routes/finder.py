@@ -3,9 +3,9 @@
 import bpy
 
 from ...core.character.character import Body
-from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
 from ...core.geometry import heading
+from ...core.progress import Steps
 from ...core.routes.explorer import Explorer
 from ...core.routes.graph import Graph
 from ..access import current_scene

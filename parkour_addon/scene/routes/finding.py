@@ -8,9 +8,9 @@ from mathutils import Vector
 
 from ...core.character.controller import Controller
 from ...core.character.inputs import Inputs
-from ...core.climb.progress import Steps, between, finished
 from ...core.errors import ParkourError
 from ...core.geometry import flat, heading
+from ...core.progress import Steps, between, finished
 from ...core.routes.pilot import Trace
 from ...core.routes.proof import AT_THE_GOAL
 from ...core.routes.routing import Blocked, Router

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ..access import current_scene
 from ..climb.placement import WorldMatrices
 from ..movement import can_move

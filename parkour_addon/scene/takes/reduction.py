@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.climb.progress import Steps, between
+from ...core.progress import Steps, between
 from ..access import armature_of, pose_bones
 from ..channels import LOCATION, QUATERNION, Channel
 from ..evaluation import revealed

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ..access import current_scene
 from ..routes.results import solving
 from ..routes.saved import stored_route

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import BoolProperty
 from bpy.types import Context, Operator
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ...scene.access import current_scene
 from ...scene.characters import find_character
 from ...scene.check.goals import add_goal
 from ..access import redraw_viewports
 from ..climb.base import ClimbOperator, counted
-from ..climb.framing import select_only
 from ..jobs import JobOperator
 from ..polls import allowed
 from ..results import Result
+from ..selection import select_only
 from .result import CheckResult, result_for, result_steps
 from .settings import check_settings
 

@@ -9,9 +9,9 @@ from ...scene.access import current_scene, current_view_layer
 from ...scene.check.goals import goal_objects
 from ...scene.check.properties import goal_properties
 from ...scene.properties import is_character
-from ..climb.text import draw_paragraph
 from ..jobs import draw_progress
 from ..sidebar.base import CharacterPanel
+from ..text import draw_paragraph
 from .result import CheckResult, result_for
 from .settings import check_settings
 

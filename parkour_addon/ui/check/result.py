@@ -5,7 +5,7 @@ from typing import ClassVar
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
-from ...core.climb.progress import Steps, between
+from ...core.progress import Steps, between
 from ...core.routes.check_level import Verdict
 from ...scene.access import current_scene, current_view_layer
 from ...scene.check.checking import check_steps
@@ -14,7 +14,7 @@ from ...scene.check.stamp import markers_of
 from ...scene.properties import is_character, scene_properties
 from ...scene.routes.fingerprint import fingerprint
 from ...scene.units import metres_per_unit
-from ..climb.painter import Picture
+from ..painter import Picture
 from .shapes import Layers, layer_steps
 
 _FADED = 0.45  # the opacity of a result that is out of date

@@ -9,13 +9,13 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.character.actions import Trigger
-from ...core.climb.progress import Steps
 from ...core.geometry import UP
+from ...core.progress import Steps
 from ...core.routes.check_edges import taken_edges
 from ...core.routes.check_level import Verdict
 from ...core.routes.findings import Finding, FindingKind
 from ...core.routes.graph import Graph
-from ..climb.shapes import Layer, Points
+from ..layers import Layer, Points
 from ..play.canvas import Color
 
 _REACHABLE: Color = (0.0, 0.60, 0.50, 0.55)

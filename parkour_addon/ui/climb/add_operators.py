@@ -10,9 +10,10 @@ from ...core.climb.network import ClimbPoint
 from ...core.errors import ParkourError
 from ...core.geometry import FORWARD
 from ...scene.access import current_scene, current_view_layer
+from ..selection import select_only
 from .base import ClimbOperator, counted
 from .edits import add_row, place_point
-from .framing import hide_lines_to_parents, select_only
+from .framing import hide_lines_to_parents
 from .settings import mount_property
 from .snapping import nearest_ledge
 from .survey import current_survey

@@ -1,8 +1,8 @@
-"""Selects climb points, and brings them into view."""
+"""Brings climb points into view."""
 
 from collections.abc import Sequence
 
-from bpy.types import Context, Object, SpaceView3D
+from bpy.types import Context, SpaceView3D
 from mathutils import Vector
 
 from ...core.geometry import UP
@@ -11,20 +11,9 @@ from ...scene.climb.editing import is_point, placement_of
 from ...scene.units import metres_per_unit
 from ..access import redraw_viewports
 from ..play.viewport import find_viewport
+from ..selection import select_only
 
 _DISTANCE = 6.0  # metres
-
-
-def select_only(objects: Sequence[Object]) -> None:
-    """The last becomes active. Objects that the view layer excludes are passed over."""
-    layer = current_view_layer()
-    layer.update()
-    for each in list(layer.objects.selected):
-        each.select_set(False)
-    in_layer = set(layer.objects)
-    for each in filter(in_layer.__contains__, objects):
-        each.select_set(True)
-        layer.objects.active = each
 
 
 def show_point(context: Context, name: str, position: Sequence[float]) -> None:

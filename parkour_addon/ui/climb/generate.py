@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
-from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
+from ...core.progress import Steps
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.generation import Summary, generation_steps
 from ...scene.editable import edit_problem

@@ -9,11 +9,12 @@ from ...core.climb.network import Link, LinkKind, direction_between
 from ...core.errors import ParkourError
 from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.editing import link
+from ..layers import Layer
+from ..selection import select_only
 from .edits import fitting_kind, place_point
-from .framing import select_only
 from .ghost import ghost_at
 from .pointing import Target
-from .shapes import Layer, link_layers, point_layers, ring_layer
+from .shapes import link_layers, point_layers, ring_layer
 from .survey import Note, Survey
 
 _REFUSED = (1.0, 0.28, 0.22, 1.0)

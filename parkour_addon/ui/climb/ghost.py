@@ -14,8 +14,8 @@ from ...core.geometry import UP, at_height
 from ...core.motion.humanoid import FEET, HANDS, HEAD, HIPS, NECK, UPPER_CHEST
 from ...core.motion.pose import Figure
 from ...core.motion.skeleton import Skeleton
+from ..layers import Layer, Points
 from ..play.canvas import Color
-from .shapes import Layer, Points
 
 FITS: Color = (0.45, 0.85, 1.0, 0.6)
 DOES_NOT_FIT: Color = (1.0, 0.28, 0.22, 0.65)

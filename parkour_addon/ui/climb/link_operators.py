@@ -10,9 +10,9 @@ from ...core.errors import ParkourError
 from ...scene.access import current_view_layer
 from ...scene.climb.properties import AUTO, DIRECTIONS
 from ...scene.fields import label_for
+from ..selection import select_only
 from . import edits
 from .base import ClimbOperator, active_point, counted, selected_points
-from .framing import select_only
 from .settings import KINDS, kind_property, two_way_property
 from .survey import current_survey
 

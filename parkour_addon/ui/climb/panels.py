@@ -9,12 +9,12 @@ from ...scene.climb.properties import climb_properties, is_editable
 from ..access import parkour_operators
 from ..jobs import draw_progress
 from ..sidebar.base import SidebarPanel
+from ..text import draw_paragraph
 from .base import active_point, counted
 from .link_operators import ARROWS
 from .overlay import watched_survey
 from .settings import ui_settings
 from .survey import Survey, survey_of
-from .text import draw_paragraph
 from .tool import TOOL, tool_is_active
 
 

@@ -10,10 +10,10 @@ from ...scene.access import current_scene, current_view_layer
 from ...scene.climb.checking import Problem, apply_fix, find_problems
 from ..results import Result
 from ..sidebar.base import SidebarPanel
+from ..text import draw_paragraph
 from .base import ClimbOperator, counted
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import current_survey, survey_of, surveys
-from .text import draw_paragraph
 
 
 def list_problems() -> int:

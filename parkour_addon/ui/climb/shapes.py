@@ -1,4 +1,4 @@
-"""The overlay's geometry, as arrays that are ready for the GPU. It needs no window."""
+"""The layers that draw climb points and their links."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.climb.network import ClimbPoint, Link, LinkKind, Network
+from ..layers import Layer, Points
 from ..play.canvas import Color
 
-Points = NDArray[np.float32]  # (..., 3)
 Corner = tuple[float, float, float]
 
 TWO_WAY: Color = (0.20, 0.90, 0.35, 1.0)
@@ -19,7 +19,6 @@ NORMAL: Color = (0.20, 0.50, 1.0, 1.0)
 POINT: Color = (1.0, 1.0, 1.0, 1.0)
 MOUNT: Color = (1.0, 0.72, 0.10, 1.0)
 ACTIVE: Color = (1.0, 0.63, 0.16, 1.0)
-OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
 
 # Metres, for a character of size 1.
 _LIFT = 0.06  # off the wall
@@ -38,16 +37,6 @@ def _pyramid(*base: Corner, tip: Corner) -> tuple[Corner, ...]:
 
 _DIAMOND = _pyramid((-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 0, 1), tip=(0, 0.8, 0))
 _SPIKE = _pyramid((-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 0, 2), tip=(0, 1, -0.4))
-
-
-class Layer(NamedTuple):
-    """Pairs of vertices make lines of some width. With no width, threes make triangles."""
-
-    name: str
-    vertices: Points
-    color: Color
-    width: float = 0.0
-    shades: NDArray[np.float32] | None = None  # of each vertex, from 0 to 1
 
 
 def network_layers(network: Network, size: float, with_jumps: bool = True) -> list[Layer]:

@@ -23,9 +23,10 @@ from ...scene.climb.editing import is_point
 from ...scene.climb.reading import Owner, climb_rules, climb_settings, read_network
 from ...scene.properties import collection_properties, scene_properties
 from ...scene.units import metres_per_unit
+from ..layers import Layer
+from ..painter import Picture
 from .ghost import ghost_at
-from .painter import Picture
-from .shapes import ACTIVE, Layer, link_layers, network_layers, point_layers, ring_layer
+from .shapes import ACTIVE, link_layers, network_layers, point_layers, ring_layer
 
 
 class Note(NamedTuple):

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Menu
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ...scene.exchange.axes import AXES
 from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.importing import import_json

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Context, Object
 
-from ...core.climb.progress import Steps, between
 from ...core.errors import ParkourError
+from ...core.progress import Steps, between
 from ...scene.access import current_scene
 from ...scene.characters import find_character
 from ...scene.compile_rig import compile_rig
@@ -17,8 +17,8 @@ from ...scene.routes.results import solving
 from ...scene.take import Take
 from ...scene.takes.store import keep_take
 from ..climb.base import ClimbOperator, counted
-from ..climb.framing import select_only
 from ..jobs import JobOperator
+from ..selection import select_only
 
 NO_CHARACTER = "Add a character first"
 

@@ -11,7 +11,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from ...core.geometry import UP
 from ...scene.routes.properties import scene_routes
 from ...scene.units import metres_per_unit
-from ..climb.painter import Picture
+from ..painter import Picture
 from ..play.canvas import Canvas
 from ..play.display import BACKGROUND, draw_note
 from ..play.session import PlaySession

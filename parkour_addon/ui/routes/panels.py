@@ -9,9 +9,9 @@ from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import active_route, read_route
 from ..climb.base import counted
-from ..climb.text import draw_paragraph
 from ..jobs import draw_progress
 from ..sidebar.base import CharacterPanel, labelled
+from ..text import draw_paragraph
 from .watching import is_out_of_date
 
 

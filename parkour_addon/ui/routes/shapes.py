@@ -11,8 +11,8 @@ from mathutils import Vector
 
 from ...core.geometry import UP, heading
 from ...scene.routes.results import RouteResult, parsed
-from ..climb.painter import Picture
-from ..climb.shapes import Layer
+from ..layers import Layer
+from ..painter import Picture
 from ..play.canvas import Color
 
 RUN: Color = (0.25, 0.75, 1.0, 1.0)

@@ -4,9 +4,9 @@ from contextlib import closing
 
 from bpy.types import Context, Object, Operator
 
-from ...core.climb.progress import Result as Outcome
-from ...core.climb.progress import Steps
 from ...core.errors import ParkourError
+from ...core.progress import Result as Outcome
+from ...core.progress import Steps
 from ...scene.characters import find_character
 from ...scene.editable import edit_problem
 from ...scene.takes.properties import KeptTake

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import FloatProperty
 from bpy.types import Context, Event, Object
 
-from ...core.climb.progress import Steps
+from ...core.progress import Steps
 from ...scene import fields
 from ...scene.access import current_scene
 from ...scene.bake import BakeOptions, baking

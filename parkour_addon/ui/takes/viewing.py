@@ -9,6 +9,7 @@ from bpy.app import handlers
 from bpy.types import Object, SpaceView3D, Window
 
 from ...core.character.frame import View
+from ...scene.app_handlers import attach, detach
 from ...scene.arguments import is_deleted
 from ...scene.properties import object_properties
 from ...scene.take import Take
@@ -94,19 +95,17 @@ def end_viewing(*_: object) -> None:
 
 
 # They stay on between replays: a handler that removes itself makes Blender skip the next one.
-_EVENTS = [
-    getattr(handlers, name)
+_HANDLERS = [
+    (getattr(handlers, name), end_viewing)
     for name in ("load_pre", "save_pre", "undo_pre", "redo_pre", "exit_pre")
     if hasattr(handlers, name)
 ]
 
 
 def register() -> None:
-    for event in _EVENTS:
-        event.append(handlers.persistent(end_viewing))
+    attach(_HANDLERS)
 
 
 def unregister() -> None:
     end_viewing()
-    for event in _EVENTS:
-        event.remove(end_viewing)
+    detach(_HANDLERS)

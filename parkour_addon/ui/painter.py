@@ -9,11 +9,12 @@ import numpy as np
 from bpy.types import Region
 from gpu_extras.batch import batch_for_shader
 
-from ..access import built_in_shader, interface_scale
-from ..play.canvas import Color
-from .shapes import OUTLINE, Layer
+from .access import built_in_shader, interface_scale
+from .layers import Layer
+from .play.canvas import Color
 
 _HIDDEN_OPACITY = 0.25
+_OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
 _OUTLINE_WIDTH = 1.5
 
 
@@ -52,7 +53,7 @@ class Picture:
         gpu.state.depth_test_set("LESS_EQUAL")
         for layer, shader, batch in self._batches:
             if layer.width:  # A dark rim keeps grey links clear of grey walls.
-                _stroke(region, shader, batch, OUTLINE, layer.width + _OUTLINE_WIDTH)
+                _stroke(region, shader, batch, _OUTLINE, layer.width + _OUTLINE_WIDTH)
         for layer, shader, batch in self._batches:
             if layer.shades is None:
                 _stroke(region, shader, batch, layer.color, layer.width)

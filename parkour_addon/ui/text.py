@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
-from ..play.canvas import Canvas
+from .play.canvas import Canvas
 
 _MARGINS = 44  # of the tabs, the panel and a box
 

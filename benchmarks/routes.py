@@ -3,17 +3,23 @@
 import os
 from itertools import pairwise, product
 from pathlib import Path
+from statistics import median
 
 import bpy
 
 from benchmarks._measuring import Row, in_a_new_blender, measured, timed
 from parkour_addon import api
+from parkour_addon.core.motion.memory import forget_clips
 from parkour_addon.core.progress import finished
 from parkour_addon.scene.courses import add_course
-from parkour_addon.scene.routes.finder import finder_for
+from parkour_addon.scene.routes.finder import finder_for, forget_finder
 from parkour_addon.scene.routes.finding import proof_steps
 
-LEVELS = {"collision_world.glb": ((0.7, 0.6, -1.745), 5), "zdm2.glb": ((-11.3, 11, -6.816), 60)}
+# The start, the target in seconds, and how often the graph is built.
+LEVELS = {
+    "collision_world.glb": ((0.7, 0.6, -1.745), 5, 9),
+    "zdm2.glb": ((-11.3, 11, -6.816), 60, 1),
+}
 GOAL = (13.9, 42, 0.5)  # of the demo course
 VIA = [(0, 38.5, 2.9)]
 
@@ -24,7 +30,7 @@ def run():
 
 def _real_levels():
     folder = os.environ.get("PARKOUR_TEST_DATA")
-    for name, (start, target) in LEVELS.items():
+    for name, (start, target, builds) in LEVELS.items():
         if not folder:
             yield Row(f"The graph of {name}", "needs PARKOUR_TEST_DATA", f"{target} s")
             continue
@@ -32,10 +38,19 @@ def _real_levels():
         bpy.ops.import_scene.gltf(filepath=str(Path(folder) / "levels" / name))
         rig = api.add_character(start)
         api.generate_climb_points()
-        seconds, graph = timed(finished, finder_for(rig).whole_graph())
-        yield Row(
-            f"The graph of {name}, {len(graph.places):,} places", f"{seconds:.1f} s", f"{target} s"
-        )
+        times, places = zip(*(_new_graph(rig) for _ in range(builds)), strict=True)
+        result = f"{min(times):.1f} s"
+        if builds > 1:
+            result += f" (median {median(times):.1f} s, slowest {max(times):.1f} s)"
+        yield Row(f"The graph of {name}, {places[0]:,} places", result, f"{target} s")
+
+
+def _new_graph(rig):
+    """Its seconds and its places, with nothing kept from the last."""
+    forget_finder()
+    forget_clips()
+    seconds, graph = timed(finished, finder_for(rig).whole_graph())
+    return seconds, len(graph.places)
 
 
 def _growth():

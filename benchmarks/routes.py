@@ -39,9 +39,9 @@ def _real_levels():
         rig = api.add_character(start)
         api.generate_climb_points()
         times, places = zip(*(_new_graph(rig) for _ in range(builds)), strict=True)
-        result = f"{min(times):.1f} s"
+        result = f"{median(times):.1f} s"
         if builds > 1:
-            result += f" (median {median(times):.1f} s, slowest {max(times):.1f} s)"
+            result += f" ({min(times):.1f} to {max(times):.1f} s)"
         yield Row(f"The graph of {name}, {places[0]:,} places", result, f"{target} s")
 
 

@@ -34,10 +34,7 @@ class Probe:
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
         """The first surface on the way down from `rise` over `point` to `fall` under it."""
-        origin = point + UP * rise
-        hit = self.world.ray(origin, DOWN, rise + fall)
-        self._cast.append((origin, DOWN, rise + fall, hit))
-        return hit
+        return self.ray(point + UP * rise, DOWN, rise + fall)
 
     def boundary(self, holds: Callable[[float], bool], inside: float, outside: float) -> float:
         """The last value for which `holds`, to 1/256 of the span. Its rays would only clutter."""

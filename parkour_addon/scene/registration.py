@@ -44,7 +44,6 @@ _GROUPS: tuple[tuple[Any, str, Any], ...] = (
 )
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def _before_saving(*_: object) -> None:
     parkour_action.settle_action_ids()
     climb_identity.settle_all()
@@ -55,6 +54,8 @@ def _before_saving(*_: object) -> None:
 
 _SWEEPS = ("save_pre", "load_post", "undo_post", "redo_post")
 _HANDLERS: tuple[tuple[Any, Any], ...] = (
+    (bpy.app.handlers.depsgraph_update_post, climb_identity.after_update),
+    (bpy.app.handlers.save_pre, _before_saving),
     *((getattr(bpy.app.handlers, event), scratch.sweep) for event in _SWEEPS),
     (bpy.app.handlers.load_pre, level_store.forget_level),
 )
@@ -80,8 +81,6 @@ def register() -> None:
             type=group, name=label_for(name), override={"LIBRARY_OVERRIDABLE"}
         )
         setattr(owner, name, pointer)
-    bpy.app.handlers.depsgraph_update_post.append(climb_identity.after_update)
-    bpy.app.handlers.save_pre.append(_before_saving)
     attach(_HANDLERS)
 
 
@@ -89,8 +88,6 @@ def unregister() -> None:
     detach(_HANDLERS)
     level_store.forget_level()
     forget_clips()
-    bpy.app.handlers.save_pre.remove(_before_saving)
-    bpy.app.handlers.depsgraph_update_post.remove(climb_identity.after_update)
     for owner, name, _ in _GROUPS:
         delattr(owner, name)
     for stored_type in reversed(_CLASSES):

@@ -57,7 +57,6 @@ def _drop_shared_links(copy: bpy.types.Object, original: bpy.types.Object) -> No
             links.remove(index)
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     changed = (update.id and update.id.original for update in depsgraph.updates)
     settle(each for each in changed if isinstance(each, bpy.types.Object))

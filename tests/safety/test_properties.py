@@ -93,8 +93,9 @@ def wander(seed):
 
 
 def test_the_capsule_stays_out_of_solids_and_gains_no_ground():
-    depths, met = np.array([step for seed, _ in seeded(12) for step in wander(seed)]).T
-    assert depths.max() < 0.05
+    steps = [(seed, *step) for seed, _ in seeded(12) for step in wander(seed)]
+    seeds, depths, met = np.array(steps).T
+    assert depths.max() < 0.05, int(seeds[depths.argmax()])
     assert met.sum() > 500
     assert np.mean(depths > 0.01) < 0.001
 

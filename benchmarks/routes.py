@@ -9,9 +9,9 @@ import bpy
 
 from benchmarks._measuring import Row, in_a_new_blender, measured, timed
 from parkour_addon import api
-from parkour_addon.core.motion.memory import forget_clips
+from parkour_addon.core.animation.cache import forget_clips
 from parkour_addon.core.progress import finished
-from parkour_addon.scene.courses import add_course
+from parkour_addon.scene.courses.building import add_course
 from parkour_addon.scene.routes.finder import finder_for, forget_finder
 from parkour_addon.scene.routes.finding import proof_steps
 

@@ -18,13 +18,13 @@ from mathutils import Vector
 
 from benchmarks._measuring import Row, megabytes
 from parkour_addon import api
-from parkour_addon.core.character.character import Body
-from parkour_addon.core.character.controller import Controller
-from parkour_addon.core.character.inputs import Inputs
-from parkour_addon.core.character.plan import Hanging
-from parkour_addon.core.character.state import Acting
 from parkour_addon.core.geometry import FORWARD, UP
-from parkour_addon.scene.compile_run import compile_run
+from parkour_addon.core.sim.context import CharacterContext
+from parkour_addon.core.sim.controller import Controller
+from parkour_addon.core.sim.inputs import Inputs
+from parkour_addon.core.sim.plan import Hanging
+from parkour_addon.core.sim.state import Acting
+from parkour_addon.scene.run.compiling import compile_run
 from support.random_play import crossings, long_spells, play, random_inputs, standstills
 from support.real_levels import STARTS, import_level
 
@@ -110,7 +110,7 @@ def soak(folder, name, counts):
     for number, profile in zip(range(RUNS), cycle(PROFILES), strict=False):
         api.apply_profile(rig, profile)
         compiled, inputs = compile_run(rig), inputs_for(f"{name} {number}")
-        body = Body(compiled.character, compiled.world, compiled.climbing.network)
+        body = CharacterContext(compiled.character, compiled.world, compiled.climbing.network)
         if number % POSED_EVERY == POSED_EVERY // 2:
             frames, trunks = play(rig, inputs, (position[:], (0, 1)))
             counts["posed"] += len(frames)

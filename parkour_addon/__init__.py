@@ -12,7 +12,7 @@ def register() -> None:
     """Adds Parkour's data and interface to Blender. Calling it again changes nothing."""
     # Imported here so that using the core alone loads nothing above it.
     from . import ui
-    from .scene import registration
+    from .scene.data import registration
 
     if not registration.is_registered():
         registration.register()
@@ -25,7 +25,7 @@ def register() -> None:
 
 def unregister() -> None:
     from . import ui
-    from .scene import registration
+    from .scene.data import registration
 
     if registration.is_registered():
         ui.unregister()

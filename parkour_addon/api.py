@@ -5,22 +5,22 @@ from collections.abc import Sequence
 import bpy
 
 from .core.errors import ParkourError
-from .scene.arguments import is_deleted
-from .scene.bake import bake
-from .scene.characters import add_character, require_character
 from .scene.check.checking import check_level
-from .scene.climb import editing
-from .scene.climb.editing import add_climb_point, neighbours
-from .scene.climb.generation import generate_climb_points
 from .scene.clips.importing import import_clips
-from .scene.editable import require_changeable
-from .scene.profiles import apply_profile
-from .scene.properties import collection_properties, object_properties
-from .scene.registration import require_registered
-from .scene.rigs.setup import setup_character
+from .scene.data.arguments import is_deleted
+from .scene.data.editable import require_changeable
+from .scene.data.properties import collection_properties, object_properties
+from .scene.data.registration import require_registered
+from .scene.features import editing
+from .scene.features.editing import add_climb_point, neighbours
+from .scene.features.generation import generate_climb_points
+from .scene.rig.characters import add_character, require_character
+from .scene.rig.setup import setup_character
 from .scene.routes.finding import find_route
 from .scene.routes.no_route import NoRoute
-from .scene.simulation import Simulation
+from .scene.run.profiles import apply_profile
+from .scene.run.simulation import Simulation
+from .scene.takes.bake import bake
 
 __all__ = [
     "NoRoute",

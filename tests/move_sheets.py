@@ -16,10 +16,10 @@ from mathutils import Euler, Vector
 
 import parkour_addon
 from parkour_addon import api
-from parkour_addon.scene import render
-from parkour_addon.scene.compile_rig import compile_rig
-from parkour_addon.scene.materials import linear_colour
-from parkour_addon.scene.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.courses import render
+from parkour_addon.scene.data.materials import linear_colour
+from parkour_addon.scene.rig.compiling import compile_rig
+from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ..core.errors import ParkourError
-from ..scene.demo import DemoFiles, write_demo
+from ..scene.courses.demo import DemoFiles, write_demo
 from ..terminal import Progress, blender_output_to
 
 

@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 import bpy
 
 from ..core.errors import ParkourError
-from ..scene import render
-from ..scene.access import current_scene
-from ..scene.bake import BakeOptions, baking
-from ..scene.compile_rig import compile_rig
+from ..scene.courses import render
+from ..scene.data.access import current_scene
+from ..scene.data.units import frames_per_second
+from ..scene.rig.compiling import compile_rig
 from ..scene.routes.no_route import NoRoute
 from ..scene.routes.properties import StoredRoute, scene_routes
 from ..scene.routes.results import solving
 from ..scene.routes.saved import add_route
-from ..scene.take import Take
+from ..scene.run.take import Take
+from ..scene.takes.bake import BakeOptions, baking
 from ..scene.takes.store import keep_take
-from ..scene.units import frames_per_second
 from .files import blender_errors, enable_format, require_output
 from .setting_up import OpenLevel, located, opened_level, warn
 

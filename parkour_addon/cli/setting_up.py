@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Vector
 
+from ..core.collision.spawn import nearest_room
 from ..core.errors import ParkourError
 from ..core.progress import Result, Steps
-from ..core.world.spawn import nearest_room
-from ..scene.access import current_scene
-from ..scene.characters import add_character, find_character
-from ..scene.climb.generation import generation_steps
-from ..scene.climb.placement import WorldMatrices
-from ..scene.climb.reading import climb_rules
+from ..scene.data.access import current_scene
+from ..scene.data.properties import scene_properties
+from ..scene.data.units import metres_per_unit
 from ..scene.exchange.importing import import_json
-from ..scene.profiles import apply_profile
-from ..scene.properties import scene_properties
-from ..scene.rigs.setup import setup_character
-from ..scene.units import metres_per_unit
+from ..scene.features.generation import generation_steps
+from ..scene.features.placement import WorldMatrices
+from ..scene.features.reading import climb_rules
+from ..scene.rig.characters import add_character, find_character
+from ..scene.rig.setup import setup_character
+from ..scene.run.profiles import apply_profile
 from ..terminal import STDERR, Progress, blender_output_to
 from .arguments import Place
 from .files import open_level

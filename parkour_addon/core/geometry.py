@@ -1,8 +1,9 @@
 """Small vector and easing helpers. Z is up; a yaw of 0 faces +Y and grows to the left."""
 
 import math
+from typing import NamedTuple
 
-from mathutils import Quaternion, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 
 def constant(x: float, y: float, z: float) -> Vector:
@@ -82,3 +83,25 @@ def ease(fraction: float, start_slope: float = 0.0, end_slope: float = 0.0) -> f
 def decay(elapsed: float, duration: float) -> float:
     """The share of a gap that is left when smoothing closes 95% of it in `duration`."""
     return math.exp(-3.0 * elapsed / duration) if duration > 0.0 else 0.0
+
+
+class Placement(NamedTuple):
+    """Where a stage's frame lies in the world."""
+
+    origin: Vector
+    yaw: float
+
+    def to_world(self, point: Vector) -> Vector:
+        return self.origin + yaw_rotation(self.yaw) @ point
+
+    def to_stage(self, point: Vector) -> Vector:
+        return self.direction_to_stage(point - self.origin)
+
+    def direction_to_stage(self, direction: Vector) -> Vector:
+        return yaw_rotation(-self.yaw) @ direction
+
+    def moved(self, matrix: Matrix | None) -> "Placement":
+        if matrix is None:
+            return self
+        forward = matrix.to_quaternion() @ yaw_rotation(self.yaw) @ FORWARD
+        return Placement(matrix @ self.origin, yaw_of(forward))

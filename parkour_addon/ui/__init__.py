@@ -3,25 +3,16 @@
 import bpy
 from bpy.props import PointerProperty
 
-from . import (
-    action_operators,
-    action_part_operators,
-    add_operators,
-    check,
-    climb,
-    clips,
-    exchange,
-    jobs,
-    preferences,
-    preview,
-    profile_operators,
-    rig_operators,
-    routes,
-    sidebar,
-    takes,
-)
+from . import check, climb, clips, exchange, preview, routes, sidebar, takes
+from .common import jobs
+from .common.window_settings import ParkourWindowSettings
+from .editor import action_list
+from .editor import list_operators as action_operators
+from .editor import part_operators as action_part_operators
 from .play import registration as play
-from .window_settings import ParkourWindowSettings
+from .preferences import operators as preferences
+from .rig import operators as rig_operators
+from .sidebar import add_operators, profile_operators
 
 _FEATURES = (preferences, jobs, play, climb, preview, routes, takes, check, exchange)
 # Panels appear in this order, and the action editor is long enough to hide any that follow it.
@@ -35,7 +26,7 @@ _PANELS = sorted(
         *check.PANELS,
         *exchange.PANELS,
     ),
-    key=sidebar.actions.CLASSES.__contains__,
+    key=action_list.CLASSES.__contains__,
 )
 _CLASSES = (
     ParkourWindowSettings,

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.courses import add_course, course_waypoints
+from parkour_addon.scene.courses.building import add_course, course_waypoints
 
 PROFILES = ("Parkour", "Souls", "Platformer", "First Person", "Click to Move")
 

@@ -13,7 +13,7 @@ import bpy
 import pytest
 from mathutils import Vector
 
-from parkour_addon.scene.courses import course_waypoints
+from parkour_addon.scene.courses.building import course_waypoints
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ("parkour_addon", "presets", "pyproject.toml", "blender_manifest.toml", "LICENSE")
@@ -28,7 +28,7 @@ bpy.ops.extensions.package_install_files(
 bpy.ops.wm.read_homefile(use_empty=True)
 package = "bl_ext.user_default.parkour.parkour_addon"
 api = importlib.import_module(f"{package}.api")
-importlib.import_module(f"{package}.scene.courses").add_course()
+importlib.import_module(f"{package}.scene.courses.building").add_course()
 with api.Simulation(api.add_character()) as simulation:
     actions = {simulation.step(move=(0, 1), jump=True).action for _ in range(120)}
 assert "VaultFence" in actions, actions

@@ -3,11 +3,11 @@
 import bpy
 
 from parkour_addon import api
-from parkour_addon.scene.action_presets import ACTION_SETS
+from parkour_addon.scene.actions.sets import ACTION_SETS
 from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
-from parkour_addon.scene.preview.session import end_preview
 from parkour_addon.scene.routes.saved import add_route
+from parkour_addon.scene.run.preview import end_preview
 from parkour_addon.scene.takes.store import keep_take
 from support.exchange_scenes import export_json
 from support.scene_parts import add_collection

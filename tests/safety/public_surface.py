@@ -11,15 +11,15 @@ import bpy
 import parkour_addon
 from parkour_addon import api
 from parkour_addon.cli.arguments import new_parser
-from parkour_addon.core.character.frame import Contact, Frame, View
-from parkour_addon.core.character.inputs import Inputs
-from parkour_addon.core.character.refusal import Refusal, Rule
-from parkour_addon.core.routes.findings import Finding, FindingKind
-from parkour_addon.scene import metric_fields
+from parkour_addon.core.analysis.check.findings import Finding, FindingKind
+from parkour_addon.core.refusal import Refusal, Rule
+from parkour_addon.core.sim.frame import Contact, Frame, View
+from parkour_addon.core.sim.inputs import Inputs
 from parkour_addon.scene.check.report import CheckedGoal, CheckedRoute, Report
-from parkour_addon.scene.climb.editing import Neighbour
-from parkour_addon.scene.parkour_action import ParkourAction
-from parkour_addon.scene.take import Take
+from parkour_addon.scene.data import metric_fields
+from parkour_addon.scene.data.parkour_action import ParkourAction
+from parkour_addon.scene.features.editing import Neighbour
+from parkour_addon.scene.run.take import Take
 
 LISTING = Path(__file__).with_suffix(".txt")
 RESULTS = (Frame, Contact, View, Inputs, Refusal, Take, Neighbour)

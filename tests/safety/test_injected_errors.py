@@ -7,7 +7,7 @@ from faults import Injected, stages_of, watching
 from parkour_addon import api
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
 from parkour_addon.scene.exchange.importing import import_json
-from parkour_addon.scene.preview.session import Preview, Request
+from parkour_addon.scene.run.preview import Preview, Request
 from parkour_addon.ui.play.session import PlaySession
 from support.exchange_scenes import export_json
 from support.play_state import view_state

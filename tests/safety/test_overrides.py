@@ -6,7 +6,7 @@ from buttons import furnished
 from situations import all_overridden
 
 from parkour_addon import api
-from parkour_addon.scene.action_presets import load_action_set
+from parkour_addon.scene.actions.sets import load_action_set
 from parkour_addon.scene.takes.store import keep_take
 from support.studio import Studio
 from support.take_runs import record

@@ -11,20 +11,20 @@ from faults import IS_THOROUGH
 from mathutils import Euler, Matrix, Quaternion, Vector
 
 from parkour_addon import api
-from parkour_addon.core.character.character import capsule_for
-from parkour_addon.core.character.inputs import STEP
-from parkour_addon.core.character.settings import Settings
+from parkour_addon.core.animation import ik
+from parkour_addon.core.animation.built_in import built_in_clip
+from parkour_addon.core.animation.humanoid import LIMBS
+from parkour_addon.core.animation.matching import MatchEnd, MatchGoal, MatchStart, match
+from parkour_addon.core.animation.obstacle_proxy import ObstacleProxy, Plane
+from parkour_addon.core.animation.pose import Figure
+from parkour_addon.core.animation.skeleton import REFERENCE
+from parkour_addon.core.animation.track import Track
 from parkour_addon.core.geometry import angle_between, yaw_rotation
-from parkour_addon.core.motion import ik
-from parkour_addon.core.motion.built_in import built_in_clip
-from parkour_addon.core.motion.humanoid import LIMBS
-from parkour_addon.core.motion.matching import Approach, Finish, Goal, match
-from parkour_addon.core.motion.pose import Figure
-from parkour_addon.core.motion.skeleton import REFERENCE
-from parkour_addon.core.motion.stage import Plane, Stage
-from parkour_addon.core.motion.track import Track
-from parkour_addon.scene.climb.editing import unlink
-from parkour_addon.scene.climb.properties import DIRECTIONS
+from parkour_addon.core.sim.context import capsule_for
+from parkour_addon.core.sim.inputs import STEP
+from parkour_addon.core.sim.settings import Settings
+from parkour_addon.scene.features.editing import unlink
+from parkour_addon.scene.features.properties import DIRECTIONS
 from support.climb_scenes import read
 from support.scene_parts import add_box, add_floor, random_frame, read_level
 
@@ -166,15 +166,15 @@ def test_matching_brings_the_limb_to_its_goal_without_backing_or_racing():
         track, limb = tracks[name], LIMBS[moves[name]]
         floor = Plane(UP * -chance.uniform(0.3, 2.5), UP)
         top = Plane(Vector(), (UP + within(chance, 0.3, 0.3, 0)).normalized())
-        stage = Stage(floor, top, Plane(Vector(), Vector((0, -1, 0))), top)
+        stage = ObstacleProxy(floor, top, Plane(Vector(), Vector((0, -1, 0))), top)
         start = chance.randrange(track.last // 2)
         end = chance.randint(start + 2, track.last * 3 // 4)
         point = within(chance, 0.3, 0.1, 0.05)
-        goal = Goal(limb, start, end, point, top, Vector((1, 1, 1)))
+        goal = MatchGoal(limb, start, end, point, top, Vector((1, 1, 1)))
         feet = Vector((chance.uniform(-0.5, 0.5), -chance.uniform(0.8, 3), floor.point.z))
         speed, yaw = chance.uniform(0, 8), chance.uniform(-0.8, 0.8)
-        approach = Approach(feet, Vector((0, speed, 0)), yaw, chance.random() < 0.7)
-        finish = Finish(Vector((0, chance.uniform(1, 3), 0)), speed)
+        approach = MatchStart(feet, Vector((0, speed, 0)), yaw, chance.random() < 0.7)
+        finish = MatchEnd(Vector((0, chance.uniform(1, 3), 0)), speed)
         path = match(track, stage, [goal], approach, finish, STEP)
 
         moment = path.at(path.time_of(end))

@@ -18,7 +18,7 @@ from situations import (
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished
-from parkour_addon.scene.climb.generation import generation_steps
+from parkour_addon.scene.features.generation import generation_steps
 from support.studio import JOBS, Studio
 from support.whole_file import differences, whole_file
 

@@ -3,7 +3,7 @@
 import bpy
 
 from parkour_addon import api
-from parkour_addon.scene.climb.reading import read_network
+from parkour_addon.scene.features.reading import read_network
 from support.scene_parts import add_box
 
 OUT = (0, -1, 0)

@@ -6,8 +6,8 @@ import bpy
 from mathutils import Matrix
 
 from parkour_addon import api
-from parkour_addon.scene import curves
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.data import curves
 from support.play_state import object_state
 
 JOINTS = ("hips", "head", "left_hand", "right_hand", "left_foot", "right_foot")

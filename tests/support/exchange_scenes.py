@@ -4,8 +4,8 @@ import bpy
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished
+from parkour_addon.scene.data.parkour_action import content_of
 from parkour_addon.scene.exchange.exporting import export_steps
-from parkour_addon.scene.parkour_action import content_of
 from support.climb_scenes import read
 from support.scene_parts import add_box, add_collection
 

@@ -8,8 +8,8 @@ import bpy
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.climb.network import LinkKind
-from parkour_addon.scene.climb.reading import read_network
+from parkour_addon.core.features.network import LinkKind
+from parkour_addon.scene.features.reading import read_network
 from support.scene_parts import add_object
 
 ROOF = 2.7

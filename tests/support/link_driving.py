@@ -4,9 +4,9 @@ import bpy
 from mathutils.bvhtree import BVHTree
 
 from parkour_addon import api
-from parkour_addon.core.climb.network import LinkKind
-from parkour_addon.core.motion.humanoid import ROLES
-from parkour_addon.scene.climb.reading import read_network
+from parkour_addon.core.animation.humanoid import ROLES
+from parkour_addon.core.features.network import LinkKind
+from parkour_addon.scene.features.reading import read_network
 
 DEEPEST = 0.03
 FRAMES_BETWEEN_CHECKS = 3

@@ -9,8 +9,8 @@ import numpy as np
 from bpy_extras.mesh_utils import mesh_linked_triangles
 
 from parkour_addon import api
-from parkour_addon.core.motion import humanoid
-from parkour_addon.scene.compile_rig import compile_rig
+from parkour_addon.core.animation import humanoid
+from parkour_addon.scene.rig.compiling import compile_rig
 
 LIMBS = {
     f"{side}_{end}": [f"{side}_{role}" for role in roles]

@@ -1,11 +1,11 @@
 """Plays the graph's moves again in the controller's own steps, which its trials cut short."""
 
-from parkour_addon.core.character.controller import Controller
-from parkour_addon.core.character.inputs import STEP
-from parkour_addon.core.character.plan import Hanging
-from parkour_addon.core.character.state import Dodging
 from parkour_addon.core.geometry import FORWARD, ZERO
-from parkour_addon.core.routes.trials import LONGEST_MOVE, is_settled, onwards, standing
+from parkour_addon.core.navigation.trials import LONGEST_MOVE, is_settled, onwards, standing
+from parkour_addon.core.sim.controller import Controller
+from parkour_addon.core.sim.inputs import STEP
+from parkour_addon.core.sim.plan import Hanging
+from parkour_addon.core.sim.state import Dodging
 
 
 def moves_from_the_ground(graph):

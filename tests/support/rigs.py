@@ -7,12 +7,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from parkour_addon.core.motion.humanoid import LIMBS
-from parkour_addon.scene.compile_rig import compile_rig
-from parkour_addon.scene.courses import add_course, course_waypoints
-from parkour_addon.scene.demo_run import run_course
-from parkour_addon.scene.mannequin import build_mannequin
-from parkour_addon.scene.rigs.skin import is_skin_of
+from parkour_addon.core.animation.humanoid import LIMBS
+from parkour_addon.scene.courses.building import add_course, course_waypoints
+from parkour_addon.scene.courses.demo_run import run_course
+from parkour_addon.scene.rig.compiling import compile_rig
+from parkour_addon.scene.rig.mannequin import build_mannequin
+from parkour_addon.scene.rig.skin import is_skin_of
 
 RIG_FILES = {
     "mixamo": "mixamo_m2m.fbx",

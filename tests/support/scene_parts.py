@@ -6,12 +6,12 @@ import bmesh
 import bpy
 from mathutils import Euler, Matrix, Quaternion, Vector
 
-from parkour_addon.core.character.frame import Frame, View
+from parkour_addon.core.animation.humanoid import PARENTS, REFERENCE_JOINTS, ROLES
+from parkour_addon.core.animation.pose import Pose
 from parkour_addon.core.geometry import heading
-from parkour_addon.core.motion.humanoid import PARENTS, REFERENCE_JOINTS, ROLES
-from parkour_addon.core.motion.pose import Pose
-from parkour_addon.scene.characters import make_character
-from parkour_addon.scene.level import Level
+from parkour_addon.core.sim.frame import Frame, View
+from parkour_addon.scene.level.reading import Level
+from parkour_addon.scene.rig.characters import make_character
 
 
 def add_object(name, data=None, location=(0, 0, 0), collection=None):

@@ -8,7 +8,7 @@ from mathutils import Vector
 from parkour_addon import api
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
 from parkour_addon.scene.exchange.importing import import_json
-from parkour_addon.scene.preview.session import Preview, Request
+from parkour_addon.scene.run.preview import Preview, Request
 from support.exchange_scenes import export_json
 from support.scene_parts import add_box, bone_matrices
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from parkour_addon import api
-from parkour_addon.scene.curves import curve_sets
+from parkour_addon.scene.data.curves import curve_sets
 from support.scene_parts import rig_state
 
 

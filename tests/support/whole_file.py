@@ -5,8 +5,8 @@ from functools import cache
 import bpy
 from mathutils import Vector
 
-from parkour_addon.scene import metric_fields
-from parkour_addon.scene.curves import curve_sets
+from parkour_addon.scene.data import metric_fields
+from parkour_addon.scene.data.curves import curve_sets
 from support.play_state import handler_counts, plain, settings_of
 
 _INTERFACE = ("screens", "window_managers", "workspaces", "all_ids")

@@ -16,7 +16,7 @@ EXTENSION = "bl_ext.user_default.parkour"
 
 
 def addon(module):
-    """A module of the installed add-on, such as `addon("scene.courses")`."""
+    """A module of the installed add-on, such as `addon("scene.courses.building")`."""
     return importlib.import_module(f"{EXTENSION}.parkour_addon.{module}")
 
 

@@ -5,8 +5,8 @@ import pytest
 from mathutils import Euler
 
 from parkour_addon import api
-from parkour_addon.ui import preferences_data
 from parkour_addon.ui.play.session import PlaySession
+from parkour_addon.ui.preferences import data as preferences_data
 from support.player import Player, add_box, layout_viewport
 
 

@@ -6,7 +6,7 @@ from test_window_sidebar import drawn_properties
 pytestmark = pytest.mark.window
 
 SECOND = "bpy.context.window_manager.windows[1]"
-PREVIEW = "addon('scene.preview.session').Preview.current"
+PREVIEW = "addon('scene.run.preview').Preview.current"
 RESULT = "addon('ui.check.result').CheckResult.latest"
 
 
@@ -41,7 +41,7 @@ def test_lengths_are_shown_in_metres_in_a_centimetre_scene(blender):
     """)
     drawn = drawn_properties(blender)
     assert {"ObjectProperties.metric_run_speed", "MatchWindow.metric_offset"} <= drawn
-    types = "addon('scene.properties'), addon('scene.parkour_action')"
+    types = "addon('scene.data.properties'), addon('scene.data.parkour_action')"
     scaled = blender.value(f"""[
         kind.__name__ + "." + field.identifier
         for module in ({types}) for kind in module.CLASSES for field in kind.bl_rna.properties

@@ -9,7 +9,7 @@ SET_UP = """
     from mathutils import Euler
 
     def preview():
-        return addon("scene.preview.session").Preview.current
+        return addon("scene.run.preview").Preview.current
 
     def rig():
         return bpy.context.scene.parkour.character

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from parkour_addon.core.character.settings import ABOUT
-from parkour_addon.scene.parkour_action import ClipEntry, MatchWindow, ParkourAction
+from parkour_addon.core.sim.settings import ABOUT
+from parkour_addon.scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
 
 pytestmark = pytest.mark.window
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.window
 EVERY_PANEL = """
     drawn = None
 
-    class TEST_PT_every_panel(addon("ui.sidebar.base").SidebarPanel):
+    class TEST_PT_every_panel(addon("ui.common.panels").SidebarPanel):
         bl_label = "Every Panel"
 
         def draw(self, context):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import bpy
 
-from ...core.character.inputs import STEP
+from ...core.analysis.check.findings import Finding, FindingKind
+from ...core.analysis.check.goals import LevelGoal, what_stops
+from ...core.analysis.check.verdict import Verdict, verdict_steps
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
-from ...core.routes.check_goals import Goal, what_stops
-from ...core.routes.check_level import Verdict, verdict_steps
-from ...core.routes.findings import Finding, FindingKind
-from ..access import current_scene
+from ...core.sim.inputs import STEP
+from ..data.access import current_scene
 from ..routes.finder import RouteFinder, finder_for
 from ..routes.finding import proof_steps
 from ..routes.markers import Marker, target_of
@@ -55,7 +55,7 @@ def check_steps(
     return report, verdict
 
 
-def _checked(goal: Goal, verdict: Verdict) -> CheckedGoal:
+def _checked(goal: LevelGoal, verdict: Verdict) -> CheckedGoal:
     reached = goal.target.place in verdict.reach.reached
     passed = goal.target.place is not None and reached != goal.forbidden
     return CheckedGoal(goal.name, goal.forbidden, reached, passed)

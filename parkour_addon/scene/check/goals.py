@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 import bpy
 from mathutils import Vector
 
+from ...core.analysis.check.goals import LevelGoal
 from ...core.errors import ParkourError
-from ...core.routes.check_goals import Goal
-from ..access import current_scene
-from ..fields import version_notices
+from ..data.access import current_scene
+from ..data.fields import version_notices
+from ..data.units import metres_per_unit
 from ..routes.finder import RouteFinder
 from ..routes.markers import Marker, position_of, target_of
-from ..units import metres_per_unit
 from .properties import goal_properties
 
 _GOAL_SIZE = 0.3  # metres
@@ -31,7 +31,7 @@ def read_goals(
     scene: bpy.types.Scene,
     wanted: Sequence[Marker] = (),
     forbidden: Sequence[Marker] = (),
-) -> list[Goal]:
+) -> list[LevelGoal]:
     """The scene's own, and those given, which overrule the same object's setting."""
     given = [_goal(finder, each, False) for each in _listed("goals", wanted)]
     given += [_goal(finder, each, True) for each in _listed("forbidden", forbidden)]
@@ -40,10 +40,10 @@ def read_goals(
     return [*(_goal(finder, each, goal_properties(each).forbidden) for each in marked), *given]
 
 
-def _goal(finder: RouteFinder, marker: Marker, forbidden: bool) -> Goal:
+def _goal(finder: RouteFinder, marker: Marker, forbidden: bool) -> LevelGoal:
     name = ",".join(f"{value:g}" for value in position_of(marker, "a goal")[:])
     name = marker.name if isinstance(marker, bpy.types.Object) else name
-    return Goal(name, target_of(finder, marker, f"'{name}'"), forbidden)
+    return LevelGoal(name, target_of(finder, marker, f"'{name}'"), forbidden)
 
 
 def _listed(name: str, markers: Sequence[Marker]) -> Sequence[Marker]:
@@ -57,7 +57,7 @@ def add_goal(position: Vector, forbidden: bool) -> bpy.types.Object:
     scene, collection = current_scene(), bpy.context.collection
     if collection is None or collection.library or collection.override_library:
         collection = scene.collection
-    empty = bpy.data.objects.new("Forbidden" if forbidden else "Goal", None)
+    empty = bpy.data.objects.new("Forbidden" if forbidden else "LevelGoal", None)
     empty.empty_display_type = "CUBE" if forbidden else "SPHERE"
     empty.empty_display_size = _GOAL_SIZE / metres_per_unit(scene)
     empty.location, empty.show_name = position, True

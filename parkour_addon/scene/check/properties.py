@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from .. import fields
+from ..data import fields
 
 
 class GoalProperties(bpy.types.PropertyGroup):

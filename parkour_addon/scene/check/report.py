@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...core.routes.check_level import Verdict
-from ...core.routes.findings import Finding, FindingKind, area_of
-from ..arguments import finite_numbers
+from ...core.analysis.check.findings import Finding, FindingKind, area_of
+from ...core.analysis.check.verdict import Verdict
+from ..data.arguments import finite_numbers
 
 
 class CheckedGoal(NamedTuple):

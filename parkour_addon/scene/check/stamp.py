@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..climb.placement import WorldMatrices
+from ..features.placement import WorldMatrices
 from ..routes.saved import saved_routes
 from .goals import goal_objects
 from .properties import goal_properties

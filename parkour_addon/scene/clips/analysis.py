@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import bpy
 
-from ...core.character.actions import Finish, Trigger, Window
-from ...core.clips import proposal as detection
-from ...core.clips.moves import GAITS, Move, move_for
-from ...core.clips.proposal import Proposal
-from ...core.clips.recognition import recognise
+from ...core.animation.track import Track
+from ...core.animation.windows import Window
 from ...core.errors import ParkourError
-from ...core.motion.track import Track
-from .. import fields
-from ..access import current_scene
-from ..compile_actions import ActionCompiler, action_problems
-from ..compile_rig import compile_rig
-from ..parkour_action import ParkourAction
-from ..units import frames_per_second
+from ...core.rigging import proposal as detection
+from ...core.rigging.proposal import Proposal
+from ...core.rigging.recognition import recognise
+from ...core.rigging.slots import GAITS, Move, move_for
+from ...core.sim.actions import Finish, Trigger
+from ..actions.compiling import ActionCompiler, action_problems
+from ..data import fields
+from ..data.access import current_scene
+from ..data.parkour_action import ParkourAction
+from ..data.units import frames_per_second
+from ..rig.compiling import compile_rig
 from .properties import clip_properties
 from .reading import ClipReader
 

@@ -5,19 +5,19 @@ from typing import Any
 
 import bpy
 
-from ...core.clips.moves import GAITS, Move
-from ...core.clips.travel import moved
+from ...core.animation.built_in import built_in_clip
+from ...core.animation.retarget import retarget
+from ...core.animation.skeleton import REFERENCE
+from ...core.animation.track import Track
 from ...core.errors import ParkourError
 from ...core.geometry import UP, flat
-from ...core.motion.built_in import built_in_clip
-from ...core.motion.retarget import retarget
-from ...core.motion.skeleton import REFERENCE
-from ...core.motion.track import Track
-from ..access import current_scene
-from ..characters import require_posable
-from ..compile_rig import compile_rig
-from ..fields import label_for
-from ..units import frames_per_second
+from ...core.rigging.slots import GAITS, Move
+from ...core.rigging.travel import moved
+from ..data.access import current_scene
+from ..data.fields import label_for
+from ..data.units import frames_per_second
+from ..rig.characters import require_posable
+from ..rig.compiling import compile_rig
 from .analysis import describe, reader_for
 from .properties import character_clips, clip_properties
 from .using import own_action

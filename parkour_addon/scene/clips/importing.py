@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import bpy
 
-from ...core.clips.travel import normalised
+from ...core.animation.clip import Clip
+from ...core.animation.plants import with_detected_plants
+from ...core.animation.retarget import retarget
+from ...core.animation.skeleton import Skeleton
 from ...core.errors import ParkourError
-from ...core.motion.clip import Clip
-from ...core.motion.plants import with_detected_plants
-from ...core.motion.retarget import retarget
-from ...core.motion.skeleton import Skeleton
-from ..access import current_scene
-from ..arguments import is_deleted
-from ..characters import require_posable
-from ..compile_rig import compile_rig
-from ..editable import require_changeable
-from ..rollback import all_or_nothing, remember
-from ..units import frames_per_second
+from ...core.rigging.travel import normalised
+from ..data.access import current_scene
+from ..data.arguments import is_deleted
+from ..data.editable import require_changeable
+from ..data.rollback import all_or_nothing, remember
+from ..data.units import frames_per_second
+from ..rig.characters import require_posable
+from ..rig.compiling import compile_rig
 from .analysis import describe, reader_for
 from .properties import character_clips
 from .sources import Source, read_action, read_file

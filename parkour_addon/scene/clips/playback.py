@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...core.motion.clip import Clip, sample_times
-from ..access import armature_of, current_scene, depsgraph_of, pose_bones
-from ..action_clips import duration_of, sample_matrices
-from ..curves import HAS_SLOTS
-from ..rest_pose import RestPose
+from ...core.animation.clip import Clip, sample_times
+from ..data.access import armature_of, current_scene, depsgraph_of, pose_bones
+from ..data.curves import HAS_SLOTS
+from ..rig.rest_pose import RestPose
+from .sampling import duration_of, sample_matrices
 
 
 def is_constrained(rig: bpy.types.Object) -> bool:

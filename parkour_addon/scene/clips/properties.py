@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from ...core.character.settings import Unit
-from ...core.clips.moves import GAITS, Move
-from ...core.motion.clip import Surface
-from ...core.motion.humanoid import LIMBS
-from .. import fields
+from ...core.animation.clip import Surface
+from ...core.animation.humanoid import LIMBS
+from ...core.rigging.slots import GAITS, Move
+from ...core.sim.settings import Unit
+from ..data import fields
 
 _LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
 _SURFACES = {

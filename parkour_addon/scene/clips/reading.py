@@ -5,23 +5,23 @@ from dataclasses import replace
 
 import bpy
 
-from ...core.clips.gaits import as_gait
-from ...core.clips.moves import CARRIED, GAITS, ON_A_WALL, Move
-from ...core.clips.steadying import steadied
-from ...core.clips.travel import with_travel, without_travel
-from ...core.clips.wall_fit import fitted_to_wall
+from ...core.animation.cache import cached
+from ...core.animation.clip import Clip, Plant, Surface, joined
+from ...core.animation.humanoid import LIMBS
+from ...core.animation.locomotion import Gaits, built_in_gaits
+from ...core.animation.plants import with_detected_plants
+from ...core.animation.skeleton import Skeleton
+from ...core.animation.track import Track
 from ...core.errors import ParkourError
-from ...core.motion.clip import Clip, Plant, Surface, joined
-from ...core.motion.humanoid import LIMBS
-from ...core.motion.locomotion import Gaits, built_in_gaits
-from ...core.motion.memory import remembered
-from ...core.motion.plants import with_detected_plants
-from ...core.motion.skeleton import Skeleton
-from ...core.motion.track import Track
-from ..action_clips import sample_action
-from ..fields import label_for, version_notices
-from ..rest_pose import RestPose
+from ...core.rigging.gaits import as_gait
+from ...core.rigging.slots import CARRIED, GAITS, ON_A_WALL, Move
+from ...core.rigging.steadying import steadied
+from ...core.rigging.travel import with_travel, without_travel
+from ...core.rigging.wall_fit import fitted_to_wall
+from ..data.fields import label_for, version_notices
+from ..rig.rest_pose import RestPose
 from .properties import character_clips, clip_properties
+from .sampling import sample_action
 
 
 class ClipReader:
@@ -34,11 +34,9 @@ class ClipReader:
             skeleton, stored = self._rest.skeleton, clip_properties(action).plants
             clip = sample_action(action, self._rig, self._rest, self._rate)
             if stored:
-                clip = remembered(_with_plants, clip, _stored_plants(action, clip.duration))
+                clip = cached(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
-                clip = remembered(
-                    with_detected_plants, remembered(with_travel, clip, skeleton), skeleton
-                )
+                clip = cached(with_detected_plants, cached(with_travel, clip, skeleton), skeleton)
             self._read[action] = clip
         return self._read[action]
 
@@ -48,11 +46,11 @@ class ClipReader:
     def for_a_move(self, action: bpy.types.Action) -> Clip:
         """Stored plants come from a built-in move, whose contacts are exact already."""
         clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
-        return clip if is_exact else remembered(steadied, clip, self._rest.skeleton)
+        return clip if is_exact else cached(steadied, clip, self._rest.skeleton)
 
     def sequence(self, parts: Sequence[Clip], move: Move) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
-        return remembered(_sequence, tuple(parts), move, self._rest.skeleton)
+        return cached(_sequence, tuple(parts), move, self._rest.skeleton)
 
     def gaits(self, notices: list[str]) -> Gaits:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""
@@ -65,12 +63,10 @@ class ClipReader:
             notices += version_notices(action.name, clip_properties(action))
             speed = clip_properties(action).speed * skeleton.size
             try:
-                own[move.name.lower()] = remembered(
-                    as_gait, self.whole(action), skeleton, move, speed
-                )
+                own[move.name.lower()] = cached(as_gait, self.whole(action), skeleton, move, speed)
             except ParkourError as error:
                 notices.append(f"The built-in {label_for(move.name)} plays instead. {error}")
-        return replace(remembered(built_in_gaits, skeleton), **own)
+        return replace(cached(built_in_gaits, skeleton), **own)
 
 
 def _sequence(parts: Sequence[Clip], move: Move, skeleton: Skeleton) -> Clip:

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.animation.clip import Clip
+from ...core.animation.humanoid import FEET
+from ...core.animation.skeleton import Skeleton
 from ...core.errors import ParkourError
-from ...core.motion.clip import Clip
-from ...core.motion.humanoid import FEET
-from ...core.motion.skeleton import Skeleton
-from ..access import armature_of, current_scene, current_view_layer
-from ..action_clips import keyed_bones, sample_action
-from ..compile_rig import compile_rig
-from ..properties import is_character
-from ..rest_pose import RestPose
-from ..rigs.survey import map_armature, measure_armature, measure_skinning_bones
-from ..units import frames_per_second, metres_per_unit
+from ..data.access import armature_of, current_scene, current_view_layer
+from ..data.properties import is_character
+from ..data.units import frames_per_second, metres_per_unit
+from ..rig.compiling import compile_rig
+from ..rig.rest_pose import RestPose
+from ..rig.survey import map_armature, measure_armature, measure_skinning_bones
 from .playback import is_constrained, play_back
+from .sampling import keyed_bones, sample_action
 
 _Importer = tuple[str, dict[str, object]]  # an operator, and its options
 _GLTF: _Importer = ("import_scene.gltf", {})

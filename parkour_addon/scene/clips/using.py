@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.character.actions import Trigger, Window
-from ...core.clips.moves import GAITS, ONTO, Move, named_move, plainness
-from ...core.clips.proposal import catch_trim, propose_trim, propose_windows
-from ...core.clips.recognition import ends_crouched
-from ...core.motion.plants import is_braced, is_hanging
-from ..editable import require_changeable
-from ..fields import is_newer, label_for
-from ..parkour_action import ParkourAction
-from ..properties import object_properties
-from ..rollback import all_or_nothing, remember
+from ...core.animation.plants import is_braced, is_hanging
+from ...core.animation.windows import Window
+from ...core.rigging.proposal import catch_trim, propose_trim, propose_windows
+from ...core.rigging.recognition import ends_crouched
+from ...core.rigging.slots import GAITS, ONTO, Move, named_move, plainness
+from ...core.sim.actions import Trigger
+from ..data.editable import require_changeable
+from ..data.fields import is_newer, label_for
+from ..data.parkour_action import ParkourAction
+from ..data.properties import object_properties
+from ..data.rollback import all_or_nothing, remember
 from .analysis import reader_for, set_windows, wanted_move
 from .properties import character_clips, offered_move
 from .reading import ClipReader

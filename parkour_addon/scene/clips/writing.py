@@ -7,15 +7,15 @@ import bpy
 import numpy as np
 from mathutils import Quaternion
 
-from ...core.character.frame import Frame, View
+from ...core.animation.clip import Clip
+from ...core.animation.pose import Pose
 from ...core.geometry import FORWARD, ZERO
-from ...core.motion.clip import Clip
-from ...core.motion.pose import Pose
-from .. import curves, fields
-from ..bake import add_curves
-from ..pose_writer import solver_for
-from ..rest_pose import RestPose
-from ..rollback import removed_on_error
+from ...core.sim.frame import Frame, View
+from ..data import curves, fields
+from ..data.rollback import removed_on_error
+from ..rig.pose_writer import solver_for
+from ..rig.rest_pose import RestPose
+from ..takes.bake import add_curves
 from .properties import clip_properties
 
 _FIRST_FRAME = 1.0

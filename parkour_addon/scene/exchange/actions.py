@@ -8,14 +8,14 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ..action_files import ActionEntry
-from ..action_files import _keys as plain_keys
-from ..action_presets import action_from_entry
-from ..compile_actions import action_problems
-from ..fields import is_newer
-from ..parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
-from ..properties import object_properties
-from ..rollback import write_values
+from ..actions.compiling import action_problems
+from ..actions.files import ActionEntry
+from ..actions.files import _keys as plain_keys
+from ..actions.sets import action_from_entry
+from ..data.fields import is_newer
+from ..data.parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
+from ..data.properties import object_properties
+from ..data.rollback import write_values
 from .axes import Axes
 from .json_file import LENGTH_KEYS
 from .notices import Notices

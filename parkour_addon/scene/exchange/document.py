@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...core.climb.network import ClimbPoint, Direction, LinkKind, direction_between
+from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
-from ..action_files import MOST_ACTIONS, ActionEntry
-from ..action_files import _entry as action_entry
-from ..climb.properties import DIRECTIONS
+from ..actions.files import MOST_ACTIONS, ActionEntry
+from ..actions.files import _entry as action_entry
+from ..features.properties import DIRECTIONS
 from .axes import AXES, Axes
 from .json_file import JsonTable
 

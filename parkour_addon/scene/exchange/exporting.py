@@ -9,17 +9,17 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.climb.network import Network
 from ...core.errors import ParkourError
+from ...core.features.network import Network
 from ...core.progress import Steps
-from ..access import current_scene, current_view_layer
-from ..characters import find_character
-from ..climb.properties import direction_name
-from ..climb.reading import Owner, SceneNetwork, read_network
-from ..drafts import draft_of
-from ..preview.session import end_preview
-from ..properties import object_properties
-from ..registration import require_registered
+from ..data.access import current_scene, current_view_layer
+from ..data.drafts import draft_of
+from ..data.properties import object_properties
+from ..data.registration import require_registered
+from ..features.properties import direction_name
+from ..features.reading import Owner, SceneNetwork, read_network
+from ..rig.characters import find_character
+from ..run.preview import end_preview
 from .actions import action_rows
 from .axes import AXES, Axes, axes_name
 from .document import FORMAT, MOST, POINT_ENDS, VERSION, read_document

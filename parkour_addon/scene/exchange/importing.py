@@ -6,11 +6,11 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
-from ..access import current_scene, current_view_layer
-from ..characters import find_character
-from ..preview.session import end_preview
-from ..registration import require_registered
-from ..rollback import all_or_nothing
+from ..data.access import current_scene, current_view_layer
+from ..data.registration import require_registered
+from ..data.rollback import all_or_nothing
+from ..rig.characters import find_character
+from ..run.preview import end_preview
 from .actions import apply_actions
 from .document import read_document
 from .json_file import full_path, read_json

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import ParkourError
-from ..preset_io import Table, first_bytes
+from ..data.preset_io import Table, first_bytes
 
 MOST_BYTES = 64_000_000
 MOST_TEXT_BYTES = 1024

@@ -6,11 +6,13 @@ from contextlib import ExitStack
 
 import bpy
 
-from ...core.climb.network import ClimbPoint, direction_between
-from ..climb.editing import add_climb_point, place, placement_of, remove_links
-from ..climb.identity import settle_all
-from ..climb.placement import PLACEMENT
-from ..climb.properties import (
+from ...core.features.network import ClimbPoint, direction_between
+from ..data.rollback import remember
+from ..data.units import metres_per_unit
+from ..features.editing import add_climb_point, place, placement_of, remove_links
+from ..features.identity import settle_all
+from ..features.placement import PLACEMENT
+from ..features.properties import (
     AUTO,
     DIRECTIONS,
     StoredLink,
@@ -19,9 +21,7 @@ from ..climb.properties import (
     is_editable,
     is_point,
 )
-from ..climb.reading import read_network
-from ..rollback import remember
-from ..units import metres_per_unit
+from ..features.reading import read_network
 from .document import Document, LinkEntry, PointEntry
 from .notices import Notices
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from ..fields import is_newer
-from ..rollback import remember
+from ..data.fields import is_newer
+from ..data.rollback import remember
 from .document import TagEntry
 from .notices import Notices
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
+from ...core.navigation.graph import Kind
 from ...core.progress import Steps
-from ...core.routes.graph import Kind
 from ..routes.finder import RouteFinder
 
 

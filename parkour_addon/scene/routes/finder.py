@@ -2,17 +2,17 @@
 
 import bpy
 
-from ...core.character.character import Body
 from ...core.errors import ParkourError
 from ...core.geometry import heading
+from ...core.navigation.explorer import Explorer
+from ...core.navigation.graph import Graph
 from ...core.progress import Steps
-from ...core.routes.explorer import Explorer
-from ...core.routes.graph import Graph
-from ..access import current_scene
-from ..characters import require_posable
-from ..climb.properties import is_point
-from ..compile_rig import compile_rig
-from ..compile_run import compile_run
+from ...core.sim.context import CharacterContext
+from ..data.access import current_scene
+from ..features.properties import is_point
+from ..rig.characters import require_posable
+from ..rig.compiling import compile_rig
+from ..run.compiling import compile_run
 from .fingerprint import fingerprint
 
 _kept: list["RouteFinder"] = []  # the latest one
@@ -26,7 +26,7 @@ class RouteFinder:
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
         self.metres_per_unit = run.rest.metres_per_unit
         self.fingerprint, self.names = "", list[str]()
-        body = Body(run.character, run.world.trees, run.climbing.network, posed=False)
+        body = CharacterContext(run.character, run.world.trees, run.climbing.network, posed=False)
         self.explorer = Explorer(body)
 
     def whole_graph(self) -> Steps[Graph]:

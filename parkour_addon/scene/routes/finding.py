@@ -6,16 +6,16 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
-from ...core.character.controller import Controller
-from ...core.character.inputs import Inputs
 from ...core.errors import ParkourError
 from ...core.geometry import flat, heading
+from ...core.navigation.pilot import Trace
+from ...core.navigation.proof import AT_THE_GOAL
+from ...core.navigation.routing import Blocked, Router
 from ...core.progress import Steps, between, finished
-from ...core.routes.pilot import Trace
-from ...core.routes.proof import AT_THE_GOAL
-from ...core.routes.routing import Blocked, Router
-from ..simulation import Simulation
-from ..take import Take
+from ...core.sim.controller import Controller
+from ...core.sim.inputs import Inputs
+from ..run.simulation import Simulation
+from ..run.take import Take
 from .finder import RouteFinder, finder_for
 from .markers import Marker, target_of, targets_of
 from .no_route import NoRoute

@@ -8,17 +8,17 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.character.settings import ABOUT
-from ..access import current_scene, current_view_layer, depsgraph_of
-from ..climb.occurrences import point_groups
-from ..climb.properties import climb_properties
-from ..collision_rules import CollisionRules
-from ..curves import curve_sets
-from ..evaluation import Piece, pieces, read_triangles
-from ..movement import can_move, movers_of
-from ..parkour_action import content_of
-from ..properties import object_properties, scene_properties
-from ..units import metres_per_unit
+from ...core.sim.settings import ABOUT
+from ..data.access import current_scene, current_view_layer, depsgraph_of
+from ..data.curves import curve_sets
+from ..data.parkour_action import content_of
+from ..data.properties import object_properties, scene_properties
+from ..data.units import metres_per_unit
+from ..features.occurrences import point_groups
+from ..features.properties import climb_properties
+from ..level.collision_rules import CollisionRules
+from ..level.evaluation import Piece, pieces, read_triangles
+from ..level.movement import can_move, movers_of
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLACES = 4  # decimals: saving and loading must not change a digest

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import bpy
 from mathutils import Vector
 
+from ...core.collision.spawn import nearest_room
 from ...core.errors import ParkourError
 from ...core.geometry import at_height
-from ...core.routes.targets import Target, target_at
-from ...core.world.spawn import nearest_room
-from ..arguments import finite_numbers, is_deleted
-from ..climb.placement import WorldMatrices
+from ...core.navigation.targets import RouteTarget, target_at
+from ..data.arguments import finite_numbers, is_deleted
+from ..features.placement import WorldMatrices
 from .finder import RouteFinder
 
 Marker = bpy.types.Object | Sequence[float] | Vector
@@ -24,14 +24,14 @@ def position_of(marker: Marker, role: str = "the goal") -> Vector:
     return WorldMatrices().of(marker).to_translation()
 
 
-def targets_of(finder: RouteFinder, waypoints: Sequence[Marker], goal: Marker) -> list[Target]:
+def targets_of(finder: RouteFinder, waypoints: Sequence[Marker], goal: Marker) -> list[RouteTarget]:
     if not isinstance(waypoints, list | tuple):
         raise ParkourError(f"waypoints is {waypoints!r}. Give a list of objects or positions.")
     passed = [target_of(finder, each, f"waypoint {n}") for n, each in enumerate(waypoints, 1)]
     return [*passed, target_of(finder, goal, "the goal")]
 
 
-def target_of(finder: RouteFinder, marker: Marker, role: str) -> Target:
+def target_of(finder: RouteFinder, marker: Marker, role: str) -> RouteTarget:
     """A mesh is reached on its top, or from beside it if there is no room on top."""
     explorer, scale = finder.explorer, finder.metres_per_unit
     position = position_of(marker, role) * scale

@@ -2,9 +2,9 @@
 
 from mathutils import Vector
 
-from ...core.character.refusal import Refusal
 from ...core.errors import ParkourError
-from ...core.routes.routing import Blocked
+from ...core.navigation.routing import Blocked
+from ...core.refusal import Refusal
 
 
 class NoRoute(ParkourError):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty, StringProperty
 
-from .. import fields
+from ..data import fields
 
 
 def _marker(name: str, description: str) -> Any:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.progress import Steps
-from ..access import current_scene
-from ..climb.placement import WorldMatrices
-from ..movement import can_move
-from ..take import Take
+from ..data.access import current_scene
+from ..features.placement import WorldMatrices
+from ..level.movement import can_move
+from ..run.take import Take
 from .finding import saved_route_steps
 from .fingerprint import fingerprint
 from .no_route import NoRoute

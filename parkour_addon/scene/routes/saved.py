@@ -8,8 +8,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from .. import fields
-from ..units import metres_per_unit
+from ..data import fields
+from ..data.units import metres_per_unit
 from .markers import Marker
 from .properties import StoredRoute, scene_routes
 

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 import bpy
 import numpy as np
 
-from ...core.character.frame import View
-from .. import curves
-from ..channels import EULER, LOCATION, Channel, RotationTrack
+from ...core.sim.frame import View
+from ..data import curves
+from ..data.channels import EULER, LOCATION, Channel, RotationTrack
 
 # As wide as Play's, in a viewport at its default of 50 mm, which counts a sensor twice as large.
 _LENS, _FIRST_PERSON_LENS = 25.0, 18.0

@@ -12,11 +12,11 @@ import numpy as np
 from mathutils import Quaternion, Vector
 from numpy.typing import NDArray
 
-from ...core.character.frame import Frame
-from ...core.character.inputs import STEP, Inputs
+from ...core.animation.humanoid import ROLES
 from ...core.errors import ParkourError
-from ...core.motion.humanoid import ROLES
-from ..take import TAKE_VERSION, Take, require_known_version
+from ...core.sim.frame import Frame
+from ...core.sim.inputs import STEP, Inputs
+from ..run.take import TAKE_VERSION, Take, require_known_version
 from .plain import LARGEST_NUMBER, fields_of, from_plain, to_plain
 
 MOST_STEPS = round(3600 / STEP)

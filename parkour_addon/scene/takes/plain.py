@@ -10,7 +10,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from mathutils import Quaternion, Vector
 
-from ...core.character.refusal import Refusal
+from ...core.refusal import Refusal
 
 LARGEST_NUMBER = 1e15
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from ...core.character.settings import Unit
-from .. import fields
+from ...core.sim.settings import Unit
+from ..data import fields
 
 
 class KeptTake(bpy.types.PropertyGroup):

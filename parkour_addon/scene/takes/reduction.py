@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.progress import Steps, between
-from ..access import armature_of, pose_bones
-from ..channels import LOCATION, QUATERNION, Channel
-from ..evaluation import revealed
-from ..pose_writer import PoseWriter, RigSolver
-from ..rest_pose import parent_space, world_matrix
+from ..data.access import armature_of, pose_bones
+from ..data.channels import LOCATION, QUATERNION, Channel
+from ..level.evaluation import revealed
+from ..rig.pose_writer import PoseWriter, RigSolver
+from ..rig.rest_pose import parent_space, world_matrix
 
 Track = NDArray[np.float32]  # a row for each frame
 Kept = NDArray[np.bool_]

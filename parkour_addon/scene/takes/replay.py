@@ -2,16 +2,16 @@
 
 import bpy
 
-from ...core.character.frame import Frame
 from ...core.geometry import clamp
-from ..access import current_scene
-from ..bake import fitted_rest_pose
-from ..collision_rules import CollisionRules
-from ..frames import HeldFrame, set_frame
-from ..pose_writer import PoseWriter, solver_for
-from ..snapshot import RigSnapshot
-from ..take import Take
-from ..units import frames_per_second
+from ...core.sim.frame import Frame
+from ..data.access import current_scene
+from ..data.units import frames_per_second
+from ..level.collision_rules import CollisionRules
+from ..level.frames import HeldFrame, set_frame
+from ..rig.pose_writer import PoseWriter, solver_for
+from ..rig.snapshot import RigSnapshot
+from ..run.take import Take
+from .bake import fitted_rest_pose
 
 
 class Replay:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import bpy
 from mathutils import Matrix, Quaternion, Vector
 
-from ...core.character.frame import Frame
 from ...core.geometry import yaw_of, yaw_rotation
-from ..access import pose_bones
-from ..channels import (
+from ...core.sim.frame import Frame
+from ..data.access import pose_bones
+from ..data.channels import (
     LOCATION,
     REST_VALUES,
     Channel,
@@ -17,9 +17,9 @@ from ..channels import (
     as_quaternion,
     rotation_property,
 )
-from ..pose_writer import RigSolver
-from ..rest_pose import RestPose
-from ..rigs.controls import controls_of, fits_any
+from ..rig.controls import controls_of, fits_any
+from ..rig.pose_writer import RigSolver
+from ..rig.rest_pose import RestPose
 
 _Values = dict[Channel, Sequence[float]]
 

@@ -3,11 +3,11 @@
 import bpy
 
 from ...core.progress import Steps
-from ..access import current_scene
+from ..data.access import current_scene
 from ..routes.results import solving
 from ..routes.saved import stored_route
-from ..simulation import Simulation
-from ..take import Take
+from ..run.simulation import Simulation
+from ..run.take import Take
 from .properties import KeptTake
 from .store import read_take, replace_take
 

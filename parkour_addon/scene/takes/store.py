@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import ParkourError
-from ..characters import require_character
-from ..take import TAKE_VERSION, Take, require_known_version, require_take
+from ..rig.characters import require_character
+from ..run.take import TAKE_VERSION, Take, require_known_version, require_take
 from .packing import pack, unpack
 from .properties import KeptTake, character_takes
 

@@ -5,12 +5,12 @@ import math
 from bpy.types import Context
 from mathutils import Vector
 
+from ...core.analysis.check.findings import Finding
 from ...core.geometry import UP, heading
-from ...core.routes.findings import Finding
-from ...scene.access import current_view_layer
-from ..access import redraw_viewports
+from ...scene.data.access import current_view_layer
+from ..common.access import redraw_viewports
+from ..common.selection import select_only
 from ..play.viewport import find_viewport
-from ..selection import select_only
 from .result import CheckResult
 
 _DISTANCE, _NEAREST, _AIM = 12.0, 2.0, 0.5  # metres, at size 1

@@ -6,15 +6,15 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Operator
 
 from ...core.progress import Steps
-from ...scene.access import current_scene
-from ...scene.characters import find_character
 from ...scene.check.goals import add_goal
-from ..access import redraw_viewports
+from ...scene.data.access import current_scene
+from ...scene.rig.characters import find_character
 from ..climb.base import ClimbOperator, counted
-from ..jobs import JobOperator
-from ..polls import allowed
-from ..results import Result
-from ..selection import select_only
+from ..common.access import redraw_viewports
+from ..common.jobs import JobOperator
+from ..common.polls import allowed
+from ..common.results import Result
+from ..common.selection import select_only
 from .result import CheckResult, result_for, result_steps
 from .settings import check_settings
 

@@ -6,8 +6,8 @@ import bpy
 from bpy.types import Area, Region, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ..layers import Layer
-from ..play.canvas import Canvas
+from ..common.canvas import Canvas
+from ..common.layers import Layer
 from ..play.display import BACKGROUND, TEXT, WARNING, draw_note, uncovered_span
 from ..play.session import PlaySession
 from ..takes.viewing import Viewing

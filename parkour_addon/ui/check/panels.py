@@ -4,14 +4,14 @@ from typing import Any
 
 from bpy.types import Context, UILayout, UIList
 
-from ...core.routes.findings import FindingKind, shown_area
-from ...scene.access import current_scene, current_view_layer
+from ...core.analysis.check.findings import FindingKind, shown_area
 from ...scene.check.goals import goal_objects
 from ...scene.check.properties import goal_properties
-from ...scene.properties import is_character
-from ..jobs import draw_progress
-from ..sidebar.base import CharacterPanel
-from ..text import draw_paragraph
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.properties import is_character
+from ..common.jobs import draw_progress
+from ..common.panels import CharacterPanel
+from ..common.text import draw_paragraph
 from .result import CheckResult, result_for
 from .settings import check_settings
 

@@ -5,16 +5,16 @@ from typing import ClassVar
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
+from ...core.analysis.check.verdict import Verdict
 from ...core.progress import Steps, between
-from ...core.routes.check_level import Verdict
-from ...scene.access import current_scene, current_view_layer
 from ...scene.check.checking import check_steps
 from ...scene.check.report import Report
 from ...scene.check.stamp import markers_of
-from ...scene.properties import is_character, scene_properties
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.properties import is_character, scene_properties
+from ...scene.data.units import metres_per_unit
 from ...scene.routes.fingerprint import fingerprint
-from ...scene.units import metres_per_unit
-from ..painter import Picture
+from ..common.painter import Picture
 from .shapes import Layers, layer_steps
 
 _FADED = 0.45  # the opacity of a result that is out of date

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import CollectionProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
-from ...core.routes.findings import Finding
-from ..access import window_manager
+from ...core.analysis.check.findings import Finding
 from ..climb.settings import overlay_switch
+from ..common.access import window_manager
 from .framing import show_finding
 from .result import CheckResult, result_for
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ...core.character.actions import Trigger
+from ...core.analysis.check.edges import taken_edges
+from ...core.analysis.check.findings import Finding, FindingKind
+from ...core.analysis.check.verdict import Verdict
 from ...core.geometry import UP
+from ...core.navigation.graph import Graph
 from ...core.progress import Steps
-from ...core.routes.check_edges import taken_edges
-from ...core.routes.check_level import Verdict
-from ...core.routes.findings import Finding, FindingKind
-from ...core.routes.graph import Graph
-from ..layers import Layer, Points
-from ..play.canvas import Color
+from ...core.sim.actions import Trigger
+from ..common.canvas import Color
+from ..common.layers import Layer, Points
 
 _REACHABLE: Color = (0.0, 0.60, 0.50, 0.55)
 _UNREACHABLE: Color = (0.92, 0.10, 0.16, 0.72)

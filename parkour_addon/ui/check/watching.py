@@ -6,10 +6,10 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Object, Scene
 
-from ...scene.app_handlers import attach, detach
-from ...scene.preview.session import Preview
-from ..access import in_window_of, redraw_viewports
-from ..jobs import Job
+from ...scene.data.app_handlers import attach, detach
+from ...scene.run.preview import Preview
+from ..common.access import in_window_of, redraw_viewports
+from ..common.jobs import Job
 from ..play.session import PlaySession
 from ..takes.viewing import Viewing
 from .result import CheckResult, result_for

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..add_operators import PARKOUR_MT_add
+from ..sidebar.add_operators import PARKOUR_MT_add
 from . import add_operators, generate, link_operators, overlay, panels, problems, settings, tool
 
 PANELS = (

@@ -6,11 +6,11 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, Object
 
-from ...core.climb.network import ClimbPoint
 from ...core.errors import ParkourError
+from ...core.features.network import ClimbPoint
 from ...core.geometry import FORWARD
-from ...scene.access import current_scene, current_view_layer
-from ..selection import select_only
+from ...scene.data.access import current_scene, current_view_layer
+from ..common.selection import select_only
 from .base import ClimbOperator, counted
 from .edits import add_row, place_point
 from .framing import hide_lines_to_parents

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from bpy.types import Context, Object, Operator
 
 from ...core.errors import ParkourError
-from ...scene.access import current_scene, current_view_layer
-from ...scene.climb.editing import is_point
-from ...scene.editable import edit_problem
-from ..access import redraw_viewports
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.editable import edit_problem
+from ...scene.features.editing import is_point
+from ..common.access import redraw_viewports
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
 from ..play.session import PlaySession
-from ..polls import allowed, mode_problem
-from ..results import Result
 from .survey import survey_of
 
 

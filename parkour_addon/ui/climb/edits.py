@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.climb.linking import propose_links
-from ...core.climb.network import ClimbPoint, LinkKind
-from ...core.climb.rules import ClimbRules
-from ...scene.climb.editing import add_climb_point, link, placement_of, remove_links, stored_links
-from ...scene.climb.properties import (
-    DIRECTIONS,
-    StoredLink,
-    climb_properties,
-    direction_name,
+from ...core.features.linking import propose_links
+from ...core.features.network import ClimbPoint, LinkKind
+from ...core.features.rules import ClimbRules
+from ...scene.data.editable import require_changeable
+from ...scene.features.editing import (
+    add_climb_point,
+    link,
+    placement_of,
+    remove_links,
+    stored_links,
 )
-from ...scene.editable import require_changeable
+from ...scene.features.properties import DIRECTIONS, StoredLink, climb_properties, direction_name
 from .rows import paths_of, stations_along
 from .survey import Survey
 

@@ -6,12 +6,12 @@ from bpy.types import Context, SpaceView3D
 from mathutils import Vector
 
 from ...core.geometry import UP
-from ...scene.access import current_scene, current_view_layer
-from ...scene.climb.editing import is_point, placement_of
-from ...scene.units import metres_per_unit
-from ..access import redraw_viewports
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.units import metres_per_unit
+from ...scene.features.editing import is_point, placement_of
+from ..common.access import redraw_viewports
+from ..common.selection import select_only
 from ..play.viewport import find_viewport
-from ..selection import select_only
 
 _DISTANCE = 6.0  # metres
 

@@ -7,11 +7,11 @@ from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps
-from ...scene.access import current_scene, current_view_layer
-from ...scene.climb.generation import Summary, generation_steps
-from ...scene.editable import edit_problem
-from ...scene.properties import is_character
-from ..jobs import JobOperator
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.editable import edit_problem
+from ...scene.data.properties import is_character
+from ...scene.features.generation import Summary, generation_steps
+from ..common.jobs import JobOperator
 from .framing import hide_lines_to_parents
 from .survey import survey_of
 

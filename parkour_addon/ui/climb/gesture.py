@@ -5,12 +5,12 @@ from typing import NamedTuple
 from bpy.types import Object
 from mathutils import Vector
 
-from ...core.climb.network import Link, LinkKind, direction_between
 from ...core.errors import ParkourError
-from ...scene.access import current_scene, current_view_layer
-from ...scene.climb.editing import link
-from ..layers import Layer
-from ..selection import select_only
+from ...core.features.network import Link, LinkKind, direction_between
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.features.editing import link
+from ..common.layers import Layer
+from ..common.selection import select_only
 from .edits import fitting_kind, place_point
 from .ghost import ghost_at
 from .pointing import Target

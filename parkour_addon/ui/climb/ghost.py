@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ...core.character.hang_pose import hanging_pose
-from ...core.climb.hang import Hang
-from ...core.climb.network import ClimbPoint
-from ...core.climb.rules import ClimbRules
+from ...core.animation.humanoid import FEET, HANDS, HEAD, HIPS, NECK, UPPER_CHEST
+from ...core.animation.pose import Figure
+from ...core.animation.skeleton import Skeleton
+from ...core.features.hang import Hang
+from ...core.features.network import ClimbPoint
+from ...core.features.rules import ClimbRules
 from ...core.geometry import UP, at_height
-from ...core.motion.humanoid import FEET, HANDS, HEAD, HIPS, NECK, UPPER_CHEST
-from ...core.motion.pose import Figure
-from ...core.motion.skeleton import Skeleton
-from ..layers import Layer, Points
-from ..play.canvas import Color
+from ...core.moves.hang.pose import hanging_pose
+from ..common.canvas import Color
+from ..common.layers import Layer, Points
 
 FITS: Color = (0.45, 0.85, 1.0, 0.6)
 DOES_NOT_FIT: Color = (1.0, 0.28, 0.22, 0.65)

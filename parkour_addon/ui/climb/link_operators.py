@@ -7,10 +7,10 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context
 
 from ...core.errors import ParkourError
-from ...scene.access import current_view_layer
-from ...scene.climb.properties import AUTO, DIRECTIONS
-from ...scene.fields import label_for
-from ..selection import select_only
+from ...scene.data.access import current_view_layer
+from ...scene.data.fields import label_for
+from ...scene.features.properties import AUTO, DIRECTIONS
+from ..common.selection import select_only
 from . import edits
 from .base import ClimbOperator, active_point, counted, selected_points
 from .settings import KINDS, kind_property, two_way_property

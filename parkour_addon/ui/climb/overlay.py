@@ -7,10 +7,10 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ...scene.app_handlers import attach, detach
-from ...scene.climb.editing import is_point
-from ...scene.scratch import is_scratch
-from ..access import redraw_viewports, window_manager
+from ...scene.data.app_handlers import attach, detach
+from ...scene.features.editing import is_point
+from ...scene.level.scratch import is_scratch
+from ..common.access import redraw_viewports, window_manager
 from ..play.display import draw_note
 from ..play.session import PlaySession
 from .settings import ui_settings

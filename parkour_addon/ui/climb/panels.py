@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
-from ...core.climb.network import Link, LinkKind
-from ...scene.climb.properties import climb_properties, is_editable
-from ..access import parkour_operators
-from ..jobs import draw_progress
-from ..sidebar.base import SidebarPanel
-from ..text import draw_paragraph
+from ...core.features.network import Link, LinkKind
+from ...scene.features.properties import climb_properties, is_editable
+from ..common.access import parkour_operators
+from ..common.jobs import draw_progress
+from ..common.panels import SidebarPanel
+from ..common.text import draw_paragraph
 from .base import active_point, counted
 from .link_operators import ARROWS
 from .overlay import watched_survey

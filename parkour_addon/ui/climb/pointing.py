@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
-from ...core.climb.network import ClimbPoint
+from ...core.features.network import ClimbPoint
 from .snapping import Ray, ledge_under
 from .survey import Survey
 

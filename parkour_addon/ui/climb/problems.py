@@ -6,11 +6,11 @@ from bpy.props import IntProperty
 from bpy.types import Context, UILayout, UIList
 
 from ...core.errors import ParkourError
-from ...scene.access import current_scene, current_view_layer
-from ...scene.climb.checking import Problem, apply_fix, find_problems
-from ..results import Result
-from ..sidebar.base import SidebarPanel
-from ..text import draw_paragraph
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.features.checking import Problem, apply_fix, find_problems
+from ..common.panels import SidebarPanel
+from ..common.results import Result
+from ..common.text import draw_paragraph
 from .base import ClimbOperator, counted
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import current_survey, survey_of, surveys

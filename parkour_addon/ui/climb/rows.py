@@ -10,8 +10,8 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
+from ...core.collision.capsule import Capsule
 from ...core.geometry import angle_between, flat, right_of
-from ...core.world.capsule import Capsule
 from .snapping import ledge_at
 
 _CORNER = math.radians(35.0)

@@ -12,8 +12,8 @@ from bpy.props import (
 )
 from bpy.types import Context, PropertyGroup
 
-from ...core.climb.network import LinkKind
-from ..access import redraw_viewports, window_manager
+from ...core.features.network import LinkKind
+from ..common.access import redraw_viewports, window_manager
 from .framing import show_point
 
 KINDS = [(kind.name, kind.name.title(), kind.value) for kind in (LinkKind.MOVE, LinkKind.JUMP)]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.climb.network import ClimbPoint, Link, LinkKind, Network
-from ..layers import Layer, Points
-from ..play.canvas import Color
+from ...core.features.network import ClimbPoint, Link, LinkKind, Network
+from ..common.canvas import Color
+from ..common.layers import Layer, Points
 
 Corner = tuple[float, float, float]
 

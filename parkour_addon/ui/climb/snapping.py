@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...core.climb.network import ClimbPoint
+from ...core.collision.capsule import Capsule
+from ...core.collision.protocol import Collider
+from ...core.features.network import ClimbPoint
 from ...core.geometry import DOWN, UP, flat, heading
-from ...core.world.capsule import Capsule
-from ...core.world.protocol import Collider
 
 # Shares of the capsule's radius, so that they follow the character's size.
 _SEARCH_RADII = (1.0, 3.0, 6.0, 12.0)

@@ -14,17 +14,17 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
 from mathutils import Vector
 
-from ...core.climb.network import Link, Network
-from ...core.climb.rules import ClimbRules
-from ...core.motion.humanoid import REFERENCE_JOINTS
-from ...core.motion.skeleton import REFERENCE, fit_skeleton
-from ...scene.climb.checking import Problem
-from ...scene.climb.editing import is_point
-from ...scene.climb.reading import Owner, climb_rules, climb_settings, read_network
-from ...scene.properties import collection_properties, scene_properties
-from ...scene.units import metres_per_unit
-from ..layers import Layer
-from ..painter import Picture
+from ...core.animation.humanoid import REFERENCE_JOINTS
+from ...core.animation.skeleton import REFERENCE, fit_skeleton
+from ...core.features.network import Link, Network
+from ...core.features.rules import ClimbRules
+from ...scene.data.properties import collection_properties, scene_properties
+from ...scene.data.units import metres_per_unit
+from ...scene.features.checking import Problem
+from ...scene.features.editing import is_point
+from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
+from ..common.layers import Layer
+from ..common.painter import Picture
 from .ghost import ghost_at
 from .shapes import ACTIVE, link_layers, network_layers, point_layers, ring_layer
 

@@ -8,11 +8,11 @@ from bpy.types import Context, Event, Operator, UILayout, WorkSpaceTool
 from mathutils import Matrix
 
 from ...core.errors import ParkourError
-from ...scene.access import current_scene
-from ...scene.editable import edit_problem
-from ..access import interface_scale, redraw_viewports, window_manager
-from ..polls import allowed, mode_problem
-from ..results import Result
+from ...scene.data.access import current_scene
+from ...scene.data.editable import edit_problem
+from ..common.access import interface_scale, redraw_viewports, window_manager
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings

@@ -6,18 +6,18 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Object
 
-from ...core.clips.moves import GAITS, Move
 from ...core.errors import ParkourError
+from ...core.rigging.slots import GAITS, Move
 from ...scene.clips.analysis import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import character_clips
-from ...scene.editable import edit_problem, require_changeable
-from ...scene.preview.session import end_preview
-from ...scene.properties import object_properties
-from ..active import active_action, active_slot
-from ..polls import allowed
-from ..rig_operators import RigOperator
+from ...scene.data.editable import edit_problem, require_changeable
+from ...scene.data.properties import object_properties
+from ...scene.run.preview import end_preview
+from ..common.active import active_action, active_slot
+from ..common.polls import allowed
+from ..rig.operators import RigOperator
 
 
 class PARKOUR_OT_detect_contacts(RigOperator):

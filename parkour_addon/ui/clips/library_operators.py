@@ -7,17 +7,17 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
 from bpy.types import Action, Context, Event, Object, OperatorFileListElement
 
-from ...core.clips.moves import Move
 from ...core.errors import ParkourError
+from ...core.rigging.slots import Move
 from ...scene.clips.analysis import describe, reader_for
 from ...scene.clips.importing import import_with_progress
 from ...scene.clips.properties import character_clips, clip_properties, offered_move
 from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
-from ...scene.editable import own_rows_only, require_changeable
-from ..access import window_manager
-from ..results import Result
-from ..rig_operators import RigOperator
+from ...scene.data.editable import own_rows_only, require_changeable
+from ..common.access import window_manager
+from ..common.results import Result
+from ..rig.operators import RigOperator
 
 # Blender reads a menu's texts after the function that made them has returned.
 _action_items: list[tuple[str, str, str]] = []

@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.types import Action, Context, UILayout, UIList
 
-from ...core.clips.moves import GAITS, Move
+from ...core.rigging.slots import GAITS, Move
 from ...scene.clips.properties import character_clips, clip_properties, offered_move
 from ...scene.clips.using import is_in_use
-from ...scene.fields import label_for
-from ..active import character_of
-from ..sidebar.base import CharacterPanel, labelled
+from ...scene.data.fields import label_for
+from ..common.active import character_of
+from ..common.panels import CharacterPanel, labelled
 from .library_operators import active_clip
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy.types import Context, UILayout
 
-from ...scene.parkour_action import ParkourAction
-from ..access import interface_scale
-from ..active import active_action
-from ..sidebar.base import SidebarPanel
+from ...scene.data.parkour_action import ParkourAction
+from ..common.access import interface_scale
+from ..common.active import active_action
+from ..common.panels import SidebarPanel
 
 _LETTER_WIDTH = 6.0
 _MARGINS = 80

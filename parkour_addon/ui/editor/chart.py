@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator, UILayout
 
-from ...core.character.actions import Band, Trigger
-from ...core.character.bands import BANDED, Conditions, Gap, Handicap, gaps, handicaps
+from ...core.analysis.bands import BANDED, Conditions, Gap, Shadowing, gaps, shadowed_actions
 from ...core.geometry import clamp
-from ...scene.action_conditions import listed_conditions, unsized_settings
-from ...scene.characters import find_character
-from ...scene.properties import ObjectProperties
-from ..active import character_of
-from ..results import Result
-from ..sidebar.base import CharacterPanel
+from ...core.sim.actions import Band, Trigger
+from ...scene.actions.conditions import listed_conditions, unsized_settings
+from ...scene.data.properties import ObjectProperties
+from ...scene.rig.characters import find_character
+from ..common.active import character_of
+from ..common.panels import CharacterPanel
+from ..common.results import Result
 from .base import paragraph
 
 _NAME_SHARE = 0.4
@@ -80,9 +80,11 @@ class PARKOUR_PT_action_bands(CharacterPanel):
                 paragraph(self.layout, f"{rows[row].name} never wins. {trouble.reason}.", "ERROR")
 
 
-def handicaps_by_row(character: ObjectProperties) -> dict[int, Handicap | None]:
+def handicaps_by_row(character: ObjectProperties) -> dict[int, Shadowing | None]:
     rows = listed_conditions(character)
-    return dict(zip(rows, handicaps(list(rows.values()), unsized_settings(character)), strict=True))
+    return dict(
+        zip(rows, shadowed_actions(list(rows.values()), unsized_settings(character)), strict=True)
+    )
 
 
 def _words(gap: Gap) -> str:
@@ -114,7 +116,7 @@ def _draw_action(
     layout: UILayout,
     row: int,
     action: Conditions,
-    trouble: Handicap | None,
+    trouble: Shadowing | None,
     top: float,
     is_active: bool,
 ) -> None:

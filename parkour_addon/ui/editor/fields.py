@@ -1,7 +1,7 @@
 """Which of an action's fields its trigger makes use of."""
 
-from ...core.character.actions import Trigger
-from ...scene.parkour_action import ParkourAction
+from ...core.sim.actions import Trigger
+from ...scene.data.parkour_action import ParkourAction
 
 _ON_A_WALL = ("mirror", "windows")
 _DODGE = ("control_delay",)

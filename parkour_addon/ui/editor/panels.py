@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
-from ...scene.access import current_scene
-from ...scene.metric_fields import draw_field
-from ...scene.parkour_action import ClipEntry, MatchWindow, ParkourAction
-from ...scene.preview.ruler import Ruler, ruler_for
-from ..active import active_action
-from ..sidebar.base import labelled
+from ...scene.data.access import current_scene
+from ...scene.data.metric_fields import draw_field
+from ...scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
+from ...scene.run.ruler import Ruler, ruler_for
+from ..common.active import active_action
+from ..common.panels import labelled
 from .base import ActionPanel
 from .fields import uses
 

@@ -2,16 +2,16 @@
 
 from bpy.types import UILayout
 
-from ...core.character.actions import Band, Trigger
-from ...core.preview.measures import MISS, PENETRATION, SLIDE, Measure
-from ...core.preview.rehearsal import unmet_condition
-from ...core.preview.stand_in import PACED
-from ...scene.arguments import is_deleted
-from ...scene.metric_fields import draw_field
-from ...scene.preview.session import Preview
+from ...core.analysis.preview.fixtures import PACED
+from ...core.analysis.preview.measures import MISS, PENETRATION, SLIDE, Measure
+from ...core.analysis.preview.run import unmet_condition
+from ...core.sim.actions import Band, Trigger
+from ...scene.data.arguments import is_deleted
+from ...scene.data.metric_fields import draw_field
+from ...scene.run.preview import Preview
+from ..common.panels import labelled
 from ..preview.driver import is_playing
 from ..preview.options import preview_options
-from ..sidebar.base import labelled
 from .base import paragraph
 
 _ALWAYS_SHOWN = (MISS, SLIDE, PENETRATION)

@@ -9,13 +9,13 @@ from bpy.types import Context, Event, Menu, Operator, UILayout
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import ParkourError
-from ...scene.action_presets import ACTION_SETS, load_action_set, save_action_set
-from ...scene.characters import find_character
-from ..access import window_manager
-from ..action_operators import ListOperator
-from ..active import character_of
-from ..polls import allowed
-from ..results import Result
+from ...scene.actions.sets import ACTION_SETS, load_action_set, save_action_set
+from ...scene.rig.characters import find_character
+from ..common.access import window_manager
+from ..common.active import character_of
+from ..common.polls import allowed
+from ..common.results import Result
+from .list_operators import ListOperator
 
 
 def _toml_filter() -> Any:

@@ -13,8 +13,8 @@ from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.importing import import_json
 from ..climb.base import ClimbOperator
 from ..climb.framing import hide_lines_to_parents
-from ..jobs import JobOperator
-from ..results import Result
+from ..common.jobs import JobOperator
+from ..common.results import Result
 
 _MENU_TEXT = "Parkour Level (.json)"
 

@@ -3,12 +3,12 @@
 from bpy.types import Area
 from mathutils import Vector
 
-from ...core.character.frame import Frame
-from ...core.character.inputs import Inputs
-from ...core.character.state import RESPAWN
-from ...core.routes.guide import Guide
+from ...core.navigation.guide import Guide
+from ...core.sim.frame import Frame
+from ...core.sim.inputs import Inputs
+from ...core.sim.state import RESPAWN
 from ...scene.routes.finding import in_units
-from ...scene.simulation import Simulation
+from ...scene.run.simulation import Simulation
 from .pointing import Pixel, ray_at, view_at
 
 _MARKER_RADIUS = 0.35  # metres at size 1

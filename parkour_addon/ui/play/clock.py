@@ -1,6 +1,6 @@
 """Real time, cut into the controller's fixed steps. It can be slowed, paused and stepped."""
 
-from ...core.character.inputs import STEP
+from ...core.sim.inputs import STEP
 
 # Half a second. After a longer stall the game slows down instead of running on unseen.
 MAX_CATCH_UP_STEPS = 30

@@ -8,9 +8,9 @@ from typing import ClassVar
 
 from bpy.types import Context, Event, Operator
 
-from ..access import window_manager
-from ..polls import allowed
-from ..results import Result
+from ..common.access import window_manager
+from ..common.polls import allowed
+from ..common.results import Result
 from .session import PlaySession
 
 

@@ -4,7 +4,7 @@ from bpy.types import Area, Region
 from mathutils import Vector
 
 from ...core.geometry import clamp
-from .canvas import Canvas, Color
+from ..common.canvas import Canvas, Color
 from .clock import StepClock
 from .hints import Hint, Hints
 from .readout import Readout

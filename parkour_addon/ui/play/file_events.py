@@ -2,7 +2,7 @@
 
 from bpy.app import handlers
 
-from ...scene.app_handlers import attach, detach
+from ...scene.data.app_handlers import attach, detach
 from .session import PlaySession
 
 

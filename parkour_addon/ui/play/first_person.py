@@ -3,8 +3,8 @@
 from bpy.types import Object
 from mathutils import Vector
 
-from ...scene.access import pose_bones
-from ...scene.properties import object_properties
+from ...scene.data.access import pose_bones
+from ...scene.data.properties import object_properties
 
 _SHRUNK = (0.001, 0.001, 0.001)
 

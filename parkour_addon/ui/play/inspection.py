@@ -4,8 +4,8 @@ import math
 
 from mathutils import Quaternion
 
-from ...core.character.frame import View
 from ...core.geometry import RIGHT, clamp, yaw_rotation
+from ...core.sim.frame import View
 from .feel import Pair
 
 _STEEPEST = 80.0  # degrees from the run's own camera

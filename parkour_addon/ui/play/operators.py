@@ -9,14 +9,14 @@ from bpy.props import FloatVectorProperty
 from bpy.types import Action, Context, Event, Operator, Scene
 from mathutils import Vector
 
-from ...core.character.inputs import STEP
 from ...core.errors import ParkourError
-from ...scene.access import current_scene
-from ...scene.characters import find_character
-from ..access import parkour_operators, window_manager
-from ..polls import allowed, mode_problem
-from ..results import Result
-from ..rig_operators import should_offer_setup
+from ...core.sim.inputs import STEP
+from ...scene.data.access import current_scene
+from ...scene.rig.characters import find_character
+from ..common.access import parkour_operators, window_manager
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
+from ..rig.operators import should_offer_setup
 from .bindings import Control
 from .cursor_hold import PARKOUR_OT_hold_cursor
 from .session import PlaySession

@@ -11,10 +11,10 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ...core.character.insight import Insight
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
-from ..access import built_in_shader, interface_scale
-from .canvas import Canvas, Color
+from ...core.sim.insight import Insight
+from ..common.access import built_in_shader, interface_scale
+from ..common.canvas import Canvas, Color
 from .display import BACKGROUND, TEXT
 
 

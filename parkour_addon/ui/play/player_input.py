@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ...core.character.inputs import Inputs
+from ...core.sim.inputs import Inputs
 from .bindings import PAD_BUTTONS, Bindings, Control
 from .feel import DEGREES_PER_PIXEL, Feel, Pair, past_dead_zone
 

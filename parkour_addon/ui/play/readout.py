@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...core.character.frame import Frame
 from ...core.geometry import flat
+from ...core.sim.frame import Frame
 
 _TOAST_SECONDS = 2.5
 

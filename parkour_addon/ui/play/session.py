@@ -6,20 +6,20 @@ from typing import Any, ClassVar
 
 from bpy.types import Action, Area, Object, SpaceView3D
 
-from ...core.character.inputs import Inputs
 from ...core.errors import ParkourError
-from ...scene.access import current_scene
-from ...scene.arguments import is_deleted
-from ...scene.bake import bake
-from ...scene.characters import require_posable
-from ...scene.preview.session import end_preview
-from ...scene.properties import object_properties
-from ...scene.simulation import Simulation
-from ...scene.snapshot import RigSnapshot
-from ...scene.stand_in import StandIn
+from ...core.sim.inputs import Inputs
+from ...scene.data.access import current_scene
+from ...scene.data.arguments import is_deleted
+from ...scene.data.properties import object_properties
+from ...scene.level.proxy import StandIn
+from ...scene.rig.characters import require_posable
+from ...scene.rig.snapshot import RigSnapshot
+from ...scene.run.preview import end_preview
+from ...scene.run.simulation import Simulation
+from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
-from ..preferences_data import wanted_bindings, wanted_feel
-from ..window_settings import window_settings
+from ..common.window_settings import window_settings
+from ..preferences.data import wanted_bindings, wanted_feel
 from .bindings import Control, conflicts, control_for, settled
 from .click_to_move import ClickToMove
 from .clock import StepClock

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bpy.types import KeyConfig, KeyMap, KeyMapItem
 
-from ..access import window_manager
+from ..common.access import window_manager
 
 _KEYMAP = "3D View"
 _WITH_ALT = {"parkour.play_from_here": False, "parkour.resume": True}

@@ -3,10 +3,10 @@
 from bpy.types import Context, Event, Operator, SpaceView3D
 
 from ...core.errors import ParkourError
-from ...scene.characters import find_character
-from ..access import parkour_operators, window_manager
-from ..polls import allowed
-from ..results import Result
+from ...scene.rig.characters import find_character
+from ..common.access import parkour_operators, window_manager
+from ..common.polls import allowed
+from ..common.results import Result
 from .operators import play_problem
 from .pointing import ray_at, view_at
 from .starts import Start, last_stop, start_along

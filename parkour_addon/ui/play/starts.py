@@ -7,8 +7,8 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.geometry import DOWN, FORWARD, flat
-from ...scene.access import current_scene
-from ...scene.simulation import Simulation
+from ...scene.data.access import current_scene
+from ...scene.run.simulation import Simulation
 from .pointing import Ray
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.types import Area, Context, Object, SpaceView3D
 
-from ...core.character.frame import View
+from ...core.sim.frame import View
 
 # In the order of restoring: Blender works out which side view it is from the rotation.
 _VIEW = (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import bpy
 from bpy.types import Event, SpaceView3D, Window
 
-from ..access import parkour_operators, window_manager
+from ..common.access import parkour_operators, window_manager
 from .cursor_hold import PARKOUR_OT_hold_cursor, is_hold_wanted
 from .display import draw_display
 from .hints import Hints

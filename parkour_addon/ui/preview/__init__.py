@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ...scene.metric_fields import add_metric_twins
+from ...scene.data.metric_fields import add_metric_twins
 from . import driver, gizmo, operators
 from .options import ParkourPreviewOptions
 

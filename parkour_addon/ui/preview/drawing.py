@@ -10,11 +10,11 @@ from bpy.types import SpaceDopeSheetEditor, SpaceView3D
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
+from ...core.analysis.preview.fixtures import BOX_FACES, Box
 from ...core.geometry import FORWARD, RIGHT, UP
-from ...core.preview.stand_in import BOX_FACES, Box
-from ...scene.preview.session import Preview
-from ..access import built_in_shader
-from ..play.canvas import Canvas
+from ...scene.run.preview import Preview
+from ..common.access import built_in_shader
+from ..common.canvas import Canvas
 from ..play.overlay import HEIGHT, TARGET, Label, Pen, Sketch, draw_labels, draw_lines
 
 ORIGINAL = Pen((1.0, 0.55, 0.25, 0.95), 2.0)

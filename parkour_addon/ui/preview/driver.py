@@ -7,14 +7,14 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Context, Object
 
-from ...core.preview.stand_in import Pace
-from ...scene.app_handlers import attach, detach
-from ...scene.parkour_action import ParkourAction
-from ...scene.preview.loan import give_everything_back
-from ...scene.preview.session import Preview, Request, end_preview
-from ...scene.properties import object_properties
-from ..access import in_window_of, window_manager
-from ..active import active_slot
+from ...core.analysis.preview.fixtures import Pace
+from ...scene.data.app_handlers import attach, detach
+from ...scene.data.parkour_action import ParkourAction
+from ...scene.data.properties import object_properties
+from ...scene.run.preview import Preview, Request, end_preview
+from ...scene.run.preview_snapshot import give_everything_back
+from ..common.access import in_window_of, window_manager
+from ..common.active import active_slot
 from . import drawing
 from .options import preview_options, selected_obstacle
 

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, GizmoGroup
 from mathutils import Matrix
 
-from ...scene.preview.session import Preview
+from ...scene.run.preview import Preview
 from ..play.overlay import HEIGHT
 from .options import preview_options
 

@@ -6,12 +6,12 @@ from bpy.props import IntProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import ParkourError
-from ...scene.characters import find_character
-from ...scene.preview.session import Preview, end_preview
-from ..active import active_action
+from ...scene.rig.characters import find_character
+from ...scene.run.preview import Preview, end_preview
+from ..common.active import active_action
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
 from ..play.session import PlaySession
-from ..polls import allowed, mode_problem
-from ..results import Result
 from . import driver
 
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from bpy.props import FloatProperty
 from bpy.types import Context, Object, PropertyGroup
 
-from ...core.preview.stand_in import Pace
-from ...scene import fields
-from ...scene.preview.session import Preview
-from ..access import window_manager
+from ...core.analysis.preview.fixtures import Pace
+from ...scene.data import fields
+from ...scene.run.preview import Preview
+from ..common.access import window_manager
 
 _AGAINST = {
     "STAND_IN": "A block that is only drawn, and whose height you can drag",

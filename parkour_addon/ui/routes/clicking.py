@@ -7,14 +7,14 @@ from bpy.types import Context, Event, Object, Operator
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ...scene.access import current_scene
+from ...scene.data.access import current_scene
 from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
-from ..access import redraw_viewports, window_manager
-from ..jobs import NAVIGATION
+from ..common.access import redraw_viewports, window_manager
+from ..common.jobs import NAVIGATION
+from ..common.polls import allowed
+from ..common.results import Result
 from ..play.pointing import Ray, ray_at
-from ..polls import allowed
-from ..results import Result
 from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route, character_of
 
 _PROMPT = (

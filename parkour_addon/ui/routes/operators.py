@@ -7,18 +7,18 @@ from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between
-from ...scene.access import current_scene
-from ...scene.characters import find_character
-from ...scene.compile_rig import compile_rig
-from ...scene.editable import edit_problem
+from ...scene.data.access import current_scene
+from ...scene.data.editable import edit_problem
+from ...scene.rig.characters import find_character
+from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import solving
-from ...scene.take import Take
+from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
 from ..climb.base import ClimbOperator, counted
-from ..jobs import JobOperator
-from ..selection import select_only
+from ..common.jobs import JobOperator
+from ..common.selection import select_only
 
 NO_CHARACTER = "Add a character first"
 

@@ -9,10 +9,10 @@ from bpy.types import Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...core.geometry import UP
+from ...scene.data.units import metres_per_unit
 from ...scene.routes.properties import scene_routes
-from ...scene.units import metres_per_unit
-from ..painter import Picture
-from ..play.canvas import Canvas
+from ..common.canvas import Canvas
+from ..common.painter import Picture
 from ..play.display import BACKGROUND, draw_note
 from ..play.session import PlaySession
 from .clicking import Draft

@@ -4,14 +4,14 @@ from typing import Any
 
 from bpy.types import Context, UILayout, UIList
 
-from ...scene.access import current_scene
+from ...scene.data.access import current_scene
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import active_route, read_route
 from ..climb.base import counted
-from ..jobs import draw_progress
-from ..sidebar.base import CharacterPanel, labelled
-from ..text import draw_paragraph
+from ..common.jobs import draw_progress
+from ..common.panels import CharacterPanel, labelled
+from ..common.text import draw_paragraph
 from .watching import is_out_of_date
 
 

@@ -11,9 +11,9 @@ from mathutils import Vector
 
 from ...core.geometry import UP, heading
 from ...scene.routes.results import RouteResult, parsed
-from ..layers import Layer
-from ..painter import Picture
-from ..play.canvas import Color
+from ..common.canvas import Color
+from ..common.layers import Layer
+from ..common.painter import Picture
 
 RUN: Color = (0.25, 0.75, 1.0, 1.0)
 MOVE: Color = (1.0, 0.58, 0.22, 1.0)

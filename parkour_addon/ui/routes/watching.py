@@ -7,17 +7,17 @@ import bpy
 from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Scene
 
-from ...scene.access import current_scene, current_view_layer
-from ...scene.app_handlers import attach, detach
-from ...scene.characters import find_character
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.app_handlers import attach, detach
+from ...scene.rig.characters import find_character
 from ...scene.routes.finder import forget_finder
 from ...scene.routes.fingerprint import fingerprint
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import read_route
-from ..access import in_window_of, redraw_viewports
 from ..check.result import census_of
 from ..check.watching import REST, is_an_edit, is_borrowed
+from ..common.access import in_window_of, redraw_viewports
 
 
 @dataclass

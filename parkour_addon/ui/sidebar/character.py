@@ -2,12 +2,12 @@
 
 from bpy.types import Context, Panel, UILayout
 
-from ...core.character.settings import ABOUT
-from ...scene.access import current_scene
-from ...scene.metric_fields import draw_field
-from ...scene.properties import ObjectProperties, scene_properties
-from ..active import character_of
-from .base import CharacterPanel
+from ...core.sim.settings import ABOUT
+from ...scene.data.access import current_scene
+from ...scene.data.metric_fields import draw_field
+from ...scene.data.properties import ObjectProperties, scene_properties
+from ..common.active import character_of
+from ..common.panels import CharacterPanel
 
 _MAIN_SETTINGS = ("size", "run_speed")
 

@@ -4,15 +4,15 @@ from typing import Any
 
 from bpy.types import Context, Object, UILayout
 
-from ...scene.access import current_scene, current_view_layer
-from ...scene.characters import find_character
-from ...scene.properties import (
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.properties import (
     collection_properties,
     is_character,
     object_properties,
     scene_properties,
 )
-from .base import SidebarPanel, labelled
+from ...scene.rig.characters import find_character
+from ..common.panels import SidebarPanel, labelled
 
 
 class PARKOUR_PT_level(SidebarPanel):

@@ -2,12 +2,12 @@
 
 from bpy.types import Context
 
-from ...scene.characters import find_character
-from ...scene.profiles import profile_label
-from ..active import character_of
-from ..window_settings import window_settings
-from .base import SidebarPanel
-from .rig import draw_rig_status
+from ...scene.rig.characters import find_character
+from ...scene.run.profiles import profile_label
+from ..common.active import character_of
+from ..common.panels import SidebarPanel
+from ..common.window_settings import window_settings
+from ..rig.panels import draw_rig_status
 
 
 class PARKOUR_PT_play(SidebarPanel):

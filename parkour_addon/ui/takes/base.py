@@ -7,14 +7,14 @@ from bpy.types import Context, Object, Operator
 from ...core.errors import ParkourError
 from ...core.progress import Result as Outcome
 from ...core.progress import Steps
-from ...scene.characters import find_character
-from ...scene.editable import edit_problem
+from ...scene.data.editable import edit_problem
+from ...scene.rig.characters import find_character
 from ...scene.takes.properties import KeptTake
 from ...scene.takes.store import active_take, is_newer
-from ..access import window_manager
+from ..common.access import window_manager
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
 from ..play.session import PlaySession
-from ..polls import allowed, mode_problem
-from ..results import Result
 
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
 

@@ -7,19 +7,19 @@ from bpy.props import FloatProperty
 from bpy.types import Context, Event, Object
 
 from ...core.progress import Steps
-from ...scene import fields
-from ...scene.access import current_scene
-from ...scene.bake import BakeOptions, baking
-from ...scene.curves import curve_sets
-from ...scene.take import Take
+from ...scene.data import fields
+from ...scene.data.access import current_scene
+from ...scene.data.curves import curve_sets
+from ...scene.data.units import metres_per_unit
+from ...scene.run.take import Take
+from ...scene.takes.bake import BakeOptions, baking
 from ...scene.takes.properties import KeptTake, character_takes
 from ...scene.takes.solving import solving_again
 from ...scene.takes.store import delete_take, read_take
-from ...scene.units import metres_per_unit
-from ..access import window_manager
-from ..jobs import JobOperator
-from ..polls import allowed
-from ..results import Result
+from ..common.access import window_manager
+from ..common.jobs import JobOperator
+from ..common.polls import allowed
+from ..common.results import Result
 from .base import TakeOperator, chosen_take, list_problem, take_problem, with_progress
 
 _USUAL_TOLERANCE = 0.005  # metres

@@ -6,10 +6,10 @@ from bpy.types import Context, UILayout, UIList
 
 from ...scene.takes.properties import KeptTake, character_takes
 from ...scene.takes.store import active_take, is_newer
-from ..active import character_of
-from ..jobs import draw_progress
-from ..sidebar.base import CharacterPanel
-from ..text import draw_paragraph
+from ..common.active import character_of
+from ..common.jobs import draw_progress
+from ..common.panels import CharacterPanel
+from ..common.text import draw_paragraph
 from .base import NEWER_TAKE
 
 

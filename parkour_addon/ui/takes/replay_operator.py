@@ -5,10 +5,10 @@ from bpy.types import Context, Event, Operator
 
 from ...core.errors import ParkourError
 from ...scene.takes.store import read_take
-from ..access import parkour_operators, window_manager
+from ..common.access import parkour_operators, window_manager
+from ..common.polls import allowed
+from ..common.results import Result
 from ..play.viewport import find_viewport
-from ..polls import allowed
-from ..results import Result
 from .base import chosen_take, take_problem
 from .viewing import Viewing
 

@@ -8,14 +8,14 @@ import bpy
 from bpy.app import handlers
 from bpy.types import Object, SpaceView3D, Window
 
-from ...core.character.frame import View
-from ...scene.app_handlers import attach, detach
-from ...scene.arguments import is_deleted
-from ...scene.properties import object_properties
-from ...scene.take import Take
+from ...core.sim.frame import View
+from ...scene.data.app_handlers import attach, detach
+from ...scene.data.arguments import is_deleted
+from ...scene.data.properties import object_properties
+from ...scene.data.units import metres_per_unit
+from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
-from ...scene.units import metres_per_unit
-from ..access import window_manager
+from ..common.access import window_manager
 from ..play.first_person import HiddenHead
 from ..play.viewport import BorrowedViewport
 

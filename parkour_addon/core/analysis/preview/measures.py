@@ -1,0 +1,149 @@
+"""Holds the poses of a rehearsal to the limits that every move should keep."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ...animation.humanoid import HEAD, HIPS, LIMBS, ROLES, UPPER_CHEST
+from ...animation.level_solid import LevelSolid
+from ...animation.limb_colliders import bend_radius, end_spheres
+from ...animation.pose import Figure
+from ...geometry import UP, ZERO, Placement, yaw_of, yaw_rotation
+from ...sim.inputs import STEP
+from .run import PreviewRun
+
+_Sample = tuple[float, int, str]  # a value, its step and the part of the body
+_TRUNK_RADIUS = 0.1  # at size 1
+
+
+class Limit(NamedTuple):
+    label: str
+    most: float  # at size 1
+    unit: str
+
+
+MISS = Limit("Miss", 0.01, "m")
+SLIDE = Limit("Slide", 0.02, "m")
+PENETRATION = Limit("Penetration", 0.03, "m")
+JOINT_TURN = Limit("Joint Turn", 1600.0, "°/s")
+JOINT_SPEED = Limit("Joint Speed", 16.0, "m/s")
+HIPS_SPEED = Limit("Hips Speed", 8.0, "m/s")
+BEND = Limit("Bend", 155.0, "°")
+
+
+class Measure(NamedTuple):
+    """The worst value of a rehearsal."""
+
+    limit: Limit
+    allowed: float  # for this character's size
+    value: float
+    step: int
+    part: str
+
+    @property
+    def is_broken(self) -> bool:
+        return self.value > self.allowed
+
+
+def measure(rehearsal: PreviewRun) -> tuple[Measure, ...]:
+    skeleton, size = rehearsal.character.skeleton, rehearsal.character.settings.size
+    figures = [
+        Figure(skeleton, frame.pose.placed(frame.position, yaw_rotation(yaw_of(frame.facing))))
+        for frame in rehearsal.frames
+    ]
+    limb_joints = [joint for limb in LIMBS.values() for joint in range(limb.upper, limb.end + 1)]
+    samples = {
+        MISS: _misses(rehearsal, figures),
+        SLIDE: _slides(rehearsal, figures),
+        PENETRATION: _depths(rehearsal, figures),
+        JOINT_TURN: _turns(rehearsal),
+        JOINT_SPEED: _speeds(rehearsal, figures, limb_joints),
+        HIPS_SPEED: _speeds(rehearsal, figures, [HIPS]),
+        BEND: _bends(figures),
+    }
+    return tuple(
+        Measure(
+            limit,
+            limit.most * (size if limit.unit.startswith("m") else 1.0),
+            *max((s for s in found if s[1] > rehearsal.entry), default=(0.0, rehearsal.entry, "")),
+        )
+        for limit, found in samples.items()
+    )
+
+
+def _misses(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+    """Of planted limbs from their spots, and of any other limb as its window ends."""
+    pinned = set()
+    for step, frame in enumerate(rehearsal.frames):
+        for limb, target in frame.contacts if rehearsal.character.settings.use_ik else ():
+            pinned.add((limb, step))
+            yield (figures[step].contact_point(LIMBS[limb]) - target).length, step, limb
+    for limb, step, target, weights in rehearsal.arrivals:
+        if (limb, step) in pinned:
+            continue
+        miss = figures[step].contact_point(LIMBS[limb]) - target
+        yield (rehearsal.placement.direction_to_stage(miss) * weights).length, step, limb
+
+
+def _slides(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+    planted: dict[str, Vector] = {}
+    for step, frame in enumerate(rehearsal.frames):
+        now = {limb: figures[step].contact_point(LIMBS[limb]) for limb, _ in frame.contacts}
+        planted = {limb: planted.get(limb, point) for limb, point in now.items()}
+        for limb, point in now.items():
+            yield (point - planted[limb]).length, step, limb
+
+
+def _depths(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+    world, size = rehearsal.world.trees, rehearsal.character.settings.size
+    solid = LevelSolid(world, Placement(ZERO, 0.0), size)
+    for step, figure in enumerate(figures[rehearsal.entry :], rehearsal.entry):
+        for part, centre, radius, root in _flesh(figure):
+            if touch := world.nearest(centre, 0.3 * size):
+                distance = (touch.point - centre).length
+                is_inside = solid.escape(centre, 0.0, root).length > 0.0
+                yield max(0.0, radius + (distance if is_inside else -distance)), step, part
+
+
+def _flesh(figure: Figure) -> Iterator[tuple[str, Vector, float, Vector]]:
+    """Spheres, each with a point of the body from which it can be seen unless it is buried."""
+    joints, size = figure.positions, figure.skeleton.size
+    skull = joints[HEAD] + figure.rotations[HEAD] @ (UP * (0.09 * size))
+    yield "head", skull, _TRUNK_RADIUS * size, joints[HIPS]
+    yield "chest", joints[UPPER_CHEST], _TRUNK_RADIUS * size, skull
+    yield "hips", joints[HIPS], _TRUNK_RADIUS * size, skull
+    for limb in LIMBS.values():
+        root, middle, end = joints[limb.upper : limb.end + 1]
+        for centre in (root.lerp(middle, 0.5), middle, middle.lerp(end, 0.5)):
+            yield ROLES[limb.upper + 1], centre, bend_radius(figure, limb), root
+        for centre, radius in end_spheres(figure, limb):
+            yield limb.name, centre, radius, root
+
+
+def _turns(rehearsal: PreviewRun) -> Iterator[_Sample]:
+    for step, (before, after) in enumerate(pairwise(rehearsal.frames), start=1):
+        turns = zip(ROLES, before.pose.rotations, after.pose.rotations, strict=True)
+        cosine, role = min((abs(old.dot(new)), role) for role, old, new in turns)
+        yield math.degrees(2.0 * math.acos(min(1.0, cosine))) / STEP, step, role
+
+
+def _speeds(
+    rehearsal: PreviewRun, figures: Sequence[Figure], joints: Sequence[int]
+) -> Iterator[_Sample]:
+    for step, (before, after) in enumerate(pairwise(figures), start=1):
+        frame = rehearsal.frames[step]
+        if frame.state != "AIR" and "land" not in frame.events:
+            for joint in joints:
+                travel = after.positions[joint] - before.positions[joint]
+                yield travel.length / STEP, step, ROLES[joint]
+
+
+def _bends(figures: Sequence[Figure]) -> Iterator[_Sample]:
+    for step, figure in enumerate(figures):
+        for limb in LIMBS.values():
+            root, middle, end = figure.positions[limb.upper : limb.end + 1]
+            bend = math.degrees((middle - root).angle(end - middle, 0.0))
+            yield bend, step, ROLES[limb.upper + 1]

@@ -1,0 +1,187 @@
+"""Plays one action through the Runner, from a short lead-in until the body has settled."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ...animation.clip import Clip
+from ...collision.obstacle import Obstacle
+from ...collision.protocol import World
+from ...errors import ParkourError
+from ...geometry import Placement, progress, yaw_of, yaw_rotation
+from ...sim.actions import Action, Band, Mirror, Trigger
+from ...sim.context import Character
+from ...sim.frame import Frame
+from ...sim.inputs import STEP, Inputs
+from ...sim.plan import Plan
+from ...sim.runner import Runner
+from ...sim.settings import CameraMode
+from ...sim.state import Acting, Airborne, Dodging, State
+from .fixtures import Setting
+
+_LEAD_IN_STEPS = 15
+_SETTLING_STEPS = 24
+_MOST_STEPS = 600  # of waiting: for the action to start, or for a fall to end
+_AFTER_A_REFUSAL = (Trigger.JUMP, Trigger.GAP, Trigger.CATCH)  # Jump first finds no obstacle
+
+
+class Arrival(NamedTuple):
+    """The end of one match window."""
+
+    limb: str
+    step: int
+    target: Vector
+    weights: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class PreviewRun:
+    """Points are in world space, in metres. A step is an index into `frames`."""
+
+    character: Character
+    action: Action
+    world: World
+    frames: tuple[Frame, ...]
+    entry: int  # the step just before the action's first
+    plan: Plan | None  # None for a jump or a dodge, whose clip is carried along unmatched
+    obstacle: Obstacle | None
+
+    @cached_property
+    def clip(self) -> Clip:
+        return self.plan.clip if self.plan else self.action.clip_for(0.0)
+
+    @cached_property
+    def placement(self) -> Placement:
+        if self.plan:
+            return self.plan.anchor.placement(self.world)
+        return Placement(self.frames[self.entry].position, yaw_of(self.frames[self.entry].facing))
+
+    def share_at(self, step: float) -> float:
+        """How far through its clip the action is. Matching skips and stretches time."""
+        time = (step - self.entry) * STEP
+        time = self.plan.path.at(time).clip_time if self.plan else time
+        return progress(time, 0.0, self.clip.duration)
+
+    def step_of(self, share: float) -> float:
+        time = share * self.clip.duration
+        if self.plan:
+            times = self.plan.path.times
+            clip_times = [moment.clip_time for moment in self.plan.path.moments]
+            time = float(np.interp(time, clip_times, times))
+        return self.entry + time / STEP
+
+    @cached_property
+    def matched_path(self) -> list[Vector]:
+        """Of the hips, at each step of the action."""
+        frames = self.frames[self.entry : round(self.step_of(1.0)) + 1]
+        return [f.position + yaw_rotation(yaw_of(f.facing)) @ f.pose.hips for f in frames]
+
+    @cached_property
+    def original_path(self) -> list[Vector]:
+        """Where the clip alone would take the hips, from the same start."""
+        shares = (self.share_at(self.entry + step) for step in range(len(self.matched_path)))
+        own = [self.clip.sample(share * self.clip.duration).hips for share in shares]
+        turn = yaw_rotation(yaw_of(self.frames[self.entry].facing))
+        return [self.matched_path[0] + turn @ (hips - own[0]) for hips in own]
+
+    @property
+    def lift(self) -> float:
+        """How much higher the move ends than its clip does. Much of it looks like floating."""
+        return self.matched_path[-1].z - self.original_path[-1].z
+
+    @cached_property
+    def arrivals(self) -> list[Arrival]:
+        """In the order of the windows' ends."""
+        if self.plan is None:
+            return []
+        is_mirrored = self.clip not in self.action.clips
+        windows = self.action.windows_as_played(is_mirrored)
+        path = self.plan.path
+        last = path.first + len(path.moments) - 1
+        return [
+            Arrival(
+                window.limb,
+                self.entry + round(path.time_of(max(1, round(window.end * last))) / STEP),
+                self.placement.to_world(target),
+                window.weights,
+            )
+            for window, target in zip(windows, path.targets, strict=False)
+        ]
+
+
+def run_preview(character: Character, action: Action, setting: Setting) -> PreviewRun:
+    """The action plays whatever its own conditions say, so that they can be tried out."""
+    # Whichever foot is ready, the limbs shown are those that the windows name.
+    mirror = Mirror.NEVER if action.mirror is Mirror.READY_FOOT else action.mirror
+    action = replace(action, height=Band(), depth=Band(), tag="", mirror=mirror)
+    character = _for_rehearsing(character, action)
+    runner = Runner(character, setting.world, setting.position, setting.facing, setting.network)
+    if setting.hangs and (refusal := runner.hang_at(0)):
+        raise ParkourError(f"{refusal}.")
+    frames, obstacle = [runner.frame], None
+    while _playing(runner.state) is not action:
+        is_due = len(frames) > _LEAD_IN_STEPS and _is_in_reach(frames[-1], character, setting)
+        if is_due and action.trigger is Trigger.OBSTACLE:
+            obstacle = runner.insight().obstacle
+        frames.append(runner.step(setting.cue if is_due else setting.lead_in))
+        if frames[-1].refusal and action.trigger not in _AFTER_A_REFUSAL:
+            raise ParkourError(f"{frames[-1].refusal}.")
+        if len(frames) > _MOST_STEPS:
+            raise ParkourError(f"{action.name} never starts here. Try another size or approach.")
+    entry, mode = len(frames) - 2, runner.state.mode
+    plan = mode.plan if isinstance(mode, Acting) else None
+    while frames[-1].state == "ACTION":
+        frames.append(runner.step(Inputs()))
+    for _ in range(_MOST_STEPS):
+        if frames[-1].state != "AIR":
+            break
+        frames.append(runner.step(Inputs()))
+    frames += [runner.step(Inputs()) for _ in range(_SETTLING_STEPS)]
+    return PreviewRun(character, action, setting.world, tuple(frames), entry, plan, obstacle)
+
+
+def unmet_condition(action: Action, obstacle: Obstacle) -> str | None:
+    """Why Play would not choose the action here."""
+    if not action.height.holds(obstacle.height):
+        return "it is outside the height band"
+    if action.tag and not obstacle.collider.has_tag(action.tag):
+        return f"it lacks the tag {action.tag}"
+    return None if action.depth.holds(obstacle.depth) else "it is outside the depth band"
+
+
+def _playing(state: State) -> Action | None:
+    match state.mode:
+        case Acting(plan=plan):
+            return plan.action
+        case Dodging(action=action):
+            return action
+        case Airborne(take_off=take_off):
+            return take_off
+    return None
+
+
+def _for_rehearsing(character: Character, action: Action) -> Character:
+    """With no rival actions, and with the controls that the stand-ins' inputs assume."""
+    settings = replace(
+        character.settings,
+        camera_mode=CameraMode.FIXED.name,
+        shift_runs=False,
+        jump_dodges=False,
+        edge_guard=action.trigger is not Trigger.HARD_LANDING,
+        auto_drop_height=math.inf if action.trigger is Trigger.DROP else 0.0,
+    )
+    flight = character.triggered_by(Trigger.JUMP)[:1]
+    return replace(character, settings=settings, actions=(action, *flight))
+
+
+def _is_in_reach(frame: Frame, character: Character, setting: Setting) -> bool:
+    if setting.mark is None:
+        return True
+    settings, is_gap = character.settings, character.actions[0].trigger is Trigger.GAP
+    reach = settings.edge_reach * 0.9 if is_gap else settings.scan_reach
+    lead = frame.velocity.dot(setting.facing) * settings.scan_lead
+    return (setting.mark - frame.position).dot(setting.facing) <= reach + lead

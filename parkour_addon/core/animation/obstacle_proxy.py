@@ -1,0 +1,73 @@
+"""An obstacle as a few planes, in its own frame: X along the edge, Y inwards and Z up.
+
+The origin is on the front edge. Planes know their inside, which a level's triangles do not.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..geometry import FORWARD, RIGHT, UP, ZERO, ease, lerp, progress
+
+
+class Plane(NamedTuple):
+    point: Vector
+    normal: Vector
+
+    def distance(self, point: Vector) -> float:
+        return (point - self.point).dot(self.normal)
+
+    def height_at(self, point: Vector) -> float:
+        return point.z - self.distance(point) / self.normal.z
+
+
+@dataclass(frozen=True, slots=True)
+class ObstacleProxy:
+    floor: Plane
+    top: Plane
+    front: Plane
+    landing: Plane  # the ground where the move ends
+    depth: float = math.inf
+    walls: tuple[Plane, ...] = ()  # close beside the path
+
+    def ground_under(self, point: Vector, ramp: float) -> float:
+        """The height of the floor, top or landing, joined by ramps of this length."""
+        top = self.top.height_at(point)
+        if point.y <= self.depth:
+            return lerp(self.floor.height_at(point), top, ease(progress(point.y, -ramp, 0.0)))
+        beyond = ease(progress(point.y, self.depth, self.depth + ramp))
+        return lerp(top, self.landing.height_at(point), beyond)
+
+    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
+        """The shortest push that takes a sphere out of the obstacle, the ground and the walls."""
+        push = self._escape_obstacle(point, radius)
+        ground = self.landing if point.y > self.depth else self.floor
+        for plane in (ground, *self.walls):
+            if (depth := radius - plane.distance(point + push)) > 0.0:
+                push = push + plane.normal * depth
+        return push
+
+    def _escape_obstacle(self, point: Vector, radius: float) -> Vector:
+        above, side, gap = self.top.distance(point), self.front.normal, self.front.distance(point)
+        if point.y - self.depth > gap:
+            side, gap = FORWARD, point.y - self.depth
+        if above >= radius or gap >= radius:
+            return ZERO
+        if above > 0.0 and gap > 0.0:
+            distance = math.hypot(above, gap)
+            direction = (self.top.normal * above + side * gap) / distance
+            return direction * max(0.0, radius - distance)
+        return self.top.normal * (radius - above) if above > gap else side * (radius - gap)
+
+
+def open_ground(start: Vector, end: Vector) -> ObstacleProxy:
+    """A stage that is only the ground between two points, the second ahead of the first."""
+    slope = (end.z - start.z) / max(end.y - start.y, 0.1)
+    ground = Plane(start, (UP - FORWARD * slope).normalized())
+    return ObstacleProxy(ground, ground, Plane(FORWARD * 1e3, -FORWARD), ground)
+
+
+def side_wall(offset: float) -> Plane:
+    return Plane(RIGHT * offset, RIGHT * -math.copysign(1.0, offset))

@@ -1,0 +1,76 @@
+"""Works out, before a move plays, for how long a limb can stay on a spot."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from mathutils import Quaternion, Vector
+
+from ..geometry import yaw_rotation
+from . import ik
+from .blend import FASTEST_JOINT
+from .humanoid import Limb
+from .matching import RootPath
+from .pins import Pin
+from .track import Track
+
+_WIDEST_FOOT_TWIST = math.radians(25.0)
+_WIDEST_HAND_TWIST = math.radians(75.0)
+
+
+@dataclass(frozen=True, slots=True)
+class PinFitter:
+    track: Track
+    path: RootPath
+    sag: Vector  # of the shoulders, when the feet hang free
+
+    def unpinned(self, limb: Limb, sample: int) -> Vector:
+        """Where the path alone takes the palm or the sole."""
+        return self._carried(self.track.contacts[limb.name][sample], sample)
+
+    def fit(
+        self,
+        limb: Limb,
+        samples: tuple[int, int],
+        point: Vector,
+        tilt: Quaternion,
+        yaw: float | None = None,
+    ) -> Pin | None:
+        """The pin, cut to the longest stretch of `samples` in which the limb can follow it."""
+        pin = Pin(limb, 0.0, 0.0, point, tilt, yaw)
+        span = range(samples[0], samples[1] + 1)
+        verdicts = zip(span, self._followable(pin, span), strict=True)
+        runs = [[s for s, _ in run] for fits, run in groupby(verdicts, lambda v: v[1]) if fits]
+        if not runs:
+            return None
+        longest = max(runs, key=len)
+        start, end = longest[0], longest[-1]
+        return pin._replace(
+            start=self.path.time_of(start),
+            end=self.path.time_of(end),
+            arrival=point - self.unpinned(limb, start),
+            departure=point - self.unpinned(limb, end),
+        )
+
+    def _carried(self, point: Vector, sample: int) -> Vector:
+        moment = self.path.moment_of(sample)
+        return moment.hips + yaw_rotation(moment.yaw) @ (point - self.track.hips[sample])
+
+    def _followable(self, pin: Pin, samples: range) -> Iterator[bool]:
+        """For each sample, whether the limb can be on its spot without its joint snapping."""
+        skeleton, path, limb = self.track.skeleton, self.path, pin.limb
+        last: tuple[float, float] | None = None
+        for sample in samples:
+            figure, yaw = self.track.figures[sample], path.moment_of(sample).yaw
+            turn = pin.turn(yaw) @ yaw_rotation(yaw) @ figure.rotations[limb.end]
+            end = pin.point - turn @ skeleton.contact_offset(limb)
+            sag = self.sag * path.moment_of(sample).freedom
+            root = self._carried(figure.positions[limb.upper] + sag, sample)
+            bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
+            smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
+            twist = 0.0 if pin.yaw is None else abs(pin.yaw - yaw)
+            fits = smooth and twist <= (_WIDEST_FOOT_TWIST if limb.is_leg else _WIDEST_HAND_TWIST)
+            fits = fits and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
+            last = (bend, time) if fits else None
+            yield fits

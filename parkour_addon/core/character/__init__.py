@@ -1,1 +1,0 @@
-"""The controller: settings, input, states and the step that joins them."""

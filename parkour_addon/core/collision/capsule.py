@@ -1,0 +1,253 @@
+"""Moves the body through the level.
+
+In the air the body is a capsule. On the ground its lower end is a cone as tall as a step, so it
+rides over stairs as over a ramp, while anything taller meets the full radius.
+"""
+
+import math
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..geometry import DOWN, UP, at_height, flat
+from .protocol import Collider, Touch, World
+
+_ITERATIONS = 8
+_TOE_HOLD = 0.6  # of the radius: how far past a cliff's edge the body can still stand
+
+
+class GroundContact(NamedTuple):
+    position: Vector
+    level: float  # steps are measured from this height
+    normal: Vector
+    collider: Collider | None  # None when wedged between slopes too steep to stand on
+
+
+class Moved(NamedTuple):
+    position: Vector
+    footing: GroundContact | None  # None in the air
+    pushes: tuple["Push", ...]
+
+
+class Push(NamedTuple):
+    normal: Vector
+    depth: float
+    collider: Collider
+
+
+class Capsule:
+    def __init__(
+        self, world: World, height: float, radius: float, step_height: float, slope_limit: float
+    ) -> None:
+        """`radius` includes the skin."""
+        self.world, self.height, self.radius = world, height, radius
+        self.step_height, self.slope_limit = step_height, slope_limit
+        self.tolerance = radius * 0.01
+        self._least_up = math.cos(slope_limit) - 1e-4
+
+    def can_stand_on(self, normal: Vector) -> bool:
+        return abs(normal.z) >= self._least_up
+
+    def walk(self, footing: GroundContact, travel: Vector) -> Moved:
+        """Follows the ground for a horizontal `travel`, and stops early if the ground ends."""
+        if footing.collider is None:
+            return self._scrape(footing, travel)
+        pushes: list[Push] = []
+        longest = min(self.radius * 0.4, self.step_height / (2 * math.tan(self.slope_limit)))
+        count = max(1, math.ceil(travel.length / longest))
+        for _ in range(count):
+            position = self._slide(footing, travel / count, pushes)
+            found = self.support(position, footing.level)
+            if found is None or self._sinks_into_a_wall(footing, found):
+                return Moved(position, None, tuple(pushes))
+            if found.position.z > position.z and self._bumps_head(found.position):
+                break
+            footing = found
+        return Moved(footing.position, footing, tuple(pushes))
+
+    def fly(self, position: Vector, travel: Vector) -> Moved:
+        """Moves freely, sliding along what it meets, until it comes down on walkable ground."""
+        pushes: list[Push] = []
+        count = max(1, math.ceil(travel.length / (self.radius * 0.4)))
+        for _ in range(count):
+            before = len(pushes)
+            freed = self._free(position + travel / count, pushes)
+            position = position if freed is None else freed
+            if travel.z <= 0.0 and any(push.normal.z > 0.3 for push in pushes[before:]):
+                footing = self.support(position, position.z)
+                if footing and position.z - footing.position.z < self.radius * _TOE_HOLD:
+                    return Moved(footing.position, footing, tuple(pushes))
+        return Moved(position, None, tuple(pushes))
+
+    def support(self, position: Vector, level: float) -> GroundContact | None:
+        """What holds the body up, within a step of `position`."""
+        step = self.step_height + self.tolerance
+        centre = at_height(position, level + step)
+        ground = self.world.ray(centre, DOWN, centre.z - position.z + 2 * step)
+        best: GroundContact | None = None
+        floor = ground.point.z if ground and self.can_stand_on(ground.normal) else -math.inf
+        highest = -math.inf
+        if ground and floor >= position.z - step:
+            best = GroundContact(at_height(position, floor), floor, ground.normal, ground.collider)
+            highest = floor + 1e-4
+        middle, reach = position + UP * (step / 2), math.hypot(self.radius, step * 0.85)
+        for touch in self.world.overlap(middle, reach):
+            top = touch.point.z
+            if not highest < top < centre.z or not self.can_stand_on(touch.face_normal):
+                continue
+            if (distance := flat(touch.point - centre).length) >= self.radius:
+                continue
+            if top - floor <= step:
+                height = top - self.step_height * distance / self.radius
+            elif distance < self.radius * _TOE_HOLD and abs(top - position.z) <= step:
+                height = top
+            else:
+                continue
+            if height > highest:
+                # Only most of the way up a step does the next one count as a step too.
+                level = min(top, height + self.step_height / 3)
+                best = GroundContact(at_height(position, height), level, UP, touch.collider)
+                highest = best.position.z + 1e-4
+        return best
+
+    def stand(self, point: Vector, rise: float, fall: float) -> GroundContact | None:
+        """A footing with room for the whole body, up to `rise` over `point` or `fall` under it."""
+        ground = self.world.ray(point + UP * rise, DOWN, rise + fall)
+        if ground is None or not self.can_stand_on(ground.normal):
+            return None
+        footing = self.support(ground.point, ground.point.z)
+        if footing is None or self._wall_depth(footing.position, footing.level) > self.tolerance:
+            return None
+        return footing
+
+    def overlaps(self, position: Vector) -> bool:
+        """Whether anything taller than a step is inside the body."""
+        return self._wall_depth(position, position.z) > self.tolerance
+
+    def room_round(self, position: Vector, most: float, least: float = 0.0) -> float:
+        """How far a body in the air can surely go any way, up to `most`; 0 if under `least`."""
+        quarter = max(0.0, self.height - 2 * self.radius) / 4
+        # The spheres meet where the swollen capsule's side is, and the outer ones cover its ends.
+        for index in (0, 2, 4):
+            centre = position + UP * (self.radius + quarter * index)
+            if touch := self.world.nearest(centre, math.hypot(self.radius + most, quarter)):
+                across = (touch.point - centre).length_squared - quarter * quarter
+                if across <= (self.radius + least) ** 2:
+                    return 0.0
+                most = math.sqrt(across) - self.radius
+        return most
+
+    def _slide(self, footing: GroundContact, travel: Vector, pushes: list[Push]) -> Vector:
+        start = footing.position
+        position = start + travel
+        for _ in range(_ITERATIONS):
+            push = self.deepest_wall(position, footing.level)
+            if push is None:
+                moved = position - start
+                if moved.dot(travel) <= 0.0:
+                    return start
+                return start + moved * min(1.0, travel.length / moved.length)
+            pushes.append(push)
+            position = position + push.normal * push.depth
+        # Between walls that cannot both be cleared, only a move that is no worse is allowed.
+        depth = self._wall_depth(start + travel, footing.level)
+        return start + travel if depth <= self._wall_depth(start, footing.level) + 1e-6 else start
+
+    def _scrape(self, footing: GroundContact, travel: Vector) -> Moved:
+        """Moves along the groove between steep slopes, until it opens or gives real ground."""
+        settle = DOWN * (self.radius * 0.1)
+        moved = self.fly(footing.position, travel + settle * 0.2)
+        if moved.footing:
+            return moved
+        fallen = moved.position.z - self.fly(moved.position, settle).position.z
+        if fallen > settle.length * 0.4:
+            return moved
+        return moved._replace(footing=wedged_at(moved.position))
+
+    def _sinks_into_a_wall(self, start: GroundContact, end: GroundContact) -> bool:
+        """What was a step from above can be a wall from below. Falling slides the body past it."""
+        is_step_down = start.level - end.level > self.step_height / 3
+        return is_step_down and self._wall_depth(end.position, end.level) > self.radius * 0.1
+
+    def _bumps_head(self, position: Vector) -> bool:
+        centre = position + UP * (self.height - self.radius)
+        touch = self.world.nearest(centre, self.radius - self.tolerance)
+        return touch is not None and touch.point.z > centre.z + self.radius * 0.5
+
+    def _axis_touches(
+        self, position: Vector, low: float, high: float, first: int = 0
+    ) -> list[tuple[Vector, Touch]]:
+        """The nearest touch of each sphere in a stack that fills the capsule, from the `first`."""
+        gaps = max(1, math.ceil((high - low) / (self.radius * 1.2)))
+        spacing = (high - low) / gaps
+        reach = math.hypot(self.radius, spacing / 2)
+        found, index = [], gaps
+        while index >= first:  # from the top, where one wider look often clears several spheres
+            centre = at_height(position, low + spacing * index)
+            touch = self.world.nearest(centre, reach + spacing * (index - first))
+            if touch is None:
+                break
+            room = (touch.point - centre).length - reach
+            if room <= 0.0:
+                found.append((centre, touch))
+            index -= 1 + (int(room / spacing) if room > 0.0 and spacing else 0)
+        return found[::-1]
+
+    def _wall_depth(self, position: Vector, level: float) -> float:
+        push = self.deepest_wall(position, level)
+        return push.depth if push else 0.0
+
+    def deepest_wall(self, position: Vector, level: float) -> Push | None:
+        low = level + self.step_height + self.tolerance
+        high = max(low, position.z + self.height - self.radius)
+        base = at_height(position, low)
+        touches = [(base, touch) for touch in self.world.overlap(base, self.radius * 1.15)]
+        deepest: Push | None = None
+        for centre, touch in touches + self._axis_touches(position, low, high, first=1):
+            beyond_ends = max(touch.point.z - high, low - touch.point.z, 0.0)
+            if beyond_ends >= self.radius:
+                continue
+            away = flat(centre - touch.point)
+            depth = math.sqrt(self.radius**2 - beyond_ends**2) - away.length
+            if depth <= (deepest.depth if deepest else self.tolerance * 0.05):
+                continue
+            if touch.point.z >= centre.z - self.tolerance * 0.1 or self._blocks(centre, touch, low):
+                # Nothing straight overhead can be left by a push, but it still has to stop a move.
+                normal = away.normalized() if away.length > 1e-5 else Vector((0.0, 0.0, 0.0))
+                deepest = Push(normal, depth, touch.collider)
+        return deepest
+
+    def _blocks(self, centre: Vector, touch: Touch, low: float) -> bool:
+        """Whether a touch below a sphere's centre is a wall, and not ground or a step."""
+        towards = touch.point - centre
+        if self.can_stand_on(touch.face_normal):
+            on_face = abs(towards.normalized().dot(touch.face_normal)) > 0.999
+            return touch.point.z >= low and not on_face
+        if touch.point.z >= low:
+            return True
+        if abs(touch.face_normal.z) < 0.01:
+            return False
+        # A leaning face is a wall if it carries on above the height of a step.
+        reach = flat(towards).length + (low - touch.point.z) / math.tan(self.slope_limit)
+        hit = self.world.ray(at_height(centre, low), flat(towards).normalized(), reach * 1.05)
+        return hit is not None and not self.can_stand_on(hit.normal)
+
+    def _free(self, position: Vector, pushes: list[Push]) -> Vector | None:
+        """The capsule pushed out of all that it overlaps, deepest first; None if it is jammed."""
+        for _ in range(_ITERATIONS):
+            low, high = position.z + self.radius, position.z + self.height - self.radius
+            deepest: Push | None = None
+            for _, touch in self._axis_touches(position, low, max(low, high)):
+                away = at_height(position, max(low, min(high, touch.point.z))) - touch.point
+                depth = self.radius - away.length
+                if depth > (deepest.depth if deepest else self.tolerance * 0.05):
+                    deepest = Push(away.normalized(), depth, touch.collider)
+            if deepest is None:
+                return position
+            pushes.append(deepest)
+            position = position + deepest.normal * deepest.depth
+        return position if deepest and deepest.depth < self.tolerance else None
+
+
+def wedged_at(position: Vector) -> GroundContact:
+    return GroundContact(position, position.z, UP, None)

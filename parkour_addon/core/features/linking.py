@@ -1,0 +1,224 @@
+"""Chooses the links between climb points: those that a climber can take, one for each input."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from mathutils import Vector
+
+from ..geometry import angle_between, right_of
+from ..progress import Steps, between, finished
+from ..refusal import Refusal
+from .hang import Hang
+from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
+from .rules import CORNER, ClimbRules
+
+_STEEPEST_SHIMMY = math.radians(38.0)
+_DEEPEST_SHIMMY = 0.5  # out from the wall, as a share of the way along it
+_WIDEST_HOP_TURN = math.radians(95.0)
+_SAME_LEDGE = 4  # shimmies: points as near as this need no hop between them
+_TRIES = 3  # blocked hops for one input at one point, before that input is given up
+# Lengths for a character of size 1.
+_SHORTEST_HOP = 0.3  # along the wall
+_SHORTEST_TURNING_HOP = 1.0
+_ROOM_TO_TURN = 0.47
+_CORNER_RISE = 0.15
+
+PairFilter = Callable[[int, int], bool]
+
+
+def propose_links(
+    rules: ClimbRules,
+    points: Sequence[ClimbPoint],
+    existing: Iterable[Link] = (),
+    allowed: PairFilter | None = None,
+) -> list[Link]:
+    """New links, by index into `points`, that take no input from an `existing` link.
+
+    They are two-way, but for a hop up from a mount point, where pushing up mounts instead.
+    `allowed(a, b)` limits the pairs that may be joined; it is asked with `a < b`.
+    """
+    return finished(linking_steps(rules, points, existing, allowed))
+
+
+def linking_steps(
+    rules: ClimbRules,
+    points: Sequence[ClimbPoint],
+    existing: Iterable[Link] = (),
+    allowed: PairFilter | None = None,
+    hangs: Mapping[int, Hang] | None = None,
+) -> Steps[list[Link]]:
+    """`propose_links` with progress. `hangs` are those that the caller has checked already."""
+    linker = _Linker(rules, points, existing, allowed, hangs or {})
+    yield from between(0.0, 0.4, linker.add_all(LinkKind.MOVE))
+    yield from between(0.4, 1.0, linker.add_all(LinkKind.JUMP))
+    return linker.links
+
+
+class _Linker:
+    def __init__(
+        self,
+        rules: ClimbRules,
+        points: Sequence[ClimbPoint],
+        existing: Iterable[Link],
+        allowed: PairFilter | None,
+        hangs: Mapping[int, Hang],
+    ) -> None:
+        self.links: list[Link] = []
+        self._rules, self._points, self._allowed = rules, points, allowed
+        self._network, self._size = Network(points), rules.settings.size
+        self._hangs: dict[int, Hang | Refusal] = dict(hangs)
+        self._taken: set[tuple[int, LinkKind, Direction]] = set()
+        self._failures: Counter[tuple[int, LinkKind, Direction]] = Counter()
+        self._shimmies: dict[int, set[int]] = defaultdict(set)
+        self._hops: dict[int, set[int]] = defaultdict(set)
+        self._ledges: dict[int, set[int]] = {}
+        for link in existing:
+            self._note(link)
+
+    def add_all(self, kind: LinkKind) -> Steps[None]:
+        """The easiest first, so that each input goes to the link that a player would expect."""
+        candidates: list[tuple[float, int, int, Direction]] = []
+        for source in range(len(self._points)):
+            candidates += self._candidates(source, kind)
+            yield 0.15 * source / len(self._points)
+        candidates.sort()
+        for index, (_, source, target, direction) in enumerate(candidates):
+            link = self._as_taken(Link(source, target, kind, direction, two_way=True))
+            if self._is_needed(link):
+                self._try(link)
+                yield 0.15 + 0.85 * index / len(candidates)
+
+    def _candidates(
+        self, source: int, kind: LinkKind
+    ) -> Iterator[tuple[float, int, int, Direction]]:
+        settings, here = self._rules.settings, self._points[source]
+        is_hop = kind is LinkKind.JUMP
+        shimmy = max(settings.move_link_length, settings.corner_link_length)
+        reach = settings.jump_link_length if is_hop else shimmy
+        for target in self._network.near(here.position, reach + 5e-4):
+            if target <= source or (self._allowed and not self._allowed(source, target)):
+                continue
+            if is_hop and target in self._ledge_of(source):
+                continue
+            there = self._points[target]
+            travel = there.position - here.position
+            if travel.length > self._rules.longest_link(here, there, kind) + 5e-4:
+                continue
+            cost = self._hop(here, there, travel) if is_hop else self._shimmy(here, there, travel)
+            if cost is not None:
+                yield round(cost / self._size, 2), source, target, direction_between(here, there)
+
+    def _shimmy(self, here: ClimbPoint, there: ClimbPoint, travel: Vector) -> float | None:
+        """The cost of a move that goes to the same side as seen from both ends."""
+        leaving, arriving = travel.dot(right_of(here.normal)), travel.dot(right_of(there.normal))
+        if leaving * arriving <= 0.0:
+            return None
+        across, depth = _across_and_depth(here, there, travel)
+        is_corner = angle_between(here.normal, there.normal) > CORNER
+        if across < 0.05 * self._size or depth > across * (1.0 if is_corner else _DEEPEST_SHIMMY):
+            return None
+        if is_corner and abs(travel.z) > _CORNER_RISE * self._size:
+            return None
+        # Across an inner corner the trailing arm is at full stretch sooner than round an outer one.
+        if _is_inner_corner(here, there) and travel.length > self._rules.settings.move_link_length:
+            return None
+        if abs(travel.z) > across * math.tan(_STEEPEST_SHIMMY):
+            return None
+        return travel.length + abs(travel.z)
+
+    def _hop(self, here: ClimbPoint, there: ClimbPoint, travel: Vector) -> float | None:
+        """Straight and level hops cost least. A hop away from the wall has no direction."""
+        turn = angle_between(here.normal, there.normal)
+        if turn > _WIDEST_HOP_TURN:
+            return None
+        if turn > 2 * CORNER and travel.length < _SHORTEST_TURNING_HOP * self._size:
+            return None
+        across, depth = _across_and_depth(here, there, travel)
+        along_wall = math.hypot(across, travel.z)
+        if along_wall < _SHORTEST_HOP * self._size or depth > along_wall:
+            return None
+        return travel.length + min(across, abs(travel.z)) + depth + turn * self._size / 2
+
+    def _as_taken(self, link: Link) -> Link:
+        if link.kind is LinkKind.MOVE or link.direction[1] == 0:
+            return link
+        down = link if link.direction[1] < 0 else link.reversed()
+        return down._replace(two_way=False) if self._points[down.target].mount else link
+
+    def _is_needed(self, link: Link) -> bool:
+        source, target = link.source, link.target
+        for slot in _inputs(link):
+            if slot in self._taken or self._failures.get(slot, 0) >= _TRIES:
+                return False
+        if target in self._hops[source] or target in self._shimmies[source]:
+            return False
+        if link.kind is LinkKind.MOVE:
+            sides = ((source, link.direction[0]), (target, -link.direction[0]))
+            return not any(
+                (end, link.kind, (side, up)) in self._taken
+                for end, side in sides
+                for up in (-1, 0, 1)
+            )
+        own, other = self._ledge_of(source), self._ledge_of(target)
+        if link.direction[1] == 0:
+            return all(self._hops[each].isdisjoint(other) for each in own)
+        if not link.two_way:
+            return self._hops[source].isdisjoint(other)
+        # A diagonal press falls back on the vertical hop, so one hop to each ledge is enough.
+        return self._hops[source].isdisjoint(other) or self._hops[target].isdisjoint(own)
+
+    def _try(self, link: Link) -> None:
+        start, end = self._hang(link.source), self._hang(link.target)
+        if isinstance(start, Refusal) or isinstance(end, Refusal):
+            return
+        if link.kind is LinkKind.JUMP and self._is_cramped(start, end):
+            return
+        if not isinstance(self._rules.passage(start, end, link.kind), Refusal):
+            self.links.append(link)
+            self._note(link)
+        elif link.kind is LinkKind.JUMP:
+            self._failures.update(_inputs(link))
+
+    def _is_cramped(self, start: Hang, end: Hang) -> bool:
+        """A body that hangs free is near to its wall, so it needs room to turn towards another."""
+        here, there = start.point, end.point
+        travel = there.position - here.position
+        room = min(travel.dot(here.normal), -travel.dot(there.normal))
+        is_free = bool(start.freedom or end.freedom)
+        return is_free and _is_inner_corner(here, there) and room < _ROOM_TO_TURN * self._size
+
+    def _note(self, link: Link) -> None:
+        self._taken.update(_inputs(link))
+        joined = self._hops if link.kind is LinkKind.JUMP else self._shimmies
+        joined[link.source].add(link.target)
+        joined[link.target].add(link.source)
+
+    def _hang(self, index: int) -> Hang | Refusal:
+        if index not in self._hangs:
+            self._hangs[index] = self._rules.hang(self._points[index])
+        return self._hangs[index]
+
+    def _ledge_of(self, index: int) -> set[int]:
+        """The points within a few shimmies. It is asked only when all shimmies are known."""
+        if index not in self._ledges:
+            reached = {index}
+            for _ in range(_SAME_LEDGE):
+                reached = reached.union(*(self._shimmies[each] for each in reached))
+            self._ledges[index] = reached
+        return self._ledges[index]
+
+
+def _inputs(link: Link) -> list[tuple[int, LinkKind, Direction]]:
+    ways = (link, link.reversed()) if link.two_way else (link,)
+    return [(way.source, way.kind, way.direction) for way in ways]
+
+
+def _is_inner_corner(here: ClimbPoint, there: ClimbPoint) -> bool:
+    closes_in = (there.position - here.position).dot(there.normal - here.normal) < 0.0
+    return closes_in and angle_between(here.normal, there.normal) > CORNER
+
+
+def _across_and_depth(here: ClimbPoint, there: ClimbPoint, travel: Vector) -> tuple[float, float]:
+    outward = (here.normal + there.normal).normalized()
+    return abs(travel.dot(right_of(outward))), abs(travel.dot(outward))

@@ -1,0 +1,89 @@
+"""Climb points and the links between them, as the controller reads them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from operator import itemgetter
+from typing import NamedTuple
+
+from mathutils import Vector
+from mathutils.kdtree import KDTree
+
+from ..collision.protocol import Collider
+from ..geometry import right_of
+
+Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
+_DISTANCE_THEN_INDEX = itemgetter(2, 1)
+
+
+class LinkKind(Enum):
+    JUMP = "A hop, taken with a direction and Jump"
+    MOVE = "A shimmy, taken with a direction alone"
+
+
+class ClimbPoint(NamedTuple):
+    id: str
+    name: str  # for messages
+    position: Vector  # on the gripped edge
+    normal: Vector  # horizontal, of unit length, out of the wall
+    mount: bool = False
+    carrier: Collider | None = None  # the moving collider that it goes with
+
+
+class Link(NamedTuple):
+    source: int  # indices of points
+    target: int
+    kind: LinkKind
+    direction: Direction
+    two_way: bool = False
+
+    def reversed(self) -> "Link":
+        right, up = self.direction
+        return Link(self.target, self.source, self.kind, (-right, -up), self.two_way)
+
+
+def sector(right: float, up: float) -> Direction:
+    """The nearest of the eight directions."""
+    angle = round(math.atan2(up, right) / (math.pi / 4)) * (math.pi / 4)
+    return round(math.cos(angle)), round(math.sin(angle))
+
+
+def direction_between(source: ClimbPoint, target: ClimbPoint) -> Direction:
+    """Seen from halfway round any corner, so the way back is always the opposite."""
+    outward = source.normal + target.normal
+    outward = outward.normalized() if outward.length > 0.1 else source.normal
+    travel = target.position - source.position
+    return sector(travel.dot(right_of(-outward)), travel.z)
+
+
+class Network:
+    def __init__(self, points: Sequence[ClimbPoint] = (), links: Iterable[Link] = ()) -> None:
+        """A two-way link is given once."""
+        self.points: Sequence[ClimbPoint] = tuple(points)
+        self.links = tuple(links)
+        self._leaving: list[list[Link]] = [[] for _ in self.points]
+        for link in self.links:
+            self._leaving[link.source].append(link)
+            if link.two_way:
+                self._leaving[link.target].append(link.reversed())
+        self._tree = KDTree(len(self.points))
+        for index, point in enumerate(self.points):
+            self._tree.insert(point.position, index)
+        self._tree.balance()
+
+    def leaving(self, point: int) -> Sequence[Link]:
+        return self._leaving[point]
+
+    def near(self, position: Vector, radius: float) -> list[int]:
+        """Nearest first."""
+        found = self._tree.find_range(position, radius)
+        return [index for _, index, _ in sorted(found, key=_DISTANCE_THEN_INDEX)] if found else []
+
+    def links_for(self, point: int, wanted: Direction, kind: LinkKind) -> list[Link]:
+        """The links that an input can take, best first: exact, then by its y, then by its x."""
+        right, up = wanted
+        links = [link for link in self._leaving[point] if link.kind is kind]
+        exact = [link for link in links if link.direction == wanted]
+        same_up = [link for link in links if up and link.direction[1] == up]
+        same_right = [link for link in links if right and link.direction[0] == right]
+        return list(dict.fromkeys((*exact, *same_up, *same_right)))

@@ -1,0 +1,340 @@
+"""What a climber can do. Play, generation and validation all ask here, so they never disagree."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..collision.capsule import Capsule, GroundContact
+from ..collision.protocol import Collider, Hit
+from ..geometry import (
+    DOWN,
+    UP,
+    ZERO,
+    angle_between,
+    at_height,
+    flat,
+    lerp,
+    progress,
+    right_of,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
+from ..refusal import Refusal, Rule
+from ..sim.settings import Settings
+from .hang import BRACED_HIPS, FOOTHOLD, FREE_HIPS, SIDE_PARTS, SPINE_PARTS, Hang, body_centres
+from .limb_room import Chain, blended, limb_chains, placed
+from .network import ClimbPoint, LinkKind
+
+CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner
+_FULL_CORNER = math.radians(60.0)  # from here on, a shimmy may be as long as a corner's
+_SHARPEST_CORNER = math.radians(125.0)
+_SETBACK_BOW = 0.5
+# Lengths for a character of size 1.
+_HALF_HAND = 0.045
+_EDGE_SLACK = 0.06
+_DEEPEST_FOOTHOLD = 0.35  # behind the edge
+_NEAREST_FOOTHOLD = 0.12  # before it
+_LEG_ROOM = 1.42
+_FOOTHOLD_SHIFTS = (0.0, -0.06, 0.08, -0.12, -0.18, 0.16, -0.24)
+_ALONG_THE_FOOT = (0.03, -0.06, -0.15)
+_PASSAGE_STEP = 0.2
+_SWING_OUT = (0.0, 0.15, 0.3)
+_LEAN_OUT = (0.0, 0.08, 0.16)  # a shimmy keeps one hand on the edge
+_TURNING_BOW = 0.15
+_KNEE = 0.05
+_SWINGING_FOOT = 0.1
+_FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
+
+
+class Passage(NamedTuple):
+    """The hips' way between two hangs: a straight line, bowed outwards at its middle."""
+
+    start: Hang
+    end: Hang
+    bow: Vector
+
+    @property
+    def turn(self) -> float:
+        return shortest_turn(self.start.yaw, self.end.yaw)
+
+    def hips(self, share: float) -> Vector:
+        return self.start.hips.lerp(self.end.hips, share) + self.bow * (4 * share * (1 - share))
+
+
+class ClimbRules:
+    def __init__(self, capsule: Capsule, settings: Settings) -> None:
+        self.capsule, self.settings = capsule, settings
+        self._world, self._size = capsule.world, settings.size
+
+    def hang(self, point: ClimbPoint) -> Hang | Refusal:
+        hang = self.unchecked_hang(point)
+        ground = self._world.ray(hang.hips, DOWN, _LEG_ROOM * self._size)
+        needed = _LEG_ROOM * self._size
+        if ground and (room := point.position.z - ground.point.z) < needed:
+            text = (
+                f"'{point.name}' has {room:.2f} m of room for the legs; a hang needs {needed:.2f}"
+            )
+            return Refusal(
+                text, Rule.ROOM_TO_HANG, obstacle=point.name, measured=room, limit=needed
+            )
+        if (blocker := self._in_hang(hang)) and hang.footholds:
+            # Legs that hang straight may pass what bent knees cannot.
+            hips = point.position + yaw_rotation(hang.yaw) @ (FREE_HIPS * self._size)
+            hang = hang._replace(footholds=None, hips=hips)
+            blocker = self._in_hang(hang)
+        if blocker:
+            text = f"No room to hang at '{point.name}': '{blocker.name}' is in the way"
+            return Refusal(text, Rule.ROOM_TO_HANG, obstacle=point.name)
+        return hang
+
+    def unchecked_hang(self, point: ClimbPoint) -> Hang:
+        """Where the body would be, whether or not it fits."""
+        size, turn = self._size, yaw_rotation(yaw_of(-point.normal))
+        touch = self._world.nearest(point.position, _EDGE_SLACK * size)
+        grips = (self._grip(point, -1.0, bool(touch)), self._grip(point, 1.0, bool(touch)))
+        footholds = self._footholds(point)
+        hips = point.position + turn @ ((BRACED_HIPS if footholds else FREE_HIPS) * size)
+        has_lip = touch is None or self._top_near(point.position, point) is not None
+        return Hang(point, grips, footholds, hips, has_lip, touch and touch.collider, size)
+
+    def longest_link(self, source: ClimbPoint, target: ClimbPoint, kind: LinkKind) -> float:
+        if kind is LinkKind.JUMP:
+            return self.settings.jump_link_length
+        corner = progress(angle_between(source.normal, target.normal), CORNER, _FULL_CORNER)
+        return lerp(self.settings.move_link_length, self.settings.corner_link_length, corner)
+
+    def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
+        """The same both ways."""
+        source, target = start.point, end.point
+        length = (target.position - source.position).length
+        limit = self.longest_link(source, target, kind)
+        if length > limit + 1e-3:
+            allowance = f"a {kind.name.title()} link allows {limit:.2f}"
+            text = f"'{target.name}' is {length:.2f} m away; {allowance}"
+            return Refusal(text, Rule.REACH, obstacle=target.name, measured=length, limit=limit)
+        if (turn := angle_between(source.normal, target.normal)) > _SHARPEST_CORNER:
+            angle, most = math.degrees(turn), math.degrees(_SHARPEST_CORNER)
+            text = f"'{target.name}' faces {angle:.0f}° away; a link turns up to {most:.0f}°"
+            return Refusal(text, Rule.ANGLE, obstacle=target.name, measured=angle, limit=most)
+        outward = (source.normal + target.normal).normalized()
+        around = self._corner_bow(start, end, outward)
+        if kind is LinkKind.JUMP:
+            # Between ledges that stand out by different amounts, the legs must clear the outer one.
+            around += abs((target.position - source.position).dot(outward)) * _SETBACK_BOW
+            if turn > CORNER:
+                around = max(around, _TURNING_BOW * self._size)
+        blocker = None
+        for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:
+            passage = Passage(start, end, outward * (around + swing * self._size))
+            if (blocker := self._in_passage(passage)) is None:
+                return passage
+        text = f"The way to '{target.name}' is blocked by '{blocker and blocker.name}'"
+        return Refusal(text, Rule.PATH, obstacle=target.name)
+
+    def top(self, hang: Hang) -> GroundContact | Refusal:
+        """Where a mount from this hang ends."""
+        point, size, step = hang.point, self._size, self.capsule.step_height
+        footing = self.capsule.stand(point.position - point.normal * (0.22 * size), step, step / 2)
+        deep = self._world.ray(
+            point.position - point.normal * (0.4 * size) + UP * step * 1.5, DOWN, step * 2.5
+        )
+        if footing is None or deep is None:
+            return Refusal(
+                f"No room to stand above '{point.name}'", Rule.ROOM_ON_TOP, obstacle=point.name
+            )
+        # The body rises in front of the edge, and then leans over it.
+        rise = [(0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2)]
+        line = [point.position + (point.normal * out + UP * up) * size for out, up in rise]
+        side = right_of(-point.normal) * (0.25 * size)
+        for offset in (ZERO, side, -side):
+            if blocker := self._along([centre + offset for centre in line], 0.15 * size):
+                text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
+                return Refusal(text, Rule.HEADROOM, obstacle=point.name)
+        return footing
+
+    def ground_below(self, hang: Hang) -> GroundContact | None:
+        """Where a character can stand to grab this hang."""
+        point, settings = hang.point, self.settings
+        for share in (0.55, 0.95):
+            spot = point.position + point.normal * (settings.grab_reach * share)
+            spot.z -= settings.grab_height_min - 1e-3
+            footing = self.capsule.stand(
+                spot, 0.0, settings.grab_height_max - settings.grab_height_min + 2e-3
+            )
+            if footing and self.clear_grab(footing.position, hang):
+                return footing
+        return None
+
+    def clear_grab(self, feet: Vector, hang: Hang) -> bool:
+        """Whether a body standing at `feet` can rise to the hang."""
+        return all(
+            self._along([feet + UP * (height * self._size), centre], radius * 0.7) is None
+            for height, (centre, radius) in zip((1.55, 1.3, 0.95), hang.spheres(), strict=False)
+        )
+
+    def _top_near(self, spot: Vector, point: ClimbPoint) -> Vector | None:
+        slack = 0.15 * self._size
+        inside = spot - point.normal * (0.02 * self._size)
+        for rise in (slack / 4, slack):
+            # Within a plain wall, a ray down its inside finds nothing.
+            hit = self._world.ray(inside + UP * rise, DOWN, rise + slack)
+            if hit and self.capsule.can_stand_on(hit.normal):
+                return at_height(spot, hit.point.z)
+        return None
+
+    def _grip(self, point: ClimbPoint, sign: float, on_level: bool) -> Vector:
+        """As far to one side as the edge goes, following its slope and its curve."""
+        size, spread = self._size, self.settings.grip_spread
+        side = right_of(-point.normal) * sign
+        if not on_level:
+            return point.position + side * spread
+        wall = self._world.ray(point.position + point.normal * (0.08 * size), side, spread * 2)
+        room = wall.distance - _HALF_HAND * 2 * size if wall else math.inf
+        for share in (1.0, 0.8, 0.6, 0.4):
+            spot = point.position + side * (spread * share)
+            spot = self._top_near(spot, point) or spot
+            beyond = spot + side * (_HALF_HAND * size)
+            touch = self._world.nearest(spot, _EDGE_SLACK * size)
+            rim = self._world.nearest(beyond, _EDGE_SLACK * size)
+            goes_on = rim and (beyond - rim.point).dot(side) < _HALF_HAND * size / 2
+            if touch and goes_on and spread * share <= room:
+                return touch.point if (touch.point - spot).length > 0.002 * size else spot
+        return point.position + side * (_HALF_HAND * size)
+
+    def _footholds(self, point: ClimbPoint) -> tuple[Vector, Vector] | None:
+        left, right = (self._foothold(point, sign) for sign in (-1.0, 1.0))
+        return (left, right) if left and right else None
+
+    def _foothold(self, point: ClimbPoint, sign: float) -> Vector | None:
+        """On the wall, moved up or down where a moulding or a lower hold would meet the heel."""
+        size, out = self._size, -BRACED_HIPS.y * self._size
+        side = right_of(-point.normal) * (FOOTHOLD.x * sign)
+        for shift in _FOOTHOLD_SHIFTS:
+            origin = point.position + point.normal * out + (side + UP * (FOOTHOLD.z + shift)) * size
+            hit = self._world.ray(origin, -point.normal, out + _DEEPEST_FOOTHOLD * size)
+            if hit is None or hit.distance < out - _NEAREST_FOOTHOLD * size:
+                return None
+            if hit.normal.dot(point.normal) < 0.7:
+                return None
+            foot = (hit.point + (hit.normal * 0.075 + UP * rise) * size for rise in _ALONG_THE_FOOT)
+            if not any(self._world.nearest(centre, 0.06 * size) for centre in foot):
+                return hit.point
+        return None
+
+    def _along(self, centres: list[Vector], radius: float) -> Collider | None:
+        """What a sphere meets at these centres, or its centre between them."""
+        for index, (start, end) in enumerate(pairwise(centres)):
+            if touch := self._world.nearest(end, radius):
+                return touch.collider
+            covered = radius * 2 if index else radius  # the first centre has no sphere
+            if (end - start).length > covered and (hit := self._between(start, end)):
+                return hit.collider
+        return None
+
+    def _in_hang(self, hang: Hang) -> Collider | None:
+        spheres = hang.spheres()
+        for centre, radius in spheres:
+            if touch := self._world.nearest(centre, radius):
+                return touch.collider
+        # Spheres miss a solid that they are wholly inside, so the parts must see one another.
+        point, size = hang.point, self._size
+        lifted = (point.normal * 0.06 + UP * 0.03) * size
+        spine = [centre for centre, _ in spheres[: len(SPINE_PARTS)]]
+        chains = [[point.position + lifted, *spine]]
+        chains += [[spine[1], centre] for centre, _ in spheres[len(SPINE_PARTS) :]]
+        chains += [[spine[1], grip + lifted] for grip in hang.grips]
+        limbs = placed(limb_chains(hang), hang.hips, hang.yaw)
+        knuckles = (point.normal * 0.012 + UP * 0.03) * size
+        arms = zip(limbs[::2], hang.grips, strict=True)
+        chains += [[arm.end, grip + knuckles] for arm, grip in arms]
+        blocker = next(filter(None, (self._along(chain, 1e-4) for chain in chains)), None)
+        return blocker or self._in_limbs(limbs)
+
+    def _in_limbs(self, chains: list[Chain]) -> Collider | None:
+        for arm, leg in zip(chains[::2], chains[1::2], strict=True):
+            for share, radius in _FOREARM:
+                if touch := self._world.nearest(arm.bend.lerp(arm.end, share), radius * self._size):
+                    return touch.collider
+            if touch := self._world.nearest(leg.bend, _KNEE * self._size):
+                return touch.collider
+            for start, end in (*pairwise(arm), (leg.root, leg.bend)):
+                if hit := self._between(start, end):
+                    return hit.collider
+            if (hit := self._between(leg.bend, leg.end)) and not self._is_floor(hit, leg):
+                return hit.collider
+        return None
+
+    def _is_floor(self, hit: Hit, leg: Chain) -> bool:
+        """Feet that hang free are drawn up off a floor, but not off a rail or a sill."""
+        floor = self._world.ray(leg.root, DOWN, leg.root.z - leg.end.z)
+        is_level = floor is not None and abs(floor.point.z - hit.point.z) < 0.1 * self._size
+        return is_level and self.capsule.can_stand_on(hit.normal)
+
+    def _between(self, start: Vector, end: Vector) -> Hit | None:
+        travel = end - start
+        return self._world.ray(start, travel.normalized(), travel.length)
+
+    def _corner_bow(self, start: Hang, end: Hang, outward: Vector) -> float:
+        """How far the hips must swing out to go round an outer corner, and not through it."""
+        source, target = start.point, end.point
+        travel = flat(target.position - source.position)
+        if travel.dot(target.normal - source.normal) <= 0.0:
+            return 0.0
+        half_turn = angle_between(source.normal, target.normal) / 2
+        corner = travel.length / 2 * math.tan(half_turn)
+        return corner + -BRACED_HIPS.y * self._size * (1.0 - math.cos(half_turn))
+
+    def _in_passage(self, passage: Passage) -> Collider | None:
+        parts = (*SPINE_PARTS, *SIDE_PARTS)
+        tracks = zip(*self._stations(passage), strict=True)
+        for part, centres in zip(parts, tracks, strict=True):
+            if blocker := self._along(list(centres), part.radius * self._size * 0.95):
+                return blocker
+        return self._in_limbs_on(passage)
+
+    def _in_limbs_on(self, passage: Passage) -> Collider | None:
+        start, end = limb_chains(passage.start), limb_chains(passage.end)
+        figures = [
+            placed(
+                blended(start, end, share, self._size),
+                passage.hips(share),
+                passage.start.yaw + passage.turn * share,
+            )
+            for share in self._shares(passage)
+        ]
+        for chains in figures[1:-1]:
+            if blocker := self._in_limbs(chains):
+                return blocker
+        if passage.start.freedom != passage.end.freedom:
+            for share, chains in zip(self._shares(passage), figures, strict=True):
+                # A foot that swings onto a wall, or off it, goes toes first.
+                radius = _SWINGING_FOOT * self._size * 4 * share * (1 - share)
+                for leg in chains[1::2]:
+                    if radius and (touch := self._world.nearest(leg.end, radius)):
+                        return touch.collider
+        for before, after in pairwise(figures):
+            for limb, moved in zip(before, after, strict=True):
+                if hit := self._between(limb.bend, moved.bend):
+                    return hit.collider
+            for leg, moved in zip(before[1::2], after[1::2], strict=True):
+                if (hit := self._between(leg.end, moved.end)) and not self._is_floor(hit, moved):
+                    return hit.collider
+        return None
+
+    def _shares(self, passage: Passage) -> list[float]:
+        length = (passage.end.hips - passage.start.hips).length + passage.bow.length
+        length += abs(passage.turn) * -BRACED_HIPS.y * self._size
+        count = max(2, math.ceil(length / (_PASSAGE_STEP * self._size)))
+        return [index / count for index in range(count + 1)]
+
+    def _stations(self, passage: Passage) -> Iterator[list[Vector]]:
+        start, end = passage.start, passage.end
+        for share in self._shares(passage):
+            yaw, freedom = start.yaw + passage.turn * share, lerp(start.freedom, end.freedom, share)
+            yield body_centres(
+                (*SPINE_PARTS, *SIDE_PARTS), passage.hips(share), yaw, freedom, self._size
+            )

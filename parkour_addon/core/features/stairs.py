@@ -1,0 +1,92 @@
+"""Tells a stair tread, whose side may be high above the ground, from a ledge."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..collision.capsule import Capsule
+from ..geometry import DOWN, UP, right_of
+
+_LEVEL = math.cos(math.radians(12.0))
+_TALLEST_RISER = 1.4  # in step heights: stairs that are too steep to walk up are stairs still
+# Lengths for a character of size 1.
+_STRIDE = 0.06
+_SHORTEST_TREAD = 0.13
+_LONGEST_TREAD = 0.8
+_LOWEST_RISER = 0.04
+_INSET = 0.05
+_ALONG_TREAD = 0.6
+
+
+class _Profile(NamedTuple):
+    """The steps along a line."""
+
+    centre: Vector
+    axis: Vector
+    risers: list[tuple[float, float]]  # the distance and the rise of each
+
+
+def is_on_tread(capsule: Capsule, position: Vector, normal: Vector, size: float) -> bool:
+    """A tread is a short level stretch within a flight: two risers that go the same way."""
+    inside, side = position - normal * (_INSET * size), right_of(normal)
+    profiles = [_profile(capsule, inside, axis, size) for axis in (side, normal)]
+    if not any(profile.risers for profile in profiles):
+        return False
+    # The flight of a spiral stair shows only half way along its treads.
+    slack = _LOWEST_RISER * size
+    for way in (side, -side, -normal):
+        spot = inside + way * (_ALONG_TREAD * size)
+        if capsule.world.ray(spot + UP * slack, DOWN, slack * 2):
+            profiles.append(_profile(capsule, spot, right_of(way), size))
+    return any(_shows_tread(capsule, profile, size) for profile in profiles)
+
+
+def _profile(capsule: Capsule, centre: Vector, axis: Vector, size: float) -> _Profile:
+    """The back of an open tread lies under the next one, which then speaks for it."""
+    reach = _TALLEST_RISER * capsule.step_height
+    if top := capsule.world.ray(centre + UP * reach, DOWN, reach):
+        centre = top.point
+    behind = [(-far, -rise) for far, rise in _risers(capsule, centre, -axis, size)]
+    return _Profile(centre, axis, [*reversed(behind), *_risers(capsule, centre, axis, size)])
+
+
+def _shows_tread(capsule: Capsule, profile: _Profile, size: float) -> bool:
+    for (start, first), (end, second) in pairwise(profile.risers):
+        is_flight = first * second > 0 and _SHORTEST_TREAD <= (end - start) / size <= _LONGEST_TREAD
+        # From the top or the bottom tread, the flight is all on one side.
+        if is_flight and (
+            start < 0 < end or _ends_soon(capsule, profile, min(start, end, key=abs), size)
+        ):
+            return True
+    return False
+
+
+def _ends_soon(capsule: Capsule, profile: _Profile, riser: float, size: float) -> bool:
+    """Whether the surface beside a flight is as short as a tread, and so is not a landing."""
+    beyond = profile.centre + profile.axis * (riser - math.copysign(_LONGEST_TREAD * size, riser))
+    reach = _TALLEST_RISER * capsule.step_height
+    ground = capsule.world.ray(beyond + UP * reach, DOWN, reach + _LOWEST_RISER * size)
+    return ground is None or ground.point.z - beyond.z > _LOWEST_RISER * size
+
+
+def _risers(capsule: Capsule, start: Vector, way: Vector, size: float) -> list[tuple[float, float]]:
+    """The distance and rise of up to two steps, the first of them within a tread's length."""
+    reach, stride = _TALLEST_RISER * capsule.step_height, _STRIDE * size
+    risers: list[tuple[float, float]] = []
+    here, far, limit, missed = start.copy(), 0.0, _LONGEST_TREAD * size, 0
+    while far < limit and len(risers) < 2 and missed < 3:
+        far += stride
+        here += way * stride
+        ground = capsule.world.ray(here + UP * reach, DOWN, reach * 2)
+        if ground is None or ground.normal.z < _LEVEL:
+            missed += 1  # open treads have gaps between them, and worn ones have round noses
+            continue
+        rise = ground.point.z - here.z
+        slope = ground.normal.xy.length / ground.normal.z
+        if abs(rise) > _LOWEST_RISER * size + slope * stride * (missed + 1):
+            risers.append((far, rise))
+            limit = far + _LONGEST_TREAD * size
+        here.z, missed = ground.point.z, 0
+    return risers

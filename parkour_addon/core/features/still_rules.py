@@ -1,0 +1,31 @@
+"""Climb rules for a level that stands still, so that what they find at a point can be kept."""
+
+from collections.abc import Hashable
+
+from ..collision.capsule import Capsule, GroundContact
+from ..refusal import Refusal
+from ..sim.settings import Settings
+from .hang import Hang
+from .network import ClimbPoint
+from .rules import ClimbRules
+
+
+class StillRules(ClimbRules):
+    def __init__(self, capsule: Capsule, settings: Settings) -> None:
+        super().__init__(capsule, settings)
+        self._hangs: dict[Hashable, Hang | Refusal] = {}
+        self._tops: dict[Hashable, GroundContact | Refusal] = {}
+
+    def hang(self, point: ClimbPoint) -> Hang | Refusal:
+        if (key := _key(point)) not in self._hangs:
+            self._hangs[key] = super().hang(point)
+        return self._hangs[key]
+
+    def top(self, hang: Hang) -> GroundContact | Refusal:
+        if (key := _key(hang.point)) not in self._tops:
+            self._tops[key] = super().top(hang)
+        return self._tops[key]
+
+
+def _key(point: ClimbPoint) -> Hashable:
+    return point.id, point.position[:], point.normal[:]

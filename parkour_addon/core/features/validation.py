@@ -1,0 +1,241 @@
+"""Finds what is wrong with a network, and the edit that would put it right."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..refusal import Refusal, Rule
+from .hang import Hang
+from .linking import propose_links
+from .network import ClimbPoint, Direction, Link, LinkKind, Network
+from .rules import ClimbRules
+from .validation_walls import SEARCH, on_nearest_edge, wrong_facing
+
+
+class ProblemKind(StrEnum):
+    MISSING_TARGET = "missing_target"
+    FACING_THE_WALL = "facing_the_wall"
+    FLOATING = "floating"
+    NO_ROOM_TO_HANG = "no_room_to_hang"
+    NO_ROOM_TO_MOUNT = "no_room_to_mount"
+    OUT_OF_REACH = "out_of_reach"
+    BLOCKED = "blocked"
+    SAME_INPUT = "same_input"
+    ISLAND = "island"
+
+
+class Place(NamedTuple):
+    label: str
+    position: Vector
+    normal: Vector
+
+
+class ClearMount(NamedTuple):
+    label: str = "Clear Mount"
+
+
+class RemoveLink(NamedTuple):
+    link: int  # an index into the network's links
+    label: str = "Remove the Link"
+
+
+class SetLink(NamedTuple):
+    """Adds a link, in place of any between its points."""
+
+    label: str
+    link: Link
+
+
+Fix = Place | ClearMount | RemoveLink | SetLink
+
+
+class Finding(NamedTuple):
+    kind: ProblemKind
+    text: str
+    point: int
+    fix: Fix | None = None
+
+
+def check_network(network: Network, rules: ClimbRules) -> list[Finding]:
+    """Causes only: a point that cannot be held is not reported again through its links."""
+    check = _Check(network, rules)
+    return [*check.points(), *check.links(), *check.inputs(), *check.islands()]
+
+
+def _input_name(direction: Direction) -> str:
+    right, up = direction
+    return "-".join(filter(None, (("down", "", "up")[up + 1], ("left", "", "right")[right + 1])))
+
+
+class _Check:
+    def __init__(self, network: Network, rules: ClimbRules) -> None:
+        self._network, self._points, self._rules = network, network.points, rules
+        self._sound: dict[int, Hang] = {}
+
+    def points(self) -> Iterator[Finding]:
+        for index, point in enumerate(self._points):
+            hang = self._rules.hang(point)
+            if finding := self._misplaced(index, hang):
+                yield finding
+            elif isinstance(hang, Refusal):
+                text = f"{hang}. The point is at a height of {point.position.z:.2f} m."
+                yield Finding(ProblemKind.NO_ROOM_TO_HANG, text, index)
+            else:
+                self._sound[index] = hang
+                if point.mount and isinstance(top := self._rules.top(hang), Refusal):
+                    yield self._no_mount(index, hang, top)
+
+    def _misplaced(self, index: int, hang: Hang | Refusal) -> Finding | None:
+        rules, point = self._rules, self._points[index]
+        held = hang if isinstance(hang, Hang) else rules.unchecked_hang(point)
+        if held.collider is None:
+            return self._floating(index)
+        if isinstance(hang, Hang) and hang.has_lip:
+            return None
+        if (facing := wrong_facing(rules, point)) is None:
+            return None
+        normal, degrees = facing
+        text = f"'{point.name}' faces {degrees:.0f}° from the way out of '{held.collider.name}'."
+        fix = Place("Turn It Outward", point.position, normal)
+        return Finding(ProblemKind.FACING_THE_WALL, text, index, fix)
+
+    def _floating(self, index: int) -> Finding:
+        point, reach = self._points[index], SEARCH * self._rules.settings.size
+        touch = self._rules.capsule.world.nearest(point.position, reach)
+        if touch is None:
+            text = f"'{point.name}' has nothing solid within {reach:.2f} m. Move it to an edge."
+            return Finding(ProblemKind.FLOATING, text, index)
+        gap = (touch.point - point.position).length
+        text = f"'{point.name}' is {gap:.2f} m off the surface of '{touch.collider.name}'."
+        on_wall = point._replace(position=touch.point)
+        moved = on_nearest_edge(self._rules, on_wall) or on_wall
+        fix = Place("Snap It to the Wall", moved.position, moved.normal)
+        return Finding(ProblemKind.FLOATING, text, index, fix)
+
+    def _no_mount(self, index: int, hang: Hang, refusal: Refusal) -> Finding:
+        rules, kind = self._rules, ProblemKind.NO_ROOM_TO_MOUNT
+        edge = None if hang.has_lip else on_nearest_edge(rules, hang.point)
+        if edge and not isinstance(rules.top(rules.unchecked_hang(edge)), Refusal):
+            gap = (edge.position - hang.point.position).length
+            text = f"The mount '{edge.name}' is {gap:.2f} m below the edge of its wall."
+            return Finding(kind, text, index, Place("Move It Up", edge.position, edge.normal))
+        height, width = rules.settings.capsule_height, rules.settings.capsule_radius * 2
+        text = f"{refusal}. A mount needs a place {width:.2f} m wide and {height:.2f} m high."
+        return Finding(kind, text, index, ClearMount())
+
+    def links(self) -> Iterator[Finding]:
+        for index, link in enumerate(self._network.links):
+            start, end = self._hang(link.source), self._hang(link.target)
+            refusal = self._rules.passage(start, end, link.kind)
+            if not isinstance(refusal, Refusal):
+                continue
+            text, kind = f"From '{start.point.name}': {refusal}", ProblemKind.OUT_OF_REACH
+            if refusal.rule is Rule.PATH:
+                if link.source not in self._sound or link.target not in self._sound:
+                    continue
+                text, kind = f"{text}, within its {self._length(link):.2f} m", ProblemKind.BLOCKED
+            fix: Fix = RemoveLink(index)
+            hop = link._replace(kind=LinkKind.JUMP)
+            if self._is_free(hop) and not isinstance(
+                self._rules.passage(start, end, hop.kind), Refusal
+            ):
+                fix = SetLink("Make It a Jump", hop)
+            yield Finding(kind, f"{text}.", link.source, fix)
+
+    def inputs(self) -> Iterator[Finding]:
+        rivals: dict[tuple[int, LinkKind, Direction], list[tuple[float, int, int]]]
+        rivals = defaultdict(list)
+        for index, link in enumerate(self._network.links):
+            for way in (link, link.reversed())[: 1 + link.two_way]:
+                rivals[way.source, way.kind, way.direction].append(
+                    (self._length(link), index, way.target)
+                )
+        for (source, kind, direction), ways in rivals.items():
+            (near, _, first), *others = sorted(ways)
+            for far, index, second in others:
+                here, one, other = (self._points[each].name for each in (source, first, second))
+                text = (
+                    f"'{here}' has two {kind.name.title()} links for {_input_name(direction)}: "
+                    f"to '{one}', {near:.2f} m away, and to '{other}', {far:.2f} m away."
+                )
+                fix = RemoveLink(index, "Remove the Longer Link")
+                yield Finding(ProblemKind.SAME_INPUT, text, source, fix)
+
+    def islands(self) -> Iterator[Finding]:
+        entered: set[int] = set()
+        for index in range(len(self._points)):
+            # A faulty point may be the way in, once it is put right.
+            if index not in entered and (index not in self._sound or self._is_entry(index)):
+                _spread(self._network, index, entered)
+        both_ways = Network(self._points, (e._replace(two_way=True) for e in self._network.links))
+        seen = set(entered)
+        for index in range(len(self._points)):
+            if index not in seen:
+                yield self._island(_spread(both_ways, index, seen), entered)
+
+    def _is_entry(self, index: int) -> bool:
+        hang = self._sound[index]
+        return bool(self._rules.ground_below(hang)) or not isinstance(
+            self._rules.top(hang), Refusal
+        )
+
+    def _island(self, members: list[int], entered: set[int]) -> Finding:
+        settings = self._rules.settings
+        lowest = min(members, key=lambda index: self._points[index].position.z)
+        others = len(members) - 1
+        company = f" and {others} more point{'s' * (others > 1)}" if others else ""
+        text = (
+            f"'{self._points[lowest].name}'{company} cannot be entered: no link leads in, no "
+            f"ground lies {settings.grab_height_min:.2f} to {settings.grab_height_max:.2f} m "
+            "below, and there is no top to drop from."
+        )
+        return Finding(ProblemKind.ISLAND, text, lowest, self._way_in(set(members), entered))
+
+    def _way_in(self, members: set[int], entered: set[int]) -> Fix | None:
+        network, reach = self._network, self._rules.settings.jump_link_length
+        for link in (link for each in members for link in network.leaving(each)):
+            if link.target in entered and self._is_free(link.reversed()):
+                return SetLink("Make the Link Two-Way", link._replace(two_way=True))
+        near = {n for each in members for n in network.near(self._points[each].position, reach)}
+        chosen = sorted(members | (near & entered))
+        if len(chosen) == len(members):
+            return None
+        points: list[ClimbPoint] = [self._points[index] for index in chosen]
+        crossing = propose_links(
+            self._rules, points, (), lambda a, b: (chosen[a] in members) != (chosen[b] in members)
+        )
+        for local in crossing:
+            link = local._replace(source=chosen[local.source], target=chosen[local.target])
+            if (link.two_way or link.target in members) and self._is_free(link):
+                return SetLink("Link It to the Rest", link)
+        return None
+
+    def _is_free(self, link: Link) -> bool:
+        """Whether no link to another point has its input, at either end."""
+        return not any(
+            (other.kind, other.direction) == (way.kind, way.direction)
+            and other.target != way.target
+            for way in (link, link.reversed())[: 1 + link.two_way]
+            for other in self._network.leaving(way.source)
+        )
+
+    def _hang(self, index: int) -> Hang:
+        return self._sound.get(index) or self._rules.unchecked_hang(self._points[index])
+
+    def _length(self, link: Link) -> float:
+        return (self._points[link.target].position - self._points[link.source].position).length
+
+
+def _spread(network: Network, start: int, seen: set[int]) -> list[int]:
+    """The unseen points that links lead to from `start`, which it adds to `seen`."""
+    found = [start]
+    seen.add(start)
+    for index in found:
+        for link in network.leaving(index):
+            if link.target not in seen:
+                seen.add(link.target)
+                found.append(link.target)
+    return found

@@ -1,1 +1,0 @@
-"""Poses, clips and everything that turns the one into the other."""

@@ -1,0 +1,232 @@
+"""Fits the climbing actions between the ground, hangs and the top."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from mathutils import Quaternion, Vector
+
+from ...animation.clip import Plant, Surface
+from ...animation.humanoid import LIMBS, Limb
+from ...animation.matching import RootPath
+from ...animation.pin_fitting import PinFitter
+from ...animation.pins import Pin
+from ...animation.track import Track
+from ...animation.transfer import Hold, TransferEnd, transfer
+from ...animation.windows import MatchTarget, Window
+from ...features.hang import Hang
+from ...features.rules import CORNER
+from ...geometry import (
+    DOWN,
+    UP,
+    ZERO,
+    Placement,
+    at_height,
+    ease,
+    lerp,
+    progress,
+    shortest_turn,
+    yaw_rotation,
+)
+from ...refusal import Refusal, Rule
+from ...sim.actions import Action, Mirror, Trigger
+from ...sim.context import CharacterContext
+from ...sim.inputs import STEP
+from ...sim.plan import Hanging, Plan, anchored
+from .pose import braced_hips, holds_of, placement_of, shoulder_sag
+
+_AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
+_HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
+_FREE_LEGS = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """An end of a move that is not a hang."""
+
+    position: Vector
+    yaw: float
+
+
+def hang_position(body: CharacterContext, hang: Hang) -> Vector:
+    """Where the feet are."""
+    if hang.footholds:
+        return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
+    ground = body.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)
+    return ground.point if ground else hang.hips + DOWN * (_FREE_LEGS * hang.size)
+
+
+def plan_climb(
+    body: CharacterContext,
+    trigger: Trigger,
+    start: Hang | Standing,
+    end: Hanging | Standing,
+    bow: Vector = ZERO,
+    exit_velocity: Vector = ZERO,
+) -> Plan | Refusal:
+    """One of the two ends is a hang. Vectors are in world space."""
+    action = body.character.first_playable(trigger)
+    if action is None:
+        name = trigger.name.replace("_", " ").title()
+        return Refusal(f"The character has no action with a clip for the trigger {name}", Rule.CLIP)
+    if isinstance(end, Hanging):
+        end = end._replace(hang=_with_offset(end.hang, action))
+    finish = end.hang if isinstance(end, Hanging) else end
+    wall = finish if isinstance(finish, Hang) else start
+    assert isinstance(wall, Hang)
+    rise = abs(_position(body, finish).z - _position(body, start).z)
+    track = body.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
+    move = _Move(body, action, track, placement_of(wall), start, finish, wall)
+    path = move.path(bow)
+    first_hold = path.time_of(move.holds[0].end) if move.holds else path.duration
+    return Plan(
+        action,
+        track.clip,
+        anchored(body.world, wall.point.carrier, move.frame),
+        None,
+        path,
+        move.pins(path) if body.posed else (),
+        min(action.blend_time, first_hold * 0.7),
+        move.frame.direction_to_stage(exit_velocity),
+        end if isinstance(end, Hanging) else None,
+        wall.has_lip,
+    )
+
+
+def _position(body: CharacterContext, place: Hang | Standing) -> Vector:
+    return hang_position(body, place) if isinstance(place, Hang) else place.position
+
+
+def _with_offset(hang: Hang, action: Action) -> Hang:
+    """A window's offset moves both grips, for as long as the hang lasts."""
+    windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
+    offset = next((w.offset for w in windows if w.target is MatchTarget.HOLD), ZERO)
+    shift = yaw_rotation(hang.yaw) @ offset
+    return hang._replace(grips=(hang.grips[0] + shift, hang.grips[1] + shift))
+
+
+def _corner_between(start: Hang | Standing, end: Hang | Standing) -> int:
+    """1 for an outer corner, -1 for an inner one, and 0 for none."""
+    if not (isinstance(start, Hang) and isinstance(end, Hang)):
+        return 0
+    if abs(shortest_turn(start.yaw, end.yaw)) <= CORNER:
+        return 0
+    travel = end.point.position - start.point.position
+    return 1 if travel.dot(end.point.normal - start.point.normal) > 0.0 else -1
+
+
+class _Move:
+    def __init__(
+        self,
+        body: CharacterContext,
+        action: Action,
+        track: Track,
+        frame: Placement,
+        start: Hang | Standing,
+        end: Hang | Standing,
+        wall: Hang,
+    ) -> None:
+        self._body, self._track, self._start, self._end, self._wall = body, track, start, end, wall
+        self.frame, self._corner = frame, _corner_between(start, end)
+        windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
+        self.holds = [self._hold(window) for window in windows]
+
+    def path(self, bow: Vector) -> RootPath:
+        track, holds = self._track, self.holds
+        start, end = self._stance(self._start, 0), self._stance(self._end, track.last)
+        span = (holds[0].start, holds[0].end) if holds else (0, track.last)
+        on_wall = start.freedom is not None and end.freedom is not None
+        if self._corner:
+            # Round a corner the body keeps to its own way, and the arms do the reaching.
+            span = (span[0], max(span[1], round(track.last * (0.85 if self._corner > 0 else 0.6))))
+            holds = [hold._replace(weights=ZERO) for hold in holds]
+        path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_stage(bow))
+        return (
+            path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
+        )
+
+    def pins(self, path: RootPath) -> tuple[Pin, ...]:
+        fitter = PinFitter(self._track, path, self._sag(path))
+        pins: list[Pin] = []
+        for limb in LIMBS.values():
+            own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
+            for index, (before, after) in enumerate(pairwise(own)):
+                if 0.0 < (gap := after.start - before.end) < _HAND_OVER:
+                    own[index] = own[index]._replace(fade_out=gap)
+                    own[index + 1] = after._replace(fade_in=gap)
+            # In an inner corner, the clip's trailing limbs would swing into the wall just left.
+            pins += [pin._replace(glide=self._corner < 0) for pin in own]
+        return tuple(pins)
+
+    def _sag(self, path: RootPath) -> Vector:
+        freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
+        if not path.moments[freest].freedom:
+            return ZERO
+        free = self._body.character.gaits.hang_free.poses[0]
+        return shoulder_sag(self._track.figures[freest], free)
+
+    def _stance(self, place: Hang | Standing, sample: int) -> TransferEnd:
+        track, frame = self._track, self.frame
+        root = frame.to_stage(_position(self._body, place))
+        yaw = shortest_turn(frame.yaw, place.yaw)
+        if isinstance(place, Hang):
+            return TransferEnd(
+                root, frame.to_stage(braced_hips(track, sample, place)), yaw, place.freedom
+            )
+        return TransferEnd(root, root + UP * (track.hips[sample].z - track.lowest[sample]), yaw)
+
+    def _hold(self, window: Window) -> Hold:
+        limb, wall = LIMBS[window.limb], self._wall
+        if window.target is MatchTarget.LANDING:
+            point = self.frame.to_stage(_position(self._body, self._end)) + window.offset
+        elif window.target is MatchTarget.HOLD and limb in holds_of(wall):
+            point = self.frame.to_stage(holds_of(wall)[limb])
+        else:
+            point = window.offset
+        return Hold(limb, *window.samples(self._track), point, window.weights)
+
+    def _on_the_level(self, path: RootPath, standing: TransferEnd) -> RootPath:
+        """Keeps the reported feet out of the ground, or out of the top that they climb over."""
+        ramp, height = 0.25 * self._wall.size, standing.root.z
+        moments = []
+        for moment in path.moments:
+            root = moment.root
+            if standing.root.y > 0.0:
+                lifted = lerp(root.z, height, ease(progress(root.y, -ramp, 0.0)))
+                root = at_height(root, max(root.z, lifted))
+            elif path.moments[0].root.z <= path.moments[-1].root.z:
+                root = at_height(root, max(root.z, path.moments[0].root.z))
+            moments.append(moment._replace(root=root))
+        return RootPath(path.first, path.times, tuple(moments), path.targets)
+
+    def _pins_of(self, limb: Limb, fitter: PinFitter) -> Iterator[Pin | None]:
+        track = self._track
+        plants = [plant for plant in track.clip.plants if plant.limb.name == limb.name]
+        window = next((hold for hold in self.holds if hold.limb is limb), None)
+        for plant in plants:
+            start, end = track.index(plant.start), track.index(plant.end)
+            if window and abs(track.times[window.end] - plant.start) < _AT_AN_END * 2:
+                start = min(window.end, end)
+            if plant.start < _AT_AN_END and isinstance(self._start, Hang):
+                yield self._hang_pin(fitter, limb, self._start, (0, end))
+            elif plant.end > track.clip.duration - _AT_AN_END and isinstance(self._end, Hang):
+                yield self._hang_pin(fitter, limb, self._end, (start, track.last))
+            elif plant.surface is not Surface.WALL and start > 0:
+                yield self._ground_pin(fitter, plant, (start, end))
+
+    def _hang_pin(
+        self, fitter: PinFitter, limb: Limb, hang: Hang, samples: tuple[int, int]
+    ) -> Pin | None:
+        if (point := holds_of(hang).get(limb)) is None:
+            return None
+        yaw = shortest_turn(self.frame.yaw, hang.yaw)
+        return fitter.fit(limb, samples, self.frame.to_stage(point), Quaternion(), yaw)
+
+    def _ground_pin(self, fitter: PinFitter, plant: Plant, samples: tuple[int, int]) -> Pin | None:
+        capsule = self._body.capsule
+        above = self.frame.to_world(fitter.unpinned(plant.limb, samples[0])) + UP * capsule.radius
+        hit = capsule.world.ray(above, DOWN, capsule.radius * 2)
+        if hit is None or not capsule.can_stand_on(hit.normal):
+            return None
+        tilt = UP.rotation_difference(self.frame.direction_to_stage(hit.normal))
+        return fitter.fit(plant.limb, samples, self.frame.to_stage(hit.point), tilt)

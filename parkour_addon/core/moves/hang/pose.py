@@ -1,0 +1,91 @@
+"""The body's shape on a wall: hanging still, and letting the feet go where there is no wall."""
+
+from mathutils import Vector
+
+from ...animation import ik
+from ...animation.built_in import built_in_clip
+from ...animation.clip import Clip
+from ...animation.humanoid import FEET, HANDS, HEAD, Limb
+from ...animation.pins import Pin, hold
+from ...animation.pose import Figure, Pose
+from ...animation.retarget import retarget
+from ...animation.skeleton import REFERENCE, Skeleton
+from ...animation.track import Track
+from ...features.hang import BRACED_HIPS, FREE_HIPS, Hang
+from ...geometry import ZERO, Placement, yaw_rotation
+
+_LEG_JOINTS = frozenset(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))
+_SWAY = 0.08  # the share of a move's own trunk and legs that stays when the feet hang free
+_OPEN_HAND = 0.1
+
+
+def placement_of(hang: Hang) -> Placement:
+    return Placement(hang.point.position, hang.yaw)
+
+
+def holds_of(hang: Hang) -> dict[Limb, Vector]:
+    """In world space."""
+    feet = zip(FEET, hang.footholds or (), strict=False)
+    return dict(zip(HANDS, hang.grips, strict=True)) | dict(feet)
+
+
+def hang_pins(hang: Hang) -> tuple[Pin, ...]:
+    """In the hang's own frame."""
+    frame = placement_of(hang)
+    return tuple(hold(limb, frame.to_stage(point)) for limb, point in holds_of(hang).items())
+
+
+def resting_pose(clip: Clip, skeleton: Skeleton, hang: Hang, clock: float) -> Pose:
+    """In the hang's own frame. Clips share no origin, so it is hung by its hands."""
+    pose = clip.sample(clock % clip.duration)
+    figure = Figure(skeleton, pose)
+    hands = figure.contact_point(HANDS[0]).lerp(figure.contact_point(HANDS[1]), 0.5)
+    grips = placement_of(hang).to_stage(hang.grips[0].lerp(hang.grips[1], 0.5))
+    return open_hands(pose, hang.has_lip)._replace(hips=pose.hips + grips - hands)
+
+
+def open_hands(pose: Pose, has_lip: bool) -> Pose:
+    """Fingers cannot close over a plain wall."""
+    curls = (min(pose.curls[0], _OPEN_HAND), min(pose.curls[1], _OPEN_HAND))
+    return pose if has_lip else pose._replace(curls=curls)
+
+
+def hanging_pose(hang: Hang, skeleton: Skeleton) -> Pose:
+    """The built-in hang, in world space."""
+    clip = built_in_clip("hang_free" if hang.freedom else "hang_braced")
+    pose = resting_pose(retarget(clip, REFERENCE, skeleton), skeleton, hang, 0.0)
+    figure = Figure(skeleton, pose.placed(hang.point.position, yaw_rotation(hang.yaw)))
+    for limb, point in holds_of(hang).items():
+        ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
+    return figure.pose()
+
+
+def braced_hips(track: Track, sample: int, hang: Hang) -> Vector:
+    """In world space: where a clip's hips go when its hands are on the hang's grips."""
+    hands = sum((track.contact_from_hips(hand, sample) for hand in HANDS), ZERO) / 2
+    return hang.grips[0].lerp(hang.grips[1], 0.5) - yaw_rotation(hang.yaw) @ hands
+
+
+def shoulder_sag(braced: Figure, free: Pose) -> Vector:
+    """How far the shoulders move when the feet let go of the wall."""
+    hanging = Figure(braced.skeleton, with_feet_free(braced.pose(), free, braced.skeleton, 1.0))
+    return (
+        sum((hanging.positions[arm.upper] - braced.positions[arm.upper] for arm in HANDS), ZERO) / 2
+    )
+
+
+def with_feet_free(pose: Pose, free: Pose, skeleton: Skeleton, freedom: float) -> Pose:
+    """A braced pose, with the body swung in under the hands. The hands stay where they are."""
+    if freedom <= 0.0:
+        return pose
+    braced, share = Figure(skeleton, pose), freedom * (1.0 - _SWAY)
+    rotations = tuple(
+        own.slerp(hanging, share) if joint < HEAD or joint in _LEG_JOINTS else own
+        for joint, (own, hanging) in enumerate(zip(pose.rotations, free.rotations, strict=True))
+    )
+    hips = pose.hips + (FREE_HIPS - BRACED_HIPS) * (freedom * skeleton.size)
+    figure = Figure(skeleton, Pose(hips, rotations, pose.curls))
+    for hand in HANDS:
+        ik.turn_end(figure, hand, braced.rotations[hand.end])
+        ik.reach(figure, hand, braced.positions[hand.end])
+    return figure.pose()

@@ -1,0 +1,135 @@
+"""Works the controls as a player would, and records what the real controller does with them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from mathutils import Vector
+
+from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of
+from ..sim.acting import is_over, leave
+from ..sim.controller import Controller
+from ..sim.inputs import STEP, Inputs
+from ..sim.settings import CameraMode
+from ..sim.state import RESPAWN, Acting, Grounded, State
+from ..sim.steering import ARRIVAL_SECONDS
+from .lines import Line
+from .trials import is_settled, towards
+
+_PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
+_LONGEST_WAIT = 10.0  # seconds
+_FACED = math.radians(0.5)
+_CAMERA_PULL, _CAMERA_EASE = 0.03, 0.12  # shares of what is left, in each step
+# At size 1.
+_AT_A_WAYPOINT, _STRAYED, _STILL = 0.15, 1.2, 0.02
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Trace:
+    """A run so far. Tries that branch from one trace share it."""
+
+    state: State  # its `held` are the inputs that gave it
+    before: "Trace | None" = None
+
+    def states(self, since: "Trace | None" = None) -> list[State]:
+        states = []
+        trace: Trace | None = self
+        while trace is not None and trace is not since:
+            states.append(trace.state)
+            trace = trace.before
+        return states[::-1]
+
+
+@dataclass(frozen=True)
+class Driving:
+    speed: float
+    foresight: float  # how far along its line the runner aims
+
+
+class Pilot:
+    def __init__(self, controller: Controller) -> None:
+        self._controller, self._body = controller, controller.body
+        self._settings = settings = controller.body.settings
+        self.brisk = Driving(
+            settings.run_speed, max(settings.run_speed * 0.22, 0.6 * settings.size)
+        )
+        self.careful = Driving(settings.run_speed * 0.6, 0.25 * settings.size)
+
+    def step(self, trace: Trace, inputs: Inputs) -> Trace:
+        return Trace(self._controller.advance(trace.state, inputs), trace)
+
+    def heading(self, state: State, direction: Vector, speed: float) -> Inputs:
+        """Inputs that do not depend on the camera, and turn it to follow."""
+        ahead = state.position + direction * (speed * ARRIVAL_SECONDS)
+        return towards(self._settings, ahead)._replace(look=(self._look(state, direction), 0.0))
+
+    def still(self, state: State) -> Inputs:
+        return self.heading(state, ZERO, 0.0)
+
+    def handed_back(self, state: State) -> State:
+        """At the last step of an action, the state in which the next input will be read."""
+        if isinstance(state.mode, Acting) and is_over(state.mode):
+            return leave(self._body, state, state.mode.plan)
+        return state
+
+    def follow(
+        self, trace: Trace, line: Line, pace: Driving
+    ) -> Iterator[tuple[Trace, float, Inputs]]:
+        """Each step, how far along it is, and its next inputs. It ends when it gains no more."""
+        size, stride = self._settings.size, pace.speed * STEP
+        along, best, waited = 0.0, 0.0, 0.0
+        while waited < _PATIENCE and RESPAWN not in trace.state.events:
+            state, waypoint = trace.state, line.next_waypoint(along)
+            aim = min(along + pace.foresight, waypoint)
+            along = line.nearest(state.position, along, aim)
+            if along < waypoint < min(line.length, along + _AT_A_WAYPOINT * size + stride):
+                along, aim = waypoint, waypoint + pace.foresight
+            if flat(line.at(along) - state.position).length > _STRAYED * size:
+                return
+            away = flat(line.at(aim) - state.position)
+            left = max(away.length, line.length - along)
+            inputs = self.heading(state, away.normalized(), min(pace.speed, left / ARRIVAL_SECONDS))
+            yield trace, along, inputs
+            trace = self.step(trace, inputs)
+            is_free = isinstance(state.mode, Grounded) and state.mode.locked <= STEP
+            waited += STEP if is_free else STEP * _PATIENCE / _LONGEST_WAIT
+            if along > best + _STILL * size:
+                best, waited = along, 0.0
+
+    def halted(self, trace: Trace) -> Trace | None:
+        """Lets go of the controls until the body rests. None if it never does."""
+        for _ in range(round(_LONGEST_WAIT / STEP)):
+            trace = self.step(trace, self.still(trace.state))
+            state = trace.state
+            if RESPAWN in state.events:
+                break
+            if is_settled(state) and state.velocity.length < _STILL * self._settings.size:
+                return trace
+        return None
+
+    def waited(self, trace: Trace, seconds: float) -> Trace:
+        for _ in range(round(seconds / STEP)):
+            trace = self.step(trace, self.still(trace.state))
+        return trace
+
+    def turned(self, trace: Trace, facing: Vector) -> Trace:
+        """On the spot, at the least speed that the controller takes for a wish to move."""
+        creep = self._settings.capsule_skin * 1.2 / ARRIVAL_SECONDS
+        for _ in range(round(_LONGEST_WAIT / STEP)):
+            state = trace.state
+            if abs(shortest_turn(state.yaw, yaw_of(facing))) < _FACED or not is_settled(state):
+                break
+            trace = self.step(trace, self.heading(state, facing, creep))
+        return trace
+
+    def _look(self, state: State, direction: Vector) -> float:
+        settings = self._settings
+        gain = settings.camera_speed_x if settings.camera_invert_x else -settings.camera_speed_x
+        if state.look.mode is CameraMode.ORBIT:
+            pull = math.degrees(shortest_turn(state.look.yaw, state.yaw)) * _CAMERA_PULL / gain
+            return lerp(state.held.look[0], pull, _CAMERA_EASE)
+        if not state.strafes or state.action or not direction.length:
+            return 0.0
+        most = settings.turn_speed * STEP
+        turn = clamp(shortest_turn(state.look.yaw, yaw_of(direction)), -most, most)
+        return math.degrees(turn) / gain

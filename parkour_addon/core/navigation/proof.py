@@ -1,0 +1,234 @@
+"""Proves one leg of a route by driving the real controller along it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..geometry import ZERO, flat
+from ..progress import Steps
+from ..sim.controller import Controller
+from ..sim.inputs import STEP, Inputs
+from ..sim.plan import Hanging
+from ..sim.state import RESPAWN, Acting, Dodging, Grounded, State
+from .approaches import ApproachLine, approaches
+from .graph import Attempt, NavLink
+from .legs import Leg, RoutePoint
+from .lines import Line, farthest_in_sight, pulled, rounded
+from .pilot import Driving, Pilot, Trace
+from .trials import FREE_JUMP, LONGEST_MOVE, is_settled
+from .walking import Walker
+
+# At size 1.
+AT_THE_GOAL = 0.28
+_ON_THE_SPOT = 0.04
+_EARLY, _LATE = 1.6, 1.2  # how far before and after its mark a move is tried
+_RUN_UP = 0.7
+_PASSED = 0.5  # a move that comes this near to a waypoint has passed it
+_MOST_TRIES = 6  # of one move on one approach
+_LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
+
+
+class Proved(NamedTuple):
+    trace: Trace
+    skipped: int = 0  # how many of the next leg's spots are already behind
+
+
+class Failed(NamedTuple):
+    link: NavLink | None  # the step to drop; None if no step is to blame
+    position: Vector
+
+
+class Prover:
+    def __init__(self, controller: Controller, walker: Walker) -> None:
+        self.pilot = Pilot(controller)
+        self._walker, self._settings = walker, controller.body.settings
+        self._size = self._settings.size
+
+    def prove(self, start: Proved, leg: Leg, following: Leg | None) -> Steps[Proved | Failed]:
+        """A flowing run is tried first, and then one that stops where the graph's trial began."""
+        trace, move = start.trace, leg.move
+        spots = [RoutePoint(trace.state.position), *leg.spots[start.skipped :]]
+        if move is None or following is None:
+            if leg.point is not None:
+                return Proved(trace)
+            return (yield from self._run_to(trace, spots, AT_THE_GOAL))
+        attempt = move.attempt
+        assert attempt is not None
+        if leg.point is not None:
+            return self._from_hang(trace, attempt, following) or Failed(move, attempt.position)
+        spots.append(RoutePoint(attempt.position))
+        aim = self._aim(following)
+        for approach in approaches(self._walker, self._settings, spots, attempt, aim):
+            if proved := (yield from self._take(trace, approach, move, following)):
+                return proved
+        return (yield from self._from_a_stop(trace, spots, move, following))
+
+    def _aim(self, leg: Leg) -> Vector | None:
+        if not leg.spots:
+            return None
+        first = leg.spots[0].position
+        return leg.spots[farthest_in_sight(self._walker, first, leg.spots, 0)].position
+
+    def _run_to(
+        self, trace: Trace, spots: Sequence[RoutePoint], near: float
+    ) -> Steps[Proved | Failed]:
+        """Comes to a stop at the last spot."""
+        smooth = Line(rounded(self._walker, pulled(self._walker, spots), self._size))
+        outcome = yield from self._run(trace, smooth, self.pilot.brisk, near)
+        if isinstance(outcome, Failed):
+            outcome = yield from self._run(trace, Line(spots), self.pilot.careful, near)
+        return outcome
+
+    def _run(self, start: Trace, line: Line, pace: Driving, near: float) -> Steps[Proved | Failed]:
+        end, trace, along = line.spots[-1].position, start, 0.0
+        step, reached = self._settings.step_height, 0.0
+        for trace, along, _ in self.pilot.follow(start, line, pace):
+            position = trace.state.position
+            if abs(position.z - line.at(along).z) <= step * 2:
+                reached = along
+            if line.length - along < self._size and (end - position).length < _ON_THE_SPOT:
+                break
+            yield 0.0
+        halted = self.pilot.halted(trace) if line.length - along < self._size else None
+        if halted and (halted.state.position - end).length <= near * self._size:
+            return Proved(halted)
+        index = line.index_at(reached)
+        arrivals = (spot.arrival for spot in (*line.spots[index:], *line.spots[::-1]))
+        return Failed(next(filter(None, arrivals), None), line.at(reached))
+
+    def _from_a_stop(
+        self, trace: Trace, spots: Sequence[RoutePoint], move: NavLink, following: Leg
+    ) -> Steps[Proved | Failed]:
+        attempt, pilot = move.attempt, self.pilot
+        assert attempt is not None
+        facing, failed = attempt.facing, Failed(move, attempt.position)
+        there = yield from self._run_to(trace, spots, _PASSED)
+        if isinstance(there, Failed):
+            is_near = (there.position - attempt.position).length < _PASSED * self._size
+            return there if there.link and not is_near else failed
+        trace = there.trace
+        if attempt.running and attempt.jump:
+            back = RoutePoint(attempt.position - facing * (_RUN_UP * self._size))
+            if self._walker.is_open(attempt.position, back.position):
+                run_up = yield from self._run_to(trace, [spots[-1], back], _RUN_UP)
+                trace = run_up.trace if isinstance(run_up, Proved) else trace
+        trace = pilot.turned(trace, facing)
+        if not attempt.running:
+            for wait in (0.0, self._settings.input_smoothing * 2):
+                ready = pilot.waited(trace, wait)
+                inputs = pilot.heading(ready.state, facing, pilot.brisk.speed)
+                begun = pilot.step(ready, _pressing(inputs, attempt))
+                if proved := self._see_through(begun, attempt, facing, following):
+                    return proved
+        here = trace.state.position
+        line = Line([RoutePoint(here), RoutePoint(here + facing * (_LATE * 3 * self._size))])
+        approach = ApproachLine(line, (attempt.position - here).dot(facing), facing)
+        return (yield from self._take(trace, approach, move, following)) or failed
+
+    def _take(
+        self, start: Trace, approach: ApproachLine, move: NavLink, following: Leg
+    ) -> Steps[Proved | None]:
+        """Presses at the first step from which the move ends where the next leg begins."""
+        attempt, tries = move.attempt, 0
+        assert attempt is not None
+        for trace in self._beginnings(start, approach, move, attempt):
+            if trace is not None:
+                if proved := self._see_through(trace, attempt, approach.direction, following):
+                    return proved
+                if (tries := tries + 1) == _MOST_TRIES:
+                    break
+            yield 0.0
+        return None
+
+    def _beginnings(
+        self, start: Trace, approach: ApproachLine, move: NavLink, attempt: Attempt
+    ) -> Iterator[Trace | None]:
+        """For each step of the approach, the move's first step if it can begin there."""
+        pilot, is_free = self.pilot, move.action == FREE_JUMP
+        early, late = (_LEAP_WINDOW, _LEAP_WINDOW) if is_free else (_EARLY, _LATE)
+        waypoints = zip(approach.line.marks, approach.line.spots, strict=True)
+        last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
+        first = max(approach.mark - early * self._size, last - _PASSED * self._size)
+        tried = start.state.position + approach.direction * self._size
+        for trace, along, inputs in pilot.follow(start, approach.line, pilot.brisk):
+            if along > approach.mark + late * self._size:
+                return
+            begun, state = None, pilot.handed_back(trace.state)
+            if along < first:
+                pass
+            elif not (attempt.jump or attempt.drop):
+                if not is_settled(state):
+                    yield trace
+                    return
+            elif is_settled(state) and (state.position - tried).length > _ON_THE_SPOT * self._size:
+                pressed = pilot.step(trace, _pressing(inputs, attempt))
+                mode = pressed.state.mode
+                if "jump" in pressed.state.events if is_free else isinstance(mode, Acting):
+                    begun, tried = pressed, state.position
+            yield begun
+
+    def _from_hang(self, trace: Trace, attempt: Attempt, following: Leg) -> Proved | None:
+        """Up has to be let go after a grab, so a second try comes a step later."""
+        pilot, ways = self.pilot, [ZERO]
+        if attempt.drop and (aim := self._aim(following)):
+            # Heading on while falling turns a hard landing into a roll.
+            onward = flat(aim - following.spots[0].position)
+            is_away = onward.length > _LATE * self._size and onward.dot(attempt.facing) <= 0.0
+            ways = [onward.normalized(), ZERO] if is_away else ways
+        for ready, way in product((trace, pilot.waited(trace, STEP)), ways):
+            inputs = _pressing(pilot.still(ready.state), attempt)._replace(move=attempt.stick)
+            if proved := self._see_through(pilot.step(ready, inputs), attempt, way, following):
+                return proved
+        return None
+
+    def _see_through(
+        self, begun: Trace, attempt: Attempt, direction: Vector, following: Leg
+    ) -> Proved | None:
+        """A roll that carries the runner astray is tried again as a plain landing."""
+        pilot, trace = self.pilot, begun
+        speed = pilot.brisk.speed
+        before_roll = None
+        for _ in range(round(LONGEST_MOVE / STEP)):
+            state = trace.state
+            if RESPAWN in state.events:
+                break
+            if isinstance(state.mode, Dodging):
+                before_roll = before_roll or trace.before
+            if is_settled(end := pilot.handed_back(state)):
+                if proved := self._arrived(trace, begun, end, following):
+                    return proved
+                if end is state:
+                    break
+            holds = attempt.catches and state.held.jump
+            trace = pilot.step(trace, pilot.heading(state, direction, speed)._replace(jump=holds))
+        landed = pilot.halted(before_roll) if before_roll else None
+        return self._arrived(landed, begun, landed.state, following) if landed else None
+
+    def _arrived(self, trace: Trace, begun: Trace, end: State, following: Leg) -> Proved | None:
+        skipped = self._joins(end, following, trace.states(begun))
+        return None if skipped is None else Proved(trace, skipped)
+
+    def _joins(self, end: State, leg: Leg, flight: Sequence[State]) -> int | None:
+        """The first of the leg's spots that is left to pass; None if the move went astray."""
+        if isinstance(end.mode, Hanging) or leg.point is not None:
+            return 0 if isinstance(end.mode, Hanging) and end.mode.point == leg.point else None
+        assert isinstance(end.mode, Grounded)
+        last, near = len(leg.spots) - 1, _PASSED * self._size
+        for index, spot in enumerate(leg.spots):
+            passes = (flat(state.position - spot.position).length < near for state in flight)
+            if spot.is_waypoint and not any(passes):
+                last = index
+                break
+        nearest = min(range(last + 1), key=lambda i: (leg.spots[i].position - end.position).length)
+        spot = leg.spots[nearest]
+        if not self._walker.reaches(end.mode.footing, spot.position, 1.0):
+            return None
+        is_behind = nearest < last or (leg.move is not None and not spot.is_waypoint)
+        onward = leg.spots[min(nearest + 1, last)].position
+        return nearest + (is_behind and self._walker.is_open(end.position, onward))
+
+
+def _pressing(inputs: Inputs, attempt: Attempt) -> Inputs:
+    return inputs._replace(jump=attempt.jump, drop=attempt.drop)

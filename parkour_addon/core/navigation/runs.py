@@ -1,0 +1,148 @@
+"""Joins neighbouring standing places by running."""
+
+import math
+from collections.abc import Iterator
+
+from mathutils import Vector
+
+from ..geometry import flat, heading
+from ..sim.context import CharacterContext
+from .graph import Graph, NavLink
+from .standing import GroundNodes
+from .walking import SIDES
+
+_SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+_FAN = tuple(heading(index * math.tau / 24) for index in range(24))
+
+
+class Runs:
+    def __init__(self, body: CharacterContext, graph: Graph, ground: GroundNodes) -> None:
+        self.walker = ground.walker
+        self._graph, self._ground, self._capsule = graph, ground, body.capsule
+        self._speed = body.settings.run_speed
+        self._grade = math.tan(body.settings.slope_limit)
+        self._even: set[tuple[int, int]] = set()  # joins, until the other end has asked too
+        self._beside: dict[int, tuple[tuple[int, ...], ...]] = {}
+
+    def leaving(self, source: int) -> tuple[list[NavLink], list[Vector]]:
+        """The links to its neighbours, and the directions in which it has none."""
+        graph = self._graph
+        position = graph.places[source].position
+        beside, cell = self._sides_of(source), graph.cell_of(position)
+        blocked = [side for side, found in zip(SIDES, beside, strict=True) if not found]
+        targets = [target for found in beside for target in found]
+        for side in range(4):
+            targets += self._across_corner(source, side, (side + 1) % 4)
+        sharing = self._ground.known(cell, position.z, self._slack(graph.spacing * math.sqrt(2)))
+        targets += [i for i in sharing if i != source and self._join(source, i)]
+        if blocked:
+            is_narrow = not (beside[0] or beside[2]) or not (beside[1] or beside[3])
+            targets += self._off_grid(source, _FAN if is_narrow else blocked)
+        links = [
+            NavLink(source, target, (graph.places[target].position - position).length / self._speed)
+            for target in dict.fromkeys(targets)
+        ]
+        return links, blocked
+
+    def leads_to(self, source: int, target: int) -> bool:
+        """Whether runs from cell to cell get there, each ending nearer than the last."""
+        places, end = self._graph.places, self._graph.places[target].position
+        left = (places[source].position - end).length
+        while source != target:
+            beside = (i for found in self._sides_of(source) for i in found)
+            nearest = min((((places[i].position - end).length, i) for i in beside), default=None)
+            if nearest is None or nearest[0] >= left:
+                return False
+            left, source = nearest
+        return True
+
+    def _sides_of(self, source: int) -> tuple[tuple[int, ...], ...]:
+        """The places that it runs to, in each of the four cells beside its own."""
+        if source not in self._beside:
+            self._beside[source] = tuple(
+                tuple([i for i in self._neighbours(source, *side) if self._join(source, i)])
+                for side in _SIDES
+            )
+        return self._beside[source]
+
+    def _across_corner(self, source: int, first: int, second: int) -> list[int]:
+        """The places that it runs to between two of its sides.
+
+        The runs round both sides of a square have swept all of it, so they speak for its diagonal.
+        """
+        beside, places = self._sides_of(source), self._graph.places
+        one_way = [i for via in beside[first] for i in self._sides_of(via)[second]]
+        other_way = [i for via in beside[second] for i in self._sides_of(via)[first]]
+        if both_ways := [i for i in one_way if i in other_way]:
+            start, is_walled = places[source].position, self.walker.is_walled  # by a thin pole
+            return [i for i in both_ways if not is_walled(start, places[i].position - start)]
+        (u, v), (w, z) = _SIDES[first], _SIDES[second]
+        return [
+            i
+            for i in self._neighbours(source, u + w, v + z)
+            if (self._is_even(source, i) if i in one_way + other_way else self._join(source, i))
+        ]
+
+    def _neighbours(self, source: int, right: int, forward: int) -> list[int]:
+        """The places of a cell next to its own that are on much the same storey."""
+        position = self._graph.places[source].position
+        x, y = self._graph.cell_of(position)
+        cell = (x + right, y + forward)
+        run = (self._graph.centre_of(cell, position.z) - position).length
+        return self._ground.in_cell(cell, position.z, self._slack(run))
+
+    def _slack(self, run: float) -> float:
+        """The most that walkable ground rises or falls over `run`."""
+        return run * self._grade + self._capsule.step_height / 2
+
+    def _join(self, source: int, target: int) -> bool:
+        if self._is_even(source, target):
+            return True
+        walker, start = self.walker, self._graph.places[source].footing
+        assert start is not None
+        here, there = start.position, self._graph.places[target].position
+        if walker.is_walled(here, there - here):
+            return False
+        if walker.has_riser(here, there) or walker.has_riser(there, here):
+            return False
+        return walker.reaches(start, there)
+
+    def _is_even(self, source: int, target: int) -> bool:
+        if (target, source) in self._even:
+            self._even.remove((target, source))
+            return True
+        start, end = self._graph.places[source].footing, self._graph.places[target].footing
+        assert start is not None and end is not None
+        is_gentle = abs(end.position.z - start.position.z) <= self._capsule.step_height
+        if is_even := is_gentle and self.walker.is_even(start, end):
+            self._even.add((source, target))
+        return is_even
+
+    def _off_grid(
+        self, source: int, directions: list[Vector] | tuple[Vector, ...]
+    ) -> Iterator[int]:
+        """Beams, doors and gullies that the cells' centres miss."""
+        graph, walker, step = self._graph, self.walker, self._capsule.step_height
+        start = graph.places[source].footing
+        assert start is not None
+        for direction in directions:
+            travel = direction * graph.spacing
+            end = start.position + travel
+            if self._ground.known(graph.cell_of(end), end.z, step * 2):
+                continue
+            if walker.is_walled(start.position, travel + direction * (self._capsule.radius / 2)):
+                continue
+            if start.collider and not walker.ground(end, step * 2, step * 2):
+                continue
+            footing = walker.walk(start, end)
+            if (
+                footing is None
+                or flat(footing.position - start.position).length < travel.length / 2
+            ):
+                continue
+            if footing.collider:
+                footing = walker.stand_near(footing.position, step)
+            spot = footing.position if footing else start.position
+            is_new = footing and not self._ground.known(graph.cell_of(spot), spot.z, step * 2)
+            if footing and is_new and self._join(source, target := self._ground.add(footing)):
+                yield target

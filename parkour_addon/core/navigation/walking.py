@@ -1,0 +1,179 @@
+"""Asks the controller's capsule where it can stand, and where it can walk in a straight line."""
+
+import math
+from collections.abc import Iterator
+
+from mathutils import Vector
+
+from ..collision.capsule import GroundContact
+from ..collision.protocol import KILL, Collider, Hit
+from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, constant, flat, right_of
+from ..sim.context import CharacterContext
+
+SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
+# In capsule radii.
+_STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
+_EVEN = 0.3  # ground that keeps this near to a straight line needs no stepping
+_NUDGE = 0.8  # the farthest that a place is moved, away from a wall or an edge
+_CRACK = constant(0.17, 0.23, 0.0)  # a ray that finds no ground is cast again, this far aside
+_FOOT_ROOM = 0.4  # to either side of a run
+
+
+class Walker:
+    def __init__(self, body: CharacterContext) -> None:
+        self._capsule, self._world = body.capsule, body.capsule.world
+        self._radius = body.capsule.radius
+        self._edge_drop = body.settings.edge_drop
+        # One sphere round all of the body that walls can touch, which keeps clear of the floor.
+        half = (body.capsule.height - body.capsule.step_height) / 2
+        self._to_centre = UP * (body.capsule.step_height + half)
+        self._bubble = math.hypot(self._radius * 1.15, half)
+
+    def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
+        origin, depth, ray = point + UP * rise, rise + fall, self._world.ray
+        hit = ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth)
+        return hit if hit and self._capsule.can_stand_on(hit.normal) else None
+
+    def stand_near(self, point: Vector, slack: float) -> GroundContact | None:
+        """On the ground within `slack` of the height of `point`, clear of walls and edges."""
+        ground = self.ground(point, slack, slack)
+        return self.stand_at(ground.point) if ground else None
+
+    def stand_at(self, spot: Vector) -> GroundContact | None:
+        """Like `stand_near`, for a spot that is on walkable ground."""
+        capsule, step = self._capsule, self._capsule.step_height
+        inward = self._off_edges(spot)
+        footing = capsule.stand(spot + inward, step, step) if inward.length else None
+        if footing is None and self._is_roomy(spot):
+            footing = capsule.support(spot, spot.z)
+        footing = footing or capsule.stand(spot, step / 4, step)
+        if footing is None and (outward := self._off_walls(spot)).length:
+            footing = capsule.stand(spot + outward, step, step)
+        if footing and footing.position.z > spot.z + capsule.tolerance:
+            # Steps that are hidden inside a stair can lift the feet to just under its tread.
+            lid = self._world.ray(footing.position + UP * capsule.tolerance, UP, step)
+            footing = capsule.stand(lid.point, step / 4, step / 4) if lid else footing
+        return footing if footing and not _kills(footing.collider) else None
+
+    def is_walled(self, position: Vector, travel: Vector) -> bool:
+        knee = position + UP * (self._capsule.step_height * 1.5)
+        hit = self._world.ray(knee, travel.normalized(), travel.length)
+        return hit is not None and not self._capsule.can_stand_on(hit.normal)
+
+    def joins(self, start: GroundContact, end: GroundContact) -> bool:
+        """For two places that are at most a stride apart."""
+        return self.is_even(start, end) or self.reaches(start, end.position)
+
+    def is_even(self, first: GroundContact, second: GroundContact) -> bool:
+        """Whether two places, a stride apart, are joined both ways with no need to step."""
+        if first.collider is None or second.collider is None:
+            return False
+        start, end = first.position, second.position
+        middle, slack = start.lerp(end, 0.5), self._radius * _EVEN
+        if (end - start).length > self._radius * _STRIDE * 1.1:
+            return False
+        ground = self.ground(middle, self._capsule.step_height, slack)
+        if ground is None or ground.point.z > middle.z + slack or _kills(ground.collider):
+            return False
+        return not self._overlaps(middle)
+
+    def has_riser(self, start: Vector, end: Vector) -> bool:
+        """Whether the ground climbs by more than a step at once.
+
+        What is hidden under a stair can lift one walk over such a riser, and not the next.
+        """
+        step = self._capsule.step_height + self._capsule.tolerance
+        top, depth, last = max(start.z, end.z) + step, abs(end.z - start.z) + step * 2, math.inf
+        if end.z - start.z < step / 2:
+            return False
+        for share in (0.0, 0.25, 0.5, 0.75, 1.0):
+            if hit := self._world.ray(at_height(start.lerp(end, share), top), DOWN, depth):
+                if hit.point.z - last > step:
+                    return True
+                last = hit.point.z
+        return False
+
+    def reaches(self, start: GroundContact, end: Vector, slack: float = 0.5) -> bool:
+        """Whether a walk straight at `end` arrives within `slack` radii of it."""
+        footing = self.walk(start, end)
+        if footing is None or abs(footing.position.z - end.z) > self._capsule.step_height:
+            return False
+        return flat(footing.position - end).length <= self._radius * slack
+
+    def walk(self, start: GroundContact, end: Vector) -> GroundContact | None:
+        """Where a walk at `end` stops. None if it falls, or is killed."""
+        footing = start
+        strides = math.ceil(flat(end - start.position).length / (self._radius * _STRIDE))
+        for left in range(strides, 0, -1):
+            travel = flat(end - footing.position) / left
+            moved = self._capsule.walk(footing, travel)
+            if moved.footing is None or _kills(moved.footing.collider):
+                return None
+            if any(_kills(push.collider) for push in moved.pushes):
+                return None
+            made, footing = (moved.position - footing.position).dot(travel), moved.footing
+            if made < travel.length_squared / 2:
+                break
+        return footing
+
+    def is_open(self, start: Vector, end: Vector) -> bool:
+        """Whether a runner can go straight, with ground under both feet and no wall to brush."""
+        travel, radius = flat(end - start), self._radius
+        side = right_of(travel.normalized())
+        count = max(1, math.ceil(travel.length / radius))
+        here, slack = start, self._capsule.step_height + self._capsule.tolerance
+        for index in range(1, count + 1):
+            ahead = at_height(start + travel * (index / count), here.z)
+            ground = self.ground(ahead, slack, slack)
+            if ground is None or _kills(ground.collider):
+                return False
+            if index < count and self._overlaps(ground.point):
+                footing = self._capsule.support(here, here.z)
+                if footing is None or not self.reaches(footing, ground.point, 0.25):
+                    return False
+            here = ground.point
+            if 2 < index < count - 2 and not self._has_room(here, side):
+                return False
+        return abs(here.z - end.z) <= slack
+
+    def _has_room(self, spot: Vector, side: Vector) -> bool:
+        room = self._radius * _FOOT_ROOM
+        return not any(self._is_drop(spot + side * reach) for reach in (room, -room))
+
+    def _is_roomy(self, position: Vector) -> bool:
+        return self._world.nearest(position + self._to_centre, self._bubble) is None
+
+    def _overlaps(self, position: Vector) -> bool:
+        return not self._is_roomy(position) and self._capsule.overlaps(position)
+
+    def _is_drop(self, point: Vector) -> bool:
+        rise = self._capsule.step_height * 1.5
+        origin, depth, ray = point + UP * rise, rise + self._edge_drop, self._world.ray
+        return not (ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth))
+
+    def _off_edges(self, spot: Vector) -> Vector:
+        shift = Vector()
+        for side in SIDES:
+            if self._is_drop(spot + side * self._radius):
+                is_close = self._is_drop(spot + side * (self._radius / 2))
+                shift -= side * (self._radius * _NUDGE * (1.0 if is_close else 0.6))
+        return shift
+
+    def _off_walls(self, spot: Vector) -> Vector:
+        shift = Vector()
+        for away in self._pushes(spot, shift):
+            shift += away
+        return shift if max(map(abs, shift[:])) < self._radius * 0.92 else Vector()
+
+    def _pushes(self, spot: Vector, shift: Vector) -> Iterator[Vector]:
+        capsule, radius = self._capsule, self._radius
+        low = capsule.step_height + radius * 0.2
+        for height in (low, low, capsule.height / 2, capsule.height - radius):
+            centre = spot + shift + UP * height
+            if touch := self._world.nearest(centre, radius):
+                away = flat(centre - touch.point)
+                yield away.normalized() * (radius + capsule.tolerance - away.length)
+
+
+def _kills(collider: Collider | None) -> bool:
+    return collider is not None and collider.has_tag(KILL)

@@ -1,1 +1,0 @@
-"""Plays one action by itself, and measures how well it fits."""

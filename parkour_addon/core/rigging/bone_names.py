@@ -1,0 +1,101 @@
+"""Maps bones by the naming conventions in presets/bones."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, NamedTuple
+
+from ..animation.humanoid import FINGER_ROLES, JOINT, OPTIONAL_ROLES, ROLES, SIDES
+from ..preset_files import preset_names, read_preset
+from .bone_tree import BoneTree
+
+REQUIRED_ROLES = tuple(role for role in ROLES if role not in OPTIONAL_ROLES)
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+class Controls(NamedTuple):
+    """How a control rig is made to follow its FK controls."""
+
+    mechanism: tuple[str, ...]  # name patterns of the bones that are never keyed
+    resting: tuple[str, ...]  # name patterns of the controls that stay at rest
+    switches: Mapping[tuple[str, str], float]  # by bone and custom property
+
+
+@dataclass(frozen=True, eq=False)
+class NameTable:
+    name: str
+    spellings: Mapping[str, tuple[str, ...]]  # for each role, in order of preference
+    controls: Controls | None
+
+    def match(self, tree: BoneTree) -> dict[str, str]:
+        """Ignores case and punctuation, and any prefix or suffix that the bones share."""
+        bones = {_plain(name): name for name in tree.bones}
+        maps = (
+            {role: found[0] for role in self.spellings if (found := self._find(role, bones, *ends))}
+            for ends in self._affixes(bones)
+        )
+        return max(maps, key=lambda found: completeness(tree, found), default={})
+
+    def _find(self, role: str, bones: Mapping[str, str], prefix: str, suffix: str) -> list[str]:
+        names = (prefix + spelling + suffix for spelling in self.spellings[role])
+        return [bones[name] for name in names if name in bones]
+
+    def _affixes(self, bones: Mapping[str, str]) -> list[tuple[str, str]]:
+        landmarks = (*self.spellings["hips"], *self.spellings["left_upper_leg"])
+        parts = (name.rpartition(landmark) for name in bones for landmark in landmarks)
+        affixes = {(prefix, suffix) for prefix, landmark, suffix in parts if landmark}
+        return sorted(affixes, key=lambda ends: (len("".join(ends)), ends))
+
+
+def completeness(tree: BoneTree, bone_map: Mapping[str, str]) -> tuple[int, int, int]:
+    """Orders maps: by the roles that are needed, by those that move the skin, then by all."""
+    needed = [bone_map[role] for role in REQUIRED_ROLES if role in bone_map]
+    return len(needed), sum(tree.bones[bone].deforms for bone in needed), len(bone_map)
+
+
+def side_in_name(name: str) -> float:
+    """-1 if a word of the name says left, 1 if one says right, or else 0."""
+    words = {word.lower() for word in _WORDS.findall(name)}
+    return sum(sign for side, sign in SIDES if words & {side, side[0]})
+
+
+@cache
+def name_tables() -> tuple[NameTable, ...]:
+    return tuple(_read_table(read_preset("bones", name)) for name in preset_names("bones"))
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def _read_table(table: Mapping[str, Any]) -> NameTable:
+    spellings = {}
+    for (side, _), word in zip(SIDES, table["sides"], strict=True):
+        for role, names in _entries(table, side):
+            spellings[role] = tuple(_plain(name.format(side=word)) for name in names)
+    controls = None
+    if stored := table.get("controls"):
+        switches = {
+            (bone.format(side=word), switch): value
+            for bone, values in stored["switches"].items()
+            for word in table["sides"]
+            for switch, value in values.items()
+        }
+        controls = Controls(tuple(stored["mechanism"]), tuple(stored["resting"]), switches)
+    return NameTable(table["name"], spellings, controls)
+
+
+def _entries(table: Mapping[str, Any], side: str) -> Iterator[tuple[str, list[str]]]:
+    for part, names in table["bones"].items():
+        role = part if part in JOINT else f"{side}_{part}"
+        yield role, [names] if isinstance(names, str) else names
+    for finger, names in table.get("fingers", {}).items():
+        for role, name in zip(finger_roles(side, finger), names, strict=True):
+            yield role, [name]
+
+
+def finger_roles(side: str, finger: str) -> list[str]:
+    """From the knuckle outwards."""
+    return [role for role in FINGER_ROLES if role.startswith(f"{side}_{finger}_")]

@@ -1,0 +1,155 @@
+"""Maps a humanoid by its hierarchy and its joint positions, whatever its bones are called."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+from mathutils import Vector
+
+from ..animation.humanoid import SIDES
+from .bone_fingers import map_fingers
+from .bone_limbs import LimbPair, as_limbs, find_twins
+from .bone_names import side_in_name
+from .bone_tree import BoneTree
+
+_ARM_SHARES = (0.3, 2.2)  # of the leg's length
+_CLEAR_TOES = 0.04  # of the leg's length, ahead of the ankle
+_CLEAR_KNEES = 0.02
+_LONGEST_NECK_BONE = 0.42  # of the torso's length
+
+
+def map_by_structure(tree: BoneTree, likely_front: Vector) -> dict[str, str]:
+    """Empty without two arms and two legs. `likely_front` decides if the bones show no front."""
+    limbs = _choose_limbs(tree)
+    if limbs is None:
+        return {}
+    legs, arms = limbs
+    up = (tree.middle(*arms.bones(0)) - tree.middle(*legs.bones(2))).normalized()
+    forward = _front(tree, legs, up, likely_front)
+    right = forward.cross(up)
+
+    found = _trunk(tree, legs, arms, up)
+    for side, sign in SIDES:
+        for pair, parts in ((legs, "upper_leg lower_leg foot"), (arms, "upper_arm lower_arm hand")):
+            chain = max(
+                pair.twins.chains,
+                key=lambda each: tree.heads[each[pair.places[0]]].dot(right) * sign,
+            )
+            for part, place in zip(parts.split(), pair.places, strict=True):
+                found[f"{side}_{part}"] = chain[place]
+            if pair is arms and pair.places[0] > 0:
+                found[f"{side}_shoulder"] = chain[0]
+        if toes := _toes(tree, found[f"{side}_foot"], forward, legs.length):
+            found[f"{side}_toes"] = toes
+        found |= map_fingers(tree, side, found[f"{side}_hand"], forward)
+    return found
+
+
+def spread_spine(bones: Sequence[str]) -> dict[str, str]:
+    """Shares the three roles of the back among any number of bones, lowest first."""
+    if len(bones) > 3:
+        bones = (bones[0], bones[(len(bones) - 1) // 2], bones[-1])
+    return dict(zip(("spine", "chest", "upper_chest"), bones, strict=False))
+
+
+def _choose_limbs(tree: BoneTree) -> tuple[LimbPair, LimbPair] | None:
+    twins = find_twins(tree)
+    all_legs = [pair for each in twins if (pair := as_limbs(tree, each, are_legs=True))]
+    all_arms = [pair for each in twins if (pair := as_limbs(tree, each, are_legs=False))]
+    bodies = [(legs, arms) for legs, arms in product(all_legs, all_arms) if _fit(tree, legs, arms)]
+    return min(bodies, key=lambda body: _oddness(tree, *body), default=None)
+
+
+def _fit(tree: BoneTree, legs: LimbPair, arms: LimbPair) -> bool:
+    """The arms branch off further from the root than the legs do, and from the same trunk."""
+    above_arms = tree.lineage(arms.twins.fork)
+    return (
+        arms.twins.fork not in tree.lineage(legs.twins.fork)
+        and above_arms[0] == tree.lineage(legs.twins.fork)[0]
+        and not any(chain[0] in above_arms for chain in legs.twins.chains)
+        and _ARM_SHARES[0] < arms.length / legs.length < _ARM_SHARES[1]
+    )
+
+
+def _oddness(tree: BoneTree, legs: LimbPair, arms: LimbPair) -> float:
+    """Long limbs count for much, so that hair, skirts and fingers lose to the real ones."""
+    proportion = math.log(arms.length / legs.length / 0.7) / 0.3
+    adrift = (tree.heads[legs.twins.fork] - tree.middle(*legs.bones(0))).length / legs.length
+    faults = legs.oddness + arms.oddness + proportion**2 + (adrift / 0.3) ** 2
+    return math.log1p(faults) - math.log(legs.length**2 * arms.length)
+
+
+def _front(tree: BoneTree, legs: LimbPair, up: Vector, likely: Vector) -> Vector:
+    """Asks the toes, then words for left and right, then the bend of the knees."""
+    first, second = legs.bones(0)
+    ahead = up.cross(tree.heads[second] - tree.heads[first]).normalized()  # if `first` is the left
+    ankles = tree.middle(*legs.bones(2))
+    toes = (tree.middle(*(chain[-1] for chain in legs.twins.chains)) - ankles).dot(ahead)
+    knees = (tree.middle(*legs.bones(1)) - ankles.lerp(tree.middle(first, second), 0.5)).dot(ahead)
+    signs = (
+        toes if abs(toes) > legs.length * _CLEAR_TOES else 0.0,
+        side_in_name(second) - side_in_name(first),
+        knees if abs(knees) > legs.length * _CLEAR_KNEES else 0.0,
+        likely.dot(ahead),
+    )
+    return ahead * math.copysign(1.0, next(filter(None, signs), 1.0))
+
+
+def _toes(tree: BoneTree, foot: str, forward: Vector, leg_length: float) -> str | None:
+    def lead(bone: str) -> float:
+        return (tree.heads[bone] - tree.heads[foot]).dot(forward)
+
+    toes = max(tree.children[foot], key=lead, default=None)
+    return toes if toes and lead(toes) > leg_length * _CLEAR_TOES else None
+
+
+def _trunk(tree: BoneTree, legs: LimbPair, arms: LimbPair, up: Vector) -> dict[str, str]:
+    pelvis, shoulders = tree.middle(*legs.bones(0)), tree.middle(*arms.bones(0))
+    top = arms.twins.fork
+    fork = tree.common_ancestor(legs.twins.fork, top)
+    assert fork is not None
+
+    def remoteness(bone: str) -> float:
+        return (tree.heads[bone] - pelvis).length / legs.length
+
+    # Some rigs hang their thighs from the spine, and some hang spine and pelvis from a root.
+    hips = min(reversed(tree.lineage(fork)), key=lambda b: remoteness(b) + 0.05 * (b != fork))
+    back = [*tree.between(hips, top), top]
+    if remoteness(hips) > remoteness(legs.twins.fork) + 0.5:
+        hips = legs.twins.fork
+
+    neck = _neck_and_head(tree, arms, up, (shoulders - pelvis).length)
+    if len(neck) == 1 and len(back) > 1 and (tree.heads[top] - shoulders).dot(up) > 0.0:
+        neck.insert(0, back.pop())  # the collar bones hang from the neck
+    found = {"hips": hips, **spread_spine(back)}
+    if neck:
+        found["head"] = neck[-1]
+    if len(neck) > 1:
+        found["neck"] = neck[0]
+    return found
+
+
+def _neck_and_head(tree: BoneTree, arms: LimbPair, up: Vector, torso: float) -> list[str]:
+    shoulders = tree.middle(*arms.bones(0))
+
+    def height(bone: str) -> float:
+        """Less for a bone that is off the body's axis, as a backpack is."""
+        offset = tree.heads[bone] - shoulders
+        return offset.dot(up) - offset.cross(up).length
+
+    collars = [chain[0] for chain in arms.twins.chains]
+    starts = [bone for bone in tree.children[arms.twins.fork] if bone not in collars]
+    starts = [bone for bone in starts if height(bone) > -torso * 0.35]
+    if not starts:
+        return []
+    line = [max(starts, key=lambda bone: max(map(height, tree.family(bone))))]
+    while children := tree.children[line[-1]]:
+        following = max(children, key=lambda bone: (len(list(tree.family(bone))), height(bone)))
+        step = tree.heads[following] - tree.heads[line[-1]]
+        is_straight_up = step.length * 0.7 < step.dot(up) <= torso * _LONGEST_NECK_BONE
+        is_face = len(children) > (1 if len(line) > 1 else 3)
+        is_tip = not tree.children[following] and len(line) > 1
+        if is_face or is_tip or not is_straight_up:
+            break
+        line.append(following)
+    return line

@@ -1,1 +1,0 @@
-"""The traversal graph of a level, the routes through it, and its check."""

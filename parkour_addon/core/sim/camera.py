@@ -1,0 +1,102 @@
+"""The three cameras. They follow the state, and nothing in the state depends on them."""
+
+import math
+
+from mathutils import Quaternion, Vector
+
+from ..animation.humanoid import HEAD
+from ..animation.pose import Figure, Pose
+from ..geometry import RIGHT, UP, at_height, clamp, decay, heading, lerp, progress, yaw_rotation
+from .context import CharacterContext
+from .frame import View
+from .inputs import STEP
+from .settings import CameraMode
+from .state import State
+
+_RISE_SECONDS = 0.3
+_RETREAT_SECONDS = 0.6
+_LENS_RADIUS = 0.15  # at size 1: how far the camera stays from walls
+_EYE_AHEAD, _EYE_RISE, _EYE_SLACK = 0.19, 0.1, 0.06
+_LENS_POINTS = ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
+
+
+class Camera:
+    def __init__(self, body: CharacterContext, state: State) -> None:
+        self._body = body
+        self._height = state.position.z
+        self._distance = self._wanted_distance(state)
+        self._eye_height: float | None = None
+
+    def follow(self, state: State, pose: Pose) -> View:
+        rotation = yaw_rotation(state.look.yaw) @ Quaternion(RIGHT, math.pi / 2 - state.look.pitch)
+        if state.look.mode is CameraMode.FIRST_PERSON:
+            view = self._through_the_eyes(state, pose, rotation)
+        else:
+            self._eye_height = None
+            view = self._from_outside(state, rotation)
+        return view._replace(mode=state.look.mode.name)
+
+    def _through_the_eyes(self, state: State, pose: Pose, rotation: Quaternion) -> View:
+        """Just ahead of the face, so that the head is not in view, and with its bob damped."""
+        size = self._body.settings.size
+        head = yaw_rotation(state.yaw) @ Figure(self._body.character.skeleton, pose).positions[HEAD]
+        head += state.position
+        steady = head.z if self._eye_height is None else self._eye_height
+        slack = _EYE_SLACK * size
+        steady = clamp(
+            lerp(head.z, steady, decay(STEP, _RISE_SECONDS)), head.z - slack, head.z + slack
+        )
+        self._eye_height = steady
+        brow = at_height(head, steady + _EYE_RISE * size)
+        eye = self._towards(head, brow + heading(state.look.yaw) * (_EYE_AHEAD * size), 0.4)
+        distance = _EYE_SLACK * size
+        return View(eye - rotation @ UP * distance, rotation, distance)
+
+    def _wanted_distance(self, state: State) -> float:
+        settings = self._body.settings
+        if not settings.camera_rings or state.look.mode is not CameraMode.ORBIT:
+            return settings.camera_distance
+        # The parabola through the three rings.
+        tilt = (
+            2 * progress(state.look.pitch, settings.camera_pitch_min, settings.camera_pitch_max) - 1
+        )
+        low, middle, high = (
+            settings.camera_distance_low,
+            settings.camera_distance,
+            settings.camera_distance_high,
+        )
+        return middle + tilt * (high - low) / 2 + tilt * tilt * ((high + low) / 2 - middle)
+
+    def _from_outside(self, state: State, rotation: Quaternion) -> View:
+        settings, feet = self._body.settings, state.position
+        distance = self._wanted_distance(state)
+        # Height trails behind, which smooths stairs, but the aim never leaves the body.
+        slack = settings.camera_height * 0.7
+        height = lerp(feet.z, self._height, decay(STEP, _RISE_SECONDS))
+        self._height = min(max(height, feet.z - slack), feet.z + slack)
+        focus = at_height(feet, self._height + settings.camera_height)
+        framing = rotation @ Vector((settings.camera_offset_x, settings.camera_offset_y, 0.0))
+        if not settings.camera_collision:
+            return View(focus + framing, rotation, distance)
+
+        focus = self._towards(self._towards(feet + UP * (slack * 0.4), focus), focus + framing)
+        clear = self._clear_distance(focus, rotation, distance)
+        self._distance = min(clear, lerp(clear, self._distance, decay(STEP, _RETREAT_SECONDS)))
+        return View(focus, rotation, self._distance)
+
+    def _towards(self, start: Vector, end: Vector, lenses: float = 1.0) -> Vector:
+        """`end`, or as near to it as the level lets the lens go."""
+        travel, margin = end - start, lenses * _LENS_RADIUS * self._body.settings.size
+        if travel.length < 1e-6:
+            return end
+        hit = self._body.world.trees.ray(start, travel.normalized(), travel.length + margin)
+        return start + travel.normalized() * max(0.0, hit.distance - margin) if hit else end
+
+    def _clear_distance(self, focus: Vector, rotation: Quaternion, distance: float) -> float:
+        settings = self._body.settings
+        radius, back = _LENS_RADIUS * settings.size, rotation @ UP
+        clear = distance
+        for across, up in _LENS_POINTS:
+            eye = focus + rotation @ Vector((across * radius, up * radius, distance))
+            clear = min(clear, (self._towards(focus, eye) - focus).dot(back) + 1e-5)
+        return max(clear, radius * 0.1)

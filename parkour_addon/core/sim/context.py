@@ -1,0 +1,87 @@
+"""A compiled character, and the same character placed in a level."""
+
+from copy import copy
+from dataclasses import dataclass
+
+from ..animation.cache import cached
+from ..animation.clip import SAMPLES_PER_SECOND, Clip
+from ..animation.locomotion import Gaits
+from ..animation.skeleton import Skeleton
+from ..animation.track import Track
+from ..collision.capsule import Capsule
+from ..collision.edges import EdgeFinder
+from ..collision.gaps import GapFinder
+from ..collision.protocol import World
+from ..collision.scanner import Scanner
+from ..features.network import Network
+from ..features.rules import ClimbRules
+from ..features.still_rules import StillRules
+from .actions import Action, Trigger
+from .inputs import STEP
+from .settings import Settings
+
+_HIGHEST_OVERHANG = 3.0
+_ROUGH_RATE, _SWEPT_RATE = 8, 20  # samples a second
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    settings: Settings  # already multiplied by the character's size
+    skeleton: Skeleton
+    actions: tuple[Action, ...]  # the first that fits wins
+    gaits: Gaits
+
+    def triggered_by(self, trigger: Trigger) -> list[Action]:
+        return [action for action in self.actions if action.trigger is trigger]
+
+    def first_playable(self, trigger: Trigger) -> Action | None:
+        return next((action for action in self.triggered_by(trigger) if action.variants), None)
+
+
+def capsule_for(settings: Settings, world: World) -> Capsule:
+    radius = settings.capsule_radius + settings.capsule_skin
+    return Capsule(
+        world.trees, settings.capsule_height, radius, settings.step_height, settings.slope_limit
+    )
+
+
+class CharacterContext:
+    """All that a step reads and never changes: the character, and its senses in one level."""
+
+    def __init__(
+        self, character: Character, world: World, network: Network | None = None, posed: bool = True
+    ) -> None:
+        """Moves that are only tried, and never `posed`, need no pins for their limbs."""
+        self.character, self.world, self.posed = character, world, posed
+        self.network, self._is_rough = network or Network(), False
+        self.settings = settings = character.settings
+        self.capsule = capsule_for(settings, world)
+        self.climbing = ClimbRules(self.capsule, settings)
+        highest = max((a.height.high for a in character.triggered_by(Trigger.OBSTACLE)), default=0)
+        overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
+        self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
+        self.edges = EdgeFinder(
+            self.capsule, settings.edge_reach, settings.edge_ray_spacing, settings.edge_drop
+        )
+        self.gaps = GapFinder(
+            self.capsule,
+            settings.gravity,
+            settings.run_speed,
+            settings.gap_width,
+            settings.gap_apex,
+            settings.gap_drop,
+            STEP,
+        )
+
+    def roughened(self) -> "CharacterContext":
+        """For finding where moves end in a still level. It fits them on fewer samples."""
+        rough = copy(self)
+        rough.posed, rough._is_rough = False, True
+        rough.climbing = StillRules(self.capsule, self.settings)
+        return rough
+
+    def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
+        """`swept` says that its path will be tested against the level."""
+        played = cached(Clip.mirrored, clip) if mirrored else clip
+        rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self._is_rough else SAMPLES_PER_SECOND
+        return cached(Track, played, self.character.skeleton, rate)

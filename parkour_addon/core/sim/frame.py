@@ -1,0 +1,43 @@
+"""What one step gives: plain values, for the rig, the viewport, a take or a test."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mathutils import Quaternion, Vector
+
+from ..animation.pose import Pose
+from ..refusal import Refusal
+
+
+class Contact(NamedTuple):
+    limb: str  # "left_hand", "right_hand", "left_foot" or "right_foot"
+    target: Vector  # where its palm or sole is planted
+
+
+class View(NamedTuple):
+    """A camera that looks along its own -Z at `focus`."""
+
+    focus: Vector
+    rotation: Quaternion
+    distance: float
+    mode: str = "ORBIT"  # a name of CameraMode
+
+    @property
+    def eye(self) -> Vector:
+        return self.focus + self.rotation @ Vector((0.0, 0.0, self.distance))
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Points and velocities are in world space."""
+
+    state: str  # "GROUND", "AIR", "ACTION" or "HANG"
+    action: str | None
+    position: Vector  # of the feet
+    facing: Vector  # 2D, of unit length
+    velocity: Vector
+    contacts: tuple[Contact, ...]
+    events: tuple[str, ...]  # such as "enter:VaultFence", "exit:AIR", "jump", "land", "respawn"
+    refusal: Refusal | None  # why this step's Jump found no action
+    view: View
+    pose: Pose  # relative to `position` and `facing`

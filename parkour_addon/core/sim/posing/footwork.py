@@ -1,0 +1,209 @@
+"""Fits a pose made on flat ground, at a steady speed, to the real ground and the real motion."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+from mathutils import Matrix, Quaternion, Vector
+
+from ...animation import humanoid, ik
+from ...animation.humanoid import CHEST, FEET, HEAD, HIPS, LIMBS, NECK, SPINE, Limb
+from ...animation.limb_colliders import sole_points
+from ...animation.obstacle_proxy import Plane
+from ...animation.pose import Figure, Pose
+from ...geometry import (
+    DOWN,
+    RIGHT,
+    UP,
+    ZERO,
+    at_height,
+    clamp,
+    decay,
+    flat,
+    lerp,
+    progress,
+    yaw_rotation,
+)
+from ..context import CharacterContext
+from ..inputs import STEP
+from ..state import Grounded, State
+from ..stride import is_standing
+from .foot_locks import FootLock
+from .free_poses import head_off_walls
+
+_FOOT_SECONDS = 0.08
+_HIPS_SECONDS = 0.25
+_RIDE_GAIN, _RIDE_RATE_GAIN = 0.3, 0.05
+_GIVE_SECONDS, _HARDEST_IMPACT = 0.11, 5.0
+_BOW = math.radians(70.0)  # of each back joint, for a metre that the hips sink
+_LEAN_SECONDS = 0.4
+_LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
+_DEEPEST_LEAN = math.radians(15.0)
+_LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
+
+
+class _Foot:
+    def __init__(self, limb: Limb, size: float) -> None:
+        self.limb, self.lock = limb, FootLock(size)
+        self.lift = 0.0  # of the ground under it, over the root
+        self.tilt = Quaternion()
+
+
+def _resting_place(ball: Vector, grounds: Iterable[Plane | None]) -> tuple[float, Quaternion]:
+    """The height and tilt of the highest ground, carried on to the ball of the foot."""
+    highest = max(filter(None, grounds), key=lambda g: round(g.height_at(ball), 3), default=None)
+    if highest is None:
+        return 0.0, Quaternion()
+    return highest.height_at(ball), UP.rotation_difference(highest.normal)
+
+
+class Footwork:
+    """Lasts for one stay on the ground. Poses and figures are in character space."""
+
+    def __init__(self, body: CharacterContext, state: State, impact: float = 0.0) -> None:
+        """`impact` is the speed of the fall that ended here, which the knees give way to."""
+        self._body, self._size = body, body.settings.size
+        is_soft = isinstance(state.mode, Grounded) and not state.mode.landing
+        self._ride, self._ride_rate = state.position.z, 0.0
+        self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size) * is_soft, 0.0
+        self._dip = 0.0
+        self._last = state
+        self._acceleration = ZERO
+        self._feet = [_Foot(limb, self._size) for limb in FEET]
+
+    def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Pose:
+        """With `planted`, the feet go where that pose has them and not where a blend does."""
+        skeleton = self._body.character.skeleton
+        source = Figure(skeleton, planted or pose)
+        self._step_into_place(state)
+        places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
+
+        standing = progress(state.velocity.length, self._body.settings.run_speed, 0.0)
+        dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(0.4, 1.0, standing)
+        self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
+        rise = UP * (self._dip + self._ride_offset(state.position.z))
+        figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
+        head_off_walls(self._body, state, figure)
+        for foot, (ankle, rotation) in zip(FEET, places, strict=True):
+            ik.turn_end(figure, foot, rotation)
+            ik.reach(figure, foot, ankle)
+        for limb in LIMBS.values():
+            self._keep_off_walls(figure, limb, state)
+        self._last = state
+        return figure.pose()
+
+    def carry(self, motion: Matrix) -> None:
+        """The ground has moved, and the feet go with it."""
+        position = motion @ self._last.position
+        self._ride += position.z - self._last.position.z
+        self._last = self._last._replace(position=position)
+        for foot in self._feet:
+            foot.lock.carry(motion)
+
+    def _step_into_place(self, state: State) -> None:
+        """After a stop or a turn, one foot at a time."""
+        locks = [foot.lock for foot in self._feet]
+        if is_standing(self._body, state.stride) and all(lock.is_locked for lock in locks):
+            worst = max(locks, key=lambda lock: lock.unrest)
+            if worst.unrest > 1.0:
+                worst.begin_step()
+
+    def _place(
+        self, foot: _Foot, source: Figure, state: State, is_planted: bool
+    ) -> tuple[Vector, Quaternion]:
+        """The ankle's position and the foot's rotation."""
+        limb, turn, (phase, pace) = foot.limb, yaw_rotation(state.yaw), state.stride
+        heel, ball, tip = sole_points(source, limb)
+        clearance = min(heel.z, ball.z, tip.z)
+        bears_weight = is_planted or is_standing(self._body, state.stride)
+        bears_weight |= self._body.character.gaits.bears_weight(limb, pace, phase)
+        place = foot.lock.follow(state.position + turn @ ball, clearance, state.yaw, bears_weight)
+        shift, twist = turn.conjugated() @ place.offset, yaw_rotation(place.twist)
+        spots = [ball + shift + twist @ (point - ball) for point in (ball, heel, tip)]
+
+        under = [self._ground_at(spot, state) for spot in spots]
+        ground, tilt = _resting_place(
+            spots[0], [*under, *self._steps_ahead(foot, spots[-1], state)]
+        )
+        keep = decay(STEP, _FOOT_SECONDS)
+        foot.lift = lerp(ground, foot.lift - (state.position.z - self._last.position.z), keep)
+        foot.tilt = tilt.slerp(foot.tilt, keep)
+        # Smoothing may let the foot down gently, but never into the ground.
+        for point, found in zip((ball, heel, tip), under, strict=True):
+            height = (spots[0] + foot.tilt @ twist @ (point - ball)).z
+            foot.lift = max(foot.lift, (found.point.z if found else 0.0) - height)
+        rotation = foot.tilt @ twist @ source.rotations[limb.end]
+        return spots[0] + UP * foot.lift - rotation @ source.skeleton.contact_offset(limb), rotation
+
+    def _steps_ahead(self, foot: _Foot, tip: Vector, state: State) -> Iterator[Plane]:
+        """A swinging foot rises to a step as if a ramp led up to it."""
+        if foot.lock.is_locked or state.velocity.length < 1e-3:
+            return
+        swing = yaw_rotation(-state.yaw) @ flat(state.velocity) * 1.6
+        lowest = min(0.0, foot.lift)
+        for seconds in _LOOK_AHEAD:
+            found = self._ground_at(tip + swing * seconds, state)
+            if found and (height := found.point.z - swing.length * seconds * 0.5) > lowest:
+                yield Plane(at_height(found.point, height), found.normal)
+
+    def _ground_at(self, spot: Vector, state: State) -> Plane | None:
+        capsule, turn = self._body.capsule, yaw_rotation(state.yaw)
+        reach = (
+            capsule.step_height + capsule.tolerance + max(0.0, flat(spot).length - capsule.radius)
+        )
+        hit = capsule.world.ray(state.position + turn @ at_height(spot, reach), DOWN, reach * 2.2)
+        if hit is None or not capsule.can_stand_on(hit.normal):
+            return None
+        return Plane(
+            at_height(spot, hit.point.z - state.position.z), turn.conjugated() @ hit.normal
+        )
+
+    def _giving_way(self, pose: Pose) -> Pose:
+        """A landing carries on into the knees and the back, which act as a damped spring."""
+        self._age += STEP
+        sink = self._impact * self._age * math.exp(-self._age / _GIVE_SECONDS)
+        if sink < 1e-3 * self._size:
+            return pose
+        rotations, bow = list(pose.rotations), Quaternion(RIGHT, -_BOW * sink / self._size)
+        for joint in (SPINE, CHEST):
+            rotations[joint] = bow @ rotations[joint]
+        return pose._replace(hips=pose.hips + DOWN * sink, rotations=tuple(rotations))
+
+    def _leaning(self, pose: Pose, state: State, rise: Vector) -> Pose:
+        """Into a turn or a start, and back from a stop. The head stays level."""
+        change = flat(state.velocity - self._last.velocity) / STEP
+        self._acceleration = change.lerp(self._acceleration, decay(STEP, _LEAN_SECONDS))
+        push = yaw_rotation(-state.yaw) @ self._acceleration / self._body.settings.gravity
+        push.y = max(push.y, push.y / 2)
+        angle = min(math.atan(push.length) * _LEAN_SHARE, _DEEPEST_LEAN)
+        if angle < 1e-3:
+            return pose._replace(hips=pose.hips + rise)
+        axis = UP.cross(push)
+        lean, rotations = Quaternion(axis, angle), list(pose.rotations)
+        rotations[HIPS] = lean @ rotations[HIPS]
+        for joint in (NECK, HEAD):
+            rotations[joint] = Quaternion(axis, -angle * 0.35) @ rotations[joint]
+        hips = pose.hips.lerp(lean @ pose.hips, 0.4) + rise
+        return pose._replace(hips=hips, rotations=tuple(rotations))
+
+    def _ride_offset(self, height: float) -> float:
+        """Follows the ground's height and its rate, so steps are smoothed but slopes do not lag."""
+        predicted = self._ride + self._ride_rate
+        self._ride_rate += _RIDE_RATE_GAIN * (height - predicted)
+        limit = self._body.settings.step_height * 0.9
+        self._ride = clamp(lerp(predicted, height, _RIDE_GAIN), height - limit, height + limit)
+        return self._ride - height
+
+    def _keep_off_walls(self, figure: Figure, limb: Limb, state: State) -> None:
+        """A stride or an arm's swing reaches beyond the capsule."""
+        capsule, turn = self._body.capsule, yaw_rotation(state.yaw)
+        tip = figure.contact_point(limb)
+        height = max(tip.z + capsule.tolerance * 8, capsule.step_height + capsule.tolerance * 2)
+        start = at_height(figure.positions[HIPS], height)
+        outward: Vector = at_height(tip, height) - start
+        length = outward.length + humanoid.TOE_LENGTH * self._size
+        if length < capsule.radius:
+            return
+        outward.normalize()
+        hit = capsule.world.ray(state.position + turn @ start, turn @ outward, length)
+        if hit and abs(hit.normal.z) < 0.3:
+            ik.reach(figure, limb, figure.positions[limb.end] - outward * (length - hit.distance))

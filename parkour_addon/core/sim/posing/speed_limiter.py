@@ -1,0 +1,62 @@
+"""The last word on a pose: no limb moves faster than a person's could."""
+
+from collections.abc import Container
+
+from mathutils import Matrix, Vector
+
+from ...animation import ik
+from ...animation.blend import rate_limited
+from ...animation.humanoid import LIMBS, Limb
+from ...animation.pose import Figure, Pose
+from ...animation.skeleton import Skeleton
+from ...geometry import ZERO, yaw_rotation
+from ..inputs import STEP
+from ..state import RESPAWN, Airborne, State
+
+_FASTEST_LIMB = 15.5  # m/s at size 1
+
+
+class JointSpeedLimiter:
+    """A limb that is held back catches up in the next steps."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton, self._farthest = skeleton, _FASTEST_LIMB * skeleton.size * STEP
+        self._last: tuple[Pose, list[Vector], Vector] | None = None  # and its joints, and its root
+
+    def applied(self, pose: Pose, state: State, pinned: Container[Limb]) -> Pose:
+        last = None if RESPAWN in state.events else self._last
+        if last:
+            pose = rate_limited(self._skeleton, last[0], pose, STEP, pinned)
+        # Joints are kept relative to the root, so that a level far from the origin is as exact.
+        turn = yaw_rotation(state.yaw)
+        figure = Figure(self._skeleton, pose.placed(ZERO, turn))
+        if last and not isinstance(state.mode, Airborne):
+            before, travel = last[1], state.position - last[2]
+            free = (limb for limb in LIMBS.values() if limb not in pinned)
+            if sum(self._hold_back(figure, limb, before, travel) for limb in free):
+                pose = figure.pose().placed(ZERO, turn.conjugated())
+        self._last = pose, figure.positions, state.position
+        return pose
+
+    def carry(self, motion: Matrix) -> None:
+        """A platform's speed is not the limbs' own."""
+        if self._last:
+            pose, joints, root = self._last
+            self._last = pose, [motion.to_3x3() @ joint for joint in joints], motion @ root
+
+    def _hold_back(self, figure: Figure, limb: Limb, before: list[Vector], travel: Vector) -> bool:
+        """A limb whose root is too fast itself is only carried, and is left alone."""
+
+        def excess(joint: int) -> Vector:
+            move = figure.positions[joint] + travel - before[joint]
+            length = move.length
+            return move * (1.0 - self._farthest / length) if length > self._farthest else ZERO
+
+        if (excess(limb.lower) is ZERO and excess(limb.end) is ZERO) or excess(limb.upper).length:
+            return False
+        bend, rotations = figure.positions[limb.lower], figure.rotations
+        on_its_limb = rotations[limb.lower].conjugated() @ rotations[limb.end]
+        ik.swing(figure, limb, bend, bend - excess(limb.lower))
+        ik.reach(figure, limb, figure.positions[limb.end] - excess(limb.end))
+        ik.turn_end(figure, limb, rotations[limb.lower] @ on_its_limb)
+        return True

@@ -1,0 +1,93 @@
+"""Turns the stick, the mouse and a clicked goal into where the body and the camera want to go."""
+
+import math
+
+from mathutils import Vector
+
+from ..geometry import ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of, yaw_rotation
+from .inputs import STEP, Inputs
+from .settings import CameraMode, Settings
+from .state import Destination, Grounded, Look, State
+
+_START_PITCH = math.radians(15.0)
+ARRIVAL_SECONDS = 0.12
+_GIVE_UP_SECONDS = 1.0
+_FACING_THE_CAMERA = math.radians(150.0)
+
+
+def wanted_velocity(settings: Settings, state: State, inputs: Inputs) -> Vector:
+    speed = settings.run_speed if inputs.shift == settings.shift_runs else settings.walk_speed
+    if state.goal:
+        away = flat(state.goal.point - state.position)
+        return away.normalized() * min(speed, away.length / ARRIVAL_SECONDS)
+    stick = Vector((*inputs.move, 0.0))
+    return yaw_rotation(state.look.yaw) @ stick * (speed / max(1.0, stick.length))
+
+
+def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination | None:
+    """A goal lasts until it is reached, the stick takes over, or the way is blocked."""
+    goal = Destination(Vector(inputs.goal)) if inputs.goal is not None else state.goal
+    if goal is None or any(inputs.move):
+        return None
+    is_blocked = isinstance(state.mode, Grounded) and state.velocity.length < 0.1 * settings.size
+    blocked = goal.blocked + STEP if is_blocked else 0.0
+    arrived = flat(goal.point - state.position).length < settings.capsule_skin
+    return None if arrived or blocked > _GIVE_UP_SECONDS else Destination(goal.point, blocked)
+
+
+def smoothed(settings: Settings, drive: Vector, wanted: Vector, seconds: float = STEP) -> Vector:
+    drive = wanted.lerp(drive, decay(seconds, settings.input_smoothing))
+    return wanted if (drive - wanted).length < settings.walk_speed * 1e-3 else drive
+
+
+def turned(settings: Settings, state: State, direction: Vector = ZERO, share: float = 1.0) -> float:
+    """The body's yaw after one step of turning towards `direction`, or with the view."""
+    if state.look.mode is CameraMode.FIRST_PERSON:
+        return state.look.yaw
+    if direction.length < 1e-4:
+        return state.yaw
+    most = settings.turn_speed * STEP * share
+    return state.yaw + clamp(shortest_turn(state.yaw, yaw_of(direction)), -most, most)
+
+
+def opening_look(settings: Settings, mode: CameraMode, yaw: float) -> Look:
+    pitch = 0.0 if mode is CameraMode.FIRST_PERSON else _START_PITCH
+    return Look(yaw, clamp(pitch, *_pitch_limits(settings, mode)), mode)
+
+
+def looked(settings: Settings, state: State, inputs: Inputs) -> Look:
+    look = state.look
+    if inputs.switch_camera and not state.held.switch_camera:
+        modes = list(CameraMode)
+        mode = modes[(modes.index(look.mode) + 1) % len(modes)]
+        return opening_look(
+            settings, mode, state.yaw if mode is CameraMode.FIRST_PERSON else look.yaw
+        )
+    if look.mode is CameraMode.FIXED:
+        return look
+    right, up = inputs.look
+    right *= -settings.camera_speed_x if settings.camera_invert_x else settings.camera_speed_x
+    up *= -settings.camera_speed_y if settings.camera_invert_y else settings.camera_speed_y
+    yaw = look.yaw - math.radians(right)
+    idle = 0.0 if right or up else look.idle + STEP
+    if look.mode is CameraMode.ORBIT and idle > settings.camera_swing_delay:
+        yaw += _swing(settings, state, yaw)
+    pitch = clamp(look.pitch - math.radians(up), *_pitch_limits(settings, look.mode))
+    return Look(math.remainder(yaw, math.tau), pitch, look.mode, idle)
+
+
+def _swing(settings: Settings, state: State, yaw: float) -> float:
+    """Back behind the character, but not while it runs at the camera, which would spin for ever."""
+    turn = shortest_turn(yaw, state.yaw)
+    runs_at_camera = abs(turn) > _FACING_THE_CAMERA and state.velocity.dot(heading(state.yaw)) > 0.0
+    if not settings.camera_swings_back or runs_at_camera:
+        return 0.0
+    return turn * (1.0 - decay(STEP, settings.camera_swing_time))
+
+
+def _pitch_limits(settings: Settings, mode: CameraMode) -> tuple[float, float]:
+    if mode is CameraMode.FIRST_PERSON:
+        return -settings.first_person_pitch, settings.first_person_pitch
+    if mode is CameraMode.FIXED:
+        return settings.fixed_camera_pitch, settings.fixed_camera_pitch
+    return settings.camera_pitch_min, settings.camera_pitch_max

@@ -1,1 +1,0 @@
-"""The level as the character senses it: rays, the capsule and the scanner."""

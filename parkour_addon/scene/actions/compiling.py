@@ -1,0 +1,149 @@
+"""Compiles ParkourAction data-blocks into the core's actions, and says what is wrong with them."""
+
+import math
+from collections.abc import Iterator
+
+import bpy
+
+from ...core.animation.built_in import built_in_clip, running_form
+from ...core.animation.cache import cached
+from ...core.animation.clip import Clip, joined
+from ...core.animation.retarget import retarget
+from ...core.animation.skeleton import REFERENCE
+from ...core.animation.windows import MatchTarget, Window
+from ...core.errors import ParkourError
+from ...core.rigging.slots import move_for
+from ...core.sim.actions import Action, Band, Finish, Mirror, Trigger, Variant
+from ..clips.properties import clip_properties
+from ..clips.reading import ClipReader
+from ..data import metric_fields
+from ..data.fields import version_notices
+from ..data.parkour_action import ClipEntry, ParkourAction
+from ..rig.rest_pose import RestPose
+
+
+def action_problems(action: ParkourAction) -> Iterator[str]:
+    """What must be put right before a character with this action can start."""
+    name = action.name
+    for measure in ("height", "depth"):
+        low, high = _band(action, measure, 1.0)
+        if not low <= high:
+            yield (
+                f"{name}: its {measure} runs from {low:.2f} down to {high:.2f} m, so nothing fits. "
+                "Raise the maximum, or set it to 0 for no limit."
+            )
+    for number, clip in enumerate(action.clips, start=1):
+        if not clip.trim_start < clip.trim_end:
+            yield (
+                f"{name}: clip {number} is trimmed from {clip.trim_start:.2f} to "
+                f"{clip.trim_end:.2f}, which leaves nothing. End the trim after it starts."
+            )
+    for number, window in enumerate(action.windows, start=1):
+        if not window.start < window.end:
+            yield (
+                f"{name}: window {number} runs from {window.start:.2f} to {window.end:.2f}. "
+                "End it after it starts."
+            )
+    for label, stored in (
+        ("it", action),
+        *((f"clip {number}", clip) for number, clip in enumerate(action.clips, start=1)),
+        *((f"window {number}", each) for number, each in enumerate(action.windows, start=1)),
+    ):
+        for field in unreadable_fields(stored):
+            yield f"{name}: {label} has no valid {field}. Set it again."
+
+
+def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:
+    """The labels of numbers that are NaN, and of choices that only a newer release knows."""
+    for field in stored.bl_rna.properties:
+        is_stored = field.is_runtime and not field.identifier.startswith(metric_fields.PREFIX)
+        if is_stored and field.type in ("FLOAT", "ENUM"):
+            value = getattr(stored, field.identifier)
+            parts = value if getattr(field, "is_array", False) else (value,)
+            if any(not part if field.type == "ENUM" else math.isnan(part) for part in parts):
+                yield field.name
+
+
+def _band(action: ParkourAction, measure: str, size: float) -> Band:
+    low, high = getattr(action, f"{measure}_min"), getattr(action, f"{measure}_max")
+    return Band(low * size, high * size if high > 0.0 else math.inf)
+
+
+class ActionCompiler:
+    """Compiles sound actions for one rig. A clip that is missing only adds to `notices`."""
+
+    def __init__(
+        self, rig: bpy.types.Object, rest: RestPose, size: float, frames_per_second: float
+    ) -> None:
+        self._rest, self._size = rest, size
+        self.reader = ClipReader(rig, rest, frames_per_second)
+        self.notices: list[str] = []
+
+    def compile(self, action: ParkourAction) -> Action:
+        self.notices += version_notices(action.name, action)
+        for clip in filter(None, (entry.action for entry in action.clips)):
+            self.notices += version_notices(clip.name, clip_properties(clip))
+        try:
+            variants = self.variants(action)
+        except ParkourError as error:
+            variants = ()
+            self.notices.append(f"{action.name} cannot play. {error}")
+        return Action(
+            action.name,
+            Trigger[action.trigger],
+            variants,
+            windows=tuple(
+                Window(
+                    window.limb,
+                    MatchTarget[window.target],
+                    window.start,
+                    window.end,
+                    window.offset * self._size,
+                    window.weights.copy(),
+                )
+                for window in action.windows
+            ),
+            height=_band(action, "height", self._size),
+            depth=_band(action, "depth", self._size),
+            tag=action.obstacle_tag.strip(),
+            finish=Finish[action.finish],
+            turn_to_obstacle=action.turn_to_obstacle,
+            mirror=Mirror[action.mirror],
+            blend_time=action.blend_time,
+            control_delay=action.control_delay,
+        )
+
+    def variants(self, action: ParkourAction) -> tuple[Variant, ...]:
+        if not action.clips:
+            raise ParkourError("It has no clip. Add one.")
+        heights = sorted({entry.height for entry in action.clips if entry.height > 0.0}) or [0.0]
+        return tuple(self._variant(action, height) for height in heights)
+
+    def _variant(self, action: ParkourAction, height: float) -> Variant:
+        entries = [entry for entry in action.clips if entry.height in (0, height)]
+        parts = [self._trimmed(entry, entry.built_in) for entry in entries]
+        first, running = entries[0], None
+        if first.source == "BUILT_IN" and (name := running_form(first.built_in)) != first.built_in:
+            running = self._joined(action, [self._trimmed(first, name), *parts[1:]])
+        return Variant(height * self._size, self._joined(action, parts), running)
+
+    def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
+        if all(entry.source == "BUILT_IN" for entry in action.clips):
+            return cached(joined, tuple(parts))
+        return self.reader.sequence(parts, move_for(Trigger[action.trigger]))
+
+    def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
+        clip = self._whole(entry, built_in)
+        if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
+            return clip
+        return cached(Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed)
+
+    def _whole(self, entry: ClipEntry, built_in: str) -> Clip:
+        skeleton = self._rest.skeleton
+        if entry.source == "BUILT_IN":
+            if not built_in:
+                raise ParkourError("One of its clips names no built-in move. Choose one.")
+            return cached(retarget, built_in_clip(built_in), REFERENCE, skeleton)
+        if entry.action is None:
+            raise ParkourError("One of its clips has no Action. Choose one.")
+        return self.reader.for_a_move(entry.action)

@@ -1,1 +1,0 @@
-"""The climb network as it is stored in a scene: empties, and the links between them."""

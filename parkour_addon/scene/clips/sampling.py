@@ -1,0 +1,234 @@
+"""Samples an Action that is keyed on the character's own armature. The scene is not touched."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+from ...core.animation.clip import Clip, sample_times
+from ...core.animation.humanoid import HIPS, JOINT, PARENTS, ROLES, SIDES, finger_rotation
+from ...core.animation.pose import Pose, local_rotations
+from ...core.errors import ParkourError
+from ...core.geometry import clamp
+from ..data.access import armature_of, pose_bones
+from ..data.channels import (
+    LOCATION,
+    REST_VALUES,
+    SCALE,
+    Channel,
+    Transformable,
+    as_quaternion,
+    rotation_property,
+)
+from ..data.curves import curve_sets
+from ..rig.bone_solver import followers, proper_rotation
+from ..rig.controls import controls_of
+from ..rig.rest_pose import RestPose
+
+_Curves = Mapping[tuple[str, int], bpy.types.FCurve]
+_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
+_PREFIX = re.compile(r"^(?:.*[:|]|mixamorig\d*_?)", re.IGNORECASE)
+_KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1, "easing": 1}
+_MOST_SECONDS = 120.0
+_MOST_REMEMBERED = 64
+# Sampling is most of the time that a run takes to start, and keys seldom change between runs.
+_remembered: dict[int, Clip] = {}
+
+
+def sample_action(
+    action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose, frames_per_second: float
+) -> Clip:
+    """Travel may be keyed on the hips, on a bone above them or on the object."""
+    curves = _curves_for(action, rig, rest)
+    first, last = action.frame_range[:]
+    duration = duration_of(action, frames_per_second)
+    key = _fingerprint(
+        curves, rig, rest, (action.name, first, last, frames_per_second, rest.skeleton.leg_length)
+    )
+    if (clip := _remembered.pop(key, None)) is None:
+        keyed = _KeyedRig(rig, rest, curves)
+        from_start = keyed.object_matrix(first).inverted_safe()
+        frames = (first + time * frames_per_second for time in sample_times(duration))
+        poses = tuple(keyed.pose(frame, from_start) for frame in frames)
+        if not all(math.isfinite(sum(p.hips[:]) + sum(r.w for r in p.rotations)) for p in poses):
+            raise ParkourError(
+                f'The Action "{action.name}" has a key that is not a number. Fix it.'
+            )
+        clip = Clip(action.name, poses, duration, rest.skeleton.leg_length)
+    if not any(curve.modifiers for curve in curves.values()):
+        _remembered[key] = clip
+    if len(_remembered) > _MOST_REMEMBERED:
+        del _remembered[next(iter(_remembered))]
+    return clip
+
+
+def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:
+    first, last = action.frame_range[:]
+    if not last > first:
+        raise ParkourError(f'The Action "{action.name}" is one frame long. Key a whole move in it.')
+    if (seconds := (last - first) / frames_per_second) > _MOST_SECONDS:
+        raise ParkourError(
+            f'The Action "{action.name}" lasts {seconds:.0f} s, and a clip may last '
+            f"{_MOST_SECONDS:.0f}. Cut it to one move, or give it a Manual Frame Range."
+        )
+    return seconds
+
+
+def sample_matrices(
+    rig: bpy.types.Object, rest: RestPose, frames: Iterable[tuple[Matrix, dict[str, Matrix]]]
+) -> tuple[Pose, ...]:
+    """For each frame: the object's motion since the first, and its bones in armature space."""
+    still = _KeyedRig(rig, rest, {})
+    return tuple(still.pose_of(motion, bones) for motion, bones in frames)
+
+
+def keyed_bones(action: bpy.types.Action) -> set[str]:
+    paths = (_BONE_PATH.match(curve.data_path) for each in curve_sets(action) for curve in each)
+    return {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
+
+
+def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing: object) -> int:
+    """Of everything that the poses depend on."""
+    parts = [timing, *rest.bones.items(), rest.metres_per_unit, rig.rotation_mode]
+    parts += [np.array(matrix).tobytes() for matrix in (rest.to_character, rig.matrix_basis)]
+    for posed in pose_bones(rig):
+        bone = posed.bone
+        parts += [posed.rotation_mode, bone.parent and bone.parent.name, bone.inherit_scale]
+        parts += [bone.use_inherit_rotation, bone.use_local_location, bone.use_connect]
+        parts += [np.array(bone.matrix_local).tobytes()]
+    for place, curve in curves.items():
+        parts += [place, curve.extrapolation, len(curve.modifiers)]
+        for name, width in _KEY_FIELDS.items():
+            values = np.empty(len(curve.keyframe_points) * width, np.float32 if width > 1 else int)
+            curve.keyframe_points.foreach_get(name, values)
+            parts.append(values.tobytes())
+    return hash(tuple(parts))
+
+
+def _curves_for(action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose) -> _Curves:
+    """The curves of the slot that keys the most of this rig's bones, whatever their prefix."""
+    names = [bpy.utils.escape_identifier(bone.name) for bone in armature_of(rig).bones]
+    exact, by_stem = set(names), {_PREFIX.sub("", name): name for name in names}
+
+    @cache
+    def own_path(path: str) -> str:
+        if (found := _BONE_PATH.match(path)) is None or found[1] in exact:
+            return path
+        return f'pose.bones["{by_stem.get(_PREFIX.sub("", found[1]), found[1])}"]{found[2]}'
+
+    paths = {Channel(bone, name).data_path for bone in rest.bones.values() for name in REST_VALUES}
+
+    def matches(curves: Iterable[bpy.types.FCurve]) -> int:
+        return sum(own_path(curve.data_path) in paths for curve in curves)
+
+    best = max(curve_sets(action), key=matches, default=[])
+    if not matches(best):
+        raise ParkourError(
+            f'The Action "{action.name}" has no keys for the bones of {rig.name}. '
+            "Choose one that is keyed on this armature, or retarget it with Import Action."
+        )
+    playing = (curve for curve in best if not curve.mute and not curve.is_empty)
+    return {(own_path(curve.data_path), curve.array_index): curve for curve in playing}
+
+
+class _KeyedTransform:
+    """One bone's or object's own transform over time. What is not keyed is at rest."""
+
+    def __init__(self, owner: Transformable, bone: str | None, curves: _Curves) -> None:
+        self._curves = {
+            name: [curves.get((Channel(bone, name).data_path, i)) for i in range(len(values))]
+            for name, values in REST_VALUES.items()
+        }
+        modes = (owner.rotation_mode, "QUATERNION", "XYZ", "AXIS_ANGLE")
+        keyed = (mode for mode in modes if any(self._curves[rotation_property(mode)]))
+        self._mode = next(keyed, owner.rotation_mode)
+        self._unkeyed = REST_VALUES
+        if bone is None:  # an object has no rest pose: it stays where it stands
+            self._unkeyed = {name: getattr(owner, name)[:] for name in REST_VALUES}
+
+    def _values(self, name: str, frame: float) -> list[float]:
+        pairs = zip(self._curves[name], self._unkeyed[name], strict=True)
+        return [unkeyed if curve is None else curve.evaluate(frame) for curve, unkeyed in pairs]
+
+    def rotation(self, frame: float) -> Quaternion:
+        return as_quaternion(self._values(rotation_property(self._mode), frame), self._mode)
+
+    def matrix(self, frame: float) -> Matrix:
+        location, scale = self._values(LOCATION, frame), self._values(SCALE, frame)
+        return Matrix.LocRotScale(Vector(location), self.rotation(frame), Vector(scale))
+
+
+class _KeyedRig:
+    def __init__(self, rig: bpy.types.Object, rest: RestPose, curves: _Curves) -> None:
+        self._rest = rest
+        self._bones = armature_of(rig).bones
+        self._object = _KeyedTransform(rig, None, curves)
+        self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
+        joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
+        self._needed = [*joints, *filter(None, knuckles)]
+        copies = followers(rig, joints) if controls_of(rig) else {}
+        self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
+
+    def object_matrix(self, frame: float) -> Matrix:
+        return self._object.matrix(frame)
+
+    def pose(self, frame: float, from_start: Matrix) -> Pose:
+        posed: dict[str, Matrix] = {}
+        for name in self._needed:
+            self._posed(self._bones[name], frame, posed)
+        return self.pose_of(from_start @ self.object_matrix(frame), posed)
+
+    def pose_of(self, motion: Matrix, posed: Mapping[str, Matrix]) -> Pose:
+        rest = self._rest
+        to_character = rest.to_character @ motion
+        now, at_rest = proper_rotation(to_character), proper_rotation(rest.to_character)
+        rotations: list[Quaternion] = []
+        for joint, role in enumerate(ROLES):
+            if role not in rest.bones:
+                rotations.append(rotations[PARENTS[joint]])
+                continue
+            bone = self._bones[rest.bones[role]]
+            t_pose = rest.skeleton.alignments[joint] @ at_rest @ bone.matrix_local.to_quaternion()
+            rotation = now @ proper_rotation(posed[bone.name])
+            rotations.append(rotation @ t_pose.conjugated())
+        hips = to_character @ posed[rest.bones[ROLES[HIPS]]].translation
+        left, right = (self._curl(side, posed) for side, _ in SIDES)
+        return Pose(hips * rest.metres_per_unit, local_rotations(rotations), (left, right))
+
+    def _posed(self, bone: bpy.types.Bone, frame: float, posed: dict[str, Matrix]) -> Matrix:
+        """The bone's matrix in armature space. `posed` holds those already worked out."""
+        if bone.name not in posed and bone.name in self._leaders:
+            leader = self._bones[self._leaders[bone.name]]
+            carried = self._posed(leader, frame, posed) @ leader.matrix_local.inverted()
+            posed[bone.name] = carried @ bone.matrix_local
+        if bone.name not in posed:
+            parent = {}
+            if bone.parent is not None:
+                parent = {
+                    "parent_matrix": self._posed(bone.parent, frame, posed),
+                    "parent_matrix_local": bone.parent.matrix_local,
+                }
+            own = self._keyed[bone.name].matrix(frame)
+            posed[bone.name] = bone.convert_local_to_pose(own, bone.matrix_local, **parent)  # type: ignore[arg-type]
+        return posed[bone.name]
+
+    def _curl(self, side: str, posed: Mapping[str, Matrix]) -> float:
+        """How far the middle finger has bent towards a fist."""
+        role, rest = f"{side}_middle_proximal", self._rest
+        if role not in rest.bones:
+            return 0.0
+        hand, finger = (
+            proper_rotation(posed[name]) @ self._bones[name].matrix_local.to_quaternion().inverted()
+            for name in (rest.bones[f"{side}_hand"], rest.bones[role])
+        )
+        alignment = rest.skeleton.alignments[JOINT[f"{side}_hand"]]
+        to_t_pose = alignment @ proper_rotation(rest.to_character)
+        bend = to_t_pose @ hand.conjugated() @ finger @ to_t_pose.conjugated()
+        fist = finger_rotation(role, 1.0)
+        about_knuckle = 2.0 * math.atan2(Vector(bend[1:]).dot(fist.axis), bend.w)
+        return clamp(math.remainder(about_knuckle, math.tau) / fist.angle, 0.0, 1.0)

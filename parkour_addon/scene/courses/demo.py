@@ -1,0 +1,148 @@
+"""The demo: the mannequin's run over the demo course, as a .blend, a video and a contact sheet."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby, takewhile
+from math import radians
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import bpy
+from mathutils import Euler
+
+from ...core.errors import ParkourError
+from ...core.sim.frame import Frame
+from ..rig.characters import add_character
+from ..takes.bake import bake
+from . import render
+from .building import add_course, course_waypoints
+from .demo_animation import write_animation
+from .demo_camera import add_following_camera
+from .demo_run import run_course
+from .render import Shot
+
+Report = Callable[[str, float], None]  # a stage, and how much of it is done
+
+_FRAME_RATE = 24
+_DRAFT_FRAME_RATE = 2
+_VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
+_SHOT_LENS = 50.0
+
+
+class DemoFiles(NamedTuple):
+    blend: Path
+    video: Path
+    sheet: Path
+    animation: Path
+
+    @classmethod
+    def inside(cls, folder: Path) -> Self:
+        suffixes = ("blend", "mp4", "png", "webp")
+        return cls(*(folder / f"parkour-demo.{suffix}" for suffix in suffixes))
+
+
+def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
+    """Replaces the open file with the demo, so it is for a Blender of its own."""
+    report("Running the course", 0.0)
+    scene, frames = _stage_run()
+    report("Running the course", 1.0)
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(files.blend), compress=True)
+        _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
+        _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
+        report("Making the animation", 0.0)
+        size = _DRAFT_SIZE if draft else _VIDEO_SIZE
+        write_animation(files.video, files.animation, size, scene.render.fps)
+        report("Making the animation", 1.0)
+    except RuntimeError as error:
+        raise ParkourError(
+            f"Blender could not write the demo: {str(error).strip()}. "
+            f"Check that {files.blend.parent} can be written to and has room."
+        ) from error
+
+
+def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
+    """Returns the scene, and the character at each of its frames."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    scene, view_layer = bpy.context.scene, bpy.context.view_layer
+    assert scene and view_layer
+    scene.render.fps = _FRAME_RATE
+    scene.render.resolution_x, scene.render.resolution_y = _VIDEO_SIZE
+    scene.sync_mode = "FRAME_DROP"
+    render.set_up_daylight(scene)
+    add_course()
+    rig = add_character()
+    take = run_course(rig, course_waypoints())
+    bake(rig, take)
+
+    frames = [
+        take.frame_at(index / _FRAME_RATE) for index in range(int(take.duration * _FRAME_RATE))
+    ]
+    scene.frame_end = scene.frame_start + len(frames) - 1
+    for name, first, _ in _moves(frames):
+        scene.timeline_markers.new(name, frame=scene.frame_start + first)
+    add_following_camera(scene, frames)
+    scene.frame_set(scene.frame_start)
+    view_layer.objects.active = rig
+    _set_up_viewport()
+    return scene, frames
+
+
+def _set_up_viewport() -> None:
+    for area in bpy.data.screens["Layout"].areas:
+        space = area.spaces.active
+        if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
+            space.show_region_ui = True
+            space.clip_start = 0.1
+            overlay = space.overlay
+            overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = False
+            overlay.show_cursor = overlay.show_relationship_lines = False
+            render.shade_like_daylight(space.shading)
+            view = space.region_3d
+            view.view_location = (1.0, 5.0, 0.6)
+            view.view_rotation = Euler((radians(76), 0.0, radians(16))).to_quaternion()
+            view.view_distance = 13.0
+
+
+def _write_video(
+    scene: bpy.types.Scene, path: Path, report: Callable[[float], None], draft: bool
+) -> None:
+    if draft:
+        scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE
+        scene.render.fps = _DRAFT_FRAME_RATE
+        scene.frame_step = _FRAME_RATE // _DRAFT_FRAME_RATE
+    render.render_video(scene, path, report)
+
+
+def _write_sheet(
+    scene: bpy.types.Scene,
+    frames: Sequence[Frame],
+    path: Path,
+    report: Callable[[float], None],
+    draft: bool,
+) -> None:
+    assert scene.display and scene.camera and isinstance(scene.camera.data, bpy.types.Camera)
+    scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE if draft else _SHOT_SIZE
+    scene.display.render_aa = "FXAA" if draft else "5"
+    scene.camera.data.lens = _SHOT_LENS
+    render.render_sheet(scene, _sheet_shots(frames, scene.frame_start), path, report)
+
+
+def _moves(frames: Sequence[Frame]) -> Iterator[tuple[str, int, int]]:
+    """Each action's name, first index and number of frames, with any fall that follows."""
+    for name, group in groupby(range(len(frames)), lambda index: frames[index].action):
+        indices = list(group)
+        if name:
+            fall = takewhile(lambda frame: frame.state == "AIR", frames[indices[-1] + 1 :])
+            yield name, indices[0], len(indices) + len(list(fall))
+
+
+def _sheet_shots(frames: Sequence[Frame], frame_start: int) -> list[Shot]:
+    """The middle of each move, between the first strides and the finish."""
+    moments = [(_FRAME_RATE, "Run")]
+    moments += ((first + length // 2, name) for name, first, length in _moves(frames))
+    moments.append((len(frames) - 1, "Finish"))
+    return [
+        Shot(frame_start + index, f"{name}   {index / _FRAME_RATE:.1f} s")
+        for index, name in moments
+    ]

@@ -1,0 +1,163 @@
+"""Lays a character's limits out as a course: a row each of obstacles, gaps and holds."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import bpy
+from mathutils import Vector
+
+from ...core.analysis.metrics.limits import Exhibit, Limits, measure_character
+from ...core.analysis.metrics.stations import Block, Family, Station, run_up
+from ...core.geometry import FORWARD, UP
+from ...core.sim.settings import Settings
+from ..data.access import current_scene
+from ..data.arguments import finite_numbers
+from ..data.properties import object_properties
+from ..data.units import metres_per_unit
+from ..rig.characters import require_posable
+from ..run.character import compile_character
+from ..run.preview import end_preview
+from ..run.profiles import profile_label
+from .metrics_site import Piece, Site, piece
+
+# Lengths for a character of size 1.
+_BETWEEN_LANES, _BETWEEN_BAYS, _BETWEEN_ROWS = 0.6, 2.0, 3.0
+_APRON = 2.2  # the end of a lane that carries its label
+_HEADING = 1.6  # the strip before a bay's lanes that carries its title
+_ENTRANCE, _BORDER = 3.0, 3.0
+_PAINT = 0.01  # each coat lies this far above the last
+_RAMP_SLOPE = math.radians(28.0)
+
+
+def add_metrics_course(
+    rig: bpy.types.Object,
+    location: Sequence[float] | Vector = (0, 0, 0),
+    report: Callable[[float], None] = lambda share: None,
+) -> bpy.types.Collection:
+    """Adds a new collection, whose entrance is at `location`. Its lanes run along +Y."""
+    scene = current_scene()
+    require_posable(rig, scene)
+    origin = Vector(finite_numbers("location", location, 3))
+    end_preview()
+    character = compile_character(rig, scene).character
+    metrics = measure_character(character, report)
+
+    site = Site("Metrics Course", origin, metres_per_unit(scene))
+    title = f"{rig.name}  ·  {profile_label(object_properties(rig))}"
+    _Layout(site, character.settings).build(title, metrics)
+    scene.collection.children.link(site.collection)
+    return site.collection
+
+
+class _Layout:
+    """In metres, from the entrance."""
+
+    def __init__(self, site: Site, settings: Settings) -> None:
+        self._site, self._settings, self._size = site, settings, settings.size
+        self._paint: list[Piece] = []
+
+    def build(self, title: str, rows: Sequence[list[Limits]]) -> None:
+        size, site = self._size, self._site
+        site.floor_label("Title", title, self._coat(FORWARD * (1.5 * size), 1), 1.1 * size, "ink")
+        front = _ENTRANCE * size
+        for row in rows:
+            front = self._row(row, front) + _BETWEEN_ROWS * size
+        half = max(map(self._row_width, rows)) / 2 + _BORDER * size
+        floor = piece((-half, -_BORDER * size, -size / 2), (half, front, 0), "slate", "roof")
+        site.solid("Metrics Floor", [floor])
+        site.solid("Metrics Paint", self._paint, collides=False)
+
+    def _row(self, row: list[Limits], front: float) -> float:
+        """Gives where the row ends."""
+        size = self._size
+        stations = [exhibit.station for limits in row for exhibit in limits.exhibits]
+        lanes_start = front + _HEADING * size
+        line = lanes_start + max(map(self._lead_in, stations))
+        left = -self._row_width(row) / 2
+        for limits in row:
+            right = left + self._bay_width(limits)
+            self._heading(limits.family.title, left, right, front)
+            for exhibit in limits.exhibits:
+                width = _width(exhibit.station)
+                at = Vector((left + width / 2, line, 0.0))
+                self._lane(limits.family, exhibit, at, lanes_start)
+                left += width + _BETWEEN_LANES * size
+            left = right + _BETWEEN_BAYS * size
+        return line + max(block.high[1] for station in stations for block in station.blocks)
+
+    def _heading(self, title: str, left: float, right: float, front: float) -> None:
+        size = self._size
+        depth = (_HEADING - 0.3) * size
+        self._paint.append(piece((left, front, 0), (right, front + depth, _PAINT * size), "ink"))
+        middle = self._coat(Vector(((left + right) / 2, front + depth / 2, 0.0)), 2)
+        letters = min(0.8 * size, (right - left) * 1.9 / len(title))
+        self._site.floor_label(f"{title} Heading", title, middle, letters, "paint")
+
+    def _lane(self, family: Family, exhibit: Exhibit, at: Vector, start: float) -> None:
+        site, size, station = self._site, self._size, exhibit.station
+        colour = "possible" if exhibit.way else "impossible"
+        name = f"{family.title} {exhibit.length:.2f}"
+        pieces = [_piece_of(block, at, colour) for block in station.blocks]
+        if station.start_height:
+            pieces.append(self._ramp(station.blocks[0], at))
+        solid = site.solid(name, pieces, station.tag)
+        site.holds([at + hold for hold in station.holds], solid)
+
+        half = _width(station) / 2
+        stripe = ((at.x - half, start, 0), (at.x + half, at.y, _PAINT * size))
+        self._paint.append(piece(*stripe, f"{colour}_top"))
+        length = f"{exhibit.length:.2f} m"
+        verdict = exhibit.way or family.too_much
+        letters = min(0.55 * size, half * 3.6 / len(verdict))
+        sign = self._coat(Vector((at.x, start + _APRON * size / 2, 0.0)), 2)
+        site.floor_label(f"{name} Label", f"{length}\n{verdict}", sign, letters, "ink", solid)
+        self._face_label(f"{name} Sign", length, station, at, solid)
+
+    def _face_label(
+        self, name: str, text: str, station: Station, at: Vector, solid: bpy.types.Object
+    ) -> None:
+        """Where a player sees it coming: on the face, or on the top beyond a gap."""
+        size = self._size
+        if station.start_height:
+            far = station.blocks[-1]
+            middle = at + Vector((0.0, far.low[1] + size, far.high[2]))
+            self._site.floor_label(name, text, self._coat(middle, 1), 0.7 * size, "ink", solid)
+            return
+        wall = station.blocks[0]
+        height = wall.high[2]
+        letters = min(0.6 * size, height * 0.8)
+        middle = at + Vector((0.0, wall.low[1] - _PAINT * size, height - letters * 0.62))
+        self._site.wall_label(name, text, middle, letters, "ink", solid)
+
+    def _ramp(self, deck: Block, at: Vector) -> Piece:
+        (left, end, _), (right, _, height) = deck.low, deck.high
+        low, high = Vector((left, end - self._ramp_length(height), 0)), Vector((right, end, height))
+        return {**piece(at + low, at + high, "slate", "wall"), "shape": "ramp"}
+
+    def _ramp_length(self, height: float) -> float:
+        return height / math.tan(min(_RAMP_SLOPE, self._settings.slope_limit * 0.9))
+
+    def _lead_in(self, station: Station) -> float:
+        if not station.start_height:
+            return max(run_up(self._settings), _APRON * self._size)
+        deck = -station.blocks[0].low[1]
+        return deck + self._ramp_length(station.start_height) + _APRON * self._size
+
+    def _bay_width(self, limits: Limits) -> float:
+        widths = [_width(exhibit.station) for exhibit in limits.exhibits]
+        return sum(widths) + _BETWEEN_LANES * self._size * (len(widths) - 1)
+
+    def _row_width(self, row: list[Limits]) -> float:
+        return sum(map(self._bay_width, row)) + _BETWEEN_BAYS * self._size * (len(row) - 1)
+
+    def _coat(self, point: Vector, coats: int) -> Vector:
+        return point + UP * (coats * _PAINT * self._size)
+
+
+def _width(station: Station) -> float:
+    return 2 * max(block.high[0] for block in station.blocks)
+
+
+def _piece_of(block: Block, at: Vector, colour: str) -> Piece:
+    colours = (colour, f"{colour}_top") if block.is_tested else ("slate", "wall")
+    return piece(at + Vector(block.low), at + Vector(block.high), *colours)

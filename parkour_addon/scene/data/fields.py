@@ -1,0 +1,108 @@
+"""The kinds of property that Parkour stores, so that each has a tooltip, a unit and a range."""
+
+import zlib
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ...core.sim.settings import Unit
+
+FORMAT_VERSION = 1
+
+# Settings are read once, at the start of a run, so keying them would only mislead.
+EDITABLE: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+# Blender tells an override's rows apart by name, and would lose those that have none.
+UNNAMED_ROWS: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"}
+
+_DISPLAY: dict[Unit, dict[str, Any]] = {
+    Unit.NONE: {},
+    Unit.LENGTH: {"subtype": "DISTANCE", "unit": "LENGTH"},
+    Unit.SPEED: {"unit": "VELOCITY"},
+    Unit.ACCELERATION: {"unit": "ACCELERATION"},
+    Unit.TIME: {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE"},
+    Unit.ANGLE: {"subtype": "ANGLE", "unit": "ROTATION", "step": 100, "precision": 1},
+    Unit.TURN_RATE: {"subtype": "ANGLE", "unit": "ROTATION", "step": 1000, "precision": 1},
+}
+_LABEL_WORDS = {"Ik": "IK"}
+
+
+def label_for(identifier: str) -> str:
+    """Turns `use_ik` into "Use IK", and `ON_TOP` into "On Top"."""
+    words = identifier.title().split("_")
+    return " ".join(_LABEL_WORDS.get(word, word) for word in words)
+
+
+def number(
+    name: str, description: str, default: float, low: float, high: float, unit: Unit = Unit.NONE
+) -> Any:
+    display = {"step": 1, "precision": 2, **_DISPLAY[unit], **EDITABLE}
+    return FloatProperty(
+        name=name, description=description, default=default, min=low, max=high, **display
+    )
+
+
+def fraction(name: str, description: str, default: float) -> Any:
+    display = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, "precision": 3, **EDITABLE}
+    return FloatProperty(name=name, description=description, default=default, **display)
+
+
+def switch(name: str, description: str, default: bool, **more: Any) -> Any:
+    return BoolProperty(name=name, description=description, default=default, **EDITABLE, **more)
+
+
+def text(name: str, description: str, **more: Any) -> Any:
+    return StringProperty(name=name, description=description, **EDITABLE, **more)
+
+
+def choice(name: str, description: str, default: str, options: Mapping[str, str]) -> Any:
+    """A menu, from identifiers and their tooltips."""
+    # Files hold an option's number. Taking it from the name lets options be added anywhere.
+    items = [
+        (option, label_for(option), tooltip, zlib.crc32(option.encode()) & 0xFFFFF)
+        for option, tooltip in options.items()
+    ]
+    return EnumProperty(
+        name=name, description=description, items=items, default=default, **EDITABLE
+    )
+
+
+def enum_choice(name: str, description: str, default: Enum) -> Any:
+    """A menu of the members of `default`'s enum, whose values are their tooltips."""
+    options = {member.name: member.value for member in type(default)}
+    return choice(name, description, default.name, options)
+
+
+def list_index(name: str) -> Any:
+    return IntProperty(name=name, description="The selected row of the list", min=0, **EDITABLE)
+
+
+def format_version() -> Any:
+    return IntProperty(
+        name="Format Version",
+        description="The version of the format that this data is stored in; 0 if none is stored",
+        min=0,
+        options={"HIDDEN"},
+        override={"LIBRARY_OVERRIDABLE"},
+    )
+
+
+def stamp(stored: Any, _context: bpy.types.Context | None = None) -> None:
+    """Marks data as written in today's format. Data from a newer release keeps its mark."""
+    if stored.format_version == 0:
+        stored.format_version = FORMAT_VERSION
+
+
+def is_newer(stored: Any) -> bool:
+    return bool(stored.format_version > FORMAT_VERSION)
+
+
+def version_notices(name: str, stored: Any) -> list[str]:
+    if not is_newer(stored):
+        return []
+    return [
+        f"{name} was saved by a newer Parkour (format {stored.format_version}; this release reads "
+        f"{FORMAT_VERSION}), so some of its settings may be ignored. Update the add-on."
+    ]

@@ -1,0 +1,204 @@
+"""The ParkourAction data-block: when a move applies, its clips, and how it meets the obstacle."""
+
+import contextlib
+import uuid
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.props import CollectionProperty, FloatVectorProperty, PointerProperty, StringProperty
+from mathutils import Vector
+
+from ...core.animation.humanoid import LIMBS
+from ...core.animation.windows import MatchTarget
+from ...core.preset_files import preset_names
+from ...core.sim.actions import Finish, Mirror, Trigger
+from ...core.sim.settings import Unit
+from . import fields
+
+_CLIP_SOURCES = {
+    "BUILT_IN": "One of the moves that come with Parkour",
+    "ACTION": "An Action that is keyed on the character's armature",
+}
+_LIMBS = {name: f"Carry the {name.replace('_', ' ')} to the target" for name in LIMBS}
+
+
+def _built_in_moves(_clip: object, _context: object, _typed: str) -> list[str]:
+    return preset_names("moves")
+
+
+class ClipEntry(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        source: str
+        built_in: str
+        action: bpy.types.Action | None
+        trim_start: float
+        trim_end: float
+        speed: float
+        height: float
+    else:
+        source: fields.choice("Source", "Where the motion comes from", "BUILT_IN", _CLIP_SOURCES)
+        built_in: fields.text("Move", "The built-in move to play", search=_built_in_moves)
+        action: PointerProperty(
+            type=bpy.types.Action, name="Action", description="The Action to play"
+        )
+        trim_start: fields.fraction("Trim Start", "Where to begin, as a share of the clip", 0.0)
+        trim_end: fields.fraction("Trim End", "Where to stop, as a share of the clip", 1.0)
+        speed: fields.number("Speed", "Multiplies the rate of playback", 1.0, 0.05, 10.0)
+        height: fields.number(
+            "For Height",
+            "Play this clip only on obstacles nearest to this height; 0 plays it on all",
+            *(0.0, 0.0, 100.0, Unit.LENGTH),
+        )
+
+
+class MatchWindow(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        limb: str
+        target: str
+        start: float
+        end: float
+        offset: Vector
+        weights: Vector
+    else:
+        limb: fields.choice("Limb", "The body part that meets the target", "right_hand", _LIMBS)
+        target: fields.enum_choice("MatchTarget", "Where the limb arrives", MatchTarget.FRONT_EDGE)
+        start: fields.fraction("Start", "When matching begins, as a share of the trimmed clip", 0.1)
+        end: fields.fraction("End", "When the limb arrives, as a share of the trimmed clip", 0.4)
+        offset: FloatVectorProperty(
+            name="Offset",
+            description="From the target: to the side, forward and up, facing the obstacle",
+            subtype="TRANSLATION",
+            min=-10.0,
+            max=10.0,
+            **fields.EDITABLE,
+        )
+        weights: FloatVectorProperty(
+            name="Weights",
+            description="How fully the target is met: to the side, forward and up",
+            subtype="XYZ",
+            default=(0.0, 1.0, 1.0),
+            min=0.0,
+            max=1.0,
+            **fields.EDITABLE,
+        )
+
+
+def _band_end(name: str, description: str) -> Any:
+    return fields.number(name, description, 0.0, 0.0, 100.0, Unit.LENGTH)
+
+
+def _read_id(action: "ParkourAction") -> str:
+    # Blender forbids writing while it draws; the id then settles at the next read or save.
+    with contextlib.suppress(AttributeError):
+        settle_action_ids()
+    return action.stored_id
+
+
+class ParkourAction(bpy.types.NodeTree):
+    """A parkour move: when it applies, which clips play and which limb meets which target"""
+
+    # A node tree is the one kind of data-block that an add-on can define.
+    bl_idname = "ParkourAction"
+    bl_label = "Parkour Action"
+    bl_icon = "ARMATURE_DATA"
+
+    if TYPE_CHECKING:
+        format_version: int
+        stored_id: str
+        action_id: str
+        trigger: str
+        height_min: float
+        height_max: float
+        depth_min: float
+        depth_max: float
+        obstacle_tag: str
+        finish: str
+        mirror: str
+        turn_to_obstacle: bool
+        blend_time: float
+        control_delay: float
+        clips: Any
+        windows: Any
+    else:
+        format_version: fields.format_version()
+        stored_id: StringProperty(
+            name="Stored ID", description="Holds the ID; read that instead", options={"HIDDEN"}
+        )
+        action_id: StringProperty(
+            name="ID", description="Identifies this action, whatever its name", get=_read_id
+        )
+        trigger: fields.enum_choice("Trigger", "What starts the action", Trigger.OBSTACLE)
+        height_min: _band_end("Min Height", "The lowest obstacle that the action takes")
+        height_max: _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
+        depth_min: _band_end("Min Depth", "The thinnest obstacle that the action takes")
+        depth_max: _band_end("Max Depth", "The deepest obstacle that it takes; 0 is no limit")
+        obstacle_tag: fields.text(
+            "Tag", "Take only obstacles with this tag; leave it empty to take any"
+        )
+        finish: fields.enum_choice("Finish", "Where the action ends", Finish.ON_TOP)
+        mirror: fields.enum_choice("Mirror", "When to swap left and right", Mirror.NEVER)
+        turn_to_obstacle: fields.switch(
+            "Turn to Obstacle", "Face the obstacle squarely, from the first window on", True
+        )
+        blend_time: fields.number(
+            "Blend Time", "Time taken to blend into the action", 0.2, 0.0, 2.0, Unit.TIME
+        )
+        control_delay: fields.number(
+            "Control Delay", "How long input stays locked afterwards", 0.0, 0.0, 5.0, Unit.TIME
+        )
+        clips: CollectionProperty(
+            type=ClipEntry, name="Clips", description="The motions that play, in order"
+        )
+        windows: CollectionProperty(
+            type=MatchWindow, name="Windows", description="When each limb meets its target"
+        )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context | None) -> bool:
+        """Keeps the type out of the node editor."""
+        return False
+
+
+CLASSES = (ClipEntry, MatchWindow, ParkourAction)
+
+
+def new_action(name: str) -> ParkourAction:
+    action: Any = bpy.data.node_groups.new(name, ParkourAction.bl_idname)  # type: ignore[arg-type]
+    action.use_fake_user = True
+    action.stored_id = uuid.uuid4().hex
+    fields.stamp(action)
+    return action  # type: ignore[no-any-return]
+
+
+def editable_fields(kind: type) -> list[str]:
+    """The properties of an action, a clip or a window that a user sets."""
+    bookkeeping = ("format_version", "stored_id", "action_id")
+    return [name for name in kind.__annotations__ if name not in bookkeeping]
+
+
+def content_of(stored: Any) -> dict[str, object]:
+    """A copy of every value that a user can edit, for comparing."""
+    content: dict[str, object] = {}
+    for name in editable_fields(type(stored)):
+        value = getattr(stored, name)
+        if stored.bl_rna.properties[name].type == "COLLECTION":
+            value = [content_of(item) for item in value]
+        content[name] = value[:] if isinstance(value, Vector) else value
+    return content
+
+
+def local_actions() -> list[ParkourAction]:
+    """This file's own actions, oldest first."""
+    actions = [tree for tree in bpy.data.node_groups if isinstance(tree, ParkourAction)]
+    own = (action for action in actions if action.library is None)
+    return sorted(own, key=lambda action: action.session_uid)
+
+
+def settle_action_ids() -> None:
+    """Blender copies an id with the rest and tells no one: the oldest holder keeps it."""
+    taken = {""}
+    for action in local_actions():
+        if not fields.is_newer(action) and action.stored_id in taken:
+            action.stored_id = uuid.uuid4().hex
+            fields.stamp(action)
+        taken.add(action.stored_id)

@@ -1,0 +1,31 @@
+"""The core works in metres and seconds; Blender works in its own units and in frames."""
+
+from dataclasses import replace
+
+import bpy
+
+from ...core.sim.frame import Frame
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    units = scene.unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def frames_per_second(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
+
+
+def scaled_frame(frame: Frame, scale: float) -> Frame:
+    """The same frame with every length multiplied."""
+    if scale == 1.0:
+        return frame
+    view = frame.view
+    return replace(
+        frame,
+        position=frame.position * scale,
+        velocity=frame.velocity * scale,
+        contacts=tuple(each._replace(target=each.target * scale) for each in frame.contacts),
+        view=view._replace(focus=view.focus * scale, distance=view.distance * scale),
+        pose=frame.pose._replace(hips=frame.pose.hips * scale),
+    )

@@ -1,0 +1,152 @@
+"""Lists what is wrong with a scene's climb network, and applies the fixes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ...core.errors import ParkourError
+from ...core.features.network import Link, direction_between
+from ...core.features.validation import (
+    ClearMount,
+    Finding,
+    Place,
+    ProblemKind,
+    RemoveLink,
+    SetLink,
+    check_network,
+)
+from ..data.units import metres_per_unit
+from . import editing
+from .properties import StoredLink, climb_properties, is_editable
+from .reading import Owner, SceneNetwork, Slot, climb_rules, read_network
+
+Edit = Callable[[], object]
+
+_CHANGED = "The network has changed since it was checked. Check it again."
+
+
+class Problem(NamedTuple):
+    kind: ProblemKind
+    text: str
+    point_name: str  # of the object to select: the instancer, for a point of an instance
+    position: Vector  # in Blender units
+    fix_label: str = ""
+    edit: Edit | None = None
+
+
+def find_problems(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> list[Problem]:
+    rules = climb_rules(scene, view_layer)
+    found = read_network(scene, view_layer, rules)
+    report = _Report(found, metres_per_unit(scene))
+    objects = set(scene.objects)
+    # A target that is only hidden or excluded is not missing, and a kit's fault is told once.
+    missing = {
+        (slot.holder.empty(), slot.row): slot
+        for slot in found.loose_ends
+        if (target := _stored(slot).target) not in objects
+        or not editing.is_point(target)
+        or target == slot.holder.empty()
+    }
+    findings = check_network(found.network, rules)
+    return [*map(report.missing_target, missing.values()), *map(report.problem, findings)]
+
+
+def apply_fix(problem: Problem) -> None:
+    if problem.edit is None:
+        raise ParkourError(f"{problem.text} That has no automatic fix; edit the point by hand.")
+    problem.edit()
+
+
+class _Report:
+    def __init__(self, found: SceneNetwork, metres_per_unit: float) -> None:
+        self._found, self._scale = found, metres_per_unit
+
+    def missing_target(self, slot: Slot) -> Problem:
+        target = _stored(slot).target
+        cause = "has no target" if target is None else f"leads to '{target.name}', which is gone"
+        if target == slot.holder.empty():
+            cause = "leads back to that point"
+        text = f"Link {slot.row + 1} of '{slot.holder.name}' {cause}."
+        problem = self._listed(ProblemKind.MISSING_TARGET, text, slot.point)
+        return _with_fix(problem, "Remove the Link", _removal(slot))
+
+    def problem(self, finding: Finding) -> Problem:
+        problem = self._listed(finding.kind, finding.text, finding.point)
+        if finding.fix is None:
+            return problem
+        return _with_fix(problem, finding.fix.label, self._edit(finding))
+
+    def _listed(self, kind: ProblemKind, text: str, point: int) -> Problem:
+        owner, position = self._found.owners[point], self._found.network.points[point].position
+        return Problem(kind, text, owner.instancer or owner.name, position / self._scale)
+
+    def _edit(self, finding: Finding) -> Edit | None:
+        """None for a point of an instance: the edit would change every other instance, too."""
+        owners, slots, fix = self._found.owners, self._found.slots, finding.fix
+        owner = owners[finding.point]
+        if isinstance(fix, Place) and _is_own(owner):
+            return lambda: editing.place(_empty(owner), fix.position / self._scale, fix.normal)
+        if isinstance(fix, ClearMount) and _is_own(owner):
+            return partial(_clear_mount, owner)
+        if isinstance(fix, RemoveLink) and fix.link < len(slots):
+            return _removal(slots[fix.link]) if _is_own(slots[fix.link].holder) else None
+        if isinstance(fix, SetLink):
+            ends = owners[fix.link.source], owners[fix.link.target]
+            return partial(self._set_link, fix.link) if all(map(_is_own, ends)) else None
+        return None
+
+    def _set_link(self, link: Link) -> None:
+        points, ends = self._found.network.points, (link.source, link.target)
+        source, target = (_empty(self._found.owners[end]) for end in ends)
+        is_auto = link.direction == direction_between(points[link.source], points[link.target])
+        direction = None if is_auto else link.direction
+        editing.link(source, target, link.kind.name, link.two_way, direction)
+
+
+def _with_fix(problem: Problem, label: str, edit: Edit | None) -> Problem:
+    if edit is None:
+        return problem._replace(text=f"{problem.text} Edit it in its own collection or file.")
+    return problem._replace(fix_label=label, edit=edit)
+
+
+def _empty(owner: Owner) -> bpy.types.Object:
+    empty = owner.empty()
+    if empty is None or not editing.is_point(empty):
+        raise ParkourError(_CHANGED)
+    return empty
+
+
+def _is_own(owner: Owner) -> bool:
+    return owner.instancer is None and is_editable(_empty(owner))
+
+
+def _stored(slot: Slot) -> StoredLink:
+    stored: StoredLink = climb_properties(_empty(slot.holder)).links[slot.row]
+    return stored
+
+
+def _clear_mount(owner: Owner) -> None:
+    climb_properties(_empty(owner)).mount = False
+    _empty(owner).update_tag()
+
+
+def _removal(slot: Slot) -> Edit | None:
+    if not is_editable(_empty(slot.holder)):
+        return None
+    return partial(_remove, slot.holder, _described(_stored(slot)))
+
+
+def _described(link: StoredLink) -> tuple[object, ...]:
+    return link.target and link.target.name_full, link.kind, link.two_way, link.own_direction
+
+
+def _remove(owner: Owner, description: tuple[object, ...]) -> None:
+    """Not by its row, which an earlier fix may have shifted."""
+    holder = _empty(owner)
+    matches = [each for each in climb_properties(holder).links if _described(each) == description]
+    if not matches:
+        raise ParkourError(_CHANGED)
+    editing.remove_links(holder, matches[:1])

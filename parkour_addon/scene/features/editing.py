@@ -1,0 +1,243 @@
+"""Adds, moves and links climb points. Lengths are in Blender units."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ...core.errors import ParkourError
+from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
+from ...core.geometry import flat
+from ..data.access import current_scene
+from ..data.arguments import finite_numbers, is_deleted
+from ..data.editable import require_changeable
+from ..data.registration import require_registered
+from ..data.rollback import removed_on_error
+from ..data.units import metres_per_unit
+from .identity import give_id, settle
+from .placement import WorldMatrices, placement_of, set_placement
+from .properties import AUTO, DIRECTIONS, StoredLink, climb_properties, direction_name, is_point
+
+__all__ = [
+    "Neighbour",
+    "add_climb_point",
+    "is_point",
+    "link",
+    "neighbours",
+    "place",
+    "placement_of",
+    "remove_links",
+    "stored_links",
+    "unlink",
+]
+
+_DISPLAY_RADIUS = 0.07  # metres
+
+
+class Neighbour(NamedTuple):
+    """A link, as seen from the point that it leaves."""
+
+    target: bpy.types.Object
+    kind: str
+    direction: Direction
+    two_way: bool
+
+
+def add_climb_point(
+    location: Sequence[float] | Vector,
+    normal: Sequence[float] | Vector,
+    mount: bool = False,
+    parent: bpy.types.Object | None = None,
+    collection: bpy.types.Collection | None = None,
+) -> bpy.types.Object:
+    """Adds a point on an edge. Both vectors are in world space; `normal` leaves the wall."""
+    require_registered()
+    position = Vector(finite_numbers("location", location, 3))
+    outward = _level_normal(normal)
+    if parent is not None:
+        _require_parent(parent)
+    require_changeable(current_scene())
+    collection = _collection_for(parent, collection)
+
+    with removed_on_error(bpy.data.objects.new("ClimbPoint", None)) as point:
+        point.empty_display_type = "SPHERE"
+        point.empty_display_size = _DISPLAY_RADIUS / metres_per_unit(current_scene())
+        give_id(point)
+        stored = climb_properties(point)
+        stored.is_point, stored.mount = True, bool(mount)
+        collection.objects.link(point)
+        point.parent = parent
+        set_placement(point, position, outward)
+    return point
+
+
+def place(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
+    """Moves and turns a point. Its links keep the directions that were chosen for them."""
+    _require_editable(point)
+    links = climb_properties(point).links
+    directions = [each.direction for each in links]
+    set_placement(point, position, _level_normal(normal))
+    for each, direction in zip(links, directions, strict=True):
+        each.direction = direction
+
+
+def link(
+    a: bpy.types.Object,
+    b: bpy.types.Object,
+    kind: str = "JUMP",
+    two_way: bool = True,
+    direction: Sequence[int] | str | None = None,
+) -> StoredLink:
+    """Links `a` to `b` in place of any link that they had, but for a one-way link back."""
+    _require_pair(a, b)
+    if not isinstance(kind, str) or kind not in LinkKind.__members__:
+        raise ParkourError(f'kind is {kind!r}. Give "JUMP" for a hop or "MOVE" for a shimmy.')
+    chosen = _direction_option(direction)
+    settle((a, b))
+    replaced = [each for each in _links_to(b, a) if two_way or each.two_way]
+    _require_editable(a)
+    remove_links(b, replaced)
+    remove_links(a, _links_to(a, b))
+    added: StoredLink = climb_properties(a).links.add()
+    added.target, added.kind, added.two_way, added.direction = b, kind, bool(two_way), chosen
+    a.update_tag()
+    return added
+
+
+def unlink(a: bpy.types.Object, b: bpy.types.Object) -> int:
+    """Removes every link between two points, and says how many there were."""
+    _require_pair(a, b)
+    settle((a, b))
+    forth, back = _links_to(a, b), _links_to(b, a)
+    if back:
+        _require_editable(b)
+    remove_links(a, forth)
+    remove_links(b, back)
+    return len(forth) + len(back)
+
+
+def remove_links(holder: bpy.types.Object, unwanted: Sequence[StoredLink]) -> None:
+    if not unwanted:
+        return
+    _require_editable(holder)
+    links = climb_properties(holder).links
+    for index in reversed([index for index, each in enumerate(links) if each in unwanted]):
+        try:
+            links.remove(index)
+        except TypeError:
+            raise ParkourError(
+                f"That link of {holder.name} comes from a library, and an override cannot remove "
+                "it. Remove it in the library's file."
+            ) from None
+    holder.update_tag()
+
+
+def stored_links(point: bpy.types.Object) -> Iterator[tuple[bpy.types.Object, StoredLink]]:
+    """Each link between this point and another, either way, with the point that holds it."""
+    for each in climb_properties(point).links:
+        if each.target != point and _exists(each.target):
+            yield point, each
+    users: Any = bpy.data.user_map(subset=[point], key_types={"OBJECT"}, value_types={"OBJECT"})
+    for holder in sorted(users[point] - {point}, key=lambda user: user.name_full):
+        if _exists(holder):
+            yield from ((holder, each) for each in _links_to(holder, point))
+
+
+def neighbours(a: bpy.types.Object) -> list[Neighbour]:
+    """The links that leave a point, whichever end stores them. It writes nothing."""
+    require_point(a)
+    found = []
+    for holder, each in stored_links(a):
+        assert each.target is not None
+        right, up = DIRECTIONS.get(each.direction) or direction_between(
+            _in_world(holder), _in_world(each.target)
+        )
+        if holder == a:
+            found.append(Neighbour(each.target, each.kind, (right, up), each.two_way))
+        elif each.two_way:
+            found.append(Neighbour(holder, each.kind, (-right, -up), True))
+    return found
+
+
+def require_point(candidate: object) -> None:
+    require_registered()
+    if not isinstance(candidate, bpy.types.Object):
+        raise ParkourError(f"{candidate!r} is not an object. Pass a climb point's empty.")
+    if is_deleted(candidate):
+        raise ParkourError("The climb point has been deleted. Add another, or look it up again.")
+    if not is_point(candidate):
+        raise ParkourError(f"{candidate.name} is not a climb point. Choose one, or add one.")
+
+
+def _in_world(point: bpy.types.Object) -> ClimbPoint:
+    return ClimbPoint(climb_properties(point).uid, point.name, *placement_of(point))
+
+
+def _exists(point: bpy.types.Object | None) -> bool:
+    # A link keeps a deleted point alive, outside every collection.
+    return point is not None and is_point(point) and bool(point.users_collection)
+
+
+def _links_to(holder: bpy.types.Object, target: bpy.types.Object) -> list[StoredLink]:
+    return [each for each in climb_properties(holder).links if each.target == target]
+
+
+def _require_pair(a: bpy.types.Object, b: bpy.types.Object) -> None:
+    require_point(a)
+    require_point(b)
+    if a == b:
+        raise ParkourError(f"{a.name} cannot be linked to itself. Choose two points.")
+
+
+def _require_editable(point: bpy.types.Object) -> None:
+    require_changeable(climb_properties(point))
+
+
+def _require_parent(parent: object) -> None:
+    if not isinstance(parent, bpy.types.Object) or is_deleted(parent):
+        raise ParkourError(f"parent is {parent!r}. Pass the object that the point is on, or None.")
+    if WorldMatrices().of(parent).determinant() == 0.0:
+        raise ParkourError(
+            f"{parent.name} has a scale of 0 on one axis, so a point cannot follow it. "
+            "Apply its scale first."
+        )
+
+
+def _collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.types.Collection:
+    """Beside the parent, so that a point on a kit's piece is part of the kit."""
+    if wanted is None:
+        choices = (*(parent.users_collection if parent else ()), bpy.context.collection)
+        return next(filter(_takes_objects, choices), None) or current_scene().collection
+    if not isinstance(wanted, bpy.types.Collection) or is_deleted(wanted):
+        raise ParkourError(f"collection is {wanted!r}. Pass a collection, or None.")
+    if not _takes_objects(wanted):
+        raise ParkourError(f"{wanted.name} is linked from another file. Choose a local collection.")
+    return wanted
+
+
+def _takes_objects(collection: bpy.types.Collection | None) -> bool:
+    return collection is not None and not (collection.library or collection.override_library)
+
+
+def _level_normal(normal: Sequence[float] | Vector) -> Vector:
+    given = Vector(finite_numbers("normal", normal, 3, 2)).to_3d()
+    if flat(given).length <= given.length * 1e-3:
+        raise ParkourError(
+            f"normal is {given[:]}, which points out of no wall. Give one such as (0, -1, 0)."
+        )
+    return flat(given).normalized()
+
+
+def _direction_option(direction: Any) -> str:
+    if direction is None:
+        return AUTO
+    if isinstance(direction, str):
+        if direction == AUTO or direction in DIRECTIONS:
+            return direction
+    elif hasattr(direction, "__len__") and (name := direction_name(tuple(direction))) != AUTO:
+        return name
+    raise ParkourError(
+        f"direction is {direction!r}. Give (right, up) with each -1, 0 or 1 and not both 0, "
+        'a name such as "UP_LEFT", or None to follow the points.'
+    )

@@ -1,0 +1,103 @@
+"""Finds each place where a climb point occurs: in the scene itself, and in every instance."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import bpy
+from mathutils import Matrix
+
+from ..data.properties import scene_properties
+from .placement import WorldMatrices
+from .properties import is_point
+
+Placed = tuple[bpy.types.Object, Matrix]
+
+
+class Group(NamedTuple):
+    """The points of the scene itself, or of one instance. Stored links stay within a group."""
+
+    instancers: tuple[bpy.types.Object, ...]  # outermost first
+    points: list[Placed]  # in world space
+
+
+class _Kit(NamedTuple):
+    """What a collection gives to each of its instances."""
+
+    points: list[Placed]
+    instancers: list[Placed]
+
+
+def point_groups(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> list[Group]:
+    """The scene's own group is first."""
+    return list(_Search(scene, view_layer).groups())
+
+
+def _kit_of(obj: bpy.types.Object) -> bpy.types.Collection | None:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+def _wall_of(point: bpy.types.Object) -> bpy.types.Object | None:
+    parent = point.parent
+    is_solid = parent is not None and (parent.type not in ("EMPTY", "ARMATURE") or _kit_of(parent))
+    return parent if is_solid else None
+
+
+def _enabled_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
+    if not collection.hide_viewport:
+        yield from (each for each in collection.objects if not each.hide_viewport)
+        for child in collection.children:
+            yield from _enabled_objects(child)
+
+
+class _Search:
+    def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
+        self._view_layer, self._matrices = view_layer, WorldMatrices()
+        only = scene_properties(scene).collision_collection
+        self._colliding = dict.fromkeys(only.all_objects if only else ())
+        self._kits: dict[bpy.types.Collection, _Kit] = {}
+        self._in_kits: set[bpy.types.Object] = set()
+
+    def groups(self) -> Iterator[Group]:
+        objects = dict.fromkeys((*self._view_layer.objects, *self._colliding))
+        empties = [each for each in objects if each.type == "EMPTY"]
+        instancers = [each for each in empties if _kit_of(each) and self._is_present(each)]
+        instances = list(self._instances((), Matrix.Identity(4), self._placed(instancers)))
+        yield Group((), self._placed(filter(self._is_own_point, empties)))
+        yield from instances
+
+    def _is_present(self, obj: bpy.types.Object) -> bool:
+        return obj in self._colliding or obj.visible_get(view_layer=self._view_layer)
+
+    def _is_own_point(self, empty: bpy.types.Object) -> bool:
+        """Hiding points only tidies the view. They go with their wall, or their kit's source."""
+        if not is_point(empty):
+            return False
+        if wall := _wall_of(empty):
+            return self._is_present(wall)
+        return empty not in self._in_kits or self._is_present(empty)
+
+    def _placed(self, objects: Iterable[bpy.types.Object]) -> list[Placed]:
+        return [(each, self._matrices.of(each)) for each in objects]
+
+    def _kit(self, collection: bpy.types.Collection) -> _Kit:
+        if collection not in self._kits:
+            members, enabled = list(collection.all_objects), set(_enabled_objects(collection))
+            self._in_kits.update(members)
+            disabled = set(members) - enabled
+            points = (each for each in members if is_point(each) and _wall_of(each) not in disabled)
+            inner = (each for each in members if _kit_of(each) and each in enabled)
+            self._kits[collection] = _Kit(self._placed(points), self._placed(inner))
+        return self._kits[collection]
+
+    def _instances(
+        self, around: tuple[bpy.types.Object, ...], outer: Matrix, instancers: list[Placed]
+    ) -> Iterator[Group]:
+        for instancer, matrix in instancers:
+            collection = _kit_of(instancer)
+            if collection is None or instancer in around:
+                continue
+            kit, chain = self._kit(collection), (*around, instancer)
+            to_world = outer @ matrix @ Matrix.Translation(-collection.instance_offset)
+            if kit.points:
+                yield Group(chain, [(point, to_world @ own) for point, own in kit.points])
+            yield from self._instances(chain, to_world, kit.instancers)

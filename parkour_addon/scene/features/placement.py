@@ -1,0 +1,77 @@
+"""Where a climb point's empty is and which way it faces, under any parent."""
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...core.geometry import FORWARD, flat, right_of, yaw_of
+from ..data.access import current_view_layer
+
+# What `set_placement` writes.
+PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
+
+
+class WorldMatrices:
+    """Blender's own are stale until an update, and never computed for hidden objects."""
+
+    def __init__(self) -> None:
+        self._known: dict[bpy.types.Object, Matrix] = {}
+
+    def of(self, obj: bpy.types.Object) -> Matrix:
+        if _needs_evaluating(obj):
+            return obj.matrix_world.copy()
+        if (parent := obj.parent) is None:
+            return obj.matrix_basis.copy()
+        if parent not in self._known:
+            self._known[parent] = self.of(parent)
+        return self._known[parent] @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+
+def _needs_evaluating(obj: bpy.types.Object) -> bool:
+    if obj.constraints or obj.rigid_body:
+        return True
+    parent = obj.parent
+    # A curve can carry its children along its path.
+    return parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
+
+
+def outward(matrix: Matrix) -> Vector:
+    """The level normal on the -Y side. Uneven scale skews Y, while X and Z stay in the wall."""
+    along, inward, up = matrix.to_3x3().normalized().col
+    normal = flat(along.cross(up))
+    if normal.dot(inward) > 0.0:
+        normal.negate()
+    for candidate in (normal, flat(-inward), right_of(along)):
+        if candidate.length > 1e-4:
+            return candidate.normalized()
+    return -FORWARD
+
+
+def is_mirrored(matrix: Matrix) -> bool:
+    """Whether the empty's X axis runs to the climber's left."""
+    return right_of(outward(matrix)).dot(matrix.col[0].xyz) > 0.0
+
+
+def placement_of(point: bpy.types.Object) -> tuple[Vector, Vector]:
+    """Its position in Blender units, and its normal, in world space."""
+    matrix = WorldMatrices().of(point)
+    return matrix.to_translation(), outward(matrix)
+
+
+def set_placement(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
+    """Cancels the parent's present transform, so the empty is never skewed and has a scale of 1."""
+    matrix = Matrix.Translation(position) @ Matrix.Rotation(yaw_of(-normal), 4, "Z")
+    if point.parent is not None:
+        point.matrix_parent_inverse = _carrier(point, point.parent).inverted_safe()
+    point.matrix_world = matrix  # so that it is right before the next update, too
+    point.matrix_basis = matrix
+
+
+def _carrier(point: bpy.types.Object, parent: bpy.types.Object) -> Matrix:
+    chain = [point]
+    for each in chain:
+        chain += [each.parent] if each.parent else []
+    if any(map(_needs_evaluating, chain)):
+        current_view_layer().update()
+    if point.constraints or not _needs_evaluating(point):
+        return WorldMatrices().of(parent)
+    return point.matrix_world @ (point.matrix_parent_inverse @ point.matrix_basis).inverted_safe()

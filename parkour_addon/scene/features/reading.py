@@ -1,0 +1,161 @@
+"""Reads a scene's climb points and links into the core's Network, in metres."""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import bpy
+
+from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between
+from ...core.features.rules import ClimbRules
+from ...core.sim.context import capsule_for
+from ...core.sim.settings import ABOUT, Settings
+from ..data.fields import version_notices
+from ..data.properties import is_character, object_properties, scene_properties
+from ..data.units import metres_per_unit
+from ..level.reading import Level
+from .identity import settle
+from .occurrences import Group, point_groups
+from .placement import outward
+from .properties import climb_properties, decoded_direction
+from .seams import seam_links, welds
+
+_KINDS = dict(LinkKind.__members__)
+
+
+class Owner(NamedTuple):
+    """Names, since an undo ends every reference to an object."""
+
+    name: str  # of the empty
+    instancer: str | None = None  # the one in the scene, for a point of an instance
+    library: str | None = None  # the path of the file that the empty is linked from
+
+    def empty(self) -> bpy.types.Object | None:
+        return bpy.data.objects.get((self.name, self.library))
+
+
+class Slot(NamedTuple):
+    """Where a link is stored."""
+
+    point: int
+    holder: Owner
+    row: int
+
+
+class SceneNetwork(NamedTuple):
+    network: Network
+    owners: tuple[Owner, ...]  # for each point
+    slots: tuple[Slot, ...]  # for each stored link; the links across seams come after those
+    loose_ends: tuple[Slot, ...]  # stored links whose target is not there
+    notices: tuple[str, ...]
+
+
+def read_network(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, rules: ClimbRules | None = None
+) -> SceneNetwork:
+    """Without `rules`, the level is read only if instances are near enough to be linked."""
+    view_layer.update()
+    reader = _Reader(metres_per_unit(scene))
+    groups = point_groups(scene, view_layer)
+    for number, group in enumerate(groups):
+        reader.add(group)
+        reader.groups += [number] * (len(reader.points) - len(reader.groups))
+    if len(groups) > 2:  # the scene's own, and two instances
+        settings = rules.settings if rules else climb_settings(scene)
+        reader.weld(welds(reader.points, reader.groups, settings.size))
+        reader.links += seam_links(
+            Network(reader.points, reader.links),
+            reader.groups,
+            max(settings.jump_link_length, settings.corner_link_length, settings.move_link_length),
+            lambda: rules or climb_rules(scene, view_layer),
+        )
+    return SceneNetwork(
+        Network(reader.points, reader.links),
+        tuple(reader.owners),
+        tuple(reader.slots),
+        tuple(reader.loose_ends),
+        tuple(reader.notices[:1]),
+    )
+
+
+def climb_settings(scene: bpy.types.Scene) -> Settings:
+    """Those of the scene's character, at its size; the defaults if there is no character."""
+    rig = scene_properties(scene).character
+    if rig is None or not is_character(rig) or scene not in rig.users_scene:
+        rig = next(filter(is_character, scene.objects), None)
+    if rig is None:
+        return Settings()
+    stored = object_properties(rig)
+    values = {name: getattr(stored, name) for name in ABOUT}
+    # Starting a run names a NaN. Until then, its default serves.
+    sound = {name: each for name, each in values.items() if each == each}
+    return Settings(**sound).sized(stored.size)
+
+
+def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:
+    settings = climb_settings(scene)
+    return ClimbRules(capsule_for(settings, Level(scene, view_layer).trees), settings)
+
+
+class _Reader:
+    def __init__(self, metres_per_unit: float) -> None:
+        self._scale = metres_per_unit
+        self._ids: Counter[str] = Counter()
+        self.points: list[ClimbPoint] = []
+        self.owners: list[Owner] = []
+        self.groups: list[int] = []
+        self.links: list[Link] = []
+        self.slots: list[Slot] = []
+        self.loose_ends: list[Slot] = []
+        self.notices: list[str] = []
+
+    def add(self, group: Group) -> None:
+        settle(empty for empty, _ in group.points)
+        placed = [each for each in group.points if math.isfinite(each[1].translation.length)]
+        indices = {empty: index for index, (empty, _) in enumerate(placed, len(self.points))}
+        self._add_points(group._replace(points=placed))
+        for (empty, matrix), source in zip(placed, indices.values(), strict=True):
+            for row, stored in enumerate(climb_properties(empty).links):
+                target = indices.get(stored.target, source)
+                if target == source:
+                    self.loose_ends.append(Slot(source, self.owners[source], row))
+                    continue
+                direction = decoded_direction(stored.own_direction, matrix) or direction_between(
+                    self.points[source], self.points[target]
+                )
+                kind = _KINDS.get(stored.kind, LinkKind.JUMP)
+                self.links.append(Link(source, target, kind, direction, stored.two_way))
+                self.slots.append(Slot(source, self.owners[source], row))
+
+    def weld(self, firsts: list[int]) -> None:
+        """Merges each point into the one that `firsts` names for it, which takes its links."""
+        kept = {old: new for new, old in enumerate(sorted(set(firsts)))}
+        moved = [kept[first] for first in firsts]
+        mounts = {first for first, point in zip(firsts, self.points, strict=True) if point.mount}
+        self.points = [self.points[index]._replace(mount=index in mounts) for index in kept]
+        self.owners = [self.owners[index] for index in kept]
+        self.groups = [self.groups[index] for index in kept]
+        self.links = [
+            e._replace(source=moved[e.source], target=moved[e.target]) for e in self.links
+        ]
+        self.slots = [slot._replace(point=moved[slot.point]) for slot in self.slots]
+        self.loose_ends = [slot._replace(point=moved[slot.point]) for slot in self.loose_ends]
+
+    def _add_points(self, group: Group) -> None:
+        path = "".join(f"{each.name}/" for each in group.instancers)
+        instancer = group.instancers[0].name if group.instancers else None
+        for empty, matrix in group.points:
+            stored, name, library = climb_properties(empty), empty.name, empty.library
+            self.notices += version_notices(name, stored)
+            point_id = self._unique(path + stored.uid)
+            position = matrix.translation * self._scale
+            self.points.append(
+                ClimbPoint(point_id, path + name, position, outward(matrix), stored.mount)
+            )
+            self.owners.append(Owner(name, instancer, library.filepath if library else None))
+
+    def _unique(self, point_id: str) -> str:
+        """Two overrides of one library's point share its id, and cannot be given another."""
+        self._ids[point_id] += 1
+        count = self._ids[point_id]
+        return point_id if count == 1 else f"{point_id}.{count}"

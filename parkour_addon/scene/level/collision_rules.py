@@ -1,0 +1,96 @@
+"""Decides which objects collide, and with which tags."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import bpy
+
+from ..data.access import pose_bones
+from ..data.properties import collection_properties, is_character, object_properties
+from .evaluation import Piece
+from .movement import can_move, constraint_targets
+
+
+class Traits(NamedTuple):
+    """What an object, with its collections, gives to its geometry and to all that it instances."""
+
+    collides: bool
+    of_character: bool
+    moves: bool
+    tags: tuple[str, ...]
+
+
+class CollisionRules:
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        # Blender finds an object's collections by searching them all, so index them once.
+        self._holders: dict[bpy.types.ID, list[bpy.types.Collection]] = defaultdict(list)
+        for collection in (*bpy.data.collections, scene.collection):
+            for member in (*collection.objects, *collection.children):
+                self._holders[member].append(collection)
+        self._bone_shapes = {
+            bone.custom_shape
+            for rig in filter(is_character, scene.objects)
+            for bone in pose_bones(rig)
+        }
+        self._traits: dict[bpy.types.Object, Traits] = {}
+        self._members: dict[bpy.types.Collection, list[bpy.types.Object]] = {}
+
+    def traits(self, piece: Piece) -> Traits:
+        """Joins those of a piece's source with those of every object that instances it."""
+        chain = [self.own_traits(each) for each in (piece.source, *self._instancers(piece))]
+        return Traits(
+            collides=all(each.collides for each in chain),
+            of_character=any(each.of_character for each in chain),
+            moves=any(each.moves for each in chain),
+            tags=tuple(dict.fromkeys(tag for each in chain for tag in each.tags)),
+        )
+
+    def _instancers(self, piece: Piece) -> list[bpy.types.Object]:
+        """Innermost first. Blender names only the outermost; the path numbers the rest."""
+        chain = [piece.owner]
+        for index in reversed(piece.path):
+            collection = chain[-1].instance_collection
+            if chain[-1].instance_type != "COLLECTION" or collection is None:
+                break
+            if collection not in self._members:
+                self._members[collection] = list(collection.all_objects)
+            chain += self._members[collection][index : index + 1]
+        return chain[::-1]
+
+    def own_traits(self, owner: bpy.types.Object) -> Traits:
+        if owner not in self._traits:
+            marks = [object_properties(owner), *map(collection_properties, self._around(owner))]
+            of_character = owner in self._bone_shapes or _hangs_from_character(owner)
+            self._traits[owner] = Traits(
+                collides=not of_character and all(mark.collide for mark in marks),  # type: ignore[attr-defined]
+                of_character=of_character,
+                moves=can_move(owner),
+                tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),  # type: ignore[attr-defined]
+            )
+        return self._traits[owner]
+
+    def _around(self, owner: bpy.types.Object) -> list[bpy.types.Collection]:
+        """The collections that hold an object, innermost first."""
+        found = list(self._holders[owner])
+        for collection in found:
+            found += [outer for outer in self._holders[collection] if outer not in found]
+        return found
+
+
+def _hangs_from_character(owner: bpy.types.Object) -> bool:
+    carriers = [owner]
+    for carrier in carriers:
+        if is_character(carrier):
+            return True
+        carriers += [each for each in _carriers_of(carrier) if each and each not in carriers]
+    return False
+
+
+def _carriers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
+    yield owner.parent
+    yield from (each.object for each in owner.modifiers if each.type == "ARMATURE")  # type: ignore[attr-defined]
+    for constraint in owner.constraints:
+        # A turret that only tracks the character is still part of the level.
+        if constraint.type in ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS", "ARMATURE"):
+            yield from constraint_targets(constraint)

@@ -1,0 +1,99 @@
+"""Walks evaluated geometry: what is visible, and hidden objects that must collide all the same."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from ..data.access import depsgraph_of
+
+_UNUSED_LEVEL = 2**31 - 1
+_Item = TypeVar("_Item", bound=np.generic)
+
+
+class Piece(NamedTuple):
+    """One evaluated mesh in one place. `mesh` is valid only until the walk moves on."""
+
+    owner: bpy.types.Object  # the object in the scene: the instancer, for an instance
+    source: bpy.types.Object  # the object whose geometry it is
+    path: tuple[int, ...]  # its index at each level of instancing, innermost first
+    matrix: Matrix
+    mesh: bpy.types.Mesh
+    shape: int | None  # the same for pieces that share their mesh
+
+    @property
+    def key(self) -> tuple[int, tuple[int, ...]]:
+        return self.owner.session_uid, self.path
+
+
+def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
+    """Curves, text and metaballs arrive as mesh instances of their own objects."""
+    instance: Any
+    for instance in depsgraph.object_instances:
+        evaluated = instance.object
+        if evaluated.type != "MESH" or not instance.show_self:
+            continue
+        source = evaluated.original
+        owner = instance.parent.original if instance.is_instance else source
+        levels = instance.persistent_id[:] if instance.is_instance else ()
+        path = tuple(index for index in levels if index != _UNUSED_LEVEL)
+        # In Edit Mode the evaluated mesh is empty, and its geometry has to be asked for.
+        is_copy = source.type == "MESH" and source.data.is_editmode
+        mesh = evaluated.to_mesh() if is_copy else evaluated.data
+        if mesh is not None and mesh.polygons:
+            shape = None if is_copy else mesh.as_pointer()
+            yield Piece(owner, source, path, instance.matrix_world.copy(), mesh, shape)
+        if is_copy:
+            evaluated.to_mesh_clear()
+
+
+def triangle_count(mesh: bpy.types.Mesh) -> int:
+    return len(mesh.loops) - 2 * len(mesh.polygons)
+
+
+def read_array(items: Any, name: str, kind: type[_Item], width: int = 1) -> NDArray[_Item]:
+    """One property of each item in a collection, with a row each if `width` is above 1."""
+    values = np.empty(len(items) * width, dtype=kind)
+    items.foreach_get(name, values)
+    return values if width == 1 else values.reshape(-1, width)
+
+
+def read_positions(mesh: Any) -> NDArray[np.float32]:
+    """An attribute is copied in one go, many times faster than `vertices` and `loops` are read."""
+    return read_array(mesh.attributes["position"].data, "vector", np.float32, 3)
+
+
+def read_corners(mesh: Any) -> NDArray[np.int32]:
+    """The vertex at each corner of each face."""
+    return read_array(mesh.attributes[".corner_vert"].data, "value", np.int32)
+
+
+def read_triangles(mesh: bpy.types.Mesh) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    return read_positions(mesh), read_array(mesh.loop_triangles, "vertices", np.int32, 3)
+
+
+@contextmanager
+def revealed(
+    hidden: Sequence[bpy.types.Object], scene: bpy.types.Scene
+) -> Iterator[bpy.types.Depsgraph]:
+    """Evaluates hidden objects in a scene of their own, so that no view layer is changed."""
+    disabled = [each for each in hidden if each.hide_viewport]
+    stage = bpy.data.scenes.new("Parkour Colliders")
+    try:
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.frame_current, stage.frame_subframe = scene.frame_current, scene.frame_subframe
+        for each in hidden:
+            stage.collection.objects.link(each)
+        for each in disabled:
+            each.hide_viewport = False
+        view_layer = stage.view_layers[0]
+        view_layer.update()
+        yield depsgraph_of(view_layer)
+    finally:
+        for each in disabled:
+            each.hide_viewport = True
+        bpy.data.scenes.remove(stage)

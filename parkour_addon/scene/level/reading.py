@@ -1,0 +1,111 @@
+"""Reads a scene's colliders into trees."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+
+import bpy
+
+from ...core.collision.cached import CachedWorld, ColliderMesh
+from ...core.collision.protocol import Collider
+from ..data.access import depsgraph_of
+from ..data.properties import scene_properties
+from ..data.units import metres_per_unit
+from .collision_rules import CollisionRules, Traits
+from .evaluation import Piece, pieces, revealed, triangle_count
+from .store import PlacedShape, ShapeReader, still_trees
+from .timeline import Mover, Timeline
+
+
+class Level:
+    def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
+        self.scene, self.view_layer = scene, view_layer
+        self.metres_per_unit = metres_per_unit(scene)
+        self.notices: list[str] = []
+        self.sources: list[bpy.types.Object] = []  # whose geometry each collider is, by its index
+        self.owners: list[bpy.types.Object] = []  # the same, but the instancer of an instance
+        self.shapes: list[PlacedShape] = []
+        self.sole_colliders: dict[bpy.types.Object, Collider] = {}  # of objects seen just once
+        self.unsteady: set[bpy.types.Object] = set()  # what moves, or is part of a character
+        self.visible_pieces = 0
+        self.skin_triangles = 0
+        self._movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
+
+        view_layer.update()
+        rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
+        self._read_visible(rules, only)
+        hidden = [] if only is None else self._read_hidden(rules, only)
+        self.has_hidden_colliders = bool(hidden)
+        moving = {mover.placed.collider.index for mover in self._movers.values()}
+        self.trees = CachedWorld(
+            (self.shapes[index].mesh(animated=True) for index in sorted(moving)),
+            still_trees([each for each in self.shapes if each.collider.index not in moving]),
+        )
+        self.timeline = Timeline(scene, view_layer, self.trees, self._movers)
+        if only is not None and self.trees.lowest is None:
+            self.notices.append(
+                f"The collision collection {only.name} holds nothing solid. "
+                "Put the level in it, or clear the setting."
+            )
+
+    def _read_visible(self, rules: CollisionRules, only: bpy.types.Collection | None) -> None:
+        members = None if only is None else set(only.all_objects)
+        reader = ShapeReader()
+        appearances: Counter[bpy.types.Object] = Counter()
+        for piece in self._visible():
+            appearances[piece.source] += 1
+            traits = rules.traits(piece)
+            if traits.of_character or traits.moves:
+                self.unsteady.add(piece.owner)
+            if traits.of_character:
+                self.skin_triangles += triangle_count(piece.mesh)
+            if traits.collides and (members is None or piece.owner in members):
+                self._add(piece, traits, reader)
+        self.visible_pieces = appearances.total()
+        self.sole_colliders = {
+            source: placed.collider
+            for source, placed in zip(self.sources, self.shapes, strict=True)
+            if appearances[source] == 1
+        }
+
+    def _read_hidden(
+        self, rules: CollisionRules, collection: bpy.types.Collection
+    ) -> list[PlacedShape]:
+        reader = ShapeReader()
+        with self._hidden(collection.all_objects) as hidden:
+            return [
+                self._add(piece, traits, reader)
+                for piece in hidden
+                if (traits := rules.traits(piece)).collides
+            ]
+
+    def _is_visible(self, owner: bpy.types.Object) -> bool:
+        return owner.visible_get(view_layer=self.view_layer)
+
+    def _visible(self) -> Iterator[Piece]:
+        found = pieces(depsgraph_of(self.view_layer))
+        return (piece for piece in found if self._is_visible(piece.owner))
+
+    @contextmanager
+    def _hidden(self, candidates: Iterable[bpy.types.Object]) -> Iterator[Iterable[Piece]]:
+        hidden = [each for each in candidates if not self._is_visible(each)]
+        if not hidden:
+            yield ()
+            return
+        with revealed(hidden, self.scene) as depsgraph, closing(pieces(depsgraph)) as found:
+            yield found
+        self.view_layer.update()
+
+    def _add(self, piece: Piece, traits: Traits, reader: ShapeReader) -> PlacedShape:
+        collider = Collider(len(self.sources), piece.owner.name, traits.tags)
+        self.sources.append(piece.source)
+        self.owners.append(piece.owner)
+        placed = PlacedShape(collider, reader.shape_of(piece), piece.matrix, self.metres_per_unit)
+        if traits.moves:
+            self._movers[piece.key] = Mover(placed, piece.owner)
+        self.shapes.append(placed)
+        return placed
+
+    def meshes(self) -> list[ColliderMesh]:
+        """Of each collider, by its index."""
+        return [each.mesh() for each in self.shapes]

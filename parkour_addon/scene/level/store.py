@@ -1,0 +1,113 @@
+"""Keeps a level's triangles and trees from one run to the next.
+
+Both are found again by a digest of the evaluated geometry, which is read afresh each time. So
+nothing has to notice an edit, an undo or a new file, and a stale level cannot be played.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix, Vector
+from numpy.typing import NDArray
+
+from ...core.collision.protocol import Collider
+from ...core.collision.trees import ColliderMesh, Tree, Triangles
+from .evaluation import Piece, read_array, read_corners, read_positions, read_triangles
+
+_REGION_TRIANGLES = 60_000  # an edit rebuilds one region
+_SMALLEST_REGION, _WHOLE_WORLD = 8.0, 2.0**20  # metres across
+
+
+class Shape(NamedTuple):
+    """A mesh in its own space."""
+
+    digest: bytes
+    vertices: NDArray[np.float32]
+    triangles: NDArray[np.int32]
+
+
+class PlacedShape(NamedTuple):
+    collider: Collider
+    shape: Shape
+    matrix: Matrix  # in Blender units
+    metres_per_unit: float
+
+    def mesh(self, animated: bool = False) -> ColliderMesh:
+        _, vertices, triangles = self.shape
+        matrix = np.array([row[:] for row in self.matrix.row]) * self.metres_per_unit
+        with np.errstate(invalid="ignore", over="ignore"):  # the trees leave out what is not finite
+            placed = vertices @ matrix[:3, :3].T + matrix[:3, 3]
+        # Mirroring turns the winding inside out, and Blender shows it the right way round.
+        wound = triangles[:, ::-1] if self.matrix.is_negative else triangles
+        return ColliderMesh(self.collider, placed, wound, animated)
+
+
+# Those of the last level that was read.
+_shapes: dict[bytes, Shape] = {}
+_regions: dict[tuple[object, ...], Triangles] = {}
+
+
+class ShapeReader:
+    """Reads each evaluated mesh of one depsgraph once, however often it is instanced."""
+
+    def __init__(self) -> None:
+        self._read: dict[int | None, Shape] = {}
+
+    def shape_of(self, piece: Piece) -> Shape:
+        if piece.shape is None or piece.shape not in self._read:
+            mesh = piece.mesh
+            faces = read_array(mesh.polygons, "loop_start", np.int32)
+            digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
+            self._read[piece.shape] = _shapes.get(digest) or Shape(digest, *read_triangles(mesh))
+        return self._read[piece.shape]
+
+
+def digest_of(*arrays: NDArray[np.generic]) -> bytes:
+    digest = hashlib.sha1(repr([len(each) for each in arrays]).encode(), usedforsecurity=False)
+    for each in arrays:
+        digest.update(each.data)
+    return digest.digest()
+
+
+def still_trees(level: Sequence[PlacedShape]) -> list[Tree]:
+    """A tree for each region. Only those whose geometry has changed are built."""
+    spots = [e.matrix @ Vector(e.shape.vertices[0].tolist()) * e.metres_per_unit for e in level]
+    rows = [(i, len(e.shape.triangles), *spots[i][:2]) for i, e in enumerate(level)]
+    # No border runs through the origin, where most levels have their middle.
+    corner = np.full(2, -_WHOLE_WORLD / 3)
+    divided = _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD)
+    regions = {_key(each): each for each in ([level[i] for i in some] for some in divided)}
+    _shapes.clear()
+    _shapes.update((each.shape.digest, each.shape) for each in level)
+    for gone in _regions.keys() - regions.keys():
+        del _regions[gone]
+    for key, region in regions.items():
+        if key not in _regions:
+            _regions[key] = Triangles([each.mesh() for each in region])
+    return [Tree(_regions[key], [e.collider for e in region]) for key, region in regions.items()]
+
+
+def forget_level(*_: object) -> None:
+    """Only to give the memory back."""
+    _shapes.clear()
+    _regions.clear()
+
+
+def _key(region: Sequence[PlacedShape]) -> tuple[object, ...]:
+    return tuple((e.shape.digest, e.matrix.copy().freeze(), e.metres_per_unit) for e in region)
+
+
+def _divided(rows: NDArray[Any], corner: NDArray[Any], size: float) -> Iterator[list[int]]:
+    """Quarters of a fixed grid, so that an edit leaves the other regions as they were.
+
+    Each row has a shape's index, its number of triangles, and the x and y of any point of it.
+    """
+    if rows[:, 1].sum() <= _REGION_TRIANGLES or len(rows) == 1 or size <= _SMALLEST_REGION:
+        yield from [rows[:, 0].astype(int).tolist()] if len(rows) else []
+        return
+    is_beyond = rows[:, 2:] >= corner + size / 2
+    for quarter in np.array([(0, 0), (1, 0), (0, 1), (1, 1)]):
+        inside = rows[(is_beyond == quarter).all(axis=1)]
+        yield from _divided(inside, corner + quarter * size / 2, size / 2)

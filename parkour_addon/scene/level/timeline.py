@@ -1,0 +1,136 @@
+"""Takes a level's animated colliders through a run, whose first step is the scene's start frame.
+
+That is where a bake begins too, so a baked run and the platforms' own keys agree.
+"""
+
+import math
+from collections.abc import Mapping
+
+import bpy
+from mathutils import Matrix
+
+from ...core.collision.cached import CachedWorld
+from ..data.access import depsgraph_of
+from ..data.arguments import is_deleted
+from ..data.units import frames_per_second
+from .evaluation import pieces
+from .frames import HeldFrame, set_frame
+from .movement import is_simulated
+from .scratch import add_scratch_object, new_scratch_scene, remove_scratch_scene
+from .store import PlacedShape
+
+_SAME_SHAPE = 1e-4  # a share of its size
+
+
+def _rigid(matrix: Matrix, scale: float = 1.0) -> Matrix:
+    location, rotation, _ = matrix.decompose()
+    return Matrix.LocRotScale(location * scale, rotation, None)
+
+
+class Mover:
+    def __init__(self, placed: PlacedShape, owner: bpy.types.Object) -> None:
+        self.placed, self.owner = placed, owner
+        self._first = self._last = placed.matrix
+        self._to_start = _rigid(placed.matrix, placed.metres_per_unit).inverted_safe()
+        self._stretch = _stretch_of(placed.matrix)
+
+    def follow(self, matrix: Matrix, trees: CachedWorld) -> None:
+        placed = self.placed
+        if matrix == self._last or not math.isfinite(
+            matrix.determinant() + matrix.translation.length
+        ):
+            return
+        self._last, stretch = matrix, _stretch_of(matrix)
+        trees.move(placed.collider, _rigid(matrix, placed.metres_per_unit) @ self._to_start)
+        change = max(row.length for row in (stretch - self._stretch).row)
+        if change > _SAME_SHAPE * stretch.median_scale:
+            self._stretch = stretch
+            trees.reshape(placed._replace(matrix=_rigid(self._first) @ stretch.to_4x4()).mesh())
+
+
+def _stretch_of(matrix: Matrix) -> Matrix:
+    """Its scale and shear."""
+    return _rigid(matrix).to_3x3().transposed() @ matrix.to_3x3()
+
+
+class Timeline:
+    """In a level with nothing animated it does nothing. `put_away` undoes all that it does."""
+
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        view_layer: bpy.types.ViewLayer,
+        trees: CachedWorld,
+        movers: Mapping[tuple[int, tuple[int, ...]], Mover],
+    ) -> None:
+        self._scene, self._view_layer, self._trees, self._movers = scene, view_layer, trees, movers
+        self._owners = list(dict.fromkeys(mover.owner for mover in movers.values()))
+        self._start, self._rate = scene.frame_start, frames_per_second(scene)
+        self._frame = float(self._start)
+        # Rigid bodies move only in the scene whose world holds them.
+        self.needs_own_scene = any(map(is_simulated, self._owners))
+        self._simulated = self._start - 1
+        self._stage: bpy.types.Scene | None = None
+        self._originals: dict[int, int] = {}  # for the copies on the stage
+        self._users_frame: HeldFrame | None = None
+
+    def go_to(self, seconds: float) -> None:
+        """Moves the colliders, and not what the user sees."""
+        if not self._movers:
+            return
+        self._frame = self._start + seconds * self._rate
+        if self.needs_own_scene:
+            self._simulate()
+            view_layer = self._view_layer
+        else:
+            stage = self._ready_stage()
+            set_frame(stage, self._frame)
+            view_layer = stage.view_layers[0]
+        found = {}
+        for piece in pieces(depsgraph_of(view_layer)):
+            uid, path = piece.key
+            found[self._originals.get(uid, uid), path] = piece.matrix
+        self._trees.halt()
+        for key, matrix in found.items():
+            if mover := self._movers.get(key):
+                mover.follow(matrix, self._trees)
+
+    def show(self, scene: bpy.types.Scene | None = None) -> None:
+        """Puts the level's scene, or another that shows its objects, on the colliders' frame."""
+        if self._movers:
+            self.hold_frame()
+            set_frame(scene or self._scene, self._frame)
+
+    def hold_frame(self) -> None:
+        """Notes what `put_away` puts back. Call it before another scene shows these objects."""
+        self._users_frame = self._users_frame or HeldFrame(self._scene)
+
+    def put_away(self) -> None:
+        """The colliders stay where they are, and the run may go on."""
+        self._trees.halt()
+        stage, held, self._stage, self._users_frame = self._stage, self._users_frame, None, None
+        if stage is not None:
+            remove_scratch_scene(stage)
+        if held is not None:
+            held.restore()
+
+    def _simulate(self) -> None:
+        """Blender simulates whole frames, in order, and finds the rest between them."""
+        self.hold_frame()
+        while self._simulated < self._frame:
+            self._simulated += 1
+            set_frame(self._scene, self._simulated)
+        self.show()
+
+    def _ready_stage(self) -> bpy.types.Scene:
+        """A frame change costs little here, and never reaches the objects that the user has."""
+        if self._stage is None or is_deleted(self._stage):
+            self._stage = new_scratch_scene("Parkour Platforms", self._scene, self._view_layer)
+            for owner in (each for each in self._owners if not is_deleted(each)):
+                if owner.hide_viewport:  # Blender would not evaluate it
+                    add_scratch_object(self._stage, copy := owner.copy())
+                    copy.hide_viewport = False
+                    self._originals[copy.session_uid] = owner.session_uid
+                else:
+                    self._stage.collection.objects.link(owner)
+        return self._stage

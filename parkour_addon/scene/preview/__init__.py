@@ -1,1 +1,0 @@
-"""Preview Action: one action on the timeline, for as long as it is being tuned."""

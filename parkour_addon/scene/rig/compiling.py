@@ -1,0 +1,72 @@
+"""Reads a character's armature for a run, and says what would make it move wrongly."""
+
+import bpy
+import numpy as np
+
+from ...core.errors import ParkourError
+from ..data.access import armature_of, pose_bones
+from ..data.channels import Transformable
+from ..data.properties import object_properties
+from ..data.units import metres_per_unit
+from ..level.movement import can_move
+from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
+from .skin import is_skin_of
+
+_MOST_STRETCH = 1.01
+_FARTHEST = 20_000.0  # metres at size 1, where single precision has steps of 2 mm
+
+
+def compile_rig(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
+    rest = read_rest_pose(rig, object_properties(rig).bone_map(), metres_per_unit(scene))
+    require_free_hips(rig, rest)
+    return rest
+
+
+def require_free_hips(rig: bpy.types.Object, rest: RestPose) -> None:
+    hips = armature_of(rig).bones[rest.bones["hips"]]
+    if hips.use_connect and hips.parent is not None:
+        raise ParkourError(
+            f'The hips of {rig.name}, "{hips.name}", are connected to their parent and cannot '
+            "move. Turn off Connected for that bone, in Edit Mode."
+        )
+
+
+def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
+    notices = []
+    for matrix in (world_matrix(rig), parent_space(rig)):
+        scales = np.linalg.svd(np.array(matrix.to_3x3()), compute_uv=False)
+        if scales.max() > scales.min() * _MOST_STRETCH:
+            notices.append(
+                f"{rig.name} is scaled unevenly, so its limbs will stretch and miss their targets. "
+                "Apply the scale, on it and on its parents."
+            )
+            break
+    distance = rest.position.length * rest.metres_per_unit
+    if distance > _FARTHEST * rest.skeleton.size:
+        notices.append(
+            f"{rig.name} is {distance / 1000:,.0f} km from the origin, where Blender's positions "
+            "are too coarse for smooth motion. Move the level nearer."
+        )
+    if rig.parent is not None and can_move(rig.parent):
+        notices.append(
+            f"{rig.name} has an animated parent, which will carry it off its path when the frame "
+            "changes. Clear the parent."
+        )
+    carried = set(rig.children_recursive)
+    skins = (each for scene in rig.users_scene for each in scene.objects if is_skin_of(each, rig))
+    if loose := sorted({s.name for s in skins if s not in carried and not s.constraints}):
+        notices.append(
+            f"{', '.join(loose)} will be left behind when {rig.name} moves. "
+            f"Parent it to {rig.name}, with Keep Transform."
+        )
+    driven: list[Transformable] = [rig, *(pose_bones(rig)[name] for name in rest.bones.values())]
+    constrained = [
+        owner.name
+        for owner in driven
+        if any(each.enabled and each.influence > 0.0 for each in owner.constraints)
+    ]
+    if constrained:
+        notices.append(
+            f"Constraints on {', '.join(constrained)} may override the motion. Disable them."
+        )
+    return notices

@@ -1,0 +1,132 @@
+"""Set Up Character: stores a bone map on an armature, and stands it where it is wanted."""
+
+from collections.abc import Mapping, Sequence
+
+import bpy
+from mathutils import Matrix, Quaternion, Vector
+
+from ...core.errors import ParkourError
+from ...core.geometry import shortest_turn, yaw_of, yaw_rotation
+from ..data.access import current_scene, current_view_layer
+from ..data.arguments import finite_numbers, is_deleted
+from ..data.channels import (
+    LOCATION,
+    RotationTrack,
+    delta_rotation_of,
+    rotation_of,
+    rotation_property,
+)
+from ..data.curves import curve_sets
+from ..data.properties import is_character, object_properties
+from ..data.registration import require_registered
+from ..data.units import metres_per_unit
+from .bone_solver import proper_rotation
+from .characters import ground_direction, make_character, offer_to_scene, require_editable
+from .compiling import require_free_hips
+from .rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
+from .survey import complete_map
+
+
+def setup_character(
+    armature: bpy.types.Object,
+    location: Sequence[float] | Vector | None = None,
+    facing: Sequence[float] | Vector | None = None,
+) -> bpy.types.Object:
+    """Makes any humanoid armature ready to play, with its feet at `location` if that is given.
+
+    A character keeps its settings and actions, and its bone map too unless that is broken.
+    """
+    require_armature(armature)
+    feet = None if location is None else Vector(finite_numbers("location", location, 3))
+    yaw = None if facing is None else yaw_of(ground_direction(facing))
+    bones = object_properties(armature).bone_map()
+    if not is_character(armature) or map_problems(armature, bones):
+        bones = complete_map(armature)
+    current_view_layer().update()
+    rest = read_rest_pose(armature, bones, metres_per_unit(current_scene()))
+    require_free_hips(armature, rest)
+
+    store_map(armature, bones)
+    if feet is not None or yaw is not None:
+        _stand(armature, rest, feet, yaw)
+    current_view_layer().update()
+    return armature
+
+
+def store_map(armature: bpy.types.Object, bones: Mapping[str, str]) -> None:
+    """The map may have gaps, for the user to fill."""
+    make_character(armature, bones)
+    offer_to_scene(armature, current_scene())
+
+
+def require_armature(candidate: object) -> None:
+    require_registered()
+    if not isinstance(candidate, bpy.types.Object):
+        raise ParkourError(f"{candidate!r} is not an object. Pass an armature object.")
+    if is_deleted(candidate):
+        raise ParkourError("The armature has been deleted. Look it up again.")
+    if candidate.type != "ARMATURE":
+        rig = armature_for(candidate)
+        remedy = (
+            f"Choose its armature, {rig.name}."
+            if rig
+            else "A character needs one, with elbows and knees: rig the model first."
+        )
+        raise ParkourError(f"{candidate.name} is not an armature. {remedy}")
+    require_editable(candidate, current_scene())
+
+
+def armature_for(part: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The armature that a click means, be it on a skin, a prop, a holder or a metarig."""
+    if part is None:
+        return None
+    if part.type == "ARMATURE":
+        generated = getattr(part.data, "rigify_target_rig", None)
+        return generated if generated and generated.users_scene else part
+    if deforming := part.find_armature():
+        return deforming
+    above = part.parent
+    while above is not None and above.type != "ARMATURE":
+        above = above.parent
+    if above is None and part.type == "EMPTY":
+        held = [each for each in part.children_recursive if each.type == "ARMATURE"]
+        return held[0] if len(held) == 1 else None
+    return above
+
+
+def _stand(rig: bpy.types.Object, rest: RestPose, feet: Vector | None, yaw: float | None) -> None:
+    """Keys on the object would undo a move at the next frame, so a keyed one moves by deltas."""
+    turn = yaw_rotation(0.0 if yaw is None else shortest_turn(rest.yaw, yaw))
+    origin, parent = world_matrix(rig).translation, parent_space(rig)
+    wanted = (rest.position if feet is None else feet) + turn @ (origin - rest.position)
+    shift = parent.inverted_safe().to_3x3() @ (wanted - origin)
+    own_turn = _seen_from(parent, turn)
+    delta, is_keyed = delta_rotation_of(rig), _has_keyed_transform(rig)
+
+    if is_keyed:
+        rig.delta_location += shift
+    else:
+        rig.location += shift
+    if yaw is None:
+        return
+    name, track = rotation_property(rig.rotation_mode), RotationTrack(rig.rotation_mode)
+    if is_keyed and hasattr(rig, f"delta_{name}"):
+        setattr(rig, f"delta_{name}", track.values(own_turn @ delta))
+    else:
+        setattr(rig, name, track.values(delta.conjugated() @ own_turn @ delta @ rotation_of(rig)))
+
+
+def _seen_from(space: Matrix, turn: Quaternion) -> Quaternion:
+    rotation = proper_rotation(space)
+    return rotation.conjugated() @ turn @ rotation
+
+
+def _has_keyed_transform(rig: bpy.types.Object) -> bool:
+    animation = rig.animation_data
+    if animation is None:
+        return False
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    actions = filter(None, (animation.action, *(strip.action for strip in strips)))
+    paths = (LOCATION, rotation_property(rig.rotation_mode))
+    curves = (curve for action in actions for each in curve_sets(action) for curve in each)
+    return any(curve.data_path in paths for curve in curves)

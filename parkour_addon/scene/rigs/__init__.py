@@ -1,1 +1,0 @@
-"""Makes any humanoid armature a character."""

@@ -1,0 +1,238 @@
+"""One preview, from its start to the way out. It needs no window, so tests drive it."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import ClassVar, NamedTuple
+
+import bpy
+from mathutils import Vector
+
+from ...core.analysis.preview.coverage import Coverage
+from ...core.analysis.preview.fixtures import Extent, Pace, Setting, extent_of, stand_in
+from ...core.analysis.preview.measures import Measure, measure
+from ...core.analysis.preview.run import PreviewRun, run_preview
+from ...core.analysis.preview.run_up import run_up_to
+from ...core.errors import ParkourError
+from ...core.geometry import Placement, clamp
+from ...core.sim.actions import Action, Trigger
+from ...core.sim.inputs import STEP
+from ...core.sim.settings import ABOUT
+from ..actions.compiling import ActionCompiler, action_problems
+from ..clips.properties import clip_properties
+from ..data.access import current_scene, current_view_layer
+from ..data.arguments import is_deleted
+from ..data.parkour_action import ParkourAction, content_of
+from ..data.properties import object_properties
+from ..data.units import frames_per_second, metres_per_unit, scaled_frame
+from ..level.movement import can_move
+from ..level.reading import Level
+from ..rig.characters import require_posable
+from ..rig.pose_writer import PoseWriter, solver_for
+from .character import compile_character
+from .preview_snapshot import borrow_rig, borrow_timeline, give_everything_back, give_rig_back
+
+
+class Request(NamedTuple):
+    action: ParkourAction
+    pace: Pace = Pace.RUNNING
+    extent: float | None = None  # the stand-in's height or distance at size 1; None is its usual
+    obstacle: bpy.types.Object | None = None  # in place of the stand-in
+
+
+class Preview:
+    """Call `follow` to take in edits, and `show` when the frame changes. `close` undoes it all."""
+
+    current: ClassVar["Preview | None"] = None
+
+    def __init__(self, rig: bpy.types.Object, request: Request) -> None:
+        end_preview()
+        self.rig, self.scene, self.request = rig, current_scene(), request
+        require_posable(rig, self.scene)
+        self.first_frame = self.scene.frame_start
+        self.problem = ""  # why the action does not play as it is now
+        self.setting: Setting | None = None
+        self.rehearsal: PreviewRun | None = None
+        self.measures: tuple[Measure, ...] = ()
+        self.coverage: Coverage | None = None
+        self.adjustable: Extent | None = None
+        self.extent = 0.0
+        self.changed_at = 0.0  # by the monotonic clock
+        self.on_close: list[Callable[[], object]] = []
+        self._seen: dict[str, object] = {}
+        self._read_character()
+        Preview.current = self
+        try:
+            borrow_rig(rig)
+            borrow_timeline(self.scene, self.first_frame, self.first_frame + 1)
+            self.scene.frame_current = self.first_frame
+            self.follow(request)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def is_open(self) -> bool:
+        return Preview.current is self
+
+    @property
+    def trigger(self) -> Trigger | None:
+        action = self.request.action
+        return None if is_deleted(action) else Trigger.__members__.get(action.trigger)
+
+    def step_at(self, frame: float) -> float:
+        """A frame's place in the rehearsal."""
+        return (frame - self.first_frame) * self._steps_per_frame
+
+    def frame_of(self, step: float) -> float:
+        return self.first_frame + step / self._steps_per_frame
+
+    def follow(self, request: Request) -> bool:
+        """Plays the action again if anything that it depends on has changed, and says so."""
+        if self.is_taken_away():
+            self.close()
+            return True
+        self.request, seen = request, self._fingerprints(request)
+        changed = {name for name, value in seen.items() if self._seen.get(name) != value}
+        if not changed:
+            return False
+        self._seen, self.problem, self.rehearsal, self.measures = seen, "", None, ()
+        try:
+            self._rehearse(changed)
+            self.show()
+        except ParkourError as error:
+            self.problem = str(error)
+        except BaseException:
+            self.close()
+            raise
+        self.changed_at = time.monotonic()
+        return True
+
+    def ask_for_extent(self, extent: float) -> None:
+        """Takes effect at the next `follow`, so that a drag never waits for a rehearsal."""
+        if self.adjustable:
+            self.request = self.request._replace(extent=clamp(extent, *self.adjustable.limits))
+
+    def show(self) -> None:
+        if self.is_taken_away() or self.rehearsal is None:
+            return
+        frames = self.rehearsal.frames
+        frame = frames[
+            round(clamp(self.step_at(self.scene.frame_current_final), 0, len(frames) - 1))
+        ]
+        self._writer.write(scaled_frame(frame, 1.0 / self.metres_per_unit))
+
+    def close(self) -> None:
+        if not self.is_open:
+            return
+        Preview.current = None
+        try:
+            for callback in self.on_close:
+                callback()
+        finally:
+            give_everything_back()
+
+    @property
+    def _steps_per_frame(self) -> float:
+        return 1.0 / (frames_per_second(self.scene) * STEP)
+
+    def is_taken_away(self) -> bool:
+        """Whether the user has turned to something that a preview would get in the way of."""
+        rig = self.rig
+        if is_deleted(rig) or is_deleted(self.scene) or self.scene not in rig.users_scene:
+            return True
+        return rig.mode == "EDIT" or bool(rig.animation_data and rig.animation_data.action)
+
+    def _fingerprints(self, request: Request) -> dict[str, object]:
+        obstacle = request.obstacle
+        return {
+            "character": self._character_fingerprint(),
+            "action": (request.action, request.action.name, content_of(request.action)),
+            "pace": request.pace,
+            "extent": request.extent,
+            "obstacle": obstacle and _obstacle_fingerprint(obstacle),
+        }
+
+    def _character_fingerprint(self) -> object:
+        """All that is read from the rig as the user left it, the action's own Actions included."""
+        stored = object_properties(self.rig)
+        keyed = [clip.action for clip in self.request.action.clips if clip.action]
+        return (
+            [getattr(stored, name) for name in (*ABOUT, "size")],
+            stored.bone_map(),
+            (frames_per_second(self.scene), metres_per_unit(self.scene)),
+            [(each, each.frame_range[:], content_of(clip_properties(each))) for each in keyed],
+        )
+
+    def _read_character(self) -> None:
+        """The rig must be as the user left it."""
+        self._character, rest, _ = compile_character(self.rig, self.scene)
+        self._read_with = self._character_fingerprint()
+        self.metres_per_unit, self.size = rest.metres_per_unit, self._character.settings.size
+        self._place = Placement(rest.position * self.metres_per_unit, rest.yaw)
+        self._writer = PoseWriter(self.rig, solver_for(self.rig, rest))
+        self._compiler = ActionCompiler(self.rig, rest, self.size, frames_per_second(self.scene))
+        self._level: Level | None = None
+
+    def _rehearse(self, changed: set[str]) -> None:
+        if changed - {"extent", "obstacle"}:
+            self.coverage = None
+        if self._read_with != self._seen["character"]:
+            give_rig_back(self.rig)
+            try:
+                self._read_character()
+            finally:
+                borrow_rig(self.rig)
+        if "obstacle" in changed:
+            self._level = None
+        self.setting = self.adjustable = None
+        self.action = action = self._compiled_action()
+        character, pace = self._character, self.request.pace
+
+        def at(extent: float) -> Setting:
+            return stand_in(action, character.settings, self._place, extent, pace)
+
+        if adjustable := extent_of(action, character.settings):
+            self.adjustable = adjustable
+            self.extent = clamp(self.request.extent or adjustable.usual, *adjustable.limits)
+            ends = [end / self.size for end in action.height if math.isfinite(end)]
+            self.coverage = self.coverage or Coverage(
+                lambda extent: run_preview(character, action, at(extent)), adjustable.limits, ends
+            )
+        obstacle = self.request.obstacle if action.trigger is Trigger.OBSTACLE else None
+        self.setting = at(self.extent) if obstacle is None else self._before(obstacle)
+        self.rehearsal = run_preview(character, action, self.setting)
+        self.measures = measure(self.rehearsal)
+        last = math.ceil(self.frame_of(len(self.rehearsal.frames) - 1))
+        borrow_timeline(self.scene, self.first_frame, last)
+
+    def _compiled_action(self) -> Action:
+        if problems := list(action_problems(self.request.action)):
+            raise ParkourError(" ".join(problems))
+        self._compiler.notices.clear()
+        action = self._compiler.compile(self.request.action)
+        if not action.variants:
+            raise ParkourError(self._compiler.notices[-1])
+        return action
+
+    def _before(self, obstacle: bpy.types.Object) -> Setting:
+        self._level = self._level or Level(self.scene, current_view_layer())
+        corners = [Vector(corner) * self.metres_per_unit for corner in _box(obstacle)]
+        return run_up_to(
+            self._level.trees, obstacle.name, corners, self._place, self.size, self.request.pace
+        )
+
+
+def end_preview() -> None:
+    if Preview.current:
+        Preview.current.close()
+
+
+def _obstacle_fingerprint(obstacle: bpy.types.Object) -> object:
+    """An animated one is met where it was, or else scrubbing would rehearse at every frame."""
+    stored = object_properties(obstacle)
+    return obstacle.name, stored.tag, stored.collide, can_move(obstacle) or _box(obstacle)
+
+
+def _box(owner: bpy.types.Object) -> list[tuple[float, ...]]:
+    return [(owner.matrix_world @ Vector(corner))[:] for corner in owner.bound_box]

@@ -1,0 +1,159 @@
+"""One run of a character through its scene, a step at a time."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import bpy
+from mathutils import Vector
+
+from ...core.errors import ParkourError
+from ...core.geometry import heading
+from ...core.sim.frame import Frame
+from ...core.sim.inputs import STEP, Inputs
+from ...core.sim.insight import Insight
+from ...core.sim.runner import Runner
+from ..data.arguments import finite_numbers, is_deleted
+from ..data.units import scaled_frame
+from ..rig.pose_writer import PoseWriter, solver_for
+from ..rig.snapshot import RigSnapshot
+from .compiling import compile_run
+from .take import Take
+
+
+class Simulation:
+    """Reads the character and the level once, then steps. Closing it restores the rig.
+
+    `interactive` is for a run that someone watches, where Auto may cast into the live scene.
+    `start` is a position and a 2D facing, in place of where the rig stands.
+    """
+
+    def __init__(
+        self,
+        rig: bpy.types.Object,
+        interactive: bool = False,
+        start: tuple[Sequence[float], Sequence[float]] | None = None,
+    ) -> None:
+        run = compile_run(rig, interactive)
+        rest = run.rest
+        self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
+        self._rig, self.level, self._notices = rig, run.level, run.notices
+        self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
+        position, facing = run.start.origin, heading(run.start.yaw)
+        if start is not None:
+            position = Vector(finite_numbers("start position", start[0], 3)) * self.metres_per_unit
+            facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
+        self._writer = PoseWriter(rig, solver_for(rig, rest))
+        self._inputs: list[Inputs] = []
+        self._snapshot: RigSnapshot | None = RigSnapshot(rig)
+        try:
+            self.level.timeline.go_to(0.0)
+            self._runner = Runner(run.character, run.world, position, facing, run.climbing.network)
+            self._frames = [self._in_blender_units(self._runner.frame)]
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        self._require_open()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def frame(self) -> Frame:
+        """The latest step's result, in Blender units."""
+        return self._frames[-1]
+
+    @property
+    def runner(self) -> Runner:
+        """The controller's body and state, in metres, for reading."""
+        return self._runner
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """Warnings in words, about things that did not stop the run."""
+        return (*self._notices, *self._runner.notices)
+
+    def step(
+        self,
+        move: Sequence[float] = (0.0, 0.0),
+        look: Sequence[float] = (0.0, 0.0),
+        jump: bool = False,
+        drop: bool = False,
+        dodge: bool = False,
+        shift: bool = False,
+        respawn: bool = False,
+        switch_camera: bool = False,
+        goal: Sequence[float] | None = None,
+    ) -> Frame:
+        """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held."""
+        self._require_open()
+        right, forward = finite_numbers("move", move, 2)
+        yaw, pitch = finite_numbers("look", look, 2)
+        buttons: Any = map(bool, (jump, drop, dodge, shift, respawn, switch_camera))
+        inputs = in_metres = Inputs((right, forward), (yaw, pitch), *buttons)
+        if goal is not None:
+            x, y, z = finite_numbers("goal", goal, 3)
+            scale = self.metres_per_unit
+            inputs = inputs._replace(goal=(x, y, z))
+            in_metres = inputs._replace(goal=(x * scale, y * scale, z * scale))
+        self.level.timeline.go_to((len(self._inputs) + 1) * STEP)
+        self._frames.append(self._in_blender_units(self._runner.step(in_metres)))
+        self._inputs.append(inputs)
+        return self.frame
+
+    def write(self, shown_in: bpy.types.Scene | None = None) -> None:
+        """Poses the armature, and leaves the depsgraph's update to Blender's next redraw.
+
+        With animated colliders, it also puts their scene, or `shown_in`, on this step's frame.
+        """
+        self._require_open().hold_new_action()
+        self._writer.write(self.frame)
+        self.level.timeline.show(shown_in)
+
+    def show(self) -> None:
+        """Poses the armature and updates the depsgraph."""
+        self.write()
+        self.level.view_layer.update()
+
+    def take(self) -> Take:
+        """The run so far. It can be asked for after closing, too."""
+        return Take(tuple(self._inputs), tuple(self._frames), self._leg_length)
+
+    def insight(self) -> Insight:
+        """What the scanner sees now, in metres."""
+        self._require_open()
+        return self._runner.insight()
+
+    def pick_ground(self, origin: Vector, direction: Vector) -> Vector | None:
+        """The walkable point that a ray meets first, if that is what it meets."""
+        self._require_open()
+        point = self._runner.ground_along(origin * self.metres_per_unit, direction)
+        return None if point is None else point / self.metres_per_unit
+
+    def close(self) -> None:
+        """Puts the rig and the frame back. Closing again does nothing."""
+        snapshot, self._snapshot = self._snapshot, None
+        if snapshot is not None:
+            try:
+                self.level.timeline.put_away()
+            finally:
+                snapshot.restore()
+            if not is_deleted(self.level.scene):
+                self.level.view_layer.update()
+
+    def _in_blender_units(self, frame: Frame) -> Frame:
+        return scaled_frame(frame, 1.0 / self.metres_per_unit)
+
+    def _require_open(self) -> RigSnapshot:
+        if self._snapshot is None:
+            raise ParkourError(
+                "This Simulation is closed. Use it inside its `with` block, or start another."
+            )
+        if is_deleted(self._rig) or is_deleted(self.level.scene):
+            raise ParkourError(
+                "The character or its scene was deleted, or replaced by an undo or by loading a "
+                "file. Start a new Simulation."
+            )
+        return self._snapshot

@@ -1,0 +1,111 @@
+"""The character's ordered list of actions, which heads the action editor."""
+
+from typing import Any
+
+from bpy.types import Context, Menu, UILayout, UIList
+
+from ...scene.data.parkour_action import ParkourAction
+from ..common.active import active_slot, character_of
+from ..common.panels import CharacterPanel
+from . import chart, panels, set_operators
+from .base import ActionPanel, paragraph
+from .fields import uses
+from .preview_panel import draw_preview
+
+
+class PARKOUR_UL_actions(UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        item: Any,
+        icon: int,
+        active_data: Any,
+        active_property: str,
+        index: int,
+    ) -> None:
+        if item.action is None:
+            layout.label(text="Empty", icon="ERROR")
+            return
+        trouble = chart.handicaps_by_row(data).get(index)
+        never_wins = bool(trouble and trouble.never_wins)
+        note = "Never wins" if never_wins else _height_band(item.action)
+        row = layout.split(factor=0.55) if note else layout
+        row.prop(item.action, "name", text="", emboss=False)
+        if note:
+            cell = row.row()
+            cell.alert, cell.alignment = never_wins, "RIGHT"
+            cell.label(text=note)
+
+    def draw_filter(self, context: Context | None, layout: UILayout) -> None:
+        """No sorting or filtering: the order decides which action wins."""
+        layout.label(text="The first that fits wins")
+
+
+class PARKOUR_MT_actions(Menu):
+    bl_label = "More"
+    bl_description = "Duplicate the selected action, or load or save the whole list"
+    layout: UILayout
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("parkour.action_duplicate", icon="DUPLICATE")
+        self.layout.operator("parkour.actions_restore", icon="LOOP_BACK")
+        self.layout.separator()
+        self.layout.menu("PARKOUR_MT_action_sets", icon="PRESET")
+
+
+class PARKOUR_PT_actions(CharacterPanel):
+    bl_label = "Actions"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: Context) -> None:
+        self.layout.emboss = "NONE"
+        self.layout.menu("PARKOUR_MT_action_sets", text="", icon="PRESET")
+
+    def draw(self, context: Context) -> None:
+        character = character_of(context)
+        row = self.layout.row()
+        row.template_list(
+            "PARKOUR_UL_actions", "", character, "actions", character, "active_action_index", rows=6
+        )
+        buttons = row.column(align=True)
+        buttons.operator("parkour.action_add", text="", icon="ADD")
+        buttons.operator("parkour.action_remove", text="", icon="REMOVE")
+        buttons.separator()
+        buttons.menu("PARKOUR_MT_actions", text="", icon="DOWNARROW_HLT")
+        buttons.separator()
+        buttons.operator("parkour.action_move", text="", icon="TRIA_UP").direction = "UP"
+        buttons.operator("parkour.action_move", text="", icon="TRIA_DOWN").direction = "DOWN"
+        if slot := active_slot(character):
+            self.layout.template_ID(slot, "action")
+        if trouble := chart.handicaps_by_row(character).get(character.active_action_index):
+            paragraph(self.layout, f"{trouble.reason}.", "ERROR" if trouble.never_wins else "INFO")
+
+
+class PARKOUR_PT_action_preview(ActionPanel):
+    bl_label = "Preview"
+    bl_options = set()
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        draw_preview(layout)
+
+
+def _height_band(action: ParkourAction) -> str:
+    if not uses(action, "height") or not (action.height_min or action.height_max):
+        return ""
+    if action.height_max:
+        return f"{action.height_min:.3g}–{action.height_max:.3g} m"
+    return f"from {action.height_min:.3g} m"
+
+
+CLASSES = (
+    PARKOUR_UL_actions,
+    PARKOUR_MT_actions,
+    *set_operators.CLASSES,
+    chart.PARKOUR_OT_action_select,
+    PARKOUR_PT_actions,
+    chart.PARKOUR_PT_action_bands,
+    PARKOUR_PT_action_preview,
+    *panels.CLASSES,
+)

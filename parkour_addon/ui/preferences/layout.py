@@ -1,0 +1,99 @@
+"""Draws the keys, the pad's buttons and the sticks' settings."""
+
+import textwrap
+from collections.abc import Collection
+from typing import Any
+
+from bpy.types import UILayout
+
+from ...scene.data.fields import version_notices
+from ..common.access import interface_scale, window_manager
+from ..play import gamepad, sdl
+from ..play.bindings import DIRECTIONS, LAYOUTS, Control, conflicts
+from ..play.shortcuts import shortcuts_in
+from .data import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bindings
+
+_GROUPS = (
+    (*DIRECTIONS, Control.GO_TO),
+    (Control.JUMP, Control.DROP, Control.DODGE, Control.SHIFT, Control.RESPAWN),
+    (Control.CAMERA, Control.PAUSE, Control.STEP, Control.SLOW, Control.OVERLAY),
+    (Control.LEAVE, Control.BAKE),
+)
+_LABEL_SHARE = 0.22
+_LETTER_WIDTH, _MARGINS = 6.3, 110  # pixels, before the interface's scale
+
+
+def draw_controls(layout: UILayout, width: int) -> None:
+    letters = max(30, int((width / interface_scale() - _MARGINS) / _LETTER_WIDTH))
+    stored, clashes = stored_controls(), conflicts(wanted_bindings())
+    for notice in version_notices("This set of controls", stored):
+        _draw_text(layout, notice, "ERROR", letters)
+    _draw_gamepad(layout.box(), stored, letters)
+
+    box = layout.box()
+    row = _labelled(box, "Reset To").row(align=True)
+    for name in LAYOUTS:
+        row.operator("parkour.reset_controls", text=name).to = name
+    row.operator("parkour.reset_controls", text="Gamepad Defaults").to = "GAMEPAD"
+    for clash in clashes.values():
+        warning = box.column()
+        warning.alert = True
+        _draw_text(warning, clash, "ERROR", letters)
+    if stored.leave_key == stored.leave_other_key == UNBOUND:
+        _draw_text(box, "Leave has no key, so Esc leaves", "INFO", letters)
+    titles = _labelled(box, "").grid_flow(columns=len(SLOTS), even_columns=True)
+    for title in ("Key", "Other Key", "Gamepad"):
+        titles.label(text=title)
+    for group in _GROUPS:
+        column = box.column(align=True)
+        for control in group:
+            _draw_binding(column, stored, control, clashes)
+    _labelled(box, "Mouse Speed").prop(stored, "mouse_speed", text="")
+
+    if shortcuts := list(shortcuts_in(window_manager().keyconfigs.user)):
+        column = layout.box().column(align=True)
+        for _, item in sorted(shortcuts, key=lambda each: each[1].name):
+            _labelled(column, item.name).prop(item, "type", text="", full_event=True)
+
+
+def _draw_gamepad(layout: UILayout, stored: Any, letters: int) -> None:
+    if problem := sdl.load().problem:
+        _draw_text(layout, f"{problem}. The keyboard works without it.", "ERROR", letters)
+        return
+    if names := gamepad.connected_names():
+        _draw_text(layout, f"Gamepad: {', '.join(names)}", "CHECKMARK", letters)
+    else:
+        _draw_text(layout, "No gamepad found. Connect one at any time", "INFO", letters)
+    column = layout.column()
+    row = _labelled(column, "Dead Zones").split()
+    row.prop(stored, "move_dead_zone", text="Left Stick")
+    row.prop(stored, "look_dead_zone", text="Right Stick")
+    halves = _labelled(column, "Look").split()
+    halves.prop(stored, "pad_look_speed", text="Per Second")
+    row = halves.row()
+    row.prop(stored, "pad_invert_x")
+    row.prop(stored, "pad_invert_y")
+
+
+def _draw_binding(
+    layout: UILayout, stored: Any, control: Control, clashes: Collection[str]
+) -> None:
+    cells = _labelled(layout, control.value).grid_flow(columns=len(SLOTS), even_columns=True)
+    for slot in SLOTS:
+        name, cell = slot_name(control, slot), cells.row(align=True)
+        cell.alert = getattr(stored, name) in clashes
+        cell.prop(stored, name, text="", event=slot != "button")
+        if slot != "button" and getattr(stored, name) != UNBOUND:
+            cell.operator("parkour.clear_key", text="", icon="X").slot = name
+
+
+def _labelled(layout: UILayout, label: str) -> UILayout:
+    row = layout.split(factor=_LABEL_SHARE)
+    row.label(text=label)
+    return row
+
+
+def _draw_text(layout: UILayout, text: str, icon: Any, letters: int) -> None:
+    column = layout.column(align=True)
+    for index, line in enumerate(textwrap.wrap(text, letters)):
+        column.label(text=line, icon="BLANK1" if index else icon)

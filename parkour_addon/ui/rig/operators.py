@@ -1,0 +1,179 @@
+"""Set Up Character, and the buttons of the Bones panel."""
+
+from typing import TYPE_CHECKING
+
+from bpy.props import BoolProperty
+from bpy.types import Context, Event, Object, Operator
+
+from ...core.animation.humanoid import other_side
+from ...core.errors import ParkourError
+from ...scene.data.access import current_scene
+from ...scene.data.editable import edit_problem
+from ...scene.data.properties import is_character, object_properties
+from ...scene.rig.characters import choose_character, find_character
+from ...scene.rig.setup import armature_for, require_armature, setup_character, store_map
+from ...scene.rig.survey import map_armature, missing_in_words
+from ..common.access import parkour_operators, window_manager
+from ..common.polls import allowed, mode_problem
+from ..common.results import Result
+
+
+def new_armature(context: Context) -> Object | None:
+    """The active armature, or the active model's, unless it is a character already."""
+    rig = armature_for(context.active_object)
+    return None if rig is None or is_character(rig) else rig
+
+
+def should_offer_setup(context: Context) -> bool:
+    """A rigged door that happens to be active does not keep the scene's character from playing."""
+    rig = new_armature(context)
+    if rig is None or find_character(context) is None:
+        return rig is not None
+    try:
+        return not map_armature(rig).missing
+    except ParkourError:
+        return False
+
+
+class RigOperator(Operator):
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        rig = find_character(context)
+        return allowed(
+            cls, edit_problem(object_properties(rig)) if rig else "Set up a character first"
+        )
+
+    def execute(self, context: Context) -> Result:
+        try:
+            self.change(self.subject(context))
+        except ParkourError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def subject(self, context: Context) -> Object:
+        rig = find_character(context)
+        assert rig is not None
+        return rig
+
+    def change(self, rig: Object) -> None:
+        raise NotImplementedError
+
+
+class PARKOUR_OT_setup_character(RigOperator):
+    """Make the active humanoid armature playable. Its rest pose, mesh and Actions stay the same"""
+
+    bl_idname = "parkour.setup_character"
+    bl_label = "Set Up Character"
+
+    if TYPE_CHECKING:
+        by_hand: bool
+    else:
+        by_hand: BoolProperty(
+            name="Map by Hand",
+            description="Accept an armature that is not recognised, and leave its gaps to fill",
+            options={"HIDDEN", "SKIP_SAVE"},
+        )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if context.active_object is None:
+            return allowed(cls, "Select an armature first")
+        return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
+
+    def subject(self, context: Context) -> Object:
+        rig = armature_for(context.active_object) or context.active_object
+        assert rig is not None
+        return rig
+
+    def change(self, rig: Object) -> None:
+        require_armature(rig)
+        found = None if is_character(rig) else map_armature(rig)
+        if found and found.missing and (self.by_hand or found.has_limbs):
+            store_map(rig, found.bones)
+            gaps = missing_in_words(found)
+            self.report({"WARNING"}, f"{rig.name}: {gaps}. Map the rest under Character > Bones")
+        else:
+            setup_character(rig)
+            character = object_properties(rig)
+            count = len(character.bone_map())
+            self.report({"INFO"}, f"{rig.name} is ready: {count} bones, size {character.size:.2f}")
+        choose_character(rig, current_scene())
+
+
+class PARKOUR_OT_offer_setup(Operator):
+    """Set up the active armature as a character, and play"""
+
+    bl_idname = "parkour.offer_setup"
+    bl_label = "Not a Character Yet"
+    # Without UNDO: setting up is a step of its own, taken before Play poses the rig.
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return allowed(cls, None if new_armature(context) else "Select an armature first")
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        rig = new_armature(context)
+        assert rig is not None
+        message = f"Set up {rig.name} as a character?"
+        return window_manager().invoke_confirm(
+            self, event, message=message, confirm_text="Set Up and Play"
+        )
+
+    def execute(self, context: Context) -> Result:
+        try:
+            parkour_operators.setup_character("EXEC_DEFAULT", True)
+            parkour_operators.play("INVOKE_DEFAULT")
+        except RuntimeError as error:  # This is how an operator's report reaches its caller.
+            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+
+class PARKOUR_OT_detect_bones(RigOperator):
+    """Find the bone for each role afresh, replacing any that were chosen by hand"""
+
+    bl_idname = "parkour.detect_bones"
+    bl_label = "Detect Bones"
+
+    def change(self, rig: Object) -> None:
+        require_armature(rig)
+        found = map_armature(rig)
+        if not found.has_limbs:
+            raise ParkourError(f"{rig.name}: {missing_in_words(found)}. Map its bones by hand.")
+        store_map(rig, found.bones)
+        how = f"their {found.convention} names" if found.convention else "structure"
+        self.report({"INFO"}, f"Mapped {len(found.bones)} bones by {how}")
+
+
+class PARKOUR_OT_swap_sides(RigOperator):
+    """Swap the left and right bones, for a character that runs backwards"""
+
+    bl_idname = "parkour.swap_sides"
+    bl_label = "Swap Sides"
+
+    def change(self, rig: Object) -> None:
+        bones = object_properties(rig).bone_map()
+        store_map(rig, {other_side(role): bone for role, bone in bones.items()})
+
+
+class PARKOUR_OT_reset_size(RigOperator):
+    """Make Size follow the armature again"""
+
+    bl_idname = "parkour.reset_size"
+    bl_label = "Reset Size"
+
+    def change(self, rig: Object) -> None:
+        object_properties(rig).custom_size = 0.0
+
+
+CLASSES = (
+    PARKOUR_OT_setup_character,
+    PARKOUR_OT_offer_setup,
+    PARKOUR_OT_detect_bones,
+    PARKOUR_OT_swap_sides,
+    PARKOUR_OT_reset_size,
+)

@@ -1,0 +1,142 @@
+"""The menu of control profiles, and saving and removing the user's own."""
+
+from typing import TYPE_CHECKING, Any
+
+from bpy.props import StringProperty
+from bpy.types import Context, Event, Menu, Object, Operator, UILayout
+
+from ...core.errors import ParkourError
+from ...scene.data.editable import edit_problem
+from ...scene.data.properties import object_properties
+from ...scene.rig.characters import find_character
+from ...scene.run import profiles
+from ..common.access import window_manager
+from ..common.active import character_of
+from ..common.polls import allowed
+from ..common.results import Result
+
+
+def profile_of(context: Context) -> str:
+    return character_of(context).profile
+
+
+class ProfileOperator(Operator):
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        rig = find_character(context)
+        return allowed(
+            cls, edit_problem(object_properties(rig)) if rig else "Add a character first"
+        )
+
+    def execute(self, context: Context) -> Result:
+        try:
+            self.change(character_of(context).id_data)
+        except ParkourError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if context.area:
+            context.area.tag_redraw()
+        return {"FINISHED"}
+
+    def change(self, rig: Object) -> None:
+        raise NotImplementedError
+
+
+class PARKOUR_OT_apply_profile(ProfileOperator):
+    """Replace the character's movement and camera settings with this profile's"""
+
+    bl_idname = "parkour.apply_profile"
+    bl_label = "Apply Profile"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    if TYPE_CHECKING:
+        profile: str
+    else:
+        profile: StringProperty(name="Profile", description="The name of the profile")
+
+    def change(self, rig: Object) -> None:
+        profiles.apply_profile(rig, self.profile)
+
+
+class PARKOUR_OT_save_profile(ProfileOperator):
+    """Keep the character's settings as a profile of your own, for use in any file"""
+
+    bl_idname = "parkour.save_profile"
+    bl_label = "Save Profile As"
+    bl_options = {"UNDO"}
+    bl_property = "profile"
+    layout: UILayout
+
+    if TYPE_CHECKING:
+        profile: str
+    else:
+        profile: StringProperty(
+            name="Name", description="The name of the profile", options={"SKIP_SAVE"}
+        )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        current = profile_of(context)
+        is_own = profiles.is_user_profile(current)
+        self.profile = current if is_own else f"My {current or 'Profile'}"
+        return window_manager().invoke_props_dialog(self, confirm_text="Save")
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(self, "profile")
+        if profiles.is_user_profile(self.profile.strip()):
+            self.layout.label(text="This replaces your profile of that name", icon="ERROR")
+
+    def change(self, rig: Object) -> None:
+        profiles.save_profile(rig, self.profile.strip())
+        self.report({"INFO"}, f'Saved the profile "{self.profile.strip()}"')
+
+
+class PARKOUR_OT_remove_profile(ProfileOperator):
+    """Delete this profile of your own. The character keeps its settings"""
+
+    bl_idname = "parkour.remove_profile"
+    bl_label = "Remove Profile"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if not super().poll(context):
+            return False
+        is_own = profiles.is_user_profile(profile_of(context))
+        return allowed(cls, None if is_own else "Only profiles that you saved can be removed")
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        message = f'Delete "{profile_of(context)}"? Undo cannot bring it back.'
+        return window_manager().invoke_confirm(self, event, message=message, confirm_text="Delete")
+
+    def change(self, rig: Object) -> None:
+        character = object_properties(rig)
+        profiles.remove_profile(character.profile)
+        character.profile = ""
+
+
+class PARKOUR_MT_profiles(Menu):
+    """How the character moves, and which camera follows it"""
+
+    bl_label = "Control Profile"
+    layout: UILayout
+
+    def draw(self, context: Context) -> None:
+        layout, current = self.layout, profile_of(context)
+        names = profiles.profile_names()
+        own = list(filter(profiles.is_user_profile, names))
+        for group in filter(None, ([name for name in names if name not in own], own)):
+            for name in group:
+                icon: Any = "CHECKMARK" if name == current else "BLANK1"
+                layout.operator("parkour.apply_profile", text=name, icon=icon).profile = name
+            layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("parkour.save_profile", text="Save As...", icon="ADD")
+        layout.operator("parkour.remove_profile", text="Remove", icon="REMOVE")
+
+
+CLASSES = (
+    PARKOUR_OT_apply_profile,
+    PARKOUR_OT_save_profile,
+    PARKOUR_OT_remove_profile,
+    PARKOUR_MT_profiles,
+)

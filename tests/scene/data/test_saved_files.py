@@ -1,0 +1,145 @@
+from pathlib import Path
+
+import bpy
+import pytest
+
+from parkour_addon import api
+from parkour_addon.scene.actions.sets import load_action_set
+from parkour_addon.scene.exchange.importing import import_json
+from parkour_addon.scene.features.checking import find_problems
+from parkour_addon.scene.routes.results import parsed
+from parkour_addon.scene.routes.saved import saved_routes
+from parkour_addon.scene.run.profiles import read_profile
+from parkour_addon.scene.takes.store import read_take
+from support.exchange_scenes import everything
+from support.scene_parts import add_box, add_floor, add_instance
+
+V1 = Path(__file__).resolve().parents[3] / "test_scenes" / "v1"
+YARD = str(V1 / "yard.blend")
+
+
+def actions_taken(rig):
+    with api.Simulation(rig) as sim:
+        assert sim.notices == ()
+        frames = [sim.step(move=(0, 1), jump=True) for _ in range(130)]
+        sim.show()
+    assert frames[-1].position.y > 4.5
+    return {frame.action for frame in frames} - {None}
+
+
+def load(kind, name, link):
+    with bpy.data.libraries.load(YARD, link=link) as (_, wanted):
+        setattr(wanted, kind, [name])
+    return getattr(wanted, kind)[0]
+
+
+@pytest.mark.smoke
+def test_a_version_1_file_opens_whole_and_plays():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    scene = bpy.context.scene.parkour
+    stored = scene.character.parkour
+    assert scene.collision_collection.parkour.tag == "Yard"
+    assert (stored.run_speed, stored.size) == pytest.approx((4, 1.05))
+    assert (stored.ray_source, stored.format_version, scene.format_version) == ("SCENE", 1, 1)
+    vault, dash = stored.actions[0].action, stored.actions[-1].action
+    assert (vault.action_id, vault.obstacle_tag, vault.mirror) == (
+        "parkour.vault_fence",
+        "Gate",
+        "ALWAYS",
+    )
+    assert (vault.windows[0].limb, vault.windows[0].target) == ("left_hand", "FRONT_EDGE")
+    assert (dash.clips[0].source, dash.clips[0].trim_end) == ("ACTION", 0.75)
+    assert dash.clips[0].action == scene.character.animation_data.action
+    assert actions_taken(scene.character) == {"VaultGate"}
+
+
+@pytest.mark.smoke
+def test_a_version_1_file_keeps_its_climb_network():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    left, middle, right = (bpy.data.objects[name] for name in ("Left", "Middle", "Right"))
+    assert api.neighbours(middle) == [
+        (right, "JUMP", (1, -1), False),
+        (left, "MOVE", (-1, 0), True),
+    ]
+    stored = [point.parkour_climb for point in (left, middle, right)]
+    assert [(each.mount, each.format_version) for each in stored] == [(0, 1), (1, 1), (0, 1)]
+    assert len({each.uid for each in stored}) == 3
+    assert find_problems(bpy.context.scene, bpy.context.view_layer) == []
+
+
+@pytest.mark.smoke
+def test_a_version_1_file_keeps_its_clips_takes_routes_goals_and_generation():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    scene = bpy.context.scene
+    rig = scene.parkour.character
+    clip = rig.parkour_clips.library[0].action
+    assert (clip.name, clip.parkour.move, clip.parkour.format_version) == (
+        "Own Backstep",
+        "BACKSTEP",
+        1,
+    )
+    assert [(e.limb, e.surface, e.end) for e in clip.parkour.plants] == [
+        ("left_foot", "FLOOR", 0.125)
+    ]
+    assert bpy.data.node_groups["Backstep"].clips[0].action == clip
+    assert (rig.parkour_clips.fall.name, rig.parkour_clips.format_version) == ("Fall", 1)
+
+    played, routed = rig.parkour_takes.takes
+    assert (played.name, len(read_take(played).inputs)) == ("Warm-Up", 10)
+    run = read_take(routed)
+    assert [name for _, name in run.moves()] == ["VaultGate"]
+    assert run.frames[-1].position[:] == pytest.approx((0, 8, 0), abs=0.2)
+
+    (route,) = saved_routes(scene)
+    assert (route.name, route.id, route.problem) == ("Over the Gate", routed.route_id, "")
+    markers = (route.start, *route.waypoints, route.goal)
+    assert [each.location[:] for each in markers] == [(0, 0, 0), (1, 2, 0), (0, 8, 0)]
+    assert parsed(scene.parkour_routes.routes[0].result).moves[0][0] == "VaultGate"
+    report = api.check_level(rig)
+    assert sorted(report.goals) == [("Forbidden", True, False, True), ("Goal", False, True, True)]
+    assert report.routes[0].passed and report.notices == ()
+
+    # The record tells a deleted point from a missing one.
+    tower = bpy.data.objects["Tower"]
+    count = len(tower.children)
+    bpy.data.objects.remove(tower.children[0])
+    assert len(api.generate_climb_points([tower])) == count - 1 > 2
+    assert api.bake(rig, run).frame_range[1] > 24
+
+
+@pytest.mark.smoke
+def test_the_version_1_preset_profile_and_export_agree_with_their_file():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    rig, saved = bpy.context.scene.parkour.character, everything()
+    assert read_profile(V1 / "profile.toml").run_speed == 4
+    rig.parkour.actions.clear()
+    load_action_set(rig, V1 / "actions.toml")
+    assert everything() == saved
+
+    bpy.data.batch_remove([each for each in bpy.data.objects if each.parkour_climb.is_point])
+    bpy.data.batch_remove(bpy.data.node_groups[:])
+    api.set_tag(bpy.data.objects["Gate"], "")
+    assert import_json(V1 / "yard.json").notices == ()
+    assert everything() == saved
+
+
+@pytest.mark.parametrize("link", [True, False])
+def test_an_action_and_a_level_from_another_file_play(link):
+    rig = api.add_character()
+    own, vault = rig.parkour.actions[0].action, load("node_groups", "VaultGate", link)
+    rig.parkour.actions[0].action = vault
+    add_instance("Yard", load("collections", "Level", link), (0, 0, 0))
+    assert actions_taken(rig) == {"VaultGate"}
+    assert own.action_id == "parkour.vault_fence"
+    assert (vault.action_id == own.action_id) == link  # a link is its library's data-block
+
+
+def test_a_linked_character_needs_an_override(empty_scene):
+    add_floor()
+    api.set_tag(add_box("Gate", (0, 4, 0.5), (4, 0.1, 1)), "Gate")
+    linked = load("objects", "Mannequin", link=True)
+    empty_scene.collection.objects.link(linked)
+    with pytest.raises(api.ParkourError, match="library override"):
+        api.Simulation(linked)
+    rig = linked.override_create(remap_local_usages=True)
+    assert actions_taken(rig) == {"VaultGate"}

@@ -1,0 +1,92 @@
+"""The Check Level buttons, the overlay's geometry, and when a result is out of date."""
+
+import bpy
+import numpy as np
+import pytest
+
+from parkour_addon import api
+from parkour_addon.scene.routes.saved import add_route
+from parkour_addon.ui.check.result import CheckResult, result_steps
+from parkour_addon.ui.check.settings import check_settings
+from parkour_addon.ui.common.jobs import Job
+from support.blockout import block
+from support.check_levels import lane
+from support.take_runs import file_state
+
+ops = bpy.ops.parkour
+
+
+def test_the_overlay_has_each_kind_of_ground_and_each_move_where_it_is(empty_scene):
+    lane()
+    block((-1.5, 1.5), (7, 9), (-1, 4.5), "Tower")
+    block((-1.5, 1.5), (-5, -1), (-5, -4), "Pit")
+    empty_scene.cursor.location = (0, 6, 1.9)
+    ops.add_goal(forbidden=True)
+    ops.check_level()
+    drawn = {layer.name: layer for group in CheckResult.latest.layers[:3] for layer in group}
+    for name, heights in {"Reachable": {0, 2}, "Unreachable": {5}, "No way out": {-4}}.items():
+        assert set(np.round(drawn[name].vertices[:, 2])) == heights
+    climb = drawn["ClimbUp"].vertices
+    assert np.abs(climb[:, 1:] - (3, 2)).max() < 0.1
+    assert np.ptp(climb[:, 0]) > 2
+    assert len({layer.color for layer in drawn.values()}) == len(drawn) > 4
+    marks = [layer.name for layer in CheckResult.latest.layers.findings]
+    assert marks == ["Near miss", "Fails the check", "Shortcut"]
+
+    settings = check_settings()
+    settings.row_index = next(i for i, row in enumerate(settings.rows) if "too high" in row.name)
+    assert [each.name for each in bpy.context.selected_objects] == ["Tower"]
+    ops.clear_check()
+    assert CheckResult.latest is None
+
+
+def test_a_result_is_out_of_date_for_as_long_as_an_edit_stands(empty_scene):
+    rig, wall = lane(), bpy.data.objects["Wall"]
+    ops.add_goal()
+    flag, route = bpy.context.object, add_route(empty_scene, (0, 1, 0))
+    ops.check_level()
+
+    def is_out_of_date():
+        bpy.context.view_layer.update()
+        CheckResult.latest.compare()
+        return CheckResult.latest.is_out_of_date
+
+    wall.select_set(True)
+    assert not is_out_of_date()
+    for owner, name, value in [
+        (wall.location, "z", 3.0),
+        (wall.parkour, "tag", "NoClimb"),
+        (wall, "hide_viewport", True),
+        (rig.location, "x", 1.0),
+        (rig.parkour, "jump_height", 2.0),
+        (rig.parkour.actions[4].action, "height_max", 1.9),
+        (flag.parkour_goal, "forbidden", True),
+        (route.goal.location, "y", 2.0),
+    ]:
+        before = getattr(owner, name)
+        for wanted, setting in ((True, value), (False, before)):
+            setattr(owner, name, setting)
+            owner_id = getattr(owner, "owner", owner).id_data
+            owner_id.update_tag()  # as the interface does
+            assert is_out_of_date() == wanted, name
+    wall.hide_set(True)
+    assert is_out_of_date()
+    bpy.data.objects.remove(rig)
+    assert is_out_of_date()
+
+
+def test_progress_only_rises_and_a_check_stopped_anywhere_changes_nothing():
+    rig = lane(wall=2.6)
+    add_route(bpy.context.scene, (1, 2, 0))
+    before = file_state(rig)
+    for share in (0.05, 0.3, 0.8):
+        job = Job(result_steps(rig))
+        while job.progress < share:
+            job.work(0)
+        assert not ops.check_level.poll()
+        job.close()
+    assert (CheckResult.latest, file_state(rig)) == (None, before)
+    shares = list(result_steps(rig))
+    assert np.diff(shares).min() > -1e-9
+    assert shares[-1] == pytest.approx(1, abs=0.01)
+    assert "10 cm too high" in api.check_level(rig).findings[0].text

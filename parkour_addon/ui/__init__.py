@@ -3,6 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
+from ..scene.data.jobs import running_jobs
 from . import check, climb, clips, exchange, preview, routes, sidebar, takes
 from .common import jobs
 from .common.window_settings import ParkourWindowSettings
@@ -50,6 +51,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    running_jobs.end_all()
     bpy.types.VIEW3D_MT_add.remove(add_operators.draw_add_menu_entry)
     for feature in reversed(_FEATURES):
         feature.unregister()

@@ -6,8 +6,8 @@ from parkour_addon import api
 from parkour_addon.scene.actions.sets import ACTION_SETS
 from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.routes.saved import add_route
-from parkour_addon.scene.run.preview import end_preview
 from parkour_addon.scene.takes.store import keep_take
 from support.exchange_scenes import export_json
 from support.scene_parts import add_collection
@@ -77,5 +77,5 @@ def press(name, folder):
         assert "Traceback" not in str(error), f"{name}: {error}"
         return f"refused: {error}"
     finally:
-        end_preview()
+        running_jobs.end_preview()
     return result

@@ -6,6 +6,7 @@ from faults import Injected, stages_of, watching
 
 from parkour_addon import api
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.exchange.importing import import_json
 from parkour_addon.scene.run.preview import Preview, Request
 from parkour_addon.ui.play.session import PlaySession
@@ -94,7 +95,7 @@ def test_an_error_at_any_stage_changes_nothing(prepare, tmp_path):
                 job()
         except Injected as error:
             failed += 1
-            assert PlaySession.current is None and Preview.current is None
+            assert running_jobs.find(PlaySession) is None and running_jobs.find(Preview) is None
             assert view_state(layout_viewport().spaces.active) == view
             if changed := differences(before):
                 traces[f"{stage} {error}"], job = changed[:2], None

@@ -61,9 +61,14 @@ def show_sidebar():
     return region("UI").active_panel_category == "Parkour"
 
 
+def running(module, kind):
+    """The running job of that class, or None."""
+    return addon("scene.data.jobs").running_jobs.find(getattr(addon(module), kind))
+
+
 def playing():
     """The PlaySession of the running Play, or None."""
-    return addon("ui.play.session").PlaySession.current
+    return running("ui.play.session", "PlaySession")
 
 
 def modal_operators():

@@ -76,7 +76,7 @@ def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
             bpy.ops.mesh.primitive_plane_add(size=150)
             bpy.ops.parkour.add_character()
             bpy.ops.parkour.check_level("INVOKE_DEFAULT")
-        job = lambda: addon("ui.common.jobs").Job.current
+        job = lambda: running("ui.common.jobs", "SlicedJob")
         def export():
             with in_viewport():
                 bpy.ops.parkour.export_json("INVOKE_DEFAULT", filepath={str(path)!r})

@@ -6,7 +6,7 @@ from test_window_sidebar import drawn_properties
 pytestmark = pytest.mark.window
 
 SECOND = "bpy.context.window_manager.windows[1]"
-PREVIEW = "addon('scene.run.preview').Preview.current"
+PREVIEW = "running('scene.run.preview', 'Preview')"
 RESULT = "addon('ui.check.result').CheckResult.latest"
 
 

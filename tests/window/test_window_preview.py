@@ -9,7 +9,7 @@ SET_UP = """
     from mathutils import Euler
 
     def preview():
-        return addon("scene.run.preview").Preview.current
+        return running("scene.run.preview", "Preview")
 
     def rig():
         return bpy.context.scene.parkour.character

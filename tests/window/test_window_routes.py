@@ -30,7 +30,7 @@ ROOFS = """
     view.view_location, view.view_distance = (4, 0, 0.5), 24
     view.view_rotation = Euler((1.05, 0, -0.25)).to_quaternion()
     routes = lambda: main_window().scene.parkour_routes.routes
-    draft = lambda: addon("ui.routes.clicking").Draft.current
+    draft = lambda: running("ui.routes.clicking", "Draft")
     is_stale = lambda: addon("ui.routes.watching").is_out_of_date(routes()[0])
 """
 

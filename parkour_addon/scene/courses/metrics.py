@@ -12,11 +12,11 @@ from ...core.geometry import FORWARD, UP
 from ...core.sim.settings import Settings
 from ..data.access import current_scene
 from ..data.arguments import finite_numbers
+from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit
 from ..rig.characters import require_posable
 from ..run.character import compile_character
-from ..run.preview import end_preview
 from ..run.profiles import profile_label
 from .metrics_site import Piece, Site, piece
 
@@ -38,7 +38,7 @@ def add_metrics_course(
     scene = current_scene()
     require_posable(rig, scene)
     origin = Vector(finite_numbers("location", location, 3))
-    end_preview()
+    running_jobs.end_preview()
     character = compile_character(rig, scene).character
     metrics = measure_character(character, report)
 

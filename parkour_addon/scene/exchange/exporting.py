@@ -14,12 +14,12 @@ from ...core.features.network import Network
 from ...core.progress import Steps
 from ..data.access import current_scene, current_view_layer
 from ..data.drafts import draft_of
+from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..data.registration import require_registered
 from ..features.properties import direction_name
 from ..features.reading import Owner, SceneNetwork, read_network
 from ..rig.characters import find_character
-from ..run.preview import end_preview
 from .actions import action_rows
 from .axes import AXES, Axes, axes_name
 from .document import FORMAT, MOST, POINT_ENDS, VERSION, read_document
@@ -44,7 +44,7 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     """Writes only what import would accept. The file is replaced whole, or not at all."""
     require_registered()
     target, name, rig = export_path(path), axes_name(axes), find_character(bpy.context)
-    end_preview()
+    running_jobs.end_preview()
     document, notices = _document(name), []
     if traversal_links and rig:
         try:

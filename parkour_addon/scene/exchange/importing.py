@@ -7,10 +7,10 @@ import bpy
 
 from ...core.errors import ParkourError
 from ..data.access import current_scene, current_view_layer
+from ..data.jobs import running_jobs
 from ..data.registration import require_registered
 from ..data.rollback import all_or_nothing
 from ..rig.characters import find_character
-from ..run.preview import end_preview
 from .actions import apply_actions
 from .document import read_document
 from .json_file import full_path, read_json
@@ -40,7 +40,7 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> Imported:
     if scene.library:
         raise ParkourError(f"{scene.name} is linked from another file. Import in that file.")
     document, notices = read_document(read_json(full_path(path)), actions), Notices()
-    end_preview()
+    running_jobs.end_preview()
     points = PointImport(document, scene, view_layer, notices)
     try:
         with all_or_nothing() as undo:

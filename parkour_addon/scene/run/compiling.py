@@ -13,6 +13,7 @@ from ...core.sim.context import Character, capsule_for
 from ...core.sim.plan import anchored
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
+from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.carriers import on_their_carriers
 from ..features.reading import SceneNetwork, read_network
@@ -21,7 +22,6 @@ from ..level.scene_world import choose_ray_source, world_for
 from ..rig.characters import require_posable
 from ..rig.rest_pose import RestPose
 from .character import compile_character
-from .preview import end_preview
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun
     """`interactive` is for a run that someone watches, where Auto may cast into the live scene."""
     scene, view_layer = current_scene(), current_view_layer()
     require_posable(rig, scene)
-    end_preview()
+    running_jobs.end_preview()
     view_layer.update()
     character, rest, notices = compile_character(rig, scene)
     level = Level(scene, view_layer)

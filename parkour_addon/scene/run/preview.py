@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import bpy
 from mathutils import Vector
@@ -22,6 +21,7 @@ from ..actions.compiling import ActionCompiler, action_problems
 from ..clips.properties import clip_properties
 from ..data.access import current_scene, current_view_layer
 from ..data.arguments import is_deleted
+from ..data.jobs import Job, running_jobs
 from ..data.parkour_action import ParkourAction, content_of
 from ..data.properties import object_properties
 from ..data.units import frames_per_second, metres_per_unit, scaled_frame
@@ -30,50 +30,41 @@ from ..level.reading import Level
 from ..rig.characters import require_posable
 from ..rig.pose_writer import PoseWriter, solver_for
 from .character import compile_character
-from .preview_snapshot import borrow_rig, borrow_timeline, give_everything_back, give_rig_back
+from .preview_snapshot import restore_rig, restore_snapshots, snapshot_rig, snapshot_timeline
 
 
 class Request(NamedTuple):
     action: ParkourAction
     pace: Pace = Pace.RUNNING
-    extent: float | None = None  # the stand-in's height or distance at size 1; None is its usual
-    obstacle: bpy.types.Object | None = None  # in place of the stand-in
+    # The preview obstacle's height or distance, at size 1. None is the usual one for the action.
+    extent: float | None = None
+    obstacle: bpy.types.Object | None = None  # in place of the preview obstacle
 
 
-class Preview:
+class Preview(Job):
     """Call `follow` to take in edits, and `show` when the frame changes. `close` undoes it all."""
 
-    current: ClassVar["Preview | None"] = None
-
     def __init__(self, rig: bpy.types.Object, request: Request) -> None:
-        end_preview()
+        running_jobs.end_preview()
         self.rig, self.scene, self.request = rig, current_scene(), request
         require_posable(rig, self.scene)
         self.first_frame = self.scene.frame_start
         self.problem = ""  # why the action does not play as it is now
         self.setting: Setting | None = None
-        self.rehearsal: PreviewRun | None = None
+        self.run: PreviewRun | None = None
         self.measures: tuple[Measure, ...] = ()
         self.coverage: Coverage | None = None
         self.adjustable: Extent | None = None
         self.extent = 0.0
         self.changed_at = 0.0  # by the monotonic clock
-        self.on_close: list[Callable[[], object]] = []
         self._seen: dict[str, object] = {}
         self._read_character()
-        Preview.current = self
-        try:
-            borrow_rig(rig)
-            borrow_timeline(self.scene, self.first_frame, self.first_frame + 1)
+        with self.starting() as way_out:
+            way_out.callback(restore_snapshots)
+            snapshot_rig(rig)
+            snapshot_timeline(self.scene, self.first_frame, self.first_frame + 1)
             self.scene.frame_current = self.first_frame
             self.follow(request)
-        except BaseException:
-            self.close()
-            raise
-
-    @property
-    def is_open(self) -> bool:
-        return Preview.current is self
 
     @property
     def trigger(self) -> Trigger | None:
@@ -81,7 +72,7 @@ class Preview:
         return None if is_deleted(action) else Trigger.__members__.get(action.trigger)
 
     def step_at(self, frame: float) -> float:
-        """A frame's place in the rehearsal."""
+        """A frame's place in the preview run."""
         return (frame - self.first_frame) * self._steps_per_frame
 
     def frame_of(self, step: float) -> float:
@@ -96,41 +87,32 @@ class Preview:
         changed = {name for name, value in seen.items() if self._seen.get(name) != value}
         if not changed:
             return False
-        self._seen, self.problem, self.rehearsal, self.measures = seen, "", None, ()
-        try:
-            self._rehearse(changed)
-            self.show()
-        except ParkourError as error:
-            self.problem = str(error)
-        except BaseException:
-            self.close()
-            raise
+        self._seen, self.problem, self.run, self.measures = seen, "", None, ()
+        with self.closed_on_error():
+            try:
+                self._play_action(changed)
+                self.show()
+            except ParkourError as error:
+                self.problem = str(error)
         self.changed_at = time.monotonic()
         return True
 
     def ask_for_extent(self, extent: float) -> None:
-        """Takes effect at the next `follow`, so that a drag never waits for a rehearsal."""
+        """Takes effect at the next `follow`, so that a drag never waits for a preview run."""
         if self.adjustable:
             self.request = self.request._replace(extent=clamp(extent, *self.adjustable.limits))
 
     def show(self) -> None:
-        if self.is_taken_away() or self.rehearsal is None:
+        if self.is_taken_away() or self.run is None:
             return
-        frames = self.rehearsal.frames
+        frames = self.run.frames
         frame = frames[
             round(clamp(self.step_at(self.scene.frame_current_final), 0, len(frames) - 1))
         ]
         self._writer.write(scaled_frame(frame, 1.0 / self.metres_per_unit))
 
-    def close(self) -> None:
-        if not self.is_open:
-            return
-        Preview.current = None
-        try:
-            for callback in self.on_close:
-                callback()
-        finally:
-            give_everything_back()
+    def before_saving(self) -> None:
+        self.close()
 
     @property
     def _steps_per_frame(self) -> float:
@@ -174,15 +156,15 @@ class Preview:
         self._compiler = ActionCompiler(self.rig, rest, self.size, frames_per_second(self.scene))
         self._level: Level | None = None
 
-    def _rehearse(self, changed: set[str]) -> None:
+    def _play_action(self, changed: set[str]) -> None:
         if changed - {"extent", "obstacle"}:
             self.coverage = None
         if self._read_with != self._seen["character"]:
-            give_rig_back(self.rig)
+            restore_rig(self.rig)
             try:
                 self._read_character()
             finally:
-                borrow_rig(self.rig)
+                snapshot_rig(self.rig)
         if "obstacle" in changed:
             self._level = None
         self.setting = self.adjustable = None
@@ -201,10 +183,10 @@ class Preview:
             )
         obstacle = self.request.obstacle if action.trigger is Trigger.OBSTACLE else None
         self.setting = at(self.extent) if obstacle is None else self._before(obstacle)
-        self.rehearsal = run_preview(character, action, self.setting)
-        self.measures = measure(self.rehearsal)
-        last = math.ceil(self.frame_of(len(self.rehearsal.frames) - 1))
-        borrow_timeline(self.scene, self.first_frame, last)
+        self.run = run_preview(character, action, self.setting)
+        self.measures = measure(self.run)
+        last = math.ceil(self.frame_of(len(self.run.frames) - 1))
+        snapshot_timeline(self.scene, self.first_frame, last)
 
     def _compiled_action(self) -> Action:
         if problems := list(action_problems(self.request.action)):
@@ -223,13 +205,8 @@ class Preview:
         )
 
 
-def end_preview() -> None:
-    if Preview.current:
-        Preview.current.close()
-
-
 def _obstacle_fingerprint(obstacle: bpy.types.Object) -> object:
-    """An animated one is met where it was, or else scrubbing would rehearse at every frame."""
+    """An animated one is met where it was, or else scrubbing would run it at every frame."""
     stored = object_properties(obstacle)
     return obstacle.name, stored.tag, stored.collide, can_move(obstacle) or _box(obstacle)
 

@@ -8,6 +8,7 @@ import bpy
 from ...core.animation.built_in import built_in_clip
 from ...core.errors import ParkourError
 from ...core.geometry import clamp, lerp
+from ..data.jobs import running_jobs
 from ..data.parkour_action import ClipEntry, ParkourAction
 from ..data.units import frames_per_second
 from .preview import Preview
@@ -21,11 +22,11 @@ class Ruler(NamedTuple):
 
 def ruler_for(action: ParkourAction, scene: bpy.types.Scene) -> Ruler | None:
     """The preview's frames, else those of the action's one Action. None if a clip is missing."""
-    preview = Preview.current
-    if preview and preview.request.action == action and (rehearsal := preview.rehearsal):
+    preview = running_jobs.find(Preview)
+    if preview and preview.request.action == action and (run := preview.run):
         return Ruler(
-            lambda share: preview.frame_of(rehearsal.step_of(share)),
-            lambda frame: rehearsal.share_at(preview.step_at(frame)),
+            lambda share: preview.frame_of(run.step_of(share)),
+            lambda frame: run.share_at(preview.step_at(frame)),
             "Frames of the preview",
         )
     lowest = min((clip.height for clip in action.clips if clip.height), default=0.0)

@@ -16,13 +16,13 @@ from ...core.sim.frame import Frame
 from ..data import curves
 from ..data.access import armature_of, current_scene
 from ..data.curves import add_curves
+from ..data.jobs import running_jobs
 from ..data.rollback import all_or_nothing
 from ..data.units import frames_per_second
 from ..rig.characters import require_posable
 from ..rig.compiling import compile_rig
 from ..rig.pose_writer import RigSolver, solver_for
 from ..rig.rest_pose import RestPose
-from ..run.preview import end_preview
 from ..run.take import Take, require_fit, require_take
 from .camera import add_camera
 from .reduction import Track, needed_keys
@@ -119,7 +119,7 @@ def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
     scene = current_scene()
     require_posable(rig, scene)
     require_take(take)
-    end_preview()
+    running_jobs.end_preview()
     rest = compile_rig(rig, scene)
     require_fit(take, rig.name, rest.skeleton.leg_length / rest.metres_per_unit)
     return rest

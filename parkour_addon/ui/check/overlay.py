@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Area, Region, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
+from ...scene.data.jobs import running_jobs
 from ..common.canvas import Canvas
 from ..common.layers import Layer
 from ..play.display import BACKGROUND, TEXT, WARNING, draw_note, uncovered_span
@@ -43,7 +44,7 @@ def draw_on_screen() -> None:
     area, region, view = bpy.context.area, bpy.context.region, bpy.context.region_data
     if not (area and region and view and (shown := _shown())):
         return
-    if PlaySession.current or Viewing.current:
+    if running_jobs.find(PlaySession) or running_jobs.find(Viewing):
         return
     (result, groups), settings = shown, check_settings()
     if settings.show_legend:

@@ -7,11 +7,9 @@ from bpy.app import handlers, timers
 from bpy.types import Depsgraph, Object, Scene
 
 from ...scene.data.app_handlers import attach, detach
-from ...scene.run.preview import Preview
+from ...scene.data.jobs import running_jobs
 from ..common.access import in_window_of, redraw_viewports
-from ..common.jobs import Job
 from ..play.session import PlaySession
-from ..takes.viewing import Viewing
 from .result import CheckResult, result_for
 
 REST = 0.3  # seconds
@@ -19,7 +17,7 @@ REST = 0.3  # seconds
 
 def is_borrowed() -> bool:
     """Whether the character may be away from where it starts."""
-    return bool(PlaySession.current or Viewing.current or Preview.current or Job.current)
+    return bool(running_jobs.open)
 
 
 def _compare() -> float | None:
@@ -35,7 +33,7 @@ def _compare() -> float | None:
 
 
 def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
-    if (result := result_for(scene)) is None or PlaySession.current:
+    if (result := result_for(scene)) is None or running_jobs.find(PlaySession):
         return
     result.level_may_differ |= depsgraph is None or any(map(is_an_edit, depsgraph.updates))
     if timers.is_registered(_compare):

@@ -7,11 +7,11 @@ from bpy.types import Context, Object, Operator
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.editable import edit_problem
+from ...scene.data.jobs import running_jobs
 from ...scene.features.editing import is_point
 from ..common.access import redraw_viewports
 from ..common.polls import allowed, mode_problem
 from ..common.results import Result
-from ..play.session import PlaySession
 from .survey import survey_of
 
 
@@ -37,7 +37,7 @@ class ClimbOperator(Operator):
     @classmethod
     def edit_problem(cls, context: Context) -> str | None:
         return (
-            ("Leave Play first" if PlaySession.current else None)
+            running_jobs.refusal()
             or mode_problem(context, *cls.modes)
             or edit_problem(current_scene())
             or cls.problem(context)

@@ -8,6 +8,7 @@ from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...scene.data.app_handlers import attach, detach
+from ...scene.data.jobs import running_jobs
 from ...scene.features.editing import is_point
 from ...scene.level.scratch import is_scratch
 from ..common.access import redraw_viewports, window_manager
@@ -27,7 +28,7 @@ _draw_handles: list[Any] = []
 def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
     settings, active = ui_settings(), view_layer.objects.active
     is_shown = active and is_point(active) and active.select_get(view_layer=view_layer)
-    name = active.name if active and is_shown and not PlaySession.current else ""
+    name = active.name if active and is_shown and not running_jobs.find(PlaySession) else ""
     # The ghost needs the level, which an animation would have read again on every frame.
     return Wanted(name, settings.show_jumps, settings.show_ghost and not is_animating)
 
@@ -43,8 +44,8 @@ def watched_survey(window: Window) -> Survey:
 
 def _level_in(window: Window) -> tuple[Scene, ViewLayer]:
     """Play may be showing a stand-in, which has no points of its own."""
-    if PlaySession.current and is_scratch(window.scene):
-        level = PlaySession.current.simulation.level
+    if (session := running_jobs.find(PlaySession)) and is_scratch(window.scene):
+        level = session.simulation.level
         return level.scene, level.view_layer
     return window.scene, window.view_layer
 
@@ -67,7 +68,7 @@ def _shown() -> tuple[Survey, Drawing, Drawing] | None:
     space, window = context.space_data, context.window
     if not (isinstance(space, SpaceView3D) and window and space.overlay.show_overlays):
         return None
-    has_tool = not PlaySession.current and tool_is_active(context)
+    has_tool = not running_jobs.find(PlaySession) and tool_is_active(context)
     if not (has_tool or ui_settings().show_network):
         return None
     survey = watched_survey(window)
@@ -98,7 +99,7 @@ def draw_on_screen() -> None:
 
 def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
     # Play changes nothing but the pose, sixty times a second.
-    if PlaySession.current or depsgraph is None or depsgraph.mode != "VIEWPORT":
+    if running_jobs.find(PlaySession) or depsgraph is None or depsgraph.mode != "VIEWPORT":
         return
     for (scene_id, layer_name), survey in list(surveys.items()):
         if scene_id == scene.session_uid and layer_name == depsgraph.view_layer.name:  # type: ignore[union-attr]

@@ -13,8 +13,8 @@ from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import character_clips
 from ...scene.data.editable import edit_problem, require_changeable
+from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
-from ...scene.run.preview import end_preview
 from ..common.active import active_action, active_slot
 from ..common.polls import allowed
 from ..rig.operators import RigOperator
@@ -91,7 +91,7 @@ class PARKOUR_OT_edit_clip_keys(RigOperator):
         clip = next((each for each in bpy.data.actions if each.name_full == self.action), None)
         if clip is None:
             raise ParkourError(f'This file has no Action "{self.action}". Select a clip first.')
-        end_preview()
+        running_jobs.end_preview()
         put_on_the_timeline(rig, clip)
 
 

@@ -1,7 +1,6 @@
 """Long work that an operator does a slice at a time, with its progress shown and Esc to stop."""
 
 import time
-from contextlib import ExitStack
 from typing import Any, ClassVar
 
 import bpy
@@ -11,7 +10,7 @@ from bpy.types import Context, Event, Operator, Timer, UILayout, Window
 from ...core.errors import ParkourError
 from ...core.progress import Steps
 from ...scene.data.app_handlers import attach, detach
-from ..play.session import PlaySession
+from ...scene.data.jobs import Job, running_jobs
 from .access import redraw_viewports, window_manager
 from .polls import allowed, mode_problem
 from .results import Result
@@ -20,38 +19,30 @@ _WORK_BETWEEN_DRAWS = 0.2  # seconds
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF")
 
 
-class Job:
-    """There is one at a time. It needs no window, so tests drive it."""
+class SlicedJob(Job):
+    """It needs no window, so tests drive it."""
 
-    current: ClassVar["Job | None"] = None
+    refusal = "Parkour is at work. Wait, or press Esc to stop it"
 
     def __init__(self, steps: Steps[Any], operator: str = "") -> None:
         self._steps, self.operator = steps, operator
-        self.way_out = ExitStack()
         self.progress = 0.0
         self.is_done = False
         self.result: Any = None
-        Job.current = self
+        with self.starting() as way_out:
+            way_out.callback(steps.close)
 
     def work(self, seconds: float) -> None:
         """Takes at least one step. The job closes when it ends or fails."""
         deadline = time.perf_counter() + seconds
-        try:
-            self.progress = next(self._steps)
-            while time.perf_counter() < deadline:
+        with self.closed_on_error():
+            try:
                 self.progress = next(self._steps)
-        except StopIteration as end:
-            self.is_done, self.result = True, end.value
-            self.close()
-        except BaseException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        if Job.current is self:
-            Job.current = None
-        self._steps.close()
-        self.way_out.close()
+                while time.perf_counter() < deadline:
+                    self.progress = next(self._steps)
+            except StopIteration as end:
+                self.is_done, self.result = True, end.value
+                self.close()
 
 
 class JobOperator(Operator):
@@ -63,13 +54,8 @@ class JobOperator(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(
-            cls,
-            ("Leave Play first" if PlaySession.current else None)
-            or ("Parkour is at work. Wait, or press Esc to stop it" if Job.current else None)
-            or mode_problem(context, *cls.modes)
-            or cls.problem(context),
-        )
+        problem = running_jobs.refusal() or mode_problem(context, *cls.modes)
+        return allowed(cls, problem or cls.problem(context))
 
     @classmethod
     def problem(cls, context: Context) -> str | None:
@@ -99,7 +85,7 @@ class JobOperator(Operator):
 
     def modal(self, context: Context, event: Event) -> Result:
         """Holds back all but navigation: the work reads a scene that must not change."""
-        if event.type == "ESC" or Job.current is not self._job:
+        if event.type == "ESC" or not self._job.is_open:
             self.cancel(context)
             self.report({"INFO"}, self.cancelled)
             return {"CANCELLED"}
@@ -113,7 +99,7 @@ class JobOperator(Operator):
 
     def _start(self, context: Context) -> bool:
         try:
-            self._job = Job(self.steps(context), type(self).bl_idname)
+            self._job = SlicedJob(self.steps(context), type(self).bl_idname)
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return False
@@ -135,7 +121,7 @@ class JobOperator(Operator):
 
 def draw_progress(layout: UILayout, operator: str, verb: str) -> bool:
     """Draws a bar if that operator is at work, and says whether it is."""
-    job = Job.current
+    job = running_jobs.find(SlicedJob)
     if job is None or job.operator != operator:
         return False
     layout.progress(factor=job.progress, text=f"{verb}: {job.progress:.0%}")
@@ -163,12 +149,25 @@ def _hide_progress(window: Window | None, timer: Timer) -> None:
     redraw_viewports()
 
 
-def _stop(*_: object) -> None:
-    if Job.current:
-        Job.current.close()
+def _end_jobs(*_: object) -> None:
+    """These events replace the data that a job points to."""
+    running_jobs.end_all()
 
 
-_HANDLERS = [(event, _stop) for event in (handlers.load_pre, handlers.undo_pre, handlers.redo_pre)]
+def _keep_jobs_out_of_the_file(*_: object) -> None:
+    running_jobs.before_saving()
+
+
+# They stay on between jobs: a handler that removes itself makes Blender skip the next add-on's.
+_HANDLERS = [
+    (handlers.load_pre, _end_jobs),
+    (handlers.undo_pre, _end_jobs),
+    (handlers.redo_pre, _end_jobs),
+    (handlers.save_pre, _keep_jobs_out_of_the_file),
+]
+# Quitting writes a recovery file without save_pre, and only the newest releases announce it.
+if hasattr(handlers, "exit_pre"):
+    _HANDLERS.append((handlers.exit_pre, _end_jobs))
 
 
 def register() -> None:
@@ -176,5 +175,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    _stop()
     detach(_HANDLERS)

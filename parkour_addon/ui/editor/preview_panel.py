@@ -7,6 +7,7 @@ from ...core.analysis.preview.measures import MISS, PENETRATION, SLIDE, Measure
 from ...core.analysis.preview.run import unmet_condition
 from ...core.sim.actions import Band, Trigger
 from ...scene.data.arguments import is_deleted
+from ...scene.data.jobs import running_jobs
 from ...scene.data.metric_fields import draw_field
 from ...scene.run.preview import Preview
 from ..common.panels import labelled
@@ -18,7 +19,7 @@ _ALWAYS_SHOWN = (MISS, SLIDE, PENETRATION)
 
 
 def draw_preview(layout: UILayout) -> None:
-    preview = Preview.current
+    preview = running_jobs.find(Preview)
     row = layout.row(align=True)
     row.scale_y = 1.3
     if preview is None or preview.is_taken_away():
@@ -50,17 +51,17 @@ def _draw_options(layout: UILayout, preview: Preview) -> None:
 
 
 def _draw_measures(layout: UILayout, preview: Preview) -> None:
-    if (rehearsal := preview.rehearsal) is None:
+    if (run := preview.run) is None:
         return
     for measure in preview.measures:
         if measure.is_broken or measure.limit in _ALWAYS_SHOWN:
             _draw_measure(layout, preview, measure)
     if preview.trigger is Trigger.OBSTACLE:
         label, icon = (
-            ("Clip Raised", "SORT_DESC") if rehearsal.lift >= 0 else ("Clip Lowered", "SORT_ASC")
+            ("Clip Raised", "SORT_DESC") if run.lift >= 0 else ("Clip Lowered", "SORT_ASC")
         )
-        _value_row(layout, label, icon).label(text=f"{abs(rehearsal.lift):.2f} m")
-    if rehearsal.obstacle and (unmet := unmet_condition(preview.action, rehearsal.obstacle)):
+        _value_row(layout, label, icon).label(text=f"{abs(run.lift):.2f} m")
+    if run.obstacle and (unmet := unmet_condition(preview.action, run.obstacle)):
         layout.separator()
         paragraph(layout, f"Play would not use it on this obstacle: {unmet}.")
 

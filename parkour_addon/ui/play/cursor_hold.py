@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from bpy.types import Context, Event, Operator
 
+from ...scene.data.jobs import running_jobs
 from ..common.access import window_manager
 from ..common.polls import allowed
 from ..common.results import Result
@@ -15,7 +16,8 @@ from .session import PlaySession
 
 
 def is_hold_wanted() -> bool:
-    return PlaySession.current is not None and not PlaySession.current.has_free_cursor
+    session = running_jobs.find(PlaySession)
+    return session is not None and not session.has_free_cursor
 
 
 class PARKOUR_OT_hold_cursor(Operator):

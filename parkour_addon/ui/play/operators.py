@@ -12,6 +12,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.sim.inputs import STEP
 from ...scene.data.access import current_scene
+from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
 from ..common.access import parkour_operators, window_manager
 from ..common.polls import allowed, mode_problem
@@ -168,7 +169,7 @@ def play_problem(context: Context) -> str | None:
         return "Play is already running. Leave it first"
     if not bpy.app.background and find_viewport(context) is None:
         return "Open a 3D Viewport to play in"
-    return mode_problem(context, "OBJECT", "POSE")
+    return running_jobs.refusal() or mode_problem(context, "OBJECT", "POSE")
 
 
 class PARKOUR_OT_offer_character(Operator):

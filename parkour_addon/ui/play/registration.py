@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import file_events, operators, sdl, shortcuts, start_operators
+from . import operators, sdl, shortcuts, start_operators
 
 
 def register() -> None:
@@ -10,11 +10,9 @@ def register() -> None:
     for operator in start_operators.CLASSES:
         bpy.utils.register_class(operator)
     shortcuts.register()
-    file_events.register()
 
 
 def unregister() -> None:
-    file_events.unregister()  # It ends any run, which closes the pads before SDL goes.
     sdl.unload()
     shortcuts.unregister()
     for operator in start_operators.CLASSES:

@@ -1,8 +1,6 @@
 """One run of Play, from its first step to the way out. It needs no window, so tests drive it."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any, ClassVar
+from typing import Any
 
 from bpy.types import Action, Area, Object, SpaceView3D
 
@@ -10,11 +8,11 @@ from ...core.errors import ParkourError
 from ...core.sim.inputs import Inputs
 from ...scene.data.access import current_scene
 from ...scene.data.arguments import is_deleted
+from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
 from ...scene.level.proxy import StandIn
 from ...scene.rig.characters import require_posable
 from ...scene.rig.snapshot import RigSnapshot
-from ...scene.run.preview import end_preview
 from ...scene.run.simulation import Simulation
 from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
@@ -38,16 +36,14 @@ from .viewport import BorrowedViewport
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
 
 
-class PlaySession:
-    """Whatever Play changes is undone by `close`, however the run ends."""
-
-    current: ClassVar["PlaySession | None"] = None
+class PlaySession(Job):
+    refusal = "Leave Play first"
 
     def __init__(self, rig: Object, space: SpaceView3D, start: Start | None = None) -> None:
-        if PlaySession.current:
+        if running_jobs.find(PlaySession):
             raise ParkourError("Play is already running. Leave it first")
         require_posable(rig, current_scene())
-        end_preview()
+        running_jobs.end_preview()
         self.rig = rig
         self.bindings = settled(wanted_bindings())
         self.input = PlayerInput(self.bindings, _feel_for(rig))
@@ -64,7 +60,7 @@ class PlaySession:
         self._shift_label = _shift_label(rig)
         self._is_dragging_view = False
         self._last_seen: object = None  # None asks for a redraw
-        with ExitStack() as way_out:
+        with self.starting() as way_out:
             # The Simulation restores the rig only by closing, and a save must not end the run.
             self._take_rig()
             way_out.callback(self._give_rig_back)
@@ -83,15 +79,6 @@ class PlaySession:
             self._stand_in.show()
             self._pads = Gamepads()
             way_out.callback(self._pads.close)
-            self._way_out = way_out.pop_all()
-        PlaySession.current = self
-
-    @property
-    def is_open(self) -> bool:
-        return PlaySession.current is self
-
-    def on_close(self, callback: Callable[..., object], *arguments: Any) -> None:
-        self._way_out.callback(callback, *arguments)
 
     @property
     def has_free_cursor(self) -> bool:
@@ -135,11 +122,8 @@ class PlaySession:
 
     def advance(self, now: float) -> None:
         """Takes the steps that are due, and shows the last. Any error ends the run."""
-        try:
+        with self.closed_on_error():
             self._advance(now)
-        except BaseException:
-            self.close()
-            raise
 
     def new_notices(self) -> tuple[str, ...]:
         notices = (*self._binding_notices, *self.simulation.notices)[self._notices_given :]
@@ -160,18 +144,13 @@ class PlaySession:
         self.kept_as = keep_take(self.rig, take, "Take").name
         return bake(self.rig, take)
 
-    def step_aside(self) -> None:
+    def before_saving(self) -> None:
         """Puts the user's scene, rig and view back until the next step."""
         self._stand_in.put_away()
         self.simulation.level.timeline.put_away()
         self._give_rig_back()
         self.viewport.give_back()
         self._last_seen = None
-
-    def close(self) -> None:
-        if self.is_open:
-            PlaySession.current = None
-        self._way_out.close()
 
     def _command(self, control: Control) -> None:
         self._last_seen = None

@@ -26,7 +26,7 @@ class BorrowedWindow:
         session.move_mouse((event.mouse_x, event.mouse_y))
         for stage, draw in (("POST_VIEW", _draw_in_scene), ("POST_PIXEL", _draw_on_screen)):
             _add_drawing(session, stage, draw)
-        session.on_close(self._give_back)
+        session.way_out.callback(self._give_back)
 
     def follow_mouse(self, event: Event) -> None:
         x, y = pixel = (event.mouse_x, event.mouse_y)
@@ -71,7 +71,7 @@ class BorrowedWindow:
 
 def _add_drawing(session: PlaySession, stage: str, draw: Callable[[PlaySession], None]) -> None:
     handle = SpaceView3D.draw_handler_add(draw, (session,), "WINDOW", stage)
-    session.on_close(SpaceView3D.draw_handler_remove, handle, "WINDOW")
+    session.way_out.callback(SpaceView3D.draw_handler_remove, handle, "WINDOW")
 
 
 def _draw_in_scene(session: PlaySession) -> None:

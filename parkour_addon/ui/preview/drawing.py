@@ -12,6 +12,7 @@ from mathutils import Vector
 
 from ...core.analysis.preview.fixtures import BOX_FACES, Box
 from ...core.geometry import FORWARD, RIGHT, UP
+from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common.access import built_in_shader
 from ..common.canvas import Canvas
@@ -52,13 +53,13 @@ def sketch_of(preview: Preview) -> Sketch:
         end = origin + way * (preview.extent * preview.size)
         lines[_MEASURE] = [origin, end]
         labels.append(Label(origin.lerp(end, 0.5), f"{preview.extent:.2f} m"))
-    if rehearsal := preview.rehearsal:
-        original, matched = rehearsal.original_path, rehearsal.matched_path
+    if run := preview.run:
+        original, matched = run.original_path, run.matched_path
         lines[ORIGINAL] = [point for dash in list(pairwise(original))[::2] for point in dash]
         lines[MATCHED] = [point for segment in pairwise(matched) for point in segment]
         lines[TARGET] = [
             point
-            for arrival in rehearsal.arrivals
+            for arrival in run.arrivals
             for point in _diamond(arrival.target, 0.05 * preview.size)
         ]
     scale = 1.0 / preview.metres_per_unit
@@ -74,7 +75,7 @@ def _diamond(centre: Vector, radius: float) -> list[Vector]:
 
 
 def _shown() -> Preview | None:
-    preview = Preview.current
+    preview = running_jobs.find(Preview)
     is_here = preview and not preview.is_taken_away() and bpy.context.scene == preview.scene
     return preview if is_here else None
 
@@ -111,7 +112,7 @@ def _draw_over_the_scene() -> None:
     if (preview := _shown()) is None or region is None or view is None:
         return
     draw_labels(region, view, sketch_of(preview))
-    if preview.rehearsal:
+    if preview.run:
         canvas, left = Canvas(), 70.0
         for pen, name in ((ORIGINAL, "Original"), (MATCHED, "Matched"), (TARGET, "Targets")):
             canvas.box(left, 24, (16, 4), pen.color, radius=2)
@@ -121,12 +122,12 @@ def _draw_over_the_scene() -> None:
 
 def _draw_windows() -> None:
     preview, region = _shown(), bpy.context.region
-    if preview is None or region is None or (rehearsal := preview.rehearsal) is None:
+    if preview is None or region is None or (run := preview.run) is None:
         return
     canvas = Canvas()
     windows = sorted(preview.action.windows, key=lambda window: window.end)
-    for window, arrival in zip(windows, rehearsal.arrivals, strict=False):
-        frames = (preview.frame_of(rehearsal.step_of(at)) for at in (window.start, window.end))
+    for window, arrival in zip(windows, run.arrivals, strict=False):
+        frames = (preview.frame_of(run.step_of(at)) for at in (window.start, window.end))
         view: Any = region.view2d
         left, right = (view.view_to_region(at, 0, clip=False)[0] / canvas.scale for at in frames)
         width, name = max(2.0, right - left - 1), arrival.limb.replace("_", " ").title()

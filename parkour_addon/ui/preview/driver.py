@@ -9,10 +9,11 @@ from bpy.types import Context, Object
 
 from ...core.analysis.preview.fixtures import Pace
 from ...scene.data.app_handlers import attach, detach
+from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import object_properties
-from ...scene.run.preview import Preview, Request, end_preview
-from ...scene.run.preview_snapshot import give_everything_back
+from ...scene.run.preview import Preview, Request
+from ...scene.run.preview_snapshot import restore_snapshots
 from ..common.access import in_window_of, window_manager
 from ..common.active import active_slot
 from . import drawing
@@ -25,7 +26,8 @@ _QUIET_SECONDS = 0.4  # after the last edit, before other heights are tried
 def start(context: Context, rig: Object, action: ParkourAction) -> Preview:
     preview_options().against = "SELECTED" if selected_obstacle(context, rig) else "STAND_IN"
     preview = Preview(rig, _request(context, rig, action, None))
-    preview.on_close += [_stop_ticking, _stop_playback, drawing.remove, _redraw]
+    for callback in (_redraw, drawing.remove, _stop_playback, _stop_ticking):
+        preview.way_out.callback(callback)
     drawing.add()
     timers.register(tick, first_interval=_TICK)
     _redraw()
@@ -34,7 +36,7 @@ def start(context: Context, rig: Object, action: ParkourAction) -> Preview:
 
 def follow(context: Context) -> None:
     """Takes in the user's edits. The preview goes with the selected row of the list."""
-    if (preview := Preview.current) is None:
+    if (preview := running_jobs.find(Preview)) is None:
         return
     if preview.is_taken_away() or context.scene != preview.scene:
         preview.close()
@@ -49,15 +51,14 @@ def follow(context: Context) -> None:
 
 
 def tick() -> float | None:
-    try:
-        with in_window_of(lambda scene: Preview.current and scene == Preview.current.scene):
+    if (preview := running_jobs.find(Preview)) is None:
+        return None
+    with preview.closed_on_error():
+        with in_window_of(lambda scene: scene == preview.scene):
             follow(bpy.context)
-        if preview := Preview.current:
+        if preview.is_open:
             _try_another_height(preview)
-    except BaseException:
-        end_preview()
-        raise
-    return _TICK if Preview.current else None
+    return _TICK if preview.is_open else None
 
 
 def is_playing() -> bool:
@@ -98,35 +99,24 @@ def _redraw(only: str = "") -> None:
 
 
 def _show_frame(scene: bpy.types.Scene, *_: object) -> None:
-    preview = Preview.current
+    preview = running_jobs.find(Preview)
     # A render changes frames from its own thread.
     is_rendering = bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
     if preview and scene == preview.scene and not is_rendering:
-        try:
+        with preview.closed_on_error():
             preview.show()
-        except BaseException:
-            preview.close()
-            raise
-
-
-def _end(*_: object) -> None:
-    end_preview()
 
 
 def _recover(*_: object) -> None:
     """An undo step or an autosave may date from the middle of a preview."""
-    give_everything_back()
+    restore_snapshots()
 
 
 # They stay on between previews: a handler that removes itself makes Blender skip the next one.
 _HANDLERS: list[tuple[Any, Any]] = [
     (handlers.frame_change_pre, _show_frame),
-    *((event, _end) for event in (handlers.load_pre, handlers.save_pre)),
-    *((event, _end) for event in (handlers.undo_pre, handlers.redo_pre)),
     *((event, _recover) for event in (handlers.load_post, handlers.undo_post, handlers.redo_post)),
 ]
-if hasattr(handlers, "exit_pre"):
-    _HANDLERS.append((handlers.exit_pre, _end))
 
 
 def register() -> None:
@@ -134,5 +124,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    end_preview()
     detach(_HANDLERS)

@@ -5,13 +5,14 @@ from typing import Any
 from bpy.types import Context, GizmoGroup
 from mathutils import Matrix
 
+from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..play.overlay import HEIGHT
 from .options import preview_options
 
 
 def _units_per_metre() -> float:
-    preview = Preview.current
+    preview = running_jobs.find(Preview)
     return preview.size / preview.metres_per_unit if preview else 1.0
 
 
@@ -31,7 +32,7 @@ class PARKOUR_GGT_stand_in(GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context | None) -> bool:
-        preview = Preview.current
+        preview = running_jobs.find(Preview)
         return bool(preview and preview.setting and preview.setting.handle)
 
     def setup(self, context: Context | None) -> None:
@@ -42,7 +43,7 @@ class PARKOUR_GGT_stand_in(GizmoGroup):
         arrow.length, arrow.line_width = 0.5, 3.0
 
     def draw_prepare(self, context: Context | None) -> None:
-        preview = Preview.current
+        preview = running_jobs.find(Preview)
         if preview and preview.setting and preview.setting.handle:
             origin, way = preview.setting.handle
             turn = way.to_track_quat("Z", "Y")

@@ -6,12 +6,12 @@ from bpy.props import IntProperty
 from bpy.types import Context, Operator
 
 from ...core.errors import ParkourError
+from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
-from ...scene.run.preview import Preview, end_preview
+from ...scene.run.preview import Preview
 from ..common.active import active_action
 from ..common.polls import allowed, mode_problem
 from ..common.results import Result
-from ..play.session import PlaySession
 from . import driver
 
 
@@ -23,8 +23,8 @@ class PARKOUR_OT_preview(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        if PlaySession.current:
-            return allowed(cls, "Leave Play first")
+        if refusal := running_jobs.refusal():
+            return allowed(cls, refusal)
         if active_action(context) is None:
             return allowed(cls, "Select one of a character's actions first")
         return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
@@ -48,10 +48,10 @@ class PARKOUR_OT_preview_end(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if Preview.current else "No preview is running")
+        return allowed(cls, None if running_jobs.find(Preview) else "No preview is running")
 
     def execute(self, context: Context) -> Result:
-        end_preview()
+        running_jobs.end_preview()
         return {"FINISHED"}
 
 

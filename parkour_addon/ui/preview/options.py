@@ -7,6 +7,7 @@ from bpy.types import Context, Object, PropertyGroup
 
 from ...core.analysis.preview.fixtures import Pace
 from ...scene.data import fields
+from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common.access import window_manager
 
@@ -17,12 +18,12 @@ _AGAINST = {
 
 
 def _read_extent(_options: object) -> float:
-    preview = Preview.current
+    preview = running_jobs.find(Preview)
     return (preview.request.extent or preview.extent) if preview else 0.0
 
 
 def _write_extent(_options: object, value: float) -> None:
-    if preview := Preview.current:
+    if preview := running_jobs.find(Preview):
         preview.ask_for_extent(value)
 
 

@@ -20,6 +20,5 @@ def register() -> None:
 def unregister() -> None:
     overlay.unregister()
     watching.unregister()
-    clicking.Draft.current = None
     for interface_type in reversed(_CLASSES):
         bpy.utils.unregister_class(interface_type)

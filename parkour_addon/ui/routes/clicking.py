@@ -1,6 +1,6 @@
 """Makes a route from clicks in the viewport. The scene is not touched until they are confirmed."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from bpy.types import Context, Event, Object, Operator
@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene
+from ...scene.data.jobs import Job
 from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
 from ..common.access import redraw_viewports, window_manager
@@ -25,16 +26,17 @@ _CONFIRM = ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE")
 _SNAP = 0.4  # metres at size 1: from a click on a wall to a climb point
 
 
-class Draft:
+class Draft(Job):
     """In Blender units. It needs no window, so tests drive it."""
 
-    current: ClassVar["Draft | None"] = None
+    refusal = "A route is being clicked already"
 
     def __init__(self, rig: Object) -> None:
-        finder = finder_for(rig)
-        self._body, self._scale = finder.explorer.body, finder.metres_per_unit
-        self.start = finder.rest.position.copy()
-        self.stops: list[Vector] = []  # the waypoints, then the goal
+        with self.starting():
+            finder = finder_for(rig)
+            self._body, self._scale = finder.explorer.body, finder.metres_per_unit
+            self.start = finder.rest.position.copy()
+            self.stops: list[Vector] = []  # the waypoints, then the goal
 
     def pick(self, ray: Ray) -> Vector | None:
         """The ground that the ray meets, or a climb point near where it meets a wall."""
@@ -61,13 +63,12 @@ class PARKOUR_OT_click_route(Operator):
         return allowed(
             cls,
             PARKOUR_OT_add_route.edit_problem(context)
-            or ("A route is being clicked already" if Draft.current else None)
             or (None if in_view else "Use this in a 3D Viewport"),
         )
 
     def invoke(self, context: Context, event: Event) -> Result:
         try:
-            Draft.current = self._draft = Draft(character_of(context))
+            self._draft = Draft(character_of(context))
         except ParkourError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -81,7 +82,7 @@ class PARKOUR_OT_click_route(Operator):
     def modal(self, context: Context, event: Event) -> Result:
         draft, key = self._draft, event.type if event.value == "PRESS" else ""
         is_done = key in _CONFIRM
-        if key == "ESC" or Draft.current is not draft or (is_done and not draft.stops):
+        if key == "ESC" or not draft.is_open or (is_done and not draft.stops):
             self.cancel(context)
             return {"CANCELLED"}
         if is_done:
@@ -102,7 +103,7 @@ class PARKOUR_OT_click_route(Operator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        Draft.current = None
+        self._draft.close()
         if context.window and context.workspace:
             context.window.cursor_modal_restore()
             context.workspace.status_text_set(None)

@@ -9,6 +9,7 @@ from bpy.types import Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...core.geometry import UP
+from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
 from ...scene.routes.properties import scene_routes
 from ..common.canvas import Canvas
@@ -28,14 +29,14 @@ _draw_handles: list[Any] = []
 
 def _drawings() -> Iterator[Drawing]:
     scene, space = bpy.context.scene, bpy.context.space_data
-    if not (scene and isinstance(space, SpaceView3D)) or PlaySession.current:
+    if not (scene and isinstance(space, SpaceView3D)) or running_jobs.find(PlaySession):
         return
     routes, metre = scene_routes(scene), 1.0 / metres_per_unit(scene)
-    if Draft.current:
-        yield _drafted(Draft.current, metre)
+    if draft := running_jobs.find(Draft):
+        yield _drafted(draft, metre)
     if routes.show and space.overlay.show_overlays:
         for index, stored in enumerate(routes.routes):
-            is_active = index == routes.active_index and not Draft.current
+            is_active = index == routes.active_index and not draft
             stale = is_out_of_date(stored)
             if drawing := drawing_of(stored.result, stored.name, metre, is_active, stale):
                 yield drawing

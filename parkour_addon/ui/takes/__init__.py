@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import operators, viewing
+from . import operators
 from .panels import PARKOUR_PT_takes, PARKOUR_UL_takes
 from .replay_operator import PARKOUR_OT_replay_take
 
@@ -15,10 +15,8 @@ _OPERATORS = (*operators.CLASSES, PARKOUR_OT_replay_take)
 def register() -> None:
     for operator in _OPERATORS:
         bpy.utils.register_class(operator)
-    viewing.register()
 
 
 def unregister() -> None:
-    viewing.unregister()
     for operator in reversed(_OPERATORS):
         bpy.utils.unregister_class(operator)

@@ -8,13 +8,13 @@ from ...core.errors import ParkourError
 from ...core.progress import Result as Outcome
 from ...core.progress import Steps
 from ...scene.data.editable import edit_problem
+from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
 from ...scene.takes.properties import KeptTake
 from ...scene.takes.store import active_take, is_newer
 from ..common.access import window_manager
 from ..common.polls import allowed, mode_problem
 from ..common.results import Result
-from ..play.session import PlaySession
 
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
 
@@ -31,9 +31,7 @@ def list_problem(context: Context) -> str | None:
     rig = find_character(context)
     if rig is None or active_take(rig) is None:
         return "There is no take. Play and press Enter, or find a route"
-    if PlaySession.current:
-        return "Leave Play first"
-    return edit_problem(rig) or mode_problem(context, "OBJECT", "POSE")
+    return running_jobs.refusal() or edit_problem(rig) or mode_problem(context, "OBJECT", "POSE")
 
 
 def take_problem(context: Context) -> str | None:

@@ -30,7 +30,7 @@ class PARKOUR_OT_replay_take(Operator):
     def poll(cls, context: Context) -> bool:
         if bpy.app.background or find_viewport(context) is None:
             return allowed(cls, "Open a 3D Viewport to replay in")
-        return allowed(cls, "Leave the replay first" if Viewing.current else take_problem(context))
+        return allowed(cls, take_problem(context))
 
     def execute(self, context: Context) -> Result:
         parkour_operators.replay_take("INVOKE_DEFAULT")
@@ -50,12 +50,9 @@ class PARKOUR_OT_replay_take(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
-        try:
-            if self._viewing.is_open:
+        if self._viewing.is_open:
+            with self._viewing.closed_on_error():
                 self._handle(event)
-        except BaseException:
-            self._viewing.close()
-            raise
         is_shared = event.type.startswith(("TIMER", "WINDOW_DEACTIVATE", *_NAVIGATION))
         if not self._viewing.is_open:
             is_way_out = event.type in _WAYS_OUT and not is_shared

@@ -1,16 +1,13 @@
 """One replay in a viewport, from its first frame to the way out."""
 
 import time
-from contextlib import ExitStack
-from typing import ClassVar
 
 import bpy
-from bpy.app import handlers
 from bpy.types import Object, SpaceView3D, Window
 
 from ...core.sim.frame import View
-from ...scene.data.app_handlers import attach, detach
 from ...scene.data.arguments import is_deleted
+from ...scene.data.jobs import Job
 from ...scene.data.properties import object_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.run.take import Take
@@ -25,10 +22,8 @@ _HINTS = (
 )
 
 
-class Viewing:
-    """Whatever a replay changes is undone by `close`, however it ends."""
-
-    current: ClassVar["Viewing | None"] = None
+class Viewing(Job):
+    refusal = "Leave the replay first"
 
     def __init__(
         self, rig: Object, take: Take, name: str, window: Window, space: SpaceView3D
@@ -38,7 +33,7 @@ class Viewing:
         self._head, self._shown_at = HiddenHead(rig), time.perf_counter()
         self._workspace = window.workspace
         self._last_seen: object = None
-        with ExitStack() as way_out:
+        with self.starting() as way_out:
             self.replay = Replay(rig, take)
             way_out.callback(self.replay.close)
             body_scale = object_properties(rig).size / metres_per_unit(self._scene)
@@ -48,12 +43,6 @@ class Viewing:
             way_out.callback(window_manager().event_timer_remove, timer)
             self._workspace.status_text_set(_HINTS)
             way_out.callback(self._clear_texts)
-            self._way_out = way_out.pop_all()
-        Viewing.current = self
-
-    @property
-    def is_open(self) -> bool:
-        return Viewing.current is self
 
     def refresh(self) -> None:
         area, replay = self._viewport.area(), self.replay
@@ -77,35 +66,11 @@ class Viewing:
         parts = (self._name, place, "Paused" if replay.is_paused else None, frame.action)
         area.header_text_set("    ".join(filter(None, parts)))
 
-    def close(self) -> None:
-        if self.is_open:
-            Viewing.current = None
-        self._way_out.close()
+    def before_saving(self) -> None:
+        self.close()
 
     def _clear_texts(self) -> None:
         if area := self._viewport.area():
             area.header_text_set(None)
         if not is_deleted(self._workspace):
             self._workspace.status_text_set(None)
-
-
-def end_viewing(*_: object) -> None:
-    if Viewing.current:
-        Viewing.current.close()
-
-
-# They stay on between replays: a handler that removes itself makes Blender skip the next one.
-_HANDLERS = [
-    (getattr(handlers, name), end_viewing)
-    for name in ("load_pre", "save_pre", "undo_pre", "redo_pre", "exit_pre")
-    if hasattr(handlers, name)
-]
-
-
-def register() -> None:
-    attach(_HANDLERS)
-
-
-def unregister() -> None:
-    end_viewing()
-    detach(_HANDLERS)

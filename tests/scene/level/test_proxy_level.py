@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from parkour_addon import api
+from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.level import proxy as stand_in
 from parkour_addon.scene.level import scratch
 from parkour_addon.ui.play.session import PlaySession
@@ -25,8 +26,7 @@ def space(monkeypatch):
     add_city(40)
     api.add_character()
     yield layout_viewport().spaces.active
-    if PlaySession.current:
-        PlaySession.current.close()
+    running_jobs.end_all()
 
 
 def play(space):

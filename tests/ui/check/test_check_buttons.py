@@ -8,7 +8,7 @@ from parkour_addon import api
 from parkour_addon.scene.routes.saved import add_route
 from parkour_addon.ui.check.result import CheckResult, result_steps
 from parkour_addon.ui.check.settings import check_settings
-from parkour_addon.ui.common.jobs import Job
+from parkour_addon.ui.common.jobs import SlicedJob
 from support.blockout import block
 from support.check_levels import lane
 from support.take_runs import file_state
@@ -80,7 +80,7 @@ def test_progress_only_rises_and_a_check_stopped_anywhere_changes_nothing():
     add_route(bpy.context.scene, (1, 2, 0))
     before = file_state(rig)
     for share in (0.05, 0.3, 0.8):
-        job = Job(result_steps(rig))
+        job = SlicedJob(result_steps(rig))
         while job.progress < share:
             job.work(0)
         assert not ops.check_level.poll()

@@ -13,7 +13,7 @@ from parkour_addon.scene.features.editing import add_climb_point, link, neighbou
 from parkour_addon.scene.features.generation import generation_steps
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import current_survey
-from parkour_addon.ui.common.jobs import Job
+from parkour_addon.ui.common.jobs import SlicedJob
 from parkour_addon.ui.common.selection import select_only
 from support.scene_parts import add_box, add_floor
 
@@ -199,7 +199,7 @@ def test_generating_from_a_script_takes_the_selection_or_the_level(wall):
 
 
 def test_a_job_that_is_stopped_changes_nothing(wall):
-    job = Job(generation_steps(None))
+    job = SlicedJob(generation_steps(None))
     job.work(0)
     assert not job.is_done
     assert not ops.generate_climb_points.poll()

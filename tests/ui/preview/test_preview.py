@@ -8,9 +8,11 @@ import parkour_addon
 from parkour_addon import api
 from parkour_addon.core.analysis.preview.run import unmet_condition
 from parkour_addon.core.sim.actions import Trigger
+from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.run import preview as session
 from parkour_addon.scene.run.preview import Preview
 from parkour_addon.scene.run.ruler import ruler_for
+from parkour_addon.ui.common import jobs
 from parkour_addon.ui.preview import drawing, driver
 from parkour_addon.ui.preview.options import preview_options
 from support.blockout import block, character, floor, turn
@@ -24,7 +26,7 @@ ops = bpy.ops.parkour
 def rig():
     preview_options().approach = "RUNNING"
     yield character()
-    session.end_preview()
+    running_jobs.end_preview()
 
 
 def choose(rig, name):
@@ -36,7 +38,7 @@ def choose(rig, name):
 def start(rig, name):
     choose(rig, name)
     ops.preview()
-    return Preview.current
+    return running_jobs.find(Preview)
 
 
 def follow(**options):
@@ -80,7 +82,7 @@ def animate(rig):
     bpy.context.scene.frame_set(120)
 
 
-def test_every_trigger_has_a_stand_in_that_starts_it(rig):
+def test_every_trigger_has_a_preview_obstacle_that_starts_it(rig):
     rig.scale *= 0.6
     rig.parkour.size, rig.parkour.shift_runs, rig.parkour.jump_dodges = 0.6, True, True
     rig.rotation_euler.z = 1.0
@@ -90,8 +92,8 @@ def test_every_trigger_has_a_stand_in_that_starts_it(rig):
         for approach in ("STANDING", "WALKING", "RUNNING"):
             follow(approach=approach)
             assert preview.problem == "", (action.name, approach)
-            assert preview.rehearsal.action.name == action.name
-            assert preview.rehearsal.frames[-1].state in ("GROUND", "HANG")
+            assert preview.run.action.name == action.name
+            assert preview.run.frames[-1].state in ("GROUND", "HANG")
         seen.add(action.trigger)
     assert seen == set(Trigger.__members__)
     assert len(bpy.data.objects) == 2
@@ -117,11 +119,11 @@ def test_scrubbing_shows_the_hand_on_the_edge_and_follows_each_edit(unit, empty_
     assert wrist().z - before.z == pytest.approx(0.1, abs=0.01)
     assert bone_at(rig, "left_foot", empty_scene.frame_preview_end).z * unit > 2.3
     assert bone_at(rig, "left_foot", -50).z * unit < 0.2
-    rehearsal = preview.rehearsal
-    assert rehearsal.original_path[0] == rehearsal.matched_path[0]
-    lift = rehearsal.lift
+    run = preview.run
+    assert run.original_path[0] == run.matched_path[0]
+    lift = run.lift
     follow(extent=2.5)
-    assert preview.rehearsal.lift - lift == pytest.approx(0.2, abs=0.01)
+    assert preview.run.lift - lift == pytest.approx(0.2, abs=0.01)
     ops.preview_end()
 
 
@@ -129,11 +131,11 @@ class Scrubber:
     """Gives a Recording the preview's frames, shown through the timeline."""
 
     def __init__(self, preview):
-        self.preview, self.index = preview, preview.rehearsal.entry - 1
+        self.preview, self.index = preview, preview.run.entry - 1
 
     def step(self):
         self.index += 1
-        return self.preview.rehearsal.frames[self.index]
+        return self.preview.run.frames[self.index]
 
     def show(self):
         frame = self.preview.frame_of(self.index)
@@ -149,7 +151,7 @@ def test_the_report_matches_the_evaluated_armature_and_skin(rig, use_ik, sunk):
     choose(rig, "JumpUp").windows[0].offset.z = sunk
     preview = start(rig, "JumpUp")
     recording = Recording(Scrubber(preview), rig, [wall])
-    for _ in preview.rehearsal.frames[preview.rehearsal.entry :]:
+    for _ in preview.run.frames[preview.run.entry :]:
         recording.step()
     report, real = reported(preview), {key: v[0] for key, v in recording.worst().items()}
     assert report["Slide"].value == pytest.approx(real["slide"], abs=0.002)
@@ -169,12 +171,12 @@ def test_a_hold_out_of_reach_is_reported_as_a_miss(rig):
     rival.limb, rival.start, rival.end = "left_hand", 0.1, windows[0].end + 0.001
     rival.offset, rival.weights = (0, 0, 1.5), (0, 0, 1)
     follow()
-    recording, rehearsal = Recording(Scrubber(preview), rig), preview.rehearsal
+    recording, run = Recording(Scrubber(preview), rig), preview.run
     miss = reported(preview)["Miss"]
-    for _ in range(rehearsal.entry, miss.step + 1):
+    for _ in range(run.entry, miss.step + 1):
         recording.step()
     assert miss.is_broken and miss.part == "right_hand"
-    gap = recording.pad(-1, "right_hand") - rehearsal.arrivals[0].target
+    gap = recording.pad(-1, "right_hand") - run.arrivals[0].target
     assert miss.value == pytest.approx(gap.yz.length, abs=0.002)
 
 
@@ -199,13 +201,13 @@ def test_the_selected_obstacle_is_met_squarely_and_followed(rig):
     turn([crate], 100)
     crate.select_set(True)
     preview = start(rig, "StepUp")
-    obstacle = preview.rehearsal.obstacle
+    obstacle = preview.run.obstacle
     assert (obstacle.collider.name, obstacle.approach) == ("Crate", pytest.approx(0, abs=1e-3))
     assert "height band" in unmet_condition(preview.action, obstacle)
     crate.location.z -= 0.4
     bpy.context.view_layer.update()
     follow()
-    assert preview.rehearsal.frames[-1].position.z == pytest.approx(0.6, abs=0.01)
+    assert preview.run.frames[-1].position.z == pytest.approx(0.6, abs=0.01)
     api.set_tag(crate, "NoClimb")
     follow()
     assert "NoClimb" in preview.problem
@@ -230,7 +232,7 @@ def test_an_edit_that_breaks_the_action_is_explained_until_it_is_mended(rig):
         assert words in preview.problem
         setattr(owner, name, good)
         follow()
-        assert preview.rehearsal and not preview.problem
+        assert preview.run and not preview.problem
 
 
 def fail(*_):
@@ -269,7 +271,7 @@ def test_no_way_out_leaves_a_trace(rig, way, tmp_path, monkeypatch):
             bpy.ops.wm.save_as_mainfile(filepath=path)
             assert everything() == before
         bpy.ops.wm.open_mainfile(filepath=path)
-    assert Preview.current is None
+    assert running_jobs.find(Preview) is None
     assert everything() == before
 
 
@@ -279,11 +281,11 @@ def test_a_file_written_without_warning_opens_as_it_was_before_the_preview(rig, 
     before, path = everything(), str(tmp_path / "autosave.blend")
     start(rig, "VaultOver")
     bpy.context.scene.frame_set(20)
-    bpy.app.handlers.save_pre.remove(driver._end)
+    bpy.app.handlers.save_pre.remove(jobs._keep_jobs_out_of_the_file)
     try:
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
     finally:
-        bpy.app.handlers.save_pre.append(driver._end)
+        bpy.app.handlers.save_pre.append(jobs._keep_jobs_out_of_the_file)
     bpy.ops.wm.open_mainfile(filepath=path)
     assert everything() == before
 
@@ -292,7 +294,7 @@ def test_an_action_assigned_during_a_preview_ends_it_and_stays(rig):
     start(rig, "StepUp")
     rig.animation_data_create().action = mine = bpy.data.actions.new("Mine")
     follow()
-    assert (Preview.current, rig.animation_data.action) == (None, mine)
+    assert (running_jobs.find(Preview), rig.animation_data.action) == (None, mine)
 
 
 def test_a_window_is_set_from_the_previews_playhead(rig, empty_scene):

@@ -7,7 +7,7 @@ import bpy
 from benchmarks._measuring import Row, timed
 from parkour_addon import api
 from parkour_addon.scene.courses.building import add_course, course_waypoints
-from parkour_addon.scene.courses.demo_run import run_course
+from parkour_addon.scene.courses.demo import run_course
 from parkour_addon.scene.data.curves import curve_sets
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for

@@ -6,7 +6,7 @@ import numpy as np
 from benchmarks._measuring import Row, timed
 from parkour_addon import api
 from parkour_addon.scene.courses.building import add_course, course_waypoints
-from parkour_addon.scene.courses.demo_run import run_course
+from parkour_addon.scene.courses.demo import run_course
 
 
 def step_costs(rig, inputs):

@@ -11,8 +11,7 @@ with contextlib.suppress(ImportError):
 def register() -> None:
     """Adds Parkour's data and interface to Blender. Calling it again changes nothing."""
     # Imported here so that using the core alone loads nothing above it.
-    from . import ui
-    from .scene.data import registration
+    from . import registration, ui
 
     if not registration.is_registered():
         registration.register()
@@ -24,8 +23,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    from . import ui
-    from .scene.data import registration
+    from . import registration, ui
 
     if registration.is_registered():
         ui.unregister()

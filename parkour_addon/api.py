@@ -5,20 +5,18 @@ from collections.abc import Sequence
 import bpy
 
 from .core.errors import ParkourError
+from .scene.characters.profiles import apply_profile
+from .scene.characters.setup import add_character, setup_character
 from .scene.check.checking import check_level
 from .scene.clips.importing import import_clips
-from .scene.data.arguments import is_deleted
+from .scene.data.arguments import is_deleted, require_registered
 from .scene.data.editable import require_changeable
 from .scene.data.properties import collection_properties, object_properties
-from .scene.data.registration import require_registered
 from .scene.features import editing
 from .scene.features.editing import add_climb_point, neighbours
 from .scene.features.generation import generate_climb_points
-from .scene.rig.characters import add_character, require_character
-from .scene.rig.setup import setup_character
-from .scene.routes.finding import find_route
-from .scene.routes.no_route import NoRoute
-from .scene.run.profiles import apply_profile
+from .scene.rig.characters import require_character
+from .scene.routes.finding import NoRoute, find_route
 from .scene.run.simulation import Simulation
 from .scene.takes.bake import bake
 

@@ -18,6 +18,7 @@ from parkour_addon import api
 from parkour_addon.core.progress import finished
 from parkour_addon.core.rigging.slots import Move
 from parkour_addon.scene.actions.sets import save_action_set
+from parkour_addon.scene.characters.profiles import save_profile
 from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
 from parkour_addon.scene.data.fields import FORMAT_VERSION
@@ -26,7 +27,6 @@ from parkour_addon.scene.data.preset_io import PresetFolder
 from parkour_addon.scene.exchange.exporting import export_steps
 from parkour_addon.scene.routes.results import solving
 from parkour_addon.scene.routes.saved import add_route
-from parkour_addon.scene.run.profiles import save_profile
 from parkour_addon.scene.takes.store import keep_take
 
 

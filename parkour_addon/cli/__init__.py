@@ -55,7 +55,7 @@ def _start_blender() -> None:
         raise ParkourError(
             f"Cannot load Blender: {error}. With Python 3.11 or 3.13, run `pip install bpy`."
         ) from error
-    from ..scene.data import registration
+    from .. import registration
 
     if not registration.is_registered():
         registration.register()

@@ -8,8 +8,7 @@ from typing import Any
 from mathutils import Vector
 
 from ..core.analysis.check.findings import Finding, FindingKind, shown_area
-from ..scene.check.checking import check_steps
-from ..scene.check.report import Report
+from ..scene.check.checking import Report, check_steps
 from ..scene.rig.rest_pose import world_matrix
 from .setting_up import located, opened_level, shown, warn
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ..core.errors import ParkourError
 from ..scene.courses.demo import DemoFiles, write_demo
-from ..terminal import Progress, blender_output_to
+from .terminal import Progress, blender_output_to
 
 
 def run(options: Namespace) -> bool:

@@ -13,7 +13,7 @@ from ..scene.courses import render
 from ..scene.data.access import current_scene
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
-from ..scene.routes.no_route import NoRoute
+from ..scene.routes.finding import NoRoute
 from ..scene.routes.properties import StoredRoute, scene_routes
 from ..scene.routes.results import solving
 from ..scene.routes.saved import add_route

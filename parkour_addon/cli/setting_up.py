@@ -14,6 +14,8 @@ from mathutils import Vector
 from ..core.collision.spawn import nearest_room
 from ..core.errors import ParkourError
 from ..core.progress import Result, Steps
+from ..scene.characters.profiles import apply_profile
+from ..scene.characters.setup import add_character, setup_character
 from ..scene.data.access import current_scene
 from ..scene.data.properties import scene_properties
 from ..scene.data.units import metres_per_unit
@@ -21,12 +23,10 @@ from ..scene.exchange.importing import import_json
 from ..scene.features.generation import generation_steps
 from ..scene.features.placement import WorldMatrices
 from ..scene.features.reading import climb_rules
-from ..scene.rig.characters import add_character, find_character
-from ..scene.rig.setup import setup_character
-from ..scene.run.profiles import apply_profile
-from ..terminal import STDERR, Progress, blender_output_to
+from ..scene.rig.characters import find_character
 from .arguments import Place
 from .files import open_level
+from .terminal import STDERR, Progress, blender_output_to
 
 
 class OpenLevel(NamedTuple):

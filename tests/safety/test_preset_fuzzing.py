@@ -10,10 +10,15 @@ import pytest
 from faults import IS_THOROUGH
 
 from parkour_addon import api
-from parkour_addon.scene.actions.files import MOST_ACTIONS, MOST_PARTS, read_action_file
-from parkour_addon.scene.actions.sets import ACTION_SETS, load_action_set
+from parkour_addon.scene.actions.sets import (
+    ACTION_SETS,
+    MOST_ACTIONS,
+    MOST_PARTS,
+    load_action_set,
+    read_action_file,
+)
+from parkour_addon.scene.characters.profiles import PROFILES, save_profile
 from parkour_addon.scene.data import preset_io
-from parkour_addon.scene.run.profiles import PROFILES, save_profile
 from support.scene_parts import add_box, add_floor
 from support.whole_file import stored_values
 

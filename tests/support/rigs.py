@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Matrix
 
 from parkour_addon.core.animation.humanoid import LIMBS
+from parkour_addon.scene.characters.mannequin import build_mannequin
 from parkour_addon.scene.courses.building import add_course, course_waypoints
-from parkour_addon.scene.courses.demo_run import run_course
+from parkour_addon.scene.courses.demo import run_course
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.mannequin import build_mannequin
 from parkour_addon.scene.rig.skin import is_skin_of
 
 RIG_FILES = {

@@ -10,8 +10,8 @@ from parkour_addon.core.animation.humanoid import PARENTS, REFERENCE_JOINTS, ROL
 from parkour_addon.core.animation.pose import Pose
 from parkour_addon.core.geometry import heading
 from parkour_addon.core.sim.frame import Frame, View
+from parkour_addon.scene.characters.setup import make_character
 from parkour_addon.scene.level.reading import Level
-from parkour_addon.scene.rig.characters import make_character
 
 
 def add_object(name, data=None, location=(0, 0, 0), collection=None):

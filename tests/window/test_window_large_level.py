@@ -43,7 +43,7 @@ def leave(blender):
     blender.wait_for("not playing() and not modal_operators()")
 
 
-def test_the_stand_in_looks_the_same_and_leaves_no_trace(blender, tmp_path):
+def test_the_proxy_level_looks_the_same_and_leaves_no_trace(blender, tmp_path):
     blender.run(f"""
         with in_viewport():
             main_window().view_layer = bpy.context.scene.view_layers.new("Second")

@@ -8,7 +8,7 @@ RIG = "bpy.context.view_layer.objects.active"
 ADD_ARMATURE = f"""
     with in_viewport():
         bpy.ops.parkour.add_demo_course()
-        {RIG} = addon("scene.rig.mannequin").build_mannequin(bpy.context.scene.collection)
+        {RIG} = addon("scene.characters.mannequin").build_mannequin(bpy.context.scene.collection)
         bpy.ops.ed.undo_push(message="Import")
 """
 

@@ -1,1 +1,4 @@
-"""TODO."""
+"""ParkourAction data-blocks: compiling them for the core, and keeping them in files.
+
+Start at `compiling.py`.
+"""

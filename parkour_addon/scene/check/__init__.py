@@ -1,1 +1,4 @@
-"""Check Level: the scene's goals and saved routes, against what the character can reach."""
+"""Check Level: what the character can reach, and whether the goals and saved routes hold.
+
+Start at `checking.py`.
+"""

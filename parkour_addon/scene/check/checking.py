@@ -1,23 +1,69 @@
 """Checks a level without playing it. It changes nothing in the scene."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import bpy
+from mathutils import Vector
 
-from ...core.analysis.check.findings import Finding, FindingKind
+from ...core.analysis.check.findings import Finding, FindingKind, area_of
 from ...core.analysis.check.goals import LevelGoal, what_stops
 from ...core.analysis.check.verdict import Verdict, verdict_steps
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
 from ...core.sim.inputs import STEP
 from ..data.access import current_scene
-from ..routes.finder import RouteFinder, finder_for
-from ..routes.finding import proof_steps
-from ..routes.markers import Marker, target_of
-from ..routes.no_route import NoRoute
+from ..data.arguments import finite_numbers
+from ..routes.finder import Marker, RouteFinder, finder_for, target_of
+from ..routes.finding import NoRoute, proof_steps
 from ..routes.saved import SavedRoute, saved_routes
 from .goals import goal_notices, read_goals
-from .report import CheckedGoal, CheckedRoute, Report
+
+
+class CheckedGoal(NamedTuple):
+    name: str
+    forbidden: bool
+    reached: bool
+    passed: bool
+
+
+class CheckedRoute(NamedTuple):
+    name: str
+    passed: bool
+    seconds: float | None  # None if it is broken
+
+
+class Report:
+    """The level as it was when checked. Positions are in Blender units, and areas in m²."""
+
+    def __init__(
+        self,
+        verdict: Verdict,
+        findings: Sequence[Finding],
+        goals: Sequence[CheckedGoal],
+        routes: Sequence[CheckedRoute],
+        metres_per_unit: float,
+        notices: Sequence[str],
+    ) -> None:
+        self._reach, self._metres_per_unit = verdict.reach, metres_per_unit
+        by_gravity = sorted(findings, key=lambda each: tuple(FindingKind).index(each.kind))
+        self.findings = tuple(each.scaled(1.0 / metres_per_unit) for each in by_gravity)
+        self.goals, self.routes, self.notices = tuple(goals), tuple(routes), tuple(notices)
+        graph = self._reach.graph
+        self.reachable_area = area_of(graph, self._reach.reached)
+        self.unreachable_area = area_of(graph, self._reach.unreached)
+
+    def __repr__(self) -> str:
+        return f"<Report: {'passed' if self.passed else 'failed'}, findings: {len(self.findings)}>"
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.fails for finding in self.findings)
+
+    def reachable(self, position: Sequence[float] | Vector) -> bool:
+        """Whether the character can come to stand with its feet here."""
+        metres = Vector(finite_numbers("position", position, 3)) * self._metres_per_unit
+        return self._reach.graph.place_at(metres) in self._reach.reached
 
 
 def check_level(

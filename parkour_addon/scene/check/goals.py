@@ -1,20 +1,47 @@
-"""The goals of the level check in a scene."""
+"""The goals of the level check: what an object stores as `parkour_goal`, and reading them."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Vector
 
 from ...core.analysis.check.goals import LevelGoal
 from ...core.errors import ParkourError
+from ..data import fields
 from ..data.access import current_scene
 from ..data.fields import version_notices
 from ..data.units import metres_per_unit
-from ..routes.finder import RouteFinder
-from ..routes.markers import Marker, position_of, target_of
-from .properties import goal_properties
+from ..features.placement import WorldMatrices
+from ..routes.finder import Marker, RouteFinder, position_of, target_of
+from ..routes.saved import saved_routes
 
 _GOAL_SIZE = 0.3  # metres
+_PLACES = 3  # decimals
+
+
+class GoalProperties(bpy.types.PropertyGroup):
+    if TYPE_CHECKING:
+        format_version: int
+        is_goal: bool
+        forbidden: bool
+    else:
+        format_version: fields.format_version()
+        is_goal: fields.switch(
+            "Goal",
+            "Check Level fails unless the character can get to this object",
+            False,
+            update=fields.stamp,
+        )
+        forbidden: fields.switch(
+            "Must Not Be Reachable",
+            "Check Level fails if the character can get here, and shows the shortcut",
+            False,
+        )
+
+
+def goal_properties(owner: bpy.types.Object) -> GoalProperties:
+    return owner.parkour_goal  # type: ignore[attr-defined, no-any-return]
 
 
 def goal_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
@@ -65,3 +92,22 @@ def add_goal(position: Vector, forbidden: bool) -> bpy.types.Object:
     stored.is_goal, stored.forbidden = True, forbidden
     collection.objects.link(empty)
     return empty
+
+
+CLASSES = (GoalProperties,)
+GROUPS: tuple[tuple[Any, str, Any], ...] = ((bpy.types.Object, "parkour_goal", GoalProperties),)
+
+
+def markers_of(rig: bpy.types.Object, scene: bpy.types.Scene) -> tuple[object, ...]:
+    """The start, the goals and the saved routes. It reads no mesh."""
+    matrices = WorldMatrices()
+
+    def where(marker: bpy.types.Object | None) -> tuple[float, ...] | None:
+        return None if marker is None else matrices.of(marker).translation.to_tuple(_PLACES)
+
+    goals = [(where(each), goal_properties(each).forbidden) for each in goal_objects(scene)]
+    routes = [
+        [where(each) for each in (route.start, *route.waypoints, route.goal)]
+        for route in saved_routes(scene)
+    ]
+    return where(rig), sorted(goals), routes

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 import bpy
 
-from ...core.animation.track import Track
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
 from ...core.rigging import proposal as detection
-from ...core.rigging.proposal import Proposal
 from ...core.rigging.recognition import recognise
 from ...core.rigging.slots import GAITS, Move, move_for
 from ...core.sim.actions import Finish, Trigger
-from ..actions.compiling import ActionCompiler, action_problems
 from ..data import fields
 from ..data.access import current_scene
 from ..data.parkour_action import ParkourAction
@@ -56,27 +53,3 @@ def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:
         stored.limb, stored.target = window.limb, window.target.name
         stored.start, stored.end = window.start, window.end
         stored.offset, stored.weights = window.offset, window.weights
-
-
-def _propose_as_trimmed(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
-    """For the action's clips as they are trimmed and joined now."""
-    move, scene = wanted_move(action), current_scene()
-    if problems := [each for each in action_problems(action) if "window" not in each]:
-        raise ParkourError("\n".join(problems))
-    rest = compile_rig(rig, scene)
-    variants = ActionCompiler(rig, rest, 1.0, frames_per_second(scene)).variants(action)
-    track = Track(variants[0].clip, rest.skeleton)
-    height = detection.natural_height(track, move) / rest.skeleton.size
-    return Proposal(move, (0.0, 1.0), detection.propose_windows(track, move), height, 0.0)
-
-
-def detect_contacts(rig: bpy.types.Object, action: ParkourAction) -> Proposal:
-    """Replaces the action's windows. Where it finds none, it says so and changes nothing."""
-    found = _propose_as_trimmed(rig, action)
-    if not found.windows:
-        raise ParkourError(
-            f"No hand or foot comes to rest on an obstacle or a hold in the clips of "
-            f"{action.name}. Widen their trims, or set the windows by hand."
-        )
-    set_windows(action, found.windows)
-    return found

@@ -12,10 +12,10 @@ from ...core.animation.pose import Pose
 from ...core.geometry import FORWARD, ZERO
 from ...core.sim.frame import Frame, View
 from ..data import curves, fields
+from ..data.curves import add_curves
 from ..data.rollback import removed_on_error
 from ..rig.pose_writer import solver_for
 from ..rig.rest_pose import RestPose
-from ..takes.bake import add_curves
 from .properties import clip_properties
 
 _FIRST_FRAME = 1.0

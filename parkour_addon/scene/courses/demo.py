@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import bpy
-from mathutils import Euler
+from mathutils import Euler, Vector
 
 from ...core.errors import ParkourError
+from ...core.progress import finished
 from ...core.sim.frame import Frame
-from ..rig.characters import add_character
+from ..characters.setup import add_character
+from ..routes.finding import route_steps
+from ..run.take import Take
 from ..takes.bake import bake
 from . import render
 from .building import add_course, course_waypoints
 from .demo_animation import write_animation
 from .demo_camera import add_following_camera
-from .demo_run import run_course
 from .render import Shot
 
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
@@ -27,6 +29,7 @@ _FRAME_RATE = 24
 _DRAFT_FRAME_RATE = 2
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
+_PAUSES = (0.4, 1.0)  # seconds of standing, before and after the run
 
 
 class DemoFiles(NamedTuple):
@@ -146,3 +149,8 @@ def _sheet_shots(frames: Sequence[Frame], frame_start: int) -> list[Shot]:
         Shot(frame_start + index, f"{name}   {index / _FRAME_RATE:.1f} s")
         for index, name in moments
     ]
+
+
+def run_course(rig: bpy.types.Object, waypoints: Sequence[Vector]) -> Take:
+    """Runs from where the rig stands to the last waypoint, and leaves the rig as it was."""
+    return finished(route_steps(rig, waypoints[-1], list(waypoints[:-1]), pauses=_PAUSES))

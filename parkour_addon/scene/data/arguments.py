@@ -29,3 +29,10 @@ def is_deleted(data_block: bpy.types.ID) -> bool:
     except ReferenceError:
         return True
     return False
+
+
+def require_registered() -> None:
+    if not hasattr(bpy.types.Object, "parkour"):
+        raise ParkourError(
+            "Parkour is not registered. Enable the add-on, or call parkour_addon.register() first."
+        )

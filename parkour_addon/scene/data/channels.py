@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
@@ -18,6 +18,7 @@ REST_VALUES: dict[str, tuple[float, ...]] = {
     EULER: (0.0, 0.0, 0.0),
     SCALE: (1.0, 1.0, 1.0),
 }
+_TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
 
 
 class Channel(NamedTuple):
@@ -83,3 +84,13 @@ class RotationTrack:
         axis = Vector(rotation[1:])
         angle = 2.0 * math.atan2(axis.length, rotation.w)
         return (angle, *(axis.normalized()[:] if axis.length > 0.0 else (0.0, 1.0, 0.0)))
+
+
+def read_transform(owner: Transformable) -> dict[str, Any]:
+    values = {name: getattr(owner, name) for name in _TRANSFORM}
+    return {name: value if isinstance(value, str) else value[:] for name, value in values.items()}
+
+
+def write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
+    for name, value in transform.items():
+        setattr(owner, name, value)

@@ -3,23 +3,19 @@
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, PointerProperty
 
 from ...core.collision.protocol import KILL, NO_CLIMB
-from ...core.errors import ParkourError
 from ...core.sim.settings import ABOUT, Settings
-from ..rig.rest_pose import read_rest_pose
 from . import fields
-from .access import current_scene
 from .parkour_action import ParkourAction
-from .units import metres_per_unit
 
 _RAY_SOURCES = {
     "AUTO": "Scene when playing a small blockout, and Cached for everything else",
     "SCENE": "Cast the scanner's rays into the live scene. Slows down as objects are added",
     "CACHED": "Cast all rays into a copy of the level that is made at the start",
 }
-_SMALLEST_SIZE, _LARGEST_SIZE = 0.001, 1000.0
+SMALLEST_SIZE, LARGEST_SIZE = 0.001, 1000.0
 
 
 def _known_tags(_owner: object, _context: object, _typed: str) -> list[str]:
@@ -48,22 +44,6 @@ def _setting(name: str) -> Any:
     if isinstance(default, bool):
         return fields.switch(label, about.description, default)
     return fields.number(label, about.description, default, about.low, about.high, about.unit)
-
-
-def _read_size(character: "ObjectProperties") -> float:
-    if character.custom_size > 0.0:
-        return character.custom_size
-    scale = metres_per_unit(current_scene())
-    try:
-        rest = read_rest_pose(character.id_data, character.bone_map(), scale)
-    except ParkourError:
-        return 1.0  # starting a run says what is wrong with the rig
-    # Bones are single precision, so further digits are noise.
-    return float(f"{rest.skeleton.size:.5g}")
-
-
-def _write_size(character: "ObjectProperties", size: float) -> None:
-    character.custom_size = size
 
 
 class ActionSlot(bpy.types.PropertyGroup):
@@ -96,7 +76,7 @@ class ObjectProperties(bpy.types.PropertyGroup):
         tag: str
         collide: bool
         is_character: bool
-        size: float
+        size: float  # added at registration, from rig/size.py
         custom_size: float
         ray_source: str
         profile: str
@@ -110,23 +90,8 @@ class ObjectProperties(bpy.types.PropertyGroup):
         is_character: fields.switch(
             "Character", "This armature can be played", False, update=fields.stamp
         )
-        size: FloatProperty(
-            name="Size",
-            description=(
-                "Multiplies lengths, speeds and gravity; 1 suits a 1.8 m figure. "
-                "It follows the armature's measured size until you set it"
-            ),
-            default=1.0,
-            min=_SMALLEST_SIZE,
-            max=_LARGEST_SIZE,
-            soft_min=0.1,
-            soft_max=10.0,
-            get=_read_size,
-            set=_write_size,
-            options=set(),
-        )
         custom_size: fields.number(
-            "Custom Size", "The size that was set; 0 follows the armature", 0.0, 0.0, _LARGEST_SIZE
+            "Custom Size", "The size that was set; 0 follows the armature", 0.0, 0.0, LARGEST_SIZE
         )
         ray_source: fields.choice("Ray Source", "What answers the scanner", "AUTO", _RAY_SOURCES)
         profile: fields.text("Profile", "The control profile that was last applied")
@@ -187,7 +152,7 @@ class SceneProperties(bpy.types.PropertyGroup):
             update=fields.stamp,
         )
         use_stand_in: BoolProperty(
-            name="Light Stand-In",
+            name="Proxy Level",
             description=(
                 "In a level of more than 500 objects, play in a temporary merged copy, "
                 "which Blender updates much faster"

@@ -1,1 +1,4 @@
-"""Exports and imports a level's parkour data as JSON, for game engines."""
+"""Exports a level's points, links, tags and actions as JSON for an engine, and imports them.
+
+Start at `document.py`, which is the format.
+"""

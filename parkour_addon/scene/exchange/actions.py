@@ -9,14 +9,12 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ..actions.compiling import action_problems
-from ..actions.files import ActionEntry
-from ..actions.files import _keys as plain_keys
-from ..actions.sets import action_from_entry
+from ..actions.sets import ActionEntry, action_from_entry, plain_keys
 from ..data.fields import is_newer
 from ..data.parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
 from ..data.rollback import write_values
-from .axes import Axes
+from .document import Axes
 from .json_file import LENGTH_KEYS
 from .notices import Notices
 

@@ -1,14 +1,15 @@
 """What a file holds, checked, in Blender's axes and in metres. docs/ has the schema."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from mathutils import Vector
+
+from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
-from ..actions.files import MOST_ACTIONS, ActionEntry
-from ..actions.files import _entry as action_entry
+from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
 from ..features.properties import DIRECTIONS
-from .axes import AXES, Axes
 from .json_file import JsonTable
 
 FORMAT, VERSION = "parkour-level", 1
@@ -24,6 +25,41 @@ FURTHEST = 1e6  # metres from the origin
 _STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
 _LONGEST_MOVE = 3600.0  # seconds
 _HEADER = ("$schema", "format", "version", "axes", "unit", "character")
+_DECIMALS = 6
+
+
+class Axes(NamedTuple):
+    description: str
+    sources: tuple[int, int, int]  # which of Blender's axes each of its own is
+    signs: tuple[int, int, int]
+    unit: str = "m"
+    units_per_metre: float = 1.0
+
+    def written_direction(self, direction: Vector) -> list[float]:
+        return [_tidy(value) for value in self._turned(direction)]
+
+    def written_position(self, position: Vector) -> list[float]:
+        return [self.written_length(value) for value in self._turned(position)]
+
+    def written_length(self, metres: float) -> float:
+        return _tidy(_tidy(metres) * self.units_per_metre)
+
+    def in_blender_axes(self, values: Sequence[float]) -> Vector:
+        vector = Vector()
+        for value, source, sign in zip(values, self.sources, self.signs, strict=True):
+            vector[source] = value * sign
+        return vector
+
+    def _turned(self, vector: Vector) -> list[float]:
+        return [vector[axis] * sign for axis, sign in zip(self.sources, self.signs, strict=True)]
+
+
+AXES = {
+    "BLENDER": Axes("Right-handed, Z up, in metres", (0, 1, 2), (1, 1, 1)),
+    "UNITY": Axes("Left-handed, Y up, in metres", (0, 2, 1), (-1, 1, -1)),
+    "GODOT": Axes("Right-handed, Y up, in metres, as in glTF", (0, 2, 1), (1, 1, -1)),
+    "UNREAL": Axes("Left-handed, Z up, in centimetres", (0, 1, 2), (1, -1, 1), "cm", 100.0),
+}
 
 
 class PointEntry(NamedTuple):
@@ -166,3 +202,13 @@ def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) ->
     table.numbers("start_position", 3, -FURTHEST, FURTHEST)
     table.numbers("end_position", 3, -FURTHEST, FURTHEST)
     table.number("seconds", 0.0, _LONGEST_MOVE)
+
+
+def _tidy(value: float) -> float:
+    return round(value, _DECIMALS) + 0.0  # the sum turns -0 into 0
+
+
+def axes_name(given: object) -> str:
+    if isinstance(given, str) and given.upper() in AXES:
+        return given.upper()
+    raise ParkourError(f"axes is {given!r}. Give one of {', '.join(AXES)}.")

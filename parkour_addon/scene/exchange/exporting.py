@@ -13,16 +13,15 @@ from ...core.errors import ParkourError
 from ...core.features.network import Network
 from ...core.progress import Steps
 from ..data.access import current_scene, current_view_layer
+from ..data.arguments import require_registered
 from ..data.drafts import draft_of
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
-from ..data.registration import require_registered
 from ..features.properties import direction_name
 from ..features.reading import Owner, SceneNetwork, read_network
 from ..rig.characters import find_character
 from .actions import action_rows
-from .axes import AXES, Axes, axes_name
-from .document import FORMAT, MOST, POINT_ENDS, VERSION, read_document
+from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, axes_name, read_document
 from .json_file import full_path, json_text, parsed_json
 from .tags import tag_rows
 from .traversals import Traversal, traversal_steps

@@ -7,8 +7,8 @@ import bpy
 
 from ...core.errors import ParkourError
 from ..data.access import current_scene, current_view_layer
+from ..data.arguments import require_registered
 from ..data.jobs import running_jobs
-from ..data.registration import require_registered
 from ..data.rollback import all_or_nothing
 from ..rig.characters import find_character
 from .actions import apply_actions
@@ -19,7 +19,7 @@ from .point_import import PointImport
 from .tags import apply_tags
 
 
-class Imported(NamedTuple):
+class ImportSummary(NamedTuple):
     points_added: int
     points_updated: int
     links_changed: int
@@ -33,7 +33,7 @@ class Imported(NamedTuple):
         return (", ".join(changes) or "No point, link, tag or action had to change").capitalize()
 
 
-def import_json(path: str | os.PathLike[str], actions: bool = True) -> Imported:
+def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSummary:
     """Adds the file's points, links, tags and actions, and updates those whose ids are here."""
     require_registered()
     scene, view_layer = current_scene(), current_view_layer()
@@ -48,7 +48,7 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> Imported:
             changed = apply_actions(document.actions, find_character(bpy.context), notices, undo)
             points.apply(undo)
             counts = points.added, points.updated, points.links_changed, tags, changed
-            return Imported(*counts, notices.sentences())
+            return ImportSummary(*counts, notices.sentences())
     except ParkourError as error:
         raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
     finally:

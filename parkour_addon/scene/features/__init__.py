@@ -1,1 +1,4 @@
-"""TODO."""
+"""Climb points and their links: storing, editing, reading, checking and generating them.
+
+Start at `reading.py`. Generate Climb Points starts at `generation.py`.
+"""

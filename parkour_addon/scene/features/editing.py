@@ -10,9 +10,8 @@ from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
 from ..data.access import current_scene
-from ..data.arguments import finite_numbers, is_deleted
+from ..data.arguments import finite_numbers, is_deleted, require_registered
 from ..data.editable import require_changeable
-from ..data.registration import require_registered
 from ..data.rollback import removed_on_error
 from ..data.units import metres_per_unit
 from .identity import give_id, settle

@@ -14,8 +14,7 @@ from ...core.features.rims import LONGEST_EDGE, has_endless_edge
 from ...core.features.spacing_grid import ELBOW_ROOM, SpacingGrid
 from ...core.features.succession import successors
 from ...core.progress import Steps, between
-from .generation_data import MadeLink
-from .generation_survey import Survey
+from .generation_survey import GenerationSurvey, MadeLink
 
 _KIT_ROOM = 0.45  # for a character of size 1: a kit's own points leave no gap to fill
 _SAME_PLACE = 1e-3
@@ -26,10 +25,12 @@ class Placed(NamedTuple):
     owner: bpy.types.Object
 
 
-class Plan:
+class GenerationPlan:
     """Points are known by their ids. Those to be added have made-up ones until they exist."""
 
-    def __init__(self, survey: Survey, chosen: Collection[bpy.types.Object] | None) -> None:
+    def __init__(
+        self, survey: GenerationSurvey, chosen: Collection[bpy.types.Object] | None
+    ) -> None:
         self.survey = survey
         self.added: dict[str, Placed] = {}
         self.updated: dict[str, Placed] = {}

@@ -29,7 +29,7 @@ class _Kit(NamedTuple):
 
 def point_groups(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> list[Group]:
     """The scene's own group is first."""
-    return list(_Search(scene, view_layer).groups())
+    return list(_PointSearch(scene, view_layer).groups())
 
 
 def _kit_of(obj: bpy.types.Object) -> bpy.types.Collection | None:
@@ -49,7 +49,7 @@ def _enabled_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Obj
             yield from _enabled_objects(child)
 
 
-class _Search:
+class _PointSearch:
     def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
         self._view_layer, self._matrices = view_layer, WorldMatrices()
         only = scene_properties(scene).collision_collection

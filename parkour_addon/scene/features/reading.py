@@ -1,11 +1,19 @@
-"""Reads a scene's climb points and links into the core's Network, in metres."""
+"""Reads a scene's climb points and links into the core's Network, in metres.
+
+It also joins the points of instances that stand side by side, and finds the moving collider that
+carries each point.
+"""
 
 import math
 from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import bpy
 
+from ...core.collision.protocol import Collider
+from ...core.features.carried import CarriedNetwork
+from ...core.features.linking import propose_links
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between
 from ...core.features.rules import ClimbRules
 from ...core.sim.context import capsule_for
@@ -13,14 +21,19 @@ from ...core.sim.settings import ABOUT, Settings
 from ..data.fields import version_notices
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
+from ..level.collision_rules import can_move
 from ..level.reading import Level
 from .identity import settle
 from .occurrences import Group, point_groups
 from .placement import outward
 from .properties import climb_properties, decoded_direction
-from .seams import seam_links, welds
 
 _KINDS = dict(LinkKind.__members__)
+SCENE_GROUP = 0  # its points are linked by hand or by generation, never across a seam
+_SAME_PLACE = 0.05  # for a character of size 1
+_SAME_FACING = 0.95
+# At size 1: how far from a collider its point may be, with no parent and with a moving one.
+_ON_IT, _WITH_IT = 0.06, 2.0
 
 
 class Owner(NamedTuple):
@@ -159,3 +172,71 @@ class _Reader:
         self._ids[point_id] += 1
         count = self._ids[point_id]
         return point_id if count == 1 else f"{point_id}.{count}"
+
+
+def welds(points: Sequence[ClimbPoint], groups: Sequence[int], size: float) -> list[int]:
+    """For each point, the first that another instance has in the same place, or else itself."""
+    lookup, firsts = Network(points), list(range(len(points)))
+    for index, point in enumerate(points):
+        if groups[index] != SCENE_GROUP:
+            twins = (
+                firsts[other]
+                for other in lookup.near(point.position, _SAME_PLACE * size)
+                if _is_seam(groups, index, other)
+                and points[other].normal.dot(point.normal) > _SAME_FACING
+            )
+            firsts[index] = min((index, *twins))
+    return firsts
+
+
+def seam_links(
+    network: Network, groups: Sequence[int], reach: float, rules: Callable[[], ClimbRules]
+) -> list[Link]:
+    """Asks for the rules, which need the level's trees, only if two instances are in reach."""
+    if not any(
+        _is_seam(groups, index, other)
+        for index, point in enumerate(network.points)
+        if groups[index] != SCENE_GROUP
+        for other in network.near(point.position, reach)
+    ):
+        return []
+    return propose_links(
+        rules(), network.points, network.links, lambda a, b: _is_seam(groups, a, b)
+    )
+
+
+def _is_seam(groups: Sequence[int], first: int, second: int) -> bool:
+    return groups[first] != groups[second] and SCENE_GROUP not in (groups[first], groups[second])
+
+
+def on_their_carriers(climbing: SceneNetwork, level: Level, size: float) -> SceneNetwork:
+    """Ask before the colliders have left the frame on which both were read."""
+    if not level.trees.has_movers:
+        return climbing
+    pairs = zip(climbing.network.points, climbing.owners, strict=True)
+    carriers = [_carrier(point, owner, level, size) for point, owner in pairs]
+    if not any(carriers):
+        return climbing
+    return climbing._replace(network=CarriedNetwork(climbing.network, carriers, level.trees))
+
+
+def _carrier(point: ClimbPoint, owner: Owner, level: Level, size: float) -> Collider | None:
+    trees, empty = level.trees, owner.empty()
+    parent = empty.parent if empty else None
+    instancer = level.scene.objects.get(owner.instancer) if owner.instancer else None
+    holders = [each for each in (instancer, parent) if each is not None]
+    if not holders:
+        touch = trees.nearest(point.position, _ON_IT * size)
+        return touch.collider if touch and trees.displacement(touch.collider) is not None else None
+    if not any(map(can_move, holders)):
+        return None
+    touches = trees.overlap(point.position, _WITH_IT * size)
+    nearest = min(
+        (each for each in touches if trees.displacement(each.collider) is not None),
+        key=lambda each: (
+            level.owners[each.collider.index] != holders[0],
+            (each.point - point.position).length,
+        ),
+        default=None,
+    )
+    return nearest.collider if nearest else None

@@ -1,1 +1,4 @@
-"""TODO."""
+"""Reads a scene's geometry into colliders, moves the animated ones, and builds the proxy level.
+
+Start at `reading.py`.
+"""

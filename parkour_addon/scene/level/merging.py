@@ -25,7 +25,7 @@ _READ_APART = ("position", "material_index", "custom_normal")
 _HAS_NORMAL_ATTRIBUTE = bpy.app.version >= (4, 5, 0)
 
 
-class Layer(NamedTuple):
+class AttributeLayer(NamedTuple):
     name: str
     data_type: str
     domain: str
@@ -34,13 +34,13 @@ class Layer(NamedTuple):
 class Layout(NamedTuple):
     """Meshes can be joined if theirs are equal."""
 
-    layers: tuple[Layer, ...]
+    layers: tuple[AttributeLayer, ...]
     uv_maps: tuple[str, str]  # the active one, and the one that materials use
     colours: tuple[str, str]
     has_own_normals: bool
 
 
-class Surface(NamedTuple):
+class MeshData(NamedTuple):
     """All that is drawn of one mesh, in its own space."""
 
     layout: Layout
@@ -54,16 +54,16 @@ class Surface(NamedTuple):
     values: tuple[NDArray[Any], ...]  # for each layer
 
 
-class Part(NamedTuple):
-    surface: Surface
+class PlacedMesh(NamedTuple):
+    surface: MeshData
     matrix: Matrix
     materials: tuple[bpy.types.Material | None, ...]
 
 
-def read_surface(mesh: Any) -> Surface:
+def read_surface(mesh: Any) -> MeshData:
     attributes = mesh.attributes
     layers = sorted(
-        Layer(each.name, each.data_type, each.domain)
+        AttributeLayer(each.name, each.data_type, each.domain)
         for each in attributes
         if each.name[0] != "." and each.name not in _READ_APART and each.data_type in _FIELDS
     )
@@ -73,7 +73,7 @@ def read_surface(mesh: Any) -> Surface:
         uv_maps = ((mesh.uv_layers.active or rendered).name, rendered.name)
     colours = (attributes.active_color_name, attributes.default_color_name)
     has_normals = mesh.has_custom_normals
-    return Surface(
+    return MeshData(
         Layout(tuple(layers), uv_maps, colours, has_normals),
         read_positions(mesh),
         _read(attributes[".edge_verts"]),
@@ -90,7 +90,7 @@ def _read(attribute: Any) -> NDArray[Any]:
     return read_array(attribute.data, *_FIELDS[attribute.data_type])
 
 
-def fill_mesh(mesh: Any, parts: Sequence[Part]) -> None:
+def fill_mesh(mesh: Any, parts: Sequence[PlacedMesh]) -> None:
     """`mesh` is empty, and the parts have one layout."""
     surfaces = [_turned_over(p.surface) if p.matrix.is_negative else p.surface for p in parts]
     matrices = np.array([[row[:] for row in part.matrix.row] for part in parts], dtype=np.float32)
@@ -109,20 +109,23 @@ def fill_mesh(mesh: Any, parts: Sequence[Part]) -> None:
     mesh.polygons.add(len(face_starts))
     mesh.polygons.foreach_set("loop_start", face_starts)
     for layer, values in (
-        (Layer("position", "FLOAT_VECTOR", "POINT"), positions),
+        (AttributeLayer("position", "FLOAT_VECTOR", "POINT"), positions),
         (
-            Layer(".edge_verts", "INT32_2D", "EDGE"),
+            AttributeLayer(".edge_verts", "INT32_2D", "EDGE"),
             _renumbered([s.edges for s in surfaces], vertex_counts),
         ),
         (
-            Layer(".corner_vert", "INT", "CORNER"),
+            AttributeLayer(".corner_vert", "INT", "CORNER"),
             _renumbered([s.corners for s in surfaces], vertex_counts),
         ),
         (
-            Layer(".corner_edge", "INT", "CORNER"),
+            AttributeLayer(".corner_edge", "INT", "CORNER"),
             _renumbered([s.corner_edges for s in surfaces], edge_counts),
         ),
-        (Layer("material_index", "INT", "FACE"), np.concatenate(list(_slots(mesh, parts)))),
+        (
+            AttributeLayer("material_index", "INT", "FACE"),
+            np.concatenate(list(_slots(mesh, parts))),
+        ),
     ):
         _write(mesh, layer, values)
     layout = surfaces[0].layout
@@ -140,12 +143,12 @@ def _renumbered(indices: Sequence[NDArray[np.int32]], counts: Sequence[int]) -> 
     return np.concatenate([each + first for each, first in zip(indices, firsts, strict=True)])
 
 
-def _write(mesh: Any, layer: Layer, values: NDArray[Any]) -> None:
+def _write(mesh: Any, layer: AttributeLayer, values: NDArray[Any]) -> None:
     attribute = mesh.attributes.get(layer.name) or mesh.attributes.new(*layer)
     attribute.data.foreach_set(_FIELDS[layer.data_type][0], values.ravel())
 
 
-def _slots(mesh: Any, parts: Sequence[Part]) -> Iterator[NDArray[np.int32]]:
+def _slots(mesh: Any, parts: Sequence[PlacedMesh]) -> Iterator[NDArray[np.int32]]:
     numbers: dict[bpy.types.Material | None, int] = {}
     for surface, _, materials in parts:
         own = [numbers.setdefault(each, len(numbers)) for each in materials or (None,)]
@@ -164,7 +167,7 @@ def _choose_layers(mesh: Any, layout: Layout) -> None:
     mesh.attributes.active_color_name, mesh.attributes.default_color_name = layout.colours
 
 
-def _write_normals(mesh: Any, surfaces: Sequence[Surface], parts: Sequence[Part]) -> None:
+def _write_normals(mesh: Any, surfaces: Sequence[MeshData], parts: Sequence[PlacedMesh]) -> None:
     normals = np.concatenate(
         [
             surface.normals @ np.array(part.matrix.to_3x3().inverted_safe(), dtype=np.float32)
@@ -174,12 +177,12 @@ def _write_normals(mesh: Any, surfaces: Sequence[Surface], parts: Sequence[Part]
     )
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
     if _HAS_NORMAL_ATTRIBUTE:
-        _write(mesh, Layer("custom_normal", "FLOAT_VECTOR", "CORNER"), normals)
+        _write(mesh, AttributeLayer("custom_normal", "FLOAT_VECTOR", "CORNER"), normals)
     else:
         mesh.normals_split_custom_set(normals.tolist())
 
 
-def _turned_over(surface: Surface) -> Surface:
+def _turned_over(surface: MeshData) -> MeshData:
     """Blender shows a mirrored object the right way out, so its joined faces must be rewound."""
     count = len(surface.corners)
     sizes = np.diff(surface.face_starts, append=count)

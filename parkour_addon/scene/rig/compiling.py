@@ -8,7 +8,7 @@ from ..data.access import armature_of, pose_bones
 from ..data.channels import Transformable
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit
-from ..level.movement import can_move
+from ..level.collision_rules import can_move
 from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
 from .skin import is_skin_of
 

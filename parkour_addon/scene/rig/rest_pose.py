@@ -15,8 +15,7 @@ from ...core.errors import ParkourError
 from ...core.geometry import FORWARD, UP, yaw_of
 from ...core.rigging.bone_names import REQUIRED_ROLES
 from ..data.access import armature_of
-from .feet import between_the_feet, left_foot_skin, measure_sole
-from .skin import skin_points
+from .skin import between_the_feet, left_foot_skin, measure_sole, skin_points
 
 _SMALLEST_SCALE = 1e-7
 

@@ -7,22 +7,10 @@ import bpy
 
 from ..data.access import armature_of, pose_bones
 from ..data.arguments import is_deleted
-from ..data.channels import REST_VALUES, Transformable
+from ..data.channels import read_transform, write_transform
 from ..data.curves import HAS_SLOTS
 from ..data.rollback import all_or_nothing, remember
 from .controls import switches_of
-
-_TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the values, so it is first
-
-
-def read_transform(owner: Transformable) -> dict[str, Any]:
-    values = {name: getattr(owner, name) for name in _TRANSFORM}
-    return {name: value if isinstance(value, str) else value[:] for name, value in values.items()}
-
-
-def write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
-    for name, value in transform.items():
-        setattr(owner, name, value)
 
 
 class _HeldAction:

@@ -12,17 +12,43 @@ from ...core.navigation.pilot import Trace
 from ...core.navigation.proof import AT_THE_GOAL
 from ...core.navigation.routing import Blocked, Router
 from ...core.progress import Steps, between, finished
+from ...core.refusal import Refusal
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import Inputs
 from ..run.simulation import Simulation
 from ..run.take import Take
-from .finder import RouteFinder, finder_for
-from .markers import Marker, target_of, targets_of
-from .no_route import NoRoute
+from .finder import Marker, RouteFinder, finder_for, target_of, targets_of
 from .saved import SavedRoute
 
 _SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
 _PROOF_SHARE = 0.7  # of the progress
+
+
+class NoRoute(ParkourError):
+    """Positions are in Blender units; the refusal's measurements are in metres and degrees."""
+
+    closest: Vector  # the point nearest to the goal that can be reached
+    path: tuple[Vector, ...]  # from the start to `closest`
+    obstacle: str | None  # the name of the object or climb point that stops it there
+    obstacle_position: Vector | None
+    refusal: Refusal | None
+    reason: str  # the obstacle and its refusal, as one phrase
+
+    def __init__(self, blocked: Blocked, metres_per_unit: float) -> None:
+        target, found = blocked.target, blocked.obstruction
+        self.path = tuple(each / metres_per_unit for each in blocked.path)
+        self.closest = self.path[-1]
+        self.refusal = found.refusal if found else None
+        self.obstacle = found.refusal.obstacle if found else None
+        self.obstacle_position = found.position / metres_per_unit if found else None
+        self.reason = blocked.reason
+        short = (target.position - blocked.path[-1]).length
+        where = ", ".join(f"{round(value, 1) + 0.0:g}" for value in self.closest[:])
+        remedy = "Move it" if target.place is None else "Move it, or change the level there"
+        super().__init__(
+            f"There is no route to {target.name}. {self.reason}. The closest point is ({where}), "
+            f"{short:.1f} m short. {remedy}."
+        )
 
 
 class Proof(NamedTuple):

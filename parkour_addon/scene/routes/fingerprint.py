@@ -16,9 +16,8 @@ from ..data.properties import object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
 from ..features.properties import climb_properties
-from ..level.collision_rules import CollisionRules
+from ..level.collision_rules import CollisionRules, can_move, movers_of
 from ..level.evaluation import Piece, pieces, read_triangles
-from ..level.movement import can_move, movers_of
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLACES = 4  # decimals: saving and loading must not change a digest

@@ -8,11 +8,10 @@ import bpy
 from ...core.progress import Steps
 from ..data.access import current_scene
 from ..features.placement import WorldMatrices
-from ..level.movement import can_move
+from ..level.collision_rules import can_move
 from ..run.take import Take
-from .finding import saved_route_steps
+from .finding import NoRoute, saved_route_steps
 from .fingerprint import fingerprint
-from .no_route import NoRoute
 from .properties import StoredRoute
 from .saved import SavedRoute, read_route, require_writable
 

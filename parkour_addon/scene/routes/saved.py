@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ..data import fields
 from ..data.units import metres_per_unit
-from .markers import Marker
+from .finder import Marker
 from .properties import StoredRoute, scene_routes
 
 _COLLECTION = "Parkour Routes"

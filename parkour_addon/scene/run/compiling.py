@@ -11,17 +11,16 @@ from ...core.features.rules import ClimbRules
 from ...core.geometry import Placement
 from ...core.sim.context import Character, capsule_for
 from ...core.sim.plan import anchored
+from ..characters.compiling import compile_character
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
-from ..features.carriers import on_their_carriers
-from ..features.reading import SceneNetwork, read_network
+from ..features.reading import SceneNetwork, on_their_carriers, read_network
 from ..level.reading import Level
 from ..level.scene_world import choose_ray_source, world_for
 from ..rig.characters import require_posable
 from ..rig.rest_pose import RestPose
-from .character import compile_character
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from ...core.sim.actions import Action, Trigger
 from ...core.sim.inputs import STEP
 from ...core.sim.settings import ABOUT
 from ..actions.compiling import ActionCompiler, action_problems
+from ..characters.compiling import compile_character
 from ..clips.properties import clip_properties
 from ..data.access import current_scene, current_view_layer
 from ..data.arguments import is_deleted
@@ -25,11 +26,10 @@ from ..data.jobs import Job, running_jobs
 from ..data.parkour_action import ParkourAction, content_of
 from ..data.properties import object_properties
 from ..data.units import frames_per_second, metres_per_unit, scaled_frame
-from ..level.movement import can_move
+from ..level.collision_rules import can_move
 from ..level.reading import Level
 from ..rig.characters import require_posable
 from ..rig.pose_writer import PoseWriter, solver_for
-from .character import compile_character
 from .preview_snapshot import restore_rig, restore_snapshots, snapshot_rig, snapshot_timeline
 
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
-from ...core.sim.frame import Frame
+from ...core.sim.frame import Frame, View
 from ..data import curves
 from ..data.access import armature_of, current_scene
+from ..data.channels import EULER, LOCATION, Channel, RotationTrack
 from ..data.curves import add_curves
 from ..data.jobs import running_jobs
 from ..data.rollback import all_or_nothing
@@ -24,13 +25,13 @@ from ..rig.compiling import compile_rig
 from ..rig.pose_writer import RigSolver, solver_for
 from ..rig.rest_pose import RestPose
 from ..run.take import Take, require_fit, require_take
-from .camera import add_camera
 from .reduction import Track, needed_keys
 from .root_motion import RootBoneSolver
 
-__all__ = ["BakeOptions", "add_curves", "bake", "baking", "fitted_rest_pose"]
-
 _LAST_FRAME = 1_048_574  # of Blender's timeline
+# As wide as Play's, in a viewport at its default of 50 mm, which counts a sensor twice as large.
+_LENS, _FIRST_PERSON_LENS = 25.0, 18.0
+_NEAREST, _FURTHEST, _SHOWN_SIZE = 0.01, 1000.0, 0.4  # in lengths of a leg
 
 
 @dataclass(frozen=True)
@@ -154,3 +155,31 @@ def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) ->
         _change(replaced, "use_fake_user", True, undo)
     undo.callback(curves.assign, animation, replaced, curves.slot_of(animation))
     curves.assign(animation, action)
+
+
+def add_camera(
+    scene: bpy.types.Scene, name: str, views: Sequence[View], leg_length: float, undo: ExitStack
+) -> None:
+    """`views` has one for each frame from the scene's first. A scene's own camera stays active."""
+    data = bpy.data.cameras.new(name)
+    undo.callback(bpy.data.cameras.remove, data)
+    camera = bpy.data.objects.new(name, data)
+    undo.callback(bpy.data.objects.remove, camera)
+    action = bpy.data.actions.new(name)
+    undo.callback(bpy.data.actions.remove, action)
+
+    inside = sum(view.mode == "FIRST_PERSON" for view in views)
+    data.lens = _FIRST_PERSON_LENS if inside > len(views) / 2 else _LENS
+    data.clip_start, data.clip_end = _NEAREST * leg_length, _FURTHEST * leg_length
+    data.display_size = _SHOWN_SIZE * leg_length
+
+    holder, track = curves.new_curve_holder(action, camera), RotationTrack(camera.rotation_mode)
+    times = range(scene.frame_start, scene.frame_start + len(views))
+    places = np.array([view.eye[:] for view in views])
+    turns = np.array([track.values(view.rotation) for view in views])
+    curves.add_curves(holder, Channel(None, LOCATION), times, places)
+    curves.add_curves(holder, Channel(None, EULER), times, turns)
+    curves.assign(camera.animation_data_create(), action)
+    scene.collection.objects.link(camera)
+    if scene.camera is None:
+        scene.camera = camera

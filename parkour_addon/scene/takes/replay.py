@@ -7,7 +7,7 @@ from ...core.sim.frame import Frame
 from ..data.access import current_scene
 from ..data.units import frames_per_second
 from ..level.collision_rules import CollisionRules
-from ..level.frames import HeldFrame, set_frame
+from ..level.timeline import HeldFrame, set_frame
 from ..rig.pose_writer import PoseWriter, solver_for
 from ..rig.snapshot import RigSnapshot
 from ..run.take import Take

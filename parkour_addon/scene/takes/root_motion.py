@@ -24,13 +24,13 @@ from ..rig.rest_pose import RestPose
 _Values = dict[Channel, Sequence[float]]
 
 
-class _Shift(NamedTuple):
+class _RootShift(NamedTuple):
     channel: Channel
     head: Vector
     axes: Matrix  # of its location, in armature space
 
 
-class _Turn(NamedTuple):
+class _RootTurn(NamedTuple):
     channel: Channel
     mode: str
     rest: Quaternion
@@ -92,13 +92,13 @@ def _free_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
     return [bone for bone in pose_bones(rig) if not fits_any(bone.name, mechanism)]
 
 
-def _shift(bone: bpy.types.PoseBone) -> _Shift:
+def _shift(bone: bpy.types.PoseBone) -> _RootShift:
     rest = bone.bone
     axes = rest.matrix_local.to_3x3() if rest.use_local_location else Matrix.Identity(3)
-    return _Shift(Channel(bone.name, LOCATION), rest.head_local.copy(), axes)
+    return _RootShift(Channel(bone.name, LOCATION), rest.head_local.copy(), axes)
 
 
-def _turn(bone: bpy.types.PoseBone) -> _Turn:
+def _turn(bone: bpy.types.PoseBone) -> _RootTurn:
     mode = bone.rotation_mode
     channel = Channel(bone.name, rotation_property(mode))
-    return _Turn(channel, mode, bone.bone.matrix_local.to_quaternion(), RotationTrack(mode))
+    return _RootTurn(channel, mode, bone.bone.matrix_local.to_quaternion(), RotationTrack(mode))

@@ -8,8 +8,7 @@ from ..routes.results import solving
 from ..routes.saved import stored_route
 from ..run.simulation import Simulation
 from ..run.take import Take
-from .properties import KeptTake
-from .store import read_take, replace_take
+from .store import KeptTake, read_take, replace_take
 
 
 def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:

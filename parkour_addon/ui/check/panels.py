@@ -5,8 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ...core.analysis.check.findings import FindingKind, shown_area
-from ...scene.check.goals import goal_objects
-from ...scene.check.properties import goal_properties
+from ...scene.check.goals import goal_objects, goal_properties
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
 from ..common.jobs import draw_progress

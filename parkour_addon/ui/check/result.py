@@ -7,9 +7,8 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.analysis.check.verdict import Verdict
 from ...core.progress import Steps, between
-from ...scene.check.checking import check_steps
-from ...scene.check.report import Report
-from ...scene.check.stamp import markers_of
+from ...scene.check.checking import Report, check_steps
+from ...scene.check.goals import markers_of
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character, scene_properties
 from ...scene.data.units import metres_per_unit

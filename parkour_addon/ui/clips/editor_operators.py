@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
 from ...core.rigging.slots import GAITS, Move
-from ...scene.clips.analysis import detect_contacts
+from ...scene.actions.contacts import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import character_clips

@@ -8,7 +8,7 @@ from bpy.types import Context, Menu
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.progress import Steps
-from ...scene.exchange.axes import AXES
+from ...scene.exchange.document import AXES
 from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.importing import import_json
 from ..climb.base import ClimbOperator

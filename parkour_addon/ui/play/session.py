@@ -10,7 +10,7 @@ from ...scene.data.access import current_scene
 from ...scene.data.arguments import is_deleted
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
-from ...scene.level.proxy import StandIn
+from ...scene.level.proxy import ProxyLevel
 from ...scene.rig.characters import require_posable
 from ...scene.rig.snapshot import RigSnapshot
 from ...scene.run.simulation import Simulation
@@ -74,7 +74,7 @@ class PlaySession(Job):
             self.pointer = ClickToMove(self.simulation, character.click_to_move, body_scale)
             self.viewport = BorrowedViewport(space, body_scale)
             way_out.callback(self.viewport.give_back)
-            self._stand_in = StandIn(simulation.level, rig, space)
+            self._stand_in = ProxyLevel(simulation.level, rig, space)
             way_out.callback(self._stand_in.put_away)
             self._stand_in.show()
             self._pads = Gamepads()

@@ -7,11 +7,11 @@ from bpy.types import Context, Event, Object, Operator
 
 from ...core.animation.humanoid import other_side
 from ...core.errors import ParkourError
+from ...scene.characters.setup import armature_for, require_armature, setup_character, store_map
 from ...scene.data.access import current_scene
 from ...scene.data.editable import edit_problem
 from ...scene.data.properties import is_character, object_properties
 from ...scene.rig.characters import choose_character, find_character
-from ...scene.rig.setup import armature_for, require_armature, setup_character, store_map
 from ...scene.rig.survey import map_armature, missing_in_words
 from ..common.access import parkour_operators, window_manager
 from ..common.polls import allowed, mode_problem

@@ -4,11 +4,12 @@ import bpy
 from bpy.types import Context, Menu, Object, Operator, UILayout
 
 from ...core.errors import ParkourError
+from ...scene.characters.setup import add_character
 from ...scene.courses.building import add_course
 from ...scene.courses.metrics import add_metrics_course
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.editable import edit_problem
-from ...scene.rig.characters import add_character, choose_character, find_character
+from ...scene.rig.characters import choose_character, find_character
 from ..common.access import window_manager
 from ..common.polls import allowed, mode_problem
 from ..common.results import Result

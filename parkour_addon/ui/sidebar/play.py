@@ -2,8 +2,8 @@
 
 from bpy.types import Context
 
+from ...scene.characters.profiles import profile_label
 from ...scene.rig.characters import find_character
-from ...scene.run.profiles import profile_label
 from ..common.active import character_of
 from ..common.panels import SidebarPanel
 from ..common.window_settings import window_settings

@@ -6,10 +6,10 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Menu, Object, Operator, UILayout
 
 from ...core.errors import ParkourError
+from ...scene.characters import profiles
 from ...scene.data.editable import edit_problem
 from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character
-from ...scene.run import profiles
 from ..common.access import window_manager
 from ..common.active import character_of
 from ..common.polls import allowed

@@ -10,8 +10,7 @@ from ...core.progress import Steps
 from ...scene.data.editable import edit_problem
 from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
-from ...scene.takes.properties import KeptTake
-from ...scene.takes.store import active_take, is_newer
+from ...scene.takes.store import KeptTake, active_take, is_newer
 from ..common.access import window_manager
 from ..common.polls import allowed, mode_problem
 from ..common.results import Result

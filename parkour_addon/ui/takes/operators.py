@@ -13,9 +13,8 @@ from ...scene.data.curves import curve_sets
 from ...scene.data.units import metres_per_unit
 from ...scene.run.take import Take
 from ...scene.takes.bake import BakeOptions, baking
-from ...scene.takes.properties import KeptTake, character_takes
 from ...scene.takes.solving import solving_again
-from ...scene.takes.store import delete_take, read_take
+from ...scene.takes.store import KeptTake, character_takes, delete_take, read_take
 from ..common.access import window_manager
 from ..common.jobs import JobOperator
 from ..common.polls import allowed

@@ -4,8 +4,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout, UIList
 
-from ...scene.takes.properties import KeptTake, character_takes
-from ...scene.takes.store import active_take, is_newer
+from ...scene.takes.store import KeptTake, active_take, character_takes, is_newer
 from ..common.active import character_of
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel

@@ -5,7 +5,7 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.scene.courses.building import add_course, course_waypoints
-from parkour_addon.scene.courses.demo_run import run_course
+from parkour_addon.scene.courses.demo import run_course
 from support.blockout import actions_in
 from support.motion_limits import Recording
 from support.move_scenes import MOVES, record_move

@@ -8,9 +8,8 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.scene.courses.building import add_course, course_waypoints
-from parkour_addon.scene.courses.demo_run import run_course
-from parkour_addon.scene.courses.pieces import solids
+from parkour_addon.scene.courses.building import add_course, course_waypoints, solids
+from parkour_addon.scene.courses.demo import run_course
 from support.blockout import actions_in
 
 MOVES = ["VaultFence", "VaultOver", "StepUp", "JumpUp", "JumpDown", "ClimbUp", "JumpDown"]

@@ -6,7 +6,7 @@ from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished
-from parkour_addon.scene.features import editing, generation_changes
+from parkour_addon.scene.features import editing, generation
 from parkour_addon.scene.features.generation import generation_steps
 from support.blockout import block, floor
 from support.known_ledges import (
@@ -273,7 +273,7 @@ def test_an_error_in_the_last_step_changes_nothing(pending, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(generation_changes, "write_record", fail)
+    monkeypatch.setattr(generation, "write_record", fail)
     with pytest.raises(MemoryError):
         api.generate_climb_points()
     assert (state(), bpy.data.collections["Climb Points"].parkour_generated.record) == pending

@@ -1,4 +1,4 @@
-"""The stand-in that Play shows in a large level: what it holds, and that it leaves no trace."""
+"""The proxy level that Play shows in a large level: what it holds, and that it leaves no trace."""
 
 import bpy
 import numpy as np
@@ -6,8 +6,7 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.scene.data.jobs import running_jobs
-from parkour_addon.scene.level import proxy as stand_in
-from parkour_addon.scene.level import scratch
+from parkour_addon.scene.level import proxy, scratch
 from parkour_addon.ui.play.session import PlaySession
 from support.large_levels import add_city
 from support.play_state import scene_state
@@ -20,7 +19,7 @@ KINDS = ("scenes", "objects", "meshes", "materials", "collections", "worlds", "c
 @pytest.fixture
 def space(monkeypatch):
     """Any level of 30 objects counts as large here. The window's test uses the real limit."""
-    monkeypatch.setattr(stand_in, "MOST_OBJECTS", 30)
+    monkeypatch.setattr(proxy, "MOST_OBJECTS", 30)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.context.window.view_layer = bpy.context.scene.view_layers.new("Second")
     add_city(40)
@@ -43,7 +42,7 @@ def file_state():
 
 
 def linked(level):
-    """The names of the user's own objects that the stand-in shows."""
+    """The names of the user's own objects that the proxy level shows."""
     return set(bpy.context.scene.objects.keys()) & set(level.objects.keys())
 
 
@@ -138,7 +137,7 @@ def test_what_merging_would_change_is_shown_as_it_is(space, shading):
 def test_it_is_not_used(space, reason, monkeypatch):
     level = bpy.context.scene
     if reason == "small":
-        monkeypatch.setattr(stand_in, "MOST_OBJECTS", 50)
+        monkeypatch.setattr(proxy, "MOST_OBJECTS", 50)
     else:
         level.parkour.use_stand_in = False
     play(space).run(0.25)
@@ -146,7 +145,7 @@ def test_it_is_not_used(space, reason, monkeypatch):
 
 
 @pytest.mark.smoke
-def test_a_save_holds_no_stand_in_and_the_run_goes_on_in_one(space, tmp_path):
+def test_a_save_holds_no_proxy_level_and_the_run_goes_on_in_one(space, tmp_path):
     level, before = bpy.context.scene, file_state()
     player = play(space)
     player.run(0.5)
@@ -172,16 +171,14 @@ def test_a_bake_lands_in_the_users_scene(space):
     ]
 
 
-@pytest.mark.parametrize(
-    "stage", ["plan_stand_in", "_copy_settings", "fill_mesh", "_window_of", ""]
-)
+@pytest.mark.parametrize("stage", ["plan_proxy", "_copy_settings", "fill_mesh", "_window_of", ""])
 def test_an_error_leaves_no_trace(space, monkeypatch, stage):
     def fail(*_):
         raise MemoryError
 
     before = file_state()
     if stage:
-        monkeypatch.setattr(stand_in, stage, fail)
+        monkeypatch.setattr(proxy, stage, fail)
     with pytest.raises((MemoryError, api.ParkourError)):
         player = play(space)
         player.move_mouse(float("nan"), 0)

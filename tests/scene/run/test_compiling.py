@@ -6,9 +6,9 @@ import pytest
 from parkour_addon import api
 from parkour_addon.core.animation.built_in import built_in_clip
 from parkour_addon.core.animation.pose import Figure
+from parkour_addon.scene.characters.compiling import compile_character
 from parkour_addon.scene.clips.sampling import sample_action
 from parkour_addon.scene.data.parkour_action import new_action
-from parkour_addon.scene.run.character import compile_character
 from support.scene_parts import add_awkward_rig, add_box, add_floor, rig_state
 
 

@@ -11,7 +11,7 @@ from parkour_addon.scene.level import evaluation
 from parkour_addon.scene.rig.bone_solver import BoneSolver
 from parkour_addon.scene.rig.pose_writer import PoseWriter
 from parkour_addon.scene.run.take import Take
-from parkour_addon.scene.takes import bake, camera
+from parkour_addon.scene.takes import bake
 from support.scene_parts import add_awkward_rig, add_object, key_slide
 from support.take_runs import (
     controls,
@@ -134,7 +134,7 @@ STAGES = {
     "the empty Action": (curves, "new_curve_holder", 1),
     "keying": (bake, "add_curves", 9),
     "markers": (Take, "moves", 1),
-    "the camera": (camera.curves, "assign", 1),
+    "the camera": (curves, "assign", 1),
     "assigning": (curves, "assign", 2),
 }
 

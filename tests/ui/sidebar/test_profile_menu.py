@@ -3,8 +3,8 @@
 import bpy
 import pytest
 
+from parkour_addon.scene.characters import profiles
 from parkour_addon.scene.data.preset_io import PresetFolder
-from parkour_addon.scene.run import profiles
 
 ops = bpy.ops.parkour
 

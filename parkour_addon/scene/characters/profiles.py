@@ -12,7 +12,7 @@ from ..data.editable import edit_problem, require_changeable
 from ..data.preset_io import PresetFolder, Table, read_table, toml_lines, write_preset
 from ..data.properties import ObjectProperties, object_properties
 from ..rig.characters import require_character
-from .character import setting_problems
+from .compiling import setting_problems
 
 PROFILES = PresetFolder("profiles")
 DEFAULT_PROFILE = "Parkour"

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Quaternion, Vector
 
 from parkour_addon.core.animation import humanoid
-from parkour_addon.scene.rig.mannequin import build_mannequin
+from parkour_addon.scene.characters.mannequin import build_mannequin
 
 ROUNDING = 1e-5
 

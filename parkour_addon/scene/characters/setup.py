@@ -1,14 +1,16 @@
-"""Set Up Character: stores a bone map on an armature, and stands it where it is wanted."""
+"""Adds the mannequin, or makes any humanoid armature a character and stands it in place."""
 
 from collections.abc import Mapping, Sequence
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
 
+from ...core.animation.humanoid import FINGER_ROLES, ROLES
 from ...core.errors import ParkourError
 from ...core.geometry import shortest_turn, yaw_of, yaw_rotation
-from ..data.access import current_scene, current_view_layer
-from ..data.arguments import finite_numbers, is_deleted
+from ..actions.sets import add_default_actions
+from ..data.access import current_scene, current_view_layer, pose_bones
+from ..data.arguments import finite_numbers, is_deleted, require_registered
 from ..data.channels import (
     LOCATION,
     RotationTrack,
@@ -17,14 +19,41 @@ from ..data.channels import (
     rotation_property,
 )
 from ..data.curves import curve_sets
-from ..data.properties import is_character, object_properties
-from ..data.registration import require_registered
+from ..data.editable import require_changeable
+from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
-from .bone_solver import proper_rotation
-from .characters import ground_direction, make_character, offer_to_scene, require_editable
-from .compiling import require_free_hips
-from .rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
-from .survey import complete_map
+from ..rig.bone_solver import proper_rotation
+from ..rig.characters import choose_character, is_playable, require_editable
+from ..rig.compiling import require_free_hips
+from ..rig.rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
+from ..rig.survey import complete_map
+from .mannequin import build_mannequin
+
+_MANNEQUIN_YAW = yaw_of(Vector((0.0, -1.0, 0.0)))
+
+
+def add_character(
+    location: Sequence[float] | Vector = (0.0, 0.0, 0.0),
+    facing: Sequence[float] | Vector = (0.0, 1.0),
+) -> bpy.types.Object:
+    """Adds the mannequin to the active collection, ready to play, with its feet at `location`."""
+    require_registered()
+    location = finite_numbers("location", location, 3)
+    direction = ground_direction(facing)
+
+    scene, collection = current_scene(), bpy.context.collection
+    require_changeable(scene)
+    if collection is None or collection.library or collection.override_library:
+        collection = scene.collection
+    rig = build_mannequin(collection)
+    rig.location = location
+    rig.rotation_mode = "XYZ"
+    rig.rotation_euler = (0.0, 0.0, shortest_turn(_MANNEQUIN_YAW, yaw_of(direction)))
+    rig.scale = (1.0 / metres_per_unit(scene),) * 3
+    make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in pose_bones(rig)})
+    offer_to_scene(rig, scene)
+    current_view_layer().update()
+    return rig
 
 
 def setup_character(
@@ -130,3 +159,30 @@ def _has_keyed_transform(rig: bpy.types.Object) -> bool:
     paths = (LOCATION, rotation_property(rig.rotation_mode))
     curves = (curve for action in actions for each in curve_sets(action) for curve in each)
     return any(curve.data_path in paths for curve in curves)
+
+
+def ground_direction(facing: Sequence[float] | Vector) -> Vector:
+    direction = Vector(finite_numbers("facing", facing, 2, 3)[:2])
+    if direction.length == 0.0:
+        raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
+    return direction
+
+
+def offer_to_scene(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    """Makes it the scene's character, unless the scene has one."""
+    if not is_playable(scene_properties(scene).character, scene):
+        choose_character(rig, scene)
+
+
+def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:
+    """Stores a bone map on an armature, and gives it the default actions if it has none."""
+    character = object_properties(rig)
+    require_changeable(character)
+    character.is_character = True
+    for role in (*ROLES, *FINGER_ROLES):
+        # In place, since an override cannot remove its library's rows.
+        if role not in character.bones:
+            character.bones.add().name = role
+        character.bones[role].bone = bone_map.get(role, "")
+    if not character.actions:
+        add_default_actions(rig)

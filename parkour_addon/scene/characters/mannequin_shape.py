@@ -25,14 +25,14 @@ class Tone(IntEnum):
     JOINT = 1
 
 
-class Bone(NamedTuple):
+class RestBone(NamedTuple):
     role: str
     parent: str | None
     head: Vector
     tail: Vector
 
 
-class Section(NamedTuple):
+class CrossSection(NamedTuple):
     """A cut across a part, and how far the flesh reaches from its axis. No width makes a tip."""
 
     distance: float
@@ -44,16 +44,16 @@ class Section(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class Tube:
     role: str
     origin: Vector
     along: Vector
     front: Vector
     outline: Outline
-    sections: Sequence[Section]
+    sections: Sequence[CrossSection]
     tone: Tone = Tone.BODY
 
-    def ring(self, section: Section) -> list[Vector]:
+    def ring(self, section: CrossSection) -> list[Vector]:
         centre = self.origin + self.along * section.distance
         centre += self.front * ((section.front - section.back) / 2)
         if not section.half_width:
@@ -76,8 +76,8 @@ def _symmetric(*half: tuple[float, float]) -> Outline:
     return [(-side, forth) for side, forth in half] + [point for point in half[::-1] if point[0]]
 
 
-def _sections(*rows: tuple[float, float, float, float]) -> list[Section]:
-    return [Section(*row) for row in rows]
+def _sections(*rows: tuple[float, float, float, float]) -> list[CrossSection]:
+    return [CrossSection(*row) for row in rows]
 
 
 _CHEST = _symmetric(
@@ -111,46 +111,48 @@ def _mirrored(vector: Vector) -> Vector:
     return Vector((-vector.x, vector.y, vector.z))
 
 
-def _finger_bones(finger: str) -> Iterator[Bone]:
+def _finger_bones(finger: str) -> Iterator[RestBone]:
     root, direction, lengths, _ = _FINGERS[finger]
     roles = [role for role in humanoid.FINGER_ROLES if role.startswith(f"right_{finger}")]
     parent, head = "right_hand", _WRIST + Vector(root)
     for role, length in zip(roles, lengths, strict=True):
         tail = head + Vector(direction).normalized() * length
-        yield Bone(role, parent, head, tail)
+        yield RestBone(role, parent, head, tail)
         parent, head = role, tail
 
 
-def bones() -> Iterator[Bone]:
+def bones() -> Iterator[RestBone]:
     """Parents come before their children."""
     for joint, (role, parent) in enumerate(zip(ROLES, PARENTS, strict=True)):
         head = REFERENCE_JOINTS[role]
         tail = head + _TIPS[role] if role in _TIPS else REFERENCE_JOINTS[ROLES[joint + 1]]
-        yield Bone(role, ROLES[parent] if parent >= 0 else None, head, tail)
+        yield RestBone(role, ROLES[parent] if parent >= 0 else None, head, tail)
     for finger in _FINGERS:
         for bone in _finger_bones(finger):
             yield bone
             left_parent = other_side(bone.parent or "")
-            yield Bone(other_side(bone.role), left_parent, *map(_mirrored, (bone.head, bone.tail)))
+            yield RestBone(
+                other_side(bone.role), left_parent, *map(_mirrored, (bone.head, bone.tail))
+            )
 
 
-def _ball(role: str, along: Vector, radius: float, sides: int, bands: int) -> Part:
+def _ball(role: str, along: Vector, radius: float, sides: int, bands: int) -> Tube:
     angles = [pi * band / bands for band in range(bands + 1)]
     widths = [0.0, *(radius * sin(angle) for angle in angles[1:-1]), 0.0]
     sections = [
-        Section(-radius * cos(angle), width, width, width)
+        CrossSection(-radius * cos(angle), width, width, width)
         for angle, width in zip(angles, widths, strict=True)
     ]
-    return Part(role, REFERENCE_JOINTS[role], along, FORWARD, _round(sides), sections, Tone.JOINT)
+    return Tube(role, REFERENCE_JOINTS[role], along, FORWARD, _round(sides), sections, Tone.JOINT)
 
 
 def _segment(
     role: str, along: Vector, sides: int, *rows: tuple[float, float, float, float]
-) -> Part:
-    return Part(role, REFERENCE_JOINTS[role], along, FORWARD, _round(sides), _sections(*rows))
+) -> Tube:
+    return Tube(role, REFERENCE_JOINTS[role], along, FORWARD, _round(sides), _sections(*rows))
 
 
-def _trunk() -> Iterator[Part]:
+def _trunk() -> Iterator[Tube]:
     pelvis = _sections(
         (0.865, 0.025, 0.028, 0.04),
         (0.915, 0.085, 0.07, 0.094),
@@ -158,35 +160,35 @@ def _trunk() -> Iterator[Part]:
         (1.03, 0.148, 0.088, 0.092),
         (1.07, 0.122, 0.08, 0.074),
     )
-    yield Part("hips", ZERO, UP, FORWARD, _PELVIS, pelvis)
+    yield Tube("hips", ZERO, UP, FORWARD, _PELVIS, pelvis)
     waist = [
-        Section(1.02, 0.122, 0.074, 0.07, "hips"),
-        Section(1.115, 0.11, 0.078, 0.058),
-        Section(1.21, 0.118, 0.078, 0.062, "chest"),
-        Section(1.28, 0.1, 0.07, 0.05, "chest"),
+        CrossSection(1.02, 0.122, 0.074, 0.07, "hips"),
+        CrossSection(1.115, 0.11, 0.078, 0.058),
+        CrossSection(1.21, 0.118, 0.078, 0.062, "chest"),
+        CrossSection(1.28, 0.1, 0.07, 0.05, "chest"),
     ]
-    yield Part("spine", ZERO, UP, FORWARD, _round(12), waist, Tone.JOINT)
+    yield Tube("spine", ZERO, UP, FORWARD, _round(12), waist, Tone.JOINT)
     ribs = [
-        Section(1.155, 0.124, 0.092, 0.074, "chest", arch=0.075),
-        Section(1.24, 0.143, 0.095, 0.086, "chest", arch=0.025),
-        Section(1.315, 0.156, 0.094, 0.098, arch=0.01),
-        Section(1.34, 0.164, 0.11, 0.102, arch=0.01),
-        Section(1.42, 0.17, 0.102, 0.102),
-        Section(1.49, 0.156, 0.06, 0.078),
-        Section(1.548, 0.054, 0.046, 0.054, arch=-0.03),
+        CrossSection(1.155, 0.124, 0.092, 0.074, "chest", arch=0.075),
+        CrossSection(1.24, 0.143, 0.095, 0.086, "chest", arch=0.025),
+        CrossSection(1.315, 0.156, 0.094, 0.098, arch=0.01),
+        CrossSection(1.34, 0.164, 0.11, 0.102, arch=0.01),
+        CrossSection(1.42, 0.17, 0.102, 0.102),
+        CrossSection(1.49, 0.156, 0.06, 0.078),
+        CrossSection(1.548, 0.054, 0.046, 0.054, arch=-0.03),
     ]
-    yield Part("upper_chest", ZERO, UP, FORWARD, _CHEST, ribs)
+    yield Tube("upper_chest", ZERO, UP, FORWARD, _CHEST, ribs)
     badge = _sections((0.085, 0.03, 0.03, 0.03), (0.108, 0.024, 0.024, 0.024))
-    yield Part("upper_chest", UP * 1.405, FORWARD, DOWN, _round(3), badge, Tone.JOINT)
+    yield Tube("upper_chest", UP * 1.405, FORWARD, DOWN, _round(3), badge, Tone.JOINT)
     neck = [
-        Section(1.49, 0.046, 0.04, 0.044, "upper_chest"),
-        Section(1.56, 0.039, 0.04, 0.04),
-        Section(1.64, 0.042, 0.044, 0.04, "head"),
+        CrossSection(1.49, 0.046, 0.04, 0.044, "upper_chest"),
+        CrossSection(1.56, 0.039, 0.04, 0.04),
+        CrossSection(1.64, 0.042, 0.044, 0.04, "head"),
     ]
-    yield Part("neck", ZERO, UP, FORWARD, _round(8), neck, Tone.JOINT)
+    yield Tube("neck", ZERO, UP, FORWARD, _round(8), neck, Tone.JOINT)
 
 
-def _head() -> Iterator[Part]:
+def _head() -> Iterator[Tube]:
     skull = _sections(
         (1.588, 0.02, 0.036, -0.005),
         (1.602, 0.042, 0.066, 0.015),
@@ -197,16 +199,16 @@ def _head() -> Iterator[Part]:
         (1.788, 0.04, 0.044, 0.049),
         (1.8, 0, 0, 0),
     )
-    yield Part("head", ZERO, UP, FORWARD, _round(14), skull)
+    yield Tube("head", ZERO, UP, FORWARD, _round(14), skull)
     visor = _sections(
         (1.672, 0.066, 0.096, 0.06),
         (1.695, 0.074, 0.102, 0.06),
         (1.722, 0.076, 0.1, 0.06),
     )
-    yield Part("head", ZERO, UP, FORWARD, _round(14), visor, Tone.JOINT)
+    yield Tube("head", ZERO, UP, FORWARD, _round(14), visor, Tone.JOINT)
 
 
-def _right_arm() -> Iterator[Part]:
+def _right_arm() -> Iterator[Tube]:
     # Inside the chest at rest, this keeps a shrugged shoulder attached.
     collar = _segment("right_shoulder", RIGHT, 6, (0, 0.04, 0.04, 0.04), (0.14, 0.03, 0.026, 0.026))
     yield replace(collar, tone=Tone.JOINT)
@@ -230,23 +232,23 @@ def _right_arm() -> Iterator[Part]:
     wrist = _sections(
         (-0.022, 0.02, 0.015, 0.015), (0, 0.026, 0.02, 0.018), (0.02, 0.02, 0.013, 0.013)
     )
-    yield Part("right_hand", _WRIST, RIGHT, UP, _round(8), wrist, Tone.JOINT)
+    yield Tube("right_hand", _WRIST, RIGHT, UP, _round(8), wrist, Tone.JOINT)
     palm = _sections(
         (0.011, 0.024, 0.015, 0.015),
         (0.045, 0.039, 0.017, humanoid.PALM_THICKNESS),
         (0.085, 0.043, 0.012, humanoid.PALM_THICKNESS),
         (0.1, 0.039, 0.007, 0.013),
     )
-    yield Part("right_hand", _WRIST, RIGHT, UP, _PALM, palm)
+    yield Tube("right_hand", _WRIST, RIGHT, UP, _PALM, palm)
     yield from map(_finger, _FINGERS)
 
 
-def _finger(finger: str) -> Part:
+def _finger(finger: str) -> Tube:
     *_, lengths, radius = _FINGERS[finger]
     first, second, third = _finger_bones(finger)
 
-    def section(distance: float, taper: float, role: str) -> Section:
-        return Section(distance, radius * taper, radius * taper, radius * taper, role)
+    def section(distance: float, taper: float, role: str) -> CrossSection:
+        return CrossSection(distance, radius * taper, radius * taper, radius * taper, role)
 
     sections = [
         section(-0.008, 1.05, "right_hand"),
@@ -256,10 +258,10 @@ def _finger(finger: str) -> Part:
         section(sum(lengths), 0, third.role),
     ]
     along = (first.tail - first.head).normalized()
-    return Part(first.role, first.head, along, UP, _round(5), sections)
+    return Tube(first.role, first.head, along, UP, _round(5), sections)
 
 
-def _right_leg() -> Iterator[Part]:
+def _right_leg() -> Iterator[Tube]:
     yield _ball("right_upper_leg", DOWN, 0.072, 8, 5)
     yield _segment(
         "right_upper_leg", DOWN, 10,
@@ -286,17 +288,17 @@ def _right_leg() -> Iterator[Part]:
         (0.035, 0.037, 0.076, 0),
         (0.122, 0.047, 0.042, 0),
     )
-    yield Part("right_foot", under_ankle, FORWARD, UP, _FOOT, foot)
+    yield Tube("right_foot", under_ankle, FORWARD, UP, _FOOT, foot)
     hinge = [
-        Section(0.118, 0.044, 0.039, -0.002, "right_foot"),
-        Section(0.135, 0.044, 0.036, -0.002),
+        CrossSection(0.118, 0.044, 0.039, -0.002, "right_foot"),
+        CrossSection(0.135, 0.044, 0.036, -0.002),
     ]
-    yield Part("right_toes", under_ankle, FORWARD, UP, _FOOT, hinge, Tone.JOINT)
+    yield Tube("right_toes", under_ankle, FORWARD, UP, _FOOT, hinge, Tone.JOINT)
     toes = _sections((0.13, 0.047, 0.039, 0), (0.172, 0.042, 0.031, 0), (0.195, 0.024, 0.018, 0))
-    yield Part("right_toes", under_ankle, FORWARD, UP, _FOOT, toes)
+    yield Tube("right_toes", under_ankle, FORWARD, UP, _FOOT, toes)
 
 
-def parts() -> Iterator[Part]:
+def parts() -> Iterator[Tube]:
     yield from _trunk()
     yield from _head()
     for part in (*_right_arm(), *_right_leg()):

@@ -6,8 +6,8 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.core.sim.settings import ABOUT
+from parkour_addon.scene.characters import profiles
 from parkour_addon.scene.data.preset_io import PresetFolder
-from parkour_addon.scene.run import profiles
 
 SHIPPED = {"Parkour", "Souls", "Platformer", "First Person", "Click to Move"}
 

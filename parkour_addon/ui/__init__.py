@@ -6,12 +6,12 @@ from bpy.props import PointerProperty
 from ..scene.data.jobs import running_jobs
 from . import check, climb, clips, exchange, preview, routes, sidebar, takes
 from .common import jobs
-from .common.window_settings import ParkourWindowSettings
+from .controls import operators as preferences
 from .editor import action_list
 from .editor import list_operators as action_operators
 from .editor import part_operators as action_part_operators
 from .play import registration as play
-from .preferences import operators as preferences
+from .play.settings import ParkourWindowSettings
 from .rig import operators as rig_operators
 from .sidebar import add_operators, profile_operators
 

@@ -3,7 +3,7 @@
 import bpy
 from mathutils import Vector
 
-from parkour_addon.ui.play import sdl
+from parkour_addon.ui.controls import sdl
 
 
 def add_box(low, high):

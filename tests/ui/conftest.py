@@ -5,8 +5,8 @@ import pytest
 from mathutils import Euler
 
 from parkour_addon import api
+from parkour_addon.ui.controls import preferences
 from parkour_addon.ui.play.session import PlaySession
-from parkour_addon.ui.preferences import data as preferences_data
 from support.player import Player, add_box, layout_viewport
 
 
@@ -45,5 +45,5 @@ def play(rig, space):
 @pytest.fixture
 def controls(space):
     """The keys and stick settings. A script registered the package, so these are the stand-in."""
-    yield preferences_data.stored_controls()
+    yield preferences.stored_controls()
     bpy.context.window_manager.property_unset("parkour_controls")

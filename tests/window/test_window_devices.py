@@ -158,7 +158,7 @@ def test_a_rebound_key_plays_and_is_hinted(blender, yard, default_keys):
 def test_the_preferences_name_conflicts_and_say_why_there_is_no_pad(blender, default_keys):
     blender.run(f"""
         {CONTROLS}.right_key = "F"
-        drawn, preferences = None, addon("ui.preferences.operators").ParkourPreferences
+        drawn, preferences = None, addon("ui.controls.operators").ParkourPreferences
         plain_draw = preferences.draw
 
         def draw_and_keep(self, context):

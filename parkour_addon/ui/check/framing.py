@@ -10,7 +10,7 @@ from ...core.geometry import UP, heading
 from ...scene.data.access import current_view_layer
 from ..common.access import redraw_viewports
 from ..common.selection import select_only
-from ..play.viewport import find_viewport
+from ..common.viewport import find_viewport
 from .result import CheckResult
 
 _DISTANCE, _NEAREST, _AIM = 12.0, 2.0, 0.5  # metres, at size 1

@@ -9,11 +9,12 @@ from ...core.progress import Steps
 from ...scene.check.goals import add_goal
 from ...scene.data.access import current_scene
 from ...scene.rig.characters import find_character
-from ..climb.base import ClimbOperator, counted
+from ..climb.base import ClimbOperator
 from ..common.access import redraw_viewports
 from ..common.jobs import JobOperator
+from ..common.operators import Result
+from ..common.panels import counted
 from ..common.polls import allowed
-from ..common.results import Result
 from ..common.selection import select_only
 from .result import CheckResult, result_for, result_steps
 from .settings import check_settings

@@ -7,11 +7,11 @@ from bpy.types import Area, Region, SpaceView3D
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from ...scene.data.jobs import running_jobs
-from ..common.canvas import Canvas
-from ..common.layers import Layer
-from ..play.display import BACKGROUND, TEXT, WARNING, draw_note, uncovered_span
+from ..common.canvas import BACKGROUND, TEXT, WARNING, Canvas
+from ..common.painter import Layer
+from ..play.display import draw_note, uncovered_span
 from ..play.session import PlaySession
-from ..takes.viewing import Viewing
+from ..takes.replay import Viewing
 from .result import CheckResult, result_for
 from .settings import check_settings
 from .shapes import Layers

@@ -9,8 +9,7 @@ from ...scene.check.goals import goal_objects, goal_properties
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel
-from ..common.text import draw_paragraph
+from ..common.panels import CharacterPanel, draw_paragraph
 from .result import CheckResult, result_for
 from .settings import check_settings
 

@@ -6,8 +6,8 @@ from bpy.props import CollectionProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
 from ...core.analysis.check.findings import Finding
-from ..climb.settings import overlay_switch
 from ..common.access import window_manager
+from ..common.props import overlay_switch
 from .framing import show_finding
 from .result import CheckResult, result_for
 

@@ -16,7 +16,7 @@ from ...core.navigation.graph import Graph
 from ...core.progress import Steps
 from ...core.sim.actions import Trigger
 from ..common.canvas import Color
-from ..common.layers import Layer, Points
+from ..common.painter import Layer, Points
 
 _REACHABLE: Color = (0.0, 0.60, 0.50, 0.55)
 _UNREACHABLE: Color = (0.92, 0.10, 0.16, 0.72)

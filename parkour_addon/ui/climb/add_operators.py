@@ -10,8 +10,9 @@ from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint
 from ...core.geometry import FORWARD
 from ...scene.data.access import current_scene, current_view_layer
+from ..common.panels import counted
 from ..common.selection import select_only
-from .base import ClimbOperator, counted
+from .base import ClimbOperator
 from .edits import add_row, place_point
 from .framing import hide_lines_to_parents
 from .settings import mount_property

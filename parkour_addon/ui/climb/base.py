@@ -10,8 +10,8 @@ from ...scene.data.editable import edit_problem
 from ...scene.data.jobs import running_jobs
 from ...scene.features.editing import is_point
 from ..common.access import redraw_viewports
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 from .survey import survey_of
 
 
@@ -61,7 +61,3 @@ class ClimbOperator(Operator):
 
     def edit(self, context: Context) -> bool:
         raise NotImplementedError
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

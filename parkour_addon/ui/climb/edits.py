@@ -19,7 +19,7 @@ from ...scene.features.editing import (
     stored_links,
 )
 from ...scene.features.properties import DIRECTIONS, StoredLink, climb_properties, direction_name
-from .rows import paths_of, stations_along
+from .rows import paths_of, spots_along
 from .survey import Survey
 
 Held = tuple[Object, StoredLink]  # a link, and the point that stores it
@@ -49,7 +49,7 @@ def add_row(
     added: list[Object] = []
     for path in paths_of(guide, survey.metres_per_unit):
         row = []
-        for position, normal in stations_along(path, spacing, survey.rules.capsule):
+        for position, normal in spots_along(path, spacing, survey.rules.capsule):
             point = ClimbPoint("", "", position, -normal if flip else normal)
             row.append(place_point(survey, point, guide, auto_mount))
         if linked:

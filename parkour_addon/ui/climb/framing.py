@@ -11,7 +11,7 @@ from ...scene.data.units import metres_per_unit
 from ...scene.features.editing import is_point, placement_of
 from ..common.access import redraw_viewports
 from ..common.selection import select_only
-from ..play.viewport import find_viewport
+from ..common.viewport import find_viewport
 
 _DISTANCE = 6.0  # metres
 

@@ -9,7 +9,7 @@ from ...core.errors import ParkourError
 from ...core.features.network import Link, LinkKind, direction_between
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.editing import link
-from ..common.layers import Layer
+from ..common.painter import Layer
 from ..common.selection import select_only
 from .edits import fitting_kind, place_point
 from .ghost import ghost_at
@@ -26,28 +26,28 @@ class Options(NamedTuple):
     auto_mount: bool = True
 
 
-class Preview(NamedTuple):
+class GesturePreview(NamedTuple):
     layers: list[Layer]
     note: Note | None = None
 
 
-def hover_preview(survey: Survey, target: Target | None, options: Options) -> Preview:
+def hover_preview(survey: Survey, target: Target | None, options: Options) -> GesturePreview:
     if target is None:
-        return Preview([])
+        return GesturePreview([])
     ring = ring_layer(target.point, survey.size)
     if not target.is_new:
-        return Preview([ring])
+        return GesturePreview([ring])
     point = target.point
     hang = survey.rules.unchecked_hang(point)
     point = point._replace(mount=options.auto_mount and not isinstance(survey.rules.top(hang), str))
     ghost = ghost_at(point, survey.rules, survey.skeleton)
     note = None if ghost.fits else Note(ghost.text, ghost.label_position, is_warning=True)
-    return Preview([ring, *point_layers([point], survey.size), ghost.body], note)
+    return GesturePreview([ring, *point_layers([point], survey.size), ghost.body], note)
 
 
 def drag_preview(
     survey: Survey, start: Target, end: Target | None, loose_end: Vector, options: Options
-) -> Preview:
+) -> GesturePreview:
     """`loose_end` is where the line stops when there is nothing under the mouse."""
     size, rules = survey.size, survey.rules
     if end is not None and is_click(survey, start, end):
@@ -58,7 +58,7 @@ def drag_preview(
     line = link_layers(points, [joined], size, weight=1.5)
     marks = [ring_layer(start.point, size), *point_layers(points[: 2 if end else 1], size)]
     if end is None:
-        return Preview([*line, *marks])
+        return GesturePreview([*line, *marks])
     refusal = _instance_problem(start, end) or _refusal(survey, start, end, kind)
     if refusal:
         line = [layer._replace(color=_REFUSED) for layer in line]
@@ -66,7 +66,7 @@ def drag_preview(
     below = points[0].position.lerp(points[1].position, 0.5)
     below.z = min(point.position.z for point in points) - 0.25 * size
     note = Note(refusal or f"{kind.name.title()}, {length:.2f} m", below, bool(refusal))
-    return Preview([*line, *marks, ring_layer(end.point, size)], note)
+    return GesturePreview([*line, *marks, ring_layer(end.point, size)], note)
 
 
 def is_click(survey: Survey, start: Target, end: Target) -> bool:

@@ -15,7 +15,7 @@ from ...core.features.rules import ClimbRules
 from ...core.geometry import UP, at_height
 from ...core.moves.hang.pose import hanging_pose
 from ..common.canvas import Color
-from ..common.layers import Layer, Points
+from ..common.painter import Layer, Points
 
 FITS: Color = (0.45, 0.85, 1.0, 0.6)
 DOES_NOT_FIT: Color = (1.0, 0.28, 0.22, 0.65)

@@ -10,9 +10,10 @@ from ...core.errors import ParkourError
 from ...scene.data.access import current_view_layer
 from ...scene.data.fields import label_for
 from ...scene.features.properties import AUTO, DIRECTIONS
+from ..common.panels import counted
 from ..common.selection import select_only
 from . import edits
-from .base import ClimbOperator, active_point, counted, selected_points
+from .base import ClimbOperator, active_point, selected_points
 from .settings import KINDS, kind_property, two_way_property
 from .survey import current_survey
 

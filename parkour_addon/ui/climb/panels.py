@@ -8,9 +8,8 @@ from ...core.features.network import Link, LinkKind
 from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
 from ..common.jobs import draw_progress
-from ..common.panels import SidebarPanel
-from ..common.text import draw_paragraph
-from .base import active_point, counted
+from ..common.panels import SidebarPanel, counted, draw_paragraph
+from .base import active_point
 from .link_operators import ARROWS
 from .overlay import watched_survey
 from .settings import ui_settings

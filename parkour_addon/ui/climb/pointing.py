@@ -7,7 +7,8 @@ from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from ...core.features.network import ClimbPoint
-from .snapping import Ray, ledge_under
+from ..common.viewport import Ray
+from .snapping import ledge_under
 from .survey import Survey
 
 Pixel = tuple[float, float]

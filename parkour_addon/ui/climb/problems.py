@@ -8,10 +8,9 @@ from bpy.types import Context, UILayout, UIList
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.checking import Problem, apply_fix, find_problems
-from ..common.panels import SidebarPanel
-from ..common.results import Result
-from ..common.text import draw_paragraph
-from .base import ClimbOperator, counted
+from ..common.operators import Result
+from ..common.panels import SidebarPanel, counted, draw_paragraph
+from .base import ClimbOperator
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import current_survey, survey_of, surveys
 

@@ -23,7 +23,7 @@ class Path(NamedTuple):
     is_loop: bool  # then the last corner is the first
 
 
-class Station(NamedTuple):
+class RowSpot(NamedTuple):
     position: Vector
     normal: Vector
 
@@ -35,12 +35,12 @@ def paths_of(obj: Object, metres_per_unit: float) -> list[Path]:
     return _joined([[matrix @ end * metres_per_unit for end in edge] for edge in edges])
 
 
-def stations_along(path: Path, spacing: float, capsule: Capsule) -> list[Station]:
+def spots_along(path: Path, spacing: float, capsule: Capsule) -> list[RowSpot]:
     """Each run between corners is spaced by itself, so that no point sits on a corner."""
-    stations = [station for run in _runs(path) for station in _spaced(run, spacing)]
-    if sum(_outwardness(station, capsule) for station in stations) < 0:
-        return [Station(position, -normal) for position, normal in stations]
-    return stations
+    spots = [spot for run in _runs(path) for spot in _spaced(run, spacing)]
+    if sum(_outwardness(spot, capsule) for spot in spots) < 0:
+        return [RowSpot(position, -normal) for position, normal in spots]
+    return spots
 
 
 def _selected_edges(obj: Any) -> list[list[Vector]]:
@@ -103,7 +103,7 @@ def _turns(before: Vector, corner: Vector, after: Vector) -> bool:
     return angle_between(corner - before, after - corner) > _CORNER
 
 
-def _spaced(run: list[Vector], spacing: float) -> Iterator[Station]:
+def _spaced(run: list[Vector], spacing: float) -> Iterator[RowSpot]:
     length = sum((end - start).length for start, end in pairwise(run))
     step = length / max(1, math.ceil(length / spacing - 1e-4))
     ahead = step / 2
@@ -111,21 +111,21 @@ def _spaced(run: list[Vector], spacing: float) -> Iterator[Station]:
         travel = end - start
         while ahead < travel.length:
             normal = right_of(travel).normalized()
-            yield Station(start + travel.normalized() * ahead, normal)
+            yield RowSpot(start + travel.normalized() * ahead, normal)
             ahead += step
         ahead -= travel.length
 
 
-def _outwardness(station: Station, capsule: Capsule) -> int:
+def _outwardness(spot: RowSpot, capsule: Capsule) -> int:
     """Positive if the normal's side is the one to hang on: it has the drop, or else the room."""
     score = 0
     for sign in (1, -1):
-        normal = station.normal * sign
-        body = station.position + normal * capsule.radius * 1.5
+        normal = spot.normal * sign
+        body = spot.position + normal * capsule.radius * 1.5
         body.z -= capsule.radius
-        origin = station.position + normal * capsule.radius * 0.1
+        origin = spot.position + normal * capsule.radius * 0.1
         blocked = capsule.world.ray(origin, (body - origin).normalized(), capsule.radius * 2)
         crowded = capsule.world.nearest(body, capsule.radius * 0.9)
-        is_ledge = ledge_at(capsule, station.position, normal) is not None
+        is_ledge = ledge_at(capsule, spot.position, normal) is not None
         score += sign * (3 * is_ledge - bool(blocked or crowded))
     return score

@@ -13,7 +13,8 @@ from bpy.props import (
 from bpy.types import Context, PropertyGroup
 
 from ...core.features.network import LinkKind
-from ..common.access import redraw_viewports, window_manager
+from ..common.access import window_manager
+from ..common.props import overlay_switch
 from .framing import show_point
 
 KINDS = [(kind.name, kind.name.title(), kind.value) for kind in (LinkKind.MOVE, LinkKind.JUMP)]
@@ -32,15 +33,6 @@ def two_way_property() -> Any:
 def mount_property() -> Any:
     description = "Make a new point a mount if there is room to stand above it"
     return BoolProperty(name="Auto Mount", description=description, default=True)
-
-
-def overlay_switch(name: str, description: str, default: bool) -> Any:
-    return BoolProperty(
-        name=name,
-        description=description,
-        default=default,
-        update=lambda _self, _context: redraw_viewports(),
-    )
 
 
 def _show_problem(settings: "ParkourClimbSettings", context: Context) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network
 from ..common.canvas import Color
-from ..common.layers import Layer, Points
+from ..common.painter import Layer, Points
 
 Corner = tuple[float, float, float]
 

@@ -10,6 +10,7 @@ from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import Collider
 from ...core.features.network import ClimbPoint
 from ...core.geometry import DOWN, UP, flat, heading
+from ..common.viewport import Ray
 
 # Shares of the capsule's radius, so that they follow the character's size.
 _SEARCH_RADII = (1.0, 3.0, 6.0, 12.0)
@@ -20,12 +21,7 @@ _FLATTEST_WALL = 0.9  # its normal's Z
 _MOST_TRIED = 100  # of the triangles within one radius; hovering must stay quick on dense meshes
 
 
-class Ray(NamedTuple):
-    origin: Vector
-    direction: Vector
-
-
-class Ledge(NamedTuple):
+class LedgeSpot(NamedTuple):
     position: Vector
     normal: Vector
     collider: Collider
@@ -34,7 +30,7 @@ class Ledge(NamedTuple):
         return ClimbPoint("", "New point", self.position, self.normal)
 
 
-def ledge_under(capsule: Capsule, rays: Sequence[Ray]) -> Ledge | None:
+def ledge_under(capsule: Capsule, rays: Sequence[Ray]) -> LedgeSpot | None:
     """The first ray is the mouse's. The rest lie round it, and catch an edge that it missed."""
     hits = [capsule.world.ray(*ray, _FARTHEST) for ray in rays]
     seen = hits[0].distance if hits[0] else math.inf
@@ -47,7 +43,7 @@ def ledge_under(capsule: Capsule, rays: Sequence[Ray]) -> Ledge | None:
 
 def nearest_ledge(
     capsule: Capsule, spot: Vector, radii: Sequence[float] = _SEARCH_RADII
-) -> Ledge | None:
+) -> LedgeSpot | None:
     sheet = _sheet_edge(capsule, spot)
     # An edge with a wall knows its normal better, so it wins unless it is clearly further.
     furthest = (sheet.position - spot).length + capsule.radius / 2 if sheet else math.inf
@@ -83,7 +79,7 @@ def _candidates(capsule: Capsule, spot: Vector, radius: float) -> list[Vector]:
     return [top for top in tops if (top - spot).length <= radius]
 
 
-def ledge_at(capsule: Capsule, spot: Vector, normal: Vector) -> Ledge | None:
+def ledge_at(capsule: Capsule, spot: Vector, normal: Vector) -> LedgeSpot | None:
     """A ledge has a top behind it, room for fingers over it, and more than a step's drop."""
     world, bevel, fingers = capsule.world, _BEVEL * capsule.radius, _FINGERS * capsule.radius
     top = world.ray(spot - normal * fingers + UP * fingers * 2, DOWN, fingers * 4)
@@ -96,7 +92,7 @@ def ledge_at(capsule: Capsule, spot: Vector, normal: Vector) -> Ledge | None:
     ):
         return None
     beyond = world.ray(spot + normal * fingers + UP * fingers * 2, DOWN, fingers * 2.3)
-    return None if beyond else Ledge(spot, normal, top.collider)
+    return None if beyond else LedgeSpot(spot, normal, top.collider)
 
 
 def _wall_normals(capsule: Capsule, place: Vector) -> Iterator[Vector]:
@@ -109,7 +105,7 @@ def _wall_normals(capsule: Capsule, place: Vector) -> Iterator[Vector]:
         yield from (normal, -normal)
 
 
-def _sheet_edge(capsule: Capsule, spot: Vector) -> Ledge | None:
+def _sheet_edge(capsule: Capsule, spot: Vector) -> LedgeSpot | None:
     """A platform with no thickness has no wall to ask, but its edge can be seen from outside."""
     world, reach, ledges = capsule.world, 3.0 * capsule.radius, []
     for eighth in range(8):

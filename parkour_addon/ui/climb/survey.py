@@ -23,8 +23,7 @@ from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.editing import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
-from ..common.layers import Layer
-from ..common.painter import Picture
+from ..common.painter import Layer, Picture
 from .ghost import ghost_at
 from .shapes import ACTIVE, link_layers, network_layers, point_layers, ring_layer
 

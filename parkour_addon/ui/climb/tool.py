@@ -11,8 +11,8 @@ from ...core.errors import ParkourError
 from ...scene.data.access import current_scene
 from ...scene.data.editable import edit_problem
 from ..common.access import interface_scale, redraw_viewports, window_manager
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings
@@ -119,7 +119,7 @@ class PARKOUR_OT_climb_draw(ToolOperator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        _show(context, current_survey(), gesture.Preview([]))
+        _show(context, current_survey(), gesture.GesturePreview([]))
         if context.workspace:
             context.workspace.status_text_set(None)
 
@@ -188,7 +188,7 @@ def _lens(context: Context, survey: Survey) -> Lens:
     return Lens(to_clip, (region.width, region.height), PICK_RADIUS * interface_scale())
 
 
-def _show(context: Context, survey: Survey, preview: gesture.Preview) -> None:
+def _show(context: Context, survey: Survey, preview: gesture.GesturePreview) -> None:
     if preview.layers or survey.preview.picture.layers:
         survey.show_preview(*preview)
         if context.area:

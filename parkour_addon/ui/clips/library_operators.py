@@ -16,7 +16,7 @@ from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
 from ...scene.data.editable import own_rows_only, require_changeable
 from ..common.access import window_manager
-from ..common.results import Result
+from ..common.operators import Result
 from ..rig.operators import RigOperator
 
 # Blender reads a menu's texts after the function that made them has returned.

@@ -10,6 +10,10 @@ from .access import built_in_shader, interface_scale
 
 Color = tuple[float, float, float, float]
 
+BACKGROUND: Color = (0.07, 0.07, 0.08, 0.88)
+TEXT: Color = (0.95, 0.95, 0.95, 1.0)
+WARNING: Color = (1.0, 0.76, 0.32, 1.0)
+
 _FONT = 0
 _FONT_SIZE = 12
 _CORNER_SEGMENTS = 6

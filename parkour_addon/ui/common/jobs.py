@@ -12,8 +12,8 @@ from ...core.progress import Steps
 from ...scene.data.app_handlers import attach, detach
 from ...scene.data.jobs import Job, running_jobs
 from .access import redraw_viewports, window_manager
+from .operators import Result
 from .polls import allowed, mode_problem
-from .results import Result
 
 _WORK_BETWEEN_DRAWS = 0.2  # seconds
 NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF")

@@ -2,20 +2,32 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import gpu
 import numpy as np
 from bpy.types import Region
 from gpu_extras.batch import batch_for_shader
+from numpy.typing import NDArray
 
 from .access import built_in_shader, interface_scale
 from .canvas import Color
-from .layers import Layer
+
+Points = NDArray[np.float32]  # (..., 3)
 
 _HIDDEN_OPACITY = 0.25
 _OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
 _OUTLINE_WIDTH = 1.5
+
+
+class Layer(NamedTuple):
+    """Pairs of vertices make lines of some width. With no width, threes make triangles."""
+
+    name: str
+    vertices: Points
+    color: Color
+    width: float = 0.0
+    shades: NDArray[np.float32] | None = None  # of each vertex, from 0 to 1
 
 
 class Picture:

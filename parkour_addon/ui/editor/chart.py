@@ -13,8 +13,8 @@ from ...scene.actions.conditions import listed_conditions, unsized_settings
 from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character
 from ..common.active import character_of
+from ..common.operators import Result
 from ..common.panels import CharacterPanel
-from ..common.results import Result
 from .base import paragraph
 
 _NAME_SHARE = 0.4

@@ -12,8 +12,8 @@ from ...scene.data.properties import ObjectProperties, object_properties
 from ...scene.rig.characters import find_character
 from ..common.active import active_slot, character_of
 from ..common.list_edits import direction_property, move_item
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 
 _NO_CHARACTER = "This scene has no character. Use Add > Parkour > Character"
 

@@ -10,8 +10,8 @@ from ...scene.data.editable import edit_problem
 from ...scene.run.ruler import ruler_for
 from ..common.active import active_action
 from ..common.list_edits import direction_property, index_property, move_item
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 
 
 class PartOperator(Operator):

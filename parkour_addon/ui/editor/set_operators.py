@@ -13,8 +13,8 @@ from ...scene.actions.sets import ACTION_SETS, load_action_set, save_action_set
 from ...scene.rig.characters import find_character
 from ..common.access import window_manager
 from ..common.active import character_of
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 from .list_operators import ListOperator
 
 

@@ -14,7 +14,7 @@ from ...scene.exchange.importing import import_json
 from ..climb.base import ClimbOperator
 from ..climb.framing import hide_lines_to_parents
 from ..common.jobs import JobOperator
-from ..common.results import Result
+from ..common.operators import Result
 
 _MENU_TEXT = "Parkour Level (.json)"
 

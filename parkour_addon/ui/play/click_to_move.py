@@ -9,7 +9,7 @@ from ...core.sim.inputs import Inputs
 from ...core.sim.state import RESPAWN
 from ...scene.routes.finding import in_units
 from ...scene.run.simulation import Simulation
-from .pointing import Pixel, ray_at, view_at
+from ..common.viewport import Pixel, ray_at, view_at
 
 _MARKER_RADIUS = 0.35  # metres at size 1
 _STILL_STEPS = 30

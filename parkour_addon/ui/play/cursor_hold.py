@@ -10,8 +10,8 @@ from bpy.types import Context, Event, Operator
 
 from ...scene.data.jobs import running_jobs
 from ..common.access import window_manager
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 from .session import PlaySession
 
 

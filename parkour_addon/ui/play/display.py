@@ -4,16 +4,13 @@ from bpy.types import Area, Region
 from mathutils import Vector
 
 from ...core.geometry import clamp
-from ..common.canvas import Canvas, Color
+from ..common.canvas import BACKGROUND, TEXT, WARNING, Canvas, Color
 from .clock import StepClock
 from .hints import Hint, Hints
 from .readout import Readout
 
-BACKGROUND: Color = (0.07, 0.07, 0.08, 0.88)
-TEXT: Color = (0.95, 0.95, 0.95, 1.0)
 _DIM_TEXT: Color = (0.68, 0.68, 0.70, 1.0)
 _KEYCAP: Color = (0.30, 0.30, 0.33, 1.0)
-WARNING: Color = (1.0, 0.76, 0.32, 1.0)
 _STATE_COLORS: dict[str, Color] = {
     "GROUND": (0.42, 0.82, 0.48, 1.0),
     "AIR": (0.42, 0.70, 1.0, 1.0),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .bindings import DIRECTIONS, PAD_BUTTONS, Bindings, Control, keycap
+from ..controls.bindings import DIRECTIONS, PAD_BUTTONS, Bindings, Control, keycap
 
 
 class Hint(NamedTuple):

@@ -15,14 +15,14 @@ from ...scene.data.access import current_scene
 from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
 from ..common.access import parkour_operators, window_manager
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
+from ..common.viewport import find_viewport
+from ..controls.bindings import Control
 from ..rig.operators import should_offer_setup
-from .bindings import Control
 from .cursor_hold import PARKOUR_OT_hold_cursor
 from .session import PlaySession
 from .starts import Start
-from .viewport import find_viewport
 from .window import BorrowedWindow
 
 

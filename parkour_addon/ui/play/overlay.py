@@ -3,49 +3,22 @@
 import math
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
-import gpu
-from bpy.types import Region, RegionView3D
-from bpy_extras.view3d_utils import location_3d_to_region_2d
-from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
 from ...core.sim.insight import Insight
-from ..common.access import built_in_shader, interface_scale
-from ..common.canvas import Canvas, Color
-from .display import BACKGROUND, TEXT
-
-
-class Pen(NamedTuple):
-    color: Color
-    width: float
-
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch
 
 CAPSULE = Pen((0.35, 0.80, 1.0, 0.75), 1.2)
 RAY_MISS = Pen((0.85, 0.85, 0.85, 0.45), 1.0)
 RAY_HIT = Pen((1.0, 0.30, 0.22, 0.95), 1.5)
-HEIGHT = Pen((1.0, 0.86, 0.20, 1.0), 2.5)
 LEADER = HEIGHT._replace(width=1.0)
 GOAL = Pen((1.0, 1.0, 1.0, 1.0), 2.5)
 GOAL_RIM = Pen((0.05, 0.05, 0.06, 0.8), 5.5)  # keeps it clear on a pale floor
-TARGET = Pen((0.25, 1.0, 0.45, 1.0), 2.0)
 
 _MARK = 0.25  # the size of marks, as a share of the capsule's radius
 _SEGMENTS_PER_HALF_TURN = 12
-
-
-class Label(NamedTuple):
-    position: Vector
-    text: str
-
-
-class Sketch(NamedTuple):
-    """In Blender units. Each pen's points pair up into line segments."""
-
-    lines: dict[Pen, list[Vector]]
-    labels: list[Label]
 
 
 def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
@@ -79,30 +52,6 @@ def goal_marker(goal: Vector, radius: float) -> Sketch:
     for size in (radius, radius * 0.15):
         points += _segments(_arc(goal, RIGHT * size, FORWARD * size, half_turns=2))
     return Sketch({GOAL_RIM: points, GOAL: points}, [])
-
-
-def draw_lines(region: Region, sketch: Sketch) -> None:
-    """With no depth test: the rays start inside the body, and the body hides the obstacle."""
-    shader = built_in_shader("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", (region.width, region.height))
-    gpu.state.blend_set("ALPHA")
-    for pen, points in sketch.lines.items():
-        if points:
-            shader.uniform_float("lineWidth", pen.width * interface_scale())
-            shader.uniform_float("color", pen.color)
-            batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
-    gpu.state.blend_set("NONE")
-
-
-def draw_labels(region: Region, view: RegionView3D, sketch: Sketch) -> None:
-    canvas = Canvas()
-    for label in sketch.labels:
-        pixel = location_3d_to_region_2d(region, view, label.position)
-        if pixel is not None:
-            width = canvas.width_of(label.text)
-            left, middle = pixel.x / canvas.scale - width / 2, pixel.y / canvas.scale
-            canvas.box(left - 6, middle, (width + 12, 20), BACKGROUND, radius=4)
-            canvas.text(label.text, left, middle, TEXT)
 
 
 def _capsule(feet: Vector, radius: float, height: float) -> list[Vector]:

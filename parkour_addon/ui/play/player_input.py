@@ -3,8 +3,8 @@
 from collections import Counter
 
 from ...core.sim.inputs import Inputs
-from .bindings import PAD_BUTTONS, Bindings, Control
-from .feel import DEGREES_PER_PIXEL, Feel, Pair, past_dead_zone
+from ..controls.bindings import PAD_BUTTONS, Bindings, Control
+from ..controls.feel import DEGREES_PER_PIXEL, Feel, Pair, past_dead_zone
 
 _NUDGE = 4  # pixels of mouse travel, which a knock on the desk can cause
 

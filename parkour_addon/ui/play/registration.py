@@ -2,7 +2,8 @@
 
 import bpy
 
-from . import operators, sdl, shortcuts, start_operators
+from ..controls import sdl, shortcuts
+from . import operators, start_operators
 
 
 def register() -> None:

@@ -16,22 +16,21 @@ from ...scene.rig.snapshot import RigSnapshot
 from ...scene.run.simulation import Simulation
 from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
-from ..common.window_settings import window_settings
-from ..preferences.data import wanted_bindings, wanted_feel
-from .bindings import Control, conflicts, control_for, settled
+from ..common.sketch import Sketch
+from ..common.viewport import Pixel
+from ..controls.bindings import Control, conflicts, control_for, settled
+from ..controls.feel import Feel
+from ..controls.gamepad import Gamepads
+from ..controls.preferences import wanted_bindings, wanted_feel
 from .click_to_move import ClickToMove
 from .clock import StepClock
-from .feel import Feel
-from .first_person import HiddenHead
-from .gamepad import Gamepads
 from .hints import Hints
-from .inspection import PausedOrbit
-from .overlay import Sketch, sketch_of
+from .overlay import sketch_of
 from .player_input import PlayerInput
-from .pointing import Pixel
 from .readout import Readout
+from .settings import window_settings
 from .starts import Start, remember_stop
-from .viewport import BorrowedViewport
+from .viewport import BorrowedViewport, HiddenHead, PausedOrbit
 
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
 

@@ -5,10 +5,10 @@ from bpy.types import Context, Event, Operator, SpaceView3D
 from ...core.errors import ParkourError
 from ...scene.rig.characters import find_character
 from ..common.access import parkour_operators, window_manager
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
+from ..common.viewport import ray_at, view_at
 from .operators import play_problem
-from .pointing import ray_at, view_at
 from .starts import Start, last_stop, start_along
 
 _NO_CHARACTER = "Add a character first"

@@ -9,7 +9,7 @@ from ...core.errors import ParkourError
 from ...core.geometry import DOWN, FORWARD, flat
 from ...scene.data.access import current_scene
 from ...scene.run.simulation import Simulation
-from .pointing import Ray
+from ..common.viewport import Ray
 
 
 class Start(NamedTuple):

@@ -1,12 +1,18 @@
 """A 3D Viewport, borrowed as the game's camera and given back as it was."""
 
+import math
 from copy import copy
 from typing import Any
 
 import bpy
-from bpy.types import Area, Context, Object, SpaceView3D
+from bpy.types import Area, Object, SpaceView3D
+from mathutils import Quaternion, Vector
 
+from ...core.geometry import RIGHT, clamp, yaw_rotation
 from ...core.sim.frame import View
+from ...scene.data.access import pose_bones
+from ...scene.data.properties import object_properties
+from ..controls.feel import Pair
 
 # In the order of restoring: Blender works out which side view it is from the rotation.
 _VIEW = (
@@ -29,16 +35,6 @@ _OVERLAY_IN_PLAY = {
     "show_relationship_lines": False,
     "show_text": False,
 }
-
-
-def find_viewport(context: Context) -> SpaceView3D | None:
-    """The 3D Viewport that the user is in, else the window's largest."""
-    if isinstance(context.space_data, SpaceView3D):
-        return context.space_data
-    areas = context.window.screen.areas if context.window else ()
-    largest_first = sorted(areas, key=lambda area: -area.width * area.height)
-    spaces = (area.spaces.active for area in largest_first)
-    return next((space for space in spaces if isinstance(space, SpaceView3D)), None)
 
 
 class BorrowedViewport:
@@ -87,3 +83,46 @@ def _assign(owner: Any, values: dict[str, Any]) -> None:
     for name, value in values.items():
         if getattr(owner, name) != value:  # Each assignment makes Blender redraw.
             setattr(owner, name, value)
+
+
+_SHRUNK = (0.001, 0.001, 0.001)
+
+
+class HiddenHead:
+    """Shrinking the bone takes hair and hats with it. A bake reads frames, and never sees this."""
+
+    def __init__(self, rig: Object) -> None:
+        self._rig = rig
+        self._own_scale: Vector | None = None
+
+    def set_hidden(self, is_hidden: bool) -> None:
+        """Call it after each pose is written."""
+        if not is_hidden and self._own_scale is None:
+            return
+        head = pose_bones(self._rig)[object_properties(self._rig).bones["head"].bone]
+        if self._own_scale is None:
+            self._own_scale = head.scale.copy()
+        head.scale = _SHRUNK if is_hidden else self._own_scale
+        if not is_hidden:
+            self._own_scale = None
+
+
+_STEEPEST = 80.0  # degrees from the run's own camera
+
+
+class PausedOrbit:
+    def __init__(self) -> None:
+        self.angles: Pair = (0.0, 0.0)  # degrees to the right and up
+
+    def reset(self) -> None:
+        self.angles = (0.0, 0.0)
+
+    def turn(self, look: Pair) -> None:
+        right, up = self.angles
+        self.angles = (right + look[0], clamp(up + look[1], -_STEEPEST, _STEEPEST))
+
+    def around(self, view: View) -> View:
+        if not any(self.angles):
+            return view
+        right, up = map(math.radians, self.angles)
+        return view._replace(rotation=yaw_rotation(-right) @ view.rotation @ Quaternion(RIGHT, up))

@@ -6,11 +6,12 @@ import bpy
 from bpy.types import Event, SpaceView3D, Window
 
 from ..common.access import parkour_operators, window_manager
+from ..common.sketch import draw_labels, draw_lines
+from ..common.viewport import Pixel
 from .cursor_hold import PARKOUR_OT_hold_cursor, is_hold_wanted
 from .display import draw_display
 from .hints import Hints
-from .overlay import draw_labels, draw_lines, goal_marker
-from .pointing import Pixel
+from .overlay import goal_marker
 from .session import PlaySession
 
 

@@ -16,7 +16,7 @@ from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common.access import built_in_shader
 from ..common.canvas import Canvas
-from ..play.overlay import HEIGHT, TARGET, Label, Pen, Sketch, draw_labels, draw_lines
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, draw_labels, draw_lines
 
 ORIGINAL = Pen((1.0, 0.55, 0.25, 0.95), 2.0)
 MATCHED = Pen((0.35, 0.80, 1.0, 1.0), 3.0)

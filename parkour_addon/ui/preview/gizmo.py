@@ -7,7 +7,7 @@ from mathutils import Matrix
 
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
-from ..play.overlay import HEIGHT
+from ..common.sketch import HEIGHT
 from .options import preview_options
 
 

@@ -10,8 +10,8 @@ from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
 from ...scene.run.preview import Preview
 from ..common.active import active_action
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 from . import driver
 
 

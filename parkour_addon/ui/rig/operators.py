@@ -14,8 +14,8 @@ from ...scene.data.properties import is_character, object_properties
 from ...scene.rig.characters import choose_character, find_character
 from ...scene.rig.survey import map_armature, missing_in_words
 from ..common.access import parkour_operators, window_manager
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 
 
 def new_armature(context: Context) -> Object | None:

@@ -13,9 +13,9 @@ from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
 from ..common.access import redraw_viewports, window_manager
 from ..common.jobs import NAVIGATION
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
-from ..play.pointing import Ray, ray_at
+from ..common.viewport import Ray, ray_at
 from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route, character_of
 
 _PROMPT = (

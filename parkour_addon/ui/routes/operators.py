@@ -16,8 +16,9 @@ from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import solving
 from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
-from ..climb.base import ClimbOperator, counted
+from ..climb.base import ClimbOperator
 from ..common.jobs import JobOperator
+from ..common.panels import counted
 from ..common.selection import select_only
 
 NO_CHARACTER = "Add a character first"

@@ -12,12 +12,12 @@ from ...core.geometry import UP
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
 from ...scene.routes.properties import scene_routes
-from ..common.canvas import Canvas
+from ..common.canvas import BACKGROUND, Canvas
 from ..common.painter import Picture
-from ..play.display import BACKGROUND, draw_note
+from ..play.display import draw_note
 from ..play.session import PlaySession
 from .clicking import Draft
-from .shapes import RUN, Drawing, Label, drawing_of, layer, ring
+from .shapes import RUN, RouteDrawing, RouteLabel, drawing_of, layer, ring
 from .watching import is_out_of_date
 
 _PADDING, _HEIGHT, _RISE = 6, 19, 20  # pixels
@@ -27,7 +27,7 @@ _NOTE_RISE = 52
 _draw_handles: list[Any] = []
 
 
-def _drawings() -> Iterator[Drawing]:
+def _drawings() -> Iterator[RouteDrawing]:
     scene, space = bpy.context.scene, bpy.context.space_data
     if not (scene and isinstance(space, SpaceView3D)) or running_jobs.find(PlaySession):
         return
@@ -42,12 +42,12 @@ def _drawings() -> Iterator[Drawing]:
                 yield drawing
 
 
-def _drafted(draft: Draft, metre: float) -> Drawing:
+def _drafted(draft: Draft, metre: float) -> RouteDrawing:
     points = [point + UP * (0.05 * metre) for point in (draft.start, *draft.stops)]
     names = ["Start", *map(str, range(1, len(draft.stops))), "Goal"]
     lines = [*pairwise(points), *(pair for point in points for pair in ring(point, metre))]
-    labels = [Label(name, point, RUN) for name, point in zip(names, points, strict=False)]
-    return Drawing(Picture([layer(lines, RUN, 1.5)]), labels, None)
+    labels = [RouteLabel(name, point, RUN) for name, point in zip(names, points, strict=False)]
+    return RouteDrawing(Picture([layer(lines, RUN, 1.5)]), labels, None)
 
 
 def draw_in_scene() -> None:
@@ -73,7 +73,7 @@ def draw_on_screen() -> None:
 def _draw_label(
     region: Region,
     view: RegionView3D,
-    label: Label,
+    label: RouteLabel,
     taken: list[tuple[float, float, float]],
     is_under: bool,
 ) -> None:

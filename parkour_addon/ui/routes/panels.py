@@ -8,10 +8,8 @@ from ...scene.data.access import current_scene
 from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import active_route, read_route
-from ..climb.base import counted
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel, labelled
-from ..common.text import draw_paragraph
+from ..common.panels import CharacterPanel, counted, draw_paragraph, labelled
 from .watching import is_out_of_date
 
 

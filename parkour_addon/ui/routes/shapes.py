@@ -12,8 +12,7 @@ from mathutils import Vector
 from ...core.geometry import UP, heading
 from ...scene.routes.results import RouteResult, parsed
 from ..common.canvas import Color
-from ..common.layers import Layer
-from ..common.painter import Picture
+from ..common.painter import Layer, Picture
 
 RUN: Color = (0.25, 0.75, 1.0, 1.0)
 MOVE: Color = (1.0, 0.58, 0.22, 1.0)
@@ -23,22 +22,22 @@ _WIDTH, _QUIET_WIDTH = 3.5, 1.5
 _LIFT, _RING = 0.08, 0.35  # metres
 
 
-class Label(NamedTuple):
+class RouteLabel(NamedTuple):
     text: str
     position: Vector
     color: Color
 
 
-class Drawing(NamedTuple):
+class RouteDrawing(NamedTuple):
     picture: Picture
-    labels: list[Label]  # the most important first
-    note: Label | None  # what stops the route
+    labels: list[RouteLabel]  # the most important first
+    note: RouteLabel | None  # what stops the route
 
 
 @lru_cache(maxsize=64)
 def drawing_of(
     text: str, name: str, metre: float, is_active: bool, is_stale: bool
-) -> Drawing | None:
+) -> RouteDrawing | None:
     """`text` is a route's result, and `metre` is the length of one in Blender units."""
     if (result := parsed(text)) is None:
         return None
@@ -51,19 +50,19 @@ def drawing_of(
         BLOCKED: list[tuple[Vector, Vector]](),
     }
     lines[BLOCKED if result.problem else RUN] += ring(path[-1], metre)
-    labels, note = [Label(f"{name}: {result.seconds:.1f} s", path[-1], RUN)], None
+    labels, note = [RouteLabel(f"{name}: {result.seconds:.1f} s", path[-1], RUN)], None
     if result.problem:
         spot = Vector(result.obstacle) if result.obstacle else path[-1]
         lines[BLOCKED] += [(path[-1], spot), *_cross(spot, metre)]
-        labels = [Label(f"{name}: closest point", path[-1], BLOCKED)]
-        note = Label(result.problem, spot, BLOCKED) if is_active and not is_stale else None
+        labels = [RouteLabel(f"{name}: closest point", path[-1], BLOCKED)]
+        note = RouteLabel(result.problem, spot, BLOCKED) if is_active and not is_stale else None
     if is_stale:
-        labels = [Label(f"{name}: out of date", path[-1], FADED)]
+        labels = [RouteLabel(f"{name}: out of date", path[-1], FADED)]
     elif is_active:
         labels += _move_labels(result, path)
     width = _WIDTH if is_active else _QUIET_WIDTH
     layers = [layer(pairs, FADED if is_stale else c, width) for c, pairs in lines.items() if pairs]
-    return Drawing(Picture(layers), labels, note)
+    return RouteDrawing(Picture(layers), labels, note)
 
 
 def layer(pairs: Iterable[tuple[Vector, Vector]], color: Color, width: float = _WIDTH) -> Layer:
@@ -80,7 +79,7 @@ def _cross(centre: Vector, metre: float) -> list[tuple[Vector, Vector]]:
     return [(centre - arm, centre + arm) for arm in arms]
 
 
-def _move_labels(result: RouteResult, path: Sequence[Vector]) -> Iterator[Label]:
+def _move_labels(result: RouteResult, path: Sequence[Vector]) -> Iterator[RouteLabel]:
     """A move that follows itself, as a shimmy does, is named once."""
     for name, group in groupby(result.moves, lambda move: move[0]):
         spans: list[list[int]] = []
@@ -91,4 +90,4 @@ def _move_labels(result: RouteResult, path: Sequence[Vector]) -> Iterator[Label]
                 spans.append([first, last, 1])
         for first, last, count in spans:
             middle = path[min((first + last) // 2, len(path) - 1)]
-            yield Label(name if count == 1 else f"{name} ({count})", middle, MOVE)
+            yield RouteLabel(name if count == 1 else f"{name} ({count})", middle, MOVE)

@@ -11,8 +11,8 @@ from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.editable import edit_problem
 from ...scene.rig.characters import choose_character, find_character
 from ..common.access import window_manager
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 
 
 class AddOperator(Operator):

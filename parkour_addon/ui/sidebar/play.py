@@ -6,7 +6,7 @@ from ...scene.characters.profiles import profile_label
 from ...scene.rig.characters import find_character
 from ..common.active import character_of
 from ..common.panels import SidebarPanel
-from ..common.window_settings import window_settings
+from ..play.settings import window_settings
 from ..rig.panels import draw_rig_status
 
 

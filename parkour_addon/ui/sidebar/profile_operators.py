@@ -12,8 +12,8 @@ from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character
 from ..common.access import window_manager
 from ..common.active import character_of
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 
 
 def profile_of(context: Context) -> str:

@@ -6,7 +6,7 @@ import bpy
 
 from . import operators
 from .panels import PARKOUR_PT_takes, PARKOUR_UL_takes
-from .replay_operator import PARKOUR_OT_replay_take
+from .replay import PARKOUR_OT_replay_take
 
 PANELS: tuple[Any, ...] = (PARKOUR_UL_takes, PARKOUR_PT_takes)
 _OPERATORS = (*operators.CLASSES, PARKOUR_OT_replay_take)

@@ -12,8 +12,8 @@ from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
 from ...scene.takes.store import KeptTake, active_take, is_newer
 from ..common.access import window_manager
+from ..common.operators import Result
 from ..common.polls import allowed, mode_problem
-from ..common.results import Result
 
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
 

@@ -17,8 +17,8 @@ from ...scene.takes.solving import solving_again
 from ...scene.takes.store import KeptTake, character_takes, delete_take, read_take
 from ..common.access import window_manager
 from ..common.jobs import JobOperator
+from ..common.operators import Result
 from ..common.polls import allowed
-from ..common.results import Result
 from .base import TakeOperator, chosen_take, list_problem, take_problem, with_progress
 
 _USUAL_TOLERANCE = 0.005  # metres

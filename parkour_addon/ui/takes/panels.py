@@ -7,8 +7,7 @@ from bpy.types import Context, UILayout, UIList
 from ...scene.takes.store import KeptTake, active_take, character_takes, is_newer
 from ..common.active import character_of
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel
-from ..common.text import draw_paragraph
+from ..common.panels import CharacterPanel, draw_paragraph
 from .base import NEWER_TAKE
 
 

@@ -20,7 +20,7 @@ assert importlib.util.find_spec("sdl2") is None
 bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True
 )
-sdl, problem = importlib.import_module(f"{EXTENSION}.parkour_addon.ui.play.sdl").load()
+sdl, problem = importlib.import_module(f"{EXTENSION}.parkour_addon.ui.controls.sdl").load()
 assert not problem, problem
 for path in (sdl.__file__, sdl.get_dll_file()):
     assert path.startswith(os.environ["BLENDER_USER_RESOURCES"]), path
@@ -31,7 +31,7 @@ bpy.ops.wm.save_userpref()
 RESTART = """
 import bpy
 bpy.ops.wm.read_userpref()
-data = importlib.import_module(f"{EXTENSION}.parkour_addon.ui.preferences.operators.data")
+data = importlib.import_module(f"{EXTENSION}.parkour_addon.ui.controls.preferences")
 assert data.has_preferences()
 assert data.wanted_bindings()[data.Control.FORWARD] == ("E", "UP_ARROW")
 """

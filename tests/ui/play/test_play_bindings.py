@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 from parkour_addon.core.sim.inputs import Inputs
-from parkour_addon.ui.play.bindings import DEFAULT_BINDINGS, Control
-from parkour_addon.ui.preferences import data as preferences_data
+from parkour_addon.ui.controls import preferences
+from parkour_addon.ui.controls.bindings import DEFAULT_BINDINGS, Control
 
 
 def hints_of(player):
@@ -14,8 +14,8 @@ def hints_of(player):
 
 @pytest.mark.smoke
 def test_the_defaults_are_stored_and_every_key_is_hinted(play, controls):
-    assert not preferences_data.has_preferences()
-    assert preferences_data.wanted_bindings() == DEFAULT_BINDINGS
+    assert not preferences.has_preferences()
+    assert preferences.wanted_bindings() == DEFAULT_BINDINGS
     assert " ".join(hints_of(play()).values()) == "Esc Enter WASD Mouse Space F C Shift R V P T O"
 
 

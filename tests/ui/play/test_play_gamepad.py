@@ -7,8 +7,8 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon.core.sim.inputs import Inputs
-from parkour_addon.ui.play import gamepad, sdl
-from parkour_addon.ui.play.bindings import PAD_BUTTONS, Control
+from parkour_addon.ui.controls import gamepad, sdl
+from parkour_addon.ui.controls.bindings import PAD_BUTTONS, Control
 from support.player import VirtualPad, add_box
 
 

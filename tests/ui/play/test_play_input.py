@@ -8,9 +8,9 @@ import bpy
 import pytest
 
 from parkour_addon.core.sim.inputs import STEP, Inputs
-from parkour_addon.ui.play.bindings import DEFAULT_BINDINGS, PAD_BUTTONS, Control
+from parkour_addon.ui.controls.bindings import DEFAULT_BINDINGS, PAD_BUTTONS, Control
+from parkour_addon.ui.controls.feel import DEGREES_PER_PIXEL, Feel, past_dead_zone
 from parkour_addon.ui.play.clock import StepClock
-from parkour_addon.ui.play.feel import DEGREES_PER_PIXEL, Feel, past_dead_zone
 from parkour_addon.ui.play.player_input import PlayerInput
 
 

@@ -5,7 +5,7 @@ import pytest
 from mathutils import Euler, Vector
 
 from parkour_addon import api
-from parkour_addon.ui.play.pointing import Ray
+from parkour_addon.ui.common.viewport import Ray
 from parkour_addon.ui.play.starts import last_stop, start_along
 from support.play_state import scene_state
 from support.player import add_box

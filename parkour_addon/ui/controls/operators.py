@@ -7,9 +7,10 @@ from bpy.props import EnumProperty, PointerProperty
 from bpy.types import AddonPreferences, Context, Operator, PropertyGroup, UILayout
 
 from ..common.access import interface_scale, window_manager
-from ..common.results import Result
-from ..play.bindings import LAYOUTS
-from .data import (
+from ..common.operators import Result
+from .bindings import LAYOUTS
+from .layout import draw_controls
+from .preferences import (
     ADDON,
     UNBOUND,
     control_properties,
@@ -19,7 +20,6 @@ from .data import (
     stored_controls,
     use_layout,
 )
-from .layout import draw_controls
 
 _POPUP_WIDTH = 620
 

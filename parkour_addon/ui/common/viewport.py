@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from bpy.types import Area, Region, RegionView3D
+from bpy.types import Area, Context, Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
@@ -35,3 +35,13 @@ def _holds(region: Region, pixel: Pixel) -> bool:
     is_shown = region.width > 1 and region.height > 1
     across, up = pixel[0] - region.x, pixel[1] - region.y
     return is_shown and 0 <= across < region.width and 0 <= up < region.height
+
+
+def find_viewport(context: Context) -> SpaceView3D | None:
+    """The 3D Viewport that the user is in, else the window's largest."""
+    if isinstance(context.space_data, SpaceView3D):
+        return context.space_data
+    areas = context.window.screen.areas if context.window else ()
+    largest_first = sorted(areas, key=lambda area: -area.width * area.height)
+    spaces = (area.spaces.active for area in largest_first)
+    return next((space for space in spaces if isinstance(space, SpaceView3D)), None)

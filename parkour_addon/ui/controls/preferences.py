@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ...scene.data import fields
 from ..common.access import window_manager
-from ..play.bindings import (
+from .bindings import (
     DEFAULT_BINDINGS,
     DIRECTIONS,
     LAYOUTS,
@@ -17,10 +17,10 @@ from ..play.bindings import (
     Control,
     event_types,
 )
-from ..play.feel import Feel
+from .feel import Feel
 
 # The extension that holds the package, or else the package itself.
-ADDON = __name__.removesuffix(".ui.preferences.data").removesuffix(".parkour_addon")
+ADDON = __name__.removesuffix(".ui.controls.preferences").removesuffix(".parkour_addon")
 UNBOUND = "NONE"
 SLOTS = ("key", "other_key", "button")
 

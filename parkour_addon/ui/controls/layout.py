@@ -8,10 +8,10 @@ from bpy.types import UILayout
 
 from ...scene.data.fields import version_notices
 from ..common.access import interface_scale, window_manager
-from ..play import gamepad, sdl
-from ..play.bindings import DIRECTIONS, LAYOUTS, Control, conflicts
-from ..play.shortcuts import shortcuts_in
-from .data import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bindings
+from . import gamepad, sdl
+from .bindings import DIRECTIONS, LAYOUTS, Control, conflicts
+from .preferences import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bindings
+from .shortcuts import shortcuts_in
 
 _GROUPS = (
     (*DIRECTIONS, Control.GO_TO),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bpy.props import BoolProperty
 from bpy.types import PropertyGroup
 
-from .access import window_manager
+from ..common.access import window_manager
 
 
 class ParkourWindowSettings(PropertyGroup):

@@ -8,7 +8,8 @@ import bpy
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished
-from parkour_addon.scene.routes.finder import finder_for, forget_finder
+from parkour_addon.scene.data.caches import caches
+from parkour_addon.scene.routes.finder import FinderCache, finder_for
 from parkour_addon.ui.check.result import result_steps
 
 # Centre and size: a floor, a wall to climb, a near miss and a tower.
@@ -22,7 +23,7 @@ _YARD = (
 
 def _level(side: int) -> bpy.types.Object:
     bpy.ops.wm.read_homefile(use_empty=True)
-    forget_finder()
+    caches.pop(FinderCache, None)
     for x, y, ((u, v, z), size) in product(range(side), range(side), _YARD):
         bpy.ops.mesh.primitive_cube_add(size=1, location=(x * 8 + u, y * 8 + v, z))
         bpy.context.object.scale = size

@@ -12,7 +12,8 @@ from parkour_addon import api
 from parkour_addon.core.animation.cache import forget_clips
 from parkour_addon.core.progress import finished
 from parkour_addon.scene.courses.building import add_course
-from parkour_addon.scene.routes.finder import finder_for, forget_finder
+from parkour_addon.scene.data.caches import caches
+from parkour_addon.scene.routes.finder import FinderCache, finder_for
 from parkour_addon.scene.routes.finding import proof_steps
 
 # The start, the target in seconds, and how often the graph is built.
@@ -47,7 +48,7 @@ def _real_levels():
 
 def _new_graph(rig):
     """Its seconds and its places, with nothing kept from the last."""
-    forget_finder()
+    caches.pop(FinderCache, None)
     forget_clips()
     seconds, graph = timed(finished, finder_for(rig).whole_graph())
     return seconds, len(graph.places)

@@ -1,64 +1,71 @@
 """Registers the stored data's types and handlers with Blender. `ui` registers its own."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
 
 from .core.animation.cache import forget_clips
-from .scene.check import goals
-from .scene.clips import properties as clip_properties
-from .scene.data import parkour_action, properties
+from .scene.check.goals import GoalProperties
+from .scene.clips.properties import CharacterClips, ClipProperties
 from .scene.data.app_handlers import attach, detach
+from .scene.data.caches import caches
 from .scene.data.editable import keep_overridden
-from .scene.data.fields import label_for
+from .scene.data.fields import label_for, pointer
 from .scene.data.metric_fields import add_metric_twins
-from .scene.features import generation_survey, identity
-from .scene.features import properties as climb_properties
-from .scene.level import scratch
-from .scene.level import store as level_store
-from .scene.rig.size import size_property
-from .scene.routes import properties as route_properties
-from .scene.takes import store as take_store
+from .scene.data.parkour_action import settle_action_ids
+from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
+from .scene.features.generation_survey import GenerationProperties
+from .scene.features.properties import ClimbProperties, after_update, settle_all
+from .scene.level.scratch import sweep
+from .scene.rig.compiling import size_property
+from .scene.routes.saved import SceneRoutes
+from .scene.takes.store import CharacterTakes
 
-_CLASSES = (
-    *parkour_action.CLASSES,
-    *properties.CLASSES,
-    *climb_properties.CLASSES,
-    *generation_survey.CLASSES,
-    *clip_properties.CLASSES,
-    *take_store.CLASSES,
-    *route_properties.CLASSES,
-    *goals.CLASSES,
-)
 _GROUPS: tuple[tuple[Any, str, Any], ...] = (
-    (bpy.types.Object, "parkour", properties.ObjectProperties),
-    (bpy.types.Object, "parkour_climb", climb_properties.ClimbProperties),
-    (bpy.types.Object, "parkour_clips", clip_properties.CharacterClips),
-    (bpy.types.Action, "parkour", clip_properties.ClipProperties),
-    (bpy.types.Collection, "parkour", properties.CollectionProperties),
-    (bpy.types.Collection, "parkour_generated", generation_survey.GenerationProperties),
-    (bpy.types.Scene, "parkour", properties.SceneProperties),
-    *take_store.GROUPS,
-    *route_properties.GROUPS,
-    *goals.GROUPS,
+    (bpy.types.Object, "parkour", ObjectProperties),
+    (bpy.types.Object, "parkour_climb", ClimbProperties),
+    (bpy.types.Object, "parkour_clips", CharacterClips),
+    (bpy.types.Object, "parkour_takes", CharacterTakes),
+    (bpy.types.Object, "parkour_goal", GoalProperties),
+    (bpy.types.Action, "parkour", ClipProperties),
+    (bpy.types.Collection, "parkour", CollectionProperties),
+    (bpy.types.Collection, "parkour_generated", GenerationProperties),
+    (bpy.types.Scene, "parkour", SceneProperties),
+    (bpy.types.Scene, "parkour_routes", SceneRoutes),
 )
+
+
+def _with_parts(stored_type: Any) -> Iterator[Any]:
+    """First the types of ours that its properties hold, since Blender must know those already."""
+    for declared in stored_type.__annotations__.values():
+        part = declared.keywords.get("type")
+        if part is not None and part.__module__.startswith(__package__):
+            yield from _with_parts(part)
+    yield stored_type
+
+
+STORED_TYPES = tuple(dict.fromkeys(part for *_, group in _GROUPS for part in _with_parts(group)))
 
 
 def _before_saving(*_: object) -> None:
-    parkour_action.settle_action_ids()
-    identity.settle_all()
+    settle_action_ids()
+    settle_all()
     for block in (*bpy.data.objects, *bpy.data.collections, *bpy.data.actions):
         if block.override_library:
             keep_overridden(block, [name for owner, name, _ in _GROUPS if isinstance(block, owner)])
 
 
+def _clear_caches(*_: object) -> None:
+    caches.clear()
+
+
 _SWEEPS = ("save_pre", "load_post", "undo_post", "redo_post")
 _HANDLERS: tuple[tuple[Any, Any], ...] = (
-    (bpy.app.handlers.depsgraph_update_post, identity.after_update),
+    (bpy.app.handlers.depsgraph_update_post, after_update),
     (bpy.app.handlers.save_pre, _before_saving),
-    *((getattr(bpy.app.handlers, event), scratch.sweep) for event in _SWEEPS),
-    (bpy.app.handlers.load_pre, level_store.forget_level),
+    *((getattr(bpy.app.handlers, event), sweep) for event in _SWEEPS),
+    (bpy.app.handlers.load_pre, _clear_caches),
 )
 
 
@@ -67,23 +74,20 @@ def is_registered() -> bool:
 
 
 def register() -> None:
-    for stored_type in _CLASSES:
+    for stored_type in STORED_TYPES:
         bpy.utils.register_class(stored_type)
         add_metric_twins(stored_type)
-    properties.ObjectProperties.size = size_property()
+    ObjectProperties.size = size_property()
     for owner, name, group in _GROUPS:
-        pointer = PointerProperty(  # type: ignore[func-returns-value]
-            type=group, name=label_for(name), override={"LIBRARY_OVERRIDABLE"}
-        )
-        setattr(owner, name, pointer)
+        setattr(owner, name, pointer(group, label_for(name), "", override={"LIBRARY_OVERRIDABLE"}))
     attach(_HANDLERS)
 
 
 def unregister() -> None:
     detach(_HANDLERS)
-    level_store.forget_level()
+    _clear_caches()
     forget_clips()
     for owner, name, _ in _GROUPS:
         delattr(owner, name)
-    for stored_type in reversed(_CLASSES):
+    for stored_type in reversed(STORED_TYPES):
         bpy.utils.unregister_class(stored_type)

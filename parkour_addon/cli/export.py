@@ -3,8 +3,7 @@
 from argparse import Namespace
 
 from ..scene.exchange.exporting import export_steps
-from .files import require_output
-from .setting_up import opened_level, warn
+from .setting_up import opened_level, require_output, warn
 
 
 def run(options: Namespace) -> bool:

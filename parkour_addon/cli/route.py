@@ -14,14 +14,20 @@ from ..scene.data.access import current_scene
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
 from ..scene.routes.finding import NoRoute
-from ..scene.routes.properties import StoredRoute, scene_routes
 from ..scene.routes.results import solving
-from ..scene.routes.saved import add_route
+from ..scene.routes.saved import StoredRoute, add_route, scene_routes
 from ..scene.run.take import Take
 from ..scene.takes.bake import BakeOptions, baking
 from ..scene.takes.store import keep_take
-from .files import blender_errors, enable_format, require_output
-from .setting_up import OpenLevel, located, opened_level, warn
+from .setting_up import (
+    OpenLevel,
+    blender_errors,
+    enable_format,
+    located,
+    opened_level,
+    require_output,
+    warn,
+)
 
 _FORMATS = (".blend", ".glb", ".fbx")
 _REMEDY = "Check that its folder can be written to and has room"

@@ -1,7 +1,6 @@
 """The goals of the level check: what an object stores as `parkour_goal`, and reading them."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
 
 import bpy
 from mathutils import Vector
@@ -20,24 +19,19 @@ _GOAL_SIZE = 0.3  # metres
 _PLACES = 3  # decimals
 
 
-class GoalProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        is_goal: bool
-        forbidden: bool
-    else:
-        format_version: fields.format_version()
-        is_goal: fields.switch(
-            "Goal",
-            "Check Level fails unless the character can get to this object",
-            False,
-            update=fields.stamp,
-        )
-        forbidden: fields.switch(
-            "Must Not Be Reachable",
-            "Check Level fails if the character can get here, and shows the shortcut",
-            False,
-        )
+class GoalProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    is_goal: bool = fields.switch(
+        "Goal",
+        "Check Level fails unless the character can get to this object",
+        False,
+        update=fields.stamp,
+    )
+    forbidden: bool = fields.switch(
+        "Must Not Be Reachable",
+        "Check Level fails if the character can get here, and shows the shortcut",
+        False,
+    )
 
 
 def goal_properties(owner: bpy.types.Object) -> GoalProperties:
@@ -92,10 +86,6 @@ def add_goal(position: Vector, forbidden: bool) -> bpy.types.Object:
     stored.is_goal, stored.forbidden = True, forbidden
     collection.objects.link(empty)
     return empty
-
-
-CLASSES = (GoalProperties,)
-GROUPS: tuple[tuple[Any, str, Any], ...] = ((bpy.types.Object, "parkour_goal", GoalProperties),)
 
 
 def markers_of(rig: bpy.types.Object, scene: bpy.types.Scene) -> tuple[object, ...]:

@@ -115,8 +115,6 @@ CharacterClips.__annotations__.update(
     }
 )
 
-CLASSES = (StoredPlant, ClipProperties, ClipSlot, CharacterClips)
-
 
 def clip_properties(action: bpy.types.Action) -> ClipProperties:
     return action.parkour  # type: ignore[attr-defined, no-any-return]

@@ -6,7 +6,15 @@ from enum import Enum
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...core.sim.settings import Unit
 
@@ -14,8 +22,9 @@ FORMAT_VERSION = 1
 
 # Settings are read once, at the start of a run, so keying them would only mislead.
 EDITABLE: dict[str, Any] = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}}
+NAMED_ROWS: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
 # Blender tells an override's rows apart by name, and would lose those that have none.
-UNNAMED_ROWS: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"}
+UNNAMED_ROWS: Any = {*NAMED_ROWS, "NO_PROPERTY_NAME"}
 
 _DISPLAY: dict[Unit, dict[str, Any]] = {
     Unit.NONE: {},
@@ -27,6 +36,20 @@ _DISPLAY: dict[Unit, dict[str, Any]] = {
     Unit.TURN_RATE: {"subtype": "ANGLE", "unit": "ROTATION", "step": 1000, "precision": 1},
 }
 _LABEL_WORDS = {"Ik": "IK"}
+
+
+class Declared:
+    """Lets a Blender class declare each property once, with its type: `tag: str = text(...)`.
+
+    Blender itself looks for properties in the annotations, where a type checker needs the types.
+    """
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name, value in list(vars(cls).items()):
+            if isinstance(value, bpy.props._PropertyDeferred):  # type: ignore[attr-defined]
+                cls.__annotations__[name] = value
+                delattr(cls, name)
 
 
 def label_for(identifier: str) -> str:
@@ -57,6 +80,18 @@ def text(name: str, description: str, **more: Any) -> Any:
     return StringProperty(name=name, description=description, **EDITABLE, **more)
 
 
+def hidden_text(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, options={"HIDDEN"})
+
+
+def pointer(kind: Any, name: str, description: str, **more: Any) -> Any:
+    return PointerProperty(type=kind, name=name, description=description, **more)
+
+
+def rows(kind: Any, name: str, description: str, **more: Any) -> Any:
+    return CollectionProperty(type=kind, name=name, description=description, **more)
+
+
 def choice(name: str, description: str, default: str, options: Mapping[str, str]) -> Any:
     """A menu, from identifiers and their tooltips."""
     # Files hold an option's number. Taking it from the name lets options be added anywhere.
@@ -75,8 +110,12 @@ def enum_choice(name: str, description: str, default: Enum) -> Any:
     return choice(name, description, default.name, options)
 
 
+def count(name: str, description: str, **more: Any) -> Any:
+    return IntProperty(name=name, description=description, min=0, **EDITABLE, **more)
+
+
 def list_index(name: str) -> Any:
-    return IntProperty(name=name, description="The selected row of the list", min=0, **EDITABLE)
+    return count(name, "The selected row of the list")
 
 
 def format_version() -> Any:

@@ -159,9 +159,6 @@ class ParkourAction(bpy.types.NodeTree):
         return False
 
 
-CLASSES = (ClipEntry, MatchWindow, ParkourAction)
-
-
 def new_action(name: str) -> ParkourAction:
     action: Any = bpy.data.node_groups.new(name, ParkourAction.bl_idname)  # type: ignore[arg-type]
     action.use_fake_user = True

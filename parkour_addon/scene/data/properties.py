@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, PointerProperty
 
 from ...core.collision.protocol import KILL, NO_CLIMB
 from ...core.sim.settings import ABOUT, Settings
@@ -46,68 +45,48 @@ def _setting(name: str) -> Any:
     return fields.number(label, about.description, default, about.low, about.high, about.unit)
 
 
-class ActionSlot(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        action: ParkourAction | None
-    else:
-        action: PointerProperty(
-            type=ParkourAction,
-            name="Action",
-            description="A move that the character can make",
-            poll=lambda _slot, tree: isinstance(tree, ParkourAction),
-            **fields.EDITABLE,
-        )
+class ActionSlot(fields.Declared, bpy.types.PropertyGroup):
+    action: ParkourAction | None = fields.pointer(
+        ParkourAction,
+        "Action",
+        "A move that the character can make",
+        poll=lambda _slot, tree: isinstance(tree, ParkourAction),
+        **fields.EDITABLE,
+    )
 
 
-class MappedBone(bpy.types.PropertyGroup):
+class MappedBone(fields.Declared, bpy.types.PropertyGroup):
     """Its `name` is a humanoid role, such as "left_upper_arm"."""
 
-    if TYPE_CHECKING:
-        bone: str
-    else:
-        bone: fields.text("Bone", "The armature's bone that plays this role")
+    bone: str = fields.text("Bone", "The armature's bone that plays this role")
 
 
-class ObjectProperties(bpy.types.PropertyGroup):
+class ObjectProperties(fields.Declared, bpy.types.PropertyGroup):
     """Also holds one property for each of the core's settings."""
 
+    format_version: int = fields.format_version()
+    tag: str = _tag("this object")
+    collide: bool = _collide("this object")
+    is_character: bool = fields.switch(
+        "Character", "This armature can be played", False, update=fields.stamp
+    )
+    custom_size: float = fields.number(
+        "Custom Size", "The size that was set; 0 follows the armature", 0.0, 0.0, LARGEST_SIZE
+    )
+    ray_source: str = fields.choice("Ray Source", "What answers the scanner", "AUTO", _RAY_SOURCES)
+    profile: str = fields.text("Profile", "The control profile that was last applied")
+    actions: Any = fields.rows(
+        ActionSlot,
+        "Actions",
+        "The character's moves, in order: the first that fits wins",
+        override=fields.UNNAMED_ROWS,
+    )
+    active_action_index: int = fields.list_index("Active Action")
+    bones: Any = fields.rows(
+        MappedBone, "Bones", "The bone for each humanoid role", override=fields.NAMED_ROWS
+    )
     if TYPE_CHECKING:
-        format_version: int
-        tag: str
-        collide: bool
-        is_character: bool
-        size: float  # added at registration, from rig/size.py
-        custom_size: float
-        ray_source: str
-        profile: str
-        actions: Any
-        active_action_index: int
-        bones: Any
-    else:
-        format_version: fields.format_version()
-        tag: _tag("this object")
-        collide: _collide("this object")
-        is_character: fields.switch(
-            "Character", "This armature can be played", False, update=fields.stamp
-        )
-        custom_size: fields.number(
-            "Custom Size", "The size that was set; 0 follows the armature", 0.0, 0.0, LARGEST_SIZE
-        )
-        ray_source: fields.choice("Ray Source", "What answers the scanner", "AUTO", _RAY_SOURCES)
-        profile: fields.text("Profile", "The control profile that was last applied")
-        actions: CollectionProperty(
-            type=ActionSlot,
-            name="Actions",
-            description="The character's moves, in order: the first that fits wins",
-            override=fields.UNNAMED_ROWS,
-        )
-        active_action_index: fields.list_index("Active Action")
-        bones: CollectionProperty(
-            type=MappedBone,
-            name="Bones",
-            description="The bone for each humanoid role",
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
-        )
+        size: float  # added at registration, from rig/compiling.py
 
     def bone_map(self) -> dict[str, str]:
         return {entry.name: entry.bone for entry in self.bones if entry.bone}
@@ -116,53 +95,35 @@ class ObjectProperties(bpy.types.PropertyGroup):
 ObjectProperties.__annotations__.update({name: _setting(name) for name in ABOUT})
 
 
-class CollectionProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        tag: str
-        collide: bool
-    else:
-        format_version: fields.format_version()
-        tag: _tag("everything in this collection")
-        collide: _collide("the objects in this collection")
+class CollectionProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    tag: str = _tag("everything in this collection")
+    collide: bool = _collide("the objects in this collection")
 
 
-class SceneProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        character: bpy.types.Object | None
-        collision_collection: bpy.types.Collection | None
-        use_stand_in: bool
-    else:
-        format_version: fields.format_version()
-        character: PointerProperty(
-            type=bpy.types.Object,
-            name="Character",
-            description="The character that plays when no other is active",
-            poll=lambda _scene, candidate: is_character(candidate),
-            update=fields.stamp,
-        )
-        collision_collection: PointerProperty(
-            type=bpy.types.Collection,
-            name="Collision Collection",
-            description=(
-                "Collide only with this collection, even if it is hidden. "
-                "Leave it empty to collide with everything visible"
-            ),
-            update=fields.stamp,
-        )
-        use_stand_in: BoolProperty(
-            name="Proxy Level",
-            description=(
-                "In a level of more than 500 objects, play in a temporary merged copy, "
-                "which Blender updates much faster"
-            ),
-            default=True,
-            update=fields.stamp,
-        )
-
-
-CLASSES = (ActionSlot, MappedBone, ObjectProperties, CollectionProperties, SceneProperties)
+class SceneProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    character: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object,
+        "Character",
+        "The character that plays when no other is active",
+        poll=lambda _scene, candidate: is_character(candidate),
+        update=fields.stamp,
+    )
+    collision_collection: bpy.types.Collection | None = fields.pointer(
+        bpy.types.Collection,
+        "Collision Collection",
+        "Collide only with this collection, even if it is hidden. "
+        "Leave it empty to collide with everything visible",
+        update=fields.stamp,
+    )
+    use_stand_in: bool = fields.switch(
+        "Proxy Level",
+        "In a level of more than 500 objects, play in a temporary merged copy, "
+        "which Blender updates much faster",
+        True,
+        update=fields.stamp,
+    )
 
 
 def object_properties(owner: bpy.types.Object) -> ObjectProperties:

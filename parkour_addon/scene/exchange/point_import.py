@@ -10,7 +10,6 @@ from ...core.features.network import ClimbPoint, direction_between
 from ..data.rollback import remember
 from ..data.units import metres_per_unit
 from ..features.editing import add_climb_point, place, placement_of, remove_links
-from ..features.identity import settle_all
 from ..features.placement import PLACEMENT
 from ..features.properties import (
     AUTO,
@@ -20,6 +19,7 @@ from ..features.properties import (
     direction_name,
     is_editable,
     is_point,
+    settle_all,
 )
 from ..features.reading import read_network
 from .document import Document, LinkEntry, PointEntry

@@ -14,9 +14,17 @@ from ..data.arguments import finite_numbers, is_deleted, require_registered
 from ..data.editable import require_changeable
 from ..data.rollback import removed_on_error
 from ..data.units import metres_per_unit
-from .identity import give_id, settle
 from .placement import WorldMatrices, placement_of, set_placement
-from .properties import AUTO, DIRECTIONS, StoredLink, climb_properties, direction_name, is_point
+from .properties import (
+    AUTO,
+    DIRECTIONS,
+    StoredLink,
+    climb_properties,
+    direction_name,
+    give_id,
+    is_point,
+    settle,
+)
 
 __all__ = [
     "Neighbour",

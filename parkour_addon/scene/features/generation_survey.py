@@ -8,10 +8,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import bpy
-from bpy.props import StringProperty
 from mathutils import Vector
 
 from ...core.errors import ParkourError
@@ -30,20 +29,9 @@ from .reading import climb_settings, read_network
 Numbers = tuple[float, ...]
 
 
-class GenerationProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        record: str
-    else:
-        format_version: fields.format_version()
-        record: StringProperty(
-            name="Record",
-            description="The points and links that were generated, as JSON",
-            options={"HIDDEN"},
-        )
-
-
-CLASSES = (GenerationProperties,)
+class GenerationProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    record: str = fields.hidden_text("Record", "The points and links that were generated, as JSON")
 
 
 class MadePoint(NamedTuple):

@@ -1,14 +1,20 @@
-"""What a climb point stores, under the name `parkour_climb`."""
+"""What a climb point stores, under the name `parkour_climb`, and how its id stays its own.
+
+Blender copies an id and links with the rest of an object, and tells no one. So each copy is given
+a new id here, and loses the links that were only its original's.
+"""
 
 import uuid
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty
+from bpy.props import EnumProperty
 from mathutils import Matrix
 
 from ...core.features.network import Direction, LinkKind
 from ..data import fields
+from ..data.caches import caches
 from ..data.editable import edit_problem
 from .placement import WorldMatrices, is_mirrored
 
@@ -60,44 +66,34 @@ def _write_direction(link: "StoredLink", number: int) -> None:
     link.own_direction = _mirrored_number(link, number)
 
 
-class StoredLink(bpy.types.PropertyGroup):
+class StoredLink(fields.Declared, bpy.types.PropertyGroup):
     """Held by the point that it leaves."""
 
-    if TYPE_CHECKING:
-        target: bpy.types.Object | None
-        kind: str
-        two_way: bool
-        direction: str
-        own_direction: int
-        generated: bool
-    else:
-        target: PointerProperty(
-            type=bpy.types.Object,
-            name="Target",
-            description="The climb point that the link leads to",
-            poll=lambda link, candidate: is_point(candidate) and candidate != link.id_data,
-            **fields.EDITABLE,
-        )
-        kind: fields.enum_choice("Kind", "How the link is taken", LinkKind.JUMP)
-        two_way: fields.switch(
-            "Two-Way", "The link also works backwards, with the opposite direction", True
-        )
-        direction: EnumProperty(
-            name="Direction",
-            description="The input that takes the link",
-            items=_DIRECTION_ITEMS,
-            get=_read_direction,
-            set=_write_direction,
-            options=set(),
-        )
-        own_direction: IntProperty(
-            name="Own Direction",
-            description="The direction as it is stored, along the empty's own X axis",
-            min=0,
-            max=len(DIRECTIONS),
-            **fields.EDITABLE,
-        )
-        generated: fields.switch("Generated", "Generate Climb Points made this link", False)
+    target: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object,
+        "Target",
+        "The climb point that the link leads to",
+        poll=lambda link, candidate: is_point(candidate) and candidate != link.id_data,
+        **fields.EDITABLE,
+    )
+    kind: str = fields.enum_choice("Kind", "How the link is taken", LinkKind.JUMP)
+    two_way: bool = fields.switch(
+        "Two-Way", "The link also works backwards, with the opposite direction", True
+    )
+    direction: str = EnumProperty(  # type: ignore[func-returns-value, assignment]
+        name="Direction",
+        description="The input that takes the link",
+        items=_DIRECTION_ITEMS,
+        get=_read_direction,
+        set=_write_direction,
+        options=set(),
+    )
+    own_direction: int = fields.count(
+        "Own Direction",
+        "The direction as it is stored, along the empty's own X axis",
+        max=len(DIRECTIONS),
+    )
+    generated: bool = fields.switch("Generated", "Generate Climb Points made this link", False)
 
 
 def _on_marking(stored: "ClimbProperties", _context: object) -> None:
@@ -106,32 +102,22 @@ def _on_marking(stored: "ClimbProperties", _context: object) -> None:
         stored.uid = uuid.uuid4().hex
 
 
-class ClimbProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        is_point: bool
-        uid: str
-        mount: bool
-        links: Any
-    else:
-        format_version: fields.format_version()
-        is_point: fields.switch(
-            "Climb Point",
-            "This empty is a place to hang, with -Y out of the wall",
-            False,
-            update=_on_marking,
-        )
-        uid: fields.text("ID", "Survives renaming. A copy gets its own")
-        mount: fields.switch("Mount", "Pushing up here climbs onto the top", False)
-        links: CollectionProperty(
-            type=StoredLink,
-            name="Links",
-            description="The links that leave this point. A two-way link is stored on one end",
-            override=fields.UNNAMED_ROWS,
-        )
-
-
-CLASSES = (StoredLink, ClimbProperties)
+class ClimbProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    is_point: bool = fields.switch(
+        "Climb Point",
+        "This empty is a place to hang, with -Y out of the wall",
+        False,
+        update=_on_marking,
+    )
+    uid: str = fields.text("ID", "Survives renaming. A copy gets its own")
+    mount: bool = fields.switch("Mount", "Pushing up here climbs onto the top", False)
+    links: Any = fields.rows(
+        StoredLink,
+        "Links",
+        "The links that leave this point. A two-way link is stored on one end",
+        override=fields.UNNAMED_ROWS,
+    )
 
 
 def climb_properties(owner: bpy.types.Object) -> ClimbProperties:
@@ -146,3 +132,55 @@ def is_point(candidate: bpy.types.Object | None) -> bool:
 
 def is_editable(point: bpy.types.Object) -> bool:
     return edit_problem(climb_properties(point)) is None
+
+
+class IdHolders(dict[str, int]):
+    """The session_uid of the object that holds each id, so that most checks need no search."""
+
+
+def give_id(point: bpy.types.Object) -> None:
+    stored = climb_properties(point)
+    stored.uid = uuid.uuid4().hex
+    fields.stamp(stored)
+    caches.of(IdHolders)[stored.uid] = point.session_uid
+
+
+def settle(objects: Iterable[bpy.types.Object]) -> None:
+    """Quick, unless one of these is a point that has not been seen before."""
+    holders = caches.of(IdHolders)
+    for each in objects:
+        if _is_own_point(each) and holders.get(climb_properties(each).uid) != each.session_uid:
+            settle_all()
+            return
+
+
+def settle_all() -> None:
+    """The oldest holder of an id keeps it."""
+    originals: dict[str, bpy.types.Object] = {}
+    holders = caches[IdHolders] = IdHolders()
+    for point in sorted(filter(_is_own_point, bpy.data.objects), key=lambda p: p.session_uid):
+        uid = climb_properties(point).uid
+        if uid in originals:
+            _drop_shared_links(point, originals[uid])
+        if uid in originals or not uid:
+            give_id(point)
+        else:
+            originals[uid], holders[uid] = point, point.session_uid
+
+
+def _is_own_point(candidate: bpy.types.Object) -> bool:
+    return is_point(candidate) and not candidate.override_library and is_editable(candidate)
+
+
+def _drop_shared_links(copy: bpy.types.Object, original: bpy.types.Object) -> None:
+    """Blender has already turned the links between points that were copied together."""
+    shared = {link.target for link in climb_properties(original).links}
+    links = climb_properties(copy).links
+    for index in reversed(range(len(links))):
+        if links[index].target in shared:
+            links.remove(index)
+
+
+def after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    changed = (update.id and update.id.original for update in depsgraph.updates)
+    settle(each for each in changed if isinstance(each, bpy.types.Object))

@@ -23,10 +23,9 @@ from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
 from ..level.reading import Level
-from .identity import settle
 from .occurrences import Group, point_groups
 from .placement import outward
-from .properties import climb_properties, decoded_direction
+from .properties import climb_properties, decoded_direction, settle
 
 _KINDS = dict(LinkKind.__members__)
 SCENE_GROUP = 0  # its points are linked by hand or by generation, never across a seam

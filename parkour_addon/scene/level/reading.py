@@ -9,11 +9,12 @@ import bpy
 from ...core.collision.cached import CachedWorld, ColliderMesh
 from ...core.collision.protocol import Collider
 from ..data.access import depsgraph_of
+from ..data.caches import caches
 from ..data.properties import scene_properties
 from ..data.units import metres_per_unit
 from .collision_rules import CollisionRules, Traits
 from .evaluation import Piece, pieces, revealed, triangle_count
-from .store import PlacedShape, ShapeReader, still_trees
+from .store import LevelCache, PlacedShape, ShapeReader, still_trees
 from .timeline import Mover, Timeline
 
 
@@ -29,6 +30,7 @@ class Level:
         self.unsteady: set[bpy.types.Object] = set()  # what moves, or is part of a character
         self.visible_pieces = 0
         self.skin_triangles = 0
+        self._cache = caches.of(LevelCache)
         self._movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
 
         view_layer.update()
@@ -37,9 +39,10 @@ class Level:
         hidden = [] if only is None else self._read_hidden(rules, only)
         self.has_hidden_colliders = bool(hidden)
         moving = {mover.placed.collider.index for mover in self._movers.values()}
+        still = [each for each in self.shapes if each.collider.index not in moving]
         self.trees = CachedWorld(
             (self.shapes[index].mesh(animated=True) for index in sorted(moving)),
-            still_trees([each for each in self.shapes if each.collider.index not in moving]),
+            still_trees(still, self._cache),
         )
         self.timeline = Timeline(scene, view_layer, self.trees, self._movers)
         if only is not None and self.trees.lowest is None:
@@ -50,7 +53,7 @@ class Level:
 
     def _read_visible(self, rules: CollisionRules, only: bpy.types.Collection | None) -> None:
         members = None if only is None else set(only.all_objects)
-        reader = ShapeReader()
+        reader = ShapeReader(self._cache)
         appearances: Counter[bpy.types.Object] = Counter()
         for piece in self._visible():
             appearances[piece.source] += 1
@@ -71,7 +74,7 @@ class Level:
     def _read_hidden(
         self, rules: CollisionRules, collection: bpy.types.Collection
     ) -> list[PlacedShape]:
-        reader = ShapeReader()
+        reader = ShapeReader(self._cache)
         with self._hidden(collection.all_objects) as hidden:
             return [
                 self._add(piece, traits, reader)

@@ -44,15 +44,19 @@ class PlacedShape(NamedTuple):
         return ColliderMesh(self.collider, placed, wound, animated)
 
 
-# Those of the last level that was read.
-_shapes: dict[bytes, Shape] = {}
-_regions: dict[tuple[object, ...], Triangles] = {}
+class LevelCache:
+    """The shapes and the regions of the last level that was read."""
+
+    def __init__(self) -> None:
+        self.shapes: dict[bytes, Shape] = {}
+        self.regions: dict[tuple[object, ...], Triangles] = {}
 
 
 class ShapeReader:
     """Reads each evaluated mesh of one depsgraph once, however often it is instanced."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: LevelCache) -> None:
+        self._known = cache.shapes
         self._read: dict[int | None, Shape] = {}
 
     def shape_of(self, piece: Piece) -> Shape:
@@ -60,7 +64,8 @@ class ShapeReader:
             mesh = piece.mesh
             faces = read_array(mesh.polygons, "loop_start", np.int32)
             digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
-            self._read[piece.shape] = _shapes.get(digest) or Shape(digest, *read_triangles(mesh))
+            shape = self._known.get(digest) or Shape(digest, *read_triangles(mesh))
+            self._read[piece.shape] = shape
         return self._read[piece.shape]
 
 
@@ -71,7 +76,7 @@ def digest_of(*arrays: NDArray[np.generic]) -> bytes:
     return digest.digest()
 
 
-def still_trees(level: Sequence[PlacedShape]) -> list[Tree]:
+def still_trees(level: Sequence[PlacedShape], cache: LevelCache) -> list[Tree]:
     """A tree for each region. Only those whose geometry has changed are built."""
     spots = [e.matrix @ Vector(e.shape.vertices[0].tolist()) * e.metres_per_unit for e in level]
     rows = [(i, len(e.shape.triangles), *spots[i][:2]) for i, e in enumerate(level)]
@@ -79,20 +84,12 @@ def still_trees(level: Sequence[PlacedShape]) -> list[Tree]:
     corner = np.full(2, -_WHOLE_WORLD / 3)
     divided = _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD)
     regions = {_key(each): each for each in ([level[i] for i in some] for some in divided)}
-    _shapes.clear()
-    _shapes.update((each.shape.digest, each.shape) for each in level)
-    for gone in _regions.keys() - regions.keys():
-        del _regions[gone]
+    cache.shapes = {each.shape.digest: each.shape for each in level}
+    kept = cache.regions = {key: cache.regions[key] for key in regions if key in cache.regions}
     for key, region in regions.items():
-        if key not in _regions:
-            _regions[key] = Triangles([each.mesh() for each in region])
-    return [Tree(_regions[key], [e.collider for e in region]) for key, region in regions.items()]
-
-
-def forget_level(*_: object) -> None:
-    """Only to give the memory back."""
-    _shapes.clear()
-    _regions.clear()
+        if key not in kept:
+            kept[key] = Triangles([each.mesh() for each in region])
+    return [Tree(kept[key], [e.collider for e in region]) for key, region in regions.items()]
 
 
 def _key(region: Sequence[PlacedShape]) -> tuple[object, ...]:

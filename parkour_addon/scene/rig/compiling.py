@@ -1,12 +1,15 @@
-"""Reads a character's armature for a run, and says what would make it move wrongly."""
+"""Reads a character's rest pose and size, and says what would make it move wrongly."""
+
+from typing import Any
 
 import bpy
 import numpy as np
+from bpy.props import FloatProperty
 
 from ...core.errors import ParkourError
-from ..data.access import armature_of, pose_bones
+from ..data.access import armature_of, current_scene, pose_bones
 from ..data.channels import Transformable
-from ..data.properties import object_properties
+from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE, ObjectProperties, object_properties
 from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
 from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
@@ -70,3 +73,37 @@ def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
             f"Constraints on {', '.join(constrained)} may override the motion. Disable them."
         )
     return notices
+
+
+def _read_size(character: ObjectProperties) -> float:
+    if character.custom_size > 0.0:
+        return character.custom_size
+    scale = metres_per_unit(current_scene())
+    try:
+        rest = read_rest_pose(character.id_data, character.bone_map(), scale)
+    except ParkourError:
+        return 1.0  # starting a run says what is wrong with the rig
+    # Bones are single precision, so further digits are noise.
+    return float(f"{rest.skeleton.size:.5g}")
+
+
+def _write_size(character: ObjectProperties, size: float) -> None:
+    character.custom_size = size
+
+
+def size_property() -> Any:
+    return FloatProperty(
+        name="Size",
+        description=(
+            "Multiplies lengths, speeds and gravity; 1 suits a 1.8 m figure. "
+            "It follows the armature's measured size until you set it"
+        ),
+        default=1.0,
+        min=SMALLEST_SIZE,
+        max=LARGEST_SIZE,
+        soft_min=0.1,
+        soft_max=10.0,
+        get=_read_size,
+        set=_write_size,
+        options=set(),
+    )

@@ -15,6 +15,7 @@ from ...core.progress import Steps
 from ...core.sim.context import CharacterContext
 from ..data.access import current_scene
 from ..data.arguments import finite_numbers, is_deleted
+from ..data.caches import caches
 from ..features.placement import WorldMatrices
 from ..features.properties import is_point
 from ..rig.characters import require_posable
@@ -22,7 +23,6 @@ from ..rig.compiling import compile_rig
 from ..run.compiling import compile_run
 from .fingerprint import fingerprint
 
-_kept: list["RouteFinder"] = []  # the latest one
 Marker = bpy.types.Object | Sequence[float] | Vector
 
 
@@ -33,7 +33,6 @@ class RouteFinder:
         run = compile_run(rig)
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
         self.metres_per_unit = run.rest.metres_per_unit
-        self.fingerprint, self.names = "", list[str]()
         body = CharacterContext(run.character, run.world.trees, run.climbing.network, posed=False)
         self.explorer = Explorer(body)
 
@@ -53,28 +52,26 @@ class RouteFinder:
         return self.explorer.place_of(state)
 
 
+class FinderCache:
+    key: object = None  # the fingerprint and the names of the level that the finder was made for
+    finder: RouteFinder
+
+
 def finder_for(rig: bpy.types.Object) -> RouteFinder:
     """The last finder again, if the level, the network and the character are as they were."""
     require_posable(rig, current_scene())
-    digest, names = fingerprint(rig), _names()
-    if _kept and (_kept[0].fingerprint, _kept[0].names) == (digest, names):
-        finder = _kept[0]
-        finder.rig, finder.rest = rig, compile_rig(rig, current_scene())
-        return finder
-    finder = RouteFinder(rig)
-    finder.fingerprint, finder.names = digest, names
-    _kept[:] = [finder]
-    return finder
+    cache, key = caches.of(FinderCache), (fingerprint(rig), _names())
+    if cache.key == key:
+        cache.finder.rig, cache.finder.rest = rig, compile_rig(rig, current_scene())
+    else:
+        cache.finder, cache.key = RouteFinder(rig), key
+    return cache.finder
 
 
 def _names() -> list[str]:
     """Renaming breaks no route, but the graph names its obstacles and climb points."""
     objects = current_scene().objects
     return [e.name for e in objects if e.type != "EMPTY" or e.is_instancer or is_point(e)]
-
-
-def forget_finder() -> None:
-    _kept.clear()
 
 
 def position_of(marker: Marker, role: str = "the goal") -> Vector:

@@ -12,8 +12,7 @@ from ..level.collision_rules import can_move
 from ..run.take import Take
 from .finding import NoRoute, saved_route_steps
 from .fingerprint import fingerprint
-from .properties import StoredRoute
-from .saved import SavedRoute, read_route, require_writable
+from .saved import SavedRoute, StoredRoute, read_route, require_writable
 
 Point = list[float]  # in Blender units
 

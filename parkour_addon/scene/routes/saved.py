@@ -11,12 +11,40 @@ from ...core.errors import ParkourError
 from ..data import fields
 from ..data.units import metres_per_unit
 from .finder import Marker
-from .properties import StoredRoute, scene_routes
 
 _COLLECTION = "Parkour Routes"
 _MADE_HERE = "parkour_route_marker"  # a custom property of the empties that go with their route
 _SHAPES = {"Start": "CONE", "Waypoint": "PLAIN_AXES", "Goal": "SPHERE"}
 _MARKER_SIZE = 0.25  # metres
+
+
+class StoredWaypoint(fields.Declared, bpy.types.PropertyGroup):
+    marker: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object, "Waypoint", "The route passes here: on the ground, or at a climb point"
+    )
+
+
+class StoredRoute(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    uid: str = fields.hidden_text("ID", "Identifies this route, whatever its name")
+    start: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object,
+        "Start",
+        "Where the route begins. Leave it empty to begin at the character",
+    )
+    goal: bpy.types.Object | None = fields.pointer(bpy.types.Object, "Goal", "Where the route ends")
+    waypoints: Any = fields.rows(StoredWaypoint, "Waypoints", "What the route passes, in order")
+    result: str = fields.hidden_text("Result", "What the last search found, for drawing")
+
+
+class SceneRoutes(fields.Declared, bpy.types.PropertyGroup):
+    routes: Any = fields.rows(StoredRoute, "Routes", "The saved routes")
+    active_index: int = fields.list_index("Active Route")
+    show: bool = fields.switch("Show Routes", "Draw the routes in the viewport", True)
+
+
+def scene_routes(scene: bpy.types.Scene) -> SceneRoutes:
+    return scene.parkour_routes  # type: ignore[attr-defined, no-any-return]
 
 
 class SavedRoute(NamedTuple):

@@ -1,10 +1,9 @@
 """Keeps a character's takes in the .blend."""
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, PointerProperty
 
 from ...core.errors import ParkourError
 from ...core.sim.settings import Unit
@@ -17,49 +16,32 @@ _RECORDING_NAME = ".Parkour Take"  # the dot hides it from Blender's menus
 _BYTES = "parkour_take"
 
 
-class KeptTake(bpy.types.PropertyGroup):
+class KeptTake(fields.Declared, bpy.types.PropertyGroup):
     """A row of the list. The frames are in a data-block of their own, which is never changed.
 
     On the rig itself, Blender would copy them with every pose, and export them as extras.
     """
 
-    if TYPE_CHECKING:
-        format_version: int
-        name: str
-        route_id: str
-        duration: float
-        recording: bpy.types.Text | None
-    else:
-        format_version: fields.format_version()
-        name: fields.text("Name", "The take's name, which its bakes are given too")
-        route_id: fields.text("Route", "The id of the route that it runs; empty if it was played")
-        duration: fields.number("Duration", "How long the take lasts", 0.0, 0.0, 1e6, Unit.TIME)
-        recording: PointerProperty(
-            type=bpy.types.Text,
-            name="Recording",
-            description="The data-block that holds the take's inputs and frames",
-            override={"LIBRARY_OVERRIDABLE"},
-        )
+    format_version: int = fields.format_version()
+    name: str = fields.text("Name", "The take's name, which its bakes are given too")
+    route_id: str = fields.text("Route", "The id of the route that it runs; empty if it was played")
+    duration: float = fields.number("Duration", "How long the take lasts", 0.0, 0.0, 1e6, Unit.TIME)
+    recording: bpy.types.Text | None = fields.pointer(
+        bpy.types.Text,
+        "Recording",
+        "The data-block that holds the take's inputs and frames",
+        override={"LIBRARY_OVERRIDABLE"},
+    )
 
 
-class CharacterTakes(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        takes: Any
-        active_index: int
-    else:
-        takes: CollectionProperty(
-            type=KeptTake,
-            name="Takes",
-            description="The runs that this character has played, or been routed along",
-            override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"},
-        )
-        active_index: fields.list_index("Active Take")
-
-
-CLASSES = (KeptTake, CharacterTakes)
-
-
-GROUPS: tuple[tuple[Any, str, Any], ...] = ((bpy.types.Object, "parkour_takes", CharacterTakes),)
+class CharacterTakes(fields.Declared, bpy.types.PropertyGroup):
+    takes: Any = fields.rows(
+        KeptTake,
+        "Takes",
+        "The runs that this character has played, or been routed along",
+        override=fields.NAMED_ROWS,
+    )
+    active_index: int = fields.list_index("Active Take")
 
 
 def character_takes(rig: bpy.types.Object) -> CharacterTakes:

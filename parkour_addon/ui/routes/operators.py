@@ -12,8 +12,8 @@ from ...scene.data.editable import edit_problem
 from ...scene.rig.characters import find_character
 from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
-from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import solving
+from ...scene.routes.saved import StoredRoute, scene_routes
 from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
 from ..climb.base import ClimbOperator

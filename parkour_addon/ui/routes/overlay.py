@@ -11,7 +11,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from ...core.geometry import UP
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
-from ...scene.routes.properties import scene_routes
+from ...scene.routes.saved import scene_routes
 from ..common.canvas import BACKGROUND, Canvas
 from ..common.painter import Picture
 from ..play.display import draw_note

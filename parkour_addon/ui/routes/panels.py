@@ -5,9 +5,8 @@ from typing import Any
 from bpy.types import Context, UILayout, UIList
 
 from ...scene.data.access import current_scene
-from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
-from ...scene.routes.saved import active_route, read_route
+from ...scene.routes.saved import StoredRoute, active_route, read_route, scene_routes
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel, counted, draw_paragraph, labelled
 from .watching import is_out_of_date

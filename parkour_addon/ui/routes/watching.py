@@ -10,11 +10,9 @@ from bpy.types import Depsgraph, Scene
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.app_handlers import attach, detach
 from ...scene.rig.characters import find_character
-from ...scene.routes.finder import forget_finder
 from ...scene.routes.fingerprint import fingerprint
-from ...scene.routes.properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
-from ...scene.routes.saved import read_route
+from ...scene.routes.saved import StoredRoute, read_route, scene_routes
 from ..check.result import census_of
 from ..check.watching import REST, is_an_edit, is_borrowed
 from ..common.access import in_window_of, redraw_viewports
@@ -88,7 +86,6 @@ def _cancel() -> None:
 
 def _forget(*_: object) -> None:
     _cancel()
-    forget_finder()
     _seen.census, _seen.stale = None, set()
 
 

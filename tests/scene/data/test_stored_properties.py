@@ -7,6 +7,7 @@ import parkour_addon
 from parkour_addon import api
 from parkour_addon.core.preset_files import read_preset
 from parkour_addon.core.sim.settings import ABOUT, Settings
+from parkour_addon.registration import STORED_TYPES
 from parkour_addon.scene.data import parkour_action, properties
 from parkour_addon.scene.rig.characters import find_character
 from support.scene_parts import add_box, add_collection, add_object, bone_matrices
@@ -29,7 +30,14 @@ def test_every_setting_is_a_property_with_its_default_and_range():
     assert stored.bl_rna.properties["run_speed"].unit == "VELOCITY"
 
 
-@pytest.mark.parametrize("stored_type", [*properties.CLASSES, *parkour_action.CLASSES])
+@pytest.mark.parametrize(
+    "stored_type",
+    [
+        each
+        for each in STORED_TYPES
+        if each.__module__ in (properties.__name__, parkour_action.__name__)
+    ],
+)
 def test_properties_have_tooltips_and_menus_have_distinct_numbers(stored_type):
     fields = [f for f in stored_type.bl_rna.properties if f.is_runtime and f.identifier != "name"]
     assert fields

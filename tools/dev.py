@@ -10,7 +10,8 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036
     raise SystemExit("This needs Python 3.11 or later. Install one from python.org.")
 
-from environment import RELEASES, ROOT, default_release, install_system_libraries, prepare
+from environment import RELEASES, ROOT, default_release, prepare
+from system_libraries import install_system_libraries
 
 
 def run(*command: str | Path) -> int:
@@ -18,9 +19,11 @@ def run(*command: str | Path) -> int:
 
 
 def demo(release: str, arguments: Sequence[str]) -> int:
-    """build the zip, then run the demo course into a .blend, a video and a contact sheet"""
+    """build the zip, then run the demo course into a .blend, a video, a WebP and a sheet"""
     install_system_libraries()
-    return build(release, ()) or run(prepare(release), "-m", "parkour_addon", "demo", *arguments)
+    python = prepare(release)
+    failure = build(release, ()) or run(python, "-m", "parkour_addon", "demo", *arguments)
+    return failure or run(python, "-m", "tools.demo_animation", *arguments)
 
 
 def test(release: str, arguments: Sequence[str]) -> int:

@@ -1,8 +1,6 @@
 """Makes a virtual environment that holds the real bpy package, starting from any Python."""
 
 import os
-import runpy
-import shlex
 import shutil
 import subprocess
 import sys
@@ -39,7 +37,7 @@ def prepare(release: str, *groups: str) -> Path:
     folder = _folder(release)
     python, record = _python_in(folder), folder / "installed.txt"
     version = RELEASES[release].python
-    if not _succeeds(python, "-c", "import pip"):
+    if not succeeds(python, "-c", "import pip"):
         _make_venv(find_python(version) or fetch_python(version), folder)
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
@@ -55,20 +53,6 @@ def prepare(release: str, *groups: str) -> Path:
             )
         record.write_text("\n".join(sorted(wanted | installed)))
     return python
-
-
-def install_system_libraries() -> None:
-    """Installs them if that needs no password, and otherwise names the command."""
-    libraries = runpy.run_path(str(ROOT / "parkour_addon" / "system_libraries.py"))
-    if not (missing := libraries["missing_libraries"]()):
-        return
-    sudo = ["sudo", "-n"] if os.geteuid() else []
-    if _succeeds(*sudo, "true"):
-        for command in libraries["install_commands"](missing):
-            print(f"Running {shlex.join(sudo + command)}", flush=True)
-            subprocess.call(sudo + command, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"})
-    if missing := libraries["missing_libraries"]():
-        raise SystemExit(libraries["remedy"](missing))
 
 
 def find_python(version: str) -> Path | None:
@@ -135,7 +119,7 @@ def _python_in(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def _succeeds(*command: str | Path) -> bool:
+def succeeds(*command: str | Path) -> bool:
     try:
         return subprocess.run(command, capture_output=True).returncode == 0
     except OSError:

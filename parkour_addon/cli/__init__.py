@@ -1,5 +1,6 @@
 """The `parkour` command. It imports Blender late, to explain a broken installation in words."""
 
+import ctypes
 import io
 import os
 import sys
@@ -9,10 +10,10 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..core.errors import ParkourError
-from ..system_libraries import missing_libraries, remedy
 from .arguments import parse
 
 _CANNOT_RUN, _INTERRUPTED = 2, 130
+_EGL_DRIVERS = ("libEGL_mesa.so.0", "libEGL_nvidia.so.0")
 
 
 def run() -> NoReturn:
@@ -47,15 +48,29 @@ def main(arguments: Sequence[str], in_blender: bool = False) -> int:
 
 
 def _start_blender() -> None:
-    if missing := missing_libraries():
-        raise ParkourError(remedy(missing))
     try:
         import_module("bpy")
     except ImportError as error:
+        remedy = (
+            "With Python 3.11 or 3.13, run `pip install bpy`"
+            if isinstance(error, ModuleNotFoundError)
+            else "Install the system package that provides that library"
+        )
+        raise ParkourError(f"Cannot load Blender: {error}. {remedy}.") from error
+    # Blender loads these only when it renders, and then aborts if they are missing.
+    if sys.platform == "linux" and not (_loads("libEGL.so.1") and any(map(_loads, _EGL_DRIVERS))):
         raise ParkourError(
-            f"Cannot load Blender: {error}. With Python 3.11 or 3.13, run `pip install bpy`."
-        ) from error
+            "Blender needs libEGL.so.1 and a driver for it. Install Mesa's EGL packages."
+        )
     from .. import registration
 
     if not registration.is_registered():
         registration.register()
+
+
+def _loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True

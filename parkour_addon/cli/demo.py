@@ -22,7 +22,6 @@ def run(options: Namespace) -> bool:
     with log, blender_output_to(log) as terminal, Progress(terminal) as progress:
         write_demo(files, progress.report, draft=options.draft)
     print(f"Video:          {files.video}")
-    print(f"Animation:      {files.animation}")
     print(f"Contact sheet:  {files.sheet}")
     print(f"Ready to play:  {files.blend}")
     print("Open it in Blender with the extension installed, and press Play in the Parkour tab.")

@@ -36,11 +36,21 @@ def test_an_output_folder_that_is_a_file_is_left_alone(tmp_path):
     assert notes.read_text() == "mine"
 
 
-@pytest.mark.skipif(not shutil.which("apt-get"), reason="the command is Debian's")
-def test_a_missing_library_gives_the_command_that_installs_it(tmp_path):
-    (tmp_path / "libXi.so.6").touch()  # found first, and cannot be loaded
+@pytest.mark.skipif(sys.platform != "linux", reason="the libraries are Linux's")
+@pytest.mark.parametrize("library", ["libXi.so.6", "libEGL.so.1"])
+def test_a_missing_library_is_named(tmp_path, library):
+    (tmp_path / library).touch()  # found first, and cannot be loaded
     result = python("-m", "parkour_addon", "demo", "--output", tmp_path, LD_LIBRARY_PATH=tmp_path)
-    assert_refused(result, "apt-get install -y libxi6\n")
+    assert_refused(result, library, "Install ")
+
+
+@pytest.mark.skipif(not shutil.which("apt-get"), reason="the command is Debian's")
+def test_the_developer_tool_gives_the_command_that_installs_a_library(tmp_path):
+    (tmp_path / "libXi.so.6").touch()
+    (tmp_path / "apt-get").write_text("#!/bin/sh\n")  # the only program on the path
+    (tmp_path / "apt-get").chmod(0o755)
+    result = python("tools/dev.py", "demo", LD_LIBRARY_PATH=tmp_path, PATH=tmp_path)
+    assert_refused(result, "apt-get install -y libxi6\n", status=1)
 
 
 def test_a_python_without_bpy_is_told_how_to_get_it(tmp_path):

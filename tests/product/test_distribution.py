@@ -119,6 +119,7 @@ def test_an_installed_wheel_runs_the_demo(tmp_path):
     assert 15 < video.frame_duration / video.fps < 60
     sheet = bpy.data.images.load(f"{stem}.png")
     assert len(set(sheet.pixels[:])) > 100, "the sheet is blank"
+    run(sys.executable, "-m", "tools.demo_animation", "--output", stem.parent, cwd=ROOT)
     animation = stem.with_suffix(".webp").read_bytes()
     assert animation[8:12] == b"WEBP" and animation.count(b"ANMF") == video.frame_duration
     assert_holds_the_run_and_is_ready_to_play(f"{stem}.blend")

@@ -23,7 +23,6 @@ from ..run.take import Take
 from ..takes.bake import bake
 from . import render
 from .building import add_course, course_waypoints
-from .demo_animation import write_animation
 from .render import Shot
 
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
@@ -46,11 +45,10 @@ class DemoFiles(NamedTuple):
     blend: Path
     video: Path
     sheet: Path
-    animation: Path
 
     @classmethod
     def inside(cls, folder: Path) -> Self:
-        suffixes = ("blend", "mp4", "png", "webp")
+        suffixes = ("blend", "mp4", "png")
         return cls(*(folder / f"parkour-demo.{suffix}" for suffix in suffixes))
 
 
@@ -63,10 +61,6 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
         bpy.ops.wm.save_as_mainfile(filepath=str(files.blend), compress=True)
         _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
         _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
-        report("Making the animation", 0.0)
-        size = _DRAFT_SIZE if draft else _VIDEO_SIZE
-        write_animation(files.video, files.animation, size, scene.render.fps)
-        report("Making the animation", 1.0)
     except RuntimeError as error:
         raise ParkourError(
             f"Blender could not write the demo: {str(error).strip()}. "

@@ -1,14 +1,17 @@
 """The Linux libraries that the bpy package needs and does not hold, and how to install them.
 
-tools/dev.py loads this file before anything is installed, so it uses the standard library only.
+dev.py loads this file before anything is installed, so it uses the standard library only.
 """
 
 import ctypes
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Sequence
+
+from environment import succeeds
 
 _MESA = "libEGL_mesa.so.0"
 _NVIDIA = "libEGL_nvidia.so.0"
@@ -37,13 +40,13 @@ def _loads(library: str) -> bool:
     return True
 
 
-def missing_libraries() -> list[str]:
+def _missing_libraries() -> list[str]:
     if sys.platform != "linux":
         return []
     return [library for library in _DEBIAN_PACKAGES if not _loads(library)]
 
 
-def install_commands(libraries: Sequence[str]) -> list[list[str]]:
+def _install_commands(libraries: Sequence[str]) -> list[list[str]]:
     """To be run as root. Empty if this system's package manager is not one that we know."""
     if shutil.which("apt-get"):
         packages = " ".join(_DEBIAN_PACKAGES[library] for library in libraries).split()
@@ -53,11 +56,22 @@ def install_commands(libraries: Sequence[str]) -> list[list[str]]:
     return []
 
 
-def remedy(libraries: Sequence[str]) -> str:
-    problem = f"Blender needs system libraries that are missing: {', '.join(libraries)}."
-    commands = install_commands(libraries)
-    if not commands:
-        return f"{problem} Install the packages that provide them."
+def install_system_libraries() -> None:
+    """Installs them if that needs no password, and otherwise names the command."""
+    if not (missing := _missing_libraries()):
+        return
     sudo = ["sudo"] if os.geteuid() else []
-    line = " && ".join(shlex.join(sudo + command) for command in commands)
-    return f"{problem} Install them with:\n\n    {line}\n"
+    unattended = ["sudo", "-n"] if sudo else []
+    if succeeds(*unattended, "true"):
+        for command in _install_commands(missing):
+            print(f"Running {shlex.join(unattended + command)}", flush=True)
+            subprocess.call(
+                unattended + command, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+            )
+    if missing := _missing_libraries():
+        line = " && ".join(shlex.join(sudo + command) for command in _install_commands(missing))
+        remedy = f"them with:\n\n    {line}\n" if line else "the packages that provide them."
+        raise SystemExit(
+            f"Blender needs system libraries that are missing: {', '.join(missing)}. "
+            f"Install {remedy}"
+        )

@@ -1,20 +1,31 @@
-"""Turns a video into an animated WebP, which a README can show inline."""
+"""Turns the demo's video into an animated WebP, which a README can show inline.
 
+Run `python -m tools.demo_animation` after `parkour demo`, with the same --output.
+"""
+
+import os
 import struct
+import sys
 from collections.abc import Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 import bpy
+
+from parkour_addon.cli.arguments import parse
+from parkour_addon.cli.terminal import blender_output_to
+from parkour_addon.scene.courses.demo import DemoFiles
 
 _QUALITY = 45
 _MOST_BYTES = 2_900_000
 _ANIMATED, _OPAQUE = b"\x02\0\0\0", b"\x02"  # flags of the file, and of a frame
 
 
-def write_animation(video: Path, path: Path, size: tuple[int, int], frame_rate: int) -> None:
+def write_animation(video: Path, path: Path) -> None:
     """Drops every second frame, as often as it takes to stay under 3 MB."""
+    clip = bpy.data.movieclips.load(str(video))
+    size, frame_rate = (clip.size[0], clip.size[1]), round(clip.fps)
     stills, milliseconds = _stills(video, size, frame_rate), 1000 / frame_rate
     while len(data := _animated(stills, size, round(milliseconds))) > _MOST_BYTES:
         stills, milliseconds = stills[::2], milliseconds * 2
@@ -63,3 +74,11 @@ def _chunk(name: bytes, content: bytes) -> bytes:
 
 def _numbers(*values: int) -> bytes:
     return b"".join(value.to_bytes(3, "little") for value in values)
+
+
+if __name__ == "__main__":
+    video = DemoFiles.inside(parse(["demo", *sys.argv[1:]], "demo_animation").output).video
+    with TemporaryFile("w") as log, blender_output_to(log):
+        write_animation(video, video.with_suffix(".webp"))
+    print(f"Animation:      {video.with_suffix('.webp')}", flush=True)
+    os._exit(0)  # Blender 4.x can crash or hang at interpreter exit.

@@ -23,7 +23,7 @@ from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.clips.built_in_actions import action_from_built_in
 from parkour_addon.scene.data.fields import FORMAT_VERSION
 from parkour_addon.scene.data.parkour_action import new_action
-from parkour_addon.scene.data.preset_io import PresetFolder
+from parkour_addon.scene.data.preset_folder import PresetFolder
 from parkour_addon.scene.exchange.exporting import export_steps
 from parkour_addon.scene.routes.results import solving
 from parkour_addon.scene.routes.saved import add_route

@@ -1,6 +1,6 @@
 import pytest
 
-from parkour_addon.scene.data.preset_io import PresetFolder
+from parkour_addon.scene.data.preset_folder import PresetFolder
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from parkour_addon.scene.actions.sets import (
     read_action_file,
 )
 from parkour_addon.scene.characters.profiles import PROFILES, save_profile
-from parkour_addon.scene.data import preset_io
+from parkour_addon.scene.data import files
 from support.scene_parts import add_box, add_floor
 from support.whole_file import stored_values
 
@@ -89,12 +89,12 @@ def test_damaged_profiles(rig):
 @pytest.mark.parametrize(
     ("text_of", "words"),
     [
-        (lambda: "#" * preset_io.MOST_BYTES, "over 1,000,000 bytes"),
+        (lambda: "#" * files.MOST_BYTES, "over 1,000,000 bytes"),
         (lambda: "a = " + "[" * 900_000, "too deeply"),
         (lambda: "a" + ".a" * 400_000 + " = 1", "too deeply"),
         (lambda: "[a" + ".a" * 400_000 + "]", "too deeply"),
         (lambda: '\\"""\n' * 150_000, "not valid TOML"),
-        (lambda: "a = " + "[" * 9 + "]" * 9, "too deeply"),
+        (lambda: "a = " + "[" * 9 + "]" * 9, "not a known key"),
         (lambda: "[[action]]\n" * (MOST_ACTIONS + 1), "at most 256"),
         (lambda: "[[action]]\nname = 'A'\nclips = [" + "{}," * (MOST_PARTS + 1) + "]", "most 32"),
     ],

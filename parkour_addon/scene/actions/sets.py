@@ -12,6 +12,7 @@ from ...core.errors import ParkourError
 from ...core.preset_files import preset_names
 from ..data.editable import require_changeable
 from ..data.fields import is_newer
+from ..data.files import read_table, toml_lines, write_preset
 from ..data.parkour_action import (
     ClipEntry,
     MatchWindow,
@@ -21,9 +22,10 @@ from ..data.parkour_action import (
     local_actions,
     new_action,
 )
-from ..data.preset_io import PresetFolder, Table, read_table, toml_lines, write_preset
+from ..data.preset_folder import PresetFolder
 from ..data.properties import object_properties
 from ..data.rollback import removed_on_error, write_values
+from ..data.tables import Table
 from .compiling import action_problems
 
 ACTION_SETS = PresetFolder("actions")

@@ -14,7 +14,7 @@ from ...core.features.network import Network
 from ...core.progress import Steps
 from ..data.access import current_scene, current_view_layer
 from ..data.arguments import require_registered
-from ..data.drafts import draft_of
+from ..data.files import draft_of
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.properties import direction_name
@@ -22,7 +22,8 @@ from ..features.reading import Owner, SceneNetwork, read_network
 from ..rig.characters import find_character
 from .actions import action_rows
 from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, axes_name, read_document
-from .json_file import full_path, json_text, parsed_json
+from .importing import full_path
+from .json_file import MOST_BYTES, json_text, parsed_json
 from .tags import tag_rows
 from .traversals import Traversal, traversal_steps
 
@@ -53,8 +54,10 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
         document["traversal_links"] = _by_id(_traversal_row(t, AXES[name]) for t in traversals)
     if rig is None:
         notices.append("The scene has no character, so the file has no actions or traversal links.")
-    data = json_text(document).encode()
-    read_document(parsed_json(data, f"Cannot export {target.name}"))
+    text, place = json_text(document), f"Cannot export {target.name}"
+    if len(data := text.encode()) > MOST_BYTES:
+        raise ParkourError(f"{place}: it is over {MOST_BYTES:,} bytes. Split the level into parts.")
+    read_document(parsed_json(text, place))
     with draft_of(target) as draft:
         draft.write_bytes(data)
     return Exported(target, {key: len(document[key]) for key in MOST}, tuple(notices))

@@ -1,6 +1,7 @@
 """Import: applies all of a file to the scene, or none of it."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 import bpy
@@ -13,7 +14,7 @@ from ..data.rollback import all_or_nothing
 from ..rig.characters import find_character
 from .actions import apply_actions
 from .document import read_document
-from .json_file import full_path, read_json
+from .json_file import read_json
 from .notices import Notices
 from .point_import import PointImport
 from .tags import apply_tags
@@ -53,3 +54,11 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSum
         raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
     finally:
         view_layer.update()
+
+
+def full_path(path: object) -> Path:
+    """Understands Blender's // for the folder of the .blend."""
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text.strip() or "\0" in text:
+        raise ParkourError(f"path is {path!r}. Give the path of a .json file.")
+    return Path(bpy.path.abspath(text)).expanduser().absolute()

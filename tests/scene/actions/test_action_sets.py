@@ -8,7 +8,7 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.actions.sets import ACTION_SETS, load_action_set, save_action_set
 from parkour_addon.scene.data.parkour_action import content_of
-from parkour_addon.scene.data.preset_io import PresetFolder
+from parkour_addon.scene.data.preset_folder import PresetFolder
 
 SET = """\
 version = 1

@@ -7,7 +7,7 @@ import pytest
 from parkour_addon import api
 from parkour_addon.core.sim.settings import ABOUT
 from parkour_addon.scene.characters import profiles
-from parkour_addon.scene.data.preset_io import PresetFolder
+from parkour_addon.scene.data.preset_folder import PresetFolder
 
 SHIPPED = {"Parkour", "Souls", "Platformer", "First Person", "Click to Move"}
 

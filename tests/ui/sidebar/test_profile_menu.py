@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from parkour_addon.scene.characters import profiles
-from parkour_addon.scene.data.preset_io import PresetFolder
+from parkour_addon.scene.data.preset_folder import PresetFolder
 
 ops = bpy.ops.parkour
 

@@ -15,8 +15,8 @@ from mathutils import Vector
 
 import parkour_addon
 from parkour_addon import api
+from parkour_addon.core.moves.air.slots import FALL
 from parkour_addon.core.progress import finished
-from parkour_addon.core.rigging.slots import Move
 from parkour_addon.scene.actions.sets import save_action_set
 from parkour_addon.scene.characters.profiles import save_profile
 from parkour_addon.scene.check.goals import add_goal
@@ -79,7 +79,7 @@ def build() -> None:
     imported.name = "Own Backstep"
     plant = imported.parkour.plants.add()
     plant.limb, plant.surface, plant.end = "left_foot", "FLOOR", 0.125
-    rig.parkour_clips.set_gait(Move.FALL, action_from_built_in(rig, "fall"))
+    rig.parkour_clips.set_gait(FALL, action_from_built_in(rig, "fall"))
 
     api.generate_climb_points([add_box("Tower", (-4, 9, 1.375), (1, 1, 2.75))])
     add_goal(Vector((0, 8, 0)), forbidden=False)

@@ -3,25 +3,18 @@
 from dataclasses import dataclass
 
 from ..geometry import lerp, progress
-from .built_in import built_in_clip
 from .clip import Clip
 from .humanoid import Limb
 from .pose import Pose
-from .retarget import retarget
-from .skeleton import REFERENCE, Skeleton
 
 
 @dataclass(frozen=True, eq=False)
-class Gaits:
-    """The clips that play outside actions. Walk and run both begin on the left foot."""
+class Locomotion:
+    """Walk and run both begin on the left foot."""
 
     idle: Clip
     walk: Clip
     run: Clip
-    fall: Clip
-    land: Clip
-    hang_braced: Clip
-    hang_free: Clip
 
     def _shares(self, speed: float) -> tuple[float, float]:
         """How far `speed` is from standing to the walk's own, and from that to the run's."""
@@ -69,8 +62,3 @@ class Gaits:
             if plant.limb.name == foot.name
         ]
         return lerp(phases[0], phases[-1], self._shares(speed)[1]) % 1.0 if phases else 0.0
-
-
-def built_in_gaits(skeleton: Skeleton) -> Gaits:
-    names = ("idle", "walk", "run", "fall", "land", "hang_braced", "hang_free")
-    return Gaits(*(retarget(built_in_clip(name), REFERENCE, skeleton) for name in names))

@@ -5,7 +5,7 @@ from itertools import accumulate
 from mathutils import Vector
 
 from ..geometry import clamp
-from .clip import SAMPLES_PER_SECOND, Clip, sample_times
+from .clip import SAMPLES_PER_SECOND, Clip, Plant, sample_times
 from .humanoid import FEET, HEAD, HIPS, LIMBS, UPPER_CHEST, Limb
 from .pose import Figure
 from .skeleton import Skeleton
@@ -34,6 +34,10 @@ class Track:
 
     def index(self, time: float) -> int:
         return round(clamp(time / self.clip.duration, 0.0, 1.0) * self.last)
+
+    def arrival(self, plant: Plant) -> Vector:
+        """Where the palm or the sole is when the plant begins."""
+        return self.contacts[plant.limb.name][self.index(plant.start)]
 
     def contact_from_hips(self, limb: Limb, index: int) -> Vector:
         return self.contacts[limb.name][index] - self.hips[index]

@@ -1,40 +1,31 @@
-"""Readies a user's clips to play outside actions: cycles, loops and the landing."""
+"""Turns a user's clip, which has its travel and its plants, into a loop or a step cycle."""
 
 from dataclasses import replace
 from itertools import groupby
 
-from mathutils import Quaternion, Vector
+from mathutils import Quaternion
 
 from ..animation.clip import Clip, Plant, Surface, sample_times
-from ..animation.humanoid import FEET, HIPS, Limb
+from ..animation.humanoid import FEET, Limb
 from ..animation.limb_colliders import sole_points
 from ..animation.pose import Pose
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..errors import ParkourError
 from ..geometry import FORWARD, UP, ZERO, flat, yaw_of
-from .slots import Move
 from .travel import moved, turned, with_poses
-from .wall_fit import clear_of_the_wall
 
-_DOWN = 0.035  # at size 1: a sole this near to the floor is on it
-_SHORTEST_STRIDE = 0.2
-_RECOVERED = 0.85  # of the way from a landing's lowest point back up
+SOLE_DOWN = 0.035  # metres at size 1: a sole this near to the floor is on it
+_SHORTEST_STRIDE = 0.2  # metres at size 1: less is shuffling on the spot
+_SHORTEST_SWING = 0.1  # seconds: a foot that lifts for less has only bounced
+_LATE_STRIKE = 0.8  # a plant that starts after this share of a cycle is early in the next
 
 
-def as_gait(clip: Clip, skeleton: Skeleton, move: Move, speed: float = 0.0) -> Clip:
-    """`clip` has its travel and its plants. A `speed` above 0 replaces the measured one."""
-    if move in (Move.WALK, Move.RUN):
-        cycle = step_cycle(clip, skeleton)
-        return replace(cycle, stride=speed * cycle.duration) if speed > 0.0 else cycle
-    if move is Move.LAND:
-        return _landing(Track(clip, skeleton))
-    if move in (Move.HANG_BRACED, Move.HANG_FREE):
-        return clear_of_the_wall(_looped(clip), skeleton, free=move is Move.HANG_FREE)
-    track = Track(_looped(clip), skeleton)
+def standing_loop(clip: Clip, skeleton: Skeleton) -> Clip:
+    """A loop over the origin, with the soles on the floor."""
+    track = Track(looped(clip), skeleton)
     centre = sum(track.hips, ZERO) / len(track.hips)
-    floor = centre.z - skeleton.offsets[HIPS].z * 0.95 if move is Move.FALL else min(track.lowest)
-    return moved(track.clip, -flat(centre) - UP * floor)
+    return moved(track.clip, -flat(centre) - UP * min(track.lowest))
 
 
 def step_cycle(clip: Clip, skeleton: Skeleton) -> Clip:
@@ -50,7 +41,7 @@ def step_cycle(clip: Clip, skeleton: Skeleton) -> Clip:
     stride = clip.poses[-1].hips.y - clip.poses[0].hips.y
     if stride < _SHORTEST_STRIDE * skeleton.size:
         raise ParkourError(f'"{clip.name}" has no steady stride. Choose a walk or a run.')
-    cycle = _looped(clip)
+    cycle = looped(clip)
     if len(strikes) == 1:
         times = ((time + strikes[0]) % cycle.duration for time in sample_times(cycle.duration))
         cycle = replace(cycle, poses=tuple(map(cycle.sample, times)))
@@ -74,7 +65,7 @@ def _stance(track: Track, foot: Limb) -> Plant:
     if len(stances) > 1 and stances[0][0] == 0.0 and stances[-1][1] == track.times[-1]:
         stances.append((stances[-1][0], duration + stances[0][1]))
     start, end = max(stances, key=lambda stance: stance[1] - stance[0])
-    shift = duration if start > duration * 0.8 else 0.0
+    shift = duration if start > duration * _LATE_STRIKE else 0.0
     return Plant(foot, start - shift, end - shift, Surface.FLOOR)
 
 
@@ -82,19 +73,19 @@ def _stances(track: Track, foot: Limb) -> list[tuple[float, float]]:
     """When the heel or the ball is on the floor, and the body is overtaking it."""
     heights = [min(point.z for point in sole_points(each, foot)[:2]) for each in track.figures]
     ahead = [track.contact_from_hips(foot, index).y for index in range(track.last + 1)]
-    floor = min(heights) + _DOWN * track.skeleton.size
+    floor = min(heights) + SOLE_DOWN * track.skeleton.size
     down = [heights[i] < floor and ahead[i + 1] < ahead[i] for i in range(track.last)]
     runs = (list(run) for is_down, run in groupby(range(track.last), down.__getitem__) if is_down)
     stances: list[tuple[float, float]] = []
     for run in runs:
         start, end = track.times[run[0]], track.times[run[-1] + 1]
-        if stances and start - stances[-1][1] < 0.1:
+        if stances and start - stances[-1][1] < _SHORTEST_SWING:
             start = stances.pop()[0]
         stances.append((start, end))
     return stances
 
 
-def _looped(clip: Clip) -> Clip:
+def looped(clip: Clip) -> Clip:
     """Spreads the gap between its ends over the whole clip, travel included."""
     first, last = clip.poses[0], clip.poses[-1]
     pairs = zip(first.rotations, last.rotations, strict=True)
@@ -107,20 +98,3 @@ def _looped(clip: Clip) -> Clip:
         return Pose(pose.hips + (first.hips - last.hips) * share, rotations, pose.curls)
 
     return with_poses(clip, closed)
-
-
-def _landing(track: Track) -> Clip:
-    """From the touchdown until the body is nearly up again, with the feet round the origin."""
-    floor = track.lowest[-1]
-    down = next(i for i, z in enumerate(track.lowest) if z < floor + _DOWN * track.skeleton.size)
-    down = min(down, track.last - 1)
-    deepest = min(range(down, track.last + 1), key=lambda sample: track.hips[sample].z)
-    low, high = track.hips[deepest].z, track.hips[-1].z
-    risen = (
-        i
-        for i in range(deepest + 1, track.last)
-        if track.hips[i].z > low + (high - low) * _RECOVERED
-    )
-    end = next(risen, track.last)
-    origin = Vector((track.hips[end].x, track.hips[end].y, floor))
-    return moved(track.clip.trimmed(down / track.last, end / track.last), -origin)

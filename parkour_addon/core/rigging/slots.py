@@ -1,120 +1,112 @@
-"""The moves that a clip can be offered for, and the words that name them."""
+"""Clip slots: what a user's clip can be offered for, and how a clip is matched to one.
+
+Each family of moves declares its own slots. A slot needs only an id, a tooltip and the phrases that
+name it; every other field has a default.
+"""
 
 import re
-from enum import Enum
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-from ..sim.actions import Finish, Trigger
+from ..animation.clip import Clip
+from ..animation.skeleton import Skeleton
+from ..animation.track import Track
+from ..animation.windows import Window
+from .recognition import ClipFeatures
+
+Trim = tuple[float, float]  # the start and the end, as fractions of a clip
+
+_WORD_ENDINGS = r"(?:\w?ing|\w?ed|s)?"
+_FILLERS = frozenset(("loop", "cycle", "start", "forward", "fwd", "anim", "rm", "in", "place"))
 
 
-class Move(Enum):
-    """The climbing moves have the names of their triggers, and the rest those of their gaits."""
+@dataclass(frozen=True, eq=False)
+class ClipSlot:
+    """A move that uses a slot in its own way makes a variant with `dataclasses.replace`.
 
-    NONE = "Not offered for any move"
-    IDLE = "Standing still"
-    WALK = "A walk cycle, in place or travelling"
-    RUN = "A run cycle, in place or travelling"
-    FALL = "The loop that plays in the air"
-    LAND = "Landing from a fall"
-    HANG_BRACED = "Hanging still, with the feet on the wall"
-    HANG_FREE = "Hanging still, with the feet free"
-    VAULT = "Crossing an obstacle on one hand"
-    STEP_UP = "Stepping onto a low obstacle"
-    JUMP_UP = "Jumping onto a waist-high obstacle"
-    CLIMB_UP = "Climbing a wall from the ground"
-    STAND_UP = "Rising from a crouch; it follows a climb that ends in one"
-    DROP = "Jumping down from an edge"
-    GRAB = "Jumping from the ground to a hang"
-    DROP_TO_HANG = "Lowering from the top to a hang"
-    HOP_UP = "Hopping up from one hang to the next"
-    HOP_DOWN = "Hopping down from one hang to the next"
-    HOP_LEFT = "Hopping left; mirrored, it also hops right"
-    HOP_RIGHT = "Hopping right; mirrored, it also hops left"
-    SHIMMY_LEFT = "Shimmying left; mirrored, it also goes right"
-    SHIMMY_RIGHT = "Shimmying right; mirrored, it also goes left"
-    MOUNT = "Climbing from a hang onto the top"
-    LEAVE_HANG = "Pushing off from a hang"
-    JUMP = "Taking off on open ground"
-    ROLL = "A forward roll, as a dodge and after a hard landing"
-    BACKSTEP = "Dodging backwards"
+    A variant keeps the slot's id, so it is offered the same clips, and is not listed itself.
+    """
+
+    id: str  # stored in files, so it never changes
+    tooltip: str
+    # A name fits the slot if it has all the words of one of these, in any order.
+    phrases: tuple[str, ...]
+    # Of the slots that a name or a motion fits, the highest wins. The default is above plain
+    # locomotion, so "Running Slide" is no run, and below the moves on obstacles and walls.
+    priority: int = 100
+    opposite: str | None = None  # the id of the slot that the mirrored clip serves
+
+    # A gait plays outside actions. This names the built-in clip that a user's own replaces.
+    built_in: str = ""
+    short_label: str = ""  # for a gait whose id is too long for the sidebar
+    has_stride: bool = False  # a step cycle, whose speed is measured and can be set
+
+    # Whether the motion is this slot's. None for a slot that is known only by its name.
+    looks_like: Callable[[ClipFeatures], bool] | None = None
+    # Whether the name is believed, when the motion looks like no slot's.
+    passes_for: Callable[[ClipFeatures], bool] = lambda _features: False
+    # The ids of slots with so similar a motion that the name decides. Either of a pair may say so.
+    alike: tuple[str, ...] = ()
+    # Other moves often look like this one, so a slot that is known only by its name overrules it.
+    is_vague: bool = False
+    needs_name: bool = False  # the motion is not enough for a clip whose name fits no slot
+
+    trim: Callable[[Track], Trim] = lambda _track: (0.0, 1.0)
+    # The match windows of a clip that is already trimmed; none if no fitting contact is found.
+    windows: Callable[[Track], tuple[Window, ...]] = lambda _track: ()
+    # The height of the obstacle, drop or hold that the clip was made for.
+    height: Callable[[Track], float] = lambda _track: 0.0
+    # Makes a trimmed clip ready to play. It raises ParkourError if the clip cannot serve.
+    prepare: Callable[[Clip, Skeleton], Clip] = lambda clip, _skeleton: clip
+    recovery: "ClipSlot | None" = None  # its clip is played after one that ends in a crouch
 
     @property
-    def opposite(self) -> "Move":
-        """What the mirrored clip does."""
-        stem, _, side = self.name.rpartition("_")
-        other = {"LEFT": "RIGHT", "RIGHT": "LEFT"}.get(side)
-        return Move[f"{stem}_{other}"] if other else self
+    def is_gait(self) -> bool:
+        return bool(self.built_in)
+
+    def accepts(self, offered_for: "ClipSlot | None") -> bool:
+        """Whether a clip of that slot serves this one, as it is or mirrored."""
+        return offered_for is not None and offered_for.id in (self.id, self.opposite)
 
 
-GAITS = (Move.IDLE, Move.WALK, Move.RUN, Move.FALL, Move.LAND, Move.HANG_BRACED, Move.HANG_FREE)
-ONTO = (Move.STEP_UP, Move.JUMP_UP, Move.CLIMB_UP)
-BETWEEN_HANGS = tuple(move for move in Move if move.name.startswith(("HOP", "SHIMMY")))
-ON_A_WALL = (Move.GRAB, Move.DROP_TO_HANG, *BETWEEN_HANGS, Move.MOUNT, Move.LEAVE_HANG)
-CARRIED = (Move.JUMP, Move.ROLL, Move.BACKSTEP)  # the capsule supplies their travel
-_HIGHEST_STEP, _HIGHEST_JUMP = 0.8, 1.5
+def recognise(name: str, track: Track, slots: Iterable[ClipSlot]) -> ClipSlot | None:
+    """Goes by what the body does, and by the name where that leaves doubt.
 
-# The first entry with a phrase whose words are all in the name wins.
-_PHRASES = {
-    Move.SHIMMY_LEFT: ("shimmy left",),
-    Move.SHIMMY_RIGHT: ("shimmy",),
-    Move.HOP_UP: ("hop up",),
-    Move.HOP_DOWN: ("hop down",),
-    Move.HOP_LEFT: ("hop left",),
-    Move.HOP_RIGHT: ("hop right",),
-    Move.DROP_TO_HANG: ("drop hang", "lower hang"),
-    Move.MOUNT: ("hang climb", "pull up", "mount"),
-    Move.LEAVE_HANG: ("jump from wall", "jump from hang", "push off"),
-    Move.GRAB: ("to hang", "grab"),
-    Move.HANG_FREE: ("free hang",),
-    Move.HANG_BRACED: ("hang", "ledge idle"),
-    Move.VAULT: ("vault",),
-    Move.STEP_UP: ("step up",),
-    Move.JUMP_UP: ("jump up",),
-    Move.CLIMB_UP: ("climb", "mantle"),
-    Move.DROP: ("jump down",),
-    Move.STAND_UP: ("crouch stand", "stand up"),
-    Move.ROLL: ("roll",),
-    Move.BACKSTEP: ("backstep", "back step", "dodge back", "dodge backward"),
-    Move.LAND: ("land",),
-    Move.FALL: ("fall", "jump loop", "jump idle", "air"),
-    Move.JUMP: ("jump",),
-    Move.RUN: ("run", "sprint", "jog"),
-    Move.WALK: ("walk",),
-    Move.IDLE: ("idle",),
-}
-_ENDINGS = r"(?:\w?ing|\w?ed|s)?"
-_FILLERS = frozenset(("loop", "cycle", "start", "forward", "fwd", "anim", "rm", "in", "place"))
-_BORROWED = {Trigger.GAP: Move.DROP, Trigger.CATCH: Move.GRAB, Trigger.HARD_LANDING: Move.ROLL}
+    The track's clip has its travel and its plants.
+    """
+    features, ranked = ClipFeatures(track), _by_priority(slots)
+    seen = next((slot for slot in ranked if slot.looks_like and slot.looks_like(features)), None)
+    named = named_slot(name, ranked)
+    if named is None:
+        return None if seen is None or seen.needs_name else seen
+    if named.looks_like is None and (seen is None or seen.is_vague):
+        return named
+    if seen is None:
+        return named if named.passes_for(features) else None
+    return named if named.id in seen.alike or seen.id in named.alike else seen
 
 
-def words_of(name: str) -> list[str]:
-    """Mixamo puts the character's name before an @, and Blender a number after a dot."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("@")[2])
-    return " ".join(words).lower().replace("freehang", "free hang").split()
+def named_slot(name: str, slots: Iterable[ClipSlot]) -> ClipSlot | None:
+    words = _words_of(name)
+
+    def says(phrase: str) -> bool:
+        patterns = (stem + _WORD_ENDINGS for stem in phrase.split())
+        return all(any(re.fullmatch(pattern, word) for word in words) for pattern in patterns)
+
+    return next((slot for slot in _by_priority(slots) if any(map(says, slot.phrases))), None)
 
 
 def plainness(name: str) -> int:
     """Higher for "Idle_Loop" than for "Sword_Idle"."""
-    return -sum(word not in _FILLERS for word in words_of(name))
+    return -sum(word not in _FILLERS for word in _words_of(name))
 
 
-def named_move(name: str) -> Move:
-    words = words_of(name)
-
-    def says(phrase: str) -> bool:
-        return all(any(re.fullmatch(p + _ENDINGS, word) for word in words) for p in phrase.split())
-
-    return next((move for move, phrases in _PHRASES.items() if any(map(says, phrases))), Move.NONE)
+def _by_priority(slots: Iterable[ClipSlot]) -> list[ClipSlot]:
+    """The id breaks ties, so that the order of `slots` never matters."""
+    return sorted(slots, key=lambda slot: (-slot.priority, slot.id))
 
 
-def move_onto(height: float) -> Move:
-    """For a character of size 1."""
-    if height <= _HIGHEST_STEP:
-        return Move.STEP_UP
-    return Move.JUMP_UP if height <= _HIGHEST_JUMP else Move.CLIMB_UP
-
-
-def move_for(trigger: Trigger, finish: Finish = Finish.ON_TOP, height: float = 0.0) -> Move:
-    """What an action wants of its clip."""
-    if trigger is Trigger.OBSTACLE:
-        return Move.VAULT if finish is Finish.BEYOND else move_onto(height)
-    return _BORROWED.get(trigger) or Move.__members__.get(trigger.name, Move.NONE)
+def _words_of(name: str) -> list[str]:
+    """Leaves out the character's name, which Mixamo puts before an @, and any numbers."""
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("@")[2])
+    return " ".join(words).lower().replace("freehang", "free hang").split()

@@ -1,11 +1,12 @@
 """A compiled character, and the same character placed in a level."""
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 
 from ..animation.cache import cached
 from ..animation.clip import SAMPLES_PER_SECOND, Clip
-from ..animation.locomotion import Gaits
+from ..animation.locomotion import Locomotion
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..collision.capsule import Capsule
@@ -29,7 +30,8 @@ class Character:
     settings: Settings  # already multiplied by the character's size
     skeleton: Skeleton
     actions: tuple[Action, ...]  # the first that fits wins
-    gaits: Gaits
+    gaits: Mapping[str, Clip]  # by the id of their clip slot
+    locomotion: Locomotion
 
     def triggered_by(self, trigger: Trigger) -> list[Action]:
         return [action for action in self.actions if action.trigger is trigger]

@@ -35,18 +35,18 @@ def travel_angle(state: State) -> tuple[float, bool]:
 
 
 def next_stride(body: CharacterContext, state: State) -> Stride:
-    gaits, (phase, pace) = body.character.gaits, state.stride
+    locomotion, (phase, pace) = body.character.locomotion, state.stride
     pace = lerp(flat(state.velocity).length, pace, decay(STEP, _PACE_SECONDS))
     if is_standing(body, state.stride):  # so that a start pushes off the left foot
-        return Stride(gaits.phase_on(FEET[0], body.settings.run_speed), pace)
-    cycles = gaits.cycles_per_second(pace) * STEP
+        return Stride(locomotion.phase_on(FEET[0], body.settings.run_speed), pace)
+    cycles = locomotion.cycles_per_second(pace) * STEP
     return Stride((phase - cycles if travel_angle(state)[1] else phase + cycles) % 1.0, pace)
 
 
 def stride_after(body: CharacterContext, clip: Clip, speed: float) -> Stride:
     """Passing over the foot that the clip ends on."""
     foot = clip.final_step.limb if clip.final_step else FEET[1]
-    return Stride(body.character.gaits.phase_on(foot, speed), speed)
+    return Stride(body.character.locomotion.phase_on(foot, speed), speed)
 
 
 def is_mirrored(body: CharacterContext, state: State, action: Action, clip: Clip) -> bool:
@@ -55,7 +55,7 @@ def is_mirrored(body: CharacterContext, state: State, action: Action, clip: Clip
         return action.mirror is Mirror.ALWAYS
     early = (p for p in clip.plants if p.limb.is_leg and p.start < max(clip.duration / 4, 0.15))
     push = min(early, key=lambda plant: plant.start, default=None)
-    cycles = body.character.gaits.cycles_per_second(state.stride.pace)
+    cycles = body.character.locomotion.cycles_per_second(state.stride.pace)
     phase = state.stride.phase + (min(push.end, 0.3) * cycles if push else 0.0)
     left_is_ready = abs(math.remainder(phase - _TOE_OFF, 1.0)) <= 0.25
     return left_is_ready == (push is not None and push.limb is FEET[1])

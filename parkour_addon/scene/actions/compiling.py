@@ -12,10 +12,9 @@ from ...core.animation.retarget import retarget
 from ...core.animation.skeleton import REFERENCE
 from ...core.animation.windows import MatchTarget, Window
 from ...core.errors import ParkourError
-from ...core.rigging.slots import move_for
 from ...core.sim.actions import Action, Band, Finish, Mirror, Trigger, Variant
 from ..clips.properties import clip_properties
-from ..clips.reading import ClipReader
+from ..clips.reading import ClipReader, wanted_slot
 from ..data import metric_fields
 from ..data.fields import version_notices
 from ..data.parkour_action import ClipEntry, ParkourAction
@@ -130,7 +129,7 @@ class ActionCompiler:
     def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
         if all(entry.source == "BUILT_IN" for entry in action.clips):
             return cached(joined, tuple(parts))
-        return self.reader.sequence(parts, move_for(Trigger[action.trigger]))
+        return self.reader.sequence(parts, wanted_slot(action))
 
     def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
         clip = self._whole(entry, built_in)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
+from ...core.moves.ground.slots import locomotion_of
 from ...core.sim.context import Character
 from ...core.sim.settings import ABOUT, Settings
 from ..actions.compiling import ActionCompiler, action_problems, unreadable_fields
@@ -43,7 +44,9 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     notices = [*version_notices(rig.name, stored), *rig_notices(rig, rest), *compiler.notices]
     if len(actions) < len(stored.actions):
         notices.append(f"The action list of {rig.name} has an empty row. Fill it or remove it.")
-    character = Character(settings.sized(size), rest.skeleton, compiled, gaits)
+    character = Character(
+        settings.sized(size), rest.skeleton, compiled, gaits, locomotion_of(gaits)
+    )
     return CompiledCharacter(character, rest, tuple(notices))
 
 

@@ -6,16 +6,14 @@ import bpy
 
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
-from ...core.rigging import proposal as detection
-from ...core.rigging.recognition import recognise
-from ...core.rigging.slots import GAITS, Move, move_for
-from ...core.sim.actions import Finish, Trigger
+from ...core.moves.clip_slots import CLIP_SLOTS
+from ...core.rigging.slots import ClipSlot, recognise
 from ..data import fields
 from ..data.access import current_scene
 from ..data.parkour_action import ParkourAction
 from ..data.units import frames_per_second
 from ..rig.compiling import compile_rig
-from .properties import clip_properties
+from .properties import NO_SLOT, clip_properties
 from .reading import ClipReader
 
 
@@ -24,26 +22,22 @@ def reader_for(rig: bpy.types.Object) -> ClipReader:
     return ClipReader(rig, compile_rig(rig, scene), frames_per_second(scene))
 
 
-def describe(reader: ClipReader, action: bpy.types.Action, move: Move | None = None) -> None:
-    """Stores an Action's natural height and speed, for `move` or the one that it looks like."""
+def describe(reader: ClipReader, action: bpy.types.Action, chosen: ClipSlot | None = None) -> None:
+    """Stores an Action's natural height and speed, for the chosen slot or the recognised one."""
     stored, track = clip_properties(action), reader.track(action)
-    try:
-        found = detection.propose(track, move or recognise(action.name, track))
-    except ParkourError:  # it looked like a gait, and has no whole stride
-        if move:
-            raise
-        found = detection.propose(track, Move.NONE)
-    stored.move, stored.height, stored.speed = found.move.name, found.height, found.speed
+    slot, speed = chosen or recognise(action.name, track, CLIP_SLOTS), 0.0
+    if slot and slot.has_stride:
+        try:
+            cycle = slot.prepare(track.clip, track.skeleton)
+            speed = cycle.stride / cycle.duration
+        except ParkourError:  # it looked like a gait, and has no whole stride
+            if chosen:
+                raise
+            slot = None
+    stored.move = slot.id if slot else NO_SLOT
+    stored.height = slot.height(track) / track.skeleton.size if slot else 0.0
+    stored.speed = speed / track.skeleton.size
     fields.stamp(stored)
-
-
-def wanted_move(action: ParkourAction) -> Move:
-    """A trigger that only a newer release knows wants none."""
-    if not action.trigger or not action.finish:
-        return Move.NONE
-    height = (action.height_min + max(action.height_min, action.height_max)) / 2
-    move = move_for(Trigger[action.trigger], Finish[action.finish], height)
-    return Move.NONE if move in GAITS else move
 
 
 def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:

@@ -11,7 +11,6 @@ from ...core.animation.skeleton import REFERENCE
 from ...core.animation.track import Track
 from ...core.errors import ParkourError
 from ...core.geometry import UP, flat
-from ...core.rigging.slots import GAITS, Move
 from ...core.rigging.travel import moved
 from ..data.access import current_scene
 from ..data.fields import label_for
@@ -19,7 +18,7 @@ from ..data.units import frames_per_second
 from ..rig.characters import require_posable
 from ..rig.compiling import compile_rig
 from .analysis import describe, reader_for
-from .properties import character_clips, clip_properties
+from .properties import GAITS, character_clips, clip_properties
 from .using import own_action
 from .writing import write_clip
 
@@ -40,8 +39,8 @@ def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
         entry.limb, entry.surface = plant.limb.name, plant.surface.name
         entry.start, entry.end = plant.start / clip.duration, plant.end / clip.duration
     describe(reader_for(rig), action)
-    if (gait := Move.__members__.get(name.upper())) in GAITS:
-        stored.move = gait.name
+    if gait := next((slot for slot in GAITS if slot.built_in == name), None):
+        stored.move = gait.id
         stored.speed = clip.stride / clip.duration / rest.skeleton.size
     character_clips(rig).offer(action)
     return action

@@ -7,10 +7,14 @@ from bpy.props import CollectionProperty, PointerProperty
 
 from ...core.animation.clip import Surface
 from ...core.animation.humanoid import LIMBS
-from ...core.rigging.slots import GAITS, Move
+from ...core.moves.clip_slots import CLIP_SLOTS
+from ...core.rigging.slots import ClipSlot
 from ...core.sim.settings import Unit
 from ..data import fields
 
+GAITS = tuple(slot for slot in CLIP_SLOTS if slot.is_gait)
+NO_SLOT = "NONE"
+_SLOTS = {NO_SLOT: "Not offered for any move"} | {slot.id: slot.tooltip for slot in CLIP_SLOTS}
 _LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
 _SURFACES = {
     Surface.FLOOR.name: "The ground before the obstacle",
@@ -42,7 +46,7 @@ class ClipProperties(bpy.types.PropertyGroup):
         plants: Any
     else:
         format_version: fields.format_version()
-        move: fields.enum_choice("Move", "The move that this clip is offered for", Move.NONE)
+        move: fields.choice("Move", "The move that this clip is offered for", NO_SLOT, _SLOTS)
         height: fields.number(
             "Made for Height",
             "The height of the obstacle that the clip was made on, for a character of size 1",
@@ -60,13 +64,18 @@ class ClipProperties(bpy.types.PropertyGroup):
         )
 
 
+def pointer_name(gait: ClipSlot) -> str:
+    """The property of `Object.parkour_clips` that holds the gait's Action."""
+    return gait.id.lower()
+
+
 def _clip_pointer(name: str, description: str) -> Any:
     return PointerProperty(
         type=bpy.types.Action, name=name, description=description, **fields.EDITABLE
     )
 
 
-class ClipSlot(bpy.types.PropertyGroup):
+class LibraryRow(bpy.types.PropertyGroup):
     if TYPE_CHECKING:
         action: bpy.types.Action | None
     else:
@@ -83,7 +92,7 @@ class CharacterClips(bpy.types.PropertyGroup):
     else:
         format_version: fields.format_version()
         library: CollectionProperty(
-            type=ClipSlot,
+            type=LibraryRow,
             name="Clips",
             description="The clips that were imported for this character",
             override=fields.UNNAMED_ROWS,
@@ -91,27 +100,27 @@ class CharacterClips(bpy.types.PropertyGroup):
         active_index: fields.list_index("Active Clip")
 
     def actions(self) -> list[bpy.types.Action]:
-        return [slot.action for slot in self.library if slot.action is not None]
+        return [row.action for row in self.library if row.action is not None]
 
     def offer(self, action: bpy.types.Action) -> None:
         fields.stamp(self)
         self.library.add().action = action
         self.active_index = len(self.library) - 1
 
-    def gait(self, move: Move) -> bpy.types.Action | None:
-        return getattr(self, move.name.lower())  # type: ignore[no-any-return]
+    def gait(self, slot: ClipSlot) -> bpy.types.Action | None:
+        return getattr(self, pointer_name(slot))  # type: ignore[no-any-return]
 
-    def set_gait(self, move: Move, action: bpy.types.Action | None) -> None:
+    def set_gait(self, slot: ClipSlot, action: bpy.types.Action | None) -> None:
         fields.stamp(self)
-        setattr(self, move.name.lower(), action)
+        setattr(self, pointer_name(slot), action)
 
 
 CharacterClips.__annotations__.update(
     {
-        move.name.lower(): _clip_pointer(
-            fields.label_for(move.name), f"{move.value}. Leave it empty for the built-in clip"
+        pointer_name(slot): _clip_pointer(
+            fields.label_for(slot.id), f"{slot.tooltip}. Leave it empty for the built-in clip"
         )
-        for move in GAITS
+        for slot in GAITS
     }
 )
 
@@ -124,6 +133,7 @@ def character_clips(rig: bpy.types.Object) -> CharacterClips:
     return rig.parkour_clips  # type: ignore[attr-defined, no-any-return]
 
 
-def offered_move(action: bpy.types.Action) -> Move:
-    """A move that only a newer release knows reads as none."""
-    return Move.__members__.get(clip_properties(action).move, Move.NONE)
+def offered_slot(action: bpy.types.Action) -> ClipSlot | None:
+    """A slot that only a newer release knows reads as none."""
+    stored = clip_properties(action).move
+    return next((slot for slot in CLIP_SLOTS if slot.id == stored), None)

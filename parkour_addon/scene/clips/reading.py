@@ -5,23 +5,33 @@ from dataclasses import replace
 
 import bpy
 
+from ...core.animation.built_in import built_in_clip
 from ...core.animation.cache import cached
 from ...core.animation.clip import Clip, Plant, Surface, joined
 from ...core.animation.humanoid import LIMBS
-from ...core.animation.locomotion import Gaits, built_in_gaits
 from ...core.animation.plants import with_detected_plants
-from ...core.animation.skeleton import Skeleton
+from ...core.animation.retarget import retarget
+from ...core.animation.skeleton import REFERENCE, Skeleton
 from ...core.animation.track import Track
 from ...core.errors import ParkourError
-from ...core.rigging.gaits import as_gait
-from ...core.rigging.slots import CARRIED, GAITS, ON_A_WALL, Move
+from ...core.moves.clip_slots import slot_for
+from ...core.rigging.slots import ClipSlot
 from ...core.rigging.steadying import steadied
-from ...core.rigging.travel import with_travel, without_travel
-from ...core.rigging.wall_fit import fitted_to_wall
+from ...core.rigging.travel import with_travel
+from ...core.sim.actions import Finish, Trigger
 from ..data.fields import label_for, version_notices
+from ..data.parkour_action import ParkourAction
 from ..rig.rest_pose import RestPose
-from .properties import character_clips, clip_properties
+from .properties import GAITS, character_clips, clip_properties
 from .sampling import sample_action
+
+
+def wanted_slot(action: ParkourAction) -> ClipSlot | None:
+    """What an action wants of its clip. A trigger that only a newer release knows wants none."""
+    if not action.trigger or not action.finish:
+        return None
+    height = (action.height_min + max(action.height_min, action.height_max)) / 2
+    return slot_for(Trigger[action.trigger], Finish[action.finish], height)
 
 
 class ClipReader:
@@ -48,28 +58,35 @@ class ClipReader:
         clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
         return clip if is_exact else cached(steadied, clip, self._rest.skeleton)
 
-    def sequence(self, parts: Sequence[Clip], move: Move) -> Clip:
+    def sequence(self, parts: Sequence[Clip], slot: ClipSlot | None) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
-        return cached(_sequence, tuple(parts), move, self._rest.skeleton)
+        return cached(_sequence, tuple(parts), slot, self._rest.skeleton)
 
-    def gaits(self, notices: list[str]) -> Gaits:
+    def gaits(self, notices: list[str]) -> dict[str, Clip]:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""
         skeleton, stored = self._rest.skeleton, character_clips(self._rig)
         notices += version_notices(f"The clip list of {self._rig.name}", stored)
-        own = {}
-        for move in GAITS:
-            if (action := stored.gait(move)) is None:
+        gaits = {}
+        for slot in GAITS:
+            gaits[slot.id] = cached(retarget, built_in_clip(slot.built_in), REFERENCE, skeleton)
+            if (action := stored.gait(slot)) is None:
                 continue
             notices += version_notices(action.name, clip_properties(action))
             speed = clip_properties(action).speed * skeleton.size
             try:
-                own[move.name.lower()] = cached(as_gait, self.whole(action), skeleton, move, speed)
+                gaits[slot.id] = cached(_as_gait, self.whole(action), skeleton, slot, speed)
             except ParkourError as error:
-                notices.append(f"The built-in {label_for(move.name)} plays instead. {error}")
-        return replace(cached(built_in_gaits, skeleton), **own)
+                notices.append(f"The built-in {label_for(slot.id)} plays instead. {error}")
+        return gaits
 
 
-def _sequence(parts: Sequence[Clip], move: Move, skeleton: Skeleton) -> Clip:
+def _as_gait(clip: Clip, skeleton: Skeleton, slot: ClipSlot, speed: float) -> Clip:
+    """A `speed` above 0 replaces the measured one."""
+    gait = slot.prepare(clip, skeleton)
+    return replace(gait, stride=speed * gait.duration) if slot.has_stride and speed > 0.0 else gait
+
+
+def _sequence(parts: Sequence[Clip], slot: ClipSlot | None, skeleton: Skeleton) -> Clip:
     whole = parts[0]
     for part in parts[1:]:
         if (step := whole.final_step) and step.surface is Surface.TOP:
@@ -79,9 +96,7 @@ def _sequence(parts: Sequence[Clip], move: Move, skeleton: Skeleton) -> Clip:
             )
             part = replace(part, plants=tuple(plants))
         whole = joined([whole, part])
-    if move in CARRIED:
-        return without_travel(whole, skeleton)
-    return fitted_to_wall(whole, skeleton) if move in ON_A_WALL else whole
+    return slot.prepare(whole, skeleton) if slot else whole
 
 
 def _with_plants(clip: Clip, plants: tuple[Plant, ...]) -> Clip:

@@ -7,24 +7,23 @@ import bpy
 
 from ...core.animation.plants import is_braced, is_hanging
 from ...core.animation.windows import Window
-from ...core.rigging.proposal import catch_trim, propose_trim, propose_windows
-from ...core.rigging.recognition import ends_crouched
-from ...core.rigging.slots import GAITS, ONTO, Move, named_move, plainness
-from ...core.sim.actions import Trigger
+from ...core.moves.clip_slots import CLIP_SLOTS
+from ...core.rigging.recognition import is_crouched
+from ...core.rigging.slots import ClipSlot, Trim, named_slot, plainness
 from ..data.editable import require_changeable
 from ..data.fields import is_newer, label_for
 from ..data.parkour_action import ParkourAction
 from ..data.properties import object_properties
 from ..data.rollback import all_or_nothing, remember
-from .analysis import reader_for, set_windows, wanted_move
-from .properties import character_clips, offered_move
-from .reading import ClipReader
+from .analysis import reader_for, set_windows
+from .properties import GAITS, character_clips, clip_properties, offered_slot, pointer_name
+from .reading import ClipReader, wanted_slot
 
 
 class _Casting(NamedTuple):
     """What one action will play."""
 
-    parts: list[tuple[bpy.types.Action, tuple[float, float]]]  # with their trims
+    parts: list[tuple[bpy.types.Action, Trim]]
     windows: tuple[Window, ...]
     mirror: str | None  # None keeps the action's own rule
 
@@ -38,32 +37,30 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
     require_changeable(stored, object_properties(rig))
     offered = stored.actions() if clips is None else clips
     gaits, castings = {}, []
-    for move in GAITS:
-        clip, current = _best(reader, offered, move), stored.gait(move)
+    for gait in GAITS:
+        clip, current = _best(reader, offered, gait), stored.gait(gait)
         if clip and clip != current and (clips is not None or current is None):
-            gaits[move] = clip
-    rise = _best(reader, [*stored.actions(), *offered], Move.STAND_UP)
-    for slot in object_properties(rig).actions:
-        action = slot.action
-        if action is None or is_newer(action):
+            gaits[gait] = clip
+    for row in object_properties(rig).actions:
+        action = row.action
+        if action is None or is_newer(action) or (slot := wanted_slot(action)) is None:
             continue
-        clip, playing = _best(reader, offered, wanted_move(action)), played_clips(action)
+        clip, playing = _best(reader, offered, slot), played_clips(action)
         if clip and clip not in playing and (clips is not None or not playing):
-            castings.append((slot, _cast(reader, action, clip, rise)))
+            castings.append((row, _cast(reader, slot, clip, [*stored.actions(), *offered])))
 
     with all_or_nothing() as undo:
-        remember(stored, undo, *(move.name.lower() for move in gaits), "format_version")
-        for move, clip in gaits.items():
-            stored.set_gait(move, clip)
-        for slot, casting in castings:
-            shared = slot.action
-            if own_action(rig, slot) != shared:
-                undo.callback(bpy.data.node_groups.remove, slot.action)
-                undo.callback(setattr, slot, "action", shared)
-            remember(slot.action, undo, "clips", "windows", "mirror")
-            _apply(slot.action, casting)
-        moves = (label_for(move.name) for move in gaits)
-        return [*moves, *(slot.action.name for slot, _ in castings)]
+        remember(stored, undo, *map(pointer_name, gaits), "format_version")
+        for gait, clip in gaits.items():
+            stored.set_gait(gait, clip)
+        for row, casting in castings:
+            shared = row.action
+            if own_action(rig, row) != shared:
+                undo.callback(bpy.data.node_groups.remove, row.action)
+                undo.callback(setattr, row, "action", shared)
+            remember(row.action, undo, "clips", "windows", "mirror")
+            _apply(row.action, casting)
+        return [*(label_for(gait.id) for gait in gaits), *(row.action.name for row, _ in castings)]
 
 
 def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
@@ -71,34 +68,31 @@ def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
 
 
 def is_in_use(rig: bpy.types.Object, clip: bpy.types.Action) -> bool:
-    actions = (slot.action for slot in object_properties(rig).actions if slot.action)
+    actions = (row.action for row in object_properties(rig).actions if row.action)
     gaits = map(character_clips(rig).gait, GAITS)
     return clip in gaits or any(clip in played_clips(action) for action in actions)
 
 
-def own_action(rig: bpy.types.Object, slot: Any) -> ParkourAction:
-    """The slot's action, copied first if it is shared: an Action fits only one armature."""
+def own_action(rig: bpy.types.Object, row: Any) -> ParkourAction:
+    """The row's action, copied first if it is shared: an Action fits only one armature."""
     others = (each for each in bpy.data.objects if each.type == "ARMATURE" and each != rig)
-    shared = any(
-        s.action == slot.action for each in others for s in object_properties(each).actions
-    )
-    if shared or slot.action.library is not None:
-        slot.action = slot.action.copy()
-    return slot.action  # type: ignore[no-any-return]
+    shared = any(s.action == row.action for each in others for s in object_properties(each).actions)
+    if shared or row.action.library is not None:
+        row.action = row.action.copy()
+    return row.action  # type: ignore[no-any-return]
 
 
 def _best(
-    reader: ClipReader, clips: Sequence[bpy.types.Action], move: Move
+    reader: ClipReader, clips: Sequence[bpy.types.Action], slot: ClipSlot
 ) -> bpy.types.Action | None:
-    """Of equals, the newest."""
+    """The clip that serves the slot best. Of equally good ones, the newest."""
 
     def merit(clip: bpy.types.Action) -> tuple[bool, bool, bool, int]:
-        is_named = named_move(clip.name) in (move, move.opposite)
-        return _is_braced(reader, clip), offered_move(clip) is move, is_named, plainness(clip.name)
+        is_named = slot.accepts(named_slot(clip.name, CLIP_SLOTS))
+        is_unmirrored = clip_properties(clip).move == slot.id
+        return _is_braced(reader, clip), is_unmirrored, is_named, plainness(clip.name)
 
-    if move is Move.NONE:
-        return None
-    fitting = [clip for clip in reversed(clips) if offered_move(clip) in (move, move.opposite)]
+    fitting = [clip for clip in reversed(clips) if slot.accepts(offered_slot(clip))]
     return max(fitting, key=merit) if len(fitting) > 1 else next(iter(fitting), None)
 
 
@@ -109,17 +103,17 @@ def _is_braced(reader: ClipReader, clip: bpy.types.Action) -> bool:
 
 
 def _cast(
-    reader: ClipReader, action: ParkourAction, clip: bpy.types.Action, rise: bpy.types.Action | None
+    reader: ClipReader, slot: ClipSlot, clip: bpy.types.Action, library: Sequence[bpy.types.Action]
 ) -> _Casting:
-    """`rise` follows a climb that ends in a crouch."""
-    move, own, track = wanted_move(action), offered_move(clip), reader.track(clip)
-    is_catch = action.trigger == Trigger.CATCH.name
-    parts = [(clip, catch_trim(track) if is_catch else propose_trim(track, own))]
-    if rise and move in (*ONTO, Move.MOUNT) and ends_crouched(track):
-        parts.append((rise, propose_trim(reader.track(rise), Move.STAND_UP)))
-    played = reader.sequence([reader.for_a_move(part).trimmed(*trim) for part, trim in parts], move)
-    mirror = None if move.opposite is move else "NEVER" if own is move else "ALWAYS"
-    return _Casting(parts, propose_windows(reader.track(played), move), mirror)
+    """A clip that ends in a crouch is followed by the slot's recovery, if `library` has one."""
+    track = reader.track(clip)
+    parts = [(clip, slot.trim(track))]
+    recovery = slot.recovery if is_crouched(track, track.last) else None
+    if recovery and (rise := _best(reader, library, recovery)):
+        parts.append((rise, recovery.trim(reader.track(rise))))
+    played = reader.sequence([reader.for_a_move(part).trimmed(*trim) for part, trim in parts], slot)
+    mirror = "ALWAYS" if clip_properties(clip).move == slot.opposite else "NEVER"
+    return _Casting(parts, slot.windows(reader.track(played)), mirror if slot.opposite else None)
 
 
 def _apply(action: ParkourAction, casting: _Casting) -> None:

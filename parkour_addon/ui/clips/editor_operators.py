@@ -7,11 +7,10 @@ from bpy.props import StringProperty
 from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
-from ...core.rigging.slots import GAITS, Move
 from ...scene.actions.contacts import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
-from ...scene.clips.properties import character_clips
+from ...scene.clips.properties import GAITS, character_clips, pointer_name
 from ...scene.data.editable import edit_problem, require_changeable
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
@@ -32,10 +31,9 @@ class PARKOUR_OT_detect_contacts(RigOperator):
         return allowed(cls, edit_problem(action) if action else "Select an action first")
 
     def change(self, rig: Object) -> None:
-        found = detect_contacts(rig, active_slot(object_properties(rig)).action)
-        first = found.windows[0]
+        first, height = detect_contacts(rig, active_slot(object_properties(rig)).action)
         text = f"The {first.limb.replace('_', ' ')} arrives at {first.end:.2f}"
-        made_for = f", and the clip was made for {found.height:.2f} m" if found.height else ""
+        made_for = f", and the clip was made for {height:.2f} m" if height else ""
         self.report({"INFO"}, text + made_for)
 
 
@@ -57,13 +55,13 @@ class PARKOUR_OT_clip_to_action(RigOperator):
 
     def change(self, rig: Object) -> None:
         if self.gait:
-            move = Move.__members__.get(self.gait.upper())
-            if move is None or move not in GAITS:
-                known = ", ".join(each.name.lower() for each in GAITS)
+            gaits = {pointer_name(gait): gait for gait in GAITS}
+            if (gait := gaits.get(self.gait.lower())) is None:
+                known = ", ".join(gaits)
                 raise ParkourError(f"There is no gait called '{self.gait}'. Choose from: {known}.")
             require_changeable(character_clips(rig))
-            made = [action_from_built_in(rig, move.name.lower())]
-            character_clips(rig).set_gait(move, made[0])
+            made = [action_from_built_in(rig, gait.built_in)]
+            character_clips(rig).set_gait(gait, made[0])
         else:
             slot = active_slot(object_properties(rig))
             if slot is None or slot.action is None:

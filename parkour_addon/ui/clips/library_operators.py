@@ -8,10 +8,9 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProp
 from bpy.types import Action, Context, Event, Object, OperatorFileListElement
 
 from ...core.errors import ParkourError
-from ...core.rigging.slots import Move
 from ...scene.clips.analysis import describe, reader_for
 from ...scene.clips.importing import import_with_progress
-from ...scene.clips.properties import character_clips, clip_properties, offered_move
+from ...scene.clips.properties import character_clips, clip_properties, offered_slot
 from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
 from ...scene.data.editable import own_rows_only, require_changeable
@@ -45,7 +44,7 @@ class ImportOperator(RigOperator):
             )
         finally:
             manager.progress_end()
-        known = sum(offered_move(clip) is not Move.NONE for clip in clips)
+        known = sum(offered_slot(clip) is not None for clip in clips)
         text = f"Imported {_counted(len(clips), 'clip')}, and found a move for {known}"
         self.report({"INFO"}, text + (f". {_counted(len(changed), 'move')} changed" if use else ""))
 
@@ -131,7 +130,7 @@ class PARKOUR_OT_use_clips(RigOperator):
 
     def change(self, rig: Object) -> None:
         clip = active_clip(rig)
-        if self.only_active and (clip is None or offered_move(clip) is Move.NONE):
+        if self.only_active and (clip is None or offered_slot(clip) is None):
             raise ParkourError("Select a clip, and choose its Move first.")
         changed = use_clips(rig, [clip] if self.only_active and clip else None)
         if not changed:
@@ -151,10 +150,9 @@ class PARKOUR_OT_measure_clip(RigOperator):
         if (clip := active_clip(rig)) is None:
             raise ParkourError("Select a clip first.")
         require_changeable(clip_properties(clip))
-        chosen = offered_move(clip)
         reader_for(rig).whole(clip)  # a clip that cannot be read keeps its contacts
         clip_properties(clip).plants.clear()
-        describe(reader_for(rig), clip, None if chosen is Move.NONE else chosen)
+        describe(reader_for(rig), clip, offered_slot(clip))
 
 
 class PARKOUR_OT_unlist_clip(RigOperator):

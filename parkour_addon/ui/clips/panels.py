@@ -4,8 +4,13 @@ from typing import Any
 
 from bpy.types import Action, Context, UILayout, UIList
 
-from ...core.rigging.slots import GAITS, Move
-from ...scene.clips.properties import character_clips, clip_properties, offered_move
+from ...scene.clips.properties import (
+    GAITS,
+    character_clips,
+    clip_properties,
+    offered_slot,
+    pointer_name,
+)
 from ...scene.clips.using import is_in_use
 from ...scene.data.fields import label_for
 from ..common.active import character_of
@@ -19,23 +24,23 @@ class PARKOUR_UL_clips(UIList):
         context: Context,
         layout: UILayout,
         clips: Any,
-        slot: Any,
+        row: Any,
         _icon: int,
         _owner: Any,
         _index_name: str,
     ) -> None:
-        if slot.action is None:
+        if row.action is None:
             layout.label(text="Missing", icon="ERROR")
-        elif is_in_use(clips.id_data, slot.action):
-            layout.prop(slot.action, "name", text="", emboss=False, icon="CHECKMARK")
-        elif offered_move(slot.action) is Move.NONE:
-            layout.prop(slot.action, "name", text="", emboss=False, icon="QUESTION")
+        elif is_in_use(clips.id_data, row.action):
+            layout.prop(row.action, "name", text="", emboss=False, icon="CHECKMARK")
+        elif offered_slot(row.action) is None:
+            layout.prop(row.action, "name", text="", emboss=False, icon="QUESTION")
         else:
-            layout.prop(slot.action, "name", text="", emboss=False, icon="DOT")
+            layout.prop(row.action, "name", text="", emboss=False, icon="DOT")
 
     def filter_items(self, context: Context, clips: Any, _name: str) -> Any:
         wanted = self.filter_name.casefold()
-        names = (slot.action.name.casefold() if slot.action else "" for slot in clips.library)
+        names = (row.action.name.casefold() if row.action else "" for row in clips.library)
         return [self.bitflag_filter_item * (wanted in name) for name in names], []
 
 
@@ -64,7 +69,7 @@ class PARKOUR_PT_own_clips(CharacterPanel):
 def _draw_clip(layout: UILayout, clip: Action) -> None:
     stored = clip_properties(clip)
     labelled(layout, "Move", stored, "move")
-    if offered_move(clip) in (Move.WALK, Move.RUN):
+    if (slot := offered_slot(clip)) and slot.has_stride:
         labelled(layout, "Speed", stored, "speed")
     elif stored.height:
         layout.label(text=f"Made for {stored.height:.2f} m")
@@ -78,12 +83,12 @@ class PARKOUR_PT_gaits(CharacterPanel):
     def draw(self, context: Context) -> None:
         clips = character_clips(character_of(context).id_data)
         column = self.layout.column()
-        for move in GAITS:
-            name, split = move.name.lower(), column.split(factor=0.32, align=True)
-            split.label(text=label_for(name.removeprefix("hang_")))
+        for gait in GAITS:
+            name, split = pointer_name(gait), column.split(factor=0.32, align=True)
+            split.label(text=gait.short_label or label_for(name))
             row = split.row(align=True)
             row.prop(clips, name, text="", placeholder="Built-in")
-            if clips.gait(move) is None:
+            if clips.gait(gait) is None:
                 row.operator("parkour.clip_to_action", text="", icon="GREASEPENCIL").gait = name
 
 

@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from parkour_addon import api
-from parkour_addon.core.rigging.slots import GAITS
+from parkour_addon.scene.clips.properties import GAITS
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
 from support.blockout import actions_in, floor

@@ -162,7 +162,7 @@ class _Move:
         freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
         if not path.moments[freest].freedom:
             return ZERO
-        free = self._body.character.gaits.hang_free.poses[0]
+        free = self._body.character.gaits["HANG_FREE"].poses[0]
         return shoulder_sag(self._track.figures[freest], free)
 
     def _stance(self, place: Hang | Standing, sample: int) -> TransferEnd:

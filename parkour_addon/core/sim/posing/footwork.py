@@ -115,7 +115,7 @@ class Footwork:
         heel, ball, tip = sole_points(source, limb)
         clearance = min(heel.z, ball.z, tip.z)
         bears_weight = is_planted or is_standing(self._body, state.stride)
-        bears_weight |= self._body.character.gaits.bears_weight(limb, pace, phase)
+        bears_weight |= self._body.character.locomotion.bears_weight(limb, pace, phase)
         place = foot.lock.follow(state.position + turn @ ball, clearance, state.yaw, bears_weight)
         shift, twist = turn.conjugated() @ place.offset, yaw_rotation(place.twist)
         spots = [ball + shift + twist @ (point - ball) for point in (ball, heel, tip)]

@@ -102,10 +102,10 @@ class Poser:
             moment = mode.plan.path.at(mode.time)
             hips = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)
             pose = mode.plan.clip.sample(moment.clip_time)._replace(hips=hips)
-            pose = with_feet_free(pose, gaits.hang_free.poses[0], self._skeleton, moment.freedom)
+            pose = with_feet_free(pose, gaits["HANG_FREE"].poses[0], self._skeleton, moment.freedom)
             return open_hands(pose, mode.plan.has_lip)
         if isinstance(mode, Hanging):
-            clip = gaits.hang_free if mode.hang.freedom else gaits.hang_braced
+            clip = gaits["HANG_FREE"] if mode.hang.freedom else gaits["HANG_BRACED"]
             pose = resting_pose(clip, self._skeleton, mode.hang, self._clock)
             return pose._replace(hips=pose.hips - placement_of(mode.hang).to_stage(state.position))
         if isinstance(mode, Dodging):
@@ -114,12 +114,13 @@ class Poser:
             pose = on_the_spot(mode.clip, self._clock, rises=False)
             return pose.mirrored() if mode.mirrored else pose
         if self._motion is _FALL:
-            return gaits.fall.sample(self._clock % gaits.fall.duration)
+            return gaits["FALL"].sample(self._clock % gaits["FALL"].duration)
         if self._motion is _LAND:
             share = self._clock / max(self._body.settings.landing_time, STEP)
-            return gaits.land.sample(share * gaits.land.duration)
+            return gaits["LAND"].sample(share * gaits["LAND"].duration)
         phase, pace = state.stride
-        return self._strafe.twisted(gaits.pose(pace, phase, self._clock), state)
+        pose = self._body.character.locomotion.pose(pace, phase, self._clock)
+        return self._strafe.twisted(pose, state)
 
     def _with_ik(self, pose: Pose, played: Pose, state: State) -> Pose:
         if isinstance(state.mode, Grounded):

@@ -9,18 +9,18 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ..animation import ik
-from ..animation.built_in import built_in_clip
-from ..animation.clip import Clip, Plant, Surface
-from ..animation.humanoid import FEET, HANDS, HIPS, UPPER_CHEST
-from ..animation.plants import grip_of, is_braced, is_hanging
-from ..animation.pose import Figure, Pose
-from ..animation.retarget import retarget
-from ..animation.skeleton import REFERENCE, Skeleton
-from ..animation.track import Track
-from ..features.hang import BRACED_HIPS, FREE_HIPS
-from ..geometry import RIGHT, UP, ZERO, ease, progress, shortest_turn, yaw_of, yaw_rotation
-from .travel import with_poses
+from ...animation import ik
+from ...animation.built_in import built_in_clip
+from ...animation.clip import Clip, Plant, Surface
+from ...animation.humanoid import FEET, HANDS, HIPS, UPPER_CHEST
+from ...animation.plants import grip_of, is_braced, is_hanging
+from ...animation.pose import Figure, Pose
+from ...animation.retarget import retarget
+from ...animation.skeleton import REFERENCE, Skeleton
+from ...animation.track import Track
+from ...features.hang import BRACED_HIPS, FREE_HIPS
+from ...geometry import RIGHT, UP, ZERO, ease, progress, shortest_turn, yaw_of, yaw_rotation
+from ...rigging.travel import with_poses
 
 _BRACING_SECONDS = 0.35
 _LEEWAY = 0.03  # at size 1: how much nearer to the wall than the built-in hang the hips may be

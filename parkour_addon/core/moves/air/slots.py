@@ -1,0 +1,104 @@
+"""The clips of jumping, falling and landing."""
+
+from mathutils import Vector
+
+from ...animation.clip import Clip, Surface
+from ...animation.humanoid import HIPS
+from ...animation.skeleton import Skeleton
+from ...animation.track import Track
+from ...geometry import UP, ZERO, flat, lerp
+from ...rigging.gaits import SOLE_DOWN, looped
+from ...rigging.proposal import floor_change, trim_between
+from ...rigging.recognition import ClipFeatures, plants_on
+from ...rigging.slots import ClipSlot, Trim
+from ...rigging.travel import moved, without_travel
+from ..ground.slots import IDLE
+
+_TAKE_OFF_SECONDS = 0.3  # the least of a jump that is worth playing
+_IN_THE_AIR = 0.05  # metres at size 1: soles this high have left the ground
+_FALLING_HIPS = 0.95  # their height in the capsule, as a share of that when standing
+_RECOVERED = 0.85  # of the way from a landing's lowest point back up
+
+
+def _falls(clip: ClipFeatures) -> bool:
+    return clip.loops_in_place and clip.stays_in_the_air and not clip.stays_crouched
+
+
+def _falling_loop(clip: Clip, skeleton: Skeleton) -> Clip:
+    """Placed by the hips, since the feet are on no floor."""
+    track = Track(looped(clip), skeleton)
+    centre = sum(track.hips, ZERO) / len(track.hips)
+    floor = centre.z - skeleton.offsets[HIPS].z * _FALLING_HIPS
+    return moved(track.clip, -flat(centre) - UP * floor)
+
+
+def _landing(clip: Clip, skeleton: Skeleton) -> Clip:
+    """From the touchdown until the body is nearly up again, with the feet round the origin."""
+    track = Track(clip, skeleton)
+    floor = track.lowest[-1]
+    down = next(i for i, z in enumerate(track.lowest) if z < floor + SOLE_DOWN * skeleton.size)
+    down = min(down, track.last - 1)
+    deepest = min(range(down, track.last + 1), key=lambda sample: track.hips[sample].z)
+    risen = lerp(track.hips[deepest].z, track.hips[-1].z, _RECOVERED)
+    end = next((i for i in range(deepest + 1, track.last) if track.hips[i].z > risen), track.last)
+    origin = Vector((track.hips[end].x, track.hips[end].y, floor))
+    return moved(clip.trimmed(down / track.last, end / track.last), -origin)
+
+
+def _ascent(track: Track) -> Trim:
+    """From leaving the ground to the top of the flight."""
+    top = max(range(track.last + 1), key=track.lowest.__getitem__)
+    floor = min(track.lowest[: top + 1]) + _IN_THE_AIR * track.skeleton.size
+    start = max(track.times[index] for index in range(top + 1) if track.lowest[index] < floor)
+    return trim_between(track, start, max(track.times[top], start + _TAKE_OFF_SECONDS))
+
+
+def _take_off(track: Track) -> Trim:
+    """The push off the edge. The controller makes the flight itself."""
+    steps = plants_on(track, Surface.FLOOR, is_leg=True)
+    if not steps:
+        return 0.0, 1.0
+    end = max(step.end for step in steps)
+    return trim_between(track, max(0.0, end - _TAKE_OFF_SECONDS), end)
+
+
+FALL = ClipSlot(
+    "FALL",
+    "The loop that plays in the air",
+    ("fall", "jump loop", "jump idle", "air"),
+    priority=50,
+    built_in="fall",
+    looks_like=_falls,
+    passes_for=lambda _clip: True,
+    alike=(IDLE.id,),
+    prepare=_falling_loop,
+)
+LAND = ClipSlot(
+    "LAND",
+    "Landing from a fall",
+    ("land",),
+    priority=60,
+    built_in="land",
+    looks_like=lambda clip: clip.comes_down and all(step.start > 0.0 for step in clip.steps),
+    passes_for=lambda _clip: True,
+    is_vague=True,
+    prepare=_landing,
+)
+JUMP = ClipSlot(
+    "JUMP",
+    "Taking off on open ground",
+    ("jump",),
+    priority=40,
+    trim=_ascent,
+    prepare=without_travel,
+)
+DROP = ClipSlot(
+    "DROP",
+    "Jumping down from an edge",
+    ("jump down",),
+    priority=120,
+    looks_like=lambda clip: clip.rise < 0.0,
+    trim=_take_off,
+    height=floor_change,
+)
+SLOTS = (FALL, LAND, JUMP, DROP)

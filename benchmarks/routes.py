@@ -9,7 +9,7 @@ import bpy
 
 from benchmarks._measuring import Row, in_a_new_blender, measured, timed
 from parkour_addon import api
-from parkour_addon.core.animation.cache import forget_clips
+from parkour_addon.core.animation.cache import ClipCache
 from parkour_addon.core.progress import finished
 from parkour_addon.scene.courses.building import add_course
 from parkour_addon.scene.data.caches import caches
@@ -49,7 +49,7 @@ def _real_levels():
 def _new_graph(rig):
     """Its seconds and its places, with nothing kept from the last."""
     caches.pop(FinderCache, None)
-    forget_clips()
+    caches.pop(ClipCache, None)
     seconds, graph = timed(finished, finder_for(rig).whole_graph())
     return seconds, len(graph.places)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import bpy
 
-from .core.animation.cache import forget_clips
 from .scene.check.goals import GoalProperties
 from .scene.clips.properties import CharacterClips, ClipProperties
 from .scene.data.app_handlers import attach, detach
@@ -86,7 +85,6 @@ def register() -> None:
 def unregister() -> None:
     detach(_HANDLERS)
     _clear_caches()
-    forget_clips()
     for owner, name, _ in _GROUPS:
         delattr(owner, name)
     for stored_type in reversed(STORED_TYPES):

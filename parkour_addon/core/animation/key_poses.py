@@ -26,7 +26,7 @@ _SHRUG = math.radians(24.0)
 
 
 def compile_key_poses(name: str, table: Table) -> Clip:
-    move = _Move(table)
+    move = _MoveKeys(table)
     poses = tuple(move.pose(time) for time in sample_times(move.duration))
     plants = tuple(plant for limb in move.limbs for plant, _ in limb.plants)
     stride = move.speed * move.duration
@@ -64,7 +64,7 @@ def _mirrored_entry(entry: Table, shift: float) -> dict[str, Any]:
     return mirrored
 
 
-class _Move:
+class _MoveKeys:
     """A file's keys as curves. A loop plays in place, so its ground slides back at `speed`."""
 
     def __init__(self, table: Table) -> None:
@@ -129,7 +129,7 @@ class _Move:
 class _LimbKeys:
     """One limb. A free end is keyed from the limb's root, so it travels with the body."""
 
-    def __init__(self, move: _Move, limb: Limb) -> None:
+    def __init__(self, move: _MoveKeys, limb: Limb) -> None:
         self.move, self.limb = move, limb
         keys: dict[float, Table] = move.channel(limb.name)
         self.plants = [

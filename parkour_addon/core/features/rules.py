@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from mathutils import Vector
 
@@ -24,7 +25,6 @@ from ..geometry import (
     yaw_rotation,
 )
 from ..refusal import Refusal, Rule
-from ..sim.settings import Settings
 from .hang import BRACED_HIPS, FOOTHOLD, FREE_HIPS, SIDE_PARTS, SPINE_PARTS, Hang, body_centres
 from .limb_room import Chain, blended, limb_chains, placed
 from .network import ClimbPoint, LinkKind
@@ -50,6 +50,23 @@ _SWINGING_FOOT = 0.1
 _FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
 
 
+@dataclass(frozen=True, match_args=False)  # which makes the members read-only
+class ClimbSettings(Protocol):
+    """The settings of a character that decide what it can climb. Lengths include its size."""
+
+    size: float
+    capsule_height: float
+    capsule_radius: float
+    slope_limit: float
+    grip_spread: float
+    grab_reach: float
+    grab_height_min: float
+    grab_height_max: float
+    move_link_length: float
+    corner_link_length: float
+    jump_link_length: float
+
+
 class Passage(NamedTuple):
     """The hips' way between two hangs: a straight line, bowed outwards at its middle."""
 
@@ -66,7 +83,7 @@ class Passage(NamedTuple):
 
 
 class ClimbRules:
-    def __init__(self, capsule: Capsule, settings: Settings) -> None:
+    def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
         self.capsule, self.settings = capsule, settings
         self._world, self._size = capsule.world, settings.size
 

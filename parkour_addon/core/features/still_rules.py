@@ -4,14 +4,13 @@ from collections.abc import Hashable
 
 from ..collision.capsule import Capsule, GroundContact
 from ..refusal import Refusal
-from ..sim.settings import Settings
 from .hang import Hang
 from .network import ClimbPoint
-from .rules import ClimbRules
+from .rules import ClimbRules, ClimbSettings
 
 
 class StillRules(ClimbRules):
-    def __init__(self, capsule: Capsule, settings: Settings) -> None:
+    def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
         super().__init__(capsule, settings)
         self._hangs: dict[Hashable, Hang | Refusal] = {}
         self._tops: dict[Hashable, GroundContact | Refusal] = {}

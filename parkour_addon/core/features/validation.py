@@ -27,7 +27,7 @@ class ProblemKind(StrEnum):
     ISLAND = "island"
 
 
-class Place(NamedTuple):
+class MovePoint(NamedTuple):
     label: str
     position: Vector
     normal: Vector
@@ -49,17 +49,17 @@ class SetLink(NamedTuple):
     link: Link
 
 
-Fix = Place | ClearMount | RemoveLink | SetLink
+Fix = MovePoint | ClearMount | RemoveLink | SetLink
 
 
-class Finding(NamedTuple):
+class NetworkFault(NamedTuple):
     kind: ProblemKind
     text: str
     point: int
     fix: Fix | None = None
 
 
-def check_network(network: Network, rules: ClimbRules) -> list[Finding]:
+def check_network(network: Network, rules: ClimbRules) -> list[NetworkFault]:
     """Causes only: a point that cannot be held is not reported again through its links."""
     check = _Check(network, rules)
     return [*check.points(), *check.links(), *check.inputs(), *check.islands()]
@@ -75,20 +75,20 @@ class _Check:
         self._network, self._points, self._rules = network, network.points, rules
         self._sound: dict[int, Hang] = {}
 
-    def points(self) -> Iterator[Finding]:
+    def points(self) -> Iterator[NetworkFault]:
         for index, point in enumerate(self._points):
             hang = self._rules.hang(point)
-            if finding := self._misplaced(index, hang):
-                yield finding
+            if fault := self._misplaced(index, hang):
+                yield fault
             elif isinstance(hang, Refusal):
                 text = f"{hang}. The point is at a height of {point.position.z:.2f} m."
-                yield Finding(ProblemKind.NO_ROOM_TO_HANG, text, index)
+                yield NetworkFault(ProblemKind.NO_ROOM_TO_HANG, text, index)
             else:
                 self._sound[index] = hang
                 if point.mount and isinstance(top := self._rules.top(hang), Refusal):
                     yield self._no_mount(index, hang, top)
 
-    def _misplaced(self, index: int, hang: Hang | Refusal) -> Finding | None:
+    def _misplaced(self, index: int, hang: Hang | Refusal) -> NetworkFault | None:
         rules, point = self._rules, self._points[index]
         held = hang if isinstance(hang, Hang) else rules.unchecked_hang(point)
         if held.collider is None:
@@ -99,34 +99,36 @@ class _Check:
             return None
         normal, degrees = facing
         text = f"'{point.name}' faces {degrees:.0f}° from the way out of '{held.collider.name}'."
-        fix = Place("Turn It Outward", point.position, normal)
-        return Finding(ProblemKind.FACING_THE_WALL, text, index, fix)
+        fix = MovePoint("Turn It Outward", point.position, normal)
+        return NetworkFault(ProblemKind.FACING_THE_WALL, text, index, fix)
 
-    def _floating(self, index: int) -> Finding:
+    def _floating(self, index: int) -> NetworkFault:
         point, reach = self._points[index], SEARCH * self._rules.settings.size
         touch = self._rules.capsule.world.nearest(point.position, reach)
         if touch is None:
             text = f"'{point.name}' has nothing solid within {reach:.2f} m. Move it to an edge."
-            return Finding(ProblemKind.FLOATING, text, index)
+            return NetworkFault(ProblemKind.FLOATING, text, index)
         gap = (touch.point - point.position).length
         text = f"'{point.name}' is {gap:.2f} m off the surface of '{touch.collider.name}'."
         on_wall = point._replace(position=touch.point)
         moved = on_nearest_edge(self._rules, on_wall) or on_wall
-        fix = Place("Snap It to the Wall", moved.position, moved.normal)
-        return Finding(ProblemKind.FLOATING, text, index, fix)
+        fix = MovePoint("Snap It to the Wall", moved.position, moved.normal)
+        return NetworkFault(ProblemKind.FLOATING, text, index, fix)
 
-    def _no_mount(self, index: int, hang: Hang, refusal: Refusal) -> Finding:
+    def _no_mount(self, index: int, hang: Hang, refusal: Refusal) -> NetworkFault:
         rules, kind = self._rules, ProblemKind.NO_ROOM_TO_MOUNT
         edge = None if hang.has_lip else on_nearest_edge(rules, hang.point)
         if edge and not isinstance(rules.top(rules.unchecked_hang(edge)), Refusal):
             gap = (edge.position - hang.point.position).length
             text = f"The mount '{edge.name}' is {gap:.2f} m below the edge of its wall."
-            return Finding(kind, text, index, Place("Move It Up", edge.position, edge.normal))
+            return NetworkFault(
+                kind, text, index, MovePoint("Move It Up", edge.position, edge.normal)
+            )
         height, width = rules.settings.capsule_height, rules.settings.capsule_radius * 2
         text = f"{refusal}. A mount needs a place {width:.2f} m wide and {height:.2f} m high."
-        return Finding(kind, text, index, ClearMount())
+        return NetworkFault(kind, text, index, ClearMount())
 
-    def links(self) -> Iterator[Finding]:
+    def links(self) -> Iterator[NetworkFault]:
         for index, link in enumerate(self._network.links):
             start, end = self._hang(link.source), self._hang(link.target)
             refusal = self._rules.passage(start, end, link.kind)
@@ -143,9 +145,9 @@ class _Check:
                 self._rules.passage(start, end, hop.kind), Refusal
             ):
                 fix = SetLink("Make It a Jump", hop)
-            yield Finding(kind, f"{text}.", link.source, fix)
+            yield NetworkFault(kind, f"{text}.", link.source, fix)
 
-    def inputs(self) -> Iterator[Finding]:
+    def inputs(self) -> Iterator[NetworkFault]:
         rivals: dict[tuple[int, LinkKind, Direction], list[tuple[float, int, int]]]
         rivals = defaultdict(list)
         for index, link in enumerate(self._network.links):
@@ -162,9 +164,9 @@ class _Check:
                     f"to '{one}', {near:.2f} m away, and to '{other}', {far:.2f} m away."
                 )
                 fix = RemoveLink(index, "Remove the Longer Link")
-                yield Finding(ProblemKind.SAME_INPUT, text, source, fix)
+                yield NetworkFault(ProblemKind.SAME_INPUT, text, source, fix)
 
-    def islands(self) -> Iterator[Finding]:
+    def islands(self) -> Iterator[NetworkFault]:
         entered: set[int] = set()
         for index in range(len(self._points)):
             # A faulty point may be the way in, once it is put right.
@@ -182,7 +184,7 @@ class _Check:
             self._rules.top(hang), Refusal
         )
 
-    def _island(self, members: list[int], entered: set[int]) -> Finding:
+    def _island(self, members: list[int], entered: set[int]) -> NetworkFault:
         settings = self._rules.settings
         lowest = min(members, key=lambda index: self._points[index].position.z)
         others = len(members) - 1
@@ -192,7 +194,7 @@ class _Check:
             f"ground lies {settings.grab_height_min:.2f} to {settings.grab_height_max:.2f} m "
             "below, and there is no top to drop from."
         )
-        return Finding(ProblemKind.ISLAND, text, lowest, self._way_in(set(members), entered))
+        return NetworkFault(ProblemKind.ISLAND, text, lowest, self._way_in(set(members), entered))
 
     def _way_in(self, members: set[int], entered: set[int]) -> Fix | None:
         network, reach = self._network, self._rules.settings.jump_link_length

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 
-from ..animation.cache import cached
+from ..animation.cache import ClipCache
 from ..animation.clip import SAMPLES_PER_SECOND, Clip
 from ..animation.locomotion import Locomotion
 from ..animation.skeleton import Skeleton
@@ -32,6 +32,7 @@ class Character:
     actions: tuple[Action, ...]  # the first that fits wins
     gaits: Mapping[str, Clip]  # by the id of their clip slot
     locomotion: Locomotion
+    cache: ClipCache
 
     def triggered_by(self, trigger: Trigger) -> list[Action]:
         return [action for action in self.actions if action.trigger is trigger]
@@ -84,6 +85,7 @@ class CharacterContext:
 
     def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
         """`swept` says that its path will be tested against the level."""
-        played = cached(Clip.mirrored, clip) if mirrored else clip
+        cache = self.character.cache
+        played = cache.get(Clip.mirrored, clip) if mirrored else clip
         rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self._is_rough else SAMPLES_PER_SECOND
-        return cached(Track, played, self.character.skeleton, rate)
+        return cache.get(Track, played, self.character.skeleton, rate)

@@ -5,11 +5,8 @@ from collections.abc import Iterator
 
 import bpy
 
-from ...core.animation.built_in import built_in_clip, running_form
-from ...core.animation.cache import cached
+from ...core.animation.built_in import running_form
 from ...core.animation.clip import Clip, joined
-from ...core.animation.retarget import retarget
-from ...core.animation.skeleton import REFERENCE
 from ...core.animation.windows import MatchTarget, Window
 from ...core.errors import ParkourError
 from ...core.sim.actions import Action, Band, Finish, Mirror, Trigger, Variant
@@ -74,7 +71,7 @@ class ActionCompiler:
     def __init__(
         self, rig: bpy.types.Object, rest: RestPose, size: float, frames_per_second: float
     ) -> None:
-        self._rest, self._size = rest, size
+        self._size = size
         self.reader = ClipReader(rig, rest, frames_per_second)
         self.notices: list[str] = []
 
@@ -128,21 +125,22 @@ class ActionCompiler:
 
     def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
         if all(entry.source == "BUILT_IN" for entry in action.clips):
-            return cached(joined, tuple(parts))
+            return self.reader.cache.get(joined, tuple(parts))
         return self.reader.sequence(parts, wanted_slot(action))
 
     def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
         clip = self._whole(entry, built_in)
         if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
             return clip
-        return cached(Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed)
+        return self.reader.cache.get(
+            Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed
+        )
 
     def _whole(self, entry: ClipEntry, built_in: str) -> Clip:
-        skeleton = self._rest.skeleton
         if entry.source == "BUILT_IN":
             if not built_in:
                 raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return cached(retarget, built_in_clip(built_in), REFERENCE, skeleton)
+            return self.reader.built_in(built_in)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
         return self.reader.for_a_move(entry.action)

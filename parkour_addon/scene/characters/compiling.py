@@ -40,12 +40,13 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     size = stored.size
     compiler = ActionCompiler(rig, rest, size, frames_per_second(scene))
     compiled = tuple(compiler.compile(action) for action in actions)
-    gaits = compiler.reader.gaits(compiler.notices)
+    reader = compiler.reader
+    gaits = reader.gaits(compiler.notices)
     notices = [*version_notices(rig.name, stored), *rig_notices(rig, rest), *compiler.notices]
     if len(actions) < len(stored.actions):
         notices.append(f"The action list of {rig.name} has an empty row. Fill it or remove it.")
     character = Character(
-        settings.sized(size), rest.skeleton, compiled, gaits, locomotion_of(gaits)
+        settings.sized(size), reader.skeleton, compiled, gaits, locomotion_of(gaits), reader.cache
     )
     return CompiledCharacter(character, rest, tuple(notices))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 
 from ...core.animation.built_in import built_in_clip
-from ...core.animation.cache import cached
+from ...core.animation.cache import ClipCache
 from ...core.animation.clip import Clip, Plant, Surface, joined
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.plants import with_detected_plants
@@ -19,6 +19,7 @@ from ...core.rigging.slots import ClipSlot
 from ...core.rigging.steadying import steadied
 from ...core.rigging.travel import with_travel
 from ...core.sim.actions import Finish, Trigger
+from ..data.caches import caches
 from ..data.fields import label_for, version_notices
 from ..data.parkour_action import ParkourAction
 from ..rig.rest_pose import RestPose
@@ -38,43 +39,47 @@ class ClipReader:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
         self._rig, self._rest, self._rate = rig, rest, frames_per_second
         self._read: dict[bpy.types.Action, Clip] = {}
+        self.cache = caches.of(ClipCache)
+        self.skeleton = self.cache.known_skeleton(rest.skeleton)
+
+    def built_in(self, name: str) -> Clip:
+        return self.cache.get(retarget, built_in_clip(name), REFERENCE, self.skeleton)
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:
-            skeleton, stored = self._rest.skeleton, clip_properties(action).plants
             clip = sample_action(action, self._rig, self._rest, self._rate)
-            if stored:
-                clip = cached(_with_plants, clip, _stored_plants(action, clip.duration))
+            if clip_properties(action).plants:
+                clip = self.cache.get(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
-                clip = cached(with_detected_plants, cached(with_travel, clip, skeleton), skeleton)
+                clip = self.cache.get(_with_travel_and_plants, clip, self.skeleton)
             self._read[action] = clip
         return self._read[action]
 
     def track(self, clip: Clip | bpy.types.Action) -> Track:
-        return Track(clip if isinstance(clip, Clip) else self.whole(clip), self._rest.skeleton)
+        return Track(clip if isinstance(clip, Clip) else self.whole(clip), self.skeleton)
 
     def for_a_move(self, action: bpy.types.Action) -> Clip:
         """Stored plants come from a built-in move, whose contacts are exact already."""
         clip, is_exact = self.whole(action), bool(clip_properties(action).plants)
-        return clip if is_exact else cached(steadied, clip, self._rest.skeleton)
+        return clip if is_exact else self.cache.get(steadied, clip, self.skeleton)
 
     def sequence(self, parts: Sequence[Clip], slot: ClipSlot | None) -> Clip:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
-        return cached(_sequence, tuple(parts), slot, self._rest.skeleton)
+        return self.cache.get(_sequence, tuple(parts), slot, self.skeleton)
 
     def gaits(self, notices: list[str]) -> dict[str, Clip]:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""
-        skeleton, stored = self._rest.skeleton, character_clips(self._rig)
+        skeleton, stored = self.skeleton, character_clips(self._rig)
         notices += version_notices(f"The clip list of {self._rig.name}", stored)
         gaits = {}
         for slot in GAITS:
-            gaits[slot.id] = cached(retarget, built_in_clip(slot.built_in), REFERENCE, skeleton)
+            gaits[slot.id] = self.built_in(slot.built_in)
             if (action := stored.gait(slot)) is None:
                 continue
             notices += version_notices(action.name, clip_properties(action))
             speed = clip_properties(action).speed * skeleton.size
             try:
-                gaits[slot.id] = cached(_as_gait, self.whole(action), skeleton, slot, speed)
+                gaits[slot.id] = self.cache.get(_as_gait, self.whole(action), skeleton, slot, speed)
             except ParkourError as error:
                 notices.append(f"The built-in {label_for(slot.id)} plays instead. {error}")
         return gaits
@@ -97,6 +102,10 @@ def _sequence(parts: Sequence[Clip], slot: ClipSlot | None, skeleton: Skeleton) 
             part = replace(part, plants=tuple(plants))
         whole = joined([whole, part])
     return slot.prepare(whole, skeleton) if slot else whole
+
+
+def _with_travel_and_plants(clip: Clip, skeleton: Skeleton) -> Clip:
+    return with_detected_plants(with_travel(clip, skeleton), skeleton)
 
 
 def _with_plants(clip: Clip, plants: tuple[Plant, ...]) -> Clip:

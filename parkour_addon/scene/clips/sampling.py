@@ -9,12 +9,14 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
+from ...core.animation.cache import ClipCache
 from ...core.animation.clip import Clip, sample_times
 from ...core.animation.humanoid import HIPS, JOINT, PARENTS, ROLES, SIDES, finger_rotation
 from ...core.animation.pose import Pose, local_rotations
 from ...core.errors import ParkourError
 from ...core.geometry import clamp
 from ..data.access import armature_of, pose_bones
+from ..data.caches import caches
 from ..data.channels import (
     LOCATION,
     REST_VALUES,
@@ -33,10 +35,7 @@ _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
 _PREFIX = re.compile(r"^(?:.*[:|]|mixamorig\d*_?)", re.IGNORECASE)
 _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1, "easing": 1}
-_MOST_SECONDS = 120.0
-_MOST_REMEMBERED = 64
-# Sampling is most of the time that a run takes to start, and keys seldom change between runs.
-_remembered: dict[int, Clip] = {}
+_MOST_SECONDS = 120.0  # a longer Action is a whole scene, and would take minutes to analyse
 
 
 def sample_action(
@@ -46,24 +45,23 @@ def sample_action(
     curves = _curves_for(action, rig, rest)
     first, last = action.frame_range[:]
     duration = duration_of(action, frames_per_second)
-    key = _fingerprint(
-        curves, rig, rest, (action.name, first, last, frames_per_second, rest.skeleton.leg_length)
-    )
-    if (clip := _remembered.pop(key, None)) is None:
+
+    def sample() -> Clip:
         keyed = _KeyedRig(rig, rest, curves)
-        from_start = keyed.object_matrix(first).inverted_safe()
+        from_start = keyed.object.matrix(first).inverted_safe()
         frames = (first + time * frames_per_second for time in sample_times(duration))
         poses = tuple(keyed.pose(frame, from_start) for frame in frames)
         if not all(math.isfinite(sum(p.hips[:]) + sum(r.w for r in p.rotations)) for p in poses):
             raise ParkourError(
                 f'The Action "{action.name}" has a key that is not a number. Fix it.'
             )
-        clip = Clip(action.name, poses, duration, rest.skeleton.leg_length)
-    if not any(curve.modifiers for curve in curves.values()):
-        _remembered[key] = clip
-    if len(_remembered) > _MOST_REMEMBERED:
-        del _remembered[next(iter(_remembered))]
-    return clip
+        return Clip(action.name, poses, duration, rest.skeleton.leg_length)
+
+    if any(curve.modifiers for curve in curves.values()):  # the fingerprint does not cover those
+        return sample()
+    # Sampling is most of the time that a run takes to start, and keys seldom change between runs.
+    timing = (action.name, first, last, frames_per_second, rest.skeleton.leg_length)
+    return caches.of(ClipCache).by_key(_fingerprint(curves, rig, rest, timing), sample)
 
 
 def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:
@@ -92,7 +90,7 @@ def keyed_bones(action: bpy.types.Action) -> set[str]:
 
 
 def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing: object) -> int:
-    """Of everything that the poses depend on."""
+    """A hash of everything that the poses depend on."""
     parts = [timing, *rest.bones.items(), rest.metres_per_unit, rig.rotation_mode]
     parts += [np.array(matrix).tobytes() for matrix in (rest.to_character, rig.matrix_basis)]
     for posed in pose_bones(rig):
@@ -101,7 +99,7 @@ def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing:
         parts += [bone.use_inherit_rotation, bone.use_local_location, bone.use_connect]
         parts += [np.array(bone.matrix_local).tobytes()]
     for place, curve in curves.items():
-        parts += [place, curve.extrapolation, len(curve.modifiers)]
+        parts += [place, curve.extrapolation]
         for name, width in _KEY_FIELDS.items():
             values = np.empty(len(curve.keyframe_points) * width, np.float32 if width > 1 else int)
             curve.keyframe_points.foreach_get(name, values)
@@ -166,7 +164,7 @@ class _KeyedRig:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, curves: _Curves) -> None:
         self._rest = rest
         self._bones = armature_of(rig).bones
-        self._object = _KeyedTransform(rig, None, curves)
+        self.object = _KeyedTransform(rig, None, curves)
         self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
         joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
         knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
@@ -174,14 +172,11 @@ class _KeyedRig:
         copies = followers(rig, joints) if controls_of(rig) else {}
         self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
 
-    def object_matrix(self, frame: float) -> Matrix:
-        return self._object.matrix(frame)
-
     def pose(self, frame: float, from_start: Matrix) -> Pose:
         posed: dict[str, Matrix] = {}
         for name in self._needed:
             self._posed(self._bones[name], frame, posed)
-        return self.pose_of(from_start @ self.object_matrix(frame), posed)
+        return self.pose_of(from_start @ self.object.matrix(frame), posed)
 
     def pose_of(self, motion: Matrix, posed: Mapping[str, Matrix]) -> Pose:
         rest = self._rest

@@ -11,8 +11,8 @@ from ...core.errors import ParkourError
 from ...core.features.network import Link, direction_between
 from ...core.features.validation import (
     ClearMount,
-    Finding,
-    Place,
+    MovePoint,
+    NetworkFault,
     ProblemKind,
     RemoveLink,
     SetLink,
@@ -73,21 +73,21 @@ class _Report:
         problem = self._listed(ProblemKind.MISSING_TARGET, text, slot.point)
         return _with_fix(problem, "Remove the Link", _removal(slot))
 
-    def problem(self, finding: Finding) -> Problem:
-        problem = self._listed(finding.kind, finding.text, finding.point)
-        if finding.fix is None:
+    def problem(self, fault: NetworkFault) -> Problem:
+        problem = self._listed(fault.kind, fault.text, fault.point)
+        if fault.fix is None:
             return problem
-        return _with_fix(problem, finding.fix.label, self._edit(finding))
+        return _with_fix(problem, fault.fix.label, self._edit(fault))
 
     def _listed(self, kind: ProblemKind, text: str, point: int) -> Problem:
         owner, position = self._found.owners[point], self._found.network.points[point].position
         return Problem(kind, text, owner.instancer or owner.name, position / self._scale)
 
-    def _edit(self, finding: Finding) -> Edit | None:
+    def _edit(self, fault: NetworkFault) -> Edit | None:
         """None for a point of an instance: the edit would change every other instance, too."""
-        owners, slots, fix = self._found.owners, self._found.slots, finding.fix
-        owner = owners[finding.point]
-        if isinstance(fix, Place) and _is_own(owner):
+        owners, slots, fix = self._found.owners, self._found.slots, fault.fix
+        owner = owners[fault.point]
+        if isinstance(fix, MovePoint) and _is_own(owner):
             return lambda: editing.place(_empty(owner), fix.position / self._scale, fix.normal)
         if isinstance(fix, ClearMount) and _is_own(owner):
             return partial(_clear_mount, owner)

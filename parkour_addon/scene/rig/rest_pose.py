@@ -8,7 +8,6 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.animation import humanoid
-from ...core.animation.cache import known_skeleton
 from ...core.animation.humanoid import FINGER_ROLES, ROLES
 from ...core.animation.skeleton import Skeleton, fit_skeleton
 from ...core.errors import ParkourError
@@ -66,7 +65,7 @@ def read_rest_pose(
     in_metres = {role: (joint - origin) * metres_per_unit for role, joint in joints.items()}
     forward = axes.transposed() @ FORWARD
     return RestPose(
-        known_skeleton(fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit))),
+        fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit)),
         mapped,
         to_character=Matrix.Translation(-origin) @ (axes @ linear).to_4x4(),
         position=world.translation + axes.transposed() @ origin,

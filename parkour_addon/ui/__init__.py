@@ -1,60 +1,45 @@
-"""What the user sees and presses: operators, panels, menus and viewport drawing."""
+"""What the user sees and presses: operators, panels, menus and viewport drawing.
 
-import bpy
-from bpy.props import PointerProperty
+Each feature is a package, whose `register` lists all that it adds to Blender. What they share is
+in `common`, which is the place to start reading.
+"""
+
+from contextlib import ExitStack
 
 from ..scene.data.jobs import running_jobs
-from . import check, climb, clips, exchange, preview, routes, sidebar, takes
-from .common import jobs
-from .controls import operators as preferences
-from .editor import action_list
-from .editor import list_operators as action_operators
-from .editor import part_operators as action_part_operators
-from .play import registration as play
-from .play.settings import ParkourWindowSettings
-from .rig import operators as rig_operators
-from .sidebar import add_operators, profile_operators
+from ..scene.data.rollback import all_or_nothing
+from . import (
+    check,
+    climb,
+    clips,
+    controls,
+    editor,
+    exchange,
+    play,
+    preview,
+    rig,
+    routes,
+    sidebar,
+    takes,
+)
+from .common import jobs, watching
+from .common.hooks import Hooks
 
-_FEATURES = (preferences, jobs, play, climb, preview, routes, takes, check, exchange)
-# Panels appear in this order, and the action editor is long enough to hide any that follow it.
-_PANELS = sorted(
-    (
-        *sidebar.CLASSES,
-        *clips.PANELS,
-        *climb.PANELS,
-        *routes.PANELS,
-        *takes.PANELS,
-        *check.PANELS,
-        *exchange.PANELS,
-    ),
-    key=action_list.CLASSES.__contains__,
+_FEATURES = (
+    *(jobs, watching, controls, play, preview, exchange),
+    # Panels appear in this order, and the action editor is long enough to hide any that follow it.
+    *(sidebar, rig, clips, climb, routes, takes, check, editor),
 )
-_CLASSES = (
-    ParkourWindowSettings,
-    *add_operators.CLASSES,
-    *rig_operators.CLASSES,
-    *profile_operators.CLASSES,
-    *action_operators.CLASSES,
-    *action_part_operators.CLASSES,
-    *clips.OPERATORS,
-    *_PANELS,
-)
+_registered = ExitStack()
 
 
 def register() -> None:
-    for interface_type in _CLASSES:
-        bpy.utils.register_class(interface_type)
-    bpy.types.WindowManager.parkour = PointerProperty(type=ParkourWindowSettings, name="Parkour")  # type: ignore[attr-defined, func-returns-value]
-    for feature in _FEATURES:
-        feature.register()
-    bpy.types.VIEW3D_MT_add.append(add_operators.draw_add_menu_entry)
+    with all_or_nothing() as undo:
+        undo.callback(_registered.close)
+        for feature in _FEATURES:
+            feature.register(Hooks(_registered))
 
 
 def unregister() -> None:
     running_jobs.end_all()
-    bpy.types.VIEW3D_MT_add.remove(add_operators.draw_add_menu_entry)
-    for feature in reversed(_FEATURES):
-        feature.unregister()
-    del bpy.types.WindowManager.parkour  # type: ignore[attr-defined]
-    for interface_type in reversed(_CLASSES):
-        bpy.utils.unregister_class(interface_type)
+    _registered.close()

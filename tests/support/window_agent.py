@@ -61,6 +61,10 @@ def show_sidebar():
     return region("UI").active_panel_category == "Parkour"
 
 
+def last_check():
+    return addon("ui.common.watching").kept_results.of(addon("ui.check.result").LastCheck).result
+
+
 def running(module, kind):
     """The running job of that class, or None."""
     return addon("scene.data.jobs").running_jobs.find(getattr(addon(module), kind))

@@ -2,7 +2,12 @@
 
 # Blender cannot be asked to open a panel, so it is registered again, open and alone.
 ARRANGE = """
-    panels = [each for each in addon("ui")._PANELS if issubclass(each, bpy.types.Panel)]
+    from unittest import mock
+    addon("ui").unregister()
+    with mock.patch("bpy.utils.register_class", wraps=bpy.utils.register_class) as spy:
+        addon("ui").register()  # to learn the order of the panels
+    registered = (call.args[0] for call in spy.call_args_list)
+    panels = [each for each in registered if issubclass(each, bpy.types.Panel)]
     usual = {each: getattr(each, "bl_options", set()) for each in panels}
 
     def arrange(options):

@@ -33,7 +33,6 @@ YARD = """
     view = viewport().spaces.active.region_3d
     view.view_location, view.view_distance = (3, 3, 0.5), 25
     view.view_rotation = Euler((0.9, 0, 0.45)).to_quaternion()
-    latest = lambda: addon("ui.check.result").CheckResult.latest
 """
 
 
@@ -55,18 +54,18 @@ def test_the_check_is_drawn_framed_and_marked_out_of_date(blender, only_panel, t
 
     blender.click(*on_sidebar(blender, 182))
     row = blender.wait_for("bpy.context.window_manager.parkour_check.row_index + 1") - 1
-    finding = f"latest().report.findings[{row}]"
+    finding = f"last_check().report.findings[{row}]"
     assert blender.value(f"(view.view_location - {finding}.position).length") < 1
     assert blender.value("len(bpy.context.selected_objects)") == 1
 
     blender.run("with in_viewport(): bpy.ops.ed.undo_push()")
     blender.point_at()
     blender.redraw()
-    assert not blender.value("latest().is_out_of_date")
+    assert not blender.value("last_check().is_out_of_date")
     blender.tap("g", "z", "1", "Return")
-    blender.wait_for("latest().is_out_of_date")
+    blender.wait_for("last_check().is_out_of_date")
     blender.undo()
-    blender.wait_for("not latest().is_out_of_date")
+    blender.wait_for("not last_check().is_out_of_date")
 
 
 def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
@@ -85,7 +84,7 @@ def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
     blender.wait_for("job().progress > 0")
     blender.tap("Escape")
     blender.wait_for_report("The check was cancelled")
-    assert blender.value("addon('ui.check.result').CheckResult.latest is None")
+    assert blender.value("last_check() is None")
 
     def export():
         blender.run("export()")

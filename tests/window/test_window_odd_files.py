@@ -7,7 +7,7 @@ pytestmark = pytest.mark.window
 
 SECOND = "bpy.context.window_manager.windows[1]"
 PREVIEW = "running('scene.run.preview', 'Preview')"
-RESULT = "addon('ui.check.result').CheckResult.latest"
+RESULT = "last_check()"
 
 
 def test_a_second_window_works_on_its_own_scene(blender):

@@ -12,14 +12,17 @@ pytestmark = pytest.mark.window
 # Closed panels are never drawn, so this one draws them all and keeps Blender's account of it.
 EVERY_PANEL = """
     drawn = None
+    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if "PARKOUR_PT_" in name]
+    features = ("sidebar", "rig", "editor")
+    panels = [each for each in panels if each.__module__.split(".")[-2] in features]
 
     class TEST_PT_every_panel(addon("ui.common.panels").SidebarPanel):
         bl_label = "Every Panel"
 
         def draw(self, context):
             global drawn
-            for panel in addon("ui.sidebar").CLASSES:
-                if issubclass(panel, bpy.types.Panel) and getattr(panel, "poll", bool)(context):
+            for panel in panels:
+                if getattr(panel, "poll", bool)(context):
                     methods = {name: getattr(panel, name) for name in dir(panel) if "draw" in name}
                     type("Open", (), {**methods, "layout": self.layout})().draw(context)
             drawn = str(self.layout.introspect())

@@ -1,28 +1,15 @@
-"""Check Level: its buttons, its list of findings and its overlay."""
+"""Check Level: its buttons, its list of findings and its overlay.
 
-from typing import Any
+Start with `result`, the last check, which all the rest presents.
+"""
 
-import bpy
-from bpy.props import PointerProperty
-
-from . import operators, overlay, panels, settings, watching
-
-PANELS: tuple[Any, ...] = panels.CLASSES
-_CLASSES = (*settings.CLASSES, *operators.CLASSES)
+from ..common.hooks import Hooks
+from ..common.watching import watch_edits
+from . import operators, overlay, panels, result, settings
 
 
-def register() -> None:
-    for interface_type in _CLASSES:
-        bpy.utils.register_class(interface_type)
-    pointer = PointerProperty(type=settings.ParkourCheckSettings, name="Parkour Check")  # type: ignore[func-returns-value]
-    bpy.types.WindowManager.parkour_check = pointer  # type: ignore[attr-defined]
-    watching.register()
-    overlay.register()
-
-
-def unregister() -> None:
-    overlay.unregister()
-    watching.unregister()
-    del bpy.types.WindowManager.parkour_check  # type: ignore[attr-defined]
-    for interface_type in reversed(_CLASSES):
-        bpy.utils.unregister_class(interface_type)
+def register(hooks: Hooks) -> None:
+    hooks.classes(settings.ParkourCheckRow, operators, panels)
+    hooks.settings("parkour_check", "Parkour Check", settings.ParkourCheckSettings)
+    watch_edits(hooks, result.notice, result.compare)
+    hooks.overlay(overlay.draw_in_scene, overlay.draw_on_screen)

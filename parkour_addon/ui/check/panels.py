@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context, UILayout
 
 from ...core.analysis.check.findings import FindingKind, shown_area
 from ...scene.check.goals import goal_objects, goal_properties
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel, draw_paragraph
+from ..common.panels import CharacterPanel, RowList, button, paragraph
 from .result import CheckResult, result_for
 from .settings import check_settings
 
@@ -25,19 +25,9 @@ _ROWS: dict[FindingKind, tuple[str, Any]] = {
 }
 
 
-class PARKOUR_UL_findings(UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: Context,
-        layout: UILayout,
-        _settings: Any,
-        _row: Any,
-        _icon: int,
-        _owner: Any,
-        _index_name: str,
-        index: int,
-    ) -> None:
-        if result := result_for(context.scene):
+class PARKOUR_UL_findings(RowList):
+    def draw_row(self, layout: UILayout, owner: Any, item: Any, index: int) -> None:
+        if result := result_for(current_scene()):
             finding = result.report.findings[index]
             title, icon = _ROWS[finding.kind]
             about = finding.subject or finding.obstacle or "others"
@@ -46,7 +36,6 @@ class PARKOUR_UL_findings(UIList):
 
 class PARKOUR_PT_check(CharacterPanel):
     bl_label = "Check Level"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, result = self.layout, result_for(context.scene)
@@ -58,10 +47,10 @@ class PARKOUR_PT_check(CharacterPanel):
         row.operator("parkour.check_level", icon="VIEWZOOM")
         if result:
             row.operator("parkour.clear_check", text="", icon="X")
-            _draw_result(layout, context, result)
+            _draw_result(layout, result)
 
 
-def _draw_result(layout: UILayout, context: Context, result: CheckResult) -> None:
+def _draw_result(layout: UILayout, result: CheckResult) -> None:
     report, settings, column = result.report, check_settings(), layout.column(align=True)
     if result.is_out_of_date:
         column.label(text="Out of date", icon="TIME")
@@ -76,7 +65,7 @@ def _draw_result(layout: UILayout, context: Context, result: CheckResult) -> Non
         lists = ("PARKOUR_UL_findings", "", settings, "rows", settings, "row_index")
         layout.template_list(*lists, rows=min(max(len(report.findings), 2), 6))
     if finding := settings.chosen(result):
-        draw_paragraph(layout, context, finding.text)
+        paragraph(layout, finding.text)
 
 
 class CheckSubPanel(CharacterPanel):
@@ -85,13 +74,13 @@ class CheckSubPanel(CharacterPanel):
 
 class PARKOUR_PT_check_goals(CheckSubPanel):
     bl_label = "Goals"
+    bl_options = set()
 
     def draw(self, context: Context) -> None:
         layout, goals = self.layout, goal_objects(current_scene())
         column = layout.column(align=True)
         column.operator("parkour.add_goal", icon="ADD")
-        button: Any = column.operator("parkour.add_goal", text="Add Forbidden", icon="ADD")
-        button.forbidden = True
+        button(column, "add_goal", "Add Forbidden", "ADD", forbidden=True)
         column = layout.column(align=True)
         for goal in goals[:_MOST_GOALS_SHOWN]:
             row, stored = column.row(align=True), goal_properties(goal)
@@ -111,7 +100,6 @@ class PARKOUR_PT_check_goals(CheckSubPanel):
 
 class PARKOUR_PT_check_overlay(CheckSubPanel):
     bl_label = "Overlay"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:
         self.layout.prop(check_settings(), "show", text="")
@@ -121,6 +109,3 @@ class PARKOUR_PT_check_overlay(CheckSubPanel):
         column.active = settings.show
         for part in ("ground", "edges", "take_offs", "jumps", "findings", "legend"):
             column.prop(settings, f"show_{part}")
-
-
-CLASSES = (PARKOUR_UL_findings, PARKOUR_PT_check, PARKOUR_PT_check_goals, PARKOUR_PT_check_overlay)

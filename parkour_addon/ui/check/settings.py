@@ -1,11 +1,11 @@
 """`WindowManager.parkour_check`: the overlay's switches and the list of findings."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bpy.props import CollectionProperty, IntProperty
-from bpy.types import Context, PropertyGroup
+from bpy.types import Context
 
 from ...core.analysis.check.findings import Finding
+from ..common import props
 from ..common.access import window_manager
 from ..common.props import overlay_switch
 from .framing import show_finding
@@ -17,33 +17,24 @@ def _show_chosen(settings: "ParkourCheckSettings", context: Context) -> None:
         show_finding(context, result, finding)
 
 
-class ParkourCheckRow(PropertyGroup):
+class ParkourCheckRow(props.Settings):
     """Its name is its finding's text, so that the list's search finds it."""
 
 
-class ParkourCheckSettings(PropertyGroup):
-    if TYPE_CHECKING:
-        show: bool
-        show_ground: bool
-        show_edges: bool
-        show_take_offs: bool
-        show_jumps: bool
-        show_findings: bool
-        show_legend: bool
-        rows: Any
-        row_index: int
-    else:
-        show: overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
-        show_ground: overlay_switch("Ground", "Draw where the character can and cannot get", True)
-        show_edges: overlay_switch("Ways Up", "Colour each edge by the move that takes it", True)
-        show_take_offs: overlay_switch("Take-Offs", "Mark where drops and jumps begin", True)
-        show_jumps: overlay_switch("Jump Arcs", "Draw each jump, to where it lands", False)
-        show_findings: overlay_switch("Findings", "Mark near misses, failures and shortcuts", True)
-        show_legend: overlay_switch("Legend", "List what the colours mean", True)
-        rows: CollectionProperty(type=ParkourCheckRow, name="Findings")
-        row_index: IntProperty(
-            name="Finding", description="Click to frame it", default=-1, update=_show_chosen
-        )
+class ParkourCheckSettings(props.Settings):
+    show: bool = overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
+    show_ground: bool = overlay_switch(
+        "Ground", "Draw where the character can and cannot get", True
+    )
+    show_edges: bool = overlay_switch("Ways Up", "Colour each edge by the move that takes it", True)
+    show_take_offs: bool = overlay_switch("Take-Offs", "Mark where drops and jumps begin", True)
+    show_jumps: bool = overlay_switch("Jump Arcs", "Draw each jump, to where it lands", False)
+    show_findings: bool = overlay_switch(
+        "Findings", "Mark near misses, failures and shortcuts", True
+    )
+    show_legend: bool = overlay_switch("Legend", "List what the colours mean", True)
+    rows: Any = props.rows("Findings", "", type=ParkourCheckRow)
+    row_index: int = props.integer("Finding", "Click to frame it", default=-1, update=_show_chosen)
 
     def chosen(self, result: CheckResult) -> Finding | None:
         findings = result.report.findings
@@ -58,6 +49,3 @@ class ParkourCheckSettings(PropertyGroup):
 
 def check_settings() -> ParkourCheckSettings:
     return window_manager().parkour_check  # type: ignore[attr-defined, no-any-return]
-
-
-CLASSES = (ParkourCheckRow, ParkourCheckSettings)

@@ -61,13 +61,12 @@ def add_row(
 
 def link_pairs(
     survey: Survey, pairs: Iterable[tuple[Object, Object]], kind: str, two_way: bool
-) -> int:
+) -> None:
     pairs = list(pairs)
     _require_editable(point for pair in pairs for point in pair)
     for source, target in pairs:
         ends = _as_point(survey, source), _as_point(survey, target)
         link(source, target, fitting_kind(survey.rules, *ends, kind).name, two_way)
-    return len(pairs)
 
 
 def chain_order(points: Sequence[Object], last: Object | None) -> list[Object]:

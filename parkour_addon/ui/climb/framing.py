@@ -9,30 +9,26 @@ from ...core.geometry import UP
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.units import metres_per_unit
 from ...scene.features.editing import is_point, placement_of
-from ..common.access import redraw_viewports
-from ..common.selection import select_only
-from ..common.viewport import find_viewport
+from ..common.viewport import view_to_frame
 
 _DISTANCE = 6.0  # metres
+_GLANCING = 0.3  # the cosine of the angle to the wall's normal beyond which the view is turned
+_SLOPE = 0.35  # of the turned view, which looks down a little so that the top shows
 
 
 def show_point(context: Context, name: str, position: Sequence[float]) -> None:
     """Looks at the point from outside its wall, since any other side may hide it."""
     obj = current_view_layer().objects.get(name)
-    if obj and context.mode == "OBJECT":
-        select_only([obj])
-    space = find_viewport(context)
-    if space is None or (view := space.region_3d) is None:
+    if (view := view_to_frame(context, obj)) is None:
         return
     view.view_location = Vector(position)
     view.view_distance = _DISTANCE / metres_per_unit(current_scene())
-    redraw_viewports()
     if view.view_perspective == "CAMERA":
         view.view_perspective = "PERSP"
     if obj and is_point(obj):
         view.view_location, normal = placement_of(obj)
-        if (view.view_rotation @ UP).dot(normal) < 0.3:
-            view.view_rotation = (normal + UP * 0.35).to_track_quat("Z", "Y")
+        if (view.view_rotation @ UP).dot(normal) < _GLANCING:
+            view.view_rotation = (normal + UP * _SLOPE).to_track_quat("Z", "Y")
 
 
 def hide_lines_to_parents(context: Context) -> None:

@@ -1,17 +1,17 @@
 """`parkour.generate_climb_points`: works a slice at a time, so that Esc can stop it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps
-from ...scene.data.access import current_scene, current_view_layer
-from ...scene.data.editable import edit_problem
+from ...scene.data.access import current_view_layer
 from ...scene.data.properties import is_character
 from ...scene.features.generation import Summary, generation_steps
+from ..common import props
 from ..common.jobs import JobOperator
+from ..common.polls import editable_scene, need, no_job, object_mode
 from .framing import hide_lines_to_parents
 from .survey import survey_of
 
@@ -30,29 +30,26 @@ def is_solid(obj: Object) -> bool:
 class PARKOUR_OT_generate_climb_points(JobOperator):
     """Find ledges, and put linked climb points on them. Running it again keeps your edits"""
 
-    bl_idname = "parkour.generate_climb_points"
     bl_label = "Generate Climb Points"
     bl_options = {"UNDO"}
     activity = "Generating climb points"
     cancelled = "Generation was cancelled, and nothing has changed"
+    needs = [
+        no_job,
+        object_mode,
+        need(
+            lambda _: any(map(is_solid, current_view_layer().objects)),
+            "The scene has nothing to climb. Add a mesh first",
+        ),
+        editable_scene,
+    ]
 
-    if TYPE_CHECKING:
-        scope: str
-    else:
-        scope: EnumProperty(
-            name="Scope", description="Where to look", items=_SCOPES, options={"SKIP_SAVE"}
-        )
+    scope: str = props.choice("Scope", "Where to look", items=_SCOPES, options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         what = next(text for name, _, text in _SCOPES if name == properties.scope)
         return f"{what}, and link them. Running it again keeps your edits"
-
-    @classmethod
-    def problem(cls, context: Context) -> str | None:
-        if not any(map(is_solid, current_view_layer().objects)):
-            return "The scene has nothing to climb. Add a mesh first"
-        return edit_problem(current_scene())
 
     def steps(self, context: Context) -> Steps[Summary]:
         if self.scope == "LEVEL":
@@ -67,8 +64,4 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
         if result.points:
             hide_lines_to_parents(context)
         self.report({"INFO" if result.points else "WARNING"}, str(result))
-        for notice in result.notices:
-            self.report({"WARNING"}, notice)
-
-
-CLASSES = (PARKOUR_OT_generate_climb_points,)
+        self.warn(result.notices)

@@ -1,28 +1,24 @@
 """Draws the network in every 3D Viewport, and has it read again when the scene changes."""
 
-from typing import Any
-
 import bpy
-from bpy.app import handlers, timers
+from bpy.app import timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from ...scene.data.app_handlers import attach, detach
 from ...scene.data.jobs import running_jobs
 from ...scene.features.editing import is_point
 from ...scene.level.scratch import is_scratch
 from ..common.access import redraw_viewports, window_manager
-from ..play.display import draw_note
+from ..common.canvas import Canvas
+from ..common.hooks import Hooks, stop_timer
+from ..common.watching import kept_results, watch_edits
 from ..play.session import PlaySession
 from .settings import ui_settings
-from .survey import NOTHING, Drawing, Survey, Wanted, survey_of, surveys
+from .survey import NOTHING, Drawing, Survey, Surveys, Wanted, survey_of
 from .tool import tool_is_active
 
 # A big network is read less often while it is being dragged, so that the drag stays smooth.
 _REST_PER_SECOND_OF_WORK = 3.0
-_LONGEST_REST = 0.4
-
-_draw_handles: list[Any] = []
+_LONGEST_REST = 0.4  # seconds
 
 
 def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
@@ -43,7 +39,7 @@ def watched_survey(window: Window) -> Survey:
 
 
 def _level_in(window: Window) -> tuple[Scene, ViewLayer]:
-    """Play may be showing a stand-in, which has no points of its own."""
+    """Play may be showing a proxy level, which has no points of its own."""
     if (session := running_jobs.find(PlaySession)) and is_scratch(window.scene):
         level = session.simulation.level
         return level.scene, level.view_layer
@@ -79,63 +75,36 @@ def _shown() -> tuple[Survey, Drawing, Drawing] | None:
 
 
 def draw_in_scene() -> None:
-    region = bpy.context.region
-    if region and (shown := _shown()):
+    if shown := _shown():
         survey, focus, preview = shown
-        survey.overview.draw(region, ui_settings().show_hidden)
-        focus.picture.draw(region, through_walls=True)
-        preview.picture.draw(region, through_walls=True)
+        survey.overview.draw(through_walls=ui_settings().show_hidden)
+        focus.picture.draw(through_walls=True)
+        preview.picture.draw(through_walls=True)
 
 
 def draw_on_screen() -> None:
-    area, region, view = bpy.context.area, bpy.context.region, bpy.context.region_data
-    if area and region and view and (shown := _shown()):
+    if shown := _shown():
         survey, focus, preview = shown
         if note := preview.note or focus.note:
-            pixel = location_3d_to_region_2d(region, view, note.position / survey.metres_per_unit)
-            if pixel is not None:
-                draw_note(area, region, note.text, pixel, note.is_warning)
+            Canvas().note(note.text, note.position / survey.metres_per_unit, note.is_warning)
 
 
-def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+def _after_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
+    surveys = kept_results.of(Surveys)
+    if depsgraph is None:
+        # The old picture stays until the new one is ready, so that the network does not blink.
+        for each in surveys.values():
+            each.forget_level()
+            each.forget_network()
     # Play changes nothing but the pose, sixty times a second.
-    if running_jobs.find(PlaySession) or depsgraph is None or depsgraph.mode != "VIEWPORT":
-        return
-    for (scene_id, layer_name), survey in list(surveys.items()):
-        if scene_id == scene.session_uid and layer_name == depsgraph.view_layer.name:  # type: ignore[union-attr]
+    elif depsgraph.mode == "VIEWPORT" and not running_jobs.find(PlaySession):
+        layer = depsgraph.view_layer
+        if survey := surveys.get((scene.session_uid, layer.name if layer else "")):
             survey.notice(depsgraph)
 
 
-def _after_undo(*_: object) -> None:
-    """The old picture stays until the new one is ready, so that the network does not blink."""
-    for survey in surveys.values():
-        survey.forget_level()
-        survey.forget_network()
-
-
-def _before_loading(*_: object) -> None:
-    surveys.clear()
-
-
-_HANDLERS: list[tuple[Any, Any]] = [
-    (handlers.depsgraph_update_post, _after_update),
-    (handlers.frame_change_post, _after_update),
-    (handlers.undo_post, _after_undo),
-    (handlers.redo_post, _after_undo),
-    (handlers.load_pre, _before_loading),
-]
-
-
-def register() -> None:
-    attach(_HANDLERS)
-    for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
-        _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
-
-
-def unregister() -> None:
-    while _draw_handles:
-        SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")
-    detach(_HANDLERS)
-    if timers.is_registered(_catch_up):
-        timers.unregister(_catch_up)
-    surveys.clear()
+def register(hooks: Hooks) -> None:
+    watch_edits(hooks, _after_update)
+    hooks.handler(_after_update, "frame_change_post")
+    hooks.undo.callback(stop_timer, _catch_up)
+    hooks.overlay(draw_in_scene, draw_on_screen)

@@ -2,25 +2,19 @@
 
 from typing import Any
 
-from bpy.types import Context, Menu, UILayout
+from bpy.types import Context, UILayout
 
 from ...core.features.network import Link, LinkKind
 from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
 from ..common.jobs import draw_progress
-from ..common.panels import SidebarPanel, counted, draw_paragraph
+from ..common.panels import RowList, SidebarPanel, button, counted, paragraph
 from .base import active_point
 from .link_operators import ARROWS
 from .overlay import watched_survey
-from .settings import ui_settings
+from .settings import ParkourClimbProblem, ui_settings
 from .survey import Survey, survey_of
 from .tool import TOOL, tool_is_active
-
-
-def _button(layout: UILayout, name: str, text: str, icon: Any = "NONE", **values: Any) -> None:
-    button = layout.operator(f"parkour.{name}", text=text, icon=icon)
-    for key, value in values.items():
-        setattr(button, key, value)
 
 
 def _survey(context: Context) -> Survey:
@@ -37,9 +31,9 @@ class PARKOUR_PT_climb(SidebarPanel):
         column = layout.column(align=True)
         column.scale_y = 1.25
         if not draw_progress(column, "parkour.generate_climb_points", "Generating"):
-            _button(column, "generate_climb_points", "Generate for Level", "SHADERFX")
+            button(column, "generate_climb_points", "Generate for Level", "SHADERFX")
             text = "Generate for Selected"
-            _button(column, "generate_climb_points", text, "RESTRICT_SELECT_OFF", scope="SELECTED")
+            button(column, "generate_climb_points", text, "RESTRICT_SELECT_OFF", scope="SELECTED")
         column = layout.column(align=True)
         tool: Any = column.operator(
             "wm.tool_set_by_id",
@@ -48,7 +42,7 @@ class PARKOUR_PT_climb(SidebarPanel):
             depress=tool_is_active(context),
         )
         tool.name = TOOL
-        _button(column, "add_climb_row", "Row Along Edges", "EDGESEL")
+        button(column, "add_climb_row", "Row Along Edges", "EDGESEL")
         if network.points:
             points, links = len(network.points), len(network.links)
             layout.label(text=f"{counted(points, 'point')}, {counted(links, 'link')}")
@@ -56,6 +50,42 @@ class PARKOUR_PT_climb(SidebarPanel):
 
 class ClimbSubPanel(SidebarPanel):
     bl_parent_id = "PARKOUR_PT_climb"
+
+
+class PARKOUR_UL_climb_problems(RowList):
+    def draw_row(self, layout: UILayout, owner: Any, item: ParkourClimbProblem, index: int) -> None:
+        row = layout.row(align=True)
+        row.label(text=f"{item.title} · {item.point_name.removeprefix('ClimbPoint.')}")
+        if item.fix_label:
+            button(row, "climb_fix", "", "MODIFIER", emboss=False, index=index)
+
+
+# It is above the active point, whose height changes with each click.
+class PARKOUR_PT_climb_problems(ClimbSubPanel):
+    bl_label = "Problems"
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, ui_settings()
+        survey = survey_of(context.scene, context.view_layer)
+        layout.operator("parkour.climb_check", text="Check Network", icon="VIEWZOOM")
+        if survey.changes_at_check is None:
+            return
+        count = len(settings.problems)
+        if survey.changes_at_check != survey.changes:
+            layout.label(text="Edited since the check", icon="TIME")
+        else:
+            text = counted(count, "problem") if count else "No problems"
+            layout.label(text=text, icon="ERROR" if count else "CHECKMARK")
+        if not count:
+            return
+        lists = ("PARKOUR_UL_climb_problems", "", settings, "problems", settings, "problem_index")
+        layout.template_list(*lists, rows=min(max(count, 2), 5))
+        if problem := settings.active_problem():
+            paragraph(layout, problem.name)
+            if problem.fix_label:
+                button(
+                    layout, "climb_fix", problem.fix_label, "MODIFIER", index=settings.problem_index
+                )
 
 
 class PARKOUR_PT_climb_point(ClimbSubPanel):
@@ -76,13 +106,13 @@ class PARKOUR_PT_climb_point(ClimbSubPanel):
         row.prop(climb_properties(point), "mount")
         index = survey.index_of(point.name)
         if index is None:
-            draw_paragraph(layout, context, "Not in use while its wall is hidden", "INFO")
+            paragraph(layout, "Not in use while its wall is hidden", "INFO")
             return
         if note := survey.focus.note:
-            draw_paragraph(layout, context, note.text, "ERROR" if note.is_warning else "CHECKMARK")
+            paragraph(layout, note.text, "ERROR" if note.is_warning else "CHECKMARK")
         leaving, arriving = survey.network.leaving(index), survey.arriving(index)
         if not (leaving or arriving):
-            draw_paragraph(layout, context, "No links. Drag from it with the Climb tool", "INFO")
+            paragraph(layout, "No links. Drag from it with the Climb tool", "INFO")
         for link in sorted(leaving, key=lambda each: (-each.direction[1], each.direction[0])):
             _draw_neighbour(layout, survey, link, link.target)
         if arriving:
@@ -102,13 +132,13 @@ def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) ->
         "parkour.climb_set_direction", "direction", text=ARROWS[link.direction]
     )
     menu.neighbour = name
-    _button(row, "climb_select", name, point=name)
+    button(row, "climb_select", name, point=name)
     other_kind = "JUMP" if link.kind is LinkKind.MOVE else "MOVE"
     kind = link.kind.name.title()
-    _button(_cell(row, 2.0), "climb_set_kind", kind, kind=other_kind, neighbour=name)
+    button(_cell(row, 2.0), "climb_set_kind", kind, kind=other_kind, neighbour=name)
     way = "ARROW_LEFTRIGHT" if link.two_way else "FORWARD" if other == link.target else "BACK"
-    _button(row, "climb_set_two_way", "", way, two_way=not link.two_way, neighbour=name)
-    _button(row, "climb_unlink", "", "X", neighbour=name)
+    button(row, "climb_set_two_way", "", way, two_way=not link.two_way, neighbour=name)
+    button(row, "climb_unlink", "", "X", neighbour=name)
 
 
 def _cell(row: UILayout, width: float) -> UILayout:
@@ -127,21 +157,21 @@ class PARKOUR_PT_climb_selection(ClimbSubPanel):
     def draw(self, context: Context) -> None:
         layout = self.layout
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        _button(grid, "climb_link", "Link")
-        _button(grid, "climb_chain", "Chain")
-        _button(grid, "climb_auto_link", "Auto-Link")
-        _button(grid, "climb_unlink", "Unlink")
+        button(grid, "climb_link", "Link")
+        button(grid, "climb_chain", "Chain")
+        button(grid, "climb_auto_link", "Auto-Link")
+        button(grid, "climb_unlink", "Unlink")
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        _button(grid, "climb_set_kind", "Move", kind="MOVE")
-        _button(grid, "climb_set_kind", "Jump", kind="JUMP")
-        _button(grid, "climb_set_two_way", "Two-Way", two_way=True)
-        _button(grid, "climb_set_two_way", "One-Way", two_way=False)
+        button(grid, "climb_set_kind", "Move", kind="MOVE")
+        button(grid, "climb_set_kind", "Jump", kind="JUMP")
+        button(grid, "climb_set_two_way", "Two-Way", two_way=True)
+        button(grid, "climb_set_two_way", "One-Way", two_way=False)
         menu = grid.row(align=True)
         menu.enabled = parkour_operators.climb_set_direction.poll()
         menu.operator_menu_enum("parkour.climb_set_direction", "direction", text="Direction")
-        _button(grid, "climb_reverse", "Reverse")
-        _button(grid, "climb_set_mount", "Mount", mount=True)
-        _button(grid, "climb_set_mount", "No Mount", mount=False)
+        button(grid, "climb_reverse", "Reverse")
+        button(grid, "climb_set_mount", "Mount", mount=True)
+        button(grid, "climb_set_mount", "No Mount", mount=False)
 
 
 class PARKOUR_PT_climb_overlay(ClimbSubPanel):
@@ -159,14 +189,12 @@ class PARKOUR_PT_climb_overlay(ClimbSubPanel):
         column.prop(space.overlay, "show_relationship_lines", text="Lines to Parents")
 
 
-def draw_add_menu_entries(menu: Menu, context: Context) -> None:
-    assert menu.layout
+def draw_add_menu_entries(menu: Any, context: Context) -> None:
     menu.layout.separator()
-    _button(menu.layout, "add_climb_point", "Climb Point", "SPHERE")
-    _button(menu.layout, "add_climb_row", "Climb Points Along Curve", "CURVE_DATA")
+    button(menu.layout, "add_climb_point", "Climb Point", "SPHERE")
+    button(menu.layout, "add_climb_row", "Climb Points Along Curve", "CURVE_DATA")
 
 
-def draw_edge_menu_entry(menu: Menu, context: Context) -> None:
-    assert menu.layout
+def draw_edge_menu_entry(menu: Any, context: Context) -> None:
     menu.layout.separator()
-    _button(menu.layout, "add_climb_row", "Climb Points Along Edges")
+    button(menu.layout, "add_climb_row", "Climb Points Along Edges")

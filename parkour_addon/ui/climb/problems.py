@@ -1,18 +1,19 @@
-"""The list of what is wrong with the network, with the buttons that check and fix it."""
+"""Lists what is wrong with the network, and fixes it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bpy.props import IntProperty
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context
 
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.checking import Problem, apply_fix, find_problems
-from ..common.operators import Result
-from ..common.panels import SidebarPanel, counted, draw_paragraph
+from ..common import props
+from ..common.operators import Result, SceneCommand
+from ..common.panels import counted
+from ..common.watching import kept_results
 from .base import ClimbOperator
 from .settings import ParkourClimbProblem, ui_settings
-from .survey import current_survey, survey_of, surveys
+from .survey import Surveys, current_survey
 
 
 def list_problems() -> int:
@@ -25,7 +26,7 @@ def list_problems() -> int:
         row.name, row.title = problem.text, _title(problem)
         row.point_name, row.position = problem.point_name, problem.position
         row.fix_label = problem.fix_label
-    for each in surveys.values():  # There is one list, whatever the scene.
+    for each in kept_results.of(Surveys).values():  # There is one list, whatever the scene.
         each.changes_at_check = survey.changes if each is survey else None
     return len(problems)
 
@@ -46,30 +47,24 @@ def _title(problem: Problem) -> str:
     return problem.kind.name.replace("_", " ").capitalize()
 
 
-class PARKOUR_OT_climb_check(ClimbOperator):
+class PARKOUR_OT_climb_check(SceneCommand):
     """List the links that cannot be climbed, and the points that cannot be held or reached"""
 
-    bl_idname = "parkour.climb_check"
     bl_label = "Check Climb Network"
     bl_options = set()
 
-    def execute(self, context: Context) -> Result:
+    def run(self, context: Context) -> None:
         count = list_problems()
         self.report({"INFO"}, f"Found {counted(count, 'problem')}" if count else "No problems")
-        return {"FINISHED"}
 
 
 class PARKOUR_OT_climb_fix(ClimbOperator):
     """Apply the fix for a problem in the list"""
 
-    bl_idname = "parkour.climb_fix"
     bl_label = "Fix Climb Problem"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        index: int
-    else:
-        index: IntProperty(name="Index", description="The problem's row in the list", min=0)
+    index: int = props.integer("Index", "The problem's row in the list", min=0)
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -82,60 +77,8 @@ class PARKOUR_OT_climb_fix(ClimbOperator):
             list_problems()
         return result
 
-    def edit(self, context: Context) -> bool:
+    def run(self, context: Context) -> None:
         rows = ui_settings().problems
         if self.index >= len(rows):
             raise ParkourError(f"The list has no row {self.index}. Check the network first")
         fix_listed(rows[self.index])
-        return True
-
-
-class PARKOUR_UL_climb_problems(UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: Context,
-        layout: UILayout,
-        data: Any,
-        item: ParkourClimbProblem,
-        icon: int,
-        active_data: Any,
-        active_property: str,
-        index: int,
-    ) -> None:
-        row = layout.row(align=True)
-        row.label(text=f"{item.title} · {item.point_name.removeprefix('ClimbPoint.')}")
-        if item.fix_label:
-            fix: Any = row.operator("parkour.climb_fix", text="", icon="MODIFIER", emboss=False)
-            fix.index = index
-
-
-class PARKOUR_PT_climb_problems(SidebarPanel):
-    bl_parent_id = "PARKOUR_PT_climb"
-    bl_label = "Problems"
-
-    def draw(self, context: Context) -> None:
-        layout, settings = self.layout, ui_settings()
-        survey = survey_of(context.scene, context.view_layer)
-        layout.operator("parkour.climb_check", text="Check Network", icon="VIEWZOOM")
-        if survey.changes_at_check is None:
-            return
-        count = len(settings.problems)
-        if survey.changes_at_check != survey.changes:
-            layout.label(text="Edited since the check", icon="TIME")
-        else:
-            text = counted(count, "problem") if count else "No problems"
-            layout.label(text=text, icon="ERROR" if count else "CHECKMARK")
-        if not count:
-            return
-        lists = ("PARKOUR_UL_climb_problems", "", settings, "problems", settings, "problem_index")
-        layout.template_list(*lists, rows=min(max(count, 2), 5))
-        if problem := settings.active_problem():
-            draw_paragraph(layout, context, problem.name)
-            if problem.fix_label:
-                fix: Any = layout.operator(
-                    "parkour.climb_fix", text=problem.fix_label, icon="MODIFIER"
-                )
-                fix.index = settings.problem_index
-
-
-CLASSES = (PARKOUR_OT_climb_check, PARKOUR_OT_climb_fix, PARKOUR_UL_climb_problems)

@@ -10,13 +10,12 @@ from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import Collider
 from ...core.features.network import ClimbPoint
 from ...core.geometry import DOWN, UP, flat, heading
-from ..common.viewport import Ray
+from ..common.viewport import FARTHEST, Ray
 
 # Shares of the capsule's radius, so that they follow the character's size.
 _SEARCH_RADII = (1.0, 3.0, 6.0, 12.0)
 _BEVEL = 0.35
 _FINGERS = 0.06
-_FARTHEST = 1e6
 _FLATTEST_WALL = 0.9  # its normal's Z
 _MOST_TRIED = 100  # of the triangles within one radius; hovering must stay quick on dense meshes
 
@@ -32,7 +31,7 @@ class LedgeSpot(NamedTuple):
 
 def ledge_under(capsule: Capsule, rays: Sequence[Ray]) -> LedgeSpot | None:
     """The first ray is the mouse's. The rest lie round it, and catch an edge that it missed."""
-    hits = [capsule.world.ray(*ray, _FARTHEST) for ray in rays]
+    hits = [capsule.world.ray(*ray, FARTHEST) for ray in rays]
     seen = hits[0].distance if hits[0] else math.inf
     for hit in sorted(filter(None, hits[1:]), key=lambda each: each.distance):
         is_in_front = hit.distance < seen - capsule.radius * 3

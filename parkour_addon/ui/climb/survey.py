@@ -18,12 +18,14 @@ from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import REFERENCE, fit_skeleton
 from ...core.features.network import Link, Network
 from ...core.features.rules import ClimbRules
+from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import collection_properties, scene_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.editing import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
 from ..common.painter import Layer, Picture
+from ..common.watching import kept_results
 from .ghost import ghost_at
 from .shapes import ACTIVE, link_layers, network_layers, point_layers, ring_layer
 
@@ -220,19 +222,22 @@ class Survey:
         return Drawing(Picture(layers, self.metres_per_unit), note)
 
 
-surveys: dict[tuple[int, str], Survey] = defaultdict(Survey)
+class Surveys(dict[tuple[int, str], Survey]):
+    """By the scene's session_uid and the view layer's name."""
+
+    def __missing__(self, key: tuple[int, str]) -> Survey:
+        return self.setdefault(key, Survey())
 
 
 def survey_of(scene: Scene | None, view_layer: ViewLayer | None) -> Survey:
     """As it was last read."""
     assert scene is not None and view_layer is not None
-    return surveys[scene.session_uid, view_layer.name]
+    return kept_results.of(Surveys)[scene.session_uid, view_layer.name]
 
 
 def current_survey() -> Survey:
     """Up to date, and with the level."""
-    scene, view_layer = bpy.context.scene, bpy.context.view_layer
-    assert scene is not None and view_layer is not None
+    scene, view_layer = current_scene(), current_view_layer()
     survey = survey_of(scene, view_layer)
     survey.refresh(scene, view_layer, with_level=True)
     return survey

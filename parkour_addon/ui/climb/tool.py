@@ -1,18 +1,23 @@
 """The Climb tool in the toolbar: passes the mouse's events to a gesture."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
-from bpy.types import Context, Event, Operator, UILayout, WorkSpaceTool
+from bpy.types import Context, Event, UILayout, WorkSpaceTool
 from mathutils import Matrix
 
-from ...core.errors import ParkourError
-from ...scene.data.access import current_scene
-from ...scene.data.editable import edit_problem
-from ..common.access import interface_scale, redraw_viewports, window_manager
-from ..common.operators import Result
-from ..common.polls import allowed, mode_problem
+from ..common import props
+from ..common.access import (
+    hide_prompt,
+    interface_scale,
+    redraw_viewports,
+    show_prompt,
+    window_manager,
+)
+from ..common.hooks import Hooks
+from ..common.operators import NAVIGATION, ParkourOperator, Result
+from ..common.polls import editable_scene, need, object_mode
+from ..common.watching import kept_results
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings
@@ -21,7 +26,6 @@ from .survey import Survey, current_survey, survey_of
 TOOL = "parkour.climb"
 
 _DEFAULT_TOOL = "builtin.select_box"
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "TIMER")
 
 
 def tool_is_active(context: Context) -> bool:
@@ -31,45 +35,45 @@ def tool_is_active(context: Context) -> bool:
     return bool(tool and tool.idname == TOOL)
 
 
-class ToolOperator(Operator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if context.region_data is None:
-            return allowed(cls, "Use the Climb tool in a 3D Viewport")
-        return allowed(cls, mode_problem(context, "OBJECT") or edit_problem(current_scene()))
+class ToolOperator(ParkourOperator):
+    needs = [
+        need(lambda context: context.region_data, "Use the Climb tool in a 3D Viewport"),
+        object_mode,
+        editable_scene,
+    ]
+
+
+class Hover:
+    pixel: tuple[int, int] | None = None  # of the mouse in its window, while there is a preview
 
 
 class PARKOUR_OT_climb_hover(ToolOperator):
     """Show where a click would put a climb point"""
 
-    bl_idname = "parkour.climb_hover"
     bl_label = "Preview Climb Point"
     bl_options = {"INTERNAL"}
-
-    seen_at: ClassVar[tuple[int, int] | None] = None  # the mouse, while there is a preview
 
     def invoke(self, context: Context, event: Event) -> Result:
         survey = current_survey()
         target = target_at(survey, _lens(context, survey), _pixel(event))
         _show(context, survey, gesture.hover_preview(survey, target, _options()))
-        PARKOUR_OT_climb_hover.seen_at = (event.mouse_x, event.mouse_y) if target else None
+        kept_results.of(Hover).pixel = (event.mouse_x, event.mouse_y) if target else None
         return {"PASS_THROUGH"}
 
 
-class PARKOUR_OT_climb_leave(Operator):
+class PARKOUR_OT_climb_leave(ParkourOperator):
     """Hide the preview when the mouse leaves the viewport, which tells the tool nothing"""
 
-    bl_idname = "parkour.climb_leave"
     bl_label = "End Climb Preview"
     bl_options = {"INTERNAL"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return PARKOUR_OT_climb_hover.seen_at is not None
+        return kept_results.of(Hover).pixel is not None
 
     def invoke(self, context: Context, event: Event) -> Result:
-        if PARKOUR_OT_climb_hover.seen_at != (event.mouse_x, event.mouse_y):
-            PARKOUR_OT_climb_hover.seen_at = None
+        if kept_results.of(Hover).pixel != (event.mouse_x, event.mouse_y):
+            kept_results.of(Hover).pixel = None
             survey_of(context.scene, context.view_layer).show_preview([], None)
             redraw_viewports()
         return {"PASS_THROUGH"}
@@ -78,16 +82,10 @@ class PARKOUR_OT_climb_leave(Operator):
 class PARKOUR_OT_climb_draw(ToolOperator):
     """Click a ledge to place a climb point. Drag from one point to another to link them"""
 
-    bl_idname = "parkour.climb_draw"
     bl_label = "Place or Link Climb Points"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        extend: bool
-    else:
-        extend: BoolProperty(
-            name="Extend", description="Keep what is selected", options={"SKIP_SAVE"}
-        )
+    extend: bool = props.switch("Extend", "Keep what is selected", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Result:
         survey = current_survey()
@@ -95,20 +93,20 @@ class PARKOUR_OT_climb_draw(ToolOperator):
         if start is None:
             return {"PASS_THROUGH"}
         self._start, self._pressed_at = start, _pixel(event)
-        assert context.window_manager and context.workspace
-        context.workspace.status_text_set("Release on a point or a ledge to link   |   Esc: Cancel")
-        context.window_manager.modal_handler_add(self)
+        show_prompt(context.window, "Release on a point or a ledge to link   |   Esc: Cancel")
+        window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
-        if event.type.startswith(_NAVIGATION):
+        if event.type.startswith((*NAVIGATION, "TIMER")):
             return {"PASS_THROUGH"}
         if event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"):
             self.cancel(context)
             return {"CANCELLED"}
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             self.cancel(context)
-            return self._finish(self._end(context, event))
+            end = self._end(context, event)
+            return self.attempt(self._finish, end) if end else {"CANCELLED"}
         if event.type == "MOUSEMOVE":
             survey = current_survey()
             origin, direction = _lens(context, survey).ray(_pixel(event))
@@ -120,8 +118,7 @@ class PARKOUR_OT_climb_draw(ToolOperator):
 
     def cancel(self, context: Context) -> None:
         _show(context, current_survey(), gesture.GesturePreview([]))
-        if context.workspace:
-            context.workspace.status_text_set(None)
+        hide_prompt(context.window)
 
     def _end(self, context: Context, event: Event) -> Target | None:
         survey, pixel = current_survey(), _pixel(event)
@@ -129,20 +126,13 @@ class PARKOUR_OT_climb_draw(ToolOperator):
         travel = max(abs(now - then) for now, then in zip(pixel, self._pressed_at, strict=True))
         return self._start if travel < lens.pick_radius / 2 else target_at(survey, lens, pixel)
 
-    def _finish(self, end: Target | None) -> Result:
+    def _finish(self, end: Target) -> None:
         survey = current_survey()
-        if end is None:
-            return {"CANCELLED"}
-        try:
-            if gesture.is_click(survey, self._start, end):
-                gesture.click(survey, self._start, _options(), self.extend)
-            elif refusal := gesture.drag(survey, self._start, end, _options()):
-                self.report({"WARNING"}, f"Linked, but it cannot be climbed yet. {refusal}")
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        if gesture.is_click(survey, self._start, end):
+            gesture.click(survey, self._start, _options(), self.extend)
+        elif refusal := gesture.drag(survey, self._start, end, _options()):
+            self.report({"WARNING"}, f"Linked, but it cannot be climbed yet. {refusal}")
         survey.forget_network()
-        return {"FINISHED"}
 
 
 class ClimbTool(WorkSpaceTool):
@@ -196,7 +186,7 @@ def _show(context: Context, survey: Survey, preview: gesture.GesturePreview) -> 
 
 
 def _put_down() -> None:
-    """A workspace would go on naming the tool, and have no working left button."""
+    """Changes to Select Box. A workspace that kept a removed tool would ignore left clicks."""
     for window in window_manager().windows:
         with bpy.context.temp_override(window=window):
             if not bpy.app.background and tool_is_active(bpy.context):
@@ -207,20 +197,10 @@ def _put_down() -> None:
             tool.idname = _DEFAULT_TOOL
 
 
-def register() -> None:
+def register(hooks: Hooks) -> None:
     bpy.utils.register_tool(ClimbTool, separator=True)
-    if keys := window_manager().keyconfigs.addon:
-        keymap = keys.keymaps.new(name="Window")
-        keymap.keymap_items.new("parkour.climb_leave", "MOUSEMOVE", "ANY", any=True)
-
-
-def unregister() -> None:
-    _put_down()
-    bpy.utils.unregister_tool(ClimbTool)
-    keys = window_manager().keyconfigs.addon
-    keymap = keys and keys.keymaps.get("Window")
-    if keymap and (item := keymap.keymap_items.get("parkour.climb_leave")):
-        keymap.keymap_items.remove(item)
-
-
-CLASSES = (PARKOUR_OT_climb_hover, PARKOUR_OT_climb_leave, PARKOUR_OT_climb_draw)
+    hooks.undo.callback(bpy.utils.unregister_tool, ClimbTool)
+    hooks.undo.callback(_put_down)
+    hooks.shortcut(
+        "Window", "EMPTY", "parkour.climb_leave", type="MOUSEMOVE", value="ANY", any=True
+    )

@@ -1,6 +1,8 @@
 """Import Clips, the character's clip list, and contact detection."""
 
+from ..common.hooks import Hooks
 from . import editor_operators, library_operators, panels
 
-OPERATORS = (*library_operators.CLASSES, *editor_operators.CLASSES)
-PANELS = panels.CLASSES
+
+def register(hooks: Hooks) -> None:
+    hooks.classes(editor_operators, library_operators, panels)

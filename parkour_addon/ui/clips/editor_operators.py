@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import StringProperty
-from bpy.types import Context, Object
+from bpy.types import Object
 
 from ...core.errors import ParkourError
 from ...scene.actions.contacts import detect_contacts
 from ...scene.clips.built_in_actions import action_from_built_in, make_editable
 from ...scene.clips.playback import put_on_the_timeline
 from ...scene.clips.properties import GAITS, character_clips, pointer_name
-from ...scene.data.editable import edit_problem, require_changeable
+from ...scene.data.editable import require_changeable
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
-from ..common.active import active_action, active_slot
-from ..common.polls import allowed
+from ..common.active import active_slot
+from ..common.polls import editable_action
 from ..rig.operators import RigOperator
 
 
@@ -24,11 +24,7 @@ class PARKOUR_OT_detect_contacts(RigOperator):
 
     bl_idname = "parkour.detect_contacts"
     bl_label = "Detect Contacts"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        action = active_action(context)
-        return allowed(cls, edit_problem(action) if action else "Select an action first")
+    needs = [editable_action]
 
     def change(self, rig: Object) -> None:
         first, height = detect_contacts(rig, active_slot(object_properties(rig)).action)
@@ -91,6 +87,3 @@ class PARKOUR_OT_edit_clip_keys(RigOperator):
             raise ParkourError(f'This file has no Action "{self.action}". Select a clip first.')
         running_jobs.end_preview()
         put_on_the_timeline(rig, clip)
-
-
-CLASSES = (PARKOUR_OT_detect_contacts, PARKOUR_OT_clip_to_action, PARKOUR_OT_edit_clip_keys)

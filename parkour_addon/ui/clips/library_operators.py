@@ -170,12 +170,3 @@ class PARKOUR_OT_unlist_clip(RigOperator):
         with own_rows_only(rig):
             clips.library.remove(clips.active_index)
         clips.active_index = max(0, min(clips.active_index, len(clips.library) - 1))
-
-
-CLASSES = (
-    PARKOUR_OT_import_clips,
-    PARKOUR_OT_import_action,
-    PARKOUR_OT_use_clips,
-    PARKOUR_OT_measure_clip,
-    PARKOUR_OT_unlist_clip,
-)

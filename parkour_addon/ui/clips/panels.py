@@ -90,6 +90,3 @@ class PARKOUR_PT_gaits(CharacterPanel):
             row.prop(clips, name, text="", placeholder="Built-in")
             if clips.gait(gait) is None:
                 row.operator("parkour.clip_to_action", text="", icon="GREASEPENCIL").gait = name
-
-
-CLASSES = (PARKOUR_UL_clips, PARKOUR_PT_own_clips, PARKOUR_PT_gaits)

@@ -1,6 +1,6 @@
 """Parts of Blender that the interface can rely on, which its type stubs call optional or omit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -36,8 +36,31 @@ def built_in_shader(name: str) -> Any:
     return gpu.shader.from_builtin(name)
 
 
-def redraw_viewports() -> None:
-    for window in window_manager().windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+def redraw_viewports(only: str = "", editors: Container[str] = ("VIEW_3D",)) -> None:
+    """`only` is a type of region: "UI" redraws the sidebar, and spares a level that is slow."""
+    areas = (area for window in window_manager().windows for area in window.screen.areas)
+    for region in (region for area in areas if area.type in editors for region in area.regions):
+        if only in ("", region.type):
+            region.tag_redraw()
+
+
+def drawn_region() -> bpy.types.Region:
+    """For panels and draw handlers, which always have one."""
+    assert bpy.context.region is not None
+    return bpy.context.region
+
+
+def show_prompt(window: bpy.types.Window | None, text: str, cursor: Any = None) -> None:
+    """Puts a modal operator's keys in the status bar."""
+    assert window is not None
+    window.workspace.status_text_set(text)
+    if cursor:
+        window.cursor_modal_set(cursor)
+
+
+def hide_prompt(window: bpy.types.Window | None) -> None:
+    """The window may have been closed meanwhile."""
+    if window and window in window_manager().windows[:]:
+        window.cursor_modal_restore()
+        with bpy.context.temp_override(window=window):
+            window.workspace.status_text_set(None)

@@ -1,22 +1,23 @@
 """Long work that an operator does a slice at a time, with its progress shown and Esc to stop."""
 
+import math
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import bpy
-from bpy.app import handlers
-from bpy.types import Context, Event, Operator, Timer, UILayout, Window
+from bpy.types import Context, Event, UILayout
 
-from ...core.errors import ParkourError
 from ...core.progress import Steps
-from ...scene.data.app_handlers import attach, detach
 from ...scene.data.jobs import Job, running_jobs
-from .access import redraw_viewports, window_manager
-from .operators import Result
-from .polls import allowed, mode_problem
+from .access import hide_prompt, redraw_viewports, show_prompt, window_manager
+from .hooks import Hooks
+from .operators import NAVIGATION, ParkourOperator, Result
+from .polls import no_job, object_or_pose_mode
 
 _WORK_BETWEEN_DRAWS = 0.2  # seconds
-NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF")
+_TIMER_INTERVAL = 0.01  # seconds: the work goes on as soon as Blender has drawn
 
 
 class SlicedJob(Job):
@@ -45,21 +46,12 @@ class SlicedJob(Job):
                 self.close()
 
 
-class JobOperator(Operator):
+class JobOperator(ParkourOperator):
     """Invoked, it works between redraws. Executed, it works to the end."""
 
     activity: ClassVar[str]  # for the status bar, such as "Checking the level"
     cancelled: ClassVar[str]  # the report after Esc
-    modes: ClassVar[tuple[str, ...]] = ("OBJECT",)
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        problem = running_jobs.refusal() or mode_problem(context, *cls.modes)
-        return allowed(cls, problem or cls.problem(context))
-
-    @classmethod
-    def problem(cls, context: Context) -> str | None:
-        return None
+    needs = [no_job, object_or_pose_mode]
 
     def steps(self, context: Context) -> Steps[Any]:
         raise NotImplementedError
@@ -68,18 +60,18 @@ class JobOperator(Operator):
         raise NotImplementedError
 
     def execute(self, context: Context) -> Result:
-        return self._work(context, float("inf")) if self._start(context) else {"CANCELLED"}
+        return self.attempt(self._work_to_the_end, context)
 
     def invoke(self, context: Context, event: Event) -> Result:
-        return self.start_modal(context)
+        return self.attempt(self.start_modal, context)
 
     def start_modal(self, context: Context) -> Result:
-        if not self._start(context):
-            return {"CANCELLED"}
-        timer = window_manager().event_timer_add(0.01, window=context.window)
-        # With the job, since Blender does not cancel an operator whose add-on is disabled.
-        self._job.way_out.callback(_hide_progress, context.window, timer)
-        window_manager().progress_begin(0.0, 1.0)
+        self._job = job = SlicedJob(self.steps(context), type(self).bl_idname)
+        # They end with the job, since Blender does not cancel an operator whose add-on is disabled.
+        job.way_out.callback(redraw_viewports)
+        job.way_out.callback(hide_prompt, context.window)
+        self._show_on_pointer = job.way_out.enter_context(pointer_progress())
+        Hooks(job.way_out).timer_events(context.window, _TIMER_INTERVAL)
         window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -91,32 +83,44 @@ class JobOperator(Operator):
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"} if event.type.startswith(NAVIGATION) else {"RUNNING_MODAL"}
-        return self._work(context, _WORK_BETWEEN_DRAWS)
+        return self.attempt(self._work, context, _WORK_BETWEEN_DRAWS)
 
     def cancel(self, context: Context) -> None:
         if job := getattr(self, "_job", None):  # A file browser is cancelled before there is one.
             job.close()
 
-    def _start(self, context: Context) -> bool:
-        try:
-            self._job = SlicedJob(self.steps(context), type(self).bl_idname)
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return False
-        return True
+    def _work_to_the_end(self, context: Context) -> Result:
+        self._job = SlicedJob(self.steps(context))
+        return self._work(context, math.inf)
 
     def _work(self, context: Context, seconds: float) -> Result:
-        try:
-            self._job.work(seconds)
-            if self._job.is_done:
-                self.finish(context, self._job.result)
-                redraw_viewports()
-                return {"FINISHED"}
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        _show_progress(context, self.activity, self._job.progress)
+        job = self._job
+        job.work(seconds)
+        if job.is_done:
+            self.finish(context, job.result)
+            redraw_viewports()
+            return {"FINISHED"}
+        self._show_on_pointer(job.progress)
+        show_prompt(context.window, f"{self.activity}: {job.progress:.0%}   |   Esc: Cancel")
+        redraw_viewports(only="UI")
         return {"RUNNING_MODAL"}
+
+
+@contextmanager
+def pointer_progress() -> Iterator[Callable[[float], None]]:
+    """Gives a function that shows progress, from 0 to 1, on the mouse pointer."""
+    manager, shown = window_manager(), 0
+
+    def show(progress: float) -> None:
+        nonlocal shown
+        if (percent := int(100 * progress)) != shown:  # Changing the pointer is slow.
+            manager.progress_update(shown := percent)
+
+    manager.progress_begin(0, 100)
+    try:
+        yield show
+    finally:
+        manager.progress_end()
 
 
 def draw_progress(layout: UILayout, operator: str, verb: str) -> bool:
@@ -129,26 +133,6 @@ def draw_progress(layout: UILayout, operator: str, verb: str) -> bool:
     return True
 
 
-def _show_progress(context: Context, activity: str, progress: float) -> None:
-    window_manager().progress_update(progress)
-    assert context.workspace and context.screen
-    context.workspace.status_text_set(f"{activity}: {progress:.0%}   |   Esc: Cancel")
-    for area in context.screen.areas:  # The sidebar only: the level may be slow to draw.
-        for region in area.regions:
-            if area.type == "VIEW_3D" and region.type == "UI":
-                region.tag_redraw()
-
-
-def _hide_progress(window: Window | None, timer: Timer) -> None:
-    manager = window_manager()
-    manager.event_timer_remove(timer)
-    manager.progress_end()
-    if window and window in manager.windows[:]:
-        with bpy.context.temp_override(window=window):
-            window.workspace.status_text_set(None)
-    redraw_viewports()
-
-
 def _end_jobs(*_: object) -> None:
     """These events replace the data that a job points to."""
     running_jobs.end_all()
@@ -158,21 +142,9 @@ def _keep_jobs_out_of_the_file(*_: object) -> None:
     running_jobs.before_saving()
 
 
-# They stay on between jobs: a handler that removes itself makes Blender skip the next add-on's.
-_HANDLERS = [
-    (handlers.load_pre, _end_jobs),
-    (handlers.undo_pre, _end_jobs),
-    (handlers.redo_pre, _end_jobs),
-    (handlers.save_pre, _keep_jobs_out_of_the_file),
-]
-# Quitting writes a recovery file without save_pre, and only the newest releases announce it.
-if hasattr(handlers, "exit_pre"):
-    _HANDLERS.append((handlers.exit_pre, _end_jobs))
-
-
-def register() -> None:
-    attach(_HANDLERS)
-
-
-def unregister() -> None:
-    detach(_HANDLERS)
+def register(hooks: Hooks) -> None:
+    hooks.handler(_end_jobs, "load_pre", "undo_pre", "redo_pre")
+    hooks.handler(_keep_jobs_out_of_the_file, "save_pre")
+    # Quitting writes a recovery file without save_pre, and only the newest releases announce it.
+    if hasattr(bpy.app.handlers, "exit_pre"):
+        hooks.handler(_end_jobs, "exit_pre")

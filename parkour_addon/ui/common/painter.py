@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import gpu
 import numpy as np
-from bpy.types import Region
 from gpu_extras.batch import batch_for_shader
 from numpy.typing import NDArray
 
-from .access import built_in_shader, interface_scale
+from .access import built_in_shader, drawn_region, interface_scale
 from .canvas import Color
 
 Points = NDArray[np.float32]  # (..., 3)
@@ -52,7 +51,7 @@ class Picture:
             batches.append((layer, shader, batch))
         return batches
 
-    def draw(self, region: Region, through_walls: bool = False) -> None:
+    def draw(self, through_walls: bool = False) -> None:
         """What the level hides is left out, or else drawn faintly."""
         gpu.state.blend_set("ALPHA")
         gpu.state.depth_mask_set(False)  # or a line would fight with its own rim
@@ -61,24 +60,25 @@ class Picture:
             for layer, shader, batch in self._batches:
                 if layer.shades is None:
                     faint = (*layer.color[:3], _HIDDEN_OPACITY)
-                    _stroke(region, shader, batch, faint, layer.width)
+                    stroke(shader, batch, faint, layer.width)
         gpu.state.depth_test_set("LESS_EQUAL")
         for layer, shader, batch in self._batches:
             if layer.width:  # A dark rim keeps grey links clear of grey walls.
-                _stroke(region, shader, batch, _OUTLINE, layer.width + _OUTLINE_WIDTH)
+                stroke(shader, batch, _OUTLINE, layer.width + _OUTLINE_WIDTH)
         for layer, shader, batch in self._batches:
             if layer.shades is None:
-                _stroke(region, shader, batch, layer.color, layer.width)
+                stroke(shader, batch, layer.color, layer.width)
             else:
                 _draw_body(shader, batch)
         gpu.state.depth_test_set("NONE")
         gpu.state.blend_set("NONE")
 
 
-def _stroke(region: Region, shader: Any, batch: Any, color: Color, width: float) -> None:
+def stroke(shader: Any, batch: Any, color: Color, width: float) -> None:
     shader.bind()
     shader.uniform_float("color", color)
     if width:
+        region = drawn_region()
         shader.uniform_float("viewportSize", (region.width, region.height))
         shader.uniform_float("lineWidth", width * interface_scale())
     batch.draw(shader)

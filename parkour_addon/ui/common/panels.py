@@ -2,11 +2,16 @@
 
 from typing import Any
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Panel, UILayout, UIList
 
 from ...scene.data.metric_fields import draw_field
 from ...scene.rig.characters import find_character
+from .access import drawn_region
 from .canvas import Canvas
+
+# Interface units that a paragraph's lines cannot use.
+_MARGINS = 44  # of the tabs, the panel and a box
+_ICON_WIDTH = 20
 
 
 class SidebarPanel(Panel):
@@ -17,9 +22,48 @@ class SidebarPanel(Panel):
 
 
 class CharacterPanel(SidebarPanel):
+    bl_options = {"DEFAULT_CLOSED"}
+
     @classmethod
     def poll(cls, context: Context) -> bool:
         return find_character(context) is not None
+
+
+class RowList(UIList):
+    def draw_item(  # type: ignore[override]
+        self,
+        context: Context,
+        layout: UILayout,
+        owner: Any,
+        item: Any,
+        _icon: int,
+        _index_owner: Any,
+        _index_name: str,
+        index: int,
+    ) -> None:
+        self.draw_row(layout, owner, item, index)
+
+    def draw_row(self, layout: UILayout, owner: Any, item: Any, index: int) -> None:
+        raise NotImplementedError
+
+
+def button(
+    layout: UILayout, name: str, text: str, icon: Any = "NONE", emboss: bool = True, **values: Any
+) -> None:
+    """For `parkour.<name>`, with these values for its properties."""
+    properties = layout.operator(f"parkour.{name}", text=text, icon=icon, emboss=emboss)
+    for key, value in values.items():
+        setattr(properties, key, value)
+
+
+def paragraph(layout: UILayout, text: str, icon: Any = "NONE", width: float = 0.0) -> None:
+    """Blender's labels do not wrap. `width` is the panel's, in pixels, if not its region's."""
+    canvas = Canvas()
+    room = (width or drawn_region().width) / canvas.scale - _MARGINS
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for row, line in enumerate(canvas.wrapped(text, room - _ICON_WIDTH * (icon != "NONE"))):
+        column.label(text=line, icon=icon if row == 0 or icon == "NONE" else "BLANK1")
 
 
 def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
@@ -27,19 +71,6 @@ def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
     row = layout.split(factor=0.32, align=True)
     row.label(text=label)
     draw_field(row, owner, name, text="")
-
-
-_MARGINS = 44  # of the tabs, the panel and a box
-
-
-def draw_paragraph(layout: UILayout, context: Context, text: str, icon: Any = "NONE") -> None:
-    canvas = Canvas()
-    assert context.region is not None
-    width = context.region.width / canvas.scale - _MARGINS - (0 if icon == "NONE" else 20)
-    column = layout.column(align=True)
-    column.scale_y = 0.8
-    for row, line in enumerate(canvas.wrapped(text, width)):
-        column.label(text=line, icon=icon if row == 0 or icon == "NONE" else "BLANK1")
 
 
 def counted(count: int, noun: str) -> str:

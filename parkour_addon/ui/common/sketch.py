@@ -1,15 +1,16 @@
 """Lines and labels that are drawn over everything, and are made afresh for each frame."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import gpu
-from bpy.types import Region, RegionView3D
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from .access import built_in_shader, interface_scale
-from .canvas import BACKGROUND, TEXT, Canvas, Color
+from .access import built_in_shader
+from .canvas import Canvas, Color
+from .painter import stroke
 
 
 class Pen(NamedTuple):
@@ -18,7 +19,6 @@ class Pen(NamedTuple):
 
 
 HEIGHT = Pen((1.0, 0.86, 0.20, 1.0), 2.5)
-
 TARGET = Pen((0.25, 1.0, 0.45, 1.0), 2.0)
 
 
@@ -28,31 +28,32 @@ class Label(NamedTuple):
 
 
 class Sketch(NamedTuple):
-    """In Blender units. Each pen's points pair up into line segments."""
+    """Each pen's points pair up into line segments. It is drawn in Blender units."""
 
     lines: dict[Pen, list[Vector]]
     labels: list[Label]
 
+    def scaled(self, factor: float) -> "Sketch":
+        return Sketch(
+            {pen: [point * factor for point in points] for pen, points in self.lines.items()},
+            [Label(label.position * factor, label.text) for label in self.labels],
+        )
 
-def draw_lines(region: Region, sketch: Sketch) -> None:
-    """With no depth test: the rays start inside the body, and the body hides the obstacle."""
-    shader = built_in_shader("POLYLINE_UNIFORM_COLOR")
-    shader.uniform_float("viewportSize", (region.width, region.height))
-    gpu.state.blend_set("ALPHA")
-    for pen, points in sketch.lines.items():
-        if points:
-            shader.uniform_float("lineWidth", pen.width * interface_scale())
-            shader.uniform_float("color", pen.color)
-            batch_for_shader(shader, "LINES", {"pos": points}).draw(shader)
-    gpu.state.blend_set("NONE")
+    def draw_lines(self) -> None:
+        """With no depth test, since the character's body would hide most of them."""
+        shader = built_in_shader("POLYLINE_UNIFORM_COLOR")
+        gpu.state.blend_set("ALPHA")
+        for pen, points in self.lines.items():
+            if points:
+                stroke(shader, batch_for_shader(shader, "LINES", {"pos": points}), *pen)
+        gpu.state.blend_set("NONE")
+
+    def draw_labels(self) -> None:
+        canvas = Canvas()
+        for label in self.labels:
+            if (place := canvas.place_of(label.position)) is not None:
+                canvas.label(label.text, place.x, place.y)
 
 
-def draw_labels(region: Region, view: RegionView3D, sketch: Sketch) -> None:
-    canvas = Canvas()
-    for label in sketch.labels:
-        pixel = location_3d_to_region_2d(region, view, label.position)
-        if pixel is not None:
-            width = canvas.width_of(label.text)
-            left, middle = pixel.x / canvas.scale - width / 2, pixel.y / canvas.scale
-            canvas.box(left - 6, middle, (width + 12, 20), BACKGROUND, radius=4)
-            canvas.text(label.text, left, middle, TEXT)
+def segments(path: Iterable[Vector]) -> list[Vector]:
+    return [point for segment in pairwise(path) for point in segment]

@@ -1,12 +1,17 @@
-"""What the mouse points at in a 3D Viewport."""
+"""Finds a 3D Viewport, and what the mouse points at in it."""
 
 from typing import NamedTuple
 
-from bpy.types import Area, Context, Region, RegionView3D, SpaceView3D
+from bpy.types import Area, Context, Object, Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
 
+from .access import redraw_viewports
+from .selection import select_only
+
 Pixel = tuple[int, int]  # in a window
+
+FARTHEST = 1e6  # metres: a ray from the mouse reaches all of any level
 
 
 class Ray(NamedTuple):
@@ -45,3 +50,12 @@ def find_viewport(context: Context) -> SpaceView3D | None:
     largest_first = sorted(areas, key=lambda area: -area.width * area.height)
     spaces = (area.spaces.active for area in largest_first)
     return next((space for space in spaces if isinstance(space, SpaceView3D)), None)
+
+
+def view_to_frame(context: Context, subject: Object | None) -> RegionView3D | None:
+    """Selects the subject, and gives the view that the caller should turn to it."""
+    if subject and context.mode == "OBJECT":
+        select_only([subject])
+    redraw_viewports()
+    space = find_viewport(context)
+    return space.region_3d if space else None

@@ -77,6 +77,9 @@ DEFAULT_BINDINGS: Bindings = MappingProxyType(
     }
 )
 
+# The operators that Shift+P starts in a 3D Viewport, and whether each needs Alt as well.
+SHORTCUTS = {"parkour.play_from_here": False, "parkour.resume": True}
+
 # How each layout's first keys differ from the defaults.
 LAYOUTS: dict[str, dict[Control, str]] = {
     "WASD": {},

@@ -1,17 +1,16 @@
 """Draws the keys, the pad's buttons and the sticks' settings."""
 
-import textwrap
 from collections.abc import Collection
 from typing import Any
 
 from bpy.types import UILayout
 
 from ...scene.data.fields import version_notices
-from ..common.access import interface_scale, window_manager
+from ..common.access import window_manager
+from ..common.panels import paragraph
 from . import gamepad, sdl
-from .bindings import DIRECTIONS, LAYOUTS, Control, conflicts
+from .bindings import DIRECTIONS, LAYOUTS, SHORTCUTS, Control, conflicts
 from .preferences import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bindings
-from .shortcuts import shortcuts_in
 
 _GROUPS = (
     (*DIRECTIONS, Control.GO_TO),
@@ -20,15 +19,13 @@ _GROUPS = (
     (Control.LEAVE, Control.BAKE),
 )
 _LABEL_SHARE = 0.22
-_LETTER_WIDTH, _MARGINS = 6.3, 110  # pixels, before the interface's scale
 
 
-def draw_controls(layout: UILayout, width: int) -> None:
-    letters = max(30, int((width / interface_scale() - _MARGINS) / _LETTER_WIDTH))
+def draw_controls(layout: UILayout, width: float) -> None:
     stored, clashes = stored_controls(), conflicts(wanted_bindings())
     for notice in version_notices("This set of controls", stored):
-        _draw_text(layout, notice, "ERROR", letters)
-    _draw_gamepad(layout.box(), stored, letters)
+        paragraph(layout, notice, "ERROR", width)
+    _draw_gamepad(layout.box(), stored, width)
 
     box = layout.box()
     row = _labelled(box, "Reset To").row(align=True)
@@ -38,9 +35,9 @@ def draw_controls(layout: UILayout, width: int) -> None:
     for clash in clashes.values():
         warning = box.column()
         warning.alert = True
-        _draw_text(warning, clash, "ERROR", letters)
+        paragraph(warning, clash, "ERROR", width)
     if stored.leave_key == stored.leave_other_key == UNBOUND:
-        _draw_text(box, "Leave has no key, so Esc leaves", "INFO", letters)
+        paragraph(box, "Leave has no key, so Esc leaves", "INFO", width)
     titles = _labelled(box, "").grid_flow(columns=len(SLOTS), even_columns=True)
     for title in ("Key", "Other Key", "Gamepad"):
         titles.label(text=title)
@@ -50,20 +47,28 @@ def draw_controls(layout: UILayout, width: int) -> None:
             _draw_binding(column, stored, control, clashes)
     _labelled(box, "Mouse Speed").prop(stored, "mouse_speed", text="")
 
-    if shortcuts := list(shortcuts_in(window_manager().keyconfigs.user)):
+    _draw_shortcuts(layout)
+
+
+def _draw_shortcuts(layout: UILayout) -> None:
+    """The keys that start Play are ordinary keymap items, unlike the keys during Play."""
+    config = window_manager().keyconfigs.user
+    keymap = config and config.keymaps.get("3D View")
+    items: Any = keymap.keymap_items if keymap else ()
+    if shortcuts := [item for item in items if item.idname in SHORTCUTS]:
         column = layout.box().column(align=True)
-        for _, item in sorted(shortcuts, key=lambda each: each[1].name):
+        for item in sorted(shortcuts, key=lambda each: each.name):
             _labelled(column, item.name).prop(item, "type", text="", full_event=True)
 
 
-def _draw_gamepad(layout: UILayout, stored: Any, letters: int) -> None:
+def _draw_gamepad(layout: UILayout, stored: Any, width: float) -> None:
     if problem := sdl.load().problem:
-        _draw_text(layout, f"{problem}. The keyboard works without it.", "ERROR", letters)
+        paragraph(layout, f"{problem}. The keyboard works without it.", "ERROR", width)
         return
     if names := gamepad.connected_names():
-        _draw_text(layout, f"Gamepad: {', '.join(names)}", "CHECKMARK", letters)
+        paragraph(layout, f"Gamepad: {', '.join(names)}", "CHECKMARK", width)
     else:
-        _draw_text(layout, "No gamepad found. Connect one at any time", "INFO", letters)
+        paragraph(layout, "No gamepad found. Connect one at any time", "INFO", width)
     column = layout.column()
     row = _labelled(column, "Dead Zones").split()
     row.prop(stored, "move_dead_zone", text="Left Stick")
@@ -91,9 +96,3 @@ def _labelled(layout: UILayout, label: str) -> UILayout:
     row = layout.split(factor=_LABEL_SHARE)
     row.label(text=label)
     return row
-
-
-def _draw_text(layout: UILayout, text: str, icon: Any, letters: int) -> None:
-    column = layout.column(align=True)
-    for index, line in enumerate(textwrap.wrap(text, letters)):
-        column.label(text=line, icon="BLANK1" if index else icon)

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ...scene.data import fields
+from ..common import props
 from ..common.access import window_manager
 from .bindings import (
     DEFAULT_BINDINGS,
@@ -55,9 +55,9 @@ def _binding_properties() -> dict[str, Any]:
         return [(key, name, "", number) for number, (key, name) in enumerate(names.items())]
 
     return {
-        slot_name(control, slot): EnumProperty(  # type: ignore[func-returns-value]
-            name=control.value,
-            description=f"The {'gamepad button' if slot == 'button' else 'key'} for this in Play",
+        slot_name(control, slot): props.choice(
+            control.value,
+            f"The {'gamepad button' if slot == 'button' else 'key'} for this in Play",
             items=buttons(control) if slot == "button" else keys,
             default=default,
             update=fields.stamp,
@@ -71,7 +71,7 @@ def _feel_properties() -> dict[str, Any]:
     feel = Feel()
 
     def number(name: str, description: str, **more: Any) -> Any:
-        return FloatProperty(name=name, description=description, update=fields.stamp, **more)
+        return props.number(name, description, update=fields.stamp, **more)
 
     def dead_zone(stick: str, default: float) -> Any:
         description = f"A push of the {stick} stick by less than this is ignored"
@@ -80,7 +80,7 @@ def _feel_properties() -> dict[str, Any]:
 
     def invert(axis: str, ways: str) -> Any:
         description = f"Swap looking {ways} with the right stick, whatever the mouse does"
-        return BoolProperty(name=f"Invert {axis}", description=description, update=fields.stamp)
+        return props.switch(f"Invert {axis}", description, update=fields.stamp)
 
     return {
         "mouse_speed": number(
@@ -121,7 +121,7 @@ def has_preferences() -> bool:
 
 
 def stored_controls() -> Any:
-    """A package that a script registered has no entry in the preferences, so it has a stand-in."""
+    """A package that a script registered has no preferences, and uses the window manager."""
     if has_preferences():
         return bpy.context.preferences.addons[ADDON].preferences  # type: ignore[union-attr]
     return window_manager().parkour_controls  # type: ignore[attr-defined]

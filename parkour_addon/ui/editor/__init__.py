@@ -1,1 +1,12 @@
-"""The parts of the action editor."""
+"""The action editor: the character's list of actions, and the fields of the selected one.
+
+Start with `action_list`, the top panel. `panels` draws the fields.
+"""
+
+from ..common.hooks import Hooks
+from . import action_list, chart, list_operators, panels, part_operators, set_operators
+
+
+def register(hooks: Hooks) -> None:
+    hooks.classes(list_operators, part_operators, set_operators)
+    hooks.classes(action_list, chart, panels)

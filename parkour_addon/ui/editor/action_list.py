@@ -2,33 +2,21 @@
 
 from typing import Any
 
-from bpy.types import Context, Menu, UILayout, UIList
+from bpy.types import Context, Menu, UILayout
 
 from ...scene.data.parkour_action import ParkourAction
 from ..common.active import active_slot, character_of
-from ..common.panels import CharacterPanel
-from . import chart, panels, set_operators
-from .base import ActionPanel, paragraph
+from ..common.panels import CharacterPanel, RowList, paragraph
+from . import chart
 from .fields import uses
-from .preview_panel import draw_preview
 
 
-class PARKOUR_UL_actions(UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: Context,
-        layout: UILayout,
-        data: Any,
-        item: Any,
-        icon: int,
-        active_data: Any,
-        active_property: str,
-        index: int,
-    ) -> None:
+class PARKOUR_UL_actions(RowList):
+    def draw_row(self, layout: UILayout, owner: Any, item: Any, index: int) -> None:
         if item.action is None:
             layout.label(text="Empty", icon="ERROR")
             return
-        trouble = chart.handicaps_by_row(data).get(index)
+        trouble = chart.handicaps_by_row(owner).get(index)
         never_wins = bool(trouble and trouble.never_wins)
         note = "Never wins" if never_wins else _height_band(item.action)
         row = layout.split(factor=0.55) if note else layout
@@ -57,7 +45,6 @@ class PARKOUR_MT_actions(Menu):
 
 class PARKOUR_PT_actions(CharacterPanel):
     bl_label = "Actions"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, context: Context) -> None:
         self.layout.emboss = "NONE"
@@ -83,29 +70,9 @@ class PARKOUR_PT_actions(CharacterPanel):
             paragraph(self.layout, f"{trouble.reason}.", "ERROR" if trouble.never_wins else "INFO")
 
 
-class PARKOUR_PT_action_preview(ActionPanel):
-    bl_label = "Preview"
-    bl_options = set()
-
-    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
-        draw_preview(layout)
-
-
 def _height_band(action: ParkourAction) -> str:
     if not uses(action, "height") or not (action.height_min or action.height_max):
         return ""
     if action.height_max:
         return f"{action.height_min:.3g}–{action.height_max:.3g} m"
     return f"from {action.height_min:.3g} m"
-
-
-CLASSES = (
-    PARKOUR_UL_actions,
-    PARKOUR_MT_actions,
-    *set_operators.CLASSES,
-    chart.PARKOUR_OT_action_select,
-    PARKOUR_PT_actions,
-    chart.PARKOUR_PT_action_bands,
-    PARKOUR_PT_action_preview,
-    *panels.CLASSES,
-)

@@ -14,8 +14,7 @@ from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character
 from ..common.active import character_of
 from ..common.operators import Result
-from ..common.panels import CharacterPanel
-from .base import paragraph
+from ..common.panels import CharacterPanel, paragraph
 
 _NAME_SHARE = 0.4
 _THINNEST = 0.03

@@ -1,19 +1,39 @@
 """The fields of the selected action, as far as its trigger uses them."""
 
-from typing import Any
-
 from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
 from ...scene.data.metric_fields import draw_field
 from ...scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
 from ...scene.run.ruler import Ruler, ruler_for
-from ..common.active import active_action
-from ..common.panels import labelled
-from .base import ActionPanel
+from ..common.active import action_of, active_action
+from ..common.panels import CharacterPanel, button, labelled
 from .fields import uses
+from .preview_panel import draw_preview
 
 _OBSTACLE_AXES = ("Side", "Forward", "Up")
+
+
+class ActionPanel(CharacterPanel):
+    bl_parent_id = "PARKOUR_PT_actions"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_action(context) is not None
+
+    def draw(self, context: Context) -> None:
+        self.draw_action(self.layout, action_of(context))
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        raise NotImplementedError
+
+
+class PARKOUR_PT_action_preview(ActionPanel):
+    bl_label = "Preview"
+    bl_options = set()
+
+    def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
+        draw_preview(layout)
 
 
 class PARKOUR_PT_action_conditions(ActionPanel):
@@ -53,8 +73,8 @@ class PARKOUR_PT_action_clips(ActionPanel):
             header.label(text=f"Clip {index + 1}")
             for direction, icon, place in (("UP", "TRIA_UP", -1), ("DOWN", "TRIA_DOWN", 1)):
                 if 0 <= index + place < len(action.clips):
-                    _item_button(header, "parkour.clip_move", icon, index).direction = direction
-            _item_button(header, "parkour.clip_remove", "X", index)
+                    button(header, "clip_move", "", icon, False, index=index, direction=direction)
+            button(header, "clip_remove", "", "X", emboss=False, index=index)
             _draw_clip(box, clip, has_variants=len(action.clips) > 1)
         layout.operator("parkour.clip_add", icon="ADD")
         if any(clip.source == "BUILT_IN" for clip in action.clips):
@@ -80,15 +100,9 @@ class PARKOUR_PT_action_windows(ActionPanel):
             box = layout.box()
             header = box.row(align=True)
             header.label(text=f"Window {index + 1}")
-            _item_button(header, "parkour.window_remove", "X", index)
+            button(header, "window_remove", "", "X", emboss=False, index=index)
             _draw_window(box, window, index, ruler)
         layout.operator("parkour.window_add", icon="ADD")
-
-
-def _item_button(layout: UILayout, operator: str, icon: Any, index: int) -> Any:
-    button = layout.operator(operator, text="", icon=icon, emboss=False)
-    button.index = index
-    return button
 
 
 def _draw_band(layout: UILayout, action: ParkourAction, low: str, high: str) -> None:
@@ -128,8 +142,7 @@ def _draw_window(layout: UILayout, window: MatchWindow, index: int, ruler: Ruler
         if ruler:
             row, frame = row.row(align=True), round(ruler.frame_of(getattr(window, side)))
             row.operator("parkour.show_frame", text=str(frame)).frame = frame
-            setter = row.operator("parkour.window_from_playhead", text="", icon="EYEDROPPER")
-            setter.index, setter.side = index, side.upper()
+            button(row, "window_from_playhead", "", "EYEDROPPER", index=index, side=side.upper())
     table = layout.split(factor=0.6)
     offsets, weights = table.column(align=True), table.column(align=True)
     offsets.label(text="Offset")
@@ -137,11 +150,3 @@ def _draw_window(layout: UILayout, window: MatchWindow, index: int, ruler: Ruler
     for axis, name in enumerate(_OBSTACLE_AXES):
         draw_field(offsets, window, "offset", index=axis, text=name)
         weights.prop(window, "weights", index=axis, text="", slider=True)
-
-
-CLASSES = (
-    PARKOUR_PT_action_conditions,
-    PARKOUR_PT_action_motion,
-    PARKOUR_PT_action_clips,
-    PARKOUR_PT_action_windows,
-)

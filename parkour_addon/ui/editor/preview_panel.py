@@ -10,10 +10,9 @@ from ...scene.data.arguments import is_deleted
 from ...scene.data.jobs import running_jobs
 from ...scene.data.metric_fields import draw_field
 from ...scene.run.preview import Preview
-from ..common.panels import labelled
+from ..common.panels import labelled, paragraph
 from ..preview.driver import is_playing
 from ..preview.options import preview_options
-from .base import paragraph
 
 _ALWAYS_SHOWN = (MISS, SLIDE, PENETRATION)
 
@@ -63,7 +62,7 @@ def _draw_measures(layout: UILayout, preview: Preview) -> None:
         _value_row(layout, label, icon).label(text=f"{abs(run.lift):.2f} m")
     if run.obstacle and (unmet := unmet_condition(preview.action, run.obstacle)):
         layout.separator()
-        paragraph(layout, f"Play would not use it on this obstacle: {unmet}.")
+        paragraph(layout, f"Play would not use it on this obstacle: {unmet}.", "INFO")
 
 
 def _draw_measure(layout: UILayout, preview: Preview, measure: Measure) -> None:

@@ -1,1 +1,17 @@
-"""Play: the keyboard, the mouse and gamepads drive the character in a 3D Viewport."""
+"""Play: the keyboard, the mouse and gamepads drive the character in a 3D Viewport.
+
+Start with `session`, which is one run and needs no window. `operators` passes it a window's events,
+and `window` draws it.
+"""
+
+from ..common.hooks import Hooks
+from ..controls.bindings import SHORTCUTS
+from . import operators, settings, start_operators
+
+
+def register(hooks: Hooks) -> None:
+    hooks.settings("parkour", "Parkour", settings.ParkourWindowSettings)
+    operators.register(hooks)
+    hooks.classes(start_operators)
+    for operator, alt in SHORTCUTS.items():
+        hooks.shortcut("3D View", "VIEW_3D", operator, type="P", value="PRESS", shift=True, alt=alt)

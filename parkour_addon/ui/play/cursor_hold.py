@@ -6,12 +6,12 @@ camera with a free cursor, so the holding is an operator of its own, on top of P
 
 from typing import ClassVar
 
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event
 
 from ...scene.data.jobs import running_jobs
 from ..common.access import window_manager
-from ..common.operators import Result
-from ..common.polls import allowed
+from ..common.operators import ParkourOperator, Result
+from ..common.polls import need
 from .session import PlaySession
 
 
@@ -20,18 +20,14 @@ def is_hold_wanted() -> bool:
     return session is not None and not session.has_free_cursor
 
 
-class PARKOUR_OT_hold_cursor(Operator):
+class PARKOUR_OT_hold_cursor(ParkourOperator):
     """Keep the cursor in the viewport while the mouse turns Play's camera"""
 
-    bl_idname = "parkour.hold_cursor"
     bl_label = "Hold Cursor"
     bl_options = {"INTERNAL", "BLOCKING", "GRAB_CURSOR"}
+    needs = [need(lambda _: is_hold_wanted(), "Only Play holds the cursor")]
 
     is_running: ClassVar[bool] = False
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if is_hold_wanted() else "Only Play holds the cursor")
 
     def invoke(self, context: Context, event: Event) -> Result:
         PARKOUR_OT_hold_cursor.is_running = True

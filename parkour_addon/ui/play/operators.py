@@ -2,62 +2,63 @@
 
 import time
 import traceback
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import bpy
-from bpy.props import FloatVectorProperty
-from bpy.types import Action, Context, Event, Operator, Scene
+from bpy.types import Action, Context, Event, Scene
 from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.sim.inputs import STEP
 from ...scene.data.access import current_scene
-from ...scene.data.jobs import running_jobs
 from ...scene.rig.characters import find_character
+from ..common import props
 from ..common.access import parkour_operators, window_manager
-from ..common.operators import Result
-from ..common.polls import allowed, mode_problem
+from ..common.hooks import Hooks
+from ..common.operators import Command, ParkourOperator, Result, call_operator
+from ..common.polls import need, no_job, object_or_pose_mode
 from ..common.viewport import find_viewport
 from ..controls.bindings import Control
 from ..rig.operators import should_offer_setup
 from .cursor_hold import PARKOUR_OT_hold_cursor
 from .session import PlaySession
 from .starts import Start
+from .viewport import paused_viewport
 from .window import BorrowedWindow
 
 
-class PARKOUR_OT_play(Operator):
+class PARKOUR_OT_play(ParkourOperator):
     """Run the character through the level with the keyboard and mouse, or a gamepad"""
 
-    bl_idname = "parkour.play"
     bl_label = "Play"
     bl_options = {"UNDO"}
+    needs = [
+        need(lambda _: not PARKOUR_OT_play.is_running, "Play is already running. Leave it first"),
+        need(
+            lambda context: bpy.app.background or find_viewport(context),
+            "Open a 3D Viewport to play in",
+        ),
+        no_job,
+        object_or_pose_mode,
+    ]
 
-    if TYPE_CHECKING:
-        location: Vector
-        facing: Vector
-    else:
-        location: FloatVectorProperty(
-            name="Location",
-            description="Start with the feet here, instead of where the character stands",
-            subtype="TRANSLATION",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
-        facing: FloatVectorProperty(
-            name="Facing",
-            description="The direction on the ground to face when starting at Location",
-            size=2,
-            default=(0.0, 1.0),
-            subtype="XYZ",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    location: Vector = props.vector(
+        "Location",
+        "Start with the feet here, instead of where the character stands",
+        subtype="TRANSLATION",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+    facing: Vector = props.vector(
+        "Facing",
+        "The direction on the ground to face when starting at Location",
+        size=2,
+        default=(0.0, 1.0),
+        subtype="XYZ",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     # Set for as long as Blender runs the operator, which is until the event after the run closes.
     is_running: ClassVar[bool] = False
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, play_problem(context))
 
     def execute(self, context: Context) -> Result:
         if bpy.app.background:
@@ -70,21 +71,19 @@ class PARKOUR_OT_play(Operator):
         return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
 
     def invoke(self, context: Context, event: Event) -> Result:
+        return self.attempt(self._begin, context, event)
+
+    def _begin(self, context: Context, event: Event) -> Result:
         if should_offer_setup(context):
             parkour_operators.offer_setup("INVOKE_DEFAULT")
             return {"CANCELLED"}
-        rig = find_character(context)
-        if rig is None:
-            return self._offer_character()
-        window, space = context.window, find_viewport(context)
-        assert window and space
-        if window.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
-        try:
-            self._session = PlaySession(rig, space, self._start())
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
+        if (rig := find_character(context)) is None:
+            if not parkour_operators.offer_character.poll():
+                raise ParkourError("This scene has no character. Add one in Object Mode")
+            parkour_operators.offer_character("INVOKE_DEFAULT")
             return {"CANCELLED"}
+        window, space = paused_viewport(context)
+        self._session = PlaySession(rig, space, self._start())
         # Twice a step, so that no step waits long for its turn.
         self._timer = window_manager().event_timer_add(STEP / 2, window=window)
         PARKOUR_OT_play.is_running = True
@@ -128,8 +127,7 @@ class PARKOUR_OT_play(Operator):
         session = self._session
         if event.type.startswith("TIMER"):
             session.advance(time.perf_counter())
-            for notice in session.new_notices():
-                self.report({"WARNING"}, notice)
+            self.warn(session.new_notices())
             self._window.refresh()
         elif event.type == "WINDOW_DEACTIVATE":
             session.lose_focus()
@@ -148,13 +146,6 @@ class PARKOUR_OT_play(Operator):
         elif session.way_out_chosen is Control.LEAVE:
             session.close()
 
-    def _offer_character(self) -> Result:
-        if parkour_operators.offer_character.poll():
-            parkour_operators.offer_character("INVOKE_DEFAULT")
-        else:
-            self.report({"ERROR"}, "This scene has no character. Add one in Object Mode")
-        return {"CANCELLED"}
-
     def _fail(self, error: Exception) -> None:
         self._session.close()
         if isinstance(error, ParkourError):
@@ -164,39 +155,22 @@ class PARKOUR_OT_play(Operator):
             self.report({"ERROR"}, f"Play stopped: {error!r}. The system console has the details")
 
 
-def play_problem(context: Context) -> str | None:
-    if PARKOUR_OT_play.is_running:
-        return "Play is already running. Leave it first"
-    if not bpy.app.background and find_viewport(context) is None:
-        return "Open a 3D Viewport to play in"
-    return running_jobs.refusal() or mode_problem(context, "OBJECT", "POSE")
-
-
-class PARKOUR_OT_offer_character(Operator):
+class PARKOUR_OT_offer_character(Command):
     """Add a mannequin at the 3D cursor, and play"""
 
-    bl_idname = "parkour.offer_character"
     bl_label = "No Character in This Scene"
     # Without UNDO: adding is a step of its own, taken before Play poses the rig.
     bl_options = {"INTERNAL"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if parkour_operators.add_character.poll() else "Use Object Mode")
+    needs = [need(lambda _: parkour_operators.add_character.poll(), "Use Object Mode")]
 
     def invoke(self, context: Context, event: Event) -> Result:
         return window_manager().invoke_confirm(
             self, event, message="Add the mannequin at the 3D cursor?", confirm_text="Add and Play"
         )
 
-    def execute(self, context: Context) -> Result:
-        try:
-            parkour_operators.add_character("EXEC_DEFAULT", True)
-            parkour_operators.play("INVOKE_DEFAULT")
-        except RuntimeError as error:  # This is how an operator's report reaches its caller.
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
-            return {"CANCELLED"}
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        call_operator("add_character", "EXEC_DEFAULT", True)
+        call_operator("play", "INVOKE_DEFAULT")
 
 
 def _bake_report(take: str, action: Action, scene: Scene) -> str:
@@ -207,17 +181,17 @@ def _bake_report(take: str, action: Action, scene: Scene) -> str:
     return report
 
 
-def register() -> None:
+def register(hooks: Hooks) -> None:
+    hooks.classes(PARKOUR_OT_offer_character)
     if bpy.app.timers.is_registered(_unregister_once_ended):
         bpy.app.timers.unregister(_unregister_once_ended)
     else:
         bpy.utils.register_class(PARKOUR_OT_play)
         bpy.utils.register_class(PARKOUR_OT_hold_cursor)
-    bpy.utils.register_class(PARKOUR_OT_offer_character)
+    hooks.undo.callback(_unregister_play)
 
 
-def unregister() -> None:
-    bpy.utils.unregister_class(PARKOUR_OT_offer_character)
+def _unregister_play() -> None:
     if PARKOUR_OT_play.is_running:
         # Blender lets go of the cursor only when the operator returns, so it stays for one event.
         bpy.app.timers.register(_unregister_once_ended, persistent=True)

@@ -1,14 +1,13 @@
 """Draws what the controller sees: its capsule, rays, targets and the height that it measured."""
 
 import math
-from collections.abc import Iterable
 from itertools import pairwise
 
 from mathutils import Vector
 
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
 from ...core.sim.insight import Insight
-from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments
 
 CAPSULE = Pen((0.35, 0.80, 1.0, 0.75), 1.2)
 RAY_MISS = Pen((0.85, 0.85, 0.85, 0.45), 1.0)
@@ -40,17 +39,14 @@ def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
         labels.append(Label(base.lerp(edge, 0.5) + side * 3, f"{obstacle.height:.2f} m"))
     if insight.verdict:
         labels.append(Label(insight.position + UP * insight.height * 1.25, str(insight.verdict)))
-    return Sketch(
-        {pen: [point / metres_per_unit for point in points] for pen, points in lines.items()},
-        [Label(label.position / metres_per_unit, label.text) for label in labels],
-    )
+    return Sketch(lines, labels).scaled(1.0 / metres_per_unit)
 
 
 def goal_marker(goal: Vector, radius: float) -> Sketch:
     """A ring on the ground with a pin in it."""
     points = [goal, goal + UP * radius * 1.5]
     for size in (radius, radius * 0.15):
-        points += _segments(_arc(goal, RIGHT * size, FORWARD * size, half_turns=2))
+        points += segments(_arc(goal, RIGHT * size, FORWARD * size, half_turns=2))
     return Sketch({GOAL_RIM: points, GOAL: points}, [])
 
 
@@ -58,24 +54,20 @@ def _capsule(feet: Vector, radius: float, height: float) -> list[Vector]:
     low, high = feet + UP * radius, feet + UP * (height - radius)
     points = []
     for centre in (low, high):
-        points += _segments(_arc(centre, RIGHT * radius, FORWARD * radius, half_turns=2))
+        points += segments(_arc(centre, RIGHT * radius, FORWARD * radius, half_turns=2))
     for across in (RIGHT * radius, FORWARD * radius):
         outline = _arc(high, across, UP * radius) + _arc(low, -across, -UP * radius)
-        points += _segments([*outline, outline[0]])
+        points += segments([*outline, outline[0]])
     return points
 
 
 def _ball(centre: Vector, radius: float) -> list[Vector]:
     planes = pairwise((RIGHT, FORWARD, UP, RIGHT))
     rings = (_arc(centre, start * radius, turn * radius, half_turns=2) for start, turn in planes)
-    return [point for ring in rings for point in _segments(ring)]
+    return [point for ring in rings for point in segments(ring)]
 
 
 def _arc(centre: Vector, start: Vector, towards: Vector, half_turns: int = 1) -> list[Vector]:
     count = half_turns * _SEGMENTS_PER_HALF_TURN
     angles = (index * math.pi / _SEGMENTS_PER_HALF_TURN for index in range(count + 1))
     return [centre + start * math.cos(angle) + towards * math.sin(angle) for angle in angles]
-
-
-def _segments(path: Iterable[Vector]) -> list[Vector]:
-    return [point for segment in pairwise(path) for point in segment]

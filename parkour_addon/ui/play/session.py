@@ -18,6 +18,7 @@ from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
 from ..common.sketch import Sketch
 from ..common.viewport import Pixel
+from ..common.watching import kept_results
 from ..controls.bindings import Control, conflicts, control_for, settled
 from ..controls.feel import Feel
 from ..controls.gamepad import Gamepads
@@ -29,7 +30,7 @@ from .overlay import sketch_of
 from .player_input import PlayerInput
 from .readout import Readout
 from .settings import window_settings
-from .starts import Start, remember_stop
+from .starts import LastStops, Start
 from .viewport import BorrowedViewport, HiddenHead, PausedOrbit
 
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
@@ -67,7 +68,7 @@ class PlaySession(Job):
             simulation = Simulation(rig, interactive=True, start=place)
             self.simulation = way_out.enter_context(simulation)
             way_out.callback(self._take_rig)  # In case the run ends straight after a save.
-            way_out.callback(self._remember_stop, current_scene().session_uid, rig.session_uid)
+            way_out.callback(self._keep_stop, current_scene().session_uid, rig.session_uid)
             character: Any = object_properties(rig)
             body_scale = character.size / self.simulation.metres_per_unit
             self.pointer = ClickToMove(self.simulation, character.click_to_move, body_scale)
@@ -225,11 +226,11 @@ class PlaySession(Job):
             self.sketch = sketch_of(simulation.insight(), simulation.metres_per_unit)
         area.tag_redraw()
 
-    def _remember_stop(self, scene_uid: int, rig_uid: int) -> None:
+    def _keep_stop(self, scene_uid: int, rig_uid: int) -> None:
         """A run that stops in the air, on a wall or in mid-move resumes from before it."""
         frames = reversed(self.simulation.take().frames)
         if frame := next((frame for frame in frames if frame.state == "GROUND"), None):
-            remember_stop(scene_uid, rig_uid, Start(frame.position, frame.facing))
+            kept_results.of(LastStops)[scene_uid, rig_uid] = Start(frame.position, frame.facing)
 
     def _take_rig(self) -> None:
         if self._users_rig is None and not is_deleted(self.rig):

@@ -1,57 +1,48 @@
 """Play From Here and Resume: Play, from somewhere else than where the character stands."""
 
-from bpy.types import Context, Event, Operator, SpaceView3D
+from bpy.types import Context, Event
 
 from ...core.errors import ParkourError
-from ...scene.rig.characters import find_character
-from ..common.access import parkour_operators, window_manager
-from ..common.operators import Result
-from ..common.polls import allowed
+from ..common.access import hide_prompt, show_prompt, window_manager
+from ..common.active import rig_of
+from ..common.operators import NAVIGATION, Command, ParkourOperator, Result, call_operator
+from ..common.polls import a_character, in_viewport
 from ..common.viewport import ray_at, view_at
-from .operators import play_problem
+from .operators import PARKOUR_OT_play
 from .starts import Start, last_stop, start_along
 
-_NO_CHARACTER = "Add a character first"
 _PROMPT = "Click: Play From This Ground  |  Esc: Cancel"
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "MOUSEROTATE", "TIMER")
 
 
-def _play(operator: Operator, start: Start) -> Result:
-    try:
-        parkour_operators.play("INVOKE_DEFAULT", location=start.position, facing=start.facing)
-    except RuntimeError as error:  # This is how an operator's report reaches its caller.
-        operator.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
-        return {"CANCELLED"}
-    return {"FINISHED"}
+def _play(start: Start) -> None:
+    call_operator("play", "INVOKE_DEFAULT", location=start.position, facing=start.facing)
 
 
-class PARKOUR_OT_play_from_here(Operator):
+def _a_run_to_resume(context: Context) -> str | None:
+    rig = rig_of(context)
+    return None if last_stop(rig) else f"{rig.name} has no run to resume. Press Play first"
+
+
+class PARKOUR_OT_play_from_here(ParkourOperator):
     """Play from the ground under the mouse, or from the ground that you click next. \
 The character keeps its place in the scene"""
 
-    bl_idname = "parkour.play_from_here"
     bl_label = "Play From Here"
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if not isinstance(context.space_data, SpaceView3D):
-            return allowed(cls, "Use this in a 3D Viewport")
-        return allowed(cls, play_problem(context) if find_character(context) else _NO_CHARACTER)
+    needs = [in_viewport, a_character, *PARKOUR_OT_play.needs]
 
     def invoke(self, context: Context, event: Event) -> Result:
-        assert context.area and context.window
+        assert context.area
         # From a button or a menu, the mouse is not yet pointing at anything.
         is_shortcut = event.value == "PRESS" and event.type not in ("LEFTMOUSE", "RET")
         if is_shortcut and view_at(context.area, (event.mouse_x, event.mouse_y)):
             start = self._pick(context, event)
-            return _play(self, start) if start else {"CANCELLED"}
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.window.workspace.status_text_set(_PROMPT)
+            return self.attempt(_play, start) if start else {"CANCELLED"}
+        show_prompt(context.window, _PROMPT, "CROSSHAIR")
         window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
-        if event.type.startswith(_NAVIGATION):
+        if event.type.startswith((*NAVIGATION, "MOUSEROTATE", "TIMER")):
             return {"PASS_THROUGH"}
         if event.value != "PRESS":
             return {"RUNNING_MODAL"}
@@ -60,17 +51,15 @@ The character keeps its place in the scene"""
             return {"CANCELLED"}
         if event.type == "LEFTMOUSE" and (start := self._pick(context, event)):
             self.cancel(context)
-            return _play(self, start)
+            return self.attempt(_play, start)
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        if context.window:
-            context.window.cursor_modal_restore()
-            context.window.workspace.status_text_set(None)
+        hide_prompt(context.window)
 
     def _pick(self, context: Context, event: Event) -> Start | None:
-        rig, pixel = find_character(context), (event.mouse_x, event.mouse_y)
-        assert rig and context.area
+        rig, pixel = rig_of(context), (event.mouse_x, event.mouse_y)
+        assert context.area
         region, ray = view_at(context.area, pixel), ray_at(context.area, pixel)
         if region is None or region.data is None or ray is None:
             return None
@@ -81,27 +70,14 @@ The character keeps its place in the scene"""
             return None
 
 
-class PARKOUR_OT_resume(Operator):
+class PARKOUR_OT_resume(Command):
     """Play from the ground where the last run stopped. \
 The character keeps its place in the scene"""
 
-    bl_idname = "parkour.resume"
     bl_label = "Resume"
+    needs = [a_character, _a_run_to_resume, *PARKOUR_OT_play.needs]
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        rig = find_character(context)
-        if rig is None:
-            return allowed(cls, _NO_CHARACTER)
-        if last_stop(rig) is None:
-            return allowed(cls, f"{rig.name} has no run to resume. Press Play first")
-        return allowed(cls, play_problem(context))
-
-    def execute(self, context: Context) -> Result:
-        rig = find_character(context)
-        start = last_stop(rig) if rig else None
+    def run(self, context: Context) -> None:
+        start = last_stop(rig_of(context))
         assert start is not None
-        return _play(self, start)
-
-
-CLASSES = (PARKOUR_OT_play_from_here, PARKOUR_OT_resume)
+        _play(start)

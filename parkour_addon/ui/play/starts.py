@@ -10,6 +10,9 @@ from ...core.geometry import DOWN, FORWARD, flat
 from ...scene.data.access import current_scene
 from ...scene.run.simulation import Simulation
 from ..common.viewport import Ray
+from ..common.watching import kept_results
+
+_FROM_ABOVE = 0.1  # the sine of the angle within which a view counts as looking straight down
 
 
 class Start(NamedTuple):
@@ -17,16 +20,12 @@ class Start(NamedTuple):
     facing: Vector  # 2D
 
 
-# By scene and character. Their numbers outlast undo and renaming, and change with the file.
-_last_stops: dict[tuple[int, int], Start] = {}
-
-
-def remember_stop(scene_uid: int, rig_uid: int, stop: Start) -> None:
-    _last_stops[scene_uid, rig_uid] = stop
+class LastStops(dict[tuple[int, int], Start]):
+    """By the session_uid of the scene and of the character, which outlast undo and renaming."""
 
 
 def last_stop(rig: Object) -> Start | None:
-    return _last_stops.get((current_scene().session_uid, rig.session_uid))
+    return kept_results.of(LastStops).get((current_scene().session_uid, rig.session_uid))
 
 
 def start_along(rig: Object, ray: Ray, view: RegionView3D) -> Start:
@@ -36,6 +35,6 @@ def start_along(rig: Object, ray: Ray, view: RegionView3D) -> Start:
     if ground is None:
         raise ParkourError("There is no walkable ground under the mouse. Point at a floor")
     ahead = flat(view.view_rotation @ DOWN)
-    if ahead.length < 0.1:  # From straight above, ahead is up the screen.
+    if ahead.length < _FROM_ABOVE:  # Then ahead is up the screen.
         ahead = flat(view.view_rotation @ FORWARD)
     return Start(ground, ahead.normalized().to_2d())

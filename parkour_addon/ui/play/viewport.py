@@ -1,17 +1,18 @@
-"""A 3D Viewport, borrowed as the game's camera and given back as it was."""
+"""A 3D Viewport as the game's camera, which is given back as it was. Replays use it too."""
 
 import math
 from copy import copy
 from typing import Any
 
 import bpy
-from bpy.types import Area, Object, SpaceView3D
+from bpy.types import Area, Context, Object, SpaceView3D, Window
 from mathutils import Quaternion, Vector
 
 from ...core.geometry import RIGHT, clamp, yaw_rotation
 from ...core.sim.frame import View
 from ...scene.data.access import pose_bones
 from ...scene.data.properties import object_properties
+from ..common.viewport import find_viewport
 from ..controls.feel import Pair
 
 # In the order of restoring: Blender works out which side view it is from the rotation.
@@ -26,6 +27,8 @@ _VIEW = (
 _SPACE_IN_PLAY = {"lock_object": None, "lock_cursor": False, "show_gizmo": False}
 _FIRST_PERSON_LENS = 36.0  # 90° across
 _NEAREST = 0.01  # metres at size 1, in first person
+_SHRUNK = (0.001, 0.001, 0.001)  # too small to see, and still a scale that can be inverted
+_STEEPEST = 80.0  # degrees from the run's own camera
 # Editing aids that would be drawn over the character.
 _OVERLAY_IN_PLAY = {
     "show_bones": False,
@@ -35,6 +38,15 @@ _OVERLAY_IN_PLAY = {
     "show_relationship_lines": False,
     "show_text": False,
 }
+
+
+def paused_viewport(context: Context) -> tuple[Window, SpaceView3D]:
+    """The viewport to borrow. Playback is stopped, since it would pose the rig as well."""
+    window, space = context.window, find_viewport(context)
+    assert window and space
+    if window.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+    return window, space
 
 
 class BorrowedViewport:
@@ -85,11 +97,8 @@ def _assign(owner: Any, values: dict[str, Any]) -> None:
             setattr(owner, name, value)
 
 
-_SHRUNK = (0.001, 0.001, 0.001)
-
-
 class HiddenHead:
-    """Shrinking the bone takes hair and hats with it. A bake reads frames, and never sees this."""
+    """Keeps the head out of a first-person view, by shrinking its bone with any hair or hat."""
 
     def __init__(self, rig: Object) -> None:
         self._rig = rig
@@ -107,10 +116,9 @@ class HiddenHead:
             self._own_scale = None
 
 
-_STEEPEST = 80.0  # degrees from the run's own camera
-
-
 class PausedOrbit:
+    """Looks round a paused run. The controller knows nothing of it, so the run is unchanged."""
+
     def __init__(self) -> None:
         self.angles: Pair = (0.0, 0.0)  # degrees to the right and up
 

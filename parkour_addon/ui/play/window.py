@@ -1,12 +1,10 @@
 """What Play adds to a window: the display, the overlay, the status bar and the cursor."""
 
-from collections.abc import Callable
-
 import bpy
-from bpy.types import Event, SpaceView3D, Window
+from bpy.types import Event, Window
 
-from ..common.access import parkour_operators, window_manager
-from ..common.sketch import draw_labels, draw_lines
+from ..common.access import hide_prompt, parkour_operators, show_prompt, window_manager
+from ..common.hooks import Hooks
 from ..common.viewport import Pixel
 from .cursor_hold import PARKOUR_OT_hold_cursor, is_hold_wanted
 from .display import draw_display
@@ -25,8 +23,7 @@ class BorrowedWindow:
         self._hidden_at: Pixel | None = None
         self._mouse: Pixel | None = None
         session.move_mouse((event.mouse_x, event.mouse_y))
-        for stage, draw in (("POST_VIEW", _draw_in_scene), ("POST_PIXEL", _draw_on_screen)):
-            _add_drawing(session, stage, draw)
+        Hooks(session.way_out).overlay(self._draw_in_scene, self._draw_on_screen)
         session.way_out.callback(self._give_back)
 
     def follow_mouse(self, event: Event) -> None:
@@ -45,7 +42,7 @@ class BorrowedWindow:
         if hints != before:
             self._hints = hints
             names = (f"{hint.keys}: {hint.label}" for hint in hints.status_bar())
-            self._window.workspace.status_text_set("  |  ".join(names))
+            show_prompt(self._window, "  |  ".join(names))
         if before is None or hints.has_free_cursor != before.has_free_cursor:
             self._set_cursor(hints.has_free_cursor)
         if is_hold_wanted() and not PARKOUR_OT_hold_cursor.is_running:
@@ -62,32 +59,21 @@ class BorrowedWindow:
             self._window.cursor_warp(*self._hidden_at)
 
     def _give_back(self) -> None:
-        window = self._window
-        if window in window_manager().windows[:]:
-            window.cursor_modal_restore()
+        if self._window in window_manager().windows[:]:
+            hide_prompt(self._window)
             self._show_cursor_again()
-            with bpy.context.temp_override(window=window):
-                window.workspace.status_text_set(None)
 
+    def _draw_in_scene(self) -> None:
+        session = self._session
+        if bpy.context.space_data == session.viewport.space:
+            if session.sketch:
+                session.sketch.draw_lines()
+            if session.pointer.goal is not None:
+                goal_marker(session.pointer.goal, session.pointer.marker_radius).draw_lines()
 
-def _add_drawing(session: PlaySession, stage: str, draw: Callable[[PlaySession], None]) -> None:
-    handle = SpaceView3D.draw_handler_add(draw, (session,), "WINDOW", stage)
-    session.way_out.callback(SpaceView3D.draw_handler_remove, handle, "WINDOW")
-
-
-def _draw_in_scene(session: PlaySession) -> None:
-    region = bpy.context.region
-    if region and bpy.context.space_data == session.viewport.space:
-        if session.sketch:
-            draw_lines(region, session.sketch)
-        if session.pointer.goal is not None:
-            draw_lines(region, goal_marker(session.pointer.goal, session.pointer.marker_radius))
-
-
-def _draw_on_screen(session: PlaySession) -> None:
-    area, region, space = bpy.context.area, bpy.context.region, session.viewport.space
-    view = bpy.context.region_data
-    if area and region and view and area.spaces.active == space and view == space.region_3d:
-        if session.sketch:
-            draw_labels(region, view, session.sketch)
-        draw_display(area, region, session.readout, session.clock, session.hints())
+    def _draw_on_screen(self) -> None:
+        session, space = self._session, self._session.viewport.space
+        if bpy.context.space_data == space and bpy.context.region_data == space.region_3d:
+            if session.sketch:
+                session.sketch.draw_labels()
+            draw_display(session.readout, session.clock, session.hints())

@@ -1,26 +1,14 @@
-"""Preview Action: its operators, its panel, and what it draws."""
+"""Preview Action: one action on the timeline, to scrub while it is edited.
 
-import bpy
-from bpy.props import PointerProperty
+The preview itself is `scene.run.preview`. Start here with `driver`, which keeps it up to date.
+"""
 
-from ...scene.data.metric_fields import add_metric_twins
-from . import driver, gizmo, operators
-from .options import ParkourPreviewOptions
-
-_CLASSES = (ParkourPreviewOptions, *operators.CLASSES, gizmo.PARKOUR_GGT_stand_in)
+from ..common.hooks import Hooks
+from . import driver, gizmo, operators, options
 
 
-def register() -> None:
-    for interface_type in _CLASSES:
-        bpy.utils.register_class(interface_type)
-    add_metric_twins(ParkourPreviewOptions)
-    options = PointerProperty(type=ParkourPreviewOptions, name="Parkour Preview")  # type: ignore[func-returns-value]
-    bpy.types.WindowManager.parkour_preview = options  # type: ignore[attr-defined]
-    driver.register()
-
-
-def unregister() -> None:
-    driver.unregister()
-    del bpy.types.WindowManager.parkour_preview  # type: ignore[attr-defined]
-    for interface_type in reversed(_CLASSES):
-        bpy.utils.unregister_class(interface_type)
+def register(hooks: Hooks) -> None:
+    hooks.settings("parkour_preview", "Parkour Preview", options.ParkourPreviewOptions)
+    hooks.classes(operators, gizmo)
+    hooks.handler(driver.show_frame, "frame_change_pre")
+    hooks.handler(driver.recover, "load_post", "undo_post", "redo_post")

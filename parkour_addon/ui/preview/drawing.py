@@ -1,4 +1,4 @@
-"""Draws a preview: the stand-in, the two paths and the targets, and the windows on the timeline."""
+"""Draws a preview: its obstacle, the two paths and the targets, and the timeline's windows."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import gpu
-from bpy.types import SpaceDopeSheetEditor, SpaceView3D
+from bpy.types import SpaceDopeSheetEditor
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
@@ -14,35 +14,26 @@ from ...core.analysis.preview.fixtures import BOX_FACES, Box
 from ...core.geometry import FORWARD, RIGHT, UP
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
-from ..common.access import built_in_shader
+from ..common.access import built_in_shader, drawn_region
 from ..common.canvas import Canvas
-from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, draw_labels, draw_lines
+from ..common.hooks import Hooks
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments
 
 ORIGINAL = Pen((1.0, 0.55, 0.25, 0.95), 2.0)
 MATCHED = Pen((0.35, 0.80, 1.0, 1.0), 3.0)
 _MEASURE = HEIGHT._replace(width=1.5)
-_STAND_IN = Vector((0.42, 0.52, 0.66))
+_OBSTACLE = Vector((0.42, 0.52, 0.66))
 _HOLD = Vector((0.85, 0.88, 0.92))
 _LIGHT = Vector((0.35, -0.5, 0.8)).normalized()
 _WINDOW_FILL = (0.12, 0.5, 0.25, 0.85)
 _WHITE = (1.0, 1.0, 1.0, 1.0)
-
-_handlers: list[tuple[Any, object]] = []
-
-
-def add() -> None:
-    for space, callback, stage in (
-        (SpaceView3D, _draw_in_the_scene, "POST_VIEW"),
-        (SpaceView3D, _draw_over_the_scene, "POST_PIXEL"),
-        (SpaceDopeSheetEditor, _draw_windows, "POST_PIXEL"),
-    ):
-        _handlers.append((space, space.draw_handler_add(callback, (), "WINDOW", stage)))
+_TARGET_RADIUS = 0.05  # metres at size 1
+_ROW = 24  # interface units from the foot of the region, for the legend and the windows
 
 
-def remove() -> None:
-    while _handlers:
-        space, handler = _handlers.pop()
-        space.draw_handler_remove(handler, "WINDOW")
+def add(hooks: Hooks) -> None:
+    hooks.overlay(_draw_in_the_scene, _draw_over_the_scene)
+    hooks.drawing(_draw_windows, "POST_PIXEL", SpaceDopeSheetEditor)
 
 
 def sketch_of(preview: Preview) -> Sketch:
@@ -56,17 +47,13 @@ def sketch_of(preview: Preview) -> Sketch:
     if run := preview.run:
         original, matched = run.original_path, run.matched_path
         lines[ORIGINAL] = [point for dash in list(pairwise(original))[::2] for point in dash]
-        lines[MATCHED] = [point for segment in pairwise(matched) for point in segment]
+        lines[MATCHED] = segments(matched)
         lines[TARGET] = [
             point
             for arrival in run.arrivals
-            for point in _diamond(arrival.target, 0.05 * preview.size)
+            for point in _diamond(arrival.target, _TARGET_RADIUS * preview.size)
         ]
-    scale = 1.0 / preview.metres_per_unit
-    return Sketch(
-        {pen: [point * scale for point in points] for pen, points in lines.items()},
-        [Label(label.position * scale, label.text) for label in labels],
-    )
+    return Sketch(lines, labels).scaled(1.0 / preview.metres_per_unit)
 
 
 def _diamond(centre: Vector, radius: float) -> list[Vector]:
@@ -81,11 +68,11 @@ def _shown() -> Preview | None:
 
 
 def _draw_in_the_scene() -> None:
-    if (preview := _shown()) and bpy.context.region:
+    if preview := _shown():
         if preview.setting:
-            _draw_boxes(preview.setting.boxes, _STAND_IN, 1.0 / preview.metres_per_unit)
+            _draw_boxes(preview.setting.boxes, _OBSTACLE, 1.0 / preview.metres_per_unit)
             _draw_boxes(preview.setting.holds, _HOLD, 1.0 / preview.metres_per_unit)
-        draw_lines(bpy.context.region, sketch_of(preview))
+        sketch_of(preview).draw_lines()
 
 
 def _draw_boxes(boxes: Sequence[Box], color: Vector, scale: float) -> None:
@@ -108,29 +95,27 @@ def _draw_boxes(boxes: Sequence[Box], color: Vector, scale: float) -> None:
 
 
 def _draw_over_the_scene() -> None:
-    region, view = bpy.context.region, bpy.context.region_data
-    if (preview := _shown()) is None or region is None or view is None:
+    if (preview := _shown()) is None:
         return
-    draw_labels(region, view, sketch_of(preview))
+    sketch_of(preview).draw_labels()
     if preview.run:
         canvas, left = Canvas(), 70.0
         for pen, name in ((ORIGINAL, "Original"), (MATCHED, "Matched"), (TARGET, "Targets")):
-            canvas.box(left, 24, (16, 4), pen.color, radius=2)
-            canvas.text(name, left + 22, 24, _WHITE)
+            canvas.box(left, _ROW, (16, 4), pen.color, radius=2)
+            canvas.text(name, left + 22, _ROW, _WHITE)
             left += canvas.width_of(name) + 40
 
 
 def _draw_windows() -> None:
-    preview, region = _shown(), bpy.context.region
-    if preview is None or region is None or (run := preview.run) is None:
+    if (preview := _shown()) is None or (run := preview.run) is None:
         return
     canvas = Canvas()
     windows = sorted(preview.action.windows, key=lambda window: window.end)
     for window, arrival in zip(windows, run.arrivals, strict=False):
         frames = (preview.frame_of(run.step_of(at)) for at in (window.start, window.end))
-        view: Any = region.view2d
+        view: Any = drawn_region().view2d
         left, right = (view.view_to_region(at, 0, clip=False)[0] / canvas.scale for at in frames)
         width, name = max(2.0, right - left - 1), arrival.limb.replace("_", " ").title()
-        canvas.box(left, 24, (width, 16), _WINDOW_FILL, radius=1)
+        canvas.box(left, _ROW, (width, 16), _WINDOW_FILL, radius=1)
         if canvas.width_of(name) + 8 < width:
-            canvas.text(name, left + 4, 24, _WHITE)
+            canvas.text(name, left + 4, _ROW, _WHITE)

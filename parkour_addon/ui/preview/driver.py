@@ -1,34 +1,34 @@
-"""Keeps a preview in step with the editor and the timeline, and ends it before it can do harm."""
+"""Keeps a preview in step with the editor and the timeline."""
 
 import time
-from typing import Any
 
 import bpy
-from bpy.app import handlers, timers
+from bpy.app import timers
 from bpy.types import Context, Object
 
 from ...core.analysis.preview.fixtures import Pace
-from ...scene.data.app_handlers import attach, detach
 from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import object_properties
 from ...scene.run.preview import Preview, Request
 from ...scene.run.preview_snapshot import restore_snapshots
-from ..common.access import in_window_of, window_manager
+from ..common.access import in_window_of, redraw_viewports, window_manager
 from ..common.active import active_slot
+from ..common.hooks import Hooks, stop_timer
 from . import drawing
 from .options import preview_options, selected_obstacle
 
-_TICK = 0.04
+_TICK = 0.04  # seconds between looks at the editor, whose edits Blender does not announce
 _QUIET_SECONDS = 0.4  # after the last edit, before other heights are tried
 
 
 def start(context: Context, rig: Object, action: ParkourAction) -> Preview:
     preview_options().against = "SELECTED" if selected_obstacle(context, rig) else "STAND_IN"
     preview = Preview(rig, _request(context, rig, action, None))
-    for callback in (_redraw, drawing.remove, _stop_playback, _stop_ticking):
-        preview.way_out.callback(callback)
-    drawing.add()
+    preview.way_out.callback(_redraw)
+    drawing.add(Hooks(preview.way_out))
+    preview.way_out.callback(_stop_playback)
+    preview.way_out.callback(stop_timer, tick)
     timers.register(tick, first_interval=_TICK)
     _redraw()
     return preview
@@ -78,11 +78,6 @@ def _request(context: Context, rig: Object, action: ParkourAction, extent: float
     return Request(action, Pace[options.approach], extent, obstacle)
 
 
-def _stop_ticking() -> None:
-    if timers.is_registered(tick):
-        timers.unregister(tick)
-
-
 def _stop_playback() -> None:
     if is_playing():
         with bpy.context.temp_override(window=window_manager().windows[0]):
@@ -90,15 +85,10 @@ def _stop_playback() -> None:
 
 
 def _redraw(only: str = "") -> None:
-    for window in window_manager().windows:
-        for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
-                for region in area.regions:
-                    if only in ("", region.type):
-                        region.tag_redraw()
+    redraw_viewports(only, ("VIEW_3D", "DOPESHEET_EDITOR"))
 
 
-def _show_frame(scene: bpy.types.Scene, *_: object) -> None:
+def show_frame(scene: bpy.types.Scene, *_: object) -> None:
     preview = running_jobs.find(Preview)
     # A render changes frames from its own thread.
     is_rendering = bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
@@ -107,21 +97,6 @@ def _show_frame(scene: bpy.types.Scene, *_: object) -> None:
             preview.show()
 
 
-def _recover(*_: object) -> None:
+def recover(*_: object) -> None:
     """An undo step or an autosave may date from the middle of a preview."""
     restore_snapshots()
-
-
-# They stay on between previews: a handler that removes itself makes Blender skip the next one.
-_HANDLERS: list[tuple[Any, Any]] = [
-    (handlers.frame_change_pre, _show_frame),
-    *((event, _recover) for event in (handlers.load_post, handlers.undo_post, handlers.redo_post)),
-]
-
-
-def register() -> None:
-    attach(_HANDLERS)
-
-
-def unregister() -> None:
-    detach(_HANDLERS)

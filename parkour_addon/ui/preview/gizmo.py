@@ -1,4 +1,4 @@
-"""The arrow that drags the stand-in's height, or the distance between its holds."""
+"""The arrow that drags the preview obstacle's height, or the distance between its holds."""
 
 from typing import Any
 
@@ -24,8 +24,8 @@ def _write(offset: float) -> None:
     preview_options().extent = offset / _units_per_metre()
 
 
-class PARKOUR_GGT_stand_in(GizmoGroup):
-    bl_label = "Stand-In"
+class PARKOUR_GGT_preview_obstacle(GizmoGroup):
+    bl_label = "Preview Obstacle"
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
     bl_options = {"3D", "PERSISTENT"}

@@ -1,76 +1,48 @@
 """Starts and ends a preview, and moves its playhead."""
 
-from typing import TYPE_CHECKING
+from bpy.types import Context
 
-from bpy.props import IntProperty
-from bpy.types import Context, Operator
-
-from ...core.errors import ParkourError
+from ...scene.data.access import current_scene
 from ...scene.data.jobs import running_jobs
-from ...scene.rig.characters import find_character
 from ...scene.run.preview import Preview
-from ..common.active import active_action
-from ..common.operators import Result
-from ..common.polls import allowed, mode_problem
+from ..common import props
+from ..common.active import action_of, active_action, rig_of
+from ..common.operators import Command
+from ..common.polls import need, no_job, object_or_pose_mode
 from . import driver
 
 
-class PARKOUR_OT_preview(Operator):
+class PARKOUR_OT_preview(Command):
     """Put the selected action on the timeline, to play or scrub while you edit it"""
 
-    bl_idname = "parkour.preview"
     bl_label = "Preview Action"
+    needs = [
+        no_job,
+        need(active_action, "Select one of a character's actions first"),
+        object_or_pose_mode,
+    ]
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if refusal := running_jobs.refusal():
-            return allowed(cls, refusal)
-        if active_action(context) is None:
-            return allowed(cls, "Select one of a character's actions first")
-        return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
-
-    def execute(self, context: Context) -> Result:
-        rig, action = find_character(context), active_action(context)
-        assert rig is not None and action is not None
-        try:
-            driver.start(context, rig, action)
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        driver.start(context, rig_of(context), action_of(context))
 
 
-class PARKOUR_OT_preview_end(Operator):
+class PARKOUR_OT_preview_end(Command):
     """Put the character and the timeline back as they were. Your edits to the action stay"""
 
-    bl_idname = "parkour.preview_end"
     bl_label = "End Preview"
+    needs = [need(lambda _: running_jobs.find(Preview), "No preview is running")]
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if running_jobs.find(Preview) else "No preview is running")
-
-    def execute(self, context: Context) -> Result:
+    def run(self, context: Context) -> None:
         running_jobs.end_preview()
-        return {"FINISHED"}
 
 
-class PARKOUR_OT_show_frame(Operator):
+class PARKOUR_OT_show_frame(Command):
     """Move the playhead to this frame"""
 
-    bl_idname = "parkour.show_frame"
     bl_label = "Show Frame"
     bl_options = {"INTERNAL"}
 
-    if TYPE_CHECKING:
-        frame: int
-    else:
-        frame: IntProperty(name="Frame", description="The frame to show")
+    frame: int = props.integer("Frame", "The frame to show")
 
-    def execute(self, context: Context) -> Result:
-        assert context.scene is not None
-        context.scene.frame_set(self.frame)
-        return {"FINISHED"}
-
-
-CLASSES = (PARKOUR_OT_preview, PARKOUR_OT_preview_end, PARKOUR_OT_show_frame)
+    def run(self, context: Context) -> None:
+        current_scene().frame_set(self.frame)

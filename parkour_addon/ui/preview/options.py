@@ -1,14 +1,12 @@
 """`WindowManager.parkour_preview`: what a preview plays against. None of it is part of a scene."""
 
-from typing import TYPE_CHECKING
-
-from bpy.props import FloatProperty
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Context, Object
 
 from ...core.analysis.preview.fixtures import Pace
 from ...scene.data import fields
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
+from ..common import props
 from ..common.access import window_manager
 
 _AGAINST = {
@@ -27,27 +25,22 @@ def _write_extent(_options: object, value: float) -> None:
         preview.ask_for_extent(value)
 
 
-class ParkourPreviewOptions(PropertyGroup):
-    if TYPE_CHECKING:
-        against: str
-        approach: str
-        extent: float
-    else:
-        against: fields.choice("Against", "What the action is played on", "STAND_IN", _AGAINST)
-        approach: fields.enum_choice("Approach", "How the character arrives", Pace.RUNNING)
-        extent: FloatProperty(
-            name="Stand-In Size",
-            description="The stand-in's height, or the distance between its holds, for a "
-            "character of size 1",
-            subtype="DISTANCE",
-            min=0.0,
-            max=100.0,
-            step=1,
-            precision=2,
-            options={"SKIP_SAVE"},
-            get=_read_extent,
-            set=_write_extent,
-        )
+class ParkourPreviewOptions(props.Settings):
+    against: str = fields.choice("Against", "What the action is played on", "STAND_IN", _AGAINST)
+    approach: str = fields.enum_choice("Approach", "How the character arrives", Pace.RUNNING)
+    extent: float = props.number(
+        "Stand-In Size",
+        "The preview obstacle's height, or the distance between its holds, for a "
+        "character of size 1",
+        subtype="DISTANCE",
+        min=0.0,
+        max=100.0,
+        step=1,
+        precision=2,
+        options={"SKIP_SAVE"},
+        get=_read_extent,
+        set=_write_extent,
+    )
 
 
 def preview_options() -> ParkourPreviewOptions:

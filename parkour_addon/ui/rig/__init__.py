@@ -1,1 +1,11 @@
-"""TODO."""
+"""Set Up Character, which makes the user's own armature playable, and its map of bones.
+
+Start with `operators`.
+"""
+
+from ..common.hooks import Hooks
+from . import operators, panels
+
+
+def register(hooks: Hooks) -> None:
+    hooks.classes(operators, panels)

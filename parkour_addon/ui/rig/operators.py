@@ -1,21 +1,19 @@
 """Set Up Character, and the buttons of the Bones panel."""
 
-from typing import TYPE_CHECKING
-
-from bpy.props import BoolProperty
-from bpy.types import Context, Event, Object, Operator
+from bpy.types import Context, Event, Object
 
 from ...core.animation.humanoid import other_side
 from ...core.errors import ParkourError
 from ...scene.characters.setup import armature_for, require_armature, setup_character, store_map
 from ...scene.data.access import current_scene
-from ...scene.data.editable import edit_problem
 from ...scene.data.properties import is_character, object_properties
 from ...scene.rig.characters import choose_character, find_character
 from ...scene.rig.survey import map_armature, missing_in_words
-from ..common.access import parkour_operators, window_manager
-from ..common.operators import Result
-from ..common.polls import allowed, mode_problem
+from ..common import props
+from ..common.access import window_manager
+from ..common.active import rig_of
+from ..common.operators import Command, Result, call_operator
+from ..common.polls import editable_character, need, object_or_pose_mode
 
 
 def new_armature(context: Context) -> Object | None:
@@ -35,60 +33,36 @@ def should_offer_setup(context: Context) -> bool:
         return False
 
 
-class RigOperator(Operator):
+class RigOperator(Command):
     bl_options = {"REGISTER", "UNDO"}
+    needs = [need(find_character, "Set up a character first"), editable_character]
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        rig = find_character(context)
-        return allowed(
-            cls, edit_problem(object_properties(rig)) if rig else "Set up a character first"
-        )
-
-    def execute(self, context: Context) -> Result:
-        try:
-            self.change(self.subject(context))
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return {"FINISHED"}
-
-    def subject(self, context: Context) -> Object:
-        rig = find_character(context)
-        assert rig is not None
-        return rig
+    def run(self, context: Context) -> None:
+        self.change(rig_of(context))
 
     def change(self, rig: Object) -> None:
         raise NotImplementedError
 
 
-class PARKOUR_OT_setup_character(RigOperator):
+class PARKOUR_OT_setup_character(Command):
     """Make the active humanoid armature playable. Its rest pose, mesh and Actions stay the same"""
 
-    bl_idname = "parkour.setup_character"
     bl_label = "Set Up Character"
+    bl_options = {"REGISTER", "UNDO"}
+    needs = [
+        need(lambda context: context.active_object, "Select an armature first"),
+        object_or_pose_mode,
+    ]
 
-    if TYPE_CHECKING:
-        by_hand: bool
-    else:
-        by_hand: BoolProperty(
-            name="Map by Hand",
-            description="Accept an armature that is not recognised, and leave its gaps to fill",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    by_hand: bool = props.switch(
+        "Map by Hand",
+        "Accept an armature that is not recognised, and leave its gaps to fill",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if context.active_object is None:
-            return allowed(cls, "Select an armature first")
-        return allowed(cls, mode_problem(context, "OBJECT", "POSE"))
-
-    def subject(self, context: Context) -> Object:
+    def run(self, context: Context) -> None:
         rig = armature_for(context.active_object) or context.active_object
         assert rig is not None
-        return rig
-
-    def change(self, rig: Object) -> None:
         require_armature(rig)
         found = None if is_character(rig) else map_armature(rig)
         if found and found.missing and (self.by_hand or found.has_limbs):
@@ -103,17 +77,13 @@ class PARKOUR_OT_setup_character(RigOperator):
         choose_character(rig, current_scene())
 
 
-class PARKOUR_OT_offer_setup(Operator):
+class PARKOUR_OT_offer_setup(Command):
     """Set up the active armature as a character, and play"""
 
-    bl_idname = "parkour.offer_setup"
     bl_label = "Not a Character Yet"
     # Without UNDO: setting up is a step of its own, taken before Play poses the rig.
     bl_options = {"INTERNAL"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, None if new_armature(context) else "Select an armature first")
+    needs = [need(new_armature, "Select an armature first")]
 
     def invoke(self, context: Context, event: Event) -> Result:
         rig = new_armature(context)
@@ -123,20 +93,14 @@ class PARKOUR_OT_offer_setup(Operator):
             self, event, message=message, confirm_text="Set Up and Play"
         )
 
-    def execute(self, context: Context) -> Result:
-        try:
-            parkour_operators.setup_character("EXEC_DEFAULT", True)
-            parkour_operators.play("INVOKE_DEFAULT")
-        except RuntimeError as error:  # This is how an operator's report reaches its caller.
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
-            return {"CANCELLED"}
-        return {"FINISHED"}
+    def run(self, context: Context) -> None:
+        call_operator("setup_character", "EXEC_DEFAULT", True)
+        call_operator("play", "INVOKE_DEFAULT")
 
 
 class PARKOUR_OT_detect_bones(RigOperator):
     """Find the bone for each role afresh, replacing any that were chosen by hand"""
 
-    bl_idname = "parkour.detect_bones"
     bl_label = "Detect Bones"
 
     def change(self, rig: Object) -> None:
@@ -152,7 +116,6 @@ class PARKOUR_OT_detect_bones(RigOperator):
 class PARKOUR_OT_swap_sides(RigOperator):
     """Swap the left and right bones, for a character that runs backwards"""
 
-    bl_idname = "parkour.swap_sides"
     bl_label = "Swap Sides"
 
     def change(self, rig: Object) -> None:
@@ -163,17 +126,7 @@ class PARKOUR_OT_swap_sides(RigOperator):
 class PARKOUR_OT_reset_size(RigOperator):
     """Make Size follow the armature again"""
 
-    bl_idname = "parkour.reset_size"
     bl_label = "Reset Size"
 
     def change(self, rig: Object) -> None:
         object_properties(rig).custom_size = 0.0
-
-
-CLASSES = (
-    PARKOUR_OT_setup_character,
-    PARKOUR_OT_offer_setup,
-    PARKOUR_OT_detect_bones,
-    PARKOUR_OT_swap_sides,
-    PARKOUR_OT_reset_size,
-)

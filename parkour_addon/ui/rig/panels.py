@@ -1,7 +1,6 @@
 """The character's bone map, and what was measured from it."""
 
 import math
-import textwrap
 from collections.abc import Iterable
 
 from bpy.types import Context, Object, UILayout
@@ -16,13 +15,11 @@ from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character
 from ...scene.rig.compiling import compile_rig
 from ...scene.rig.rest_pose import RestPose, map_problems
-from ..common.access import interface_scale
-from ..common.active import character_of
-from ..common.panels import CharacterPanel
+from ..common.active import rig_of
+from ..common.panels import CharacterPanel, paragraph
 from .operators import new_armature
 
-_LEVEL_ARMS = math.radians(15.0)
-_LETTER_WIDTH, _MARGINS = 6.3, 60  # pixels, before the interface's scale
+_LEVEL_ARMS = math.radians(15.0)  # arms that droop less than this make a T-pose
 _MOST_PROBLEMS = 3
 
 
@@ -36,34 +33,30 @@ def draw_rig_status(layout: UILayout, context: Context) -> None:
     elif rig := find_character(context):
         stored = object_properties(rig)
         problems = [*version_notices(rig.name, stored), *map_problems(rig, stored.bone_map())]
-        _draw_problems(layout, context, problems)
+        _draw_problems(layout, problems)
 
 
-def _draw_problems(layout: UILayout, context: Context, problems: list[str]) -> None:
+def _draw_problems(layout: UILayout, problems: list[str]) -> None:
     if len(problems) > _MOST_PROBLEMS + 1:
         more = f"And {len(problems) - _MOST_PROBLEMS} more, in red under Character > Bones."
         problems = [*problems[:_MOST_PROBLEMS], more]
-    assert context.region is not None
-    letters = max(12, int((context.region.width / interface_scale() - _MARGINS) / _LETTER_WIDTH))
     for problem in problems:
-        column = layout.box().column(align=True)
-        column.alert, column.scale_y = True, 0.8
-        for line in textwrap.wrap(problem, letters):
-            column.label(text=line)
+        box = layout.box()
+        box.alert = True
+        paragraph(box, problem)
 
 
 class PARKOUR_PT_bones(CharacterPanel):
     bl_label = "Bones"
     bl_parent_id = "PARKOUR_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, rig = self.layout, character_of(context).id_data
+        layout, rig = self.layout, rig_of(context)
         try:
             layout.label(text=_in_words(compile_rig(rig, current_scene())), icon="CHECKMARK")
         except ParkourError as error:
             if not map_problems(rig, object_properties(rig).bone_map()):
-                _draw_problems(layout, context, str(error).splitlines())
+                _draw_problems(layout, str(error).splitlines())
         row = layout.row(align=True)
         row.operator("parkour.detect_bones", text="Detect")
         row.operator("parkour.swap_sides")
@@ -74,10 +67,9 @@ class PARKOUR_PT_bones(CharacterPanel):
 class PARKOUR_PT_fingers(CharacterPanel):
     bl_label = "Fingers"
     bl_parent_id = "PARKOUR_PT_bones"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        _draw_sides(self.layout, character_of(context).id_data, FINGER_ROLES)
+        _draw_sides(self.layout, rig_of(context), FINGER_ROLES)
 
 
 def _in_words(rest: RestPose) -> str:
@@ -109,6 +101,3 @@ def _role_label(role: str, prefix: str) -> str:
     if role not in FINGER_ROLES:
         return label_for(role.removeprefix(prefix))
     return f"{role.split('_')[1].title()} {FINGER_ROLES.index(role) % 3 + 1}"
-
-
-CLASSES = (PARKOUR_PT_bones, PARKOUR_PT_fingers)

@@ -1,24 +1,15 @@
-"""Routes: their panel, their buttons and their overlay."""
+"""Routes: their panel, their buttons and their overlay.
 
-from typing import Any
+Start with `operators`. `clicking` makes a route from clicks, and `shapes` is what gets drawn.
+"""
 
-import bpy
-
-from . import clicking, operators, overlay, panels, watching
-
-PANELS: tuple[Any, ...] = panels.CLASSES
-_CLASSES = (*operators.CLASSES, *clicking.CLASSES)
+from ..common.hooks import Hooks
+from ..common.watching import watch_edits
+from . import clicking, operators, overlay, panels, shapes, watching
 
 
-def register() -> None:
-    for interface_type in _CLASSES:
-        bpy.utils.register_class(interface_type)
-    watching.register()
-    overlay.register()
-
-
-def unregister() -> None:
-    overlay.unregister()
-    watching.unregister()
-    for interface_type in reversed(_CLASSES):
-        bpy.utils.unregister_class(interface_type)
+def register(hooks: Hooks) -> None:
+    hooks.classes(operators, clicking, panels)
+    watch_edits(hooks, watching.notice, watching.compare)
+    hooks.overlay(overlay.draw_in_scene, overlay.draw_on_screen)
+    hooks.undo.callback(shapes.drawing_of.cache_clear)

@@ -1,22 +1,24 @@
 """Makes a route from clicks in the viewport. The scene is not touched until they are confirmed."""
 
-from typing import Any
-
-import bpy
-from bpy.types import Context, Event, Object, Operator
+from bpy.types import Context, Event, Object
 from mathutils import Vector
 
-from ...core.errors import ParkourError
 from ...scene.data.access import current_scene
 from ...scene.data.jobs import Job
 from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
-from ..common.access import redraw_viewports, window_manager
-from ..common.jobs import NAVIGATION
-from ..common.operators import Result
-from ..common.polls import allowed
-from ..common.viewport import Ray, ray_at
-from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route, character_of
+from ..common.access import (
+    hide_prompt,
+    parkour_operators,
+    redraw_viewports,
+    show_prompt,
+    window_manager,
+)
+from ..common.active import rig_of
+from ..common.operators import NAVIGATION, ParkourOperator, Result
+from ..common.polls import in_viewport
+from ..common.viewport import FARTHEST, Ray, ray_at
+from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route
 
 _PROMPT = (
     "Click: Go Here Next  |  Ctrl+Click: Start Here  |  Backspace: Take Back  |  "
@@ -41,7 +43,7 @@ class Draft(Job):
     def pick(self, ray: Ray) -> Vector | None:
         """The ground that the ray meets, or a climb point near where it meets a wall."""
         body = self._body
-        hit = body.world.ray(ray.origin * self._scale, ray.direction.normalized(), 1e6)
+        hit = body.world.ray(ray.origin * self._scale, ray.direction.normalized(), FARTHEST)
         if hit is None:
             return None
         if hit.normal.z > 0.0 and body.capsule.can_stand_on(hit.normal):
@@ -50,31 +52,21 @@ class Draft(Job):
         return body.network.points[near[0]].position / self._scale if near else None
 
 
-class PARKOUR_OT_click_route(Operator):
+class PARKOUR_OT_click_route(ParkourOperator):
     """Click the places that the character should pass, and then its goal"""
 
-    bl_idname = "parkour.click_route"
     bl_label = "Click a Route"
     bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        in_view = context.area is not None and context.area.type == "VIEW_3D"
-        return allowed(
-            cls,
-            PARKOUR_OT_add_route.edit_problem(context)
-            or (None if in_view else "Use this in a 3D Viewport"),
-        )
+    needs = [*PARKOUR_OT_add_route.needs, in_viewport]
 
     def invoke(self, context: Context, event: Event) -> Result:
-        try:
-            self._draft = Draft(character_of(context))
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        assert context.window and context.workspace
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.workspace.status_text_set(_PROMPT)
+        return self.attempt(self._begin, context)
+
+    def _begin(self, context: Context) -> Result:
+        self._draft = Draft(rig_of(context))
+        self._draft.way_out.callback(redraw_viewports)
+        show_prompt(context.window, _PROMPT, "CROSSHAIR")
+        self._draft.way_out.callback(hide_prompt, context.window)
         window_manager().modal_handler_add(self)
         redraw_viewports()
         return {"RUNNING_MODAL"}
@@ -89,8 +81,7 @@ class PARKOUR_OT_click_route(Operator):
             self.cancel(context)
             add_route(current_scene(), draft.stops[-1], draft.stops[:-1], draft.start)
             if PARKOUR_OT_solve_route.poll(context):
-                solve: Any = bpy.ops.parkour.solve_route  # type: ignore[attr-defined]
-                solve("INVOKE_DEFAULT", True)
+                parkour_operators.solve_route("INVOKE_DEFAULT", True)
             return {"FINISHED"}
         if event.type.startswith((*NAVIGATION, "NUMPAD")) or event.alt:
             return {"PASS_THROUGH"}
@@ -104,10 +95,6 @@ class PARKOUR_OT_click_route(Operator):
 
     def cancel(self, context: Context) -> None:
         self._draft.close()
-        if context.window and context.workspace:
-            context.window.cursor_modal_restore()
-            context.workspace.status_text_set(None)
-        redraw_viewports()
 
     def _click(self, context: Context, event: Event) -> None:
         ray = ray_at(context.area, (event.mouse_x, event.mouse_y)) if context.area else None
@@ -118,6 +105,3 @@ class PARKOUR_OT_click_route(Operator):
             self._draft.start = point
         else:
             self._draft.stops.append(point)
-
-
-CLASSES = (PARKOUR_OT_click_route,)

@@ -2,29 +2,27 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import bpy
-from bpy.types import Region, RegionView3D, SpaceView3D
-from bpy_extras.view3d_utils import location_3d_to_region_2d
+from bpy.types import SpaceView3D
 
 from ...core.geometry import UP
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
 from ...scene.routes.saved import scene_routes
-from ..common.canvas import BACKGROUND, Canvas
+from ..common.canvas import GAP, LABEL_HEIGHT, Canvas
 from ..common.painter import Picture
-from ..play.display import draw_note
 from ..play.session import PlaySession
 from .clicking import Draft
 from .shapes import RUN, RouteDrawing, RouteLabel, drawing_of, layer, ring
 from .watching import is_out_of_date
 
-_PADDING, _HEIGHT, _RISE = 6, 19, 20  # pixels
-_MOST_STACKED = 3
+# Interface units above a point.
+_LABEL_RISE = 20
 _NOTE_RISE = 52
 
-_draw_handles: list[Any] = []
+_MOST_STACKED = 3  # labels at one place
+_DRAFT_LIFT = 0.05  # metres off the ground
 
 
 def _drawings() -> Iterator[RouteDrawing]:
@@ -43,7 +41,7 @@ def _drawings() -> Iterator[RouteDrawing]:
 
 
 def _drafted(draft: Draft, metre: float) -> RouteDrawing:
-    points = [point + UP * (0.05 * metre) for point in (draft.start, *draft.stops)]
+    points = [point + UP * (_DRAFT_LIFT * metre) for point in (draft.start, *draft.stops)]
     names = ["Start", *map(str, range(1, len(draft.stops))), "Goal"]
     lines = [*pairwise(points), *(pair for point in points for pair in ring(point, metre))]
     labels = [RouteLabel(name, point, RUN) for name, point in zip(names, points, strict=False)]
@@ -51,52 +49,28 @@ def _drafted(draft: Draft, metre: float) -> RouteDrawing:
 
 
 def draw_in_scene() -> None:
-    if region := bpy.context.region:
-        for drawing in _drawings():
-            drawing.picture.draw(region, through_walls=True)
+    for drawing in _drawings():
+        drawing.picture.draw(through_walls=True)
 
 
 def draw_on_screen() -> None:
-    area, region, view = bpy.context.area, bpy.context.region, bpy.context.region_data
-    if not (area and region and view):
-        return
     taken: list[tuple[float, float, float]] = []
     for drawing in _drawings():
         for label in drawing.labels:
-            _draw_label(region, view, label, taken, is_under=drawing.note is not None)
-        note = drawing.note
-        if note and (pixel := location_3d_to_region_2d(region, view, note.position)):
-            pixel.y += _NOTE_RISE * Canvas().scale
-            draw_note(area, region, note.text, pixel, is_warning=True)
+            _draw_label(label, taken, is_under=drawing.note is not None)
+        if note := drawing.note:
+            Canvas().note(note.text, note.position, is_warning=True, rise=_NOTE_RISE)
 
 
-def _draw_label(
-    region: Region,
-    view: RegionView3D,
-    label: RouteLabel,
-    taken: list[tuple[float, float, float]],
-    is_under: bool,
-) -> None:
+def _draw_label(label: RouteLabel, taken: list[tuple[float, float, float]], is_under: bool) -> None:
     """It moves clear of those already drawn, and is left out where they crowd."""
-    if (pixel := location_3d_to_region_2d(region, view, label.position)) is None:
-        return
     canvas, way = Canvas(), -1 if is_under else 1
-    x, width = pixel.x / canvas.scale, canvas.width_of(label.text) + 2 * _PADDING
+    if (place := canvas.place_of(label.position)) is None:
+        return
+    x, width = place.x, canvas.width_of(label.text) + 2 * GAP
     for row in range(_MOST_STACKED):
-        y = pixel.y / canvas.scale + way * (_RISE + row * (_HEIGHT + 2))
-        if all(abs(x - u) > (width + w) / 2 or abs(y - v) > _HEIGHT for u, v, w in taken):
+        y = place.y + way * (_LABEL_RISE + row * (LABEL_HEIGHT + 1))
+        if all(abs(x - u) > (width + w) / 2 or abs(y - v) > LABEL_HEIGHT for u, v, w in taken):
             taken.append((x, y, width))
-            canvas.box(x - width / 2, y, (width, _HEIGHT), BACKGROUND)
-            canvas.text(label.text, x - width / 2 + _PADDING, y, label.color)
+            canvas.label(label.text, x, y, label.color)
             return
-
-
-def register() -> None:
-    for draw, stage in ((draw_in_scene, "POST_VIEW"), (draw_on_screen, "POST_PIXEL")):
-        _draw_handles.append(SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
-
-
-def unregister() -> None:
-    drawing_of.cache_clear()
-    while _draw_handles:
-        SpaceView3D.draw_handler_remove(_draw_handles.pop(), "WINDOW")

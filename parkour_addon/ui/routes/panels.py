@@ -2,13 +2,20 @@
 
 from typing import Any
 
-from bpy.types import Context, UILayout, UIList
+from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import StoredRoute, active_route, read_route, scene_routes
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel, counted, draw_paragraph, labelled
+from ..common.panels import (
+    CharacterPanel,
+    RowList,
+    button,
+    counted,
+    labelled,
+    paragraph,
+)
 from .watching import is_out_of_date
 
 
@@ -26,19 +33,10 @@ def _status(stored: StoredRoute) -> tuple[str, str, Any]:
     return seconds, f"{seconds}, {counted(len(result.moves), 'move')}", "CHECKMARK"
 
 
-class PARKOUR_UL_routes(UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: Context,
-        layout: UILayout,
-        _routes: Any,
-        stored: StoredRoute,
-        _icon: int,
-        _owner: Any,
-        _index_name: str,
-    ) -> None:
-        brief, _, icon = _status(stored)
-        layout.prop(stored, "name", text="", emboss=False, icon=icon)
+class PARKOUR_UL_routes(RowList):
+    def draw_row(self, layout: UILayout, owner: Any, item: StoredRoute, index: int) -> None:
+        brief, _, icon = _status(item)
+        layout.prop(item, "name", text="", emboss=False, icon=icon)
         row = layout.row()
         row.alignment = "RIGHT"
         row.label(text=brief)
@@ -46,7 +44,6 @@ class PARKOUR_UL_routes(UIList):
 
 class PARKOUR_PT_routes(CharacterPanel):
     bl_label = "Routes"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, routes = self.layout, scene_routes(current_scene())
@@ -64,12 +61,11 @@ class PARKOUR_PT_routes(CharacterPanel):
         row = layout.row(align=True)
         row.operator("parkour.solve_route", text="Solve")
         if len(routes.routes) > 1:
-            button: Any = row.operator("parkour.solve_route", text="All")
-            button.every = True
+            button(row, "solve_route", "All", every=True)
         row.prop(routes, "show", text="", icon="HIDE_OFF" if routes.show else "HIDE_ON")
         row.operator("parkour.remove_route", text="", icon="TRASH")
         if stored := active_route(current_scene()):
-            draw_paragraph(layout, context, *_status(stored)[1:])
+            paragraph(layout, *_status(stored)[1:])
             _draw_markers(layout.column(align=True), stored)
 
 
@@ -78,13 +74,9 @@ def _draw_markers(column: UILayout, stored: StoredRoute) -> None:
     for index, waypoint in enumerate(stored.waypoints):
         row = column.row(align=True)
         row.prop(waypoint, "marker", text="")
-        icons: list[Any] = ["TRIA_UP", "REMOVE"] if index else ["REMOVE"]
-        for icon in icons:
-            button: Any = row.operator("parkour.change_waypoint", text="", icon=icon)
-            button.index, button.earlier = index, icon == "TRIA_UP"
+        if index:
+            button(row, "change_waypoint", "", "TRIA_UP", index=index, earlier=True)
+        button(row, "change_waypoint", "", "REMOVE", index=index, earlier=False)
     labelled(column, "Goal", stored, "goal")
     column.separator()
     column.operator("parkour.add_waypoint", icon="ADD")
-
-
-CLASSES = (PARKOUR_UL_routes, PARKOUR_PT_routes)

@@ -14,14 +14,13 @@ _MAIN_SETTINGS = ("size", "run_speed")
 
 class PARKOUR_PT_character(CharacterPanel):
     bl_label = "Character"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         layout, character = self.layout, character_of(context)
         scene = scene_properties(current_scene())
         if scene.character == character.id_data:
             layout.prop(scene, "character", text="", icon="ARMATURE_DATA")
-        else:  # The active character stands in for the scene's.
+        else:  # The active object is another character, which is used in place of the scene's.
             layout.label(text=character.id_data.name, icon="ARMATURE_DATA")
         _draw_settings(layout, character, list(_MAIN_SETTINGS))
 
@@ -50,7 +49,6 @@ def _group_panel(group: str) -> type[Panel]:
     members = {
         "bl_label": group,
         "bl_parent_id": PARKOUR_PT_character.__name__,
-        "bl_options": {"DEFAULT_CLOSED"},
         "draw": draw,
     }
     return type(
@@ -58,5 +56,4 @@ def _group_panel(group: str) -> type[Panel]:
     )
 
 
-_GROUPS = dict.fromkeys(about.group for about in ABOUT.values())
-CLASSES = (PARKOUR_PT_character, *map(_group_panel, _GROUPS))
+GROUP_PANELS = tuple(map(_group_panel, dict.fromkeys(about.group for about in ABOUT.values())))

@@ -65,6 +65,3 @@ def _draw_collider(layout: UILayout, collider: Any, icon: Any) -> None:
     column.label(text=collider.id_data.name, icon=icon)
     labelled(column, "Tag", collider, "tag")
     column.prop(collider, "collide")
-
-
-CLASSES = (PARKOUR_PT_level, PARKOUR_PT_level_collection, PARKOUR_PT_level_collision)

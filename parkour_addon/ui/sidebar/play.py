@@ -34,6 +34,3 @@ class PARKOUR_PT_play(SidebarPanel):
         layout.label(text="No character yet", icon="INFO")
         layout.operator("parkour.add_character", icon="ARMATURE_DATA")
         layout.operator("parkour.add_demo_course", icon="SCENE_DATA")
-
-
-CLASSES = (PARKOUR_PT_play,)

@@ -1,58 +1,34 @@
 """The menu of control profiles, and saving and removing the user's own."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bpy.props import StringProperty
-from bpy.types import Context, Event, Menu, Object, Operator, UILayout
+from bpy.types import Context, Event, Menu, Object, UILayout
 
-from ...core.errors import ParkourError
 from ...scene.characters import profiles
-from ...scene.data.editable import edit_problem
 from ...scene.data.properties import object_properties
-from ...scene.rig.characters import find_character
+from ..common import props
 from ..common.access import window_manager
 from ..common.active import character_of
 from ..common.operators import Result
-from ..common.polls import allowed
+from ..common.polls import a_character, editable_character, need
+from ..rig.operators import RigOperator
 
 
 def profile_of(context: Context) -> str:
     return character_of(context).profile
 
 
-class ProfileOperator(Operator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        rig = find_character(context)
-        return allowed(
-            cls, edit_problem(object_properties(rig)) if rig else "Add a character first"
-        )
-
-    def execute(self, context: Context) -> Result:
-        try:
-            self.change(character_of(context).id_data)
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        if context.area:
-            context.area.tag_redraw()
-        return {"FINISHED"}
-
-    def change(self, rig: Object) -> None:
-        raise NotImplementedError
+class ProfileOperator(RigOperator):
+    needs = [a_character, editable_character]
 
 
 class PARKOUR_OT_apply_profile(ProfileOperator):
     """Replace the character's movement and camera settings with this profile's"""
 
-    bl_idname = "parkour.apply_profile"
     bl_label = "Apply Profile"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        profile: str
-    else:
-        profile: StringProperty(name="Profile", description="The name of the profile")
+    profile: str = props.text("Profile", "The name of the profile")
 
     def change(self, rig: Object) -> None:
         profiles.apply_profile(rig, self.profile)
@@ -61,18 +37,11 @@ class PARKOUR_OT_apply_profile(ProfileOperator):
 class PARKOUR_OT_save_profile(ProfileOperator):
     """Keep the character's settings as a profile of your own, for use in any file"""
 
-    bl_idname = "parkour.save_profile"
     bl_label = "Save Profile As"
     bl_options = {"UNDO"}
     bl_property = "profile"
-    layout: UILayout
 
-    if TYPE_CHECKING:
-        profile: str
-    else:
-        profile: StringProperty(
-            name="Name", description="The name of the profile", options={"SKIP_SAVE"}
-        )
+    profile: str = props.text("Name", "The name of the profile", options={"SKIP_SAVE"})
 
     def invoke(self, context: Context, event: Event) -> Result:
         current = profile_of(context)
@@ -93,16 +62,15 @@ class PARKOUR_OT_save_profile(ProfileOperator):
 class PARKOUR_OT_remove_profile(ProfileOperator):
     """Delete this profile of your own. The character keeps its settings"""
 
-    bl_idname = "parkour.remove_profile"
     bl_label = "Remove Profile"
     bl_options = {"UNDO"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if not super().poll(context):
-            return False
-        is_own = profiles.is_user_profile(profile_of(context))
-        return allowed(cls, None if is_own else "Only profiles that you saved can be removed")
+    needs = [
+        *ProfileOperator.needs,
+        need(
+            lambda context: profiles.is_user_profile(profile_of(context)),
+            "Only profiles that you saved can be removed",
+        ),
+    ]
 
     def invoke(self, context: Context, event: Event) -> Result:
         message = f'Delete "{profile_of(context)}"? Undo cannot bring it back.'
@@ -132,11 +100,3 @@ class PARKOUR_MT_profiles(Menu):
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("parkour.save_profile", text="Save As...", icon="ADD")
         layout.operator("parkour.remove_profile", text="Remove", icon="REMOVE")
-
-
-CLASSES = (
-    PARKOUR_OT_apply_profile,
-    PARKOUR_OT_save_profile,
-    PARKOUR_OT_remove_profile,
-    PARKOUR_MT_profiles,
-)

@@ -1,22 +1,11 @@
-"""The interface of takes."""
+"""The character's takes: their list, and replaying, solving and baking one.
 
-from typing import Any
+Start with `panels`, whose buttons are in `operators` and `replay`.
+"""
 
-import bpy
-
-from . import operators
-from .panels import PARKOUR_PT_takes, PARKOUR_UL_takes
-from .replay import PARKOUR_OT_replay_take
-
-PANELS: tuple[Any, ...] = (PARKOUR_UL_takes, PARKOUR_PT_takes)
-_OPERATORS = (*operators.CLASSES, PARKOUR_OT_replay_take)
+from ..common.hooks import Hooks
+from . import operators, panels, replay
 
 
-def register() -> None:
-    for operator in _OPERATORS:
-        bpy.utils.register_class(operator)
-
-
-def unregister() -> None:
-    for operator in reversed(_OPERATORS):
-        bpy.utils.unregister_class(operator)
+def register(hooks: Hooks) -> None:
+    hooks.classes(operators, replay, panels)

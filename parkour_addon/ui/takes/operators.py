@@ -1,65 +1,102 @@
 """Bakes, solves again and deletes the selected take."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from contextlib import closing
 
-from bpy.props import FloatProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Action, Context, Event
 
 from ...core.progress import Steps
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.curves import curve_sets
+from ...scene.data.editable import edit_problem
 from ...scene.data.units import metres_per_unit
+from ...scene.rig.characters import find_character
 from ...scene.run.take import Take
 from ...scene.takes.bake import BakeOptions, baking
 from ...scene.takes.solving import solving_again
-from ...scene.takes.store import KeptTake, character_takes, delete_take, read_take
+from ...scene.takes.store import (
+    KeptTake,
+    active_take,
+    character_takes,
+    delete_take,
+    is_newer,
+    read_take,
+)
+from ..common import props
 from ..common.access import window_manager
-from ..common.jobs import JobOperator
-from ..common.operators import Result
-from ..common.polls import allowed
-from .base import TakeOperator, chosen_take, list_problem, take_problem, with_progress
+from ..common.active import rig_of
+from ..common.jobs import JobOperator, pointer_progress
+from ..common.operators import Command, Result
+from ..common.polls import Need, need, no_job, object_or_pose_mode
 
-_USUAL_TOLERANCE = 0.005  # metres
-_SAME_PLACE = 0.01  # metres
+NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
+
+_USUAL_TOLERANCE = 0.005  # metres, for Reduce Keys
+_SAME_PLACE = 0.01  # metres between the ends of two runs, below which nothing is said
 _ROOTS = {
     "OBJECT": "The armature object travels, and the bones only pose",
     "BONE": "The root bone travels, as game engines expect; the hips, if the rig has no root bone",
 }
 
 
-class PARKOUR_OT_bake_take(TakeOperator):
+def take_of(context: Context) -> KeptTake:
+    """For operators whose poll has passed."""
+    kept = active_take(rig_of(context))
+    assert kept is not None
+    return kept
+
+
+_A_TAKE: list[Need] = [
+    need(
+        lambda context: find_character(context) and active_take(rig_of(context)),
+        "There is no take. Play and press Enter, or find a route",
+    ),
+    no_job,
+    lambda context: edit_problem(rig_of(context)),
+    object_or_pose_mode,
+]
+A_READABLE_TAKE = [*_A_TAKE, need(lambda context: not is_newer(take_of(context)), NEWER_TAKE)]
+
+
+def _with_progress(steps: Steps[Action]) -> Action:
+    with pointer_progress() as show, closing(steps):
+        while True:
+            try:
+                show(next(steps))
+            except StopIteration as end:
+                action: Action = end.value
+                return action
+
+
+class PARKOUR_OT_bake_take(Command):
     """Key the selected take into a new Action, which plays and exports without the add-on"""
 
-    bl_idname = "parkour.bake_take"
     bl_label = "Bake Take"
+    bl_options = {"REGISTER", "UNDO"}
+    needs = A_READABLE_TAKE
 
-    if TYPE_CHECKING:
-        root_motion: str
-        reduce_keys: bool
-        tolerance: float
-        markers: bool
-        camera: bool
-        extend_scene: bool
-    else:
-        root_motion: fields.choice("Root Motion", "What carries the travel", "OBJECT", _ROOTS)
-        reduce_keys: fields.switch("Reduce Keys", "Leave out keys that are not needed", False)
-        tolerance: FloatProperty(
-            name="Tolerance",
-            description="The furthest that leaving out keys may move any bone",
-            default=_USUAL_TOLERANCE,
-            min=1e-6,
-            max=1e4,
-            step=0.1,
-            precision=4,
-            subtype="DISTANCE",
-        )
-        markers: fields.switch("Move Markers", "Give the Action a pose marker for each move", True)
-        camera: fields.switch("Camera", "Add a keyed camera that sees the run as Play did", False)
-        extend_scene: fields.switch(
-            "Extend Frame Range", "Raise the scene's End frame, if the bake is longer", True
-        )
+    root_motion: str = fields.choice("Root Motion", "What carries the travel", "OBJECT", _ROOTS)
+    reduce_keys: bool = fields.switch("Reduce Keys", "Leave out keys that are not needed", False)
+    tolerance: float = props.number(
+        "Tolerance",
+        "The furthest that leaving out keys may move any bone",
+        default=_USUAL_TOLERANCE,
+        min=1e-6,
+        max=1e4,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+    )
+    markers: bool = fields.switch(
+        "Move Markers", "Give the Action a pose marker for each move", True
+    )
+    camera: bool = fields.switch(
+        "Camera", "Add a keyed camera that sees the run as Play did", False
+    )
+    extend_scene: bool = fields.switch(
+        "Extend Frame Range", "Raise the scene's End frame, if the bake is longer", True
+    )
 
     def invoke(self, context: Context, event: Event) -> Result:
         if not self.properties.is_property_set("tolerance"):
@@ -67,7 +104,7 @@ class PARKOUR_OT_bake_take(TakeOperator):
         return window_manager().invoke_props_dialog(self, confirm_text="Bake")
 
     def draw(self, context: Context) -> None:
-        layout: Any = self.layout
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.row().prop(self, "root_motion", expand=True)
         row = layout.row(heading="Reduce Keys")
@@ -80,10 +117,10 @@ class PARKOUR_OT_bake_take(TakeOperator):
         column.prop(self, "camera")
         layout.column(heading="Scene").prop(self, "extend_scene")
 
-    def act(self, context: Context, rig: Object, kept: KeptTake) -> None:
-        tolerance = self.tolerance if self.reduce_keys else 0.0
+    def run(self, context: Context) -> None:
+        kept, tolerance = take_of(context), self.tolerance if self.reduce_keys else 0.0
         options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, self.camera)
-        action = with_progress(baking(rig, read_take(kept), options))
+        action = _with_progress(baking(rig_of(context), read_take(kept), options))
         scene, (first, last) = current_scene(), map(round, action.frame_range[:])
         if self.extend_scene:
             scene.frame_end = max(scene.frame_end, last)
@@ -94,22 +131,17 @@ class PARKOUR_OT_bake_take(TakeOperator):
 class PARKOUR_OT_solve_take(JobOperator):
     """Run the take again in the level as it is now: the same controls, or its route found afresh"""
 
-    bl_idname = "parkour.solve_take"
     bl_label = "Solve Again"
     bl_options = {"UNDO"}
     activity = "Solving the take"
     cancelled = "Solving was cancelled, and the take is as it was"
-    modes = ("OBJECT", "POSE")
-
-    @classmethod
-    def problem(cls, context: Context) -> str | None:
-        return take_problem(context)
+    needs = A_READABLE_TAKE
 
     def steps(self, context: Context) -> Steps[tuple[Take, Take]]:
-        return solving_again(*chosen_take(context))
+        return solving_again(rig_of(context), take_of(context))
 
     def finish(self, context: Context, result: tuple[Take, Take]) -> None:
-        name = chosen_take(context)[1].name
+        name = take_of(context).name
         if change := _difference(*result):
             self.report({"WARNING"}, f'"{name}" now {change}. Undo brings back the earlier run')
         else:
@@ -129,19 +161,13 @@ def _difference(before: Take, after: Take) -> str:
     return "; ".join(changes)
 
 
-class PARKOUR_OT_delete_take(TakeOperator):
+class PARKOUR_OT_delete_take(Command):
     """Delete the selected take. Actions that were baked from it stay"""
 
-    bl_idname = "parkour.delete_take"
     bl_label = "Delete Take"
     bl_options = {"UNDO"}
+    needs = _A_TAKE
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return allowed(cls, list_problem(context))
-
-    def act(self, context: Context, rig: Object, kept: KeptTake) -> None:
+    def run(self, context: Context) -> None:
+        rig = rig_of(context)
         delete_take(rig, character_takes(rig).active_index)
-
-
-CLASSES = (PARKOUR_OT_bake_take, PARKOUR_OT_solve_take, PARKOUR_OT_delete_take)

@@ -1,11 +1,10 @@
-"""One replay in a viewport, from its first frame to the way out."""
+"""Replays the selected take in a viewport."""
 
 import time
 
 import bpy
-from bpy.types import Context, Event, Object, Operator, SpaceView3D, Window
+from bpy.types import Context, Event, Object, SpaceView3D, Window
 
-from ...core.errors import ParkourError
 from ...core.sim.frame import View
 from ...scene.data.arguments import is_deleted
 from ...scene.data.jobs import Job
@@ -14,17 +13,25 @@ from ...scene.data.units import metres_per_unit
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
 from ...scene.takes.store import read_take
-from ..common.access import parkour_operators, window_manager
-from ..common.operators import Result
-from ..common.polls import allowed
+from ..common.access import hide_prompt, parkour_operators, show_prompt, window_manager
+from ..common.active import rig_of
+from ..common.hooks import Hooks
+from ..common.operators import ParkourOperator, Result
+from ..common.polls import need
 from ..common.viewport import find_viewport
-from ..play.viewport import BorrowedViewport, HiddenHead
-from .base import chosen_take, take_problem
+from ..play.viewport import BorrowedViewport, HiddenHead, paused_viewport
+from .operators import A_READABLE_TAKE, take_of
 
 _HINTS = (
     "Esc: Leave    Space: Pause    Left, Right: Step    Down, Up: Previous, Next Move    "
     "Middle Mouse: Look Around    C: Take's Camera"
 )
+# Going to another window ends it too. So nothing is edited meanwhile, and no undo step holds the
+# replay's pose.
+_WAYS_OUT = ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE", "WINDOW_DEACTIVATE")
+_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION")
+_STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
+_SKIPS = {"DOWN_ARROW": -1, "UP_ARROW": 1}
 
 
 class Viewing(Job):
@@ -36,7 +43,6 @@ class Viewing(Job):
         self.has_own_view = False  # the user has turned the view, which now only follows
         self._rig, self._name, self._scene = rig, name, window.scene
         self._head, self._shown_at = HiddenHead(rig), time.perf_counter()
-        self._workspace = window.workspace
         self._last_seen: object = None
         with self.starting() as way_out:
             self.replay = Replay(rig, take)
@@ -44,10 +50,10 @@ class Viewing(Job):
             body_scale = object_properties(rig).size / metres_per_unit(self._scene)
             self._viewport = BorrowedViewport(space, body_scale)
             way_out.callback(self._viewport.give_back)
-            timer = window_manager().event_timer_add(take.step, window=window)
-            way_out.callback(window_manager().event_timer_remove, timer)
-            self._workspace.status_text_set(_HINTS)
-            way_out.callback(self._clear_texts)
+            Hooks(way_out).timer_events(window, take.step)
+            show_prompt(window, _HINTS)
+            way_out.callback(hide_prompt, window)
+            way_out.callback(self._clear_header)
 
     def refresh(self) -> None:
         area, replay = self._viewport.area(), self.replay
@@ -74,47 +80,34 @@ class Viewing(Job):
     def before_saving(self) -> None:
         self.close()
 
-    def _clear_texts(self) -> None:
+    def _clear_header(self) -> None:
         if area := self._viewport.area():
             area.header_text_set(None)
-        if not is_deleted(self._workspace):
-            self._workspace.status_text_set(None)
 
 
-# Nothing can be edited meanwhile, here or in another window, so no undo step holds its pose.
-_WAYS_OUT = ("ESC", "RET", "NUMPAD_ENTER", "RIGHTMOUSE", "WINDOW_DEACTIVATE")
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION")
-_STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
-_SKIPS = {"DOWN_ARROW": -1, "UP_ARROW": 1}
-
-
-class PARKOUR_OT_replay_take(Operator):
+class PARKOUR_OT_replay_take(ParkourOperator):
     """Watch the selected take in the viewport. Nothing is keyed or changed"""
 
-    bl_idname = "parkour.replay_take"
     bl_label = "Replay"
     bl_options = {"UNDO"}  # It always ends by cancelling, which leaves no step.
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        if bpy.app.background or find_viewport(context) is None:
-            return allowed(cls, "Open a 3D Viewport to replay in")
-        return allowed(cls, take_problem(context))
+    needs = [
+        need(
+            lambda context: not bpy.app.background and find_viewport(context),
+            "Open a 3D Viewport to replay in",
+        ),
+        *A_READABLE_TAKE,
+    ]
 
     def execute(self, context: Context) -> Result:
         parkour_operators.replay_take("INVOKE_DEFAULT")
         return {"CANCELLED"}
 
     def invoke(self, context: Context, event: Event) -> Result:
-        (rig, kept), window, space = chosen_take(context), context.window, find_viewport(context)
-        assert window and space
-        if window.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
-        try:
-            self._viewing = Viewing(rig, read_take(kept), kept.name, window, space)
-        except ParkourError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+        return self.attempt(self._begin, context)
+
+    def _begin(self, context: Context) -> Result:
+        kept, viewport = take_of(context), paused_viewport(context)
+        self._viewing = Viewing(rig_of(context), read_take(kept), kept.name, *viewport)
         window_manager().modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

@@ -6,7 +6,7 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.scene.routes.saved import add_route
-from parkour_addon.ui.check.result import CheckResult, result_steps
+from parkour_addon.ui.check.result import result_for, result_steps
 from parkour_addon.ui.check.settings import check_settings
 from parkour_addon.ui.common.jobs import SlicedJob
 from support.blockout import block
@@ -23,21 +23,23 @@ def test_the_overlay_has_each_kind_of_ground_and_each_move_where_it_is(empty_sce
     empty_scene.cursor.location = (0, 6, 1.9)
     ops.add_goal(forbidden=True)
     ops.check_level()
-    drawn = {layer.name: layer for group in CheckResult.latest.layers[:3] for layer in group}
+    drawn = {
+        layer.name: layer for group in result_for(bpy.context.scene).layers[:3] for layer in group
+    }
     for name, heights in {"Reachable": {0, 2}, "Unreachable": {5}, "No way out": {-4}}.items():
         assert set(np.round(drawn[name].vertices[:, 2])) == heights
     climb = drawn["ClimbUp"].vertices
     assert np.abs(climb[:, 1:] - (3, 2)).max() < 0.1
     assert np.ptp(climb[:, 0]) > 2
     assert len({layer.color for layer in drawn.values()}) == len(drawn) > 4
-    marks = [layer.name for layer in CheckResult.latest.layers.findings]
+    marks = [layer.name for layer in result_for(bpy.context.scene).layers.findings]
     assert marks == ["Near miss", "Fails the check", "Shortcut"]
 
     settings = check_settings()
     settings.row_index = next(i for i, row in enumerate(settings.rows) if "too high" in row.name)
     assert [each.name for each in bpy.context.selected_objects] == ["Tower"]
     ops.clear_check()
-    assert CheckResult.latest is None
+    assert result_for(bpy.context.scene) is None
 
 
 def test_a_result_is_out_of_date_for_as_long_as_an_edit_stands(empty_scene):
@@ -48,8 +50,8 @@ def test_a_result_is_out_of_date_for_as_long_as_an_edit_stands(empty_scene):
 
     def is_out_of_date():
         bpy.context.view_layer.update()
-        CheckResult.latest.compare()
-        return CheckResult.latest.is_out_of_date
+        result_for(bpy.context.scene).compare()
+        return result_for(bpy.context.scene).is_out_of_date
 
     wall.select_set(True)
     assert not is_out_of_date()
@@ -85,7 +87,7 @@ def test_progress_only_rises_and_a_check_stopped_anywhere_changes_nothing():
             job.work(0)
         assert not ops.check_level.poll()
         job.close()
-    assert (CheckResult.latest, file_state(rig)) == (None, before)
+    assert (result_for(bpy.context.scene), file_state(rig)) == (None, before)
     shares = list(result_steps(rig))
     assert np.diff(shares).min() > -1e-9
     assert shares[-1] == pytest.approx(1, abs=0.01)

@@ -1,5 +1,7 @@
 """Preview Action, without a window: the timer's work is done by calling `follow`."""
 
+import sys
+
 import bpy
 import pytest
 from mathutils import Vector
@@ -69,7 +71,8 @@ def everything():
         "frames": (scene.frame_start, scene.frame_current_final, scene.frame_end),
         "range": (scene.use_preview_range, scene.frame_preview_start, scene.frame_preview_end),
         "scene": "parkour_preview" in scene,
-        "handlers": (handler_counts(), len(drawing._handlers)),
+        # Blender cannot list its draw handlers, but holds a reference to each one's function.
+        "handlers": (handler_counts(), sys.getrefcount(drawing._draw_windows)),
         "timer": bpy.app.timers.is_registered(driver.tick),
     }
 

@@ -1,0 +1,89 @@
+"""Adds things to Blender, and notes how to take each away again."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from types import ModuleType
+from typing import Any
+
+import bpy
+from bpy.types import SpaceView3D, Window
+
+from ...scene.data.app_handlers import attach, detach
+from ...scene.data.metric_fields import add_metric_twins
+from . import props
+from .access import window_manager
+
+
+class Hooks:
+    """Closing the stack removes all that was added, the last first.
+
+    The add-on has one stack for as long as it is enabled, and each job has its own.
+    """
+
+    def __init__(self, undo: ExitStack) -> None:
+        self.undo = undo
+
+    def classes(self, *sources: ModuleType | type) -> None:
+        """A module stands for the classes named `PARKOUR_...` that it defines, in their order."""
+        for source in sources:
+            for each in blender_classes(source) if isinstance(source, ModuleType) else [source]:
+                bpy.utils.register_class(each)
+                self.undo.callback(bpy.utils.unregister_class, each)
+
+    def settings(self, name: str, label: str, group: type[props.Settings]) -> None:
+        """Makes the group `WindowManager.<name>`."""
+        self.classes(group)
+        add_metric_twins(group)
+        setattr(bpy.types.WindowManager, name, props.pointer(label, "", type=group))
+        self.undo.callback(delattr, bpy.types.WindowManager, name)
+
+    def handler(self, function: Callable[..., object], *events: str) -> None:
+        """The events are names in `bpy.app.handlers`.
+
+        It is not for a job's stack. A handler may close the job, and removing a handler at that
+        moment makes Blender skip the next add-on's.
+        """
+        handlers = [(getattr(bpy.app.handlers, event), function) for event in events]
+        attach(handlers)
+        self.undo.callback(detach, handlers)
+
+    def drawing(self, draw: Callable[[], None], stage: str, space: Any = SpaceView3D) -> None:
+        handle = space.draw_handler_add(draw, (), "WINDOW", stage)
+        self.undo.callback(space.draw_handler_remove, handle, "WINDOW")
+
+    def overlay(self, in_scene: Callable[[], None], on_screen: Callable[[], None]) -> None:
+        """Draws in every 3D Viewport: in the scene's space, and then in pixels."""
+        self.drawing(in_scene, "POST_VIEW")
+        self.drawing(on_screen, "POST_PIXEL")
+
+    def menu_entry(self, menu: Any, draw: Callable[..., None]) -> None:
+        menu.append(draw)
+        self.undo.callback(menu.remove, draw)
+
+    def shortcut(self, keymap: str, space: Any, operator: str, **event: Any) -> None:
+        if config := window_manager().keyconfigs.addon:
+            config.keymaps.new(name=keymap, space_type=space).keymap_items.new(operator, **event)
+            self.undo.callback(_remove_shortcut, keymap, operator)
+
+    def timer_events(self, window: Window | None, seconds: float) -> None:
+        """Sends TIMER events to the window's modal operators."""
+        timer = window_manager().event_timer_add(seconds, window=window)
+        self.undo.callback(window_manager().event_timer_remove, timer)
+
+
+def blender_classes(module: ModuleType) -> list[type]:
+    named = (each for name, each in vars(module).items() if name.startswith("PARKOUR_"))
+    return [each for each in named if each.__module__ == module.__name__]
+
+
+def stop_timer(function: Callable[[], float | None]) -> None:
+    if bpy.app.timers.is_registered(function):
+        bpy.app.timers.unregister(function)
+
+
+def _remove_shortcut(keymap_name: str, operator: str) -> None:
+    """It is looked up again, since Blender may have rebuilt its keymaps meanwhile."""
+    config = window_manager().keyconfigs.addon
+    keymap = config and config.keymaps.get(keymap_name)
+    if keymap and (item := keymap.keymap_items.get(operator)):
+        keymap.keymap_items.remove(item)

@@ -1,0 +1,87 @@
+"""Keeps results after their jobs have ended, and tells them of the user's edits."""
+
+from collections.abc import Callable
+
+import bpy
+from bpy.types import Collection, Depsgraph, DepsgraphUpdate, NodeTree, Object, Scene
+
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.caches import Caches
+from ...scene.data.jobs import running_jobs
+from ...scene.data.properties import scene_properties
+from ...scene.data.units import metres_per_unit
+from ...scene.routes.fingerprint import fingerprint
+from .hooks import Hooks, stop_timer
+
+_QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and not at every move
+
+# One result of each class, until the file is closed. None may hold Blender data, because an undo
+# ends every reference to that.
+kept_results = Caches()
+
+
+def watch_edits(
+    hooks: Hooks,
+    notice: Callable[[Scene, Depsgraph | None], bool | None],
+    compare: Callable[[], None] | None = None,
+) -> None:
+    """`notice` follows every change, so it must be quick. After an undo it gets no depsgraph.
+
+    If it returns True, `compare` is called once the edits have stopped.
+    """
+
+    def compare_when_idle() -> float | None:
+        if running_jobs.open:  # The character may be away from where it starts.
+            return _QUIET_SECONDS
+        return compare() if compare else None
+
+    def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+        if notice(scene, depsgraph):
+            stop_timer(compare_when_idle)
+            bpy.app.timers.register(compare_when_idle, first_interval=_QUIET_SECONDS)
+
+    def after_replacing(*_: object) -> None:
+        if bpy.context.scene:
+            _after_update(bpy.context.scene)
+
+    hooks.handler(_after_update, "depsgraph_update_post")
+    hooks.handler(after_replacing, "undo_post", "redo_post", "load_post")
+    hooks.undo.callback(stop_timer, compare_when_idle)
+
+
+class LevelFingerprint:
+    """Working it out reads every mesh, so that is done again only after an edit."""
+
+    def __init__(self) -> None:
+        self._fingerprint = ""
+        self._census: object = None
+
+    def notice(self, depsgraph: Depsgraph | None) -> None:
+        if depsgraph is None or any(map(_is_an_edit, depsgraph.updates)):
+            self._census = None
+
+    def read(self, rig: Object, frame: int | None = None) -> str:
+        """Give the frame if a change of frame should count as an edit."""
+        scene, objects = current_scene(), current_view_layer().objects
+        # Blender reports hiding and selecting alike, so only a look at what is shown tells which.
+        shown = {each.session_uid for each in objects if each.visible_get()}
+        only = scene_properties(scene).collision_collection
+        census = (rig.session_uid, shown, only and only.session_uid, metres_per_unit(scene), frame)
+        if census != self._census:
+            self._fingerprint, self._census = fingerprint(rig), census
+        return self._fingerprint
+
+
+def _is_an_edit(update: DepsgraphUpdate) -> bool:
+    if isinstance(update.id, Object):
+        return update.is_updated_transform or update.is_updated_geometry
+    return isinstance(update.id, Collection | NodeTree)
+
+
+def _forget_results(*_: object) -> None:
+    kept_results.clear()
+
+
+def register(hooks: Hooks) -> None:
+    hooks.handler(_forget_results, "load_pre")
+    hooks.undo.callback(_forget_results)

@@ -20,7 +20,7 @@ from parkour_addon.core.progress import finished
 from parkour_addon.scene.actions.sets import save_action_set
 from parkour_addon.scene.characters.profiles import save_profile
 from parkour_addon.scene.check.goals import add_goal
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.data.fields import FORMAT_VERSION
 from parkour_addon.scene.data.parkour_action import new_action
 from parkour_addon.scene.data.preset_folder import PresetFolder

@@ -5,7 +5,7 @@ import bpy
 from parkour_addon import api
 from parkour_addon.scene.actions.sets import ACTION_SETS
 from parkour_addon.scene.check.goals import add_goal
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.routes.saved import add_route
 from parkour_addon.scene.takes.store import keep_take

@@ -5,7 +5,7 @@ import pytest
 from faults import Injected, stages_of, watching
 
 from parkour_addon import api
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.exchange.importing import import_json
 from parkour_addon.scene.run.preview import Preview, Request

@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from parkour_addon import api
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.data import curves
 from support.play_state import object_state
 

@@ -6,7 +6,7 @@ import bpy
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.exchange.importing import import_json
 from parkour_addon.scene.run.preview import Preview, Request
 from support.exchange_scenes import export_json

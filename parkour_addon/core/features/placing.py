@@ -13,15 +13,13 @@ from ..collision.protocol import KILL, NO_CLIMB, Collider
 from ..geometry import DOWN, UP, angle_between, right_of
 from ..progress import Steps, between
 from ..refusal import Refusal
-from .grasp import graspable
+from .exclusions import Solids, is_on_tread
 from .hang import Hang
 from .ledges import Ledge, ledges_from
 from .network import ClimbPoint
-from .rims import Rim, rims_of
+from .rims import Rim, graspable, rims_of
 from .rules import ClimbRules
-from .solids import Solids
 from .spacing_grid import ELBOW_ROOM, SpacingGrid
-from .stairs import is_on_tread
 
 _NEEDS_APEX = math.radians(122.0)  # no link turns much further, so the tip gets its own point
 # Lengths for a character of size 1.

@@ -25,8 +25,19 @@ from ..geometry import (
     yaw_rotation,
 )
 from ..refusal import Refusal, Rule
-from .hang import BRACED_HIPS, FOOTHOLD, FREE_HIPS, SIDE_PARTS, SPINE_PARTS, Hang, body_centres
-from .limb_room import Chain, blended, limb_chains, placed
+from .hang import (
+    BRACED_HIPS,
+    FOOTHOLD,
+    FREE_HIPS,
+    SIDE_PARTS,
+    SPINE_PARTS,
+    Chain,
+    Hang,
+    blended,
+    body_centres,
+    limb_chains,
+    placed,
+)
 from .network import ClimbPoint, LinkKind
 
 CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner

@@ -8,9 +8,8 @@ from mathutils import Vector
 
 from ..animation.humanoid import FINGER_ROLES, ROLES, SIDES, other_side
 from ..geometry import angle_between
-from .bone_fingers import map_fingers
 from .bone_names import REQUIRED_ROLES, NameTable, completeness, name_tables
-from .bone_structure import map_by_structure, spread_spine
+from .bone_structure import map_by_structure, map_fingers, spread_spine
 from .bone_tree import BoneTree
 
 _MOST_STOOP = math.radians(55.0)  # between the legs and the back

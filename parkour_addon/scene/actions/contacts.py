@@ -5,8 +5,7 @@ import bpy
 from ...core.animation.track import Track
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
-from ..clips.analysis import set_windows
-from ..clips.reading import wanted_slot
+from ..clips.reading import set_windows, wanted_slot
 from ..data.access import current_scene
 from ..data.parkour_action import ParkourAction
 from ..data.units import frames_per_second

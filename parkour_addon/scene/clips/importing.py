@@ -1,30 +1,43 @@
-"""Import Clips: retargets files and Actions onto a character, all of them or none."""
+"""Makes a character's clips, as new Actions: from files, other Actions and built-in moves."""
 
+import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
+from mathutils import Quaternion
 
+from ...core.animation.built_in import built_in_clip
 from ...core.animation.clip import Clip
 from ...core.animation.plants import with_detected_plants
+from ...core.animation.pose import Pose
 from ...core.animation.retarget import retarget
-from ...core.animation.skeleton import Skeleton
+from ...core.animation.skeleton import REFERENCE, Skeleton
+from ...core.animation.track import Track
 from ...core.errors import ParkourError
-from ...core.rigging.travel import normalised
+from ...core.geometry import FORWARD, UP, ZERO, flat
+from ...core.rigging.travel import moved, normalised
+from ...core.sim.frame import Frame, View
+from ..data import curves, fields
 from ..data.access import current_scene
 from ..data.arguments import is_deleted
+from ..data.curves import add_curves
 from ..data.editable import require_changeable
-from ..data.rollback import all_or_nothing, remember
+from ..data.fields import label_for
+from ..data.rollback import all_or_nothing, remember, removed_on_error
 from ..data.units import frames_per_second
 from ..rig.characters import require_posable
 from ..rig.compiling import compile_rig
-from .analysis import describe, reader_for
-from .properties import character_clips
+from ..rig.pose_writer import solver_for
+from ..rig.rest_pose import RestPose
+from .properties import GAITS, character_clips, clip_properties
+from .reading import describe, reader_for
 from .sources import Source, read_action, read_file
-from .using import use_clips
-from .writing import write_clip
+from .using import own_action, use_clips
 
 ClipSource = str | os.PathLike[str] | bpy.types.Action
 _MOST_KEYS_PER_SECOND = 60.0
@@ -97,3 +110,72 @@ def _listed(paths: object) -> list[Path | bpy.types.Action]:
         else:
             raise ParkourError(f"{each!r} is not a clip. Pass the paths of files, or Actions.")
     return listed
+
+
+def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
+    """Keyed on whole frames, over the rig's feet. It keeps the move's plants."""
+    scene = current_scene()
+    require_posable(rig, scene)
+    rest, rate = compile_rig(rig, scene), frames_per_second(scene)
+    clip = retarget(built_in_clip(name), REFERENCE, rest.skeleton)
+    sunk = min(0.0, *Track(clip, rest.skeleton).lowest)
+    clip = moved(replace(clip, name=label_for(name)), -flat(clip.poses[0].hips) - UP * sunk)
+    action = write_clip(clip, rig, rest, rate, rate)
+
+    stored = clip_properties(action)
+    for plant in () if clip.stride else clip.plants:  # a cycle's plants follow from its stride
+        entry = stored.plants.add()
+        entry.limb, entry.surface = plant.limb.name, plant.surface.name
+        entry.start, entry.end = plant.start / clip.duration, plant.end / clip.duration
+    describe(reader_for(rig), action)
+    if gait := next((slot for slot in GAITS if slot.built_in == name), None):
+        stored.move = gait.id
+        stored.speed = clip.stride / clip.duration / rest.skeleton.size
+    character_clips(rig).offer(action)
+    return action
+
+
+def make_editable(rig: bpy.types.Object, slot: Any) -> list[bpy.types.Action]:
+    """Swaps the built-in clips of the slot's action for Actions. Trims and windows stay."""
+    names = [entry.built_in for entry in slot.action.clips if entry.source == "BUILT_IN"]
+    if not names:
+        raise ParkourError(f"{slot.action.name} has no built-in clip. Edit its Actions directly.")
+    for name in names:
+        built_in_clip(name)  # an unknown name is refused before anything is made
+    made = {name: action_from_built_in(rig, name) for name in dict.fromkeys(names)}
+    for entry in own_action(rig, slot).clips:
+        if entry.source == "BUILT_IN":
+            entry.source, entry.action = "ACTION", made[entry.built_in]
+    return list(made.values())
+
+
+_FIRST_FRAME = 1.0
+
+
+def write_clip(
+    clip: Clip, rig: bpy.types.Object, rest: RestPose, scene_rate: float, key_rate: float
+) -> bpy.types.Action:
+    """It lasts as long at `scene_rate` as the clip does, with `key_rate` keys to a second."""
+    count = max(1, math.ceil(clip.duration * key_rate - 1e-3))
+    times = [*(index / key_rate for index in range(count)), clip.duration]
+    solver = solver_for(rig, rest)
+    rows = [solver.solve(_at_the_origin(clip.sample(time), rest)) for time in times]
+    frames = [_FIRST_FRAME + time * scene_rate for time in times]
+
+    with removed_on_error(bpy.data.actions.new(clip.name)) as action:
+        holder = curves.new_curve_holder(action, rig)
+        keys: dict[object, Sequence[Sequence[float]]]
+        keys = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
+        keys |= {channel: [constant] for channel, constant in solver.constants.items()}
+        for channel in (*solver.channels, *solver.constants):
+            if channel.bone is not None:
+                add_curves(holder, channel, frames, np.array(keys[channel], dtype=np.float32))
+        action.use_fake_user = True
+        fields.stamp(clip_properties(action))
+    return action
+
+
+def _at_the_origin(pose: Pose, rest: RestPose) -> Frame:
+    pose = pose._replace(hips=pose.hips / rest.metres_per_unit)
+    view = View(ZERO, Quaternion(), 0.0)
+    return Frame("ACTION", None, ZERO, FORWARD.xy, ZERO, (), (), None, view, pose)

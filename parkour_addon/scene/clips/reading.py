@@ -1,4 +1,4 @@
-"""Reads a character's Actions as clips with travel and plants, ready for a run."""
+"""Reads a character's Actions as clips with travel and plants, and measures them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,17 +13,22 @@ from ...core.animation.plants import with_detected_plants
 from ...core.animation.retarget import retarget
 from ...core.animation.skeleton import REFERENCE, Skeleton
 from ...core.animation.track import Track
+from ...core.animation.windows import Window
 from ...core.errors import ParkourError
-from ...core.moves.clip_slots import slot_for
-from ...core.rigging.slots import ClipSlot
+from ...core.moves.clip_slots import CLIP_SLOTS, slot_for
+from ...core.rigging.slots import ClipSlot, recognise
 from ...core.rigging.steadying import steadied
 from ...core.rigging.travel import with_travel
 from ...core.sim.actions import Finish, Trigger
+from ..data import fields
+from ..data.access import current_scene
 from ..data.caches import caches
 from ..data.fields import label_for, version_notices
 from ..data.parkour_action import ParkourAction
+from ..data.units import frames_per_second
+from ..rig.compiling import compile_rig
 from ..rig.rest_pose import RestPose
-from .properties import GAITS, character_clips, clip_properties
+from .properties import GAITS, NO_SLOT, character_clips, clip_properties
 from .sampling import sample_action
 
 
@@ -118,3 +123,35 @@ def _stored_plants(action: bpy.types.Action, duration: float) -> tuple[Plant, ..
         for each in clip_properties(action).plants
         if each.limb and each.surface and each.start < each.end
     )
+
+
+def reader_for(rig: bpy.types.Object) -> ClipReader:
+    scene = current_scene()
+    return ClipReader(rig, compile_rig(rig, scene), frames_per_second(scene))
+
+
+def describe(reader: ClipReader, action: bpy.types.Action, chosen: ClipSlot | None = None) -> None:
+    """Stores an Action's natural height and speed, for the chosen slot or the recognised one."""
+    stored, track = clip_properties(action), reader.track(action)
+    slot, speed = chosen or recognise(action.name, track, CLIP_SLOTS), 0.0
+    if slot and slot.has_stride:
+        try:
+            cycle = slot.prepare(track.clip, track.skeleton)
+            speed = cycle.stride / cycle.duration
+        except ParkourError:  # it looked like a gait, and has no whole stride
+            if chosen:
+                raise
+            slot = None
+    stored.move = slot.id if slot else NO_SLOT
+    stored.height = slot.height(track) / track.skeleton.size if slot else 0.0
+    stored.speed = speed / track.skeleton.size
+    fields.stamp(stored)
+
+
+def set_windows(action: ParkourAction, windows: Sequence[Window]) -> None:
+    action.windows.clear()
+    for window in windows:
+        stored = action.windows.add()
+        stored.limb, stored.target = window.limb, window.target.name
+        stored.start, stored.end = window.start, window.end
+        stored.offset, stored.weights = window.offset, window.weights

@@ -1,9 +1,11 @@
-"""Samples an Action that is keyed on the character's own armature. The scene is not touched."""
+"""Samples an Action on an armature: from its keys, or by letting Blender play it on a copy."""
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from functools import cache
+from typing import Any
 
 import bpy
 import numpy as np
@@ -15,7 +17,7 @@ from ...core.animation.humanoid import HIPS, JOINT, PARENTS, ROLES, SIDES, finge
 from ...core.animation.pose import Pose, local_rotations
 from ...core.errors import ParkourError
 from ...core.geometry import clamp
-from ..data.access import armature_of, pose_bones
+from ..data.access import armature_of, current_scene, depsgraph_of, pose_bones
 from ..data.caches import caches
 from ..data.channels import (
     LOCATION,
@@ -26,7 +28,7 @@ from ..data.channels import (
     as_quaternion,
     rotation_property,
 )
-from ..data.curves import curve_sets
+from ..data.curves import HAS_SLOTS, curve_sets
 from ..rig.bone_solver import followers, proper_rotation
 from ..rig.controls import controls_of
 from ..rig.rest_pose import RestPose
@@ -227,3 +229,63 @@ class _KeyedRig:
         fist = finger_rotation(role, 1.0)
         about_knuckle = 2.0 * math.atan2(Vector(bend[1:]).dot(fist.axis), bend.w)
         return clamp(math.remainder(about_knuckle, math.tau) / fist.angle, 0.0, 1.0)
+
+
+def is_constrained(rig: bpy.types.Object) -> bool:
+    """With IK, for one, the keys alone do not say where the limbs go."""
+    return any(each.enabled for bone in pose_bones(rig) for each in bone.constraints)
+
+
+def play_back(
+    action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose, frames_per_second: float
+) -> Clip:
+    """Plays a copy of the rig in a scene of its own, so the user's frame and pose stay."""
+    duration, first = duration_of(action, frames_per_second), action.frame_range[0]
+    frames = [first + time * frames_per_second for time in sample_times(duration)]
+    with ExitStack() as stack:
+        scene = bpy.data.scenes.new("Playback")
+        stack.callback(bpy.data.scenes.remove, scene)
+        double = rig.copy()
+        stack.callback(bpy.data.objects.remove, double)
+        scene.collection.objects.link(double)
+        double.hide_viewport = False
+        armature = armature_of(rig)
+        if armature.pose_position != "POSE":
+            stack.callback(setattr, armature, "pose_position", armature.pose_position)
+            armature.pose_position = "POSE"
+        _assign(double, action).use_nla = False
+        poses = sample_matrices(rig, rest, _evaluated(scene, double, rest, frames))
+    return Clip(action.name, poses, duration, rest.skeleton.leg_length)
+
+
+def put_on_the_timeline(rig: bpy.types.Object, action: bpy.types.Action) -> None:
+    """The Action that it replaces is kept in the file."""
+    replaced = rig.animation_data and rig.animation_data.action
+    _assign(rig, action)
+    if replaced and replaced.users == 0:
+        replaced.use_fake_user = True
+    current_scene().frame_set(math.floor(action.frame_range[0]))
+
+
+def _assign(rig: bpy.types.Object, action: Any) -> Any:
+    animation: Any = rig.animation_data or rig.animation_data_create()
+    if animation.use_tweak_mode:
+        animation.use_tweak_mode = False
+    animation.action = action
+    animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
+    if HAS_SLOTS and animation.action_slot is None:
+        animation.action_slot = next(iter(animation.action_suitable_slots), None)
+    return animation
+
+
+def _evaluated(
+    scene: bpy.types.Scene, rig: bpy.types.Object, rest: RestPose, frames: list[float]
+) -> Iterator[tuple[Matrix, dict[str, Matrix]]]:
+    from_start = None
+    for frame in frames:
+        scene.frame_set(math.floor(frame), subframe=frame % 1.0)
+        posed = rig.evaluated_get(depsgraph_of(scene.view_layers[0]))
+        from_start = from_start or posed.matrix_world.inverted_safe()
+        bones = pose_bones(posed)
+        matrices = {name: bones[name].matrix.copy() for name in rest.bones.values()}
+        yield from_start @ posed.matrix_world, matrices

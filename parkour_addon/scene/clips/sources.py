@@ -18,8 +18,7 @@ from ..data.units import frames_per_second, metres_per_unit
 from ..rig.compiling import compile_rig
 from ..rig.rest_pose import RestPose
 from ..rig.survey import map_armature, measure_armature, measure_skinning_bones
-from .playback import is_constrained, play_back
-from .sampling import keyed_bones, sample_action
+from .sampling import is_constrained, keyed_bones, play_back, sample_action
 
 _Importer = tuple[str, dict[str, object]]  # an operator, and its options
 _GLTF: _Importer = ("import_scene.gltf", {})

@@ -15,9 +15,8 @@ from ..data.fields import is_newer, label_for
 from ..data.parkour_action import ParkourAction
 from ..data.properties import object_properties
 from ..data.rollback import all_or_nothing, remember
-from .analysis import reader_for, set_windows
 from .properties import GAITS, character_clips, clip_properties, offered_slot, pointer_name
-from .reading import ClipReader, wanted_slot
+from .reading import ClipReader, reader_for, set_windows, wanted_slot
 
 
 class _Casting(NamedTuple):

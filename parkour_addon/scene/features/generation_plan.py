@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.collision.trees import ColliderMesh
+from ...core.collision.cached import ColliderMesh
 from ...core.features.hang import Hang
 from ...core.features.linking import linking_steps
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between

@@ -12,9 +12,15 @@ from typing import NamedTuple
 import bpy
 
 from ...core.collision.protocol import Collider
-from ...core.features.carried import CarriedNetwork
 from ...core.features.linking import propose_links
-from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between
+from ...core.features.network import (
+    CarriedNetwork,
+    ClimbPoint,
+    Link,
+    LinkKind,
+    Network,
+    direction_between,
+)
 from ...core.features.rules import ClimbRules
 from ...core.sim.context import capsule_for
 from ...core.sim.settings import ABOUT, Settings

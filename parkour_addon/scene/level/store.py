@@ -12,8 +12,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
+from ...core.collision.cached import ColliderMesh, Tree, Triangles
 from ...core.collision.protocol import Collider
-from ...core.collision.trees import ColliderMesh, Tree, Triangles
 from .evaluation import Piece, read_array, read_corners, read_positions, read_triangles
 
 _REGION_TRIANGLES = 60_000  # an edit rebuilds one region

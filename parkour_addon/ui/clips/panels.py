@@ -15,7 +15,7 @@ from ...scene.clips.using import is_in_use
 from ...scene.data.fields import label_for
 from ..common.active import character_of
 from ..common.panels import CharacterPanel, labelled
-from .library_operators import active_clip
+from .operators import active_clip
 
 
 class PARKOUR_UL_clips(UIList):

@@ -9,7 +9,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from parkour_addon import api
 from parkour_addon.core.preset_files import preset_names
-from parkour_addon.scene.clips.built_in_actions import action_from_built_in
+from parkour_addon.scene.clips.importing import action_from_built_in
 from support.attempts import attempt
 from support.blockout import block, character, floor, hold
 from support.clips import (

@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.clips import importing, sources, using, writing
+from parkour_addon.scene.clips import importing, sources, using
 from parkour_addon.scene.data.parkour_action import content_of
 from support.clips import (
     action_named,
@@ -90,7 +90,7 @@ def fail_on_call(monkeypatch, owner, name, number):
     [
         *((sources, name, 2) for name in ("_run_importer", "measure_armature", "sample_action")),
         *((importing, name, 2) for name in ("normalised", "retarget", "describe")),
-        (writing, "add_curves", 150),
+        (importing, "add_curves", 150),
         (using, "propose_windows", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

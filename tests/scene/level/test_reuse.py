@@ -8,7 +8,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.collision import trees
+from parkour_addon.core.collision import cached as trees
 from parkour_addon.core.collision.cached import CachedWorld
 from parkour_addon.scene.level import store as level_store
 from parkour_addon.scene.run.compiling import compile_run

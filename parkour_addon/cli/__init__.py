@@ -1,4 +1,7 @@
-"""The `parkour` command. It imports Blender late, to explain a broken installation in words."""
+"""The `parkour` command. Start at `arguments.py`; each command is the module of its name.
+
+It imports Blender late, so that it can explain a broken installation in words.
+"""
 
 import ctypes
 import io

@@ -4,13 +4,13 @@ import sys
 from argparse import Namespace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import bpy
 
 from ..core.errors import ParkourError
 from ..scene.courses import render
 from ..scene.data.access import current_scene
+from ..scene.data.files import draft_of
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
 from ..scene.routes.finding import NoRoute
@@ -32,7 +32,6 @@ from .setting_up import (
 _FORMATS = (".blend", ".glb", ".fbx")
 _REMEDY = "Check that its folder can be written to and has room"
 _VIDEO_SIZE, _DRAFT_SIZE = (960, 540), (192, 108)
-_DRAFT_FRAME_RATE = 2
 
 
 def run(options: Namespace) -> bool:
@@ -98,9 +97,7 @@ def _bake(level: OpenLevel, stored: StoredRoute, take: Take) -> None:
     if level.rig.library is None:
         keep_take(level.rig, take, stored.name, stored.uid)
     scene.camera = None
-    level.work(
-        "Baking", baking(level.rig, take, BakeOptions(stored.name, "OBJECT", 0.0, True, True))
-    )
+    level.work("Baking", baking(level.rig, take, BakeOptions(stored.name, camera=True)))
     scene.frame_end = scene.frame_start + round(take.duration * frames_per_second(scene))
     scene.frame_set(scene.frame_start)
 
@@ -113,22 +110,17 @@ def _write(path: Path) -> None:
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
             return
         enable_format(suffix)
-        try:
-            with TemporaryDirectory(dir=path.parent) as folder:
-                draft = Path(folder) / f"route{suffix}"
-                if suffix == ".glb":
-                    bpy.ops.export_scene.gltf(filepath=str(draft), use_active_scene=True)
-                else:
-                    bpy.ops.export_scene.fbx(
-                        filepath=str(draft),
-                        add_leaf_bones=False,
-                        bake_anim_use_all_actions=False,
-                        bake_anim_use_nla_strips=False,
-                        bake_anim_simplify_factor=0.0,
-                    )
-                draft.replace(path)
-        except OSError as error:
-            raise RuntimeError(error.strerror) from error
+        with draft_of(path) as draft:
+            if suffix == ".glb":
+                bpy.ops.export_scene.gltf(filepath=str(draft), use_active_scene=True)
+            else:
+                bpy.ops.export_scene.fbx(
+                    filepath=str(draft),
+                    add_leaf_bones=False,
+                    bake_anim_use_all_actions=False,
+                    bake_anim_use_nla_strips=False,
+                    bake_anim_simplify_factor=0.0,
+                )
 
 
 def _render(level: OpenLevel, path: Path, draft: bool) -> None:
@@ -142,8 +134,5 @@ def _render(level: OpenLevel, path: Path, draft: bool) -> None:
     settings.use_file_extension = False
     for marker in scene.timeline_markers:
         marker.camera = None
-    if draft:
-        scene.frame_step = max(1, round(frames_per_second(scene) / _DRAFT_FRAME_RATE))
-        settings.fps, settings.fps_base = _DRAFT_FRAME_RATE, 1.0
     with blender_errors(f"Cannot write {path}", _REMEDY):
-        render.render_video(scene, path, partial(level.progress.report, "Rendering"))
+        render.render_video(scene, path, partial(level.progress.report, "Rendering"), draft)

@@ -19,7 +19,7 @@ from ..core.errors import ParkourError
 from ..core.progress import Result, Steps
 from ..scene.characters.profiles import apply_profile
 from ..scene.characters.setup import add_character, setup_character
-from ..scene.data.access import current_scene
+from ..scene.data.access import current_scene, current_view_layer
 from ..scene.data.properties import scene_properties
 from ..scene.data.units import metres_per_unit
 from ..scene.exchange.importing import import_json
@@ -101,15 +101,13 @@ def _character(options: Namespace, needs_start: bool, notices: list[str]) -> bpy
         rig = add_character(Vector() if start is None else start)
     elif options.character or start is not None:
         setup_character(rig, start)
-    assert bpy.context.view_layer is not None
     scene_properties(scene).character = rig
-    bpy.context.view_layer.objects.active = None  # or another character would come first
+    current_view_layer().objects.active = None  # or another character would come first
     return rig
 
 
 def _near_the_origin(notices: list[str]) -> Vector:
-    scene, view_layer = current_scene(), bpy.context.view_layer
-    assert view_layer is not None
+    scene, view_layer = current_scene(), current_view_layer()
     room = nearest_room(climb_rules(scene, view_layer).capsule, Vector())
     if room is None:
         raise ParkourError(

@@ -91,12 +91,22 @@ def _require_room(rig: bpy.types.Object, count: int) -> None:
         )
 
 
-def save_action_set(rig: bpy.types.Object, path: Path) -> None:
+def actions_to_write(rig: bpy.types.Object) -> list[ParkourAction]:
+    """The character's, once each. It refuses those that could not be read back."""
     slots = object_properties(rig).actions
     actions = list(dict.fromkeys(slot.action for slot in slots if slot.action))
-    if not actions:
+    if problems := [problem for action in actions for problem in action_problems(action)]:
+        raise ParkourError("\n".join(problems))
+    return actions
+
+
+def save_action_set(rig: bpy.types.Object, path: Path) -> None:
+    """Writes only what the reader would accept."""
+    if not (tables := [_action_table(action) for action in actions_to_write(rig)]):
         raise ParkourError(f"{rig.name} has no actions to save. Add one first.")
-    write_action_file(path, actions)
+    _entries(Table({"action": tables}, f"Cannot save {path.name}"))
+    lines = (line for table in tables for line in ("", "[[action]]", *toml_lines(table)))
+    write_preset(path, "Parkour actions, in order: the first that fits wins.", lines)
 
 
 def _untouched_action(entry: ActionEntry, taken: Sequence[ParkourAction]) -> ParkourAction:
@@ -125,16 +135,6 @@ def read_action_file(path: Path) -> list[ActionEntry]:
     return _entries(read_table(path))
 
 
-def write_action_file(path: Path, actions: Sequence[ParkourAction]) -> None:
-    """Writes only what the reader would accept."""
-    if problems := [problem for action in actions for problem in action_problems(action)]:
-        raise ParkourError("\n".join(problems))
-    tables = [_action_table(action) for action in actions]
-    _entries(Table({"action": tables}, f"Cannot save {path.name}"))
-    lines = (line for table in tables for line in ("", "[[action]]", *toml_lines(table)))
-    write_preset(path, "Parkour actions, in order: the first that fits wins.", lines)
-
-
 def _entries(file: Table) -> list[ActionEntry]:
     file.allow(("version", "action"))
     entries: list[ActionEntry] = []
@@ -154,14 +154,12 @@ def action_entry(table: Table) -> ActionEntry:
     if "name" in table:
         table.place += f" ({table.text('name')})"
     values = _values(table, ParkourAction, ("id", "name", "clips", "windows"))
-    if not table.text("name").strip():
-        raise table.error("name", "is empty. Name the action")
     clips, windows = (
         table.tables(f"{noun}s", noun, MOST_PARTS) if f"{noun}s" in table else []
         for noun in ("clip", "window")
     )
     return ActionEntry(
-        table.text("name"),
+        table.name("name"),
         table.text("id") if "id" in table else "",
         values,
         [_clip(clip) for clip in clips],

@@ -6,12 +6,14 @@ from math import radians
 import bpy
 from mathutils import Matrix, Vector
 
+from ..data.access import current_scene, current_view_layer
 from ..data.materials import plain_material
 from . import mannequin_shape as shape
 
 # Character space faces +Y, and Blender's characters face -Y.
 _HALF_TURN = Matrix.Diagonal((-1.0, -1.0, 1.0))
 _CREASE_ANGLE = radians(76)
+_UPRIGHT = 0.7  # the rise of a bone, as a share of its length, above which its roll faces forward
 _MATERIALS = {
     shape.Tone.BODY: ("Mannequin Body", "#FFC285"),
     shape.Tone.JOINT: ("Mannequin Joints", "#5C4A4D"),
@@ -36,8 +38,7 @@ def build_mannequin(collection: bpy.types.Collection) -> bpy.types.Object:
 
 def _add_bones(rig: bpy.types.Object, armature: bpy.types.Armature) -> None:
     """Bones can be made only in Edit Mode, which would take in other selected armatures too."""
-    scene, view_layer = bpy.context.scene, bpy.context.view_layer
-    assert scene and view_layer
+    scene, view_layer = current_scene(), current_view_layer()
     active, selected = view_layer.objects.active, list(view_layer.objects.selected)
     for obj in selected:
         obj.select_set(False)
@@ -50,7 +51,7 @@ def _add_bones(rig: bpy.types.Object, armature: bpy.types.Armature) -> None:
                 bone = armature.edit_bones.new(role)
                 bone.head, bone.tail = _HALF_TURN @ head, _HALF_TURN @ tail
                 bone.parent = armature.edit_bones[parent] if parent else None
-                is_upright = abs(bone.vector.normalized().z) > 0.7
+                is_upright = abs(bone.vector.normalized().z) > _UPRIGHT
                 bone.align_roll((0, -1, 0) if is_upright else (0, 0, 1))
             bpy.ops.object.mode_set(mode="OBJECT")
     finally:

@@ -1,7 +1,7 @@
-"""The mannequin's bones and flesh as plain geometry, in character space and metres.
+"""The mannequin's bones and body as plain geometry, in character space and metres.
 
 Every part is a closed tube through cross-sections. The built-in moves are made against this
-flesh, so it stays within the figures in `humanoid`.
+body, so it stays within the measurements in `humanoid`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class RestBone(NamedTuple):
 
 
 class CrossSection(NamedTuple):
-    """A cut across a part, and how far the flesh reaches from its axis. No width makes a tip."""
+    """A cut across a part, and how far its surface is from its axis. A width of 0 is a tip."""
 
     distance: float
     half_width: float

@@ -9,8 +9,8 @@ from ...core.animation.humanoid import FINGER_ROLES, ROLES
 from ...core.errors import ParkourError
 from ...core.geometry import shortest_turn, yaw_of, yaw_rotation
 from ..actions.sets import add_default_actions
-from ..data.access import current_scene, current_view_layer, pose_bones
-from ..data.arguments import finite_numbers, is_deleted, require_registered
+from ..data.access import active_collection, current_scene, current_view_layer, pose_bones
+from ..data.arguments import finite_numbers, require_object, require_registered
 from ..data.channels import (
     LOCATION,
     RotationTrack,
@@ -41,17 +41,14 @@ def add_character(
     location = finite_numbers("location", location, 3)
     direction = ground_direction(facing)
 
-    scene, collection = current_scene(), bpy.context.collection
+    scene = current_scene()
     require_changeable(scene)
-    if collection is None or collection.library or collection.override_library:
-        collection = scene.collection
-    rig = build_mannequin(collection)
+    rig = build_mannequin(active_collection())
     rig.location = location
     rig.rotation_mode = "XYZ"
     rig.rotation_euler = (0.0, 0.0, shortest_turn(_MANNEQUIN_YAW, yaw_of(direction)))
     rig.scale = (1.0 / metres_per_unit(scene),) * 3
-    make_character(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in pose_bones(rig)})
-    offer_to_scene(rig, scene)
+    store_map(rig, {role: role for role in (*ROLES, *FINGER_ROLES) if role in pose_bones(rig)})
     current_view_layer().update()
     return rig
 
@@ -83,17 +80,14 @@ def setup_character(
 
 
 def store_map(armature: bpy.types.Object, bones: Mapping[str, str]) -> None:
-    """The map may have gaps, for the user to fill."""
+    """The map may have gaps, for the user to fill. A scene with no character gets this one."""
     make_character(armature, bones)
-    offer_to_scene(armature, current_scene())
+    if not is_playable(scene_properties(scene := current_scene()).character, scene):
+        choose_character(armature, scene)
 
 
 def require_armature(candidate: object) -> None:
-    require_registered()
-    if not isinstance(candidate, bpy.types.Object):
-        raise ParkourError(f"{candidate!r} is not an object. Pass an armature object.")
-    if is_deleted(candidate):
-        raise ParkourError("The armature has been deleted. Look it up again.")
+    candidate = require_object(candidate, "armature", "an armature object")
     if candidate.type != "ARMATURE":
         rig = armature_for(candidate)
         remedy = (
@@ -166,12 +160,6 @@ def ground_direction(facing: Sequence[float] | Vector) -> Vector:
     if direction.length == 0.0:
         raise ParkourError("facing has no direction on the ground. Give one such as (0, 1).")
     return direction
-
-
-def offer_to_scene(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    """Makes it the scene's character, unless the scene has one."""
-    if not is_playable(scene_properties(scene).character, scene):
-        choose_character(rig, scene)
 
 
 def make_character(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> None:

@@ -46,8 +46,8 @@ class Report:
         notices: Sequence[str],
     ) -> None:
         self._reach, self._metres_per_unit = verdict.reach, metres_per_unit
-        by_gravity = sorted(findings, key=lambda each: tuple(FindingKind).index(each.kind))
-        self.findings = tuple(each.scaled(1.0 / metres_per_unit) for each in by_gravity)
+        by_severity = sorted(findings, key=lambda each: tuple(FindingKind).index(each.kind))
+        self.findings = tuple(each.scaled(1.0 / metres_per_unit) for each in by_severity)
         self.goals, self.routes, self.notices = tuple(goals), tuple(routes), tuple(notices)
         graph = self._reach.graph
         self.reachable_area = area_of(graph, self._reach.reached)
@@ -117,7 +117,8 @@ def _proving(finder: RouteFinder, verdict: Verdict, route: SavedRoute) -> Steps[
         return broken._replace(text=text + route.problem.rstrip("."))
     markers = filter(None, (route.start, *route.waypoints, route.goal))
     places = [target_of(finder, each, "").place for each in markers]
-    # From ground in reach the check knows every barrier, and a search only the last that it met.
+    # If the route starts on reachable ground, the check gives the better explanation: it knows
+    # every barrier, while a search knows only the last one that it met.
     if route.start is None or places[0] in reach.reached:
         for place in places:
             if place is not None and place < reach.count and place not in reach.reached:

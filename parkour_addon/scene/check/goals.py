@@ -6,13 +6,11 @@ import bpy
 from mathutils import Vector
 
 from ...core.analysis.check.goals import LevelGoal
-from ...core.errors import ParkourError
 from ..data import fields
-from ..data.access import current_scene
+from ..data.access import active_collection, current_scene, new_empty
 from ..data.fields import version_notices
-from ..data.units import metres_per_unit
 from ..features.placement import WorldMatrices
-from ..routes.finder import Marker, RouteFinder, position_of, target_of
+from ..routes.finder import Marker, RouteFinder, position_of, require_list, target_of
 from ..routes.saved import saved_routes
 
 _GOAL_SIZE = 0.3  # metres
@@ -54,8 +52,10 @@ def read_goals(
     forbidden: Sequence[Marker] = (),
 ) -> list[LevelGoal]:
     """The scene's own, and those given, which overrule the same object's setting."""
-    given = [_goal(finder, each, False) for each in _listed("goals", wanted)]
-    given += [_goal(finder, each, True) for each in _listed("forbidden", forbidden)]
+    require_list("goals", wanted)
+    require_list("forbidden", forbidden)
+    given = [_goal(finder, each, False) for each in wanted]
+    given += [_goal(finder, each, True) for each in forbidden]
     names = {goal.name for goal in given}
     marked = (each for each in goal_objects(scene) if each.name not in names)
     return [*(_goal(finder, each, goal_properties(each).forbidden) for each in marked), *given]
@@ -67,24 +67,14 @@ def _goal(finder: RouteFinder, marker: Marker, forbidden: bool) -> LevelGoal:
     return LevelGoal(name, target_of(finder, marker, f"'{name}'"), forbidden)
 
 
-def _listed(name: str, markers: Sequence[Marker]) -> Sequence[Marker]:
-    if not isinstance(markers, list | tuple):
-        raise ParkourError(f"{name} is {markers!r}. Give a list of objects or positions.")
-    return markers
-
-
 def add_goal(position: Vector, forbidden: bool) -> bpy.types.Object:
     """An empty in the active collection."""
-    scene, collection = current_scene(), bpy.context.collection
-    if collection is None or collection.library or collection.override_library:
-        collection = scene.collection
-    empty = bpy.data.objects.new("Forbidden" if forbidden else "LevelGoal", None)
-    empty.empty_display_type = "CUBE" if forbidden else "SPHERE"
-    empty.empty_display_size = _GOAL_SIZE / metres_per_unit(scene)
+    name, shape = ("Forbidden", "CUBE") if forbidden else ("Goal", "SPHERE")
+    empty = new_empty(name, shape, _GOAL_SIZE, current_scene())
     empty.location, empty.show_name = position, True
     stored = goal_properties(empty)
     stored.is_goal, stored.forbidden = True, forbidden
-    collection.objects.link(empty)
+    active_collection().objects.link(empty)
     return empty
 
 

@@ -1,4 +1,4 @@
-"""Builds a course from its file in presets/courses."""
+"""Builds a course from its file in presets/courses, out of boxes, ramps, stairs and the like."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
@@ -10,14 +10,16 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.preset_files import preset_names, read_preset
+from ..data.access import current_scene
 from ..data.arguments import finite_numbers, require_registered
+from ..data.fields import label_for
 from ..data.materials import plain_material
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit
 from ..features.editing import add_climb_point, link
 
 _ROUND_SIDES = 20
-_TOP_NORMAL_Z = 0.5
+_TOP_NORMAL_Z = 0.5  # a face whose normal rises more takes the colour of the top
 _Point = tuple[float, float, float]
 
 
@@ -26,40 +28,80 @@ class Polyhedron(NamedTuple):
     faces: list[Sequence[int]]  # wound outward
 
 
+class Site:
+    """A new collection, and what is built in it from places in metres, counted from `location`."""
+
+    def __init__(
+        self, name: str, location: Sequence[float] | Vector, colours: Mapping[str, str]
+    ) -> None:
+        self._origin, self._colours = Vector(finite_numbers("location", location, 3)), colours
+        self.scale = 1 / metres_per_unit(current_scene())
+        self.collection = bpy.data.collections.new(name)
+
+    def placed(self, point: Any) -> Vector:
+        return self._origin + Vector(point) * self.scale
+
+    def material(self, colour: str) -> bpy.types.Material:
+        return plain_material(f"Course {label_for(colour)}", self._colours[colour])
+
+    def point(
+        self, wall: bpy.types.Object, name: str, at: Any, normal: Any, mount: bool = False
+    ) -> bpy.types.Object:
+        point = add_climb_point(self.placed(at), normal, mount, wall, self.collection)
+        point.name = name
+        return point
+
+    def solid(self, table: Mapping[str, Any]) -> bpy.types.Object:
+        """One mesh of all the table's pieces."""
+        vertices: list[Vector] = []
+        faces: list[list[int]] = []
+        face_pieces: list[Mapping[str, Any]] = []
+        for piece in table["pieces"]:
+            for solid in solids(piece):
+                faces += ([len(vertices) + corner for corner in face] for face in solid.faces)
+                vertices += (vertex * self.scale for vertex in solid.vertices)
+                face_pieces += [piece] * len(solid.faces)
+
+        # With its origin in the middle of its base, an obstacle is easy to move and resize.
+        xs, ys, zs = zip(*vertices, strict=True)
+        origin = Vector(((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, min(zs)))
+        mesh = bpy.data.meshes.new(table["name"])
+        mesh.from_pydata([vertex - origin for vertex in vertices], [], faces)
+
+        slots: dict[str, int] = {}
+        for polygon, piece in zip(mesh.polygons, face_pieces, strict=True):
+            is_top = "top" in piece and polygon.normal.z > _TOP_NORMAL_Z
+            polygon.material_index = slots.setdefault(
+                piece["top" if is_top else "colour"], len(slots)
+            )
+        for colour in slots:
+            mesh.materials.append(self.material(colour))
+
+        obj = bpy.data.objects.new(table["name"], mesh)
+        obj.location = origin + self._origin
+        object_properties(obj).tag = table.get("tag", "")
+        object_properties(obj).collide = table.get("collide", True)
+        self.collection.objects.link(obj)
+        return obj
+
+
 def add_course(
     name: str = "demo", location: Sequence[float] | Vector = (0, 0, 0)
 ) -> bpy.types.Collection:
     """Adds the course as a new collection. It starts at `location` and runs along +Y."""
     require_registered()
     course = _read_course(name)
-    scene = bpy.context.scene
-    assert scene
-    start = Vector(finite_numbers("location", location, 3))
-    collection = bpy.data.collections.new(course["name"])
-    built = [build_object(t, course["colours"], _units_per_metre()) for t in course["object"]]
-    for obj in built:
-        obj.location += start
-        collection.objects.link(obj)
-    scene.collection.children.link(collection)
-    for table, obj in zip(course["object"], built, strict=True):
-        _add_network(table, obj, start, collection)
-    return collection
-
-
-def _add_network(
-    table: Mapping[str, Any],
-    wall: bpy.types.Object,
-    start: Vector,
-    collection: bpy.types.Collection,
-) -> None:
-    points = {}
-    for name, point in table.get("points", {}).items():
-        location = start + Vector(point["at"]) * _units_per_metre()
-        mount = point.get("mount", False)
-        points[name] = add_climb_point(location[:], point["normal"], mount, wall, collection)
-        points[name].name = f"{table['name']} {name.replace('_', ' ').title()}"
-    for source, target, kind in table.get("links", ()):
-        link(points[source], points[target], kind)
+    site = Site(course["name"], location, course["colours"])
+    built = [site.solid(table) for table in course["object"]]
+    current_scene().collection.children.link(site.collection)
+    for table, wall in zip(course["object"], built, strict=True):
+        points = {
+            key: site.point(wall, f"{table['name']} {label_for(key)}", **point)
+            for key, point in table.get("points", {}).items()
+        }
+        for source, target, kind in table.get("links", ()):
+            link(points[source], points[target], kind)
+    return site.collection
 
 
 def course_waypoints(
@@ -68,7 +110,7 @@ def course_waypoints(
     """The places that a run of the course passes, in Blender units."""
     points = _read_course(name)["waypoints"]
     start = Vector(finite_numbers("location", location, 3))
-    return [start + Vector(point) * _units_per_metre() for point in points]
+    return [start + Vector(point) * (1 / metres_per_unit(current_scene())) for point in points]
 
 
 def _read_course(name: str) -> dict[str, Any]:
@@ -76,45 +118,6 @@ def _read_course(name: str) -> dict[str, Any]:
     if name not in names:
         raise ParkourError(f"There is no course named {name!r}. Choose from: {', '.join(names)}.")
     return read_preset("courses", name)
-
-
-def _units_per_metre() -> float:
-    assert bpy.context.scene
-    return 1 / metres_per_unit(bpy.context.scene)
-
-
-def build_object(
-    table: Mapping[str, Any], colours: Mapping[str, str], scale: float
-) -> bpy.types.Object:
-    """One mesh of all the table's pieces, not yet in any collection."""
-    vertices: list[Vector] = []
-    faces: list[list[int]] = []
-    face_pieces: list[Mapping[str, Any]] = []
-    for piece in table["pieces"]:
-        for solid in solids(piece):
-            faces += ([len(vertices) + corner for corner in face] for face in solid.faces)
-            vertices += (vertex * scale for vertex in solid.vertices)
-            face_pieces += [piece] * len(solid.faces)
-
-    # With its origin in the middle of its base, an obstacle is easy to move and resize.
-    xs, ys, zs = zip(*vertices, strict=True)
-    origin = Vector(((min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, min(zs)))
-    mesh = bpy.data.meshes.new(table["name"])
-    mesh.from_pydata([vertex - origin for vertex in vertices], [], faces)
-
-    slots: dict[str, int] = {}
-    for polygon, piece in zip(mesh.polygons, face_pieces, strict=True):
-        is_top = "top" in piece and polygon.normal.z > _TOP_NORMAL_Z
-        polygon.material_index = slots.setdefault(piece["top" if is_top else "colour"], len(slots))
-    for colour in slots:
-        name = f"Course {colour.replace('_', ' ').title()}"
-        mesh.materials.append(plain_material(name, colours[colour]))
-
-    obj = bpy.data.objects.new(table["name"], mesh)
-    obj.location = origin
-    object_properties(obj).tag = table.get("tag", "")
-    object_properties(obj).collide = table.get("collide", True)
-    return obj
 
 
 def solids(piece: Mapping[str, Any]) -> Iterator[Polyhedron]:

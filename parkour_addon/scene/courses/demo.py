@@ -17,6 +17,7 @@ from ...core.geometry import UP, right_of
 from ...core.progress import finished
 from ...core.sim.frame import Frame
 from ..characters.setup import add_character
+from ..data.access import current_scene, current_view_layer
 from ..data.units import frames_per_second
 from ..routes.finding import route_steps
 from ..run.take import Take
@@ -28,13 +29,13 @@ from .render import Shot
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
 
 _FRAME_RATE = 24
-_DRAFT_FRAME_RATE = 2
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
 _PAUSES = (0.4, 1.0)  # seconds of standing, before and after the run
 # Metres to the right of, ahead of and above the point looked at.
 _BESIDE = (5.4, -1.6, 1.5)
 _BEHIND = ((2.4, -5.0, 1.0), (0.0, -5.4, 1.2), (-2.4, -5.0, 1.0))  # in order of preference
+_LOOK_AHEAD = 0.7  # seconds before and after a frame in which its view should be clear
 _BODY_ROOM = 1.0  # what is nearer to the aim than this may be the character itself
 _AIM_HEIGHT, _AIM_AHEAD = 1.0, 0.4
 _AIM_SMOOTHING, _HEADING_SMOOTHING, _SIDE_SMOOTHING = 0.18, 0.7, 0.5  # seconds
@@ -59,7 +60,9 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
     report("Running the course", 1.0)
     try:
         bpy.ops.wm.save_as_mainfile(filepath=str(files.blend), compress=True)
-        _write_video(scene, files.video, partial(report, "Rendering the video"), draft)
+        if draft:
+            scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE
+        render.render_video(scene, files.video, partial(report, "Rendering the video"), draft)
         _write_sheet(scene, frames, files.sheet, partial(report, "Rendering the sheet"), draft)
     except RuntimeError as error:
         raise ParkourError(
@@ -71,8 +74,7 @@ def write_demo(files: DemoFiles, report: Report, draft: bool = False) -> None:
 def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
     """Returns the scene, and the character at each of its frames."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene, view_layer = bpy.context.scene, bpy.context.view_layer
-    assert scene and view_layer
+    scene, view_layer = current_scene(), current_view_layer()
     scene.render.fps = _FRAME_RATE
     scene.render.resolution_x, scene.render.resolution_y = _VIDEO_SIZE
     scene.sync_mode = "FRAME_DROP"
@@ -109,16 +111,6 @@ def _set_up_viewport() -> None:
             view.view_location = (1.0, 5.0, 0.6)
             view.view_rotation = Euler((radians(76), 0.0, radians(16))).to_quaternion()
             view.view_distance = 13.0
-
-
-def _write_video(
-    scene: bpy.types.Scene, path: Path, report: Callable[[float], None], draft: bool
-) -> None:
-    if draft:
-        scene.render.resolution_x, scene.render.resolution_y = _DRAFT_SIZE
-        scene.render.fps = _DRAFT_FRAME_RATE
-        scene.frame_step = _FRAME_RATE // _DRAFT_FRAME_RATE
-    render.render_video(scene, path, report)
 
 
 def _write_sheet(
@@ -193,7 +185,10 @@ def _sides(
     aheads: Sequence[Vector],
 ) -> Iterator[Vector]:
     """A run reads best from the side, and a climb from behind, unless the level is in the way."""
-    depsgraph, near = bpy.context.evaluated_depsgraph_get(), round(frames_per_second(scene) * 0.7)
+    depsgraph, near = (
+        bpy.context.evaluated_depsgraph_get(),
+        round(frames_per_second(scene) * _LOOK_AHEAD),
+    )
 
     @cache
     def is_hidden(index: int, side: tuple[float, float, float]) -> bool:

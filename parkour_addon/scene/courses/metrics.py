@@ -17,12 +17,10 @@ from ..characters.profiles import profile_label
 from ..data.access import current_scene
 from ..data.arguments import finite_numbers
 from ..data.jobs import running_jobs
-from ..data.materials import plain_material
 from ..data.properties import object_properties
-from ..data.units import metres_per_unit
-from ..features.editing import add_climb_point, link
+from ..features.editing import link
 from ..rig.characters import require_posable
-from .building import build_object
+from .building import Site
 
 # Lengths for a character of size 1.
 _BETWEEN_LANES, _BETWEEN_BAYS, _BETWEEN_ROWS = 0.6, 2.0, 3.0
@@ -53,67 +51,6 @@ def piece(
     return {"low": low, "high": high, "colour": colour, "top": top or colour}
 
 
-class Site:
-    def __init__(self, name: str, origin: Vector, metres_per_unit: float) -> None:
-        self.collection = bpy.data.collections.new(name)
-        self._origin, self._scale = origin, 1.0 / metres_per_unit
-
-    def solid(
-        self, name: str, pieces: list[Piece], tag: str = "", collides: bool = True
-    ) -> bpy.types.Object:
-        table = {"name": name, "pieces": pieces, "tag": tag, "collide": collides}
-        solid = build_object(table, _COLOURS, self._scale)
-        solid.location += self._origin
-        self.collection.objects.link(solid)
-        return solid
-
-    def holds(self, places: list[Vector], wall: bpy.types.Object) -> None:
-        """Each has a one-way Jump link to the next."""
-        points = []
-        for number, place in enumerate(places, start=1):
-            point = add_climb_point(self._placed(place), -FORWARD, False, wall, self.collection)
-            point.name = f"{wall.name} Point {number}"
-            points.append(point)
-        for source, target in pairwise(points):
-            link(source, target, two_way=False)
-
-    def floor_label(
-        self,
-        name: str,
-        text: str,
-        middle: Vector,
-        height: float,
-        colour: str,
-        parent: bpy.types.Object | None = None,
-    ) -> bpy.types.Object:
-        curve: Any = bpy.data.curves.new(name, "FONT")
-        curve.body, curve.size, curve.resolution_u = text, height * self._scale, _CURVE_STEPS
-        curve.align_x = curve.align_y = "CENTER"
-        curve.offset = curve.size * _BOLDNESS
-        curve.materials.append(plain_material(f"Course {colour.title()}", _COLOURS[colour]))
-        label = bpy.data.objects.new(name, curve)
-        label.parent = parent
-        label.location = self._placed(middle) - (parent.location if parent else Vector())
-        object_properties(label).collide = False
-        self.collection.objects.link(label)
-        return label
-
-    def wall_label(
-        self,
-        name: str,
-        text: str,
-        middle: Vector,
-        height: float,
-        colour: str,
-        parent: bpy.types.Object,
-    ) -> None:
-        label = self.floor_label(name, text, middle, height, colour, parent)
-        label.rotation_euler.x = math.pi / 2
-
-    def _placed(self, point: Vector) -> Vector:
-        return self._origin + point * self._scale
-
-
 def add_metrics_course(
     rig: bpy.types.Object,
     location: Sequence[float] | Vector = (0, 0, 0),
@@ -122,12 +59,12 @@ def add_metrics_course(
     """Adds a new collection, whose entrance is at `location`. Its lanes run along +Y."""
     scene = current_scene()
     require_posable(rig, scene)
-    origin = Vector(finite_numbers("location", location, 3))
+    finite_numbers("location", location, 3)  # before the long work
     running_jobs.end_preview()
     character = compile_character(rig, scene).character
     metrics = measure_character(character, report)
 
-    site = Site("Metrics Course", origin, metres_per_unit(scene))
+    site = Site("Metrics Course", location, _COLOURS)
     title = f"{rig.name}  ·  {profile_label(object_properties(rig))}"
     _Layout(site, character.settings).build(title, metrics)
     scene.collection.children.link(site.collection)
@@ -143,14 +80,14 @@ class _Layout:
 
     def build(self, title: str, rows: Sequence[list[Limits]]) -> None:
         size, site = self._size, self._site
-        site.floor_label("Title", title, self._coat(FORWARD * (1.5 * size), 1), 1.1 * size, "ink")
+        self._label("Title", title, self._coat(FORWARD * (1.5 * size), 1), 1.1 * size)
         front = _ENTRANCE * size
         for row in rows:
             front = self._row(row, front) + _BETWEEN_ROWS * size
         half = max(map(self._row_width, rows)) / 2 + _BORDER * size
         floor = piece((-half, -_BORDER * size, -size / 2), (half, front, 0), "slate", "roof")
-        site.solid("Metrics Floor", [floor])
-        site.solid("Metrics Paint", self._paint, collides=False)
+        site.solid({"name": "Metrics Floor", "pieces": [floor]})
+        site.solid({"name": "Metrics Paint", "pieces": self._paint, "collide": False})
 
     def _row(self, row: list[Limits], front: float) -> float:
         """Gives where the row ends."""
@@ -176,7 +113,7 @@ class _Layout:
         self._paint.append(piece((left, front, 0), (right, front + depth, _PAINT * size), "ink"))
         middle = self._coat(Vector(((left + right) / 2, front + depth / 2, 0.0)), 2)
         letters = min(0.8 * size, (right - left) * 1.9 / len(title))
-        self._site.floor_label(f"{title} Heading", title, middle, letters, "paint")
+        self._label(f"{title} Heading", title, middle, letters, colour="paint")
 
     def _lane(self, family: Family, exhibit: Exhibit, at: Vector, start: float) -> None:
         site, size, station = self._site, self._size, exhibit.station
@@ -185,8 +122,13 @@ class _Layout:
         pieces = [_piece_of(block, at, colour) for block in station.blocks]
         if station.start_height:
             pieces.append(self._ramp(station.blocks[0], at))
-        solid = site.solid(name, pieces, station.tag)
-        site.holds([at + hold for hold in station.holds], solid)
+        solid = site.solid({"name": name, "pieces": pieces, "tag": station.tag})
+        holds = [
+            site.point(solid, f"{solid.name} Point {number}", at + hold, -FORWARD)
+            for number, hold in enumerate(station.holds, start=1)
+        ]
+        for source, target in pairwise(holds):
+            link(source, target, two_way=False)
 
         half = _width(station) / 2
         stripe = ((at.x - half, start, 0), (at.x + half, at.y, _PAINT * size))
@@ -195,7 +137,7 @@ class _Layout:
         verdict = exhibit.way or family.too_much
         letters = min(0.55 * size, half * 3.6 / len(verdict))
         sign = self._coat(Vector((at.x, start + _APRON * size / 2, 0.0)), 2)
-        site.floor_label(f"{name} Label", f"{length}\n{verdict}", sign, letters, "ink", solid)
+        self._label(f"{name} Label", f"{length}\n{verdict}", sign, letters, solid)
         self._face_label(f"{name} Sign", length, station, at, solid)
 
     def _face_label(
@@ -206,13 +148,36 @@ class _Layout:
         if station.start_height:
             far = station.blocks[-1]
             middle = at + Vector((0.0, far.low[1] + size, far.high[2]))
-            self._site.floor_label(name, text, self._coat(middle, 1), 0.7 * size, "ink", solid)
+            self._label(name, text, self._coat(middle, 1), 0.7 * size, solid)
             return
         wall = station.blocks[0]
         height = wall.high[2]
         letters = min(0.6 * size, height * 0.8)
         middle = at + Vector((0.0, wall.low[1] - _PAINT * size, height - letters * 0.62))
-        self._site.wall_label(name, text, middle, letters, "ink", solid)
+        self._label(name, text, middle, letters, solid).rotation_euler.x = math.pi / 2
+
+    def _label(
+        self,
+        name: str,
+        text: str,
+        middle: Vector,
+        height: float,
+        parent: bpy.types.Object | None = None,
+        colour: str = "ink",
+    ) -> bpy.types.Object:
+        """It lies flat."""
+        site = self._site
+        curve: Any = bpy.data.curves.new(name, "FONT")
+        curve.body, curve.size, curve.resolution_u = text, height * site.scale, _CURVE_STEPS
+        curve.align_x = curve.align_y = "CENTER"
+        curve.offset = curve.size * _BOLDNESS
+        curve.materials.append(site.material(colour))
+        label = bpy.data.objects.new(name, curve)
+        label.parent = parent
+        label.location = site.placed(middle) - (parent.location if parent else Vector())
+        object_properties(label).collide = False
+        site.collection.objects.link(label)
+        return label
 
     def _ramp(self, deck: Block, at: Vector) -> Piece:
         (left, end, _), (right, _, height) = deck.low, deck.high

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.materials import linear_colour
+from ..data.units import frames_per_second
 
 _SKY = "#B9DCF7"
 _EXPOSURE = 0.45  # stops
+_DRAFT_FRAME_RATE = 2
 _JPEG_QUALITY = 80
 _SHEET_COLUMNS = 4
 _SHEET_GAP = 3  # pixels round each picture
@@ -45,9 +47,14 @@ def shade_like_daylight(shading: bpy.types.View3DShading) -> None:
     shading.background_type = "WORLD"
 
 
-def render_video(scene: bpy.types.Scene, path: Path, report: Callable[[float], None]) -> None:
+def render_video(
+    scene: bpy.types.Scene, path: Path, report: Callable[[float], None], draft: bool
+) -> None:
     """Renders the scene's frame range as H.264."""
     render = scene.render
+    if draft:
+        scene.frame_step = max(1, round(frames_per_second(scene) / _DRAFT_FRAME_RATE))
+        render.fps, render.fps_base = _DRAFT_FRAME_RATE, 1.0
     _set_format(render.image_settings, "VIDEO", "FFMPEG")
     assert render.ffmpeg
     render.ffmpeg.format = "MPEG4"

@@ -36,3 +36,12 @@ def require_registered() -> None:
         raise ParkourError(
             "Parkour is not registered. Enable the add-on, or call parkour_addon.register() first."
         )
+
+
+def require_object(candidate: object, noun: str, wanted: str) -> bpy.types.Object:
+    require_registered()
+    if not isinstance(candidate, bpy.types.Object):
+        raise ParkourError(f"{candidate!r} is not an object. Pass {wanted}.")
+    if is_deleted(candidate):
+        raise ParkourError(f"The {noun} has been deleted. Add another, or look it up again.")
+    return candidate

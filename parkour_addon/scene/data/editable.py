@@ -46,7 +46,7 @@ def keep_overridden(block: Any, groups: Sequence[str]) -> None:
 
 
 @contextmanager
-def own_rows_only(holder: bpy.types.ID) -> Iterator[None]:
+def own_rows_only(holder: bpy.types.ID, noun: str = "row") -> Iterator[None]:
     """Blender refuses to remove or move the rows that an override has from its library."""
     try:
         yield
@@ -54,6 +54,6 @@ def own_rows_only(holder: bpy.types.ID) -> Iterator[None]:
         if holder.override_library is None:
             raise
         raise ParkourError(
-            f"That row of {holder.name} comes from a library, and an override cannot move or "
+            f"That {noun} of {holder.name} comes from a library, and an override cannot move or "
             "remove it. Do that in the library's file."
         ) from None

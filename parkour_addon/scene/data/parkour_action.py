@@ -61,7 +61,7 @@ class MatchWindow(bpy.types.PropertyGroup):
         weights: Vector
     else:
         limb: fields.choice("Limb", "The body part that meets the target", "right_hand", _LIMBS)
-        target: fields.enum_choice("MatchTarget", "Where the limb arrives", MatchTarget.FRONT_EDGE)
+        target: fields.enum_choice("Target", "Where the limb arrives", MatchTarget.FRONT_EDGE)
         start: fields.fraction("Start", "When matching begins, as a share of the trimmed clip", 0.1)
         end: fields.fraction("End", "When the limb arrives, as a share of the trimmed clip", 0.4)
         offset: FloatVectorProperty(

@@ -30,6 +30,21 @@ def remember(owner: Any, undo: ExitStack, *names: str) -> None:
     undo.callback(write_values, owner, {name: _copied(getattr(owner, name)) for name in names})
 
 
+def change(owner: Any, name: str, value: object, undo: ExitStack) -> bool:
+    """Writes a property only if that changes it, and says whether it did."""
+    if is_different := bool(getattr(owner, name) != value):
+        remember(owner, undo, name)
+        setattr(owner, name, value)
+    return is_different
+
+
+def new_block(blocks: Any, undo: ExitStack, *arguments: Any) -> Any:
+    """Adds to one of the lists in `bpy.data`."""
+    block = blocks.new(*arguments)
+    undo.callback(blocks.remove, block)
+    return block
+
+
 def _copied(value: Any) -> Any:
     if isinstance(value, bpy.types.bpy_prop_collection):
         return [{name: _copied(getattr(row, name)) for name in _stored_in(row)} for row in value]

@@ -8,12 +8,10 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ..actions.compiling import action_problems
-from ..actions.sets import ActionEntry, action_from_entry, plain_keys
-from ..data.fields import is_newer
+from ..actions.sets import ActionEntry, action_from_entry, actions_to_write, plain_keys
 from ..data.parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
-from ..data.rollback import write_values
+from ..data.rollback import remember, write_values
 from .document import Axes
 from .json_file import LENGTH_KEYS
 from .notices import Notices
@@ -22,10 +20,7 @@ _SAME_NUMBER = 2e-6  # a file keeps six decimals
 
 
 def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
-    actions = list(dict.fromkeys(filter(None, _listed(rig))))
-    if problems := [problem for action in actions for problem in action_problems(action)]:
-        raise ParkourError("\n".join(problems))
-    for action in actions:
+    for action in actions_to_write(rig):
         yield {
             "id": action.action_id,
             "name": action.name,
@@ -85,14 +80,14 @@ def apply_actions(
         actions.append(action)
     if rig is None:
         notices.add("No character lists them yet", f"{len(actions)} actions")
-    elif actions != (before := _listed(rig)):
-        if rig.library or rig.override_library:
-            notices.add("Linked from another file, so its list of actions is as it was", rig.name)
-        elif is_newer(object_properties(rig)):
-            notices.add("Saved by a newer Parkour, so its list of actions is as it was", rig.name)
-        else:
-            undo.callback(_set_list, rig, before)
-            _set_list(rig, actions)
+    elif actions != _listed(rig):
+        character, unchanged = object_properties(rig), "its list of actions is as it was"
+        if rig.override_library:
+            notices.add(f"Linked from another file, so {unchanged}", rig.name)
+        elif notices.may_change(character, unchanged):
+            remember(character, undo, "actions", "active_action_index")
+            write_values(character, {"actions": [{"action": each} for each in actions]})
+            character.active_action_index = min(character.active_action_index, len(actions) - 1)
     return changed
 
 
@@ -102,13 +97,7 @@ def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: E
         before, wanted = content_of(action), content_of(fresh)
     finally:
         bpy.data.node_groups.remove(fresh)
-    if _is_same(before, wanted):
-        return False
-    if action.library:
-        notices.add("Linked from another file, so not changed", action.name)
-        return False
-    if is_newer(action):
-        notices.add("Saved by a newer Parkour, so not changed", action.name)
+    if _is_same(before, wanted) or not notices.may_change(action, "not changed"):
         return False
     undo.callback(write_values, action, before)
     write_values(action, wanted)
@@ -128,11 +117,3 @@ def _is_same(first: Any, second: Any) -> bool:
 
 def _listed(rig: bpy.types.Object | None) -> list[ParkourAction | None]:
     return [slot.action for slot in object_properties(rig).actions] if rig else []
-
-
-def _set_list(rig: bpy.types.Object, actions: Sequence[ParkourAction | None]) -> None:
-    character = object_properties(rig)
-    character.actions.clear()
-    for action in actions:
-        character.actions.add().action = action
-    character.active_action_index = min(character.active_action_index, max(len(actions) - 1, 0))

@@ -9,6 +9,7 @@ from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
 from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
+from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE
 from ..features.properties import DIRECTIONS
 from .json_file import JsonTable
 
@@ -22,6 +23,7 @@ MOST = {
 }
 POINT_ENDS = ("start_point", "end_point")  # of a traversal link
 FURTHEST = 1e6  # metres from the origin
+_SHORTEST_NORMAL = 1e-3  # a shorter one has lost its direction to rounding
 _STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
 _LONGEST_MOVE = 3600.0  # seconds
 _HEADER = ("$schema", "format", "version", "axes", "unit", "character")
@@ -120,7 +122,7 @@ def _read_header(file: JsonTable) -> Axes:
         character = file.table("character")
         character.allow(("name", "size"))
         character.text("name")
-        character.number("size", 0.001, 1000.0)
+        character.number("size", SMALLEST_SIZE, LARGEST_SIZE)
     return axes
 
 
@@ -132,7 +134,7 @@ def _points(tables: list[JsonTable], axes: Axes) -> dict[str, PointEntry]:
             raise table.error("id", f'is "{point_id}", as is an earlier point\'s. Give it its own')
         position = axes.in_blender_axes(table.numbers("position", 3, -FURTHEST, FURTHEST))
         normal = axes.in_blender_axes(table.numbers("normal", 3, -1.0, 1.0))
-        if normal.length < 1e-3 or abs(normal.z) > _STEEPEST_NORMAL * normal.length:
+        if normal.length < _SHORTEST_NORMAL or abs(normal.z) > _STEEPEST_NORMAL * normal.length:
             raise table.error("normal", 'is not level. Point it out of the wall, and check "axes"')
         name = table.text("name") if "name" in table else ""
         mount = "mount" in table and table.switch("mount")

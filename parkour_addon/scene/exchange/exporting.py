@@ -43,9 +43,11 @@ class Exported(NamedTuple):
 def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool) -> Steps[Exported]:
     """Writes only what import would accept. The file is replaced whole, or not at all."""
     require_registered()
-    target, name, rig = export_path(path), axes_name(axes), find_character(bpy.context)
+    if (target := full_path(path)).suffix.lower() != ".json":
+        raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
+    name, rig = axes_name(axes), find_character(bpy.context)
     running_jobs.end_preview()
-    document, notices = _document(name), []
+    document, notices = _document(name, rig), []
     if traversal_links and rig:
         try:
             traversals = yield from traversal_steps(rig)
@@ -63,15 +65,8 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     return Exported(target, {key: len(document[key]) for key in MOST}, tuple(notices))
 
 
-def export_path(path: str | os.PathLike[str]) -> Path:
-    target = full_path(path)
-    if target.suffix.lower() != ".json":
-        raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
-    return target
-
-
-def _document(name: str) -> Row:
-    scene, axes, rig = current_scene(), AXES[name], find_character(bpy.context)
+def _document(name: str, rig: bpy.types.Object | None) -> Row:
+    scene, axes = current_scene(), AXES[name]
     climbing = read_network(scene, current_view_layer())
     header = {"format": FORMAT, "version": VERSION, "axes": name, "unit": axes.unit}
     if rig:

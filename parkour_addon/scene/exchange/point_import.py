@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import bpy
 
 from ...core.features.network import ClimbPoint, direction_between
-from ..data.rollback import remember
+from ..data.rollback import change, new_block, remember
 from ..data.units import metres_per_unit
-from ..features.editing import add_climb_point, place, placement_of, remove_links
+from ..features.editing import add_climb_point, in_world, place, remove_links
 from ..features.placement import PLACEMENT
 from ..features.properties import (
     AUTO,
@@ -26,7 +26,8 @@ from .document import Document, LinkEntry, PointEntry
 from .notices import Notices
 
 COLLECTION_NAME = "Imported Climb Points"
-_SAME_PLACE, _SAME_NORMAL, _ROUNDING = 1e-5, 1e-4, 1e-6
+_SAME_PLACE, _SAME_NORMAL = 1e-5, 1e-4  # above what a file's six decimals lose
+_ROUNDING = 1e-6  # what single precision loses, as a share of the distance from the origin
 
 
 class PointImport:
@@ -111,20 +112,14 @@ class PointImport:
             objects = self._home(undo).objects
             objects.link(empty)
             undo.callback(objects.unlink, empty)
-        if not _is_same_place(self._as_point(empty), point):
+        if not _is_same_place(in_world(empty, self._scale), point):
             remember(stored, undo, "links")
             remember(empty, undo, *PLACEMENT)
             place(empty, point.position / self._scale, point.normal)
             changed = True
-        if stored.mount != point.mount:
-            remember(stored, undo, "mount")
-            stored.mount, changed = point.mount, True
+        changed |= change(stored, "mount", point.mount, undo)
         self.added += was_deleted
         self.updated += changed and not was_deleted
-
-    def _as_point(self, empty: bpy.types.Object) -> ClimbPoint:
-        position, normal = placement_of(empty)
-        return ClimbPoint(climb_properties(empty).uid, empty.name, position * self._scale, normal)
 
     def _home(self, undo: ExitStack) -> bpy.types.Collection:
         if self._collection is None:
@@ -132,8 +127,7 @@ class PointImport:
             if layer and not layer.exclude and not layer.collection.library:
                 self._collection = layer.collection
             else:
-                self._collection = bpy.data.collections.new(COLLECTION_NAME)
-                undo.callback(bpy.data.collections.remove, self._collection)
+                self._collection = new_block(bpy.data.collections, undo, COLLECTION_NAME)
                 self._scene.collection.children.link(self._collection)
         return self._collection
 
@@ -145,7 +139,7 @@ class PointImport:
             elif link not in self._present_links:
                 name = self._document.points[link.source].point.name or link.source
                 self._notices.add("Cannot be linked into an instance or a library", name)
-        points = {empty: self._as_point(empty) for empty in self._empties.values()}
+        points = {empty: in_world(empty, self._scale) for empty in self._empties.values()}
         for holder, source in points.items():
             self._set_links(holder, wanted[source.id], points, undo)
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import bpy
 
-from ..data.fields import is_newer
 from ..data.rollback import remember
 from .document import TagEntry
 from .notices import Notices
@@ -32,11 +31,7 @@ def apply_tags(
             notices.add("Not in the scene, so not tagged", name)
         elif ((stored := holder.parkour).tag.strip(), stored.collide) == (tag, collide):
             continue
-        elif holder.library:
-            notices.add("Linked from another file, so not tagged", name)
-        elif is_newer(stored):
-            notices.add("Saved by a newer Parkour, so not tagged", name)
-        else:
+        elif notices.may_change(stored, "not tagged"):
             remember(stored, undo, "tag", "collide", "format_version")
             stored.tag, stored.collide = tag, collide
             holder.update_tag()

@@ -20,7 +20,7 @@ from ...core.features.validation import (
 )
 from ..data.units import metres_per_unit
 from . import editing
-from .properties import StoredLink, climb_properties, is_editable
+from .properties import StoredLink, climb_properties, is_editable, is_point
 from .reading import Owner, SceneNetwork, Slot, climb_rules, read_network
 
 Edit = Callable[[], object]
@@ -42,12 +42,13 @@ def find_problems(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> li
     found = read_network(scene, view_layer, rules)
     report = _Report(found, metres_per_unit(scene))
     objects = set(scene.objects)
-    # A target that is only hidden or excluded is not missing, and a kit's fault is told once.
+    # A target that is only hidden or excluded is not missing. A fault in an instanced collection
+    # is listed once, and not for each instance.
     missing = {
         (slot.holder.empty(), slot.row): slot
         for slot in found.loose_ends
         if (target := _stored(slot).target) not in objects
-        or not editing.is_point(target)
+        or not is_point(target)
         or target == slot.holder.empty()
     }
     findings = check_network(found.network, rules)
@@ -114,7 +115,7 @@ def _with_fix(problem: Problem, label: str, edit: Edit | None) -> Problem:
 
 def _empty(owner: Owner) -> bpy.types.Object:
     empty = owner.empty()
-    if empty is None or not editing.is_point(empty):
+    if empty is None or not is_point(empty):
         raise ParkourError(_CHANGED)
     return empty
 

@@ -9,11 +9,10 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
-from ..data.access import current_scene
-from ..data.arguments import finite_numbers, is_deleted, require_registered
-from ..data.editable import require_changeable
+from ..data.access import active_collection, current_scene, is_local, new_empty
+from ..data.arguments import finite_numbers, is_deleted, require_object, require_registered
+from ..data.editable import own_rows_only, require_changeable
 from ..data.rollback import removed_on_error
-from ..data.units import metres_per_unit
 from .placement import WorldMatrices, placement_of, set_placement
 from .properties import (
     AUTO,
@@ -26,20 +25,8 @@ from .properties import (
     settle,
 )
 
-__all__ = [
-    "Neighbour",
-    "add_climb_point",
-    "is_point",
-    "link",
-    "neighbours",
-    "place",
-    "placement_of",
-    "remove_links",
-    "stored_links",
-    "unlink",
-]
-
-_DISPLAY_RADIUS = 0.07  # metres
+_RADIUS = 0.07  # metres, as the empty is drawn
+_NEARLY_UPRIGHT = 1e-3  # a normal whose level part is a smaller share of it faces no wall
 
 
 class Neighbour(NamedTuple):
@@ -67,9 +54,7 @@ def add_climb_point(
     require_changeable(current_scene())
     collection = _collection_for(parent, collection)
 
-    with removed_on_error(bpy.data.objects.new("ClimbPoint", None)) as point:
-        point.empty_display_type = "SPHERE"
-        point.empty_display_size = _DISPLAY_RADIUS / metres_per_unit(current_scene())
+    with removed_on_error(new_empty("ClimbPoint", "SPHERE", _RADIUS, current_scene())) as point:
         give_id(point)
         stored = climb_properties(point)
         stored.is_point, stored.mount = True, bool(mount)
@@ -81,7 +66,7 @@ def add_climb_point(
 
 def place(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
     """Moves and turns a point. Its links keep the directions that were chosen for them."""
-    _require_editable(point)
+    require_changeable(climb_properties(point))
     links = climb_properties(point).links
     directions = [each.direction for each in links]
     set_placement(point, position, _level_normal(normal))
@@ -96,14 +81,14 @@ def link(
     two_way: bool = True,
     direction: Sequence[int] | str | None = None,
 ) -> StoredLink:
-    """Links `a` to `b` in place of any link that they had, but for a one-way link back."""
+    """Links `a` to `b`, replacing their earlier links. One-way links in both directions coexist."""
     _require_pair(a, b)
     if not isinstance(kind, str) or kind not in LinkKind.__members__:
         raise ParkourError(f'kind is {kind!r}. Give "JUMP" for a hop or "MOVE" for a shimmy.')
     chosen = _direction_option(direction)
     settle((a, b))
     replaced = [each for each in _links_to(b, a) if two_way or each.two_way]
-    _require_editable(a)
+    require_changeable(climb_properties(a))
     remove_links(b, replaced)
     remove_links(a, _links_to(a, b))
     added: StoredLink = climb_properties(a).links.add()
@@ -118,7 +103,7 @@ def unlink(a: bpy.types.Object, b: bpy.types.Object) -> int:
     settle((a, b))
     forth, back = _links_to(a, b), _links_to(b, a)
     if back:
-        _require_editable(b)
+        require_changeable(climb_properties(b))
     remove_links(a, forth)
     remove_links(b, back)
     return len(forth) + len(back)
@@ -127,16 +112,11 @@ def unlink(a: bpy.types.Object, b: bpy.types.Object) -> int:
 def remove_links(holder: bpy.types.Object, unwanted: Sequence[StoredLink]) -> None:
     if not unwanted:
         return
-    _require_editable(holder)
+    require_changeable(climb_properties(holder))
     links = climb_properties(holder).links
-    for index in reversed([index for index, each in enumerate(links) if each in unwanted]):
-        try:
+    with own_rows_only(holder, "link"):
+        for index in reversed([index for index, each in enumerate(links) if each in unwanted]):
             links.remove(index)
-        except TypeError:
-            raise ParkourError(
-                f"That link of {holder.name} comes from a library, and an override cannot remove "
-                "it. Remove it in the library's file."
-            ) from None
     holder.update_tag()
 
 
@@ -158,7 +138,7 @@ def neighbours(a: bpy.types.Object) -> list[Neighbour]:
     for holder, each in stored_links(a):
         assert each.target is not None
         right, up = DIRECTIONS.get(each.direction) or direction_between(
-            _in_world(holder), _in_world(each.target)
+            in_world(holder), in_world(each.target)
         )
         if holder == a:
             found.append(Neighbour(each.target, each.kind, (right, up), each.two_way))
@@ -168,17 +148,14 @@ def neighbours(a: bpy.types.Object) -> list[Neighbour]:
 
 
 def require_point(candidate: object) -> None:
-    require_registered()
-    if not isinstance(candidate, bpy.types.Object):
-        raise ParkourError(f"{candidate!r} is not an object. Pass a climb point's empty.")
-    if is_deleted(candidate):
-        raise ParkourError("The climb point has been deleted. Add another, or look it up again.")
+    candidate = require_object(candidate, "climb point", "a climb point's empty")
     if not is_point(candidate):
         raise ParkourError(f"{candidate.name} is not a climb point. Choose one, or add one.")
 
 
-def _in_world(point: bpy.types.Object) -> ClimbPoint:
-    return ClimbPoint(climb_properties(point).uid, point.name, *placement_of(point))
+def in_world(point: bpy.types.Object, scale: float = 1.0) -> ClimbPoint:
+    position, normal = placement_of(point)
+    return ClimbPoint(climb_properties(point).uid, point.name, position * scale, normal)
 
 
 def _exists(point: bpy.types.Object | None) -> bool:
@@ -197,10 +174,6 @@ def _require_pair(a: bpy.types.Object, b: bpy.types.Object) -> None:
         raise ParkourError(f"{a.name} cannot be linked to itself. Choose two points.")
 
 
-def _require_editable(point: bpy.types.Object) -> None:
-    require_changeable(climb_properties(point))
-
-
 def _require_parent(parent: object) -> None:
     if not isinstance(parent, bpy.types.Object) or is_deleted(parent):
         raise ParkourError(f"parent is {parent!r}. Pass the object that the point is on, or None.")
@@ -214,22 +187,18 @@ def _require_parent(parent: object) -> None:
 def _collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.types.Collection:
     """Beside the parent, so that a point on a kit's piece is part of the kit."""
     if wanted is None:
-        choices = (*(parent.users_collection if parent else ()), bpy.context.collection)
-        return next(filter(_takes_objects, choices), None) or current_scene().collection
+        beside = filter(is_local, parent.users_collection if parent else ())
+        return next(beside, None) or active_collection()
     if not isinstance(wanted, bpy.types.Collection) or is_deleted(wanted):
         raise ParkourError(f"collection is {wanted!r}. Pass a collection, or None.")
-    if not _takes_objects(wanted):
+    if not is_local(wanted):
         raise ParkourError(f"{wanted.name} is linked from another file. Choose a local collection.")
     return wanted
 
 
-def _takes_objects(collection: bpy.types.Collection | None) -> bool:
-    return collection is not None and not (collection.library or collection.override_library)
-
-
 def _level_normal(normal: Sequence[float] | Vector) -> Vector:
     given = Vector(finite_numbers("normal", normal, 3, 2)).to_3d()
-    if flat(given).length <= given.length * 1e-3:
+    if flat(given).length <= given.length * _NEARLY_UPRIGHT:
         raise ParkourError(
             f"normal is {given[:]}, which points out of no wall. Give one such as (0, -1, 0)."
         )

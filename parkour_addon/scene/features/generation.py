@@ -1,6 +1,5 @@
 """Generate Climb Points: finds the level's ledges, and puts linked points along them."""
 
-import time
 from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -9,10 +8,10 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
-from ..data.access import current_scene, current_view_layer
+from ..data.access import current_scene, current_view_layer, reachable
 from ..data.arguments import is_deleted, require_registered
 from ..data.editable import require_changeable
-from ..data.rollback import all_or_nothing, remember
+from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_climb_point, place, remove_links
 from .generation_plan import GenerationPlan, Placed, is_same_place
 from .generation_survey import (
@@ -27,7 +26,6 @@ from .generation_survey import (
 from .placement import PLACEMENT
 from .properties import climb_properties
 
-_SLICE = 0.03  # seconds
 COLLECTION_NAME = "Climb Points"
 
 
@@ -71,19 +69,6 @@ def generate_climb_points(
 
 def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps[Summary]:
     """Yields progress from 0 to 1. Only the last step changes the scene, so closing it cancels."""
-    steps, due = _all_steps(objects), 0.0
-    while True:
-        try:
-            share = next(steps)
-        except StopIteration as end:
-            summary: Summary = end.value
-            return summary
-        if time.perf_counter() >= due:
-            yield share
-            due = time.perf_counter() + _SLICE
-
-
-def _all_steps(objects: Iterable[bpy.types.Object] | None) -> Steps[Summary]:
     require_registered()
     scene, view_layer = current_scene(), current_view_layer()
     require_changeable(scene)
@@ -129,9 +114,7 @@ def _checked(objects: object) -> set[bpy.types.Object]:
 
 
 def _require_included(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
-    layers = [view_layer.layer_collection]
-    for layer in layers:
-        layers += layer.children
+    layers = reachable(view_layer.layer_collection, lambda layer: layer.children)
     included = {layer.collection for layer in layers if not layer.exclude}
     for collection in generated_collections(scene):
         if collection not in included:
@@ -156,7 +139,8 @@ class Changes:
         removed = [self.empties[uid] for uid in plan.removed]
         with all_or_nothing() as undo:
             if plan.added and not collections:
-                collections.append(self._add_collection(undo))
+                collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
+                survey.scene.collection.children.link(collections[0])
             self._add_points(collections, undo)
             self._update_points(undo)
             self._add_links(undo)
@@ -170,12 +154,6 @@ class Changes:
         used = (*survey.collections, *survey.level.owners, *survey.empties.values())
         if any(map(is_deleted, (survey.scene, *used, *filter(None, survey.owners.values())))):
             raise ReferenceError("The plan refers to deleted data")
-
-    def _add_collection(self, undo: ExitStack) -> bpy.types.Collection:
-        collection = bpy.data.collections.new(COLLECTION_NAME)
-        undo.callback(bpy.data.collections.remove, collection)
-        self._survey.scene.collection.children.link(collection)
-        return collection
 
     def _add_points(self, collections: list[bpy.types.Collection], undo: ExitStack) -> None:
         added: list[bpy.types.Object] = []
@@ -198,9 +176,8 @@ class Changes:
                 self.moved += 1
             if survey.mount_was_changed(uid):
                 self._chosen_mounts.add(uid)
-            elif stored.mount != point.mount:
-                remember(stored, undo, "mount")
-                stored.mount = point.mount
+            else:
+                change(stored, "mount", point.mount, undo)
 
     def _add_links(self, undo: ExitStack) -> None:
         for holder, target, kind, two_way in self._plan.new_links:

@@ -16,8 +16,9 @@ from ...core.features.succession import successors
 from ...core.progress import Steps, between
 from .generation_survey import GenerationSurvey, MadeLink
 
-_KIT_ROOM = 0.45  # for a character of size 1: a kit's own points leave no gap to fill
-_SAME_PLACE = 1e-3
+# Lengths are in metres, for a character of size 1.
+_KIT_ROOM = 0.45  # no point is added this near to one that an instance brings
+_SAME_PLACE, _SAME_NORMAL = 1e-3, 0.005  # a point that would change by less is left alone
 
 
 class Placed(NamedTuple):
@@ -110,13 +111,13 @@ class GenerationPlan:
             for uid, point in self._present.items()
             if uid not in self.updated and uid not in self.removed
         ]
-        crowds = (
+        grids = (
             SpacingGrid(ELBOW_ROOM * self._size, others),
             SpacingGrid(_KIT_ROOM * self._size, (p for p in others if p.id in survey.instanced)),
         )
         for index, spot in enumerate(fresh):
             point = spot.hang.point
-            if not any(crowd.is_near(point.position, point.normal) for crowd in crowds):
+            if not any(grid.is_near(point.position, point.normal) for grid in grids):
                 self.added[f"new {index}"] = self._placed(f"new {index}", spot)
             yield 1.0
 
@@ -242,4 +243,4 @@ class GenerationPlan:
 
 def is_same_place(one: ClimbPoint, other: ClimbPoint, size: float) -> bool:
     is_near = (one.position - other.position).length < _SAME_PLACE * size
-    return is_near and (one.normal - other.normal).length < 0.005
+    return is_near and (one.normal - other.normal).length < _SAME_NORMAL

@@ -20,12 +20,14 @@ from ...core.features.succession import Former
 from ...core.geometry import flat
 from ...core.sim.context import capsule_for
 from ..data import fields
+from ..data.access import is_local
 from ..data.properties import is_character
 from ..level.reading import Level
 from .placement import WorldMatrices
 from .properties import climb_properties, is_editable, is_point
 from .reading import climb_settings, read_network
 
+_UNMOVED = 1e-5  # Blender units: what single precision alone can change
 Numbers = tuple[float, ...]
 
 
@@ -35,7 +37,8 @@ class GenerationProperties(fields.Declared, bpy.types.PropertyGroup):
 
 
 class MadePoint(NamedTuple):
-    # A name, since a pointer would keep a deleted wall in the file. Its points reveal a new name.
+    # A name, since a pointer would keep a deleted wall in the file. After a rename, the wall is
+    # found as the parent of its points.
     owner: str
     position: Numbers  # in the owner's space
     normal: Numbers  # in the owner's space
@@ -116,7 +119,7 @@ class GenerationSurvey:
 
     def was_moved(self, uid: str) -> bool:
         empty = self.empties[uid]
-        is_in_place = math.dist(basis_of(empty), self.record.points[uid].basis) < 1e-5
+        is_in_place = math.dist(basis_of(empty), self.record.points[uid].basis) < _UNMOVED
         return not is_in_place or empty.parent != self.owner_of(uid)
 
     def mount_was_changed(self, uid: str) -> bool:
@@ -148,7 +151,7 @@ def generated_collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
     return [
         each
         for each in dict.fromkeys(scene.collection.children_recursive)
-        if not (each.library or each.override_library) and _stored(each).record
+        if is_local(each) and _stored(each).record
     ]
 
 

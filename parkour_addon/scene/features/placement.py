@@ -4,10 +4,11 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...core.geometry import FORWARD, flat, right_of, yaw_of
-from ..data.access import current_view_layer
+from ..data.access import current_view_layer, reachable
 
 # What `set_placement` writes.
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
+_NO_DIRECTION = 1e-4  # a unit vector whose level part is shorter than this points up or down
 
 
 class WorldMatrices:
@@ -41,7 +42,7 @@ def outward(matrix: Matrix) -> Vector:
     if normal.dot(inward) > 0.0:
         normal.negate()
     for candidate in (normal, flat(-inward), right_of(along)):
-        if candidate.length > 1e-4:
+        if candidate.length > _NO_DIRECTION:
             return candidate.normalized()
     return -FORWARD
 
@@ -67,10 +68,7 @@ def set_placement(point: bpy.types.Object, position: Vector, normal: Vector) -> 
 
 
 def _carrier(point: bpy.types.Object, parent: bpy.types.Object) -> Matrix:
-    chain = [point]
-    for each in chain:
-        chain += [each.parent] if each.parent else []
-    if any(map(_needs_evaluating, chain)):
+    if any(map(_needs_evaluating, reachable(point, lambda each: [each.parent]))):
         current_view_layer().update()
     if point.constraints or not _needs_evaluating(point):
         return WorldMatrices().of(parent)

@@ -25,18 +25,19 @@ from ...core.features.rules import ClimbRules
 from ...core.sim.context import capsule_for
 from ...core.sim.settings import ABOUT, Settings
 from ..data.fields import version_notices
-from ..data.properties import is_character, object_properties, scene_properties
+from ..data.properties import object_properties
 from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
 from ..level.reading import Level
+from ..rig.characters import scene_character
 from .occurrences import Group, point_groups
 from .placement import outward
 from .properties import climb_properties, decoded_direction, settle
 
 _KINDS = dict(LinkKind.__members__)
 SCENE_GROUP = 0  # its points are linked by hand or by generation, never across a seam
-_SAME_PLACE = 0.05  # for a character of size 1
-_SAME_FACING = 0.95
+_SAME_PLACE = 0.05  # metres at size 1: points of two instances that are this near become one
+_SAME_FACING = 0.95  # the cosine of the angle between two normals
 # At size 1: how far from a collider its point may be, with no parent and with a moving one.
 _ON_IT, _WITH_IT = 0.06, 2.0
 
@@ -98,10 +99,7 @@ def read_network(
 
 def climb_settings(scene: bpy.types.Scene) -> Settings:
     """Those of the scene's character, at its size; the defaults if there is no character."""
-    rig = scene_properties(scene).character
-    if rig is None or not is_character(rig) or scene not in rig.users_scene:
-        rig = next(filter(is_character, scene.objects), None)
-    if rig is None:
+    if (rig := scene_character(scene)) is None:
         return Settings()
     stored = object_properties(rig)
     values = {name: getattr(stored, name) for name in ABOUT}

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 
-from ..data.access import pose_bones
+from ..data.access import pose_bones, reachable
 from ..data.properties import collection_properties, is_character, object_properties
 from .evaluation import Piece
 
@@ -23,7 +23,7 @@ class Traits(NamedTuple):
 class CollisionRules:
     def __init__(self, scene: bpy.types.Scene) -> None:
         # Blender finds an object's collections by searching them all, so index them once.
-        self._holders: dict[bpy.types.ID, list[bpy.types.Collection]] = defaultdict(list)
+        self._holders: dict[Any, list[Any]] = defaultdict(list)
         for collection in (*bpy.data.collections, scene.collection):
             for member in (*collection.objects, *collection.children):
                 self._holders[member].append(collection)
@@ -59,31 +59,17 @@ class CollisionRules:
 
     def own_traits(self, owner: bpy.types.Object) -> Traits:
         if owner not in self._traits:
-            marks = [object_properties(owner), *map(collection_properties, self._around(owner))]
-            of_character = owner in self._bone_shapes or _hangs_from_character(owner)
+            collections: list[Any] = reachable(owner, self._holders.__getitem__)[1:]
+            marks: list[Any] = [object_properties(owner), *map(collection_properties, collections)]
+            carriers = reachable(owner, _carriers_of)
+            of_character = owner in self._bone_shapes or any(map(is_character, carriers))
             self._traits[owner] = Traits(
-                collides=not of_character and all(mark.collide for mark in marks),  # type: ignore[attr-defined]
+                collides=not of_character and all(mark.collide for mark in marks),
                 of_character=of_character,
                 moves=can_move(owner),
-                tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),  # type: ignore[attr-defined]
+                tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),
             )
         return self._traits[owner]
-
-    def _around(self, owner: bpy.types.Object) -> list[bpy.types.Collection]:
-        """The collections that hold an object, innermost first."""
-        found = list(self._holders[owner])
-        for collection in found:
-            found += [outer for outer in self._holders[collection] if outer not in found]
-        return found
-
-
-def _hangs_from_character(owner: bpy.types.Object) -> bool:
-    carriers = [owner]
-    for carrier in carriers:
-        if is_character(carrier):
-            return True
-        carriers += [each for each in _carriers_of(carrier) if each and each not in carriers]
-    return False
 
 
 def _carriers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
@@ -99,12 +85,9 @@ def can_move(owner: bpy.types.Object) -> bool:
     return any(map(is_animated, movers_of(owner)))
 
 
-def movers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
+def movers_of(owner: bpy.types.Object) -> list[bpy.types.Object]:
     """The object itself, and all that it follows by parenting or by constraints."""
-    found = [owner]
-    for current in found:
-        yield current
-        found += (each for each in dict.fromkeys(_followed_by(current)) if each not in found)
+    return reachable(owner, _followed_by)
 
 
 def is_simulated(owner: bpy.types.Object) -> bool:
@@ -120,14 +103,11 @@ def is_animated(owner: bpy.types.Object) -> bool:
     return any(each and (each.action or each.nla_tracks or each.drivers) for each in animations)
 
 
-def _followed_by(owner: bpy.types.Object) -> Iterator[bpy.types.Object]:
-    if owner.parent is not None:
-        yield owner.parent
+def _followed_by(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
+    yield owner.parent
     for constraint in owner.constraints:
         yield from constraint_targets(constraint)
 
 
-def constraint_targets(constraint: bpy.types.Constraint) -> Iterator[bpy.types.Object]:
-    for holder in getattr(constraint, "targets", (constraint,)):
-        if (target := getattr(holder, "target", None)) is not None:
-            yield target
+def constraint_targets(constraint: bpy.types.Constraint) -> Iterator[bpy.types.Object | None]:
+    return (getattr(each, "target", None) for each in getattr(constraint, "targets", (constraint,)))

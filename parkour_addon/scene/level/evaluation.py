@@ -1,6 +1,6 @@
 """Walks evaluated geometry: what is visible, and hidden objects that must collide all the same."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ..data.access import depsgraph_of
 
-_UNUSED_LEVEL = 2**31 - 1
+_UNUSED_LEVEL = 2**31 - 1  # pads an instance's persistent_id
+_Result = TypeVar("_Result")
 _Item = TypeVar("_Item", bound=np.generic)
 
 
@@ -49,6 +50,18 @@ def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
             yield Piece(owner, source, path, instance.matrix_world.copy(), mesh, shape)
         if is_copy:
             evaluated.to_mesh_clear()
+
+
+def once_per_mesh(read: Callable[[bpy.types.Mesh], _Result]) -> Callable[[Piece], _Result]:
+    """Reads each evaluated mesh of one depsgraph once, however often it is instanced."""
+    results: dict[int | None, _Result] = {}
+
+    def result_for(piece: Piece) -> _Result:
+        if piece.shape is None or piece.shape not in results:
+            results[piece.shape] = read(piece.mesh)
+        return results[piece.shape]
+
+    return result_for
 
 
 def triangle_count(mesh: bpy.types.Mesh) -> int:

@@ -21,7 +21,6 @@ _FIELDS: dict[str, tuple[str, Any, int]] = {
     "FLOAT_COLOR": ("color", np.float32, 4),
     "BYTE_COLOR": ("color_srgb", np.float32, 4),
 }
-_READ_APART = ("position", "material_index", "custom_normal")
 _HAS_NORMAL_ATTRIBUTE = bpy.app.version >= (4, 5, 0)
 
 
@@ -29,6 +28,15 @@ class AttributeLayer(NamedTuple):
     name: str
     data_type: str
     domain: str
+
+
+_POSITIONS = AttributeLayer("position", "FLOAT_VECTOR", "POINT")
+_EDGES = AttributeLayer(".edge_verts", "INT32_2D", "EDGE")
+_CORNERS = AttributeLayer(".corner_vert", "INT", "CORNER")
+_CORNER_EDGES = AttributeLayer(".corner_edge", "INT", "CORNER")
+_SLOTS = AttributeLayer("material_index", "INT", "FACE")
+_NORMALS = AttributeLayer("custom_normal", "FLOAT_VECTOR", "CORNER")
+_READ_APART = (_POSITIONS.name, _SLOTS.name, _NORMALS.name)
 
 
 class Layout(NamedTuple):
@@ -76,11 +84,11 @@ def read_surface(mesh: Any) -> MeshData:
     return MeshData(
         Layout(tuple(layers), uv_maps, colours, has_normals),
         read_positions(mesh),
-        _read(attributes[".edge_verts"]),
+        _read(attributes[_EDGES.name]),
         read_array(mesh.polygons, "loop_start", np.int32),
         read_corners(mesh),
-        _read(attributes[".corner_edge"]),
-        _read(slots) if (slots := attributes.get("material_index")) else None,
+        _read(attributes[_CORNER_EDGES.name]),
+        _read(slots) if (slots := attributes.get(_SLOTS.name)) else None,
         read_array(mesh.corner_normals, "vector", np.float32, 3) if has_normals else None,
         tuple(_read(attributes[layer.name]) for layer in layers),
     )
@@ -108,26 +116,11 @@ def fill_mesh(mesh: Any, parts: Sequence[PlacedMesh]) -> None:
     mesh.loops.add(sum(corner_counts))
     mesh.polygons.add(len(face_starts))
     mesh.polygons.foreach_set("loop_start", face_starts)
-    for layer, values in (
-        (AttributeLayer("position", "FLOAT_VECTOR", "POINT"), positions),
-        (
-            AttributeLayer(".edge_verts", "INT32_2D", "EDGE"),
-            _renumbered([s.edges for s in surfaces], vertex_counts),
-        ),
-        (
-            AttributeLayer(".corner_vert", "INT", "CORNER"),
-            _renumbered([s.corners for s in surfaces], vertex_counts),
-        ),
-        (
-            AttributeLayer(".corner_edge", "INT", "CORNER"),
-            _renumbered([s.corner_edges for s in surfaces], edge_counts),
-        ),
-        (
-            AttributeLayer("material_index", "INT", "FACE"),
-            np.concatenate(list(_slots(mesh, parts))),
-        ),
-    ):
-        _write(mesh, layer, values)
+    _write(mesh, _POSITIONS, positions)
+    _write(mesh, _EDGES, _renumbered([each.edges for each in surfaces], vertex_counts))
+    _write(mesh, _CORNERS, _renumbered([each.corners for each in surfaces], vertex_counts))
+    _write(mesh, _CORNER_EDGES, _renumbered([each.corner_edges for each in surfaces], edge_counts))
+    _write(mesh, _SLOTS, np.concatenate(list(_slots(mesh, parts))))
     layout = surfaces[0].layout
     for index, layer in enumerate(layout.layers):
         _write(mesh, layer, np.concatenate([each.values[index] for each in surfaces]))
@@ -177,7 +170,7 @@ def _write_normals(mesh: Any, surfaces: Sequence[MeshData], parts: Sequence[Plac
     )
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-20)
     if _HAS_NORMAL_ATTRIBUTE:
-        _write(mesh, AttributeLayer("custom_normal", "FLOAT_VECTOR", "CORNER"), normals)
+        _write(mesh, _NORMALS, normals)
     else:
         mesh.normals_split_custom_set(normals.tolist())
 

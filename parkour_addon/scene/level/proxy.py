@@ -16,10 +16,10 @@ import bpy
 from ..data.access import depsgraph_of
 from ..data.arguments import is_deleted
 from ..data.properties import scene_properties
-from .evaluation import Piece, pieces, triangle_count
-from .merging import Layout, MeshData, PlacedMesh, fill_mesh, read_surface
+from .evaluation import Piece, once_per_mesh, pieces, triangle_count
+from .merging import Layout, PlacedMesh, fill_mesh, read_surface
 from .reading import Level
-from .scratch import add_scratch_object, new_scratch_scene, remove_scratch_scene
+from .scratch import add_scratch_object, all_windows, new_scratch_scene, remove_scratch_scene
 
 MOST_OBJECTS = 500  # beyond this, Blender's update costs more than the step does
 _SETTINGS = (
@@ -33,9 +33,9 @@ _SETTINGS = (
     "eevee.ray_tracing_options",
     "cycles",
 )
-_HEAVY_OBJECT = 20_000  # triangles: Blender's update costs the same for any object
-_MOST_MERGED = 3_000_000
-_MERGED_OBJECTS = 24
+_HEAVY_OBJECT = 20_000  # triangles: such an object is slow to merge, and no slower to update
+_MOST_MERGED = 3_000_000  # triangles, to bound the memory and the wait at the start
+_MERGED_OBJECTS = 24  # about how many objects the merged meshes are dealt into
 _NOT_MESHES = {"LIGHT", "LIGHT_PROBE", "VOLUME", "GPENCIL", "GREASEPENCIL", "CURVES", "POINTCLOUD"}
 _OWN_SPACE_NODES = {"OBJECT_INFO", "VECT_TRANSFORM", "PARTICLE_INFO"}
 _NOT_PROCEDURAL = {"TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY"}
@@ -129,8 +129,7 @@ def _copy_settings(source: Any, target: Any) -> None:
 
 
 def _window_of(space: Any) -> Any:
-    windows = (window for manager in bpy.data.window_managers for window in manager.windows)
-    return next((window for window in windows if space in _viewports(window)), None)
+    return next((window for window in all_windows() if space in _viewports(window)), None)
 
 
 def _viewports(window: Any) -> list[Any]:
@@ -150,7 +149,7 @@ def plan_proxy(level: Level, space: Any) -> ProxyPlan:
     kept = {*level.unsteady, *_owners_of_other_things(depsgraph)}
     weights: Counter[bpy.types.Object] = Counter()
     parts: dict[bpy.types.Object, list[tuple[Batch, PlacedMesh]]] = defaultdict(list)
-    surfaces: dict[int | None, MeshData] = {}
+    surface_of = once_per_mesh(read_surface)
     for piece in pieces(depsgraph):
         if piece.owner not in shown or piece.owner in kept:
             continue
@@ -159,9 +158,7 @@ def plan_proxy(level: Level, space: Any) -> ProxyPlan:
         if weights[piece.owner] > _HEAVY_OBJECT or not looks.can_merge(piece, materials):
             kept.add(piece.owner)
             continue
-        if piece.shape is None or piece.shape not in surfaces:
-            surfaces[piece.shape] = read_surface(piece.mesh)
-        part = PlacedMesh(surfaces[piece.shape], piece.matrix, materials)
+        part = PlacedMesh(surface_of(piece), piece.matrix, materials)
         parts[piece.owner].append((Batch(part.surface.layout, looks.colour_of(piece)), part))
 
     batches: dict[Batch, list[PlacedMesh]] = defaultdict(list)

@@ -1,8 +1,7 @@
 """Reads a scene's colliders into trees."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import bpy
 
@@ -13,8 +12,8 @@ from ..data.caches import caches
 from ..data.properties import scene_properties
 from ..data.units import metres_per_unit
 from .collision_rules import CollisionRules, Traits
-from .evaluation import Piece, pieces, revealed, triangle_count
-from .store import LevelCache, PlacedShape, ShapeReader, still_trees
+from .evaluation import Piece, once_per_mesh, pieces, revealed, triangle_count
+from .store import LevelCache, PlacedShape, Shape, still_trees
 from .timeline import Mover, Timeline
 
 
@@ -28,7 +27,7 @@ class Level:
         self.shapes: list[PlacedShape] = []
         self.sole_colliders: dict[bpy.types.Object, Collider] = {}  # of objects seen just once
         self.unsteady: set[bpy.types.Object] = set()  # what moves, or is part of a character
-        self.visible_pieces = 0
+        self.has_hidden_colliders = False
         self.skin_triangles = 0
         self._cache = caches.of(LevelCache)
         self._movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
@@ -36,8 +35,8 @@ class Level:
         view_layer.update()
         rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
         self._read_visible(rules, only)
-        hidden = [] if only is None else self._read_hidden(rules, only)
-        self.has_hidden_colliders = bool(hidden)
+        if only is not None:
+            self._read_hidden(rules, only)
         moving = {mover.placed.collider.index for mover in self._movers.values()}
         still = [each for each in self.shapes if each.collider.index not in moving]
         self.trees = CachedWorld(
@@ -53,9 +52,10 @@ class Level:
 
     def _read_visible(self, rules: CollisionRules, only: bpy.types.Collection | None) -> None:
         members = None if only is None else set(only.all_objects)
-        reader = ShapeReader(self._cache)
+        shape_of = once_per_mesh(self._cache.shape_of)
         appearances: Counter[bpy.types.Object] = Counter()
-        for piece in self._visible():
+        found = pieces(depsgraph_of(self.view_layer))
+        for piece in (each for each in found if self._is_visible(each.owner)):
             appearances[piece.source] += 1
             traits = rules.traits(piece)
             if traits.of_character or traits.moves:
@@ -63,7 +63,7 @@ class Level:
             if traits.of_character:
                 self.skin_triangles += triangle_count(piece.mesh)
             if traits.collides and (members is None or piece.owner in members):
-                self._add(piece, traits, reader)
+                self._add(piece, traits, shape_of(piece))
         self.visible_pieces = appearances.total()
         self.sole_colliders = {
             source: placed.collider
@@ -71,43 +71,27 @@ class Level:
             if appearances[source] == 1
         }
 
-    def _read_hidden(
-        self, rules: CollisionRules, collection: bpy.types.Collection
-    ) -> list[PlacedShape]:
-        reader = ShapeReader(self._cache)
-        with self._hidden(collection.all_objects) as hidden:
-            return [
-                self._add(piece, traits, reader)
-                for piece in hidden
-                if (traits := rules.traits(piece)).collides
-            ]
+    def _read_hidden(self, rules: CollisionRules, collection: bpy.types.Collection) -> None:
+        if hidden := [each for each in collection.all_objects if not self._is_visible(each)]:
+            shape_of = once_per_mesh(self._cache.shape_of)
+            with revealed(hidden, self.scene) as depsgraph, closing(pieces(depsgraph)) as found:
+                for piece in found:
+                    if (traits := rules.traits(piece)).collides:
+                        self._add(piece, traits, shape_of(piece))
+                        self.has_hidden_colliders = True
+            self.view_layer.update()
 
     def _is_visible(self, owner: bpy.types.Object) -> bool:
         return owner.visible_get(view_layer=self.view_layer)
 
-    def _visible(self) -> Iterator[Piece]:
-        found = pieces(depsgraph_of(self.view_layer))
-        return (piece for piece in found if self._is_visible(piece.owner))
-
-    @contextmanager
-    def _hidden(self, candidates: Iterable[bpy.types.Object]) -> Iterator[Iterable[Piece]]:
-        hidden = [each for each in candidates if not self._is_visible(each)]
-        if not hidden:
-            yield ()
-            return
-        with revealed(hidden, self.scene) as depsgraph, closing(pieces(depsgraph)) as found:
-            yield found
-        self.view_layer.update()
-
-    def _add(self, piece: Piece, traits: Traits, reader: ShapeReader) -> PlacedShape:
+    def _add(self, piece: Piece, traits: Traits, shape: Shape) -> None:
         collider = Collider(len(self.sources), piece.owner.name, traits.tags)
         self.sources.append(piece.source)
         self.owners.append(piece.owner)
-        placed = PlacedShape(collider, reader.shape_of(piece), piece.matrix, self.metres_per_unit)
+        placed = PlacedShape(collider, shape, piece.matrix, self.metres_per_unit)
         if traits.moves:
             self._movers[piece.key] = Mover(placed, piece.owner)
         self.shapes.append(placed)
-        return placed
 
     def meshes(self) -> list[ColliderMesh]:
         """Of each collider, by its index."""

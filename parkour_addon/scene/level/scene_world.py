@@ -16,7 +16,7 @@ _MOST_OBJECTS = 200
 _MOST_SKIN_TRIANGLES = 5000
 
 _STRIDE = 0.4  # in character sizes: enough to clear a body from its axis
-_SAME_SURFACE = 1e-3
+_SAME_SURFACE = 1e-3  # metres between the scene's hit and the trees' on one surface
 
 
 class SceneWorld:

@@ -53,12 +53,12 @@ def is_scratch(data_block: Any) -> bool:
 def _send_windows_home(scene: Any) -> None:
     others = [each for each in bpy.data.scenes if not is_scratch(each)]
     home = bpy.data.scenes.get(scene[_MARK]["scene"]) or next(iter(others), None)
-    for window in _windows():
+    for window in all_windows():
         if window.scene == scene and home is not None:
             window.scene = home
             if view_layer := home.view_layers.get(scene[_MARK]["view_layer"]):
                 window.view_layer = view_layer
 
 
-def _windows() -> Iterable[bpy.types.Window]:
+def all_windows() -> Iterable[bpy.types.Window]:
     return [window for manager in bpy.data.window_managers for window in manager.windows]

@@ -8,13 +8,14 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from ...core.collision.cached import ColliderMesh, Tree, Triangles
 from ...core.collision.protocol import Collider
-from .evaluation import Piece, read_array, read_corners, read_positions, read_triangles
+from .evaluation import read_array, read_corners, read_positions, read_triangles
 
 _REGION_TRIANGLES = 60_000  # an edit rebuilds one region
 _SMALLEST_REGION, _WHOLE_WORLD = 8.0, 2.0**20  # metres across
@@ -51,22 +52,10 @@ class LevelCache:
         self.shapes: dict[bytes, Shape] = {}
         self.regions: dict[tuple[object, ...], Triangles] = {}
 
-
-class ShapeReader:
-    """Reads each evaluated mesh of one depsgraph once, however often it is instanced."""
-
-    def __init__(self, cache: LevelCache) -> None:
-        self._known = cache.shapes
-        self._read: dict[int | None, Shape] = {}
-
-    def shape_of(self, piece: Piece) -> Shape:
-        if piece.shape is None or piece.shape not in self._read:
-            mesh = piece.mesh
-            faces = read_array(mesh.polygons, "loop_start", np.int32)
-            digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
-            shape = self._known.get(digest) or Shape(digest, *read_triangles(mesh))
-            self._read[piece.shape] = shape
-        return self._read[piece.shape]
+    def shape_of(self, mesh: bpy.types.Mesh) -> Shape:
+        faces = read_array(mesh.polygons, "loop_start", np.int32)
+        digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
+        return self.shapes.get(digest) or Shape(digest, *read_triangles(mesh))
 
 
 def digest_of(*arrays: NDArray[np.generic]) -> bytes:

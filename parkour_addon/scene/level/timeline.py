@@ -20,7 +20,8 @@ from .evaluation import pieces
 from .scratch import add_scratch_object, new_scratch_scene, remove_scratch_scene
 from .store import PlacedShape
 
-_SAME_SHAPE = 1e-4  # a share of its size
+_SAME_SHAPE = 1e-4  # a smaller change of scale, as a share of the size, rebuilds no tree
+_ROUNDING = 1e-6  # frames: keeps 2.9999999 from becoming a subframe of frame 2
 
 
 def _rigid(matrix: Matrix, scale: float = 1.0) -> Matrix:
@@ -138,7 +139,7 @@ class Timeline:
 
 
 def set_frame(scene: bpy.types.Scene, frame: float) -> None:
-    whole = math.floor(frame + 1e-6)
+    whole = math.floor(frame + _ROUNDING)
     scene.frame_set(whole, subframe=max(0.0, frame - whole))
 
 

@@ -3,7 +3,7 @@
 import bpy
 
 from ...core.errors import ParkourError
-from ..data.arguments import is_deleted, require_registered
+from ..data.arguments import require_object
 from ..data.editable import edit_problem
 from ..data.properties import is_character, scene_properties
 
@@ -21,10 +21,12 @@ def find_character(context: bpy.types.Context) -> bpy.types.Object | None:
     active = view_layer.objects.active
     while active is not None and not is_character(active):
         active = active.parent
-    for candidate in (active, scene_properties(scene).character):
-        if is_playable(candidate, scene):
-            return candidate
-    return next(filter(is_character, scene.objects), None)
+    return active if is_playable(active, scene) else scene_character(scene)
+
+
+def scene_character(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    chosen = scene_properties(scene).character
+    return chosen if is_playable(chosen, scene) else next(filter(is_character, scene.objects), None)
 
 
 def is_playable(candidate: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
@@ -33,11 +35,7 @@ def is_playable(candidate: bpy.types.Object | None, scene: bpy.types.Scene) -> b
 
 
 def require_character(rig: object) -> None:
-    require_registered()
-    if not isinstance(rig, bpy.types.Object):
-        raise ParkourError(f"{rig!r} is not an object. Pass the character's armature object.")
-    if is_deleted(rig):
-        raise ParkourError("The character has been deleted. Add another, or look it up again.")
+    rig = require_object(rig, "character", "the character's armature object")
     if not is_character(rig):
         raise ParkourError(
             f"{rig.name} is not a Parkour character. Use Set Up Character on an armature, "

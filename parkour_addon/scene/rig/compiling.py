@@ -15,7 +15,7 @@ from ..level.collision_rules import can_move
 from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
 from .skin import is_skin_of
 
-_MOST_STRETCH = 1.01
+_MOST_STRETCH = 1.01  # the largest of an object's scales over its smallest
 _FARTHEST = 20_000.0  # metres at size 1, where single precision has steps of 2 mm
 
 

@@ -11,11 +11,10 @@ from ..data.access import pose_bones
 
 def control_table(rig: bpy.types.Object) -> NameTable | None:
     """An export keeps the controls' names and loses the constraints, so it is a plain rig."""
-    bones = pose_bones(rig)
     for table in name_tables():
         switches = table.controls.switches if table.controls else {}
         has_switches = any(_has_switch(rig, *switch) for switch in switches)
-        if has_switches and any(bone.constraints for bone in bones):
+        if has_switches and any(bone.constraints for bone in pose_bones(rig)):
             return table
     return None
 

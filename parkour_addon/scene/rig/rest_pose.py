@@ -16,7 +16,7 @@ from ...core.rigging.bone_names import REQUIRED_ROLES
 from ..data.access import armature_of
 from .skin import between_the_feet, left_foot_skin, measure_sole, skin_points
 
-_SMALLEST_SCALE = 1e-7
+_SMALLEST_SCALE = 1e-7  # in single precision, a smaller one is as good as zero
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import NO_SOLE, REFERENCE, Sole
 from ..data.access import armature_of
+from ..level.evaluation import read_array
 
 Points = NDArray[np.float32]
 # In leg lengths.
@@ -20,7 +21,8 @@ _ANKLE_HEIGHT = REFERENCE_JOINTS["left_foot"].z / REFERENCE.leg_length
 _HIGHEST_ANKLE = 0.4  # heels and stylised boots
 _FOOT_REACH = 0.9  # skin further from the ankle is not the foot's
 _FLOOR_SLACK = 0.005  # soles this near to the origin were modelled to stand on it
-# A rounded shoe touches the floor short of its ends. These are the runs of its usual tilts.
+# A rounded shoe touches the floor short of its ends. So the heel and the toe are measured with the
+# foot tilted as it is in a stride; each tilt is given as a run over a rise.
 _HEEL_RUN, _TOE_RUN = 2.5, 1.0
 
 
@@ -32,8 +34,7 @@ def skin_points(rig: bpy.types.Object, bones: Collection[str]) -> NDArray[np.flo
     """The skin's vertices in armature space, with those of rigid parts that hang from `bones`."""
     clouds = [np.empty((0, 3), dtype=np.float32)]
     for mesh, to_armature in _meshes(rig, bones):
-        points = np.empty((len(mesh.vertices), 3), dtype=np.float32)
-        mesh.vertices.foreach_get("co", points.ravel())
+        points = read_array(mesh.vertices, "co", np.float32, 3)
         matrix = np.array(to_armature, dtype=np.float32)
         clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
     return np.concatenate(clouds)

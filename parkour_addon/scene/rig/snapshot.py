@@ -9,7 +9,7 @@ from ..data.access import armature_of, pose_bones
 from ..data.arguments import is_deleted
 from ..data.channels import read_transform, write_transform
 from ..data.curves import HAS_SLOTS
-from ..data.rollback import all_or_nothing, remember
+from ..data.rollback import all_or_nothing, change
 from .controls import switches_of
 
 
@@ -57,14 +57,10 @@ class RigSnapshot:
         self._held: _HeldAction | None = None
 
         with all_or_nothing() as undo:
-            if self._pose_position != "POSE":
-                remember(armature_of(rig), undo, "pose_position")
-                armature_of(rig).pose_position = "POSE"
+            change(armature_of(rig), "pose_position", "POSE", undo)
             if animation is not None:
-                remember(animation, undo, "use_nla", "use_tweak_mode")
-                if self._is_tweaking:
-                    animation.use_tweak_mode = False
-                animation.use_nla = False
+                change(animation, "use_tweak_mode", False, undo)
+                change(animation, "use_nla", False, undo)
                 if animation.action is not None:
                     self._held = _HeldAction(animation)
 

@@ -82,9 +82,13 @@ def position_of(marker: Marker, role: str = "the goal") -> Vector:
     return WorldMatrices().of(marker).to_translation()
 
 
+def require_list(name: str, markers: object) -> None:
+    if not isinstance(markers, list | tuple):
+        raise ParkourError(f"{name} is {markers!r}. Give a list of objects or positions.")
+
+
 def targets_of(finder: RouteFinder, waypoints: Sequence[Marker], goal: Marker) -> list[RouteTarget]:
-    if not isinstance(waypoints, list | tuple):
-        raise ParkourError(f"waypoints is {waypoints!r}. Give a list of objects or positions.")
+    require_list("waypoints", waypoints)
     passed = [target_of(finder, each, f"waypoint {n}") for n, each in enumerate(waypoints, 1)]
     return [*passed, target_of(finder, goal, "the goal")]
 

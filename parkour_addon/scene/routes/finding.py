@@ -15,12 +15,12 @@ from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import Inputs
-from ..run.simulation import Simulation
+from ..run.simulation import Start, playing
 from ..run.take import Take
 from .finder import Marker, RouteFinder, finder_for, target_of, targets_of
-from .saved import SavedRoute
 
 _SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
+_SAME_SPOT = 1e-3  # metres: a target this near to the start gives no direction to face
 _PROOF_SHARE = 0.7  # of the progress
 
 
@@ -54,7 +54,7 @@ class NoRoute(ParkourError):
 class Proof(NamedTuple):
     """In Blender units."""
 
-    start: tuple[Sequence[float], Sequence[float]] | None  # as `Simulation` takes it
+    start: Start | None
     inputs: list[Inputs]
     end: Vector
 
@@ -83,13 +83,15 @@ def route_steps(
     finder = finder_for(rig)
     proving = proof_steps(finder, goal, waypoints, start, pauses)
     proof = yield from between(0.0, _PROOF_SHARE, proving)
-    return (yield from between(_PROOF_SHARE, 1.0, _played(finder, proof)))
-
-
-def saved_route_steps(rig: bpy.types.Object, route: SavedRoute) -> Steps[Take]:
-    if route.problem or route.goal is None:
-        raise ParkourError(route.problem)
-    return route_steps(rig, route.goal, route.waypoints, route.start)
+    take = yield from between(_PROOF_SHARE, 1.0, playing(rig, proof.start, proof.inputs))
+    missed = (take.frames[-1].position - proof.end).length * finder.metres_per_unit
+    if missed > AT_THE_GOAL * finder.explorer.body.settings.size:
+        raise ParkourError(
+            f"The route was found, but ends {missed:.1f} m from its goal when it is played, "
+            "because the level moves or has just changed. Routes take the level as it stands: "
+            "lead this one round what moves, with waypoints, and solve it again."
+        )
+    return take
 
 
 def proof_steps(
@@ -111,7 +113,7 @@ def proof_steps(
             raise ParkourError(f"{first.refusal}. Move it onto open ground.")
         position = first.position / scale
         onward = flat(targets[0].position - first.position)
-        facing = onward.normalized() if onward.length > 1e-3 else facing
+        facing = onward.normalized() if onward.length > _SAME_SPOT else facing
         placed = (position[:], facing.xy[:])
     controller = Controller(finder.explorer.body, position * scale, facing)
     router = Router(finder.explorer, controller)
@@ -134,18 +136,3 @@ def in_units(inputs: Inputs, metres_per_unit: float) -> Inputs:
         return inputs
     x, y, z = (value / metres_per_unit for value in inputs.goal)
     return inputs._replace(goal=(x, y, z))
-
-
-def _played(finder: RouteFinder, proof: Proof) -> Steps[Take]:
-    with Simulation(finder.rig, start=proof.start) as simulation:
-        for done, inputs in enumerate(proof.inputs):
-            simulation.step(*inputs)
-            yield done / len(proof.inputs)
-        missed = (simulation.frame.position - proof.end).length * finder.metres_per_unit
-        if missed > AT_THE_GOAL * finder.explorer.body.settings.size:
-            raise ParkourError(
-                f"The route was found, but ends {missed:.1f} m from its goal when it is played, "
-                "because the level moves or has just changed. Routes take the level as it stands: "
-                "lead this one round what moves, with waypoints, and solve it again."
-            )
-        return simulation.take()

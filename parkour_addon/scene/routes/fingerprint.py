@@ -17,7 +17,7 @@ from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
 from ..features.properties import climb_properties
 from ..level.collision_rules import CollisionRules, can_move, movers_of
-from ..level.evaluation import Piece, pieces, read_triangles
+from ..level.evaluation import once_per_mesh, pieces, read_triangles
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLACES = 4  # decimals: saving and loading must not change a digest
@@ -47,8 +47,7 @@ def _rounded(values: Any) -> bytes:
 def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
     rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
     members = None if only is None else set(only.all_objects)
-    shapes: dict[int | None, str] = {}
-    seen = set()
+    shape_of, seen = once_per_mesh(_shape), set()
     with closing(pieces(depsgraph_of(view_layer))) as found:
         for piece in found:
             traits = rules.traits(piece)
@@ -56,8 +55,8 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
             if traits.collides and is_member and piece.owner.visible_get(view_layer=view_layer):
                 seen.add(piece.owner)
                 place = _motion(piece.owner) if traits.moves else _digest(_rounded(piece.matrix))
-                yield f"{_shape_of(piece, shapes)} {place} {traits.tags}"
-    # To evaluate hidden colliders would change the file, so their stored meshes stand in.
+                yield f"{shape_of(piece)} {place} {traits.tags}"
+    # Evaluating hidden colliders would change the file, so their stored meshes are read instead.
     for hidden in (members or set()) - seen:
         mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
         stored = object_properties(hidden)
@@ -65,12 +64,6 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
         place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
         if mesh or hidden.instance_collection or hidden.type in ("CURVE", "FONT", "SURFACE"):
             yield f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
-
-
-def _shape_of(piece: Piece, shapes: dict[int | None, str]) -> str:
-    if piece.shape is None or piece.shape not in shapes:
-        shapes[piece.shape] = _shape(piece.mesh)
-    return shapes[piece.shape]
 
 
 def _motion(owner: bpy.types.Object) -> str:

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.errors import ParkourError
 from ...core.progress import Steps
 from ..data.access import current_scene
 from ..features.placement import WorldMatrices
 from ..level.collision_rules import can_move
 from ..run.take import Take
-from .finding import NoRoute, saved_route_steps
+from .finding import NoRoute, route_steps
 from .fingerprint import fingerprint
 from .saved import SavedRoute, StoredRoute, read_route, require_writable
 
@@ -40,8 +41,10 @@ def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
     """NoRoute is noted too, before it is raised. A search that is cancelled notes nothing."""
     require_writable(stored)
     route = read_route(current_scene(), stored)
+    if route.problem or route.goal is None:
+        raise ParkourError(route.problem)
     try:
-        take = yield from saved_route_steps(rig, route)
+        take = yield from route_steps(rig, route.goal, route.waypoints, route.start)
     except NoRoute as error:
         spot = error.obstacle_position
         found = RouteResult(fingerprint(rig), _markers(rig, route), list(map(_point, error.path)))

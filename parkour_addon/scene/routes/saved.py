@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ..data import fields
-from ..data.units import metres_per_unit
+from ..data.access import new_empty
 from .finder import Marker
 
 _COLLECTION = "Parkour Routes"
@@ -147,9 +147,7 @@ def _marker(
 ) -> bpy.types.Object:
     if isinstance(where, bpy.types.Object):
         return where
-    empty = bpy.data.objects.new(f"{stored.name} {role}", None)
-    empty.empty_display_type = _SHAPES[role]  # type: ignore[assignment]
-    empty.empty_display_size = _MARKER_SIZE / metres_per_unit(scene)
+    empty = new_empty(f"{stored.name} {role}", _SHAPES[role], _MARKER_SIZE, scene)
     empty.location, empty.show_in_front = Vector(where[:]), True
     empty[_MADE_HERE] = True
     _collection(scene).objects.link(empty)
@@ -165,13 +163,9 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     return made
 
 
-def _remove_unused(markers: Sequence[bpy.types.Object | None]) -> None:
+def _remove_unused(markers: Sequence[Any]) -> None:
     routes = (stored for each in bpy.data.scenes for stored in scene_routes(each).routes)
     used = {marker for stored in routes for marker in _markers_of(stored)}
     for marker in set(markers) - used:
-        if marker and _is_made_here(marker) and not marker.children:
+        if marker and _MADE_HERE in marker and not marker.children:
             bpy.data.objects.remove(marker)
-
-
-def _is_made_here(marker: Any) -> bool:
-    return _MADE_HERE in marker

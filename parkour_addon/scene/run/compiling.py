@@ -70,8 +70,8 @@ def _rewind(level: Level, capsule: Capsule, stands: Placement) -> Placement:
     scene = level.scene
     if not level.trees.has_movers or scene.frame_float == scene.frame_start:
         return stands
-    footing = capsule.support(stands.origin, stands.origin.z)
-    anchor = anchored(level.trees, footing and footing.collider, stands)
+    ground = capsule.support(stands.origin, stands.origin.z)
+    anchor = anchored(level.trees, ground and ground.collider, stands)
     try:
         level.timeline.go_to(0.0)
     finally:

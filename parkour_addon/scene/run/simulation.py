@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.geometry import heading
+from ...core.progress import Steps
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP, Inputs
 from ...core.sim.insight import Insight
@@ -19,6 +20,8 @@ from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
 from .take import Take
 
+Start = tuple[Sequence[float], Sequence[float]]
+
 
 class Simulation:
     """Reads the character and the level once, then steps. Closing it restores the rig.
@@ -28,10 +31,7 @@ class Simulation:
     """
 
     def __init__(
-        self,
-        rig: bpy.types.Object,
-        interactive: bool = False,
-        start: tuple[Sequence[float], Sequence[float]] | None = None,
+        self, rig: bpy.types.Object, interactive: bool = False, start: Start | None = None
     ) -> None:
         run = compile_run(rig, interactive)
         rest = run.rest
@@ -157,3 +157,11 @@ class Simulation:
                 "file. Start a new Simulation."
             )
         return self._snapshot
+
+
+def playing(rig: bpy.types.Object, start: Start | None, script: Sequence[Inputs]) -> Steps[Take]:
+    with Simulation(rig, start=start) as simulation:
+        for done, inputs in enumerate(script):
+            simulation.step(**inputs._asdict())
+            yield done / len(script)
+        return simulation.take()

@@ -9,6 +9,8 @@ from ...core.sim.frame import Frame, View
 from ...core.sim.inputs import STEP, Inputs
 
 TAKE_VERSION = 1
+_ROUNDING = 1e-6  # steps: a time that falls on a step gives exactly that step's frame
+_SAME_LEGS = 0.01  # the share by which a character may differ from the one that made the take
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,11 +32,11 @@ class Take:
 
     def frame_at(self, time: float) -> Frame:
         """The place, pose and view at any time; the rest is that of the step before."""
-        index, fraction = divmod(max(time, 0.0) / self.step + 1e-6, 1.0)
+        index, fraction = divmod(max(time, 0.0) / self.step + _ROUNDING, 1.0)
         if index >= len(self.frames) - 1:
             return self.frames[-1]
         before, after = self.frames[int(index)], self.frames[int(index) + 1]
-        if fraction < 1e-5 or "respawn" in after.events:
+        if fraction < 10 * _ROUNDING or "respawn" in after.events:
             return before
         yaw = yaw_of(before.facing)
         return replace(
@@ -83,7 +85,7 @@ def require_take(take: object) -> None:
 
 
 def require_fit(take: Take, rig_name: str, leg_length: float) -> None:
-    if not math.isclose(take.leg_length, leg_length, rel_tol=0.01):
+    if not math.isclose(take.leg_length, leg_length, rel_tol=_SAME_LEGS):
         raise ParkourError(
             f"The take was made with legs {take.leg_length:.3g} long, and those of {rig_name} are "
             f"{leg_length:.3g}. Scale the character back, or solve the take again."

@@ -18,7 +18,7 @@ from ..data.access import armature_of, current_scene
 from ..data.channels import EULER, LOCATION, Channel, RotationTrack
 from ..data.curves import add_curves
 from ..data.jobs import running_jobs
-from ..data.rollback import all_or_nothing
+from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
 from ..rig.characters import require_posable
 from ..rig.compiling import compile_rig
@@ -28,8 +28,9 @@ from ..run.take import Take, require_fit, require_take
 from .reduction import Track, needed_keys
 from .root_motion import RootBoneSolver
 
+_ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
 _LAST_FRAME = 1_048_574  # of Blender's timeline
-# As wide as Play's, in a viewport at its default of 50 mm, which counts a sensor twice as large.
+# In mm. These match Play's views: a viewport at its default of 50 mm sees what a 25 mm camera does.
 _LENS, _FIRST_PERSON_LENS = 25.0, 18.0
 _NEAREST, _FURTHEST, _SHOWN_SIZE = 0.01, 1000.0, 0.4  # in lengths of a leg
 
@@ -79,7 +80,7 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
     scene = current_scene()
     rest = fitted_rest_pose(rig, take)
     rate = frames_per_second(scene)
-    times = scene.frame_start + np.arange(math.ceil(take.duration * rate - 1e-6) + 1)
+    times = scene.frame_start + np.arange(math.ceil(take.duration * rate - _ROUNDING) + 1)
     if times[-1] > _LAST_FRAME:
         raise ParkourError(
             f"The bake would end on frame {times[-1]:,}, and Blender's last is {_LAST_FRAME:,}. "
@@ -92,14 +93,15 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
     tracks = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
 
     with all_or_nothing() as undo:
-        _change(armature_of(rig), "pose_position", "POSE", undo)
+        change(armature_of(rig), "pose_position", "POSE", undo)
         kept: Sequence[Any] = [slice(None)] * len(tracks)
         if options.tolerance:
             driven = set(rest.bones.values())
             choosing = needed_keys(rig, scene, solver, tracks, float(options.tolerance), driven)
             kept = yield from between(0.1, 0.95, choosing)
-        action = bpy.data.actions.new(options.name or f"{rig.name} Run")
-        undo.callback(bpy.data.actions.remove, action)
+        action: bpy.types.Action = new_block(
+            bpy.data.actions, undo, options.name or f"{rig.name} Run"
+        )
         holder = curves.new_curve_holder(action, rig)
         for channel, track, keys in zip(solver.channels, tracks, kept, strict=True):
             add_curves(holder, channel, times[keys], track[keys])
@@ -134,25 +136,19 @@ def _tracks(solver: RigSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
     return [np.array(values, dtype=np.float32) for values in zip(*rows, strict=True)]
 
 
-def _change(owner: Any, name: str, value: object, undo: ExitStack) -> None:
-    if (earlier := getattr(owner, name)) != value:
-        setattr(owner, name, value)
-        undo.callback(setattr, owner, name, earlier)
-
-
 def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) -> None:
     if rig.animation_data is None:
         undo.callback(rig.animation_data_clear)
     animation = rig.animation_data or rig.animation_data_create()
     # Any of these would hide the bake, or mix it with something else.
-    _change(animation, "use_tweak_mode", False, undo)
-    _change(animation, "action_blend_type", "REPLACE", undo)
-    _change(animation, "action_influence", 1.0, undo)
+    change(animation, "use_tweak_mode", False, undo)
+    change(animation, "action_blend_type", "REPLACE", undo)
+    change(animation, "action_influence", 1.0, undo)
     for track in animation.nla_tracks:
-        _change(track, "is_solo", False, undo)
+        change(track, "is_solo", False, undo)
     replaced = animation.action
     if replaced is not None and replaced.users == 1:
-        _change(replaced, "use_fake_user", True, undo)
+        change(replaced, "use_fake_user", True, undo)
     undo.callback(curves.assign, animation, replaced, curves.slot_of(animation))
     curves.assign(animation, action)
 
@@ -161,12 +157,9 @@ def add_camera(
     scene: bpy.types.Scene, name: str, views: Sequence[View], leg_length: float, undo: ExitStack
 ) -> None:
     """`views` has one for each frame from the scene's first. A scene's own camera stays active."""
-    data = bpy.data.cameras.new(name)
-    undo.callback(bpy.data.cameras.remove, data)
-    camera = bpy.data.objects.new(name, data)
-    undo.callback(bpy.data.objects.remove, camera)
-    action = bpy.data.actions.new(name)
-    undo.callback(bpy.data.actions.remove, action)
+    data = new_block(bpy.data.cameras, undo, name)
+    camera = new_block(bpy.data.objects, undo, name, data)
+    action = new_block(bpy.data.actions, undo, name)
 
     inside = sum(view.mode == "FIRST_PERSON" for view in views)
     data.lens = _FIRST_PERSON_LENS if inside > len(views) / 2 else _LENS

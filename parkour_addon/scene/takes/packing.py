@@ -27,6 +27,8 @@ MOST_STEPS = round(3600 / STEP)
 MOST_BYTES = 256 * 2**20  # unpacked; an hour of play takes about half
 MOST_INDEX_BYTES = 64 * 2**20
 
+_SHORTEST_STEP, _LONGEST_STEP = 0.001, 0.1  # seconds
+_OFF_UNIT = 0.1  # a quaternion whose length is further from 1 is damaged
 _SIGNATURE = b"PKTK"
 _PREFIX = struct.Struct("<4sII")  # the signature, the version and the length of the index
 _JOINT_ROTATIONS = tuple[Quaternion, ...]
@@ -138,7 +140,7 @@ def _take_from(index: Mapping[str, Any], body: memoryview) -> Take:
     step, leg_length = from_plain(float, index["step"]), from_plain(float, index["leg_length"])
     if not 0 < steps <= MOST_STEPS:
         raise ValueError(f"a take has 1 to {MOST_STEPS:,} steps")
-    if not (0.001 <= step <= 0.1 and leg_length > 0.0):
+    if not (_SHORTEST_STEP <= step <= _LONGEST_STEP and leg_length > 0.0):
         raise ValueError("its step or its leg length is out of range")
     frames = _Table(index, body, steps + 1).rows("frames", Frame)
     inputs = _Table(index, body, steps).rows("inputs", Inputs)
@@ -178,7 +180,7 @@ class _Table:
         if not (np.isfinite(numbers).all() and np.abs(numbers).max() < LARGEST_NUMBER):
             raise ValueError(f"a number in {name} is out of range")
         rows = numbers.reshape(self._count, *shape)
-        if kind is not Vector and np.abs(np.linalg.norm(rows, axis=-1) - 1.0).max() > 0.1:
+        if kind is not Vector and np.abs(np.linalg.norm(rows, axis=-1) - 1.0).max() > _OFF_UNIT:
             raise ValueError(f"{name} holds something that is not a rotation")
         if kind == _JOINT_ROTATIONS:
             return [tuple(map(Quaternion, row.tolist())) for row in rows]

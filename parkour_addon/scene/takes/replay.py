@@ -13,6 +13,8 @@ from ..rig.snapshot import RigSnapshot
 from ..run.take import Take
 from .bake import fitted_rest_pose
 
+_SAME_TIME = 1e-6  # seconds: skipping passes over the move that it is paused on
+
 
 class Replay:
     """`close` puts the rig and the frame back."""
@@ -39,7 +41,7 @@ class Replay:
 
     def skip(self, direction: int) -> None:
         """To the start of the next move (1) or the one before (-1), else to that end."""
-        ahead = [time for time, _ in self._moves if (time - self.time) * direction > 1e-6]
+        ahead = [time for time, _ in self._moves if (time - self.time) * direction > _SAME_TIME]
         if direction > 0:
             self._pause_at(min(ahead, default=self.take.duration))
         else:

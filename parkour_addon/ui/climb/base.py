@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bpy.types import Context, Object
 
 from ...scene.data.access import current_view_layer
-from ...scene.features.editing import is_point
+from ...scene.features.properties import is_point
 from ..common.operators import Result, SceneCommand
 from .survey import survey_of
 

@@ -11,13 +11,8 @@ from ...core.features.linking import propose_links
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import ClimbRules
 from ...scene.data.editable import require_changeable
-from ...scene.features.editing import (
-    add_climb_point,
-    link,
-    placement_of,
-    remove_links,
-    stored_links,
-)
+from ...scene.features.editing import add_climb_point, link, remove_links, stored_links
+from ...scene.features.placement import placement_of
 from ...scene.features.properties import DIRECTIONS, StoredLink, climb_properties, direction_name
 from .rows import paths_of, spots_along
 from .survey import Survey

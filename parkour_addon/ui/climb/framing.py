@@ -8,7 +8,8 @@ from mathutils import Vector
 from ...core.geometry import UP
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.units import metres_per_unit
-from ...scene.features.editing import is_point, placement_of
+from ...scene.features.placement import placement_of
+from ...scene.features.properties import is_point
 from ..common.viewport import view_to_frame
 
 _DISTANCE = 6.0  # metres

@@ -5,7 +5,7 @@ from bpy.app import timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 
 from ...scene.data.jobs import running_jobs
-from ...scene.features.editing import is_point
+from ...scene.features.properties import is_point
 from ...scene.level.scratch import is_scratch
 from ..common.access import redraw_viewports, window_manager
 from ..common.canvas import Canvas

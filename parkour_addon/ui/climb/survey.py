@@ -22,7 +22,7 @@ from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import collection_properties, scene_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
-from ...scene.features.editing import is_point
+from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
 from ..common.painter import Layer, Picture
 from ..common.watching import kept_results

@@ -3,7 +3,7 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.scene.features.checking import apply_fix, find_problems
-from parkour_addon.scene.features.editing import placement_of
+from parkour_addon.scene.features.placement import placement_of
 from support.climb_scenes import OUT, add_row, add_wall, select
 from support.scene_parts import add_box, add_floor, add_object
 

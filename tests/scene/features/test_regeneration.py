@@ -8,6 +8,8 @@ from parkour_addon import api
 from parkour_addon.core.progress import finished
 from parkour_addon.scene.features import editing, generation
 from parkour_addon.scene.features.generation import generation_steps
+from parkour_addon.scene.features.placement import placement_of
+from parkour_addon.scene.features.properties import is_point
 from support.blockout import block, floor
 from support.known_ledges import (
     RECTANGLE,
@@ -31,12 +33,12 @@ def house():
 
 
 def climb_points():
-    return [each for each in bpy.context.scene.objects if editing.is_point(each)]
+    return [each for each in bpy.context.scene.objects if is_point(each)]
 
 
 def at(x, y=0.0, z=ROOF):
     spot = Vector((x, y, z))
-    near = (p for p in climb_points() if (editing.placement_of(p)[0] - spot).length < 0.1)
+    near = (p for p in climb_points() if (placement_of(p)[0] - spot).length < 0.1)
     return next(near, None)
 
 
@@ -119,14 +121,14 @@ def test_hand_edits_survive(house, lift):
     before = ids()
     lift(house)
     roof = ROOF + 0.4 * (lift in RAISES)
-    places = [editing.placement_of(each)[0] for each in (moved, added)]
+    places = [placement_of(each)[0] for each in (moved, added)]
 
     for _ in range(2):
         api.generate_climb_points()
         assert ids() == before
-        assert [editing.placement_of(each)[0] for each in (moved, added)] == places
+        assert [placement_of(each)[0] for each in (moved, added)] == places
         assert (flagged.parkour_climb.mount, renamed.name) == (False, "Mine")
-        assert editing.placement_of(flagged)[0].z == pytest.approx(roof, abs=1e-4)
+        assert placement_of(flagged)[0].z == pytest.approx(roof, abs=1e-4)
         assert cut[1] not in targets(cut[0])
         assert len(targets(cut[0])) == len(targets(cut[1])) == 1
         assert targets(changed[0])[changed[1]].kind == "JUMP"
@@ -241,9 +243,8 @@ def test_a_copied_wall_gets_its_own_points(house):
 
 
 @pytest.fixture
-def pending(house, monkeypatch):
-    """A scene in which a run would add, move and remove points, one small step at a time."""
-    monkeypatch.setattr("parkour_addon.scene.features.generation._SLICE", 0.0)
+def pending(house):
+    """A scene in which a run would add, move and remove points."""
     raise_by_editing(house)
     block((1, 3), (2, 5), (0, 5))
     return state(), bpy.data.collections["Climb Points"].parkour_generated.record

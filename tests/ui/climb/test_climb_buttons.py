@@ -9,8 +9,9 @@ from bl_ui.space_toolsystem_common import ToolSelectPanelHelper
 from mathutils import Vector
 
 import parkour_addon
-from parkour_addon.scene.features.editing import add_climb_point, link, neighbours, placement_of
+from parkour_addon.scene.features.editing import add_climb_point, link, neighbours
 from parkour_addon.scene.features.generation import generation_steps
+from parkour_addon.scene.features.placement import placement_of
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import current_survey
 from parkour_addon.ui.common.jobs import SlicedJob

@@ -7,7 +7,8 @@ import pytest
 from mathutils import Matrix, Vector
 
 from parkour_addon.core.errors import ParkourError
-from parkour_addon.scene.features.editing import add_climb_point, neighbours, placement_of
+from parkour_addon.scene.features.editing import add_climb_point, neighbours
+from parkour_addon.scene.features.placement import placement_of
 from parkour_addon.ui.climb import gesture
 from parkour_addon.ui.climb.pointing import Lens, target_at
 from parkour_addon.ui.climb.snapping import nearest_ledge

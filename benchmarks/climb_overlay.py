@@ -29,7 +29,7 @@ SCENE = """
             api.link(left, right, "MOVE")
         for x, (low, high) in enumerate(zip(row, above)):
             api.link(low, high, "JUMP", two_way=x % 4 != 0)
-    addon("ui.climb.framing").select_only([rows[1][1]])
+    addon("ui.common.active").select_only([rows[1][1]])
     survey = addon("ui.climb.survey").survey_of(main_window().scene, main_window().view_layer)
 """
 # Software drawing does the GPU's work inside GPUBatch.draw, so that call's time is left out.

@@ -44,6 +44,6 @@ def play(rig, space):
 
 @pytest.fixture
 def controls(space):
-    """The keys and stick settings. A script registered the package, so these are the stand-in."""
+    """The keys and stick settings, which are the window manager's when a script registers."""
     yield preferences.stored_controls()
     bpy.context.window_manager.property_unset("parkour_controls")

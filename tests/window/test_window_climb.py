@@ -124,7 +124,7 @@ def test_points_that_are_placed_and_linked_with_the_mouse_can_be_climbed(blender
 
 def test_a_row_made_in_edit_mode_is_one_undo_step(blender, wall):
     blender.run("""
-        addon("ui.climb.framing").select_only([bpy.data.objects["Sill"]])
+        addon("ui.common.active").select_only([bpy.data.objects["Sill"]])
         with in_viewport():
             bpy.ops.ed.undo_push(message="Select")
             bpy.ops.object.editmode_toggle("EXEC_DEFAULT", True)
@@ -169,7 +169,7 @@ def test_the_panels_draw_and_disabling_hands_the_mouse_back(blender, wall):
         points = [api.add_climb_point((x, 0, 3.9), (0, -1, 0)) for x in (-2.5, 0, 0.6)]
         api.link(points[0], points[1], "JUMP", two_way=False)
         api.link(points[1], points[2], "MOVE")
-        addon("ui.climb.framing").select_only([points[1]])
+        addon("ui.common.active").select_only([points[1]])
         with in_viewport(): bpy.ops.parkour.climb_check()
         look_at((40, 0, 0), 50)
         bpy.context.window_manager.parkour_climb.problem_index = 0

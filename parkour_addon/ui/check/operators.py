@@ -8,12 +8,10 @@ from ...core.progress import Steps
 from ...scene.check.goals import add_goal
 from ...scene.data.access import current_scene
 from ..common import props
-from ..common.active import rig_of
+from ..common.active import rig_of, select_only
 from ..common.jobs import JobOperator
-from ..common.operators import Command, SceneCommand
+from ..common.operators import Command, SceneCommand, a_character, need
 from ..common.panels import counted
-from ..common.polls import a_character, need
-from ..common.selection import select_only
 from ..common.watching import kept_results
 from .result import CheckResult, LastCheck, result_for, result_steps
 from .settings import check_settings

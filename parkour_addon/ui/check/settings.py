@@ -1,27 +1,41 @@
-"""`WindowManager.parkour_check`: the overlay's switches and the list of findings."""
+"""`WindowManager.parkour_check`: the overlay's switches, and the findings to frame in the view."""
 
+import math
 from typing import Any
 
 from bpy.types import Context
+from mathutils import Vector
 
 from ...core.analysis.check.findings import Finding
+from ...core.geometry import UP, heading
+from ...scene.data.access import current_view_layer
 from ..common import props
 from ..common.access import window_manager
 from ..common.props import overlay_switch
-from .framing import show_finding
+from ..common.viewport import view_to_frame
 from .result import CheckResult, result_for
+
+_DISTANCE, _NEAREST, _AIM = 12.0, 2.0, 0.5  # metres, at size 1
+_SHORT_OF_A_WALL = 0.9  # the share of the way to a wall at which the view stops
+
+# Directions to look from: twelve headings at each of three slopes, the best slope first.
+_SIDES = [
+    (heading(index * math.tau / 12) + UP * slope).normalized()
+    for slope in (0.6, 1.5, 0.15)
+    for index in range(12)
+]
 
 
 def _show_chosen(settings: "ParkourCheckSettings", context: Context) -> None:
     if (result := result_for(context.scene)) and (finding := settings.chosen(result)):
-        show_finding(context, result, finding)
+        _show_finding(context, result, finding)
 
 
-class ParkourCheckRow(props.Settings):
+class ParkourCheckRow(props.WindowGroup):
     """Its name is its finding's text, so that the list's search finds it."""
 
 
-class ParkourCheckSettings(props.Settings):
+class ParkourCheckSettings(props.WindowGroup):
     show: bool = overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
     show_ground: bool = overlay_switch(
         "Ground", "Draw where the character can and cannot get", True
@@ -49,3 +63,24 @@ class ParkourCheckSettings(props.Settings):
 
 def check_settings() -> ParkourCheckSettings:
     return window_manager().parkour_check  # type: ignore[attr-defined, no-any-return]
+
+
+def _show_finding(context: Context, result: CheckResult, finding: Finding) -> None:
+    """Looks at it from a side where no wall hides it, and selects its obstacle or else its goal."""
+    objects = current_view_layer().objects
+    view = view_to_frame(context, objects.get(finding.obstacle) or objects.get(finding.subject))
+    if view is None:
+        return
+    size, scale = result.body.settings.size, result.metres_per_unit
+    focus = finding.position * scale + UP * (_AIM * size)
+
+    def room(side: Vector) -> float:
+        hit = result.body.world.ray(focus, side, _DISTANCE * size)
+        return hit.distance * _SHORT_OF_A_WALL if hit else _DISTANCE * size
+
+    present = view.view_rotation @ UP
+    side = max(sorted(_SIDES, key=lambda each: -each.dot(present)), key=room)
+    view.view_location = focus / scale
+    view.view_rotation = side.to_track_quat("Z", "Y")
+    view.view_distance = max(room(side), _NEAREST * size) / scale
+    view.view_perspective = "PERSP"

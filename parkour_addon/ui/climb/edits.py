@@ -1,21 +1,31 @@
 """The edits behind the tool and the buttons. Each checks before it writes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Context, Object, SpaceView3D
 
 from ...core.features.linking import propose_links
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import ClimbRules
+from ...scene.data.access import current_view_layer
 from ...scene.data.editable import require_changeable
 from ...scene.features.editing import add_climb_point, link, remove_links, stored_links
 from ...scene.features.placement import placement_of
-from ...scene.features.properties import DIRECTIONS, StoredLink, climb_properties, direction_name
+from ...scene.features.properties import (
+    DIRECTIONS,
+    StoredLink,
+    climb_properties,
+    direction_name,
+    is_point,
+)
+from ..common.operators import Result, SceneCommand
 from .rows import paths_of, spots_along
-from .survey import Survey
+from .survey import Survey, survey_of
+
+_ROUNDING = 1e-3  # metres, so that points exactly one shimmy apart count as within reach
 
 Held = tuple[Object, StoredLink]  # a link, and the point that stores it
 
@@ -25,7 +35,7 @@ def fitting_kind(rules: ClimbRules, source: ClimbPoint, target: ClimbPoint, kind
     if kind != "AUTO":
         return LinkKind[kind]
     travel = target.position - source.position
-    is_near = travel.length <= rules.longest_link(source, target, LinkKind.MOVE) + 1e-3
+    is_near = travel.length <= rules.longest_link(source, target, LinkKind.MOVE) + _ROUNDING
     return LinkKind.MOVE if is_near and abs(travel.z) < travel.xy.length else LinkKind.JUMP
 
 
@@ -173,3 +183,28 @@ def _as_point(survey: Survey, point: Object) -> ClimbPoint:
 
 def _require_editable(points: Iterable[Object]) -> None:
     require_changeable(*map(climb_properties, points))
+
+
+def selected_points() -> Iterator[Object]:
+    return filter(is_point, current_view_layer().objects.selected)
+
+
+def active_point() -> Object | None:
+    active = current_view_layer().objects.active
+    return active if active and is_point(active) and active.select_get() else None
+
+
+class ClimbOperator(SceneCommand):
+    """Changes the network, which is then read again."""
+
+    def execute(self, context: Context) -> Result:
+        result = super().execute(context)
+        if "FINISHED" in result:
+            survey_of(context.scene, context.view_layer).forget_network()
+        return result
+
+
+def hide_lines_to_parents(context: Context) -> None:
+    """Blender draws one from every point to its wall's origin, and they bury the level."""
+    if isinstance(context.space_data, SpaceView3D):
+        context.space_data.overlay.show_relationship_lines = False

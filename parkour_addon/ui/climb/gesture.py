@@ -9,15 +9,17 @@ from ...core.errors import ParkourError
 from ...core.features.network import Link, LinkKind, direction_between
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.editing import link
+from ..common.active import select_only
 from ..common.painter import Layer
-from ..common.selection import select_only
 from .edits import fitting_kind, place_point
-from .ghost import ghost_at
 from .pointing import Target
-from .shapes import link_layers, point_layers, ring_layer
+from .shapes import ghost_at, link_layers, point_layers, ring_layer
 from .survey import Note, Survey
 
 _REFUSED = (1.0, 0.28, 0.22, 1.0)
+# Metres, for a character of size 1.
+_CLICK_SLACK = 0.15  # a shorter drag is a click
+_NOTE_DROP = 0.25  # below the link, which the note would otherwise cover
 
 
 class Options(NamedTuple):
@@ -64,7 +66,7 @@ def drag_preview(
         line = [layer._replace(color=_REFUSED) for layer in line]
     length = (points[1].position - points[0].position).length
     below = points[0].position.lerp(points[1].position, 0.5)
-    below.z = min(point.position.z for point in points) - 0.25 * size
+    below.z = min(point.position.z for point in points) - _NOTE_DROP * size
     note = Note(refusal or f"{kind.name.title()}, {length:.2f} m", below, bool(refusal))
     return GesturePreview([*line, *marks, ring_layer(end.point, size)], note)
 
@@ -72,12 +74,12 @@ def drag_preview(
 def is_click(survey: Survey, start: Target, end: Target) -> bool:
     if not start.is_new and not end.is_new:
         return (start.name, start.carrier) == (end.name, end.carrier)
-    return (end.point.position - start.point.position).length < 0.15 * survey.size
+    return (end.point.position - start.point.position).length < _CLICK_SLACK * survey.size
 
 
 def click(survey: Survey, target: Target, options: Options, extend: bool = False) -> None:
     """Places a point, or selects the one that is there."""
-    obj = _realised(survey, target, options)
+    obj = _object_for(survey, target, options)
     if not extend:
         select_only([obj])
     elif obj.select_get() and not target.is_new:
@@ -92,13 +94,13 @@ def drag(survey: Survey, start: Target, end: Target, options: Options) -> str:
         raise ParkourError(problem)
     kind = fitting_kind(survey.rules, start.point, end.point, options.kind)
     refusal = _refusal(survey, start, end, kind)
-    source, target = _realised(survey, start, options), _realised(survey, end, options)
+    source, target = _object_for(survey, start, options), _object_for(survey, end, options)
     link(source, target, kind.name, options.two_way)
     select_only([target])
     return refusal
 
 
-def _realised(survey: Survey, target: Target, options: Options) -> Object:
+def _object_for(survey: Survey, target: Target, options: Options) -> Object:
     objects = current_scene().objects
     if target.is_new:
         return place_point(survey, target.point, objects.get(target.carrier), options.auto_mount)

@@ -10,12 +10,11 @@ from ...scene.data.access import current_view_layer
 from ...scene.data.fields import label_for
 from ...scene.features.properties import AUTO, DIRECTIONS
 from ..common import props
-from ..common.operators import Result, SceneCommand
+from ..common.active import select_only
+from ..common.operators import Need, Result, SceneCommand, need
 from ..common.panels import counted
-from ..common.polls import Need, need
-from ..common.selection import select_only
 from . import edits
-from .base import ClimbOperator, active_point, selected_points
+from .edits import ClimbOperator, active_point, selected_points
 from .settings import KINDS, kind_property, two_way_property
 from .survey import current_survey
 

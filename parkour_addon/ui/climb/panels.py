@@ -9,7 +9,7 @@ from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
 from ..common.jobs import draw_progress
 from ..common.panels import RowList, SidebarPanel, button, counted, paragraph
-from .base import active_point
+from .edits import active_point
 from .link_operators import ARROWS
 from .overlay import watched_survey
 from .settings import ParkourClimbProblem, ui_settings

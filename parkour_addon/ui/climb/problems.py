@@ -11,7 +11,7 @@ from ..common import props
 from ..common.operators import Result, SceneCommand
 from ..common.panels import counted
 from ..common.watching import kept_results
-from .base import ClimbOperator
+from .edits import ClimbOperator
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import Surveys, current_survey
 

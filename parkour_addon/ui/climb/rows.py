@@ -12,10 +12,12 @@ from mathutils import Vector
 
 from ...core.collision.capsule import Capsule
 from ...core.geometry import angle_between, flat, right_of
-from .snapping import ledge_at
+from .pointing import ledge_at
 
-_CORNER = math.radians(35.0)
-_WELD = 4  # decimals; imported meshes split their edges
+_CORNER = math.radians(35.0)  # a gentler turn is part of a curved wall
+_STEEPEST = 2.0  # rise over run, of an edge that can be hung from
+_ROUNDING = 1e-4  # so that a length of exactly n spacings gets n points
+_WELD = 4  # decimals to which ends are matched, since imported meshes split their edges
 
 
 class Path(NamedTuple):
@@ -70,8 +72,7 @@ def _joined(edges: list[list[Vector]]) -> list[Path]:
     unwalked: dict[tuple[float, ...], set[tuple[float, ...]]] = defaultdict(set)
     for start, end in edges:
         first, second = start.to_tuple(_WELD), end.to_tuple(_WELD)
-        # Nothing hangs from an upright edge.
-        if first != second and flat(end - start).length >= abs(end.z - start.z) * 0.5:
+        if first != second and flat(end - start).length >= abs(end.z - start.z) / _STEEPEST:
             places[first], places[second] = start, end
             unwalked[first].add(second)
             unwalked[second].add(first)
@@ -105,7 +106,7 @@ def _turns(before: Vector, corner: Vector, after: Vector) -> bool:
 
 def _spaced(run: list[Vector], spacing: float) -> Iterator[RowSpot]:
     length = sum((end - start).length for start, end in pairwise(run))
-    step = length / max(1, math.ceil(length / spacing - 1e-4))
+    step = length / max(1, math.ceil(length / spacing - _ROUNDING))
     ahead = step / 2
     for start, end in pairwise(run):
         travel = end - start

@@ -1,17 +1,28 @@
 """`WindowManager.parkour_climb`: the overlay, the tool's options and the list of problems."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bpy.types import Context
+from mathutils import Vector
 
 from ...core.features.network import LinkKind
+from ...core.geometry import UP
+from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.units import metres_per_unit
+from ...scene.features.placement import placement_of
+from ...scene.features.properties import is_point
 from ..common import props
 from ..common.access import window_manager
 from ..common.props import overlay_switch
-from .framing import show_point
+from ..common.viewport import view_to_frame
 
 KINDS = [(kind.name, kind.name.title(), kind.value) for kind in (LinkKind.MOVE, LinkKind.JUMP)]
 AUTO_KINDS = [("AUTO", "Auto", "Move where a shimmy reaches, and Jump elsewhere"), *KINDS]
+
+_DISTANCE = 6.0  # metres
+_GLANCING = 0.3  # the cosine of the angle to the wall's normal beyond which the view is turned
+_SLOPE = 0.35  # of the turned view, which looks down a little so that the top shows
 
 
 def kind_property() -> Any:
@@ -29,10 +40,10 @@ def mount_property() -> Any:
 
 def _show_problem(settings: "ParkourClimbSettings", context: Context) -> None:
     if problem := settings.active_problem():
-        show_point(context, problem.point_name, problem.position)
+        _show_point(context, problem.point_name, problem.position)
 
 
-class ParkourClimbProblem(props.Settings):
+class ParkourClimbProblem(props.WindowGroup):
     """Its name is its text, so that the list's search finds it."""
 
     title: str = props.text("Problem", "What kind of problem it is")
@@ -41,7 +52,7 @@ class ParkourClimbProblem(props.Settings):
     fix_label: str = props.text("Fix", "What the fix does, if there is one")
 
 
-class ParkourClimbSettings(props.Settings):
+class ParkourClimbSettings(props.WindowGroup):
     show_network: bool = overlay_switch("Climb Network", "Draw climb points and their links", True)
     show_jumps: bool = overlay_switch(
         "All Jump Links", "Draw every Jump link, and not only the active point's", True
@@ -65,3 +76,18 @@ class ParkourClimbSettings(props.Settings):
 
 def ui_settings() -> ParkourClimbSettings:
     return window_manager().parkour_climb  # type: ignore[attr-defined, no-any-return]
+
+
+def _show_point(context: Context, name: str, position: Sequence[float]) -> None:
+    """Looks at the point from outside its wall, since any other side may hide it."""
+    obj = current_view_layer().objects.get(name)
+    if (view := view_to_frame(context, obj)) is None:
+        return
+    view.view_location = Vector(position)
+    view.view_distance = _DISTANCE / metres_per_unit(current_scene())
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    if obj and is_point(obj):
+        view.view_location, normal = placement_of(obj)
+        if (view.view_rotation @ UP).dot(normal) < _GLANCING:
+            view.view_rotation = (normal + UP * _SLOPE).to_track_quat("Z", "Y")

@@ -5,8 +5,6 @@ It holds names and plain values only, since an undo ends every reference to Blen
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 import bpy
@@ -26,8 +24,7 @@ from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
 from ..common.painter import Layer, Picture
 from ..common.watching import kept_results
-from .ghost import ghost_at
-from .shapes import ACTIVE, link_layers, network_layers, point_layers, ring_layer
+from .shapes import ACTIVE, ghost_at, link_layers, network_layers, point_layers, ring_layer
 
 
 class Note(NamedTuple):
@@ -50,7 +47,7 @@ class Wanted(NamedTuple):
 
 
 class _Census(NamedTuple):
-    """Blender reports hiding, deleting and selecting alike, so these tell them apart."""
+    """Blender sends one kind of update for hiding, deleting and selecting. These tell which."""
 
     level: tuple[object, ...]
     points: dict[str, bool]  # whether each is visible
@@ -127,13 +124,16 @@ class Survey:
     def refresh(self, scene: Scene, view_layer: ViewLayer, with_level: bool = False) -> None:
         """Reads again whatever has changed. It may update the scene, so never call it in a draw."""
         view_layer.update()
-        with self._reading():
+        self._is_reading = True  # It shows hidden colliders for a moment, which is not an edit.
+        try:
             if self._census_is_old:
                 self._take_census(scene, view_layer)
             if with_level and self._rules is None:
                 self._rules = climb_rules(scene, view_layer)
             if self._network_is_old:
                 self._read_network(scene, view_layer)
+        finally:
+            self._is_reading = False
 
     def prepare(self, scene: Scene, view_layer: ViewLayer, wanted: Wanted) -> None:
         """Brings the overlay up to date."""
@@ -149,15 +149,6 @@ class Survey:
 
     def show_preview(self, layers: list[Layer], note: Note | None) -> None:
         self.preview = Drawing(Picture(layers, self.metres_per_unit), note)
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """Reading hidden colliders reveals them for a moment, which is no change."""
-        self._is_reading = True
-        try:
-            yield
-        finally:
-            self._is_reading = False
 
     def _take_census(self, scene: Scene, view_layer: ViewLayer) -> None:
         solids, points = [], {}

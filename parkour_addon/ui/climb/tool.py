@@ -15,8 +15,15 @@ from ..common.access import (
     window_manager,
 )
 from ..common.hooks import Hooks
-from ..common.operators import NAVIGATION, ParkourOperator, Result
-from ..common.polls import editable_scene, need, object_mode
+from ..common.operators import (
+    NAVIGATION,
+    ModalOperator,
+    ParkourOperator,
+    Result,
+    editable_scene,
+    need,
+    object_mode,
+)
 from ..common.watching import kept_results
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
@@ -79,7 +86,7 @@ class PARKOUR_OT_climb_leave(ParkourOperator):
         return {"PASS_THROUGH"}
 
 
-class PARKOUR_OT_climb_draw(ToolOperator):
+class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
     """Click a ledge to place a climb point. Drag from one point to another to link them"""
 
     bl_label = "Place or Link Climb Points"
@@ -87,15 +94,14 @@ class PARKOUR_OT_climb_draw(ToolOperator):
 
     extend: bool = props.switch("Extend", "Keep what is selected", options={"SKIP_SAVE"})
 
-    def invoke(self, context: Context, event: Event) -> Result:
+    def begin(self, context: Context, event: Event) -> Result | None:
         survey = current_survey()
         start = target_at(survey, _lens(context, survey), _pixel(event))
         if start is None:
             return {"PASS_THROUGH"}
         self._start, self._pressed_at = start, _pixel(event)
         show_prompt(context.window, "Release on a point or a ledge to link   |   Esc: Cancel")
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return None
 
     def modal(self, context: Context, event: Event) -> Result:
         if event.type.startswith((*NAVIGATION, "TIMER")):

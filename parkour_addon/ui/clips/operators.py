@@ -26,8 +26,7 @@ from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
 from ..common.access import window_manager
 from ..common.active import active_slot
-from ..common.operators import Result
-from ..common.polls import editable_action
+from ..common.operators import Result, editable_action
 from ..rig.operators import RigOperator
 
 # Blender reads a menu's texts after the function that made them has returned.

@@ -1,9 +1,11 @@
-"""The character and the action that the sidebar shows and its buttons act on."""
+"""What is selected: the character and the action that the buttons act on, and objects."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bpy.types import Context, Object
 
+from ...scene.data.access import current_view_layer
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import ObjectProperties, object_properties
 from ...scene.rig.characters import find_character
@@ -36,3 +38,15 @@ def action_of(context: Context) -> ParkourAction:
     action = active_action(context)
     assert action is not None
     return action
+
+
+def select_only(objects: Sequence[Object]) -> None:
+    """The last becomes active. Objects that the view layer excludes are passed over."""
+    layer = current_view_layer()
+    layer.update()
+    for each in list(layer.objects.selected):
+        each.select_set(False)
+    in_layer = set(layer.objects)
+    for each in filter(in_layer.__contains__, objects):
+        each.select_set(True)
+        layer.objects.active = each

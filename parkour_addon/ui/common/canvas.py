@@ -72,7 +72,7 @@ class Canvas:
                     right = min(right, region.x - view.x)
         return left / self.scale, right / self.scale
 
-    def label(self, text: str, centre: float, middle: float, color: Color = TEXT) -> None:
+    def label(self, text: str, centre: float, middle: float, color: Color) -> None:
         width = self.width_of(text)
         left = centre - width / 2
         self.box(left - GAP, middle, (width + 2 * GAP, LABEL_HEIGHT), BACKGROUND, radius=4)

@@ -30,7 +30,7 @@ class Hooks:
                 bpy.utils.register_class(each)
                 self.undo.callback(bpy.utils.unregister_class, each)
 
-    def settings(self, name: str, label: str, group: type[props.Settings]) -> None:
+    def settings(self, name: str, label: str, group: type[props.WindowGroup]) -> None:
         """Makes the group `WindowManager.<name>`."""
         self.classes(group)
         add_metric_twins(group)

@@ -13,8 +13,7 @@ from ...core.progress import Steps
 from ...scene.data.jobs import Job, running_jobs
 from .access import hide_prompt, redraw_viewports, show_prompt, window_manager
 from .hooks import Hooks
-from .operators import NAVIGATION, ParkourOperator, Result
-from .polls import no_job, object_or_pose_mode
+from .operators import NAVIGATION, ModalOperator, Result, no_job, object_or_pose_mode
 
 _WORK_BETWEEN_DRAWS = 0.2  # seconds
 _TIMER_INTERVAL = 0.01  # seconds: the work goes on as soon as Blender has drawn
@@ -46,7 +45,7 @@ class SlicedJob(Job):
                 self.close()
 
 
-class JobOperator(ParkourOperator):
+class JobOperator(ModalOperator):
     """Invoked, it works between redraws. Executed, it works to the end."""
 
     activity: ClassVar[str]  # for the status bar, such as "Checking the level"
@@ -62,18 +61,13 @@ class JobOperator(ParkourOperator):
     def execute(self, context: Context) -> Result:
         return self.attempt(self._work_to_the_end, context)
 
-    def invoke(self, context: Context, event: Event) -> Result:
-        return self.attempt(self.start_modal, context)
-
-    def start_modal(self, context: Context) -> Result:
+    def begin(self, context: Context, event: Event) -> None:
         self._job = job = SlicedJob(self.steps(context), type(self).bl_idname)
         # They end with the job, since Blender does not cancel an operator whose add-on is disabled.
         job.way_out.callback(redraw_viewports)
         job.way_out.callback(hide_prompt, context.window)
         self._show_on_pointer = job.way_out.enter_context(pointer_progress())
         Hooks(job.way_out).timer_events(context.window, _TIMER_INTERVAL)
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
         """Holds back all but navigation: the work reads a scene that must not change."""
@@ -113,7 +107,7 @@ def pointer_progress() -> Iterator[Callable[[float], None]]:
 
     def show(progress: float) -> None:
         nonlocal shown
-        if (percent := int(100 * progress)) != shown:  # Changing the pointer is slow.
+        if (percent := int(100 * progress)) != shown:  # The pointer shows whole percents.
             manager.progress_update(shown := percent)
 
     manager.progress_begin(0, 100)

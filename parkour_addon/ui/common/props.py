@@ -9,7 +9,7 @@ from ...scene.data.fields import Declared
 from .access import redraw_viewports
 
 
-class Settings(Declared, bpy.types.PropertyGroup):
+class WindowGroup(Declared, bpy.types.PropertyGroup):
     """Kept on the window manager, and so in no scene and no undo step."""
 
 

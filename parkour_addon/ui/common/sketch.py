@@ -9,7 +9,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
 from .access import built_in_shader
-from .canvas import Canvas, Color
+from .canvas import TEXT, Canvas, Color
 from .painter import stroke
 
 
@@ -25,6 +25,7 @@ TARGET = Pen((0.25, 1.0, 0.45, 1.0), 2.0)
 class Label(NamedTuple):
     position: Vector
     text: str
+    color: Color = TEXT
 
 
 class Sketch(NamedTuple):
@@ -36,7 +37,7 @@ class Sketch(NamedTuple):
     def scaled(self, factor: float) -> "Sketch":
         return Sketch(
             {pen: [point * factor for point in points] for pen, points in self.lines.items()},
-            [Label(label.position * factor, label.text) for label in self.labels],
+            [label._replace(position=label.position * factor) for label in self.labels],
         )
 
     def draw_lines(self) -> None:
@@ -52,7 +53,7 @@ class Sketch(NamedTuple):
         canvas = Canvas()
         for label in self.labels:
             if (place := canvas.place_of(label.position)) is not None:
-                canvas.label(label.text, place.x, place.y)
+                canvas.label(label.text, place.x, place.y, label.color)
 
 
 def segments(path: Iterable[Vector]) -> list[Vector]:

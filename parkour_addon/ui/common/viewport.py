@@ -7,7 +7,7 @@ from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_
 from mathutils import Vector
 
 from .access import redraw_viewports
-from .selection import select_only
+from .active import select_only
 
 Pixel = tuple[int, int]  # in a window
 

@@ -34,7 +34,7 @@ class ParkourPreferences(AddonPreferences):
         draw_controls(self.layout, drawn_region().width - _PREFERENCES_INSET * interface_scale())
 
 
-class ParkourControls(props.Settings):
+class ParkourControls(props.WindowGroup):
     """Takes the place of the preferences where the package has no entry in them."""
 
 

@@ -4,9 +4,8 @@ Start with `action_list`, the top panel. `panels` draws the fields.
 """
 
 from ..common.hooks import Hooks
-from . import action_list, chart, list_operators, panels, part_operators, set_operators
+from . import action_list, chart, list_operators, panels, set_operators
 
 
 def register(hooks: Hooks) -> None:
-    hooks.classes(list_operators, part_operators, set_operators)
-    hooks.classes(action_list, chart, panels)
+    hooks.classes(list_operators, set_operators, action_list, chart, panels)

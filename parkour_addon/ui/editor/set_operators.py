@@ -12,9 +12,8 @@ from ...scene.rig.characters import find_character
 from ..common import props
 from ..common.access import window_manager
 from ..common.active import rig_of
-from ..common.operators import Command
+from ..common.operators import Command, need
 from ..common.panels import counted
-from ..common.polls import need
 from .list_operators import ListOperator
 
 

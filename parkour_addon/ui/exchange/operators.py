@@ -10,8 +10,7 @@ from ...core.progress import Steps
 from ...scene.exchange.document import AXES
 from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.importing import import_json
-from ..climb.base import ClimbOperator
-from ..climb.framing import hide_lines_to_parents
+from ..climb.edits import ClimbOperator, hide_lines_to_parents
 from ..common import props
 from ..common.jobs import JobOperator
 from ..common.operators import Result
@@ -42,7 +41,7 @@ class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
 
     def execute(self, context: Context) -> Result:
         if self.options.is_invoke and not bpy.app.background:  # from the file browser
-            return self.attempt(self.start_modal, context)
+            return self.attempt(self.go_modal, context, None)
         return super().execute(context)
 
     def steps(self, context: Context) -> Steps[Exported]:

@@ -6,11 +6,11 @@ and `window` draws it.
 
 from ..common.hooks import Hooks
 from ..controls.bindings import SHORTCUTS
-from . import operators, settings, start_operators
+from . import operators, overlay, start_operators
 
 
 def register(hooks: Hooks) -> None:
-    hooks.settings("parkour", "Parkour", settings.ParkourWindowSettings)
+    hooks.settings("parkour", "Parkour", overlay.ParkourWindowSettings)
     operators.register(hooks)
     hooks.classes(start_operators)
     for operator, alt in SHORTCUTS.items():

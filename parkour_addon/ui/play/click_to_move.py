@@ -12,7 +12,7 @@ from ...scene.run.simulation import Simulation
 from ..common.viewport import Pixel, ray_at, view_at
 
 _MARKER_RADIUS = 0.35  # metres at size 1
-_STILL_STEPS = 30
+_STILL_STEPS = 30  # of standing still, before the marker goes
 _CLICK_STEPS = 18  # a button that is held for longer steers
 _THINKING = 0.01  # seconds of searching in a step
 
@@ -40,20 +40,20 @@ class ClickToMove:
         self._held_steps = None
 
     def go_to(self, ground: Vector) -> None:
-        """By a route, or as near as one leads."""
+        """Follows a route there. If there is none, it goes to the nearest place it can reach."""
         simulation = self._simulation
         if self._guide:
             self.goal, self._still_steps = ground, 0
             self._guide.go_to(simulation.runner.state, ground * simulation.metres_per_unit)
 
     def steer(self, area: Area) -> None:
-        """Over a wall, a panel or the sky, the last goal stands."""
+        """Over a wall, a panel or the sky, the last goal is kept."""
         if self._guide and self._is_steering and (ground := self._ground(area)):
             self.goal, self._still_steps = ground, 0
             self._guide.stop()
 
     def with_goal(self, inputs: Inputs) -> Inputs:
-        """Keys take over at once."""
+        """Adds the route's inputs to the player's. Pressing a key drops the route at once."""
         if self._held_steps is not None:
             self._held_steps += 1
         if (guide := self._guide) is None:

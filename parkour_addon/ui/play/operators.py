@@ -15,19 +15,25 @@ from ...scene.rig.characters import find_character
 from ..common import props
 from ..common.access import parkour_operators, window_manager
 from ..common.hooks import Hooks
-from ..common.operators import Command, ParkourOperator, Result, call_operator
-from ..common.polls import need, no_job, object_or_pose_mode
+from ..common.operators import (
+    Command,
+    ModalOperator,
+    Result,
+    call_operator,
+    need,
+    no_job,
+    object_or_pose_mode,
+)
 from ..common.viewport import find_viewport
 from ..controls.bindings import Control
 from ..rig.operators import should_offer_setup
-from .cursor_hold import PARKOUR_OT_hold_cursor
 from .session import PlaySession
 from .starts import Start
 from .viewport import paused_viewport
-from .window import BorrowedWindow
+from .window import BorrowedWindow, PARKOUR_OT_hold_cursor
 
 
-class PARKOUR_OT_play(ParkourOperator):
+class PARKOUR_OT_play(ModalOperator):
     """Run the character through the level with the keyboard and mouse, or a gamepad"""
 
     bl_label = "Play"
@@ -70,10 +76,7 @@ class PARKOUR_OT_play(ParkourOperator):
             parkour_operators.play("INVOKE_DEFAULT")
         return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
 
-    def invoke(self, context: Context, event: Event) -> Result:
-        return self.attempt(self._begin, context, event)
-
-    def _begin(self, context: Context, event: Event) -> Result:
+    def begin(self, context: Context, event: Event) -> Result | None:
         if should_offer_setup(context):
             parkour_operators.offer_setup("INVOKE_DEFAULT")
             return {"CANCELLED"}
@@ -93,10 +96,9 @@ class PARKOUR_OT_play(ParkourOperator):
             self._fail(error)
             self.cancel(context)
             return {"CANCELLED"}
-        if not self._session.viewport.can_see(rig):
+        if not self._session.viewport.can_see_rig():
             self.report({"WARNING"}, f"{rig.name} is hidden here. Unhide it, or leave Local View")
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return None
 
     def modal(self, context: Context, event: Event) -> Result:
         try:

@@ -1,4 +1,4 @@
-"""Draws what the controller sees: its capsule, rays, targets and the height that it measured."""
+"""The scanner overlay: the controller's capsule, rays and targets, and the height it measured."""
 
 import math
 from itertools import pairwise
@@ -7,6 +7,8 @@ from mathutils import Vector
 
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
 from ...core.sim.insight import Insight
+from ..common import props
+from ..common.access import window_manager
 from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments
 
 CAPSULE = Pen((0.35, 0.80, 1.0, 0.75), 1.2)
@@ -71,3 +73,16 @@ def _arc(centre: Vector, start: Vector, towards: Vector, half_turns: int = 1) ->
     count = half_turns * _SEGMENTS_PER_HALF_TURN
     angles = (index * math.pi / _SEGMENTS_PER_HALF_TURN for index in range(count + 1))
     return [centre + start * math.cos(angle) + towards * math.sin(angle) for angle in angles]
+
+
+class ParkourWindowSettings(props.WindowGroup):
+    """`WindowManager.parkour`."""
+
+    show_overlay: bool = props.switch(
+        "Scanner Overlay",
+        "During Play, draw the capsule, the scanner's rays, the targets and the measured height",
+    )
+
+
+def window_settings() -> ParkourWindowSettings:
+    return window_manager().parkour  # type: ignore[attr-defined, no-any-return]

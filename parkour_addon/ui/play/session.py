@@ -26,12 +26,11 @@ from ..controls.preferences import wanted_bindings, wanted_feel
 from .click_to_move import ClickToMove
 from .clock import StepClock
 from .hints import Hints
-from .overlay import sketch_of
+from .overlay import sketch_of, window_settings
 from .player_input import PlayerInput
 from .readout import Readout
-from .settings import window_settings
 from .starts import LastStops, Start
-from .viewport import BorrowedViewport, HiddenHead, PausedOrbit
+from .viewport import BorrowedViewport, PausedOrbit
 
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
 
@@ -45,8 +44,9 @@ class PlaySession(Job):
         require_posable(rig, current_scene())
         running_jobs.end_preview()
         self.rig = rig
+        character: Any = object_properties(rig)
         self.bindings = settled(wanted_bindings())
-        self.input = PlayerInput(self.bindings, _feel_for(rig))
+        self.input = PlayerInput(self.bindings, _feel_for(character))
         self.clock = StepClock()
         self.readout = Readout()
         self.sketch: Sketch | None = None
@@ -56,12 +56,12 @@ class PlaySession(Job):
         self._notices_given = 0
         self._users_rig: RigSnapshot | None = None
         self._orbit = PausedOrbit()
-        self._head = HiddenHead(rig)
-        self._shift_label = _shift_label(rig)
+        self._shift_label = "Run" if character.shift_runs else "Walk"
         self._is_dragging_view = False
         self._last_seen: object = None  # None asks for a redraw
         with self.starting() as way_out:
-            # The Simulation restores the rig only by closing, and a save must not end the run.
+            # The Simulation restores the rig only when it closes. A save needs the rig restored
+            # without ending the run, so the session keeps a snapshot of its own.
             self._take_rig()
             way_out.callback(self._give_rig_back)
             place = (start.position[:], start.facing[:]) if start else None
@@ -69,14 +69,14 @@ class PlaySession(Job):
             self.simulation = way_out.enter_context(simulation)
             way_out.callback(self._take_rig)  # In case the run ends straight after a save.
             way_out.callback(self._keep_stop, current_scene().session_uid, rig.session_uid)
-            character: Any = object_properties(rig)
-            body_scale = character.size / self.simulation.metres_per_unit
-            self.pointer = ClickToMove(self.simulation, character.click_to_move, body_scale)
-            self.viewport = BorrowedViewport(space, body_scale)
+            self.viewport = BorrowedViewport(space, rig)
+            self.pointer = ClickToMove(
+                simulation, character.click_to_move, self.viewport.body_scale
+            )
             way_out.callback(self.viewport.give_back)
-            self._stand_in = ProxyLevel(simulation.level, rig, space)
-            way_out.callback(self._stand_in.put_away)
-            self._stand_in.show()
+            self._proxy_level = ProxyLevel(simulation.level, rig, space)
+            way_out.callback(self._proxy_level.put_away)
+            self._proxy_level.show()
             self._pads = Gamepads()
             way_out.callback(self._pads.close)
 
@@ -146,7 +146,7 @@ class PlaySession(Job):
 
     def before_saving(self) -> None:
         """Puts the user's scene, rig and view back until the next step."""
-        self._stand_in.put_away()
+        self._proxy_level.put_away()
         self.simulation.level.timeline.put_away()
         self._give_rig_back()
         self.viewport.give_back()
@@ -218,8 +218,7 @@ class PlaySession(Job):
     def _show(self, area: Area) -> None:
         simulation, view = self.simulation, self._orbit.around(self.simulation.frame.view)
         self._take_rig()
-        simulation.write(self._stand_in.show())
-        self._head.set_hidden(view.mode == "FIRST_PERSON")
+        simulation.write(self._proxy_level.show())
         self.viewport.show(view)
         self.sketch = None
         if window_settings().show_overlay:
@@ -242,16 +241,10 @@ class PlaySession(Job):
             snapshot.restore()
 
 
-def _feel_for(rig: Object) -> Feel:
+def _feel_for(character: Any) -> Feel:
     """The controller applies the camera's inversion to all looking, so the pad undoes it first."""
     feel = wanted_feel()
-    camera: Any = object_properties(rig)
     return feel._replace(
-        pad_invert_x=feel.pad_invert_x != camera.camera_invert_x,
-        pad_invert_y=feel.pad_invert_y != camera.camera_invert_y,
+        pad_invert_x=feel.pad_invert_x != character.camera_invert_x,
+        pad_invert_y=feel.pad_invert_y != character.camera_invert_y,
     )
-
-
-def _shift_label(rig: Object) -> str:
-    character: Any = object_properties(rig)
-    return "Run" if character.shift_runs else "Walk"

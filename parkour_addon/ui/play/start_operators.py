@@ -3,10 +3,17 @@
 from bpy.types import Context, Event
 
 from ...core.errors import ParkourError
-from ..common.access import hide_prompt, show_prompt, window_manager
+from ..common.access import hide_prompt, show_prompt
 from ..common.active import rig_of
-from ..common.operators import NAVIGATION, Command, ParkourOperator, Result, call_operator
-from ..common.polls import a_character, in_viewport
+from ..common.operators import (
+    NAVIGATION,
+    Command,
+    ModalOperator,
+    Result,
+    a_character,
+    call_operator,
+    in_viewport,
+)
 from ..common.viewport import ray_at, view_at
 from .operators import PARKOUR_OT_play
 from .starts import Start, last_stop, start_along
@@ -23,14 +30,14 @@ def _a_run_to_resume(context: Context) -> str | None:
     return None if last_stop(rig) else f"{rig.name} has no run to resume. Press Play first"
 
 
-class PARKOUR_OT_play_from_here(ParkourOperator):
+class PARKOUR_OT_play_from_here(ModalOperator):
     """Play from the ground under the mouse, or from the ground that you click next. \
 The character keeps its place in the scene"""
 
     bl_label = "Play From Here"
     needs = [in_viewport, a_character, *PARKOUR_OT_play.needs]
 
-    def invoke(self, context: Context, event: Event) -> Result:
+    def begin(self, context: Context, event: Event) -> Result | None:
         assert context.area
         # From a button or a menu, the mouse is not yet pointing at anything.
         is_shortcut = event.value == "PRESS" and event.type not in ("LEFTMOUSE", "RET")
@@ -38,8 +45,7 @@ The character keeps its place in the scene"""
             start = self._pick(context, event)
             return self.attempt(_play, start) if start else {"CANCELLED"}
         show_prompt(context.window, _PROMPT, "CROSSHAIR")
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return None
 
     def modal(self, context: Context, event: Event) -> Result:
         if event.type.startswith((*NAVIGATION, "MOUSEROTATE", "TIMER")):

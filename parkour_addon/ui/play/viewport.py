@@ -10,8 +10,9 @@ from mathutils import Quaternion, Vector
 
 from ...core.geometry import RIGHT, clamp, yaw_rotation
 from ...core.sim.frame import View
-from ...scene.data.access import pose_bones
+from ...scene.data.access import current_scene, pose_bones
 from ...scene.data.properties import object_properties
+from ...scene.data.units import metres_per_unit
 from ..common.viewport import find_viewport
 from ..controls.feel import Pair
 
@@ -50,13 +51,15 @@ def paused_viewport(context: Context) -> tuple[Window, SpaceView3D]:
 
 
 class BorrowedViewport:
-    """In quad view this takes the one free view, and the three side views look on."""
+    """In quad view this takes the one free view, and the three side views stay as they are."""
 
-    def __init__(self, space: SpaceView3D, body_scale: float) -> None:
-        """`body_scale` is the character's size, in Blender units for each metre of a mannequin."""
-        self.space = space
+    def __init__(self, space: SpaceView3D, rig: Object) -> None:
+        self.space, self._rig = space, rig
+        self._head_scale: Vector | None = None  # the head's own, while it is hidden
+        # Blender units for each metre of a character of size 1.
+        self.body_scale = object_properties(rig).size / metres_per_unit(current_scene())
         self._optics = {"lens": space.lens, "clip_start": space.clip_start}
-        nearest = min(space.clip_start, _NEAREST * body_scale)
+        nearest = min(space.clip_start, _NEAREST * self.body_scale)
         self._first_person_optics = {"lens": _FIRST_PERSON_LENS, "clip_start": nearest}
         self._view = {name: copy(getattr(space.region_3d, name)) for name in _VIEW}
         self._space_settings = {name: getattr(space, name) for name in _SPACE_IN_PLAY}
@@ -67,13 +70,16 @@ class BorrowedViewport:
         areas = (area for screen in bpy.data.screens for area in screen.areas)
         return next((area for area in areas if self.space in area.spaces[:]), None)
 
-    def can_see(self, rig: Object) -> bool:
+    def can_see_rig(self) -> bool:
+        rig = self._rig
         return any(part.visible_get(viewport=self.space) for part in (rig, *rig.children))
 
     def show(self, view: View) -> None:
+        """Call it after each pose is written."""
         _assign(self.space, _SPACE_IN_PLAY)
         _assign(self.space.overlay, _OVERLAY_IN_PLAY)
         is_inside = view.mode == "FIRST_PERSON"
+        self._hide_head(is_inside)
         _assign(self.space, self._first_person_optics if is_inside else self._optics)
         values = (view.focus, view.rotation, view.distance, "PERSP", False)
         _assign(self.space.region_3d, dict(zip(_VIEW, values, strict=True)))
@@ -90,30 +96,18 @@ class BorrowedViewport:
         _assign(self.space, self._space_settings | self._optics)
         area.tag_redraw()
 
+    def _hide_head(self, is_hidden: bool) -> None:
+        """Shrinking the bone hides hair and hats too. A bake reads frames, and never sees this."""
+        if is_hidden or self._head_scale is not None:
+            head = pose_bones(self._rig)[object_properties(self._rig).bones["head"].bone]
+            own = head.scale.copy() if self._head_scale is None else self._head_scale
+            head.scale, self._head_scale = (_SHRUNK, own) if is_hidden else (own, None)
+
 
 def _assign(owner: Any, values: dict[str, Any]) -> None:
     for name, value in values.items():
         if getattr(owner, name) != value:  # Each assignment makes Blender redraw.
             setattr(owner, name, value)
-
-
-class HiddenHead:
-    """Keeps the head out of a first-person view, by shrinking its bone with any hair or hat."""
-
-    def __init__(self, rig: Object) -> None:
-        self._rig = rig
-        self._own_scale: Vector | None = None
-
-    def set_hidden(self, is_hidden: bool) -> None:
-        """Call it after each pose is written."""
-        if not is_hidden and self._own_scale is None:
-            return
-        head = pose_bones(self._rig)[object_properties(self._rig).bones["head"].bone]
-        if self._own_scale is None:
-            self._own_scale = head.scale.copy()
-        head.scale = _SHRUNK if is_hidden else self._own_scale
-        if not is_hidden:
-            self._own_scale = None
 
 
 class PausedOrbit:

@@ -1,12 +1,15 @@
 """What Play adds to a window: the display, the overlay, the status bar and the cursor."""
 
-import bpy
-from bpy.types import Event, Window
+from typing import ClassVar
 
+import bpy
+from bpy.types import Context, Event, Window
+
+from ...scene.data.jobs import running_jobs
 from ..common.access import hide_prompt, parkour_operators, show_prompt, window_manager
 from ..common.hooks import Hooks
+from ..common.operators import ModalOperator, Result, need
 from ..common.viewport import Pixel
-from .cursor_hold import PARKOUR_OT_hold_cursor, is_hold_wanted
 from .display import draw_display
 from .hints import Hints
 from .overlay import goal_marker
@@ -77,3 +80,32 @@ class BorrowedWindow:
             if session.sketch:
                 session.sketch.draw_labels()
             draw_display(session.readout, session.clock, session.hints())
+
+
+def is_hold_wanted() -> bool:
+    session = running_jobs.find(PlaySession)
+    return session is not None and not session.has_free_cursor
+
+
+# Blender holds the cursor for as long as an operator that asks for it runs. Play outlasts a switch
+# to a camera with a free cursor, so the holding is an operator of its own, on top of Play's.
+class PARKOUR_OT_hold_cursor(ModalOperator):
+    """Keep the cursor in the viewport while the mouse turns Play's camera"""
+
+    bl_label = "Hold Cursor"
+    bl_options = {"INTERNAL", "BLOCKING", "GRAB_CURSOR"}
+    needs = [need(lambda _: is_hold_wanted(), "Only Play holds the cursor")]
+
+    is_running: ClassVar[bool] = False
+
+    def begin(self, context: Context, event: Event) -> None:
+        PARKOUR_OT_hold_cursor.is_running = True
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if is_hold_wanted():
+            return {"PASS_THROUGH"}
+        self.cancel(context)
+        return {"CANCELLED", "PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        PARKOUR_OT_hold_cursor.is_running = False

@@ -4,11 +4,11 @@ The preview itself is `scene.run.preview`. Start here with `driver`, which keeps
 """
 
 from ..common.hooks import Hooks
-from . import driver, gizmo, operators, options
+from . import driver, options
 
 
 def register(hooks: Hooks) -> None:
     hooks.settings("parkour_preview", "Parkour Preview", options.ParkourPreviewOptions)
-    hooks.classes(operators, gizmo)
+    hooks.classes(driver, options)
     hooks.handler(driver.show_frame, "frame_change_pre")
     hooks.handler(driver.recover, "load_post", "undo_post", "redo_post")

@@ -1,4 +1,4 @@
-"""Keeps a preview in step with the editor and the timeline."""
+"""Starts and ends a preview, and keeps it in step with the editor and the timeline."""
 
 import time
 
@@ -7,14 +7,17 @@ from bpy.app import timers
 from bpy.types import Context, Object
 
 from ...core.analysis.preview.fixtures import Pace
+from ...scene.data.access import current_scene
 from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import object_properties
 from ...scene.run.preview import Preview, Request
 from ...scene.run.preview_snapshot import restore_snapshots
+from ..common import props
 from ..common.access import in_window_of, redraw_viewports, window_manager
-from ..common.active import active_slot
+from ..common.active import action_of, active_action, active_slot, rig_of
 from ..common.hooks import Hooks, stop_timer
+from ..common.operators import Command, need, no_job, object_or_pose_mode
 from . import drawing
 from .options import preview_options, selected_obstacle
 
@@ -100,3 +103,39 @@ def show_frame(scene: bpy.types.Scene, *_: object) -> None:
 def recover(*_: object) -> None:
     """An undo step or an autosave may date from the middle of a preview."""
     restore_snapshots()
+
+
+class PARKOUR_OT_preview(Command):
+    """Put the selected action on the timeline, to play or scrub while you edit it"""
+
+    bl_label = "Preview Action"
+    needs = [
+        no_job,
+        need(active_action, "Select one of a character's actions first"),
+        object_or_pose_mode,
+    ]
+
+    def run(self, context: Context) -> None:
+        start(context, rig_of(context), action_of(context))
+
+
+class PARKOUR_OT_preview_end(Command):
+    """Put the character and the timeline back as they were. Your edits to the action stay"""
+
+    bl_label = "End Preview"
+    needs = [need(lambda _: running_jobs.find(Preview), "No preview is running")]
+
+    def run(self, context: Context) -> None:
+        running_jobs.end_preview()
+
+
+class PARKOUR_OT_show_frame(Command):
+    """Move the playhead to this frame"""
+
+    bl_label = "Show Frame"
+    bl_options = {"INTERNAL"}
+
+    frame: int = props.integer("Frame", "The frame to show")
+
+    def run(self, context: Context) -> None:
+        current_scene().frame_set(self.frame)

@@ -12,8 +12,14 @@ from ...scene.rig.survey import map_armature, missing_in_words
 from ..common import props
 from ..common.access import window_manager
 from ..common.active import rig_of
-from ..common.operators import Command, Result, call_operator
-from ..common.polls import editable_character, need, object_or_pose_mode
+from ..common.operators import (
+    Command,
+    Result,
+    call_operator,
+    editable_character,
+    need,
+    object_or_pose_mode,
+)
 
 
 def new_armature(context: Context) -> Object | None:

@@ -7,16 +7,9 @@ from ...scene.data.access import current_scene
 from ...scene.data.jobs import Job
 from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
-from ..common.access import (
-    hide_prompt,
-    parkour_operators,
-    redraw_viewports,
-    show_prompt,
-    window_manager,
-)
+from ..common.access import hide_prompt, parkour_operators, redraw_viewports, show_prompt
 from ..common.active import rig_of
-from ..common.operators import NAVIGATION, ParkourOperator, Result
-from ..common.polls import in_viewport
+from ..common.operators import NAVIGATION, ModalOperator, Result, in_viewport
 from ..common.viewport import FARTHEST, Ray, ray_at
 from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route
 
@@ -52,24 +45,19 @@ class Draft(Job):
         return body.network.points[near[0]].position / self._scale if near else None
 
 
-class PARKOUR_OT_click_route(ParkourOperator):
+class PARKOUR_OT_click_route(ModalOperator):
     """Click the places that the character should pass, and then its goal"""
 
     bl_label = "Click a Route"
     bl_options = {"UNDO"}
     needs = [*PARKOUR_OT_add_route.needs, in_viewport]
 
-    def invoke(self, context: Context, event: Event) -> Result:
-        return self.attempt(self._begin, context)
-
-    def _begin(self, context: Context) -> Result:
+    def begin(self, context: Context, event: Event) -> None:
         self._draft = Draft(rig_of(context))
         self._draft.way_out.callback(redraw_viewports)
         show_prompt(context.window, _PROMPT, "CROSSHAIR")
         self._draft.way_out.callback(hide_prompt, context.window)
-        window_manager().modal_handler_add(self)
         redraw_viewports()
-        return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
         draft, key = self._draft, event.type if event.value == "PRESS" else ""

@@ -15,12 +15,10 @@ from ...scene.routes.saved import StoredRoute, scene_routes
 from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
 from ..common import props
-from ..common.active import rig_of
+from ..common.active import rig_of, select_only
 from ..common.jobs import JobOperator
-from ..common.operators import SceneCommand
+from ..common.operators import SceneCommand, a_character, need
 from ..common.panels import counted
-from ..common.polls import a_character, need
-from ..common.selection import select_only
 
 Solved = list[tuple[StoredRoute, Take | ParkourError]]
 

@@ -1,21 +1,34 @@
 """Draws the scene's routes, and the one that is being clicked, in every 3D Viewport."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import bpy
+import numpy as np
 from bpy.types import SpaceView3D
+from mathutils import Vector
 
-from ...core.geometry import UP
+from ...core.geometry import UP, heading
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
+from ...scene.routes.results import RouteResult, parsed
 from ...scene.routes.saved import scene_routes
-from ..common.canvas import GAP, LABEL_HEIGHT, Canvas
-from ..common.painter import Picture
+from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
+from ..common.painter import Layer, Picture
+from ..common.sketch import Label
 from ..play.session import PlaySession
 from .clicking import Draft
-from .shapes import RUN, RouteDrawing, RouteLabel, drawing_of, layer, ring
 from .watching import is_out_of_date
+
+RUN: Color = (0.25, 0.75, 1.0, 1.0)
+MOVE: Color = (1.0, 0.58, 0.22, 1.0)
+BLOCKED: Color = (1.0, 0.25, 0.22, 1.0)
+FADED: Color = (0.62, 0.62, 0.66, 0.8)
+_WIDTH, _QUIET_WIDTH = 3.5, 1.5
+_LIFT, _RING = 0.08, 0.35  # metres
 
 # Interface units above a point.
 _LABEL_RISE = 20
@@ -23,6 +36,71 @@ _NOTE_RISE = 52
 
 _MOST_STACKED = 3  # labels at one place
 _DRAFT_LIFT = 0.05  # metres off the ground
+
+
+class RouteDrawing(NamedTuple):
+    picture: Picture
+    labels: list[Label]  # the most important first
+    note: Label | None  # what stops the route
+
+
+@lru_cache(maxsize=64)
+def drawing_of(
+    text: str, name: str, metre: float, is_active: bool, is_stale: bool
+) -> RouteDrawing | None:
+    """`text` is a route's result, and `metre` is the length of one in Blender units."""
+    if (result := parsed(text)) is None:
+        return None
+    path = [Vector(point) + UP * (_LIFT * metre) for point in result.path]
+    moving = {index for _, first, last in result.moves for index in range(first, last)}
+    pieces = list(enumerate(pairwise(path)))
+    lines = {
+        RUN: [piece for index, piece in pieces if index not in moving],
+        MOVE: [piece for index, piece in pieces if index in moving],
+        BLOCKED: list[tuple[Vector, Vector]](),
+    }
+    lines[BLOCKED if result.problem else RUN] += _ring(path[-1], metre)
+    labels, note = [Label(path[-1], f"{name}: {result.seconds:.1f} s", RUN)], None
+    if result.problem:
+        spot = Vector(result.obstacle) if result.obstacle else path[-1]
+        lines[BLOCKED] += [(path[-1], spot), *_cross(spot, metre)]
+        labels = [Label(path[-1], f"{name}: closest point", BLOCKED)]
+        note = Label(spot, result.problem, BLOCKED) if is_active and not is_stale else None
+    if is_stale:
+        labels = [Label(path[-1], f"{name}: out of date", FADED)]
+    elif is_active:
+        labels += _move_labels(result, path)
+    width = _WIDTH if is_active else _QUIET_WIDTH
+    layers = [_layer(pairs, FADED if is_stale else c, width) for c, pairs in lines.items() if pairs]
+    return RouteDrawing(Picture(layers), labels, note)
+
+
+def _layer(pairs: Iterable[tuple[Vector, Vector]], color: Color, width: float) -> Layer:
+    vertices = np.array([point[:] for pair in pairs for point in pair], dtype=np.float32)
+    return Layer("Route", vertices, color, width)
+
+
+def _ring(centre: Vector, metre: float) -> list[tuple[Vector, Vector]]:
+    return list(pairwise(centre + heading(n * math.tau / 24) * (_RING * metre) for n in range(25)))
+
+
+def _cross(centre: Vector, metre: float) -> list[tuple[Vector, Vector]]:
+    arms = (Vector((x, y, 1.0)) * (_RING * metre / 2) for x in (-1, 1) for y in (-1, 1))
+    return [(centre - arm, centre + arm) for arm in arms]
+
+
+def _move_labels(result: RouteResult, path: Sequence[Vector]) -> Iterator[Label]:
+    """A move that follows itself, as a shimmy does, is named once."""
+    for name, group in groupby(result.moves, lambda move: move[0]):
+        spans: list[list[int]] = []
+        for _, first, last in group:
+            if spans and first <= spans[-1][1] + 1:
+                spans[-1][1:] = last, spans[-1][2] + 1
+            else:
+                spans.append([first, last, 1])
+        for first, last, count in spans:
+            middle = path[min((first + last) // 2, len(path) - 1)]
+            yield Label(middle, name if count == 1 else f"{name} ({count})", MOVE)
 
 
 def _drawings() -> Iterator[RouteDrawing]:
@@ -43,9 +121,9 @@ def _drawings() -> Iterator[RouteDrawing]:
 def _drafted(draft: Draft, metre: float) -> RouteDrawing:
     points = [point + UP * (_DRAFT_LIFT * metre) for point in (draft.start, *draft.stops)]
     names = ["Start", *map(str, range(1, len(draft.stops))), "Goal"]
-    lines = [*pairwise(points), *(pair for point in points for pair in ring(point, metre))]
-    labels = [RouteLabel(name, point, RUN) for name, point in zip(names, points, strict=False)]
-    return RouteDrawing(Picture([layer(lines, RUN, 1.5)]), labels, None)
+    lines = [*pairwise(points), *(pair for point in points for pair in _ring(point, metre))]
+    labels = [Label(point, name, RUN) for name, point in zip(names, points, strict=False)]
+    return RouteDrawing(Picture([_layer(lines, RUN, _QUIET_WIDTH)]), labels, None)
 
 
 def draw_in_scene() -> None:
@@ -62,7 +140,7 @@ def draw_on_screen() -> None:
             Canvas().note(note.text, note.position, is_warning=True, rise=_NOTE_RISE)
 
 
-def _draw_label(label: RouteLabel, taken: list[tuple[float, float, float]], is_under: bool) -> None:
+def _draw_label(label: Label, taken: list[tuple[float, float, float]], is_under: bool) -> None:
     """It moves clear of those already drawn, and is left out where they crowd."""
     canvas, way = Canvas(), -1 if is_under else 1
     if (place := canvas.place_of(label.position)) is None:

@@ -9,11 +9,9 @@ from ...scene.courses.building import add_course
 from ...scene.courses.metrics import add_metrics_course
 from ...scene.data.access import current_scene
 from ...scene.rig.characters import choose_character, find_character
-from ..common.active import rig_of
+from ..common.active import rig_of, select_only
 from ..common.jobs import pointer_progress
-from ..common.operators import SceneCommand
-from ..common.polls import editable_scene, need, object_mode
-from ..common.selection import select_only
+from ..common.operators import SceneCommand, editable_scene, need, object_mode
 
 
 class AddOperator(SceneCommand):

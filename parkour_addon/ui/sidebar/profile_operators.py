@@ -9,8 +9,7 @@ from ...scene.data.properties import object_properties
 from ..common import props
 from ..common.access import window_manager
 from ..common.active import character_of
-from ..common.operators import Result
-from ..common.polls import a_character, editable_character, need
+from ..common.operators import Result, a_character, editable_character, need
 from ..rig.operators import RigOperator
 
 

@@ -27,8 +27,7 @@ from ..common import props
 from ..common.access import window_manager
 from ..common.active import rig_of
 from ..common.jobs import JobOperator, pointer_progress
-from ..common.operators import Command, Result
-from ..common.polls import Need, need, no_job, object_or_pose_mode
+from ..common.operators import Command, Need, Result, need, no_job, object_or_pose_mode
 
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
 

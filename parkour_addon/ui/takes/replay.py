@@ -8,18 +8,15 @@ from bpy.types import Context, Event, Object, SpaceView3D, Window
 from ...core.sim.frame import View
 from ...scene.data.arguments import is_deleted
 from ...scene.data.jobs import Job
-from ...scene.data.properties import object_properties
-from ...scene.data.units import metres_per_unit
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
 from ...scene.takes.store import read_take
-from ..common.access import hide_prompt, parkour_operators, show_prompt, window_manager
+from ..common.access import hide_prompt, parkour_operators, show_prompt
 from ..common.active import rig_of
 from ..common.hooks import Hooks
-from ..common.operators import ParkourOperator, Result
-from ..common.polls import need
+from ..common.operators import ModalOperator, Result, need
 from ..common.viewport import find_viewport
-from ..play.viewport import BorrowedViewport, HiddenHead, paused_viewport
+from ..play.viewport import BorrowedViewport, paused_viewport
 from .operators import A_READABLE_TAKE, take_of
 
 _HINTS = (
@@ -42,13 +39,12 @@ class Viewing(Job):
     ) -> None:
         self.has_own_view = False  # the user has turned the view, which now only follows
         self._rig, self._name, self._scene = rig, name, window.scene
-        self._head, self._shown_at = HiddenHead(rig), time.perf_counter()
+        self._shown_at = time.perf_counter()
         self._last_seen: object = None
         with self.starting() as way_out:
             self.replay = Replay(rig, take)
             way_out.callback(self.replay.close)
-            body_scale = object_properties(rig).size / metres_per_unit(self._scene)
-            self._viewport = BorrowedViewport(space, body_scale)
+            self._viewport = BorrowedViewport(space, rig)
             way_out.callback(self._viewport.give_back)
             Hooks(way_out).timer_events(window, take.step)
             show_prompt(window, _HINTS)
@@ -71,7 +67,6 @@ class Viewing(Job):
             own = self._viewport.space.region_3d
             assert own is not None
             view = View(view.focus, own.view_rotation, own.view_distance)
-        self._head.set_hidden(view.mode == "FIRST_PERSON")
         self._viewport.show(view)
         place = f"{replay.time:.2f} of {replay.take.duration:.2f} s"
         parts = (self._name, place, "Paused" if replay.is_paused else None, frame.action)
@@ -85,7 +80,7 @@ class Viewing(Job):
             area.header_text_set(None)
 
 
-class PARKOUR_OT_replay_take(ParkourOperator):
+class PARKOUR_OT_replay_take(ModalOperator):
     """Watch the selected take in the viewport. Nothing is keyed or changed"""
 
     bl_label = "Replay"
@@ -102,14 +97,9 @@ class PARKOUR_OT_replay_take(ParkourOperator):
         parkour_operators.replay_take("INVOKE_DEFAULT")
         return {"CANCELLED"}
 
-    def invoke(self, context: Context, event: Event) -> Result:
-        return self.attempt(self._begin, context)
-
-    def _begin(self, context: Context) -> Result:
+    def begin(self, context: Context, event: Event) -> None:
         kept, viewport = take_of(context), paused_viewport(context)
         self._viewing = Viewing(rig_of(context), read_take(kept), kept.name, *viewport)
-        window_manager().modal_handler_add(self)
-        return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Result:
         if self._viewing.is_open:

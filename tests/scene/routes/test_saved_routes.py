@@ -8,7 +8,7 @@ from parkour_addon.scene.routes.results import parsed
 from parkour_addon.scene.routes.saved import add_route
 from parkour_addon.scene.takes.store import read_take
 from parkour_addon.ui.routes import watching
-from parkour_addon.ui.routes.shapes import drawing_of
+from parkour_addon.ui.routes.overlay import drawing_of
 from support.blockout import block, character
 from support.command import parkour, save
 

@@ -14,8 +14,8 @@ from parkour_addon.scene.features.generation import generation_steps
 from parkour_addon.scene.features.placement import placement_of
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import current_survey
+from parkour_addon.ui.common.active import select_only
 from parkour_addon.ui.common.jobs import SlicedJob
-from parkour_addon.ui.common.selection import select_only
 from support.scene_parts import add_box, add_floor
 
 ops = bpy.ops.parkour

@@ -12,7 +12,7 @@ from parkour_addon.ui.climb import edits, shapes
 from parkour_addon.ui.climb.overlay import wanted_in
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import survey_of
-from parkour_addon.ui.common.selection import select_only
+from parkour_addon.ui.common.active import select_only
 from parkour_addon.ui.play.session import PlaySession
 from support.scene_parts import add_box, add_floor
 

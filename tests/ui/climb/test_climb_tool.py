@@ -10,8 +10,7 @@ from parkour_addon.core.errors import ParkourError
 from parkour_addon.scene.features.editing import add_climb_point, neighbours
 from parkour_addon.scene.features.placement import placement_of
 from parkour_addon.ui.climb import gesture
-from parkour_addon.ui.climb.pointing import Lens, target_at
-from parkour_addon.ui.climb.snapping import nearest_ledge
+from parkour_addon.ui.climb.pointing import Lens, nearest_ledge, target_at
 from parkour_addon.ui.climb.survey import current_survey
 from support.scene_parts import add_box, add_collection, add_floor, add_instance, add_object
 

@@ -9,8 +9,7 @@ from .scene.characters.profiles import apply_profile
 from .scene.characters.setup import add_character, setup_character
 from .scene.check.checking import check_level
 from .scene.clips.importing import import_clips
-from .scene.data.arguments import is_deleted, require_registered
-from .scene.data.editable import require_changeable
+from .scene.data.guards import is_deleted, require_changeable, require_registered
 from .scene.data.properties import collection_properties, object_properties
 from .scene.features import editing
 from .scene.features.editing import add_climb_point, neighbours

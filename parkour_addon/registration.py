@@ -9,9 +9,8 @@ from .scene.check.goals import GoalProperties
 from .scene.clips.properties import CharacterClips, ClipProperties
 from .scene.data.app_handlers import attach, detach
 from .scene.data.caches import caches
-from .scene.data.editable import keep_overridden
-from .scene.data.fields import label_for, pointer
-from .scene.data.metric_fields import add_metric_twins
+from .scene.data.fields import add_metric_twins, label_for, pointer
+from .scene.data.guards import keep_overridden
 from .scene.data.parkour_action import settle_action_ids
 from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
 from .scene.features.generation_survey import GenerationProperties

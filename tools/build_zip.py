@@ -29,11 +29,13 @@ PLATFORMS = {
 def run_builder(*arguments: str | Path) -> None:
     """Runs the script behind `blender --command extension`, which the bpy package holds."""
     script = next(file for file in files("bpy") or () if file.name == "blender_ext.py")
-    result = subprocess.run(
-        [sys.executable, str(script.locate()), *arguments], capture_output=True, text=True
-    )
+    _run_python(str(script.locate()), *arguments, problem="Blender's extension builder failed.")
+
+
+def _run_python(*arguments: str | Path, problem: str) -> None:
+    result = subprocess.run([sys.executable, *arguments], capture_output=True, text=True)
     if result.returncode:
-        raise SystemExit(f"Blender's extension builder failed:\n{result.stdout}{result.stderr}")
+        raise SystemExit(f"{result.stdout}{result.stderr}\n{problem}")
 
 
 def build_zip(folder: Path) -> Path:
@@ -70,13 +72,11 @@ def _fetch_wheel(pin: str, platform: str) -> Path:
     folder = WHEEL_CACHE / platform / pin.replace("==", "-")
     if not any(folder.glob("*.whl")):
         download = ("download", "--no-deps", "--only-binary", ":all:", "--dest", str(folder))
-        command = [sys.executable, "-m", "pip", *download, "--platform", PLATFORMS[platform], pin]
-        result = subprocess.run(command, capture_output=True, text=True)
-        if result.returncode:
-            raise SystemExit(
-                f"{result.stderr}\npip could not download {pin} for {platform}. Check the network, "
-                "or use the plain zip, which lacks only gamepads."
-            )
+        problem = (
+            f"pip could not download {pin} for {platform}. Check the network, "
+            "or use the plain zip, which lacks only gamepads."
+        )
+        _run_python("-m", "pip", *download, "--platform", PLATFORMS[platform], pin, problem=problem)
     return next(folder.glob("*.whl"))
 
 

@@ -34,9 +34,8 @@ def new_parser(program: str) -> argparse.ArgumentParser:
 def _add_check(commands: Any) -> None:
     about = "report what the character can reach, and fail if a goal or a saved route is broken"
     add = _level_command(commands, "check", about).add_argument
-    repeated = {"type": _place, "action": "append", "default": [], "metavar": "PLACE"}
-    add("--goal", help="also fail unless this can be reached (repeatable)", **repeated)
-    add("--forbid", help="also fail if this can be reached (repeatable)", **repeated)
+    add("--goal", help="also fail unless this can be reached (repeatable)", **_REPEATED_PLACE)
+    add("--forbid", help="also fail if this can be reached (repeatable)", **_REPEATED_PLACE)
     add("--json", action="store_true", help="print the whole report as JSON")
 
 
@@ -47,8 +46,7 @@ def _add_route(commands: Any) -> None:
     which.add_argument("--goal", type=_place, metavar="PLACE", help="where the run ends")
     which.add_argument("--route", metavar="NAME", help="a saved route (default: the only one)")
     add = command.add_argument
-    repeated = {"type": _place, "action": "append", "default": [], "metavar": "PLACE"}
-    add("--via", help="a waypoint on the way to --goal (repeatable)", **repeated)
+    add("--via", help="a waypoint on the way to --goal (repeatable)", **_REPEATED_PLACE)
     _add_output(command, "a .blend, .glb or .fbx (default: LEVEL-route.blend)")
     add("--render", type=_path, metavar="FILE", help="also render the run to this .mp4")
     add("--draft", action="store_true", help="render small and rough, in seconds")
@@ -122,6 +120,9 @@ def _place(text: str) -> Place:
     if len(numbers) != 3 or not all(map(math.isfinite, numbers)):
         raise argparse.ArgumentTypeError(f"{text} is not three numbers. Write it as 4,-2.5,0")
     return numbers
+
+
+_REPEATED_PLACE = {"type": _place, "action": "append", "default": [], "metavar": "PLACE"}
 
 
 def _with_places_attached(arguments: Sequence[str]) -> list[str]:

@@ -14,8 +14,7 @@ from ..scene.data.files import draft_of
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
 from ..scene.routes.finding import NoRoute
-from ..scene.routes.results import solving
-from ..scene.routes.saved import StoredRoute, add_route, scene_routes
+from ..scene.routes.saved import StoredRoute, add_route, scene_routes, solving
 from ..scene.run.take import Take
 from ..scene.takes.bake import BakeOptions, baking
 from ..scene.takes.store import keep_take

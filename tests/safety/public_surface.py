@@ -16,7 +16,7 @@ from parkour_addon.core.refusal import Refusal, Rule
 from parkour_addon.core.sim.frame import Contact, Frame, View
 from parkour_addon.core.sim.inputs import Inputs
 from parkour_addon.scene.check.checking import CheckedGoal, CheckedRoute, Report
-from parkour_addon.scene.data import metric_fields
+from parkour_addon.scene.data.fields import METRIC_PREFIX
 from parkour_addon.scene.data.parkour_action import ParkourAction
 from parkour_addon.scene.features.editing import Neighbour
 from parkour_addon.scene.run.take import Take
@@ -88,7 +88,7 @@ def is_data_block(struct):
 
 def fields_lines(struct, path, is_saved):
     for field in struct.properties:
-        if field.is_runtime and not field.identifier.startswith(("bl_", metric_fields.PREFIX)):
+        if field.is_runtime and not field.identifier.startswith(("bl_", METRIC_PREFIX)):
             yield from property_lines(field, f"{path}.{field.identifier}", is_saved)
 
 

@@ -5,8 +5,8 @@ from functools import cache
 import bpy
 from mathutils import Vector
 
-from parkour_addon.scene.data import metric_fields
 from parkour_addon.scene.data.curves import curve_sets
+from parkour_addon.scene.data.fields import METRIC_PREFIX
 from support.play_state import handler_counts, plain, settings_of
 
 _INTERFACE = ("screens", "window_managers", "workspaces", "all_ids")
@@ -22,7 +22,7 @@ def _stored_fields(kind):
         for field in kind.bl_rna.properties
         if field.is_runtime
         and field.identifier.startswith(prefix)
-        and not field.identifier.startswith(("size", "action_id", "bl_", metric_fields.PREFIX))
+        and not field.identifier.startswith(("size", "action_id", "bl_", METRIC_PREFIX))
     ]
 
 

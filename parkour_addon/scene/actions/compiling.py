@@ -12,8 +12,7 @@ from ...core.errors import ParkourError
 from ...core.sim.actions import Action, Band, Finish, Mirror, Trigger, Variant
 from ..clips.properties import clip_properties
 from ..clips.reading import ClipReader, wanted_slot
-from ..data import metric_fields
-from ..data.fields import version_notices
+from ..data.fields import METRIC_PREFIX, version_notices
 from ..data.parkour_action import ClipEntry, ParkourAction
 from ..rig.rest_pose import RestPose
 
@@ -52,7 +51,7 @@ def action_problems(action: ParkourAction) -> Iterator[str]:
 def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:
     """The labels of numbers that are NaN, and of choices that only a newer release knows."""
     for field in stored.bl_rna.properties:
-        is_stored = field.is_runtime and not field.identifier.startswith(metric_fields.PREFIX)
+        is_stored = field.is_runtime and not field.identifier.startswith(METRIC_PREFIX)
         if is_stored and field.type in ("FLOAT", "ENUM"):
             value = getattr(stored, field.identifier)
             parts = value if getattr(field, "is_array", False) else (value,)

@@ -10,9 +10,9 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.preset_files import preset_names
-from ..data.editable import require_changeable
 from ..data.fields import is_newer
 from ..data.files import read_table, toml_lines, write_preset
+from ..data.guards import require_changeable
 from ..data.parkour_action import (
     ClipEntry,
     MatchWindow,
@@ -230,11 +230,11 @@ def _band(table: Table, key: str, most: float) -> tuple[float, float]:
 
 def _action_table(action: ParkourAction) -> Values:
     table = {"id": action.action_id, "name": action.name, **_changed(action)}
-    clips = [{**_motion(clip), **_changed(clip)} for clip in action.clips]
+    clips = [{**motion_key(clip), **_changed(clip)} for clip in action.clips]
     return {**table, "clips": clips, "windows": [_changed(window) for window in action.windows]}
 
 
-def _motion(clip: ClipEntry) -> Values:
+def motion_key(clip: ClipEntry) -> Values:
     if clip.source == "BUILT_IN":
         return {"built_in": clip.built_in}
     return {"action": clip.action.name if clip.action else ""}

@@ -8,8 +8,8 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.sim.settings import ABOUT, Settings, Unit
-from ..data.editable import edit_problem, require_changeable
 from ..data.files import read_table, toml_lines, write_preset
+from ..data.guards import edit_problem, require_changeable
 from ..data.preset_folder import PresetFolder
 from ..data.properties import ObjectProperties, object_properties
 from ..data.tables import Table

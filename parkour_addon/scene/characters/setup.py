@@ -10,7 +10,6 @@ from ...core.errors import ParkourError
 from ...core.geometry import shortest_turn, yaw_of, yaw_rotation
 from ..actions.sets import add_default_actions
 from ..data.access import active_collection, current_scene, current_view_layer, pose_bones
-from ..data.arguments import finite_numbers, require_object, require_registered
 from ..data.channels import (
     LOCATION,
     RotationTrack,
@@ -19,12 +18,12 @@ from ..data.channels import (
     rotation_property,
 )
 from ..data.curves import curve_sets
-from ..data.editable import require_changeable
+from ..data.guards import finite_numbers, require_changeable, require_object, require_registered
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
-from ..rig.bone_solver import proper_rotation
 from ..rig.characters import choose_character, is_playable, require_editable
 from ..rig.compiling import require_free_hips
+from ..rig.pose_writer import proper_rotation
 from ..rig.rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
 from ..rig.survey import complete_map
 from .mannequin import build_mannequin

@@ -13,7 +13,7 @@ from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
 from ...core.sim.inputs import STEP
 from ..data.access import current_scene
-from ..data.arguments import finite_numbers
+from ..data.guards import finite_numbers
 from ..routes.finder import Marker, RouteFinder, finder_for, target_of
 from ..routes.finding import NoRoute, proof_steps
 from ..routes.saved import SavedRoute, saved_routes

@@ -24,10 +24,9 @@ from ...core.rigging.travel import moved, normalised
 from ...core.sim.frame import Frame, View
 from ..data import curves, fields
 from ..data.access import current_scene
-from ..data.arguments import is_deleted
 from ..data.curves import add_curves
-from ..data.editable import require_changeable
 from ..data.fields import label_for
+from ..data.guards import is_deleted, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
 from ..data.units import frames_per_second
 from ..rig.characters import require_posable

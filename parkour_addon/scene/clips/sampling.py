@@ -29,9 +29,9 @@ from ..data.channels import (
     rotation_property,
 )
 from ..data.curves import HAS_SLOTS, curve_sets
-from ..rig.bone_solver import followers, proper_rotation
-from ..rig.controls import controls_of
+from ..rig.pose_writer import followers, proper_rotation
 from ..rig.rest_pose import RestPose
+from ..rig.survey import controls_of
 
 _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')

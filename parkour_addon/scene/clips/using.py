@@ -10,8 +10,8 @@ from ...core.animation.windows import Window
 from ...core.moves.clip_slots import CLIP_SLOTS
 from ...core.rigging.recognition import is_crouched
 from ...core.rigging.slots import ClipSlot, Trim, named_slot, plainness
-from ..data.editable import require_changeable
 from ..data.fields import is_newer, label_for
+from ..data.guards import require_changeable
 from ..data.parkour_action import ParkourAction
 from ..data.properties import object_properties
 from ..data.rollback import all_or_nothing, remember

@@ -11,8 +11,8 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.preset_files import preset_names, read_preset
 from ..data.access import current_scene
-from ..data.arguments import finite_numbers, require_registered
 from ..data.fields import label_for
+from ..data.guards import finite_numbers, require_registered
 from ..data.materials import plain_material
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit

@@ -15,7 +15,7 @@ from ...core.sim.settings import Settings
 from ..characters.compiling import compile_character
 from ..characters.profiles import profile_label
 from ..data.access import current_scene
-from ..data.arguments import finite_numbers
+from ..data.guards import finite_numbers
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.editing import link

@@ -8,8 +8,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ..actions.sets import ActionEntry, action_from_entry, actions_to_write, plain_keys
-from ..data.parkour_action import ClipEntry, ParkourAction, content_of, settle_action_ids
+from ..actions.sets import ActionEntry, action_from_entry, actions_to_write, motion_key, plain_keys
+from ..data.parkour_action import ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
 from ..data.rollback import remember, write_values
 from .document import Axes
@@ -21,21 +21,17 @@ _SAME_NUMBER = 2e-6  # a file keeps six decimals
 
 def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
     for action in actions_to_write(rig):
+        if not all(all(motion_key(clip).values()) for clip in action.clips):
+            raise ParkourError(
+                f"{action.name} has a clip with no motion. Choose one, or remove it."
+            )
         yield {
             "id": action.action_id,
             "name": action.name,
             **_row(action, axes),
-            "clips": [{**_motion(action, clip), **_row(clip, axes)} for clip in action.clips],
+            "clips": [{**motion_key(clip), **_row(clip, axes)} for clip in action.clips],
             "windows": [_row(window, axes) for window in action.windows],
         }
-
-
-def _motion(action: ParkourAction, clip: ClipEntry) -> dict[str, str]:
-    is_built_in = clip.source == "BUILT_IN"
-    name = clip.built_in if is_built_in else clip.action and clip.action.name
-    if not name:
-        raise ParkourError(f"{action.name} has a clip with no motion. Choose one, or remove it.")
-    return {"built_in" if is_built_in else "action": name}
 
 
 def _row(stored: Any, axes: Axes) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from ...core.errors import ParkourError
 from ...core.features.network import Network
 from ...core.progress import Steps
 from ..data.access import current_scene, current_view_layer
-from ..data.arguments import require_registered
 from ..data.files import draft_of
+from ..data.guards import require_registered
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.properties import direction_name

@@ -1,23 +1,44 @@
 """Import: applies all of a file to the scene, or none of it."""
 
 import os
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import bpy
 
 from ...core.errors import ParkourError
+from ...core.features.network import ClimbPoint, direction_between
 from ..data.access import current_scene, current_view_layer
-from ..data.arguments import require_registered
+from ..data.guards import require_registered
 from ..data.jobs import running_jobs
-from ..data.rollback import all_or_nothing
+from ..data.rollback import all_or_nothing, change, new_block, remember
+from ..data.units import metres_per_unit
+from ..features.editing import add_climb_point, in_world, place, remove_links
+from ..features.placement import PLACEMENT
+from ..features.properties import (
+    AUTO,
+    DIRECTIONS,
+    StoredLink,
+    climb_properties,
+    direction_name,
+    is_editable,
+    is_point,
+    settle_all,
+)
+from ..features.reading import read_network
 from ..rig.characters import find_character
 from .actions import apply_actions
-from .document import read_document
+from .document import Document, LinkEntry, PointEntry, read_document
 from .json_file import read_json
 from .notices import Notices
-from .point_import import PointImport
 from .tags import apply_tags
+
+COLLECTION_NAME = "Imported Climb Points"
+_SAME_PLACE, _SAME_NORMAL = 1e-5, 1e-4  # above what a file's six decimals lose
+_ROUNDING = 1e-6  # what single precision loses, as a share of the distance from the origin
 
 
 class ImportSummary(NamedTuple):
@@ -62,3 +83,162 @@ def full_path(path: object) -> Path:
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise ParkourError(f"path is {path!r}. Give the path of a .json file.")
     return Path(bpy.path.abspath(text)).expanduser().absolute()
+
+
+class PointImport:
+    """Making one changes nothing. `apply` tells `undo` how to take back each change."""
+
+    def __init__(
+        self,
+        document: Document,
+        scene: bpy.types.Scene,
+        view_layer: bpy.types.ViewLayer,
+        notices: Notices,
+    ) -> None:
+        self._document, self._scene, self._notices = document, scene, notices
+        self._view_layer, self._scale = view_layer, metres_per_unit(scene)
+        self._objects = {each.name: each for each in scene.objects}
+        self._collection: bpy.types.Collection | None = None
+        self.added = self.updated = self.links_changed = 0
+        settle_all()
+        network = read_network(scene, view_layer).network
+        self._empties = self._own_points()
+        # Those of instances, libraries and newer releases, which cannot be changed.
+        self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
+        self._present_links = {
+            LinkEntry(
+                network.points[link.source].id,
+                network.points[link.target].id,
+                link.kind.name,
+                link.two_way,
+                link.direction,
+            )
+            for link in network.links
+        }
+
+    def _own_points(self) -> dict[str, bpy.types.Object]:
+        """The empties that have the file's ids, with deleted ones that a link keeps alive."""
+        found, in_scene = {}, set(self._scene.objects)
+        for empty in filter(is_point, bpy.data.objects):
+            entry = self._document.points.get(climb_properties(empty).uid)
+            if entry is None or empty.override_library or not is_editable(empty):
+                continue
+            if empty not in in_scene and empty.users_collection:
+                raise entry.table.error(
+                    "id",
+                    f"belongs to {empty.name}, which is not in the scene {self._scene.name}. "
+                    "Import in its scene, or delete it first",
+                )
+            found[entry.point.id] = empty
+        return found
+
+    def apply(self, undo: ExitStack) -> None:
+        entries = self._document.points
+        # A point may carry another, so the carrier is placed first.
+        for point_id in sorted(self._empties, key=lambda each: _depth(self._empties[each])):
+            self._update(self._empties[point_id], entries[point_id].point, undo)
+        added: list[bpy.types.Object] = []
+        undo.callback(bpy.data.batch_remove, added)
+        for point_id, entry in entries.items():
+            if fixed := self._fixed.get(point_id):
+                if not _is_same_place(fixed, entry.point) or fixed.mount != entry.point.mount:
+                    self._notices.add("Left in their instance, library or newer format", fixed.name)
+            elif point_id not in self._empties:
+                self._add(entry, added, undo)
+        self._apply_links(undo)
+        settle_all()
+
+    def _add(self, entry: PointEntry, added: list[bpy.types.Object], undo: ExitStack) -> None:
+        point, parent = entry.point, self._objects.get(entry.parent)
+        if entry.parent and parent is None:
+            self._notices.add("Not in the scene, so their points have no parent", entry.parent)
+        position, collection = point.position / self._scale, self._home(undo)
+        empty = add_climb_point(position, point.normal, point.mount, parent, collection)
+        added.append(empty)
+        climb_properties(empty).uid = point.id
+        empty.name = point.name or empty.name
+        self._empties[point.id] = empty
+        self.added += 1
+
+    def _update(self, empty: bpy.types.Object, point: ClimbPoint, undo: ExitStack) -> None:
+        """Leaves alone what is already right, or Generate would take it for an edit."""
+        stored, changed = climb_properties(empty), False
+        if was_deleted := not empty.users_collection:
+            objects = self._home(undo).objects
+            objects.link(empty)
+            undo.callback(objects.unlink, empty)
+        if not _is_same_place(in_world(empty, self._scale), point):
+            remember(stored, undo, "links")
+            remember(empty, undo, *PLACEMENT)
+            place(empty, point.position / self._scale, point.normal)
+            changed = True
+        changed |= change(stored, "mount", point.mount, undo)
+        self.added += was_deleted
+        self.updated += changed and not was_deleted
+
+    def _home(self, undo: ExitStack) -> bpy.types.Collection:
+        if self._collection is None:
+            layer = self._view_layer.layer_collection.children.get(COLLECTION_NAME)
+            if layer and not layer.exclude and not layer.collection.library:
+                self._collection = layer.collection
+            else:
+                self._collection = new_block(bpy.data.collections, undo, COLLECTION_NAME)
+                self._scene.collection.children.link(self._collection)
+        return self._collection
+
+    def _apply_links(self, undo: ExitStack) -> None:
+        wanted: dict[str, list[LinkEntry]] = defaultdict(list)
+        for link in self._document.links:
+            if link.source in self._empties and link.target in self._empties:
+                wanted[link.source].append(link)
+            elif link not in self._present_links:
+                name = self._document.points[link.source].point.name or link.source
+                self._notices.add("Cannot be linked into an instance or a library", name)
+        points = {empty: in_world(empty, self._scale) for empty in self._empties.values()}
+        for holder, source in points.items():
+            self._set_links(holder, wanted[source.id], points, undo)
+
+    def _set_links(
+        self,
+        holder: bpy.types.Object,
+        wanted: Sequence[LinkEntry],
+        points: dict[bpy.types.Object, ClimbPoint],
+        undo: ExitStack,
+    ) -> None:
+        """Links to points that the file does not have are kept."""
+        links, source, missing = climb_properties(holder).links, points[holder], list(wanted)
+        unwanted = []
+        for stored in (each for each in links if each.target in points):
+            present = _as_entry(stored, source, points[stored.target])
+            if present in missing:
+                missing.remove(present)
+            else:
+                unwanted.append(stored)
+        if not (unwanted or missing):
+            return
+        remember(climb_properties(holder), undo, "links")
+        self.links_changed += len(
+            {e.target for e in missing} | {points[e.target].id for e in unwanted}
+        )
+        remove_links(holder, unwanted)
+        for link in missing:
+            added, target = links.add(), self._empties[link.target]
+            added.target, added.kind, added.two_way = target, link.kind, link.two_way
+            follows = link.direction == direction_between(source, points[target])
+            added.direction = AUTO if follows else direction_name(link.direction)
+        holder.update_tag()
+
+
+def _as_entry(stored: StoredLink, source: ClimbPoint, target: ClimbPoint) -> LinkEntry:
+    direction = DIRECTIONS.get(stored.direction) or direction_between(source, target)
+    return LinkEntry(source.id, target.id, stored.kind, stored.two_way, direction)
+
+
+def _is_same_place(first: ClimbPoint, second: ClimbPoint) -> bool:
+    allowed = _SAME_PLACE + _ROUNDING * first.position.length
+    is_near = (first.position - second.position).length <= allowed
+    return is_near and (first.normal - second.normal).length <= _SAME_NORMAL
+
+
+def _depth(empty: bpy.types.Object) -> int:
+    return 0 if empty.parent is None else 1 + _depth(empty.parent)

@@ -10,8 +10,14 @@ from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ...core.geometry import flat
 from ..data.access import active_collection, current_scene, is_local, new_empty
-from ..data.arguments import finite_numbers, is_deleted, require_object, require_registered
-from ..data.editable import own_rows_only, require_changeable
+from ..data.guards import (
+    finite_numbers,
+    is_deleted,
+    own_rows_only,
+    require_changeable,
+    require_object,
+    require_registered,
+)
 from ..data.rollback import removed_on_error
 from .placement import WorldMatrices, placement_of, set_placement
 from .properties import (

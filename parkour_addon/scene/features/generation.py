@@ -9,8 +9,7 @@ import bpy
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
 from ..data.access import current_scene, current_view_layer, reachable
-from ..data.arguments import is_deleted, require_registered
-from ..data.editable import require_changeable
+from ..data.guards import is_deleted, require_changeable, require_registered
 from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_climb_point, place, remove_links
 from .generation_plan import GenerationPlan, Placed, is_same_place

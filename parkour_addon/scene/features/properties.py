@@ -15,7 +15,7 @@ from mathutils import Matrix
 from ...core.features.network import Direction, LinkKind
 from ..data import fields
 from ..data.caches import caches
-from ..data.editable import edit_problem
+from ..data.guards import edit_problem
 from .placement import WorldMatrices, is_mirrored
 
 AUTO = "AUTO"

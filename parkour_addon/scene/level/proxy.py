@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..data.access import depsgraph_of
-from ..data.arguments import is_deleted
+from ..data.guards import is_deleted
 from ..data.properties import scene_properties
 from .evaluation import Piece, once_per_mesh, pieces, triangle_count
 from .merging import Layout, PlacedMesh, fill_mesh, read_surface

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+from mathutils import Vector
 
-from ...core.collision.cached import CachedWorld
-from ...core.collision.protocol import Collider, Hit, Touch, World
+from ...core.collision.protocol import Collider, Hit, World
 from ..data.access import depsgraph_of
 from .reading import Level
 
@@ -24,8 +23,11 @@ class SceneWorld:
         self._level = level
         self._cast: Callable[..., Any] = level.scene.ray_cast
         self._stride = _STRIDE * size
-        self.trees: CachedWorld = level.trees
-        self.has_movers = level.trees.has_movers
+        # All but rays are answered by the trees.
+        trees = self.trees = level.trees
+        self.overlap, self.nearest = trees.overlap, trees.nearest
+        self.displacement, self.last_motion = trees.displacement, trees.last_motion
+        self.has_movers, self.is_mover_near = trees.has_movers, trees.is_mover_near
 
     @property
     def lowest(self) -> float | None:
@@ -69,21 +71,6 @@ class SceneWorld:
             if self._level.sources[touch.collider.index] == source:
                 return touch.collider
         return None
-
-    def overlap(self, centre: Vector, radius: float) -> list[Touch]:
-        return self.trees.overlap(centre, radius)
-
-    def nearest(self, centre: Vector, radius: float) -> Touch | None:
-        return self.trees.nearest(centre, radius)
-
-    def displacement(self, collider: Collider) -> Matrix | None:
-        return self.trees.displacement(collider)
-
-    def last_motion(self, collider: Collider) -> Matrix | None:
-        return self.trees.last_motion(collider)
-
-    def is_mover_near(self, centre: Vector, reach: float) -> bool:
-        return self.trees.is_mover_near(centre, reach)
 
 
 def choose_ray_source(wanted: str, level: Level, interactive: bool) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..data.arguments import is_deleted
+from ..data.guards import is_deleted
 
 _MARK = "parkour_scratch"
 

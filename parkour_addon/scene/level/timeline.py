@@ -12,8 +12,8 @@ from mathutils import Matrix
 
 from ...core.collision.cached import CachedWorld
 from ..data.access import depsgraph_of
-from ..data.arguments import is_deleted
 from ..data.channels import read_transform, write_transform
+from ..data.guards import is_deleted
 from ..data.units import frames_per_second
 from .collision_rules import is_animated, is_simulated
 from .evaluation import pieces

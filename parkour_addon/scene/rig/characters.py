@@ -3,8 +3,7 @@
 import bpy
 
 from ...core.errors import ParkourError
-from ..data.arguments import require_object
-from ..data.editable import edit_problem
+from ..data.guards import edit_problem, require_object
 from ..data.properties import is_character, scene_properties
 
 

@@ -1,15 +1,43 @@
-"""Turns frames into an armature's channel values, for showing them and for baking them."""
+"""Turns frames into an armature's channel values, for showing them and for baking them.
+
+The object carries the position and the facing, and the bones carry the pose.
+"""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import bpy
+from mathutils import Matrix, Quaternion, Vector
 
+from ...core.animation.humanoid import (
+    CHEST,
+    FINGER_ROLES,
+    HEAD,
+    HIPS,
+    JOINT,
+    NECK,
+    PARENTS,
+    ROLES,
+    SPINE,
+    finger_rotation,
+)
+from ...core.animation.pose import Figure
+from ...core.geometry import yaw_of, yaw_rotation
 from ...core.sim.frame import Frame
-from ..data.access import pose_bones
-from ..data.channels import REST_VALUES, Channel
-from .bone_solver import BoneSolver
-from .rest_pose import RestPose
+from ..data.access import armature_of, pose_bones
+from ..data.channels import (
+    LOCATION,
+    REST_VALUES,
+    SCALE,
+    Channel,
+    RotationTrack,
+    delta_rotation_of,
+    rotation_of,
+    rotation_property,
+)
+from .rest_pose import RestPose, parent_space, world_matrix
+from .survey import controls_of, fits_any, switches_of
 
 
 class RigSolver(Protocol):
@@ -77,3 +105,213 @@ class PoseWriter:
         for index, name in self._object_channels:
             setattr(self._rig, name, values[index])
         self._rig.update_tag()
+
+
+@dataclass(frozen=True, slots=True)
+class _Turn:
+    """A bone that takes one joint's rotation."""
+
+    joint: int
+    parent: int | None  # the joint whose rotation it inherits
+    before: Quaternion
+    after: Quaternion
+    track: RotationTrack
+
+
+@dataclass(frozen=True, slots=True)
+class _Shift:
+    """A bone that its parent does not bring to its joint's position."""
+
+    joint: int
+    parent: int | None  # the joint that it hangs from...
+    parent_turn: int | None  # ...and the one whose rotation that has
+    offset: Vector  # from that joint, in the T-pose
+    to_location: Matrix
+
+
+@dataclass(frozen=True, slots=True)
+class _Finger:
+    role: str
+    hand: int  # 0 for the left, 1 for the right
+    before: Quaternion
+    after: Quaternion
+    track: RotationTrack
+
+
+class _Placement:
+    """Carries the object rigidly, so that its scale, deltas and parent stay as they are."""
+
+    def __init__(self, rig: bpy.types.Object, rest: RestPose) -> None:
+        parent = parent_space(rig)
+        self._from_world = parent.inverted_safe()
+        self._from_feet = rest.to_character.translation.copy()
+        self._delta_location = rig.delta_location.copy()
+        upright = proper_rotation(rest.to_character @ world_matrix(rig).inverted_safe())
+        whole = proper_rotation(parent) @ delta_rotation_of(rig)
+        self._before, self._after = whole.conjugated(), upright @ whole @ rotation_of(rig)
+        self._track = RotationTrack(rig.rotation_mode)
+
+    def solve(self, frame: Frame) -> list[Sequence[float]]:
+        turn = yaw_rotation(yaw_of(frame.facing))
+        location = self._from_world @ (frame.position + turn @ self._from_feet)
+        rotation = self._track.values(self._before @ turn @ self._after)
+        return [(location - self._delta_location)[:], rotation]
+
+
+def proper_rotation(matrix: Matrix) -> Quaternion:
+    """Carries rotations between a matrix's two spaces, even if it scales or mirrors."""
+    linear = matrix.to_3x3().normalized()
+    return (linear * -1.0 if linear.is_negative else linear).to_quaternion().normalized()
+
+
+def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
+    """The joint of each bone that copies a driven one, as a control rig's mechanism does."""
+    return {
+        bone.name: joints[each.subtarget]
+        for bone in pose_bones(rig)
+        for each in bone.constraints
+        if isinstance(each, bpy.types.CopyTransformsConstraint)
+        and each.enabled
+        and each.influence == 1.0
+        and each.target == rig
+        and each.subtarget in joints
+    }
+
+
+def _involved_bones(rig: bpy.types.Object, driven: Sequence[str]) -> list[str]:
+    """The driven bones and whatever else would move them, roots and twist bones included."""
+    bones = armature_of(rig).bones
+    names = [each.name for name in driven for each in (bones[name], *bones[name].parent_recursive)]
+    if controls := controls_of(rig):
+        names += [bone.name for bone in bones if fits_any(bone.name, controls.resting)]
+        return [name for name in dict.fromkeys(names) if not fits_any(name, controls.mechanism)]
+    return names
+
+
+class BoneSolver:
+    def __init__(self, rig: bpy.types.Object, rest: RestPose) -> None:
+        self._rest = rest
+        self._placement = _Placement(rig, rest)
+        self._to_character = proper_rotation(rest.to_character)
+        offsets = tuple(offset / rest.metres_per_unit for offset in rest.skeleton.offsets)
+        self._skeleton = replace(rest.skeleton, offsets=offsets)
+        self._joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        self._followers = followers(rig, self._joints) | self._joints
+
+        bones = armature_of(rig).bones
+        modes = {bone.name: bone.rotation_mode for bone in pose_bones(rig)}
+        fingers = {rest.bones[role]: role for role in FINGER_ROLES if role in rest.bones}
+        shifted = [name for name in self._joints if self._needs_shift(bones[name])]
+        self._turns = [self._turn(bones[name], modes[name]) for name in self._joints]
+        self._shifts = [self._shift(bones[name]) for name in shifted]
+        self._fingers = [self._finger(bones[n], role, modes[n]) for n, role in fingers.items()]
+        self._curls: tuple[float, float] | None = None
+        self._finger_values: list[Sequence[float]] = []
+
+        self.channels = [
+            Channel(None, LOCATION),
+            Channel(None, rotation_property(rig.rotation_mode)),
+            *(Channel(name, rotation_property(modes[name])) for name in (*self._joints, *fingers)),
+            *(Channel(name, LOCATION) for name in shifted),
+        ]
+        changing = set(self.channels)
+        self.constants = {
+            Channel(bone, name): REST_VALUES[name]
+            for bone in _involved_bones(rig, [*self._joints, *fingers])
+            for name in (LOCATION, rotation_property(modes[bone]), SCALE)
+            if Channel(bone, name) not in changing
+        }
+        self.constants |= {Channel(*switch): (value,) for switch, value in switches_of(rig).items()}
+
+    def solve(self, frame: Frame) -> list[Sequence[float]]:
+        figure = Figure(self._skeleton, frame.pose)
+        rotations, positions = figure.rotations, figure.positions
+        values = self._placement.solve(frame)
+        for turn in self._turns:
+            rotation = rotations[turn.joint]
+            if turn.parent is not None:
+                rotation = rotations[turn.parent].conjugated() @ rotation
+            values.append(turn.track.values(turn.before @ rotation @ turn.after))
+        values += self._curled(frame.pose.curls)
+        for shift in self._shifts:
+            reach = positions[shift.joint]
+            if shift.parent is not None and shift.parent_turn is not None:
+                reach = rotations[shift.parent_turn].conjugated() @ (
+                    reach - positions[shift.parent]
+                )
+            values.append((shift.to_location @ (reach - shift.offset))[:])
+        return values
+
+    def _curled(self, curls: tuple[float, float]) -> list[Sequence[float]]:
+        if curls != self._curls:
+            self._curls = curls
+            self._finger_values = [
+                each.track.values(
+                    each.before @ finger_rotation(each.role, curls[each.hand]) @ each.after
+                )
+                for each in self._fingers
+            ]
+        return self._finger_values
+
+    def _turning_joint(self, joint: int) -> int:
+        """A spine with fewer bones bends as far as the whole one, so the shoulders sit right."""
+        while joint in (SPINE, CHEST) and ROLES[joint + 1] not in self._rest.bones:
+            joint += 1
+        return joint
+
+    def _parent_joint(self, bone: bpy.types.Bone) -> int | None:
+        mapped = (self._followers.get(parent.name) for parent in bone.parent_recursive)
+        return next((joint for joint in mapped if joint is not None), None)
+
+    def _inherited_joint(self, bone: bpy.types.Bone) -> int | None:
+        while bone.parent is not None and bone.use_inherit_rotation:
+            bone = bone.parent
+            if bone.name in self._followers:
+                return self._followers[bone.name]
+        return None
+
+    def _alignment(self, joint: int | None) -> Quaternion:
+        return Quaternion() if joint is None else self._skeleton.alignments[joint]
+
+    def _rest_rotation(self, bone: bpy.types.Bone) -> Quaternion:
+        return self._to_character @ bone.matrix_local.to_quaternion()
+
+    def _turn(self, bone: bpy.types.Bone, mode: str) -> _Turn:
+        joint, parent = self._joints[bone.name], self._inherited_joint(bone)
+        rest = self._rest_rotation(bone)
+        return _Turn(
+            self._turning_joint(joint),
+            None if parent is None else self._turning_joint(parent),
+            before=(self._alignment(parent) @ rest).conjugated(),
+            after=self._alignment(joint) @ rest,
+            track=RotationTrack(mode),
+        )
+
+    def _needs_shift(self, bone: bpy.types.Bone) -> bool:
+        """True of the hips, and of limbs that hang elsewhere than on the humanoid."""
+        joint, parent = self._joints[bone.name], self._parent_joint(bone)
+        if joint == HIPS or parent is None:
+            return True
+        return joint not in (NECK, HEAD) and self._turning_joint(parent) != PARENTS[joint]
+
+    def _shift(self, bone: bpy.types.Bone) -> _Shift:
+        parent = self._parent_joint(bone)
+        to_character, alignment = self._rest.to_character, self._alignment(parent)
+        offset = to_character @ bone.head_local
+        if parent is not None:
+            parent_bone = bone.id_data.bones[self._rest.bones[ROLES[parent]]]
+            offset -= to_character @ parent_bone.head_local
+        axes = bone if bone.use_local_location else bone.parent
+        location_axes = Matrix.Identity(3) if axes is None else axes.matrix_local.to_3x3()
+        return _Shift(
+            self._joints[bone.name],
+            parent,
+            None if parent is None else self._turning_joint(parent),
+            alignment @ offset,
+            (alignment.to_matrix() @ to_character.to_3x3() @ location_axes).inverted(),
+        )
+
+    def _finger(self, bone: bpy.types.Bone, role: str, mode: str) -> _Finger:
+        side = role.partition("_")[0]
+        after = self._alignment(JOINT[f"{side}_hand"]) @ self._rest_rotation(bone)
+        return _Finger(role, int(side == "right"), after.conjugated(), after, RotationTrack(mode))

@@ -6,11 +6,11 @@ from typing import Any, Self
 import bpy
 
 from ..data.access import armature_of, pose_bones
-from ..data.arguments import is_deleted
 from ..data.channels import read_transform, write_transform
 from ..data.curves import HAS_SLOTS
+from ..data.guards import is_deleted
 from ..data.rollback import all_or_nothing, change
-from .controls import switches_of
+from .survey import switches_of
 
 
 class _HeldAction:

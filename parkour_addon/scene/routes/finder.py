@@ -14,8 +14,8 @@ from ...core.navigation.targets import RouteTarget, target_at
 from ...core.progress import Steps
 from ...core.sim.context import CharacterContext
 from ..data.access import current_scene
-from ..data.arguments import finite_numbers, is_deleted
 from ..data.caches import caches
+from ..data.guards import finite_numbers, is_deleted
 from ..features.placement import WorldMatrices
 from ..features.properties import is_point
 from ..rig.characters import require_posable

@@ -1,5 +1,6 @@
-"""The routes that a scene saves: a start, waypoints and a goal, each an object."""
+"""The routes that a scene saves, and what was found when each was last solved."""
 
+import json
 import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,14 +9,23 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
+from ...core.progress import Steps
 from ..data import fields
-from ..data.access import new_empty
+from ..data.access import current_scene, new_empty
+from ..features.placement import WorldMatrices
+from ..level.collision_rules import can_move
+from ..run.take import Take
 from .finder import Marker
+from .finding import NoRoute, route_steps
+from .fingerprint import fingerprint
 
 _COLLECTION = "Parkour Routes"
 _MADE_HERE = "parkour_route_marker"  # a custom property of the empties that go with their route
 _SHAPES = {"Start": "CONE", "Waypoint": "PLAIN_AXES", "Goal": "SPHERE"}
 _MARKER_SIZE = 0.25  # metres
+Point = list[float]  # in Blender units
+_EVERY = 4  # steps between the points of a path
+_PLACES = 3  # decimals
 
 
 class StoredWaypoint(fields.Declared, bpy.types.PropertyGroup):
@@ -92,17 +102,17 @@ def add_route(
     stored.name, stored.uid = free, uuid.uuid4().hex
     fields.stamp(stored)
     if start is not None:
-        stored.start = _marker(scene, stored, "Start", start)
+        stored.start = _marker_object(scene, stored, "Start", start)
     for waypoint in waypoints:
         add_waypoint(scene, stored, waypoint)
-    stored.goal = _marker(scene, stored, "Goal", goal)
+    stored.goal = _marker_object(scene, stored, "Goal", goal)
     routes.active_index = len(routes.routes) - 1
     return stored
 
 
 def add_waypoint(scene: bpy.types.Scene, stored: StoredRoute, where: Marker) -> bpy.types.Object:
     require_writable(stored)
-    marker = _marker(scene, stored, "Waypoint", where)
+    marker = _marker_object(scene, stored, "Waypoint", where)
     stored.waypoints.add().marker = marker
     return marker
 
@@ -117,7 +127,7 @@ def remove_waypoint(stored: StoredRoute, index: int) -> None:
 def remove_route(scene: bpy.types.Scene, index: int) -> None:
     """The empties that were made for it go too. The user's own objects and the takes stay."""
     routes = scene_routes(scene)
-    markers = _markers_of(routes.routes[index])
+    markers = _stored_markers(routes.routes[index])
     routes.routes.remove(index)
     routes.active_index = max(0, min(index, len(routes.routes) - 1))
     _remove_unused(markers)
@@ -138,11 +148,11 @@ def require_writable(stored: StoredRoute) -> None:
         raise ParkourError(notices[0])
 
 
-def _markers_of(stored: StoredRoute) -> list[bpy.types.Object | None]:
+def _stored_markers(stored: StoredRoute) -> list[bpy.types.Object | None]:
     return [stored.start, *(each.marker for each in stored.waypoints), stored.goal]
 
 
-def _marker(
+def _marker_object(
     scene: bpy.types.Scene, stored: StoredRoute, role: str, where: Marker
 ) -> bpy.types.Object:
     if isinstance(where, bpy.types.Object):
@@ -165,7 +175,80 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
 
 def _remove_unused(markers: Sequence[Any]) -> None:
     routes = (stored for each in bpy.data.scenes for stored in scene_routes(each).routes)
-    used = {marker for stored in routes for marker in _markers_of(stored)}
+    used = {marker for stored in routes for marker in _stored_markers(stored)}
     for marker in set(markers) - used:
         if marker and _MADE_HERE in marker and not marker.children:
             bpy.data.objects.remove(marker)
+
+
+class RouteResult(NamedTuple):
+    level: str  # its fingerprint
+    markers: list[Point | None]
+    path: list[Point]  # to the goal, or to the closest point
+    seconds: float = 0.0
+    moves: tuple[tuple[str, int, int], ...] = ()  # a name, and its first and last point of the path
+    problem: str = ""  # why there is no route
+    obstacle: Point | None = None
+
+    def holds(self, level: str, rig: bpy.types.Object, route: SavedRoute) -> bool:
+        """Whether the level and the markers are as they were. A baked character may be anywhere."""
+        now = _marker_positions(rig, route)
+        first = int(route.start is None and can_move(rig))
+        return level == self.level and now[first:] == self.markers[first:]
+
+
+def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
+    """NoRoute is noted too, before it is raised. A search that is cancelled notes nothing."""
+    require_writable(stored)
+    route = read_route(current_scene(), stored)
+    if route.problem or route.goal is None:
+        raise ParkourError(route.problem)
+    try:
+        take = yield from route_steps(rig, route.goal, route.waypoints, route.start)
+    except NoRoute as error:
+        spot = error.obstacle_position
+        found = RouteResult(
+            fingerprint(rig), _marker_positions(rig, route), list(map(_point, error.path))
+        )
+        _note(stored, found._replace(problem=error.reason, obstacle=_point(spot) if spot else None))
+        raise
+    path = [_point(frame.position) for frame in (*take.frames[:-1:_EVERY], take.frames[-1])]
+    moves = tuple(_span(take, round(time / take.step), name) for time, name in take.moves())
+    _note(
+        stored,
+        RouteResult(fingerprint(rig), _marker_positions(rig, route), path, take.duration, moves),
+    )
+    return take
+
+
+def parsed(text: str) -> RouteResult | None:
+    """Of a route's `result`. One that cannot be read counts as not yet solved."""
+    try:
+        result = RouteResult(**json.loads(text))
+    except (ValueError, TypeError):
+        return None
+    return result if result.path else None
+
+
+def _note(stored: StoredRoute, result: RouteResult) -> None:
+    if stored.id_data.library is None:
+        stored.result = json.dumps(result._asdict(), separators=(",", ":"))
+
+
+def _span(take: Take, first: int, name: str) -> tuple[str, int, int]:
+    """A move lasts until the ground, a hang or the next move."""
+    frames, last = take.frames, first + 1
+    while last < len(frames) - 1 and frames[last].state in ("ACTION", "AIR"):
+        if f"enter:{frames[last].action}" in frames[last].events:
+            break
+        last += 1
+    return name, first // _EVERY, max(first // _EVERY + 1, last // _EVERY)
+
+
+def _marker_positions(rig: bpy.types.Object, route: SavedRoute) -> list[Point | None]:
+    matrices, markers = WorldMatrices(), (route.start or rig, *route.waypoints, route.goal)
+    return [_point(matrices.of(each).translation) if each else None for each in markers]
+
+
+def _point(position: Any) -> Point:
+    return [round(value, _PLACES) for value in position]

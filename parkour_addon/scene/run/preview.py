@@ -21,7 +21,7 @@ from ..actions.compiling import ActionCompiler, action_problems
 from ..characters.compiling import compile_character
 from ..clips.properties import clip_properties
 from ..data.access import current_scene, current_view_layer
-from ..data.arguments import is_deleted
+from ..data.guards import is_deleted
 from ..data.jobs import Job, running_jobs
 from ..data.parkour_action import ParkourAction, content_of
 from ..data.properties import object_properties

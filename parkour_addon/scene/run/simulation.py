@@ -13,7 +13,7 @@ from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP, Inputs
 from ...core.sim.insight import Insight
 from ...core.sim.runner import Runner
-from ..data.arguments import finite_numbers, is_deleted
+from ..data.guards import finite_numbers, is_deleted
 from ..data.units import scaled_frame
 from ..rig.pose_writer import PoseWriter, solver_for
 from ..rig.snapshot import RigSnapshot

@@ -17,9 +17,9 @@ from ..data.channels import (
     as_quaternion,
     rotation_property,
 )
-from ..rig.controls import controls_of, fits_any
 from ..rig.pose_writer import RigSolver
 from ..rig.rest_pose import RestPose
+from ..rig.survey import controls_of, fits_any
 
 _Values = dict[Channel, Sequence[float]]
 

@@ -1,4 +1,4 @@
-"""Keeps a character's takes in the .blend."""
+"""Keeps a character's takes in the .blend, and runs a kept take again."""
 
 import itertools
 from typing import Any
@@ -6,9 +6,13 @@ from typing import Any
 import bpy
 
 from ...core.errors import ParkourError
+from ...core.progress import Steps
 from ...core.sim.settings import Unit
 from ..data import fields
+from ..data.access import current_scene
 from ..rig.characters import require_character
+from ..routes.saved import solving, stored_route
+from ..run.simulation import playing
 from ..run.take import TAKE_VERSION, Take, require_known_version, require_take
 from .packing import pack, unpack
 
@@ -137,3 +141,18 @@ def _discard(recording: bpy.types.Text | None) -> None:
     """A duplicated character shares its recordings."""
     if recording is not None and recording.library is None and recording.users == 0:
         bpy.data.texts.remove(recording)
+
+
+def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:
+    """Gives the take before and after. It is replaced only once the new run is whole.
+
+    A route is found afresh. If it has been deleted, its take has only its inputs to go by.
+    """
+    before = read_take(kept)
+    if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
+        after = yield from solving(rig, route)
+    else:
+        first = before.frames[0]
+        after = yield from playing(rig, (first.position[:], first.facing[:]), before.inputs)
+    replace_take(kept, after)
+    return before, after

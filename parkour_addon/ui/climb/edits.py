@@ -11,7 +11,7 @@ from ...core.features.linking import propose_links
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import ClimbRules
 from ...scene.data.access import current_view_layer
-from ...scene.data.editable import require_changeable
+from ...scene.data.guards import require_changeable
 from ...scene.features.editing import add_climb_point, link, remove_links, stored_links
 from ...scene.features.placement import placement_of
 from ...scene.features.properties import (

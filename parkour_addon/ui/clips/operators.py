@@ -21,7 +21,7 @@ from ...scene.clips.reading import describe, reader_for
 from ...scene.clips.sampling import put_on_the_timeline
 from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import use_clips
-from ...scene.data.editable import own_rows_only, require_changeable
+from ...scene.data.guards import own_rows_only, require_changeable
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
 from ..common.access import window_manager

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import SpaceView3D, Window
 
 from ...scene.data.app_handlers import attach, detach
-from ...scene.data.metric_fields import add_metric_twins
+from ...scene.data.fields import add_metric_twins
 from . import props
 from .access import window_manager
 

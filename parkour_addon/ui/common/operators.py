@@ -7,8 +7,8 @@ from bpy.types import Context, Event, Operator, UILayout
 
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene
-from ...scene.data.editable import edit_problem
 from ...scene.data.fields import Declared
+from ...scene.data.guards import edit_problem
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character

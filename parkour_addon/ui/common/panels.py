@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout, UIList
 
-from ...scene.data.metric_fields import draw_field
+from ...scene.data.fields import draw_field
 from ...scene.rig.characters import find_character
 from .access import drawn_region
 from .canvas import Canvas

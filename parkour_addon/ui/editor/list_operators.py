@@ -8,7 +8,7 @@ from ...core.errors import ParkourError
 from ...scene.actions.sets import add_default_actions
 from ...scene.data import fields
 from ...scene.data.access import current_scene
-from ...scene.data.editable import own_rows_only
+from ...scene.data.guards import own_rows_only
 from ...scene.data.parkour_action import ParkourAction, new_action, settle_action_ids
 from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character

@@ -3,7 +3,7 @@
 from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
-from ...scene.data.metric_fields import draw_field
+from ...scene.data.fields import draw_field
 from ...scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
 from ...scene.run.ruler import Ruler, ruler_for
 from ..common.active import action_of, active_action

@@ -6,9 +6,9 @@ from ...core.analysis.preview.fixtures import PACED
 from ...core.analysis.preview.measures import MISS, PENETRATION, SLIDE, Measure
 from ...core.analysis.preview.run import unmet_condition
 from ...core.sim.actions import Band, Trigger
-from ...scene.data.arguments import is_deleted
+from ...scene.data.fields import draw_field
+from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import running_jobs
-from ...scene.data.metric_fields import draw_field
 from ...scene.run.preview import Preview
 from ..common.panels import labelled, paragraph
 from ..preview.driver import is_playing

@@ -7,7 +7,7 @@ from bpy.types import Action, Area, Object, SpaceView3D
 from ...core.errors import ParkourError
 from ...core.sim.inputs import Inputs
 from ...scene.data.access import current_scene
-from ...scene.data.arguments import is_deleted
+from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel

@@ -7,11 +7,10 @@ from bpy.types import Context, Object
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between
 from ...scene.data.access import current_scene
-from ...scene.data.editable import edit_problem
+from ...scene.data.guards import edit_problem
 from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
-from ...scene.routes.results import solving
-from ...scene.routes.saved import StoredRoute, scene_routes
+from ...scene.routes.saved import StoredRoute, scene_routes, solving
 from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
 from ..common import props

@@ -14,8 +14,7 @@ from mathutils import Vector
 from ...core.geometry import UP, heading
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
-from ...scene.routes.results import RouteResult, parsed
-from ...scene.routes.saved import scene_routes
+from ...scene.routes.saved import RouteResult, parsed, scene_routes
 from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
 from ..common.painter import Layer, Picture
 from ..common.sketch import Label

@@ -5,8 +5,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
-from ...scene.routes.results import parsed
-from ...scene.routes.saved import StoredRoute, active_route, read_route, scene_routes
+from ...scene.routes.saved import StoredRoute, active_route, parsed, read_route, scene_routes
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel, RowList, button, counted, labelled, paragraph
 from .watching import is_out_of_date

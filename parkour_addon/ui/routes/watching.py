@@ -7,8 +7,7 @@ from bpy.types import Depsgraph, Scene
 
 from ...scene.data.access import current_scene
 from ...scene.rig.characters import find_character
-from ...scene.routes.results import parsed
-from ...scene.routes.saved import StoredRoute, read_route, scene_routes
+from ...scene.routes.saved import StoredRoute, parsed, read_route, scene_routes
 from ..common.access import in_window_of, redraw_viewports
 from ..common.watching import LevelFingerprint, kept_results
 

@@ -7,7 +7,7 @@ from bpy.types import Context, Object, Panel, UILayout
 from ...core.sim.settings import ABOUT
 from ...scene.characters.profiles import profile_label
 from ...scene.data.access import current_scene, current_view_layer
-from ...scene.data.metric_fields import draw_field
+from ...scene.data.fields import draw_field
 from ...scene.data.properties import (
     ObjectProperties,
     collection_properties,

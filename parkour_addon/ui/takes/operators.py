@@ -9,12 +9,11 @@ from ...core.progress import Steps
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.curves import curve_sets
-from ...scene.data.editable import edit_problem
+from ...scene.data.guards import edit_problem
 from ...scene.data.units import metres_per_unit
 from ...scene.rig.characters import find_character
 from ...scene.run.take import Take
 from ...scene.takes.bake import BakeOptions, baking
-from ...scene.takes.solving import solving_again
 from ...scene.takes.store import (
     KeptTake,
     active_take,
@@ -22,6 +21,7 @@ from ...scene.takes.store import (
     delete_take,
     is_newer,
     read_take,
+    solving_again,
 )
 from ..common import props
 from ..common.access import window_manager

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Event, Object, SpaceView3D, Window
 
 from ...core.sim.frame import View
-from ...scene.data.arguments import is_deleted
+from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import Job
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay

@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.exchange import point_import
+from parkour_addon.scene.exchange import importing
 from parkour_addon.scene.exchange.importing import import_json
 from support.blockout import block, floor
 from support.climb_scenes import add_row, add_wall, read
@@ -112,7 +112,7 @@ def test_an_error_at_any_stage_of_import_leaves_the_scene_as_it_was(path, monkey
     rig.parkour.actions[1].action.height_max = 0.9
     bpy.data.node_groups.remove(rig.parkour.actions[0].action)
     rig.parkour.actions.remove(0)
-    real = getattr(point_import.PointImport, stage)
+    real = getattr(importing.PointImport, stage)
 
     def fail_afterwards(*arguments):
         real(*arguments)
@@ -122,7 +122,7 @@ def test_an_error_at_any_stage_of_import_leaves_the_scene_as_it_was(path, monkey
         return everything(), bpy.data.collections.keys(), bpy.data.node_groups.keys()
 
     before = state()
-    monkeypatch.setattr(point_import.PointImport, stage, fail_afterwards)
+    monkeypatch.setattr(importing.PointImport, stage, fail_afterwards)
     with pytest.raises(MemoryError):
         import_json(path)
     assert state() == before

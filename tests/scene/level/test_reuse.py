@@ -10,7 +10,8 @@ from mathutils import Vector
 from parkour_addon import api
 from parkour_addon.core.collision import cached as trees
 from parkour_addon.core.collision.cached import CachedWorld
-from parkour_addon.scene.level import store as level_store
+from parkour_addon.scene.data.caches import caches
+from parkour_addon.scene.level import store
 from parkour_addon.scene.run.compiling import compile_run
 from support.large_levels import add_city
 from support.scene_parts import add_box, add_floor, add_object, from_above, read_level
@@ -25,7 +26,7 @@ def built(monkeypatch):
         counts.append(sum(len(mesh.triangles) for mesh in meshes))
         return trees.Triangles(meshes)
 
-    monkeypatch.setattr(level_store, "Triangles", counted)
+    monkeypatch.setattr(store, "Triangles", counted)
     return counts
 
 
@@ -171,3 +172,11 @@ def test_clips_are_kept_until_their_action_or_the_skeleton_changes():
     rig.scale *= 2
     for name, clip in clips().items():
         assert clip.leg_length == pytest.approx(first[name].leg_length * 2)
+
+
+def test_loading_a_file_clears_what_was_kept():
+    add_floor()
+    api.Simulation(api.add_character()).close()
+    assert caches.of(store.LevelCache).shapes
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert not caches.of(store.LevelCache).shapes

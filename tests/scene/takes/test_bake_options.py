@@ -8,8 +8,7 @@ from mathutils import Matrix
 from parkour_addon import api
 from parkour_addon.scene.data import curves
 from parkour_addon.scene.level import evaluation
-from parkour_addon.scene.rig.bone_solver import BoneSolver
-from parkour_addon.scene.rig.pose_writer import PoseWriter
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from parkour_addon.scene.run.take import Take
 from parkour_addon.scene.takes import bake
 from support.scene_parts import add_awkward_rig, add_object, key_slide

@@ -51,8 +51,9 @@ def active_collection() -> bpy.types.Collection:
 
 
 def new_empty(name: str, shape: Any, metres: float, scene: bpy.types.Scene) -> bpy.types.Object:
+    size = metres / metres_per_unit(scene)
     empty = bpy.data.objects.new(name, None)
-    empty.empty_display_type, empty.empty_display_size = shape, metres / metres_per_unit(scene)
+    empty.empty_display_type, empty.empty_display_size = shape, size
     return empty
 
 

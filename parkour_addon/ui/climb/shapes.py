@@ -39,6 +39,7 @@ _ARROW = 0.14
 _SLIGHTEST_CORNER = 0.3  # the sine of the turn
 _UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
 _DASHES = np.linspace(0.0, 1.0, 18, dtype=np.float32).reshape(6, 3)[:, ::2].ravel()
+
 # The hanging body.
 _NOTE_DROP = 0.15  # metres below the lowest joint, at size 1
 _SIDES = 12

@@ -46,7 +46,6 @@ def draw_controls(layout: UILayout, width: float) -> None:
         for control in group:
             _draw_binding(column, stored, control, clashes)
     _labelled(box, "Mouse Speed").prop(stored, "mouse_speed", text="")
-
     _draw_shortcuts(layout)
 
 

@@ -19,7 +19,6 @@ from ..common.operators import Command, Result, editable_action, editable_charac
 
 _NO_CHARACTER = "This scene has no character. Use Add > Parkour > Character"
 _NO_ROW = "Select an action in the list first"
-
 _SHORTEST_WINDOW = 0.05  # of the clip: the least length of a window whose ends have crossed
 
 

@@ -117,7 +117,8 @@ class PARKOUR_OT_bake_take(Command):
         layout.column(heading="Scene").prop(self, "extend_scene")
 
     def run(self, context: Context) -> None:
-        kept, tolerance = take_of(context), self.tolerance if self.reduce_keys else 0.0
+        kept = take_of(context)
+        tolerance = self.tolerance if self.reduce_keys else 0.0
         options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, self.camera)
         action = _with_progress(baking(rig_of(context), read_take(kept), options))
         scene, (first, last) = current_scene(), map(round, action.frame_range[:])

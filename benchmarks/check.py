@@ -32,7 +32,7 @@ def _level(side: int) -> bpy.types.Object:
 
 def _measured(side: int) -> tuple[str, str, str]:
     rig, start = _level(side), time.process_time()
-    places = len(finished(finder_for(rig).whole_graph()).places)
+    places = len(finished(finder_for(rig).whole_graph()).nodes)
     graph_done = time.process_time()
     finished(result_steps(rig))
     graph, rest = graph_done - start, time.process_time() - graph_done

@@ -51,7 +51,7 @@ def _new_graph(rig):
     caches.pop(FinderCache, None)
     caches.pop(ClipCache, None)
     seconds, graph = timed(finished, finder_for(rig).whole_graph())
-    return seconds, len(graph.places)
+    return seconds, len(graph.nodes)
 
 
 def _growth():

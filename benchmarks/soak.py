@@ -22,8 +22,6 @@ from parkour_addon.core.geometry import FORWARD, UP
 from parkour_addon.core.sim.context import CharacterContext
 from parkour_addon.core.sim.controller import Controller
 from parkour_addon.core.sim.inputs import Inputs
-from parkour_addon.core.sim.plan import Hanging
-from parkour_addon.core.sim.state import Acting
 from parkour_addon.scene.run.compiling import compile_run
 from support.random_play import crossings, long_spells, play, random_inputs, standstills
 from support.real_levels import STARTS, import_level
@@ -55,11 +53,11 @@ def inputs_for(seed):
 def trunk_of(body, state):
     """The hips, and the capsule's head. During a move the head is the pose's business."""
     mode = state.mode
-    if isinstance(mode, Acting):
+    if mode.fitted:
         return [
             mode.plan.anchor.placement(body.world).to_world(mode.plan.path.at(mode.time).hips)
         ] * 2
-    if isinstance(mode, Hanging):
+    if state.name == "HANG":
         return [mode.hang.hips] * 2
     return [state.position + UP * height for height in (0.9, 1.5)]
 

@@ -5,6 +5,13 @@ from typing import NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
 
+FAR = 1e6  # metres: beyond any level, for a ray or a measure that has no limit
+NEGLIGIBLE = 1e-4  # metres, or m/s: a vector this short has no direction worth following
+ANGLE_SLACK = 1e-4  # radians: single precision puts an angle that is at a limit slightly past it
+
+
+_TERMINAL_SECONDS = 5.0  # of free fall, after which the speed grows no more
+
 
 def constant(x: float, y: float, z: float) -> Vector:
     """A vector that is safe to share, because it cannot be changed in place."""
@@ -57,6 +64,18 @@ def angle_between(first: Vector, second: Vector) -> float:
     return math.atan2(first.cross(second).length, first.dot(second))
 
 
+def lift_for(gravity: float, height: float) -> float:
+    """The upward speed of a jump that rises to this height."""
+    return math.sqrt(2 * gravity * height)
+
+
+def ballistic(velocity: Vector, gravity: float, seconds: float) -> tuple[Vector, Vector]:
+    """How far a free flight goes in this time, and its velocity at the end."""
+    after = velocity + DOWN * (gravity * seconds)
+    after.z = max(after.z, -gravity * _TERMINAL_SECONDS)
+    return (velocity + after) * (seconds / 2), after
+
+
 def clamp(value: float, low: float, high: float) -> float:
     return low if value < low else min(value, high)
 
@@ -94,10 +113,10 @@ class Placement(NamedTuple):
     def to_world(self, point: Vector) -> Vector:
         return self.origin + yaw_rotation(self.yaw) @ point
 
-    def to_stage(self, point: Vector) -> Vector:
-        return self.direction_to_stage(point - self.origin)
+    def to_local(self, point: Vector) -> Vector:
+        return self.direction_to_local(point - self.origin)
 
-    def direction_to_stage(self, direction: Vector) -> Vector:
+    def direction_to_local(self, direction: Vector) -> Vector:
         return yaw_rotation(-self.yaw) @ direction
 
     def moved(self, matrix: Matrix | None) -> "Placement":

@@ -87,7 +87,7 @@ def wander(seed):
                 assert (moved.position - position).xy.length < travel.length + 1e-4, seed
             else:
                 moved = capsule.fly(position, travel - UP * 0.1)
-            position, footing = moved.position, moved.footing
+            position, footing = moved.position, moved.contact
             assert position.z > -0.01, seed
             yield Settings().capsule_radius - clutter.clearance(position), bool(moved.pushes)
 

@@ -1,29 +1,27 @@
 """Plays the graph's moves again in the controller's own steps, which its trials cut short."""
 
 from parkour_addon.core.geometry import FORWARD, ZERO
-from parkour_addon.core.navigation.trials import LONGEST_MOVE, is_settled, onwards, standing
+from parkour_addon.core.moves.dodge.mode import Dodging
+from parkour_addon.core.navigation.trials import LONGEST_MOVE, onwards, ready_for
 from parkour_addon.core.sim.controller import Controller
 from parkour_addon.core.sim.inputs import STEP
-from parkour_addon.core.sim.plan import Hanging
-from parkour_addon.core.sim.state import Dodging
 
 
 def moves_from_the_ground(graph):
-    return [link for link in graph.links() if link.attempt and graph.places[link.source].footing]
+    return [link for link in graph.links() if link.attempt and graph.nodes[link.source].contact]
 
 
 def ends_at_its_target(explorer, link):
-    body, attempt, target = explorer.body, link.attempt, explorer.graph.places[link.target]
+    body, attempt, target = explorer.context, link.attempt, explorer.graph.nodes[link.target]
     controller = Controller(body, ZERO, FORWARD)
-    footing = body.capsule.support(attempt.position, attempt.position.z)
-    state, has_begun = standing(controller, footing, attempt.facing, attempt.running), False
+    state, has_begun = ready_for(controller, attempt), False
     for step in range(round(LONGEST_MOVE / STEP)):
-        inputs = onwards(body.settings, state, ZERO if attempt.drop else attempt.facing)
-        jump, drop = attempt.jump and (not step or attempt.catches), attempt.drop and not step
-        state = controller.advance(state, inputs._replace(jump=jump, drop=drop))
-        if isinstance(state.mode, Dodging) or (has_begun and is_settled(state)):
+        inputs = onwards(body.settings, state, attempt.facing * attempt.steers)
+        inputs = attempt.pressed(inputs) if not step or attempt.catches else inputs
+        state = controller.advance(state, inputs)
+        if isinstance(state.mode, Dodging) or (has_begun and state.is_settled):
             break
-        has_begun = has_begun or not is_settled(state)
-    if isinstance(state.mode, Hanging):
+        has_begun = has_begun or not state.is_settled
+    if state.name == "HANG":
         return state.mode.point == target.point
     return (state.position - target.position).length < 0.7

@@ -93,11 +93,11 @@ def test_points_that_are_placed_and_linked_with_the_mouse_can_be_climbed(blender
     blender.run("picture = survey().overview")
     blender.tap("space")
     blender.wait_for(f"hangs_near({SILL[0]})")
-    assert blender.value("playing().readout.title, playing().readout.is_on_wall") == ["Hang", True]
+    assert blender.value("playing().readout.title, playing().readout.mode") == ["Hang", "HANG"]
     at_the_wall = blender.value("playing().simulation.frame.position.y")
     blender.tap("f")
     blender.wait_for("playing().simulation.frame.state == 'GROUND'")
-    assert not blender.value("playing().readout.is_on_wall")
+    assert blender.value("playing().readout.mode") == "GROUND"
     blender.hold("w")  # from further back, Space would be a jump and a catch
     blender.wait_for(f"playing().simulation.frame.position.y > {at_the_wall - 0.1}")
     blender.release()

@@ -2,32 +2,23 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from ..collision.protocol import tag_key
-from ..sim.actions import Band, Finish, Trigger
+from ..geometry import FAR
+from ..moves import MOVES
+from ..sim.actions import BAND_SLACK, Band, Conditions, Finish
 from ..sim.settings import Settings
 
-BANDED = (Trigger.OBSTACLE, Trigger.DROP)  # the triggers that choose by height
-
-_SLIVER = 2e-3  # bands hold a hair beyond their ends, so a gap this narrow is none
-_FAR = 1e6
-
-
-class Conditions(NamedTuple):
-    """The part of an action that decides whether it is chosen."""
-
-    name: str
-    trigger: Trigger
-    height: Band = Band()
-    depth: Band = Band()
-    tag: str = ""
-    finish: Finish = Finish.ON_TOP
-    has_clip: bool = True
+CHARTS = {trigger: move.chart for trigger, move in MOVES.items() if move.chart}
+_SLIVER = BAND_SLACK * 2  # bands hold a little beyond their ends, so a gap this narrow is none
 
 
 class Shadowing(NamedTuple):
+    """Why an action is seldom or never chosen."""
+
     never_wins: bool  # otherwise it is a fallback, for where earlier actions find no room
     reason: str
 
@@ -53,19 +44,20 @@ def shadowed_actions(actions: Sequence[Conditions], settings: Settings) -> list[
     return found
 
 
-def gaps(actions: Sequence[Conditions], trigger: Trigger, settings: Settings) -> list[Gap]:
+def gaps(actions: Sequence[Conditions], trigger: str, settings: Settings) -> list[Gap]:
     """Obstacles above the highest band are meant to be too high; every drop needs an action."""
     able = [
         _in_effect(action, settings)
         for action in actions
-        if action.trigger is trigger and not _flaw(action, settings)
+        if action.trigger == trigger and not _flaw(action, settings)
     ]
     top = max((action.height.high for action in able), default=math.inf)
-    whole = Band(lowest_height(trigger, settings), top if trigger is Trigger.OBSTACLE else math.inf)
+    chart = CHARTS[trigger]
+    whole = Band(chart.lowest(settings), math.inf if chart.is_open_ended else top)
     found: list[Gap] = []
     for piece in _pieces(whole, (action.height for action in able)):
         takers = [action for action in able if action.height.holds(_middle(piece))]
-        if any(not action.tag and math.isinf(action.depth.high) for action in takers):
+        if any(not action.unmet(_middle(piece), math.inf) for action in takers):
             continue
         if found and (found[-1].height.high, found[-1].is_partial) == (piece.low, bool(takers)):
             piece = Band(found.pop().height.low, piece.high)
@@ -73,43 +65,41 @@ def gaps(actions: Sequence[Conditions], trigger: Trigger, settings: Settings) ->
     return found
 
 
-def lowest_height(trigger: Trigger, settings: Settings) -> float:
-    """Anything lower is walked over, or walked off."""
-    return settings.step_height if trigger is Trigger.OBSTACLE else settings.edge_drop
-
-
 def _flaw(action: Conditions, settings: Settings) -> str | None:
     if not action.has_clip:
         return "A clip is missing. Choose one"
-    if action.trigger not in BANDED:
-        return None
     if action.height.low > action.height.high:
         return "Its Min Height is above its Max Height"
-    if action.height.high <= (lowest := lowest_height(action.trigger, settings)) + _SLIVER / 2:
+    possible = _in_effect(action, settings)
+    if (
+        action.trigger in CHARTS
+        and action.height.high <= (lowest := CHARTS[action.trigger].lowest(settings)) + BAND_SLACK
+    ):
         return f"Heights up to {lowest:.2f} m are walked. Raise its Max Height"
-    if action.trigger is Trigger.OBSTACLE:
-        if action.depth.low > action.depth.high:
-            return "Its Min Depth is above its Max Depth"
-        if not action.depth.high >= (room := _in_effect(action, settings).depth.low) - _SLIVER / 2:
-            return f"Ending on top needs a depth of {room:.2f} m. Raise its Max Depth"
+    if action.depth.low > action.depth.high:
+        return "Its Min Depth is above its Max Depth"
+    if not action.depth.high >= possible.depth.low - BAND_SLACK:
+        return f"Ending on top needs a depth of {possible.depth.low:.2f} m. Raise its Max Depth"
     return None
 
 
 def _in_effect(action: Conditions, settings: Settings) -> Conditions:
-    """Without the fields that its trigger ignores, and the sizes that the controller rules out."""
-    if action.trigger not in BANDED:
-        return Conditions(action.name, action.trigger)
-    low = max(action.height.low, lowest_height(action.trigger, settings))
-    height = Band(low, action.height.high)
-    if action.trigger is Trigger.DROP:
-        return Conditions(action.name, action.trigger, height)
-    room = settings.capsule_radius * 2 if action.finish is Finish.ON_TOP else 0.0
-    depth = Band(max(action.depth.low, room), action.depth.high)
-    return action._replace(height=height, depth=depth, tag=tag_key(action.tag))
+    """Without the sizes that the controller rules out."""
+    move = MOVES[action.trigger]
+    lowest = move.chart.lowest(settings) if move.chart else 0.0
+    ends_on_top = "finish" in move.fields and action.finish is Finish.ON_TOP
+    return replace(
+        action,
+        height=Band(max(action.height.low, lowest), action.height.high),
+        depth=Band(
+            max(action.depth.low, settings.capsule_radius * 2 * ends_on_top), action.depth.high
+        ),
+        tag=tag_key(action.tag),
+    )
 
 
 def _outranked(action: Conditions, earlier: Sequence[Conditions]) -> Shadowing | None:
-    rivals = [r for r in earlier if r.trigger is action.trigger and r.tag in ("", action.tag)]
+    rivals = [r for r in earlier if r.trigger == action.trigger]
     if names := _covering(action, [rival for rival in rivals if rival.finish is action.finish]):
         return Shadowing(True, f"It is always beaten by {names}. Move it up the list")
     if names := _covering(action, rivals):
@@ -123,7 +113,7 @@ def _covering(action: Conditions, rivals: Sequence[Conditions]) -> str:
     depths = _pieces(action.depth, (rival.depth for rival in rivals)) or [action.depth]
     winners = {}
     for height, depth in product(map(_middle, heights), map(_middle, depths)):
-        winner = next((r for r in rivals if r.height.holds(height) and r.depth.holds(depth)), None)
+        winner = next((r for r in rivals if not r.unmet(height, depth, [action.tag])), None)
         if winner is None:
             return ""
         winners[winner.name] = True
@@ -138,4 +128,4 @@ def _pieces(whole: Band, bands: Iterable[Band]) -> list[Band]:
 
 
 def _middle(band: Band) -> float:
-    return (band.low + min(band.high, _FAR)) / 2
+    return (band.low + min(band.high, FAR)) / 2

@@ -25,7 +25,7 @@ class GroundContact(NamedTuple):
 
 class Moved(NamedTuple):
     position: Vector
-    footing: GroundContact | None  # None in the air
+    contact: GroundContact | None  # None in the air
     pushes: tuple["Push", ...]
 
 
@@ -157,12 +157,12 @@ class Capsule:
         """Moves along the groove between steep slopes, until it opens or gives real ground."""
         settle = DOWN * (self.radius * 0.1)
         moved = self.fly(footing.position, travel + settle * 0.2)
-        if moved.footing:
+        if moved.contact:
             return moved
         fallen = moved.position.z - self.fly(moved.position, settle).position.z
         if fallen > settle.length * 0.4:
             return moved
-        return moved._replace(footing=wedged_at(moved.position))
+        return moved._replace(contact=wedged_at(moved.position))
 
     def _sinks_into_a_wall(self, start: GroundContact, end: GroundContact) -> bool:
         """What was a step from above can be a wall from below. Falling slides the body past it."""

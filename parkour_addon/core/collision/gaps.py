@@ -87,9 +87,9 @@ class GapFinder:
                 position, flying = position + travel, after
                 continue
             moved = capsule.fly(position, travel)
-            if any(push.normal.z < 0.7 or not moved.footing for push in moved.pushes):
+            if any(push.normal.z < 0.7 or not moved.contact for push in moved.pushes):
                 return None
-            if moved.footing:
+            if moved.contact:
                 is_across = (moved.position - far_edge).dot(flat(velocity)) > 0.0
                 return Arc(velocity, moved.position) if is_across else None
             position, flying = moved.position, after

@@ -62,7 +62,7 @@ class Scanner:
         """How far the top carries on to the character's right (1) or left (-1), up to `limit`."""
         return self._edge_length(Probe(self.world), obstacle, sign, limit)
 
-    def footing_beyond(self, obstacle: Obstacle, spot: Vector) -> GroundContact | None:
+    def contact_beyond(self, obstacle: Obstacle, spot: Vector) -> GroundContact | None:
         """Room for the body on the ground behind the obstacle, under `spot`."""
         if obstacle.far_edge is None:
             return None
@@ -241,7 +241,7 @@ class Scanner:
         ceiling = probe.ray(over, UP, self.capsule.height - lift)
         far = obstacle.edge if obstacle.far_edge is None else obstacle.far_edge
         spots = (far - obstacle.normal * (radius * share) for share in (2.0, 1.4))
-        landing = next(filter(None, (self.footing_beyond(obstacle, spot) for spot in spots)), None)
+        landing = next(filter(None, (self.contact_beyond(obstacle, spot) for spot in spots)), None)
         return replace(
             obstacle,
             room_above=lift + ceiling.distance if ceiling else math.inf,

@@ -1,1 +1,19 @@
-"""TODO."""
+"""Every kind of move, one package for each family, and the one list of them.
+
+Where two moves could start at once, the earlier wins. docs/architecture.md says how to add one.
+"""
+
+from ..sim.move import MoveSet
+from . import air, dodge, ground, hang, obstacle
+from .ground.slots import locomotion_of
+from .hang.pose import hanging_pose
+
+__all__ = ["MOVES", "hanging_pose", "locomotion_of"]
+
+MOVES = MoveSet(
+    (*obstacle.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES),
+    gaits=ground.SLOTS,
+    standing=ground.Grounded,
+    falling=air.Airborne,
+    holding=hang.holding,
+)

@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ..geometry import angle_between, flat
 from ..sim.settings import Settings
-from .graph import Attempt
+from ..sim.site import Attempt
 from .legs import RoutePoint
 from .lines import Line, pulled, rounded
 from .walking import Walker

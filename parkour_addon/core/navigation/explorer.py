@@ -12,119 +12,119 @@ from ..refusal import Refusal
 from ..sim.context import CharacterContext
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
-from ..sim.plan import Hanging
-from ..sim.state import RESPAWN, Grounded, State
-from .climbing import Climbing
+from ..sim.mode import NavNode
+from ..sim.state import RESPAWN, State
 from .graph import Graph, NavLink
-from .ground_moves import Found, GroundMoves
 from .runs import Runs
+from .sites import Found, Surveyor
 from .standing import GroundNodes
-from .trials import is_settled
 
-MOST_PLACES = 600_000
+MOST_NODES = 600_000
 _SPACING = 0.5  # at size 1
 _LONGEST_FALL = 10.0  # seconds
-_PLACES_IN_A_TILE = 64
+_NODES_IN_A_TILE = 64
 
 
 class Explorer:
     """Work that is cancelled between two yields is kept, and carries on when asked for again."""
 
-    def __init__(self, body: CharacterContext) -> None:
-        self.body = body
-        self.graph = Graph(body.capsule, _SPACING * body.settings.size)
+    def __init__(self, context: CharacterContext) -> None:
+        self.context = context
+        self.graph = Graph(context.capsule, _SPACING * context.settings.size)
         self.is_complete = False
-        self._controller = Controller(body.roughened(), ZERO, FORWARD)
-        self._standing = GroundNodes(body, self.graph)
+        self._controller = Controller(context.coarse(), ZERO, FORWARD)
+        self._standing = GroundNodes(context, self.graph)
         self.walker = self._standing.walker
-        self._runs = Runs(body, self.graph, self._standing)
-        self._moves = GroundMoves(self._controller, self.graph, self._runs)
-        self._climbing = Climbing(self._controller, self.graph, self._standing)
-        self._explored = 0  # every place before this one
+        self._runs = Runs(context, self.graph, self._standing)
+        self._surveyor = Surveyor(self._controller, self.graph, self._runs)
+        self._explored = 0  # every node before this one
 
     def explore_all(self) -> Steps[Graph]:
         """Covers all the level's ground and climb points, whether or not they can be reached."""
         if not self.is_complete:
-            tiles = self._standing.tiles(MOST_PLACES // _PLACES_IN_A_TILE * 8)
+            tiles = self._standing.tiles(MOST_NODES // _NODES_IN_A_TILE * 8)
             if tiles is None:
                 raise _too_large()
             share = 0.0
             for done, tile in enumerate(tiles):
                 self._standing.cover(*tile)
                 yield 0.1 * done / len(tiles)
-            for point in range(len(self.body.network.points)):
-                self._climbing.place_of(point)
+            for point in range(len(self.context.network.points)):
+                self.hang_at(point)
                 yield 0.1
             for explored in self._explore_waiting():
                 yield (share := max(share, 0.1 + 0.9 * explored))
             self.is_complete = True
-        # A start or a goal that was looked up since may have added a place.
+        # A start or a goal that was looked up since may have added a node.
         for _ in self._explore_waiting():
             yield 1.0
         return self.graph
 
-    def leaving(self, place: int) -> Sequence[NavLink]:
-        """Like `Graph.leaving`, but explores the place first if that is still to do."""
-        if not self.graph.is_explored(place):
-            if len(self.graph.places) > MOST_PLACES:
+    def leaving(self, node: int) -> Sequence[NavLink]:
+        """Like `Graph.leaving`, but explores the node first if that is still to do."""
+        if not self.graph.is_explored(node):
+            if len(self.graph.nodes) > MOST_NODES:
                 raise _too_large()
-            self.graph.set_leaving(place, list(self._links_from(place)))
-        return self.graph.leaving(place)
+            self.graph.set_leaving(node, list(self._links_from(node)))
+        return self.graph.leaving(node)
 
     def landed(self, position: Vector, facing: Vector = FORWARD) -> State | None:
         """Where a character that starts at `position` comes to stand; None if it never does."""
-        controller = Controller(self.body, position, facing)
+        controller = Controller(self.context, position, facing)
         state = controller.start
         for _ in range(round(_LONGEST_FALL / STEP)):
-            if is_settled(state) or RESPAWN in state.events:
+            if state.is_settled or RESPAWN in state.events:
                 break
             state = controller.advance(state, Inputs())
-        return state if is_settled(state) and RESPAWN not in state.events else None
+        return state if state.is_settled and RESPAWN not in state.events else None
 
-    def place_of(self, state: State) -> int:
+    def node_of(self, state: State) -> int:
         """For a character that stands or hangs."""
-        if isinstance(state.mode, Grounded):
-            return self._standing.place_of(state.mode.footing)
-        assert isinstance(state.mode, Hanging)
-        place = self._climbing.place_of(state.mode.point)
-        assert isinstance(place, int)
-        return place
+        node = state.mode.node()
+        assert node is not None
+        return self._standing.node_of(node.contact) if node.contact else self._hold(node)
 
-    def place_under(self, footing: GroundContact) -> int:
-        return self._standing.place_of(footing)
+    def node_under(self, contact: GroundContact) -> int:
+        return self._standing.node_of(contact)
 
     def hang_at(self, point: int) -> int | Refusal:
-        """The place of a climb point, or why no body can hang there."""
-        return self._climbing.place_of(point)
+        """The node of a climb point, or why no body can hang there."""
+        hang = self._controller.context.climbing.hang(self.context.network.points[point])
+        return hang if isinstance(hang, Refusal) else self._hold(NavNode.at(hang.point, point))
+
+    def _hold(self, node: NavNode) -> int:
+        assert node.point is not None
+        known = self.graph.hang_at(node.point)
+        return self.graph.add(node) if known is None else known
 
     def _explore_waiting(self) -> Iterator[float]:
-        while self._explored < len(self.graph.places):
+        while self._explored < len(self.graph.nodes):
             self.leaving(self._explored)
             self._explored += 1
-            yield self._explored / len(self.graph.places)
+            yield self._explored / len(self.graph.nodes)
 
-    def _links_from(self, place: int) -> Iterator[NavLink]:
-        if self.graph.places[place].point is not None:
-            for way in self._climbing.leaving(place):
-                yield way if isinstance(way, NavLink) else self._link(place, way)
-            return
-        runs, blocked = self._runs.leaving(place)
+    def _links_from(self, node: int) -> Iterator[NavLink]:
+        runs, blocked = self._runs.leaving(node) if self.graph.nodes[node].contact else ([], [])
         yield from runs
-        for found in (*self._moves.leaving(place, blocked), *self._climbing.entries(place)):
-            if (link := self._link(place, found)).target != place:
+        for found in list(self._surveyor.leaving(node, blocked)):
+            if (link := self._link(node, found)).target != node:
                 yield link
 
     def _link(self, source: int, found: Found) -> NavLink:
-        attempt, outcome = found
-        target, places = self.place_of(outcome.end), self.graph.places
-        run_up = flat(attempt.position - places[source].position).length
-        seconds = outcome.seconds + run_up / self.body.settings.run_speed
-        obstacle = outcome.obstacle or places[target].name
-        return NavLink(source, target, seconds, outcome.kind, outcome.action, obstacle, attempt)
+        move, attempt, (end, seconds, start, traversal) = found
+        target, nodes = self.node_of(end), self.graph.nodes
+        run_up = flat(attempt.position - nodes[source].position).length
+        seconds += run_up / self.context.settings.run_speed
+        plan = start and start.state.mode.fitted
+        obstacle = plan.anchor.collider if plan and end.is_on_foot else None
+        traversal = traversal or move.traversal
+        assert traversal is not None
+        action, name = start.name if start else move.label, (obstacle or nodes[target]).name
+        return NavLink(source, target, seconds, traversal, action, name, attempt)
 
 
 def _too_large() -> ParkourError:
     return ParkourError(
-        f"The level has room for more than {MOST_PLACES:,} standing places. Shrink its ground "
+        f"The level has room for more than {MOST_NODES:,} standing places. Shrink its ground "
         "plane, or choose a collision collection that holds only the part to play."
     )

@@ -10,13 +10,13 @@ from ..progress import Steps
 from ..sim.context import CharacterContext
 from ..sim.controller import Controller
 from ..sim.inputs import Inputs
-from ..sim.state import Grounded, State
+from ..sim.state import State
 from .explorer import Explorer
 from .pilot import Trace
 from .routing import Blocked, Router
 from .targets import target_at
 
-_MOST_PLACES = 6000  # then it settles for the closest point, rather than keep the player waiting
+_MOST_NODES = 6000  # then it settles for the closest point, rather than keep the player waiting
 _ASTRAY = 0.3  # at size 1
 _MOST_RETRIES = 3
 
@@ -25,11 +25,11 @@ class Guide:
     """The character comes to rest while a route is searched for, since a proof needs its start."""
 
     def __init__(self, played: CharacterContext) -> None:
-        self._body = CharacterContext(
+        self._context = CharacterContext(
             played.character, played.world.trees, played.network, posed=False
         )
-        self._explorer = Explorer(self._body)
-        self._controller = Controller(self._body, ZERO, FORWARD)
+        self._explorer = Explorer(self._context)
+        self._controller = Controller(self._context, ZERO, FORWARD)
         self._goal, self._retries = ZERO, 0
         self._search: Steps[None] | None = None
         self._ahead: deque[State] = deque()  # each holds the inputs that lead to it
@@ -47,12 +47,12 @@ class Guide:
     def go_to(self, state: State, goal: Vector, retries: int = _MOST_RETRIES) -> None:
         self.stop()
         self._goal, self._retries = goal, retries
-        if self._body.world.has_movers:
-            self._explorer = Explorer(self._body)
-        if isinstance(state.mode, Grounded) and self._explorer.walker.is_open(state.position, goal):
+        if self._context.world.has_movers:
+            self._explorer = Explorer(self._context)
+        if state.is_on_foot and self._explorer.walker.is_open(state.position, goal):
             self._ahead.append(state._replace(held=Inputs(goal=(goal.x, goal.y, goal.z))))
             return
-        router = Router(self._explorer, self._controller, _MOST_PLACES)
+        router = Router(self._explorer, self._controller, _MOST_NODES)
         if rest := router.pilot.halted(Trace(state)):
             self._ahead += rest.states()[1:]
             self._search = self._searching(router, rest)
@@ -65,7 +65,7 @@ class Guide:
 
     def inputs(self, state: State) -> Inputs | None:
         """For the next step. If a platform has carried the character off, it searches again."""
-        size = self._body.settings.size
+        size = self._context.settings.size
         if (
             self._ahead
             and self._expected

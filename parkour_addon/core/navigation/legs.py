@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from .graph import Graph, Kind, NavLink
+from .graph import Graph, NavLink
 
 
 class RoutePoint(NamedTuple):
@@ -27,18 +27,18 @@ class Section(NamedTuple):
     end: Vector  # near the last place, and not always on it
 
 
-def legs_of(graph: Graph, start: int, stages: Sequence[Section]) -> list[Leg]:
+def legs_of(graph: Graph, start: int, sections: Sequence[Section]) -> list[Leg]:
     legs: list[Leg] = []
-    first = graph.places[start]
+    first = graph.nodes[start]
     spots = [RoutePoint(first.position)]
-    for stage in stages:
-        for link in stage.links:
-            place = graph.places[link.target]
-            if link.kind is Kind.RUN:
-                spots.append(RoutePoint(place.position, link))
+    for section in sections:
+        for link in section.links:
+            node = graph.nodes[link.target]
+            if link.is_run:
+                spots.append(RoutePoint(node.position, link))
             else:
-                legs.append(Leg(tuple(spots) if first.footing else (), first.point, link))
-                first, spots = place, [RoutePoint(place.position)]
+                legs.append(Leg(tuple(spots) if first.contact else (), first.point, link))
+                first, spots = node, [RoutePoint(node.position)]
         arrival = None if spots[-1].is_waypoint else spots.pop().arrival
-        spots.append(RoutePoint(stage.end, arrival, is_waypoint=True))
-    return [*legs, Leg(tuple(spots) if first.footing else (), first.point, None)]
+        spots.append(RoutePoint(section.end, arrival, is_waypoint=True))
+    return [*legs, Leg(tuple(spots) if first.contact else (), first.point, None)]

@@ -1,4 +1,4 @@
-"""The line that a runner follows: the graph's staircase of places, pulled straight."""
+"""The line that a runner follows: the graph's staircase of nodes, pulled straight."""
 
 import bisect
 from collections.abc import Sequence
@@ -102,8 +102,8 @@ def _detour(
 ) -> list[RoutePoint]:
     """The ground at `point`, if a run by way of it is open."""
     slack = flat(point - (near or min(start, end, key=lambda each: (each - point).length))).length
-    footing = walker.stand_near(point, slack) if slack > _SAME_CORNER else None
-    if footing is None:
+    contact = walker.stand_near(point, slack) if slack > _SAME_CORNER else None
+    if contact is None:
         return []
-    is_open = walker.is_open(start, footing.position) and walker.is_open(footing.position, end)
-    return [RoutePoint(footing.position)] if is_open else []
+    is_open = walker.is_open(start, contact.position) and walker.is_open(contact.position, end)
+    return [RoutePoint(contact.position)] if is_open else []

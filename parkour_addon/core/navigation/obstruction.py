@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
+from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..geometry import UP, flat
 from ..refusal import Refusal, Rule
-from ..sim.actions import Trigger
 from ..sim.context import CharacterContext
 from .explorer import Explorer
+from .graph import Graph, Refused
 
-_NEARBY = 4  # cells
-_FARTHEST_SIDE = 5  # in widest gaps: how far away the other side of a gap is looked for
+# In cells.
+_NEARBY = 4  # a refusal any further from the closest point is not to blame
+_AHEAD = 2  # how far ahead of a node its obstacle or edge can be
 
 
 class Obstruction(NamedTuple):
@@ -24,13 +26,13 @@ class Obstruction(NamedTuple):
 
 
 def obstruction(explorer: Explorer, closest: int, goal: Vector) -> Obstruction | None:
-    graph, body = explorer.graph, explorer.body
-    here = graph.places[closest]
+    graph, context = explorer.graph, explorer.context
+    here = graph.nodes[closest]
     onward = flat(goal - here.position).normalized()
-    if here.point is None and (
-        gap := next(_gaps(body, here.position, onward, graph.spacing), None)
-    ):
-        return gap
+    if here.point is None:
+        for edge, lip in edge_ahead(context, here.position, onward, graph.spacing * _AHEAD):
+            if across := next(refusals_across(context, edge, lip), None):
+                return across
     reach = graph.spacing * _NEARBY
     near = (each for each in graph.refused if (each.position - here.position).length <= reach)
     refused = min(
@@ -43,41 +45,29 @@ def obstruction(explorer: Explorer, closest: int, goal: Vector) -> Obstruction |
             return None
         text = f"No link leads on from '{here.name}'"
         return Obstruction(here.position, Refusal(text, Rule.NO_LINK, obstacle=here.name))
-    if graph.places[refused.place].point is not None:
-        return Obstruction(refused.position, refused.refusal)
-    found = body.scanner.scan(refused.position, refused.facing, graph.spacing * 2).obstacle
+    return Obstruction(refused_spot(context, graph, refused), refused.refusal)
+
+
+def refused_spot(context: CharacterContext, graph: Graph, refused: Refused) -> Vector:
+    """The edge that was refused, or else the place that it was refused from."""
+    node, position, facing, refusal = refused
+    if graph.nodes[node].point is not None or refusal.rule is Rule.REACH:
+        return position
+    found = context.scanner.scan(position, facing, graph.spacing * _AHEAD).obstacle
     if found is None:
-        return Obstruction(refused.position, refused.refusal)
-    top = found.edge if math.isfinite(found.height) else found.base + UP * body.capsule.height
-    return Obstruction(top, refused.refusal)
+        return position
+    return found.edge if math.isfinite(found.height) else found.base + UP * context.capsule.height
 
 
-def _gaps(
-    body: CharacterContext, position: Vector, onward: Vector, spacing: float
-) -> Iterator[Obstruction]:
-    """The controller passes over a gap that is too wide in silence, so it is measured here."""
-    probe, limit = Probe(body.world), body.gaps.widest
-    action = body.character.first_playable(Trigger.GAP)
-    for edge in replace(body.edges, reach=spacing * 2).find(probe, position, onward)[:1]:
-        lip = position + edge.normal * edge.distance_from(position)
-        finder = replace(body.gaps, widest=limit * _FARTHEST_SIDE)
-        far = finder.far_edge(probe, lip, edge.normal)
-        beyond = body.world.nearest(far, body.capsule.radius) if far else None
-        if far is None or beyond is None or action is None:
-            name = edge.collider.name
-            text = f"'{name}' ends here, and no jump reaches the other side"
-            yield Obstruction(lip, Refusal(text, Rule.ROOM_BEYOND, obstacle=name))
-            continue
-        width, rise = flat(far - lip).length, far.z - lip.z
-        text = f"The gap is {width:.2f} m wide; {action.name} allows {limit:.2f}"
-        if width <= limit:
-            text = f"The gap is {width:.2f} m wide and rises {rise:.2f}; {action.name} falls short"
-        refusal = Refusal(
-            text,
-            Rule.REACH,
-            action=action.name,
-            obstacle=beyond.collider.name,
-            measured=width,
-            limit=limit if width > limit else None,
-        )
-        yield Obstruction(far, refusal)
+def edge_ahead(
+    context: CharacterContext, position: Vector, direction: Vector, reach: float
+) -> list[tuple[Edge, Vector]]:
+    """The deepest edge, if there is one, and the point of it that is nearest."""
+    edges = replace(context.edges, reach=reach).find(Probe(context.world), position, direction)
+    return [(edge, position + edge.normal * edge.distance_from(position)) for edge in edges[:1]]
+
+
+def refusals_across(context: CharacterContext, edge: Edge, lip: Vector) -> Iterator[Obstruction]:
+    for move in context.moves.values():
+        if refused := move.refusal_across(context, edge, lip):
+            yield Obstruction(*refused)

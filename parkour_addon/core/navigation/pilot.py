@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from mathutils import Vector
 
 from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of
-from ..sim.acting import is_over, leave
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
+from ..sim.mode import ACTION
 from ..sim.settings import CameraMode
-from ..sim.state import RESPAWN, Acting, Grounded, State
+from ..sim.state import RESPAWN, State
 from ..sim.steering import ARRIVAL_SECONDS
 from .lines import Line
-from .trials import is_settled, towards
+from .trials import towards
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
@@ -48,8 +48,8 @@ class Driving:
 
 class Pilot:
     def __init__(self, controller: Controller) -> None:
-        self._controller, self._body = controller, controller.body
-        self._settings = settings = controller.body.settings
+        self._controller, self._context = controller, controller.context
+        self._settings = settings = controller.context.settings
         self.brisk = Driving(
             settings.run_speed, max(settings.run_speed * 0.22, 0.6 * settings.size)
         )
@@ -67,10 +67,8 @@ class Pilot:
         return self.heading(state, ZERO, 0.0)
 
     def handed_back(self, state: State) -> State:
-        """At the last step of an action, the state in which the next input will be read."""
-        if isinstance(state.mode, Acting) and is_over(state.mode):
-            return leave(self._body, state, state.mode.plan)
-        return state
+        """At the last step of a fitted move, the state in which the next input will be read."""
+        return (state.mode.fitted and state.mode.finished(self._context, state)) or state
 
     def follow(
         self, trace: Trace, line: Line, pace: Driving
@@ -91,7 +89,7 @@ class Pilot:
             inputs = self.heading(state, away.normalized(), min(pace.speed, left / ARRIVAL_SECONDS))
             yield trace, along, inputs
             trace = self.step(trace, inputs)
-            is_free = isinstance(state.mode, Grounded) and state.mode.locked <= STEP
+            is_free = state.is_on_foot and state.mode.locked <= STEP
             waited += STEP if is_free else STEP * _PATIENCE / _LONGEST_WAIT
             if along > best + _STILL * size:
                 best, waited = along, 0.0
@@ -103,7 +101,7 @@ class Pilot:
             state = trace.state
             if RESPAWN in state.events:
                 break
-            if is_settled(state) and state.velocity.length < _STILL * self._settings.size:
+            if state.is_settled and state.velocity.length < _STILL * self._settings.size:
                 return trace
         return None
 
@@ -117,7 +115,7 @@ class Pilot:
         creep = self._settings.capsule_skin * 1.2 / ARRIVAL_SECONDS
         for _ in range(round(_LONGEST_WAIT / STEP)):
             state = trace.state
-            if abs(shortest_turn(state.yaw, yaw_of(facing))) < _FACED or not is_settled(state):
+            if abs(shortest_turn(state.yaw, yaw_of(facing))) < _FACED or not state.is_settled:
                 break
             trace = self.step(trace, self.heading(state, facing, creep))
         return trace
@@ -128,7 +126,7 @@ class Pilot:
         if state.look.mode is CameraMode.ORBIT:
             pull = math.degrees(shortest_turn(state.look.yaw, state.yaw)) * _CAMERA_PULL / gain
             return lerp(state.held.look[0], pull, _CAMERA_EASE)
-        if not state.strafes or state.action or not direction.length:
+        if not state.strafes or state.name == ACTION or not direction.length:
             return 0.0
         most = settings.turn_speed * STEP
         turn = clamp(shortest_turn(state.look.yaw, yaw_of(direction)), -most, most)

@@ -9,15 +9,16 @@ from mathutils import Vector
 from ..geometry import ZERO, flat
 from ..progress import Steps
 from ..sim.controller import Controller
-from ..sim.inputs import STEP, Inputs
-from ..sim.plan import Hanging
-from ..sim.state import RESPAWN, Acting, Dodging, Grounded, State
+from ..sim.inputs import STEP
+from ..sim.move import Cue
+from ..sim.site import Attempt
+from ..sim.state import RESPAWN, State
 from .approaches import ApproachLine, approaches
-from .graph import Attempt, NavLink
+from .graph import NavLink
 from .legs import Leg, RoutePoint
 from .lines import Line, farthest_in_sight, pulled, rounded
 from .pilot import Driving, Pilot, Trace
-from .trials import FREE_JUMP, LONGEST_MOVE, is_settled
+from .trials import LONGEST_MOVE
 from .walking import Walker
 
 # At size 1.
@@ -43,8 +44,8 @@ class Failed(NamedTuple):
 class Prover:
     def __init__(self, controller: Controller, walker: Walker) -> None:
         self.pilot = Pilot(controller)
-        self._walker, self._settings = walker, controller.body.settings
-        self._size = self._settings.size
+        self._walker, self._settings = walker, controller.context.settings
+        self._size, self._moves = self._settings.size, controller.context.moves
 
     def prove(self, start: Proved, leg: Leg, following: Leg | None) -> Steps[Proved | Failed]:
         """A flowing run is tried first, and then one that stops where the graph's trial began."""
@@ -109,7 +110,7 @@ class Prover:
             is_near = (there.position - attempt.position).length < _PASSED * self._size
             return there if there.link and not is_near else failed
         trace = there.trace
-        if attempt.running and attempt.jump:
+        if attempt.running and attempt.button:
             back = RoutePoint(attempt.position - facing * (_RUN_UP * self._size))
             if self._walker.is_open(attempt.position, back.position):
                 run_up = yield from self._run_to(trace, [spots[-1], back], _RUN_UP)
@@ -119,7 +120,7 @@ class Prover:
             for wait in (0.0, self._settings.input_smoothing * 2):
                 ready = pilot.waited(trace, wait)
                 inputs = pilot.heading(ready.state, facing, pilot.brisk.speed)
-                begun = pilot.step(ready, _pressing(inputs, attempt))
+                begun = pilot.step(ready, attempt.pressed(inputs))
                 if proved := self._see_through(begun, attempt, facing, following):
                     return proved
         here = trace.state.position
@@ -146,8 +147,8 @@ class Prover:
         self, start: Trace, approach: ApproachLine, move: NavLink, attempt: Attempt
     ) -> Iterator[Trace | None]:
         """For each step of the approach, the move's first step if it can begin there."""
-        pilot, is_free = self.pilot, move.action == FREE_JUMP
-        early, late = (_LEAP_WINDOW, _LEAP_WINDOW) if is_free else (_EARLY, _LATE)
+        pilot, is_aimed = self.pilot, move.traversal.is_aimed
+        early, late = (_EARLY, _LATE) if is_aimed else (_LEAP_WINDOW, _LEAP_WINDOW)
         waypoints = zip(approach.line.marks, approach.line.spots, strict=True)
         last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
         first = max(approach.mark - early * self._size, last - _PASSED * self._size)
@@ -158,27 +159,28 @@ class Prover:
             begun, state = None, pilot.handed_back(trace.state)
             if along < first:
                 pass
-            elif not (attempt.jump or attempt.drop):
-                if not is_settled(state):
+            elif not attempt.button:
+                if not state.is_settled:
                     yield trace
                     return
-            elif is_settled(state) and (state.position - tried).length > _ON_THE_SPOT * self._size:
-                pressed = pilot.step(trace, _pressing(inputs, attempt))
-                mode = pressed.state.mode
-                if "jump" in pressed.state.events if is_free else isinstance(mode, Acting):
+            elif state.is_settled and (state.position - tried).length > _ON_THE_SPOT * self._size:
+                pressed = pilot.step(trace, attempt.pressed(inputs))
+                started = pressed.state.started
+                traversal = started and self._moves[started.trigger].traversal
+                if traversal and traversal.is_aimed == is_aimed:
                     begun, tried = pressed, state.position
             yield begun
 
     def _from_hang(self, trace: Trace, attempt: Attempt, following: Leg) -> Proved | None:
         """Up has to be let go after a grab, so a second try comes a step later."""
         pilot, ways = self.pilot, [ZERO]
-        if attempt.drop and (aim := self._aim(following)):
+        if not any(attempt.stick) and (aim := self._aim(following)):
             # Heading on while falling turns a hard landing into a roll.
             onward = flat(aim - following.spots[0].position)
             is_away = onward.length > _LATE * self._size and onward.dot(attempt.facing) <= 0.0
             ways = [onward.normalized(), ZERO] if is_away else ways
         for ready, way in product((trace, pilot.waited(trace, STEP)), ways):
-            inputs = _pressing(pilot.still(ready.state), attempt)._replace(move=attempt.stick)
+            inputs = attempt.pressed(pilot.still(ready.state))
             if proved := self._see_through(pilot.step(ready, inputs), attempt, way, following):
                 return proved
         return None
@@ -194,9 +196,9 @@ class Prover:
             state = trace.state
             if RESPAWN in state.events:
                 break
-            if isinstance(state.mode, Dodging):
+            if state.started and Cue.LANDING in self._moves[state.started.trigger].starts_from:
                 before_roll = before_roll or trace.before
-            if is_settled(end := pilot.handed_back(state)):
+            if (end := pilot.handed_back(state)).is_settled:
                 if proved := self._arrived(trace, begun, end, following):
                     return proved
                 if end is state:
@@ -212,9 +214,10 @@ class Prover:
 
     def _joins(self, end: State, leg: Leg, flight: Sequence[State]) -> int | None:
         """The first of the leg's spots that is left to pass; None if the move went astray."""
-        if isinstance(end.mode, Hanging) or leg.point is not None:
-            return 0 if isinstance(end.mode, Hanging) and end.mode.point == leg.point else None
-        assert isinstance(end.mode, Grounded)
+        node = end.mode.node()
+        assert node is not None
+        if node.contact is None or leg.point is not None:
+            return 0 if node.point == leg.point else None
         last, near = len(leg.spots) - 1, _PASSED * self._size
         for index, spot in enumerate(leg.spots):
             passes = (flat(state.position - spot.position).length < near for state in flight)
@@ -223,12 +226,8 @@ class Prover:
                 break
         nearest = min(range(last + 1), key=lambda i: (leg.spots[i].position - end.position).length)
         spot = leg.spots[nearest]
-        if not self._walker.reaches(end.mode.footing, spot.position, 1.0):
+        if not self._walker.reaches(node.contact, spot.position, 1.0):
             return None
         is_behind = nearest < last or (leg.move is not None and not spot.is_waypoint)
         onward = leg.spots[min(nearest + 1, last)].position
         return nearest + (is_behind and self._walker.is_open(end.position, onward))
-
-
-def _pressing(inputs: Inputs, attempt: Attempt) -> Inputs:
-    return inputs._replace(jump=attempt.jump, drop=attempt.drop)

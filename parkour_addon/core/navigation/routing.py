@@ -18,10 +18,9 @@ from .pilot import Trace
 from .proof import Failed, Proved, Prover
 from .search import key_of, search
 from .targets import RouteTarget
-from .trials import is_settled
 
 _MOST_DROPPED = 40
-_LOOK_AROUND = 1500  # places searched for the closest point to a target that has no ground
+_LOOK_AROUND = 1500  # nodes searched for the closest point to a target that has no ground
 _SEARCH_SHARE = 0.7  # of the progress
 
 
@@ -45,7 +44,7 @@ class Blocked(NamedTuple):
 
 class Router:
     def __init__(self, explorer: Explorer, controller: Controller, most: float = math.inf) -> None:
-        """A search gives up after `most` places."""
+        """A search gives up after `most` nodes."""
         self._explorer, self._most = explorer, most
         self._prover = Prover(controller, explorer.walker)
         self.pilot = self._prover.pilot
@@ -54,13 +53,15 @@ class Router:
 
     def route(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Trace | Blocked]:
         """From a character that stands or hangs, through the targets, to rest at the last."""
-        assert is_settled(start.state)
-        first = self._explorer.place_of(start.state)
-        stages: list[Section | None] = [None] * len(targets)
+        assert start.state.is_settled
+        first = self._explorer.node_of(start.state)
+        sections: list[Section | None] = [None] * len(targets)
         self._proved.clear()
         while True:
-            blocked = yield from between(0.0, _SEARCH_SHARE, self._search(first, targets, stages))
-            legs = legs_of(self._explorer.graph, first, [stage for stage in stages if stage])
+            blocked = yield from between(0.0, _SEARCH_SHARE, self._search(first, targets, sections))
+            legs = legs_of(
+                self._explorer.graph, first, [section for section in sections if section]
+            )
             outcome = yield from between(_SEARCH_SHARE, 1.0, self._drive(start, legs))
             if blocked and isinstance(outcome, Proved):
                 path = [state.position for state in outcome.trace.states()]
@@ -74,40 +75,42 @@ class Router:
                 path = [start.state.position, *self._driven(), outcome.position]
                 return Blocked(targets[-1], path, _failure(link, outcome.position))
             self._dropped[key_of(link)] = link
-            stages = [None if stage and link in stage.links else stage for stage in stages]
+            sections = [
+                None if section and link in section.links else section for section in sections
+            ]
 
     def _search(
-        self, first: int, targets: Sequence[RouteTarget], stages: list[Section | None]
+        self, first: int, targets: Sequence[RouteTarget], sections: list[Section | None]
     ) -> Steps[Blocked | None]:
         """Fills in the stages that are missing. If one is blocked, it becomes the last."""
-        place, count = first, len(targets)
+        node, count = first, len(targets)
         for index, target in enumerate(targets):
-            if stages[index] is None:
-                most = _LOOK_AROUND if target.place is None else self._most
+            if sections[index] is None:
+                most = _LOOK_AROUND if target.node is None else self._most
                 steps = search(
-                    self._explorer, place, target.place, target.position, self._dropped, most
+                    self._explorer, node, target.node, target.position, self._dropped, most
                 )
                 way = yield from between(index / count, (index + 1) / count, steps)
-                if way.end != target.place:
-                    closest = self._explorer.graph.places[way.end].position
-                    stages[index:] = [Section(way.links, closest)]
-                    return self._blocked(first, stages, target)
-                stages[index] = Section(way.links, target.position)
-            assert target.place is not None
-            place = target.place
+                if way.end != target.node:
+                    closest = self._explorer.graph.nodes[way.end].position
+                    sections[index:] = [Section(way.links, closest)]
+                    return self._blocked(first, sections, target)
+                sections[index] = Section(way.links, target.position)
+            assert target.node is not None
+            node = target.node
         return None
 
     def _blocked(
-        self, first: int, stages: Sequence[Section | None], target: RouteTarget
+        self, first: int, sections: Sequence[Section | None], target: RouteTarget
     ) -> Blocked:
-        places = [first, *(link.target for stage in stages if stage for link in stage.links)]
-        path = [self._explorer.graph.places[place].position for place in places]
+        nodes = [first, *(link.target for section in sections if section for link in section.links)]
+        path = [self._explorer.graph.nodes[node].position for node in nodes]
         if target.refusal:
             return Blocked(target, path, Obstruction(target.position, target.refusal))
-        found = obstruction(self._explorer, places[-1], target.position)
+        found = obstruction(self._explorer, nodes[-1], target.position)
         if found is None and self._dropped:
             link = list(self._dropped.values())[-1]
-            found = _failure(link, self._explorer.graph.places[link.source].position)
+            found = _failure(link, self._explorer.graph.nodes[link.source].position)
         return Blocked(target, path, found)
 
     def _drive(self, start: Trace, legs: Sequence[Leg]) -> Steps[Proved | Failed]:

@@ -1,4 +1,4 @@
-"""Joins neighbouring standing places by running."""
+"""Joins neighbouring ground nodes by running."""
 
 import math
 from collections.abc import Iterator
@@ -16,18 +16,18 @@ _FAN = tuple(heading(index * math.tau / 24) for index in range(24))
 
 
 class Runs:
-    def __init__(self, body: CharacterContext, graph: Graph, ground: GroundNodes) -> None:
+    def __init__(self, context: CharacterContext, graph: Graph, ground: GroundNodes) -> None:
         self.walker = ground.walker
-        self._graph, self._ground, self._capsule = graph, ground, body.capsule
-        self._speed = body.settings.run_speed
-        self._grade = math.tan(body.settings.slope_limit)
+        self._graph, self._ground, self._capsule = graph, ground, context.capsule
+        self._speed = context.settings.run_speed
+        self._grade = math.tan(context.settings.slope_limit)
         self._even: set[tuple[int, int]] = set()  # joins, until the other end has asked too
         self._beside: dict[int, tuple[tuple[int, ...], ...]] = {}
 
     def leaving(self, source: int) -> tuple[list[NavLink], list[Vector]]:
         """The links to its neighbours, and the directions in which it has none."""
         graph = self._graph
-        position = graph.places[source].position
+        position = graph.nodes[source].position
         beside, cell = self._sides_of(source), graph.cell_of(position)
         blocked = [side for side, found in zip(SIDES, beside, strict=True) if not found]
         targets = [target for found in beside for target in found]
@@ -39,25 +39,25 @@ class Runs:
             is_narrow = not (beside[0] or beside[2]) or not (beside[1] or beside[3])
             targets += self._off_grid(source, _FAN if is_narrow else blocked)
         links = [
-            NavLink(source, target, (graph.places[target].position - position).length / self._speed)
+            NavLink(source, target, (graph.nodes[target].position - position).length / self._speed)
             for target in dict.fromkeys(targets)
         ]
         return links, blocked
 
     def leads_to(self, source: int, target: int) -> bool:
         """Whether runs from cell to cell get there, each ending nearer than the last."""
-        places, end = self._graph.places, self._graph.places[target].position
-        left = (places[source].position - end).length
+        nodes, end = self._graph.nodes, self._graph.nodes[target].position
+        left = (nodes[source].position - end).length
         while source != target:
             beside = (i for found in self._sides_of(source) for i in found)
-            nearest = min((((places[i].position - end).length, i) for i in beside), default=None)
+            nearest = min((((nodes[i].position - end).length, i) for i in beside), default=None)
             if nearest is None or nearest[0] >= left:
                 return False
             left, source = nearest
         return True
 
     def _sides_of(self, source: int) -> tuple[tuple[int, ...], ...]:
-        """The places that it runs to, in each of the four cells beside its own."""
+        """The nodes that it runs to, in each of the four cells beside its own."""
         if source not in self._beside:
             self._beside[source] = tuple(
                 tuple([i for i in self._neighbours(source, *side) if self._join(source, i)])
@@ -66,16 +66,16 @@ class Runs:
         return self._beside[source]
 
     def _across_corner(self, source: int, first: int, second: int) -> list[int]:
-        """The places that it runs to between two of its sides.
+        """The nodes that it runs to between two of its sides.
 
         The runs round both sides of a square have swept all of it, so they speak for its diagonal.
         """
-        beside, places = self._sides_of(source), self._graph.places
+        beside, nodes = self._sides_of(source), self._graph.nodes
         one_way = [i for via in beside[first] for i in self._sides_of(via)[second]]
         other_way = [i for via in beside[second] for i in self._sides_of(via)[first]]
         if both_ways := [i for i in one_way if i in other_way]:
-            start, is_walled = places[source].position, self.walker.is_walled  # by a thin pole
-            return [i for i in both_ways if not is_walled(start, places[i].position - start)]
+            start, is_walled = nodes[source].position, self.walker.is_walled  # by a thin pole
+            return [i for i in both_ways if not is_walled(start, nodes[i].position - start)]
         (u, v), (w, z) = _SIDES[first], _SIDES[second]
         return [
             i
@@ -84,8 +84,8 @@ class Runs:
         ]
 
     def _neighbours(self, source: int, right: int, forward: int) -> list[int]:
-        """The places of a cell next to its own that are on much the same storey."""
-        position = self._graph.places[source].position
+        """The nodes of a cell next to its own that are on much the same storey."""
+        position = self._graph.nodes[source].position
         x, y = self._graph.cell_of(position)
         cell = (x + right, y + forward)
         run = (self._graph.centre_of(cell, position.z) - position).length
@@ -98,9 +98,9 @@ class Runs:
     def _join(self, source: int, target: int) -> bool:
         if self._is_even(source, target):
             return True
-        walker, start = self.walker, self._graph.places[source].footing
+        walker, start = self.walker, self._graph.nodes[source].contact
         assert start is not None
-        here, there = start.position, self._graph.places[target].position
+        here, there = start.position, self._graph.nodes[target].position
         if walker.is_walled(here, there - here):
             return False
         if walker.has_riser(here, there) or walker.has_riser(there, here):
@@ -111,7 +111,7 @@ class Runs:
         if (target, source) in self._even:
             self._even.remove((target, source))
             return True
-        start, end = self._graph.places[source].footing, self._graph.places[target].footing
+        start, end = self._graph.nodes[source].contact, self._graph.nodes[target].contact
         assert start is not None and end is not None
         is_gentle = abs(end.position.z - start.position.z) <= self._capsule.step_height
         if is_even := is_gentle and self.walker.is_even(start, end):
@@ -123,7 +123,7 @@ class Runs:
     ) -> Iterator[int]:
         """Beams, doors and gullies that the cells' centres miss."""
         graph, walker, step = self._graph, self.walker, self._capsule.step_height
-        start = graph.places[source].footing
+        start = graph.nodes[source].contact
         assert start is not None
         for direction in directions:
             travel = direction * graph.spacing
@@ -134,15 +134,15 @@ class Runs:
                 continue
             if start.collider and not walker.ground(end, step * 2, step * 2):
                 continue
-            footing = walker.walk(start, end)
+            contact = walker.walk(start, end)
             if (
-                footing is None
-                or flat(footing.position - start.position).length < travel.length / 2
+                contact is None
+                or flat(contact.position - start.position).length < travel.length / 2
             ):
                 continue
-            if footing.collider:
-                footing = walker.stand_near(footing.position, step)
-            spot = footing.position if footing else start.position
-            is_new = footing and not self._ground.known(graph.cell_of(spot), spot.z, step * 2)
-            if footing and is_new and self._join(source, target := self._ground.add(footing)):
+            if contact.collider:
+                contact = walker.stand_near(contact.position, step)
+            spot = contact.position if contact else start.position
+            is_new = contact and not self._ground.known(graph.cell_of(spot), spot.z, step * 2)
+            if contact and is_new and self._join(source, target := self._ground.add(contact)):
                 yield target

@@ -1,4 +1,4 @@
-"""Puts standing places in the graph."""
+"""Puts ground nodes in the graph."""
 
 from itertools import product
 
@@ -6,9 +6,10 @@ from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.protocol import Hit
-from ..geometry import DOWN, UP
+from ..geometry import DOWN, FAR, UP
 from ..sim.context import CharacterContext
-from .graph import Cell, Graph, NavNode
+from ..sim.mode import NavNode
+from .graph import Cell, Graph
 from .walking import SIDES, Walker
 
 _TILE = 8  # cells
@@ -16,21 +17,21 @@ _FARTHEST = 2**17  # tiles from the origin; single precision gives out long befo
 
 
 class GroundNodes:
-    def __init__(self, body: CharacterContext, graph: Graph) -> None:
-        self.walker = Walker(body)
-        self._graph, self._capsule = graph, body.capsule
+    def __init__(self, context: CharacterContext, graph: Graph) -> None:
+        self.walker = Walker(context)
+        self._graph, self._capsule = graph, context.capsule
         self._cramped: set[tuple[Cell, float]] = set()  # ground with no room for the body
 
-    def place_of(self, footing: GroundContact) -> int:
-        """The place that a body standing here walks to, which is made if there is none."""
-        graph, position = self._graph, footing.position
+    def node_of(self, contact: GroundContact) -> int:
+        """The node that a body standing here walks to, which is made if there is none."""
+        graph, position = self._graph, contact.position
         self.in_cell(graph.cell_of(position), position.z, self._capsule.step_height)
         for index in graph.around(position)[:4]:
-            place = graph.places[index]
-            is_near = (place.position - position).length <= graph.spacing * 1.2
-            if is_near and place.footing and self.walker.joins(footing, place.footing):
+            node = graph.nodes[index]
+            is_near = (node.position - position).length <= graph.spacing * 1.2
+            if is_near and node.contact and self.walker.joins(contact, node.contact):
                 return index
-        return self.add(footing)
+        return self.add(contact)
 
     def tiles(self, most: int) -> list[tuple[Cell, float]] | None:
         """The cubes that hold any of the level, as first cell and bottom; None if too many."""
@@ -52,7 +53,7 @@ class GroundNodes:
         return sorted(found)
 
     def cover(self, first: Cell, bottom: float) -> None:
-        """Makes places on the ground of one tile, but not inside solids or on the backs of faces.
+        """Makes nodes on the ground of one tile, but not inside solids or on the backs of faces.
 
         Where faces are only turned the wrong way, exploring still finds what can be reached.
         """
@@ -66,39 +67,38 @@ class GroundNodes:
                     continue
                 if self.known(cell, hit.point.z, capsule.step_height) or self._is_inside(hit):
                     continue
-                if footing := self.walker.stand_at(hit.point):
-                    self.add(footing)
+                if contact := self.walker.stand_at(hit.point):
+                    self.add(contact)
 
     def _is_inside(self, ground: Hit) -> bool:
         world, centre = self._capsule.world, ground.point + UP * (self._capsule.height / 2)
 
         def meets_a_back(direction: Vector) -> bool:
-            hit = world.ray(centre, direction, 1e6)
+            hit = world.ray(centre, direction, FAR)
             return hit is not None and hit.from_behind
 
         return meets_a_back(UP) or all(map(meets_a_back, SIDES))
 
     def known(self, cell: Cell, height: float, slack: float) -> list[int]:
-        """The places of a cell that are within `slack` of a height."""
-        places = self._graph.places
-        return [i for i in self._graph.in_cell(cell) if abs(places[i].position.z - height) <= slack]
+        """The nodes of a cell that are within `slack` of a height."""
+        nodes = self._graph.nodes
+        return [i for i in self._graph.in_cell(cell) if abs(nodes[i].position.z - height) <= slack]
 
     def in_cell(self, cell: Cell, height: float, slack: float) -> list[int]:
-        """Like `known`, but makes the place if there is ground for one."""
+        """Like `known`, but makes the node if there is ground for one."""
         if known := self.known(cell, height, slack):
             return known
         ground = self.walker.ground(self._graph.centre_of(cell, height), slack, slack)
         if ground is None or (spot := (cell, round(ground.point.z, 2))) in self._cramped:
             return []
-        footing = self.walker.stand_at(ground.point)
+        contact = self.walker.stand_at(ground.point)
         # One that is nudged into another cell would never be found here, and be made for ever.
-        if footing is None or self._graph.cell_of(footing.position) != cell:
+        if contact is None or self._graph.cell_of(contact.position) != cell:
             self._cramped.add(spot)
             return []
-        return self.known(cell, footing.position.z, self._capsule.step_height) or [
-            self.add(footing)
+        return self.known(cell, contact.position.z, self._capsule.step_height) or [
+            self.add(contact)
         ]
 
-    def add(self, footing: GroundContact) -> int:
-        name = footing.collider.name if footing.collider else ""
-        return self._graph.add(NavNode(footing.position, footing.normal, name, footing))
+    def add(self, contact: GroundContact) -> int:
+        return self._graph.add(NavNode.on(contact))

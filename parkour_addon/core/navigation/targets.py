@@ -6,7 +6,7 @@ from mathutils import Vector
 
 from ..collision.capsule import Capsule
 from ..collision.spawn import is_buried
-from ..geometry import DOWN, UP
+from ..geometry import DOWN, FAR, UP
 from ..refusal import Refusal, Rule
 from ..sim.context import CharacterContext
 from .explorer import Explorer
@@ -19,23 +19,23 @@ _SUNK, _AFLOAT = 0.5, 2.0  # how far under and over the ground a marker may be
 class RouteTarget(NamedTuple):
     name: str  # for messages, such as "the goal"
     position: Vector  # of the feet or the climb point; as it was given if there is neither
-    place: int | None
-    refusal: Refusal | None = None  # why there is no place
+    node: int | None
+    refusal: Refusal | None = None  # why there is no node
 
 
 def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
-    body, size = explorer.body, explorer.body.settings.size
-    for point in body.network.near(position, _ON_A_POINT * size):
-        place = explorer.hang_at(point)
-        if isinstance(place, Refusal):
-            return RouteTarget(name, position, None, place)
-        return RouteTarget(name, body.network.points[point].position, place)
-    for rise in (body.capsule.step_height / 4, _SUNK * size):
-        ground = body.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
-        footing = explorer.walker.stand_near(ground.point, rise) if ground else None
-        if footing and not _is_shut_in(body.capsule, footing.position):
-            return RouteTarget(name, footing.position, explorer.place_under(footing))
-    return RouteTarget(name, position, None, _no_place(body, position, name))
+    context, size = explorer.context, explorer.context.settings.size
+    for point in context.network.near(position, _ON_A_POINT * size):
+        node = explorer.hang_at(point)
+        if isinstance(node, Refusal):
+            return RouteTarget(name, position, None, node)
+        return RouteTarget(name, context.network.points[point].position, node)
+    for rise in (context.capsule.step_height / 4, _SUNK * size):
+        ground = context.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
+        contact = explorer.walker.stand_near(ground.point, rise) if ground else None
+        if contact and not _is_shut_in(context.capsule, contact.position):
+            return RouteTarget(name, contact.position, explorer.node_under(contact))
+    return RouteTarget(name, position, None, _no_node(context, position, name))
 
 
 def _is_shut_in(capsule: Capsule, position: Vector) -> bool:
@@ -43,13 +43,13 @@ def _is_shut_in(capsule: Capsule, position: Vector) -> bool:
     return not capsule.overlaps(position) and is_buried(capsule, position)
 
 
-def _no_place(body: CharacterContext, position: Vector, name: str) -> Refusal:
-    world, hips = body.world, position + UP * (body.capsule.height / 2)
-    above = world.ray(position + UP * body.capsule.step_height, UP, 1e6)
+def _no_node(context: CharacterContext, position: Vector, name: str) -> Refusal:
+    world, hips = context.world, position + UP * (context.capsule.height / 2)
+    above = world.ray(position + UP * context.capsule.step_height, UP, FAR)
     cause = (
         (above if above and above.from_behind else None)
-        or world.nearest(hips, body.capsule.radius)
-        or world.ray(position, DOWN, _AFLOAT * body.settings.size)
+        or world.nearest(hips, context.capsule.radius)
+        or world.ray(position, DOWN, _AFLOAT * context.settings.size)
     )
     text = f"There is no {'room to stand' if cause else 'ground'} at {name}"
     return Refusal(text, Rule.ROOM_ON_TOP, obstacle=cause.collider.name if cause else None)

@@ -14,19 +14,19 @@ SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
 # In capsule radii.
 _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
 _EVEN = 0.3  # ground that keeps this near to a straight line needs no stepping
-_NUDGE = 0.8  # the farthest that a place is moved, away from a wall or an edge
+_NUDGE = 0.8  # the farthest that a node is moved, away from a wall or an edge
 _CRACK = constant(0.17, 0.23, 0.0)  # a ray that finds no ground is cast again, this far aside
 _FOOT_ROOM = 0.4  # to either side of a run
 
 
 class Walker:
-    def __init__(self, body: CharacterContext) -> None:
-        self._capsule, self._world = body.capsule, body.capsule.world
-        self._radius = body.capsule.radius
-        self._edge_drop = body.settings.edge_drop
+    def __init__(self, context: CharacterContext) -> None:
+        self._capsule, self._world = context.capsule, context.capsule.world
+        self._radius = context.capsule.radius
+        self._edge_drop = context.settings.edge_drop
         # One sphere round all of the body that walls can touch, which keeps clear of the floor.
-        half = (body.capsule.height - body.capsule.step_height) / 2
-        self._to_centre = UP * (body.capsule.step_height + half)
+        half = (context.capsule.height - context.capsule.step_height) / 2
+        self._to_centre = UP * (context.capsule.step_height + half)
         self._bubble = math.hypot(self._radius * 1.15, half)
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
@@ -43,17 +43,17 @@ class Walker:
         """Like `stand_near`, for a spot that is on walkable ground."""
         capsule, step = self._capsule, self._capsule.step_height
         inward = self._off_edges(spot)
-        footing = capsule.stand(spot + inward, step, step) if inward.length else None
-        if footing is None and self._is_roomy(spot):
-            footing = capsule.support(spot, spot.z)
-        footing = footing or capsule.stand(spot, step / 4, step)
-        if footing is None and (outward := self._off_walls(spot)).length:
-            footing = capsule.stand(spot + outward, step, step)
-        if footing and footing.position.z > spot.z + capsule.tolerance:
+        contact = capsule.stand(spot + inward, step, step) if inward.length else None
+        if contact is None and self._is_roomy(spot):
+            contact = capsule.support(spot, spot.z)
+        contact = contact or capsule.stand(spot, step / 4, step)
+        if contact is None and (outward := self._off_walls(spot)).length:
+            contact = capsule.stand(spot + outward, step, step)
+        if contact and contact.position.z > spot.z + capsule.tolerance:
             # Steps that are hidden inside a stair can lift the feet to just under its tread.
-            lid = self._world.ray(footing.position + UP * capsule.tolerance, UP, step)
-            footing = capsule.stand(lid.point, step / 4, step / 4) if lid else footing
-        return footing if footing and not _kills(footing.collider) else None
+            lid = self._world.ray(contact.position + UP * capsule.tolerance, UP, step)
+            contact = capsule.stand(lid.point, step / 4, step / 4) if lid else contact
+        return contact if contact and not _kills(contact.collider) else None
 
     def is_walled(self, position: Vector, travel: Vector) -> bool:
         knee = position + UP * (self._capsule.step_height * 1.5)
@@ -61,11 +61,11 @@ class Walker:
         return hit is not None and not self._capsule.can_stand_on(hit.normal)
 
     def joins(self, start: GroundContact, end: GroundContact) -> bool:
-        """For two places that are at most a stride apart."""
+        """For two nodes that are at most a stride apart."""
         return self.is_even(start, end) or self.reaches(start, end.position)
 
     def is_even(self, first: GroundContact, second: GroundContact) -> bool:
-        """Whether two places, a stride apart, are joined both ways with no need to step."""
+        """Whether two nodes, a stride apart, are joined both ways with no need to step."""
         if first.collider is None or second.collider is None:
             return False
         start, end = first.position, second.position
@@ -95,26 +95,26 @@ class Walker:
 
     def reaches(self, start: GroundContact, end: Vector, slack: float = 0.5) -> bool:
         """Whether a walk straight at `end` arrives within `slack` radii of it."""
-        footing = self.walk(start, end)
-        if footing is None or abs(footing.position.z - end.z) > self._capsule.step_height:
+        contact = self.walk(start, end)
+        if contact is None or abs(contact.position.z - end.z) > self._capsule.step_height:
             return False
-        return flat(footing.position - end).length <= self._radius * slack
+        return flat(contact.position - end).length <= self._radius * slack
 
     def walk(self, start: GroundContact, end: Vector) -> GroundContact | None:
         """Where a walk at `end` stops. None if it falls, or is killed."""
-        footing = start
+        contact = start
         strides = math.ceil(flat(end - start.position).length / (self._radius * _STRIDE))
         for left in range(strides, 0, -1):
-            travel = flat(end - footing.position) / left
-            moved = self._capsule.walk(footing, travel)
-            if moved.footing is None or _kills(moved.footing.collider):
+            travel = flat(end - contact.position) / left
+            moved = self._capsule.walk(contact, travel)
+            if moved.contact is None or _kills(moved.contact.collider):
                 return None
             if any(_kills(push.collider) for push in moved.pushes):
                 return None
-            made, footing = (moved.position - footing.position).dot(travel), moved.footing
+            made, contact = (moved.position - contact.position).dot(travel), moved.contact
             if made < travel.length_squared / 2:
                 break
-        return footing
+        return contact
 
     def is_open(self, start: Vector, end: Vector) -> bool:
         """Whether a runner can go straight, with ground under both feet and no wall to brush."""
@@ -128,8 +128,8 @@ class Walker:
             if ground is None or _kills(ground.collider):
                 return False
             if index < count and self._overlaps(ground.point):
-                footing = self._capsule.support(here, here.z)
-                if footing is None or not self.reaches(footing, ground.point, 0.25):
+                contact = self._capsule.support(here, here.z)
+                if contact is None or not self.reaches(contact, ground.point, 0.25):
                     return False
             here = ground.point
             if 2 < index < count - 2 and not self._has_room(here, side):

@@ -1,75 +1,101 @@
-"""One step of an action. Input does not steer it."""
+"""The mode that plays a fitted path. Input does not steer it."""
+
+from dataclasses import dataclass, field, replace
 
 from mathutils import Vector
 
-from ..animation.humanoid import FEET
+from ..animation.level_solid import LevelSolid
+from ..animation.matching import Moment
+from ..animation.pose import Pose
+from ..collision.protocol import Collider
 from ..geometry import flat, shortest_turn, yaw_rotation
-from .actions import Trigger
+from .actions import Action
 from .context import CharacterContext
-from .inputs import STEP
-from .moving_base import at_its_point
-from .plan import Homing, Plan
-from .state import Acting, Airborne, Grounded, State
-from .stride import is_running, stride_after
+from .frame import Contact
+from .inputs import STEP, has_run_out
+from .mode import ACTION, Mode, Pinning, PoseRequest
+from .moving_base import is_swallowed, on_its_base
+from .plan import Plan
+from .state import RESPAWN, Start, State
+from .stride import back_on_foot
 
 
-def begin(body: CharacterContext, state: State, plan: Plan) -> State:
-    """Starts a move, and plays its first step. It uses up the press of Jump."""
-    state = state._replace(jump_wait=0.0, refusal=None)
-    return step_action(body, state, Acting(plan))
+@dataclass(frozen=True)
+class Acting(Mode):
+    """It ends on the ground, or falls. A move that ends otherwise overrides `handed_over`."""
 
+    activity = ACTION
+    plan: Plan
+    time: float = field(default=0.0, kw_only=True)
 
-def step_action(body: CharacterContext, state: State, mode: Acting) -> State:
-    plan, time = mode.plan, mode.time + STEP
-    placement = plan.anchor.placement(body.world)
-    moment = plan.path.at(time)
-    position = placement.to_world(moment.root)
-    yaw, look = placement.yaw + moment.yaw, state.look
-    if state.strafes:  # the eyes turn with the body
-        look = look._replace(yaw=look.yaw + shortest_turn(state.yaw, yaw))
-    return state._replace(
-        position=position,
-        yaw=yaw,
-        look=look,
-        velocity=(position - state.position) / STEP,
-        mode=Acting(plan, time),
-    )
+    @property
+    def action(self) -> Action:  # type: ignore[override]
+        return self.plan.action
 
+    @property
+    def base(self) -> Collider | None:
+        return self.plan.anchor.collider
 
-def is_over(mode: Acting) -> bool:
-    return mode.time >= mode.plan.path.duration - STEP / 2
+    @property
+    def fitted(self) -> Plan:
+        return self.plan
 
+    def start_from(self, state: State) -> Start:
+        return Start(self.action.trigger, state._replace(mode=self, refusal=None), self.action)
 
-def leave(body: CharacterContext, state: State, plan: Plan) -> State:
-    """Hands the body back to the ground, the air or the wall, with the move's speed."""
-    velocity = yaw_rotation(plan.anchor.placement(body.world).yaw) @ plan.exit_velocity
-    state = state._replace(velocity=velocity)
-    if plan.arrival:
-        return state._replace(mode=at_its_point(body, plan.arrival))
-    footing = None if velocity.z else body.capsule.support(state.position, state.position.z)
-    if footing is None:
-        return state._replace(mode=_flight(body, plan, flat(velocity)))
-    delay = plan.action.control_delay
-    drive = flat(velocity) * (0.0 if delay else 1.0)
-    stride = stride_after(body, plan.clip, drive.length)
-    return state._replace(mode=Grounded(footing, drive, locked=delay), stride=stride)
+    def step(self, context: CharacterContext, state: State) -> State:
+        time, placement = self.time + STEP, self.plan.anchor.placement(context.world)
+        moment = self.plan.path.at(time)
+        position = placement.to_world(moment.root)
+        yaw, look = placement.yaw + moment.yaw, state.look
+        if state.strafes:  # the eyes turn with the body
+            look = look._replace(yaw=look.yaw + shortest_turn(state.yaw, yaw))
+        return state._replace(
+            position=position,
+            yaw=yaw,
+            look=look,
+            velocity=(position - state.position) / STEP,
+            mode=replace(self, time=time),
+        )
 
+    def finished(self, context: CharacterContext, state: State) -> State | None:
+        if not has_run_out(self.time, self.plan.path.duration):
+            return None
+        turn = yaw_rotation(self.plan.anchor.placement(context.world).yaw)
+        state = self.handed_over(context, state._replace(velocity=turn @ self.plan.exit_velocity))
+        is_lost = context.world.has_movers and is_swallowed(context, state)
+        return state.with_event(RESPAWN) if is_lost else state
 
-def _flight(body: CharacterContext, plan: Plan, velocity: Vector) -> Airborne:
-    """A leap from an edge is not steered, since it was aimed."""
-    if plan.action.trigger is Trigger.GAP:
-        take_off = body.character.first_playable(Trigger.JUMP)
-        mirrored = any(plant.limb is FEET[1] for plant in plan.clip.plants[:1])
-        running = is_running(body, velocity)
-        flight = Airborne(velocity, velocity, 0.0, take_off, mirrored, running, steers=False)
-        return flight._replace(homing=plan.homing and _corrected(body, plan, plan.homing))
-    steers = plan.action.trigger is not Trigger.DROP
-    return Airborne(velocity, velocity, steers=steers, lands_heavily=bool(plan.exit_velocity.z))
+    def handed_over(self, context: CharacterContext, state: State) -> State:
+        """The state in the next mode. Its velocity is the one that the move ends with."""
+        if contact := context.capsule.support(state.position, state.position.z):
+            return back_on_foot(context, state, contact, self.action, self.plan.clip)
+        velocity = flat(state.velocity)
+        return state._replace(mode=context.moves.falling(velocity, velocity, False))
 
+    def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
+        seconds = max(0.0, self.plan.path.duration - STEP - self.time)
+        return state._replace(mode=replace(self, time=self.time + seconds)), seconds
 
-def _corrected(body: CharacterContext, plan: Plan, homing: Homing) -> Homing:
-    """The edge and the landing may both have moved since the leap was aimed."""
-    aimed = plan.anchor.planned.to_stage(homing.landing.planned.origin)
-    reached = plan.anchor.placement(body.world).to_world(aimed)
-    miss = homing.landing.placement(body.world).origin - reached
-    return homing._replace(correction=miss / homing.seconds)
+    def carried(self, context: CharacterContext, state: State) -> State:
+        return on_its_base(context, state)
+
+    def node(self) -> None:
+        return None
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        plan, moment = self.plan, self.plan.path.at(self.time)
+        placement = plan.anchor.placement(context.world)
+        solid = plan.proxy or LevelSolid(context.world.trees, placement, context.settings.size)
+        held = (pin for pin in plan.pins if pin.holds(self.time))
+        return PoseRequest(
+            plan,
+            plan.blend_time,
+            lambda _: self.pose_at(context, moment),
+            pinning=Pinning(solid, plan.pins, moment.root, moment.yaw, self.time),
+            contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
+        )
+
+    def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
+        hips: Vector = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)
+        return self.plan.clip.sample(moment.clip_time)._replace(hips=hips)

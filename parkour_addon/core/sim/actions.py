@@ -1,33 +1,24 @@
 """A ParkourAction as the core sees it: when a move applies, and how it meets the obstacle."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 from ..animation.clip import Clip
 from ..animation.windows import Window
+from ..collision.protocol import tag_key
+from ..refusal import Rule
+
+# Metres. Meshes are single precision, so a box built at a band's end measures slightly off it.
+BAND_SLACK = 1e-3
 
 
-class Trigger(Enum):
-    OBSTACLE = "Jump at an obstacle whose height, depth and tag fit"
-    DROP = "Leaving an edge, by itself or on Jump; the height band is the drop's"
-    GRAB = "Jump on the ground, under a climb point"
-    DROP_TO_HANG = "Drop on top of a ledge, near a climb point"
-    HOP_UP = "Taking a link upwards, straight or diagonal"
-    HOP_DOWN = "Taking a link downwards, straight or diagonal"
-    HOP_LEFT = "Taking a Jump link to the left"
-    HOP_RIGHT = "Taking a Jump link to the right"
-    SHIMMY_LEFT = "Taking a Move link to the left, round corners too"
-    SHIMMY_RIGHT = "Taking a Move link to the right, round corners too"
-    MOUNT = "Up, while hanging from a mount point"
-    LEAVE_HANG = "Drop, while hanging"
-    JUMP = "A free jump; the clip plays as the body rises"
-    GAP = "Jump at an edge with a landing beyond; the clip is the take-off"
-    CATCH = "Passing a climb point in the air, with Jump held"
-    HARD_LANDING = "Landing hard while moving"
-    ROLL = "Dodge, while moving"
-    BACKSTEP = "Dodge, while standing"
+class Stance(Enum):
+    """Chooses the capsule."""
+
+    STANDING = "Needs the capsule's whole height"
 
 
 class Finish(Enum):
@@ -49,8 +40,11 @@ class Band(NamedTuple):
     high: float = math.inf
 
     def holds(self, value: float) -> bool:
-        # Meshes are single precision, so a box built at a band's end measures a hair off it.
-        return self.low - 1e-3 <= value <= self.high + 1e-3
+        return self.low - BAND_SLACK <= value <= self.high + BAND_SLACK
+
+    def nearest_end(self, value: float) -> float:
+        """The limit that a value outside the band breaks."""
+        return self.low if value < self.low else self.high
 
     def __str__(self) -> str:
         if math.isinf(self.high):
@@ -68,17 +62,34 @@ class Variant(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Action:
-    """Lengths are already multiplied by the character's size."""
+class Conditions:
+    """The part of an action that decides whether it is chosen."""
 
     name: str
-    trigger: Trigger
-    variants: tuple[Variant, ...]  # empty when the clip is missing
-    windows: tuple[Window, ...] = ()
+    trigger: str  # the id of the move that plays it
     height: Band = _ANY
     depth: Band = _ANY
     tag: str = ""
     finish: Finish = Finish.ON_TOP
+    has_clip: bool = True
+
+    def unmet(self, height: float, depth: float = 0.0, tags: Iterable[str] = ()) -> Rule | None:
+        """The first condition that an obstacle or a drop with these measures fails."""
+        if not self.height.holds(height):
+            return Rule.HEIGHT
+        if self.tag and tag_key(self.tag) not in map(tag_key, tags):
+            return Rule.TAG
+        if not self.depth.holds(depth):
+            return Rule.DEPTH
+        return None if self.has_clip else Rule.CLIP
+
+
+@dataclass(frozen=True, eq=False)
+class Action(Conditions):
+    """Lengths are already multiplied by the character's size."""
+
+    variants: tuple[Variant, ...] = ()  # empty when the clip is missing
+    windows: tuple[Window, ...] = ()
     turn_to_obstacle: bool = True
     mirror: Mirror = Mirror.NEVER
     blend_time: float = 0.2

@@ -21,8 +21,8 @@ _LENS_POINTS = ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
 
 
 class Camera:
-    def __init__(self, body: CharacterContext, state: State) -> None:
-        self._body = body
+    def __init__(self, context: CharacterContext, state: State) -> None:
+        self._context = context
         self._height = state.position.z
         self._distance = self._wanted_distance(state)
         self._eye_height: float | None = None
@@ -38,8 +38,10 @@ class Camera:
 
     def _through_the_eyes(self, state: State, pose: Pose, rotation: Quaternion) -> View:
         """Just ahead of the face, so that the head is not in view, and with its bob damped."""
-        size = self._body.settings.size
-        head = yaw_rotation(state.yaw) @ Figure(self._body.character.skeleton, pose).positions[HEAD]
+        size = self._context.settings.size
+        head = (
+            yaw_rotation(state.yaw) @ Figure(self._context.character.skeleton, pose).positions[HEAD]
+        )
         head += state.position
         steady = head.z if self._eye_height is None else self._eye_height
         slack = _EYE_SLACK * size
@@ -53,7 +55,7 @@ class Camera:
         return View(eye - rotation @ UP * distance, rotation, distance)
 
     def _wanted_distance(self, state: State) -> float:
-        settings = self._body.settings
+        settings = self._context.settings
         if not settings.camera_rings or state.look.mode is not CameraMode.ORBIT:
             return settings.camera_distance
         # The parabola through the three rings.
@@ -68,7 +70,7 @@ class Camera:
         return middle + tilt * (high - low) / 2 + tilt * tilt * ((high + low) / 2 - middle)
 
     def _from_outside(self, state: State, rotation: Quaternion) -> View:
-        settings, feet = self._body.settings, state.position
+        settings, feet = self._context.settings, state.position
         distance = self._wanted_distance(state)
         # Height trails behind, which smooths stairs, but the aim never leaves the body.
         slack = settings.camera_height * 0.7
@@ -86,14 +88,14 @@ class Camera:
 
     def _towards(self, start: Vector, end: Vector, lenses: float = 1.0) -> Vector:
         """`end`, or as near to it as the level lets the lens go."""
-        travel, margin = end - start, lenses * _LENS_RADIUS * self._body.settings.size
+        travel, margin = end - start, lenses * _LENS_RADIUS * self._context.settings.size
         if travel.length < 1e-6:
             return end
-        hit = self._body.world.trees.ray(start, travel.normalized(), travel.length + margin)
+        hit = self._context.world.trees.ray(start, travel.normalized(), travel.length + margin)
         return start + travel.normalized() * max(0.0, hit.distance - margin) if hit else end
 
     def _clear_distance(self, focus: Vector, rotation: Quaternion, distance: float) -> float:
-        settings = self._body.settings
+        settings = self._context.settings
         radius, back = _LENS_RADIUS * settings.size, rotation @ UP
         clear = distance
         for across, up in _LENS_POINTS:

@@ -17,11 +17,12 @@ from ..collision.scanner import Scanner
 from ..features.network import Network
 from ..features.rules import ClimbRules
 from ..features.still_rules import StillRules
-from .actions import Action, Trigger
+from .actions import Action, Stance
 from .inputs import STEP
+from .move import KeyHint, MoveSet
 from .settings import Settings
 
-_HIGHEST_OVERHANG = 3.0
+_HIGHEST_OVERHANG = 3.0  # metres at size 1: the scanner looks no higher for an obstacle
 _ROUGH_RATE, _SWEPT_RATE = 8, 20  # samples a second
 
 
@@ -34,11 +35,18 @@ class Character:
     locomotion: Locomotion
     cache: ClipCache
 
-    def triggered_by(self, trigger: Trigger) -> list[Action]:
-        return [action for action in self.actions if action.trigger is trigger]
+    moves: MoveSet
 
-    def first_playable(self, trigger: Trigger) -> Action | None:
-        return next((action for action in self.triggered_by(trigger) if action.variants), None)
+    def triggered_by(self, trigger: str) -> list[Action]:
+        return [action for action in self.actions if action.trigger == trigger]
+
+    def first_playable(self, trigger: str) -> Action | None:
+        return next((action for action in self.triggered_by(trigger) if action.has_clip), None)
+
+    def key_hints(self, mode: str) -> list[KeyHint]:
+        """For the moves that this character can start in a mode."""
+        able = (m for m in self.moves.values() if not m.needs_action or self.first_playable(m.id))
+        return list(dict.fromkeys(h for move in able for h in move.hints if h.mode == mode))
 
 
 def capsule_for(settings: Settings, world: World) -> Capsule:
@@ -58,9 +66,12 @@ class CharacterContext:
         self.character, self.world, self.posed = character, world, posed
         self.network, self._is_rough = network or Network(), False
         self.settings = settings = character.settings
-        self.capsule = capsule_for(settings, world)
+        self.moves = character.moves
+        self.capsule = capsule_for(settings, world)  # the standing one
+        self.capsules = {Stance.STANDING: self.capsule}
         self.climbing = ClimbRules(self.capsule, settings)
-        highest = max((a.height.high for a in character.triggered_by(Trigger.OBSTACLE)), default=0)
+        scanned = (a for a in character.actions if self.moves[a.trigger].meets_obstacles)
+        highest = max((action.height.high for action in scanned), default=0)
         overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
         self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
         self.edges = EdgeFinder(
@@ -76,7 +87,7 @@ class CharacterContext:
             STEP,
         )
 
-    def roughened(self) -> "CharacterContext":
+    def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""
         rough = copy(self)
         rough.posed, rough._is_rough = False, True

@@ -3,33 +3,26 @@
 from mathutils import Vector
 
 from ..collision.spawn import is_buried, nearest_room
-from ..geometry import DOWN, UP, ZERO, yaw_of
-from ..moves.air.mode import step_air
-from ..moves.dodge.mode import is_done, recover, step_dodge
-from ..moves.ground.mode import step_ground
-from ..moves.hang.fitting import hang_position
-from ..moves.hang.mode import step_hang
+from ..geometry import DOWN, FAR, UP, ZERO, yaw_of
 from ..refusal import Refusal
-from .acting import is_over, leave, step_action
 from .context import CharacterContext
 from .inputs import STEP, Inputs
-from .moving_base import displacement_under, is_swallowed, restarted, ridden
-from .plan import Hanging
+from .moving_base import base_displacement, restarted
 from .settings import CameraMode
-from .state import RESPAWN, Acting, Airborne, Dodging, Grounded, State
+from .state import RESPAWN, State
 from .steering import looked, next_goal, opening_look
 from .stride import next_stride
 
 
 class Controller:
-    def __init__(self, body: CharacterContext, position: Vector, facing: Vector) -> None:
-        self.body = body
+    def __init__(self, context: CharacterContext, position: Vector, facing: Vector) -> None:
+        self.context = context
         self.notices: list[str] = []
         self.start = self._starting_state(position, yaw_of(facing))
-        self._under_start = displacement_under(body, self.start)
+        self._under_start = base_displacement(context, self.start)
 
     def advance(self, before: State, inputs: Inputs) -> State:
-        body, settings = self.body, self.body.settings
+        context, settings = self.context, self.context.settings
         presses = inputs.presses_since(before.held)
         state = before._replace(
             look=looked(settings, before, inputs),
@@ -37,51 +30,31 @@ class Controller:
             held=inputs,
             jump_wait=settings.jump_buffer + STEP / 2 if presses.jump else before.jump_wait - STEP,
             released=(before.released[0], before.released[1] - STEP * (not before.action)),
+            presses=presses,
+            started=None,
             events=(),
             refusal=None,
             carried=None,
         )
-        if body.world.has_movers:
-            state = ridden(body, state)
-        has_ended = False
-        if isinstance(state.mode, Acting) and is_over(state.mode):
-            state, has_ended = leave(body, state, state.mode.plan), True
-            if body.world.has_movers and is_swallowed(body, state):
-                state = state.with_event(RESPAWN)
-        elif isinstance(state.mode, Dodging) and is_done(state.mode):
-            state, has_ended = recover(body, state, state.mode), True
-
-        if isinstance(state.mode, Grounded):
-            state = step_ground(body, state, state.mode, inputs, presses)
-            if "jump" in state.events and isinstance(state.mode, Airborne):
-                state = step_air(body, state, state.mode, inputs)
-        elif isinstance(state.mode, Airborne):
-            state = step_air(body, state, state.mode, inputs)
-        elif isinstance(state.mode, Hanging):
-            state = step_hang(body, state, state.mode, inputs, presses.drop)
-        elif isinstance(state.mode, Dodging):
-            state = step_dodge(body, state, state.mode)
-        else:
-            state = step_action(body, state, state.mode)
-
-        if isinstance(state.mode, Grounded | Airborne):
-            state = state._replace(stride=next_stride(body, state))
+        if context.world.has_movers:
+            state = state.mode.carried(context, state)
+        finished = state.mode.finished(context, state)
+        state = finished or state
+        state = state.mode.step(context, state)
+        if locomotion := state.mode.locomotion(context):
+            state = state._replace(stride=next_stride(context, locomotion, state))
         if RESPAWN in state.events or presses.respawn:
-            start = restarted(body, self.start, self._under_start)
+            start = restarted(context, self.start, self._under_start)
             look = opening_look(settings, state.look.mode, start.yaw)
             state = start._replace(look=look, held=inputs, events=(RESPAWN,))
-        return _with_changes(before, state, has_ended)
+        return _with_changes(before, state, finished is not None)
 
     def hanging_at(self, point: int) -> State | Refusal:
         """A state on any point of the network, however it is reached."""
-        hang = self.body.climbing.hang(self.body.network.points[point])
-        if isinstance(hang, Refusal):
-            return hang
-        look = self.start.look._replace(yaw=hang.yaw)
-        return State(hang_position(self.body, hang), hang.yaw, Hanging(point, hang), look)
+        return self.context.moves.holding(self.context, point, self.start)
 
     def _starting_state(self, position: Vector, yaw: float) -> State:
-        capsule, settings = self.body.capsule, self.body.settings
+        capsule, settings, moves = self.context.capsule, self.context.settings, self.context.moves
         if is_buried(capsule, position):
             if (room := nearest_room(capsule, position)) is None:
                 self.notices.append(
@@ -92,13 +65,13 @@ class Controller:
                 self.notices.append(f"The character was inside the level and moved {moved:.2f} m.")
                 position = room
         look = opening_look(settings, CameraMode[settings.camera_mode], yaw)
-        if footing := capsule.support(position, position.z):
-            return State(footing.position, yaw, Grounded(footing), look)
-        if not capsule.world.ray(position + UP * capsule.radius, DOWN, 1e6):
+        if contact := capsule.support(position, position.z):
+            return State(contact.position, yaw, moves.standing(contact, ZERO, 0.0), look)
+        if not capsule.world.ray(position + UP * capsule.radius, DOWN, FAR):
             self.notices.append(
                 "There is no ground under the character, so it falls. Add a floor, or move it."
             )
-        return State(position, yaw, Airborne(ZERO, ZERO), look)
+        return State(position, yaw, moves.falling(ZERO, ZERO, False), look)
 
 
 def _with_changes(before: State, after: State, has_ended: bool) -> State:

@@ -41,3 +41,8 @@ class Frame:
     refusal: Refusal | None  # why this step's Jump found no action
     view: View
     pose: Pose  # relative to `position` and `facing`
+    mode: str = ""  # finer than `state`, such as "CROUCH"; otherwise the same
+
+    def __post_init__(self) -> None:
+        if not self.mode:  # a take that was stored without modes
+            object.__setattr__(self, "mode", self.state)

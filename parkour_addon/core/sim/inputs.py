@@ -6,10 +6,12 @@ STEP = 1.0 / 60.0
 
 
 class Presses(NamedTuple):
-    jump: bool
-    drop: bool
-    dodge: bool
-    respawn: bool
+    """The buttons that went down in this step."""
+
+    jump: bool = False
+    drop: bool = False
+    dodge: bool = False
+    respawn: bool = False
 
 
 class Inputs(NamedTuple):
@@ -27,3 +29,8 @@ class Inputs(NamedTuple):
 
     def presses_since(self, last: "Inputs") -> Presses:
         return Presses(*(getattr(self, b) and not getattr(last, b) for b in Presses._fields))
+
+
+def has_run_out(time: float, duration: float) -> bool:
+    """To the nearest step, since a sum of steps is never exact."""
+    return time >= duration - STEP / 2

@@ -5,13 +5,11 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..collision.obstacle import Obstacle
-from ..collision.probe import Probe, ScanRay
-from ..moves.air.edge_jumps import leap_from_edge
-from ..moves.obstacle.move import decide
+from ..collision.probe import ScanRay
 from ..refusal import Rule
 from .context import CharacterContext
-from .plan import Plan
-from .state import Acting, Grounded, State
+from .move import Cue, Situation
+from .state import Start, State
 
 
 class Insight(NamedTuple):
@@ -24,23 +22,22 @@ class Insight(NamedTuple):
     verdict: str = ""  # the action that Jump would start, or why there is none
 
 
-def look_around(body: CharacterContext, state: State) -> Insight:
-    insight = Insight(state.position, body.settings.capsule_radius, body.settings.capsule_height)
-    if isinstance(state.mode, Acting):
-        return insight._replace(targets=_targets(body, state.mode.plan))
-    if not isinstance(state.mode, Grounded):
+def look_around(context: CharacterContext, state: State) -> Insight:
+    height = context.capsules[state.mode.stance].height
+    insight = Insight(state.position, context.settings.capsule_radius, height)
+    if plan := state.mode.fitted:
+        return insight._replace(targets=plan.targets(context.world))
+    if not state.is_on_foot:
         return insight
-    scan, outcome = decide(body, state)
-    probe = Probe(body.world)
-    leap = leap_from_edge(body, state, probe)
-    if not isinstance(outcome, Plan):
-        outcome = leap or outcome
-    insight = insight._replace(rays=(*scan.probe.rays, *probe.rays), obstacle=scan.obstacle)
-    if isinstance(outcome, Plan):
-        return insight._replace(targets=_targets(body, outcome), verdict=outcome.action.name)
-    return insight if outcome.rule is Rule.NO_OBSTACLE else insight._replace(verdict=outcome)
-
-
-def _targets(body: CharacterContext, plan: Plan) -> tuple[Vector, ...]:
-    placement = plan.anchor.placement(body.world)
-    return tuple(placement.to_world(target) for target in plan.path.targets)
+    situation = Situation(context, state)
+    held, pressed = situation.choose(Cue.JUMP_HELD), situation.start(Cue.JUMP_PRESSED)
+    outcome, scan = held if isinstance(held, Start) else pressed or held, situation.scan
+    insight = insight._replace(
+        rays=(*scan.probe.rays, *situation.probe.rays), obstacle=scan.obstacle
+    )
+    if isinstance(outcome, Start):
+        plan = outcome.state.mode.fitted
+        targets = plan.targets(context.world) if plan else ()
+        return insight._replace(targets=targets, verdict=outcome.name)
+    is_news = outcome and outcome.rule is not Rule.NO_OBSTACLE
+    return insight._replace(verdict=str(outcome)) if is_news else insight

@@ -27,7 +27,7 @@ _SURFACE_SLACK = 0.2
 class Pinner:
     capsule: Capsule
     placement: Placement
-    stage: ObstacleProxy
+    proxy: ObstacleProxy
     track: Track
     path: RootPath
 
@@ -65,33 +65,33 @@ class Pinner:
         return next((plant for plant in near if plant.limb.name == goal.limb.name), None)
 
     def _spot(self, plant: Plant, point: Vector) -> tuple[Vector, Quaternion] | None:
-        stage, size = self.stage, self.track.skeleton.size
+        proxy, size = self.proxy, self.track.skeleton.size
         if plant.surface is Surface.WALL:
             return self._on_wall(point)
         if plant.surface is Surface.FLOOR:
-            point.y -= max(0.0, _SHIN_ROOM * size - stage.front.distance(point))
-            return self._on_ground(point, stage.floor)
-        if plant.surface is Surface.LANDING and math.isfinite(stage.depth):
-            point.y = max(point.y, stage.depth + 0.2 * size)
-            return self._on_ground(point, stage.landing)
-        margin = min(0.03 * size, stage.depth / 2)
-        point.y = clamp(point.y, margin, stage.depth - margin)
-        return self._on_ground(point, stage.top)
+            point.y -= max(0.0, _SHIN_ROOM * size - proxy.front.distance(point))
+            return self._on_ground(point, proxy.floor)
+        if plant.surface is Surface.LANDING and math.isfinite(proxy.depth):
+            point.y = max(point.y, proxy.depth + 0.2 * size)
+            return self._on_ground(point, proxy.landing)
+        margin = min(0.03 * size, proxy.depth / 2)
+        point.y = clamp(point.y, margin, proxy.depth - margin)
+        return self._on_ground(point, proxy.top)
 
     def _on_ground(self, point: Vector, plane: Plane) -> tuple[Vector, Quaternion]:
         slack = _SURFACE_SLACK * self.track.skeleton.size
         point, normal = at_height(point, plane.height_at(point)), plane.normal
         hit = self.capsule.world.ray(self.placement.to_world(point) + UP * slack, DOWN, slack * 2)
         if hit and self.capsule.can_stand_on(hit.normal):
-            point = self.placement.to_stage(hit.point)
-            normal = self.placement.direction_to_stage(hit.normal)
+            point = self.placement.to_local(hit.point)
+            normal = self.placement.direction_to_local(hit.normal)
         return point, UP.rotation_difference(normal)
 
     def _on_wall(self, point: Vector) -> tuple[Vector, Quaternion] | None:
         slack = _SURFACE_SLACK * self.track.skeleton.size
-        if self.stage.floor.distance(point) < slack:
+        if self.proxy.floor.distance(point) < slack:
             return None
-        outside = point + self.stage.front.normal * (slack - self.stage.front.distance(point))
-        inward = yaw_rotation(self.placement.yaw) @ -self.stage.front.normal
+        outside = point + self.proxy.front.normal * (slack - self.proxy.front.distance(point))
+        inward = yaw_rotation(self.placement.yaw) @ -self.proxy.front.normal
         hit = self.capsule.world.ray(self.placement.to_world(outside), inward, slack * 2)
-        return hit and (self.placement.to_stage(hit.point), Quaternion())
+        return hit and (self.placement.to_local(hit.point), Quaternion())

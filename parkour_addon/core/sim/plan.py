@@ -10,8 +10,7 @@ from ..animation.matching import RootPath
 from ..animation.obstacle_proxy import ObstacleProxy
 from ..animation.pins import Pin
 from ..collision.protocol import Collider, World
-from ..features.hang import Hang
-from ..geometry import ZERO, Placement
+from ..geometry import Placement
 from .actions import Action
 
 
@@ -38,32 +37,19 @@ def anchored(world: World, collider: Collider | None, placement: Placement) -> A
     )
 
 
-class Homing(NamedTuple):
-    """Keeps a leap from a moving collider, or onto one, on its way to the landing."""
-
-    landing: Anchor
-    seconds: float  # of flight
-    correction: Vector = ZERO  # a velocity, for what has moved during the take-off
-
-
-class Hanging(NamedTuple):
-    point: int  # in the network
-    hang: Hang
-    waits_for_up: bool = False  # up was held on arriving, and needs a fresh press
-
-
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Points are in the stage's frame."""
+    """Points are in the anchor's frame."""
 
     action: Action
     clip: Clip  # mirrored, if the move is
     anchor: Anchor
-    stage: ObstacleProxy | None  # None on a wall, where limbs keep out of the level itself
+    proxy: ObstacleProxy | None  # None on a wall, where limbs keep out of the level itself
     path: RootPath
     pins: tuple[Pin, ...]
     blend_time: float
     exit_velocity: Vector
-    arrival: Hanging | None = None
-    has_lip: bool = True  # for the fingers to close over
-    homing: Homing | None = None
+
+    def targets(self, world: World) -> tuple[Vector, ...]:
+        """Where the limbs of the match windows arrive, in world space."""
+        return tuple(map(self.anchor.placement(world).to_world, self.path.targets))

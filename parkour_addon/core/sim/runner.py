@@ -4,18 +4,16 @@ from mathutils import Vector
 
 from ..collision.protocol import World
 from ..features.network import Network
-from ..geometry import heading
-from ..moves.hang.pose import holds_of
+from ..geometry import FAR, heading
 from ..refusal import Refusal
 from .camera import Camera
 from .context import Character, CharacterContext
 from .controller import Controller
-from .frame import Contact, Frame
+from .frame import Frame
 from .inputs import Inputs
 from .insight import Insight, look_around
-from .plan import Hanging
 from .posing.poser import Poser
-from .state import RESPAWN, Acting
+from .state import RESPAWN
 
 
 class Runner:
@@ -27,8 +25,8 @@ class Runner:
         facing: Vector,
         network: Network | None = None,
     ) -> None:
-        self.body = CharacterContext(character, world, network)
-        self._controller = Controller(self.body, position, facing)
+        self.context = CharacterContext(character, world, network)
+        self._controller = Controller(self.context, position, facing)
         self.notices = tuple(self._controller.notices)
         self.state = self._controller.start
         self._cut()
@@ -53,41 +51,32 @@ class Runner:
 
     def ground_along(self, origin: Vector, direction: Vector) -> Vector | None:
         """The point that a ray meets, if it is ground that can be stood on."""
-        capsule = self.body.capsule
-        hit = capsule.world.ray(origin, direction.normalized(), 1e6)
+        capsule = self.context.capsule
+        hit = capsule.world.ray(origin, direction.normalized(), FAR)
         return hit.point if hit and hit.normal.z > 0 and capsule.can_stand_on(hit.normal) else None
 
     def insight(self) -> Insight:
-        return look_around(self.body, self.state)
+        return look_around(self.context, self.state)
 
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""
-        self._poser = Poser(self.body, self.state)
-        self._camera = Camera(self.body, self.state)
+        self._poser = Poser(self.context)
+        self._camera = Camera(self.context, self.state)
 
     def _shown(self) -> Frame:
         state = self.state
-        pose = self._poser.pose(state)
+        request = state.mode.pose_request(self.context, state)
+        pose = self._poser.pose(state, request)
         return Frame(
             state=state.name,
             action=state.action,
             position=state.position.copy(),
             facing=heading(state.yaw).to_2d(),
             velocity=state.velocity + state.drift,
-            contacts=self._contacts(),
+            contacts=request.contacts,
             events=state.events,
             refusal=state.refusal,
             view=self._camera.follow(state, pose),
             pose=pose,
+            mode=state.mode.name,
         )
-
-    def _contacts(self) -> tuple[Contact, ...]:
-        mode = self.state.mode
-        if isinstance(mode, Hanging):
-            holds = holds_of(mode.hang).items()
-            return tuple(Contact(limb.name, point.copy()) for limb, point in holds)
-        if not isinstance(mode, Acting):
-            return ()
-        placement = mode.plan.anchor.placement(self.body.world)
-        pins = mode.held_pins
-        return tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in pins)

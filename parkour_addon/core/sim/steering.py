@@ -4,18 +4,31 @@ import math
 
 from mathutils import Vector
 
-from ..geometry import ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of, yaw_rotation
+from ..geometry import (
+    NEGLIGIBLE,
+    ZERO,
+    clamp,
+    decay,
+    flat,
+    heading,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
 from .inputs import STEP, Inputs
 from .settings import CameraMode, Settings
-from .state import Destination, Grounded, Look, State
+from .state import Destination, Look, State
 
 _START_PITCH = math.radians(15.0)
-ARRIVAL_SECONDS = 0.12
-_GIVE_UP_SECONDS = 1.0
+ARRIVAL_SECONDS = 0.12  # the body slows for a goal that it would reach in this time
+_BLOCKED_SPEED = 0.1  # m/s at size 1
+_GIVE_UP_SECONDS = 1.0  # of being blocked, after which a goal is dropped
+_SETTLED_DRIVE = 1e-3  # of the walk speed: smoothing ends this near to the wanted velocity
 _FACING_THE_CAMERA = math.radians(150.0)
 
 
-def wanted_velocity(settings: Settings, state: State, inputs: Inputs) -> Vector:
+def wanted_velocity(settings: Settings, state: State) -> Vector:
+    inputs = state.held
     speed = settings.run_speed if inputs.shift == settings.shift_runs else settings.walk_speed
     if state.goal:
         away = flat(state.goal.point - state.position)
@@ -29,22 +42,22 @@ def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination |
     goal = Destination(Vector(inputs.goal)) if inputs.goal is not None else state.goal
     if goal is None or any(inputs.move):
         return None
-    is_blocked = isinstance(state.mode, Grounded) and state.velocity.length < 0.1 * settings.size
+    is_blocked = state.is_on_foot and state.velocity.length < _BLOCKED_SPEED * settings.size
     blocked = goal.blocked + STEP if is_blocked else 0.0
     arrived = flat(goal.point - state.position).length < settings.capsule_skin
     return None if arrived or blocked > _GIVE_UP_SECONDS else Destination(goal.point, blocked)
 
 
-def smoothed(settings: Settings, drive: Vector, wanted: Vector, seconds: float = STEP) -> Vector:
-    drive = wanted.lerp(drive, decay(seconds, settings.input_smoothing))
-    return wanted if (drive - wanted).length < settings.walk_speed * 1e-3 else drive
+def smoothed(settings: Settings, drive: Vector, wanted: Vector) -> Vector:
+    drive = wanted.lerp(drive, decay(STEP, settings.input_smoothing))
+    return wanted if (drive - wanted).length < settings.walk_speed * _SETTLED_DRIVE else drive
 
 
 def turned(settings: Settings, state: State, direction: Vector = ZERO, share: float = 1.0) -> float:
     """The body's yaw after one step of turning towards `direction`, or with the view."""
     if state.look.mode is CameraMode.FIRST_PERSON:
         return state.look.yaw
-    if direction.length < 1e-4:
+    if direction.length < NEGLIGIBLE:
         return state.yaw
     most = settings.turn_speed * STEP * share
     return state.yaw + clamp(shortest_turn(state.yaw, yaw_of(direction)), -most, most)

@@ -5,48 +5,47 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ..collision.capsule import GroundContact, Moved
+from ..collision.capsule import Moved
 from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..collision.protocol import KILL
-from ..geometry import DOWN
+from ..geometry import NEGLIGIBLE, ballistic
 from .context import CharacterContext
 from .inputs import STEP
 from .state import RESPAWN, State
 
-_TERMINAL_SECONDS = 5.0  # of free fall, after which the speed grows no more
+_LEAST_SLOPE = 0.05  # the upward part of a normal; a face with less is a wall
 
 
 def find_edges(
-    body: CharacterContext,
+    context: CharacterContext,
     state: State,
     velocity: Vector,
     probe: Probe | None = None,
     lead: float = 0.0,
 ) -> list[Edge]:
     """The edges that `velocity` heads for, seen `lead` further ahead than usual."""
-    if not body.settings.edge_guard or velocity.length < 1e-4:
+    if not context.settings.edge_guard or velocity.length < NEGLIGIBLE:
         return []
-    finder = body.edges
-    reach = max(finder.reach + lead, velocity.length * STEP * 2 + body.settings.capsule_radius)
+    finder = context.edges
+    reach = max(finder.reach + lead, velocity.length * STEP * 2 + context.settings.capsule_radius)
     finder = replace(finder, reach=reach) if reach > finder.reach else finder
-    return finder.find(probe or Probe(body.world), state.position, velocity.normalized())
+    return finder.find(probe or Probe(context.world), state.position, velocity.normalized())
 
 
-def walk(body: CharacterContext, footing: GroundContact, velocity: Vector) -> Moved:
+def walk(context: CharacterContext, state: State, velocity: Vector) -> Moved:
     """The speed is measured along the slope, so a ramp is no faster than the flat."""
-    grade = velocity.normalized().dot(footing.normal) / footing.normal.z
-    return body.capsule.walk(footing, velocity * (STEP / math.hypot(1.0, grade)))
+    contact = state.mode.contact
+    assert contact is not None
+    grade = velocity.normalized().dot(contact.normal) / contact.normal.z
+    travel = velocity * (STEP / math.hypot(1.0, grade))
+    return context.capsules[state.mode.stance].walk(contact, travel)
 
 
-def fall(
-    body: CharacterContext, position: Vector, velocity: Vector, seconds: float = STEP
-) -> tuple[Moved, Vector]:
+def fall(context: CharacterContext, state: State, velocity: Vector) -> tuple[Moved, Vector]:
     """Also gives the velocity after the step, less what the level stopped."""
-    gravity = body.settings.gravity
-    after = velocity + DOWN * (gravity * seconds)
-    after.z = max(after.z, -gravity * _TERMINAL_SECONDS)
-    moved = body.capsule.fly(position, (velocity + after) * (seconds / 2))
+    travel, after = ballistic(velocity, context.settings.gravity, STEP)
+    moved = context.capsules[state.mode.stance].fly(state.position, travel)
     rise = max(after.z, 0.0)
     for push in moved.pushes:
         after = after - push.normal * min(0.0, after.dot(push.normal))
@@ -54,10 +53,15 @@ def fall(
     return moved, after
 
 
+def is_sliding(moved: Moved) -> bool:
+    """Whether a body in the air is on a slope that is too steep to stand on."""
+    return any(push.normal.z > _LEAST_SLOPE for push in moved.pushes)
+
+
 def after_moving(state: State, moved: Moved) -> State:
     touched = [push.collider for push in moved.pushes]
-    if moved.footing and moved.footing.collider:
-        touched.append(moved.footing.collider)
+    if moved.contact and moved.contact.collider:
+        touched.append(moved.contact.collider)
     state = state._replace(
         position=moved.position, velocity=(moved.position - state.position) / STEP
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import bpy
 
@@ -9,19 +10,19 @@ from ...core.animation.built_in import running_form
 from ...core.animation.clip import Clip, joined
 from ...core.animation.windows import MatchTarget, Window
 from ...core.errors import ParkourError
-from ...core.sim.actions import Action, Band, Finish, Mirror, Trigger, Variant
+from ...core.sim.actions import Action, Mirror, Variant
 from ..clips.properties import clip_properties
 from ..clips.reading import ClipReader, wanted_slot
 from ..data.fields import METRIC_PREFIX, version_notices
-from ..data.parkour_action import ClipEntry, ParkourAction
+from ..data.parkour_action import BANDS, ClipEntry, ParkourAction, band_of, conditions_of
 from ..rig.rest_pose import RestPose
 
 
 def action_problems(action: ParkourAction) -> Iterator[str]:
     """What must be put right before a character with this action can start."""
     name = action.name
-    for measure in ("height", "depth"):
-        low, high = _band(action, measure, 1.0)
+    for measure in BANDS:
+        low, high = band_of(action, measure)
         if not low <= high:
             yield (
                 f"{name}: its {measure} runs from {low:.2f} down to {high:.2f} m, so nothing fits. "
@@ -59,11 +60,6 @@ def unreadable_fields(stored: bpy.types.bpy_struct) -> Iterator[str]:
                 yield field.name
 
 
-def _band(action: ParkourAction, measure: str, size: float) -> Band:
-    low, high = getattr(action, f"{measure}_min"), getattr(action, f"{measure}_max")
-    return Band(low * size, high * size if high > 0.0 else math.inf)
-
-
 class ActionCompiler:
     """Compiles sound actions for one rig. A clip that is missing only adds to `notices`."""
 
@@ -83,10 +79,11 @@ class ActionCompiler:
         except ParkourError as error:
             variants = ()
             self.notices.append(f"{action.name} cannot play. {error}")
+        conditions = conditions_of(action, self._size)
+        assert conditions is not None
         return Action(
-            action.name,
-            Trigger[action.trigger],
-            variants,
+            **vars(replace(conditions, has_clip=bool(variants))),
+            variants=variants,
             windows=tuple(
                 Window(
                     window.limb,
@@ -98,10 +95,6 @@ class ActionCompiler:
                 )
                 for window in action.windows
             ),
-            height=_band(action, "height", self._size),
-            depth=_band(action, "depth", self._size),
-            tag=action.obstacle_tag.strip(),
-            finish=Finish[action.finish],
             turn_to_obstacle=action.turn_to_obstacle,
             mirror=Mirror[action.mirror],
             blend_time=action.blend_time,

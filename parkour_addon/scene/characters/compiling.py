@@ -5,7 +5,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.moves.ground.slots import locomotion_of
+from ...core.moves import MOVES, locomotion_of
 from ...core.sim.context import Character
 from ...core.sim.settings import ABOUT, Settings
 from ..actions.compiling import ActionCompiler, action_problems, unreadable_fields
@@ -46,7 +46,13 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     if len(actions) < len(stored.actions):
         notices.append(f"The action list of {rig.name} has an empty row. Fill it or remove it.")
     character = Character(
-        settings.sized(size), reader.skeleton, compiled, gaits, locomotion_of(gaits), reader.cache
+        settings.sized(size),
+        reader.skeleton,
+        compiled,
+        gaits,
+        locomotion_of(gaits),
+        reader.cache,
+        MOVES,
     )
     return CompiledCharacter(character, rest, tuple(notices))
 

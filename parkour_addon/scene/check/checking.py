@@ -63,7 +63,7 @@ class Report:
     def reachable(self, position: Sequence[float] | Vector) -> bool:
         """Whether the character can come to stand with its feet here."""
         metres = Vector(finite_numbers("position", position, 3)) * self._metres_per_unit
-        return self._reach.graph.place_at(metres) in self._reach.reached
+        return self._reach.graph.node_at(metres) in self._reach.reached
 
 
 def check_level(
@@ -102,8 +102,8 @@ def check_steps(
 
 
 def _checked(goal: LevelGoal, verdict: Verdict) -> CheckedGoal:
-    reached = goal.target.place in verdict.reach.reached
-    passed = goal.target.place is not None and reached != goal.forbidden
+    reached = goal.target.node in verdict.reach.reached
+    passed = goal.target.node is not None and reached != goal.forbidden
     return CheckedGoal(goal.name, goal.forbidden, reached, passed)
 
 
@@ -111,18 +111,18 @@ def _proving(finder: RouteFinder, verdict: Verdict, route: SavedRoute) -> Steps[
     """The route's seconds, or why it is broken."""
     scale, reach = finder.metres_per_unit, verdict.reach
     text = f"The route '{route.name}' no longer works: "
-    position = reach.graph.places[reach.start].position
+    position = reach.graph.nodes[reach.start].position
     broken = Finding(FindingKind.ROUTE_BROKEN, text, position, subject=route.name)
     if route.problem or route.goal is None:
         return broken._replace(text=text + route.problem.rstrip("."))
     markers = filter(None, (route.start, *route.waypoints, route.goal))
-    places = [target_of(finder, each, "").place for each in markers]
+    places = [target_of(finder, each, "").node for each in markers]
     # If the route starts on reachable ground, the check gives the better explanation: it knows
     # every barrier, while a search knows only the last one that it met.
     if route.start is None or places[0] in reach.reached:
         for place in places:
             if place is not None and place < reach.count and place not in reach.reached:
-                cause, position, name = what_stops(verdict.body, reach, verdict.barriers, place)
+                cause, position, name = what_stops(verdict.context, reach, verdict.barriers, place)
                 return broken._replace(text=text + cause, position=position, obstacle=name)
     try:
         proof = yield from proof_steps(finder, route.goal, route.waypoints, route.start)

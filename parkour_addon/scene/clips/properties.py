@@ -7,14 +7,16 @@ from bpy.props import CollectionProperty, PointerProperty
 
 from ...core.animation.clip import Surface
 from ...core.animation.humanoid import LIMBS
-from ...core.moves.clip_slots import CLIP_SLOTS
+from ...core.moves import MOVES
 from ...core.rigging.slots import ClipSlot
 from ...core.sim.settings import Unit
 from ..data import fields
 
-GAITS = tuple(slot for slot in CLIP_SLOTS if slot.is_gait)
+GAITS = tuple(slot for slot in MOVES.clip_slots if slot.is_gait)
 NO_SLOT = "NONE"
-_SLOTS = {NO_SLOT: "Not offered for any move"} | {slot.id: slot.tooltip for slot in CLIP_SLOTS}
+_SLOTS = {NO_SLOT: "Not offered for any move"} | {
+    slot.id: slot.tooltip for slot in MOVES.clip_slots
+}
 _LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
 _SURFACES = {
     Surface.FLOOR.name: "The ground before the obstacle",
@@ -136,4 +138,4 @@ def character_clips(rig: bpy.types.Object) -> CharacterClips:
 def offered_slot(action: bpy.types.Action) -> ClipSlot | None:
     """A slot that only a newer release knows reads as none."""
     stored = clip_properties(action).move
-    return next((slot for slot in CLIP_SLOTS if slot.id == stored), None)
+    return next((slot for slot in MOVES.clip_slots if slot.id == stored), None)

@@ -15,16 +15,15 @@ from ...core.animation.skeleton import REFERENCE, Skeleton
 from ...core.animation.track import Track
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
-from ...core.moves.clip_slots import CLIP_SLOTS, slot_for
+from ...core.moves import MOVES
 from ...core.rigging.slots import ClipSlot, recognise
 from ...core.rigging.steadying import steadied
 from ...core.rigging.travel import with_travel
-from ...core.sim.actions import Finish, Trigger
 from ..data import fields
 from ..data.access import current_scene
 from ..data.caches import caches
 from ..data.fields import label_for, version_notices
-from ..data.parkour_action import ParkourAction
+from ..data.parkour_action import ParkourAction, conditions_of
 from ..data.units import frames_per_second
 from ..rig.compiling import compile_rig
 from ..rig.rest_pose import RestPose
@@ -34,10 +33,8 @@ from .sampling import sample_action
 
 def wanted_slot(action: ParkourAction) -> ClipSlot | None:
     """What an action wants of its clip. A trigger that only a newer release knows wants none."""
-    if not action.trigger or not action.finish:
-        return None
-    height = (action.height_min + max(action.height_min, action.height_max)) / 2
-    return slot_for(Trigger[action.trigger], Finish[action.finish], height)
+    conditions = conditions_of(action)
+    return MOVES[conditions.trigger].slot_for(conditions) if conditions else None
 
 
 class ClipReader:
@@ -133,7 +130,7 @@ def reader_for(rig: bpy.types.Object) -> ClipReader:
 def describe(reader: ClipReader, action: bpy.types.Action, chosen: ClipSlot | None = None) -> None:
     """Stores an Action's natural height and speed, for the chosen slot or the recognised one."""
     stored, track = clip_properties(action), reader.track(action)
-    slot, speed = chosen or recognise(action.name, track, CLIP_SLOTS), 0.0
+    slot, speed = chosen or recognise(action.name, track, MOVES.clip_slots), 0.0
     if slot and slot.has_stride:
         try:
             cycle = slot.prepare(track.clip, track.skeleton)

@@ -7,7 +7,7 @@ import bpy
 
 from ...core.animation.plants import is_braced, is_hanging
 from ...core.animation.windows import Window
-from ...core.moves.clip_slots import CLIP_SLOTS
+from ...core.moves import MOVES
 from ...core.rigging.recognition import is_crouched
 from ...core.rigging.slots import ClipSlot, Trim, named_slot, plainness
 from ..data.fields import is_newer, label_for
@@ -87,7 +87,7 @@ def _best(
     """The clip that serves the slot best. Of equally good ones, the newest."""
 
     def merit(clip: bpy.types.Action) -> tuple[bool, bool, bool, int]:
-        is_named = slot.accepts(named_slot(clip.name, CLIP_SLOTS))
+        is_named = slot.accepts(named_slot(clip.name, MOVES.clip_slots))
         is_unmirrored = clip_properties(clip).move == slot.id
         return _is_braced(reader, clip), is_unmirrored, is_named, plainness(clip.name)
 

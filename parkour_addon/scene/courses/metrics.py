@@ -9,8 +9,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.analysis.metrics.limits import Exhibit, Limits, measure_character
-from ...core.analysis.metrics.stations import Block, Family, Station, run_up
 from ...core.geometry import FORWARD, UP
+from ...core.sim.fixture import Block, Fixture, MetricsFamily, run_up
 from ...core.sim.settings import Settings
 from ..characters.compiling import compile_character
 from ..characters.profiles import profile_label
@@ -92,20 +92,20 @@ class _Layout:
     def _row(self, row: list[Limits], front: float) -> float:
         """Gives where the row ends."""
         size = self._size
-        stations = [exhibit.station for limits in row for exhibit in limits.exhibits]
+        fixtures = [exhibit.fixture for limits in row for exhibit in limits.exhibits]
         lanes_start = front + _HEADING * size
-        line = lanes_start + max(map(self._lead_in, stations))
+        line = lanes_start + max(map(self._lead_in, fixtures))
         left = -self._row_width(row) / 2
         for limits in row:
             right = left + self._bay_width(limits)
             self._heading(limits.family.title, left, right, front)
             for exhibit in limits.exhibits:
-                width = _width(exhibit.station)
+                width = _width(exhibit.fixture)
                 at = Vector((left + width / 2, line, 0.0))
                 self._lane(limits.family, exhibit, at, lanes_start)
                 left += width + _BETWEEN_LANES * size
             left = right + _BETWEEN_BAYS * size
-        return line + max(block.high[1] for station in stations for block in station.blocks)
+        return line + max(block.high[1] for fixture in fixtures for block in fixture.blocks)
 
     def _heading(self, title: str, left: float, right: float, front: float) -> None:
         size = self._size
@@ -115,22 +115,22 @@ class _Layout:
         letters = min(0.8 * size, (right - left) * 1.9 / len(title))
         self._label(f"{title} Heading", title, middle, letters, colour="paint")
 
-    def _lane(self, family: Family, exhibit: Exhibit, at: Vector, start: float) -> None:
-        site, size, station = self._site, self._size, exhibit.station
+    def _lane(self, family: MetricsFamily, exhibit: Exhibit, at: Vector, start: float) -> None:
+        site, size, fixture = self._site, self._size, exhibit.fixture
         colour = "possible" if exhibit.way else "impossible"
         name = f"{family.title} {exhibit.length:.2f}"
-        pieces = [_piece_of(block, at, colour) for block in station.blocks]
-        if station.start_height:
-            pieces.append(self._ramp(station.blocks[0], at))
-        solid = site.solid({"name": name, "pieces": pieces, "tag": station.tag})
+        pieces = [_piece_of(block, at, colour) for block in fixture.blocks]
+        if fixture.start.z:
+            pieces.append(self._ramp(fixture.blocks[0], at))
+        solid = site.solid({"name": name, "pieces": pieces, "tag": fixture.tag})
         holds = [
             site.point(solid, f"{solid.name} Point {number}", at + hold, -FORWARD)
-            for number, hold in enumerate(station.holds, start=1)
+            for number, hold in enumerate(fixture.holds, start=1)
         ]
         for source, target in pairwise(holds):
             link(source, target, two_way=False)
 
-        half = _width(station) / 2
+        half = _width(fixture) / 2
         stripe = ((at.x - half, start, 0), (at.x + half, at.y, _PAINT * size))
         self._paint.append(piece(*stripe, f"{colour}_top"))
         length = f"{exhibit.length:.2f} m"
@@ -138,19 +138,19 @@ class _Layout:
         letters = min(0.55 * size, half * 3.6 / len(verdict))
         sign = self._coat(Vector((at.x, start + _APRON * size / 2, 0.0)), 2)
         self._label(f"{name} Label", f"{length}\n{verdict}", sign, letters, solid)
-        self._face_label(f"{name} Sign", length, station, at, solid)
+        self._face_label(f"{name} Sign", length, fixture, at, solid)
 
     def _face_label(
-        self, name: str, text: str, station: Station, at: Vector, solid: bpy.types.Object
+        self, name: str, text: str, fixture: Fixture, at: Vector, solid: bpy.types.Object
     ) -> None:
         """Where a player sees it coming: on the face, or on the top beyond a gap."""
         size = self._size
-        if station.start_height:
-            far = station.blocks[-1]
+        if fixture.start.z:
+            far = fixture.blocks[-1]
             middle = at + Vector((0.0, far.low[1] + size, far.high[2]))
             self._label(name, text, self._coat(middle, 1), 0.7 * size, solid)
             return
-        wall = station.blocks[0]
+        wall = fixture.blocks[0]
         height = wall.high[2]
         letters = min(0.6 * size, height * 0.8)
         middle = at + Vector((0.0, wall.low[1] - _PAINT * size, height - letters * 0.62))
@@ -180,21 +180,21 @@ class _Layout:
         return label
 
     def _ramp(self, deck: Block, at: Vector) -> Piece:
-        (left, end, _), (right, _, height) = deck.low, deck.high
+        (left, end, _), (right, _, height) = deck.low[:], deck.high[:]
         low, high = Vector((left, end - self._ramp_length(height), 0)), Vector((right, end, height))
         return {**piece(at + low, at + high, "slate", "wall"), "shape": "ramp"}
 
     def _ramp_length(self, height: float) -> float:
         return height / math.tan(min(_RAMP_SLOPE, self._settings.slope_limit * 0.9))
 
-    def _lead_in(self, station: Station) -> float:
-        if not station.start_height:
+    def _lead_in(self, fixture: Fixture) -> float:
+        if not fixture.start.z:
             return max(run_up(self._settings), _APRON * self._size)
-        deck = -station.blocks[0].low[1]
-        return deck + self._ramp_length(station.start_height) + _APRON * self._size
+        deck = -fixture.blocks[0].low[1]
+        return deck + self._ramp_length(fixture.start.z) + _APRON * self._size
 
     def _bay_width(self, limits: Limits) -> float:
-        widths = [_width(exhibit.station) for exhibit in limits.exhibits]
+        widths = [_width(exhibit.fixture) for exhibit in limits.exhibits]
         return sum(widths) + _BETWEEN_LANES * self._size * (len(widths) - 1)
 
     def _row_width(self, row: list[Limits]) -> float:
@@ -204,10 +204,10 @@ class _Layout:
         return point + UP * (coats * _PAINT * self._size)
 
 
-def _width(station: Station) -> float:
-    return 2 * max(block.high[0] for block in station.blocks)
+def _width(fixture: Fixture) -> float:
+    return 2 * max(block.high[0] for block in fixture.blocks)
 
 
 def _piece_of(block: Block, at: Vector, colour: str) -> Piece:
     colours = (colour, f"{colour}_top") if block.is_tested else ("slate", "wall")
-    return piece(at + Vector(block.low), at + Vector(block.high), *colours)
+    return piece(at + block.low, at + block.high, *colours)

@@ -1,6 +1,7 @@
 """The ParkourAction data-block: when a move applies, its clips, and how it meets the obstacle."""
 
 import contextlib
+import math
 import uuid
 from typing import TYPE_CHECKING, Any
 
@@ -10,15 +11,18 @@ from mathutils import Vector
 
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.windows import MatchTarget
+from ...core.moves import MOVES
 from ...core.preset_files import preset_names
-from ...core.sim.actions import Finish, Mirror, Trigger
+from ...core.sim.actions import Band, Conditions, Finish, Mirror
 from ...core.sim.settings import Unit
 from . import fields
 
+BANDS = ("height", "depth")  # each is held in a _min and a _max field
 _CLIP_SOURCES = {
     "BUILT_IN": "One of the moves that come with Parkour",
     "ACTION": "An Action that is keyed on the character's armature",
 }
+_TRIGGERS = {trigger: move.description for trigger, move in MOVES.items()}
 _LIMBS = {name: f"Carry the {name.replace('_', ' ')} to the target" for name in LIMBS}
 
 
@@ -127,7 +131,7 @@ class ParkourAction(bpy.types.NodeTree):
         action_id: StringProperty(
             name="ID", description="Identifies this action, whatever its name", get=_read_id
         )
-        trigger: fields.enum_choice("Trigger", "What starts the action", Trigger.OBSTACLE)
+        trigger: fields.choice("Trigger", "What starts the action", next(iter(MOVES)), _TRIGGERS)
         height_min: _band_end("Min Height", "The lowest obstacle that the action takes")
         height_max: _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
         depth_min: _band_end("Min Depth", "The thinnest obstacle that the action takes")
@@ -165,6 +169,27 @@ def new_action(name: str) -> ParkourAction:
     action.stored_id = uuid.uuid4().hex
     fields.stamp(action)
     return action  # type: ignore[no-any-return]
+
+
+def uses(action: ParkourAction, field: str) -> bool:
+    """Whether its move reads a field. The trigger, the clips and the blend time always count."""
+    return action.trigger in MOVES and field in MOVES[action.trigger].fields
+
+
+def band_of(action: ParkourAction, measure: str, size: float = 1.0) -> Band:
+    low, high = getattr(action, f"{measure}_min"), getattr(action, f"{measure}_max")
+    return Band(low * size, high * size if high > 0.0 else math.inf)
+
+
+def conditions_of(action: ParkourAction, size: float = 1.0) -> Conditions | None:
+    """Without those that its move ignores. None if only a newer release knows its choices."""
+    if not action.trigger or not action.finish:
+        return None
+    bands: dict[str, Any] = {
+        each: band_of(action, each, size) for each in BANDS if uses(action, each)
+    }
+    tag = action.obstacle_tag.strip() if uses(action, "obstacle_tag") else ""
+    return Conditions(action.name, action.trigger, tag=tag, finish=Finish[action.finish], **bands)
 
 
 def editable_fields(kind: type) -> list[str]:

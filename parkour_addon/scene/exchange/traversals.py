@@ -5,7 +5,6 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
-from ...core.navigation.graph import Kind
 from ...core.progress import Steps
 from ..routes.finder import RouteFinder
 
@@ -24,11 +23,11 @@ class Traversal(NamedTuple):
 def traversal_steps(rig: bpy.types.Object) -> Steps[list[Traversal]]:
     """From a new graph, so that they depend neither on the start nor on earlier searches."""
     explorer = RouteFinder(rig).explorer
-    graph, points = (yield from explorer.explore_all()), explorer.body.network.points
+    graph, points = (yield from explorer.explore_all()), explorer.context.network.points
     found = []
     for link in graph.links():
-        if link.attempt is not None and link.kind is not Kind.CLIMB:  # The file's links are those.
-            source, target = graph.places[link.source], graph.places[link.target]
+        if link.attempt is not None and not link.traversal.is_authored:
+            source, target = graph.nodes[link.source], graph.nodes[link.target]
             ids = (None if end.point is None else points[end.point].id for end in (source, target))
             start = link.attempt.position
             found.append(Traversal(link.action, start, target.position, link.seconds, *ids))

@@ -49,7 +49,7 @@ class RouteFinder:
             raise ParkourError(
                 f"There is no ground under {self.rig.name}. Add a floor, or move the character."
             )
-        return self.explorer.place_of(state)
+        return self.explorer.node_of(state)
 
 
 class FinderCache:
@@ -106,7 +106,7 @@ def target_of(finder: RouteFinder, marker: Marker, role: str) -> RouteTarget:
     corners = [matrix @ Vector(corner) * scale for corner in marker.bound_box]
     centre, heights = sum(corners, Vector()) / len(corners), [corner.z for corner in corners]
     on_top = target_at(explorer, at_height(centre, max(heights)), name)
-    if on_top.place is not None:
+    if on_top.node is not None:
         return on_top
-    beside = nearest_room(explorer.body.capsule, at_height(centre, min(heights)))
+    beside = nearest_room(explorer.context.capsule, at_height(centre, min(heights)))
     return on_top if beside is None else target_at(explorer, beside, name)

@@ -44,7 +44,7 @@ class NoRoute(ParkourError):
         self.reason = blocked.reason
         short = (target.position - blocked.path[-1]).length
         where = ", ".join(f"{round(value, 1) + 0.0:g}" for value in self.closest[:])
-        remedy = "Move it" if target.place is None else "Move it, or change the level there"
+        remedy = "Move it" if target.node is None else "Move it, or change the level there"
         super().__init__(
             f"There is no route to {target.name}. {self.reason}. The closest point is ({where}), "
             f"{short:.1f} m short. {remedy}."
@@ -85,7 +85,7 @@ def route_steps(
     proof = yield from between(0.0, _PROOF_SHARE, proving)
     take = yield from between(_PROOF_SHARE, 1.0, playing(rig, proof.start, proof.inputs))
     missed = (take.frames[-1].position - proof.end).length * finder.metres_per_unit
-    if missed > AT_THE_GOAL * finder.explorer.body.settings.size:
+    if missed > AT_THE_GOAL * finder.explorer.context.settings.size:
         raise ParkourError(
             f"The route was found, but ends {missed:.1f} m from its goal when it is played, "
             "because the level moves or has just changed. Routes take the level as it stands: "
@@ -115,7 +115,7 @@ def proof_steps(
         onward = flat(targets[0].position - first.position)
         facing = onward.normalized() if onward.length > _SAME_SPOT else facing
         placed = (position[:], facing.xy[:])
-    controller = Controller(finder.explorer.body, position * scale, facing)
+    controller = Controller(finder.explorer.context, position * scale, facing)
     router = Router(finder.explorer, controller)
     ready = Trace(controller.start)
     if ready.state.name == "AIR":

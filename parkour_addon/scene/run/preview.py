@@ -8,14 +8,16 @@ import bpy
 from mathutils import Vector
 
 from ...core.analysis.preview.coverage import Coverage
-from ...core.analysis.preview.fixtures import Extent, Pace, Setting, extent_of, stand_in
+from ...core.analysis.preview.fixtures import PreviewLevel, placed, run_up_to
 from ...core.analysis.preview.measures import Measure, measure
 from ...core.analysis.preview.run import PreviewRun, run_preview
-from ...core.analysis.preview.run_up import run_up_to
 from ...core.errors import ParkourError
 from ...core.geometry import Placement, clamp
-from ...core.sim.actions import Action, Trigger
+from ...core.moves import MOVES
+from ...core.sim.actions import Action
+from ...core.sim.fixture import Extent, Pace
 from ...core.sim.inputs import STEP
+from ...core.sim.move import Move
 from ...core.sim.settings import ABOUT
 from ..actions.compiling import ActionCompiler, action_problems
 from ..characters.compiling import compile_character
@@ -50,7 +52,7 @@ class Preview(Job):
         require_posable(rig, self.scene)
         self.first_frame = self.scene.frame_start
         self.problem = ""  # why the action does not play as it is now
-        self.setting: Setting | None = None
+        self.setting: PreviewLevel | None = None
         self.run: PreviewRun | None = None
         self.measures: tuple[Measure, ...] = ()
         self.coverage: Coverage | None = None
@@ -67,9 +69,9 @@ class Preview(Job):
             self.follow(request)
 
     @property
-    def trigger(self) -> Trigger | None:
+    def move(self) -> Move | None:
         action = self.request.action
-        return None if is_deleted(action) else Trigger.__members__.get(action.trigger)
+        return None if is_deleted(action) else MOVES.get(action.trigger)
 
     def step_at(self, frame: float) -> float:
         """A frame's place in the preview run."""
@@ -169,19 +171,21 @@ class Preview(Job):
             self._level = None
         self.setting = self.adjustable = None
         self.action = action = self._compiled_action()
-        character, pace = self._character, self.request.pace
+        character, pace, move = self._character, self.request.pace, MOVES[action.trigger]
 
-        def at(extent: float) -> Setting:
-            return stand_in(action, character.settings, self._place, extent, pace)
+        def at(extent: float) -> PreviewLevel:
+            return placed(
+                move.fixture(action, character.settings, extent, pace), self._place, self.size
+            )
 
-        if adjustable := extent_of(action, character.settings):
+        if adjustable := move.extent(action, character.settings):
             self.adjustable = adjustable
             self.extent = clamp(self.request.extent or adjustable.usual, *adjustable.limits)
             ends = [end / self.size for end in action.height if math.isfinite(end)]
             self.coverage = self.coverage or Coverage(
                 lambda extent: run_preview(character, action, at(extent)), adjustable.limits, ends
             )
-        obstacle = self.request.obstacle if action.trigger is Trigger.OBSTACLE else None
+        obstacle = self.request.obstacle if move.meets_obstacles else None
         self.setting = at(self.extent) if obstacle is None else self._before(obstacle)
         self.run = run_preview(character, action, self.setting)
         self.measures = measure(self.run)
@@ -197,11 +201,16 @@ class Preview(Job):
             raise ParkourError(self._compiler.notices[-1])
         return action
 
-    def _before(self, obstacle: bpy.types.Object) -> Setting:
+    def _before(self, obstacle: bpy.types.Object) -> PreviewLevel:
         self._level = self._level or Level(self.scene, current_view_layer())
         corners = [Vector(corner) * self.metres_per_unit for corner in _box(obstacle)]
         return run_up_to(
-            self._level.trees, obstacle.name, corners, self._place, self.size, self.request.pace
+            self._level.trees,
+            obstacle.name,
+            corners,
+            self._place,
+            self._character.settings,
+            self.request.pace,
         )
 
 

@@ -24,7 +24,7 @@ _CHECK_SHARE = 0.95  # of the progress bar; building the overlay takes the rest
 class CheckResult:
     def __init__(self, rig: Object, report: Report, verdict: Verdict, layers: Layers) -> None:
         scene = current_scene()
-        self.report, self.layers, self.body = report, layers, verdict.body
+        self.report, self.layers, self.context = report, layers, verdict.context
         self.metres_per_unit = metres_per_unit(scene)
         self.is_out_of_date = False
         self.level = LevelFingerprint()

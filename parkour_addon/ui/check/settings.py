@@ -71,11 +71,11 @@ def _show_finding(context: Context, result: CheckResult, finding: Finding) -> No
     view = view_to_frame(context, objects.get(finding.obstacle) or objects.get(finding.subject))
     if view is None:
         return
-    size, scale = result.body.settings.size, result.metres_per_unit
+    size, scale = result.context.settings.size, result.metres_per_unit
     focus = finding.position * scale + UP * (_AIM * size)
 
     def room(side: Vector) -> float:
-        hit = result.body.world.ray(focus, side, _DISTANCE * size)
+        hit = result.context.world.ray(focus, side, _DISTANCE * size)
         return hit.distance * _SHORT_OF_A_WALL if hit else _DISTANCE * size
 
     present = view.view_rotation @ UP

@@ -14,7 +14,6 @@ from ...core.analysis.check.verdict import Verdict
 from ...core.geometry import UP
 from ...core.navigation.graph import Graph
 from ...core.progress import Steps
-from ...core.sim.actions import Trigger
 from ..common.canvas import Color
 from ..common.painter import Layer, Points
 
@@ -37,7 +36,6 @@ _MOVE_COLORS: tuple[Color, ...] = (
     (0.45, 0.50, 0.10, 1.0),
     (0.55, 0.10, 0.40, 1.0),
 )
-_EDGE_TRIGGERS = (Trigger.OBSTACLE, Trigger.DROP, Trigger.GAP, Trigger.GRAB, Trigger.MOUNT)
 
 # In cells of the graph.
 _LIFT = 0.05
@@ -71,7 +69,7 @@ def layer_steps(verdict: Verdict, findings: Sequence[Finding]) -> Steps[Layers]:
     take_offs: dict[str, list[Vector]] = defaultdict(list)
     arcs: dict[str, list[Vector]] = defaultdict(list)
     for done, place in enumerate(reach.reached):
-        for edge in taken_edges(verdict.body, graph, place):
+        for edge in taken_edges(verdict.context, graph, place):
             (take_offs if edge.is_take_off else edges)[edge.move] += edge.ends
             arcs[edge.move] += _arc(*edge.flight) if edge.flight else ()
         yield done / len(reach.reached)
@@ -92,14 +90,19 @@ def layer_steps(verdict: Verdict, findings: Sequence[Finding]) -> Steps[Layers]:
 
 def _move_colors(verdict: Verdict, used: Collection[str]) -> dict[str, Color]:
     """By the character's list, so that a move keeps its colour from one check to the next."""
-    character = verdict.body.character
-    listed = [each.name for trigger in _EDGE_TRIGGERS for each in character.triggered_by(trigger)]
+    character = verdict.context.character
+    drawn = (
+        trigger
+        for trigger, move in character.moves.items()
+        if move.traversal and move.traversal.mark
+    )
+    listed = [each.name for trigger in drawn for each in character.triggered_by(trigger)]
     return dict(zip(dict.fromkeys((*listed, *sorted(used))), cycle(_MOVE_COLORS)))
 
 
 def _tiles(graph: Graph, indices: Collection[int], outline: Points) -> Points:
     """Each lies in the plane of its ground."""
-    places = [graph.places[each] for each in indices if graph.places[each].point is None]
+    places = [graph.nodes[each] for each in indices if graph.nodes[each].point is None]
     centres = np.array([each.position[:] for each in places], dtype=np.float32).reshape(-1, 1, 3)
     normals = np.array([each.normal[:] for each in places], dtype=np.float32).reshape(-1, 3)
     corners = np.empty((len(places), len(outline), 3), dtype=np.float32)

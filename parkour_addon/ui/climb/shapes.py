@@ -16,7 +16,7 @@ from ...core.features.hang import Hang
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network
 from ...core.features.rules import ClimbRules
 from ...core.geometry import UP, at_height
-from ...core.moves.hang.pose import hanging_pose
+from ...core.moves import hanging_pose
 from ..common.canvas import Color
 from ..common.painter import Layer, Points
 

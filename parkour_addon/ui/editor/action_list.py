@@ -4,11 +4,10 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
-from ...scene.data.parkour_action import ParkourAction
+from ...scene.data.parkour_action import ParkourAction, uses
 from ..common.active import active_slot, character_of
 from ..common.panels import CharacterPanel, RowList, paragraph
 from . import chart
-from .fields import uses
 
 
 class PARKOUR_UL_actions(RowList):
@@ -16,7 +15,7 @@ class PARKOUR_UL_actions(RowList):
         if item.action is None:
             layout.label(text="Empty", icon="ERROR")
             return
-        trouble = chart.handicaps_by_row(owner).get(index)
+        trouble = chart.shadowing_by_row(owner).get(index)
         never_wins = bool(trouble and trouble.never_wins)
         note = "Never wins" if never_wins else _height_band(item.action)
         row = layout.split(factor=0.55) if note else layout
@@ -66,7 +65,7 @@ class PARKOUR_PT_actions(CharacterPanel):
         buttons.operator("parkour.action_move", text="", icon="TRIA_DOWN").direction = "DOWN"
         if slot := active_slot(character):
             self.layout.template_ID(slot, "action")
-        if trouble := chart.handicaps_by_row(character).get(character.active_action_index):
+        if trouble := chart.shadowing_by_row(character).get(character.active_action_index):
             paragraph(self.layout, f"{trouble.reason}.", "ERROR" if trouble.never_wins else "INFO")
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Operator, UILayout
 
-from ...core.analysis.bands import BANDED, Conditions, Gap, Shadowing, gaps, shadowed_actions
+from ...core.analysis.bands import CHARTS, Gap, Shadowing, gaps, shadowed_actions
 from ...core.geometry import clamp
-from ...core.sim.actions import Band, Trigger
+from ...core.sim.actions import Band, Conditions
 from ...scene.actions.conditions import listed_conditions, unsized_settings
 from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character
@@ -19,7 +19,6 @@ from ..common.panels import CharacterPanel, paragraph
 _NAME_SHARE = 0.4
 _THINNEST = 0.03
 _UNITS_ACROSS = 5.0
-_TITLES = {Trigger.OBSTACLE: "Obstacles", Trigger.DROP: "Drops"}
 
 
 class PARKOUR_OT_action_select(Operator):
@@ -59,14 +58,14 @@ class PARKOUR_PT_action_bands(CharacterPanel):
     def draw(self, context: Context) -> None:
         character = character_of(context)
         rows, settings = listed_conditions(character), unsized_settings(character)
-        troubles = handicaps_by_row(character)
-        bands = [action.height for action in rows.values() if action.trigger in BANDED]
+        troubles = shadowing_by_row(character)
+        bands = [action.height for action in rows.values() if action.trigger in CHARTS]
         top = math.ceil(max([1.9, *(e for b in bands for e in b if math.isfinite(e))]) + 0.05)
-        for trigger in BANDED:
+        for trigger in CHARTS:
             chart = self.layout.box().column(align=True)
-            _draw_axis(chart, _TITLES[trigger], top)
+            _draw_axis(chart, CHARTS[trigger].title, top)
             for row, action in rows.items():
-                if action.trigger is trigger:
+                if action.trigger == trigger:
                     is_active = row == character.active_action_index
                     _draw_action(chart, row, action, troubles[row], top, is_active)
             found = gaps(list(rows.values()), trigger, settings)
@@ -79,7 +78,7 @@ class PARKOUR_PT_action_bands(CharacterPanel):
                 paragraph(self.layout, f"{rows[row].name} never wins. {trouble.reason}.", "ERROR")
 
 
-def handicaps_by_row(character: ObjectProperties) -> dict[int, Shadowing | None]:
+def shadowing_by_row(character: ObjectProperties) -> dict[int, Shadowing | None]:
     rows = listed_conditions(character)
     return dict(
         zip(rows, shadowed_actions(list(rows.values()), unsized_settings(character)), strict=True)
@@ -120,9 +119,8 @@ def _draw_action(
     is_active: bool,
 ) -> None:
     about = f"{action.name}: height {action.height}"
-    if action.trigger is Trigger.OBSTACLE:
-        about += f", depth {action.depth}" * (action.depth != Band())
-        about += f", tagged {action.tag}" * bool(action.tag)
+    about += f", depth {action.depth}" * (action.depth != Band())
+    about += f", tagged {action.tag}" * bool(action.tag)
     about += f". {trouble.reason}" if trouble else ""
     never_wins = bool(trouble and trouble.never_wins)
     line = _named_row(layout, action.name, never_wins)

@@ -9,7 +9,7 @@ from ...scene.actions.sets import add_default_actions
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.guards import own_rows_only
-from ...scene.data.parkour_action import ParkourAction, new_action, settle_action_ids
+from ...scene.data.parkour_action import ParkourAction, new_action, settle_action_ids, uses
 from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character
 from ...scene.run.ruler import ruler_for
@@ -181,7 +181,7 @@ class PARKOUR_OT_window_add(PartOperator):
     def run(self, context: Context) -> None:
         action = action_of(context)
         window = action.windows.add()
-        if action.trigger != "OBSTACLE":
+        if not uses(action, "depth"):  # it meets no obstacle
             window.target, window.weights = "HOLD", (1.0, 1.0, 1.0)
 
 

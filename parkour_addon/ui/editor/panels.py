@@ -4,11 +4,10 @@ from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
 from ...scene.data.fields import draw_field
-from ...scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
+from ...scene.data.parkour_action import BANDS, ClipEntry, MatchWindow, ParkourAction, uses
 from ...scene.run.ruler import Ruler, ruler_for
 from ..common.active import action_of, active_action
 from ..common.panels import CharacterPanel, button, labelled
-from .fields import uses
 from .preview_panel import draw_preview
 
 _OBSTACLE_AXES = ("Side", "Forward", "Up")
@@ -41,7 +40,7 @@ class PARKOUR_PT_action_conditions(ActionPanel):
 
     def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
         labelled(layout, "Trigger", action, "trigger")
-        for measure in ("height", "depth"):
+        for measure in BANDS:
             if uses(action, measure):
                 _draw_band(layout, action, f"{measure}_min", f"{measure}_max")
         if uses(action, "obstacle_tag"):

@@ -2,10 +2,9 @@
 
 from bpy.types import UILayout
 
-from ...core.analysis.preview.fixtures import PACED
 from ...core.analysis.preview.measures import MISS, PENETRATION, SLIDE, Measure
 from ...core.analysis.preview.run import unmet_condition
-from ...core.sim.actions import Band, Trigger
+from ...core.sim.actions import Band
 from ...scene.data.fields import draw_field
 from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import running_jobs
@@ -35,9 +34,9 @@ def draw_preview(layout: UILayout) -> None:
 
 
 def _draw_options(layout: UILayout, preview: Preview) -> None:
-    options, trigger = preview_options(), preview.trigger
+    options, move = preview_options(), preview.move
     column = layout.column()
-    if trigger is Trigger.OBSTACLE:
+    if move and move.meets_obstacles:
         column.row(align=True).prop(options, "against", expand=True)
         if options.against == "SELECTED":
             obstacle = preview.request.obstacle
@@ -45,7 +44,7 @@ def _draw_options(layout: UILayout, preview: Preview) -> None:
             column.label(text=name, icon="MESH_CUBE")
     if preview.adjustable and preview.setting and preview.setting.handle:
         draw_field(column, options, "extent", text=preview.adjustable.label)
-    if trigger in PACED:
+    if move and move.is_approached:
         labelled(column, "Approach", options, "approach")
 
 
@@ -55,7 +54,7 @@ def _draw_measures(layout: UILayout, preview: Preview) -> None:
     for measure in preview.measures:
         if measure.is_broken or measure.limit in _ALWAYS_SHOWN:
             _draw_measure(layout, preview, measure)
-    if preview.trigger is Trigger.OBSTACLE:
+    if preview.move and preview.move.meets_obstacles:
         label, icon = (
             ("Clip Raised", "SORT_DESC") if run.lift >= 0 else ("Clip Lowered", "SORT_ASC")
         )
@@ -93,7 +92,7 @@ def _draw_coverage(layout: UILayout, preview: Preview) -> None:
         column.label(text=f"{band.low:.2f} to {band.high:.2f} m", icon="CHECKMARK")
     if not coverage.bands:
         column.label(text="None", icon="ERROR")
-    elif preview.trigger is Trigger.OBSTACLE:
+    elif preview.move and preview.move.meets_obstacles:
         own = Band(*(end / preview.size for end in preview.action.height))
         tried = [max(own.low, adjustable.limits.low), min(own.high, adjustable.limits.high)]
         if not any(all(band.holds(round(end, 2)) for end in tried) for band in coverage.bands):

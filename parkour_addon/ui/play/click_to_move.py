@@ -24,7 +24,7 @@ class ClickToMove:
         self.goal: Vector | None = None  # where the marker is
         self.marker_radius = _MARKER_RADIUS * body_scale
         self._simulation = simulation
-        self._guide = Guide(simulation.runner.body) if is_on else None
+        self._guide = Guide(simulation.runner.context) if is_on else None
         self._held_steps: int | None = None
         self._still_steps = 0
 

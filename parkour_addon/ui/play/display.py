@@ -1,6 +1,7 @@
 """The bar at the foot of the viewport: the state, the way out, and the last refusal above them."""
 
 from ...core.geometry import clamp
+from ...core.sim.mode import GROUND
 from ..common.access import drawn_region
 from ..common.canvas import (
     BACKGROUND,
@@ -70,7 +71,11 @@ def _extra_rows(readout: Readout, clock: StepClock, keys: Hints) -> list[list[Hi
     timing = keys.while_paused() if clock.is_paused else []
     if clock.speed < 1.0:
         timing += keys.while_slow(clock.speed)
-    return [row for row in (timing, keys.on_wall() if readout.is_on_wall else []) if row]
+    return [
+        row
+        for row in (timing, [] if readout.mode == GROUND else keys.for_moves(readout.mode))
+        if row
+    ]
 
 
 def _draw_state(canvas: Canvas, readout: Readout, left: float, middle: float, width: float) -> None:

@@ -2,7 +2,15 @@
 
 from typing import NamedTuple
 
+from ...core.sim.context import Character
+from ...core.sim.mode import GROUND
 from ..controls.bindings import DIRECTIONS, PAD_BUTTONS, Bindings, Control, keycap
+
+_STICKS: dict[str, tuple[str, *tuple[Control, ...]]] = {
+    "any": ("", *DIRECTIONS),
+    "sideways": (" ← →", Control.LEFT, Control.RIGHT),
+    "up": (" ↑", Control.FORWARD),
+}
 
 
 class Hint(NamedTuple):
@@ -14,6 +22,7 @@ class Hints(NamedTuple):
     """A control with no key is left out. One with no pad button keeps its key."""
 
     bindings: Bindings
+    character: Character
     uses_pad: bool = False
     can_look: bool = True
     has_free_cursor: bool = False
@@ -32,9 +41,9 @@ class Hints(NamedTuple):
         hints = [
             *self.way_out(),
             Hint(self._keys(Control.GO_TO) if self.can_click else "", "Go There"),
-            Hint(self._stick_or(*DIRECTIONS), "Move"),
+            Hint(self._stick_or(*_STICKS["any"]), "Move"),
             Hint(look if self.can_look else "", "Look"),
-            *self._named(Control.JUMP, Control.DROP, Control.DODGE),
+            *self.for_moves(GROUND),
             Hint(self._keys(Control.SHIFT), self.shift_label),
             *self._named(Control.RESPAWN),
             Hint(self._keys(Control.CAMERA), "Camera"),
@@ -42,14 +51,13 @@ class Hints(NamedTuple):
         ]
         return _bound(hints)
 
-    def on_wall(self) -> list[Hint]:
-        directions, jump = self._stick_or(*DIRECTIONS), self._keys(Control.JUMP)
-        hints = [
-            Hint(self._stick_or(Control.LEFT, Control.RIGHT, way=" ← →"), "Shimmy"),
-            Hint(directions and jump and f"{directions} + {jump}", "Hop"),
-            Hint(self._stick_or(Control.FORWARD, way=" ↑"), "Climb Up"),
-            *self._named(Control.DROP),
-        ]
+    def for_moves(self, mode: str) -> list[Hint]:
+        """Those that the character can start in this mode."""
+        hints = []
+        for _, label, button, stick in self.character.key_hints(mode):
+            keys = [self._stick_or(*_STICKS[stick])] if stick else []
+            keys += [self._keys(Control[button.upper()])] if button else []
+            hints.append(Hint(" + ".join(keys) if all(keys) else "", label))
         return _bound(hints)
 
     def while_paused(self) -> list[Hint]:
@@ -61,7 +69,7 @@ class Hints(NamedTuple):
     def _named(self, *controls: Control) -> list[Hint]:
         return _bound([Hint(self._keys(control), control.value) for control in controls])
 
-    def _stick_or(self, *controls: Control, way: str = "") -> str:
+    def _stick_or(self, way: str, *controls: Control) -> str:
         return f"Left Stick{way}" if self.uses_pad else self._keys(*controls)
 
     def _keys(self, *controls: Control) -> str:

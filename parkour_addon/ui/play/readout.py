@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 from ...core.geometry import flat
 from ...core.sim.frame import Frame
+from ...core.sim.mode import ACTION, GROUND
 
 _TOAST_SECONDS = 2.5
 
 
 @dataclass
 class Readout:
-    state: str = "GROUND"
+    state: str = GROUND
     title: str = "Ground"
     speed: float = 0.0  # over the ground, in metres a second
     message: str = ""  # the last refusal or notice, until an action starts
-    is_on_wall: bool = False  # hanging, or moving from one hang to the next
+    mode: str = GROUND  # whose keys are hinted at; it lasts through an action, such as a hop
     toast: str = ""  # passing news, such as the camera's name
     _toast_left: float = 0.0
 
@@ -30,10 +31,10 @@ class Readout:
         """Must see every frame, since a refusal lasts one step and most steps are never drawn."""
         if frame.refusal:
             self.message = str(frame.refusal)
-        elif frame.state == "ACTION":
+        elif frame.state == ACTION:
             self.message = ""
-        if frame.state != "ACTION":
-            self.is_on_wall = frame.state == "HANG"
+        if frame.state != ACTION:
+            self.mode = frame.mode
         self.state = frame.state
         self.title = frame.action or frame.state.title()
         self.speed = flat(frame.velocity).length * metres_per_unit

@@ -87,6 +87,7 @@ class PlaySession(Job):
     def hints(self) -> Hints:
         return Hints(
             self.bindings,
+            self.simulation.runner.context.character,
             uses_pad=self.input.uses_pad,
             can_look=self.simulation.frame.view.mode != "FIXED",
             has_free_cursor=self.has_free_cursor,

@@ -10,8 +10,8 @@ from bpy.types import SpaceDopeSheetEditor
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ...core.analysis.preview.fixtures import BOX_FACES, Box
 from ...core.geometry import FORWARD, RIGHT, UP
+from ...core.sim.fixture import BOX_FACES, Box
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common.access import built_in_shader, drawn_region

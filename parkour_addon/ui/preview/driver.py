@@ -6,7 +6,7 @@ import bpy
 from bpy.app import timers
 from bpy.types import Context, Object
 
-from ...core.analysis.preview.fixtures import Pace
+from ...core.sim.fixture import Pace
 from ...scene.data.access import current_scene
 from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context, GizmoGroup, Object
 from mathutils import Matrix
 
-from ...core.analysis.preview.fixtures import Pace
+from ...core.sim.fixture import Pace
 from ...scene.data import fields
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview

@@ -29,7 +29,7 @@ class Draft(Job):
     def __init__(self, rig: Object) -> None:
         with self.starting():
             finder = finder_for(rig)
-            self._body, self._scale = finder.explorer.body, finder.metres_per_unit
+            self._body, self._scale = finder.explorer.context, finder.metres_per_unit
             self.start = finder.rest.position.copy()
             self.stops: list[Vector] = []  # the waypoints, then the goal
 

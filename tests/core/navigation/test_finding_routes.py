@@ -179,7 +179,7 @@ def test_a_search_explores_little_of_a_huge_level():
     floor(5000)
     rig = character()
     assert miss(api.find_route(rig, (12, 16, 0)), (12, 16, 0)) < 0.1
-    assert len(finder_for(rig).explorer.graph.places) < 500
+    assert len(finder_for(rig).explorer.graph.nodes) < 500
 
 
 def test_the_graph_is_kept_until_the_level_changes():
@@ -212,4 +212,4 @@ def test_an_edge_just_short_of_the_cells_centres_makes_no_places_twice():
     for _ in islice(finder.whole_graph(), 1000):
         pass
     assert finder.explorer.is_complete
-    assert len(finder.explorer.graph.places) <= 64
+    assert len(finder.explorer.graph.nodes) <= 64

@@ -37,7 +37,7 @@ def test_reachable_goals_get_routes_and_play_stays_in_reach(test_data, name):
     body = CharacterContext(run.character, run.world, run.climbing.network)
     player = Controller(body, run.start.origin, heading(run.start.yaw))
 
-    ground = [place.position for place in finder.explorer.graph.places if place.footing]
+    ground = [place.position for place in finder.explorer.graph.nodes if place.contact]
     random.Random(name).shuffle(ground)
     reachable = filter(report.reachable, ground)
     goals, failures, misses = [next(reachable) for _ in range(GOALS)], [], []

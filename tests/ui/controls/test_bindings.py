@@ -30,7 +30,7 @@ def test_play_and_its_hints_follow_a_layout(play, controls, layout):
         player.session.release(key)
         assert player.inputs[-1] == Inputs(move=move)
     assert hints_of(player).items() >= {("Move", layout), ("Leave", "Esc"), ("Jump", "Space")}
-    assert (f"{layout} + Space", "Hop") in player.session.hints().on_wall()
+    assert (f"{layout} + Space", "Hop") in player.session.hints().for_moves("HANG")
     assert player.session.new_notices() == ()
 
 

@@ -9,7 +9,7 @@ from mathutils import Vector
 import parkour_addon
 from parkour_addon import api
 from parkour_addon.core.analysis.preview.run import unmet_condition
-from parkour_addon.core.sim.actions import Trigger
+from parkour_addon.core.moves import MOVES
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.run import preview as session
 from parkour_addon.scene.run.preview import Preview
@@ -98,7 +98,7 @@ def test_every_trigger_has_a_preview_obstacle_that_starts_it(rig):
             assert preview.run.action.name == action.name
             assert preview.run.frames[-1].state in ("GROUND", "HANG")
         seen.add(action.trigger)
-    assert seen == set(Trigger.__members__)
+    assert seen == set(MOVES)
     assert len(bpy.data.objects) == 2
 
 

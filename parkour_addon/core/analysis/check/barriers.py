@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...collision.probe import Probe
 from ...geometry import UP, flat
-from ...navigation.graph import Graph, Kind, Refused
+from ...navigation.graph import Graph, Refused
+from ...navigation.obstruction import edge_ahead, refusals_across, refused_spot
+from ...navigation.sites import EDGE_REACH
 from ...navigation.walking import SIDES
 from ...progress import Steps
-from ...refusal import Refusal, Rule
-from ...sim.actions import Trigger
+from ...refusal import Rule
 from ...sim.context import CharacterContext
 from .reach import Reach
 
+_NEIGHBOURS = 8  # a node that runs to this many has no edge beside it
 _FAR_SIDE = 5  # cells from a refusal in which to look for the ground behind its obstacle
 _HIGHEST_TOP = 1.5  # in body heights, for an obstacle that is refused for something but its height
 # What the obstacle is when it measures under the limit, and over it.
@@ -36,7 +36,7 @@ _UNNAMED_MOVES = {Rule.HEIGHT: "a grab", Rule.REACH: "its link", Rule.ROOM_TO_HA
 class Barrier(NamedTuple):
     refused: Refused
     name: str  # of the object; for a climb point, of the one that it is on
-    behind: tuple[int, ...]  # the places that the move would have led to
+    behind: tuple[int, ...]  # the nodes that the move would have led to
     point: Vector | None = None  # the climb point that was refused
 
     @property
@@ -54,7 +54,7 @@ class Barrier(NamedTuple):
         excess = refusal.measured - refusal.limit
         if refusal.rule is Rule.SLOPE:
             amount = f"{max(1, round(abs(excess)))}°"
-        elif abs(excess) < 0.995:
+        elif round(abs(excess), 2) < 1.0:
             amount = f"{max(1, round(abs(excess) * 100))} cm"
         else:
             amount = f"{abs(excess):.2f} m"
@@ -68,97 +68,82 @@ class Barrier(NamedTuple):
             return f"{self.miss()} ({refusal})"
         return refusal if f"'{self.name}'" in refusal else f"'{self.name}' stops it ({refusal})"
 
-    def spot(self, body: CharacterContext, graph: Graph) -> Vector:
-        """The edge that was refused, or the place that it was refused from."""
-        place, position, facing, refusal = self.refused
-        if self.point is not None:
-            return self.point
-        if graph.places[place].point is not None or refusal.rule is Rule.REACH:
-            return position
-        found = body.scanner.scan(position, facing, graph.spacing * 2).obstacle
-        if found is None:
-            return position
-        return found.edge if math.isfinite(found.height) else found.base + UP * body.capsule.height
+    def spot(self, context: CharacterContext, graph: Graph) -> Vector:
+        """The edge that was refused, or the node that it was refused from."""
+        return self.point or refused_spot(context, graph, self.refused)
 
 
-def barrier_steps(body: CharacterContext, reach: Reach) -> Steps[list[Barrier]]:
+def barrier_steps(context: CharacterContext, reach: Reach) -> Steps[list[Barrier]]:
     """The graph's refusals, and gaps that are too wide, which the controller passes in silence."""
     graph, barriers = reach.graph, []
     for refused in graph.refused:
-        if refused.place in reach.reached and refused.refusal.rule is not Rule.ANGLE:
-            barriers.append(_barrier(body, graph, refused))
+        if refused.node in reach.reached and refused.refusal.rule is not Rule.ANGLE:
+            barriers.append(_barrier(context, graph, refused))
             yield 0.0
-    if action := body.character.first_playable(Trigger.GAP):
-        for done, place in enumerate(sorted(reach.reached)):
-            barriers += _wide_gaps(body, reach, place, action.name)
-            yield done / len(reach.reached)
+    for done, node in enumerate(sorted(reach.reached)):
+        barriers += _wide_gaps(context, reach, node)
+        yield done / len(reach.reached)
     return barriers
 
 
-def _barrier(body: CharacterContext, graph: Graph, refused: Refused) -> Barrier:
-    name, settings = refused.refusal.obstacle or "", body.settings
-    near = body.network.near(refused.position, settings.grab_height_max * 2)
-    point = next((each for each in near if body.network.points[each].name == name), None)
+def _barrier(context: CharacterContext, graph: Graph, refused: Refused) -> Barrier:
+    name, settings = refused.refusal.obstacle or "", context.settings
+    near = context.network.near(refused.position, settings.grab_height_max * 2)
+    point = next((each for each in near if context.network.points[each].name == name), None)
     if point is None:
-        return Barrier(refused, name, _tops(body, graph, refused))
-    position, hang = body.network.points[point].position, graph.hang_at(point)
-    wall = body.world.nearest(position, body.capsule.radius)
+        return Barrier(refused, name, _tops(context, graph, refused))
+    position, hang = context.network.points[point].position, graph.hang_at(point)
+    wall = context.world.nearest(position, context.capsule.radius)
     behind: tuple[int, ...] = () if hang is None else (hang,)
-    if hang == refused.place:  # a mount
-        behind = _tops(body, graph, refused)
+    if hang == refused.node:  # a mount
+        behind = _tops(context, graph, refused)
     return Barrier(refused, wall.collider.name if wall else name, behind, position)
 
 
-def _tops(body: CharacterContext, graph: Graph, refused: Refused) -> tuple[int, ...]:
+def _tops(context: CharacterContext, graph: Graph, refused: Refused) -> tuple[int, ...]:
     """The ground on and just past an obstacle, and not that of a room inside it or over it."""
     _, position, facing, refusal = refused
-    height = body.capsule.height * _HIGHEST_TOP
+    height = context.capsule.height * _HIGHEST_TOP
     if refusal.rule is Rule.HEIGHT and refusal.measured is not None:
         height = refusal.measured
     found = []
     for step in range(1, _FAR_SIDE + 1):
         cell = graph.cell_of(position + facing * (step * graph.spacing))
-        rises = ((graph.places[i].position.z - position.z, i) for i in graph.in_cell(cell))
+        rises = ((graph.nodes[i].position.z - position.z, i) for i in graph.in_cell(cell))
         if under := [each for each in rises if each[0] <= height + graph.spacing]:
             found.append(max(under)[1])
     return tuple(found)
 
 
-def _wide_gaps(body: CharacterContext, reach: Reach, place: int, action: str) -> Iterator[Barrier]:
-    graph, limit = reach.graph, body.gaps.widest
-    position = graph.places[place].position
-    runs = sum(link.kind is Kind.RUN for link in graph.leaving(place))
-    if runs >= 8 or graph.places[place].point is not None:
+def _wide_gaps(context: CharacterContext, reach: Reach, node: int) -> Iterator[Barrier]:
+    graph, position = reach.graph, reach.graph.nodes[node].position
+    runs = sum(link.is_run for link in graph.leaving(node))
+    if runs >= _NEIGHBOURS or graph.nodes[node].point is not None:
         return
-    probe, edges = Probe(body.world), replace(body.edges, reach=graph.spacing * 1.6)
     for side in SIDES:
-        if graph.place_at(position + side * graph.spacing) not in (None, place):
+        if graph.node_at(position + side * graph.spacing) not in (None, node):
             continue
-        for edge in edges.find(probe, position, side)[:1]:
-            lip = position + edge.normal * edge.distance_from(position)
-            if not _has_unreached_ahead(reach, lip, edge.normal, limit):
+        for edge, lip in edge_ahead(context, position, side, graph.spacing * EDGE_REACH):
+            if not _has_unreached_ahead(reach, lip, edge.normal, context.gaps.widest):
                 continue
-            far = replace(body.gaps, widest=limit * 3).far_edge(probe, lip, edge.normal)
-            if far is None or (width := flat(far - lip).length) <= limit:
-                continue
-            if body.world.ray(lip + UP * body.capsule.height, (far - lip).normalized(), width):
-                continue
-            landing = graph.place_at(far + edge.normal * graph.spacing)
-            if landing is not None and landing in reach.unreached:
-                name = graph.places[landing].name
-                text = f"The gap is {width:.2f} m wide; {action} allows {limit:.2f}"
-                refusal = Refusal(
-                    text, Rule.REACH, action=action, obstacle=name, measured=width, limit=limit
-                )
-                yield Barrier(Refused(place, lip, edge.normal, refusal), name, (landing,))
+            for far, refusal in refusals_across(context, edge, lip):
+                head, across = lip + UP * context.capsule.height, far - lip
+                if refusal.limit is None or context.world.ray(
+                    head, across.normalized(), flat(across).length
+                ):
+                    continue
+                landing = graph.node_at(far + edge.normal * graph.spacing)
+                if landing is not None and landing in reach.unreached:
+                    refused = Refused(node, lip, edge.normal, refusal)
+                    yield Barrier(refused, graph.nodes[landing].name, (landing,))
 
 
 def _has_unreached_ahead(reach: Reach, lip: Vector, facing: Vector, limit: float) -> bool:
     """Spares most edges the hundred rays that measure a gap."""
     graph = reach.graph
     spots = (lip + facing * (limit * (1 + step / 8)) for step in range(1, 18))
-    ahead = (place for spot in spots for place in graph.in_cell(graph.cell_of(spot)))
+    ahead = (node for spot in spots for node in graph.in_cell(graph.cell_of(spot)))
     return any(
-        place in reach.unreached and abs(graph.places[place].position.z - lip.z) < limit
-        for place in ahead
+        node in reach.unreached and abs(graph.nodes[node].position.z - lip.z) < limit
+        for node in ahead
     )

@@ -9,14 +9,15 @@ from mathutils import Vector
 from ...collision.probe import Probe
 from ...collision.protocol import Hit
 from ...geometry import DOWN, UP, at_height, right_of
-from ...navigation.graph import Graph, Kind, NavLink
+from ...navigation.graph import Graph, NavLink
 from ...sim.context import CharacterContext
+from ...sim.site import Mark
 
-# In cells. Moves that share an edge are set apart, so that each shows.
+# In cells.
 _HALF_LENGTH = 3.0  # a little more than halfway to the next try along the same edge
-_SET_BACK = {Kind.DROP: 0.35, Kind.GAP: 0.7, Kind.JUMP: 1.05}
-_SET_DOWN = 0.4
-_STRIDE = 0.3
+_SET_DOWN = 0.4  # of a grab's mark, so that it shows beside the mount's
+_STRIDE = 0.3  # in which an edge is followed
+_AHEAD = 4  # how far ahead of an attempt its edge is looked for
 
 
 class TakenEdge(NamedTuple):
@@ -26,42 +27,45 @@ class TakenEdge(NamedTuple):
     flight: tuple[Vector, Vector] | None  # from and to, for a jump
 
 
-def taken_edges(body: CharacterContext, graph: Graph, place: int) -> Iterator[TakenEdge]:
-    """A stretch of edge for each move that leaves the place. The climb overlay shows climbing."""
-    for link in graph.leaving(place):
-        if link.attempt is None or link.kind in (Kind.CLIMB, Kind.LET_GO, Kind.LOWER):
-            continue
-        flight = (link.attempt.position, graph.places[link.target].position)
-        is_jump = link.kind in (Kind.GAP, Kind.JUMP)
-        ends = _stretch(body, graph, link)
-        yield TakenEdge(link.action, link.kind in _SET_BACK, ends, flight if is_jump else None)
+def taken_edges(context: CharacterContext, graph: Graph, node: int) -> Iterator[TakenEdge]:
+    """A stretch of edge for each move that leaves the node. The climb overlay shows climbing."""
+    for link in graph.leaving(node):
+        if link.attempt and (mark := link.traversal.mark):
+            flight = (link.attempt.position, graph.nodes[link.target].position)
+            ends = _stretch(context, graph, link)
+            yield TakenEdge(
+                link.action, mark is Mark.LIP, ends, flight if link.traversal.flies else None
+            )
 
 
-def _stretch(body: CharacterContext, graph: Graph, link: NavLink) -> tuple[Vector, ...]:
+def _stretch(context: CharacterContext, graph: Graph, link: NavLink) -> tuple[Vector, ...]:
     assert link.attempt is not None
     position, facing, cell = link.attempt.position, link.attempt.facing, graph.spacing
-    if link.kind in (Kind.GRAB, Kind.MOUNT):
-        hang = graph.places[link.target if link.kind is Kind.GRAB else link.source]
-        shift = (hang.normal / 4 + DOWN) * (cell * _SET_DOWN * (link.kind is Kind.GRAB))
-        return tuple(end + shift for end in _ends(body, cell, hang.position, hang.normal))
-    if link.kind is not Kind.OBSTACLE:
-        edges = replace(body.edges, reach=cell * 4, least_drop=body.capsule.step_height)
-        for edge in edges.find(Probe(body.world), position, facing)[:1]:
-            shift = edge.normal * (cell * _SET_BACK[link.kind])
-            return tuple(end - shift for end in _ends(body, cell, edge.lip, edge.normal))
-    found = body.scanner.scan(position, facing, cell * 4).obstacle
-    if link.kind is Kind.DROP or found is None or found.height > body.capsule.height * 2:
+    mark, target = link.traversal.mark, graph.nodes[link.target]
+    if mark is Mark.HOLD:
+        hang = graph.nodes[link.source] if target.point is None else target
+        shift = (hang.normal / 4 + DOWN) * (cell * _SET_DOWN * (hang is target))
+        return tuple(end + shift for end in _ends(context, cell, hang.position, hang.normal))
+    if mark is Mark.LIP:
+        edges = replace(context.edges, reach=cell * _AHEAD, least_drop=context.capsule.step_height)
+        for edge in edges.find(Probe(context.world), position, facing)[:1]:
+            shift = edge.normal * (cell * link.traversal.set_back)
+            return tuple(end - shift for end in _ends(context, cell, edge.lip, edge.normal))
+        if not link.traversal.flies:
+            return ()
+    found = context.scanner.scan(position, facing, cell * _AHEAD).obstacle
+    if found is None or found.height > context.capsule.height * 2:
         return ()
-    return _ends(body, cell, found.edge, found.normal)
+    return _ends(context, cell, found.edge, found.normal)
 
 
 def _ends(
-    body: CharacterContext, cell: float, middle: Vector, outward: Vector
+    context: CharacterContext, cell: float, middle: Vector, outward: Vector
 ) -> tuple[Vector, ...]:
     """Follows the edge's slope, and stops where it ends or turns."""
 
     def top_at(spot: Vector) -> Hit | None:
-        return body.world.ray(spot + UP * (cell * _STRIDE), DOWN, cell * _STRIDE * 2)
+        return context.world.ray(spot + UP * (cell * _STRIDE), DOWN, cell * _STRIDE * 2)
 
     ends = []
     for along in (right_of(outward), -right_of(outward)):

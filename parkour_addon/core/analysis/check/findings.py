@@ -41,9 +41,9 @@ class Finding(NamedTuple):
         return self._replace(position=self.position * scale, path=path)
 
 
-def area_of(graph: Graph, places: Iterable[int]) -> float:
+def area_of(graph: Graph, nodes: Iterable[int]) -> float:
     """In square metres, seen from above."""
-    return sum(graph.places[each].point is None for each in places) * graph.spacing**2
+    return sum(graph.nodes[each].point is None for each in nodes) * graph.spacing**2
 
 
 def shown_area(area: float) -> str:

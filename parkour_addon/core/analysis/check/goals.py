@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ...geometry import at_height, flat
 from ...navigation.explorer import Explorer
-from ...navigation.graph import Kind, NavLink
+from ...navigation.graph import NavLink
 from ...navigation.legs import RoutePoint
 from ...navigation.lines import pulled
 from ...navigation.search import search
@@ -30,7 +30,7 @@ class LevelGoal(NamedTuple):
 
 
 class Stop(NamedTuple):
-    """Why a place is out of reach."""
+    """Why a node is out of reach."""
 
     cause: str
     position: Vector
@@ -41,26 +41,26 @@ def judging(
     explorer: Explorer, reach: Reach, barriers: Sequence[Barrier], goal: LevelGoal
 ) -> Steps[Finding | None]:
     """None if the goal is as its designer wants it."""
-    place, position = goal.target.place, goal.target.position
-    if place is None:
+    node, position = goal.target.node, goal.target.position
+    if node is None:
         text = f"{goal.target.refusal}. Move '{goal.name}' onto open ground"
         return Finding(FindingKind.GOAL_MISPLACED, text, position, subject=goal.name)
-    if goal.forbidden and place in reach.reached:
-        way = yield from between(0.0, 0.0, search(explorer, reach.start, place, position))
+    if goal.forbidden and node in reach.reached:
+        way = yield from between(0.0, 0.0, search(explorer, reach.start, node, position))
         return _shortcut(explorer, reach.start, goal, way.links)
-    if goal.forbidden or place in reach.reached:
+    if goal.forbidden or node in reach.reached:
         return None
-    stop = what_stops(explorer.body, reach, barriers, place)
+    stop = what_stops(explorer.context, reach, barriers, node)
     text = f"'{goal.name}' cannot be reached: {stop.cause}"
     return Finding(FindingKind.GOAL_UNREACHABLE, text, stop.position, stop.obstacle, goal.name)
 
 
 def what_stops(
-    body: CharacterContext, reach: Reach, barriers: Sequence[Barrier], place: int
+    context: CharacterContext, reach: Reach, barriers: Sequence[Barrier], node: int
 ) -> Stop:
-    """Of the barriers with a way to the place behind them: the least, and the one closest to it."""
-    graph, onward = reach.graph, reach.leading_to([place]) - reach.reached
-    target = graph.places[place]
+    """Of the barriers with a way to the node behind them: the least, and the one closest to it."""
+    graph, onward = reach.graph, reach.leading_to([node]) - reach.reached
+    target = graph.nodes[node]
     if barring := [each for each in barriers if not onward.isdisjoint(each.behind)]:
         barring.sort(key=lambda each: (_past(each, graph.spacing) - target.position).length)
         least = min(barring, key=lambda each: round(each.shortfall, 2))
@@ -68,8 +68,8 @@ def what_stops(
         cause = least.cause()
         if barring[0].name != least.name:
             cause += f". Closer to it, {barring[0].cause()}"
-        return Stop(cause, least.spot(body, graph), least.name)
-    reached = (graph.places[each].position for each in sorted(reach.reached))
+        return Stop(cause, least.spot(context, graph), least.name)
+    reached = (graph.nodes[each].position for each in sorted(reach.reached))
     away = target.position - min(reached, key=lambda each: (each - target.position).length)
     cause = (
         f"no move leads to '{target.name}'. The nearest place in reach is "
@@ -84,7 +84,7 @@ def _past(barrier: Barrier, spacing: float) -> Vector:
 
 
 def _shortcut(explorer: Explorer, start: int, goal: LevelGoal, way: Sequence[NavLink]) -> Finding:
-    moves = [link for link in way if link.kind is not Kind.RUN]
+    moves = [link for link in way if not link.is_run]
     names = [name for name, _ in groupby(map(_named, moves))]
     if len(names) > _MOST_MOVES_NAMED:
         names = ["...", *names[-_MOST_MOVES_NAMED:]]
@@ -97,11 +97,11 @@ def _shortcut(explorer: Explorer, start: int, goal: LevelGoal, way: Sequence[Nav
 
 def _drawn(explorer: Explorer, start: int, way: Sequence[NavLink]) -> Iterator[Vector]:
     """Runs are pulled straight, and a move goes over the edge that it takes, not through it."""
-    places = explorer.graph.places
-    run = [RoutePoint(places[start].position)]
+    nodes = explorer.graph.nodes
+    run = [RoutePoint(nodes[start].position)]
     for link in way:
-        end = places[link.target].position
-        if link.kind is not Kind.RUN:
+        end = nodes[link.target].position
+        if not link.is_run:
             yield from (spot.position for spot in pulled(explorer.walker, run))
             before, run = run[-1].position, []
             low, high = sorted((before, end), key=lambda each: each.z)
@@ -111,4 +111,4 @@ def _drawn(explorer: Explorer, start: int, way: Sequence[NavLink]) -> Iterator[V
 
 
 def _named(link: NavLink) -> str:
-    return "climbing" if link.kind is Kind.CLIMB else f"{link.action} at '{link.obstacle}'"
+    return "climbing" if link.traversal.is_authored else f"{link.action} at '{link.obstacle}'"

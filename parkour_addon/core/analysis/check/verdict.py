@@ -17,9 +17,9 @@ from .solids import explore_room, inside_solids
 
 
 class Verdict(NamedTuple):
-    body: CharacterContext
+    context: CharacterContext
     reach: Reach
-    trapped: set[int]  # places
+    trapped: set[int]  # nodes
     barriers: list[Barrier]
     findings: list[Finding]
 
@@ -28,19 +28,19 @@ def verdict_steps(
     explorer: Explorer, start: int, goals: Sequence[LevelGoal], route_ends: Sequence[RouteTarget]
 ) -> Steps[Verdict]:
     """The graph must be whole. Where a goal or a route ends, the player need not get out again."""
-    body, graph = explorer.body, explorer.graph
+    context, graph = explorer.context, explorer.graph
     ends = (*route_ends, *(goal.target for goal in goals if not goal.forbidden))
     yield from between(0.0, 0.05, explore_room(explorer, start))
-    reach = Reach(graph, start, [end.place for end in ends if end.place is not None])
-    reach.unreached -= yield from between(0.05, 0.1, inside_solids(body, reach))
-    barriers = yield from between(0.1, 0.7, barrier_steps(body, reach))
-    traps = yield from between(0.7, 0.9, trap_steps(body, reach))
+    reach = Reach(graph, start, [end.node for end in ends if end.node is not None])
+    reach.unreached -= yield from between(0.05, 0.1, inside_solids(context, reach))
+    barriers = yield from between(0.1, 0.7, barrier_steps(context, reach))
+    traps = yield from between(0.7, 0.9, trap_steps(context, reach))
     findings = [trap_finding(graph, trap) for trap in traps]
     for goal in goals:
         if finding := (yield from between(0.9, 0.9, judging(explorer, reach, barriers, goal))):
             findings.append(finding)
         yield 0.9
     islands = reach.islands()
-    findings += near_misses(body, reach, barriers, islands)
+    findings += near_misses(context, reach, barriers, islands)
     findings += unreachable_ground(graph, barriers, islands)
-    return Verdict(body, reach, set().union(*traps), barriers, findings)
+    return Verdict(context, reach, set().union(*traps), barriers, findings)

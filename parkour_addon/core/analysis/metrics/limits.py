@@ -1,15 +1,14 @@
 """Finds the limits of a character by trying them, since several moves can do one obstacle."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ...geometry import lerp
-from ...sim.actions import Trigger
 from ...sim.context import Character
-from .stations import Family, Station, gap_families, hold_family, hop_families, obstacle_families
-from .trial import Bench
+from ...sim.fixture import Fixture, MetricsFamily
+from .trial import way_through
 
 # Lengths for a character of size 1.
 _PRECISION = 0.05
@@ -17,51 +16,42 @@ _MARGIN = 0.1  # from the last that is done to the one that is shown as too much
 _LEAST, _MOST = 0.1, 200.0
 
 
+_CENTIMETRE = 0.01  # lengths are shown no more exactly, at any size
+
+
 class Exhibit(NamedTuple):
     length: float  # in metres, to the centimetre
     way: str | None  # None if it cannot be done
-    station: Station
+    fixture: Fixture
 
 
 class Limits(NamedTuple):
-    family: Family
+    family: MetricsFamily
     exhibits: list[Exhibit]  # shortest first
 
 
-class Metrics(NamedTuple):
-    obstacles: list[Limits]
-    gaps: list[Limits]
-    holds: list[Limits]
+def measure_character(character: Character, report: Callable[[float], None]) -> list[list[Limits]]:
+    """By the rows of the course. `report` is told how much is done, from 0 to 1."""
+    rows, share = defaultdict[str, list[Limits]](list), 0.0
+    families = [family for move in character.moves.values() for family in move.metrics(character)]
+    for done, family in enumerate(families, start=1):
+        exhibits = _LimitSearch(character, family).exhibits()
+        rows[family.row].append(Limits(family, exhibits))
+        if family.then and (reached := [each.length for each in exhibits if each.way]):
+            families += family.then(reached[-1])
+        report(share := max(share, done / len(families)))
+    return list(rows.values())
 
 
-def measure_character(character: Character, report: Callable[[float], None]) -> Metrics:
-    """`report` is told how much is done, from 0 to 1."""
-    settings, bench = character.settings, Bench(character)
-
-    def search(families: list[Family], start: float, end: float) -> list[Limits]:
-        found: list[Limits] = []
-        for family in families:
-            found.append(Limits(family, _Search(bench, family).exhibits()))
-            report(lerp(start, end, len(found) / len(families)))
-        return found
-
-    obstacles = search(obstacle_families(character), 0.0, 0.3)
-    gaps = search(gap_families(settings), 0.3, 0.8)
-    holds = search([hold_family(settings)], 0.8, 0.9)
-    # From the highest hold, so that the next one up is out of reach of the ground.
-    if reached := [exhibit.length for exhibit in holds[0].exhibits if exhibit.way]:
-        holds += search(hop_families(settings, reached[-1]), 0.9, 1.0)
-    return Metrics(obstacles, gaps, holds)
-
-
-class _Search:
-    def __init__(self, bench: Bench, family: Family) -> None:
-        size = bench.settings.size
-        self._family, self._margin = family, max(0.01, _MARGIN * size + family.play)
-        self._aimed = {action.name for action in bench.character.triggered_by(Trigger.GAP)}
-        self._precision = max(0.01, _PRECISION * size)
-        self._least, self._most = max(0.01, _LEAST * size), _MOST * size
-        self._way = cache(lambda length: bench.way_through(family.build(length)))
+class _LimitSearch:
+    def __init__(self, character: Character, family: MetricsFamily) -> None:
+        size = character.settings.size
+        self._family, self._margin = family, max(_CENTIMETRE, _MARGIN * size + family.play)
+        traversals = {a.name: character.moves[a.trigger].traversal for a in character.actions}
+        self._aimed = {name for name, each in traversals.items() if each and each.is_aimed}
+        self._precision = max(_CENTIMETRE, _PRECISION * size)
+        self._least, self._most = max(_CENTIMETRE, _LEAST * size), _MOST * size
+        self._way = cache(lambda length: way_through(character, family.build(length)))
 
     def exhibits(self) -> list[Exhibit]:
         """Each mark that is done, and both sides of every limit, for bands can leave holes."""

@@ -17,9 +17,9 @@ class Coverage:
     """One try takes a moment, so they are made one at a time, with `advance`."""
 
     def __init__(
-        self, rehearse_at: Callable[[float], PreviewRun], limits: Band, also: Iterable[float] = ()
+        self, run_at: Callable[[float], PreviewRun], limits: Band, also: Iterable[float] = ()
     ) -> None:
-        self._rehearse_at = rehearse_at
+        self._run_at = run_at
         steps = range(math.ceil(limits.low / _SPACING), math.floor(limits.high / _SPACING) + 1)
         wanted = (*limits, *also, *(step * _SPACING for step in steps))
         self._waiting = sorted({round(height, 2) for height in wanted if limits.holds(height)})
@@ -43,7 +43,7 @@ class Coverage:
     def advance(self) -> None:
         height = self._waiting.pop(0)
         try:
-            measures = measure(self._rehearse_at(height))
+            measures = measure(self._run_at(height))
             self._passes[height] = not any(each.is_broken for each in measures)
         except ParkourError:
             self._passes[height] = False

@@ -1,4 +1,4 @@
-"""Holds the poses of a rehearsal to the limits that every move should keep."""
+"""Holds the poses of a preview run to the limits that every move should keep."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,14 @@ from ...animation.limb_colliders import bend_radius, end_spheres
 from ...animation.pose import Figure
 from ...geometry import UP, ZERO, Placement, yaw_of, yaw_rotation
 from ...sim.inputs import STEP
+from ...sim.mode import AIR
 from .run import PreviewRun
 
 _Sample = tuple[float, int, str]  # a value, its step and the part of the body
-_TRUNK_RADIUS = 0.1  # at size 1
+# Metres at size 1.
+_TRUNK_RADIUS = 0.1
+_SKULL_RISE = 0.09  # from the head joint to the middle of the skull
+_NEAR = 0.3  # a part of the body any further from the level is not measured
 
 
 class Limit(NamedTuple):
@@ -35,7 +39,7 @@ BEND = Limit("Bend", 155.0, "°")
 
 
 class Measure(NamedTuple):
-    """The worst value of a rehearsal."""
+    """The worst value of a preview run."""
 
     limit: Limit
     allowed: float  # for this character's size
@@ -48,70 +52,70 @@ class Measure(NamedTuple):
         return self.value > self.allowed
 
 
-def measure(rehearsal: PreviewRun) -> tuple[Measure, ...]:
-    skeleton, size = rehearsal.character.skeleton, rehearsal.character.settings.size
+def measure(run: PreviewRun) -> tuple[Measure, ...]:
+    skeleton, size = run.character.skeleton, run.character.settings.size
     figures = [
         Figure(skeleton, frame.pose.placed(frame.position, yaw_rotation(yaw_of(frame.facing))))
-        for frame in rehearsal.frames
+        for frame in run.frames
     ]
     limb_joints = [joint for limb in LIMBS.values() for joint in range(limb.upper, limb.end + 1)]
     samples = {
-        MISS: _misses(rehearsal, figures),
-        SLIDE: _slides(rehearsal, figures),
-        PENETRATION: _depths(rehearsal, figures),
-        JOINT_TURN: _turns(rehearsal),
-        JOINT_SPEED: _speeds(rehearsal, figures, limb_joints),
-        HIPS_SPEED: _speeds(rehearsal, figures, [HIPS]),
+        MISS: _misses(run, figures),
+        SLIDE: _slides(run, figures),
+        PENETRATION: _depths(run, figures),
+        JOINT_TURN: _turns(run),
+        JOINT_SPEED: _speeds(run, figures, limb_joints),
+        HIPS_SPEED: _speeds(run, figures, [HIPS]),
         BEND: _bends(figures),
     }
     return tuple(
         Measure(
             limit,
             limit.most * (size if limit.unit.startswith("m") else 1.0),
-            *max((s for s in found if s[1] > rehearsal.entry), default=(0.0, rehearsal.entry, "")),
+            *max((s for s in found if s[1] > run.entry), default=(0.0, run.entry, "")),
         )
         for limit, found in samples.items()
     )
 
 
-def _misses(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+def _misses(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
     """Of planted limbs from their spots, and of any other limb as its window ends."""
     pinned = set()
-    for step, frame in enumerate(rehearsal.frames):
-        for limb, target in frame.contacts if rehearsal.character.settings.use_ik else ():
+    for step, frame in enumerate(run.frames):
+        for limb, target in frame.contacts if run.character.settings.use_ik else ():
             pinned.add((limb, step))
             yield (figures[step].contact_point(LIMBS[limb]) - target).length, step, limb
-    for limb, step, target, weights in rehearsal.arrivals:
+    for limb, step, target, weights in run.arrivals:
         if (limb, step) in pinned:
             continue
         miss = figures[step].contact_point(LIMBS[limb]) - target
-        yield (rehearsal.placement.direction_to_stage(miss) * weights).length, step, limb
+        yield (run.placement.direction_to_local(miss) * weights).length, step, limb
 
 
-def _slides(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+def _slides(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
     planted: dict[str, Vector] = {}
-    for step, frame in enumerate(rehearsal.frames):
+    for step, frame in enumerate(run.frames):
         now = {limb: figures[step].contact_point(LIMBS[limb]) for limb, _ in frame.contacts}
         planted = {limb: planted.get(limb, point) for limb, point in now.items()}
         for limb, point in now.items():
             yield (point - planted[limb]).length, step, limb
 
 
-def _depths(rehearsal: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
-    world, size = rehearsal.world.trees, rehearsal.character.settings.size
+def _depths(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+    world, size = run.world.trees, run.character.settings.size
     solid = LevelSolid(world, Placement(ZERO, 0.0), size)
-    for step, figure in enumerate(figures[rehearsal.entry :], rehearsal.entry):
-        for part, centre, radius, root in _flesh(figure):
-            if touch := world.nearest(centre, 0.3 * size):
+    for step, figure in enumerate(figures[run.entry :], run.entry):
+        for part, centre, radius, root in _limb_colliders(figure):
+            if touch := world.nearest(centre, _NEAR * size):
                 distance = (touch.point - centre).length
                 is_inside = solid.escape(centre, 0.0, root).length > 0.0
                 yield max(0.0, radius + (distance if is_inside else -distance)), step, part
 
 
-def _flesh(figure: Figure) -> Iterator[tuple[str, Vector, float, Vector]]:
+def _limb_colliders(figure: Figure) -> Iterator[tuple[str, Vector, float, Vector]]:
     """Spheres, each with a point of the body from which it can be seen unless it is buried."""
     joints, size = figure.positions, figure.skeleton.size
-    skull = joints[HEAD] + figure.rotations[HEAD] @ (UP * (0.09 * size))
+    skull = joints[HEAD] + figure.rotations[HEAD] @ (UP * (_SKULL_RISE * size))
     yield "head", skull, _TRUNK_RADIUS * size, joints[HIPS]
     yield "chest", joints[UPPER_CHEST], _TRUNK_RADIUS * size, skull
     yield "hips", joints[HIPS], _TRUNK_RADIUS * size, skull
@@ -123,19 +127,17 @@ def _flesh(figure: Figure) -> Iterator[tuple[str, Vector, float, Vector]]:
             yield limb.name, centre, radius, root
 
 
-def _turns(rehearsal: PreviewRun) -> Iterator[_Sample]:
-    for step, (before, after) in enumerate(pairwise(rehearsal.frames), start=1):
+def _turns(run: PreviewRun) -> Iterator[_Sample]:
+    for step, (before, after) in enumerate(pairwise(run.frames), start=1):
         turns = zip(ROLES, before.pose.rotations, after.pose.rotations, strict=True)
         cosine, role = min((abs(old.dot(new)), role) for role, old, new in turns)
         yield math.degrees(2.0 * math.acos(min(1.0, cosine))) / STEP, step, role
 
 
-def _speeds(
-    rehearsal: PreviewRun, figures: Sequence[Figure], joints: Sequence[int]
-) -> Iterator[_Sample]:
+def _speeds(run: PreviewRun, figures: Sequence[Figure], joints: Sequence[int]) -> Iterator[_Sample]:
     for step, (before, after) in enumerate(pairwise(figures), start=1):
-        frame = rehearsal.frames[step]
-        if frame.state != "AIR" and "land" not in frame.events:
+        frame = run.frames[step]
+        if frame.state != AIR and "land" not in frame.events:
             for joint in joints:
                 travel = after.positions[joint] - before.positions[joint]
                 yield travel.length / STEP, step, ROLES[joint]

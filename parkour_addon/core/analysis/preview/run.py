@@ -1,6 +1,5 @@
 """Plays one action through the Runner, from a short lead-in until the body has settled."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,20 +12,23 @@ from ...collision.obstacle import Obstacle
 from ...collision.protocol import World
 from ...errors import ParkourError
 from ...geometry import Placement, progress, yaw_of, yaw_rotation
-from ...sim.actions import Action, Band, Mirror, Trigger
+from ...refusal import Rule
+from ...sim.actions import Action, Band, Mirror
 from ...sim.context import Character
+from ...sim.fixture import Fixture
 from ...sim.frame import Frame
 from ...sim.inputs import STEP, Inputs
+from ...sim.move import Cue
 from ...sim.plan import Plan
 from ...sim.runner import Runner
 from ...sim.settings import CameraMode
-from ...sim.state import Acting, Airborne, Dodging, State
-from .fixtures import Setting
+from .fixtures import PreviewLevel
 
 _LEAD_IN_STEPS = 15
 _SETTLING_STEPS = 24
 _MOST_STEPS = 600  # of waiting: for the action to start, or for a fall to end
-_AFTER_A_REFUSAL = (Trigger.JUMP, Trigger.GAP, Trigger.CATCH)  # Jump first finds no obstacle
+# At other cues a refusal is another move's: a free jump, for one, first finds no obstacle.
+_OWN_REFUSALS = {Cue.ON_FOOT, Cue.JUMP_HELD, Cue.CLIMB, Cue.LET_GO}
 
 
 class Arrival(NamedTuple):
@@ -113,75 +115,55 @@ class PreviewRun:
         ]
 
 
-def run_preview(character: Character, action: Action, setting: Setting) -> PreviewRun:
+def run_preview(character: Character, action: Action, level: PreviewLevel) -> PreviewRun:
     """The action plays whatever its own conditions say, so that they can be tried out."""
     # Whichever foot is ready, the limbs shown are those that the windows name.
     mirror = Mirror.NEVER if action.mirror is Mirror.READY_FOOT else action.mirror
     action = replace(action, height=Band(), depth=Band(), tag="", mirror=mirror)
-    character = _for_rehearsing(character, action)
-    runner = Runner(character, setting.world, setting.position, setting.facing, setting.network)
-    if setting.hangs and (refusal := runner.hang_at(0)):
+    move, fixture = character.moves[action.trigger], level.fixture
+    character = _without_rivals(character, action, fixture)
+    runner = Runner(character, level.world, fixture.start, fixture.facing, level.network)
+    if fixture.hangs and (refusal := runner.hang_at(0)):
         raise ParkourError(f"{refusal}.")
     frames, obstacle = [runner.frame], None
-    while _playing(runner.state) is not action:
-        is_due = len(frames) > _LEAD_IN_STEPS and _is_in_reach(frames[-1], character, setting)
-        if is_due and action.trigger is Trigger.OBSTACLE:
+    while not (runner.state.started and runner.state.started.action is action):
+        is_due = len(frames) > _LEAD_IN_STEPS and _is_at_the_mark(frames[-1], character, fixture)
+        if is_due and move.meets_obstacles:
             obstacle = runner.insight().obstacle
-        frames.append(runner.step(setting.cue if is_due else setting.lead_in))
-        if frames[-1].refusal and action.trigger not in _AFTER_A_REFUSAL:
+        frames.append(runner.step(fixture.cue if is_due else fixture.lead_in))
+        if frames[-1].refusal and move.starts_from & _OWN_REFUSALS:
             raise ParkourError(f"{frames[-1].refusal}.")
         if len(frames) > _MOST_STEPS:
             raise ParkourError(f"{action.name} never starts here. Try another size or approach.")
-    entry, mode = len(frames) - 2, runner.state.mode
-    plan = mode.plan if isinstance(mode, Acting) else None
-    while frames[-1].state == "ACTION":
-        frames.append(runner.step(Inputs()))
-    for _ in range(_MOST_STEPS):
-        if frames[-1].state != "AIR":
-            break
+    entry, plan = len(frames) - 2, runner.state.mode.fitted
+    while not runner.state.is_settled and len(frames) < entry + _MOST_STEPS:
         frames.append(runner.step(Inputs()))
     frames += [runner.step(Inputs()) for _ in range(_SETTLING_STEPS)]
-    return PreviewRun(character, action, setting.world, tuple(frames), entry, plan, obstacle)
+    return PreviewRun(character, action, level.world, tuple(frames), entry, plan, obstacle)
 
 
 def unmet_condition(action: Action, obstacle: Obstacle) -> str | None:
     """Why Play would not choose the action here."""
-    if not action.height.holds(obstacle.height):
-        return "it is outside the height band"
-    if action.tag and not obstacle.collider.has_tag(action.tag):
+    rule = action.unmet(obstacle.height, obstacle.depth, obstacle.collider.tags)
+    if rule is Rule.TAG:
         return f"it lacks the tag {action.tag}"
-    return None if action.depth.holds(obstacle.depth) else "it is outside the depth band"
+    return rule and f"it is outside the {rule} band"
 
 
-def _playing(state: State) -> Action | None:
-    match state.mode:
-        case Acting(plan=plan):
-            return plan.action
-        case Dodging(action=action):
-            return action
-        case Airborne(take_off=take_off):
-            return take_off
-    return None
+def _without_rivals(character: Character, action: Action, fixture: Fixture) -> Character:
+    """And with the controls that the fixtures' inputs assume."""
+    usual = {
+        "camera_mode": CameraMode.FIXED.name,
+        "shift_runs": False,
+        "jump_dodges": False,
+        "edge_guard": True,
+        "auto_drop_height": 0.0,
+    }
+    settings = replace(character.settings, **{**usual, **fixture.settings})
+    others = (each for each in character.actions if character.moves[each.trigger].follows_others)
+    return replace(character, settings=settings, actions=(action, *others))
 
 
-def _for_rehearsing(character: Character, action: Action) -> Character:
-    """With no rival actions, and with the controls that the stand-ins' inputs assume."""
-    settings = replace(
-        character.settings,
-        camera_mode=CameraMode.FIXED.name,
-        shift_runs=False,
-        jump_dodges=False,
-        edge_guard=action.trigger is not Trigger.HARD_LANDING,
-        auto_drop_height=math.inf if action.trigger is Trigger.DROP else 0.0,
-    )
-    flight = character.triggered_by(Trigger.JUMP)[:1]
-    return replace(character, settings=settings, actions=(action, *flight))
-
-
-def _is_in_reach(frame: Frame, character: Character, setting: Setting) -> bool:
-    if setting.mark is None:
-        return True
-    settings, is_gap = character.settings, character.actions[0].trigger is Trigger.GAP
-    reach = settings.edge_reach * 0.9 if is_gap else settings.scan_reach
-    lead = frame.velocity.dot(setting.facing) * settings.scan_lead
-    return (setting.mark - frame.position).dot(setting.facing) <= reach + lead
+def _is_at_the_mark(frame: Frame, character: Character, fixture: Fixture) -> bool:
+    lead = frame.velocity.dot(fixture.facing) * character.settings.scan_lead
+    return fixture.mark is None or (fixture.mark - frame.position).dot(fixture.facing) <= lead

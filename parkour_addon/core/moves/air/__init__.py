@@ -1,1 +1,9 @@
-"""TODO."""
+"""Flight, and the jumps that begin one. `mode.py` flies; `jump.py` and `edge_jumps.py` take off."""
+
+from .edge_jumps import GapJump, JumpDown
+from .jump import FreeJump
+from .mode import Airborne
+
+__all__ = ["MOVES", "Airborne"]
+
+MOVES = (GapJump(), JumpDown(), FreeJump())

@@ -1,102 +1,251 @@
-"""Fits a take-off to the edge ahead: a jump across the gap, or down. Ordinary flight follows."""
+"""What Jump does at an edge: a jump across the gap, or down."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 from mathutils import Vector
 
-from ...animation.matching import MatchEnd, MatchStart, match
-from ...animation.obstacle_proxy import open_ground
+from ...animation.humanoid import FEET
 from ...collision.edges import Edge
 from ...collision.probe import Probe
-from ...geometry import UP, ZERO, Placement, angle_between, at_height, flat, heading, progress
-from ...sim.actions import Action, Trigger
-from ...sim.context import CharacterContext
+from ...geometry import (
+    FORWARD,
+    UP,
+    Placement,
+    angle_between,
+    flat,
+    heading,
+)
+from ...refusal import Refusal, Rule
+from ...sim.acting import Acting
+from ...sim.actions import Action, Band
+from ...sim.context import Character, CharacterContext
+from ...sim.fixture import (
+    HALF_LANE,
+    HALF_WIDTH,
+    Block,
+    Extent,
+    Fixture,
+    MetricsFamily,
+    Pace,
+    height_extent,
+    rise_time,
+    run_up,
+    top_speed,
+)
 from ...sim.inputs import STEP
-from ...sim.pinning import Pinner
-from ...sim.plan import Homing, Plan, anchored
-from ...sim.state import State
-from ...sim.stride import is_mirrored, is_running
+from ...sim.mode import NavNode
+from ...sim.move import Cue, HeightChart, Move, Situation
+from ...sim.plan import anchored
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.state import Start, State
+from ...sim.stride import is_running
 from ...sim.travel import find_edges
+from ..ground.mode import edges_ahead
+from . import slots
+from .candidates import ACROSS, OFF, edge_attempts, is_low
+from .jump import FreeJump
+from .mode import Airborne, Homing
+from .take_off import fit_take_off, lip_ahead
 
-_HOP_HEIGHT, _RUN_UP = 0.15, 0.7  # at size 1
-_HURRY = 0.6  # how much faster a take-off plays from a full run
+# Metres at size 1.
+_HOP_HEIGHT = 0.15  # of a jump down
+_PIT, _PIT_MARGIN = 1.2, 0.2  # the depth of a fixture's gap, and its least excess over an edge's
+_BEHIND_START, _LANDING = 0.6, 3.0  # how far a fixture's decks reach back and on
+_STANDING_LIP = 0.35  # from a standing start to the lip
+_GAP_RISES = (0.0, 0.5, -1.0)  # of the far sides in the metrics course
+
+_CUE_REACH = 0.9  # of the edge rays' reach: where a fixture presses Jump
+_FARTHEST_SIDE = 5  # in widest gaps: how far away a refused gap's other side is looked for
 
 
-def leap_from_edge(body: CharacterContext, state: State, probe: Probe | None = None) -> Plan | None:
-    """What a press of Jump does at an edge. A runner sees it from further back."""
-    probe, facing = probe or Probe(body.world), heading(state.yaw)
-    lead = max(0.0, state.velocity.dot(facing)) * body.settings.scan_lead
-    edges = find_edges(body, state, facing, probe)
-    edges = edges or (find_edges(body, state, facing, probe, lead) if lead else [])
-    across = (_plan_gap_jump(body, state, edge, probe) for edge in edges[:1])
-    return next(filter(None, across), None) or first_drop(body, state, edges)
+@dataclass(frozen=True)
+class Dropping(Acting):
+    def handed_over(self, context: CharacterContext, state: State) -> State:
+        velocity = flat(state.velocity)
+        return state._replace(mode=Airborne(velocity, velocity, steers=False, lands_heavily=True))
 
 
-def first_drop(body: CharacterContext, state: State, edges: Iterable[Edge]) -> Plan | None:
-    return next(filter(None, (_plan_drop(body, state, edge) for edge in edges)), None)
+@dataclass(frozen=True)
+class Leaping(Acting):
+    homing: Homing | None = None
+
+    def handed_over(self, context: CharacterContext, state: State) -> State:
+        velocity = flat(state.velocity)
+        flight = Airborne(
+            velocity,
+            velocity,
+            take_off=context.character.first_playable(FreeJump.id),
+            mirrored=any(plant.limb is FEET[1] for plant in self.plan.clip.plants[:1]),
+            running=is_running(context, velocity),
+            steers=False,  # since it was aimed
+            homing=self.homing and self._corrected(context, self.homing),
+        )
+        return state._replace(mode=flight)
+
+    def _corrected(self, context: CharacterContext, homing: Homing) -> Homing:
+        """The edge and the landing may both have moved since the leap was aimed."""
+        anchor = self.plan.anchor
+        aimed = anchor.planned.to_local(homing.landing.planned.origin)
+        reached = anchor.placement(context.world).to_world(aimed)
+        miss = homing.landing.placement(context.world).origin - reached
+        return homing._replace(correction=miss / homing.seconds)
 
 
-def _plan_drop(body: CharacterContext, state: State, edge: Edge) -> Plan | None:
-    settings = body.settings
-    fitting = (
-        action
-        for action in body.character.triggered_by(Trigger.DROP)
-        if action.variants and action.height.holds(edge.drop)
+class GapJump(Move):
+    id = "GAP"
+    description = "Jump at an edge with a landing beyond; the clip is the take-off"
+    starts_from = frozenset({Cue.JUMP_PRESSED})
+    fields = frozenset({"mirror"})
+    clip_slots = (slots.DROP,)
+    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.7, flies=True)
+    hints = ()
+    is_approached = True
+
+    def evaluate(self, situation: Situation) -> Start | None:
+        context, state, edges = situation.context, situation.state, situation.shared(_faced_edges)
+        action = context.character.first_playable(self.id)
+        if action is None or not edges or (lip := lip_ahead(context, state, edges[0])) is None:
+            return None
+        far_edge = context.gaps.far_edge(situation.probe, lip, heading(state.yaw))
+        if far_edge is None or (arc := context.gaps.arc(lip, far_edge)) is None:
+            return None
+        plan, world = (
+            fit_take_off(context, state, action, edges[0], lip, arc.velocity),
+            context.world,
+        )
+        contact = context.capsule.support(arc.landing, arc.landing.z) if world.has_movers else None
+        landing = anchored(world, contact and contact.collider, Placement(arc.landing, 0.0))
+        seconds = flat(arc.landing - lip).length / flat(arc.velocity).length
+        is_still = plan.anchor.back is None and landing.back is None
+        return Leaping(plan, None if is_still else Homing(landing, seconds)).start_from(state)
+
+    def refusal_across(
+        self, context: CharacterContext, edge: Edge, lip: Vector
+    ) -> tuple[Vector, Refusal]:
+        action, limit = context.character.first_playable(self.id), context.gaps.widest
+        finder = replace(context.gaps, widest=limit * _FARTHEST_SIDE)
+        far = finder.far_edge(Probe(context.world), lip, edge.normal)
+        beyond = context.world.nearest(far, context.capsule.radius) if far else None
+        if far is None or beyond is None or action is None:
+            text = f"'{edge.collider.name}' ends here, and no jump reaches the other side"
+            return lip, Refusal(text, Rule.ROOM_BEYOND, obstacle=edge.collider.name)
+        width, rise = flat(far - lip).length, far.z - lip.z
+        text = f"The gap is {width:.2f} m wide; {action.name} allows {limit:.2f}"
+        if width <= limit:
+            text = f"The gap is {width:.2f} m wide and rises {rise:.2f}; {action.name} falls short"
+        return far, Refusal(
+            text,
+            Rule.REACH,
+            action=action.name,
+            obstacle=beyond.collider.name,
+            measured=width,
+            limit=limit if width > limit else None,
+        )
+
+    def candidates(self, site: Site) -> list[Attempt]:
+        return site.shared(edge_attempts)[ACROSS]
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        widest = max(1.0, settings.gap_width / settings.size)
+        return Extent("Distance", Band(1.0, widest), max(1.0, widest * 0.6))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        lip = _STANDING_LIP if pace is Pace.STANDING else pace.run_up
+        far = Block((lip + extent, lip + extent + _LANDING + 1.0), (0.0, _PIT))
+        return Fixture(
+            (Block((-_BEHIND_START, lip), (0.0, _PIT)), far),
+            start=UP * _PIT,
+            lead_in=pace.inputs,
+            cue=pace.inputs._replace(jump=True),
+            mark=FORWARD * (lip - settings.edge_reach * _CUE_REACH / settings.size),
+            goal=Vector((0.0, lip + extent + _LANDING, _PIT)),
+            handle=(Vector((HALF_WIDTH, lip, _PIT)), FORWARD),
+        )
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        settings, speed = character.settings, top_speed(character.settings)
+        flight = speed * 2 * rise_time(settings)
+        guess = min(flight, settings.gap_width) if settings.edge_guard else flight
+        for rise in (round(rise * settings.size, 2) for rise in _GAP_RISES):
+            title = f"Gap {abs(rise):.2f} m {'Up' if rise > 0 else 'Down'}" if rise else "Level Gap"
+            build = partial(_gap_lane, settings, rise)
+            yield MetricsFamily("Gaps", title, "Too far", build, (), guess, speed * STEP)
+
+
+class JumpDown(Move):
+    id = "DROP"
+    description = "Leaving an edge, by itself or on Jump; the height band is the drop's"
+    starts_from = frozenset({Cue.JUMP_PRESSED, Cue.RUNNING_OFF})
+    fields = frozenset({"height", "mirror"})
+    clip_slots = (slots.DROP,)
+    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.35)
+    hints = ()
+    chart = HeightChart("Drops", lambda settings: settings.edge_drop, is_open_ended=True)
+    is_approached = True
+
+    def evaluate(self, situation: Situation) -> Start | None:
+        context, state, settings = situation.context, situation.state, situation.settings
+        is_pressed = situation.cue is Cue.JUMP_PRESSED
+        for edge in situation.shared(_faced_edges if is_pressed else _edges_to_run_off):
+            actions = context.character.triggered_by(self.id)
+            action = next((each for each in actions if not each.unmet(edge.drop)), None)
+            if action and (lip := lip_ahead(context, state, edge)):
+                drift = heading(state.yaw) * (settings.run_speed * settings.jump_down_drift)
+                hop = UP * math.sqrt(2 * settings.gravity * _HOP_HEIGHT * settings.size)
+                plan = fit_take_off(context, state, action, edge, lip, drift + hop)
+                return Dropping(plan).start_from(state)
+        return None
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        for wall in site.walls:
+            if wall.is_dip and wall.refusal:
+                yield Attempt(NavNode.on(wall.contact), wall.facing, running=True)
+        yield from site.shared(edge_attempts)[OFF]
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        return height_extent(action, settings.edge_drop, settings.size)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return deck_fixture(extent, pace)._replace(settings={"auto_drop_height": math.inf})
+
+
+def deck_fixture(height: float, pace: Pace) -> Fixture:
+    """A raised deck that is walked or run off."""
+    lip, inputs = pace.moving.run_up, pace.moving.inputs
+    return Fixture(
+        (Block((-_BEHIND_START, lip), (0.0, height)),),
+        start=UP * height,
+        lead_in=inputs,
+        cue=inputs,
+        goal=FORWARD * (lip + _LANDING),
+        handle=(Vector((HALF_WIDTH, lip, 0.0)), UP),
     )
-    if (action := next(fitting, None)) is None or (lip := _lip(body, state, edge)) is None:
-        return None
-    hop = math.sqrt(2 * settings.gravity * _HOP_HEIGHT * settings.size)
-    drift = heading(state.yaw) * (settings.run_speed * settings.jump_down_drift)
-    return _take_off(body, state, action, edge, lip, drift + UP * hop)
 
 
-def _plan_gap_jump(body: CharacterContext, state: State, edge: Edge, probe: Probe) -> Plan | None:
-    action = body.character.first_playable(Trigger.GAP)
-    if action is None or (lip := _lip(body, state, edge)) is None:
-        return None
-    far_edge = body.gaps.far_edge(probe, lip, heading(state.yaw))
-    if far_edge is None or (arc := body.gaps.arc(lip, far_edge)) is None:
-        return None
-    plan = _take_off(body, state, action, edge, lip, arc.velocity)
-    footing = body.capsule.support(arc.landing, arc.landing.z) if body.world.has_movers else None
-    landing = anchored(body.world, footing and footing.collider, Placement(arc.landing, 0.0))
-    if plan.anchor.back is None and landing.back is None:
-        return plan
-    seconds = flat(arc.landing - lip).length / flat(arc.velocity).length
-    return replace(plan, homing=Homing(landing, seconds))
+def _faced_edges(situation: Situation) -> list[Edge]:
+    """A runner sees them from further back."""
+    state, facing = situation.state, heading(situation.state.yaw)
+    lead = max(0.0, state.velocity.dot(facing)) * situation.settings.scan_lead
+    find = partial(find_edges, situation.context, state, facing, situation.probe)
+    return find() or (find(lead) if lead else [])
 
 
-def _lip(body: CharacterContext, state: State, edge: Edge) -> Vector | None:
-    """Where the character's own line crosses the edge, if it faces it with nothing in the way."""
-    settings, facing = body.settings, heading(state.yaw)
-    angle = angle_between(facing, edge.normal)
-    if angle > settings.jump_down_angle + 1e-4:
-        return None
-    distance = max(0.0, edge.distance_from(state.position)) / math.cos(angle)
-    lip = at_height(state.position + facing * distance, edge.lip.z)
-    way = [state.position.lerp(lip, share) for share in (0.33, 0.67)]
-    way += [lip + facing * (settings.capsule_radius * share) for share in (0, 1, 2)]
-    return None if any(body.capsule.overlaps(point) for point in way) else lip
+def _edges_to_run_off(situation: Situation) -> list[Edge]:
+    settings, edges = situation.settings, situation.shared(edges_ahead)
+    heads_off = angle_between(situation.wanted, edges[0].normal) <= settings.jump_down_angle
+    return edges if heads_off and is_low(settings, edges[0]) else []
 
 
-def _take_off(
-    body: CharacterContext, state: State, action: Action, edge: Edge, lip: Vector, launch: Vector
-) -> Plan:
-    placement = Placement(state.position, state.yaw)
-    has_run_up = flat(lip - state.position).length >= _RUN_UP * body.settings.size
-    running = has_run_up and is_running(body, state.velocity)
-    clip = action.clip_for(min(edge.drop, 1e6), running)
-    track = body.track(clip, is_mirrored(body, state, action, clip))
-    finish, launch = placement.to_stage(lip), placement.direction_to_stage(launch)
-    stage = open_ground(ZERO, finish)
-    velocity = placement.direction_to_stage(state.velocity)
-    haste = progress(velocity.y, 0.0, body.settings.run_speed)
-    hurry = _HURRY / 3 if running else _HURRY
-    approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
-    path = match(track, stage, (), approach, MatchEnd(finish, launch.y), STEP)
-    pinner = Pinner(body.capsule, placement, stage, track, path)
-    pins = pinner.pins((), haste, action.blend_time) if body.posed else ()
-    anchor = anchored(body.world, edge.collider, placement)
-    return Plan(action, track.clip, anchor, stage, path, pins, action.blend_time, launch)
+def _gap_lane(settings: Settings, rise: float, width: float) -> Fixture:
+    size, across = settings.size, (-HALF_LANE * settings.size, HALF_LANE * settings.size)
+    lower = max(_PIT * size, settings.edge_drop + _PIT_MARGIN * size)
+    near, far = lower + max(0.0, -rise), lower + max(0.0, rise)
+    blocks = (
+        Block((-run_up(settings) - size / 2, 0.0), (0.0, near), across, is_tested=False),
+        Block((width, width + _LANDING * size), (0.0, far), across),
+    )
+    return Fixture(blocks, start=UP * near, goal=Vector((0.0, width, far)))

@@ -1,80 +1,149 @@
 """One step in the air."""
 
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
 from mathutils import Vector
 
+from ...animation.clip import Clip
+from ...animation.locomotion import Locomotion
+from ...animation.pose import Pose
 from ...collision.capsule import GroundContact, wedged_at
 from ...geometry import UP, ZERO, flat
-from ...sim.acting import begin
-from ...sim.actions import Trigger
+from ...sim.actions import Action
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP, Inputs
-from ...sim.state import RESPAWN, Airborne, Grounded, State
-from ...sim.steering import smoothed, turned, wanted_velocity
-from ...sim.travel import after_moving, fall
-from ..dodge.mode import begin_dodge
-from ..hang.entries import plan_catch
-from .jump import free_jump
+from ...sim.inputs import STEP, has_run_out
+from ...sim.mode import AIR, Feet, PoseRequest
+from ...sim.move import Cue, Situation, begin
+from ...sim.moving_base import CapsuleMode, drifted, velocity_at
+from ...sim.plan import Anchor
+from ...sim.posing.free_poses import on_the_spot
+from ...sim.settings import Settings
+from ...sim.state import RESPAWN, State
+from ...sim.steering import smoothed, turned
+from ...sim.travel import after_moving, fall, is_sliding
+from ..ground.mode import Grounded, stride_request
+from . import slots
 
-_WEDGED_SECONDS = 0.1
-_ROLLING_SPEED = 0.5  # the least forward speed for a landing roll, at size 1
-
-
-def step_air(body: CharacterContext, state: State, mode: Airborne, inputs: Inputs) -> State:
-    settings = body.settings
-    if inputs.jump and (plan := plan_catch(body, state)):
-        return begin(body, state, plan)
-    if mode.can_jump and state.jump_wait > 0.0 and mode.time < settings.jump_grace - STEP / 2:
-        state = free_jump(body, state, mode.drive)
-        assert isinstance(state.mode, Airborne)
-        mode = state.mode
-    return flown(body, state, mode, wanted_velocity(settings, state, inputs))
+_WEDGED_SECONDS = 0.1  # held up for this long, the body is stuck and no longer falling
+_STRIDE_IN_AIR_SECONDS = 0.15  # a short drop does not break the stride
+_FALL_BLEND_SECONDS, _LANDING_BLEND_SECONDS = 0.3, 0.1
 
 
-def flown(
-    body: CharacterContext, state: State, mode: Airborne, wanted: Vector, steps: int = 1
-) -> State:
-    """Flies, slides or lands. Several `steps` at once are cheaper, and a little less exact."""
-    settings, seconds = body.settings, STEP * steps
-    control = settings.air_control if mode.steers and not mode.slides else 0.0
-    drive = smoothed(settings, mode.drive, wanted, seconds)
-    before = mode.carried.lerp(drive, control) + UP * state.velocity.z
-    moved, velocity = fall(body, state.position, before, seconds)
-    fallen = state.position.z - moved.position.z
-    is_jammed = bool(moved.pushes) and moved.position == state.position
-    state = after_moving(state, moved)
-    state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control * steps))
-    if moved.footing:
-        return _land(body, state._replace(velocity=before), mode, moved.footing, wanted)
+class Homing(NamedTuple):
+    """Keeps a leap from a moving collider, or onto one, on its way to the landing."""
 
-    # A slope takes the body where it will; a wall only stops it for as long as it is in the way.
-    slides = any(push.normal.z > 0.05 for push in moved.pushes)
-    carried = flat(velocity) if slides else mode.carried
-    held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * seconds * seconds / 4
-    stalled = mode.stalled + seconds if held_up else 0.0
-    if stalled > _WEDGED_SECONDS and not slides:  # in a gap narrower than the body
-        return state.with_event(RESPAWN)
-    if stalled > _WEDGED_SECONDS:
-        return state._replace(mode=Grounded(wedged_at(moved.position)), velocity=ZERO)
-    mode = mode._replace(
-        carried=carried, drive=drive, time=mode.time + seconds, slides=slides, stalled=stalled
-    )
-    lowest = 0.0 if body.world.lowest is None else body.world.lowest
-    lost = moved.position.z < lowest - settings.respawn_depth
-    return state.with_event(RESPAWN) if lost else state._replace(mode=mode)
+    landing: Anchor
+    seconds: float  # of flight
+    correction: Vector = ZERO  # a velocity, for what has moved during the take-off
 
 
-def _land(
-    body: CharacterContext, state: State, mode: Airborne, footing: GroundContact, wanted: Vector
-) -> State:
-    settings, velocity = body.settings, flat(state.velocity)
-    impact = max(0.0, -state.velocity.z)
-    state = state.with_event("land")
-    moving = wanted.length > 0.0 and velocity.length > _ROLLING_SPEED * settings.size
-    if moving and impact > settings.roll_landing_speed:
-        roll = velocity.normalized() * max(velocity.length, settings.roll_speed)
-        if rolling := begin_dodge(body, state, Trigger.HARD_LANDING, footing, roll):
-            return rolling
-    if mode.lands_heavily or impact > settings.roll_landing_speed:
-        landed = Grounded(footing, locked=settings.landing_time, landing=True)
-        return state._replace(mode=landed, velocity=ZERO)
-    return state._replace(mode=Grounded(footing, velocity), velocity=velocity)
+@dataclass(frozen=True)
+class Airborne(CapsuleMode):
+    activity = AIR
+    momentum: Vector  # the horizontal velocity at take-off
+    drive: Vector
+    can_jump: bool = False  # the ground was only run off
+    time: float = 0.0
+    take_off: Action | None = None  # whose clip plays before the falling loop
+    mirrored: bool = False
+    running: bool = False
+    steers: bool = True
+    lands_heavily: bool = False
+    slides: bool = False  # down something too steep to stand on
+    stalled: float = 0.0  # seconds for which that has held the body up
+    homing: Homing | None = None
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        situation, grace = Situation(context, state), context.settings.jump_grace
+        start = situation.start(Cue.IN_THE_AIR)
+        if self.can_jump and state.jump_wait > 0.0 and not has_run_out(self.time, grace):
+            start = start or situation.start(Cue.LATE_JUMP)
+        return begin(context, start) if start else self._fly(context, state, situation.wanted)
+
+    def _fly(self, context: CharacterContext, state: State, wanted: Vector) -> State:
+        settings = context.settings
+        control = settings.air_control if self.steers and not self.slides else 0.0
+        drive = smoothed(settings, self.drive, wanted)
+        before = self.momentum.lerp(drive, control) + UP * state.velocity.z
+        moved, velocity = fall(context, state, before)
+        fallen = state.position.z - moved.position.z
+        is_jammed = bool(moved.pushes) and moved.position == state.position
+        state = after_moving(state, moved)
+        state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control))
+        if moved.contact:
+            return self._land(context, state._replace(velocity=before), moved.contact)
+        # A slope takes the body where it will; a wall only stops it while it is in the way.
+        slides = is_sliding(moved)
+        held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * STEP * STEP / 4
+        stalled = self.stalled + STEP if held_up else 0.0
+        if stalled > _WEDGED_SECONDS and not slides:  # in a gap narrower than the body
+            return state.with_event(RESPAWN)
+        if stalled > _WEDGED_SECONDS:
+            return state._replace(mode=Grounded(wedged_at(moved.position), ZERO), velocity=ZERO)
+        if moved.position.z < (context.world.lowest or 0.0) - settings.respawn_depth:
+            return state.with_event(RESPAWN)
+        mode = replace(
+            self,
+            momentum=flat(velocity) if slides else self.momentum,
+            drive=drive,
+            time=self.time + STEP,
+            slides=slides,
+            stalled=stalled,
+        )
+        return state._replace(mode=mode)
+
+    def _land(self, context: CharacterContext, state: State, contact: GroundContact) -> State:
+        settings, velocity = context.settings, flat(state.velocity)
+        state = state._replace(mode=Grounded(contact, velocity)).with_event("land")
+        if start := Situation(context, state).start(Cue.LANDING):
+            return begin(context, start)
+        if self.lands_heavily or is_hard_landing(settings, state):
+            landed = Landing(contact, ZERO, settings.landing_time)
+            return state._replace(mode=landed, velocity=ZERO)
+        return state._replace(velocity=velocity)
+
+    def carried(self, context: CharacterContext, state: State) -> State:
+        if self.homing is None or self.time > self.homing.seconds:
+            return drifted(context, state)
+        drift, landing = self.homing.correction, self.homing.landing
+        if landing.collider and (motion := context.world.last_motion(landing.collider)):
+            drift = drift + velocity_at(context, motion, landing.placement(context.world).origin)
+        return drifted(context, state, drift)
+
+    def node(self) -> None:
+        return None
+
+    def locomotion(self, context: CharacterContext) -> Locomotion:
+        return context.character.locomotion
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        action = self.take_off
+        if action and self.time < (clip := action.clip_for(0.0, self.running)).duration:
+            return PoseRequest(action, action.blend_time, partial(self._taking_off, clip))
+        if self.can_jump and self.time <= _STRIDE_IN_AIR_SECONDS:
+            return stride_request(self.locomotion(context), state, Feet.FREE)
+        loop = context.character.gaits[slots.FALL.id]
+        return PoseRequest(loop, _FALL_BLEND_SECONDS, lambda t: loop.sample(t % loop.duration))
+
+    def _taking_off(self, clip: Clip, clock: float) -> Pose:
+        pose = on_the_spot(clip, clock, rises=False)
+        return pose.mirrored() if self.mirrored else pose
+
+
+class Landing(Grounded):
+    """After a hard landing, for as long as input is locked."""
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        clip, seconds = context.character.gaits[slots.LAND.id], context.settings.landing_time
+        return PoseRequest(
+            clip,
+            _LANDING_BLEND_SECONDS,
+            lambda clock: clip.sample(clock / max(seconds, STEP) * clip.duration),
+            Feet.PLANTED,
+        )
+
+
+def is_hard_landing(settings: Settings, state: State) -> bool:
+    return -state.velocity.z > settings.roll_landing_speed

@@ -101,4 +101,3 @@ DROP = ClipSlot(
     trim=_take_off,
     height=floor_change,
 )
-SLOTS = (FALL, LAND, JUMP, DROP)

@@ -1,70 +1,100 @@
-"""Rolls and backsteps: actions that travel with the capsule, so walls and edges still count."""
+"""A dodge travels with the capsule, so walls and edges still count."""
+
+from dataclasses import dataclass, replace
 
 from mathutils import Vector
 
+from ...animation.clip import Clip
+from ...animation.pose import Pose
 from ...collision.capsule import GroundContact
-from ...geometry import UP, flat, heading
+from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp
 from ...sim import edge_guard
-from ...sim.actions import Trigger
+from ...sim.actions import Action
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP
-from ...sim.state import Airborne, Dodging, Grounded, State
+from ...sim.inputs import STEP, has_run_out
+from ...sim.mode import ACTION, PoseRequest
+from ...sim.moving_base import CapsuleMode
+from ...sim.posing.free_poses import on_the_spot
+from ...sim.state import State
 from ...sim.steering import turned
-from ...sim.stride import stride_after
-from ...sim.travel import after_moving, fall, find_edges, walk
+from ...sim.stride import back_on_foot
+from ...sim.travel import after_moving, fall, find_edges, is_sliding, walk
+from ..air.mode import Airborne
+
+_QUICK_TURN = 1.5  # of the turn speed
+_DEEPEST_DIVE = 1.5  # of the dive's upward speed: coming down any faster is a fall
+# At size 1.
+_TUMBLE_REACH = 0.62  # metres ahead of the root
+_TUMBLE_HEIGHTS = (0.6, 0.75, 0.9, 1.05, 1.2)  # of the rays that look for a beam as well as a wall
 
 
-def dodge(
-    body: CharacterContext, state: State, footing: GroundContact, wanted: Vector
-) -> State | None:
-    """A backstep when standing and a roll when moving. None if the character has no such action."""
-    settings = body.settings
-    if not wanted.length:
-        backwards = heading(state.yaw) * -settings.backstep_speed
-        return begin_dodge(body, state, Trigger.BACKSTEP, footing, backwards)
-    forwards = wanted.normalized() * max(settings.roll_speed, flat(state.velocity).length)
-    return begin_dodge(body, state, Trigger.ROLL, footing, forwards + UP * settings.roll_lift)
+@dataclass(frozen=True)
+class Dodging(CapsuleMode):
+    activity = ACTION
+    action: Action
+    contact: GroundContact | None  # None during an opening dive
+    drive: Vector
+    turns: bool = True  # to face the way of travel
+    time: float = 0.0
 
+    @property
+    def clip(self) -> Clip:
+        return self.action.clip_for(0.0)
 
-def begin_dodge(
-    body: CharacterContext, state: State, trigger: Trigger, footing: GroundContact, velocity: Vector
-) -> State | None:
-    if (action := body.character.first_playable(trigger)) is None:
-        return None
-    mode = Dodging(action, flat(velocity), None if velocity.z > 0.0 else footing)
-    return step_dodge(body, state._replace(velocity=velocity, jump_wait=0.0, refusal=None), mode)
+    def step(self, context: CharacterContext, state: State) -> State:
+        if self.turns:
+            state = state._replace(yaw=turned(context.settings, state, self.drive, _QUICK_TURN))
+        if self.contact is None:
+            return self._dive(context, state)
+        edges = find_edges(context, state, self.drive)
+        velocity = edge_guard.brake(context.settings, edges, state.position, self.drive)
+        moved = walk(context, state, velocity)
+        state = after_moving(state, moved)
+        if moved.contact is None:
+            return state._replace(velocity=velocity, mode=Airborne(velocity, velocity))
+        return state._replace(mode=replace(self, contact=moved.contact, time=self.time + STEP))
 
-
-def step_dodge(body: CharacterContext, state: State, mode: Dodging) -> State:
-    if mode.action.trigger is not Trigger.BACKSTEP:
-        state = state._replace(yaw=turned(body.settings, state, mode.velocity, 1.5))
-    if mode.footing is None:
-        # The clip waits in its opening dive until the ground is reached.
-        moved, velocity = fall(body, state.position, mode.velocity + UP * state.velocity.z)
-        slides = any(push.normal.z > 0.05 for push in moved.pushes)
+    def _dive(self, context: CharacterContext, state: State) -> State:
+        """The clip waits at its start until the ground is reached."""
+        moved, velocity = fall(context, state, self.drive + UP * state.velocity.z)
+        slides = is_sliding(moved)
         is_held_up = slides or moved.position == state.position
         state = after_moving(state, moved)._replace(velocity=velocity)
-        if moved.footing is None and is_held_up:  # the dive would drive on, up any slope
-            return state._replace(mode=Airborne(flat(velocity), mode.velocity, slides=slides))
-        if moved.footing is None and velocity.z < -body.settings.roll_lift * 1.5:
-            return state._replace(mode=Airborne(mode.velocity, mode.velocity))
-        return state._replace(mode=mode._replace(footing=moved.footing))
-    edges = find_edges(body, state, mode.velocity)
-    velocity = edge_guard.brake(body.settings, edges, state.position, mode.velocity)
-    moved = walk(body, mode.footing, velocity)
-    state = after_moving(state, moved)
-    if moved.footing is None:
-        return state._replace(velocity=velocity, mode=Airborne(velocity, velocity))
-    return state._replace(mode=mode._replace(footing=moved.footing, time=mode.time + STEP))
+        if moved.contact is None and is_held_up:  # the dive would drive on, up any slope
+            return state._replace(mode=Airborne(flat(velocity), self.drive, slides=slides))
+        if moved.contact is None and velocity.z < -context.settings.roll_lift * _DEEPEST_DIVE:
+            return state._replace(mode=Airborne(self.drive, self.drive))
+        return state._replace(mode=replace(self, contact=moved.contact))
 
+    def finished(self, context: CharacterContext, state: State) -> State | None:
+        if self.contact is None or not has_run_out(self.time, self.clip.duration):
+            return None
+        return back_on_foot(context, state, self.contact, self.action, self.clip)
 
-def is_done(mode: Dodging) -> bool:
-    return mode.time >= mode.clip.duration - STEP / 2
+    def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
+        """A link ends where its flight lands, since the player can choose not to roll on."""
+        if self.contact is None:
+            return state, 0.0
+        landed = context.moves.standing(self.contact, ZERO, context.settings.landing_time)
+        return state._replace(mode=landed), 0.0
 
+    def node(self) -> None:
+        return None
 
-def recover(body: CharacterContext, state: State, mode: Dodging) -> State:
-    assert mode.footing is not None
-    delay = mode.action.control_delay
-    drive = flat(state.velocity) * (0.0 if delay else 1.0)
-    stride = stride_after(body, mode.clip, drive.length)
-    return state._replace(mode=Grounded(mode.footing, drive, locked=delay), stride=stride)
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        return PoseRequest(
+            self.action, self.action.blend_time, lambda _: self._pose(context, state)
+        )
+
+    def _pose(self, context: CharacterContext, state: State) -> Pose:
+        """A rolling body is longer than the capsule is wide, so it holds back from a wall."""
+        pose, size = on_the_spot(self.clip, self.time), context.settings.size
+        reach, facing, capsule = _TUMBLE_REACH * size, heading(state.yaw), context.capsule
+        heights = (capsule.step_height * 1.5, *(height * size for height in _TUMBLE_HEIGHTS))
+        hits = (capsule.world.ray(state.position + UP * z, facing, reach) for z in heights)
+        walls = (hit.distance for hit in hits if hit and not capsule.can_stand_on(hit.normal))
+        if (distance := min(walls, default=None)) is None:
+            return pose
+        # In its last quarter the body is getting up, and needs only half as much room.
+        share = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - self.time / self.clip.duration))))
+        return pose._replace(hips=pose.hips - FORWARD * ((reach - distance) * share))

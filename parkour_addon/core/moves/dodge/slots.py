@@ -19,4 +19,3 @@ BACKSTEP = ClipSlot(
     priority=70,
     prepare=without_travel,
 )
-SLOTS = (ROLL, BACKSTEP)

@@ -1,84 +1,116 @@
-"""One step on the ground."""
+"""One step on foot, and the order in which it offers the moves a start."""
 
 import math
+from dataclasses import dataclass, replace
+from functools import partial
 
 from mathutils import Vector
 
-from ...geometry import ZERO, angle_between, flat, heading
+from ...animation.locomotion import Locomotion
+from ...collision.capsule import GroundContact
+from ...collision.edges import Edge
+from ...geometry import (
+    ZERO,
+    angle_between,
+    flat,
+    heading,
+)
 from ...refusal import Rule
 from ...sim import edge_guard
-from ...sim.acting import begin
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP, Inputs, Presses
-from ...sim.plan import Plan
-from ...sim.state import Airborne, Grounded, State
-from ...sim.steering import smoothed, turned, wanted_velocity
+from ...sim.inputs import STEP
+from ...sim.mode import GROUND, Feet, NavNode, PoseRequest
+from ...sim.move import Cue, Situation, begin
+from ...sim.moving_base import CapsuleMode
+from ...sim.state import Start, State
+from ...sim.steering import smoothed, turned
 from ...sim.travel import after_moving, find_edges, walk
-from ..air.edge_jumps import first_drop, leap_from_edge
-from ..air.jump import free_jump
-from ..dodge.mode import dodge
-from ..hang.entries import plan_drop_to_hang
-from ..obstacle.move import decide, is_coming
 
-_SAME_WAY = math.radians(15.0)
+_SAME_WAY = math.radians(15.0)  # a drive this near to the wanted way meets the same edges
+_WALKING_SLACK = 1.01  # of the walk speed: a stick at exactly that speed still walks
+_GAIT_BLEND_SECONDS = 0.2
 
 
-def step_ground(
-    body: CharacterContext, state: State, mode: Grounded, inputs: Inputs, presses: Presses
-) -> State:
-    if mode.locked > STEP / 2:
-        return state._replace(mode=mode._replace(locked=mode.locked - STEP), velocity=ZERO)
-    wanted = wanted_velocity(body.settings, state, inputs)
-    if presses.drop and (lowering := plan_drop_to_hang(body, state)):
-        if isinstance(lowering, Plan):
-            return begin(body, state, lowering)
-        state = state._replace(refusal=lowering)
-    if presses.dodge and (dodging := dodge(body, state, mode.footing, wanted)):
-        return dodging
-    if inputs.jump or state.jump_wait > 0.0:
-        state = _jump(body, state, mode, inputs, wanted)
-    return _run(body, state, mode, wanted) if state.mode is mode else state
+@dataclass(frozen=True)
+class Grounded(CapsuleMode):
+    activity = GROUND
+    contact: GroundContact
+    drive: Vector
+    locked: float = 0.0
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        if self.locked > STEP / 2:
+            return state._replace(mode=replace(self, locked=self.locked - STEP), velocity=ZERO)
+        situation = Situation(context, state)
+        if start := _chosen_move(situation):
+            return begin(context, start)
+        return self._run(situation)
+
+    def _run(self, situation: Situation) -> State:
+        context, settings, state = situation.context, situation.settings, situation.state
+        wanted, edges = situation.wanted, situation.shared(edges_ahead)
+        facing = wanted if state.strafes else heading(state.yaw)
+        steered = edge_guard.steer(settings, edges, facing, wanted)
+        drive = smoothed(settings, self.drive, steered)
+        if not wanted.length or angle_between(drive, wanted) > _SAME_WAY:
+            edges = edges + find_edges(context, state, drive)
+        drive = edge_guard.brake(settings, edges, state.position, drive)
+        moved = walk(context, state, drive)
+        state = after_moving(state, moved)
+        state = state._replace(yaw=turned(settings, state, steered if steered.length else wanted))
+        if moved.contact:
+            return state._replace(mode=Grounded(moved.contact, drive))
+        velocity = flat(state.velocity)
+        return state._replace(velocity=velocity, mode=context.moves.falling(velocity, drive, True))
+
+    def node(self) -> NavNode:
+        return NavNode.on(self.contact)
+
+    def locomotion(self, context: CharacterContext) -> Locomotion:
+        return context.character.locomotion
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        return stride_request(self.locomotion(context), state, Feet.STRIDING)
 
 
-def _jump(
-    body: CharacterContext, state: State, mode: Grounded, inputs: Inputs, wanted: Vector
-) -> State:
-    """The first that applies: an obstacle action, a grab, a leap from an edge, a free jump."""
-    settings = body.settings
-    outcome = decide(body, state).outcome
-    if isinstance(outcome, Plan):
-        return begin(body, state, outcome)
-    state = state._replace(refusal=outcome if inputs.jump else None)
+def stride_request(locomotion: Locomotion, state: State, feet: Feet) -> PoseRequest:
+    pose_at = partial(locomotion.pose, state.stride.pace, state.stride.phase)
+    return PoseRequest(locomotion.idle, _GAIT_BLEND_SECONDS, pose_at, feet, strafes=True)
+
+
+def edges_ahead(situation: Situation) -> list[Edge]:
+    """Those that the stick leads to, deepest first."""
+    return find_edges(situation.context, situation.state, situation.wanted)
+
+
+def _chosen_move(situation: Situation) -> Start | None:
+    """A refusal on the way is left in the situation's state."""
+    state = situation.state
+    if start := situation.start(Cue.ON_FOOT):
+        return start
+    if situation.refusal:
+        situation.state = state._replace(refusal=situation.refusal)
+    if state.presses.dodge and (start := situation.start(Cue.DODGE)):
+        return start
+    if (state.held.jump or state.jump_wait > 0.0) and (start := _what_jump_does(situation)):
+        return start
+    return situation.start(Cue.RUNNING_OFF) if situation.shared(edges_ahead) else None
+
+
+def _what_jump_does(situation: Situation) -> Start | None:
+    """The first that applies: a move at what is ahead, a jump from an edge, a free jump."""
+    settings, state = situation.settings, situation.state
+    if start := situation.start(Cue.JUMP_HELD):
+        return start
+    refusal = situation.refusal
+    situation.state = state._replace(refusal=refusal if state.held.jump else None)
     if state.jump_wait <= 0.0:
-        return state
-    if plan := leap_from_edge(body, state):
-        return begin(body, state, plan)
-    if outcome.rule is Rule.NO_OBSTACLE and is_coming(body, state):
-        return state
-    if settings.jump_dodges and wanted.length <= settings.walk_speed * 1.01:
-        return dodge(body, state, mode.footing, wanted) or state
-    return free_jump(body, state, mode.drive)
-
-
-def _run(body: CharacterContext, state: State, mode: Grounded, wanted: Vector) -> State:
-    settings = body.settings
-    edges = find_edges(body, state, wanted)
-    if edges and edges[0].drop <= settings.auto_drop_height + 1e-3:
-        heads_off = angle_between(wanted, edges[0].normal) <= settings.jump_down_angle
-        if heads_off and (plan := first_drop(body, state, edges)):
-            return begin(body, state, plan)
-
-    facing = wanted if state.strafes else heading(state.yaw)
-    steered = edge_guard.steer(settings, edges, facing, wanted)
-    drive = smoothed(settings, mode.drive, steered)
-    if not wanted.length or angle_between(drive, wanted) > _SAME_WAY:
-        edges += find_edges(body, state, drive)
-    drive = edge_guard.brake(settings, edges, state.position, drive)
-
-    moved = walk(body, mode.footing, drive)
-    state = after_moving(state, moved)
-    state = state._replace(yaw=turned(settings, state, steered if steered.length else wanted))
-    if moved.footing:
-        return state._replace(mode=Grounded(moved.footing, drive))
-    velocity = flat(state.velocity)
-    return state._replace(velocity=velocity, mode=Airborne(velocity, drive, can_jump=True))
+        return None
+    if start := situation.start(Cue.JUMP_PRESSED):
+        return start
+    sees_nothing = refusal is None or refusal.rule is Rule.NO_OBSTACLE
+    moves = situation.context.moves.at[Cue.JUMP_HELD]
+    if sees_nothing and any(move.is_coming(situation) for move in moves):
+        return None
+    is_slow = situation.wanted.length <= settings.walk_speed * _WALKING_SLACK
+    return situation.start(Cue.DODGE if settings.jump_dodges and is_slow else Cue.FREE_JUMP)

@@ -1,119 +1,243 @@
-"""Ways onto the climb network from the ground: a grab from below, and a drop from above."""
+"""Ways onto the climb network: a grab from below, a catch in the air, and a drop from above."""
 
+import math
+from abc import abstractmethod
 from collections.abc import Iterator
+
+from mathutils import Vector
 
 from ...features.hang import Hang
 from ...features.network import ClimbPoint
-from ...geometry import UP, angle_between, flat, heading, right_of
+from ...geometry import (
+    ANGLE_SLACK,
+    FORWARD,
+    UP,
+    angle_between,
+    clamp,
+    flat,
+    heading,
+    right_of,
+)
 from ...refusal import Refusal, Rule
-from ...sim.actions import Band, Trigger
-from ...sim.context import CharacterContext
-from ...sim.plan import Hanging, Plan
-from ...sim.state import State
-from .fitting import Standing, plan_climb
+from ...sim.actions import BAND_SLACK, Action, Band
+from ...sim.context import Character, CharacterContext
+from ...sim.fixture import (
+    Extent,
+    Fixture,
+    MetricsFamily,
+    Pace,
+)
+from ...sim.inputs import Inputs
+from ...sim.mode import GROUND, NavNode
+from ...sim.move import Cue, KeyHint, Outcome, Situation, first_start
+from ...sim.settings import Settings
+from ...sim.site import SAME_WAY, Attempt, Mark, Site, Traversal
+from ...sim.state import Start
+from ..air.jump import is_in_reach
+from . import slots
+from .climbing import WallMove, shimmies_from
+from .fitting import fit_climb
+from .fixtures import USUAL_LEDGE, hold_family, ledge_fixture, ledge_top
+from .mode import Hanging
 
-_SEEN_ABOVE = 1.5  # at size 1: a point this far out of reach is still worth explaining
-_HANDS_UP, _CATCH_HEIGHT, _CATCH_REACH, _CATCH_RADIUS = 1.85, 0.4, 0.7, 0.9
+# Metres at size 1.
+_SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
+_HANDS_UP = 1.85  # from the feet of a body in the air to the middle of what it can catch
+_CATCH_HEIGHT, _CATCH_REACH, _CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
+_RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
+_UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
-
-def plan_grab(body: CharacterContext, state: State) -> Plan | Refusal | None:
-    """None when there is no point ahead."""
-    return _first_plan(_grab(body, state, index) for index in _points_ahead(body, state))
-
-
-def plan_drop_to_hang(body: CharacterContext, state: State) -> Plan | Refusal | None:
-    settings, points = body.settings, body.network.points
-    near = body.network.near(state.position, settings.drop_to_hang_reach + 1e-3)
-    on_edge = (index for index in near if _is_above(body, state, points[index]))
-    return _first_plan(_drop_to_hang(body, state, index) for index in on_edge)
-
-
-def plan_catch(body: CharacterContext, state: State) -> Plan | None:
-    for index in points_to_catch(body, state):
-        hang = body.climbing.hang(body.network.points[index])
-        if isinstance(hang, Hang) and body.climbing.clear_grab(state.position, hang):
-            start = Standing(state.position, state.yaw)
-            plan = plan_climb(body, Trigger.CATCH, start, Hanging(index, hang, True))
-            return plan if isinstance(plan, Plan) else None
-    return None
-
-
-def points_to_catch(body: CharacterContext, state: State) -> list[int]:
-    """Those that pass between the chin and the reach of a body in the air, nearest first."""
-    size, found = body.settings.size, []
-    hands = state.position + UP * (_HANDS_UP * size)
-    for index in body.network.near(hands, _CATCH_RADIUS * size):
-        point = body.network.points[index]
-        away = hands - point.position
-        if (
-            0.0 < away.dot(point.normal) <= _CATCH_REACH * size
-            and abs(away.z) <= _CATCH_HEIGHT * size
-            and angle_between(heading(state.yaw), -point.normal) <= body.settings.approach_angle
-            and not state.just_released(index)
-        ):
-            found.append(index)
-    return found
+_SEEN_BELOW = 0.8  # of the lowest grab: a point this low is still worth explaining
+_ENTER_EVERY = 3  # shimmies between two tries of the same way onto a ledge
 
 
-def _first_plan(outcomes: Iterator[Plan | Refusal]) -> Plan | Refusal | None:
-    refusal = None
-    for outcome in outcomes:
-        if isinstance(outcome, Plan):
-            return outcome
-        refusal = refusal or outcome
-    return refusal
+class _Entry(WallMove):
+    """From the ground, to the first point in range that lets it."""
+
+    button: str
+    outward: float  # 1 if it faces along the point's normal as it begins, and -1 if against
+
+    @abstractmethod
+    def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
+        """Whether a body here is on the right side of the point, and near enough."""
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        """Only at the points that no neighbour leads to."""
+        context, position, network = site.context, site.node.position, site.context.network
+        reach, covered = context.settings.grab_reach, site.notes.setdefault(self.id, set())
+        highest = math.hypot(context.settings.grab_height_max + reach / 2, reach)
+        faced: list[Vector] = []
+        for index in network.near(position, highest) if site.node.contact else ():
+            point = network.points[index]
+            if flat(position - point.position).length > reach:
+                continue
+            # The controller takes the nearest point that it can, so one try speaks for the rest.
+            is_tried = any(point.normal.dot(other) > SAME_WAY for other in faced)
+            if is_tried or not self.is_placed(context, position, point):
+                continue
+            if isinstance(context.climbing.hang(point), Hang):
+                faced.append(point.normal)
+            if index in covered:
+                continue
+            facing = point.normal * self.outward
+            yield Attempt(site.node, facing, self.button, self.button == "jump", steers=False)
+            if end := site.last_end:
+                arrival = index if end.point is None else end.point
+                normal = network.points[arrival].normal
+                beside = shimmies_from(site, arrival, _ENTER_EVERY)
+                covered |= {i for i in beside if network.points[i].normal.dot(normal) > SAME_WAY}
 
 
-def _points_ahead(body: CharacterContext, state: State) -> Iterator[int]:
-    """Nearest to the lowest grab first."""
-    settings, facing = body.settings, heading(state.yaw)
-    reach = settings.grab_reach + body.capsule.tolerance
-    span = settings.grab_height_max - settings.grab_height_min + _SEEN_ABOVE * settings.size
-    for index in body.network.near(state.position + UP * settings.grab_height_min, span):
-        point = body.network.points[index]
-        away = state.position - point.position
-        if (
+class Grab(_Entry):
+    id = "GRAB"
+    description = "Jump on the ground, under a climb point"
+    starts_from = frozenset({Cue.JUMP_HELD})
+    clip_slots = (slots.GRAB, slots.HANG_BRACED, slots.HANG_FREE)
+    traversal = Traversal(mark=Mark.HOLD)
+    button, outward = "jump", -1.0
+
+    def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
+        away, reach = (
+            position - point.position,
+            context.settings.grab_reach + context.capsule.tolerance,
+        )
+        return (
             0.0 <= away.dot(point.normal) <= reach
             and abs(away.dot(right_of(point.normal))) <= reach
-            and -away.z >= settings.grab_height_min * 0.8
-            and angle_between(facing, -point.normal) <= settings.approach_angle + 1e-4
-            and not state.just_released(index)
-        ):
-            yield index
+            and -away.z >= context.settings.grab_height_min * _SEEN_BELOW
+        )
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        """Tries the point nearest to the lowest grab first."""
+        context, state, settings = situation.context, situation.state, situation.settings
+        span = settings.grab_height_max - settings.grab_height_min + _SEEN_ABOVE * settings.size
+        return first_start(
+            self._grab(situation, index)
+            for index in context.network.near(state.position + UP * settings.grab_height_min, span)
+            if self.is_placed(context, state.position, context.network.points[index])
+            and _is_faced(situation, index)
+        )
+
+    def _grab(self, situation: Situation, index: int) -> Start | Refusal:
+        context, position = situation.context, situation.state.position
+        point = context.network.points[index]
+        band = Band(context.settings.grab_height_min, context.settings.grab_height_max)
+        if not band.holds(height := point.position.z - position.z):
+            text = f"'{point.name}' is {height:.2f} m up; a grab allows {band}"
+            limit = band.nearest_end(height)
+            return Refusal(text, Rule.HEIGHT, obstacle=point.name, measured=height, limit=limit)
+        if isinstance(hang := context.climbing.hang(point), Refusal):
+            return hang
+        if not context.climbing.clear_grab(position, hang):
+            text = f"The way up to '{point.name}' is blocked"
+            return Refusal(text, Rule.PATH, obstacle=point.name)
+        return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        size = settings.size
+        limits = Band(settings.grab_height_min / size, settings.grab_height_max / size)
+        return Extent("Height", limits, clamp(USUAL_LEDGE, *limits))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return ledge_fixture(extent, Inputs(jump=True))
+
+    def metrics(self, character: Character) -> list[MetricsFamily]:
+        return [hold_family(character.settings)]
 
 
-def _grab(body: CharacterContext, state: State, index: int) -> Plan | Refusal:
-    point = body.network.points[index]
-    band = Band(body.settings.grab_height_min, body.settings.grab_height_max)
-    if not band.holds(height := point.position.z - state.position.z):
-        text = f"'{point.name}' is {height:.2f} m up; a grab allows {band}"
-        limit = band.low if height < band.low else band.high
-        return Refusal(text, Rule.HEIGHT, obstacle=point.name, measured=height, limit=limit)
-    hang = body.climbing.hang(point)
-    if not isinstance(hang, Hang):
-        return hang
-    if not body.climbing.clear_grab(state.position, hang):
-        return Refusal(f"The way up to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
-    start = Standing(state.position, state.yaw)
-    return plan_climb(body, Trigger.GRAB, start, Hanging(index, hang, waits_for_up=True))
+class DropToHang(_Entry):
+    id = "DROP_TO_HANG"
+    description = "Drop on top of a ledge, near a climb point"
+    starts_from = frozenset({Cue.ON_FOOT})
+    clip_slots = (slots.DROP_TO_HANG,)
+    traversal = Traversal()
+    hints = (KeyHint(GROUND, "Drop", "drop"),)
+    button, outward = "drop", 1.0
+
+    def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
+        away = position - point.position
+        slope = flat(away).length + context.capsule.step_height
+        return abs(away.z) <= slope / 2 and away.dot(point.normal) < context.capsule.radius
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        if not situation.state.presses.drop:
+            return None
+        context, position = situation.context, situation.state.position
+        return first_start(
+            self._lower(situation, index)
+            for index in context.network.near(
+                position, context.settings.drop_to_hang_reach + BAND_SLACK
+            )
+            if self.is_placed(context, position, context.network.points[index])
+        )
+
+    def _lower(self, situation: Situation, index: int) -> Start | Refusal:
+        context, point = situation.context, situation.context.network.points[index]
+        if isinstance(hang := context.climbing.hang(point), Refusal):
+            return hang
+        if isinstance(top := context.climbing.top(hang), Refusal):
+            return top
+        way = (situation.state.position.lerp(top.position, share) for share in (0.25, 0.5, 0.75))
+        if any(map(context.capsule.overlaps, way)):
+            return Refusal(f"The way to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
+        return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        fixture = ledge_fixture(extent, Inputs(drop=True))
+        return fixture._replace(start=ledge_top(extent), facing=-FORWARD)
 
 
-def _is_above(body: CharacterContext, state: State, point: ClimbPoint) -> bool:
-    away = state.position - point.position
-    slope = flat(away).length + body.capsule.step_height
-    return abs(away.z) <= slope / 2 and away.dot(point.normal) < body.capsule.radius
+class Catch(WallMove):
+    id = "CATCH"
+    description = "Passing a climb point in the air, with Jump held"
+    starts_from = frozenset({Cue.IN_THE_AIR})
+    clip_slots = (slots.CATCH,)
+    traversal = Traversal(is_aimed=False, mark=Mark.HOLD)
+
+    def evaluate(self, situation: Situation) -> Start | None:
+        """Takes the nearest point that passes between the chin and the reach of the hands."""
+        context, state, size = situation.context, situation.state, situation.settings.size
+        hands = state.position + UP * (_HANDS_UP * size)
+        for index in context.network.near(hands, _CATCH_RADIUS * size) if state.held.jump else ():
+            point = context.network.points[index]
+            away = hands - point.position
+            if (
+                0.0 < away.dot(point.normal) <= _CATCH_REACH * size
+                and abs(away.z) <= _CATCH_HEIGHT * size
+                and _is_faced(situation, index)
+                and isinstance(hang := context.climbing.hang(point), Hang)
+                and context.climbing.clear_grab(state.position, hang)
+            ):
+                outcome = fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+                return outcome if isinstance(outcome, Start) else None
+        return None
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        """A standing jump at a point that is too high to grab."""
+        settings, network = site.context.settings, site.context.network
+        highest = settings.jump_height + (_HANDS_UP + _CATCH_HEIGHT) * settings.size
+        span = max(0.0, highest - settings.grab_height_max) / 2
+        for wall in site.walls:
+            if wall.refusal is None or wall.is_dip or is_in_reach(site.context, wall):
+                continue
+            position = wall.contact.position
+            near = network.near(position + UP * (highest - span), span + settings.grab_reach)
+            rises = (network.points[index].position.z - position.z for index in near)
+            if any(settings.grab_height_max < rise <= highest for rise in rises):
+                yield Attempt(NavNode.on(wall.contact), wall.facing, "jump", catches=True)
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        highest = _RAISED_HANDS + settings.jump_height / settings.size
+        return Extent("Height", Band(_RAISED_HANDS, highest), highest - _UNDER_THE_APEX)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return ledge_fixture(extent, Inputs(jump=True))
 
 
-def _drop_to_hang(body: CharacterContext, state: State, index: int) -> Plan | Refusal:
-    point = body.network.points[index]
-    hang = body.climbing.hang(point)
-    if not isinstance(hang, Hang):
-        return hang
-    top = body.climbing.top(hang)
-    if isinstance(top, Refusal):
-        return top
-    way = (state.position.lerp(top.position, share) for share in (0.25, 0.5, 0.75))
-    if any(body.capsule.overlaps(position) for position in way):
-        return Refusal(f"The way to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
-    start = Standing(state.position, state.yaw)
-    return plan_climb(body, Trigger.DROP_TO_HANG, start, Hanging(index, hang, waits_for_up=True))
+def _is_faced(situation: Situation, index: int) -> bool:
+    """Whether the body faces a point's wall, and has not just let go of it."""
+    state, normal = situation.state, situation.context.network.points[index].normal
+    angle = angle_between(heading(state.yaw), -normal)
+    return angle <= situation.settings.approach_angle + ANGLE_SLACK and not state.just_released(
+        index
+    )

@@ -1,7 +1,7 @@
 """Fits the climbing actions between the ground, hangs and the top."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from mathutils import Quaternion, Vector
@@ -29,15 +29,21 @@ from ...geometry import (
     yaw_rotation,
 )
 from ...refusal import Refusal, Rule
-from ...sim.actions import Action, Mirror, Trigger
+from ...sim.actions import Action, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
-from ...sim.plan import Hanging, Plan, anchored
-from .pose import braced_hips, holds_of, placement_of, shoulder_sag
+from ...sim.move import Move, Situation
+from ...sim.plan import Plan, anchored
+from ...sim.state import Start
+from . import slots
+from .mode import Climbing, Hanging
+from .pose import braced_hips, hang_position, holds_of, placement_of, shoulder_sag
 
 _AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
-_FREE_LEGS = 0.9
+_BLEND_SHARE = 0.7  # of the time until the first hold: the blend is over before the limb arrives
+_CORNER_SPANS = {1: 0.85, -1: 0.6}  # the share of a clip that an outer, or an inner, corner takes
+_TOP_RAMP = 0.25  # metres at size 1 before an edge, over which the reported feet rise to its top
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,53 +54,46 @@ class Standing:
     yaw: float
 
 
-def hang_position(body: CharacterContext, hang: Hang) -> Vector:
-    """Where the feet are."""
-    if hang.footholds:
-        return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
-    ground = body.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)
-    return ground.point if ground else hang.hips + DOWN * (_FREE_LEGS * hang.size)
-
-
-def plan_climb(
-    body: CharacterContext,
-    trigger: Trigger,
-    start: Hang | Standing,
+def fit_climb(
+    situation: Situation,
+    move: Move,
     end: Hanging | Standing,
     bow: Vector = ZERO,
     exit_velocity: Vector = ZERO,
-) -> Plan | Refusal:
-    """One of the two ends is a hang. Vectors are in world space."""
-    action = body.character.first_playable(trigger)
-    if action is None:
-        name = trigger.name.replace("_", " ").title()
-        return Refusal(f"The character has no action with a clip for the trigger {name}", Rule.CLIP)
+) -> Start | Refusal:
+    """From where the character is. One of the two ends is a hang. Vectors are in world space."""
+    context, state = situation.context, situation.state
+    if (action := context.character.first_playable(move.id)) is None:
+        text = f"The character has no action with a clip for the trigger {move.label}"
+        return Refusal(text, Rule.CLIP)
+    start = (
+        state.mode.hang if isinstance(state.mode, Hanging) else Standing(state.position, state.yaw)
+    )
     if isinstance(end, Hanging):
-        end = end._replace(hang=_with_offset(end.hang, action))
+        end = replace(end, hang=_with_offset(end.hang, action))
     finish = end.hang if isinstance(end, Hanging) else end
     wall = finish if isinstance(finish, Hang) else start
     assert isinstance(wall, Hang)
-    rise = abs(_position(body, finish).z - _position(body, start).z)
-    track = body.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
-    move = _Move(body, action, track, placement_of(wall), start, finish, wall)
-    path = move.path(bow)
-    first_hold = path.time_of(move.holds[0].end) if move.holds else path.duration
-    return Plan(
+    rise = abs(_position(context, finish).z - _position(context, start).z)
+    track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
+    fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall)
+    path = fit.path(bow)
+    first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration
+    plan = Plan(
         action,
         track.clip,
-        anchored(body.world, wall.point.carrier, move.frame),
+        anchored(context.world, wall.point.carrier, fit.frame),
         None,
         path,
-        move.pins(path) if body.posed else (),
-        min(action.blend_time, first_hold * 0.7),
-        move.frame.direction_to_stage(exit_velocity),
-        end if isinstance(end, Hanging) else None,
-        wall.has_lip,
+        fit.pins(path) if context.posed else (),
+        min(action.blend_time, first_hold * _BLEND_SHARE),
+        fit.frame.direction_to_local(exit_velocity),
     )
+    return Climbing(plan, end if isinstance(end, Hanging) else None, wall.has_lip).start_from(state)
 
 
-def _position(body: CharacterContext, place: Hang | Standing) -> Vector:
-    return hang_position(body, place) if isinstance(place, Hang) else place.position
+def _position(context: CharacterContext, place: Hang | Standing) -> Vector:
+    return hang_position(context, place) if isinstance(place, Hang) else place.position
 
 
 def _with_offset(hang: Hang, action: Action) -> Hang:
@@ -115,10 +114,10 @@ def _corner_between(start: Hang | Standing, end: Hang | Standing) -> int:
     return 1 if travel.dot(end.point.normal - start.point.normal) > 0.0 else -1
 
 
-class _Move:
+class _ClimbFit:
     def __init__(
         self,
-        body: CharacterContext,
+        context: CharacterContext,
         action: Action,
         track: Track,
         frame: Placement,
@@ -126,7 +125,13 @@ class _Move:
         end: Hang | Standing,
         wall: Hang,
     ) -> None:
-        self._body, self._track, self._start, self._end, self._wall = body, track, start, end, wall
+        self._context, self._track, self._start, self._end, self._wall = (
+            context,
+            track,
+            start,
+            end,
+            wall,
+        )
         self.frame, self._corner = frame, _corner_between(start, end)
         windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
         self.holds = [self._hold(window) for window in windows]
@@ -138,9 +143,9 @@ class _Move:
         on_wall = start.freedom is not None and end.freedom is not None
         if self._corner:
             # Round a corner the body keeps to its own way, and the arms do the reaching.
-            span = (span[0], max(span[1], round(track.last * (0.85 if self._corner > 0 else 0.6))))
+            span = (span[0], max(span[1], round(track.last * _CORNER_SPANS[self._corner])))
             holds = [hold._replace(weights=ZERO) for hold in holds]
-        path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_stage(bow))
+        path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_local(bow))
         return (
             path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
         )
@@ -162,32 +167,32 @@ class _Move:
         freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
         if not path.moments[freest].freedom:
             return ZERO
-        free = self._body.character.gaits["HANG_FREE"].poses[0]
+        free = self._context.character.gaits[slots.HANG_FREE.id].poses[0]
         return shoulder_sag(self._track.figures[freest], free)
 
     def _stance(self, place: Hang | Standing, sample: int) -> TransferEnd:
         track, frame = self._track, self.frame
-        root = frame.to_stage(_position(self._body, place))
+        root = frame.to_local(_position(self._context, place))
         yaw = shortest_turn(frame.yaw, place.yaw)
         if isinstance(place, Hang):
             return TransferEnd(
-                root, frame.to_stage(braced_hips(track, sample, place)), yaw, place.freedom
+                root, frame.to_local(braced_hips(track, sample, place)), yaw, place.freedom
             )
         return TransferEnd(root, root + UP * (track.hips[sample].z - track.lowest[sample]), yaw)
 
     def _hold(self, window: Window) -> Hold:
         limb, wall = LIMBS[window.limb], self._wall
         if window.target is MatchTarget.LANDING:
-            point = self.frame.to_stage(_position(self._body, self._end)) + window.offset
+            point = self.frame.to_local(_position(self._context, self._end)) + window.offset
         elif window.target is MatchTarget.HOLD and limb in holds_of(wall):
-            point = self.frame.to_stage(holds_of(wall)[limb])
+            point = self.frame.to_local(holds_of(wall)[limb])
         else:
             point = window.offset
         return Hold(limb, *window.samples(self._track), point, window.weights)
 
     def _on_the_level(self, path: RootPath, standing: TransferEnd) -> RootPath:
         """Keeps the reported feet out of the ground, or out of the top that they climb over."""
-        ramp, height = 0.25 * self._wall.size, standing.root.z
+        ramp, height = _TOP_RAMP * self._wall.size, standing.root.z
         moments = []
         for moment in path.moments:
             root = moment.root
@@ -220,13 +225,13 @@ class _Move:
         if (point := holds_of(hang).get(limb)) is None:
             return None
         yaw = shortest_turn(self.frame.yaw, hang.yaw)
-        return fitter.fit(limb, samples, self.frame.to_stage(point), Quaternion(), yaw)
+        return fitter.fit(limb, samples, self.frame.to_local(point), Quaternion(), yaw)
 
     def _ground_pin(self, fitter: PinFitter, plant: Plant, samples: tuple[int, int]) -> Pin | None:
-        capsule = self._body.capsule
+        capsule = self._context.capsule
         above = self.frame.to_world(fitter.unpinned(plant.limb, samples[0])) + UP * capsule.radius
         hit = capsule.world.ray(above, DOWN, capsule.radius * 2)
         if hit is None or not capsule.can_stand_on(hit.normal):
             return None
-        tilt = UP.rotation_difference(self.frame.direction_to_stage(hit.normal))
-        return fitter.fit(plant.limb, samples, self.frame.to_stage(hit.point), tilt)
+        tilt = UP.rotation_difference(self.frame.direction_to_local(hit.normal))
+        return fitter.fit(plant.limb, samples, self.frame.to_local(hit.point), tilt)

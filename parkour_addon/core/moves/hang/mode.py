@@ -1,117 +1,142 @@
-"""One step on the wall."""
+"""Hanging still, and the fitted moves that begin or end in a hang."""
 
 import math
+from dataclasses import dataclass, replace
 
-from mathutils import Vector
-
+from ...animation.level_solid import LevelSolid
+from ...animation.matching import Moment
+from ...animation.pose import Pose
+from ...collision.protocol import Collider
 from ...features.hang import Hang
-from ...features.network import Direction, Link, LinkKind, sector
-from ...geometry import DOWN, ZERO, at_height
-from ...refusal import Refusal, Rule
-from ...sim.acting import begin
-from ...sim.actions import Trigger
+from ...features.network import Direction, sector
+from ...geometry import (
+    ZERO,
+    flat,
+)
+from ...refusal import Refusal
+from ...sim.acting import Acting
 from ...sim.context import CharacterContext
+from ...sim.frame import Contact
 from ...sim.inputs import Inputs
-from ...sim.moving_base import is_disturbed
-from ...sim.plan import Hanging, Plan
-from ...sim.state import State
-from .fitting import Standing, plan_climb
+from ...sim.mode import HANG, Mode, NavNode, Pinning, PoseRequest
+from ...sim.move import Cue, Situation, begin
+from ...sim.moving_base import is_disturbed, on_its_base
+from ...sim.state import Start, State
+from ..air.mode import Airborne
+from . import slots
+from .pose import (
+    hang_pins,
+    hang_position,
+    holds_of,
+    open_hands,
+    placement_of,
+    resting_pose,
+    with_feet_free,
+)
 
-_DEAD_ZONE = 0.3
-_PUSH_OFF_SPEED = 1.2  # m/s at size 1
-_PUSH_OFF_DISTANCES = (0.62, 0.5, 0.4, 0.3)
-_FALLING_LEGS = 0.55  # from the hips down to the feet, as they leave the wall
+_DEAD_ZONE = 0.3  # of the stick
 _SQUEEZE = 0.8  # of its size: a part of the body with less room than this is in the way
-_WORDS = {-1: ("left", "down"), 0: ("", ""), 1: ("right", "up")}
+_SAG_SECONDS = 0.45  # a body sinks slowly into a hang
 
 
-def step_hang(
-    body: CharacterContext, state: State, mode: Hanging, inputs: Inputs, drops: bool
-) -> State:
-    wanted = sector(*inputs.move) if math.hypot(*inputs.move) > _DEAD_ZONE else (0, 0)
-    if wanted[1] <= 0:
-        mode = mode._replace(waits_for_up=False)
-    elif mode.waits_for_up:
-        wanted = (wanted[0], 0)
-    state = state._replace(mode=mode, velocity=ZERO)
+@dataclass(frozen=True)
+class Hanging(Mode):
+    activity = HANG
+    point: int  # in the network
+    hang: Hang
+    waits_for_up: bool = False  # up was held on arriving, and needs a fresh press
 
-    if drops or _is_scraped_off(body, state, mode.hang):
-        outcome: Plan | Refusal | None = _leave_wall(body, mode.hang)
-        state = state._replace(released=(mode.point, body.settings.regrab_delay))
-    else:
-        outcome = _climb(body, mode, wanted, jumps=inputs.jump or state.jump_wait > 0.0)
-    if isinstance(outcome, Plan):
-        return begin(body, state, outcome)
-    return state._replace(refusal=outcome)
+    @property
+    def base(self) -> Collider | None:
+        return self.hang.point.carrier
 
+    def direction(self, inputs: Inputs) -> Direction:
+        """In which the player wants to climb."""
+        right, up = sector(*inputs.move) if math.hypot(*inputs.move) > _DEAD_ZONE else (0, 0)
+        return (right, 0) if up > 0 and self.waits_for_up else (right, up)
 
-def plan_link(body: CharacterContext, hang: Hang, link: Link) -> Plan | Refusal:
-    rules = body.climbing
-    target = rules.hang(body.network.points[link.target])
-    if not isinstance(target, Hang):
-        return target
-    passage = rules.passage(hang, target, link.kind)
-    if isinstance(passage, Refusal):
-        return passage
-    return plan_climb(body, _trigger(link), hang, Hanging(link.target, target), passage.bow)
+    def step(self, context: CharacterContext, state: State) -> State:
+        mode = self
+        if self.waits_for_up and replace(self, waits_for_up=False).direction(state.held)[1] <= 0:
+            mode = replace(self, waits_for_up=False)
+        state = state._replace(mode=mode, velocity=ZERO)
+        if state.presses.drop or self._is_scraped_off(context, state):
+            state = state._replace(released=(self.point, context.settings.regrab_delay))
+            outcome = Situation(context, state).choose(Cue.LET_GO)
+        elif any(mode.direction(state.held)):
+            outcome = Situation(context, state).choose(Cue.CLIMB)
+        else:
+            return state
+        if isinstance(outcome, Start):
+            return begin(context, outcome)
+        return state._replace(refusal=outcome)
 
+    def _is_scraped_off(self, context: CharacterContext, state: State) -> bool:
+        """Something has moved into the body, or its hold has carried it into something."""
+        if not (context.world.has_movers and is_disturbed(context, state)):
+            return False
+        nearest = context.world.trees.nearest
+        return any(nearest(centre, radius * _SQUEEZE) for centre, radius in self.hang.spheres())
 
-def plan_mount(body: CharacterContext, hang: Hang) -> Plan | Refusal:
-    top = body.climbing.top(hang)
-    if isinstance(top, Refusal):
-        return top
-    return plan_climb(body, Trigger.MOUNT, hang, Standing(top.position, hang.yaw))
+    def carried(self, context: CharacterContext, state: State) -> State:
+        if (state := on_its_base(context, state)).carried is None:
+            return state
+        mode = self.at_its_point(context)
+        return state._replace(mode=mode, position=hang_position(context, mode.hang))
 
+    def at_its_point(self, context: CharacterContext) -> "Hanging":
+        """The same hang, where its point is now."""
+        if self.base is None:
+            return self
+        return replace(self, hang=self.hang.moved_to(context.network.points[self.point]))
 
-def _is_scraped_off(body: CharacterContext, state: State, hang: Hang) -> bool:
-    """Something has moved into the body, or its hold has carried it into something."""
-    if not (body.world.has_movers and is_disturbed(body, state)):
-        return False
-    world = body.world.trees
-    return any(world.nearest(centre, radius * _SQUEEZE) for centre, radius in hang.spheres())
+    def node(self) -> NavNode:
+        return NavNode.at(self.hang.point, self.point)
 
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        hang, character, frame = self.hang, context.character, placement_of(self.hang)
+        clip = character.gaits[(slots.HANG_FREE if hang.freedom else slots.HANG_BRACED).id]
+        root = frame.to_local(state.position)
 
-def _climb(
-    body: CharacterContext, mode: Hanging, wanted: Direction, jumps: bool
-) -> Plan | Refusal | None:
-    if wanted == (0, 0):
-        return None
-    refusal = None
-    if wanted[1] > 0 and mode.hang.point.mount:
-        if isinstance(outcome := plan_mount(body, mode.hang), Plan):
-            return outcome
-        refusal = outcome
-    for kind in (LinkKind.JUMP, LinkKind.MOVE) if jumps else (LinkKind.MOVE,):
-        for link in body.network.links_for(mode.point, wanted, kind):
-            if isinstance(outcome := plan_link(body, mode.hang, link), Plan):
-                return outcome
-            refusal = refusal or outcome
-    if refusal or not jumps:
-        return refusal
-    way = " and ".join(filter(None, (_WORDS[wanted[1]][1], _WORDS[wanted[0]][0])))
-    name = mode.hang.point.name
-    return Refusal(f"No link leads {way} from '{name}'", Rule.NO_LINK, obstacle=name)
+        def pose_at(clock: float) -> Pose:
+            pose = resting_pose(clip, character.skeleton, hang, clock)
+            return pose._replace(hips=pose.hips - root)
 
-
-def _trigger(link: Link) -> Trigger:
-    right, up = link.direction
-    if link.kind is LinkKind.MOVE and right:
-        return Trigger.SHIMMY_RIGHT if right > 0 else Trigger.SHIMMY_LEFT
-    if up:
-        return Trigger.HOP_UP if up > 0 else Trigger.HOP_DOWN
-    return Trigger.HOP_RIGHT if right > 0 else Trigger.HOP_LEFT
+        solid = LevelSolid(context.world.trees, frame, context.settings.size)
+        return PoseRequest(
+            HANG,
+            _SAG_SECONDS,
+            pose_at,
+            pinning=Pinning(solid, hang_pins(hang), root),
+            contacts=tuple(Contact(limb.name, at.copy()) for limb, at in holds_of(hang).items()),
+        )
 
 
-def _leave_wall(body: CharacterContext, hang: Hang) -> Plan | Refusal:
-    """Pushes off as far as there is room. The fall after it is ordinary flight."""
-    point, size = hang.point, hang.size
-    spots = [_above_ground(body, hang, distance * size) for distance in _PUSH_OFF_DISTANCES]
-    spot = next((spot for spot in spots if not body.capsule.overlaps(spot)), spots[-1])
-    velocity = (point.normal + DOWN * 0.5) * (_PUSH_OFF_SPEED * size)
-    return plan_climb(body, Trigger.LEAVE_HANG, hang, Standing(spot, hang.yaw), ZERO, velocity)
+@dataclass(frozen=True)
+class Climbing(Acting):
+    arrival: Hanging | None
+    has_lip: bool  # for the fingers to close over
+
+    def handed_over(self, context: CharacterContext, state: State) -> State:
+        if self.arrival:
+            return state._replace(mode=self.arrival.at_its_point(context))
+        if not state.velocity.z:
+            return super().handed_over(context, state)
+        velocity = flat(state.velocity)
+        return state._replace(mode=Airborne(velocity, velocity, lands_heavily=True))
+
+    def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
+        pose, character = super().pose_at(context, moment), context.character
+        free = character.gaits[slots.HANG_FREE.id].poses[0]
+        return open_hands(
+            with_feet_free(pose, free, character.skeleton, moment.freedom), self.has_lip
+        )
 
 
-def _above_ground(body: CharacterContext, hang: Hang, distance: float) -> Vector:
-    hips = at_height(hang.point.position + hang.point.normal * distance, hang.hips.z)
-    ground = body.world.trees.ray(hips, DOWN, _FALLING_LEGS * hang.size)
-    return ground.point if ground else hips + DOWN * (_FALLING_LEGS * hang.size)
+def holding(context: CharacterContext, point: int, state: State) -> State | Refusal:
+    """`state`, put on a point of the network however that is reached."""
+    hang = context.climbing.hang(context.network.points[point])
+    if isinstance(hang, Refusal):
+        return hang
+    look = state.look._replace(yaw=hang.yaw)
+    return State(hang_position(context, hang), hang.yaw, Hanging(point, hang), look)

@@ -12,15 +12,25 @@ from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
 from ...animation.track import Track
 from ...features.hang import BRACED_HIPS, FREE_HIPS, Hang
-from ...geometry import ZERO, Placement, yaw_rotation
+from ...geometry import DOWN, ZERO, Placement, at_height, yaw_rotation
+from ...sim.context import CharacterContext
 
 _LEG_JOINTS = frozenset(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))
 _SWAY = 0.08  # the share of a move's own trunk and legs that stays when the feet hang free
-_OPEN_HAND = 0.1
+_OPEN_HAND = 0.1  # the curl of fingers that lie on a wall
+_FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang free
 
 
 def placement_of(hang: Hang) -> Placement:
     return Placement(hang.point.position, hang.yaw)
+
+
+def hang_position(context: CharacterContext, hang: Hang) -> Vector:
+    """Where the feet are."""
+    if hang.footholds:
+        return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
+    ground = context.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)
+    return ground.point if ground else hang.hips + DOWN * (_FREE_LEGS * hang.size)
 
 
 def holds_of(hang: Hang) -> dict[Limb, Vector]:
@@ -32,7 +42,7 @@ def holds_of(hang: Hang) -> dict[Limb, Vector]:
 def hang_pins(hang: Hang) -> tuple[Pin, ...]:
     """In the hang's own frame."""
     frame = placement_of(hang)
-    return tuple(hold(limb, frame.to_stage(point)) for limb, point in holds_of(hang).items())
+    return tuple(hold(limb, frame.to_local(point)) for limb, point in holds_of(hang).items())
 
 
 def resting_pose(clip: Clip, skeleton: Skeleton, hang: Hang, clock: float) -> Pose:
@@ -40,7 +50,7 @@ def resting_pose(clip: Clip, skeleton: Skeleton, hang: Hang, clock: float) -> Po
     pose = clip.sample(clock % clip.duration)
     figure = Figure(skeleton, pose)
     hands = figure.contact_point(HANDS[0]).lerp(figure.contact_point(HANDS[1]), 0.5)
-    grips = placement_of(hang).to_stage(hang.grips[0].lerp(hang.grips[1], 0.5))
+    grips = placement_of(hang).to_local(hang.grips[0].lerp(hang.grips[1], 0.5))
     return open_hands(pose, hang.has_lip)._replace(hips=pose.hips + grips - hands)
 
 

@@ -1,1 +1,5 @@
-"""TODO."""
+"""Vaults and climbs at what the scanner finds. `move.py` chooses one, and `fitting.py` fits it."""
+
+from .move import ObstacleMove
+
+MOVES = (ObstacleMove(),)

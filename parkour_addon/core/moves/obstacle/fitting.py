@@ -31,8 +31,7 @@ from ...geometry import (
     yaw_rotation,
 )
 from ...refusal import Refusal, Rule
-from ...sim import actions
-from ...sim.actions import Action, Mirror
+from ...sim.actions import Action, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.pinning import Pinner
@@ -49,72 +48,74 @@ _RUN_UP = 1.0
 _SLOWEST_RUN_UP, _RUN_UP_SECONDS = 2.0, 0.15
 _HURRY = 0.2  # how much faster a move plays from a full run
 # A runner covers this many seconds' more ground than a clip that was made from standing.
-_CARRY_SECONDS = {actions.Finish.ON_TOP: 0.05, actions.Finish.BEYOND: 0.19}
+_CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
 
 
-def plan_move(
-    body: CharacterContext, state: State, action: Action, obstacle: Obstacle
+def fit_to_obstacle(
+    context: CharacterContext, state: State, action: Action, obstacle: Obstacle
 ) -> Plan | Refusal:
     """A runner who is too close for the running form, or has no room for it, gets the other."""
-    has_run_up = flat(obstacle.edge - state.position).length >= _RUN_UP * body.settings.size
+    has_run_up = flat(obstacle.edge - state.position).length >= _RUN_UP * context.settings.size
     standing = action.clip_for(obstacle.height)
-    clip = action.clip_for(obstacle.height, has_run_up and is_running(body, state.velocity))
-    outcome = _plan_clip(body, state, action, clip, obstacle)
+    clip = action.clip_for(obstacle.height, has_run_up and is_running(context, state.velocity))
+    outcome = _plan_clip(context, state, action, clip, obstacle)
     if isinstance(outcome, Refusal) and clip is not standing:
-        return _plan_clip(body, state, action, standing, obstacle)
+        return _plan_clip(context, state, action, standing, obstacle)
     return outcome
 
 
 def _plan_clip(
-    body: CharacterContext, state: State, action: Action, clip: Clip, obstacle: Obstacle
+    context: CharacterContext, state: State, action: Action, clip: Clip, obstacle: Obstacle
 ) -> Plan | Refusal:
-    size = body.settings.size
-    mirrored = _is_mirrored(body, state, action, clip, obstacle)
-    track = body.track(clip, mirrored, swept=True)
+    size = context.settings.size
+    mirrored = _is_mirrored(context, state, action, clip, obstacle)
+    track = context.track(clip, mirrored, swept=True)
     windows = action.windows_as_played(mirrored)
     placement = _placement(obstacle, size)
-    position = placement.to_stage(state.position)
+    position = placement.to_local(state.position)
     yaw = shortest_turn(placement.yaw, state.yaw)
     if not action.turn_to_obstacle:  # offsets then run along the character's own line
         windows = [_foreshortened(window, math.cos(yaw)) for window in windows]
     speed = max(0.0, state.velocity.dot(heading(state.yaw)))
-    haste = progress(speed, 0.0, body.settings.run_speed)
+    haste = progress(speed, 0.0, context.settings.run_speed)
 
     # A clip with a run-up of its own is hurried and stretched only by the speed beyond that.
-    surplus = clamp(speed - _run_up_speed(track), 0.0, body.settings.run_speed)
+    surplus = clamp(speed - _run_up_speed(track), 0.0, context.settings.run_speed)
     natural = _natural_finish(track, windows, obstacle.depth)
     distance = natural + surplus * _CARRY_SECONDS[action.finish]
     drifts = [0.0] if action.turn_to_obstacle else [-math.tan(yaw), 0.0]
     blocker: Collider | None = None
-    for drift, footing in _finishes(body, action, obstacle, placement, position, distance, drifts):
-        finish = MatchEnd(placement.to_stage(footing.position), speed)
+    for drift, contact in _finishes(
+        context, action, obstacle, placement, position, distance, drifts
+    ):
+        finish = MatchEnd(placement.to_local(contact.position), speed)
         carried = clamp((finish.position.y - natural) / _CARRY_SECONDS[action.finish], 0.0, speed)
-        stage = _stage(body, state, obstacle, placement, footing)
-        goals = [_goal(window, track, stage, finish.position, carried) for window in windows]
+        proxy = _proxy(context, state, obstacle, placement, contact)
+        goals = [_goal(window, track, proxy, finish.position, carried) for window in windows]
         approach = MatchStart(
             position,
-            placement.direction_to_stage(state.velocity),
+            placement.direction_to_local(state.velocity),
             yaw,
             action.turn_to_obstacle,
             drift,
-            1.0 + _HURRY * surplus / body.settings.run_speed,
+            1.0 + _HURRY * surplus / context.settings.run_speed,
         )
-        path = match(track, stage, goals, approach, finish, STEP)
-        if blocker := path_blocker(body, placement, track, path):
+        path = match(track, proxy, goals, approach, finish, STEP)
+        if blocker := path_blocker(context, placement, track, path):
             continue
         # The blend is over before the first limb arrives, so that it cannot spoil the contact.
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         blend_time = min(action.blend_time, first_goal * 0.7)
-        pinner = Pinner(body.capsule, placement, stage, track, path)
+        pinner = Pinner(context.capsule, placement, proxy, track, path)
         return Plan(
             action,
             track.clip,
-            anchored(body.world, obstacle.collider, placement),
-            stage,
+            anchored(context.world, obstacle.collider, placement),
+            proxy,
             path,
-            pinner.pins(goals, haste, blend_time) if body.posed else (),
+            pinner.pins(goals, haste, blend_time) if context.posed else (),
             blend_time,
             heading(path.moments[-1].yaw) * speed,
         )
@@ -122,10 +123,10 @@ def _plan_clip(
 
 
 def path_blocker(
-    body: CharacterContext, placement: Placement, track: Track, path: RootPath
+    context: CharacterContext, placement: Placement, track: Track, path: RootPath
 ) -> Collider | None:
     """What the pelvis, the chest or the head would run into."""
-    world, radius = body.world.trees, _TRUNK_RADIUS * body.settings.size
+    world, radius = context.world.trees, _TRUNK_RADIUS * context.settings.size
     trunks = []
     for sample in (*range(path.first, track.last, max(1, track.index(_TRUNK_SECONDS))), track.last):
         moment = path.moment_of(sample)
@@ -147,15 +148,16 @@ def _run_up_speed(track: Track) -> float:
 
 
 def _is_mirrored(
-    body: CharacterContext, state: State, action: Action, clip: Clip, obstacle: Obstacle
+    context: CharacterContext, state: State, action: Action, clip: Clip, obstacle: Obstacle
 ) -> bool:
     if action.mirror is not Mirror.LEFT_HALF:
-        return is_mirrored(body, state, action, clip)
-    limit = _LONGEST_FENCE * body.settings.size
-    left = body.scanner.edge_length(obstacle, -1.0, limit)
-    margin = 0.01 * body.settings.size  # dead centre counts as the right half
+        return is_mirrored(context, state, action, clip)
+    limit = _LONGEST_FENCE * context.settings.size
+    left = context.scanner.edge_length(obstacle, -1.0, limit)
+    margin = 0.01 * context.settings.size  # dead centre counts as the right half
     return (
-        left < limit and body.scanner.edge_length(obstacle, 1.0, left + 2 * margin) > left + margin
+        left < limit
+        and context.scanner.edge_length(obstacle, 1.0, left + 2 * margin) > left + margin
     )
 
 
@@ -184,7 +186,7 @@ def _natural_finish(track: Track, windows: list[Window], depth: float) -> float:
 
 
 def _finishes(
-    body: CharacterContext,
+    context: CharacterContext,
     action: Action,
     obstacle: Obstacle,
     placement: Placement,
@@ -193,26 +195,26 @@ def _finishes(
     drifts: list[float],
 ) -> Iterator[tuple[float, GroundContact]]:
     """Places with room to end the move, the most natural first."""
-    capsule, radius = body.capsule, body.settings.capsule_radius
-    beyond = action.finish is actions.Finish.BEYOND
+    capsule, radius = context.capsule, context.settings.capsule_radius
+    beyond = action.finish is Finish.BEYOND
     if beyond:
         nearest = obstacle.depth + radius * 1.5
         farthest = max(distance, nearest + radius)
     else:
         nearest = radius * 0.8
         farthest = clamp(distance, nearest, max(nearest, obstacle.depth - radius))
-    top = Plane(ZERO, placement.direction_to_stage(obstacle.top_normal))
+    top = Plane(ZERO, placement.direction_to_local(obstacle.top_normal))
     for drift in drifts:
         for share in (0.0, 0.35, 0.7, 1.0):
             forward = farthest + (nearest - farthest) * share
             spot = Vector((start.x + drift * (forward - start.y) if drift else 0.0, forward, 0.0))
             if beyond:
-                footing = body.scanner.footing_beyond(obstacle, placement.to_world(spot))
+                contact = context.scanner.contact_beyond(obstacle, placement.to_world(spot))
             else:
                 point = placement.to_world(at_height(spot, top.height_at(spot)))
-                footing = capsule.stand(point, capsule.step_height, capsule.step_height)
-            if footing and (not drift or _is_on_edge(obstacle, start, drift, radius)):
-                yield drift, footing
+                contact = capsule.stand(point, capsule.step_height, capsule.step_height)
+            if contact and (not drift or _is_on_edge(obstacle, start, drift, radius)):
+                yield drift, contact
 
 
 def _is_on_edge(obstacle: Obstacle, start: Vector, drift: float, radius: float) -> bool:
@@ -220,25 +222,27 @@ def _is_on_edge(obstacle: Obstacle, start: Vector, drift: float, radius: float) 
     return min(obstacle.room_left, obstacle.room_right) >= radius + abs(start.x - drift * start.y)
 
 
-def _stage(
-    body: CharacterContext,
+def _proxy(
+    context: CharacterContext,
     state: State,
     obstacle: Obstacle,
     placement: Placement,
     finish: GroundContact,
 ) -> ObstacleProxy:
     def plane(point: Vector, normal: Vector) -> Plane:
-        return Plane(placement.to_stage(point), placement.direction_to_stage(normal))
+        return Plane(placement.to_local(point), placement.direction_to_local(normal))
 
-    size = body.settings.size
-    start = placement.to_stage(state.position)
+    size = context.settings.size
+    start = placement.to_local(state.position)
     walls = []
     for sign in (-1.0, 1.0):
         side = right_of(-obstacle.normal) * sign
-        hit = body.world.trees.ray(placement.origin + UP * (0.3 * size), side, _WALL_RANGE * size)
-        if hit and start.x * sign < hit.distance - body.settings.capsule_radius:
+        hit = context.world.trees.ray(
+            placement.origin + UP * (0.3 * size), side, _WALL_RANGE * size
+        )
+        if hit and start.x * sign < hit.distance - context.settings.capsule_radius:
             walls.append(side_wall(hit.distance * sign))
-    floor = body.capsule.support(state.position, state.position.z)
+    floor = context.capsule.support(state.position, state.position.z)
     return ObstacleProxy(
         floor=plane(state.position, floor.normal if floor else UP),
         top=plane(placement.origin, obstacle.top_normal),
@@ -250,19 +254,19 @@ def _stage(
 
 
 def _goal(
-    window: Window, track: Track, stage: ObstacleProxy, finish: Vector, speed: float
+    window: Window, track: Track, proxy: ObstacleProxy, finish: Vector, speed: float
 ) -> MatchGoal:
-    point, surface = window.offset.copy(), stage.top
+    point, surface = window.offset.copy(), proxy.top
     if window.target in (MatchTarget.FRONT_EDGE, MatchTarget.HOLD):
-        point.y = min(point.y, stage.depth / 2)  # a thin rail is gripped in its middle
-    elif window.target is MatchTarget.FAR_EDGE and math.isfinite(stage.depth):
-        point.y += stage.depth
+        point.y = min(point.y, proxy.depth / 2)  # a thin rail is gripped in its middle
+    elif window.target is MatchTarget.FAR_EDGE and math.isfinite(proxy.depth):
+        point.y += proxy.depth
         if not window.weights.z:  # only passing, so it can pass further on
             point.y = min(
                 point.y + speed * _CARRY_OVER_SECONDS, finish.y - 0.15 * track.skeleton.size
             )
     else:
-        point, surface = point + flat(finish), stage.landing
+        point, surface = point + flat(finish), proxy.landing
         point.y -= speed * _CARRY_OUT_SECONDS
     return MatchGoal(LIMBS[window.limb], *window.samples(track), point, surface, window.weights)
 
@@ -270,7 +274,7 @@ def _goal(
 def _no_room(action: Action, obstacle: Obstacle, blocker: Collider | None) -> Refusal:
     if blocker:
         text, rule = f"no room on the way: the body would hit '{blocker.name}'", Rule.PATH
-    elif action.finish is actions.Finish.BEYOND:
+    elif action.finish is Finish.BEYOND:
         text, rule = "no ground with room for the body beyond it", Rule.ROOM_BEYOND
     else:
         text, rule = "no room for the body on top", Rule.ROOM_ON_TOP

@@ -1,143 +1,154 @@
-"""Chooses the action for the obstacle or climb point ahead, or says why there is none."""
+"""Chooses the action for the obstacle ahead, or says why there is none."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import partial
 
-from ...collision.obstacle import Obstacle, Scan
-from ...collision.protocol import NO_CLIMB
-from ...geometry import UP, angle_between, heading
+from mathutils import Vector
+
+from ...collision.obstacle import Obstacle
+from ...collision.protocol import tag_key
+from ...geometry import (
+    FORWARD,
+    UP,
+    ZERO,
+    clamp,
+    heading,
+)
 from ...refusal import Refusal, Rule
-from ...sim.actions import Action, Band, Finish, Trigger
-from ...sim.context import CharacterContext
+from ...rigging.slots import ClipSlot
+from ...sim.acting import Acting
+from ...sim.actions import Action, Conditions, Finish
+from ...sim.context import Character
+from ...sim.fixture import (
+    HALF_LANE,
+    HALF_WIDTH,
+    Block,
+    Extent,
+    Fixture,
+    MetricsFamily,
+    Pace,
+    height_extent,
+)
 from ...sim.inputs import STEP
+from ...sim.move import Cue, HeightChart, Move, Situation
 from ...sim.plan import Plan
-from ...sim.state import State
-from ..hang.entries import plan_grab
-from .fitting import plan_move
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.state import Start
+from . import slots
+from .fitting import fit_to_obstacle
+from .refusals import action_refusal, angle_refusal, nearness, obstacle_refusal
 
-_RULES_IN_ORDER = list(Rule)
-
-
-class Decision(NamedTuple):
-    scan: Scan
-    outcome: Plan | Refusal
-
-
-def decide(body: CharacterContext, state: State) -> Decision:
-    facing = heading(state.yaw)
-    reach = _reach(body, state, 0.0)
-    scan = body.scanner.scan(state.position, facing, reach + body.capsule.tolerance)
-    outcome = _choose(body, state, scan.obstacle) if scan.obstacle else None
-    if not isinstance(outcome, Plan):
-        outcome = plan_grab(body, state) or outcome
-    if outcome is None and (beside := body.scanner.glancing_wall(state.position, facing)):
-        outcome = _angle_refusal(body, beside)
-    nothing = Refusal(f"No obstacle within {reach:.2f} m ahead", Rule.NO_OBSTACLE, limit=reach)
-    return Decision(scan, outcome or nothing)
+# Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
+_PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3}
+_LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2}
+_RUN_OUT = 2.0  # from a fixture's far face to its goal
 
 
-def is_coming(body: CharacterContext, state: State) -> bool:
-    """Whether a runner's press will find an obstacle of a fitting height before it runs out."""
-    reach = _reach(body, state, state.jump_wait - STEP * 2)
-    if reach <= _reach(body, state, 0.0):
-        return False
-    obstacle = body.scanner.scan(state.position, heading(state.yaw), reach).obstacle
-    if obstacle is None or _obstacle_refusal(body, obstacle):
-        return False
-    actions = body.character.triggered_by(Trigger.OBSTACLE)
-    return any(_action_refusal(body, action, obstacle) is None for action in actions)
-
-
-def _reach(body: CharacterContext, state: State, seconds_ahead: float) -> float:
-    speed = max(0.0, state.velocity.dot(heading(state.yaw)))
-    return body.settings.scan_reach + speed * (body.settings.scan_lead + seconds_ahead)
-
-
-def _choose(body: CharacterContext, state: State, obstacle: Obstacle) -> Plan | Refusal:
-    if refusal := _obstacle_refusal(body, obstacle):
-        return refusal
-    refusals = []
-    for action in body.character.triggered_by(Trigger.OBSTACLE):
-        outcome = _action_refusal(body, action, obstacle) or plan_move(
-            body, state, action, obstacle
-        )
-        if isinstance(outcome, Plan):
-            return outcome
-        refusals.append(outcome)
-    none = Refusal("The character has no obstacle actions; add some in the Parkour tab")
-    return max(refusals, key=_nearness, default=none)
-
-
-def _nearness(refusal: Refusal) -> tuple[int, float]:
-    """The action that passed most rules, and then missed by least, explains best."""
-    if refusal.measured is None or refusal.limit is None:
-        return _RULES_IN_ORDER.index(refusal.rule), 0.0
-    return _RULES_IN_ORDER.index(refusal.rule), -min(
-        abs(refusal.measured - refusal.limit), 1e6 - refusal.limit
+class ObstacleMove(Move):
+    id = "OBSTACLE"
+    description = "Jump at an obstacle whose height, depth and tag fit"
+    starts_from = frozenset({Cue.JUMP_HELD})
+    fields = frozenset(
+        {"height", "depth", "obstacle_tag", "finish"}
+        | {"mirror", "turn_to_obstacle", "control_delay", "windows"}
     )
+    clip_slots = slots.SLOTS
+    traversal = Traversal(is_showpiece=True, mark=Mark.FRONT)
+    hints = ()
+    chart = HeightChart("Obstacles", lambda settings: settings.step_height, is_open_ended=False)
+    is_approached = meets_obstacles = True
 
+    def evaluate(self, situation: Situation) -> Start | Refusal:
+        context, state = situation.context, situation.state
+        if (obstacle := situation.scan.obstacle) is None:
+            beside = context.scanner.glancing_wall(state.position, heading(state.yaw))
+            reach = situation.reach()
+            nothing = Refusal(
+                f"No obstacle within {reach:.2f} m ahead", Rule.NO_OBSTACLE, limit=reach
+            )
+            return (beside and angle_refusal(context, beside)) or nothing
+        if refusal := obstacle_refusal(context, obstacle):
+            return refusal
+        refusals = []
+        for action in context.character.triggered_by(self.id):
+            refusal = action_refusal(context, action, obstacle)
+            outcome = refusal or fit_to_obstacle(context, state, action, obstacle)
+            if isinstance(outcome, Plan):
+                return Acting(outcome).start_from(state)
+            refusals.append(outcome)
+        none = Refusal("The character has no obstacle actions; add some in the Parkour tab")
+        return max(refusals, key=nearness, default=none)
 
-def _angle_refusal(body: CharacterContext, obstacle: Obstacle) -> Refusal | None:
-    angle, limit = math.degrees(obstacle.approach), math.degrees(body.settings.approach_angle)
-    if angle <= limit + 0.01:
-        return None
-    text = f"Approach angle of {angle:.0f}°; actions allow up to {limit:.0f}°"
-    return Refusal(text, Rule.ANGLE, obstacle=obstacle.collider.name, measured=angle, limit=limit)
+    def is_coming(self, situation: Situation) -> bool:
+        context, obstacle = situation.context, situation.shared(obstacle_coming)
+        if obstacle is None or obstacle_refusal(context, obstacle):
+            return False
+        actions = context.character.triggered_by(self.id)
+        return any(action_refusal(context, action, obstacle) is None for action in actions)
 
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        """From further back, and in its running form, an action that is blocked may have room."""
+        for wall in site.walls:
+            is_blocked = wall.refusal and wall.refusal.rule is Rule.PATH
+            if is_blocked and site.is_new(wall, Rule.PATH, sparse=True):
+                yield from site.run_up(wall, site.context.settings.scan_reach)
 
-def _obstacle_refusal(body: CharacterContext, obstacle: Obstacle) -> Refusal | None:
-    """The rules that hold for every action."""
-    name = obstacle.collider.name
-    if obstacle.collider.has_tag(NO_CLIMB):
-        return Refusal(f"'{name}' has the tag {NO_CLIMB}", Rule.NO_CLIMB, obstacle=name)
-    if refusal := _angle_refusal(body, obstacle):
-        return refusal
-    if not body.capsule.can_stand_on(obstacle.top_normal):
-        slope = math.degrees(angle_between(obstacle.top_normal, UP))
-        limit = math.degrees(body.settings.slope_limit)
-        text = f"Too steep: the top slopes {slope:.0f}°; actions allow up to {limit:.0f}°"
-        return Refusal(text, Rule.SLOPE, obstacle=name, measured=slope, limit=limit)
-    return None
+    def slot_for(self, action: Conditions) -> ClipSlot:
+        low, high = action.height
+        middle = (low + high) / 2 if math.isfinite(high) else low
+        return slots.VAULT if action.finish is Finish.BEYOND else slots.slot_onto(middle)
 
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        return height_extent(action, settings.step_height, settings.size)
 
-def _action_refusal(body: CharacterContext, action: Action, obstacle: Obstacle) -> Refusal | None:
-    def refuse(
-        text: str, rule: Rule, measured: float | None = None, limit: float | None = None
-    ) -> Refusal:
-        name = obstacle.collider.name
-        return Refusal(
-            text, rule, action=action.name, obstacle=name, measured=measured, limit=limit
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        front, size = pace.run_up, settings.size
+        depth = clamp(_PREVIEW_DEPTHS[action.finish], *(end / size for end in action.depth))
+        on_top = Vector((0.0, front + depth / 2, extent))
+        return Fixture(
+            (Block((front, front + depth), (0.0, extent)),),
+            action.tag,
+            lead_in=pace.inputs,
+            cue=pace.inputs._replace(jump=True),
+            mark=FORWARD * (front - settings.scan_reach / size),
+            goal=on_top if action.finish is Finish.ON_TOP else FORWARD * (front + depth + _RUN_OUT),
+            handle=(Vector((HALF_WIDTH, front, 0.0)), UP),
         )
 
-    def outside(band: Band, value: float, rule: Rule, words: str) -> Refusal:
-        limit = band.low if value < band.low else band.high
-        return refuse(f"{words}; {action.name} allows {band}", rule, value, limit)
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        """Plain boxes and walls, and one family for each tag or depth that an action asks for."""
+        settings, size = character.settings, character.settings.size
+        marks: dict[tuple[Finish, str, float], list[float]] = {
+            (Finish.ON_TOP, "", _LANE_DEPTHS[Finish.ON_TOP] * size): [settings.step_height],
+            (Finish.BEYOND, "", _LANE_DEPTHS[Finish.BEYOND] * size): [],
+        }
+        spellings = {"": ""}
+        for action in character.triggered_by(self.id):
+            tag = spellings.setdefault(tag_key(action.tag), action.tag)
+            depth = clamp(_LANE_DEPTHS[action.finish] * size, *action.depth)
+            low, high = action.height
+            mark = high if math.isfinite(high) else max(low, settings.step_height) + size
+            marks.setdefault((action.finish, tag, depth), []).append(mark)
+        for (finish, tag, depth), heights in marks.items():
+            title = "Box" if finish is Finish.ON_TOP else "Wall"
+            title += f" {depth:.2f} m Deep" if depth != _LANE_DEPTHS[finish] * size else ""
+            title += f" Tagged {tag}" if tag else ""
+            build = partial(_lane, size, finish, tag, depth)
+            yield MetricsFamily(
+                "Obstacles", title, "Too high", build, tuple(heights), settings.jump_height
+            )
 
-    height, depth, settings = obstacle.height, obstacle.depth, body.settings
-    high = f"{height:.2f} m high" if math.isfinite(height) else "Too high: no top in sight"
-    if math.isinf(height) or not action.height.holds(height):
-        return outside(action.height, height, Rule.HEIGHT, high)
-    if action.tag.strip() and not obstacle.collider.has_tag(action.tag):
-        own = " and ".join(obstacle.collider.tags) or "none"
-        return refuse(
-            f"{high}; {action.name} needs the tag {action.tag}, and it has {own}", Rule.TAG
-        )
-    if not action.depth.holds(depth):
-        deep = f"{depth:.2f} m deep" if math.isfinite(depth) else "too deep to see across"
-        return outside(action.depth, depth, Rule.DEPTH, f"{high} and {deep}")
-    if not action.variants:
-        return refuse(f"{high}; {action.name} fits, but its clip is missing", Rule.CLIP)
-    width, needed = obstacle.room_left + obstacle.room_right, settings.capsule_radius * 2
-    if not Band(needed).holds(width + 0.01 * settings.size):
-        text = f"{high} but {width:.2f} m wide; {action.name} needs {needed:.2f} m of room"
-        return refuse(text, Rule.WIDTH, width, needed)
-    if action.finish is Finish.BEYOND:
+
+def obstacle_coming(situation: Situation) -> Obstacle | None:
+    """What a runner will have in reach before the press of Jump runs out."""
+    state = situation.state
+    if (reach := situation.reach(state.jump_wait - STEP * 2)) <= situation.reach():
         return None
-    if not Band(needed).holds(depth):
-        text = f"{high} but {depth:.2f} m deep; {action.name} needs {needed:.2f} m of room on top"
-        return refuse(text, Rule.ROOM_ON_TOP, depth, needed)
-    room, needed = obstacle.room_above, settings.capsule_height
-    if not Band(needed).holds(room):
-        text = f"{high} with {room:.2f} m of headroom; {action.name} needs {needed:.2f} m"
-        return refuse(text, Rule.HEADROOM, room, needed)
-    return None
+    return situation.context.scanner.scan(state.position, heading(state.yaw), reach).obstacle
+
+
+def _lane(size: float, finish: Finish, tag: str, depth: float, height: float) -> Fixture:
+    block = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+    return Fixture((block,), tag, goal=UP * height if finish is Finish.ON_TOP else ZERO)

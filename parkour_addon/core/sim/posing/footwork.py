@@ -25,7 +25,7 @@ from ...geometry import (
 )
 from ..context import CharacterContext
 from ..inputs import STEP
-from ..state import Grounded, State
+from ..state import State
 from ..stride import is_standing
 from .foot_locks import FootLock
 from .free_poses import head_off_walls
@@ -59,12 +59,11 @@ def _resting_place(ball: Vector, grounds: Iterable[Plane | None]) -> tuple[float
 class Footwork:
     """Lasts for one stay on the ground. Poses and figures are in character space."""
 
-    def __init__(self, body: CharacterContext, state: State, impact: float = 0.0) -> None:
+    def __init__(self, context: CharacterContext, state: State, impact: float = 0.0) -> None:
         """`impact` is the speed of the fall that ended here, which the knees give way to."""
-        self._body, self._size = body, body.settings.size
-        is_soft = isinstance(state.mode, Grounded) and not state.mode.landing
+        self._context, self._size = context, context.settings.size
         self._ride, self._ride_rate = state.position.z, 0.0
-        self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size) * is_soft, 0.0
+        self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size), 0.0
         self._dip = 0.0
         self._last = state
         self._acceleration = ZERO
@@ -72,17 +71,17 @@ class Footwork:
 
     def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Pose:
         """With `planted`, the feet go where that pose has them and not where a blend does."""
-        skeleton = self._body.character.skeleton
+        skeleton = self._context.character.skeleton
         source = Figure(skeleton, planted or pose)
         self._step_into_place(state)
         places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
 
-        standing = progress(state.velocity.length, self._body.settings.run_speed, 0.0)
+        standing = progress(state.velocity.length, self._context.settings.run_speed, 0.0)
         dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(0.4, 1.0, standing)
         self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
         rise = UP * (self._dip + self._ride_offset(state.position.z))
         figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
-        head_off_walls(self._body, state, figure)
+        head_off_walls(self._context, state, figure)
         for foot, (ankle, rotation) in zip(FEET, places, strict=True):
             ik.turn_end(figure, foot, rotation)
             ik.reach(figure, foot, ankle)
@@ -102,7 +101,7 @@ class Footwork:
     def _step_into_place(self, state: State) -> None:
         """After a stop or a turn, one foot at a time."""
         locks = [foot.lock for foot in self._feet]
-        if is_standing(self._body, state.stride) and all(lock.is_locked for lock in locks):
+        if is_standing(self._context, state.stride) and all(lock.is_locked for lock in locks):
             worst = max(locks, key=lambda lock: lock.unrest)
             if worst.unrest > 1.0:
                 worst.begin_step()
@@ -114,8 +113,9 @@ class Footwork:
         limb, turn, (phase, pace) = foot.limb, yaw_rotation(state.yaw), state.stride
         heel, ball, tip = sole_points(source, limb)
         clearance = min(heel.z, ball.z, tip.z)
-        bears_weight = is_planted or is_standing(self._body, state.stride)
-        bears_weight |= self._body.character.locomotion.bears_weight(limb, pace, phase)
+        bears_weight = is_planted or is_standing(self._context, state.stride)
+        if locomotion := state.mode.locomotion(self._context):
+            bears_weight |= locomotion.bears_weight(limb, pace, phase)
         place = foot.lock.follow(state.position + turn @ ball, clearance, state.yaw, bears_weight)
         shift, twist = turn.conjugated() @ place.offset, yaw_rotation(place.twist)
         spots = [ball + shift + twist @ (point - ball) for point in (ball, heel, tip)]
@@ -146,7 +146,7 @@ class Footwork:
                 yield Plane(at_height(found.point, height), found.normal)
 
     def _ground_at(self, spot: Vector, state: State) -> Plane | None:
-        capsule, turn = self._body.capsule, yaw_rotation(state.yaw)
+        capsule, turn = self._context.capsule, yaw_rotation(state.yaw)
         reach = (
             capsule.step_height + capsule.tolerance + max(0.0, flat(spot).length - capsule.radius)
         )
@@ -172,7 +172,7 @@ class Footwork:
         """Into a turn or a start, and back from a stop. The head stays level."""
         change = flat(state.velocity - self._last.velocity) / STEP
         self._acceleration = change.lerp(self._acceleration, decay(STEP, _LEAN_SECONDS))
-        push = yaw_rotation(-state.yaw) @ self._acceleration / self._body.settings.gravity
+        push = yaw_rotation(-state.yaw) @ self._acceleration / self._context.settings.gravity
         push.y = max(push.y, push.y / 2)
         angle = min(math.atan(push.length) * _LEAN_SHARE, _DEEPEST_LEAN)
         if angle < 1e-3:
@@ -189,13 +189,13 @@ class Footwork:
         """Follows the ground's height and its rate, so steps are smoothed but slopes do not lag."""
         predicted = self._ride + self._ride_rate
         self._ride_rate += _RIDE_RATE_GAIN * (height - predicted)
-        limit = self._body.settings.step_height * 0.9
+        limit = self._context.settings.step_height * 0.9
         self._ride = clamp(lerp(predicted, height, _RIDE_GAIN), height - limit, height + limit)
         return self._ride - height
 
     def _keep_off_walls(self, figure: Figure, limb: Limb, state: State) -> None:
         """A stride or an arm's swing reaches beyond the capsule."""
-        capsule, turn = self._body.capsule, yaw_rotation(state.yaw)
+        capsule, turn = self._context.capsule, yaw_rotation(state.yaw)
         tip = figure.contact_point(limb)
         height = max(tip.z + capsule.tolerance * 8, capsule.step_height + capsule.tolerance * 2)
         start = at_height(figure.positions[HIPS], height)

@@ -10,26 +10,21 @@ from ...animation.level_solid import LevelSolid
 from ...animation.limb_colliders import trunk_spheres
 from ...animation.pose import Figure, Pose
 from ...geometry import (
-    FORWARD,
     UP,
     ZERO,
     Placement,
     at_height,
     clamp,
     decay,
-    ease,
     flat,
-    heading,
     lerp,
     yaw_rotation,
 )
 from ..context import CharacterContext
 from ..inputs import STEP
-from ..state import Dodging, State
+from ..state import State
 from ..stride import travel_angle
 
-_TUMBLE_REACH = 0.62  # ahead of the root, at size 1
-_TUMBLE_HEIGHTS = (0.6, 0.75, 0.9, 1.05, 1.2)
 _STRAFE_SECONDS = 0.25
 _WIDEST_TWIST = math.radians(80.0)
 
@@ -41,37 +36,23 @@ def on_the_spot(clip: Clip, time: float, rises: bool = True) -> Pose:
     return pose._replace(hips=hips if rises else at_height(hips, min(hips.z, first.z)))
 
 
-def dodging_pose(body: CharacterContext, state: State, mode: Dodging) -> Pose:
-    """A rolling body is longer than the capsule is wide, so it holds back from a wall."""
-    pose, size = on_the_spot(mode.clip, mode.time), body.settings.size
-    reach = _TUMBLE_REACH * size
-    # A beam with nothing under it stops the head as a wall does.
-    heights = (body.capsule.step_height * 1.5, *(height * size for height in _TUMBLE_HEIGHTS))
-    hits = (
-        body.world.trees.ray(state.position + UP * z, heading(state.yaw), reach) for z in heights
-    )
-    walls = (hit for hit in hits if hit and not body.capsule.can_stand_on(hit.normal))
-    if wall := min(walls, key=lambda hit: hit.distance, default=None):
-        remaining = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - mode.time / mode.clip.duration))))
-        pose = pose._replace(hips=pose.hips - FORWARD * ((reach - wall.distance) * remaining))
-    return pose
-
-
-def clear_of_level(body: CharacterContext, state: State, pose: Pose) -> Pose:
+def clear_of_level(context: CharacterContext, state: State, pose: Pose) -> Pose:
     """Moves the whole body until its trunk is out of any slope, step or corner."""
-    solid = LevelSolid(body.world.trees, Placement(state.position, state.yaw), body.settings.size)
-    centre, push = UP * (body.capsule.height / 2), ZERO
-    for point, radius in trunk_spheres(Figure(body.character.skeleton, pose)):
+    solid = LevelSolid(
+        context.world.trees, Placement(state.position, state.yaw), context.settings.size
+    )
+    centre, push = UP * (context.capsules[state.mode.stance].height / 2), ZERO
+    for point, radius in trunk_spheres(Figure(context.character.skeleton, pose)):
         push = push + solid.escape(point + push, radius * 0.9, centre)
     return pose._replace(hips=pose.hips + push)
 
 
-def head_off_walls(body: CharacterContext, state: State, figure: Figure) -> None:
+def head_off_walls(context: CharacterContext, state: State, figure: Figure) -> None:
     """A bowed head reaches beyond the capsule, so the body stays back from a wall."""
     skull, radius = trunk_spheres(figure)[-1]
-    if flat(skull).length + radius > body.capsule.radius:
+    if flat(skull).length + radius > context.capsule.radius:
         here = Placement(state.position, state.yaw)
-        solid = LevelSolid(body.world.trees, here, body.settings.size)
+        solid = LevelSolid(context.world.trees, here, context.settings.size)
         if (push := flat(solid.escape(skull, radius, UP * skull.z))).length:
             figure.shift(push)
 

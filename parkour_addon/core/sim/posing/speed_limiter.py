@@ -1,4 +1,4 @@
-"""The last word on a pose: no limb moves faster than a person's could."""
+"""The last stage of a pose: it keeps every limb under the speed of a person's."""
 
 from collections.abc import Container
 
@@ -11,7 +11,8 @@ from ...animation.pose import Figure, Pose
 from ...animation.skeleton import Skeleton
 from ...geometry import ZERO, yaw_rotation
 from ..inputs import STEP
-from ..state import RESPAWN, Airborne, State
+from ..mode import AIR
+from ..state import RESPAWN, State
 
 _FASTEST_LIMB = 15.5  # m/s at size 1
 
@@ -30,7 +31,7 @@ class JointSpeedLimiter:
         # Joints are kept relative to the root, so that a level far from the origin is as exact.
         turn = yaw_rotation(state.yaw)
         figure = Figure(self._skeleton, pose.placed(ZERO, turn))
-        if last and not isinstance(state.mode, Airborne):
+        if last and state.name != AIR:
             before, travel = last[1], state.position - last[2]
             free = (limb for limb in LIMBS.values() if limb not in pinned)
             if sum(self._hold_back(figure, limb, before, travel) for limb in free):

@@ -1,0 +1,241 @@
+"""The moves from a hang: along a link, onto the top, and off the wall."""
+
+from collections.abc import Iterator
+
+from mathutils import Vector
+
+from ...features.hang import Hang
+from ...features.network import Direction, Link, LinkKind
+from ...geometry import DOWN, FAR, FORWARD, ZERO, at_height
+from ...refusal import Refusal, Rule
+from ...rigging.slots import ClipSlot
+from ...sim.actions import Action, Band
+from ...sim.context import CharacterContext
+from ...sim.fixture import Extent, Fixture, Pace
+from ...sim.inputs import Inputs
+from ...sim.mode import HANG
+from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.state import Start
+from . import slots
+from .fitting import Standing, fit_climb
+from .fixtures import LEDGE_HEIGHTS, ledge_fixture, ledge_top, link_fixture
+from .mode import Hanging
+
+# At size 1.
+_PUSH_OFF_SPEED = 1.2  # m/s
+_PUSH_OFF_DISTANCES = (0.62, 0.5, 0.4, 0.3)  # metres from the wall; the first with room is taken
+_FALLING_LEGS = 0.55  # metres from the hips down to the feet, as they leave the wall
+_SHORTEST_LINKS = {LinkKind.JUMP: 0.4, LinkKind.MOVE: 0.2}  # metres, in a preview
+
+_LET_GO_EVERY = 4  # shimmies between two tries of letting go
+_WORDS = {-1: ("left", "down"), 0: ("", ""), 1: ("right", "up")}
+
+
+class WallMove(Move):
+    fields = frozenset({"mirror", "windows"})
+    hints: tuple[KeyHint, ...] = ()
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        return LEDGE_HEIGHTS
+
+
+class _StickMove(WallMove):
+    """The stick ranks the mount and all the links together, so they share one decision."""
+
+    starts_from = frozenset({Cue.CLIMB})
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        outcome = situation.shared(_climb)
+        return None if isinstance(outcome, Start) and outcome.trigger != self.id else outcome
+
+
+class LinkMove(_StickMove):
+    traversal = Traversal(reluctance=0.05, is_authored=True)
+
+    def __init__(self, slot: ClipSlot, kind: LinkKind, direction: Direction, text: str) -> None:
+        self.id, self.description, self.clip_slots = slot.id, text, (slot,)
+        self.kind, self.direction = kind, direction
+        hop, shimmy = KeyHint(HANG, "Hop", "jump", "any"), KeyHint(HANG, "Shimmy", stick="sideways")
+        self.hints = (hop if kind is LinkKind.JUMP else shimmy,)
+
+    def candidates(self, site: Site) -> Iterator[Attempt | Refusal]:
+        point = site.node.point
+        for link in () if point is None else site.context.network.leaving(point):
+            if _move_along(link) is not self:
+                continue
+            if refusal := _link_refusal(site, link):
+                yield refusal
+                continue
+            right, up = link.direction
+            button = "jump" if link.kind is LinkKind.JUMP else ""
+            # Its own direction may take the mount or another link, and a part of it this one.
+            for stick in filter(any, dict.fromkeys(((right, up), (right, 0), (0, up)))):
+                yield _from_hang(site, button)._replace(stick=stick, expects=link.target)
+                if site.last_end:
+                    break
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        hops = self.kind is LinkKind.JUMP
+        longest = (settings.jump_link_length if hops else settings.move_link_length) / settings.size
+        limits = Band(min(_SHORTEST_LINKS[self.kind], longest), longest)
+        return Extent("Distance", limits, longest * 0.6)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return link_fixture(self.kind, self.direction, extent)
+
+
+LINK_MOVES = (
+    LinkMove(
+        slots.SHIMMY_LEFT,
+        LinkKind.MOVE,
+        (-1, 0),
+        "Taking a Move link to the left, round corners too",
+    ),
+    LinkMove(
+        slots.SHIMMY_RIGHT,
+        LinkKind.MOVE,
+        (1, 0),
+        "Taking a Move link to the right, round corners too",
+    ),
+    LinkMove(slots.HOP_UP, LinkKind.JUMP, (0, 1), "Taking a link upwards, straight or diagonal"),
+    LinkMove(
+        slots.HOP_DOWN, LinkKind.JUMP, (0, -1), "Taking a link downwards, straight or diagonal"
+    ),
+    LinkMove(slots.HOP_LEFT, LinkKind.JUMP, (-1, 0), "Taking a Jump link to the left"),
+    LinkMove(slots.HOP_RIGHT, LinkKind.JUMP, (1, 0), "Taking a Jump link to the right"),
+)
+
+
+class Mount(_StickMove):
+    id = "MOUNT"
+    description = "Up, while hanging from a mount point"
+    fields = WallMove.fields | {"control_delay"}
+    clip_slots = (slots.MOUNT,)
+    traversal = Traversal(mark=Mark.HOLD)
+    hints = (KeyHint(HANG, "Climb Up", stick="up"),)
+
+    def candidates(self, site: Site) -> Iterator[Attempt | Refusal]:
+        context, point = site.context, site.node.point
+        if point is not None and context.network.points[point].mount:
+            top = context.climbing.top(_hang_at(context, point))
+            yield top if isinstance(top, Refusal) else _from_hang(site, "")._replace(stick=(0, 1))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        fixture = ledge_fixture(extent, Inputs(move=(0.0, 1.0)))
+        return fixture._replace(hangs=True, goal=ledge_top(extent))
+
+
+class LeaveHang(WallMove):
+    id = "LEAVE_HANG"
+    description = "Drop, while hanging"
+    starts_from = frozenset({Cue.LET_GO})
+    clip_slots = (slots.LEAVE_HANG,)
+    traversal = Traversal(reluctance=0.5)
+    hints = (KeyHint(HANG, "Drop", "drop"),)
+
+    def evaluate(self, situation: Situation) -> Start | Refusal:
+        """Pushes off as far as there is room. The fall after it is ordinary flight."""
+        context, hang = situation.context, _hanging(situation).hang
+        spots = [_above_ground(context, hang, each * hang.size) for each in _PUSH_OFF_DISTANCES]
+        spot = next((spot for spot in spots if not context.capsule.overlaps(spot)), spots[-1])
+        velocity = (hang.point.normal + DOWN * 0.5) * (_PUSH_OFF_SPEED * hang.size)
+        return fit_climb(situation, self, Standing(spot, hang.yaw), ZERO, velocity)
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        node, covered = site.node, site.notes.setdefault(self.id, set())
+        if node.point is None or node.point in covered:
+            return
+        outside = node.position + node.normal * site.context.settings.grab_reach
+        if site.context.world.ray(outside, DOWN, FAR):
+            yield _from_hang(site, "drop")
+            covered |= shimmies_from(site, node.point, _LET_GO_EVERY if site.last_end else 1)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return ledge_fixture(extent, Inputs(drop=True))._replace(hangs=True, goal=-FORWARD)
+
+
+def shimmies_from(site: Site, point: int, count: int) -> set[int]:
+    """The points that are up to `count` shimmies away, there and back."""
+    reached = {point}
+    for _ in range(count):
+        reached |= {
+            link.target
+            for each in reached
+            for link in site.context.network.leaving(each)
+            if link.two_way and link.kind is LinkKind.MOVE and not _link_refusal(site, link)
+        }
+    return reached
+
+
+def _hanging(situation: Situation) -> Hanging:
+    assert isinstance(situation.state.mode, Hanging)
+    return situation.state.mode
+
+
+def _hang_at(context: CharacterContext, point: int) -> Hang:
+    """At a point that is known to hold a body."""
+    hang = context.climbing.hang(context.network.points[point])
+    assert isinstance(hang, Hang)
+    return hang
+
+
+def _from_hang(site: Site, button: str) -> Attempt:
+    return Attempt(site.node, -site.node.normal, button, steers=False)
+
+
+def _climb(situation: Situation) -> Outcome:
+    mode, state = _hanging(situation), situation.state
+    wanted, jumps = mode.direction(state.held), state.held.jump or state.jump_wait > 0.0
+    if (outcome := first_start(_ways(situation, wanted, jumps))) or not jumps:
+        return outcome
+    way = " and ".join(filter(None, (_WORDS[wanted[1]][1], _WORDS[wanted[0]][0])))
+    name = mode.hang.point.name
+    return Refusal(f"No link leads {way} from '{name}'", Rule.NO_LINK, obstacle=name)
+
+
+def _ways(situation: Situation, wanted: Direction, jumps: bool) -> Iterator[Start | Refusal]:
+    """The mount comes before the links, and a hop before a shimmy."""
+    context, mode = situation.context, _hanging(situation)
+    if wanted[1] > 0 and mode.hang.point.mount:
+        if isinstance(top := context.climbing.top(mode.hang), Refusal):
+            yield top
+        else:
+            end = Standing(top.position, mode.hang.yaw)
+            yield fit_climb(situation, context.moves[Mount.id], end)
+    for kind in (LinkKind.JUMP, LinkKind.MOVE) if jumps else (LinkKind.MOVE,):
+        for link in context.network.links_for(mode.point, wanted, kind):
+            way = _way_along(context, mode.hang, link)
+            yield way if isinstance(way, Refusal) else fit_climb(situation, _move_along(link), *way)
+
+
+def _way_along(
+    context: CharacterContext, hang: Hang, link: Link
+) -> tuple[Hanging, Vector] | Refusal:
+    """Where a link ends, and how far the body bows out on the way."""
+    target = context.climbing.hang(context.network.points[link.target])
+    if isinstance(target, Refusal):
+        return target
+    passage = context.climbing.passage(hang, target, link.kind)
+    return passage if isinstance(passage, Refusal) else (Hanging(link.target, target), passage.bow)
+
+
+def _link_refusal(site: Site, link: Link) -> Refusal | None:
+    way = _way_along(site.context, _hang_at(site.context, link.source), link)
+    return way if isinstance(way, Refusal) else None
+
+
+def _move_along(link: Link) -> LinkMove:
+    """A diagonal link plays the vertical hop, unless it is a shimmy."""
+    right, up = link.direction
+    shimmies = link.kind is LinkKind.MOVE and right
+    kind = LinkKind.MOVE if shimmies else LinkKind.JUMP
+    direction = (0, up) if up and not shimmies else (right, 0)
+    return next(move for move in LINK_MOVES if (move.kind, move.direction) == (kind, direction))
+
+
+def _above_ground(context: CharacterContext, hang: Hang, distance: float) -> Vector:
+    hips = at_height(hang.point.position + hang.point.normal * distance, hang.hips.z)
+    ground = context.world.trees.ray(hips, DOWN, _FALLING_LEGS * hang.size)
+    return ground.point if ground else hips + DOWN * (_FALLING_LEGS * hang.size)

@@ -1,0 +1,218 @@
+"""Finds the links that leave a node by a move: the moves propose, and the controller tries."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any, TypeVar
+
+from mathutils import Vector
+
+from ..collision.capsule import GroundContact
+from ..collision.edges import Edge
+from ..collision.probe import Probe
+from ..geometry import DOWN, FAR, UP, flat
+from ..refusal import Refusal, Rule
+from ..sim.controller import Controller
+from ..sim.mode import NavNode
+from ..sim.move import Cue, Move, Situation, begin
+from ..sim.site import SAME_WAY, Attempt, Brink, Wall
+from .graph import Graph, Refused
+from .runs import Runs
+from .trials import Trial, begin_move, ready_for, see_through
+
+Found = tuple[Move, Attempt, Trial]  # the move proposed or began it
+_Result = TypeVar("_Result")
+
+# In cells.
+_APART, _SPARSELY_APART = 4.3, 6.3  # between two tries of the same thing along a border
+EDGE_REACH = 1.6  # an edge may lie anywhere short of the next cell's far side
+_WALL_REACH = 1.5
+_STRIDE_AHEAD = 1.8  # where the ground behind a wall is measured
+
+_HIGHEST_RISE = 1.6  # in body heights: how far up that ground is looked for
+_CLOSE = 0.7  # of the scanner's reach: from here it sees past a wall's mouldings
+_WHOLE_RUN_UP = 0.8  # of its length: a run-up that is cut shorter is not tried
+_AT_THE_LIP = 1.2  # in capsule radii
+_SAME_ALONG_A_WALL = (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE)  # other refusals are tried again
+
+
+class Samples:
+    """Where a move was tried, so that an even wall is not tried at every node along it."""
+
+    def __init__(self, runs: Runs, apart: float) -> None:
+        self._runs, self._apart = runs, apart
+        self._tried: dict[Hashable, list[tuple[int, Vector, Vector]]] = defaultdict(list)
+
+    def has(self, node: int, position: Vector, facing: Vector, kind: Hashable) -> bool:
+        """Whether the same was tried from somewhere a step or two away."""
+        x, y = self._square(position)
+        near = [
+            (other, spot)
+            for u, v in product((-1, 0, 1), repeat=2)
+            for other, spot, way in self._tried.get((x + u, y + v, kind), ())
+            if (spot - position).length < self._apart and facing.dot(way) > SAME_WAY
+        ]
+        if any(self._runs.leads_to(node, other) for other, _ in near):
+            return True
+        # Along a beam that lies askew to the cells, runs go only from corner to corner.
+        return any(self._runs.walker.is_open(position, spot) for _, spot in near)
+
+    def add(self, node: int, position: Vector, facing: Vector, kind: Hashable) -> None:
+        self._tried[(*self._square(position), kind)].append((node, position, facing))
+
+    def _square(self, position: Vector) -> tuple[int, int]:
+        return math.floor(position.x / self._apart), math.floor(position.y / self._apart)
+
+
+class Surveyor:
+    """The Site that the moves see. It goes from node to node, and remembers what was tried."""
+
+    node: NavNode
+
+    def __init__(self, controller: Controller, graph: Graph, runs: Runs) -> None:
+        self.context, self.notes = controller.context, dict[Hashable, Any]()
+        self.walls, self.brinks = list[Wall](), list[Brink]()
+        self.last_end: NavNode | None = None
+        self._controller, self._graph, self._walker = controller, graph, runs.walker
+        self._edges = replace(self.context.edges, reach=graph.spacing * EDGE_REACH)
+        self._samples = Samples(runs, graph.spacing * _APART)
+        self._sparse_samples = Samples(runs, graph.spacing * _SPARSELY_APART)
+        self._index, self._shared = 0, dict[object, Any]()
+
+    def leaving(self, index: int, blocked: list[Vector]) -> Iterator[Found]:
+        """`blocked` are the directions in which running gets nowhere."""
+        self._index, self.node = index, self._graph.nodes[index]
+        self.walls, self.brinks, self._shared = [], [], {}
+        yield from self._find_borders(blocked)
+        for move in self.context.moves.values():
+            for proposed in move.candidates(self):
+                if isinstance(proposed, Refusal):
+                    self._refuse(self.node.position, -self.node.normal, proposed)
+                else:
+                    yield from self._tried(move, proposed)
+
+    def is_new(self, border: Wall | Brink, kind: Hashable, sparse: bool = False) -> bool:
+        samples = self._sparse_samples if sparse else self._samples
+        sample = (self._index, border.contact.position, border.facing, kind)
+        if is_new := not samples.has(*sample):
+            samples.add(*sample)
+        return is_new
+
+    def run_up(self, border: Wall | Brink, length: float, button: str = "jump") -> list[Attempt]:
+        position = border.contact.position
+        start = self._walker.walk(border.contact, position - border.facing * length)
+        if start is None or (start.position - position).length <= length * _WHOLE_RUN_UP:
+            return []
+        return [Attempt(NavNode.on(start), border.facing, button, running=True, catches=True)]
+
+    def shared(self, work: Callable[[Any], _Result]) -> _Result:
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        result: _Result = self._shared[work]
+        return result
+
+    def _tried(self, move: Move, attempt: Attempt) -> Iterator[Found]:
+        """A jump that catches a point is tried again with Jump let go, to see where it lands."""
+        self.last_end, begun = None, begin_move(self._controller, attempt)
+        if begun.is_settled:
+            if begun.refusal and attempt.origin.contact:
+                self._refuse(attempt.position, attempt.facing, begun.refusal)
+            return
+        trial = see_through(self._controller, begun, attempt)
+        if trial and attempt.catches and not trial.end.is_on_foot:
+            yield move, attempt, trial
+            trial = see_through(self._controller, begun, attempt._replace(catches=False))
+        if trial and not self._is_pointless(attempt, trial):
+            self.last_end = trial.end.mode.node()
+            yield move, attempt._replace(catches=False), trial
+
+    def _is_pointless(self, attempt: Attempt, trial: Trial) -> bool:
+        end = trial.end.mode.node()
+        assert end is not None
+        if attempt.expects is not None:
+            return end.point != attempt.expects
+        is_unaimed = trial.traversal is not None and not trial.traversal.is_aimed
+        return (
+            is_unaimed
+            and end.point is None
+            and self._walker.is_open(attempt.position, end.position)
+        )
+
+    def _refuse(self, position: Vector, facing: Vector, refusal: Refusal) -> None:
+        if refusal.rule is not Rule.NO_OBSTACLE:
+            self._graph.refused.append(Refused(self._index, position, facing, refusal))
+
+    def _find_borders(self, blocked: list[Vector]) -> Iterator[Found]:
+        faced: list[Vector] = []
+        for direction in blocked:
+            assert self.node.contact is not None
+            wall = self._wall_facing(direction)
+            edges = self._edges.each(Probe(self.context.world), self.node.position, direction)
+            edge = None if wall else next(edges, None)
+            facing = wall or (edge.normal if edge else direction)
+            if any(facing.dot(other) > SAME_WAY for other in faced):
+                continue
+            faced.append(facing)
+            if edge:
+                self.brinks.append(Brink(self._at_the_lip(self.node.contact, edge), facing, edge))
+            else:
+                yield from self._at_wall(self.node.contact, facing, is_steep=bool(wall))
+
+    def _at_wall(self, contact: GroundContact, facing: Vector, is_steep: bool) -> Iterator[Found]:
+        """Holds Jump, as a player would first."""
+        rise = self._rise_ahead(facing)
+        if self._samples.has(self._index, contact.position, facing, rise):
+            return
+        contact = self._nearer(contact, facing)
+        attempt = Attempt(NavNode.on(contact), facing, "jump", is_held=True)
+        situation = Situation(self.context, ready_for(self._controller, attempt))
+        start, trial = situation.start(Cue.JUMP_HELD), None
+        refusal = None if start else situation.refusal
+        if start and (trial := see_through(self._controller, begin(self.context, start), attempt)):
+            yield self.context.moves[start.trigger], attempt, trial
+        if refusal:
+            self._refuse(contact.position, facing, refusal)
+        is_dip = not is_steep and (rise is None or rise < 0)
+        if refusal is None or is_dip or refusal.rule in _SAME_ALONG_A_WALL:
+            self._samples.add(self._index, contact.position, facing, rise)
+        is_crossed = trial is not None and trial.end.is_on_foot
+        obstacle = situation.scan.obstacle
+        self.walls.append(Wall(contact, facing, rise, is_dip, obstacle, refusal, is_crossed))
+
+    def _wall_facing(self, direction: Vector) -> Vector | None:
+        """The way to face what stands in this direction, from just over a step to the head."""
+        capsule = self.context.capsule
+        reach = self._graph.spacing * _WALL_REACH + capsule.radius
+        for share in (0.0, 0.25, 0.5, 1.0):
+            height = capsule.step_height * 1.1 * (1 - share) + capsule.height * 0.95 * share
+            hit = capsule.world.ray(self.node.position + UP * height, direction, reach)
+            if hit and not capsule.can_stand_on(hit.normal):
+                return -flat(hit.normal).normalized()
+        return None
+
+    def _at_the_lip(self, contact: GroundContact, edge: Edge) -> GroundContact:
+        room = edge.distance_from(contact.position) - self.context.capsule.radius * _AT_THE_LIP
+        if room <= 0.0:
+            return contact
+        return self._walker.walk(contact, contact.position + edge.normal * room) or contact
+
+    def _nearer(self, contact: GroundContact, facing: Vector) -> GroundContact:
+        """A node can be a whole cell from the wall."""
+        reach = self.context.settings.scan_reach * _CLOSE
+        if self._walker.is_walled(contact.position, facing * reach):
+            return contact
+        nearer = self._walker.walk(contact, contact.position + facing * (reach / 2))
+        if nearer is None or self._walker.has_riser(contact.position, nearer.position):
+            return contact
+        return nearer
+
+    def _rise_ahead(self, facing: Vector) -> int | None:
+        """In steps. Nodes that agree on it face the same obstacle."""
+        capsule, position = self.context.capsule, self.node.position
+        rise = capsule.height * _HIGHEST_RISE
+        roof = capsule.world.ray(position + UP * capsule.radius, UP, rise)
+        origin = position + facing * (self._graph.spacing * _STRIDE_AHEAD)
+        hit = capsule.world.ray(origin + UP * (roof.distance if roof else rise), DOWN, FAR)
+        return hit and math.floor((hit.point.z - position.z) / capsule.step_height + 0.5)

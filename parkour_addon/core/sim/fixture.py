@@ -1,0 +1,158 @@
+"""Small levels of boxes that show one move: for the preview, the metrics course and tests.
+
+A fixture is approached along +Y, over a floor at z = 0.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from enum import Enum
+from itertools import product
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ..collision.cached import ColliderMesh
+from ..collision.protocol import Collider
+from ..features.network import ClimbPoint, Link, LinkKind, Network, direction_between
+from ..geometry import FORWARD, ZERO, Placement, heading
+from .actions import Action, Band
+from .inputs import Inputs
+from .settings import Settings
+
+Span = tuple[float, float]
+Box = tuple[Vector, ...]  # eight corners, which BOX_FACES joins
+BOX_FACES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
+_TRIANGLES = np.array([t for a, b, c, d in BOX_FACES for t in ((a, b, c), (a, c, d))], np.int32)
+
+# Metres at size 1.
+HALF_WIDTH = 1.0  # of a preview obstacle
+HALF_LANE = 1.2  # of a lane of the metrics course
+ON_TOP_SLACK = 0.02  # feet this far under a top still count as standing on it
+
+
+_CENTIMETRE = 0.01
+_WIDEST_BAND = 1.5  # a band with no upper limit is previewed as if it were this wide
+_HIGHEST_EXTENT = 3.0  # a preview obstacle can be raised this high, whatever the band
+
+
+class Block(NamedTuple):
+    along: Span
+    up: Span
+    across: Span = (-HALF_WIDTH, HALF_WIDTH)
+    is_tested: bool = True  # and not only the way there, or the wall that carries it
+
+    @property
+    def low(self) -> Vector:
+        return Vector((self.across[0], self.along[0], self.up[0]))
+
+    @property
+    def high(self) -> Vector:
+        return Vector((self.across[1], self.along[1], self.up[1]))
+
+    def corners(self, placement: Placement, scale: float) -> Box:
+        corners = product(self.across, self.along, self.up)
+        return tuple(placement.to_world(Vector(corner) * scale) for corner in corners)
+
+
+class Pace(Enum):
+    STANDING = "From a standstill"
+    WALKING = "At the walk speed"
+    RUNNING = "At the run speed"
+
+    @property
+    def run_up(self) -> float:
+        return {Pace.STANDING: 0.55, Pace.WALKING: 1.6, Pace.RUNNING: 3.0}[self]
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(move=(0.0, float(self is not Pace.STANDING)), shift=self is Pace.WALKING)
+
+    @property
+    def moving(self) -> "Pace":
+        """For a move that cannot start from a standstill."""
+        return Pace.WALKING if self is Pace.STANDING else self
+
+
+class Extent(NamedTuple):
+    label: str
+    limits: Band
+    usual: float
+
+
+class Fixture(NamedTuple):
+    """A level, a start in it, and the inputs that start the move."""
+
+    blocks: tuple[Block, ...] = ()
+    tag: str = ""  # of every block
+    start: Vector = ZERO
+    facing: Vector = FORWARD
+    lead_in: Inputs = Inputs()
+    cue: Inputs = Inputs()
+    mark: Vector | None = None  # given, the cue waits until a runner is about to pass it
+    goal: Vector | None = None  # where the move leads; None if running gets there too
+    holds: tuple[Vector, ...] = ()  # climb points; a lone one is a mount, and two are linked
+    link: LinkKind = LinkKind.JUMP
+    hangs: bool = False  # it starts on the first hold
+    handle: tuple[Vector, Vector] | None = None  # where the extent is measured from, and which way
+    settings: Mapping[str, Any] = MappingProxyType({})  # that the inputs rely on
+
+    def meshes(self, placement: Placement, scale: float, floor: float) -> list[ColliderMesh]:
+        """The blocks, on a floor that reaches `floor` each way."""
+        ground = Block((-floor, floor), (-1.0, 0.0), (-floor, floor))
+        return [
+            ColliderMesh(
+                Collider(index, "the preview obstacle", (self.tag if index else "",)),
+                np.array(block.corners(placement, scale)),
+                _TRIANGLES,
+            )
+            for index, block in enumerate((ground, *self.blocks))
+        ]
+
+    def network(self, placement: Placement, scale: float) -> Network:
+        normal, is_mount = -heading(placement.yaw), len(self.holds) == 1
+        spots = (placement.to_world(hold * scale) for hold in self.holds)
+        points = [ClimbPoint("", "the hold", spot, normal, is_mount) for spot in spots]
+        if len(points) < 2:
+            return Network(points)
+        return Network(points, [Link(0, 1, self.link, direction_between(*points))])
+
+
+class MetricsFamily(NamedTuple):
+    """Fixtures that differ in one length. They are in metres, with their face or lip at y = 0.
+
+    One is done by hanging from its last hold, or else by standing past its goal and no lower.
+    """
+
+    row: str  # of the course
+    title: str
+    too_much: str  # what is wrong with one that cannot be done
+    build: Callable[[float], Fixture]
+    marks: tuple[float, ...]  # where settings or actions put a limit; each is shown if it is done
+    guess: float | None = None  # a further place to look for the limit
+    play: float = 0.0  # how much an unaimed jump gains or loses by where its steps happen to fall
+    then: "Callable[[float], list[MetricsFamily]] | None" = None  # from the most that is done
+
+
+def height_extent(action: Action, walked: float, size: float) -> Extent:
+    """From just over the height that is `walked`, and usually in the middle of the band."""
+    lowest = walked / size + _CENTIMETRE
+    low = max(lowest, action.height.low / size)
+    high = min(action.height.high / size, low + _WIDEST_BAND)
+    return Extent("Height", Band(lowest, max(_HIGHEST_EXTENT, high)), max(lowest, (low + high) / 2))
+
+
+def run_up(settings: Settings) -> float:
+    """Room to reach full speed before the earliest useful jump."""
+    seconds = 3 * settings.input_smoothing + max(rise_time(settings), settings.scan_lead)
+    return top_speed(settings) * seconds + settings.size
+
+
+def top_speed(settings: Settings) -> float:
+    return max(settings.run_speed, settings.walk_speed)
+
+
+def rise_time(settings: Settings) -> float:
+    """Of a free jump."""
+    return math.sqrt(2 * settings.jump_height / settings.gravity)

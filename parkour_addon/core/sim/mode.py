@@ -1,0 +1,123 @@
+"""What the character is doing: the Mode protocol, and the values that a mode gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from enum import Enum
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from mathutils import Vector
+
+from ..animation.locomotion import Locomotion
+from ..animation.pins import Pin, Solid
+from ..animation.pose import Pose
+from ..collision.capsule import GroundContact
+from ..collision.protocol import Collider
+from ..features.network import ClimbPoint
+from ..geometry import ZERO
+from .actions import Action, Stance
+from .frame import Contact
+from .plan import Plan
+from .state import State
+
+if TYPE_CHECKING:
+    from .context import CharacterContext
+
+GROUND, AIR, ACTION, HANG = "GROUND", "AIR", "ACTION", "HANG"  # the values of `frame.state`
+
+
+class NavNode(NamedTuple):
+    """Somewhere to stand, or a climb point to hang from."""
+
+    position: Vector  # of the feet, or of the climb point
+    normal: Vector  # of the ground, or out of the wall
+    name: str  # of the object underfoot, or of the climb point
+    contact: GroundContact | None = None  # None at a climb point
+    point: int | None = None  # its index in the climb network; None on the ground
+
+    @classmethod
+    def on(cls, contact: GroundContact) -> "NavNode":
+        name = contact.collider.name if contact.collider else ""
+        return cls(contact.position, contact.normal, name, contact)
+
+    @classmethod
+    def at(cls, point: ClimbPoint, index: int) -> "NavNode":
+        return cls(point.position, point.normal, point.name, point=index)
+
+
+class Feet(Enum):
+    FREE = "Left as the clip has them"
+    STRIDING = "Fitted to the ground, and locked while they bear weight"
+    PLANTED = "Fitted to the ground, and both locked"
+
+
+class Pinning(NamedTuple):
+    """Holds limbs on their targets. All of it is in the frame of the obstacle or the wall."""
+
+    solid: Solid  # what the other limbs keep out of
+    pins: tuple[Pin, ...]
+    root: Vector
+    yaw: float = 0.0
+    time: float | None = None  # by the pins' clock; None counts from the start of the motion
+
+
+class PoseRequest(NamedTuple):
+    motion: object  # any value that names what plays; when it changes, a transition starts
+    blend_time: float  # of that transition
+    pose_at: Callable[[float], Pose]  # from the seconds since the motion began
+    feet: Feet = Feet.FREE
+    strafes: bool = False  # in first person, the legs turn to the way of travel
+    pinning: Pinning | None = None
+    contacts: tuple[Contact, ...] = ()
+
+
+class Mode(ABC):
+    """Immutable, and held in the State. A mode owns the transitions that leave it."""
+
+    activity: ClassVar[str]  # `frame.state`
+    stance: Stance = Stance.STANDING
+    contact: GroundContact | None = None  # while the capsule stands on something
+    action: Action | None = None  # `frame.action`
+    drive: Vector = ZERO  # the smoothed velocity that input asks for
+    locked: float = 0.0  # seconds until input counts again
+
+    @property
+    def name(self) -> str:
+        """`frame.mode`."""
+        return self.activity
+
+    @property
+    def base(self) -> Collider | None:
+        """The collider that takes the body along if it moves."""
+        return self.contact.collider if self.contact else None
+
+    @property
+    def fitted(self) -> Plan | None:
+        """The path that the body follows, if it was fitted before the move began."""
+        return None
+
+    @abstractmethod
+    def step(self, context: "CharacterContext", state: State) -> State:
+        """The state 1/60 s later. `state.held` and `state.presses` are this step's input."""
+
+    @abstractmethod
+    def pose_request(self, context: "CharacterContext", state: State) -> PoseRequest: ...
+
+    @abstractmethod
+    def carried(self, context: "CharacterContext", state: State) -> State:
+        """The state after the level's own movement since the last step."""
+
+    @abstractmethod
+    def node(self) -> NavNode | None:
+        """None while in transit."""
+
+    def finished(self, context: "CharacterContext", state: State) -> State | None:
+        """Once a timed mode has run out: the state in the mode that reads the next input."""
+        return None
+
+    def skipped(self, context: "CharacterContext", state: State) -> tuple[State, float]:
+        """For trials: a later state that no input could change, and the seconds until then."""
+        return state, 0.0
+
+    def locomotion(self, context: "CharacterContext") -> Locomotion | None:
+        """The cycles that the stride follows; None holds the stride still."""
+        return None

@@ -1,0 +1,214 @@
+"""A way into a mode: the Move protocol, and the ordered list that holds every move."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from mathutils import Vector
+
+from ..collision.capsule import GroundContact
+from ..collision.edges import Edge
+from ..collision.obstacle import Scan
+from ..collision.probe import Probe
+from ..geometry import heading
+from ..refusal import Refusal
+from ..rigging.slots import ClipSlot
+from .actions import Action, Conditions
+from .fixture import Extent, Fixture, MetricsFamily, Pace
+from .mode import Mode
+from .settings import Settings
+from .site import Attempt, Site, Traversal
+from .state import Start, State
+from .steering import wanted_velocity
+
+if TYPE_CHECKING:
+    from .context import Character, CharacterContext
+
+Outcome = Start | Refusal | None  # None when the move has nothing to say
+_Result = TypeVar("_Result")
+
+
+class Cue(Enum):
+    """The moments at which modes offer moves a start. On foot they come in this order."""
+
+    ON_FOOT = "Every step on the ground in which input counts"
+    DODGE = "Dodge is pressed, or Jump stands in for it"
+    JUMP_HELD = "Jump is down, or a press of it is waiting"
+    JUMP_PRESSED = "A press of Jump is waiting"
+    FREE_JUMP = "Nothing else has taken that press"
+    RUNNING_OFF = "The stick leads over a low edge"
+    IN_THE_AIR = "Every step of a flight"
+    LATE_JUMP = "Jump is pressed just after the ground was run off"
+    LANDING = "A flight has reached the ground"
+    LET_GO = "Drop is pressed in a hang, or the body is scraped off the wall"
+    CLIMB = "The stick is pushed in a hang"
+
+
+class KeyHint(NamedTuple):
+    mode: str  # the name of the mode in which the keys work
+    label: str
+    button: str = ""  # a field of Inputs
+    stick: str = ""  # "any", "sideways" or "up"
+
+
+class HeightChart(NamedTuple):
+    """How the editor charts the actions of a move that chooses them by height."""
+
+    title: str
+    lowest: Callable[[Settings], float]  # anything lower is walked over, or walked off
+    is_open_ended: bool  # every greater height needs an action too
+
+
+class Move(ABC):
+    """What a ParkourAction's trigger names. Everything that lists moves reads these parts."""
+
+    id: str  # stored in files
+    description: str
+    starts_from: frozenset[Cue]
+    fields: frozenset[str]  # the ParkourAction's fields that it uses, besides clips and blend time
+    clip_slots: tuple[ClipSlot, ...]  # that users' clips can fill; the first is its actions'
+    traversal: Traversal | None  # None if it gets nowhere that running does not
+    hints: tuple[KeyHint, ...]
+
+    chart: HeightChart | None = None
+    needs_action: bool = True  # otherwise an action only supplies its clip
+    is_approached: bool = False  # its fixture can be come at standing, walking or running
+    meets_obstacles: bool = False  # it takes what the scanner finds
+    follows_others: bool = False  # other moves end in it, so their previews keep it
+
+    @abstractmethod
+    def evaluate(self, situation: "Situation") -> Outcome:
+        """The only place that decides whether the move starts, and says why not."""
+
+    @abstractmethod
+    def candidates(self, site: Site) -> Iterable[Attempt | Refusal]:
+        """What is worth trying at one node of the navigation graph."""
+
+    @abstractmethod
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        """A small level in which the action starts. Its lengths are for a character of size 1."""
+
+    def extent(self, action: Action, settings: Settings) -> Extent | None:
+        """The one measure of the fixture that the preview can change."""
+        return None
+
+    def metrics(self, character: "Character") -> Iterable[MetricsFamily]:
+        """The limits of this move that the metrics course measures."""
+        return ()
+
+    def slot_for(self, action: Conditions) -> ClipSlot:
+        """What an action, at size 1, wants of its clip."""
+        return self.clip_slots[0]
+
+    def is_coming(self, situation: "Situation") -> bool:
+        """Whether a press of Jump should wait, because this move is about to apply."""
+        return False
+
+    def refusal_across(
+        self, context: "CharacterContext", edge: Edge, lip: Vector
+    ) -> tuple[Vector, Refusal] | None:
+        """Why it does not cross from an edge, and where to. That takes too many rays for Play."""
+        return None
+
+    @property
+    def label(self) -> str:
+        return self.id.replace("_", " ").title()
+
+
+class MoveSet(Mapping[str, Move]):
+    """The moves by id, in the order in which they are offered a start, and the default modes."""
+
+    def __init__(
+        self,
+        moves: Iterable[Move],
+        gaits: Iterable[ClipSlot],  # of the default modes
+        standing: Callable[[GroundContact, Vector, float], Mode],  # with a drive and a lock
+        falling: Callable[[Vector, Vector, bool], Mode],  # with a velocity, a drive, a late jump
+        holding: Callable[["CharacterContext", int, State], State | Refusal],  # a climb point
+    ) -> None:
+        self.standing, self.falling, self.holding = standing, falling, holding
+        self._moves: dict[str, Move] = {}
+        for move in moves:
+            if missing := [part for part in Move.__annotations__ if not hasattr(move, part)]:
+                raise TypeError(f"{type(move).__name__} lacks {', '.join(missing)}")
+            if self._moves.setdefault(move.id, move) is not move:
+                raise TypeError(f"Two moves have the id {move.id}")
+        slots: dict[str, ClipSlot] = {}
+        for slot in (*gaits, *(slot for move in self.values() for slot in move.clip_slots)):
+            slots.setdefault(slot.id, slot)  # a variant of a slot is not listed itself
+        self.clip_slots = tuple(slots.values())
+        self.at = {cue: [m for m in self.values() if cue in m.starts_from] for cue in Cue}
+
+    def __getitem__(self, trigger: str) -> Move:
+        return self._moves[trigger]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._moves)
+
+    def __len__(self) -> int:
+        return len(self._moves)
+
+
+class Situation:
+    """One moment at which moves are evaluated. What they sense is worked out once for all."""
+
+    def __init__(self, context: "CharacterContext", state: State) -> None:
+        self.context, self.settings, self.state = context, context.settings, state
+        self.wanted = wanted_velocity(context.settings, state)
+        self.cue = Cue.ON_FOOT
+        self.refusal: Refusal | None = None  # by an earlier move, at this cue
+        self._shared: dict[object, Any] = {}
+
+    def choose(self, cue: Cue) -> Outcome:
+        """The first move that starts. Failing that, the last refusal, as the most specific."""
+        self.cue, self.refusal = cue, None
+        for move in self.context.moves.at[cue]:
+            outcome = move.evaluate(self)
+            if isinstance(outcome, Start):
+                return outcome
+            self.refusal = outcome or self.refusal
+        return self.refusal
+
+    def start(self, cue: Cue) -> Start | None:
+        outcome = self.choose(cue)
+        return outcome if isinstance(outcome, Start) else None
+
+    def shared(self, work: Callable[["Situation"], _Result]) -> _Result:
+        """`work(self)`, done once."""
+        if work not in self._shared:
+            self._shared[work] = work(self)
+        result: _Result = self._shared[work]
+        return result
+
+    def reach(self, seconds_ahead: float = 0.0) -> float:
+        """How far ahead the scanner looks. A runner sees further."""
+        speed = max(0.0, self.state.velocity.dot(heading(self.state.yaw)))
+        return self.settings.scan_reach + speed * (self.settings.scan_lead + seconds_ahead)
+
+    @cached_property
+    def scan(self) -> Scan:
+        reach = self.reach() + self.context.capsule.tolerance
+        return self.context.scanner.scan(self.state.position, heading(self.state.yaw), reach)
+
+    @cached_property
+    def probe(self) -> Probe:
+        """Records the rays that moves cast besides the scan, for the overlay."""
+        return Probe(self.context.world)
+
+
+def begin(context: "CharacterContext", start: Start) -> State:
+    """Plays a move's first step. That uses up the press of Jump."""
+    state = start.state._replace(jump_wait=0.0, started=start)
+    return state.mode.step(context, state)
+
+
+def first_start(outcomes: Iterable[Outcome]) -> Outcome:
+    """The first that starts, or else the first refusal."""
+    refusal = None
+    for outcome in outcomes:
+        if isinstance(outcome, Start):
+            return outcome
+        refusal = refusal or outcome
+    return refusal

@@ -1,0 +1,105 @@
+"""What passes between navigation and a move that proposes links."""
+
+import math
+from collections.abc import Callable, Hashable
+from enum import Enum
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+
+from mathutils import Vector
+
+from ..collision.capsule import GroundContact
+from ..collision.edges import Edge
+from ..collision.obstacle import Obstacle
+from ..refusal import Refusal
+from .inputs import Inputs
+from .mode import NavNode
+
+if TYPE_CHECKING:
+    from .context import CharacterContext
+
+_Result = TypeVar("_Result")
+
+
+SAME_WAY = math.cos(math.radians(25.0))  # two facings whose dot product is greater count as one
+
+
+class Mark(Enum):
+    """Where the check's overlay draws a link."""
+
+    FRONT = "The front edge of its obstacle"
+    LIP = "The edge that it leaves"
+    HOLD = "The ledge at one of its ends"
+
+
+class Traversal(NamedTuple):
+    """How routes, the check and the export treat the links that a move makes."""
+
+    reluctance: float = 0.2  # seconds added, so that a run does not leap about to save a moment
+    is_showpiece: bool = False  # a route takes it even where running round is a little quicker
+    is_aimed: bool = True  # it ends in the same place if it begins a little early or late
+    is_authored: bool = False  # it follows a climb link, which is drawn and exported already
+    mark: Mark | None = None
+    set_back: float = 0.0  # of a mark on a lip, in cells, so that moves which share one all show
+    flies: bool = False  # its arc is drawn
+
+
+class Attempt(NamedTuple):
+    """A start, and what the player does from there."""
+
+    origin: NavNode  # near the node that it leaves, and not always on it
+    facing: Vector  # horizontal
+    button: str = ""  # a field of Inputs
+    is_held: bool = False  # the button is down already, so nothing that needs a press starts
+    running: bool = False  # it needs a run-up
+    steers: bool = True  # the stick stays pushed along `facing`
+    catches: bool = False  # Jump stays held in the air
+    stick: tuple[int, int] = (0, 0)  # while hanging
+    expects: int | None = None  # a climb point; ending anywhere else makes no link
+
+    @property
+    def position(self) -> Vector:
+        return self.origin.position
+
+    def pressed(self, inputs: Inputs) -> Inputs:
+        buttons: dict[str, Any] = {self.button: True} if self.button else {}
+        return inputs._replace(move=self.stick, **buttons)
+
+
+class Wall(NamedTuple):
+    """Where running stops and there is no edge. Holding Jump has been tried here already."""
+
+    contact: GroundContact
+    facing: Vector
+    rise: int | None  # of the ground a stride ahead, in steps; None if there is none
+    is_dip: bool  # not a wall after all, but a drop too low to be an edge, or a steep slope
+    obstacle: Obstacle | None
+    refusal: Refusal | None  # None if a move started
+    is_crossed: bool  # that move ended on its feet
+
+
+class Brink(NamedTuple):
+    """Where running stops at an edge."""
+
+    contact: GroundContact
+    facing: Vector
+    edge: Edge
+
+
+class Site(Protocol):
+    """One node of the graph, as a move sees it."""
+
+    context: "CharacterContext"
+    node: NavNode
+    walls: list[Wall]
+    brinks: list[Brink]
+    last_end: NavNode | None  # of the attempt that was proposed last; None if it came to nothing
+    notes: dict[Hashable, Any]  # for moves to write in; they last as long as the graph
+
+    def is_new(self, border: Wall | Brink, kind: Hashable, sparse: bool = False) -> bool:
+        """True once along each stretch of a border for each `kind`. `sparse` ones are longer."""
+
+    def run_up(self, border: Wall | Brink, length: float, button: str = "jump") -> list[Attempt]:
+        """A running attempt from `length` further back; none if there is no room for it."""
+
+    def shared(self, work: Callable[["Site"], _Result]) -> _Result:
+        """`work(self)`, done once."""

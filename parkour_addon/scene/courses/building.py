@@ -28,7 +28,7 @@ class Polyhedron(NamedTuple):
     faces: list[Sequence[int]]  # wound outward
 
 
-class Site:
+class CourseSite:
     """A new collection, and what is built in it from places in metres, counted from `location`."""
 
     def __init__(
@@ -91,7 +91,7 @@ def add_course(
     """Adds the course as a new collection. It starts at `location` and runs along +Y."""
     require_registered()
     course = _read_course(name)
-    site = Site(course["name"], location, course["colours"])
+    site = CourseSite(course["name"], location, course["colours"])
     built = [site.solid(table) for table in course["object"]]
     current_scene().collection.children.link(site.collection)
     for table, wall in zip(course["object"], built, strict=True):

@@ -20,7 +20,7 @@ from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.editing import link
 from ..rig.characters import require_posable
-from .building import Site
+from .building import CourseSite
 
 # Lengths for a character of size 1.
 _BETWEEN_LANES, _BETWEEN_BAYS, _BETWEEN_ROWS = 0.6, 2.0, 3.0
@@ -64,7 +64,7 @@ def add_metrics_course(
     character = compile_character(rig, scene).character
     metrics = measure_character(character, report)
 
-    site = Site("Metrics Course", location, _COLOURS)
+    site = CourseSite("Metrics Course", location, _COLOURS)
     title = f"{rig.name}  ·  {profile_label(object_properties(rig))}"
     _Layout(site, character.settings).build(title, metrics)
     scene.collection.children.link(site.collection)
@@ -74,7 +74,7 @@ def add_metrics_course(
 class _Layout:
     """In metres, from the entrance."""
 
-    def __init__(self, site: Site, settings: Settings) -> None:
+    def __init__(self, site: CourseSite, settings: Settings) -> None:
         self._site, self._settings, self._size = site, settings, settings.size
         self._paint: list[Piece] = []
 

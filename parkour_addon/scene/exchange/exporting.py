@@ -25,7 +25,7 @@ from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, axes_name, 
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
 from .tags import tag_rows
-from .traversals import Traversal, traversal_steps
+from .traversals import TraversalLink, traversal_steps
 
 Row = dict[str, Any]
 
@@ -127,7 +127,7 @@ def _link_rows(network: Network) -> Iterator[Row]:
             }
 
 
-def _traversal_row(traversal: Traversal, axes: Axes) -> Row:
+def _traversal_row(traversal: TraversalLink, axes: Axes) -> Row:
     decimetres = (round(value * 10) for end in (traversal.start, traversal.end) for value in end[:])
     return {
         "id": _id_of(traversal.move, *map(str, decimetres)),

@@ -9,7 +9,7 @@ from ...core.progress import Steps
 from ..routes.finder import RouteFinder
 
 
-class Traversal(NamedTuple):
+class TraversalLink(NamedTuple):
     """One way, in metres. An end is where the feet stand, or else a climb point."""
 
     move: str
@@ -20,7 +20,7 @@ class Traversal(NamedTuple):
     end_point: str | None = None
 
 
-def traversal_steps(rig: bpy.types.Object) -> Steps[list[Traversal]]:
+def traversal_steps(rig: bpy.types.Object) -> Steps[list[TraversalLink]]:
     """From a new graph, so that they depend neither on the start nor on earlier searches."""
     explorer = RouteFinder(rig).explorer
     graph, points = (yield from explorer.explore_all()), explorer.context.network.points
@@ -30,5 +30,5 @@ def traversal_steps(rig: bpy.types.Object) -> Steps[list[Traversal]]:
             source, target = graph.nodes[link.source], graph.nodes[link.target]
             ids = (None if end.point is None else points[end.point].id for end in (source, target))
             start = link.attempt.position
-            found.append(Traversal(link.action, start, target.position, link.seconds, *ids))
+            found.append(TraversalLink(link.action, start, target.position, link.seconds, *ids))
     return found

@@ -95,18 +95,18 @@ def revealed(
 ) -> Iterator[bpy.types.Depsgraph]:
     """Evaluates hidden objects in a scene of their own, so that no view layer is changed."""
     disabled = [each for each in hidden if each.hide_viewport]
-    stage = bpy.data.scenes.new("Parkour Colliders")
+    scratch = bpy.data.scenes.new("Parkour Colliders")
     try:
-        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        stage.frame_current, stage.frame_subframe = scene.frame_current, scene.frame_subframe
+        scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
+        scratch.frame_current, scratch.frame_subframe = scene.frame_current, scene.frame_subframe
         for each in hidden:
-            stage.collection.objects.link(each)
+            scratch.collection.objects.link(each)
         for each in disabled:
             each.hide_viewport = False
-        view_layer = stage.view_layers[0]
+        view_layer = scratch.view_layers[0]
         view_layer.update()
         yield depsgraph_of(view_layer)
     finally:
         for each in disabled:
             each.hide_viewport = True
-        bpy.data.scenes.remove(stage)
+        bpy.data.scenes.remove(scratch)

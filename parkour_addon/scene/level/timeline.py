@@ -72,8 +72,8 @@ class Timeline:
         # Rigid bodies move only in the scene whose world holds them.
         self.needs_own_scene = any(map(is_simulated, self._owners))
         self._simulated = self._start - 1
-        self._stage: bpy.types.Scene | None = None
-        self._originals: dict[int, int] = {}  # for the copies on the stage
+        self._scratch: bpy.types.Scene | None = None
+        self._originals: dict[int, int] = {}  # for the copies in the scratch scene
         self._users_frame: HeldFrame | None = None
 
     def go_to(self, seconds: float) -> None:
@@ -85,9 +85,9 @@ class Timeline:
             self._simulate()
             view_layer = self._view_layer
         else:
-            stage = self._ready_stage()
-            set_frame(stage, self._frame)
-            view_layer = stage.view_layers[0]
+            scratch = self._ready_scratch()
+            set_frame(scratch, self._frame)
+            view_layer = scratch.view_layers[0]
         found = {}
         for piece in pieces(depsgraph_of(view_layer)):
             uid, path = piece.key
@@ -110,9 +110,14 @@ class Timeline:
     def put_away(self) -> None:
         """The colliders stay where they are, and the run may go on."""
         self._trees.halt()
-        stage, held, self._stage, self._users_frame = self._stage, self._users_frame, None, None
-        if stage is not None:
-            remove_scratch_scene(stage)
+        scratch, held, self._scratch, self._users_frame = (
+            self._scratch,
+            self._users_frame,
+            None,
+            None,
+        )
+        if scratch is not None:
+            remove_scratch_scene(scratch)
         if held is not None:
             held.restore()
 
@@ -124,18 +129,18 @@ class Timeline:
             set_frame(self._scene, self._simulated)
         self.show()
 
-    def _ready_stage(self) -> bpy.types.Scene:
+    def _ready_scratch(self) -> bpy.types.Scene:
         """A frame change costs little here, and never reaches the objects that the user has."""
-        if self._stage is None or is_deleted(self._stage):
-            self._stage = new_scratch_scene("Parkour Platforms", self._scene, self._view_layer)
+        if self._scratch is None or is_deleted(self._scratch):
+            self._scratch = new_scratch_scene("Parkour Platforms", self._scene, self._view_layer)
             for owner in (each for each in self._owners if not is_deleted(each)):
                 if owner.hide_viewport:  # Blender would not evaluate it
-                    add_scratch_object(self._stage, copy := owner.copy())
+                    add_scratch_object(self._scratch, copy := owner.copy())
                     copy.hide_viewport = False
                     self._originals[copy.session_uid] = owner.session_uid
                 else:
-                    self._stage.collection.objects.link(owner)
-        return self._stage
+                    self._scratch.collection.objects.link(owner)
+        return self._scratch
 
 
 def set_frame(scene: bpy.types.Scene, frame: float) -> None:

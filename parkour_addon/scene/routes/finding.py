@@ -15,7 +15,7 @@ from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import Inputs
-from ..run.simulation import Start, playing
+from ..run.simulation import StartPlace, playing
 from ..run.take import Take
 from .finder import Marker, RouteFinder, finder_for, target_of, targets_of
 
@@ -54,7 +54,7 @@ class NoRoute(ParkourError):
 class Proof(NamedTuple):
     """In Blender units."""
 
-    start: Start | None
+    start: StartPlace | None
     inputs: list[Inputs]
     end: Vector
 

@@ -20,7 +20,7 @@ from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
 from .take import Take
 
-Start = tuple[Sequence[float], Sequence[float]]
+StartPlace = tuple[Sequence[float], Sequence[float]]
 
 
 class Simulation:
@@ -31,7 +31,7 @@ class Simulation:
     """
 
     def __init__(
-        self, rig: bpy.types.Object, interactive: bool = False, start: Start | None = None
+        self, rig: bpy.types.Object, interactive: bool = False, start: StartPlace | None = None
     ) -> None:
         run = compile_run(rig, interactive)
         rest = run.rest
@@ -159,7 +159,9 @@ class Simulation:
         return self._snapshot
 
 
-def playing(rig: bpy.types.Object, start: Start | None, script: Sequence[Inputs]) -> Steps[Take]:
+def playing(
+    rig: bpy.types.Object, start: StartPlace | None, script: Sequence[Inputs]
+) -> Steps[Take]:
     with Simulation(rig, start=start) as simulation:
         for done, inputs in enumerate(script):
             simulation.step(**inputs._asdict())

@@ -44,7 +44,9 @@ def test_lengths_are_shown_in_metres_in_a_centimetre_scene(blender):
     types = "addon('scene.data.properties'), addon('scene.data.parkour_action')"
     scaled = blender.value(f"""[
         kind.__name__ + "." + field.identifier
-        for module in ({types}) for kind in module.CLASSES for field in kind.bl_rna.properties
+        for module in ({types}) for kind in vars(module).values()
+        if getattr(kind, "is_registered", False) and kind.__module__ == module.__name__
+        for field in kind.bl_rna.properties
         if field.unit in ("LENGTH", "VELOCITY", "ACCELERATION")
     ]""")
     assert "ObjectProperties.run_speed" in scaled and not drawn & set(scaled)

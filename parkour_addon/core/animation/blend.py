@@ -10,8 +10,9 @@ from .humanoid import LIMBS, ROLES, Limb
 from .pose import Pose
 from .skeleton import Skeleton
 
-_COAST_SECONDS = 0.04
-FASTEST_JOINT = math.radians(1500.0)
+_COAST_SECONDS = 0.04  # the time constant with which the old pose's own motion dies away
+_ROUNDING = 1e-9  # seconds: a sum of steps may fall this short of the duration
+FASTEST_JOINT = math.radians(1500.0)  # per second: about the fastest that a person's joint turns
 _HINGES = {limb.lower: limb.bend.cross(limb.along) for limb in LIMBS.values()}
 _LIMB_OF = {joint: limb for limb in LIMBS.values() for joint in range(limb.upper, limb.end + 1)}
 # Knees and elbows come first, since holding one back turns its neighbours.
@@ -41,7 +42,7 @@ class Transition:
 
     @property
     def done(self) -> bool:
-        return self._elapsed >= self._duration - 1e-9
+        return self._elapsed >= self._duration - _ROUNDING
 
     def advance(self, step: float, target: Pose) -> Pose:
         self._elapsed += step
@@ -60,7 +61,7 @@ class Transition:
 def rate_limited(
     skeleton: Skeleton, last: Pose, pose: Pose, step: float, exempt: Container[Limb] = ()
 ) -> Pose:
-    """`pose`, with any joint that would whip round held to a human rate. It catches up after."""
+    """The joint speed limiter: a joint that would turn too fast lags, and catches up later."""
     most = FASTEST_JOINT * step
     least_cosine = math.cos(most / 2)
     rotations = list(pose.rotations)
@@ -79,11 +80,8 @@ def _keep_aim(
     skeleton: Skeleton, limb: Limb, rotations: list[Quaternion], bend: Quaternion
 ) -> None:
     """Turns the rest of a limb so that another bend only changes how far it reaches."""
-    upper, lower, wanted = (
-        skeleton.offsets[limb.lower],
-        skeleton.offsets[limb.end],
-        rotations[limb.lower],
-    )
+    upper, lower = skeleton.offsets[limb.lower], skeleton.offsets[limb.end]
+    wanted = rotations[limb.lower]
     swing = (upper + bend @ lower).rotation_difference(upper + wanted @ lower)
     rotations[limb.upper] = rotations[limb.upper] @ swing
     rotations[limb.end] = (swing @ bend).conjugated() @ wanted @ rotations[limb.end]

@@ -1,9 +1,10 @@
 """The one kind of motion that the pipeline plays, whether built in or a user's own."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import reduce
 from typing import NamedTuple
 
 from mathutils import Quaternion
@@ -13,7 +14,10 @@ from .humanoid import LIMBS, Limb, other_side
 from .pose import Pose
 
 SAMPLES_PER_SECOND = 60
-_JOIN_SECONDS = 0.15
+SAME_TIME = 1e-6  # seconds: times this close differ only by rounding
+_COUNT_ROUNDING = 1e-6  # of a sample: rounding must not add one
+_JOIN_SECONDS = 0.15  # over which the gap in pose between two joined clips closes
+_ENDING = 0.7  # a foot that is still planted after this share of a clip is one that it ends on
 
 
 class Surface(Enum):
@@ -31,6 +35,14 @@ class Plant(NamedTuple):
     end: float
     surface: Surface
 
+    def gap(self, time: float) -> float:
+        """The seconds between `time` and the plant; negative during it."""
+        return max(self.start - time, time - self.end)
+
+    def weight(self, time: float, fade: float) -> float:
+        """1 during the plant, easing to 0 over `fade` seconds on each side."""
+        return ease(progress(self.gap(time), fade, 0.0))
+
 
 @dataclass(frozen=True, eq=False)
 class Clip:
@@ -46,7 +58,7 @@ class Clip:
     @property
     def final_step(self) -> Plant | None:
         """The plant of the foot that the clip ends on."""
-        steps = (p for p in self.plants if p.limb.is_leg and p.end >= self.duration * 0.7)
+        steps = (p for p in self.plants if p.limb.is_leg and p.end >= self.duration * _ENDING)
         return max(steps, key=lambda plant: plant.end, default=None)
 
     def sample(self, time: float) -> Pose:
@@ -54,6 +66,11 @@ class Clip:
         place = clamp(time / self.duration, 0.0, 1.0) * last
         index = min(int(place), last - 1)
         return self.poses[index].mixed(self.poses[index + 1], place - index)
+
+    def with_poses(self, change: Callable[[Pose, float], Pose]) -> "Clip":
+        """`change` is given each pose and its time."""
+        step = self.duration / (len(self.poses) - 1)
+        return replace(self, poses=tuple(change(p, i * step) for i, p in enumerate(self.poses)))
 
     def retargeted(self, leg_length: float) -> "Clip":
         """Rotations fit any humanoid as they are; travel grows with the legs."""
@@ -89,23 +106,18 @@ class Clip:
 
 def sample_times(duration: float, rate: int = SAMPLES_PER_SECOND) -> list[float]:
     """The times of a clip's poses, both ends included."""
-    count = max(1, math.ceil(duration * rate - 1e-6))
+    count = max(1, math.ceil(duration * rate - _COUNT_ROUNDING))
     return [lerp(0.0, duration, index / count) for index in range(count + 1)]
 
 
 def joined(clips: Sequence[Clip]) -> Clip:
     """Clips of one skeleton in sequence, each carrying on from where the last one's hips ended."""
-    whole = clips[0]
-    for following in clips[1:]:
-        whole = _followed_by(whole, following)
-    return whole
+    return reduce(_followed_by, clips)
 
 
 def _followed_by(first: Clip, second: Clip) -> Clip:
     seam, opening = first.poses[-1], second.poses[0]
-    shift = seam.hips - opening.hips
-    pairs = zip(seam.rotations, opening.rotations, strict=True)
-    gaps = [ending @ beginning.conjugated() for ending, beginning in pairs]
+    shift, gaps = seam.hips - opening.hips, opening.turns_to(seam)
     duration = first.duration + second.duration
 
     def pose_at(time: float) -> Pose:
@@ -119,11 +131,11 @@ def _followed_by(first: Clip, second: Clip) -> Clip:
         )
         return Pose(pose.hips + shift, rotations, pose.curls)
 
-    held = {p.limb.name: p for p in first.plants if p.end >= first.duration - 1e-6}
+    held = {p.limb.name: p for p in first.plants if p.end >= first.duration - SAME_TIME}
     plants = list(first.plants)
     for plant in second.plants:
         start = plant.start + first.duration
-        if plant.start <= 1e-6 and (earlier := held.get(plant.limb.name)):
+        if plant.start <= SAME_TIME and (earlier := held.get(plant.limb.name)):
             plants.remove(earlier)  # one hold, across the seam
             start = earlier.start
         plants.append(plant._replace(start=start, end=plant.end + first.duration))

@@ -44,17 +44,17 @@ def _joints() -> list[tuple[str, str | None, Vector]]:
     return joints
 
 
-# Parents come before their children.
-ROLES = tuple(role for role, _, _ in _joints())
+_JOINTS = _joints()  # parents come before their children
+ROLES = tuple(role for role, _, _ in _JOINTS)
 JOINT = {role: index for index, role in enumerate(ROLES)}
-PARENTS = tuple(-1 if parent is None else JOINT[parent] for _, parent, _ in _joints())
-REFERENCE_JOINTS = {role: position for role, _, position in _joints()}
+PARENTS = tuple(-1 if parent is None else JOINT[parent] for _, parent, _ in _JOINTS)
+REFERENCE_JOINTS = {role: position for role, _, position in _JOINTS}
 OPTIONAL_ROLES = frozenset(
     ("chest", "upper_chest", "neck", "left_shoulder", "right_shoulder", "left_toes", "right_toes")
 )
 HIPS, SPINE, CHEST, UPPER_CHEST, NECK, HEAD = range(len(_TRUNK))
 
-# The reference figure's flesh, from the nearest joint: what touches the level.
+# The reference figure's skin, in metres from the nearest joint. The limb colliders follow it.
 PALM_FROM_WRIST = 0.06
 PALM_THICKNESS = 0.018
 FINGERTIPS_FROM_WRIST = 0.19
@@ -95,7 +95,7 @@ HANDS = (LIMBS["left_hand"], LIMBS["right_hand"])
 FEET = (LIMBS["left_foot"], LIMBS["right_foot"])
 
 # Fingers are optional, and follow one number for each hand: 0 is flat and 1 is a fist.
-_FINGER_BENDS = {
+_FINGER_BENDS = {  # radians, in a fist
     "thumb_metacarpal": 0.3,
     "thumb_proximal": 0.5,
     "thumb_distal": 0.7,

@@ -9,9 +9,10 @@ from .humanoid import Limb
 from .pose import Figure
 from .skeleton import Skeleton
 
-STRAIGHTEST = math.radians(2.0)
-DEEPEST_BEND = math.radians(153.0)
-_CLEAR_BEND = math.radians(10.0)
+STRAIGHTEST = math.radians(2.0)  # a fully straight limb would have no direction to bend in
+DEEPEST_BEND = math.radians(153.0)  # where the calf meets the thigh
+_CLEAR_BEND = math.radians(10.0)  # a limb that is bent further shows its own hinge axis
+_REACHED = 1e-3  # metres at size 1: a limb this near to its target is on it
 
 
 def bend_for(skeleton: Skeleton, limb: Limb, distance: float) -> float:
@@ -40,7 +41,7 @@ def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
     figure.rotations[limb.upper] = swing @ figure.rotations[limb.upper]
     figure.rotations[limb.lower] = swing @ flex @ figure.rotations[limb.lower]
     _lay_out(figure, limb)
-    return (figure.positions[limb.end] - target).length < figure.skeleton.size * 1e-3
+    return (figure.positions[limb.end] - target).length < figure.skeleton.size * _REACHED
 
 
 def _flex(upper: Vector, lower: Vector, hinge: Vector, bend: float) -> Quaternion:
@@ -54,16 +55,17 @@ def _flex(upper: Vector, lower: Vector, hinge: Vector, bend: float) -> Quaternio
 
 def swivel(figure: Figure, limb: Limb, angle: float) -> None:
     """Swings the knee or elbow about the line between the limb's ends."""
-    turn = Quaternion(figure.positions[limb.end] - figure.positions[limb.upper], angle)
-    for joint in (limb.upper, limb.lower):
-        figure.rotations[joint] = turn @ figure.rotations[joint]
-    _lay_out(figure, limb)
+    axis = figure.positions[limb.end] - figure.positions[limb.upper]
+    _turn_limb(figure, limb, Quaternion(axis, angle))
 
 
 def swing(figure: Figure, limb: Limb, point: Vector, target: Vector) -> None:
     """Turns a whole limb about its root, so that `point` on it moves towards `target`."""
     root = figure.positions[limb.upper]
-    turn = (point - root).rotation_difference(target - root)
+    _turn_limb(figure, limb, (point - root).rotation_difference(target - root))
+
+
+def _turn_limb(figure: Figure, limb: Limb, turn: Quaternion) -> None:
     for joint in (limb.upper, limb.lower):
         figure.rotations[joint] = turn @ figure.rotations[joint]
     _lay_out(figure, limb)

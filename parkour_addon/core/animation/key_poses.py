@@ -82,12 +82,13 @@ def _monotone_slopes(times: Values, values: Values) -> Values:
 
 Table = Mapping[str, Any]
 
-_GRAVITY = 9.81
-_RELAXED_FOOT = Quaternion(RIGHT, math.radians(-22.0))
-_RELAXED_CURL = 0.35
-_TOE_SETTLE_SECONDS = 0.16
-_DEEPEST_TOE_BEND = 60.0
-_SHRUG = math.radians(24.0)
+_GRAVITY = 9.81  # m/s², for the hips during a move's `flights`
+_RELAXED_FOOT = Quaternion(RIGHT, math.radians(-22.0))  # a free foot hangs with its toes down
+_RELAXED_CURL = 0.35  # of a fist, for a hand with no `curl` key
+_TOE_SETTLE_SECONDS = 0.16  # over which toes bend before a plant, and straighten after it
+_DEEPEST_TOE_BEND = 60.0  # degrees
+_SHRUG = math.radians(24.0)  # how far the collarbone rises with the arm straight up
+_SLOPE_SECONDS = 0.002  # the step over which a planted limb's velocity is measured
 
 
 def compile_key_poses(name: str, table: Table) -> Clip:
@@ -104,14 +105,6 @@ def _rotation(angles: Sequence[float]) -> Quaternion:
     return Euler((-forward, right, left), "YXZ").to_quaternion()
 
 
-def _flipped(vector: Sequence[float]) -> list[float]:
-    return [-vector[0], vector[1], vector[2]]
-
-
-def _mirrored_angles(angles: Sequence[float]) -> list[float]:
-    return [angles[0], -angles[1], -angles[2]]
-
-
 def _mirrored_entry(entry: Table, shift: float) -> dict[str, Any]:
     """A key or contact for the other side of the body, half a cycle later."""
     mirrored: dict[str, Any] = {}
@@ -119,9 +112,9 @@ def _mirrored_entry(entry: Table, shift: float) -> dict[str, Any]:
         if name in LIMBS:
             mirrored[other_side(name)] = _mirrored_entry(value, shift)
         elif name in ("hips", "at", "reach", "bend"):
-            mirrored[name] = _flipped(value)
+            mirrored[name] = [-value[0], value[1], value[2]]
         elif name in ("pelvis", "chest", "head", "turn"):
-            mirrored[name] = _mirrored_angles(value)
+            mirrored[name] = [value[0], -value[1], -value[2]]
         elif name in ("time", "start", "end"):
             mirrored[name] = value + shift
         else:
@@ -222,7 +215,7 @@ class _LimbKeys:
         }
         slopes = {}
         for plant, point in self.plants:
-            for time, inward in ((plant.start, 0.002), (plant.end, -0.002)):
+            for time, inward in ((plant.start, _SLOPE_SECONDS), (plant.end, -_SLOPE_SECONDS)):
                 here, near = (self._planted_reach(t, plant, point) for t in (time, time + inward))
                 reaches[time], slopes[time] = here[:], ((near - here) / inward)[:]
         self.reach = Curve(reaches, slopes, move.period)
@@ -230,11 +223,9 @@ class _LimbKeys:
     def _rotation(self, time: float) -> Quaternion:
         """With no turn a foot stands flat, and a hand lies palm down with its fingers forward."""
         rotation = _rotation(self.turn(time))
-        return (
-            rotation
-            if self.limb.is_leg
-            else rotation @ Quaternion(UP, self.limb.sign * math.pi / 2)
-        )
+        if self.limb.is_leg:
+            return rotation
+        return rotation @ Quaternion(UP, self.limb.sign * math.pi / 2)
 
     def _from_root(self, time: float, point: Vector, on_ground: bool) -> tuple[float, ...]:
         """The wrist or ankle, from the limb's root, that puts the palm or sole on `point`."""
@@ -264,8 +255,7 @@ class _LimbKeys:
             for moment in self._cycles(time):
                 if plant.start <= moment <= plant.end:
                     reach = self._planted_reach(moment, plant, point)
-                gap = max(plant.start - moment, moment - plant.end)
-                settled = progress(gap, _TOE_SETTLE_SECONDS, 0.0)
+                settled = progress(plant.gap(moment), _TOE_SETTLE_SECONDS, 0.0)
                 toe_bend = max(toe_bend, min(heel_lift, _DEEPEST_TOE_BEND) * settled)
         axes = figure.rotations[HIPS] if self.move.tumbles else Quaternion()
         reach = axes @ reach

@@ -2,10 +2,10 @@
 
 from mathutils import Vector
 
-from ..collision.protocol import Hit, World
+from ..collision.protocol import Hit, World, ray_between
 from ..geometry import ZERO, Placement, at_height, yaw_rotation
 
-_NEAR = 0.3  # at size 1: with nothing this near to a point, it is not worth a ray
+_NEAR = 0.3  # metres at size 1: with nothing this near to a point, it is not worth a ray
 
 
 class LevelSolid:
@@ -23,22 +23,15 @@ class LevelSolid:
         if wall := self._hiding(spot, self._origin + self._turn @ root):
             return self._back @ (wall.normal * ((wall.point - spot).dot(wall.normal) + radius))
         away = spot - touch.point
-        return (
-            self._back @ (away.normalized() * (radius - away.length))
-            if away.length < radius
-            else ZERO
-        )
+        depth = radius - away.length
+        return self._back @ (away.normalized() * depth) if depth > 0.0 else ZERO
 
     def _hiding(self, spot: Vector, root: Vector) -> Hit | None:
-        direct = self._between(root, spot)
+        direct = ray_between(self.world, root, spot)
         if direct is None:
             return None
-        # Fingers over an edge, or a foot under one, are seen from level with them, or from above.
+        # Fingers over an edge, or a foot under one, are hidden but free: a bent path gets there.
         for corner in (at_height(root, spot.z), at_height(spot, root.z)):
-            if not self._between(root, corner) and not self._between(corner, spot):
+            if not (ray_between(self.world, root, corner) or ray_between(self.world, corner, spot)):
                 return None
         return direct
-
-    def _between(self, start: Vector, end: Vector) -> Hit | None:
-        travel = end - start
-        return self.world.ray(start, travel.normalized(), travel.length)

@@ -1,7 +1,7 @@
 """Root-motion target matching: bends a clip's path so that limbs arrive on their goals.
 
-Everything is in the stage's frame. The path is a function of clip time, fixed before the move
-starts, so no error adds up while it plays.
+Everything is in the obstacle proxy's frame. The path is a function of clip time, fixed before the
+move starts, so no error adds up while it plays.
 """
 
 import math
@@ -14,13 +14,19 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import clamp, ease, lerp, progress, yaw_rotation
+from .clip import SAME_TIME
 from .humanoid import Limb
 from .obstacle_proxy import ObstacleProxy, Plane
 from .track import Track
 
 _TOP_SPEED = 7.6  # of the hips, in m/s at size 1: where a path needs more, time stretches
-_DEEPEST_LEAN = 0.18  # how far the hips may go back from where a move begins, at size 1
+_DEEPEST_LEAN = 0.18  # metres at size 1: how far the hips may go back from where a move begins
+_RAMP = 0.25  # metres at size 1: the root climbs onto an obstacle over this distance
 _SHORTEST_APPROACH = 0.1  # seconds of a clip that always play before its first window opens
+_ENTRY_SECONDS = 0.15  # over which the root rises to feet that enter the move in mid-stride
+_FLOOR_SECONDS = 0.1  # a clip's feet touch its first floor within this time
+_STEEPEST_EASE = 2.5  # the slope at an end of a shift; above 3 the curve would turn back
+_NO_PACE = 1e-9  # metres a sample: anything less is rounding
 
 
 class MatchGoal(NamedTuple):
@@ -36,8 +42,8 @@ class MatchStart(NamedTuple):
     position: Vector
     velocity: Vector
     yaw: float
-    turns: bool  # to face the stage
-    drift: float = 0.0  # sideways travel for each metre forward; 0 heads for the stage's origin
+    turns: bool  # to face the obstacle
+    drift: float = 0.0  # sideways travel for each metre forward; 0 heads for the proxy's origin
     rate: float = 1.0  # of playback
 
 
@@ -92,7 +98,7 @@ class RootPath:
 
 def match(
     track: Track,
-    stage: ObstacleProxy,
+    proxy: ObstacleProxy,
     goals: Sequence[MatchGoal],
     approach: MatchStart,
     finish: MatchEnd,
@@ -123,16 +129,17 @@ def match(
     miss = finish.position.z - (up[-1] - track.hips[-1].z + track.final_floor)
     _shift(up, _tail_start(track, first, goals), track.last, miss)
 
-    # From too close, the limbs fold up sooner than the body backs away.
+    # When a move starts too close, the hips lean back only so far and the limbs fold instead.
     rearmost = forward[first] - _DEEPEST_LEAN * track.skeleton.size if goals else -math.inf
     moments = []
     entry_lift = up[first] - track.hips[first].z + track.lowest[first] - approach.position.z
     for index, reached in enumerate(accumulate(advance[first:], max), first):
         hips = Vector((side[index], max(forward[index], rearmost), up[index]))
         root = Vector((hips.x, reached, hips.z - track.hips[index].z + track.lowest[index]))
-        # A clip that is entered in mid-stride must not jerk the root up to its feet.
-        root.z -= entry_lift * progress(track.times[index] - track.times[first], 0.15, 0.0)
-        root.z = max(root.z, stage.ground_under(root, 0.25 * track.skeleton.size))
+        root.z -= entry_lift * progress(
+            track.times[index] - track.times[first], _ENTRY_SECONDS, 0.0
+        )
+        root.z = max(root.z, proxy.ground_under(root, _RAMP * track.skeleton.size))
         moments.append(Moment(track.times[index], root, hips, yaws[index]))
     moments[0] = moments[0]._replace(root=approach.position)
     moments[-1] = moments[-1]._replace(root=finish.position)
@@ -155,7 +162,7 @@ def _entry_sample(track: Track, goals: Sequence[MatchGoal], approach: MatchStart
 
 
 def _entry_floor(track: Track, first: int) -> float:
-    return min(track.lowest[: max(first, track.index(0.1)) + 1])
+    return min(track.lowest[: max(first, track.index(_FLOOR_SECONDS)) + 1])
 
 
 def _tail_start(track: Track, first: int, goals: Sequence[MatchGoal]) -> int:
@@ -205,7 +212,7 @@ def _advance(
     own = track.advance
     values = [forward - own[first] + approach.position.y for forward in own]
     tick = track.times[1] / approach.rate
-    # What each stretch adds to the clip's own speed, in metres a sample, and then at its ends.
+    # The speed that each stretch adds to the clip's, in metres a sample, and that where two meet.
     paces = [max(0.0, extra) / (end - start) for start, end, extra in stretches]
     joints = [
         approach.velocity.y * tick - (own[first + 1] - own[first]),
@@ -213,13 +220,14 @@ def _advance(
         finish.speed * tick - (own[-1] - own[-2]),
     ]
     for (start, end, extra), pace, speeds in zip(stretches, paces, pairwise(joints), strict=True):
-        if pace > 1e-9:
-            _shift(values, start, end, extra, *(clamp(speed / pace, 0.0, 2.5) for speed in speeds))
+        if pace > _NO_PACE:
+            slopes = (clamp(speed / pace, 0.0, _STEEPEST_EASE) for speed in speeds)
+            _shift(values, start, end, extra, *slopes)
             continue
         squeeze = min(-extra, own[end] - own[start])
         for index in range(start + 1, len(values)):
             values[index] -= squeeze * progress(own[index], own[start], own[end])
-        # From too close the body leans back for the rest; the reported root waits for it.
+        # If even that is too far, the body leans back, while the reported root stands still.
         _shift(values, start, end, extra + squeeze)
     return values
 
@@ -240,13 +248,8 @@ def _side(
     ]
     if goals and not approach.drift and start.x:
         seconds = (track.times[goals[0].end] - track.times[first]) / approach.rate
-        _shift(
-            values,
-            first,
-            goals[0].end,
-            -start.x,
-            clamp(approach.velocity.x * seconds / -start.x, 0.0, 2.5),
-        )
+        slope = clamp(approach.velocity.x * seconds / -start.x, 0.0, _STEEPEST_EASE)
+        _shift(values, first, goals[0].end, -start.x, slope)
     for goal, arm in zip(goals, arms, strict=True):
         miss = goal.point.x - (values[goal.end] + arm.x)
         _shift(values, max(first, goal.start), goal.end, miss * goal.weights.x)
@@ -257,7 +260,7 @@ def _side(
 def timed(
     moments: Sequence[Moment], beats: Sequence[int], rate: float, size: float, step: float
 ) -> tuple[float, ...]:
-    """When each moment plays. A beat lands on a step, so the frame that shows it is exact."""
+    """When each moment plays. Time stretches so that the moments in `beats` fall on whole steps."""
     top_speed = _TOP_SPEED * size
     gaps = [
         max(
@@ -268,6 +271,6 @@ def timed(
     ]
     for start, end in pairwise(sorted({0, *beats, len(gaps)})):
         seconds = sum(gaps[start:end])
-        stretch = -(-(seconds - 1e-6) // step) * step / seconds
+        stretch = -(-(seconds - SAME_TIME) // step) * step / seconds
         gaps[start:end] = [gap * stretch for gap in gaps[start:end]]
     return tuple(accumulate(gaps, initial=0.0))

@@ -1,6 +1,6 @@
 """An obstacle as a few planes, in its own frame: X along the edge, Y inwards and Z up.
 
-The origin is on the front edge. Planes know their inside, which a level's triangles do not.
+The origin is on the front edge. Unlike a level's triangles, planes have an inside.
 """
 
 import math
@@ -10,6 +10,9 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import FORWARD, RIGHT, UP, ZERO, ease, lerp, progress
+
+_SHORTEST_SLOPE = 0.1  # metres: ground is never taken to change height over less
+_OUT_OF_REACH = 1e3  # metres: where the face of an obstacle that is not there is put
 
 
 class Plane(NamedTuple):
@@ -63,10 +66,10 @@ class ObstacleProxy:
 
 
 def open_ground(start: Vector, end: Vector) -> ObstacleProxy:
-    """A stage that is only the ground between two points, the second ahead of the first."""
-    slope = (end.z - start.z) / max(end.y - start.y, 0.1)
+    """A proxy that is only the ground between two points, the second ahead of the first."""
+    slope = (end.z - start.z) / max(end.y - start.y, _SHORTEST_SLOPE)
     ground = Plane(start, (UP - FORWARD * slope).normalized())
-    return ObstacleProxy(ground, ground, Plane(FORWARD * 1e3, -FORWARD), ground)
+    return ObstacleProxy(ground, ground, Plane(FORWARD * _OUT_OF_REACH, -FORWARD), ground)
 
 
 def side_wall(offset: float) -> Plane:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from mathutils import Quaternion, Vector
 
@@ -13,17 +12,18 @@ from .blend import FASTEST_JOINT
 from .humanoid import Limb
 from .matching import RootPath
 from .pins import Pin
-from .track import Track
+from .track import Track, true_spans
 
-_WIDEST_FOOT_TWIST = math.radians(25.0)
-_WIDEST_HAND_TWIST = math.radians(75.0)
+# How far the body may turn over a planted foot or hand before the ankle or the wrist looks wrong.
+_WIDEST_FOOT_TWIST, _WIDEST_HAND_TWIST = math.radians(25.0), math.radians(75.0)
+_FASTEST_BEND = FASTEST_JOINT * 0.9  # radians a second: just under the joint speed limiter
 
 
 @dataclass(frozen=True, slots=True)
 class PinFitter:
     track: Track
     path: RootPath
-    sag: Vector  # of the shoulders, when the feet hang free
+    sag: Vector  # how far the shoulders sink when the feet hang free
 
     def unpinned(self, limb: Limb, sample: int) -> Vector:
         """Where the path alone takes the palm or the sole."""
@@ -40,12 +40,10 @@ class PinFitter:
         """The pin, cut to the longest stretch of `samples` in which the limb can follow it."""
         pin = Pin(limb, 0.0, 0.0, point, tilt, yaw)
         span = range(samples[0], samples[1] + 1)
-        verdicts = zip(span, self._followable(pin, span), strict=True)
-        runs = [[s for s, _ in run] for fits, run in groupby(verdicts, lambda v: v[1]) if fits]
-        if not runs:
+        if not (runs := true_spans(list(self._followable(pin, span)))):
             return None
-        longest = max(runs, key=len)
-        start, end = longest[0], longest[-1]
+        first, after = max(runs, key=lambda run: run[1] - run[0])
+        start, end = span[first], span[after - 1]
         return pin._replace(
             start=self.path.time_of(start),
             end=self.path.time_of(end),
@@ -68,7 +66,7 @@ class PinFitter:
             sag = self.sag * path.moment_of(sample).freedom
             root = self._carried(figure.positions[limb.upper] + sag, sample)
             bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
-            smooth = last is None or abs(bend - last[0]) <= FASTEST_JOINT * 0.9 * (time - last[1])
+            smooth = last is None or abs(bend - last[0]) <= _FASTEST_BEND * (time - last[1])
             twist = 0.0 if pin.yaw is None else abs(pin.yaw - yaw)
             fits = smooth and twist <= (_WIDEST_FOOT_TWIST if limb.is_leg else _WIDEST_HAND_TWIST)
             fits = fits and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND

@@ -8,15 +8,23 @@ from mathutils import Quaternion, Vector
 
 from ..geometry import ZERO, decay, ease, progress, yaw_rotation
 from . import ik
+from .clip import SAME_TIME
 from .humanoid import HANDS, LIMBS, Limb
 from .limb_colliders import bend_radius, end_spheres
 from .pose import Figure
 
-_SWIVEL_STEP = math.radians(3.0)
-_SWIVEL_RATE = math.radians(600.0)
-_WIDEST_SWIVEL = math.radians(75.0)
-_RETURN_SECONDS = 0.2
-_FURTHEST_PULL = 0.08
+_SWIVEL_STEP = math.radians(3.0)  # between the angles that are tried for a knee or an elbow
+_SWIVEL_RATE = math.radians(
+    600.0
+)  # per second: a joint gives way at 1.5 times this, returns at 0.6
+_WIDEST_SWIVEL = math.radians(75.0)  # any further looks dislocated
+_SWIVEL_COST = 0.2  # of the joint's radius: how much depth one radian of swivel must save
+_OUTWARD_BIAS = 0.05  # radians: makes swinging outwards win a tie
+_RETURN_SECONDS = 0.2  # in which a limb that gave way returns to the clip
+_FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
+_NO_DEPTH = 1e-4  # metres: a smaller overlap or detour is not worth solving
+_GRAZE = 0.01  # of a limb's radius: a smaller overlap is left alone
+_FOREARM = 0.8  # of the elbow's radius
 
 
 class Pin(NamedTuple):
@@ -25,18 +33,16 @@ class Pin(NamedTuple):
     end: float
     point: Vector
     tilt: Quaternion  # from the surface that the clip was made on to the real one
-    yaw: float | None = None  # given, the hand or foot keeps to it while the body turns
+    yaw: float | None = None  # if given, the hand or foot keeps this yaw while the body turns
     # From where the clip has the limb to the point, on arriving and on leaving.
     arrival: Vector = ZERO
     departure: Vector = ZERO
     fade_in: float = 0.12
     fade_out: float = 0.18
-    glide: bool = (
-        False  # it fades by drawing the limb to its point, not by shifting the clip's path
-    )
+    glide: bool = False  # fading draws the limb to the point, and does not shift the clip's path
 
     def holds(self, time: float) -> bool:
-        return self.start - 1e-6 <= time <= self.end + 1e-6
+        return self.start - SAME_TIME <= time <= self.end + SAME_TIME
 
     def weight(self, time: float) -> float:
         if time < self.start:
@@ -72,8 +78,7 @@ class LimbSolver:
         for hand in HANDS:
             self._hang_on(figure, hand, time, yaw)
         for limb in LIMBS.values():
-            held = self._pin(figure, limb, time, yaw)
-            if held:
+            if self._pin(figure, limb, time, yaw):
                 self._clear_bend(figure, limb, step)
                 self._detours[limb.name] = ZERO
             else:
@@ -86,9 +91,8 @@ class LimbSolver:
         """A blend can leave a hold just out of reach. The body then follows the arm."""
         if held := self._held(hand, time):
             skeleton, rotation = figure.skeleton, held.turn(yaw) @ figure.rotations[hand.end]
-            arm = (
-                held.point - rotation @ skeleton.contact_offset(hand) - figure.positions[hand.upper]
-            )
+            wrist = held.point - rotation @ skeleton.contact_offset(hand)
+            arm = wrist - figure.positions[hand.upper]
             if (shortfall := arm.length - skeleton.limb_length(hand)) > 0.0:
                 figure.shift(arm.normalized() * min(shortfall, _FURTHEST_PULL * skeleton.size))
 
@@ -98,7 +102,7 @@ class LimbSolver:
         coming = (pin.weight(time) for pin in self._pins[limb.name] if time < pin.start)
         keep = decay(step, _RETURN_SECONDS) * (1.0 - max(coming, default=0.0))
         detour = self._detours[limb.name] * keep
-        if detour.length > 1e-4:
+        if detour.length > _NO_DEPTH:
             ik.reach(figure, limb, played + detour)
         self._clear_bend(figure, limb, step)
         self._clear_end(figure, limb)
@@ -122,20 +126,20 @@ class LimbSolver:
 
     def _clear_end(self, figure: Figure, limb: Limb) -> None:
         """Moves a free hand or foot until it, and the shin or forearm, are out of the level."""
-        radius = bend_radius(figure, limb) * (1.0 if limb.is_leg else 0.8)
+        radius = bend_radius(figure, limb) * (1.0 if limb.is_leg else _FOREARM)
         for _ in range(4):
             root, middle, end = figure.positions[limb.upper : limb.end + 1]
             bone = [middle.lerp(end, share) for share in (0.0, 0.2, 0.4, 0.6)]
             pushes = [(self.solid.escape(point, radius, root), point) for point in bone]
             deepest, point = max(pushes, key=lambda pair: pair[0].length_squared)
-            if deepest.length > radius * 0.01:
+            if deepest.length > radius * _GRAZE:
                 ik.swing(figure, limb, point, point + deepest)
             push = ZERO
             for point, size in end_spheres(figure, limb):
                 push = push + self.solid.escape(point + push, size, root)
-            if push.length > radius * 0.01:
+            if push.length > radius * _GRAZE:
                 ik.reach(figure, limb, figure.positions[limb.end] + push)
-            elif deepest.length <= radius * 0.01:
+            elif deepest.length <= radius * _GRAZE:
                 return
 
     def _clear_bend(self, figure: Figure, limb: Limb, step: float) -> None:
@@ -151,12 +155,12 @@ class LimbSolver:
         previous = self._swivels[limb.name]
         most = _SWIVEL_RATE * step
         angle = math.copysign(max(0.0, abs(previous) - most * 0.6), previous)
-        if depth(angle) > 1e-4:
+        if depth(angle) > _NO_DEPTH:
             count = round(most * 1.5 / _SWIVEL_STEP)
             options = [previous + index * _SWIVEL_STEP for index in range(-count, count + 1)]
-            outward = -limb.sign if limb.is_leg else limb.sign
+            outward = (-limb.sign if limb.is_leg else limb.sign) * _OUTWARD_BIAS
             allowed = (option for option in options if abs(option) <= _WIDEST_SWIVEL)
-            efforts = sorted((radius * 0.2 * abs(each - outward * 0.05), each) for each in allowed)
+            efforts = sorted((radius * _SWIVEL_COST * abs(a - outward), a) for a in allowed)
             best = (math.inf, angle)
             for effort, option in efforts:
                 if effort > best[0]:  # none of the rest can win, however clear it is

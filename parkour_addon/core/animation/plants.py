@@ -1,21 +1,22 @@
 """Finds when the hands and feet of a user's clip stand still, and on what."""
 
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from mathutils import Vector
 
 from .clip import Clip, Plant, Surface
 from .humanoid import FEET, HANDS, LIMBS, Limb
 from .skeleton import Skeleton
-from .track import Track
+from .track import Track, true_spans
 
-# Lengths and speeds for a character of size 1.
-_STILL_SPEED = 0.35
+# Lengths are in metres and speeds in m/s, for a character of size 1.
+_STILL_SPEED = 0.35  # a slower palm or sole is standing still
 _SLIP = 0.22  # the share of the hips' speed at which a captured contact may still creep
-_SHORTEST_SECONDS = 0.06
-_SAME_SPOT = 0.1
-_LEVEL = 0.15
+_SHORTEST_SECONDS = 0.06  # a briefer stop is only a limb changing direction
+_SAME_SPOT = 0.1  # a limb that stays within this has not left its hold
+_HAND_ROLL = 0.7  # of that: how far a hanging hand may roll on its fingers
+_LEVEL = 0.15  # heights that differ by less are one surface
 _OVERHEAD = 0.65  # from the hips up to hands that the body hangs from
 _PASSING = 0.35  # how far the hips go over a hand that props them up
 _BRACED = 0.25  # how far a braced foot is ahead of the hips
@@ -42,6 +43,11 @@ def is_hanging(track: Track, sample: int) -> bool:
     return min(left, right) > _OVERHEAD and abs(left - right) < _LEVEL
 
 
+def hanging_ends(track: Track) -> list[int]:
+    """Those of the first and the last sample at which the body hangs."""
+    return [end for end in (0, track.last) if is_hanging(track, end)]
+
+
 def is_braced(track: Track, sample: int) -> bool:
     """Whether a hanging body has its feet against the wall."""
     ahead = min(track.contact_from_hips(foot, sample).y for foot in FEET)
@@ -61,16 +67,15 @@ def _still_spans(track: Track, limb: Limb) -> list[_Span]:
         (after - before).length < slowest + _SLIP * (hips[1] - hips[0]).length
         for (before, after), hips in zip(pairwise(points), pairwise(track.hips), strict=True)
     ]
-    runs = (
-        list(run) for is_still, run in groupby(range(len(still)), still.__getitem__) if is_still
-    )
-    spans = [(run[0], run[-1] + 1) for run in runs if len(run) * track.times[1] > _SHORTEST_SECONDS]
+    spans = [(a, b) for a, b in true_spans(still) if (b - a) * track.times[1] > _SHORTEST_SECONDS]
 
-    # A hang holds from the clip's very end, however the hand rolls on its fingers.
+    # A limb that is on its hold at either end of the clip is planted until it moves away.
     for end, inwards in ((0, 1), (track.last, -1)):
         if is_hanging(track, end) and (not limb.is_leg or is_braced(track, end)):
             way = range(track.last + 1)[::inwards]
-            left = (i for i in way if (points[i] - points[end]).length > _SAME_SPOT * size * 0.7)
+            left = (
+                i for i in way if (points[i] - points[end]).length > _SAME_SPOT * size * _HAND_ROLL
+            )
             far = next(left, way[-1] + inwards) - inwards
             spans.append((min(end, far), max(end, far)))
 
@@ -95,12 +100,12 @@ def _levels(track: Track, spans: dict[Limb, list[_Span]]) -> tuple[float, float]
 
 
 def _bears_weight(track: Track, hand: Limb, span: _Span, levels: tuple[float, float]) -> bool:
-    """A hand that is still while the whole body is, only hangs in the air."""
+    """Whether a still hand holds the body up, or is only at rest in the air."""
     (first, last), size = span, track.skeleton.size
-    ends = (0, track.last)
-    if any(end in span and is_hanging(track, end) for end in ends):
+    ends, hangs = (0, track.last), hanging_ends(track)
+    if any(end in span for end in hangs):
         return True
-    grounds = [level for level, end in zip(levels, ends, strict=True) if not is_hanging(track, end)]
+    grounds = [level for level, end in zip(levels, ends, strict=True) if end not in hangs]
     if any(abs(track.contacts[hand.name][first].z - z) < _SAME_SPOT * size for z in grounds):
         return True
     # An arm that swings back in a stride is still too, but then the feet are on the ground.

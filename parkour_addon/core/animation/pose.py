@@ -38,6 +38,11 @@ class Pose(NamedTuple):
             ),
         )
 
+    def turns_to(self, other: "Pose") -> list[Quaternion]:
+        """For each joint, what turns it from this pose to the other, in its parent's space."""
+        pairs = zip(self.rotations, other.rotations, strict=True)
+        return [theirs @ own.conjugated() for own, theirs in pairs]
+
     def mirrored(self) -> "Pose":
         swapped = (self.rotations[opposite] for opposite in _OPPOSITES)
         return Pose(

@@ -4,37 +4,34 @@ from dataclasses import replace
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import RIGHT, UP, ease, progress
+from ..geometry import RIGHT, UP
 from . import ik
 from .clip import Clip
 from .humanoid import FEET, HIPS, Limb
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
-_FADE_SECONDS = 0.15  # before and after a plant
-_ALIKE = 1e-4  # in leg lengths
+_FADE_SECONDS = 0.15  # over which a foot's correction grows before a plant, and dies away after
+_ALIKE = 1e-4  # in leg lengths: bodies that differ by less are scaled copies of each other
 
 
 def retarget(clip: Clip, source: Skeleton, target: Skeleton) -> Clip:
-    """Travel grows with the legs. Ankle height, foot length and the pelvis need not."""
+    """Travel grows with the legs. Planted feet are then corrected for the other proportions."""
     scaled = clip.retargeted(target.leg_length)
     fit = _Fit(source, target)
     if fit.is_uniform:
         return scaled
-    step = clip.duration / (len(clip.poses) - 1)
-    poses = tuple(
-        fit.pose(pose, [_planted(clip, foot, index * step) for foot in FEET])
-        for index, pose in enumerate(clip.retargeted(source.leg_length).poses)
+    fitted = clip.retargeted(source.leg_length).with_poses(
+        lambda pose, time: fit.pose(pose, [_planted(clip, foot, time) for foot in FEET])
     )
-    return replace(scaled, poses=poses)
+    return replace(scaled, poses=fitted.poses)
 
 
 def _planted(clip: Clip, foot: Limb, time: float) -> float:
     """1 during a plant, fading to 0 around it."""
     times = (time - clip.duration, time, time + clip.duration) if clip.stride else (time,)
     plants = (plant for plant in clip.plants if plant.limb.name == foot.name)
-    gaps = (max(plant.start - each, each - plant.end) for plant in plants for each in times)
-    return ease(progress(min(gaps, default=_FADE_SECONDS), _FADE_SECONDS, 0.0))
+    return max((p.weight(each, _FADE_SECONDS) for p in plants for each in times), default=0.0)
 
 
 def _pelvis(skeleton: Skeleton) -> Vector:
@@ -43,7 +40,7 @@ def _pelvis(skeleton: Skeleton) -> Vector:
 
 
 class _Fit:
-    """Each of its vectors is what the target has beyond a scaled copy of the source."""
+    """Its vectors are the differences between the target and a scaled copy of the source."""
 
     def __init__(self, source: Skeleton, target: Skeleton) -> None:
         self._source, self._target = source, target

@@ -13,8 +13,9 @@ from ..geometry import DOWN, FORWARD, ZERO, clamp, constant
 from . import humanoid
 from .humanoid import FEET, HANDS, HIPS, LIMBS, PARENTS, REFERENCE_JOINTS, ROLES, Limb
 
-_SHORTEST_BONE = 1e-5
-_SOLE_SLACK = 0.012  # at size 1: a shoe this little longer than the usual one counts as usual
+_SHORTEST_BONE = 1e-5  # metres: a shorter bone has no direction
+_SHORTEST_FOOT = 0.3  # of the shin's length: from the ankle to the ball, in a rig with no toes
+_SOLE_SLACK = 0.012  # metres at size 1: a shoe must be this much longer than usual to be measured
 _HAND_SLACK = math.radians(25.0)  # a hand this near to flat in the T-pose is left as modelled
 
 
@@ -135,7 +136,7 @@ def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Ske
     for foot in FEET:
         if ROLES[foot.end + 1] not in rest_joints:
             # A foot that cannot bend tips on the end of its shoe.
-            ball = max(offsets[foot.end].length * 0.3, sole.ahead)
+            ball = max(offsets[foot.end].length * _SHORTEST_FOOT, sole.ahead)
             offsets[foot.end + 1] = FORWARD * ball
     return Skeleton(tuple(offsets), tuple(alignments), sole)
 

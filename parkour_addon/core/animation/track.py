@@ -1,12 +1,14 @@
 """Where a clip takes the body, worked out once so that planning a move needs no poses."""
 
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, groupby
 
 from mathutils import Vector
 
 from ..geometry import clamp
 from .clip import SAMPLES_PER_SECOND, Clip, Plant, sample_times
-from .humanoid import FEET, HEAD, HIPS, LIMBS, UPPER_CHEST, Limb
+from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
+from .limb_colliders import skull_centre
 from .pose import Figure
 from .skeleton import Skeleton
 
@@ -45,12 +47,7 @@ class Track:
     def trunk_from_hips(self, index: int) -> list[Vector]:
         """The centres of the pelvis, the chest and the skull."""
         figure = self.figures[index]
-        skull = figure.rotations[HEAD] @ Vector((0.0, 0.0, 0.09 * self.skeleton.size))
-        points = (
-            figure.positions[HIPS],
-            figure.positions[UPPER_CHEST],
-            figure.positions[HEAD] + skull,
-        )
+        points = (figure.positions[HIPS], figure.positions[UPPER_CHEST], skull_centre(figure))
         return [point - self.hips[index] for point in points]
 
     @property
@@ -59,3 +56,9 @@ class Track:
         if (final := self.clip.final_step) is None:
             return self.lowest[-1]
         return self.contacts[final.limb.name][self.index((final.start + final.end) / 2)].z
+
+
+def true_spans(flags: Sequence[bool]) -> list[tuple[int, int]]:
+    """The first index of each run of true flags, and the index after its last."""
+    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
+    return [(run[0], run[-1] + 1) for run in runs]

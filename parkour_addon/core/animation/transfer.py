@@ -1,4 +1,4 @@
-"""Target matching between two stances, such as from one hang to the next.
+"""Target matching between two fixed poses, such as from one hang to the next.
 
 The clip's own travel is swapped for the real one while its window is open. Everything is in the
 move's frame.
@@ -14,8 +14,9 @@ from .humanoid import Limb
 from .matching import Moment, RootPath, timed
 from .track import Track
 
-_FREE_LEGS = 0.9  # from the hips down to feet that hang, at size 1
-_LEAVING = 0.5  # how far the hips go before a hang no longer shapes the pose
+_FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang
+_LEAVING = 0.5  # metres at size 1: how far the hips go before a hang no longer shapes the pose
+_LEGS_CHANGE = (0.15, 0.85)  # the part of the way in which the legs go from braced to free, or back
 
 
 class TransferEnd(NamedTuple):
@@ -42,7 +43,7 @@ def transfer(
     step: float,
     bow: Vector = ZERO,
 ) -> RootPath:
-    """The body changes stance between the samples of `span`, bowing out by `bow` halfway."""
+    """The body goes from one to the other within `span`, and is out by `bow` halfway."""
     size, turn = track.skeleton.size, shortest_turn(start.yaw, end.yaw)
     first, last = track.hips[0], track.hips[-1]
     shares = [ease(progress(index, *span)) for index in range(len(track.times))]
@@ -65,7 +66,7 @@ def transfer(
     moments = []
     for index, (own, share) in enumerate(zip(track.hips, shares, strict=True)):
         if start.freedom is not None and end.freedom is not None:
-            freedom = lerp(start.freedom, end.freedom, ease(progress(share, 0.15, 0.85)))
+            freedom = lerp(start.freedom, end.freedom, ease(progress(share, *_LEGS_CHANGE)))
         else:
             before = progress((own - first).length, _LEAVING * size, 0.0) * (1.0 - share)
             after = progress((own - last).length, _LEAVING * size, 0.0) * share

@@ -1,4 +1,4 @@
-"""TODO."""
+"""Match windows: when in a clip a limb must arrive, and on what."""
 
 from enum import Enum
 from typing import NamedTuple

@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 from .protocol import Collider, Hit, Touch
 
 _make = tuple.__new__  # a named tuple's own constructor costs as much as the query
-_SMALLEST_DOUBLE_AREA = 1e-12
+_SMALLEST_DOUBLE_AREA = 1e-12  # m²: a smaller triangle has no reliable normal
+# In metres: how far a body's queries reach, and how far its camera's do. The trees within that
+# reach are listed with some slack, so that the list for one query serves the next.
+_BODY_REACH, _CAMERA_REACH, _SLACK = 1.0, 6.0, 1.5
+_NOWHERE = np.array([[np.inf] * 3, [-np.inf] * 3])  # the bounds of an empty tree
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def _is_sound(corners: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 
 class Tree:
-    """Triangles, and whose each one is."""
+    """Triangles, and the collider that each belongs to."""
 
     def __init__(self, triangles: Triangles, colliders: Sequence[Collider]) -> None:
         self.bounds = triangles.bounds  # the lowest and the highest corner; None if it is empty
@@ -88,7 +92,7 @@ def tree_of(meshes: Sequence[ColliderMesh]) -> Tree:
 
 
 class MovingTree:
-    """One collider's tree, asked in the place where it was built."""
+    """One animated collider's tree. It is never rebuilt: queries are moved into its space."""
 
     def __init__(self, mesh: ColliderMesh) -> None:
         self.displacement, self._back = Matrix.Identity(4), Matrix.Identity(4)
@@ -120,9 +124,8 @@ class MovingTree:
             self._turn_back = self._turn.conjugated()
 
     def _moved(self, touch: Touch) -> Touch:
-        return Touch(
-            self.displacement @ touch.point, self._turn @ touch.face_normal, touch.collider
-        )
+        point, normal, collider = touch
+        return Touch(self.displacement @ point, self._turn @ normal, collider)
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         hit = self._tree.ray(self._back @ origin, self._turn_back @ direction, distance)
@@ -136,12 +139,6 @@ class MovingTree:
     def nearest(self, centre: Vector, radius: float) -> Touch | None:
         touch = self._tree.nearest(self._back @ centre, radius)
         return None if touch is None else self._moved(touch)
-
-
-# In metres: what a body's questions reach, and what its camera's do. Each has some slack, so that
-# the trees that were found for one question serve the next.
-_BODY_REACH, _CAMERA_REACH, _SLACK = 1.0, 6.0, 1.5
-_NOWHERE = np.array([[np.inf] * 3, [-np.inf] * 3])
 
 
 class CachedWorld:
@@ -208,16 +205,14 @@ class CachedWorld:
         return hit
 
     def overlap(self, centre: Vector, radius: float) -> list[Touch]:
-        return [
-            each for tree in self._near(centre, radius) for each in tree.overlap(centre, radius)
-        ]
+        trees = self._near(centre, radius)
+        return [each for tree in trees for each in tree.overlap(centre, radius)]
 
     def nearest(self, centre: Vector, radius: float) -> Touch | None:
         touch = None
         for tree in self._near(centre, radius):
-            touch = (
-                tree.nearest(centre, (touch.point - centre).length if touch else radius) or touch
-            )
+            reach = (touch.point - centre).length if touch else radius
+            touch = tree.nearest(centre, reach) or touch
         return touch
 
     def _near(self, centre: Vector, reach: float) -> list[Tree | MovingTree]:

@@ -9,11 +9,26 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, at_height, flat
+from ..geometry import DOWN, UP, ZERO, at_height, flat
 from .protocol import Collider, Touch, World
 
-_ITERATIONS = 8
-_TOE_HOLD = 0.6  # of the radius: how far past a cliff's edge the body can still stand
+LEVEL_ROUNDING = 1e-4  # of a normal's Z: a slope built at exactly the limit is walkable
+_ITERATIONS = 8  # pushes in one substep, before the body counts as jammed
+_HIGHER = 1e-4  # metres: a support must be this much higher than another to replace it
+_NO_WORSE = 1e-6  # metres: an overlap that grows by less has only been rounded
+_OFF_AXIS = 1e-5  # metres: a touch nearer to the axis gives no direction to push in
+_CARRIES = 0.3  # a push whose normal has more Z than this may be the ground
+_UPRIGHT = 0.01  # a face whose normal has less Z than this does not lean
+_ON_FACE = 0.999  # the cosine above which a touch is on a triangle's face, and not on its edge
+_SUPPORT_DEPTH = 0.85  # of a step's height: how far up and down from its middle supports are sought
+# Shares of the radius.
+SUBSTEP = 0.4  # the longest move between two tests, so that nothing thin is skipped
+_TOLERANCE = 0.01  # an overlap that counts as touching
+_TOE_HOLD = 0.6  # how far past a cliff's edge the body can still stand
+_SUNK = 0.1  # an overlap after a step down that is too deep to push out of
+_SETTLE = 0.1  # how far a wedged body is dropped, to see whether it is still held
+_SPHERE_SPACING = 1.2  # the most between the spheres that fill the capsule
+_BASE_REACH = 1.15  # of the lowest sphere, which must cover the gap up to the next
 
 
 class GroundContact(NamedTuple):
@@ -42,46 +57,48 @@ class Capsule:
         """`radius` includes the skin."""
         self.world, self.height, self.radius = world, height, radius
         self.step_height, self.slope_limit = step_height, slope_limit
-        self.tolerance = radius * 0.01
-        self._least_up = math.cos(slope_limit) - 1e-4
+        self.tolerance = radius * _TOLERANCE
+        self.highest_step = step_height + self.tolerance
+        self._least_push = self.tolerance * 0.05  # a shallower one would only make the body jitter
+        self._least_up = math.cos(slope_limit) - LEVEL_ROUNDING
 
     def can_stand_on(self, normal: Vector) -> bool:
         return abs(normal.z) >= self._least_up
 
-    def walk(self, footing: GroundContact, travel: Vector) -> Moved:
+    def walk(self, contact: GroundContact, travel: Vector) -> Moved:
         """Follows the ground for a horizontal `travel`, and stops early if the ground ends."""
-        if footing.collider is None:
-            return self._scrape(footing, travel)
+        if contact.collider is None:
+            return self._scrape(contact, travel)
         pushes: list[Push] = []
-        longest = min(self.radius * 0.4, self.step_height / (2 * math.tan(self.slope_limit)))
+        longest = min(self.radius * SUBSTEP, self.step_height / (2 * math.tan(self.slope_limit)))
         count = max(1, math.ceil(travel.length / longest))
         for _ in range(count):
-            position = self._slide(footing, travel / count, pushes)
-            found = self.support(position, footing.level)
-            if found is None or self._sinks_into_a_wall(footing, found):
+            position = self._slide(contact, travel / count, pushes)
+            found = self.support(position, contact.level)
+            if found is None or self._sinks_into_a_wall(contact, found):
                 return Moved(position, None, tuple(pushes))
             if found.position.z > position.z and self._bumps_head(found.position):
                 break
-            footing = found
-        return Moved(footing.position, footing, tuple(pushes))
+            contact = found
+        return Moved(contact.position, contact, tuple(pushes))
 
     def fly(self, position: Vector, travel: Vector) -> Moved:
         """Moves freely, sliding along what it meets, until it comes down on walkable ground."""
         pushes: list[Push] = []
-        count = max(1, math.ceil(travel.length / (self.radius * 0.4)))
+        count = max(1, math.ceil(travel.length / (self.radius * SUBSTEP)))
         for _ in range(count):
             before = len(pushes)
             freed = self._free(position + travel / count, pushes)
             position = position if freed is None else freed
-            if travel.z <= 0.0 and any(push.normal.z > 0.3 for push in pushes[before:]):
-                footing = self.support(position, position.z)
-                if footing and position.z - footing.position.z < self.radius * _TOE_HOLD:
-                    return Moved(footing.position, footing, tuple(pushes))
+            if travel.z <= 0.0 and any(push.normal.z > _CARRIES for push in pushes[before:]):
+                contact = self.support(position, position.z)
+                if contact and position.z - contact.position.z < self.radius * _TOE_HOLD:
+                    return Moved(contact.position, contact, tuple(pushes))
         return Moved(position, None, tuple(pushes))
 
     def support(self, position: Vector, level: float) -> GroundContact | None:
         """What holds the body up, within a step of `position`."""
-        step = self.step_height + self.tolerance
+        step = self.highest_step
         centre = at_height(position, level + step)
         ground = self.world.ray(centre, DOWN, centre.z - position.z + 2 * step)
         best: GroundContact | None = None
@@ -89,8 +106,8 @@ class Capsule:
         highest = -math.inf
         if ground and floor >= position.z - step:
             best = GroundContact(at_height(position, floor), floor, ground.normal, ground.collider)
-            highest = floor + 1e-4
-        middle, reach = position + UP * (step / 2), math.hypot(self.radius, step * 0.85)
+            highest = floor + _HIGHER
+        middle, reach = position + UP * (step / 2), math.hypot(self.radius, step * _SUPPORT_DEPTH)
         for touch in self.world.overlap(middle, reach):
             top = touch.point.z
             if not highest < top < centre.z or not self.can_stand_on(touch.face_normal):
@@ -104,21 +121,21 @@ class Capsule:
             else:
                 continue
             if height > highest:
-                # Only most of the way up a step does the next one count as a step too.
+                # The level lags, so the next step counts only when this one is mostly climbed.
                 level = min(top, height + self.step_height / 3)
                 best = GroundContact(at_height(position, height), level, UP, touch.collider)
-                highest = best.position.z + 1e-4
+                highest = best.position.z + _HIGHER
         return best
 
     def stand(self, point: Vector, rise: float, fall: float) -> GroundContact | None:
-        """A footing with room for the whole body, up to `rise` over `point` or `fall` under it."""
+        """Ground with room for the whole body, up to `rise` over `point` or `fall` under it."""
         ground = self.world.ray(point + UP * rise, DOWN, rise + fall)
         if ground is None or not self.can_stand_on(ground.normal):
             return None
-        footing = self.support(ground.point, ground.point.z)
-        if footing is None or self._wall_depth(footing.position, footing.level) > self.tolerance:
+        contact = self.support(ground.point, ground.point.z)
+        if contact is None or self._wall_depth(contact.position, contact.level) > self.tolerance:
             return None
-        return footing
+        return contact
 
     def overlaps(self, position: Vector) -> bool:
         """Whether anything taller than a step is inside the body."""
@@ -127,7 +144,7 @@ class Capsule:
     def room_round(self, position: Vector, most: float, least: float = 0.0) -> float:
         """How far a body in the air can surely go any way, up to `most`; 0 if under `least`."""
         quarter = max(0.0, self.height - 2 * self.radius) / 4
-        # The spheres meet where the swollen capsule's side is, and the outer ones cover its ends.
+        # Three spheres, each just large enough that together they cover the enlarged capsule.
         for index in (0, 2, 4):
             centre = position + UP * (self.radius + quarter * index)
             if touch := self.world.nearest(centre, math.hypot(self.radius + most, quarter)):
@@ -137,11 +154,11 @@ class Capsule:
                 most = math.sqrt(across) - self.radius
         return most
 
-    def _slide(self, footing: GroundContact, travel: Vector, pushes: list[Push]) -> Vector:
-        start = footing.position
+    def _slide(self, contact: GroundContact, travel: Vector, pushes: list[Push]) -> Vector:
+        start = contact.position
         position = start + travel
         for _ in range(_ITERATIONS):
-            push = self.deepest_wall(position, footing.level)
+            push = self.deepest_wall(position, contact.level)
             if push is None:
                 moved = position - start
                 if moved.dot(travel) <= 0.0:
@@ -150,13 +167,14 @@ class Capsule:
             pushes.append(push)
             position = position + push.normal * push.depth
         # Between walls that cannot both be cleared, only a move that is no worse is allowed.
-        depth = self._wall_depth(start + travel, footing.level)
-        return start + travel if depth <= self._wall_depth(start, footing.level) + 1e-6 else start
+        depth = self._wall_depth(start + travel, contact.level)
+        is_no_worse = depth <= self._wall_depth(start, contact.level) + _NO_WORSE
+        return start + travel if is_no_worse else start
 
-    def _scrape(self, footing: GroundContact, travel: Vector) -> Moved:
+    def _scrape(self, contact: GroundContact, travel: Vector) -> Moved:
         """Moves along the groove between steep slopes, until it opens or gives real ground."""
-        settle = DOWN * (self.radius * 0.1)
-        moved = self.fly(footing.position, travel + settle * 0.2)
+        settle = DOWN * (self.radius * _SETTLE)
+        moved = self.fly(contact.position, travel + settle * 0.2)
         if moved.contact:
             return moved
         fallen = moved.position.z - self.fly(moved.position, settle).position.z
@@ -165,9 +183,9 @@ class Capsule:
         return moved._replace(contact=wedged_at(moved.position))
 
     def _sinks_into_a_wall(self, start: GroundContact, end: GroundContact) -> bool:
-        """What was a step from above can be a wall from below. Falling slides the body past it."""
+        """Stepping down may leave the body inside the face that it left. It must fall instead."""
         is_step_down = start.level - end.level > self.step_height / 3
-        return is_step_down and self._wall_depth(end.position, end.level) > self.radius * 0.1
+        return is_step_down and self._wall_depth(end.position, end.level) > self.radius * _SUNK
 
     def _bumps_head(self, position: Vector) -> bool:
         centre = position + UP * (self.height - self.radius)
@@ -178,11 +196,11 @@ class Capsule:
         self, position: Vector, low: float, high: float, first: int = 0
     ) -> list[tuple[Vector, Touch]]:
         """The nearest touch of each sphere in a stack that fills the capsule, from the `first`."""
-        gaps = max(1, math.ceil((high - low) / (self.radius * 1.2)))
+        gaps = max(1, math.ceil((high - low) / (self.radius * _SPHERE_SPACING)))
         spacing = (high - low) / gaps
         reach = math.hypot(self.radius, spacing / 2)
         found, index = [], gaps
-        while index >= first:  # from the top, where one wider look often clears several spheres
+        while index >= first:  # from the top, where one large query often clears several spheres
             centre = at_height(position, low + spacing * index)
             touch = self.world.nearest(centre, reach + spacing * (index - first))
             if touch is None:
@@ -201,7 +219,7 @@ class Capsule:
         low = level + self.step_height + self.tolerance
         high = max(low, position.z + self.height - self.radius)
         base = at_height(position, low)
-        touches = [(base, touch) for touch in self.world.overlap(base, self.radius * 1.15)]
+        touches = [(base, touch) for touch in self.world.overlap(base, self.radius * _BASE_REACH)]
         deepest: Push | None = None
         for centre, touch in touches + self._axis_touches(position, low, high, first=1):
             beyond_ends = max(touch.point.z - high, low - touch.point.z, 0.0)
@@ -209,11 +227,11 @@ class Capsule:
                 continue
             away = flat(centre - touch.point)
             depth = math.sqrt(self.radius**2 - beyond_ends**2) - away.length
-            if depth <= (deepest.depth if deepest else self.tolerance * 0.05):
+            if depth <= (deepest.depth if deepest else self._least_push):
                 continue
             if touch.point.z >= centre.z - self.tolerance * 0.1 or self._blocks(centre, touch, low):
-                # Nothing straight overhead can be left by a push, but it still has to stop a move.
-                normal = away.normalized() if away.length > 1e-5 else Vector((0.0, 0.0, 0.0))
+                # No sideways push clears what is straight overhead, but it must still stop a move.
+                normal = away.normalized() if away.length > _OFF_AXIS else ZERO
                 deepest = Push(normal, depth, touch.collider)
         return deepest
 
@@ -221,11 +239,11 @@ class Capsule:
         """Whether a touch below a sphere's centre is a wall, and not ground or a step."""
         towards = touch.point - centre
         if self.can_stand_on(touch.face_normal):
-            on_face = abs(towards.normalized().dot(touch.face_normal)) > 0.999
+            on_face = abs(towards.normalized().dot(touch.face_normal)) > _ON_FACE
             return touch.point.z >= low and not on_face
         if touch.point.z >= low:
             return True
-        if abs(touch.face_normal.z) < 0.01:
+        if abs(touch.face_normal.z) < _UPRIGHT:
             return False
         # A leaning face is a wall if it carries on above the height of a step.
         reach = flat(towards).length + (low - touch.point.z) / math.tan(self.slope_limit)
@@ -240,7 +258,7 @@ class Capsule:
             for _, touch in self._axis_touches(position, low, max(low, high)):
                 away = at_height(position, max(low, min(high, touch.point.z))) - touch.point
                 depth = self.radius - away.length
-                if depth > (deepest.depth if deepest else self.tolerance * 0.05):
+                if depth > (deepest.depth if deepest else self._least_push):
                     deepest = Push(away.normalized(), depth, touch.collider)
             if deepest is None:
                 return position

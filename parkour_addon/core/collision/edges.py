@@ -8,11 +8,15 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import UP, at_height, flat, right_of
-from .capsule import Capsule
+from .capsule import SUBSTEP, Capsule
 from .probe import Probe
 from .protocol import Collider, Hit
 
-_BOTTOMLESS = 200.0  # in body heights
+_BOTTOMLESS = 200.0  # in body heights: a deeper drop is infinite
+_PAST_THE_LIP = 0.2  # of the radius: where the drop is measured, clear of the face
+_DROP_RAYS = 12  # substeps out from the lip that are tried, to get past a steep slope
+_DEPTH_ROUNDING = 1e-3  # metres: a drop built at exactly the least depth is no edge
+_AHEAD = 1e-6  # metres: an offset any smaller gives no direction
 
 
 class Edge(NamedTuple):
@@ -35,7 +39,7 @@ class EdgeFinder:
     def find(self, probe: Probe, position: Vector, direction: Vector) -> list[Edge]:
         """The edges that three downward rays see in `direction`, deepest first."""
         edges = self.each(probe, position, direction)
-        return sorted(edges, key=lambda edge: -round(min(edge.drop, 1e6), 2))
+        return sorted(edges, key=lambda edge: -round(edge.drop, 2))
 
     def each(self, probe: Probe, position: Vector, direction: Vector) -> Iterator[Edge]:
         """The same edges as they are found, the middle ray's first."""
@@ -48,11 +52,10 @@ class EdgeFinder:
                 yield edge
 
     def _edge_towards(self, probe: Probe, position: Vector, offset: Vector) -> Edge | None:
-        """Walks towards a ray that fell, to find the one face that the drop is measured across."""
+        """Follows the ground towards a ray that found none, up to the lip of the drop."""
         capsule = self.capsule
         direction, length = offset.normalized(), offset.length
-        step = capsule.step_height + capsule.tolerance
-        stride = capsule.radius * 0.4
+        step, stride = capsule.highest_step, capsule.radius * SUBSTEP
         last = self._ground(probe, position) or self._toe_hold(position)
         if last is None:
             return None
@@ -76,8 +79,7 @@ class EdgeFinder:
         return None
 
     def _ground(self, probe: Probe, point: Vector) -> Hit | None:
-        step = self.capsule.step_height + self.capsule.tolerance
-        hit = probe.ground(point, step, step)
+        hit = probe.ground(point, self.capsule.highest_step, self.capsule.highest_step)
         return hit if hit and self.capsule.can_stand_on(hit.normal) else None
 
     def _toe_hold(self, position: Vector) -> Hit | None:
@@ -89,24 +91,25 @@ class EdgeFinder:
         self, probe: Probe, lip: Vector, direction: Vector, collider: Collider
     ) -> Edge | None:
         capsule = self.capsule
-        outside = lip + direction * (capsule.radius * 0.2)
+        outside = lip + direction * (capsule.radius * _PAST_THE_LIP)
         touch = capsule.world.nearest(outside, capsule.radius)
         away = flat(outside - touch.point) if touch else direction
-        normal = away.normalized() if away.dot(direction) > 1e-6 else direction
+        normal = away.normalized() if away.dot(direction) > _AHEAD else direction
         if touch and abs(touch.point.z - lip.z) < capsule.tolerance:
             lip = touch.point
-        # A crack that the feet bridge. Between planks, one ray alone may fall into the next.
+        # A crack that the feet bridge is no edge. Two rays, as one may fall into the next crack.
         if any(self._ground(probe, lip + normal * (capsule.radius * share)) for share in (1, 0.7)):
             return None
         drop = self._drop(probe, lip, normal)
-        return Edge(lip, normal, drop, collider) if drop > self.least_drop + 1e-3 else None
+        is_deep = drop > self.least_drop + _DEPTH_ROUNDING
+        return Edge(lip, normal, drop, collider) if is_deep else None
 
     def _drop(self, probe: Probe, lip: Vector, normal: Vector) -> float:
         """Down to the first walkable ground, past any face that is too steep to stand on."""
         capsule = self.capsule
         drop = 0.0
-        for index in range(12):
-            point = lip + normal * (capsule.radius * (0.2 + 0.4 * index))
+        for index in range(_DROP_RAYS):
+            point = lip + normal * (capsule.radius * (_PAST_THE_LIP + SUBSTEP * index))
             hit = probe.world.ray(point + UP * capsule.tolerance, -UP, capsule.height * _BOTTOMLESS)
             if hit is None:
                 return math.inf

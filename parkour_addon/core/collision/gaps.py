@@ -8,8 +8,11 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import DOWN, UP, at_height, flat
-from .capsule import Capsule
+from .capsule import SUBSTEP, Capsule
 from .probe import Probe
+
+_HEAD = 0.9  # of the body's height: a ceiling is looked for from here
+_LOWEST_ARC, _ARC_SPACING = 0.6, 0.5  # of the radius: the first apex over both edges, and each next
 
 
 class Arc(NamedTuple):
@@ -30,7 +33,7 @@ class GapFinder:
     def far_edge(self, probe: Probe, lip: Vector, direction: Vector) -> Vector | None:
         """Where the ground comes back up out of the gap. The floor of the gap is no landing."""
         capsule = self.capsule
-        stride, head = capsule.radius * 0.4, capsule.height * 0.9
+        stride, head = capsule.radius * SUBSTEP, capsule.height * _HEAD
 
         def height_at(distance: float) -> float:
             spot = lip + direction * distance
@@ -64,10 +67,10 @@ class GapFinder:
         radius, rise = self.capsule.radius, far_edge.z - lip.z
         direction = flat(far_edge - lip).normalized()
         nearest = flat(far_edge - lip).length + radius
-        lowest = max(rise, 0.0) + radius * 0.6
-        count = math.ceil((self.highest_apex - lowest) / (radius * 0.5))
+        lowest = max(rise, 0.0) + radius * _LOWEST_ARC
+        count = math.ceil((self.highest_apex - lowest) / (radius * _ARC_SPACING))
         for index in range(count + 1 if lowest <= self.highest_apex else 0):
-            apex = min(lowest + index * radius * 0.5, self.highest_apex)
+            apex = min(lowest + index * radius * _ARC_SPACING, self.highest_apex)
             lift = math.sqrt(2 * self.gravity * apex)
             seconds = (lift + math.sqrt(2 * self.gravity * (apex - rise))) / self.gravity
             furthest = self.speed * seconds

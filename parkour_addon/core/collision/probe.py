@@ -1,4 +1,4 @@
-"""The scanner's rays, remembered so that a decision can be drawn."""
+"""The scanner's rays, recorded so that a decision can be drawn."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,6 +7,8 @@ from mathutils import Vector
 
 from ..geometry import DOWN, UP
 from .protocol import Hit, World
+
+_BISECTIONS = 8  # finds a boundary to 1/256 of the span, which is under a millimetre
 
 
 class ScanRay(NamedTuple):
@@ -37,13 +39,16 @@ class Probe:
         return self.ray(point + UP * rise, DOWN, rise + fall)
 
     def boundary(self, holds: Callable[[float], bool], inside: float, outside: float) -> float:
-        """The last value for which `holds`, to 1/256 of the span. Its rays would only clutter."""
+        """`bisected`, without recording its rays, which would only clutter the drawing."""
         drawn = len(self._cast)
-        for _ in range(8):
-            middle = (inside + outside) / 2
-            if holds(middle):
-                inside = middle
-            else:
-                outside = middle
+        found = bisected(holds, inside, outside, _BISECTIONS)
         del self._cast[drawn:]
-        return inside
+        return found
+
+
+def bisected(holds: Callable[[float], bool], inside: float, outside: float, times: int) -> float:
+    """The last value for which `holds`, on the way from `inside` to `outside`."""
+    for _ in range(times):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside

@@ -70,3 +70,8 @@ class World(Protocol):
     def has_movers(self) -> bool: ...
 
     def is_mover_near(self, centre: Vector, reach: float) -> bool: ...
+
+
+def ray_between(world: World, start: Vector, end: Vector) -> Hit | None:
+    travel = end - start
+    return world.ray(start, travel.normalized(), travel.length)

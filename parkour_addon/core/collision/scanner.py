@@ -13,17 +13,24 @@ from .obstacle import Obstacle, Scan
 from .probe import Probe
 from .protocol import Hit, World
 
-# Lengths for a character of size 1.
-_FORWARD_SPACING = 0.35
-_FACE_STEP = 0.1  # the face is followed upwards in steps of this height
+# Lengths are in metres, for a character of size 1.
+_FORWARD_SPACING = 0.35  # between the heights of the forward rays
+_INTO_RAIL = 0.003  # how far from a rail's rim an extra ray is aimed
+_BEFORE_FACE = 0.05  # where the ground in front of a face is measured
+_FACE_STEP = 0.1  # the face is followed upwards, and the top inwards, in steps of this length
 _MOULDING = 0.12  # a ledge shallower than this is part of the face
 _SETBACK = 0.45  # a face that steps back further than this is a slope
 _RAIL_GAP = 0.7  # a gap lower than this, as between rails, does not end the face
-_HIGHEST = 6.0
-_DEEPEST = 1.6
-_INSET = 0.012
-_SIDE_ROOM = 0.7
+_HIGHEST, _DEEPEST = 6.0, 1.6  # an obstacle that is higher, or deeper, counts as endless
+_INSET = 0.012  # how far past an edge a ray must be, to be sure of hitting the top
+_WIDEST_BEVEL, _TALLEST_BEVEL = 0.15, 0.08  # a larger slope at the rim is the top itself
+_OVER_THE_TOP = 0.3  # headroom is measured from this high, clear of a rough top
+_EDGE_SLACK = 0.15  # how far an edge may wander from a straight line and still carry on
+_SIDE_ROOM = 0.7  # the most that a body needs to each side
 _LANDING_FALL = 1.0  # how far below the ground in front a landing may lie
+
+_ABOVE = 1e-3  # metres: a hit any nearer to a face's top is that same face
+_MOST_GLANCING = 0.3  # a cosine: it bounds how far a ray is lengthened for a slanting approach
 
 
 class _Face(NamedTuple):
@@ -85,7 +92,7 @@ class Scanner:
             yield [hit for hit in hits if hit and self._is_face(hit)]
 
     def _clear_height(self, position: Vector, limit: float) -> float:
-        """`limit`, or less under a ceiling: a ray from above it would see another room."""
+        """`limit`, or the ceiling's height if lower: rays above it would see another storey."""
         chest = self.capsule.height / 2
         ceiling = self.capsule.world.ray(position + UP * chest, UP, limit - chest)
         return chest + ceiling.distance - self.capsule.tolerance if ceiling else limit
@@ -94,7 +101,7 @@ class Scanner:
         self, position: Vector, facing: Vector, reach: float, low: float, high: float
     ) -> set[float]:
         """Where to aim extra rays, so that no rail is thin enough to slip between them."""
-        spacing, nudge = self.capsule.radius, 0.003 * self.size
+        spacing, nudge = self.capsule.radius, _INTO_RAIL * self.size
         heights = set()
         for along in range(1, math.ceil(reach / spacing) + 1):
             for level in range(math.ceil((high - low) / spacing) + 1):
@@ -112,7 +119,7 @@ class Scanner:
         self, probe: Probe, position: Vector, facing: Vector, seed: Hit, seeds: list[Hit]
     ) -> Obstacle | None:
         """The obstacle that a hit belongs to; None for a step, or for what is not yet in reach."""
-        step = self.capsule.step_height + self.capsule.tolerance
+        step = self.capsule.highest_step
         normal = flat(seed.normal).normalized()
         floor = self._floor_before(probe, position, seed, normal)
         if floor is None:
@@ -146,8 +153,8 @@ class Scanner:
         self, probe: Probe, position: Vector, seed: Hit, normal: Vector
     ) -> float | None:
         """The height that the face is measured from; None while stairs or a slope lie between."""
-        step = self.capsule.step_height + self.capsule.tolerance
-        before = seed.point + normal * (0.05 * self.size)
+        step = self.capsule.highest_step
+        before = seed.point + normal * (_BEFORE_FACE * self.size)
         ground = probe.ground(before, 0.0, before.z - position.z + step)
         if ground is None or not self.capsule.can_stand_on(ground.normal):
             close = flat(seed.point - position).length <= self.capsule.radius * 3
@@ -158,7 +165,7 @@ class Scanner:
         self, probe: Probe, position: Vector, facing: Vector, seed: Hit, seeds: list[Hit]
     ) -> _Face:
         size = self.size
-        slack = _MOULDING * size / max(0.3, -facing.dot(flat(seed.normal).normalized()))
+        slack = _MOULDING * size / max(_MOST_GLANCING, -facing.dot(flat(seed.normal).normalized()))
         limit = position.z + self._clear_height(position, _HIGHEST * size)
         hits = [seed]
 
@@ -180,7 +187,7 @@ class Scanner:
             rails = [
                 hit
                 for hit in seeds
-                if top + 1e-3 < hit.point.z <= top + _RAIL_GAP * size
+                if top + _ABOVE < hit.point.z <= top + _RAIL_GAP * size
                 and hit.distance <= hits[-1].distance + slack
             ]
             if not rails:
@@ -215,9 +222,9 @@ class Scanner:
             break
 
         # A bevel or a round rail slopes at its rim, so the top's plane is taken from further in.
-        inner = top_at(min(0.15 * size, depth / 2), near.point.z) or near
+        inner = top_at(min(_WIDEST_BEVEL * size, depth / 2), near.point.z) or near
         rim = inner.point.z + (inner.point - start).dot(flat(inner.normal)) / inner.normal.z
-        if abs(rim - near.point.z) > 0.08 * size:
+        if abs(rim - near.point.z) > _TALLEST_BEVEL * size:
             inner, rim = near, near.point.z
         edge = at_height(start, rim)
         return replace(
@@ -230,13 +237,13 @@ class Scanner:
         )
 
     def _walled(self, point: Vector, direction: Vector) -> bool:
-        origin = point + UP * (self.capsule.step_height + self.capsule.tolerance)
+        origin = point + UP * self.capsule.highest_step
         return self.capsule.world.ray(origin, direction, _FACE_STEP * self.size) is not None
 
     def _with_room(self, probe: Probe, obstacle: Obstacle) -> Obstacle:
         """Adds the room above, to each side and beyond."""
         size, radius = self.size, self.capsule.radius
-        lift = 0.3 * size
+        lift = _OVER_THE_TOP * size
         over = obstacle.edge - obstacle.normal * min(radius, obstacle.depth / 2) + UP * lift
         ceiling = probe.ray(over, UP, self.capsule.height - lift)
         far = obstacle.edge if obstacle.far_edge is None else obstacle.far_edge
@@ -252,7 +259,7 @@ class Scanner:
 
     def _edge_length(self, probe: Probe, obstacle: Obstacle, sign: float, limit: float) -> float:
         along = right_of(-obstacle.normal) * sign
-        slack = 0.15 * self.size
+        slack = _EDGE_SLACK * self.size
         rise = -along.dot(obstacle.top_normal) / obstacle.top_normal.z
         inset = min(slack, obstacle.depth / 2)
 

@@ -10,15 +10,14 @@ from .capsule import Capsule
 from .protocol import Collider, Hit
 
 _DIRECTIONS = tuple(heading(index * math.tau / 16) for index in range(16))
-_RINGS = 40
+_RINGS = 40  # of places that are tried, half a radius apart
+_HIGHEST_ROOM = 3  # in body heights: how far above the character a place is sought
 _ROOM_WIDTH = 3.5  # in body heights: a closed shape wider than this is taken for a room
 
 
 def is_buried(capsule: Capsule, position: Vector) -> bool:
     """Whether the body overlaps the level, or is shut inside one solid."""
-    if capsule.overlaps(position):
-        return True
-    return solid_around(capsule, position) is not None
+    return capsule.overlaps(position) or solid_around(capsule, position) is not None
 
 
 def solid_around(capsule: Capsule, position: Vector) -> Collider | None:
@@ -30,7 +29,7 @@ def solid_around(capsule: Capsule, position: Vector) -> Collider | None:
     walls: list[Hit] = []
     for direction in _DIRECTIONS[::2]:
         hit = world.ray(centre, direction, reach * 2)
-        # What moves can overlap anything, so only a solid's own faces tell what is in it.
+        # A moving collider may overlap the solid, so rays pass through all but the solid's faces.
         while world.has_movers and hit and hit.collider != above.collider:
             passed = (hit.point - centre).length + capsule.tolerance
             hit = world.ray(centre + direction * passed, direction, max(0.0, reach * 2 - passed))
@@ -52,14 +51,14 @@ def nearest_room(capsule: Capsule, position: Vector) -> Vector | None:
             for ground in _surfaces(capsule, position + direction * radius):
                 if best is not None and (ground - position).length >= (best - position).length:
                     continue
-                footing = capsule.stand(ground, capsule.tolerance, capsule.tolerance)
-                if footing and not is_buried(capsule, footing.position):
-                    best = footing.position
+                contact = capsule.stand(ground, capsule.tolerance, capsule.tolerance)
+                if contact and not is_buried(capsule, contact.position):
+                    best = contact.position
     return best
 
 
 def _surfaces(capsule: Capsule, column: Vector) -> Iterator[Vector]:
-    origin = column + UP * (capsule.height * 3)
+    origin = column + UP * (capsule.height * _HIGHEST_ROOM)
     floor = column.z - capsule.height
     while origin.z > floor and (hit := capsule.world.ray(origin, DOWN, origin.z - floor)):
         yield hit.point

@@ -1,1 +1,4 @@
-"""TODO."""
+"""What a level offers a climber, and how it is found.
+
+Start with `network` and `rules`. Generation runs `rims`, `ledges`, `placing` and then `linking`.
+"""

@@ -19,8 +19,19 @@ _RAYS = (
     (UP + heading(1.0) * 0.02).normalized(),
     *((heading(yaw) + UP * 0.01).normalized() for yaw in (0.3, 1.9, 3.4, 5.0)),
 )
-_MOST_CROSSINGS = 64
-_FAR = 1e6
+_MOST_CROSSINGS = 64  # of one ray, which bounds the work in a dense level
+_FAR = 1e6  # metres: beyond any level
+_COPLANAR = 0.999  # the cosine above which two faces lie in one plane
+_LEVEL = math.cos(math.radians(12.0))  # a tread slopes by less than this
+_TALLEST_RISER = 1.4  # in step heights: stairs that are too steep to walk up are still stairs
+# Lengths are in metres, for a character of size 1.
+_SAME_PLANE = 1e-3  # faces this close are crossed together
+_STICKS_OUT = 0.5  # an object that reaches further out of a shell is not in a room
+_STRIDE = 0.06  # between the rays that follow the ground
+_SHORTEST_TREAD, _LONGEST_TREAD = 0.13, 0.8  # any shorter is a moulding, and any longer a landing
+_LOWEST_RISER = 0.04  # a smaller rise is only rough ground
+_INSET = 0.05  # from the edge to the line that is followed
+_ALONG_TREAD = 0.6  # how far from the edge the flight of a spiral stair is sought
 
 _Shell = tuple[int, bool]  # a collider's index, and whether its faces look outwards
 
@@ -35,7 +46,7 @@ class Solids:
         self._rooms = set() if start is None else self._around(start + UP * size)
 
     def bury(self, position: Vector, ledge: Collider) -> bool:
-        """A shell that looks inwards is a room, unless the ledge's object reaches out of it."""
+        """Whether it is in a solid. An inside-out shell is a room, if it encloses the ledge."""
         return any(
             looks_out or self._reaches_out(ledge.index, shell)
             for shell, looks_out in self._around(position) - self._rooms
@@ -44,7 +55,7 @@ class Solids:
     def _reaches_out(self, inner: int, outer: int) -> bool:
         own, shell = self._vertices[inner], self._vertices[outer]
         beyond = np.maximum(shell.min(0) - own.min(0), own.max(0) - shell.max(0))
-        return inner != outer and bool(beyond.max() > 0.5 * self._size)
+        return inner != outer and bool(beyond.max() > _STICKS_OUT * self._size)
 
     def _around(self, position: Vector) -> set[_Shell]:
         shells = self._left_along(position, _RAYS[0])
@@ -63,24 +74,13 @@ class Solids:
             # Faces in one plane, as where one box stands on another, must each be counted.
             faces = {
                 (touch.collider.index, touch.face_normal.dot(direction) > 0.0)
-                for touch in self._world.overlap(hit.point, 1e-3 * self._size)
-                if abs(touch.face_normal.dot(hit.normal)) > 0.999
+                for touch in self._world.overlap(hit.point, _SAME_PLANE * self._size)
+                if abs(touch.face_normal.dot(hit.normal)) > _COPLANAR
             }
             for index, from_behind in faces:
                 exits[index] += 1 if from_behind else -1
-            origin = hit.point + (direction - hit.normal) * (1e-3 * self._size)
+            origin = hit.point + (direction - hit.normal) * (_SAME_PLANE * self._size)
         return {(index, count > 0) for index, count in exits.items() if count}
-
-
-_LEVEL = math.cos(math.radians(12.0))
-_TALLEST_RISER = 1.4  # in step heights: stairs that are too steep to walk up are stairs still
-# Lengths for a character of size 1.
-_STRIDE = 0.06
-_SHORTEST_TREAD = 0.13
-_LONGEST_TREAD = 0.8
-_LOWEST_RISER = 0.04
-_INSET = 0.05
-_ALONG_TREAD = 0.6
 
 
 class _Profile(NamedTuple):
@@ -107,7 +107,7 @@ def is_on_tread(capsule: Capsule, position: Vector, normal: Vector, size: float)
 
 
 def _profile(capsule: Capsule, centre: Vector, axis: Vector, size: float) -> _Profile:
-    """The back of an open tread lies under the next one, which then speaks for it."""
+    """Where an open tread runs under the next one, the upper tread is measured instead."""
     reach = _TALLEST_RISER * capsule.step_height
     if top := capsule.world.ray(centre + UP * reach, DOWN, reach):
         centre = top.point
@@ -119,9 +119,8 @@ def _shows_tread(capsule: Capsule, profile: _Profile, size: float) -> bool:
     for (start, first), (end, second) in pairwise(profile.risers):
         is_flight = first * second > 0 and _SHORTEST_TREAD <= (end - start) / size <= _LONGEST_TREAD
         # From the top or the bottom tread, the flight is all on one side.
-        if is_flight and (
-            start < 0 < end or _ends_soon(capsule, profile, min(start, end, key=abs), size)
-        ):
+        nearest = min(start, end, key=abs)
+        if is_flight and (start < 0 < end or _ends_soon(capsule, profile, nearest, size)):
             return True
     return False
 

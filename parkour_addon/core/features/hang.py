@@ -9,7 +9,7 @@ from ..collision.protocol import Collider
 from ..geometry import FORWARD, constant, yaw_of, yaw_rotation
 from .network import ClimbPoint
 
-# The built-in hangs at size 1, from the point: right, into the wall and up.
+# The built-in hangs, in metres at size 1, from the point: right, into the wall and up.
 BRACED_HIPS = constant(0.0, -0.43, -0.86)
 FREE_HIPS = constant(0.0, -0.26, -0.93)
 FOOTHOLD = constant(0.16, 0.0, -1.22)
@@ -25,13 +25,14 @@ def _part(braced: tuple[float, ...], free: tuple[float, ...], radius: float) -> 
     return BodyPart(constant(*braced), constant(*free), radius)
 
 
+# The head, the chest, the pelvis and the thighs; then an upper arm and a thigh on each side.
 SPINE_PARTS = (
     _part((0.0, 0.15, 0.69), (0.0, 0.02, 0.71), 0.11),
     _part((0.0, 0.09, 0.35), (0.0, 0.01, 0.36), 0.14),
     _part((0.0, 0.0, 0.0), (0.0, 0.0, 0.0), 0.15),
     _part((0.0, 0.0, -0.36), (0.0, 0.0, -0.36), 0.12),
 )
-SIDE_PARTS = tuple(
+BODY_PARTS = SPINE_PARTS + tuple(
     part
     for sign in (-1.0, 1.0)
     for part in (
@@ -75,19 +76,16 @@ class Hang(NamedTuple):
 
     def spheres(self) -> list[tuple[Vector, float]]:
         """The room that the body takes up."""
-        parts = (*SPINE_PARTS, *SIDE_PARTS)
-        centres = body_centres(parts, self.hips, self.yaw, self.freedom, self.size)
-        return [(centre, p.radius * self.size) for centre, p in zip(centres, parts, strict=True)]
+        centres = body_centres(self.hips, self.yaw, self.freedom, self.size)
+        return [(at, part.radius * self.size) for at, part in zip(centres, BODY_PARTS, strict=True)]
 
 
-def body_centres(
-    parts: tuple[BodyPart, ...], hips: Vector, yaw: float, freedom: float, size: float
-) -> list[Vector]:
+def body_centres(hips: Vector, yaw: float, freedom: float, size: float) -> list[Vector]:
     turn = yaw_rotation(yaw)
-    return [hips + turn @ (part.braced.lerp(part.free, freedom) * size) for part in parts]
+    return [hips + turn @ (part.braced.lerp(part.free, freedom) * size) for part in BODY_PARTS]
 
 
-class _Shape(NamedTuple):
+class _HangJoints(NamedTuple):
     """The right side of a built-in hang at size 1: right, into the wall and up."""
 
     shoulder: Vector  # from between the hands
@@ -97,14 +95,14 @@ class _Shape(NamedTuple):
     foot: Vector
 
 
-_BRACED = _Shape(
+_BRACED = _HangJoints(
     constant(0.18, -0.32, -0.43),
     constant(0.245, -0.16, -0.25),
     constant(0.09, -0.45, -0.97),
     constant(0.36, -0.16, -0.95),
     constant(0.14, -0.16, -1.3),
 )
-_FREE = _Shape(
+_FREE = _HangJoints(
     constant(0.18, -0.24, -0.5),
     constant(0.245, -0.135, -0.27),
     constant(0.1, -0.25, -1.05),
@@ -114,7 +112,7 @@ _FREE = _Shape(
 _ELBOW_SPREAD = 0.5  # how far an elbow follows its hand outwards
 _WRIST = constant(0.0, -0.06, -0.05)  # from its grip
 _ANKLE = constant(0.0, -0.08, -0.08)  # from its foothold
-_LETTING_GO = 0.08  # how far the hands come off the wall between two hangs
+_LETTING_GO = 0.08  # metres at size 1: how far the hands come off the wall between two hangs
 
 
 class Chain(NamedTuple):

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from mathutils import Vector
-from mathutils.kdtree import KDTree
 
 from ..geometry import angle_between, clamp, flat, right_of
+from .network import kd_tree
 from .rims import Rim
 
-_CORNER = math.radians(35.0)  # turned within one hand span
-# Lengths for a character of size 1.
-_WIDEST_CRACK = 0.08
-_TALLEST_CRACK = 0.035
-_HAND_SPAN = 0.25
+_CORNER = math.radians(35.0)  # an edge that turns more within one hand span has a corner
+_TURN_ROUNDING = 1e-3  # radians: of two equal bevels, the first is always the corner
+# Lengths are in metres, for a character of size 1.
+_SHORTEST_RIM = 1e-4  # a shorter one has no direction
+_WIDEST_CRACK, _TALLEST_CRACK = 0.08, 0.035  # hands cross a smaller one without noticing
+_HAND_SPAN = 0.25  # from the middle of a hang to each hand
 
 
 class Ledge:
@@ -48,7 +49,7 @@ class Ledge:
 
 
 def ledges_from(rims: Sequence[Rim], size: float) -> Iterator[Ledge]:
-    rims = [rim for rim in rims if rim.length > 1e-4 * size]
+    rims = [rim for rim in rims if rim.length > _SHORTEST_RIM * size]
     for chain in _chains(rims, size):
         yield from _split_at_corners(chain, size)
 
@@ -75,10 +76,7 @@ def _eastwards(rim: Rim, size: float) -> tuple[float, float]:
 
 
 def _following(rims: Sequence[Rim], size: float) -> dict[int, int]:
-    tree = KDTree(len(rims))
-    for index, rim in enumerate(rims):
-        tree.insert(rim.start, index)
-    tree.balance()
+    tree = kd_tree([rim.start for rim in rims])
     joints = sorted(
         (round(gap / size, 3), -rim.normal.dot(rims[after].normal), index, after)
         for index, rim in enumerate(rims)
@@ -128,4 +126,4 @@ def _corners(chain: Ledge, size: float) -> list[int]:
 def _halfway_round(chain: Ledge, joints: list[int]) -> int:
     turns = (angle_between(chain.rims[i - 1].normal, chain.rims[i].normal) for i in joints)
     turned = list(accumulate(turns))
-    return joints[bisect_left(turned, turned[-1] / 2 - 1e-3)]
+    return joints[bisect_left(turned, turned[-1] / 2 - _TURN_ROUNDING)]

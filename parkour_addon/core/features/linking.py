@@ -7,38 +7,26 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from mathutils import Vector
 
 from ..geometry import angle_between, right_of
-from ..progress import Steps, between, finished
+from ..progress import Steps, between
 from ..refusal import Refusal
 from .hang import Hang
 from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
-from .rules import CORNER, ClimbRules
+from .rules import CORNER, LENGTH_ROUNDING, ClimbRules
 
-_STEEPEST_SHIMMY = math.radians(38.0)
+_STEEPEST_SHIMMY = math.radians(38.0)  # a steeper way is a hop
 _DEEPEST_SHIMMY = 0.5  # out from the wall, as a share of the way along it
-_WIDEST_HOP_TURN = math.radians(95.0)
-_SAME_LEDGE = 4  # shimmies: points as near as this need no hop between them
+_WIDEST_HOP_TURN = math.radians(95.0)  # a little over a square corner
+_SAME_LEDGE = 4  # points within this many shimmies need no hop between them
 _TRIES = 3  # blocked hops for one input at one point, before that input is given up
-# Lengths for a character of size 1.
-_SHORTEST_HOP = 0.3  # along the wall
-_SHORTEST_TURNING_HOP = 1.0
-_ROOM_TO_TURN = 0.47
-_CORNER_RISE = 0.15
+_ROUNDING = LENGTH_ROUNDING / 2  # so that a proposed link is never refused for its length
+# Lengths are in metres, for a character of size 1.
+_SHORTEST_SHIMMY, _SHORTEST_HOP = 0.05, 0.3  # along the wall; any less has no clear direction
+_SHORTEST_TURNING_HOP = 1.0  # a shorter hop has no time to turn round a corner
+_ROOM_TO_TURN = 0.47  # from each wall of an inner corner, for a body that hangs free
+_CORNER_RISE = 0.15  # the most that a shimmy round a corner may rise
 
 PairFilter = Callable[[int, int], bool]
-
-
-def propose_links(
-    rules: ClimbRules,
-    points: Sequence[ClimbPoint],
-    existing: Iterable[Link] = (),
-    allowed: PairFilter | None = None,
-) -> list[Link]:
-    """New links, by index into `points`, that take no input from an `existing` link.
-
-    They are two-way, but for a hop up from a mount point, where pushing up mounts instead.
-    `allowed(a, b)` limits the pairs that may be joined; it is asked with `a < b`.
-    """
-    return finished(linking_steps(rules, points, existing, allowed))
+_Input = tuple[int, LinkKind, Direction]  # what a player presses, at one point
 
 
 def linking_steps(
@@ -48,7 +36,12 @@ def linking_steps(
     allowed: PairFilter | None = None,
     hangs: Mapping[int, Hang] | None = None,
 ) -> Steps[list[Link]]:
-    """`propose_links` with progress. `hangs` are those that the caller has checked already."""
+    """New links, by index into `points`, that take no input from an `existing` link.
+
+    They are two-way, but for a hop up from a mount point, where pushing up mounts instead.
+    `allowed(a, b)` limits the pairs that may be joined; it is asked with `a < b`. `hangs` are those
+    that the caller has checked already.
+    """
     linker = _Linker(rules, points, existing, allowed, hangs or {})
     yield from between(0.0, 0.4, linker.add_all(LinkKind.MOVE))
     yield from between(0.4, 1.0, linker.add_all(LinkKind.JUMP))
@@ -68,8 +61,8 @@ class _Linker:
         self._rules, self._points, self._allowed = rules, points, allowed
         self._network, self._size = Network(points), rules.settings.size
         self._hangs: dict[int, Hang | Refusal] = dict(hangs)
-        self._taken: set[tuple[int, LinkKind, Direction]] = set()
-        self._failures: Counter[tuple[int, LinkKind, Direction]] = Counter()
+        self._taken: set[_Input] = set()
+        self._failures: Counter[_Input] = Counter()
         self._shimmies: dict[int, set[int]] = defaultdict(set)
         self._hops: dict[int, set[int]] = defaultdict(set)
         self._ledges: dict[int, set[int]] = {}
@@ -96,14 +89,14 @@ class _Linker:
         is_hop = kind is LinkKind.JUMP
         shimmy = max(settings.move_link_length, settings.corner_link_length)
         reach = settings.jump_link_length if is_hop else shimmy
-        for target in self._network.near(here.position, reach + 5e-4):
+        for target in self._network.near(here.position, reach + _ROUNDING):
             if target <= source or (self._allowed and not self._allowed(source, target)):
                 continue
             if is_hop and target in self._ledge_of(source):
                 continue
             there = self._points[target]
             travel = there.position - here.position
-            if travel.length > self._rules.longest_link(here, there, kind) + 5e-4:
+            if travel.length > self._rules.longest_link(here, there, kind) + _ROUNDING:
                 continue
             cost = self._hop(here, there, travel) if is_hop else self._shimmy(here, there, travel)
             if cost is not None:
@@ -116,7 +109,8 @@ class _Linker:
             return None
         across, depth = _across_and_depth(here, there, travel)
         is_corner = angle_between(here.normal, there.normal) > CORNER
-        if across < 0.05 * self._size or depth > across * (1.0 if is_corner else _DEEPEST_SHIMMY):
+        deepest = across * (1.0 if is_corner else _DEEPEST_SHIMMY)
+        if across < _SHORTEST_SHIMMY * self._size or depth > deepest:
             return None
         if is_corner and abs(travel.z) > _CORNER_RISE * self._size:
             return None
@@ -141,6 +135,7 @@ class _Linker:
         return travel.length + min(across, abs(travel.z)) + depth + turn * self._size / 2
 
     def _as_taken(self, link: Link) -> Link:
+        """A hop up from a mount point becomes a one-way hop down to it."""
         if link.kind is LinkKind.MOVE or link.direction[1] == 0:
             return link
         down = link if link.direction[1] < 0 else link.reversed()
@@ -148,9 +143,8 @@ class _Linker:
 
     def _is_needed(self, link: Link) -> bool:
         source, target = link.source, link.target
-        for slot in _inputs(link):
-            if slot in self._taken or self._failures.get(slot, 0) >= _TRIES:
-                return False
+        if any(each in self._taken or self._failures[each] >= _TRIES for each in _inputs(link)):
+            return False
         if target in self._hops[source] or target in self._shimmies[source]:
             return False
         if link.kind is LinkKind.MOVE:
@@ -209,9 +203,8 @@ class _Linker:
         return self._ledges[index]
 
 
-def _inputs(link: Link) -> list[tuple[int, LinkKind, Direction]]:
-    ways = (link, link.reversed()) if link.two_way else (link,)
-    return [(way.source, way.kind, way.direction) for way in ways]
+def _inputs(link: Link) -> list[_Input]:
+    return [(way.source, way.kind, way.direction) for way in link.ways()]
 
 
 def _is_inner_corner(here: ClimbPoint, there: ClimbPoint) -> bool:

@@ -15,6 +15,8 @@ from ..geometry import flat, right_of
 
 Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
 _DISTANCE_THEN_INDEX = itemgetter(2, 1)
+_OPPOSED = 0.1  # two normals whose sum is shorter than this have no direction between them
+_TIPPED_OVER = 1e-3  # a carried normal with less than this left in the plan has no direction
 
 
 class LinkKind(Enum):
@@ -42,6 +44,10 @@ class Link(NamedTuple):
         right, up = self.direction
         return Link(self.target, self.source, self.kind, (-right, -up), self.two_way)
 
+    def ways(self) -> tuple["Link", ...]:
+        """The link as it is taken in each direction that it allows."""
+        return (self, self.reversed()) if self.two_way else (self,)
+
 
 def sector(right: float, up: float) -> Direction:
     """The nearest of the eight directions."""
@@ -52,9 +58,17 @@ def sector(right: float, up: float) -> Direction:
 def direction_between(source: ClimbPoint, target: ClimbPoint) -> Direction:
     """Seen from halfway round any corner, so the way back is always the opposite."""
     outward = source.normal + target.normal
-    outward = outward.normalized() if outward.length > 0.1 else source.normal
+    outward = outward.normalized() if outward.length > _OPPOSED else source.normal
     travel = target.position - source.position
     return sector(travel.dot(right_of(-outward)), travel.z)
+
+
+def kd_tree(positions: Sequence[Vector]) -> KDTree:
+    tree = KDTree(len(positions))
+    for index, position in enumerate(positions):
+        tree.insert(position, index)
+    tree.balance()
+    return tree
 
 
 class Network:
@@ -63,14 +77,9 @@ class Network:
         self.points: Sequence[ClimbPoint] = tuple(points)
         self.links = tuple(links)
         self._leaving: list[list[Link]] = [[] for _ in self.points]
-        for link in self.links:
-            self._leaving[link.source].append(link)
-            if link.two_way:
-                self._leaving[link.target].append(link.reversed())
-        self._tree = KDTree(len(self.points))
-        for index, point in enumerate(self.points):
-            self._tree.insert(point.position, index)
-        self._tree.balance()
+        for way in (way for link in self.links for way in link.ways()):
+            self._leaving[way.source].append(way)
+        self._tree = kd_tree([point.position for point in self.points])
 
     def leaving(self, point: int) -> Sequence[Link]:
         return self._leaving[point]
@@ -91,6 +100,8 @@ class Network:
 
 
 class CarriedNetwork(Network):
+    """Some of its points are on moving colliders, and are wherever those are now."""
+
     def __init__(self, read: Network, carriers: Sequence[Collider | None], world: World) -> None:
         """`read` has its points where they were when the colliders were read."""
         pairs = zip(read.points, carriers, strict=True)
@@ -135,5 +146,5 @@ class _PresentPoints(Sequence[ClimbPoint]):
         normal = flat(moved.to_quaternion() @ point.normal)
         return point._replace(
             position=moved @ point.position,
-            normal=normal.normalized() if normal.length > 1e-3 else point.normal,
+            normal=normal.normalized() if normal.length > _TIPPED_OVER else point.normal,
         )

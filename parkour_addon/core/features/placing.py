@@ -22,12 +22,18 @@ from .rules import ClimbRules
 from .spacing_grid import ELBOW_ROOM, SpacingGrid
 
 _NEEDS_APEX = math.radians(122.0)  # no link turns much further, so the tip gets its own point
-# Lengths for a character of size 1.
-_SPACING = 0.6
-_SHORTEST_HOLD = 0.12
-_LONGEST_SINGLE_HOLD = 0.9
-_FROM_WALL = 0.45
-_NUDGES = (0.0, 0.09, -0.09, 0.18, -0.18)
+_DOUBLES_BACK = math.pi - 0.1  # radians: the end of a sheet, which has no tip
+_LONGEST_STEP = 0.98  # of a shimmy's length, so that rounding never puts a point out of reach
+_ROUNDS_UP = 1e-3  # of a step: a ledge that is exactly between two counts always gets the higher
+_ACROSS = 0.4  # the least cosine at which a wall stands across a ledge
+# Lengths are in metres, for a character of size 1.
+_SPACING = 0.6  # between points, where the ledge allows it
+_SHORTEST_HOLD = 0.12  # a shorter edge has no room for both hands
+_LONGEST_SINGLE_HOLD = 0.9  # a shorter ledge that stands alone gets one point
+_FROM_WALL = 0.45  # between a point and a wall across its ledge: room for an elbow
+_WALL_RAY, _CHEST = 1.2, 0.35  # such a wall is sought from this far back, and this far out and down
+_TOUCHING = 0.02  # a hand this near to a collider that may not be climbed is on it
+_NUDGES = (0.0, 0.09, -0.09, 0.18, -0.18)  # along the ledge, tried in turn where a hang is blocked
 
 
 class Spot(NamedTuple):
@@ -84,7 +90,7 @@ def _is_climbable(collider: Collider) -> bool:
 def _with_neighbours(
     chosen: Sequence[ColliderMesh], meshes: Sequence[ColliderMesh], size: float
 ) -> list[ColliderMesh]:
-    """A neighbour's edge may outrank a chosen one, as it would in a run for the whole level."""
+    """Adds nearby meshes, since a higher edge on one of them can replace a chosen mesh's own."""
     if not chosen:
         return []
     low = np.fmin.reduce([np.fmin.reduce(mesh.vertices) for mesh in chosen]) - size / 2
@@ -101,7 +107,7 @@ class _Placer:
     def __init__(self, rules: ClimbRules, solids: Solids) -> None:
         self._rules, self._solids = rules, solids
         self._world, self._size = rules.capsule.world, rules.settings.size
-        self._crowd = SpacingGrid(ELBOW_ROOM * self._size)
+        self._taken = SpacingGrid(ELBOW_ROOM * self._size)
 
     def along(self, ledge: Ledge) -> Iterator[Hang | None]:
         """One result for each place that is tried."""
@@ -110,23 +116,22 @@ class _Placer:
         for distance in self._distances(ledge):
             yield self._near(ledge, distance)
         normal, after = ledge.normal_at(ledge.length), ledge.next_normal
-        if after and _NEEDS_APEX < angle_between(normal, after) < math.pi - 0.1:
+        if after and _NEEDS_APEX < angle_between(normal, after) < _DOUBLES_BACK:
             tip, outward = ledge.position_at(ledge.length), (normal + after).normalized()
             if normal.cross(after).z > 0 and self._suits(tip, outward, ledge.rims[-1].collider):
                 yield self._hang(tip, outward)
 
     def _distances(self, ledge: Ledge) -> list[float]:
         """Even steps with half a step at each end, so that they stay even across a seam."""
-        size, longest = self._size, self._rules.settings.move_link_length * 0.98
+        size, longest = self._size, self._rules.settings.move_link_length * _LONGEST_STEP
         first = self._wall_margin(ledge, 0.0, -1.0)
         last = self._wall_margin(ledge, ledge.length, 1.0)
         room = ledge.length - first - last
         if room <= 0.0:
             return [ledge.length * first / (first + last)]
         halves = (bool(first) + bool(last)) / 2  # a margin takes the place of half a step
-        count = max(
-            round(room / (_SPACING * size) + halves + 1e-3), math.ceil(room / longest + halves)
-        )
+        usual = round(room / (_SPACING * size) + halves + _ROUNDS_UP)
+        count = max(usual, math.ceil(room / longest + halves))
         is_hold = ledge.length < _LONGEST_SINGLE_HOLD * size and not self._is_continued(ledge)
         if is_hold or room / (count - halves) < ELBOW_ROOM * size:
             return [first + room / 2]
@@ -136,10 +141,10 @@ class _Placer:
     def _wall_margin(self, ledge: Ledge, end: float, sign: float) -> float:
         """How far a point must keep from an end that a wall stands across; 0 if none does."""
         size, normal = self._size, ledge.normal_at(end)
-        along, back = right_of(-normal) * sign, min(ledge.length, 1.2 * size)
-        chest = ledge.position_at(end) - along * back + (normal + DOWN) * (0.35 * size)
+        along, back = right_of(-normal) * sign, min(ledge.length, _WALL_RAY * size)
+        chest = ledge.position_at(end) - along * back + (normal + DOWN) * (_CHEST * size)
         wall = self._world.ray(chest, along, back + (_FROM_WALL - _SPACING / 2) * size)
-        if ledge.is_ring or wall is None or wall.normal.dot(along) > -0.4:
+        if ledge.is_ring or wall is None or wall.normal.dot(along) > -_ACROSS:
             return 0.0
         return back - wall.distance + _FROM_WALL * size
 
@@ -168,7 +173,7 @@ class _Placer:
     def _suits(self, position: Vector, normal: Vector, collider: Collider) -> bool:
         head = position + (normal * 0.2 + UP * 0.02) * self._size
         return not (
-            self._crowd.is_near(position, normal)
+            self._taken.is_near(position, normal)
             or is_on_tread(self._rules.capsule, position, normal, self._size)
             or self._solids.bury(head, collider)
         )
@@ -179,9 +184,9 @@ class _Placer:
         if isinstance(hang, Refusal):
             return None
         for held in (position, *hang.grips):
-            touches = self._world.overlap(held, 0.02 * self._size)
+            touches = self._world.overlap(held, _TOUCHING * self._size)
             if not all(map(_is_climbable, {touch.collider for touch in touches})):
                 return None
-        self._crowd.add(point)
+        self._taken.add(point)
         mount = not isinstance(self._rules.top(hang), Refusal)
         return hang._replace(point=point._replace(mount=mount))

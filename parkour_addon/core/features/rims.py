@@ -6,7 +6,7 @@ Only shape is read, never topology or winding, so that a badly built mesh works 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,17 +14,31 @@ from mathutils import Vector
 from numpy.typing import NDArray
 
 from ..collision.cached import ColliderMesh
+from ..collision.capsule import LEVEL_ROUNDING
+from ..collision.probe import bisected
 from ..collision.protocol import Collider, World
 from ..geometry import DOWN, UP, flat
 from ..progress import Steps
+from .spacing_grid import Cell, cell_at, cells_round
 
-# Lengths for a character of size 1.
+_STEEPEST_EDGE = math.radians(35.0)  # hands would slide along a steeper one
+_SHEET_LEAN = math.radians(20.0)  # a face this near to upright is a thin wall, held by its top edge
+_PARALLEL = 0.9  # the cosine above which two rims can be parts of one lip
+_BISECTIONS = 4  # finds the end of a stretch to about a centimetre
+_SLIVER = 1e-4  # of a rim's length: a shorter stretch is dropped
+# Lengths are in metres, for a character of size 1.
 LONGEST_EDGE = 1000.0  # a longer one is the end of a ground plane or a sky, or a stray vertex
-_WELD = 1e-3
-_FARTHEST = 1e9
-
-_STEEPEST_EDGE = math.radians(35.0)
-_SHEET_LEAN = math.radians(20.0)
+_WELD = 1e-3  # vertices this close are one
+_FARTHEST = 1e9  # a coordinate beyond this would overflow when it is welded
+_SAMPLE_SPACING = 0.2  # between the places where a rim is tried
+_END_INSET = 0.02  # a rim is also tried this far from each end
+_FINGER_DEPTH, _FINGER_HEIGHT, _KNUCKLE_HEIGHT = 0.035, 0.045, 0.12  # the room that a hand needs
+# Downward rays that must find nothing: how far out each is, and how far above and below it reaches.
+_DROPS = ((0.28, 0.2, 1.4), (0.14, 0.1, 0.35), (0.075, 0.06, 0.13), (0.012, 0.03, 0.004))
+_ONE_LIP = (0.16, 0.3)  # rims this close, in plan and in height, are parts of one lip
+_SAME_HEIGHT, _SAME_LENGTH = 0.002, 0.01  # rims that differ by less tie, and go by their names
+_WALL_GAP = 0.09  # cut out of a rim at a wall: wider than the cracks that a ledge is joined across
+_CELL = 1.0  # of the grid of accepted stretches
 
 
 class Rim(NamedTuple):
@@ -48,7 +62,7 @@ class Rim(NamedTuple):
 def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     """The borders of every surface that is level enough to hold, and the tops of thin walls."""
     corners = mesh.vertices[mesh.triangles]
-    corners = corners[(np.abs(corners) < _FARTHEST * size).all(axis=(1, 2))]  # which NaN is not
+    corners = corners[(np.abs(corners) < _FARTHEST * size).all(axis=(1, 2))]  # drops NaN too
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.linalg.norm(normals, axis=1)
     sound = areas > (_WELD * size) ** 2
@@ -68,9 +82,10 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     gentle = (run > _WELD * size) & (np.abs(travel[:, 2]) <= run * math.tan(_STEEPEST_EDGE))
     gentle &= run <= LONGEST_EDGE * size
 
-    level = tilts >= math.cos(slope_limit) - 1e-4
+    level = tilts >= math.cos(slope_limit) - LEVEL_ROUNDING
     border = gentle & level & ~np.isin(backwards, forwards[level])
 
+    # A crest is the top of a sheet: every triangle on it is steep, and hangs below it.
     rise = np.einsum("ij,ij->i", apexes - starts, travel)[gentle] / (travel[gentle] ** 2).sum(1)
     hangs_below = np.zeros_like(gentle)
     hangs_below[gentle] = apexes[gentle, 2] < starts[gentle, 2] + rise * travel[gentle, 2]
@@ -110,23 +125,6 @@ def _numbered(rows: NDArray[np.int64]) -> NDArray[np.int64]:
     return numbers
 
 
-# Lengths for a character of size 1.
-_SAMPLE_SPACING = 0.2
-_FINGER_DEPTH = 0.035
-_FINGER_HEIGHT = 0.045
-_KNUCKLE_HEIGHT = 0.12
-_DROPS = (
-    (0.28, 0.2, 1.4),
-    (0.14, 0.1, 0.35),
-    (0.075, 0.06, 0.13),
-    (0.012, 0.03, 0.004),
-)  # out, from above, to below
-_OUTRANKED_WITHIN = (0.16, 0.3)  # in plan, and in height
-_WALL_GAP = 0.09  # wider than the cracks that a ledge is joined across
-_CELL = 1.0
-_BISECTIONS = 4
-
-
 def graspable(rims: Sequence[Rim], world: World, size: float) -> Steps[list[Rim]]:
     """Where several rims make one lip, as on a moulding or on overlapping boxes, the top wins."""
     hand = _Hand(world, size)
@@ -147,7 +145,11 @@ def graspable(rims: Sequence[Rim], world: World, size: float) -> Steps[list[Rim]
 
 def _rank(rim: Rim, size: float) -> tuple[int, int, str]:
     height = (rim.start.z + rim.end.z) / 2
-    return -round(height / (0.002 * size)), -round(rim.length / (0.01 * size)), rim.collider.name
+    higher, longer = (
+        round(height / (_SAME_HEIGHT * size)),
+        round(rim.length / (_SAME_LENGTH * size)),
+    )
+    return -higher, -longer, rim.collider.name
 
 
 def _stretches(rim: Rim, holds: Callable[[Vector, Vector], bool], size: float) -> list[Rim]:
@@ -158,7 +160,7 @@ def _stretches(rim: Rim, holds: Callable[[Vector, Vector], bool], size: float) -
 
     length = rim.length
     count = math.ceil(length / (_SAMPLE_SPACING * size))
-    inset = 0.02 * size / max(length, 1e-9)
+    inset = _END_INSET * size / max(length, 1e-9)
     shares = [(index + 0.5) / count for index in range(count)]
     if inset < 0.2:
         shares = [inset, *shares, 1.0 - inset]
@@ -167,13 +169,10 @@ def _stretches(rim: Rim, holds: Callable[[Vector, Vector], bool], size: float) -
     for (before, held), (after, still_held) in pairwise(samples):
         if held != still_held:
             inside, outside = (before, after) if held else (after, before)
-            for _ in range(_BISECTIONS):
-                middle = (inside + outside) / 2
-                inside, outside = (middle, outside) if holds_at(middle) else (inside, middle)
-            limits.append(inside)
+            limits.append(bisected(holds_at, inside, outside, _BISECTIONS))
     limits.append(1.0)
     pairs = zip(limits[::2], limits[1::2], strict=False)
-    return [rim.part(first, last) for first, last in pairs if last - first > 1e-4]
+    return [rim.part(first, last) for first, last in pairs if last - first > _SLIVER]
 
 
 class _Hand:
@@ -217,23 +216,20 @@ class _Taken:
     def __init__(self, size: float) -> None:
         self.rims: list[Rim] = []
         self._cell = _CELL * size
-        self._across, self._height = (limit * size for limit in _OUTRANKED_WITHIN)
-        self._cells: dict[tuple[int, ...], list[Rim]] = defaultdict(list)
+        self._across, self._height = (limit * size for limit in _ONE_LIP)
+        self._cells: dict[Cell, list[Rim]] = defaultdict(list)
 
     def add(self, rim: Rim) -> None:
         self.rims.append(rim)
         count = math.ceil(rim.length / self._cell)
         margins = (self._across, self._across, self._height)
-        cells: set[tuple[int, ...]] = set()
-        for index in range(count):
-            part = rim.part(index / count, (index + 1) / count)
-            cells.update(product(*map(self._spanned, part.start[:], part.end[:], margins)))
-        for cell in cells:
+        parts = (rim.part(index / count, (index + 1) / count) for index in range(count))
+        for cell in {c for p in parts for c in cells_round(p.start, p.end, margins, self._cell)}:
             self._cells[cell].append(rim)
 
     def is_free(self, position: Vector, normal: Vector) -> bool:
-        for rim in self._cells.get(tuple(int(each // self._cell) for each in position[:]), ()):
-            if rim.normal.dot(normal) < 0.9:
+        for rim in self._cells.get(cell_at(position, self._cell), ()):
+            if rim.normal.dot(normal) < _PARALLEL:
                 continue
             offset, run = position - rim.start, flat(rim.end - rim.start)
             share = offset.dot(run) / max(run.length_squared, 1e-18)
@@ -242,7 +238,3 @@ class _Taken:
                 if abs(height) < self._height:
                     return False
         return True
-
-    def _spanned(self, one: float, other: float, margin: float) -> range:
-        low, high = min(one, other) - margin, max(one, other) + margin
-        return range(int(low // self._cell), int(high // self._cell) + 1)

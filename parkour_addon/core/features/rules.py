@@ -1,15 +1,15 @@
 """What a climber can do. Play, generation and validation all ask here, so they never disagree."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from mathutils import Vector
 
 from ..collision.capsule import Capsule, GroundContact
-from ..collision.protocol import Collider, Hit
+from ..collision.protocol import Collider, Hit, ray_between
 from ..geometry import (
     DOWN,
     UP,
@@ -26,10 +26,10 @@ from ..geometry import (
 )
 from ..refusal import Refusal, Rule
 from .hang import (
+    BODY_PARTS,
     BRACED_HIPS,
     FOOTHOLD,
     FREE_HIPS,
-    SIDE_PARTS,
     SPINE_PARTS,
     Chain,
     Hang,
@@ -42,22 +42,34 @@ from .network import ClimbPoint, LinkKind
 
 CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner
 _FULL_CORNER = math.radians(60.0)  # from here on, a shimmy may be as long as a corner's
-_SHARPEST_CORNER = math.radians(125.0)
-_SETBACK_BOW = 0.5
-# Lengths for a character of size 1.
-_HALF_HAND = 0.045
-_EDGE_SLACK = 0.06
-_DEEPEST_FOOTHOLD = 0.35  # behind the edge
-_NEAREST_FOOTHOLD = 0.12  # before it
-_LEG_ROOM = 1.42
-_FOOTHOLD_SHIFTS = (0.0, -0.06, 0.08, -0.12, -0.18, 0.16, -0.24)
-_ALONG_THE_FOOT = (0.03, -0.06, -0.15)
-_PASSAGE_STEP = 0.2
-_SWING_OUT = (0.0, 0.15, 0.3)
-_LEAN_OUT = (0.0, 0.08, 0.16)  # a shimmy keeps one hand on the edge
-_TURNING_BOW = 0.15
-_KNEE = 0.05
-_SWINGING_FOOT = 0.1
+_SHARPEST_CORNER = math.radians(125.0)  # the arms cannot span a sharper one
+LENGTH_ROUNDING = 1e-3  # metres: what is built at exactly a limit is within it
+_SETBACK_BOW = 0.5  # of the difference in how far two ledges stand out: how far a hop bows out
+_FACES_THE_FOOT = 0.7  # the least cosine between a foothold's normal and the point's
+_GRAB_SPOTS = (0.55, 0.95)  # of the grab's reach: where ground is sought, out from the wall
+_GRAB_SQUEEZE, _PASSAGE_SQUEEZE = 0.7, 0.95  # of a body part's radius: in motion it may brush past
+_LINE = 1e-4  # metres: the radius of a sphere that only tests the line between its centres
+# Lengths are in metres, for a character of size 1.
+_HALF_HAND = 0.045  # half its width
+_EDGE_SLACK = 0.06  # a point or a grip this near to a surface is on it
+_TOP_SLACK, _INTO_THE_TOP = 0.15, 0.02  # a grip's top is sought this far up and down, and inwards
+_SNAP = 0.002  # a grip that is any nearer to its surface stays where it is
+_DEEPEST_FOOTHOLD, _NEAREST_FOOTHOLD = 0.35, 0.12  # behind the edge, and before it
+_LEG_ROOM = 1.42  # from the edge down to the ground, with the knees drawn up
+_SAME_FLOOR = 0.1  # ground under the foot and under the hip that differs by less is one floor
+_FOOTHOLD_SHIFTS = (0.0, -0.06, 0.08, -0.12, -0.18, 0.16, -0.24)  # upwards, tried in turn
+_ALONG_THE_FOOT = (0.03, -0.06, -0.15)  # the heights of the spheres that stand for a braced foot
+_FOOT_OUT, _FOOT = 0.075, 0.06  # their distance from the wall, and their radius
+_STANDING_SPINE = (1.55, 1.3, 0.95)  # the heights of the head, the chest and the pelvis
+_MOUNT_STAND, _MOUNT_DEPTH = 0.22, 0.4  # behind the edge: where a mount ends, and the top it needs
+# The trunk's way in a mount, out from the edge and up: it rises in front, and then leans over.
+_MOUNT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2))
+_SHOULDER, _TRUNK = 0.25, 0.15  # that way is also tried this far to each side, with this radius
+_PASSAGE_STEP = 0.2  # between the places where a passage is tested
+_SWING_OUT = (0.0, 0.15, 0.3)  # the bows that are tried for a hop
+_LEAN_OUT = (0.0, 0.08, 0.16)  # and for a shimmy, which keeps one hand on the edge
+_TURNING_BOW = 0.15  # the least for a hop round a corner
+_KNEE, _SWINGING_FOOT = 0.05, 0.1  # radii
 _FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
 
 
@@ -97,18 +109,15 @@ class ClimbRules:
     def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
         self.capsule, self.settings = capsule, settings
         self._world, self._size = capsule.world, settings.size
+        self._between = partial(ray_between, capsule.world)
 
     def hang(self, point: ClimbPoint) -> Hang | Refusal:
         hang = self.unchecked_hang(point)
-        ground = self._world.ray(hang.hips, DOWN, _LEG_ROOM * self._size)
-        needed = _LEG_ROOM * self._size
+        name, needed = point.name, _LEG_ROOM * self._size
+        ground = self._world.ray(hang.hips, DOWN, needed)
         if ground and (room := point.position.z - ground.point.z) < needed:
-            text = (
-                f"'{point.name}' has {room:.2f} m of room for the legs; a hang needs {needed:.2f}"
-            )
-            return Refusal(
-                text, Rule.ROOM_TO_HANG, obstacle=point.name, measured=room, limit=needed
-            )
+            text = f"'{name}' has {room:.2f} m of room for the legs; a hang needs {needed:.2f}"
+            return Refusal(text, Rule.ROOM_TO_HANG, obstacle=name, measured=room, limit=needed)
         if (blocker := self._in_hang(hang)) and hang.footholds:
             # Legs that hang straight may pass what bent knees cannot.
             hips = point.position + yaw_rotation(hang.yaw) @ (FREE_HIPS * self._size)
@@ -124,7 +133,8 @@ class ClimbRules:
         size, turn = self._size, yaw_rotation(yaw_of(-point.normal))
         touch = self._world.nearest(point.position, _EDGE_SLACK * size)
         grips = (self._grip(point, -1.0, bool(touch)), self._grip(point, 1.0, bool(touch)))
-        footholds = self._footholds(point)
+        left, right = (self._foothold(point, sign) for sign in (-1.0, 1.0))
+        footholds = (left, right) if left and right else None
         hips = point.position + turn @ ((BRACED_HIPS if footholds else FREE_HIPS) * size)
         has_lip = touch is None or self._top_near(point.position, point) is not None
         return Hang(point, grips, footholds, hips, has_lip, touch and touch.collider, size)
@@ -140,7 +150,7 @@ class ClimbRules:
         source, target = start.point, end.point
         length = (target.position - source.position).length
         limit = self.longest_link(source, target, kind)
-        if length > limit + 1e-3:
+        if length > limit + LENGTH_ROUNDING:
             allowance = f"a {kind.name.title()} link allows {limit:.2f}"
             text = f"'{target.name}' is {length:.2f} m away; {allowance}"
             return Refusal(text, Rule.REACH, obstacle=target.name, measured=length, limit=limit)
@@ -166,49 +176,45 @@ class ClimbRules:
     def top(self, hang: Hang) -> GroundContact | Refusal:
         """Where a mount from this hang ends."""
         point, size, step = hang.point, self._size, self.capsule.step_height
-        footing = self.capsule.stand(point.position - point.normal * (0.22 * size), step, step / 2)
-        deep = self._world.ray(
-            point.position - point.normal * (0.4 * size) + UP * step * 1.5, DOWN, step * 2.5
+        near, far = (
+            point.position - point.normal * (d * size) for d in (_MOUNT_STAND, _MOUNT_DEPTH)
         )
-        if footing is None or deep is None:
-            return Refusal(
-                f"No room to stand above '{point.name}'", Rule.ROOM_ON_TOP, obstacle=point.name
-            )
-        # The body rises in front of the edge, and then leans over it.
-        rise = [(0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2)]
-        line = [point.position + (point.normal * out + UP * up) * size for out, up in rise]
-        side = right_of(-point.normal) * (0.25 * size)
+        contact = self.capsule.stand(near, step, step / 2)
+        if contact is None or not self._world.ray(far + UP * step * 1.5, DOWN, step * 2.5):
+            text = f"No room to stand above '{point.name}'"
+            return Refusal(text, Rule.ROOM_ON_TOP, obstacle=point.name)
+        line = [point.position + (point.normal * out + UP * up) * size for out, up in _MOUNT_PATH]
+        side = right_of(-point.normal) * (_SHOULDER * size)
         for offset in (ZERO, side, -side):
-            if blocker := self._along([centre + offset for centre in line], 0.15 * size):
+            if blocker := self._along([centre + offset for centre in line], _TRUNK * size):
                 text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
                 return Refusal(text, Rule.HEADROOM, obstacle=point.name)
-        return footing
+        return contact
 
     def ground_below(self, hang: Hang) -> GroundContact | None:
         """Where a character can stand to grab this hang."""
         point, settings = hang.point, self.settings
-        for share in (0.55, 0.95):
+        fall = settings.grab_height_max - settings.grab_height_min + 2 * LENGTH_ROUNDING
+        for share in _GRAB_SPOTS:
             spot = point.position + point.normal * (settings.grab_reach * share)
-            spot.z -= settings.grab_height_min - 1e-3
-            footing = self.capsule.stand(
-                spot, 0.0, settings.grab_height_max - settings.grab_height_min + 2e-3
-            )
-            if footing and self.clear_grab(footing.position, hang):
-                return footing
+            spot.z -= settings.grab_height_min - LENGTH_ROUNDING
+            contact = self.capsule.stand(spot, 0.0, fall)
+            if contact and self.clear_grab(contact.position, hang):
+                return contact
         return None
 
     def clear_grab(self, feet: Vector, hang: Hang) -> bool:
         """Whether a body standing at `feet` can rise to the hang."""
         return all(
-            self._along([feet + UP * (height * self._size), centre], radius * 0.7) is None
-            for height, (centre, radius) in zip((1.55, 1.3, 0.95), hang.spheres(), strict=False)
+            self._along([feet + UP * (height * self._size), centre], radius * _GRAB_SQUEEZE) is None
+            for height, (centre, radius) in zip(_STANDING_SPINE, hang.spheres(), strict=False)
         )
 
     def _top_near(self, spot: Vector, point: ClimbPoint) -> Vector | None:
-        slack = 0.15 * self._size
-        inside = spot - point.normal * (0.02 * self._size)
+        slack = _TOP_SLACK * self._size
+        inside = spot - point.normal * (_INTO_THE_TOP * self._size)
         for rise in (slack / 4, slack):
-            # Within a plain wall, a ray down its inside finds nothing.
+            # On a wall with no top here, the ray starts inside it and finds nothing.
             hit = self._world.ray(inside + UP * rise, DOWN, rise + slack)
             if hit and self.capsule.can_stand_on(hit.normal):
                 return at_height(spot, hit.point.z)
@@ -230,12 +236,8 @@ class ClimbRules:
             rim = self._world.nearest(beyond, _EDGE_SLACK * size)
             goes_on = rim and (beyond - rim.point).dot(side) < _HALF_HAND * size / 2
             if touch and goes_on and spread * share <= room:
-                return touch.point if (touch.point - spot).length > 0.002 * size else spot
+                return touch.point if (touch.point - spot).length > _SNAP * size else spot
         return point.position + side * (_HALF_HAND * size)
-
-    def _footholds(self, point: ClimbPoint) -> tuple[Vector, Vector] | None:
-        left, right = (self._foothold(point, sign) for sign in (-1.0, 1.0))
-        return (left, right) if left and right else None
 
     def _foothold(self, point: ClimbPoint, sign: float) -> Vector | None:
         """On the wall, moved up or down where a moulding or a lower hold would meet the heel."""
@@ -246,10 +248,10 @@ class ClimbRules:
             hit = self._world.ray(origin, -point.normal, out + _DEEPEST_FOOTHOLD * size)
             if hit is None or hit.distance < out - _NEAREST_FOOTHOLD * size:
                 return None
-            if hit.normal.dot(point.normal) < 0.7:
+            if hit.normal.dot(point.normal) < _FACES_THE_FOOT:
                 return None
-            foot = (hit.point + (hit.normal * 0.075 + UP * rise) * size for rise in _ALONG_THE_FOOT)
-            if not any(self._world.nearest(centre, 0.06 * size) for centre in foot):
+            foot = (hit.point + (hit.normal * _FOOT_OUT + UP * z) * size for z in _ALONG_THE_FOOT)
+            if not any(self._world.nearest(centre, _FOOT * size) for centre in foot):
                 return hit.point
         return None
 
@@ -279,7 +281,7 @@ class ClimbRules:
         knuckles = (point.normal * 0.012 + UP * 0.03) * size
         arms = zip(limbs[::2], hang.grips, strict=True)
         chains += [[arm.end, grip + knuckles] for arm, grip in arms]
-        blocker = next(filter(None, (self._along(chain, 1e-4) for chain in chains)), None)
+        blocker = next(filter(None, (self._along(chain, _LINE) for chain in chains)), None)
         return blocker or self._in_limbs(limbs)
 
     def _in_limbs(self, chains: list[Chain]) -> Collider | None:
@@ -299,12 +301,8 @@ class ClimbRules:
     def _is_floor(self, hit: Hit, leg: Chain) -> bool:
         """Feet that hang free are drawn up off a floor, but not off a rail or a sill."""
         floor = self._world.ray(leg.root, DOWN, leg.root.z - leg.end.z)
-        is_level = floor is not None and abs(floor.point.z - hit.point.z) < 0.1 * self._size
+        is_level = floor is not None and abs(floor.point.z - hit.point.z) < _SAME_FLOOR * self._size
         return is_level and self.capsule.can_stand_on(hit.normal)
-
-    def _between(self, start: Vector, end: Vector) -> Hit | None:
-        travel = end - start
-        return self._world.ray(start, travel.normalized(), travel.length)
 
     def _corner_bow(self, start: Hang, end: Hang, outward: Vector) -> float:
         """How far the hips must swing out to go round an outer corner, and not through it."""
@@ -317,28 +315,26 @@ class ClimbRules:
         return corner + -BRACED_HIPS.y * self._size * (1.0 - math.cos(half_turn))
 
     def _in_passage(self, passage: Passage) -> Collider | None:
-        parts = (*SPINE_PARTS, *SIDE_PARTS)
-        tracks = zip(*self._stations(passage), strict=True)
-        for part, centres in zip(parts, tracks, strict=True):
-            if blocker := self._along(list(centres), part.radius * self._size * 0.95):
+        start, end, size = passage.start, passage.end, self._size
+        shares = self._shares(passage)
+        places = [(passage.hips(share), start.yaw + passage.turn * share) for share in shares]
+        bodies = (
+            body_centres(hips, yaw, lerp(start.freedom, end.freedom, share), size)
+            for share, (hips, yaw) in zip(shares, places, strict=True)
+        )
+        for part, centres in zip(BODY_PARTS, zip(*bodies, strict=True), strict=True):
+            if blocker := self._along(list(centres), part.radius * size * _PASSAGE_SQUEEZE):
                 return blocker
-        return self._in_limbs_on(passage)
-
-    def _in_limbs_on(self, passage: Passage) -> Collider | None:
-        start, end = limb_chains(passage.start), limb_chains(passage.end)
+        first, last = limb_chains(start), limb_chains(end)
         figures = [
-            placed(
-                blended(start, end, share, self._size),
-                passage.hips(share),
-                passage.start.yaw + passage.turn * share,
-            )
-            for share in self._shares(passage)
+            placed(blended(first, last, share, size), hips, yaw)
+            for share, (hips, yaw) in zip(shares, places, strict=True)
         ]
         for chains in figures[1:-1]:
             if blocker := self._in_limbs(chains):
                 return blocker
-        if passage.start.freedom != passage.end.freedom:
-            for share, chains in zip(self._shares(passage), figures, strict=True):
+        if start.freedom != end.freedom:
+            for share, chains in zip(shares, figures, strict=True):
                 # A foot that swings onto a wall, or off it, goes toes first.
                 radius = _SWINGING_FOOT * self._size * 4 * share * (1 - share)
                 for leg in chains[1::2]:
@@ -358,11 +354,3 @@ class ClimbRules:
         length += abs(passage.turn) * -BRACED_HIPS.y * self._size
         count = max(2, math.ceil(length / (_PASSAGE_STEP * self._size)))
         return [index / count for index in range(count + 1)]
-
-    def _stations(self, passage: Passage) -> Iterator[list[Vector]]:
-        start, end = passage.start, passage.end
-        for share in self._shares(passage):
-            yaw, freedom = start.yaw + passage.turn * share, lerp(start.freedom, end.freedom, share)
-            yield body_centres(
-                (*SPINE_PARTS, *SIDE_PARTS), passage.hips(share), yaw, freedom, self._size
-            )

@@ -1,4 +1,4 @@
-"""Says which point of an earlier run each newly found spot takes over from."""
+"""Matches newly generated spots to the points of an earlier run, which so keep their ids."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,22 +9,22 @@ from ..geometry import right_of
 from ..progress import Steps
 from .network import Network
 from .placing import Spot
+from .spacing_grid import SAME_FACING
 
-# Lengths for a character of size 1.
-_SAME_PLACE = 0.005
+# Lengths are in metres, for a character of size 1.
+_SAME_PLACE = 0.005  # a point this near has not moved
 _FURTHEST_ALONG = 0.4  # a little over half the spacing
 _FURTHEST_SHIFT = 1.5  # of a ledge that was raised, lowered or pushed
-_SAME_FACING = 0.8
 
 
 class Former(NamedTuple):
-    """Where a point was put."""
+    """A point of the earlier run."""
 
     id: str
     owner: Hashable
-    position: Vector  # as its owner has carried it since
+    position: Vector  # where it would be now, if it had moved with its owner
     normal: Vector
-    last_seen: Vector  # applying a transform moves the owner's frame, but not the ledge
+    last_seen: Vector  # where it was, for an owner whose transform has been applied since
 
 
 def successors(
@@ -53,7 +53,7 @@ def successors(
 
 def _carried_to(former: Former, places: Network, size: float) -> Iterator[tuple[float, int]]:
     for index in places.near(former.position, _SAME_PLACE * size):
-        if places.points[index].normal.dot(former.normal) > _SAME_FACING:
+        if places.points[index].normal.dot(former.normal) > SAME_FACING:
             yield 0.0, index
 
 
@@ -66,5 +66,5 @@ def _shifted_to(former: Former, places: Network, size: float) -> Iterator[tuple[
         point = places.points[index]
         travel = point.position - former.position
         along = abs(travel.dot(right_of(point.normal)))
-        if point.normal.dot(former.normal) > _SAME_FACING and along <= _FURTHEST_ALONG * size:
+        if point.normal.dot(former.normal) > SAME_FACING and along <= _FURTHEST_ALONG * size:
             yield travel.length, index

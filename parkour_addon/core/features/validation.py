@@ -9,11 +9,20 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import DOWN, UP, angle_between, flat, heading
+from ..progress import finished
 from ..refusal import Refusal, Rule
 from .hang import Hang
-from .linking import propose_links
+from .linking import linking_steps
 from .network import ClimbPoint, Direction, Link, LinkKind, Network
-from .rules import ClimbRules
+from .rules import ClimbRules, Passage
+
+_WIDEST_FACING = math.radians(60.0)  # a point further than this from its wall's normal is reported
+_BEARINGS = 12  # the directions from which a point's wall is sought
+_STEEP = 0.5  # a face whose normal is at least this long in plan is a wall
+# Lengths are in metres, for a character of size 1.
+_SEARCH = 1.0  # for the wall of a point that floats
+_UNDER_THE_LIP, _PROBE = 0.04, 0.15  # the wall is sought this far below a point, from this far out
+_EDGE_ABOVE = 0.6  # how far above a point the edge of its wall is sought
 
 
 class ProblemKind(StrEnum):
@@ -61,7 +70,7 @@ class NetworkFault(NamedTuple):
 
 
 def check_network(network: Network, rules: ClimbRules) -> list[NetworkFault]:
-    """Causes only: a point that cannot be held is not reported again through its links."""
+    """A point that cannot be held is reported once, and not again for each of its links."""
     check = _Check(network, rules)
     return [*check.points(), *check.links(), *check.inputs(), *check.islands()]
 
@@ -96,7 +105,7 @@ class _Check:
             return self._floating(index)
         if isinstance(hang, Hang) and hang.has_lip:
             return None
-        if (facing := wrong_facing(rules, point)) is None:
+        if (facing := _wrong_facing(rules, point)) is None:
             return None
         normal, degrees = facing
         text = f"'{point.name}' faces {degrees:.0f}° from the way out of '{held.collider.name}'."
@@ -104,7 +113,7 @@ class _Check:
         return NetworkFault(ProblemKind.FACING_THE_WALL, text, index, fix)
 
     def _floating(self, index: int) -> NetworkFault:
-        point, reach = self._points[index], SEARCH * self._rules.settings.size
+        point, reach = self._points[index], _SEARCH * self._rules.settings.size
         touch = self._rules.capsule.world.nearest(point.position, reach)
         if touch is None:
             text = f"'{point.name}' has nothing solid within {reach:.2f} m. Move it to an edge."
@@ -112,13 +121,13 @@ class _Check:
         gap = (touch.point - point.position).length
         text = f"'{point.name}' is {gap:.2f} m off the surface of '{touch.collider.name}'."
         on_wall = point._replace(position=touch.point)
-        moved = on_nearest_edge(self._rules, on_wall) or on_wall
+        moved = _on_nearest_edge(self._rules, on_wall) or on_wall
         fix = MovePoint("Snap It to the Wall", moved.position, moved.normal)
         return NetworkFault(ProblemKind.FLOATING, text, index, fix)
 
     def _no_mount(self, index: int, hang: Hang, refusal: Refusal) -> NetworkFault:
         rules, kind = self._rules, ProblemKind.NO_ROOM_TO_MOUNT
-        edge = None if hang.has_lip else on_nearest_edge(rules, hang.point)
+        edge = None if hang.has_lip else _on_nearest_edge(rules, hang.point)
         if edge and not isinstance(rules.top(rules.unchecked_hang(edge)), Refusal):
             gap = (edge.position - hang.point.position).length
             text = f"The mount '{edge.name}' is {gap:.2f} m below the edge of its wall."
@@ -142,8 +151,8 @@ class _Check:
                 text, kind = f"{text}, within its {self._length(link):.2f} m", ProblemKind.BLOCKED
             fix: Fix = RemoveLink(index)
             hop = link._replace(kind=LinkKind.JUMP)
-            if self._is_free(hop) and not isinstance(
-                self._rules.passage(start, end, hop.kind), Refusal
+            if self._is_free(hop) and isinstance(
+                self._rules.passage(start, end, hop.kind), Passage
             ):
                 fix = SetLink("Make It a Jump", hop)
             yield NetworkFault(kind, f"{text}.", link.source, fix)
@@ -152,10 +161,9 @@ class _Check:
         rivals: dict[tuple[int, LinkKind, Direction], list[tuple[float, int, int]]]
         rivals = defaultdict(list)
         for index, link in enumerate(self._network.links):
-            for way in (link, link.reversed())[: 1 + link.two_way]:
-                rivals[way.source, way.kind, way.direction].append(
-                    (self._length(link), index, way.target)
-                )
+            for way in link.ways():
+                rival = (self._length(link), index, way.target)
+                rivals[way.source, way.kind, way.direction].append(rival)
         for (source, kind, direction), ways in rivals.items():
             (near, _, first), *others = sorted(ways)
             for far, index, second in others:
@@ -180,10 +188,8 @@ class _Check:
                 yield self._island(_spread(both_ways, index, seen), entered)
 
     def _is_entry(self, index: int) -> bool:
-        hang = self._sound[index]
-        return bool(self._rules.ground_below(hang)) or not isinstance(
-            self._rules.top(hang), Refusal
-        )
+        rules, hang = self._rules, self._sound[index]
+        return bool(rules.ground_below(hang)) or not isinstance(rules.top(hang), Refusal)
 
     def _island(self, members: list[int], entered: set[int]) -> NetworkFault:
         settings = self._rules.settings
@@ -207,10 +213,10 @@ class _Check:
         if len(chosen) == len(members):
             return None
         points: list[ClimbPoint] = [self._points[index] for index in chosen]
-        crossing = propose_links(
+        crossing = linking_steps(
             self._rules, points, (), lambda a, b: (chosen[a] in members) != (chosen[b] in members)
         )
-        for local in crossing:
+        for local in finished(crossing):
             link = local._replace(source=chosen[local.source], target=chosen[local.target])
             if (link.two_way or link.target in members) and self._is_free(link):
                 return SetLink("Link It to the Rest", link)
@@ -221,7 +227,7 @@ class _Check:
         return not any(
             (other.kind, other.direction) == (way.kind, way.direction)
             and other.target != way.target
-            for way in (link, link.reversed())[: 1 + link.two_way]
+            for way in link.ways()
             for other in self._network.leaving(way.source)
         )
 
@@ -244,16 +250,7 @@ def _spread(network: Network, start: int, seen: set[int]) -> list[int]:
     return found
 
 
-# Lengths for a character of size 1.
-SEARCH = 1.0  # for the wall of a point that floats
-_UNDER_THE_LIP = 0.04
-_PROBE = 0.15
-_EDGE_ABOVE = 0.6
-_WIDEST_FACING = math.radians(60.0)
-_BEARINGS = 12
-
-
-def wrong_facing(rules: ClimbRules, point: ClimbPoint) -> tuple[Vector, float] | None:
+def _wrong_facing(rules: ClimbRules, point: ClimbPoint) -> tuple[Vector, float] | None:
     """The wall's normal, and its degrees from the point's, if the point faces into or along it."""
     bearings = (heading(math.tau * step / _BEARINGS) for step in range(_BEARINGS))
     normals = [normal for each in bearings if (normal := _wall_from(rules, point, each))]
@@ -264,7 +261,7 @@ def wrong_facing(rules: ClimbRules, point: ClimbPoint) -> tuple[Vector, float] |
     return (best, math.degrees(angle)) if angle > _WIDEST_FACING else None
 
 
-def on_nearest_edge(rules: ClimbRules, point: ClimbPoint) -> ClimbPoint | None:
+def _on_nearest_edge(rules: ClimbRules, point: ClimbPoint) -> ClimbPoint | None:
     """Seen from above and in front, the nearest point of a wall is on its edge."""
     reach = _EDGE_ABOVE * rules.settings.size
     touch = rules.capsule.world.nearest(point.position + (point.normal + UP) * reach, reach * 1.5)
@@ -277,7 +274,7 @@ def _wall_from(rules: ClimbRules, point: ClimbPoint, side: Vector) -> Vector | N
     world, size = rules.capsule.world, rules.settings.size
     depth, reach = _UNDER_THE_LIP * size, _PROBE * size
     hit = world.ray(point.position + side * reach + DOWN * depth, -side, reach * 1.5)
-    if hit is None or flat(hit.normal).length < 0.5:
+    if hit is None or flat(hit.normal).length < _STEEP:
         return None
     normal = flat(hit.normal).normalized()
     if world.ray(hit.point + normal * (depth / 2) + UP * reach, DOWN, reach):

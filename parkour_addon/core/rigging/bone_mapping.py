@@ -12,9 +12,9 @@ from .bone_names import REQUIRED_ROLES, NameTable, completeness, name_tables
 from .bone_structure import map_by_structure, map_fingers, spread_spine
 from .bone_tree import BoneTree
 
-_MOST_STOOP = math.radians(55.0)  # between the legs and the back
-_BACKWARD_TOES = -0.5  # the cosine of their angle to the front
-# An optional role that the names lack is taken from the structure, if both agree on this one.
+_MOST_STOOP = math.radians(55.0)  # between the legs and the back; more is an animal's pose
+_BACKWARD_TOES = -0.5  # the cosine of their angle to the front, below which a rig is mirrored
+# An optional role with no name is taken from the structure, if the two maps agree on its anchor.
 _ANCHORS = {
     "neck": "head",
     **{f"{side}_shoulder": f"{side}_upper_arm" for side, _ in SIDES},

@@ -12,7 +12,7 @@ from .bone_tree import BoneTree
 
 REQUIRED_ROLES = tuple(role for role in ROLES if role not in OPTIONAL_ROLES)
 
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # in CamelCase, or between punctuation
 
 
 class Controls(NamedTuple):
@@ -57,7 +57,7 @@ def completeness(tree: BoneTree, bone_map: Mapping[str, str]) -> tuple[int, int,
 
 def side_in_name(name: str) -> float:
     """-1 if a word of the name says left, 1 if one says right, or else 0."""
-    words = {word.lower() for word in _WORDS.findall(name)}
+    words = {word.lower() for word in WORDS.findall(name)}
     return sum(sign for side, sign in SIDES if words & {side, side[0]})
 
 

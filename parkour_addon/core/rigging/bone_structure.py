@@ -13,13 +13,22 @@ from ..geometry import angle_between
 from .bone_names import finger_roles, side_in_name
 from .bone_tree import BoneTree
 
-_TWIN_TOLERANCE = 0.2  # of a bone's length
-_TWIN_SLACK = 0.01  # of the armature's extent
-_SHORTEST_LIMB = 0.08  # of the armature's extent
-_MOST_PAIRS = 12
+_TWIN_TOLERANCE = 0.2  # of a bone's length: how much it may differ from its twin
+_TWIN_SLACK = 0.01  # of the armature's extent: added to that, for very short bones
+_SHORTEST_LIMB = 0.08  # of the armature's extent: shorter chains are fingers or face bones
+_CLOSEST_TWINS = 0.05  # of their reach: chains that end nearer together are copies of one limb
+_MOST_PAIRS = 12  # every two are tried as arms and legs, so this bounds the work
 _LONGEST_CHAIN = 14  # bones: further ones are tips, or belong to a rope
-_MOST_FOLDED = math.radians(100.0)
-_KINK = math.radians(10.0)
+_SHORTEST_BONE = 0.2  # of a limb's length: the elbow or knee is never nearer to an end
+_MOST_FOLDED = math.radians(100.0)  # no rest pose bends an elbow or a knee further
+_KINK = math.radians(10.0)  # a bone this far off its limb's line counts as one fault
+_ARM_SHARES = (0.3, 2.2)  # of the leg's length: the shortest and the longest arms
+_CLEAR_TOES, _CLEAR_KNEES = 0.04, 0.02  # of the leg's length: a lead that shows which way is front
+_LONGEST_NECK_BONE = 0.42  # of the torso's length
+_LOWEST_NECK = 0.35  # of the torso's length, below the shoulders
+_UPRIGHT_NECK = 0.7  # the least cosine between a neck bone and straight up
+_FINGERS = ("index", "middle", "ring", "little")
+_LONGEST_THUMB = 0.88  # of the other fingers' reach
 
 
 class Twins(NamedTuple):
@@ -40,7 +49,7 @@ class LimbPair(NamedTuple):
         return first[self.places[joint]], second[self.places[joint]]
 
 
-def find_twins(tree: BoneTree) -> list[Twins]:
+def _find_twins(tree: BoneTree) -> list[Twins]:
     """The pairs that reach furthest. Lengths, unlike positions, agree in any rest pose."""
     heads = list(tree.heads.values())
     extent = max(((head - heads[0]).length for head in heads), default=0.0)
@@ -50,7 +59,8 @@ def find_twins(tree: BoneTree) -> list[Twins]:
             _, *chains = _matched(tree, first, second, extent * _TWIN_SLACK, _LONGEST_CHAIN)
             reach = tree.distance(chains[0][0], chains[0][-1])
             apart = tree.distance(chains[0][-1], chains[1][-1])
-            if len(chains[0]) > 2 and reach > extent * _SHORTEST_LIMB and apart > reach * 0.05:
+            is_limb = len(chains[0]) > 2 and reach > extent * _SHORTEST_LIMB
+            if is_limb and apart > reach * _CLOSEST_TWINS:
                 found.append((reach, Twins(fork, (chains[0], chains[1]))))
     found.sort(key=lambda each: -each[0])
     return [twins for _, twins in found[:_MOST_PAIRS]]
@@ -65,13 +75,13 @@ def _matched(
         short, long = sorted((tree.distance(first, own), tree.distance(second, other)))
         if long - short <= long * _TWIN_TOLERANCE + slack:
             length, owns, others = _matched(tree, own, other, slack, depth - 1)
-            # Taking off the mismatch pairs each finger with its own twin.
+            # A mismatch counts against a chain, so that each finger pairs with its own twin.
             if (length := length + short - (long - short)) > best[0]:
                 best = (length, owns, others)
     return best[0], [first, *best[1]], [second, *best[2]]
 
 
-def as_limbs(tree: BoneTree, twins: Twins, are_legs: bool) -> LimbPair | None:
+def _as_limbs(tree: BoneTree, twins: Twins, are_legs: bool) -> LimbPair | None:
     """Picks three joints from among collar bones, twist bones, fingers and toes."""
     return min(_readings(tree, twins, are_legs), key=lambda pair: pair.oddness, default=None)
 
@@ -79,16 +89,17 @@ def as_limbs(tree: BoneTree, twins: Twins, are_legs: bool) -> LimbPair | None:
 def _readings(tree: BoneTree, twins: Twins, are_legs: bool) -> Iterator[LimbPair]:
     chain, twin = twins.chains
     points = [tree.heads[bone] for bone in chain]
-    has_fingers = [len(digits(tree, b)) > 1 and len(tree.children[b]) > 1 for b in chain]
+    has_fingers = [len(_digits(tree, b)) > 1 and len(tree.children[b]) > 1 for b in chain]
     for root, middle, end in combinations(range(len(chain)), 3):
         upper, lower = points[middle] - points[root], points[end] - points[middle]
         length = upper.length + lower.length
-        if min(upper.length, lower.length) <= length * 0.2:
+        if min(upper.length, lower.length) <= length * _SHORTEST_BONE:
             continue
         if angle_between(upper, lower) > _MOST_FOLDED:
             continue
         beyond = (points[-1] - points[end]).length / length
         width = tree.distance(chain[root], twin[root]) / length
+        # Each fault is (measured - a human's) / the spread between rigs, as a z-score is.
         faults = [
             math.log(lower.length / upper.length / 0.95) / 0.25,
             # Twist bones lie along their limb, and collar bones and feet do not.
@@ -103,12 +114,6 @@ def _readings(tree: BoneTree, twins: Twins, are_legs: bool) -> Iterator[LimbPair
             faults += [(width - 0.68) / 0.25, 0.0 if has_fingers[end] else 1.5]
         oddness = sum(fault * fault for fault in faults)
         yield LimbPair(twins, (root, middle, end), length, oddness)
-
-
-_ARM_SHARES = (0.3, 2.2)  # of the leg's length
-_CLEAR_TOES = 0.04  # of the leg's length, ahead of the ankle
-_CLEAR_KNEES = 0.02
-_LONGEST_NECK_BONE = 0.42  # of the torso's length
 
 
 def map_by_structure(tree: BoneTree, likely_front: Vector) -> dict[str, str]:
@@ -146,9 +151,9 @@ def spread_spine(bones: Sequence[str]) -> dict[str, str]:
 
 
 def _choose_limbs(tree: BoneTree) -> tuple[LimbPair, LimbPair] | None:
-    twins = find_twins(tree)
-    all_legs = [pair for each in twins if (pair := as_limbs(tree, each, are_legs=True))]
-    all_arms = [pair for each in twins if (pair := as_limbs(tree, each, are_legs=False))]
+    twins = _find_twins(tree)
+    all_legs = [pair for each in twins if (pair := _as_limbs(tree, each, are_legs=True))]
+    all_arms = [pair for each in twins if (pair := _as_limbs(tree, each, are_legs=False))]
     bodies = [(legs, arms) for legs, arms in product(all_legs, all_arms) if _fit(tree, legs, arms)]
     return min(bodies, key=lambda body: _oddness(tree, *body), default=None)
 
@@ -173,7 +178,7 @@ def _oddness(tree: BoneTree, legs: LimbPair, arms: LimbPair) -> float:
 
 
 def _front(tree: BoneTree, legs: LimbPair, up: Vector, likely: Vector) -> Vector:
-    """Asks the toes, then words for left and right, then the bend of the knees."""
+    """Goes by the toes, then by words for left and right, then by the bend of the knees."""
     first, second = legs.bones(0)
     ahead = up.cross(tree.heads[second] - tree.heads[first]).normalized()  # if `first` is the left
     ankles = tree.middle(*legs.bones(2))
@@ -232,14 +237,14 @@ def _neck_and_head(tree: BoneTree, arms: LimbPair, up: Vector, torso: float) -> 
 
     collars = [chain[0] for chain in arms.twins.chains]
     starts = [bone for bone in tree.children[arms.twins.fork] if bone not in collars]
-    starts = [bone for bone in starts if height(bone) > -torso * 0.35]
+    starts = [bone for bone in starts if height(bone) > -torso * _LOWEST_NECK]
     if not starts:
         return []
     line = [max(starts, key=lambda bone: max(map(height, tree.family(bone))))]
     while children := tree.children[line[-1]]:
         following = max(children, key=lambda bone: (len(list(tree.family(bone))), height(bone)))
         step = tree.heads[following] - tree.heads[line[-1]]
-        is_straight_up = step.length * 0.7 < step.dot(up) <= torso * _LONGEST_NECK_BONE
+        is_straight_up = step.length * _UPRIGHT_NECK < step.dot(up) <= torso * _LONGEST_NECK_BONE
         is_face = len(children) > (1 if len(line) > 1 else 3)
         is_tip = not tree.children[following] and len(line) > 1
         if is_face or is_tip or not is_straight_up:
@@ -248,11 +253,7 @@ def _neck_and_head(tree: BoneTree, arms: LimbPair, up: Vector, torso: float) -> 
     return line
 
 
-_FINGERS = ("index", "middle", "ring", "little")
-_LONGEST_THUMB = 0.88  # of the other fingers' reach
-
-
-def digits(tree: BoneTree, hand: str) -> list[list[str]]:
+def _digits(tree: BoneTree, hand: str) -> list[list[str]]:
     """The unbranched runs of two or more bones that end in a tip."""
     runs = []
     for tip in tree.family(hand):
@@ -269,7 +270,7 @@ def digits(tree: BoneTree, hand: str) -> list[list[str]]:
 
 
 def map_fingers(tree: BoneTree, side: str, hand: str, forward: Vector) -> dict[str, str]:
-    runs = digits(tree, hand)
+    runs = _digits(tree, hand)
     if len(runs) < 2:  # a single run is as likely to hold a weapon
         return {}
     tips = {run[-1]: tree.heads[run[-1]] - tree.heads[hand] for run in runs}

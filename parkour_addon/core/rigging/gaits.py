@@ -1,7 +1,6 @@
 """Turns a user's clip, which has its travel and its plants, into a loop or a step cycle."""
 
 from dataclasses import replace
-from itertools import groupby
 
 from mathutils import Quaternion
 
@@ -10,10 +9,10 @@ from ..animation.humanoid import FEET, Limb
 from ..animation.limb_colliders import sole_points
 from ..animation.pose import Pose
 from ..animation.skeleton import Skeleton
-from ..animation.track import Track
+from ..animation.track import Track, true_spans
 from ..errors import ParkourError
 from ..geometry import FORWARD, UP, ZERO, flat, yaw_of
-from .travel import moved, turned, with_poses
+from .travel import moved, turned
 
 SOLE_DOWN = 0.035  # metres at size 1: a sole this near to the floor is on it
 _SHORTEST_STRIDE = 0.2  # metres at size 1: less is shuffling on the spot
@@ -75,10 +74,9 @@ def _stances(track: Track, foot: Limb) -> list[tuple[float, float]]:
     ahead = [track.contact_from_hips(foot, index).y for index in range(track.last + 1)]
     floor = min(heights) + SOLE_DOWN * track.skeleton.size
     down = [heights[i] < floor and ahead[i + 1] < ahead[i] for i in range(track.last)]
-    runs = (list(run) for is_down, run in groupby(range(track.last), down.__getitem__) if is_down)
     stances: list[tuple[float, float]] = []
-    for run in runs:
-        start, end = track.times[run[0]], track.times[run[-1] + 1]
+    for first, last in true_spans(down):
+        start, end = track.times[first], track.times[last]
         if stances and start - stances[-1][1] < _SHORTEST_SWING:
             start = stances.pop()[0]
         stances.append((start, end))
@@ -88,8 +86,7 @@ def _stances(track: Track, foot: Limb) -> list[tuple[float, float]]:
 def looped(clip: Clip) -> Clip:
     """Spreads the gap between its ends over the whole clip, travel included."""
     first, last = clip.poses[0], clip.poses[-1]
-    pairs = zip(first.rotations, last.rotations, strict=True)
-    gaps = [opening @ ending.conjugated() for opening, ending in pairs]
+    gaps = last.turns_to(first)
 
     def closed(pose: Pose, time: float) -> Pose:
         share = min(1.0, time / clip.duration)
@@ -97,4 +94,4 @@ def looped(clip: Clip) -> Clip:
         rotations = tuple(Quaternion().slerp(gap, share) @ own for gap, own in turns)
         return Pose(pose.hips + (first.hips - last.hips) * share, rotations, pose.curls)
 
-    return with_poses(clip, closed)
+    return clip.with_poses(closed)

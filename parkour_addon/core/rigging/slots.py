@@ -12,6 +12,7 @@ from ..animation.clip import Clip
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..animation.windows import Window
+from .bone_names import WORDS
 from .recognition import ClipFeatures
 
 Trim = tuple[float, float]  # the start and the end, as fractions of a clip
@@ -108,5 +109,5 @@ def _by_priority(slots: Iterable[ClipSlot]) -> list[ClipSlot]:
 
 def _words_of(name: str) -> list[str]:
     """Leaves out the character's name, which Mixamo puts before an @, and any numbers."""
-    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name.rpartition("@")[2])
+    words = WORDS.findall(name.rpartition("@")[2])
     return " ".join(words).lower().replace("freehang", "free hang").split()

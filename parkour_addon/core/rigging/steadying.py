@@ -16,21 +16,19 @@ from ..animation.pose import Figure, Pose
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..geometry import UP, ZERO, ease, progress
-from .travel import with_poses
 
-_LONGEST_ARM = 0.95  # as a share of its length
-_FADE_SECONDS = 0.2
-_GRIPPING = (
-    0.2,
-    -0.15,
-)  # at size 1: the wrist's height over the shoulder, as a grip becomes a press
+_LONGEST_ARM = 0.95  # of the arm's length, which leaves IK some bend to work with
+_FADE_SECONDS = 0.2  # over which a correction grows before a plant, and dies away after it
+# Metres at size 1: as the wrist sinks between these heights over the shoulder, a grip is flattened.
+_GRIPPING = (0.2, -0.15)
 
 
 def steadied(clip: Clip, skeleton: Skeleton) -> Clip:
     track = Track(clip, skeleton)
 
     def steady(pose: Pose, time: float) -> Pose:
-        near = [(plant, weight) for plant in clip.plants if (weight := _weight(plant, time)) > 0.0]
+        weights = ((plant, plant.weight(time, _FADE_SECONDS)) for plant in clip.plants)
+        near = [(plant, weight) for plant, weight in weights if weight > 0.0]
         figure = Figure(skeleton, pose)
         points = {plant.limb: figure.contact_point(plant.limb) for plant, _ in near}
         give, holds = ZERO, dict.fromkeys(points, 0.0)
@@ -50,11 +48,7 @@ def steadied(clip: Clip, skeleton: Skeleton) -> Clip:
             ik.reach(figure, limb, figure.positions[limb.end] + miss)
         return figure.pose()
 
-    return with_poses(clip, steady)
-
-
-def _weight(plant: Plant, time: float) -> float:
-    return ease(progress(max(plant.start - time, time - plant.end), _FADE_SECONDS, 0.0))
+    return clip.with_poses(steady)
 
 
 def _spot(track: Track, plant: Plant) -> Vector:

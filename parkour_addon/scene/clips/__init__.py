@@ -1,1 +1,4 @@
-"""A user's own clips: importing them, finding their contacts and putting them to use."""
+"""A user's own Actions as clips: importing them, reading them for a run, and assigning them.
+
+Start with `importing`, and then `reading`. `using` puts clips in the place of the built-in ones.
+"""

@@ -16,8 +16,6 @@ from ...core.animation.clip import Clip
 from ...core.animation.plants import with_detected_plants
 from ...core.animation.pose import Pose
 from ...core.animation.retarget import retarget
-from ...core.animation.skeleton import REFERENCE, Skeleton
-from ...core.animation.track import Track
 from ...core.errors import ParkourError
 from ...core.geometry import FORWARD, UP, ZERO, flat
 from ...core.rigging.travel import moved, normalised
@@ -28,18 +26,18 @@ from ..data.curves import add_curves
 from ..data.fields import label_for
 from ..data.guards import is_deleted, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
-from ..data.units import frames_per_second
 from ..rig.characters import require_posable
-from ..rig.compiling import compile_rig
 from ..rig.pose_writer import solver_for
 from ..rig.rest_pose import RestPose
 from .properties import GAITS, character_clips, clip_properties
-from .reading import describe, reader_for
-from .sources import Source, read_action, read_file
+from .reading import ClipReader, describe, reader_for
+from .sources import read_action, read_file
 from .using import own_action, use_clips
 
 ClipSource = str | os.PathLike[str] | bpy.types.Action
-_MOST_KEYS_PER_SECOND = 60.0
+_MOST_KEYS_PER_SECOND = 60.0  # clips are sampled at this rate, so more keys add nothing
+_FIRST_FRAME = 1.0
+_FRAME_ROUNDING = 1e-3  # of a key: a clip this little over a whole number of keys gets no more
 
 
 class Imported(NamedTuple):
@@ -63,10 +61,9 @@ def import_with_progress(
     use: bool,
     on_progress: Callable[[float], None],
 ) -> Imported:
-    scene = current_scene()
-    require_posable(rig, scene)
-    require_changeable(character_clips(rig))
-    rest, wanted = compile_rig(rig, scene), _listed(paths)
+    require_posable(rig, current_scene())
+    require_changeable(listed := character_clips(rig))
+    reader, wanted = reader_for(rig), _listed(paths)
     sources, problems = [], []
     for index, each in enumerate(wanted):
         on_progress(index / len(wanted) / 2)
@@ -78,24 +75,20 @@ def import_with_progress(
         raise ParkourError("\n".join([*problems, "Nothing was imported."]))
 
     actions: list[bpy.types.Action] = []
-    reader, listed = reader_for(rig), character_clips(rig)
     with all_or_nothing() as undo:
         undo.callback(bpy.data.batch_remove, actions)
         for index, source in enumerate(sources):
             on_progress(0.5 + index / len(sources) / 2)
-            rates = frames_per_second(scene), min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
-            actions.append(write_clip(_fitted(source, rest.skeleton), rig, rest, *rates))
+            clip = with_detected_plants(normalised(source.clip, source.skeleton), source.skeleton)
+            clip = retarget(clip, source.skeleton, reader.skeleton)
+            key_rate = min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
+            actions.append(_keyed(clip, rig, reader, key_rate))
             describe(reader, actions[-1])
         remember(listed, undo, "library", "active_index", "format_version")
         for action in actions:
             listed.offer(action)
         changed = use_clips(rig, actions) if use else []
     return Imported(actions, changed)
-
-
-def _fitted(source: Source, skeleton: Skeleton) -> Clip:
-    clip = with_detected_plants(normalised(source.clip, source.skeleton), source.skeleton)
-    return retarget(clip, source.skeleton, skeleton)
 
 
 def _listed(paths: object) -> list[Path | bpy.types.Action]:
@@ -112,54 +105,50 @@ def _listed(paths: object) -> list[Path | bpy.types.Action]:
 
 
 def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
-    """Keyed on whole frames, over the rig's feet. It keeps the move's plants."""
-    scene = current_scene()
-    require_posable(rig, scene)
-    rest, rate = compile_rig(rig, scene), frames_per_second(scene)
-    clip = retarget(built_in_clip(name), REFERENCE, rest.skeleton)
-    sunk = min(0.0, *Track(clip, rest.skeleton).lowest)
+    """A built-in move as an Action that the user can edit. It keeps the move's plants."""
+    require_posable(rig, current_scene())
+    reader = reader_for(rig)
+    clip = reader.built_in(name)
+    sunk = min(0.0, *reader.track(clip).lowest)
     clip = moved(replace(clip, name=label_for(name)), -flat(clip.poses[0].hips) - UP * sunk)
-    action = write_clip(clip, rig, rest, rate, rate)
+    action = _keyed(clip, rig, reader, reader.rate)
 
     stored = clip_properties(action)
     for plant in () if clip.stride else clip.plants:  # a cycle's plants follow from its stride
         entry = stored.plants.add()
         entry.limb, entry.surface = plant.limb.name, plant.surface.name
         entry.start, entry.end = plant.start / clip.duration, plant.end / clip.duration
-    describe(reader_for(rig), action)
-    if gait := next((slot for slot in GAITS if slot.built_in == name), None):
+    describe(reader, action)
+    if gait := next((slot for slot in GAITS.values() if slot.built_in == name), None):
         stored.move = gait.id
-        stored.speed = clip.stride / clip.duration / rest.skeleton.size
+        stored.speed = clip.stride / clip.duration / reader.skeleton.size
     character_clips(rig).offer(action)
     return action
 
 
-def make_editable(rig: bpy.types.Object, slot: Any) -> list[bpy.types.Action]:
-    """Swaps the built-in clips of the slot's action for Actions. Trims and windows stay."""
-    names = [entry.built_in for entry in slot.action.clips if entry.source == "BUILT_IN"]
+def make_editable(rig: bpy.types.Object, row: Any) -> list[bpy.types.Action]:
+    """Swaps the built-in clips of the row's action for Actions. Trims and windows stay."""
+    names = [entry.built_in for entry in row.action.clips if entry.source == "BUILT_IN"]
     if not names:
-        raise ParkourError(f"{slot.action.name} has no built-in clip. Edit its Actions directly.")
+        raise ParkourError(f"{row.action.name} has no built-in clip. Edit its Actions directly.")
     for name in names:
         built_in_clip(name)  # an unknown name is refused before anything is made
     made = {name: action_from_built_in(rig, name) for name in dict.fromkeys(names)}
-    for entry in own_action(rig, slot).clips:
+    for entry in own_action(rig, row).clips:
         if entry.source == "BUILT_IN":
             entry.source, entry.action = "ACTION", made[entry.built_in]
     return list(made.values())
 
 
-_FIRST_FRAME = 1.0
-
-
-def write_clip(
-    clip: Clip, rig: bpy.types.Object, rest: RestPose, scene_rate: float, key_rate: float
+def _keyed(
+    clip: Clip, rig: bpy.types.Object, reader: ClipReader, key_rate: float
 ) -> bpy.types.Action:
-    """It lasts as long at `scene_rate` as the clip does, with `key_rate` keys to a second."""
-    count = max(1, math.ceil(clip.duration * key_rate - 1e-3))
+    """A new Action on the bones, not the object, with `key_rate` keys to a second."""
+    count = max(1, math.ceil(clip.duration * key_rate - _FRAME_ROUNDING))
     times = [*(index / key_rate for index in range(count)), clip.duration]
-    solver = solver_for(rig, rest)
-    rows = [solver.solve(_at_the_origin(clip.sample(time), rest)) for time in times]
-    frames = [_FIRST_FRAME + time * scene_rate for time in times]
+    solver = solver_for(rig, reader.rest)
+    rows = [solver.solve(_at_the_origin(clip.sample(time), reader.rest)) for time in times]
+    frames = [_FIRST_FRAME + time * reader.rate for time in times]
 
     with removed_on_error(bpy.data.actions.new(clip.name)) as action:
         holder = curves.new_curve_holder(action, rig)

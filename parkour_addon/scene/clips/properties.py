@@ -1,9 +1,8 @@
 """What Parkour stores about clips: `Action.parkour`, and `Object.parkour_clips` on a character."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, PointerProperty
 
 from ...core.animation.clip import Surface
 from ...core.animation.humanoid import LIMBS
@@ -12,11 +11,10 @@ from ...core.rigging.slots import ClipSlot
 from ...core.sim.settings import Unit
 from ..data import fields
 
-GAITS = tuple(slot for slot in MOVES.clip_slots if slot.is_gait)
+# By the name of the property of `Object.parkour_clips` that holds the gait's Action.
+GAITS = {slot.id.lower(): slot for slot in MOVES.clip_slots if slot.is_gait}
 NO_SLOT = "NONE"
-_SLOTS = {NO_SLOT: "Not offered for any move"} | {
-    slot.id: slot.tooltip for slot in MOVES.clip_slots
-}
+_SLOTS = {NO_SLOT: "Not offered for any move"} | {s.id: s.tooltip for s in MOVES.clip_slots}
 _LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
 _SURFACES = {
     Surface.FLOOR.name: "The ground before the obstacle",
@@ -26,83 +24,59 @@ _SURFACES = {
 }
 
 
-class StoredPlant(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        limb: str
-        surface: str
-        start: float
-        end: float
-    else:
-        limb: fields.choice("Limb", "The hand or foot that stays put", "right_foot", _LIMBS)
-        surface: fields.choice("Surface", "What it is planted on", "FLOOR", _SURFACES)
-        start: fields.fraction("Start", "When it arrives, as a share of the clip", 0.0)
-        end: fields.fraction("End", "When it leaves, as a share of the clip", 1.0)
+class StoredPlant(fields.Declared, bpy.types.PropertyGroup):
+    limb: str = fields.choice("Limb", "The hand or foot that stays put", "right_foot", _LIMBS)
+    surface: str = fields.choice("Surface", "What it is planted on", "FLOOR", _SURFACES)
+    start: float = fields.fraction("Start", "When it arrives, as a share of the clip", 0.0)
+    end: float = fields.fraction("End", "When it leaves, as a share of the clip", 1.0)
 
 
-class ClipProperties(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        format_version: int
-        move: str
-        height: float
-        speed: float
-        plants: Any
-    else:
-        format_version: fields.format_version()
-        move: fields.choice("Move", "The move that this clip is offered for", NO_SLOT, _SLOTS)
-        height: fields.number(
-            "Made for Height",
-            "The height of the obstacle that the clip was made on, for a character of size 1",
-            *(0.0, 0.0, 100.0, Unit.LENGTH),
-        )
-        speed: fields.number(
-            "Speed",
-            "The speed at which a walk or run does not skate, at size 1; 0 measures it",
-            *(0.0, 0.0, 100.0, Unit.SPEED),
-        )
-        plants: CollectionProperty(
-            type=StoredPlant,
-            name="Plants",
-            description="When hands and feet stay put. With none, they are found from the motion",
-        )
-
-
-def pointer_name(gait: ClipSlot) -> str:
-    """The property of `Object.parkour_clips` that holds the gait's Action."""
-    return gait.id.lower()
-
-
-def _clip_pointer(name: str, description: str) -> Any:
-    return PointerProperty(
-        type=bpy.types.Action, name=name, description=description, **fields.EDITABLE
+class ClipProperties(fields.Declared, bpy.types.PropertyGroup):
+    format_version: int = fields.format_version()
+    move: str = fields.choice("Move", "The move that this clip is offered for", NO_SLOT, _SLOTS)
+    height: float = fields.number(
+        "Made for Height",
+        "The height of the obstacle that the clip was made on, for a character of size 1",
+        *(0.0, 0.0, 100.0, Unit.LENGTH),
+    )
+    speed: float = fields.number(
+        "Speed",
+        "The speed at which a walk or run does not skate, at size 1; 0 measures it",
+        *(0.0, 0.0, 100.0, Unit.SPEED),
+    )
+    plants: Any = fields.rows(
+        StoredPlant,
+        "Plants",
+        "When hands and feet stay put. With none, they are found from the motion",
     )
 
 
-class LibraryRow(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        action: bpy.types.Action | None
-    else:
-        action: _clip_pointer("Clip", "An Action that is keyed on the character's armature")
+def _clip_pointer(name: str, description: str) -> Any:
+    return fields.pointer(bpy.types.Action, name, description, **fields.EDITABLE)
 
 
-class CharacterClips(bpy.types.PropertyGroup):
-    """Also holds an Action, or None for the built-in clip, under the name of each gait."""
+class LibraryRow(fields.Declared, bpy.types.PropertyGroup):
+    action: Any = _clip_pointer("Clip", "An Action that is keyed on the character's armature")
 
-    if TYPE_CHECKING:
-        format_version: int
-        library: Any
-        active_index: int
-    else:
-        format_version: fields.format_version()
-        library: CollectionProperty(
-            type=LibraryRow,
-            name="Clips",
-            description="The clips that were imported for this character",
-            override=fields.UNNAMED_ROWS,
-        )
-        active_index: fields.list_index("Active Clip")
+
+class CharacterClips(fields.Declared, bpy.types.PropertyGroup):
+    """Also holds an Action, or None for the built-in clip, under each name in `GAITS`."""
+
+    format_version: int = fields.format_version()
+    library: Any = fields.rows(
+        LibraryRow,
+        "Clips",
+        "The clips that were imported for this character",
+        override=fields.UNNAMED_ROWS,
+    )
+    active_index: int = fields.list_index("Active Clip")
 
     def actions(self) -> list[bpy.types.Action]:
         return [row.action for row in self.library if row.action is not None]
+
+    def active(self) -> bpy.types.Action | None:
+        is_listed = self.active_index < len(self.library)
+        return self.library[self.active_index].action if is_listed else None
 
     def offer(self, action: bpy.types.Action) -> None:
         fields.stamp(self)
@@ -110,21 +84,17 @@ class CharacterClips(bpy.types.PropertyGroup):
         self.active_index = len(self.library) - 1
 
     def gait(self, slot: ClipSlot) -> bpy.types.Action | None:
-        return getattr(self, pointer_name(slot))  # type: ignore[no-any-return]
+        return getattr(self, slot.id.lower())  # type: ignore[no-any-return]
 
     def set_gait(self, slot: ClipSlot, action: bpy.types.Action | None) -> None:
         fields.stamp(self)
-        setattr(self, pointer_name(slot), action)
+        setattr(self, slot.id.lower(), action)
 
 
-CharacterClips.__annotations__.update(
-    {
-        pointer_name(slot): _clip_pointer(
-            fields.label_for(slot.id), f"{slot.tooltip}. Leave it empty for the built-in clip"
-        )
-        for slot in GAITS
-    }
-)
+for _name, _gait in GAITS.items():
+    CharacterClips.__annotations__[_name] = _clip_pointer(
+        fields.label_for(_name), f"{_gait.tooltip}. Leave it empty for the built-in clip"
+    )
 
 
 def clip_properties(action: bpy.types.Action) -> ClipProperties:

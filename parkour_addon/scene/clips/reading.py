@@ -39,7 +39,7 @@ def wanted_slot(action: ParkourAction) -> ClipSlot | None:
 
 class ClipReader:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
-        self._rig, self._rest, self._rate = rig, rest, frames_per_second
+        self._rig, self.rest, self.rate = rig, rest, frames_per_second
         self._read: dict[bpy.types.Action, Clip] = {}
         self.cache = caches.of(ClipCache)
         self.skeleton = self.cache.known_skeleton(rest.skeleton)
@@ -49,7 +49,7 @@ class ClipReader:
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:
-            clip = sample_action(action, self._rig, self._rest, self._rate)
+            clip = sample_action(action, self._rig, self.rest, self.rate)
             if clip_properties(action).plants:
                 clip = self.cache.get(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
@@ -74,7 +74,7 @@ class ClipReader:
         skeleton, stored = self.skeleton, character_clips(self._rig)
         notices += version_notices(f"The clip list of {self._rig.name}", stored)
         gaits = {}
-        for slot in GAITS:
+        for slot in GAITS.values():
             gaits[slot.id] = self.built_in(slot.built_in)
             if (action := stored.gait(slot)) is None:
                 continue

@@ -78,14 +78,6 @@ def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:
     return seconds
 
 
-def sample_matrices(
-    rig: bpy.types.Object, rest: RestPose, frames: Iterable[tuple[Matrix, dict[str, Matrix]]]
-) -> tuple[Pose, ...]:
-    """For each frame: the object's motion since the first, and its bones in armature space."""
-    still = _KeyedRig(rig, rest, {})
-    return tuple(still.pose_of(motion, bones) for motion, bones in frames)
-
-
 def keyed_bones(action: bpy.types.Action) -> set[str]:
     paths = (_BONE_PATH.match(curve.data_path) for each in curve_sets(action) for curve in each)
     return {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
@@ -254,7 +246,8 @@ def play_back(
             stack.callback(setattr, armature, "pose_position", armature.pose_position)
             armature.pose_position = "POSE"
         _assign(double, action).use_nla = False
-        poses = sample_matrices(rig, rest, _evaluated(scene, double, rest, frames))
+        still = _KeyedRig(rig, rest, {})
+        poses = tuple(still.pose_of(*each) for each in _evaluated(scene, double, rest, frames))
     return Clip(action.name, poses, duration, rest.skeleton.leg_length)
 
 
@@ -281,6 +274,7 @@ def _assign(rig: bpy.types.Object, action: Any) -> Any:
 def _evaluated(
     scene: bpy.types.Scene, rig: bpy.types.Object, rest: RestPose, frames: list[float]
 ) -> Iterator[tuple[Matrix, dict[str, Matrix]]]:
+    """For each frame: the object's motion since the first, and its bones in armature space."""
     from_start = None
     for frame in frames:
         scene.frame_set(math.floor(frame), subframe=frame % 1.0)

@@ -28,9 +28,8 @@ IMPORTERS: dict[str, _Importer] = {
     ".gltf": _GLTF,
     ".bvh": ("import_anim.bvh", {"update_scene_fps": True}),
 }
-_GLTF_RATE = 30  # its keys are in seconds, and its importer counts them in the scene's frames
-_UNEVEN_FEET = 0.1
-_SCENE_TIMING = ("frame_start", "frame_end")
+_GLTF_RATE = 30  # frames a second: glTF has no rate of its own, so its importer uses the scene's
+_UNEVEN_FEET = 0.1  # metres at size 1: feet that differ by more in height are not both on the floor
 
 
 class Source(NamedTuple):
@@ -153,7 +152,7 @@ def _nothing_kept() -> Iterator[None]:
     """Undoes what an importer does: new data, the frame rate, the selection and the mode."""
     scene, layer, window = current_scene(), current_view_layer(), bpy.context.window
     before, render = _data_blocks(), scene.render
-    rate, timing = (render.fps, render.fps_base), [getattr(scene, n) for n in _SCENE_TIMING]
+    rate, frames = (render.fps, render.fps_base), (scene.frame_start, scene.frame_end)
     active, selected = layer.objects.active, list(layer.objects.selected)
     collection = layer.active_layer_collection
     mode: Any = active.mode if active else "OBJECT"
@@ -170,8 +169,7 @@ def _nothing_kept() -> Iterator[None]:
             window.scene, window.view_layer = scene, layer
         bpy.data.batch_remove(_data_blocks() - before)
         render.fps, render.fps_base = rate
-        for name, value in zip(_SCENE_TIMING, timing, strict=True):
-            setattr(scene, name, value)
+        scene.frame_start, scene.frame_end = frames
         layer.active_layer_collection = collection
         layer.objects.active = active
         for each in selected:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ...core.animation.plants import is_braced, is_hanging
+from ...core.animation.plants import hanging_ends, is_braced
 from ...core.animation.windows import Window
 from ...core.moves import MOVES
 from ...core.rigging.recognition import is_crouched
@@ -15,11 +15,11 @@ from ..data.guards import require_changeable
 from ..data.parkour_action import ParkourAction
 from ..data.properties import object_properties
 from ..data.rollback import all_or_nothing, remember
-from .properties import GAITS, character_clips, clip_properties, offered_slot, pointer_name
+from .properties import GAITS, character_clips, clip_properties, offered_slot
 from .reading import ClipReader, reader_for, set_windows, wanted_slot
 
 
-class _Casting(NamedTuple):
+class _Assignment(NamedTuple):
     """What one action will play."""
 
     parts: list[tuple[bpy.types.Action, Trim]]
@@ -35,8 +35,8 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
     stored, reader = character_clips(rig), reader_for(rig)
     require_changeable(stored, object_properties(rig))
     offered = stored.actions() if clips is None else clips
-    gaits, castings = {}, []
-    for gait in GAITS:
+    gaits, assignments = {}, []
+    for gait in GAITS.values():
         clip, current = _best(reader, offered, gait), stored.gait(gait)
         if clip and clip != current and (clips is not None or current is None):
             gaits[gait] = clip
@@ -46,20 +46,25 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
             continue
         clip, playing = _best(reader, offered, slot), played_clips(action)
         if clip and clip not in playing and (clips is not None or not playing):
-            castings.append((row, _cast(reader, slot, clip, [*stored.actions(), *offered])))
+            assignments.append(
+                (row, _assignment(reader, slot, clip, [*stored.actions(), *offered]))
+            )
 
     with all_or_nothing() as undo:
-        remember(stored, undo, *map(pointer_name, gaits), "format_version")
+        remember(stored, undo, *(gait.id.lower() for gait in gaits), "format_version")
         for gait, clip in gaits.items():
             stored.set_gait(gait, clip)
-        for row, casting in castings:
+        for row, assignment in assignments:
             shared = row.action
             if own_action(rig, row) != shared:
                 undo.callback(bpy.data.node_groups.remove, row.action)
                 undo.callback(setattr, row, "action", shared)
             remember(row.action, undo, "clips", "windows", "mirror")
-            _apply(row.action, casting)
-        return [*(label_for(gait.id) for gait in gaits), *(row.action.name for row, _ in castings)]
+            _apply(row.action, assignment)
+        return [
+            *(label_for(gait.id) for gait in gaits),
+            *(row.action.name for row, _ in assignments),
+        ]
 
 
 def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
@@ -68,7 +73,7 @@ def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
 
 def is_in_use(rig: bpy.types.Object, clip: bpy.types.Action) -> bool:
     actions = (row.action for row in object_properties(rig).actions if row.action)
-    gaits = map(character_clips(rig).gait, GAITS)
+    gaits = map(character_clips(rig).gait, GAITS.values())
     return clip in gaits or any(clip in played_clips(action) for action in actions)
 
 
@@ -96,14 +101,14 @@ def _best(
 
 
 def _is_braced(reader: ClipReader, clip: bpy.types.Action) -> bool:
-    """A braced move also serves where the feet hang free, and a free one only passably."""
+    """Braced clips are preferred: they adapt to a free hang better than free ones to a wall."""
     track = reader.track(clip)
-    return all(is_braced(track, end) for end in (0, track.last) if is_hanging(track, end))
+    return all(is_braced(track, end) for end in hanging_ends(track))
 
 
-def _cast(
+def _assignment(
     reader: ClipReader, slot: ClipSlot, clip: bpy.types.Action, library: Sequence[bpy.types.Action]
-) -> _Casting:
+) -> _Assignment:
     """A clip that ends in a crouch is followed by the slot's recovery, if `library` has one."""
     track = reader.track(clip)
     parts = [(clip, slot.trim(track))]
@@ -112,14 +117,14 @@ def _cast(
         parts.append((rise, recovery.trim(reader.track(rise))))
     played = reader.sequence([reader.for_a_move(part).trimmed(*trim) for part, trim in parts], slot)
     mirror = "ALWAYS" if clip_properties(clip).move == slot.opposite else "NEVER"
-    return _Casting(parts, slot.windows(reader.track(played)), mirror if slot.opposite else None)
+    return _Assignment(parts, slot.windows(reader.track(played)), mirror if slot.opposite else None)
 
 
-def _apply(action: ParkourAction, casting: _Casting) -> None:
+def _apply(action: ParkourAction, assignment: _Assignment) -> None:
     action.clips.clear()
-    for part, trim in casting.parts:
+    for part, trim in assignment.parts:
         entry = action.clips.add()
         entry.source, entry.action = "ACTION", part
         entry.trim_start, entry.trim_end = trim
-    action.mirror = casting.mirror or action.mirror
-    set_windows(action, casting.windows)
+    action.mirror = assignment.mirror or action.mirror
+    set_windows(action, assignment.windows)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core.collision.protocol import Collider
-from ...core.features.linking import propose_links
+from ...core.features.linking import linking_steps
 from ...core.features.network import (
     CarriedNetwork,
     ClimbPoint,
@@ -22,6 +22,7 @@ from ...core.features.network import (
     direction_between,
 )
 from ...core.features.rules import ClimbRules
+from ...core.progress import finished
 from ...core.sim.context import capsule_for
 from ...core.sim.settings import ABOUT, Settings
 from ..data.fields import version_notices
@@ -203,8 +204,8 @@ def seam_links(
         for other in network.near(point.position, reach)
     ):
         return []
-    return propose_links(
-        rules(), network.points, network.links, lambda a, b: _is_seam(groups, a, b)
+    return finished(
+        linking_steps(rules(), network.points, network.links, lambda a, b: _is_seam(groups, a, b))
     )
 
 

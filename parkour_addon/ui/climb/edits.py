@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
 
-from ...core.features.linking import propose_links
+from ...core.features.linking import linking_steps
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import ClimbRules
+from ...core.progress import finished
 from ...scene.data.access import current_view_layer
 from ...scene.data.guards import require_changeable
 from ...scene.features.editing import add_climb_point, link, remove_links, stored_links
@@ -91,8 +92,10 @@ def auto_link(survey: Survey, points: Sequence[Object]) -> int:
     _require_editable(points)
     chosen = {i: point for point in points if (i := survey.index_of(point.name)) is not None}
     network = survey.network
-    proposed = propose_links(
-        survey.rules, network.points, network.links, lambda a, b: a in chosen and b in chosen
+    proposed = finished(
+        linking_steps(
+            survey.rules, network.points, network.links, lambda a, b: a in chosen and b in chosen
+        )
     )
     for each in proposed:
         link(chosen[each.source], chosen[each.target], each.kind.name, each.two_way)

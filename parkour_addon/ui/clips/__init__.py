@@ -1,4 +1,4 @@
-"""Import Clips, the character's clip list, and contact detection."""
+"""Import Clips, the character's clip list, and contact detection. Start with `panels`."""
 
 from ..common.hooks import Hooks
 from . import operators, panels

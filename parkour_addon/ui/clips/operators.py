@@ -1,22 +1,15 @@
 """Importing, using and measuring clips, and turning built-in ones into Actions."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
-from bpy.types import Action, Context, Event, Object, OperatorFileListElement
+from bpy.types import Context, Event, Object, OperatorFileListElement
 
 from ...core.errors import ParkourError
 from ...scene.actions.contacts import detect_contacts
 from ...scene.clips.importing import action_from_built_in, import_with_progress, make_editable
-from ...scene.clips.properties import (
-    GAITS,
-    character_clips,
-    clip_properties,
-    offered_slot,
-    pointer_name,
-)
+from ...scene.clips.properties import GAITS, character_clips, clip_properties, offered_slot
 from ...scene.clips.reading import describe, reader_for
 from ...scene.clips.sampling import put_on_the_timeline
 from ...scene.clips.sources import IMPORTERS
@@ -24,23 +17,15 @@ from ...scene.clips.using import use_clips
 from ...scene.data.guards import own_rows_only, require_changeable
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
+from ..common import props
 from ..common.access import window_manager
 from ..common.active import active_slot
 from ..common.operators import Result, editable_action
+from ..common.panels import counted
 from ..rig.operators import RigOperator
 
 # Blender reads a menu's texts after the function that made them has returned.
 _action_items: list[tuple[str, str, str]] = []
-
-
-def active_clip(rig: Object) -> Action | None:
-    clips = character_clips(rig)
-    is_listed = clips.active_index < len(clips.library)
-    return clips.library[clips.active_index].action if is_listed else None
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 class ImportOperator(RigOperator):
@@ -56,29 +41,19 @@ class ImportOperator(RigOperator):
         finally:
             manager.progress_end()
         known = sum(offered_slot(clip) is not None for clip in clips)
-        text = f"Imported {_counted(len(clips), 'clip')}, and found a move for {known}"
-        self.report({"INFO"}, text + (f". {_counted(len(changed), 'move')} changed" if use else ""))
+        text = f"Imported {counted(len(clips), 'clip')}, and found a move for {known}"
+        self.report({"INFO"}, text + (f". {counted(len(changed), 'move')} changed" if use else ""))
 
 
 class PARKOUR_OT_import_clips(ImportOperator):
     """Retarget FBX, glTF or BVH animation onto the character, and find the move for each clip"""
 
-    bl_idname = "parkour.import_clips"
     bl_label = "Import Clips"
 
-    if TYPE_CHECKING:
-        directory: str
-        files: Any
-        use: bool
-    else:
-        directory: StringProperty(name="Folder", subtype="DIR_PATH", options={"HIDDEN"})
-        files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-        filter_glob: StringProperty(
-            default=";".join(f"*{suffix}" for suffix in IMPORTERS), options={"HIDDEN"}
-        )
-        use: BoolProperty(
-            name="Use at Once", description="Play the new clips in the moves that they match"
-        )
+    directory: str = props.text("Folder", "", subtype="DIR_PATH", options={"HIDDEN"})
+    files: Any = props.rows("", "", type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: str = props.file_filter(";".join(f"*{suffix}" for suffix in IMPORTERS))
+    use: bool = props.switch("Use at Once", "Play the new clips in the moves that they match")
 
     def invoke(self, context: Context, event: Event) -> Result:
         window_manager().fileselect_add(self)
@@ -103,14 +78,10 @@ def _actions_in_file(_operator: object, _context: Context | None) -> list[tuple[
 class PARKOUR_OT_import_action(ImportOperator):
     """Retarget a copy of an Action in this file onto the character, and find its move"""
 
-    bl_idname = "parkour.import_action"
     bl_label = "Import Action"
     bl_property = "action"
 
-    if TYPE_CHECKING:
-        action: str
-    else:
-        action: EnumProperty(name="Action", description="The clip to copy", items=_actions_in_file)
+    action: str = props.choice("Action", "The clip to copy", items=_actions_in_file)
 
     def invoke(self, context: Context, event: Event) -> Result:
         window_manager().invoke_search_popup(self)
@@ -126,21 +97,17 @@ class PARKOUR_OT_import_action(ImportOperator):
 class PARKOUR_OT_use_clips(RigOperator):
     """Play the character's clips in place of the built-in ones, with detected trims and windows"""
 
-    bl_idname = "parkour.use_clips"
     bl_label = "Use Clips"
     bl_options = {"UNDO"}
 
-    if TYPE_CHECKING:
-        only_active: bool
-    else:
-        only_active: BoolProperty(
-            name="Only Active",
-            description="Use the selected clip, in place of whichever plays its move now",
-            options={"SKIP_SAVE"},
-        )
+    only_active: bool = props.switch(
+        "Only Active",
+        "Use the selected clip, in place of whichever plays its move now",
+        options={"SKIP_SAVE"},
+    )
 
     def change(self, rig: Object) -> None:
-        clip = active_clip(rig)
+        clip = character_clips(rig).active()
         if self.only_active and (clip is None or offered_slot(clip) is None):
             raise ParkourError("Select a clip, and choose its Move first.")
         changed = use_clips(rig, [clip] if self.only_active and clip else None)
@@ -153,12 +120,11 @@ class PARKOUR_OT_use_clips(RigOperator):
 class PARKOUR_OT_measure_clip(RigOperator):
     """Find the selected clip's contacts, height and speed again, after editing its keys or Move"""
 
-    bl_idname = "parkour.measure_clip"
     bl_label = "Measure Again"
     bl_options = {"UNDO", "INTERNAL"}
 
     def change(self, rig: Object) -> None:
-        if (clip := active_clip(rig)) is None:
+        if (clip := character_clips(rig).active()) is None:
             raise ParkourError("Select a clip first.")
         require_changeable(clip_properties(clip))
         reader_for(rig).whole(clip)  # a clip that cannot be read keeps its contacts
@@ -169,7 +135,6 @@ class PARKOUR_OT_measure_clip(RigOperator):
 class PARKOUR_OT_unlist_clip(RigOperator):
     """Take the selected clip off the list. Its Action stays in the file, and in any move"""
 
-    bl_idname = "parkour.unlist_clip"
     bl_label = "Remove from List"
     bl_options = {"UNDO", "INTERNAL"}
 
@@ -186,7 +151,6 @@ class PARKOUR_OT_unlist_clip(RigOperator):
 class PARKOUR_OT_detect_contacts(RigOperator):
     """Replace the match windows with those found in the action's clips, as they are trimmed"""
 
-    bl_idname = "parkour.detect_contacts"
     bl_label = "Detect Contacts"
     needs = [editable_action]
 
@@ -200,35 +164,30 @@ class PARKOUR_OT_detect_contacts(RigOperator):
 class PARKOUR_OT_clip_to_action(RigOperator):
     """Turn the built-in clips of this move into Actions, which you can edit and it then plays"""
 
-    bl_idname = "parkour.clip_to_action"
     bl_label = "Edit as Action"
     bl_options = {"UNDO"}
 
-    if TYPE_CHECKING:
-        gait: str
-    else:
-        gait: StringProperty(
-            name="Gait",
-            description='A gait such as "walk"; empty means the selected action',
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    gait: str = props.text(
+        "Gait",
+        'A gait such as "walk"; empty means the selected action',
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     def change(self, rig: Object) -> None:
         if self.gait:
-            gaits = {pointer_name(gait): gait for gait in GAITS}
-            if (gait := gaits.get(self.gait.lower())) is None:
-                known = ", ".join(gaits)
+            if (gait := GAITS.get(self.gait.lower())) is None:
+                known = ", ".join(GAITS)
                 raise ParkourError(f"There is no gait called '{self.gait}'. Choose from: {known}.")
             require_changeable(character_clips(rig))
             made = [action_from_built_in(rig, gait.built_in)]
             character_clips(rig).set_gait(gait, made[0])
         else:
-            slot = active_slot(object_properties(rig))
-            if slot is None or slot.action is None:
+            row = active_slot(object_properties(rig))
+            if row is None or row.action is None:
                 raise ParkourError("Select an action first.")
-            if slot.action.library is None:  # a linked one is copied
-                require_changeable(slot.action)
-            made = make_editable(rig, slot)
+            if row.action.library is None:  # a linked one is copied
+                require_changeable(row.action)
+            made = make_editable(rig, row)
         names = ", ".join(action.name for action in made)
         self.report({"INFO"}, f"Made {names}. Edit Keys puts it on the timeline")
 
@@ -236,14 +195,10 @@ class PARKOUR_OT_clip_to_action(RigOperator):
 class PARKOUR_OT_edit_clip_keys(RigOperator):
     """Make this clip the character's Action, to play it or to change its keys"""
 
-    bl_idname = "parkour.edit_clip_keys"
     bl_label = "Edit Keys"
     bl_options = {"UNDO", "INTERNAL"}
 
-    if TYPE_CHECKING:
-        action: str
-    else:
-        action: StringProperty(name="Action", description="The clip's full name")
+    action: str = props.text("Action", "The clip's full name")
 
     def change(self, rig: Object) -> None:
         clip = next((each for each in bpy.data.actions if each.name_full == self.action), None)

@@ -111,7 +111,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     actions = {slot.action.name: slot.action for slot in rig.parkour.actions}
     kept = {name for name, action in actions.items() if action.clips[0].source == "BUILT_IN"}
     assert kept == {"LandingRoll", "Roll", "Backstep"}  # the library has none of these
-    assert all(rig.parkour_clips.gait(move) for move in GAITS)
+    assert all(rig.parkour_clips.gait(move) for move in GAITS.values())
     left, right = actions["HangHopLeft"], actions["HangHopRight"]
     assert left.clips[0].action == right.clips[0].action
     assert (left.mirror, right.mirror) == ("ALWAYS", "NEVER")

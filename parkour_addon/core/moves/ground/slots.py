@@ -1,6 +1,7 @@
 """The clips of standing, walking and running."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
@@ -44,18 +45,15 @@ WALK = ClipSlot(
     is_vague=True,
     prepare=step_cycle,
 )
-RUN = ClipSlot(
-    "RUN",
-    "A run cycle, in place or travelling",
-    ("run", "sprint", "jog"),
+RUN = replace(
+    WALK,
+    id="RUN",
+    tooltip="A run cycle, in place or travelling",
+    phrases=("run", "sprint", "jog"),
     priority=30,
     built_in="run",
-    has_stride=True,
     looks_like=lambda clip: _advances_upright(clip) and clip.gait_speed > _FASTEST_WALK,
-    passes_for=_advances_upright,
     alike=(WALK.id,),
-    is_vague=True,
-    prepare=step_cycle,
 )
 SLOTS = (IDLE, WALK, RUN)
 

@@ -112,14 +112,19 @@ def _on_a_wall(slot_id: str, tooltip: str, phrases: tuple[str, ...], **fields: A
     )
 
 
-def _between_hangs(slot_id: str, tooltip: str, phrase: str, **fields: Any) -> ClipSlot:
+def _between_hangs(slot_id: str, tooltip: str, priority: int, *phrases: str) -> ClipSlot:
+    """Its id is one of its phrases, and says which way it goes."""
+    kind, _, way = slot_id.partition("_")
+    opposite = {"LEFT": f"{kind}_RIGHT", "RIGHT": f"{kind}_LEFT"}.get(way)
     return _on_a_wall(
         slot_id,
         tooltip,
-        (phrase,),
+        (slot_id.lower().replace("_", " "), *phrases),
+        priority=priority,
+        opposite=opposite,
         trim=_trim_to_last_plant,
         windows=_window_from_release,
-        **fields,
+        height=(lambda _track: 0.0) if opposite else _hop_height,
     )
 
 
@@ -178,43 +183,13 @@ DROP_TO_HANG = _on_a_wall(
     trim=_trim_lowering,
     windows=lambda track: _hold_window(track, lambda _arrival: 0.0),
 )
-HOP_UP = _between_hangs(
-    "HOP_UP", "Hopping up from one hang to the next", "hop up", priority=290, height=_hop_height
-)
-HOP_DOWN = _between_hangs(
-    "HOP_DOWN",
-    "Hopping down from one hang to the next",
-    "hop down",
-    priority=280,
-    height=_hop_height,
-)
-HOP_LEFT = _between_hangs(
-    "HOP_LEFT",
-    "Hopping left; mirrored, it also hops right",
-    "hop left",
-    priority=270,
-    opposite="HOP_RIGHT",
-)
-HOP_RIGHT = _between_hangs(
-    "HOP_RIGHT",
-    "Hopping right; mirrored, it also hops left",
-    "hop right",
-    priority=260,
-    opposite="HOP_LEFT",
-)
-SHIMMY_LEFT = _between_hangs(
-    "SHIMMY_LEFT",
-    "Shimmying left; mirrored, it also goes right",
-    "shimmy left",
-    priority=310,
-    opposite="SHIMMY_RIGHT",
-)
+HOP_UP = _between_hangs("HOP_UP", "Hopping up from one hang to the next", 290)
+HOP_DOWN = _between_hangs("HOP_DOWN", "Hopping down from one hang to the next", 280)
+HOP_LEFT = _between_hangs("HOP_LEFT", "Hopping left; mirrored, it also hops right", 270)
+HOP_RIGHT = _between_hangs("HOP_RIGHT", "Hopping right; mirrored, it also hops left", 260)
+SHIMMY_LEFT = _between_hangs("SHIMMY_LEFT", "Shimmying left; mirrored, it also goes right", 310)
 SHIMMY_RIGHT = _between_hangs(
-    "SHIMMY_RIGHT",
-    "Shimmying right; mirrored, it also goes left",
-    "shimmy",
-    priority=300,
-    opposite="SHIMMY_LEFT",
+    "SHIMMY_RIGHT", "Shimmying right; mirrored, it also goes left", 300, "shimmy"
 )
 SLOTS = (
     *(HANG_BRACED, HANG_FREE, GRAB, DROP_TO_HANG),

@@ -1,7 +1,7 @@
 """Fits a user's climbing clip to the hang that the level was checked for.
 
-Moves on a wall begin and end braced and facing it, and keep the trunk off its face. Captured
-clips swing under the edge, and bring their own turn.
+A move on a wall must begin and end braced and facing the wall, with the trunk clear of it. Captured
+clips often swing under the edge, or include a turn that the move already makes.
 """
 
 import math
@@ -13,25 +13,25 @@ from ...animation import ik
 from ...animation.built_in import built_in_clip
 from ...animation.clip import Clip, Plant, Surface
 from ...animation.humanoid import FEET, HANDS, HIPS, UPPER_CHEST
-from ...animation.plants import grip_of, is_braced, is_hanging
+from ...animation.plants import grip_of, hanging_ends, is_braced
 from ...animation.pose import Figure, Pose
 from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
 from ...animation.track import Track
 from ...features.hang import BRACED_HIPS, FREE_HIPS
 from ...geometry import RIGHT, UP, ZERO, ease, progress, shortest_turn, yaw_of, yaw_rotation
-from ...rigging.travel import with_poses
 
-_BRACING_SECONDS = 0.35
-_LEEWAY = 0.03  # at size 1: how much nearer to the wall than the built-in hang the hips may be
-_OVER_THE_EDGE = (-0.5, 0.1)  # the hips' heights between which they are let in over the top
-_LONGEST_ARM = 0.98  # as a share of its length
+_BRACING_SECONDS = 0.35  # over which free legs are brought to the wall
+_LEEWAY = 0.03  # metres at size 1: the hips may be this much nearer than in the built-in hang
+_OVER_THE_EDGE = (-0.5, 0.1)  # metres at size 1: as the hips rise past the edge, they may move in
+_LONGEST_ARM = 0.98  # of the arm's length, so that the elbow never locks
+_OWN_TWIST = math.pi / 4  # of a turn, this much is kept, since the hands on the edge depend on it
 
 
 def fitted_to_wall(clip: Clip, skeleton: Skeleton) -> Clip:
     """A clip with no hang at either end is left as it is."""
     track = Track(clip, skeleton)
-    ends = [sample for sample in (0, track.last) if is_hanging(track, sample)]
+    ends = hanging_ends(track)
     if not ends:
         return clip
     if ends == [track.last]:
@@ -45,12 +45,11 @@ def fitted_to_wall(clip: Clip, skeleton: Skeleton) -> Clip:
 def clear_of_the_wall(clip: Clip, skeleton: Skeleton, free: bool = False) -> Clip:
     """Draws the body back from the wall. The hands stay, and so do braced feet."""
     track, size = Track(clip, skeleton), skeleton.size
-    grips = [grip_of(track, end) for end in (0, track.last) if is_hanging(track, end)]
+    grips = [grip_of(track, end) for end in hanging_ends(track)]
     if not grips:
         return clip
-    nearest = (
-        min(grip.y for grip in grips) + ((FREE_HIPS if free else BRACED_HIPS).y + _LEEWAY) * size
-    )
+    hips = FREE_HIPS if free else BRACED_HIPS
+    nearest = min(grip.y for grip in grips) + (hips.y + _LEEWAY) * size
     edge = grips[0].z if len(grips) == 1 else math.inf
 
     def cleared(pose: Pose, _time: float) -> Pose:
@@ -61,7 +60,7 @@ def clear_of_the_wall(clip: Clip, skeleton: Skeleton, free: bool = False) -> Cli
         figure = Figure(skeleton, pose)
         ends = {limb: figure.positions[limb.end] for limb in (HANDS if free else HANDS + FEET)}
         figure.shift(Vector((0.0, -back, 0.0)))
-        for _ in range(3):  # straight arms can only swing, and so lift the body
+        for _ in range(3):  # straight arms cannot stretch, so the body rises as it swings back
             short = max(
                 (ends[hand] - figure.positions[hand.upper]).length
                 - skeleton.limb_length(hand) * _LONGEST_ARM
@@ -72,7 +71,7 @@ def clear_of_the_wall(clip: Clip, skeleton: Skeleton, free: bool = False) -> Cli
             ik.reach(figure, limb, end)
         return figure.pose()
 
-    return with_poses(clip, cleared)
+    return clip.with_poses(cleared)
 
 
 def _facing_the_wall(track: Track) -> Clip:
@@ -87,11 +86,10 @@ def _facing_the_wall(track: Track) -> Clip:
 
     def unturned(pose: Pose, time: float) -> Pose:
         index = track.index(time)
-        # The body keeps its own small twists, which the hands on the edge depend on.
-        beyond = math.copysign(max(0.0, abs(yaws[index]) - math.pi / 4), yaws[index])
+        beyond = math.copysign(max(0.0, abs(yaws[index]) - _OWN_TWIST), yaws[index])
         return pose.placed(ZERO, yaw_rotation(-beyond))._replace(hips=pose.hips)
 
-    return with_poses(track.clip, unturned)
+    return track.clip.with_poses(unturned)
 
 
 def _braced(clip: Clip, track: Track, sample: int) -> Clip:
@@ -103,9 +101,8 @@ def _braced(clip: Clip, track: Track, sample: int) -> Clip:
 
     def blended(pose: Pose, time: float) -> Pose:
         own = Figure(skeleton, pose)
-        figure = Figure(
-            skeleton, pose.mixed(braced, ease(progress(abs(time - when), seconds, 0.0)))
-        )
+        share = ease(progress(abs(time - when), seconds, 0.0))
+        figure = Figure(skeleton, pose.mixed(braced, share))
         for hand in HANDS:
             ik.turn_end(figure, hand, own.rotations[hand.end])
             ik.reach(figure, hand, own.positions[hand.end])
@@ -114,4 +111,4 @@ def _braced(clip: Clip, track: Track, sample: int) -> Clip:
     kept = (p for p in clip.plants if not (p.limb.is_leg and p.surface is Surface.WALL))
     start, end = (0.0, track.times[1]) if sample == 0 else (track.times[-2], when)
     plants = (*kept, *(Plant(foot, start, end, Surface.WALL) for foot in FEET))
-    return replace(with_poses(clip, blended), plants=plants)
+    return replace(clip.with_poses(blended), plants=plants)

@@ -1,7 +1,7 @@
 """Plays the graph's moves again in the controller's own steps, which its trials cut short."""
 
 from parkour_addon.core.geometry import FORWARD, ZERO
-from parkour_addon.core.moves.dodge.mode import Dodging
+from parkour_addon.core.moves.dodge.dodging import Dodging
 from parkour_addon.core.navigation.trials import LONGEST_MOVE, onwards, ready_for
 from parkour_addon.core.sim.controller import Controller
 from parkour_addon.core.sim.inputs import STEP

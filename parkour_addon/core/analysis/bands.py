@@ -34,7 +34,7 @@ def shadowed_actions(actions: Sequence[Conditions], settings: Settings) -> list[
     """For each action, what keeps it from being chosen."""
     found: list[Shadowing | None] = []
     rivals: list[Conditions] = []
-    for action in actions:
+    for action in map(_relevant, actions):
         if flaw := _flaw(action, settings):
             found.append(Shadowing(True, flaw))
         else:
@@ -48,7 +48,7 @@ def gaps(actions: Sequence[Conditions], trigger: str, settings: Settings) -> lis
     """Obstacles above the highest band are meant to be too high; every drop needs an action."""
     able = [
         _in_effect(action, settings)
-        for action in actions
+        for action in map(_relevant, actions)
         if action.trigger == trigger and not _flaw(action, settings)
     ]
     top = max((action.height.high for action in able), default=math.inf)
@@ -65,16 +65,18 @@ def gaps(actions: Sequence[Conditions], trigger: str, settings: Settings) -> lis
     return found
 
 
+def _relevant(action: Conditions) -> Conditions:
+    return MOVES[action.trigger].relevant(action)
+
+
 def _flaw(action: Conditions, settings: Settings) -> str | None:
     if not action.has_clip:
         return "A clip is missing. Choose one"
     if action.height.low > action.height.high:
         return "Its Min Height is above its Max Height"
     possible = _in_effect(action, settings)
-    if (
-        action.trigger in CHARTS
-        and action.height.high <= (lowest := CHARTS[action.trigger].lowest(settings)) + BAND_SLACK
-    ):
+    chart = CHARTS.get(action.trigger)
+    if chart and action.height.high <= (lowest := chart.lowest(settings)) + BAND_SLACK:
         return f"Heights up to {lowest:.2f} m are walked. Raise its Max Height"
     if action.depth.low > action.depth.high:
         return "Its Min Depth is above its Max Depth"

@@ -15,9 +15,8 @@ from ..sim.inputs import STEP, Inputs
 from ..sim.mode import NavNode
 from ..sim.state import RESPAWN, State
 from .graph import Graph, NavLink
-from .runs import Runs
+from .ground import GroundNodes, Runs
 from .sites import Found, Surveyor
-from .standing import GroundNodes
 
 MOST_NODES = 600_000
 _SPACING = 0.5  # at size 1

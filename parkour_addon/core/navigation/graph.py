@@ -5,7 +5,7 @@ Positions are in metres, in world space. `explorer.Explorer` fills a graph, a no
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -69,18 +69,15 @@ class Graph:
     def leaving(self, node: int) -> Sequence[NavLink]:
         return self._leaving[node] or ()
 
+    def onwards(self, node: int) -> Iterator[int]:
+        return (link.target for link in self.leaving(node))
+
     def links(self) -> Iterator[NavLink]:
         for links in self._leaving:
             yield from links or ()
 
     def reachable_from(self, node: int) -> set[int]:
-        reached, waiting = {node}, [node]
-        while waiting:
-            for link in self.leaving(waiting.pop()):
-                if link.target not in reached:
-                    reached.add(link.target)
-                    waiting.append(link.target)
-        return reached
+        return flood([node], self.onwards)
 
     def node_at(self, position: Vector) -> int | None:
         """The ground node whose ground `position` is on; None in the air or inside a wall."""
@@ -129,3 +126,14 @@ class Graph:
 
     def set_leaving(self, node: int, links: Sequence[NavLink]) -> None:
         self._leaving[node] = tuple(links)
+
+
+def flood(seeds: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
+    found = set(seeds)
+    waiting = list(found)
+    while waiting:
+        for neighbour in neighbours(waiting.pop()):
+            if neighbour not in found:
+                found.add(neighbour)
+                waiting.append(neighbour)
+    return found

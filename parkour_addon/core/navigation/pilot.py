@@ -13,7 +13,7 @@ from ..sim.mode import ACTION
 from ..sim.settings import CameraMode
 from ..sim.state import RESPAWN, State
 from ..sim.steering import ARRIVAL_SECONDS
-from .lines import Line
+from .legs import Line
 from .trials import towards
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot

@@ -13,10 +13,17 @@ from ..sim.inputs import STEP
 from ..sim.move import Cue
 from ..sim.site import Attempt
 from ..sim.state import RESPAWN, State
-from .approaches import ApproachLine, approaches
 from .graph import NavLink
-from .legs import Leg, RoutePoint
-from .lines import Line, farthest_in_sight, pulled, rounded
+from .legs import (
+    ApproachLine,
+    Leg,
+    Line,
+    RoutePoint,
+    approaches,
+    farthest_in_sight,
+    pulled,
+    rounded,
+)
 from .pilot import Driving, Pilot, Trace
 from .trials import LONGEST_MOVE
 from .walking import Walker

@@ -19,7 +19,7 @@ from ..sim.mode import NavNode
 from ..sim.move import Cue, Move, Situation, begin
 from ..sim.site import SAME_WAY, Attempt, Brink, Wall
 from .graph import Graph, Refused
-from .runs import Runs
+from .ground import Runs
 from .trials import Trial, begin_move, ready_for, see_through
 
 Found = tuple[Move, Attempt, Trial]  # the move proposed or began it

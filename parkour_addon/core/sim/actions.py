@@ -53,6 +53,7 @@ class Band(NamedTuple):
 
 
 _ANY = Band()
+BANDS = ("height", "depth")  # the conditions that are bands
 
 
 class Variant(NamedTuple):

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from enum import Enum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -15,7 +16,7 @@ from ..collision.probe import Probe
 from ..geometry import heading
 from ..refusal import Refusal
 from ..rigging.slots import ClipSlot
-from .actions import Action, Conditions
+from .actions import BANDS, Action, Band, Conditions
 from .fixture import Extent, Fixture, MetricsFamily, Pace
 from .mode import Mode
 from .settings import Settings
@@ -97,6 +98,11 @@ class Move(ABC):
     def metrics(self, character: "Character") -> Iterable[MetricsFamily]:
         """The limits of this move that the metrics course measures."""
         return ()
+
+    def relevant(self, action: Conditions) -> Conditions:
+        """Without the conditions that this move ignores."""
+        unused: dict[str, Any] = {band: Band() for band in BANDS if band not in self.fields}
+        return replace(action, tag=action.tag * ("obstacle_tag" in self.fields), **unused)
 
     def slot_for(self, action: Conditions) -> ClipSlot:
         """What an action, at size 1, wants of its clip."""

@@ -1,17 +1,29 @@
-"""A move that has been fitted to the level, ready to play."""
+"""A move that has been fitted to the level, with the spots where its limbs are planted."""
 
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
-from ..animation.clip import Clip
-from ..animation.matching import RootPath
-from ..animation.obstacle_proxy import ObstacleProxy
+from ..animation.clip import Clip, Plant, Surface
+from ..animation.matching import MatchGoal, RootPath
+from ..animation.obstacle_proxy import ObstacleProxy, Plane
+from ..animation.pin_fitting import PinFitter
 from ..animation.pins import Pin
+from ..animation.track import Track
+from ..collision.capsule import Capsule
 from ..collision.protocol import Collider, World
-from ..geometry import Placement
+from ..geometry import DOWN, UP, ZERO, Placement, at_height, clamp, lerp, yaw_rotation
 from .actions import Action
+
+_GOAL_SLACK_SECONDS = 0.12  # a plant this near to a window's end is that window's
+_SETTLE_SECONDS = 0.08  # a limb that is planted on entry takes this long to get there
+_BRIEFEST_SECONDS = 0.06
+_SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
+_SURFACE_SLACK = 0.2
 
 
 class Anchor(NamedTuple):
@@ -53,3 +65,77 @@ class Plan:
     def targets(self, world: World) -> tuple[Vector, ...]:
         """Where the limbs of the match windows arrive, in world space."""
         return tuple(map(self.anchor.placement(world).to_world, self.path.targets))
+
+
+@dataclass(frozen=True, slots=True)
+class Pinner:
+    capsule: Capsule
+    placement: Placement
+    proxy: ObstacleProxy
+    track: Track
+    path: RootPath
+
+    def pins(self, goals: Sequence[MatchGoal], haste: float, blend_time: float) -> tuple[Pin, ...]:
+        """`haste` is the entry speed as a share of the run speed."""
+        track, path = self.track, self.path
+        plants = list(track.clip.plants)
+        fitter, pins = PinFitter(track, path, ZERO), []
+        for goal, target in zip(goals, path.targets, strict=True):
+            plant = self._plant_of(goal, plants)
+            if plant:
+                plants.remove(plant)
+            elif goal.weights.z < 1.0:
+                continue
+            end = max(goal.end, track.index(plant.end) if plant else 0)
+            point, tilt = self._on_ground(target, goal.surface)
+            pins.append(fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt))
+        # Out of a stride the foot is still swinging, and comes down as the blend ends.
+        settling = lerp(_SETTLE_SECONDS, max(_SETTLE_SECONDS, blend_time), min(1.0, haste * 5))
+        settled = path.first + bisect_left(path.times, settling)
+        for plant in plants:
+            start, end = max(track.index(plant.start), settled), track.index(plant.end)
+            if end - start < track.index(_BRIEFEST_SECONDS):
+                continue
+            # A runner's foot comes down ahead of the body; a standing foot is already down.
+            middle = (start + end) / 2
+            sample = round(lerp(path.first, middle, haste) if start == settled else middle)
+            if spot := self._spot(plant, fitter.unpinned(plant.limb, sample)):
+                pins.append(fitter.fit(plant.limb, (start, end), *spot))
+        return tuple(pin for pin in pins if pin)
+
+    def _plant_of(self, goal: MatchGoal, plants: Sequence[Plant]) -> Plant | None:
+        time = self.track.times[goal.end]
+        near = (p for p in plants if p.start - _GOAL_SLACK_SECONDS <= time <= p.end)
+        return next((plant for plant in near if plant.limb.name == goal.limb.name), None)
+
+    def _spot(self, plant: Plant, point: Vector) -> tuple[Vector, Quaternion] | None:
+        proxy, size = self.proxy, self.track.skeleton.size
+        if plant.surface is Surface.WALL:
+            return self._on_wall(point)
+        if plant.surface is Surface.FLOOR:
+            point.y -= max(0.0, _SHIN_ROOM * size - proxy.front.distance(point))
+            return self._on_ground(point, proxy.floor)
+        if plant.surface is Surface.LANDING and math.isfinite(proxy.depth):
+            point.y = max(point.y, proxy.depth + 0.2 * size)
+            return self._on_ground(point, proxy.landing)
+        margin = min(0.03 * size, proxy.depth / 2)
+        point.y = clamp(point.y, margin, proxy.depth - margin)
+        return self._on_ground(point, proxy.top)
+
+    def _on_ground(self, point: Vector, plane: Plane) -> tuple[Vector, Quaternion]:
+        slack = _SURFACE_SLACK * self.track.skeleton.size
+        point, normal = at_height(point, plane.height_at(point)), plane.normal
+        hit = self.capsule.world.ray(self.placement.to_world(point) + UP * slack, DOWN, slack * 2)
+        if hit and self.capsule.can_stand_on(hit.normal):
+            point = self.placement.to_local(hit.point)
+            normal = self.placement.direction_to_local(hit.normal)
+        return point, UP.rotation_difference(normal)
+
+    def _on_wall(self, point: Vector) -> tuple[Vector, Quaternion] | None:
+        slack = _SURFACE_SLACK * self.track.skeleton.size
+        if self.proxy.floor.distance(point) < slack:
+            return None
+        outside = point + self.proxy.front.normal * (slack - self.proxy.front.distance(point))
+        inward = yaw_rotation(self.placement.yaw) @ -self.proxy.front.normal
+        hit = self.capsule.world.ray(self.placement.to_world(outside), inward, slack * 2)
+        return hit and (self.placement.to_local(hit.point), Quaternion())

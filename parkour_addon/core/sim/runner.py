@@ -1,19 +1,54 @@
-"""The one deterministic step that Play, baking and tests all call."""
+"""The one deterministic step that Play, baking and tests all call, and what Play draws of it."""
+
+from typing import NamedTuple
 
 from mathutils import Vector
 
+from ..collision.obstacle import Obstacle
+from ..collision.probe import ScanRay
 from ..collision.protocol import World
 from ..features.network import Network
 from ..geometry import FAR, heading
-from ..refusal import Refusal
+from ..refusal import Refusal, Rule
 from .camera import Camera
 from .context import Character, CharacterContext
 from .controller import Controller
 from .frame import Frame
 from .inputs import Inputs
-from .insight import Insight, look_around
+from .move import Cue, Situation
 from .posing.poser import Poser
-from .state import RESPAWN
+from .state import RESPAWN, Start, State
+
+
+class Insight(NamedTuple):
+    position: Vector
+    radius: float
+    height: float
+    rays: tuple[ScanRay, ...] = ()
+    obstacle: Obstacle | None = None
+    targets: tuple[Vector, ...] = ()
+    verdict: str = ""  # the action that Jump would start, or why there is none
+
+
+def look_around(context: CharacterContext, state: State) -> Insight:
+    height = context.capsules[state.mode.stance].height
+    insight = Insight(state.position, context.settings.capsule_radius, height)
+    if plan := state.mode.fitted:
+        return insight._replace(targets=plan.targets(context.world))
+    if not state.is_on_foot:
+        return insight
+    situation = Situation(context, state)
+    held, pressed = situation.choose(Cue.JUMP_HELD), situation.start(Cue.JUMP_PRESSED)
+    outcome, scan = held if isinstance(held, Start) else pressed or held, situation.scan
+    insight = insight._replace(
+        rays=(*scan.probe.rays, *situation.probe.rays), obstacle=scan.obstacle
+    )
+    if isinstance(outcome, Start):
+        plan = outcome.state.mode.fitted
+        targets = plan.targets(context.world) if plan else ()
+        return insight._replace(targets=targets, verdict=outcome.name)
+    is_news = outcome and outcome.rule is not Rule.NO_OBSTACLE
+    return insight._replace(verdict=str(outcome)) if is_news else insight
 
 
 class Runner:

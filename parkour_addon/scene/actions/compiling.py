@@ -10,11 +10,11 @@ from ...core.animation.built_in import running_form
 from ...core.animation.clip import Clip, joined
 from ...core.animation.windows import MatchTarget, Window
 from ...core.errors import ParkourError
-from ...core.sim.actions import Action, Mirror, Variant
+from ...core.sim.actions import BANDS, Action, Mirror, Variant
 from ..clips.properties import clip_properties
 from ..clips.reading import ClipReader, wanted_slot
 from ..data.fields import METRIC_PREFIX, version_notices
-from ..data.parkour_action import BANDS, ClipEntry, ParkourAction, band_of, conditions_of
+from ..data.parkour_action import ClipEntry, ParkourAction, band_of, conditions_of
 from ..rig.rest_pose import RestPose
 
 

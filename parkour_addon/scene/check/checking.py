@@ -7,8 +7,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.analysis.check.findings import Finding, FindingKind, area_of
-from ...core.analysis.check.goals import LevelGoal, what_stops
-from ...core.analysis.check.verdict import Verdict, verdict_steps
+from ...core.analysis.check.verdict import LevelGoal, Verdict, verdict_steps, what_stops
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
 from ...core.sim.inputs import STEP

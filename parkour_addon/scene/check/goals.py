@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import bpy
 from mathutils import Vector
 
-from ...core.analysis.check.goals import LevelGoal
+from ...core.analysis.check.verdict import LevelGoal
 from ..data import fields
 from ..data.access import active_collection, current_scene, new_empty
 from ..data.fields import version_notices

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...core.analysis.metrics.limits import Exhibit, Limits, measure_character
+from ...core.analysis.metrics import Exhibit, Limits, measure_character
 from ...core.geometry import FORWARD, UP
 from ...core.sim.fixture import Block, Fixture, MetricsFamily, run_up
 from ...core.sim.settings import Settings

@@ -13,11 +13,10 @@ from ...core.animation.humanoid import LIMBS
 from ...core.animation.windows import MatchTarget
 from ...core.moves import MOVES
 from ...core.preset_files import preset_names
-from ...core.sim.actions import Band, Conditions, Finish, Mirror
+from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror
 from ...core.sim.settings import Unit
 from . import fields
 
-BANDS = ("height", "depth")  # each is held in a _min and a _max field
 _CLIP_SOURCES = {
     "BUILT_IN": "One of the moves that come with Parkour",
     "ACTION": "An Action that is keyed on the character's armature",
@@ -185,11 +184,10 @@ def conditions_of(action: ParkourAction, size: float = 1.0) -> Conditions | None
     """Without those that its move ignores. None if only a newer release knows its choices."""
     if not action.trigger or not action.finish:
         return None
-    bands: dict[str, Any] = {
-        each: band_of(action, each, size) for each in BANDS if uses(action, each)
-    }
-    tag = action.obstacle_tag.strip() if uses(action, "obstacle_tag") else ""
-    return Conditions(action.name, action.trigger, tag=tag, finish=Finish[action.finish], **bands)
+    bands: dict[str, Any] = {band: band_of(action, band, size) for band in BANDS}
+    tag, finish = action.obstacle_tag.strip(), Finish[action.finish]
+    stored = Conditions(action.name, action.trigger, tag=tag, finish=finish, **bands)
+    return MOVES[action.trigger].relevant(stored)
 
 
 def editable_fields(kind: type) -> list[str]:

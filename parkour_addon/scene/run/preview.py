@@ -7,9 +7,8 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
-from ...core.analysis.preview.coverage import Coverage
 from ...core.analysis.preview.fixtures import PreviewLevel, placed, run_up_to
-from ...core.analysis.preview.measures import Measure, measure
+from ...core.analysis.preview.measures import Coverage, Measure, measure
 from ...core.analysis.preview.run import PreviewRun, run_preview
 from ...core.errors import ParkourError
 from ...core.geometry import Placement, clamp

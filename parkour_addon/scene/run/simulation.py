@@ -11,8 +11,7 @@ from ...core.geometry import heading
 from ...core.progress import Steps
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP, Inputs
-from ...core.sim.insight import Insight
-from ...core.sim.runner import Runner
+from ...core.sim.runner import Insight, Runner
 from ..data.guards import finite_numbers, is_deleted
 from ..data.units import scaled_frame
 from ..rig.pose_writer import PoseWriter, solver_for

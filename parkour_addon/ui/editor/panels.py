@@ -2,9 +2,10 @@
 
 from bpy.types import Context, UILayout
 
+from ...core.sim.actions import BANDS
 from ...scene.data.access import current_scene
 from ...scene.data.fields import draw_field
-from ...scene.data.parkour_action import BANDS, ClipEntry, MatchWindow, ParkourAction, uses
+from ...scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction, uses
 from ...scene.run.ruler import Ruler, ruler_for
 from ..common.active import action_of, active_action
 from ..common.panels import CharacterPanel, button, labelled

@@ -28,7 +28,7 @@ from ..common.viewport import find_viewport
 from ..controls.bindings import Control
 from ..rig.operators import should_offer_setup
 from .session import PlaySession
-from .starts import Start
+from .starts import StartPlace
 from .viewport import paused_viewport
 from .window import BorrowedWindow, PARKOUR_OT_hold_cursor
 
@@ -121,9 +121,9 @@ class PARKOUR_OT_play(ModalOperator):
         if area := self._session.viewport.area():
             area.tag_redraw()  # Its Play button may have been drawn as disabled since the close.
 
-    def _start(self) -> Start | None:
+    def _start(self) -> StartPlace | None:
         is_given = self.properties.is_property_set("location")
-        return Start(self.location.copy(), self.facing.copy()) if is_given else None
+        return StartPlace(self.location.copy(), self.facing.copy()) if is_given else None
 
     def _handle(self, event: Event) -> None:
         session = self._session

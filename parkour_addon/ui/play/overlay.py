@@ -6,7 +6,7 @@ from itertools import pairwise
 from mathutils import Vector
 
 from ...core.geometry import FORWARD, RIGHT, UP, right_of
-from ...core.sim.insight import Insight
+from ...core.sim.runner import Insight
 from ..common import props
 from ..common.access import window_manager
 from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments

@@ -29,7 +29,7 @@ from .hints import Hints
 from .overlay import sketch_of, window_settings
 from .player_input import PlayerInput
 from .readout import Readout
-from .starts import LastStops, Start
+from .starts import LastStops, StartPlace
 from .viewport import BorrowedViewport, PausedOrbit
 
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
@@ -38,7 +38,7 @@ _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED
 class PlaySession(Job):
     refusal = "Leave Play first"
 
-    def __init__(self, rig: Object, space: SpaceView3D, start: Start | None = None) -> None:
+    def __init__(self, rig: Object, space: SpaceView3D, start: StartPlace | None = None) -> None:
         if running_jobs.find(PlaySession):
             raise ParkourError("Play is already running. Leave it first")
         require_posable(rig, current_scene())
@@ -230,7 +230,9 @@ class PlaySession(Job):
         """A run that stops in the air, on a wall or in mid-move resumes from before it."""
         frames = reversed(self.simulation.take().frames)
         if frame := next((frame for frame in frames if frame.state == "GROUND"), None):
-            kept_results.of(LastStops)[scene_uid, rig_uid] = Start(frame.position, frame.facing)
+            kept_results.of(LastStops)[scene_uid, rig_uid] = StartPlace(
+                frame.position, frame.facing
+            )
 
     def _take_rig(self) -> None:
         if self._users_rig is None and not is_deleted(self.rig):

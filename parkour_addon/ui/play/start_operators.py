@@ -16,12 +16,12 @@ from ..common.operators import (
 )
 from ..common.viewport import ray_at, view_at
 from .operators import PARKOUR_OT_play
-from .starts import Start, last_stop, start_along
+from .starts import StartPlace, last_stop, start_along
 
 _PROMPT = "Click: Play From This Ground  |  Esc: Cancel"
 
 
-def _play(start: Start) -> None:
+def _play(start: StartPlace) -> None:
     call_operator("play", "INVOKE_DEFAULT", location=start.position, facing=start.facing)
 
 
@@ -63,7 +63,7 @@ The character keeps its place in the scene"""
     def cancel(self, context: Context) -> None:
         hide_prompt(context.window)
 
-    def _pick(self, context: Context, event: Event) -> Start | None:
+    def _pick(self, context: Context, event: Event) -> StartPlace | None:
         rig, pixel = rig_of(context), (event.mouse_x, event.mouse_y)
         assert context.area
         region, ray = view_at(context.area, pixel), ray_at(context.area, pixel)

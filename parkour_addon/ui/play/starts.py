@@ -15,20 +15,20 @@ from ..common.watching import kept_results
 _FROM_ABOVE = 0.1  # the sine of the angle within which a view counts as looking straight down
 
 
-class Start(NamedTuple):
+class StartPlace(NamedTuple):
     position: Vector
     facing: Vector  # 2D
 
 
-class LastStops(dict[tuple[int, int], Start]):
+class LastStops(dict[tuple[int, int], StartPlace]):
     """By the session_uid of the scene and of the character, which outlast undo and renaming."""
 
 
-def last_stop(rig: Object) -> Start | None:
+def last_stop(rig: Object) -> StartPlace | None:
     return kept_results.of(LastStops).get((current_scene().session_uid, rig.session_uid))
 
 
-def start_along(rig: Object, ray: Ray, view: RegionView3D) -> Start:
+def start_along(rig: Object, ray: Ray, view: RegionView3D) -> StartPlace:
     """On the ground that the ray meets, facing the way that the view does."""
     with Simulation(rig, interactive=True) as simulation:
         ground = simulation.pick_ground(*ray)
@@ -37,4 +37,4 @@ def start_along(rig: Object, ray: Ray, view: RegionView3D) -> Start:
     ahead = flat(view.view_rotation @ DOWN)
     if ahead.length < _FROM_ABOVE:  # Then ahead is up the screen.
         ahead = flat(view.view_rotation @ FORWARD)
-    return Start(ground, ahead.normalized().to_2d())
+    return StartPlace(ground, ahead.normalized().to_2d())

@@ -34,4 +34,4 @@ def test_the_schema_has_the_readers_limits_and_choices():
         described = SCHEMA["$defs"][name]["properties"]
         for key in kind.__annotations__:
             if (field := kind.bl_rna.properties[key]).type == "ENUM":
-                assert described[key]["enum"] == field.enum_items.keys()
+                assert sorted(described[key]["enum"]) == sorted(field.enum_items.keys())

@@ -14,9 +14,8 @@ from ...sim.context import CharacterContext
 from ...sim.controller import Controller
 from ...sim.inputs import STEP
 from ...sim.state import RESPAWN
-from .barriers import Barrier
+from .barriers import Barrier, least_miss
 from .findings import Finding, FindingKind, area_of, shown_area
-from .near_misses import least_miss
 from .reach import Island, Reach
 
 _MOST_LISTED = 8  # unreachable areas; the smaller ones share a finding

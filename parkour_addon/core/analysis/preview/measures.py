@@ -1,8 +1,8 @@
-"""Holds the poses of a preview run to the limits that every move should keep."""
+"""Holds a preview run to the motion limits, and finds the heights at which it keeps them."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -11,7 +11,9 @@ from ...animation.humanoid import HEAD, HIPS, LIMBS, ROLES, UPPER_CHEST
 from ...animation.level_solid import LevelSolid
 from ...animation.limb_colliders import bend_radius, end_spheres
 from ...animation.pose import Figure
+from ...errors import ParkourError
 from ...geometry import UP, ZERO, Placement, yaw_of, yaw_rotation
+from ...sim.actions import Band
 from ...sim.inputs import STEP
 from ...sim.mode import AIR
 from .run import PreviewRun
@@ -21,6 +23,9 @@ _Sample = tuple[float, int, str]  # a value, its step and the part of the body
 _TRUNK_RADIUS = 0.1
 _SKULL_RISE = 0.09  # from the head joint to the middle of the skull
 _NEAR = 0.3  # a part of the body any further from the level is not measured
+
+_SPACING = 0.1  # at size 1
+_PRECISION = 0.03
 
 
 class Limit(NamedTuple):
@@ -149,3 +154,45 @@ def _bends(figures: Sequence[Figure]) -> Iterator[_Sample]:
             root, middle, end = figure.positions[limb.upper : limb.end + 1]
             bend = math.degrees((middle - root).angle(end - middle, 0.0))
             yield bend, step, ROLES[limb.upper + 1]
+
+
+class Coverage:
+    """One try takes a moment, so they are made one at a time, with `advance`."""
+
+    def __init__(
+        self, run_at: Callable[[float], PreviewRun], limits: Band, also: Iterable[float] = ()
+    ) -> None:
+        self._run_at = run_at
+        steps = range(math.ceil(limits.low / _SPACING), math.floor(limits.high / _SPACING) + 1)
+        wanted = (*limits, *also, *(step * _SPACING for step in steps))
+        self._waiting = sorted({round(height, 2) for height in wanted if limits.holds(height)})
+        self._passes: dict[float, bool] = {}
+
+    @property
+    def is_done(self) -> bool:
+        return not self._waiting
+
+    @property
+    def progress(self) -> float:
+        return len(self._passes) / max(1, len(self._passes) + len(self._waiting))
+
+    @property
+    def bands(self) -> list[Band]:
+        """Each runs from one height that passed to another, with no failure between."""
+        runs = groupby(sorted(self._passes), key=self._passes.__getitem__)
+        passed = (list(heights) for passes, heights in runs if passes)
+        return [Band(heights[0], heights[-1]) for heights in passed]
+
+    def advance(self) -> None:
+        height = self._waiting.pop(0)
+        try:
+            measures = measure(self._run_at(height))
+            self._passes[height] = not any(each.is_broken for each in measures)
+        except ParkourError:
+            self._passes[height] = False
+        if not self._waiting:
+            self._waiting = [
+                round((low + high) / 2, 2)
+                for low, high in pairwise(sorted(self._passes))
+                if self._passes[low] != self._passes[high] and high - low > _PRECISION + 1e-6
+            ]

@@ -1,29 +1,102 @@
-"""The free jump."""
+"""The free jump, and the jumps of every kind that are worth trying at an edge."""
 
+import math
 from collections.abc import Iterator
 
-from ...geometry import (
-    UP,
-    flat,
-    lift_for,
-)
-from ...sim.actions import Action
+from mathutils import Vector
+
+from ...collision.edges import Edge
+from ...collision.probe import Probe
+from ...geometry import UP, ballistic, flat, lift_for, yaw_rotation
+from ...sim.actions import BAND_SLACK, Action
 from ...sim.context import CharacterContext
-from ...sim.fixture import (
-    Fixture,
-    Pace,
-)
+from ...sim.fixture import Block, Fixture, Pace
 from ...sim.mode import GROUND, NavNode
 from ...sim.move import Cue, KeyHint, Move, Situation
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Mark, Site, Traversal, Wall
+from ...sim.site import Attempt, Brink, Mark, Site, Traversal, Wall
 from ...sim.state import Start
 from ...sim.stride import is_mirrored, is_running
 from . import slots
-from .candidates import FREE, edge_attempts
 from .mode import Airborne
 
+ACROSS, OFF, FREE = "across", "off", "free"
+
+_ASKEW = tuple(yaw_rotation(math.radians(angle)) for angle in (-22, 22, -44, 44))
+_ARC_SECONDS = (0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0, 3.0)  # the corners of a free jump's outline
+_LEAP_EARLY = 0.2  # seconds before the edge; any later, Jump would be a drop
+_STOREY = 3  # in steps: ground whose heights round to the same storey is much the same to land on
+
+_CRATE = (1.5, 3.5)  # metres at size 1, to the right and ahead
+_CRATE_SHARE = 0.75  # of the jump's height
 _HOP_RUN_UP = 1.3  # in scanner reaches: from further back than the scanner sees a standing body
+
+
+def edge_attempts(site: Site) -> dict[str, list[Attempt]]:
+    """By the kind of jump that each is meant to start."""
+    found: dict[str, list[Attempt]] = {ACROSS: [], OFF: [], FREE: []}
+    for brink in site.brinks:
+        for kind, attempt in _attempts(site, brink):
+            found[kind].append(attempt)
+    return found
+
+
+def _attempts(site: Site, brink: Brink) -> Iterator[tuple[str, Attempt]]:
+    context, settings, (contact, facing, edge) = site.context, site.context.settings, brink
+    is_guarded = settings.edge_guard and not is_low(settings, edge)
+    leap = Attempt(NavNode.on(contact), facing, "jump", running=not settings.edge_guard)
+    across, below = _landing_across(context, brink), _storey(context, edge.lip.z - edge.drop)
+    can_jump_down = is_guarded and below is not None
+    if site.is_new(brink, (is_guarded, below, across)):
+        if not is_guarded:
+            yield OFF, leap._replace(button="", running=True)
+        if across is not None or can_jump_down:
+            yield OFF if across is None else ACROSS, leap._replace(catches=True)
+    if not site.is_new(brink, (below, across), sparse=True):
+        return
+    seen = {across}
+    for askew in (turn @ facing for turn in _ASKEW):
+        other = _landing_across(context, brink._replace(facing=askew))
+        if other not in seen and (other is not None or can_jump_down):
+            seen.add(other)
+            yield OFF if other is None else ACROSS, leap._replace(facing=askew)
+    if settings.edge_guard and _first_met(context, brink) not in (None, below, across):
+        lead = settings.edge_reach + settings.run_speed * settings.scan_lead
+        yield from ((FREE, attempt) for attempt in site.run_up(brink, lead))
+
+
+def is_low(settings: Settings, edge: Edge) -> bool:
+    """Whether it is jumped down with no press."""
+    return edge.drop <= settings.auto_drop_height + BAND_SLACK
+
+
+def _landing_across(context: CharacterContext, brink: Brink) -> int | None:
+    """The storey of a gap jump's far side."""
+    position, facing = brink.contact.position, brink.facing
+    run = max(0.0, brink.edge.distance_from(position)) / facing.dot(brink.edge.normal)
+    far = context.gaps.far_edge(Probe(context.world), position + facing * run, facing)
+    return None if far is None else _storey(context, far.z)
+
+
+def _first_met(context: CharacterContext, brink: Brink) -> int | None:
+    """The storey at which a long free jump first meets the level."""
+    settings = context.settings
+    launch = brink.facing * settings.run_speed + UP * lift_for(
+        settings.gravity, settings.jump_height
+    )
+    last = brink.contact.position + UP * context.capsule.radius
+    start = last - flat(launch) * _LEAP_EARLY
+    for seconds in _ARC_SECONDS:
+        here = start + ballistic(launch, settings.gravity, seconds)[0]
+        if hit := context.world.ray(last, (here - last).normalized(), (here - last).length):
+            return _storey(context, hit.point.z)
+        last = here
+    return None
+
+
+def _storey(context: CharacterContext, height: float) -> int | None:
+    storey = height / (context.capsule.step_height * _STOREY)
+    return round(storey) if math.isfinite(storey) else None
 
 
 class FreeJump(Move):
@@ -61,7 +134,14 @@ class FreeJump(Move):
         yield from site.shared(edge_attempts)[FREE]
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
-        return Fixture(lead_in=pace.inputs, cue=pace.inputs._replace(jump=True))
+        """Beside the run stands a crate that the jump gets onto."""
+        height = settings.jump_height / settings.size * _CRATE_SHARE
+        return Fixture(
+            (Block(_CRATE, (0.0, height), _CRATE),),
+            lead_in=pace.inputs,
+            cue=pace.inputs._replace(jump=True),
+            goal=Vector((sum(_CRATE) / 2, sum(_CRATE) / 2, height)),
+        )
 
 
 def is_in_reach(context: CharacterContext, wall: Wall) -> bool:

@@ -1,5 +1,5 @@
-"""Rolls and backsteps, on Dodge and after a hard landing. `moves.py` starts them."""
+"""Rolls and backsteps, on Dodge and after a hard landing. See `dodging.py`."""
 
-from .moves import Backstep, LandingRoll, Roll
+from .dodging import Backstep, LandingRoll, Roll
 
 MOVES = (LandingRoll(), Roll(), Backstep())

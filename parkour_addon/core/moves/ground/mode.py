@@ -9,14 +9,8 @@ from mathutils import Vector
 from ...animation.locomotion import Locomotion
 from ...collision.capsule import GroundContact
 from ...collision.edges import Edge
-from ...geometry import (
-    ZERO,
-    angle_between,
-    flat,
-    heading,
-)
+from ...geometry import ZERO, angle_between, flat, heading
 from ...refusal import Rule
-from ...sim import edge_guard
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.mode import GROUND, Feet, NavNode, PoseRequest
@@ -24,7 +18,7 @@ from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode
 from ...sim.state import Start, State
 from ...sim.steering import smoothed, turned
-from ...sim.travel import after_moving, find_edges, walk
+from ...sim.travel import after_moving, brake, find_edges, steer, walk
 
 _SAME_WAY = math.radians(15.0)  # a drive this near to the wanted way meets the same edges
 _WALKING_SLACK = 1.01  # of the walk speed: a stick at exactly that speed still walks
@@ -50,11 +44,11 @@ class Grounded(CapsuleMode):
         context, settings, state = situation.context, situation.settings, situation.state
         wanted, edges = situation.wanted, situation.shared(edges_ahead)
         facing = wanted if state.strafes else heading(state.yaw)
-        steered = edge_guard.steer(settings, edges, facing, wanted)
+        steered = steer(settings, edges, facing, wanted)
         drive = smoothed(settings, self.drive, steered)
         if not wanted.length or angle_between(drive, wanted) > _SAME_WAY:
             edges = edges + find_edges(context, state, drive)
-        drive = edge_guard.brake(settings, edges, state.position, drive)
+        drive = brake(settings, edges, state.position, drive)
         moved = walk(context, state, drive)
         state = after_moving(state, moved)
         state = state._replace(yaw=turned(settings, state, steered if steered.length else wanted))

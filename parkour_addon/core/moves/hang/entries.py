@@ -8,25 +8,11 @@ from mathutils import Vector
 
 from ...features.hang import Hang
 from ...features.network import ClimbPoint
-from ...geometry import (
-    ANGLE_SLACK,
-    FORWARD,
-    UP,
-    angle_between,
-    clamp,
-    flat,
-    heading,
-    right_of,
-)
+from ...geometry import ANGLE_SLACK, FORWARD, UP, angle_between, clamp, flat, heading, right_of
 from ...refusal import Refusal, Rule
 from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import Character, CharacterContext
-from ...sim.fixture import (
-    Extent,
-    Fixture,
-    MetricsFamily,
-    Pace,
-)
+from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
 from ...sim.inputs import Inputs
 from ...sim.mode import GROUND, NavNode
 from ...sim.move import Cue, KeyHint, Outcome, Situation, first_start
@@ -213,17 +199,19 @@ class Catch(WallMove):
         return None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
-        """A standing jump at a point that is too high to grab."""
+        """A standing jump at a point that no grab takes."""
         settings, network = site.context.settings, site.context.network
         highest = settings.jump_height + (_HANDS_UP + _CATCH_HEIGHT) * settings.size
-        span = max(0.0, highest - settings.grab_height_max) / 2
+        can_grab = site.context.character.first_playable(Grab.id)
+        lowest = settings.grab_height_max if can_grab else settings.grab_height_min
+        span = max(0.0, highest - lowest) / 2
         for wall in site.walls:
             if wall.refusal is None or wall.is_dip or is_in_reach(site.context, wall):
                 continue
             position = wall.contact.position
             near = network.near(position + UP * (highest - span), span + settings.grab_reach)
             rises = (network.points[index].position.z - position.z for index in near)
-            if any(settings.grab_height_max < rise <= highest for rise in rises):
+            if any(lowest < rise <= highest for rise in rises):
                 yield Attempt(NavNode.on(wall.contact), wall.facing, "jump", catches=True)
 
     def extent(self, action: Action, settings: Settings) -> Extent:

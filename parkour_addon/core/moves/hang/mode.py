@@ -9,10 +9,7 @@ from ...animation.pose import Pose
 from ...collision.protocol import Collider
 from ...features.hang import Hang
 from ...features.network import Direction, sector
-from ...geometry import (
-    ZERO,
-    flat,
-)
+from ...geometry import ZERO, flat
 from ...refusal import Refusal
 from ...sim.acting import Acting
 from ...sim.context import CharacterContext

@@ -34,8 +34,7 @@ from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
-from ...sim.pinning import Pinner
-from ...sim.plan import Plan, anchored
+from ...sim.plan import Pinner, Plan, anchored
 from ...sim.state import State
 from ...sim.stride import is_mirrored, is_running
 

@@ -7,19 +7,13 @@ from functools import partial
 from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
-from ...collision.protocol import tag_key
-from ...geometry import (
-    FORWARD,
-    UP,
-    ZERO,
-    clamp,
-    heading,
-)
+from ...collision.protocol import NO_CLIMB, tag_key
+from ...geometry import ANGLE_SLACK, FAR, FORWARD, UP, ZERO, angle_between, clamp, heading
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
-from ...sim.actions import Action, Conditions, Finish
-from ...sim.context import Character
+from ...sim.actions import Action, Band, Conditions, Finish
+from ...sim.context import Character, CharacterContext
 from ...sim.fixture import (
     HALF_LANE,
     HALF_WIDTH,
@@ -38,12 +32,14 @@ from ...sim.site import Attempt, Mark, Site, Traversal
 from ...sim.state import Start
 from . import slots
 from .fitting import fit_to_obstacle
-from .refusals import action_refusal, angle_refusal, nearness, obstacle_refusal
 
 # Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
 _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2}
 _RUN_OUT = 2.0  # from a fixture's far face to its goal
+
+_RULES_IN_ORDER = list(Rule)
+_WIDTH_SLACK = 0.01  # metres at size 1: the scanner finds an edge's ends only this exactly
 
 
 class ObstacleMove(Move):
@@ -152,3 +148,78 @@ def obstacle_coming(situation: Situation) -> Obstacle | None:
 def _lane(size: float, finish: Finish, tag: str, depth: float, height: float) -> Fixture:
     block = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
     return Fixture((block,), tag, goal=UP * height if finish is Finish.ON_TOP else ZERO)
+
+
+def nearness(refusal: Refusal) -> tuple[int, float]:
+    """The action that passed most rules, and then missed by least, explains best."""
+    if refusal.measured is None or refusal.limit is None:
+        return _RULES_IN_ORDER.index(refusal.rule), 0.0
+    return _RULES_IN_ORDER.index(refusal.rule), -min(
+        abs(refusal.measured - refusal.limit), FAR - refusal.limit
+    )
+
+
+def angle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:
+    angle, limit = math.degrees(obstacle.approach), math.degrees(context.settings.approach_angle)
+    if obstacle.approach <= context.settings.approach_angle + ANGLE_SLACK:
+        return None
+    text = f"Approach angle of {angle:.0f}°; actions allow up to {limit:.0f}°"
+    return Refusal(text, Rule.ANGLE, obstacle=obstacle.collider.name, measured=angle, limit=limit)
+
+
+def obstacle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:
+    """The rules that hold for every action."""
+    name = obstacle.collider.name
+    if obstacle.collider.has_tag(NO_CLIMB):
+        return Refusal(f"'{name}' has the tag {NO_CLIMB}", Rule.NO_CLIMB, obstacle=name)
+    if refusal := angle_refusal(context, obstacle):
+        return refusal
+    if not context.capsule.can_stand_on(obstacle.top_normal):
+        slope = math.degrees(angle_between(obstacle.top_normal, UP))
+        limit = math.degrees(context.settings.slope_limit)
+        text = f"Too steep: the top slopes {slope:.0f}°; actions allow up to {limit:.0f}°"
+        return Refusal(text, Rule.SLOPE, obstacle=name, measured=slope, limit=limit)
+    return None
+
+
+def action_refusal(context: CharacterContext, action: Action, obstacle: Obstacle) -> Refusal | None:
+    def refuse(
+        text: str, rule: Rule, measured: float | None = None, limit: float | None = None
+    ) -> Refusal:
+        name = obstacle.collider.name
+        return Refusal(
+            text, rule, action=action.name, obstacle=name, measured=measured, limit=limit
+        )
+
+    def outside(band: Band, value: float, rule: Rule, words: str) -> Refusal:
+        return refuse(f"{words}; {action.name} allows {band}", rule, value, band.nearest_end(value))
+
+    height, depth, settings = obstacle.height, obstacle.depth, context.settings
+    high = f"{height:.2f} m high" if math.isfinite(height) else "Too high: no top in sight"
+    unmet = action.unmet(height, depth, obstacle.collider.tags)
+    if math.isinf(height) or unmet is Rule.HEIGHT:
+        return outside(action.height, height, Rule.HEIGHT, high)
+    if unmet is Rule.TAG:
+        own = " and ".join(obstacle.collider.tags) or "none"
+        return refuse(
+            f"{high}; {action.name} needs the tag {action.tag}, and it has {own}", Rule.TAG
+        )
+    if unmet is Rule.DEPTH:
+        deep = f"{depth:.2f} m deep" if math.isfinite(depth) else "too deep to see across"
+        return outside(action.depth, depth, Rule.DEPTH, f"{high} and {deep}")
+    if unmet is Rule.CLIP:
+        return refuse(f"{high}; {action.name} fits, but its clip is missing", Rule.CLIP)
+    width, needed = obstacle.room_left + obstacle.room_right, settings.capsule_radius * 2
+    if not Band(needed).holds(width + _WIDTH_SLACK * settings.size):
+        text = f"{high} but {width:.2f} m wide; {action.name} needs {needed:.2f} m of room"
+        return refuse(text, Rule.WIDTH, width, needed)
+    if action.finish is Finish.BEYOND:
+        return None
+    if not Band(needed).holds(depth):
+        text = f"{high} but {depth:.2f} m deep; {action.name} needs {needed:.2f} m of room on top"
+        return refuse(text, Rule.ROOM_ON_TOP, depth, needed)
+    room, needed = obstacle.room_above, settings.capsule_height
+    if not Band(needed).holds(room):
+        text = f"{high} with {room:.2f} m of headroom; {action.name} needs {needed:.2f} m"
+        return refuse(text, Rule.HEADROOM, room, needed)
+    return None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
 
@@ -15,20 +16,31 @@ from ...geometry import (
     RIGHT,
     UP,
     ZERO,
+    Placement,
     at_height,
     clamp,
     decay,
+    ease,
     flat,
     lerp,
     progress,
+    shortest_turn,
     yaw_rotation,
 )
 from ..context import CharacterContext
 from ..inputs import STEP
 from ..state import State
 from ..stride import is_standing
-from .foot_locks import FootLock
 from .free_poses import head_off_walls
+
+# Lengths are for a character of size 1.
+_TOUCHING = 0.03
+_CLEARANCE = 0.012
+_STRAIN = 0.32  # a foot held further than this from the pose lets go
+_OUT_OF_PLACE = 0.07  # a standing foot further off than this takes a step
+_WIDEST_TWIST = math.radians(40.0)
+_STEP_SECONDS, _STEP_HEIGHT = 0.24, 0.06
+_RELEASE_SECONDS, _RELEASE_ARC = 0.25, 0.2
 
 _FOOT_SECONDS = 0.08
 _HIPS_SECONDS = 0.25
@@ -39,6 +51,64 @@ _LEAN_SECONDS = 0.4
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
 _DEEPEST_LEAN = math.radians(15.0)
 _LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
+
+
+class FootPlace(NamedTuple):
+    offset: Vector  # from where the pose has the ball of the foot, in world space
+    twist: float
+
+
+class FootLock:
+    def __init__(self, size: float) -> None:
+        self._size = size
+        self._spot: Vector | None = None
+        self._yaw = 0.0
+        self._place = FootPlace(ZERO, 0.0)
+        self._stepped: float | None = None  # the share done of a step back into place
+
+    @property
+    def is_locked(self) -> bool:
+        return self._spot is not None
+
+    @property
+    def unrest(self) -> float:
+        """Over 1 when a standing foot should step."""
+        offset, twist = self._place
+        return max(offset.length / (_OUT_OF_PLACE * self._size), abs(twist) / (_WIDEST_TWIST * 0.6))
+
+    def begin_step(self) -> None:
+        self._spot, self._stepped = None, 0.0
+
+    def carry(self, motion: Matrix) -> None:
+        if self._spot is not None:
+            self._spot, self._yaw = Placement(self._spot, self._yaw).moved(motion)
+
+    def follow(self, ball: Vector, height: float, yaw: float, bears_weight: bool) -> FootPlace:
+        """`ball` is where the pose has the foot, and `height` is its sole's over the ground."""
+        offset, twist = self._place
+        if self._stepped is not None:
+            self._stepped += STEP / _STEP_SECONDS
+            left = 1.0 - ease(min(1.0, self._stepped))
+            lift = math.sin(math.pi * min(1.0, self._stepped)) * _STEP_HEIGHT * self._size
+            if left > 0.0:
+                return FootPlace(offset * left + UP * lift, twist * left)
+            self._stepped, self._place = None, FootPlace(ZERO, 0.0)
+            offset, twist = self._place
+        if not bears_weight or offset.length > _STRAIN * self._size:
+            self._spot = None
+        elif self._spot is None and height < _TOUCHING * self._size:
+            self._spot, self._yaw = ball + offset, yaw + twist
+        if self._spot is None:
+            keep = decay(STEP, _RELEASE_SECONDS)
+            self._place = FootPlace(offset * keep, twist * keep)
+            # A foot that moves is off the ground, and the more so the further it has to go.
+            clearance = _CLEARANCE * self._size + offset.length * _RELEASE_ARC
+            lift = max(0.0, clearance - height)
+            return FootPlace(offset * keep + UP * lift, twist * keep)
+        # Beyond a comfortable twist, the foot pivots on its ball.
+        twist = clamp(shortest_turn(yaw, self._yaw), -_WIDEST_TWIST, _WIDEST_TWIST)
+        self._yaw, self._place = yaw + twist, FootPlace(flat(self._spot - ball), twist)
+        return self._place
 
 
 class _Foot:

@@ -9,17 +9,7 @@ from ...animation.humanoid import CHEST, HIPS, SPINE, UPPER_CHEST
 from ...animation.level_solid import LevelSolid
 from ...animation.limb_colliders import trunk_spheres
 from ...animation.pose import Figure, Pose
-from ...geometry import (
-    UP,
-    ZERO,
-    Placement,
-    at_height,
-    clamp,
-    decay,
-    flat,
-    lerp,
-    yaw_rotation,
-)
+from ...geometry import UP, ZERO, Placement, at_height, clamp, decay, flat, lerp, yaw_rotation
 from ..context import CharacterContext
 from ..inputs import STEP
 from ..state import State

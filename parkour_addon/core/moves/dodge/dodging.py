@@ -1,5 +1,6 @@
-"""A dodge travels with the capsule, so walls and edges still count."""
+"""When each kind of dodge starts. It travels with the capsule, so walls and edges still count."""
 
+from abc import abstractmethod
 from dataclasses import dataclass, replace
 
 from mathutils import Vector
@@ -8,24 +9,32 @@ from ...animation.clip import Clip
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact
 from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp
-from ...sim import edge_guard
-from ...sim.actions import Action
+from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import ACTION, PoseRequest
+from ...sim.fixture import Extent, Fixture, Pace
+from ...sim.inputs import STEP, Inputs, has_run_out
+from ...sim.mode import ACTION, GROUND, PoseRequest
+from ...sim.move import Cue, KeyHint, Move, Situation
 from ...sim.moving_base import CapsuleMode
 from ...sim.posing.free_poses import on_the_spot
-from ...sim.state import State
+from ...sim.settings import Settings
+from ...sim.site import Site
+from ...sim.state import Start, State
 from ...sim.steering import turned
 from ...sim.stride import back_on_foot
-from ...sim.travel import after_moving, fall, find_edges, is_sliding, walk
-from ..air.mode import Airborne
+from ...sim.travel import after_moving, brake, fall, find_edges, is_sliding, walk
+from ..air.edge_jumps import deck_fixture
+from ..air.mode import Airborne, is_hard_landing
+from . import slots
 
 _QUICK_TURN = 1.5  # of the turn speed
 _DEEPEST_DIVE = 1.5  # of the dive's upward speed: coming down any faster is a fall
 # At size 1.
 _TUMBLE_REACH = 0.62  # metres ahead of the root
 _TUMBLE_HEIGHTS = (0.6, 0.75, 0.9, 1.05, 1.2)  # of the rays that look for a beam as well as a wall
+
+_ROLLING_SPEED = 0.5  # m/s at size 1: the least forward speed for a landing roll
+_SURE_FALL, _HEIGHT_RANGE = 0.4, 2.0  # metres at size 1, over the least fall that rolls
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Dodging(CapsuleMode):
         if self.contact is None:
             return self._dive(context, state)
         edges = find_edges(context, state, self.drive)
-        velocity = edge_guard.brake(context.settings, edges, state.position, self.drive)
+        velocity = brake(context.settings, edges, state.position, self.drive)
         moved = walk(context, state, velocity)
         state = after_moving(state, moved)
         if moved.contact is None:
@@ -98,3 +107,79 @@ class Dodging(CapsuleMode):
         # In its last quarter the body is getting up, and needs only half as much room.
         share = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - self.time / self.clip.duration))))
         return pose._replace(hips=pose.hips - FORWARD * ((reach - distance) * share))
+
+
+class _Dodge(Move):
+    starts_from = frozenset({Cue.DODGE})
+    fields = frozenset({"control_delay"})
+    traversal = None
+    hints: tuple[KeyHint, ...] = (KeyHint(GROUND, "Dodge", "dodge"),)
+    turns = True
+
+    @abstractmethod
+    def velocity(self, situation: Situation) -> Vector | None:
+        """None if this dodge does not apply."""
+
+    def evaluate(self, situation: Situation) -> Start | None:
+        action, state = situation.context.character.first_playable(self.id), situation.state
+        if action is None or (velocity := self.velocity(situation)) is None:
+            return None
+        contact = None if velocity.z > 0.0 else state.mode.contact
+        mode = Dodging(action, contact, flat(velocity), self.turns)
+        return Start(self.id, state._replace(mode=mode, velocity=velocity, refusal=None), action)
+
+    def candidates(self, site: Site) -> tuple[()]:
+        return ()
+
+
+class Roll(_Dodge):
+    id = "ROLL"
+    description = "Dodge, while moving"
+    clip_slots = (slots.ROLL,)
+    is_approached = True
+
+    def velocity(self, situation: Situation) -> Vector | None:
+        settings, wanted = situation.settings, situation.wanted
+        speed = max(settings.roll_speed, flat(situation.state.velocity).length)
+        return wanted.normalized() * speed + UP * settings.roll_lift if wanted.length else None
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return Fixture(lead_in=pace.moving.inputs, cue=pace.moving.inputs._replace(dodge=True))
+
+
+class Backstep(_Dodge):
+    id = "BACKSTEP"
+    description = "Dodge, while standing"
+    clip_slots = (slots.BACKSTEP,)
+    turns = False
+
+    def velocity(self, situation: Situation) -> Vector | None:
+        backwards = heading(situation.state.yaw) * -situation.settings.backstep_speed
+        return None if situation.wanted.length else backwards
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return Fixture(cue=Inputs(dodge=True))
+
+
+class LandingRoll(_Dodge):
+    id = "HARD_LANDING"
+    description = "Landing hard while moving"
+    starts_from = frozenset({Cue.LANDING})
+    clip_slots = (slots.ROLL,)
+    hints = ()
+    is_approached = True
+
+    def velocity(self, situation: Situation) -> Vector | None:
+        settings, velocity = situation.settings, flat(situation.state.velocity)
+        is_moving = situation.wanted.length and velocity.length > _ROLLING_SPEED * settings.size
+        if not (is_moving and is_hard_landing(settings, situation.state)):
+            return None
+        return velocity.normalized() * max(velocity.length, settings.roll_speed)
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        fall = settings.roll_landing_speed**2 / (2.0 * settings.gravity * settings.size)
+        least = fall + _SURE_FALL
+        return Extent("Height", Band(least, least + _HEIGHT_RANGE), least)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        return deck_fixture(extent, pace)._replace(settings={"edge_guard": False})

@@ -1,1 +1,0 @@
-"""The limits of a character. `limits.py` searches for them, and `trial.py` tries one."""

@@ -1,7 +1,7 @@
 """The kinds of property that Parkour stores, so that each has a tooltip, a unit and a range."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from typing import Any
 
@@ -56,6 +56,19 @@ class Declared:
                 delattr(cls, name)
 
 
+def maker(kind: Any, **usual: Any) -> Callable[..., Any]:
+    """Makes properties of one kind from a label, a tooltip and then any of Blender's keywords."""
+    return lambda name, description, **more: kind(
+        name=name, description=description, **usual, **more
+    )
+
+
+text = maker(StringProperty, **EDITABLE)
+hidden_text = maker(StringProperty, options={"HIDDEN"})
+count = maker(IntProperty, min=0, **EDITABLE)
+vector = maker(bpy.props.FloatVectorProperty, **EDITABLE)
+
+
 def label_for(identifier: str) -> str:
     """Turns `use_ik` into "Use IK", and `ON_TOP` into "On Top"."""
     words = identifier.title().split("_")
@@ -78,14 +91,6 @@ def fraction(name: str, description: str, default: float) -> Any:
 
 def switch(name: str, description: str, default: bool, **more: Any) -> Any:
     return BoolProperty(name=name, description=description, default=default, **EDITABLE, **more)
-
-
-def text(name: str, description: str, **more: Any) -> Any:
-    return StringProperty(name=name, description=description, **EDITABLE, **more)
-
-
-def hidden_text(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, options={"HIDDEN"})
 
 
 def pointer(kind: Any, name: str, description: str, **more: Any) -> Any:
@@ -112,10 +117,6 @@ def enum_choice(name: str, description: str, default: Enum) -> Any:
     """A menu of the members of `default`'s enum, whose values are their tooltips."""
     options = {member.name: member.value for member in type(default)}
     return choice(name, description, default.name, options)
-
-
-def count(name: str, description: str, **more: Any) -> Any:
-    return IntProperty(name=name, description=description, min=0, **EDITABLE, **more)
 
 
 def list_index(name: str) -> Any:

@@ -3,10 +3,10 @@
 import contextlib
 import math
 import uuid
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.props import StringProperty
 from mathutils import Vector
 
 from ...core.animation.humanoid import LIMBS
@@ -29,61 +29,46 @@ def _built_in_moves(_clip: object, _context: object, _typed: str) -> list[str]:
     return preset_names("moves")
 
 
-class ClipEntry(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        source: str
-        built_in: str
-        action: bpy.types.Action | None
-        trim_start: float
-        trim_end: float
-        speed: float
-        height: float
-    else:
-        source: fields.choice("Source", "Where the motion comes from", "BUILT_IN", _CLIP_SOURCES)
-        built_in: fields.text("Move", "The built-in move to play", search=_built_in_moves)
-        action: PointerProperty(
-            type=bpy.types.Action, name="Action", description="The Action to play"
-        )
-        trim_start: fields.fraction("Trim Start", "Where to begin, as a share of the clip", 0.0)
-        trim_end: fields.fraction("Trim End", "Where to stop, as a share of the clip", 1.0)
-        speed: fields.number("Speed", "Multiplies the rate of playback", 1.0, 0.05, 10.0)
-        height: fields.number(
-            "For Height",
-            "Play this clip only on obstacles nearest to this height; 0 plays it on all",
-            *(0.0, 0.0, 100.0, Unit.LENGTH),
-        )
+class ClipEntry(fields.Declared, bpy.types.PropertyGroup):
+    source: str = fields.choice("Source", "Where the motion comes from", "BUILT_IN", _CLIP_SOURCES)
+    built_in: str = fields.text("Move", "The built-in move to play", search=_built_in_moves)
+    action: bpy.types.Action | None = fields.pointer(
+        bpy.types.Action, "Action", "The Action to play"
+    )
+    trim_start: float = fields.fraction("Trim Start", "Where to begin, as a share of the clip", 0.0)
+    trim_end: float = fields.fraction("Trim End", "Where to stop, as a share of the clip", 1.0)
+    speed: float = fields.number("Speed", "Multiplies the rate of playback", 1.0, 0.05, 10.0)
+    height: float = fields.number(
+        "For Height",
+        "Play this clip only on obstacles nearest to this height; 0 plays it on all",
+        *(0.0, 0.0, 100.0, Unit.LENGTH),
+    )
 
 
-class MatchWindow(bpy.types.PropertyGroup):
-    if TYPE_CHECKING:
-        limb: str
-        target: str
-        start: float
-        end: float
-        offset: Vector
-        weights: Vector
-    else:
-        limb: fields.choice("Limb", "The body part that meets the target", "right_hand", _LIMBS)
-        target: fields.enum_choice("Target", "Where the limb arrives", MatchTarget.FRONT_EDGE)
-        start: fields.fraction("Start", "When matching begins, as a share of the trimmed clip", 0.1)
-        end: fields.fraction("End", "When the limb arrives, as a share of the trimmed clip", 0.4)
-        offset: FloatVectorProperty(
-            name="Offset",
-            description="From the target: to the side, forward and up, facing the obstacle",
-            subtype="TRANSLATION",
-            min=-10.0,
-            max=10.0,
-            **fields.EDITABLE,
-        )
-        weights: FloatVectorProperty(
-            name="Weights",
-            description="How fully the target is met: to the side, forward and up",
-            subtype="XYZ",
-            default=(0.0, 1.0, 1.0),
-            min=0.0,
-            max=1.0,
-            **fields.EDITABLE,
-        )
+class MatchWindow(fields.Declared, bpy.types.PropertyGroup):
+    limb: str = fields.choice("Limb", "The body part that meets the target", "right_hand", _LIMBS)
+    target: str = fields.enum_choice("Target", "Where the limb arrives", MatchTarget.FRONT_EDGE)
+    start: float = fields.fraction(
+        "Start", "When matching begins, as a share of the trimmed clip", 0.1
+    )
+    end: float = fields.fraction(
+        "End", "When the limb arrives, as a share of the trimmed clip", 0.4
+    )
+    offset: Vector = fields.vector(
+        "Offset",
+        "From the target: to the side, forward and up, facing the obstacle",
+        subtype="TRANSLATION",
+        min=-10.0,
+        max=10.0,
+    )
+    weights: Vector = fields.vector(
+        "Weights",
+        "How fully the target is met: to the side, forward and up",
+        subtype="XYZ",
+        default=(0.0, 1.0, 1.0),
+        min=0.0,
+        max=1.0,
+    )
 
 
 def _band_end(name: str, description: str) -> Any:
@@ -97,7 +82,7 @@ def _read_id(action: "ParkourAction") -> str:
     return action.stored_id
 
 
-class ParkourAction(bpy.types.NodeTree):
+class ParkourAction(fields.Declared, bpy.types.NodeTree):
     """A parkour move: when it applies, which clips play and which limb meets which target"""
 
     # A node tree is the one kind of data-block that an add-on can define.
@@ -105,56 +90,32 @@ class ParkourAction(bpy.types.NodeTree):
     bl_label = "Parkour Action"
     bl_icon = "ARMATURE_DATA"
 
-    if TYPE_CHECKING:
-        format_version: int
-        stored_id: str
-        action_id: str
-        trigger: str
-        height_min: float
-        height_max: float
-        depth_min: float
-        depth_max: float
-        obstacle_tag: str
-        finish: str
-        mirror: str
-        turn_to_obstacle: bool
-        blend_time: float
-        control_delay: float
-        clips: Any
-        windows: Any
-    else:
-        format_version: fields.format_version()
-        stored_id: StringProperty(
-            name="Stored ID", description="Holds the ID; read that instead", options={"HIDDEN"}
-        )
-        action_id: StringProperty(
-            name="ID", description="Identifies this action, whatever its name", get=_read_id
-        )
-        trigger: fields.choice("Trigger", "What starts the action", next(iter(MOVES)), _TRIGGERS)
-        height_min: _band_end("Min Height", "The lowest obstacle that the action takes")
-        height_max: _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
-        depth_min: _band_end("Min Depth", "The thinnest obstacle that the action takes")
-        depth_max: _band_end("Max Depth", "The deepest obstacle that it takes; 0 is no limit")
-        obstacle_tag: fields.text(
-            "Tag", "Take only obstacles with this tag; leave it empty to take any"
-        )
-        finish: fields.enum_choice("Finish", "Where the action ends", Finish.ON_TOP)
-        mirror: fields.enum_choice("Mirror", "When to swap left and right", Mirror.NEVER)
-        turn_to_obstacle: fields.switch(
-            "Turn to Obstacle", "Face the obstacle squarely, from the first window on", True
-        )
-        blend_time: fields.number(
-            "Blend Time", "Time taken to blend into the action", 0.2, 0.0, 2.0, Unit.TIME
-        )
-        control_delay: fields.number(
-            "Control Delay", "How long input stays locked afterwards", 0.0, 0.0, 5.0, Unit.TIME
-        )
-        clips: CollectionProperty(
-            type=ClipEntry, name="Clips", description="The motions that play, in order"
-        )
-        windows: CollectionProperty(
-            type=MatchWindow, name="Windows", description="When each limb meets its target"
-        )
+    format_version: int = fields.format_version()
+    stored_id: str = fields.hidden_text("Stored ID", "Holds the ID; read that instead")
+    action_id: str = fields.maker(StringProperty)(
+        "ID", "Identifies this action, whatever its name", get=_read_id
+    )
+    trigger: str = fields.choice("Trigger", "What starts the action", next(iter(MOVES)), _TRIGGERS)
+    height_min: float = _band_end("Min Height", "The lowest obstacle that the action takes")
+    height_max: float = _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
+    depth_min: float = _band_end("Min Depth", "The thinnest obstacle that the action takes")
+    depth_max: float = _band_end("Max Depth", "The deepest obstacle that it takes; 0 is no limit")
+    obstacle_tag: str = fields.text(
+        "Tag", "Take only obstacles with this tag; leave it empty to take any"
+    )
+    finish: str = fields.enum_choice("Finish", "Where the action ends", Finish.ON_TOP)
+    mirror: str = fields.enum_choice("Mirror", "When to swap left and right", Mirror.NEVER)
+    turn_to_obstacle: bool = fields.switch(
+        "Turn to Obstacle", "Face the obstacle squarely, from the first window on", True
+    )
+    blend_time: float = fields.number(
+        "Blend Time", "Time taken to blend into the action", 0.2, 0.0, 2.0, Unit.TIME
+    )
+    control_delay: float = fields.number(
+        "Control Delay", "How long input stays locked afterwards", 0.0, 0.0, 5.0, Unit.TIME
+    )
+    clips: Any = fields.rows(ClipEntry, "Clips", "The motions that play, in order")
+    windows: Any = fields.rows(MatchWindow, "Windows", "When each limb meets its target")
 
     @classmethod
     def poll(cls, context: bpy.types.Context | None) -> bool:

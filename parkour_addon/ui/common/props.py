@@ -1,11 +1,10 @@
 """Properties of operators, and of settings that belong to no scene. Stored data uses `fields`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
 
-from ...scene.data.fields import Declared
+from ...scene.data.fields import Declared, maker
 from .access import redraw_viewports
 
 
@@ -13,19 +12,14 @@ class WindowGroup(Declared, bpy.types.PropertyGroup):
     """Kept on the window manager, and so in no scene and no undo step."""
 
 
-def _labelled(kind: Any) -> Callable[..., Any]:
-    """Takes the label and the tooltip first, and then any of Blender's keywords."""
-    return lambda name, description, **more: kind(name=name, description=description, **more)
-
-
-switch = _labelled(bpy.props.BoolProperty)
-integer = _labelled(bpy.props.IntProperty)
-number = _labelled(bpy.props.FloatProperty)
-vector = _labelled(bpy.props.FloatVectorProperty)
-text = _labelled(bpy.props.StringProperty)
-choice = _labelled(bpy.props.EnumProperty)
-rows = _labelled(bpy.props.CollectionProperty)
-pointer = _labelled(bpy.props.PointerProperty)
+switch = maker(bpy.props.BoolProperty)
+integer = maker(bpy.props.IntProperty)
+number = maker(bpy.props.FloatProperty)
+vector = maker(bpy.props.FloatVectorProperty)
+text = maker(bpy.props.StringProperty)
+choice = maker(bpy.props.EnumProperty)
+rows = maker(bpy.props.CollectionProperty)
+pointer = maker(bpy.props.PointerProperty)
 
 
 def overlay_switch(name: str, description: str, default: bool) -> Any:

@@ -1,19 +1,18 @@
 """The chart of height bands, made of buttons: each has a tooltip, and selects its action."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Operator, UILayout
+from bpy.types import Context, UILayout
 
 from ...core.analysis.bands import CHARTS, Gap, Shadowing, gaps, shadowed_actions
 from ...core.geometry import clamp
 from ...core.sim.actions import Band, Conditions
 from ...scene.actions.conditions import listed_conditions, unsized_settings
 from ...scene.data.properties import ObjectProperties
-from ...scene.rig.characters import find_character
+from ..common import props
 from ..common.active import character_of
-from ..common.operators import Result
+from ..common.operators import ParkourOperator, Result, a_character
 from ..common.panels import CharacterPanel, paragraph
 
 _NAME_SHARE = 0.4
@@ -21,22 +20,15 @@ _THINNEST = 0.03
 _UNITS_ACROSS = 5.0
 
 
-class PARKOUR_OT_action_select(Operator):
-    bl_idname = "parkour.action_select"
+class PARKOUR_OT_action_select(ParkourOperator):
+    """Select this action"""
+
     bl_label = "Height Band"
-    bl_description = "Select this action"
     bl_options = {"INTERNAL"}
+    needs = [a_character]
 
-    if TYPE_CHECKING:
-        index: int
-        about: str
-    else:
-        index: IntProperty(name="Row", description="The row to select; -1 is none", default=-1)
-        about: StringProperty(name="About", description="The tooltip", options={"SKIP_SAVE"})
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return find_character(context) is not None
+    index: int = props.integer("Row", "The row to select; -1 is none", default=-1)
+    about: str = props.text("About", "The tooltip", options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, context: Context | None, properties: Any) -> str:

@@ -1,18 +1,20 @@
 """Registers the stored data's types and handlers with Blender. `ui` registers its own."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 
 from .scene.check.goals import GoalProperties
 from .scene.clips.properties import CharacterClips, ClipProperties
-from .scene.data.app_handlers import attach, detach
 from .scene.data.caches import caches
-from .scene.data.fields import add_metric_twins, label_for, pointer
+from .scene.data.fields import label_for, pointer
 from .scene.data.guards import keep_overridden
+from .scene.data.jobs import running_jobs
 from .scene.data.parkour_action import settle_action_ids
 from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
+from .scene.data.registrar import Registrar
 from .scene.features.generation_survey import GenerationProperties
 from .scene.features.properties import ClimbProperties, after_update, settle_all
 from .scene.level.scratch import sweep
@@ -44,6 +46,7 @@ def _with_parts(stored_type: Any) -> Iterator[Any]:
 
 
 STORED_TYPES = tuple(dict.fromkeys(part for *_, group in _GROUPS for part in _with_parts(group)))
+_registered = ExitStack()
 
 
 def _before_saving(*_: object) -> None:
@@ -54,17 +57,9 @@ def _before_saving(*_: object) -> None:
             keep_overridden(block, [name for owner, name, _ in _GROUPS if isinstance(block, owner)])
 
 
-def _clear_caches(*_: object) -> None:
+def _leave_the_file(*_: object) -> None:
+    running_jobs.end_all()
     caches.clear()
-
-
-_SWEEPS = ("save_pre", "load_post", "undo_post", "redo_post")
-_HANDLERS: tuple[tuple[Any, Any], ...] = (
-    (bpy.app.handlers.depsgraph_update_post, after_update),
-    (bpy.app.handlers.save_pre, _before_saving),
-    *((getattr(bpy.app.handlers, event), sweep) for event in _SWEEPS),
-    (bpy.app.handlers.load_pre, _clear_caches),
-)
 
 
 def is_registered() -> bool:
@@ -72,19 +67,19 @@ def is_registered() -> bool:
 
 
 def register() -> None:
+    registrar = Registrar(_registered)
     for stored_type in STORED_TYPES:
-        bpy.utils.register_class(stored_type)
-        add_metric_twins(stored_type)
+        registrar.add_group(stored_type)
     ObjectProperties.size = size_property()
     for owner, name, group in _GROUPS:
-        setattr(owner, name, pointer(group, label_for(name), "", override={"LIBRARY_OVERRIDABLE"}))
-    attach(_HANDLERS)
+        declared = pointer(group, label_for(name), "", override={"LIBRARY_OVERRIDABLE"})
+        registrar.add_property(owner, name, declared)
+    registrar.handler(after_update, "depsgraph_update_post")
+    registrar.handler(_before_saving, "save_pre")
+    registrar.handler(sweep, "save_pre", "load_post", "undo_post", "redo_post")
+    registrar.handler(_leave_the_file, "load_pre")
 
 
 def unregister() -> None:
-    detach(_HANDLERS)
-    _clear_caches()
-    for owner, name, _ in _GROUPS:
-        delattr(owner, name)
-    for stored_type in reversed(STORED_TYPES):
-        bpy.utils.unregister_class(stored_type)
+    _leave_the_file()
+    _registered.close()

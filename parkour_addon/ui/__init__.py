@@ -22,11 +22,11 @@ from . import (
     sidebar,
     takes,
 )
-from .common import jobs, watching
+from .common import jobs
 from .common.hooks import Hooks
 
 _FEATURES = (
-    *(jobs, watching, controls, play, preview, exchange),
+    *(jobs, controls, play, preview, exchange),
     # Panels appear in this order, and the action editor is long enough to hide any that follow it.
     *(sidebar, rig, clips, climb, routes, takes, check, editor),
 )

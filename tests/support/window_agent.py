@@ -62,7 +62,7 @@ def show_sidebar():
 
 
 def last_check():
-    return addon("ui.common.watching").kept_results.of(addon("ui.check.result").LastCheck).result
+    return addon("scene.data.caches").caches.of(addon("ui.check.result").LastCheck).result
 
 
 def running(module, kind):

@@ -1,6 +1,7 @@
-"""What is kept from one run to the next, so that the next starts sooner.
+"""What is kept until the file is closed: work that the next run can reuse, and jobs' results.
 
-Each cache notices for itself when it is out of date. Clearing them only gives the memory back.
+Each notices for itself when it is out of date. None may rely on Blender data that it holds, because
+an undo ends every reference to that.
 """
 
 from typing import Any, TypeVar

@@ -50,7 +50,7 @@ def snapshot_timeline(scene: bpy.types.Scene, first: int, last: int) -> None:
     scene.frame_preview_start, scene.frame_preview_end = first, last
 
 
-def restore_snapshots() -> None:
+def restore_snapshots(*_: object) -> None:
     for rig in bpy.data.objects:
         if rig.library is None:
             restore_rig(rig)

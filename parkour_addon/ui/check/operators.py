@@ -7,12 +7,12 @@ from bpy.types import Context
 from ...core.progress import Steps
 from ...scene.check.goals import add_goal
 from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
 from ..common import props
 from ..common.active import rig_of, select_only
 from ..common.jobs import JobOperator
 from ..common.operators import Command, SceneCommand, a_character, need
 from ..common.panels import counted
-from ..common.watching import kept_results
 from .result import CheckResult, LastCheck, result_for, result_steps
 from .settings import check_settings
 
@@ -29,7 +29,7 @@ class PARKOUR_OT_check_level(JobOperator):
         return result_steps(rig_of(context))
 
     def finish(self, context: Context, result: CheckResult) -> None:
-        kept_results.of(LastCheck).result, report = result, result.report
+        caches.of(LastCheck).result, report = result, result.report
         check_settings().list_findings(result)
         self.warn(report.notices)
         if report.passed:
@@ -47,7 +47,7 @@ class PARKOUR_OT_clear_check(Command):
     needs = [need(lambda context: result_for(context.scene), "The level has not been checked")]
 
     def run(self, context: Context) -> None:
-        kept_results.of(LastCheck).result = None
+        caches.of(LastCheck).result = None
 
 
 class PARKOUR_OT_add_goal(SceneCommand):

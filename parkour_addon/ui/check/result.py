@@ -8,12 +8,13 @@ from ...core.progress import Steps, between
 from ...scene.check.checking import Report, check_steps
 from ...scene.check.goals import markers_of
 from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import is_character
 from ...scene.data.units import metres_per_unit
 from ..common.access import in_window_of, redraw_viewports
 from ..common.painter import Picture
-from ..common.watching import LevelFingerprint, kept_results
+from ..common.watching import LevelFingerprint
 from ..play.session import PlaySession
 from .shapes import Layers, layer_steps
 
@@ -59,7 +60,7 @@ class LastCheck:
 
 
 def result_for(scene: Scene | None) -> CheckResult | None:
-    result = kept_results.of(LastCheck).result
+    result = caches.of(LastCheck).result
     return result if result and scene and scene.session_uid == result.scene_id else None
 
 

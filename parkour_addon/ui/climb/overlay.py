@@ -4,13 +4,14 @@ import bpy
 from bpy.app import timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 
+from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
 from ...scene.features.properties import is_point
 from ...scene.level.scratch import is_scratch
 from ..common.access import redraw_viewports, window_manager
 from ..common.canvas import Canvas
 from ..common.hooks import Hooks, stop_timer
-from ..common.watching import kept_results, watch_edits
+from ..common.watching import watch_edits
 from ..play.session import PlaySession
 from .settings import ui_settings
 from .survey import NOTHING, Drawing, Survey, Surveys, Wanted, survey_of
@@ -90,7 +91,7 @@ def draw_on_screen() -> None:
 
 
 def _after_update(scene: Scene, depsgraph: Depsgraph | None) -> None:
-    surveys = kept_results.of(Surveys)
+    surveys = caches.of(Surveys)
     if depsgraph is None:
         # The old picture stays until the new one is ready, so that the network does not blink.
         for each in surveys.values():

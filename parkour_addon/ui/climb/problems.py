@@ -6,11 +6,11 @@ from bpy.types import Context
 
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.caches import caches
 from ...scene.features.checking import Problem, apply_fix, find_problems
 from ..common import props
 from ..common.operators import Result, SceneCommand
 from ..common.panels import counted
-from ..common.watching import kept_results
 from .edits import ClimbOperator
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import Surveys, current_survey
@@ -26,7 +26,7 @@ def list_problems() -> int:
         row.name, row.title = problem.text, _title(problem)
         row.point_name, row.position = problem.point_name, problem.position
         row.fix_label = problem.fix_label
-    for each in kept_results.of(Surveys).values():  # There is one list, whatever the scene.
+    for each in caches.of(Surveys).values():  # There is one list, whatever the scene.
         each.changes_at_check = survey.changes if each is survey else None
     return len(problems)
 

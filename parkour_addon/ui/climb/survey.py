@@ -17,13 +17,13 @@ from ...core.animation.skeleton import REFERENCE, fit_skeleton
 from ...core.features.network import Link, Network
 from ...core.features.rules import ClimbRules
 from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.caches import caches
 from ...scene.data.properties import collection_properties, scene_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
 from ..common.painter import Layer, Picture
-from ..common.watching import kept_results
 from .shapes import ACTIVE, ghost_at, link_layers, network_layers, point_layers, ring_layer
 
 
@@ -223,7 +223,7 @@ class Surveys(dict[tuple[int, str], Survey]):
 def survey_of(scene: Scene | None, view_layer: ViewLayer | None) -> Survey:
     """As it was last read."""
     assert scene is not None and view_layer is not None
-    return kept_results.of(Surveys)[scene.session_uid, view_layer.name]
+    return caches.of(Surveys)[scene.session_uid, view_layer.name]
 
 
 def current_survey() -> Survey:

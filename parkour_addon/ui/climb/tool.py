@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Event, UILayout, WorkSpaceTool
 from mathutils import Matrix
 
+from ...scene.data.caches import caches
 from ..common import props
 from ..common.access import (
     hide_prompt,
@@ -24,7 +25,6 @@ from ..common.operators import (
     need,
     object_mode,
 )
-from ..common.watching import kept_results
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings
@@ -64,7 +64,7 @@ class PARKOUR_OT_climb_hover(ToolOperator):
         survey = current_survey()
         target = target_at(survey, _lens(context, survey), _pixel(event))
         _show(context, survey, gesture.hover_preview(survey, target, _options()))
-        kept_results.of(Hover).pixel = (event.mouse_x, event.mouse_y) if target else None
+        caches.of(Hover).pixel = (event.mouse_x, event.mouse_y) if target else None
         return {"PASS_THROUGH"}
 
 
@@ -76,11 +76,11 @@ class PARKOUR_OT_climb_leave(ParkourOperator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return kept_results.of(Hover).pixel is not None
+        return caches.of(Hover).pixel is not None
 
     def invoke(self, context: Context, event: Event) -> Result:
-        if kept_results.of(Hover).pixel != (event.mouse_x, event.mouse_y):
-            kept_results.of(Hover).pixel = None
+        if caches.of(Hover).pixel != (event.mouse_x, event.mouse_y):
+            caches.of(Hover).pixel = None
             survey_of(context.scene, context.view_layer).show_preview([], None)
             redraw_viewports()
         return {"PASS_THROUGH"}

@@ -1,51 +1,30 @@
-"""Adds things to Blender, and notes how to take each away again."""
+"""Adds parts of the interface to Blender, and notes how to take each away again."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
 from types import ModuleType
 from typing import Any
 
 import bpy
 from bpy.types import SpaceView3D, Window
 
-from ...scene.data.app_handlers import attach, detach
-from ...scene.data.fields import add_metric_twins
+from ...scene.data.registrar import Registrar
 from . import props
 from .access import window_manager
 
 
-class Hooks:
-    """Closing the stack removes all that was added, the last first.
-
-    The add-on has one stack for as long as it is enabled, and each job has its own.
-    """
-
-    def __init__(self, undo: ExitStack) -> None:
-        self.undo = undo
+class Hooks(Registrar):
+    """The interface has one stack for as long as it is enabled, and each job has its own."""
 
     def classes(self, *sources: ModuleType | type) -> None:
         """A module stands for the classes named `PARKOUR_...` that it defines, in their order."""
         for source in sources:
             for each in blender_classes(source) if isinstance(source, ModuleType) else [source]:
-                bpy.utils.register_class(each)
-                self.undo.callback(bpy.utils.unregister_class, each)
+                self.add_class(each)
 
     def settings(self, name: str, label: str, group: type[props.WindowGroup]) -> None:
         """Makes the group `WindowManager.<name>`."""
-        self.classes(group)
-        add_metric_twins(group)
-        setattr(bpy.types.WindowManager, name, props.pointer(label, "", type=group))
-        self.undo.callback(delattr, bpy.types.WindowManager, name)
-
-    def handler(self, function: Callable[..., object], *events: str) -> None:
-        """The events are names in `bpy.app.handlers`.
-
-        It is not for a job's stack. A handler may close the job, and removing a handler at that
-        moment makes Blender skip the next add-on's.
-        """
-        handlers = [(getattr(bpy.app.handlers, event), function) for event in events]
-        attach(handlers)
-        self.undo.callback(detach, handlers)
+        self.add_group(group)
+        self.add_property(bpy.types.WindowManager, name, props.pointer(label, "", type=group))
 
     def drawing(self, draw: Callable[[], None], stage: str, space: Any = SpaceView3D) -> None:
         handle = space.draw_handler_add(draw, (), "WINDOW", stage)

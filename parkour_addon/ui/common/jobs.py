@@ -137,7 +137,7 @@ def _keep_jobs_out_of_the_file(*_: object) -> None:
 
 
 def register(hooks: Hooks) -> None:
-    hooks.handler(_end_jobs, "load_pre", "undo_pre", "redo_pre")
+    hooks.handler(_end_jobs, "undo_pre", "redo_pre")
     hooks.handler(_keep_jobs_out_of_the_file, "save_pre")
     # Quitting writes a recovery file without save_pre, and only the newest releases announce it.
     if hasattr(bpy.app.handlers, "exit_pre"):

@@ -1,4 +1,4 @@
-"""Keeps results after their jobs have ended, and tells them of the user's edits."""
+"""Tells the results that outlast their jobs of the user's edits."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,6 @@ import bpy
 from bpy.types import Collection, Depsgraph, DepsgraphUpdate, NodeTree, Object, Scene
 
 from ...scene.data.access import current_scene, current_view_layer
-from ...scene.data.caches import Caches
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import scene_properties
 from ...scene.data.units import metres_per_unit
@@ -14,10 +13,6 @@ from ...scene.routes.fingerprint import fingerprint
 from .hooks import Hooks, stop_timer
 
 _QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and not at every move
-
-# One result of each class, until the file is closed. None may hold Blender data, because an undo
-# ends every reference to that.
-kept_results = Caches()
 
 
 def watch_edits(
@@ -76,12 +71,3 @@ def _is_an_edit(update: DepsgraphUpdate) -> bool:
     if isinstance(update.id, Object):
         return update.is_updated_transform or update.is_updated_geometry
     return isinstance(update.id, Collection | NodeTree)
-
-
-def _forget_results(*_: object) -> None:
-    kept_results.clear()
-
-
-def register(hooks: Hooks) -> None:
-    hooks.handler(_forget_results, "load_pre")
-    hooks.undo.callback(_forget_results)

@@ -7,6 +7,7 @@ from bpy.types import Action, Area, Object, SpaceView3D
 from ...core.errors import ParkourError
 from ...core.sim.inputs import Inputs
 from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
 from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
@@ -18,7 +19,6 @@ from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
 from ..common.sketch import Sketch
 from ..common.viewport import Pixel
-from ..common.watching import kept_results
 from ..controls.bindings import Control, conflicts, control_for, settled
 from ..controls.feel import Feel
 from ..controls.gamepad import Gamepads
@@ -230,9 +230,7 @@ class PlaySession(Job):
         """A run that stops in the air, on a wall or in mid-move resumes from before it."""
         frames = reversed(self.simulation.take().frames)
         if frame := next((frame for frame in frames if frame.state == "GROUND"), None):
-            kept_results.of(LastStops)[scene_uid, rig_uid] = StartPlace(
-                frame.position, frame.facing
-            )
+            caches.of(LastStops)[scene_uid, rig_uid] = StartPlace(frame.position, frame.facing)
 
     def _take_rig(self) -> None:
         if self._users_rig is None and not is_deleted(self.rig):

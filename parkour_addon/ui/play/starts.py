@@ -8,9 +8,9 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.geometry import DOWN, FORWARD, flat
 from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
 from ...scene.run.simulation import Simulation
 from ..common.viewport import Ray
-from ..common.watching import kept_results
 
 _FROM_ABOVE = 0.1  # the sine of the angle within which a view counts as looking straight down
 
@@ -25,7 +25,7 @@ class LastStops(dict[tuple[int, int], StartPlace]):
 
 
 def last_stop(rig: Object) -> StartPlace | None:
-    return kept_results.of(LastStops).get((current_scene().session_uid, rig.session_uid))
+    return caches.of(LastStops).get((current_scene().session_uid, rig.session_uid))
 
 
 def start_along(rig: Object, ray: Ray, view: RegionView3D) -> StartPlace:

@@ -3,6 +3,7 @@
 The preview itself is `scene.run.preview`. Start here with `driver`, which keeps it up to date.
 """
 
+from ...scene.run.preview_snapshot import restore_snapshots
 from ..common.hooks import Hooks
 from . import driver, options
 
@@ -11,4 +12,5 @@ def register(hooks: Hooks) -> None:
     hooks.settings("parkour_preview", "Parkour Preview", options.ParkourPreviewOptions)
     hooks.classes(driver, options)
     hooks.handler(driver.show_frame, "frame_change_pre")
-    hooks.handler(driver.recover, "load_post", "undo_post", "redo_post")
+    # An undo step or an autosave may date from the middle of a preview.
+    hooks.handler(restore_snapshots, "load_post", "undo_post", "redo_post")

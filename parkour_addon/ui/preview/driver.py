@@ -12,7 +12,6 @@ from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import object_properties
 from ...scene.run.preview import Preview, Request
-from ...scene.run.preview_snapshot import restore_snapshots
 from ..common import props
 from ..common.access import in_window_of, redraw_viewports, window_manager
 from ..common.active import action_of, active_action, active_slot, rig_of
@@ -98,11 +97,6 @@ def show_frame(scene: bpy.types.Scene, *_: object) -> None:
     if preview and scene == preview.scene and not is_rendering:
         with preview.closed_on_error():
             preview.show()
-
-
-def recover(*_: object) -> None:
-    """An undo step or an autosave may date from the middle of a preview."""
-    restore_snapshots()
 
 
 class PARKOUR_OT_preview(Command):

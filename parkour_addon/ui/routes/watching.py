@@ -6,10 +6,11 @@ import bpy
 from bpy.types import Depsgraph, Scene
 
 from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
 from ...scene.rig.characters import find_character
 from ...scene.routes.saved import StoredRoute, parsed, read_route, scene_routes
 from ..common.access import in_window_of, redraw_viewports
-from ..common.watching import LevelFingerprint, kept_results
+from ..common.watching import LevelFingerprint
 
 
 class RouteWatch:
@@ -20,7 +21,7 @@ class RouteWatch:
 
 
 def is_out_of_date(stored: StoredRoute) -> bool:
-    return _key(stored) in kept_results.of(RouteWatch).stale
+    return _key(stored) in caches.of(RouteWatch).stale
 
 
 def _key(stored: StoredRoute) -> tuple[str, int]:
@@ -29,7 +30,7 @@ def _key(stored: StoredRoute) -> tuple[str, int]:
 
 
 def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
-    watch, has_routes = kept_results.of(RouteWatch), bool(scene_routes(scene).routes)
+    watch, has_routes = caches.of(RouteWatch), bool(scene_routes(scene).routes)
     # With no routes it is quicker to assume an edit than to look for one.
     watch.level.notice(depsgraph if has_routes else None)
     if has_routes:
@@ -38,7 +39,7 @@ def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
 
 
 def compare() -> None:
-    watch = kept_results.of(RouteWatch)
+    watch = caches.of(RouteWatch)
     with in_window_of(lambda scene: scene.session_uid == watch.edited_scene):
         stale = set(_stale_routes(watch.level))
     if stale != watch.stale:

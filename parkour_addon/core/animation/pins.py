@@ -14,9 +14,8 @@ from .limb_colliders import bend_radius, end_spheres
 from .pose import Figure
 
 _SWIVEL_STEP = math.radians(3.0)  # between the angles that are tried for a knee or an elbow
-_SWIVEL_RATE = math.radians(
-    600.0
-)  # per second: a joint gives way at 1.5 times this, returns at 0.6
+_SWIVEL_RATE = math.radians(600.0)  # per second
+_GIVES_WAY, _COMES_BACK = 1.5, 0.6  # of that rate: a joint dodges quickly, and returns slowly
 _WIDEST_SWIVEL = math.radians(75.0)  # any further looks dislocated
 _SWIVEL_COST = 0.2  # of the joint's radius: how much depth one radian of swivel must save
 _OUTWARD_BIAS = 0.05  # radians: makes swinging outwards win a tie
@@ -154,9 +153,9 @@ class LimbSolver:
 
         previous = self._swivels[limb.name]
         most = _SWIVEL_RATE * step
-        angle = math.copysign(max(0.0, abs(previous) - most * 0.6), previous)
+        angle = math.copysign(max(0.0, abs(previous) - most * _COMES_BACK), previous)
         if depth(angle) > _NO_DEPTH:
-            count = round(most * 1.5 / _SWIVEL_STEP)
+            count = round(most * _GIVES_WAY / _SWIVEL_STEP)
             options = [previous + index * _SWIVEL_STEP for index in range(-count, count + 1)]
             outward = (-limb.sign if limb.is_leg else limb.sign) * _OUTWARD_BIAS
             allowed = (option for option in options if abs(option) <= _WIDEST_SWIVEL)

@@ -20,6 +20,7 @@ _OFF_AXIS = 1e-5  # metres: a touch nearer to the axis gives no direction to pus
 _CARRIES = 0.3  # a push whose normal has more Z than this may be the ground
 _UPRIGHT = 0.01  # a face whose normal has less Z than this does not lean
 _ON_FACE = 0.999  # the cosine above which a touch is on a triangle's face, and not on its edge
+_OVERSHOOT = 1.05  # lengthens a ray, so that it does not stop just short of its face
 _SUPPORT_DEPTH = 0.85  # of a step's height: how far up and down from its middle supports are sought
 # Shares of the radius.
 SUBSTEP = 0.4  # the longest move between two tests, so that nothing thin is skipped
@@ -27,6 +28,7 @@ _TOLERANCE = 0.01  # an overlap that counts as touching
 _TOE_HOLD = 0.6  # how far past a cliff's edge the body can still stand
 _SUNK = 0.1  # an overlap after a step down that is too deep to push out of
 _SETTLE = 0.1  # how far a wedged body is dropped, to see whether it is still held
+_PRESS, _SLIPS = 0.2, 0.4  # of that drop: how far it presses down, and how far it falls if free
 _SPHERE_SPACING = 1.2  # the most between the spheres that fill the capsule
 _BASE_REACH = 1.15  # of the lowest sphere, which must cover the gap up to the next
 
@@ -174,11 +176,11 @@ class Capsule:
     def _scrape(self, contact: GroundContact, travel: Vector) -> Moved:
         """Moves along the groove between steep slopes, until it opens or gives real ground."""
         settle = DOWN * (self.radius * _SETTLE)
-        moved = self.fly(contact.position, travel + settle * 0.2)
+        moved = self.fly(contact.position, travel + settle * _PRESS)
         if moved.contact:
             return moved
         fallen = moved.position.z - self.fly(moved.position, settle).position.z
-        if fallen > settle.length * 0.4:
+        if fallen > settle.length * _SLIPS:
             return moved
         return moved._replace(contact=wedged_at(moved.position))
 
@@ -247,7 +249,7 @@ class Capsule:
             return False
         # A leaning face is a wall if it carries on above the height of a step.
         reach = flat(towards).length + (low - touch.point.z) / math.tan(self.slope_limit)
-        hit = self.world.ray(at_height(centre, low), flat(towards).normalized(), reach * 1.05)
+        hit = self.world.ray(at_height(centre, low), flat(towards).normalized(), reach * _OVERSHOOT)
         return hit is not None and not self.can_stand_on(hit.normal)
 
     def _free(self, position: Vector, pushes: list[Push]) -> Vector | None:

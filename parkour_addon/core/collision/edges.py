@@ -14,6 +14,7 @@ from .protocol import Collider, Hit
 
 _BOTTOMLESS = 200.0  # in body heights: a deeper drop is infinite
 _PAST_THE_LIP = 0.2  # of the radius: where the drop is measured, clear of the face
+_BRIDGED = (1.0, 0.7)  # of the radius: ground this far past a lip makes it only a crack
 _DROP_RAYS = 12  # substeps out from the lip that are tried, to get past a steep slope
 _DEPTH_ROUNDING = 1e-3  # metres: a drop built at exactly the least depth is no edge
 _AHEAD = 1e-6  # metres: an offset any smaller gives no direction
@@ -97,8 +98,8 @@ class EdgeFinder:
         normal = away.normalized() if away.dot(direction) > _AHEAD else direction
         if touch and abs(touch.point.z - lip.z) < capsule.tolerance:
             lip = touch.point
-        # A crack that the feet bridge is no edge. Two rays, as one may fall into the next crack.
-        if any(self._ground(probe, lip + normal * (capsule.radius * share)) for share in (1, 0.7)):
+        # Between planks, one ray alone might fall into the next crack.
+        if any(self._ground(probe, lip + normal * (capsule.radius * far)) for far in _BRIDGED):
             return None
         drop = self._drop(probe, lip, normal)
         is_deep = drop > self.least_drop + _DEPTH_ROUNDING

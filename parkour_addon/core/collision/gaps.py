@@ -11,6 +11,7 @@ from ..geometry import DOWN, UP, at_height, flat
 from .capsule import SUBSTEP, Capsule
 from .probe import Probe
 
+_GROUND = 0.7  # a push whose normal has less Z than this clips a wall or an edge
 _HEAD = 0.9  # of the body's height: a ceiling is looked for from here
 _LOWEST_ARC, _ARC_SPACING = 0.6, 0.5  # of the radius: the first apex over both edges, and each next
 
@@ -90,7 +91,7 @@ class GapFinder:
                 position, flying = position + travel, after
                 continue
             moved = capsule.fly(position, travel)
-            if any(push.normal.z < 0.7 or not moved.contact for push in moved.pushes):
+            if any(push.normal.z < _GROUND or not moved.contact for push in moved.pushes):
                 return None
             if moved.contact:
                 is_across = (moved.position - far_edge).dot(flat(velocity)) > 0.0

@@ -31,6 +31,10 @@ _LANDING_FALL = 1.0  # how far below the ground in front a landing may lie
 
 _ABOVE = 1e-3  # metres: a hit any nearer to a face's top is that same face
 _MOST_GLANCING = 0.3  # a cosine: it bounds how far a ray is lengthened for a slanting approach
+# In radii of the capsule.
+_GLANCING_REACH = 2.5  # of the scan towards a wall beside the body
+_RAIL_SPHERE = 0.75  # spheres of this size, one radius apart, leave no gap for a rail
+_LANDINGS = (2.0, 1.4)  # beyond the far edge: the roomy place, and then the tight one
 
 
 class _Face(NamedTuple):
@@ -62,7 +66,7 @@ class Scanner:
         towards = flat(touch.point - centre).normalized() if touch else -facing
         if towards.dot(facing) <= 0.0:
             return None
-        obstacle = self.scan(position, towards, radius * 2.5).obstacle
+        obstacle = self.scan(position, towards, radius * _GLANCING_REACH).obstacle
         return obstacle and replace(obstacle, approach=angle_between(facing, -obstacle.normal))
 
     def edge_length(self, obstacle: Obstacle, sign: float, limit: float) -> float:
@@ -106,7 +110,7 @@ class Scanner:
         for along in range(1, math.ceil(reach / spacing) + 1):
             for level in range(math.ceil((high - low) / spacing) + 1):
                 centre = position + facing * (along * spacing) + UP * (low + level * spacing)
-                touch = self.capsule.world.nearest(centre, spacing * 0.75)
+                touch = self.capsule.world.nearest(centre, spacing * _RAIL_SPHERE)
                 if touch:  # the nearest point may be a rail's upper rim, or its lower one
                     height = touch.point.z - position.z
                     heights |= {round(height - nudge, 3), round(height + nudge, 3)}
@@ -247,7 +251,7 @@ class Scanner:
         over = obstacle.edge - obstacle.normal * min(radius, obstacle.depth / 2) + UP * lift
         ceiling = probe.ray(over, UP, self.capsule.height - lift)
         far = obstacle.edge if obstacle.far_edge is None else obstacle.far_edge
-        spots = (far - obstacle.normal * (radius * share) for share in (2.0, 1.4))
+        spots = (far - obstacle.normal * (radius * share) for share in _LANDINGS)
         landing = next(filter(None, (self.contact_beyond(obstacle, spot) for spot in spots)), None)
         return replace(
             obstacle,

@@ -25,6 +25,8 @@ _STEEPEST_EDGE = math.radians(35.0)  # hands would slide along a steeper one
 _SHEET_LEAN = math.radians(20.0)  # a face this near to upright is a thin wall, held by its top edge
 _PARALLEL = 0.9  # the cosine above which two rims can be parts of one lip
 _BISECTIONS = 4  # finds the end of a stretch to about a centimetre
+_NO_LENGTH = 1e-9  # metres: keeps a rim with no length from dividing by zero
+_MOST_INSET = 0.2  # of a rim's length: a shorter rim is tried only at its middle
 _SLIVER = 1e-4  # of a rim's length: a shorter stretch is dropped
 # Lengths are in metres, for a character of size 1.
 LONGEST_EDGE = 1000.0  # a longer one is the end of a ground plane or a sky, or a stray vertex
@@ -160,9 +162,9 @@ def _stretches(rim: Rim, holds: Callable[[Vector, Vector], bool], size: float) -
 
     length = rim.length
     count = math.ceil(length / (_SAMPLE_SPACING * size))
-    inset = _END_INSET * size / max(length, 1e-9)
+    inset = _END_INSET * size / max(length, _NO_LENGTH)
     shares = [(index + 0.5) / count for index in range(count)]
-    if inset < 0.2:
+    if inset < _MOST_INSET:
         shares = [inset, *shares, 1.0 - inset]
     samples = [(share, holds_at(share)) for share in shares]
     limits = [0.0] if samples and samples[0][1] else []
@@ -232,7 +234,7 @@ class _Taken:
             if rim.normal.dot(normal) < _PARALLEL:
                 continue
             offset, run = position - rim.start, flat(rim.end - rim.start)
-            share = offset.dot(run) / max(run.length_squared, 1e-18)
+            share = offset.dot(run) / max(run.length_squared, _NO_LENGTH**2)
             if 0.0 <= share <= 1.0 and abs(offset.dot(rim.normal)) < self._across:
                 height = position.z - rim.start.lerp(rim.end, share).z
                 if abs(height) < self._height:

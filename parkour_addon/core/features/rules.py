@@ -46,6 +46,7 @@ _SHARPEST_CORNER = math.radians(125.0)  # the arms cannot span a sharper one
 LENGTH_ROUNDING = 1e-3  # metres: what is built at exactly a limit is within it
 _SETBACK_BOW = 0.5  # of the difference in how far two ledges stand out: how far a hop bows out
 _FACES_THE_FOOT = 0.7  # the least cosine between a foothold's normal and the point's
+_GRIP_SPREADS = (1.0, 0.8, 0.6, 0.4)  # of the usual spread, tried in turn on a short edge
 _GRAB_SPOTS = (0.55, 0.95)  # of the grab's reach: where ground is sought, out from the wall
 _GRAB_SQUEEZE, _PASSAGE_SQUEEZE = 0.7, 0.95  # of a body part's radius: in motion it may brush past
 _LINE = 1e-4  # metres: the radius of a sphere that only tests the line between its centres
@@ -53,6 +54,7 @@ _LINE = 1e-4  # metres: the radius of a sphere that only tests the line between 
 _HALF_HAND = 0.045  # half its width
 _EDGE_SLACK = 0.06  # a point or a grip this near to a surface is on it
 _TOP_SLACK, _INTO_THE_TOP = 0.15, 0.02  # a grip's top is sought this far up and down, and inwards
+_BEFORE_THE_WALL = 0.08  # a wall beside a grip is sought this far out from the edge
 _SNAP = 0.002  # a grip that is any nearer to its surface stays where it is
 _DEEPEST_FOOTHOLD, _NEAREST_FOOTHOLD = 0.35, 0.12  # behind the edge, and before it
 _LEG_ROOM = 1.42  # from the edge down to the ground, with the knees drawn up
@@ -226,9 +228,10 @@ class ClimbRules:
         side = right_of(-point.normal) * sign
         if not on_level:
             return point.position + side * spread
-        wall = self._world.ray(point.position + point.normal * (0.08 * size), side, spread * 2)
+        before = point.position + point.normal * (_BEFORE_THE_WALL * size)
+        wall = self._world.ray(before, side, spread * 2)
         room = wall.distance - _HALF_HAND * 2 * size if wall else math.inf
-        for share in (1.0, 0.8, 0.6, 0.4):
+        for share in _GRIP_SPREADS:
             spot = point.position + side * (spread * share)
             spot = self._top_near(spot, point) or spot
             beyond = spot + side * (_HALF_HAND * size)

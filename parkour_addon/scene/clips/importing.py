@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 import numpy as np
@@ -40,11 +40,6 @@ _FIRST_FRAME = 1.0
 _FRAME_ROUNDING = 1e-3  # of a key: a clip this little over a whole number of keys gets no more
 
 
-class Imported(NamedTuple):
-    actions: list[bpy.types.Action]
-    changed_moves: list[str]
-
-
 def import_clips(
     rig: bpy.types.Object, paths: ClipSource | Iterable[ClipSource], use: bool = False
 ) -> list[bpy.types.Action]:
@@ -52,7 +47,7 @@ def import_clips(
 
     With `use`, they play in place of the built-in clips, with detected trims and windows.
     """
-    return import_with_progress(rig, paths, use, lambda _share: None).actions
+    return import_with_progress(rig, paths, use, lambda _share: None)[0]
 
 
 def import_with_progress(
@@ -60,7 +55,8 @@ def import_with_progress(
     paths: ClipSource | Iterable[ClipSource],
     use: bool,
     on_progress: Callable[[float], None],
-) -> Imported:
+) -> tuple[list[bpy.types.Action], list[str]]:
+    """The new Actions, and the names of the moves that changed. After an error, there are none."""
     require_posable(rig, current_scene())
     require_changeable(listed := character_clips(rig))
     reader, wanted = reader_for(rig), _listed(paths)
@@ -88,7 +84,7 @@ def import_with_progress(
         for action in actions:
             listed.offer(action)
         changed = use_clips(rig, actions) if use else []
-    return Imported(actions, changed)
+    return actions, changed
 
 
 def _listed(paths: object) -> list[Path | bpy.types.Action]:

@@ -17,8 +17,7 @@ class LevelSolid:
 
     def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
         spot = self._origin + self._turn @ point
-        touch = self.world.nearest(spot, self._near)
-        if touch is None:
+        if (touch := self.world.nearest(spot, self._near)) is None:
             return ZERO
         if wall := self._hiding(spot, self._origin + self._turn @ root):
             return self._back @ (wall.normal * ((wall.point - spot).dot(wall.normal) + radius))

@@ -1,6 +1,8 @@
 """Idle, walk and run, blended by the speed really travelled."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..geometry import lerp, progress
 from .clip import Clip
@@ -18,7 +20,7 @@ class Locomotion:
 
     def _shares(self, speed: float) -> tuple[float, float]:
         """How far `speed` is from standing to the walk's own, and from that to the run's."""
-        walk, run = (clip.stride / clip.duration for clip in (self.walk, self.run))
+        walk, run = self.walk.stride / self.walk.duration, self.run.stride / self.run.duration
         return progress(speed, 0.0, walk), progress(speed, walk, run)
 
     def cycles_per_second(self, speed: float) -> float:
@@ -37,19 +39,23 @@ class Locomotion:
             return walk.mixed(self.run.sample(phase * self.run.duration), running)
         return self.idle.sample(clock % self.idle.duration).mixed(walk, walking)
 
+    @cached_property
+    def _stances(self) -> dict[str, list[tuple[float, ...]]]:
+        """Each foot's longest plant in the walk and in the run, as phases."""
+        found = defaultdict[str, list[tuple[float, ...]]](list)
+        for clip in (self.walk, self.run):
+            longest = {p.limb.name: p for p in sorted(clip.plants, key=lambda p: p.end - p.start)}
+            for name, plant in longest.items():
+                found[name].append((plant.start / clip.duration, plant.end / clip.duration))
+        return found
+
     def bears_weight(self, foot: Limb, speed: float, phase: float) -> bool:
-        spans = [
-            max(
-                ((p.start / clip.duration, p.end / clip.duration) for p in plants),
-                key=lambda s: s[1] - s[0],
-            )
-            for clip in (self.walk, self.run)
-            if (plants := [plant for plant in clip.plants if plant.limb.name == foot.name])
-        ]
+        spans, running = self._stances[foot.name], self._shares(speed)[1]
         if not spans:
             return False
         start, end = (
-            lerp(*pair, self._shares(speed)[1]) for pair in zip(spans[0], spans[-1], strict=True)
+            lerp(spans[0][0], spans[-1][0], running),
+            lerp(spans[0][1], spans[-1][1], running),
         )
         return (phase - start) % 1.0 <= end - start
 

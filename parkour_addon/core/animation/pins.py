@@ -109,18 +109,19 @@ class LimbSolver:
 
     def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:
         pins, held = self._pins[limb.name], self._held(limb, time)
+        near = [held] if held else [pin for pin in pins if pin.weight(time) > 0.0]
+        if not near:
+            return False
         point = played = figure.contact_point(limb)
         rotation = figure.rotations[limb.end]
-        near = [held] if held else [pin for pin in pins if pin.weight(time) > 0.0]
         for pin in near:
             weight = pin.weight(time)
             shift = pin.arrival if time < pin.start else pin.departure
             point = point + (pin.point - played if pin.glide else shift) * weight
             rotation = Quaternion().slerp(pin.turn(yaw), weight) @ rotation
-        if near:
-            ik.turn_end(figure, limb, rotation)
-            offset = rotation @ figure.skeleton.contact_offset(limb)
-            ik.reach(figure, limb, (held.point if held else point) - offset)
+        ik.turn_end(figure, limb, rotation)
+        offset = rotation @ figure.skeleton.contact_offset(limb)
+        ik.reach(figure, limb, (held.point if held else point) - offset)
         return held is not None
 
     def _clear_end(self, figure: Figure, limb: Limb) -> None:

@@ -11,6 +11,9 @@ from .skeleton import Skeleton
 _OPPOSITES = tuple(JOINT[other_side(role)] for role in ROLES)
 
 
+_CHILDREN = tuple(enumerate(PARENTS))[1:]  # each joint but the hips, with its parent
+
+
 class Pose(NamedTuple):
     hips: Vector  # in character space
     rotations: tuple[Quaternion, ...]  # for each of ROLES, relative to its parent; T-pose axes
@@ -75,12 +78,11 @@ class Figure:
         self.curls = pose.curls
         self.rotations = rotations = [pose.rotations[HIPS]]
         self.positions = positions = [pose.hips]
-        for parent, offset, local in zip(
-            PARENTS[1:], skeleton.offsets[1:], pose.rotations[1:], strict=True
-        ):
+        offsets, local = skeleton.offsets, pose.rotations
+        for joint, parent in _CHILDREN:
             turn = rotations[parent]
-            positions.append(positions[parent] + turn @ offset)
-            rotations.append(turn @ local)
+            positions.append(positions[parent] + turn @ offsets[joint])
+            rotations.append(turn @ local[joint])
 
     def contact_point(self, limb: Limb) -> Vector:
         """Where the palm or the sole is."""

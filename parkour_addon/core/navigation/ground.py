@@ -19,6 +19,8 @@ _FARTHEST = 2**17  # tiles from the origin; single precision gives out long befo
 
 _SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _FAN = tuple(heading(index * math.tau / 24) for index in range(24))
+_HALF_DIAGONAL = 0.87  # of a cube
+_A_STRIDE = 1.2  # cells: a body any further from every node gets one of its own
 
 
 class GroundNodes:
@@ -33,7 +35,7 @@ class GroundNodes:
         self.in_cell(graph.cell_of(position), position.z, self._capsule.step_height)
         for index in graph.around(position)[:4]:
             node = graph.nodes[index]
-            is_near = (node.position - position).length <= graph.spacing * 1.2
+            is_near = (node.position - position).length <= graph.spacing * _A_STRIDE
             if is_near and node.contact and self.walker.joins(contact, node.contact):
                 return index
         return self.add(contact)
@@ -48,7 +50,7 @@ class GroundNodes:
                 return None
             x, y, z, span = waiting.pop()
             centre = Vector((x + span / 2, y + span / 2, z + span / 2)) * side
-            if self._capsule.world.nearest(centre, span * side * 0.87) is None:
+            if self._capsule.world.nearest(centre, span * side * _HALF_DIAGONAL) is None:
                 continue
             if span == 1:
                 found.append(((x * _TILE, y * _TILE), z * side))

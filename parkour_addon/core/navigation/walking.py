@@ -17,6 +17,8 @@ _EVEN = 0.3  # ground that keeps this near to a straight line needs no stepping
 _NUDGE = 0.8  # the farthest that a node is moved, away from a wall or an edge
 _CRACK = constant(0.17, 0.23, 0.0)  # a ray that finds no ground is cast again, this far aside
 _FOOT_ROOM = 0.4  # to either side of a run
+_BUBBLE = 1.15  # as far as the capsule looks for walls
+_FARTHEST_PUSH = 0.92  # any further, and a node could leave its cell
 
 
 class Walker:
@@ -27,7 +29,7 @@ class Walker:
         # One sphere round all of the body that walls can touch, which keeps clear of the floor.
         half = (context.capsule.height - context.capsule.step_height) / 2
         self._to_centre = UP * (context.capsule.step_height + half)
-        self._bubble = math.hypot(self._radius * 1.15, half)
+        self._bubble = math.hypot(self._radius * _BUBBLE, half)
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
         origin, depth, ray = point + UP * rise, rise + fall, self._world.ray
@@ -163,7 +165,7 @@ class Walker:
         shift = Vector()
         for away in self._pushes(spot, shift):
             shift += away
-        return shift if max(map(abs, shift[:])) < self._radius * 0.92 else Vector()
+        return shift if max(map(abs, shift[:])) < self._radius * _FARTHEST_PUSH else Vector()
 
     def _pushes(self, spot: Vector, shift: Vector) -> Iterator[Vector]:
         capsule, radius = self._capsule, self._radius

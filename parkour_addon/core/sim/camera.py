@@ -18,6 +18,9 @@ _RETREAT_SECONDS = 0.6
 _LENS_RADIUS = 0.15  # at size 1: how far the camera stays from walls
 _EYE_AHEAD, _EYE_RISE, _EYE_SLACK = 0.19, 0.1, 0.06
 _LENS_POINTS = ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
+_EYE_LENS = 0.4  # of that radius, in first person
+_TRAIL = 0.7  # of its height: the furthest that the aim lags behind the feet
+_NEAREST = 0.1  # of that radius: a view needs some distance to have a direction
 
 
 class Camera:
@@ -50,7 +53,7 @@ class Camera:
         )
         self._eye_height = steady
         brow = at_height(head, steady + _EYE_RISE * size)
-        eye = self._towards(head, brow + heading(state.look.yaw) * (_EYE_AHEAD * size), 0.4)
+        eye = self._towards(head, brow + heading(state.look.yaw) * (_EYE_AHEAD * size), _EYE_LENS)
         distance = _EYE_SLACK * size
         return View(eye - rotation @ UP * distance, rotation, distance)
 
@@ -73,7 +76,7 @@ class Camera:
         settings, feet = self._context.settings, state.position
         distance = self._wanted_distance(state)
         # Height trails behind, which smooths stairs, but the aim never leaves the body.
-        slack = settings.camera_height * 0.7
+        slack = settings.camera_height * _TRAIL
         height = lerp(feet.z, self._height, decay(STEP, _RISE_SECONDS))
         self._height = min(max(height, feet.z - slack), feet.z + slack)
         focus = at_height(feet, self._height + settings.camera_height)
@@ -89,10 +92,11 @@ class Camera:
     def _towards(self, start: Vector, end: Vector, lenses: float = 1.0) -> Vector:
         """`end`, or as near to it as the level lets the lens go."""
         travel, margin = end - start, lenses * _LENS_RADIUS * self._context.settings.size
-        if travel.length < 1e-6:
+        if not travel.length:
             return end
-        hit = self._context.world.trees.ray(start, travel.normalized(), travel.length + margin)
-        return start + travel.normalized() * max(0.0, hit.distance - margin) if hit else end
+        direction = travel.normalized()
+        hit = self._context.world.trees.ray(start, direction, travel.length + margin)
+        return start + direction * max(0.0, hit.distance - margin) if hit else end
 
     def _clear_distance(self, focus: Vector, rotation: Quaternion, distance: float) -> float:
         settings = self._context.settings
@@ -101,4 +105,4 @@ class Camera:
         for across, up in _LENS_POINTS:
             eye = focus + rotation @ Vector((across * radius, up * radius, distance))
             clear = min(clear, (self._towards(focus, eye) - focus).dot(back) + 1e-5)
-        return max(clear, radius * 0.1)
+        return max(clear, radius * _NEAREST)

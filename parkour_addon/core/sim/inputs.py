@@ -1,5 +1,6 @@
 """What the player is doing during one step."""
 
+from operator import attrgetter, gt
 from typing import NamedTuple
 
 STEP = 1.0 / 60.0
@@ -12,6 +13,9 @@ class Presses(NamedTuple):
     drop: bool = False
     dodge: bool = False
     respawn: bool = False
+
+
+_BUTTONS = attrgetter(*Presses._fields)
 
 
 class Inputs(NamedTuple):
@@ -28,7 +32,7 @@ class Inputs(NamedTuple):
     goal: tuple[float, float, float] | None = None  # a point to run to, until the stick moves
 
     def presses_since(self, last: "Inputs") -> Presses:
-        return Presses(*(getattr(self, b) and not getattr(last, b) for b in Presses._fields))
+        return Presses(*map(gt, _BUTTONS(self), _BUTTONS(last)))
 
 
 def has_run_out(time: float, duration: float) -> bool:

@@ -1,7 +1,7 @@
 """What the character is doing: the Mode protocol, and the values that a mode gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -54,7 +54,7 @@ class Pinning(NamedTuple):
     """Holds limbs on their targets. All of it is in the frame of the obstacle or the wall."""
 
     solid: Solid  # what the other limbs keep out of
-    pins: tuple[Pin, ...]
+    pins: Iterable[Pin]  # read only when the motion begins
     root: Vector
     yaw: float = 0.0
     time: float | None = None  # by the pins' clock; None counts from the start of the motion

@@ -24,6 +24,8 @@ _SETTLE_SECONDS = 0.08  # a limb that is planted on entry takes this long to get
 _BRIEFEST_SECONDS = 0.06
 _SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
 _SURFACE_SLACK = 0.2
+_ON_THE_TOP = 0.03  # metres at size 1: a plant stays this far from the edges
+BLEND_SHARE = 0.7  # of the time until a limb first arrives, so that the blend cannot spoil that
 
 
 class Anchor(NamedTuple):
@@ -116,9 +118,9 @@ class Pinner:
             point.y -= max(0.0, _SHIN_ROOM * size - proxy.front.distance(point))
             return self._on_ground(point, proxy.floor)
         if plant.surface is Surface.LANDING and math.isfinite(proxy.depth):
-            point.y = max(point.y, proxy.depth + 0.2 * size)
+            point.y = max(point.y, proxy.depth + _SURFACE_SLACK * size)
             return self._on_ground(point, proxy.landing)
-        margin = min(0.03 * size, proxy.depth / 2)
+        margin = min(_ON_THE_TOP * size, proxy.depth / 2)
         point.y = clamp(point.y, margin, proxy.depth - margin)
         return self._on_ground(point, proxy.top)
 

@@ -42,7 +42,7 @@ def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination |
     goal = Destination(Vector(inputs.goal)) if inputs.goal is not None else state.goal
     if goal is None or any(inputs.move):
         return None
-    is_blocked = state.is_on_foot and state.velocity.length < _BLOCKED_SPEED * settings.size
+    is_blocked = state.velocity.length < _BLOCKED_SPEED * settings.size and state.is_on_foot
     blocked = goal.blocked + STEP if is_blocked else 0.0
     arrived = flat(goal.point - state.position).length < settings.capsule_skin
     return None if arrived or blocked > _GIVE_UP_SECONDS else Destination(goal.point, blocked)

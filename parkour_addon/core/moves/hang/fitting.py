@@ -33,7 +33,7 @@ from ...sim.actions import Action, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.move import Move, Situation
-from ...sim.plan import Plan, anchored
+from ...sim.plan import BLEND_SHARE, Plan, anchored
 from ...sim.state import Start
 from . import slots
 from .mode import Climbing, Hanging
@@ -41,7 +41,6 @@ from .pose import braced_hips, hang_position, holds_of, placement_of, shoulder_s
 
 _AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
-_BLEND_SHARE = 0.7  # of the time until the first hold: the blend is over before the limb arrives
 _CORNER_SPANS = {1: 0.85, -1: 0.6}  # the share of a clip that an outer, or an inner, corner takes
 _TOP_RAMP = 0.25  # metres at size 1 before an edge, over which the reported feet rise to its top
 
@@ -86,7 +85,7 @@ def fit_climb(
         None,
         path,
         fit.pins(path) if context.posed else (),
-        min(action.blend_time, first_hold * _BLEND_SHARE),
+        min(action.blend_time, first_hold * BLEND_SHARE),
         fit.frame.direction_to_local(exit_velocity),
     )
     return Climbing(plan, end if isinstance(end, Hanging) else None, wall.has_lip).start_from(state)

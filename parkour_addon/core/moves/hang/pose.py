@@ -1,5 +1,7 @@
 """The body's shape on a wall: hanging still, and letting the feet go where there is no wall."""
 
+from collections.abc import Iterator
+
 from mathutils import Vector
 
 from ...animation import ik
@@ -39,10 +41,10 @@ def holds_of(hang: Hang) -> dict[Limb, Vector]:
     return dict(zip(HANDS, hang.grips, strict=True)) | dict(feet)
 
 
-def hang_pins(hang: Hang) -> tuple[Pin, ...]:
+def hang_pins(hang: Hang) -> Iterator[Pin]:
     """In the hang's own frame."""
-    frame = placement_of(hang)
-    return tuple(hold(limb, frame.to_local(point)) for limb, point in holds_of(hang).items())
+    for limb, point in holds_of(hang).items():
+        yield hold(limb, placement_of(hang).to_local(point))
 
 
 def resting_pose(clip: Clip, skeleton: Skeleton, hang: Hang, clock: float) -> Pose:

@@ -34,7 +34,7 @@ from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
-from ...sim.plan import Pinner, Plan, anchored
+from ...sim.plan import BLEND_SHARE, Pinner, Plan, anchored
 from ...sim.state import State
 from ...sim.stride import is_mirrored, is_running
 
@@ -50,6 +50,10 @@ _HURRY = 0.2  # how much faster a move plays from a full run
 _CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
+_DEAD_CENTRE = 0.01  # metres at size 1
+CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
+_OVER_THE_TOP = 0.3  # metres at size 1: where walls beside the path are looked for
+_BEFORE_LANDING = 0.15  # metres at size 1: a limb that only passes stays short of the finish
 
 
 def fit_to_obstacle(
@@ -104,9 +108,8 @@ def _plan_clip(
         path = match(track, proxy, goals, approach, finish, STEP)
         if blocker := path_blocker(context, placement, track, path):
             continue
-        # The blend is over before the first limb arrives, so that it cannot spoil the contact.
         first_goal = path.time_of(goals[0].end) if goals else path.duration
-        blend_time = min(action.blend_time, first_goal * 0.7)
+        blend_time = min(action.blend_time, first_goal * BLEND_SHARE)
         pinner = Pinner(context.capsule, placement, proxy, track, path)
         return Plan(
             action,
@@ -153,7 +156,7 @@ def _is_mirrored(
         return is_mirrored(context, state, action, clip)
     limit = _LONGEST_FENCE * context.settings.size
     left = context.scanner.edge_length(obstacle, -1.0, limit)
-    margin = 0.01 * context.settings.size  # dead centre counts as the right half
+    margin = _DEAD_CENTRE * context.settings.size  # dead centre counts as the right half
     return (
         left < limit
         and context.scanner.edge_length(obstacle, 1.0, left + 2 * margin) > left + margin
@@ -197,10 +200,10 @@ def _finishes(
     capsule, radius = context.capsule, context.settings.capsule_radius
     beyond = action.finish is Finish.BEYOND
     if beyond:
-        nearest = obstacle.depth + radius * 1.5
+        nearest = obstacle.depth + radius * CLEAR_BEYOND
         farthest = max(distance, nearest + radius)
     else:
-        nearest = radius * 0.8
+        nearest = radius * _CLEAR_ON_TOP
         farthest = clamp(distance, nearest, max(nearest, obstacle.depth - radius))
     top = Plane(ZERO, placement.direction_to_local(obstacle.top_normal))
     for drift in drifts:
@@ -237,7 +240,7 @@ def _proxy(
     for sign in (-1.0, 1.0):
         side = right_of(-obstacle.normal) * sign
         hit = context.world.trees.ray(
-            placement.origin + UP * (0.3 * size), side, _WALL_RANGE * size
+            placement.origin + UP * (_OVER_THE_TOP * size), side, _WALL_RANGE * size
         )
         if hit and start.x * sign < hit.distance - context.settings.capsule_radius:
             walls.append(side_wall(hit.distance * sign))
@@ -262,7 +265,8 @@ def _goal(
         point.y += proxy.depth
         if not window.weights.z:  # only passing, so it can pass further on
             point.y = min(
-                point.y + speed * _CARRY_OVER_SECONDS, finish.y - 0.15 * track.skeleton.size
+                point.y + speed * _CARRY_OVER_SECONDS,
+                finish.y - _BEFORE_LANDING * track.skeleton.size,
             )
     else:
         point, surface = point + flat(finish), proxy.landing

@@ -51,6 +51,11 @@ _LEAN_SECONDS = 0.4
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
 _DEEPEST_LEAN = math.radians(15.0)
 _LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
+_RUNNING_DIP = 0.4  # of the way down to the lower foot's ground that a runner's hips go
+_SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
+_HEAD_LEVELLING = 0.35  # of the lean, taken back by the neck and again by the head
+_UPRIGHT = 0.3  # the upward part of a normal; a face with less is a wall
+_UNSEEN = 1e-3  # metres, m/s or radians: too little to be worth posing
 
 
 class FootPlace(NamedTuple):
@@ -134,7 +139,7 @@ class Footwork:
         self._context, self._size = context, context.settings.size
         self._ride, self._ride_rate = state.position.z, 0.0
         self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size), 0.0
-        self._dip = 0.0
+        self._dip, self._turn = 0.0, yaw_rotation(state.yaw)
         self._last = state
         self._acceleration = ZERO
         self._feet = [_Foot(limb, self._size) for limb in FEET]
@@ -143,11 +148,12 @@ class Footwork:
         """With `planted`, the feet go where that pose has them and not where a blend does."""
         skeleton = self._context.character.skeleton
         source = Figure(skeleton, planted or pose)
+        self._turn = yaw_rotation(state.yaw)
         self._step_into_place(state)
         places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
 
         standing = progress(state.velocity.length, self._context.settings.run_speed, 0.0)
-        dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(0.4, 1.0, standing)
+        dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(_RUNNING_DIP, 1.0, standing)
         self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
         rise = UP * (self._dip + self._ride_offset(state.position.z))
         figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
@@ -180,7 +186,7 @@ class Footwork:
         self, foot: _Foot, source: Figure, state: State, is_planted: bool
     ) -> tuple[Vector, Quaternion]:
         """The ankle's position and the foot's rotation."""
-        limb, turn, (phase, pace) = foot.limb, yaw_rotation(state.yaw), state.stride
+        limb, turn, (phase, pace) = foot.limb, self._turn, state.stride
         heel, ball, tip = sole_points(source, limb)
         clearance = min(heel.z, ball.z, tip.z)
         bears_weight = is_planted or is_standing(self._context, state.stride)
@@ -206,9 +212,9 @@ class Footwork:
 
     def _steps_ahead(self, foot: _Foot, tip: Vector, state: State) -> Iterator[Plane]:
         """A swinging foot rises to a step as if a ramp led up to it."""
-        if foot.lock.is_locked or state.velocity.length < 1e-3:
+        if foot.lock.is_locked or state.velocity.length < _UNSEEN:
             return
-        swing = yaw_rotation(-state.yaw) @ flat(state.velocity) * 1.6
+        swing = yaw_rotation(-state.yaw) @ flat(state.velocity) * _SWING_SPEED
         lowest = min(0.0, foot.lift)
         for seconds in _LOOK_AHEAD:
             found = self._ground_at(tip + swing * seconds, state)
@@ -216,7 +222,7 @@ class Footwork:
                 yield Plane(at_height(found.point, height), found.normal)
 
     def _ground_at(self, spot: Vector, state: State) -> Plane | None:
-        capsule, turn = self._context.capsule, yaw_rotation(state.yaw)
+        capsule, turn = self._context.capsule, self._turn
         reach = (
             capsule.step_height + capsule.tolerance + max(0.0, flat(spot).length - capsule.radius)
         )
@@ -231,7 +237,7 @@ class Footwork:
         """A landing carries on into the knees and the back, which act as a damped spring."""
         self._age += STEP
         sink = self._impact * self._age * math.exp(-self._age / _GIVE_SECONDS)
-        if sink < 1e-3 * self._size:
+        if sink < _UNSEEN * self._size:
             return pose
         rotations, bow = list(pose.rotations), Quaternion(RIGHT, -_BOW * sink / self._size)
         for joint in (SPINE, CHEST):
@@ -245,13 +251,13 @@ class Footwork:
         push = yaw_rotation(-state.yaw) @ self._acceleration / self._context.settings.gravity
         push.y = max(push.y, push.y / 2)
         angle = min(math.atan(push.length) * _LEAN_SHARE, _DEEPEST_LEAN)
-        if angle < 1e-3:
+        if angle < _UNSEEN:
             return pose._replace(hips=pose.hips + rise)
         axis = UP.cross(push)
         lean, rotations = Quaternion(axis, angle), list(pose.rotations)
         rotations[HIPS] = lean @ rotations[HIPS]
         for joint in (NECK, HEAD):
-            rotations[joint] = Quaternion(axis, -angle * 0.35) @ rotations[joint]
+            rotations[joint] = Quaternion(axis, -angle * _HEAD_LEVELLING) @ rotations[joint]
         hips = pose.hips.lerp(lean @ pose.hips, 0.4) + rise
         return pose._replace(hips=hips, rotations=tuple(rotations))
 
@@ -265,7 +271,7 @@ class Footwork:
 
     def _keep_off_walls(self, figure: Figure, limb: Limb, state: State) -> None:
         """A stride or an arm's swing reaches beyond the capsule."""
-        capsule, turn = self._context.capsule, yaw_rotation(state.yaw)
+        capsule, turn = self._context.capsule, self._turn
         tip = figure.contact_point(limb)
         height = max(tip.z + capsule.tolerance * 8, capsule.step_height + capsule.tolerance * 2)
         start = at_height(figure.positions[HIPS], height)
@@ -275,5 +281,5 @@ class Footwork:
             return
         outward.normalize()
         hit = capsule.world.ray(state.position + turn @ start, turn @ outward, length)
-        if hit and abs(hit.normal.z) < 0.3:
+        if hit and abs(hit.normal.z) < _UPRIGHT:
             ik.reach(figure, limb, figure.positions[limb.end] - outward * (length - hit.distance))

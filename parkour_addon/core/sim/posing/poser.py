@@ -52,7 +52,9 @@ class Poser:
         if self._shown:
             self._transition, self._clock = Transition(*self._shown, STEP, request.blend_time), 0.0
         self._motion = request.motion
-        self._solver = LimbSolver(self._level, request.pinning.pins if request.pinning else ())
+        self._solver = LimbSolver(
+            self._level, tuple(request.pinning.pins) if request.pinning else ()
+        )
 
     def _with_ik(self, pose: Pose, played: Pose, state: State, request: PoseRequest) -> Pose:
         if request.feet is not Feet.FREE:

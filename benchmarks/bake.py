@@ -10,7 +10,7 @@ from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
 from parkour_addon.scene.data.curves import curve_sets
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from parkour_addon.scene.takes.store import keep_take, read_take
 
 SECONDS, RATE, BONES = 60, 60, 65
@@ -44,7 +44,7 @@ def record(rig):
 
 def insert_keys(rig, take, frames):
     """The usual way: pose, then key each property that changes. It makes the same keys."""
-    solver = solver_for(rig, compile_rig(rig, bpy.context.scene))
+    solver = BoneSolver(rig, compile_rig(rig, bpy.context.scene))
     writer = PoseWriter(rig, solver)
     keyed = [(rig.pose.bones[bone] if bone else rig, name) for bone, name in solver.channels]
     for frame in frames:

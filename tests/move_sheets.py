@@ -19,7 +19,7 @@ from parkour_addon import api
 from parkour_addon.scene.courses import render
 from parkour_addon.scene.data.materials import linear_colour
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
 
@@ -76,7 +76,7 @@ def rows(
     recording, level = record_move(rig, name, options.share, options.mirrored)
     print_limits(f"{name}, reference" if clips else name, recording)
     camera = set_up_studio(scene, level)
-    writer = PoseWriter(rig, solver_for(rig, compile_rig(rig, scene)))
+    writer = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, scene)))
     frames = recording.frames
     first = next((max(0, i - 2) for i, frame in enumerate(frames) if frame.action), 0)
     steps = range(options.columns)

@@ -1,6 +1,7 @@
 """`parkour demo`."""
 
 from argparse import Namespace
+from contextlib import closing
 
 from ..core.errors import ParkourError
 from ..scene.courses.demo import DemoFiles, write_demo
@@ -19,7 +20,7 @@ def run(options: Namespace) -> bool:
         ) from error
     if earlier := [path.name for path in files if path.exists()]:
         print(f"Replacing {', '.join(earlier)}")
-    with log, blender_output_to(log) as terminal, Progress(terminal) as progress:
+    with log, blender_output_to(log) as terminal, closing(Progress(terminal)) as progress:
         write_demo(files, progress.report, draft=options.draft)
     print(f"Video:          {files.video}")
     print(f"Contact sheet:  {files.sheet}")

@@ -5,7 +5,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from mathutils import Vector
 
 from ..core.collision.spawn import nearest_room
 from ..core.errors import ParkourError
-from ..core.progress import Result, Steps
+from ..core.progress import Result, Steps, finished
 from ..scene.characters.profiles import apply_profile
 from ..scene.characters.setup import add_character, setup_character
 from ..scene.data.access import current_scene, current_view_layer
@@ -40,13 +41,9 @@ class OpenLevel(NamedTuple):
     notices: list[str]
 
     def work(self, stage: str, steps: Steps[Result]) -> Result:
-        while True:
-            try:
-                self.progress.report(stage, next(steps))
-            except StopIteration as end:
-                self.progress.report(stage, 1.0)
-                result: Result = end.value
-                return result
+        result = finished(steps, partial(self.progress.report, stage))
+        self.progress.report(stage, 1.0)
+        return result
 
 
 @contextmanager
@@ -55,7 +52,7 @@ def opened_level(options: Namespace, needs_start: bool = True) -> Iterator[OpenL
     with (
         TemporaryFile("w") as log,
         blender_output_to(log, STDERR) as terminal,
-        Progress(terminal) as progress,
+        closing(Progress(terminal)) as progress,
     ):
         notices = open_level(options.level)
         scene = (

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self, TextIO
+from typing import TextIO
 
 STDOUT, STDERR = 1, 2
 _BAR_WIDTH = 30
@@ -19,17 +19,11 @@ class Progress:
         self._stage = ""
         self._percent = -1
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._end_bar()
-
     def report(self, stage: str, fraction: float) -> None:
         is_terminal = self._stream.isatty()
         percent = int(fraction * 100) if is_terminal else int(fraction * 4) * 25
         if stage != self._stage:
-            self._end_bar()
+            self.close()
         elif percent == self._percent:
             return
         self._stage, self._percent = stage, percent
@@ -40,7 +34,8 @@ class Progress:
             self._stream.write(f"{stage}: {percent}%\n")
         self._stream.flush()
 
-    def _end_bar(self) -> None:
+    def close(self) -> None:
+        """Ends the line of the bar that is shown."""
         if self._stage and self._stream.isatty():
             print(file=self._stream, flush=True)
 

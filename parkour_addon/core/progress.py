@@ -1,16 +1,16 @@
 """Long work as a generator, which yields its progress from 0 to 1 and returns its result."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import TypeVar
 
 Result = TypeVar("Result")
 Steps = Generator[float, None, Result]
 
 
-def finished(steps: Steps[Result]) -> Result:
+def finished(steps: Steps[Result], report: Callable[[float], None] = lambda share: None) -> Result:
     while True:
         try:
-            next(steps)
+            report(next(steps))
         except StopIteration as end:
             result: Result = end.value
             return result

@@ -34,15 +34,13 @@ def profile_label(stored: ObjectProperties) -> str:
     return stored.profile or (DEFAULT_PROFILE if is_new else "Custom")
 
 
-def is_user_profile(name: str) -> bool:
-    return PROFILES.is_users(_checked_name(name))
-
-
 def apply_profile(rig: bpy.types.Object, name: str) -> None:
     """Sets every setting: those that the profile leaves out go back to their defaults."""
     require_character(rig)
     require_changeable(object_properties(rig))
-    path = PROFILES.path_of(_checked_name(name))
+    if not isinstance(name, str):
+        raise ParkourError(f'{name!r} is not the name of a profile. Give one such as "Souls".')
+    path = PROFILES.path_of(name)
     settings = read_profile(path)
     stored = object_properties(rig)
     for setting in ABOUT:
@@ -53,7 +51,7 @@ def apply_profile(rig: bpy.types.Object, name: str) -> None:
 def save_profile(rig: bpy.types.Object, name: str) -> None:
     """Saves every setting as one of the user's profiles, replacing any of that name."""
     require_character(rig)
-    path = PROFILES.path_to_save(_checked_name(name))
+    path = PROFILES.path_to_save(name)
     stored = object_properties(rig)
     values = {setting: _as_written(setting, getattr(stored, setting)) for setting in ABOUT}
     _settings(Table(values, f"Cannot save {path.name}"), rig.name)
@@ -64,11 +62,6 @@ def save_profile(rig: bpy.types.Object, name: str) -> None:
     write_preset(path, _HEADING, lines)
     if not edit_problem(stored):
         stored.profile = path.stem
-
-
-def remove_profile(name: str) -> None:
-    """Characters that were given the profile keep its settings."""
-    PROFILES.remove(_checked_name(name))
 
 
 def read_profile(path: Path) -> Settings:
@@ -102,9 +95,3 @@ def _as_held(table: Table, name: str) -> Any:
 def _as_written(name: str, value: Any) -> Any:
     # A property is single precision, so further digits would turn 500 into 499.99997.
     return float(f"{math.degrees(value):.6g}") if ABOUT[name].unit in _IN_DEGREES else value
-
-
-def _checked_name(name: object) -> str:
-    if not isinstance(name, str):
-        raise ParkourError(f'{name!r} is not the name of a profile. Give one such as "Souls".')
-    return name

@@ -95,7 +95,7 @@ def require_armature(candidate: object) -> None:
             else "A character needs one, with elbows and knees: rig the model first."
         )
         raise ParkourError(f"{candidate.name} is not an armature. {remedy}")
-    require_editable(candidate, current_scene())
+    require_editable(candidate)
 
 
 def armature_for(part: bpy.types.Object | None) -> bpy.types.Object | None:

@@ -21,13 +21,12 @@ from ...core.geometry import FORWARD, UP, ZERO, flat
 from ...core.rigging.travel import moved, normalised
 from ...core.sim.frame import Frame, View
 from ..data import curves, fields
-from ..data.access import current_scene
 from ..data.curves import add_curves
 from ..data.fields import label_for
 from ..data.guards import is_deleted, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
 from ..rig.characters import require_posable
-from ..rig.pose_writer import solver_for
+from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
 from .properties import GAITS, character_clips, clip_properties
 from .reading import ClipReader, describe, reader_for
@@ -57,7 +56,7 @@ def import_with_progress(
     on_progress: Callable[[float], None],
 ) -> tuple[list[bpy.types.Action], list[str]]:
     """The new Actions, and the names of the moves that changed. After an error, there are none."""
-    require_posable(rig, current_scene())
+    require_posable(rig)
     require_changeable(listed := character_clips(rig))
     reader, wanted = reader_for(rig), _listed(paths)
     sources, problems = [], []
@@ -102,7 +101,7 @@ def _listed(paths: object) -> list[Path | bpy.types.Action]:
 
 def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     """A built-in move as an Action that the user can edit. It keeps the move's plants."""
-    require_posable(rig, current_scene())
+    require_posable(rig)
     reader = reader_for(rig)
     clip = reader.built_in(name)
     sunk = min(0.0, *reader.track(clip).lowest)
@@ -142,7 +141,7 @@ def _keyed(
     """A new Action on the bones, not the object, with `key_rate` keys to a second."""
     count = max(1, math.ceil(clip.duration * key_rate - _FRAME_ROUNDING))
     times = [*(index / key_rate for index in range(count)), clip.duration]
-    solver = solver_for(rig, reader.rest)
+    solver = BoneSolver(rig, reader.rest)
     rows = [solver.solve(_at_the_origin(clip.sample(time), reader.rest)) for time in times]
     frames = [_FIRST_FRAME + time * reader.rate for time in times]
 

@@ -16,10 +16,9 @@ from ..characters.compiling import compile_character
 from ..characters.profiles import profile_label
 from ..data.access import current_scene
 from ..data.guards import finite_numbers
-from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.editing import link
-from ..rig.characters import require_posable
+from ..rig.characters import take_over
 from .building import CourseSite
 
 # Lengths for a character of size 1.
@@ -58,9 +57,8 @@ def add_metrics_course(
 ) -> bpy.types.Collection:
     """Adds a new collection, whose entrance is at `location`. Its lanes run along +Y."""
     scene = current_scene()
-    require_posable(rig, scene)
+    take_over(rig)
     finite_numbers("location", location, 3)  # before the long work
-    running_jobs.end_preview()
     character = compile_character(rig, scene).character
     metrics = measure_character(character, report)
 

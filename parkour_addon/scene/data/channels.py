@@ -67,18 +67,18 @@ class RotationTrack:
     """Gives successive rotations in one mode, each as near as it can be to the one before."""
 
     def __init__(self, mode: str) -> None:
-        self._mode = mode
+        self.mode = mode
         self._quaternion = Quaternion()
         self._euler = Euler()
 
     def values(self, rotation: Quaternion) -> tuple[float, ...]:
-        if self._mode not in ("QUATERNION", "AXIS_ANGLE"):
-            self._euler = rotation.to_euler(self._mode, self._euler)
+        if self.mode not in ("QUATERNION", "AXIS_ANGLE"):
+            self._euler = rotation.to_euler(self.mode, self._euler)
             return self._euler[:]
         if rotation.dot(self._quaternion) < 0.0:
             rotation = rotation * -1.0
         self._quaternion = rotation
-        if self._mode == "QUATERNION":
+        if self.mode == "QUATERNION":
             return rotation[:]
         # to_axis_angle() goes through acos, which loses small angles.
         axis = Vector(rotation[1:])

@@ -22,12 +22,9 @@ class Job:
         if refusal := running_jobs.refusal():
             raise ParkourError(refusal)
         self.way_out = ExitStack()
-        try:
+        with self.closed_on_error():
             yield self.way_out
             running_jobs.open.append(self)
-        except BaseException:
-            self.close()
-            raise
 
     @contextmanager
     def closed_on_error(self) -> Iterator[None]:

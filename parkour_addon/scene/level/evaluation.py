@@ -1,7 +1,7 @@
 """Walks evaluated geometry: what is visible, and hidden objects that must collide all the same."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 import bpy
@@ -10,6 +10,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ..data.access import depsgraph_of
+from ..data.rollback import change, new_block
 
 _UNUSED_LEVEL = 2**31 - 1  # pads an instance's persistent_id
 _Result = TypeVar("_Result")
@@ -89,24 +90,23 @@ def read_triangles(mesh: bpy.types.Mesh) -> tuple[NDArray[np.float32], NDArray[n
     return read_positions(mesh), read_array(mesh.loop_triangles, "vertices", np.int32, 3)
 
 
+def transformed(points: NDArray[Any], matrix: Matrix, kind: Any = np.float32) -> NDArray[Any]:
+    rows = np.array([row[:] for row in matrix.row], dtype=kind)  # faster than np.array(matrix)
+    return np.asarray(points @ rows[:3, :3].T + rows[:3, 3])
+
+
 @contextmanager
 def revealed(
     hidden: Sequence[bpy.types.Object], scene: bpy.types.Scene
 ) -> Iterator[bpy.types.Depsgraph]:
     """Evaluates hidden objects in a scene of their own, so that no view layer is changed."""
-    disabled = [each for each in hidden if each.hide_viewport]
-    scratch = bpy.data.scenes.new("Parkour Colliders")
-    try:
+    with ExitStack() as undo:
+        scratch = new_block(bpy.data.scenes, undo, "Parkour Colliders")
         scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
         scratch.frame_current, scratch.frame_subframe = scene.frame_current, scene.frame_subframe
         for each in hidden:
             scratch.collection.objects.link(each)
-        for each in disabled:
-            each.hide_viewport = False
+            change(each, "hide_viewport", False, undo)
         view_layer = scratch.view_layers[0]
         view_layer.update()
         yield depsgraph_of(view_layer)
-    finally:
-        for each in disabled:
-            each.hide_viewport = True
-        bpy.data.scenes.remove(scratch)

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from .evaluation import read_array, read_corners, read_positions
+from .evaluation import read_array, read_corners, read_positions, transformed
 
 # For each type of attribute: the property that holds its values, their type and their number.
 _FIELDS: dict[str, tuple[str, Any, int]] = {
@@ -99,13 +99,9 @@ def _read(attribute: Any) -> NDArray[Any]:
 
 
 def fill_mesh(mesh: Any, parts: Sequence[PlacedMesh]) -> None:
-    """`mesh` is empty, and the parts have one layout."""
-    surfaces = [_turned_over(p.surface) if p.matrix.is_negative else p.surface for p in parts]
-    matrices = np.array([[row[:] for row in part.matrix.row] for part in parts], dtype=np.float32)
-    placed = zip(surfaces, matrices, strict=True)
-    positions = np.concatenate(
-        [s.positions @ matrix[:3, :3].T + matrix[:3, 3] for s, matrix in placed]
-    )
+    """`mesh` is empty, and the parts have one layout. None of their matrices may mirror."""
+    surfaces = [part.surface for part in parts]
+    positions = np.concatenate([transformed(each.positions, matrix) for each, matrix, _ in parts])
     vertex_counts = [len(each.positions) for each in surfaces]
     edge_counts = [len(each.edges) for each in surfaces]
     corner_counts = [len(each.corners) for each in surfaces]
@@ -127,7 +123,7 @@ def fill_mesh(mesh: Any, parts: Sequence[PlacedMesh]) -> None:
     _choose_layers(mesh, layout)
     mesh.update()
     if layout.has_own_normals:
-        _write_normals(mesh, surfaces, parts)
+        _write_normals(mesh, parts)
 
 
 def _renumbered(indices: Sequence[NDArray[np.int32]], counts: Sequence[int]) -> NDArray[np.int32]:
@@ -160,11 +156,11 @@ def _choose_layers(mesh: Any, layout: Layout) -> None:
     mesh.attributes.active_color_name, mesh.attributes.default_color_name = layout.colours
 
 
-def _write_normals(mesh: Any, surfaces: Sequence[MeshData], parts: Sequence[PlacedMesh]) -> None:
+def _write_normals(mesh: Any, parts: Sequence[PlacedMesh]) -> None:
     normals = np.concatenate(
         [
-            surface.normals @ np.array(part.matrix.to_3x3().inverted_safe(), dtype=np.float32)
-            for surface, part in zip(surfaces, parts, strict=True)
+            surface.normals @ np.array(matrix.to_3x3().inverted_safe(), dtype=np.float32)
+            for surface, matrix, _ in parts
             if surface.normals is not None
         ]
     )
@@ -173,19 +169,3 @@ def _write_normals(mesh: Any, surfaces: Sequence[MeshData], parts: Sequence[Plac
         _write(mesh, _NORMALS, normals)
     else:
         mesh.normals_split_custom_set(normals.tolist())
-
-
-def _turned_over(surface: MeshData) -> MeshData:
-    """Blender shows a mirrored object the right way out, so its joined faces must be rewound."""
-    count = len(surface.corners)
-    sizes = np.diff(surface.face_starts, append=count)
-    starts, lengths = np.repeat(surface.face_starts, sizes), np.repeat(sizes, sizes)
-    along = np.arange(count) - starts
-    order = starts + (-along) % lengths
-    layers = zip(surface.layout.layers, surface.values, strict=True)
-    return surface._replace(
-        corners=surface.corners[order],
-        corner_edges=surface.corner_edges[starts + lengths - 1 - along],
-        normals=None if surface.normals is None else surface.normals[order],
-        values=tuple(each[order] if layer.domain == "CORNER" else each for layer, each in layers),
-    )

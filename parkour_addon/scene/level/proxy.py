@@ -12,6 +12,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
+from mathutils import Matrix
 
 from ..data.access import depsgraph_of
 from ..data.guards import is_deleted
@@ -39,6 +40,9 @@ _MERGED_OBJECTS = 24  # about how many objects the merged meshes are dealt into
 _NOT_MESHES = {"LIGHT", "LIGHT_PROBE", "VOLUME", "GPENCIL", "GREASEPENCIL", "CURVES", "POINTCLOUD"}
 _OWN_SPACE_NODES = {"OBJECT_INFO", "VECT_TRANSFORM", "PARTICLE_INFO"}
 _NOT_PROCEDURAL = {"TEX_IMAGE", "TEX_ENVIRONMENT", "TEX_SKY"}
+# Blender turns a mirrored object's faces the right way out, so mirrored parts are merged into one.
+_MIRROR = Matrix.Diagonal((-1.0, 1.0, 1.0, 1.0))
+
 Colour = tuple[float, ...]
 
 
@@ -47,6 +51,7 @@ class Batch(NamedTuple):
 
     layout: Layout
     colour: Colour | None  # the object's own, if the viewport shows it
+    is_mirrored: bool
 
 
 class ProxyPlan(NamedTuple):
@@ -97,6 +102,8 @@ class ProxyLevel:
             merged = bpy.data.objects.new("Proxy Level", bpy.data.meshes.new("Proxy Level"))
             add_scratch_object(scene, merged)
             fill_mesh(merged.data, parts)
+            if batch.is_mirrored:
+                merged.scale.x = -1.0
             if batch.colour is not None:
                 merged.color = batch.colour
 
@@ -158,8 +165,10 @@ def plan_proxy(level: Level, space: Any) -> ProxyPlan:
         if weights[piece.owner] > _HEAVY_OBJECT or not looks.can_merge(piece, materials):
             kept.add(piece.owner)
             continue
-        part = PlacedMesh(surface_of(piece), piece.matrix, materials)
-        parts[piece.owner].append((Batch(part.surface.layout, looks.colour_of(piece)), part))
+        surface, matrix = surface_of(piece), piece.matrix
+        batch = Batch(surface.layout, looks.colour_of(piece), matrix.is_negative)
+        part = PlacedMesh(surface, _MIRROR @ matrix if batch.is_mirrored else matrix, materials)
+        parts[piece.owner].append((batch, part))
 
     batches: dict[Batch, list[PlacedMesh]] = defaultdict(list)
     merged = 0

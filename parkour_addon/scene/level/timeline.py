@@ -110,12 +110,8 @@ class Timeline:
     def put_away(self) -> None:
         """The colliders stay where they are, and the run may go on."""
         self._trees.halt()
-        scratch, held, self._scratch, self._users_frame = (
-            self._scratch,
-            self._users_frame,
-            None,
-            None,
-        )
+        scratch, self._scratch = self._scratch, None
+        held, self._users_frame = self._users_frame, None
         if scratch is not None:
             remove_scratch_scene(scratch)
         if held is not None:

@@ -3,7 +3,9 @@
 import bpy
 
 from ...core.errors import ParkourError
+from ..data.access import current_scene
 from ..data.guards import edit_problem, require_object
+from ..data.jobs import running_jobs
 from ..data.properties import is_character, scene_properties
 
 
@@ -42,12 +44,19 @@ def require_character(rig: object) -> None:
         )
 
 
-def require_posable(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+def take_over(rig: bpy.types.Object) -> None:
+    """Refuses a rig that cannot be posed, and ends any preview, so it is as its user left it."""
+    require_posable(rig)
+    running_jobs.end_preview()
+
+
+def require_posable(rig: bpy.types.Object) -> None:
     require_character(rig)
-    require_editable(rig, scene)
+    require_editable(rig)
 
 
-def require_editable(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
+def require_editable(rig: bpy.types.Object) -> None:
+    scene = current_scene()
     if scene not in rig.users_scene:
         raise ParkourError(
             f"{rig.name} is not in the scene {scene.name}. Switch to its scene, or link it here."

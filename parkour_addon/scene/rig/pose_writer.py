@@ -4,8 +4,8 @@ The object carries the position and the facing, and the bones carry the pose.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
@@ -40,29 +40,10 @@ from .rest_pose import RestPose, parent_space, world_matrix
 from .survey import controls_of, fits_any, switches_of
 
 
-class RigSolver(Protocol):
-    """The one part that knows how a kind of rig is driven."""
-
-    @property
-    def constants(self) -> Mapping[Channel, Sequence[float]]:
-        """The values that must hold throughout."""
-
-    @property
-    def channels(self) -> Sequence[Channel]:
-        """What changes from frame to frame."""
-
-    def solve(self, frame: Frame) -> list[Sequence[float]]:
-        """Values for `channels`, continuous with the last call's. `frame` is in Blender units."""
-
-
-def solver_for(rig: bpy.types.Object, rest: RestPose) -> RigSolver:
-    return BoneSolver(rig, rest)
-
-
 class PoseWriter:
     """Writes all the bones with one call for each property, which is twenty times faster."""
 
-    def __init__(self, rig: bpy.types.Object, solver: RigSolver) -> None:
+    def __init__(self, rig: bpy.types.Object, solver: "BoneSolver") -> None:
         self._rig = rig
         self._solver = solver
         self._buffers: dict[str, list[float]] = {}
@@ -107,8 +88,7 @@ class PoseWriter:
         self._rig.update_tag()
 
 
-@dataclass(frozen=True, slots=True)
-class _Turn:
+class _Turn(NamedTuple):
     """A bone that takes one joint's rotation."""
 
     joint: int
@@ -118,8 +98,7 @@ class _Turn:
     track: RotationTrack
 
 
-@dataclass(frozen=True, slots=True)
-class _Shift:
+class _Shift(NamedTuple):
     """A bone that its parent does not bring to its joint's position."""
 
     joint: int
@@ -129,8 +108,7 @@ class _Shift:
     to_location: Matrix
 
 
-@dataclass(frozen=True, slots=True)
-class _Finger:
+class _Finger(NamedTuple):
     role: str
     hand: int  # 0 for the left, 1 for the right
     before: Quaternion
@@ -164,6 +142,12 @@ def proper_rotation(matrix: Matrix) -> Quaternion:
     return (linear * -1.0 if linear.is_negative else linear).to_quaternion().normalized()
 
 
+def location_axes(bone: bpy.types.Bone) -> Matrix:
+    """The axes along which its location moves it, in armature space."""
+    owner = bone if bone.use_local_location else bone.parent
+    return Matrix.Identity(3) if owner is None else owner.matrix_local.to_3x3()
+
+
 def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
     """The joint of each bone that copies a driven one, as a control rig's mechanism does."""
     return {
@@ -189,6 +173,8 @@ def _involved_bones(rig: bpy.types.Object, driven: Sequence[str]) -> list[str]:
 
 
 class BoneSolver:
+    """`channels` are what changes from frame to frame, and `constants` must hold throughout."""
+
     def __init__(self, rig: bpy.types.Object, rest: RestPose) -> None:
         self._rest = rest
         self._placement = _Placement(rig, rest)
@@ -215,7 +201,7 @@ class BoneSolver:
             *(Channel(name, LOCATION) for name in shifted),
         ]
         changing = set(self.channels)
-        self.constants = {
+        self.constants: dict[Channel, Sequence[float]] = {
             Channel(bone, name): REST_VALUES[name]
             for bone in _involved_bones(rig, [*self._joints, *fingers])
             for name in (LOCATION, rotation_property(modes[bone]), SCALE)
@@ -224,6 +210,7 @@ class BoneSolver:
         self.constants |= {Channel(*switch): (value,) for switch, value in switches_of(rig).items()}
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
+        """Values for `channels`, continuous with the last call's. `frame` is in Blender units."""
         figure = Figure(self._skeleton, frame.pose)
         rotations, positions = figure.rotations, figure.positions
         values = self._placement.solve(frame)
@@ -301,14 +288,12 @@ class BoneSolver:
         if parent is not None:
             parent_bone = bone.id_data.bones[self._rest.bones[ROLES[parent]]]
             offset -= to_character @ parent_bone.head_local
-        axes = bone if bone.use_local_location else bone.parent
-        location_axes = Matrix.Identity(3) if axes is None else axes.matrix_local.to_3x3()
         return _Shift(
             self._joints[bone.name],
             parent,
             None if parent is None else self._turning_joint(parent),
             alignment @ offset,
-            (alignment.to_matrix() @ to_character.to_3x3() @ location_axes).inverted(),
+            (alignment.to_matrix() @ to_character.to_3x3() @ location_axes(bone)).inverted(),
         )
 
     def _finger(self, bone: bpy.types.Bone, role: str, mode: str) -> _Finger:

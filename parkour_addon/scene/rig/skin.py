@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import NO_SOLE, REFERENCE, Sole
 from ..data.access import armature_of
-from ..level.evaluation import read_array
+from ..level.evaluation import read_array, transformed
 
 Points = NDArray[np.float32]
 # In leg lengths.
@@ -34,9 +34,7 @@ def skin_points(rig: bpy.types.Object, bones: Collection[str]) -> NDArray[np.flo
     """The skin's vertices in armature space, with those of rigid parts that hang from `bones`."""
     clouds = [np.empty((0, 3), dtype=np.float32)]
     for mesh, to_armature in _meshes(rig, bones):
-        points = read_array(mesh.vertices, "co", np.float32, 3)
-        matrix = np.array(to_armature, dtype=np.float32)
-        clouds.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+        clouds.append(transformed(read_array(mesh.vertices, "co", np.float32, 3), to_armature))
     return np.concatenate(clouds)
 
 

@@ -59,7 +59,7 @@ class FinderCache:
 
 def finder_for(rig: bpy.types.Object) -> RouteFinder:
     """The last finder again, if the level, the network and the character are as they were."""
-    require_posable(rig, current_scene())
+    require_posable(rig)
     cache, key = caches.of(FinderCache), (fingerprint(rig), _names())
     if cache.key == key:
         cache.finder.rig, cache.finder.rest = rig, compile_rig(rig, current_scene())

@@ -14,12 +14,11 @@ from ...core.sim.plan import anchored
 from ..characters.compiling import compile_character
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
-from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.reading import SceneNetwork, on_their_carriers, read_network
 from ..level.reading import Level
 from ..level.scene_world import choose_ray_source, world_for
-from ..rig.characters import require_posable
+from ..rig.characters import take_over
 from ..rig.rest_pose import RestPose
 
 
@@ -38,8 +37,7 @@ class CompiledRun:
 def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun:
     """`interactive` is for a run that someone watches, where Auto may cast into the live scene."""
     scene, view_layer = current_scene(), current_view_layer()
-    require_posable(rig, scene)
-    running_jobs.end_preview()
+    take_over(rig)
     view_layer.update()
     character, rest, notices = compile_character(rig, scene)
     level = Level(scene, view_layer)

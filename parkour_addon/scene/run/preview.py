@@ -23,14 +23,14 @@ from ..characters.compiling import compile_character
 from ..clips.properties import clip_properties
 from ..data.access import current_scene, current_view_layer
 from ..data.guards import is_deleted
-from ..data.jobs import Job, running_jobs
+from ..data.jobs import Job
 from ..data.parkour_action import ParkourAction, content_of
 from ..data.properties import object_properties
 from ..data.units import frames_per_second, metres_per_unit, scaled_frame
 from ..level.collision_rules import can_move
 from ..level.reading import Level
-from ..rig.characters import require_posable
-from ..rig.pose_writer import PoseWriter, solver_for
+from ..rig.characters import take_over
+from ..rig.pose_writer import BoneSolver, PoseWriter
 from .preview_snapshot import restore_rig, restore_snapshots, snapshot_rig, snapshot_timeline
 
 
@@ -46,9 +46,8 @@ class Preview(Job):
     """Call `follow` to take in edits, and `show` when the frame changes. `close` undoes it all."""
 
     def __init__(self, rig: bpy.types.Object, request: Request) -> None:
-        running_jobs.end_preview()
+        take_over(rig)
         self.rig, self.scene, self.request = rig, current_scene(), request
-        require_posable(rig, self.scene)
         self.first_frame = self.scene.frame_start
         self.problem = ""  # why the action does not play as it is now
         self.setting: PreviewLevel | None = None
@@ -153,7 +152,7 @@ class Preview(Job):
         self._read_with = self._character_fingerprint()
         self.metres_per_unit, self.size = rest.metres_per_unit, self._character.settings.size
         self._place = Placement(rest.position * self.metres_per_unit, rest.yaw)
-        self._writer = PoseWriter(self.rig, solver_for(self.rig, rest))
+        self._writer = PoseWriter(self.rig, BoneSolver(self.rig, rest))
         self._compiler = ActionCompiler(self.rig, rest, self.size, frames_per_second(self.scene))
         self._level: Level | None = None
 

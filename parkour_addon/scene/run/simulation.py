@@ -14,7 +14,7 @@ from ...core.sim.inputs import STEP, Inputs
 from ...core.sim.runner import Insight, Runner
 from ..data.guards import finite_numbers, is_deleted
 from ..data.units import scaled_frame
-from ..rig.pose_writer import PoseWriter, solver_for
+from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
 from .take import Take
@@ -41,7 +41,7 @@ class Simulation:
         if start is not None:
             position = Vector(finite_numbers("start position", start[0], 3)) * self.metres_per_unit
             facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
-        self._writer = PoseWriter(rig, solver_for(rig, rest))
+        self._writer = PoseWriter(rig, BoneSolver(rig, rest))
         self._inputs: list[Inputs] = []
         self._snapshot: RigSnapshot | None = RigSnapshot(rig)
         try:

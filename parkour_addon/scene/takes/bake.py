@@ -17,12 +17,11 @@ from ..data import curves
 from ..data.access import armature_of, current_scene
 from ..data.channels import EULER, LOCATION, Channel, RotationTrack
 from ..data.curves import add_curves
-from ..data.jobs import running_jobs
 from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
-from ..rig.characters import require_posable
+from ..rig.characters import take_over
 from ..rig.compiling import compile_rig
-from ..rig.pose_writer import RigSolver, solver_for
+from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
 from ..run.take import Take, require_fit, require_take
 from .reduction import Track, needed_keys
@@ -87,9 +86,8 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
             "Lower the scene's Start or its frame rate."
         )
     frames = [take.frame_at(offset / rate) for offset in range(len(times))]
-    solver = solver_for(rig, rest)
-    if options.root_motion == "BONE":
-        solver = RootBoneSolver(rig, rest, solver, frames[0])
+    is_on_root = options.root_motion == "BONE"
+    solver = RootBoneSolver(rig, rest, frames[0]) if is_on_root else BoneSolver(rig, rest)
     tracks = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
 
     with all_or_nothing() as undo:
@@ -119,16 +117,14 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
 
 def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
     """Reads the rig, and refuses one that cannot show the take."""
-    scene = current_scene()
-    require_posable(rig, scene)
+    take_over(rig)
     require_take(take)
-    running_jobs.end_preview()
-    rest = compile_rig(rig, scene)
+    rest = compile_rig(rig, current_scene())
     require_fit(take, rig.name, rest.skeleton.leg_length / rest.metres_per_unit)
     return rest
 
 
-def _tracks(solver: RigSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
+def _tracks(solver: BoneSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
     rows = []
     for frame in frames:
         rows.append(solver.solve(frame))

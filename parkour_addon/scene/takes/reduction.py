@@ -12,7 +12,7 @@ from ...core.progress import Steps, between
 from ..data.access import armature_of, pose_bones
 from ..data.channels import LOCATION, QUATERNION, Channel
 from ..level.evaluation import revealed
-from ..rig.pose_writer import PoseWriter, RigSolver
+from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.rest_pose import parent_space, world_matrix
 
 Track = NDArray[np.float32]  # a row for each frame
@@ -27,7 +27,7 @@ _MARGIN = 0.99  # Blender interpolates in single precision
 def needed_keys(
     rig: bpy.types.Object,
     scene: bpy.types.Scene,
-    solver: RigSolver,
+    solver: BoneSolver,
     tracks: Sequence[Track],
     tolerance: float,
     driven: Collection[str],
@@ -103,7 +103,7 @@ def _measured(
 
 @contextmanager
 def _gauge(
-    rig: bpy.types.Object, scene: bpy.types.Scene, solver: RigSolver, driven: Collection[str]
+    rig: bpy.types.Object, scene: bpy.types.Scene, solver: BoneSolver, driven: Collection[str]
 ) -> Iterator[_Gauge]:
     """A copy in a scene of its own: the level's size costs nothing, and the rig is not touched."""
     double = rig.copy()

@@ -5,10 +5,11 @@ import bpy
 from ...core.geometry import clamp
 from ...core.sim.frame import Frame
 from ..data.access import current_scene
+from ..data.jobs import Job
 from ..data.units import frames_per_second
 from ..level.collision_rules import CollisionRules
 from ..level.timeline import HeldFrame, set_frame
-from ..rig.pose_writer import PoseWriter, solver_for
+from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
 from ..run.take import Take
 from .bake import fitted_rest_pose
@@ -16,20 +17,21 @@ from .bake import fitted_rest_pose
 _SAME_TIME = 1e-6  # seconds: skipping passes over the move that it is paused on
 
 
-class Replay:
+class Replay(Job):
     """`close` puts the rig and the frame back."""
+
+    refusal = "Leave the replay first"
 
     def __init__(self, rig: bpy.types.Object, take: Take) -> None:
         self.take, self.time, self.is_paused = take, 0.0, False
-        self._writer = PoseWriter(rig, solver_for(rig, fitted_rest_pose(rig, take)))
-        self._moves = take.moves()
-        scene = self._scene = current_scene()
-        self._users_frame = HeldFrame(scene) if _has_platforms(scene) else None
-        self._snapshot: RigSnapshot | None = RigSnapshot(rig)
-
-    @property
-    def is_open(self) -> bool:
-        return self._snapshot is not None
+        self.rig, self.scene = rig, current_scene()
+        with self.starting() as way_out:
+            self._writer = PoseWriter(rig, BoneSolver(rig, fitted_rest_pose(rig, take)))
+            self._users_frame = HeldFrame(self.scene) if _has_platforms(self.scene) else None
+            self._snapshot = RigSnapshot(rig)
+            way_out.callback(self._snapshot.restore)
+            if self._users_frame:
+                way_out.callback(self._users_frame.restore)
 
     def advance(self, seconds: float) -> None:
         """At its end, it starts again."""
@@ -41,7 +43,8 @@ class Replay:
 
     def skip(self, direction: int) -> None:
         """To the start of the next move (1) or the one before (-1), else to that end."""
-        ahead = [time for time, _ in self._moves if (time - self.time) * direction > _SAME_TIME]
+        starts = (time for time, _ in self.take.moves())
+        ahead = [time for time in starts if (time - self.time) * direction > _SAME_TIME]
         if direction > 0:
             self._pause_at(min(ahead, default=self.take.duration))
         else:
@@ -49,20 +52,16 @@ class Replay:
 
     def show(self) -> Frame:
         frame = self.take.frame_at(self.time)
-        if self._snapshot is not None:
+        if self.is_open:
             self._snapshot.hold_new_action()
             self._writer.write(frame)
             if self._users_frame:
-                scene = self._scene
+                scene = self.scene
                 set_frame(scene, scene.frame_start + self.time * frames_per_second(scene))
         return frame
 
-    def close(self) -> None:
-        snapshot, self._snapshot = self._snapshot, None
-        if snapshot is not None:
-            if self._users_frame:
-                self._users_frame.restore()
-            snapshot.restore()
+    def before_saving(self) -> None:
+        self.close()
 
     def _pause_at(self, time: float) -> None:
         self.time, self.is_paused = clamp(time, 0.0, self.take.duration), True

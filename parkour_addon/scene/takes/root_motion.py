@@ -1,7 +1,6 @@
 """Moves a run's travel from the object to its root bone, where game engines look for it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import bpy
 from mathutils import Matrix, Quaternion, Vector
@@ -17,72 +16,58 @@ from ..data.channels import (
     as_quaternion,
     rotation_property,
 )
-from ..rig.pose_writer import RigSolver
+from ..rig.pose_writer import BoneSolver, location_axes
 from ..rig.rest_pose import RestPose
 from ..rig.survey import controls_of, fits_any
 
-_Values = dict[Channel, Sequence[float]]
 
-
-class _RootShift(NamedTuple):
-    channel: Channel
-    head: Vector
-    axes: Matrix  # of its location, in armature space
-
-
-class _RootTurn(NamedTuple):
-    channel: Channel
-    mode: str
-    rest: Quaternion
-    track: RotationTrack
-
-
-class RootBoneSolver:
+class RootBoneSolver(BoneSolver):
     """The object stays where the run starts. Without a root bone, the hips are the root."""
 
-    def __init__(
-        self, rig: bpy.types.Object, rest: RestPose, solver: RigSolver, start: Frame
-    ) -> None:
-        self._solver, self._start = solver, start
-        self._to_character = rest.to_character
-        self._from_character = rest.to_character.inverted()
-        free = _free_bones(rig)
-        self._shifts = [_shift(bone) for bone in free if bone.parent is None]
-        self._turns = [
-            _turn(bone)
-            for bone in free
-            if bone.parent is None or not bone.bone.use_inherit_rotation
-        ]
-        carried = [each.channel for each in self._shifts] + [each.channel for each in self._turns]
-        self._at_rest: _Values = {channel: REST_VALUES[channel.name] for channel in carried}
+    def __init__(self, rig: bpy.types.Object, rest: RestPose, start: Frame) -> None:
+        super().__init__(rig, rest)
+        self._start, self._plain_channels = start, self.channels
+        self._root_shifts: dict[Channel, bpy.types.Bone] = {}
+        self._root_turns: dict[Channel, tuple[Quaternion, RotationTrack]] = {}
+        for posed in _free_bones(rig):
+            bone, mode = posed.bone, posed.rotation_mode
+            if bone.parent is None:
+                self._root_shifts[Channel(bone.name, LOCATION)] = bone
+            if bone.parent is None or not bone.use_inherit_rotation:
+                channel = Channel(bone.name, rotation_property(mode))
+                self._root_turns[channel] = bone.matrix_local.to_quaternion(), RotationTrack(mode)
+        carried = (*self._root_shifts, *self._root_turns)
+        self._at_rest = {channel: REST_VALUES[channel.name] for channel in carried}
         self.channels = [
             channel
-            for channel in dict.fromkeys((*carried, *solver.channels))
+            for channel in dict.fromkeys((*carried, *self._plain_channels))
             if channel.bone is not None
         ]
-        held = {**solver.constants, **self._solved(start)}
+        held = self.constants | self._plain_values(start)
         self.constants = {each: held[each] for each in held if each not in self.channels}
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
-        values, travel = self._at_rest | self._solved(frame), self._travel(frame)
-        for channel, head, axes in self._shifts:
+        values, travel = self._at_rest | self._plain_values(frame), self._travel(frame)
+        for channel, bone in self._root_shifts.items():
+            head, axes = bone.head_local, location_axes(bone)
             place = travel @ (head + axes @ Vector(values[channel]))
             values[channel] = (axes.transposed() @ (place - head))[:]
         turned = travel.to_quaternion()
-        for channel, mode, rest, track in self._turns:
-            own = as_quaternion(values[channel], mode)
+        for channel, (rest, track) in self._root_turns.items():
+            own = as_quaternion(values[channel], track.mode)
             values[channel] = track.values(rest.conjugated() @ turned @ rest @ own)
         return [values[channel] for channel in self.channels]
 
-    def _solved(self, frame: Frame) -> _Values:
-        return dict(zip(self._solver.channels, self._solver.solve(frame), strict=True))
+    def _plain_values(self, frame: Frame) -> dict[Channel, Sequence[float]]:
+        """With the travel still on the object."""
+        return dict(zip(self._plain_channels, super().solve(frame), strict=True))
 
     def _travel(self, frame: Frame) -> Matrix:
         """From the start to this frame, in armature space."""
         back = yaw_rotation(-yaw_of(self._start.facing))
         offset = back @ (frame.position - self._start.position)
         travel = Matrix.LocRotScale(offset, back @ yaw_rotation(yaw_of(frame.facing)), None)
-        return self._from_character @ travel @ self._to_character
+        return self._rest.to_character.inverted() @ travel @ self._rest.to_character
 
 
 def _free_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
@@ -90,15 +75,3 @@ def _free_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
     controls = controls_of(rig)
     mechanism = controls.mechanism if controls else ()
     return [bone for bone in pose_bones(rig) if not fits_any(bone.name, mechanism)]
-
-
-def _shift(bone: bpy.types.PoseBone) -> _RootShift:
-    rest = bone.bone
-    axes = rest.matrix_local.to_3x3() if rest.use_local_location else Matrix.Identity(3)
-    return _RootShift(Channel(bone.name, LOCATION), rest.head_local.copy(), axes)
-
-
-def _turn(bone: bpy.types.PoseBone) -> _RootTurn:
-    mode = bone.rotation_mode
-    channel = Channel(bone.name, rotation_property(mode))
-    return _RootTurn(channel, mode, bone.bone.matrix_local.to_quaternion(), RotationTrack(mode))

@@ -12,7 +12,7 @@ from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel
-from ...scene.rig.characters import require_posable
+from ...scene.rig.characters import take_over
 from ...scene.rig.snapshot import RigSnapshot
 from ...scene.run.simulation import Simulation
 from ...scene.takes.bake import bake
@@ -41,8 +41,7 @@ class PlaySession(Job):
     def __init__(self, rig: Object, space: SpaceView3D, start: StartPlace | None = None) -> None:
         if running_jobs.find(PlaySession):
             raise ParkourError("Play is already running. Leave it first")
-        require_posable(rig, current_scene())
-        running_jobs.end_preview()
+        take_over(rig)
         self.rig = rig
         character: Any = object_properties(rig)
         self.bindings = settled(wanted_bindings())

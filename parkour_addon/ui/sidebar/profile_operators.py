@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Event, Menu, Object, UILayout
 
 from ...scene.characters import profiles
+from ...scene.characters.profiles import PROFILES
 from ...scene.data.properties import object_properties
 from ..common import props
 from ..common.access import window_manager
@@ -44,13 +45,12 @@ class PARKOUR_OT_save_profile(ProfileOperator):
 
     def invoke(self, context: Context, event: Event) -> Result:
         current = profile_of(context)
-        is_own = profiles.is_user_profile(current)
-        self.profile = current if is_own else f"My {current or 'Profile'}"
+        self.profile = current if PROFILES.is_users(current) else f"My {current or 'Profile'}"
         return window_manager().invoke_props_dialog(self, confirm_text="Save")
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "profile")
-        if profiles.is_user_profile(self.profile.strip()):
+        if PROFILES.is_users(self.profile):
             self.layout.label(text="This replaces your profile of that name", icon="ERROR")
 
     def change(self, rig: Object) -> None:
@@ -66,7 +66,7 @@ class PARKOUR_OT_remove_profile(ProfileOperator):
     needs = [
         *ProfileOperator.needs,
         need(
-            lambda context: profiles.is_user_profile(profile_of(context)),
+            lambda context: PROFILES.is_users(profile_of(context)),
             "Only profiles that you saved can be removed",
         ),
     ]
@@ -77,7 +77,7 @@ class PARKOUR_OT_remove_profile(ProfileOperator):
 
     def change(self, rig: Object) -> None:
         character = object_properties(rig)
-        profiles.remove_profile(character.profile)
+        PROFILES.remove(character.profile)
         character.profile = ""
 
 
@@ -90,7 +90,7 @@ class PARKOUR_MT_profiles(Menu):
     def draw(self, context: Context) -> None:
         layout, current = self.layout, profile_of(context)
         names = profiles.profile_names()
-        own = list(filter(profiles.is_user_profile, names))
+        own = list(filter(PROFILES.is_users, names))
         for group in filter(None, ([name for name in names if name not in own], own)):
             for name in group:
                 icon: Any = "CHECKMARK" if name == current else "BLANK1"

@@ -3,9 +3,9 @@
 from collections import Counter
 from contextlib import closing
 
-from bpy.types import Action, Context, Event
+from bpy.types import Context, Event
 
-from ...core.progress import Steps
+from ...core.progress import Steps, finished
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.curves import curve_sets
@@ -56,16 +56,6 @@ _A_TAKE: list[Need] = [
     object_or_pose_mode,
 ]
 A_READABLE_TAKE = [*_A_TAKE, need(lambda context: not is_newer(take_of(context)), NEWER_TAKE)]
-
-
-def _with_progress(steps: Steps[Action]) -> Action:
-    with pointer_progress() as show, closing(steps):
-        while True:
-            try:
-                show(next(steps))
-            except StopIteration as end:
-                action: Action = end.value
-                return action
 
 
 class PARKOUR_OT_bake_take(Command):
@@ -120,7 +110,9 @@ class PARKOUR_OT_bake_take(Command):
         kept = take_of(context)
         tolerance = self.tolerance if self.reduce_keys else 0.0
         options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, self.camera)
-        action = _with_progress(baking(rig_of(context), read_take(kept), options))
+        steps = baking(rig_of(context), read_take(kept), options)
+        with pointer_progress() as show, closing(steps):
+            action = finished(steps, show)
         scene, (first, last) = current_scene(), map(round, action.frame_range[:])
         if self.extend_scene:
             scene.frame_end = max(scene.frame_end, last)

@@ -7,7 +7,6 @@ from bpy.types import Context, Event, Object, SpaceView3D, Window
 
 from ...core.sim.frame import View
 from ...scene.data.guards import is_deleted
-from ...scene.data.jobs import Job
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
 from ...scene.takes.store import read_take
@@ -31,19 +30,18 @@ _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 _SKIPS = {"DOWN_ARROW": -1, "UP_ARROW": 1}
 
 
-class Viewing(Job):
-    refusal = "Leave the replay first"
+class Viewing(Replay):
+    """A replay that is seen through a viewport, in real time."""
 
     def __init__(
         self, rig: Object, take: Take, name: str, window: Window, space: SpaceView3D
     ) -> None:
+        super().__init__(rig, take)
         self.has_own_view = False  # the user has turned the view, which now only follows
-        self._rig, self._name, self._scene = rig, name, window.scene
+        self._name, way_out = name, self.way_out
         self._shown_at = time.perf_counter()
         self._last_seen: object = None
-        with self.starting() as way_out:
-            self.replay = Replay(rig, take)
-            way_out.callback(self.replay.close)
+        with self.closed_on_error():
             self._viewport = BorrowedViewport(space, rig)
             way_out.callback(self._viewport.give_back)
             Hooks(way_out).timer_events(window, take.step)
@@ -52,28 +50,25 @@ class Viewing(Job):
             way_out.callback(self._clear_header)
 
     def refresh(self) -> None:
-        area, replay = self._viewport.area(), self.replay
-        if area is None or is_deleted(self._rig) or bpy.context.scene != self._scene:
+        area = self._viewport.area()
+        if area is None or is_deleted(self.rig) or bpy.context.scene != self.scene:
             self.close()
             return
         now = time.perf_counter()
-        replay.advance(now - self._shown_at)
-        self._shown_at, seen = now, (replay.time, replay.is_paused, self.has_own_view)
+        self.advance(now - self._shown_at)
+        self._shown_at, seen = now, (self.time, self.is_paused, self.has_own_view)
         if seen == self._last_seen:
             return
-        self._last_seen, frame = seen, replay.show()
+        self._last_seen, frame = seen, self.show()
         view = frame.view
         if self.has_own_view:
             own = self._viewport.space.region_3d
             assert own is not None
             view = View(view.focus, own.view_rotation, own.view_distance)
         self._viewport.show(view)
-        place = f"{replay.time:.2f} of {replay.take.duration:.2f} s"
-        parts = (self._name, place, "Paused" if replay.is_paused else None, frame.action)
+        place = f"{self.time:.2f} of {self.take.duration:.2f} s"
+        parts = (self._name, place, "Paused" if self.is_paused else None, frame.action)
         area.header_text_set("    ".join(filter(None, parts)))
-
-    def before_saving(self) -> None:
-        self.close()
 
     def _clear_header(self) -> None:
         if area := self._viewport.area():
@@ -115,7 +110,7 @@ class PARKOUR_OT_replay_take(ModalOperator):
         self._viewing.close()
 
     def _handle(self, event: Event) -> None:
-        viewing, replay = self._viewing, self._viewing.replay
+        viewing = self._viewing
         if event.type.startswith("TIMER"):
             viewing.refresh()
         elif event.value == "RELEASE":
@@ -125,10 +120,10 @@ class PARKOUR_OT_replay_take(ModalOperator):
         elif event.type.startswith(_NAVIGATION):
             viewing.has_own_view = True
         elif event.type in _STEPS:
-            replay.step(_STEPS[event.type])
+            viewing.step(_STEPS[event.type])
         elif event.type in _SKIPS:
-            replay.skip(_SKIPS[event.type])
+            viewing.skip(_SKIPS[event.type])
         elif event.type == "SPACE" and not event.is_repeat:
-            replay.is_paused = not replay.is_paused
+            viewing.is_paused = not viewing.is_paused
         elif event.type == "C":
             viewing.has_own_view = False

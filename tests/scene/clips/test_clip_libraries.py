@@ -8,7 +8,7 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.clips.properties import GAITS
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from support.blockout import actions_in, floor
 from support.clips import action_named, file_state, joint_paths, play, start_afresh, widest_miss
 from support.rigs import LimbGauge, import_model, import_rig, run_scaled_course
@@ -124,7 +124,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     gauge, misses = LimbGauge(rig), []
     with api.Simulation(rig) as sim:
         assert not sim.notices
-        writer = PoseWriter(rig, solver_for(rig, compile_rig(rig, bpy.context.scene)))
+        writer = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, bpy.context.scene)))
         for frame in (frame for frame in frames if frame.contacts):
             writer.write(frame)
             for limb, target in frame.contacts:

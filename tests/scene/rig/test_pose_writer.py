@@ -11,7 +11,7 @@ from parkour_addon.core.animation.pose import Figure
 from parkour_addon.core.animation.skeleton import REFERENCE
 from parkour_addon.core.geometry import yaw_of, yaw_rotation
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from support.scene_parts import add_awkward_rig, add_object, bone_matrices, random_frame
 
 EVERY_MODE = ("XYZ", "QUATERNION", "ZXY", "AXIS_ANGLE", "YXZ")
@@ -19,7 +19,7 @@ EVERY_MODE = ("XYZ", "QUATERNION", "ZXY", "AXIS_ANGLE", "YXZ")
 
 def show(rig, frame):
     rest = compile_rig(rig, bpy.context.scene)
-    PoseWriter(rig, solver_for(rig, rest)).write(frame)
+    PoseWriter(rig, BoneSolver(rig, rest)).write(frame)
     return rest
 
 

@@ -13,7 +13,7 @@ from mathutils import Vector
 from parkour_addon import api
 from parkour_addon.scene.data.curves import curve_sets
 from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import PoseWriter, solver_for
+from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from parkour_addon.scene.rig.survey import map_armature
 from support.blockout import block, floor, hold
 from support.rigs import (
@@ -132,7 +132,7 @@ def assert_completes_the_course(rig, mannequin_holds, aliases=None):
     gauge = LimbGauge(rig, aliases)
     with api.Simulation(rig) as sim:
         assert not sim.notices
-        writer = PoseWriter(rig, solver_for(rig, compile_rig(rig, bpy.context.scene)))
+        writer = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, bpy.context.scene)))
         for frame in (frame for frame in frames if frame.contacts):
             writer.write(frame)
             for limb, target in frame.contacts:

@@ -23,9 +23,8 @@ from parkour_addon.core.geometry import angle_between, yaw_rotation
 from parkour_addon.core.sim.context import capsule_for
 from parkour_addon.core.sim.inputs import STEP
 from parkour_addon.core.sim.settings import Settings
-from parkour_addon.scene.features.editing import unlink
 from parkour_addon.scene.features.properties import DIRECTIONS
-from support.climb_scenes import read
+from support.climb_scenes import read, unlink
 from support.scene_parts import add_box, add_floor, random_frame, read_level
 
 UP = Vector((0, 0, 1))

@@ -3,6 +3,7 @@
 import bpy
 
 from parkour_addon import api
+from parkour_addon.scene.features import editing
 from parkour_addon.scene.features.reading import read_network
 from support.scene_parts import add_box
 
@@ -35,3 +36,12 @@ def select(*objects):
     bpy.context.view_layer.update()
     for each in bpy.context.view_layer.objects:
         each.select_set(each in objects)
+
+
+def unlink(a, b):
+    """Removes every link between two points, and says how many there were."""
+    links = [
+        (holder, each) for holder, each in editing.stored_links(a) if b in (holder, each.target)
+    ]
+    editing.unlink(links)
+    return len(links)

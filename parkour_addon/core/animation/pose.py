@@ -19,13 +19,6 @@ class Pose(NamedTuple):
     rotations: tuple[Quaternion, ...]  # for each of ROLES, relative to its parent; T-pose axes
     curls: tuple[float, float] = (0.0, 0.0)  # of the left and right fingers
 
-    def global_rotations(self) -> list[Quaternion]:
-        """Each joint's rotation away from the T-pose, in character space."""
-        rotations = [self.rotations[HIPS]]
-        for parent, local in zip(PARENTS[1:], self.rotations[1:], strict=True):
-            rotations.append(rotations[parent] @ local)
-        return rotations
-
     def mixed(self, other: "Pose", fraction: float) -> "Pose":
         if fraction <= 0.0:
             return self
@@ -61,7 +54,7 @@ class Pose(NamedTuple):
 
 
 def local_rotations(global_rotations: list[Quaternion]) -> tuple[Quaternion, ...]:
-    """The inverse of `Pose.global_rotations`."""
+    """From a figure's rotations, in character space, to a pose's."""
     return tuple(
         (rotation if parent < 0 else global_rotations[parent].conjugated() @ rotation).normalized()
         for parent, rotation in zip(PARENTS, global_rotations, strict=True)

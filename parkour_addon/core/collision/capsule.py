@@ -143,15 +143,15 @@ class Capsule:
         """Whether anything taller than a step is inside the body."""
         return self._wall_depth(position, position.z) > self.tolerance
 
-    def room_round(self, position: Vector, most: float, least: float = 0.0) -> float:
-        """How far a body in the air can surely go any way, up to `most`; 0 if under `least`."""
+    def room_round(self, position: Vector, most: float) -> float:
+        """How far a body in the air can surely go any way, up to `most`."""
         quarter = max(0.0, self.height - 2 * self.radius) / 4
         # Three spheres, each just large enough that together they cover the enlarged capsule.
         for index in (0, 2, 4):
             centre = position + UP * (self.radius + quarter * index)
             if touch := self.world.nearest(centre, math.hypot(self.radius + most, quarter)):
                 across = (touch.point - centre).length_squared - quarter * quarter
-                if across <= (self.radius + least) ** 2:
+                if across <= self.radius**2:
                     return 0.0
                 most = math.sqrt(across) - self.radius
         return most

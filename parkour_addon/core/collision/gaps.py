@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, at_height, flat
+from ..geometry import DOWN, UP, at_height, ballistic, flat, lift_for
 from .capsule import SUBSTEP, Capsule
 from .probe import Probe
 
@@ -72,8 +72,8 @@ class GapFinder:
         count = math.ceil((self.highest_apex - lowest) / (radius * _ARC_SPACING))
         for index in range(count + 1 if lowest <= self.highest_apex else 0):
             apex = min(lowest + index * radius * _ARC_SPACING, self.highest_apex)
-            lift = math.sqrt(2 * self.gravity * apex)
-            seconds = (lift + math.sqrt(2 * self.gravity * (apex - rise))) / self.gravity
+            lift = lift_for(self.gravity, apex)
+            seconds = (lift + lift_for(self.gravity, apex - rise)) / self.gravity
             furthest = self.speed * seconds
             if furthest < nearest - radius / 2:
                 continue
@@ -85,8 +85,7 @@ class GapFinder:
     def _flown(self, position: Vector, velocity: Vector, far_edge: Vector) -> Arc | None:
         capsule, flying, room = self.capsule, velocity, 0.0
         while flying.z > 0.0 or position.z > far_edge.z - capsule.step_height:
-            after = flying + DOWN * (self.gravity * self.step)
-            travel = (flying + after) * (self.step / 2)
+            travel, after = ballistic(flying, self.gravity, self.step)
             if (room := room - travel.length) > 0.0:
                 position, flying = position + travel, after
                 continue

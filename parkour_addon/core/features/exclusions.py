@@ -12,7 +12,7 @@ from mathutils import Vector
 from ..collision.cached import ColliderMesh
 from ..collision.capsule import Capsule
 from ..collision.protocol import Collider, World
-from ..geometry import DOWN, UP, heading, right_of
+from ..geometry import DOWN, FAR, UP, heading, right_of
 
 # Askew, so that no ray runs along a wall or through the seam between two triangles.
 _RAYS = (
@@ -20,7 +20,6 @@ _RAYS = (
     *((heading(yaw) + UP * 0.01).normalized() for yaw in (0.3, 1.9, 3.4, 5.0)),
 )
 _MOST_CROSSINGS = 64  # of one ray, which bounds the work in a dense level
-_FAR = 1e6  # metres: beyond any level
 _COPLANAR = 0.999  # the cosine above which two faces lie in one plane
 _LEVEL = math.cos(math.radians(12.0))  # a tread slopes by less than this
 _TALLEST_RISER = 1.4  # in step heights: stairs that are too steep to walk up are still stairs
@@ -68,7 +67,7 @@ class Solids:
         """The shells that a ray leaves without having entered them."""
         exits: Counter[int] = Counter()
         for _ in range(_MOST_CROSSINGS):
-            hit = self._world.ray(origin, direction, _FAR)
+            hit = self._world.ray(origin, direction, FAR)
             if hit is None:
                 break
             # Faces in one plane, as where one box stands on another, must each be counted.

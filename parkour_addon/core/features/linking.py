@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 
 from mathutils import Vector
 
@@ -26,23 +26,21 @@ _ROOM_TO_TURN = 0.47  # from each wall of an inner corner, for a body that hangs
 _CORNER_RISE = 0.15  # the most that a shimmy round a corner may rise
 
 PairFilter = Callable[[int, int], bool]
+Hangs = dict[int, Hang | Refusal]  # by point
+_Candidate = tuple[float, int, int, Direction]  # its cost first, then its source and target
 _Input = tuple[int, LinkKind, Direction]  # what a player presses, at one point
 
 
 def linking_steps(
-    rules: ClimbRules,
-    points: Sequence[ClimbPoint],
-    existing: Iterable[Link] = (),
-    allowed: PairFilter | None = None,
-    hangs: Mapping[int, Hang] | None = None,
+    rules: ClimbRules, network: Network, allowed: PairFilter, hangs: Hangs | None = None
 ) -> Steps[list[Link]]:
-    """New links, by index into `points`, that take no input from an `existing` link.
+    """New links for the network, which take no input from one that it has.
 
     They are two-way, but for a hop up from a mount point, where pushing up mounts instead.
     `allowed(a, b)` limits the pairs that may be joined; it is asked with `a < b`. `hangs` are those
     that the caller has checked already.
     """
-    linker = _Linker(rules, points, existing, allowed, hangs or {})
+    linker = _Linker(rules, network, allowed, hangs or {})
     yield from between(0.0, 0.4, linker.add_all(LinkKind.MOVE))
     yield from between(0.4, 1.0, linker.add_all(LinkKind.JUMP))
     return linker.links
@@ -50,28 +48,22 @@ def linking_steps(
 
 class _Linker:
     def __init__(
-        self,
-        rules: ClimbRules,
-        points: Sequence[ClimbPoint],
-        existing: Iterable[Link],
-        allowed: PairFilter | None,
-        hangs: Mapping[int, Hang],
+        self, rules: ClimbRules, network: Network, allowed: PairFilter, hangs: Hangs
     ) -> None:
         self.links: list[Link] = []
-        self._rules, self._points, self._allowed = rules, points, allowed
-        self._network, self._size = Network(points), rules.settings.size
-        self._hangs: dict[int, Hang | Refusal] = dict(hangs)
+        self._rules, self._allowed, self._hangs = rules, allowed, hangs
+        self._network, self._points, self._size = network, network.points, rules.settings.size
         self._taken: set[_Input] = set()
         self._failures: Counter[_Input] = Counter()
         self._shimmies: dict[int, set[int]] = defaultdict(set)
         self._hops: dict[int, set[int]] = defaultdict(set)
         self._ledges: dict[int, set[int]] = {}
-        for link in existing:
+        for link in network.links:
             self._note(link)
 
     def add_all(self, kind: LinkKind) -> Steps[None]:
         """The easiest first, so that each input goes to the link that a player would expect."""
-        candidates: list[tuple[float, int, int, Direction]] = []
+        candidates: list[_Candidate] = []
         for source in range(len(self._points)):
             candidates += self._candidates(source, kind)
             yield 0.15 * source / len(self._points)
@@ -82,15 +74,13 @@ class _Linker:
                 self._try(link)
                 yield 0.15 + 0.85 * index / len(candidates)
 
-    def _candidates(
-        self, source: int, kind: LinkKind
-    ) -> Iterator[tuple[float, int, int, Direction]]:
+    def _candidates(self, source: int, kind: LinkKind) -> Iterator[_Candidate]:
         settings, here = self._rules.settings, self._points[source]
         is_hop = kind is LinkKind.JUMP
         shimmy = max(settings.move_link_length, settings.corner_link_length)
         reach = settings.jump_link_length if is_hop else shimmy
         for target in self._network.near(here.position, reach + _ROUNDING):
-            if target <= source or (self._allowed and not self._allowed(source, target)):
+            if target <= source or not self._allowed(source, target):
                 continue
             if is_hop and target in self._ledge_of(source):
                 continue

@@ -89,6 +89,17 @@ class Network:
         found = self._tree.find_range(position, radius)
         return [index for _, index, _ in sorted(found, key=_DISTANCE_THEN_INDEX)] if found else []
 
+    def spread(self, start: int, seen: set[int]) -> list[int]:
+        """The unseen points that links lead to from `start`, which it adds to `seen`."""
+        found = [start]
+        seen.add(start)
+        for index in found:
+            for link in self._leaving[index]:
+                if link.target not in seen:
+                    seen.add(link.target)
+                    found.append(link.target)
+        return found
+
     def links_for(self, point: int, wanted: Direction, kind: LinkKind) -> list[Link]:
         """The links that an input can take, best first: exact, then by its y, then by its x."""
         right, up = wanted

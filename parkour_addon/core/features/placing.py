@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils import Vector
@@ -38,7 +38,7 @@ _NUDGES = (0.0, 0.09, -0.09, 0.18, -0.18)  # along the ledge, tried in turn wher
 
 class Spot(NamedTuple):
     hang: Hang
-    owner: Hashable
+    owner: Any  # one of the caller's `owners`
 
 
 def find_spots(
@@ -188,5 +188,4 @@ class _Placer:
             if not all(map(_is_climbable, {touch.collider for touch in touches})):
                 return None
         self._taken.add(point)
-        mount = not isinstance(self._rules.top(hang), Refusal)
-        return hang._replace(point=point._replace(mount=mount))
+        return hang._replace(point=point._replace(mount=self._rules.can_mount(hang)))

@@ -1,15 +1,16 @@
 """What a climber can do. Play, generation and validation all ask here, so they never disagree."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple, Protocol
 
 from mathutils import Vector
 
 from ..collision.capsule import Capsule, GroundContact
-from ..collision.protocol import Collider, Hit, ray_between
+from ..collision.protocol import Collider, Hit, Touch, ray_between
 from ..geometry import (
     DOWN,
     UP,
@@ -75,6 +76,9 @@ _KNEE, _SWINGING_FOOT = 0.05, 0.1  # radii
 _FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
 
 
+_Queries = Iterator[Hit | Touch | None]
+
+
 @dataclass(frozen=True, match_args=False)  # which makes the members read-only
 class ClimbSettings(Protocol):
     """The settings of a character that decide what it can climb. Lengths include its size."""
@@ -107,6 +111,12 @@ class Passage(NamedTuple):
         return self.start.hips.lerp(self.end.hips, share) + self.bow * (4 * share * (1 - share))
 
 
+def _first(queries: _Queries) -> Collider | None:
+    """What is in the way. The queries after the first that meets something are never made."""
+    met = next(filter(None, queries), None)
+    return met and met.collider
+
+
 class ClimbRules:
     def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
         self.capsule, self.settings = capsule, settings
@@ -120,11 +130,11 @@ class ClimbRules:
         if ground and (room := point.position.z - ground.point.z) < needed:
             text = f"'{name}' has {room:.2f} m of room for the legs; a hang needs {needed:.2f}"
             return Refusal(text, Rule.ROOM_TO_HANG, obstacle=name, measured=room, limit=needed)
-        if (blocker := self._in_hang(hang)) and hang.footholds:
+        if (blocker := _first(self._in_hang(hang))) and hang.footholds:
             # Legs that hang straight may pass what bent knees cannot.
             hips = point.position + yaw_rotation(hang.yaw) @ (FREE_HIPS * self._size)
             hang = hang._replace(footholds=None, hips=hips)
-            blocker = self._in_hang(hang)
+            blocker = _first(self._in_hang(hang))
         if blocker:
             text = f"No room to hang at '{point.name}': '{blocker.name}' is in the way"
             return Refusal(text, Rule.ROOM_TO_HANG, obstacle=point.name)
@@ -170,7 +180,7 @@ class ClimbRules:
         blocker = None
         for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:
             passage = Passage(start, end, outward * (around + swing * self._size))
-            if (blocker := self._in_passage(passage)) is None:
+            if (blocker := _first(self._in_passage(passage))) is None:
                 return passage
         text = f"The way to '{target.name}' is blocked by '{blocker and blocker.name}'"
         return Refusal(text, Rule.PATH, obstacle=target.name)
@@ -188,10 +198,13 @@ class ClimbRules:
         line = [point.position + (point.normal * out + UP * up) * size for out, up in _MOUNT_PATH]
         side = right_of(-point.normal) * (_SHOULDER * size)
         for offset in (ZERO, side, -side):
-            if blocker := self._along([centre + offset for centre in line], _TRUNK * size):
+            if blocker := _first(self._along([centre + offset for centre in line], _TRUNK * size)):
                 text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
                 return Refusal(text, Rule.HEADROOM, obstacle=point.name)
         return contact
+
+    def can_mount(self, hang: Hang) -> bool:
+        return not isinstance(self.top(hang), Refusal)
 
     def ground_below(self, hang: Hang) -> GroundContact | None:
         """Where a character can stand to grab this hang."""
@@ -207,8 +220,8 @@ class ClimbRules:
 
     def clear_grab(self, feet: Vector, hang: Hang) -> bool:
         """Whether a body standing at `feet` can rise to the hang."""
-        return all(
-            self._along([feet + UP * (height * self._size), centre], radius * _GRAB_SQUEEZE) is None
+        return not any(
+            _first(self._along([feet + UP * (height * self._size), centre], radius * _GRAB_SQUEEZE))
             for height, (centre, radius) in zip(_STANDING_SPINE, hang.spheres(), strict=False)
         )
 
@@ -258,54 +271,47 @@ class ClimbRules:
                 return hit.point
         return None
 
-    def _along(self, centres: list[Vector], radius: float) -> Collider | None:
+    def _along(self, centres: Sequence[Vector], radius: float) -> _Queries:
         """What a sphere meets at these centres, or its centre between them."""
         for index, (start, end) in enumerate(pairwise(centres)):
-            if touch := self._world.nearest(end, radius):
-                return touch.collider
+            yield self._world.nearest(end, radius)
             covered = radius * 2 if index else radius  # the first centre has no sphere
-            if (end - start).length > covered and (hit := self._between(start, end)):
-                return hit.collider
-        return None
+            if (end - start).length > covered:
+                yield self._between(start, end)
 
-    def _in_hang(self, hang: Hang) -> Collider | None:
+    def _in_hang(self, hang: Hang) -> _Queries:
         spheres = hang.spheres()
-        for centre, radius in spheres:
-            if touch := self._world.nearest(centre, radius):
-                return touch.collider
+        yield from starmap(self._world.nearest, spheres)
         # Spheres miss a solid that they are wholly inside, so the parts must see one another.
         point, size = hang.point, self._size
         lifted = (point.normal * 0.06 + UP * 0.03) * size
         spine = [centre for centre, _ in spheres[: len(SPINE_PARTS)]]
-        chains = [[point.position + lifted, *spine]]
-        chains += [[spine[1], centre] for centre, _ in spheres[len(SPINE_PARTS) :]]
-        chains += [[spine[1], grip + lifted] for grip in hang.grips]
+        yield from self._along([point.position + lifted, *spine], _LINE)
+        for centre, _ in spheres[len(SPINE_PARTS) :]:
+            yield from self._along([spine[1], centre], _LINE)
+        for grip in hang.grips:
+            yield from self._along([spine[1], grip + lifted], _LINE)
         limbs = placed(limb_chains(hang), hang.hips, hang.yaw)
         knuckles = (point.normal * 0.012 + UP * 0.03) * size
-        arms = zip(limbs[::2], hang.grips, strict=True)
-        chains += [[arm.end, grip + knuckles] for arm, grip in arms]
-        blocker = next(filter(None, (self._along(chain, _LINE) for chain in chains)), None)
-        return blocker or self._in_limbs(limbs)
+        for arm, grip in zip(limbs[::2], hang.grips, strict=True):
+            yield from self._along([arm.end, grip + knuckles], _LINE)
+        yield from self._in_limbs(limbs)
 
-    def _in_limbs(self, chains: list[Chain]) -> Collider | None:
+    def _in_limbs(self, chains: list[Chain]) -> _Queries:
         for arm, leg in zip(chains[::2], chains[1::2], strict=True):
             for share, radius in _FOREARM:
-                if touch := self._world.nearest(arm.bend.lerp(arm.end, share), radius * self._size):
-                    return touch.collider
-            if touch := self._world.nearest(leg.bend, _KNEE * self._size):
-                return touch.collider
-            for start, end in (*pairwise(arm), (leg.root, leg.bend)):
-                if hit := self._between(start, end):
-                    return hit.collider
-            if (hit := self._between(leg.bend, leg.end)) and not self._is_floor(hit, leg):
-                return hit.collider
-        return None
+                yield self._world.nearest(arm.bend.lerp(arm.end, share), radius * self._size)
+            yield self._world.nearest(leg.bend, _KNEE * self._size)
+            yield from starmap(self._between, (*pairwise(arm), (leg.root, leg.bend)))
+            yield self._before_foot(leg.bend, leg)
 
-    def _is_floor(self, hit: Hit, leg: Chain) -> bool:
+    def _before_foot(self, start: Vector, leg: Chain) -> Hit | None:
         """Feet that hang free are drawn up off a floor, but not off a rail or a sill."""
+        if (hit := self._between(start, leg.end)) is None:
+            return None
         floor = self._world.ray(leg.root, DOWN, leg.root.z - leg.end.z)
         is_level = floor is not None and abs(floor.point.z - hit.point.z) < _SAME_FLOOR * self._size
-        return is_level and self.capsule.can_stand_on(hit.normal)
+        return None if is_level and self.capsule.can_stand_on(hit.normal) else hit
 
     def _corner_bow(self, start: Hang, end: Hang, outward: Vector) -> float:
         """How far the hips must swing out to go round an outer corner, and not through it."""
@@ -317,7 +323,7 @@ class ClimbRules:
         corner = travel.length / 2 * math.tan(half_turn)
         return corner + -BRACED_HIPS.y * self._size * (1.0 - math.cos(half_turn))
 
-    def _in_passage(self, passage: Passage) -> Collider | None:
+    def _in_passage(self, passage: Passage) -> _Queries:
         start, end, size = passage.start, passage.end, self._size
         shares = self._shares(passage)
         places = [(passage.hips(share), start.yaw + passage.turn * share) for share in shares]
@@ -326,31 +332,24 @@ class ClimbRules:
             for share, (hips, yaw) in zip(shares, places, strict=True)
         )
         for part, centres in zip(BODY_PARTS, zip(*bodies, strict=True), strict=True):
-            if blocker := self._along(list(centres), part.radius * size * _PASSAGE_SQUEEZE):
-                return blocker
+            yield from self._along(centres, part.radius * size * _PASSAGE_SQUEEZE)
         first, last = limb_chains(start), limb_chains(end)
         figures = [
             placed(blended(first, last, share, size), hips, yaw)
             for share, (hips, yaw) in zip(shares, places, strict=True)
         ]
         for chains in figures[1:-1]:
-            if blocker := self._in_limbs(chains):
-                return blocker
+            yield from self._in_limbs(chains)
         if start.freedom != end.freedom:
-            for share, chains in zip(shares, figures, strict=True):
+            for share, chains in zip(shares[1:-1], figures[1:-1], strict=True):
                 # A foot that swings onto a wall, or off it, goes toes first.
                 radius = _SWINGING_FOOT * self._size * 4 * share * (1 - share)
-                for leg in chains[1::2]:
-                    if radius and (touch := self._world.nearest(leg.end, radius)):
-                        return touch.collider
+                yield from (self._world.nearest(leg.end, radius) for leg in chains[1::2])
         for before, after in pairwise(figures):
             for limb, moved in zip(before, after, strict=True):
-                if hit := self._between(limb.bend, moved.bend):
-                    return hit.collider
+                yield self._between(limb.bend, moved.bend)
             for leg, moved in zip(before[1::2], after[1::2], strict=True):
-                if (hit := self._between(leg.end, moved.end)) and not self._is_floor(hit, moved):
-                    return hit.collider
-        return None
+                yield self._before_foot(leg.end, moved)
 
     def _shares(self, passage: Passage) -> list[float]:
         length = (passage.end.hips - passage.start.hips).length + passage.bow.length

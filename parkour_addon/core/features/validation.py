@@ -39,8 +39,7 @@ class ProblemKind(StrEnum):
 
 class MovePoint(NamedTuple):
     label: str
-    position: Vector
-    normal: Vector
+    to: ClimbPoint
 
 
 class ClearMount(NamedTuple):
@@ -109,7 +108,7 @@ class _Check:
             return None
         normal, degrees = facing
         text = f"'{point.name}' faces {degrees:.0f}° from the way out of '{held.collider.name}'."
-        fix = MovePoint("Turn It Outward", point.position, normal)
+        fix = MovePoint("Turn It Outward", point._replace(normal=normal))
         return NetworkFault(ProblemKind.FACING_THE_WALL, text, index, fix)
 
     def _floating(self, index: int) -> NetworkFault:
@@ -121,19 +120,16 @@ class _Check:
         gap = (touch.point - point.position).length
         text = f"'{point.name}' is {gap:.2f} m off the surface of '{touch.collider.name}'."
         on_wall = point._replace(position=touch.point)
-        moved = _on_nearest_edge(self._rules, on_wall) or on_wall
-        fix = MovePoint("Snap It to the Wall", moved.position, moved.normal)
+        fix = MovePoint("Snap It to the Wall", _on_nearest_edge(self._rules, on_wall) or on_wall)
         return NetworkFault(ProblemKind.FLOATING, text, index, fix)
 
     def _no_mount(self, index: int, hang: Hang, refusal: Refusal) -> NetworkFault:
         rules, kind = self._rules, ProblemKind.NO_ROOM_TO_MOUNT
         edge = None if hang.has_lip else _on_nearest_edge(rules, hang.point)
-        if edge and not isinstance(rules.top(rules.unchecked_hang(edge)), Refusal):
+        if edge and rules.can_mount(rules.unchecked_hang(edge)):
             gap = (edge.position - hang.point.position).length
             text = f"The mount '{edge.name}' is {gap:.2f} m below the edge of its wall."
-            return NetworkFault(
-                kind, text, index, MovePoint("Move It Up", edge.position, edge.normal)
-            )
+            return NetworkFault(kind, text, index, MovePoint("Move It Up", edge))
         height, width = rules.settings.capsule_height, rules.settings.capsule_radius * 2
         text = f"{refusal}. A mount needs a place {width:.2f} m wide and {height:.2f} m high."
         return NetworkFault(kind, text, index, ClearMount())
@@ -180,16 +176,16 @@ class _Check:
         for index in range(len(self._points)):
             # A faulty point may be the way in, once it is put right.
             if index not in entered and (index not in self._sound or self._is_entry(index)):
-                _spread(self._network, index, entered)
+                self._network.spread(index, entered)
         both_ways = Network(self._points, (e._replace(two_way=True) for e in self._network.links))
         seen = set(entered)
         for index in range(len(self._points)):
             if index not in seen:
-                yield self._island(_spread(both_ways, index, seen), entered)
+                yield self._island(both_ways.spread(index, seen), entered)
 
     def _is_entry(self, index: int) -> bool:
         rules, hang = self._rules, self._sound[index]
-        return bool(rules.ground_below(hang)) or not isinstance(rules.top(hang), Refusal)
+        return bool(rules.ground_below(hang)) or rules.can_mount(hang)
 
     def _island(self, members: list[int], entered: set[int]) -> NetworkFault:
         settings = self._rules.settings
@@ -212,9 +208,9 @@ class _Check:
         chosen = sorted(members | (near & entered))
         if len(chosen) == len(members):
             return None
-        points: list[ClimbPoint] = [self._points[index] for index in chosen]
+        unlinked = Network([self._points[index] for index in chosen])
         crossing = linking_steps(
-            self._rules, points, (), lambda a, b: (chosen[a] in members) != (chosen[b] in members)
+            self._rules, unlinked, lambda a, b: (chosen[a] in members) != (chosen[b] in members)
         )
         for local in finished(crossing):
             link = local._replace(source=chosen[local.source], target=chosen[local.target])
@@ -236,18 +232,6 @@ class _Check:
 
     def _length(self, link: Link) -> float:
         return (self._points[link.target].position - self._points[link.source].position).length
-
-
-def _spread(network: Network, start: int, seen: set[int]) -> list[int]:
-    """The unseen points that links lead to from `start`, which it adds to `seen`."""
-    found = [start]
-    seen.add(start)
-    for index in found:
-        for link in network.leaving(index):
-            if link.target not in seen:
-                seen.add(link.target)
-                found.append(link.target)
-    return found
 
 
 def _wrong_facing(rules: ClimbRules, point: ClimbPoint) -> tuple[Vector, float] | None:

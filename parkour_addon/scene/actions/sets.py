@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,9 +49,7 @@ class ActionEntry(NamedTuple):
 
     name: str
     id: str
-    values: Values
-    clips: list[Values]
-    windows: list[Values]
+    values: Values  # with a list of them for its clips, and one for its windows
 
 
 def add_default_actions(rig: bpy.types.Object, replace: bool = False) -> None:
@@ -102,7 +100,7 @@ def actions_to_write(rig: bpy.types.Object) -> list[ParkourAction]:
 
 def save_action_set(rig: bpy.types.Object, path: Path) -> None:
     """Writes only what the reader would accept."""
-    if not (tables := [_action_table(action) for action in actions_to_write(rig)]):
+    if not (tables := [action_table(action, _changed) for action in actions_to_write(rig)]):
         raise ParkourError(f"{rig.name} has no actions to save. Add one first.")
     _entries(Table({"action": tables}, f"Cannot save {path.name}"))
     lines = (line for table in tables for line in ("", "[[action]]", *toml_lines(table)))
@@ -127,7 +125,7 @@ def _untouched_action(entry: ActionEntry, taken: Sequence[ParkourAction]) -> Par
 
 def action_from_entry(entry: ActionEntry) -> ParkourAction:
     with removed_on_error(new_action(entry.name)) as action:
-        write_values(action, {**entry.values, "clips": entry.clips, "windows": entry.windows})
+        write_values(action, entry.values)
     return action
 
 
@@ -158,13 +156,9 @@ def action_entry(table: Table) -> ActionEntry:
         table.tables(f"{noun}s", noun, MOST_PARTS) if f"{noun}s" in table else []
         for noun in ("clip", "window")
     )
-    return ActionEntry(
-        table.name("name"),
-        table.text("id") if "id" in table else "",
-        values,
-        [_clip(clip) for clip in clips],
-        [_window(window) for window in windows],
-    )
+    name, action_id = table.name("name"), table.text("id") if "id" in table else ""
+    values |= {"clips": list(map(_clip, clips)), "windows": list(map(_window, windows))}
+    return ActionEntry(name, action_id, values)
 
 
 def _clip(table: Table) -> Values:
@@ -228,10 +222,11 @@ def _band(table: Table, key: str, most: float) -> tuple[float, float]:
     return low, high
 
 
-def _action_table(action: ParkourAction) -> Values:
-    table = {"id": action.action_id, "name": action.name, **_changed(action)}
-    clips = [{**motion_key(clip), **_changed(clip)} for clip in action.clips]
-    return {**table, "clips": clips, "windows": [_changed(window) for window in action.windows]}
+def action_table(action: ParkourAction, keys_of: Callable[[Any], Values]) -> Values:
+    """`keys_of` gives the plain keys of the action, of a clip or of a window."""
+    table = {"id": action.action_id, "name": action.name, **keys_of(action)}
+    clips = [{**motion_key(clip), **keys_of(clip)} for clip in action.clips]
+    return {**table, "clips": clips, "windows": [keys_of(window) for window in action.windows]}
 
 
 def motion_key(clip: ClipEntry) -> Values:

@@ -29,6 +29,7 @@ from ..data.channels import (
     rotation_property,
 )
 from ..data.curves import HAS_SLOTS, curve_sets
+from ..data.rollback import change, new_block
 from ..rig.pose_writer import followers, proper_rotation
 from ..rig.rest_pose import RestPose
 from ..rig.survey import controls_of
@@ -146,12 +147,10 @@ class _KeyedTransform:
         pairs = zip(self._curves[name], self._unkeyed[name], strict=True)
         return [unkeyed if curve is None else curve.evaluate(frame) for curve, unkeyed in pairs]
 
-    def rotation(self, frame: float) -> Quaternion:
-        return as_quaternion(self._values(rotation_property(self._mode), frame), self._mode)
-
     def matrix(self, frame: float) -> Matrix:
         location, scale = self._values(LOCATION, frame), self._values(SCALE, frame)
-        return Matrix.LocRotScale(Vector(location), self.rotation(frame), Vector(scale))
+        rotation = as_quaternion(self._values(rotation_property(self._mode), frame), self._mode)
+        return Matrix.LocRotScale(Vector(location), rotation, Vector(scale))
 
 
 class _KeyedRig:
@@ -235,16 +234,12 @@ def play_back(
     duration, first = duration_of(action, frames_per_second), action.frame_range[0]
     frames = [first + time * frames_per_second for time in sample_times(duration)]
     with ExitStack() as stack:
-        scene = bpy.data.scenes.new("Playback")
-        stack.callback(bpy.data.scenes.remove, scene)
+        scene = new_block(bpy.data.scenes, stack, "Playback")
         double = rig.copy()
         stack.callback(bpy.data.objects.remove, double)
         scene.collection.objects.link(double)
         double.hide_viewport = False
-        armature = armature_of(rig)
-        if armature.pose_position != "POSE":
-            stack.callback(setattr, armature, "pose_position", armature.pose_position)
-            armature.pose_position = "POSE"
+        change(armature_of(rig), "pose_position", "POSE", stack)
         _assign(double, action).use_nla = False
         still = _KeyedRig(rig, rest, {})
         poses = tuple(still.pose_of(*each) for each in _evaluated(scene, double, rest, frames))

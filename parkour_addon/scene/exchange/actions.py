@@ -8,7 +8,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ..actions.sets import ActionEntry, action_from_entry, actions_to_write, motion_key, plain_keys
+from ..actions import sets
+from ..actions.sets import ActionEntry
 from ..data.parkour_action import ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
 from ..data.rollback import remember, write_values
@@ -20,18 +21,12 @@ _SAME_NUMBER = 2e-6  # a file keeps six decimals
 
 
 def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
-    for action in actions_to_write(rig):
-        if not all(all(motion_key(clip).values()) for clip in action.clips):
+    for action in sets.actions_to_write(rig):
+        if not all(all(sets.motion_key(clip).values()) for clip in action.clips):
             raise ParkourError(
                 f"{action.name} has a clip with no motion. Choose one, or remove it."
             )
-        yield {
-            "id": action.action_id,
-            "name": action.name,
-            **_row(action, axes),
-            "clips": [{**motion_key(clip), **_row(clip, axes)} for clip in action.clips],
-            "windows": [_row(window, axes) for window in action.windows],
-        }
+        yield sets.action_table(action, lambda stored: _row(stored, axes))
 
 
 def _row(stored: Any, axes: Axes) -> dict[str, Any]:
@@ -48,7 +43,7 @@ def _row(stored: Any, axes: Axes) -> dict[str, Any]:
 
     return {
         key: [written(key, name) for name in names] if len(names) > 1 else written(key, names[0])
-        for key, names in plain_keys(type(stored)).items()
+        for key, names in sets.plain_keys(type(stored)).items()
     }
 
 
@@ -67,7 +62,7 @@ def apply_actions(
     for entry in entries:
         action = known.get(entry.id)
         if action is None:
-            action = action_from_entry(entry)
+            action = sets.action_from_entry(entry)
             undo.callback(bpy.data.node_groups.remove, action)
             action.stored_id = entry.id
             changed += 1
@@ -88,7 +83,7 @@ def apply_actions(
 
 
 def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: ExitStack) -> bool:
-    fresh = action_from_entry(entry)
+    fresh = sets.action_from_entry(entry)
     try:
         before, wanted = content_of(action), content_of(fresh)
     finally:

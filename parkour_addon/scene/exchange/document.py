@@ -1,12 +1,11 @@
 """What a file holds, checked, in Blender's axes and in metres. docs/ has the schema."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...core.errors import ParkourError
-from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
+from ...core.features.network import ClimbPoint, Direction, LinkKind, Network, direction_between
 from ...core.geometry import flat
 from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
 from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE
@@ -76,6 +75,12 @@ class LinkEntry(NamedTuple):
     kind: str
     two_way: bool
     direction: Direction
+
+
+def link_entries(network: Network) -> Iterator[LinkEntry]:
+    for source, target, kind, direction, two_way in network.links:
+        ends = network.points[source].id, network.points[target].id
+        yield LinkEntry(*ends, kind.name, two_way, direction)
 
 
 class TagEntry(NamedTuple):
@@ -208,9 +213,3 @@ def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) ->
 
 def _tidy(value: float) -> float:
     return round(value, _DECIMALS) + 0.0  # the sum turns -0 into 0
-
-
-def axes_name(given: object) -> str:
-    if isinstance(given, str) and given.upper() in AXES:
-        return given.upper()
-    raise ParkourError(f"axes is {given!r}. Give one of {', '.join(AXES)}.")

@@ -20,12 +20,12 @@ from ..data.properties import object_properties
 from ..features.properties import direction_name
 from ..features.reading import Owner, SceneNetwork, read_network
 from ..rig.characters import find_character
+from ..routes.finder import RouteFinder
 from .actions import action_rows
-from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, axes_name, read_document
+from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, link_entries, read_document
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
 from .tags import tag_rows
-from .traversals import TraversalLink, traversal_steps
 
 Row = dict[str, Any]
 
@@ -45,15 +45,16 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     require_registered()
     if (target := full_path(path)).suffix.lower() != ".json":
         raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
-    name, rig = axes_name(axes), find_character(bpy.context)
+    if not isinstance(axes, str) or (name := axes.upper()) not in AXES:
+        raise ParkourError(f"axes is {axes!r}. Give one of {', '.join(AXES)}.")
+    rig = find_character(bpy.context)
     running_jobs.end_preview()
     document, notices = _document(name, rig), []
     if traversal_links and rig:
         try:
-            traversals = yield from traversal_steps(rig)
+            document["traversal_links"] = _by_id((yield from _traversal_rows(rig, AXES[name])))
         except ParkourError as error:
             raise ParkourError(f"{error} Or export without traversal links.") from error
-        document["traversal_links"] = _by_id(_traversal_row(t, AXES[name]) for t in traversals)
     if rig is None:
         notices.append("The scene has no character, so the file has no actions or traversal links.")
     text, place = json_text(document), f"Cannot export {target.name}"
@@ -114,29 +115,36 @@ def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
 
 
 def _link_rows(network: Network) -> Iterator[Row]:
-    for link in network.links:
-        source, target = network.points[link.source].id, network.points[link.target].id
-        if source != target:  # welding two instances can fold a link up
-            yield {
-                "id": _id_of(source, target),
-                "source": source,
-                "target": target,
-                "kind": link.kind.name,
-                "two_way": link.two_way,
-                "direction": direction_name(link.direction),
-            }
+    for link in link_entries(network):
+        if link.source != link.target:  # welding two instances can fold a link up
+            row = {"id": _id_of(link.source, link.target), **link._asdict()}
+            yield row | {"direction": direction_name(link.direction)}
 
 
-def _traversal_row(traversal: TraversalLink, axes: Axes) -> Row:
-    decimetres = (round(value * 10) for end in (traversal.start, traversal.end) for value in end[:])
-    return {
-        "id": _id_of(traversal.move, *map(str, decimetres)),
-        "move": traversal.move,
-        "start_position": axes.written_position(traversal.start),
-        "end_position": axes.written_position(traversal.end),
-        "seconds": round(traversal.seconds, 3),
-        **{key: getattr(traversal, key) for key in POINT_ENDS if getattr(traversal, key)},
-    }
+def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
+    """The level's moves, for an engine's off-mesh links. Running is left to its navigation mesh.
+
+    They come from a new graph, so that they depend neither on the start nor on earlier searches.
+    """
+    explorer = RouteFinder(rig).explorer
+    graph, points = (yield from explorer.explore_all()), explorer.context.network.points
+    rows = []
+    for link in graph.links():
+        if link.attempt is None or link.traversal.is_authored:
+            continue
+        nodes = graph.nodes[link.source], graph.nodes[link.target]
+        start, end = link.attempt.position, nodes[1].position
+        decimetres = (str(round(value * 10)) for value in (*start[:], *end[:]))
+        row = {
+            "id": _id_of(link.action, *decimetres),
+            "move": link.action,
+            "start_position": axes.written_position(start),
+            "end_position": axes.written_position(end),
+            "seconds": round(link.seconds, 3),
+        }
+        ends = zip(POINT_ENDS, (node.point for node in nodes), strict=True)
+        rows.append(row | {key: points[index].id for key, index in ends if index is not None})
+    return rows
 
 
 def _id_of(*parts: str) -> str:

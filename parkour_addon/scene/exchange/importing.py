@@ -20,8 +20,6 @@ from ..features.editing import add_climb_point, in_world, place, remove_links
 from ..features.placement import PLACEMENT
 from ..features.properties import (
     AUTO,
-    DIRECTIONS,
-    StoredLink,
     climb_properties,
     direction_name,
     is_editable,
@@ -31,7 +29,7 @@ from ..features.properties import (
 from ..features.reading import read_network
 from ..rig.characters import find_character
 from .actions import apply_actions
-from .document import Document, LinkEntry, PointEntry, read_document
+from .document import Document, LinkEntry, PointEntry, link_entries, read_document
 from .json_file import read_json
 from .notices import Notices
 from .tags import apply_tags
@@ -105,16 +103,7 @@ class PointImport:
         self._empties = self._own_points()
         # Those of instances, libraries and newer releases, which cannot be changed.
         self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
-        self._present_links = {
-            LinkEntry(
-                network.points[link.source].id,
-                network.points[link.target].id,
-                link.kind.name,
-                link.two_way,
-                link.direction,
-            )
-            for link in network.links
-        }
+        self._present_links = set(link_entries(network))
 
     def _own_points(self) -> dict[str, bpy.types.Object]:
         """The empties that have the file's ids, with deleted ones that a link keeps alive."""
@@ -209,7 +198,9 @@ class PointImport:
         links, source, missing = climb_properties(holder).links, points[holder], list(wanted)
         unwanted = []
         for stored in (each for each in links if each.target in points):
-            present = _as_entry(stored, source, points[stored.target])
+            end = points[stored.target]
+            direction = stored.direction_for(source, end)
+            present = LinkEntry(source.id, end.id, stored.kind, stored.two_way, direction)
             if present in missing:
                 missing.remove(present)
             else:
@@ -227,11 +218,6 @@ class PointImport:
             follows = link.direction == direction_between(source, points[target])
             added.direction = AUTO if follows else direction_name(link.direction)
         holder.update_tag()
-
-
-def _as_entry(stored: StoredLink, source: ClimbPoint, target: ClimbPoint) -> LinkEntry:
-    direction = DIRECTIONS.get(stored.direction) or direction_between(source, target)
-    return LinkEntry(source.id, target.id, stored.kind, stored.two_way, direction)
 
 
 def _is_same_place(first: ClimbPoint, second: ClimbPoint) -> bool:

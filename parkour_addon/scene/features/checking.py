@@ -8,16 +8,9 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
+from ...core.features import validation
 from ...core.features.network import Link, direction_between
-from ...core.features.validation import (
-    ClearMount,
-    MovePoint,
-    NetworkFault,
-    ProblemKind,
-    RemoveLink,
-    SetLink,
-    check_network,
-)
+from ...core.features.validation import NetworkFault, ProblemKind, check_network
 from ..data.units import metres_per_unit
 from . import editing
 from .properties import StoredLink, climb_properties, is_editable, is_point
@@ -88,13 +81,15 @@ class _Report:
         """None for a point of an instance: the edit would change every other instance, too."""
         owners, slots, fix = self._found.owners, self._found.slots, fault.fix
         owner = owners[fault.point]
-        if isinstance(fix, MovePoint) and _is_own(owner):
-            return lambda: editing.place(_empty(owner), fix.position / self._scale, fix.normal)
-        if isinstance(fix, ClearMount) and _is_own(owner):
-            return partial(_clear_mount, owner)
-        if isinstance(fix, RemoveLink) and fix.link < len(slots):
+        if isinstance(fix, validation.MovePoint) and _is_own(owner):
+            return lambda: editing.place(
+                _empty(owner), fix.to.position / self._scale, fix.to.normal
+            )
+        if isinstance(fix, validation.ClearMount) and _is_own(owner):
+            return lambda: editing.set_mount([_empty(owner)], False)
+        if isinstance(fix, validation.RemoveLink) and fix.link < len(slots):
             return _removal(slots[fix.link]) if _is_own(slots[fix.link].holder) else None
-        if isinstance(fix, SetLink):
+        if isinstance(fix, validation.SetLink):
             ends = owners[fix.link.source], owners[fix.link.target]
             return partial(self._set_link, fix.link) if all(map(_is_own, ends)) else None
         return None
@@ -127,11 +122,6 @@ def _is_own(owner: Owner) -> bool:
 def _stored(slot: Slot) -> StoredLink:
     stored: StoredLink = climb_properties(_empty(slot.holder)).links[slot.row]
     return stored
-
-
-def _clear_mount(owner: Owner) -> None:
-    climb_properties(_empty(owner)).mount = False
-    _empty(owner).update_tag()
 
 
 def _removal(slot: Slot) -> Edit | None:

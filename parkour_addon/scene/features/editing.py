@@ -1,13 +1,14 @@
 """Adds, moves and links climb points. Lengths are in Blender units."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
+from ...core.features.network import ClimbPoint, Direction, LinkKind
 from ...core.geometry import flat
 from ..data.access import active_collection, current_scene, is_local, new_empty
 from ..data.guards import (
@@ -33,6 +34,9 @@ from .properties import (
 
 _RADIUS = 0.07  # metres, as the empty is drawn
 _NEARLY_UPRIGHT = 1e-3  # a normal whose level part is a smaller share of it faces no wall
+
+
+Held = tuple[bpy.types.Object, StoredLink]  # a link, and the point that stores it
 
 
 class Neighbour(NamedTuple):
@@ -72,7 +76,7 @@ def add_climb_point(
 
 def place(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
     """Moves and turns a point. Its links keep the directions that were chosen for them."""
-    require_changeable(climb_properties(point))
+    require_editable([point])
     links = climb_properties(point).links
     directions = [each.direction for each in links]
     set_placement(point, position, _level_normal(normal))
@@ -94,7 +98,7 @@ def link(
     chosen = _direction_option(direction)
     settle((a, b))
     replaced = [each for each in _links_to(b, a) if two_way or each.two_way]
-    require_changeable(climb_properties(a))
+    require_editable([a])
     remove_links(b, replaced)
     remove_links(a, _links_to(a, b))
     added: StoredLink = climb_properties(a).links.add()
@@ -103,22 +107,27 @@ def link(
     return added
 
 
-def unlink(a: bpy.types.Object, b: bpy.types.Object) -> int:
-    """Removes every link between two points, and says how many there were."""
-    _require_pair(a, b)
-    settle((a, b))
-    forth, back = _links_to(a, b), _links_to(b, a)
-    if back:
-        require_changeable(climb_properties(b))
-    remove_links(a, forth)
-    remove_links(b, back)
-    return len(forth) + len(back)
+def unlink(links: Sequence[Held]) -> None:
+    """Removes all of them, or none."""
+    by_holder: dict[bpy.types.Object, list[StoredLink]] = defaultdict(list)
+    for holder, each in links:
+        by_holder[holder].append(each)
+    require_editable(by_holder)
+    for holder, unwanted in by_holder.items():
+        remove_links(holder, unwanted)
+
+
+def set_mount(points: Sequence[bpy.types.Object], mount: bool) -> None:
+    require_editable(points)
+    for point in points:
+        climb_properties(point).mount = mount
+        point.update_tag()
 
 
 def remove_links(holder: bpy.types.Object, unwanted: Sequence[StoredLink]) -> None:
     if not unwanted:
         return
-    require_changeable(climb_properties(holder))
+    require_editable([holder])
     links = climb_properties(holder).links
     with own_rows_only(holder, "link"):
         for index in reversed([index for index, each in enumerate(links) if each in unwanted]):
@@ -126,7 +135,7 @@ def remove_links(holder: bpy.types.Object, unwanted: Sequence[StoredLink]) -> No
     holder.update_tag()
 
 
-def stored_links(point: bpy.types.Object) -> Iterator[tuple[bpy.types.Object, StoredLink]]:
+def stored_links(point: bpy.types.Object) -> Iterator[Held]:
     """Each link between this point and another, either way, with the point that holds it."""
     for each in climb_properties(point).links:
         if each.target != point and _exists(each.target):
@@ -143,14 +152,16 @@ def neighbours(a: bpy.types.Object) -> list[Neighbour]:
     found = []
     for holder, each in stored_links(a):
         assert each.target is not None
-        right, up = DIRECTIONS.get(each.direction) or direction_between(
-            in_world(holder), in_world(each.target)
-        )
+        right, up = each.direction_for(in_world(holder), in_world(each.target))
         if holder == a:
             found.append(Neighbour(each.target, each.kind, (right, up), each.two_way))
         elif each.two_way:
             found.append(Neighbour(holder, each.kind, (-right, -up), True))
     return found
+
+
+def require_editable(points: Iterable[bpy.types.Object]) -> None:
+    require_changeable(*map(climb_properties, points))
 
 
 def require_point(candidate: object) -> None:

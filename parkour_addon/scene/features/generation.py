@@ -7,12 +7,13 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
+from ...core.features.placing import Spot
 from ...core.progress import Steps, between, finished
 from ..data.access import current_scene, current_view_layer, reachable
 from ..data.guards import is_deleted, require_changeable, require_registered
 from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_climb_point, place, remove_links
-from .generation_plan import GenerationPlan, Placed, is_same_place
+from .generation_plan import GenerationPlan, is_same_place
 from .generation_survey import (
     GenerationSurvey,
     MadeLink,
@@ -35,7 +36,6 @@ class Summary(NamedTuple):
     removed: int
     withheld: int  # places left alone, because the user moved or deleted their points
     unreachable: int  # left out, because the character could never get onto them
-    links_added: int
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
@@ -95,7 +95,6 @@ def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps
         removed=len(plan.removed),
         withheld=len(plan.withheld),
         unreachable=plan.unreachable,
-        links_added=len(plan.new_links),
         notices=tuple(plan.notices),
     )
 
@@ -157,26 +156,24 @@ class Changes:
     def _add_points(self, collections: list[bpy.types.Collection], undo: ExitStack) -> None:
         added: list[bpy.types.Object] = []
         undo.callback(bpy.data.batch_remove, added)
-        for key, (point, owner) in self._plan.added.items():
-            position = point.position / self._scale
-            added.append(
-                add_climb_point(position, point.normal, point.mount, owner, collections[0])
-            )
-            self.empties[key] = added[-1]
+        for key, (hang, owner) in self._plan.added.items():
+            point, position = hang.point, hang.point.position / self._scale
+            empty = add_climb_point(position, point.normal, point.mount, owner, collections[0])
+            added.append(empty)
+            self.empties[key] = empty
 
     def _update_points(self, undo: ExitStack) -> None:
         survey = self._survey
-        present = {point.id: point for point in survey.points}
-        for uid, (point, _) in self._plan.updated.items():
-            empty, stored = self.empties[uid], climb_properties(self.empties[uid])
-            if not is_same_place(present[uid], point, survey.rules.settings.size):
+        for uid, spot in self._plan.updated.items():
+            empty, point = self.empties[uid], spot.hang.point
+            if not is_same_place(self._plan.present[uid], point, survey.rules.settings.size):
                 remember(empty, undo, *PLACEMENT)
                 place(empty, point.position / self._scale, point.normal)
                 self.moved += 1
             if survey.mount_was_changed(uid):
                 self._chosen_mounts.add(uid)
             else:
-                change(stored, "mount", point.mount, undo)
+                change(climb_properties(empty), "mount", point.mount, undo)
 
     def _add_links(self, undo: ExitStack) -> None:
         for holder, target, kind, two_way in self._plan.new_links:
@@ -214,7 +211,7 @@ class Changes:
         for uid, placed in plan.withheld.items():
             points[uid] = self._made(placed, points[uid].basis, points[uid].mount)
         for key, placed in (plan.updated | plan.added).items():
-            mount = points[key].mount if key in self._chosen_mounts else placed.point.mount
+            mount = points[key].mount if key in self._chosen_mounts else placed.hang.point.mount
             points[self._uid(key)] = self._made(placed, basis_of(self.empties[key]), mount)
         links = {
             made._replace(holder=self._uid(made.holder), target=self._uid(made.target))
@@ -225,8 +222,8 @@ class Changes:
     def _uid(self, key: str) -> str:
         return climb_properties(self.empties[key]).uid
 
-    def _made(self, placed: Placed, basis: tuple[float, ...], mount: bool) -> MadePoint:
-        point, owner = placed
+    def _made(self, placed: Spot, basis: tuple[float, ...], mount: bool) -> MadePoint:
+        point, owner = placed.hang.point, placed.owner
         matrix, position = self._survey.matrices.of(owner), point.position / self._scale
         local, normal = matrix.inverted_safe() @ position, point.normal @ matrix.to_3x3()
         return MadePoint(owner.name_full, local[:], normal[:], position[:], basis, mount)

@@ -1,13 +1,11 @@
 """Works out what a run of Generate Climb Points will change, and changes nothing."""
 
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
 
 import bpy
 
 from ...core.collision.cached import ColliderMesh
-from ...core.features.hang import Hang
-from ...core.features.linking import linking_steps
+from ...core.features.linking import Hangs, linking_steps
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between
 from ...core.features.placing import Spot, find_spots
 from ...core.features.rims import LONGEST_EDGE, has_endless_edge
@@ -21,11 +19,6 @@ _KIT_ROOM = 0.45  # no point is added this near to one that an instance brings
 _SAME_PLACE, _SAME_NORMAL = 1e-3, 0.005  # a point that would change by less is left alone
 
 
-class Placed(NamedTuple):
-    point: ClimbPoint
-    owner: bpy.types.Object
-
-
 class GenerationPlan:
     """Points are known by their ids. Those to be added have made-up ones until they exist."""
 
@@ -33,9 +26,9 @@ class GenerationPlan:
         self, survey: GenerationSurvey, chosen: Collection[bpy.types.Object] | None
     ) -> None:
         self.survey = survey
-        self.added: dict[str, Placed] = {}
-        self.updated: dict[str, Placed] = {}
-        self.withheld: dict[str, Placed] = {}  # the places of points that were moved or deleted
+        self.added: dict[str, Spot] = {}
+        self.updated: dict[str, Spot] = {}
+        self.withheld: dict[str, Spot] = {}  # the places of points that were moved or deleted
         self.removed: set[str] = set()
         self.links: set[MadeLink] = set()  # all that the record is to hold
         self.new_links: list[MadeLink] = []
@@ -46,8 +39,7 @@ class GenerationPlan:
         self._size = survey.rules.settings.size
         self._is_whole_level = chosen is None
         self._owners = self._usable(chosen)
-        self._present = {point.id: point for point in survey.points}
-        self._hangs: dict[str, Hang] = {}
+        self.present = {point.id: point for point in survey.points}
         self._own = [uid for uid in survey.record.points if self._is_in_scope(uid)]
 
     def steps(self) -> Steps[None]:
@@ -63,7 +55,7 @@ class GenerationPlan:
     @property
     def own_points(self) -> list[str]:
         """The generated points of the chosen objects that were there before and will stay."""
-        return [uid for uid in self._own if uid in self._present and uid not in self.removed]
+        return [uid for uid in self._own if uid in self.present and uid not in self.removed]
 
     def _name_endless_edges(self, meshes: list[ColliderMesh]) -> None:
         size, owners = self.survey.rules.settings.size, self.survey.level.owners
@@ -88,7 +80,7 @@ class GenerationPlan:
         if owner is None or owner in self._owners:
             return owner is not None or self._is_whole_level
         # A wall that no longer collides loses its points; one that is only hidden keeps them.
-        return self._is_whole_level and uid in self._present
+        return self._is_whole_level and uid in self.present
 
     def _assign(self, spots: list[Spot]) -> Steps[None]:
         survey = self.survey
@@ -100,15 +92,15 @@ class GenerationPlan:
             if uid is None:
                 fresh.append(spot)
             elif self._follows(uid, spot):
-                self.updated[uid] = self._placed(uid, spot)
+                self.updated[uid] = _named(uid, spot)
             else:
-                self.withheld[uid] = self._placed(uid, spot)
+                self.withheld[uid] = _named(uid, spot)
             yield 1.0
         self.removed = set(self._abandoned())
 
         others = [
             point
-            for uid, point in self._present.items()
+            for uid, point in self.present.items()
             if uid not in self.updated and uid not in self.removed
         ]
         grids = (
@@ -118,22 +110,17 @@ class GenerationPlan:
         for index, spot in enumerate(fresh):
             point = spot.hang.point
             if not any(grid.is_near(point.position, point.normal) for grid in grids):
-                self.added[f"new {index}"] = self._placed(f"new {index}", spot)
+                self.added[f"new {index}"] = _named(f"new {index}", spot)
             yield 1.0
-
-    def _placed(self, uid: str, spot: Spot) -> Placed:
-        owner: Any = spot.owner
-        self._hangs[uid] = spot.hang
-        return Placed(spot.hang.point._replace(id=uid), owner)
 
     def _follows(self, uid: str, spot: Spot) -> bool:
         """Blender rewrites a child's transform when its parent's is applied: that is no edit."""
-        if uid not in self._present or uid not in self.survey.empties:
+        if uid not in self.present or uid not in self.survey.empties:
             return False
         if not self.survey.was_moved(uid):
             return True
         has_parent = self.survey.empties[uid].parent == spot.owner
-        return has_parent and is_same_place(self._present[uid], spot.hang.point, self._size)
+        return has_parent and is_same_place(self.present[uid], spot.hang.point, self._size)
 
     def _abandoned(self) -> Iterator[str]:
         """Points whose ledge is gone, unless the user has put work into them."""
@@ -145,16 +132,16 @@ class GenerationPlan:
             for end in (link.source, link.target)
         }
         for uid in self._own:
-            if uid in self._present and uid in survey.empties and uid not in self.updated:
+            if uid in self.present and uid in survey.empties and uid not in self.updated:
                 edited = survey.was_moved(uid) or survey.mount_was_changed(uid)
                 if not edited and uid not in linked_by_hand:
                     yield uid
 
     def _link(self) -> Steps[None]:
         survey = self.survey
-        by_id = {uid: each.point for uid, each in (self.updated | self.added).items()}
-        found = set(by_id)
-        for uid, point in self._present.items():
+        found = {uid: spot.hang for uid, spot in (self.updated | self.added).items()}
+        by_id = {uid: hang.point for uid, hang in found.items()}
+        for uid, point in self.present.items():
             if uid not in self.removed:
                 by_id.setdefault(uid, point)
         # By place, so that a second run breaks ties just as the first did.
@@ -165,20 +152,20 @@ class GenerationPlan:
         yield 0.0
 
         existing = list(self._fixed_links(points, indices, own))
-        hangs = {indices[uid]: self._hangs[uid] for uid in found}
+        hangs: Hangs = {indices[uid]: hang for uid, hang in found.items()}
         yield 0.0
 
         def allowed(a: int, b: int) -> bool:
             return (a in own or b in own) and a in storable and b in storable
 
-        search = linking_steps(survey.rules, points, existing, allowed, hangs)
+        search = linking_steps(survey.rules, Network(points, existing), allowed, hangs)
         links = yield from between(0.0, 0.95, search)
         yield from between(0.95, 1.0, self._drop_unreachable(Network(points, existing + links)))
 
         for link in links:
             way = link.reversed() if link.two_way and link.source not in own else link
             ends = points[way.source].id, points[way.target].id
-            if all(uid in self.added or uid in self._present for uid in ends):
+            if all(uid in self.added or uid in self.present for uid in ends):
                 self._want(MadeLink(*ends, way.kind.name, way.two_way))
 
     def _place_order(self, point: ClimbPoint) -> tuple[float, ...]:
@@ -225,20 +212,19 @@ class GenerationPlan:
         reached: set[int] = set()
         for first, point in enumerate(network.points):
             if first not in reached and (point.id not in self.added or self._is_entry(point.id)):
-                reached.add(first)
-                onward = [first]
-                for index in onward:
-                    beyond = {link.target for link in network.leaving(index)} - reached
-                    reached |= beyond
-                    onward += beyond
+                network.spread(first, reached)
             yield first / len(network.points)
         for index in set(range(len(network.points))) - reached:
             del self.added[network.points[index].id]
             self.unreachable += 1
 
     def _is_entry(self, uid: str) -> bool:
-        hang = self._hangs[uid]
+        hang = self.added[uid].hang
         return hang.point.mount or self.survey.rules.ground_below(hang) is not None
+
+
+def _named(uid: str, spot: Spot) -> Spot:
+    return Spot(spot.hang._replace(point=spot.hang.point._replace(id=uid)), spot.owner)
 
 
 def is_same_place(one: ClimbPoint, other: ClimbPoint, size: float) -> bool:

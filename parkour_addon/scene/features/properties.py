@@ -12,7 +12,7 @@ import bpy
 from bpy.props import EnumProperty
 from mathutils import Matrix
 
-from ...core.features.network import Direction, LinkKind
+from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ..data import fields
 from ..data.caches import caches
 from ..data.guards import edit_problem
@@ -94,6 +94,10 @@ class StoredLink(fields.Declared, bpy.types.PropertyGroup):
         max=len(DIRECTIONS),
     )
     generated: bool = fields.switch("Generated", "Generate Climb Points made this link", False)
+
+    def direction_for(self, source: ClimbPoint, target: ClimbPoint) -> Direction:
+        """The chosen one, or else the one that its ends give."""
+        return DIRECTIONS.get(self.direction) or direction_between(source, target)
 
 
 def _on_marking(stored: "ClimbProperties", _context: object) -> None:

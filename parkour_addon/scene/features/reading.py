@@ -7,6 +7,7 @@ carries each point.
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import bpy
@@ -78,8 +79,7 @@ def read_network(
     reader = _Reader(metres_per_unit(scene))
     groups = point_groups(scene, view_layer)
     for number, group in enumerate(groups):
-        reader.add(group)
-        reader.groups += [number] * (len(reader.points) - len(reader.groups))
+        reader.add(group, number)
     if len(groups) > 2:  # the scene's own, and two instances
         settings = rules.settings if rules else climb_settings(scene)
         reader.weld(welds(reader.points, reader.groups, settings.size))
@@ -126,11 +126,12 @@ class _Reader:
         self.loose_ends: list[Slot] = []
         self.notices: list[str] = []
 
-    def add(self, group: Group) -> None:
+    def add(self, group: Group, number: int) -> None:
         settle(empty for empty, _ in group.points)
         placed = [each for each in group.points if math.isfinite(each[1].translation.length)]
         indices = {empty: index for index, (empty, _) in enumerate(placed, len(self.points))}
         self._add_points(group._replace(points=placed))
+        self.groups += [number] * len(placed)
         for (empty, matrix), source in zip(placed, indices.values(), strict=True):
             for row, stored in enumerate(climb_properties(empty).links):
                 target = indices.get(stored.target, source)
@@ -204,9 +205,7 @@ def seam_links(
         for other in network.near(point.position, reach)
     ):
         return []
-    return finished(
-        linking_steps(rules(), network.points, network.links, lambda a, b: _is_seam(groups, a, b))
-    )
+    return finished(linking_steps(rules(), network, partial(_is_seam, groups)))
 
 
 def _is_seam(groups: Sequence[int], first: int, second: int) -> bool:

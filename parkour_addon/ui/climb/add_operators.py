@@ -1,5 +1,7 @@
 """Adds climb points: one, a row of them, or all that the ledges of a level need."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -17,10 +19,11 @@ from ..common.active import select_only
 from ..common.jobs import JobOperator
 from ..common.operators import editable_scene, in_mode, need, no_job, object_mode
 from ..common.panels import counted
-from .edits import ClimbOperator, add_row, hide_lines_to_parents, place_point
+from .edits import ClimbOperator, hide_lines_to_parents, link_pairs, place_point
 from .pointing import nearest_ledge
+from .rows import paths_of, spots_along
 from .settings import mount_property
-from .survey import current_survey, survey_of
+from .survey import Survey, current_survey, survey_of
 
 _SNAP_REACH = 1.0  # metres, for a character of size 1
 
@@ -86,8 +89,7 @@ class PARKOUR_OT_add_climb_row(ClimbOperator):
         if mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         survey = current_survey()
-        options = (self.spacing * survey.size, self.flip, self.link, self.auto_mount)
-        added = [point for guide in guides for point in add_row(survey, guide, *options)]
+        added = [point for guide in guides for point in self._add_rows(survey, guide)]
         if not added:
             if mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="EDIT")
@@ -95,6 +97,16 @@ class PARKOUR_OT_add_climb_row(ClimbOperator):
         select_only(added)
         hide_lines_to_parents(context)
         self.report({"INFO"}, f"Added {counted(len(added), 'climb point')}")
+
+    def _add_rows(self, survey: Survey, guide: Object) -> Iterator[Object]:
+        """Along a curve, or a mesh's selected edges. The points follow that object."""
+        for path in paths_of(guide, survey.metres_per_unit):
+            spots = spots_along(path, self.spacing * survey.size, survey.rules.capsule, self.flip)
+            row = [place_point(survey, spot, guide, self.auto_mount) for spot in spots]
+            if self.link:
+                closing = row[:1] if path.is_loop and len(row) > 2 else []
+                link_pairs(survey, pairwise(row + closing), "AUTO", True)
+            yield from row
 
 
 def is_solid(obj: Object) -> bool:

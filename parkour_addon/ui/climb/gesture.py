@@ -1,7 +1,5 @@
 """The tool's clicks and drags: what each would do, and doing it."""
 
-from typing import NamedTuple
-
 from bpy.types import Object
 from mathutils import Vector
 
@@ -10,11 +8,11 @@ from ...core.features.network import Link, LinkKind, direction_between
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.editing import link
 from ..common.active import select_only
-from ..common.painter import Layer
 from .edits import fitting_kind, place_point
 from .pointing import Target
-from .shapes import ghost_at, link_layers, point_layers, ring_layer
-from .survey import Note, Survey
+from .settings import ui_settings
+from .shapes import Note, ghost_at, link_layers, point_layers, ring_layer
+from .survey import NOTHING, Drawing, Survey
 
 _REFUSED = (1.0, 0.28, 0.22, 1.0)
 # Metres, for a character of size 1.
@@ -22,45 +20,32 @@ _CLICK_SLACK = 0.15  # a shorter drag is a click
 _NOTE_DROP = 0.25  # below the link, which the note would otherwise cover
 
 
-class Options(NamedTuple):
-    kind: str = "AUTO"
-    two_way: bool = True
-    auto_mount: bool = True
-
-
-class GesturePreview(NamedTuple):
-    layers: list[Layer]
-    note: Note | None = None
-
-
-def hover_preview(survey: Survey, target: Target | None, options: Options) -> GesturePreview:
+def hover_preview(survey: Survey, target: Target | None) -> Drawing:
     if target is None:
-        return GesturePreview([])
+        return NOTHING
     ring = ring_layer(target.point, survey.size)
     if not target.is_new:
-        return GesturePreview([ring])
-    point = target.point
-    hang = survey.rules.unchecked_hang(point)
-    point = point._replace(mount=options.auto_mount and not isinstance(survey.rules.top(hang), str))
-    ghost = ghost_at(point, survey.rules, survey.skeleton)
-    note = None if ghost.fits else Note(ghost.text, ghost.label_position, is_warning=True)
-    return GesturePreview([ring, *point_layers([point], survey.size), ghost.body], note)
+        return survey.drawing([ring])
+    rules, point = survey.rules, target.point
+    mount = ui_settings().auto_mount and rules.can_mount(rules.unchecked_hang(point))
+    point = point._replace(mount=mount)
+    body, note = ghost_at(point, rules, survey.skeleton)
+    layers = [ring, *point_layers([point], survey.size), body]
+    return survey.drawing(layers, note if note.is_warning else None)
 
 
-def drag_preview(
-    survey: Survey, start: Target, end: Target | None, loose_end: Vector, options: Options
-) -> GesturePreview:
+def drag_preview(survey: Survey, start: Target, end: Target | None, loose_end: Vector) -> Drawing:
     """`loose_end` is where the line stops when there is nothing under the mouse."""
     size, rules = survey.size, survey.rules
     if end is not None and is_click(survey, start, end):
-        return hover_preview(survey, start, options)
+        return hover_preview(survey, start)
     points = [start.point, end.point if end else start.point._replace(position=loose_end)]
-    kind = fitting_kind(rules, points[0], points[1], options.kind)
-    joined = Link(0, 1, kind, direction_between(*points), options.two_way)
+    kind = fitting_kind(rules, points[0], points[1], ui_settings().kind)
+    joined = Link(0, 1, kind, direction_between(*points), ui_settings().two_way)
     line = link_layers(points, [joined], size, weight=1.5)
     marks = [ring_layer(start.point, size), *point_layers(points[: 2 if end else 1], size)]
     if end is None:
-        return GesturePreview([*line, *marks])
+        return survey.drawing([*line, *marks])
     refusal = _instance_problem(start, end) or _refusal(survey, start, end, kind)
     if refusal:
         line = [layer._replace(color=_REFUSED) for layer in line]
@@ -68,7 +53,7 @@ def drag_preview(
     below = points[0].position.lerp(points[1].position, 0.5)
     below.z = min(point.position.z for point in points) - _NOTE_DROP * size
     note = Note(refusal or f"{kind.name.title()}, {length:.2f} m", below, bool(refusal))
-    return GesturePreview([*line, *marks, ring_layer(end.point, size)], note)
+    return survey.drawing([*line, *marks, ring_layer(end.point, size)], note)
 
 
 def is_click(survey: Survey, start: Target, end: Target) -> bool:
@@ -77,9 +62,9 @@ def is_click(survey: Survey, start: Target, end: Target) -> bool:
     return (end.point.position - start.point.position).length < _CLICK_SLACK * survey.size
 
 
-def click(survey: Survey, target: Target, options: Options, extend: bool = False) -> None:
+def click(survey: Survey, target: Target, extend: bool = False) -> None:
     """Places a point, or selects the one that is there."""
-    obj = _object_for(survey, target, options)
+    obj = _object_for(survey, target)
     if not extend:
         select_only([obj])
     elif obj.select_get() and not target.is_new:
@@ -88,22 +73,23 @@ def click(survey: Survey, target: Target, options: Options, extend: bool = False
         select_only([*current_view_layer().objects.selected, obj])
 
 
-def drag(survey: Survey, start: Target, end: Target, options: Options) -> str:
+def drag(survey: Survey, start: Target, end: Target) -> str:
     """Links two points, placing either if it is new. Returns why the link cannot be climbed."""
     if problem := _instance_problem(start, end):
         raise ParkourError(problem)
-    kind = fitting_kind(survey.rules, start.point, end.point, options.kind)
+    kind = fitting_kind(survey.rules, start.point, end.point, ui_settings().kind)
     refusal = _refusal(survey, start, end, kind)
-    source, target = _object_for(survey, start, options), _object_for(survey, end, options)
-    link(source, target, kind.name, options.two_way)
+    source, target = _object_for(survey, start), _object_for(survey, end)
+    link(source, target, kind.name, ui_settings().two_way)
     select_only([target])
     return refusal
 
 
-def _object_for(survey: Survey, target: Target, options: Options) -> Object:
+def _object_for(survey: Survey, target: Target) -> Object:
     objects = current_scene().objects
     if target.is_new:
-        return place_point(survey, target.point, objects.get(target.carrier), options.auto_mount)
+        parent = objects.get(target.carrier)
+        return place_point(survey, target.point, parent, ui_settings().auto_mount)
     return objects[target.carrier or target.name]
 
 

@@ -3,12 +3,23 @@
 from itertools import islice, pairwise
 from typing import Any
 
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
+from ...core.features.linking import linking_steps
+from ...core.features.network import LinkKind
+from ...core.progress import finished
 from ...scene.data.access import current_view_layer
 from ...scene.data.fields import label_for
-from ...scene.features.properties import AUTO, DIRECTIONS
+from ...scene.features import editing
+from ...scene.features.editing import Held
+from ...scene.features.properties import (
+    AUTO,
+    DIRECTIONS,
+    StoredLink,
+    climb_properties,
+    direction_name,
+)
 from ..common import props
 from ..common.active import select_only
 from ..common.operators import Need, Result, SceneCommand, need
@@ -73,9 +84,14 @@ class PARKOUR_OT_climb_auto_link(ClimbOperator):
     needs = _TWO_POINTS
 
     def run(self, context: Context) -> Result:
-        added = edits.auto_link(current_survey(), list(selected_points()))
+        survey, points = current_survey(), list(selected_points())
+        editing.require_editable(points)
+        chosen = {i: point for point in points if (i := survey.index_of(point.name)) is not None}
+        search = linking_steps(survey.rules, survey.network, lambda a, b: {a, b} <= chosen.keys())
+        for each in (added := finished(search)):
+            editing.link(chosen[each.source], chosen[each.target], each.kind.name, each.two_way)
         nothing = "Nothing to add: these points are linked already, out of reach or blocked"
-        self.report({"INFO"}, f"Added {counted(added, 'link')}" if added else nothing)
+        self.report({"INFO"}, f"Added {counted(len(added), 'link')}" if added else nothing)
         return {"FINISHED"} if added else {"CANCELLED"}
 
 
@@ -93,18 +109,47 @@ class LinksOperator(ClimbOperator):
     def run(self, context: Context) -> Result:
         active = active_point()
         if self.neighbour and active:
-            held = edits.links_of([active])
+            held = _links_of([active])
             links = [(h, e) for h, e in held if self.neighbour in (h.name, e.target.name)]  # type: ignore[union-attr]
         else:
-            links = edits.links_of(list(selected_points()))
+            links = _links_of(list(selected_points()))
         if not links:
             self.report({"WARNING"}, "The selected points have no links between them")
             return {"CANCELLED"}
         self.change(links)
         return {"FINISHED"}
 
-    def change(self, links: list[edits.Held]) -> None:
+    def change(self, links: list[Held]) -> None:
         raise NotImplementedError
+
+
+def _links_of(points: list[Object]) -> list[Held]:
+    """The links among several points, or all the links of one."""
+    if len(points) == 1:
+        return list(editing.stored_links(points[0]))
+    among = set(points)
+    held = ((point, each) for point in points for each in climb_properties(point).links)
+    return [(point, each) for point, each in held if each.target in among]
+
+
+def _plain(links: list[Held]) -> list[tuple[Object, Any, str, str, bool]]:
+    """As plain values, since adding or removing a link moves the others in memory."""
+    editing.require_editable(end for holder, each in links for end in (holder, each.target) if end)
+    return [(holder, e.target, e.kind, e.direction, e.two_way) for holder, e in links]
+
+
+def _to_edit(links: list[Held]) -> list[StoredLink]:
+    """Marks them as the user's own, so that generating again leaves them alone."""
+    editing.require_editable(holder for holder, _ in links)
+    for holder, each in links:
+        each.generated = False
+        holder.update_tag()
+    return [each for _, each in links]
+
+
+def _opposite(direction: str) -> str:
+    right, up = DIRECTIONS.get(direction, (0, 0))
+    return direction_name((-right, -up))
 
 
 class PARKOUR_OT_climb_unlink(LinksOperator):
@@ -116,8 +161,8 @@ class PARKOUR_OT_climb_unlink(LinksOperator):
     def description(cls, context: Context, properties: Any) -> str:
         return f"Remove the link with {properties.neighbour}" if properties.neighbour else ""
 
-    def change(self, links: list[edits.Held]) -> None:
-        edits.unlink_all(links)
+    def change(self, links: list[Held]) -> None:
+        editing.unlink(links)
         self.report({"INFO"}, f"Removed {counted(len(links), 'link')}")
 
 
@@ -130,11 +175,11 @@ class PARKOUR_OT_climb_set_kind(LinksOperator):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        meaning = next(text for name, _, text in KINDS if name == properties.kind)
-        return f"Change to {properties.kind.title()}. {meaning}"
+        return f"Change to {properties.kind.title()}. {LinkKind[properties.kind].value}"
 
-    def change(self, links: list[edits.Held]) -> None:
-        edits.set_kind(links, self.kind)
+    def change(self, links: list[Held]) -> None:
+        for each in _to_edit(links):
+            each.kind = self.kind
 
 
 class PARKOUR_OT_climb_set_direction(LinksOperator):
@@ -144,8 +189,11 @@ class PARKOUR_OT_climb_set_direction(LinksOperator):
 
     direction: str = props.choice("Direction", "The input that takes the link", items=_DIRECTIONS)
 
-    def change(self, links: list[edits.Held]) -> None:
-        edits.set_direction(links, self.direction, active_point())
+    def change(self, links: list[Held]) -> None:
+        """A two-way link that ends at the active point gets the direction that leaves it."""
+        for each in _to_edit(links):
+            is_backwards = each.two_way and each.target == active_point()
+            each.direction = _opposite(self.direction) if is_backwards else self.direction
 
 
 class PARKOUR_OT_climb_set_two_way(LinksOperator):
@@ -161,8 +209,12 @@ class PARKOUR_OT_climb_set_two_way(LinksOperator):
             return "Change to two-way, to be climbed backwards too"
         return "Change to one-way, leading away from the active point"
 
-    def change(self, links: list[edits.Held]) -> None:
-        edits.set_two_way(links, self.two_way, active_point())
+    def change(self, links: list[Held]) -> None:
+        for holder, target, kind, direction, was_two_way in _plain(links):
+            if was_two_way and not self.two_way and target == active_point():
+                editing.link(target, holder, kind, False, _opposite(direction))
+            elif was_two_way != self.two_way:
+                editing.link(holder, target, kind, self.two_way, direction)
 
 
 class PARKOUR_OT_climb_reverse(LinksOperator):
@@ -170,10 +222,13 @@ class PARKOUR_OT_climb_reverse(LinksOperator):
 
     bl_label = "Reverse Links"
 
-    def change(self, links: list[edits.Held]) -> None:
-        if all(each.two_way for _, each in links):
+    def change(self, links: list[Held]) -> None:
+        if not (one_way := [(holder, each) for holder, each in links if not each.two_way]):
             raise ParkourError("These links run both ways. Make them one-way first")
-        edits.reverse(links)
+        former = _plain(one_way)
+        editing.unlink(one_way)
+        for holder, target, kind, direction, _ in former:
+            editing.link(target, holder, kind, False, _opposite(direction))
 
 
 class PARKOUR_OT_climb_set_mount(ClimbOperator):
@@ -185,7 +240,7 @@ class PARKOUR_OT_climb_set_mount(ClimbOperator):
     mount: bool = props.switch("Mount", "Up climbs onto the top", default=True)
 
     def run(self, context: Context) -> None:
-        edits.set_mount(list(selected_points()), self.mount)
+        editing.set_mount(list(selected_points()), self.mount)
 
 
 class PARKOUR_OT_climb_select(SceneCommand):

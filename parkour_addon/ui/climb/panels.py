@@ -110,7 +110,8 @@ class PARKOUR_PT_climb_point(ClimbSubPanel):
             return
         if note := survey.focus.note:
             paragraph(layout, note.text, "ERROR" if note.is_warning else "CHECKMARK")
-        leaving, arriving = survey.network.leaving(index), survey.arriving(index)
+        leaving = survey.network.leaving(index)
+        arriving = [e for e in survey.network.links if e.target == index and not e.two_way]
         if not (leaving or arriving):
             paragraph(layout, "No links. Drag from it with the Climb tool", "INFO")
         for link in sorted(leaving, key=lambda each: (-each.direction[1], each.direction[0])):

@@ -7,12 +7,12 @@ from bpy.types import Context
 from ...core.errors import ParkourError
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
-from ...scene.features.checking import Problem, apply_fix, find_problems
+from ...scene.features.checking import apply_fix, find_problems
 from ..common import props
 from ..common.operators import Result, SceneCommand
 from ..common.panels import counted
 from .edits import ClimbOperator
-from .settings import ParkourClimbProblem, ui_settings
+from .settings import ui_settings
 from .survey import Surveys, current_survey
 
 
@@ -23,28 +23,12 @@ def list_problems() -> int:
     settings.problems.clear()
     for problem in problems:
         row = settings.problems.add()
-        row.name, row.title = problem.text, _title(problem)
+        row.name, row.title = problem.text, problem.kind.name.replace("_", " ").capitalize()
         row.point_name, row.position = problem.point_name, problem.position
         row.fix_label = problem.fix_label
     for each in caches.of(Surveys).values():  # There is one list, whatever the scene.
         each.changes_at_check = survey.changes if each is survey else None
     return len(problems)
-
-
-def fix_listed(row: ParkourClimbProblem) -> None:
-    """Only if the problem is still there: the scene may have changed since it was listed."""
-    listed, survey = (row.name, row.point_name), current_survey()
-    if survey.changes_at_check != survey.changes:
-        list_problems()
-    for problem in survey.problems:
-        if (problem.text, problem.point_name) == listed:
-            apply_fix(problem)
-            return
-    raise ParkourError("That problem has changed or gone, so the list was checked again")
-
-
-def _title(problem: Problem) -> str:
-    return problem.kind.name.replace("_", " ").capitalize()
 
 
 class PARKOUR_OT_climb_check(SceneCommand):
@@ -81,4 +65,11 @@ class PARKOUR_OT_climb_fix(ClimbOperator):
         rows = ui_settings().problems
         if self.index >= len(rows):
             raise ParkourError(f"The list has no row {self.index}. Check the network first")
-        fix_listed(rows[self.index])
+        listed, survey = (rows[self.index].name, rows[self.index].point_name), current_survey()
+        if survey.changes_at_check != survey.changes:  # The problem may have gone since.
+            list_problems()
+        for problem in survey.problems:
+            if (problem.text, problem.point_name) == listed:
+                apply_fix(problem)
+                return
+        raise ParkourError("That problem has changed or gone, so the list was checked again")

@@ -11,6 +11,7 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...core.collision.capsule import Capsule
+from ...core.features.network import ClimbPoint
 from ...core.geometry import angle_between, flat, right_of
 from .pointing import ledge_at
 
@@ -25,11 +26,6 @@ class Path(NamedTuple):
     is_loop: bool  # then the last corner is the first
 
 
-class RowSpot(NamedTuple):
-    position: Vector
-    normal: Vector
-
-
 def paths_of(obj: Object, metres_per_unit: float) -> list[Path]:
     """In world space and metres."""
     edges = _curve_edges(obj) if obj.type == "CURVE" else _selected_edges(obj)
@@ -37,12 +33,11 @@ def paths_of(obj: Object, metres_per_unit: float) -> list[Path]:
     return _joined([[matrix @ end * metres_per_unit for end in edge] for edge in edges])
 
 
-def spots_along(path: Path, spacing: float, capsule: Capsule) -> list[RowSpot]:
+def spots_along(path: Path, spacing: float, capsule: Capsule, flip: bool) -> list[ClimbPoint]:
     """Each run between corners is spaced by itself, so that no point sits on a corner."""
     spots = [spot for run in _runs(path) for spot in _spaced(run, spacing)]
-    if sum(_outwardness(spot, capsule) for spot in spots) < 0:
-        return [RowSpot(position, -normal) for position, normal in spots]
-    return spots
+    faces_in = sum(_outwardness(spot, capsule) for spot in spots) < 0
+    return [spot._replace(normal=-spot.normal) for spot in spots] if faces_in != flip else spots
 
 
 def _selected_edges(obj: Any) -> list[list[Vector]]:
@@ -104,7 +99,7 @@ def _turns(before: Vector, corner: Vector, after: Vector) -> bool:
     return angle_between(corner - before, after - corner) > _CORNER
 
 
-def _spaced(run: list[Vector], spacing: float) -> Iterator[RowSpot]:
+def _spaced(run: list[Vector], spacing: float) -> Iterator[ClimbPoint]:
     length = sum((end - start).length for start, end in pairwise(run))
     step = length / max(1, math.ceil(length / spacing - _ROUNDING))
     ahead = step / 2
@@ -112,12 +107,12 @@ def _spaced(run: list[Vector], spacing: float) -> Iterator[RowSpot]:
         travel = end - start
         while ahead < travel.length:
             normal = right_of(travel).normalized()
-            yield RowSpot(start + travel.normalized() * ahead, normal)
+            yield ClimbPoint("", "", start + travel.normalized() * ahead, normal)
             ahead += step
         ahead -= travel.length
 
 
-def _outwardness(spot: RowSpot, capsule: Capsule) -> int:
+def _outwardness(spot: ClimbPoint, capsule: Capsule) -> int:
     """Positive if the normal's side is the one to hang on: it has the drop, or else the room."""
     score = 0
     for sign in (1, -1):

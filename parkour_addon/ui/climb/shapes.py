@@ -164,14 +164,14 @@ def _filled(*layers: Layer) -> list[Layer]:
     return [layer for layer in flattened if len(layer.vertices)]
 
 
-class Ghost(NamedTuple):
-    body: Layer
-    fits: bool
+class Note(NamedTuple):
     text: str
-    label_position: Vector
+    position: Vector  # in metres
+    is_warning: bool = False
 
 
-def ghost_at(point: ClimbPoint, rules: ClimbRules, skeleton: Skeleton) -> Ghost:
+def ghost_at(point: ClimbPoint, rules: ClimbRules, skeleton: Skeleton) -> tuple[Layer, Note]:
+    """The hanging body, and whether it fits."""
     hang = rules.unchecked_hang(point)
     problem = _problem(hang, rules)
     text = problem or ("Fits, feet on the wall" if hang.footholds else "Fits, hanging free")
@@ -182,7 +182,7 @@ def ghost_at(point: ClimbPoint, rules: ClimbRules, skeleton: Skeleton) -> Ghost:
     color = DOES_NOT_FIT if problem else FITS
     body = Layer("ghost", vertices, color, shades=0.65 + 0.35 * normals @ light)
     lowest = min(joint.z for joint in figure.positions) - _NOTE_DROP * skeleton.size
-    return Ghost(body, not problem, text, at_height(hang.hips, lowest))
+    return body, Note(text, at_height(hang.hips, lowest), bool(problem))
 
 
 def _problem(hang: Hang, rules: ClimbRules) -> str:

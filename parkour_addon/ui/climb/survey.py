@@ -4,17 +4,15 @@ It holds names and plain values only, since an undo ends every reference to Blen
 """
 
 import time
-from collections import defaultdict
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Scene, ViewLayer
-from mathutils import Vector
 
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import REFERENCE, fit_skeleton
-from ...core.features.network import Link, Network
+from ...core.features.network import Network
 from ...core.features.rules import ClimbRules
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
@@ -24,13 +22,7 @@ from ...scene.features.checking import Problem
 from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
 from ..common.painter import Layer, Picture
-from .shapes import ACTIVE, ghost_at, link_layers, network_layers, point_layers, ring_layer
-
-
-class Note(NamedTuple):
-    text: str
-    position: Vector  # in metres
-    is_warning: bool = False
+from .shapes import ACTIVE, Note, ghost_at, link_layers, network_layers, point_layers, ring_layer
 
 
 class Drawing(NamedTuple):
@@ -70,7 +62,6 @@ class Survey:
         self.problems: list[Problem] = []  # as they were then
         self.cost = 0.0  # of the last refresh, in seconds
         self._indices: dict[str, int] = {}
-        self._arriving: dict[int, list[Link]] = {}
         self._rules: ClimbRules | None = None
         self._census: _Census | None = None
         self._drawn_jumps: bool | None = None
@@ -88,10 +79,6 @@ class Survey:
 
     def owner(self, index: int) -> tuple[str, str]:
         return self.owners[index].name, self.owners[index].instancer or ""
-
-    def arriving(self, index: int) -> list[Link]:
-        """The one-way links that end at a point."""
-        return self._arriving.get(index, [])
 
     def forget_network(self) -> None:
         self._network_is_old = self._census_is_old = True
@@ -147,8 +134,8 @@ class Survey:
         self._drawn, self._drawn_jumps = wanted, wanted.with_jumps
         self.cost = time.perf_counter() - started
 
-    def show_preview(self, layers: list[Layer], note: Note | None) -> None:
-        self.preview = Drawing(Picture(layers, self.metres_per_unit), note)
+    def drawing(self, layers: list[Layer], note: Note | None = None) -> Drawing:
+        return Drawing(Picture(layers, self.metres_per_unit), note)
 
     def _take_census(self, scene: Scene, view_layer: ViewLayer) -> None:
         solids, points = [], {}
@@ -179,10 +166,6 @@ class Survey:
         self.places = np.array([point.position[:] for point in self.network.points]).reshape(-1, 3)
         hidden = [i for name, i in self._indices.items() if not self._census.points.get(name)]
         self.places[hidden] = np.nan
-        self._arriving = defaultdict(list)
-        for link in self.network.links:
-            if not link.two_way:
-                self._arriving[link.target].append(link)
         self._network_is_old, self._drawn, self._drawn_jumps = False, None, None
 
     def _visible_network(self) -> Network:
@@ -207,10 +190,9 @@ class Survey:
         layers += point_layers([self.network.points[each] for each in touched], self.size)
         layers.append(ring_layer(self.network.points[index], self.size, ACTIVE))
         if wanted.with_ghost:
-            ghost = ghost_at(self.network.points[index], self.rules, self.skeleton)
-            layers.append(ghost.body)
-            note = Note(ghost.text, ghost.label_position, is_warning=not ghost.fits)
-        return Drawing(Picture(layers, self.metres_per_unit), note)
+            body, note = ghost_at(self.network.points[index], self.rules, self.skeleton)
+            layers.append(body)
+        return self.drawing(layers, note)
 
 
 class Surveys(dict[tuple[int, str], Survey]):

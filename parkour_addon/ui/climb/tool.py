@@ -28,7 +28,7 @@ from ..common.operators import (
 from . import gesture
 from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
 from .settings import ui_settings
-from .survey import Survey, current_survey, survey_of
+from .survey import NOTHING, Drawing, Survey, current_survey, survey_of
 
 TOOL = "parkour.climb"
 
@@ -63,7 +63,7 @@ class PARKOUR_OT_climb_hover(ToolOperator):
     def invoke(self, context: Context, event: Event) -> Result:
         survey = current_survey()
         target = target_at(survey, _lens(context, survey), _pixel(event))
-        _show(context, survey, gesture.hover_preview(survey, target, _options()))
+        _show(context, survey, gesture.hover_preview(survey, target))
         caches.of(Hover).pixel = (event.mouse_x, event.mouse_y) if target else None
         return {"PASS_THROUGH"}
 
@@ -81,7 +81,7 @@ class PARKOUR_OT_climb_leave(ParkourOperator):
     def invoke(self, context: Context, event: Event) -> Result:
         if caches.of(Hover).pixel != (event.mouse_x, event.mouse_y):
             caches.of(Hover).pixel = None
-            survey_of(context.scene, context.view_layer).show_preview([], None)
+            survey_of(context.scene, context.view_layer).preview = NOTHING
             redraw_viewports()
         return {"PASS_THROUGH"}
 
@@ -118,12 +118,11 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
             origin, direction = _lens(context, survey).ray(_pixel(event))
             loose_end = origin + direction * (self._start.point.position - origin).dot(direction)
             end = self._end(context, event)
-            preview = gesture.drag_preview(survey, self._start, end, loose_end, _options())
-            _show(context, survey, preview)
+            _show(context, survey, gesture.drag_preview(survey, self._start, end, loose_end))
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        _show(context, current_survey(), gesture.GesturePreview([]))
+        _show(context, current_survey(), NOTHING)
         hide_prompt(context.window)
 
     def _end(self, context: Context, event: Event) -> Target | None:
@@ -135,8 +134,8 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
     def _finish(self, end: Target) -> None:
         survey = current_survey()
         if gesture.is_click(survey, self._start, end):
-            gesture.click(survey, self._start, _options(), self.extend)
-        elif refusal := gesture.drag(survey, self._start, end, _options()):
+            gesture.click(survey, self._start, self.extend)
+        elif refusal := gesture.drag(survey, self._start, end):
             self.report({"WARNING"}, f"Linked, but it cannot be climbed yet. {refusal}")
         survey.forget_network()
 
@@ -168,11 +167,6 @@ class ClimbTool(WorkSpaceTool):
         layout.prop(settings, "auto_mount")
 
 
-def _options() -> gesture.Options:
-    settings = ui_settings()
-    return gesture.Options(settings.kind, settings.two_way, settings.auto_mount)
-
-
 def _pixel(event: Event) -> Pixel:
     return event.mouse_region_x, event.mouse_region_y
 
@@ -184,9 +178,9 @@ def _lens(context: Context, survey: Survey) -> Lens:
     return Lens(to_clip, (region.width, region.height), PICK_RADIUS * interface_scale())
 
 
-def _show(context: Context, survey: Survey, preview: gesture.GesturePreview) -> None:
-    if preview.layers or survey.preview.picture.layers:
-        survey.show_preview(*preview)
+def _show(context: Context, survey: Survey, preview: Drawing) -> None:
+    if preview.picture.layers or survey.preview.picture.layers:
+        survey.preview = preview
         if context.area:
             context.area.tag_redraw()
 

@@ -20,6 +20,7 @@ from ...scene.data.properties import object_properties
 from ..common import props
 from ..common.access import window_manager
 from ..common.active import active_slot
+from ..common.jobs import pointer_progress
 from ..common.operators import Result, editable_action
 from ..common.panels import counted
 from ..rig.operators import RigOperator
@@ -32,14 +33,8 @@ class ImportOperator(RigOperator):
     bl_options = {"UNDO"}
 
     def bring_in(self, rig: Object, sources: list[Any], use: bool) -> None:
-        manager = window_manager()
-        manager.progress_begin(0, 100)
-        try:
-            clips, changed = import_with_progress(
-                rig, sources, use, lambda share: manager.progress_update(share * 100)
-            )
-        finally:
-            manager.progress_end()
+        with pointer_progress() as show:
+            clips, changed = import_with_progress(rig, sources, use, show)
         known = sum(offered_slot(clip) is not None for clip in clips)
         text = f"Imported {counted(len(clips), 'clip')}, and found a move for {known}"
         self.report({"INFO"}, text + (f". {counted(len(changed), 'move')} changed" if use else ""))

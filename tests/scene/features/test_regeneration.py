@@ -11,6 +11,7 @@ from parkour_addon.scene.features.generation import generation_steps
 from parkour_addon.scene.features.placement import placement_of
 from parkour_addon.scene.features.properties import is_point
 from support.blockout import block, floor
+from support.climb_scenes import unlink
 from support.known_ledges import (
     RECTANGLE,
     ROOF,
@@ -110,7 +111,7 @@ def test_hand_edits_survive(house, lift):
     moved.location.x += 0.05
     flagged.parkour_climb.mount = False
     renamed.name = "Mine"
-    editing.unlink(*cut)
+    unlink(*cut)
     api.link(*changed, kind="JUMP")
     holder, stored = next(
         e for e in editing.stored_links(turned[0]) if turned[1] in (e[0], e[1].target)

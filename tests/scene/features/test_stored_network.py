@@ -5,9 +5,9 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.scene.features.editing import place, unlink
+from parkour_addon.scene.features.editing import place
 from parkour_addon.scene.features.placement import placement_of
-from support.climb_scenes import OUT, add_row, add_wall, read, select, spans
+from support.climb_scenes import OUT, add_row, add_wall, read, select, spans, unlink
 from support.scene_parts import add_collection, add_floor
 
 

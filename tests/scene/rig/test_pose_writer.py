@@ -66,7 +66,7 @@ def test_end_bones_turn_by_the_pose_from_their_aligned_rest():
     rig.data.bones['"hips"'].use_local_location = False
     at_rest, frame = bone_matrices(rig), random_frame(5, yaw=0)
     rest = show(rig, frame)
-    bones, turns = bone_matrices(rig), frame.pose.global_rotations()
+    bones, turns = bone_matrices(rig), Figure(REFERENCE, frame.pose).rotations
     for role, bone in rest.bones.items():
         joint = JOINT[role]
         expected = turns[joint] @ rest.skeleton.alignments[joint] @ at_rest[bone].to_quaternion()

@@ -10,6 +10,8 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
+from parkour_addon.core.animation.pose import Figure
+from parkour_addon.core.animation.skeleton import REFERENCE
 from parkour_addon.core.refusal import Refusal, Rule
 from parkour_addon.core.sim.frame import Contact, Frame
 from parkour_addon.core.sim.inputs import Inputs
@@ -141,6 +143,11 @@ def test_a_damaged_take_is_refused_in_words_or_is_fit_to_use():
         assert len(take.frames) == len(take.inputs) + 1, seed
         for share in (0.0, 0.3, 0.8, 1.0):
             frame = take.frame_at(take.duration * share)
-            parts = (frame.position, frame.facing, frame.view.eye, *frame.pose.global_rotations())
+            parts = (
+                frame.position,
+                frame.facing,
+                frame.view.eye,
+                *Figure(REFERENCE, frame.pose).rotations,
+            )
             assert all(math.isfinite(number) for part in parts for number in part), seed
     assert 1000 < refused < 2000

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.features.editing import add_climb_point, link
-from parkour_addon.ui.climb import edits, shapes
+from parkour_addon.scene.features.editing import add_climb_point, link, set_mount
+from parkour_addon.ui.climb import shapes
 from parkour_addon.ui.climb.overlay import wanted_in
 from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import survey_of
@@ -73,8 +73,8 @@ EDITS = {
     "hide": lambda row: row[0].hide_set(True),
     "hide the wall": lambda row: row[0].parent.hide_set(True),
     "link": lambda row: link(row[0], row[2]),
-    "mount": lambda row: edits.set_mount(row[:1], True),
-    "kind": lambda row: edits.set_kind(edits.links_of(row[:1]), "JUMP"),
+    "mount": lambda row: set_mount(row[:1], True),
+    "kind": lambda row: (select_only(row[:1]), bpy.ops.parkour.climb_set_kind(kind="JUMP")),
     "hide jumps": lambda row: setattr(ui_settings(), "show_jumps", False),
 }
 

@@ -14,7 +14,6 @@ from parkour_addon.ui.climb.pointing import Lens, nearest_ledge, target_at
 from parkour_addon.ui.climb.survey import current_survey
 from support.scene_parts import add_box, add_collection, add_floor, add_instance, add_object
 
-OPTIONS = gesture.Options()
 SIZE = (1000, 800)
 
 
@@ -109,7 +108,7 @@ def test_the_mouse_catches_an_edge_from_just_above_it(wall, kind):
 def test_a_click_places_a_mount_that_follows_its_wall(empty_scene, unit):
     empty_scene.unit_settings.scale_length = unit
     wall = add_box("Wall", Vector((0, 1, 1.25)) / unit, Vector((6, 2, 2.5)) / unit)
-    gesture.click(current_survey(), pointing_at(1, 0, 2.2), OPTIONS)
+    gesture.click(current_survey(), pointing_at(1, 0, 2.2))
     (point,) = points()
     assert (placement_of(point)[0] * unit)[:] == pytest.approx((1, 0, 2.5), abs=0.01)
     assert point.parent == wall
@@ -121,7 +120,7 @@ def test_a_click_on_a_point_selects_it_and_a_wall_hides_one(wall):
     front = add_climb_point((1, 0, 2.5), (0, -1, 0))
     add_climb_point((-1, 2, 1.8), (0, 1, 0))
     for place in ((1, 0, 2.5), (1.03, 0, 1.9)):
-        gesture.click(current_survey(), pointing_at(*place), OPTIONS)
+        gesture.click(current_survey(), pointing_at(*place))
         assert (len(points()), bpy.context.selected_objects) == (2, [front])
     assert pointing_at(-1, 2, 1.8, eye=(0, -7, 2)).is_new
 
@@ -129,19 +128,19 @@ def test_a_click_on_a_point_selects_it_and_a_wall_hides_one(wall):
 @pytest.mark.parametrize(("gap", "kind"), [(0.6, "MOVE"), (1.5, "JUMP")])
 def test_a_drag_places_its_ends_and_picks_the_kind_by_reach(wall, gap, kind):
     start, end = pointing_at(0, 0, 2.4), pointing_at(gap, 0, 2.4)
-    preview = gesture.drag_preview(current_survey(), start, end, None, OPTIONS)
+    preview = gesture.drag_preview(current_survey(), start, end, None)
     assert preview.note.text == f"{kind.title()}, {gap:.2f} m"
-    assert gesture.drag(current_survey(), start, end, OPTIONS) == ""
+    assert gesture.drag(current_survey(), start, end) == ""
     first, second = points()
     assert neighbours(first) == [(second, kind, (1, 0), True)]
 
 
 def test_a_drag_that_is_too_long_says_so_before_and_after(wall):
     start, end = pointing_at(-1, 0, 2.4), pointing_at(1.5, 0, 2.4)
-    note = gesture.drag_preview(current_survey(), start, end, None, OPTIONS).note
+    note = gesture.drag_preview(current_survey(), start, end, None).note
     assert note.is_warning
     assert "2.50 m away" in note.text
-    assert gesture.drag(current_survey(), start, end, OPTIONS) == note.text
+    assert gesture.drag(current_survey(), start, end) == note.text
 
 
 def test_a_point_inside_an_instance_is_refused_and_nothing_is_added(empty_scene, wall):
@@ -151,5 +150,5 @@ def test_a_point_inside_an_instance_is_refused_and_nothing_is_added(empty_scene,
     add_instance("Piece", kit, (0, 0, 0))
     start, end = pointing_at(1, 0, 2.4), pointing_at(0, 0, 2.5)
     with pytest.raises(ParkourError, match="inside 'Piece'"):
-        gesture.drag(current_survey(), start, end, OPTIONS)
+        gesture.drag(current_survey(), start, end)
     assert len(points()) == 1

@@ -185,10 +185,8 @@ def _sides(
     aheads: Sequence[Vector],
 ) -> Iterator[Vector]:
     """A run reads best from the side, and a climb from behind, unless the level is in the way."""
-    depsgraph, near = (
-        bpy.context.evaluated_depsgraph_get(),
-        round(frames_per_second(scene) * _LOOK_AHEAD),
-    )
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    near = round(frames_per_second(scene) * _LOOK_AHEAD)
 
     @cache
     def is_hidden(index: int, side: tuple[float, float, float]) -> bool:

@@ -1,6 +1,7 @@
 """Ways into Blender's data, including the parts that it types as optional but always has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from itertools import chain, count
 from typing import Any, TypeVar
 
 import bpy
@@ -8,24 +9,26 @@ import bpy
 from ...core.errors import ParkourError
 from .units import metres_per_unit
 
-Node = TypeVar("Node")
+Value = TypeVar("Value")
+
+
+def present(value: Value | None) -> Value:
+    """For what cannot be None here: Blender always has it, or an operator's poll has found it."""
+    assert value is not None
+    return value
 
 
 def current_scene() -> bpy.types.Scene:
-    assert bpy.context.scene is not None
-    return bpy.context.scene
+    return present(bpy.context.scene)
 
 
 def current_view_layer() -> bpy.types.ViewLayer:
-    assert bpy.context.view_layer is not None
-    return bpy.context.view_layer
+    return present(bpy.context.view_layer)
 
 
 def depsgraph_of(view_layer: bpy.types.ViewLayer) -> bpy.types.Depsgraph:
     """The view layer must have been updated at least once."""
-    depsgraph = view_layer.depsgraph
-    assert depsgraph is not None
-    return depsgraph
+    return present(view_layer.depsgraph)
 
 
 def armature_of(rig: bpy.types.Object) -> bpy.types.Armature:
@@ -35,8 +38,7 @@ def armature_of(rig: bpy.types.Object) -> bpy.types.Armature:
 
 
 def pose_bones(rig: bpy.types.Object) -> "bpy.types.bpy_prop_collection[bpy.types.PoseBone]":
-    assert rig.pose is not None
-    return rig.pose.bones
+    return present(rig.pose).bones
 
 
 def is_local(block: bpy.types.ID | None) -> bool:
@@ -57,9 +59,15 @@ def new_empty(name: str, shape: Any, metres: float, scene: bpy.types.Scene) -> b
     return empty
 
 
-def reachable(first: Node, next_to: Callable[[Node], Iterable[Node | None]]) -> list[Node]:
+def reachable(first: Value, next_to: Callable[[Value], Iterable[Value | None]]) -> list[Value]:
     """`first` and all that it leads to, once each, nearest first."""
     found = [first]
     for node in found:
         found += (each for each in next_to(node) if each is not None and each not in found)
     return found
+
+
+def free_name(wanted: str, used: Container[str]) -> str:
+    """A name that is in use gets a number: "Take", "Take 2"."""
+    numbered = (f"{wanted} {number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if name not in used)

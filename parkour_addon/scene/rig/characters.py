@@ -19,10 +19,13 @@ def find_character(context: bpy.types.Context) -> bpy.types.Object | None:
     scene, view_layer = context.scene, context.view_layer
     if scene is None or view_layer is None:
         return None
-    active = view_layer.objects.active
-    while active is not None and not is_character(active):
-        active = active.parent
+    active = character_holding(view_layer.objects.active)
     return active if is_playable(active, scene) else scene_character(scene)
+
+
+def character_holding(part: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The object itself if it is a character, else the nearest one that it hangs from."""
+    return part if part is None or is_character(part) else character_holding(part.parent)
 
 
 def scene_character(scene: bpy.types.Scene) -> bpy.types.Object | None:

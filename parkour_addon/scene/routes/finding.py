@@ -114,7 +114,7 @@ def proof_steps(
         position = first.position / scale
         onward = flat(targets[0].position - first.position)
         facing = onward.normalized() if onward.length > _SAME_SPOT else facing
-        placed = (position[:], facing.xy[:])
+        placed = StartPlace(position.copy(), facing.xy)
     controller = Controller(finder.explorer.context, position * scale, facing)
     router = Router(finder.explorer, controller)
     ready = Trace(controller.start)

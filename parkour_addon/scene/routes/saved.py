@@ -11,7 +11,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.progress import Steps
 from ..data import fields
-from ..data.access import current_scene, new_empty
+from ..data.access import current_scene, free_name, new_empty
 from ..features.placement import WorldMatrices
 from ..level.collision_rules import can_move
 from ..run.take import Take
@@ -96,8 +96,7 @@ def add_route(
 ) -> StoredRoute:
     """Saves a route and makes it the active one. An empty is made for each position."""
     routes = scene_routes(scene)
-    names = (f"{name} {count}" if count > 1 else name for count in range(1, len(routes.routes) + 2))
-    free = next(each for each in names if each not in routes.routes)
+    free = free_name(name, routes.routes)
     stored: StoredRoute = routes.routes.add()
     stored.name, stored.uid = free, uuid.uuid4().hex
     fields.stamp(stored)
@@ -207,17 +206,12 @@ def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
         take = yield from route_steps(rig, route.goal, route.waypoints, route.start)
     except NoRoute as error:
         spot = error.obstacle_position
-        found = RouteResult(
-            fingerprint(rig), _marker_positions(rig, route), list(map(_point, error.path))
-        )
-        _note(stored, found._replace(problem=error.reason, obstacle=_point(spot) if spot else None))
+        path, obstacle = list(map(_point, error.path)), _point(spot) if spot else None
+        _note(stored, rig, route, path=path, problem=error.reason, obstacle=obstacle)
         raise
     path = [_point(frame.position) for frame in (*take.frames[:-1:_EVERY], take.frames[-1])]
     moves = tuple(_span(take, round(time / take.step), name) for time, name in take.moves())
-    _note(
-        stored,
-        RouteResult(fingerprint(rig), _marker_positions(rig, route), path, take.duration, moves),
-    )
+    _note(stored, rig, route, path=path, seconds=take.duration, moves=moves)
     return take
 
 
@@ -230,8 +224,9 @@ def parsed(text: str) -> RouteResult | None:
     return result if result.path else None
 
 
-def _note(stored: StoredRoute, result: RouteResult) -> None:
+def _note(stored: StoredRoute, rig: bpy.types.Object, route: SavedRoute, **found: Any) -> None:
     if stored.id_data.library is None:
+        result = RouteResult(fingerprint(rig), _marker_positions(rig, route), **found)
         stored.result = json.dumps(result._asdict(), separators=(",", ":"))
 
 

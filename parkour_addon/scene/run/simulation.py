@@ -1,7 +1,7 @@
 """One run of a character through its scene, a step at a time."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import bpy
 from mathutils import Vector
@@ -19,7 +19,12 @@ from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
 from .take import Take
 
-StartPlace = tuple[Sequence[float], Sequence[float]]
+
+class StartPlace(NamedTuple):
+    """In Blender units. A script may give any pair of sequences in its place."""
+
+    position: Vector
+    facing: Vector  # 2D
 
 
 class Simulation:

@@ -1,6 +1,5 @@
 """Keeps a character's takes in the .blend, and runs a kept take again."""
 
-import itertools
 from typing import Any
 
 import bpy
@@ -9,10 +8,10 @@ from ...core.errors import ParkourError
 from ...core.progress import Steps
 from ...core.sim.settings import Unit
 from ..data import fields
-from ..data.access import current_scene
+from ..data.access import current_scene, free_name
 from ..rig.characters import require_character
 from ..routes.saved import solving, stored_route
-from ..run.simulation import playing
+from ..run.simulation import StartPlace, playing
 from ..run.take import TAKE_VERSION, Take, require_known_version, require_take
 from .packing import pack, unpack
 
@@ -53,10 +52,7 @@ def character_takes(rig: bpy.types.Object) -> CharacterTakes:
 
 
 def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") -> KeptTake:
-    """Lists a take and selects it. A route has one take, which keeps its name when replaced.
-
-    A name that is in use gets a number: "Take", "Take 2".
-    """
+    """Lists a take and selects it. A route has one take, which keeps its name when replaced."""
     require_character(rig)
     if rig.library is not None:
         raise ParkourError(
@@ -69,7 +65,7 @@ def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") 
             replace_take(kept, take)
             listed.active_index = index
             return kept
-    recording, name = _new_recording(take), _free_name(name, listed.takes.keys())
+    recording, name = _new_recording(take), free_name(name.strip() or "Take", listed.takes)
     added: KeptTake = listed.takes.add()
     added.name, added.route_id = name, route_id
     _fill(added, take, recording)
@@ -118,12 +114,6 @@ def is_newer(kept: KeptTake) -> bool:
     return kept.format_version > TAKE_VERSION
 
 
-def _free_name(wanted: str, used: list[str]) -> str:
-    wanted = wanted.strip() or "Take"
-    numbered = (f"{wanted} {number}" for number in itertools.count(2))
-    return next(name for name in itertools.chain([wanted], numbered) if name not in used)
-
-
 def _new_recording(take: Take) -> bpy.types.Text:
     require_take(take)
     packed = pack(take)
@@ -153,6 +143,6 @@ def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Ta
         after = yield from solving(rig, route)
     else:
         first = before.frames[0]
-        after = yield from playing(rig, (first.position[:], first.facing[:]), before.inputs)
+        after = yield from playing(rig, StartPlace(first.position, first.facing), before.inputs)
     replace_take(kept, after)
     return before, after

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import cycle, pairwise
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from ...core.navigation.graph import Graph
 from ...core.progress import Steps
 from ..common.canvas import Color
 from ..common.painter import Layer, Points
+from ..common.sketch import segments
 
 _REACHABLE: Color = (0.0, 0.60, 0.50, 0.55)
 _UNREACHABLE: Color = (0.92, 0.10, 0.16, 0.72)
@@ -118,11 +119,7 @@ def _lifted(graph: Graph, points: Sequence[Vector]) -> Points:
 
 def _arc(start: Vector, end: Vector) -> list[Vector]:
     rise = (end - start).length * 0.8
-    return _segments([start.lerp(end, t) + UP * (rise * t * (1 - t)) for t in _ARC.tolist()])
-
-
-def _segments(path: Sequence[Vector]) -> list[Vector]:
-    return [end for segment in pairwise(path) for end in segment]
+    return segments([start.lerp(end, t) + UP * (rise * t * (1 - t)) for t in _ARC.tolist()])
 
 
 def _finding_layers(graph: Graph, findings: Sequence[Finding]) -> list[Layer]:
@@ -132,7 +129,7 @@ def _finding_layers(graph: Graph, findings: Sequence[Finding]) -> list[Layer]:
 
     misses = [each for each in findings if each.kind is FindingKind.NEAR_MISS]
     shortcuts = (each.path for each in findings if each.kind is FindingKind.FORBIDDEN_REACHED)
-    lines = [end + UP * (graph.spacing / 2) for path in shortcuts for end in _segments(path)]
+    lines = [end + UP * (graph.spacing / 2) for path in shortcuts for end in segments(path)]
     return [
         Layer("Near miss", pins(misses), _NEAR_MISS, 2.0),
         Layer("Fails the check", pins([each for each in findings if each.fails]), _FAILURE, 2.5),

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import gpu
 
+from ...scene.data.access import present
+
 parkour_operators: Any = bpy.ops.parkour  # type: ignore[attr-defined]
 
 
 def window_manager() -> bpy.types.WindowManager:
-    manager = bpy.context.window_manager
-    assert manager is not None
-    return manager
+    return present(bpy.context.window_manager)
 
 
 def in_window_of(is_wanted: Callable[[bpy.types.Scene], object]) -> AbstractContextManager[object]:
@@ -27,9 +27,7 @@ def in_window_of(is_wanted: Callable[[bpy.types.Scene], object]) -> AbstractCont
 
 
 def interface_scale() -> float:
-    preferences = bpy.context.preferences
-    assert preferences is not None
-    return preferences.system.ui_scale
+    return present(bpy.context.preferences).system.ui_scale
 
 
 def built_in_shader(name: str) -> Any:
@@ -46,8 +44,7 @@ def redraw_viewports(only: str = "", editors: Container[str] = ("VIEW_3D",)) -> 
 
 def drawn_region() -> bpy.types.Region:
     """For panels and draw handlers, which always have one."""
-    assert bpy.context.region is not None
-    return bpy.context.region
+    return present(bpy.context.region)
 
 
 def show_prompt(window: bpy.types.Window | None, text: str, cursor: Any = None) -> None:

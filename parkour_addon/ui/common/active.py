@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import Context, Object
 
-from ...scene.data.access import current_view_layer
+from ...scene.data.access import current_view_layer, present
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import ObjectProperties, object_properties
 from ...scene.rig.characters import find_character
@@ -13,9 +13,7 @@ from ...scene.rig.characters import find_character
 
 def rig_of(context: Context) -> Object:
     """For operators and panels whose poll has found a character."""
-    rig = find_character(context)
-    assert rig is not None
-    return rig
+    return present(find_character(context))
 
 
 def character_of(context: Context) -> ObjectProperties:
@@ -35,9 +33,7 @@ def active_action(context: Context) -> ParkourAction | None:
 
 def action_of(context: Context) -> ParkourAction:
     """For operators and panels whose poll has found one."""
-    action = active_action(context)
-    assert action is not None
-    return action
+    return present(active_action(context))
 
 
 def select_only(objects: Sequence[Object]) -> None:

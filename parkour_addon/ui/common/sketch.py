@@ -1,5 +1,6 @@
 """Lines and labels that are drawn over everything, and are made afresh for each frame."""
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,9 +9,12 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
+from ...core.geometry import FORWARD, RIGHT, UP
 from .access import built_in_shader
 from .canvas import TEXT, Canvas, Color
 from .painter import stroke
+
+_SIDES = 24  # of a circle
 
 
 class Pen(NamedTuple):
@@ -58,3 +62,22 @@ class Sketch(NamedTuple):
 
 def segments(path: Iterable[Vector]) -> list[Vector]:
     return [point for segment in pairwise(path) for point in segment]
+
+
+def arc(
+    centre: Vector, start: Vector, towards: Vector, turns: float = 1.0, sides: int = _SIDES
+) -> list[Vector]:
+    """A path round a circle of so many sides, from the radius `start` and through `towards`."""
+    angles = (index * math.tau / sides for index in range(round(turns * sides) + 1))
+    return [centre + start * math.cos(angle) + towards * math.sin(angle) for angle in angles]
+
+
+def ring(centre: Vector, radius: float) -> list[Vector]:
+    """The segments of a level circle."""
+    return segments(arc(centre, RIGHT * radius, FORWARD * radius))
+
+
+def ball(centre: Vector, radius: float, sides: int = _SIDES) -> list[Vector]:
+    """The segments of a circle round each axis."""
+    planes = pairwise(axis * radius for axis in (RIGHT, FORWARD, UP, RIGHT))
+    return [point for plane in planes for point in segments(arc(centre, *plane, sides=sides))]

@@ -124,28 +124,28 @@ def control_for(key: str, bindings: Bindings) -> Control | None:
 
 def settled(wanted: Bindings) -> Bindings:
     """The bindings that Play uses: each key has one job, and the keyboard can always leave."""
-    taken: set[str] = set()
-    bindings = {}
-    for control, keys in _with_a_way_out(wanted).items():
-        bindings[control] = tuple(key for key in dict.fromkeys(keys) if key not in taken)
-        taken.update(keys)
-    return bindings
+    takers = _takers(wanted)
+    return {
+        control: tuple(key for key, controls in takers.items() if controls[0] is control)
+        for control in Control
+    }
 
 
 def conflicts(wanted: Bindings) -> dict[str, str]:
     """For each key that is given to several controls, what happens, in words."""
-    users: dict[str, list[Control]] = {}
-    for control, keys in _with_a_way_out(wanted).items():
+    return {key: _conflict(key, each) for key, each in _takers(wanted).items() if len(each) > 1}
+
+
+def _takers(wanted: Bindings) -> dict[str, list[Control]]:
+    """The controls that each key is given to. Leave gets Esc if it has nothing on the keyboard."""
+    takers: dict[str, list[Control]] = {}
+    for control in Control:
+        keys = wanted[control]
+        if control is Control.LEAVE and all(key in PAD_BUTTONS for key in keys):
+            keys += ("ESC",)
         for key in dict.fromkeys(keys):
-            users.setdefault(key, []).append(control)
-    return {key: _conflict(key, controls) for key, controls in users.items() if len(controls) > 1}
-
-
-def _with_a_way_out(wanted: Bindings) -> Bindings:
-    bindings = {control: wanted[control] for control in Control}
-    if all(key in PAD_BUTTONS for key in bindings[Control.LEAVE]):
-        bindings[Control.LEAVE] += ("ESC",)
-    return bindings
+            takers.setdefault(key, []).append(control)
+    return takers
 
 
 def _conflict(key: str, controls: list[Control]) -> str:

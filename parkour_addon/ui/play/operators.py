@@ -12,6 +12,7 @@ from ...core.errors import ParkourError
 from ...core.sim.inputs import STEP
 from ...scene.data.access import current_scene
 from ...scene.rig.characters import find_character
+from ...scene.run.simulation import StartPlace
 from ..common import props
 from ..common.access import parkour_operators, window_manager
 from ..common.hooks import Hooks
@@ -28,7 +29,6 @@ from ..common.viewport import find_viewport
 from ..controls.bindings import Control
 from ..rig.operators import should_offer_setup
 from .session import PlaySession
-from .starts import StartPlace
 from .viewport import paused_viewport
 from .window import BorrowedWindow, PARKOUR_OT_hold_cursor
 

@@ -1,7 +1,6 @@
 """The scanner overlay: the controller's capsule, rays and targets, and the height it measured."""
 
 import math
-from itertools import pairwise
 
 from mathutils import Vector
 
@@ -9,7 +8,7 @@ from ...core.geometry import FORWARD, RIGHT, UP, right_of
 from ...core.sim.runner import Insight
 from ..common import props
 from ..common.access import window_manager
-from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, arc, ball, ring, segments
 
 CAPSULE = Pen((0.35, 0.80, 1.0, 0.75), 1.2)
 RAY_MISS = Pen((0.85, 0.85, 0.85, 0.45), 1.0)
@@ -19,7 +18,6 @@ GOAL = Pen((1.0, 1.0, 1.0, 1.0), 2.5)
 GOAL_RIM = Pen((0.05, 0.05, 0.06, 0.8), 5.5)  # keeps it clear on a pale floor
 
 _MARK = 0.25  # the size of marks, as a share of the capsule's radius
-_SEGMENTS_PER_HALF_TURN = 12
 
 
 def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
@@ -28,7 +26,7 @@ def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
         CAPSULE: _capsule(insight.position, insight.radius, insight.height),
         RAY_MISS: [end for ray in insight.rays if not ray.hit for end in (ray.start, ray.end)],
         RAY_HIT: [end for ray in insight.rays if ray.hit for end in (ray.start, ray.end)],
-        TARGET: [point for target in insight.targets for point in _ball(target, mark)],
+        TARGET: [point for target in insight.targets for point in ball(target, mark)],
     }
     labels = []
     obstacle = insight.obstacle
@@ -46,33 +44,17 @@ def sketch_of(insight: Insight, metres_per_unit: float) -> Sketch:
 
 def goal_marker(goal: Vector, radius: float) -> Sketch:
     """A ring on the ground with a pin in it."""
-    points = [goal, goal + UP * radius * 1.5]
-    for size in (radius, radius * 0.15):
-        points += segments(_arc(goal, RIGHT * size, FORWARD * size, half_turns=2))
+    points = [goal, goal + UP * radius * 1.5, *ring(goal, radius), *ring(goal, radius * 0.15)]
     return Sketch({GOAL_RIM: points, GOAL: points}, [])
 
 
 def _capsule(feet: Vector, radius: float, height: float) -> list[Vector]:
     low, high = feet + UP * radius, feet + UP * (height - radius)
-    points = []
-    for centre in (low, high):
-        points += segments(_arc(centre, RIGHT * radius, FORWARD * radius, half_turns=2))
+    points = ring(low, radius) + ring(high, radius)
     for across in (RIGHT * radius, FORWARD * radius):
-        outline = _arc(high, across, UP * radius) + _arc(low, -across, -UP * radius)
+        outline = arc(high, across, UP * radius, 0.5) + arc(low, -across, -UP * radius, 0.5)
         points += segments([*outline, outline[0]])
     return points
-
-
-def _ball(centre: Vector, radius: float) -> list[Vector]:
-    planes = pairwise((RIGHT, FORWARD, UP, RIGHT))
-    rings = (_arc(centre, start * radius, turn * radius, half_turns=2) for start, turn in planes)
-    return [point for ring in rings for point in segments(ring)]
-
-
-def _arc(centre: Vector, start: Vector, towards: Vector, half_turns: int = 1) -> list[Vector]:
-    count = half_turns * _SEGMENTS_PER_HALF_TURN
-    angles = (index * math.pi / _SEGMENTS_PER_HALF_TURN for index in range(count + 1))
-    return [centre + start * math.cos(angle) + towards * math.sin(angle) for angle in angles]
 
 
 class ParkourWindowSettings(props.WindowGroup):

@@ -14,7 +14,7 @@ from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel
 from ...scene.rig.characters import take_over
 from ...scene.rig.snapshot import RigSnapshot
-from ...scene.run.simulation import Simulation
+from ...scene.run.simulation import Simulation, StartPlace
 from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
 from ..common.sketch import Sketch
@@ -29,7 +29,7 @@ from .hints import Hints
 from .overlay import sketch_of, window_settings
 from .player_input import PlayerInput
 from .readout import Readout
-from .starts import LastStops, StartPlace
+from .starts import LastStops
 from .viewport import BorrowedViewport, PausedOrbit
 
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
@@ -63,8 +63,7 @@ class PlaySession(Job):
             # without ending the run, so the session keeps a snapshot of its own.
             self._take_rig()
             way_out.callback(self._give_rig_back)
-            place = (start.position[:], start.facing[:]) if start else None
-            simulation = Simulation(rig, interactive=True, start=place)
+            simulation = Simulation(rig, interactive=True, start=start)
             self.simulation = way_out.enter_context(simulation)
             way_out.callback(self._take_rig)  # In case the run ends straight after a save.
             way_out.callback(self._keep_stop, current_scene().session_uid, rig.session_uid)

@@ -3,6 +3,8 @@
 from bpy.types import Context, Event
 
 from ...core.errors import ParkourError
+from ...scene.data.access import present
+from ...scene.run.simulation import StartPlace
 from ..common.access import hide_prompt, show_prompt
 from ..common.active import rig_of
 from ..common.operators import (
@@ -16,7 +18,7 @@ from ..common.operators import (
 )
 from ..common.viewport import ray_at, view_at
 from .operators import PARKOUR_OT_play
-from .starts import StartPlace, last_stop, start_along
+from .starts import last_stop, start_along
 
 _PROMPT = "Click: Play From This Ground  |  Esc: Cancel"
 
@@ -38,10 +40,9 @@ The character keeps its place in the scene"""
     needs = [in_viewport, a_character, *PARKOUR_OT_play.needs]
 
     def begin(self, context: Context, event: Event) -> Result | None:
-        assert context.area
         # From a button or a menu, the mouse is not yet pointing at anything.
         is_shortcut = event.value == "PRESS" and event.type not in ("LEFTMOUSE", "RET")
-        if is_shortcut and view_at(context.area, (event.mouse_x, event.mouse_y)):
+        if is_shortcut and view_at(present(context.area), (event.mouse_x, event.mouse_y)):
             start = self._pick(context, event)
             return self.attempt(_play, start) if start else {"CANCELLED"}
         show_prompt(context.window, _PROMPT, "CROSSHAIR")
@@ -64,13 +65,12 @@ The character keeps its place in the scene"""
         hide_prompt(context.window)
 
     def _pick(self, context: Context, event: Event) -> StartPlace | None:
-        rig, pixel = rig_of(context), (event.mouse_x, event.mouse_y)
-        assert context.area
-        region, ray = view_at(context.area, pixel), ray_at(context.area, pixel)
+        area, pixel = present(context.area), (event.mouse_x, event.mouse_y)
+        region, ray = view_at(area, pixel), ray_at(area, pixel)
         if region is None or region.data is None or ray is None:
             return None
         try:
-            return start_along(rig, ray, region.data)
+            return start_along(rig_of(context), ray, region.data)
         except ParkourError as error:
             self.report({"WARNING"}, str(error))
             return None
@@ -84,6 +84,4 @@ The character keeps its place in the scene"""
     needs = [a_character, _a_run_to_resume, *PARKOUR_OT_play.needs]
 
     def run(self, context: Context) -> None:
-        start = last_stop(rig_of(context))
-        assert start is not None
-        _play(start)
+        _play(present(last_stop(rig_of(context))))

@@ -1,23 +1,15 @@
 """Other places to start than where the character stands. Starting there never moves it."""
 
-from typing import NamedTuple
-
 from bpy.types import Object, RegionView3D
-from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.geometry import DOWN, FORWARD, flat
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
-from ...scene.run.simulation import Simulation
+from ...scene.run.simulation import Simulation, StartPlace
 from ..common.viewport import Ray
 
 _FROM_ABOVE = 0.1  # the sine of the angle within which a view counts as looking straight down
-
-
-class StartPlace(NamedTuple):
-    position: Vector
-    facing: Vector  # 2D
 
 
 class LastStops(dict[tuple[int, int], StartPlace]):

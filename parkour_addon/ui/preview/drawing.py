@@ -10,14 +10,13 @@ from bpy.types import SpaceDopeSheetEditor
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from ...core.geometry import FORWARD, RIGHT, UP
 from ...core.sim.fixture import BOX_FACES, Box
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common.access import built_in_shader, drawn_region
 from ..common.canvas import Canvas
 from ..common.hooks import Hooks
-from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, segments
+from ..common.sketch import HEIGHT, TARGET, Label, Pen, Sketch, ball, segments
 
 ORIGINAL = Pen((1.0, 0.55, 0.25, 0.95), 2.0)
 MATCHED = Pen((0.35, 0.80, 1.0, 1.0), 3.0)
@@ -51,14 +50,9 @@ def sketch_of(preview: Preview) -> Sketch:
         lines[TARGET] = [
             point
             for arrival in run.arrivals
-            for point in _diamond(arrival.target, _TARGET_RADIUS * preview.size)
+            for point in ball(arrival.target, _TARGET_RADIUS * preview.size, sides=4)
         ]
     return Sketch(lines, labels).scaled(1.0 / preview.metres_per_unit)
-
-
-def _diamond(centre: Vector, radius: float) -> list[Vector]:
-    rings = ((a, b, -a, -b, a) for a, b in pairwise((RIGHT, FORWARD, UP, RIGHT)))
-    return [centre + tip * radius for ring in rings for edge in pairwise(ring) for tip in edge]
 
 
 def _shown() -> Preview | None:

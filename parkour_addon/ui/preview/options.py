@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from ...core.sim.fixture import Pace
 from ...scene.data import fields
+from ...scene.data.access import present
 from ...scene.data.jobs import running_jobs
 from ...scene.run.preview import Preview
 from ..common import props
@@ -53,8 +54,7 @@ def preview_options() -> ParkourPreviewOptions:
 
 def selected_obstacle(context: Context, rig: Object) -> Object | None:
     """The active object if it will do, else any selected one."""
-    assert context.view_layer is not None
-    objects = context.view_layer.objects
+    objects = present(context.view_layer).objects
     solids = [
         each
         for each in objects.selected

@@ -5,7 +5,7 @@ from bpy.types import Context, Event, Object
 from ...core.animation.humanoid import other_side
 from ...core.errors import ParkourError
 from ...scene.characters.setup import armature_for, require_armature, setup_character, store_map
-from ...scene.data.access import current_scene
+from ...scene.data.access import current_scene, present
 from ...scene.data.properties import is_character, object_properties
 from ...scene.rig.characters import choose_character, find_character
 from ...scene.rig.survey import map_armature, missing_in_words
@@ -67,8 +67,7 @@ class PARKOUR_OT_setup_character(Command):
     )
 
     def run(self, context: Context) -> None:
-        rig = armature_for(context.active_object) or context.active_object
-        assert rig is not None
+        rig = present(armature_for(context.active_object) or context.active_object)
         require_armature(rig)
         found = None if is_character(rig) else map_armature(rig)
         if found and found.missing and (self.by_hand or found.has_limbs):
@@ -92,9 +91,7 @@ class PARKOUR_OT_offer_setup(Command):
     needs = [need(new_armature, "Select an armature first")]
 
     def invoke(self, context: Context, event: Event) -> Result:
-        rig = new_armature(context)
-        assert rig is not None
-        message = f"Set up {rig.name} as a character?"
+        message = f"Set up {present(new_armature(context)).name} as a character?"
         return window_manager().invoke_confirm(
             self, event, message=message, confirm_text="Set Up and Play"
         )

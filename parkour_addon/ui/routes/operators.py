@@ -6,7 +6,7 @@ from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
 from ...core.progress import Steps, between
-from ...scene.data.access import current_scene
+from ...scene.data.access import current_scene, present
 from ...scene.data.guards import edit_problem
 from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
@@ -23,9 +23,7 @@ Solved = list[tuple[StoredRoute, Take | ParkourError]]
 
 
 def _active() -> StoredRoute:
-    stored = saved.active_route(current_scene())
-    assert stored is not None
-    return stored
+    return present(saved.active_route(current_scene()))
 
 
 _a_route = need(lambda _: saved.active_route(current_scene()), "Add a route first")

@@ -1,7 +1,6 @@
 """Draws the scene's routes, and the one that is being clicked, in every 3D Viewport."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -11,13 +10,13 @@ import numpy as np
 from bpy.types import SpaceView3D
 from mathutils import Vector
 
-from ...core.geometry import UP, heading
+from ...core.geometry import UP
 from ...scene.data.jobs import running_jobs
 from ...scene.data.units import metres_per_unit
 from ...scene.routes.saved import RouteResult, parsed, scene_routes
 from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
 from ..common.painter import Layer, Picture
-from ..common.sketch import Label
+from ..common.sketch import Label, ring, segments
 from ..play.session import PlaySession
 from .clicking import Draft
 from .watching import is_out_of_date
@@ -52,17 +51,14 @@ def drawing_of(
         return None
     path = [Vector(point) + UP * (_LIFT * metre) for point in result.path]
     moving = {index for _, first, last in result.moves for index in range(first, last)}
-    pieces = list(enumerate(pairwise(path)))
-    lines = {
-        RUN: [piece for index, piece in pieces if index not in moving],
-        MOVE: [piece for index, piece in pieces if index in moving],
-        BLOCKED: list[tuple[Vector, Vector]](),
-    }
-    lines[BLOCKED if result.problem else RUN] += _ring(path[-1], metre)
+    lines: dict[Color, list[Vector]] = {RUN: [], MOVE: [], BLOCKED: []}
+    for index, piece in enumerate(pairwise(path)):
+        lines[MOVE if index in moving else RUN] += piece
+    lines[BLOCKED if result.problem else RUN] += ring(path[-1], _RING * metre)
     labels, note = [Label(path[-1], f"{name}: {result.seconds:.1f} s", RUN)], None
     if result.problem:
         spot = Vector(result.obstacle) if result.obstacle else path[-1]
-        lines[BLOCKED] += [(path[-1], spot), *_cross(spot, metre)]
+        lines[BLOCKED] += [path[-1], spot, *_cross(spot, metre)]
         labels = [Label(path[-1], f"{name}: closest point", BLOCKED)]
         note = Label(spot, result.problem, BLOCKED) if is_active and not is_stale else None
     if is_stale:
@@ -70,22 +66,17 @@ def drawing_of(
     elif is_active:
         labels += _move_labels(result, path)
     width = _WIDTH if is_active else _QUIET_WIDTH
-    layers = [_layer(pairs, FADED if is_stale else c, width) for c, pairs in lines.items() if pairs]
+    layers = [_layer(ends, FADED if is_stale else c, width) for c, ends in lines.items() if ends]
     return RouteDrawing(Picture(layers), labels, note)
 
 
-def _layer(pairs: Iterable[tuple[Vector, Vector]], color: Color, width: float) -> Layer:
-    vertices = np.array([point[:] for pair in pairs for point in pair], dtype=np.float32)
-    return Layer("Route", vertices, color, width)
+def _layer(ends: list[Vector], color: Color, width: float) -> Layer:
+    return Layer("Route", np.array([end[:] for end in ends], dtype=np.float32), color, width)
 
 
-def _ring(centre: Vector, metre: float) -> list[tuple[Vector, Vector]]:
-    return list(pairwise(centre + heading(n * math.tau / 24) * (_RING * metre) for n in range(25)))
-
-
-def _cross(centre: Vector, metre: float) -> list[tuple[Vector, Vector]]:
+def _cross(centre: Vector, metre: float) -> list[Vector]:
     arms = (Vector((x, y, 1.0)) * (_RING * metre / 2) for x in (-1, 1) for y in (-1, 1))
-    return [(centre - arm, centre + arm) for arm in arms]
+    return [end for arm in arms for end in (centre - arm, centre + arm)]
 
 
 def _move_labels(result: RouteResult, path: Sequence[Vector]) -> Iterator[Label]:
@@ -120,7 +111,7 @@ def _drawings() -> Iterator[RouteDrawing]:
 def _drafted(draft: Draft, metre: float) -> RouteDrawing:
     points = [point + UP * (_DRAFT_LIFT * metre) for point in (draft.start, *draft.stops)]
     names = ["Start", *map(str, range(1, len(draft.stops))), "Goal"]
-    lines = [*pairwise(points), *(pair for point in points for pair in _ring(point, metre))]
+    lines = segments(points) + [end for point in points for end in ring(point, _RING * metre)]
     labels = [Label(point, name, RUN) for name, point in zip(names, points, strict=False)]
     return RouteDrawing(Picture([_layer(lines, RUN, _QUIET_WIDTH)]), labels, None)
 

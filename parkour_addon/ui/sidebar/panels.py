@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy.types import Context, Object, Panel, UILayout
+from bpy.types import Context, Panel, UILayout
 
 from ...core.sim.settings import ABOUT
 from ...scene.characters.profiles import profile_label
@@ -11,11 +11,10 @@ from ...scene.data.fields import draw_field
 from ...scene.data.properties import (
     ObjectProperties,
     collection_properties,
-    is_character,
     object_properties,
     scene_properties,
 )
-from ...scene.rig.characters import find_character
+from ...scene.rig.characters import character_holding, find_character
 from ..common.active import character_of
 from ..common.panels import CharacterPanel, SidebarPanel, labelled
 from ..play.overlay import window_settings
@@ -102,7 +101,7 @@ class PARKOUR_PT_level(SidebarPanel):
 
     def draw(self, context: Context) -> None:
         obj = current_view_layer().objects.active
-        if obj is None or _belongs_to_character(obj):
+        if obj is None or character_holding(obj):
             self.layout.label(text="Select an obstacle to tag it")
             self.layout.operator("parkour.add_demo_course", icon="MOD_BUILD")
         else:
@@ -136,10 +135,6 @@ class PARKOUR_PT_level_collision(LevelSubPanel):
             column.label(text="Ray Source")
             column.row().prop(object_properties(rig), "ray_source", expand=True)
         column.prop(scene_properties(current_scene()), "use_stand_in")
-
-
-def _belongs_to_character(obj: Object | None) -> bool:
-    return obj is not None and (is_character(obj) or _belongs_to_character(obj.parent))
 
 
 def _draw_collider(layout: UILayout, collider: Any, icon: Any) -> None:

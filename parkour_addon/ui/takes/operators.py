@@ -7,7 +7,7 @@ from bpy.types import Context, Event
 
 from ...core.progress import Steps, finished
 from ...scene.data import fields
-from ...scene.data.access import current_scene
+from ...scene.data.access import current_scene, present
 from ...scene.data.curves import curve_sets
 from ...scene.data.guards import edit_problem
 from ...scene.data.units import metres_per_unit
@@ -41,9 +41,7 @@ _ROOTS = {
 
 def take_of(context: Context) -> KeptTake:
     """For operators whose poll has passed."""
-    kept = active_take(rig_of(context))
-    assert kept is not None
-    return kept
+    return present(active_take(rig_of(context)))
 
 
 _A_TAKE: list[Need] = [

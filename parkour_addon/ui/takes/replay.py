@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Event, Object, SpaceView3D, Window
 
 from ...core.sim.frame import View
+from ...scene.data.access import present
 from ...scene.data.guards import is_deleted
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
@@ -62,8 +63,7 @@ class Viewing(Replay):
         self._last_seen, frame = seen, self.show()
         view = frame.view
         if self.has_own_view:
-            own = self._viewport.space.region_3d
-            assert own is not None
+            own = present(self._viewport.space.region_3d)
             view = View(view.focus, own.view_rotation, own.view_distance)
         self._viewport.show(view)
         place = f"{self.time:.2f} of {self.take.duration:.2f} s"

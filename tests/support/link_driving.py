@@ -37,7 +37,7 @@ class LinkDriver:
 
     def failure(self, link):
         """In words, or None if the character arrives without entering the level."""
-        if refusal := self.sim._runner.hang_at(link.source):
+        if refusal := self.sim.runner.hang_at(link.source):
             return str(refusal)
         # Along a slope a player pushes sideways, since up would mount.
         hops = link.kind is LinkKind.JUMP
@@ -75,4 +75,4 @@ class LinkDriver:
         pose = self.pose()
         wrists = pose["left_hand"][0].lerp(pose["right_hand"][0], 0.5)
         is_near = (wrists - self.network.points[point].position).length < 0.25
-        return is_near and self.sim._runner.state.mode.point == point
+        return is_near and self.sim.runner.state.mode.point == point

@@ -83,13 +83,9 @@ def _settings(table: Table, owner: str) -> Settings:
 
 def _as_held(table: Table, name: str) -> Any:
     about = ABOUT[name]
-    if about.options:
-        return table.choice(name, about.options.__members__)
-    if isinstance(getattr(Settings(), name), bool):
-        return table.switch(name)
     if about.unit in _IN_DEGREES:
         return math.radians(table.number(name, math.degrees(about.low), math.degrees(about.high)))
-    return table.number(name, about.low, about.high)
+    return table.value_for(name, ObjectProperties.bl_rna.properties[name])
 
 
 def _as_written(name: str, value: Any) -> Any:

@@ -16,6 +16,7 @@ from ...core.preset_files import preset_names
 from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror
 from ...core.sim.settings import Unit
 from . import fields
+from .rollback import copied
 
 _CLIP_SOURCES = {
     "BUILT_IN": "One of the moves that come with Parkour",
@@ -159,13 +160,7 @@ def editable_fields(kind: type) -> list[str]:
 
 def content_of(stored: Any) -> dict[str, object]:
     """A copy of every value that a user can edit, for comparing."""
-    content: dict[str, object] = {}
-    for name in editable_fields(type(stored)):
-        value = getattr(stored, name)
-        if stored.bl_rna.properties[name].type == "COLLECTION":
-            value = [content_of(item) for item in value]
-        content[name] = value[:] if isinstance(value, Vector) else value
-    return content
+    return {name: copied(getattr(stored, name)) for name in editable_fields(type(stored))}
 
 
 def local_actions() -> list[ParkourAction]:

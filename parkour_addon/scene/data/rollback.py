@@ -27,7 +27,7 @@ def removed_on_error(block: Block) -> Iterator[Block]:
 
 def remember(owner: Any, undo: ExitStack, *names: str) -> None:
     """Tells `undo` to put these properties back. They may be lists of plain groups."""
-    undo.callback(write_values, owner, {name: _copied(getattr(owner, name)) for name in names})
+    undo.callback(write_values, owner, {name: copied(getattr(owner, name)) for name in names})
 
 
 def change(owner: Any, name: str, value: object, undo: ExitStack) -> bool:
@@ -45,10 +45,13 @@ def new_block(blocks: Any, undo: ExitStack, *arguments: Any) -> Any:
     return block
 
 
-def _copied(value: Any) -> Any:
+def copied(value: Any) -> Any:
+    """A property's value, detached from its owner."""
     if isinstance(value, bpy.types.bpy_prop_collection):
-        return [{name: _copied(getattr(row, name)) for name in _stored_in(row)} for row in value]
-    return value.copy() if isinstance(value, Vector | Euler | Quaternion | Matrix) else value
+        return [{name: copied(getattr(row, name)) for name in _stored_in(row)} for row in value]
+    if isinstance(value, Vector | Euler | Quaternion):
+        return value[:]
+    return value.copy() if isinstance(value, Matrix) else value
 
 
 def _stored_in(row: Any) -> list[str]:

@@ -51,8 +51,9 @@ class Simulation:
         self._snapshot: RigSnapshot | None = RigSnapshot(rig)
         try:
             self.level.timeline.go_to(0.0)
-            self._runner = Runner(run.character, run.world, position, facing, run.climbing.network)
-            self._frames = [self._in_blender_units(self._runner.frame)]
+            # The controller's body and state, in metres, for reading.
+            self.runner = Runner(run.character, run.world, position, facing, run.climbing.network)
+            self._frames = [self._in_blender_units(self.runner.frame)]
         except BaseException:
             self.close()
             raise
@@ -70,14 +71,9 @@ class Simulation:
         return self._frames[-1]
 
     @property
-    def runner(self) -> Runner:
-        """The controller's body and state, in metres, for reading."""
-        return self._runner
-
-    @property
     def notices(self) -> tuple[str, ...]:
         """Warnings in words, about things that did not stop the run."""
-        return (*self._notices, *self._runner.notices)
+        return (*self._notices, *self.runner.notices)
 
     def step(
         self,
@@ -103,7 +99,7 @@ class Simulation:
             inputs = inputs._replace(goal=(x, y, z))
             in_metres = inputs._replace(goal=(x * scale, y * scale, z * scale))
         self.level.timeline.go_to((len(self._inputs) + 1) * STEP)
-        self._frames.append(self._in_blender_units(self._runner.step(in_metres)))
+        self._frames.append(self._in_blender_units(self.runner.step(in_metres)))
         self._inputs.append(inputs)
         return self.frame
 
@@ -128,12 +124,12 @@ class Simulation:
     def insight(self) -> Insight:
         """What the scanner sees now, in metres."""
         self._require_open()
-        return self._runner.insight()
+        return self.runner.insight()
 
     def pick_ground(self, origin: Vector, direction: Vector) -> Vector | None:
         """The walkable point that a ray meets first, if that is what it meets."""
         self._require_open()
-        point = self._runner.ground_along(origin * self.metres_per_unit, direction)
+        point = self.runner.ground_along(origin * self.metres_per_unit, direction)
         return None if point is None else point / self.metres_per_unit
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...core.progress import Steps, between
 from ..data.access import armature_of, pose_bones
 from ..data.channels import LOCATION, QUATERNION, Channel
-from ..level.evaluation import revealed
+from ..level.evaluation import revealed, transformed
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.rest_pose import parent_space, world_matrix
 
@@ -122,8 +122,9 @@ def _gauge(
                 evaluated: Any = double.evaluated_get(depsgraph)
                 evaluated.pose.bones.foreach_get("head", ends[0].ravel())
                 evaluated.pose.bones.foreach_get("tail", ends[1].ravel())
-                world = np.array(evaluated.matrix_world, dtype=np.float64)
-                return np.asarray(ends[:, counts].reshape(-1, 3) @ world[:3, :3].T + world[:3, 3])
+                return transformed(
+                    ends[:, counts].reshape(-1, 3), evaluated.matrix_world, np.float64
+                )
 
             yield points
     finally:

@@ -12,7 +12,6 @@ from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import is_character
 from ...scene.data.units import metres_per_unit
-from ..common.access import in_window_of, redraw_viewports
 from ..common.painter import Picture
 from ..common.watching import LevelFingerprint
 from ..play.session import PlaySession
@@ -43,12 +42,13 @@ class CheckResult:
             self._pictures[key] = Picture(layers, self.metres_per_unit)
         return self._pictures[key]
 
-    def compare(self) -> None:
-        """With the scene as it is now, so undoing an edit makes the result current again."""
+    def compare(self) -> bool:
+        """Says whether `is_out_of_date` changed. Undoing an edit makes the result current again."""
         objects = current_scene().objects
         rig = next((each for each in objects if each.session_uid == self._rig_id), None)
         is_same = rig and is_character(rig) and self._state_of(rig) == self._checked
-        self.is_out_of_date = not is_same
+        before, self.is_out_of_date = self.is_out_of_date, not is_same
+        return self.is_out_of_date != before
 
     def _state_of(self, rig: Object) -> object:
         scene = current_scene()
@@ -78,10 +78,6 @@ def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
     return True
 
 
-def compare() -> None:
-    with in_window_of(result_for):
-        if result := result_for(bpy.context.scene):
-            before = result.is_out_of_date
-            result.compare()
-            if result.is_out_of_date != before:
-                redraw_viewports()
+def compare() -> bool:
+    result = result_for(bpy.context.scene)
+    return result is not None and result.compare()

@@ -10,6 +10,7 @@ from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import scene_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.routes.fingerprint import fingerprint
+from .access import in_window_of, redraw_viewports
 from .hooks import Hooks, stop_timer
 
 _QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and not at every move
@@ -18,20 +19,27 @@ _QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and
 def watch_edits(
     hooks: Hooks,
     notice: Callable[[Scene, Depsgraph | None], bool | None],
-    compare: Callable[[], None] | None = None,
+    compare: Callable[[], bool] = lambda: False,
 ) -> None:
     """`notice` follows every change, so it must be quick. After an undo it gets no depsgraph.
 
-    If it returns True, `compare` is called once the edits have stopped.
+    If it returns True, `compare` is called in that scene once the edits have stopped. It returns
+    True if there is something new to draw.
     """
+    edited_scene = 0  # its session_uid
 
     def compare_when_idle() -> float | None:
         if running_jobs.open:  # The character may be away from where it starts.
             return _QUIET_SECONDS
-        return compare() if compare else None
+        with in_window_of(lambda scene: scene.session_uid == edited_scene):
+            if compare():
+                redraw_viewports()
+        return None
 
     def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
+        nonlocal edited_scene
         if notice(scene, depsgraph):
+            edited_scene = scene.session_uid
             stop_timer(compare_when_idle)
             bpy.app.timers.register(compare_when_idle, first_interval=_QUIET_SECONDS)
 

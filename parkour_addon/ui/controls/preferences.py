@@ -68,10 +68,7 @@ def _binding_properties() -> dict[str, Any]:
 
 
 def _feel_properties() -> dict[str, Any]:
-    feel = Feel()
-
-    def number(name: str, description: str, **more: Any) -> Any:
-        return props.number(name, description, update=fields.stamp, **more)
+    feel, number = Feel(), fields.maker(bpy.props.FloatProperty, update=fields.stamp)
 
     def dead_zone(stick: str, default: float) -> Any:
         description = f"A push of the {stick} stick by less than this is ignored"

@@ -45,7 +45,6 @@ class PARKOUR_OT_action_select(ParkourOperator):
 class PARKOUR_PT_action_bands(CharacterPanel):
     bl_label = "Height Bands"
     bl_parent_id = "PARKOUR_PT_actions"
-    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         character = character_of(context)

@@ -9,14 +9,12 @@ from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
 from ...scene.rig.characters import find_character
 from ...scene.routes.saved import StoredRoute, parsed, read_route, scene_routes
-from ..common.access import in_window_of, redraw_viewports
 from ..common.watching import LevelFingerprint
 
 
 class RouteWatch:
     def __init__(self) -> None:
         self.level = LevelFingerprint()
-        self.edited_scene = 0  # the session_uid of the scene to compare next
         self.stale: set[tuple[str, int]] = set()
 
 
@@ -30,21 +28,16 @@ def _key(stored: StoredRoute) -> tuple[str, int]:
 
 
 def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
-    watch, has_routes = caches.of(RouteWatch), bool(scene_routes(scene).routes)
+    has_routes = bool(scene_routes(scene).routes)
     # With no routes it is quicker to assume an edit than to look for one.
-    watch.level.notice(depsgraph if has_routes else None)
-    if has_routes:
-        watch.edited_scene = scene.session_uid
+    caches.of(RouteWatch).level.notice(depsgraph if has_routes else None)
     return has_routes
 
 
-def compare() -> None:
+def compare() -> bool:
     watch = caches.of(RouteWatch)
-    with in_window_of(lambda scene: scene.session_uid == watch.edited_scene):
-        stale = set(_stale_routes(watch.level))
-    if stale != watch.stale:
-        watch.stale = stale
-        redraw_viewports()
+    before, watch.stale = watch.stale, set(_stale_routes(watch.level))
+    return watch.stale != before
 
 
 def _stale_routes(level: LevelFingerprint) -> Iterator[tuple[str, int]]:

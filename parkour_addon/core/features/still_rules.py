@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from ..collision.capsule import Capsule, GroundContact
 from ..refusal import Refusal
 from .hang import Hang
-from .network import ClimbPoint
-from .rules import ClimbRules, ClimbSettings
+from .network import ClimbPoint, LinkKind
+from .rules import ClimbRules, ClimbSettings, Passage
 
 
 class StillRules(ClimbRules):
@@ -14,6 +14,7 @@ class StillRules(ClimbRules):
         super().__init__(capsule, settings)
         self._hangs: dict[Hashable, Hang | Refusal] = {}
         self._tops: dict[Hashable, GroundContact | Refusal] = {}
+        self._passages: dict[Hashable, Passage | Refusal] = {}
 
     def hang(self, point: ClimbPoint) -> Hang | Refusal:
         if (key := _key(point)) not in self._hangs:
@@ -24,6 +25,12 @@ class StillRules(ClimbRules):
         if (key := _key(hang.point)) not in self._tops:
             self._tops[key] = super().top(hang)
         return self._tops[key]
+
+    def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
+        if (key := (frozenset((_key(start.point), _key(end.point))), kind)) not in self._passages:
+            self._passages[key] = super().passage(start, end, kind)
+        way = self._passages[key]
+        return way if isinstance(way, Refusal) else way._replace(start=start, end=end)
 
 
 def _key(point: ClimbPoint) -> Hashable:

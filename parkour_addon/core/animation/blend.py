@@ -64,12 +64,11 @@ def rate_limited(
     """The joint speed limiter: a joint that would turn too fast lags, and catches up later."""
     most = FASTEST_JOINT * step
     least_cosine = math.cos(most / 2)
-    rotations = list(pose.rotations)
+    before, rotations = last.rotations, list(pose.rotations)
     for joint, limb in _LIMITING_ORDER:
-        before, after = last.rotations[joint], rotations[joint]
-        cosine = abs(before.dot(after))
+        cosine = abs(before[joint].dot(rotations[joint]))
         if cosine < least_cosine and limb not in exempt:
-            held = before.slerp(after, most / (2 * math.acos(cosine)))
+            held = before[joint].slerp(rotations[joint], most / (2 * math.acos(cosine)))
             if limb and joint == limb.lower:
                 _keep_aim(skeleton, limb, rotations, held)
             rotations[joint] = held

@@ -1,5 +1,6 @@
 """A pose, and the joint positions that it gives on a skeleton."""
 
+from itertools import repeat
 from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
@@ -24,10 +25,9 @@ class Pose(NamedTuple):
             return self
         if fraction >= 1.0:
             return other
-        pairs = zip(self.rotations, other.rotations, strict=True)
         return Pose(
             self.hips.lerp(other.hips, fraction),
-            tuple([own.slerp(theirs, fraction) for own, theirs in pairs]),
+            tuple(map(Quaternion.slerp, self.rotations, other.rotations, repeat(fraction))),
             (
                 lerp(self.curls[0], other.curls[0], fraction),
                 lerp(self.curls[1], other.curls[1], fraction),
@@ -55,10 +55,11 @@ class Pose(NamedTuple):
 
 def local_rotations(global_rotations: list[Quaternion]) -> tuple[Quaternion, ...]:
     """From a figure's rotations, in character space, to a pose's."""
-    return tuple(
-        (rotation if parent < 0 else global_rotations[parent].conjugated() @ rotation).normalized()
-        for parent, rotation in zip(PARENTS, global_rotations, strict=True)
-    )
+    turns = global_rotations
+    inner = [
+        (turns[parent].conjugated() @ turns[joint]).normalized() for joint, parent in _CHILDREN
+    ]
+    return turns[HIPS].normalized(), *inner
 
 
 class Figure:

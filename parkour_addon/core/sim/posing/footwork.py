@@ -139,7 +139,8 @@ class Footwork:
         self._context, self._size = context, context.settings.size
         self._ride, self._ride_rate = state.position.z, 0.0
         self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size), 0.0
-        self._dip, self._turn = 0.0, yaw_rotation(state.yaw)
+        self._dip = 0.0
+        self._turn = self._back = Quaternion()  # from character space to the world, and back
         self._last = state
         self._acceleration = ZERO
         self._feet = [_Foot(limb, self._size) for limb in FEET]
@@ -148,7 +149,7 @@ class Footwork:
         """With `planted`, the feet go where that pose has them and not where a blend does."""
         skeleton = self._context.character.skeleton
         source = Figure(skeleton, planted or pose)
-        self._turn = yaw_rotation(state.yaw)
+        self._turn, self._back = yaw_rotation(state.yaw), yaw_rotation(state.yaw).conjugated()
         self._step_into_place(state)
         places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
 
@@ -229,9 +230,7 @@ class Footwork:
         hit = capsule.world.ray(state.position + turn @ at_height(spot, reach), DOWN, reach * 2.2)
         if hit is None or not capsule.can_stand_on(hit.normal):
             return None
-        return Plane(
-            at_height(spot, hit.point.z - state.position.z), turn.conjugated() @ hit.normal
-        )
+        return Plane(at_height(spot, hit.point.z - state.position.z), self._back @ hit.normal)
 
     def _giving_way(self, pose: Pose) -> Pose:
         """A landing carries on into the knees and the back, which act as a damped spring."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import bpy
 
 from .core.errors import ParkourError
+from .scene.actions.sets import add_missing_moves
 from .scene.characters.profiles import apply_profile
 from .scene.characters.setup import add_character, setup_character
 from .scene.check.checking import check_level
@@ -25,6 +26,7 @@ __all__ = [
     "Simulation",
     "add_character",
     "add_climb_point",
+    "add_new_moves",
     "apply_profile",
     "bake",
     "bone_map",
@@ -37,6 +39,12 @@ __all__ = [
     "set_tag",
     "setup_character",
 ]
+
+
+def add_new_moves(rig: bpy.types.Object) -> list[str]:
+    """Gives a saved character the default actions that it lacks, and returns their names."""
+    require_character(rig)
+    return add_missing_moves(rig)
 
 
 def bone_map(rig: bpy.types.Object) -> dict[str, str]:

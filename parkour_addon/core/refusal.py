@@ -13,9 +13,11 @@ class Rule(StrEnum):
     ANGLE = "angle"
     SLOPE = "slope"
     HEIGHT = "height"
+    CLEARANCE = "clearance"
     TAG = "tag"
     DEPTH = "depth"
     CLIP = "clip"
+    SPEED = "speed"
     WIDTH = "width"
     ROOM_ON_TOP = "room_on_top"
     ROOM_BEYOND = "room_beyond"
@@ -32,7 +34,7 @@ class Refusal(str):
     rule: Rule
     action: str | None  # the action that came nearest to fitting
     obstacle: str | None  # the object's name
-    measured: float | None  # in metres or degrees
+    measured: float | None  # in metres, m/s or degrees
     limit: float | None  # the bound that `measured` broke
 
     def __new__(

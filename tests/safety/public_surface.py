@@ -4,6 +4,7 @@ import argparse
 import dis
 import inspect
 import os
+import re
 from pathlib import Path
 
 import bpy
@@ -118,8 +119,19 @@ def command_lines(parser, path="command parkour"):
                 yield from (f"{path} {option} {choice}" for choice in action.choices or ())
 
 
+def only_gained_arguments(old, new):
+    """Whether every call that fitted the old signature fits the new one."""
+    added = new.removeprefix(old.removesuffix(")"))
+    return old.endswith(")") and re.fullmatch(r"(, \w+=[^,()]+)+\)", added) is not None
+
+
 def surface():
-    return sorted({*python_lines(), *blender_lines(), *command_lines(new_parser("parkour"))})
+    """A signature that has gained arguments is listed as it was, too."""
+    now = {*python_lines(), *blender_lines(), *command_lines(new_parser("parkour"))}
+    earlier = set(LISTING.read_text(encoding="utf-8").splitlines()) - now
+    return sorted(
+        now | {old for old in earlier if any(only_gained_arguments(old, new) for new in now)}
+    )
 
 
 if __name__ == "__main__":

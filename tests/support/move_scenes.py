@@ -135,7 +135,23 @@ def nothing(sim):
 
 
 WALKING = {"shift": True, **FORWARD}
+
+
+def duct(wall, share, mirrored):
+    """Crouches, stops under the roof, walks on, and stands up beyond it."""
+    wall.block((-1.5, 1.5), (0, 1.5), (between(1.2, 1.65, share), 3))
+
+    def play(run):
+        until(run, lambda frame: frame.position.y > 0.6 * wall.size, crouch=True, **FORWARD)
+        hold(run, 0.6, crouch=True)
+        until(run, lambda frame: frame.mode == "GROUND", **FORWARD)
+        hold(run, 0.3)
+
+    return Scene((0, -0.3 if mirrored else -1.1, 0), play)
+
+
 MOVES = {
+    "Crouch": duct,
     "Idle": timed(3.6),
     "Walk": timed(1.04, WALKING, **WALKING),
     "Run": timed(0.7, FORWARD, **FORWARD),

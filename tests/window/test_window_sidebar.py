@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from parkour_addon.core.sim.settings import ABOUT
+from parkour_addon.core.moves import ABOUT
 from parkour_addon.scene.data.parkour_action import ClipEntry, MatchWindow, ParkourAction
 
 pytestmark = pytest.mark.window

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..collision.protocol import tag_key
 from ..geometry import FAR
 from ..moves import MOVES
-from ..sim.actions import BAND_SLACK, Band, Conditions, Finish
+from ..sim.actions import BAND_SLACK, Band, Conditions, Finish, Stance
 from ..sim.settings import Settings
 
 CHARTS = {trigger: move.chart for trigger, move in MOVES.items() if move.chart}
@@ -49,7 +49,9 @@ def gaps(actions: Sequence[Conditions], trigger: str, settings: Settings) -> lis
     able = [
         _in_effect(action, settings)
         for action in map(_relevant, actions)
-        if action.trigger == trigger and not _flaw(action, settings)
+        if action.trigger == trigger
+        and action.finish is not Finish.UNDER
+        and not _flaw(action, settings)
     ]
     top = max((action.height.high for action in able), default=math.inf)
     chart = CHARTS[trigger]
@@ -78,6 +80,14 @@ def _flaw(action: Conditions, settings: Settings) -> str | None:
     chart = CHARTS.get(action.trigger)
     if chart and action.height.high <= (lowest := chart.lowest(settings)) + BAND_SLACK:
         return f"Heights up to {lowest:.2f} m are walked. Raise its Max Height"
+    if action.clearance.low > action.clearance.high:
+        return "Its Min Clearance is above its Max Clearance"
+    if (
+        "finish" in MOVES[action.trigger].fields
+        and action.finish is Finish.UNDER
+        and action.stance is Stance.STANDING
+    ):
+        return "Nothing that it could go under is in a standing body's way. Choose a lower Stance"
     if action.depth.low > action.depth.high:
         return "Its Min Depth is above its Max Depth"
     if not action.depth.high >= possible.depth.low - BAND_SLACK:
@@ -101,12 +111,25 @@ def _in_effect(action: Conditions, settings: Settings) -> Conditions:
 
 
 def _outranked(action: Conditions, earlier: Sequence[Conditions]) -> Shadowing | None:
-    rivals = [r for r in earlier if r.trigger == action.trigger]
+    # A rival that asks for an opening leaves the obstacles that have none, or another.
+    rivals = [r for r in earlier if r.trigger == action.trigger and _takes_as_much(r, action)]
     if names := _covering(action, [rival for rival in rivals if rival.finish is action.finish]):
         return Shadowing(True, f"It is always beaten by {names}. Move it up the list")
     if names := _covering(action, rivals):
         return Shadowing(False, f"It plays only where there is no room for {names}")
     return None
+
+
+def _takes_as_much(rival: Conditions, action: Conditions) -> bool:
+    if Finish.UNDER in (rival.finish, action.finish) and (rival.finish, rival.stance) != (
+        action.finish,
+        action.stance,
+    ):
+        return False
+    return (
+        rival.clearance.holds(action.clearance.low)
+        and rival.clearance.high >= action.clearance.high
+    )
 
 
 def _covering(action: Conditions, rivals: Sequence[Conditions]) -> str:
@@ -115,7 +138,10 @@ def _covering(action: Conditions, rivals: Sequence[Conditions]) -> str:
     depths = _pieces(action.depth, (rival.depth for rival in rivals)) or [action.depth]
     winners = {}
     for height, depth in product(map(_middle, heights), map(_middle, depths)):
-        winner = next((r for r in rivals if not r.unmet(height, depth, [action.tag])), None)
+        winner = next(
+            (r for r in rivals if not r.unmet(height, depth, [action.tag], action.clearance.low)),
+            None,
+        )
         if winner is None:
             return ""
         winners[winner.name] = True

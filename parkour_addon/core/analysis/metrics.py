@@ -8,11 +8,12 @@ from itertools import product
 from typing import NamedTuple
 
 from ..collision.cached import CachedWorld
-from ..geometry import FORWARD, RIGHT, ZERO, Placement
+from ..geometry import FORWARD, NEGLIGIBLE, RIGHT, ZERO, Placement
 from ..sim.context import Character, CharacterContext
 from ..sim.controller import Controller
 from ..sim.fixture import ON_TOP_SLACK, Fixture, MetricsFamily, rise_time, run_up, top_speed
 from ..sim.inputs import STEP, Inputs, has_run_out
+from ..sim.mode import GROUND
 from ..sim.state import State
 
 # Lengths for a character of size 1.
@@ -62,12 +63,19 @@ class _LimitSearch:
         self._aimed = {name for name, each in traversals.items() if each and each.is_aimed}
         self._precision = max(_CENTIMETRE, _PRECISION * size)
         self._least, self._most = max(_CENTIMETRE, _LEAST * size), _MOST * size
-        self._way = cache(lambda length: way_through(character, family.build(length)))
+        if family.from_height:  # the search always takes more to be harder
+            self._most = family.from_height - character.settings.step_height
+        self._way = cache(lambda length: way_through(character, family.build(self._real(length))))
+
+    def _real(self, length: float) -> float:
+        """Turns a length of the search into one of a fixture, and back."""
+        top = _in_centimetres(self._family.from_height)
+        return round(top - length, 2) if top else length
 
     def exhibits(self) -> list[Exhibit]:
         """Each mark that is done, and both sides of every limit, for bands can leave holes."""
         family = self._family
-        marks = sorted({_in_centimetres(mark) for mark in family.marks})
+        marks = sorted({_in_centimetres(self._real(mark)) for mark in family.marks})
         seeds = list(marks)
         if family.guess is not None and family.guess > max(marks, default=-1.0):
             on_grid = round(family.guess / self._precision) * self._precision
@@ -78,7 +86,7 @@ class _LimitSearch:
         for limit in _distinct(sorted(filter(None, limits)), self._margin):
             lengths |= {self._sure(limit), *self._too_much(limit)}
         return [
-            Exhibit(length, self._way(length), family.build(length))
+            Exhibit(self._real(length), self._way(length), family.build(self._real(length)))
             for length in sorted(lengths or seeds[:1])
         ]
 
@@ -145,7 +153,9 @@ class _FixtureTrial:
         start = fixture.start + side - FORWARD * run_up(settings)
         self._controller = Controller(context, start, FORWARD)
         runs_faster = settings.run_speed >= settings.walk_speed
-        self._ahead = Inputs(move=(0.0, 1.0), shift=settings.shift_runs == runs_faster)
+        # A fixture that asks for Shift is walked at, whichever way round the profile has it.
+        is_fast = settings.shift_runs == runs_faster
+        self._ahead = Inputs(move=(0.0, 1.0), shift=is_fast != fixture.lead_in.shift)
 
     def way(self) -> str | None:
         approach = list(self._approach())
@@ -155,6 +165,8 @@ class _FixtureTrial:
         presses = [self._ahead._replace(jump=True)]
         if settings.roll_lift > 0.0 or settings.roll_speed > top_speed(settings):
             presses.append(self._ahead._replace(dodge=True))
+        if self._fixture.during:
+            presses = [self._fixture.during._replace(shift=self._ahead.shift)]
         ways = (self._after_press(state, press) for press, state in product(presses, moments))
         return next(filter(None, ways), None)
 
@@ -199,7 +211,8 @@ class _FixtureTrial:
                 return way or "Walk"
             if state.is_settled and not state.is_on_foot:
                 return self._hop(state)
-            patience -= STEP * state.is_on_foot
+            is_stuck = state.name == GROUND and state.velocity.length < NEGLIGIBLE
+            patience -= STEP * (is_stuck or (state.is_on_foot and not state.action))
             if patience < 0.0 or self._has_failed(state):
                 break
         return None

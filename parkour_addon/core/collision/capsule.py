@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, ZERO, at_height, flat
+from ..geometry import DOWN, UP, ZERO, at_height, flat, lerp
 from .protocol import Collider, Touch, World
 
 LEVEL_ROUNDING = 1e-4  # of a normal's Z: a slope built at exactly the limit is walkable
+_CORE = 0.9  # of the radius: a wall that the body only touches is outside this
 _ITERATIONS = 8  # pushes in one substep, before the body counts as jammed
 _HIGHER = 1e-4  # metres: a support must be this much higher than another to replace it
 _NO_WORSE = 1e-6  # metres: an overlap that grows by less has only been rounded
@@ -142,6 +143,15 @@ class Capsule:
     def overlaps(self, position: Vector) -> bool:
         """Whether anything taller than a step is inside the body."""
         return self._wall_depth(position, position.z) > self.tolerance
+
+    def fits(self, position: Vector) -> bool:
+        """Stricter than `overlaps`, to which a wall that is being brushed can hide a ceiling."""
+        knee, top = self.step_height + self.tolerance, self.height - self.tolerance
+        if self.world.ray(position + UP * knee, UP, top - knee) or self.overlaps(position):
+            return False
+        heights = (lerp(knee + self.radius, top - self.radius, share) for share in (0.3, 0.65, 1.0))
+        core = self.radius * _CORE
+        return not any(self.world.nearest(position + UP * height, core) for height in heights)
 
     def room_round(self, position: Vector, most: float) -> float:
         """How far a body in the air can surely go any way, up to `most`."""

@@ -4,16 +4,18 @@ Where two moves could start at once, the earlier wins. docs/architecture.md says
 """
 
 from ..sim.move import MoveSet
-from . import air, dodge, ground, hang, obstacle
+from ..sim.settings import about_fields
+from . import air, crouch, dodge, ground, hang, obstacle
 from .ground.slots import locomotion_of
 from .hang.pose import hanging_pose
 
-__all__ = ["MOVES", "hanging_pose", "locomotion_of"]
+__all__ = ["ABOUT", "MOVES", "hanging_pose", "locomotion_of"]
 
 MOVES = MoveSet(
-    (*obstacle.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES),
+    (*obstacle.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES, *crouch.MOVES),
     gaits=ground.SLOTS,
     standing=ground.Grounded,
     falling=air.Airborne,
     holding=hang.holding,
 )
+ABOUT = about_fields(MOVES.settings)  # every setting, the moves' own included

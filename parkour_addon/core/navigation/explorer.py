@@ -9,6 +9,7 @@ from ..errors import ParkourError
 from ..geometry import FORWARD, ZERO, flat
 from ..progress import Steps
 from ..refusal import Refusal
+from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
@@ -16,6 +17,7 @@ from ..sim.mode import NavNode
 from ..sim.state import RESPAWN, State
 from .graph import Graph, NavLink
 from .ground import GroundNodes, Runs
+from .low_ways import LowWays
 from .sites import Found, Surveyor
 
 MOST_NODES = 600_000
@@ -32,10 +34,12 @@ class Explorer:
         self.graph = Graph(context.capsule, _SPACING * context.settings.size)
         self.is_complete = False
         self._controller = Controller(context.coarse(), ZERO, FORWARD)
-        self._standing = GroundNodes(context, self.graph)
+        self._standing = GroundNodes(context, self.graph, Stance.STANDING)
         self.walker = self._standing.walker
         self._runs = Runs(context, self.graph, self._standing)
         self._surveyor = Surveyor(self._controller, self.graph, self._runs)
+        low_walk = context.character.low_walk
+        self._low = LowWays(context, self.graph, low_walk) if low_walk else None
         self._explored = 0  # every node before this one
 
     def explore_all(self) -> Steps[Graph]:
@@ -81,10 +85,18 @@ class Explorer:
         """For a character that stands or hangs."""
         node = state.mode.node()
         assert node is not None
-        return self._standing.node_of(node.contact) if node.contact else self._hold(node)
+        return self.node_under(node.contact) if node.contact else self._hold(node)
 
     def node_under(self, contact: GroundContact) -> int:
+        low_walk = self.context.character.low_walk
+        if self._low and low_walk and self.context.is_low(contact.position, low_walk.stance):
+            return self._low.nodes.node_of(contact)
         return self._standing.node_of(contact)
+
+    def ground_near(self, point: Vector, slack: float) -> GroundContact | None:
+        """Where the body fits on the ground there, upright or else low."""
+        upright = self.walker.stand_near(point, slack)
+        return upright or (self._low.nodes.walker.stand_near(point, slack) if self._low else None)
 
     def hang_at(self, point: int) -> int | Refusal:
         """The node of a climb point, or why no body can hang there."""
@@ -103,8 +115,13 @@ class Explorer:
             yield self._explored / len(self.graph.nodes)
 
     def _links_from(self, node: int) -> Iterator[NavLink]:
-        runs, blocked = self._runs.leaving(node) if self.graph.nodes[node].contact else ([], [])
+        here = self.graph.nodes[node]
+        runs, blocked = self._runs.leaving(node) if here.contact and not here.is_low else ([], [])
         yield from runs
+        if self._low and here.contact:
+            low, still_blocked = self._low.leaving(node, blocked, {run.target for run in runs})
+            blocked = still_blocked if here.is_low else blocked
+            yield from low
         for found in list(self._surveyor.leaving(node, blocked)):
             if (link := self._link(node, found)).target != node:
                 yield link

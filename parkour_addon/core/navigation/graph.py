@@ -40,6 +40,11 @@ class NavLink(NamedTuple):
     def is_run(self) -> bool:
         return self.attempt is None
 
+    @property
+    def is_low(self) -> bool:
+        """Whether it is a run that has to be walked in a lower stance."""
+        return self.attempt is None and self.traversal is not RUNNING
+
 
 class Refused(NamedTuple):
     """A Jump, or a climb, that the controller turned down."""
@@ -137,3 +142,12 @@ def flood(seeds: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> s
                 found.add(neighbour)
                 waiting.append(neighbour)
     return found
+
+
+def parts(nodes: set[int], neighbours: Callable[[int], Iterable[int]]) -> Iterator[set[int]]:
+    left = set(nodes)
+    for node in sorted(nodes):
+        if node in left:
+            part = flood([node], lambda each: filter(left.__contains__, neighbours(each)))
+            left.difference_update(part)
+            yield part

@@ -9,6 +9,7 @@ from mathutils import Vector
 from ..collision.capsule import GroundContact
 from ..collision.protocol import Hit
 from ..geometry import DOWN, FAR, UP, flat, heading
+from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 from ..sim.mode import NavNode
 from .graph import Cell, Graph, NavLink
@@ -24,16 +25,18 @@ _A_STRIDE = 1.2  # cells: a body any further from every node gets one of its own
 
 
 class GroundNodes:
-    def __init__(self, context: CharacterContext, graph: Graph) -> None:
-        self.walker = Walker(context)
-        self._graph, self._capsule = graph, context.capsule
+    """For one stance. An upright body never sees the nodes that were made for a low one."""
+
+    def __init__(self, context: CharacterContext, graph: Graph, stance: Stance) -> None:
+        self.walker, self._context, self._stance = Walker(context, stance), context, stance
+        self._graph, self._capsule = graph, context.capsules[stance]
         self._cramped: set[tuple[Cell, float]] = set()  # ground with no room for the body
 
     def node_of(self, contact: GroundContact) -> int:
         """The node that a body standing here walks to, which is made if there is none."""
         graph, position = self._graph, contact.position
         self.in_cell(graph.cell_of(position), position.z, self._capsule.step_height)
-        for index in graph.around(position)[:4]:
+        for index in [*filter(self._fits, graph.around(position))][:4]:
             node = graph.nodes[index]
             is_near = (node.position - position).length <= graph.spacing * _A_STRIDE
             if is_near and node.contact and self.walker.joins(contact, node.contact):
@@ -89,7 +92,11 @@ class GroundNodes:
     def known(self, cell: Cell, height: float, slack: float) -> list[int]:
         """The nodes of a cell that are within `slack` of a height."""
         nodes = self._graph.nodes
-        return [i for i in self._graph.in_cell(cell) if abs(nodes[i].position.z - height) <= slack]
+        near = (i for i in self._graph.in_cell(cell) if abs(nodes[i].position.z - height) <= slack)
+        return [i for i in near if self._fits(i)]
+
+    def _fits(self, node: int) -> bool:
+        return self._stance is not Stance.STANDING or not self._graph.nodes[node].is_low
 
     def in_cell(self, cell: Cell, height: float, slack: float) -> list[int]:
         """Like `known`, but makes the node if there is ground for one."""
@@ -108,7 +115,10 @@ class GroundNodes:
         ]
 
     def add(self, contact: GroundContact) -> int:
-        return self._graph.add(NavNode.on(contact))
+        is_low = self._stance is not Stance.STANDING and self._context.is_low(
+            contact.position, self._stance
+        )
+        return self._graph.add(NavNode.on(contact, is_low))
 
 
 class Runs:

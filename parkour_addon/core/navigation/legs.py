@@ -72,6 +72,9 @@ class Line:
         lengths = (flat(end - start).length for start, end in pairwise(self._corners))
         self.marks = list(accumulate(lengths, initial=0.0))
         self.length = self.marks[-1]
+        low = (index for index, spot in enumerate(spots) if spot.arrival and spot.arrival.is_low)
+        # How far along a runner may have to stay low. The ground just past the last link counts.
+        self.low_until = max((self.marks[min(i + 2, len(spots) - 1)] for i in low), default=-1.0)
 
     def index_at(self, distance: float) -> int:
         """Of the first spot beyond that distance, or else the last."""

@@ -34,7 +34,9 @@ def obstruction(explorer: Explorer, closest: int, goal: Vector) -> Obstruction |
             if across := next(refusals_across(context, edge, lip), None):
                 return across
     reach = graph.spacing * _NEARBY
-    near = (each for each in graph.refused if (each.position - here.position).length <= reach)
+    near = [each for each in graph.refused if (each.position - here.position).length <= reach]
+    # An opening that is too low was meant as the way, more than the wall above it was.
+    near = [each for each in near if each.refusal.rule is Rule.CLEARANCE] or near
     refused = min(
         near,
         key=lambda each: (each.position - here.position).length - each.facing.dot(onward) * reach,

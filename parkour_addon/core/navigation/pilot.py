@@ -10,6 +10,7 @@ from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import ACTION
+from ..sim.move import LowWalk
 from ..sim.settings import CameraMode
 from ..sim.state import RESPAWN, State
 from ..sim.steering import ARRIVAL_SECONDS
@@ -22,6 +23,15 @@ _FACED = math.radians(0.5)
 _CAMERA_PULL, _CAMERA_EASE = 0.03, 0.12  # shares of what is left, in each step
 # At size 1.
 _AT_A_WAYPOINT, _STRAYED, _STILL = 0.15, 1.2, 0.02
+_LOW_AHEAD = (
+    -0.3,
+    0.0,
+    0.3,
+    0.6,
+    0.9,
+    1.2,
+)  # far enough to slow down and get down before a ceiling
+_LOW_FORESIGHT = 0.6  # a low place is usually narrow too
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -86,13 +96,26 @@ class Pilot:
                 return
             away = flat(line.at(aim) - state.position)
             left = max(away.length, line.length - along)
-            inputs = self.heading(state, away.normalized(), min(pace.speed, left / ARRIVAL_SECONDS))
+            speed, low_walk = min(pace.speed, left / ARRIVAL_SECONDS), self._low_walk(line, along)
+            if low_walk:
+                away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
+                speed = min(speed, low_walk.speed(self._settings))
+            inputs = self.heading(state, away.normalized(), speed)
+            inputs = low_walk.inputs(self._context, state, inputs) if low_walk else inputs
             yield trace, along, inputs
             trace = self.step(trace, inputs)
             is_free = state.is_on_foot and state.mode.locked <= STEP
             waited += STEP if is_free else STEP * _PATIENCE / _LONGEST_WAIT
             if along > best + _STILL * size:
                 best, waited = along, 0.0
+
+    def _low_walk(self, line: Line, along: float) -> LowWalk | None:
+        """The way to go on in, where the line is low here or just ahead."""
+        move = self._context.character.low_walk
+        if move is None or along > line.low_until:
+            return None
+        spots = (line.at(max(0.0, along + ahead * self._settings.size)) for ahead in _LOW_AHEAD)
+        return move if any(self._context.is_low(spot, move.stance) for spot in spots) else None
 
     def halted(self, trace: Trace) -> Trace | None:
         """Lets go of the controls until the body rests. None if it never does."""

@@ -12,7 +12,7 @@ from mathutils import Vector
 from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
 from ..collision.probe import Probe
-from ..geometry import DOWN, FAR, UP, flat
+from ..geometry import DOWN, FAR, UP, clamp, flat, right_of
 from ..refusal import Refusal, Rule
 from ..sim.controller import Controller
 from ..sim.mode import NavNode
@@ -34,8 +34,9 @@ _STRIDE_AHEAD = 1.8  # where the ground behind a wall is measured
 _HIGHEST_RISE = 1.6  # in body heights: how far up that ground is looked for
 _CLOSE = 0.7  # of the scanner's reach: from here it sees past a wall's mouldings
 _WHOLE_RUN_UP = 0.8  # of its length: a run-up that is cut shorter is not tried
-_AT_THE_LIP = 1.2  # in capsule radii
-_SAME_ALONG_A_WALL = (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE)  # other refusals are tried again
+_AT_THE_LIP, _HOLE_ROOM = 1.2, 1.8  # in capsule radii: from an edge, and from the sides of a hole
+# Any other refusal may not hold a step further along the wall, so it is tried there again.
+_SAME_ALONG_A_WALL = (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE, Rule.CLEARANCE, Rule.SPEED)
 
 
 class Samples:
@@ -86,7 +87,8 @@ class Surveyor:
         self._index, self.node = index, self._graph.nodes[index]
         self.walls, self.brinks, self._shared = [], [], {}
         yield from self._find_borders(blocked)
-        for move in self.context.moves.values():
+        low_walk = self.context.character.low_walk
+        for move in [low_walk] if low_walk and self.node.is_low else self.context.moves.values():
             for proposed in move.candidates(self):
                 if isinstance(proposed, Refusal):
                     self._refuse(self.node.position, -self.node.normal, proposed)
@@ -148,7 +150,7 @@ class Surveyor:
         faced: list[Vector] = []
         for direction in blocked:
             assert self.node.contact is not None
-            wall = self._wall_facing(direction)
+            wall = None if self.node.is_low else self._wall_facing(direction)
             edges = self._edges.each(Probe(self.context.world), self.node.position, direction)
             edge = None if wall else next(edges, None)
             facing = wall or (edge.normal if edge else direction)
@@ -157,29 +159,35 @@ class Surveyor:
             faced.append(facing)
             if edge:
                 self.brinks.append(Brink(self._at_the_lip(self.node.contact, edge), facing, edge))
-            else:
+            elif not self.node.is_low:
                 yield from self._at_wall(self.node.contact, facing, is_steep=bool(wall))
 
     def _at_wall(self, contact: GroundContact, facing: Vector, is_steep: bool) -> Iterator[Found]:
         """Holds Jump, as a player would first."""
-        rise = self._rise_ahead(facing)
-        if self._samples.has(self._index, contact.position, facing, rise):
+        rise, before_hole = self._rise_ahead(facing), self._before_hole(contact, facing)
+        kind = (rise, before_hole is not None)
+        if self._samples.has(self._index, contact.position, facing, kind):
             return
-        contact = self._nearer(contact, facing)
+        contact = self._nearer(before_hole or contact, facing)
         attempt = Attempt(NavNode.on(contact), facing, "jump", is_held=True)
         situation = Situation(self.context, ready_for(self._controller, attempt))
         start, trial = situation.start(Cue.JUMP_HELD), None
         refusal = None if start else situation.refusal
         if start and (trial := see_through(self._controller, begin(self.context, start), attempt)):
             yield self.context.moves[start.trigger], attempt, trial
-        if refusal:
-            self._refuse(contact.position, facing, refusal)
+        # Going over it and going under it may each be the nearer miss.
+        for each in situation.refusals if refusal else ():
+            if refusal and each.obstacle == refusal.obstacle:
+                self._refuse(contact.position, facing, each)
         is_dip = not is_steep and (rise is None or rise < 0)
         if refusal is None or is_dip or refusal.rule in _SAME_ALONG_A_WALL:
-            self._samples.add(self._index, contact.position, facing, rise)
+            self._samples.add(self._index, contact.position, facing, kind)
         is_crossed = trial is not None and trial.end.is_on_foot
         obstacle = situation.scan.obstacle
-        self.walls.append(Wall(contact, facing, rise, is_dip, obstacle, refusal, is_crossed))
+        opening = situation.opening(obstacle) if obstacle else None
+        self.walls.append(
+            Wall(contact, facing, rise, is_dip, obstacle, opening, refusal, is_crossed)
+        )
 
     def _wall_facing(self, direction: Vector) -> Vector | None:
         """The way to face what stands in this direction, from just over a step to the head."""
@@ -192,9 +200,31 @@ class Surveyor:
                 return -flat(hit.normal).normalized()
         return None
 
+    def _before_hole(self, contact: GroundContact, facing: Vector) -> GroundContact | None:
+        """Lined up with the hole ahead, if there is one at the knee and it is wide enough."""
+        capsule, side = self.context.capsule, right_of(facing)
+        knee = contact.position + UP * (capsule.step_height + capsule.tolerance)
+        head = contact.position + UP * (capsule.height - capsule.tolerance)
+        wall = capsule.world.ray(head, facing, self._graph.spacing * _WALL_REACH + capsule.radius)
+        reach = wall.distance + capsule.radius if wall else 0.0
+
+        def is_open(offset: float) -> bool:
+            return capsule.world.ray(knee + side * offset, facing, reach) is None
+
+        if wall is None or not is_open(0.0):
+            return None
+        probe, widest = Probe(capsule.world), capsule.radius * _HOLE_ROOM * 2
+        left, right = (probe.boundary(is_open, 0.0, end) for end in (-widest, widest))
+        if right - left < capsule.radius * 2:
+            return None
+        room = min(capsule.radius * _HOLE_ROOM, (right - left) / 2)
+        return self._walker.walk(
+            contact, contact.position + side * clamp(0.0, left + room, right - room)
+        )
+
     def _at_the_lip(self, contact: GroundContact, edge: Edge) -> GroundContact:
         room = edge.distance_from(contact.position) - self.context.capsule.radius * _AT_THE_LIP
-        if room <= 0.0:
+        if room <= 0.0 or self.node.is_low:
             return contact
         return self._walker.walk(contact, contact.position + edge.normal * room) or contact
 

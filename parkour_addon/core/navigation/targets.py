@@ -32,7 +32,7 @@ def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
         return RouteTarget(name, context.network.points[point].position, node)
     for rise in (context.capsule.step_height / 4, _SUNK * size):
         ground = context.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
-        contact = explorer.walker.stand_near(ground.point, rise) if ground else None
+        contact = explorer.ground_near(ground.point, rise) if ground else None
         if contact and not _is_shut_in(context.capsule, contact.position):
             return RouteTarget(name, contact.position, explorer.node_under(contact))
     return RouteTarget(name, position, None, _no_node(context, position, name))

@@ -14,7 +14,7 @@ from ..sim.state import RESPAWN, Start, State
 
 LONGEST_MOVE = 8.0  # seconds
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
-_RUN_OFF = 0.35  # seconds in which a move with no press has to begin
+_RUN_OFF, _CRAWL_OFF = 0.35, 1.0  # seconds in which a move with no press has to begin
 _AIM_AHEAD = 0.25  # seconds at the run speed: far enough that the runner does not brake
 
 
@@ -53,9 +53,12 @@ def ready_for(controller: Controller, attempt: Attempt) -> State:
 def begin_move(controller: Controller, attempt: Attempt) -> State:
     """The move's first step. It is still settled if nothing begins."""
     settings, state = controller.context.settings, ready_for(controller, attempt)
-    for _ in range(1 if attempt.button or not attempt.steers else round(_RUN_OFF / STEP)):
-        inputs = onwards(settings, state, attempt.facing * attempt.steers)
-        state = controller.advance(state, attempt.pressed(inputs))
+    low_walk = controller.context.character.low_walk if attempt.origin.is_low else None
+    steps = round((_CRAWL_OFF if low_walk else _RUN_OFF) / STEP)
+    for _ in range(1 if attempt.button or not attempt.steers else steps):
+        inputs = attempt.pressed(onwards(settings, state, attempt.facing * attempt.steers))
+        inputs = low_walk.inputs(controller.context, state, inputs) if low_walk else inputs
+        state = controller.advance(state, inputs)
         if not (state.is_settled and state.velocity.length):
             break
     return state

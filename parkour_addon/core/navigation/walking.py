@@ -8,6 +8,7 @@ from mathutils import Vector
 from ..collision.capsule import GroundContact
 from ..collision.protocol import KILL, Collider, Hit
 from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, constant, flat, right_of
+from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 
 SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
@@ -22,12 +23,12 @@ _FARTHEST_PUSH = 0.92  # any further, and a node could leave its cell
 
 
 class Walker:
-    def __init__(self, context: CharacterContext) -> None:
-        self._capsule, self._world = context.capsule, context.capsule.world
+    def __init__(self, context: CharacterContext, stance: Stance = Stance.STANDING) -> None:
+        self._capsule, self._world = context.capsules[stance], context.capsule.world
         self._radius = context.capsule.radius
         self._edge_drop = context.settings.edge_drop
         # One sphere round all of the body that walls can touch, which keeps clear of the floor.
-        half = (context.capsule.height - context.capsule.step_height) / 2
+        half = (self._capsule.height - context.capsule.step_height) / 2
         self._to_centre = UP * (context.capsule.step_height + half)
         self._bubble = math.hypot(self._radius * _BUBBLE, half)
 

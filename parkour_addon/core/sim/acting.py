@@ -9,7 +9,7 @@ from ..animation.matching import Moment
 from ..animation.pose import Pose
 from ..collision.protocol import Collider
 from ..geometry import flat, shortest_turn, yaw_rotation
-from .actions import Action
+from .actions import Action, Stance
 from .context import CharacterContext
 from .frame import Contact
 from .inputs import STEP, has_run_out
@@ -31,6 +31,10 @@ class Acting(Mode):
     @property
     def action(self) -> Action:  # type: ignore[override]
         return self.plan.action
+
+    @property
+    def stance(self) -> Stance:  # type: ignore[override]
+        return self.plan.action.stance
 
     @property
     def base(self) -> Collider | None:

@@ -18,12 +18,15 @@ BAND_SLACK = 1e-3
 class Stance(Enum):
     """Chooses the capsule."""
 
-    STANDING = "Needs the capsule's whole height"
+    STANDING = "Needs the Capsule Height"
+    CROUCHED = "Needs the Crouch Height"
+    LYING = "Needs the Slide Height"
 
 
 class Finish(Enum):
     ON_TOP = "Ends standing on the obstacle, and needs room there"
     BEYOND = "Ends on the ground behind the obstacle, and needs room there"
+    UNDER = "Goes through the opening under the obstacle, and ends on the ground behind it"
 
 
 class Mirror(Enum):
@@ -53,7 +56,7 @@ class Band(NamedTuple):
 
 
 _ANY = Band()
-BANDS = ("height", "depth")  # the conditions that are bands
+BANDS = ("height", "depth", "clearance")  # the conditions that are bands
 
 
 class Variant(NamedTuple):
@@ -73,11 +76,17 @@ class Conditions:
     tag: str = ""
     finish: Finish = Finish.ON_TOP
     has_clip: bool = True
+    clearance: Band = _ANY  # of the opening under the obstacle; a solid one has none
+    stance: Stance = Stance.STANDING  # that has to fit through it
 
-    def unmet(self, height: float, depth: float = 0.0, tags: Iterable[str] = ()) -> Rule | None:
+    def unmet(
+        self, height: float, depth: float = 0.0, tags: Iterable[str] = (), clearance: float = 0.0
+    ) -> Rule | None:
         """The first condition that an obstacle or a drop with these measures fails."""
         if not self.height.holds(height):
             return Rule.HEIGHT
+        if not self.clearance.holds(clearance):
+            return Rule.CLEARANCE
         if self.tag and tag_key(self.tag) not in map(tag_key, tags):
             return Rule.TAG
         if not self.depth.holds(depth):

@@ -29,15 +29,28 @@ class Camera:
         self._height = state.position.z
         self._distance = self._wanted_distance(state)
         self._eye_height: float | None = None
+        self._tallness = 1.0  # the capsule's share of its standing height, smoothed
+        self._roofed = 0.0  # from 0 to 1, as the body gets under something that it cannot stand in
 
     def follow(self, state: State, pose: Pose) -> View:
-        rotation = yaw_rotation(state.look.yaw) @ Quaternion(RIGHT, math.pi / 2 - state.look.pitch)
+        pitch = self._lowered(state)
+        rotation = yaw_rotation(state.look.yaw) @ Quaternion(RIGHT, math.pi / 2 - pitch)
         if state.look.mode is CameraMode.FIRST_PERSON:
             view = self._through_the_eyes(state, pose, rotation)
         else:
             self._eye_height = None
             view = self._from_outside(state, rotation)
         return view._replace(mode=state.look.mode.name)
+
+    def _lowered(self, state: State) -> float:
+        """Follows a low body down, and gives a pitch at which an orbit sees along a duct."""
+        standing, capsule = self._context.capsule, self._context.capsules[state.mode.stance]
+        is_roofed = capsule is not standing and not standing.fits(state.position)
+        keep, pitch = decay(STEP, _RISE_SECONDS), state.look.pitch
+        self._tallness = lerp(capsule.height / standing.height, self._tallness, keep)
+        self._roofed = lerp(is_roofed, self._roofed, keep)
+        is_orbit = state.look.mode is CameraMode.ORBIT
+        return lerp(pitch, min(pitch, 0.0), self._roofed) if is_orbit else pitch
 
     def _through_the_eyes(self, state: State, pose: Pose, rotation: Quaternion) -> View:
         """Just ahead of the face, so that the head is not in view, and with its bob damped."""
@@ -79,7 +92,7 @@ class Camera:
         slack = settings.camera_height * _TRAIL
         height = lerp(feet.z, self._height, decay(STEP, _RISE_SECONDS))
         self._height = min(max(height, feet.z - slack), feet.z + slack)
-        focus = at_height(feet, self._height + settings.camera_height)
+        focus = at_height(feet, self._height + settings.camera_height * self._tallness)
         framing = rotation @ Vector((settings.camera_offset_x, settings.camera_offset_y, 0.0))
         if not settings.camera_collision:
             return View(focus + framing, rotation, distance)

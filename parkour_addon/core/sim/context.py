@@ -1,8 +1,12 @@
 """A compiled character, and the same character placed in a level."""
 
+import math
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
+
+from mathutils import Vector
 
 from ..animation.cache import ClipCache
 from ..animation.clip import SAMPLES_PER_SECOND, Clip
@@ -19,10 +23,11 @@ from ..features.rules import ClimbRules
 from ..features.still_rules import StillRules
 from .actions import Action, Stance
 from .inputs import STEP
-from .move import KeyHint, MoveSet
+from .move import KeyHint, LowWalk, MoveSet
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0  # metres at size 1: the scanner looks no higher for an obstacle
+_LOW_SLACK = 0.002  # metres at size 1
 _ROUGH_RATE, _SWEPT_RATE = 8, 20  # samples a second
 
 
@@ -43,17 +48,31 @@ class Character:
     def first_playable(self, trigger: str) -> Action | None:
         return next((action for action in self.triggered_by(trigger) if action.has_clip), None)
 
+    @cached_property
+    def low_walk(self) -> LowWalk | None:
+        """The way in which this character can walk where it cannot stand, if it has one."""
+        able = (move for move in self.moves.values() if self.first_playable(move.id))
+        return next((move for move in able if isinstance(move, LowWalk)), None)
+
     def key_hints(self, mode: str) -> list[KeyHint]:
         """For the moves that this character can start in a mode."""
         able = (m for m in self.moves.values() if not m.needs_action or self.first_playable(m.id))
         return list(dict.fromkeys(h for move in able for h in move.hints if h.mode == mode))
 
 
-def capsule_for(settings: Settings, world: World) -> Capsule:
-    radius = settings.capsule_radius + settings.capsule_skin
-    return Capsule(
-        world.trees, settings.capsule_height, radius, settings.step_height, settings.slope_limit
+def height_of(settings: Settings, stance: Stance) -> float:
+    """The least clearance that a body in this stance passes under."""
+    lower = {Stance.CROUCHED: settings.crouch_height, Stance.LYING: settings.slide_height}
+    return min(settings.capsule_height, lower.get(stance, math.inf))
+
+
+def capsule_for(settings: Settings, world: World, stance: Stance = Stance.STANDING) -> Capsule:
+    # A low capsule is a little short of its height, so that it passes a gap of exactly that.
+    height = height_of(settings, stance) - _LOW_SLACK * settings.size * (
+        stance is not Stance.STANDING
     )
+    radius = settings.capsule_radius + settings.capsule_skin
+    return Capsule(world.trees, height, radius, settings.step_height, settings.slope_limit)
 
 
 class CharacterContext:
@@ -67,10 +86,12 @@ class CharacterContext:
         self.network, self._is_rough = network or Network(), False
         self.settings = settings = character.settings
         self.moves = character.moves
-        self.capsule = capsule_for(settings, world)  # the standing one
-        self.capsules = {Stance.STANDING: self.capsule}
+        self.capsules = {stance: capsule_for(settings, world, stance) for stance in Stance}
+        self.capsule = self.capsules[Stance.STANDING]
         self.climbing = ClimbRules(self.capsule, settings)
-        scanned = (a for a in character.actions if self.moves[a.trigger].meets_obstacles)
+        scanned = (
+            a for a in character.actions if {"height", "depth"} <= self.moves[a.trigger].fields
+        )
         highest = max((action.height.high for action in scanned), default=0)
         overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
         self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
@@ -86,6 +107,10 @@ class CharacterContext:
             settings.gap_drop,
             STEP,
         )
+
+    def is_low(self, position: Vector, stance: Stance) -> bool:
+        """Whether a body fits here in this stance, and not upright."""
+        return not self.capsule.fits(position) and self.capsules[stance].fits(position)
 
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""

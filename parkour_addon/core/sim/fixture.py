@@ -90,6 +90,7 @@ class Fixture(NamedTuple):
     facing: Vector = FORWARD
     lead_in: Inputs = Inputs()
     cue: Inputs = Inputs()
+    during: Inputs | None = None  # from the move's start until the goal is passed; None lets go
     mark: Vector | None = None  # given, the cue waits until a runner is about to pass it
     goal: Vector | None = None  # where the move leads; None if running gets there too
     holds: tuple[Vector, ...] = ()  # climb points; a lone one is a mount, and two are linked
@@ -132,6 +133,7 @@ class MetricsFamily(NamedTuple):
     marks: tuple[float, ...]  # where settings or actions put a limit; each is shown if it is done
     guess: float | None = None  # a further place to look for the limit
     play: float = 0.0  # how much an unaimed jump gains or loses by where its steps happen to fall
+    from_height: float = 0.0  # if given, less is harder: a length counts down from this height
     then: "Callable[[float], list[MetricsFamily]] | None" = None  # from the most that is done
 
 

@@ -13,6 +13,7 @@ class Presses(NamedTuple):
     drop: bool = False
     dodge: bool = False
     respawn: bool = False
+    crouch: bool = False
 
 
 _BUTTONS = attrgetter(*Presses._fields)
@@ -30,6 +31,7 @@ class Inputs(NamedTuple):
     respawn: bool = False
     switch_camera: bool = False
     goal: tuple[float, float, float] | None = None  # a point to run to, until the stick moves
+    crouch: bool = False
 
     def presses_since(self, last: "Inputs") -> Presses:
         return Presses(*map(gt, _BUTTONS(self), _BUTTONS(last)))

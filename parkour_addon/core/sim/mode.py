@@ -33,11 +33,12 @@ class NavNode(NamedTuple):
     name: str  # of the object underfoot, or of the climb point
     contact: GroundContact | None = None  # None at a climb point
     point: int | None = None  # its index in the climb network; None on the ground
+    is_low: bool = False  # there is no room to stand
 
     @classmethod
-    def on(cls, contact: GroundContact) -> "NavNode":
+    def on(cls, contact: GroundContact, is_low: bool = False) -> "NavNode":
         name = contact.collider.name if contact.collider else ""
-        return cls(contact.position, contact.normal, name, contact)
+        return cls(contact.position, contact.normal, name, contact, is_low=is_low)
 
     @classmethod
     def at(cls, point: ClimbPoint, index: int) -> "NavNode":
@@ -115,7 +116,7 @@ class Mode(ABC):
         return None
 
     def skipped(self, context: "CharacterContext", state: State) -> tuple[State, float]:
-        """For trials: a later state that no input could change, and the seconds until then."""
+        """For trials: a later state that the same input leads to, and the seconds until then."""
         return state, 0.0
 
     def locomotion(self, context: "CharacterContext") -> Locomotion | None:

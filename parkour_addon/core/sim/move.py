@@ -2,22 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import make_dataclass, replace
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
-from ..collision.obstacle import Scan
+from ..collision.obstacle import Obstacle, Scan
+from ..collision.openings import Opening, opening_under
 from ..collision.probe import Probe
 from ..geometry import heading
 from ..refusal import Refusal
 from ..rigging.slots import ClipSlot
-from .actions import BANDS, Action, Band, Conditions
+from .actions import BANDS, Action, Band, Conditions, Finish, Stance
 from .fixture import Extent, Fixture, MetricsFamily, Pace
+from .inputs import Inputs
 from .mode import Mode
 from .settings import Settings
 from .site import Attempt, Site, Traversal
@@ -73,7 +75,9 @@ class Move(ABC):
     traversal: Traversal | None  # None if it gets nowhere that running does not
     hints: tuple[KeyHint, ...]
 
+    settings: type[Settings] = Settings  # or a subclass that adds its own numbers
     chart: HeightChart | None = None
+    is_in_first_export: bool = False  # version 1 of the exported JSON knows its trigger
     needs_action: bool = True  # otherwise an action only supplies its clip
     is_approached: bool = False  # its fixture can be come at standing, walking or running
     meets_obstacles: bool = False  # it takes what the scanner finds
@@ -102,6 +106,8 @@ class Move(ABC):
     def relevant(self, action: Conditions) -> Conditions:
         """Without the conditions that this move ignores."""
         unused: dict[str, Any] = {band: Band() for band in BANDS if band not in self.fields}
+        if "finish" not in self.fields or action.finish is not Finish.UNDER:
+            unused["stance"] = Stance.STANDING
         return replace(action, tag=action.tag * ("obstacle_tag" in self.fields), **unused)
 
     def slot_for(self, action: Conditions) -> ClipSlot:
@@ -123,6 +129,26 @@ class Move(ABC):
         return self.id.replace("_", " ").title()
 
 
+class LowWalk(Move):
+    """A way of walking in a lower stance. Navigation covers the ground that it opens up."""
+
+    stance: Stance
+
+    @abstractmethod
+    def speed(self, settings: Settings) -> float: ...
+
+    @abstractmethod
+    def inputs(self, context: "CharacterContext", state: State, inputs: Inputs) -> Inputs:
+        """The same inputs, with the buttons that get the body into a low place or keep it going."""
+
+
+class Falling(Protocol):
+    def __call__(
+        self, momentum: Vector, drive: Vector, can_jump: bool, *, low: Mode | None = None
+    ) -> Mode:
+        """`low` is the mode to go on in, for as long as there is no room to stand."""
+
+
 class MoveSet(Mapping[str, Move]):
     """The moves by id, in the order in which they are offered a start, and the default modes."""
 
@@ -131,7 +157,7 @@ class MoveSet(Mapping[str, Move]):
         moves: Iterable[Move],
         gaits: Iterable[ClipSlot],  # of the default modes
         standing: Callable[[GroundContact, Vector, float], Mode],  # with a drive and a lock
-        falling: Callable[[Vector, Vector, bool], Mode],  # with a velocity, a drive, a late jump
+        falling: Falling,
         holding: Callable[["CharacterContext", int, State], State | Refusal],  # a climb point
     ) -> None:
         self.standing, self.falling, self.holding = standing, falling, holding
@@ -145,6 +171,9 @@ class MoveSet(Mapping[str, Move]):
         for slot in (*gaits, *(slot for move in self.values() for slot in move.clip_slots)):
             slots.setdefault(slot.id, slot)  # a variant of a slot is not listed itself
         self.clip_slots = tuple(slots.values())
+        own = dict.fromkeys(m.settings for m in self.values() if m.settings is not Settings)
+        bases = (*reversed(own), Settings)  # the fields of the last base come first
+        self.settings: type[Settings] = make_dataclass("AllSettings", (), bases=bases, frozen=True)
         self.at = {cue: [m for m in self.values() if cue in m.starts_from] for cue in Cue}
 
     def __getitem__(self, trigger: str) -> Move:
@@ -164,18 +193,23 @@ class Situation:
         self.context, self.settings, self.state = context, context.settings, state
         self.wanted = wanted_velocity(context.settings, state)
         self.cue = Cue.ON_FOOT
-        self.refusal: Refusal | None = None  # by an earlier move, at this cue
+        self.refusals: list[Refusal] = []  # at the last cue
         self._shared: dict[object, Any] = {}
 
     def choose(self, cue: Cue) -> Outcome:
         """The first move that starts. Failing that, the last refusal, as the most specific."""
-        self.cue, self.refusal = cue, None
+        self.cue, self.refusals = cue, []
         for move in self.context.moves.at[cue]:
             outcome = move.evaluate(self)
             if isinstance(outcome, Start):
                 return outcome
-            self.refusal = outcome or self.refusal
+            if outcome:
+                self.refusals.append(outcome)
         return self.refusal
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return self.refusals[-1] if self.refusals else None
 
     def start(self, cue: Cue) -> Start | None:
         outcome = self.choose(cue)
@@ -197,6 +231,14 @@ class Situation:
     def scan(self) -> Scan:
         reach = self.reach() + self.context.capsule.tolerance
         return self.context.scanner.scan(self.state.position, heading(self.state.yaw), reach)
+
+    def opening(self, obstacle: Obstacle) -> Opening | None:
+        """Under an obstacle that lies ahead."""
+        if (key := id(obstacle)) not in self._shared:
+            position, facing = self.state.position, heading(self.state.yaw)
+            self._shared[key] = opening_under(self.context.capsule, position, facing, obstacle)
+        opening: Opening | None = self._shared[key]
+        return opening
 
     @cached_property
     def probe(self) -> Probe:

@@ -12,6 +12,7 @@ from ..collision.capsule import GroundContact
 from ..collision.protocol import KILL
 from ..collision.spawn import is_buried, nearest_room, solid_around
 from ..geometry import UP, ZERO, Placement, flat, shortest_turn
+from .actions import Stance
 from .context import CharacterContext
 from .inputs import STEP
 from .mode import Mode
@@ -30,6 +31,12 @@ class CapsuleMode(Mode):
             return drifted(context, state)
         state = on_its_base(context, state)
         return _shoved(context, state) if is_disturbed(context, state) else state
+
+
+def falling(context: CharacterContext, state: State, momentum: Vector, drive: Vector) -> Mode:
+    """The mode of a body that has lost its ground. It stays low until there is room to stand."""
+    is_low = state.mode.stance is not Stance.STANDING and not context.capsule.fits(state.position)
+    return context.moves.falling(momentum, drive, not is_low, low=state.mode if is_low else None)
 
 
 def on_its_base(context: CharacterContext, state: State) -> State:
@@ -116,8 +123,8 @@ def _shoved(context: CharacterContext, state: State) -> State:
         contact = capsule.support(position, contact.level)
     for shove in range(_SHOVES + 1):
         if contact is None:
-            falling = context.moves.falling(flat(state.velocity), flat(state.velocity), True)
-            return state._replace(position=position, mode=falling)
+            state, velocity = state._replace(position=position), flat(state.velocity)
+            return state._replace(mode=falling(context, state, velocity, velocity))
         push = capsule.deepest_wall(contact.position, contact.level)
         if push is None or push.depth <= capsule.tolerance:
             break

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..collision.obstacle import Obstacle
+from ..collision.openings import Opening
 from ..collision.probe import ScanRay
 from ..collision.protocol import World
 from ..features.network import Network
@@ -26,6 +27,7 @@ class Insight(NamedTuple):
     height: float
     rays: tuple[ScanRay, ...] = ()
     obstacle: Obstacle | None = None
+    opening: Opening | None = None  # under it
     targets: tuple[Vector, ...] = ()
     verdict: str = ""  # the action that Jump would start, or why there is none
 
@@ -41,7 +43,9 @@ def look_around(context: CharacterContext, state: State) -> Insight:
     held, pressed = situation.choose(Cue.JUMP_HELD), situation.start(Cue.JUMP_PRESSED)
     outcome, scan = held if isinstance(held, Start) else pressed or held, situation.scan
     insight = insight._replace(
-        rays=(*scan.probe.rays, *situation.probe.rays), obstacle=scan.obstacle
+        rays=(*scan.probe.rays, *situation.probe.rays),
+        obstacle=scan.obstacle,
+        opening=situation.opening(scan.obstacle) if scan.obstacle else None,
     )
     if isinstance(outcome, Start):
         plan = outcome.state.mode.fitted

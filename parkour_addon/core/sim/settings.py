@@ -36,7 +36,7 @@ class About(NamedTuple):
 _GROWS_WITH_SIZE = (Unit.LENGTH, Unit.SPEED, Unit.ACCELERATION)
 
 
-def _number(default: float, unit: Unit, low: float, high: float, group: str, text: str) -> Any:
+def number(default: float, unit: Unit, low: float, high: float, group: str, text: str) -> Any:
     if unit in (Unit.ANGLE, Unit.TURN_RATE):
         default, low, high = radians(default), radians(low), radians(high)
     return field(default=default, metadata={"about": About(group, text, unit, low, high)})
@@ -54,129 +54,136 @@ def _choice(default: Enum, group: str, text: str) -> Any:
 # fmt: off
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """Defaults suit a 1.8 m character. Angles are written here in degrees and held in radians."""
+    """Defaults suit a 1.8 m character. Angles are written here in degrees and held in radians.
 
-    run_speed: float = _number(5.0, Unit.SPEED, 0.1, 50, "Movement",
+    A move with numbers of its own declares them in a subclass, in its package.
+    """
+
+    run_speed: float = number(5.0, Unit.SPEED, 0.1, 50, "Movement",
         "Speed with the stick fully pushed")
-    walk_speed: float = _number(1.4, Unit.SPEED, 0.1, 50, "Movement",
+    walk_speed: float = number(1.4, Unit.SPEED, 0.1, 50, "Movement",
         "Speed while Shift is held")
     shift_runs: bool = _switch(False, "Movement",
         "Walk by default, and run while Shift is held")
     click_to_move: bool = _switch(False, "Movement",
         "A click on walkable ground runs there")
-    turn_speed: float = _number(500, Unit.TURN_RATE, 10, 3600, "Movement",
+    turn_speed: float = number(500, Unit.TURN_RATE, 10, 3600, "Movement",
         "How far the body turns in a second")
-    input_smoothing: float = _number(0.1, Unit.TIME, 0, 2, "Movement",
+    input_smoothing: float = number(0.1, Unit.TIME, 0, 2, "Movement",
         "Time taken to reach the wanted velocity")
-    gravity: float = _number(9.81, Unit.ACCELERATION, 0.1, 100, "Movement",
+    gravity: float = number(9.81, Unit.ACCELERATION, 0.1, 100, "Movement",
         "Downward acceleration in the air")
-    respawn_depth: float = _number(10.0, Unit.LENGTH, 0.5, 1000, "Movement",
+    respawn_depth: float = number(10.0, Unit.LENGTH, 0.5, 1000, "Movement",
         "A fall this far below the level's lowest point respawns the character")
 
-    jump_height: float = _number(0.8, Unit.LENGTH, 0.05, 20, "Jumping",
+    jump_height: float = number(0.8, Unit.LENGTH, 0.05, 20, "Jumping",
         "Height of a free jump")
-    air_control: float = _number(0.3, Unit.NONE, 0, 1, "Jumping",
+    air_control: float = number(0.3, Unit.NONE, 0, 1, "Jumping",
         "Steering in the air: 0 keeps the take-off velocity, and 1 is as on the ground")
-    jump_buffer: float = _number(0.2, Unit.TIME, 0, 1, "Jumping",
+    jump_buffer: float = number(0.2, Unit.TIME, 0, 1, "Jumping",
         "How long a press of Jump waits for something to do")
-    jump_grace: float = _number(0.2, Unit.TIME, 0, 1, "Jumping",
+    jump_grace: float = number(0.2, Unit.TIME, 0, 1, "Jumping",
         "How long after running off an edge a press of Jump still jumps")
-    gap_width: float = _number(4.0, Unit.LENGTH, 0, 30, "Jumping",
+    gap_width: float = number(4.0, Unit.LENGTH, 0, 30, "Jumping",
         "Widest gap that a gap jump is aimed across, from edge to edge")
-    gap_apex: float = _number(1.5, Unit.LENGTH, 0.2, 10, "Jumping",
+    gap_apex: float = number(1.5, Unit.LENGTH, 0.2, 10, "Jumping",
         "Highest that a gap jump rises above its take-off")
-    gap_drop: float = _number(3.0, Unit.LENGTH, 0, 30, "Jumping",
+    gap_drop: float = number(3.0, Unit.LENGTH, 0, 30, "Jumping",
         "Lowest landing that a gap jump is aimed at, below its take-off")
-    roll_landing_speed: float = _number(7.0, Unit.SPEED, 0, 100, "Jumping",
+    roll_landing_speed: float = number(7.0, Unit.SPEED, 0, 100, "Jumping",
         "Landing faster than this rolls when moving, and locks input when not")
-    roll_speed: float = _number(3.0, Unit.SPEED, 0, 20, "Jumping",
+    roll_speed: float = number(3.0, Unit.SPEED, 0, 20, "Jumping",
         "Least forward speed of a roll")
-    roll_lift: float = _number(0.0, Unit.SPEED, 0, 10, "Jumping",
+    roll_lift: float = number(0.0, Unit.SPEED, 0, 10, "Jumping",
         "Upward speed of the dive that begins a dodging roll")
-    backstep_speed: float = _number(3.0, Unit.SPEED, 0, 20, "Jumping",
+    backstep_speed: float = number(3.0, Unit.SPEED, 0, 20, "Jumping",
         "Backward speed of a backstep")
     jump_dodges: bool = _switch(False, "Jumping",
         "On open ground, Jump backsteps when standing, rolls when walking and jumps when running")
 
-    capsule_height: float = _number(1.7, Unit.LENGTH, 0.5, 5, "Body",
+    capsule_height: float = number(1.7, Unit.LENGTH, 0.5, 5, "Body",
         "Height of the collision capsule")
-    capsule_radius: float = _number(0.25, Unit.LENGTH, 0.05, 1, "Body",
+    crouch_height: float = number(1.2, Unit.LENGTH, 0.4, 5, "Body",
+        "Height of the capsule while crouching")
+    slide_height: float = number(0.8, Unit.LENGTH, 0.4, 5, "Body",
+        "Height of the capsule while sliding or lying")
+    capsule_radius: float = number(0.25, Unit.LENGTH, 0.05, 1, "Body",
         "Radius of the collision capsule")
-    capsule_skin: float = _number(0.02, Unit.LENGTH, 0.001, 0.2, "Body",
+    capsule_skin: float = number(0.02, Unit.LENGTH, 0.001, 0.2, "Body",
         "Gap kept between the capsule and walls")
-    step_height: float = _number(0.3, Unit.LENGTH, 0.05, 1, "Body",
+    step_height: float = number(0.3, Unit.LENGTH, 0.05, 1, "Body",
         "Highest step that is walked over without an action")
-    slope_limit: float = _number(45, Unit.ANGLE, 5, 80, "Body",
+    slope_limit: float = number(45, Unit.ANGLE, 5, 80, "Body",
         "Steepest slope that can be walked or landed on")
     use_ik: bool = _switch(True, "Body",
         "Pin hands and feet to their targets, and keep limbs out of the level")
 
-    scan_reach: float = _number(0.8, Unit.LENGTH, 0.3, 5, "Scanner",
+    scan_reach: float = number(0.8, Unit.LENGTH, 0.3, 5, "Scanner",
         "How far ahead obstacles are seen when standing")
-    scan_lead: float = _number(0.13, Unit.TIME, 0, 1, "Scanner",
+    scan_lead: float = number(0.13, Unit.TIME, 0, 1, "Scanner",
         "The reach grows by the ground covered in this time")
-    knee_height: float = _number(0.25, Unit.LENGTH, 0.05, 1, "Scanner",
+    knee_height: float = number(0.25, Unit.LENGTH, 0.05, 1, "Scanner",
         "Height of the lowest forward ray")
-    approach_angle: float = _number(50, Unit.ANGLE, 0, 75, "Scanner",
+    approach_angle: float = number(50, Unit.ANGLE, 0, 75, "Scanner",
         "Widest angle to an obstacle's normal at which an action starts")
 
     edge_guard: bool = _switch(True, "Edges",
         "Stop at deep drops, or run along them, instead of running off")
-    edge_drop: float = _number(0.75, Unit.LENGTH, 0.1, 20, "Edges",
+    edge_drop: float = number(0.75, Unit.LENGTH, 0.1, 20, "Edges",
         "A drop deeper than this is an edge")
-    edge_reach: float = _number(0.5, Unit.LENGTH, 0.3, 2, "Edges",
+    edge_reach: float = number(0.5, Unit.LENGTH, 0.3, 2, "Edges",
         "How far ahead the downward rays look for a drop")
-    edge_ray_spacing: float = _number(0.2, Unit.LENGTH, 0.01, 1, "Edges",
+    edge_ray_spacing: float = number(0.2, Unit.LENGTH, 0.01, 1, "Edges",
         "Distance between the three downward rays")
-    edge_stop_angle: float = _number(60, Unit.ANGLE, 0, 90, "Edges",
+    edge_stop_angle: float = number(60, Unit.ANGLE, 0, 90, "Edges",
         "Within this angle of an edge's normal the character stops; beyond it, it runs along")
-    edge_turn_angle: float = _number(80, Unit.ANGLE, 10, 180, "Edges",
+    edge_turn_angle: float = number(80, Unit.ANGLE, 10, 180, "Edges",
         "At an edge, a turn wider than this is made on the spot")
-    jump_down_angle: float = _number(50, Unit.ANGLE, 0, 85, "Edges",
+    jump_down_angle: float = number(50, Unit.ANGLE, 0, 85, "Edges",
         "Widest angle to an edge's normal at which the character jumps down")
-    auto_drop_height: float = _number(1.0, Unit.LENGTH, 0, 20, "Edges",
+    auto_drop_height: float = number(1.0, Unit.LENGTH, 0, 20, "Edges",
         "Drops up to this deep are jumped without a press of Jump")
-    jump_down_drift: float = _number(0.5, Unit.NONE, 0.1, 2, "Edges",
+    jump_down_drift: float = number(0.5, Unit.NONE, 0.1, 2, "Edges",
         "Forward speed after jumping down, as a share of the run speed")
-    landing_time: float = _number(0.35, Unit.TIME, 0, 2, "Edges",
+    landing_time: float = number(0.35, Unit.TIME, 0, 2, "Edges",
         "How long input is locked after landing from an edge")
 
-    grab_height_min: float = _number(1.5, Unit.LENGTH, 0.5, 10, "Climbing",
+    grab_height_min: float = number(1.5, Unit.LENGTH, 0.5, 10, "Climbing",
         "Lowest climb point that is grabbed from the ground")
-    grab_height_max: float = _number(2.85, Unit.LENGTH, 0.5, 10, "Climbing",
+    grab_height_max: float = number(2.85, Unit.LENGTH, 0.5, 10, "Climbing",
         "Highest climb point that is grabbed from the ground")
-    grab_reach: float = _number(0.8, Unit.LENGTH, 0.3, 3, "Climbing",
+    grab_reach: float = number(0.8, Unit.LENGTH, 0.3, 3, "Climbing",
         "How far ahead a climb point can be grabbed")
-    drop_to_hang_reach: float = _number(1.0, Unit.LENGTH, 0.3, 3, "Climbing",
+    drop_to_hang_reach: float = number(1.0, Unit.LENGTH, 0.3, 3, "Climbing",
         "How near to a climb point on an edge Drop lowers the character onto it")
-    jump_link_length: float = _number(1.8, Unit.LENGTH, 0.3, 5, "Climbing",
+    jump_link_length: float = number(1.8, Unit.LENGTH, 0.3, 5, "Climbing",
         "Longest hop between two climb points")
-    move_link_length: float = _number(0.7, Unit.LENGTH, 0.1, 1.5, "Climbing",
+    move_link_length: float = number(0.7, Unit.LENGTH, 0.1, 1.5, "Climbing",
         "Longest shimmy between two climb points")
-    corner_link_length: float = _number(1.0, Unit.LENGTH, 0.1, 2, "Climbing",
+    corner_link_length: float = number(1.0, Unit.LENGTH, 0.1, 2, "Climbing",
         "Longest shimmy round a corner, in a straight line")
-    grip_spread: float = _number(0.25, Unit.LENGTH, 0.05, 0.45, "Climbing",
+    grip_spread: float = number(0.25, Unit.LENGTH, 0.05, 0.45, "Climbing",
         "Distance from a climb point to each hand, where the hold is long enough")
-    regrab_delay: float = _number(0.5, Unit.TIME, 0, 5, "Climbing",
+    regrab_delay: float = number(0.5, Unit.TIME, 0, 5, "Climbing",
         "How long a climb point that was just released cannot be caught")
 
     camera_mode: str = _choice(CameraMode.ORBIT, "Camera",
         "The camera that a run starts with")
-    camera_distance: float = _number(5.0, Unit.LENGTH, 0.5, 50, "Camera",
+    camera_distance: float = number(5.0, Unit.LENGTH, 0.5, 50, "Camera",
         "Distance from the camera to the point that it looks at")
-    camera_height: float = _number(1.0, Unit.LENGTH, 0.1, 5, "Camera",
+    camera_height: float = number(1.0, Unit.LENGTH, 0.1, 5, "Camera",
         "Height above the feet of the point that the camera looks at")
-    camera_offset_x: float = _number(0.0, Unit.LENGTH, -5, 5, "Camera",
+    camera_offset_x: float = number(0.0, Unit.LENGTH, -5, 5, "Camera",
         "Moves the framing to the right")
-    camera_offset_y: float = _number(0.0, Unit.LENGTH, -5, 5, "Camera",
+    camera_offset_y: float = number(0.0, Unit.LENGTH, -5, 5, "Camera",
         "Moves the framing up")
-    camera_pitch_min: float = _number(-20, Unit.ANGLE, -85, 85, "Camera",
+    camera_pitch_min: float = number(-20, Unit.ANGLE, -85, 85, "Camera",
         "Lowest angle of the camera above the character")
-    camera_pitch_max: float = _number(45, Unit.ANGLE, -85, 85, "Camera",
+    camera_pitch_max: float = number(45, Unit.ANGLE, -85, 85, "Camera",
         "Highest angle of the camera above the character")
-    camera_speed_x: float = _number(1.0, Unit.NONE, 0.05, 10, "Camera",
+    camera_speed_x: float = number(1.0, Unit.NONE, 0.05, 10, "Camera",
         "Multiplies looking left and right")
-    camera_speed_y: float = _number(1.0, Unit.NONE, 0.05, 10, "Camera",
+    camera_speed_y: float = number(1.0, Unit.NONE, 0.05, 10, "Camera",
         "Multiplies looking up and down")
     camera_invert_x: bool = _switch(False, "Camera",
         "Swap looking left and right")
@@ -186,19 +193,19 @@ class Settings:
         "Move the camera in front of walls that would hide the character")
     camera_rings: bool = _switch(False, "Camera",
         "Vary the orbit's distance with its pitch, through a low, a middle and a high ring")
-    camera_distance_low: float = _number(2.5, Unit.LENGTH, 0.5, 50, "Camera",
+    camera_distance_low: float = number(2.5, Unit.LENGTH, 0.5, 50, "Camera",
         "With rings, the distance at the lowest pitch")
-    camera_distance_high: float = _number(7.0, Unit.LENGTH, 0.5, 50, "Camera",
+    camera_distance_high: float = number(7.0, Unit.LENGTH, 0.5, 50, "Camera",
         "With rings, the distance at the highest pitch")
     camera_swings_back: bool = _switch(False, "Camera",
         "Swing the orbit back behind the character when you stop looking round")
-    camera_swing_delay: float = _number(1.0, Unit.TIME, 0, 10, "Camera",
+    camera_swing_delay: float = number(1.0, Unit.TIME, 0, 10, "Camera",
         "How long after the last look the camera starts to swing back")
-    camera_swing_time: float = _number(3.0, Unit.TIME, 0.1, 20, "Camera",
+    camera_swing_time: float = number(3.0, Unit.TIME, 0.1, 20, "Camera",
         "How long the camera takes to swing back")
-    first_person_pitch: float = _number(45, Unit.ANGLE, 0, 89, "Camera",
+    first_person_pitch: float = number(45, Unit.ANGLE, 0, 89, "Camera",
         "How far the first-person camera looks up and down")
-    fixed_camera_pitch: float = _number(40, Unit.ANGLE, 0, 89, "Camera",
+    fixed_camera_pitch: float = number(40, Unit.ANGLE, 0, 89, "Camera",
         "Angle of the fixed camera above the character")
 
     size: float = 1.0  # what the lengths above were multiplied by
@@ -208,12 +215,11 @@ class Settings:
         """Lengths, speeds and gravity grow together, so every move takes the same time."""
         grown = {
             name: getattr(self, name) * size
-            for name, about in ABOUT.items()
+            for name, about in about_fields(type(self)).items()
             if about.unit in _GROWS_WITH_SIZE
         }
         return replace(self, size=self.size * size, **grown)
 
 
-ABOUT: dict[str, About] = {
-    setting.name: setting.metadata["about"] for setting in fields(Settings) if setting.metadata
-}
+def about_fields(kind: type[Settings]) -> dict[str, About]:
+    return {setting.name: setting.metadata["about"] for setting in fields(kind) if setting.metadata}

@@ -10,6 +10,7 @@ from mathutils import Vector
 from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
 from ..collision.obstacle import Obstacle
+from ..collision.openings import Opening
 from ..refusal import Refusal
 from .inputs import Inputs
 from .mode import NavNode
@@ -27,6 +28,7 @@ class Mark(Enum):
     """Where the check's overlay draws a link."""
 
     FRONT = "The front edge of its obstacle"
+    OPENING = "The ground under the front of its obstacle"
     LIP = "The edge that it leaves"
     HOLD = "The ledge at one of its ends"
 
@@ -73,6 +75,7 @@ class Wall(NamedTuple):
     rise: int | None  # of the ground a stride ahead, in steps; None if there is none
     is_dip: bool  # not a wall after all, but a drop too low to be an edge, or a steep slope
     obstacle: Obstacle | None
+    opening: Opening | None  # under it
     refusal: Refusal | None  # None if a move started
     is_crossed: bool  # that move ended on its feet
 

@@ -27,9 +27,10 @@ _SETTLED_DRIVE = 1e-3  # of the walk speed: smoothing ends this near to the want
 _FACING_THE_CAMERA = math.radians(150.0)
 
 
-def wanted_velocity(settings: Settings, state: State) -> Vector:
+def wanted_velocity(settings: Settings, state: State, most: float = math.inf) -> Vector:
     inputs = state.held
     speed = settings.run_speed if inputs.shift == settings.shift_runs else settings.walk_speed
+    speed = min(speed, most)
     if state.goal:
         away = flat(state.goal.point - state.position)
         return away.normalized() * min(speed, away.length / ARRIVAL_SECONDS)

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from ...core.moves import ABOUT, MOVES
 from ...core.preset_files import preset_names
 from ...core.sim.actions import Conditions
-from ...core.sim.settings import ABOUT, Settings
+from ...core.sim.settings import Settings
 from ..data.parkour_action import conditions_of
 from ..data.properties import ObjectProperties
 
@@ -21,4 +22,4 @@ def listed_conditions(character: ObjectProperties) -> dict[int, Conditions]:
 
 
 def unsized_settings(character: ObjectProperties) -> Settings:
-    return Settings(**{name: getattr(character, name) for name in ABOUT})
+    return MOVES.settings(**{name: getattr(character, name) for name in ABOUT})

@@ -3,13 +3,15 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.preset_files import preset_names
+from ...core.preset_files import preset_names, read_preset
+from ...core.sim.actions import BANDS
 from ..data.fields import is_newer
 from ..data.files import read_table, toml_lines, write_preset
 from ..data.guards import require_changeable
@@ -21,6 +23,7 @@ from ..data.parkour_action import (
     editable_fields,
     local_actions,
     new_action,
+    uses,
 )
 from ..data.preset_folder import PresetFolder
 from ..data.properties import object_properties
@@ -35,7 +38,7 @@ MOST_ACTIONS = 256
 MOST_PARTS = 32  # clips, and windows, of one action
 # Keys that a file writes as [low, high], and the two properties that hold each.
 _PAIRS: dict[type, dict[str, tuple[str, str]]] = {
-    ParkourAction: {"height": ("height_min", "height_max"), "depth": ("depth_min", "depth_max")},
+    ParkourAction: {band: (f"{band}_min", f"{band}_max") for band in BANDS},
     ClipEntry: {"trim": ("trim_start", "trim_end")},
     MatchWindow: {},
 }
@@ -55,6 +58,37 @@ class ActionEntry(NamedTuple):
 def add_default_actions(rig: bpy.types.Object, replace: bool = False) -> None:
     """Without `replace`, it appends those that the character's list lacks."""
     load_action_set(rig, ACTION_SETS.shipped()["default"], replace)
+
+
+def missing_moves(rig: bpy.types.Object) -> list[str]:
+    """The names of the default actions that a character has nothing in place of."""
+    listed = [slot.action for slot in object_properties(rig).actions if slot.action]
+    known = {key for each in listed for key in (each.stored_id, _COPY_SUFFIX.sub("", each.name))}
+    # Where actions are not chosen by height, any action with the trigger stands in for the default.
+    served = {each.trigger for each in listed if not uses(each, "height")}
+    return [
+        name
+        for name, stored_id, trigger in _default_actions()
+        if known.isdisjoint((name, stored_id)) and trigger not in served
+    ]
+
+
+def add_missing_moves(rig: bpy.types.Object) -> list[str]:
+    """Appends them, and returns their names. The actions that it has stay as they are."""
+    character, missing = object_properties(rig), missing_moves(rig)
+    require_changeable(character)
+    for entry in read_action_file(ACTION_SETS.shipped()["default"]):
+        if entry.name in missing:
+            action = _untouched_action(entry, taken=())
+            character.actions.add().action = action
+    return missing
+
+
+@cache
+def _default_actions() -> list[tuple[str, str, str]]:
+    """Kept, because a panel asks at every redraw."""
+    tables = read_preset("actions", "default")["action"]
+    return [(table["name"], table["id"], table["trigger"]) for table in tables]
 
 
 def load_action_set(rig: bpy.types.Object, path: Path, replace: bool = True) -> int:

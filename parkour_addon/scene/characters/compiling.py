@@ -5,9 +5,9 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.moves import MOVES, locomotion_of
+from ...core.moves import ABOUT, MOVES, locomotion_of
 from ...core.sim.context import Character
-from ...core.sim.settings import ABOUT, Settings
+from ...core.sim.settings import Settings
 from ..actions.compiling import ActionCompiler, action_problems, unreadable_fields
 from ..data.fields import version_notices
 from ..data.properties import object_properties
@@ -24,7 +24,7 @@ class CompiledCharacter(NamedTuple):
 
 def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> CompiledCharacter:
     stored = object_properties(rig)
-    settings = Settings(**{name: getattr(stored, name) for name in ABOUT})
+    settings = MOVES.settings(**{name: getattr(stored, name) for name in ABOUT})
     actions = [slot.action for slot in stored.actions if slot.action is not None]
 
     problems = [f"{rig.name} has no valid {f}. Set it again." for f in unreadable_fields(stored)]

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.sim.settings import ABOUT, Settings, Unit
+from ...core.moves import ABOUT, MOVES
+from ...core.sim.settings import Settings, Unit
 from ..data.files import read_table, toml_lines, write_preset
 from ..data.guards import edit_problem, require_changeable
 from ..data.preset_folder import PresetFolder
@@ -75,7 +76,7 @@ def read_profile(path: Path) -> Settings:
 
 def _settings(table: Table, owner: str) -> Settings:
     table.allow(ABOUT)
-    settings = Settings(**{name: _as_held(table, name) for name in ABOUT if name in table})
+    settings = MOVES.settings(**{name: _as_held(table, name) for name in ABOUT if name in table})
     if problems := setting_problems(owner, settings):
         raise ParkourError("\n".join(problems))
     return settings

@@ -13,7 +13,7 @@ from ...core.animation.humanoid import LIMBS
 from ...core.animation.windows import MatchTarget
 from ...core.moves import MOVES
 from ...core.preset_files import preset_names
-from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror
+from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror, Stance
 from ...core.sim.settings import Unit
 from . import fields
 from .rollback import copied
@@ -101,10 +101,19 @@ class ParkourAction(fields.Declared, bpy.types.NodeTree):
     height_max: float = _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
     depth_min: float = _band_end("Min Depth", "The thinnest obstacle that the action takes")
     depth_max: float = _band_end("Max Depth", "The deepest obstacle that it takes; 0 is no limit")
+    clearance_min: float = _band_end(
+        "Min Clearance", "The lowest opening under the obstacle that the action takes"
+    )
+    clearance_max: float = _band_end(
+        "Max Clearance", "The highest opening that it takes; 0 is no limit"
+    )
     obstacle_tag: str = fields.text(
         "Tag", "Take only obstacles with this tag; leave it empty to take any"
     )
     finish: str = fields.enum_choice("Finish", "Where the action ends", Finish.ON_TOP)
+    stance: str = fields.enum_choice(
+        "Stance", "How low the body goes under an obstacle", Stance.LYING
+    )
     mirror: str = fields.enum_choice("Mirror", "When to swap left and right", Mirror.NEVER)
     turn_to_obstacle: bool = fields.switch(
         "Turn to Obstacle", "Face the obstacle squarely, from the first window on", True
@@ -134,6 +143,8 @@ def new_action(name: str) -> ParkourAction:
 
 def uses(action: ParkourAction, field: str) -> bool:
     """Whether its move reads a field. The trigger, the clips and the blend time always count."""
+    if field == "stance" and action.finish != Finish.UNDER.name:
+        return False
     return action.trigger in MOVES and field in MOVES[action.trigger].fields
 
 
@@ -144,11 +155,13 @@ def band_of(action: ParkourAction, measure: str, size: float = 1.0) -> Band:
 
 def conditions_of(action: ParkourAction, size: float = 1.0) -> Conditions | None:
     """Without those that its move ignores. None if only a newer release knows its choices."""
-    if not action.trigger or not action.finish:
+    if not (action.trigger and action.finish and action.stance):
         return None
     bands: dict[str, Any] = {band: band_of(action, band, size) for band in BANDS}
     tag, finish = action.obstacle_tag.strip(), Finish[action.finish]
-    stored = Conditions(action.name, action.trigger, tag=tag, finish=finish, **bands)
+    stored = Conditions(
+        action.name, action.trigger, tag=tag, finish=finish, stance=Stance[action.stance], **bands
+    )
     return MOVES[action.trigger].relevant(stored)
 
 

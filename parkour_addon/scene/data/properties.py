@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.collision.protocol import KILL, NO_CLIMB
-from ...core.sim.settings import ABOUT, Settings
+from ...core.moves import ABOUT, MOVES
 from . import fields
 from .parkour_action import ParkourAction
 
@@ -36,7 +36,7 @@ def _collide(subject: str) -> Any:
 
 
 def _setting(name: str) -> Any:
-    about, default = ABOUT[name], getattr(Settings(), name)
+    about, default = ABOUT[name], getattr(MOVES.settings(), name)
     label = fields.label_for(name)
     if about.options:
         return fields.enum_choice(label, about.description, about.options[default])

@@ -8,6 +8,8 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
+from ...core.moves import MOVES
+from ...core.sim.actions import Finish
 from ..actions import sets
 from ..actions.sets import ActionEntry
 from ..data.parkour_action import ParkourAction, content_of, settle_action_ids
@@ -18,10 +20,18 @@ from .json_file import LENGTH_KEYS
 from .notices import Notices
 
 _SAME_NUMBER = 2e-6  # a file keeps six decimals
+_LATER_KEYS = ("clearance", "stance")  # version 1 of the file has no place for them
+
+
+def fits_the_file(action: ParkourAction) -> bool:
+    """Whether version 1 can hold it. Engines check files against that version's schema."""
+    known = action.trigger in MOVES and MOVES[action.trigger].is_in_first_export
+    asks_for_opening = action.clearance_min or action.clearance_max
+    return known and action.finish != Finish.UNDER.name and not asks_for_opening
 
 
 def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
-    for action in sets.actions_to_write(rig):
+    for action in filter(fits_the_file, sets.actions_to_write(rig)):
         if not all(all(sets.motion_key(clip).values()) for clip in action.clips):
             raise ParkourError(
                 f"{action.name} has a clip with no motion. Choose one, or remove it."
@@ -44,6 +54,7 @@ def _row(stored: Any, axes: Axes) -> dict[str, Any]:
     return {
         key: [written(key, name) for name in names] if len(names) > 1 else written(key, names[0])
         for key, names in sets.plain_keys(type(stored)).items()
+        if key not in _LATER_KEYS
     }
 
 
@@ -69,6 +80,10 @@ def apply_actions(
         else:
             changed += _update(action, entry, notices, undo)
         actions.append(action)
+    # A file cannot have meant to remove what it cannot hold, so those keep their places.
+    for row, kept in enumerate(_listed(rig)):
+        if kept and not fits_the_file(kept) and kept not in actions:
+            actions.insert(row, kept)
     if rig is None:
         notices.add("No character lists them yet", f"{len(actions)} actions")
     elif actions != _listed(rig):

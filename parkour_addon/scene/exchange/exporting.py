@@ -11,7 +11,9 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.features.network import Network
+from ...core.navigation.low_ways import low_passages
 from ...core.progress import Steps
+from ..actions.sets import actions_to_write
 from ..data.access import current_scene, current_view_layer
 from ..data.files import draft_of
 from ..data.guards import require_registered
@@ -21,7 +23,7 @@ from ..features.properties import direction_name
 from ..features.reading import Owner, SceneNetwork, read_network
 from ..rig.characters import find_character
 from ..routes.finder import RouteFinder
-from .actions import action_rows
+from .actions import action_rows, fits_the_file
 from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, link_entries, read_document
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
@@ -57,6 +59,11 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
             raise ParkourError(f"{error} Or export without traversal links.") from error
     if rig is None:
         notices.append("The scene has no character, so the file has no actions or traversal links.")
+    elif left_out := [each.name for each in actions_to_write(rig) if not fits_the_file(each)]:
+        notices.append(
+            f"Version {VERSION} of the file cannot hold these actions: {', '.join(left_out)}. "
+            "Their traversal links are in it; save an action set to hand over their settings."
+        )
     text, place = json_text(document), f"Cannot export {target.name}"
     if len(data := text.encode()) > MOST_BYTES:
         raise ParkourError(f"{place}: it is over {MOST_BYTES:,} bytes. Split the level into parts.")
@@ -129,11 +136,10 @@ def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
     explorer = RouteFinder(rig).explorer
     graph, points = (yield from explorer.explore_all()), explorer.context.network.points
     rows = []
-    for link in graph.links():
-        if link.attempt is None or link.traversal.is_authored:
-            continue
+    moves = (each for each in graph.links() if each.attempt and not each.traversal.is_authored)
+    for link in (*moves, *low_passages(graph)):
         nodes = graph.nodes[link.source], graph.nodes[link.target]
-        start, end = link.attempt.position, nodes[1].position
+        start, end = (link.attempt or nodes[0]).position, nodes[1].position
         decimetres = (str(round(value * 10)) for value in (*start[:], *end[:]))
         row = {
             "id": _id_of(link.action, *decimetres),

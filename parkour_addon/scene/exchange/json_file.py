@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import ParkourError
+from ...core.sim.actions import BANDS
 from ..data.files import read_text
 from ..data.tables import Table
 
 MOST_BYTES = 64_000_000
 # Their numbers are in the file's unit, and are read in metres.
-LENGTH_KEYS = ("position", "height", "depth", "offset", "start_position", "end_position")
-_BANDS = ("height", "depth")
+LENGTH_KEYS = ("position", *BANDS, "offset", "start_position", "end_position")
 
 
 class JsonTable(Table):
@@ -39,7 +39,7 @@ class JsonTable(Table):
 
     def numbers(self, key: str, count: int, low: float, high: float) -> tuple[float, ...]:
         given = self._values.get(key)
-        if key in _BANDS and isinstance(given, list) and given[1:] == [None]:
+        if key in BANDS and isinstance(given, list) and given[1:] == [None]:
             self._values[key] = [given[0], math.inf]  # JSON has no infinity
         scale = self._scale_of(key)
         return tuple(n / scale for n in super().numbers(key, count, low * scale, high * scale))

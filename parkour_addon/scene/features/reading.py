@@ -23,9 +23,10 @@ from ...core.features.network import (
     direction_between,
 )
 from ...core.features.rules import ClimbRules
+from ...core.moves import ABOUT, MOVES
 from ...core.progress import finished
 from ...core.sim.context import capsule_for
-from ...core.sim.settings import ABOUT, Settings
+from ...core.sim.settings import Settings
 from ..data.fields import version_notices
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit
@@ -101,12 +102,12 @@ def read_network(
 def climb_settings(scene: bpy.types.Scene) -> Settings:
     """Those of the scene's character, at its size; the defaults if there is no character."""
     if (rig := scene_character(scene)) is None:
-        return Settings()
+        return MOVES.settings()
     stored = object_properties(rig)
     values = {name: getattr(stored, name) for name in ABOUT}
     # Starting a run names a NaN. Until then, its default serves.
     sound = {name: each for name, each in values.items() if each == each}
-    return Settings(**sound).sized(stored.size)
+    return MOVES.settings(**sound).sized(stored.size)
 
 
 def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:

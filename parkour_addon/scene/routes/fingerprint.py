@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.sim.settings import ABOUT
+from ...core.moves import ABOUT
 from ..data.access import current_scene, current_view_layer, depsgraph_of
 from ..data.curves import curve_sets
 from ..data.parkour_action import content_of

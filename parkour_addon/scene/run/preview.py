@@ -12,12 +12,11 @@ from ...core.analysis.preview.measures import Coverage, Measure, measure
 from ...core.analysis.preview.run import PreviewRun, run_preview
 from ...core.errors import ParkourError
 from ...core.geometry import Placement, clamp
-from ...core.moves import MOVES
+from ...core.moves import ABOUT, MOVES
 from ...core.sim.actions import Action
 from ...core.sim.fixture import Extent, Pace
 from ...core.sim.inputs import STEP
 from ...core.sim.move import Move
-from ...core.sim.settings import ABOUT
 from ..actions.compiling import ActionCompiler, action_problems
 from ..characters.compiling import compile_character
 from ..clips.properties import clip_properties

@@ -86,13 +86,16 @@ class Simulation:
         respawn: bool = False,
         switch_camera: bool = False,
         goal: Sequence[float] | None = None,
+        crouch: bool = False,
     ) -> Frame:
         """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held."""
         self._require_open()
         right, forward = finite_numbers("move", move, 2)
         yaw, pitch = finite_numbers("look", look, 2)
         buttons: Any = map(bool, (jump, drop, dodge, shift, respawn, switch_camera))
-        inputs = in_metres = Inputs((right, forward), (yaw, pitch), *buttons)
+        inputs = in_metres = Inputs((right, forward), (yaw, pitch), *buttons)._replace(
+            crouch=bool(crouch)
+        )
         if goal is not None:
             x, y, z = finite_numbers("goal", goal, 3)
             scale = self.metres_per_unit

@@ -28,6 +28,7 @@ class Control(Enum):
     SLOW = "Slow Motion"
     OVERLAY = "Overlay"
     BAKE = "Bake"
+    CROUCH = "Crouch"  # last, so that a key which a user had given to another control stays there
 
 
 DIRECTIONS = (Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT)
@@ -65,6 +66,7 @@ DEFAULT_BINDINGS: Bindings = MappingProxyType(
         Control.JUMP: ("SPACE", "PAD_A"),
         Control.DROP: ("F", "PAD_B"),
         Control.DODGE: ("C", "PAD_X"),
+        Control.CROUCH: ("LEFT_CTRL", "PAD_RIGHTSHOULDER"),
         Control.SHIFT: ("LEFT_SHIFT", "RIGHT_SHIFT", "PAD_LEFTSHOULDER"),
         Control.GO_TO: ("LEFTMOUSE",),
         Control.RESPAWN: ("R", "PAD_Y"),

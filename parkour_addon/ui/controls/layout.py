@@ -14,7 +14,7 @@ from .preferences import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bind
 
 _GROUPS = (
     (*DIRECTIONS, Control.GO_TO),
-    (Control.JUMP, Control.DROP, Control.DODGE, Control.SHIFT, Control.RESPAWN),
+    (Control.JUMP, Control.DROP, Control.DODGE, Control.CROUCH, Control.SHIFT, Control.RESPAWN),
     (Control.CAMERA, Control.PAUSE, Control.STEP, Control.SLOW, Control.OVERLAY),
     (Control.LEAVE, Control.BAKE),
 )

@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Context
 
 from ...core.errors import ParkourError
-from ...scene.actions.sets import add_default_actions
+from ...scene.actions.sets import add_default_actions, add_missing_moves, missing_moves
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.guards import own_rows_only
@@ -117,6 +117,20 @@ class PARKOUR_OT_actions_restore(ListOperator):
 
     def change(self, character: ObjectProperties) -> None:
         add_default_actions(character.id_data, replace=True)
+
+
+class PARKOUR_OT_add_new_moves(ListOperator):
+    """Add the default actions that this character lacks. Those that it has stay as they are"""
+
+    bl_label = "Add New Moves"
+    bl_options = {"UNDO", "REGISTER"}
+    needs = [
+        *ListOperator.needs,
+        need(lambda context: missing_moves(rig_of(context)), "It has every default move"),
+    ]
+
+    def change(self, character: ObjectProperties) -> None:
+        self.report({"INFO"}, f"Added {', '.join(add_missing_moves(character.id_data))}")
 
 
 class PartOperator(Command):

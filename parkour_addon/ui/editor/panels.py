@@ -52,7 +52,7 @@ class PARKOUR_PT_action_motion(ActionPanel):
     bl_label = "Motion"
 
     def draw_action(self, layout: UILayout, action: ParkourAction) -> None:
-        for field in ("finish", "mirror"):
+        for field in ("finish", "stance", "mirror"):
             if uses(action, field):
                 labelled(layout, field.title(), action, field)
         if uses(action, "turn_to_obstacle"):

@@ -48,18 +48,24 @@ def _draw_options(layout: UILayout, preview: Preview) -> None:
         labelled(column, "Approach", options, "approach")
 
 
+def _climbs(preview: Preview) -> bool:
+    """Whether the action goes onto or over an obstacle, whose height then matters."""
+    is_height = bool(preview.adjustable and preview.adjustable.label == "Height")
+    return is_height and preview.move is not None and preview.move.meets_obstacles
+
+
 def _draw_measures(layout: UILayout, preview: Preview) -> None:
     if (run := preview.run) is None:
         return
     for measure in preview.measures:
         if measure.is_broken or measure.limit in _ALWAYS_SHOWN:
             _draw_measure(layout, preview, measure)
-    if preview.move and preview.move.meets_obstacles:
+    if _climbs(preview):
         label, icon = (
             ("Clip Raised", "SORT_DESC") if run.lift >= 0 else ("Clip Lowered", "SORT_ASC")
         )
         _value_row(layout, label, icon).label(text=f"{abs(run.lift):.2f} m")
-    if run.obstacle and (unmet := unmet_condition(preview.action, run.obstacle)):
+    if run.obstacle and (unmet := unmet_condition(preview.action, run.obstacle, run.opening)):
         layout.separator()
         paragraph(layout, f"Play would not use it on this obstacle: {unmet}.", "INFO")
 
@@ -92,7 +98,7 @@ def _draw_coverage(layout: UILayout, preview: Preview) -> None:
         column.label(text=f"{band.low:.2f} to {band.high:.2f} m", icon="CHECKMARK")
     if not coverage.bands:
         column.label(text="None", icon="ERROR")
-    elif preview.move and preview.move.meets_obstacles:
+    elif _climbs(preview):
         own = Band(*(end / preview.size for end in preview.action.height))
         tried = [max(own.low, adjustable.limits.low), min(own.high, adjustable.limits.high)]
         if not any(all(band.holds(round(end, 2)) for end in tried) for band in coverage.bands):

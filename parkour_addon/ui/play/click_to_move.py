@@ -61,7 +61,7 @@ class ClickToMove:
         if any(inputs.move) or inputs.respawn:
             self.goal = None
             guide.stop()
-        elif guide.is_busy and (inputs.jump or inputs.drop or inputs.dodge):
+        elif guide.is_busy and (inputs.jump or inputs.drop or inputs.dodge or inputs.crouch):
             guide.stop()
         guide.think(_THINKING)
         simulation = self._simulation

@@ -53,12 +53,13 @@ class Hints(NamedTuple):
 
     def for_moves(self, mode: str) -> list[Hint]:
         """Those that the character can start in this mode."""
-        hints = []
+        labels: dict[str, list[str]] = {}  # moves that share their keys share a hint
         for _, label, button, stick in self.character.key_hints(mode):
             keys = [self._stick_or(*_STICKS[stick])] if stick else []
             keys += [self._keys(Control[button.upper()])] if button else []
-            hints.append(Hint(" + ".join(keys) if all(keys) else "", label))
-        return _bound(hints)
+            shown = " + ".join(keys) if all(keys) else ""
+            labels[shown] = [*labels.pop(shown, ()), label]  # in the place of the last of them
+        return _bound([Hint(keys, " or ".join(sorted(each))) for keys, each in labels.items()])
 
     def while_paused(self) -> list[Hint]:
         return _bound([Hint(self._keys(Control.PAUSE), "Continue"), *self._named(Control.STEP)])

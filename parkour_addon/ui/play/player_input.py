@@ -85,6 +85,7 @@ class PlayerInput:
             jump=Control.JUMP in held,
             drop=Control.DROP in held,
             dodge=Control.DODGE in held,
+            crouch=Control.CROUCH in held,
             shift=Control.SHIFT in held,
             respawn=Control.RESPAWN in held,
             switch_camera=Control.CAMERA in held,

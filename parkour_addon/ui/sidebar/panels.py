@@ -4,7 +4,8 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout
 
-from ...core.sim.settings import ABOUT
+from ...core.moves import ABOUT
+from ...scene.actions.sets import missing_moves
 from ...scene.characters.profiles import profile_label
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.fields import draw_field
@@ -16,7 +17,7 @@ from ...scene.data.properties import (
 )
 from ...scene.rig.characters import character_holding, find_character
 from ..common.active import character_of
-from ..common.panels import CharacterPanel, SidebarPanel, labelled
+from ..common.panels import CharacterPanel, SidebarPanel, labelled, paragraph
 from ..play.overlay import window_settings
 from ..rig.panels import draw_rig_status
 
@@ -43,6 +44,10 @@ class PARKOUR_PT_play(SidebarPanel):
         draw_rig_status(layout, context)
         if has_character:
             layout.prop(window_settings(), "show_overlay")
+            if missing := missing_moves(character_of(context).id_data):
+                box = layout.box()
+                paragraph(box, f"This character lacks {', '.join(missing)}.", "INFO")
+                box.operator("parkour.add_new_moves", icon="ADD")
             return
         layout.label(text="No character yet", icon="INFO")
         layout.operator("parkour.add_character", icon="ARMATURE_DATA")

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from parkour_addon import api
-from parkour_addon.core.sim.settings import ABOUT
+from parkour_addon.core.moves import ABOUT
 from parkour_addon.scene.characters import profiles
 from parkour_addon.scene.data.preset_folder import PresetFolder
 

@@ -110,8 +110,9 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     bpy.ops.parkour.use_clips()
     actions = {slot.action.name: slot.action for slot in rig.parkour.actions}
     kept = {name for name, action in actions.items() if action.clips[0].source == "BUILT_IN"}
-    assert kept == {"LandingRoll", "Roll", "Backstep"}  # the library has none of these
-    assert all(rig.parkour_clips.gait(move) for move in GAITS.values())
+    assert kept == {"LandingRoll", "Roll", "Backstep", "Crouch"}  # not in the library
+    unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
+    assert unfilled == {"CROUCH_WALK"}
     left, right = actions["HangHopLeft"], actions["HangHopRight"]
     assert left.clips[0].action == right.clips[0].action
     assert (left.mirror, right.mirror) == ("ALWAYS", "NEVER")
@@ -153,7 +154,8 @@ def test_a_game_library_offers_its_plain_moves_and_not_its_gestures(test_data):
         "Jump_Land": "LAND",
         "Roll": "ROLL",
         "Roll_RM": "ROLL",
-        **dict.fromkeys(("Pistol_Aim_Up", "Sitting_Exit", "Crouch_Fwd_Loop", "Push_Loop"), "NONE"),
+        "Crouch_Fwd_Loop": "CROUCH_WALK",
+        **dict.fromkeys(("Pistol_Aim_Up", "Sitting_Exit", "Push_Loop"), "NONE"),
     }
     rig = api.add_character(location=(5, 0, 0))
     clips = api.import_clips(rig, [bpy.data.actions[name] for name in expected], use=True)

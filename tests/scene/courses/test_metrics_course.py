@@ -35,6 +35,10 @@ class Lane(NamedTuple):
     def is_gap(self):
         return "Gap" in self.name
 
+    @property
+    def is_low(self):
+        return self.name.startswith(("Opening", "Duct"))
+
     def rows(self):
         """The different places along the lane at which it has corners."""
         return sorted({round(corner.y, 4) for corner in self.corners})
@@ -48,6 +52,8 @@ class Lane(NamedTuple):
             return (self.holds[1] - self.holds[0]).length
         if self.holds:
             return self.holds[0].z - self.start.z
+        if self.is_low:
+            return sorted({round(corner.z - self.start.z, 4) for corner in self.corners})[1]
         rows = self.rows()
         return rows[-2] - rows[-3] if self.is_gap else self.height_at(rows[0])
 
@@ -72,10 +78,10 @@ def add_lanes():
 def ways_through(body, lane):
     """Presses Jump at every step of a run at the lane, and names what began each success."""
     settings, rows = body.settings, lane.rows()
-    run = Inputs(move=(0, 1), shift=settings.shift_runs)
-    finish = rows[-2]
+    run = Inputs(move=(0, 1), shift=settings.shift_runs != lane.name.startswith("Duct"))
+    finish = rows[-1 if lane.is_low else -2]
     top = lane.start.z + lane.height_at(finish)
-    least_z = lane.start.z if lane.name.startswith("Wall") else top
+    least_z = lane.start.z if lane.name.startswith("Wall") or lane.is_low else top
     controller = Controller(body, lane.start - AHEAD * settings.size, AHEAD)
 
     def is_done(state):
@@ -97,7 +103,8 @@ def ways_through(body, lane):
                 inputs = Inputs(move=way.xz.normalized()[:], jump=True)
             state = controller.advance(state, inputs)
             moves += [state.action] if state.action else ["Jump"] * ("jump" in state.events)
-            on_ground += state.name == "GROUND"
+            is_stuck = state.name == "GROUND" and state.velocity.length < 0.01
+            on_ground += state.mode.name == "GROUND" or is_stuck
             has_fallen = lane.is_gap and state.position.z < lane.start.z + 0.3 * settings.size
             if has_fallen or ("land" in state.events and state.position.z < lane.start.z + 0.01):
                 break
@@ -115,6 +122,7 @@ def ways_through(body, lane):
         yield ["Walk"]
     near = [state for state in states if state.position.y > face - flight - settings.size / 2]
     presses = [run._replace(jump=True), *[run._replace(dodge=True)] * bool(settings.roll_lift)]
+    presses += [run._replace(crouch=True)] * lane.is_low
     for press, state in product(presses, reversed(near)):
         if moves := after_press(state, press):
             yield moves

@@ -5,8 +5,8 @@ import pytest
 
 import parkour_addon
 from parkour_addon import api
+from parkour_addon.core.moves import ABOUT, MOVES
 from parkour_addon.core.preset_files import read_preset
-from parkour_addon.core.sim.settings import ABOUT, Settings
 from parkour_addon.registration import STORED_TYPES
 from parkour_addon.scene.data import parkour_action, properties
 from parkour_addon.scene.rig.characters import find_character
@@ -23,7 +23,7 @@ def test_every_setting_is_a_property_with_its_default_and_range():
     stored = api.add_character().parkour
     for name, about in ABOUT.items():
         field = stored.bl_rna.properties[name]
-        assert getattr(stored, name) == pytest.approx(getattr(Settings(), name))
+        assert getattr(stored, name) == pytest.approx(getattr(MOVES.settings(), name))
         assert field.description == about.description
         if field.type == "FLOAT":
             assert (field.hard_min, field.hard_max) == pytest.approx((about.low, about.high))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator
 
+from parkour_addon.core.moves import MOVES
 from parkour_addon.scene.data.parkour_action import MatchWindow, ParkourAction
 from parkour_addon.scene.exchange.document import MOST
 from support.exchange_scenes import add_marked_level, export_json
@@ -30,8 +31,9 @@ def test_an_export_is_valid_and_a_broken_one_is_not(tmp_path, axes):
 
 def test_the_schema_has_the_readers_limits_and_choices():
     assert {key: SCHEMA["properties"][key]["maxItems"] for key in MOST} == MOST
+    later = {"UNDER", *(trigger for trigger, move in MOVES.items() if not move.is_in_first_export)}
     for name, kind in (("action", ParkourAction), ("window", MatchWindow)):
         described = SCHEMA["$defs"][name]["properties"]
         for key in kind.__annotations__:
-            if (field := kind.bl_rna.properties[key]).type == "ENUM":
-                assert sorted(described[key]["enum"]) == sorted(field.enum_items.keys())
+            if (field := kind.bl_rna.properties[key]).type == "ENUM" and key != "stance":
+                assert set(described[key]["enum"]) == set(field.enum_items.keys()) - later

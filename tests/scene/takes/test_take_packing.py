@@ -60,7 +60,7 @@ def test_fields_can_be_added_without_breaking_either_release(monkeypatch):
     class LaterInputs(NamedTuple):
         move: tuple[float, float] = (0.0, 0.0)
         jump: bool = False
-        crouch: float = 0.25
+        lean: float = 0.25
 
     @dataclasses.dataclass(frozen=True)
     class LaterFrame(Frame):
@@ -74,7 +74,7 @@ def test_fields_can_be_added_without_breaking_either_release(monkeypatch):
         read = unpack(early)
         assert read.inputs[0] == LaterInputs((0.1, 1 / 3), True, 0.25)
         frames = tuple(dataclasses.replace(each, wind=Vector((1, 0, 0))) for each in read.frames)
-        later = dataclasses.replace(read, frames=frames, inputs=(LaterInputs(crouch=1.0),) * 2)
+        later = dataclasses.replace(read, frames=frames, inputs=(LaterInputs(lean=1.0),) * 2)
         late = pack(later)
         assert unpack(late) == later
     assert unpack(late) == dataclasses.replace(take, inputs=(Inputs(),) * 2)

@@ -16,7 +16,9 @@ def hints_of(player):
 def test_the_defaults_are_stored_and_every_key_is_hinted(play, controls):
     assert not preferences.has_preferences()
     assert preferences.wanted_bindings() == DEFAULT_BINDINGS
-    assert " ".join(hints_of(play()).values()) == "Esc Enter WASD Mouse Space F C Shift R V P T O"
+    assert (
+        " ".join(hints_of(play()).values()) == "Esc Enter WASD Mouse Space F C Ctrl Shift R V P T O"
+    )
 
 
 @pytest.mark.parametrize("layout", ["ESDF", "ZQSD", "WASD"])

@@ -26,6 +26,7 @@ _HIGHEST_TOP = 1.5  # in body heights, for an obstacle that is refused for somet
 # What the obstacle is when it measures under the limit, and over it.
 _FAULTS = {
     Rule.HEIGHT: ("too low", "too high"),
+    Rule.CLEARANCE: ("too low underneath", "too high underneath"),
     Rule.DEPTH: ("too thin", "too deep"),
     Rule.WIDTH: ("too narrow", "too wide"),
     Rule.ROOM_ON_TOP: ("too thin", "too deep"),

@@ -16,6 +16,7 @@ from ...sim.site import Mark
 # In cells.
 _HALF_LENGTH = 3.0  # a little more than halfway to the next try along the same edge
 _SET_DOWN = 0.4  # of a grab's mark, so that it shows beside the mount's
+_HALF_OPENING = 1.0  # of the mark under an obstacle
 _STRIDE = 0.3  # in which an edge is followed
 _AHEAD = 4  # how far ahead of an attempt its edge is looked for
 
@@ -54,6 +55,9 @@ def _stretch(context: CharacterContext, graph: Graph, link: NavLink) -> tuple[Ve
         if not link.traversal.flies:
             return ()
     found = context.scanner.scan(position, facing, cell * _AHEAD).obstacle
+    if found and mark is Mark.OPENING:
+        along = right_of(found.normal) * (cell * _HALF_OPENING)
+        return found.base - along, found.base + along
     if found is None or found.height > context.capsule.height * 2:
         return ()
     return _ends(context, cell, found.edge, found.normal)

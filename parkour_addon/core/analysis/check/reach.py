@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from ...collision.protocol import Collider
 from ...geometry import DOWN, FAR, UP
 from ...navigation.explorer import Explorer
-from ...navigation.graph import Graph, flood
+from ...navigation.graph import Graph, flood, parts
 from ...navigation.walking import SIDES
 from ...progress import Steps, between
 from ...refusal import Rule
@@ -43,7 +43,7 @@ class Reach:
         def beside(node: int) -> Iterator[int]:
             return (link.target for link in self.graph.leaving(node) if link.is_run)
 
-        return list(_parts(self.unreached, beside))
+        return list(parts(self.unreached, beside))
 
     def islands(self) -> list[Island]:
         """The ground out of reach, largest first, in parts that no move joins either way."""
@@ -51,10 +51,10 @@ class Reach:
         def ground(island: Island) -> int:
             return sum(self.graph.nodes[each].point is None for each in island)
 
-        parts = _parts(
+        found = parts(
             self.unreached, lambda each: (*self.graph.onwards(each), *self._arriving[each])
         )
-        return sorted((p for p in parts if ground(p) >= _SMALLEST_ISLAND), key=ground, reverse=True)
+        return sorted((p for p in found if ground(p) >= _SMALLEST_ISLAND), key=ground, reverse=True)
 
     def _dead_ends(self, lost: set[int]) -> Iterator[set[int]]:
         """The strongly connected parts that no link leaves, by Kosaraju's two passes."""
@@ -67,15 +67,6 @@ class Reach:
                 left.difference_update(part)
                 if all(target in part for each in part for target in self.graph.onwards(each)):
                     yield part
-
-
-def _parts(nodes: set[int], neighbours: Neighbours) -> Iterator[set[int]]:
-    left = set(nodes)
-    for node in sorted(nodes):
-        if node in left:
-            part = flood([node], lambda each: filter(left.__contains__, neighbours(each)))
-            left.difference_update(part)
-            yield part
 
 
 def _finishing_order(nodes: set[int], neighbours: Neighbours) -> list[int]:

@@ -9,11 +9,13 @@ from mathutils import Vector
 
 from ...animation.clip import Clip
 from ...collision.obstacle import Obstacle
+from ...collision.openings import Opening
 from ...collision.protocol import World
 from ...errors import ParkourError
-from ...geometry import Placement, progress, yaw_of, yaw_rotation
+from ...geometry import NEGLIGIBLE, Placement, progress, yaw_of, yaw_rotation
+from ...moves import MOVES
 from ...refusal import Rule
-from ...sim.actions import Action, Band, Mirror
+from ...sim.actions import Action, Band, Finish, Mirror
 from ...sim.context import Character
 from ...sim.fixture import Fixture
 from ...sim.frame import Frame
@@ -51,6 +53,7 @@ class PreviewRun:
     entry: int  # the step just before the action's first
     plan: Plan | None  # None for a jump or a dodge, whose clip is carried along unmatched
     obstacle: Obstacle | None
+    opening: Opening | None  # under it
 
     @cached_property
     def clip(self) -> Clip:
@@ -119,32 +122,43 @@ def run_preview(character: Character, action: Action, level: PreviewLevel) -> Pr
     """The action plays whatever its own conditions say, so that they can be tried out."""
     # Whichever foot is ready, the limbs shown are those that the windows name.
     mirror = Mirror.NEVER if action.mirror is Mirror.READY_FOOT else action.mirror
-    action = replace(action, height=Band(), depth=Band(), tag="", mirror=mirror)
+    action = replace(action, height=Band(), depth=Band(), clearance=Band(), tag="", mirror=mirror)
     move, fixture = character.moves[action.trigger], level.fixture
     character = _without_rivals(character, action, fixture)
     runner = Runner(character, level.world, fixture.start, fixture.facing, level.network)
     if fixture.hangs and (refusal := runner.hang_at(0)):
         raise ParkourError(f"{refusal}.")
-    frames, obstacle = [runner.frame], None
+    frames, obstacle, opening = [runner.frame], None, None
     while not (runner.state.started and runner.state.started.action is action):
         is_due = len(frames) > _LEAD_IN_STEPS and _is_at_the_mark(frames[-1], character, fixture)
         if is_due and move.meets_obstacles:
-            obstacle = runner.insight().obstacle
+            obstacle, opening = runner.insight().obstacle, runner.insight().opening
         frames.append(runner.step(fixture.cue if is_due else fixture.lead_in))
         if frames[-1].refusal and move.starts_from & _OWN_REFUSALS:
             raise ParkourError(f"{frames[-1].refusal}.")
         if len(frames) > _MOST_STEPS:
             raise ParkourError(f"{action.name} never starts here. Try another size or approach.")
     entry, plan = len(frames) - 2, runner.state.mode.fitted
+    while fixture.during and fixture.goal and len(frames) < entry + _MOST_STEPS:
+        if (fixture.goal - frames[-1].position).dot(fixture.facing) <= 0.0:
+            break
+        frames.append(runner.step(fixture.during))
+        if frames[-1].velocity.length < NEGLIGIBLE and len(frames) > entry + _LEAD_IN_STEPS:
+            raise ParkourError(f"{action.name} does not get through here. Raise the opening.")
     while not runner.state.is_settled and len(frames) < entry + _MOST_STEPS:
         frames.append(runner.step(Inputs()))
     frames += [runner.step(Inputs()) for _ in range(_SETTLING_STEPS)]
-    return PreviewRun(character, action, level.world, tuple(frames), entry, plan, obstacle)
+    return PreviewRun(character, action, level.world, tuple(frames), entry, plan, obstacle, opening)
 
 
-def unmet_condition(action: Action, obstacle: Obstacle) -> str | None:
+def unmet_condition(
+    action: Action, obstacle: Obstacle, opening: Opening | None = None
+) -> str | None:
     """Why Play would not choose the action here."""
-    rule = action.unmet(obstacle.height, obstacle.depth, obstacle.collider.tags)
+    goes_under = action.finish is Finish.UNDER or "finish" not in MOVES[action.trigger].fields
+    depth = opening.depth if opening and goes_under else obstacle.depth
+    clearance = opening.clearance if opening else 0.0
+    rule = action.unmet(obstacle.height, depth, obstacle.collider.tags, clearance)
     if rule is Rule.TAG:
         return f"it lacks the tag {action.tag}"
     return rule and f"it is outside the {rule} band"

@@ -111,7 +111,7 @@ class GapJump(Move):
     clip_slots = (slots.DROP,)
     traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.7, flies=True)
     hints = ()
-    is_approached = True
+    is_approached = is_in_first_export = True
 
     def evaluate(self, situation: Situation) -> Start | None:
         context, state, edges = situation.context, situation.state, situation.shared(_faced_edges)
@@ -193,7 +193,7 @@ class JumpDown(Move):
     traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.35)
     hints = ()
     chart = HeightChart("Drops", lambda settings: settings.edge_drop, is_open_ended=True)
-    is_approached = True
+    is_approached = is_in_first_export = True
 
     def evaluate(self, situation: Situation) -> Start | None:
         context, state, settings = situation.context, situation.state, situation.settings

@@ -108,7 +108,7 @@ class FreeJump(Move):
     traversal = Traversal(1.5, is_aimed=False, mark=Mark.LIP, set_back=1.05, flies=True)
     hints = (KeyHint(GROUND, "Jump", "jump"),)
     needs_action = False
-    is_approached = follows_others = True
+    is_approached = follows_others = is_in_first_export = True
 
     def evaluate(self, situation: Situation) -> Start:
         context, state, settings = situation.context, situation.state, situation.settings

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathutils import Vector
 
@@ -10,23 +10,26 @@ from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact, wedged_at
-from ...geometry import UP, ZERO, flat
-from ...sim.actions import Action
+from ...geometry import UP, ZERO, ballistic, flat
+from ...sim.actions import Action, Stance
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import AIR, Feet, PoseRequest
+from ...sim.mode import AIR, Feet, Mode, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode, drifted, velocity_at
 from ...sim.plan import Anchor
 from ...sim.posing.free_poses import on_the_spot
 from ...sim.settings import Settings
 from ...sim.state import RESPAWN, State
-from ...sim.steering import smoothed, turned
+from ...sim.steering import smoothed, turned, wanted_velocity
 from ...sim.travel import after_moving, fall, is_sliding
 from ..ground.mode import Grounded, stride_request
 from . import slots
 
 _WEDGED_SECONDS = 0.1  # held up for this long, the body is stuck and no longer falling
+_SKIPS = (12 * STEP, 5 * STEP)  # a trial takes the longest that is clear
+_SETTLED = 0.1  # of the walk speed: steering that has less left to do hardly bends the arc
+_HANDS_REACH = 1.0  # metres at size 1, from the head to any point that could be caught
 _STRIDE_IN_AIR_SECONDS = 0.15  # a short drop does not break the stride
 _FALL_BLEND_SECONDS, _LANDING_BLEND_SECONDS = 0.3, 0.1
 
@@ -54,10 +57,18 @@ class Airborne(CapsuleMode):
     slides: bool = False  # down something too steep to stand on
     stalled: float = 0.0  # seconds for which that has held the body up
     homing: Homing | None = None
+    low: Mode | None = None  # the mode that it fell from, for as long as there is no room to stand
+
+    @property
+    def stance(self) -> Stance:  # type: ignore[override]
+        return self.low.stance if self.low else Stance.STANDING
 
     def step(self, context: CharacterContext, state: State) -> State:
+        if self.low and context.capsule.fits(state.position):
+            upright = replace(self, low=None)
+            return upright.step(context, state._replace(mode=upright))
         situation, grace = Situation(context, state), context.settings.jump_grace
-        start = situation.start(Cue.IN_THE_AIR)
+        start = None if self.low else situation.start(Cue.IN_THE_AIR)
         if self.can_jump and state.jump_wait > 0.0 and not has_run_out(self.time, grace):
             start = start or situation.start(Cue.LATE_JUMP)
         return begin(context, start) if start else self._fly(context, state, situation.wanted)
@@ -81,7 +92,7 @@ class Airborne(CapsuleMode):
         if stalled > _WEDGED_SECONDS and not slides:  # in a gap narrower than the body
             return state.with_event(RESPAWN)
         if stalled > _WEDGED_SECONDS:
-            return state._replace(mode=Grounded(wedged_at(moved.position), ZERO), velocity=ZERO)
+            return state._replace(mode=self._on(wedged_at(moved.position), ZERO), velocity=ZERO)
         if moved.position.z < (context.world.lowest or 0.0) - settings.respawn_depth:
             return state.with_event(RESPAWN)
         mode = replace(
@@ -96,13 +107,19 @@ class Airborne(CapsuleMode):
 
     def _land(self, context: CharacterContext, state: State, contact: GroundContact) -> State:
         settings, velocity = context.settings, flat(state.velocity)
-        state = state._replace(mode=Grounded(contact, velocity)).with_event("land")
+        state = state._replace(mode=self._on(contact, velocity)).with_event("land")
+        if self.low:
+            return state._replace(velocity=velocity)
         if start := Situation(context, state).start(Cue.LANDING):
             return begin(context, start)
         if self.lands_heavily or is_hard_landing(settings, state):
             landed = Landing(contact, ZERO, settings.landing_time)
             return state._replace(mode=landed, velocity=ZERO)
         return state._replace(velocity=velocity)
+
+    def _on(self, contact: GroundContact, drive: Vector) -> Mode:
+        low: Any = self.low
+        return replace(low, contact=contact, drive=drive) if low else Grounded(contact, drive)
 
     def carried(self, context: CharacterContext, state: State) -> State:
         if self.homing is None or self.time > self.homing.seconds:
@@ -112,6 +129,28 @@ class Airborne(CapsuleMode):
             drift = drift + velocity_at(context, motion, landing.placement(context.world).origin)
         return drifted(context, state, drift)
 
+    def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
+        """Over a stretch of the arc that nothing is near, once steering has settled."""
+        settings, capsule = context.settings, context.capsule
+        control = settings.air_control if self.steers else 0.0
+        steering = (wanted_velocity(settings, state) - self.drive).length * control
+        if self.slides or steering > settings.walk_speed * _SETTLED:
+            return state, 0.0
+        velocity = self.momentum.lerp(self.drive, control) + UP * state.velocity.z
+        for seconds in _SKIPS:
+            travel, after = ballistic(velocity, settings.gravity, seconds)
+            middle = state.position + travel / 2
+            slack = travel.length / 2 + settings.gravity * seconds**2 / 8
+            head, reach = middle + UP * capsule.height, _HANDS_REACH * settings.size + slack
+            if capsule.room_round(middle, slack) >= slack and not (
+                state.held.jump and context.network.near(head, reach)
+            ):
+                mode = replace(self, time=self.time + seconds)
+                return state._replace(
+                    position=state.position + travel, velocity=after, mode=mode
+                ), seconds
+        return state, 0.0
+
     def node(self) -> None:
         return None
 
@@ -119,6 +158,8 @@ class Airborne(CapsuleMode):
         return context.character.locomotion
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        if self.low:
+            return self.low.pose_request(context, state)._replace(feet=Feet.FREE)
         action = self.take_off
         if action and self.time < (clip := action.clip_for(0.0, self.running)).duration:
             return PoseRequest(action, action.blend_time, partial(self._taking_off, clip))

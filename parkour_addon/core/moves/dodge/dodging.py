@@ -114,7 +114,7 @@ class _Dodge(Move):
     fields = frozenset({"control_delay"})
     traversal = None
     hints: tuple[KeyHint, ...] = (KeyHint(GROUND, "Dodge", "dodge"),)
-    turns = True
+    is_in_first_export = turns = True
 
     @abstractmethod
     def velocity(self, situation: Situation) -> Vector | None:

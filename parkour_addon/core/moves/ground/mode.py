@@ -15,7 +15,7 @@ from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.mode import GROUND, Feet, NavNode, PoseRequest
 from ...sim.move import Cue, Situation, begin
-from ...sim.moving_base import CapsuleMode
+from ...sim.moving_base import CapsuleMode, falling
 from ...sim.state import Start, State
 from ...sim.steering import smoothed, turned
 from ...sim.travel import after_moving, brake, find_edges, steer, walk
@@ -36,26 +36,30 @@ class Grounded(CapsuleMode):
         if self.locked > STEP / 2:
             return state._replace(mode=replace(self, locked=self.locked - STEP), velocity=ZERO)
         situation = Situation(context, state)
-        if start := _chosen_move(situation):
+        if start := chosen_move(situation):
             return begin(context, start)
-        return self._run(situation)
+        return self.run(situation, situation.shared(edges_ahead))
 
-    def _run(self, situation: Situation) -> State:
+    def run(self, situation: Situation, edges: list[Edge], guards: bool = True) -> State:
+        """`edges` are those that the stick leads to. Without `guards`, none stops the body."""
         context, settings, state = situation.context, situation.settings, situation.state
-        wanted, edges = situation.wanted, situation.shared(edges_ahead)
+        wanted = situation.wanted
         facing = wanted if state.strafes else heading(state.yaw)
         steered = steer(settings, edges, facing, wanted)
         drive = smoothed(settings, self.drive, steered)
-        if not wanted.length or angle_between(drive, wanted) > _SAME_WAY:
+        if guards and (not wanted.length or angle_between(drive, wanted) > _SAME_WAY):
             edges = edges + find_edges(context, state, drive)
         drive = brake(settings, edges, state.position, drive)
         moved = walk(context, state, drive)
         state = after_moving(state, moved)
         state = state._replace(yaw=turned(settings, state, steered if steered.length else wanted))
         if moved.contact:
-            return state._replace(mode=Grounded(moved.contact, drive))
+            return state._replace(mode=self.moved_to(moved.contact, drive))
         velocity = flat(state.velocity)
-        return state._replace(velocity=velocity, mode=context.moves.falling(velocity, drive, True))
+        return state._replace(velocity=velocity, mode=falling(context, state, velocity, drive))
+
+    def moved_to(self, contact: GroundContact, drive: Vector) -> "Grounded":
+        return Grounded(contact, drive)
 
     def node(self) -> NavNode:
         return NavNode.on(self.contact)
@@ -77,7 +81,7 @@ def edges_ahead(situation: Situation) -> list[Edge]:
     return find_edges(situation.context, situation.state, situation.wanted)
 
 
-def _chosen_move(situation: Situation) -> Start | None:
+def chosen_move(situation: Situation) -> Start | None:
     """A refusal on the way is left in the situation's state."""
     state = situation.state
     if start := situation.start(Cue.ON_FOOT):

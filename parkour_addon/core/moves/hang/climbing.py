@@ -36,6 +36,7 @@ _WORDS = {-1: ("left", "down"), 0: ("", ""), 1: ("right", "up")}
 class WallMove(Move):
     fields = frozenset({"mirror", "windows"})
     hints: tuple[KeyHint, ...] = ()
+    is_in_first_export = True
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         return LEDGE_HEIGHTS

@@ -96,7 +96,7 @@ def _plan_clip(
         finish = MatchEnd(placement.to_local(contact.position), speed)
         carried = clamp((finish.position.y - natural) / _CARRY_SECONDS[action.finish], 0.0, speed)
         proxy = _proxy(context, state, obstacle, placement, contact)
-        goals = [_goal(window, track, proxy, finish.position, carried) for window in windows]
+        goals = [match_goal(window, track, proxy, finish.position, carried) for window in windows]
         approach = MatchStart(
             position,
             placement.direction_to_local(state.velocity),
@@ -125,11 +125,15 @@ def _plan_clip(
 
 
 def path_blocker(
-    context: CharacterContext, placement: Placement, track: Track, path: RootPath
+    context: CharacterContext,
+    placement: Placement,
+    track: Track,
+    path: RootPath,
+    on_the_floor: bool = False,
 ) -> Collider | None:
-    """What the pelvis, the chest or the head would run into."""
+    """What the pelvis, the chest or the head would hit. A body `on_the_floor` may touch that."""
     world, radius = context.world.trees, _TRUNK_RADIUS * context.settings.size
-    trunks = []
+    floor, trunks = placement.origin.z + context.capsule.step_height, []
     for sample in (*range(path.first, track.last, max(1, track.index(_TRUNK_SECONDS))), track.last):
         moment = path.moment_of(sample)
         hips, turn = placement.to_world(moment.hips), yaw_rotation(placement.yaw + moment.yaw)
@@ -138,7 +142,7 @@ def path_blocker(
         for start, end in zip(before, after, strict=True):
             travel = end - start
             met = world.nearest(end, radius) or world.ray(start, travel.normalized(), travel.length)
-            if met:
+            if met and not (on_the_floor and met.point.z < floor):
                 return met.collider
     return None
 
@@ -255,7 +259,7 @@ def _proxy(
     )
 
 
-def _goal(
+def match_goal(
     window: Window, track: Track, proxy: ObstacleProxy, finish: Vector, speed: float
 ) -> MatchGoal:
     point, surface = window.offset.copy(), proxy.top

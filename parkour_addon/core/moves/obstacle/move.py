@@ -13,7 +13,7 @@ from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band, Conditions, Finish
-from ...sim.context import Character, CharacterContext
+from ...sim.context import Character, CharacterContext, height_of
 from ...sim.fixture import (
     HALF_LANE,
     HALF_WIDTH,
@@ -32,11 +32,19 @@ from ...sim.site import Attempt, Mark, Site, Traversal
 from ...sim.state import Start
 from . import slots
 from .fitting import fit_to_obstacle
+from .openings import (
+    RUN_OUT,
+    clearance_extent,
+    is_worth_trying,
+    opening_family,
+    opening_fixture,
+    opening_refusal,
+)
+from .under import fit_under
 
 # Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
-_PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3}
-_LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2}
-_RUN_OUT = 2.0  # from a fixture's far face to its goal
+_PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
+_LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
 
 _RULES_IN_ORDER = list(Rule)
 _WIDTH_SLACK = 0.01  # metres at size 1: the scanner finds an edge's ends only this exactly
@@ -47,14 +55,14 @@ class ObstacleMove(Move):
     description = "Jump at an obstacle whose height, depth and tag fit"
     starts_from = frozenset({Cue.JUMP_HELD})
     fields = frozenset(
-        {"height", "depth", "obstacle_tag", "finish"}
+        {"height", "depth", "clearance", "obstacle_tag", "finish", "stance"}
         | {"mirror", "turn_to_obstacle", "control_delay", "windows"}
     )
     clip_slots = slots.SLOTS
     traversal = Traversal(is_showpiece=True, mark=Mark.FRONT)
     hints = ()
     chart = HeightChart("Obstacles", lambda settings: settings.step_height, is_open_ended=False)
-    is_approached = meets_obstacles = True
+    is_approached = meets_obstacles = is_in_first_export = True
 
     def evaluate(self, situation: Situation) -> Start | Refusal:
         context, state = situation.context, situation.state
@@ -69,8 +77,9 @@ class ObstacleMove(Move):
             return refusal
         refusals = []
         for action in context.character.triggered_by(self.id):
-            refusal = action_refusal(context, action, obstacle)
-            outcome = refusal or fit_to_obstacle(context, state, action, obstacle)
+            outcome = action_refusal(situation, action, obstacle) or _fit(
+                situation, action, obstacle
+            )
             if isinstance(outcome, Plan):
                 return Acting(outcome).start_from(state)
             refusals.append(outcome)
@@ -82,7 +91,7 @@ class ObstacleMove(Move):
         if obstacle is None or obstacle_refusal(context, obstacle):
             return False
         actions = context.character.triggered_by(self.id)
-        return any(action_refusal(context, action, obstacle) is None for action in actions)
+        return any(action_refusal(situation, action, obstacle) is None for action in actions)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """From further back, and in its running form, an action that is blocked may have room."""
@@ -92,25 +101,39 @@ class ObstacleMove(Move):
                 yield from site.run_up(wall, site.context.settings.scan_reach)
 
     def slot_for(self, action: Conditions) -> ClipSlot:
+        if action.finish is Finish.UNDER:
+            return slots.UNDER
         low, high = action.height
         middle = (low + high) / 2 if math.isfinite(high) else low
         return slots.VAULT if action.finish is Finish.BEYOND else slots.slot_onto(middle)
 
     def extent(self, action: Action, settings: Settings) -> Extent:
+        if action.finish is Finish.UNDER:
+            return clearance_extent(settings, action.stance, action.clearance)
         return height_extent(action, settings.step_height, settings.size)
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         front, size = pace.run_up, settings.size
         depth = clamp(_PREVIEW_DEPTHS[action.finish], *(end / size for end in action.depth))
-        on_top = Vector((0.0, front + depth / 2, extent))
-        return Fixture(
-            (Block((front, front + depth), (0.0, extent)),),
-            action.tag,
+        if action.finish is Finish.UNDER:
+            solid = opening_fixture(1.0, front, depth, extent)
+        else:
+            on_top, beyond = Vector((0.0, front + depth / 2, extent)), front + depth + RUN_OUT
+            solid = Fixture(
+                (
+                    Block(
+                        (front, front + depth),
+                        (min(action.clearance.low / size, extent / 2), extent),
+                    ),
+                ),
+                goal=on_top if action.finish is Finish.ON_TOP else FORWARD * beyond,
+                handle=(Vector((HALF_WIDTH, front, 0.0)), UP),
+            )
+        return solid._replace(
+            tag=action.tag,
             lead_in=pace.inputs,
             cue=pace.inputs._replace(jump=True),
             mark=FORWARD * (front - settings.scan_reach / size),
-            goal=on_top if action.finish is Finish.ON_TOP else FORWARD * (front + depth + _RUN_OUT),
-            handle=(Vector((HALF_WIDTH, front, 0.0)), UP),
         )
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
@@ -124,6 +147,10 @@ class ObstacleMove(Move):
         for action in character.triggered_by(self.id):
             tag = spellings.setdefault(tag_key(action.tag), action.tag)
             depth = clamp(_LANE_DEPTHS[action.finish] * size, *action.depth)
+            if action.finish is Finish.UNDER:
+                lowest = max(action.clearance.low, height_of(settings, action.stance))
+                yield opening_family(settings, action.name, depth, lowest, Fixture(tag=tag))
+                continue
             low, high = action.height
             mark = high if math.isfinite(high) else max(low, settings.step_height) + size
             marks.setdefault((action.finish, tag, depth), []).append(mark)
@@ -135,6 +162,13 @@ class ObstacleMove(Move):
             yield MetricsFamily(
                 "Obstacles", title, "Too high", build, tuple(heights), settings.jump_height
             )
+
+
+def _fit(situation: Situation, action: Action, obstacle: Obstacle) -> Plan | Refusal:
+    context, state = situation.context, situation.state
+    if action.finish is Finish.UNDER and (opening := situation.opening(obstacle)):
+        return fit_under(context, state, action, obstacle, opening)
+    return fit_to_obstacle(context, state, action, obstacle)
 
 
 def obstacle_coming(situation: Situation) -> Obstacle | None:
@@ -182,7 +216,7 @@ def obstacle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal |
     return None
 
 
-def action_refusal(context: CharacterContext, action: Action, obstacle: Obstacle) -> Refusal | None:
+def action_refusal(situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
     def refuse(
         text: str, rule: Rule, measured: float | None = None, limit: float | None = None
     ) -> Refusal:
@@ -194,11 +228,22 @@ def action_refusal(context: CharacterContext, action: Action, obstacle: Obstacle
     def outside(band: Band, value: float, rule: Rule, words: str) -> Refusal:
         return refuse(f"{words}; {action.name} allows {band}", rule, value, band.nearest_end(value))
 
-    height, depth, settings = obstacle.height, obstacle.depth, context.settings
+    height, depth, settings = obstacle.height, obstacle.depth, situation.settings
+    goes_under = action.finish is Finish.UNDER
+    opening = situation.opening(obstacle) if goes_under or action.clearance != Band() else None
+    if goes_under and opening and is_worth_trying(settings, opening):
+        return opening_refusal(situation.context, action, action.stance, obstacle, opening)
+    if goes_under:
+        return refuse(f"No way under it; {action.name} needs an opening", Rule.NO_ACTION)
+    clearance = opening.clearance if opening else 0.0
     high = f"{height:.2f} m high" if math.isfinite(height) else "Too high: no top in sight"
-    unmet = action.unmet(height, depth, obstacle.collider.tags)
+    unmet = action.unmet(height, depth, obstacle.collider.tags, clearance)
     if math.isinf(height) or unmet is Rule.HEIGHT:
         return outside(action.height, height, Rule.HEIGHT, high)
+    if unmet is Rule.CLEARANCE:
+        return outside(
+            action.clearance, clearance, unmet, f"{high} with {clearance:.2f} m of clearance"
+        )
     if unmet is Rule.TAG:
         own = " and ".join(obstacle.collider.tags) or "none"
         return refuse(

@@ -138,7 +138,8 @@ STAND_UP = ClipSlot(
 STEP_UP = _onto("STEP_UP", "Stepping onto a low obstacle", ("step up",), 150, _HIGHEST_STEP)
 JUMP_UP = _onto("JUMP_UP", "Jumping onto a waist-high obstacle", ("jump up",), 140, _HIGHEST_JUMP)
 CLIMB_UP = _onto("CLIMB_UP", "Climbing a wall from the ground", ("climb", "mantle"), 130, math.inf)
-SLOTS = (VAULT, STEP_UP, JUMP_UP, CLIMB_UP, STAND_UP)
+UNDER = ClipSlot("UNDER", "Going under an obstacle, with its own travel", ("under", "duck"))
+SLOTS = (VAULT, UNDER, STEP_UP, JUMP_UP, CLIMB_UP, STAND_UP)
 
 
 def slot_onto(height: float) -> ClipSlot:

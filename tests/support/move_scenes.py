@@ -150,8 +150,20 @@ def duct(wall, share, mirrored):
     return Scene((0, -0.3 if mirrored else -1.1, 0), play)
 
 
+def low_wall(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 0.4), (between(0.8, 1.6, share), 4))
+
+    def play(run):
+        until(run, lambda frame: frame.action, jump=True, **FORWARD)
+        until(run, lambda frame: frame.mode == "GROUND", **FORWARD)
+        hold(run, 0.2, **FORWARD)
+
+    return Scene((0, -4.95 if mirrored else -3.2, 0), play, hold_jump)
+
+
 MOVES = {
     "Crouch": duct,
+    "Slide": low_wall,
     "Idle": timed(3.6),
     "Walk": timed(1.04, WALKING, **WALKING),
     "Run": timed(0.7, FORWARD, **FORWARD),

@@ -39,3 +39,23 @@ def test_it_crouches_along_a_duct_and_cannot_stand_up_inside(blender, tmp_path):
     blender.release()
     assert blender.value(f"{FRAME}.position.y") > 10
     leave(blender)
+
+
+def test_it_slides_under_walls_and_is_refused_at_one_too_low(blender, tmp_path):
+    blender.run(LEVEL)
+    blender.run("""
+        with in_viewport():
+            for index, gap in enumerate((0.8, 1.0, 1.3, 1.6, 0.6)):
+                box(f"Wall {gap}", (14 + index * 8, 14.4 + index * 8), (gap, 4))
+    """)
+    start_play(blender)
+    blender.hold("w", "space")
+    blender.wait_for("'clearance' in playing().readout.message")
+    blender.redraw()
+    blender.screenshot(tmp_path / "slide.png")
+    message = blender.value("playing().readout.message")
+    blender.release()
+    assert message == "0.60 m of clearance; Slide allows 0.80 to 1.70"
+    passing = "next(f.mode for f in " + FRAMES + " if f.position.y > 14.2 + index * 8)"
+    assert blender.value(f"[{passing} for index in range(4)]") == ["SLIDE"] * 4
+    leave(blender)

@@ -5,14 +5,14 @@ Where two moves could start at once, the earlier wins. docs/architecture.md says
 
 from ..sim.move import MoveSet
 from ..sim.settings import about_fields
-from . import air, crouch, dodge, ground, hang, obstacle
+from . import air, crouch, dodge, ground, hang, obstacle, slide
 from .ground.slots import locomotion_of
 from .hang.pose import hanging_pose
 
 __all__ = ["ABOUT", "MOVES", "hanging_pose", "locomotion_of"]
 
 MOVES = MoveSet(
-    (*obstacle.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES, *crouch.MOVES),
+    (*obstacle.MOVES, *slide.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES, *crouch.MOVES),
     gaits=ground.SLOTS,
     standing=ground.Grounded,
     falling=air.Airborne,

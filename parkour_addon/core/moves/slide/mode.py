@@ -1,0 +1,197 @@
+"""One step of a slide. Its clip goes down, waits at its lowest for as long as needed, and rises."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import cast
+
+from mathutils import Quaternion, Vector
+
+from ...animation.track import Track
+from ...collision.capsule import GroundContact
+from ...geometry import (
+    UP,
+    ZERO,
+    clamp,
+    decay,
+    flat,
+    heading,
+    lerp,
+    shortest_turn,
+    yaw_of,
+    yaw_rotation,
+)
+from ...sim.actions import Action, Stance
+from ...sim.context import CharacterContext, height_of
+from ...sim.inputs import STEP, has_run_out
+from ...sim.mode import GROUND, PoseRequest
+from ...sim.move import Cue, Situation, begin
+from ...sim.moving_base import CapsuleMode, falling
+from ...sim.posing.free_poses import on_the_spot
+from ...sim.settings import Settings, Unit, number
+from ...sim.state import State
+from ...sim.steering import smoothed, turned, wanted_velocity
+from ...sim.stride import back_on_foot
+from ...sim.travel import after_moving, brake, find_edges, walk
+from ..air.jump import is_low
+from ..crouch.crouching import crouch_speed, crouched, lets_fall
+from ..obstacle.openings import trunk_tops
+
+_SHORTEST = 0.6  # seconds: a tap of Crouch slides for this long
+_STEERING = 0.12  # of the turn speed
+_TILT_SECONDS = 0.15  # in which the body settles onto another slope
+_RISE_SECONDS = 0.35  # of travel ahead that must have room to stand, before the body gets up
+# Metres at size 1.
+_LOWEST_PART = 0.08  # the clip counts as down while its head is this near to its lowest
+_HEAD_BEHIND = 0.4  # a sliding body leans back, so its head leaves a low place last
+
+
+@dataclass(frozen=True)
+class SlideSettings(Settings):
+    slide_speed: float = number(
+        3.0, Unit.SPEED, 0.5, 50, "Low Moves", "Least speed at which a slide starts"
+    )
+    slide_friction: float = number(
+        2.5,
+        Unit.ACCELERATION,
+        0.1,
+        50,
+        "Low Moves",
+        "Speed that a slide loses each second on the flat",
+    )
+    slide_creep: float = number(
+        1.0,
+        Unit.SPEED,
+        0.1,
+        10,
+        "Low Moves",
+        "Speed at which the stick edges a stopped slide on, where there is no room to get up",
+    )
+
+
+def tuning(settings: Settings) -> SlideSettings:
+    return cast(SlideSettings, settings)
+
+
+@dataclass(frozen=True)
+class Sliding(CapsuleMode):
+    activity = GROUND
+    track: Track
+    tilt: Quaternion  # of the ground, smoothed
+    action: Action
+    contact: GroundContact
+    drive: Vector  # its velocity
+    stance: Stance = Stance.STANDING
+    time: float = 0.0
+    rising: float | None = None  # seconds since the body began to get up
+
+    @property
+    def name(self) -> str:
+        return "SLIDE"
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        situation, down = Situation(context, state), _low_span(context, self.track)[0]
+        if self.rising is not None:
+            if start := situation.start(Cue.JUMP_HELD) if state.held.jump else None:
+                return begin(context, start)
+            drive = situation.wanted.lerp(self.drive, decay(STEP, _RISE_SECONDS * 2))
+            return self._travel(situation, replace(self, rising=self.rising + STEP), drive)
+        is_spent = self.drive.length <= crouch_speed(context.settings)
+        wants_up = state.presses.jump or (self.time >= _SHORTEST and not state.held.crouch)
+        if self.time >= down and (is_spent or wants_up):
+            has_room = self._has_room_to_rise(context, state)
+            if has_room and (wants_up or not state.held.crouch):
+                return self._travel(
+                    situation, replace(self, rising=0.0, stance=Stance.STANDING), self.drive
+                )
+            head = state.position - heading(state.yaw) * (_HEAD_BEHIND * context.settings.size)
+            capsule, lying = context.capsules[Stance.CROUCHED], context.capsules[Stance.LYING]
+            fits = (
+                is_spent
+                and capsule.fits(state.position)
+                and (capsule.fits(head) or not lying.fits(head))
+            )
+            if fits and (crouch := crouched(context, self.contact, self.drive)):
+                return crouch.step(context, state._replace(mode=crouch))
+        # On its way down the body needs the room that it takes up, so the head never cuts a wall.
+        stance = Stance.LYING if self.time >= down else self._stance_needed(context)
+        return self._travel(situation, replace(self, stance=stance), self._slid(situation))
+
+    def _slid(self, situation: Situation) -> Vector:
+        """The next velocity: slowed by friction, pulled downhill, and steered a little."""
+        settings, wanted, normal = tuning(situation.settings), situation.wanted, self.contact.normal
+        if self.drive.length <= settings.slide_creep:
+            creep = wanted_velocity(settings, situation.state, settings.slide_creep)
+            return smoothed(settings, self.drive, creep)
+        velocity = self.drive + flat(normal) * (settings.gravity * STEP)
+        most = settings.turn_speed * _STEERING * STEP
+        turn = (
+            shortest_turn(yaw_of(velocity), yaw_of(wanted)) if wanted.dot(velocity) > 0.0 else 0.0
+        )
+        speed = max(0.0, velocity.length - settings.slide_friction * normal.z * STEP)
+        return heading(yaw_of(velocity) + clamp(turn, -most, most)) * speed
+
+    def _travel(self, situation: Situation, mode: "Sliding", drive: Vector) -> State:
+        context, settings = situation.context, situation.settings
+        state = situation.state._replace(mode=mode)
+        edges = [edge for edge in find_edges(context, state, drive) if not is_low(settings, edge)]
+        if edges and not (
+            lets_fall(settings, state, edges) and not context.capsule.fits(state.position)
+        ):
+            drive = brake(settings, edges, state.position, drive)
+        moved = walk(context, state, drive)
+        state = after_moving(state, moved)
+        # Feet first, even when the stick edges it backwards.
+        forwards = drive if drive.dot(heading(state.yaw)) >= 0.0 else -drive
+        state = state._replace(yaw=turned(settings, state, forwards))
+        if moved.contact is None:
+            return state._replace(velocity=drive, mode=falling(context, state, drive, drive))
+        if moved.pushes and mode.stance is Stance.LYING:  # a wall has taken some of its speed
+            drive = flat(state.velocity)
+        slope = UP.rotation_difference(yaw_rotation(-state.yaw) @ moved.contact.normal)
+        tilt = slope.slerp(self.tilt, decay(STEP, _TILT_SECONDS))
+        mode = replace(mode, contact=moved.contact, drive=drive, time=self.time + STEP, tilt=tilt)
+        return state._replace(mode=mode)
+
+    def _stance_needed(self, context: CharacterContext) -> Stance:
+        top = context.character.cache.get(trunk_tops, self.track)[self.track.index(self.time)]
+        fitting = (
+            s for s in (Stance.LYING, Stance.CROUCHED) if top <= height_of(context.settings, s)
+        )
+        return next(fitting, Stance.STANDING)
+
+    def _has_room_to_rise(self, context: CharacterContext, state: State) -> bool:
+        """From the head to where the body will be once it is up. A wall ahead does not count."""
+        behind, ahead = _HEAD_BEHIND * context.settings.size, self.drive.length * _RISE_SECONDS
+        count, facing = math.ceil((behind + ahead) / context.capsule.radius), heading(state.yaw)
+        grade = -facing.dot(self.contact.normal) / self.contact.normal.z
+        way = (lerp(-behind, ahead, index / count) for index in range(count + 1))
+        spots = (state.position + (facing + UP * grade) * distance for distance in way)
+        is_free = context.capsule.fits(state.position)
+        return is_free and not any(context.is_low(spot, Stance.LYING) for spot in spots)
+
+    def finished(self, context: CharacterContext, state: State) -> State | None:
+        if self.rising is None:
+            return None
+        left = self.track.clip.duration - _low_span(context, self.track)[1]
+        if state.jump_wait > 0.0 or has_run_out(self.rising, left):
+            return back_on_foot(context, state, self.contact, self.action, self.track.clip)
+        return None
+
+    def node(self) -> None:
+        return None
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        up = _low_span(context, self.track)[1]
+        time = min(self.time, up) if self.rising is None else up + self.rising
+        pose = on_the_spot(self.track.clip, time).placed(ZERO, self.tilt)
+        return PoseRequest(
+            (self.action, self.rising is None), self.action.blend_time, lambda _: pose
+        )
+
+
+def _low_span(context: CharacterContext, track: Track) -> tuple[float, float]:
+    """The times in the clip at which the body is down, and begins to rise."""
+    tops = context.character.cache.get(trunk_tops, track)
+    highest = min(tops) + _LOWEST_PART * context.settings.size
+    low = [time for time, top in zip(track.times, tops, strict=True) if top <= highest]
+    return low[0], low[-1]

@@ -1,4 +1,4 @@
-"""Plays the graph's moves again in the controller's own steps, which its trials cut short."""
+"""Plays the graph's moves again one step at a time, where its trials skip ahead."""
 
 from parkour_addon.core.geometry import FORWARD, ZERO
 from parkour_addon.core.moves.dodge.dodging import Dodging

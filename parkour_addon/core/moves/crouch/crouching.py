@@ -98,15 +98,14 @@ class Crouching(Grounded):
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         """A head that bows forward on its way down would cut a lintel, so the body sits back."""
         request = super().pose_request(context, state)._replace(blend_time=self.action.blend_time)
-        share, reach = (
-            progress(self.sinking, -_CATCH_UP_SECONDS, 0.0),
-            _HEAD_AHEAD * context.settings.size,
-        )
-        head = state.position + UP * (context.capsule.height - context.capsule.tolerance)
-        if (
-            not share
-            or (lintel := context.capsule.world.ray(head, heading(state.yaw), reach)) is None
-        ):
+        if not (share := progress(self.sinking, -_CATCH_UP_SECONDS, 0.0)):
+            return request
+        # From the back of the capsule, so that the lintel stays in sight while the body gets under.
+        capsule, facing = context.capsule, heading(state.yaw)
+        behind = capsule.radius - capsule.tolerance
+        origin = state.position + UP * (capsule.height - capsule.tolerance) - facing * behind
+        reach = behind + _HEAD_AHEAD * context.settings.size
+        if (lintel := capsule.world.ray(origin, facing, reach)) is None or lintel.from_behind:
             return request
         back = FORWARD * ((lintel.distance - reach) * share)
         return request._replace(

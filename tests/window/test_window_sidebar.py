@@ -47,6 +47,7 @@ def test_every_setting_and_every_field_of_an_action_has_a_control(blender):
             bpy.ops.parkour.add_character()
             bpy.ops.parkour.clip_add()
             bpy.context.object.parkour.actions[0].action.clips[-1].source = "ACTION"
+            bpy.context.object.parkour.actions[0].action.finish = "UNDER"  # shows the stance
             bpy.ops.mesh.primitive_cube_add()
             bpy.context.scene.collection.children.link(bpy.data.collections.new("Level"))
             layers = bpy.context.view_layer

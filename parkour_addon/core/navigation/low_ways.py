@@ -62,12 +62,9 @@ def low_passages(graph: Graph) -> Iterator[NavLink]:
         centre = sum((nodes[each].position for each in mouth), Vector()) / len(mouth)
         return min(sorted(mouth), key=lambda each: (nodes[each].position - centre).length)
 
-    middles = {
-        node: centre
-        for mouth in parts(outside, beside)
-        for centre in [middle(mouth)]
-        for node in mouth
-    }
+    middles: dict[int, int] = {}
+    for mouth in parts(outside, beside):
+        middles |= dict.fromkeys(mouth, middle(mouth))
     for source in sorted(set(middles.values())):
         seen, found, waiting = set[int](), {source}, [(0.0, source, "")]
         while waiting:

@@ -132,7 +132,8 @@ def run_preview(character: Character, action: Action, level: PreviewLevel) -> Pr
     while not (runner.state.started and runner.state.started.action is action):
         is_due = len(frames) > _LEAD_IN_STEPS and _is_at_the_mark(frames[-1], character, fixture)
         if is_due and move.meets_obstacles:
-            obstacle, opening = runner.insight().obstacle, runner.insight().opening
+            seen = runner.insight()
+            obstacle, opening = seen.obstacle, seen.opening
         frames.append(runner.step(fixture.cue if is_due else fixture.lead_in))
         if frames[-1].refusal and move.starts_from & _OWN_REFUSALS:
             raise ParkourError(f"{frames[-1].refusal}.")

@@ -23,6 +23,7 @@ from ...geometry import (
     at_height,
     flat,
     heading,
+    lift_for,
     progress,
 )
 from ...refusal import Refusal, Rule
@@ -203,7 +204,7 @@ class JumpDown(Move):
             action = next((each for each in actions if not each.unmet(edge.drop)), None)
             if action and (lip := lip_ahead(context, state, edge)):
                 drift = heading(state.yaw) * (settings.run_speed * settings.jump_down_drift)
-                hop = UP * math.sqrt(2 * settings.gravity * _HOP_HEIGHT * settings.size)
+                hop = UP * lift_for(settings.gravity, _HOP_HEIGHT * settings.size)
                 plan = fit_take_off(context, state, action, edge, lip, drift + hop)
                 return Dropping(plan).start_from(state)
         return None

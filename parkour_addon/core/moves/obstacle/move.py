@@ -231,7 +231,7 @@ def action_refusal(situation: Situation, action: Action, obstacle: Obstacle) -> 
     height, depth, settings = obstacle.height, obstacle.depth, situation.settings
     goes_under = action.finish is Finish.UNDER
     opening = situation.opening(obstacle) if goes_under or action.clearance != Band() else None
-    if goes_under and opening and is_worth_trying(settings, opening):
+    if goes_under and opening and opening.leads_through and is_worth_trying(settings, opening):
         return opening_refusal(situation.context, action, action.stance, obstacle, opening)
     if goes_under:
         return refuse(f"No way under it; {action.name} needs an opening", Rule.NO_ACTION)

@@ -33,7 +33,7 @@ RUN_OUT = 2.0  # from a fixture's far face to its goal
 
 
 def is_worth_trying(settings: Settings, opening: Opening) -> bool:
-    return opening.leads_through and opening.clearance >= _LEAST_OPENING * settings.size
+    return opening.clearance >= _LEAST_OPENING * settings.size
 
 
 def opening_refusal(

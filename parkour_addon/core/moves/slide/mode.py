@@ -76,6 +76,8 @@ def tuning(settings: Settings) -> SlideSettings:
 class Sliding(CapsuleMode):
     activity = GROUND
     track: Track
+    down: float  # the time in the clip at which the body is down
+    up: float  # and at which it begins to rise
     tilt: Quaternion  # of the ground, smoothed
     action: Action
     contact: GroundContact
@@ -89,7 +91,7 @@ class Sliding(CapsuleMode):
         return "SLIDE"
 
     def step(self, context: CharacterContext, state: State) -> State:
-        situation, down = Situation(context, state), _low_span(context, self.track)[0]
+        situation = Situation(context, state)
         if self.rising is not None:
             if start := situation.start(Cue.JUMP_HELD) if state.held.jump else None:
                 return begin(context, start)
@@ -97,7 +99,7 @@ class Sliding(CapsuleMode):
             return self._travel(situation, replace(self, rising=self.rising + STEP), drive)
         is_spent = self.drive.length <= crouch_speed(context.settings)
         wants_up = state.presses.jump or (self.time >= _SHORTEST and not state.held.crouch)
-        if self.time >= down and (is_spent or wants_up):
+        if self.time >= self.down and (is_spent or wants_up):
             has_room = self._has_room_to_rise(context, state)
             if has_room and (wants_up or not state.held.crouch):
                 return self._travel(
@@ -113,7 +115,7 @@ class Sliding(CapsuleMode):
             if fits and (crouch := crouched(context, self.contact, self.drive)):
                 return crouch.step(context, state._replace(mode=crouch))
         # On its way down the body needs the room that it takes up, so the head never cuts a wall.
-        stance = Stance.LYING if self.time >= down else self._stance_needed(context)
+        stance = Stance.LYING if self.time >= self.down else self._stance_needed(context)
         return self._travel(situation, replace(self, stance=stance), self._slid(situation))
 
     def _slid(self, situation: Situation) -> Vector:
@@ -172,7 +174,7 @@ class Sliding(CapsuleMode):
     def finished(self, context: CharacterContext, state: State) -> State | None:
         if self.rising is None:
             return None
-        left = self.track.clip.duration - _low_span(context, self.track)[1]
+        left = self.track.clip.duration - self.up
         if state.jump_wait > 0.0 or has_run_out(self.rising, left):
             return back_on_foot(context, state, self.contact, self.action, self.track.clip)
         return None
@@ -181,15 +183,14 @@ class Sliding(CapsuleMode):
         return None
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        up = _low_span(context, self.track)[1]
-        time = min(self.time, up) if self.rising is None else up + self.rising
+        time = min(self.time, self.up) if self.rising is None else self.up + self.rising
         pose = on_the_spot(self.track.clip, time).placed(ZERO, self.tilt)
         return PoseRequest(
             (self.action, self.rising is None), self.action.blend_time, lambda _: pose
         )
 
 
-def _low_span(context: CharacterContext, track: Track) -> tuple[float, float]:
+def low_span(context: CharacterContext, track: Track) -> tuple[float, float]:
     """The times in the clip at which the body is down, and begins to rise."""
     tops = context.character.cache.get(trunk_tops, track)
     highest = min(tops) + _LOWEST_PART * context.settings.size

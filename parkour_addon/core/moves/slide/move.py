@@ -29,7 +29,7 @@ from ..obstacle.openings import (
     opening_fixture,
     opening_refusal,
 )
-from .mode import SlideSettings, Sliding, tuning
+from .mode import SlideSettings, Sliding, low_span, tuning
 
 SLIDE = ClipSlot(
     "SLIDE",
@@ -73,9 +73,7 @@ class Slide(Move):
         if not actions or obstacle is None or obstacle.collider.has_tag(NO_CLIMB):
             return None
         opening = None if angle_refusal(context, obstacle) else situation.opening(obstacle)
-        if opening is None or not is_worth_trying(
-            context.settings, opening._replace(leads_through=True)
-        ):
+        if opening is None or not is_worth_trying(context.settings, opening):
             return None
         outcome = first_start(
             _dead_end(action, obstacle, opening)
@@ -90,7 +88,10 @@ class Slide(Move):
         context, state, clip = situation.context, situation.state, action.clip_for(0.0)
         assert state.mode.contact is not None
         track = context.track(clip, is_mirrored(context, state, action, clip), swept=True)
-        mode = Sliding(track, Quaternion(), action, state.mode.contact, flat(state.velocity))
+        down, up = low_span(context, track)
+        mode = Sliding(
+            track, down, up, Quaternion(), action, state.mode.contact, flat(state.velocity)
+        )
         return Start(self.id, state._replace(mode=mode, refusal=None), action)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:

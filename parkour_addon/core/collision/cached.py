@@ -1,15 +1,17 @@
 """The World that answers from BVH trees: a few for the still colliders, one for each animated."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
-from .protocol import Collider, Hit, Touch
+from .protocol import Collider, Hit, Solid, Touch
 
 _make = tuple.__new__  # a named tuple's own constructor costs as much as the query
 _SMALLEST_DOUBLE_AREA = 1e-12  # m²: a smaller triangle has no reliable normal
@@ -25,6 +27,38 @@ class ColliderMesh:
     vertices: NDArray[np.float64]  # (n, 3), world space
     triangles: NDArray[np.int32]  # (m, 3), wound as Blender shows them
     animated: bool = False
+
+    @cached_property
+    def key(self) -> Hashable:
+        return digest_of(self.vertices, self.triangles)
+
+    def corners(self) -> NDArray[np.float64]:
+        corners = self.vertices[self.triangles]
+        return corners[_is_sound(corners)]
+
+
+def digest_of(*arrays: NDArray[np.generic]) -> bytes:
+    digest = hashlib.sha1(repr([len(each) for each in arrays]).encode(), usedforsecurity=False)
+    for each in arrays:
+        digest.update(np.ascontiguousarray(each).data)
+    return digest.digest()
+
+
+class _MovedSolid(NamedTuple):
+    solid: Solid
+    displacement: tuple[tuple[float, ...], ...]  # the rows of a rigid matrix
+
+    @property
+    def collider(self) -> Collider:
+        return self.solid.collider
+
+    @property
+    def key(self) -> Hashable:
+        return self.solid.key, self.displacement
+
+    def corners(self) -> NDArray[np.float64]:
+        matrix = np.array(self.displacement)
+        return np.asarray(self.solid.corners() @ matrix[:3, :3].T + matrix[:3, 3])
 
 
 class Triangles:
@@ -63,11 +97,12 @@ def _is_sound(corners: NDArray[np.float64]) -> NDArray[np.bool_]:
 class Tree:
     """Triangles, and the collider that each belongs to."""
 
-    def __init__(self, triangles: Triangles, colliders: Sequence[Collider]) -> None:
+    def __init__(self, triangles: Triangles, solids: Sequence[Solid]) -> None:
+        self.solids = solids
         self.bounds = triangles.bounds  # the lowest and the highest corner; None if it is empty
         self._bvh, self._owners = triangles.bvh, list[Collider]()
-        for collider, count in zip(colliders, triangles.counts, strict=True):
-            self._owners += [collider] * count
+        for solid, count in zip(solids, triangles.counts, strict=True):
+            self._owners += [solid.collider] * count
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         point, normal, triangle, reached = self._bvh.ray_cast(origin, direction, distance)
@@ -88,7 +123,7 @@ class Tree:
 
 
 def tree_of(meshes: Sequence[ColliderMesh]) -> Tree:
-    return Tree(Triangles(meshes), [mesh.collider for mesh in meshes])
+    return Tree(Triangles(meshes), meshes)
 
 
 class MovingTree:
@@ -104,6 +139,13 @@ class MovingTree:
         self._tree = tree_of([mesh])
         corners = self._tree.bounds
         self._box = None if corners is None else [Vector(each) for each in corners.tolist()]
+
+    @property
+    def solids(self) -> Sequence[Solid]:
+        if self.displacement == Matrix.Identity(4):
+            return self._tree.solids
+        rows = tuple(row[:] for row in self.displacement.row)
+        return [_MovedSolid(each, rows) for each in self._tree.solids]
 
     @property
     def bounds(self) -> tuple[tuple[float, ...], ...] | None:
@@ -167,6 +209,10 @@ class CachedWorld:
     @property
     def has_movers(self) -> bool:
         return bool(self._moving)
+
+    def solids(self) -> list[Solid]:
+        found = (each for tree in self._trees for each in tree.solids)
+        return sorted(found, key=lambda each: each.collider.index)
 
     def move(self, collider: Collider, displacement: Matrix) -> None:
         """Puts an animated collider at a rigid `displacement` from where its mesh was read."""

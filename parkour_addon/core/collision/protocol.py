@@ -1,9 +1,12 @@
 """All that the core knows about a level."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
 from mathutils import Matrix, Vector
+from numpy.typing import NDArray
 
 NO_CLIMB = "NoClimb"
 KILL = "Kill"
@@ -42,6 +45,23 @@ class Touch(NamedTuple):
     collider: Collider
 
 
+class Solid(Protocol):
+    """One collider's triangles, for work that reads them all. It never changes."""
+
+    @property
+    def collider(self) -> Collider: ...
+
+    @property
+    def key(self) -> Hashable:
+        """Stays equal while the triangles stay where they are, whatever the collider is called.
+
+        Two copies of a mesh in one place have the same key.
+        """
+
+    def corners(self) -> NDArray[np.float64]:
+        """(n, 3, 3) in world space, wound as Blender shows them. Each triangle has an area."""
+
+
 class World(Protocol):
     """Points and directions are in world space, in metres. Directions have unit length."""
 
@@ -52,6 +72,9 @@ class World(Protocol):
     @property
     def lowest(self) -> float | None:
         """The height of the level's lowest point; None if nothing collides."""
+
+    def solids(self) -> Sequence[Solid]:
+        """Every collider, in the order of their indices. Animated ones are where they stand now."""
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None: ...
 

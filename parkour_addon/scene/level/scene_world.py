@@ -27,6 +27,7 @@ class SceneWorld:
         trees = self.trees = level.trees
         self.overlap, self.nearest = trees.overlap, trees.nearest
         self.displacement, self.last_motion = trees.displacement, trees.last_motion
+        self.solids = trees.solids
         self.has_movers, self.is_mover_near = trees.has_movers, trees.is_mover_near
 
     @property

@@ -4,7 +4,7 @@ Both are found again by a digest of the evaluated geometry, which is read afresh
 nothing has to notice an edit, an undo or a new file, and a stale level cannot be played.
 """
 
-import hashlib
+import struct
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
-from ...core.collision.cached import ColliderMesh, Tree, Triangles
+from ...core.collision.cached import ColliderMesh, Tree, Triangles, digest_of
 from ...core.collision.protocol import Collider
 from .evaluation import read_array, read_corners, read_positions, read_triangles
 
@@ -35,6 +35,14 @@ class PlacedShape(NamedTuple):
     matrix: Matrix  # in Blender units
     metres_per_unit: float
 
+    @property
+    def key(self) -> bytes:
+        a, b, c, _ = self.matrix.row
+        return self.shape.digest + struct.pack("13d", *a[:], *b[:], *c[:], self.metres_per_unit)
+
+    def corners(self) -> NDArray[np.float64]:
+        return self.mesh().corners()
+
     def mesh(self, animated: bool = False) -> ColliderMesh:
         _, vertices, triangles = self.shape
         matrix = np.array([row[:] for row in self.matrix.row]) * self.metres_per_unit
@@ -50,19 +58,12 @@ class LevelCache:
 
     def __init__(self) -> None:
         self.shapes: dict[bytes, Shape] = {}
-        self.regions: dict[tuple[object, ...], Triangles] = {}
+        self.regions: dict[tuple[bytes, ...], Triangles] = {}
 
     def shape_of(self, mesh: bpy.types.Mesh) -> Shape:
         faces = read_array(mesh.polygons, "loop_start", np.int32)
         digest = digest_of(read_positions(mesh), read_corners(mesh), faces)
         return self.shapes.get(digest) or Shape(digest, *read_triangles(mesh))
-
-
-def digest_of(*arrays: NDArray[np.generic]) -> bytes:
-    digest = hashlib.sha1(repr([len(each) for each in arrays]).encode(), usedforsecurity=False)
-    for each in arrays:
-        digest.update(each.data)
-    return digest.digest()
 
 
 def still_trees(level: Sequence[PlacedShape], cache: LevelCache) -> list[Tree]:
@@ -72,17 +73,16 @@ def still_trees(level: Sequence[PlacedShape], cache: LevelCache) -> list[Tree]:
     # No border runs through the origin, where most levels have their middle.
     corner = np.full(2, -_WHOLE_WORLD / 3)
     divided = _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD)
-    regions = {_key(each): each for each in ([level[i] for i in some] for some in divided)}
+    regions = {
+        tuple(each.key for each in region): region
+        for region in ([level[i] for i in some] for some in divided)
+    }
     cache.shapes = {each.shape.digest: each.shape for each in level}
     kept = cache.regions = {key: cache.regions[key] for key in regions if key in cache.regions}
     for key, region in regions.items():
         if key not in kept:
             kept[key] = Triangles([each.mesh() for each in region])
-    return [Tree(kept[key], [e.collider for e in region]) for key, region in regions.items()]
-
-
-def _key(region: Sequence[PlacedShape]) -> tuple[object, ...]:
-    return tuple((e.shape.digest, e.matrix.copy().freeze(), e.metres_per_unit) for e in region)
+    return [Tree(kept[key], region) for key, region in regions.items()]
 
 
 def _divided(rows: NDArray[Any], corner: NDArray[Any], size: float) -> Iterator[list[int]]:

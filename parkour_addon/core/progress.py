@@ -1,8 +1,9 @@
 """Long work as a generator, which yields its progress from 0 to 1 and returns its result."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Steps = Generator[float, None, Result]
 
@@ -25,3 +26,14 @@ def between(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:
             result: Result = stop.value
             return result
         yield start + (end - start) * share
+
+
+def mapped(
+    work: Callable[[Item], Result], items: Sequence[Item], batch: int
+) -> Steps[list[Result]]:
+    """The result for each item, with a yield after each `batch` of them."""
+    results: list[Result] = []
+    for first in range(0, len(items), batch):
+        results += map(work, items[first : first + batch])
+        yield len(results) / len(items)
+    return results

@@ -11,7 +11,7 @@ from parkour_addon.core.animation.pose import Pose
 from parkour_addon.core.geometry import heading
 from parkour_addon.core.sim.frame import Frame, View
 from parkour_addon.scene.characters.setup import make_character
-from parkour_addon.scene.level.reading import Level
+from parkour_addon.scene.level import reading
 
 
 def add_object(name, data=None, location=(0, 0, 0), collection=None):
@@ -70,7 +70,7 @@ def key_slide(owner, start, end, frames=(1, 11)):
 
 
 def read_level():
-    return Level(bpy.context.scene, bpy.context.view_layer)
+    return reading.read_level(bpy.context.scene, bpy.context.view_layer)
 
 
 def from_above(world, x, y=0.0):

@@ -13,6 +13,7 @@ def built_in_names() -> list[str]:
     return preset_names("moves")
 
 
+@cache
 def running_form(name: str) -> str:
     """The move's name, or that of its form for a runner if it has one."""
     return f"{name}_running" if f"{name}_running" in built_in_names() else name

@@ -18,6 +18,7 @@ _SMALLEST_DOUBLE_AREA = 1e-12  # m²: a smaller triangle has no reliable normal
 # In metres: how far a body's queries reach, and how far its camera's do. The trees within that
 # reach are listed with some slack, so that the list for one query serves the next.
 _BODY_REACH, _CAMERA_REACH, _SLACK = 1.0, 6.0, 1.5
+_FEW_TREES = 3  # asking so many is quicker than finding out which are near
 _NOWHERE = np.array([[np.inf] * 3, [-np.inf] * 3])  # the bounds of an empty tree
 
 
@@ -265,6 +266,8 @@ class CachedWorld:
         """At least the trees within `reach`, always in the same order."""
         if self._unmeasured:
             self._measure()
+        if len(self._trees) <= _FEW_TREES and not self._moving:
+            return self._trees
         if reach > _CAMERA_REACH:
             return self._within(centre, reach)
         radius = (_BODY_REACH if reach <= _BODY_REACH else _CAMERA_REACH) + _SLACK

@@ -1,11 +1,13 @@
 """Reads a character once, into the core's values, and reports every problem together."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
 
 from ...core.errors import ParkourError
 from ...core.moves import ABOUT, MOVES, locomotion_of
+from ...core.progress import Steps, between, finished, mapped
 from ...core.sim.context import Character
 from ...core.sim.settings import Settings
 from ..actions.compiling import ActionCompiler, action_problems, unreadable_fields
@@ -23,6 +25,13 @@ class CompiledCharacter(NamedTuple):
 
 
 def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> CompiledCharacter:
+    return finished(character_steps(rig, scene))
+
+
+def character_steps(
+    rig: bpy.types.Object, scene: bpy.types.Scene, earlier: RestPose | None = None
+) -> Steps[CompiledCharacter]:
+    """A rig that has only moved or turned since `earlier` keeps that skeleton, and so its clips."""
     stored = object_properties(rig)
     settings = MOVES.settings(**{name: getattr(stored, name) for name in ABOUT})
     actions = [slot.action for slot in stored.actions if slot.action is not None]
@@ -37,13 +46,18 @@ def compile_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> Compiled
     if problems:
         raise ParkourError("\n".join(problems))
 
-    size = stored.size
+    if earlier is not None and rest.has_body_of(earlier):
+        rest = replace(earlier, position=rest.position, yaw=rest.yaw)
+    size, has_empty_row = stored.size, len(actions) < len(stored.actions)
+    notices = version_notices(rig.name, stored)
+    yield 0.1
+    notices += rig_notices(rig, rest)
     compiler = ActionCompiler(rig, rest, size, frames_per_second(scene))
-    compiled = tuple(compiler.compile(action) for action in actions)
+    compiled = tuple((yield from between(0.1, 0.9, mapped(compiler.compile, actions, 1))))
     reader = compiler.reader
     gaits = reader.gaits(compiler.notices)
-    notices = [*version_notices(rig.name, stored), *rig_notices(rig, rest), *compiler.notices]
-    if len(actions) < len(stored.actions):
+    notices += compiler.notices
+    if has_empty_row:
         notices.append(f"The action list of {rig.name} has an empty row. Fill it or remove it.")
     character = Character(
         settings.sized(size),

@@ -13,7 +13,7 @@ class Caches(dict[type, Any]):
     """One cache of each class. Loading a file, or disabling the add-on, clears them all."""
 
     def of(self, kind: type[Cache]) -> Cache:
-        cache: Cache = self.setdefault(kind, kind())
+        cache: Cache = self[kind] if kind in self else self.setdefault(kind, kind())
         return cache
 
 

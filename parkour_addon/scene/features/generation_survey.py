@@ -22,7 +22,7 @@ from ...core.sim.context import capsule_for
 from ..data import fields
 from ..data.access import is_local
 from ..data.properties import is_character
-from ..level.reading import Level
+from ..level.reading import read_level
 from .placement import WorldMatrices
 from .properties import climb_properties, is_editable, is_point
 from .reading import climb_settings, read_network
@@ -70,7 +70,7 @@ class GenerationSurvey:
         self.scene, self.view_layer = scene, view_layer
         self.collections = generated_collections(scene)
         self.record = read_record(self.collections)
-        self.level = Level(scene, view_layer)
+        self.level = read_level(scene, view_layer)
         settings = climb_settings(scene)
         self.rules = ClimbRules(capsule_for(settings, self.level.trees), settings)
         self.matrices = WorldMatrices()

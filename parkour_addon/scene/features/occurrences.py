@@ -6,11 +6,13 @@ from typing import NamedTuple
 import bpy
 from mathutils import Matrix
 
+from ...core.progress import Steps, finished, mapped
 from ..data.properties import scene_properties
 from .placement import WorldMatrices
-from .properties import is_point
+from .properties import climb_properties, is_point
 
 Placed = tuple[bpy.types.Object, Matrix]
+POINTS_IN_A_SLICE = 250  # reading so many takes a few milliseconds
 
 
 class Group(NamedTuple):
@@ -28,8 +30,14 @@ class _Kit(NamedTuple):
 
 
 def point_groups(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> list[Group]:
+    return finished(point_group_steps(scene, view_layer))
+
+
+def point_group_steps(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer
+) -> Steps[list[Group]]:
     """The scene's own group is first."""
-    return list(_PointSearch(scene, view_layer).groups())
+    return _PointSearch(scene, view_layer).group_steps()
 
 
 def _kit_of(obj: bpy.types.Object) -> bpy.types.Collection | None:
@@ -56,25 +64,32 @@ class _PointSearch:
         self._colliding = dict.fromkeys(only.all_objects if only else ())
         self._kits: dict[bpy.types.Collection, _Kit] = {}
         self._in_kits: set[bpy.types.Object] = set()
+        self._walls: dict[bpy.types.Object | None, bool | None] = {}  # whether each is present
 
-    def groups(self) -> Iterator[Group]:
+    def group_steps(self) -> Steps[list[Group]]:
         objects = dict.fromkeys((*self._view_layer.objects, *self._colliding))
         empties = [each for each in objects if each.type == "EMPTY"]
         instancers = [each for each in empties if _kit_of(each) and self._is_present(each)]
-        instances = list(self._instances((), Matrix.Identity(4), self._placed(instancers)))
-        yield Group((), self._placed(filter(self._is_own_point, empties)))
-        yield from instances
+        instances = []
+        for group in self._instances((), Matrix.Identity(4), self._placed(instancers)):
+            instances.append(group)
+            yield 0.0
+        own = yield from mapped(self._own_point, empties, POINTS_IN_A_SLICE)
+        return [Group((), list(filter(None, own))), *instances]
 
     def _is_present(self, obj: bpy.types.Object) -> bool:
         return obj in self._colliding or obj.visible_get(view_layer=self._view_layer)
 
-    def _is_own_point(self, empty: bpy.types.Object) -> bool:
+    def _own_point(self, empty: bpy.types.Object) -> Placed | None:
         """Hiding points only tidies the view. They go with their wall, or their kit's source."""
-        if not is_point(empty):
-            return False
-        if wall := _wall_of(empty):
-            return self._is_present(wall)
-        return empty not in self._in_kits or self._is_present(empty)
+        if not climb_properties(empty).is_point:
+            return None
+        if (parent := empty.parent) not in self._walls:
+            wall = _wall_of(empty)
+            self._walls[parent] = self._is_present(wall) if wall else None
+        if (is_present := self._walls[parent]) is None:
+            is_present = empty not in self._in_kits or self._is_present(empty)
+        return (empty, self._matrices.of(empty)) if is_present else None
 
     def _placed(self, objects: Iterable[bpy.types.Object]) -> list[Placed]:
         return [(each, self._matrices.of(each)) for each in objects]

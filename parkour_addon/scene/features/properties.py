@@ -158,6 +158,11 @@ def settle(objects: Iterable[bpy.types.Object]) -> None:
             return
 
 
+def is_settled(point: bpy.types.Object, uid: str) -> bool:
+    """For a point whose id has been read already, which makes it several times quicker."""
+    return caches.of(IdHolders).get(uid) == point.session_uid or not _is_own_point(point)
+
+
 def settle_all() -> None:
     """The oldest holder of an id keeps it."""
     originals: dict[str, bpy.types.Object] = {}

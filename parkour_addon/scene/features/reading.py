@@ -4,7 +4,6 @@ It also joins the points of instances that stand side by side, and finds the mov
 carries each point.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -24,18 +23,18 @@ from ...core.features.network import (
 )
 from ...core.features.rules import ClimbRules
 from ...core.moves import ABOUT, MOVES
-from ...core.progress import finished
+from ...core.progress import Steps, between, finished, mapped
 from ...core.sim.context import capsule_for
 from ...core.sim.settings import Settings
-from ..data.fields import version_notices
+from ..data.caches import caches
 from ..data.properties import object_properties
-from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
-from ..level.reading import Level
+from ..level.reading import Level, read_level
 from ..rig.characters import scene_character
-from .occurrences import Group, point_groups
+from .occurrences import POINTS_IN_A_SLICE
 from .placement import outward
-from .properties import climb_properties, decoded_direction, settle
+from .properties import decoded_direction
+from .stored_points import StoredGroup, StoredPoint, StoredPoints, stored_point_steps
 
 _KINDS = dict(LinkKind.__members__)
 SCENE_GROUP = 0  # its points are linked by hand or by generation, never across a seam
@@ -76,27 +75,51 @@ def read_network(
     scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer, rules: ClimbRules | None = None
 ) -> SceneNetwork:
     """Without `rules`, the level is read only if instances are near enough to be linked."""
-    view_layer.update()
-    reader = _Reader(metres_per_unit(scene))
-    groups = point_groups(scene, view_layer)
-    for number, group in enumerate(groups):
-        reader.add(group, number)
-    if len(groups) > 2:  # the scene's own, and two instances
+    stored = finished(stored_point_steps(scene, view_layer))
+    return finished(network_steps(stored, scene, view_layer, rules))
+
+
+class NetworkCache:
+    """The last network that had no seams. Those depend on the level, so they are never kept."""
+
+    stored: StoredPoints | None = None
+    read: SceneNetwork
+
+
+def network_steps(
+    stored: StoredPoints,
+    scene: bpy.types.Scene,
+    view_layer: bpy.types.ViewLayer,
+    rules: ClimbRules | None,
+) -> Steps[SceneNetwork]:
+    cache = caches.of(NetworkCache)
+    if cache.stored == stored:
+        return cache.read
+    reader = _Reader(stored.metres_per_unit)
+    for number, group in enumerate(stored.groups):
+        for _ in reader.adding_steps(group, number):
+            yield 0.5 * number / len(stored.groups)
+    if has_seams := len(stored.groups) > 2:  # the scene's own, and two instances
         settings = rules.settings if rules else climb_settings(scene)
         reader.weld(welds(reader.points, reader.groups, settings.size))
-        reader.links += seam_links(
+        yield 0.5
+        seams = seam_link_steps(
             Network(reader.points, reader.links),
             reader.groups,
             max(settings.jump_link_length, settings.corner_link_length, settings.move_link_length),
             lambda: rules or climb_rules(scene, view_layer),
         )
-    return SceneNetwork(
+        reader.links += yield from between(0.5, 1.0, seams)
+    read = SceneNetwork(
         Network(reader.points, reader.links),
         tuple(reader.owners),
         tuple(reader.slots),
         tuple(reader.loose_ends),
-        tuple(reader.notices[:1]),
+        stored.notices,
     )
+    if not has_seams:
+        cache.stored, cache.read = stored, read
+    return read
 
 
 def climb_settings(scene: bpy.types.Scene) -> Settings:
@@ -112,7 +135,7 @@ def climb_settings(scene: bpy.types.Scene) -> Settings:
 
 def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:
     settings = climb_settings(scene)
-    return ClimbRules(capsule_for(settings, Level(scene, view_layer).trees), settings)
+    return ClimbRules(capsule_for(settings, read_level(scene, view_layer).trees), settings)
 
 
 class _Reader:
@@ -125,26 +148,34 @@ class _Reader:
         self.links: list[Link] = []
         self.slots: list[Slot] = []
         self.loose_ends: list[Slot] = []
-        self.notices: list[str] = []
 
-    def add(self, group: Group, number: int) -> None:
-        settle(empty for empty, _ in group.points)
-        placed = [each for each in group.points if math.isfinite(each[1].translation.length)]
-        indices = {empty: index for index, (empty, _) in enumerate(placed, len(self.points))}
-        self._add_points(group._replace(points=placed))
-        self.groups += [number] * len(placed)
-        for (empty, matrix), source in zip(placed, indices.values(), strict=True):
-            for row, stored in enumerate(climb_properties(empty).links):
-                target = indices.get(stored.target, source)
-                if target == source:
-                    self.loose_ends.append(Slot(source, self.owners[source], row))
-                    continue
-                direction = decoded_direction(stored.own_direction, matrix) or direction_between(
-                    self.points[source], self.points[target]
-                )
-                kind = _KINDS.get(stored.kind, LinkKind.JUMP)
-                self.links.append(Link(source, target, kind, direction, stored.two_way))
-                self.slots.append(Slot(source, self.owners[source], row))
+    def adding_steps(self, group: StoredGroup, number: int) -> Steps[None]:
+        first, path = len(self.points), "".join(f"{name}/" for name in group.instancers)
+        instancer = group.instancers[0] if group.instancers else None
+        self.points += yield from mapped(
+            partial(self._point, path), group.points, POINTS_IN_A_SLICE
+        )
+        self.owners += [Owner(each.name, instancer, each.library) for each in group.points]
+        self.groups += [number] * len(group.points)
+        for index, point in enumerate(group.points):
+            self._add_links(point, first + index, first)
+            if (index + 1) % POINTS_IN_A_SLICE == 0:
+                yield 1.0
+
+    def _add_links(self, point: StoredPoint, source: int, first: int) -> None:
+        """`first` is the index of the group's first point."""
+        for row, (in_group, kind, two_way, own_direction) in enumerate(point.links):
+            target = source if in_group is None else first + in_group
+            slot = Slot(source, self.owners[source], row)
+            if target == source:
+                self.loose_ends.append(slot)
+                continue
+            direction = decoded_direction(own_direction, point.matrix) or direction_between(
+                self.points[source], self.points[target]
+            )
+            link = Link(source, target, _KINDS.get(kind, LinkKind.JUMP), direction, two_way)
+            self.links.append(link)
+            self.slots.append(slot)
 
     def weld(self, firsts: list[int]) -> None:
         """Merges each point into the one that `firsts` names for it, which takes its links."""
@@ -160,18 +191,10 @@ class _Reader:
         self.slots = [slot._replace(point=moved[slot.point]) for slot in self.slots]
         self.loose_ends = [slot._replace(point=moved[slot.point]) for slot in self.loose_ends]
 
-    def _add_points(self, group: Group) -> None:
-        path = "".join(f"{each.name}/" for each in group.instancers)
-        instancer = group.instancers[0].name if group.instancers else None
-        for empty, matrix in group.points:
-            stored, name, library = climb_properties(empty), empty.name, empty.library
-            self.notices += version_notices(name, stored)
-            point_id = self._unique(path + stored.uid)
-            position = matrix.translation * self._scale
-            self.points.append(
-                ClimbPoint(point_id, path + name, position, outward(matrix), stored.mount)
-            )
-            self.owners.append(Owner(name, instancer, library.filepath if library else None))
+    def _point(self, path: str, stored: StoredPoint) -> ClimbPoint:
+        point_id, matrix = self._unique(path + stored.uid), stored.matrix
+        position = matrix.translation * self._scale
+        return ClimbPoint(point_id, path + stored.name, position, outward(matrix), stored.mount)
 
     def _unique(self, point_id: str) -> str:
         """Two overrides of one library's point share its id, and cannot be given another."""
@@ -195,9 +218,9 @@ def welds(points: Sequence[ClimbPoint], groups: Sequence[int], size: float) -> l
     return firsts
 
 
-def seam_links(
+def seam_link_steps(
     network: Network, groups: Sequence[int], reach: float, rules: Callable[[], ClimbRules]
-) -> list[Link]:
+) -> Steps[list[Link]]:
     """Asks for the rules, which need the level's trees, only if two instances are in reach."""
     if not any(
         _is_seam(groups, index, other)
@@ -206,29 +229,38 @@ def seam_links(
         for other in network.near(point.position, reach)
     ):
         return []
-    return finished(linking_steps(rules(), network, partial(_is_seam, groups)))
+    return (yield from linking_steps(rules(), network, partial(_is_seam, groups)))
 
 
 def _is_seam(groups: Sequence[int], first: int, second: int) -> bool:
     return groups[first] != groups[second] and SCENE_GROUP not in (groups[first], groups[second])
 
 
-def on_their_carriers(climbing: SceneNetwork, level: Level, size: float) -> SceneNetwork:
-    """Ask before the colliders have left the frame on which both were read."""
+def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[SceneNetwork]:
+    """Puts points on their carriers. Ask before those leave the frame on which both were read."""
     if not level.trees.has_movers:
         return climbing
-    pairs = zip(climbing.network.points, climbing.owners, strict=True)
-    carriers = [_carrier(point, owner, level, size) for point, owner in pairs]
+    # Blender finds an object by its name by searching them all, so index them once.
+    named = {(e.name, e.library.filepath if e.library else None): e for e in bpy.data.objects}
+
+    def carrier_of(pair: tuple[ClimbPoint, Owner]) -> Collider | None:
+        point, owner = pair
+        empty = named.get((owner.name, owner.library))
+        instancer = level.scene.objects.get(owner.instancer) if owner.instancer else None
+        holders = [each for each in (instancer, empty and empty.parent) if each is not None]
+        return _carrier(point, holders, level, size)
+
+    pairs = list(zip(climbing.network.points, climbing.owners, strict=True))
+    carriers = yield from mapped(carrier_of, pairs, POINTS_IN_A_SLICE)
     if not any(carriers):
         return climbing
     return climbing._replace(network=CarriedNetwork(climbing.network, carriers, level.trees))
 
 
-def _carrier(point: ClimbPoint, owner: Owner, level: Level, size: float) -> Collider | None:
-    trees, empty = level.trees, owner.empty()
-    parent = empty.parent if empty else None
-    instancer = level.scene.objects.get(owner.instancer) if owner.instancer else None
-    holders = [each for each in (instancer, parent) if each is not None]
+def _carrier(
+    point: ClimbPoint, holders: Sequence[bpy.types.Object], level: Level, size: float
+) -> Collider | None:
+    trees = level.trees
     if not holders:
         touch = trees.nearest(point.position, _ON_IT * size)
         return touch.collider if touch and trees.displacement(touch.collider) is not None else None

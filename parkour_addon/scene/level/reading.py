@@ -7,17 +7,29 @@ import bpy
 
 from ...core.collision.cached import CachedWorld, ColliderMesh
 from ...core.collision.protocol import Collider
+from ...core.progress import Steps, finished
 from ..data.access import depsgraph_of
 from ..data.caches import caches
 from ..data.properties import scene_properties
 from ..data.units import metres_per_unit
 from .collision_rules import CollisionRules, Traits
 from .evaluation import Piece, once_per_mesh, pieces, revealed, triangle_count
-from .store import LevelCache, PlacedShape, Shape, still_trees
+from .store import LevelCache, PlacedShape, Shape, still_tree_steps
 from .timeline import Mover, Timeline
 
 
+def read_level(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> "Level":
+    level = Level(scene, view_layer)
+    finished(level.building_steps())
+    return level
+
+
 class Level:
+    """It starts with the visible colliders. `building_steps` adds the hidden ones and the trees."""
+
+    trees: CachedWorld
+    timeline: Timeline
+
     def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
         self.scene, self.view_layer = scene, view_layer
         self.metres_per_unit = metres_per_unit(scene)
@@ -30,20 +42,23 @@ class Level:
         self.has_hidden_colliders = False
         self.skin_triangles = 0
         self._cache = caches.of(LevelCache)
-        self._movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
+        self.movers: dict[tuple[int, tuple[int, ...]], Mover] = {}
 
         view_layer.update()
-        rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
-        self._read_visible(rules, only)
-        if only is not None:
-            self._read_hidden(rules, only)
-        moving = {mover.placed.collider.index for mover in self._movers.values()}
+        self._rules = CollisionRules(scene)
+        self._read_visible(self._rules, scene_properties(scene).collision_collection)
+
+    def building_steps(self) -> Steps[None]:
+        if (only := scene_properties(self.scene).collision_collection) is not None:
+            self._read_hidden(self._rules, only)
+        moving = {mover.placed.collider.index for mover in self.movers.values()}
         still = [each for each in self.shapes if each.collider.index not in moving]
+        self._cache.shapes = {each.shape.digest: each.shape for each in self.shapes}
+        built = yield from still_tree_steps(still, self._cache)
         self.trees = CachedWorld(
-            (self.shapes[index].mesh(animated=True) for index in sorted(moving)),
-            still_trees(still, self._cache),
+            (self.shapes[index].mesh(animated=True) for index in sorted(moving)), built
         )
-        self.timeline = Timeline(scene, view_layer, self.trees, self._movers)
+        self.timeline = Timeline(self.scene, self.view_layer, self.trees, self.movers)
         if only is not None and self.trees.lowest is None:
             self.notices.append(
                 f"The collision collection {only.name} holds nothing solid. "
@@ -90,7 +105,7 @@ class Level:
         self.owners.append(piece.owner)
         placed = PlacedShape(collider, shape, piece.matrix, self.metres_per_unit)
         if traits.moves:
-            self._movers[piece.key] = Mover(placed, piece.owner)
+            self.movers[piece.key] = Mover(placed, piece.owner)
         self.shapes.append(placed)
 
     def meshes(self) -> list[ColliderMesh]:

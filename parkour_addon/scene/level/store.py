@@ -15,9 +15,11 @@ from numpy.typing import NDArray
 
 from ...core.collision.cached import ColliderMesh, Tree, Triangles, digest_of
 from ...core.collision.protocol import Collider
+from ...core.progress import Steps
 from .evaluation import read_array, read_corners, read_positions, read_triangles
 
-_REGION_TRIANGLES = 60_000  # an edit rebuilds one region
+_REGION_TRIANGLES = 15_000  # an edit rebuilds one region, which must not stall the viewport
+_HEAVY_SHAPE = 7500  # triangles: such a shape is a region, so no edit beside it rebuilds its tree
 _SMALLEST_REGION, _WHOLE_WORLD = 8.0, 2.0**20  # metres across
 
 
@@ -66,23 +68,30 @@ class LevelCache:
         return self.shapes.get(digest) or Shape(digest, *read_triangles(mesh))
 
 
-def still_trees(level: Sequence[PlacedShape], cache: LevelCache) -> list[Tree]:
+def still_tree_steps(level: Sequence[PlacedShape], cache: LevelCache) -> Steps[list[Tree]]:
     """A tree for each region. Only those whose geometry has changed are built."""
-    spots = [e.matrix @ Vector(e.shape.vertices[0].tolist()) * e.metres_per_unit for e in level]
-    rows = [(i, len(e.shape.triangles), *spots[i][:2]) for i, e in enumerate(level)]
+    regions = [(tuple(each.key for each in region), region) for region in _regions(level)]
+    kept = cache.regions = {key: cache.regions[key] for key, _ in regions if key in cache.regions}
+    for done, (key, region) in enumerate(regions):
+        if key not in kept:
+            yield done / len(regions)
+            kept[key] = Triangles([each.mesh() for each in region])
+    return [Tree(kept[key], region) for key, region in regions]
+
+
+def _regions(level: Sequence[PlacedShape]) -> Iterator[list[PlacedShape]]:
+    """They depend on the level alone, and never on the edits that led to it."""
+    rows = []
+    for index, each in enumerate(level):
+        if (count := len(each.shape.triangles)) > _HEAVY_SHAPE:
+            yield [each]
+        else:
+            spot = each.matrix @ Vector(each.shape.vertices[0].tolist()) * each.metres_per_unit
+            rows.append((index, count, *spot[:2]))
     # No border runs through the origin, where most levels have their middle.
     corner = np.full(2, -_WHOLE_WORLD / 3)
-    divided = _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD)
-    regions = {
-        tuple(each.key for each in region): region
-        for region in ([level[i] for i in some] for some in divided)
-    }
-    cache.shapes = {each.shape.digest: each.shape for each in level}
-    kept = cache.regions = {key: cache.regions[key] for key in regions if key in cache.regions}
-    for key, region in regions.items():
-        if key not in kept:
-            kept[key] = Triangles([each.mesh() for each in region])
-    return [Tree(kept[key], region) for key, region in regions.items()]
+    for some in _divided(np.array(rows).reshape(-1, 4), corner, _WHOLE_WORLD):
+        yield [level[index] for index in some]
 
 
 def _divided(rows: NDArray[Any], corner: NDArray[Any], size: float) -> Iterator[list[int]]:

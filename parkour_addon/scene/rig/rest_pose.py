@@ -17,6 +17,7 @@ from ..data.access import armature_of
 from .skin import between_the_feet, left_foot_skin, measure_sole, skin_points
 
 _SMALLEST_SCALE = 1e-7  # in single precision, a smaller one is as good as zero
+_SAME_BODY = 2e-5  # metres, or radians: turning a rig changes its measures by less, in rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,18 @@ class RestPose:
     position: Vector  # of the feet in the world, in Blender units
     yaw: float
     metres_per_unit: float
+
+    def has_body_of(self, other: "RestPose") -> bool:
+        """Whether the two differ only in where they stand and face."""
+        if (self.bones, self.metres_per_unit) != (other.bones, other.metres_per_unit):
+            return False
+        return bool(np.allclose(self._measures(), other._measures(), rtol=0.0, atol=_SAME_BODY))
+
+    def _measures(self) -> list[float]:
+        skeleton = self.skeleton
+        turns = (row for each in skeleton.alignments for row in each.to_matrix().row)
+        rows = (*skeleton.offsets, *turns, *self.to_character.row)
+        return [*skeleton.sole, *(value for row in rows for value in row[:])]
 
 
 def parent_space(owner: bpy.types.Object) -> Matrix:

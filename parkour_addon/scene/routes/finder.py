@@ -1,6 +1,7 @@
 """Keeps a scene's graph while the level is unchanged, and finds where a marker is on it."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import bpy
 from mathutils import Vector
@@ -11,17 +12,14 @@ from ...core.geometry import at_height, heading
 from ...core.navigation.explorer import Explorer
 from ...core.navigation.graph import Graph
 from ...core.navigation.targets import RouteTarget, target_at
-from ...core.progress import Steps
+from ...core.progress import Steps, between, finished
 from ...core.sim.context import CharacterContext
-from ..data.access import current_scene
+from ..data.access import current_view_layer
 from ..data.caches import caches
 from ..data.guards import finite_numbers, is_deleted
 from ..features.placement import WorldMatrices
-from ..features.properties import is_point
-from ..rig.characters import require_posable
-from ..rig.compiling import compile_rig
-from ..run.compiling import compile_run
-from .fingerprint import fingerprint
+from ..run.compiling import CompiledRun, compile_run, run_steps, source_steps
+from .compile_key import CompileKey, key_steps
 
 Marker = bpy.types.Object | Sequence[float] | Vector
 
@@ -29,11 +27,15 @@ Marker = bpy.types.Object | Sequence[float] | Vector
 class RouteFinder:
     """A compiled run with its graph. Get one from `finder_for`. The graph is in metres."""
 
-    def __init__(self, rig: bpy.types.Object) -> None:
-        run = compile_run(rig)
+    def __init__(
+        self, rig: bpy.types.Object, run: CompiledRun | None = None, earlier: Explorer | None = None
+    ) -> None:
+        """`earlier` explored the level before an edit, with the same character."""
+        run = run or compile_run(rig)
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
         self.metres_per_unit = run.rest.metres_per_unit
-        body = CharacterContext(run.character, run.world.trees, run.climbing.network, posed=False)
+        character = run.character if earlier is None else earlier.context.character
+        body = CharacterContext(character, run.world.trees, run.climbing.network, posed=False)
         self.explorer = Explorer(body)
 
     def whole_graph(self) -> Steps[Graph]:
@@ -53,25 +55,50 @@ class RouteFinder:
 
 
 class FinderCache:
-    key: object = None  # the fingerprint and the names of the level that the finder was made for
-    finder: RouteFinder
+    last: tuple[CompileKey, RouteFinder] | None = None
 
 
 def finder_for(rig: bpy.types.Object) -> RouteFinder:
-    """The last finder again, if the level, the network and the character are as they were."""
-    require_posable(rig)
-    cache, key = caches.of(FinderCache), (fingerprint(rig), _names())
-    if cache.key == key:
-        cache.finder.rig, cache.finder.rest = rig, compile_rig(rig, current_scene())
+    return finished(finder_steps(rig))
+
+
+def finder_steps(rig: bpy.types.Object) -> Steps[RouteFinder]:
+    """The last finder again, if nothing has changed. Otherwise a new one, which reuses what it can.
+
+    Stop asking at any yield to cancel. Do so after an edit, or the finder may have only part of it.
+    """
+    # An undo frees the view layer without telling Python, so its address is what gives that away.
+    address = current_view_layer().as_pointer()
+    steps = _compiling(rig)
+    while current_view_layer().as_pointer() == address:
+        try:
+            share = next(steps)
+        except StopIteration as end:
+            finder: RouteFinder = end.value
+            return finder
+        except ReferenceError:  # something that was being read has been deleted
+            break
+        yield share
+    return finished(_compiling(rig))
+
+
+def _compiling(rig: bpy.types.Object) -> Steps[RouteFinder]:
+    cache = caches.of(FinderCache)
+    last_key, last = cache.last or (None, None)
+    sources = yield from between(0.0, 0.5, source_steps(rig, last.rest if last else None))
+    key = yield from between(0.5, 0.55, key_steps(sources))
+    if last and last_key and key.matches(last_key):
+        rest = sources.character.rest
+        has_moved = (rest.position, rest.yaw) != (last.rest.position, last.rest.yaw)
+        finder = copy(last) if has_moved else last
+        finder.rig, finder.rest, key = rig, rest, last_key
     else:
-        cache.finder, cache.key = RouteFinder(rig), key
-    return cache.finder
-
-
-def _names() -> list[str]:
-    """Renaming breaks no route, but the graph names its obstacles and climb points."""
-    objects = current_scene().objects
-    return [e.name for e in objects if e.type != "EMPTY" or e.is_instancer or is_point(e)]
+        yield 0.55
+        run = yield from between(0.55, 1.0, run_steps(rig, sources))
+        earlier = last.explorer if last and last_key and key.rules == last_key.rules else None
+        finder = RouteFinder(rig, run, earlier)
+    cache.last = key, finder
+    return finder
 
 
 def position_of(marker: Marker, role: str = "the goal") -> Vector:

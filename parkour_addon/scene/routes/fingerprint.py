@@ -54,19 +54,29 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
             is_member = members is None or piece.owner in members
             if traits.collides and is_member and piece.owner.visible_get(view_layer=view_layer):
                 seen.add(piece.owner)
-                place = _motion(piece.owner) if traits.moves else _digest(_rounded(piece.matrix))
+                place = (
+                    motion_digest(piece.owner) if traits.moves else _digest(_rounded(piece.matrix))
+                )
                 yield f"{shape_of(piece)} {place} {traits.tags}"
-    # Evaluating hidden colliders would change the file, so their stored meshes are read instead.
-    for hidden in (members or set()) - seen:
-        mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
-        stored = object_properties(hidden)
-        modifiers = [list(_settings(modifier)) for modifier in hidden.modifiers]
-        place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
-        if mesh or hidden.instance_collection or hidden.type in ("CURVE", "FONT", "SURFACE"):
-            yield f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
+    yield from filter(None, map(hidden_digest, (members or set()) - seen))
 
 
-def _motion(owner: bpy.types.Object) -> str:
+def hidden_digest(hidden: bpy.types.Object) -> str:
+    """Of its stored mesh, since evaluating it would change the file. Empty if it has no shape."""
+    if not (
+        isinstance(hidden.data, bpy.types.Mesh)
+        or hidden.instance_collection
+        or hidden.type in ("CURVE", "FONT", "SURFACE")
+    ):
+        return ""
+    mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
+    stored = object_properties(hidden)
+    modifiers = [list(_settings(modifier)) for modifier in hidden.modifiers]
+    place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
+    return f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
+
+
+def motion_digest(owner: bpy.types.Object) -> str:
     """What moves an animated object, and not where it is, which changes with the frame."""
     parts: list[object] = [current_scene().frame_start]
     for each in movers_of(owner):
@@ -97,7 +107,7 @@ def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator
                 (_where(link.target), link.kind, link.two_way, link.own_direction)
                 for link in stored.links
             ]
-            place = _motion(empty) if can_move(empty) else _digest(_rounded(matrix))
+            place = motion_digest(empty) if can_move(empty) else _digest(_rounded(matrix))
             yield f"{place} {stored.mount} {links}"
 
 

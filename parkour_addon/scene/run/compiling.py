@@ -1,7 +1,7 @@
 """Reads a character, its level and the climb network once, for a run, a route or a check."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -9,13 +9,15 @@ from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import World
 from ...core.features.rules import ClimbRules
 from ...core.geometry import Placement
+from ...core.progress import Steps, between, finished
 from ...core.sim.context import Character, capsule_for
 from ...core.sim.plan import anchored
-from ..characters.compiling import compile_character
+from ..characters.compiling import CompiledCharacter, character_steps
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
 from ..data.properties import object_properties
-from ..features.reading import SceneNetwork, on_their_carriers, read_network
+from ..features.reading import SceneNetwork, carrier_steps, network_steps
+from ..features.stored_points import StoredPoints, stored_point_steps
 from ..level.reading import Level
 from ..level.scene_world import choose_ray_source, world_for
 from ..rig.characters import take_over
@@ -34,13 +36,39 @@ class CompiledRun:
     start: Placement  # in metres
 
 
+class RunSources(NamedTuple):
+    """What is quick to read, and tells whether anything needs compiling again."""
+
+    character: CompiledCharacter
+    level: Level  # not built yet
+    points: StoredPoints
+
+
 def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun:
     """`interactive` is for a run that someone watches, where Auto may cast into the live scene."""
+    return finished(run_steps(rig, finished(source_steps(rig)), interactive))
+
+
+def source_steps(rig: bpy.types.Object, earlier: RestPose | None = None) -> Steps[RunSources]:
+    """The scene must stay as it is between two yields. `earlier` is as for `character_steps`."""
     scene, view_layer = current_scene(), current_view_layer()
     take_over(rig)
     view_layer.update()
-    character, rest, notices = compile_character(rig, scene)
+    character = yield from between(0.0, 0.3, character_steps(rig, scene, earlier))
+    yield 0.3
     level = Level(scene, view_layer)
+    yield 0.5
+    points = yield from between(0.5, 1.0, stored_point_steps(scene, view_layer))
+    return RunSources(character, level, points)
+
+
+def run_steps(
+    rig: bpy.types.Object, sources: RunSources, interactive: bool = False
+) -> Steps[CompiledRun]:
+    """The scene must stay as it is between two yields."""
+    (character, rest, notices), level, points = sources
+    yield from between(0.0, 0.6, level.building_steps())
+    yield 0.6
     notices += (*level.notices, *_newer_level_notices(level))
 
     wanted = object_properties(rig).ray_source
@@ -49,8 +77,9 @@ def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun
         notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
     world = world_for(ray_source, level, character.settings.size)
     rules = ClimbRules(capsule_for(character.settings, world), character.settings)
-    climbing = read_network(scene, view_layer, rules)
-    climbing = on_their_carriers(climbing, level, character.settings.size)
+    reading = network_steps(points, level.scene, level.view_layer, rules)
+    climbing = yield from between(0.6, 0.9, reading)
+    climbing = yield from between(0.9, 1.0, carrier_steps(climbing, level, character.settings.size))
     notices += climbing.notices
     start = _rewind(level, rules.capsule, Placement(rest.position * rest.metres_per_unit, rest.yaw))
     return CompiledRun(character, rest, level, ray_source, world, climbing, notices, start)

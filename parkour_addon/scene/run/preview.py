@@ -27,7 +27,7 @@ from ..data.parkour_action import ParkourAction, content_of
 from ..data.properties import object_properties
 from ..data.units import frames_per_second, metres_per_unit, scaled_frame
 from ..level.collision_rules import can_move
-from ..level.reading import Level
+from ..level.reading import Level, read_level
 from ..rig.characters import take_over
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from .preview_snapshot import restore_rig, restore_snapshots, snapshot_rig, snapshot_timeline
@@ -199,7 +199,7 @@ class Preview(Job):
         return action
 
     def _before(self, obstacle: bpy.types.Object) -> PreviewLevel:
-        self._level = self._level or Level(self.scene, current_view_layer())
+        self._level = self._level or read_level(self.scene, current_view_layer())
         corners = [Vector(corner) * self.metres_per_unit for corner in _box(obstacle)]
         return run_up_to(
             self._level.trees,

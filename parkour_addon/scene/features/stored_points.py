@@ -1,0 +1,73 @@
+"""Copies what a scene's climb points store into plain values.
+
+Comparing two copies tells whether the network has changed, at a fraction of the cost of making it.
+"""
+
+import math
+from typing import NamedTuple
+
+import bpy
+from mathutils import Matrix
+
+from ...core.progress import Steps, between, mapped
+from ..data.fields import version_notices
+from ..data.units import metres_per_unit
+from .occurrences import POINTS_IN_A_SLICE, Group, Placed, point_group_steps
+from .properties import climb_properties, is_settled, settle_all
+
+# The target's index in the group, or None if it is not there; kind; two_way; own_direction.
+StoredLink = tuple[int | None, str, bool, int]
+
+
+class StoredPoint(NamedTuple):
+    uid: str
+    name: str
+    library: str | None  # the path of the file that the empty is linked from
+    matrix: Matrix  # in world space, in Blender units
+    mount: bool
+    links: tuple[StoredLink, ...]
+
+
+class StoredGroup(NamedTuple):
+    instancers: tuple[str, ...]  # outermost first
+    points: list[StoredPoint]
+
+
+class StoredPoints(NamedTuple):
+    groups: list[StoredGroup]  # the scene's own is first
+    metres_per_unit: float
+    notices: tuple[str, ...]
+
+
+def stored_point_steps(
+    scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer
+) -> Steps[StoredPoints]:
+    view_layer.update()
+    found = yield from between(0.0, 0.4, point_group_steps(scene, view_layer))
+    groups, notices, share = [], list[str](), 0.6 / len(found)
+    for done, group in enumerate(found):
+        start = 0.4 + share * done
+        groups.append((yield from between(start, start + share, _group_steps(group, notices))))
+    return StoredPoints(groups, metres_per_unit(scene), tuple(notices[:1]))
+
+
+def _group_steps(group: Group, notices: list[str]) -> Steps[StoredGroup]:
+    placed = [each for each in group.points if math.isfinite(each[1].translation.length)]
+    indices = {empty: index for index, (empty, _) in enumerate(placed)}
+
+    def read(each: Placed) -> StoredPoint:
+        empty, matrix = each
+        stored, name, library = climb_properties(empty), empty.name, empty.library
+        notices.extend(version_notices(name, stored))
+        links = [(indices.get(e.target), e.kind, e.two_way, e.own_direction) for e in stored.links]
+        path = library.filepath if library else None
+        return StoredPoint(stored.uid, name, path, matrix, stored.mount, tuple(links))
+
+    instancers = tuple(each.name for each in group.instancers)
+    yield 0.0
+    points = yield from mapped(read, placed, POINTS_IN_A_SLICE)
+    pairs = zip(placed, points, strict=True)
+    if not all(is_settled(empty, point.uid) for (empty, _), point in pairs):
+        settle_all()
+        points = yield from between(1.0, 1.0, mapped(read, placed, POINTS_IN_A_SLICE))
+    return StoredGroup(instancers, points)

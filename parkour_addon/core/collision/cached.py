@@ -1,16 +1,18 @@
 """The World that answers from BVH trees: a few for the still colliders, one for each animated."""
 
 import hashlib
-from collections.abc import Hashable, Iterable, Sequence
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
+from .boxes import Boxes
 from .protocol import Collider, Hit, Solid, Touch
 
 _make = tuple.__new__  # a named tuple's own constructor costs as much as the query
@@ -19,7 +21,8 @@ _SMALLEST_DOUBLE_AREA = 1e-12  # m²: a smaller triangle has no reliable normal
 # reach are listed with some slack, so that the list for one query serves the next.
 _BODY_REACH, _CAMERA_REACH, _SLACK = 1.0, 6.0, 1.5
 _FEW_TREES = 3  # asking so many is quicker than finding out which are near
-_NOWHERE = np.array([[np.inf] * 3, [-np.inf] * 3])  # the bounds of an empty tree
+_RAY_SLACK = 0.02  # metres round a long ray, for rounding far from the origin
+_LONGEST_RAY = 1e9  # metres: keeps the end of an endless ray finite
 
 
 @dataclass(frozen=True)
@@ -127,12 +130,18 @@ def tree_of(meshes: Sequence[ColliderMesh]) -> Tree:
     return Tree(Triangles(meshes), meshes)
 
 
+def is_identical(first: Matrix, second: Matrix) -> bool:
+    """`==` forgives the last digit, which would make a mover's place depend on its history."""
+    return first == second and all(a[:] == b[:] for a, b in zip(first.row, second.row, strict=True))
+
+
 class MovingTree:
     """One animated collider's tree. It is never rebuilt: queries are moved into its space."""
 
     def __init__(self, mesh: ColliderMesh) -> None:
         self.displacement, self._back = Matrix.Identity(4), Matrix.Identity(4)
         self._turn = self._turn_back = self.displacement.to_quaternion()
+        self.index = mesh.collider.index
         self.last_motion: Matrix | None = None
         self.reshape(mesh)
 
@@ -143,7 +152,7 @@ class MovingTree:
 
     @property
     def solids(self) -> Sequence[Solid]:
-        if self.displacement == Matrix.Identity(4):
+        if is_identical(self.displacement, Matrix.Identity(4)):
             return self._tree.solids
         rows = tuple(row[:] for row in self.displacement.row)
         return [_MovedSolid(each, rows) for each in self._tree.solids]
@@ -160,7 +169,8 @@ class MovingTree:
         return (centre - reach)[:], (centre + reach)[:]
 
     def move(self, displacement: Matrix) -> None:
-        self.last_motion = None if displacement == self.displacement else displacement @ self._back
+        is_still = is_identical(displacement, self.displacement)
+        self.last_motion = None if is_still else displacement @ self._back
         if self.last_motion is not None:
             self.displacement, self._back = displacement, displacement.inverted_safe()
             self._turn = displacement.to_quaternion()
@@ -184,6 +194,9 @@ class MovingTree:
         return None if touch is None else self._moved(touch)
 
 
+_AnyTree = TypeVar("_AnyTree", bound=Tree | MovingTree)
+
+
 class CachedWorld:
     def __init__(self, meshes: Iterable[ColliderMesh], built: Sequence[Tree] = ()) -> None:
         """`built` has the trees of further still colliders."""
@@ -193,14 +206,21 @@ class CachedWorld:
         self._trees: list[Tree | MovingTree] = [*built, *self._moving.values()]
         if still:
             self._trees.insert(0, tree_of(still))
-        self._bounds = np.empty((len(self._trees), 2, 3))
+        self._bounds = Boxes(len(self._trees))
+        self._sweeps = Boxes(len(self._trees))  # all that each scheduled mover could ever cover
+        self._unscheduled = dict(self._moving)
+        self._schedules: dict[Tree | MovingTree, Callable[[], None]] = {}
+        self._caught_up: set[Tree | MovingTree] | None = None  # None while no mover is behind
+        still_lows = (
+            e.bounds[0, 2] for e in self._trees if isinstance(e, Tree) and e.bounds is not None
+        )
+        self._lowest_still = float(min(still_lows, default=math.inf))
         self._unmeasured = set(self._trees)
         self._rows = {tree: row for row, tree in enumerate(self._trees)}
         if len(self._trees) == 1 and not self._moving:  # most levels: the tree answers directly
             only = self._trees[0]
             self.ray, self.overlap, self.nearest = only.ray, only.overlap, only.nearest  # type: ignore[method-assign]
         self._found: dict[float, tuple[Vector, list[Tree | MovingTree]]] = {}  # by their radius
-        self.lowest: float | None = None
         self._measure()
 
     @property
@@ -211,7 +231,18 @@ class CachedWorld:
     def has_movers(self) -> bool:
         return bool(self._moving)
 
+    @property
+    def lowest(self) -> float | None:
+        self._catch_up_under(self._lowest_still)
+        return (
+            lowest if (lowest := float(self._bounds.lows[2].min(initial=np.inf))) < np.inf else None
+        )
+
+    def is_under_everything(self, height: float) -> bool:
+        return height < self._lowest_still and height < (self.lowest or 0.0)
+
     def solids(self) -> list[Solid]:
+        self._catch_up_under(math.inf)
         found = (each for tree in self._trees for each in tree.solids)
         return sorted(found, key=lambda each: each.collider.index)
 
@@ -228,18 +259,46 @@ class CachedWorld:
         moving.reshape(mesh)
         self._unmeasured.add(moving)
 
+    def schedule(
+        self, collider: Collider, sweep: NDArray[np.float64], catch_up: Callable[[], None]
+    ) -> None:
+        """Leaves an animated collider unmoved after a `tick`, until a query could meet it.
+
+        `sweep` has the corners of a box that it never leaves. `catch_up` must `move` it to where
+        it was at the tick before, and then to where it is now.
+        """
+        moving = self._unscheduled.pop(collider.index)
+        self._schedules[moving] = catch_up
+        self._sweeps.set(self._rows[moving], sweep)
+        self._found = {}
+
+    def tick(self) -> None:
+        """Starts a step. Scheduled colliders fall behind; the others stand until they `move`."""
+        for moving in self._unscheduled.values():
+            moving.last_motion = None
+        if self._caught_up != set():  # otherwise none was near, so the lists of near trees hold
+            self._found = {}
+        self._caught_up = set() if self._schedules else None
+
     def halt(self) -> None:
-        """From now until they next move, the animated colliders carry nothing along."""
+        """Until the next tick, the animated colliders stay put and carry nothing along."""
+        self._catch_up_under(math.inf)
+        self._caught_up = None
         for moving in self._moving.values():
             moving.last_motion = None
 
     def displacement(self, collider: Collider) -> Matrix | None:
         moving = self._moving.get(collider.index)
-        return None if moving is None else moving.displacement
+        return None if moving is None else self._up_to_date(moving).displacement
 
     def last_motion(self, collider: Collider) -> Matrix | None:
         moving = self._moving.get(collider.index)
-        return None if moving is None else moving.last_motion
+        return None if moving is None else self._up_to_date(moving).last_motion
+
+    def possible_movers(self, centre: Vector, reach: float) -> list[int]:
+        corner = Vector((reach, reach, reach))
+        trees = (self._trees[row] for row in self._sweeps.meeting(centre - corner, centre + corner))
+        return [*self._unscheduled, *(e.index for e in trees if isinstance(e, MovingTree))]
 
     def is_mover_near(self, centre: Vector, reach: float) -> bool:
         movers = (tree for tree in self._near(centre, reach) if isinstance(tree, MovingTree))
@@ -247,7 +306,10 @@ class CachedWorld:
 
     def ray(self, origin: Vector, direction: Vector, distance: float) -> Hit | None:
         hit = None
-        for tree in self._near(origin, distance):
+        is_long = distance > _CAMERA_REACH and len(self._trees) > _FEW_TREES
+        for tree in (
+            self._along(origin, direction, distance) if is_long else self._near(origin, distance)
+        ):
             hit = tree.ray(origin, direction, hit.distance if hit else distance) or hit
         return hit
 
@@ -277,14 +339,39 @@ class CachedWorld:
         return found[1]
 
     def _within(self, centre: Vector, reach: float) -> list[Tree | MovingTree]:
-        point = np.array(centre[:])
-        gaps = np.maximum(self._bounds[:, 0] - point, point - self._bounds[:, 1]).max(axis=1)
-        return [self._trees[row] for row in np.flatnonzero(gaps <= reach).tolist()]
+        corner = Vector((reach, reach, reach))
+        return self._inside(centre - corner, centre + corner)
+
+    def _along(self, origin: Vector, direction: Vector, distance: float) -> list[Tree | MovingTree]:
+        ends = list(
+            zip(origin[:], (origin + direction * min(distance, _LONGEST_RAY))[:], strict=True)
+        )
+        low = Vector([min(pair) - _RAY_SLACK for pair in ends])
+        return self._inside(low, Vector([max(pair) + _RAY_SLACK for pair in ends]))
+
+    def _inside(self, low: Vector, high: Vector) -> list[Tree | MovingTree]:
+        """A mover that is still behind lies in its sweep, and so outside the box."""
+        if self._caught_up is not None:
+            for row in self._sweeps.meeting(low, high):
+                self._up_to_date(self._trees[row])
+        if self._unmeasured:
+            self._measure()
+        return [self._trees[row] for row in self._bounds.meeting(low, high)]
+
+    def _up_to_date(self, tree: _AnyTree) -> _AnyTree:
+        if self._caught_up is not None and tree in self._schedules and tree not in self._caught_up:
+            self._caught_up.add(tree)
+            self._schedules[tree]()
+        return tree
+
+    def _catch_up_under(self, height: float) -> None:
+        if self._caught_up is not None:
+            for row in np.flatnonzero(self._sweeps.lows[2] <= height).tolist():
+                self._up_to_date(self._trees[row])
+        if self._unmeasured:
+            self._measure()
 
     def _measure(self) -> None:
         for tree in self._unmeasured:
-            bounds = tree.bounds
-            self._bounds[self._rows[tree]] = _NOWHERE if bounds is None else bounds
+            self._bounds.set(self._rows[tree], tree.bounds)
         self._unmeasured, self._found = set(), {}
-        lowest = float(self._bounds[:, 0, 2].min(initial=np.inf))
-        self.lowest = lowest if lowest < np.inf else None

@@ -73,6 +73,9 @@ class World(Protocol):
     def lowest(self) -> float | None:
         """The height of the level's lowest point; None if nothing collides."""
 
+    def is_under_everything(self, height: float) -> bool:
+        """Whether it is below `lowest`, or below 0 in an empty level. It is cheaper to ask."""
+
     def solids(self) -> Sequence[Solid]:
         """Every collider, in the order of their indices. Animated ones are where they stand now."""
 
@@ -93,6 +96,9 @@ class World(Protocol):
     def has_movers(self) -> bool: ...
 
     def is_mover_near(self, centre: Vector, reach: float) -> bool: ...
+
+    def possible_movers(self, centre: Vector, reach: float) -> list[int]:
+        """The indices of at least those animated colliders that ever come within `reach`."""
 
 
 def ray_between(world: World, start: Vector, end: Vector) -> Hit | None:

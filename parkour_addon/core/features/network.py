@@ -113,23 +113,30 @@ class Network:
 class CarriedNetwork(Network):
     """Some of its points are on moving colliders, and are wherever those are now."""
 
-    def __init__(self, read: Network, carriers: Sequence[Collider | None], world: World) -> None:
-        """`read` has its points where they were when the colliders were read."""
+    def __init__(
+        self, read: Network, carriers: Sequence[Collider | None], world: World, reach: float
+    ) -> None:
+        """`read` is as when the colliders were read, with each point in `reach` of its carrier."""
         pairs = zip(read.points, carriers, strict=True)
         super().__init__([point._replace(carrier=carrier) for point, carrier in pairs], read.links)
-        self._world = world
+        self._world, self._reach = world, reach
         members: dict[Collider | None, list[int]] = defaultdict(list)
         for index, carrier in enumerate(carriers):
             members[carrier].append(index)
-        self._groups = [
-            (carrier, indices, Network([read.points[index] for index in indices]))
+        self._groups = {
+            carrier.index if carrier else None: (
+                carrier,
+                indices,
+                Network([read.points[index] for index in indices]),
+            )
             for carrier, indices in members.items()
-        ]
+        }
         self.points = _PresentPoints(self.points, world)
 
     def near(self, position: Vector, radius: float) -> list[int]:
         found: list[int] = []
-        for carrier, indices, group in self._groups:
+        keys = (None, *self._world.possible_movers(position, radius + self._reach))
+        for carrier, indices, group in filter(None, map(self._groups.get, keys)):
             moved = self._world.displacement(carrier) if carrier else None
             centre = position if moved is None else moved.inverted_safe() @ position
             found += [indices[each] for each in group.near(centre, radius)]

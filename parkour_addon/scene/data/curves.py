@@ -23,6 +23,19 @@ def curve_sets(action: Any) -> list[list[bpy.types.FCurve]]:
     return [list(bag.fcurves) for strip in strips for bag in strip.channelbags]
 
 
+def assigned_curves(owner: Any) -> list[bpy.types.FCurve]:
+    """Those of the Action that is assigned to it, and of its own slot."""
+    animation = owner.animation_data
+    if animation is None or (action := animation.action) is None:
+        return []
+    if not HAS_SLOTS:
+        return list(action.fcurves)
+    if (slot := animation.action_slot) is None:
+        return []
+    bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips)
+    return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
 def new_curve_holder(action: Any, owner: bpy.types.Object) -> Any:
     """Readies an empty Action to animate `owner`. The result has `fcurves` and `groups`."""
     if not HAS_SLOTS:

@@ -254,7 +254,9 @@ def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[Sc
     carriers = yield from mapped(carrier_of, pairs, POINTS_IN_A_SLICE)
     if not any(carriers):
         return climbing
-    return climbing._replace(network=CarriedNetwork(climbing.network, carriers, level.trees))
+    return climbing._replace(
+        network=CarriedNetwork(climbing.network, carriers, level.trees, _WITH_IT * size)
+    )
 
 
 def _carrier(

@@ -45,6 +45,15 @@ class CollisionRules:
             tags=tuple(dict.fromkeys(tag for each in chain for tag in each.tags)),
         )
 
+    def moves_only_with_owner(self, piece: Piece) -> bool:
+        """Whether nothing inside an instance can move the piece."""
+        chain = self._instancers(piece)
+        if any(self.own_traits(each).moves for each in {piece.source, *chain} - {piece.owner}):
+            return False
+        # A level of instancing that no collection accounts for may come from a modifier.
+        modifiers = (m for each in chain for m in each.modifiers if len(piece.path) >= len(chain))
+        return not any(each.type in ("NODES", "PARTICLE_SYSTEM") for each in modifiers)
+
     def _instancers(self, piece: Piece) -> list[bpy.types.Object]:
         """Innermost first. Blender names only the outermost; the path numbers the rest."""
         chain = [piece.owner]

@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import closing
 
 import bpy
+from mathutils import Matrix
 
 from ...core.collision.cached import CachedWorld, ColliderMesh
 from ...core.collision.protocol import Collider
@@ -105,8 +106,18 @@ class Level:
         self.owners.append(piece.owner)
         placed = PlacedShape(collider, shape, piece.matrix, self.metres_per_unit)
         if traits.moves:
-            self.movers[piece.key] = Mover(placed, piece.owner)
+            self.movers[piece.key] = Mover(placed, piece.owner, self._offset_of(piece))
         self.shapes.append(placed)
+
+    def _offset_of(self, piece: Piece) -> Matrix | None:
+        """Its matrix in its owner's space, if that never changes and can be known."""
+        if not piece.path and piece.source == piece.owner:
+            return Matrix.Identity(4)
+        # A hidden object's own matrix is out of date.
+        if not (self._is_visible(piece.owner) and self._rules.moves_only_with_owner(piece)):
+            return None
+        world = piece.owner.matrix_world
+        return world.inverted() @ piece.matrix if world.determinant() else None
 
     def meshes(self) -> list[ColliderMesh]:
         """Of each collider, by its index."""

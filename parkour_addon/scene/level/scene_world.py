@@ -27,7 +27,8 @@ class SceneWorld:
         trees = self.trees = level.trees
         self.overlap, self.nearest = trees.overlap, trees.nearest
         self.displacement, self.last_motion = trees.displacement, trees.last_motion
-        self.solids = trees.solids
+        self.solids, self.is_under_everything = trees.solids, trees.is_under_everything
+        self.possible_movers = trees.possible_movers
         self.has_movers, self.is_mover_near = trees.has_movers, trees.is_mover_near
 
     @property

@@ -5,23 +5,29 @@ That is where a bake begins too, so a baked run and the platforms' own keys agre
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
-from ...core.collision.cached import CachedWorld
+from ...core.collision.cached import CachedWorld, is_identical
 from ..data.access import depsgraph_of
 from ..data.channels import read_transform, write_transform
 from ..data.guards import is_deleted
 from ..data.units import frames_per_second
 from .collision_rules import is_animated, is_simulated
 from .evaluation import pieces
+from .keyed_motion import Box, KeyedMotion, KeyedMotions, box_around
 from .scratch import add_scratch_object, new_scratch_scene, remove_scratch_scene
 from .store import PlacedShape
 
 _SAME_SHAPE = 1e-4  # a smaller change of scale, as a share of the size, rebuilds no tree
 _ROUNDING = 1e-6  # frames: keeps 2.9999999 from becoming a subframe of frame 2
+_SWEEP_SLACK = 0.05  # metres: Blender works in single precision
+_NO_GROWTH: tuple[tuple[int, ...], ...] = ((0, 0, 0),) * 3
+_Key = tuple[int, tuple[int, ...]]  # a piece's
 
 
 def _rigid(matrix: Matrix, scale: float = 1.0) -> Matrix:
@@ -30,24 +36,45 @@ def _rigid(matrix: Matrix, scale: float = 1.0) -> Matrix:
 
 
 class Mover:
-    def __init__(self, placed: PlacedShape, owner: bpy.types.Object) -> None:
-        self.placed, self.owner = placed, owner
-        self._first = self._last = placed.matrix
+    """Where it is and its shape depend on its matrix alone, never on the steps that it skipped."""
+
+    def __init__(self, placed: PlacedShape, owner: bpy.types.Object, offset: Matrix | None) -> None:
+        """`offset` is its matrix in its owner's space; None if that may change."""
+        self.placed, self.owner, self.offset = placed, owner, offset
         self._to_start = _rigid(placed.matrix, placed.metres_per_unit).inverted_safe()
-        self._stretch = _stretch_of(placed.matrix)
+        self._stretch, self.displacement = _stretch_of(placed.matrix), Matrix.Identity(4)
+        self._last, self._growth = placed.matrix, _NO_GROWTH
 
     def follow(self, matrix: Matrix, trees: CachedWorld) -> None:
         placed = self.placed
-        if matrix == self._last or not math.isfinite(
+        if not is_identical(matrix, self._last) and math.isfinite(
             matrix.determinant() + matrix.translation.length
         ):
-            return
-        self._last, stretch = matrix, _stretch_of(matrix)
-        trees.move(placed.collider, _rigid(matrix, placed.metres_per_unit) @ self._to_start)
-        change = max(row.length for row in (stretch - self._stretch).row)
-        if change > _SAME_SHAPE * stretch.median_scale:
-            self._stretch = stretch
-            trees.reshape(placed._replace(matrix=_rigid(self._first) @ stretch.to_4x4()).mesh())
+            self._last, self.displacement = matrix, Matrix.Identity(4)
+            if not is_identical(matrix, placed.matrix):
+                self.displacement = _rigid(matrix, placed.metres_per_unit) @ self._to_start
+            self._reshape(_stretch_of(matrix), trees)
+        trees.move(placed.collider, self.displacement)
+
+    def _reshape(self, stretch: Matrix, trees: CachedWorld) -> None:
+        unit = _SAME_SHAPE * (self._stretch.median_scale or 1.0)
+        change = (stretch - self._stretch) * (1.0 / unit)
+        growth = tuple(tuple(map(round, row[:])) for row in change.row)
+        if growth != self._growth:
+            self._growth, stretch = growth, self._stretch + Matrix(growth) * unit
+            matrix = _rigid(self.placed.matrix) @ stretch.to_4x4()
+            trees.reshape(self.placed._replace(matrix=matrix).mesh())
+
+    def sweep(self, motion: KeyedMotion, offset: Matrix) -> Box:
+        """All that it could ever cover, in metres, with the place where it was read."""
+        _, (_, vertices, _), matrix, scale = self.placed
+        finite = vertices[np.isfinite(vertices).all(axis=1)].astype(np.float64)
+        own = (
+            np.array([finite.min(axis=0), finite.max(axis=0)]) if len(finite) else np.zeros((2, 3))
+        )
+        both = np.concatenate([motion.sweep(box_around(own, offset)), box_around(own, matrix)])
+        box = np.array([both.min(axis=0), both.max(axis=0)]) * scale
+        return np.asarray(box + (_SWEEP_SLACK + np.abs(box) * _SAME_SHAPE) * [[-1.0], [1.0]])
 
 
 def _stretch_of(matrix: Matrix) -> Matrix:
@@ -63,12 +90,13 @@ class Timeline:
         scene: bpy.types.Scene,
         view_layer: bpy.types.ViewLayer,
         trees: CachedWorld,
-        movers: Mapping[tuple[int, tuple[int, ...]], Mover],
+        movers: Mapping[_Key, Mover],
     ) -> None:
         self._scene, self._view_layer, self._trees, self._movers = scene, view_layer, trees, movers
         self._owners = list(dict.fromkeys(mover.owner for mover in movers.values()))
         self._start, self._rate = scene.frame_start, frames_per_second(scene)
-        self._frame = float(self._start)
+        self._frame = self._frame_before = float(self._start)
+        self._evaluated: dict[_Key, Mover] | None = None  # None until the first step
         # Rigid bodies move only in the scene whose world holds them.
         self.needs_own_scene = any(map(is_simulated, self._owners))
         self._simulated = self._start - 1
@@ -80,7 +108,42 @@ class Timeline:
         """Moves the colliders, and not what the user sees."""
         if not self._movers:
             return
+        if self._evaluated is None:
+            self._evaluated = self._schedule()
+        else:
+            self._frame_before = self._frame
         self._frame = self._start + seconds * self._rate
+        self._trees.tick()
+        if self._evaluated:
+            self._evaluate(self._evaluated)
+
+    def _schedule(self) -> dict[_Key, Mover]:
+        """Leaves keyed movers for the trees to ask for. It returns those that need a depsgraph."""
+        render, motions, others = self._scene.render, KeyedMotions(), {}
+        is_remapped = render.frame_map_old != render.frame_map_new
+        for key, mover in self._movers.items():
+            motion = None if is_remapped else motions.of(mover.owner)
+            if motion is not None and (offset := mover.offset) is not None:
+                sweep = mover.sweep(motion, offset)
+                if np.isfinite(sweep).all():
+                    catch_up = partial(self._catch_up, mover, motion, offset)
+                    self._trees.schedule(mover.placed.collider, sweep, catch_up)
+                    continue
+            others[key] = mover
+        self._owners = list(dict.fromkeys(mover.owner for mover in others.values()))
+        return others
+
+    def _catch_up(self, mover: Mover, motion: KeyedMotion, offset: Matrix) -> None:
+        try:
+            frames = (self._frame_before, self._frame)
+            matrices = [motion.matrix_at(_rounded(each)) @ offset for each in frames]
+        except ReferenceError:  # it was deleted during the run, so it stops where it is
+            self._trees.move(mover.placed.collider, mover.displacement)
+            return
+        for matrix in matrices:
+            mover.follow(matrix, self._trees)
+
+    def _evaluate(self, movers: Mapping[_Key, Mover]) -> None:
         if self.needs_own_scene:
             self._simulate()
             view_layer = self._view_layer
@@ -92,9 +155,8 @@ class Timeline:
         for piece in pieces(depsgraph_of(view_layer)):
             uid, path = piece.key
             found[self._originals.get(uid, uid), path] = piece.matrix
-        self._trees.halt()
         for key, matrix in found.items():
-            if mover := self._movers.get(key):
+            if mover := movers.get(key):
                 mover.follow(matrix, self._trees)
 
     def show(self, scene: bpy.types.Scene | None = None) -> None:
@@ -140,8 +202,12 @@ class Timeline:
 
 
 def set_frame(scene: bpy.types.Scene, frame: float) -> None:
-    whole = math.floor(frame + _ROUNDING)
-    scene.frame_set(whole, subframe=max(0.0, frame - whole))
+    whole = math.floor(frame := _rounded(frame))
+    scene.frame_set(whole, subframe=frame - whole)
+
+
+def _rounded(frame: float) -> float:
+    return max(frame, math.floor(frame + _ROUNDING))
 
 
 class HeldFrame:

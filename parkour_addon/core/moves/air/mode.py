@@ -93,7 +93,7 @@ class Airborne(CapsuleMode):
             return state.with_event(RESPAWN)
         if stalled > _WEDGED_SECONDS:
             return state._replace(mode=self._on(wedged_at(moved.position), ZERO), velocity=ZERO)
-        if moved.position.z < (context.world.lowest or 0.0) - settings.respawn_depth:
+        if context.world.is_under_everything(moved.position.z + settings.respawn_depth):
             return state.with_event(RESPAWN)
         mode = replace(
             self,

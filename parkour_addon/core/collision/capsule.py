@@ -10,7 +10,8 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import DOWN, UP, ZERO, at_height, flat, lerp
-from .protocol import Collider, Touch, World
+from .cracks import over_cracks
+from .protocol import Collider, Hit, Touch, World
 
 LEVEL_ROUNDING = 1e-4  # of a normal's Z: a slope built at exactly the limit is walkable
 _CORE = 0.9  # of the radius: a wall that the body only touches is outside this
@@ -27,6 +28,7 @@ _SUPPORT_DEPTH = 0.85  # of a step's height: how far up and down from its middle
 SUBSTEP = 0.4  # the longest move between two tests, so that nothing thin is skipped
 _TOLERANCE = 0.01  # an overlap that counts as touching
 _TOE_HOLD = 0.6  # how far past a cliff's edge the body can still stand
+_WIDEST_CRACK = 0.25  # ground with no wider gaps, such as a grating, is one floor
 _SUNK = 0.1  # an overlap after a step down that is too deep to push out of
 _SETTLE = 0.1  # how far a wedged body is dropped, to see whether it is still held
 _PRESS, _SLIPS = 0.2, 0.4  # of that drop: how far it presses down, and how far it falls if free
@@ -61,12 +63,18 @@ class Capsule:
         self.world, self.height, self.radius = world, height, radius
         self.step_height, self.slope_limit = step_height, slope_limit
         self.tolerance = radius * _TOLERANCE
+        self.widest_crack = radius * _WIDEST_CRACK
         self.highest_step = step_height + self.tolerance
         self._least_push = self.tolerance * 0.05  # a shallower one would only make the body jitter
         self._least_up = math.cos(slope_limit) - LEVEL_ROUNDING
 
     def can_stand_on(self, normal: Vector) -> bool:
         return abs(normal.z) >= self._least_up
+
+    def ground(self, origin: Vector, distance: float) -> Hit | None:
+        """The first surface under `origin`. Unlike a ray, it does not slip through a crack."""
+        hit = self.world.ray(origin, DOWN, distance)
+        return over_cracks(self.world, origin, distance, hit, self.widest_crack)
 
     def walk(self, contact: GroundContact, travel: Vector) -> Moved:
         """Follows the ground for a horizontal `travel`, and stops early if the ground ends."""
@@ -103,7 +111,10 @@ class Capsule:
         """What holds the body up, within a step of `position`."""
         step = self.highest_step
         centre = at_height(position, level + step)
-        ground = self.world.ray(centre, DOWN, centre.z - position.z + 2 * step)
+        depth = centre.z - position.z + 2 * step
+        ground = self.world.ray(centre, DOWN, depth)
+        if ground is None or ground.point.z < position.z - self.widest_crack / 2:
+            ground = over_cracks(self.world, centre, depth, ground, self.widest_crack)
         best: GroundContact | None = None
         floor = ground.point.z if ground and self.can_stand_on(ground.normal) else -math.inf
         highest = -math.inf
@@ -132,7 +143,7 @@ class Capsule:
 
     def stand(self, point: Vector, rise: float, fall: float) -> GroundContact | None:
         """Ground with room for the whole body, up to `rise` over `point` or `fall` under it."""
-        ground = self.world.ray(point + UP * rise, DOWN, rise + fall)
+        ground = self.ground(point + UP * rise, rise + fall)
         if ground is None or not self.can_stand_on(ground.normal):
             return None
         contact = self.support(ground.point, ground.point.z)

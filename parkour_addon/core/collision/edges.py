@@ -44,10 +44,10 @@ class EdgeFinder:
 
     def each(self, probe: Probe, position: Vector, direction: Vector) -> Iterator[Edge]:
         """The same edges as they are found, the middle ray's first."""
-        side = right_of(direction) * self.spacing
+        side, crack = right_of(direction) * self.spacing, self.capsule.widest_crack
         for lane in (0.0, -1.0, 1.0):
             offset = direction * self.reach + side * lane
-            if probe.ground(position + offset, self.reach, self.least_drop):
+            if probe.ground(position + offset, self.reach, self.least_drop, crack):
                 continue
             if edge := self._edge_towards(probe, position, offset):
                 yield edge
@@ -80,7 +80,8 @@ class EdgeFinder:
         return None
 
     def _ground(self, probe: Probe, point: Vector) -> Hit | None:
-        hit = probe.ground(point, self.capsule.highest_step, self.capsule.highest_step)
+        step = self.capsule.highest_step
+        hit = probe.ground(point, step, step, self.capsule.widest_crack)
         return hit if hit and self.capsule.can_stand_on(hit.normal) else None
 
     def _toe_hold(self, position: Vector) -> Hit | None:
@@ -111,7 +112,7 @@ class EdgeFinder:
         drop = 0.0
         for index in range(_DROP_RAYS):
             point = lip + normal * (capsule.radius * (_PAST_THE_LIP + SUBSTEP * index))
-            hit = probe.world.ray(point + UP * capsule.tolerance, -UP, capsule.height * _BOTTOMLESS)
+            hit = capsule.ground(point + UP * capsule.tolerance, capsule.height * _BOTTOMLESS)
             if hit is None:
                 return math.inf
             drop = lip.z - hit.point.z

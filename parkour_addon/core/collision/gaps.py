@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, at_height, ballistic, flat, lift_for
+from ..geometry import UP, at_height, ballistic, flat, lift_for
 from .capsule import SUBSTEP, Capsule
 from .probe import Probe
 
@@ -42,7 +42,8 @@ class GapFinder:
             rise = self.highest_apex
             if rise > head and capsule.world.ray(spot + UP * head, UP, capsule.height):
                 rise = head
-            hit = probe.ground(spot, rise, self.deepest + capsule.step_height * 2)
+            fall = self.deepest + capsule.step_height * 2
+            hit = probe.ground(spot, rise, fall, capsule.widest_crack)
             return hit.point.z if hit and capsule.can_stand_on(hit.normal) else -math.inf
 
         pit = height_at(stride)
@@ -78,7 +79,7 @@ class GapFinder:
             if furthest < nearest - radius / 2:
                 continue
             beyond = at_height(lip + direction * (furthest + radius * 2), far_edge.z)
-            if self.capsule.world.ray(beyond + UP * radius, DOWN, radius * 2):
+            if self.capsule.ground(beyond + UP * radius, radius * 2):
                 yield direction * self.speed + UP * lift
             yield direction * (min(nearest, furthest) / seconds) + UP * lift
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN, UP, flat
+from ..geometry import UP, flat
 from .capsule import Capsule
 from .obstacle import Obstacle
 
@@ -30,7 +30,7 @@ def opening_under(
         return None
     clearance, near, far, spot = math.inf, math.inf, -math.inf, position
     for index in range(1, math.ceil((to_face + capsule.height * _DEEPEST) / capsule.radius)):
-        ground = world.ray(spot + facing * capsule.radius + UP * step, DOWN, step * 2)
+        ground = capsule.ground(spot + facing * capsule.radius + UP * step, step * 2)
         low = [] if ground is None else _overhead(capsule, spot := ground.point)
         lowest = min((point.z - spot.z for point in low), default=math.inf)
         if ground is None or lowest <= step + capsule.tolerance:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import DOWN, UP
+from .cracks import over_cracks
 from .protocol import Hit, World
 
 _BISECTIONS = 8  # finds a boundary to 1/256 of the span, which is under a millimetre
@@ -34,9 +35,17 @@ class Probe:
         self._cast.append((origin, direction, distance, hit))
         return hit
 
-    def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
-        """The first surface on the way down from `rise` over `point` to `fall` under it."""
-        return self.ray(point + UP * rise, DOWN, rise + fall)
+    def ground(self, point: Vector, rise: float, fall: float, crack: float = 0.0) -> Hit | None:
+        """The first surface on the way down from `rise` over `point` to `fall` under it.
+
+        Gaps up to `crack` wide count as filled, unless the ray meets something as high as `point`.
+        """
+        origin, distance = point + UP * rise, rise + fall
+        hit = self.world.ray(origin, DOWN, distance)
+        if crack and (hit is None or hit.distance > rise + crack / 2):
+            hit = over_cracks(self.world, origin, distance, hit, crack)
+        self._cast.append((origin, DOWN, distance, hit))
+        return hit
 
     def boundary(self, holds: Callable[[float], bool], inside: float, outside: float) -> float:
         """`bisected`, without recording its rays, which would only clutter the drawing."""

@@ -159,7 +159,7 @@ class Scanner:
         """The height that the face is measured from; None while stairs or a slope lie between."""
         step = self.capsule.highest_step
         before = seed.point + normal * (_BEFORE_FACE * self.size)
-        ground = probe.ground(before, 0.0, before.z - position.z + step)
+        ground = probe.ground(before, 0.0, before.z - position.z + step, self.capsule.widest_crack)
         if ground is None or not self.capsule.can_stand_on(ground.normal):
             close = flat(seed.point - position).length <= self.capsule.radius * 3
             return position.z if ground or close else None
@@ -206,7 +206,8 @@ class Scanner:
         inward, start = -obstacle.normal, obstacle.edge
 
         def top_at(distance: float, height: float) -> Hit | None:
-            hit = probe.ground(at_height(start + inward * distance, height), step, step)
+            point = at_height(start + inward * distance, height)
+            hit = probe.ground(point, step, step, self.capsule.widest_crack)
             return hit if hit and self.capsule.can_stand_on(hit.normal) else None
 
         distance = setback + _INSET * size
@@ -269,7 +270,9 @@ class Scanner:
 
         def carries_on(distance: float) -> bool:
             point = obstacle.edge + (along + UP * rise) * distance
-            if probe.ground(point - obstacle.normal * inset, slack, slack):
+            if probe.ground(
+                point - obstacle.normal * inset, slack, slack, self.capsule.widest_crack
+            ):
                 return True
             # A sheet with no thickness has no top for a downward ray to find.
             under = point + obstacle.normal * slack - UP * (_INSET * self.size)

@@ -60,6 +60,6 @@ def nearest_room(capsule: Capsule, position: Vector) -> Vector | None:
 def _surfaces(capsule: Capsule, column: Vector) -> Iterator[Vector]:
     origin = column + UP * (capsule.height * _HIGHEST_ROOM)
     floor = column.z - capsule.height
-    while origin.z > floor and (hit := capsule.world.ray(origin, DOWN, origin.z - floor)):
+    while origin.z > floor and (hit := capsule.ground(origin, origin.z - floor)):
         yield hit.point
         origin = hit.point + DOWN * capsule.tolerance

@@ -192,7 +192,7 @@ class ClimbRules:
             point.position - point.normal * (d * size) for d in (_MOUNT_STAND, _MOUNT_DEPTH)
         )
         contact = self.capsule.stand(near, step, step / 2)
-        if contact is None or not self._world.ray(far + UP * step * 1.5, DOWN, step * 2.5):
+        if contact is None or not self.capsule.ground(far + UP * step * 1.5, step * 2.5):
             text = f"No room to stand above '{point.name}'"
             return Refusal(text, Rule.ROOM_ON_TOP, obstacle=point.name)
         line = [point.position + (point.normal * out + UP * up) * size for out, up in _MOUNT_PATH]

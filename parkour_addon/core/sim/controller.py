@@ -3,7 +3,7 @@
 from mathutils import Vector
 
 from ..collision.spawn import is_buried, nearest_room
-from ..geometry import DOWN, FAR, UP, ZERO, yaw_of
+from ..geometry import FAR, UP, ZERO, yaw_of
 from ..refusal import Refusal
 from .context import CharacterContext
 from .inputs import STEP, Inputs
@@ -67,7 +67,7 @@ class Controller:
         look = opening_look(settings, CameraMode[settings.camera_mode], yaw)
         if contact := capsule.support(position, position.z):
             return State(contact.position, yaw, moves.standing(contact, ZERO, 0.0), look)
-        if not capsule.world.ray(position + UP * capsule.radius, DOWN, FAR):
+        if not capsule.ground(position + UP * capsule.radius, FAR):
             self.notices.append(
                 "There is no ground under the character, so it falls. Add a floor, or move it."
             )

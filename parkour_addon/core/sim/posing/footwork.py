@@ -227,7 +227,7 @@ class Footwork:
         reach = (
             capsule.step_height + capsule.tolerance + max(0.0, flat(spot).length - capsule.radius)
         )
-        hit = capsule.world.ray(state.position + turn @ at_height(spot, reach), DOWN, reach * 2.2)
+        hit = capsule.ground(state.position + turn @ at_height(spot, reach), reach * 2.2)
         if hit is None or not capsule.can_stand_on(hit.normal):
             return None
         return Plane(at_height(spot, hit.point.z - state.position.z), self._back @ hit.normal)

@@ -1,8 +1,9 @@
 """Finds the far side of a gap, and a clear arc onto it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -13,6 +14,7 @@ from .probe import Probe
 
 _GROUND = 0.7  # a push whose normal has less Z than this clips a wall or an edge
 _HEAD = 0.9  # of the body's height: a ceiling is looked for from here
+_GRATING_SAMPLES = 7  # strides apart: a grating that is deep enough to land on has one
 _LOWEST_ARC, _ARC_SPACING = 0.6, 0.5  # of the radius: the first apex over both edges, and each next
 
 
@@ -33,31 +35,45 @@ class GapFinder:
 
     def far_edge(self, probe: Probe, lip: Vector, direction: Vector) -> Vector | None:
         """Where the ground comes back up out of the gap. The floor of the gap is no landing."""
-        capsule = self.capsule
-        stride, head = capsule.radius * SUBSTEP, capsule.height * _HEAD
-
-        def height_at(distance: float) -> float:
-            spot = lip + direction * distance
-            # From no higher than a jump can go, and from under any ceiling.
-            rise = self.highest_apex
-            if rise > head and capsule.world.ray(spot + UP * head, UP, capsule.height):
-                rise = head
-            fall = self.deepest + capsule.step_height * 2
-            hit = probe.ground(spot, rise, fall, capsule.widest_crack)
-            return hit.point.z if hit and capsule.can_stand_on(hit.normal) else -math.inf
-
-        pit = height_at(stride)
-        for index in range(2, math.ceil(self.widest / stride) + 2):
-            height = height_at(index * stride)
-            if height - pit > capsule.step_height and height >= lip.z - self.deepest:
-                break
-            pit = height
-        else:
+        capsule, stride = self.capsule, self.capsule.radius * SUBSTEP
+        height_at = partial(self._height_at, probe, lip, direction, 0.0)
+        heights, has_risen = self._heights_up_to_a_rise(height_at, lip)
+        # Filling in cracks costs several rays, so a few samples tell whether there is a grating.
+        filled = partial(self._height_at, probe, lip, direction, capsule.widest_crack)
+        samples = {*range(_GRATING_SAMPLES, len(heights), _GRATING_SAMPLES), len(heights) - 1}
+        if any(filled(each * stride) > heights[each - 1] for each in samples):
+            height_at = filled
+            heights, has_risen = self._heights_up_to_a_rise(height_at, lip)
+        if not has_risen:
             return None
+        index, height = len(heights), heights[-1]
         cut = height - capsule.step_height / 2
         far = probe.boundary(lambda d: height_at(d) > cut, index * stride, (index - 1) * stride)
         within = far <= self.widest + capsule.tolerance * 2
         return at_height(lip + direction * far, height) if within else None
+
+    def _height_at(
+        self, probe: Probe, lip: Vector, direction: Vector, crack: float, distance: float
+    ) -> float:
+        capsule, spot = self.capsule, lip + direction * distance
+        # From no higher than a jump can go, and from under any ceiling.
+        rise, head = self.highest_apex, capsule.height * _HEAD
+        if rise > head and capsule.world.ray(spot + UP * head, UP, capsule.height):
+            rise = head
+        hit = probe.ground(spot, rise, self.deepest + capsule.step_height * 2, crack)
+        return hit.point.z if hit and capsule.can_stand_on(hit.normal) else -math.inf
+
+    def _heights_up_to_a_rise(
+        self, height_at: Callable[[float], float], lip: Vector
+    ) -> tuple[list[float], bool]:
+        """One for each stride from the lip, and whether the last is a landing."""
+        step, stride = self.capsule.step_height, self.capsule.radius * SUBSTEP
+        heights = [height_at(stride)]
+        for index in range(2, math.ceil(self.widest / stride) + 2):
+            heights.append(height := height_at(index * stride))
+            if height - heights[-2] > step and height >= lip.z - self.deepest:
+                return heights, True
+        return heights, False
 
     def arc(self, lip: Vector, far_edge: Vector) -> Arc | None:
         """The lowest arc that touches nothing on its way."""

@@ -23,7 +23,7 @@ _HEADINGS = {
 
 
 def run(options: Namespace) -> bool:
-    with opened_level(options) as level:
+    with opened_level(options, must_be_whole=True) as level:
         goals, forbidden = (list(map(located, each)) for each in (options.goal, options.forbid))
         report, _ = level.work("Checking the level", check_steps(level.rig, goals, forbidden))
         character, start = level.rig.name, world_matrix(level.rig).translation

@@ -27,6 +27,7 @@ from ..scene.exchange.importing import import_json
 from ..scene.features.generation import generation_steps
 from ..scene.features.placement import WorldMatrices
 from ..scene.features.reading import climb_rules
+from ..scene.level.missing import require_whole_level
 from ..scene.rig.characters import find_character
 from .arguments import Place
 from .terminal import STDERR, Progress, blender_output_to
@@ -47,7 +48,9 @@ class OpenLevel(NamedTuple):
 
 
 @contextmanager
-def opened_level(options: Namespace, needs_start: bool = True) -> Iterator[OpenLevel]:
+def opened_level(
+    options: Namespace, needs_start: bool = True, must_be_whole: bool = False
+) -> Iterator[OpenLevel]:
     """Inside the block Blender's own output is dropped, so that ours can be piped."""
     with (
         TemporaryFile("w") as log,
@@ -58,6 +61,8 @@ def opened_level(options: Namespace, needs_start: bool = True) -> Iterator[OpenL
         scene = (
             _named("scene", options.scene, bpy.data.scenes) if options.scene else current_scene()
         )
+        if must_be_whole:
+            require_whole_level(scene)
         layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
         with bpy.context.temp_override(scene=scene, view_layer=layer):
             if bpy.context.mode != "OBJECT":
@@ -155,7 +160,7 @@ def _warnings() -> Iterator[str]:
         yield f"The file's scripts and drivers were not run ({bpy.app.autoexec_fail_message})."
     for library in bpy.data.libraries:
         if not Path(bpy.path.abspath(library.filepath)).is_file():
-            yield f"The linked file {library.filepath} is missing, so its part of the level is too."
+            yield f"The linked file {library.filepath} is missing."
 
 
 def enable_format(suffix: str) -> None:

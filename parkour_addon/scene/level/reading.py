@@ -15,6 +15,7 @@ from ..data.properties import scene_properties
 from ..data.units import metres_per_unit
 from .collision_rules import CollisionRules, Traits
 from .evaluation import Piece, once_per_mesh, pieces, revealed, triangle_count
+from .missing import missing_parts
 from .store import LevelCache, PlacedShape, Shape, still_tree_steps
 from .timeline import Mover, Timeline
 
@@ -34,7 +35,7 @@ class Level:
     def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
         self.scene, self.view_layer = scene, view_layer
         self.metres_per_unit = metres_per_unit(scene)
-        self.notices: list[str] = []
+        self.notices = missing_parts(scene)
         self.sources: list[bpy.types.Object] = []  # whose geometry each collider is, by its index
         self.owners: list[bpy.types.Object] = []  # the same, but the instancer of an instance
         self.shapes: list[PlacedShape] = []

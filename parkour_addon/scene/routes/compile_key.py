@@ -44,7 +44,7 @@ def key_steps(sources: RunSources) -> Steps[CompileKey]:
     hidden = [(each.name, digest) for each, digest in zip(unseen, digests, strict=True) if digest]
     return CompileKey(
         (_rules_of(character), level.metres_per_unit),
-        (shapes, motions, hidden, only and only.name, points, notices),
+        (shapes, motions, hidden, only and only.name, points, (*notices, *level.notices)),
         level.scene.frame_float,
         [mover.placed.key for mover in movers],
     )

@@ -33,7 +33,9 @@ def over_cracks(
                 if depth >= (end - half if hit else end):
                     break
                 rim = touch if line is origin else world.nearest(origin + DOWN * depth, half)
-                return (rim and _filled(world, origin, rim.point, hit, widest)) or hit
+                if rim is None or not 0.0 <= origin.z - rim.point.z <= end:
+                    break
+                return _filled(world, origin, rim.point, hit, widest) or hit
             room, clear = (touch.point - centre).length, widest * _CLEAR_OF_A_WALL
             if line is origin and room < clear and abs(depth - passed) < half / 2:
                 # Beside a wall the strides would be tiny, so a grating is sought further out.

@@ -4,14 +4,39 @@ import importlib
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
+REPEATS, FRESH_REPEATS = 5, 3  # in one Blender, and each in a new one
 _STATUS = Path("/proc/self/status")
+
+
+class Figure(NamedTuple):
+    """Every sample of one measure. None is ever left out."""
+
+    samples: Sequence[float]
+    unit: str
+
+    @property
+    def median(self):
+        return statistics.median(self.samples)
+
+    def __str__(self):
+        middle, low, high = map(_digits, (self.median, min(self.samples), max(self.samples)))
+        return f"{middle} {self.unit} ({low} to {high})"
+
+    def in_milliseconds(self):
+        return Figure([seconds * 1000 for seconds in self.samples], "ms")
+
+
+def _digits(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 class Row(NamedTuple):
@@ -19,17 +44,62 @@ class Row(NamedTuple):
     result: str
     target: str
     baseline: str = ""
+    is_met: bool | None = None
+
+    @property
+    def verdict(self):
+        if self.is_met is None:
+            return "not measured" if self.target else "no target"
+        return "met" if self.is_met else "missed"
+
+
+def at_most(measure, figure, limit, baseline=""):
+    return Row(
+        measure, str(figure), f"at most {limit:g} {figure.unit}", baseline, figure.median <= limit
+    )
+
+
+def no_target(measure, figure, baseline=""):
+    return Row(measure, str(figure), "", baseline)
+
+
+def not_measured(measure, reason):
+    return Row(measure, reason, "see the benchmark")
+
+
+def times_row(measure, figure, change, baseline, limit=None):
+    """The ratio of the medians. `change` names the one thing that the baseline has otherwise."""
+    ratio = figure.median / baseline.median if baseline.median else math.inf
+    row = no_target(measure, f"{figure}: {_digits(ratio)}x", f"{change}: {baseline}")
+    if limit is None or math.isnan(ratio):
+        return row._replace(target=f"at most {limit:g}x" if limit else "")
+    return row._replace(
+        target=f"at most {limit:g}x", is_met=figure.median <= baseline.median * limit
+    )
+
+
+def growth_rows(measure, large, change, small, limit):
+    """`large` and `small` each have a time and a memory."""
+    parts = zip(("time", "memory"), large, small, strict=True)
+    return [times_row(f"{measure}: {what}", new, change, old, limit) for what, new, old in parts]
+
+
+def test_data():
+    folder = os.environ.get("PARKOUR_TEST_DATA")
+    return Path(folder) if folder else None
 
 
 def timed(work, *arguments, **options):
-    """The seconds that it took, and its result.
-
-    Other programs inflate the clock's time, and Blender's spinning threads the CPU time, so the
-    lesser of the two is nearest to the clock's time on an idle machine.
-    """
-    clock, cpu = time.perf_counter(), time.process_time()
+    """The seconds of wall time that it took, and its result."""
+    start = time.perf_counter()
     result = work(*arguments, **options)
-    return min(time.perf_counter() - clock, time.process_time() - cpu), result
+    return time.perf_counter() - start, result
+
+
+def repeated(work, *arguments, **options):
+    """The figure for its seconds, and its last result."""
+    runs = [timed(work, *arguments, **options) for _ in range(REPEATS)]
+    return Figure([seconds for seconds, _ in runs], "s"), runs[-1][1]
 
 
 def megabytes(kind="VmRSS"):
@@ -53,6 +123,12 @@ def in_a_new_blender(work, *arguments):
     command = [sys.executable, "-m", "benchmarks._measuring", call]
     output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
     return json.loads(output.rpartition("\nResult: ")[2].splitlines()[0])
+
+
+def fresh_figures(units, work, *arguments):
+    """A figure for each number that `work` returns, over runs that each have a new Blender."""
+    runs = [in_a_new_blender(work, *arguments) for _ in range(FRESH_REPEATS)]
+    return [Figure(each, unit) for each, unit in zip(zip(*runs, strict=True), units, strict=True)]
 
 
 if __name__ == "__main__":

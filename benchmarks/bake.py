@@ -4,7 +4,15 @@ from dataclasses import replace
 
 import bpy
 
-from benchmarks._measuring import Row, timed
+from benchmarks._measuring import (
+    FRESH_REPEATS,
+    Figure,
+    at_most,
+    no_target,
+    repeated,
+    timed,
+    times_row,
+)
 from parkour_addon import api
 from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
@@ -70,25 +78,22 @@ def run():
     bpy.context.scene.render.fps = RATE
     rig = add_rig()
     take = record(rig)
-    baseline = baseline_seconds(rig, take)
-    baking, full = timed(api.bake, rig, take)
-    reducing, reduced = timed(api.bake, rig, take, tolerance=TOLERANCE)
-    keeping, kept = timed(keep_take, rig, take, "Take")
-    reading, _ = timed(read_take, kept)
+    baseline = Figure([baseline_seconds(rig, take) for _ in range(FRESH_REPEATS)], "s")
+    baking, full = repeated(api.bake, rig, take)
+    keys = keys_in(full)
+    reducing, reduced = repeated(api.bake, rig, take, tolerance=TOLERANCE)
+    keeping, kept = repeated(keep_take, rig, take, "Take")
+    reading, _ = repeated(read_take, kept)
     size = len(kept.recording["parkour_take"]) / 1e6
+    inserting = f"keyframe_insert (the middle 1/{BASELINE_PART}, scaled up)"
     return [
-        Row(
-            f"Baking {SECONDS} s at {RATE} fps on {BONES} bones, {keys_in(full):,} keys",
-            f"{baking:.2f} s: {baseline / baking:.1f}x faster",
-            "at most 2 s, and at least 20x",
-            f"keyframe_insert: {baseline:.1f} s (the middle 1/{BASELINE_PART}, scaled up)",
+        at_most(f"Baking {SECONDS} s at {RATE} fps on {BONES} bones, {keys:,} keys", baking, 2),
+        times_row("The same bake, against the usual way", baking, inserting, baseline, 1 / 20),
+        no_target(
+            f"The same bake, reduced to {TOLERANCE * 1000:.0f} mm and {keys_in(reduced):,} keys",
+            reducing,
+            f"not reduced: {baking}",
         ),
-        Row(
-            f"The same bake, reduced to {TOLERANCE * 1000:.0f} mm",
-            f"{reducing:.2f} s for {keys_in(reduced):,} keys",
-            "",
-        ),
-        Row(
-            "Keeping that take; reading it", f"{keeping:.2f} s, {size:.2f} MB; {reading:.2f} s", ""
-        ),
+        no_target(f"Keeping that take, in {size:.2f} MB", keeping),
+        no_target("Reading it", reading),
     ]

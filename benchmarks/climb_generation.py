@@ -1,23 +1,23 @@
 """How long Generate Climb Points takes on a town of 58,772 triangles."""
 
-import os
-from pathlib import Path
-
-import bpy
-
-from benchmarks._measuring import Row, timed
+from benchmarks._measuring import at_most, fresh_figures, not_measured, test_data, timed
 from parkour_addon import api
+from support.real_levels import import_level
+
+TOWN = "zdm2.glb"
+
+
+def costs():
+    import_level(test_data(), TOWN)
+    first, points = timed(api.generate_climb_points)
+    return len(points), first, timed(api.generate_climb_points)[0]
 
 
 def run():
-    folder = os.environ.get("PARKOUR_TEST_DATA")
-    if not folder:
-        return [Row("Generating climb points for zdm2.glb", "needs PARKOUR_TEST_DATA", "15 s")]
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.import_scene.gltf(filepath=str(Path(folder) / "levels" / "zdm2.glb"))
-    first, points = timed(api.generate_climb_points)
-    second, _ = timed(api.generate_climb_points)
+    if test_data() is None:
+        return [not_measured(f"Generating climb points for {TOWN}", "needs PARKOUR_TEST_DATA")]
+    points, first, second = fresh_figures(("", "s", "s"), costs)
     return [
-        Row(f"Generating {len(points):,} climb points for zdm2.glb", f"{first:.1f} s", "15 s"),
-        Row("Generating them again", f"{second:.1f} s", "15 s", f"the first: {first:.1f} s"),
+        at_most(f"Generating {points.median:,.0f} climb points for {TOWN}", first, 15),
+        at_most("Generating them again", second, 15, f"the first: {first}"),
     ]

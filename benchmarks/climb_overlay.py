@@ -2,18 +2,14 @@
 
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
-
-from support.blender_window import TOOLS, BlenderWindow  # noqa: E402
-from tools.build_zip import build_zip  # noqa: E402
+from benchmarks._measuring import REPEATS, Figure, Row, at_most, no_target, not_measured
+from support.blender_window import TOOLS, BlenderWindow
+from tools.build_zip import build_zip
 
 REDRAWS = 10
-TARGET = "at most 2 ms"
 MEASURE = "Climb overlay at 5,000 points, Python per redraw"
 
 SCENE = """
@@ -34,7 +30,7 @@ SCENE = """
 """
 # Software drawing does the GPU's work inside GPUBatch.draw, so that call's time is left out.
 PROFILED_HANDLERS = """
-    import cProfile, statistics
+    import cProfile
     costs = []
 
     def profiled():
@@ -52,10 +48,10 @@ REBUILD = """
 """  # noqa: E501
 
 
-def run() -> list[tuple[str, str, str]]:
+def run() -> list[Row]:
     executable = shutil.which(os.environ.get("BLENDER", "blender"))
     if executable is None or not all(map(shutil.which, TOOLS)):
-        return [(MEASURE, "not measured: needs $BLENDER, Xvfb, xdotool and ImageMagick", TARGET)]
+        return [not_measured(MEASURE, "needs $BLENDER, Xvfb, xdotool and ImageMagick")]
     with tempfile.TemporaryDirectory() as folder:
         blender = BlenderWindow(executable, build_zip(Path(folder)), Path(folder))
         try:
@@ -65,17 +61,13 @@ def run() -> list[tuple[str, str, str]]:
             blender.run(PROFILED_HANDLERS)
             while blender.value("len(costs)") < REDRAWS:
                 blender.redraw()
-            redraw = blender.value("statistics.median(costs)")
-            blender.run(REBUILD)
-            rebuild = blender.value("survey.cost")
+            redraws, rebuilds = blender.value("costs"), []
+            for _ in range(REPEATS):
+                blender.run(REBUILD)
+                rebuilds.append(blender.value("survey.cost"))
         finally:
             blender.close()
     return [
-        (MEASURE, f"{redraw * 1000:.2f} ms", TARGET),
-        ("Climb overlay at 5,000 points, rebuild after an edit", f"{rebuild * 1000:.0f} ms", ""),
+        at_most(MEASURE, Figure(redraws, "s").in_milliseconds(), 2),
+        no_target("Rebuilding it after an edit", Figure(rebuilds, "s").in_milliseconds()),
     ]
-
-
-if __name__ == "__main__":
-    for row in run():
-        print(" | ".join(row))

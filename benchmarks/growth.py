@@ -1,10 +1,10 @@
-"""How generating climb points and checking a level grow with it: yards of 8 by 8 m, in rows."""
+"""How generating climb points grows with the level: yards of 8 by 8 m, in rows."""
 
 from itertools import product
 
 import bpy
 
-from benchmarks._measuring import Row, in_a_new_blender, measured
+from benchmarks._measuring import fresh_figures, growth_rows, measured
 from parkour_addon import api
 from support.scene_parts import add_box
 
@@ -25,22 +25,17 @@ def add_yards(across, along):
     return api.add_character((-2, -2, 0))
 
 
+def yards_in_words(size):
+    return f"{size[0] * size[1]} yards"
+
+
 def costs(across, along):
-    """Seconds and megabytes of each. Compiling the moves would flatter the ratio, so it is done."""
-    rig = add_yards(across, along)
-    api.Simulation(rig).close()
-    return measured(api.generate_climb_points)[:2], measured(api.check_level, rig)[:2]
+    """Seconds and megabytes. Compiling the moves would flatter the ratio, so it is done first."""
+    api.Simulation(add_yards(across, along)).close()
+    return measured(api.generate_climb_points)[:2]
 
 
 def run():
-    small, large = (in_a_new_blender(costs, *size) for size in (SMALL, LARGE))
-    names = ("Generating climb points", "Checking the level")
-    return [
-        Row(
-            f"{name}, ten times as large ({LARGE[0] * LARGE[1]} yards)",
-            f"{seconds:.1f} s, {peak:.0f} MB: {seconds / few_seconds:.1f}x, {peak / few_peak:.1f}x",
-            "at most 12x the time and memory",
-            f"{SMALL[0] * SMALL[1]} yards: {few_seconds:.2f} s, {few_peak:.1f} MB",
-        )
-        for name, (few_seconds, few_peak), (seconds, peak) in zip(names, small, large, strict=True)
-    ]
+    small, large = (fresh_figures(("s", "MB"), costs, *size) for size in (SMALL, LARGE))
+    name = f"Generating climb points for ten times the level, {yards_in_words(LARGE)}"
+    return growth_rows(name, large, yards_in_words(SMALL), small, 12)

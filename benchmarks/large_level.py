@@ -10,14 +10,24 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
-from benchmarks._measuring import Row, in_a_new_blender, measured, timed
+from benchmarks._measuring import (
+    REPEATS,
+    Figure,
+    at_most,
+    fresh_figures,
+    in_a_new_blender,
+    measured,
+    no_target,
+    timed,
+    times_row,
+)
 from parkour_addon import api
 from parkour_addon.ui.play.session import PlaySession
 from support.large_levels import add_city
 from support.player import layout_viewport
 from support.scene_parts import key_slide
 
-STRETCHES, STEPS, SLOW_STEPS = 8, 45, 5
+STEPS, SLOW_STEPS = 45, 3  # in each stretch
 PLATFORMS = 20
 
 
@@ -32,7 +42,7 @@ def start_play(rig):
 def step_cost(rig, steps):
     """In ms, running down a street with Jump held, so that the scanner looks ahead in each step.
 
-    It is the median of the quietest stretch, since a shared machine's speed drifts by 2x.
+    It gives the median of each stretch of one run.
     """
     session = start_play(rig)
     session.press("W")
@@ -41,16 +51,16 @@ def step_cost(rig, steps):
     for now in islice(clock, 60):  # the press itself is spent on a hop
         session.advance(now)
     medians = []
-    for _ in range(STRETCHES):
+    for _ in range(REPEATS):
         costs = [
             timed(session.advance, now)[0] + timed(bpy.context.view_layer.update)[0]
             for now in islice(clock, steps)
         ]
-        medians.append(float(np.median(costs)))
+        medians.append(float(np.median(costs)) * 1000)
     assert session.simulation.frame.state == "GROUND"
     assert session.simulation.frame.velocity.y > 4
     session.close()
-    return min(medians) * 1000
+    return medians
 
 
 def city_with_character(objects, cuts):
@@ -68,11 +78,17 @@ def step_costs():
         key_slide(block, block.location.copy(), block.location + Vector((0, 0, 3)), (1, 200))
     moving = step_cost(rig, STEPS)
     rig = city_with_character(10_000, 0)
-    starting, session = timed(start_play, rig)
-    leaving = timed(session.close)[0]
+    rig.parkour.ray_source = "CACHED"
     large = step_cost(rig, STEPS)
-    bpy.context.scene.parkour.use_stand_in, rig.parkour.ray_source = False, "SCENE"
-    return small, moving, large, step_cost(rig, SLOW_STEPS), starting, leaving
+    bpy.context.scene.parkour.use_stand_in = False
+    no_proxy = step_cost(rig, SLOW_STEPS)
+    rig.parkour.ray_source = "SCENE"
+    return small, moving, large, no_proxy, step_cost(rig, SLOW_STEPS)
+
+
+def start_and_leave(objects):
+    starting, session = timed(start_play, city_with_character(objects, 0))
+    return starting, timed(session.close)[0]
 
 
 def one_tree():
@@ -105,44 +121,36 @@ def starts(objects, cuts):
     return triangles, first, peak, again, edited
 
 
-def start_rows(objects, cuts, target):
-    triangles, first, peak, again, edited = in_a_new_blender(starts, objects, cuts)
-    plain, plain_peak = in_a_new_blender(plain_start, objects, cuts)
-    level = f"{triangles:,} triangles in {objects:,} objects"
-    rows = [
-        Row(f"The first Play, {level}", f"{first:.2f} s", target, f"one plain tree: {plain:.2f} s"),
-        Row("Again, with nothing changed", f"{again:.2f} s", "0.5 s", f"the first: {first:.2f} s"),
-        Row("Again, with one object moved", f"{edited:.2f} s", "", f"the first: {first:.2f} s"),
+def start_rows(objects, cuts, seconds, megabytes=None):
+    triangles, first, peak, again, edited = fresh_figures(
+        ("", "s", "MB", "s", "s"), starts, objects, cuts
+    )
+    plain, plain_peak = fresh_figures(("s", "MB"), plain_start, objects, cuts)
+    level = f"{triangles.median:,.0f} triangles in {objects:,} objects"
+    memory, baseline = "Memory that it adds, at the peak", f"one plain tree: {plain_peak}"
+    return [
+        at_most(f"The first Play, {level}", first, seconds, f"one plain tree: {plain}"),
+        at_most(memory, peak, megabytes, baseline)
+        if megabytes
+        else no_target(memory, peak, baseline),
+        at_most("Again, with nothing changed", again, 0.5, f"the first: {first}"),
+        no_target("Again, with one object moved", edited, f"with nothing changed: {again}"),
     ]
-    baseline = f"one plain tree: {plain_peak:.0f} MB"
-    limit = "500 MB" if triangles >= 1_000_000 else ""
-    return [*rows, Row("Memory that it adds, at the peak", f"{peak:.0f} MB", limit, baseline)]
 
 
 def run():
-    small, moving, large, in_scene, starting, leaving = in_a_new_blender(step_costs)
+    small, moving, large, no_proxy, in_scene = (
+        Figure(each, "ms") for each in in_a_new_blender(step_costs)
+    )
+    starting, leaving = fresh_figures(("s", "s"), start_and_leave, 10_000)
+    step = "Step plus Blender's update"
     return [
-        Row(
-            "Step plus Blender's update, 10,000 objects",
-            f"{large:.2f} ms: {large / small:.2f}x",
-            "at most 2x",
-            f"100 objects: {small:.2f} ms",
-        ),
-        Row(
-            "The same, against scene.ray_cast in the full scene",
-            f"{large:.2f} ms: {in_scene / large:.0f}x faster",
-            "at least 50x",
-            f"{in_scene:.0f} ms",
-        ),
-        Row(
-            "Starting Play at 10,000 objects; leaving it", f"{starting:.1f} s; {leaving:.1f} s", ""
-        ),
-        Row(
-            f"Step plus Blender's update, 100 objects of which {PLATFORMS} move",
-            f"{moving:.2f} ms",
-            "",
-            f"all still: {small:.2f} ms",
-        ),
-        *start_rows(336, 4, "1 s"),
-        *start_rows(840, 9, "5 s"),
+        times_row(f"{step}, 10,000 objects", large, "100 objects", small, 2),
+        times_row("The same, against the full scene", large, "no proxy level", no_proxy, 1 / 50),
+        times_row("In the full scene, Cached rays", no_proxy, "scene.ray_cast", in_scene),
+        no_target("Starting Play at 10,000 objects", starting),
+        no_target("Leaving it", leaving),
+        times_row(f"{step}, 100 objects of which {PLATFORMS} move", moving, "all still", small),
+        *start_rows(336, 4, 1),
+        *start_rows(840, 9, 5, 500),
     ]

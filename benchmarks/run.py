@@ -1,4 +1,4 @@
-"""Prints every measured figure beside its baseline and target. Arguments choose by name."""
+"""Prints every measured figure with its baseline, target and verdict. Arguments choose by name."""
 
 import importlib
 import os
@@ -10,7 +10,6 @@ from pathlib import Path
 import bpy
 
 import parkour_addon
-from benchmarks._measuring import Row
 
 ONLY_WHEN_NAMED = {"soak"}
 
@@ -22,15 +21,15 @@ def main(chosen: list[str]) -> int:
         print(f"No benchmark is called {', '.join(unknown)}. Choose from: {', '.join(names)}.")
         return 2
     parkour_addon.register()
-    rows = [("Measure", "Result", "Baseline", "Target"), ("---",) * 4]
+    rows = [("Measure", "Result", "Baseline", "Target", "Verdict"), ("---",) * 5]
     for name in chosen or [each for each in names if each not in ONLY_WHEN_NAMED]:
         start = time.perf_counter()
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        found = (Row(*row) for row in importlib.import_module(f"benchmarks.{name}").run())
-        rows += [(row.measure, row.result, row.baseline, row.target) for row in found]
+        found = importlib.import_module(f"benchmarks.{name}").run()
+        rows += [(row.measure, row.result, row.baseline, row.target, row.verdict) for row in found]
         print(f"Measured {name} in {time.perf_counter() - start:.0f} s", flush=True)
     print(f"\nBlender {bpy.app.version_string}, {platform.machine()}, {os.cpu_count()} cores\n")
-    widths = [max(len(row[column]) for row in rows) for column in range(4)]
+    widths = [max(len(row[column]) for row in rows) for column in range(5)]
     for row in rows:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
         print(f"| {' | '.join(cells)} |")

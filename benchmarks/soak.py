@@ -6,17 +6,15 @@ capsule's axis or the move's hips. The rest are posed, and follow the evaluated 
 
 import gc
 import math
-import os
 import random
 from collections import Counter
 from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 
 import bpy
 from mathutils import Vector
 
-from benchmarks._measuring import Row, megabytes
+from benchmarks._measuring import Row, megabytes, not_measured, test_data
 from parkour_addon import api
 from parkour_addon.core.geometry import FORWARD, UP
 from parkour_addon.core.sim.context import CharacterContext
@@ -131,18 +129,23 @@ def soak(folder, name, counts):
 
 
 def run():
-    folder = os.environ.get("PARKOUR_TEST_DATA")
-    if not folder:
-        return [Row("The soak", "needs PARKOUR_TEST_DATA", "")]
+    if (folder := test_data()) is None:
+        return [not_measured("The soak", "needs PARKOUR_TEST_DATA")]
     counts = Counter()
-    growth = max(soak(Path(folder), name, counts) for name in STARTS)
+    growth = max(soak(folder, name, counts) for name in STARTS)
     share = counts["posed"] / counts["steps"]
-    faults = (f"{counts[kind]} {kind}" for kind in ("through geometry", "NaN", "stuck"))
+    kinds = ("through geometry", "NaN", "stuck")
     return [
         Row(
             f"{counts['steps']:,} random steps, {share:.0%} posed, {counts['moves']:,} moves",
-            ", ".join(faults),
+            ", ".join(f"{counts[kind]} {kind}" for kind in kinds),
             "none",
+            is_met=not any(counts[kind] for kind in kinds),
         ),
-        Row("Growth in memory, second half of a level's runs", f"{growth:.1f} MB at most", "none"),
+        Row(
+            "Growth in memory, second half of a level's runs",
+            f"{growth:.1f} MB at most",
+            "none",
+            is_met=None if math.isnan(growth) else growth <= 0,
+        ),
     ]

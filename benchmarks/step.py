@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from benchmarks._measuring import Row, timed
+from benchmarks._measuring import REPEATS, Figure, at_most, no_target, timed
 from parkour_addon import api
 from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
@@ -19,30 +19,23 @@ def step_costs(rig, inputs):
     return np.array(steps) * 1000, np.array(updates) * 1000
 
 
-def in_words(costs):
-    median, worst = np.percentile(costs, (50, 99))
-    return f"median {median:.2f} ms, 99th percentile {worst:.1f} ms"
+def figures(rig, inputs, ray_source):
+    """Over several runs: the median step, the 99th percentile, and Blender's median update."""
+    rig.parkour.ray_source = ray_source
+    runs = [step_costs(rig, inputs) for _ in range(REPEATS)]
+    rows = [(*np.percentile(steps, (50, 99)), np.median(updates)) for steps, updates in runs]
+    return [Figure(each, "ms") for each in np.transpose(rows).tolist()]
 
 
 def run():
     add_course()
     rig = api.add_character()
     inputs = run_course(rig, course_waypoints()).inputs
-    rig.parkour.ray_source = "CACHED"
-    cached, updates = step_costs(rig, inputs)
-    rig.parkour.ray_source = "SCENE"
-    in_scene, _ = step_costs(rig, inputs)
+    cached, slow, update = figures(rig, inputs, "CACHED")
+    in_scene, _, _ = figures(rig, inputs, "SCENE")
     return [
-        Row(
-            "One step on the demo course, Cached rays",
-            in_words(cached),
-            "median at most 1 ms (1.5 ms at worst), 99th percentile 3 ms",
-            f"Blender's own update: median {np.median(updates):.2f} ms",
-        ),
-        Row(
-            "The same with scene.ray_cast",
-            in_words(in_scene),
-            "median at most 4 ms",
-            f"Cached: median {np.median(cached):.2f} ms",
-        ),
+        at_most("The median step on the demo course, Cached rays", cached, 1),
+        at_most("Its 99th percentile", slow, 3),
+        no_target("Blender's own update after that step", update),
+        at_most("The median step with scene.ray_cast", in_scene, 4, f"Cached rays: {cached}"),
     ]

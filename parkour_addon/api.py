@@ -8,17 +8,14 @@ from .core.errors import ParkourError
 from .scene.actions.sets import add_missing_moves
 from .scene.characters.profiles import apply_profile
 from .scene.characters.setup import add_character, setup_character
-from .scene.check import checking
+from .scene.check.checking import check_level
 from .scene.clips.importing import import_clips
-from .scene.data.access import current_scene
 from .scene.data.guards import is_deleted, require_changeable, require_registered
 from .scene.data.properties import collection_properties, object_properties
 from .scene.features import editing
 from .scene.features.editing import add_climb_point, neighbours
 from .scene.features.generation import generate_climb_points
-from .scene.level.missing import require_whole_level
 from .scene.rig.characters import require_character
-from .scene.routes.finder import Marker
 from .scene.routes.finding import NoRoute, find_route
 from .scene.run.simulation import Simulation
 from .scene.takes.bake import bake
@@ -54,18 +51,6 @@ def bone_map(rig: bpy.types.Object) -> dict[str, str]:
     """The name of the character's bone for each humanoid role, such as "left_upper_arm"."""
     require_character(rig)
     return object_properties(rig).bone_map()
-
-
-def check_level(
-    rig: bpy.types.Object, goals: Sequence[Marker] = (), forbidden: Sequence[Marker] = ()
-) -> checking.Report:
-    """What the character can reach from where it stands, and whether goals and routes hold.
-
-    `goals` and `forbidden` are objects or positions, on top of those that the scene marks. A level
-    that has lost a linked part is refused.
-    """
-    require_whole_level(current_scene())
-    return checking.check_level(rig, goals, forbidden)
 
 
 def link(

@@ -8,7 +8,9 @@ from typing import Any
 from mathutils import Vector
 
 from ..core.analysis.check.findings import Finding, FindingKind, shown_area
-from ..scene.check.checking import Report, check_steps
+from ..core.navigation.reach import Reachability
+from ..scene.check.checking import check_steps
+from ..scene.check.report import Report
 from ..scene.rig.rest_pose import world_matrix
 from .setting_up import located, opened_level, shown, warn
 
@@ -17,8 +19,14 @@ FORMAT, VERSION = "parkour-check", 1
 _MOST_SHOWN = 10  # of each kind of advice; every failure is shown
 _HEADINGS = {
     FindingKind.TRAP: "No way out",
+    FindingKind.CLOSE_CALL: "Close calls",
     FindingKind.NEAR_MISS: "Near misses",
     FindingKind.UNREACHABLE: "Unreachable ground",
+}
+_HOLDS = {
+    Reachability.REACHED: "can be reached",
+    Reachability.CLOSE_CALL: "was not reached, but is a close call",
+    Reachability.OUT_OF_REACH: "stays out of reach",
 }
 
 
@@ -48,11 +56,7 @@ def _summary(report: Report) -> Iterator[str]:
             yield from map(_line, found[:_MOST_SHOWN])
             if len(found) > _MOST_SHOWN:
                 yield f"  and {len(found) - _MOST_SHOWN:,} more, which --json lists"
-    holding = [
-        f"  '{goal.name}' {'stays out of reach' if goal.forbidden else 'can be reached'}"
-        for goal in report.goals
-        if goal.passed
-    ]
+    holding = [f"  '{goal.name}' {_HOLDS[goal.verdict]}" for goal in report.goals if goal.passed]
     holding += (
         f"  The route '{r.name}' takes {r.seconds:.1f} s" for r in report.routes if r.passed
     )
@@ -75,7 +79,7 @@ def _plain(report: Report) -> dict[str, Any]:
         "passed": report.passed,
         "reachable_area": round(report.reachable_area, 2),
         "unreachable_area": round(report.unreachable_area, 2),
-        "goals": [goal._asdict() for goal in report.goals],
+        "goals": [goal._asdict() | {"verdict": goal.verdict} for goal in report.goals],
         "routes": [route._asdict() for route in report.routes],
         "findings": [
             {
@@ -86,6 +90,7 @@ def _plain(report: Report) -> dict[str, Any]:
                 "obstacle": finding.obstacle or None,
                 "subject": finding.subject or None,
                 "path": list(map(_numbers, finding.path)),
+                "margin": None if finding.margin is None else round(finding.margin, 3),
             }
             for finding in report.findings
         ],

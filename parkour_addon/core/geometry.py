@@ -10,7 +10,7 @@ NEGLIGIBLE = 1e-4  # metres, or m/s: a vector this short has no direction worth 
 ANGLE_SLACK = 1e-4  # radians: single precision puts an angle that is at a limit slightly past it
 
 
-_TERMINAL_SECONDS = 5.0  # of free fall, after which the speed grows no more
+TERMINAL_SECONDS = 5.0  # of free fall, after which the speed grows no more
 
 
 def constant(x: float, y: float, z: float) -> Vector:
@@ -72,7 +72,7 @@ def lift_for(gravity: float, height: float) -> float:
 def ballistic(velocity: Vector, gravity: float, seconds: float) -> tuple[Vector, Vector]:
     """How far a free flight goes in this time, and its velocity at the end."""
     after = velocity + DOWN * (gravity * seconds)
-    after.z = max(after.z, -gravity * _TERMINAL_SECONDS)
+    after.z = max(after.z, -gravity * TERMINAL_SECONDS)
     return (velocity + after) * (seconds / 2), after
 
 

@@ -16,7 +16,7 @@ from parkour_addon.core.analysis.check.findings import Finding, FindingKind
 from parkour_addon.core.refusal import Refusal, Rule
 from parkour_addon.core.sim.frame import Contact, Frame, View
 from parkour_addon.core.sim.inputs import Inputs
-from parkour_addon.scene.check.checking import CheckedGoal, CheckedRoute, Report
+from parkour_addon.scene.check.report import CheckedGoal, CheckedRoute, Report
 from parkour_addon.scene.data.fields import METRIC_PREFIX
 from parkour_addon.scene.data.parkour_action import ParkourAction
 from parkour_addon.scene.features.editing import Neighbour

@@ -27,7 +27,7 @@ _SUPPORT_DEPTH = 0.85  # of a step's height: how far up and down from its middle
 # Shares of the radius.
 SUBSTEP = 0.4  # the longest move between two tests, so that nothing thin is skipped
 _TOLERANCE = 0.01  # an overlap that counts as touching
-_TOE_HOLD = 0.6  # how far past a cliff's edge the body can still stand
+TOE_HOLD = 0.6  # how far past a cliff's edge the body can still stand
 _WIDEST_CRACK = 0.25  # ground with no wider gaps, such as a grating, is one floor
 _SUNK = 0.1  # an overlap after a step down that is too deep to push out of
 _SETTLE = 0.1  # how far a wedged body is dropped, to see whether it is still held
@@ -103,7 +103,7 @@ class Capsule:
             position = position if freed is None else freed
             if travel.z <= 0.0 and any(push.normal.z > _CARRIES for push in pushes[before:]):
                 contact = self.support(position, position.z)
-                if contact and position.z - contact.position.z < self.radius * _TOE_HOLD:
+                if contact and position.z - contact.position.z < self.radius * TOE_HOLD:
                     return Moved(contact.position, contact, tuple(pushes))
         return Moved(position, None, tuple(pushes))
 
@@ -130,7 +130,7 @@ class Capsule:
                 continue
             if top - floor <= step:
                 height = top - self.step_height * distance / self.radius
-            elif distance < self.radius * _TOE_HOLD and abs(top - position.z) <= step:
+            elif distance < self.radius * TOE_HOLD and abs(top - position.z) <= step:
                 height = top
             else:
                 continue

@@ -21,13 +21,13 @@ _FACE_STEP = 0.1  # the face is followed upwards, and the top inwards, in steps 
 _MOULDING = 0.12  # a ledge shallower than this is part of the face
 _SETBACK = 0.45  # a face that steps back further than this is a slope
 _RAIL_GAP = 0.7  # a gap lower than this, as between rails, does not end the face
-_HIGHEST, _DEEPEST = 6.0, 1.6  # an obstacle that is higher, or deeper, counts as endless
+HIGHEST, DEEPEST = 6.0, 1.6  # an obstacle that is higher, or deeper, counts as endless
 _INSET = 0.012  # how far past an edge a ray must be, to be sure of hitting the top
 _WIDEST_BEVEL, _TALLEST_BEVEL = 0.15, 0.08  # a larger slope at the rim is the top itself
 _OVER_THE_TOP = 0.3  # headroom is measured from this high, clear of a rough top
 _EDGE_SLACK = 0.15  # how far an edge may wander from a straight line and still carry on
 _SIDE_ROOM = 0.7  # the most that a body needs to each side
-_LANDING_FALL = 1.0  # how far below the ground in front a landing may lie
+LANDING_FALL = 1.0  # how far below the ground in front a landing may lie
 
 _ABOVE = 1e-3  # metres: a hit any nearer to a face's top is that same face
 _MOST_GLANCING = 0.3  # a cosine: it bounds how far a ray is lengthened for a slanting approach
@@ -77,7 +77,7 @@ class Scanner:
         """Room for the body on the ground behind the obstacle, under `spot`."""
         if obstacle.far_edge is None:
             return None
-        fall = obstacle.far_edge.z - obstacle.base.z + _LANDING_FALL * self.size
+        fall = obstacle.far_edge.z - obstacle.base.z + LANDING_FALL * self.size
         return self.capsule.stand(at_height(spot, obstacle.far_edge.z), 0.0, fall)
 
     def _seed_groups(
@@ -170,7 +170,7 @@ class Scanner:
     ) -> _Face:
         size = self.size
         slack = _MOULDING * size / max(_MOST_GLANCING, -facing.dot(flat(seed.normal).normalized()))
-        limit = position.z + self._clear_height(position, _HIGHEST * size)
+        limit = position.z + self._clear_height(position, HIGHEST * size)
         hits = [seed]
 
         def face_at(height: float) -> Hit | None:
@@ -216,7 +216,7 @@ class Scanner:
             return replace(obstacle, depth=setback, far_edge=start + inward * setback)
 
         depth, height = math.inf, near.point.z
-        while distance < _DEEPEST * size:
+        while distance < DEEPEST * size:
             further = distance + _FACE_STEP * size
             if self._walled(at_height(start + inward * distance, height), inward):
                 break

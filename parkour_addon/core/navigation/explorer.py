@@ -1,75 +1,131 @@
-"""Builds the traversal graph: all of it for a check, or only as far as a search asks."""
+"""Owns what navigation knows about one level, and takes over what still holds after an edit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable
+from typing import NamedTuple
 
+import numpy as np
 from mathutils import Vector
 
-from ..collision.capsule import GroundContact
+from ..collision.capsule import LEVEL_ROUNDING
 from ..errors import ParkourError
-from ..geometry import FORWARD, ZERO, flat
-from ..progress import Steps
-from ..refusal import Refusal
+from ..features.network import Network
+from ..geometry import FORWARD, ZERO
+from ..progress import Steps, between
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import NavNode
 from ..sim.state import RESPAWN, State
-from .graph import Graph, NavLink
-from .ground import GroundNodes, Runs
-from .low_ways import LowWays
-from .sites import Found, Surveyor
+from .bridges import Bridges
+from .crossings import Bound
+from .graph import Graph
+from .ground.arrays import Bools, Floats
+from .ground.atlas import Atlas
+from .ground.tile import Shape
+from .ground.tiles import Tiles
+from .ground.triangles import Level
+from .memo import Memo
+from .pairs import KnownPairs, Pairs
+from .places import Places
+from .reach import Reach
+from .sites import Surveyor
+from .trials import Trials
 
-MOST_NODES = 600_000
-_SPACING = 0.5  # at size 1
 _LONGEST_FALL = 10.0  # seconds
-_NODES_IN_A_TILE = 64
+_SMALLEST_CELL = 0.06  # metres at size 1
+
+
+class _Known(NamedTuple):
+    tiles: Tiles
+    memo: Memo
+    network: Network
+    holds: Floats  # the position and the normal of each climb point
+    lowest: float
 
 
 class Explorer:
-    """Work that is cancelled between two yields is kept, and carries on when asked for again."""
+    """Work that is cancelled between two yields is kept, and is not done again."""
 
-    def __init__(self, context: CharacterContext) -> None:
-        self.context = context
-        self.graph = Graph(context.capsule, _SPACING * context.settings.size)
-        self.is_complete = False
+    def __init__(self, context: CharacterContext, earlier: "Explorer | None" = None) -> None:
+        """`earlier` is for the same character, in the level as it was before an edit."""
+        self.context, self.shape = context, _shape_of(context)
         self._controller = Controller(context.coarse(), ZERO, FORWARD)
-        self._standing = GroundNodes(context, self.graph, Stance.STANDING)
-        self.walker = self._standing.walker
-        self._runs = Runs(context, self.graph, self._standing)
-        self._surveyor = Surveyor(self._controller, self.graph, self._runs)
-        low_walk = context.character.low_walk
-        self._low = LowWays(context, self.graph, low_walk) if low_walk else None
-        self._explored = 0  # every node before this one
+        self.places = Places(self._controller.context)
+        self.walker = self.places.walker
+        self.bounds: list[Bound] = (
+            earlier.bounds
+            if earlier
+            else [
+                Bound(move, each) for move in context.moves.values() for each in move.reach(context)
+            ]
+        )
+        self._known: _Known | None = earlier._known if earlier else None
+        self._pairs: KnownPairs = earlier._pairs if earlier else {}
+        self._is_read = False
+        self._whole: Graph | None = None
+        self._surveyor: Surveyor | None = None
+        self._reach: tuple[int, Reach] | None = None
 
-    def explore_all(self) -> Steps[Graph]:
-        """Covers all the level's ground and climb points, whether or not they can be reached."""
-        if not self.is_complete:
-            tiles = self._standing.tiles(MOST_NODES // _NODES_IN_A_TILE * 8)
-            if tiles is None:
-                raise _too_large()
-            share = 0.0
-            for done, tile in enumerate(tiles):
-                self._standing.cover(*tile)
-                yield 0.1 * done / len(tiles)
-            for point in range(len(self.context.network.points)):
-                self.hang_at(point)
-                yield 0.1
-            for explored in self._explore_waiting():
-                yield (share := max(share, 0.1 + 0.9 * explored))
-            self.is_complete = True
-        # A start or a goal that was looked up since may have added a node.
-        for _ in self._explore_waiting():
-            yield 1.0
-        return self.graph
+    @property
+    def skies(self) -> list[str]:
+        """The names of the shells far round the level, which are left out. Read a graph first."""
+        return self._known.tiles.level.skies if self._known else []
 
-    def leaving(self, node: int) -> Sequence[NavLink]:
-        """Like `Graph.leaving`, but explores the node first if that is still to do."""
-        if not self.graph.is_explored(node):
-            if len(self.graph.nodes) > MOST_NODES:
-                raise _too_large()
-            self.graph.set_leaving(node, list(self._links_from(node)))
-        return self.graph.leaving(node)
+    def graph(self, window: Floats | None = None) -> Steps[Graph]:
+        """Of the whole level, or of at least the part in a (2, 2) window."""
+        if self._whole:
+            return self._whole
+        known = yield from between(0.0, 0.05, self._read())
+        atlas = Atlas(self.shape, (yield from between(0.05, 0.95, known.tiles.steps(window))))
+        yield from between(0.95, 1.0, atlas.steps())
+        trials = Trials(self._controller, known.memo)
+        graph = Graph(self.places, trials, known.memo, atlas, known.holds)
+        if window is None:
+            self._whole = graph
+        return graph
+
+    def surveyor(self, graph: Graph) -> Surveyor:
+        if self._surveyor is None or self._surveyor.graph is not graph:
+            self._surveyor = Surveyor(graph)
+        return self._surveyor
+
+    def reach(self, graph: Graph, start: int) -> Steps[Reach]:
+        """From a node of the whole graph. The last one is kept, so routes agree with the check."""
+        if self._reach and self._reach[0] == graph.area[start]:
+            return self._reach[1]
+        return (yield from self.new_reach(graph, start))
+
+    def new_reach(self, graph: Graph, start: int) -> Steps[Reach]:
+        """It owes nothing to the questions that were asked before."""
+        is_usable = np.ones(graph.count, bool)
+        if start < graph.patches:
+            is_usable[: graph.patches] = graph.atlas.air == graph.atlas.air[start]
+        reach = Reach((yield from self.bridges(graph, is_usable)), [area := int(graph.area[start])])
+        self._reach = area, reach
+        return reach
+
+    def bridges(self, graph: Graph, is_usable: Bools) -> Steps[Bridges]:
+        if len(self._pairs) > graph.count:  # most are of the level as it once was
+            self._pairs.clear()
+        pairs = Pairs(graph, self.bounds, is_usable, self._pairs)
+        yield from pairs.steps()
+        return Bridges(graph, self.bounds, pairs)
+
+    def start_in(self, graph: Graph, node: NavNode) -> int:
+        """The graph's node for a body that stands or hangs, even where it is only wedged."""
+        index = graph.index_of(node)
+        if index is None and graph.patches:
+            distances = np.linalg.norm(graph.atlas.position - node.position[:], axis=1)
+            index = (
+                int(distances.argmin()) if distances.min() < self.context.capsule.height else None
+            )
+        if index is None:
+            raise ParkourError(
+                f"The character starts on '{node.name}', where there is no ground to walk on. "
+                "Move it onto open ground."
+            )
+        return index
 
     def landed(self, position: Vector, facing: Vector = FORWARD) -> State | None:
         """Where a character that starts at `position` comes to stand; None if it never does."""
@@ -81,66 +137,67 @@ class Explorer:
             state = controller.advance(state, Inputs())
         return state if state.is_settled and RESPAWN not in state.events else None
 
-    def node_of(self, state: State) -> int:
-        """For a character that stands or hangs."""
-        node = state.mode.node()
-        assert node is not None
-        return self.node_under(node.contact) if node.contact else self._hold(node)
-
-    def node_under(self, contact: GroundContact) -> int:
-        low_walk = self.context.character.low_walk
-        if self._low and low_walk and self.context.is_low(contact.position, low_walk.stance):
-            return self._low.nodes.node_of(contact)
-        return self._standing.node_of(contact)
-
-    def ground_near(self, point: Vector, slack: float) -> GroundContact | None:
-        """Where the body fits on the ground there, upright or else low."""
-        upright = self.walker.stand_near(point, slack)
-        return upright or (self._low.nodes.walker.stand_near(point, slack) if self._low else None)
-
-    def hang_at(self, point: int) -> int | Refusal:
-        """The node of a climb point, or why no body can hang there."""
-        hang = self._controller.context.climbing.hang(self.context.network.points[point])
-        return hang if isinstance(hang, Refusal) else self._hold(NavNode.at(hang.point, point))
-
-    def _hold(self, node: NavNode) -> int:
-        assert node.point is not None
-        known = self.graph.hang_at(node.point)
-        return self.graph.add(node) if known is None else known
-
-    def _explore_waiting(self) -> Iterator[float]:
-        while self._explored < len(self.graph.nodes):
-            self.leaving(self._explored)
-            self._explored += 1
-            yield self._explored / len(self.graph.nodes)
-
-    def _links_from(self, node: int) -> Iterator[NavLink]:
-        here = self.graph.nodes[node]
-        runs, blocked = self._runs.leaving(node) if here.contact and not here.is_low else ([], [])
-        yield from runs
-        if self._low and here.contact:
-            low, still_blocked = self._low.leaving(node, blocked, {run.target for run in runs})
-            blocked = still_blocked if here.is_low else blocked
-            yield from low
-        for found in list(self._surveyor.leaving(node, blocked)):
-            if (link := self._link(node, found)).target != node:
-                yield link
-
-    def _link(self, source: int, found: Found) -> NavLink:
-        move, attempt, (end, seconds, start, traversal) = found
-        target, nodes = self.node_of(end), self.graph.nodes
-        run_up = flat(attempt.position - nodes[source].position).length
-        seconds += run_up / self.context.settings.run_speed
-        plan = start and start.state.mode.fitted
-        obstacle = plan.anchor.collider if plan and end.is_on_foot else None
-        traversal = traversal or move.traversal
-        assert traversal is not None
-        action, name = start.name if start else move.label, (obstacle or nodes[target]).name
-        return NavLink(source, target, seconds, traversal, action, name, attempt)
+    def _read(self) -> Steps[_Known]:
+        earlier, context = self._known, self.context
+        if earlier and self._is_read:
+            return earlier
+        level = yield from Level.steps(
+            context.world.solids(), self.shape, earlier and earlier.tiles.level
+        )
+        yield 1.0
+        network, lowest, memo = context.network, context.world.lowest or 0.0, Memo()
+        if earlier and earlier.network is network and not context.world.has_movers:
+            holds = earlier.holds
+        else:
+            holds = np.array([(*p.position, *p.normal) for p in network.points]).reshape(-1, 2, 3)
+            yield 1.0
+        # A fall that left the level may now land, if the level goes deeper.
+        if earlier and lowest >= earlier.lowest:
+            moved = _changed_holds(earlier, network, holds)
+            yield 1.0
+            if moved is not None:
+                changes = np.concatenate((level.changes_since(earlier.tiles.level), moved))
+                memo = yield from earlier.memo.after(changes)
+        fall = np.array([level.lowest - level.highest])
+        spans = (
+            b.envelope.reach(np.maximum(fall, b.envelope.rises[0]))
+            for b in self.bounds
+            if not b.envelope.crawls
+        )
+        flight = max((float(span[0]) for span in spans), default=0.0)
+        tiles = Tiles(level, self.shape, holds[:, 0], flight, earlier and earlier.tiles)
+        if not self._is_read or self._known is None:
+            self._known, self._is_read = _Known(tiles, memo, network, holds, lowest), True
+        return self._known
 
 
-def _too_large() -> ParkourError:
-    return ParkourError(
-        f"The level has room for more than {MOST_NODES:,} standing places. Shrink its ground "
-        "plane, or choose a collision collection that holds only the part to play."
+def _changed_holds(earlier: _Known, network: Network, holds: Floats) -> Floats | None:
+    """Boxes round the climb points that differ. None if the points are numbered in another way."""
+    before, count = earlier.network, len(earlier.holds)
+    if [point.id for point in before.points] != [point.id for point in network.points[:count]]:
+        return None
+
+    def described(network: Network, index: int) -> Hashable:
+        point = network.points[index]
+        return point.name, point.mount, tuple(network.leaving(index))
+
+    is_changed = np.ones(len(holds), bool)
+    is_changed[:count] = (earlier.holds != holds[:count]).any(axis=(1, 2))
+    if before is not network:
+        is_changed[:count] |= np.array(
+            [described(before, i) != described(network, i) for i in range(count)], bool
+        )
+    points = np.concatenate((earlier.holds[is_changed[:count], 0], holds[is_changed, 0]))
+    return np.stack((points, points), axis=1)
+
+
+def _shape_of(context: CharacterContext) -> Shape:
+    settings, capsules, low_walk = context.settings, context.capsules, context.character.low_walk
+    stances = (Stance.STANDING, *([low_walk.stance] if low_walk else []))
+    return Shape(
+        max(settings.capsule_radius / 2, _SMALLEST_CELL * settings.size),
+        context.capsule.highest_step,
+        float(np.cos(settings.slope_limit)) - LEVEL_ROUNDING,
+        tuple(capsules[stance].height for stance in stances),
+        min(capsule.height for capsule in capsules.values()),
     )

@@ -1,153 +1,189 @@
-"""The traversal graph: where a character can be, and how it gets from one node to the next.
+"""The traversal graph: a node for each patch of ground and each climb point.
 
-Positions are in metres, in world space. `explorer.Explorer` fills a graph, a node at a time.
+Positions are in metres, in world space. Runs follow from the ground. Moves are added by whoever
+needs them: `sites.py` for a route, and `bridges.py` for a verdict.
 """
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
+import numpy as np
 from mathutils import Vector
 
-from ..collision.capsule import Capsule
-from ..geometry import UP, flat
+from ..features.network import LinkKind
+from ..geometry import flat
 from ..refusal import Refusal
 from ..sim.mode import NavNode
-from ..sim.site import Attempt, Traversal
+from ..sim.site import Attempt, Family, Mark, Traversal
+from .ground.arrays import Bools, Floats, Ints
+from .ground.atlas import Atlas
+from .links import RUNNING, NavLink
+from .memo import Memo
+from .places import Places
+from .trials import Trial, Trials
 
-Cell = tuple[int, int]
-
-
-_OWN_GROUND = 1.5  # cells round a node that count as its ground, where nothing is in between
-_USUAL_GRADE = 0.6  # rise over run: ground any further above or below is another storey
-
-RUNNING = Traversal(reluctance=0.0)
-
-
-class NavLink(NamedTuple):
-    """One way only."""
-
-    source: int  # indices of nodes
-    target: int
-    seconds: float
-    traversal: Traversal = RUNNING
-    action: str = ""  # the move's name, such as "ClimbUp"; empty for running
-    obstacle: str = ""  # the object, or the climb point, that the move takes
-    attempt: Attempt | None = None  # None for running
-
-    @property
-    def is_run(self) -> bool:
-        return self.attempt is None
-
-    @property
-    def is_low(self) -> bool:
-        """Whether it is a run that has to be walked in a lower stance."""
-        return self.attempt is None and self.traversal is not RUNNING
+_LOOKS = 2.0  # metres at size 1: how far round a place the capsule and a hang look
+_LEAP = Traversal(1.5, is_aimed=False, mark=Mark.LIP, flies=True, family=Family.JUMP)
 
 
-class Refused(NamedTuple):
-    """A Jump, or a climb, that the controller turned down."""
+class _Adjacency:
+    def __init__(self, pairs: Ints, count: int) -> None:
+        sources = pairs.T.ravel()
+        self._order, self._pairs = np.argsort(sources, kind="stable"), len(pairs)
+        self._targets = pairs.T[::-1].ravel()[self._order]
+        self._first = np.append(0, np.cumsum(np.bincount(sources, minlength=count)))
 
-    node: int  # from which it was tried
-    position: Vector
-    facing: Vector
-    refusal: Refusal
+    def of(self, node: int) -> list[int]:
+        return list(
+            dict.fromkeys(self._targets[self._first[node] : self._first[node + 1]].tolist())
+        )
+
+    def pairs_of(self, node: int) -> list[tuple[int, int]]:
+        """Each neighbour, and the index of the pair that joins it."""
+        rows = slice(self._first[node], self._first[node + 1])
+        pairs = self._order[rows] % max(1, self._pairs)
+        return list(zip(self._targets[rows].tolist(), pairs.tolist(), strict=True))
 
 
 class Graph:
-    """Ground nodes lie about `spacing` apart, one to a cell of a grid on each storey.
+    """The patches come first, in the atlas's order, and then the points of the climb network.
 
-    Moves are sampled: along an even wall or edge there is a link, or a refusal, every second node
-    or so. After `Explorer.explore_all`, it holds all the level's ground, reachable or not.
+    An area is what can be left from anywhere once it has been entered anywhere: a region of sure
+    ground, one tight patch, or one hold. It goes by the index of its first node.
     """
 
-    def __init__(self, capsule: Capsule, spacing: float) -> None:
-        self.spacing = spacing
-        self.nodes: list[NavNode] = []
-        self.refused: list[Refused] = []
-        self._capsule = capsule
-        self._leaving: list[Sequence[NavLink] | None] = []
-        self._cells: dict[Cell, list[int]] = defaultdict(list)
-        self._hangs: dict[int, int] = {}
+    def __init__(
+        self, places: Places, trials: Trials, memo: Memo, atlas: Atlas, holds: Floats
+    ) -> None:
+        """`holds` has the position and the normal of each climb point."""
+        self.context, self.places, self.trials = places.context, places, trials
+        self.memo, self.atlas = memo, atlas
+        self.patches = len(atlas.area)
+        self.count = self.patches + len(holds)
+        self.position = np.concatenate((atlas.position, holds[:, 0]))
+        self.rim = np.concatenate((atlas.rim, holds[:, 0]))
+        self.outward = np.concatenate((atlas.outward, holds[:, 1]))
+        self.area = np.append(atlas.region, np.arange(self.patches, self.count))
+        self._nodes: dict[int, NavNode | None] = {}
 
-    def leaving(self, node: int) -> Sequence[NavLink]:
-        return self._leaving[node] or ()
+    @cached_property
+    def sure(self) -> _Adjacency:
+        return _Adjacency(self.atlas.joins.sure, self.count)
 
-    def onwards(self, node: int) -> Iterator[int]:
-        return (link.target for link in self.leaving(node))
+    @cached_property
+    def tight(self) -> _Adjacency:
+        return _Adjacency(self.atlas.joins.tight, self.count)
 
-    def links(self) -> Iterator[NavLink]:
-        for links in self._leaving:
-            yield from links or ()
+    @cached_property
+    def climb_links(self) -> _Adjacency:
+        """Whichever way they lead."""
+        ends = [(link.source, link.target) for link in self.context.network.links]
+        return _Adjacency(np.array(ends, np.intp).reshape(-1, 2) + self.patches, self.count)
 
-    def reachable_from(self, node: int) -> set[int]:
-        return flood([node], self.onwards)
+    @property
+    def shimmies(self) -> Ints:
+        links = (k for k in self.context.network.links if k.two_way and k.kind is LinkKind.MOVE)
+        return np.array([k[:2] for k in links], np.intp).reshape(-1, 2) + self.patches
 
-    def node_at(self, position: Vector) -> int | None:
-        """The ground node whose ground `position` is on; None in the air or inside a wall."""
-        step = self._capsule.step_height
-        for index in self.around(position):
-            away = self.nodes[index].position - position
-            run = flat(away).length
-            if run > self.spacing * _OWN_GROUND or abs(away.z) > step + run * _USUAL_GRADE:
-                continue
-            eye = position + UP * (step * 1.5)
-            if not self._capsule.world.ray(eye, away.normalized(), away.length):
-                return index
-        return None
+    def among(self, areas: Iterable[int]) -> Bools:
+        """For each node, whether it is in one of these areas."""
+        is_chosen = np.zeros(self.count, bool)
+        is_chosen[list(areas)] = True
+        return is_chosen[self.area]
 
-    def hang_at(self, point: int) -> int | None:
-        """The node of a point of the climb network, if a body can hang there."""
-        return self._hangs.get(point)
+    def node(self, index: int) -> NavNode | None:
+        """Exactly where the body is there; None if it does not fit after all."""
+        if index not in self._nodes:
+            position, point = Vector(self.position[index]), index - self.patches
 
-    def around(self, position: Vector) -> list[int]:
-        """The ground nodes of this cell and the eight round it, nearest first."""
-        x, y = self.cell_of(position)
-        near = [i for u in (-1, 0, 1) for v in (-1, 0, 1) for i in self.in_cell((x + u, y + v))]
-        return sorted(near, key=lambda i: (self.nodes[i].position - position).length_squared)
+            def find() -> NavNode | None:
+                found = self.places.hold(point) if point >= 0 else self.places.on_patch(position)
+                return None if isinstance(found, Refusal) else found
 
-    def cell_of(self, position: Vector) -> Cell:
-        return math.floor(position.x / self.spacing), math.floor(position.y / self.spacing)
+            key, margin = (position[:], max(point, -1)), _LOOKS * self.context.settings.size
+            self._nodes[index] = self.memo.recall(key, find, lambda _: [position], margin)
+        return self._nodes[index]
 
-    def centre_of(self, cell: Cell, height: float) -> Vector:
-        return Vector(((cell[0] + 0.5) * self.spacing, (cell[1] + 0.5) * self.spacing, height))
+    def is_crawlway(self, index: int) -> bool:
+        """Whether a patch is too low to walk on in any stance."""
+        is_low = index < self.patches and self.atlas.room[index] < self.atlas.shape.heights[-1]
+        return bool(is_low) and self.node(index) is None
 
-    def in_cell(self, cell: Cell) -> Sequence[int]:
-        return self._cells.get(cell, ())
+    def place(self, index: int) -> Vector:
+        node = self.node(index)
+        return node.position if node else Vector(self.position[index])
 
-    def is_explored(self, node: int) -> bool:
-        return self._leaving[node] is not None
+    def name(self, index: int) -> str:
+        """Of the object underfoot, or of the climb point."""
+        if node := self.node(index):
+            return node.name
+        touch = self.context.world.nearest(self.place(index), self.context.capsule.height)
+        return touch.collider.name if touch else ""
 
-    def add(self, node: NavNode) -> int:
-        index = len(self.nodes)
-        self.nodes.append(node)
-        self._leaving.append(None)
-        if node.point is None:
-            self._cells[self.cell_of(node.position)].append(index)
-        else:
-            self._hangs[node.point] = index
-        return index
+    def index_of(self, node: NavNode) -> int | None:
+        if node.point is not None:
+            return self.patches + node.point
+        return self.atlas.patch_at(np.array(node.position[:]))
 
-    def set_leaving(self, node: int, links: Sequence[NavLink]) -> None:
-        self._leaving[node] = tuple(links)
+    def runs(self, source: int) -> Iterator[NavLink]:
+        stance, here = self.atlas.stance, self.position[source]
+        targets = self.sure.of(source)
+        lengths = np.linalg.norm(self.position[targets] - here, axis=1).tolist()
+        for target, length in zip(targets, lengths, strict=True):
+            yield self._run(source, target, length, bool(stance[source] or stance[target]))
+        for target, join in self.tight.pairs_of(source):
+            if target not in targets and (link := self.squeeze(source, target, join)):
+                yield link
 
+    def squeeze(self, source: int, target: int, join: int) -> NavLink | None:
+        """The run through a tight join, if the body gets through."""
+        is_low = bool(self.atlas.joins.room[join] < self.context.capsule.height)
+        return self.walk(source, target, Vector(self.atlas.joins.via[join]), is_low)
 
-def flood(seeds: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
-    found = set(seeds)
-    waiting = list(found)
-    while waiting:
-        for neighbour in neighbours(waiting.pop()):
-            if neighbour not in found:
-                found.add(neighbour)
-                waiting.append(neighbour)
-    return found
+    def walk(self, source: int, target: int, via: Vector, is_low: bool) -> NavLink | None:
+        """The run between two nodes that are close: straight, or else by way of a point."""
+        start, end = self.node(source), self.node(target)
+        if start is None or end is None:
+            return None
+        is_low = is_low or start.is_low or end.is_low
 
+        def find() -> int | None:
+            ways = ([end.position], [via, end.position])
+            return next((len(w) for w in ways if self.places.walks(start, w, is_low)), None)
 
-def parts(nodes: set[int], neighbours: Callable[[int], Iterable[int]]) -> Iterator[set[int]]:
-    left = set(nodes)
-    for node in sorted(nodes):
-        if node in left:
-            part = flood([node], lambda each: filter(left.__contains__, neighbours(each)))
-            left.difference_update(part)
-            yield part
+        key, margin = (
+            (start.position[:], via[:], end.position[:]),
+            _LOOKS * self.context.settings.size,
+        )
+        if (legs := self.memo.recall(key, find, lambda _: [via], margin)) is None:
+            return None
+        link = self._run(source, target, (end.position - start.position).length, is_low)
+        return link._replace(via=via) if legs > 1 else link
+
+    def _run(self, source: int, target: int, length: float, is_low: bool) -> NavLink:
+        settings, move = self.context.settings, self.context.character.low_walk
+        if not (is_low and move):
+            return NavLink(source, target, length / settings.run_speed, RUNNING)
+        action = self.context.character.first_playable(move.id)
+        assert action is not None and move.traversal is not None
+        speed = min(settings.run_speed, move.speed(settings))
+        return NavLink(source, target, length / speed, move.traversal, action.name)
+
+    def link(
+        self, source: int, attempt: Attempt, trial: Trial, label: str, usual: Traversal | None
+    ) -> NavLink | None:
+        """The move that proposed the attempt gives the `label` and the `usual` traversal."""
+        if (target := self.index_of(trial.end)) in (None, source):
+            return None
+        assert target is not None
+        run_up = flat(attempt.position - Vector(self.position[source])).length
+        return NavLink(
+            source,
+            target,
+            trial.seconds + run_up / self.context.settings.run_speed,
+            trial.traversal or usual or _LEAP,
+            trial.action or label,
+            trial.obstacle or trial.end.name,
+            attempt,
+            end=trial.end.position,
+        )

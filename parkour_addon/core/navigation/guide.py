@@ -16,7 +16,6 @@ from .pilot import Trace
 from .routing import Blocked, Router
 from .targets import target_at
 
-_MOST_NODES = 6000  # then it settles for the closest point, rather than keep the player waiting
 _ASTRAY = 0.3  # at size 1
 _MOST_RETRIES = 3
 
@@ -48,11 +47,11 @@ class Guide:
         self.stop()
         self._goal, self._retries = goal, retries
         if self._context.world.has_movers:
-            self._explorer = Explorer(self._context)
+            self._explorer = Explorer(self._context, self._explorer)
         if state.is_on_foot and self._explorer.walker.is_open(state.position, goal):
             self._ahead.append(state._replace(held=Inputs(goal=(goal.x, goal.y, goal.z))))
             return
-        router = Router(self._explorer, self._controller, _MOST_NODES)
+        router = Router(self._explorer, self._controller)
         if rest := router.pilot.halted(Trace(state)):
             self._ahead += rest.states()[1:]
             self._search = self._searching(router, rest)
@@ -84,5 +83,5 @@ class Guide:
         target = target_at(self._explorer, self._goal, "the click")
         outcome = yield from router.route(rest, [target])
         self.blocked = outcome if isinstance(outcome, Blocked) else None
-        if run := outcome.run if isinstance(outcome, Blocked) else outcome:
-            self._ahead += run.states(rest)
+        if outcome.run:
+            self._ahead += outcome.run.states(rest)

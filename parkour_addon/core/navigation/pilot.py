@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from mathutils import Vector
 
-from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of
+from ..geometry import ZERO, clamp, decay, flat, lerp, shortest_turn, yaw_of, yaw_rotation
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import ACTION
 from ..sim.move import LowWalk
-from ..sim.settings import CameraMode
+from ..sim.settings import CameraMode, Settings
 from ..sim.state import RESPAWN, State
 from ..sim.steering import ARRIVAL_SECONDS
-from .legs import Line
-from .trials import towards
+from .lines import Line
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
+_NUDGE = 0.002  # of the stick
 _FACED = math.radians(0.5)
 _CAMERA_PULL, _CAMERA_EASE = 0.03, 0.12  # shares of what is left, in each step
 # At size 1.
@@ -32,6 +32,11 @@ _LOW_AHEAD = (
     1.2,
 )  # far enough to slow down and get down before a ceiling
 _LOW_FORESIGHT = 0.6  # a low place is usually narrow too
+
+
+def towards(settings: Settings, point: Vector) -> Inputs:
+    """Runs at a point. Unlike the stick, that does not depend on the camera."""
+    return Inputs(shift=settings.shift_runs, goal=(point.x, point.y, point.z))
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -58,7 +63,7 @@ class Driving:
 
 class Pilot:
     def __init__(self, controller: Controller) -> None:
-        self._controller, self._context = controller, controller.context
+        self._controller, self.context = controller, controller.context
         self._settings = settings = controller.context.settings
         self.brisk = Driving(
             settings.run_speed, max(settings.run_speed * 0.22, 0.6 * settings.size)
@@ -78,7 +83,7 @@ class Pilot:
 
     def handed_back(self, state: State) -> State:
         """At the last step of a fitted move, the state in which the next input will be read."""
-        return (state.mode.fitted and state.mode.finished(self._context, state)) or state
+        return (state.mode.fitted and state.mode.finished(self.context, state)) or state
 
     def follow(
         self, trace: Trace, line: Line, pace: Driving
@@ -101,7 +106,7 @@ class Pilot:
                 away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
                 speed = min(speed, low_walk.speed(self._settings))
             inputs = self.heading(state, away.normalized(), speed)
-            inputs = low_walk.inputs(self._context, state, inputs) if low_walk else inputs
+            inputs = low_walk.inputs(self.context, state, inputs) if low_walk else inputs
             yield trace, along, inputs
             trace = self.step(trace, inputs)
             is_free = state.is_on_foot and state.mode.locked <= STEP
@@ -111,11 +116,11 @@ class Pilot:
 
     def _low_walk(self, line: Line, along: float) -> LowWalk | None:
         """The way to go on in, where the line is low here or just ahead."""
-        move = self._context.character.low_walk
+        move = self.context.character.low_walk
         if move is None or along > line.low_until:
             return None
         spots = (line.at(max(0.0, along + ahead * self._settings.size)) for ahead in _LOW_AHEAD)
-        return move if any(self._context.is_low(spot, move.stance) for spot in spots) else None
+        return move if any(self.context.is_low(spot, move.stance) for spot in spots) else None
 
     def halted(self, trace: Trace) -> Trace | None:
         """Lets go of the controls until the body rests. None if it never does."""
@@ -134,14 +139,31 @@ class Pilot:
         return trace
 
     def turned(self, trace: Trace, facing: Vector) -> Trace:
-        """On the spot, at the least speed that the controller takes for a wish to move."""
-        creep = self._settings.capsule_skin * 1.2 / ARRIVAL_SECONDS
+        """On the spot, with the stick so slightly pushed that the body does not move."""
         for _ in range(round(_LONGEST_WAIT / STEP)):
             state = trace.state
             if abs(shortest_turn(state.yaw, yaw_of(facing))) < _FACED or not state.is_settled:
                 break
-            trace = self.step(trace, self.heading(state, facing, creep))
+            right, forward, _ = (yaw_rotation(-state.look.yaw) @ facing * _NUDGE)[:]
+            look = self._look(state, facing) if state.strafes else 0.0
+            trace = self.step(trace, Inputs((right, forward), (look, 0.0)))
         return trace
+
+    def placed(self, trace: Trace, spot: Vector, facing: Vector) -> Trace:
+        """At rest as near to a spot close by as the controls allow, and facing one way."""
+        settings = self._settings
+        kept, creep = decay(STEP, settings.input_smoothing), settings.capsule_skin * 1.2 / ARRIVAL_SECONDS
+        for _ in range(round(_PATIENCE * 2 / STEP)):
+            state = trace.state
+            # From where the drive that it has would bring it to rest.
+            away = flat(spot - state.position) - state.mode.drive * (STEP * kept / (1.0 - kept))
+            if away.length < creep * STEP or not state.is_on_foot:
+                break
+            speed = clamp(away.length / STEP / 2, creep, settings.walk_speed)
+            trace = self.step(trace, self.heading(state, away.normalized(), speed))
+            if trace.state.position == state.position and trace.state.yaw == state.yaw:
+                break
+        return self.turned(self.halted(trace) or trace, facing)
 
     def _look(self, state: State, direction: Vector) -> float:
         settings = self._settings

@@ -13,10 +13,9 @@ from ..sim.inputs import STEP
 from ..sim.move import Cue
 from ..sim.site import Attempt
 from ..sim.state import RESPAWN, State
-from .graph import NavLink
-from .legs import (
+from .legs import Leg
+from .lines import (
     ApproachLine,
-    Leg,
     Line,
     RoutePoint,
     approaches,
@@ -24,8 +23,9 @@ from .legs import (
     pulled,
     rounded,
 )
+from .links import NavLink
 from .pilot import Driving, Pilot, Trace
-from .trials import LONGEST_MOVE
+from .scripts import LONGEST_MOVE, play
 from .walking import Walker
 
 # At size 1.
@@ -34,6 +34,7 @@ _ON_THE_SPOT = 0.04
 _EARLY, _LATE = 1.6, 1.2  # how far before and after its mark a move is tried
 _RUN_UP = 0.7
 _PASSED = 0.5  # a move that comes this near to a waypoint has passed it
+_SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, for a script's start
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
 
@@ -64,6 +65,8 @@ class Prover:
             return (yield from self._run_to(trace, spots, AT_THE_GOAL))
         attempt = move.attempt
         assert attempt is not None
+        if attempt.script:
+            return (yield from self._scripted(trace, spots, leg, following))
         if leg.point is not None:
             return self._from_hang(trace, attempt, following) or Failed(move, attempt.position)
         spots.append(RoutePoint(attempt.position))
@@ -72,6 +75,29 @@ class Prover:
             if proved := (yield from self._take(trace, approach, move, following)):
                 return proved
         return (yield from self._from_a_stop(trace, spots, move, following))
+
+    def _scripted(
+        self, trace: Trace, spots: Sequence[RoutePoint], leg: Leg, following: Leg
+    ) -> Steps[Proved | Failed]:
+        """From rest, as its trial was. A narrow success hangs on where the last step falls."""
+        attempt, pilot = leg.move and leg.move.attempt, self.pilot
+        assert attempt is not None
+        if leg.point is None:
+            there = yield from self._run_to(trace, [*spots, RoutePoint(attempt.position)], _PASSED)
+            if isinstance(there, Failed):
+                is_near = (there.position - attempt.position).length < _PASSED * self._size
+                return there if there.link and not is_near else Failed(leg.move, attempt.position)
+            trace = there.trace
+        for share in _SHIFTS if leg.point is None else (0.0,):
+            ready = pilot.waited(trace, STEP)
+            if leg.point is None:
+                spot = attempt.position + attempt.facing * (share * pilot.brisk.speed * STEP)
+                ready = pilot.placed(trace, spot, attempt.first_facing)
+            done, has_arrived = play(pilot, ready, attempt)
+            if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
+                return proved
+            yield 0.0
+        return Failed(leg.move, attempt.position)
 
     def _aim(self, leg: Leg) -> Vector | None:
         if not leg.spots:

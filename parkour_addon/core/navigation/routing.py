@@ -1,27 +1,44 @@
 """Finds a route and proves it. A step that the controller fails is dropped, and it looks again."""
 
-import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from mathutils import Vector
 
+from ..errors import ParkourError
 from ..progress import Steps, between
 from ..refusal import Refusal, Rule
 from ..sim.controller import Controller
-from ..sim.state import State
+from .barriers import barriers_to, least_miss
+from .bridges import Bridges
 from .explorer import Explorer
-from .graph import NavLink
+from .graph import Graph
 from .legs import Leg, Section, legs_of
-from .obstruction import Obstruction, obstruction
+from .links import NavLink
 from .pilot import Trace
 from .proof import Failed, Proved, Prover
-from .search import key_of, search
+from .reach import Reach, Reachability
+from .search import search
+from .sites import Surveyor
 from .targets import RouteTarget
 
 _MOST_DROPPED = 40
-_LOOK_AROUND = 1500  # nodes searched for the closest point to a target that has no ground
+_WINDOW = 12.0  # metres at size 1, round the start and the targets: where a route is sought first
+_MOST_SURVEYED = 500  # nodes there, before the whole level is asked whether there is a way
+_LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
 _SEARCH_SHARE = 0.7  # of the progress
+
+
+class Obstruction(NamedTuple):
+    position: Vector  # on the obstacle
+    refusal: Refusal
+
+
+class Route(NamedTuple):
+    run: Trace
+    links: list[NavLink]
 
 
 class Blocked(NamedTuple):
@@ -43,75 +60,162 @@ class Blocked(NamedTuple):
 
 
 class Router:
-    def __init__(self, explorer: Explorer, controller: Controller, most: float = math.inf) -> None:
-        """A search gives up after `most` nodes."""
-        self._explorer, self._most = explorer, most
-        self._prover = Prover(controller, explorer.walker)
-        self.pilot = self._prover.pilot
+    """Its first choice is a flowing run, over the moves that a survey finds along the borders.
+
+    If that fails, the verdicts of the level check say whether there is a way, and add their links.
+    """
+
+    def __init__(self, explorer: Explorer, controller: Controller) -> None:
+        self._explorer, self._prover = explorer, Prover(controller, explorer.walker)
+        self.pilot, self._start = self._prover.pilot, controller.start
         self._dropped: dict[tuple[int, int, str], NavLink] = {}
         self._proved: list[tuple[Leg, Leg | None, Proved]] = []
+        self._closest: Section | None = None  # of the last search that was blocked
 
-    def route(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Trace | Blocked]:
+    def at_rest(self) -> Trace:
+        """At the controller's start, once it has fallen to the ground."""
+        ready = Trace(self._start)
+        if landed := ready if ready.state.is_settled else self.pilot.halted(ready):
+            return landed
+        raise ParkourError("There is no ground under the start. Add a floor, or move it.")
+
+    def route(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Route | Blocked]:
         """From a character that stands or hangs, through the targets, to rest at the last."""
-        assert start.state.is_settled
-        first = self._explorer.node_of(start.state)
+        outcome = yield from between(0.0, 0.6, self.nearby(start, targets))
+        if isinstance(outcome, Blocked):
+            outcome = yield from between(0.6, 0.9, self.by_verdicts(start, targets, surveys=True))
+        if isinstance(outcome, Blocked) and self._dropped:
+            outcome = yield from between(0.9, 1.0, self.by_verdicts(start, targets, surveys=False))
+        return outcome
+
+    def nearby(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Route | Blocked]:
+        """Looks only round the start and the targets, and not for long. It does not say why not."""
+        explorer = self._explorer
+        plan = np.array([start.state.position.xy, *(target.position.xy for target in targets)])
+        margin = _WINDOW * explorer.context.settings.size
+        window = np.array([plan.min(axis=0) - margin, plan.max(axis=0) + margin])
+        graph = yield from between(0.0, 0.2, explorer.graph(window))
+        surveyor = explorer.surveyor(graph)
+        most = len(surveyor) + _MOST_SURVEYED
+
+        def section(node: int, target: RouteTarget) -> Steps[Section | Blocked]:
+            return (
+                yield from self._section(
+                    graph, surveyor, None, node, target, lambda: len(surveyor) > most
+                )
+            )
+
+        return (
+            yield from between(0.2, 1.0, self._until_driven(graph, start, targets, section, False))
+        )
+
+    def by_verdicts(
+        self, start: Trace, targets: Sequence[RouteTarget], surveys: bool
+    ) -> Steps[Route | Blocked]:
+        """Unless it `surveys` too, the route takes only the links that the verdicts proved."""
+        explorer = self._explorer
+        graph = yield from between(0.0, 0.3, explorer.graph())
+        surveyor = explorer.surveyor(graph) if surveys else None
+
+        def section(node: int, target: RouteTarget) -> Steps[Section | Blocked]:
+            reach = yield from between(0.0, 0.0, explorer.reach(graph, node))
+            goal = graph.index_of(target.node) if target.node else None
+            if any(link.key in self._dropped for link in reach.bridges.proved):
+                bridges = Bridges(graph, explorer.bounds, reach.bridges.pairs, self._dropped)
+                reach = Reach(bridges, [int(graph.area[node])])
+            area = None if goal is None else int(graph.area[goal])
+            if area is not None and (yield from reach.verdict(area)) is Reachability.REACHED:
+                return (yield from self._section(graph, surveyor, reach, node, target))
+            looks = iter(range(_LOOK_AROUND))
+            found = yield from self._section(
+                graph, None, reach, node, target, lambda: next(looks, None) is None
+            )
+            if isinstance(found, Blocked) and area is not None:
+                return found._replace(obstruction=(yield from _obstruction(reach, area)))
+            return found
+
+        return (
+            yield from between(0.3, 1.0, self._until_driven(graph, start, targets, section, True))
+        )
+
+    def _until_driven(
+        self,
+        graph: Graph,
+        start: Trace,
+        targets: Sequence[RouteTarget],
+        find: Callable[[int, RouteTarget], Steps[Section | Blocked]],
+        goes_closest: bool,
+    ) -> Steps[Route | Blocked]:
+        node = start.state.mode.node()
+        assert node is not None
+        first = self._explorer.start_in(graph, node)
         sections: list[Section | None] = [None] * len(targets)
         self._proved.clear()
+        self._dropped.clear()
         while True:
-            blocked = yield from between(0.0, _SEARCH_SHARE, self._search(first, targets, sections))
-            legs = legs_of(
-                self._explorer.graph, first, [section for section in sections if section]
-            )
-            outcome = yield from between(_SEARCH_SHARE, 1.0, self._drive(start, legs))
-            if blocked and isinstance(outcome, Proved):
-                path = [state.position for state in outcome.trace.states()]
-                return blocked._replace(path=path, run=outcome.trace)
-            if blocked:
+            blocked, here = None, first
+            for index, target in enumerate(targets):
+                if (section := sections[index]) is None:
+                    shares = (_SEARCH_SHARE * each / len(targets) for each in (index, index + 1))
+                    found = yield from between(next(shares), next(shares), find(here, target))
+                    if isinstance(found, Blocked):
+                        blocked, sections[index:] = found, [self._closest]
+                        break
+                    sections[index] = section = found
+                here = section.links[-1].target if section.links else here
+            if blocked and not goes_closest:
                 return blocked
+            whole = [section for section in sections if section]
+            outcome = yield from between(
+                _SEARCH_SHARE, 1.0, self._drive(start, legs_of(graph, first, whole))
+            )
+            if blocked:
+                return self._told(graph, blocked, outcome)
             if isinstance(outcome, Proved):
-                return outcome.trace
-            link = outcome.link
-            if link is None or len(self._dropped) >= _MOST_DROPPED:
-                path = [start.state.position, *self._driven(), outcome.position]
+                return Route(outcome.trace, [link for section in whole for link in section.links])
+            if (link := outcome.link) is None or len(self._dropped) >= _MOST_DROPPED:
+                states = self._proved[-1][2].trace.states() if self._proved else [start.state]
+                path = [*(state.position for state in states), outcome.position]
                 return Blocked(targets[-1], path, _failure(link, outcome.position))
-            self._dropped[key_of(link)] = link
-            sections = [
-                None if section and link in section.links else section for section in sections
-            ]
+            self._dropped[link.key] = link
+            sections = [None if each and link in each.links else each for each in sections]
 
-    def _search(
-        self, first: int, targets: Sequence[RouteTarget], sections: list[Section | None]
-    ) -> Steps[Blocked | None]:
-        """Fills in the stages that are missing. If one is blocked, it becomes the last."""
-        node, count = first, len(targets)
-        for index, target in enumerate(targets):
-            if sections[index] is None:
-                most = _LOOK_AROUND if target.node is None else self._most
-                steps = search(
-                    self._explorer, node, target.node, target.position, self._dropped, most
-                )
-                way = yield from between(index / count, (index + 1) / count, steps)
-                if way.end != target.node:
-                    closest = self._explorer.graph.nodes[way.end].position
-                    sections[index:] = [Section(way.links, closest)]
-                    return self._blocked(first, sections, target)
-                sections[index] = Section(way.links, target.position)
-            assert target.node is not None
-            node = target.node
-        return None
-
-    def _blocked(
-        self, first: int, sections: Sequence[Section | None], target: RouteTarget
-    ) -> Blocked:
-        nodes = [first, *(link.target for section in sections if section for link in section.links)]
-        path = [self._explorer.graph.nodes[node].position for node in nodes]
-        if target.refusal:
-            return Blocked(target, path, Obstruction(target.position, target.refusal))
-        found = obstruction(self._explorer, nodes[-1], target.position)
-        if found is None and self._dropped:
+    def _told(self, graph: Graph, blocked: Blocked, outcome: Proved | Failed) -> Blocked:
+        if self._dropped and blocked.target.node:
             link = list(self._dropped.values())[-1]
-            found = _failure(link, self._explorer.graph.nodes[link.source].position)
-        return Blocked(target, path, found)
+            blocked = blocked._replace(obstruction=_failure(link, graph.place(link.source)))
+        if isinstance(outcome, Failed):
+            return blocked
+        path = [state.position for state in outcome.trace.states()]
+        return blocked._replace(path=path, run=outcome.trace)
+
+    def _section(
+        self,
+        graph: Graph,
+        surveyor: Surveyor | None,
+        reach: Reach | None,
+        node: int,
+        target: RouteTarget,
+        gives_up: Callable[[], bool] = lambda: False,
+    ) -> Steps[Section | Blocked]:
+        proved = defaultdict(list)
+        for link in reach.bridges.proved if reach else ():
+            proved[link.source].append(link)
+
+        def leaving(node: int) -> Iterator[NavLink]:
+            surveyed = () if surveyor is None else surveyor.leaving(node)
+            links = (*graph.runs(node), *surveyed, *proved.get(node, ()))
+            return (link for link in links if link.key not in self._dropped)
+
+        goal = graph.index_of(target.node) if target.node else None
+        way = yield from search(graph, leaving, node, goal, target.position, gives_up)
+        if way.end == goal:
+            return Section(way.links, target.position)
+        self._closest = Section(way.links, graph.place(way.end))
+        path = [graph.place(each) for each in (node, *(link.target for link in way.links))]
+        return Blocked(
+            target, path, (target.refusal and Obstruction(target.position, target.refusal)) or None
+        )
 
     def _drive(self, start: Trace, legs: Sequence[Leg]) -> Steps[Proved | Failed]:
         """The legs that an earlier try began with are not driven again."""
@@ -128,9 +232,15 @@ class Router:
             self._proved.append((leg, following, proved := outcome))
         return proved
 
-    def _driven(self) -> list[Vector]:
-        states: list[State] = self._proved[-1][2].trace.states() if self._proved else []
-        return [state.position for state in states]
+
+def _obstruction(reach: Reach, area: int) -> Steps[Obstruction | None]:
+    if call := reach.calls.get(area):
+        return Obstruction(call.position, Refusal(str(call), Rule.PATH, obstacle=call.name))
+    barriers = yield from barriers_to(reach, [area])
+    if not barriers:
+        return None
+    barrier = least_miss(barriers)
+    return Obstruction(barrier.position, barrier.refusal)
 
 
 def _failure(link: NavLink | None, position: Vector) -> Obstruction:

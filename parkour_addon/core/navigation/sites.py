@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, TypeVar
@@ -13,23 +13,22 @@ from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..geometry import DOWN, FAR, UP, clamp, flat, right_of
-from ..refusal import Refusal, Rule
-from ..sim.controller import Controller
+from ..refusal import Rule
 from ..sim.mode import NavNode
 from ..sim.move import Cue, Move, Situation, begin
 from ..sim.site import SAME_WAY, Attempt, Brink, Wall
-from .graph import Graph, Refused
-from .ground import Runs
-from .trials import Trial, begin_move, ready_for, see_through
+from .graph import Graph
+from .links import NavLink
+from .trials import Trial, ready_for, see_through
+from .walking import SIDES, Walker
 
 Found = tuple[Move, Attempt, Trial]  # the move proposed or began it
 _Result = TypeVar("_Result")
 
-# In cells.
-_APART, _SPARSELY_APART = 4.3, 6.3  # between two tries of the same thing along a border
-EDGE_REACH = 1.6  # an edge may lie anywhere short of the next cell's far side
-_WALL_REACH = 1.5
-_STRIDE_AHEAD = 1.8  # where the ground behind a wall is measured
+# Metres at size 1.
+_APART, _SPARSELY_APART = 2.15, 3.15  # between two tries of the same thing along a border
+_EDGE_REACH, _WALL_REACH = 0.8, 0.75  # from the middle of a patch
+_STRIDE_AHEAD = 0.9  # where the ground behind a wall is measured
 
 _HIGHEST_RISE = 1.6  # in body heights: how far up that ground is looked for
 _CLOSE = 0.7  # of the scanner's reach: from here it sees past a wall's mouldings
@@ -42,26 +41,24 @@ _SAME_ALONG_A_WALL = (Rule.HEIGHT, Rule.NO_CLIMB, Rule.SLOPE, Rule.CLEARANCE, Ru
 class Samples:
     """Where a move was tried, so that an even wall is not tried at every node along it."""
 
-    def __init__(self, runs: Runs, apart: float) -> None:
-        self._runs, self._apart = runs, apart
+    def __init__(self, walker: Walker, apart: float) -> None:
+        self._walker, self._apart = walker, apart
         self._tried: dict[Hashable, list[tuple[int, Vector, Vector]]] = defaultdict(list)
 
-    def has(self, node: int, position: Vector, facing: Vector, kind: Hashable) -> bool:
+    def has(self, area: int, position: Vector, facing: Vector, kind: Hashable) -> bool:
         """Whether the same was tried from somewhere a step or two away."""
         x, y = self._square(position)
-        near = [
-            (other, spot)
+        return any(
+            not self._walker.is_walled(position, spot - position)
+            if other == area
+            else self._walker.is_open(position, spot)
             for u, v in product((-1, 0, 1), repeat=2)
             for other, spot, way in self._tried.get((x + u, y + v, kind), ())
             if (spot - position).length < self._apart and facing.dot(way) > SAME_WAY
-        ]
-        if any(self._runs.leads_to(node, other) for other, _ in near):
-            return True
-        # Along a beam that lies askew to the cells, runs go only from corner to corner.
-        return any(self._runs.walker.is_open(position, spot) for _, spot in near)
+        )
 
-    def add(self, node: int, position: Vector, facing: Vector, kind: Hashable) -> None:
-        self._tried[(*self._square(position), kind)].append((node, position, facing))
+    def add(self, area: int, position: Vector, facing: Vector, kind: Hashable) -> None:
+        self._tried[(*self._square(position), kind)].append((area, position, facing))
 
     def _square(self, position: Vector) -> tuple[int, int]:
         return math.floor(position.x / self._apart), math.floor(position.y / self._apart)
@@ -72,32 +69,51 @@ class Surveyor:
 
     node: NavNode
 
-    def __init__(self, controller: Controller, graph: Graph, runs: Runs) -> None:
-        self.context, self.notes = controller.context, dict[Hashable, Any]()
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.context, self.notes = graph, graph.context, dict[Hashable, Any]()
         self.walls, self.brinks = list[Wall](), list[Brink]()
         self.last_end: NavNode | None = None
-        self._controller, self._graph, self._walker = controller, graph, runs.walker
-        self._edges = replace(self.context.edges, reach=graph.spacing * EDGE_REACH)
-        self._samples = Samples(runs, graph.spacing * _APART)
-        self._sparse_samples = Samples(runs, graph.spacing * _SPARSELY_APART)
-        self._index, self._shared = 0, dict[object, Any]()
+        self._controller, self._walker = graph.trials.controller, graph.places.walker
+        self._size = size = self.context.settings.size
+        self._edges = replace(self.context.edges, reach=_EDGE_REACH * size)
+        self._samples = Samples(self._walker, _APART * size)
+        self._sparse_samples = Samples(self._walker, _SPARSELY_APART * size)
+        self._area, self._shared = 0, dict[object, Any]()
+        self._leaving: dict[int, Sequence[NavLink]] = {}
 
-    def leaving(self, index: int, blocked: list[Vector]) -> Iterator[Found]:
+    def __len__(self) -> int:
+        """How many nodes have had moves tried at them."""
+        return len(self._leaving)
+
+    def leaving(self, index: int) -> Sequence[NavLink]:
+        """The moves from a node. Those from its neighbours along a border speak for it."""
+        graph, settings = self.graph, self.context.settings
+        if index in self._leaving:
+            return self._leaving[index]
+        marks = int(graph.atlas.marks[index]) if index < graph.patches else 0
+        blocked = [side for bit, side in enumerate(SIDES) if marks >> bit & 1]
+        reach = settings.grab_height_max + settings.grab_reach
+        if not (blocked or self.context.network.near(Vector(graph.position[index]), reach)):
+            return ()
+        node = graph.node(index)
+        found = list(self._found(index, node, blocked)) if node else []
+        links = (graph.link(index, *each, move.label, move.traversal) for move, *each in found)  # type: ignore[arg-type, call-arg]
+        self._leaving[index] = tuple(filter(None, links))
+        return self._leaving[index]
+
+    def _found(self, index: int, node: NavNode, blocked: list[Vector]) -> Iterator[Found]:
         """`blocked` are the directions in which running gets nowhere."""
-        self._index, self.node = index, self._graph.nodes[index]
+        self._area, self.node = int(self.graph.area[index]), node
         self.walls, self.brinks, self._shared = [], [], {}
         yield from self._find_borders(blocked)
         low_walk = self.context.character.low_walk
-        for move in [low_walk] if low_walk and self.node.is_low else self.context.moves.values():
-            for proposed in move.candidates(self):
-                if isinstance(proposed, Refusal):
-                    self._refuse(self.node.position, -self.node.normal, proposed)
-                else:
-                    yield from self._tried(move, proposed)
+        for move in [low_walk] if low_walk and node.is_low else self.context.moves.values():
+            for attempt in move.candidates(self):
+                yield from self._tried(move, attempt)
 
     def is_new(self, border: Wall | Brink, kind: Hashable, sparse: bool = False) -> bool:
         samples = self._sparse_samples if sparse else self._samples
-        sample = (self._index, border.contact.position, border.facing, kind)
+        sample = (self._area, border.contact.position, border.facing, kind)
         if is_new := not samples.has(*sample):
             samples.add(*sample)
         return is_new
@@ -117,22 +133,16 @@ class Surveyor:
 
     def _tried(self, move: Move, attempt: Attempt) -> Iterator[Found]:
         """A jump that catches a point is tried again with Jump let go, to see where it lands."""
-        self.last_end, begun = None, begin_move(self._controller, attempt)
-        if begun.is_settled:
-            if begun.refusal and attempt.origin.contact:
-                self._refuse(attempt.position, attempt.facing, begun.refusal)
-            return
-        trial = see_through(self._controller, begun, attempt)
-        if trial and attempt.catches and not trial.end.is_on_foot:
+        self.last_end, trial = None, self.graph.trials.of(attempt)
+        if isinstance(trial, Trial) and attempt.catches and trial.end.point is not None:
             yield move, attempt, trial
-            trial = see_through(self._controller, begun, attempt._replace(catches=False))
-        if trial and not self._is_pointless(attempt, trial):
-            self.last_end = trial.end.mode.node()
+            trial = self.graph.trials.of(attempt._replace(catches=False))
+        if isinstance(trial, Trial) and not self._is_pointless(attempt, trial):
+            self.last_end = trial.end
             yield move, attempt._replace(catches=False), trial
 
     def _is_pointless(self, attempt: Attempt, trial: Trial) -> bool:
-        end = trial.end.mode.node()
-        assert end is not None
+        end = trial.end
         if attempt.expects is not None:
             return end.point != attempt.expects
         is_unaimed = trial.traversal is not None and not trial.traversal.is_aimed
@@ -141,10 +151,6 @@ class Surveyor:
             and end.point is None
             and self._walker.is_open(attempt.position, end.position)
         )
-
-    def _refuse(self, position: Vector, facing: Vector, refusal: Refusal) -> None:
-        if refusal.rule is not Rule.NO_OBSTACLE:
-            self._graph.refused.append(Refused(self._index, position, facing, refusal))
 
     def _find_borders(self, blocked: list[Vector]) -> Iterator[Found]:
         faced: list[Vector] = []
@@ -166,23 +172,20 @@ class Surveyor:
         """Holds Jump, as a player would first."""
         rise, before_hole = self._rise_ahead(facing), self._before_hole(contact, facing)
         kind = (rise, before_hole is not None)
-        if self._samples.has(self._index, contact.position, facing, kind):
+        if self._samples.has(self._area, contact.position, facing, kind):
             return
         contact = self._nearer(before_hole or contact, facing)
         attempt = Attempt(NavNode.on(contact), facing, "jump", is_held=True)
         situation = Situation(self.context, ready_for(self._controller, attempt))
-        start, trial = situation.start(Cue.JUMP_HELD), None
+        start = situation.start(Cue.JUMP_HELD)
+        trial = start and see_through(self._controller, begin(self.context, start), attempt)
         refusal = None if start else situation.refusal
-        if start and (trial := see_through(self._controller, begin(self.context, start), attempt)):
+        if start and isinstance(trial, Trial):
             yield self.context.moves[start.trigger], attempt, trial
-        # Going over it and going under it may each be the nearer miss.
-        for each in situation.refusals if refusal else ():
-            if refusal and each.obstacle == refusal.obstacle:
-                self._refuse(contact.position, facing, each)
         is_dip = not is_steep and (rise is None or rise < 0)
         if refusal is None or is_dip or refusal.rule in _SAME_ALONG_A_WALL:
-            self._samples.add(self._index, contact.position, facing, kind)
-        is_crossed = trial is not None and trial.end.is_on_foot
+            self._samples.add(self._area, contact.position, facing, kind)
+        is_crossed = isinstance(trial, Trial) and trial.end.point is None
         obstacle = situation.scan.obstacle
         opening = situation.opening(obstacle) if obstacle else None
         self.walls.append(
@@ -192,7 +195,7 @@ class Surveyor:
     def _wall_facing(self, direction: Vector) -> Vector | None:
         """The way to face what stands in this direction, from just over a step to the head."""
         capsule = self.context.capsule
-        reach = self._graph.spacing * _WALL_REACH + capsule.radius
+        reach = _WALL_REACH * self._size + capsule.radius
         for share in (0.0, 0.25, 0.5, 1.0):
             height = capsule.step_height * 1.1 * (1 - share) + capsule.height * 0.95 * share
             hit = capsule.world.ray(self.node.position + UP * height, direction, reach)
@@ -205,7 +208,7 @@ class Surveyor:
         capsule, side = self.context.capsule, right_of(facing)
         knee = contact.position + UP * (capsule.step_height + capsule.tolerance)
         head = contact.position + UP * (capsule.height - capsule.tolerance)
-        wall = capsule.world.ray(head, facing, self._graph.spacing * _WALL_REACH + capsule.radius)
+        wall = capsule.world.ray(head, facing, _WALL_REACH * self._size + capsule.radius)
         reach = wall.distance + capsule.radius if wall else 0.0
 
         def is_open(offset: float) -> bool:
@@ -229,7 +232,7 @@ class Surveyor:
         return self._walker.walk(contact, contact.position + edge.normal * room) or contact
 
     def _nearer(self, contact: GroundContact, facing: Vector) -> GroundContact:
-        """A node can be a whole cell from the wall."""
+        """The middle of a patch can be too far from the wall for the scanner."""
         reach = self.context.settings.scan_reach * _CLOSE
         if self._walker.is_walled(contact.position, facing * reach):
             return contact
@@ -243,6 +246,6 @@ class Surveyor:
         capsule, position = self.context.capsule, self.node.position
         rise = capsule.height * _HIGHEST_RISE
         roof = capsule.world.ray(position + UP * capsule.radius, UP, rise)
-        origin = position + facing * (self._graph.spacing * _STRIDE_AHEAD)
+        origin = position + facing * (_STRIDE_AHEAD * self._size)
         hit = capsule.world.ray(origin + UP * (roof.distance if roof else rise), DOWN, FAR)
         return hit and math.floor((hit.point.z - position.z) / capsule.step_height + 0.5)

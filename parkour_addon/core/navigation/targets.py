@@ -9,6 +9,7 @@ from ..collision.spawn import is_buried
 from ..geometry import DOWN, FAR, UP
 from ..refusal import Refusal, Rule
 from ..sim.context import CharacterContext
+from ..sim.mode import NavNode
 from .explorer import Explorer
 
 # At size 1.
@@ -19,22 +20,22 @@ _SUNK, _AFLOAT = 0.5, 2.0  # how far under and over the ground a marker may be
 class RouteTarget(NamedTuple):
     name: str  # for messages, such as "the goal"
     position: Vector  # of the feet or the climb point; as it was given if there is neither
-    node: int | None
+    node: NavNode | None
     refusal: Refusal | None = None  # why there is no node
 
 
 def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
     context, size = explorer.context, explorer.context.settings.size
     for point in context.network.near(position, _ON_A_POINT * size):
-        node = explorer.hang_at(point)
+        node = explorer.places.hold(point)
         if isinstance(node, Refusal):
             return RouteTarget(name, position, None, node)
         return RouteTarget(name, context.network.points[point].position, node)
     for rise in (context.capsule.step_height / 4, _SUNK * size):
-        ground = context.world.ray(position + UP * rise, DOWN, rise + _AFLOAT * size)
-        contact = explorer.ground_near(ground.point, rise) if ground else None
-        if contact and not _is_shut_in(context.capsule, contact.position):
-            return RouteTarget(name, contact.position, explorer.node_under(contact))
+        ground = explorer.walker.below(position, rise, _AFLOAT * size)
+        stood = explorer.places.near(ground.point, rise) if ground else None
+        if stood and not _is_shut_in(context.capsule, stood.position):
+            return RouteTarget(name, stood.position, stood)
     return RouteTarget(name, position, None, _no_node(context, position, name))
 
 

@@ -1,33 +1,106 @@
 """Tries one move with the real controller, unposed, to see where it ends."""
 
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from mathutils import Vector
 
 from ..geometry import ZERO, yaw_of
+from ..refusal import Refusal
+from ..sim.context import CharacterContext
 from ..sim.controller import Controller
 from ..sim.inputs import STEP, Inputs
-from ..sim.mode import AIR
+from ..sim.mode import AIR, NavNode
+from ..sim.move import Cue, Situation, begin
 from ..sim.settings import Settings
 from ..sim.site import Attempt, Traversal
 from ..sim.state import RESPAWN, Start, State
+from .memo import Memo
+from .pilot import Pilot, Trace, towards
+from .scripts import LONGEST_MOVE, play
 
-LONGEST_MOVE = 8.0  # seconds
+_LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
 _RUN_OFF, _CRAWL_OFF = 0.35, 1.0  # seconds in which a move with no press has to begin
 _AIM_AHEAD = 0.25  # seconds at the run speed: far enough that the runner does not brake
 
 
 class Trial(NamedTuple):
-    end: State  # standing or hanging
+    end: NavNode
     seconds: float
-    start: Start | None  # of the first move; None if the body only ran off the ground
+    action: str  # the name of the first move; empty if the body only ran off the ground
+    obstacle: str  # the object that a fitted move took, if it ended on its feet
     traversal: Traversal | None  # of the last move that has one
 
 
-def towards(settings: Settings, point: Vector) -> Inputs:
-    """Runs at a point. Unlike the stick, that does not depend on the camera."""
-    return Inputs(shift=settings.shift_runs, goal=(point.x, point.y, point.z))
+class Failure(NamedTuple):
+    refusals: tuple[Refusal, ...]  # none if something began
+    last: Vector  # the body's position
+
+
+class Trials:
+    """Each attempt is played once, and kept until the level changes near it."""
+
+    def __init__(self, controller: Controller, memo: Memo) -> None:
+        self.controller, self._memo, self._pilot = controller, memo, Pilot(controller)
+
+    def of(self, attempt: Attempt) -> Trial | Failure:
+        settings = self.controller.context.settings
+        is_aimed_far = attempt.origin.contact and not attempt.is_held
+
+        def near(outcome: Trial | Failure) -> tuple[Vector, Vector]:
+            last = outcome.last if isinstance(outcome, Failure) else outcome.end.position
+            return attempt.position, last
+
+        margin = _LOOKS * settings.size + (settings.gap_width if is_aimed_far else 0.0)
+        return self._memo.recall(key_of(attempt), lambda: self._play(attempt), near, margin)
+
+    def refusals(self, attempt: Attempt) -> tuple[Refusal, ...]:
+        """Why nothing starts while Jump is held; none if something does."""
+        situation = Situation(self.controller.context, ready_for(self.controller, attempt))
+        return () if situation.start(Cue.JUMP_HELD) else tuple(situation.refusals)
+
+    def _play(self, attempt: Attempt) -> Trial | Failure:
+        controller, context = self.controller, self.controller.context
+        if attempt.script:
+            trace, has_arrived = play(self._pilot, Trace(ready_for(controller, attempt)), attempt)
+            states = trace.states()
+            starts = [state.started for state in states if state.started]
+            if not has_arrived:
+                return Failure((), trace.state.position)
+            return _trial(context, trace.state, (len(states) - 1) * STEP, starts)
+        if attempt.is_held:
+            situation = Situation(context, ready_for(controller, attempt))
+            if (start := situation.start(Cue.JUMP_HELD)) is None:
+                return Failure(tuple(situation.refusals), attempt.position)
+            return see_through(controller, begin(context, start), attempt)
+        if (begun := begin_move(controller, attempt)).is_settled:
+            return Failure((begun.refusal,) if begun.refusal else (), begun.position)
+        return see_through(controller, begun, attempt)
+
+
+def key_of(value: Any) -> Hashable:
+    """Of an attempt or a crossing. A Vector has no hash."""
+    if isinstance(value, NavNode):
+        return value.position[:], value.point, value.is_low
+    if isinstance(value, tuple):
+        return tuple(map(key_of, value))
+    key: Hashable = value[:] if isinstance(value, Vector) else value
+    return key
+
+
+def _trial(context: CharacterContext, end: State, seconds: float, starts: list[Start]) -> Trial:
+    node, plan = end.mode.node(), starts[0].state.mode.fitted if starts else None
+    assert node is not None
+    obstacle = plan.anchor.collider if plan and end.is_on_foot else None
+    traversals = (context.moves[start.trigger].traversal for start in reversed(starts))
+    return Trial(
+        node,
+        seconds + end.mode.locked,
+        starts[0].name if starts else "",
+        obstacle.name if obstacle else "",
+        next(filter(None, traversals), None),
+    )
 
 
 def onwards(settings: Settings, state: State, direction: Vector) -> Inputs:
@@ -42,7 +115,7 @@ def ready_for(controller: Controller, attempt: Attempt) -> State:
         hanging = controller.hanging_at(origin.point)
         assert isinstance(hanging, State)
         return hanging
-    yaw = yaw_of(attempt.facing)
+    yaw = yaw_of(attempt.first_facing)
     velocity = attempt.facing * context.settings.run_speed if attempt.running else ZERO
     mode = context.moves.standing(origin.contact, velocity, 0.0)
     held = attempt.pressed(Inputs()) if attempt.is_held else Inputs()
@@ -64,18 +137,17 @@ def begin_move(controller: Controller, attempt: Attempt) -> State:
     return state
 
 
-def see_through(controller: Controller, state: State, attempt: Attempt) -> Trial | None:
-    """From the first step of a move to its end. None if the body is lost on the way."""
+def see_through(controller: Controller, state: State, attempt: Attempt) -> Trial | Failure:
+    """From the first step of a move to its end. It fails if the body is lost on the way."""
     context, settings = controller.context, controller.context.settings
     lowest = (context.world.lowest or 0.0) - context.capsule.step_height
-    start, traversal, seconds, jammed = state.started, None, STEP, 0
+    starts, seconds, jammed, before = list[Start](), STEP, 0, state.position
     while RESPAWN not in state.events:
-        if state.started:
-            traversal = context.moves[state.started.trigger].traversal or traversal
+        starts += [state.started] if state.started else []
         before = state.position
         state, skipped = state.mode.skipped(context, state)
         if state.is_settled:
-            return Trial(state, seconds + state.mode.locked, start, traversal)
+            return _trial(context, state, seconds, starts)
         if jammed > _MOST_JAMMED or state.position.z < lowest or seconds > LONGEST_MOVE:
             break
         # Jump is held only in the air: on the ground it would chain another action.
@@ -85,4 +157,4 @@ def see_through(controller: Controller, state: State, attempt: Attempt) -> Trial
         )
         seconds += skipped + STEP
         jammed += (state.position - before).length < settings.gravity * STEP * STEP
-    return None
+    return Failure((), before)

@@ -7,19 +7,17 @@ from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.protocol import KILL, Collider, Hit
-from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, constant, flat, right_of
+from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, flat, right_of
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 
 SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
 # In capsule radii.
 _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
-_EVEN = 0.3  # ground that keeps this near to a straight line needs no stepping
 _NUDGE = 0.8  # the farthest that a node is moved, away from a wall or an edge
-_CRACK = constant(0.17, 0.23, 0.0)  # a ray that finds no ground is cast again, this far aside
 _FOOT_ROOM = 0.4  # to either side of a run
 _BUBBLE = 1.15  # as far as the capsule looks for walls
-_FARTHEST_PUSH = 0.92  # any further, and a node could leave its cell
+_FARTHEST_PUSH = 0.92  # any further, and the place is not where it was asked for
 
 
 class Walker:
@@ -32,9 +30,11 @@ class Walker:
         self._to_centre = UP * (context.capsule.step_height + half)
         self._bubble = math.hypot(self._radius * _BUBBLE, half)
 
+    def below(self, point: Vector, rise: float, fall: float) -> Hit | None:
+        return self._capsule.ground(point + UP * rise, rise + fall)
+
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
-        origin, depth, ray = point + UP * rise, rise + fall, self._world.ray
-        hit = ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth)
+        hit = self.below(point, rise, fall)
         return hit if hit and self._capsule.can_stand_on(hit.normal) else None
 
     def stand_near(self, point: Vector, slack: float) -> GroundContact | None:
@@ -58,27 +58,25 @@ class Walker:
             contact = capsule.stand(lid.point, step / 4, step / 4) if lid else contact
         return contact if contact and not _kills(contact.collider) else None
 
+    def perch(self, point: Vector) -> GroundContact | None:
+        """On a top that is too narrow to be under `point`, or under a body that clears its wall."""
+        capsule = self._capsule
+        touch = self._world.nearest(point + UP * capsule.tolerance, self._radius)
+        spot = touch.point if touch and capsule.can_stand_on(touch.face_normal) else point
+        spot = spot + sum(self._pushes_off_walls(spot), Vector())
+        contact = capsule.support(spot, spot.z)
+        is_free = contact and not _kills(contact.collider) and capsule.fits(contact.position)
+        return contact if is_free else None
+
+    def is_firm(self, contact: GroundContact) -> bool:
+        """Whether a runner can stop here: it has ground under its centre, and not only a toe."""
+        step = self._capsule.highest_step
+        return self.ground(contact.position, step, step) is not None
+
     def is_walled(self, position: Vector, travel: Vector) -> bool:
         knee = position + UP * (self._capsule.step_height * 1.5)
         hit = self._world.ray(knee, travel.normalized(), travel.length)
         return hit is not None and not self._capsule.can_stand_on(hit.normal)
-
-    def joins(self, start: GroundContact, end: GroundContact) -> bool:
-        """For two nodes that are at most a stride apart."""
-        return self.is_even(start, end) or self.reaches(start, end.position)
-
-    def is_even(self, first: GroundContact, second: GroundContact) -> bool:
-        """Whether two nodes, a stride apart, are joined both ways with no need to step."""
-        if first.collider is None or second.collider is None:
-            return False
-        start, end = first.position, second.position
-        middle, slack = start.lerp(end, 0.5), self._radius * _EVEN
-        if (end - start).length > self._radius * _STRIDE * 1.1:
-            return False
-        ground = self.ground(middle, self._capsule.step_height, slack)
-        if ground is None or ground.point.z > middle.z + slack or _kills(ground.collider):
-            return False
-        return not self._overlaps(middle)
 
     def has_riser(self, start: Vector, end: Vector) -> bool:
         """Whether the ground climbs by more than a step at once.
@@ -150,9 +148,7 @@ class Walker:
         return not self._is_roomy(position) and self._capsule.overlaps(position)
 
     def _is_drop(self, point: Vector) -> bool:
-        rise = self._capsule.step_height * 1.5
-        origin, depth, ray = point + UP * rise, rise + self._edge_drop, self._world.ray
-        return not (ray(origin, DOWN, depth) or ray(origin + _CRACK * self._radius, DOWN, depth))
+        return self.below(point, self._capsule.step_height * 1.5, self._edge_drop) is None
 
     def _off_edges(self, spot: Vector) -> Vector:
         shift = Vector()
@@ -163,19 +159,18 @@ class Walker:
         return shift
 
     def _off_walls(self, spot: Vector) -> Vector:
-        shift = Vector()
-        for away in self._pushes(spot, shift):
-            shift += away
+        shift = sum(self._pushes_off_walls(spot), Vector())
         return shift if max(map(abs, shift[:])) < self._radius * _FARTHEST_PUSH else Vector()
 
-    def _pushes(self, spot: Vector, shift: Vector) -> Iterator[Vector]:
+    def _pushes_off_walls(self, spot: Vector) -> Iterator[Vector]:
         capsule, radius = self._capsule, self._radius
         low = capsule.step_height + radius * 0.2
         for height in (low, low, capsule.height / 2, capsule.height - radius):
-            centre = spot + shift + UP * height
+            centre = spot + UP * height
             if touch := self._world.nearest(centre, radius):
                 away = flat(centre - touch.point)
-                yield away.normalized() * (radius + capsule.tolerance - away.length)
+                yield (push := away.normalized() * (radius + capsule.tolerance - away.length))
+                spot = spot + push
 
 
 def _kills(collider: Collider | None) -> bool:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 from mathutils import Vector
 
 from ..collision.capsule import GroundContact
-from ..collision.edges import Edge
 from ..collision.obstacle import Obstacle, Scan
 from ..collision.openings import Opening, opening_under
 from ..collision.probe import Probe
@@ -18,6 +17,7 @@ from ..geometry import heading
 from ..refusal import Refusal
 from ..rigging.slots import ClipSlot
 from .actions import BANDS, Action, Band, Conditions, Finish, Stance
+from .envelope import Envelope
 from .fixture import Extent, Fixture, MetricsFamily, Pace
 from .inputs import Inputs
 from .mode import Mode
@@ -88,8 +88,12 @@ class Move(ABC):
         """The only place that decides whether the move starts, and says why not."""
 
     @abstractmethod
-    def candidates(self, site: Site) -> Iterable[Attempt | Refusal]:
+    def candidates(self, site: Site) -> Iterable[Attempt]:
         """What is worth trying at one node of the navigation graph."""
+
+    @abstractmethod
+    def reach(self, context: "CharacterContext") -> Iterable[Envelope]:
+        """The most that it could ever cover. A level check's "out of reach" rests on this."""
 
     @abstractmethod
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
@@ -117,12 +121,6 @@ class Move(ABC):
     def is_coming(self, situation: "Situation") -> bool:
         """Whether a press of Jump should wait, because this move is about to apply."""
         return False
-
-    def refusal_across(
-        self, context: "CharacterContext", edge: Edge, lip: Vector
-    ) -> tuple[Vector, Refusal] | None:
-        """Why it does not cross from an edge, and where to. That takes too many rays for Play."""
-        return None
 
     @property
     def label(self) -> str:

@@ -33,6 +33,16 @@ class Mark(Enum):
     HOLD = "The ledge at one of its ends"
 
 
+class Family(Enum):
+    """The check's overlay gives each a colour."""
+
+    OVER = "Over or onto an obstacle"
+    UNDER = "Under an obstacle"
+    CLIMB = "Onto, along or off a hold"
+    JUMP = "Across a gap"
+    DROP = "Down from an edge"
+
+
 class Traversal(NamedTuple):
     """How routes, the check and the export treat the links that a move makes."""
 
@@ -41,8 +51,25 @@ class Traversal(NamedTuple):
     is_aimed: bool = True  # it ends in the same place if it begins a little early or late
     is_authored: bool = False  # it follows a climb link, which is drawn and exported already
     mark: Mark | None = None
-    set_back: float = 0.0  # of a mark on a lip, in cells, so that moves which share one all show
+    set_back: float = (
+        0.0  # of a mark on a lip, in half metres, so that moves which share one all show
+    )
     flies: bool = False  # its arc is drawn
+    family: Family = Family.CLIMB
+
+
+class Script(NamedTuple):
+    """A run from rest, a press, and steering onto one place, as a careful player does it."""
+
+    aim: Vector  # of the feet
+    mark: Vector | None = None  # the button is pressed on passing it; None presses at once
+    speed: float = math.inf  # of the run
+    late: float | None = None  # seconds after running off the ground at which to press instead
+    coast: float = 0.0  # seconds of flight before the steering begins
+    is_last: bool = False  # past the mark, it waits for the last step that gives a free flight
+    is_turning: bool = False  # it starts with its back to the way that it runs
+    wall: Vector | None = None  # the way to face, for a catch
+    way: tuple[Vector, ...] = ()  # on the ground, it steers through these points to the aim
 
 
 class Attempt(NamedTuple):
@@ -57,10 +84,16 @@ class Attempt(NamedTuple):
     catches: bool = False  # Jump stays held in the air
     stick: tuple[int, int] = (0, 0)  # while hanging
     expects: int | None = None  # a climb point; ending anywhere else makes no link
+    script: Script | None = None
 
     @property
     def position(self) -> Vector:
         return self.origin.position
+
+    @property
+    def first_facing(self) -> Vector:
+        """The body's, as it starts."""
+        return -self.facing if self.script and self.script.is_turning else self.facing
 
     def pressed(self, inputs: Inputs) -> Inputs:
         buttons: dict[str, Any] = {self.button: True} if self.button else {}

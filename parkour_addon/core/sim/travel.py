@@ -18,7 +18,7 @@ from .state import RESPAWN, State
 
 _LEAST_SLOPE = 0.05  # the upward part of a normal; a face with less is a wall
 
-_BRAKING_SECONDS = 0.05  # the speed towards an edge never covers the room left in less time
+BRAKING_SECONDS = 0.05  # the speed towards an edge never covers the room left in less time
 _PARALLEL = 1e-6  # m/s: less than this towards an edge is along it
 _ARRIVED = 0.1  # of the capsule's skin: with less room than this, the body has stopped
 
@@ -95,7 +95,7 @@ def brake(settings: Settings, edges: Iterable[Edge], position: Vector, velocity:
     for edge in edges:
         outward = velocity.dot(edge.normal)
         room = edge.distance_from(position) - settings.capsule_radius
-        allowed = room / _BRAKING_SECONDS if room > settings.capsule_skin * _ARRIVED else 0.0
+        allowed = room / BRAKING_SECONDS if room > settings.capsule_skin * _ARRIVED else 0.0
         if outward <= allowed:
             continue
         if angle_between(velocity, edge.normal) < settings.edge_stop_angle:

@@ -11,8 +11,8 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.features.network import Network
-from ...core.navigation.low_ways import low_passages
-from ...core.progress import Steps
+from ...core.navigation.passages import all_links
+from ...core.progress import Steps, between
 from ..actions.sets import actions_to_write
 from ..data.access import current_scene, current_view_layer
 from ..data.files import draft_of
@@ -134,12 +134,14 @@ def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
     They come from a new graph, so that they depend neither on the start nor on earlier searches.
     """
     explorer = RouteFinder(rig).explorer
-    graph, points = (yield from explorer.explore_all()), explorer.context.network.points
+    graph, points = (
+        (yield from between(0.0, 0.2, explorer.graph())),
+        explorer.context.network.points,
+    )
     rows = []
-    moves = (each for each in graph.links() if each.attempt and not each.traversal.is_authored)
-    for link in (*moves, *low_passages(graph)):
-        nodes = graph.nodes[link.source], graph.nodes[link.target]
-        start, end = (link.attempt or nodes[0]).position, nodes[1].position
+    for link in (yield from between(0.2, 1.0, all_links(explorer, graph))):
+        start = link.attempt.position if link.attempt else graph.place(link.source)
+        end = link.end or graph.place(link.target)
         decimetres = (str(round(value * 10)) for value in (*start[:], *end[:]))
         row = {
             "id": _id_of(link.action, *decimetres),
@@ -148,8 +150,10 @@ def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
             "end_position": axes.written_position(end),
             "seconds": round(link.seconds, 3),
         }
-        ends = zip(POINT_ENDS, (node.point for node in nodes), strict=True)
-        rows.append(row | {key: points[index].id for key, index in ends if index is not None})
+        ends = zip(
+            POINT_ENDS, (link.source - graph.patches, link.target - graph.patches), strict=True
+        )
+        rows.append(row | {key: points[index].id for key, index in ends if index >= 0})
     return rows
 
 

@@ -10,10 +10,10 @@ from ...core.collision.spawn import nearest_room
 from ...core.errors import ParkourError
 from ...core.geometry import at_height, heading
 from ...core.navigation.explorer import Explorer
-from ...core.navigation.graph import Graph
 from ...core.navigation.targets import RouteTarget, target_at
 from ...core.progress import Steps, between, finished
 from ...core.sim.context import CharacterContext
+from ...core.sim.controller import Controller
 from ..data.access import current_view_layer
 from ..data.caches import caches
 from ..data.guards import finite_numbers, is_deleted
@@ -36,22 +36,16 @@ class RouteFinder:
         self.metres_per_unit = run.rest.metres_per_unit
         character = run.character if earlier is None else earlier.context.character
         body = CharacterContext(character, run.world.trees, run.climbing.network, posed=False)
-        self.explorer = Explorer(body)
+        self.explorer = Explorer(body, earlier)
 
-    def whole_graph(self) -> Steps[Graph]:
-        """All the level, reachable or not. Stop asking to cancel; the work done is kept."""
-        self.start_place()
-        return self.explorer.explore_all()
-
-    def start_place(self) -> int:
-        """The place where the character stands. Ask before the graph, which must explore it."""
-        position = self.rest.position * self.metres_per_unit
-        state = self.explorer.landed(position, heading(self.rest.yaw))
-        if state is None:
+    def controller(self) -> Controller:
+        """For a run from where the character stands."""
+        position, facing = self.rest.position * self.metres_per_unit, heading(self.rest.yaw)
+        if self.explorer.landed(position, facing) is None:
             raise ParkourError(
                 f"There is no ground under {self.rig.name}. Add a floor, or move the character."
             )
-        return self.explorer.node_of(state)
+        return Controller(self.explorer.context, position, facing)
 
 
 class FinderCache:

@@ -8,9 +8,9 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.geometry import flat, heading
-from ...core.navigation.pilot import Trace
 from ...core.navigation.proof import AT_THE_GOAL
 from ...core.navigation.routing import Blocked, Router
+from ...core.navigation.targets import RouteTarget
 from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal
 from ...core.sim.controller import Controller
@@ -102,31 +102,34 @@ def proof_steps(
     pauses: tuple[float, float] = (0.0, 0.0),
 ) -> Steps[Proof]:
     """Finds and proves a route without posing it, which is all that a check needs."""
-    scale, targets = finder.metres_per_unit, targets_of(finder, waypoints, goal)
-    position, facing = finder.rest.position, heading(finder.rest.yaw)
-    placed = None
-    if start is None:
-        finder.start_place()
+    targets = targets_of(finder, waypoints, goal)
+    first = None if start is None else target_of(finder, start, "the start")
+    return proving(finder, targets, first, None, pauses)
+
+
+def proving(
+    finder: RouteFinder,
+    targets: Sequence[RouteTarget],
+    first: RouteTarget | None,
+    controller: Controller | None,
+    pauses: tuple[float, float] = (0.0, 0.0),
+) -> Steps[Proof]:
+    """From `first`, or else from where the character stands, which `controller` may know."""
+    scale, placed = finder.metres_per_unit, None
+    if first is None:
+        controller = controller or finder.controller()
     else:
-        first = target_of(finder, start, "the start")
         if first.refusal:
             raise ParkourError(f"{first.refusal}. Move it onto open ground.")
-        position = first.position / scale
         onward = flat(targets[0].position - first.position)
-        facing = onward.normalized() if onward.length > _SAME_SPOT else facing
-        placed = StartPlace(position.copy(), facing.xy)
-    controller = Controller(finder.explorer.context, position * scale, facing)
+        facing = onward.normalized() if onward.length > _SAME_SPOT else heading(finder.rest.yaw)
+        placed = StartPlace(first.position / scale, facing.xy)
+        controller = Controller(finder.explorer.context, placed.position * scale, facing)
     router = Router(finder.explorer, controller)
-    ready = Trace(controller.start)
-    if ready.state.name == "AIR":
-        landed = router.pilot.halted(ready)
-        if landed is None:
-            raise ParkourError("There is no ground under the start. Add a floor, or move it.")
-        ready = landed
-    outcome = yield from router.route(router.pilot.waited(ready, pauses[0]), targets)
+    outcome = yield from router.route(router.pilot.waited(router.at_rest(), pauses[0]), targets)
     if isinstance(outcome, Blocked):
         raise NoRoute(outcome, scale)
-    trace = router.pilot.waited(outcome, pauses[1])
+    trace = router.pilot.waited(outcome.run, pauses[1])
     inputs = [in_units(state.held, scale) for state in trace.states()[1:]]
     return Proof(placed, inputs, trace.state.position / scale)
 

@@ -7,14 +7,14 @@ from bpy.types import Context
 from ...core.progress import Steps
 from ...scene.check.goals import add_goal
 from ...scene.data.access import current_scene
-from ...scene.data.caches import caches
 from ..common import props
 from ..common.active import rig_of, select_only
 from ..common.jobs import JobOperator
 from ..common.operators import Command, SceneCommand, a_character, need
 from ..common.panels import counted
-from .result import CheckResult, LastCheck, result_for, result_steps
+from .result import CheckResult, keep, result_for, result_steps
 from .settings import check_settings
+from .summary import headline
 
 
 class PARKOUR_OT_check_level(JobOperator):
@@ -29,25 +29,30 @@ class PARKOUR_OT_check_level(JobOperator):
         return result_steps(rig_of(context))
 
     def finish(self, context: Context, result: CheckResult) -> None:
-        caches.of(LastCheck).result, report = result, result.report
-        check_settings().list_findings(result)
+        report, settings = result.report, check_settings()
+        settings.list_findings(result)
+        settings.show = True
+        keep(result)
         self.warn(report.notices)
-        if report.passed:
+        if not report.passed:
+            self.report({"WARNING"}, f"The check failed. {report.findings[0]}")
+        elif (summary := headline(report)).is_good:
             self.report(
                 {"INFO"}, f"The check passed, with {counted(len(report.findings), 'finding')}"
             )
         else:
-            self.report({"WARNING"}, f"The check failed. {report.findings[0]}")
+            self.report({"WARNING"}, f"Nothing fails the check, but it found {summary.text}")
 
 
 class PARKOUR_OT_clear_check(Command):
-    """Remove the check's overlay and its findings"""
+    """Remove the check's overlay and its findings, and switch Live Check off"""
 
     bl_label = "Clear Check"
     needs = [need(lambda context: result_for(context.scene), "The level has not been checked")]
 
     def run(self, context: Context) -> None:
-        caches.of(LastCheck).result = None
+        check_settings().live = False
+        keep(None)
 
 
 class PARKOUR_OT_add_goal(SceneCommand):

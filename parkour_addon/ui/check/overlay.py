@@ -1,67 +1,110 @@
-"""Draws the latest check in every 3D Viewport of its scene."""
+"""Draws the latest check in every 3D Viewport of its scene, and has the moves in view proved."""
+
+import time
+from typing import Any
 
 import bpy
-from bpy.types import SpaceView3D
+import gpu
+from bpy.types import RegionView3D, SpaceView3D
+from mathutils import Matrix
 
+from ...core.geometry import DOWN, clamp
+from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
-from ..common.canvas import BACKGROUND, LINE_HEIGHT, MARGIN, TEXT, WARNING, Canvas
-from ..common.painter import Layer
+from ..common.access import redraw_viewports
+from ..common.canvas import Canvas
+from ..common.hooks import Hooks, stop_timer
+from ..common.viewport import FARTHEST
 from ..play.session import PlaySession
 from ..takes.replay import Viewing
-from .result import CheckResult, result_for
+from .background import AT_ONCE, IDLE, REDRAW, SLICE, pause_reason
+from .legend import draw_legend
+from .nearby_moves import Focus
+from .result import CheckResult, LastCheck, result_for
 from .settings import check_settings
-from .shapes import Layers
+from .shapes import MOVE_WIDTHS
 
-# The legend, in interface units.
-_PADDING, _SWATCH = 10, 14
-_BOTTOM = 44  # clear of the last operation's panel
-_OUT_OF_DATE = "Out of date"
+_FADED = 0.55  # the opacity of what is out of date
+# The overlay is drawn at this share of its distance from the eye. It looks the same, but no longer
+# fights with the level for depth when it is seen from far off.
+_NEARER = 0.998
+_LEAST_RADIUS, _MOST_RADIUS = 10.0, 50.0  # metres at size 1, round the view's centre
+
+_published_at = 0.0
 
 
-def _shown() -> tuple[CheckResult, list[str]] | None:
-    """The result, and the groups of its layers that are switched on."""
-    space, settings = bpy.context.space_data, check_settings()
-    result = result_for(bpy.context.scene)
-    if not (result and settings.show and isinstance(space, SpaceView3D)):
-        return None
-    groups = [group for group in Layers._fields if getattr(settings, f"show_{group}")]
-    return (result, groups) if space.overlay.show_overlays else None
+def shown_result() -> CheckResult | None:
+    """The result, if the viewport that is being drawn shows it."""
+    space = bpy.context.space_data
+    is_shown = isinstance(space, SpaceView3D) and space.overlay.show_overlays
+    return result_for(bpy.context.scene) if is_shown and check_settings().show else None
+
+
+def focus_of(view: RegionView3D, result: CheckResult) -> Focus:
+    """The view's pivot often hangs in the air, so the ground in the middle of the view is taken."""
+    scale, size = result.metres_per_unit, result.context.settings.size
+    centre, distance = view.view_location * scale, view.view_distance * scale
+    if view.is_perspective:
+        eye = view.view_matrix.inverted_safe()
+        ahead = (eye.to_3x3() @ DOWN).normalized()
+        if hit := result.context.world.ray(eye.translation * scale, ahead, FARTHEST):
+            centre, distance = hit.point, hit.distance
+    return Focus(centre, clamp(distance, _LEAST_RADIUS * size, _MOST_RADIUS * size))
 
 
 def draw_in_scene() -> None:
-    if shown := _shown():
-        result, groups = shown
-        for group in groups:
-            result.picture(group).draw(through_walls=group == "findings")
+    if not (result := shown_result()):
+        return
+    view: Any = bpy.context.region_data
+    settings, moves = check_settings(), result.moves
+    groups = [group for group in MOVE_WIDTHS if getattr(settings, f"show_{group}")]
+    opacity = _FADED if result.is_out_of_date else 1.0
+    with gpu.matrix.push_pop():  # type: ignore[func-returns-value, attr-defined]
+        if view.is_perspective:
+            gpu.matrix.load_matrix(Matrix.Scale(_NEARER, 4) @ view.view_matrix)
+        if settings.show_ground:
+            result.ground.draw(opacity=opacity)
+        for pictures, share in ((moves.earlier, _FADED), (moves.pictures, opacity)):
+            for picture in filter(None, map(pictures.get, groups)):
+                picture.draw(opacity=share)
+        if settings.show_findings:
+            result.findings.draw(through_walls=True, opacity=opacity)
+    if groups and not running_jobs.open:
+        moves.look_at(view.as_pointer(), focus_of(view, result))
+        if _is_proving(result) and not bpy.app.timers.is_registered(prove_moves):
+            bpy.app.timers.register(prove_moves)
+
+
+def _is_proving(result: CheckResult) -> bool:
+    return not result.is_out_of_date and result.moves.has_work
+
+
+def prove_moves() -> float | None:
+    global _published_at
+    if (result := caches.of(LastCheck).result) is None:
+        return None
+    if pause_reason():
+        return IDLE
+    if _is_proving(result):
+        result.moves.work(SLICE)
+    is_done, now = not _is_proving(result), time.perf_counter()
+    if is_done or now - _published_at > REDRAW:
+        _published_at = now
+        if result.moves.publish() or is_done:
+            redraw_viewports()
+    return None if is_done else AT_ONCE
 
 
 def draw_on_screen() -> None:
-    if not (shown := _shown()) or running_jobs.find(PlaySession) or running_jobs.find(Viewing):
+    result, settings = shown_result(), check_settings()
+    if not result or running_jobs.find(PlaySession) or running_jobs.find(Viewing):
         return
-    (result, groups), settings = shown, check_settings()
     if settings.show_legend:
-        layers = (layer for group in groups for layer in getattr(result.layers, group))
-        entries = {layer.name: layer for layer in layers}
-        _draw_legend(list(entries.values()), result.is_out_of_date)
+        draw_legend(result)
     if settings.show_findings and (finding := settings.chosen(result)):
         Canvas().note(finding.text, finding.position, finding.fails)
 
 
-def _draw_legend(layers: list[Layer], is_out_of_date: bool) -> None:
-    canvas = Canvas()
-    names = [layer.name for layer in layers] + [_OUT_OF_DATE] * is_out_of_date
-    if not names:
-        return
-    width = max(map(canvas.width_of, names)) + _SWATCH + 3 * _PADDING
-    height = len(names) * LINE_HEIGHT + _PADDING
-    left = canvas.uncovered_span()[0] + MARGIN
-    canvas.box(left, _BOTTOM + height / 2, (width, height), BACKGROUND)
-    middle = _BOTTOM + height - (_PADDING + LINE_HEIGHT) / 2
-    if is_out_of_date:
-        canvas.text(_OUT_OF_DATE, left + _PADDING, middle, WARNING)
-        middle -= LINE_HEIGHT
-    for layer in layers:
-        swatch = (_SWATCH, 4 if layer.width else 11)
-        canvas.box(left + _PADDING, middle, swatch, (*layer.color[:3], 1.0), radius=2)
-        canvas.text(layer.name, left + _SWATCH + 2 * _PADDING, middle, TEXT)
-        middle -= LINE_HEIGHT
+def register(hooks: Hooks) -> None:
+    hooks.overlay(draw_in_scene, draw_on_screen)
+    hooks.undo.callback(stop_timer, prove_moves)

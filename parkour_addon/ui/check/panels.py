@@ -10,16 +10,21 @@ from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel, RowList, button, paragraph
+from .legend import status_of
+from .live import live_check
 from .result import CheckResult, result_for
 from .settings import check_settings
+from .summary import goal_summary
 
 _MOST_GOALS_SHOWN = 12
+_MOST_NOTICES_SHOWN = 3  # Live Check has no other place for them
 _ROWS: dict[FindingKind, tuple[str, Any]] = {
     FindingKind.GOAL_UNREACHABLE: ("Not reached", "CANCEL"),
     FindingKind.GOAL_MISPLACED: ("Misplaced", "CANCEL"),
     FindingKind.FORBIDDEN_REACHED: ("Shortcut", "CANCEL"),
     FindingKind.ROUTE_BROKEN: ("Broken", "CANCEL"),
     FindingKind.TRAP: ("No way out", "ERROR"),
+    FindingKind.CLOSE_CALL: ("Close call", "ERROR"),
     FindingKind.NEAR_MISS: ("Near miss", "DRIVER_DISTANCE"),
     FindingKind.UNREACHABLE: ("Unreachable", "HIDE_ON"),
 }
@@ -43,21 +48,33 @@ class PARKOUR_PT_check(CharacterPanel):
         column.scale_y = 1.25
         if draw_progress(column, "parkour.check_level", "Checking"):
             return
-        row = column.row(align=True)
+        live, row = live_check(), column.row(align=True)
         row.operator("parkour.check_level", icon="VIEWZOOM")
         if result:
             row.operator("parkour.clear_check", text="", icon="X")
+        column.prop(check_settings(), "live", toggle=True, icon="FILE_REFRESH")
+        if live.pause:
+            paragraph(layout, f"Paused {live.pause}", "PAUSE")
+        if problem := live.problem or (result and result.moves.problem):
+            paragraph(layout, problem, "ERROR")
+        if result:
             _draw_result(layout, result)
+        elif live.is_working:
+            _draw_live_progress(layout, "Checking")
+
+
+def _draw_live_progress(layout: UILayout, verb: str) -> None:
+    progress = live_check().progress
+    layout.progress(factor=progress, text=f"{verb}: {progress:.0%}")
 
 
 def _draw_result(layout: UILayout, result: CheckResult) -> None:
     report, settings, column = result.report, check_settings(), layout.column(align=True)
-    if result.is_out_of_date:
-        column.label(text="Out of date", icon="TIME")
-    elif report.passed:
-        column.label(text="Passed", icon="CHECKMARK")
+    if live_check().is_working:
+        _draw_live_progress(column, "Updating")
     else:
-        column.label(text="Failed", icon="CANCEL")
+        status = status_of(result)
+        column.label(text=status.text, icon=status.icon)
     column.label(text=f"{shown_area(report.reachable_area)} reachable", icon="BLANK1")
     if report.unreachable_area:
         column.label(text=f"{shown_area(report.unreachable_area)} unreachable", icon="BLANK1")
@@ -66,6 +83,20 @@ def _draw_result(layout: UILayout, result: CheckResult) -> None:
         layout.template_list(*lists, rows=min(max(len(report.findings), 2), 6))
     if finding := settings.chosen(result):
         paragraph(layout, finding.text)
+        if finding.kind is FindingKind.FORBIDDEN_REACHED:
+            button(layout, "show_me", "Show Me", "PLAY", goal=finding.subject)
+    button(layout, "show_me", "Show Me (3D Cursor)", "CURSOR")
+    for notice in report.notices[:_MOST_NOTICES_SHOWN]:
+        paragraph(layout, notice, "INFO")
+
+
+def _draw_verdict(layout: UILayout, result: CheckResult, name: str) -> None:
+    if goal := next((each for each in result.report.goals if each.name == name), None):
+        summary, row = goal_summary(result.report, goal), layout.row(align=True)
+        row.active = not result.is_out_of_date
+        row.label(text=summary.text, icon=summary.icon)
+        if goal.verdict == "REACHED":
+            button(row, "show_me", "Show Me", goal=name)
 
 
 class CheckSubPanel(CharacterPanel):
@@ -81,14 +112,17 @@ class PARKOUR_PT_check_goals(CheckSubPanel):
         column = layout.column(align=True)
         column.operator("parkour.add_goal", icon="ADD")
         button(column, "add_goal", "Add Forbidden", "ADD", forbidden=True)
-        column = layout.column(align=True)
+        result = result_for(context.scene)
         for goal in goals[:_MOST_GOALS_SHOWN]:
+            column = layout.column(align=True)
             row, stored = column.row(align=True), goal_properties(goal)
             row.prop(goal, "name", text="")
             icon: Any = "LOCKED" if stored.forbidden else "UNLOCKED"
             row.prop(stored, "forbidden", text="", icon=icon)
+            if result:
+                _draw_verdict(column, result, goal.name)
         if len(goals) > _MOST_GOALS_SHOWN:
-            column.label(text=f"and {len(goals) - _MOST_GOALS_SHOWN:,} more")
+            layout.label(text=f"and {len(goals) - _MOST_GOALS_SHOWN:,} more")
         active = current_view_layer().objects.active
         if active and not is_character(active):
             column, stored = layout.column(align=True), goal_properties(active)
@@ -96,6 +130,8 @@ class PARKOUR_PT_check_goals(CheckSubPanel):
             column.prop(stored, "is_goal")
             if stored.is_goal:
                 column.prop(stored, "forbidden")
+                if result and active not in goals[:_MOST_GOALS_SHOWN]:
+                    _draw_verdict(column, result, active.name)
 
 
 class PARKOUR_PT_check_overlay(CheckSubPanel):

@@ -5,7 +5,8 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...core.analysis.check.verdict import Verdict
 from ...core.progress import Steps, between
-from ...scene.check.checking import Report, check_steps
+from ...scene.check.checking import check_steps
+from ...scene.check.report import Report
 from ...scene.check.goals import markers_of
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
@@ -15,32 +16,31 @@ from ...scene.data.units import metres_per_unit
 from ..common.painter import Picture
 from ..common.watching import LevelFingerprint
 from ..play.session import PlaySession
+from .nearby_moves import NearbyMoves
 from .shapes import Layers, layer_steps
 
-_FADED = 0.45  # the opacity of a result that is out of date
 _CHECK_SHARE = 0.95  # of the progress bar; building the overlay takes the rest
 
 
 class CheckResult:
     def __init__(self, rig: Object, report: Report, verdict: Verdict, layers: Layers) -> None:
         scene = current_scene()
-        self.report, self.layers, self.context = report, layers, verdict.context
-        self.metres_per_unit = metres_per_unit(scene)
+        self.report, self.context = report, verdict.context
+        self.metres_per_unit = scale = metres_per_unit(scene)
+        self.ground, self.findings = Picture(layers.ground, scale), Picture(layers.findings, scale)
+        self.moves = NearbyMoves(verdict, scale)
         self.is_out_of_date = False
         self.level = LevelFingerprint()
         self.scene_id, self._rig_id = scene.session_uid, rig.session_uid
-        self._checked = self._state_of(rig)
-        self._pictures: dict[tuple[str, bool], Picture] = {}
+        self._checked: object = None
 
-    def picture(self, group: str) -> Picture:
-        if (key := (group, self.is_out_of_date)) not in self._pictures:
-            opacity = _FADED if self.is_out_of_date else 1.0
-            layers = [
-                layer._replace(color=(*layer.color[:3], layer.color[3] * opacity))
-                for layer in reversed(getattr(self.layers, group))  # the legend's first on top
-            ]
-            self._pictures[key] = Picture(layers, self.metres_per_unit)
-        return self._pictures[key]
+    @property
+    def is_watched(self) -> bool:
+        return self._checked is not None
+
+    def watch(self, rig: Object) -> None:
+        """Notes the level as it is, for `compare`. That reads every mesh in one go."""
+        self._checked = self._state_of(rig)
 
     def compare(self) -> bool:
         """Says whether `is_out_of_date` changed. Undoing an edit makes the result current again."""
@@ -64,15 +64,32 @@ def result_for(scene: Scene | None) -> CheckResult | None:
     return result if result and scene and scene.session_uid == result.scene_id else None
 
 
-def result_steps(rig: Object) -> Steps[CheckResult]:
+def keep(result: CheckResult | None) -> None:
+    """Makes it the result that is shown."""
+    last = caches.of(LastCheck)
+    if result and last.result and result.scene_id == last.result.scene_id:
+        result.moves.earlier = last.result.moves.pictures or last.result.moves.earlier
+    last.result = result
+
+
+def unwatched_result_steps(rig: Object) -> Steps[CheckResult]:
+    """For Live Check, which sees for itself when a result is out of date."""
     report, verdict = yield from between(0.0, _CHECK_SHARE, check_steps(rig))
-    findings = [each.scaled(metres_per_unit(current_scene())) for each in report.findings]
+    scale = metres_per_unit(current_scene())
+    findings = [each.scaled(scale) for each in report.findings]
     layers = yield from between(_CHECK_SHARE, 1.0, layer_steps(verdict, findings))
     return CheckResult(rig, report, verdict, layers)
 
 
+def result_steps(rig: Object) -> Steps[CheckResult]:
+    result = yield from unwatched_result_steps(rig)
+    result.watch(rig)
+    return result
+
+
 def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
-    if (result := result_for(scene)) is None or running_jobs.find(PlaySession):
+    result = result_for(scene)
+    if result is None or not result.is_watched or running_jobs.find(PlaySession):
         return False
     result.level.notice(depsgraph)
     return True
@@ -80,4 +97,4 @@ def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
 
 def compare() -> bool:
     result = result_for(bpy.context.scene)
-    return result is not None and result.compare()
+    return result is not None and result.is_watched and result.compare()

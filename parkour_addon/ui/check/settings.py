@@ -1,8 +1,9 @@
-"""`WindowManager.parkour_check`: the overlay's switches, and the findings to frame in the view."""
+"""`WindowManager.parkour_check`: Live Check, the overlay's switches and the chosen finding."""
 
 import math
 from typing import Any
 
+import bpy
 from bpy.types import Context
 from mathutils import Vector
 
@@ -10,9 +11,10 @@ from ...core.analysis.check.findings import Finding
 from ...core.geometry import UP, heading
 from ...scene.data.access import current_view_layer
 from ..common import props
-from ..common.access import window_manager
+from ..common.access import redraw_viewports, window_manager
 from ..common.props import overlay_switch
 from ..common.viewport import view_to_frame
+from .live import live_check
 from .result import CheckResult, result_for
 
 _DISTANCE, _NEAREST, _AIM = 12.0, 2.0, 0.5  # metres, at size 1
@@ -26,7 +28,21 @@ _SIDES = [
 ]
 
 
+_is_listing = False  # the add-on, and not the user, is choosing the row
+
+
+def _switch_live(settings: "ParkourCheckSettings", is_on: bool) -> None:
+    if is_on:
+        settings.show = True
+        live_check().start(lambda result: check_settings().list_findings(result))
+    else:
+        live_check().stop()
+    redraw_viewports()
+
+
 def _show_chosen(settings: "ParkourCheckSettings", context: Context) -> None:
+    if _is_listing:
+        return
     if (result := result_for(context.scene)) and (finding := settings.chosen(result)):
         _show_finding(context, result, finding)
 
@@ -36,15 +52,23 @@ class ParkourCheckRow(props.WindowGroup):
 
 
 class ParkourCheckSettings(props.WindowGroup):
+    live: bool = props.switch(
+        "Live Check",
+        "Check again after every edit, in the background, so that the result stays current",
+        get=lambda _: live_check().is_on,
+        set=_switch_live,
+    )
     show: bool = overlay_switch("Check Overlay", "Draw the check's result in the viewport", True)
     show_ground: bool = overlay_switch(
         "Ground", "Draw where the character can and cannot get", True
     )
-    show_edges: bool = overlay_switch("Ways Up", "Colour each edge by the move that takes it", True)
+    show_edges: bool = overlay_switch(
+        "Ways Up", "Colour each edge by the kind of move that takes it", True
+    )
     show_take_offs: bool = overlay_switch("Take-Offs", "Mark where drops and jumps begin", True)
     show_jumps: bool = overlay_switch("Jump Arcs", "Draw each jump, to where it lands", False)
     show_findings: bool = overlay_switch(
-        "Findings", "Mark near misses, failures and shortcuts", True
+        "Findings", "Mark near misses, close calls, failures and shortcuts", True
     )
     show_legend: bool = overlay_switch("Legend", "List what the colours mean", True)
     rows: Any = props.rows("Findings", "", type=ParkourCheckRow)
@@ -55,10 +79,27 @@ class ParkourCheckSettings(props.WindowGroup):
         return findings[self.row_index] if 0 <= self.row_index < len(findings) else None
 
     def list_findings(self, result: CheckResult) -> None:
+        """Call it before the result is kept. A chosen finding that still stands stays chosen."""
+        global _is_listing
+        last, findings = result_for(bpy.context.scene), result.report.findings
+        chosen = last and self.chosen(last)
         self.rows.clear()
-        for finding in result.report.findings:
+        for finding in findings:
             self.rows.add().name = finding.text
-        self.row_index, self.show = -1, True
+        same = {
+            index: (each.position - chosen.position).length
+            for index, each in enumerate(findings)
+            if chosen and _about(each) == _about(chosen)
+        }
+        _is_listing = True
+        try:
+            self.row_index = min(same, key=same.__getitem__, default=-1)
+        finally:
+            _is_listing = False
+
+
+def _about(finding: Finding) -> object:
+    return finding.kind, finding.subject or finding.obstacle
 
 
 def check_settings() -> ParkourCheckSettings:

@@ -1,5 +1,7 @@
 """Draws the network in every 3D Viewport, and has it read again when the scene changes."""
 
+from collections.abc import Callable
+
 import bpy
 from bpy.app import timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
@@ -20,6 +22,15 @@ from .tool import tool_is_active
 # A big network is read less often while it is being dragged, so that the drag stays smooth.
 _REST_PER_SECOND_OF_WORK = 3.0
 _LONGEST_REST = 0.4  # seconds
+_DIMMED = 0.25  # the network's opacity beneath another overlay
+
+_overlays_above: list[Callable[[], object]] = []
+
+
+def dim_beneath(hooks: Hooks, is_shown: Callable[[], object]) -> None:
+    """Dims the network wherever another overlay is shown, unless the climb tool is in use."""
+    _overlays_above.append(is_shown)
+    hooks.undo.callback(_overlays_above.remove, is_shown)
 
 
 def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
@@ -78,7 +89,8 @@ def _shown() -> tuple[Survey, Drawing, Drawing] | None:
 def draw_in_scene() -> None:
     if shown := _shown():
         survey, focus, preview = shown
-        survey.overview.draw(through_walls=ui_settings().show_hidden)
+        is_dim = any(each() for each in _overlays_above) and not tool_is_active(bpy.context)
+        survey.overview.draw(ui_settings().show_hidden, opacity=_DIMMED if is_dim else 1.0)
         focus.picture.draw(through_walls=True)
         preview.picture.draw(through_walls=True)
 

@@ -1,19 +1,21 @@
 """Sends layers to the GPU once, and draws them as often as asked."""
 
+import time
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
+import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 from numpy.typing import NDArray
 
-from .access import built_in_shader, drawn_region, interface_scale
+from .access import built_in_shader, drawn_region, interface_scale, redraw_viewports
 from .canvas import Color
 
 Points = NDArray[np.float32]  # (..., 3)
 
+_LONGEST_SENDING = 0.015  # seconds in one draw
 _HIDDEN_OPACITY = 0.25
 _OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
 _OUTLINE_WIDTH = 1.5
@@ -35,11 +37,16 @@ class Picture:
     def __init__(self, layers: Sequence[Layer] = (), metres_per_unit: float = 1.0) -> None:
         self.layers = layers
         self._scale = 1.0 / metres_per_unit
+        self._batches: list[tuple[Layer, Any, Any]] = []
 
-    @cached_property
-    def _batches(self) -> list[tuple[Layer, Any, Any]]:
-        batches = []
-        for layer in self.layers:
+    @property
+    def is_sent(self) -> bool:
+        return len(self._batches) == len(self.layers)
+
+    def _send(self) -> None:
+        """A huge picture arrives over several draws, so that none of them stalls the viewport."""
+        deadline = time.perf_counter() + _LONGEST_SENDING
+        for layer in self.layers[len(self._batches) :]:
             content = {"pos": np.ascontiguousarray(layer.vertices * self._scale, dtype=np.float32)}
             name = "POLYLINE_UNIFORM_COLOR" if layer.width else "UNIFORM_COLOR"
             if layer.shades is not None:
@@ -48,30 +55,37 @@ class Picture:
                 content["color"][:, :3] *= layer.shades[:, None]
             shader = built_in_shader(name)
             batch = batch_for_shader(shader, "LINES" if layer.width else "TRIS", content)
-            batches.append((layer, shader, batch))
-        return batches
+            self._batches.append((layer, shader, batch))
+            if time.perf_counter() > deadline and not self.is_sent:
+                bpy.app.timers.register(redraw_viewports)  # Blender ignores one asked in a draw.
+                return
 
-    def draw(self, through_walls: bool = False) -> None:
+    def draw(self, through_walls: bool = False, opacity: float = 1.0) -> None:
         """What the level hides is left out, or else drawn faintly."""
+        self._send()
         gpu.state.blend_set("ALPHA")
         gpu.state.depth_mask_set(False)  # or a line would fight with its own rim
         if through_walls:
             gpu.state.depth_test_set("GREATER")
             for layer, shader, batch in self._batches:
                 if layer.shades is None:
-                    faint = (*layer.color[:3], _HIDDEN_OPACITY)
+                    faint = (*layer.color[:3], _HIDDEN_OPACITY * opacity)
                     stroke(shader, batch, faint, layer.width)
         gpu.state.depth_test_set("LESS_EQUAL")
         for layer, shader, batch in self._batches:
             if layer.width:  # A dark rim keeps grey links clear of grey walls.
-                stroke(shader, batch, _OUTLINE, layer.width + _OUTLINE_WIDTH)
+                stroke(shader, batch, _faded(_OUTLINE, opacity), layer.width + _OUTLINE_WIDTH)
         for layer, shader, batch in self._batches:
             if layer.shades is None:
-                stroke(shader, batch, layer.color, layer.width)
+                stroke(shader, batch, _faded(layer.color, opacity), layer.width)
             else:
                 _draw_body(shader, batch)
         gpu.state.depth_test_set("NONE")
         gpu.state.blend_set("NONE")
+
+
+def _faded(color: Color, opacity: float) -> Color:
+    return (*color[:3], color[3] * opacity)
 
 
 def stroke(shader: Any, batch: Any, color: Color, width: float) -> None:

@@ -1,10 +1,12 @@
 """Tells the results that outlast their jobs of the user's edits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.types import Collection, Depsgraph, DepsgraphUpdate, NodeTree, Object, Scene
 
+from ...core.progress import Steps, finished
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import scene_properties
@@ -14,6 +16,25 @@ from .access import in_window_of, redraw_viewports
 from .hooks import Hooks, stop_timer
 
 _QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and not at every move
+_OBJECTS_A_STEP = 1000  # about 2 ms
+_is_watching = True
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For reading the level in the background, which must not pass for an edit.
+
+    Reading shows hidden colliders for a moment, and Blender reports that like any other change.
+    """
+    global _is_watching
+    _is_watching = False
+    try:
+        yield
+    finally:
+        try:
+            current_view_layer().update()
+        finally:
+            _is_watching = True
 
 
 def watch_edits(
@@ -38,7 +59,7 @@ def watch_edits(
 
     def _after_update(scene: Scene, depsgraph: Depsgraph | None = None) -> None:
         nonlocal edited_scene
-        if notice(scene, depsgraph):
+        if _is_watching and notice(scene, depsgraph):
             edited_scene = scene.session_uid
             stop_timer(compare_when_idle)
             bpy.app.timers.register(compare_when_idle, first_interval=_QUIET_SECONDS)
@@ -60,19 +81,31 @@ class LevelFingerprint:
         self._census: object = None
 
     def notice(self, depsgraph: Depsgraph | None) -> None:
-        if depsgraph is None or any(map(_is_an_edit, depsgraph.updates)):
+        if holds_an_edit(depsgraph):
             self._census = None
 
     def read(self, rig: Object, frame: int | None = None) -> str:
         """Give the frame if a change of frame should count as an edit."""
-        scene, objects = current_scene(), current_view_layer().objects
-        # Blender reports hiding and selecting alike, so only a look at what is shown tells which.
-        shown = {each.session_uid for each in objects if each.visible_get()}
-        only = scene_properties(scene).collision_collection
-        census = (rig.session_uid, shown, only and only.session_uid, metres_per_unit(scene), frame)
-        if census != self._census:
+        if (census := finished(census_steps(rig, frame))) != self._census:
             self._fingerprint, self._census = fingerprint(rig), census
         return self._fingerprint
+
+
+def census_steps(rig: Object, frame: int | None = None) -> Steps[object]:
+    """What can change in a level without an update that `holds_an_edit`. It reads no mesh."""
+    scene, objects = current_scene(), current_view_layer().objects[:]
+    # Blender reports hiding and selecting alike, so only a look at what is shown tells which.
+    shown: set[int] = set()
+    for first in range(0, len(objects), _OBJECTS_A_STEP):
+        some = objects[first : first + _OBJECTS_A_STEP]
+        shown.update(each.session_uid for each in some if each.visible_get())
+        yield first / len(objects)
+    only = scene_properties(scene).collision_collection
+    return rig.session_uid, shown, only and only.session_uid, metres_per_unit(scene), frame
+
+
+def holds_an_edit(depsgraph: Depsgraph | None) -> bool:
+    return depsgraph is None or any(map(_is_an_edit, depsgraph.updates))
 
 
 def _is_an_edit(update: DepsgraphUpdate) -> bool:

@@ -30,6 +30,11 @@ _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "NDOF_MOTION")
 _STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 _SKIPS = {"DOWN_ARROW": -1, "UP_ARROW": 1}
 
+a_viewport_to_replay_in = need(
+    lambda context: not bpy.app.background and find_viewport(context),
+    "Open a 3D Viewport to replay in",
+)
+
 
 class Viewing(Replay):
     """A replay that is seen through a viewport, in real time."""
@@ -70,6 +75,35 @@ class Viewing(Replay):
         parts = (self._name, place, "Paused" if self.is_paused else None, frame.action)
         area.header_text_set("    ".join(filter(None, parts)))
 
+    def handle(self, event: Event) -> Result:
+        """Gives what its modal operator should return."""
+        if self.is_open:
+            with self.closed_on_error():
+                self._obey(event)
+        is_shared = event.type.startswith(("TIMER", "WINDOW_DEACTIVATE", *_NAVIGATION))
+        if not self.is_open:
+            is_way_out = event.type in _WAYS_OUT and not is_shared
+            return {"CANCELLED"} if is_way_out else {"CANCELLED", "PASS_THROUGH"}
+        return {"PASS_THROUGH"} if is_shared else {"RUNNING_MODAL"}
+
+    def _obey(self, event: Event) -> None:
+        if event.type.startswith("TIMER"):
+            self.refresh()
+        elif event.value == "RELEASE":
+            return
+        elif event.type in _WAYS_OUT:
+            self.close()
+        elif event.type.startswith(_NAVIGATION):
+            self.has_own_view = True
+        elif event.type in _STEPS:
+            self.step(_STEPS[event.type])
+        elif event.type in _SKIPS:
+            self.skip(_SKIPS[event.type])
+        elif event.type == "SPACE" and not event.is_repeat:
+            self.is_paused = not self.is_paused
+        elif event.type == "C":
+            self.has_own_view = False
+
     def _clear_header(self) -> None:
         if area := self._viewport.area():
             area.header_text_set(None)
@@ -80,13 +114,7 @@ class PARKOUR_OT_replay_take(ModalOperator):
 
     bl_label = "Replay"
     bl_options = {"UNDO"}  # It always ends by cancelling, which leaves no step.
-    needs = [
-        need(
-            lambda context: not bpy.app.background and find_viewport(context),
-            "Open a 3D Viewport to replay in",
-        ),
-        *A_READABLE_TAKE,
-    ]
+    needs = [a_viewport_to_replay_in, *A_READABLE_TAKE]
 
     def execute(self, context: Context) -> Result:
         parkour_operators.replay_take("INVOKE_DEFAULT")
@@ -97,33 +125,7 @@ class PARKOUR_OT_replay_take(ModalOperator):
         self._viewing = Viewing(rig_of(context), read_take(kept), kept.name, *viewport)
 
     def modal(self, context: Context, event: Event) -> Result:
-        if self._viewing.is_open:
-            with self._viewing.closed_on_error():
-                self._handle(event)
-        is_shared = event.type.startswith(("TIMER", "WINDOW_DEACTIVATE", *_NAVIGATION))
-        if not self._viewing.is_open:
-            is_way_out = event.type in _WAYS_OUT and not is_shared
-            return {"CANCELLED"} if is_way_out else {"CANCELLED", "PASS_THROUGH"}
-        return {"PASS_THROUGH"} if is_shared else {"RUNNING_MODAL"}
+        return self._viewing.handle(event)
 
     def cancel(self, context: Context) -> None:
         self._viewing.close()
-
-    def _handle(self, event: Event) -> None:
-        viewing = self._viewing
-        if event.type.startswith("TIMER"):
-            viewing.refresh()
-        elif event.value == "RELEASE":
-            return
-        elif event.type in _WAYS_OUT:
-            viewing.close()
-        elif event.type.startswith(_NAVIGATION):
-            viewing.has_own_view = True
-        elif event.type in _STEPS:
-            viewing.step(_STEPS[event.type])
-        elif event.type in _SKIPS:
-            viewing.skip(_SKIPS[event.type])
-        elif event.type == "SPACE" and not event.is_repeat:
-            viewing.is_paused = not viewing.is_paused
-        elif event.type == "C":
-            viewing.has_own_view = False

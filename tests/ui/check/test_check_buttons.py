@@ -10,36 +10,23 @@ from parkour_addon.ui.check.result import result_for, result_steps
 from parkour_addon.ui.check.settings import check_settings
 from parkour_addon.ui.common.jobs import SlicedJob
 from support.blockout import block
-from support.check_levels import lane
+from support.check_levels import goal, lane
 from support.take_runs import file_state
 
 ops = bpy.ops.parkour
 
 
-def test_the_overlay_has_each_kind_of_ground_and_each_move_where_it_is(empty_scene):
+def test_a_chosen_finding_selects_its_obstacle_and_clearing_removes_the_result(empty_scene):
     lane()
-    block((-1.5, 1.5), (7, 9), (-1, 4.5), "Tower")
-    block((-1.5, 1.5), (-5, -1), (-5, -4), "Pit")
-    empty_scene.cursor.location = (0, 6, 1.9)
-    ops.add_goal(forbidden=True)
+    block((-1.5, 1.5), (7, 9), (-1, 5.5), "Tower")
+    goal("Flag", (0, 8, 5.5))
     ops.check_level()
-    drawn = {
-        layer.name: layer for group in result_for(bpy.context.scene).layers[:3] for layer in group
-    }
-    for name, heights in {"Reachable": {0, 2}, "Unreachable": {5}, "No way out": {-4}}.items():
-        assert set(np.round(drawn[name].vertices[:, 2])) == heights
-    climb = drawn["ClimbUp"].vertices
-    assert np.abs(climb[:, 1:] - (3, 2)).max() < 0.1
-    assert np.ptp(climb[:, 0]) > 2
-    assert len({layer.color for layer in drawn.values()}) == len(drawn) > 4
-    marks = [layer.name for layer in result_for(bpy.context.scene).layers.findings]
-    assert marks == ["Near miss", "Fails the check", "Shortcut"]
-
-    settings = check_settings()
-    settings.row_index = next(i for i, row in enumerate(settings.rows) if "too high" in row.name)
+    settings, findings = check_settings(), result_for(empty_scene).report.findings
+    assert [row.name for row in settings.rows] == [each.text for each in findings]
+    settings.row_index = next(i for i, each in enumerate(findings) if each.obstacle == "Tower")
     assert [each.name for each in bpy.context.selected_objects] == ["Tower"]
     ops.clear_check()
-    assert result_for(bpy.context.scene) is None
+    assert result_for(empty_scene) is None
 
 
 def test_a_result_is_out_of_date_for_as_long_as_an_edit_stands(empty_scene):

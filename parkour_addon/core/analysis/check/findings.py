@@ -1,12 +1,9 @@
 """What the level check reports."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 from mathutils import Vector
-
-from ...navigation.graph import Graph
 
 
 class FindingKind(StrEnum):
@@ -17,6 +14,7 @@ class FindingKind(StrEnum):
     FORBIDDEN_REACHED = "FORBIDDEN_REACHED"
     ROUTE_BROKEN = "ROUTE_BROKEN"
     TRAP = "TRAP"
+    CLOSE_CALL = "CLOSE_CALL"
     NEAR_MISS = "NEAR_MISS"
     UNREACHABLE = "UNREACHABLE"
 
@@ -28,6 +26,7 @@ class Finding(NamedTuple):
     obstacle: str = ""  # the name of the object or climb point that it is about
     subject: str = ""  # the name of the goal or route
     path: tuple[Vector, ...] = ()  # of the shortcut to a forbidden goal
+    margin: float | None = None  # of a close call: metres by which the best input might get there
 
     def __str__(self) -> str:
         return self.text
@@ -39,11 +38,6 @@ class Finding(NamedTuple):
     def scaled(self, scale: float) -> "Finding":
         path = tuple(point * scale for point in self.path)
         return self._replace(position=self.position * scale, path=path)
-
-
-def area_of(graph: Graph, nodes: Iterable[int]) -> float:
-    """In square metres, seen from above."""
-    return sum(graph.nodes[each].point is None for each in nodes) * graph.spacing**2
 
 
 def shown_area(area: float) -> str:

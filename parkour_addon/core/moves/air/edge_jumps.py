@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from mathutils import Vector
@@ -11,7 +11,6 @@ from ...animation.humanoid import FEET
 from ...animation.matching import MatchEnd, MatchStart, match
 from ...animation.obstacle_proxy import open_ground
 from ...collision.edges import Edge
-from ...collision.probe import Probe
 from ...geometry import (
     ANGLE_SLACK,
     FAR,
@@ -25,11 +24,13 @@ from ...geometry import (
     heading,
     lift_for,
     progress,
+    right_of,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
+from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import (
     HALF_LANE,
     HALF_WIDTH,
@@ -48,13 +49,15 @@ from ...sim.mode import NavNode
 from ...sim.move import Cue, HeightChart, Move, Situation
 from ...sim.plan import Pinner, Plan, anchored
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.stride import is_mirrored, is_running
 from ...sim.travel import find_edges
 from ..ground.mode import edges_ahead
 from . import slots
-from .jump import ACROSS, OFF, FreeJump, edge_attempts, is_low
+from .aiming import is_guarded_edge
+from .bounds import landing_envelope
+from .jump import ACROSS, OFF, FreeJump, edge_attempts, gap_refusal, is_low
 from .mode import Airborne, Homing
 
 # Metres at size 1.
@@ -68,6 +71,8 @@ _CUE_REACH = 0.9  # of the edge rays' reach: where a fixture presses Jump
 _FARTHEST_SIDE = 5  # in widest gaps: how far away a refused gap's other side is looked for
 
 _RUN_UP = 0.7  # metres at size 1: nearer to the lip than this, the running clip has no room
+# In capsule radii: where a body stands to try a crossing.
+_BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
@@ -110,7 +115,9 @@ class GapJump(Move):
     starts_from = frozenset({Cue.JUMP_PRESSED})
     fields = frozenset({"mirror"})
     clip_slots = (slots.DROP,)
-    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.7, flies=True)
+    traversal = Traversal(
+        is_showpiece=True, mark=Mark.LIP, set_back=0.7, flies=True, family=Family.JUMP
+    )
     hints = ()
     is_approached = is_in_first_export = True
 
@@ -132,28 +139,26 @@ class GapJump(Move):
         is_still = plan.anchor.back is None and landing.back is None
         return Leaping(plan, None if is_still else Homing(landing, seconds)).start_from(state)
 
-    def refusal_across(
-        self, context: CharacterContext, edge: Edge, lip: Vector
-    ) -> tuple[Vector, Refusal]:
-        action, limit = context.character.first_playable(self.id), context.gaps.widest
-        finder = replace(context.gaps, widest=limit * _FARTHEST_SIDE)
-        far = finder.far_edge(Probe(context.world), lip, edge.normal)
-        beyond = context.world.nearest(far, context.capsule.radius) if far else None
-        if far is None or beyond is None or action is None:
-            text = f"'{edge.collider.name}' ends here, and no jump reaches the other side"
-            return lip, Refusal(text, Rule.ROOM_BEYOND, obstacle=edge.collider.name)
-        width, rise = flat(far - lip).length, far.z - lip.z
-        text = f"The gap is {width:.2f} m wide; {action.name} allows {limit:.2f}"
-        if width <= limit:
-            text = f"The gap is {width:.2f} m wide and rises {rise:.2f}; {action.name} falls short"
-        return far, Refusal(
-            text,
-            Rule.REACH,
-            action=action.name,
-            obstacle=beyond.collider.name,
-            measured=width,
-            limit=limit if width > limit else None,
-        )
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """It is aimed at the first far side, and may carry on to something beyond that."""
+        settings, action = context.settings, context.character.first_playable(self.id)
+        if action is None or not settings.edge_guard:
+            return []
+
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            is_in_band = -settings.gap_drop <= crossing.rise <= settings.gap_apex
+            if is_in_band and is_guarded_edge(context, crossing):
+                return gap_refusal(crossing, action.name, settings.gap_width)
+            return None
+
+        def is_in_band(context: CharacterContext, crossing: Crossing) -> bool:
+            lowest = -settings.gap_drop - settings.step_height
+            return crossing.rise >= lowest and crossing.span > context.capsule.radius
+
+        flight = Flight(settings.run_speed, lift_for(settings.gravity, settings.gap_apex), 0.0)
+        return [
+            landing_envelope(context, flight, _at_the_lip, holds_for=is_in_band, explain=explain)
+        ]
 
     def candidates(self, site: Site) -> list[Attempt]:
         return site.shared(edge_attempts)[ACROSS]
@@ -191,7 +196,7 @@ class JumpDown(Move):
     starts_from = frozenset({Cue.JUMP_PRESSED, Cue.RUNNING_OFF})
     fields = frozenset({"height", "mirror"})
     clip_slots = (slots.DROP,)
-    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.35)
+    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.35, family=Family.DROP)
     hints = ()
     chart = HeightChart("Drops", lambda settings: settings.edge_drop, is_open_ended=True)
     is_approached = is_in_first_export = True
@@ -215,11 +220,37 @@ class JumpDown(Move):
                 yield Attempt(NavNode.on(wall.contact), wall.facing, running=True)
         yield from site.shared(edge_attempts)[OFF]
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        settings = context.settings
+        if not (settings.edge_guard and context.character.first_playable(self.id)):
+            return []
+        hop = lift_for(settings.gravity, _HOP_HEIGHT * settings.size)
+        flight = Flight(settings.run_speed * settings.jump_down_drift, hop, 0.0)
+
+        def is_down(context: CharacterContext, crossing: Crossing) -> bool:
+            return crossing.rise < -settings.edge_drop
+
+        return [landing_envelope(context, flight, _at_the_lip, holds_for=is_down)]
+
     def extent(self, action: Action, settings: Settings) -> Extent:
         return height_extent(action, settings.edge_drop, settings.size)
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return deck_fixture(extent, pace)._replace(settings={"auto_drop_height": math.inf})
+
+
+def _at_the_lip(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+    """Jump is pressed from a stand, facing the far side."""
+    context, lip, facing = runway.context, crossing.lip, crossing.facing
+    if not is_guarded_edge(context, crossing):
+        return
+    radius, middle = context.capsule.radius, crossing.end.position
+    for aside in _ASIDE if thorough else (0.0,):
+        through = lip + right_of(facing) * (aside * radius)
+        origin = runway.stand(crossing.start, (through - facing * (radius * b) for b in _BACK))
+        for aim in (middle, crossing.edge) if crossing.span > radius else ():
+            yield Attempt(origin, flat(aim - origin.position).normalized(), "jump")
+        yield Attempt(origin, facing, "jump")
 
 
 def deck_fixture(height: float, pace: Pace) -> Fixture:

@@ -2,22 +2,29 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
+import numpy as np
 from mathutils import Vector
 
 from ...collision.edges import Edge
 from ...collision.probe import Probe
 from ...geometry import UP, ballistic, flat, lift_for, yaw_rotation
+from ...refusal import Refusal, Rule
 from ...sim.actions import BAND_SLACK, Action
 from ...sim.context import CharacterContext
+from ...sim.envelope import Crossing, Envelope
 from ...sim.fixture import Block, Fixture, Pace
+from ...sim.inputs import STEP
 from ...sim.mode import GROUND, NavNode
 from ...sim.move import Cue, KeyHint, Move, Situation
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Brink, Mark, Site, Traversal, Wall
+from ...sim.site import Attempt, Brink, Family, Mark, Site, Traversal, Wall
 from ...sim.state import Start
 from ...sim.stride import is_mirrored, is_running
 from . import slots
+from .aiming import Leaps, is_guarded_edge, is_open_edge
+from .bounds import guarded_flight, landing_envelope, running_flight, top_speed
 from .mode import Airborne
 
 ACROSS, OFF, FREE = "across", "off", "free"
@@ -105,7 +112,9 @@ class FreeJump(Move):
     starts_from = frozenset({Cue.FREE_JUMP, Cue.LATE_JUMP})
     fields = frozenset({"mirror"})
     clip_slots = (slots.JUMP, slots.FALL, slots.LAND)
-    traversal = Traversal(1.5, is_aimed=False, mark=Mark.LIP, set_back=1.05, flies=True)
+    traversal = Traversal(
+        1.5, is_aimed=False, mark=Mark.LIP, set_back=1.05, flies=True, family=Family.JUMP
+    )
     hints = (KeyHint(GROUND, "Jump", "jump"),)
     needs_action = False
     is_approached = follows_others = is_in_first_export = True
@@ -133,6 +142,31 @@ class FreeJump(Move):
                 yield from site.run_up(wall, site.context.settings.scan_reach * _HOP_RUN_UP)
         yield from site.shared(edge_attempts)[FREE]
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """The edge guard lets no one run off, so where it works there is no grace time."""
+        settings, speed = context.settings, top_speed(context)
+        lift = lift_for(settings.gravity, settings.jump_height)
+        leaps = Leaps("jump", lift, speed, settings.jump_grace)
+        flight = running_flight(context, speed, lift, max(0.0, settings.jump_grace - STEP / 2) // STEP * STEP)
+
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            is_guarded = is_guarded_edge(context, crossing)
+            if not (is_guarded or is_open_edge(context, crossing)):
+                return None
+            if is_guarded and -settings.gap_drop <= crossing.rise <= settings.gap_apex:
+                others = context.moves.at[Cue.JUMP_PRESSED]
+                if any(context.character.first_playable(move.id) for move in others):
+                    return None
+            action = context.character.first_playable(self.id)
+            limit = (punctual if is_guarded else late).reach(np.array([crossing.rise]))[0]
+            name = action.name if action else self.label
+            return gap_refusal(crossing, name, float(limit)) if limit < crossing.span else None
+
+        bound = partial(landing_envelope, context, attempts=leaps, is_ruled=False)
+        punctual = bound(guarded_flight(context, speed, lift))
+        late = bound(flight, holds_for=is_open_edge, explain=explain)
+        return [late, punctual] if settings.edge_guard else [late]
+
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         """Beside the run stands a crate that the jump gets onto."""
         height = settings.jump_height / settings.size * _CRATE_SHARE
@@ -142,6 +176,22 @@ class FreeJump(Move):
             cue=pace.inputs._replace(jump=True),
             goal=Vector((sum(_CRATE) / 2, sum(_CRATE) / 2, height)),
         )
+
+
+def gap_refusal(crossing: Crossing, action: str, limit: float) -> Refusal:
+    """`limit` is the widest gap that the action takes at this rise; negative if there is none."""
+    width, is_too_wide = crossing.span, 0.0 < limit < crossing.span
+    text = f"The gap is {width:.2f} m wide; {action} allows {limit:.2f}"
+    if not is_too_wide:
+        text = f"The gap is {width:.2f} m wide and rises {crossing.rise:.2f}; {action} falls short"
+    return Refusal(
+        text,
+        Rule.REACH,
+        action=action,
+        obstacle=crossing.end.name,
+        measured=width,
+        limit=limit if is_too_wide else None,
+    )
 
 
 def is_in_reach(context: CharacterContext, wall: Wall) -> bool:

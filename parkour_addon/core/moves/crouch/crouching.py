@@ -14,11 +14,13 @@ from ...geometry import (
     FORWARD,
     UP,
     heading,
+    lerp,
     progress,
 )
 from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Band, Stance
 from ...sim.context import Character, CharacterContext, height_of
+from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.fixture import (
     Extent,
     Fixture,
@@ -35,10 +37,11 @@ from ...sim.move import (
     begin,
 )
 from ...sim.settings import Settings, Unit, number
-from ...sim.site import Attempt, Site, Traversal
+from ...sim.site import Attempt, Family, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.steering import wanted_velocity
 from ...sim.travel import find_edges
+from ..air.bounds import landing_envelope, running_flight, top_speed
 from ..air.jump import is_low
 from ..ground.mode import Grounded, chosen_move
 from ..obstacle.openings import clearance_extent, opening_family, opening_fixture
@@ -119,7 +122,7 @@ class Crouch(LowWalk):
     starts_from = frozenset({Cue.ON_FOOT})
     fields = frozenset()
     clip_slots = (slots.CROUCH_IDLE, slots.CROUCH_WALK)
-    traversal = Traversal(reluctance=0.05)
+    traversal = Traversal(reluctance=0.05, family=Family.UNDER)
     hints = (KeyHint(GROUND, "Crouch", "crouch"),)
     settings, stance = CrouchSettings, Stance.CROUCHED
     follows_others = True
@@ -148,6 +151,24 @@ class Crouch(LowWalk):
         for brink in site.brinks if site.node.is_low else ():
             if site.is_new(brink, self.id):
                 yield Attempt(NavNode.on(brink.contact, is_low=True), brink.facing)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """Off the end of a low place. The low ground itself is part of the walkable regions."""
+
+        def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> list[Attempt]:
+            near = crossing.lip - crossing.facing * context.capsule.radius
+            return [Attempt(runway.stand(crossing.start, [near]), crossing.facing)]
+
+        def is_from_low(context: CharacterContext, crossing: Crossing) -> bool:
+            return crossing.start.is_low
+
+        speed = crouch_speed(context.settings)
+        speed = max(speed, lerp(speed, top_speed(context), context.settings.air_control))
+        flight = running_flight(context, speed, 0.0, 0.0)
+        envelope = landing_envelope(
+            context, flight, attempts, is_ruled=False, holds_for=is_from_low
+        )
+        return [envelope] if context.character.first_playable(self.id) else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         return clearance_extent(settings, self.stance, Band())

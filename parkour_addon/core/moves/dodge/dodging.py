@@ -8,9 +8,10 @@ from mathutils import Vector
 from ...animation.clip import Clip
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact
-from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp
+from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp, lift_for
 from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
+from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, Pace
 from ...sim.inputs import STEP, Inputs, has_run_out
 from ...sim.mode import ACTION, GROUND, PoseRequest
@@ -23,6 +24,8 @@ from ...sim.state import Start, State
 from ...sim.steering import turned
 from ...sim.stride import back_on_foot
 from ...sim.travel import after_moving, brake, fall, find_edges, is_sliding, walk
+from ..air.aiming import Leaps
+from ..air.bounds import landing_envelope, running_flight, top_speed
 from ..air.edge_jumps import deck_fixture
 from ..air.mode import Airborne, is_hard_landing
 from . import slots
@@ -131,6 +134,9 @@ class _Dodge(Move):
     def candidates(self, site: Site) -> tuple[()]:
         return ()
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        return []
+
 
 class Roll(_Dodge):
     id = "ROLL"
@@ -142,6 +148,19 @@ class Roll(_Dodge):
         settings, wanted = situation.settings, situation.wanted
         speed = max(settings.roll_speed, flat(situation.state.velocity).length)
         return wanted.normalized() * speed + UP * settings.roll_lift if wanted.length else None
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """Its dive passes the edge guard, and it may be faster than a run."""
+        settings = context.settings
+        speed = max(settings.roll_speed, top_speed(context))
+        can_leave = settings.roll_lift > 0.0 or not settings.edge_guard
+        is_no_better = speed == top_speed(context) and not settings.edge_guard
+        is_no_better &= settings.roll_lift <= lift_for(settings.gravity, settings.jump_height)
+        if is_no_better or not (can_leave and context.character.first_playable(self.id)):
+            return []
+        flight = running_flight(context, speed, settings.roll_lift, 0.0)
+        leaps = Leaps("dodge", settings.roll_lift, speed, 0.0)
+        return [landing_envelope(context, flight, leaps, is_ruled=False)]
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return Fixture(lead_in=pace.moving.inputs, cue=pace.moving.inputs._replace(dodge=True))

@@ -5,19 +5,22 @@ from collections.abc import Iterator
 from mathutils import Vector
 
 from ...features.hang import Hang
-from ...features.network import Direction, Link, LinkKind
-from ...geometry import DOWN, FAR, FORWARD, ZERO, at_height
+from ...features.network import Direction, Link, LinkKind, direction_between
+from ...geometry import DOWN, FAR, FORWARD, ZERO, at_height, lerp
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
+from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import Extent, Fixture, Pace
 from ...sim.inputs import Inputs
-from ...sim.mode import HANG
+from ...sim.mode import HANG, NavNode
 from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.site import Attempt, Family, Mark, Script, Site, Traversal
 from ...sim.state import Start
+from ..air.aiming import aim_of, wall_of
+from ..air.bounds import landing_envelope, top_speed
 from . import slots
 from .fitting import Standing, fit_climb
 from .fixtures import LEDGE_HEIGHTS, ledge_fixture, ledge_top, link_fixture
@@ -27,8 +30,11 @@ from .mode import Hanging
 _PUSH_OFF_SPEED = 1.2  # m/s
 _PUSH_OFF_DISTANCES = (0.62, 0.5, 0.4, 0.3)  # metres from the wall; the first with room is taken
 _FALLING_LEGS = 0.55  # metres from the hips down to the feet, as they leave the wall
+_FEET_BELOW = 1.3  # metres: the least from a hold down to the feet, as they leave the wall
+_MOUNT_SPAN = 0.5  # metres from a hold to the ground that a mount ends on
 _SHORTEST_LINKS = {LinkKind.JUMP: 0.4, LinkKind.MOVE: 0.2}  # metres, in a preview
 
+_COASTS = (0.15, 0.4)  # seconds after letting go in which not to steer, to clear what is below
 _LET_GO_EVERY = 4  # shimmies between two tries of letting go
 _WORDS = {-1: ("left", "down"), 0: ("", ""), 1: ("right", "up")}
 
@@ -61,21 +67,57 @@ class LinkMove(_StickMove):
         hop, shimmy = KeyHint(HANG, "Hop", "jump", "any"), KeyHint(HANG, "Shimmy", stick="sideways")
         self.hints = (hop if kind is LinkKind.JUMP else shimmy,)
 
-    def candidates(self, site: Site) -> Iterator[Attempt | Refusal]:
+    def candidates(self, site: Site) -> Iterator[Attempt]:
         point = site.node.point
         for link in () if point is None else site.context.network.leaving(point):
-            if _move_along(link) is not self:
+            if _move_along(link) is not self or _link_refusal(site, link):
                 continue
-            if refusal := _link_refusal(site, link):
-                yield refusal
-                continue
-            right, up = link.direction
-            button = "jump" if link.kind is LinkKind.JUMP else ""
-            # Its own direction may take the mount or another link, and a part of it this one.
-            for stick in filter(any, dict.fromkeys(((right, up), (right, 0), (0, up)))):
-                yield _from_hang(site, button)._replace(stick=stick, expects=link.target)
+            for attempt in _along(site.node, link):
+                yield attempt
                 if site.last_end:
                     break
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        settings = context.settings
+
+        def links(context: CharacterContext, crossing: Crossing) -> list[Link]:
+            assert crossing.start.point is not None
+            leaving = context.network.leaving(crossing.start.point)
+            return [k for k in leaving if k.target == crossing.end.point and _move_along(k) is self]
+
+        def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+            for link in () if thorough else links(runway.context, crossing):
+                yield from _along(crossing.start, link)
+
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            """Whether or not the two points are linked."""
+            source, target = crossing.start.point, crossing.end.point
+            assert source is not None and target is not None
+            direction = direction_between(*(context.network.points[i] for i in (source, target)))
+            link = Link(source, target, LinkKind.JUMP, direction)
+            link = next(iter(links(context, crossing)), link)
+            if _move_along(link) is not self:
+                return None
+            way = _way_along(context, _hang_at(context, source), link)
+            if isinstance(way, Refusal) or links(context, crossing):
+                return way if isinstance(way, Refusal) else None
+            text = f"No link leads from '{crossing.start.name}' to '{crossing.end.name}'"
+            return Refusal(text, Rule.NO_LINK, obstacle=crossing.end.name)
+
+        span = max(
+            settings.jump_link_length, settings.corner_link_length, settings.move_link_length
+        )
+        envelope = Envelope.box(
+            span,
+            -span,
+            span,
+            attempts,
+            from_hold=True,
+            to_hold=True,
+            holds_for=lambda *both: bool(links(*both)),
+            explain=explain,
+        )
+        return [envelope] if context.character.first_playable(self.id) else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         hops = self.kind is LinkKind.JUMP
@@ -117,11 +159,36 @@ class Mount(_StickMove):
     traversal = Traversal(mark=Mark.HOLD)
     hints = (KeyHint(HANG, "Climb Up", stick="up"),)
 
-    def candidates(self, site: Site) -> Iterator[Attempt | Refusal]:
+    def candidates(self, site: Site) -> Iterator[Attempt]:
         context, point = site.context, site.node.point
         if point is not None and context.network.points[point].mount:
-            top = context.climbing.top(_hang_at(context, point))
-            yield top if isinstance(top, Refusal) else _from_hang(site, "")._replace(stick=(0, 1))
+            yield _from_hang(site.node, stick=(0, 1))
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        def is_mount(context: CharacterContext, crossing: Crossing) -> bool:
+            assert crossing.start.point is not None
+            return context.network.points[crossing.start.point].mount
+
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            point, name = crossing.start.point, crossing.start.name
+            assert point is not None
+            if crossing.span > span or abs(crossing.rise) > rise:
+                return None
+            if isinstance(top := context.climbing.top(_hang_at(context, point)), Refusal):
+                return top
+            text = f"'{name}' is not a mount point"
+            return (
+                None if is_mount(context, crossing) else Refusal(text, Rule.NO_LINK, obstacle=name)
+            )
+
+        def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> list[Attempt]:
+            return [_from_hang(crossing.start, stick=(0, 1))]
+
+        span, rise = _MOUNT_SPAN * context.settings.size, context.capsule.step_height * 1.5
+        envelope = Envelope.box(
+            span, -rise, rise, attempts, from_hold=True, holds_for=is_mount, explain=explain
+        )
+        return [envelope] if context.character.first_playable(self.id) else []
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         fixture = ledge_fixture(extent, Inputs(move=(0.0, 1.0)))
@@ -133,7 +200,7 @@ class LeaveHang(WallMove):
     description = "Drop, while hanging"
     starts_from = frozenset({Cue.LET_GO})
     clip_slots = (slots.LEAVE_HANG,)
-    traversal = Traversal(reluctance=0.5)
+    traversal = Traversal(reluctance=0.5, family=Family.DROP)
     hints = (KeyHint(HANG, "Drop", "drop"),)
 
     def evaluate(self, situation: Situation) -> Start | Refusal:
@@ -150,8 +217,24 @@ class LeaveHang(WallMove):
             return
         outside = node.position + node.normal * site.context.settings.grab_reach
         if site.context.world.ray(outside, DOWN, FAR):
-            yield _from_hang(site, "drop")
+            yield _from_hang(node, "drop")
             covered |= shimmies_from(site, node.point, _LET_GO_EVERY if site.last_end else 1)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+            plain = _from_hang(crossing.start, "drop")
+            aim = aim_of(runway.context, crossing)
+            if not thorough and crossing.end.point is None:
+                yield plain
+            for coast in _COASTS if thorough else (0.0,):
+                yield plain._replace(script=Script(aim, coast=coast, wall=wall_of(crossing)))
+
+        size, control = context.settings.size, context.settings.air_control
+        speed = lerp(_PUSH_OFF_SPEED * size, top_speed(context), control)
+        speed = max(speed, _PUSH_OFF_SPEED * size)
+        flight = Flight(speed, 0.0, _PUSH_OFF_DISTANCES[0] * size, height=-_FEET_BELOW * size)
+        envelope = landing_envelope(context, flight, attempts, from_hold=True, is_ruled=False)
+        return [envelope] if context.character.first_playable(self.id) else []
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return ledge_fixture(extent, Inputs(drop=True))._replace(hangs=True, goal=-FORWARD)
@@ -182,8 +265,16 @@ def _hang_at(context: CharacterContext, point: int) -> Hang:
     return hang
 
 
-def _from_hang(site: Site, button: str) -> Attempt:
-    return Attempt(site.node, -site.node.normal, button, steers=False)
+def _from_hang(node: NavNode, button: str = "", stick: Direction = (0, 0)) -> Attempt:
+    return Attempt(node, -node.normal, button, steers=False, stick=stick)
+
+
+def _along(node: NavNode, link: Link) -> Iterator[Attempt]:
+    """Its own direction may take the mount or another link, and a part of it this one."""
+    right, up = link.direction
+    button = "jump" if link.kind is LinkKind.JUMP else ""
+    for stick in filter(any, dict.fromkeys(((right, up), (right, 0), (0, up)))):
+        yield _from_hang(node, button, stick)._replace(expects=link.target)
 
 
 def _climb(situation: Situation) -> Outcome:

@@ -3,7 +3,9 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
 from mathutils import Vector
 
 from ...features.hang import Hang
@@ -12,13 +14,16 @@ from ...geometry import ANGLE_SLACK, FORWARD, UP, angle_between, clamp, flat, he
 from ...refusal import Refusal, Rule
 from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import Character, CharacterContext
+from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
 from ...sim.inputs import Inputs
 from ...sim.mode import GROUND, NavNode
 from ...sim.move import Cue, KeyHint, Outcome, Situation, first_start
 from ...sim.settings import Settings
-from ...sim.site import SAME_WAY, Attempt, Mark, Site, Traversal
+from ...sim.site import SAME_WAY, Attempt, Mark, Script, Site, Traversal
 from ...sim.state import Start
+from ..air.aiming import HANDS_UP, aim_of
+from ..air.bounds import apex, rises_under, travel
 from ..air.jump import is_in_reach
 from . import slots
 from .climbing import WallMove, shimmies_from
@@ -28,12 +33,13 @@ from .mode import Hanging
 
 # Metres at size 1.
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
-_HANDS_UP = 1.85  # from the feet of a body in the air to the middle of what it can catch
 _CATCH_HEIGHT, _CATCH_REACH, _CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
 _SEEN_BELOW = 0.8  # of the lowest grab: a point this low is still worth explaining
+_STANDS = (0.65, 0.45, 0.9)  # of the reach: how far from the point a body stands, to try it
+_ASIDE = (0.4, -0.4, 0.8, -0.8)  # of the reach
 _ENTER_EVERY = 3  # shimmies between two tries of the same way onto a ledge
 
 
@@ -46,6 +52,22 @@ class _Entry(WallMove):
     @abstractmethod
     def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
         """Whether a body here is on the right side of the point, and near enough."""
+
+    def attempts(self, runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+        point, reach = crossing.end, runway.context.settings.grab_reach
+        facing = point.normal * self.outward
+        for aside in _ASIDE if thorough else (0.0,):
+            beside = point.position + right_of(facing) * (aside * reach)
+            origin = runway.stand(crossing.start, (beside - facing * (reach * e) for e in _STANDS))
+            yield Attempt(origin, facing, self.button, self.button == "jump", steers=False)
+        across = flat(crossing.lip - point.position).dot(point.normal)
+        if not thorough and across > reach * _STANDS[0]:
+            # Over a gap, it is in reach only from the very edge.
+            settings = runway.context.settings
+            mark = crossing.lip + facing * (across - reach)
+            origin = runway.stand(crossing.start, [crossing.lip - facing * (reach / 2)])
+            script = Script(aim_of(runway.context, crossing), mark, settings.walk_speed)
+            yield Attempt(origin, facing, self.button, script=script)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """Only at the points that no neighbour leads to."""
@@ -119,6 +141,13 @@ class Grab(_Entry):
             return Refusal(text, Rule.PATH, obstacle=point.name)
         return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        settings = context.settings
+        span = math.hypot(settings.grab_reach, settings.grab_reach) + context.capsule.radius
+        band = settings.grab_height_min, settings.grab_height_max
+        envelope = Envelope.box(span, *band, self.attempts, to_hold=True)
+        return [envelope] if context.character.first_playable(self.id) else []
+
     def extent(self, action: Action, settings: Settings) -> Extent:
         size = settings.size
         limits = Band(settings.grab_height_min / size, settings.grab_height_max / size)
@@ -168,6 +197,12 @@ class DropToHang(_Entry):
             return Refusal(f"The way to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
         return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        span = context.settings.drop_to_hang_reach
+        rise = (span + context.capsule.step_height) / 2
+        envelope = Envelope.box(span, -rise, rise, self.attempts, to_hold=True)
+        return [envelope] if context.character.first_playable(self.id) else []
+
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         fixture = ledge_fixture(extent, Inputs(drop=True))
         return fixture._replace(start=ledge_top(extent), facing=-FORWARD)
@@ -183,7 +218,7 @@ class Catch(WallMove):
     def evaluate(self, situation: Situation) -> Start | None:
         """Takes the nearest point that passes between the chin and the reach of the hands."""
         context, state, size = situation.context, situation.state, situation.settings.size
-        hands = state.position + UP * (_HANDS_UP * size)
+        hands = state.position + UP * (HANDS_UP * size)
         for index in context.network.near(hands, _CATCH_RADIUS * size) if state.held.jump else ():
             point = context.network.points[index]
             away = hands - point.position
@@ -201,7 +236,7 @@ class Catch(WallMove):
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """A standing jump at a point that no grab takes."""
         settings, network = site.context.settings, site.context.network
-        highest = settings.jump_height + (_HANDS_UP + _CATCH_HEIGHT) * settings.size
+        highest = settings.jump_height + (HANDS_UP + _CATCH_HEIGHT) * settings.size
         can_grab = site.context.character.first_playable(Grab.id)
         lowest = settings.grab_height_max if can_grab else settings.grab_height_min
         span = max(0.0, highest - lowest) / 2
@@ -214,12 +249,52 @@ class Catch(WallMove):
             if any(lowest < rise <= highest for rise in rises):
                 yield Attempt(NavNode.on(wall.contact), wall.facing, "jump", catches=True)
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """Each of the other moves' flights, as far again as the hands reach."""
+        others = (move for move in context.moves.values() if move is not self)
+        flights = (each for move in others for each in move.reach(context) if each.flight)
+        can_catch = context.character.first_playable(self.id)
+        return [_with_a_catch(context, each) for each in flights] if can_catch else []
+
     def extent(self, action: Action, settings: Settings) -> Extent:
         highest = _RAISED_HANDS + settings.jump_height / settings.size
         return Extent("Height", Band(_RAISED_HANDS, highest), highest - _UNDER_THE_APEX)
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return ledge_fixture(extent, Inputs(jump=True))
+
+
+def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
+    size, flight = context.settings.size, landing.flight
+    assert flight is not None
+    feet = rises_under(context, apex(context, flight))
+    rises, spans = feet + (HANDS_UP + _CATCH_HEIGHT) * size, travel(context, flight, feet)[0]
+    # The hands reach this far at their highest. Lower down they reach further, but a fall from so
+    # much higher has not come as far.
+    arm = math.sqrt(_CATCH_RADIUS**2 - _CATCH_HEIGHT**2) * size
+
+    def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+        return (a._replace(catches=True) for a in landing.attempts(runway, crossing, thorough))
+
+    def holds_for(context: CharacterContext, crossing: Crossing) -> bool:
+        """Only what is in front of the hold can catch it."""
+        angle = angle_between(flat(crossing.lip - crossing.edge), crossing.end.normal)
+        nearest = clamp(angle, math.acos(_CATCH_REACH * size / arm), math.pi / 2)
+        short = crossing.span - arm * math.cos(angle - nearest)
+        if short > max(0.0, float(np.interp(crossing.rise, rises, spans))):
+            return False
+        lowered = crossing._replace(edge=crossing.edge - UP * (HANDS_UP * size))
+        return landing.holds_for is None or landing.holds_for(context, lowered)
+
+    return replace(
+        landing,
+        rises=rises,
+        spans=np.maximum(spans, 0.0) + arm,
+        attempts=attempts,
+        to_hold=True,
+        holds_for=holds_for,
+        explain=None,
+    )
 
 
 def _is_faced(situation: Situation, index: int) -> bool:

@@ -14,6 +14,7 @@ from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band, Conditions, Finish
 from ...sim.context import Character, CharacterContext, height_of
+from ...sim.envelope import Envelope
 from ...sim.fixture import (
     HALF_LANE,
     HALF_WIDTH,
@@ -28,9 +29,10 @@ from ...sim.inputs import STEP
 from ...sim.move import Cue, HeightChart, Move, Situation
 from ...sim.plan import Plan
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
 from . import slots
+from .bounds import obstacle_envelopes
 from .fitting import fit_to_obstacle
 from .openings import (
     RUN_OUT,
@@ -59,7 +61,7 @@ class ObstacleMove(Move):
         | {"mirror", "turn_to_obstacle", "control_delay", "windows"}
     )
     clip_slots = slots.SLOTS
-    traversal = Traversal(is_showpiece=True, mark=Mark.FRONT)
+    traversal = Traversal(is_showpiece=True, mark=Mark.FRONT, family=Family.OVER)
     hints = ()
     chart = HeightChart("Obstacles", lambda settings: settings.step_height, is_open_ended=False)
     is_approached = meets_obstacles = is_in_first_export = True
@@ -99,6 +101,10 @@ class ObstacleMove(Move):
             is_blocked = wall.refusal and wall.refusal.rule is Rule.PATH
             if is_blocked and site.is_new(wall, Rule.PATH, sparse=True):
                 yield from site.run_up(wall, site.context.settings.scan_reach)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        actions = [each for each in context.character.triggered_by(self.id) if each.has_clip]
+        return obstacle_envelopes(context, actions)
 
     def slot_for(self, action: Conditions) -> ClipSlot:
         if action.finish is Finish.UNDER:

@@ -1,5 +1,6 @@
 """When a slide starts, where routes try one, and its fixture."""
 
+import math
 from collections.abc import Iterator
 
 from mathutils import Quaternion
@@ -7,18 +8,19 @@ from mathutils import Quaternion
 from ...collision.obstacle import Obstacle
 from ...collision.openings import Opening
 from ...collision.protocol import NO_CLIMB
-from ...geometry import FORWARD, clamp, flat
+from ...geometry import FORWARD, clamp, flat, yaw_rotation
 from ...refusal import Refusal, Rule
 from ...rigging.proposal import trim_until_standing
 from ...rigging.slots import ClipSlot
 from ...rigging.travel import without_travel
 from ...sim.actions import Action, Band, Finish, Stance
-from ...sim.context import Character, height_of
+from ...sim.context import Character, CharacterContext, height_of
+from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
 from ...sim.mode import GROUND
 from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
 from ...sim.settings import Settings
-from ...sim.site import Attempt, Mark, Site, Traversal
+from ...sim.site import Attempt, Family, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ...sim.stride import is_mirrored
 from ..obstacle.move import angle_refusal, obstacle_coming
@@ -41,6 +43,8 @@ SLIDE = ClipSlot(
 
 _WALL_DEPTH = 0.4  # metres at size 1, of a fixture
 _RUN_UP = 1.4  # in scanner reaches: room to get down before the wall
+_RUN_UPS = (1.0, 0.7, 0.5, 0.3)  # metres at size 1, before that: the first with ground is taken
+_ASKEW = (0.35, -0.35, 0.7, -0.7)  # radians
 _SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed still slides
 
 
@@ -50,7 +54,7 @@ class Slide(Move):
     starts_from = frozenset({Cue.ON_FOOT, Cue.JUMP_HELD})
     fields = frozenset({"clearance", "depth", "obstacle_tag", "mirror", "control_delay"})
     clip_slots = (SLIDE,)
-    traversal = Traversal(is_showpiece=True, is_aimed=False, mark=Mark.OPENING)
+    traversal = Traversal(is_showpiece=True, is_aimed=False, mark=Mark.OPENING, family=Family.UNDER)
     hints = (KeyHint(GROUND, "Slide", "crouch"),)
     settings = SlideSettings
     meets_obstacles = True
@@ -105,6 +109,14 @@ class Slide(Move):
                         yield from attempts
                         break
 
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        """A slide that has stopped can edge on, so it gets through a low passage of any length."""
+        settings = tuning(context.settings)
+        is_fast = settings.run_speed >= settings.slide_speed - _SPEED_SLACK
+        if not (is_fast and context.character.first_playable(self.id)):
+            return []
+        return [Envelope.box(math.inf, -math.inf, math.inf, _attempts, crawls=True, is_ruled=False)]
+
     def extent(self, action: Action, settings: Settings) -> Extent:
         return clearance_extent(settings, Stance.LYING, action.clearance)
 
@@ -126,6 +138,19 @@ class Slide(Move):
             lowest = max(action.clearance.low, height_of(settings, Stance.LYING))
             played = Fixture(tag=action.tag)
             yield opening_family(settings, "Opening", _depth(action, settings), lowest, played)
+
+
+def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+    settings = runway.context.settings
+    for angle in (0.0, *_ASKEW) if thorough else (0.0,):
+        facing = yaw_rotation(angle) @ crossing.facing
+        lead = settings.scan_reach * (_RUN_UP if angle or not thorough else _RUN_UP / 4)
+        mark = crossing.lip - facing * lead
+        origin = runway.stand(
+            crossing.start, (mark - facing * (e * settings.size) for e in _RUN_UPS)
+        )
+        script = Script(crossing.end.position, mark, way=crossing.way)
+        yield Attempt(origin, facing, "crouch", script=script)
 
 
 def _depth(action: Action, settings: Settings) -> float:

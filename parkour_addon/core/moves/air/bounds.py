@@ -1,0 +1,78 @@
+"""How far a flight can possibly go: at top speed, from the last instant, onto the very edge."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...collision.capsule import SUBSTEP, TOE_HOLD
+from ...geometry import TERMINAL_SECONDS
+from ...sim.context import CharacterContext
+from ...sim.envelope import Attempts, Envelope, Flight, Floats
+from ...sim.inputs import STEP
+from ...sim.travel import BRAKING_SECONDS
+
+# Metres at size 1, down from the highest point. They are closest where the arc bends most.
+_DEPTHS = np.append(np.geomspace(5000.0, 1e-3, 160), 0.0)
+_GRACES = np.linspace(0.0, 1.0, 12)[:, None]  # shares of the grace time
+# How far from straight down the capsule can touch an edge, and still slide onto it. The angle was
+# measured with the controller: it grows with the radii travelled in a step, less half those sunk.
+_SLOW_GLANCE, _GLANCE_GAIN, _WIDEST_GLANCE = math.radians(42), math.radians(55), math.radians(85)
+
+
+def toe_hold(context: CharacterContext) -> float:
+    """How far past an edge the body can still stand."""
+    return context.capsule.radius * TOE_HOLD
+
+
+def top_speed(context: CharacterContext) -> float:
+    return max(context.settings.run_speed, context.settings.walk_speed)
+
+
+def running_flight(context: CharacterContext, speed: float, lift: float, grace: float) -> Flight:
+    return Flight(speed, lift, toe_hold(context) + min(speed * STEP, context.capsule.radius * SUBSTEP), grace)
+
+
+def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flight:
+    """The edge guard slows a runner before the edge, so the best take-off is a little back."""
+    settings = context.settings
+    braking = min(settings.edge_reach - settings.capsule_radius, speed * BRAKING_SECONDS)
+    back = settings.capsule_radius + max(0.0, braking) * (1.0 - settings.air_control / 2)
+    return Flight(speed, lift, speed * STEP - back)
+
+
+def apex(context: CharacterContext, flight: Flight) -> float:
+    return flight.height + flight.lift**2 / (2 * context.settings.gravity)
+
+
+def rises_under(context: CharacterContext, highest: float) -> Floats:
+    return highest - _DEPTHS * context.settings.size
+
+
+def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Floats, Floats]:
+    """How far out the feet can be as they come down past each height, and how fast they fall."""
+    gravity, late = context.settings.gravity, _GRACES * flight.grace
+    squared = 2 * gravity * (apex(context, flight) - rises) - (gravity * late) ** 2
+    sinking, fastest = np.sqrt(np.maximum(squared, 0.0)), gravity * TERMINAL_SECONDS
+    seconds = late + (flight.lift + sinking) / gravity
+    seconds += np.maximum(sinking - fastest, 0.0) ** 2 / (2 * gravity * fastest)
+    spans = np.where(squared >= -1e-9, flight.head_start + flight.speed * seconds, -np.inf)
+    return spans.max(axis=0), sinking[spans.argmax(axis=0), np.arange(len(rises))]
+
+
+def landing_envelope(
+    context: CharacterContext, flight: Flight, attempts: Attempts, **rest: Any
+) -> Envelope:
+    """The round end of the capsule gets onto an edge that the feet fall a little short of."""
+    radius = context.capsule.radius
+
+    def glance(sinking: Floats) -> Floats:
+        steps = (flight.speed - sinking / 2) * STEP / radius
+        return np.clip(_SLOW_GLANCE + _GLANCE_GAIN * steps, math.asin(TOE_HOLD), _WIDEST_GLANCE)
+
+    feet = rises_under(context, apex(context, flight))
+    spans, sinking = travel(context, flight, feet)
+    angles = glance(sinking)
+    # Against a wall, the body rises on the spot.
+    spans = np.maximum(spans + radius * np.sin(angles), radius)
+    return Envelope(feet + radius * (1 - np.cos(angles)), spans, attempts, flight=flight, **rest)

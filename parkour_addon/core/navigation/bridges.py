@@ -1,0 +1,242 @@
+"""The gaps between areas that an envelope spans, and the links that are proved across them."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ..progress import Steps
+from ..refusal import Rule
+from ..sim.envelope import Crossing
+from ..sim.site import Attempt
+from .crossings import Bound, Crossings, Sighting
+from .graph import Graph
+from .ground.arrays import Bools, Ints
+from .links import NavLink
+from .pairs import Pairs
+from .trials import Failure, key_of
+
+_LOOKS = 5.0  # metres at size 1: how far from a crossing its run-ups go
+_WALKED = 1.0  # metres at size 1: a gap this short may be a crack, or a step that the cells missed
+_MOST_SIGHTINGS = 2  # of one gap, that are searched thoroughly
+_MOST_CRAWLED = 4000  # patches
+_MOST_EXITS = 4
+# These may not hold a step to the side.
+_LOCAL_RULES = (
+    Rule.PATH,
+    Rule.ANGLE,
+    Rule.WIDTH,
+    Rule.ROOM_ON_TOP,
+    Rule.ROOM_BEYOND,
+    Rule.HEADROOM,
+)
+
+
+class CloseCall(NamedTuple):
+    margin: float  # metres by which the envelope spans the crossing
+    move: str
+    name: str  # of the object or the climb point that it leads to
+    position: Vector
+
+    def __str__(self) -> str:
+        spare = f"{max(1, round(self.margin * 100))} cm"
+        spare = f"{self.margin:.2f} m" if self.margin >= 1.0 else spare
+        return f"no try got to '{self.name}', but a perfect {self.move} might, by {spare}"
+
+
+@dataclass(eq=False, slots=True)
+class Gap:
+    source: int  # areas
+    target: int
+    pairs: list[tuple[int, int]]  # of nodes, the likeliest first
+    cost: float  # about 0 for a step, and 1 for the longest jump
+    join: int | None = None  # the index of a tight join, if the two touch
+    is_possible: bool | None = None  # None until the rays have been cast
+    effort: int = 0  # 1 once the likeliest attempts have failed, and 2 once all have
+    is_worth_more: bool = False
+    has_led_on: bool = False  # an attempt ended in its target, or beside it
+    call: CloseCall | None = None  # if a player might succeed where the attempts have not
+
+
+class Bridges:
+    """Whatever it proves is in `leaving` and `arriving`, by area."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        bounds: Sequence[Bound],
+        pairs: Pairs,
+        dropped: Container[tuple[int, int, str]] = (),
+    ) -> None:
+        """Links whose keys are `dropped` failed when they were driven."""
+        self.graph, self.usable, self._dropped = graph, pairs.usable, dropped
+        self.pairs, self.crossings = pairs, Crossings(graph, bounds)
+        self.leaving: dict[int, list[NavLink]] = defaultdict(list)
+        self.arriving: dict[int, list[NavLink]] = defaultdict(list)
+        self.proved: list[NavLink] = []
+        self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
+        self._gaps: dict[tuple[int, bool], list[Gap]] = {}
+        self._area: list[int] = graph.area.tolist()
+        self._has_join = np.arange(graph.count) >= graph.patches
+        self._has_join[graph.atlas.joins.tight.ravel()] = True
+
+    def add(self, link: NavLink) -> bool:
+        source, target = self.graph.area[[link.source, link.target]].tolist()
+        if is_kept := source != target and link.key not in self._dropped:
+            self.proved.append(link)
+            self.leaving[source].append(link)
+            self.arriving[target].append(link)
+        return is_kept
+
+    def gaps(self, chunk: int, outward: bool) -> list[Gap]:
+        """Those that leave a chunk, or else those that arrive in it."""
+        if (chunk, outward) not in self._gaps:
+            graph, nodes, gaps = self.graph, self.pairs.members(chunk), list[Gap]()
+            area = self._area
+            for node in nodes[self._has_join[nodes]].tolist():
+                links = ((other, None) for other in graph.climb_links.of(node))
+                for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
+                    source, target = (node, other) if outward else (other, node)
+                    if self.usable[other] and area[source] != area[target]:
+                        gaps.append(Gap(area[source], area[target], [(source, target)], 0.0, join))
+            for pairs in self.pairs.round(chunk, outward):
+                found: dict[tuple[int, int], Gap] = {}
+                for share, source, target in pairs:
+                    if (ends := (area[source], area[target])) not in found:
+                        found[ends] = Gap(*ends, [], share)
+                    found[ends].pairs.append((source, target))
+                gaps += found.values()
+            self._gaps[chunk, outward] = gaps
+        return self._gaps[chunk, outward]
+
+    def is_possible(self, gap: Gap) -> bool:
+        """Whether the bound lets anything across. That costs rays, but no trial."""
+        if gap.is_possible is None and gap.join is None:
+            gap.is_possible = any(self.crossings.sighting(*pair) for pair in gap.pairs)
+        elif gap.is_possible is None and gap.join is not None:
+            is_walked = self.graph.squeeze(*gap.pairs[0], gap.join) is not None
+            gap.is_possible = is_walked or self._is_crawled(gap)
+        return bool(gap.is_possible)
+
+    def is_open(self, gap: Gap) -> Steps[bool]:
+        """Whether a player who got to its near side might get across, or surely would."""
+        if not self.is_possible(gap):
+            return False
+        sightings = [] if gap.join is not None else [each for _, each in self._sightings(gap, 1)]
+        bounds = (self.crossings.bounds[i] for each in sightings for i, _ in each.margins)
+        if not sightings or not all(bound.envelope.is_ruled for bound in bounds):
+            return True
+        for _ in () if gap.effort else self.prove(gap):
+            yield 0.0
+        return gap.call is not None or gap.has_led_on
+
+    def _is_crawled(self, gap: Gap) -> bool:
+        atlas = self.graph.atlas
+        if gap.join is None or not self._crawls:
+            return False
+        is_low = atlas.joins.room[gap.join] < atlas.shape.heights[-1]
+        return bool(is_low) or any(map(self.graph.is_crawlway, gap.pairs[0]))
+
+    def prove(self, gap: Gap) -> Iterator[NavLink | None]:
+        """Makes the next greater effort. After each attempt it yields the new link, or None."""
+        thorough, gap.is_worth_more = gap.effort > 0, False
+        if gap.join is not None:
+            link = self.graph.squeeze(*gap.pairs[0], gap.join)
+            yield link if link and self.add(link) else None
+        for source, sighting in self._sightings(gap, _MOST_SIGHTINGS if thorough else 1):
+            if not thorough and gap.join is None and (link := self._walked(source, sighting, gap)):
+                yield link if self.add(link) else None
+            for index, margin in sighting.margins:
+                yield from self._attempted(gap, source, sighting.crossing, index, margin)
+        gap.effort += 1
+
+    def _sightings(self, gap: Gap, most: int) -> Iterator[tuple[int, Sighting]]:
+        if self._is_crawled(gap):
+            yield from self._tunnels(gap)
+        for pair in gap.pairs if gap.join is None else ():
+            if most and (sighting := self.crossings.sighting(*pair)):
+                yield pair[0], sighting
+                most -= 1
+
+    def _walked(self, source: int, sighting: Sighting, gap: Gap) -> NavLink | None:
+        crossing, size = sighting.crossing, self.graph.context.settings.size
+        if crossing.start.contact is None or crossing.end.contact is None:
+            return None
+        target = next(target for each, target in gap.pairs if each == source)
+        is_short = (crossing.edge - crossing.lip).length < _WALKED * size / 2
+        return self.graph.walk(source, target, crossing.lip, False) if is_short else None
+
+    def _attempted(
+        self, gap: Gap, source: int, crossing: Crossing, index: int, margin: float
+    ) -> Iterator[NavLink | None]:
+        graph, (move, envelope), thorough = self.graph, self.crossings.bounds[index], gap.effort > 0
+        is_open, near = not envelope.is_ruled, _WALKED * graph.context.settings.size
+        can_start = crossing.start.contact or crossing.start.point is not None
+        can_start = can_start and (
+            not crossing.start.is_low or move is graph.context.character.low_walk
+        )
+        attempts: list[Attempt] = graph.memo.recall(
+            (key_of(crossing), index, thorough),
+            lambda: list(envelope.attempts(graph.places, crossing, thorough)) if can_start else [],
+            lambda _: (crossing.lip, crossing.edge),
+            _LOOKS * graph.context.settings.size,
+        )
+        gap.is_worth_more |= is_open or bool(attempts and envelope.flight)
+        if is_open:
+            self._doubt(gap, CloseCall(margin, move.label, crossing.end.name, crossing.edge))
+        for attempt in attempts:
+            link = None
+            if isinstance(outcome := graph.trials.of(attempt), Failure):
+                rules = [refusal.rule for refusal in outcome.refusals]
+                gap.is_worth_more |= any(rule in _LOCAL_RULES for rule in rules)
+                for refusal in outcome.refusals if Rule.PATH in rules else ():
+                    action = refusal.action or move.label
+                    self._doubt(gap, CloseCall(margin, action, crossing.end.name, crossing.edge))
+            else:
+                link = graph.link(source, attempt, outcome, move.label, move.traversal)
+            if link and math.dist(*graph.position[[link.target, gap.pairs[0][1]]].tolist()) < near:
+                gap.has_led_on = True
+            gap.has_led_on |= link is not None and self._area[link.target] == gap.target
+            yield link if link and self.add(link) else None
+            if link and link.target < graph.patches:
+                yield from self._onwards(link.target, gap)
+
+    def _doubt(self, gap: Gap, call: CloseCall) -> None:
+        if gap.call is None or call.margin > gap.call.margin:
+            gap.call = call
+
+    def _onwards(self, landed: int, gap: Gap) -> Iterator[NavLink | None]:
+        """A small top has several patches, and a jump at one may land on another."""
+        graph, aim = self.graph, self.graph.position[gap.pairs[0][1]]
+        if np.linalg.norm(graph.position[landed] - aim) < _WALKED * graph.context.settings.size:
+            for other, join in graph.tight.pairs_of(landed):
+                if (link := graph.squeeze(landed, other, join)) and self.add(link):
+                    yield link
+
+    def _tunnels(self, gap: Gap) -> Iterator[tuple[int, Sighting]]:
+        """From the mouth of a crawlway to each of its exits."""
+        graph, (source, first) = self.graph, gap.pairs[0]
+        assert gap.join is not None
+        room = float(graph.atlas.joins.room[gap.join]) - graph.atlas.shape.lowest
+        mouth, start = Vector(graph.atlas.joins.via[gap.join]), graph.node(source)
+        before, waiting, exits = {source: source, first: source}, deque([first]), {gap.source}
+        while waiting and len(before) < _MOST_CRAWLED and len(exits) <= _MOST_EXITS:
+            node = waiting.popleft()
+            if graph.is_crawlway(node):
+                beside = [other for other, _ in graph.tight.pairs_of(node) if other not in before]
+                before |= dict.fromkeys(beside, node)
+                waiting += beside
+            elif start and (end := graph.node(node)) and graph.area[node] not in exits:
+                exits.add(int(graph.area[node]))
+                way = []
+                while (node := before[node]) != source:
+                    way.append(Vector(graph.position[node]))
+                facing = graph.places.into(start, mouth)
+                crossing = Crossing(start, end, mouth, end.position, facing, tuple(way[::-1]))
+                yield source, Sighting(crossing, tuple((index, room) for index in self._crawls))
+        label = self.crossings.bounds[self._crawls[0]].move.label
+        self._doubt(gap, CloseCall(room, label, graph.name(first), mouth))

@@ -1,0 +1,203 @@
+"""Measures the way from one node to another exactly, and says which envelopes span it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..collision.protocol import ray_between
+from ..geometry import FORWARD, UP, at_height, clamp, flat, right_of
+from ..sim.envelope import Crossing, Envelope
+from ..sim.mode import NavNode
+from ..sim.move import Move
+from .graph import Graph
+from .ground.tile import Mark
+
+# Metres at size 1.
+_PATCH = 0.4  # the most from the middle of a patch's rim to its ends
+_CLEAR = 0.4  # from an edge to a body that rises or falls past it
+_HANGING = 1.7  # from a hold down to the feet
+_KNEE, _CHEST = 0.33, 1.1  # of the rays that stand for a body in flight
+_BENDS = (1.0, -1.0, 2.0, -2.0)  # to the side, for a flight that is steered round a corner
+_LOOKS = 3.0
+
+
+class Bound(NamedTuple):
+    move: Move
+    envelope: Envelope
+
+
+class Sighting(NamedTuple):
+    crossing: Crossing
+    margins: tuple[tuple[int, float], ...]  # the index of each bound that spans it, and by how much
+
+
+class Crossings:
+    def __init__(self, graph: Graph, bounds: Sequence[Bound]) -> None:
+        self.bounds, self._graph, self._context = bounds, graph, graph.context
+        self._size, self._world = graph.context.settings.size, graph.context.world
+
+    def sighting(self, source: int, target: int) -> Sighting | None:
+        """None if no move could take it."""
+        graph = self._graph
+        key = ("sighting", self.key(source), self.key(target))
+        return graph.memo.recall(
+            key,
+            lambda: self._sighting(source, target),
+            lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target])),
+            _LOOKS * self._size,
+        )
+
+    def key(self, node: int) -> tuple[bytes, int]:
+        return self._graph.position[node].tobytes(), max(-1, node - self._graph.patches)
+
+    def between(self, source: int, target: int) -> Crossing | None:
+        """None if the body fits at neither end."""
+        graph = self._graph
+        if (end := graph.node(target)) is None or (start := self._start(source)) is None:
+            return None
+        lip, edge = Vector(graph.rim[source]), Vector(graph.rim[target])
+        for _ in range(2):
+            edge = self._nearest(target, lip)
+            lip = self._nearest(source, edge)
+        across, rise = flat(edge - lip), edge.z - lip.z
+        if across.length < _CLEAR * self._size:
+            inward, outward = -Vector(graph.outward[target]), Vector(graph.outward[source])
+            ways = (inward, outward) if rise > 0.0 else (outward, inward)
+            onward = flat(end.position - start.position)
+            across = next((way for way in (*ways, onward) if way.length > 0.5), across)
+        return Crossing(start, end, lip, edge, across.normalized() if across.length else FORWARD)
+
+    def _start(self, source: int) -> NavNode | None:
+        """A body that slides may leave from where none can stand."""
+        graph = self._graph
+        node = graph.node(source)
+        if node is None and graph.is_crawlway(source):
+            return NavNode(Vector(graph.position[source]), UP, "", is_low=True)
+        return node
+
+    def _nearest(self, node: int, point: Vector) -> Vector:
+        """The place in a node that is nearest to a point, seen from above."""
+        graph, reach = self._graph, _PATCH * self._size
+        rim = Vector(graph.rim[node])
+        if node >= graph.patches:
+            return rim
+        away = flat(point - rim)
+        toward = away.normalized()
+        probe = rim + toward * min(reach, away.length)
+        touch = self._world.nearest(probe + UP * self._context.capsule.tolerance, reach * 1.5)
+        if touch is None or abs(touch.point.z - rim.z) > self._context.capsule.step_height:
+            return rim
+        found, outward = touch.point, flat(probe - touch.point)
+        if outward.length > self._context.capsule.tolerance:
+            # Along a straight edge, to where the other point is square on.
+            along = right_of(outward.normalized())
+            probe += along * clamp((point - found).dot(along), -reach, reach)
+            again = self._world.nearest(probe, outward.length + reach)
+            is_level = again is not None and abs(again.point.z - found.z) < reach / 4
+            found = again.point if again and is_level else found
+        elif wall := ray_between(self._world, rim + UP * reach, found + UP * reach):
+            found = at_height(wall.point, rim.z)
+        return found if flat(point - found).length <= away.length + reach / 2 else rim
+
+    def matching(self, crossing: Crossing) -> Iterator[tuple[int, Bound]]:
+        """The bounds whose ends are of the crossing's kinds."""
+        ends = crossing.start.point is not None, crossing.end.point is not None
+        for index, bound in enumerate(self.bounds):
+            envelope = bound.envelope
+            if (envelope.from_hold, envelope.to_hold) == ends and not envelope.crawls:
+                yield index, bound
+
+    def _sighting(self, source: int, target: int) -> Sighting | None:
+        if (crossing := self.between(source, target)) is None:
+            return None
+        span = crossing.span
+        if source < self._graph.patches and self._graph.atlas.marks[source] & Mark.CHUTE:
+            span -= self._chute(crossing)
+        margins = []
+        for index, (_, envelope) in self.matching(crossing):
+            length = span if envelope.flight else crossing.span
+            if (margin := envelope.margin(self._context, crossing, length)) < 0.0:
+                continue
+            if (not envelope.flight and (envelope.from_hold or envelope.to_hold)) or self.is_clear(
+                source, target, crossing, envelope
+            ):
+                margins.append((index, margin))
+            elif not envelope.is_ruled and (bend := self._bend(crossing, envelope)):
+                if not margins:
+                    crossing = crossing._replace(
+                        facing=flat(bend - crossing.lip).normalized(), way=(bend,)
+                    )
+                margins.append((index, margin))
+        return Sighting(crossing, tuple(margins)) if margins else None
+
+    def _chute(self, crossing: Crossing) -> float:
+        """How far from the lip a slope that is too steep to stand on carries the body."""
+        capsule, spot, length = self._context.capsule, crossing.lip, 0.0
+        while length + capsule.radius < crossing.span:
+            above = spot + (crossing.facing + UP) * capsule.radius
+            hit = self._world.ray(above, -UP, capsule.height)
+            if hit is None or capsule.can_stand_on(hit.normal) or hit.point.z < crossing.edge.z:
+                break
+            spot, length = hit.point, length + capsule.radius
+        return length
+
+    def is_clear(self, source: int, target: int, crossing: Crossing, envelope: Envelope) -> bool:
+        """Whether some line that the move could follow meets no wall. It errs towards yes."""
+        first, last = self._feet(crossing.start), self._feet(crossing.end)
+        out, back = (
+            at_height(rim + Vector(self._graph.outward[node]) * (_CLEAR * self._size), feet.z)
+            for node, rim, feet in ((source, crossing.lip, first), (target, crossing.edge, last))
+        )
+        top = max(first.z, last.z)
+        highest = (
+            first.z
+            + envelope.highest
+            - _HANGING * self._size * (envelope.to_hold - envelope.from_hold)
+        )
+        ways = [(first, out, back, last)]
+        if first.z > last.z:
+            ways += [
+                (first, out, at_height(out, last.z), last),
+                (first, out, at_height(back, top), back, last),
+            ]
+        for height in (top, (top + highest) / 2, highest) if highest > top else (top,):
+            ways.append(
+                (
+                    first,
+                    at_height(first, height),
+                    at_height(back, height),
+                    at_height(last, height),
+                    last,
+                )
+            )
+        heights = (_KNEE, _CHEST) if envelope.flight else (_KNEE,)
+        return any(self._is_open(way, heights) for way in ways)
+
+    def _bend(self, crossing: Crossing, envelope: Envelope) -> Vector | None:
+        if not self._context.settings.air_control or crossing.start.point is not None:
+            return None
+        first, last = self._feet(crossing.start), self._feet(crossing.end)
+        middle = at_height(crossing.lip.lerp(crossing.edge, 0.5), max(first.z, last.z))
+        for aside in _BENDS:
+            bend = middle + right_of(crossing.facing) * (aside * self._size)
+            length = flat(bend - crossing.lip).length * 2
+            if self._is_open((first, bend, last), (_KNEE, _CHEST)) and (
+                envelope.margin(self._context, crossing, length) >= 0.0
+            ):
+                return bend
+        return None
+
+    def _feet(self, node: NavNode) -> Vector:
+        if node.point is None:
+            return node.position
+        return node.position + (node.normal * _CLEAR - UP * (_HANGING - _KNEE)) * self._size
+
+    def _is_open(self, way: Sequence[Vector], heights: Sequence[float]) -> bool:
+        for height in heights:
+            lift = UP * (height * self._size)
+            for start, end in pairwise(way):
+                if start != end and ray_between(self._world, start + lift, end + lift):
+                    return False
+        return True

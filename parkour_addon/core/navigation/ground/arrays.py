@@ -1,0 +1,40 @@
+"""Array algorithms that numpy lacks."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
+
+
+def digests(rows: Floats) -> NDArray[np.uint64]:
+    """A hash of each row. The sum of several is a hash of their set."""
+    bits = np.ascontiguousarray(rows, np.float64).view(np.uint64)
+    digest = np.zeros(len(bits), np.uint64)
+    for column in bits.T:
+        digest = (digest ^ column ^ column >> np.uint64(32)) * _MIXER
+        digest ^= digest >> np.uint64(29)
+    return digest
+
+
+def runs(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """For every run of `counts` integers from `first`: which run each is in, and the integer."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (first - np.cumsum(counts) + counts)[owner]
+
+
+def components(count: int, first: Ints, second: Ints) -> Ints:
+    """Labels each of `count` vertices with the lowest vertex that the edges connect it to."""
+    labels = np.arange(count)
+    while len(first):
+        low, high = np.minimum(first, second), np.maximum(first, second)
+        labels[high] = low
+        while ((parents := labels[labels]) != labels).any():
+            labels = parents
+        first, second = labels[first], labels[second]
+        is_apart = first != second
+        first, second = first[is_apart], second[is_apart]
+    return labels

@@ -1,0 +1,65 @@
+"""Keeps what was found out about one part of the level, until an edit comes near that part."""
+
+from collections.abc import Callable, Hashable, Iterable
+from itertools import compress
+from typing import Any, TypeVar
+
+import numpy as np
+from mathutils import Vector
+
+from ..progress import Steps
+from .ground.arrays import Floats
+
+_Value = TypeVar("_Value")
+_Box = tuple[float, float, float, float]  # in plan: left, back, right and front
+
+_MOST_BOXES = 64  # of changes; any more are taken as one
+_ENTRIES_IN_A_STEP = 5000
+
+
+class Memo:
+    """Its values are plain data, and each depends only on its key and on the level in its box."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, Any] = {}
+        self._boxes: list[_Box] = []
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def recall(
+        self,
+        key: Hashable,
+        work: Callable[[], _Value],
+        near: Callable[[_Value], Iterable[Vector]],
+        margin: float,
+    ) -> _Value:
+        """`work` may look at the level up to `margin` from the box round the points `near` it."""
+        if key not in self._values:
+            found = work()
+            xs, ys, _ = zip(*(point[:] for point in near(found)), strict=True)
+            self._boxes.append(
+                (min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin)
+            )
+            self._values[key] = found
+        value: _Value = self._values[key]
+        return value
+
+    def after(self, changes: Floats) -> Steps["Memo"]:
+        """A copy without the values that any of the (n, 2, 3) boxes may have changed."""
+        plan = np.hstack((np.floor(changes[:, 0, :2] * 4), np.ceil(changes[:, 1, :2] * 4))) / 4
+        plan = np.unique(plan, axis=0)
+        if len(plan) > _MOST_BOXES:
+            plan = np.append(plan[:, :2].min(axis=0), plan[:, 2:].max(axis=0))[None]
+        kept, items, boxes = Memo(), list(self._values.items()), list(self._boxes)
+        for first in range(0, len(boxes), _ENTRIES_IN_A_STEP):
+            part = slice(first, first + _ENTRIES_IN_A_STEP)
+            left, back, right, front = np.array(boxes[part]).T[:, :, None]
+            is_near = (left <= plan[:, 2]) & (right >= plan[:, 0])
+            is_kept = (
+                ~(is_near & (back <= plan[:, 3]) & (front >= plan[:, 1])).any(axis=1)
+            ).tolist()
+            kept._values.update(compress(items[part], is_kept))
+            kept._boxes += compress(boxes[part], is_kept)
+            yield first / len(boxes)
+        return kept

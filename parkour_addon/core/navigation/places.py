@@ -1,0 +1,95 @@
+"""Asks the controller's own capsule where exactly a body can be, and where it can walk."""
+
+from collections.abc import Iterable
+
+from mathutils import Vector
+
+from ..collision.capsule import GroundContact
+from ..collision.probe import Probe
+from ..geometry import UP, flat
+from ..refusal import Refusal
+from ..sim.actions import Stance
+from ..sim.context import CharacterContext
+from ..sim.mode import NavNode
+from .walking import Walker
+
+_ARRIVED = 0.25  # in capsule radii
+_ALONG = 0.1  # a way whose cosine with an edge's normal is less runs along it
+
+
+class Places:
+    """It is the Runway that the moves see."""
+
+    def __init__(self, context: CharacterContext) -> None:
+        self.context, self.walker = context, Walker(context)
+        low_walk = context.character.low_walk
+        self._low_height = context.capsules[low_walk.stance if low_walk else Stance.STANDING].height
+        self._low = Walker(context, low_walk.stance) if low_walk else self.walker
+
+    def walker_for(self, *nodes: NavNode) -> Walker:
+        return self._low if any(node.is_low for node in nodes) else self.walker
+
+    def on(self, contact: GroundContact) -> NavNode:
+        move = self.context.character.low_walk
+        return NavNode.on(
+            contact, bool(move and self.context.is_low(contact.position, move.stance))
+        )
+
+    def near(self, point: Vector, slack: float) -> NavNode | None:
+        """Where the body fits on the ground there, upright or else low."""
+        if contact := self.walker.stand_near(point, slack):
+            return self.on(contact)
+        contact = None if self._low is self.walker else self._low.stand_near(point, slack)
+        return contact and self.on(contact)
+
+    def on_patch(self, point: Vector) -> NavNode | None:
+        """Like `near`, but the ground may be too narrow to be under the point, or the body."""
+        if node := self.near(point, self.context.capsule.highest_step * 1.1):
+            return node
+        contact = self.walker.perch(point)
+        return contact and NavNode.on(contact)
+
+    def hold(self, point: int) -> NavNode | Refusal:
+        hang = self.context.climbing.hang(self.context.network.points[point])
+        return hang if isinstance(hang, Refusal) else NavNode.at(hang.point, point)
+
+    def stand(self, start: NavNode, points: Iterable[Vector]) -> NavNode:
+        assert start.contact is not None
+        walker, radius = self.walker_for(start), self.context.settings.capsule_radius
+        for point in points:
+            contact = walker.walk(start.contact, point)
+            if contact is None or flat(contact.position - point).length > radius * _ARRIVED:
+                continue
+            direction = flat(point - start.position)
+            if walker.is_firm(contact) and not self._is_guarded(contact.position, direction, point, radius):
+                return NavNode.on(contact, start.is_low)
+        return start
+
+    def _is_guarded(self, position: Vector, direction: Vector, point: Vector, room: float) -> bool:
+        """Whether the edge guard sees an edge that way, which has less `room` before a point."""
+        context = self.context
+        if not (context.settings.edge_guard and direction.length):
+            return False
+        direction = direction.normalized()
+        edges = context.edges.each(Probe(context.world), position, direction)
+        return any(e.normal.dot(direction) > _ALONG and e.distance_from(point) < room for e in edges)
+
+    def into(self, start: NavNode, mouth: Vector) -> Vector:
+        """The way to face, to go square into a low opening."""
+        capsule, onward = self.context.capsule, flat(mouth - start.position).normalized()
+        head = start.position + UP * self._low_height
+        lintel = capsule.world.ray(head, onward, capsule.height)
+        is_upright = lintel and not capsule.can_stand_on(lintel.normal)
+        return -flat(lintel.normal).normalized() if lintel and is_upright else onward
+
+    def walks(self, start: NavNode, points: Iterable[Vector], is_low: bool) -> bool:
+        """Whether a walk gets through the points, and the edge guard lets it."""
+        context, contact, walker = self.context, start.contact, self._low if is_low else self.walker
+        assert contact is not None
+        for point in points:
+            direction = flat(point - contact.position)
+            if self._is_guarded(contact.position, direction, point, -context.capsule.radius):
+                return False
+            if (contact := walker.walk(contact, point)) is None:
+                return False
+        return walker.reaches(contact, point)

@@ -1,0 +1,219 @@
+"""Decides what can be reached, and proves only the links that the answer needs.
+
+An area is reached when proved links lead to it. Otherwise the search works back from it, across
+every gap that an envelope spans. If that never meets reached ground, the area is out of reach. If
+it does, and no attempt gets across, the area is a close call.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from enum import StrEnum
+from itertools import count
+
+from ..progress import Steps
+from .bridges import Bridges, CloseCall, Gap
+from .links import NavLink, flood
+
+# The order of the search, in the units of a gap's cost.
+_NEXT_CHUNK = 0.3  # a gap that is easier than this is tried before the rest of an area is read
+_UNPROVED = 1.0  # for a gap whose far side has yet to be reached itself
+_THOROUGH = 3.0  # for a second, thorough search of a gap
+# Once an area is known to be at least a close call, a search makes only so much more effort.
+_MOST_FAILURES = 120  # attempts at gaps that a player might cross
+_MOST_AREAS = 250  # that it works back through
+_MOST_GLANCED = 6  # failed attempts, in a glance
+
+
+class Reachability(StrEnum):
+    REACHED = "REACHED"
+    CLOSE_CALL = "CLOSE_CALL"
+    OUT_OF_REACH = "OUT_OF_REACH"
+
+
+class Reach:
+    """`backwards`, it is the areas that lead to the seeds, and not those that they lead to."""
+
+    def __init__(self, bridges: Bridges, seeds: Iterable[int], backwards: bool = False) -> None:
+        self.bridges, self.graph, self.backwards = bridges, bridges.graph, backwards
+        self.reached, self.missed = set[int](), set[int]()
+        self.calls: dict[int, CloseCall] = {}
+        self.before: dict[int, set[int]] = defaultdict(set)  # the areas that may lead to each
+        self._known = 0  # how many of the proved links it has followed
+        for seed in seeds:
+            self.gain(seed)
+
+    def verdict(self, area: int) -> Steps[Reachability]:
+        if area not in self.reached and area not in self.missed:
+            self._catch_up()
+            yield from _Search(self, area).steps()
+        if area in self.reached:
+            return Reachability.REACHED
+        return Reachability.CLOSE_CALL if area in self.calls else Reachability.OUT_OF_REACH
+
+    def glance(self, area: int) -> Steps[None]:
+        """Tries only the likeliest ways into an area, straight from what is reached."""
+        self._catch_up()
+        if area not in self.reached and area not in self.missed:
+            yield from _Search(self, area).glance()
+
+    def leading_to(self, areas: Iterable[int]) -> set[int]:
+        """Areas that were missed, and the other missed ones from which a move may get to them."""
+        return flood(areas, lambda area: self.before.get(area, set()) & self.missed)
+
+    def ends(self, link: NavLink) -> tuple[int, int]:
+        """The area on the seeds' side, and then the other."""
+        source, target = int(self.graph.area[link.source]), int(self.graph.area[link.target])
+        return (target, source) if self.backwards else (source, target)
+
+    def gain(self, area: int) -> list[int]:
+        """Adds an area and all that proved links lead to from it. Returns those that are new."""
+        links = self.bridges.arriving if self.backwards else self.bridges.leaving
+        gained = [] if area in self.reached else [area]
+        self.reached.update(gained)
+        for each in gained:
+            onward = {self.ends(link)[1] for link in links.get(each, ())} - self.reached
+            self.reached |= onward
+            gained += sorted(onward)
+        if not self.missed.isdisjoint(gained):  # a landing that no one aimed at
+            self.missed.clear()
+            self.calls.clear()
+        return gained
+
+    def _catch_up(self) -> None:
+        """With the links that another search has proved."""
+        for link in self.bridges.proved[self._known :]:
+            far, near = self.ends(link)
+            if far in self.reached:
+                self.gain(near)
+        self._known = len(self.bridges.proved)
+
+
+class _Search:
+    """From one area back towards what is reached, by the easiest gaps first."""
+
+    def __init__(self, reach: Reach, goal: int) -> None:
+        self._reach, self._bridges, self._goal = reach, reach.bridges, goal
+        self._queue: list[tuple[float, int, Gap | int]] = []  # gaps, and chunks to find them in
+        self._order, self._failures = count(), 0
+        self._seen, self._chunks = set[int](), set[int]()
+        self._waiting: dict[int, list[Gap]] = defaultdict(list)  # for their far sides
+        self._due = set[Gap]()  # for their thorough searches
+        self._doubts: list[tuple[int, CloseCall]] = []
+        self._followed = 0  # how many of the doubts have been followed towards the goal
+        self._calls: dict[int, CloseCall] = {}
+
+    def glance(self) -> Steps[None]:
+        reached = self._reach.reached
+        self._open(self._goal, 0.0)
+        while self._queue and self._goal not in reached and self._failures < _MOST_GLANCED:
+            cost, _, item = heapq.heappop(self._queue)
+            if not isinstance(item, Gap):
+                self._read(item, cost, reached)
+                yield 0.0
+            elif not item.effort:
+                yield from self._cross(item, cost)
+
+    def steps(self) -> Steps[None]:
+        reach, reached = self._reach, self._reach.reached
+        self._open(self._goal, 0.0)
+        while self._queue and self._goal not in reached:
+            if self._failures > _MOST_FAILURES or len(self._seen) > _MOST_AREAS:
+                yield from self._follow_doubts()
+                if self._goal in self._calls:
+                    break
+            cost, _, item = heapq.heappop(self._queue)
+            if isinstance(item, Gap):
+                yield from self._consider(item, cost)
+            else:
+                self._read(item, cost)
+                yield 0.0
+        if self._goal not in reached:
+            if is_exhausted := not self._queue:
+                self._calls.clear()
+                self._followed = 0
+                yield from self._follow_doubts()
+            reach.missed |= (self._seen if is_exhausted else self._calls.keys()) - reached
+            reach.calls |= {area: call for area, call in self._calls.items() if area not in reached}
+
+    def _ends(self, gap: Gap) -> tuple[int, int]:
+        return (gap.target, gap.source) if self._reach.backwards else (gap.source, gap.target)
+
+    def _push(self, cost: float, item: Gap | int) -> None:
+        heapq.heappush(self._queue, (cost, next(self._order), item))
+
+    def _open(self, area: int, cost: float) -> None:
+        self._seen.add(area)
+        for chunk in self._bridges.pairs.chunks(area):
+            if chunk not in self._chunks:
+                self._chunks.add(chunk)
+                self._push(cost + _NEXT_CHUNK, chunk)
+
+    def _read(self, chunk: int, cost: float, only_from: Container[int] | None = None) -> None:
+        reached = self._reach.reached
+        for gap in self._bridges.gaps(chunk, outward=self._reach.backwards):
+            far, near = self._ends(gap)
+            is_wanted = only_from is None or far in only_from
+            if is_wanted and near not in reached and gap.is_possible is not False:
+                self._push(cost - _NEXT_CHUNK + gap.cost + _UNPROVED * (far not in reached), gap)
+
+    def _consider(self, gap: Gap, cost: float) -> Steps[None]:
+        reach, (far, near) = self._reach, self._ends(gap)
+        if near in reach.reached:
+            return
+        if far in reach.reached:
+            yield from self._cross(gap, cost)
+        elif far in self._seen or (far in reach.missed and far not in reach.calls):
+            self._waiting[far].append(gap)
+            if far in self._calls:
+                self._doubts.append((far, self._calls.pop(far)))
+            elif far not in self._seen:
+                reach.before[near].add(far)
+        else:
+            if self._bridges.is_possible(gap):
+                self._waiting[far].append(gap)
+                reach.before[near].add(far)
+                if far in reach.calls:
+                    self._seen.add(far)
+                    self._doubts.append((far, reach.calls[far]))
+                else:
+                    self._open(far, cost)
+            yield 0.0
+
+    def _cross(self, gap: Gap, cost: float) -> Steps[None]:
+        reach, near = self._reach, self._ends(gap)[1]
+        if gap.effort == 1 and gap not in self._due:
+            self._due.add(gap)
+            if gap.is_worth_more:
+                self._push(cost + _THOROUGH, gap)
+        elif gap.effort < 2:
+            for link in self._bridges.prove(gap):
+                self._failures += gap.call is not None and link is None
+                yield 0.0
+                if link and (ends := reach.ends(link))[0] in reach.reached:
+                    self._gain(ends[1])
+                    if near in reach.reached:
+                        return
+            self._push(cost, gap)
+        if gap.call:
+            self._doubts.append((near, gap.call))
+
+    def _gain(self, area: int) -> None:
+        for gained in self._reach.gain(area):
+            for gap in self._waiting.pop(gained, ()):
+                self._push(gap.cost - _UNPROVED, gap)
+
+    def _follow_doubts(self) -> Steps[None]:
+        """Each failure that a player might beat is handed on, to all that lies beyond it."""
+        reached, doubts = self._reach.reached, self._doubts[self._followed :]
+        self._followed = len(self._doubts)
+        for area, call in sorted(doubts, key=lambda each: -each[1].margin):
+            beyond = [] if area in reached or area in self._calls else [area]
+            self._calls |= dict.fromkeys(beyond, call)
+            for each in beyond:
+                for gap in self._waiting.get(each, ()):
+                    if (near := self._ends(gap)[1]) not in reached and near not in self._calls:
+                        if (yield from self._bridges.is_open(gap)):
+                            self._calls[near] = call
+                            beyond.append(near)
+                        yield 0.0

@@ -1,0 +1,133 @@
+"""Plays an aimed attempt as a careful player does: run up, press, steer onto the aim, and stop.
+
+A trial and a route both play it here, from rest, so a route can repeat what a trial proved.
+"""
+
+import math
+
+from mathutils import Vector
+
+from ..geometry import NEGLIGIBLE, ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of
+from ..sim.inputs import STEP, Inputs
+from ..sim.mode import AIR
+from ..sim.settings import Settings
+from ..sim.site import Attempt, Script
+from ..sim.state import RESPAWN, State
+from .pilot import Pilot, Trace
+
+LONGEST_MOVE = 8.0  # seconds
+_LONGEST_CRAWL = 60.0  # seconds
+_PATIENCE = 0.4  # seconds without headway
+_WELL_FACED = 0.9  # of the approach angle
+_TOUCHDOWN = 3  # steps before a hard landing at which the stick is let go, so as not to roll
+# Metres at size 1.
+_FORESIGHT = 1.0  # past the mark: where the runner aims, which brings it onto the line
+_MISSED = 1.0  # under the aim
+_PASSED = 0.45  # from a point of the way
+_HEADWAY = 0.002  # in a step
+
+
+def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> tuple[Trace, bool]:
+    """The run, and whether it ended at rest or in a hang."""
+    script, settings = attempt.script, pilot.context.settings
+    assert script is not None
+    is_pressed, has_begun, aloft, waited = not attempt.button, False, 0.0, 0.0
+    way = [*script.way, script.aim]
+    for _ in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
+        state = trace.state
+        has_missed = (
+            state.velocity.z < 0 and state.position.z < script.aim.z - _MISSED * settings.size
+        )
+        if RESPAWN in state.events or waited > _PATIENCE or (is_pressed and has_missed):
+            break
+        if has_begun and state.is_settled:
+            return _stopped(pilot, trace) if state.is_on_foot else (trace, True)
+        has_begun = not state.is_settled
+        if not (has_begun and is_pressed):
+            inputs = _running_up(pilot, state, attempt, script)
+            if not is_pressed and _is_time(pilot, trace, inputs, attempt, aloft):
+                inputs, is_pressed, aloft = attempt.pressed(inputs), True, -STEP
+        elif state.name == AIR:
+            wanted = _steering(settings, state, attempt, script, aloft)
+            inputs = pilot.heading(state, wanted.normalized(), wanted.length)
+            inputs = inputs._replace(jump=attempt.catches)
+        else:
+            while len(way) > 1 and flat(way[0] - state.position).length < _PASSED * settings.size:
+                del way[0]
+            onward = flat(way[0] - state.position).normalized() * attempt.steers
+            inputs = pilot.heading(state, onward, settings.run_speed)
+        trace = pilot.step(trace, inputs)
+        aloft += STEP * (state.name == AIR)
+        is_still = (trace.state.position - state.position).length < _HEADWAY * settings.size
+        waited = waited + STEP if is_still and not state.mode.fitted else 0.0
+    return trace, False
+
+
+def _running_up(pilot: Pilot, state: State, attempt: Attempt, script: Script) -> Inputs:
+    if script.mark is None:
+        return pilot.still(state)
+    settings, facing = pilot.context.settings, attempt.facing
+    past = max(0.0, (state.position - script.mark).dot(facing)) + _FORESIGHT * settings.size
+    direction = flat(script.mark + facing * past - state.position).normalized()
+    return pilot.heading(state, direction, min(script.speed, settings.run_speed))
+
+
+def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft: float) -> bool:
+    state, script = trace.state, attempt.script
+    assert script is not None
+    if state.name == AIR:
+        return aloft >= (script.late or 0.0) - STEP / 2
+    if script.mark is None or script.late is not None:
+        return script.mark is None
+    if (state.position - script.mark).dot(attempt.facing) < 0.0:
+        return False
+    if not script.is_last:
+        return True
+    later = pilot.step(pilot.step(trace, inputs), attempt.pressed(inputs)).state
+    return later.name != AIR or flat(later.velocity).length < state.velocity.length / 2
+
+
+def _steering(
+    settings: Settings, state: State, attempt: Attempt, script: Script, aloft: float
+) -> Vector:
+    """The velocity to ask for, so as to come down on the aim."""
+    away, rising = flat(script.aim - state.position), state.velocity.z
+    if aloft < script.coast:
+        return attempt.facing * (min(script.speed, settings.run_speed) * attempt.steers)
+    if script.wall is not None:
+        return _towards_a_hold(settings, state, away, script.wall) * settings.run_speed
+    landing = math.sqrt(
+        max(0.0, rising**2 + 2 * settings.gravity * (state.position.z - script.aim.z))
+    )
+    seconds = (rising + landing) / settings.gravity
+    if landing > settings.roll_landing_speed * 0.95 and seconds < _TOUCHDOWN * STEP:
+        return ZERO
+    needed = away / max(seconds, _TOUCHDOWN * STEP)
+    if not settings.air_control:
+        return needed
+    return state.mode.drive + (needed - flat(state.velocity)) / settings.air_control
+
+
+def _towards_a_hold(settings: Settings, state: State, away: Vector, wall: Vector) -> Vector:
+    """The body turns the way that the stick points, and has to face the wall by the time it is there."""
+    onward = (away + wall * (settings.capsule_radius * 2)).normalized()
+    widest, inward = settings.approach_angle * _WELL_FACED, yaw_of(wall)
+    turn = abs(shortest_turn(inward, state.yaw)) - widest
+    seconds = (away.length - settings.capsule_radius * 2) / max(flat(state.velocity).length, NEGLIGIBLE)
+    if turn < (seconds - _TOUCHDOWN * STEP) * settings.turn_speed * settings.air_control:
+        return onward
+    return heading(inward + clamp(shortest_turn(inward, yaw_of(onward)), -widest, widest))
+
+
+def _stopped(pilot: Pilot, trace: Trace) -> tuple[Trace, bool]:
+    """Pulls the stick back until the body has stopped, which a small top leaves no time for."""
+    settings = pilot.context.settings
+    for _ in range(round(_PATIENCE / STEP)):
+        state, drive = trace.state, trace.state.mode.drive
+        if not state.is_on_foot or drive.length < _HEADWAY * settings.size / STEP:
+            break
+        # The drive that one step of smoothing brings to nothing.
+        kept = decay(STEP, settings.input_smoothing)
+        back = drive * (-kept / (1.0 - kept))
+        trace = pilot.step(trace, pilot.heading(state, back.normalized(), back.length))
+    return trace, trace.state.is_on_foot and RESPAWN not in trace.state.events

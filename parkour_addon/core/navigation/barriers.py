@@ -24,6 +24,7 @@ SLACKS = (0.5, 3.0, 12.0)  # metres at size 1: how far past the envelopes barrie
 # how many of those may join the same two areas.
 _MOST_CHUNKS, _MOST_MEASURED, _MOST_ALIKE = 150, 60, 16
 _LOOKS = 4.0  # metres at size 1
+_UNDERNEATH = (Rule.CLEARANCE, Rule.SPEED)
 _SILENT = (Rule.NO_OBSTACLE, Rule.ANGLE)
 # What the obstacle is when it measures under the limit, and over it.
 _FAULTS = {
@@ -103,11 +104,11 @@ def barriers_round(reach: Reach, areas: Collection[int], slack: float) -> Steps[
     is_gap = np.append(
         graph.atlas.marks & Mark.LOW_GAP > 0, np.zeros(graph.count - graph.patches, bool)
     )
-    found = list[tuple[int, int]]()
+    found, may_be_reached = list[tuple[int, int]](), ~graph.among(reach.missed) & reach.possible[graph.area]
     chunks = sorted({chunk for area in areas for chunk in bridges.pairs.chunks(area)})
     for chunk in chunks[:: 1 + len(chunks) // _MOST_CHUNKS]:
-        for pairs in bridges.pairs.round(chunk, False, slack):
-            found += (pair[1:] for pair in pairs if int(graph.area[pair[1]]) not in reach.missed)
+        ends = bridges.pairs.round(chunk, False, slack).ends
+        found += map(tuple, ends[may_be_reached[ends[:, 0]]].tolist())
         yield 0.0
     sources, targets = np.array(found, np.intp).reshape(-1, 2).T
     # An opening that is too low was meant as the way, more than the wall beside it.
@@ -158,9 +159,19 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
                     _barrier(graph, crossing, each, _edge(graph, attempt.position, crossing))
                 )
         for barrier in refusals:
-            if barrier.refusal.rule not in _SILENT and barrier.refusal not in told:
+            if _is_to_blame(graph, crossing, barrier.refusal) and barrier.refusal not in told:
                 told.add(barrier.refusal)
                 yield barrier
+
+
+def _is_to_blame(graph: Graph, crossing: Crossing, refusal: Refusal) -> bool:
+    """Something else may stand at the same spot, and lead somewhere else."""
+    slack = graph.context.capsule.height / 2
+    if refusal.rule in _UNDERNEATH:
+        return abs(crossing.rise) <= slack
+    if refusal.rule is Rule.HEIGHT and refusal.measured is not None:
+        return refusal.measured >= crossing.rise - slack
+    return refusal.rule not in _SILENT
 
 
 def _edge(graph: Graph, position: Vector, crossing: Crossing) -> Vector:

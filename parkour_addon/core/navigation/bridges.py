@@ -16,8 +16,9 @@ from ..sim.site import Attempt
 from .crossings import Bound, Crossings, Sighting
 from .graph import Graph
 from .ground.arrays import Bools, Ints
+from .ground.arrays import Bools
 from .links import NavLink
-from .pairs import Pairs
+from .pairs import Likeliest, Pairs
 from .trials import Failure, key_of
 
 _LOOKS = 5.0  # metres at size 1: how far from a crossing its run-ups go
@@ -79,7 +80,8 @@ class Bridges:
         self.arriving: dict[int, list[NavLink]] = defaultdict(list)
         self.proved: list[NavLink] = []
         self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
-        self._gaps: dict[tuple[int, bool], list[Gap]] = {}
+        self._gaps: dict[tuple[int, int, int], Gap] = {}  # by their first pair, and how they were found
+        self._pairs: dict[tuple[int, bool], Likeliest] = {}
         self._area: list[int] = graph.area.tolist()
         self._has_join = np.arange(graph.count) >= graph.patches
         self._has_join[graph.atlas.joins.tight.ravel()] = True
@@ -92,26 +94,28 @@ class Bridges:
             self.arriving[target].append(link)
         return is_kept
 
-    def gaps(self, chunk: int, outward: bool) -> list[Gap]:
-        """Those that leave a chunk, or else those that arrive in it."""
-        if (chunk, outward) not in self._gaps:
-            graph, nodes, gaps = self.graph, self.pairs.members(chunk), list[Gap]()
-            area = self._area
-            for node in nodes[self._has_join[nodes]].tolist():
-                links = ((other, None) for other in graph.climb_links.of(node))
-                for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
+    def gaps(self, chunk: int, outward: bool, beyond: Bools) -> list[Gap]:
+        """Those that leave a chunk, or else arrive in it, and whose other area is `beyond`."""
+        graph, area, nodes = self.graph, self._area, self.pairs.members(chunk)
+        gaps, side = list[Gap](), int(outward)
+        for node in nodes[self._has_join[nodes]].tolist():
+            links = ((other, None) for other in graph.climb_links.of(node))
+            for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
+                if self.usable[other] and beyond[area[other]] and area[other] != area[node]:
                     source, target = (node, other) if outward else (other, node)
-                    if self.usable[other] and area[source] != area[target]:
-                        gaps.append(Gap(area[source], area[target], [(source, target)], 0.0, join))
-            for pairs in self.pairs.round(chunk, outward):
-                found: dict[tuple[int, int], Gap] = {}
-                for share, source, target in pairs:
-                    if (ends := (area[source], area[target])) not in found:
-                        found[ends] = Gap(*ends, [], share)
-                    found[ends].pairs.append((source, target))
-                gaps += found.values()
-            self._gaps[chunk, outward] = gaps
-        return self._gaps[chunk, outward]
+                    gap = Gap(area[source], area[target], [(source, target)], 0.0, join)
+                    gaps.append(self._gaps.setdefault((source, target, -1), gap))
+        if (chunk, outward) not in self._pairs:
+            self._pairs[chunk, outward] = self.pairs.round(chunk, outward)
+        shares, ends = self._pairs[chunk, outward]
+        is_wanted = beyond[graph.area[ends[:, side]]]
+        shares, ends, found = shares[is_wanted], ends[is_wanted], dict[tuple[int, int, int], Gap]()
+        others = self.pairs.chunk_of[ends[:, side]].tolist()
+        for share, (source, target), other in zip(shares.tolist(), ends.tolist(), others, strict=True):
+            if (key := (area[source], area[target], other)) not in found:
+                found[key] = Gap(area[source], area[target], [], share)
+            found[key].pairs.append((source, target))
+        return gaps + [self._gaps.setdefault((*gap.pairs[0], side), gap) for gap in found.values()]
 
     def is_possible(self, gap: Gap) -> bool:
         """Whether the bound lets anything across. That costs rays, but no trial."""
@@ -122,17 +126,27 @@ class Bridges:
             gap.is_possible = is_walked or self._is_crawled(gap)
         return bool(gap.is_possible)
 
-    def is_open(self, gap: Gap) -> Steps[bool]:
-        """Whether a player who got to its near side might get across, or surely would."""
+    def is_open(self, gap: Gap, is_hopeful: bool = False) -> Steps[bool]:
+        """Whether a player who got to its near side might get across, or surely would.
+
+        The moves whose own rules decide are asked. If it `is_hopeful`, that is cut short.
+        """
         if not self.is_possible(gap):
             return False
-        sightings = [] if gap.join is not None else [each for _, each in self._sightings(gap, 1)]
-        bounds = (self.crossings.bounds[i] for each in sightings for i, _ in each.margins)
-        if not sightings or not all(bound.envelope.is_ruled for bound in bounds):
+        if gap.join is not None or gap.has_led_on:
             return True
-        for _ in () if gap.effort else self.prove(gap):
-            yield 0.0
-        return gap.call is not None or gap.has_led_on
+        for source, (crossing, margins) in self._sightings(gap, len(gap.pairs)):
+            for envelope in (self.crossings.bounds[index].envelope for index, _ in margins):
+                if not envelope.is_ruled or envelope.from_hold or (is_hopeful and envelope.flight):
+                    return True
+            if self._walked(source, crossing, gap):
+                return True
+        while not gap.effort or (gap.effort == 1 and gap.is_worth_more and not (gap.call or is_hopeful)):
+            for _ in self.prove(gap):
+                if gap.has_led_on:
+                    return True
+                yield 0.0
+        return gap.call is not None or gap.has_led_on or (gap.effort == 1 and gap.is_worth_more)
 
     def _is_crawled(self, gap: Gap) -> bool:
         atlas = self.graph.atlas
@@ -141,14 +155,17 @@ class Bridges:
         is_low = atlas.joins.room[gap.join] < atlas.shape.heights[-1]
         return bool(is_low) or any(map(self.graph.is_crawlway, gap.pairs[0]))
 
-    def prove(self, gap: Gap) -> Iterator[NavLink | None]:
-        """Makes the next greater effort. After each attempt it yields the new link, or None."""
+    def prove(self, gap: Gap) -> Iterator[NavLink | float | None]:
+        """Makes the next greater effort. After each attempt it yields the new link, or None.
+
+        While an attempt is under way, it yields numbers.
+        """
         thorough, gap.is_worth_more = gap.effort > 0, False
         if gap.join is not None:
             link = self.graph.squeeze(*gap.pairs[0], gap.join)
             yield link if link and self.add(link) else None
         for source, sighting in self._sightings(gap, _MOST_SIGHTINGS if thorough else 1):
-            if not thorough and gap.join is None and (link := self._walked(source, sighting, gap)):
+            if not thorough and gap.join is None and (link := self._walked(source, sighting.crossing, gap)):
                 yield link if self.add(link) else None
             for index, margin in sighting.margins:
                 yield from self._attempted(gap, source, sighting.crossing, index, margin)
@@ -162,8 +179,8 @@ class Bridges:
                 yield pair[0], sighting
                 most -= 1
 
-    def _walked(self, source: int, sighting: Sighting, gap: Gap) -> NavLink | None:
-        crossing, size = sighting.crossing, self.graph.context.settings.size
+    def _walked(self, source: int, crossing: Crossing, gap: Gap) -> NavLink | None:
+        size = self.graph.context.settings.size
         if crossing.start.contact is None or crossing.end.contact is None:
             return None
         target = next(target for each, target in gap.pairs if each == source)
@@ -172,25 +189,30 @@ class Bridges:
 
     def _attempted(
         self, gap: Gap, source: int, crossing: Crossing, index: int, margin: float
-    ) -> Iterator[NavLink | None]:
+    ) -> Iterator[NavLink | float | None]:
         graph, (move, envelope), thorough = self.graph, self.crossings.bounds[index], gap.effort > 0
         is_open, near = not envelope.is_ruled, _WALKED * graph.context.settings.size
         can_start = crossing.start.contact or crossing.start.point is not None
         can_start = can_start and (
             not crossing.start.is_low or move is graph.context.character.low_walk
         )
-        attempts: list[Attempt] = graph.memo.recall(
-            (key_of(crossing), index, thorough),
-            lambda: list(envelope.attempts(graph.places, crossing, thorough)) if can_start else [],
-            lambda _: (crossing.lip, crossing.edge),
-            _LOOKS * graph.context.settings.size,
-        )
-        gap.is_worth_more |= is_open or bool(attempts and envelope.flight)
+
+        def propose() -> Steps[list[Attempt]]:
+            proposed = []
+            for attempt in envelope.attempts(graph.places, crossing, thorough) if can_start else ():
+                proposed.append(attempt)
+                yield 0.0
+            return proposed
+
+        key, ends = (key_of(crossing), index, thorough), (crossing.lip, crossing.edge)
+        looks = _LOOKS * graph.context.settings.size
+        attempts = yield from graph.memo.recalling(key, propose, lambda _: ends, looks)
+        gap.is_worth_more |= is_open or bool(attempts and envelope.flight and not envelope.to_hold)
         if is_open:
             self._doubt(gap, CloseCall(margin, move.label, crossing.end.name, crossing.edge))
         for attempt in attempts:
             link = None
-            if isinstance(outcome := graph.trials.of(attempt), Failure):
+            if isinstance(outcome := (yield from graph.trials.of(attempt)), Failure):
                 rules = [refusal.rule for refusal in outcome.refusals]
                 gap.is_worth_more |= any(rule in _LOCAL_RULES for rule in rules)
                 for refusal in outcome.refusals if Rule.PATH in rules else ():
@@ -209,7 +231,7 @@ class Bridges:
         if gap.call is None or call.margin > gap.call.margin:
             gap.call = call
 
-    def _onwards(self, landed: int, gap: Gap) -> Iterator[NavLink | None]:
+    def _onwards(self, landed: int, gap: Gap) -> Iterator[NavLink | float | None]:
         """A small top has several patches, and a jump at one may land on another."""
         graph, aim = self.graph, self.graph.position[gap.pairs[0][1]]
         if np.linalg.norm(graph.position[landed] - aim) < _WALKED * graph.context.settings.size:

@@ -41,6 +41,8 @@ class Crossings:
     def sighting(self, source: int, target: int) -> Sighting | None:
         """None if no move could take it."""
         graph = self._graph
+        if graph.node(target) is None or self._start(source) is None:
+            return None
         key = ("sighting", self.key(source), self.key(target))
         return graph.memo.recall(
             key,
@@ -120,9 +122,10 @@ class Crossings:
             length = span if envelope.flight else crossing.span
             if (margin := envelope.margin(self._context, crossing, length)) < 0.0:
                 continue
-            if (not envelope.flight and (envelope.from_hold or envelope.to_hold)) or self.is_clear(
-                source, target, crossing, envelope
-            ):
+            if not envelope.flight and (envelope.from_hold or envelope.to_hold):
+                is_refused = envelope.explain and envelope.explain(self._context, crossing)
+                margins += [] if is_refused else [(index, margin)]
+            elif self.is_clear(source, target, crossing, envelope):
                 margins.append((index, margin))
             elif not envelope.is_ruled and (bend := self._bend(crossing, envelope)):
                 if not margins:

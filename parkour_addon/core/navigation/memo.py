@@ -36,14 +36,28 @@ class Memo:
     ) -> _Value:
         """`work` may look at the level up to `margin` from the box round the points `near` it."""
         if key not in self._values:
-            found = work()
-            xs, ys, _ = zip(*(point[:] for point in near(found)), strict=True)
-            self._boxes.append(
-                (min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin)
-            )
-            self._values[key] = found
+            self._keep(key, found := work(), near(found), margin)
         value: _Value = self._values[key]
         return value
+
+    def recalling(
+        self,
+        key: Hashable,
+        work: Callable[[], Steps[_Value]],
+        near: Callable[[_Value], Iterable[Vector]],
+        margin: float,
+    ) -> Steps[_Value]:
+        """Like `recall`, for work that takes several steps."""
+        if key not in self._values:
+            found = yield from work()
+            return self.recall(key, lambda: found, near, margin)
+        value: _Value = self._values[key]
+        return value
+
+    def _keep(self, key: Hashable, value: Any, points: Iterable[Vector], margin: float) -> None:
+        xs, ys, _ = zip(*(point[:] for point in points), strict=True)
+        self._boxes.append((min(xs) - margin, min(ys) - margin, max(xs) + margin, max(ys) + margin))
+        self._values[key] = value
 
     def after(self, changes: Floats) -> Steps["Memo"]:
         """A copy without the values that any of the (n, 2, 3) boxes may have changed."""

@@ -7,7 +7,10 @@ square. Only the likeliest pairs between two chunks are offered.
 import math
 from collections.abc import Hashable, Sequence
 
+from typing import Any, NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ..progress import Steps
 from .crossings import Bound
@@ -24,9 +27,16 @@ _NEVER = -1e9
 _MOST_PAIRS = 3  # that are kept, between two chunks
 _BAND = 1e6  # metres: wider than any level, for sorting by a band of Y and then by X
 
-Pair = tuple[float, int, int]  # the share of the reach that it takes, a source and a target
+
+class Likeliest(NamedTuple):
+    """Pairs of nodes, the easiest first."""
+
+    share: Floats  # of the reach, that each takes
+    ends: NDArray[Any]  # (n, 2): a source and a target
+
+
 # By a digest of all the nodes that they were found among. Nodes go by their own digests.
-KnownPairs = dict[Hashable, list[list[Pair]]]
+KnownPairs = dict[Hashable, Likeliest]
 
 
 class Pairs:
@@ -94,8 +104,8 @@ class Pairs:
         nodes = self._nodes[_joined(*self._ranges(centre, radius))]
         return np.asarray(nodes[np.hypot(*(self._graph.rim[nodes] - centre)[:, :2].T) <= radius])
 
-    def round(self, chunk: int, outward: bool, slack: float = 0.0) -> list[list[Pair]]:
-        """For each chunk that a move may lead to from this one, or else from it to this one.
+    def round(self, chunk: int, outward: bool, slack: float = 0.0) -> Likeliest:
+        """With each chunk that a move may lead to from this one, or else from it to this one.
 
         `slack` makes every envelope that much larger.
         """
@@ -112,10 +122,8 @@ class Pairs:
         if key not in self.known:
             others = self._candidates(nodes, _joined(starts, ends), box, rows, outward)
             self.known[key] = self._likeliest(nodes, others, rows, outward)
-        found = self.known[key]
-        names = np.array([name for pairs in found for pair in pairs for name in pair[1:]], np.uint64)
-        ids = iter(self._by_name[np.searchsorted(self._sorted_names, names)].tolist())
-        return [[(share, next(ids), next(ids)) for share, _, _ in pairs] for pairs in found]
+        share, names = self.known[key]
+        return Likeliest(share, self._by_name[np.searchsorted(self._sorted_names, names)])
 
     def excess(self, sources: Ints, targets: Ints) -> Floats:
         """Roughly how many metres lie between each pair and the nearest envelope."""
@@ -167,7 +175,7 @@ class Pairs:
         x, y = x - np.clip(x, *box[:, 0]), y - np.clip(y, *box[:, 1])
         return np.asarray(others[np.sqrt(x * x + y * y) <= reach])
 
-    def _likeliest(self, nodes: Ints, others: Ints, rows: Floats, outward: bool) -> list[list[Pair]]:
+    def _likeliest(self, nodes: Ints, others: Ints, rows: Floats, outward: bool) -> Likeliest:
         graph = self._graph
         if len(others) * len(nodes) > 2000:  # open ground is much the same a step further on
             nodes = nodes[self._is_rim[nodes] | (self._names[nodes] % np.uint64(3) == 0)]
@@ -196,12 +204,7 @@ class Pairs:
         grouped = np.argsort(chunks, kind="stable")
         rank = np.arange(len(order)) - np.searchsorted(chunks[grouped], chunks[grouped])
         order = order[np.sort(grouped[rank < _MOST_PAIRS])]
-        found: dict[int, list[Pair]] = {}
-        names = self._names[sources[order]], self._names[targets[order]]
-        columns = (self.chunk_of[other[order]], share[order], *names)
-        for chunk, *pair in zip(*(each.tolist() for each in columns), strict=True):
-            found.setdefault(chunk, []).append((pair[0], pair[1], pair[2]))
-        return list(found.values())
+        return Likeliest(share[order], self._names[np.column_stack((sources[order], targets[order]))])
 
 
 def _joined(starts: Ints, ends: Ints) -> Ints:

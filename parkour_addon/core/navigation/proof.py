@@ -93,7 +93,7 @@ class Prover:
             if leg.point is None:
                 spot = attempt.position + attempt.facing * (share * pilot.brisk.speed * STEP)
                 ready = pilot.placed(trace, spot, attempt.first_facing)
-            done, has_arrived = play(pilot, ready, attempt)
+            done, has_arrived = yield from play(pilot, ready, attempt)
             if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
                 return proved
             yield 0.0

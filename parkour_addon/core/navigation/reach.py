@@ -7,12 +7,15 @@ it does, and no attempt gets across, the area is a close call.
 
 import heapq
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from enum import StrEnum
 from itertools import count
 
+import numpy as np
+
 from ..progress import Steps
 from .bridges import Bridges, CloseCall, Gap
+from .ground.arrays import Bools
 from .links import NavLink, flood
 
 # The order of the search, in the units of a gap's cost.
@@ -22,6 +25,7 @@ _THOROUGH = 3.0  # for a second, thorough search of a gap
 # Once an area is known to be at least a close call, a search makes only so much more effort.
 _MOST_FAILURES = 120  # attempts at gaps that a player might cross
 _MOST_AREAS = 250  # that it works back through
+_MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be reached at all
 _MOST_GLANCED = 6  # failed attempts, in a glance
 
 
@@ -40,6 +44,9 @@ class Reach:
         self.calls: dict[int, CloseCall] = {}
         self.before: dict[int, set[int]] = defaultdict(set)  # the areas that may lead to each
         self._known = 0  # how many of the proved links it has followed
+        self.is_reached = np.zeros(self.graph.count, bool)
+        # False for the areas that no chain of envelopes gets to, once that has been worked out.
+        self.possible, self.is_bounded = np.ones(self.graph.count, bool), False
         for seed in seeds:
             self.gain(seed)
 
@@ -56,6 +63,21 @@ class Reach:
         self._catch_up()
         if area not in self.reached and area not in self.missed:
             yield from _Search(self, area).glance()
+
+    def bound(self) -> Steps[None]:
+        """Works forwards across every open gap. That rules out a large roof without reading it."""
+        bridges, is_left = self.bridges, ~self.is_reached
+        chunks = [chunk for area in sorted(self.reached) for chunk in bridges.pairs.chunks(area)]
+        seen = set(chunks := list(dict.fromkeys(chunks)))
+        for chunk in chunks:
+            for gap in bridges.gaps(chunk, True, is_left):
+                if is_left[gap.target] and (yield from bridges.is_open(gap, is_hopeful=True)):
+                    is_left[gap.target] = False
+                    chunks += (each for each in bridges.pairs.chunks(gap.target) if each not in seen)
+                    seen.update(bridges.pairs.chunks(gap.target))
+                yield 0.0
+            yield 0.0
+        self.possible, self.is_bounded = ~is_left, True
 
     def leading_to(self, areas: Iterable[int]) -> set[int]:
         """Areas that were missed, and the other missed ones from which a move may get to them."""
@@ -75,7 +97,11 @@ class Reach:
             onward = {self.ends(link)[1] for link in links.get(each, ())} - self.reached
             self.reached |= onward
             gained += sorted(onward)
-        if not self.missed.isdisjoint(gained):  # a landing that no one aimed at
+        self.is_reached[gained] = True
+        # A landing that no one aimed at may undo what was concluded.
+        if not self.possible[gained].all():
+            self.possible[:], self.is_bounded = True, False
+        if not self.missed.isdisjoint(gained):
             self.missed.clear()
             self.calls.clear()
         return gained
@@ -96,7 +122,8 @@ class _Search:
         self._reach, self._bridges, self._goal = reach, reach.bridges, goal
         self._queue: list[tuple[float, int, Gap | int]] = []  # gaps, and chunks to find them in
         self._order, self._failures = count(), 0
-        self._seen, self._chunks = set[int](), set[int]()
+        self._seen, self._chunks, self._read_chunks = set[int](), set[int](), 0
+        self._parked: dict[int, list[Gap]] = defaultdict(list)  # until their near sides matter
         self._waiting: dict[int, list[Gap]] = defaultdict(list)  # for their far sides
         self._due = set[Gap]()  # for their thorough searches
         self._doubts: list[tuple[int, CloseCall]] = []
@@ -109,7 +136,8 @@ class _Search:
         while self._queue and self._goal not in reached and self._failures < _MOST_GLANCED:
             cost, _, item = heapq.heappop(self._queue)
             if not isinstance(item, Gap):
-                self._read(item, cost, reached)
+                if self._read_chunks < _MOST_UNBOUNDED:
+                    self._read(item, cost, self._reach.is_reached)
                 yield 0.0
             elif not item.effort:
                 yield from self._cross(item, cost)
@@ -117,8 +145,14 @@ class _Search:
     def steps(self) -> Steps[None]:
         reach, reached = self._reach, self._reach.reached
         self._open(self._goal, 0.0)
+        most = _MOST_FAILURES // 3 if reach.backwards else _MOST_FAILURES
         while self._queue and self._goal not in reached:
-            if self._failures > _MOST_FAILURES or len(self._seen) > _MOST_AREAS:
+            if self._read_chunks >= _MOST_UNBOUNDED and not (reach.is_bounded or reach.backwards):
+                yield from reach.bound()
+            if not reach.possible[self._goal]:
+                reach.missed |= {area for area in self._seen if not reach.possible[area]}
+                return
+            if self._failures > most or len(self._seen) > _MOST_AREAS:
                 yield from self._follow_doubts()
                 if self._goal in self._calls:
                     break
@@ -126,7 +160,7 @@ class _Search:
             if isinstance(item, Gap):
                 yield from self._consider(item, cost)
             else:
-                self._read(item, cost)
+                self._read(item, cost, reach.possible)
                 yield 0.0
         if self._goal not in reached:
             if is_exhausted := not self._queue:
@@ -144,22 +178,28 @@ class _Search:
 
     def _open(self, area: int, cost: float) -> None:
         self._seen.add(area)
+        for gap in self._parked.pop(area, ()):
+            self._push(cost + gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached), gap)
         for chunk in self._bridges.pairs.chunks(area):
             if chunk not in self._chunks:
                 self._chunks.add(chunk)
                 self._push(cost + _NEXT_CHUNK, chunk)
 
-    def _read(self, chunk: int, cost: float, only_from: Container[int] | None = None) -> None:
+    def _read(self, chunk: int, cost: float, beyond: Bools) -> None:
         reached = self._reach.reached
-        for gap in self._bridges.gaps(chunk, outward=self._reach.backwards):
+        self._read_chunks += 1
+        for gap in self._bridges.gaps(chunk, self._reach.backwards, beyond):
             far, near = self._ends(gap)
-            is_wanted = only_from is None or far in only_from
-            if is_wanted and near not in reached and gap.is_possible is not False:
+            if near in reached or gap.is_possible is False:
+                continue
+            if near in self._seen:
                 self._push(cost - _NEXT_CHUNK + gap.cost + _UNPROVED * (far not in reached), gap)
+            else:
+                self._parked[near].append(gap)
 
     def _consider(self, gap: Gap, cost: float) -> Steps[None]:
         reach, (far, near) = self._reach, self._ends(gap)
-        if near in reach.reached:
+        if near in reach.reached or not reach.possible[far]:
             return
         if far in reach.reached:
             yield from self._cross(gap, cost)
@@ -190,7 +230,7 @@ class _Search:
             for link in self._bridges.prove(gap):
                 self._failures += gap.call is not None and link is None
                 yield 0.0
-                if link and (ends := reach.ends(link))[0] in reach.reached:
+                if isinstance(link, NavLink) and (ends := reach.ends(link))[0] in reach.reached:
                     self._gain(ends[1])
                     if near in reach.reached:
                         return

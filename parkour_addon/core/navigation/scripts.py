@@ -8,6 +8,7 @@ import math
 from mathutils import Vector
 
 from ..geometry import NEGLIGIBLE, ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of
+from ..progress import Steps
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import AIR
 from ..sim.settings import Settings
@@ -17,24 +18,26 @@ from .pilot import Pilot, Trace
 
 LONGEST_MOVE = 8.0  # seconds
 _LONGEST_CRAWL = 60.0  # seconds
+_STEPS_IN_A_SLICE = 20
 _PATIENCE = 0.4  # seconds without headway
 _WELL_FACED = 0.9  # of the approach angle
 _TOUCHDOWN = 3  # steps before a hard landing at which the stick is let go, so as not to roll
 # Metres at size 1.
 _FORESIGHT = 1.0  # past the mark: where the runner aims, which brings it onto the line
-_MISSED = 1.0  # under the aim
+_MISSED = 0.6  # under the aim
 _PASSED = 0.45  # from a point of the way
 _HEADWAY = 0.002  # in a step
 
 
-def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> tuple[Trace, bool]:
+def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, bool]]:
     """The run, and whether it ended at rest or in a hang."""
     script, settings = attempt.script, pilot.context.settings
     assert script is not None
     is_pressed, has_begun, aloft, waited = not attempt.button, False, 0.0, 0.0
     way = [*script.way, script.aim]
-    for _ in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
-        state = trace.state
+    for step in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
+        if (state := trace.state).started or not step % _STEPS_IN_A_SLICE:
+            yield 0.0
         has_missed = (
             state.velocity.z < 0 and state.position.z < script.aim.z - _MISSED * settings.size
         )

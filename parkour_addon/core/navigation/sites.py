@@ -13,6 +13,7 @@ from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..geometry import DOWN, FAR, UP, clamp, flat, right_of
+from ..progress import finished
 from ..refusal import Rule
 from ..sim.mode import NavNode
 from ..sim.move import Cue, Move, Situation, begin
@@ -133,10 +134,10 @@ class Surveyor:
 
     def _tried(self, move: Move, attempt: Attempt) -> Iterator[Found]:
         """A jump that catches a point is tried again with Jump let go, to see where it lands."""
-        self.last_end, trial = None, self.graph.trials.of(attempt)
+        self.last_end, trial = None, finished(self.graph.trials.of(attempt))
         if isinstance(trial, Trial) and attempt.catches and trial.end.point is not None:
             yield move, attempt, trial
-            trial = self.graph.trials.of(attempt._replace(catches=False))
+            trial = finished(self.graph.trials.of(attempt._replace(catches=False)))
         if isinstance(trial, Trial) and not self._is_pointless(attempt, trial):
             self.last_end = trial.end
             yield move, attempt._replace(catches=False), trial

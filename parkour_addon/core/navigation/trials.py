@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from mathutils import Vector
 
 from ..geometry import ZERO, yaw_of
+from ..progress import Steps
 from ..refusal import Refusal
 from ..sim.context import CharacterContext
 from ..sim.controller import Controller
@@ -44,7 +45,7 @@ class Trials:
     def __init__(self, controller: Controller, memo: Memo) -> None:
         self.controller, self._memo, self._pilot = controller, memo, Pilot(controller)
 
-    def of(self, attempt: Attempt) -> Trial | Failure:
+    def of(self, attempt: Attempt) -> Steps[Trial | Failure]:
         settings = self.controller.context.settings
         is_aimed_far = attempt.origin.contact and not attempt.is_held
 
@@ -53,17 +54,17 @@ class Trials:
             return attempt.position, last
 
         margin = _LOOKS * settings.size + (settings.gap_width if is_aimed_far else 0.0)
-        return self._memo.recall(key_of(attempt), lambda: self._play(attempt), near, margin)
+        return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)
 
     def refusals(self, attempt: Attempt) -> tuple[Refusal, ...]:
         """Why nothing starts while Jump is held; none if something does."""
         situation = Situation(self.controller.context, ready_for(self.controller, attempt))
         return () if situation.start(Cue.JUMP_HELD) else tuple(situation.refusals)
 
-    def _play(self, attempt: Attempt) -> Trial | Failure:
+    def _play(self, attempt: Attempt) -> Steps[Trial | Failure]:
         controller, context = self.controller, self.controller.context
         if attempt.script:
-            trace, has_arrived = play(self._pilot, Trace(ready_for(controller, attempt)), attempt)
+            trace, has_arrived = yield from play(self._pilot, Trace(ready_for(controller, attempt)), attempt)
             states = trace.states()
             starts = [state.started for state in states if state.started]
             if not has_arrived:

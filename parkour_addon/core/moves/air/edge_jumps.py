@@ -73,6 +73,7 @@ _FARTHEST_SIDE = 5  # in widest gaps: how far away a refused gap's other side is
 _RUN_UP = 0.7  # metres at size 1: nearer to the lip than this, the running clip has no room
 # In capsule radii: where a body stands to try a crossing.
 _BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
+_SAME_AIM = math.radians(3.0)
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
@@ -248,9 +249,12 @@ def _at_the_lip(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[
     for aside in _ASIDE if thorough else (0.0,):
         through = lip + right_of(facing) * (aside * radius)
         origin = runway.stand(crossing.start, (through - facing * (radius * b) for b in _BACK))
-        for aim in (middle, crossing.edge) if crossing.span > radius else ():
-            yield Attempt(origin, flat(aim - origin.position).normalized(), "jump")
-        yield Attempt(origin, facing, "jump")
+        aims = (middle, crossing.edge) if crossing.span > radius else ()
+        tried: list[Vector] = []
+        for way in (*(flat(aim - origin.position).normalized() for aim in aims), facing):
+            if all(angle_between(way, other) > _SAME_AIM for other in tried):
+                tried.append(way)
+                yield Attempt(origin, way, "jump")
 
 
 def deck_fixture(height: float, pace: Pace) -> Fixture:

@@ -129,7 +129,7 @@ class Bridges:
     def is_open(self, gap: Gap, is_hopeful: bool = False) -> Steps[bool]:
         """Whether a player who got to its near side might get across, or surely would.
 
-        The moves whose own rules decide are asked. If it `is_hopeful`, that is cut short.
+        The moves whose own rules decide are asked. If it `is_hopeful`, those that go down are not.
         """
         if not self.is_possible(gap):
             return False
@@ -137,16 +137,17 @@ class Bridges:
             return True
         for source, (crossing, margins) in self._sightings(gap, len(gap.pairs)):
             for envelope in (self.crossings.bounds[index].envelope for index, _ in margins):
-                if not envelope.is_ruled or envelope.from_hold or (is_hopeful and envelope.flight):
+                is_fall = is_hopeful and envelope.flight and crossing.rise < 0.0
+                if not envelope.is_ruled or envelope.from_hold or is_fall:
                     return True
             if self._walked(source, crossing, gap):
                 return True
-        while not gap.effort or (gap.effort == 1 and gap.is_worth_more and not (gap.call or is_hopeful)):
+        while not gap.effort or (gap.effort == 1 and gap.is_worth_more and not gap.call):
             for _ in self.prove(gap):
                 if gap.has_led_on:
                     return True
                 yield 0.0
-        return gap.call is not None or gap.has_led_on or (gap.effort == 1 and gap.is_worth_more)
+        return gap.call is not None or gap.has_led_on
 
     def _is_crawled(self, gap: Gap) -> bool:
         atlas = self.graph.atlas

@@ -19,6 +19,7 @@ from .pilot import Pilot, Trace
 LONGEST_MOVE = 8.0  # seconds
 _LONGEST_CRAWL = 60.0  # seconds
 _STEPS_IN_A_SLICE = 20
+_SLOWED = 0.95  # of its speed: the edge guard has begun to stop a runner
 _PATIENCE = 0.4  # seconds without headway
 _WELL_FACED = 0.9  # of the approach angle
 _TOUCHDOWN = 3  # steps before a hard landing at which the stick is let go, so as not to roll
@@ -87,7 +88,7 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
     if not script.is_last:
         return True
     later = pilot.step(pilot.step(trace, inputs), attempt.pressed(inputs)).state
-    return later.name != AIR or flat(later.velocity).length < state.velocity.length / 2
+    return later.name != AIR or flat(later.velocity).length < state.velocity.length * _SLOWED
 
 
 def _steering(

@@ -11,6 +11,7 @@ from ..collision.capsule import GroundContact
 from ..collision.edges import Edge
 from ..collision.obstacle import Obstacle
 from ..collision.openings import Opening
+from ..geometry import yaw_rotation
 from ..refusal import Refusal
 from .inputs import Inputs
 from .mode import NavNode
@@ -67,7 +68,7 @@ class Script(NamedTuple):
     late: float | None = None  # seconds after running off the ground at which to press instead
     coast: float = 0.0  # seconds of flight before the steering begins
     is_last: bool = False  # past the mark, it waits for the last step that gives a free flight
-    is_turning: bool = False  # it starts with its back to the way that it runs
+    turn: float = 0.0  # from the way that it runs to the way that the body first faces
     wall: Vector | None = None  # the way to face, for a catch
     way: tuple[Vector, ...] = ()  # on the ground, it steers through these points to the aim
 
@@ -93,7 +94,7 @@ class Attempt(NamedTuple):
     @property
     def first_facing(self) -> Vector:
         """The body's, as it starts."""
-        return -self.facing if self.script and self.script.is_turning else self.facing
+        return yaw_rotation(self.script.turn) @ self.facing if self.script else self.facing
 
     def pressed(self, inputs: Inputs) -> Inputs:
         buttons: dict[str, Any] = {self.button: True} if self.button else {}

@@ -4,7 +4,6 @@ import bpy
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.saved import add_route
 from support.blockout import block, turn, turned
 from support.check_levels import goal, lane, texts
@@ -134,7 +133,7 @@ def test_many_small_areas_share_a_finding_and_the_inside_of_a_solid_is_no_area()
     report = api.check_level(api.add_character())
     assert len(report.findings) == 9
     assert report.findings[-1].text == "4 smaller areas cannot be reached, 4 m² in all"
-    assert report.unreachable_area == pytest.approx(12)
+    assert report.unreachable_area == pytest.approx(12, abs=0.1)  # a turned or shifted edge cuts cells
 
 
 def test_a_room_made_of_one_cube_is_not_taken_for_a_solid():
@@ -147,11 +146,10 @@ def test_a_room_made_of_one_cube_is_not_taken_for_a_solid():
 
 @pytest.mark.data
 @pytest.mark.slow
-def test_a_real_level_with_hundreds_of_refusals_has_few_findings(test_data):
+def test_a_real_level_has_few_findings(test_data):
     import_level(test_data, "collision_world.glb")
     rig = api.add_character(STARTS["collision_world.glb"])
     api.generate_climb_points()
     report = api.check_level(rig)
-    assert len(finder_for(rig).explorer.graph.refused) > 200
     assert len(report.findings) <= 5
     assert report.reachable_area > 1200

@@ -124,7 +124,7 @@ def test_a_move_works_everywhere_once_it_is_in_the_list(move, tmp_path):
 
 def test_a_move_that_lacks_a_part_is_refused_when_it_is_listed():
     class Nameless(Move):
-        evaluate = candidates = fixture = print
+        evaluate = candidates = reach = fixture = print
 
     with pytest.raises(TypeError, match=r"Nameless lacks id, description, .* hints"):
         MoveSet([Nameless()], (), MOVES.standing, MOVES.falling, MOVES.holding)

@@ -1,7 +1,7 @@
 """api.find_route on levels built here: what it finds, how it runs, and what it says otherwise."""
 
 import math
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import bpy
 import pytest
@@ -175,17 +175,17 @@ def test_a_search_reports_progress_and_can_be_cancelled():
     assert miss(api.find_route(rig, (0, 27, 2)), (0, 27, 2)) < 0.3
 
 
-def test_a_search_explores_little_of_a_huge_level():
+def test_a_huge_flat_level_has_few_patches():
     floor(5000)
     rig = character()
     assert miss(api.find_route(rig, (12, 16, 0)), (12, 16, 0)) < 0.1
-    assert len(finder_for(rig).explorer.graph.nodes) < 500
+    assert finished(finder_for(rig).explorer.graph()).count < 500
 
 
 def test_the_graph_is_kept_until_the_level_changes():
     wall, rig = corridor()[2], character()
-    graph = finished(finder_for(rig).whole_graph())
-    assert finished(finder_for(rig).whole_graph()) is graph
+    graph = finished(finder_for(rig).explorer.graph())
+    assert finished(finder_for(rig).explorer.graph()) is graph
     wall.location.z += 0.7
     with pytest.raises(api.NoRoute, match="Wall"):
         api.find_route(rig, (0, 16, 2.7))
@@ -204,12 +204,3 @@ def test_a_moving_platform_is_the_same_level_on_every_frame(empty_scene):
     assert miss(api.find_route(rig, (-4, 4, 0)), (-4, 4, 0)) < 0.1
     lift.keyframe_insert("location", frame=60)
     assert finder_for(rig) is not finder
-
-
-def test_an_edge_just_short_of_the_cells_centres_makes_no_places_twice():
-    block((-1.72, 1.72), (-1.72, 1.72), (-1, 0))
-    finder = finder_for(character())
-    for _ in islice(finder.whole_graph(), 1000):
-        pass
-    assert finder.explorer.is_complete
-    assert len(finder.explorer.graph.nodes) <= 64

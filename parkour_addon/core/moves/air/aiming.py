@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, cycle
 
 from mathutils import Vector
 
@@ -23,11 +23,13 @@ _EARLIER = (0.5, 1.0, 1.6)  # take-offs that get over a wall, or round an overha
 _RUN_UP = 2.5  # in smoothing times: the runner is at full speed by then
 _RUN_UP_SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)  # of it, where there is less room
 _PHASES = (0.0, 0.5, 0.25, 0.75)  # of one step's travel: each changes where the last step falls
+_FINER = (0.125, 0.375, 0.625, 0.875)
 _ASKEW = (math.radians(20.0), math.radians(-20.0))
 _PACES = (0.8, 1.2, math.inf)  # of the speed that should land on the aim
 _WALKING = 1.05  # of the walk speed: any slower, Jump may be a dodge
 _MOST_LATES = 4
-_TURNING = 0.6  # of a half turn: how much of it a runner who starts backwards may make
+# How far from its way a runner who starts backwards faces, and how much of that it may turn.
+_AWAY, _TURNING = math.radians(175.0), math.radians(100.0)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class _Aimer:
         if self._is_far and late is not None:
             for each in self._lates[:_MOST_LATES]:
                 yield from (self._leap(0.0, each, phase=phase) for phase in _PHASES[:2])
-            yield from (self._leap(0.0, late, phase=phase) for phase in _PHASES[2:])
+            yield from (self._leap(0.0, late, phase=phase) for phase in (*_PHASES[2:], *_FINER))
             yield self._leap(self._early)
         elif self._is_far:
             last = self._early if self._is_guarded else self._stride - toe_hold(self._context)
@@ -97,11 +99,14 @@ class _Aimer:
     def _facing_away(self) -> Iterator[Attempt]:
         """Jump is a jump down only for a body that faces the edge, and turning takes a while."""
         settings, speed = self._context.settings, self._leaps.speed
-        room = speed * (math.pi * _TURNING / settings.turn_speed - settings.input_smoothing / 3)
-        for phase in _PHASES if room > 0.0 else ():
-            attempt = self._leap(settings.edge_reach, phase=phase, most_run_up=room)
-            assert attempt.script is not None
-            yield attempt._replace(script=attempt.script._replace(is_last=False, is_turning=True))
+        room = speed * (_TURNING / settings.turn_speed - settings.input_smoothing / 3)
+        before = settings.edge_reach + settings.edge_ray_spacing * 2
+        for phase, side in zip(_PHASES, cycle((1, -1))) if room > 0.0 else ():
+            for sign in (side, -side) if self._is_far and phase < _PHASES[1] else (side,):
+                attempt = self._leap(before, phase=phase, most_run_up=room - before / 2)
+                assert attempt.script is not None
+                script = attempt.script._replace(is_last=True, turn=_AWAY * sign)
+                yield attempt._replace(script=script)
 
     def _seconds(self, lift: float, rise: float | None = None) -> float:
         return flight_seconds(self._context, lift, self._rise if rise is None else rise)
@@ -126,7 +131,7 @@ class _Aimer:
             speed = min(max(speed, settings.walk_speed * _WALKING), leaps.speed)
         way = yaw_rotation(angle) @ self._facing
         mark = crossing.lip + right_of(self._facing) * aside - way * before
-        run_up = clamp(speed * settings.input_smoothing * _RUN_UP, self._stride * 2, most_run_up)
+        run_up = max(self._stride * 2, min(speed * settings.input_smoothing * _RUN_UP, most_run_up))
         spots = (mark - way * (run_up * share - phase * self._stride) for share in _RUN_UP_SHARES)
         further = (mark + way * (before * share) for share in (0.2, 0.5, 0.7) if before)
         origin = self._runway.stand(crossing.start, chain(spots, further))

@@ -30,7 +30,9 @@ def top_speed(context: CharacterContext) -> float:
 
 
 def running_flight(context: CharacterContext, speed: float, lift: float, grace: float) -> Flight:
-    return Flight(speed, lift, toe_hold(context) + min(speed * STEP, context.capsule.radius * SUBSTEP), grace)
+    """The capsule notices that the ground has ended within one of its substeps."""
+    substeps = math.ceil(speed * STEP / (context.capsule.radius * SUBSTEP))
+    return Flight(speed, lift, toe_hold(context) + speed * STEP / substeps, grace)
 
 
 def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flight:

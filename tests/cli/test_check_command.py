@@ -58,7 +58,7 @@ def test_json_has_the_files_goals_and_routes_and_its_scripts_are_not_run(tmp_pat
     report = json.loads(outcome.out)
     assert (outcome.status, report["version"], report["passed"]) == (1, 1, False)
     treasure = {"name": "Treasure", "forbidden": True, "reached": True, "passed": False}
-    assert report["goals"] == [treasure]
+    assert report["goals"] == [treasure | {"verdict": "REACHED"}]
     assert [(each["name"], each["passed"]) for each in report["routes"]] == [("Up", True)]
     (finding,) = report["findings"]
     assert (finding["kind"], finding["position"]) == ("FORBIDDEN_REACHED", [0, 6, 1.9])

@@ -12,10 +12,10 @@ from parkour_addon import api
 from parkour_addon.core.progress import finished
 from parkour_addon.core.sim.inputs import Inputs
 from parkour_addon.scene.routes.finder import finder_for
-from support.move_links import ends_at_its_target, moves_from_the_ground
-from support.random_play import random_inputs
 from support.judge import AT_THE_GOAL, route_miss
 from support.level_player import fresh_controller
+from support.move_links import ends_at_its_target, moves_from_the_ground
+from support.random_play import random_inputs
 from support.real_levels import STARTS, import_level
 
 GOALS, RAYS, MOVES = 40, 4000, 300

@@ -104,11 +104,14 @@ def barriers_round(reach: Reach, areas: Collection[int], slack: float) -> Steps[
     is_gap = np.append(
         graph.atlas.marks & Mark.LOW_GAP > 0, np.zeros(graph.count - graph.patches, bool)
     )
-    found, may_be_reached = list[tuple[int, int]](), ~graph.among(reach.missed) & reach.possible[graph.area]
+    found, may_be_reached = (
+        list[tuple[int, int]](),
+        ~graph.among(reach.missed) & reach.possible[graph.area],
+    )
     chunks = sorted({chunk for area in areas for chunk in bridges.pairs.chunks(area)})
     for chunk in chunks[:: 1 + len(chunks) // _MOST_CHUNKS]:
-        ends = bridges.pairs.round(chunk, False, slack).ends
-        found += map(tuple, ends[may_be_reached[ends[:, 0]]].tolist())
+        pairs = bridges.pairs.round(chunk, False, slack).ends
+        found += map(tuple, pairs[may_be_reached[pairs[:, 0]]].tolist())
         yield 0.0
     sources, targets = np.array(found, np.intp).reshape(-1, 2).T
     # An opening that is too low was meant as the way, more than the wall beside it.
@@ -121,7 +124,9 @@ def barriers_round(reach: Reach, areas: Collection[int], slack: float) -> Steps[
         if tried[ends] > _MOST_ALIKE:
             continue
         if refused := barriers_between(graph, bridges.crossings, source, target):
-            is_reached = (yield from reach.verdict(ends[0])) is Reachability.REACHED
+            is_reached = (
+                yield from reach.verdict(ends[0], is_patient=False)
+            ) is Reachability.REACHED
             barriers += refused if is_reached else ()
         yield 0.0
         if (measured := measured + 1) == _MOST_MEASURED:

@@ -15,7 +15,6 @@ from ..sim.envelope import Crossing
 from ..sim.site import Attempt
 from .crossings import Bound, Crossings, Sighting
 from .graph import Graph
-from .ground.arrays import Bools, Ints
 from .ground.arrays import Bools
 from .links import NavLink
 from .pairs import Likeliest, Pairs
@@ -80,7 +79,9 @@ class Bridges:
         self.arriving: dict[int, list[NavLink]] = defaultdict(list)
         self.proved: list[NavLink] = []
         self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
-        self._gaps: dict[tuple[int, int, int], Gap] = {}  # by their first pair, and how they were found
+        self._gaps: dict[
+            tuple[int, int, int], Gap
+        ] = {}  # by their first pair, and how they were found
         self._pairs: dict[tuple[int, bool], Likeliest] = {}
         self._area: list[int] = graph.area.tolist()
         self._has_join = np.arange(graph.count) >= graph.patches
@@ -111,7 +112,9 @@ class Bridges:
         is_wanted = beyond[graph.area[ends[:, side]]]
         shares, ends, found = shares[is_wanted], ends[is_wanted], dict[tuple[int, int, int], Gap]()
         others = self.pairs.chunk_of[ends[:, side]].tolist()
-        for share, (source, target), other in zip(shares.tolist(), ends.tolist(), others, strict=True):
+        for share, (source, target), other in zip(
+            shares.tolist(), ends.tolist(), others, strict=True
+        ):
             if (key := (area[source], area[target], other)) not in found:
                 found[key] = Gap(area[source], area[target], [], share)
             found[key].pairs.append((source, target))
@@ -166,7 +169,11 @@ class Bridges:
             link = self.graph.squeeze(*gap.pairs[0], gap.join)
             yield link if link and self.add(link) else None
         for source, sighting in self._sightings(gap, _MOST_SIGHTINGS if thorough else 1):
-            if not thorough and gap.join is None and (link := self._walked(source, sighting.crossing, gap)):
+            if (
+                not thorough
+                and gap.join is None
+                and (link := self._walked(source, sighting.crossing, gap))
+            ):
                 yield link if self.add(link) else None
             for index, margin in sighting.margins:
                 yield from self._attempted(gap, source, sighting.crossing, index, margin)

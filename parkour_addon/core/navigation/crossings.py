@@ -159,7 +159,7 @@ class Crossings:
             + envelope.highest
             - _HANGING * self._size * (envelope.to_hold - envelope.from_hold)
         )
-        ways = [(first, out, back, last)]
+        ways: list[tuple[Vector, ...]] = [(first, out, back, last)]
         if first.z > last.z:
             ways += [
                 (first, out, at_height(out, last.z), last),

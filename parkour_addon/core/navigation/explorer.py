@@ -149,7 +149,9 @@ class Explorer:
         if earlier and earlier.network is network and not context.world.has_movers:
             holds = earlier.holds
         else:
-            holds = np.array([(*p.position, *p.normal) for p in network.points]).reshape(-1, 2, 3)
+            holds = np.array([p.position[:] + p.normal[:] for p in network.points]).reshape(
+                -1, 2, 3
+            )
             yield 1.0
         # A fall that left the level may now land, if the level goes deeper.
         if earlier and lowest >= earlier.lowest:
@@ -188,7 +190,7 @@ def _changed_holds(earlier: _Known, network: Network, holds: Floats) -> Floats |
             [described(before, i) != described(network, i) for i in range(count)], bool
         )
     points = np.concatenate((earlier.holds[is_changed[:count], 0], holds[is_changed, 0]))
-    return np.stack((points, points), axis=1)
+    return np.asarray(np.stack((points, points), axis=1))
 
 
 def _shape_of(context: CharacterContext) -> Shape:

@@ -89,7 +89,7 @@ class Graph:
         """For each node, whether it is in one of these areas."""
         is_chosen = np.zeros(self.count, bool)
         is_chosen[list(areas)] = True
-        return is_chosen[self.area]
+        return np.asarray(is_chosen[self.area])
 
     def node(self, index: int) -> NavNode | None:
         """Exactly where the body is there; None if it does not fit after all."""

@@ -6,7 +6,6 @@ square. Only the likeliest pairs between two chunks are offered.
 
 import math
 from collections.abc import Hashable, Sequence
-
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,9 +85,9 @@ class Pairs:
         self._by_name = np.argsort(self._names)
         yield 0.8
         about = (graph.rim, graph.outward, self._is_rim, self._is_chute)
-        about = np.column_stack([each[self._nodes] for each in about])  # type: ignore[assignment]
+        states = digests(np.column_stack([each[self._nodes] for each in about]))
         names = self._names[self._nodes] + self._names[group[self._nodes]] * np.uint64(3)
-        self._sums = np.append(np.uint64(0), np.cumsum(digests(about) * (names | np.uint64(1))))
+        self._sums = np.append(np.uint64(0), np.cumsum(states * (names | np.uint64(1))))
         self._sorted_names = self._names[self._by_name]
 
     def chunks(self, area: int) -> range:
@@ -97,7 +96,7 @@ class Pairs:
         return range(*np.searchsorted(self._groups, (group, group + 1)).tolist())
 
     def members(self, chunk: int) -> Ints:
-        return self._members[self._first[chunk] : self._first[chunk + 1]]
+        return np.asarray(self._members[self._first[chunk] : self._first[chunk + 1]])
 
     def near(self, centre: Floats, radius: float) -> Ints:
         """The nodes within a radius, in plan."""
@@ -160,9 +159,13 @@ class Pairs:
         band = _SQUARE * self._size
         first, last = (centre[1] - radius) // band, (centre[1] + radius) // band
         keys = np.arange(first, last + 1) * _BAND + centre[0]
-        return np.searchsorted(self._keys, keys - radius), np.searchsorted(self._keys, keys + radius)
+        return np.searchsorted(self._keys, keys - radius), np.searchsorted(
+            self._keys, keys + radius
+        )
 
-    def _candidates(self, nodes: Ints, near: Ints, box: Floats, rows: Floats, outward: bool) -> Ints:
+    def _candidates(
+        self, nodes: Ints, near: Ints, box: Floats, rows: Floats, outward: bool
+    ) -> Ints:
         """Those of the near nodes that are in reach of the chunk's box."""
         others = self._nodes[near]
         is_kept = self._group[others] != self._group[nodes[0]]
@@ -204,7 +207,9 @@ class Pairs:
         grouped = np.argsort(chunks, kind="stable")
         rank = np.arange(len(order)) - np.searchsorted(chunks[grouped], chunks[grouped])
         order = order[np.sort(grouped[rank < _MOST_PAIRS])]
-        return Likeliest(share[order], self._names[np.column_stack((sources[order], targets[order]))])
+        return Likeliest(
+            share[order], self._names[np.column_stack((sources[order], targets[order]))]
+        )
 
 
 def _joined(starts: Ints, ends: Ints) -> Ints:

@@ -20,7 +20,10 @@ def all_links(explorer: Explorer, graph: Graph) -> Steps[list[NavLink]]:
     """Those along the borders, and those that any verdict between two regions would add."""
     surveyor, atlas = Surveyor(graph), graph.atlas
     is_usable = np.append(~is_in_a_solid(graph), np.ones(graph.count - graph.patches, bool))
-    bridges, links = (yield from between(0.0, 0.0, explorer.bridges(graph, is_usable))), list[NavLink]()
+    bridges, links = (
+        (yield from between(0.0, 0.0, explorer.bridges(graph, is_usable))),
+        list[NavLink](),
+    )
     nodes = np.flatnonzero(is_usable).tolist()
     for done, node in enumerate(nodes):
         links += surveyor.leaving(node)
@@ -32,7 +35,7 @@ def all_links(explorer: Explorer, graph: Graph) -> Steps[list[NavLink]]:
     for done, region in enumerate(regions.tolist()):
         reach, share = Reach(bridges, [region]), 0.7 + 0.3 * done / len(regions)
         for other in regions[atlas.air[regions] == atlas.air[region]].tolist():
-            yield from between(share, share, reach.verdict(other))
+            yield from between(share, share, reach.verdict(other, is_patient=False))
     links += bridges.proved[surveyed:]
     moves = {link.key: link for link in links if link.attempt and not link.traversal.is_authored}
     return [*moves.values(), *_low_passages(graph, is_usable)]

@@ -152,7 +152,10 @@ class Pilot:
     def placed(self, trace: Trace, spot: Vector, facing: Vector) -> Trace:
         """At rest as near to a spot close by as the controls allow, and facing one way."""
         settings = self._settings
-        kept, creep = decay(STEP, settings.input_smoothing), settings.capsule_skin * 1.2 / ARRIVAL_SECONDS
+        kept, creep = (
+            decay(STEP, settings.input_smoothing),
+            settings.capsule_skin * 1.2 / ARRIVAL_SECONDS,
+        )
         for _ in range(round(_PATIENCE * 2 / STEP)):
             state = trace.state
             # From where the drive that it has would bring it to rest.

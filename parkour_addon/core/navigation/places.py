@@ -1,12 +1,13 @@
 """Asks the controller's own capsule where exactly a body can be, and where it can walk."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.probe import Probe
-from ..geometry import UP, flat
+from ..geometry import UP, at_height, flat
 from ..refusal import Refusal
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
@@ -14,7 +15,6 @@ from ..sim.mode import NavNode
 from .walking import Walker
 
 _ARRIVED = 0.25  # in capsule radii
-_ALONG = 0.1  # a way whose cosine with an edge's normal is less runs along it
 
 
 class Places:
@@ -56,23 +56,34 @@ class Places:
     def stand(self, start: NavNode, points: Iterable[Vector]) -> NavNode:
         assert start.contact is not None
         walker, radius = self.walker_for(start), self.context.settings.capsule_radius
-        for point in points:
+        for point in chain(points, self._off_the_edge(start)):
+            rise = flat(point - start.position).length + self.context.capsule.highest_step
+            if not walker.below(at_height(point, start.position.z), min(rise, radius * 4), rise):
+                continue
             contact = walker.walk(start.contact, point)
             if contact is None or flat(contact.position - point).length > radius * _ARRIVED:
                 continue
-            direction = flat(point - start.position)
-            if walker.is_firm(contact) and not self._is_guarded(contact.position, direction, point, radius):
+            is_guarded = self.context.settings.edge_guard and any(
+                walker.drops_round(contact, radius)
+            )
+            if walker.is_firm(contact) and not is_guarded:
                 return NavNode.on(contact, start.is_low)
         return start
 
-    def _is_guarded(self, position: Vector, direction: Vector, point: Vector, room: float) -> bool:
-        """Whether the edge guard sees an edge that way, which has less `room` before a point."""
-        context = self.context
+    def _off_the_edge(self, start: NavNode) -> Iterator[Vector]:
+        """The edge guard keeps a walker from a start that is right at an edge."""
+        radius = self.context.settings.capsule_radius
+        if self.context.settings.edge_guard and start.contact:
+            outward = sum(self.walker.drops_round(start.contact, radius), Vector()).normalized()
+            yield from (start.position - outward * (radius * share) for share in (0.5, 1.0, 1.5))
+
+    def _is_past_an_edge(self, position: Vector, point: Vector) -> bool:
+        """Whether the edge guard would stop a walk to a point."""
+        context, direction = self.context, flat(point - position).normalized()
         if not (context.settings.edge_guard and direction.length):
             return False
-        direction = direction.normalized()
         edges = context.edges.each(Probe(context.world), position, direction)
-        return any(e.normal.dot(direction) > _ALONG and e.distance_from(point) < room for e in edges)
+        return any(edge.distance_from(point) < -context.capsule.radius for edge in edges)
 
     def into(self, start: NavNode, mouth: Vector) -> Vector:
         """The way to face, to go square into a low opening."""
@@ -84,11 +95,10 @@ class Places:
 
     def walks(self, start: NavNode, points: Iterable[Vector], is_low: bool) -> bool:
         """Whether a walk gets through the points, and the edge guard lets it."""
-        context, contact, walker = self.context, start.contact, self._low if is_low else self.walker
+        contact, walker = start.contact, self._low if is_low else self.walker
         assert contact is not None
         for point in points:
-            direction = flat(point - contact.position)
-            if self._is_guarded(contact.position, direction, point, -context.capsule.radius):
+            if self._is_past_an_edge(contact.position, point):
                 return False
             if (contact := walker.walk(contact, point)) is None:
                 return False

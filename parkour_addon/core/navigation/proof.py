@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import ZERO, flat
+from ..geometry import ZERO, flat, heading
 from ..progress import Steps
 from ..sim.controller import Controller
 from ..sim.inputs import STEP
@@ -113,6 +113,17 @@ class Prover:
         outcome = yield from self._run(trace, smooth, self.pilot.brisk, near)
         if isinstance(outcome, Failed):
             outcome = yield from self._run(trace, Line(spots), self.pilot.careful, near)
+        end = spots[-1].position
+        if isinstance(outcome, Failed) and (end - trace.state.position).length < self._size:
+            # On a small top there is no line to follow.
+            facing = heading(trace.state.yaw)
+            for rest in (self.pilot.halted(trace), self.pilot.placed(trace, end, facing)):
+                if (
+                    rest
+                    and rest.state.is_on_foot
+                    and (rest.state.position - end).length <= near * self._size
+                ):
+                    return Proved(rest)
         return outcome
 
     def _run(self, start: Trace, line: Line, pace: Driving, near: float) -> Steps[Proved | Failed]:

@@ -23,7 +23,7 @@ _NEXT_CHUNK = 0.3  # a gap that is easier than this is tried before the rest of 
 _UNPROVED = 1.0  # for a gap whose far side has yet to be reached itself
 _THOROUGH = 3.0  # for a second, thorough search of a gap
 # Once an area is known to be at least a close call, a search makes only so much more effort.
-_MOST_FAILURES = 120  # attempts at gaps that a player might cross
+_MOST_FAILURES = (50, 400)  # attempts at gaps that a player might cross; and for a patient search
 _MOST_AREAS = 250  # that it works back through
 _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be reached at all
 _MOST_GLANCED = 6  # failed attempts, in a glance
@@ -43,6 +43,7 @@ class Reach:
         self.reached, self.missed = set[int](), set[int]()
         self.calls: dict[int, CloseCall] = {}
         self.before: dict[int, set[int]] = defaultdict(set)  # the areas that may lead to each
+        self._settled = set[int]()  # close calls that a patient search has not changed
         self._known = 0  # how many of the proved links it has followed
         self.is_reached = np.zeros(self.graph.count, bool)
         # False for the areas that no chain of envelopes gets to, once that has been worked out.
@@ -50,10 +51,15 @@ class Reach:
         for seed in seeds:
             self.gain(seed)
 
-    def verdict(self, area: int) -> Steps[Reachability]:
+    def verdict(self, area: int, is_patient: bool = True) -> Steps[Reachability]:
+        """A patient search tries for longer before it settles for a close call."""
+        if is_patient and area in self.calls and area not in self._settled:
+            self.missed -= self.calls.keys() - self._settled
+            self.calls = {each: self.calls[each] for each in self._settled & self.calls.keys()}
         if area not in self.reached and area not in self.missed:
             self._catch_up()
-            yield from _Search(self, area).steps()
+            yield from _Search(self, area).steps(_MOST_FAILURES[is_patient])
+            self._settled |= self.calls.keys() & {area} if is_patient else set()
         if area in self.reached:
             return Reachability.REACHED
         return Reachability.CLOSE_CALL if area in self.calls else Reachability.OUT_OF_REACH
@@ -73,7 +79,9 @@ class Reach:
             for gap in bridges.gaps(chunk, True, is_left):
                 if is_left[gap.target] and (yield from bridges.is_open(gap, is_hopeful=True)):
                     is_left[gap.target] = False
-                    chunks += (each for each in bridges.pairs.chunks(gap.target) if each not in seen)
+                    chunks += (
+                        each for each in bridges.pairs.chunks(gap.target) if each not in seen
+                    )
                     seen.update(bridges.pairs.chunks(gap.target))
                 yield 0.0
             yield 0.0
@@ -142,10 +150,9 @@ class _Search:
             elif not item.effort:
                 yield from self._cross(item, cost)
 
-    def steps(self) -> Steps[None]:
+    def steps(self, most: int) -> Steps[None]:
         reach, reached = self._reach, self._reach.reached
         self._open(self._goal, 0.0)
-        most = _MOST_FAILURES // 3 if reach.backwards else _MOST_FAILURES
         while self._queue and self._goal not in reached:
             if self._read_chunks >= _MOST_UNBOUNDED and not (reach.is_bounded or reach.backwards):
                 yield from reach.bound()
@@ -179,7 +186,9 @@ class _Search:
     def _open(self, area: int, cost: float) -> None:
         self._seen.add(area)
         for gap in self._parked.pop(area, ()):
-            self._push(cost + gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached), gap)
+            self._push(
+                cost + gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached), gap
+            )
         for chunk in self._bridges.pairs.chunks(area):
             if chunk not in self._chunks:
                 self._chunks.add(chunk)
@@ -225,7 +234,7 @@ class _Search:
         if gap.effort == 1 and gap not in self._due:
             self._due.add(gap)
             if gap.is_worth_more:
-                self._push(cost + _THOROUGH, gap)
+                self._push(cost + _THOROUGH - min(gap.call.margin if gap.call else 0.0, 1.0), gap)
         elif gap.effort < 2:
             for link in self._bridges.prove(gap):
                 self._failures += gap.call is not None and link is None

@@ -113,11 +113,13 @@ def _steering(
 
 
 def _towards_a_hold(settings: Settings, state: State, away: Vector, wall: Vector) -> Vector:
-    """The body turns the way that the stick points, and has to face the wall by the time it is there."""
+    """The body turns the way that the stick points, and has to face the wall when it is there."""
     onward = (away + wall * (settings.capsule_radius * 2)).normalized()
     widest, inward = settings.approach_angle * _WELL_FACED, yaw_of(wall)
     turn = abs(shortest_turn(inward, state.yaw)) - widest
-    seconds = (away.length - settings.capsule_radius * 2) / max(flat(state.velocity).length, NEGLIGIBLE)
+    seconds = (away.length - settings.capsule_radius * 2) / max(
+        flat(state.velocity).length, NEGLIGIBLE
+    )
     if turn < (seconds - _TOUCHDOWN * STEP) * settings.turn_speed * settings.air_control:
         return onward
     return heading(inward + clamp(shortest_turn(inward, yaw_of(onward)), -widest, widest))

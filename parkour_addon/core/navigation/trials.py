@@ -64,7 +64,9 @@ class Trials:
     def _play(self, attempt: Attempt) -> Steps[Trial | Failure]:
         controller, context = self.controller, self.controller.context
         if attempt.script:
-            trace, has_arrived = yield from play(self._pilot, Trace(ready_for(controller, attempt)), attempt)
+            trace, has_arrived = yield from play(
+                self._pilot, Trace(ready_for(controller, attempt)), attempt
+            )
             states = trace.states()
             starts = [state.started for state in states if state.started]
             if not has_arrived:

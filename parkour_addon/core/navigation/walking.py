@@ -7,11 +7,12 @@ from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.protocol import KILL, Collider, Hit
-from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, flat, right_of
+from ..geometry import DOWN, FORWARD, RIGHT, UP, at_height, flat, heading, right_of
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 
 SIDES = (RIGHT, FORWARD, -RIGHT, -FORWARD)
+_ALL_ROUND = tuple(heading(index * math.tau / 12) for index in range(12))
 # In capsule radii.
 _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no gap
 _NUDGE = 0.8  # the farthest that a node is moved, away from a wall or an edge
@@ -72,6 +73,10 @@ class Walker:
         """Whether a runner can stop here: it has ground under its centre, and not only a toe."""
         step = self._capsule.highest_step
         return self.ground(contact.position, step, step) is not None
+
+    def drops_round(self, contact: GroundContact, reach: float) -> Iterator[Vector]:
+        """The directions in which there is an edge within reach."""
+        return (way for way in _ALL_ROUND if self._is_drop(contact.position + way * reach))
 
     def is_walled(self, position: Vector, travel: Vector) -> bool:
         knee = position + UP * (self._capsule.step_height * 1.5)

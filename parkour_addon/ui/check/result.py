@@ -6,8 +6,8 @@ from bpy.types import Depsgraph, Object, Scene
 from ...core.analysis.check.verdict import Verdict
 from ...core.progress import Steps, between
 from ...scene.check.checking import check_steps
-from ...scene.check.report import Report
 from ...scene.check.goals import markers_of
+from ...scene.check.report import Report
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs

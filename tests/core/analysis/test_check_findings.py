@@ -133,7 +133,9 @@ def test_many_small_areas_share_a_finding_and_the_inside_of_a_solid_is_no_area()
     report = api.check_level(api.add_character())
     assert len(report.findings) == 9
     assert report.findings[-1].text == "4 smaller areas cannot be reached, 4 m² in all"
-    assert report.unreachable_area == pytest.approx(12, abs=0.1)  # a turned or shifted edge cuts cells
+    assert report.unreachable_area == pytest.approx(
+        12, abs=0.1
+    )  # a turned or shifted edge cuts cells
 
 
 def test_a_room_made_of_one_cube_is_not_taken_for_a_solid():

@@ -106,7 +106,7 @@ def test_a_route_follows_a_bent_duct(degrees, profile):
     assert "CROUCH" in modes_in(take.frames) and take.frames[-1].mode == "GROUND"
 
 
-def test_the_check_and_the_export_see_through_a_duct_only_with_a_crouch(tmp_path):
+def test_the_check_and_the_export_see_through_a_duct_only_with_a_low_move(tmp_path):
     yard()
     bent_duct()
     rig, goals = character(), [(0, 10, 0), (0, 5.5, 0)]
@@ -120,6 +120,8 @@ def test_the_check_and_the_export_see_through_a_duct_only_with_a_crouch(tmp_path
     assert [(start < 3, end > 8) for start, end in ends] == [(True, True), (False, False)]
 
     remove_action(rig, "Crouch")
+    assert "SLIDE" in modes_in(api.check_level(rig, goals=goals[:1]).goals[0].take.frames)
+    remove_action(rig, "Slide")
     assert not api.check_level(rig, goals=goals[:1]).passed
 
 

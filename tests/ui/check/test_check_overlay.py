@@ -62,7 +62,7 @@ def test_moves_are_drawn_by_family_at_their_edges():
     result = checked()
     assert result.moves.pictures == {}
     lines = proved(result, (0, 3, 0))
-    climb = lines["edges", "Climb"]
+    climb = lines["edges", "Over"]
     on_the_wall = climb[np.abs(climb[:, 1:] - (3, 2)).max(axis=1) < 0.15]
     assert np.ptp(on_the_wall[:, 0]) > 2
     assert lines["take_offs", "Drop"][:, 2].min() > 1.8

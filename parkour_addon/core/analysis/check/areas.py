@@ -64,7 +64,7 @@ def verdict_steps(reach: Reach) -> Steps[None]:
     regions = [region for region in notable_regions(reach) if reach.bridges.usable[region]]
     for done, region in enumerate(sorted(regions, key=lambda each: reach.graph.position[each, 2])):
         share = done / len(regions)
-        yield from between(share, share, reach.verdict(region))
+        yield from between(share, share, reach.verdict(region, is_patient=False))
 
 
 def notable_regions(reach: Reach) -> list[int]:
@@ -95,7 +95,9 @@ def islands(graph: Graph, regions: Iterable[int]) -> list[list[int]]:
     groups: dict[int, list[int]] = {}
     for region in np.unique(atlas.region[patches]).tolist():
         groups.setdefault(int(labels[region]), []).append(region)
-    return [groups[label] for label in sorted(groups, key=lambda label: -round(sizes[label], 1))]
+    return [
+        groups[label] for label in sorted(groups, key=lambda label: -round(float(sizes[label]), 1))
+    ]
 
 
 def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[set[int]]]:
@@ -108,7 +110,9 @@ def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[set[int]]]:
     regions = [region for region in notable_regions(reach) if region in reach.reached]
     for done, region in enumerate(regions):
         share = done / len(regions)
-        if (yield from between(share, share, safe.verdict(region))) is not Reachability.REACHED:
+        if (
+            yield from between(share, share, safe.verdict(region, is_patient=False))
+        ) is not Reachability.REACHED:
             lost.add(region)
     lost -= safe.reached
     onward = {region: Reach(bridges, [region]).reached & lost for region in lost}

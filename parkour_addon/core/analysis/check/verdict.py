@@ -70,7 +70,9 @@ class Verdict:
     def steps(self, goals: Sequence[LevelGoal], route_ends: Sequence[RouteTarget]) -> Steps[None]:
         """Where a goal or a route ends, the player need not get out again."""
         graph = self.graph
-        self.reach = reach = yield from between(0.0, 0.0, self.explorer.new_reach(graph, self.start))
+        self.reach = reach = yield from between(
+            0.0, 0.0, self.explorer.new_reach(graph, self.start)
+        )
         yield from between(0.0, 0.3, glance_steps(reach, self.start))
         yield from between(0.3, 0.5, verdict_steps(reach))
         for goal in goals:

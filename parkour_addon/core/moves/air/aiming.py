@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, cycle
+from itertools import chain, product
 
 from mathutils import Vector
 
-from ...geometry import FAR, UP, clamp, flat, right_of, yaw_rotation
+from ...geometry import FAR, UP, flat, right_of, yaw_rotation
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Runway
 from ...sim.inputs import STEP
@@ -16,12 +16,13 @@ from .bounds import toe_hold
 
 # Metres at size 1.
 HANDS_UP = 1.85  # from the feet of a body in the air to the middle of what it can catch
-_BEFORE_A_HOLD, _OVER_THE_HANDS = 0.45, 0.3  # where a hold is aimed to be, for a catch
+_BEFORE_A_HOLD, _OVER_THE_HANDS = 0.45, 0.35  # where a hold is aimed to be, for a catch
 _CLEAR_OF_THE_LIP = 0.5  # a landing any nearer is under the take-off, and is steered back to
 _EARLIER = (0.5, 1.0, 1.6)  # take-offs that get over a wall, or round an overhang
 
 _RUN_UP = 2.5  # in smoothing times: the runner is at full speed by then
-_RUN_UP_SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)  # of it, where there is less room
+_SHORTER = (1.0, 0.75, 0.55)  # shares of it. With less room still, every centimetre counts.
+_CRAMPED = 0.15  # in capsule radii: between the starts that are tried then
 _PHASES = (0.0, 0.5, 0.25, 0.75)  # of one step's travel: each changes where the last step falls
 _FINER = (0.125, 0.375, 0.625, 0.875)
 _ASKEW = (math.radians(20.0), math.radians(-20.0))
@@ -29,7 +30,7 @@ _PACES = (0.8, 1.2, math.inf)  # of the speed that should land on the aim
 _WALKING = 1.05  # of the walk speed: any slower, Jump may be a dodge
 _MOST_LATES = 4
 # How far from its way a runner who starts backwards faces, and how much of that it may turn.
-_AWAY, _TURNING = math.radians(175.0), math.radians(100.0)
+_AWAY, _TURNS = math.radians(175.0), (math.radians(105.0), math.radians(72.0))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ class _Aimer:
         self._aim, self._facing = aim_of(context, crossing), crossing.facing
         away = self._aim - crossing.lip
         self._needed, self._rise = flat(away).length, away.z
-        if crossing.end.point is not None and not crossing.way and crossing.span > context.settings.size:
+        if (
+            crossing.end.point is not None
+            and not crossing.way
+            and crossing.span > context.settings.size
+        ):
             self._facing = flat(away).normalized()
         self._stride = leaps.speed * STEP
         self._is_guarded = leaps.button == "jump" and is_guarded_edge(context, crossing)
@@ -79,6 +84,8 @@ class _Aimer:
             for each in self._lates[:_MOST_LATES]:
                 yield from (self._leap(0.0, each, phase=phase) for phase in _PHASES[:2])
             yield from (self._leap(0.0, late, phase=phase) for phase in (*_PHASES[2:], *_FINER))
+            if self._rise > 0.0:
+                yield from (self._leap(0.0, each) for each in self._lates[_MOST_LATES:])
             yield self._leap(self._early)
         elif self._is_far:
             last = self._early if self._is_guarded else self._stride - toe_hold(self._context)
@@ -99,14 +106,13 @@ class _Aimer:
     def _facing_away(self) -> Iterator[Attempt]:
         """Jump is a jump down only for a body that faces the edge, and turning takes a while."""
         settings, speed = self._context.settings, self._leaps.speed
-        room = speed * (_TURNING / settings.turn_speed - settings.input_smoothing / 3)
-        before = settings.edge_reach + settings.edge_ray_spacing * 2
-        for phase, side in zip(_PHASES, cycle((1, -1))) if room > 0.0 else ():
-            for sign in (side, -side) if self._is_far and phase < _PHASES[1] else (side,):
-                attempt = self._leap(before, phase=phase, most_run_up=room - before / 2)
-                assert attempt.script is not None
-                script = attempt.script._replace(is_last=True, turn=_AWAY * sign)
-                yield attempt._replace(script=script)
+        before = settings.edge_reach + settings.edge_ray_spacing
+        tries = product(_PHASES[:2], _TURNS, (1, -1)) if self._is_far else [(0.0, _TURNS[0], 1)]
+        for phase, turn, side in tries:
+            room = speed * (turn / settings.turn_speed - settings.input_smoothing / 3)
+            attempt = self._leap(before, phase=phase, most_run_up=room - settings.edge_ray_spacing)
+            assert attempt.script is not None
+            yield attempt._replace(script=attempt.script._replace(is_last=True, turn=_AWAY * side))
 
     def _seconds(self, lift: float, rise: float | None = None) -> float:
         return flight_seconds(self._context, lift, self._rise if rise is None else rise)
@@ -132,14 +138,19 @@ class _Aimer:
         way = yaw_rotation(angle) @ self._facing
         mark = crossing.lip + right_of(self._facing) * aside - way * before
         run_up = max(self._stride * 2, min(speed * settings.input_smoothing * _RUN_UP, most_run_up))
-        spots = (mark - way * (run_up * share - phase * self._stride) for share in _RUN_UP_SHARES)
+        lengths = [run_up * share for share in _SHORTER]
+        step = settings.capsule_radius * _CRAMPED * (1 if self._is_far else 4)
+        lengths += [lengths[-1] - step * count for count in range(1, int(lengths[-1] / step) + 1)]
+        spots = (mark - way * (length - phase * self._stride) for length in lengths)
         further = (mark + way * (before * share) for share in (0.2, 0.5, 0.7) if before)
         origin = self._runway.stand(crossing.start, chain(spots, further))
         is_under = (self._aim - crossing.lip).dot(way) < _CLEAR_OF_THE_LIP * settings.size
-        coast = self._seconds(lift) / 3 if crossing.way else 0.0
+        coast = self._seconds(lift) / 3 if crossing.way or (angle and not aside) else 0.0
         coast = self._seconds(lift, -settings.step_height) if is_under and self._rise < 0 else coast
         is_last = self._is_guarded and before == self._early
-        script = Script(self._aim, mark, speed, late, coast, is_last=is_last, wall=wall_of(crossing))
+        script = Script(
+            self._aim, mark, speed, late, coast, is_last=is_last, wall=wall_of(crossing)
+        )
         return Attempt(origin, way, "" if runs_off else leaps.button, script=script)
 
     def _best_lates(self) -> list[float]:
@@ -153,7 +164,9 @@ class _Aimer:
             reached = leaps.speed * (late + self._seconds(leaps.lift, rise))
             return abs(reached - self._needed) + max(0.0, rise - apex) * FAR
 
-        return sorted((step * STEP for step in range(math.ceil(leaps.grace / STEP - 0.5))), key=miss)
+        return sorted(
+            (step * STEP for step in range(math.ceil(leaps.grace / STEP - 0.5))), key=miss
+        )
 
 
 def aim_of(context: CharacterContext, crossing: Crossing) -> Vector:

@@ -48,7 +48,7 @@ def apex(context: CharacterContext, flight: Flight) -> float:
 
 
 def rises_under(context: CharacterContext, highest: float) -> Floats:
-    return highest - _DEPTHS * context.settings.size
+    return np.asarray(highest - _DEPTHS * context.settings.size)
 
 
 def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Floats, Floats]:

@@ -147,7 +147,9 @@ class FreeJump(Move):
         settings, speed = context.settings, top_speed(context)
         lift = lift_for(settings.gravity, settings.jump_height)
         leaps = Leaps("jump", lift, speed, settings.jump_grace)
-        flight = running_flight(context, speed, lift, max(0.0, settings.jump_grace - STEP / 2) // STEP * STEP)
+        flight = running_flight(
+            context, speed, lift, max(0.0, settings.jump_grace - STEP / 2) // STEP * STEP
+        )
 
         def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
             is_guarded = is_guarded_edge(context, crossing)

@@ -62,6 +62,6 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
         stride = context.settings.run_speed * STEP
         mark = edge - facing * (_sight(context) - context.capsule.tolerance)
         for phase in _PHASES[1:] if thorough and is_across else _PHASES[:1]:
-            spots = (mark - facing * (reach * each + stride * phase) for each in _RUN_UPS)
+            spots = [mark - facing * (reach * each + stride * phase) for each in _RUN_UPS]
             script = Script(crossing.end.position, mark)
             yield Attempt(runway.stand(crossing.start, spots), facing, "jump", script=script)

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Bools, Floats, Ints, components
 from .raster import Faces, Spans, spans_of
@@ -49,7 +50,7 @@ class _Field:
         other = np.where(self.is_void, 0, vertex[self.beside])
         is_open = (self.headroom >= self.shape.lowest * _AIRY) & (other != vertex)
         labels = components(count + 1, vertex[is_open.nonzero()[1]], other[is_open])
-        return (np.cumsum(labels == np.arange(count + 1)) - 1)[labels[vertex]]
+        return np.asarray((np.cumsum(labels == np.arange(count + 1)) - 1)[labels[vertex]])
 
     def least_round(self, values: Floats) -> Floats:
         """Of each cell and the eight round it."""
@@ -65,7 +66,7 @@ class _Field:
     def ring(self) -> Ints:
         """How many cells outside the tile each span is."""
         x, y = (np.maximum(PAD - each, each - (PAD + CELLS - 1)) for each in (self.x, self.y))
-        return np.maximum(np.maximum(x, y), 0)
+        return np.asarray(np.maximum(np.maximum(x, y), 0))
 
 
 class _Cells:
@@ -110,7 +111,9 @@ class _Cells:
         sides = (~field.is_joined | is_low) * np.array([[1], [2], [4], [8]])
         is_chute = self.drops & ~field.is_void & field.spans.is_steep[field.beside]
         marks: Ints = sides.sum(axis=0) + is_chute.any(axis=0) * int(Mark.CHUTE)
-        return marks + is_low.any(axis=0) * int(Mark.LOW_GAP) + self.is_wide * int(Mark.WIDE)
+        return np.asarray(
+            marks + is_low.any(axis=0) * int(Mark.LOW_GAP) + self.is_wide * int(Mark.WIDE)
+        )
 
 
 class RasterTile:
@@ -118,6 +121,12 @@ class RasterTile:
     joins: Joins
     vents: Vents
     enclosures: int
+    # Of each span inside the tile. Small types keep a large level's memory down.
+    _column: NDArray[np.int16]
+    _top: NDArray[np.float32]
+    _is_centred: Bools
+    _patch: NDArray[np.int32]
+    _air: NDArray[np.int32]
 
     def __init__(self, shape: Shape, origin: Floats) -> None:
         self._shape, self._origin = shape, origin
@@ -187,7 +196,7 @@ class RasterTile:
             wall,
             marks,
         )
-        return patch
+        return np.asarray(patch)
 
     def look_up(self, points: Floats) -> tuple[Ints, Ints]:
         x, y = np.floor(self._shape.in_cells(points) - self._origin).astype(np.intp).T
@@ -221,9 +230,8 @@ def _joins(cells: _Cells, patch: Ints, inside: Bools, places: Floats) -> Joins:
     is_clear, count = cells.is_clear, len(patch)
 
     def pairs(first: Ints, second: Ints) -> Ints:
-        return np.minimum(patch[first], patch[second]) * count + np.maximum(
-            patch[first], patch[second]
-        )
+        one, other = patch[first], patch[second]
+        return np.asarray(np.minimum(one, other) * count + np.maximum(one, other))
 
     beside = np.stack((right, forward, right[forward], right[back]))
     is_apart = inside & (patch >= 0) & (patch[beside] >= 0) & (patch[beside] != patch)
@@ -235,8 +243,8 @@ def _joins(cells: _Cells, patch: Ints, inside: Bools, places: Floats) -> Joins:
     first, second, room = is_tight.nonzero()[1], beside[:2][is_tight], room[is_tight]
     tight, which = np.unique(pairs(first, second), return_inverse=True)
     meetings = (places[first] + places[second]) / 2
-    via = np.column_stack([np.bincount(which, each, len(tight)) for each in meetings.T])
-    via = via / np.bincount(which, minlength=len(tight))[:, None]
+    sums = np.column_stack([np.bincount(which, each, len(tight)) for each in meetings.T])
+    via = sums / np.bincount(which, minlength=len(tight))[:, None]
     most = np.zeros(len(tight))
     np.maximum.at(most, which, room)
     is_new = ~np.isin(tight, sure)

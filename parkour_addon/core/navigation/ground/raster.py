@@ -65,9 +65,8 @@ def spans_of(faces: Faces, cells: int, gap: float, step: float) -> Generator[Non
     column = y * cells + x
     offset = column * (high.max(initial=0.0) - low.min(initial=0.0) + gap * 2)
     order = np.argsort(offset + low)
-    column, offset, low, high, triangle, slope, is_centred = (
-        each[order] for each in (column, offset, low, high, triangle, slope, is_centred)
-    )
+    column, triangle, is_centred = column[order], triangle[order], is_centred[order]
+    offset, low, high, slope = offset[order], low[order], high[order], slope[order]
     begins = np.ones(len(column), bool)
     begins[1:] = (offset + low)[1:] > np.maximum.accumulate(offset + high)[:-1] + gap
     starts, span = np.flatnonzero(begins), np.cumsum(begins) - 1

@@ -27,7 +27,9 @@ class Square(NamedTuple):
 
     @property
     def cells(self) -> Floats:
-        return np.array([[self.x, self.y], [self.x + 1, self.y + 1]]) * float(CELLS << self.size)
+        return np.asarray(
+            np.array([[self.x, self.y], [self.x + 1, self.y + 1]]) * float(CELLS << self.size)
+        )
 
     def quarters(self) -> list["Square"]:
         return [
@@ -92,7 +94,7 @@ class Tiles:
         (left, back), (right, front) = box.tolist()
         x, y, u, v = self._plan[:, among]
         is_in = (u >= left - margin) & (x <= right + margin)
-        return among[is_in & (v >= back - margin) & (y <= front + margin)]
+        return np.asarray(among[is_in & (v >= back - margin) & (y <= front + margin)])
 
     def _faces(self, among: Ints) -> Faces:
         triangles = self.level.triangles

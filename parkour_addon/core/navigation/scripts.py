@@ -42,7 +42,11 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         has_missed = (
             state.velocity.z < 0 and state.position.z < script.aim.z - _MISSED * settings.size
         )
-        if RESPAWN in state.events or waited > _PATIENCE or (is_pressed and has_missed):
+        if (
+            RESPAWN in state.events
+            or waited > _PATIENCE
+            or ((is_pressed or script.is_fitted) and has_missed)
+        ):
             break
         if has_begun and state.is_settled:
             return _stopped(pilot, trace) if state.is_on_foot else (trace, True)
@@ -80,11 +84,13 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
     state, script = trace.state, attempt.script
     assert script is not None
     if state.name == AIR:
-        return aloft >= (script.late or 0.0) - STEP / 2
+        return not script.is_fitted and aloft >= (script.late or 0.0) - STEP / 2
     if script.mark is None or script.late is not None:
         return script.mark is None
     if (state.position - script.mark).dot(attempt.facing) < 0.0:
         return False
+    if script.is_fitted:
+        return pilot.step(trace, attempt.pressed(inputs)).state.mode.fitted is not None
     if not script.is_last:
         return True
     later = pilot.step(pilot.step(trace, inputs), attempt.pressed(inputs)).state

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..collision.capsule import Capsule
+from ..collision.capsule import TOE_HOLD, Capsule
 from ..collision.spawn import is_buried
-from ..geometry import DOWN, FAR, UP
+from ..geometry import DOWN, FAR, UP, flat
 from ..refusal import Refusal, Rule
 from ..sim.context import CharacterContext
 from ..sim.mode import NavNode
@@ -32,11 +32,23 @@ def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
             return RouteTarget(name, position, None, node)
         return RouteTarget(name, context.network.points[point].position, node)
     for rise in (context.capsule.step_height / 4, _SUNK * size):
-        ground = explorer.walker.below(position, rise, _AFLOAT * size)
+        ground = explorer.walker.below(
+            _over_its_ground(context.capsule, position), rise, _AFLOAT * size
+        )
         stood = explorer.places.near(ground.point, rise) if ground else None
         if stood and not _is_shut_in(context.capsule, stood.position):
             return RouteTarget(name, stood.position, stood)
     return RouteTarget(name, position, None, _no_node(context, position, name))
+
+
+def _over_its_ground(capsule: Capsule, position: Vector) -> Vector:
+    """Feet that stand with only their toes on an edge count as on it."""
+    touch = capsule.world.nearest(position + UP * capsule.tolerance, capsule.radius * TOE_HOLD)
+    if touch is None or capsule.ground(
+        position + UP * capsule.step_height, capsule.step_height * 2
+    ):
+        return position
+    return position + flat(touch.point - position).normalized() * (capsule.radius * TOE_HOLD * 1.1)
 
 
 def _is_shut_in(capsule: Capsule, position: Vector) -> bool:

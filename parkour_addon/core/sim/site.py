@@ -68,6 +68,7 @@ class Script(NamedTuple):
     late: float | None = None  # seconds after running off the ground at which to press instead
     coast: float = 0.0  # seconds of flight before the steering begins
     is_last: bool = False  # past the mark, it waits for the last step that gives a free flight
+    is_fitted: bool = False  # past the mark, it waits for the first step that starts a fitted move
     turn: float = 0.0  # from the way that it runs to the way that the body first faces
     wall: Vector | None = None  # the way to face, for a catch
     way: tuple[Vector, ...] = ()  # on the ground, it steers through these points to the aim

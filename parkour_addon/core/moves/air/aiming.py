@@ -89,7 +89,7 @@ class _Aimer:
             yield self._leap(self._early)
         elif self._is_far:
             last = self._early if self._is_guarded else self._stride - toe_hold(self._context)
-            yield from (self._leap(last, phase=phase) for phase in _PHASES)
+            yield from (self._leap(last, phase=phase) for phase in (*_PHASES, *_FINER))
         else:
             yield from (self._leap(self._early, pace=pace) for pace in _PACES)
             yield from (self._leap(0.0, each) for each in self._lates[:2])
@@ -107,10 +107,21 @@ class _Aimer:
         """Jump is a jump down only for a body that faces the edge, and turning takes a while."""
         settings, speed = self._context.settings, self._leaps.speed
         before = settings.edge_reach + settings.edge_ray_spacing
-        tries = product(_PHASES[:2], _TURNS, (1, -1)) if self._is_far else [(0.0, _TURNS[0], 1)]
-        for phase, turn, side in tries:
+        tries = [(0.0, 0.0, _TURNS[0], 1)]
+        if self._is_far:
+            # At a corner, the body faces the other edge as it turns.
+            tries = [*product((0.0,), _PHASES[:2], _TURNS, (1, -1))]
+            tries += product((before, -before), _PHASES[:1], _TURNS[:1], (1, -1))
+            tries += product((0.0,), _PHASES[2:], _TURNS[:1], (1, -1))
+        for aside, phase, turn, side in tries:
             room = speed * (turn / settings.turn_speed - settings.input_smoothing / 3)
-            attempt = self._leap(before, phase=phase, most_run_up=room - settings.edge_ray_spacing)
+            attempt = self._leap(
+                before,
+                phase=phase,
+                angle=math.atan2(aside, self._needed),
+                aside=aside,
+                most_run_up=room - settings.edge_ray_spacing,
+            )
             assert attempt.script is not None
             yield attempt._replace(script=attempt.script._replace(is_last=True, turn=_AWAY * side))
 

@@ -14,6 +14,7 @@ from ...sim.travel import BRAKING_SECONDS
 
 # Metres at size 1, down from the highest point. They are closest where the arc bends most.
 _DEPTHS = np.append(np.geomspace(5000.0, 1e-3, 160), 0.0)
+_STEERABLE = 0.8  # of air control
 _GRACES = np.linspace(0.0, 1.0, 12)[:, None]  # shares of the grace time
 # How far from straight down the capsule can touch an edge, and still slide onto it. The angle was
 # measured with the controller: it grows with the radii travelled in a step, less half those sunk.
@@ -39,7 +40,10 @@ def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flig
     """The edge guard slows a runner before the edge, so the best take-off is a little back."""
     settings = context.settings
     braking = min(settings.edge_reach - settings.capsule_radius, speed * BRAKING_SECONDS)
-    back = settings.capsule_radius + max(0.0, braking) * (1.0 - settings.air_control / 2)
+    # Only with nearly full steering is a slower take-off, nearer to the edge, any better.
+    back = settings.capsule_radius + max(0.0, braking) * (
+        0.5 if settings.air_control > _STEERABLE else 1.0
+    )
     return Flight(speed, lift, speed * STEP - back)
 
 

@@ -64,9 +64,11 @@ class _Entry(WallMove):
         if not thorough and across > reach * _STANDS[0]:
             # Over a gap, it is in reach only from the very edge.
             settings = runway.context.settings
-            mark = crossing.lip + facing * (across - reach)
+            mark = crossing.lip + facing * min(0.0, across - reach)
             origin = runway.stand(crossing.start, [crossing.lip - facing * (reach / 2)])
-            script = Script(aim_of(runway.context, crossing), mark, settings.walk_speed)
+            script = Script(
+                aim_of(runway.context, crossing), mark, settings.walk_speed, is_fitted=True
+            )
             yield Attempt(origin, facing, self.button, script=script)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:

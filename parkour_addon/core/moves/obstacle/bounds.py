@@ -4,20 +4,19 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ...collision.scanner import DEEPEST, HIGHEST, LANDING_FALL
-from ...geometry import right_of, yaw_rotation
+from ...geometry import flat, right_of, yaw_rotation
 from ...sim.actions import Action, Finish
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
-from ...sim.inputs import STEP
 from ...sim.site import Attempt, Script
 
 _LANDING = 3.0  # in capsule radii: the farthest past an obstacle that its landing begins
+_INWARDS = 0.5  # of the way from an edge to the middle of its patch
 _ASKEW = (math.radians(30.0), math.radians(-30.0))
 # In scanner reaches.
 _STAND_OFFS = (0.7, 0.5, 0.9)  # from the obstacle: the first with ground is taken
 _ASIDE = (0.3, -0.3, 0.7, -0.7)
-_RUN_UPS = (1.5, 1.0, 0.6, 0.3, 0.0)
-_PHASES = (0.0, 0.25, 0.5, 0.75)  # of one step's travel
+_RUN_UPS = (1.2, 0.6, 0.0, -0.5, -1.0)
 
 
 def obstacle_envelopes(context: CharacterContext, actions: Sequence[Action]) -> list[Envelope]:
@@ -58,10 +57,16 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
     for angle in _ASKEW if thorough else ():
         yield Attempt(crossing.start, yaw_rotation(angle) @ facing, "jump", is_held=True)
     is_across = crossing.span + radius > reach and crossing.rise > context.settings.step_height
-    if is_across or (thorough and crossing.rise > 0.0):
-        stride = context.settings.run_speed * STEP
-        mark = edge - facing * (_sight(context) - context.capsule.tolerance)
-        for phase in _PHASES[1:] if thorough and is_across else _PHASES[:1]:
-            spots = [mark - facing * (reach * each + stride * phase) for each in _RUN_UPS]
-            script = Script(crossing.end.position, mark)
-            yield Attempt(runway.stand(crossing.start, spots), facing, "jump", script=script)
+    if crossing.span > _sight(context) + radius or not (
+        is_across or (thorough and crossing.rise > 0)
+    ):
+        return
+    # The nearest point may be a corner, which the scanner's rays miss.
+    inside = edge.lerp(crossing.end.position, _INWARDS)
+    for aim in (inside, crossing.end.position, edge) if is_across else (edge,):
+        way = flat(aim - crossing.lip).normalized() if is_across else facing
+        mark = edge - way * (_sight(context) + radius)
+        origin = runway.stand(crossing.start, [mark - way * (reach * each) for each in _RUN_UPS])
+        yield Attempt(
+            origin, way, "jump", script=Script(crossing.end.position, mark, is_fitted=True)
+        )

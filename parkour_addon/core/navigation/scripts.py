@@ -39,14 +39,9 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
     for step in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
         if (state := trace.state).started or not step % _STEPS_IN_A_SLICE:
             yield 0.0
-        has_missed = (
-            state.velocity.z < 0 and state.position.z < script.aim.z - _MISSED * settings.size
-        )
-        if (
-            RESPAWN in state.events
-            or waited > _PATIENCE
-            or ((is_pressed or script.is_fitted) and has_missed)
-        ):
+        is_under = state.position.z < script.aim.z - _MISSED * settings.size
+        has_missed = is_under and state.velocity.z < 0 if is_pressed else script.is_fitted
+        if RESPAWN in state.events or waited > _PATIENCE or (state.name == AIR and has_missed):
             break
         if has_begun and state.is_settled:
             return _stopped(pilot, trace) if state.is_on_foot else (trace, True)
@@ -84,7 +79,7 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
     state, script = trace.state, attempt.script
     assert script is not None
     if state.name == AIR:
-        return not script.is_fitted and aloft >= (script.late or 0.0) - STEP / 2
+        return aloft >= (script.late or 0.0) - STEP / 2
     if script.mark is None or script.late is not None:
         return script.mark is None
     if (state.position - script.mark).dot(attempt.facing) < 0.0:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ...collision.scanner import DEEPEST, HIGHEST, LANDING_FALL
-from ...geometry import flat, right_of, yaw_rotation
+from ...geometry import UP, flat, right_of, yaw_rotation
 from ...sim.actions import Action, Finish
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.site import Attempt, Script
 
+_LEAST_TOP = 1.4  # in capsule radii: a little less than an action needs
 _LANDING = 3.0  # in capsule radii: the farthest past an obstacle that its landing begins
 _INWARDS = 0.5  # of the way from an edge to the middle of its patch
 _ASKEW = (math.radians(30.0), math.radians(-30.0))
@@ -30,7 +31,8 @@ def obstacle_envelopes(context: CharacterContext, actions: Sequence[Action]) -> 
         deepest = max(action.depth.high for action in same)
         span = sight + min(deepest, DEEPEST * size) + context.capsule.radius * _LANDING
         if finish is Finish.ON_TOP:
-            envelopes.append(Envelope.box(sight, settings.step_height / 2, highest, _attempts))
+            lowest = settings.step_height / 2
+            envelopes.append(Envelope.box(sight, lowest, highest, _onto, holds_for=_has_a_top))
         elif finish is Finish.BEYOND:
             envelopes.append(Envelope.box(span, -LANDING_FALL * size, highest, _attempts))
         else:
@@ -41,6 +43,18 @@ def obstacle_envelopes(context: CharacterContext, actions: Sequence[Action]) -> 
 
 def _sight(context: CharacterContext) -> float:
     return context.settings.scan_reach + context.settings.run_speed * context.settings.scan_lead
+
+
+def _has_a_top(context: CharacterContext, crossing: Crossing) -> bool:
+    """An action that ends on top needs more than a sill."""
+    capsule, edge = context.capsule, crossing.edge
+    knee, depth = edge + UP * (capsule.step_height * 1.5), capsule.radius * _LEAST_TOP
+    ways = (crossing.facing, flat(crossing.end.position - edge).normalized())
+    return any(
+        not capsule.world.ray(knee, way, depth)
+        and capsule.ground(knee + way * depth, capsule.step_height * 3)
+        for way in ways
+    )
 
 
 def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
@@ -56,17 +70,19 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
         yield Attempt(origin, facing, "jump", is_held=True)
     for angle in _ASKEW if thorough else ():
         yield Attempt(crossing.start, yaw_rotation(angle) @ facing, "jump", is_held=True)
-    is_across = crossing.span + radius > reach and crossing.rise > context.settings.step_height
-    if crossing.span > _sight(context) + radius or not (
-        is_across or (thorough and crossing.rise > 0)
-    ):
-        return
-    # The nearest point may be a corner, which the scanner's rays miss.
-    inside = edge.lerp(crossing.end.position, _INWARDS)
-    for aim in (inside, crossing.end.position, edge) if is_across else (edge,):
-        way = flat(aim - crossing.lip).normalized() if is_across else facing
-        mark = edge - way * (_sight(context) + radius)
+
+
+def _onto(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+    yield from _attempts(runway, crossing, thorough)
+    context, edge, middle = runway.context, crossing.edge, crossing.end.position
+    reach, radius = context.settings.scan_reach, context.capsule.radius
+    is_across = crossing.span + radius > reach
+    # The nearest point may be a corner, which has no room for the body beside it.
+    asides = (_ASIDE if thorough else (0.0,)) if is_across else (0.0,) * thorough
+    for aside in asides:
+        shift = right_of(crossing.facing) * (aside * reach)
+        way = flat(edge.lerp(middle, _INWARDS) - crossing.lip).normalized()
+        way = way if is_across and not aside else crossing.facing
+        mark = edge + shift - way * (_sight(context) + radius / 2)
         origin = runway.stand(crossing.start, [mark - way * (reach * each) for each in _RUN_UPS])
-        yield Attempt(
-            origin, way, "jump", script=Script(crossing.end.position, mark, is_fitted=True)
-        )
+        yield Attempt(origin, way, "jump", script=Script(middle, mark, is_fitted=True))

@@ -320,7 +320,11 @@ def test_esc_cancels_a_check_and_an_export(blender, tmp_path):
     path = tmp_path / "level.json"
     blender.run(f"""
         with in_viewport():
-            bpy.ops.mesh.primitive_plane_add(size=150)
+            # Flat ground takes no time, so it is made uneven.
+            bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=200)
+            bpy.context.object.name = "Plane"
+            for vertex in bpy.context.object.data.vertices:
+                vertex.co.z = -(vertex.index % 7) / 50
             bpy.ops.parkour.add_character()
             bpy.ops.parkour.check_level("INVOKE_DEFAULT")
         job = lambda: running("ui.common.jobs", "SlicedJob")

@@ -115,7 +115,9 @@ def barriers_round(reach: Reach, areas: Collection[int], slack: float) -> Steps[
         yield 0.0
     sources, targets = np.array(found, np.intp).reshape(-1, 2).T
     # An opening that is too low was meant as the way, more than the wall beside it.
-    ranks = bridges.pairs.excess(sources, targets) - is_gap[sources] * slack
+    ranks = bridges.pairs.excess(sources, targets) - is_gap[sources] * min(
+        slack, graph.context.settings.size
+    )
     barriers, tried, measured = list[Barrier](), Counter[tuple[int, int]](), 0
     for index in np.argsort(ranks.round(2), kind="stable").tolist():
         source, target = found[index]
@@ -148,6 +150,8 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
     if (crossing := crossings.between(source, target)) is None:
         return
     context, told = graph.context, set[str]()
+    if squeeze := crossings.squeeze(crossing):
+        yield Barrier(squeeze[1], squeeze[1].obstacle or "", squeeze[0], crossing.facing)
     for _, (_, envelope) in crossings.matching(crossing):
         refusals = []
         if envelope.explain and (refusal := envelope.explain(context, crossing)):

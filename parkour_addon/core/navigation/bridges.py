@@ -45,7 +45,9 @@ class CloseCall(NamedTuple):
     def __str__(self) -> str:
         spare = f"{max(1, round(self.margin * 100))} cm"
         spare = f"{self.margin:.2f} m" if self.margin >= 1.0 else spare
-        return f"no try got to '{self.name}', but a perfect {self.move} might, by {spare}"
+        return (
+            f"no run was found onto '{self.name}', but a perfect {self.move} has {spare} to spare"
+        )
 
 
 @dataclass(eq=False, slots=True)

@@ -8,17 +8,21 @@ from mathutils import Vector
 
 from ..collision.protocol import ray_between
 from ..geometry import FORWARD, UP, at_height, clamp, flat, right_of
+from ..refusal import Refusal
+from ..sim.actions import Stance
+from ..sim.context import height_of
 from ..sim.envelope import Crossing, Envelope
 from ..sim.mode import NavNode
 from ..sim.move import Move
 from .graph import Graph
 from .ground.tile import Mark
+from .squeezes import too_low, too_narrow
 
 # Metres at size 1.
 _PATCH = 0.4  # the most from the middle of a patch's rim to its ends
 _CLEAR = 0.4  # from an edge to a body that rises or falls past it
 _HANGING = 1.7  # from a hold down to the feet
-_KNEE, _CHEST = 0.33, 1.1  # of the rays that stand for a body in flight
+_KNEE, _CHEST, _HEAD = 0.33, 1.1, 1.5  # of the rays that stand for a body in flight
 _BENDS = (1.0, -1.0, 2.0, -2.0)  # to the side, for a flight that is steered round a corner
 _LOOKS = 3.0
 
@@ -175,8 +179,32 @@ class Crossings:
                     last,
                 )
             )
-        heights = (_KNEE, _CHEST) if envelope.flight else (_KNEE,)
-        return any(self._is_open(way, heights) for way in ways)
+        if not envelope.flight:
+            return any(self._is_open(way, (_KNEE,)) for way in ways)
+        is_upright = not (crossing.start.is_low or envelope.from_hold or envelope.to_hold)
+        heights = (_KNEE, _CHEST, _HEAD) if is_upright else (_KNEE, _CHEST)
+        return any(self._is_open(way, heights) and self._is_wide(way) for way in ways)
+
+    def _is_wide(self, way: Sequence[Vector]) -> bool:
+        lift = UP * (_CHEST * self._size)
+        return not any(too_narrow(self._context, a + lift, b + lift) for a, b in pairwise(way))
+
+    def squeeze(self, crossing: Crossing) -> tuple[Vector, Refusal] | None:
+        """An opening on the straight way between two floors, which is too low or too narrow."""
+        context, first, last = self._context, crossing.start.position, crossing.end.position
+        if not (crossing.start.contact and crossing.end.contact):
+            return None
+        if abs(crossing.rise) > context.capsule.highest_step:
+            return None
+        move = next((move for move, envelope in self.bounds if envelope.crawls), None)
+        stance = Stance.LYING if move else Stance.STANDING
+        if move is None and (low_walk := context.character.low_walk):
+            move, stance = low_walk, low_walk.stance
+        action = move and context.character.first_playable(move.id)
+        needed, lift = height_of(context.settings, stance), UP * (_CHEST * self._size)
+        if self._is_open((first, last), (_CHEST,)):
+            return too_narrow(context, first + lift, last + lift)
+        return too_low(context, first, last, needed, action.name if action else "the body")
 
     def _bend(self, crossing: Crossing, envelope: Envelope) -> Vector | None:
         if not self._context.settings.air_control or crossing.start.point is not None:
@@ -186,9 +214,9 @@ class Crossings:
         for aside in _BENDS:
             bend = middle + right_of(crossing.facing) * (aside * self._size)
             length = flat(bend - crossing.lip).length * 2
-            if self._is_open((first, bend, last), (_KNEE, _CHEST)) and (
-                envelope.margin(self._context, crossing, length) >= 0.0
-            ):
+            way, heights = (first, bend, last), (_KNEE, _CHEST, _HEAD)[: 3 - envelope.to_hold]
+            is_spanned = envelope.margin(self._context, crossing, length) >= 0.0
+            if is_spanned and self._is_open(way, heights) and self._is_wide(way):
                 return bend
         return None
 

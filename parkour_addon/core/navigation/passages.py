@@ -78,7 +78,8 @@ def _low_passages(graph: Graph, is_usable: Bools) -> Iterator[NavLink]:
             seen.add(node)
             if (target := middles.get(node, source)) not in found:
                 found.add(target)
-                yield NavLink(source, target, seconds, action=action, end=graph.place(target))
+                if action:  # otherwise the way only brushed the low place
+                    yield NavLink(source, target, seconds, action=action, end=graph.place(target))
             for link in graph.runs(node) if target == source else ():
                 if link.target in low or link.target in middles:
                     heapq.heappush(

@@ -235,7 +235,9 @@ class Router:
 
 def _obstruction(reach: Reach, area: int) -> Steps[Obstruction | None]:
     if call := reach.calls.get(area):
-        return Obstruction(call.position, Refusal(str(call), Rule.PATH, obstacle=call.name))
+        return Obstruction(
+            call.position, Refusal(f"It is a close call: {call}", Rule.PATH, obstacle=call.name)
+        )
     barriers = yield from barriers_to(reach, [area])
     if not barriers:
         return None

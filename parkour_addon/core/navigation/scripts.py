@@ -20,6 +20,7 @@ LONGEST_MOVE = 8.0  # seconds
 _LONGEST_CRAWL = 60.0  # seconds
 _STEPS_IN_A_SLICE = 20
 _SLOWED = 0.95  # of its speed: the edge guard has begun to stop a runner
+_LOST = 1.0  # seconds in which a slide gets no further along its way
 _PATIENCE = 0.4  # seconds without headway
 _WELL_FACED = 0.9  # of the approach angle
 _TOUCHDOWN = 3  # steps before a hard landing at which the stick is let go, so as not to roll
@@ -35,7 +36,7 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
     script, settings = attempt.script, pilot.context.settings
     assert script is not None
     is_pressed, has_begun, aloft, waited = not attempt.button, False, 0.0, 0.0
-    way = [*script.way, script.aim]
+    way, least, lost = [*script.way, script.aim], (math.inf, math.inf), 0.0
     for step in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
         if (state := trace.state).started or not step % _STEPS_IN_A_SLICE:
             yield 0.0
@@ -57,6 +58,10 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         else:
             while len(way) > 1 and flat(way[0] - state.position).length < _PASSED * settings.size:
                 del way[0]
+            left = (len(way), flat(way[0] - state.position).length // (settings.capsule_radius / 4))
+            least, lost = (left, 0.0) if left < least else (least, lost + STEP)
+            if script.way and lost > _LOST:
+                break
             onward = flat(way[0] - state.position).normalized() * attempt.steers
             inputs = pilot.heading(state, onward, settings.run_speed)
         trace = pilot.step(trace, inputs)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..collision.capsule import TOE_HOLD, Capsule
+from ..collision.protocol import KILL
 from ..collision.spawn import is_buried
 from ..geometry import DOWN, FAR, UP, flat
 from ..refusal import Refusal, Rule
@@ -65,4 +66,6 @@ def _no_node(context: CharacterContext, position: Vector, name: str) -> Refusal:
         or world.ray(position, DOWN, _AFLOAT * context.settings.size)
     )
     text = f"There is no {'room to stand' if cause else 'ground'} at {name}"
+    if cause and cause.collider.has_tag(KILL):
+        text = f"The ground at {name} has the tag {KILL}"
     return Refusal(text, Rule.ROOM_ON_TOP, obstacle=cause.collider.name if cause else None)

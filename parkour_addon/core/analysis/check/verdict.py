@@ -181,10 +181,10 @@ class Verdict:
 
 
 def _shortcut(goal: LevelGoal, route: Route) -> Finding:
-    moves, states = [link for link in route.links if not link.is_run], route.run.states()
+    moves, states = [link for link in route.links if link.action], route.run.states()
     names = [name for name, _ in groupby(map(_named, moves))]
-    if len(names) > _MOST_MOVES_NAMED:
-        names = ["...", *names[-_MOST_MOVES_NAMED:]]
+    if len(names) > _MOST_MOVES_NAMED + 1:
+        names = [f"{len(names) - _MOST_MOVES_NAMED} earlier moves", *names[-_MOST_MOVES_NAMED:]]
     seconds, how = len(states) * STEP, ", ".join(names) or "running"
     text = f"'{goal.name}' must not be reachable, and is reached in {seconds:.1f} s by {how}"
     path = tuple(state.position for state in (*states[:-1:_EVERY], states[-1]))
@@ -193,4 +193,6 @@ def _shortcut(goal: LevelGoal, route: Route) -> Finding:
 
 
 def _named(link: NavLink) -> str:
-    return "climbing" if link.traversal.is_authored else f"{link.action} at '{link.obstacle}'"
+    if link.traversal.is_authored:
+        return "climbing"
+    return f"{link.action} at '{link.obstacle}'" if link.obstacle else link.action

@@ -259,7 +259,7 @@ class Bridges:
         before, waiting, exits = {source: source, first: source}, deque([first]), {gap.source}
         while waiting and len(before) < _MOST_CRAWLED and len(exits) <= _MOST_EXITS:
             node = waiting.popleft()
-            if graph.is_crawlway(node):
+            if graph.atlas.stance[node] < 0:
                 beside = [other for other, _ in graph.tight.pairs_of(node) if other not in before]
                 before |= dict.fromkeys(beside, node)
                 waiting += beside

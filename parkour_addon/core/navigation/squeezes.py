@@ -32,25 +32,19 @@ def too_narrow(
     ]
     for jamb in filter(None, jambs):
         spot = start + (end - start).normalized() * (jamb.distance + radius * _INSIDE)
-        # Along the wall that the opening is in, however askew the line meets that.
-        for across in (right_of(flat(jamb.normal).normalized()), side):
+        # Square across the opening, however askew the line meets it.
+        normal, widths = flat(jamb.normal).normalized(), []
+        for across in (right_of(normal), normal, side) if normal.length else (side,):
             left, right = (world.ray(spot, across * sign, radius * 2) for sign in (1, -1))
-            if (
-                across.length
-                and left
-                and right
-                and (width := left.distance + right.distance) < radius * 2
-            ):
-                text = f"The opening is {width:.2f} m wide; the body needs {radius * 2:.2f} m"
-                name = left.collider.name
-                return spot, Refusal(
-                    text,
-                    Rule.WIDTH,
-                    action="the body",
-                    obstacle=name,
-                    measured=width,
-                    limit=radius * 2,
-                )
+            widths += (
+                [(left.distance + right.distance, left.collider.name)] if left and right else []
+            )
+        if widths and (width := min(widths)[0]) < (needed := radius * 2):
+            text = f"The opening is {width:.2f} m wide; the body needs {needed:.2f} m"
+            name = min(widths)[1]
+            return spot, Refusal(
+                text, Rule.WIDTH, action="the body", obstacle=name, measured=width, limit=needed
+            )
     return None
 
 

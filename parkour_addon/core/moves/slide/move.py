@@ -44,6 +44,7 @@ SLIDE = ClipSlot(
 _WALL_DEPTH = 0.4  # metres at size 1, of a fixture
 _RUN_UP = 1.4  # in scanner reaches: room to get down before the wall
 _RUN_UPS = (1.0, 0.7, 0.5, 0.3)  # metres at size 1, before that: the first with ground is taken
+_RUN_OUT, _LAST_STRETCH = 2.0, 4  # metres at size 1 past an exit; the points that give its way
 _ASKEW = (0.35, -0.35, 0.7, -0.7)  # radians
 _SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed still slides
 
@@ -141,7 +142,10 @@ class Slide(Move):
 
 
 def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
-    settings = runway.context.settings
+    settings, end = runway.context.settings, crossing.end.position
+    # The body gets up only once its head is out too.
+    inside = (crossing.lip, *crossing.way)[-_LAST_STRETCH:][0]
+    beyond = end + flat(end - inside).normalized() * (_RUN_OUT * settings.size)
     for angle in (0.0, *_ASKEW) if thorough else (0.0,):
         facing = yaw_rotation(angle) @ crossing.facing
         lead = settings.scan_reach * (_RUN_UP if angle or not thorough else _RUN_UP / 4)
@@ -149,7 +153,7 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
         origin = runway.stand(
             crossing.start, (mark - facing * (e * settings.size) for e in _RUN_UPS)
         )
-        script = Script(crossing.end.position, mark, way=crossing.way)
+        script = Script(beyond, mark, way=crossing.way[:-1])
         yield Attempt(origin, facing, "crouch", script=script)
 
 

@@ -224,7 +224,7 @@ class Bridges:
             link = None
             if isinstance(outcome := (yield from graph.trials.of(attempt)), Failure):
                 rules = [refusal.rule for refusal in outcome.refusals]
-                gap.is_worth_more |= attempt.script is not None
+                gap.is_worth_more |= attempt.script is not None and not rules
                 gap.is_worth_more |= any(rule in _LOCAL_RULES for rule in rules)
                 for refusal in outcome.refusals if Rule.PATH in rules else ():
                     action = refusal.action or move.label

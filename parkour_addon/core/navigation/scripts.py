@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ..geometry import NEGLIGIBLE, ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of
 from ..progress import Steps
+from ..refusal import Rule
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import AIR
 from ..sim.settings import Settings
@@ -49,7 +50,13 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         has_begun = not state.is_settled
         if not (has_begun and is_pressed):
             inputs = _running_up(pilot, state, attempt, script)
-            if not is_pressed and _is_time(pilot, trace, inputs, attempt, aloft):
+            is_time = not is_pressed and _is_time(pilot, trace, inputs, attempt, aloft)
+            if is_time and script.is_fitted:
+                tried = pilot.step(trace, attempt.pressed(inputs))
+                is_time, refusal = tried.state.mode.fitted is not None, tried.state.refusal
+                if not is_time and refusal and refusal.rule is not Rule.NO_OBSTACLE:
+                    return tried, False
+            if is_time:
                 inputs, is_pressed, aloft = attempt.pressed(inputs), True, -STEP
         elif state.name == AIR:
             wanted = _steering(settings, state, attempt, script, aloft)
@@ -89,8 +96,6 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
         return script.mark is None
     if (state.position - script.mark).dot(attempt.facing) < 0.0:
         return False
-    if script.is_fitted:
-        return pilot.step(trace, attempt.pressed(inputs)).state.mode.fitted is not None
     if not script.is_last:
         return True
     later = pilot.step(pilot.step(trace, inputs), attempt.pressed(inputs)).state

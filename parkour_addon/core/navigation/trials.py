@@ -70,7 +70,8 @@ class Trials:
             states = trace.states()
             starts = [state.started for state in states if state.started]
             if not has_arrived:
-                return Failure((), trace.state.position)
+                refusal = trace.state.refusal if attempt.script.is_fitted else None
+                return Failure((refusal,) if refusal else (), trace.state.position)
             return _trial(context, trace.state, (len(states) - 1) * STEP, starts)
         if attempt.is_held:
             situation = Situation(context, ready_for(controller, attempt))

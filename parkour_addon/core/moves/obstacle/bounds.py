@@ -76,7 +76,12 @@ def _onto(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attemp
     yield from _attempts(runway, crossing, thorough)
     context, edge, middle = runway.context, crossing.edge, crossing.end.position
     reach, radius = context.settings.scan_reach, context.capsule.radius
-    is_across = crossing.span + radius > reach
+    step = context.capsule.step_height
+    past_the_lip = crossing.lip + crossing.facing * radius + UP * step
+    is_across = crossing.span + radius > reach and not context.capsule.ground(
+        past_the_lip, step * 2
+    )
+    is_across = is_across and not context.world.nearest(past_the_lip + UP * step, radius)
     # The nearest point may be a corner, which has no room for the body beside it.
     asides = (_ASIDE if thorough else (0.0,)) if is_across else (0.0,) * thorough
     for aside in asides:

@@ -13,6 +13,6 @@ def close_call():
     block((-1.5, 1.5), (4.7, 8), (-1, 0), "Roof")
     rig = api.add_character()
     api.apply_profile(rig, "Platformer")
-    rig.parkour.input_smoothing = 2
+    rig.parkour.input_smoothing, rig.parkour.air_control = 2, 0
     assert api.check_level(rig).verdict((0, 6, 0)) == "CLOSE_CALL"
     return rig, (0, 6, 0)

@@ -16,9 +16,11 @@ from ...sim.travel import BRAKING_SECONDS
 _DEPTHS = np.append(np.geomspace(5000.0, 1e-3, 160), 0.0)
 _STEERABLE = 0.8  # of air control
 _GRACES = np.linspace(0.0, 1.0, 12)[:, None]  # shares of the grace time
-# How far from straight down the capsule can touch an edge, and still slide onto it. The angle was
-# measured with the controller: it grows with the radii travelled in a step, less half those sunk.
-_SLOW_GLANCE, _GLANCE_GAIN, _WIDEST_GLANCE = math.radians(42), math.radians(55), math.radians(85)
+# How far from straight down the capsule can touch an edge, and still slide onto it. The line lies
+# over the angles measured with the controller, which grow with the radii travelled in a step,
+# and with how deep one substep of the capsule takes it into the edge.
+_SLOW_GLANCE, _WIDEST_GLANCE = math.radians(42), math.radians(85)
+_STEP_GAIN, _SUBSTEP_GAIN = math.radians(55), math.radians(84)
 
 
 def toe_hold(context: CharacterContext) -> float:
@@ -30,10 +32,13 @@ def top_speed(context: CharacterContext) -> float:
     return max(context.settings.run_speed, context.settings.walk_speed)
 
 
+def _substeps(context: CharacterContext, speed: float) -> int:
+    return math.ceil(speed * STEP / (context.capsule.radius * SUBSTEP))
+
+
 def running_flight(context: CharacterContext, speed: float, lift: float, grace: float) -> Flight:
     """The capsule notices that the ground has ended within one of its substeps."""
-    substeps = math.ceil(speed * STEP / (context.capsule.radius * SUBSTEP))
-    return Flight(speed, lift, toe_hold(context) + speed * STEP / substeps, grace)
+    return Flight(speed, lift, toe_hold(context) + speed * STEP / _substeps(context, speed), grace)
 
 
 def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flight:
@@ -56,14 +61,17 @@ def rises_under(context: CharacterContext, highest: float) -> Floats:
 
 
 def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Floats, Floats]:
-    """How far out the feet can be as they come down past each height, and how fast they fall."""
+    """How far out the feet can be as they come down past each height, and how fast they fall.
+
+    There is a row for each instant of the grace time.
+    """
     gravity, late = context.settings.gravity, _GRACES * flight.grace
     squared = 2 * gravity * (apex(context, flight) - rises) - (gravity * late) ** 2
     sinking, fastest = np.sqrt(np.maximum(squared, 0.0)), gravity * TERMINAL_SECONDS
     seconds = late + (flight.lift + sinking) / gravity
     seconds += np.maximum(sinking - fastest, 0.0) ** 2 / (2 * gravity * fastest)
     spans = np.where(squared >= -1e-9, flight.head_start + flight.speed * seconds, -np.inf)
-    return spans.max(axis=0), sinking[spans.argmax(axis=0), np.arange(len(rises))]
+    return spans, sinking
 
 
 def landing_envelope(
@@ -73,12 +81,27 @@ def landing_envelope(
     radius = context.capsule.radius
 
     def glance(sinking: Floats) -> Floats:
-        steps = (flight.speed - sinking / 2) * STEP / radius
-        return np.clip(_SLOW_GLANCE + _GLANCE_GAIN * steps, math.asin(TOE_HOLD), _WIDEST_GLANCE)
+        by_step = (flight.speed - sinking / 2) * _STEP_GAIN
+        by_substep = (
+            flight.speed / _substeps(context, flight.speed) - sinking * 2 / 3
+        ) * _SUBSTEP_GAIN
+        gain = np.maximum(by_step, by_substep) * (STEP / radius)
+        return np.asarray(np.clip(_SLOW_GLANCE + gain, math.asin(TOE_HOLD), _WIDEST_GLANCE))
 
     feet = rises_under(context, apex(context, flight))
-    spans, sinking = travel(context, flight, feet)
-    angles = glance(sinking)
+    rises = feet + radius * (1 - np.cos(glance(np.zeros(1))))
     # Against a wall, the body rises on the spot.
-    spans = np.maximum(spans + radius * np.sin(angles), radius)
-    return Envelope(feet + radius * (1 - np.cos(angles)), spans, attempts, flight=flight, **rest)
+    best = np.full(len(rises), radius)
+    for late in _GRACES[:, 0] * flight.grace if flight.grace else (0.0,):
+        # A later jump begins lower, so each has an apex of its own.
+        fallen = context.settings.gravity * late**2 / 2
+        later = flight._replace(
+            head_start=flight.head_start + flight.speed * late,
+            grace=0.0,
+            height=flight.height - fallen,
+        )
+        spans, sinking = (rows[0] for rows in travel(context, later, feet - fallen))
+        angles = glance(sinking)
+        tops = feet - fallen + radius * (1 - np.cos(angles))
+        best = np.maximum(best, np.interp(rises, tops, spans + radius * np.sin(angles), right=0.0))
+    return Envelope(rises, best, attempts, flight=flight, **rest)

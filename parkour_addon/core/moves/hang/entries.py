@@ -270,7 +270,10 @@ def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     size, flight = context.settings.size, landing.flight
     assert flight is not None
     feet = rises_under(context, apex(context, flight))
-    rises, spans = feet + (HANDS_UP + _CATCH_HEIGHT) * size, travel(context, flight, feet)[0]
+    rises, spans = (
+        feet + (HANDS_UP + _CATCH_HEIGHT) * size,
+        travel(context, flight, feet)[0].max(axis=0),
+    )
     # The hands reach this far at their highest. Lower down they reach further, but a fall from so
     # much higher has not come as far.
     arm = math.sqrt(_CATCH_RADIUS**2 - _CATCH_HEIGHT**2) * size

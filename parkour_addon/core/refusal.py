@@ -51,3 +51,9 @@ class Refusal(str):
         refusal.rule, refusal.action, refusal.obstacle = rule, action, obstacle
         refusal.measured, refusal.limit = measured, limit
         return refusal
+
+
+def shown_length(metres: float) -> str:
+    """Of a miss or a margin, which is never shown as nothing."""
+    centimetres = max(1, round(metres * 100))
+    return f"{centimetres} cm" if centimetres < 100 else f"{metres:.2f} m"

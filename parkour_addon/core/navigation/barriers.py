@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ..geometry import UP
 from ..progress import Steps
-from ..refusal import Refusal, Rule
+from ..refusal import Refusal, Rule, shown_length
 from ..sim.envelope import Crossing
 from ..sim.site import SAME_WAY
 from .crossings import Crossings
@@ -62,10 +62,8 @@ class Barrier(NamedTuple):
         excess = refusal.measured - refusal.limit
         if refusal.rule is Rule.SLOPE:
             amount = f"{max(1, round(abs(excess)))}°"
-        elif round(abs(excess), 2) < 1.0:
-            amount = f"{max(1, round(abs(excess) * 100))} cm"
         else:
-            amount = f"{abs(excess):.2f} m"
+            amount = shown_length(abs(excess))
         move = refusal.action or _UNNAMED_MOVES.get(refusal.rule, "any action")
         return f"'{self.name}' is {amount} {_FAULTS[refusal.rule][excess > 0]} for {move}"
 

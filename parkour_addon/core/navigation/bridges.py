@@ -97,6 +97,13 @@ class Bridges:
             self.arriving[target].append(link)
         return is_kept
 
+    def by_source(self) -> dict[int, list[NavLink]]:
+        """The links that are proved so far, by the node that each leaves."""
+        links: dict[int, list[NavLink]] = {}
+        for link in self.proved:
+            links.setdefault(link.source, []).append(link)
+        return links
+
     def gaps(self, chunk: int, outward: bool, beyond: Bools) -> list[Gap]:
         """Those that leave a chunk, or else arrive in it, and whose other area is `beyond`."""
         graph, area, nodes = self.graph, self._area, self.pairs.members(chunk)

@@ -24,9 +24,6 @@ class Memo:
         self._values: dict[Hashable, Any] = {}
         self._boxes: list[_Box] = []
 
-    def __len__(self) -> int:
-        return len(self._values)
-
     def recall(
         self,
         key: Hashable,

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..progress import Steps
 from .crossings import Bound
 from .graph import Graph
-from .ground.arrays import Bools, Floats, Ints, components, digests
+from .ground.arrays import Bools, Floats, Ints, components, digests, runs
 from .ground.tile import Mark
 
 # Metres at size 1.
@@ -213,4 +213,4 @@ class Pairs:
 
 
 def _joined(starts: Ints, ends: Ints) -> Ints:
-    return np.concatenate([np.arange(*e) for e in zip(starts.tolist(), ends.tolist(), strict=True)])
+    return runs(starts, ends - starts)[1]

@@ -26,9 +26,6 @@ class Places:
         self._low_height = context.capsules[low_walk.stance if low_walk else Stance.STANDING].height
         self._low = Walker(context, low_walk.stance) if low_walk else self.walker
 
-    def walker_for(self, *nodes: NavNode) -> Walker:
-        return self._low if any(node.is_low for node in nodes) else self.walker
-
     def on(self, contact: GroundContact) -> NavNode:
         move = self.context.character.low_walk
         return NavNode.on(
@@ -55,7 +52,8 @@ class Places:
 
     def stand(self, start: NavNode, points: Iterable[Vector]) -> NavNode:
         assert start.contact is not None
-        walker, radius = self.walker_for(start), self.context.settings.capsule_radius
+        walker = self._low if start.is_low else self.walker
+        radius = self.context.settings.capsule_radius
         for point in chain(points, self._off_the_edge(start)):
             rise = flat(point - start.position).length + self.context.capsule.highest_step
             if not walker.below(at_height(point, start.position.z), min(rise, radius * 4), rise):

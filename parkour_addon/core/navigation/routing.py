@@ -1,6 +1,5 @@
 """Finds a route and proves it. A step that the controller fails is dropped, and it looks again."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -198,9 +197,7 @@ class Router:
         target: RouteTarget,
         gives_up: Callable[[], bool] = lambda: False,
     ) -> Steps[Section | Blocked]:
-        proved = defaultdict(list)
-        for link in reach.bridges.proved if reach else ():
-            proved[link.source].append(link)
+        proved = reach.bridges.by_source() if reach else {}
 
         def leaving(node: int) -> Iterator[NavLink]:
             surveyed = () if surveyor is None else surveyor.leaving(node)

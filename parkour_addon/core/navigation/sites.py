@@ -21,7 +21,7 @@ from ..sim.site import SAME_WAY, Attempt, Brink, Wall
 from .graph import Graph
 from .links import NavLink
 from .trials import Trial, ready_for, see_through
-from .walking import SIDES, Walker
+from .walking import Walker, blocked_sides
 
 Found = tuple[Move, Attempt, Trial]  # the move proposed or began it
 _Result = TypeVar("_Result")
@@ -91,8 +91,7 @@ class Surveyor:
         graph, settings = self.graph, self.context.settings
         if index in self._leaving:
             return self._leaving[index]
-        marks = int(graph.atlas.marks[index]) if index < graph.patches else 0
-        blocked = [side for bit, side in enumerate(SIDES) if marks >> bit & 1]
+        blocked = blocked_sides(int(graph.atlas.marks[index])) if index < graph.patches else []
         reach = settings.grab_height_max + settings.grab_reach
         if not (blocked or self.context.network.near(Vector(graph.position[index]), reach)):
             return ()

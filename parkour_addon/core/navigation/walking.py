@@ -21,6 +21,11 @@ _BUBBLE = 1.15  # as far as the capsule looks for walls
 _FARTHEST_PUSH = 0.92  # any further, and the place is not where it was asked for
 
 
+def blocked_sides(marks: int) -> list[Vector]:
+    """The directions in which running gets nowhere from a patch with these marks."""
+    return [side for bit, side in enumerate(SIDES) if marks >> bit & 1]
+
+
 class Walker:
     def __init__(self, context: CharacterContext, stance: Stance = Stance.STANDING) -> None:
         self._capsule, self._world = context.capsules[stance], context.capsule.world

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
+from ...core.analysis.check.areas import area_of
 from ...core.analysis.check.findings import Finding, FindingKind
 from ...core.analysis.check.verdict import Judgement, LevelGoal, Verdict
 from ...core.geometry import flat, heading
@@ -67,8 +68,8 @@ class Report:
         self.findings = tuple(each.scaled(1.0 / self._scale) for each in by_severity)
         self.goals = tuple(map(self._checked, goals, verdict.judgements))
         self.routes, self.notices = tuple(routes), tuple(notices)
-        self.reachable_area = verdict.area(verdict.reached)
-        self.unreachable_area = verdict.area([*verdict.close, *verdict.missed])
+        self.reachable_area = area_of(verdict.graph, verdict.reached)
+        self.unreachable_area = area_of(verdict.graph, [*verdict.close, *verdict.missed])
 
     def __repr__(self) -> str:
         return f"<Report: {'passed' if self.passed else 'failed'}, findings: {len(self.findings)}>"

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from ...core.analysis.check.findings import Finding, FindingKind
+from ...core.refusal import shown_length
 from ...scene.check.report import CheckedGoal, Report
 from ..common.panels import counted
 
@@ -42,10 +43,5 @@ def goal_summary(report: Report, goal: CheckedGoal) -> Summary:
         return Summary("Misplaced", "CANCEL")
     is_close = goal.verdict == "CLOSE_CALL"
     if is_close and (margins := [each.margin for each in findings if each.margin]):
-        text += f", {_shown_length(max(margins))}"
+        text += f", {shown_length(max(margins))}"
     return Summary(text, "CANCEL" if not goal.passed else "ERROR" if is_close else "CHECKMARK")
-
-
-def _shown_length(metres: float) -> str:
-    centimetres = max(1, round(metres * 100))
-    return f"{centimetres} cm" if centimetres < 100 else f"{metres:.2f} m"

@@ -1,6 +1,6 @@
 """Sorts the level's ground: what is reached, what traps, and what is missed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +21,14 @@ _MOST_VOTERS = 9  # of a place's patches, for its name
 class Place(NamedTuple):
     """Regions that make one finding."""
 
-    regions: list[int]
     area: float  # in m², seen from above
     position: Vector
     name: str
+
+
+def area_of(graph: Graph, regions: Collection[int]) -> float:
+    """In square metres, seen from above."""
+    return float(graph.atlas.area[graph.among(regions)[: graph.patches]].sum())
 
 
 def place_of(graph: Graph, regions: Collection[int]) -> Place:
@@ -42,7 +46,7 @@ def place_of(graph: Graph, regions: Collection[int]) -> Place:
         np.argsort(np.linalg.norm(positions - centre, axis=1), kind="stable")[:_MOST_VOTERS]
     ]
     middle = next(each for each in (*nearest.tolist(), *voters) if graph.name(each) == name)
-    return Place(sorted(regions), float(weights.sum()), graph.place(middle), name)
+    return Place(float(weights.sum()), graph.place(middle), name)
 
 
 def glance_steps(reach: Reach, start: int) -> Steps[None]:
@@ -117,8 +121,4 @@ def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[set[int]]]:
     lost -= safe.reached
     onward = {region: Reach(bridges, [region]).reached & lost for region in lost}
     last = {region for region in lost if all(region in onward[other] for other in onward[region])}
-
-    def joined(region: int) -> Iterator[int]:
-        return iter(onward[region])
-
-    return list(parts(last, joined))
+    return list(parts(last, lambda region: iter(onward[region])))

@@ -35,7 +35,6 @@ class Ground(Enum):
 
 
 class TakenEdge(NamedTuple):
-    move: str
     is_take_off: bool  # and not a way up or over
     ends: tuple[Vector, ...]  # two, or none for a move that is made at no edge
     flight: tuple[Vector, Vector] | None  # from and to, for a jump
@@ -63,9 +62,7 @@ def edges_near(verdict: Verdict, point: Vector) -> Iterator[list[TakenEdge]]:
     The climb overlay shows the links between holds.
     """
     graph, reached = verdict.graph, set(verdict.reached)
-    surveyor, proved = verdict.surveyor, dict[int, list[NavLink]]()
-    for link in verdict.reach.bridges.proved:
-        proved.setdefault(link.source, []).append(link)
+    surveyor, proved = verdict.surveyor, verdict.reach.bridges.by_source()
     nodes = np.flatnonzero(graph.among(reached))
     distances = np.linalg.norm(graph.position[nodes] - point[:], axis=1)
     for nearest in nodes[np.argsort(distances, kind="stable")].tolist():
@@ -88,18 +85,16 @@ def _taken(graph: Graph, link: NavLink) -> TakenEdge:
     script, traversal = link.attempt.script, link.traversal
     start = (script and script.mark) or link.attempt.position
     return TakenEdge(
-        link.action,
         traversal.mark is Mark.LIP,
-        _stretch(graph.context, graph, link, start),
+        _stretch(graph, link, start),
         (start, link.end) if traversal.flies else None,
         traversal.family,
     )
 
 
-def _stretch(
-    context: CharacterContext, graph: Graph, link: NavLink, position: Vector
-) -> tuple[Vector, ...]:
+def _stretch(graph: Graph, link: NavLink, position: Vector) -> tuple[Vector, ...]:
     assert link.attempt is not None
+    context = graph.context
     facing, cell, mark = link.attempt.facing, _UNIT * context.settings.size, link.traversal.mark
     if mark is Mark.HOLD:
         target = graph.node(link.target)

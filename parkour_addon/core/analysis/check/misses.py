@@ -16,10 +16,10 @@ from ...navigation.barriers import (
     least_miss,
 )
 from ...navigation.reach import Reach
-from ...navigation.walking import SIDES
+from ...navigation.walking import blocked_sides
 from ...progress import Steps
 from ...refusal import Rule
-from .areas import islands, place_of
+from .areas import area_of, islands, place_of
 from .findings import Finding, FindingKind, shown_area
 
 _MOST_LISTED = 8  # unreachable areas; the smaller ones share a finding
@@ -69,7 +69,7 @@ def unreachable_ground(reach: Reach, regions: Sequence[int]) -> Steps[list[Findi
                 )
             findings.append(Finding(FindingKind.UNREACHABLE, text, place.position, place.name))
     if rest := found[listed:]:
-        area = place_of(graph, [region for island in rest for region in island]).area
+        area = area_of(graph, [region for island in rest for region in island])
         text = f"{len(rest):,} smaller areas cannot be reached, {shown_area(area)} in all"
         findings.append(Finding(FindingKind.UNREACHABLE, text, place_of(graph, rest[0]).position))
     return [*misses.values(), *findings]
@@ -100,7 +100,7 @@ def detours(reach: Reach) -> Steps[list[Finding]]:
         )
         if (is_a_step & (is_hold | is_reached[round_about])).any():
             continue
-        for side in (side for bit, side in enumerate(SIDES) if atlas.marks[foot] >> bit & 1):
+        for side in blocked_sides(int(atlas.marks[foot])):
             over = (
                 atlas.rim[foot] + np.array(side * (_ONTO_THE_TOP * size)) + (0, 0, atlas.wall[foot])
             )

@@ -98,10 +98,6 @@ class Verdict:
         self.findings += yield from between(0.8, 0.95, unreachable_ground(reach, self.missed))
         self.findings += yield from between(0.95, 1.0, detours(reach))
 
-    def area(self, regions: Sequence[int] | set[int]) -> float:
-        """In square metres, seen from above."""
-        return float(self.graph.atlas.area[self.graph.among(regions)[: self.graph.patches]].sum())
-
     def reachability(self, target: RouteTarget) -> Steps[Reachability]:
         """By the links that lead there. It drives no run."""
         if (area := self._area_of(target)) is None:

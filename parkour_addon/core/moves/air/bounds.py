@@ -60,12 +60,17 @@ def rises_under(context: CharacterContext, highest: float) -> Floats:
     return np.asarray(highest - _DEPTHS * context.settings.size)
 
 
+def _lates(flight: Flight) -> Floats:
+    """A column of instants in the grace time. Without any there is only the first."""
+    return _GRACES * flight.grace if flight.grace else _GRACES[:1]
+
+
 def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Floats, Floats]:
     """How far out the feet can be as they come down past each height, and how fast they fall.
 
     There is a row for each instant of the grace time.
     """
-    gravity, late = context.settings.gravity, _GRACES * flight.grace
+    gravity, late = context.settings.gravity, _lates(flight)
     squared = 2 * gravity * (apex(context, flight) - rises) - (gravity * late) ** 2
     sinking, fastest = np.sqrt(np.maximum(squared, 0.0)), gravity * TERMINAL_SECONDS
     seconds = late + (flight.lift + sinking) / gravity
@@ -92,7 +97,7 @@ def landing_envelope(
     rises = feet + radius * (1 - np.cos(glance(np.zeros(1))))
     # Against a wall, the body rises on the spot.
     best = np.full(len(rises), radius)
-    for late in _GRACES[:, 0] * flight.grace if flight.grace else (0.0,):
+    for late in _lates(flight)[:, 0]:
         # A later jump begins lower, so each has an apex of its own.
         fallen = context.settings.gravity * late**2 / 2
         later = flight._replace(

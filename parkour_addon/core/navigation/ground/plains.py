@@ -1,5 +1,6 @@
 """A large tile of flat, open ground, which is kept as a polygon and needs no cells."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import Self
 
@@ -117,9 +118,7 @@ def _bounds(corners: Floats, square: Floats, margin: float) -> Floats | None:
     plan = corners[:, :, 0] + 1j * corners[:, :, 1]
     start, end, third = (np.roll(plan, -shift, axis=1).ravel() for shift in range(3))
     sides = list(zip(start.tolist(), end.tolist(), strict=True))
-    shared: dict[frozenset[complex], int] = {}
-    for side in map(frozenset, sides):
-        shared[side] = shared.get(side, 0) + 1
+    shared = Counter(map(frozenset, sides))
     (left, back), (right, front) = square + np.array([[-margin], [margin]])
     lines = []
     for (a, b), inner in zip(sides, third.tolist(), strict=True):

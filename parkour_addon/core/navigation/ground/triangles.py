@@ -11,7 +11,7 @@ from ...progress import Steps
 from .arrays import Bools, Floats, digests
 from .tile import Shape
 
-_SKY = 40  # in cells: the least room between a sky and everything else
+_SKY = 80  # in cells: the least room between a sky and everything else
 _SOLIDS_IN_A_STEP = 50
 
 
@@ -62,7 +62,7 @@ class Level:
     def __init__(self, parts: dict[Hashable, _Part], shape: Shape) -> None:
         self._parts, self.skies = parts, list[str]()
         kept = [part for part in parts.values() if len(part.triangles.digest)]
-        while (sky := _sky_among(kept, _SKY * shape.cell * 2)) is not None:
+        while (sky := _sky_among(kept, _SKY * shape.cell)) is not None:
             self.skies.append(kept.pop(sky).name)
         self.triangles = _together([part.triangles for part in kept])
         heights = [height for part in kept for height in part.bounds[:, 2].tolist()]

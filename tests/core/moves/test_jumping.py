@@ -4,6 +4,7 @@ import math
 from itertools import pairwise
 
 import pytest
+from mathutils import Vector
 
 from parkour_addon import api
 from support.blockout import (
@@ -243,3 +244,20 @@ def test_every_state_and_action_is_entered_and_left():
         ("exit:JumpDown", "exit:ACTION", "enter:AIR"),
         ("land", "exit:AIR", "enter:GROUND"),
     ]
+
+
+@pytest.mark.parametrize("speed", [4.0, 5.6, 7.0])
+@pytest.mark.parametrize("short", [0.15, 0.19, 0.22])
+def test_steering_at_a_corner_that_is_out_of_reach_does_not_keep_the_body_up(speed, short):
+    floor()
+    block((0, 2), (0, 2), (0, 1 + short))
+    rig = character((-0.5, -0.5, 0), run_speed=speed, jump_height=1.0, air_control=1.0)
+    rig.parkour.actions.clear()
+    flight = 2 * math.sqrt(2 / GRAVITY)
+    for aim in ((0.0, 0.0), (0.05, 0.0), (0.1, 0.1), (-0.1, 0.1), (0.3, 0.02)):
+        with api.Simulation(rig) as sim:
+            frames = [sim.step(jump=True)]
+            while not landed(frames[-1]):
+                frames.append(sim.step(move=(Vector(aim) - frames[-1].position.xy).normalized()))
+        assert frames[-1].position.z < 0.01
+        assert len(frames) / 60 < flight + 0.15

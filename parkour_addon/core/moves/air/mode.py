@@ -27,6 +27,8 @@ from ..ground.mode import Grounded, stride_request
 from . import slots
 
 _WEDGED_SECONDS = 0.1  # held up for this long, the body is stuck and no longer falling
+# A body that slips off an edge could otherwise steer into it again and again, and so hover there.
+_SLIP_SECONDS = 0.15
 _SKIPS = (12 * STEP, 5 * STEP)  # a trial takes the longest that is clear
 _SETTLED = 0.1  # of the walk speed: steering that has less left to do hardly bends the arc
 _HANDS_REACH = 1.0  # metres at size 1, from the head to any point that could be caught
@@ -54,7 +56,7 @@ class Airborne(CapsuleMode):
     running: bool = False
     steers: bool = True
     lands_heavily: bool = False
-    slides: bool = False  # down something too steep to stand on
+    sliding: float = 0.0  # seconds without steering, after touching what is too steep to stand on
     stalled: float = 0.0  # seconds for which that has held the body up
     homing: Homing | None = None
     low: Mode | None = None  # the mode that it fell from, for as long as there is no room to stand
@@ -75,7 +77,7 @@ class Airborne(CapsuleMode):
 
     def _fly(self, context: CharacterContext, state: State, wanted: Vector) -> State:
         settings = context.settings
-        control = settings.air_control if self.steers and not self.slides else 0.0
+        control = settings.air_control if self.steers and has_run_out(0.0, self.sliding) else 0.0
         drive = smoothed(settings, self.drive, wanted)
         before = self.momentum.lerp(drive, control) + UP * state.velocity.z
         moved, velocity = fall(context, state, before)
@@ -100,7 +102,7 @@ class Airborne(CapsuleMode):
             momentum=flat(velocity) if slides else self.momentum,
             drive=drive,
             time=self.time + STEP,
-            slides=slides,
+            sliding=(_SLIP_SECONDS if before.z <= 0.0 else STEP) if slides else self.sliding - STEP,
             stalled=stalled,
         )
         return state._replace(mode=mode)
@@ -134,7 +136,7 @@ class Airborne(CapsuleMode):
         settings, capsule = context.settings, context.capsule
         control = settings.air_control if self.steers else 0.0
         steering = (wanted_velocity(settings, state) - self.drive).length * control
-        if self.slides or steering > settings.walk_speed * _SETTLED:
+        if not has_run_out(0.0, self.sliding) or steering > settings.walk_speed * _SETTLED:
             return state, 0.0
         velocity = self.momentum.lerp(self.drive, control) + UP * state.velocity.z
         for seconds in _SKIPS:

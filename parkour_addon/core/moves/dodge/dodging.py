@@ -73,7 +73,7 @@ class Dodging(CapsuleMode):
         is_held_up = slides or moved.position == state.position
         state = after_moving(state, moved)._replace(velocity=velocity)
         if moved.contact is None and is_held_up:  # the dive would drive on, up any slope
-            return state._replace(mode=Airborne(flat(velocity), self.drive, slides=slides))
+            return state._replace(mode=Airborne(flat(velocity), self.drive, sliding=STEP * slides))
         if moved.contact is None and velocity.z < -context.settings.roll_lift * _DEEPEST_DIVE:
             return state._replace(mode=Airborne(self.drive, self.drive))
         return state._replace(mode=replace(self, contact=moved.contact))

@@ -6,16 +6,15 @@ square. Only the likeliest pairs between two chunks are offered.
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..progress import Steps
 from .crossings import Bound
 from .graph import Graph
-from .ground.arrays import Bools, Floats, Ints, components, digests, runs
-from .ground.tile import Mark
+from .ground.arrays import Bools, Digests, Floats, Ints, among, components, digests, runs
+from .ground.tile import PATCH_CELLS, Mark
 
 # Metres at size 1.
 _SQUARE = 4.0  # of a chunk
@@ -31,11 +30,22 @@ class Likeliest(NamedTuple):
     """Pairs of nodes, the easiest first."""
 
     share: Floats  # of the reach, that each takes
-    ends: NDArray[Any]  # (n, 2): a source and a target
+    ends: Ints  # (n, 2): a source and a target
 
 
-# By a digest of all the nodes that they were found among. Nodes go by their own digests.
-KnownPairs = dict[Hashable, Likeliest]
+class _Found(NamedTuple):
+    """The pairs of one chunk. Nodes and chunks go by their digests, which outlast an edit."""
+
+    surroundings: int  # a digest of every node that is anywhere near
+    searched: Digests  # the other chunks that were in range, ascending
+    share: Floats
+    ends: Digests
+    other: Digests  # for each pair, its other chunk
+
+
+KnownPairs = dict[Hashable, _Found]
+_NONE = np.empty(0, np.uint64)
+_NOT_SEARCHED = _Found(0, _NONE, np.empty(0), _NONE.reshape(0, 2), _NONE)
 
 
 class Pairs:
@@ -72,7 +82,10 @@ class Pairs:
         self.chunk_of[self._members] = np.cumsum(begins) - 1
         self._group, self._groups = group, group[self._members[begins]]
         yield 0.4
-        nodes = np.flatnonzero(self.usable)
+        # Open ground is much the same a step further on, so one patch in four speaks for it.
+        is_even = (graph.atlas.shape.in_cells(graph.position) // PATCH_CELLS % 2 == 0).all(axis=1)
+        self._is_offered = self.usable & (self._is_rim | is_narrow | is_even)
+        nodes = np.flatnonzero(self._is_offered)
         keys = np.floor(graph.rim[nodes, 1] / (_SQUARE * size)) * _BAND + graph.rim[nodes, 0]
         order = np.argsort(keys, kind="stable")
         self._nodes, self._keys = nodes[order], keys[order]
@@ -87,7 +100,10 @@ class Pairs:
         about = (graph.rim, graph.outward, self._is_rim, self._is_chute)
         states = digests(np.column_stack([each[self._nodes] for each in about]))
         names = self._names[self._nodes] + self._names[group[self._nodes]] * np.uint64(3)
-        self._sums = np.append(np.uint64(0), np.cumsum(states * (names | np.uint64(1))))
+        states *= names | np.uint64(1)
+        self._sums = np.append(np.uint64(0), np.cumsum(states))
+        self._chunk_names = np.zeros(len(self._groups), np.uint64)
+        np.add.at(self._chunk_names, self.chunk_of[self._nodes], states)
         self._sorted_names = self._names[self._by_name]
 
     def chunks(self, area: int) -> range:
@@ -109,6 +125,8 @@ class Pairs:
         `slack` makes every envelope that much larger.
         """
         nodes = self.members(chunk)
+        if not len(nodes := nodes[self._is_offered[nodes]]):
+            return Likeliest(np.empty(0), np.empty((0, 2), np.intp))
         rims, table = self._graph.rim[nodes], self._table(slack)
         rows = table[self._is_hold[nodes[0]]] if outward else table[:, self._is_hold[nodes[0]]]
         box = np.array((rims.min(axis=0), rims.max(axis=0)))
@@ -116,13 +134,29 @@ class Pairs:
         drop = self._lowest - high if outward else low - self._highest
         farthest = rows[:, int(self._index(drop)) :].max() + max(right - left, front - back) / 2
         starts, ends = self._ranges((box[0] + box[1]) / 2, max(0.0, farthest))
-        digest = int((self._sums[ends] - self._sums[starts]).sum())
-        key = (int(self._names[nodes[0]]), outward, slack, digest)
-        if key not in self.known:
+        surroundings = int((self._sums[ends] - self._sums[starts]).sum())
+        found = self.known.get(
+            key := (int(self._chunk_names[chunk]), outward, slack), _NOT_SEARCHED
+        )
+        if found.surroundings != surroundings:
             others = self._candidates(nodes, _joined(starts, ends), box, rows, outward)
-            self.known[key] = self._likeliest(nodes, others, rows, outward)
-        share, names = self.known[key]
-        return Likeliest(share, self._by_name[np.searchsorted(self._sorted_names, names)])
+            found = self._updated(found, nodes, others, rows, outward)
+            self.known[key] = found._replace(surroundings=surroundings)
+        return Likeliest(found.share, self._by_name[self._sorted_names.searchsorted(found.ends)])
+
+    def _updated(
+        self, found: _Found, nodes: Ints, others: Ints, rows: Floats, outward: bool
+    ) -> _Found:
+        """The pairs with one chunk owe nothing to any other, so only new chunks are searched."""
+        chunks = self._chunk_names[self.chunk_of[others]]
+        searched = np.unique(chunks)
+        share, ends = self._likeliest(nodes, others[~among(chunks, found.searched)], rows, outward)
+        is_kept, other = among(found.other, searched), self.chunk_of[ends[:, int(outward)]]
+        share = np.concatenate((found.share[is_kept], share))
+        names = np.concatenate((found.ends[is_kept], self._names[ends]))
+        other = np.concatenate((found.other[is_kept], self._chunk_names[other]))
+        order = np.lexsort((other, share))
+        return _Found(0, searched, share[order], names[order], other[order])
 
     def excess(self, sources: Ints, targets: Ints) -> Floats:
         """Roughly how many metres lie between each pair and the nearest envelope."""
@@ -180,8 +214,6 @@ class Pairs:
 
     def _likeliest(self, nodes: Ints, others: Ints, rows: Floats, outward: bool) -> Likeliest:
         graph = self._graph
-        if len(others) * len(nodes) > 2000:  # open ground is much the same a step further on
-            nodes = nodes[self._is_rim[nodes] | (self._names[nodes] % np.uint64(3) == 0)]
         (x, y, z), (u, v, w) = graph.rim[nodes].T[:, :, None], graph.rim[others].T
         rise, x, y = w - z if outward else z - w, x - u, y - v
         reach = rows.ravel()[self._index(rise) + self._is_hold[others].astype(int) * rows.shape[1]]
@@ -207,9 +239,7 @@ class Pairs:
         grouped = np.argsort(chunks, kind="stable")
         rank = np.arange(len(order)) - np.searchsorted(chunks[grouped], chunks[grouped])
         order = order[np.sort(grouped[rank < _MOST_PAIRS])]
-        return Likeliest(
-            share[order], self._names[np.column_stack((sources[order], targets[order]))]
-        )
+        return Likeliest(share[order], np.column_stack((sources[order], targets[order])))
 
 
 def _joined(starts: Ints, ends: Ints) -> Ints:

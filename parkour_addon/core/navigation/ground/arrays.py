@@ -6,11 +6,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Digests = NDArray[np.uint64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with its bits well spread
 
 
-def digests(rows: Floats) -> NDArray[np.uint64]:
+def digests(rows: Floats) -> Digests:
     """A hash of each row. The sum of several is a hash of their set."""
     bits = np.ascontiguousarray(rows, np.float64).view(np.uint64)
     digest = np.zeros(len(bits), np.uint64)
@@ -18,6 +19,11 @@ def digests(rows: Floats) -> NDArray[np.uint64]:
         digest = (digest ^ column ^ column >> np.uint64(32)) * _MIXER
         digest ^= digest >> np.uint64(29)
     return digest
+
+
+def among(values: Digests, ascending: Digests) -> Bools:
+    """Like `np.isin`, which takes several times as long for small arrays."""
+    return np.asarray(ascending.searchsorted(values) < ascending.searchsorted(values, "right"))
 
 
 def runs(first: Ints, counts: Ints) -> tuple[Ints, Ints]:

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from .arrays import Bools, Floats, Ints, components
 from .raster import Faces, Spans, spans_of
-from .tile import CELLS, Joins, Mark, Patches, Shape, Vents
+from .tile import CELLS, PATCH_CELLS, Joins, Mark, Patches, Shape, Vents
 
 PAD = 6  # cells round a tile: enough that it sees its guests as their own tiles do
 _GRID = CELLS + 2 * PAD
-_BLOCK = 4  # cells along the side of a patch
 _SIDES = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # in the order of the marks
 _AIRY = 0.6  # of the lowest stance: a lower gap is solid. Cells make a sloping gap look lower.
 _FRINGE = 2  # cells between the ground that has room for the body, and a wall or an edge
@@ -87,8 +86,8 @@ class _Cells:
         # On a ledge the body can stand with its centre over the edge, so a wall does not count.
         own = field.ceiling - spans.top
         self.room = np.where(spans.is_walkable, np.where(self.drops.any(axis=0), own, walled), 0.0)
-        self.block = (field.y + _BLOCK - PAD % _BLOCK) // _BLOCK * _GRID
-        self.block += (field.x + _BLOCK - PAD % _BLOCK) // _BLOCK
+        self.block = (field.y + PATCH_CELLS - PAD % PATCH_CELLS) // PATCH_CELLS * _GRID
+        self.block += (field.x + PATCH_CELLS - PAD % PATCH_CELLS) // PATCH_CELLS
         label = self._within_blocks(self.is_clear)
         for _ in range(_FRINGE):
             for side in (0, 1):
@@ -172,7 +171,10 @@ class RasterTile:
         seeds = np.flatnonzero((cells.is_clear | cells.is_tight) & (patch >= 0))
         totals = sums(seeds, places[:, 0], places[:, 1], patch >= 0)
         off_centre = places[seeds, :2] - (totals[:, :2] / totals[:, 2:])[patch[seeds]]
-        rank = np.hypot(*off_centre.T) + ~field.spans.is_centred[seeds] * self._shape.cell * _BLOCK
+        rank = (
+            np.hypot(*off_centre.T)
+            + ~field.spans.is_centred[seeds] * self._shape.cell * PATCH_CELLS
+        )
         seeds = seeds[np.lexsort((rank, patch[seeds]))]
         starts = np.searchsorted(patch[seeds], np.arange(count))
         centres = seeds[starts]

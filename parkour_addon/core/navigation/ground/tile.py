@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Bools, Floats, Ints
 
-CELLS = 64  # along a tile's side
+CELLS, PATCH_CELLS = 64, 4  # along the side of a tile, and of a patch
 # Builders use round numbers. An edge on a line of the grid would cover the cells on both sides.
 _OFFSET = (0.371, 0.293)  # in cells
 

@@ -1,5 +1,6 @@
 """Long work as a generator, which yields its progress from 0 to 1 and returns its result."""
 
+import gc
 from collections.abc import Callable, Generator, Sequence
 from typing import TypeVar
 
@@ -26,6 +27,18 @@ def between(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:
             result: Result = stop.value
             return result
         yield start + (end - start) * share
+
+
+def without_long_pauses(steps: Steps[Result]) -> Steps[Result]:
+    """The same work, during which the garbage collector looks only at objects that are new.
+
+    A look at all of Blender's own takes longer than a frame, and long work sets off several.
+    """
+    gc.freeze()
+    try:
+        return (yield from steps)
+    finally:
+        gc.unfreeze()
 
 
 def mapped(

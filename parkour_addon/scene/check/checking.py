@@ -10,7 +10,7 @@ from ...core.analysis.check.verdict import Verdict
 from ...core.errors import ParkourError
 from ...core.navigation.reach import Reachability
 from ...core.navigation.targets import RouteTarget
-from ...core.progress import Steps, between, finished
+from ...core.progress import Steps, between, finished, without_long_pauses
 from ...core.sim.inputs import STEP
 from ..data.access import current_scene
 from ..level.missing import require_whole_level
@@ -48,6 +48,12 @@ def check_steps(
 
     The scene is read at the start, so it may change while the rest of the steps are taken.
     """
+    return without_long_pauses(_checking(rig, goals, forbidden))
+
+
+def _checking(
+    rig: bpy.types.Object, goals: Sequence[Marker], forbidden: Sequence[Marker]
+) -> Steps[tuple[Report, Verdict]]:
     require_whole_level(current_scene())
     finder, scene = (yield from between(0.0, 0.05, finder_steps(rig))), current_scene()
     controller, explorer = finder.controller(), finder.explorer

@@ -1,11 +1,16 @@
 """Live Check, with the test calling its timer, since Blender runs none without a window."""
 
+import gc
+import weakref
+
 import bmesh
 import bpy
 import pytest
 
 import parkour_addon
 from parkour_addon import api
+from parkour_addon.core.progress import finished
+from parkour_addon.scene.check.checking import check_steps
 from parkour_addon.scene.data.caches import caches
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.run.preview import Preview, Request
@@ -16,7 +21,7 @@ from parkour_addon.ui.check.live import live_check, tick
 from parkour_addon.ui.check.result import compare, result_for
 from parkour_addon.ui.check.settings import check_settings
 from parkour_addon.ui.play.session import PlaySession
-from support.blockout import block
+from support.blockout import block, character, floor
 from support.check_levels import goal, lane
 from support.player import layout_viewport
 from support.scene_parts import add_collection
@@ -250,3 +255,21 @@ def test_loading_disabling_and_clearing_end_it_midway(rig, end):
     end()
     assert not bpy.app.timers.is_registered(tick)
     assert (check_settings().live, live_check().is_working, shown()) == (False, False, None)
+
+
+def test_an_outdated_graph_is_freed_without_the_garbage_collector():
+    """A check hides old objects from the collector, so a cycle among them might stay for ever."""
+    floor(5)
+    crate, rig = block((1, 2), (1, 2), (0, 1), "Crate"), character()
+    gc.disable()
+    try:
+        graph = weakref.ref(finished(check_steps(rig))[1].graph)
+        crate.location.x += 1
+        cancelled = check_steps(rig)
+        next(cancelled)
+        cancelled.close()
+        assert gc.get_freeze_count() == 0
+        finished(check_steps(rig))
+        assert graph() is None
+    finally:
+        gc.enable()

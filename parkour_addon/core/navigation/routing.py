@@ -24,7 +24,7 @@ from .sites import Surveyor
 from .targets import RouteTarget
 
 _MOST_DROPPED = 40
-_WINDOW = 12.0  # metres at size 1, round the start and the targets: where a route is sought first
+_WINDOWS = (5.0, 12.0)  # metres at size 1, round the start and the targets: where it looks first
 _MOST_SURVEYED = 500  # nodes there, before the whole level is asked whether there is a way
 _LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
 _SEARCH_SHARE = 0.7  # of the progress
@@ -80,18 +80,22 @@ class Router:
 
     def route(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Route | Blocked]:
         """From a character that stands or hangs, through the targets, to rest at the last."""
-        outcome = yield from between(0.0, 0.6, self.nearby(start, targets))
+        outcome = yield from between(0.0, 0.4, self._nearby(start, targets, _WINDOWS[0]))
+        if isinstance(outcome, Blocked):
+            outcome = yield from between(0.4, 0.6, self._nearby(start, targets, _WINDOWS[1]))
         if isinstance(outcome, Blocked):
             outcome = yield from between(0.6, 0.9, self.by_verdicts(start, targets, surveys=True))
         if isinstance(outcome, Blocked) and self._dropped:
             outcome = yield from between(0.9, 1.0, self.by_verdicts(start, targets, surveys=False))
         return outcome
 
-    def nearby(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Route | Blocked]:
+    def _nearby(
+        self, start: Trace, targets: Sequence[RouteTarget], margin: float
+    ) -> Steps[Route | Blocked]:
         """Looks only round the start and the targets, and not for long. It does not say why not."""
         explorer = self._explorer
         plan = np.array([start.state.position.xy, *(target.position.xy for target in targets)])
-        margin = _WINDOW * explorer.context.settings.size
+        margin *= explorer.context.settings.size
         window = np.array([plan.min(axis=0) - margin, plan.max(axis=0) + margin])
         graph = yield from between(0.0, 0.2, explorer.graph(window))
         surveyor = explorer.surveyor(graph)

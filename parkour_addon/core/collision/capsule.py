@@ -99,7 +99,7 @@ class Capsule:
         count = max(1, math.ceil(travel.length / (self.radius * SUBSTEP)))
         for _ in range(count):
             before = len(pushes)
-            freed = self._free(position + travel / count, pushes)
+            freed = self.freed(position + travel / count, pushes)
             position = position if freed is None else freed
             if travel.z <= 0.0 and any(push.normal.z > _CARRIES for push in pushes[before:]):
                 contact = self.support(position, position.z)
@@ -273,7 +273,7 @@ class Capsule:
         hit = self.world.ray(at_height(centre, low), flat(towards).normalized(), reach * _OVERSHOOT)
         return hit is not None and not self.can_stand_on(hit.normal)
 
-    def _free(self, position: Vector, pushes: list[Push]) -> Vector | None:
+    def freed(self, position: Vector, pushes: list[Push]) -> Vector | None:
         """The capsule pushed out of all that it overlaps, deepest first; None if it is jammed."""
         for _ in range(_ITERATIONS):
             low, high = position.z + self.radius, position.z + self.height - self.radius

@@ -155,7 +155,7 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
         if envelope.explain and (refusal := envelope.explain(context, crossing)):
             is_gap = crossing.span > context.capsule.radius * 2
             if not envelope.flight or (
-                is_gap and crossings.is_clear(source, target, crossing, envelope)
+                is_gap and crossings.clearance(source, target, crossing).is_clear(envelope, True)
             ):
                 refusals.append(_barrier(graph, crossing, refusal, crossing.edge))
         elif not envelope.flight and crossing.start.contact and not crossing.start.is_low:

@@ -2,27 +2,31 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
 from ..progress import Steps
-from ..refusal import Rule
+from ..refusal import Rule, shown_length
 from ..sim.envelope import Crossing
+from ..sim.move import Move
 from ..sim.site import Attempt
 from .crossings import Bound, Crossings, Sighting
 from .graph import Graph
 from .ground.arrays import Bools
 from .links import NavLink
 from .pairs import Likeliest, Pairs
-from .trials import Failure, key_of
+from .trials import Failure, Trial, key_of
+from .variations import miss, varied
 
 _LOOKS = 5.0  # metres at size 1: how far from a crossing its run-ups go
 _WALKED = 1.0  # metres at size 1: a gap this short may be a crack, or a step that the cells missed
 _MOST_SIGHTINGS = 2  # of one gap, that are searched thoroughly
+_VARIATIONS = 20  # in one round
 _MOST_CRAWLED = 4000  # patches
 _MOST_EXITS = 4
 # These may not hold a step to the side.
@@ -43,23 +47,38 @@ class CloseCall(NamedTuple):
     position: Vector
 
     def __str__(self) -> str:
-        spare = f"{max(1, round(self.margin * 100))} cm"
-        spare = f"{self.margin:.2f} m" if self.margin >= 1.0 else spare
+        spare = shown_length(self.margin)
         return (
             f"no run was found onto '{self.name}', but a perfect {self.move} has {spare} to spare"
         )
 
 
-@dataclass(eq=False, slots=True)
-class Gap:
+class Gap(NamedTuple):
+    """Most are ruled out at once and forgotten, which spares the garbage collector a long pause."""
+
     source: int  # areas
     target: int
-    pairs: list[tuple[int, int]]  # of nodes, the likeliest first
+    pairs: tuple[tuple[int, int], ...]  # of nodes, the likeliest first
     cost: float  # about 0 for a step, and 1 for the longest jump
     join: int | None = None  # the index of a tight join, if the two touch
-    is_possible: bool | None = None  # None until the rays have been cast
-    effort: int = 0  # 1 once the likeliest attempts have failed, and 2 once all have
-    is_worth_more: bool = False
+
+
+class NearMiss(NamedTuple):
+    distance: float  # by which it missed
+    attempt: Attempt
+    aim: Vector  # as it was before any variation
+    source: int  # a node
+    move: Move
+
+
+@dataclass(slots=True)
+class Progress:
+    """What the attempts at one gap have come to."""
+
+    # 1 once the likeliest attempts have failed, 2 once all have, and more for rounds of variations.
+    effort: int = 0
+    nearest: NearMiss | None = None  # of the free leaps
+    promising: frozenset[int] = frozenset()  # the bounds that a thorough search should try
     has_led_on: bool = False  # an attempt ended in its target, or beside it
     call: CloseCall | None = None  # if a player might succeed where the attempts have not
 
@@ -81,9 +100,8 @@ class Bridges:
         self.arriving: dict[int, list[NavLink]] = defaultdict(list)
         self.proved: list[NavLink] = []
         self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
-        self._gaps: dict[
-            tuple[int, int, int], Gap
-        ] = {}  # by their first pair, and how they were found
+        self.progress: dict[Gap, Progress] = defaultdict(Progress)
+        self._is_possible: dict[Hashable, bool] = {}
         self._pairs: dict[tuple[int, bool], Likeliest] = {}
         self._area: list[int] = graph.area.tolist()
         self._has_join = np.arange(graph.count) >= graph.patches
@@ -113,30 +131,31 @@ class Bridges:
             for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
                 if self.usable[other] and beyond[area[other]] and area[other] != area[node]:
                     source, target = (node, other) if outward else (other, node)
-                    gap = Gap(area[source], area[target], [(source, target)], 0.0, join)
-                    gaps.append(self._gaps.setdefault((source, target, -1), gap))
+                    gaps.append(Gap(area[source], area[target], ((source, target),), 0.0, join))
         if (chunk, outward) not in self._pairs:
             self._pairs[chunk, outward] = self.pairs.round(chunk, outward)
         shares, ends = self._pairs[chunk, outward]
         is_wanted = beyond[graph.area[ends[:, side]]]
-        shares, ends, found = shares[is_wanted], ends[is_wanted], dict[tuple[int, int, int], Gap]()
+        shares, ends = shares[is_wanted], ends[is_wanted]
+        found: dict[tuple[int, int, int], tuple[tuple[tuple[int, int], ...], float]] = {}
         others = self.pairs.chunk_of[ends[:, side]].tolist()
-        for share, (source, target), other in zip(
-            shares.tolist(), ends.tolist(), others, strict=True
+        for share, pair, other in zip(
+            shares.tolist(), map(tuple, ends.tolist()), others, strict=True
         ):
-            if (key := (area[source], area[target], other)) not in found:
-                found[key] = Gap(area[source], area[target], [], share)
-            found[key].pairs.append((source, target))
-        return gaps + [self._gaps.setdefault((*gap.pairs[0], side), gap) for gap in found.values()]
+            pairs, cost = found.get(key := (area[pair[0]], area[pair[1]], other), ((), share))
+            found[key] = (*pairs, pair), cost
+        return gaps + [Gap(source, target, *rest) for (source, target, _), rest in found.items()]
 
     def is_possible(self, gap: Gap) -> bool:
         """Whether the bound lets anything across. That costs rays, but no trial."""
-        if gap.is_possible is None and gap.join is None:
-            gap.is_possible = any(self.crossings.sighting(*pair) for pair in gap.pairs)
-        elif gap.is_possible is None and gap.join is not None:
-            is_walked = self.graph.squeeze(*gap.pairs[0], gap.join) is not None
-            gap.is_possible = is_walked or self._is_crawled(gap)
-        return bool(gap.is_possible)
+        if (key := (gap.pairs, gap.join)) in self._is_possible:
+            return self._is_possible[key]
+        if gap.join is None:
+            is_possible = any(self.crossings.sighting(*pair) for pair in gap.pairs)
+        else:
+            is_possible = bool(self.graph.squeeze(*gap.pairs[0], gap.join)) or self._is_crawled(gap)
+        self._is_possible[key] = is_possible
+        return is_possible
 
     def is_open(self, gap: Gap, is_hopeful: bool = False) -> Steps[bool]:
         """Whether a player who got to its near side might get across, or surely would.
@@ -145,21 +164,24 @@ class Bridges:
         """
         if not self.is_possible(gap):
             return False
-        if gap.join is not None or gap.has_led_on:
+        progress = self.progress[gap]
+        if gap.join is not None or progress.has_led_on:
             return True
-        for source, (crossing, margins) in self._sightings(gap, len(gap.pairs)):
+        for source, (crossing, margins) in self._sightings(gap, len(gap.pairs), not is_hopeful):
             for envelope in (self.crossings.bounds[index].envelope for index, _ in margins):
                 is_fall = is_hopeful and envelope.flight and crossing.rise < 0.0
                 if not envelope.is_ruled or envelope.from_hold or is_fall:
                     return True
             if self._walked(source, crossing, gap):
                 return True
-        while not gap.effort or (gap.effort == 1 and gap.is_worth_more and not gap.call):
+        while not progress.effort or (
+            progress.effort == 1 and progress.promising and not progress.call
+        ):
             for _ in self.prove(gap):
-                if gap.has_led_on:
+                if progress.has_led_on:
                     return True
                 yield 0.0
-        return gap.call is not None or gap.has_led_on
+        return progress.call is not None or progress.has_led_on
 
     def _is_crawled(self, gap: Gap) -> bool:
         atlas = self.graph.atlas
@@ -173,7 +195,24 @@ class Bridges:
 
         While an attempt is under way, it yields numbers.
         """
-        thorough, gap.is_worth_more = gap.effort > 0, False
+        progress = self.progress[gap]
+        yield from self._proposed(gap) if progress.effort < 2 else self._varied(gap)
+        progress.effort += 1
+
+    def _varied(self, gap: Gap) -> Iterator[NavLink | float | None]:
+        progress = self.progress[gap]
+        dice = Random(progress.effort)
+        for _ in range(_VARIATIONS):
+            best = progress.nearest
+            assert best is not None
+            attempt = varied(self.graph.places, best.attempt, dice)
+            outcome = yield from self.graph.trials.of(attempt)
+            self._note_miss(gap, best._replace(attempt=attempt), outcome)
+            yield from self._linked(gap, best.source, attempt, outcome, best.move)
+
+    def _proposed(self, gap: Gap) -> Iterator[NavLink | float | None]:
+        progress = self.progress[gap]
+        thorough = progress.effort > 0
         if gap.join is not None:
             link = self.graph.squeeze(*gap.pairs[0], gap.join)
             yield link if link and self.add(link) else None
@@ -185,14 +224,20 @@ class Bridges:
             ):
                 yield link if self.add(link) else None
             for index, margin in sighting.margins:
-                yield from self._attempted(gap, source, sighting.crossing, index, margin)
-        gap.effort += 1
+                if (
+                    not thorough
+                    or index in progress.promising
+                    or not self.crossings.bounds[index].envelope.is_ruled
+                ):
+                    yield from self._attempted(gap, source, sighting.crossing, index, margin)
 
-    def _sightings(self, gap: Gap, most: int) -> Iterator[tuple[int, Sighting]]:
+    def _sightings(
+        self, gap: Gap, most: int, is_solid: bool = True
+    ) -> Iterator[tuple[int, Sighting]]:
         if self._is_crawled(gap):
             yield from self._tunnels(gap)
         for pair in gap.pairs if gap.join is None else ():
-            if most and (sighting := self.crossings.sighting(*pair)):
+            if most and (sighting := self.crossings.sighting(*pair, is_solid)):
                 yield pair[0], sighting
                 most -= 1
 
@@ -207,8 +252,8 @@ class Bridges:
     def _attempted(
         self, gap: Gap, source: int, crossing: Crossing, index: int, margin: float
     ) -> Iterator[NavLink | float | None]:
-        graph, (move, envelope), thorough = self.graph, self.crossings.bounds[index], gap.effort > 0
-        is_open, near = not envelope.is_ruled, _WALKED * graph.context.settings.size
+        graph, (move, envelope) = self.graph, self.crossings.bounds[index]
+        thorough, is_open = self.progress[gap].effort > 0, not envelope.is_ruled
         can_start = crossing.start.contact or crossing.start.point is not None
         can_start = can_start and (
             not crossing.start.is_low or move is graph.context.character.low_walk
@@ -224,30 +269,49 @@ class Bridges:
         key, ends = (key_of(crossing), index, thorough), (crossing.lip, crossing.edge)
         looks = _LOOKS * graph.context.settings.size
         attempts = yield from graph.memo.recalling(key, propose, lambda _: ends, looks)
-        gap.is_worth_more |= is_open or bool(attempts and envelope.flight and not envelope.to_hold)
+        is_promising = is_open or bool(attempts and envelope.flight and not envelope.to_hold)
         if is_open:
             self._doubt(gap, CloseCall(margin, move.label, crossing.end.name, crossing.edge))
         for attempt in attempts:
-            link = None
             if isinstance(outcome := (yield from graph.trials.of(attempt)), Failure):
                 rules = [refusal.rule for refusal in outcome.refusals]
-                gap.is_worth_more |= attempt.script is not None and not rules
-                gap.is_worth_more |= any(rule in _LOCAL_RULES for rule in rules)
+                is_promising |= attempt.script is not None and not rules
+                is_promising |= any(rule in _LOCAL_RULES for rule in rules)
                 for refusal in outcome.refusals if Rule.PATH in rules else ():
                     action = refusal.action or move.label
                     self._doubt(gap, CloseCall(margin, action, crossing.end.name, crossing.edge))
-            else:
-                link = graph.link(source, attempt, outcome, move.label, move.traversal)
-            if link and math.dist(*graph.position[[link.target, gap.pairs[0][1]]].tolist()) < near:
-                gap.has_led_on = True
-            gap.has_led_on |= link is not None and self._area[link.target] == gap.target
-            yield link if link and self.add(link) else None
-            if link and link.target < graph.patches:
-                yield from self._onwards(link.target, gap)
+            if is_open and attempt.script and attempt.script.mark:
+                tried = NearMiss(math.inf, attempt, attempt.script.aim, source, move)
+                self._note_miss(gap, tried, outcome)
+            yield from self._linked(gap, source, attempt, outcome, move)
+        if is_promising:
+            self.progress[gap].promising |= {index}
+
+    def _linked(
+        self, gap: Gap, source: int, attempt: Attempt, outcome: Trial | Failure, move: Move
+    ) -> Iterator[NavLink | float | None]:
+        graph, link = self.graph, None
+        if isinstance(outcome, Trial):
+            link = graph.link(source, attempt, outcome, move.label, move.traversal)
+        if link:
+            apart = math.dist(*graph.position[[link.target, gap.pairs[0][1]]].tolist())
+            is_beside = apart < _WALKED * graph.context.settings.size
+            self.progress[gap].has_led_on |= is_beside or self._area[link.target] == gap.target
+        yield link if link and self.add(link) else None
+        if link and link.target < graph.patches:
+            yield from self._onwards(link.target, gap)
+
+    def _note_miss(self, gap: Gap, tried: NearMiss, outcome: Trial | Failure) -> None:
+        progress = self.progress[gap]
+        if isinstance(outcome, Failure) and outcome.nearest is not None:
+            distance = miss(outcome.nearest, tried.aim)
+            if progress.nearest is None or distance <= progress.nearest.distance:
+                progress.nearest = tried._replace(distance=distance)
 
     def _doubt(self, gap: Gap, call: CloseCall) -> None:
-        if gap.call is None or call.margin > gap.call.margin:
-            gap.call = call
+        progress = self.progress[gap]
+        if progress.call is None or call.margin > progress.call.margin:
+            progress.call = call
 
     def _onwards(self, landed: int, gap: Gap) -> Iterator[NavLink | float | None]:
         """A small top has several patches, and a jump at one may land on another."""

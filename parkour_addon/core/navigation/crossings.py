@@ -1,7 +1,6 @@
 """Measures the way from one node to another exactly, and says which envelopes span it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from mathutils import Vector
@@ -14,16 +13,13 @@ from ..sim.context import height_of
 from ..sim.envelope import Crossing, Envelope
 from ..sim.mode import NavNode
 from ..sim.move import Move
+from .clearance import CHEST, CLEAR, Clearance
 from .graph import Graph
 from .ground.tile import Mark
 from .squeezes import too_low, too_narrow
 
 # Metres at size 1.
 _PATCH = 0.4  # the most from the middle of a patch's rim to its ends
-_CLEAR = 0.4  # from an edge to a body that rises or falls past it
-_HANGING = 1.7  # from a hold down to the feet
-_KNEE, _CHEST, _HEAD = 0.33, 1.1, 1.5  # of the rays that stand for a body in flight
-_BENDS = (1.0, -1.0, 2.0, -2.0)  # to the side, for a flight that is steered round a corner
 _LOOKS = 3.0
 
 
@@ -42,15 +38,18 @@ class Crossings:
         self.bounds, self._graph, self._context = bounds, graph, graph.context
         self._size, self._world = graph.context.settings.size, graph.context.world
 
-    def sighting(self, source: int, target: int) -> Sighting | None:
-        """None if no move could take it."""
+    def sighting(self, source: int, target: int, is_solid: bool = False) -> Sighting | None:
+        """None if no move could take it. If it `is_solid`, a free flight needs room for a body."""
         graph = self._graph
         if graph.node(target) is None or self._start(source) is None:
             return None
-        key = ("sighting", self.key(source), self.key(target))
+        if is_solid:
+            seen = self.sighting(source, target)
+            if seen is None or all(self.bounds[i].envelope.is_ruled for i, _ in seen.margins):
+                return seen
         return graph.memo.recall(
-            key,
-            lambda: self._sighting(source, target),
+            ("sighting", self.key(source), self.key(target), is_solid),
+            lambda: self._sighting(source, target, is_solid),
             lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target])),
             _LOOKS * self._size,
         )
@@ -68,7 +67,7 @@ class Crossings:
             edge = self._nearest(target, lip)
             lip = self._nearest(source, edge)
         across, rise = flat(edge - lip), edge.z - lip.z
-        if across.length < _CLEAR * self._size:
+        if across.length < CLEAR * self._size:
             inward, outward = -Vector(graph.outward[target]), Vector(graph.outward[source])
             ways = (inward, outward) if rise > 0.0 else (outward, inward)
             onward = flat(end.position - start.position)
@@ -115,13 +114,13 @@ class Crossings:
             if (envelope.from_hold, envelope.to_hold) == ends and not envelope.crawls:
                 yield index, bound
 
-    def _sighting(self, source: int, target: int) -> Sighting | None:
+    def _sighting(self, source: int, target: int, is_solid: bool) -> Sighting | None:
         if (crossing := self.between(source, target)) is None:
             return None
         span = crossing.span
         if source < self._graph.patches and self._graph.atlas.marks[source] & Mark.CHUTE:
             span -= self._chute(crossing)
-        margins = []
+        margins, clearance = [], self.clearance(source, target, crossing)
         for index, (_, envelope) in self.matching(crossing):
             length = span if envelope.flight else crossing.span
             if (margin := envelope.margin(self._context, crossing, length)) < 0.0:
@@ -129,9 +128,9 @@ class Crossings:
             if not envelope.flight and (envelope.from_hold or envelope.to_hold):
                 is_refused = envelope.explain and envelope.explain(self._context, crossing)
                 margins += [] if is_refused else [(index, margin)]
-            elif self.is_clear(source, target, crossing, envelope):
+            elif clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
                 margins.append((index, margin))
-            elif not envelope.is_ruled and (bend := self._bend(crossing, envelope)):
+            elif not envelope.is_ruled and (bend := clearance.bend(envelope, is_solid)):
                 if not margins:
                     crossing = crossing._replace(
                         facing=flat(bend - crossing.lip).normalized(), way=(bend,)
@@ -150,44 +149,9 @@ class Crossings:
             spot, length = hit.point, length + capsule.radius
         return length
 
-    def is_clear(self, source: int, target: int, crossing: Crossing, envelope: Envelope) -> bool:
-        """Whether some line that the move could follow meets no wall. It errs towards yes."""
-        first, last = self._feet(crossing.start), self._feet(crossing.end)
-        out, back = (
-            at_height(rim + Vector(self._graph.outward[node]) * (_CLEAR * self._size), feet.z)
-            for node, rim, feet in ((source, crossing.lip, first), (target, crossing.edge, last))
-        )
-        top = max(first.z, last.z)
-        highest = (
-            first.z
-            + envelope.highest
-            - _HANGING * self._size * (envelope.to_hold - envelope.from_hold)
-        )
-        ways: list[tuple[Vector, ...]] = [(first, out, back, last)]
-        if first.z > last.z:
-            ways += [
-                (first, out, at_height(out, last.z), last),
-                (first, out, at_height(back, top), back, last),
-            ]
-        for height in (top, (top + highest) / 2, highest) if highest > top else (top,):
-            ways.append(
-                (
-                    first,
-                    at_height(first, height),
-                    at_height(back, height),
-                    at_height(last, height),
-                    last,
-                )
-            )
-        if not envelope.flight:
-            return any(self._is_open(way, (_KNEE,)) for way in ways)
-        is_upright = not (crossing.start.is_low or envelope.from_hold or envelope.to_hold)
-        heights = (_KNEE, _CHEST, _HEAD) if is_upright else (_KNEE, _CHEST)
-        return any(self._is_open(way, heights) and self._is_wide(way) for way in ways)
-
-    def _is_wide(self, way: Sequence[Vector]) -> bool:
-        lift = UP * (_CHEST * self._size)
-        return not any(too_narrow(self._context, a + lift, b + lift) for a, b in pairwise(way))
+    def clearance(self, source: int, target: int, crossing: Crossing) -> Clearance:
+        outward = [Vector(self._graph.outward[node]) for node in (source, target)]
+        return Clearance(self._context, crossing, outward)
 
     def squeeze(self, crossing: Crossing) -> tuple[Vector, Refusal] | None:
         """An opening on the straight way between two floors, which is too low or too narrow."""
@@ -201,34 +165,7 @@ class Crossings:
         if move is None and (low_walk := context.character.low_walk):
             move, stance = low_walk, low_walk.stance
         action = move and context.character.first_playable(move.id)
-        needed, lift = height_of(context.settings, stance), UP * (_CHEST * self._size)
-        if self._is_open((first, last), (_CHEST,)):
+        needed, lift = height_of(context.settings, stance), UP * (CHEST * self._size)
+        if not ray_between(self._world, first + lift, last + lift):
             return too_narrow(context, first + lift, last + lift)
         return too_low(context, first, last, needed, action.name if action else "the body")
-
-    def _bend(self, crossing: Crossing, envelope: Envelope) -> Vector | None:
-        if not self._context.settings.air_control or crossing.start.point is not None:
-            return None
-        first, last = self._feet(crossing.start), self._feet(crossing.end)
-        middle = at_height(crossing.lip.lerp(crossing.edge, 0.5), max(first.z, last.z))
-        for aside in _BENDS:
-            bend = middle + right_of(crossing.facing) * (aside * self._size)
-            length = flat(bend - crossing.lip).length * 2
-            way, heights = (first, bend, last), (_KNEE, _CHEST, _HEAD)[: 3 - envelope.to_hold]
-            is_spanned = envelope.margin(self._context, crossing, length) >= 0.0
-            if is_spanned and self._is_open(way, heights) and self._is_wide(way):
-                return bend
-        return None
-
-    def _feet(self, node: NavNode) -> Vector:
-        if node.point is None:
-            return node.position
-        return node.position + (node.normal * _CLEAR - UP * (_HANGING - _KNEE)) * self._size
-
-    def _is_open(self, way: Sequence[Vector], heights: Sequence[float]) -> bool:
-        for height in heights:
-            lift = UP * (height * self._size)
-            for start, end in pairwise(way):
-                if start != end and ray_between(self._world, start + lift, end + lift):
-                    return False
-        return True

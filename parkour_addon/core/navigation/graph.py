@@ -151,10 +151,8 @@ class Graph:
             ways = ([end.position], [via, end.position])
             return next((len(w) for w in ways if self.places.walks(start, w, is_low)), None)
 
-        key, margin = (
-            (start.position[:], via[:], end.position[:]),
-            _LOOKS * self.context.settings.size,
-        )
+        key = (start.position[:], via[:], end.position[:], is_low)
+        margin = _LOOKS * self.context.settings.size
         if (legs := self.memo.recall(key, find, lambda _: [via], margin)) is None:
             return None
         link = self._run(source, target, (end.position - start.position).length, is_low)

@@ -14,7 +14,7 @@ from itertools import count
 import numpy as np
 
 from ..progress import Steps
-from .bridges import Bridges, CloseCall, Gap
+from .bridges import Bridges, CloseCall, Gap, Progress
 from .ground.arrays import Bools
 from .links import NavLink, flood
 
@@ -22,8 +22,12 @@ from .links import NavLink, flood
 _NEXT_CHUNK = 0.3  # a gap that is easier than this is tried before the rest of an area is read
 _UNPROVED = 1.0  # for a gap whose far side has yet to be reached itself
 _THOROUGH = 3.0  # for a second, thorough search of a gap
+_MISSED, _AGAIN = 2.0, 0.1  # for varying a leap: by each metre that it missed by, and each round
+_HOPELESS = 1.2  # metres at size 1 from its aim: such a leap is not varied
+_MOST_EFFORT = 12  # at one gap
 # Once an area is known to be at least a close call, a search makes only so much more effort.
-_MOST_FAILURES = (50, 400)  # attempts at gaps that a player might cross; and for a patient search
+_MOST_FAILURES = (50, 800)  # attempts at gaps that a player might cross; and for a patient search
+_REFUSAL = 0.2  # of an attempt, for one at any other gap, since that takes less time
 _MOST_AREAS = 250  # that it works back through
 _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be reached at all
 _MOST_GLANCED = 6  # failed attempts, in a glance
@@ -58,7 +62,7 @@ class Reach:
             self.calls = {each: self.calls[each] for each in self._settled & self.calls.keys()}
         if area not in self.reached and area not in self.missed:
             self._catch_up()
-            yield from _Search(self, area).steps(_MOST_FAILURES[is_patient])
+            yield from _Search(self, area, is_patient).steps()
             self._settled |= self.calls.keys() & {area} if is_patient else set()
         if area in self.reached:
             return Reachability.REACHED
@@ -126,14 +130,15 @@ class Reach:
 class _Search:
     """From one area back towards what is reached, by the easiest gaps first."""
 
-    def __init__(self, reach: Reach, goal: int) -> None:
+    def __init__(self, reach: Reach, goal: int, is_patient: bool = False) -> None:
+        self._is_patient = is_patient
         self._reach, self._bridges, self._goal = reach, reach.bridges, goal
         self._queue: list[tuple[float, int, Gap | int]] = []  # gaps, and chunks to find them in
-        self._order, self._failures = count(), 0
+        self._order, self._failures = count(), 0.0
         self._seen, self._chunks, self._read_chunks = set[int](), set[int](), 0
         self._parked: dict[int, list[Gap]] = defaultdict(list)  # until their near sides matter
         self._waiting: dict[int, list[Gap]] = defaultdict(list)  # for their far sides
-        self._due = set[Gap]()  # for their thorough searches
+        self._due: dict[Gap, int] = {}  # the effort that each has been queued for
         self._doubts: list[tuple[int, CloseCall]] = []
         self._followed = 0  # how many of the doubts have been followed towards the goal
         self._calls: dict[int, CloseCall] = {}
@@ -146,11 +151,11 @@ class _Search:
             if not isinstance(item, Gap):
                 if self._read_chunks < _MOST_UNBOUNDED:
                     self._read(item, cost, self._reach.is_reached)
-                yield 0.0
-            elif not item.effort:
+            elif self._bridges.is_possible(item) and not self._bridges.progress[item].effort:
                 yield from self._cross(item, cost)
+            yield 0.0
 
-    def steps(self, most: int) -> Steps[None]:
+    def steps(self) -> Steps[None]:
         reach, reached = self._reach, self._reach.reached
         self._open(self._goal, 0.0)
         while self._queue and self._goal not in reached:
@@ -159,7 +164,7 @@ class _Search:
             if not reach.possible[self._goal]:
                 reach.missed |= {area for area in self._seen if not reach.possible[area]}
                 return
-            if self._failures > most or len(self._seen) > _MOST_AREAS:
+            if self._failures > _MOST_FAILURES[self._is_patient] or len(self._seen) > _MOST_AREAS:
                 yield from self._follow_doubts()
                 if self._goal in self._calls:
                     break
@@ -199,7 +204,7 @@ class _Search:
         self._read_chunks += 1
         for gap in self._bridges.gaps(chunk, self._reach.backwards, beyond):
             far, near = self._ends(gap)
-            if near in reached or gap.is_possible is False:
+            if near in reached:
                 continue
             if near in self._seen:
                 self._push(cost - _NEXT_CHUNK + gap.cost + _UNPROVED * (far not in reached), gap)
@@ -211,7 +216,9 @@ class _Search:
         if near in reach.reached or not reach.possible[far]:
             return
         if far in reach.reached:
-            yield from self._cross(gap, cost)
+            if self._bridges.is_possible(gap):
+                yield from self._cross(gap, cost)
+            yield 0.0
         elif far in self._seen or (far in reach.missed and far not in reach.calls):
             self._waiting[far].append(gap)
             if far in self._calls:
@@ -219,7 +226,7 @@ class _Search:
             elif far not in self._seen:
                 reach.before[near].add(far)
         else:
-            if self._bridges.is_possible(gap):
+            if (yield from self._bridges.is_open(gap)):
                 self._waiting[far].append(gap)
                 reach.before[near].add(far)
                 if far in reach.calls:
@@ -230,22 +237,36 @@ class _Search:
             yield 0.0
 
     def _cross(self, gap: Gap, cost: float) -> Steps[None]:
-        reach, near = self._reach, self._ends(gap)[1]
-        if gap.effort == 1 and gap not in self._due:
-            self._due.add(gap)
-            if gap.is_worth_more:
-                self._push(cost + _THOROUGH - min(gap.call.margin if gap.call else 0.0, 1.0), gap)
-        elif gap.effort < 2:
+        reach, near, progress = self._reach, self._ends(gap)[1], self._bridges.progress[gap]
+        if progress.effort and self._due.get(gap) != progress.effort:
+            self._due[gap] = progress.effort
+            if (wait := self._wait(progress)) is not None:
+                self._push((cost if progress.effort == 1 else gap.cost) + wait, gap)
+        else:
             for link in self._bridges.prove(gap):
-                self._failures += gap.call is not None and link is None
+                self._failures += (link is None) * (1.0 if progress.call else _REFUSAL)
                 yield 0.0
                 if isinstance(link, NavLink) and (ends := reach.ends(link))[0] in reach.reached:
                     self._gain(ends[1])
                     if near in reach.reached:
                         return
             self._push(cost, gap)
-        if gap.call:
-            self._doubts.append((near, gap.call))
+        if progress.call:
+            self._doubts.append((near, progress.call))
+
+    def _wait(self, progress: Progress) -> float | None:
+        """What the next effort at a gap costs. None if no more is worth making."""
+        if progress.effort == 1:
+            margin = min(progress.call.margin if progress.call else 0.0, 1.0)
+            return _THOROUGH - margin if progress.promising else None
+        if not self._is_patient or progress.nearest is None or progress.effort > _MOST_EFFORT:
+            return None
+        miss = progress.nearest.distance / self._bridges.graph.context.settings.size
+        return (
+            _THOROUGH + miss * _MISSED + progress.effort * _AGAIN - 2.0
+            if miss < _HOPELESS
+            else None
+        )
 
     def _gain(self, area: int) -> None:
         for gained in self._reach.gain(area):

@@ -23,10 +23,13 @@ _STEPS_IN_A_SLICE = 20
 _SLOWED = 0.95  # of its speed: the edge guard has begun to stop a runner
 _LOST = 1.0  # seconds in which a slide gets no further along its way
 _PATIENCE = 0.4  # seconds without headway
+_MOST_PINNED = 4  # steps
+_STEADY = 1.1  # of the drive a step before
 _WELL_FACED = 0.9  # of the approach angle
 _TOUCHDOWN = 3  # steps before a hard landing at which the stick is let go, so as not to roll
 # Metres at size 1.
 _FORESIGHT = 1.0  # past the mark: where the runner aims, which brings it onto the line
+_OVERRUN = 3.0  # past the mark: there is no edge here to jump from
 _MISSED = 0.6  # under the aim
 _PASSED = 0.45  # from a point of the way
 _HEADWAY = 0.002  # in a step
@@ -75,7 +78,23 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         aloft += STEP * (state.name == AIR)
         is_still = (trace.state.position - state.position).length < _HEADWAY * settings.size
         waited = waited + STEP if is_still and not state.mode.fitted else 0.0
+        if is_still and _is_pinned(state, trace.state):
+            waited += _PATIENCE / _MOST_PINNED
+        past = (state.position - script.mark).dot(attempt.facing) if script.mark else 0.0
+        if not is_pressed and state.is_on_foot and past > _OVERRUN * settings.size:
+            break
     return trace, False
+
+
+def _is_pinned(before: State, after: State) -> bool:
+    """Whether a runner pushes against something, and is no longer turning or speeding up."""
+    if (
+        not (before.is_on_foot and after.is_on_foot)
+        or before.mode.locked
+        or before.yaw != after.yaw
+    ):
+        return False
+    return after.mode.drive.length < before.mode.drive.length * _STEADY + NEGLIGIBLE
 
 
 def _running_up(pilot: Pilot, state: State, attempt: Attempt, script: Script) -> Inputs:
@@ -115,7 +134,12 @@ def _steering(
         max(0.0, rising**2 + 2 * settings.gravity * (state.position.z - script.aim.z))
     )
     seconds = (rising + landing) / settings.gravity
-    if landing > settings.roll_landing_speed * 0.95 and seconds < _TOUCHDOWN * STEP:
+    # A body that may fall short keeps its speed up to the last step.
+    is_short = away.length > flat(state.velocity).length * seconds + settings.capsule_skin
+    if (
+        landing > settings.roll_landing_speed * 0.95
+        and seconds < (1 if is_short else _TOUCHDOWN) * STEP
+    ):
         return ZERO
     needed = away / max(seconds, _TOUCHDOWN * STEP)
     if not settings.air_control:

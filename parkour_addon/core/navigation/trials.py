@@ -19,6 +19,7 @@ from ..sim.state import RESPAWN, Start, State
 from .memo import Memo
 from .pilot import Pilot, Trace, towards
 from .scripts import LONGEST_MOVE, play
+from .variations import miss
 
 _LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
@@ -37,6 +38,7 @@ class Trial(NamedTuple):
 class Failure(NamedTuple):
     refusals: tuple[Refusal, ...]  # none if something began
     last: Vector  # the body's position
+    nearest: Vector | None = None  # to its aim, of a scripted leap that left the ground
 
 
 class Trials:
@@ -47,13 +49,16 @@ class Trials:
 
     def of(self, attempt: Attempt) -> Steps[Trial | Failure]:
         settings = self.controller.context.settings
+        # A press at an edge looks for a landing ahead.
         is_aimed_far = attempt.origin.contact and not attempt.is_held
+        ahead = attempt.facing * (settings.gap_width if is_aimed_far else 0.0)
+        press = (attempt.script and attempt.script.mark) or attempt.position
 
-        def near(outcome: Trial | Failure) -> tuple[Vector, Vector]:
+        def near(outcome: Trial | Failure) -> tuple[Vector, ...]:
             last = outcome.last if isinstance(outcome, Failure) else outcome.end.position
-            return attempt.position, last
+            return attempt.position, press + ahead, last
 
-        margin = _LOOKS * settings.size + (settings.gap_width if is_aimed_far else 0.0)
+        margin = _LOOKS * settings.size
         return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)
 
     def refusals(self, attempt: Attempt) -> tuple[Refusal, ...]:
@@ -71,7 +76,9 @@ class Trials:
             starts = [state.started for state in states if state.started]
             if not has_arrived:
                 refusal = trace.state.refusal if attempt.script.is_fitted else None
-                return Failure((refusal,) if refusal else (), trace.state.position)
+                flight, aim = (e.position for e in states if e.name == AIR), attempt.script.aim
+                nearest = min(flight, key=lambda feet: miss(feet, aim), default=None)
+                return Failure((refusal,) if refusal else (), trace.state.position, nearest)
             return _trial(context, trace.state, (len(states) - 1) * STEP, starts)
         if attempt.is_held:
             situation = Situation(context, ready_for(controller, attempt))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
+from ...navigation.bridges import CloseCall
 from ...navigation.graph import Graph
 from ...navigation.ground.arrays import Ints, components
 from ...navigation.ground.tile import Mark
@@ -24,6 +25,11 @@ class Place(NamedTuple):
     area: float  # in m², seen from above
     position: Vector
     name: str
+
+
+class Trap(NamedTuple):
+    regions: set[int]
+    way_out: CloseCall | None  # that a player might find, though the search did not
 
 
 def area_of(graph: Graph, regions: Collection[int]) -> float:
@@ -104,7 +110,7 @@ def islands(graph: Graph, regions: Iterable[int]) -> list[list[int]]:
     ]
 
 
-def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[set[int]]]:
+def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[Trap]]:
     """The reached regions from which neither the start nor any of the `ends` can be reached.
 
     Where a run leads on from one such region to another, only the last is the trap.
@@ -121,4 +127,8 @@ def trap_steps(reach: Reach, ends: Iterable[int]) -> Steps[list[set[int]]]:
     lost -= safe.reached
     onward = {region: Reach(bridges, [region]).reached & lost for region in lost}
     last = {region for region in lost if all(region in onward[other] for other in onward[region])}
-    return list(parts(last, lambda region: iter(onward[region])))
+    traps = []
+    for trap in parts(last, lambda region: iter(onward[region])):
+        calls = (safe.calls[region] for region in sorted(trap) if region in safe.calls)
+        traps.append(Trap(trap, max(calls, key=lambda each: each.margin, default=None)))
+    return traps

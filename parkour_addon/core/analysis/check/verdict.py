@@ -82,9 +82,11 @@ class Verdict:
         traps = yield from between(
             0.5, 0.8, trap_steps(reach, [int(graph.area[self.start]), *ends])
         )
-        self.trapped = self.trapped.union(*traps)
-        for place in sorted((place_of(graph, trap) for trap in traps), key=lambda e: -e.area):
-            text = f"{shown_area(place.area)} on '{place.name}' can be entered but not left"
+        self.trapped = self.trapped.union(*(trap.regions for trap in traps))
+        places = [(place_of(graph, trap.regions), trap.way_out) for trap in traps]
+        for place, call in sorted(places, key=lambda each: -each[0].area):
+            rest = f", and leaving it is a close call: {call}" if call else " but not left"
+            text = f"{shown_area(place.area)} on '{place.name}' can be entered{rest}"
             self.findings.append(Finding(FindingKind.TRAP, text, place.position, place.name))
         yield 0.8
         yield from between(0.8, 0.8, verdict_steps(reach))  # again, after any chance landing

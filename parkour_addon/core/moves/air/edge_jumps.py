@@ -154,7 +154,8 @@ class GapJump(Move):
 
         def is_in_band(context: CharacterContext, crossing: Crossing) -> bool:
             lowest = -settings.gap_drop - settings.step_height
-            return crossing.rise >= lowest and crossing.span > context.capsule.radius
+            is_a_gap = crossing.rise >= lowest and crossing.span > context.capsule.radius
+            return is_a_gap and is_guarded_edge(context, crossing)
 
         flight = Flight(settings.run_speed, lift_for(settings.gravity, settings.gap_apex), 0.0)
         return [

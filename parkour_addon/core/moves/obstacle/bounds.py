@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...collision.scanner import DEEPEST, HIGHEST, LANDING_FALL
-from ...geometry import UP, flat, right_of, yaw_rotation
-from ...sim.actions import Action, Finish
+from ...geometry import UP, at_height, flat, right_of, yaw_rotation
+from ...sim.actions import Action, Band, Finish
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.site import Attempt, Script
 
 _LEAST_TOP = 1.4  # in capsule radii: a little less than an action needs
+_SEARCHED = 0.8  # in capsule radii: of the spheres that look for something to vault
 _LANDING = 3.0  # in capsule radii: the farthest past an obstacle that its landing begins
 _INWARDS = 0.5  # of the way from an edge to the middle of its patch
 _ASKEW = (math.radians(30.0), math.radians(-30.0))
@@ -34,7 +36,10 @@ def obstacle_envelopes(context: CharacterContext, actions: Sequence[Action]) -> 
             lowest = settings.step_height / 2
             envelopes.append(Envelope.box(sight, lowest, highest, _onto, holds_for=_has_a_top))
         elif finish is Finish.BEYOND:
-            envelopes.append(Envelope.box(span, -LANDING_FALL * size, highest, _attempts))
+            heights = Band(min(action.height.low for action in same), highest)
+            crosses = partial(_has_an_obstacle, heights)
+            fall = LANDING_FALL * size
+            envelopes.append(Envelope.box(span, -fall, highest, _attempts, holds_for=crosses))
         else:
             fall = LANDING_FALL * size
             envelopes.append(Envelope.box(span, -fall, fall, _attempts))
@@ -55,6 +60,27 @@ def _has_a_top(context: CharacterContext, crossing: Crossing) -> bool:
         and capsule.ground(knee + way * depth, capsule.step_height * 3)
         for way in ways
     )
+
+
+def _has_an_obstacle(heights: Band, context: CharacterContext, crossing: Crossing) -> bool:
+    """Whether anything lies across the way that is high enough to vault, and to come down from."""
+    radius, start = (
+        context.capsule.radius * _SEARCHED,
+        at_height(crossing.start.position, crossing.lip.z),
+    )
+    across = flat(crossing.end.position - start)
+    way, length = across.normalized(), across.length
+    lowest = max(heights.low, max(0.0, crossing.rise) + context.capsule.step_height) + radius / 2
+    for level in range(math.ceil((heights.high + radius - lowest) / (radius * 1.5))):
+        line, along = start + UP * (lowest + level * radius * 1.5), 0.0
+        while along <= length:
+            centre = line + way * along
+            if (touch := context.world.nearest(centre, length - along + radius)) is None:
+                break
+            if (room := (touch.point - centre).length) < radius:
+                return True
+            along += math.sqrt(room**2 - (radius * 0.75) ** 2)
+    return False
 
 
 def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:

@@ -12,6 +12,7 @@ from . import (
     check,
     climb,
     clips,
+    colliders,
     controls,
     editor,
     exchange,
@@ -28,7 +29,7 @@ from .common.hooks import Hooks
 _FEATURES = (
     *(jobs, controls, play, preview, exchange),
     # Panels appear in this order, and the action editor is long enough to hide any that follow it.
-    *(sidebar, rig, clips, climb, routes, takes, check, editor),
+    *(sidebar, colliders, rig, clips, climb, routes, takes, check, editor),
 )
 _registered = ExitStack()
 

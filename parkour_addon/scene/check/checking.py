@@ -13,6 +13,7 @@ from ...core.navigation.targets import RouteTarget
 from ...core.progress import Steps, between, finished, without_long_pauses
 from ...core.sim.inputs import STEP
 from ..data.access import current_scene
+from ..level.doubts import DoubtKind
 from ..level.missing import require_whole_level
 from ..routes.finder import Marker, RouteFinder, finder_steps, target_of, targets_of
 from ..routes.finding import NoRoute, proving
@@ -76,6 +77,9 @@ def _checking(
         f"'{name}' lies far outside the rest of the level, so it was taken for a sky and not "
         "checked. Turn its Collide off, and Play leaves it out too."
         for name in explorer.skies
+        if not any(
+            doubt.kind is DoubtKind.SKY and name in doubt.colliders for doubt in finder.doubts
+        )
     )
     return Report(finder, verdict, findings, all_goals, checked, notices), verdict
 

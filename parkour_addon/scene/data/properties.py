@@ -14,6 +14,11 @@ _RAY_SOURCES = {
     "SCENE": "Cast the scanner's rays into the live scene. Slows down as objects are added",
     "CACHED": "Cast all rays into a copy of the level that is made at the start",
 }
+_DOUBTFUL_PARTS = {
+    "WARN": "They collide, and Play, the check and What Collides point them out",
+    "KEEP": "They are meant to collide, and are not pointed out",
+    "IGNORE": "They do not collide, while the rest of the object does",
+}
 SMALLEST_SIZE, LARGEST_SIZE = 0.001, 1000.0
 
 
@@ -67,6 +72,12 @@ class ObjectProperties(fields.Declared, bpy.types.PropertyGroup):
     format_version: int = fields.format_version()
     tag: str = _tag("this object")
     collide: bool = _collide("this object")
+    doubtful: str = fields.choice(
+        "Doubtful",
+        "For parts that look like a wire volume, foliage or a sky",
+        "WARN",
+        _DOUBTFUL_PARTS,
+    )
     is_character: bool = fields.switch(
         "Character", "This armature can be played", False, update=fields.stamp
     )

@@ -1,13 +1,19 @@
 """Decides which objects collide, with which tags, and which can move."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import bpy
 
 from ..data.access import pose_bones, reachable
-from ..data.properties import collection_properties, is_character, object_properties
+from ..data.properties import (
+    collection_properties,
+    is_character,
+    object_properties,
+    scene_properties,
+)
+from .conventions import Hulls, find_cutters, find_hulls
 from .evaluation import Piece
 
 
@@ -34,10 +40,21 @@ class CollisionRules:
         }
         self._traits: dict[bpy.types.Object, Traits] = {}
         self._members: dict[bpy.types.Collection, list[bpy.types.Object]] = {}
+        has_conventions = scene_properties(scene).collision_collection is None
+        self._cutters = find_cutters() if has_conventions else set()
+        # A hull that is switched off leaves its mesh to collide.
+        self.hulls: Hulls = {
+            hull: mesh
+            for hull, mesh in (find_hulls(scene) if has_conventions else {}).items()
+            if self.own_traits(hull).collides
+        }
 
     def traits(self, piece: Piece) -> Traits:
         """Joins those of a piece's source with those of every object that instances it."""
-        chain = [self.own_traits(each) for each in (piece.source, *self._instancers(piece))]
+        return self.joined_traits((piece.source, *self._instancers(piece)))
+
+    def joined_traits(self, objects: Sequence[bpy.types.Object]) -> Traits:
+        chain = [self.own_traits(each) for each in objects]
         return Traits(
             collides=all(each.collides for each in chain),
             of_character=any(each.of_character for each in chain),
@@ -72,8 +89,9 @@ class CollisionRules:
             marks: list[Any] = [object_properties(owner), *map(collection_properties, collections)]
             carriers = reachable(owner, _carriers_of)
             of_character = owner in self._bone_shapes or any(map(is_character, carriers))
+            is_on = owner not in self._cutters and all(mark.collide for mark in marks)
             self._traits[owner] = Traits(
-                collides=not of_character and all(mark.collide for mark in marks),
+                collides=is_on and not of_character,
                 of_character=of_character,
                 moves=can_move(owner),
                 tags=tuple(tag for mark in marks if (tag := mark.tag.strip())),
@@ -92,6 +110,11 @@ def _carriers_of(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:
 
 def can_move(owner: bpy.types.Object) -> bool:
     return any(map(is_animated, movers_of(owner)))
+
+
+def drivers_of(owner: bpy.types.Object) -> set[bpy.types.Object]:
+    """The animated objects that move it. Two objects with the same ones move together."""
+    return set(filter(is_animated, movers_of(owner)))
 
 
 def movers_of(owner: bpy.types.Object) -> list[bpy.types.Object]:

@@ -70,7 +70,7 @@ class SceneWorld:
             return collider
         # Blender names only an instance's source; the trees know which instance is there.
         for touch in self.trees.overlap(point, _SAME_SURFACE):
-            if self._level.sources[touch.collider.index] == source:
+            if self._level.parts[touch.collider.index].source == source:
                 return touch.collider
         return None
 

@@ -61,6 +61,7 @@ class LevelCache:
     def __init__(self) -> None:
         self.shapes: dict[bytes, Shape] = {}
         self.regions: dict[tuple[bytes, ...], Triangles] = {}
+        self.loose_cards: dict[bytes, int] = {}  # how many each shape is made of
 
     def shape_of(self, mesh: bpy.types.Mesh) -> Shape:
         faces = read_array(mesh.polygons, "loop_start", np.int32)

@@ -4,16 +4,16 @@ That is where a bake begins too, so a baked run and the platforms' own keys agre
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from ...core.collision.cached import CachedWorld, is_identical
-from ..data.access import depsgraph_of
+from ..data.access import depsgraph_of, present
 from ..data.channels import read_transform, write_transform
 from ..data.guards import is_deleted
 from ..data.units import frames_per_second
@@ -35,12 +35,20 @@ def _rigid(matrix: Matrix, scale: float = 1.0) -> Matrix:
     return Matrix.LocRotScale(location * scale, rotation, None)
 
 
+class Motion(NamedTuple):
+    """How to find a moving collider's matrix on another frame."""
+
+    key: _Key  # of the piece that it follows; with an empty path, any object will do
+    relative: Matrix | None  # its matrix in that piece's space; None if it is that piece
+    offset: Matrix | None  # its matrix in its owner's space; None if that may change
+
+
 class Mover:
     """Where it is and its shape depend on its matrix alone, never on the steps that it skipped."""
 
-    def __init__(self, placed: PlacedShape, owner: bpy.types.Object, offset: Matrix | None) -> None:
-        """`offset` is its matrix in its owner's space; None if that may change."""
-        self.placed, self.owner, self.offset = placed, owner, offset
+    def __init__(self, placed: PlacedShape, owner: bpy.types.Object, motion: Motion) -> None:
+        self.placed, self.owner = placed, owner
+        self.key, self.relative, self.offset = motion
         self._to_start = _rigid(placed.matrix, placed.metres_per_unit).inverted_safe()
         self._stretch, self.displacement = _stretch_of(placed.matrix), Matrix.Identity(4)
         self._last, self._growth = placed.matrix, _NO_GROWTH
@@ -90,13 +98,13 @@ class Timeline:
         scene: bpy.types.Scene,
         view_layer: bpy.types.ViewLayer,
         trees: CachedWorld,
-        movers: Mapping[_Key, Mover],
+        movers: Sequence[Mover],
     ) -> None:
         self._scene, self._view_layer, self._trees, self._movers = scene, view_layer, trees, movers
-        self._owners = list(dict.fromkeys(mover.owner for mover in movers.values()))
+        self._owners = list(dict.fromkeys(mover.owner for mover in movers))
         self._start, self._rate = scene.frame_start, frames_per_second(scene)
         self._frame = self._frame_before = float(self._start)
-        self._evaluated: dict[_Key, Mover] | None = None  # None until the first step
+        self._evaluated: list[Mover] | None = None  # None until the first step
         # Rigid bodies move only in the scene whose world holds them.
         self.needs_own_scene = any(map(is_simulated, self._owners))
         self._simulated = self._start - 1
@@ -117,11 +125,11 @@ class Timeline:
         if self._evaluated:
             self._evaluate(self._evaluated)
 
-    def _schedule(self) -> dict[_Key, Mover]:
+    def _schedule(self) -> list[Mover]:
         """Leaves keyed movers for the trees to ask for. It returns those that need a depsgraph."""
-        render, motions, others = self._scene.render, KeyedMotions(), {}
+        render, motions, others = self._scene.render, KeyedMotions(), []
         is_remapped = render.frame_map_old != render.frame_map_new
-        for key, mover in self._movers.items():
+        for mover in self._movers:
             motion = None if is_remapped else motions.of(mover.owner)
             if motion is not None and (offset := mover.offset) is not None:
                 sweep = mover.sweep(motion, offset)
@@ -129,8 +137,8 @@ class Timeline:
                     catch_up = partial(self._catch_up, mover, motion, offset)
                     self._trees.schedule(mover.placed.collider, sweep, catch_up)
                     continue
-            others[key] = mover
-        self._owners = list(dict.fromkeys(mover.owner for mover in others.values()))
+            others.append(mover)
+        self._owners = list(dict.fromkeys(mover.owner for mover in others))
         return others
 
     def _catch_up(self, mover: Mover, motion: KeyedMotion, offset: Matrix) -> None:
@@ -143,7 +151,7 @@ class Timeline:
         for matrix in matrices:
             mover.follow(matrix, self._trees)
 
-    def _evaluate(self, movers: Mapping[_Key, Mover]) -> None:
+    def _evaluate(self, movers: Sequence[Mover]) -> None:
         if self.needs_own_scene:
             self._simulate()
             view_layer = self._view_layer
@@ -151,13 +159,18 @@ class Timeline:
             scratch = self._ready_scratch()
             set_frame(scratch, self._frame)
             view_layer = scratch.view_layers[0]
-        found = {}
-        for piece in pieces(depsgraph_of(view_layer)):
+        found, depsgraph = {}, depsgraph_of(view_layer)
+        for piece in pieces(depsgraph):
             uid, path = piece.key
             found[self._originals.get(uid, uid), path] = piece.matrix
-        for key, matrix in found.items():
-            if mover := movers.get(key):
-                mover.follow(matrix, self._trees)
+        if any(mover.key not in found for mover in movers):  # It may follow an empty.
+            for each in depsgraph.objects:
+                uid = present(each.original).session_uid
+                found.setdefault((self._originals.get(uid, uid), ()), each.matrix_world.copy())
+        for mover in movers:
+            if (matrix := found.get(mover.key)) is not None:
+                relative = mover.relative
+                mover.follow(matrix if relative is None else matrix @ relative, self._trees)
 
     def show(self, scene: bpy.types.Scene | None = None) -> None:
         """Puts the level's scene, or another that shows its objects, on the colliders' frame."""
@@ -217,7 +230,7 @@ class HeldFrame:
         self._scene, self._camera = scene, scene.camera  # markers can switch it
         self._frame = scene.frame_float
         self._transforms = {
-            each: [read_transform(part) for part in _parts_of(each)]
+            each: [read_transform(part) for part in posed_parts(each)]
             for each in scene.objects
             if is_animated(each)
         }
@@ -231,11 +244,11 @@ class HeldFrame:
         if self._scene.camera != self._camera and not (self._camera and is_deleted(self._camera)):
             self._scene.camera = self._camera
         for owner, transforms in self._transforms.items():
-            parts = () if is_deleted(owner) else _parts_of(owner)
+            parts = () if is_deleted(owner) else posed_parts(owner)
             for part, transform in zip(parts, transforms, strict=False):
                 if read_transform(part) != transform:
                     write_transform(part, transform)
 
 
-def _parts_of(owner: bpy.types.Object) -> list[Any]:
+def posed_parts(owner: bpy.types.Object) -> list[Any]:
     return [owner, *(owner.pose.bones if owner.pose else ())]

@@ -29,7 +29,7 @@ class CompileKey(NamedTuple):
 def key_steps(sources: RunSources) -> Steps[CompileKey]:
     """Ask before the level is built."""
     (character, _, notices), level, points = sources
-    movers = list(level.movers.values())
+    movers = level.movers
     moving = {mover.placed.collider.index for mover in movers}
     shapes = [
         (each.collider, each.shape.digest if each.collider.index in moving else each.key)
@@ -42,9 +42,10 @@ def key_steps(sources: RunSources) -> Steps[CompileKey]:
     motions = yield from mapped(motion_digest, owners, _DIGESTS_IN_A_SLICE)
     digests = yield from mapped(hidden_digest, unseen, _DIGESTS_IN_A_SLICE)
     hidden = [(each.name, digest) for each, digest in zip(unseen, digests, strict=True) if digest]
+    said = (*notices, *level.notices, *level.doubts)
     return CompileKey(
         (_rules_of(character), level.metres_per_unit),
-        (shapes, motions, hidden, only and only.name, points, (*notices, *level.notices)),
+        (shapes, motions, hidden, only and only.name, points, said),
         level.scene.frame_float,
         [mover.placed.key for mover in movers],
     )

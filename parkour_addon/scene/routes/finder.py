@@ -33,6 +33,7 @@ class RouteFinder:
         """`earlier` explored the level before an edit, with the same character."""
         run = run or compile_run(rig)
         self.rig, self.rest, self.notices = rig, run.rest, run.notices
+        self.doubts = run.level.doubts
         self.metres_per_unit = run.rest.metres_per_unit
         character = run.character if earlier is None else earlier.context.character
         body = CharacterContext(character, run.world.trees, run.climbing.network, posed=False)

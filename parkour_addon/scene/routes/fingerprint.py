@@ -2,22 +2,23 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import closing
 from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.moves import ABOUT
-from ..data.access import current_scene, current_view_layer, depsgraph_of
+from ..data.access import current_scene, current_view_layer
 from ..data.curves import curve_sets
 from ..data.parkour_action import content_of
 from ..data.properties import object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
 from ..features.properties import climb_properties
-from ..level.collision_rules import CollisionRules, can_move, movers_of
-from ..level.evaluation import once_per_mesh, pieces, read_triangles
+from ..level.collision_rules import can_move, movers_of
+from ..level.evaluation import read_triangles
+from ..level.reading import Level
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLACES = 4  # decimals: saving and loading must not change a digest
@@ -45,20 +46,21 @@ def _rounded(values: Any) -> bytes:
 
 
 def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
-    rules, only = CollisionRules(scene), scene_properties(scene).collision_collection
-    members = None if only is None else set(only.all_objects)
-    shape_of, seen = once_per_mesh(_shape), set()
-    with closing(pieces(depsgraph_of(view_layer))) as found:
-        for piece in found:
-            traits = rules.traits(piece)
-            is_member = members is None or piece.owner in members
-            if traits.collides and is_member and piece.owner.visible_get(view_layer=view_layer):
-                seen.add(piece.owner)
-                place = (
-                    motion_digest(piece.owner) if traits.moves else _digest(_rounded(piece.matrix))
-                )
-                yield f"{shape_of(piece)} {place} {traits.tags}"
-    yield from filter(None, map(hidden_digest, (members or set()) - seen))
+    level, only = (
+        Level(scene, view_layer, exact=False),
+        scene_properties(scene).collision_collection,
+    )
+    shapes = {part.shape.digest: part.shape for part in level.parts}
+    digests = {key: _shape(each.vertices, each.triangles) for key, each in shapes.items()}
+    for part in level.parts:
+        place = motion_digest(part.owner) if part.motion else _digest(_rounded(part.matrix))
+        if (hull := part.source) in level.hulls:
+            # A hidden one was read without its modifiers, and a moving one's place is its owner's.
+            modifiers = [list(_settings(modifier)) for modifier in hull.modifiers]
+            place += f" {modifiers} {motion_digest(hull) if part.motion else ''}"
+        yield f"{digests[part.shape.digest]} {place} {part.tags}"
+    unseen = set(only.all_objects if only else ()) - set(level.owners)
+    yield from filter(None, map(hidden_digest, unseen))
 
 
 def hidden_digest(hidden: bpy.types.Object) -> str:
@@ -69,7 +71,7 @@ def hidden_digest(hidden: bpy.types.Object) -> str:
         or hidden.type in ("CURVE", "FONT", "SURFACE")
     ):
         return ""
-    mesh = _shape(hidden.data) if isinstance(hidden.data, bpy.types.Mesh) else ""
+    mesh = _shape(*read_triangles(hidden.data)) if isinstance(hidden.data, bpy.types.Mesh) else ""
     stored = object_properties(hidden)
     modifiers = [list(_settings(modifier)) for modifier in hidden.modifiers]
     place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
@@ -94,8 +96,7 @@ def motion_digest(owner: bpy.types.Object) -> str:
     return _digest(repr(parts).encode())
 
 
-def _shape(mesh: bpy.types.Mesh) -> str:
-    vertices, triangles = read_triangles(mesh)
+def _shape(vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> str:
     return _digest(_rounded(vertices) + str(len(triangles)).encode())
 
 

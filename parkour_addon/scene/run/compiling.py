@@ -18,6 +18,7 @@ from ..data.fields import is_newer, version_notices
 from ..data.properties import object_properties
 from ..features.reading import SceneNetwork, carrier_steps, network_steps
 from ..features.stored_points import StoredPoints, stored_point_steps
+from ..level.doubts import doubt_notices
 from ..level.reading import Level
 from ..level.scene_world import choose_ray_source, world_for
 from ..rig.characters import take_over
@@ -69,7 +70,7 @@ def run_steps(
     (character, rest, notices), level, points = sources
     yield from between(0.0, 0.6, level.building_steps())
     yield 0.6
-    notices += (*level.notices, *_newer_level_notices(level))
+    notices += (*doubt_notices(level.doubts), *level.notices, *_newer_level_notices(level))
 
     wanted = object_properties(rig).ray_source
     ray_source = choose_ray_source(wanted, level, interactive)

@@ -9,8 +9,9 @@ from bpy.types import Collection, Depsgraph, DepsgraphUpdate, NodeTree, Object, 
 from ...core.progress import Steps, finished
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.jobs import running_jobs
-from ...scene.data.properties import scene_properties
+from ...scene.data.properties import object_properties, scene_properties
 from ...scene.data.units import metres_per_unit
+from ...scene.level.conventions import is_hull
 from ...scene.routes.fingerprint import fingerprint
 from .access import in_window_of, redraw_viewports
 from .hooks import Hooks, stop_timer
@@ -41,11 +42,12 @@ def watch_edits(
     hooks: Hooks,
     notice: Callable[[Scene, Depsgraph | None], bool | None],
     compare: Callable[[], bool] = lambda: False,
+    follows_frames: bool = False,
 ) -> None:
     """`notice` follows every change, so it must be quick. After an undo it gets no depsgraph.
 
     If it returns True, `compare` is called in that scene once the edits have stopped. It returns
-    True if there is something new to draw.
+    True if there is something new to draw. With `follows_frames`, a change of frame is noticed too.
     """
     edited_scene = 0  # its session_uid
 
@@ -69,6 +71,8 @@ def watch_edits(
             _after_update(bpy.context.scene)
 
     hooks.handler(_after_update, "depsgraph_update_post")
+    if follows_frames:
+        hooks.handler(_after_update, "frame_change_post")
     hooks.handler(after_replacing, "undo_post", "redo_post", "load_post")
     hooks.undo.callback(stop_timer, compare_when_idle)
 
@@ -92,6 +96,10 @@ class LevelFingerprint:
 
 
 def census_steps(rig: Object, frame: int | None = None) -> Steps[object]:
+    return rig.session_uid, (yield from level_census_steps()), frame
+
+
+def level_census_steps() -> Steps[object]:
     """What can change in a level without an update that `holds_an_edit`. It reads no mesh."""
     scene, objects = current_scene(), current_view_layer().objects[:]
     # Blender reports hiding and selecting alike, so only a look at what is shown tells which.
@@ -101,7 +109,15 @@ def census_steps(rig: Object, frame: int | None = None) -> Steps[object]:
         shown.update(each.session_uid for each in some if each.visible_get())
         yield first / len(objects)
     only = scene_properties(scene).collision_collection
-    return rig.session_uid, shown, only and only.session_uid, metres_per_unit(scene), frame
+    # A name can make a hull, and Blender reports no edit to an object that is disabled.
+    names = bpy.data.objects.keys()
+    hulls = [_stored_in(each) for each in bpy.data.objects if is_hull(each)]
+    return shown, names, hulls, only and only.session_uid, metres_per_unit(scene)
+
+
+def _stored_in(hull: Object) -> object:
+    stored, parent = object_properties(hull), hull.parent
+    return hull.matrix_basis.copy(), parent and parent.session_uid, stored.collide, stored.tag
 
 
 def holds_an_edit(depsgraph: Depsgraph | None) -> bool:

@@ -147,3 +147,5 @@ def _draw_collider(layout: UILayout, collider: Any, icon: Any) -> None:
     column.label(text=collider.id_data.name, icon=icon)
     labelled(column, "Tag", collider, "tag")
     column.prop(collider, "collide")
+    if getattr(collider, "doubtful", "WARN") != "WARN":  # to take back a choice in What Collides
+        labelled(column, "Doubtful", collider, "doubtful")

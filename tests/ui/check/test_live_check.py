@@ -131,6 +131,21 @@ def test_it_changes_nothing_and_does_not_set_itself_off(rig, empty_scene, has_hi
     assert differences(before) == []
 
 
+def test_it_follows_a_rename_and_a_display_type_that_change_what_collides(rig):
+    barrier = block((-30, 30), (1, 1.3), (0, 9), "Barrier")
+    bpy.data.objects["Floor"].modifiers.new("Boolean", "BOOLEAN").object = barrier
+    assert not settled().report.passed
+    for name, value, passes in [
+        ("display_type", "WIRE", True),
+        ("display_type", "SOLID", False),
+        ("hide_viewport", True, True),
+        ("name", "Barrier-colonly", False),
+        ("location", (0, -20, 0), True),
+    ]:
+        setattr(barrier, name, value)
+        assert settled().report.passed == passes, name
+
+
 def test_it_follows_a_mesh_in_edit_mode(rig):
     wall = bpy.context.view_layer.objects.active = bpy.data.objects["Wall"]
     bpy.ops.object.mode_set(mode="EDIT")

@@ -1,6 +1,6 @@
 """The level's triangles as arrays, and where they differ from an earlier level's."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -60,10 +60,11 @@ class Level:
     """`triangles` leave out the `skies`: shells that lie far outside everything else."""
 
     def __init__(self, parts: dict[Hashable, _Part], shape: Shape) -> None:
-        self._parts, self.skies = parts, list[str]()
-        kept = [part for part in parts.values() if len(part.triangles.digest)]
-        while (sky := _sky_among(kept, _SKY * shape.cell)) is not None:
-            self.skies.append(kept.pop(sky).name)
+        solid = [part for part in parts.values() if len(part.triangles.digest)]
+        bounds = np.array([part.bounds for part in solid]).reshape(-1, 2, 3)
+        skies = find_skies(bounds, lambda index: solid[index].triangles.corners, _SKY * shape.cell)
+        self._parts, self.skies = parts, [solid[index].name for index in skies]
+        kept = [part for index, part in enumerate(solid) if index not in skies]
         self.triangles = _together([part.triangles for part in kept])
         heights = [height for part in kept for height in part.bounds[:, 2].tolist()]
         self.lowest, self.highest = min(heights, default=0.0), max(heights, default=0.0)
@@ -98,15 +99,27 @@ def _together(parts: Sequence[Triangles]) -> Triangles:
     return Triangles(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
 
 
-def _sky_among(parts: Sequence[_Part], room: float) -> int | None:
-    """The index of a part that is over and round all the others, and nowhere near them."""
-    if len(parts) < 2:
-        return None
-    bounds = np.array([part.bounds for part in parts])
-    sky = int(bounds[:, 1, 2].argmax())
-    others = np.delete(bounds, sky, axis=0)
-    low, high = others[:, 0].min(axis=0) - room, others[:, 1].max(axis=0) + room
-    if not ((bounds[sky, 0, :2] < low[:2]).all() and (bounds[sky, 1] > high).all()):
-        return None
-    boxes = parts[sky].triangles.bounds
-    return None if ((boxes[:, 1] > low) & (boxes[:, 0] < high)).all(axis=1).any() else sky
+def find_skies(bounds: Floats, corners_of: Callable[[int], Floats], room: float) -> list[int]:
+    """The indices of the solids that are over and round all the others, and nowhere near them.
+
+    `bounds` is (n, 2, 3), and may be loose. `corners_of` gives one solid's triangles.
+    """
+    skies, left = list[int](), np.flatnonzero(np.isfinite(bounds).all(axis=(1, 2)))
+    while len(left) > 1:
+        sky = int(left[bounds[left, 1, 2].argmax()])
+        left = left[left != sky]
+        low, high = bounds[left, 0].min(axis=0) - room, bounds[left, 1].max(axis=0) + room
+        if not _is_over_and_round(bounds[sky, 0], bounds[sky, 1], low, high):
+            break
+        corners = corners_of(sky)
+        lows, highs = corners.min(axis=1), corners.max(axis=1)
+        exact = lows.min(axis=0, initial=np.inf), highs.max(axis=0, initial=-np.inf)
+        is_near = ((highs > low) & (lows < high)).all(axis=1).any()
+        if is_near or not _is_over_and_round(*exact, low, high):
+            break
+        skies.append(sky)
+    return skies
+
+
+def _is_over_and_round(low: Floats, high: Floats, inner_low: Floats, inner_high: Floats) -> bool:
+    return bool((low[:2] < inner_low[:2]).all() and (high > inner_high).all())

@@ -14,7 +14,7 @@ from ..common.painter import Layer
 
 SOLID: Color = (0.1, 0.5, 1.0, 0.45)
 HULL: Color = (0.75, 1.0, 0.8, 0.55)
-DOUBTFUL: Color = (1.0, 0.42, 0.0, 0.7)
+DOUBTFUL: Color = (1.0, 0.58, 0.0, 0.75)
 
 _LIGHT = np.array([0.3, -0.5, 0.81], dtype=np.float32)
 _LAYER_TRIANGLES = 100_000  # so that sending one to the GPU does not stall the viewport

@@ -65,6 +65,8 @@ def switch(is_on: bool) -> None:
 
 
 def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
+    if depsgraph and depsgraph.mode == "RENDER":  # A render changes frames from its own thread.
+        return False
     if view := view_for(scene):
         view.is_edited = view.is_edited or holds_an_edit(depsgraph)
     return view is not None

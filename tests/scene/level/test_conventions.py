@@ -9,8 +9,11 @@ from mathutils import Matrix, Vector
 from parkour_addon import api
 from parkour_addon.scene.level.scene_world import choose_ray_source, world_for
 from parkour_addon.scene.routes.fingerprint import fingerprint
+from parkour_addon.ui.play.session import PlaySession
 from support.blockout import block, character, floor, run, turn, turned, until
 from support.dressing import add_blade, add_sheet, add_solid, cut, linked, move_to, scatter
+from support.large_levels import add_city
+from support.player import Player, layout_viewport
 from support.scene_parts import (
     HIDINGS,
     add_box,
@@ -301,3 +304,20 @@ def test_routes_and_the_check_follow_a_rename_and_an_edit_to_a_hidden_hull():
         assert api.check_level(rig, goals=[(0, 4, 0)]).goals[0].verdict == verdict
         prints.append(fingerprint(rig))
     assert len(set(prints)) == 3
+
+
+def test_both_conventions_hold_while_play_shows_a_proxy_level(empty_scene):
+    add_city(600)
+    wall = block((-2, 2), (2, 2.3), (0, 6), "Wall")
+    cut(wall, cutter := block((-0.6, 0.6), (1.4, 2.9), (-0.1, 2.2), "Cutter"))
+    cutter.display_type = "WIRE"
+    block((-1, 1), (6, 7), (0, 6), "Statue")
+    block((-1, 1), (5, 7), (0, 6), "UCX_Statue").hide_viewport = True
+    session = PlaySession(character(), layout_viewport().spaces.active)
+    try:
+        player = Player(session)
+        player.run(2)
+        assert len(bpy.data.scenes) == 2
+        assert player.frame.position.y == pytest.approx(5 - 0.27, abs=0.1)
+    finally:
+        session.close()

@@ -37,12 +37,11 @@ class Crossings:
     def __init__(self, graph: Graph, bounds: Sequence[Bound]) -> None:
         self.bounds, self._graph, self._context = bounds, graph, graph.context
         self._size, self._world = graph.context.settings.size, graph.context.world
+        self._keys: dict[int, tuple[bytes, int]] = {}
 
     def sighting(self, source: int, target: int, is_solid: bool = False) -> Sighting | None:
         """None if no move could take it. If it `is_solid`, a free flight needs room for a body."""
         graph = self._graph
-        if graph.node(target) is None or self._start(source) is None:
-            return None
         if is_solid:
             seen = self.sighting(source, target)
             if seen is None or all(self.bounds[i].envelope.is_ruled for i, _ in seen.margins):
@@ -55,7 +54,10 @@ class Crossings:
         )
 
     def key(self, node: int) -> tuple[bytes, int]:
-        return self._graph.position[node].tobytes(), max(-1, node - self._graph.patches)
+        if (key := self._keys.get(node)) is None:
+            position, point = self._graph.position[node], max(-1, node - self._graph.patches)
+            key = self._keys[node] = position.tobytes(), point
+        return key
 
     def between(self, source: int, target: int) -> Crossing | None:
         """None if the body fits at neither end."""

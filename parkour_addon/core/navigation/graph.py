@@ -65,6 +65,7 @@ class Graph:
         self.outward = np.concatenate((atlas.outward, holds[:, 1]))
         self.area = np.append(atlas.region, np.arange(self.patches, self.count))
         self._nodes: dict[int, NavNode | None] = {}
+        self._patches_at: dict[tuple[float, ...], int | None] = {}
 
     @cached_property
     def sure(self) -> _Adjacency:
@@ -123,7 +124,9 @@ class Graph:
     def index_of(self, node: NavNode) -> int | None:
         if node.point is not None:
             return self.patches + node.point
-        return self.atlas.patch_at(np.array(node.position[:]))
+        if (position := node.position[:]) not in self._patches_at:
+            self._patches_at[position] = self.atlas.patch_at(np.array(position))
+        return self._patches_at[position]
 
     def runs(self, source: int) -> Iterator[NavLink]:
         stance, here = self.atlas.stance, self.position[source]

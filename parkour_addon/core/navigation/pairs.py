@@ -149,7 +149,8 @@ class Pairs:
     ) -> _Found:
         """The pairs with one chunk owe nothing to any other, so only new chunks are searched."""
         chunks = self._chunk_names[self.chunk_of[others]]
-        searched = np.unique(chunks)
+        if np.array_equal(searched := np.unique(chunks), found.searched):
+            return found
         share, ends = self._likeliest(nodes, others[~among(chunks, found.searched)], rows, outward)
         is_kept, other = among(found.other, searched), self.chunk_of[ends[:, int(outward)]]
         share = np.concatenate((found.share[is_kept], share))

@@ -1,6 +1,6 @@
 """Asks the controller's own capsule where exactly a body can be, and where it can walk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 from mathutils import Vector
@@ -25,6 +25,7 @@ class Places:
         low_walk = context.character.low_walk
         self._low_height = context.capsules[low_walk.stance if low_walk else Stance.STANDING].height
         self._low = Walker(context, low_walk.stance) if low_walk else self.walker
+        self._stands: dict[Hashable, NavNode | None] = {}  # several moves try the same spots
 
     def on(self, contact: GroundContact) -> NavNode:
         move = self.context.character.low_walk
@@ -51,22 +52,27 @@ class Places:
         return hang if isinstance(hang, Refusal) else NavNode.at(hang.point, point)
 
     def stand(self, start: NavNode, points: Iterable[Vector]) -> NavNode:
-        assert start.contact is not None
-        walker = self._low if start.is_low else self.walker
-        radius = self.context.settings.capsule_radius
         for point in chain(points, self._off_the_edge(start)):
-            rise = flat(point - start.position).length + self.context.capsule.highest_step
-            if not walker.below(at_height(point, start.position.z), min(rise, radius * 4), rise):
-                continue
-            contact = walker.walk(start.contact, point)
-            if contact is None or flat(contact.position - point).length > radius * _ARRIVED:
-                continue
-            is_guarded = self.context.settings.edge_guard and any(
-                walker.drops_round(contact, radius)
-            )
-            if walker.is_firm(contact) and not is_guarded:
-                return NavNode.on(contact, start.is_low)
+            if (key := (start.position[:], point[:])) not in self._stands:
+                self._stands[key] = self._walked_to(start, point)
+            if node := self._stands[key]:
+                return node
         return start
+
+    def _walked_to(self, start: NavNode, point: Vector) -> NavNode | None:
+        assert start.contact is not None
+        walker, settings = self._low if start.is_low else self.walker, self.context.settings
+        radius = settings.capsule_radius
+        rise = flat(point - start.position).length + self.context.capsule.highest_step
+        if not walker.has_ground(at_height(point, start.position.z), min(rise, radius * 4), rise):
+            return None
+        contact = walker.walk(start.contact, point)
+        if contact is None or flat(contact.position - point).length > radius * _ARRIVED:
+            return None
+        is_guarded = settings.edge_guard and any(walker.drops_round(contact, radius))
+        return (
+            None if is_guarded or not walker.is_firm(contact) else NavNode.on(contact, start.is_low)
+        )
 
     def _off_the_edge(self, start: NavNode) -> Iterator[Vector]:
         """The edge guard keeps a walker from a start that is right at an edge."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import ZERO, yaw_of
+from ..geometry import DOWN, FAR, ZERO, yaw_of
 from ..progress import Steps
 from ..refusal import Refusal
 from ..sim.context import CharacterContext
@@ -49,14 +49,14 @@ class Trials:
 
     def of(self, attempt: Attempt) -> Steps[Trial | Failure]:
         settings = self.controller.context.settings
-        # A press at an edge looks for a landing ahead.
+        # A press at an edge looks for a landing ahead, and measures the drop however deep it is.
         is_aimed_far = attempt.origin.contact and not attempt.is_held
         ahead = attempt.facing * (settings.gap_width if is_aimed_far else 0.0)
         press = (attempt.script and attempt.script.mark) or attempt.position
 
         def near(outcome: Trial | Failure) -> tuple[Vector, ...]:
             last = outcome.last if isinstance(outcome, Failure) else outcome.end.position
-            return attempt.position, press + ahead, last
+            return attempt.position, press + ahead, last + DOWN * FAR
 
         margin = _LOOKS * settings.size
         return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)

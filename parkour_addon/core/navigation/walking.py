@@ -39,6 +39,11 @@ class Walker:
     def below(self, point: Vector, rise: float, fall: float) -> Hit | None:
         return self._capsule.ground(point + UP * rise, rise + fall)
 
+    def has_ground(self, point: Vector, rise: float, fall: float) -> bool:
+        """A plain ray nearly always settles it, and costs less than a search for cracks."""
+        hit = self._world.ray(point + UP * rise, DOWN, rise + fall)
+        return bool(hit or self.below(point, rise, fall))
+
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
         hit = self.below(point, rise, fall)
         return hit if hit and self._capsule.can_stand_on(hit.normal) else None
@@ -158,7 +163,7 @@ class Walker:
         return not self._is_roomy(position) and self._capsule.overlaps(position)
 
     def _is_drop(self, point: Vector) -> bool:
-        return self.below(point, self._capsule.step_height * 1.5, self._edge_drop) is None
+        return not self.has_ground(point, self._capsule.step_height * 1.5, self._edge_drop)
 
     def _off_edges(self, spot: Vector) -> Vector:
         shift = Vector()

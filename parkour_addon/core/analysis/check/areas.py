@@ -62,9 +62,13 @@ def glance_steps(reach: Reach, start: int) -> Steps[None]:
     distances = np.linalg.norm(atlas.position[patches] - graph.position[start], axis=1)
     regions = atlas.region[patches[np.argsort(distances, kind="stable")]]
     regions = regions[np.sort(np.unique(regions, return_index=True)[1])]
-    count = 0
+    lowest = np.full(graph.patches, np.inf)
+    np.minimum.at(lowest, atlas.region, atlas.rim[:, 2])
+    envelopes = (each.envelope for each in reach.bridges.crossings.bounds)
+    count, rise = 0, max(each.highest for each in envelopes if not each.crawls)
     while count < (count := len(reach.reached)):
-        for region in regions.tolist():
+        highest = graph.rim[reach.is_reached[graph.area], 2].max() + rise
+        for region in regions[lowest[regions] <= highest].tolist():
             share = min(1.0, len(reach.reached) / len(regions))
             yield from between(share, share, reach.glance(region))
 

@@ -92,7 +92,7 @@ class Tiles:
 
     def _within(self, among: Ints, box: Floats, margin: float) -> Ints:
         (left, back), (right, front) = box.tolist()
-        x, y, u, v = self._plan[:, among]
+        x, y, u, v = self._plan.take(among, axis=1)
         is_in = (u >= left - margin) & (x <= right + margin)
         return np.asarray(among[is_in & (v >= back - margin) & (y <= front + margin)])
 

@@ -12,6 +12,7 @@ from .network import kd_tree
 from .rims import Rim
 
 _CORNER = math.radians(35.0)  # an edge that turns more within one hand span has a corner
+_SQUARE = math.radians(100.0)  # a little over a right angle
 _TURN_ROUNDING = 1e-3  # radians: of two equal bevels, the first is always the corner
 # Lengths are in metres, for a character of size 1.
 _SHORTEST_RIM = 1e-4  # a shorter one has no direction
@@ -116,11 +117,20 @@ def _corners(chain: Ledge, size: float) -> list[int]:
         before, after = chain.rim_at(joint - half), chain.rim_at(joint + half)
         if angle_between(before.normal, after.normal) <= _CORNER:
             continue
-        if bends and joint - chain.starts[bends[-1][0]] < half * 1.5:
+        if bends and _is_same_corner(chain, bends[-1][0], index, half):
             bends[-1].append(index)
         else:
             bends.append([index])
     return [_halfway_round(chain, bend) for bend in bends]
+
+
+def _is_same_corner(chain: Ledge, first: int, last: int, half_span: float) -> bool:
+    apart = chain.starts[last] - chain.starts[first]
+    if apart < half_span * 1.5:
+        return True
+    # An edge that is rounded enough to have a shoulder takes longer over its corners.
+    turn = angle_between(chain.rims[first - 1].normal, chain.rims[last].normal)
+    return chain.rims[last].is_shoulder and apart < half_span * 4 and turn < _SQUARE
 
 
 def _halfway_round(chain: Ledge, joints: list[int]) -> int:

@@ -60,7 +60,7 @@ def find_spots(
         yield 0.05 * index / len(searched)
 
     by_owner: dict[Hashable, list[Rim]] = defaultdict(list)
-    for rim in (yield from between(0.05, 0.5, graspable(rims, world, size))):
+    for rim in (yield from between(0.05, 0.5, graspable(rims, rules.capsule, size))):
         by_owner[owners[rim.collider.index]].append(rim)
     ledges: list[tuple[Ledge, Hashable]] = []
     for owner, own_rims in by_owner.items():

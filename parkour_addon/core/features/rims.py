@@ -14,11 +14,12 @@ from mathutils import Vector
 from numpy.typing import NDArray
 
 from ..collision.cached import ColliderMesh
-from ..collision.capsule import LEVEL_ROUNDING
+from ..collision.capsule import LEVEL_ROUNDING, Capsule
 from ..collision.probe import bisected
-from ..collision.protocol import Collider, World
+from ..collision.protocol import Collider, ray_between
 from ..geometry import DOWN, UP, flat
 from ..progress import Steps
+from .shoulders import shoulder_lines
 from .spacing_grid import Cell, cell_at, cells_round
 
 _STEEPEST_EDGE = math.radians(35.0)  # hands would slide along a steeper one
@@ -37,6 +38,9 @@ _END_INSET = 0.02  # a rim is also tried this far from each end
 _FINGER_DEPTH, _FINGER_HEIGHT, _KNUCKLE_HEIGHT = 0.035, 0.045, 0.12  # the room that a hand needs
 # Downward rays that must find nothing: how far out each is, and how far above and below it reaches.
 _DROPS = ((0.28, 0.2, 1.4), (0.14, 0.1, 0.35), (0.075, 0.06, 0.13), (0.012, 0.03, 0.004))
+_FINGERTIPS = 0.02  # a shoulder with a top this near behind it is left to that top's own rim
+_BEHIND_A_SHOULDER, _ABOVE_A_SHOULDER = (0.1, 0.2, 0.35), 0.4  # where its top is sought
+_SHOULDER_DROP = 0.2  # a shoulder ranks as this much higher, so that it wins over its top's rim
 _ONE_LIP = (0.16, 0.3)  # rims this close, in plan and in height, are parts of one lip
 _SAME_HEIGHT, _SAME_LENGTH = 0.002, 0.01  # rims that differ by less tie, and go by their names
 _WALL_GAP = 0.09  # cut out of a rim at a wall: wider than the cracks that a ledge is joined across
@@ -50,6 +54,7 @@ class Rim(NamedTuple):
     end: Vector
     normal: Vector  # horizontal, out of the wall
     collider: Collider
+    is_shoulder: bool = False  # it runs along a rounded edge, below the top
 
     @property
     def length(self) -> float:
@@ -58,11 +63,11 @@ class Rim(NamedTuple):
     def part(self, first: float, last: float) -> "Rim":
         """Between two shares of its length."""
         start, end = self.start.lerp(self.end, first), self.start.lerp(self.end, last)
-        return Rim(start, end, self.normal, self.collider)
+        return Rim(start, end, self.normal, self.collider, self.is_shoulder)
 
 
 def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
-    """The borders of every surface that is level enough to hold, and the tops of thin walls."""
+    """The borders of surfaces that are level enough to hold, thin walls' tops, and shoulders."""
     corners = mesh.vertices[mesh.triangles]
     corners = corners[(np.abs(corners) < _FARTHEST * size).all(axis=(1, 2))]  # drops NaN too
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
@@ -80,9 +85,7 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     second = np.roll(first.reshape(-1, 3), -1, axis=1).ravel()
     forwards, backwards = first * len(first) + second, second * len(first) + first
     travel = ends - starts
-    run = np.hypot(travel[:, 0], travel[:, 1])
-    gentle = (run > _WELD * size) & (np.abs(travel[:, 2]) <= run * math.tan(_STEEPEST_EDGE))
-    gentle &= run <= LONGEST_EDGE * size
+    gentle = _is_gentle(travel, size)
 
     level = tilts >= math.cos(slope_limit) - LEVEL_ROUNDING
     border = gentle & level & ~np.isin(backwards, forwards[level])
@@ -99,8 +102,24 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
         np.concatenate((starts[border | crest], ends[crest])),
         np.concatenate((ends[border | crest], starts[crest])),
     )
+    slopes = np.arccos(np.minimum(np.abs(upward), 1.0))
+    froms, tos = shoulder_lines(corners, first.reshape(-1, 3), slopes, slope_limit)
+    along = _is_gentle(tos - froms, size)
+    shoulders = _rims(froms[along], tos[along], mesh.collider, is_shoulder=True)
+    return _rims(starts, ends, mesh.collider, is_shoulder=False) + shoulders
+
+
+def _is_gentle(travel: NDArray[np.float64], size: float) -> NDArray[np.bool_]:
+    run = np.hypot(travel[:, 0], travel[:, 1])
+    is_level = np.abs(travel[:, 2]) <= run * math.tan(_STEEPEST_EDGE)
+    return np.asarray(is_level & (run > _WELD * size) & (run <= LONGEST_EDGE * size))
+
+
+def _rims(
+    starts: NDArray[np.float64], ends: NDArray[np.float64], collider: Collider, is_shoulder: bool
+) -> list[Rim]:
     return [
-        Rim(Vector(start), Vector(end), _outward(start, end), mesh.collider)
+        Rim(Vector(start), Vector(end), _outward(start, end), collider, is_shoulder)
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
     ]
 
@@ -127,13 +146,14 @@ def _numbered(rows: NDArray[np.int64]) -> NDArray[np.int64]:
     return numbers
 
 
-def graspable(rims: Sequence[Rim], world: World, size: float) -> Steps[list[Rim]]:
+def graspable(rims: Sequence[Rim], capsule: Capsule, size: float) -> Steps[list[Rim]]:
     """Where several rims make one lip, as on a moulding or on overlapping boxes, the top wins."""
-    hand = _Hand(world, size)
+    hand = _Hand(capsule, size)
     held: list[Rim] = []
     for index, rim in enumerate(rims):
+        can_hold = hand.can_hold_shoulder if rim.is_shoulder else hand.can_hold
         for piece in hand.between_walls(rim):
-            held += _stretches(piece, hand.can_hold, size)
+            held += _stretches(piece, can_hold, size)
         yield 0.75 * index / len(rims)
 
     held.sort(key=lambda rim: _rank(rim, size))
@@ -146,7 +166,7 @@ def graspable(rims: Sequence[Rim], world: World, size: float) -> Steps[list[Rim]
 
 
 def _rank(rim: Rim, size: float) -> tuple[int, int, str]:
-    height = (rim.start.z + rim.end.z) / 2
+    height = (rim.start.z + rim.end.z) / 2 + _SHOULDER_DROP * size * rim.is_shoulder
     higher, longer = (
         round(height / (_SAME_HEIGHT * size)),
         round(rim.length / (_SAME_LENGTH * size)),
@@ -178,22 +198,42 @@ def _stretches(rim: Rim, holds: Callable[[Vector, Vector], bool], size: float) -
 
 
 class _Hand:
-    def __init__(self, world: World, size: float) -> None:
-        self._ray, self._size = world.ray, size
+    def __init__(self, capsule: Capsule, size: float) -> None:
+        self._capsule, self._ray, self._size = capsule, capsule.world.ray, size
         self._drops = [
             (out * size, UP * (up * size), (up + down) * size) for out, up, down in _DROPS
         ]
 
     def can_hold(self, position: Vector, normal: Vector) -> bool:
-        for out, above, depth in self._drops:
-            if self._ray(position + normal * out + above, DOWN, depth):
-                return False
+        if not self._has_drop(position, normal):
+            return False
         size, reach = self._size, self._drops[0][0]
         over = position + UP * (_FINGER_HEIGHT * size)
         if self._ray(over + normal * reach, -normal, reach + _FINGER_DEPTH * size):
             return False
         fingers = over - normal * (_FINGER_DEPTH * size / 2)
         return not self._ray(fingers, UP, (_KNUCKLE_HEIGHT - _FINGER_HEIGHT) * size)
+
+    def can_hold_shoulder(self, position: Vector, normal: Vector) -> bool:
+        """The surface goes on rising under the fingers, and then levels out into a top."""
+        if not self._has_drop(position, normal):
+            return False
+        height = _ABOVE_A_SHOULDER * self._size
+        before = position + normal * self._drops[0][0] + UP * height
+        for inset in (_FINGERTIPS, *_BEHIND_A_SHOULDER):
+            above = position - normal * (inset * self._size) + UP * height
+            top = self._ray(above, DOWN, height)
+            if top is None or ray_between(self._capsule.world, before, above):
+                return False
+            if self._capsule.can_stand_on(top.normal):
+                return inset > _FINGERTIPS
+        return False
+
+    def _has_drop(self, position: Vector, normal: Vector) -> bool:
+        for out, above, depth in self._drops:
+            if self._ray(position + normal * out + above, DOWN, depth):
+                return False
+        return True
 
     def between_walls(self, rim: Rim) -> Iterator[Rim]:
         """Splits a rim where it passes through something taller."""

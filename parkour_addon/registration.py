@@ -15,7 +15,8 @@ from .scene.data.jobs import running_jobs
 from .scene.data.parkour_action import settle_action_ids
 from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
 from .scene.data.registrar import Registrar
-from .scene.features.generation_survey import GenerationProperties
+from .scene.features.generation_record import GenerationProperties
+from .scene.features.generation_settings import GenerationSettings, MaterialProperties
 from .scene.features.properties import ClimbProperties, after_update, settle_all
 from .scene.level.scratch import sweep
 from .scene.rig.compiling import size_property
@@ -31,6 +32,8 @@ _GROUPS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Action, "parkour", ClipProperties),
     (bpy.types.Collection, "parkour", CollectionProperties),
     (bpy.types.Collection, "parkour_generated", GenerationProperties),
+    (bpy.types.Material, "parkour", MaterialProperties),
+    (bpy.types.Scene, "parkour_generation", GenerationSettings),
     (bpy.types.Scene, "parkour", SceneProperties),
     (bpy.types.Scene, "parkour_routes", SceneRoutes),
 )
@@ -52,7 +55,7 @@ _registered = ExitStack()
 def _before_saving(*_: object) -> None:
     settle_action_ids()
     settle_all()
-    for block in (*bpy.data.objects, *bpy.data.collections, *bpy.data.actions):
+    for block in (*bpy.data.objects, *bpy.data.collections, *bpy.data.actions, *bpy.data.materials):
         if block.override_library:
             keep_overridden(block, [name for owner, name, _ in _GROUPS if isinstance(block, owner)])
 

@@ -26,7 +26,7 @@ LISTING = Path(__file__).with_suffix(".txt")
 RESULTS = (Frame, Contact, View, Inputs, Refusal, Take, Neighbour)
 RESULTS += (Report, Finding, CheckedGoal, CheckedRoute)
 PRIVATE_MEMBERS = ("insight", "level", "pick_ground", "pose", "presses_since", "scaled")
-HOLDERS = ("Object", "Collection", "Scene", "Action", "WindowManager")
+HOLDERS = ("Object", "Collection", "Scene", "Action", "Material", "WindowManager")
 
 
 def signature(function):

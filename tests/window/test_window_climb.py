@@ -163,6 +163,30 @@ def test_esc_cancels_generation_and_a_finished_one_is_one_undo_step(blender, wal
     wait_for_counts(blender, 0, 0)
 
 
+def test_points_are_marked_when_their_wall_changes_and_one_undo_step_mends_them(
+    blender, wall, only_panel
+):
+    blender.run("""
+        addon("api").generate_climb_points()
+        bpy.data.materials.new("Glass")
+        bpy.context.scene.parkour_generation.use_heights = True
+    """)
+    only_panel("PARKOUR_PT_climb")
+    count = blender.wait_for("counts()[0]")
+    blender.run("""
+        for vertex in bpy.data.objects["Wall"].data.vertices:
+            vertex.co.z -= 0.4 * (vertex.co.z > 0)
+        bpy.data.objects["Wall"].data.update()
+        with in_viewport(): bpy.ops.ed.undo_push(message="Lower")
+    """)
+    marked = "len(survey().stale) == len(bpy.data.objects['Wall'].children) > 0"
+    blender.wait_for(marked)
+    blender.run("with in_viewport(): bpy.ops.parkour.mend_climb_points('INVOKE_DEFAULT', True)")
+    blender.wait_for(f"not survey().stale and not modal_operators() and counts()[0] == {count}")
+    blender.undo()
+    blender.wait_for(marked)
+
+
 def test_the_panels_draw_and_disabling_hands_the_mouse_back(blender, wall):
     blender.run("""
         api = addon("api")

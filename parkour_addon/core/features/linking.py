@@ -11,7 +11,7 @@ from ..progress import Steps, between
 from ..refusal import Refusal
 from .hang import Hang
 from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
-from .rules import CORNER, LENGTH_ROUNDING, ClimbRules
+from .rules import CORNER, LENGTH_ROUNDING, ClimbRules, ClimbSettings
 
 _STEEPEST_SHIMMY = math.radians(38.0)  # a steeper way is a hop
 _DEEPEST_SHIMMY = 0.5  # out from the wall, as a share of the way along it
@@ -44,6 +44,12 @@ def linking_steps(
     yield from between(0.0, 0.4, linker.add_all(LinkKind.MOVE))
     yield from between(0.4, 1.0, linker.add_all(LinkKind.JUMP))
     return linker.links
+
+
+def linking_reach(settings: ClimbSettings) -> float:
+    """Points that are further than this from one have no bearing on the links that it gets."""
+    shimmy = max(settings.move_link_length, settings.corner_link_length)
+    return 2 * settings.jump_link_length + (_SAME_LEDGE + 1) * shimmy
 
 
 class _Linker:

@@ -100,6 +100,16 @@ class Network:
                     found.append(link.target)
         return found
 
+    def part(self, kept: Sequence[int]) -> "Network":
+        """Only these points, numbered afresh, and the links among them."""
+        new = {old: index for index, old in enumerate(kept)}
+        links = (
+            Link(new[source], new[target], kind, direction, two_way)
+            for source, target, kind, direction, two_way in self.links
+            if source in new and target in new
+        )
+        return Network([self.points[index] for index in kept], links)
+
     def links_for(self, point: int, wanted: Direction, kind: LinkKind) -> list[Link]:
         """The links that an input can take, best first: exact, then by its y, then by its x."""
         right, up = wanted

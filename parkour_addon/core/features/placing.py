@@ -13,6 +13,8 @@ from ..collision.protocol import KILL, NO_CLIMB, Collider
 from ..geometry import DOWN, UP, angle_between, right_of
 from ..progress import Steps, between
 from ..refusal import Refusal
+from .coverage import SPACING, Coverage
+from .edges import edge_fault
 from .exclusions import Solids, is_on_tread
 from .hang import Hang
 from .ledges import Ledge, ledges_from
@@ -20,6 +22,7 @@ from .network import ClimbPoint
 from .rims import Rim, graspable, rims_of
 from .rules import ClimbRules
 from .spacing_grid import ELBOW_ROOM, SpacingGrid
+from .world_rim import WorldRim
 
 _NEEDS_APEX = math.radians(122.0)  # no link turns much further, so the tip gets its own point
 _DOUBLES_BACK = math.pi - 0.1  # radians: the end of a sheet, which has no tip
@@ -27,7 +30,7 @@ _LONGEST_STEP = 0.98  # of a shimmy's length, so that rounding never puts a poin
 _ROUNDS_UP = 1e-3  # of a step: a ledge that is exactly between two counts always gets the higher
 _ACROSS = 0.4  # the least cosine at which a wall stands across a ledge
 # Lengths are in metres, for a character of size 1.
-_SPACING = 0.6  # between points, where the ledge allows it
+_SAME_HEIGHT = 1e-3  # an edge that is built at exactly a limit of the heights is within it
 _SHORTEST_HOLD = 0.12  # a shorter edge has no room for both hands
 _LONGEST_SINGLE_HOLD = 0.9  # a shorter ledge that stands alone gets one point
 _FROM_WALL = 0.45  # between a point and a wall across its ledge: room for an elbow
@@ -41,16 +44,23 @@ class Spot(NamedTuple):
     owner: Any  # one of the caller's `owners`
 
 
+class Found(NamedTuple):
+    spots: list[Spot]
+    on_rim: int  # places that were left out, because they are on the world's outer rim
+
+
 def find_spots(
     rules: ClimbRules,
     meshes: Sequence[ColliderMesh],
     owners: Sequence[Hashable],
-    wanted: Collection[Hashable] | None = None,
-    start: Vector | None = None,
-) -> Steps[list[Spot]]:
+    wanted: Collection[Hashable] | None,
+    start: Vector | None,
+    coverage: Coverage,
+) -> Steps[Found]:
     """Places to hang on the meshes of the `wanted` owners. `owners` is by collider index."""
     size, world = rules.settings.size, rules.capsule.world
     searched = [mesh for mesh in meshes if len(mesh.triangles) and _is_climbable(mesh.collider)]
+    world_rim = WorldRim(rules.capsule, searched, size, start)
     if wanted is not None:
         chosen = [mesh for mesh in searched if owners[mesh.collider.index] in wanted]
         searched = _with_neighbours(chosen, searched, size)
@@ -69,7 +79,7 @@ def find_spots(
                 ledges.append((ledge, owner))
                 yield 0.5
 
-    placer = _Placer(rules, Solids(world, meshes, size, start))
+    placer = _Placer(rules, Solids(world, meshes, size, start), world_rim, coverage)
     # Long ledges first, so that a scrap of edge never takes the place of one of their points.
     ledges.sort(key=lambda each: -round(each[0].length / size, 2))
     spots = []
@@ -80,7 +90,7 @@ def find_spots(
                 spots.append(Spot(hang, owner))
             yield 0.5 + 0.5 * done / total
         done += ledge.length
-    return spots
+    return Found(spots, placer.on_rim)
 
 
 def _is_climbable(collider: Collider) -> bool:
@@ -93,19 +103,22 @@ def _with_neighbours(
     """Adds nearby meshes, since a higher edge on one of them can replace a chosen mesh's own."""
     if not chosen:
         return []
-    low = np.fmin.reduce([np.fmin.reduce(mesh.vertices) for mesh in chosen]) - size / 2
-    high = np.fmax.reduce([np.fmax.reduce(mesh.vertices) for mesh in chosen]) + size / 2
-    return [
-        mesh
-        for mesh in meshes
-        if (np.fmin.reduce(mesh.vertices) <= high).all()
-        and (np.fmax.reduce(mesh.vertices) >= low).all()
-    ]
+    lows = np.array([np.fmin.reduce(mesh.vertices) for mesh in chosen]) - size / 2
+    highs = np.array([np.fmax.reduce(mesh.vertices) for mesh in chosen]) + size / 2
+
+    def is_near(mesh: ColliderMesh) -> bool:
+        low, high = np.fmin.reduce(mesh.vertices), np.fmax.reduce(mesh.vertices)
+        return bool(((low <= highs) & (high >= lows)).all(axis=1).any())
+
+    return list(filter(is_near, meshes))
 
 
 class _Placer:
-    def __init__(self, rules: ClimbRules, solids: Solids) -> None:
-        self._rules, self._solids = rules, solids
+    def __init__(
+        self, rules: ClimbRules, solids: Solids, rim: WorldRim, coverage: Coverage
+    ) -> None:
+        self._rules, self._solids, self._rim, self._coverage = rules, solids, rim, coverage
+        self.on_rim = 0
         self._world, self._size = rules.capsule.world, rules.settings.size
         self._taken = SpacingGrid(ELBOW_ROOM * self._size)
 
@@ -123,14 +136,18 @@ class _Placer:
 
     def _distances(self, ledge: Ledge) -> list[float]:
         """Even steps with half a step at each end, so that they stay even across a seam."""
-        size, longest = self._size, self._rules.settings.move_link_length * _LONGEST_STEP
+        size, settings = self._size, self._rules.settings
+        spacing = self._coverage.spacing * size
+        by_shimmy = spacing <= max(SPACING * size, settings.move_link_length)
+        link = settings.move_link_length if by_shimmy else settings.jump_link_length
+        longest = link * _LONGEST_STEP
         first = self._wall_margin(ledge, 0.0, -1.0)
         last = self._wall_margin(ledge, ledge.length, 1.0)
         room = ledge.length - first - last
         if room <= 0.0:
             return [ledge.length * first / (first + last)]
         halves = (bool(first) + bool(last)) / 2  # a margin takes the place of half a step
-        usual = round(room / (_SPACING * size) + halves + _ROUNDS_UP)
+        usual = round(room / spacing + halves + _ROUNDS_UP)
         count = max(usual, math.ceil(room / longest + halves))
         is_hold = ledge.length < _LONGEST_SINGLE_HOLD * size and not self._is_continued(ledge)
         if is_hold or room / (count - halves) < ELBOW_ROOM * size:
@@ -143,7 +160,8 @@ class _Placer:
         size, normal = self._size, ledge.normal_at(end)
         along, back = right_of(-normal) * sign, min(ledge.length, _WALL_RAY * size)
         chest = ledge.position_at(end) - along * back + (normal + DOWN) * (_CHEST * size)
-        wall = self._world.ray(chest, along, back + (_FROM_WALL - _SPACING / 2) * size)
+        beyond = _FROM_WALL - min(SPACING, self._coverage.spacing) / 2
+        wall = self._world.ray(chest, along, back + beyond * size)
         if ledge.is_ring or wall is None or wall.normal.dot(along) > -_ACROSS:
             return 0.0
         return back - wall.distance + _FROM_WALL * size
@@ -172,6 +190,12 @@ class _Placer:
 
     def _suits(self, position: Vector, normal: Vector, collider: Collider) -> bool:
         head = position + (normal * 0.2 + UP * 0.02) * self._size
+        (lowest, highest), slack = self._coverage.heights, _SAME_HEIGHT * self._size
+        if not lowest - slack <= position.z <= highest + slack:
+            return False
+        if not self._coverage.covers_rim(collider) and self._rim.has(position, normal, collider):
+            self.on_rim += 1
+            return False
         return not (
             self._taken.is_near(position, normal)
             or is_on_tread(self._rules.capsule, position, normal, self._size)
@@ -181,10 +205,13 @@ class _Placer:
     def _hang(self, position: Vector, normal: Vector) -> Hang | None:
         point = ClimbPoint("", "", position, normal)
         hang = self._rules.hang(point)
-        if isinstance(hang, Refusal):
+        if isinstance(hang, Refusal) or edge_fault(self._world, point, self._size):
             return None
+        left_out, reach = self._coverage.left_out, _TOUCHING * self._size
         for held in (position, *hang.grips):
-            touches = self._world.overlap(held, _TOUCHING * self._size)
+            if left_out and left_out.nearest(held, reach):
+                return None
+            touches = self._world.overlap(held, reach)
             if not all(map(_is_climbable, {touch.collider for touch in touches})):
                 return None
         self._taken.add(point)

@@ -38,7 +38,7 @@ _END_INSET = 0.02  # a rim is also tried this far from each end
 _FINGER_DEPTH, _FINGER_HEIGHT, _KNUCKLE_HEIGHT = 0.035, 0.045, 0.12  # the room that a hand needs
 # Downward rays that must find nothing: how far out each is, and how far above and below it reaches.
 _DROPS = ((0.28, 0.2, 1.4), (0.14, 0.1, 0.35), (0.075, 0.06, 0.13), (0.012, 0.03, 0.004))
-_FINGERTIPS = 0.02  # a shoulder with a top this near behind it is left to that top's own rim
+_FINGERTIPS = 0.014  # a shoulder with a top this near behind it is left to that top's own rim
 _BEHIND_A_SHOULDER, _ABOVE_A_SHOULDER = (0.1, 0.2, 0.35), 0.4  # where its top is sought
 _SHOULDER_DROP = 0.2  # a shoulder ranks as this much higher, so that it wins over its top's rim
 _ONE_LIP = (0.16, 0.3)  # rims this close, in plan and in height, are parts of one lip
@@ -81,7 +81,7 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     starts, ends, apexes = (np.roll(corners, -turn, axis=1).reshape(-1, 3) for turn in range(3))
     tilts = np.repeat(np.abs(upward), 3)
 
-    first = _numbered(np.round(starts / (_WELD * size)).astype(np.int64))
+    first = vertex_numbers(starts, size)
     second = np.roll(first.reshape(-1, 3), -1, axis=1).ravel()
     forwards, backwards = first * len(first) + second, second * len(first) + first
     travel = ends - starts
@@ -137,8 +137,9 @@ def _outward(start: list[float], end: list[float]) -> Vector:
     return Vector((end[1] - start[1], start[0] - end[0], 0.0)).normalized()
 
 
-def _numbered(rows: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Gives equal rows the same number."""
+def vertex_numbers(positions: NDArray[np.float64], size: float) -> NDArray[np.int64]:
+    """Gives the vertices that are in one place the same number."""
+    rows = np.round((positions / size).clip(-_FARTHEST, _FARTHEST) / _WELD).astype(np.int64)
     order = np.lexsort(rows.T)
     is_new = np.diff(rows[order], axis=0, prepend=rows[order[:1]]).any(axis=1)
     numbers = np.empty(len(rows), dtype=np.int64)

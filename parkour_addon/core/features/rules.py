@@ -157,9 +157,10 @@ class ClimbRules:
         corner = progress(angle_between(source.normal, target.normal), CORNER, _FULL_CORNER)
         return lerp(self.settings.move_link_length, self.settings.corner_link_length, corner)
 
-    def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
-        """The same both ways."""
-        source, target = start.point, end.point
+    def out_of_reach(
+        self, source: ClimbPoint, target: ClimbPoint, kind: LinkKind
+    ) -> Refusal | None:
+        """Why a link cannot be taken, whatever the level holds."""
         length = (target.position - source.position).length
         limit = self.longest_link(source, target, kind)
         if length > limit + LENGTH_ROUNDING:
@@ -170,12 +171,19 @@ class ClimbRules:
             angle, most = math.degrees(turn), math.degrees(_SHARPEST_CORNER)
             text = f"'{target.name}' faces {angle:.0f}° away; a link turns up to {most:.0f}°"
             return Refusal(text, Rule.ANGLE, obstacle=target.name, measured=angle, limit=most)
+        return None
+
+    def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
+        """The same both ways."""
+        source, target = start.point, end.point
+        if refusal := self.out_of_reach(source, target, kind):
+            return refusal
         outward = (source.normal + target.normal).normalized()
         around = self._corner_bow(start, end, outward)
         if kind is LinkKind.JUMP:
             # Between ledges that stand out by different amounts, the legs must clear the outer one.
             around += abs((target.position - source.position).dot(outward)) * _SETBACK_BOW
-            if turn > CORNER:
+            if angle_between(source.normal, target.normal) > CORNER:
                 around = max(around, _TURNING_BOW * self._size)
         blocker = None
         for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:

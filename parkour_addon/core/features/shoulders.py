@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 _SHOULDER = math.radians(65.0)  # the gentlest slope that leaves room for the wrists
 _WALL = math.radians(82.0)  # a steeper face is no part of a shoulder
+_BARELY = 1e-3  # radians
 
 Points = NDArray[np.float64]
 
@@ -25,7 +26,11 @@ def shoulder_lines(
     is_curve = (slopes > slope_limit) & (slopes < _WALL)
     if not is_curve.any():
         return np.empty((0, 3)), np.empty((0, 3))
-    excess = _vertex_slopes(corners, vertices, slopes)[vertices] - _SHOULDER
+    by_vertex = _vertex_slopes(corners, vertices, slopes) - _SHOULDER
+    # Where a coarse curve meets the wall before it is steep enough, the line runs along that joint.
+    on_wall = vertices[slopes >= _WALL]
+    by_vertex[on_wall] = np.maximum(by_vertex[on_wall], _BARELY)
+    excess = by_vertex[vertices]
     is_steep = excess > 0.0
     crossed = is_curve & is_steep.any(axis=1) & ~is_steep.all(axis=1)
     corners, excess, is_steep = corners[crossed], excess[crossed], is_steep[crossed]

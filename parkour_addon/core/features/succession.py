@@ -12,7 +12,7 @@ from .placing import Spot
 from .spacing_grid import SAME_FACING
 
 # Lengths are in metres, for a character of size 1.
-_SAME_PLACE = 0.005  # a point this near has not moved
+SAME_PLACE = 0.005  # a point this near has not moved
 _FURTHEST_ALONG = 0.4  # a little over half the spacing
 _FURTHEST_SHIFT = 1.5  # of a ledge that was raised, lowered or pushed
 
@@ -52,13 +52,13 @@ def successors(
 
 
 def _carried_to(former: Former, places: Network, size: float) -> Iterator[tuple[float, int]]:
-    for index in places.near(former.position, _SAME_PLACE * size):
+    for index in places.near(former.position, SAME_PLACE * size):
         if places.points[index].normal.dot(former.normal) > SAME_FACING:
             yield 0.0, index
 
 
 def _left_at(former: Former, places: Network, size: float) -> Iterator[tuple[float, int]]:
-    return ((0.0, index) for index in places.near(former.last_seen, _SAME_PLACE * size))
+    return ((0.0, index) for index in places.near(former.last_seen, SAME_PLACE * size))
 
 
 def _shifted_to(former: Former, places: Network, size: float) -> Iterator[tuple[float, int]]:

@@ -27,6 +27,7 @@ _EDGE_ABOVE = 0.6  # how far above a point the edge of its wall is sought
 
 class ProblemKind(StrEnum):
     MISSING_TARGET = "missing_target"
+    LOST_EDGE = "lost_edge"
     FACING_THE_WALL = "facing_the_wall"
     FLOATING = "floating"
     NO_ROOM_TO_HANG = "no_room_to_hang"

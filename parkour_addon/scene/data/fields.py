@@ -76,9 +76,15 @@ def label_for(identifier: str) -> str:
 
 
 def number(
-    name: str, description: str, default: float, low: float, high: float, unit: Unit = Unit.NONE
+    name: str,
+    description: str,
+    default: float,
+    low: float,
+    high: float,
+    unit: Unit = Unit.NONE,
+    **more: Any,
 ) -> Any:
-    display = {"step": 1, "precision": 2, **_DISPLAY[unit], **EDITABLE}
+    display = {"step": 1, "precision": 2, **_DISPLAY[unit], **EDITABLE, **more}
     return FloatProperty(
         name=name, description=description, default=default, min=low, max=high, **display
     )

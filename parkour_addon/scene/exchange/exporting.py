@@ -20,7 +20,8 @@ from ..data.guards import require_registered
 from ..data.jobs import running_jobs
 from ..data.properties import object_properties
 from ..features.properties import direction_name
-from ..features.reading import Owner, SceneNetwork, read_network
+from ..features.reading import Owner, SceneNetwork
+from ..features.stale_points import read_usable_network
 from ..rig.characters import find_character
 from ..routes.finder import RouteFinder
 from .actions import action_rows, fits_the_file
@@ -51,7 +52,8 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
         raise ParkourError(f"axes is {axes!r}. Give one of {', '.join(AXES)}.")
     rig = find_character(bpy.context)
     running_jobs.end_preview()
-    document, notices = _document(name, rig), []
+    climbing = read_usable_network(current_scene(), current_view_layer())
+    document, notices = _document(name, rig, climbing), list(climbing.notices)
     if traversal_links and rig:
         try:
             document["traversal_links"] = _by_id((yield from _traversal_rows(rig, AXES[name])))
@@ -73,9 +75,8 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     return Exported(target, {key: len(document[key]) for key in MOST}, tuple(notices))
 
 
-def _document(name: str, rig: bpy.types.Object | None) -> Row:
+def _document(name: str, rig: bpy.types.Object | None, climbing: SceneNetwork) -> Row:
     scene, axes = current_scene(), AXES[name]
-    climbing = read_network(scene, current_view_layer())
     header = {"format": FORMAT, "version": VERSION, "axes": name, "unit": axes.unit}
     if rig:
         header["character"] = {"name": rig.name, "size": round(object_properties(rig).size, 6)}
@@ -101,10 +102,7 @@ def _by_id(rows: Iterable[Row]) -> list[Row]:
 
 def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
     # Blender's own look-up by name is a search of every object.
-    objects = {
-        (each.name, each.library.filepath if each.library else None): each
-        for each in bpy.data.objects
-    }
+    objects = {Owner.key_of(each): each for each in bpy.data.objects}
 
     def parent_of(owner: Owner) -> str | None:
         parent = objects[owner.name, owner.library].parent

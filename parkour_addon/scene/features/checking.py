@@ -11,10 +11,13 @@ from ...core.errors import ParkourError
 from ...core.features import validation
 from ...core.features.network import Link, direction_between
 from ...core.features.validation import NetworkFault, ProblemKind, check_network
+from ...core.progress import finished
 from ..data.units import metres_per_unit
 from . import editing
+from .generation import mending_steps
 from .properties import StoredLink, climb_properties, is_editable, is_point
 from .reading import Owner, SceneNetwork, Slot, climb_rules, read_network
+from .stale_points import by_wall, described, stale_indices, without
 
 Edit = Callable[[], object]
 
@@ -32,8 +35,11 @@ class Problem(NamedTuple):
 
 def find_problems(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> list[Problem]:
     rules = climb_rules(scene, view_layer)
-    found = read_network(scene, view_layer, rules)
-    report = _Report(found, metres_per_unit(scene))
+    whole = read_network(scene, view_layer, rules)
+    stale = stale_indices(whole, rules)
+    found, scale = without(whole, stale), metres_per_unit(scene)
+    report = _Report(found, scale)
+    lost = map(_Report(whole, scale).lost_edge, by_wall(whole, stale).items())
     objects = set(scene.objects)
     # A target that is only hidden or excluded is not missing. A fault in an instanced collection
     # is listed once, and not for each instance.
@@ -45,7 +51,7 @@ def find_problems(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> li
         or target == slot.holder.empty()
     }
     findings = check_network(found.network, rules)
-    return [*map(report.missing_target, missing.values()), *map(report.problem, findings)]
+    return [*lost, *map(report.missing_target, missing.values()), *map(report.problem, findings)]
 
 
 def apply_fix(problem: Problem) -> None:
@@ -57,6 +63,14 @@ def apply_fix(problem: Problem) -> None:
 class _Report:
     def __init__(self, found: SceneNetwork, metres_per_unit: float) -> None:
         self._found, self._scale = found, metres_per_unit
+
+    def lost_edge(self, wall: tuple[str, list[int]]) -> Problem:
+        name, points = wall
+        text = described(self._found, {name: points})
+        problem = self._listed(ProblemKind.LOST_EDGE, text, points[0])
+        can_mend = _is_own(self._found.owners[points[0]])
+        mend = (lambda: finished(mending_steps())) if can_mend else None
+        return _with_fix(problem, "Mend Points", mend)
 
     def missing_target(self, slot: Slot) -> Problem:
         target = _stored(slot).target

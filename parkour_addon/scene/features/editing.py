@@ -32,6 +32,8 @@ from .properties import (
     settle,
 )
 
+POINT_NAME = "ClimbPoint"
+_LONGEST_STEM = 50  # bytes: Blender allows a name 63, and a noun and a number follow
 _RADIUS = 0.07  # metres, as the empty is drawn
 _NEARLY_UPRIGHT = 1e-3  # a normal whose level part is a smaller share of it faces no wall
 
@@ -56,6 +58,36 @@ def add_climb_point(
     collection: bpy.types.Collection | None = None,
 ) -> bpy.types.Object:
     """Adds a point on an edge. Both vectors are in world space; `normal` leaves the wall."""
+    return _new_point(POINT_NAME, location, normal, mount, parent, collection)
+
+
+def add_named_point(
+    point: ClimbPoint,
+    metres_per_unit: float,
+    wall: bpy.types.Object | None,
+    needs_edge: bool,
+    collection: bpy.types.Collection | None = None,
+) -> bpy.types.Object:
+    """Adds a point that is named after its wall. `point` is in metres."""
+    name = named_after(wall.name_full, "Point") if wall else POINT_NAME
+    position = point.position / metres_per_unit
+    added = _new_point(name, position, point.normal, point.mount, wall, collection)
+    climb_properties(added).needs_edge = needs_edge
+    return added
+
+
+def named_after(wall: str, noun: str) -> str:
+    return f"{wall.encode()[:_LONGEST_STEM].decode(errors='ignore')} {noun}"
+
+
+def _new_point(
+    name: str,
+    location: Sequence[float] | Vector,
+    normal: Sequence[float] | Vector,
+    mount: bool,
+    parent: bpy.types.Object | None,
+    collection: bpy.types.Collection | None,
+) -> bpy.types.Object:
     require_registered()
     position = Vector(finite_numbers("location", location, 3))
     outward = _level_normal(normal)
@@ -64,7 +96,7 @@ def add_climb_point(
     require_changeable(current_scene())
     collection = _collection_for(parent, collection)
 
-    with removed_on_error(new_empty("ClimbPoint", "SPHERE", _RADIUS, current_scene())) as point:
+    with removed_on_error(new_empty(name, "SPHERE", _RADIUS, current_scene())) as point:
         give_id(point)
         stored = climb_properties(point)
         stored.is_point, stored.mount = True, bool(mount)

@@ -1,21 +1,22 @@
 """Generate Climb Points: finds the level's ledges, and puts linked points along them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
 
 from ...core.errors import ParkourError
+from ...core.features.network import ClimbPoint
 from ...core.features.placing import Spot
 from ...core.progress import Steps, between, finished
 from ..data.access import current_scene, current_view_layer, reachable
 from ..data.guards import is_deleted, require_changeable, require_registered
 from ..data.rollback import all_or_nothing, change, new_block, remember
-from .editing import add_climb_point, place, remove_links
+from .editing import add_named_point, place, remove_links
+from .generation_groups import Groups, groups_in, remove_empty_groups
 from .generation_plan import GenerationPlan, is_same_place
-from .generation_survey import (
-    GenerationSurvey,
+from .generation_record import (
     MadeLink,
     MadePoint,
     Record,
@@ -23,8 +24,9 @@ from .generation_survey import (
     generated_collections,
     write_record,
 )
+from .generation_survey import GenerationSurvey
 from .placement import PLACEMENT
-from .properties import climb_properties
+from .properties import StoredLink, climb_properties
 
 COLLECTION_NAME = "Climb Points"
 
@@ -36,24 +38,32 @@ class Summary(NamedTuple):
     removed: int
     withheld: int  # places left alone, because the user moved or deleted their points
     unreachable: int  # left out, because the character could never get onto them
+    on_rim: int  # left out, because they are on the world's outer rim
     notices: tuple[str, ...]
 
     def __str__(self) -> str:
         return ". ".join((self._counts(), *(notice.rstrip(".") for notice in self.notices)))
 
     def _counts(self) -> str:
-        if not (self.points or self.removed or self.withheld or self.unreachable):
-            return "Found no ledges. A ledge needs a level top, and room to hang beneath it"
+        if not (self.points or self.changes):
+            return (
+                "Found no ledges. A ledge needs a level top and room to hang beneath it, "
+                "and the Generation settings must not leave it out"
+            )
+        noun = "point" if len(self.points) == 1 else "points"
+        return f"{len(self.points):,} climb {noun}: {self.changes or 'all in place'}"
+
+    @property
+    def changes(self) -> str:
         counts = {
             "added": self.added,
             "moved": self.moved,
             "removed": self.removed,
             "left as you edited them": self.withheld,
             "left out as unreachable": self.unreachable,
+            "left out on the world's outer rim": self.on_rim,
         }
-        changes = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        noun = "point" if len(self.points) == 1 else "points"
-        return f"{len(self.points):,} climb {noun}: {changes or 'all in place'}"
+        return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
 
 
 def generate_climb_points(
@@ -69,16 +79,28 @@ def generate_climb_points(
 def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps[Summary]:
     """Yields progress from 0 to 1. Only the last step changes the scene, so closing it cancels."""
     require_registered()
+    chosen = None if objects is None else _checked(objects)
+    return (yield from _steps(lambda survey: GenerationPlan(survey, chosen)))
+
+
+def mending_steps() -> Steps[Summary]:
+    """Puts the points that have lost their edge back on one, and removes those that have none.
+
+    A wall with such a generated point is generated again, and no other.
+    """
+    return _steps(lambda survey: GenerationPlan(survey, (), survey.stale_ids()))
+
+
+def _steps(plan_for: Callable[[GenerationSurvey], GenerationPlan]) -> Steps[Summary]:
     scene, view_layer = current_scene(), current_view_layer()
     require_changeable(scene)
-    chosen = None if objects is None else _checked(objects)
     _require_included(scene, view_layer)
     yield 0.0
     try:
         survey = GenerationSurvey(scene, view_layer)
         yield 0.02
         survey.read_points()
-        plan = GenerationPlan(survey, chosen)
+        plan = plan_for(survey)
         yield from between(0.04, 0.95, plan.steps())
         changes, kept = Changes(plan), (*plan.own_points, *plan.added)
         changes.apply()
@@ -95,6 +117,7 @@ def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps
         removed=len(plan.removed),
         withheld=len(plan.withheld),
         unreachable=plan.unreachable,
+        on_rim=plan.on_rim,
         notices=tuple(plan.notices),
     )
 
@@ -114,7 +137,8 @@ def _checked(objects: object) -> set[bpy.types.Object]:
 def _require_included(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
     layers = reachable(view_layer.layer_collection, lambda layer: layer.children)
     included = {layer.collection for layer in layers if not layer.exclude}
-    for collection in generated_collections(scene):
+    roots = generated_collections(scene)
+    for collection in (*roots, *groups_in(roots)):
         if collection not in included:
             raise ParkourError(
                 f"{collection.name} is excluded from the view layer, so its points cannot be "
@@ -139,26 +163,37 @@ class Changes:
             if plan.added and not collections:
                 collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
                 survey.scene.collection.children.link(collections[0])
-            self._add_points(collections, undo)
+            groups = Groups(collections, undo)
+            self._tidy(groups, undo)
+            self._add_points(groups, undo)
             self._update_points(undo)
+            self._snap_points(undo)
             self._add_links(undo)
             self._remove_stale_links(undo)
             write_record(self._record(), collections)
         if removed:
             bpy.data.batch_remove(removed)
+        remove_empty_groups(collections)
 
     def _require_unchanged(self) -> None:
         survey = self._survey
         used = (*survey.collections, *survey.level.owners, *survey.empties.values())
-        if any(map(is_deleted, (survey.scene, *used, *filter(None, survey.owners.values())))):
+        if any(map(is_deleted, (survey.scene, *used, *filter(None, set(survey.owners.values()))))):
             raise ReferenceError("The plan refers to deleted data")
 
-    def _add_points(self, collections: list[bpy.types.Collection], undo: ExitStack) -> None:
+    def _tidy(self, groups: Groups, undo: ExitStack) -> None:
+        survey = self._survey
+        for uid, empty in survey.empties.items():
+            if uid not in self._plan.removed:
+                change(climb_properties(empty), "copied_from", "", undo)
+                if owner := survey.owners.get(uid):
+                    groups.tidy(empty, owner, survey.record.points[uid].owner)
+
+    def _add_points(self, groups: Groups, undo: ExitStack) -> None:
         added: list[bpy.types.Object] = []
         undo.callback(bpy.data.batch_remove, added)
         for key, (hang, owner) in self._plan.added.items():
-            point, position = hang.point, hang.point.position / self._scale
-            empty = add_climb_point(position, point.normal, point.mount, owner, collections[0])
+            empty = add_named_point(hang.point, self._scale, owner, True, groups.of(owner))
             added.append(empty)
             self.empties[key] = empty
 
@@ -167,13 +202,26 @@ class Changes:
         for uid, spot in self._plan.updated.items():
             empty, point = self.empties[uid], spot.hang.point
             if not is_same_place(self._plan.present[uid], point, survey.rules.settings.size):
-                remember(empty, undo, *PLACEMENT)
-                place(empty, point.position / self._scale, point.normal)
-                self.moved += 1
+                self._move(empty, point, undo)
+            if not (stored := climb_properties(empty)).is_property_set("needs_edge"):
+                undo.callback(stored.property_unset, "needs_edge")
+                stored.needs_edge = True
             if survey.mount_was_changed(uid):
                 self._chosen_mounts.add(uid)
             else:
                 change(climb_properties(empty), "mount", point.mount, undo)
+
+    def _snap_points(self, undo: ExitStack) -> None:
+        for uid, (point, wall) in self._plan.snapped.items():
+            if self.empties[uid].parent is None:
+                remember(self.empties[uid], undo, *PLACEMENT)
+                change(self.empties[uid], "parent", wall, undo)
+            self._move(self.empties[uid], point, undo)
+
+    def _move(self, empty: bpy.types.Object, point: ClimbPoint, undo: ExitStack) -> None:
+        remember(empty, undo, *PLACEMENT)
+        place(empty, point.position / self._scale, point.normal)
+        self.moved += 1
 
     def _add_links(self, undo: ExitStack) -> None:
         for holder, target, kind, two_way in self._plan.new_links:
@@ -185,19 +233,20 @@ class Changes:
             added.two_way = two_way
 
     def _remove_stale_links(self, undo: ExitStack) -> None:
-        stale = self._plan.stale_links
-        for uid in {made.holder for made in stale} & self.empties.keys():
+        stale, removed, points = self._plan.stale_links, self._plan.removed, self._survey.points
+        holders = {made.holder for made in stale}
+        links = (link for link, _ in self._survey.links)
+        holders.update(points[e.source].id for e in links if points[e.target].id in removed)
+
+        def is_unwanted(uid: str, link: StoredLink) -> bool:
+            if link.target is None:
+                return link.generated
+            made = MadeLink(uid, climb_properties(link.target).uid, link.kind, link.two_way)
+            return made.target in removed or (link.generated and made in stale)
+
+        for uid in holders & self.empties.keys():
             holder = self.empties[uid]
-            unwanted = [
-                each
-                for each in climb_properties(holder).links
-                if each.generated
-                and (
-                    each.target is None
-                    or MadeLink(uid, climb_properties(each.target).uid, each.kind, each.two_way)
-                    in stale
-                )
-            ]
+            unwanted = [each for each in climb_properties(holder).links if is_unwanted(uid, each)]
             remember(climb_properties(holder), undo, "links")
             remove_links(holder, unwanted)
 
@@ -205,22 +254,21 @@ class Changes:
         plan, survey = self._plan, self._survey
         points = {}
         for uid, made in survey.record.points.items():
-            owner = survey.owner_of(uid)
+            owner = survey.owners[uid]
             if uid not in plan.removed and (owner or uid in self.empties):
                 points[uid] = made._replace(owner=owner.name_full) if owner else made
         for uid, placed in plan.withheld.items():
             points[uid] = self._made(placed, points[uid].basis, points[uid].mount)
+        ids = {key: climb_properties(self.empties[key]).uid for key in plan.added}
         for key, placed in (plan.updated | plan.added).items():
             mount = points[key].mount if key in self._chosen_mounts else placed.hang.point.mount
-            points[self._uid(key)] = self._made(placed, basis_of(self.empties[key]), mount)
+            points[ids.get(key, key)] = self._made(placed, basis_of(self.empties[key]), mount)
         links = {
-            made._replace(holder=self._uid(made.holder), target=self._uid(made.target))
-            for made in plan.links
+            MadeLink(ids.get(holder, holder), ids.get(target, target), kind, two_way)
+            for holder, target, kind, two_way in plan.links
         }
-        return Record(points, links)
-
-    def _uid(self, key: str) -> str:
-        return climb_properties(self.empties[key]).uid
+        chosen = {each.name_full for each in plan.chosen if not is_deleted(each)}
+        return Record(points, links, chosen & {made.owner for made in points.values()})
 
     def _made(self, placed: Spot, basis: tuple[float, ...], mount: bool) -> MadePoint:
         point, owner = placed.hang.point, placed.owner

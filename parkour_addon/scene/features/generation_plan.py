@@ -1,18 +1,23 @@
 """Works out what a run of Generate Climb Points will change, and changes nothing."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 import bpy
 
 from ...core.collision.cached import ColliderMesh
-from ...core.features.linking import Hangs, linking_steps
-from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between
+from ...core.features.carrying import carried
+from ...core.features.edges import EdgeFinder
+from ...core.features.linking import Hangs, linking_reach, linking_steps
+from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between, kd_tree
 from ...core.features.placing import Spot, find_spots
 from ...core.features.rims import LONGEST_EDGE, has_endless_edge
 from ...core.features.spacing_grid import ELBOW_ROOM, SpacingGrid
-from ...core.features.succession import successors
+from ...core.features.succession import Former, successors
 from ...core.progress import Steps, between
-from .generation_survey import GenerationSurvey, MadeLink
+from .generation_record import MadeLink
+from .generation_settings import generation_settings
+from .generation_survey import GenerationSurvey
 
 # Lengths are in metres, for a character of size 1.
 _KIT_ROOM = 0.45  # no point is added this near to one that an instance brings
@@ -23,9 +28,15 @@ class GenerationPlan:
     """Points are known by their ids. Those to be added have made-up ones until they exist."""
 
     def __init__(
-        self, survey: GenerationSurvey, chosen: Collection[bpy.types.Object] | None
+        self,
+        survey: GenerationSurvey,
+        chosen: Collection[bpy.types.Object] | None,
+        stale: Sequence[str] = (),
     ) -> None:
+        """The `stale` points are mended too, and those that were generated bring their walls."""
         self.survey = survey
+        self.chosen = survey.chosen_earlier | set(chosen or ())
+        self.snapped: dict[str, tuple[ClimbPoint, bpy.types.Object]] = {}  # the user's own
         self.added: dict[str, Spot] = {}
         self.updated: dict[str, Spot] = {}
         self.withheld: dict[str, Spot] = {}  # the places of points that were moved or deleted
@@ -33,12 +44,20 @@ class GenerationPlan:
         self.links: set[MadeLink] = set()  # all that the record is to hold
         self.new_links: list[MadeLink] = []
         self.stale_links: set[MadeLink] = set()
-        self.unreachable = 0
-        self.notices = list(survey.level.notices)
+        self.unreachable = self.on_rim = 0
+        self.notices = [*survey.level.notices, *survey.left_out.notices]
 
         self._size = survey.rules.settings.size
         self._is_whole_level = chosen is None
-        self._owners = self._usable(chosen)
+        self._stale = dict.fromkeys(uid for uid in stale if uid in survey.empties)
+        walls = filter(None, map(survey.owners.get, self._stale))
+        self._owners = self._usable(None if chosen is None else {*chosen, *walls})
+        if len(self._stale) < len(stale):
+            self.notices.append(
+                "Some points that have lost their edge are in an instance or another file. "
+                "Mend them there."
+            )
+        self._unmoved: set[str] = set()
         self.present = {point.id: point for point in survey.points}
         self._own = [uid for uid in survey.record.points if self._is_in_scope(uid)]
 
@@ -47,9 +66,16 @@ class GenerationPlan:
         wanted = None if self._owners == set(level.owners) else self._owners
         meshes = level.meshes()
         self._name_endless_edges(meshes)
-        search = find_spots(survey.rules, meshes, level.owners, wanted, survey.start)
-        spots = yield from between(0.0, 0.55, search)
-        yield from between(0.55, 0.58, self._assign(spots))
+        use_rim = generation_settings(survey.scene).use_rim
+        coverage = survey.coverage._replace(
+            left_out=survey.left_out.world,
+            covers_rim=lambda collider: use_rim or level.owners[collider.index] in self.chosen,
+        )
+        search = find_spots(survey.rules, meshes, level.owners, wanted, survey.start, coverage)
+        spots, self.on_rim = yield from between(0.0, 0.55, search)
+        fresh = yield from between(0.55, 0.56, self._assign(spots))
+        yield from between(0.56, 0.57, self._snap(meshes))
+        yield from between(0.57, 0.58, self._add(fresh))
         yield from between(0.58, 1.0, self._link())
 
     @property
@@ -76,15 +102,15 @@ class GenerationPlan:
         return owners - flat
 
     def _is_in_scope(self, uid: str) -> bool:
-        owner = self.survey.owner_of(uid)
+        owner = self.survey.owners[uid]
         if owner is None or owner in self._owners:
-            return owner is not None or self._is_whole_level
+            return owner is not None or self._is_whole_level or uid in self._stale
         # A wall that no longer collides loses its points; one that is only hidden keeps them.
         return self._is_whole_level and uid in self.present
 
-    def _assign(self, spots: list[Spot]) -> Steps[None]:
-        survey = self.survey
-        formers = [survey.former(uid, each) for uid in self._own if (each := survey.owner_of(uid))]
+    def _assign(self, spots: list[Spot]) -> Steps[list[Spot]]:
+        """Gives the spots that no earlier point succeeds to."""
+        formers = yield from self._formers(spots)
         heirs = yield from successors(formers, spots, self._size)
         fresh = []
         for index, spot in enumerate(spots):
@@ -97,11 +123,50 @@ class GenerationPlan:
                 self.withheld[uid] = _named(uid, spot)
             yield 1.0
         self.removed = set(self._abandoned())
+        return fresh
 
+    def _formers(self, spots: list[Spot]) -> Steps[list[Former]]:
+        """Also notes which points the user has not moved."""
+        survey, places = self.survey, Network([spot.hang.point for spot in spots])
+        walls: dict[object, list[str]] = defaultdict(list)
+        for uid in self._own:
+            walls[survey.owners[uid] or survey.record.points[uid].owner].append(uid)
+        found: list[Former] = []
+        for uids in walls.values():
+            owner, empties = survey.owners[uids[0]], survey.empties
+            there = [uid for uid in uids if uid in self.present and uid in empties]
+            on_wall = [uid for uid in there if empties[uid].parent == owner]
+            untouched, lost = survey.untouched(on_wall)
+            present = {uid: self.present[uid] for uid in on_wall if uid not in lost}
+            recorded = list(map(survey.former, uids))
+            formers, unmoved = carried(recorded, present, untouched, places, self._size)
+            self._unmoved |= unmoved | lost
+            found += formers if owner else ()
+            yield 0.0
+        return found
+
+    def _snap(self, meshes: list[ColliderMesh]) -> Steps[None]:
+        """Puts the user's own stale points on the nearest edge, and removes those with none."""
+        survey, owners, rules = self.survey, self.survey.level.owners, self.survey.rules
+        finder = EdgeFinder(rules.capsule, rules.settings.slope_limit, self._size)
+        for uid in self._stale:
+            if uid in self.updated or uid in self.removed:
+                continue
+            parent = survey.empties[uid].parent
+            own = [mesh for mesh in meshes if owners[mesh.collider.index] == parent]
+            if edge := finder.nearest(self.present[uid], own or meshes):
+                self.present[uid], collider = edge
+                self.snapped[uid] = self.present[uid], owners[collider.index]
+            else:
+                self.removed.add(uid)
+            yield 1.0
+
+    def _add(self, fresh: list[Spot]) -> Steps[None]:
+        survey = self.survey
         others = [
             point
-            for uid, point in self.present.items()
-            if uid not in self.updated and uid not in self.removed
+            for point in self._near([spot.hang.point for spot in fresh], _KIT_ROOM * self._size)
+            if point.id not in self.updated
         ]
         grids = (
             SpacingGrid(ELBOW_ROOM * self._size, others),
@@ -113,11 +178,19 @@ class GenerationPlan:
                 self.added[f"new {index}"] = _named(f"new {index}", spot)
             yield 1.0
 
+    def _near(self, points: Sequence[ClimbPoint], reach: float) -> list[ClimbPoint]:
+        """The present points that will stay, within reach of any of these."""
+        tree = kd_tree([point.position for point in points])
+        return [
+            point
+            for uid, point in (self.present.items() if points else ())
+            if tree.find(point.position)[2] <= reach and uid not in self.removed
+        ]
+
     def _follows(self, uid: str, spot: Spot) -> bool:
-        """Blender rewrites a child's transform when its parent's is applied: that is no edit."""
         if uid not in self.present or uid not in self.survey.empties:
             return False
-        if not self.survey.was_moved(uid):
+        if uid in self._unmoved:
             return True
         has_parent = self.survey.empties[uid].parent == spot.owner
         return has_parent and is_same_place(self.present[uid], spot.hang.point, self._size)
@@ -133,17 +206,19 @@ class GenerationPlan:
         }
         for uid in self._own:
             if uid in self.present and uid in survey.empties and uid not in self.updated:
-                edited = survey.was_moved(uid) or survey.mount_was_changed(uid)
-                if not edited and uid not in linked_by_hand:
+                edited = uid not in self._unmoved or survey.mount_was_changed(uid)
+                if not (edited or survey.was_freed(uid) or uid in linked_by_hand):
                     yield uid
 
     def _link(self) -> Steps[None]:
         survey = self.survey
         found = {uid: spot.hang for uid, spot in (self.updated | self.added).items()}
         by_id = {uid: hang.point for uid, hang in found.items()}
-        for uid, point in self.present.items():
-            if uid not in self.removed:
-                by_id.setdefault(uid, point)
+        for uid in self.own_points:
+            by_id.setdefault(uid, self.present[uid])
+        # A run for one house leaves the rest of the town out of the search.
+        for point in self._near(list(by_id.values()), linking_reach(survey.rules.settings)):
+            by_id.setdefault(point.id, point)
         # By place, so that a second run breaks ties just as the first did.
         points = sorted(by_id.values(), key=self._place_order)
         indices = {point.id: index for index, point in enumerate(points)}
@@ -177,20 +252,21 @@ class GenerationPlan:
         """The links that this run must work round. All others are stale until they are wanted."""
         survey = self.survey
         for link, made in survey.links:
-            source, target = (
-                indices.get(survey.points[end].id) for end in (link.source, link.target)
-            )
-            if source is None or target is None or (made and (source in own or target in own)):
-                self.stale_links.update([made] if made else [])
-            else:
+            start, end = survey.points[link.source].id, survey.points[link.target].id
+            source, target = indices.get(start), indices.get(end)
+            is_cut = start in self.removed or end in self.removed
+            if made and (is_cut or source in own or target in own):
+                self.stale_links.add(made)
+            elif source is not None and target is not None:
                 yield link._replace(source=source, target=target)
-        intact = {made for _, made in survey.links}
-        for made in sorted(survey.record.links - self.stale_links):
+        intact = {made for _, made in survey.links if made}
+        self.links.update(intact - self.stale_links)
+        for made in sorted(survey.record.links - intact):
             ends = (made.holder, made.target)
             if all(uid in survey.empties and uid not in self.removed for uid in ends):
                 self.links.add(made)
                 # A link that the user cut or changed keeps its inputs, or another would replace it.
-                if made not in intact and all(uid in indices for uid in ends):
+                if all(uid in indices for uid in ends):
                     source, target = (indices[uid] for uid in ends)
                     direction = direction_between(points[source], points[target])
                     yield Link(source, target, LinkKind[made.kind], direction, made.two_way)

@@ -1,63 +1,37 @@
-"""What Generate Climb Points starts from: the level, its points, and the record of earlier runs.
+"""What Generate Climb Points starts from: the level, its points, and the record of earlier runs."""
 
-The record is kept on the points' collection. Whatever differs from it is an edit by the user.
-"""
-
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
-from ...core.errors import ParkourError
 from ...core.features.network import ClimbPoint, Link
 from ...core.features.rules import ClimbRules
 from ...core.features.succession import Former
 from ...core.geometry import flat
 from ...core.sim.context import capsule_for
-from ..data import fields
-from ..data.access import is_local
 from ..data.properties import is_character
 from ..level.reading import read_level
+from .generation_copies import adopt_copies
+from .generation_record import (
+    UNMOVED,
+    MadeLink,
+    basis_of,
+    generated_collections,
+    is_as_made,
+    read_record,
+)
+from .generation_settings import chosen_coverage
+from .left_out_faces import LeftOutFaces
 from .placement import WorldMatrices
-from .properties import climb_properties, is_editable, is_point
+from .properties import climb_properties, is_editable, is_point, settle
 from .reading import climb_settings, read_network
+from .stale_points import stale_indices
 
-_UNMOVED = 1e-5  # Blender units: what single precision alone can change
-Numbers = tuple[float, ...]
-
-
-class GenerationProperties(fields.Declared, bpy.types.PropertyGroup):
-    format_version: int = fields.format_version()
-    record: str = fields.hidden_text("Record", "The points and links that were generated, as JSON")
-
-
-class MadePoint(NamedTuple):
-    # A name, since a pointer would keep a deleted wall in the file. After a rename, the wall is
-    # found as the parent of its points.
-    owner: str
-    position: Numbers  # in the owner's space
-    normal: Numbers  # in the owner's space
-    world_position: Numbers
-    basis: Numbers  # the empty's own location and X axis
-    mount: bool
-
-
-class MadeLink(NamedTuple):
-    holder: str  # point ids
-    target: str
-    kind: str
-    two_way: bool
-
-
-@dataclass
-class Record:
-    points: dict[str, MadePoint] = field(default_factory=dict)  # by id, deleted ones too
-    links: set[MadeLink] = field(default_factory=set)
+_NO_LOCATION, _NO_ROTATION = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0)  # the two halves of a basis
 
 
 class PresentLink(NamedTuple):
@@ -70,22 +44,26 @@ class GenerationSurvey:
         self.scene, self.view_layer = scene, view_layer
         self.collections = generated_collections(scene)
         self.record = read_record(self.collections)
+        self.coverage = chosen_coverage(scene)
         self.level = read_level(scene, view_layer)
+        self.left_out = LeftOutFaces(self.level)
         settings = climb_settings(scene)
         self.rules = ClimbRules(capsule_for(settings, self.level.trees), settings)
         self.matrices = WorldMatrices()
-        self.empties = {
-            climb_properties(each).uid: each
-            for each in scene.objects
-            if is_point(each) and is_editable(each)
-        }
-        self.owners = self._find_owners()  # by the name that the record knows them by
+        points = [each for each in scene.objects if is_point(each) and is_editable(each)]
+        settle(points)
+        self.empties = {climb_properties(each).uid: each for each in points}
+        walls = self._find_owners()
+        # By point id. None if the object that the point was generated on is gone.
+        self.owners = {uid: walls[made.owner] for uid, made in self.record.points.items()}
+        self.chosen_earlier = {wall for name in self.record.chosen if (wall := walls.get(name))}
+        adopt_copies(self.record, self.empties, self.owners)
         self.points: Sequence[ClimbPoint] = ()
         self.instanced: set[str] = set()
         self.links: list[PresentLink] = []
 
     def read_points(self) -> None:
-        found = read_network(self.scene, self.view_layer, self.rules)
+        self._read = found = read_network(self.scene, self.view_layer, self.rules)
         self.points = found.network.points
         pairs = zip(self.points, found.owners, strict=True)
         self.instanced = {point.id for point, owner in pairs if owner.instancer}
@@ -98,6 +76,9 @@ class GenerationSurvey:
                 is_intact = stored.generated and not stored.own_direction
             self.links.append(PresentLink(link, made if is_intact else None))
 
+    def stale_ids(self) -> list[str]:
+        return [self.points[index].id for index in sorted(stale_indices(self._read, self.rules))]
+
     @property
     def start(self) -> Vector | None:
         """Where the character stands, in metres."""
@@ -106,24 +87,38 @@ class GenerationSurvey:
             return None
         return self.matrices.of(rig).translation * self.level.metres_per_unit
 
-    def owner_of(self, uid: str) -> bpy.types.Object | None:
-        """None if the object that the point was generated on is gone."""
-        return self.owners[self.record.points[uid].owner]
-
-    def former(self, uid: str, owner: bpy.types.Object) -> Former:
-        made, matrix = self.record.points[uid], self.matrices.of(owner)
-        scale = self.level.metres_per_unit
+    def former(self, uid: str) -> Former:
+        made, owner, scale = self.record.points[uid], self.owners[uid], self.level.metres_per_unit
+        matrix = self.matrices.of(owner) if owner else Matrix.Identity(4)
         normal = flat(Vector(made.normal) @ matrix.to_3x3().inverted_safe()).normalized()
-        position = matrix @ Vector(made.position)
+        position = matrix @ Vector(made.position if owner else made.world_position)
         return Former(uid, owner, position * scale, normal, Vector(made.world_position) * scale)
 
-    def was_moved(self, uid: str) -> bool:
-        empty = self.empties[uid]
-        is_in_place = math.dist(basis_of(empty), self.record.points[uid].basis) < _UNMOVED
-        return not is_in_place or empty.parent != self.owner_of(uid)
+    def untouched(self, uids: Sequence[str]) -> tuple[set[str], set[str]]:
+        """Of one object's points: those whose own transform shows no edit, and those that lost it.
+
+        Apply Transforms with the points selected clears their locations, their rotations or both.
+        """
+        bases = {uid: basis_of(self.empties[uid]) for uid in uids}
+        all_unturned = all(math.dist(each[3:], _NO_ROTATION) < UNMOVED for each in bases.values())
+        untouched, lost = set(), set()
+        for uid, basis in bases.items():
+            made = self.record.points[uid]
+            if is_as_made(self.empties[uid], made):
+                untouched.add(uid)
+            elif basis[:3] == _NO_LOCATION:
+                lost.add(uid)
+            elif all_unturned and math.dist(basis[:3], made.basis[:3]) < UNMOVED:
+                untouched.add(uid)
+        return untouched, lost
 
     def mount_was_changed(self, uid: str) -> bool:
         return climb_properties(self.empties[uid]).mount != self.record.points[uid].mount
+
+    def was_freed(self, uid: str) -> bool:
+        """Whether the user has turned off Needs an Edge."""
+        stored = climb_properties(self.empties[uid])
+        return stored.is_property_set("needs_edge") and not stored.needs_edge
 
     def _find_owners(self) -> dict[str, bpy.types.Object | None]:
         """The parent of most of an object's points, which outlasts a rename, or its namesake."""
@@ -140,54 +135,3 @@ class GenerationSurvey:
             else named.get(name)
             for name, votes in parents.items()
         }
-
-
-def _stored(collection: bpy.types.Collection) -> GenerationProperties:
-    return collection.parkour_generated  # type: ignore[attr-defined, no-any-return]
-
-
-def generated_collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
-    """There are several only after an append."""
-    return [
-        each
-        for each in dict.fromkeys(scene.collection.children_recursive)
-        if is_local(each) and _stored(each).record
-    ]
-
-
-def read_record(collections: list[bpy.types.Collection]) -> Record:
-    record = Record()
-    for collection in collections:
-        stored = _stored(collection)
-        if fields.is_newer(stored):
-            raise ParkourError(
-                f"{collection.name} was generated by a newer Parkour. Update the add-on, "
-                "or delete that collection to start afresh."
-            )
-        try:
-            data = json.loads(stored.record)
-            for uid, (owner, *vectors, mount) in data["points"].items():
-                position, normal, world, basis = (tuple(map(float, each)) for each in vectors)
-                record.points[uid] = MadePoint(owner, position, normal, world, basis, mount)
-            record.links.update(MadeLink(*each) for each in data["links"])
-        except (ValueError, TypeError, KeyError, AttributeError):
-            raise ParkourError(
-                f"The record of what was generated in {collection.name} is damaged. "
-                "Delete that collection to start afresh."
-            ) from None
-    return record
-
-
-def write_record(record: Record, collections: list[bpy.types.Collection]) -> None:
-    """Into the first collection."""
-    text = json.dumps(
-        {"points": record.points, "links": sorted(record.links)}, separators=(",", ":")
-    )
-    for index, stored in enumerate([_stored(collection) for collection in collections]):
-        stored.record = "" if index else text
-        fields.stamp(stored)
-
-
-def basis_of(point: bpy.types.Object) -> Numbers:
-    matrix = point.matrix_basis
-    return (*matrix.translation[:], *matrix.col[0].xyz.normalized()[:])

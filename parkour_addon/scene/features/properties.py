@@ -16,6 +16,7 @@ from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_
 from ..data import fields
 from ..data.caches import caches
 from ..data.guards import edit_problem
+from .generation_record import is_as_made, recorded_points
 from .placement import WorldMatrices, is_mirrored
 
 AUTO = "AUTO"
@@ -116,6 +117,15 @@ class ClimbProperties(fields.Declared, bpy.types.PropertyGroup):
     )
     uid: str = fields.text("ID", "Survives renaming. A copy gets its own")
     mount: bool = fields.switch("Mount", "Pushing up here climbs onto the top", False)
+    needs_edge: bool = fields.switch(
+        "Needs an Edge",
+        "Use this point only while there is an edge under it. "
+        "Turn it off for a hold on something that does not collide",
+        False,
+    )
+    copied_from: str = fields.hidden_text(
+        "Copied From", "The id of the point that this is a copy of, until points are next generated"
+    )
     links: Any = fields.rows(
         StoredLink,
         "Links",
@@ -167,14 +177,27 @@ def settle_all() -> None:
     """The oldest holder of an id keeps it."""
     originals: dict[str, bpy.types.Object] = {}
     holders = caches[IdHolders] = IdHolders()
-    for point in sorted(filter(_is_own_point, bpy.data.objects), key=lambda p: p.session_uid):
-        uid = climb_properties(point).uid
-        if uid in originals:
+    points = sorted(filter(_is_own_point, bpy.data.objects), key=lambda p: p.session_uid)
+    _mark_generated(points)
+    for point in points:
+        stored = climb_properties(point)
+        if (uid := stored.uid) in originals:
+            stored.copied_from = stored.copied_from or uid
             _drop_shared_links(point, originals[uid])
         if uid in originals or not uid:
             give_id(point)
         else:
             originals[uid], holders[uid] = point, point.session_uid
+
+
+def _mark_generated(points: Iterable[bpy.types.Object]) -> None:
+    """The first release did not store `needs_edge`. The points that it put on edges get it here."""
+    unmarked = [each for each in points if not climb_properties(each).is_property_set("needs_edge")]
+    recorded = recorded_points() if unmarked else {}
+    for point in unmarked:
+        stored = climb_properties(point)
+        if (made := recorded.get(stored.uid)) and is_as_made(point, made):
+            stored.needs_edge = True
 
 
 def _is_own_point(candidate: bpy.types.Object) -> bool:

@@ -50,6 +50,12 @@ class Owner(NamedTuple):
     name: str  # of the empty
     instancer: str | None = None  # the one in the scene, for a point of an instance
     library: str | None = None  # the path of the file that the empty is linked from
+    needs_edge: bool = False
+
+    @staticmethod
+    def key_of(empty: bpy.types.Object) -> tuple[str, str | None]:
+        """Its name and its library, as an owner has them."""
+        return empty.name, empty.library.filepath if empty.library else None
 
     def empty(self) -> bpy.types.Object | None:
         return bpy.data.objects.get((self.name, self.library))
@@ -155,7 +161,7 @@ class _Reader:
         self.points += yield from mapped(
             partial(self._point, path), group.points, POINTS_IN_A_SLICE
         )
-        self.owners += [Owner(each.name, instancer, each.library) for each in group.points]
+        self.owners += [Owner(e.name, instancer, e.library, e.needs_edge) for e in group.points]
         self.groups += [number] * len(group.points)
         for index, point in enumerate(group.points):
             self._add_links(point, first + index, first)
@@ -241,7 +247,7 @@ def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[Sc
     if not level.trees.has_movers:
         return climbing
     # Blender finds an object by its name by searching them all, so index them once.
-    named = {(e.name, e.library.filepath if e.library else None): e for e in bpy.data.objects}
+    named = {Owner.key_of(each): each for each in bpy.data.objects}
 
     def carrier_of(pair: tuple[ClimbPoint, Owner]) -> Collider | None:
         point, owner = pair

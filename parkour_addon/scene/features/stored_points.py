@@ -26,6 +26,7 @@ class StoredPoint(NamedTuple):
     matrix: Matrix  # in world space, in Blender units
     mount: bool
     links: tuple[StoredLink, ...]
+    needs_edge: bool
 
 
 class StoredGroup(NamedTuple):
@@ -61,7 +62,9 @@ def _group_steps(group: Group, notices: list[str]) -> Steps[StoredGroup]:
         notices.extend(version_notices(name, stored))
         links = [(indices.get(e.target), e.kind, e.two_way, e.own_direction) for e in stored.links]
         path = library.filepath if library else None
-        return StoredPoint(stored.uid, name, path, matrix, stored.mount, tuple(links))
+        return StoredPoint(
+            stored.uid, name, path, matrix, stored.mount, tuple(links), stored.needs_edge
+        )
 
     instancers = tuple(each.name for each in group.instancers)
     yield 0.0

@@ -17,6 +17,7 @@ from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
 from ..data.properties import object_properties
 from ..features.reading import SceneNetwork, carrier_steps, network_steps
+from ..features.stale_points import usable_steps
 from ..features.stored_points import StoredPoints, stored_point_steps
 from ..level.doubts import doubt_notices
 from ..level.reading import Level
@@ -79,7 +80,8 @@ def run_steps(
     world = world_for(ray_source, level, character.settings.size)
     rules = ClimbRules(capsule_for(character.settings, world), character.settings)
     reading = network_steps(points, level.scene, level.view_layer, rules)
-    climbing = yield from between(0.6, 0.9, reading)
+    climbing = yield from between(0.6, 0.8, reading)
+    climbing = yield from between(0.8, 0.9, usable_steps(climbing, world, character.settings.size))
     climbing = yield from between(0.9, 1.0, carrier_steps(climbing, level, character.settings.size))
     notices += climbing.notices
     start = _rewind(level, rules.capsule, Placement(rest.position * rest.metres_per_unit, rest.yaw))

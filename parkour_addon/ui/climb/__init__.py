@@ -8,13 +8,22 @@ import bpy
 
 from ..common.hooks import Hooks
 from ..sidebar.add_operators import PARKOUR_MT_add
-from . import add_operators, link_operators, overlay, panels, problems, settings, tool
+from . import (
+    add_operators,
+    generation_panel,
+    link_operators,
+    overlay,
+    panels,
+    problems,
+    settings,
+    tool,
+)
 
 
 def register(hooks: Hooks) -> None:
     hooks.classes(settings.ParkourClimbProblem)
     hooks.settings("parkour_climb", "Parkour Climbing", settings.ParkourClimbSettings)
-    hooks.classes(add_operators, link_operators, problems, tool, panels)
+    hooks.classes(add_operators, link_operators, problems, tool, panels, generation_panel)
     overlay.register(hooks)
     tool.register(hooks)
     hooks.menu_entry(PARKOUR_MT_add, panels.draw_add_menu_entries)

@@ -13,7 +13,7 @@ from ...core.geometry import FORWARD
 from ...core.progress import Steps
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
-from ...scene.features.generation import Summary, generation_steps
+from ...scene.features.generation import Summary, generation_steps, mending_steps
 from ..common import props
 from ..common.active import select_only
 from ..common.jobs import JobOperator
@@ -151,4 +151,22 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
         if result.points:
             hide_lines_to_parents(context)
         self.report({"INFO" if result.points else "WARNING"}, str(result))
+        self.warn(result.notices)
+
+
+class PARKOUR_OT_mend_climb_points(JobOperator):
+    """Put the climb points that have lost their edge back on it, and remove those that have none"""
+
+    bl_label = "Mend Climb Points"
+    bl_options = {"UNDO"}
+    activity = "Mending climb points"
+    cancelled = "Mending was cancelled, and nothing has changed"
+    needs = [no_job, object_mode, editable_scene]
+
+    def steps(self, context: Context) -> Steps[Summary]:
+        return mending_steps()
+
+    def finish(self, context: Context, result: Summary) -> None:
+        survey_of(context.scene, context.view_layer).forget_network()
+        self.report({"INFO"}, f"Climb points: {result.changes or 'nothing to mend'}")
         self.warn(result.notices)

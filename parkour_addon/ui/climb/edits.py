@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
 
+from ...core.features.edges import edge_fault
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import LENGTH_ROUNDING, ClimbRules
 from ...scene.data.access import current_view_layer
-from ...scene.features.editing import add_climb_point, in_world, link, require_editable
+from ...scene.features.editing import add_named_point, in_world, link, require_editable
 from ...scene.features.placement import placement_of
 from ...scene.features.properties import is_point
 from ..common.operators import Result, SceneCommand
@@ -28,7 +29,8 @@ def place_point(
     survey: Survey, point: ClimbPoint, parent: Object | None, auto_mount: bool
 ) -> Object:
     mount = auto_mount and survey.rules.can_mount(survey.rules.unchecked_hang(point))
-    return add_climb_point(point.position / survey.metres_per_unit, point.normal, mount, parent)
+    on_edge = edge_fault(survey.rules.capsule.world, point, survey.size) is None
+    return add_named_point(point._replace(mount=mount), survey.metres_per_unit, parent, on_edge)
 
 
 def link_pairs(

@@ -11,10 +11,9 @@ from ..common.active import select_only
 from .edits import fitting_kind, place_point
 from .pointing import Target
 from .settings import ui_settings
-from .shapes import Note, ghost_at, link_layers, point_layers, ring_layer
+from .shapes import BROKEN, Note, ghost_at, link_layers, point_layers, ring_layer
 from .survey import NOTHING, Drawing, Survey
 
-_REFUSED = (1.0, 0.28, 0.22, 1.0)
 # Metres, for a character of size 1.
 _CLICK_SLACK = 0.15  # a shorter drag is a click
 _NOTE_DROP = 0.25  # below the link, which the note would otherwise cover
@@ -48,7 +47,7 @@ def drag_preview(survey: Survey, start: Target, end: Target | None, loose_end: V
         return survey.drawing([*line, *marks])
     refusal = _instance_problem(start, end) or _refusal(survey, start, end, kind)
     if refusal:
-        line = [layer._replace(color=_REFUSED) for layer in line]
+        line = [layer._replace(color=BROKEN) for layer in line]
     length = (points[1].position - points[0].position).length
     below = points[0].position.lerp(points[1].position, 0.5)
     below.z = min(point.position.z for point in points) - _NOTE_DROP * size

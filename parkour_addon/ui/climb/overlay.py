@@ -1,5 +1,6 @@
 """Draws the network in every 3D Viewport, and has it read again when the scene changes."""
 
+import time
 from collections.abc import Callable
 
 import bpy
@@ -22,6 +23,7 @@ from .tool import tool_is_active
 # A big network is read less often while it is being dragged, so that the drag stays smooth.
 _REST_PER_SECOND_OF_WORK = 3.0
 _LONGEST_REST = 0.4  # seconds
+_QUIET = 0.3  # seconds after an edit of the level, before it is searched for lost edges
 _DIMMED = 0.25  # the network's opacity beneath another overlay
 
 _overlays_above: list[Callable[[], object]] = []
@@ -33,12 +35,17 @@ def dim_beneath(hooks: Hooks, is_shown: Callable[[], object]) -> None:
     hooks.undo.callback(_overlays_above.remove, is_shown)
 
 
-def wanted_in(view_layer: ViewLayer, is_animating: bool = False) -> Wanted:
+def wanted_in(
+    view_layer: ViewLayer, is_animating: bool = False, is_editing: bool = False
+) -> Wanted:
     settings, active = ui_settings(), view_layer.objects.active
     is_shown = active and is_point(active) and active.select_get(view_layer=view_layer)
-    name = active.name if active and is_shown and not running_jobs.find(PlaySession) else ""
-    # The ghost needs the level, which an animation would have read again on every frame.
-    return Wanted(name, settings.show_jumps, settings.show_ghost and not is_animating)
+    is_playing = bool(running_jobs.find(PlaySession))
+    name = active.name if active and is_shown and not is_playing else ""
+    # These need the level, which an animation would have read again on every frame.
+    with_ghost = settings.show_ghost and not is_animating
+    with_edges = not (is_animating or is_playing or is_editing)
+    return Wanted(name, settings.show_jumps, with_ghost, with_edges)
 
 
 def watched_survey(window: Window) -> Survey:
@@ -59,7 +66,8 @@ def _level_in(window: Window) -> tuple[Scene, ViewLayer]:
 
 
 def _wanted_by(window: Window) -> Wanted:
-    return wanted_in(window.view_layer, window.screen.is_animation_playing)
+    is_editing = time.perf_counter() < survey_of(*_level_in(window)).level_edited_at + _QUIET
+    return wanted_in(window.view_layer, window.screen.is_animation_playing, is_editing)
 
 
 def _catch_up() -> None:
@@ -67,6 +75,14 @@ def _catch_up() -> None:
         survey = survey_of(*_level_in(window))
         if not survey.is_ready(wanted := _wanted_by(window)):
             survey.prepare(*_level_in(window), wanted)
+        if time.perf_counter() < survey.level_edited_at + _QUIET + survey.cost:
+            stop_timer(_draw_when_quiet)
+            timers.register(_draw_when_quiet, first_interval=_QUIET)
+    redraw_viewports()
+
+
+def _draw_when_quiet() -> None:
+    """That draw asks for what was put off during the edit."""
     redraw_viewports()
 
 
@@ -120,4 +136,5 @@ def register(hooks: Hooks) -> None:
     watch_edits(hooks, _after_update)
     hooks.handler(_after_update, "frame_change_post")
     hooks.undo.callback(stop_timer, _catch_up)
+    hooks.undo.callback(stop_timer, _draw_when_quiet)
     hooks.overlay(draw_in_scene, draw_on_screen)

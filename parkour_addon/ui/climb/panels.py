@@ -1,15 +1,18 @@
 """The Climb Network panels of the sidebar."""
 
+from itertools import islice
 from typing import Any
 
 from bpy.types import Context, UILayout
 
 from ...core.features.network import Link, LinkKind
+from ...scene.data.access import current_view_layer
 from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
 from ..common.jobs import draw_progress
 from ..common.panels import RowList, SidebarPanel, button, counted, paragraph
-from .edits import active_point
+from .add_operators import is_solid
+from .edits import active_point, selected_points
 from .link_operators import ARROWS
 from .overlay import watched_survey
 from .settings import ParkourClimbProblem, ui_settings
@@ -27,13 +30,17 @@ class PARKOUR_PT_climb(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, network = self.layout, _survey(context).network
+        layout, survey = self.layout, _survey(context)
+        network = survey.network
+        if survey.stale:
+            _draw_stale(layout.box(), len(survey.stale))
         column = layout.column(align=True)
         column.scale_y = 1.25
         if not draw_progress(column, "parkour.generate_climb_points", "Generating"):
             button(column, "generate_climb_points", "Generate for Level", "SHADERFX")
-            text = "Generate for Selected"
-            button(column, "generate_climb_points", text, "RESTRICT_SELECT_OFF", scope="SELECTED")
+            if any(map(is_solid, current_view_layer().objects.selected)):
+                text, icon = "Generate for Selected", "RESTRICT_SELECT_OFF"
+                button(column, "generate_climb_points", text, icon, scope="SELECTED")
         column = layout.column(align=True)
         tool: Any = column.operator(
             "wm.tool_set_by_id",
@@ -42,10 +49,18 @@ class PARKOUR_PT_climb(SidebarPanel):
             depress=tool_is_active(context),
         )
         tool.name = TOOL
-        button(column, "add_climb_row", "Row Along Edges", "EDGESEL")
+        if parkour_operators.add_climb_row.poll():
+            button(column, "add_climb_row", "Row Along Edges", "EDGESEL")
         if network.points:
             points, links = len(network.points), len(network.links)
             layout.label(text=f"{counted(points, 'point')}, {counted(links, 'link')}")
+
+
+def _draw_stale(layout: UILayout, count: int) -> None:
+    lost = "has lost its edge, and is" if count == 1 else "have lost their edge, and are"
+    paragraph(layout, f"{counted(count, 'point')} {lost} not used", "ERROR")
+    if not draw_progress(layout, "parkour.mend_climb_points", "Mending"):
+        button(layout, "mend_climb_points", "Mend Points", "MODIFIER")
 
 
 class ClimbSubPanel(SidebarPanel):
@@ -55,7 +70,7 @@ class ClimbSubPanel(SidebarPanel):
 class PARKOUR_UL_climb_problems(RowList):
     def draw_row(self, layout: UILayout, owner: Any, item: ParkourClimbProblem, index: int) -> None:
         row = layout.row(align=True)
-        row.label(text=f"{item.title} · {item.point_name.removeprefix('ClimbPoint.')}")
+        row.label(text=f"{item.title} · {item.point_name}")
         if item.fix_label:
             button(row, "climb_fix", "", "MODIFIER", emboss=False, index=index)
 
@@ -63,6 +78,10 @@ class PARKOUR_UL_climb_problems(RowList):
 # It is above the active point, whose height changes with each click.
 class PARKOUR_PT_climb_problems(ClimbSubPanel):
     bl_label = "Problems"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(survey_of(context.scene, context.view_layer).network.points)
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, ui_settings()
@@ -104,6 +123,9 @@ class PARKOUR_PT_climb_point(ClimbSubPanel):
         row = row.row()
         row.ui_units_x = 3.4
         row.prop(climb_properties(point), "mount")
+        row = layout.row()
+        row.enabled = is_editable(point)
+        row.prop(climb_properties(point), "needs_edge")
         index = survey.index_of(point.name)
         if index is None:
             paragraph(layout, "Not in use while its wall is hidden", "INFO")
@@ -120,11 +142,15 @@ class PARKOUR_PT_climb_point(ClimbSubPanel):
             layout.label(text="Arriving From")
         for link in arriving:
             _draw_neighbour(layout, survey, link, link.source)
+        if survey.network.points[index].id not in survey.stale:
+            for fault in sorted(set(survey.faults.values()) - {note and note.text}):
+                paragraph(layout, fault, "UNLINKED")
 
 
 def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) -> None:
     name, instancer = survey.owner(other)
     row = layout.row(align=True)
+    row.alert = other in survey.faults
     if instancer:  # A link across a seam is worked out, not stored.
         row.label(text=f"{ARROWS[link.direction]}  {link.kind.name.title()} to {instancer}")
         return
@@ -133,13 +159,18 @@ def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) ->
         "parkour.climb_set_direction", "direction", text=ARROWS[link.direction]
     )
     menu.neighbour = name
-    button(row, "climb_select", name, point=name)
+    button(row, "climb_select", _short(name), point=name)
     other_kind = "JUMP" if link.kind is LinkKind.MOVE else "MOVE"
     kind = link.kind.name.title()
     button(_cell(row, 2.0), "climb_set_kind", kind, kind=other_kind, neighbour=name)
     way = "ARROW_LEFTRIGHT" if link.two_way else "FORWARD" if other == link.target else "BACK"
     button(row, "climb_set_two_way", "", way, two_way=not link.two_way, neighbour=name)
     button(row, "climb_unlink", "", "X", neighbour=name)
+
+
+def _short(name: str) -> str:
+    """A narrow button cuts off the end of a name, which is what tells a wall's points apart."""
+    return name.replace(" Point.", " ")
 
 
 def _cell(row: UILayout, width: float) -> UILayout:
@@ -153,7 +184,8 @@ class PARKOUR_PT_climb_selection(ClimbSubPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(survey_of(context.scene, context.view_layer).network.points)
+        """A single point is edited in Active Point."""
+        return len(list(islice(selected_points(), 2))) == 2
 
     def draw(self, context: Context) -> None:
         layout = self.layout

@@ -66,6 +66,7 @@ class ParkourClimbSettings(props.WindowGroup):
     kind: str = kind_property()
     two_way: bool = two_way_property()
     auto_mount: bool = mount_property()
+    material_index: int = props.integer("Material", "The selected row of the list")
     problems: Any = props.rows("Problems", "", type=ParkourClimbProblem)
     problem_index: int = props.integer("Problem", "Click to frame the point", update=_show_problem)
 

@@ -1,7 +1,7 @@
 """The layers that draw climb points, their links, and the body that hangs at one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ...core.animation.humanoid import FEET, HANDS, HEAD, HIPS, NECK, UPPER_CHES
 from ...core.animation.pose import Figure
 from ...core.animation.skeleton import Skeleton
 from ...core.features.hang import Hang
-from ...core.features.network import ClimbPoint, Link, LinkKind, Network
+from ...core.features.network import ClimbPoint, Link, LinkKind
 from ...core.features.rules import ClimbRules
 from ...core.geometry import UP, at_height
 from ...core.moves import hanging_pose
@@ -28,6 +28,7 @@ NORMAL: Color = (0.20, 0.50, 1.0, 1.0)
 POINT: Color = (1.0, 1.0, 1.0, 1.0)
 MOUNT: Color = (1.0, 0.72, 0.10, 1.0)
 ACTIVE: Color = (1.0, 0.63, 0.16, 1.0)
+BROKEN: Color = (1.0, 0.28, 0.22, 1.0)
 FITS: Color = (0.45, 0.85, 1.0, 0.6)
 DOES_NOT_FIT: Color = (1.0, 0.28, 0.22, 0.65)
 
@@ -39,6 +40,7 @@ _ARROW = 0.14
 _SLIGHTEST_CORNER = 0.3  # the sine of the turn
 _UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
 _DASHES = np.linspace(0.0, 1.0, 18, dtype=np.float32).reshape(6, 3)[:, ::2].ravel()
+_HALVES = np.array((0.0, 0.21, 0.21, 0.42, 0.58, 0.79, 0.79, 1.0), dtype=np.float32)
 
 # The hanging body.
 _NOTE_DROP = 0.15  # metres below the lowest joint, at size 1
@@ -52,15 +54,16 @@ def _pyramid(*base: Corner, tip: Corner) -> tuple[Corner, ...]:
 
 
 _DIAMOND = _pyramid((-1, 0, 0), (0, 0, -1), (1, 0, 0), (0, 0, 1), tip=(0, 0.8, 0))
+_CROSS = ((-1, 0, -1), (1, 0, 1), (-1, 0, 1), (1, 0, -1))  # two lines
 _SPIKE = _pyramid((-1.2, 0, -0.5), (1.2, 0, -0.5), (0, 0, 2), tip=(0, 1, -0.4))
 
 
-def network_layers(network: Network, size: float, with_jumps: bool = True) -> list[Layer]:
-    links = [link for link in network.links if with_jumps or link.kind is LinkKind.MOVE]
-    return [*link_layers(network.points, links, size), *point_layers(network.points, size)]
-
-
-def point_layers(points: Sequence[ClimbPoint], size: float) -> list[Layer]:
+def point_layers(
+    points: Sequence[ClimbPoint], size: float, stale: Collection[str] = ()
+) -> list[Layer]:
+    """`stale` has the ids of the points that have lost their edge."""
+    lost = _placements([point for point in points if point.id in stale], size)
+    points = [point for point in points if point.id not in stale]
     places, normals = _placements(points, size)
     mounts = np.array([point.mount for point in points], dtype=bool)
     tips = places + normals * (_NORMAL_LENGTH * size)
@@ -68,6 +71,7 @@ def point_layers(points: Sequence[ClimbPoint], size: float) -> list[Layer]:
         Layer("normals", np.stack((places, tips), axis=1), NORMAL, 2.0),
         Layer("points", _marks(_DIAMOND, places[~mounts], normals[~mounts], size), POINT),
         Layer("mounts", _marks(_SPIKE, places[mounts], normals[mounts], size), MOUNT),
+        Layer("stale points", _marks(_CROSS, *lost, size * 1.3), BROKEN, 4.0),
     )
 
 
@@ -85,10 +89,7 @@ def link_layers(
     for kind in LinkKind:
         for two_way, color in ((True, TWO_WAY), (False, ONE_WAY)):
             chosen = [link for link in links if link.kind is kind and link.two_way == two_way]
-            ends = _Ends(
-                *_placements([points[link.source] for link in chosen], size),
-                *_placements([points[link.target] for link in chosen], size),
-            )
+            ends = _ends_of(points, chosen, size)
             name = f"{'two' if two_way else 'one'}-way {kind.name.lower()}"
             if kind is LinkKind.MOVE:
                 line, width = ends.round_corner(), 3.0
@@ -99,6 +100,26 @@ def link_layers(
                 arrows = _arrows(line[:, -2], line[:, -1], ends.end_normal, size)
                 layers.append(Layer(f"{name} arrows", arrows, color, 2.0 * weight))
     return _filled(*layers)
+
+
+def broken_layers(
+    points: Sequence[ClimbPoint], links: Sequence[Link], size: float, weight: float = 1.0
+) -> list[Layer]:
+    """A link that cannot be taken is snapped in the middle, with a bar across each loose end."""
+    ends = _ends_of(points, links, size)
+    line = ends.arch(_HALVES)
+    facing = ends.start_normal + ends.end_normal + _UP * 1e-3
+    bar = _unit(np.cross(ends.end - ends.start, facing)) * (_MARK * size)
+    left, right = line[:, len(_HALVES) // 2 - 1], line[:, len(_HALVES) // 2]
+    bars = np.stack((left - bar, left + bar, right - bar, right + bar), axis=1)
+    return _filled(Layer("broken", np.concatenate((line, bars), axis=1), BROKEN, 2.0 * weight))
+
+
+def _ends_of(points: Sequence[ClimbPoint], links: Sequence[Link], size: float) -> "_Ends":
+    return _Ends(
+        *_placements([points[link.source] for link in links], size),
+        *_placements([points[link.target] for link in links], size),
+    )
 
 
 class _Ends(NamedTuple):
@@ -170,10 +191,12 @@ class Note(NamedTuple):
     is_warning: bool = False
 
 
-def ghost_at(point: ClimbPoint, rules: ClimbRules, skeleton: Skeleton) -> tuple[Layer, Note]:
+def ghost_at(
+    point: ClimbPoint, rules: ClimbRules, skeleton: Skeleton, is_stale: bool = False
+) -> tuple[Layer, Note]:
     """The hanging body, and whether it fits."""
     hang = rules.unchecked_hang(point)
-    problem = _problem(hang, rules)
+    problem = "Not used: it has lost its edge" if is_stale else _problem(hang, rules)
     text = problem or ("Fits, feet on the wall" if hang.footholds else "Fits, hanging free")
     figure = Figure(skeleton, hanging_pose(hang, skeleton))
     parts = [_capsule(*bone) for bone in _bones(figure, skeleton.size)]

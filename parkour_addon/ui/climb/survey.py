@@ -3,7 +3,9 @@
 It holds names and plain values only, since an undo ends every reference to Blender's data.
 """
 
+import math
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import bpy
@@ -12,17 +14,21 @@ from bpy.types import Depsgraph, Object, Scene, ViewLayer
 
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import REFERENCE, fit_skeleton
-from ...core.features.network import Network
+from ...core.collision.cached import CachedWorld
+from ...core.features.network import Link, LinkKind, Network
 from ...core.features.rules import ClimbRules
+from ...core.refusal import Refusal
+from ...core.sim.context import capsule_for
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
 from ...scene.data.properties import collection_properties, scene_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.properties import is_point
-from ...scene.features.reading import Owner, climb_rules, climb_settings, read_network
+from ...scene.features.reading import Owner, SceneNetwork, climb_rules, climb_settings, read_network
+from ...scene.features.stale_points import stale_indices
 from ..common.painter import Layer, Picture
-from .shapes import ACTIVE, Note, ghost_at, link_layers, network_layers, point_layers, ring_layer
+from .shapes import ACTIVE, Note, broken_layers, ghost_at, link_layers, point_layers, ring_layer
 
 
 class Drawing(NamedTuple):
@@ -36,6 +42,7 @@ class Wanted(NamedTuple):
     active: str  # the name of the active point
     with_jumps: bool
     with_ghost: bool
+    with_edges: bool  # whether to look for points that have lost their edge, which reads the level
 
 
 class _Census(NamedTuple):
@@ -52,6 +59,9 @@ class Survey:
     def __init__(self) -> None:
         self.network = Network()
         self.owners: tuple[Owner, ...] = ()
+        self.stale: frozenset[str] = frozenset()  # the ids of the points that have lost their edge
+        self.faults: dict[int, str] = {}  # why the active point's links are broken, by the far end
+        self.level_edited_at = -math.inf  # on the clock of `time.perf_counter`
         self.places = np.empty((0, 3))  # of the points; NaN for a hidden one
         self.size = self.metres_per_unit = 1.0
         self.skeleton = REFERENCE
@@ -63,10 +73,12 @@ class Survey:
         self.cost = 0.0  # of the last refresh, in seconds
         self._indices: dict[str, int] = {}
         self._rules: ClimbRules | None = None
+        self._read: SceneNetwork | None = None
+        self._reach: ClimbRules | None = None  # in an empty level, for the lengths of links
         self._census: _Census | None = None
         self._drawn_jumps: bool | None = None
         self._drawn: Wanted | None = None
-        self._network_is_old = self._census_is_old = True
+        self._network_is_old = self._census_is_old = self._edges_are_old = True
         self._is_reading = False
 
     @property
@@ -86,7 +98,7 @@ class Survey:
 
     def forget_level(self) -> None:
         self._rules = self._drawn = None
-        self.preview = NOTHING
+        self.preview, self._edges_are_old = NOTHING, True
         self.changes += 1
 
     def notice(self, depsgraph: Depsgraph) -> None:
@@ -101,6 +113,7 @@ class Survey:
                 self.forget_network()
             elif update.is_updated_transform or update.is_updated_geometry:
                 self.forget_level()
+                self.level_edited_at = time.perf_counter()
                 self._census_is_old |= changed.type == "ARMATURE"
                 if changed.instance_type == "COLLECTION":
                     self.forget_network()
@@ -126,9 +139,10 @@ class Survey:
         """Brings the overlay up to date."""
         started = time.perf_counter()
         self.refresh(scene, view_layer, with_level=bool(wanted.active and wanted.with_ghost))
+        if wanted.with_edges and self._edges_are_old:
+            self._find_stale(scene, view_layer)
         if self._drawn_jumps != wanted.with_jumps:
-            layers = network_layers(self._visible_network(), self.size, wanted.with_jumps)
-            self.overview = Picture(layers, self.metres_per_unit)
+            self.overview = Picture(self._overview(wanted.with_jumps), self.metres_per_unit)
         if self._drawn != wanted:
             self.focus = self._focus(wanted)
         self._drawn, self._drawn_jumps = wanted, wanted.with_jumps
@@ -153,6 +167,7 @@ class Survey:
         if last is None or last.level != level:
             self.forget_level()
             self.size = settings.size
+            self._reach = ClimbRules(capsule_for(settings, CachedWorld([])), settings)
             self.skeleton = fit_skeleton({r: at * self.size for r, at in REFERENCE_JOINTS.items()})
         if last != self._census:
             self.forget_network()
@@ -160,37 +175,75 @@ class Survey:
 
     def _read_network(self, scene: Scene, view_layer: ViewLayer) -> None:
         assert self._census is not None
-        read = read_network(scene, view_layer, self._rules)
-        self.network, self.owners = read.network, read.owners
+        self._read = read = read_network(scene, view_layer, self._rules)
+        self.network, self.owners, self._edges_are_old = read.network, read.owners, True
         self._indices = {each.name: i for i, each in enumerate(self.owners) if not each.instancer}
         self.places = np.array([point.position[:] for point in self.network.points]).reshape(-1, 3)
         hidden = [i for name, i in self._indices.items() if not self._census.points.get(name)]
         self.places[hidden] = np.nan
         self._network_is_old, self._drawn, self._drawn_jumps = False, None, None
 
-    def _visible_network(self) -> Network:
+    def _find_stale(self, scene: Scene, view_layer: ViewLayer) -> None:
+        assert self._read is not None
+        indices: frozenset[int] = frozenset()
+        if any(owner.needs_edge for owner in self.owners):
+            self.refresh(scene, view_layer, with_level=True)
+            indices = stale_indices(self._read, self.rules)
+        if (stale := frozenset(self.network.points[index].id for index in indices)) != self.stale:
+            self.stale, self._drawn, self._drawn_jumps = stale, None, None
+        self._edges_are_old = False
+
+    def _overview(self, with_jumps: bool) -> list[Layer]:
         shown = np.flatnonzero(~np.isnan(self.places[:, 0])).tolist()
-        if len(shown) == len(self.places):
-            return self.network
-        renumbered = {old: new for new, old in enumerate(shown)}
-        links = (
-            link._replace(source=renumbered[link.source], target=renumbered[link.target])
-            for link in self.network.links
-            if link.source in renumbered and link.target in renumbered
-        )
-        return Network([self.network.points[index] for index in shown], links)
+        network = self.network if len(shown) == len(self.places) else self.network.part(shown)
+        broken = {link for link in network.links if self._fault(network, link)}
+        links = (e for e in network.links if with_jumps or e.kind is LinkKind.MOVE or e in broken)
+        layers = self._link_layers(network, links, broken, weight=1.0)
+        return [*layers, *point_layers(network.points, self.size, self.stale)]
+
+    def _link_layers(
+        self, network: Network, links: Iterable[Link], broken: set[Link], weight: float
+    ) -> list[Layer]:
+        sound = [link for link in links if link not in broken]
+        return [
+            *link_layers(network.points, sound, self.size, weight),
+            *broken_layers(network.points, list(broken), self.size, weight),
+        ]
+
+    def _fault(self, network: Network, link: Link) -> str | None:
+        """Why it is broken, as far as that is quick to tell."""
+        assert self._reach is not None
+        source, target = network.points[link.source], network.points[link.target]
+        for end in (source, target):
+            if end.id in self.stale:
+                return f"'{end.name}' has lost its edge"
+        return self._reach.out_of_reach(source, target, link.kind)
+
+    def _obstacle(self, link: Link) -> str | None:
+        start, end = (self.rules.hang(self.network.points[e]) for e in (link.source, link.target))
+        if isinstance(start, Refusal):
+            return start
+        way = end if isinstance(end, Refusal) else self.rules.passage(start, end, link.kind)
+        return way if isinstance(way, Refusal) else None
 
     def _focus(self, wanted: Wanted) -> Drawing:
+        self.faults, network = {}, self.network
         index = self.index_of(wanted.active)
         if index is None:
             return NOTHING
-        own = [link for link in self.network.links if index in (link.source, link.target)]
-        layers, note = link_layers(self.network.points, own, self.size, weight=1.5), None
+        own = {link for link in network.links if index in (link.source, link.target)}
+        broken, note = set(), None
+        for link in own:
+            away = link if link.source == index else link.reversed()
+            if fault := self._fault(network, away) or (wanted.with_ghost and self._obstacle(away)):
+                self.faults[away.target] = str(fault)
+                broken.add(link)
+        layers, point = self._link_layers(network, own, broken, weight=1.5), network.points[index]
         touched = {index, *(end for link in own for end in (link.source, link.target))}
-        layers += point_layers([self.network.points[each] for each in touched], self.size)
-        layers.append(ring_layer(self.network.points[index], self.size, ACTIVE))
+        layers += point_layers([network.points[each] for each in touched], self.size, self.stale)
+        layers.append(ring_layer(point, self.size, ACTIVE))
         if wanted.with_ghost:
-            body, note = ghost_at(self.network.points[index], self.rules, self.skeleton)
+            body, note = ghost_at(point, self.rules, self.skeleton, point.id in self.stale)
             layers.append(body)
         return self.drawing(layers, note)
 

@@ -107,6 +107,28 @@ def test_a_version_1_file_keeps_its_clips_takes_routes_goals_and_generation():
 
 
 @pytest.mark.smoke
+def test_version_1_points_that_were_generated_notice_when_their_edge_goes():
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    rig, tower = bpy.context.scene.parkour.character, bpy.data.objects["Tower"]
+    points = [each for each in bpy.data.objects if each.parkour_climb.is_point]
+    ids = {each: each.parkour_climb.uid for each in points}
+    for vertex in tower.data.vertices:
+        vertex.co.z -= 0.6 * (vertex.co.z > 0)
+    tower.data.update()
+    with api.Simulation(rig) as sim:
+        (notice,) = sim.notices
+    assert notice.startswith(f"{len(tower.children)} climb points on 'Tower' have lost")
+    assert {each for each in points if each.parkour_climb.needs_edge} == set(tower.children)
+
+    bpy.ops.parkour.mend_climb_points()
+    assert {each: each.parkour_climb.uid for each in points} == ids
+    assert set(bpy.data.collections["Tower Points"].objects) == set(tower.children)
+    for point in tower.children:
+        assert point.name.startswith("Tower Point")
+        assert point.matrix_world.translation.z == pytest.approx(2.15, abs=1e-3)
+
+
+@pytest.mark.smoke
 def test_the_version_1_preset_profile_and_export_agree_with_their_file():
     bpy.ops.wm.open_mainfile(filepath=YARD)
     rig, saved = bpy.context.scene.parkour.character, everything()

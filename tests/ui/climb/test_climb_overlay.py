@@ -14,6 +14,8 @@ from parkour_addon.ui.climb.settings import ui_settings
 from parkour_addon.ui.climb.survey import survey_of
 from parkour_addon.ui.common.active import select_only
 from parkour_addon.ui.play.session import PlaySession
+from support.blockout import turn
+from support.generated_walls import BUILDS, SHAPES, add_wall, shift_top
 from support.scene_parts import add_box, add_floor
 
 
@@ -64,6 +66,54 @@ def test_a_link_goes_round_an_outer_corner(row):
     )
     bends = layers()["two-way move"].vertices[1::4]
     assert max(bends.tolist()) == pytest.approx((3.06, -0.06, 2.5), abs=1e-3)
+
+
+@pytest.mark.parametrize("degrees", [0, 37])
+@pytest.mark.parametrize("size", [1, 1.5])
+@pytest.mark.parametrize("two_way", [True, False])
+@pytest.mark.parametrize(("kind", "limit"), [("MOVE", 0.7), ("JUMP", 1.8)])
+def test_a_link_longer_than_its_limit_is_drawn_as_broken(kind, limit, two_way, size, degrees):
+    wall = add_box("Wall", (0, 1, 2), (9, 2, 4))
+    api.add_character((0, -4, 0)).parkour.size = size
+    a, b = (add_climb_point((x, 0, 4), (0, -1, 0), parent=wall) for x in (0, limit * size - 0.01))
+    link(a, b, kind, two_way)
+    turn([wall], degrees)
+    sound = f"{'two' if two_way else 'one'}-way {kind.lower()}"
+    assert layers().keys() & {sound, "broken"} == {sound}
+    b.location.x += 0.02
+    ui_settings().show_jumps = False  # a broken one is shown all the same
+    assert layers().keys() & {sound, "broken"} == {"broken"}
+    broken = layers()["broken"]
+    assert broken.color == shapes.BROKEN
+    assert np.linalg.norm(broken.vertices[3] - broken.vertices[4]) > 0.1  # snapped in two
+    select_only([a])
+    assert f"a {kind.title()} link allows {limit * size:.2f}" in str(drawn().faults)
+
+
+def test_the_active_points_blocked_link_is_drawn_as_broken(row):
+    add_box("Fin", (0.75, -1, 2), (0.1, 2, 4))
+    select_only([row[1]])
+    names = {layer.name for layer in drawn().focus.picture.layers}
+    assert names & {"broken", "one-way jump", "two-way move"} == {"broken", "two-way move"}
+    (fault,) = drawn().faults.values()
+    assert "'Fin'" in fault
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("build", BUILDS)
+def test_points_that_have_lost_their_edge_are_marked_until_they_are_mended(build, shape):
+    add_floor()
+    wall = add_wall(build, *shape)
+    points = api.generate_climb_points()
+    sound = {"two-way move", "normals", "mounts"}
+    assert layers().keys() == sound
+    shift_top(wall, -0.6)
+    assert layers().keys() == {"stale points", "broken"}
+    assert len(layers()["stale points"].vertices) == 4 * len(points)
+    select_only(points[:1])
+    assert "lost its edge" in drawn().focus.note.text
+    bpy.ops.parkour.mend_climb_points()
+    assert layers().keys() == sound
 
 
 EDITS = {

@@ -5,9 +5,11 @@ import pytest
 from faults import Injected, stages_of, watching
 
 from parkour_addon import api
+from parkour_addon.core.progress import finished
 from parkour_addon.scene.clips.importing import action_from_built_in
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.exchange.importing import import_json
+from parkour_addon.scene.features.generation import mending_steps
 from parkour_addon.scene.run.preview import Preview, Request
 from parkour_addon.ui.play.session import PlaySession
 from support.exchange_scenes import export_json
@@ -41,6 +43,14 @@ def generation(studio):
         vertex.co.x *= 0.5
     tower = studio.add_box("Tower", (0, -0.8, 1.35), (0.7, 0.4, 2.7))
     return lambda: api.generate_climb_points([studio.wall, tower])
+
+
+def mending(studio):
+    """It has generated points to move, and one of the user's own."""
+    api.generate_climb_points([studio.wall])[0].location.x += 0.1
+    for vertex in studio.wall.data.vertices:
+        vertex.co.z *= 0.8
+    return lambda: finished(mending_steps())
 
 
 def level_import(studio):
@@ -82,7 +92,9 @@ def set_up(prepare, folder):
     return prepare(studio)
 
 
-@pytest.mark.parametrize("prepare", [play, preview, generation, level_import, clip_import, bake])
+@pytest.mark.parametrize(
+    "prepare", [play, preview, generation, mending, level_import, clip_import, bake]
+)
 def test_an_error_at_any_stage_changes_nothing(prepare, tmp_path):
     set_up(prepare, tmp_path)()  # fills the caches, so that every later run is the same
     stages, job, before, failed, traces = stages_of(set_up(prepare, tmp_path)), None, None, 0, {}

@@ -24,7 +24,8 @@ _MOST_CHANGES = 200  # with more changed solids, testing every point is quicker 
 _ON_THE_EDGE = 0.06  # a point this near to a surface is on it
 _BEFORE, _ASIDE, _ABOVE, _BELOW = 0.075, 0.02, 0.07, 0.13  # the room that an edge has round it
 _INTO_THE_WALL = 0.015  # a wall that goes on upwards is sought this far behind the edge
-_LOOKED_AT = 0.25  # the test of a point looks no further than this
+_TO_A_HAND = 0.2  # along the edge
+_LOOKED_AT = 0.45  # the test of a point looks no further than this
 _FURTHEST_EDGE = 1.5  # a point is not moved further to find one
 
 _Place = tuple[float, ...]  # a position and a normal
@@ -36,14 +37,24 @@ class EdgeFault(Enum):
 
 
 def edge_fault(world: World, point: ClimbPoint, size: float) -> EdgeFault | None:
-    touch = world.nearest(point.position, _ON_THE_EDGE * size)
+    fault = _fault_at(world, point.position, point.normal, size)
+    if fault is not EdgeFault.COVERED:
+        return fault
+    # A baluster or a drainpipe may stand between the hands.
+    side = right_of(point.normal) * (_TO_A_HAND * size)
+    hands = (point.position + side, point.position - side)
+    return fault if all(_fault_at(world, hand, point.normal, size) for hand in hands) else None
+
+
+def _fault_at(world: World, position: Vector, normal: Vector, size: float) -> EdgeFault | None:
+    touch = world.nearest(position, _ON_THE_EDGE * size)
     if touch is None:
         return EdgeFault.GONE
-    before = touch.point + (point.normal * _BEFORE + UP * _ABOVE) * size
+    before = touch.point + (normal * _BEFORE + UP * _ABOVE) * size
     # One ray on each side, or a point that faces along its edge would pass.
-    side, depth = right_of(point.normal) * (_ASIDE * size), (_ABOVE + _BELOW) * size
+    side, depth = right_of(normal) * (_ASIDE * size), (_ABOVE + _BELOW) * size
     for hit in (
-        world.ray(before, -point.normal, (_BEFORE + _INTO_THE_WALL) * size),
+        world.ray(before, -normal, (_BEFORE + _INTO_THE_WALL) * size),
         world.ray(before + side, DOWN, depth),
         world.ray(before - side, DOWN, depth),
     ):

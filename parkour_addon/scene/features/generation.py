@@ -14,7 +14,7 @@ from ..data.access import current_scene, current_view_layer, reachable
 from ..data.guards import is_deleted, require_changeable, require_registered
 from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_named_point, place, remove_links
-from .generation_groups import Groups, groups_in, remove_empty_groups
+from .generation_groups import Groups, emptied_groups, groups_in
 from .generation_plan import GenerationPlan, is_same_place
 from .generation_record import (
     MadeLink,
@@ -158,7 +158,7 @@ class Changes:
         plan, survey = self._plan, self._survey
         self._require_unchanged()
         collections = list(survey.collections)
-        removed = [self.empties[uid] for uid in plan.removed]
+        removed = {self.empties[uid] for uid in plan.removed}
         with all_or_nothing() as undo:
             if plan.added and not collections:
                 collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
@@ -170,10 +170,10 @@ class Changes:
             self._snap_points(undo)
             self._add_links(undo)
             self._remove_stale_links(undo)
+            unwanted = [*removed, *emptied_groups(collections, removed)]
             write_record(self._record(), collections)
-        if removed:
-            bpy.data.batch_remove(removed)
-        remove_empty_groups(collections)
+        if unwanted:
+            bpy.data.batch_remove(unwanted)
 
     def _require_unchanged(self) -> None:
         survey = self._survey

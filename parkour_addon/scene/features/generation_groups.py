@@ -62,6 +62,8 @@ class Groups:
             change(block, "name", wanted, self._undo)
 
 
-def remove_empty_groups(roots: Sequence[bpy.types.Collection]) -> None:
-    if empty := [each for each in groups_in(roots) if not (each.objects or each.children)]:
-        bpy.data.batch_remove(empty)
+def emptied_groups(
+    roots: Sequence[bpy.types.Collection], removed: set[bpy.types.Object]
+) -> list[bpy.types.Collection]:
+    """Those that will hold nothing once these points are removed."""
+    return [e for e in groups_in(roots) if not e.children and removed.issuperset(e.objects)]

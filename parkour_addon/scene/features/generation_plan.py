@@ -15,6 +15,7 @@ from ...core.features.rims import LONGEST_EDGE, has_endless_edge
 from ...core.features.spacing_grid import ELBOW_ROOM, SpacingGrid
 from ...core.features.succession import Former, successors
 from ...core.progress import Steps, between
+from ..data.fields import version_notices
 from .generation_record import MadeLink
 from .generation_settings import generation_settings
 from .generation_survey import GenerationSurvey
@@ -46,6 +47,7 @@ class GenerationPlan:
         self.stale_links: set[MadeLink] = set()
         self.unreachable = self.on_rim = 0
         self.notices = [*survey.level.notices, *survey.left_out.notices]
+        self.notices += version_notices(survey.scene.name, generation_settings(survey.scene))
 
         self._size = survey.rules.settings.size
         self._is_whole_level = chosen is None

@@ -20,6 +20,7 @@ class PARKOUR_UL_climb_materials(RowList):
 
 class PARKOUR_PT_climb_generation(ClimbSubPanel):
     bl_label = "Generation"
+    bl_order = 0  # beside the buttons that it is for
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:

@@ -57,14 +57,15 @@ class PARKOUR_PT_climb(SidebarPanel):
 
 
 def _draw_stale(layout: UILayout, count: int) -> None:
-    lost = "has lost its edge, and is" if count == 1 else "have lost their edge, and are"
-    paragraph(layout, f"{counted(count, 'point')} {lost} not used", "ERROR")
+    lost = "has lost its edge" if count == 1 else "have lost their edge"
+    paragraph(layout, f"{counted(count, 'point')} {lost}", "ERROR")
     if not draw_progress(layout, "parkour.mend_climb_points", "Mending"):
         button(layout, "mend_climb_points", "Mend Points", "MODIFIER")
 
 
 class ClimbSubPanel(SidebarPanel):
     bl_parent_id = "PARKOUR_PT_climb"
+    bl_order = 1
 
 
 class PARKOUR_UL_climb_problems(RowList):

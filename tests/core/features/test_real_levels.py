@@ -28,6 +28,7 @@ def test_the_character_can_take_the_generated_links(test_data):
         bpy.ops.wm.read_homefile(use_empty=True)
         import_level(test_data, name)
         rig = api.add_character(location=start)
+        bpy.context.scene.parkour_generation.use_rim = True  # one of the levels has no other ledge
         api.generate_climb_points()
         problems = find_problems(bpy.context.scene, bpy.context.view_layer)
         assert [problem.text for problem in problems] == []

@@ -147,6 +147,16 @@ def test_mending_leaves_other_walls_alone():
     assert differences(state) == []
 
 
+@pytest.mark.parametrize(("width", "is_lost"), [(0.03, False), (0.2, False), (0.7, True)])
+def test_a_post_between_the_hands_leaves_a_point_its_edge_and_a_crate_does_not(width, is_lost):
+    block((-2.1, 2.1), (0.6, 3), (0, ROOF), "Wall")
+    api.generate_climb_points()
+    block((-width / 2, width / 2), (0.6, 0.7), (ROOF, ROOF + 1))
+    with api.Simulation(character()) as sim:
+        notices = [notice.partition(",")[0] for notice in sim.notices]
+    assert notices == ["A climb point on 'Wall' has lost its edge"] * is_lost
+
+
 def test_a_point_that_a_script_put_in_the_air_is_still_climbed():
     api.add_climb_point((0, 0.6, 2.5), (0, -1, 0))
     assert play(character()) == (pytest.approx(2.5, abs=0.05), ())

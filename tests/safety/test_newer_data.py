@@ -46,19 +46,20 @@ def make_all_newer():
 
 
 def test_whatever_holds_data_has_its_version(studio):
+    bpy.context.scene.parkour_generation.spacing = 0.5
     blank = bpy.data.objects.new("Blank", None), bpy.data.collections.new("Blank")
     defaults = [stored_values(group) for block in blank for group in groups_in(block)]
     used = [group for group in all_groups() if stored_values(group) not in defaults]
     assert {group.format_version for group in used} == {1}
-    assert len({type(group) for group in used}) == 11
+    assert len({type(group) for group in used}) == 12
 
 
 def test_no_operator_and_no_save_changes_it(studio):
     shutil.copy(studio.folder / "level.json", studio.folder / "first.json")
     studio.rig.parkour.actions[0].action.height_max = 1.4  # so that the export differs
-    bpy.data.objects["ClimbPoint"].parkour_climb.mount ^= True
+    studio.wall.children[0].parkour_climb.mount ^= True
     api.set_tag(studio.fence, "Gate")
-    bpy.context.scene.collection.objects.link(bpy.data.objects["ClimbPoint"].copy())
+    bpy.context.scene.collection.objects.link(studio.wall.children[0].copy())
     make_all_newer()
     before = newer_values()
     deleting = ("delete_take", "remove_route")  # which a user may always do

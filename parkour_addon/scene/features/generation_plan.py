@@ -19,6 +19,7 @@ from ..data.fields import version_notices
 from .generation_record import MadeLink
 from .generation_settings import generation_settings
 from .generation_survey import GenerationSurvey
+from .properties import is_freed
 
 # Lengths are in metres, for a character of size 1.
 _KIT_ROOM = 0.45  # no point is added this near to one that an instance brings
@@ -209,7 +210,7 @@ class GenerationPlan:
         for uid in self._own:
             if uid in self.present and uid in survey.empties and uid not in self.updated:
                 edited = uid not in self._unmoved or survey.mount_was_changed(uid)
-                if not (edited or survey.was_freed(uid) or uid in linked_by_hand):
+                if not (edited or is_freed(survey.empties[uid]) or uid in linked_by_hand):
                     yield uid
 
     def _link(self) -> Steps[None]:

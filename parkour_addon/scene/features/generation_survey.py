@@ -115,11 +115,6 @@ class GenerationSurvey:
     def mount_was_changed(self, uid: str) -> bool:
         return climb_properties(self.empties[uid]).mount != self.record.points[uid].mount
 
-    def was_freed(self, uid: str) -> bool:
-        """Whether the user has turned off Needs an Edge."""
-        stored = climb_properties(self.empties[uid])
-        return stored.is_property_set("needs_edge") and not stored.needs_edge
-
     def _find_owners(self) -> dict[str, bpy.types.Object | None]:
         """The parent of most of an object's points, which outlasts a rename, or its namesake."""
         parents: dict[str, Counter[bpy.types.Object | None]] = defaultdict(Counter)

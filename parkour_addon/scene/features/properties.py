@@ -144,6 +144,12 @@ def is_point(candidate: bpy.types.Object | None) -> bool:
     )
 
 
+def is_freed(point: bpy.types.Object) -> bool:
+    """Whether Needs an Edge has been turned off, and not just never turned on."""
+    stored = climb_properties(point)
+    return not stored.needs_edge and stored.is_property_set("needs_edge")
+
+
 def is_editable(point: bpy.types.Object) -> bool:
     return edit_problem(climb_properties(point)) is None
 

@@ -15,7 +15,7 @@ from ..data.parkour_action import content_of
 from ..data.properties import object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
-from ..features.properties import climb_properties
+from ..features.properties import climb_properties, is_freed
 from ..level.collision_rules import can_move, movers_of
 from ..level.evaluation import read_triangles
 from ..level.reading import Level
@@ -109,7 +109,7 @@ def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator
                 for link in stored.links
             ]
             place = motion_digest(empty) if can_move(empty) else _digest(_rounded(matrix))
-            yield f"{place} {stored.mount} {links}"
+            yield f"{place} {stored.mount} {links}" + " freed" * is_freed(empty)
 
 
 def _where(target: bpy.types.Object | None) -> str:

@@ -175,9 +175,9 @@ def test_points_are_marked_when_their_wall_changes_and_one_undo_step_mends_them(
     count = blender.wait_for("counts()[0]")
     blender.run("""
         for vertex in bpy.data.objects["Wall"].data.vertices:
-            vertex.co.z -= 0.4 * (vertex.co.z > 0)
+            vertex.co.z += 0.1 * (vertex.co.z > 0)
         bpy.data.objects["Wall"].data.update()
-        with in_viewport(): bpy.ops.ed.undo_push(message="Lower")
+        with in_viewport(): bpy.ops.ed.undo_push(message="Raise")
     """)
     marked = "len(survey().stale) == len(bpy.data.objects['Wall'].children) > 0"
     blender.wait_for(marked)

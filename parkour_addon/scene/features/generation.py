@@ -252,20 +252,21 @@ class Changes:
 
     def _record(self) -> Record:
         plan, survey = self._plan, self._survey
-        points = {}
+        points, names = {}, {each: each.name_full for each in set(survey.owners.values()) if each}
         for uid, made in survey.record.points.items():
             owner = survey.owners[uid]
             if uid not in plan.removed and (owner or uid in self.empties):
-                points[uid] = made._replace(owner=owner.name_full) if owner else made
+                name = names[owner] if owner else made.owner
+                points[uid] = made if name == made.owner else made._replace(owner=name)
         for uid, placed in plan.withheld.items():
             points[uid] = self._made(placed, points[uid].basis, points[uid].mount)
         ids = {key: climb_properties(self.empties[key]).uid for key in plan.added}
         for key, placed in (plan.updated | plan.added).items():
             mount = points[key].mount if key in self._chosen_mounts else placed.hang.point.mount
             points[ids.get(key, key)] = self._made(placed, basis_of(self.empties[key]), mount)
-        links = {
+        links = plan.links.difference(plan.new_links) | {
             MadeLink(ids.get(holder, holder), ids.get(target, target), kind, two_way)
-            for holder, target, kind, two_way in plan.links
+            for holder, target, kind, two_way in plan.new_links
         }
         chosen = {each.name_full for each in plan.chosen if not is_deleted(each)}
         return Record(points, links, chosen & {made.owner for made in points.values()})

@@ -27,7 +27,7 @@ from .generation_record import (
 from .generation_settings import chosen_coverage
 from .left_out_faces import LeftOutFaces
 from .placement import WorldMatrices
-from .properties import climb_properties, is_editable, is_point, settle
+from .properties import climb_properties, is_editable, is_point, is_settled, settle_all
 from .reading import climb_settings, read_network
 from .stale_points import stale_indices
 
@@ -51,8 +51,11 @@ class GenerationSurvey:
         self.rules = ClimbRules(capsule_for(settings, self.level.trees), settings)
         self.matrices = WorldMatrices()
         points = [each for each in scene.objects if is_point(each) and is_editable(each)]
-        settle(points)
         self.empties = {climb_properties(each).uid: each for each in points}
+        has_shared_ids = len(self.empties) < len(points)
+        if has_shared_ids or not all(is_settled(e, uid) for uid, e in self.empties.items()):
+            settle_all()
+            self.empties = {climb_properties(each).uid: each for each in points}
         walls = self._find_owners()
         # By point id. None if the object that the point was generated on is gone.
         self.owners = {uid: walls[made.owner] for uid, made in self.record.points.items()}

@@ -96,7 +96,9 @@ class GenerationPlan:
             )
 
     def _usable(self, chosen: Collection[bpy.types.Object] | None) -> set[bpy.types.Object]:
-        owners = set(self.survey.level.owners if chosen is None else chosen)
+        level = self.survey.level
+        owners = set(level.owners if chosen is None else chosen)
+        owners |= {mesh for hull, mesh in level.hulls.items() if mesh and hull in owners}
         flat = {each for each in owners if self.survey.matrices.of(each).determinant() == 0.0}
         self.notices += sorted(
             f"{each.name} has a scale of 0 on one axis, so it got no points. Apply its scale."

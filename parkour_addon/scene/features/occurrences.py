@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ...core.progress import Steps, finished, mapped
 from ..data.properties import scene_properties
+from ..level.conventions import find_hulls
 from .placement import WorldMatrices
 from .properties import climb_properties, is_point
 
@@ -62,6 +63,9 @@ class _PointSearch:
         self._view_layer, self._matrices = view_layer, WorldMatrices()
         only = scene_properties(scene).collision_collection
         self._colliding = dict.fromkeys(only.all_objects if only else ())
+        # A hull that names no mesh collides even when hidden.
+        hulls = {} if only else find_hulls(scene)
+        self._barriers = {hull for hull, mesh in hulls.items() if mesh is None}
         self._kits: dict[bpy.types.Collection, _Kit] = {}
         self._in_kits: set[bpy.types.Object] = set()
         self._walls: dict[bpy.types.Object | None, bool | None] = {}  # whether each is present
@@ -78,7 +82,8 @@ class _PointSearch:
         return [Group((), list(filter(None, own))), *instances]
 
     def _is_present(self, obj: bpy.types.Object) -> bool:
-        return obj in self._colliding or obj.visible_get(view_layer=self._view_layer)
+        is_barrier = obj in self._barriers and obj not in self._in_kits
+        return is_barrier or obj in self._colliding or obj.visible_get(view_layer=self._view_layer)
 
     def _own_point(self, empty: bpy.types.Object) -> Placed | None:
         """Hiding points only tidies the view. They go with their wall, or their kit's source."""

@@ -117,6 +117,8 @@ class Survey:
                 self._census_is_old |= changed.type == "ARMATURE"
                 if changed.instance_type == "COLLECTION":
                     self.forget_network()
+            else:  # A new name can make it a hull.
+                self._census_is_old = True
 
     def is_ready(self, wanted: Wanted) -> bool:
         return self._drawn == wanted and not (self._network_is_old or self._census_is_old)

@@ -321,3 +321,19 @@ def test_both_conventions_hold_while_play_shows_a_proxy_level(empty_scene):
         assert player.frame.position.y == pytest.approx(5 - 0.27, abs=0.1)
     finally:
         session.close()
+
+
+def test_a_hidden_hull_that_names_no_mesh_is_climbed():
+    floor(8)
+    block((-2, 2), (0.6, 4), (0, 2.7), "Barrier-colonly").hide_viewport = True
+    rig = character()
+    api.generate_climb_points()
+    with api.Simulation(rig) as sim:
+        until(sim, lambda frame: frame.state == "HANG", move=(0, 1), jump=True)
+
+
+def test_generating_on_a_hull_is_generating_on_its_mesh():
+    floor(8)
+    wall = block((-2, 2), (2, 4), (0, 2.6), "Wall")
+    api.generate_climb_points([block((-2.1, 2.1), (1.9, 4.1), (0, 2.7), "UCX_Wall")])
+    assert {each.parent for each in points()} == {wall}

@@ -45,7 +45,7 @@ def update_costs():
     block((-5, ROWS * PLOT), (-5, ROWS * PLOT), (-1, 0), "Street")
     houses = [add_house(x * PLOT, y * PLOT) for x, y in product(range(ROWS), repeat=2)]
     api.add_character((-2, -2, 0))
-    points = len(api.generate_climb_points())
+    points = len(api.generate_climb_points(grouped=True))
     lower_roof(houses[44])
     mending = timed(bpy.ops.parkour.mend_climb_points)[0]
     lower_roof(houses[55])

@@ -38,7 +38,7 @@ def preview(studio):
 
 def generation(studio):
     """It has points to move, to remove and to add."""
-    api.generate_climb_points([studio.wall])
+    api.generate_climb_points([studio.wall], grouped=True)
     for vertex in studio.wall.data.vertices:
         vertex.co.x *= 0.5
     tower = studio.add_box("Tower", (0, -0.8, 1.35), (0.7, 0.4, 2.7))
@@ -47,7 +47,7 @@ def generation(studio):
 
 def mending(studio):
     """It has generated points to move, and one of the user's own."""
-    api.generate_climb_points([studio.wall])[0].location.x += 0.1
+    api.generate_climb_points([studio.wall], grouped=True)[0].location.x += 0.1
     for vertex in studio.wall.data.vertices:
         vertex.co.z *= 0.8
     return lambda: finished(mending_steps())

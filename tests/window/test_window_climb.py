@@ -167,7 +167,7 @@ def test_points_are_marked_when_their_wall_changes_and_one_undo_step_mends_them(
     blender, wall, only_panel
 ):
     blender.run("""
-        addon("api").generate_climb_points()
+        addon("api").generate_climb_points(grouped=True)
         bpy.data.materials.new("Glass")
         bpy.context.scene.parkour_generation.use_heights = True
     """)

@@ -67,20 +67,23 @@ class Summary(NamedTuple):
 
 
 def generate_climb_points(
-    objects: Iterable[bpy.types.Object] | None = None,
+    objects: Iterable[bpy.types.Object] | None = None, grouped: bool = False
 ) -> list[bpy.types.Object]:
     """Makes `objects`, or the whole level, climbable, and returns their generated points.
 
-    Points and links that were added, moved, changed or deleted by hand stay that way.
+    Points and links that were added, moved, changed or deleted by hand stay that way. If they are
+    `grouped`, each object's points get a collection of their own, in this run and all later ones.
     """
-    return finished(generation_steps(objects)).points
+    return finished(generation_steps(objects, grouped)).points
 
 
-def generation_steps(objects: Iterable[bpy.types.Object] | None = None) -> Steps[Summary]:
+def generation_steps(
+    objects: Iterable[bpy.types.Object] | None = None, grouped: bool = False
+) -> Steps[Summary]:
     """Yields progress from 0 to 1. Only the last step changes the scene, so closing it cancels."""
     require_registered()
     chosen = None if objects is None else _checked(objects)
-    return (yield from _steps(lambda survey: GenerationPlan(survey, chosen)))
+    return (yield from _steps(lambda survey: GenerationPlan(survey, chosen), grouped))
 
 
 def mending_steps() -> Steps[Summary]:
@@ -91,7 +94,9 @@ def mending_steps() -> Steps[Summary]:
     return _steps(lambda survey: GenerationPlan(survey, (), survey.stale_ids()))
 
 
-def _steps(plan_for: Callable[[GenerationSurvey], GenerationPlan]) -> Steps[Summary]:
+def _steps(
+    plan_for: Callable[[GenerationSurvey], GenerationPlan], grouped: bool = False
+) -> Steps[Summary]:
     scene, view_layer = current_scene(), current_view_layer()
     require_changeable(scene)
     _require_included(scene, view_layer)
@@ -103,7 +108,7 @@ def _steps(plan_for: Callable[[GenerationSurvey], GenerationPlan]) -> Steps[Summ
         plan = plan_for(survey)
         yield from between(0.04, 0.95, plan.steps())
         changes, kept = Changes(plan), (*plan.own_points, *plan.added)
-        changes.apply()
+        changes.apply(grouped)
     except ReferenceError:
         raise ParkourError(
             "Part of the scene was deleted or undone while climb points were being generated, "
@@ -154,7 +159,7 @@ class Changes:
         self.moved = 0
         self._chosen_mounts: set[str] = set()
 
-    def apply(self) -> None:
+    def apply(self, grouped: bool) -> None:
         plan, survey = self._plan, self._survey
         self._require_unchanged()
         collections = list(survey.collections)
@@ -163,7 +168,7 @@ class Changes:
             if plan.added and not collections:
                 collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
                 survey.scene.collection.children.link(collections[0])
-            groups = Groups(collections, undo)
+            groups = Groups(collections, undo, grouped)
             self._tidy(groups, undo)
             self._add_points(groups, undo)
             self._update_points(undo)

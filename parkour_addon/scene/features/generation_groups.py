@@ -20,15 +20,21 @@ def groups_in(roots: Sequence[bpy.types.Collection]) -> list[bpy.types.Collectio
 class Groups:
     """Each change tells `undo` how to take it back."""
 
-    def __init__(self, roots: Sequence[bpy.types.Collection], undo: ExitStack) -> None:
+    def __init__(
+        self, roots: Sequence[bpy.types.Collection], undo: ExitStack, is_wanted: bool
+    ) -> None:
+        """Older scripts look for the points in the root, so groups begin only when wanted."""
         self._roots, self._undo = roots, undo
         groups = groups_in(roots)
+        self._is_on = is_wanted or bool(groups)
         self._homes = {point: home for home in (*roots, *groups) for point in home.objects}
         # A copy joins its original's group, after it. So the first point tells whose group it is.
         firsts = ((next(iter(group.objects), None), group) for group in reversed(groups))
         self._groups = {first.parent: group for first, group in firsts if first}
 
     def of(self, owner: bpy.types.Object) -> bpy.types.Collection:
+        if not self._is_on:
+            return self._roots[0]
         if owner not in self._groups:
             name = named_after(owner.name_full, "Points")
             group = self._groups[owner] = new_block(bpy.data.collections, self._undo, name)
@@ -41,7 +47,7 @@ class Groups:
     def tidy(self, point: bpy.types.Object, owner: bpy.types.Object, earlier_name: str) -> None:
         """Catches up with a renamed or copied owner. The user's names and collections stay."""
         self._rename(point, "Point", owner, earlier_name)
-        if (home := self._homes.get(point)) is None:
+        if (home := self._homes.get(point)) is None or not self._is_on:
             return
         group = self.of(owner)
         self._rename(group, "Points", owner, earlier_name)

@@ -132,6 +132,11 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
     ]
 
     scope: str = props.choice("Scope", "Where to look", items=_SCOPES, options={"SKIP_SAVE"})
+    grouped: bool = props.switch(
+        "Group by Object",
+        "Give each object's points a collection of their own",
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
@@ -140,11 +145,11 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
 
     def steps(self, context: Context) -> Steps[Summary]:
         if self.scope == "LEVEL":
-            return generation_steps(None)
+            return generation_steps(None, self.grouped)
         selected = list(filter(is_solid, current_view_layer().objects.selected))
         if not selected:
             raise ParkourError("No mesh is selected. Select the walls, or use Whole Level")
-        return generation_steps(selected)
+        return generation_steps(selected, self.grouped)
 
     def finish(self, context: Context, result: Summary) -> None:
         survey_of(context.scene, context.view_layer).forget_network()

@@ -37,10 +37,10 @@ class PARKOUR_PT_climb(SidebarPanel):
         column = layout.column(align=True)
         column.scale_y = 1.25
         if not draw_progress(column, "parkour.generate_climb_points", "Generating"):
-            button(column, "generate_climb_points", "Generate for Level", "SHADERFX")
+            button(column, "generate_climb_points", "Generate for Level", "SHADERFX", grouped=True)
             if any(map(is_solid, current_view_layer().objects.selected)):
                 text, icon = "Generate for Selected", "RESTRICT_SELECT_OFF"
-                button(column, "generate_climb_points", text, icon, scope="SELECTED")
+                button(column, "generate_climb_points", text, icon, scope="SELECTED", grouped=True)
         column = layout.column(align=True)
         tool: Any = column.operator(
             "wm.tool_set_by_id",

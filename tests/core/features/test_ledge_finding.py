@@ -293,9 +293,7 @@ def test_only_points_with_headroom_are_mounts():
 def test_everything_scales_with_the_character(size, unit, ground):
     solids = [building(L_SHAPE, 5), *add_holds((1, 2.5), (1, 3.8))]
     at_size_1 = generated(*solids)
-    bpy.data.batch_remove(
-        [*bpy.data.collections["Climb Points"].all_objects, *bpy.data.collections]
-    )
+    bpy.data.batch_remove([*bpy.data.collections["Climb Points"].objects, *bpy.data.collections])
     bpy.context.scene.unit_settings.scale_length = unit
     for each in (*solids, ground):
         each.matrix_basis = Matrix.Scale(size / unit, 4) @ each.matrix_basis

@@ -122,6 +122,7 @@ def test_version_1_points_that_were_generated_notice_when_their_edge_goes():
 
     bpy.ops.parkour.mend_climb_points()
     assert {each: each.parkour_climb.uid for each in points} == ids
+    bpy.ops.parkour.generate_climb_points(grouped=True)
     assert set(bpy.data.collections["Tower Points"].objects) == set(tower.children)
     for point in tower.children:
         assert point.name.startswith("Tower Point")

@@ -88,11 +88,11 @@ KEEPING_POINTS = [
 )
 def test_points_follow_a_wall_that_is_then_lowered(change, build, shape):
     wall = add_wall(build, *shape)
-    count = len(api.generate_climb_points())
+    count = len(api.generate_climb_points(grouped=True))
     wall = change(wall)
     before = set(wall.children)
     shift_top(wall, -0.6)
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert len(wall.children) == count
     if change in KEEPING_POINTS:
         assert set(wall.children) == before
@@ -107,7 +107,7 @@ def test_points_follow_a_wall_that_is_then_lowered(change, build, shape):
 @pytest.mark.parametrize("change", KEEPING_POINTS)
 def test_the_users_edits_come_along(change):
     wall = add_wall("plain", *SHAPES[0])
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     front = sorted((p for p in wall.children if p.location.y < 0.6), key=lambda p: p.location.x)
     bpy.data.objects.remove(front[1])
     front[3].location.x += 0.1
@@ -121,7 +121,7 @@ def test_the_users_edits_come_along(change):
     place = mine.matrix_world.translation.copy()
     shift_top(wall, -0.6)
     for _ in range(2):
-        api.generate_climb_points()
+        api.generate_climb_points(grouped=True)
         assert len(wall.children) == count
         assert off_the_top(wall.children, wall) == [mine.name]
         assert (mine.matrix_world.translation - place).length < 1e-4
@@ -134,7 +134,7 @@ def test_the_users_edits_come_along(change):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_points_whose_own_transforms_were_applied_are_put_back_by_mending(change, shape):
     wall = add_wall("plain", *shape)
-    before = {p: p.matrix_world.translation.copy() for p in api.generate_climb_points()}
+    before = {p: p.matrix_world.translation.copy() for p in api.generate_climb_points(grouped=True)}
     change(wall)
     bpy.ops.parkour.mend_climb_points()
     assert set(points_in_scene()) == set(before)
@@ -158,41 +158,41 @@ def test_the_only_point_of_a_hold_follows_it_unless_it_was_moved_by_hand():
 
 def test_points_that_were_all_moved_by_hand_stay():
     wall = add_wall("plain", *SHAPES[0])
-    points = api.generate_climb_points()
+    points = api.generate_climb_points(grouped=True)
     for point in points:
         point.location.z += 0.02
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert set(wall.children) == set(points)
     assert [p.matrix_world.translation.z for p in points] == pytest.approx([ROOF + 0.02] * 24)
 
 
 def test_a_copy_of_a_point_on_the_same_wall_is_the_users_own():
     wall = add_wall("plain", *SHAPES[0])
-    select(api.generate_climb_points()[0])
+    select(api.generate_climb_points(grouped=True)[0])
     bpy.ops.object.duplicate()
     (copy,) = bpy.context.selected_objects
-    assert copy not in api.generate_climb_points()
+    assert copy not in api.generate_climb_points(grouped=True)
     assert len(wall.children) == 25
 
 
 def test_generating_in_a_copy_of_the_scene_leaves_the_first_scene_alone():
     wall = add_wall("plain", *SHAPES[0])
-    before = {p: (p.name, p.matrix_basis.copy()) for p in api.generate_climb_points()}
+    before = {p: (p.name, p.matrix_basis.copy()) for p in api.generate_climb_points(grouped=True)}
     bpy.data.objects.remove(copy_scene(wall))
-    assert api.generate_climb_points() == points_in_scene() == []
+    assert api.generate_climb_points(grouped=True) == points_in_scene() == []
     assert {p: (p.name, p.matrix_basis) for p in wall.children} == before
 
 
 def test_links_between_walls_that_are_copied_together_stay_generated():
     walls = [block((x, x + 2), (0, 2), (0, ROOF)) for x in (0, 3)]
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     links = len(network().links)
     select(*walls, *points_in_scene())
     bpy.ops.object.duplicate()
     copies = [each for each in bpy.context.selected_objects if each.type == "MESH"]
     for apart, copy in enumerate(copies, 1):
         copy.location.y += 10 * apart
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert len(network().links) < 2 * links
     for point in (point for copy in copies for point in copy.children):
         assert {each.target.parent for each in api.neighbours(point)} == {point.parent}

@@ -238,7 +238,7 @@ def outline():
 @pytest.mark.smoke
 def test_points_are_named_and_grouped_by_their_object(house):
     shed = block((8, 10), (0, 2), (0, ROOF), "Shed")
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert outline() == {
         "Building Points": {("Building Point", "Building")},
         "Shed Points": {("Shed Point", "Shed")},
@@ -248,20 +248,29 @@ def test_points_are_named_and_grouped_by_their_object(house):
     select(house, *house.children)
     bpy.ops.object.duplicate()
     bpy.data.objects["Hall.001"].location.x += 10
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert outline() == {
         "Hall Points": {("Hall Point", "Hall")},
         "Hall.001 Points": {("Hall.001 Point", "Hall.001")},
     }
 
 
+def test_points_are_grouped_once_that_is_asked_for_and_then_stay_so(house):
+    api.generate_climb_points()
+    assert outline() == {"Climb Points": {("Building Point", "Building")}}
+    bpy.ops.parkour.generate_climb_points(grouped=True)
+    block((8, 10), (0, 2), (0, ROOF), "Shed")
+    api.generate_climb_points()
+    assert set(outline()) == {"Building Points", "Shed Points"}
+
+
 def test_the_users_own_names_and_collections_are_kept(house):
-    named, filed = api.generate_climb_points()[:2]
+    named, filed = api.generate_climb_points(grouped=True)[:2]
     group, own = bpy.data.collections["Building Points"], add_collection("Hard Points")
     named.name, group.name, house.name = "Anchor Point", "Roof", "Hall"
     own.objects.link(filed)
     group.objects.unlink(filed)
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert (named.name, named.users_collection) == ("Anchor Point", (group,))
     assert (group.name, filed.users_collection) == ("Roof", (own,))
 
@@ -269,10 +278,10 @@ def test_the_users_own_names_and_collections_are_kept(house):
 @pytest.mark.parametrize("name", ["壁" * 21, "x" * 63, 'a "%s" {0}.12'])
 def test_any_name_of_a_wall_will_do(name, house):
     house.name = name
-    points = api.generate_climb_points()
+    points = api.generate_climb_points(grouped=True)
     assert all(p.name.startswith(name[:12]) and " Point" in p.name for p in points)
     before = whole_file()
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert differences(before) == []
 
 
@@ -280,13 +289,13 @@ def test_a_refusal_names_the_wall():
     floor()
     block((-2, 2), (0.6, 3), (0, 3.2), "Garden Wall")
     rig = character()
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     with api.Simulation(rig) as sim:
         assert "'Garden Wall" in sim.step(jump=True).refusal
 
 
 def test_an_excluded_group_is_named(house):
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     bpy.context.view_layer.layer_collection.children["Climb Points"].children[0].exclude = True
     with pytest.raises(api.ParkourError, match="Building Points is excluded"):
-        api.generate_climb_points()
+        api.generate_climb_points(grouped=True)

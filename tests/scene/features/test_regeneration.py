@@ -90,9 +90,7 @@ def test_points_have_their_own_collection_and_a_second_run_changes_nothing(house
     before = state()
     points = api.generate_climb_points()
     assert state() == before
-    assert (
-        set(points) == set(bpy.data.collections["Climb Points"].all_objects) == set(house.children)
-    )
+    assert set(points) == set(bpy.data.collections["Climb Points"].objects) == set(house.children)
     assert len(points) == 24
 
 

@@ -80,7 +80,7 @@ def widen(wall):
 @pytest.mark.parametrize("change", [delete, lower, heighten, shrink, widen])
 def test_such_points_are_unused_and_reported_until_they_are_mended(change, build, shape, tmp_path):
     wall, rig = add_wall(build, *shape), facing(*shape[1:])
-    count = len(api.generate_climb_points())
+    count = len(api.generate_climb_points(grouped=True))
     assert play(rig) == (pytest.approx(ROOF, abs=0.05), ())
     change(wall)
 
@@ -108,7 +108,7 @@ def test_such_points_are_unused_and_reported_until_they_are_mended(change, build
 @pytest.mark.parametrize("build", BUILDS)
 def test_the_check_fails_a_goal_that_only_such_points_lead_to(build, shape):
     wall, rig = add_wall(build, *shape), facing(*shape[1:])
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     report = api.check_level(rig, goals=[(3, 2, ROOF)])
     assert (report.passed, report.notices) == (True, ())
     shift_top(wall, 0.1)
@@ -122,7 +122,7 @@ def test_the_check_fails_a_goal_that_only_such_points_lead_to(build, shape):
 @pytest.mark.smoke
 def test_only_the_points_that_lost_their_edge_are_left_out_and_they_return_with_it(tmp_path):
     wall, other = add_wall("plain", *SHAPES[0]), block((-8, -5), (0, 2), (0, ROOF), "Other")
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     whole = exported(tmp_path)
     lower(wall)
     level = exported(tmp_path)
@@ -134,7 +134,7 @@ def test_only_the_points_that_lost_their_edge_are_left_out_and_they_return_with_
 
 def test_mending_leaves_other_walls_alone():
     wall, other = add_wall("plain", *SHAPES[0]), block((-8, -5), (0, 2), (0, ROOF))
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     before = {point: point.matrix_basis.copy() for point in other.children}
     bpy.context.scene.parkour_generation.spacing = 0.4
     new = block((-8, -5), (5, 7), (0, ROOF))
@@ -150,7 +150,7 @@ def test_mending_leaves_other_walls_alone():
 @pytest.mark.parametrize(("width", "is_lost"), [(0.03, False), (0.2, False), (0.7, True)])
 def test_a_post_between_the_hands_leaves_a_point_its_edge_and_a_crate_does_not(width, is_lost):
     block((-2.1, 2.1), (0.6, 3), (0, ROOF), "Wall")
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     block((-width / 2, width / 2), (0.6, 0.7), (ROOF, ROOF + 1))
     with api.Simulation(character()) as sim:
         notices = [notice.partition(",")[0] for notice in sim.notices]
@@ -164,17 +164,19 @@ def test_a_point_that_a_script_put_in_the_air_is_still_climbed():
 
 def test_a_generated_point_can_be_told_that_it_needs_no_edge():
     wall, rig = add_wall("plain", *SHAPES[0]), facing(*SHAPES[0][1:])
-    for point in api.generate_climb_points():
+    for point in api.generate_climb_points(grouped=True):
         point.parkour_climb.needs_edge = False
     wall.parkour.collide = False
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     assert play(rig) == (pytest.approx(ROOF, abs=0.05), ())
 
 
 @pytest.mark.parametrize("change", [lower, heighten, delete])
 def test_points_that_were_placed_or_edited_by_hand_are_mended_too(change, empty_scene):
     wall = block((-3, 3), (0, 2), (0, ROOF), "Wall")
-    edited = next(p for p in api.generate_climb_points() if p.location.y < 0.01 < p.location.x)
+    edited = next(
+        p for p in api.generate_climb_points(grouped=True) if p.location.y < 0.01 < p.location.x
+    )
     edited.location.x += 0.1
     shed = block((-3, 3), (6, 8), (0, ROOF), "Shed")
     empty_scene.cursor.location = (1, 6, ROOF)
@@ -202,7 +204,7 @@ def test_points_that_were_placed_or_edited_by_hand_are_mended_too(change, empty_
 
 def test_points_on_a_moving_wall_and_under_a_passing_platform_keep_their_edge(empty_scene):
     wall, rig = block((-2, 2), (0.6, 3), (0, ROOF)), character()
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     key_slide(wall, wall.location.copy(), wall.location + Vector((5, 0, 0)))
     key_slide(block((-9, 9), (-1, 1), (ROOF, ROOF + 0.05)), (0, 0, 9), (0, 0, ROOF + 0.03))
     for frame in (1, 6, 11):
@@ -213,7 +215,7 @@ def test_points_on_a_moving_wall_and_under_a_passing_platform_keep_their_edge(em
 
 def test_a_kit_whose_wall_was_lowered_is_reported_by_its_instance():
     wall, rig = add_wall("plain", *SHAPES[0]), character((-5, -5, 0))
-    api.generate_climb_points()
+    api.generate_climb_points(grouped=True)
     kit, scene = add_collection("Kit"), bpy.context.scene
     kit.objects.link(wall)
     kit.children.link(bpy.data.collections["Climb Points"])

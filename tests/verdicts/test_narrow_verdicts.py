@@ -1,4 +1,4 @@
-"""Ways that only a ray gets through, and ways that only a perfect jump takes."""
+"""Ways that only a ray gets through, and ways that only a perfect or a steered jump takes."""
 
 import json
 
@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.core.navigation.links import flood
-from support.blockout import block, character, turn, turned
+from support.blockout import block, character, place, turn, turned
 from support.check_levels import texts
 from support.exchange_scenes import export_json
 from support.judge import judge
@@ -84,3 +84,94 @@ def test_the_exported_links_lead_to_the_floors_that_the_check_reaches(seed, tmp_
     joined = flood(["Start"], lambda name: {end for start, end in pairs if start == name})
     floors = {top.name for top in level.tops if not top.name.startswith("Post")}
     assert joined & floors == reached & floors
+
+
+def steered_through(rig, points):
+    """Runs at each point in turn, and jumps as the ground ends. Gives where it first lands."""
+    with api.Simulation(rig) as sim:
+        frame, left = sim.frame, [Vector(each).xy for each in points]
+        for _ in range(240):
+            if len(left) > 1 and (left[0] - frame.position.xy).length < 0.5:
+                del left[0]
+            way = (left[0] - frame.position.xy).normalized()
+            frame = sim.step(move=way, jump=frame.state == "AIR")
+            if "land" in frame.events:
+                return frame.position
+    raise AssertionError("It never landed.")
+
+
+def platformer(location, degrees=0):
+    rig = character(turned(location, degrees), degrees)
+    api.apply_profile(rig, "Platformer")
+    return rig
+
+
+def assert_reached(rig, point):
+    assert api.check_level(rig, forbidden=[point]).goals[0].verdict == "REACHED"
+    assert (api.find_route(rig, point).frames[-1].position - Vector(point)).length < 0.3
+
+
+@pytest.mark.parametrize("degrees", [0, 28])
+@pytest.mark.parametrize(("out", "drop"), [(0.5, 0), (1, 0), (1.5, 1)])
+def test_a_jump_round_the_end_of_a_wall_is_found(out, drop, degrees):
+    parts = [block((-4, 0), (-4, 0), (-1, 0)), block((-4, 0), (0.4, 4), (-1 - drop, -drop))]
+    parts.append(block((-12, out), (0, 0.3), (-6, 8), "Fin"))
+    way = [(out + 0.3, -0.3), (out + 0.3, 0.7), (-2, 1.5)]
+    rig = platformer((-3, -1, 0))
+    assert steered_through(rig, way).y > 0.4
+    turn(parts, degrees)
+    place(rig, turned((-3, -1, 0), degrees), degrees)
+    assert_reached(rig, turned((-2, 2, -drop), degrees))
+
+
+def test_a_wall_that_is_too_long_to_jump_round_is_out_of_reach():
+    block((-4, 0), (-4, 0), (-1, 0))
+    block((-4, 0), (0.4, 4), (-1, 0))
+    block((-12, 5), (0, 0.3), (-6, 8), "Fin")
+    assert api.check_level(platformer((-3, -1, 0))).verdict((-2, 2, 0)) == "OUT_OF_REACH"
+
+
+def test_a_jump_between_staggered_walls_is_found():
+    block((-3, 3), (-4, 0), (-1, 0))
+    block((-3, 3), (3.2, 7), (-2, -1))
+    block((-9, 0.2), (1, 1.2), (-6, 7))
+    block((-0.2, 9), (2.3, 2.5), (-6, 7))
+    rig = platformer((1, -3, 0))
+    assert steered_through(rig, [(0.7, 1.3), (-0.7, 2), (-0.7, 5)]).y > 3
+    assert_reached(rig, (0, 5, -1))
+
+
+@pytest.mark.parametrize("degrees", [0, 51])
+def test_a_floor_under_the_start_is_reached_by_steering_back(degrees):
+    parts = [block((-3, 3), (-5, 0), (-0.3, 0)), block((-3, 3), (-5, -1.2), (-6, -5))]
+    parts += [block((x, x + 0.2), (-5, -0.01), (-6, 5)) for x in (-3.2, 3)]
+    turn([*parts, block((-3, 3), (-5.2, -5), (-6, 5))], degrees)
+    assert_reached(platformer((0, -1, 0), degrees), turned((0, -3, -5), degrees))
+
+
+@pytest.mark.parametrize("depth", [2, 4.5])
+def test_a_room_that_is_left_by_a_slide_is_no_trap(depth):
+    block((-6, 6), (-4, 5.1 + depth), (-1, 0))
+    for x, z in (((-12, -1), (-1, 4)), ((1, 12), (-1, 4)), ((-1, 1), (0.9, 4))):
+        block(x, (5, 5.1), z)
+    report = api.check_level(character())
+    assert report.reachable((0, 4.5 + depth, 0))
+    assert texts(report, "TRAP") == []
+
+
+def test_a_barred_window_is_no_close_call():
+    block((-4, 4), (-4, 4), (-1, 0))
+    for x, z in (((-12, -1), (-1, 6)), ((1, 12), (-1, 6)), ((-1, 1), (0, 1)), ((-1, 1), (2.9, 6))):
+        block(x, (0, 0.3), z)
+    for count in range(7):
+        block((count * 0.3 - 0.92, count * 0.3 - 0.89), (0.13, 0.16), (1, 2.9), "Bar")
+    assert api.check_level(character((0, -3, 0))).verdict((0, 3, 0)) == "OUT_OF_REACH"
+
+
+def test_a_wall_under_a_mezzanine_is_not_blamed_for_it():
+    block((-6, 6), (-4, 8), (-1, 0))
+    block((-6, 6), (3, 8), (3, 3.2), "Mezzanine")
+    block((-4, 4), (5, 5.1), (0, 3), "Partition")
+    (text,) = texts(api.check_level(character(), goals=[(0, 6, 3.2)]), "GOAL_UNREACHABLE")
+    assert "Mezzanine" in text
+    assert "Partition" not in text

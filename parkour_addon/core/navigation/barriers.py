@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ..geometry import UP
+from ..collision.protocol import ray_between
+from ..geometry import UP, at_height
 from ..progress import Steps
 from ..refusal import Refusal, Rule, shown_length
 from ..sim.envelope import Crossing
@@ -150,6 +151,10 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
     context, told = graph.context, set[str]()
     if squeeze := crossings.squeeze(crossing):
         yield Barrier(squeeze[1], squeeze[1].obstacle or "", squeeze[0], crossing.facing)
+    # From under a floor, no change to the wall ahead would lead up onto it.
+    head = crossing.start.position + UP * context.capsule.height
+    is_roofed = ray_between(context.world, head, at_height(head, max(head.z, crossing.edge.z)))
+    can_start = crossing.start.contact and not (crossing.start.is_low or is_roofed)
     for _, (_, envelope) in crossings.matching(crossing):
         refusals = []
         if envelope.explain and (refusal := envelope.explain(context, crossing)):
@@ -158,7 +163,7 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
                 is_gap and crossings.clearance(source, target, crossing).is_clear(envelope, True)
             ):
                 refusals.append(_barrier(graph, crossing, refusal, crossing.edge))
-        elif not envelope.flight and crossing.start.contact and not crossing.start.is_low:
+        elif not envelope.flight and can_start:
             attempt = next(iter(envelope.attempts(graph.places, crossing, False)), None)
             for each in graph.trials.refusals(attempt) if attempt and attempt.is_held else ():
                 assert attempt is not None

@@ -12,7 +12,7 @@ from mathutils import Vector
 
 from ..progress import Steps
 from ..refusal import Rule, shown_length
-from ..sim.envelope import Crossing
+from ..sim.envelope import Crossing, Envelope
 from ..sim.move import Move
 from ..sim.site import Attempt
 from .crossings import Bound, Crossings, Sighting
@@ -165,6 +165,11 @@ class Bridges:
         if not self.is_possible(gap):
             return False
         progress = self.progress[gap]
+        # A crawlway is taken in one go from its mouth, so no later gap of it can be proved.
+        is_mouth = self._is_crawled(gap) and not self.graph.is_crawlway(gap.pairs[0][0])
+        proved = len(self.proved)
+        while is_mouth and not is_hopeful and progress.effort < 2 and len(self.proved) == proved:
+            yield from (0.0 for _ in self.prove(gap))
         if gap.join is not None or progress.has_led_on:
             return True
         for source, (crossing, margins) in self._sightings(gap, len(gap.pairs), not is_hopeful):
@@ -277,7 +282,8 @@ class Bridges:
                 rules = [refusal.rule for refusal in outcome.refusals]
                 is_promising |= attempt.script is not None and not rules
                 is_promising |= any(rule in _LOCAL_RULES for rule in rules)
-                for refusal in outcome.refusals if Rule.PATH in rules else ():
+                has_room = Rule.PATH in rules and self._has_room(gap, source, crossing, envelope)
+                for refusal in outcome.refusals if has_room else ():
                     action = refusal.action or move.label
                     self._doubt(gap, CloseCall(margin, action, crossing.end.name, crossing.edge))
             if is_open and attempt.script and attempt.script.mark:
@@ -286,6 +292,11 @@ class Bridges:
             yield from self._linked(gap, source, attempt, outcome, move)
         if is_promising:
             self.progress[gap].promising |= {index}
+
+    def _has_room(self, gap: Gap, source: int, crossing: Crossing, envelope: Envelope) -> bool:
+        """A move that is blocked may work from another spot, but not if it is blocked by bars."""
+        target = next(target for each, target in gap.pairs if each == source)
+        return self.crossings.clearance(source, target, crossing).is_clear(envelope, True)
 
     def _linked(
         self, gap: Gap, source: int, attempt: Attempt, outcome: Trial | Failure, move: Move

@@ -69,8 +69,11 @@ class Crossings:
             edge = self._nearest(target, lip)
             lip = self._nearest(source, edge)
         across, rise = flat(edge - lip), edge.z - lip.z
-        if across.length < CLEAR * self._size:
-            inward, outward = -Vector(graph.outward[target]), Vector(graph.outward[source])
+        inward, outward = -Vector(graph.outward[target]), Vector(graph.outward[source])
+        is_underneath = (
+            rise < -self._context.capsule.height and across.normalized().dot(outward) < -0.5
+        )
+        if is_underneath or across.length < CLEAR * self._size:
             ways = (inward, outward) if rise > 0.0 else (outward, inward)
             onward = flat(end.position - start.position)
             across = next((way for way in (*ways, onward) if way.length > 0.5), across)
@@ -132,11 +135,11 @@ class Crossings:
                 margins += [] if is_refused else [(index, margin)]
             elif clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
                 margins.append((index, margin))
-            elif not envelope.is_ruled and (bend := clearance.bend(envelope, is_solid)):
+            elif not envelope.is_ruled and (detour := clearance.detour(envelope, is_solid)):
+                margin, way = detour
                 if not margins:
-                    crossing = crossing._replace(
-                        facing=flat(bend - crossing.lip).normalized(), way=(bend,)
-                    )
+                    facing = flat(way[0] - crossing.start.position).normalized()
+                    crossing = crossing._replace(facing=facing, way=way)
                 margins.append((index, margin))
         return Sighting(crossing, tuple(margins)) if margins else None
 

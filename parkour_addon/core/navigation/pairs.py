@@ -233,13 +233,20 @@ class Pairs:
         )  # fmt: skip
         share = np.sqrt(x * x + y * y) / reach
         order = np.argsort(share, kind="stable")
-        # The best of each part of the two chunks, so that the pairs that are kept differ.
         parts = (self._quarter[own] * 7919 + self._quarter[other]) * 7907 + self.chunk_of[other]
-        order = order[np.sort(np.unique(parts[order], return_index=True)[1])]
-        chunks = self.chunk_of[other[order]]
-        grouped = np.argsort(chunks, kind="stable")
-        rank = np.arange(len(order)) - np.searchsorted(chunks[grouped], chunks[grouped])
-        order = order[np.sort(grouped[rank < _MOST_PAIRS])]
+
+        def best(order: Ints) -> Ints:
+            """Of each part of the two chunks, so that the pairs that are kept differ."""
+            order = order[np.sort(np.unique(parts[order], return_index=True)[1])]
+            chunks = self.chunk_of[other[order]]
+            grouped = np.argsort(chunks, kind="stable")
+            rank = np.arange(len(order)) - np.searchsorted(chunks[grouped], chunks[grouped])
+            return np.asarray(order[grouped[rank < _MOST_PAIRS]])
+
+        # Where a wall is in the way, only a pair at two drops can be flown round it.
+        at_drops = graph.outward[sources].any(axis=1) & graph.outward[targets].any(axis=1)
+        order = np.union1d(best(order), best(order[at_drops[order]]))
+        order = order[np.argsort(share[order], kind="stable")]
         return Likeliest(share[order], np.column_stack((sources[order], targets[order])))
 
 

@@ -226,6 +226,7 @@ class _Search:
             elif far not in self._seen:
                 reach.before[near].add(far)
         else:
+            known = len(self._bridges.proved)
             if (yield from self._bridges.is_open(gap)):
                 self._waiting[far].append(gap)
                 reach.before[near].add(far)
@@ -234,6 +235,9 @@ class _Search:
                     self._doubts.append((far, reach.calls[far]))
                 else:
                     self._open(far, cost)
+            for start, end in map(reach.ends, self._bridges.proved[known:]):
+                if start in reach.reached:
+                    self._gain(end)
             yield 0.0
 
     def _cross(self, gap: Gap, cost: float) -> Steps[None]:

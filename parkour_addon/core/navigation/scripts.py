@@ -32,6 +32,7 @@ _FORESIGHT = 1.0  # past the mark: where the runner aims, which brings it onto t
 _OVERRUN = 3.0  # past the mark: there is no edge here to jump from
 _MISSED = 0.6  # under the aim
 _PASSED = 0.45  # from a point of the way
+_ROUNDED = 0.3  # the same, in the air
 _HEADWAY = 0.002  # in a step
 
 
@@ -62,7 +63,14 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
             if is_time:
                 inputs, is_pressed, aloft = attempt.pressed(inputs), True, -STEP
         elif state.name == AIR:
-            wanted = _steering(settings, state, attempt, script, aloft)
+            if len(way) > 1 and flat(way[0] - state.position).length < _ROUNDED * settings.size:
+                del way[0]
+            if len(way) > 1 and settings.air_control:
+                wanted = _drive_for(
+                    settings, state, flat(way[0] - state.position).normalized() * settings.run_speed
+                )
+            else:
+                wanted = _steering(settings, state, attempt, script, aloft)
             inputs = pilot.heading(state, wanted.normalized(), wanted.length)
             inputs = inputs._replace(jump=attempt.catches)
         else:
@@ -141,7 +149,11 @@ def _steering(
         and seconds < (1 if is_short else _TOUCHDOWN) * STEP
     ):
         return ZERO
-    needed = away / max(seconds, _TOUCHDOWN * STEP)
+    return _drive_for(settings, state, away / max(seconds, _TOUCHDOWN * STEP))
+
+
+def _drive_for(settings: Settings, state: State, needed: Vector) -> Vector:
+    """What to ask for in the air, so as to fly at this velocity."""
     if not settings.air_control:
         return needed
     return state.mode.drive + (needed - flat(state.velocity)) / settings.air_control

@@ -71,7 +71,7 @@ class Script(NamedTuple):
     is_fitted: bool = False  # past the mark, it waits for the first step that starts a fitted move
     turn: float = 0.0  # from the way that it runs to the way that the body first faces
     wall: Vector | None = None  # the way to face, for a catch
-    way: tuple[Vector, ...] = ()  # on the ground, it steers through these points to the aim
+    way: tuple[Vector, ...] = ()  # it steers through these points to the aim
 
 
 class Attempt(NamedTuple):

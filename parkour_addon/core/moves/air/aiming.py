@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain, pairwise, product
 
 from mathutils import Vector
 
@@ -53,7 +53,8 @@ class _Aimer:
         self._context = context = runway.context
         self._aim, self._facing = aim_of(context, crossing), crossing.facing
         away = self._aim - crossing.lip
-        self._needed, self._rise = flat(away).length, away.z
+        legs = pairwise((crossing.lip, *crossing.way, self._aim))
+        self._needed, self._rise = sum(flat(b - a).length for a, b in legs), away.z
         if (
             crossing.end.point is not None
             and not crossing.way
@@ -156,11 +157,19 @@ class _Aimer:
         further = (mark + way * (before * share) for share in (0.2, 0.5, 0.7) if before)
         origin = self._runway.stand(crossing.start, chain(spots, further))
         is_under = (self._aim - crossing.lip).dot(way) < _CLEAR_OF_THE_LIP * settings.size
-        coast = self._seconds(lift) / 3 if crossing.way or (angle and not aside) else 0.0
+        is_under = is_under and not crossing.way
+        coast = self._seconds(lift) / 3 if angle and not aside else 0.0
         coast = self._seconds(lift, -settings.step_height) if is_under and self._rise < 0 else coast
         is_last = self._is_guarded and before == self._early
         script = Script(
-            self._aim, mark, speed, late, coast, is_last=is_last, wall=wall_of(crossing)
+            self._aim,
+            mark,
+            speed,
+            late,
+            coast,
+            is_last=is_last,
+            wall=wall_of(crossing),
+            way=crossing.way,
         )
         return Attempt(origin, way, "" if runs_off else leaps.button, script=script)
 

@@ -18,9 +18,9 @@ _STEERABLE = 0.8  # of air control
 _GRACES = np.linspace(0.0, 1.0, 12)[:, None]  # shares of the grace time
 # How far from straight down the capsule can touch an edge, and still slide onto it. The line lies
 # over the angles measured with the controller, which grow with the radii travelled in a step,
-# and with how deep one substep of the capsule takes it into the edge.
-_SLOW_GLANCE, _WIDEST_GLANCE = math.radians(42), math.radians(85)
-_STEP_GAIN, _SUBSTEP_GAIN = math.radians(55), math.radians(84)
+# and shrink with the radii fallen.
+_SLOW_GLANCE, _WIDEST_GLANCE = math.radians(44), math.radians(85)
+_STEP_GAIN, _FALL_LOSS = math.radians(55), math.radians(50)
 
 
 def toe_hold(context: CharacterContext) -> float:
@@ -86,11 +86,7 @@ def landing_envelope(
     radius = context.capsule.radius
 
     def glance(sinking: Floats) -> Floats:
-        by_step = (flight.speed - sinking / 2) * _STEP_GAIN
-        by_substep = (
-            flight.speed / _substeps(context, flight.speed) - sinking * 2 / 3
-        ) * _SUBSTEP_GAIN
-        gain = np.maximum(by_step, by_substep) * (STEP / radius)
+        gain = (flight.speed * _STEP_GAIN - sinking * _FALL_LOSS) * (STEP / radius)
         return np.asarray(np.clip(_SLOW_GLANCE + gain, math.asin(TOE_HOLD), _WIDEST_GLANCE))
 
     feet = rises_under(context, apex(context, flight))

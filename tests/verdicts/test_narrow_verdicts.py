@@ -175,3 +175,14 @@ def test_a_wall_under_a_mezzanine_is_not_blamed_for_it():
     (text,) = texts(api.check_level(character(), goals=[(0, 6, 3.2)]), "GOAL_UNREACHABLE")
     assert "Mezzanine" in text
     assert "Partition" not in text
+
+
+def test_shortening_a_wall_far_from_both_its_sides_is_noticed():
+    block((-4, 0), (-4, 0), (-1, 0))
+    block((-4, 0), (0.4, 4), (-1, 0))
+    block((-24, 3.6), (0, 0.3), (-6, 8), "Fin")
+    extension, rig = block((3.6, 14), (0, 0.3), (-6, 8)), platformer((-3, -1, 0))
+    rig.parkour.run_speed = 9
+    assert api.check_level(rig).verdict((-2, 2, 0)) == "OUT_OF_REACH"
+    extension.parkour.collide = False
+    assert api.check_level(rig).verdict((-2, 2, 0)) == "REACHED"

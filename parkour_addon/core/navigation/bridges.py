@@ -1,7 +1,7 @@
-"""The gaps between areas that an envelope spans, and the links that are proved across them."""
+"""Proves links across the gaps between areas, and notes the close calls where it cannot."""
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -16,10 +16,10 @@ from ..sim.envelope import Crossing, Envelope
 from ..sim.move import Move
 from ..sim.site import Attempt
 from .crossings import Bound, Crossings, Sighting
+from .gaps import Gap, Gaps
 from .graph import Graph
-from .ground.arrays import Bools
 from .links import NavLink
-from .pairs import Likeliest, Pairs
+from .pairs import Pairs
 from .trials import Failure, Trial, key_of
 from .variations import miss, varied
 
@@ -27,8 +27,6 @@ _LOOKS = 5.0  # metres at size 1: how far from a crossing its run-ups go
 _WALKED = 1.0  # metres at size 1: a gap this short may be a crack, or a step that the cells missed
 _MOST_SIGHTINGS = 2  # of one gap, that are searched thoroughly
 _VARIATIONS = 20  # in one round
-_MOST_CRAWLED = 4000  # patches
-_MOST_EXITS = 4
 # These may not hold a step to the side.
 _LOCAL_RULES = (
     Rule.PATH,
@@ -51,16 +49,6 @@ class CloseCall(NamedTuple):
         return (
             f"no run was found onto '{self.name}', but a perfect {self.move} has {spare} to spare"
         )
-
-
-class Gap(NamedTuple):
-    """Most are ruled out at once and forgotten, which spares the garbage collector a long pause."""
-
-    source: int  # areas
-    target: int
-    pairs: tuple[tuple[int, int], ...]  # of nodes, the likeliest first
-    cost: float  # about 0 for a step, and 1 for the longest jump
-    join: int | None = None  # the index of a tight join, if the two touch
 
 
 class NearMiss(NamedTuple):
@@ -102,10 +90,7 @@ class Bridges:
         self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
         self.progress: dict[Gap, Progress] = defaultdict(Progress)
         self._is_possible: dict[Hashable, bool] = {}
-        self._pairs: dict[tuple[int, bool], Likeliest] = {}
-        self._area: list[int] = graph.area.tolist()
-        self._has_join = np.arange(graph.count) >= graph.patches
-        self._has_join[graph.atlas.joins.tight.ravel()] = True
+        self.gaps = Gaps(graph, pairs)
 
     def add(self, link: NavLink) -> bool:
         source, target = self.graph.area[[link.source, link.target]].tolist()
@@ -121,30 +106,6 @@ class Bridges:
         for link in self.proved:
             links.setdefault(link.source, []).append(link)
         return links
-
-    def gaps(self, chunk: int, outward: bool, beyond: Bools) -> list[Gap]:
-        """Those that leave a chunk, or else arrive in it, and whose other area is `beyond`."""
-        graph, area, nodes = self.graph, self._area, self.pairs.members(chunk)
-        gaps, side = list[Gap](), int(outward)
-        for node in nodes[self._has_join[nodes]].tolist():
-            links = ((other, None) for other in graph.climb_links.of(node))
-            for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
-                if self.usable[other] and beyond[area[other]] and area[other] != area[node]:
-                    source, target = (node, other) if outward else (other, node)
-                    gaps.append(Gap(area[source], area[target], ((source, target),), 0.0, join))
-        if (chunk, outward) not in self._pairs:
-            self._pairs[chunk, outward] = self.pairs.round(chunk, outward)
-        shares, ends = self._pairs[chunk, outward]
-        is_wanted = beyond[graph.area[ends[:, side]]]
-        shares, ends = shares[is_wanted], ends[is_wanted]
-        found: dict[tuple[int, int, int], tuple[tuple[tuple[int, int], ...], float]] = {}
-        others = self.pairs.chunk_of[ends[:, side]].tolist()
-        for share, pair, other in zip(
-            shares.tolist(), map(tuple, ends.tolist()), others, strict=True
-        ):
-            pairs, cost = found.get(key := (area[pair[0]], area[pair[1]], other), ((), share))
-            found[key] = (*pairs, pair), cost
-        return gaps + [Gap(source, target, *rest) for (source, target, _), rest in found.items()]
 
     def is_possible(self, gap: Gap) -> bool:
         """Whether the bound lets anything across. That costs rays, but no trial."""
@@ -307,7 +268,7 @@ class Bridges:
         if link:
             apart = math.dist(*graph.position[[link.target, gap.pairs[0][1]]].tolist())
             is_beside = apart < _WALKED * graph.context.settings.size
-            self.progress[gap].has_led_on |= is_beside or self._area[link.target] == gap.target
+            self.progress[gap].has_led_on |= is_beside or int(graph.area[link.target]) == gap.target
         yield link if link and self.add(link) else None
         if link and link.target < graph.patches:
             yield from self._onwards(link.target, gap)
@@ -333,25 +294,13 @@ class Bridges:
                     yield link
 
     def _tunnels(self, gap: Gap) -> Iterator[tuple[int, Sighting]]:
-        """From the mouth of a crawlway to each of its exits."""
-        graph, (source, first) = self.graph, gap.pairs[0]
+        atlas, (source, first) = self.graph.atlas, gap.pairs[0]
         assert gap.join is not None
-        room = float(graph.atlas.joins.room[gap.join]) - graph.atlas.shape.lowest
-        mouth, start = Vector(graph.atlas.joins.via[gap.join]), graph.node(source)
-        before, waiting, exits = {source: source, first: source}, deque([first]), {gap.source}
-        while waiting and len(before) < _MOST_CRAWLED and len(exits) <= _MOST_EXITS:
-            node = waiting.popleft()
-            if graph.atlas.stance[node] < 0:
-                beside = [other for other, _ in graph.tight.pairs_of(node) if other not in before]
-                before |= dict.fromkeys(beside, node)
-                waiting += beside
-            elif start and (end := graph.node(node)) and graph.area[node] not in exits:
-                exits.add(int(graph.area[node]))
-                way = []
-                while (node := before[node]) != source:
-                    way.append(Vector(graph.position[node]))
-                facing = graph.places.into(start, mouth)
-                crossing = Crossing(start, end, mouth, end.position, facing, tuple(way[::-1]))
-                yield source, Sighting(crossing, tuple((index, room) for index in self._crawls))
+        room, mouth = (
+            float(atlas.joins.room[gap.join]) - atlas.shape.lowest,
+            Vector(atlas.joins.via[gap.join]),
+        )
+        for crossing in self.gaps.crawls(gap, mouth):
+            yield source, Sighting(crossing, tuple((index, room) for index in self._crawls))
         label = self.crossings.bounds[self._crawls[0]].move.label
-        self._doubt(gap, CloseCall(room, label, graph.name(first), mouth))
+        self._doubt(gap, CloseCall(room, label, self.graph.name(first), mouth))

@@ -41,6 +41,7 @@ class Clearance:
         clear = CLEAR * self._size
         self._out = at_height(crossing.lip + outward[0] * clear, self._first.z)
         self._back = at_height(crossing.edge + outward[1] * clear, self._last.z)
+        self.visited: list[Vector] = []  # in the search for a detour
         self._is_at_a_drop = outward[0].length > 0.0
         self._is_open: dict[tuple[_Point, _Point, float], bool] = {}
         self._has_room: dict[tuple[_Point, ...], bool] = {}
@@ -101,6 +102,7 @@ class Clearance:
             room = world.ray(before, along, longest)
             for count in range(1, int((room.distance if room else longest) / (clear / 2))):
                 past = before + along * (count * clear / 2)
+                self.visited.append(past)
                 outer = past + along * (clear * 0.6)
                 inner = outer - (before - wall.point) - normal * (clear / 2)
                 if (left := longest - (inner - start).length) < (end - inner).length:

@@ -46,10 +46,11 @@ class Crossings:
             seen = self.sighting(source, target)
             if seen is None or all(self.bounds[i].envelope.is_ruled for i, _ in seen.margins):
                 return seen
+        visited: list[Vector] = []
         return graph.memo.recall(
             ("sighting", self.key(source), self.key(target), is_solid),
-            lambda: self._sighting(source, target, is_solid),
-            lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target])),
+            lambda: self._sighting(source, target, is_solid, visited),
+            lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target]), *visited),
             _LOOKS * self._size,
         )
 
@@ -119,7 +120,10 @@ class Crossings:
             if (envelope.from_hold, envelope.to_hold) == ends and not envelope.crawls:
                 yield index, bound
 
-    def _sighting(self, source: int, target: int, is_solid: bool) -> Sighting | None:
+    def _sighting(
+        self, source: int, target: int, is_solid: bool, visited: list[Vector]
+    ) -> Sighting | None:
+        """Adds to `visited` the places far from both ends that the answer depends on."""
         if (crossing := self.between(source, target)) is None:
             return None
         span = crossing.span
@@ -141,6 +145,7 @@ class Crossings:
                     facing = flat(way[0] - crossing.start.position).normalized()
                     crossing = crossing._replace(facing=facing, way=way)
                 margins.append((index, margin))
+        visited += clearance.visited
         return Sighting(crossing, tuple(margins)) if margins else None
 
     def _chute(self, crossing: Crossing) -> float:

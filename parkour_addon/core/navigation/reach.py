@@ -14,7 +14,8 @@ from itertools import count
 import numpy as np
 
 from ..progress import Steps
-from .bridges import Bridges, CloseCall, Gap, Progress
+from .bridges import Bridges, CloseCall, Progress
+from .gaps import Gap
 from .ground.arrays import Bools
 from .links import NavLink, flood
 
@@ -80,7 +81,7 @@ class Reach:
         chunks = [chunk for area in sorted(self.reached) for chunk in bridges.pairs.chunks(area)]
         seen = set(chunks := list(dict.fromkeys(chunks)))
         for chunk in chunks:
-            for gap in bridges.gaps(chunk, True, is_left):
+            for gap in bridges.gaps.of(chunk, True, is_left):
                 if is_left[gap.target] and (yield from bridges.is_open(gap, is_hopeful=True)):
                     is_left[gap.target] = False
                     chunks += (
@@ -202,7 +203,7 @@ class _Search:
     def _read(self, chunk: int, cost: float, beyond: Bools) -> None:
         reached = self._reach.reached
         self._read_chunks += 1
-        for gap in self._bridges.gaps(chunk, self._reach.backwards, beyond):
+        for gap in self._bridges.gaps.of(chunk, self._reach.backwards, beyond):
             far, near = self._ends(gap)
             if near in reached:
                 continue

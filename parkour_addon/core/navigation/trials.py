@@ -54,9 +54,11 @@ class Trials:
         ahead = attempt.facing * (settings.gap_width if is_aimed_far else 0.0)
         press = (attempt.script and attempt.script.mark) or attempt.position
 
+        way = attempt.script.way if attempt.script else ()
+
         def near(outcome: Trial | Failure) -> tuple[Vector, ...]:
             last = outcome.last if isinstance(outcome, Failure) else outcome.end.position
-            return attempt.position, press + ahead, last + DOWN * FAR
+            return attempt.position, press + ahead, last + DOWN * FAR, *way
 
         margin = _LOOKS * settings.size
         return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)

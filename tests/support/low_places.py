@@ -9,7 +9,9 @@ AHEAD = {"move": (0, 1)}
 
 
 def yard(reach=12):
-    return [floor(reach), *(block(x, (-reach, reach), (0, 6), "Side") for x in ((-4, -3), (3, 4)))]
+    """The sides stand out past the floor, or a jump could be steered round their ends."""
+    ends = (-reach - 2, reach + 2)
+    return [floor(reach), *(block(x, ends, (0, 6), "Side") for x in ((-4, -3), (3, 4)))]
 
 
 def low_wall(gap, depth=0.4, front=4.0, top=4.0):

@@ -186,3 +186,10 @@ def test_shortening_a_wall_far_from_both_its_sides_is_noticed():
     assert api.check_level(rig).verdict((-2, 2, 0)) == "OUT_OF_REACH"
     extension.parkour.collide = False
     assert api.check_level(rig).verdict((-2, 2, 0)) == "REACHED"
+
+
+@pytest.mark.parametrize(("out", "verdict"), [(0, "REACHED"), (1, "OUT_OF_REACH")])
+def test_a_little_air_control_gets_round_only_a_wall_that_ends_with_its_floor(out, verdict):
+    block((-6, 6), (-4, 8), (-1, 0))
+    block((-6 - out, 6 + out), (5, 5.1), (0, 6))
+    assert api.check_level(character(), forbidden=[(0, 7, 0)]).goals[0].verdict == verdict

@@ -1,6 +1,5 @@
 """Whether a move has a clear way from one place to another. Every answer errs towards yes."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -9,7 +8,7 @@ from mathutils import Vector
 
 from ..collision.capsule import Capsule, Push
 from ..collision.protocol import ray_between
-from ..geometry import DOWN, UP, angle_between, at_height, flat, right_of
+from ..geometry import DOWN, UP, at_height, flat, right_of
 from ..sim.context import CharacterContext
 from ..sim.envelope import Crossing, Envelope
 from ..sim.mode import NavNode
@@ -18,6 +17,7 @@ from ..sim.mode import NavNode
 CLEAR = 0.4  # from an edge to a body that rises or falls past it
 _HANGING = 1.7  # from a hold down to the feet
 KNEE, CHEST, _HEAD = 0.33, 1.1, 1.5  # of the rays that stand for a body in flight
+_SPARED = 0.85  # of a swerve, by a body that leaves and lands on its toes, and brushes the corner
 _CUT = 0.4  # by which the shortest way round a corner may beat the one that is found
 
 _CORE = 0.9  # of the radius: a body that is flung at a slightly narrow gap can slip through it
@@ -72,9 +72,10 @@ class Clearance:
                 break
             legs = [flat(b - a) for a, b in pairwise((first, *corners, last))]
             length = sum(leg.length for leg in legs) - ashore - _CUT * self._size * len(corners)
-            # Only a part of the speed can be steered, so a sharp turn must be taken slowly.
-            turn = max(angle_between(legs[0], leg) for leg in legs)
-            length *= max(1.0, math.sin(turn / 2) / (2 * control))
+            # Only a part of the speed can be steered, and the swerve must be made and undone by it.
+            side = right_of(flat(last - first).normalized())
+            swerve = max(abs((each - first).dot(side)) for each in corners) - _SPARED * self._size
+            length = max(length, 2 * swerve / control)
             margin = envelope.margin(context, crossing, max(length, crossing.span))
             # A corner with ground under it is walked round, and the leap begins from there.
             step = context.capsule.highest_step

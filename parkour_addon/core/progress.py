@@ -30,15 +30,20 @@ def between(start: float, end: float, steps: Steps[Result]) -> Steps[Result]:
 
 
 def without_long_pauses(steps: Steps[Result]) -> Steps[Result]:
-    """The same work, during which the garbage collector looks only at objects that are new.
+    """The same work, during which the garbage collector looks only at one step's new objects.
 
-    A look at all of Blender's own takes longer than a frame, and long work sets off several.
+    A look at all that there are takes longer than a frame, and long work sets off several.
     """
-    gc.freeze()
     try:
-        return (yield from steps)
+        while True:
+            gc.freeze()
+            yield next(steps)
+    except StopIteration as end:
+        result: Result = end.value
+        return result
     finally:
         gc.unfreeze()
+        steps.close()
 
 
 def mapped(

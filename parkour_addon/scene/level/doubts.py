@@ -9,14 +9,15 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.collision.protocol import KILL, NO_CLIMB, Collider, tag_key
+from ...core.collision.protocol import KILL, NO_CLIMB, tag_key
 from ...core.navigation.ground.triangles import find_skies
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
 from .conventions import is_drawn_as_wire
+from .evaluation import transformed
 from .foliage import family_of, find_foliage
 from .parts import Part
-from .store import LevelCache, PlacedShape
+from .store import LevelCache
 
 _SKY_ROOM = 10.0  # metres at size 1 between a sky and all else, which is what the check leaves too
 _MOST_NAMED = 4
@@ -88,9 +89,11 @@ def _suspects(
         bounds = _bounds(parts) * scale
         sizes = bounds[:, 1] - bounds[:, 0]
 
-    def corners_of(index: int) -> NDArray[np.float64]:
-        part = parts[index]
-        return PlacedShape(Collider(index, ""), part.shape, part.matrix, scale).corners()
+    def corners_of(index: int, stride: int) -> NDArray[np.float64]:
+        shape, matrix = parts[index].shape, parts[index].matrix
+        with np.errstate(invalid="ignore", over="ignore"):
+            corners = shape.vertices[shape.triangles[::stride]]
+            return np.asarray(transformed(corners, matrix, np.float64) * scale)
 
     yield from ((DoubtKind.SKY, each) for each in find_skies(bounds, corners_of, _SKY_ROOM))
     yield from ((DoubtKind.FOLIAGE, each) for each in find_foliage(parts, sizes, scale, kept))

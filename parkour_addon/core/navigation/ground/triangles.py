@@ -11,6 +11,7 @@ from ...progress import Steps
 from .arrays import Bools, Floats, digests
 from .tile import Shape
 
+_SAMPLED = 50  # a town in one mesh is round its props too, and one triangle in so many shows that
 _SKY = 80  # in cells: the least room between a sky and everything else
 _SOLIDS_IN_A_STEP = 50
 
@@ -62,7 +63,11 @@ class Level:
     def __init__(self, parts: dict[Hashable, _Part], shape: Shape) -> None:
         solid = [part for part in parts.values() if len(part.triangles.digest)]
         bounds = np.array([part.bounds for part in solid]).reshape(-1, 2, 3)
-        skies = find_skies(bounds, lambda index: solid[index].triangles.corners, _SKY * shape.cell)
+        skies = find_skies(
+            bounds,
+            lambda index, stride: solid[index].triangles.corners[::stride],
+            _SKY * shape.cell,
+        )
         self._parts, self.skies = parts, [solid[index].name for index in skies]
         kept = [part for index, part in enumerate(solid) if index not in skies]
         self.triangles = _together([part.triangles for part in kept])
@@ -99,10 +104,10 @@ def _together(parts: Sequence[Triangles]) -> Triangles:
     return Triangles(*map(np.concatenate, zip(_NONE, *parts, strict=True)))
 
 
-def find_skies(bounds: Floats, corners_of: Callable[[int], Floats], room: float) -> list[int]:
+def find_skies(bounds: Floats, corners_of: Callable[[int, int], Floats], room: float) -> list[int]:
     """The indices of the solids that are over and round all the others, and nowhere near them.
 
-    `bounds` is (n, 2, 3), and may be loose. `corners_of` gives one solid's triangles.
+    `bounds` is (n, 2, 3), and may be loose. `corners_of` gives one solid's triangles, at a stride.
     """
     skies, left = list[int](), np.flatnonzero(np.isfinite(bounds).all(axis=(1, 2)))
     while len(left) > 1:
@@ -111,11 +116,13 @@ def find_skies(bounds: Floats, corners_of: Callable[[int], Floats], room: float)
         low, high = bounds[left, 0].min(axis=0) - room, bounds[left, 1].max(axis=0) + room
         if not _is_over_and_round(bounds[sky, 0], bounds[sky, 1], low, high):
             break
-        corners = corners_of(sky)
-        lows, highs = corners.min(axis=1), corners.max(axis=1)
+        for stride in (_SAMPLED, 1):
+            corners = corners_of(sky, stride)
+            lows, highs = corners.min(axis=1), corners.max(axis=1)
+            if ((highs > low) & (lows < high)).all(axis=1).any():
+                return skies
         exact = lows.min(axis=0, initial=np.inf), highs.max(axis=0, initial=-np.inf)
-        is_near = ((highs > low) & (lows < high)).all(axis=1).any()
-        if is_near or not _is_over_and_round(*exact, low, high):
+        if not _is_over_and_round(*exact, low, high):
             break
         skies.append(sky)
     return skies

@@ -11,6 +11,7 @@ from support.blockout import block, character, place, turn, turned
 from support.check_levels import texts
 from support.exchange_scenes import export_json
 from support.judge import judge
+from support.reached import assert_reached
 from support.seeded_levels import build
 
 
@@ -104,11 +105,6 @@ def platformer(location, degrees=0):
     rig = character(turned(location, degrees), degrees)
     api.apply_profile(rig, "Platformer")
     return rig
-
-
-def assert_reached(rig, point):
-    assert api.check_level(rig, forbidden=[point]).goals[0].verdict == "REACHED"
-    assert (api.find_route(rig, point).frames[-1].position - Vector(point)).length < 0.3
 
 
 @pytest.mark.parametrize("degrees", [0, 28])

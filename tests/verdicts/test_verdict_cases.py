@@ -16,6 +16,7 @@ from support.check_levels import goal, texts
 from support.judge import AT_THE_GOAL
 from support.level_player import fresh_controller, play
 from support.low_places import bent_duct, exported_links, modes_in, yard
+from support.reached import assert_ends_at, assert_reached, replayed
 from support.scene_parts import add_box
 from support.seeded_levels import Level, Top, build
 
@@ -24,27 +25,6 @@ AHEAD = (0.0, 1.0)
 
 def solids():
     return [each for each in bpy.context.scene.objects if each.type == "MESH" and not each.parent]
-
-
-def replayed(rig, inputs):
-    with api.Simulation(rig) as sim:
-        return [sim.frame, *(sim.step(*each) for each in inputs)]
-
-
-def assert_ends_at(rig, take, point):
-    last = replayed(rig, take.inputs)[-1]
-    assert last.state == "GROUND"
-    assert (last.position - Vector(point)).length <= AT_THE_GOAL
-
-
-def assert_reached(rig, point):
-    """By the check and by a route, which it returns."""
-    report = api.check_level(rig, forbidden=[point])
-    assert (report.goals[0].verdict, report.passed) == ("REACHED", False)
-    assert report.reachable(point)
-    take = api.find_route(rig, point)
-    assert_ends_at(rig, take, point)
-    return take
 
 
 def assert_plain_jumps_land(rig, *tops):

@@ -13,6 +13,7 @@ from mathutils import Vector
 from mathutils.geometry import box_fit_2d
 from numpy.typing import NDArray
 
+from ..arrays import components
 from ..collision.cached import ColliderMesh
 from ..collision.capsule import Capsule
 from ..collision.protocol import KILL, Collider
@@ -147,20 +148,8 @@ def _parts_of(mesh: ColliderMesh, size: float) -> list[_Part]:
         return []
     numbers = vertex_numbers(corners, size)
     _, firsts = np.unique(numbers, return_index=True)
-    labels = _components(numbers.reshape(-1, 3))[numbers[firsts]]
+    following = np.roll(numbers.reshape(-1, 3), -1, axis=1).ravel()
+    labels = components(int(numbers.max()) + 1, numbers, following)[numbers[firsts]]
     order = np.argsort(labels, kind="stable")
     groups = np.split(corners[firsts[order]], np.flatnonzero(np.diff(labels[order])) + 1)
     return [_Part(mesh.collider, group) for group in groups]
-
-
-def _components(triangles: NDArray[np.int64]) -> NDArray[np.int64]:
-    """For each vertex, the lowest one that triangles join it to."""
-    labels = np.arange(triangles.max() + 1, dtype=np.int64)
-    while True:
-        ends = labels[triangles]
-        lowest = ends.min(axis=1)
-        if (lowest == ends.max(axis=1)).all():
-            return labels
-        np.minimum.at(labels, ends.ravel(), np.repeat(lowest, 3))
-        while (labels != labels[labels]).any():
-            labels = labels[labels]

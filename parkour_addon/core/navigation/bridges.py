@@ -211,7 +211,7 @@ class Bridges:
         size = self.graph.context.settings.size
         if crossing.start.contact is None or crossing.end.contact is None:
             return None
-        target = next(target for each, target in gap.pairs if each == source)
+        target = gap.node_across(source)
         is_short = (crossing.edge - crossing.lip).length < _WALKED * size / 2
         return self.graph.walk(source, target, crossing.lip, False) if is_short else None
 
@@ -256,7 +256,7 @@ class Bridges:
 
     def _has_room(self, gap: Gap, source: int, crossing: Crossing, envelope: Envelope) -> bool:
         """A move that is blocked may work from another spot, but not if it is blocked by bars."""
-        target = next(target for each, target in gap.pairs if each == source)
+        target = gap.node_across(source)
         return self.crossings.clearance(source, target, crossing).is_clear(envelope, True)
 
     def _linked(
@@ -296,10 +296,8 @@ class Bridges:
     def _tunnels(self, gap: Gap) -> Iterator[tuple[int, Sighting]]:
         atlas, (source, first) = self.graph.atlas, gap.pairs[0]
         assert gap.join is not None
-        room, mouth = (
-            float(atlas.joins.room[gap.join]) - atlas.shape.lowest,
-            Vector(atlas.joins.via[gap.join]),
-        )
+        room = float(atlas.joins.room[gap.join]) - atlas.shape.lowest
+        mouth = Vector(atlas.joins.via[gap.join])
         for crossing in self.gaps.crawls(gap, mouth):
             yield source, Sighting(crossing, tuple((index, room) for index in self._crawls))
         label = self.crossings.bounds[self._crawls[0]].move.label

@@ -1,4 +1,4 @@
-"""Whether a move has a clear way from one place to another. Every answer errs towards yes."""
+"""Whether a move has a clear way from one place to another. It tries a few likely lines."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

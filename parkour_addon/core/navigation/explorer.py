@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
+from ..arrays import Bools, Floats
 from ..collision.capsule import LEVEL_ROUNDING
 from ..errors import ParkourError
 from ..features.network import Network
@@ -20,7 +21,6 @@ from ..sim.state import RESPAWN, State
 from .bridges import Bridges
 from .crossings import Bound
 from .graph import Graph
-from .ground.arrays import Bools, Floats
 from .ground.atlas import Atlas
 from .ground.tile import Shape
 from .ground.tiles import Tiles

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
+from ..arrays import Bools
 from ..sim.envelope import Crossing
 from .graph import Graph
-from .ground.arrays import Bools
 from .pairs import Likeliest, Pairs
 
 _MOST_CRAWLED = 4000  # patches
@@ -17,13 +17,15 @@ _MOST_EXITS = 4
 
 
 class Gap(NamedTuple):
-    """Most are ruled out at once and forgotten, which spares the garbage collector a long pause."""
-
     source: int  # areas
     target: int
     pairs: tuple[tuple[int, int], ...]  # of nodes, the likeliest first
     cost: float  # about 0 for a step, and 1 for the longest jump
     join: int | None = None  # the index of a tight join, if the two touch
+
+    def node_across(self, source: int) -> int:
+        """The other node of the likeliest pair that leaves this one."""
+        return next(target for each, target in self.pairs if each == source)
 
 
 class Gaps:

@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 from mathutils import Vector
 
+from ..arrays import Bools, Floats, Ints
 from ..features.network import LinkKind
 from ..geometry import flat
 from ..refusal import Refusal
 from ..sim.mode import NavNode
 from ..sim.site import Attempt, Family, Mark, Traversal
-from .ground.arrays import Bools, Floats, Ints
 from .ground.atlas import Atlas
 from .links import RUNNING, NavLink
 from .memo import Memo

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 from mathutils import Vector
 
+from ..arrays import Floats
 from ..progress import Steps
-from .ground.arrays import Floats
 
 _Value = TypeVar("_Value")
 _Box = tuple[float, float, float, float, float]  # left, back, right, front and bottom

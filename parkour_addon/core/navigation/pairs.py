@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Bools, Digests, Floats, Ints, among, components, digests, runs
 from ..progress import Steps
 from .crossings import Bound
 from .graph import Graph
-from .ground.arrays import Bools, Digests, Floats, Ints, among, components, digests, runs
 from .ground.tile import PATCH_CELLS, Mark
 
 # Metres at size 1.

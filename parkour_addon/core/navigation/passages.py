@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..arrays import Bools
 from ..collision.spawn import solid_around
 from ..progress import Steps, between
 from .explorer import Explorer
 from .graph import Graph
-from .ground.arrays import Bools
 from .ground.tile import Mark
 from .links import NavLink, parts
 from .reach import Reach

@@ -13,10 +13,10 @@ from itertools import count
 
 import numpy as np
 
+from ..arrays import Bools
 from ..progress import Steps
 from .bridges import Bridges, CloseCall, Progress
 from .gaps import Gap
-from .ground.arrays import Bools
 from .links import NavLink, flood
 
 # The order of the search, in the units of a gap's cost.

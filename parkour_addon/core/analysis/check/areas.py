@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
+from ...arrays import Ints, components
 from ...navigation.bridges import CloseCall
 from ...navigation.graph import Graph
-from ...navigation.ground.arrays import Ints, components
 from ...navigation.ground.tile import Mark
 from ...navigation.links import parts
 from ...navigation.reach import Reach, Reachability

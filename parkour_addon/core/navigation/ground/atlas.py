@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Bools, Floats, Ints, components
 from ...progress import Steps, finished
-from .arrays import Bools, Floats, Ints, components
 from .tile import CELLS, Joins, Mark, Shape, Tile
 from .tiles import Square
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Bools, Floats, Ints, components
+from ...arrays import Bools, Floats, Ints, components
 from .raster import Faces, Spans, spans_of
 from .tile import CELLS, PATCH_CELLS, Joins, Mark, Patches, Shape, Vents
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints
 from .raster import Faces
 from .tile import NO_VENTS, Joins, Mark, Patches, Shape
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints, runs
+from ...arrays import Bools, Floats, Ints, runs
 
 _TINY = 1e-12  # keeps a division by an edge with no length finite
 _UPRIGHT = 1e-3  # a normal with less Z than this is a wall's

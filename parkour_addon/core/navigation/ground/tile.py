@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints
 
 CELLS, PATCH_CELLS = 64, 4  # along the side of a tile, and of a patch
 # Builders use round numbers. An edge on a line of the grid would cover the cells on both sides.

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...arrays import Floats, Ints
 from ...errors import ParkourError
 from ...progress import Steps
-from .arrays import Floats, Ints
 from .patches import PAD, RasterTile
 from .plains import PlainTile
 from .raster import Faces

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...arrays import Bools, Floats, digests
 from ...collision.protocol import KILL, Solid
 from ...progress import Steps
-from .arrays import Bools, Floats, digests
 from .tile import Shape
 
 _SAMPLED = 50  # a town in one mesh is round its props too, and one triangle in so many shows that

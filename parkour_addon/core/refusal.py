@@ -26,6 +26,7 @@ class Rule(StrEnum):
     NO_LINK = "no_link"
     REACH = "reach"
     ROOM_TO_HANG = "room_to_hang"
+    FALL = "fall"
 
 
 class Refusal(str):

@@ -22,6 +22,7 @@ class Scene:
     play: Callable  # of a Recording
     prepare: Callable = lambda sim: None
     facing: tuple = (0, 1)
+    profile: str = ""
 
 
 def between(low, high, share):
@@ -161,6 +162,121 @@ def low_wall(wall, share, mirrored):
     return Scene((0, -4.95 if mirrored else -3.2, 0), play, hold_jump)
 
 
+def strip(wall, width, is_ledge):
+    """Between two decks, along +Y."""
+    wall.block((-1.5, 1.5), (-3, 0), (0, 3))
+    wall.block((-1.5, 1.5), (3, 6), (0, 3))
+    left = -0.28 if is_ledge else -width / 2
+    wall.block((left, left + width), (0, 3), (2.8, 3))
+    if is_ledge:
+        wall.block((-0.6, left), (-0.5, 3.5), (0, 5.5))
+
+
+def along_a_strip(low, high, is_ledge=False):
+    """Gets on, stops halfway, and goes on to the far deck. Mirrored, it goes the other way."""
+
+    def build(wall, share, mirrored):
+        strip(wall, between(low, high, share), is_ledge)
+        way = -1 if mirrored else 1
+
+        def play(run):
+            def past(distance):
+                return lambda frame: (frame.position.y / wall.size - 1.5) * way > distance
+
+            until(run, past(0), move=(0, 1))
+            hold(run, 0.6)
+            until(run, past(2), move=(0, 1))
+
+        return Scene((0, 1.5 - 2.6 * way, 3), play, facing=(0, way))
+
+    return build
+
+
+def parapet(low, high):
+    def build(wall, share, mirrored):
+        wall.block((-1.5, 1.5), (-6, 0), (0, 3.2))
+        wall.block((-1.5, 1.5), (0, 0.1 if mirrored else 0.4), (0, 3.2 + between(low, high, share)))
+        start = (-0.3, -4.95, 3.2) if mirrored else (0.3, -3.2, 3.2)
+        return Scene(start, one_action(jump=True, **FORWARD), hold_jump)
+
+    return build
+
+
+def garden_wall(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 0.45 if mirrored else 0.1), (0, between(1.51, 2.5, share)))
+    return Scene((0, -4.95 if mirrored else -3.2, 0), one_action(jump=True, **FORWARD), hold_jump)
+
+
+def over_a_parapet(inwards, high):
+    """Mirrored, it is a thin rail with nothing under it, so the feet hang free."""
+
+    def build(wall, share, mirrored):
+        roof, depth = EDGE - between(0.4, high, share), 0.05 if mirrored else 0.3
+        wall.block((-1.5, 1.5), (0, depth), (EDGE - 0.05 if mirrored else 0, EDGE))
+        wall.block((-1.5, 1.5), (depth + 0.1 * mirrored, 3), (roof - 0.1 if mirrored else 0, roof))
+        wall.point(0, EDGE, mount=True)
+        if inwards:
+            return Scene((0, -2, 0), one_action(move=(0, 1)), lambda sim: sim.runner.hang_at(0))
+        return Scene((0, depth + 0.5, roof), one_action(drop=True), facing=(0, -1))
+
+    return build
+
+
+def narrow_ledge(upwards):
+    def build(wall, share, mirrored):
+        width = between(0.15, 0.45, share)
+        wall.block((-1.5, 1.5), (0, width), (EDGE - 0.1 if mirrored else 0, EDGE))
+        wall.block((-1.5, 1.5), (width, 1), (EDGE - 0.1 if mirrored else 0, 6))
+        wall.point(0, EDGE, mount=True)
+        if upwards:
+            return Scene((0, -0.6, 0), one_action(move=(0, 1)), grab)
+        start, settle = (0.2, width - 0.275, EDGE), lambda sim: hold(sim, 0.5)
+        return Scene(start, one_action(drop=True), settle, (0, -1))
+
+    return build
+
+
+def post(wall, share):
+    wall.block((-1.5, 1.5), (-6, 0), (0, 3))
+    near, width = between(1, 3.5, share), between(0.25, 0.8, share)
+    wall.block((-width / 2, width / 2), (near, near + width), (0, 3))
+    return 3
+
+
+def leap_to_a_hold(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (-6, 0), (0, 3))
+    far, height = between(1.6, 3.2, share), between(6.2, 4.6, share)
+    wall.block((-1.5, 1.5), (far, far + 2), (0, height))
+    wall.point(0, height, y=far)
+
+    def play(run):
+        until(run, lambda frame: frame.position.y > -1.1 * wall.size, **FORWARD)
+        run.step(jump=True, **FORWARD)
+        until(run, lambda frame: frame.state == "HANG")
+        hold(run, 0.2)
+
+    return Scene((0, -4.75 if mirrored else -3, 3), play)
+
+
+def mantle(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 0.3 if mirrored else 2), (0, 4))
+    return Scene((0, -0.45, 4 - between(0.5, 1.19, share)), one_action(jump=True))
+
+
+def eject(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 2), (EDGE - 0.3 if mirrored else 0, EDGE))
+    wall.point(0, EDGE)
+    if share:
+        wall.block((-1.5, 1.5), (-9, -between(1.5, 3.4, share)), (0, 1.2))
+    return Scene((0, -0.6, 0), one_action(dodge=True), grab)
+
+
+def table(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 1.8 if mirrored else 0.6), (0, between(0.6, 1.3, share)))
+    start = (0, -4.95 if mirrored else -3.2, 0)
+    return Scene(start, one_action(jump=True, **FORWARD), hold_jump, profile="Freerunner")
+
+
 MOVES = {
     "Crouch": duct,
     "Slide": low_wall,
@@ -189,6 +305,21 @@ MOVES = {
     "ClimbFromHang": ledge(move=(0, 1)),
     "DropToHang": ledge(start_on_top=True, prepare=nothing, drop=True),
     "JumpFromHang": ledge(drop=True),
+    "Balance": along_a_strip(0.1, 0.4),
+    "Sidle": along_a_strip(0.15, 0.5, is_ledge=True),
+    "PerchLow": parapet(0.31, 0.8),
+    "Perch": parapet(0.81, 1.5),
+    "PerchHigh": parapet(1.51, 2.5),
+    "ClimbOver": garden_wall,
+    "MountOver": over_a_parapet(inwards=True, high=1.5),
+    "OverToHang": over_a_parapet(inwards=False, high=1.3),
+    "MountLedge": narrow_ledge(upwards=True),
+    "LedgeToHang": narrow_ledge(upwards=False),
+    "PostHop": leap(post),
+    "KongVault": table,
+    "Leap": leap_to_a_hold,
+    "AirMantle": mantle,
+    "Eject": eject,
 }
 
 
@@ -197,6 +328,8 @@ def record_move(rig, name, share=0.5, mirrored=False):
     wall = Wall(rig.parkour.size)
     scene = MOVES[name](wall, share, mirrored)
     api.setup_character(rig, Vector(scene.start) * wall.size, scene.facing)
+    if scene.profile or rig.parkour.profile:
+        api.apply_profile(rig, scene.profile or "Parkour")
     with api.Simulation(rig) as sim:
         scene.prepare(sim)
         recording = Recording(sim, rig, wall.solids)

@@ -64,7 +64,8 @@ class _LimitSearch:
         self._precision = max(_CENTIMETRE, _PRECISION * size)
         self._least, self._most = max(_CENTIMETRE, _LEAST * size), _MOST * size
         if family.from_height:  # the search always takes more to be harder
-            self._most = family.from_height - character.settings.step_height
+            least = character.settings.step_height if family.least is None else family.least
+            self._most = family.from_height - least
         self._way = cache(lambda length: way_through(character, family.build(self._real(length))))
 
     def _real(self, length: float) -> float:
@@ -160,7 +161,7 @@ class _FixtureTrial:
     def way(self) -> str | None:
         approach = list(self._approach())
         if self._is_done(approach[-1]):
-            return "Walk"
+            return None if self._fixture.needs else "Walk"
         settings, moments = self._settings, self._moments(approach)
         presses = [self._ahead._replace(jump=True)]
         if settings.roll_lift > 0.0 or settings.roll_speed > top_speed(settings):
@@ -202,13 +203,15 @@ class _FixtureTrial:
 
     def _after_press(self, state: State, inputs: Inputs) -> str | None:
         settings, way = self._settings, None
+        has_played = not self._fixture.needs
         patience = _SETTLING_SECONDS + max(settings.jump_buffer, settings.landing_time)
         for _ in range(_MOST_STEPS):
             state = self._controller.advance(state, inputs)
             if (start := state.started) and (way is None or self._moves[start.trigger].traversal):
                 way = start.name
+                has_played |= start.trigger == self._fixture.needs
             if self._is_done(state):
-                return way or "Walk"
+                return (way or "Walk") if has_played else None
             if state.is_settled and not state.is_on_foot:
                 return self._hop(state)
             is_stuck = state.name == GROUND and state.velocity.length < NEGLIGIBLE

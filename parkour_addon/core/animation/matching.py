@@ -7,7 +7,7 @@ move starts, so no error adds up while it plays.
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -64,6 +64,8 @@ class Moment(NamedTuple):
     hips: Vector
     yaw: float
     freedom: float = 0.0  # on a wall: 0 with the feet braced, 1 with them hanging
+    # How much of a turn that the clip makes by itself is reported as the body's facing.
+    twist: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +95,16 @@ class RootPath:
             before.hips.lerp(after.hips, share),
             lerp(before.yaw, after.yaw, share),
             lerp(before.freedom, after.freedom, share),
+            lerp(before.twist, after.twist, share),
         )
+
+    def twisted(self, angle: float) -> "RootPath":
+        """For a clip that turns the body by this much."""
+        moments = (
+            moment._replace(twist=angle * ease(time / self.duration))
+            for time, moment in zip(self.times, self.moments, strict=True)
+        )
+        return replace(self, moments=tuple(moments))
 
 
 def match(

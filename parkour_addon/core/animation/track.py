@@ -1,16 +1,19 @@
 """Where a clip takes the body, worked out once so that planning a move needs no poses."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 
 from mathutils import Vector
 
-from ..geometry import clamp
+from ..geometry import FORWARD, clamp
 from .clip import SAMPLES_PER_SECOND, Clip, Plant, sample_times
 from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
 from .limb_colliders import skull_centre
 from .pose import Figure
 from .skeleton import Skeleton
+
+_STEPPED_OFF = 0.15  # metres at size 1, below its last step
 
 
 class Track:
@@ -51,11 +54,19 @@ class Track:
         return [point - self.hips[index] for point in points]
 
     @property
+    def half_turn(self) -> float:
+        """Of a clip that turns round: halfway through, it faces the side that it turns to."""
+        facing = self.figures[self.last * 3 // 5].rotations[HIPS] @ FORWARD
+        return math.copysign(math.pi, -facing.x)
+
+    @property
     def final_floor(self) -> float:
-        """The height of the ground on which the clip ends."""
+        """The height of the ground on which the clip ends, or of its feet if they have left it."""
         if (final := self.clip.final_step) is None:
             return self.lowest[-1]
-        return self.contacts[final.limb.name][self.index((final.start + final.end) / 2)].z
+        floor: float = self.contacts[final.limb.name][self.index((final.start + final.end) / 2)].z
+        has_left = self.lowest[-1] < floor - _STEPPED_OFF * self.skeleton.size
+        return self.lowest[-1] if has_left else floor
 
 
 def true_spans(flags: Sequence[bool]) -> list[tuple[int, int]]:

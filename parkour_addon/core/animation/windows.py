@@ -1,5 +1,6 @@
 """Match windows: when in a clip a limb must arrive, and on what."""
 
+import math
 from enum import Enum
 from typing import NamedTuple
 
@@ -29,6 +30,13 @@ class Window(NamedTuple):
     def mirrored(self) -> "Window":
         offset = Vector((-self.offset.x, self.offset.y, self.offset.z))
         return self._replace(limb=other_side(self.limb), offset=offset)
+
+    def on_top(self, depth: float) -> Vector:
+        """From the front edge of a top this deep. A thin one is met in its middle."""
+        side, forward, up = self.offset[:]
+        if self.target is not MatchTarget.FAR_EDGE or math.isinf(depth):
+            return Vector((side, min(forward, depth / 2), up))
+        return Vector((side, max(depth + forward, min(-forward, depth / 2)), up))
 
     def samples(self, track: Track) -> tuple[int, int]:
         """Its start and end, at least one sample apart."""

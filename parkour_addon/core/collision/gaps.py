@@ -80,17 +80,51 @@ class GapFinder:
         tried = (self._flown(lip, velocity, far_edge) for velocity in self._launches(lip, far_edge))
         return next(filter(None, tried), None)
 
-    def _launches(self, lip: Vector, far_edge: Vector) -> Iterator[Vector]:
-        """At full speed where the far side is deep enough for it, and else just onto its edge."""
-        radius, rise = self.capsule.radius, far_edge.z - lip.z
-        direction = flat(far_edge - lip).normalized()
-        nearest = flat(far_edge - lip).length + radius
+    def arc_onto(self, lip: Vector, spot: Vector) -> Arc | None:
+        """The lowest clear arc that comes down on one spot."""
+        before = spot - flat(spot - lip).normalized() * self.capsule.radius
+        tried = (self._flown(lip, velocity, before) for velocity, _ in self._aimed(lip, spot))
+        return Arc(arc.velocity, spot) if (arc := next(filter(None, tried), None)) else None
+
+    def arc_through(self, lip: Vector, spot: Vector) -> Arc | None:
+        """The lowest arc that is clear as far as a spot in the air, which is its `landing`."""
+        clear = (
+            way for way, seconds in self._aimed(lip, spot) if self._is_clear(lip, way, seconds)
+        )
+        return next((Arc(velocity, spot) for velocity in clear), None)
+
+    def _flights(self, rise: float) -> Iterator[tuple[float, float]]:
+        """The upward speed and the seconds of each arc that is tried, the lowest first."""
+        radius = self.capsule.radius
         lowest = max(rise, 0.0) + radius * _LOWEST_ARC
         count = math.ceil((self.highest_apex - lowest) / (radius * _ARC_SPACING))
         for index in range(count + 1 if lowest <= self.highest_apex else 0):
             apex = min(lowest + index * radius * _ARC_SPACING, self.highest_apex)
             lift = lift_for(self.gravity, apex)
-            seconds = (lift + lift_for(self.gravity, apex - rise)) / self.gravity
+            yield lift, (lift + lift_for(self.gravity, apex - rise)) / self.gravity
+
+    def _aimed(self, lip: Vector, spot: Vector) -> Iterator[tuple[Vector, float]]:
+        for lift, seconds in self._flights(spot.z - lip.z):
+            if (forward := flat(spot - lip) / seconds).length <= self.speed:
+                yield forward + UP * lift, seconds
+
+    def _is_clear(self, position: Vector, velocity: Vector, seconds: float) -> bool:
+        room = 0.0
+        for _ in range(int(seconds / self.step)):
+            travel, velocity = ballistic(velocity, self.gravity, self.step)
+            if (room := room - travel.length) <= 0.0:
+                if self.capsule.fly(position, travel).pushes:
+                    return False
+                room = self.capsule.room_round(position + travel, self.capsule.height)
+            position = position + travel
+        return True
+
+    def _launches(self, lip: Vector, far_edge: Vector) -> Iterator[Vector]:
+        """At full speed where the far side is deep enough for it, and else just onto its edge."""
+        radius, rise = self.capsule.radius, far_edge.z - lip.z
+        direction = flat(far_edge - lip).normalized()
+        nearest = flat(far_edge - lip).length + radius
+        for lift, seconds in self._flights(rise):
             furthest = self.speed * seconds
             if furthest < nearest - radius / 2:
                 continue

@@ -21,7 +21,8 @@ _FACE_STEP = 0.1  # the face is followed upwards, and the top inwards, in steps 
 _MOULDING = 0.12  # a ledge shallower than this is part of the face
 _SETBACK = 0.45  # a face that steps back further than this is a slope
 _RAIL_GAP = 0.7  # a gap lower than this, as between rails, does not end the face
-HIGHEST, DEEPEST = 6.0, 1.6  # an obstacle that is higher, or deeper, counts as endless
+HIGHEST = 6.0  # an obstacle that is higher counts as endless
+DEEPEST = 1.6  # so does one that is deeper, unless an action asks for more
 _INSET = 0.012  # how far past an edge a ray must be, to be sure of hitting the top
 _WIDEST_BEVEL, _TALLEST_BEVEL = 0.15, 0.08  # a larger slope at the rim is the top itself
 _OVER_THE_TOP = 0.3  # headroom is measured from this high, clear of a rough top
@@ -49,6 +50,7 @@ class Scanner:
     knee_height: float
     overhead: float  # overhangs up to this height are seen
     size: float
+    deepest: float  # tops are measured this far in
 
     def scan(self, position: Vector, facing: Vector, reach: float) -> Scan:
         probe = Probe(self.world)
@@ -216,7 +218,7 @@ class Scanner:
             return replace(obstacle, depth=setback, far_edge=start + inward * setback)
 
         depth, height = math.inf, near.point.z
-        while distance < DEEPEST * size:
+        while distance < self.deepest:
             further = distance + _FACE_STEP * size
             if self._walled(at_height(start + inward * distance, height), inward):
                 break

@@ -74,6 +74,13 @@ class Hang(NamedTuple):
         grips = (moved(self.grips[0]), moved(self.grips[1]))
         return self._replace(point=point, grips=grips, footholds=feet, hips=moved(self.hips))
 
+    def braced_on_nothing(self) -> "Hang":
+        """As it would be with a wall for the feet."""
+        turn, size = yaw_rotation(self.yaw), self.size
+        left, right = (Vector((FOOTHOLD.x * sign, 0.0, FOOTHOLD.z)) * size for sign in (-1, 1))
+        feet = (self.point.position + turn @ left, self.point.position + turn @ right)
+        return self._replace(footholds=feet, hips=self.point.position + turn @ (BRACED_HIPS * size))
+
     def spheres(self) -> list[tuple[Vector, float]]:
         """The room that the body takes up."""
         centres = body_centres(self.hips, self.yaw, self.freedom, self.size)

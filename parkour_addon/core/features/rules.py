@@ -39,6 +39,7 @@ from .hang import (
     limb_chains,
     placed,
 )
+from .narrow_tops import Descent, cut_behind, descent_from
 from .network import ClimbPoint, LinkKind
 
 CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner
@@ -67,6 +68,9 @@ _STANDING_SPINE = (1.55, 1.3, 0.95)  # the heights of the head, the chest and th
 _MOUNT_STAND, _MOUNT_DEPTH = 0.22, 0.4  # behind the edge: where a mount ends, and the top it needs
 # The trunk's way in a mount, out from the edge and up: it rises in front, and then leans over.
 _MOUNT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2))
+_UPRIGHT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 1.0), (0.2, 1.5))  # the same, onto a ledge
+_OVER_PATH, _OVER_THE_SILL = ((0.42, -0.2), (0.4, 0.4), (0.1, 0.7)), 0.9  # and over a thin top
+_WIDTH_SLACK = 0.008  # a top that is built at exactly a limit is measured only this well
 _SHOULDER, _TRUNK = 0.25, 0.15  # that way is also tried this far to each side, with this radius
 _PASSAGE_STEP = 0.2  # between the places where a passage is tested
 _SWING_OUT = (0.0, 0.15, 0.3)  # the bows that are tried for a hop
@@ -94,6 +98,20 @@ class ClimbSettings(Protocol):
     move_link_length: float
     corner_link_length: float
     jump_link_length: float
+    mount_over_depth: float
+    mount_over_drop: float
+    balance_width_min: float
+    sidle_width_min: float
+    sidle_width_max: float
+
+
+class NarrowTop(NamedTuple):
+    """Where a mount can end on a top that is too narrow to walk on. It has at least one."""
+
+    depth: float
+    beyond: Descent | None = None  # over it, to the floor behind
+    perch: GroundContact | None = None  # on its middle
+    ledge: GroundContact | None = None  # on it, against the wall behind
 
 
 class Passage(NamedTuple):
@@ -203,16 +221,68 @@ class ClimbRules:
         if contact is None or not self.capsule.ground(far + UP * step * 1.5, step * 2.5):
             text = f"No room to stand above '{point.name}'"
             return Refusal(text, Rule.ROOM_ON_TOP, obstacle=point.name)
-        line = [point.position + (point.normal * out + UP * up) * size for out, up in _MOUNT_PATH]
+        return self._way_up(point, _MOUNT_PATH) or contact
+
+    def narrow_top(self, hang: Hang) -> NarrowTop | Refusal:
+        """Where a mount from this hang ends, if `top` refuses it."""
+        point, size, settings, capsule = hang.point, self._size, self.settings, self.capsule
+        slack, step = _WIDTH_SLACK * size, capsule.step_height
+        deepest = max(settings.mount_over_depth, settings.sidle_width_max) + slack
+        depth, height, is_walled = cut_behind(capsule, point, deepest, size)
+
+        def refuse(words: str, limit: float | None = None) -> Refusal:
+            text, measured = f"No room to stand above '{point.name}'{words}", limit and depth
+            return Refusal(
+                text, Rule.ROOM_ON_TOP, obstacle=point.name, measured=measured, limit=limit
+            )
+
+        def behind(distance: float) -> Vector:
+            return at_height(point.position - point.normal * distance, height)
+
+        if depth > (settings.sidle_width_max if is_walled else settings.mount_over_depth) + slack:
+            return refuse("")
+        if is_walled:
+            if depth < (least := settings.sidle_width_min) - slack:
+                return refuse(
+                    f": the ledge is {depth:.2f} m wide; a sidle needs {least:.2f}", least
+                )
+            spot = behind(depth - capsule.radius - capsule.tolerance)
+            if (ledge := capsule.support(spot, spot.z)) is None or not capsule.fits(ledge.position):
+                return refuse("")
+            return self._way_up(point, _UPRIGHT_PATH) or NarrowTop(depth, ledge=ledge)
+        beyond = descent_from(capsule, behind(depth), -point.normal, settings.mount_over_drop, size)
+        across = [
+            (-each / size, _OVER_THE_SILL) for each in (0.0, depth / 2, depth + _TRUNK * size)
+        ]
+        blocked = self._way_up(point, (*_OVER_PATH, *across))
+        is_broad = depth >= (least := settings.balance_width_min) - slack
+        perch = capsule.stand(behind(depth / 2), step, step / 2) if is_broad else None
+        perch = None if perch is None or self._way_up(point, _MOUNT_PATH) else perch
+        if perch or (beyond and not blocked):
+            return NarrowTop(depth, None if blocked else beyond, perch)
+        words = f", and no floor within {settings.mount_over_drop:.2f} m below it"
+        return blocked or refuse(words, None if is_broad else least)
+
+    def mount_refusal(self, hang: Hang) -> Refusal | None:
+        """Why no kind of mount leads up from this hang."""
+        if not isinstance(plain := self.top(hang), Refusal):
+            return None
+        if not isinstance(narrow := self.narrow_top(hang), Refusal):
+            return None
+        return narrow if plain.rule is Rule.ROOM_ON_TOP else plain
+
+    def can_mount(self, hang: Hang) -> bool:
+        return self.mount_refusal(hang) is None
+
+    def _way_up(self, point: ClimbPoint, path: Sequence[tuple[float, float]]) -> Refusal | None:
+        size = self._size
+        line = [point.position + (point.normal * out + UP * up) * size for out, up in path]
         side = right_of(-point.normal) * (_SHOULDER * size)
         for offset in (ZERO, side, -side):
             if blocker := _first(self._along([centre + offset for centre in line], _TRUNK * size)):
                 text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
                 return Refusal(text, Rule.HEADROOM, obstacle=point.name)
-        return contact
-
-    def can_mount(self, hang: Hang) -> bool:
-        return not isinstance(self.top(hang), Refusal)
+        return None
 
     def ground_below(self, hang: Hang) -> GroundContact | None:
         """Where a character can stand to grab this hang."""

@@ -6,7 +6,7 @@ from ..collision.capsule import Capsule, GroundContact
 from ..refusal import Refusal
 from .hang import Hang
 from .network import ClimbPoint, LinkKind
-from .rules import ClimbRules, ClimbSettings, Passage
+from .rules import ClimbRules, ClimbSettings, NarrowTop, Passage
 
 
 class StillRules(ClimbRules):
@@ -14,6 +14,7 @@ class StillRules(ClimbRules):
         super().__init__(capsule, settings)
         self._hangs: dict[Hashable, Hang | Refusal] = {}
         self._tops: dict[Hashable, GroundContact | Refusal] = {}
+        self._narrow_tops: dict[Hashable, NarrowTop | Refusal] = {}
         self._passages: dict[Hashable, Passage | Refusal] = {}
 
     def hang(self, point: ClimbPoint) -> Hang | Refusal:
@@ -25,6 +26,11 @@ class StillRules(ClimbRules):
         if (key := _key(hang.point)) not in self._tops:
             self._tops[key] = super().top(hang)
         return self._tops[key]
+
+    def narrow_top(self, hang: Hang) -> NarrowTop | Refusal:
+        if (key := _key(hang.point)) not in self._narrow_tops:
+            self._narrow_tops[key] = super().narrow_top(hang)
+        return self._narrow_tops[key]
 
     def passage(self, start: Hang, end: Hang, kind: LinkKind) -> Passage | Refusal:
         if (key := (frozenset((_key(start.point), _key(end.point))), kind)) not in self._passages:

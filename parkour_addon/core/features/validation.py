@@ -95,7 +95,7 @@ class _Check:
                 yield NetworkFault(ProblemKind.NO_ROOM_TO_HANG, text, index)
             else:
                 self._sound[index] = hang
-                if point.mount and isinstance(top := self._rules.top(hang), Refusal):
+                if point.mount and (top := self._rules.mount_refusal(hang)):
                     yield self._no_mount(index, hang, top)
 
     def _misplaced(self, index: int, hang: Hang | Refusal) -> NetworkFault | None:

@@ -5,17 +5,23 @@ Where two moves could start at once, the earlier wins. docs/architecture.md says
 
 from ..sim.move import MoveSet
 from ..sim.settings import about_fields
-from . import air, crouch, dodge, ground, hang, obstacle, slide
+from . import air, balance, crouch, dodge, ground, hang, leap, obstacle, over, slide
 from .ground.slots import locomotion_of
 from .hang.pose import hanging_pose
 
-__all__ = ["ABOUT", "MOVES", "hanging_pose", "locomotion_of"]
+__all__ = ["ABOUT", "DEFAULT_TRIGGER", "MOVES", "hanging_pose", "locomotion_of"]
 
 MOVES = MoveSet(
-    (*obstacle.MOVES, *slide.MOVES, *air.MOVES, *hang.MOVES, *dodge.MOVES, *crouch.MOVES),
+    (
+        *(over.KongVault(), obstacle.ObstacleMove(), *slide.MOVES, over.ClimbOver(), over.Perch()),
+        *(leap.PostHop(), air.GapJump(), leap.Leap(), air.JumpDown(), air.FreeJump()),
+        *(*hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
+        *(*dodge.MOVES, *crouch.MOVES, *balance.MOVES),
+    ),
     gaits=ground.SLOTS,
     standing=ground.Grounded,
     falling=air.Airborne,
     holding=hang.holding,
 )
+DEFAULT_TRIGGER = obstacle.ObstacleMove.id  # of a new action
 ABOUT = about_fields(MOVES.settings)  # every setting, the moves' own included

@@ -38,8 +38,14 @@ _FAULTS = {
     Rule.ROOM_TO_HANG: ("short of leg room", ""),
     Rule.REACH: ("", "too far"),
     Rule.SLOPE: ("", "too steep"),
+    Rule.FALL: ("", "too far down"),
 }
-_UNNAMED_MOVES = {Rule.HEIGHT: "a grab", Rule.REACH: "a hop", Rule.ROOM_TO_HANG: "a hang"}
+_UNNAMED_MOVES = {
+    Rule.FALL: "a fall",
+    Rule.HEIGHT: "a grab",
+    Rule.REACH: "a hop",
+    Rule.ROOM_TO_HANG: "a hang",
+}
 
 
 class Barrier(NamedTuple):

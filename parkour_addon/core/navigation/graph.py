@@ -158,12 +158,16 @@ class Graph:
         margin = _LOOKS * self.context.settings.size
         if (legs := self.memo.recall(key, find, lambda _: [via], margin)) is None:
             return None
-        link = self._run(source, target, (end.position - start.position).length, is_low)
+        length = (end.position - start.position).length
+        link = self._run(source, target, length, is_low, start.guide or end.guide)
         return link._replace(via=via) if legs > 1 else link
 
-    def _run(self, source: int, target: int, length: float, is_low: bool) -> NavLink:
-        settings, move = self.context.settings, self.context.character.low_walk
-        if not (is_low and move):
+    def _run(
+        self, source: int, target: int, length: float, is_low: bool, guide: str = ""
+    ) -> NavLink:
+        settings, character = self.context.settings, self.context.character
+        guides = (each for each in character.guided_walks if each.id == guide)
+        if (move := character.low_walk if is_low else next(guides, None)) is None:
             return NavLink(source, target, length / settings.run_speed, RUNNING)
         action = self.context.character.first_playable(move.id)
         assert action is not None and move.traversal is not None

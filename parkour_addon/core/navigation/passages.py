@@ -55,10 +55,13 @@ def is_in_a_solid(graph: Graph) -> Bools:
 
 
 def _low_passages(graph: Graph, is_usable: Bools) -> Iterator[NavLink]:
-    """One link from each mouth of a low place to each other, in place of its many short ones."""
+    """One link from each mouth of a low or narrow place to each other, for its many short ones."""
     atlas = graph.atlas
     is_low = (atlas.stance > 0) | ((atlas.stance < 0) & (atlas.room < atlas.shape.heights[0]))
     low = set(np.flatnonzero(is_low & is_usable[: graph.patches]).tolist())
+    tight = np.flatnonzero((atlas.stance < 0) & is_usable[: graph.patches]).tolist()
+    if graph.context.character.guided_walks:
+        low |= {index for index in tight if (place := graph.node(index)) and place.guide}
     outside = {link.target for node in low for link in graph.runs(node) if link.target not in low}
 
     def middle(mouth: set[int]) -> int:

@@ -93,10 +93,11 @@ class Pilot:
         along, best, waited = 0.0, 0.0, 0.0
         while waited < _PATIENCE and RESPAWN not in trace.state.events:
             state, waypoint = trace.state, line.next_waypoint(along)
-            aim = min(along + pace.foresight, waypoint)
+            foresight = self.careful.foresight if state.mode.is_guided else pace.foresight
+            aim = min(along + foresight, waypoint)
             along = line.nearest(state.position, along, aim)
             if along < waypoint < min(line.length, along + _AT_A_WAYPOINT * size + stride):
-                along, aim = waypoint, waypoint + pace.foresight
+                along, aim = waypoint, waypoint + foresight
             if flat(line.at(along) - state.position).length > _STRAYED * size:
                 return
             away = flat(line.at(aim) - state.position)

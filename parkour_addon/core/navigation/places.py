@@ -43,9 +43,21 @@ class Places:
     def on_patch(self, point: Vector) -> NavNode | None:
         """Like `near`, but the ground may be too narrow to be under the point, or the body."""
         if node := self.near(point, self.context.capsule.highest_step * 1.1):
-            return node
+            return self.guided(node) or node
         contact = self.walker.perch(point)
-        return contact and NavNode.on(contact)
+        return contact and (self.guided(node := NavNode.on(contact)) or node)
+
+    def guided(self, node: NavNode) -> NavNode | None:
+        """On the line that the body is held to there, if it is held to one."""
+        context, walks = self.context, self.context.character.guided_walks
+        if node.is_low or not walks or not context.strips.is_near_a_drop(node.position):
+            return None
+        for move in walks:
+            spot = move.line_at(context, node.position)
+            contact = spot and context.capsule.support(spot, spot.z)
+            if contact and context.capsule.fits(contact.position):
+                return NavNode.on(contact)._replace(guide=move.id)
+        return None
 
     def hold(self, point: int) -> NavNode | Refusal:
         hang = self.context.climbing.hang(self.context.network.points[point])

@@ -37,6 +37,9 @@ def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
             _over_its_ground(context.capsule, position), rise, _AFLOAT * size
         )
         stood = explorer.places.near(ground.point, rise) if ground else None
+        perched = explorer.walker.perch(ground.point) if ground and not stood else None
+        place = stood or (perched and NavNode.on(perched))
+        stood = (place and explorer.places.guided(place)) or stood
         if stood and not _is_shut_in(context.capsule, stood.position):
             return RouteTarget(name, stood.position, stood)
     return RouteTarget(name, position, None, _no_node(context, position, name))

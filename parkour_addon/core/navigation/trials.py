@@ -103,6 +103,7 @@ def key_of(value: Any) -> Hashable:
 
 
 def _trial(context: CharacterContext, end: State, seconds: float, starts: list[Start]) -> Trial:
+    starts = [start for start in starts if not start.state.mode.is_guided]
     node, plan = end.mode.node(), starts[0].state.mode.fitted if starts else None
     assert node is not None
     obstacle = plan.anchor.collider if plan and end.is_on_foot else None

@@ -8,7 +8,7 @@ from ..animation.level_solid import LevelSolid
 from ..animation.matching import Moment
 from ..animation.pose import Pose
 from ..collision.protocol import Collider
-from ..geometry import flat, shortest_turn, yaw_rotation
+from ..geometry import ZERO, flat, shortest_turn, yaw_rotation
 from .actions import Action, Stance
 from .context import CharacterContext
 from .frame import Contact
@@ -51,7 +51,7 @@ class Acting(Mode):
         time, placement = self.time + STEP, self.plan.anchor.placement(context.world)
         moment = self.plan.path.at(time)
         position = placement.to_world(moment.root)
-        yaw, look = placement.yaw + moment.yaw, state.look
+        yaw, look = placement.yaw + moment.yaw + moment.twist, state.look
         if state.strafes:  # the eyes turn with the body
             look = look._replace(yaw=look.yaw + shortest_turn(state.yaw, yaw))
         return state._replace(
@@ -96,10 +96,11 @@ class Acting(Mode):
             plan,
             plan.blend_time,
             lambda _: self.pose_at(context, moment),
-            pinning=Pinning(solid, plan.pins, moment.root, moment.yaw, self.time),
+            pinning=Pinning(solid, plan.pins, moment.root, moment.yaw + moment.twist, self.time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
         )
 
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         hips: Vector = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)
-        return self.plan.clip.sample(moment.clip_time)._replace(hips=hips)
+        pose = self.plan.clip.sample(moment.clip_time)._replace(hips=hips)
+        return pose.placed(ZERO, yaw_rotation(-moment.twist)) if moment.twist else pose

@@ -17,16 +17,18 @@ from ..collision.capsule import Capsule
 from ..collision.edges import EdgeFinder
 from ..collision.gaps import GapFinder
 from ..collision.protocol import World
-from ..collision.scanner import Scanner
+from ..collision.scanner import DEEPEST, Scanner
+from ..collision.strips import StripFinder
 from ..features.network import Network
 from ..features.rules import ClimbRules
 from ..features.still_rules import StillRules
 from .actions import Action, Stance
 from .inputs import STEP
-from .move import KeyHint, LowWalk, MoveSet
+from .move import GuidedWalk, KeyHint, LowWalk, MoveSet
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0  # metres at size 1: the scanner looks no higher for an obstacle
+_DEEPEST_TOP, _PAST_A_BAND = 6.0, 0.15  # metres at size 1: it looks a little past the deepest band
 _LOW_SLACK = 0.002  # metres at size 1
 _ROUGH_RATE, _SWEPT_RATE = 8, 20  # samples a second
 
@@ -54,6 +56,11 @@ class Character:
         able = (move for move in self.moves.values() if self.first_playable(move.id))
         return next((move for move in able if isinstance(move, LowWalk)), None)
 
+    @cached_property
+    def guided_walks(self) -> list[GuidedWalk]:
+        able = (move for move in self.moves.values() if self.first_playable(move.id))
+        return [move for move in able if isinstance(move, GuidedWalk)]
+
     def key_hints(self, mode: str) -> list[KeyHint]:
         """For the moves that this character can start in a mode."""
         able = (m for m in self.moves.values() if not m.needs_action or self.first_playable(m.id))
@@ -75,6 +82,20 @@ def capsule_for(settings: Settings, world: World, stance: Stance = Stance.STANDI
     return Capsule(world.trees, height, radius, settings.step_height, settings.slope_limit)
 
 
+def _scanner_for(character: Character, world: World, capsule: Capsule) -> Scanner:
+    """It looks as far up, and as far across, as any action needs."""
+    settings, size = character.settings, character.settings.size
+    able = (a for a in character.actions if character.moves[a.trigger].is_on(settings))
+    scanned = [a for a in able if {"height", "depth"} <= character.moves[a.trigger].fields]
+    highest = max((action.height.high for action in scanned), default=0)
+    depths = [end for action in scanned for end in action.depth if math.isfinite(end)]
+    deepest = min(max(depths, default=0.0) + _PAST_A_BAND * size, _DEEPEST_TOP * size)
+    overhead = min(highest, _HIGHEST_OVERHANG * size)
+    return Scanner(
+        world, capsule, settings.knee_height, overhead, size, max(DEEPEST * size, deepest)
+    )
+
+
 class CharacterContext:
     """All that a step reads and never changes: the character, and its senses in one level."""
 
@@ -89,12 +110,8 @@ class CharacterContext:
         self.capsules = {stance: capsule_for(settings, world, stance) for stance in Stance}
         self.capsule = self.capsules[Stance.STANDING]
         self.climbing = ClimbRules(self.capsule, settings)
-        scanned = (
-            a for a in character.actions if {"height", "depth"} <= self.moves[a.trigger].fields
-        )
-        highest = max((action.height.high for action in scanned), default=0)
-        overhead = min(highest, _HIGHEST_OVERHANG * settings.size)
-        self.scanner = Scanner(world, self.capsule, settings.knee_height, overhead, settings.size)
+        self.scanner = _scanner_for(character, world, self.capsule)
+        self.strips = StripFinder(self.capsule, settings.edge_drop, settings.size)
         self.edges = EdgeFinder(
             self.capsule, settings.edge_reach, settings.edge_ray_spacing, settings.edge_drop
         )

@@ -34,6 +34,9 @@ class NavNode(NamedTuple):
     contact: GroundContact | None = None  # None at a climb point
     point: int | None = None  # its index in the climb network; None on the ground
     is_low: bool = False  # there is no room to stand
+    guide: str = (
+        ""  # the id of the guided walk that takes this ground, if it is too narrow to run on
+    )
 
     @classmethod
     def on(cls, contact: GroundContact, is_low: bool = False) -> "NavNode":
@@ -69,6 +72,7 @@ class PoseRequest(NamedTuple):
     strafes: bool = False  # in first person, the legs turn to the way of travel
     pinning: Pinning | None = None
     contacts: tuple[Contact, ...] = ()
+    hugs: bool = False  # on foot and so close to the level that every limb has to be kept out
 
 
 class Mode(ABC):
@@ -80,6 +84,8 @@ class Mode(ABC):
     action: Action | None = None  # `frame.action`
     drive: Vector = ZERO  # the smoothed velocity that input asks for
     locked: float = 0.0  # seconds until input counts again
+    is_guided: ClassVar[bool] = False  # the level holds the body to a line
+    bound_for: int | None = None  # the climb point that a flight was aimed at
 
     @property
     def name(self) -> str:

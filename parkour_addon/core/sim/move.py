@@ -46,7 +46,7 @@ class Cue(Enum):
     LATE_JUMP = "Jump is pressed just after the ground was run off"
     LANDING = "A flight has reached the ground"
     LET_GO = "Drop is pressed in a hang, or the body is scraped off the wall"
-    CLIMB = "The stick is pushed in a hang"
+    CLIMB = "The stick is pushed in a hang, or Dodge is pressed"
 
 
 class KeyHint(NamedTuple):
@@ -99,6 +99,10 @@ class Move(ABC):
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         """A small level in which the action starts. Its lengths are for a character of size 1."""
 
+    def is_on(self, settings: Settings) -> bool:
+        """False for a move that a profile has to turn on. Its fixture's settings do so."""
+        return True
+
     def extent(self, action: Action, settings: Settings) -> Extent | None:
         """The one measure of the fixture that the preview can change."""
         return None
@@ -138,6 +142,20 @@ class LowWalk(Move):
     @abstractmethod
     def inputs(self, context: "CharacterContext", state: State, inputs: Inputs) -> Inputs:
         """The same inputs, with the buttons that get the body into a low place or keep it going."""
+
+
+class GuidedWalk(Move):
+    """A way along ground that is too narrow to run on. It starts by itself."""
+
+    starts_from = frozenset({Cue.ON_FOOT})
+    follows_others = True
+
+    @abstractmethod
+    def speed(self, settings: Settings) -> float: ...
+
+    @abstractmethod
+    def line_at(self, context: "CharacterContext", position: Vector) -> Vector | None:
+        """The nearest place on the line that it follows; None if the ground is not of its kind."""
 
 
 class Falling(Protocol):

@@ -42,7 +42,7 @@ def number(default: float, unit: Unit, low: float, high: float, group: str, text
     return field(default=default, metadata={"about": About(group, text, unit, low, high)})
 
 
-def _switch(default: bool, group: str, text: str) -> Any:
+def switch(default: bool, group: str, text: str) -> Any:
     return field(default=default, metadata={"about": About(group, text, Unit.NONE, 0, 1)})
 
 
@@ -63,9 +63,9 @@ class Settings:
         "Speed with the stick fully pushed")
     walk_speed: float = number(1.4, Unit.SPEED, 0.1, 50, "Movement",
         "Speed while Shift is held")
-    shift_runs: bool = _switch(False, "Movement",
+    shift_runs: bool = switch(False, "Movement",
         "Walk by default, and run while Shift is held")
-    click_to_move: bool = _switch(False, "Movement",
+    click_to_move: bool = switch(False, "Movement",
         "A click on walkable ground runs there")
     turn_speed: float = number(500, Unit.TURN_RATE, 10, 3600, "Movement",
         "How far the body turns in a second")
@@ -92,13 +92,15 @@ class Settings:
         "Lowest landing that a gap jump is aimed at, below its take-off")
     roll_landing_speed: float = number(7.0, Unit.SPEED, 0, 100, "Jumping",
         "Landing faster than this rolls when moving, and locks input when not")
+    fatal_fall: float = number(0.0, Unit.LENGTH, 0, 1000, "Jumping",
+        "Landing from higher than this respawns the character; 0 is no limit")
     roll_speed: float = number(3.0, Unit.SPEED, 0, 20, "Jumping",
         "Least forward speed of a roll")
     roll_lift: float = number(0.0, Unit.SPEED, 0, 10, "Jumping",
         "Upward speed of the dive that begins a dodging roll")
     backstep_speed: float = number(3.0, Unit.SPEED, 0, 20, "Jumping",
         "Backward speed of a backstep")
-    jump_dodges: bool = _switch(False, "Jumping",
+    jump_dodges: bool = switch(False, "Jumping",
         "On open ground, Jump backsteps when standing, rolls when walking and jumps when running")
 
     capsule_height: float = number(1.7, Unit.LENGTH, 0.5, 5, "Body",
@@ -115,7 +117,7 @@ class Settings:
         "Highest step that is walked over without an action")
     slope_limit: float = number(45, Unit.ANGLE, 5, 80, "Body",
         "Steepest slope that can be walked or landed on")
-    use_ik: bool = _switch(True, "Body",
+    use_ik: bool = switch(True, "Body",
         "Pin hands and feet to their targets, and keep limbs out of the level")
 
     scan_reach: float = number(0.8, Unit.LENGTH, 0.3, 5, "Scanner",
@@ -127,7 +129,7 @@ class Settings:
     approach_angle: float = number(50, Unit.ANGLE, 0, 75, "Scanner",
         "Widest angle to an obstacle's normal at which an action starts")
 
-    edge_guard: bool = _switch(True, "Edges",
+    edge_guard: bool = switch(True, "Edges",
         "Stop at deep drops, or run along them, instead of running off")
     edge_drop: float = number(0.75, Unit.LENGTH, 0.1, 20, "Edges",
         "A drop deeper than this is an edge")
@@ -166,6 +168,19 @@ class Settings:
         "Distance from a climb point to each hand, where the hold is long enough")
     regrab_delay: float = number(0.5, Unit.TIME, 0, 5, "Climbing",
         "How long a climb point that was just released cannot be caught")
+    grab_pause: float = number(0.3, Unit.TIME, 0, 5, "Climbing",
+        "How long after a grab the stick counts as up, if it was held forward all along")
+
+    mount_over_depth: float = number(0.6, Unit.LENGTH, 0, 1, "Thin Things",
+        "Thickest parapet or sill that a mount goes over")
+    mount_over_drop: float = number(1.5, Unit.LENGTH, 0, 10, "Thin Things",
+        "Lowest floor that a mount goes over to, below the top")
+    balance_width_min: float = number(0.1, Unit.LENGTH, 0.09, 0.6, "Thin Things",
+        "Thinnest top that is balanced on")
+    sidle_width_min: float = number(0.15, Unit.LENGTH, 0.12, 0.55, "Thin Things",
+        "Narrowest ledge that is sidled along")
+    sidle_width_max: float = number(0.5, Unit.LENGTH, 0.12, 0.55, "Thin Things",
+        "Widest ledge that is sidled along; a wider one is run on")
 
     camera_mode: str = _choice(CameraMode.ORBIT, "Camera",
         "The camera that a run starts with")
@@ -185,19 +200,19 @@ class Settings:
         "Multiplies looking left and right")
     camera_speed_y: float = number(1.0, Unit.NONE, 0.05, 10, "Camera",
         "Multiplies looking up and down")
-    camera_invert_x: bool = _switch(False, "Camera",
+    camera_invert_x: bool = switch(False, "Camera",
         "Swap looking left and right")
-    camera_invert_y: bool = _switch(False, "Camera",
+    camera_invert_y: bool = switch(False, "Camera",
         "Swap looking up and down")
-    camera_collision: bool = _switch(True, "Camera",
+    camera_collision: bool = switch(True, "Camera",
         "Move the camera in front of walls that would hide the character")
-    camera_rings: bool = _switch(False, "Camera",
+    camera_rings: bool = switch(False, "Camera",
         "Vary the orbit's distance with its pitch, through a low, a middle and a high ring")
     camera_distance_low: float = number(2.5, Unit.LENGTH, 0.5, 50, "Camera",
         "With rings, the distance at the lowest pitch")
     camera_distance_high: float = number(7.0, Unit.LENGTH, 0.5, 50, "Camera",
         "With rings, the distance at the highest pitch")
-    camera_swings_back: bool = _switch(False, "Camera",
+    camera_swings_back: bool = switch(False, "Camera",
         "Swing the orbit back behind the character when you stop looking round")
     camera_swing_delay: float = number(1.0, Unit.TIME, 0, 10, "Camera",
         "How long after the last look the camera starts to swing back")

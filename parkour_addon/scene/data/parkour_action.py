@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.windows import MatchTarget
-from ...core.moves import MOVES
+from ...core.moves import DEFAULT_TRIGGER, MOVES
 from ...core.preset_files import preset_names
 from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror, Stance
 from ...core.sim.settings import Unit
@@ -96,7 +96,7 @@ class ParkourAction(fields.Declared, bpy.types.NodeTree):
     action_id: str = fields.maker(StringProperty)(
         "ID", "Identifies this action, whatever its name", get=_read_id
     )
-    trigger: str = fields.choice("Trigger", "What starts the action", next(iter(MOVES)), _TRIGGERS)
+    trigger: str = fields.choice("Trigger", "What starts the action", DEFAULT_TRIGGER, _TRIGGERS)
     height_min: float = _band_end("Min Height", "The lowest obstacle that the action takes")
     height_max: float = _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
     depth_min: float = _band_end("Min Depth", "The thinnest obstacle that the action takes")

@@ -213,7 +213,7 @@ def _problem(hang: Hang, rules: ClimbRules) -> str:
         return str(refusal)
     if hang.collider is None:
         return "Nothing to hold: the point is off the wall"
-    if hang.point.mount and isinstance(refusal_above := rules.top(hang), str):
+    if hang.point.mount and (refusal_above := rules.mount_refusal(hang)):
         return str(refusal_above)
     return ""
 

@@ -107,9 +107,8 @@ def test_a_move_works_everywhere_once_it_is_in_the_list(move, tmp_path):
     if move.traversal and move.traversal.is_authored:
         assert exported["links"]
     elif Cue.IN_THE_AIR in move.starts_from:  # its link has the name of the jump that it ends
-        assert any(
-            link["move"] == "Jump" and link.get("end_point") for link in exported["traversal_links"]
-        )
+        jumps = [link for link in exported["traversal_links"] if link["move"] == "Jump"]
+        assert any(bool(link.get("end_point")) == bool(fixture.holds) for link in jumps)
     elif move.traversal:
         assert name in {link["move"] for link in exported["traversal_links"]}
 

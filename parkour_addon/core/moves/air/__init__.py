@@ -4,6 +4,4 @@ from .edge_jumps import GapJump, JumpDown
 from .jump import FreeJump
 from .mode import Airborne
 
-__all__ = ["MOVES", "Airborne"]
-
-MOVES = (GapJump(), JumpDown(), FreeJump())
+__all__ = ["Airborne", "FreeJump", "GapJump", "JumpDown"]

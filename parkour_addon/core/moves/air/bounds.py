@@ -1,6 +1,7 @@
 """How far a flight can possibly go: at top speed, from the last instant, onto the very edge."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...geometry import TERMINAL_SECONDS
 from ...sim.context import CharacterContext
 from ...sim.envelope import Attempts, Envelope, Flight, Floats
 from ...sim.inputs import STEP
+from ...sim.move import Cue
 from ...sim.travel import BRAKING_SECONDS
 
 # Metres at size 1, down from the highest point. They are closest where the arc bends most.
@@ -50,6 +52,12 @@ def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flig
         0.5 if settings.air_control > _STEERABLE else 1.0
     )
     return Flight(speed, lift, speed * STEP - back)
+
+
+def flights_of(context: CharacterContext) -> Iterator[Envelope]:
+    """Those of every move that begins a flight."""
+    moves = (move for move in context.moves.values() if Cue.IN_THE_AIR not in move.starts_from)
+    return (each for move in moves for each in move.reach(context) if each.flight)
 
 
 def apex(context: CharacterContext, flight: Flight) -> float:
@@ -105,4 +113,9 @@ def landing_envelope(
         angles = glance(sinking)
         tops = feet - fallen + radius * (1 - np.cos(angles))
         best = np.maximum(best, np.interp(rises, tops, spans + radius * np.sin(angles), right=0.0))
+    if fatal := context.settings.fatal_fall:
+        # A late jump leaves from lower down, and so may land as much lower.
+        lowest = flight.height - fatal - context.settings.gravity * flight.grace**2 / 2
+        kept = np.append(lowest, rises[rises > lowest])
+        rises, best = kept, np.interp(kept, rises, best)
     return Envelope(rises, best, attempts, flight=flight, **rest)

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from mathutils import Vector
 
@@ -11,6 +12,8 @@ from ...animation.humanoid import FEET
 from ...animation.matching import MatchEnd, MatchStart, match
 from ...animation.obstacle_proxy import open_ground
 from ...collision.edges import Edge
+from ...collision.gaps import Arc, GapFinder
+from ...collision.protocol import Collider
 from ...geometry import (
     ANGLE_SLACK,
     FAR,
@@ -26,7 +29,8 @@ from ...geometry import (
     progress,
     right_of,
 )
-from ...refusal import Refusal
+from ...refusal import Refusal, Rule
+from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
@@ -58,7 +62,7 @@ from . import slots
 from .aiming import is_guarded_edge
 from .bounds import landing_envelope
 from .jump import ACROSS, OFF, FreeJump, edge_attempts, gap_refusal, is_low
-from .mode import Airborne, Homing
+from .mode import Airborne, Homing, is_fatal
 
 # Metres at size 1.
 _HOP_HEIGHT = 0.15  # of a jump down
@@ -74,6 +78,7 @@ _RUN_UP = 0.7  # metres at size 1: nearer to the lip than this, the running clip
 # In capsule radii: where a body stands to try a crossing.
 _BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
 _SAME_AIM = math.radians(3.0)
+_SAME_EDGE = 0.9  # the cosine between two normals
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
@@ -86,28 +91,65 @@ class Dropping(Acting):
 
 @dataclass(frozen=True)
 class Leaping(Acting):
-    homing: Homing | None = None
+    flight: Airborne  # that follows the take-off
 
     def handed_over(self, context: CharacterContext, state: State) -> State:
-        velocity = flat(state.velocity)
-        flight = Airborne(
-            velocity,
-            velocity,
-            take_off=context.character.first_playable(FreeJump.id),
-            mirrored=any(plant.limb is FEET[1] for plant in self.plan.clip.plants[:1]),
-            running=is_running(context, velocity),
-            steers=False,  # since it was aimed
-            homing=self.homing and self._corrected(context, self.homing),
-        )
-        return state._replace(mode=flight)
+        return launched(context, state, self.plan, self.flight)
 
-    def _corrected(self, context: CharacterContext, homing: Homing) -> Homing:
-        """The edge and the landing may both have moved since the leap was aimed."""
-        anchor = self.plan.anchor
-        aimed = anchor.planned.to_local(homing.landing.planned.origin)
-        reached = anchor.placement(context.world).to_world(aimed)
-        miss = homing.landing.placement(context.world).origin - reached
-        return homing._replace(correction=miss / homing.seconds)
+
+def aimed_flight(
+    context: CharacterContext,
+    base: Collider | None,
+    start: Vector,
+    arc: Arc,
+    target: Collider | None,
+    kind: type[Airborne] = Airborne,
+) -> Airborne:
+    """Along an arc from a `base` to a `target`, either of which may move. It is not steered."""
+    landing = anchored(context.world, target, Placement(arc.landing, 0.0))
+    seconds = flat(arc.landing - start).length / flat(arc.velocity).length
+    is_still = landing.back is None and (base is None or context.world.displacement(base) is None)
+    return kind(ZERO, ZERO, steers=False, homing=None if is_still else Homing(landing, seconds))
+
+
+def launched(context: CharacterContext, state: State, plan: Plan, flight: Airborne) -> State:
+    """The state in the air, at the end of a take-off."""
+    velocity = flat(state.velocity)
+    flight = replace(
+        flight,
+        momentum=velocity,
+        drive=velocity,
+        take_off=context.character.first_playable(FreeJump.id) if state.velocity.z > 0 else None,
+        mirrored=any(plant.limb is FEET[1] for plant in plan.clip.plants[:1]),
+        running=is_running(context, velocity),
+        homing=flight.homing and flight.homing.corrected(context.world, plan.anchor),
+    )
+    return state._replace(mode=flight)
+
+
+def ground_at(context: CharacterContext, arc: Arc) -> Collider | None:
+    """What an arc lands on. Only a level that moves needs to know."""
+    has_movers = context.world.has_movers
+    contact = context.capsule.support(arc.landing, arc.landing.z) if has_movers else None
+    return contact and contact.collider
+
+
+class TakeOff(NamedTuple):
+    edge: Edge
+    lip: Vector  # where the body's own line crosses it
+
+
+def take_off_ahead(situation: Situation) -> TakeOff | None:
+    """At the deepest edge. On a thin top that is one of its sides, so the others count too."""
+    context, state, edges = situation.context, situation.state, situation.shared(_faced_edges)
+    is_thin = len(edges) > 2 and edges[1].normal.dot(edges[2].normal) < _SAME_EDGE
+    lips = ((edge, lip_ahead(context, state, edge)) for edge in (edges if is_thin else edges[:1]))
+    return next((TakeOff(edge, lip) for edge, lip in lips if lip), None)
+
+
+def far_edge_ahead(situation: Situation) -> Vector | None:
+    take_off, facing = situation.shared(take_off_ahead), heading(situation.state.yaw)
+    return take_off and situation.context.gaps.far_edge(situation.probe, take_off.lip, facing)
 
 
 class GapJump(Move):
@@ -115,7 +157,7 @@ class GapJump(Move):
     description = "Jump at an edge with a landing beyond; the clip is the take-off"
     starts_from = frozenset({Cue.JUMP_PRESSED})
     fields = frozenset({"mirror"})
-    clip_slots = (slots.DROP,)
+    clip_slots: tuple[ClipSlot, ...] = (slots.DROP,)
     traversal = Traversal(
         is_showpiece=True, mark=Mark.LIP, set_back=0.7, flies=True, family=Family.JUMP
     )
@@ -123,22 +165,19 @@ class GapJump(Move):
     is_approached = is_in_first_export = True
 
     def evaluate(self, situation: Situation) -> Start | None:
-        context, state, edges = situation.context, situation.state, situation.shared(_faced_edges)
+        context, state = situation.context, situation.state
         action = context.character.first_playable(self.id)
-        if action is None or not edges or (lip := lip_ahead(context, state, edges[0])) is None:
+        if action is None or (far_edge := situation.shared(far_edge_ahead)) is None:
             return None
-        far_edge = context.gaps.far_edge(situation.probe, lip, heading(state.yaw))
-        if far_edge is None or (arc := context.gaps.arc(lip, far_edge)) is None:
+        take_off = situation.shared(take_off_ahead)
+        assert take_off is not None
+        if (arc := arc_across(context, context.gaps, take_off.lip, far_edge)) is None:
             return None
-        plan, world = (
-            fit_take_off(context, state, action, edges[0], lip, arc.velocity),
-            context.world,
+        plan = fit_take_off(context, state, action, *take_off, arc.velocity)
+        flight = aimed_flight(
+            context, plan.anchor.collider, take_off.lip, arc, ground_at(context, arc)
         )
-        contact = context.capsule.support(arc.landing, arc.landing.z) if world.has_movers else None
-        landing = anchored(world, contact and contact.collider, Placement(arc.landing, 0.0))
-        seconds = flat(arc.landing - lip).length / flat(arc.velocity).length
-        is_still = plan.anchor.back is None and landing.back is None
-        return Leaping(plan, None if is_still else Homing(landing, seconds)).start_from(state)
+        return Leaping(plan, flight).start_from(state)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """It is aimed at the first far side, and may carry on to something beyond that."""
@@ -159,7 +198,7 @@ class GapJump(Move):
 
         flight = Flight(settings.run_speed, lift_for(settings.gravity, settings.gap_apex), 0.0)
         return [
-            landing_envelope(context, flight, _at_the_lip, holds_for=is_in_band, explain=explain)
+            landing_envelope(context, flight, at_the_lip, holds_for=is_in_band, explain=explain)
         ]
 
     def candidates(self, site: Site) -> list[Attempt]:
@@ -232,7 +271,13 @@ class JumpDown(Move):
         def is_down(context: CharacterContext, crossing: Crossing) -> bool:
             return crossing.rise < -settings.edge_drop
 
-        return [landing_envelope(context, flight, _at_the_lip, holds_for=is_down)]
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            drop, limit, name = -crossing.rise, settings.fatal_fall, crossing.end.name
+            text = f"The drop is {drop:.2f} m; a fall of over {limit:.2f} is fatal"
+            fatal = Refusal(text, Rule.FALL, obstacle=name, measured=drop, limit=limit)
+            return fatal if is_fatal(settings, drop) else None
+
+        return [landing_envelope(context, flight, at_the_lip, holds_for=is_down, explain=explain)]
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         return height_extent(action, settings.edge_drop, settings.size)
@@ -241,7 +286,18 @@ class JumpDown(Move):
         return deck_fixture(extent, pace)._replace(settings={"auto_drop_height": math.inf})
 
 
-def _at_the_lip(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+def arc_across(
+    context: CharacterContext, gaps: GapFinder, lip: Vector, far_edge: Vector
+) -> Arc | None:
+    """Onto the middle of a far side that is thin enough to balance on, and else just onto it."""
+    onward, radius = flat(far_edge - lip).normalized(), context.capsule.radius
+    cut = context.strips.section(far_edge + onward * gaps.capsule.tolerance * 8, onward, radius * 2)
+    guides = context.character.guided_walks if cut else ()
+    line = next(filter(None, (each.line_at(context, cut.middle) for each in guides if cut)), None)
+    return (line and gaps.arc_onto(lip, line)) or gaps.arc(lip, far_edge)
+
+
+def at_the_lip(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
     """Jump is pressed from a stand, facing the far side."""
     context, lip, facing = runway.context, crossing.lip, crossing.facing
     if not is_guarded_edge(context, crossing):

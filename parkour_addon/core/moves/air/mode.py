@@ -10,8 +10,10 @@ from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact, wedged_at
+from ...collision.protocol import World
 from ...geometry import UP, ZERO, ballistic, flat
-from ...sim.actions import Action, Stance
+from ...rigging.slots import ClipSlot
+from ...sim.actions import BAND_SLACK, Action, Stance
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP, has_run_out
 from ...sim.mode import AIR, Feet, Mode, PoseRequest
@@ -43,6 +45,12 @@ class Homing(NamedTuple):
     seconds: float  # of flight
     correction: Vector = ZERO  # a velocity, for what has moved during the take-off
 
+    def corrected(self, world: World, take_off: Anchor) -> "Homing":
+        """The take-off and the landing may both have moved since the leap was aimed."""
+        aimed = take_off.planned.to_local(self.landing.planned.origin)
+        miss = self.landing.placement(world).origin - take_off.placement(world).to_world(aimed)
+        return self._replace(correction=miss / self.seconds)
+
 
 @dataclass(frozen=True)
 class Airborne(CapsuleMode):
@@ -60,6 +68,8 @@ class Airborne(CapsuleMode):
     stalled: float = 0.0  # seconds for which that has held the body up
     homing: Homing | None = None
     low: Mode | None = None  # the mode that it fell from, for as long as there is no room to stand
+    bound_for: int | None = None
+    left_at: float | None = None  # the height of the feet before its first step
 
     @property
     def stance(self) -> Stance:  # type: ignore[override]
@@ -83,10 +93,13 @@ class Airborne(CapsuleMode):
         moved, velocity = fall(context, state, before)
         fallen = state.position.z - moved.position.z
         is_jammed = bool(moved.pushes) and moved.position == state.position
+        left_at = state.position.z if self.left_at is None else self.left_at
         state = after_moving(state, moved)
         state = state._replace(velocity=velocity, yaw=turned(settings, state, wanted, control))
+        if moved.contact and is_fatal(settings, left_at - moved.position.z):
+            return state.with_event(RESPAWN)
         if moved.contact:
-            return self._land(context, state._replace(velocity=before), moved.contact)
+            return self.land(context, state._replace(velocity=before), moved.contact)
         # A slope takes the body where it will; a wall only stops it while it is in the way.
         slides = is_sliding(moved)
         held_up = (slides or is_jammed) and abs(fallen) < settings.gravity * STEP * STEP / 4
@@ -104,10 +117,11 @@ class Airborne(CapsuleMode):
             time=self.time + STEP,
             sliding=(_SLIP_SECONDS if before.z <= 0.0 else STEP) if slides else self.sliding - STEP,
             stalled=stalled,
+            left_at=left_at,
         )
         return state._replace(mode=mode)
 
-    def _land(self, context: CharacterContext, state: State, contact: GroundContact) -> State:
+    def land(self, context: CharacterContext, state: State, contact: GroundContact) -> State:
         settings, velocity = context.settings, flat(state.velocity)
         state = state._replace(mode=self._on(contact, velocity)).with_event("land")
         if self.low:
@@ -136,7 +150,8 @@ class Airborne(CapsuleMode):
         settings, capsule = context.settings, context.capsule
         control = settings.air_control if self.steers else 0.0
         steering = (wanted_velocity(settings, state) - self.drive).length * control
-        if not has_run_out(0.0, self.sliding) or steering > settings.walk_speed * _SETTLED:
+        is_steered = not has_run_out(0.0, self.sliding) or steering > settings.walk_speed * _SETTLED
+        if is_steered or self.left_at is None:
             return state, 0.0
         velocity = self.momentum.lerp(self.drive, control) + UP * state.velocity.z
         for seconds in _SKIPS:
@@ -144,8 +159,10 @@ class Airborne(CapsuleMode):
             middle = state.position + travel / 2
             slack = travel.length / 2 + settings.gravity * seconds**2 / 8
             head, reach = middle + UP * capsule.height, _HANDS_REACH * settings.size + slack
+            slack += capsule.radius * state.held.jump  # hands that are ready reach past the capsule
             if capsule.room_round(middle, slack) >= slack and not (
-                state.held.jump and context.network.near(head, reach)
+                (state.held.jump or self.bound_for is not None)
+                and context.network.near(head, reach)
             ):
                 mode = replace(self, time=self.time + seconds)
                 return state._replace(
@@ -179,13 +196,22 @@ class Landing(Grounded):
     """After a hard landing, for as long as input is locked."""
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        clip, seconds = context.character.gaits[slots.LAND.id], context.settings.landing_time
-        return PoseRequest(
-            clip,
-            _LANDING_BLEND_SECONDS,
-            lambda clock: clip.sample(clock / max(seconds, STEP) * clip.duration),
-            Feet.PLANTED,
-        )
+        return landing_request(context, slots.LAND)
+
+
+def landing_request(context: CharacterContext, slot: ClipSlot) -> PoseRequest:
+    clip, seconds = context.character.gaits[slot.id], context.settings.landing_time
+    return PoseRequest(
+        clip,
+        _LANDING_BLEND_SECONDS,
+        lambda clock: clip.sample(clock / max(seconds, STEP) * clip.duration),
+        Feet.PLANTED,
+    )
+
+
+def is_fatal(settings: Settings, fall: float) -> bool:
+    """`fall` is from where the feet left the ground or the wall, and not from the top of a jump."""
+    return 0.0 < settings.fatal_fall < fall - BAND_SLACK
 
 
 def is_hard_landing(settings: Settings, state: State) -> bool:

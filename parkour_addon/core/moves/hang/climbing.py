@@ -48,7 +48,7 @@ class WallMove(Move):
         return LEDGE_HEIGHTS
 
 
-class _StickMove(WallMove):
+class StickMove(WallMove):
     """The stick ranks the mount and all the links together, so they share one decision."""
 
     starts_from = frozenset({Cue.CLIMB})
@@ -58,7 +58,7 @@ class _StickMove(WallMove):
         return None if isinstance(outcome, Start) and outcome.trigger != self.id else outcome
 
 
-class LinkMove(_StickMove):
+class LinkMove(StickMove):
     traversal = Traversal(reluctance=0.05, is_authored=True)
 
     def __init__(self, slot: ClipSlot, kind: LinkKind, direction: Direction, text: str) -> None:
@@ -98,7 +98,7 @@ class LinkMove(_StickMove):
             link = next(iter(links(context, crossing)), link)
             if _move_along(link) is not self:
                 return None
-            way = _way_along(context, _hang_at(context, source), link)
+            way = _way_along(context, hang_at(context, source), link)
             if isinstance(way, Refusal) or links(context, crossing):
                 return way if isinstance(way, Refusal) else None
             text = f"No link leads from '{crossing.start.name}' to '{crossing.end.name}'"
@@ -151,7 +151,7 @@ LINK_MOVES = (
 )
 
 
-class Mount(_StickMove):
+class Mount(StickMove):
     id = "MOUNT"
     description = "Up, while hanging from a mount point"
     fields = WallMove.fields | {"control_delay"}
@@ -162,7 +162,7 @@ class Mount(_StickMove):
     def candidates(self, site: Site) -> Iterator[Attempt]:
         context, point = site.context, site.node.point
         if point is not None and context.network.points[point].mount:
-            yield _from_hang(site.node, stick=(0, 1))
+            yield from_hang(site.node, stick=(0, 1))
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         def is_mount(context: CharacterContext, crossing: Crossing) -> bool:
@@ -174,7 +174,7 @@ class Mount(_StickMove):
             assert point is not None
             if crossing.span > span or abs(crossing.rise) > rise:
                 return None
-            if isinstance(top := context.climbing.top(_hang_at(context, point)), Refusal):
+            if isinstance(top := context.climbing.top(hang_at(context, point)), Refusal):
                 return top
             text = f"'{name}' is not a mount point"
             return (
@@ -182,7 +182,7 @@ class Mount(_StickMove):
             )
 
         def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> list[Attempt]:
-            return [_from_hang(crossing.start, stick=(0, 1))]
+            return [from_hang(crossing.start, stick=(0, 1))]
 
         span, rise = _MOUNT_SPAN * context.settings.size, context.capsule.step_height * 1.5
         envelope = Envelope.box(
@@ -205,7 +205,7 @@ class LeaveHang(WallMove):
 
     def evaluate(self, situation: Situation) -> Start | Refusal:
         """Pushes off as far as there is room. The fall after it is ordinary flight."""
-        context, hang = situation.context, _hanging(situation).hang
+        context, hang = situation.context, hanging(situation).hang
         spots = [_above_ground(context, hang, each * hang.size) for each in _PUSH_OFF_DISTANCES]
         spot = next((spot for spot in spots if not context.capsule.overlaps(spot)), spots[-1])
         velocity = (hang.point.normal + DOWN * 0.5) * (_PUSH_OFF_SPEED * hang.size)
@@ -217,12 +217,12 @@ class LeaveHang(WallMove):
             return
         outside = node.position + node.normal * site.context.settings.grab_reach
         if site.context.world.ray(outside, DOWN, FAR):
-            yield _from_hang(node, "drop")
+            yield from_hang(node, "drop")
             covered |= shimmies_from(site, node.point, _LET_GO_EVERY if site.last_end else 1)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
-            plain = _from_hang(crossing.start, "drop")
+            plain = from_hang(crossing.start, "drop")
             aim = aim_of(runway.context, crossing)
             if not thorough and crossing.end.point is None:
                 yield plain
@@ -253,19 +253,19 @@ def shimmies_from(site: Site, point: int, count: int) -> set[int]:
     return reached
 
 
-def _hanging(situation: Situation) -> Hanging:
+def hanging(situation: Situation) -> Hanging:
     assert isinstance(situation.state.mode, Hanging)
     return situation.state.mode
 
 
-def _hang_at(context: CharacterContext, point: int) -> Hang:
+def hang_at(context: CharacterContext, point: int) -> Hang:
     """At a point that is known to hold a body."""
     hang = context.climbing.hang(context.network.points[point])
     assert isinstance(hang, Hang)
     return hang
 
 
-def _from_hang(node: NavNode, button: str = "", stick: Direction = (0, 0)) -> Attempt:
+def from_hang(node: NavNode, button: str = "", stick: Direction = (0, 0)) -> Attempt:
     return Attempt(node, -node.normal, button, steers=False, stick=stick)
 
 
@@ -274,12 +274,14 @@ def _along(node: NavNode, link: Link) -> Iterator[Attempt]:
     right, up = link.direction
     button = "jump" if link.kind is LinkKind.JUMP else ""
     for stick in filter(any, dict.fromkeys(((right, up), (right, 0), (0, up)))):
-        yield _from_hang(node, button, stick)._replace(expects=link.target)
+        yield from_hang(node, button, stick)._replace(expects=link.target)
 
 
 def _climb(situation: Situation) -> Outcome:
-    mode, state = _hanging(situation), situation.state
+    mode, state = hanging(situation), situation.state
     wanted, jumps = mode.direction(state.held), state.held.jump or state.jump_wait > 0.0
+    if not any(wanted):
+        return None
     if (outcome := first_start(_ways(situation, wanted, jumps))) or not jumps:
         return outcome
     way = " and ".join(filter(None, (_WORDS[wanted[1]][1], _WORDS[wanted[0]][0])))
@@ -289,7 +291,7 @@ def _climb(situation: Situation) -> Outcome:
 
 def _ways(situation: Situation, wanted: Direction, jumps: bool) -> Iterator[Start | Refusal]:
     """The mount comes before the links, and a hop before a shimmy."""
-    context, mode = situation.context, _hanging(situation)
+    context, mode = situation.context, hanging(situation)
     if wanted[1] > 0 and mode.hang.point.mount:
         if isinstance(top := context.climbing.top(mode.hang), Refusal):
             yield top
@@ -314,7 +316,7 @@ def _way_along(
 
 
 def _link_refusal(site: Site, link: Link) -> Refusal | None:
-    way = _way_along(site.context, _hang_at(site.context, link.source), link)
+    way = _way_along(site.context, hang_at(site.context, link.source), link)
     return way if isinstance(way, Refusal) else None
 
 

@@ -12,6 +12,7 @@ from ...features.hang import Hang
 from ...features.network import ClimbPoint
 from ...geometry import ANGLE_SLACK, FORWARD, UP, angle_between, clamp, flat, heading, right_of
 from ...refusal import Refusal, Rule
+from ...rigging.slots import ClipSlot
 from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
@@ -23,7 +24,7 @@ from ...sim.settings import Settings
 from ...sim.site import SAME_WAY, Attempt, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
-from ..air.bounds import apex, rises_under, travel
+from ..air.bounds import apex, flights_of, rises_under, travel
 from ..air.jump import is_in_reach
 from . import slots
 from .climbing import WallMove, shimmies_from
@@ -43,11 +44,12 @@ _ASIDE = (0.4, -0.4, 0.8, -0.8)  # of the reach
 _ENTER_EVERY = 3  # shimmies between two tries of the same way onto a ledge
 
 
-class _Entry(WallMove):
+class Entry(WallMove):
     """From the ground, to the first point in range that lets it."""
 
     button: str
     outward: float  # 1 if it faces along the point's normal as it begins, and -1 if against
+    stands: tuple[float, ...] = _STANDS
 
     @abstractmethod
     def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
@@ -58,7 +60,9 @@ class _Entry(WallMove):
         facing = point.normal * self.outward
         for aside in _ASIDE if thorough else (0.0,):
             beside = point.position + right_of(facing) * (aside * reach)
-            origin = runway.stand(crossing.start, (beside - facing * (reach * e) for e in _STANDS))
+            origin = runway.stand(
+                crossing.start, (beside - facing * (reach * e) for e in self.stands)
+            )
             yield Attempt(origin, facing, self.button, self.button == "jump", steers=False)
         across = flat(crossing.lip - point.position).dot(point.normal)
         if not thorough and across > reach * _STANDS[0]:
@@ -98,7 +102,7 @@ class _Entry(WallMove):
                 covered |= {i for i in beside if network.points[i].normal.dot(normal) > SAME_WAY}
 
 
-class Grab(_Entry):
+class Grab(Entry):
     id = "GRAB"
     description = "Jump on the ground, under a climb point"
     starts_from = frozenset({Cue.JUMP_HELD})
@@ -141,7 +145,7 @@ class Grab(_Entry):
         if not context.climbing.clear_grab(position, hang):
             text = f"The way up to '{point.name}' is blocked"
             return Refusal(text, Rule.PATH, obstacle=point.name)
-        return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+        return fit_climb(situation, self, Hanging(index, hang, pause=context.settings.grab_pause))
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         settings = context.settings
@@ -162,13 +166,13 @@ class Grab(_Entry):
         return [hold_family(character.settings)]
 
 
-class DropToHang(_Entry):
+class DropToHang(Entry):
     id = "DROP_TO_HANG"
     description = "Drop on top of a ledge, near a climb point"
     starts_from = frozenset({Cue.ON_FOOT})
-    clip_slots = (slots.DROP_TO_HANG,)
+    clip_slots: tuple[ClipSlot, ...] = (slots.DROP_TO_HANG,)
     traversal = Traversal()
-    hints = (KeyHint(GROUND, "Drop", "drop"),)
+    hints: tuple[KeyHint, ...] = (KeyHint(GROUND, "Drop", "drop"),)
     button, outward = "drop", 1.0
 
     def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
@@ -180,24 +184,29 @@ class DropToHang(_Entry):
         if not situation.state.presses.drop:
             return None
         context, position = situation.context, situation.state.position
-        return first_start(
-            self._lower(situation, index)
-            for index in context.network.near(
-                position, context.settings.drop_to_hang_reach + BAND_SLACK
-            )
-            if self.is_placed(context, position, context.network.points[index])
-        )
+        points, facing = context.network.points, heading(situation.state.yaw)
+        near = context.network.near(position, context.settings.drop_to_hang_reach + BAND_SLACK)
+        if situation.state.mode.is_guided:  # a beam has points on both sides
+            near.sort(key=lambda index: points[index].normal.dot(facing) < -SAME_WAY / 2)
+        placed = (index for index in near if self.is_placed(context, position, points[index]))
+        return first_start(self.lower(situation, index) for index in placed)
 
-    def _lower(self, situation: Situation, index: int) -> Start | Refusal:
+    def lower(self, situation: Situation, index: int) -> Outcome:
         context, point = situation.context, situation.context.network.points[index]
         if isinstance(hang := context.climbing.hang(point), Refusal):
             return hang
+        position, depth = situation.state.position, math.inf
         if isinstance(top := context.climbing.top(hang), Refusal):
-            return top
-        way = (situation.state.position.lerp(top.position, share) for share in (0.25, 0.5, 0.75))
+            thin = context.climbing.narrow_top(hang)
+            if isinstance(thin, Refusal) or thin.perch is None:
+                return top
+            if abs(thin.perch.position.z - position.z) > context.capsule.step_height / 2:
+                return top
+            top, depth = thin.perch, thin.depth
+        way = (position.lerp(top.position, share) for share in (0.25, 0.5, 0.75))
         if any(map(context.capsule.overlaps, way)):
             return Refusal(f"The way to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
-        return fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+        return fit_climb(situation, self, Hanging(index, hang, pause=math.inf), depth=depth)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         span = context.settings.drop_to_hang_reach
@@ -216,12 +225,16 @@ class Catch(WallMove):
     starts_from = frozenset({Cue.IN_THE_AIR})
     clip_slots = (slots.CATCH,)
     traversal = Traversal(is_aimed=False, mark=Mark.HOLD)
+    follows_others = True
 
     def evaluate(self, situation: Situation) -> Start | None:
         """Takes the nearest point that passes between the chin and the reach of the hands."""
         context, state, size = situation.context, situation.state, situation.settings.size
         hands = state.position + UP * (HANDS_UP * size)
-        for index in context.network.near(hands, _CATCH_RADIUS * size) if state.held.jump else ():
+        if not state.held.jump and state.mode.bound_for is None:
+            return None
+        near = context.network.near(hands, _CATCH_RADIUS * size)
+        for index in (each for each in near if state.held.jump or each == state.mode.bound_for):
             point = context.network.points[index]
             away = hands - point.position
             if (
@@ -231,7 +244,9 @@ class Catch(WallMove):
                 and isinstance(hang := context.climbing.hang(point), Hang)
                 and context.climbing.clear_grab(state.position, hang)
             ):
-                outcome = fit_climb(situation, self, Hanging(index, hang, waits_for_up=True))
+                outcome = fit_climb(
+                    situation, self, Hanging(index, hang, pause=context.settings.grab_pause)
+                )
                 return outcome if isinstance(outcome, Start) else None
         return None
 
@@ -253,10 +268,8 @@ class Catch(WallMove):
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """Each of the other moves' flights, as far again as the hands reach."""
-        others = (move for move in context.moves.values() if move is not self)
-        flights = (each for move in others for each in move.reach(context) if each.flight)
         can_catch = context.character.first_playable(self.id)
-        return [_with_a_catch(context, each) for each in flights] if can_catch else []
+        return [_with_a_catch(context, each) for each in flights_of(context)] if can_catch else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         highest = _RAISED_HANDS + settings.jump_height / settings.size

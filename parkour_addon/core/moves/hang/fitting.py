@@ -1,5 +1,6 @@
 """Fits the climbing actions between the ground, hangs and the top."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -35,6 +36,7 @@ from ...sim.inputs import STEP
 from ...sim.move import Move, Situation
 from ...sim.plan import BLEND_SHARE, Plan, anchored
 from ...sim.state import Start
+from ..air.mode import Airborne
 from . import slots
 from .mode import Climbing, Hanging
 from .pose import braced_hips, hang_position, holds_of, placement_of, shoulder_sag
@@ -51,6 +53,8 @@ class Standing:
 
     position: Vector
     yaw: float
+    flight: Airborne | None = None  # that follows, if it is more than letting go
+    veer: float | None = None  # given, the clip turns round by itself, and the body this much more
 
 
 def fit_climb(
@@ -59,8 +63,12 @@ def fit_climb(
     end: Hanging | Standing,
     bow: Vector = ZERO,
     exit_velocity: Vector = ZERO,
+    depth: float = math.inf,
 ) -> Start | Refusal:
-    """From where the character is. One of the two ends is a hang. Vectors are in world space."""
+    """From where the character is. One of the two ends is a hang. Vectors are in world space.
+
+    `depth` is that of a thin top, which the limbs have to meet.
+    """
     context, state = situation.context, situation.state
     if (action := context.character.first_playable(move.id)) is None:
         text = f"The character has no action with a clip for the trigger {move.label}"
@@ -75,8 +83,10 @@ def fit_climb(
     assert isinstance(wall, Hang)
     rise = abs(_position(context, finish).z - _position(context, start).z)
     track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
-    fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall)
+    fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall, depth)
     path = fit.path(bow)
+    if isinstance(end, Standing) and end.veer is not None:
+        path = path.twisted(track.half_turn + end.veer)
     first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration
     plan = Plan(
         action,
@@ -88,7 +98,8 @@ def fit_climb(
         min(action.blend_time, first_hold * BLEND_SHARE),
         fit.frame.direction_to_local(exit_velocity),
     )
-    return Climbing(plan, end if isinstance(end, Hanging) else None, wall.has_lip).start_from(state)
+    arrival, flight = (end, None) if isinstance(end, Hanging) else (None, end.flight)
+    return Climbing(plan, arrival, wall.has_lip, flight).start_from(state)
 
 
 def _position(context: CharacterContext, place: Hang | Standing) -> Vector:
@@ -123,7 +134,9 @@ class _ClimbFit:
         start: Hang | Standing,
         end: Hang | Standing,
         wall: Hang,
+        depth: float,
     ) -> None:
+        self._depth = depth
         self._context, self._track, self._start, self._end, self._wall = (
             context,
             track,
@@ -186,7 +199,7 @@ class _ClimbFit:
         elif window.target is MatchTarget.HOLD and limb in holds_of(wall):
             point = self.frame.to_local(holds_of(wall)[limb])
         else:
-            point = window.offset
+            point = window.on_top(self._depth)
         return Hold(limb, *window.samples(self._track), point, window.weights)
 
     def _on_the_level(self, path: RootPath, standing: TransferEnd) -> RootPath:
@@ -223,7 +236,8 @@ class _ClimbFit:
     ) -> Pin | None:
         if (point := holds_of(hang).get(limb)) is None:
             return None
-        yaw = shortest_turn(self.frame.yaw, hang.yaw)
+        # A clip that makes its own turn keeps its hands and feet square by itself.
+        yaw = None if fitter.path.moments[-1].twist else shortest_turn(self.frame.yaw, hang.yaw)
         return fitter.fit(limb, samples, self.frame.to_local(point), Quaternion(), yaw)
 
     def _ground_pin(self, fitter: PinFitter, plant: Plant, samples: tuple[int, int]) -> Pin | None:

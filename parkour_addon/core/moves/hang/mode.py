@@ -14,11 +14,12 @@ from ...refusal import Refusal
 from ...sim.acting import Acting
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
-from ...sim.inputs import Inputs
+from ...sim.inputs import STEP, Inputs, has_run_out
 from ...sim.mode import HANG, Mode, NavNode, Pinning, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import is_disturbed, on_its_base
 from ...sim.state import Start, State
+from ..air.edge_jumps import launched
 from ..air.mode import Airborne
 from . import slots
 from .pose import (
@@ -41,7 +42,7 @@ class Hanging(Mode):
     activity = HANG
     point: int  # in the network
     hang: Hang
-    waits_for_up: bool = False  # up was held on arriving, and needs a fresh press
+    pause: float = 0.0  # seconds for which up does not count, if it was held on arriving
 
     @property
     def base(self) -> Collider | None:
@@ -50,17 +51,18 @@ class Hanging(Mode):
     def direction(self, inputs: Inputs) -> Direction:
         """In which the player wants to climb."""
         right, up = sector(*inputs.move) if math.hypot(*inputs.move) > _DEAD_ZONE else (0, 0)
-        return (right, 0) if up > 0 and self.waits_for_up else (right, up)
+        return (right, 0) if up > 0 and not has_run_out(0.0, self.pause) else (right, up)
 
     def step(self, context: CharacterContext, state: State) -> State:
         mode = self
-        if self.waits_for_up and replace(self, waits_for_up=False).direction(state.held)[1] <= 0:
-            mode = replace(self, waits_for_up=False)
+        if self.pause:
+            is_held = replace(self, pause=0.0).direction(state.held)[1] > 0
+            mode = replace(self, pause=max(0.0, self.pause - STEP) if is_held else 0.0)
         state = state._replace(mode=mode, velocity=ZERO)
         if state.presses.drop or self._is_scraped_off(context, state):
             state = state._replace(released=(self.point, context.settings.regrab_delay))
             outcome = Situation(context, state).choose(Cue.LET_GO)
-        elif any(mode.direction(state.held)):
+        elif any(mode.direction(state.held)) or state.presses.dodge:
             outcome = Situation(context, state).choose(Cue.CLIMB)
         else:
             return state
@@ -113,10 +115,18 @@ class Hanging(Mode):
 class Climbing(Acting):
     arrival: Hanging | None
     has_lip: bool  # for the fingers to close over
+    flight: Airborne | None = None  # that follows, if it is more than letting go
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        if self.arrival and state.jump_wait > 0.0:  # a press waits until the hands are on
+            state = state._replace(jump_wait=max(state.jump_wait, context.settings.jump_buffer))
+        return super().step(context, state)
 
     def handed_over(self, context: CharacterContext, state: State) -> State:
         if self.arrival:
             return state._replace(mode=self.arrival.at_its_point(context))
+        if self.flight:
+            return launched(context, state, self.plan, self.flight)
         if not state.velocity.z:
             return super().handed_over(context, state)
         velocity = flat(state.velocity)

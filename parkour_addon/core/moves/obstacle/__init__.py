@@ -2,4 +2,4 @@
 
 from .move import ObstacleMove
 
-MOVES = (ObstacleMove(),)
+__all__ = ["ObstacleMove"]

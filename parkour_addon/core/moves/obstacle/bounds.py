@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...collision.scanner import DEEPEST, HIGHEST, LANDING_FALL
+from ...collision.scanner import HIGHEST, LANDING_FALL
 from ...geometry import UP, at_height, flat, right_of, yaw_rotation
 from ...sim.actions import Action, Band, Finish
 from ...sim.context import CharacterContext
@@ -22,26 +22,30 @@ _ASIDE = (0.3, -0.3, 0.7, -0.7)
 _RUN_UPS = (1.2, 0.6, 0.0, -0.5, -1.0)
 
 
-def obstacle_envelopes(context: CharacterContext, actions: Sequence[Action]) -> list[Envelope]:
-    """A runner's scanner sees across a gap, so an obstacle need not stand on the same ground."""
+def obstacle_envelopes(
+    context: CharacterContext, actions: Sequence[Action], fall: float | None = None
+) -> list[Envelope]:
+    """A runner's scanner sees across a gap, so an obstacle need not stand on the same ground.
+
+    `fall` is how far below the start a move may end, if that is not the scanner's own limit.
+    """
     settings, size, envelopes = context.settings, context.settings.size, []
     sight = _sight(context) + context.capsule.radius
+    fall = LANDING_FALL * size if fall is None else fall
     for finish in Finish:
         if not (same := [action for action in actions if action.finish is finish]):
             continue
         highest = min(max(action.height.high for action in same), HIGHEST * size)
         deepest = max(action.depth.high for action in same)
-        span = sight + min(deepest, DEEPEST * size) + context.capsule.radius * _LANDING
+        span = sight + min(deepest, context.scanner.deepest) + context.capsule.radius * _LANDING
         if finish is Finish.ON_TOP:
             lowest = settings.step_height / 2
             envelopes.append(Envelope.box(sight, lowest, highest, _onto, holds_for=_has_a_top))
         elif finish is Finish.BEYOND:
             heights = Band(min(action.height.low for action in same), highest)
             crosses = partial(_has_an_obstacle, heights)
-            fall = LANDING_FALL * size
             envelopes.append(Envelope.box(span, -fall, highest, _attempts, holds_for=crosses))
         else:
-            fall = LANDING_FALL * size
             envelopes.append(Envelope.box(span, -fall, fall, _attempts))
     return envelopes
 
@@ -59,6 +63,16 @@ def _has_a_top(context: CharacterContext, crossing: Crossing) -> bool:
         not capsule.world.ray(knee, way, depth)
         and capsule.ground(knee + way * depth, capsule.step_height * 3)
         for way in ways
+    )
+
+
+def has_a_free_top(context: CharacterContext, crossing: Crossing) -> bool:
+    """Whether no wall stands just behind the edge, as one does behind a sill."""
+    capsule = context.capsule
+    knee = crossing.edge + UP * (capsule.step_height * 1.5)
+    ways = (crossing.facing, flat(crossing.end.position - crossing.edge).normalized())
+    return any(
+        w.length and not capsule.world.ray(knee, w, capsule.radius * _LEAST_TOP) for w in ways
     )
 
 
@@ -96,6 +110,18 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
         yield Attempt(origin, facing, "jump", is_held=True)
     for angle in _ASKEW if thorough else ():
         yield Attempt(crossing.start, yaw_rotation(angle) @ facing, "jump", is_held=True)
+
+
+def at_a_run(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+    """For a move that needs speed."""
+    context, facing = runway.context, crossing.facing
+    for aside in _ASIDE[:2] if thorough else (0.0,):
+        reach = context.settings.scan_reach
+        mark = crossing.lip + right_of(facing) * (aside * reach) - facing * _sight(context)
+        origin = runway.stand(crossing.start, [mark - facing * (reach * each) for each in _RUN_UPS])
+        yield Attempt(
+            origin, facing, "jump", script=Script(crossing.end.position, mark, is_fitted=True)
+        )
 
 
 def _onto(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from mathutils import Vector
 
@@ -16,6 +17,7 @@ from ...collision.capsule import GroundContact
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import Collider
 from ...geometry import (
+    DOWN,
     FORWARD,
     UP,
     ZERO,
@@ -34,6 +36,7 @@ from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
+from ...sim.mode import AIR
 from ...sim.plan import BLEND_SHARE, Pinner, Plan, anchored
 from ...sim.state import State
 from ...sim.stride import is_mirrored, is_running
@@ -56,27 +59,44 @@ _OVER_THE_TOP = 0.3  # metres at size 1: where walls beside the path are looked 
 _BEFORE_LANDING = 0.15  # metres at size 1: a limb that only passes stays short of the finish
 
 
+class Ending(NamedTuple):
+    """Of a move that does not run on from the most natural place. It is in world space."""
+
+    feet: Vector
+    velocity: Vector
+    ground: GroundContact  # under the feet, however far
+
+
 def fit_to_obstacle(
-    context: CharacterContext, state: State, action: Action, obstacle: Obstacle
+    context: CharacterContext,
+    state: State,
+    action: Action,
+    obstacle: Obstacle,
+    ending: Ending | None = None,
 ) -> Plan | Refusal:
     """A runner who is too close for the running form, or has no room for it, gets the other."""
     has_run_up = flat(obstacle.edge - state.position).length >= _RUN_UP * context.settings.size
     standing = action.clip_for(obstacle.height)
     clip = action.clip_for(obstacle.height, has_run_up and is_running(context, state.velocity))
-    outcome = _plan_clip(context, state, action, clip, obstacle)
+    outcome = _plan_clip(context, state, action, clip, obstacle, ending)
     if isinstance(outcome, Refusal) and clip is not standing:
-        return _plan_clip(context, state, action, standing, obstacle)
+        return _plan_clip(context, state, action, standing, obstacle, ending)
     return outcome
 
 
 def _plan_clip(
-    context: CharacterContext, state: State, action: Action, clip: Clip, obstacle: Obstacle
+    context: CharacterContext,
+    state: State,
+    action: Action,
+    clip: Clip,
+    obstacle: Obstacle,
+    ending: Ending | None,
 ) -> Plan | Refusal:
     size = context.settings.size
     mirrored = _is_mirrored(context, state, action, clip, obstacle)
     track = context.track(clip, mirrored, swept=True)
     windows = action.windows_as_played(mirrored)
-    placement = _placement(obstacle, size)
+    placement = placement_on(obstacle, size)
     position = placement.to_local(state.position)
     yaw = shortest_turn(placement.yaw, state.yaw)
     if not action.turn_to_obstacle:  # offsets then run along the character's own line
@@ -90,10 +110,11 @@ def _plan_clip(
     distance = natural + surplus * _CARRY_SECONDS[action.finish]
     drifts = [0.0] if action.turn_to_obstacle else [-math.tan(yaw), 0.0]
     blocker: Collider | None = None
-    for drift, contact in _finishes(
-        context, action, obstacle, placement, position, distance, drifts
-    ):
-        finish = MatchEnd(placement.to_local(contact.position), speed)
+    finishes = _finishes(context, action, obstacle, placement, position, distance, drifts)
+    exit_velocity = ending and placement.direction_to_local(ending.velocity)
+    for drift, contact in [(0.0, ending.ground)] if ending else finishes:
+        feet = placement.to_local(ending.feet if ending else contact.position)
+        finish = MatchEnd(feet, speed if exit_velocity is None else exit_velocity.y)
         carried = clamp((finish.position.y - natural) / _CARRY_SECONDS[action.finish], 0.0, speed)
         proxy = _proxy(context, state, obstacle, placement, contact)
         goals = [match_goal(window, track, proxy, finish.position, carried) for window in windows]
@@ -119,7 +140,7 @@ def _plan_clip(
             path,
             pinner.pins(goals, haste, blend_time) if context.posed else (),
             blend_time,
-            heading(path.moments[-1].yaw) * speed,
+            heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity,
         )
     return _no_room(action, obstacle, blocker)
 
@@ -172,7 +193,7 @@ def _foreshortened(window: Window, share: float) -> Window:
     return window._replace(offset=Vector((side, forward * share, up)))
 
 
-def _placement(obstacle: Obstacle, size: float) -> Placement:
+def placement_on(obstacle: Obstacle, size: float) -> Placement:
     """On the edge where the scanner met it, moved in from a corner to leave room for the limbs."""
     room = min(_ELBOW_ROOM * size, (obstacle.room_left + obstacle.room_right) / 2)
     shift = clamp(0.0, room - obstacle.room_left, obstacle.room_right - room)
@@ -248,9 +269,12 @@ def _proxy(
         )
         if hit and start.x * sign < hit.distance - context.settings.capsule_radius:
             walls.append(side_wall(hit.distance * sign))
-    floor = context.capsule.support(state.position, state.position.z)
+    floor, feet = context.capsule.support(state.position, state.position.z), state.position
+    if state.name == AIR:
+        below = context.world.trees.ray(feet, DOWN, context.capsule.height)
+        floor, feet = None, below.point if below else feet + DOWN * context.capsule.height
     return ObstacleProxy(
-        floor=plane(state.position, floor.normal if floor else UP),
+        floor=plane(feet, floor.normal if floor else UP),
         top=plane(placement.origin, obstacle.top_normal),
         front=Plane(ZERO, (UP * obstacle.lean - FORWARD).normalized()),
         landing=plane(finish.position, finish.normal),
@@ -264,9 +288,9 @@ def match_goal(
 ) -> MatchGoal:
     point, surface = window.offset.copy(), proxy.top
     if window.target in (MatchTarget.FRONT_EDGE, MatchTarget.HOLD):
-        point.y = min(point.y, proxy.depth / 2)  # a thin rail is gripped in its middle
+        point = window.on_top(proxy.depth)
     elif window.target is MatchTarget.FAR_EDGE and math.isfinite(proxy.depth):
-        point.y += proxy.depth
+        point = window.on_top(proxy.depth)
         if not window.weights.z:  # only passing, so it can pass further on
             point.y = min(
                 point.y + speed * _CARRY_OVER_SECONDS,

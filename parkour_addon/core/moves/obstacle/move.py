@@ -7,12 +7,12 @@ from functools import partial
 from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
-from ...collision.protocol import NO_CLIMB, tag_key
-from ...geometry import ANGLE_SLACK, FAR, FORWARD, UP, ZERO, angle_between, clamp, heading
+from ...collision.protocol import tag_key
+from ...geometry import FORWARD, UP, ZERO, clamp, heading
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
-from ...sim.actions import Action, Band, Conditions, Finish
+from ...sim.actions import Action, Conditions, Finish
 from ...sim.context import Character, CharacterContext, height_of
 from ...sim.envelope import Envelope
 from ...sim.fixture import (
@@ -26,30 +26,24 @@ from ...sim.fixture import (
     height_extent,
 )
 from ...sim.inputs import STEP
-from ...sim.move import Cue, HeightChart, Move, Situation
-from ...sim.plan import Plan
+from ...sim.move import Cue, HeightChart, Move, Outcome, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
-from ...sim.state import Start
 from . import slots
 from .bounds import obstacle_envelopes
 from .fitting import fit_to_obstacle
 from .openings import (
     RUN_OUT,
     clearance_extent,
-    is_worth_trying,
     opening_family,
     opening_fixture,
-    opening_refusal,
 )
+from .refusals import action_refusal, angle_refusal, nearness, obstacle_refusal, top_refusal
 from .under import fit_under
 
 # Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
 _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
-
-_RULES_IN_ORDER = list(Rule)
-_WIDTH_SLACK = 0.01  # metres at size 1: the scanner finds an edge's ends only this exactly
 
 
 class ObstacleMove(Move):
@@ -60,13 +54,15 @@ class ObstacleMove(Move):
         {"height", "depth", "clearance", "obstacle_tag", "finish", "stance"}
         | {"mirror", "turn_to_obstacle", "control_delay", "windows"}
     )
-    clip_slots = slots.SLOTS
+    clip_slots: tuple[ClipSlot, ...] = slots.SLOTS
     traversal = Traversal(is_showpiece=True, mark=Mark.FRONT, family=Family.OVER)
     hints = ()
-    chart = HeightChart("Obstacles", lambda settings: settings.step_height, is_open_ended=False)
+    chart: HeightChart | None = HeightChart(
+        "Obstacles", lambda settings: settings.step_height, is_open_ended=False
+    )
     is_approached = meets_obstacles = is_in_first_export = True
 
-    def evaluate(self, situation: Situation) -> Start | Refusal:
+    def evaluate(self, situation: Situation) -> Outcome:
         context, state = situation.context, situation.state
         if (obstacle := situation.scan.obstacle) is None:
             beside = context.scanner.glancing_wall(state.position, heading(state.yaw))
@@ -79,21 +75,34 @@ class ObstacleMove(Move):
             return refusal
         refusals = []
         for action in context.character.triggered_by(self.id):
-            outcome = action_refusal(situation, action, obstacle) or _fit(
-                situation, action, obstacle
-            )
-            if isinstance(outcome, Plan):
-                return Acting(outcome).start_from(state)
+            refusal = self.refusal(situation, action, obstacle)
+            outcome = refusal or self.fitted(situation, action, obstacle)
+            if not isinstance(outcome, Refusal):
+                return outcome.start_from(state)
             refusals.append(outcome)
         none = Refusal("The character has no obstacle actions; add some in the Parkour tab")
         return max(refusals, key=nearness, default=none)
+
+    def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
+        """By the rules that need no path."""
+        return action_refusal(situation, action, obstacle) or top_refusal(
+            situation, action, obstacle
+        )
+
+    def fitted(self, situation: Situation, action: Action, obstacle: Obstacle) -> Acting | Refusal:
+        context, state = situation.context, situation.state
+        if action.finish is Finish.UNDER and (opening := situation.opening(obstacle)):
+            plan = fit_under(context, state, action, obstacle, opening)
+        else:
+            plan = fit_to_obstacle(context, state, action, obstacle)
+        return plan if isinstance(plan, Refusal) else Acting(plan)
 
     def is_coming(self, situation: Situation) -> bool:
         context, obstacle = situation.context, situation.shared(obstacle_coming)
         if obstacle is None or obstacle_refusal(context, obstacle):
             return False
         actions = context.character.triggered_by(self.id)
-        return any(action_refusal(situation, action, obstacle) is None for action in actions)
+        return any(self.refusal(situation, action, obstacle) is None for action in actions)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """From further back, and in its running form, an action that is blocked may have room."""
@@ -170,13 +179,6 @@ class ObstacleMove(Move):
             )
 
 
-def _fit(situation: Situation, action: Action, obstacle: Obstacle) -> Plan | Refusal:
-    context, state = situation.context, situation.state
-    if action.finish is Finish.UNDER and (opening := situation.opening(obstacle)):
-        return fit_under(context, state, action, obstacle, opening)
-    return fit_to_obstacle(context, state, action, obstacle)
-
-
 def obstacle_coming(situation: Situation) -> Obstacle | None:
     """What a runner will have in reach before the press of Jump runs out."""
     state = situation.state
@@ -188,89 +190,3 @@ def obstacle_coming(situation: Situation) -> Obstacle | None:
 def _lane(size: float, finish: Finish, tag: str, depth: float, height: float) -> Fixture:
     block = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
     return Fixture((block,), tag, goal=UP * height if finish is Finish.ON_TOP else ZERO)
-
-
-def nearness(refusal: Refusal) -> tuple[int, float]:
-    """The action that passed most rules, and then missed by least, explains best."""
-    if refusal.measured is None or refusal.limit is None:
-        return _RULES_IN_ORDER.index(refusal.rule), 0.0
-    return _RULES_IN_ORDER.index(refusal.rule), -min(
-        abs(refusal.measured - refusal.limit), FAR - refusal.limit
-    )
-
-
-def angle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:
-    angle, limit = math.degrees(obstacle.approach), math.degrees(context.settings.approach_angle)
-    if obstacle.approach <= context.settings.approach_angle + ANGLE_SLACK:
-        return None
-    text = f"Approach angle of {angle:.0f}°; actions allow up to {limit:.0f}°"
-    return Refusal(text, Rule.ANGLE, obstacle=obstacle.collider.name, measured=angle, limit=limit)
-
-
-def obstacle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:
-    """The rules that hold for every action."""
-    name = obstacle.collider.name
-    if obstacle.collider.has_tag(NO_CLIMB):
-        return Refusal(f"'{name}' has the tag {NO_CLIMB}", Rule.NO_CLIMB, obstacle=name)
-    if refusal := angle_refusal(context, obstacle):
-        return refusal
-    if not context.capsule.can_stand_on(obstacle.top_normal):
-        slope = math.degrees(angle_between(obstacle.top_normal, UP))
-        limit = math.degrees(context.settings.slope_limit)
-        text = f"Too steep: the top slopes {slope:.0f}°; actions allow up to {limit:.0f}°"
-        return Refusal(text, Rule.SLOPE, obstacle=name, measured=slope, limit=limit)
-    return None
-
-
-def action_refusal(situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
-    def refuse(
-        text: str, rule: Rule, measured: float | None = None, limit: float | None = None
-    ) -> Refusal:
-        name = obstacle.collider.name
-        return Refusal(
-            text, rule, action=action.name, obstacle=name, measured=measured, limit=limit
-        )
-
-    def outside(band: Band, value: float, rule: Rule, words: str) -> Refusal:
-        return refuse(f"{words}; {action.name} allows {band}", rule, value, band.nearest_end(value))
-
-    height, depth, settings = obstacle.height, obstacle.depth, situation.settings
-    goes_under = action.finish is Finish.UNDER
-    opening = situation.opening(obstacle) if goes_under or action.clearance != Band() else None
-    if goes_under and opening and opening.leads_through and is_worth_trying(settings, opening):
-        return opening_refusal(situation.context, action, action.stance, obstacle, opening)
-    if goes_under:
-        return refuse(f"No way under it; {action.name} needs an opening", Rule.NO_ACTION)
-    clearance = opening.clearance if opening else 0.0
-    high = f"{height:.2f} m high" if math.isfinite(height) else "Too high: no top in sight"
-    unmet = action.unmet(height, depth, obstacle.collider.tags, clearance)
-    if math.isinf(height) or unmet is Rule.HEIGHT:
-        return outside(action.height, height, Rule.HEIGHT, high)
-    if unmet is Rule.CLEARANCE:
-        return outside(
-            action.clearance, clearance, unmet, f"{high} with {clearance:.2f} m of clearance"
-        )
-    if unmet is Rule.TAG:
-        own = " and ".join(obstacle.collider.tags) or "none"
-        return refuse(
-            f"{high}; {action.name} needs the tag {action.tag}, and it has {own}", Rule.TAG
-        )
-    if unmet is Rule.DEPTH:
-        deep = f"{depth:.2f} m deep" if math.isfinite(depth) else "too deep to see across"
-        return outside(action.depth, depth, Rule.DEPTH, f"{high} and {deep}")
-    if unmet is Rule.CLIP:
-        return refuse(f"{high}; {action.name} fits, but its clip is missing", Rule.CLIP)
-    width, needed = obstacle.room_left + obstacle.room_right, settings.capsule_radius * 2
-    if not Band(needed).holds(width + _WIDTH_SLACK * settings.size):
-        text = f"{high} but {width:.2f} m wide; {action.name} needs {needed:.2f} m of room"
-        return refuse(text, Rule.WIDTH, width, needed)
-    if action.finish is Finish.BEYOND:
-        return None
-    if not Band(needed).holds(depth):
-        text = f"{high} but {depth:.2f} m deep; {action.name} needs {needed:.2f} m of room on top"
-        return refuse(text, Rule.ROOM_ON_TOP, depth, needed)
-    room, needed = obstacle.room_above, settings.capsule_height
-    if not Band(needed).holds(room):
-        text = f"{high} with {room:.2f} m of headroom; {action.name} needs {needed:.2f} m"
-        return refuse(text, Rule.HEADROOM, room, needed)
-    return None

@@ -23,7 +23,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ...sim.stride import is_mirrored
-from ..obstacle.move import angle_refusal, obstacle_coming
+from ..obstacle.move import obstacle_coming
 from ..obstacle.openings import (
     clearance_extent,
     is_worth_trying,
@@ -31,6 +31,7 @@ from ..obstacle.openings import (
     opening_fixture,
     opening_refusal,
 )
+from ..obstacle.refusals import angle_refusal
 from .mode import SlideSettings, Sliding, low_span, tuning
 
 SLIDE = ClipSlot(

@@ -25,6 +25,7 @@ class Poser:
         self._solver = LimbSolver(self._level, ())
         self._strafe, self._fall_speed = Strafe(), 0.0
         self._footwork: Footwork | None = None
+        self._hugs = False  # it lasts until the pose that hugged the level has blended away
         self._limiter = JointSpeedLimiter(self._skeleton)
         self._shown: tuple[Pose, Pose] | None = None  # in the last two steps
 
@@ -62,9 +63,16 @@ class Poser:
             planted = played if request.feet is Feet.PLANTED else None
             impact = 0.0 if planted else self._fall_speed
             self._footwork = self._footwork or Footwork(self._context, state, impact)
-            return self._footwork.adapt(pose, state, planted)
+            pose = self._footwork.adapt(pose, state, planted)
+            is_blending = self._transition is not None and not self._transition.done
+            self._hugs = request.hugs or (self._hugs and is_blending)
+            return self._solved(pose, state, request) if self._hugs else pose
         self._footwork = None
         self._fall_speed = max(0.0, -state.velocity.z) if state.name == AIR else 0.0
+        return self._solved(pose, state, request)
+
+    def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
+        """With its limbs on their pins, and out of the level."""
         if request.pinning is None:
             pose = clear_of_level(self._context, state, pose)
         free = Pinning(self._level, (), state.position, state.yaw)

@@ -1,0 +1,279 @@
+"""What Jump does at an obstacle that is too thin to stand on, or too deep to vault on one hand."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from mathutils import Vector
+
+from ...collision.obstacle import Obstacle
+from ...features.narrow_tops import Descent, descent_from
+from ...geometry import ANGLE_SLACK, FORWARD, UP, ZERO, at_height, clamp, flat, heading
+from ...refusal import Refusal, Rule
+from ...rigging.slots import ClipSlot
+from ...sim.acting import Acting
+from ...sim.actions import Action, Band, Conditions, Finish
+from ...sim.context import Character, CharacterContext
+from ...sim.envelope import Envelope
+from ...sim.fixture import HALF_LANE, HALF_WIDTH, Block, Fixture, MetricsFamily, Pace
+from ...sim.move import Outcome, Situation
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Site
+from ...sim.state import State
+from ..air.mode import Airborne
+from ..obstacle.bounds import at_a_run, has_a_free_top, obstacle_envelopes
+from ..obstacle.fitting import Ending, fit_to_obstacle, placement_on
+from ..obstacle.move import ObstacleMove
+from ..obstacle.refusals import action_refusal, nearness, top_refusal
+from ..obstacle.slots import slot_onto
+from . import slots
+from .fixtures import THIN
+from .settings import OverSettings, tuning
+
+# Metres at size 1.
+_HEAVY_DROP = 1.0  # from where the body lets go: a longer fall ends in a crouch
+_DECK = 3.2  # the height of a roof in a fixture: too high to climb down from
+_BEHIND_START, _KONG_RUN_UP, _TABLE = 0.6, 1.0, 1.0
+_SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed still vaults
+
+
+@dataclass(frozen=True)
+class Descending(Acting):
+    """It ends in the air behind a wall, so the rest of the way down is a real fall."""
+
+    descent: Descent
+
+    def handed_over(self, context: CharacterContext, state: State) -> State:
+        return state._replace(mode=falling_from(context, self.descent, state.velocity))
+
+
+def falling_from(context: CharacterContext, descent: Descent, velocity: Vector) -> Airborne:
+    is_far = descent.feet.z - descent.ground.position.z > _HEAVY_DROP * context.settings.size
+    return Airborne(flat(velocity), flat(velocity), steers=False, lands_heavily=is_far)
+
+
+def perch_on(context: CharacterContext, obstacle: Obstacle) -> Ending | None:
+    """At rest on the middle of its top."""
+    capsule, placement = context.capsule, placement_on(obstacle, context.settings.size)
+    middle = placement.to_world(FORWARD * (obstacle.depth / 2))
+    contact = capsule.stand(middle, capsule.step_height, capsule.step_height)
+    return contact and Ending(contact.position, ZERO, contact)
+
+
+def descent_behind(context: CharacterContext, obstacle: Obstacle) -> Descent | None:
+    settings = tuning(context.settings)
+    if obstacle.far_edge is None:
+        return None
+    far_edge = placement_on(obstacle, settings.size).to_world(FORWARD * obstacle.depth)
+    far_edge = at_height(far_edge, max(far_edge.z, obstacle.far_edge.z))
+    deepest = min(settings.climb_over_drop, settings.fatal_fall or math.inf)
+    return descent_from(context.capsule, far_edge, -obstacle.normal, deepest, settings.size)
+
+
+class _Special(ObstacleMove):
+    """An obstacle move with rules of its own, and one kind of finish."""
+
+    finish: Finish
+    fields = frozenset({"height", "depth", "obstacle_tag", "mirror", "control_delay", "windows"})
+    settings = OverSettings
+    chart, is_in_first_export = None, False
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        """It refuses aloud only where its bands fit, and it says more than the moves before it."""
+        if situation.scan.obstacle is None or not situation.context.character.triggered_by(self.id):
+            return None
+        outcome, earlier = super().evaluate(situation), situation.refusal
+        if not isinstance(outcome, Refusal) or earlier is None or earlier.rule is Rule.NO_ACTION:
+            return outcome
+        is_near = nearness(outcome) > max(nearness(earlier), nearness(Refusal("", Rule.DEPTH)))
+        return outcome if is_near else None
+
+    def relevant(self, action: Conditions) -> Conditions:
+        return replace(super().relevant(action), finish=self.finish, clearance=Band())
+
+    def slot_for(self, action: Conditions) -> ClipSlot:
+        return self.clip_slots[0]
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        """Holding Jump at a wall has been tried already."""
+        return iter(())
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        return iter(())
+
+    def playable(self, context: CharacterContext) -> list[Action]:
+        return [each for each in context.character.triggered_by(self.id) if each.has_clip]
+
+
+class ClimbOver(_Special):
+    id = "CLIMB_OVER"
+    description = "Jump at a thin wall with safe ground behind it"
+    clip_slots = (slots.CLIMB_OVER,)
+    finish = Finish.BEYOND
+
+    def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
+        if refusal := action_refusal(situation, action, obstacle):
+            return refusal
+        if descent_behind(situation.context, obstacle):
+            return None
+        limit = tuning(situation.settings).climb_over_drop
+        text = f"{obstacle.height:.2f} m high; {action.name} finds no ground with room for the body"
+        text += f" up to {limit:.2f} m below its top"
+        return Refusal(text, Rule.ROOM_BEYOND, action=action.name, obstacle=obstacle.collider.name)
+
+    def fitted(self, situation: Situation, action: Action, obstacle: Obstacle) -> Acting | Refusal:
+        descent = descent_behind(situation.context, obstacle)
+        assert descent is not None
+        plan = fit_to_obstacle(
+            situation.context, situation.state, action, obstacle, Ending(*descent)
+        )
+        return plan if isinstance(plan, Refusal) else Descending(plan, descent)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        actions = self.playable(context)
+        lowest = min((action.height.low for action in actions), default=0.0)
+        return obstacle_envelopes(
+            context, actions, tuning(context.settings).climb_over_drop - lowest
+        )
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        size = character.settings.size
+
+        def build(depth: float, height: float) -> Fixture:
+            wall = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+            return Fixture((wall,), goal=FORWARD * (depth + size / 4))
+
+        for action in character.triggered_by(self.id)[:1]:
+            depth, marks = (
+                clamp(THIN * size, *action.depth),
+                (min(action.height.high, _DECK * size),),
+            )
+            yield MetricsFamily(
+                "Thin Things", "Garden Wall", "Too high", partial(build, depth), marks
+            )
+
+
+class Perch(_Special):
+    id = "PERCH"
+    description = "Jump at a thin obstacle with no safe ground behind it; it ends on top"
+    clip_slots = (slot_onto(0.0),)
+    finish = Finish.ON_TOP
+
+    def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
+        context, name = situation.context, obstacle.collider.name
+        least = max(action.depth.low, context.settings.balance_width_min)
+        refusal = action_refusal(situation, action, obstacle)
+        if refusal := refusal or top_refusal(situation, action, obstacle, least):
+            return refusal
+        if obstacle.far_edge is None:
+            text = f"Too deep to see across; {action.name} takes only thin tops"
+            return Refusal(text, Rule.DEPTH, action=action.name, obstacle=name)
+        if self._is_for_crossing(situation, obstacle):
+            text = (
+                f"{obstacle.height:.2f} m high, with safe ground behind; {action.name} needs none"
+            )
+            return Refusal(text, Rule.NO_ACTION, action=action.name, obstacle=name)
+        return None
+
+    def _is_for_crossing(self, situation: Situation, obstacle: Obstacle) -> bool:
+        """What is too low for any vault is hopped by a press, and stepped on while Jump is held."""
+        actions = situation.context.character.actions
+        lowest = min((a.height.low for a in actions if a.finish is Finish.BEYOND), default=0.0)
+        if obstacle.height < lowest and situation.state.jump_wait <= 0.0:
+            return False
+        return obstacle.landing is not None
+
+    def fitted(self, situation: Situation, action: Action, obstacle: Obstacle) -> Acting | Refusal:
+        if (ending := perch_on(situation.context, obstacle)) is None:
+            text = f"{obstacle.height:.2f} m high; {action.name} finds no room for the body on top"
+            name = obstacle.collider.name
+            return Refusal(text, Rule.ROOM_ON_TOP, action=action.name, obstacle=name)
+        plan = fit_to_obstacle(situation.context, situation.state, action, obstacle, ending)
+        return plan if isinstance(plan, Refusal) else Acting(plan)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        envelopes = obstacle_envelopes(context, self.playable(context))
+        return [replace(each, holds_for=has_a_free_top) for each in envelopes]
+
+    def slot_for(self, action: Conditions) -> ClipSlot:
+        return ObstacleMove.slot_for(self, action)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        """A parapet at the edge of a roof."""
+        front, size = pace.run_up, settings.size
+        back = front + clamp(THIN, *(end / size for end in action.depth))
+        roof = Block((-_BEHIND_START, front), (0.0, _DECK), is_tested=False)
+        return Fixture(
+            (Block((front, back), (0.0, _DECK + extent)), roof),
+            action.tag,
+            start=UP * _DECK,
+            lead_in=pace.inputs,
+            cue=pace.inputs._replace(jump=True),
+            mark=FORWARD * (front - settings.scan_reach / size),
+            goal=Vector((0.0, (front + back) / 2, _DECK + extent)),
+            handle=(Vector((HALF_WIDTH, front, _DECK)), UP),
+        )
+
+
+class KongVault(_Special):
+    id = "KONG_VAULT"
+    description = "Running square at a deep, low obstacle, if Kong Vault is on"
+    clip_slots = (slots.KONG,)
+    finish = Finish.BEYOND
+    is_approached = False
+
+    def is_on(self, settings: Settings) -> bool:
+        return tuning(settings).kong_vault
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        return super().evaluate(situation) if self.is_on(situation.settings) else None
+
+    def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
+        settings, state = tuning(situation.settings), situation.state
+        refuse = partial(Refusal, action=action.name, obstacle=obstacle.collider.name)
+        if not self.is_on(settings):
+            return refuse(f"{action.name} is off; turn on Kong Vault under Freerunning")
+        if refusal := action_refusal(situation, action, obstacle):
+            return refusal
+        if obstacle.approach > settings.kong_angle + ANGLE_SLACK:
+            angle, most = math.degrees(obstacle.approach), math.degrees(settings.kong_angle)
+            text = f"Approach angle of {angle:.0f}°; {action.name} allows up to {most:.0f}°"
+            return refuse(text, Rule.ANGLE, measured=angle, limit=most)
+        if (speed := state.velocity.dot(heading(state.yaw))) < settings.kong_speed - _SPEED_SLACK:
+            text = f"Running at {speed:.1f} m/s; {action.name} needs {settings.kong_speed:.1f}"
+            return refuse(text, Rule.SPEED, measured=speed, limit=settings.kong_speed)
+        return None
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        settings = site.context.settings
+        actions = self.playable(site.context) if self.is_on(settings) else []
+        for wall in site.walls:
+            found = wall.obstacle
+            if found and any(
+                not a.unmet(found.height, found.depth, found.collider.tags) for a in actions
+            ):
+                yield from site.run_up(wall, _KONG_RUN_UP * settings.scan_reach)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        actions = self.playable(context) if self.is_on(context.settings) else []
+        return [replace(each, attempts=at_a_run) for each in obstacle_envelopes(context, actions)]
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        table = replace(action, depth=Band(max(action.depth.low, _TABLE * settings.size)))
+        fixture = super().fixture(table, settings, extent, Pace.RUNNING)
+        return fixture._replace(settings={"kong_vault": True})
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        size = character.settings.size
+
+        def build(height: float, depth: float) -> Fixture:
+            table = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+            return Fixture((table,), goal=FORWARD * depth, needs=self.id)
+
+        for action in character.triggered_by(self.id)[:1] if self.is_on(character.settings) else ():
+            height, marks = (
+                clamp(_TABLE * size, *action.height),
+                (min(action.depth.high, _DECK * size),),
+            )
+            yield MetricsFamily("Thin Things", "Table", "Too deep", partial(build, height), marks)

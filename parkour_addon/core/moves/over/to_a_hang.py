@@ -1,0 +1,201 @@
+"""Drop, where a parapet or a wall is in the way of lowering plainly to a hang."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mathutils import Quaternion, Vector
+
+from ...animation.matching import RootPath
+from ...animation.pin_fitting import PinFitter
+from ...animation.pins import Pin
+from ...animation.track import Track
+from ...collision.capsule import GroundContact
+from ...collision.obstacle import Obstacle
+from ...features.hang import Hang
+from ...features.network import ClimbPoint
+from ...geometry import DOWN, FORWARD, UP, ZERO, angle_between, ease, flat, heading, progress
+from ...refusal import Refusal, Rule
+from ...sim.actions import Action, Conditions, Finish
+from ...sim.context import CharacterContext
+from ...sim.envelope import Envelope
+from ...sim.fixture import Extent, Fixture, Pace, height_extent
+from ...sim.inputs import Inputs
+from ...sim.move import Outcome, Situation, first_start
+from ...sim.plan import Plan
+from ...sim.settings import Settings
+from ..hang.entries import DropToHang
+from ..hang.fitting import fit_climb
+from ..hang.mode import Climbing, Hanging
+from ..hang.pose import hang_position, holds_of
+from ..obstacle.fitting import Ending, fit_to_obstacle
+from ..obstacle.refusals import action_refusal, obstacle_refusal
+from . import slots
+from .fixtures import THIN, narrow_ledge_fixture, parapet_fixture
+from .mounts import ledge_widths, off_the_wall
+
+_DROP = Inputs(drop=True)
+_WIDEST_TURN = math.radians(100.0)  # from the body's facing to the way over
+_LAST_PART = 0.75  # of a turning vault: from here on, it is shaped by its hang
+_AT_THE_END = 0.06  # seconds: a plant this near to a clip's end holds the hang
+# Metres at size 1.
+_HIGHEST_RAIL = 2.0  # a point is not sought any higher, whatever the band
+_BEFORE_THE_RAIL = 0.45  # where a fixture starts
+
+
+class OverToHang(DropToHang):
+    id = "OVER_TO_HANG"
+    description = "Drop at a parapet or a railing with climb points on its outside"
+    fields = frozenset({"height", "depth", "windows"})
+    clip_slots = (slots.OVER_TO_HANG,)
+    stands = (0.9, 1.15, 0.65)
+    is_in_first_export = False
+
+    def relevant(self, action: Conditions) -> Conditions:
+        return replace(super().relevant(action), finish=Finish.BEYOND)
+
+    def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
+        away, settings = point.position - position, context.settings
+        is_near = flat(away).length <= settings.drop_to_hang_reach + settings.mount_over_depth
+        is_above = settings.step_height <= away.z <= _HIGHEST_RAIL * settings.size
+        is_ahead = away.dot(point.normal) > flat(away).length * math.cos(settings.approach_angle)
+        return is_near and is_above and is_ahead
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        context, state, settings = situation.context, situation.state, situation.settings
+        if not (state.presses.drop and context.character.triggered_by(self.id)):
+            return None
+        points, facing = context.network.points, heading(state.yaw)
+        reach = (
+            settings.drop_to_hang_reach + settings.mount_over_depth + _HIGHEST_RAIL * settings.size
+        )
+        return first_start(
+            self.lower(situation, index)
+            for index in context.network.near(state.position, reach)
+            if self.is_placed(context, state.position, points[index])
+            and angle_between(facing, points[index].normal) <= _WIDEST_TURN
+        )
+
+    def lower(self, situation: Situation, index: int) -> Outcome:
+        context, state, point = (
+            situation.context,
+            situation.state,
+            situation.context.network.points[index],
+        )
+        if (obstacle := _carrying(context, state.position, point)) is None:
+            return None
+        if isinstance(hang := context.climbing.hang(point), Refusal):
+            return hang
+        return obstacle_refusal(context, obstacle) or first_start(
+            action_refusal(situation, action, obstacle)
+            or _vault(situation, action, obstacle, index, hang)
+            for action in context.character.triggered_by(self.id)
+        )
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        settings, actions = context.settings, context.character.triggered_by(self.id)
+        heights = [min(a.height.high, _HIGHEST_RAIL * settings.size) for a in actions if a.has_clip]
+        span = settings.drop_to_hang_reach + settings.mount_over_depth
+        return (
+            [Envelope.box(span, settings.step_height, max(heights), self.attempts, to_hold=True)]
+            if heights
+            else []
+        )
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        extent = height_extent(action, settings.step_height, settings.size)
+        return extent._replace(limits=extent.limits._replace(high=_HIGHEST_RAIL))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        fixture = parapet_fixture(extent, _DROP)
+        start = fixture.holds[0] + FORWARD * (THIN + _BEFORE_THE_RAIL) + DOWN * extent
+        return fixture._replace(start=start, facing=-FORWARD, goal=fixture.holds[0], hangs=False)
+
+
+def _carrying(context: CharacterContext, feet: Vector, point: ClimbPoint) -> Obstacle | None:
+    """The parapet on whose far edge the point is, measured in line with the point."""
+    inside = (point.position - feet).dot(point.normal)
+    origin = point.position - point.normal * inside
+    origin.z = feet.z
+    found = context.scanner.scan(origin, point.normal, inside + context.capsule.tolerance).obstacle
+    if found is None or found.far_edge is None:
+        return None
+    if (found.far_edge - point.position).length > context.capsule.radius:
+        return None
+    depth, room = max(0.0, (point.position - found.edge).dot(point.normal)), context.capsule.height
+    return replace(found, depth=depth, normal=-point.normal, room_left=room, room_right=room)
+
+
+def _vault(
+    situation: Situation, action: Action, obstacle: Obstacle, index: int, hang: Hang
+) -> Outcome:
+    """The clip is fitted as a vault is, and makes the half turn by itself."""
+    context, state = situation.context, situation.state
+    braced = hang if hang.footholds else hang.braced_on_nothing()
+    feet = hang_position(context, braced)
+    nothing = GroundContact(feet + DOWN * context.capsule.height, feet.z, UP, None)
+    plan = fit_to_obstacle(context, state, action, obstacle, Ending(feet, ZERO, nothing))
+    if isinstance(plan, Refusal):
+        return plan
+    track = context.track(plan.clip, False, swept=True)
+    sink = hang_position(context, hang) - feet
+    path = _into_the_hang(plan.path, plan.anchor.planned.direction_to_local(sink), hang.freedom)
+    path = path.twisted(track.half_turn)
+    first = path.time_of(track.last // 3)
+    pins = [pin for pin in plan.pins if pin.limb.is_leg and pin.start < first]
+    pins += _hang_pins(plan, track, hang) if context.posed else ()
+    plan = replace(plan, path=path, pins=tuple(pins), proxy=None)
+    return Climbing(plan, Hanging(index, hang, math.inf), hang.has_lip).start_from(state)
+
+
+def _into_the_hang(path: RootPath, sink: Vector, freedom: float) -> RootPath:
+    """Where there is no wall for the feet, they hang lower."""
+    shares = (ease(progress(time / path.duration, _LAST_PART, 1.0)) for time in path.times)
+    moments = (
+        moment._replace(root=moment.root + sink * share, freedom=freedom * share)
+        for moment, share in zip(path.moments, shares, strict=True)
+    )
+    return replace(path, moments=tuple(moments))
+
+
+def _hang_pins(plan: Plan, track: Track, hang: Hang) -> Iterator[Pin]:
+    fitter, holds = PinFitter(track, plan.path, ZERO), holds_of(hang)
+    for plant in track.clip.plants:
+        if plant.limb in holds and plant.end > track.clip.duration - _AT_THE_END:
+            spot, samples = (
+                plan.anchor.planned.to_local(holds[plant.limb]),
+                (track.index(plant.start), track.last),
+            )
+            if pin := fitter.fit(plant.limb, samples, spot, Quaternion()):
+                yield pin
+
+
+class LedgeToHang(DropToHang):
+    id = "LEDGE_TO_HANG"
+    description = "Drop on a narrow ledge along a wall, near a climb point"
+    clip_slots = (slots.LEDGE_TO_HANG,)
+    is_in_first_export = False
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        is_able = situation.context.character.first_playable(self.id)
+        return super().evaluate(situation) if is_able else None
+
+    def lower(self, situation: Situation, index: int) -> Outcome:
+        context, position = situation.context, situation.state.position
+        if isinstance(hang := context.climbing.hang(context.network.points[index]), Refusal):
+            return None
+        if isinstance(top := context.climbing.narrow_top(hang), Refusal) or top.ledge is None:
+            return None
+        way = (position.lerp(top.ledge.position, share) for share in (0.25, 0.5, 0.75))
+        if any(map(context.capsule.overlaps, way)):
+            name = hang.point.name
+            return Refusal(f"The way to '{name}' is blocked", Rule.PATH, obstacle=name)
+        return fit_climb(situation, self, Hanging(index, hang, math.inf), depth=top.depth)
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        return ledge_widths(settings)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        fixture = narrow_ledge_fixture(extent, _DROP)
+        start = fixture.holds[0] + FORWARD * (extent - off_the_wall(settings))
+        return fixture._replace(start=start, facing=-FORWARD, goal=fixture.holds[0], hangs=False)

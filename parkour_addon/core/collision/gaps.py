@@ -9,12 +9,13 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..geometry import UP, at_height, ballistic, flat, lift_for
-from .capsule import SUBSTEP, Capsule
+from .capsule import Capsule
 from .probe import Probe
 
 _GROUND = 0.7  # a push whose normal has less Z than this clips a wall or an edge
 _HEAD = 0.9  # of the body's height: a ceiling is looked for from here
-_GRATING_SAMPLES = 7  # strides apart: a grating that is deep enough to land on has one
+_STRIDE = 0.3  # of the radius, between the rays that seek a far side: less than a beam is wide
+_GRATING_SAMPLES = 9  # strides apart: a grating that is deep enough to land on has one
 _LOWEST_ARC, _ARC_SPACING = 0.6, 0.5  # of the radius: the first apex over both edges, and each next
 
 
@@ -35,7 +36,7 @@ class GapFinder:
 
     def far_edge(self, probe: Probe, lip: Vector, direction: Vector) -> Vector | None:
         """Where the ground comes back up out of the gap. The floor of the gap is no landing."""
-        capsule, stride = self.capsule, self.capsule.radius * SUBSTEP
+        capsule, stride = self.capsule, self.capsule.radius * _STRIDE
         height_at = partial(self._height_at, probe, lip, direction, 0.0)
         heights, has_risen = self._heights_up_to_a_rise(height_at, lip)
         # Filling in cracks costs several rays, so a few samples tell whether there is a grating.
@@ -67,7 +68,7 @@ class GapFinder:
         self, height_at: Callable[[float], float], lip: Vector
     ) -> tuple[list[float], bool]:
         """One for each stride from the lip, and whether the last is a landing."""
-        step, stride = self.capsule.step_height, self.capsule.radius * SUBSTEP
+        step, stride = self.capsule.step_height, self.capsule.radius * _STRIDE
         heights = [height_at(stride)]
         for index in range(2, math.ceil(self.widest / stride) + 2):
             heights.append(height := height_at(index * stride))

@@ -21,6 +21,7 @@ _GOES_ON = 0.3  # past the ring, or behind the feet: a top that ends sooner is a
 _BESIDE = (0.07, 0.19, 0.27)  # ground this far from a side makes it only a crack
 _CHEST, _WALL_RANGE = 0.75, 0.56  # a ledge's wall is sought at this height, and this far away
 _WALL_BREADTH = 0.25  # a wall goes on this far to one side, and a pole does not
+_BEVEL = 0.05  # a steep face this little below the feet is part of their ground
 _SLACK = 0.008  # a width that is built at exactly a limit is measured only this well
 
 _RAYS = math.ceil(math.tau * RING / _STRIDE)
@@ -62,10 +63,16 @@ class StripFinder:
     size: float
 
     def ground(self, point: Vector) -> Hit | None:
-        """Walkable, and within a step of the point."""
+        """Walkable and within a step of the point; or a bevel, or the groove between two."""
         step = self.capsule.highest_step
         hit = self.capsule.world.ray(point + UP * step, DOWN, step * 2)
-        return hit if hit and self.capsule.can_stand_on(hit.normal) else None
+        is_bevel = hit is not None and 0.0 < point.z - hit.point.z < _BEVEL * self.size
+        return hit if hit and (is_bevel or self.capsule.can_stand_on(hit.normal)) else None
+
+    def bridged_ground(self, point: Vector) -> Hit | None:
+        """The same, over a crack between two pieces too. It costs more where there is none."""
+        step = self.capsule.highest_step
+        return self.ground(point) or self.capsule.ground(point + UP * step, step * 2)
 
     def is_near_a_drop(self, position: Vector) -> bool:
         """It is cheap, and rules out nearly all ground."""
@@ -102,11 +109,14 @@ class StripFinder:
         if (seed := next(filter(None, seeds), None)) is None:
             return None
         widest += _SLACK * self.size
-        right = self.extent(seed.point, across, widest)
-        left = math.inf if math.isinf(right) else self.extent(seed.point, -across, widest - right)
+        on_it = (
+            seed.point if self.capsule.can_stand_on(seed.normal) else at_height(seed.point, point.z)
+        )
+        right = self.extent(on_it, across, widest)
+        left = math.inf if math.isinf(right) else self.extent(on_it, -across, widest - right)
         if left + right > widest:
             return None
-        return Section(seed.point + across * ((right - left) / 2), across, left + right)
+        return Section(on_it + across * ((right - left) / 2), across, left + right)
 
     def extent(self, point: Vector, direction: Vector, most: float) -> float:
         """How far the ground goes on from a point on it; infinite if further than `most`."""
@@ -125,15 +135,15 @@ class StripFinder:
     ) -> Section | None:
         """Across an arm that is long and thin, with a drop beside it: here, or else `ahead`."""
         ring, further = RING * self.size, _GOES_ON * self.size
-        is_long = self.ground(position + arm * (ring + further)) or (
-            not ahead and self.ground(position - arm * further)
-        )
         point = position + arm * (ring * ahead)
         cuts = (self.section(point, turn @ right_of(arm), widths[1]) for turn in _ASKEW)
-        cut = (
-            min(filter(None, cuts), key=lambda each: each.width, default=None) if is_long else None
-        )
+        cut = min(filter(None, cuts), key=lambda each: each.width, default=None)
         if cut is None or cut.width < widths[0] - _SLACK * self.size:
+            return None
+        onward = -right_of(cut.across)
+        beyond = cut.middle + onward * (further if ahead else ring + further)
+        is_long = self.ground(beyond) or self.section(beyond, cut.across, widths[1] * 2)
+        if not (is_long or (not ahead and self.ground(cut.middle - onward * further))):
             return None
         sides = [(cut.middle + way * (cut.width / 2), way) for way in (cut.across, -cut.across)]
         is_free = all(self._is_open(*side) for side in sides)
@@ -162,12 +172,13 @@ class StripFinder:
     def is_ledge(self, wall: Wall, widths: tuple[float, float]) -> bool:
         """Whether the ground at the foot of a wall is this wide, with a drop beyond it."""
         slack, inset = _SLACK * self.size, _STRIDE * self.size / 2
-        if (ground := self.ground(wall.foot + wall.normal * inset)) is None:
+        if (ground := self.bridged_ground(wall.foot + wall.normal * inset)) is None:
             return False
-        width = inset + self.extent(ground.point, wall.normal, widths[1] + slack - inset)
+        spot = at_height(ground.point, max(ground.point.z, wall.foot.z))
+        width = inset + self.extent(spot, wall.normal, widths[1] + slack - inset)
         if not widths[0] - slack <= width <= widths[1] + slack:
             return False
-        lip = ground.point + wall.normal * (width - inset)
+        lip = spot + wall.normal * (width - inset)
         return self._is_open(lip, wall.normal) and self._drops(lip, wall.normal)
 
     def _is_open(self, lip: Vector, outward: Vector) -> bool:

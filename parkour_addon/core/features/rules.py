@@ -70,8 +70,13 @@ _MOUNT_STAND, _MOUNT_DEPTH = 0.22, 0.4  # behind the edge: where a mount ends, a
 _MOUNT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2))
 _UPRIGHT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 1.0), (0.2, 1.5))  # the same, onto a ledge
 _OVER_PATH, _OVER_THE_SILL = ((0.42, -0.2), (0.4, 0.4), (0.1, 0.7)), 0.9  # and over a thin top
+_OVER_SHIFTS = (0.0, 0.2, -0.2)  # along the edge
 _WIDTH_SLACK = 0.008  # a top that is built at exactly a limit is measured only this well
 _SHOULDER, _TRUNK = 0.25, 0.15  # that way is also tried this far to each side, with this radius
+_LEAPING_HANDS, _LEAP_STRIDE = (
+    (1.85, 2.2),
+    0.5,
+)  # their reach over the feet; between rays for ground
 _PASSAGE_STEP = 0.2  # between the places where a passage is tested
 _SWING_OUT = (0.0, 0.15, 0.3)  # the bows that are tried for a hop
 _LEAN_OUT = (0.0, 0.08, 0.16)  # and for a shimmy, which keeps one hand on the edge
@@ -98,6 +103,9 @@ class ClimbSettings(Protocol):
     move_link_length: float
     corner_link_length: float
     jump_link_length: float
+    gap_width: float
+    gap_apex: float
+    gap_drop: float
     mount_over_depth: float
     mount_over_drop: float
     balance_width_min: float
@@ -250,16 +258,12 @@ class ClimbRules:
             if (ledge := capsule.support(spot, spot.z)) is None or not capsule.fits(ledge.position):
                 return refuse("")
             return self._way_up(point, _UPRIGHT_PATH) or NarrowTop(depth, ledge=ledge)
-        beyond = descent_from(capsule, behind(depth), -point.normal, settings.mount_over_drop, size)
-        across = [
-            (-each / size, _OVER_THE_SILL) for each in (0.0, depth / 2, depth + _TRUNK * size)
-        ]
-        blocked = self._way_up(point, (*_OVER_PATH, *across))
+        beyond, blocked = self._way_over(point, behind(depth), depth)
         is_broad = depth >= (least := settings.balance_width_min) - slack
         perch = capsule.stand(behind(depth / 2), step, step / 2) if is_broad else None
         perch = None if perch is None or self._way_up(point, _MOUNT_PATH) else perch
-        if perch or (beyond and not blocked):
-            return NarrowTop(depth, None if blocked else beyond, perch)
+        if perch or beyond:
+            return NarrowTop(depth, beyond, perch)
         words = f", and no floor within {settings.mount_over_drop:.2f} m below it"
         return blocked or refuse(words, None if is_broad else least)
 
@@ -274,10 +278,29 @@ class ClimbRules:
     def can_mount(self, hang: Hang) -> bool:
         return self.mount_refusal(hang) is None
 
-    def _way_up(self, point: ClimbPoint, path: Sequence[tuple[float, float]]) -> Refusal | None:
+    def _way_over(
+        self, point: ClimbPoint, far_edge: Vector, depth: float
+    ) -> tuple[Descent | None, Refusal | None]:
+        """And what blocks it. Beside a window's jamb, the body moves in as it goes through."""
+        size, deepest = self._size, self.settings.mount_over_drop
+        across = (0.0, depth / 2 / size, depth / size + _TRUNK)
+        path = (*_OVER_PATH, *((-each, _OVER_THE_SILL) for each in across))
+        if blocked := self._way_up(point, path, _SHOULDER / 2):
+            return None, blocked
+        for aside in _OVER_SHIFTS:
+            shift = right_of(point.normal) * (aside * size)
+            if not (blocked := self._way_up(point._replace(position=point.position + shift), path)):
+                return descent_from(
+                    self.capsule, far_edge + shift, -point.normal, deepest, size
+                ), None
+        return None, blocked
+
+    def _way_up(
+        self, point: ClimbPoint, path: Sequence[tuple[float, float]], shoulder: float = _SHOULDER
+    ) -> Refusal | None:
         size = self._size
         line = [point.position + (point.normal * out + UP * up) * size for out, up in path]
-        side = right_of(-point.normal) * (_SHOULDER * size)
+        side = right_of(-point.normal) * (shoulder * size)
         for offset in (ZERO, side, -side):
             if blocker := _first(self._along([centre + offset for centre in line], _TRUNK * size)):
                 text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
@@ -295,6 +318,28 @@ class ClimbRules:
             if contact and self.clear_grab(contact.position, hang):
                 return contact
         return None
+
+    def has_ground_across(self, hang: Hang) -> bool:
+        """Whether ground faces this hang over a gap, near enough to leap from."""
+        point, settings, size = hang.point, self.settings, self._size
+        above = settings.gap_drop - _LEAPING_HANDS[0] * size
+        depth, stride = above + settings.gap_apex + _LEAPING_HANDS[1] * size, _LEAP_STRIDE * size
+        wall = self._world.ray(hang.hips, point.normal, settings.gap_width + stride)
+        has_gap = False
+        for count in range(1, int((settings.gap_width + stride) / stride) + 1):
+            spot = point.position + point.normal * (count * stride)
+            ground = self._world.ray(spot + UP * above, DOWN, depth)
+            if has_gap and ground and self.capsule.stand(ground.point, size / 10, size / 10):
+                head = ground.point + UP * self.capsule.height
+                return self._between(head, point.position + point.normal * (stride / 2)) is None
+            if wall and count * stride > wall.distance + stride * 2:
+                break
+            has_gap |= ground is None
+        return False
+
+    def is_entry(self, hang: Hang) -> bool:
+        """Whether it can be got onto from some ground, by a grab or a leap."""
+        return self.ground_below(hang) is not None or self.has_ground_across(hang)
 
     def clear_grab(self, feet: Vector, hang: Hang) -> bool:
         """Whether a body standing at `feet` can rise to the hang."""

@@ -186,7 +186,7 @@ class _Check:
 
     def _is_entry(self, index: int) -> bool:
         rules, hang = self._rules, self._sound[index]
-        return bool(rules.ground_below(hang)) or rules.can_mount(hang)
+        return rules.is_entry(hang) or rules.can_mount(hang)
 
     def _island(self, members: list[int], entered: set[int]) -> NetworkFault:
         settings = self._rules.settings
@@ -196,7 +196,7 @@ class _Check:
         text = (
             f"'{self._points[lowest].name}'{company} cannot be entered: no link leads in, no "
             f"ground lies {settings.grab_height_min:.2f} to {settings.grab_height_max:.2f} m "
-            "below, and there is no top to drop from."
+            "below or across a gap, and there is no top to drop from."
         )
         return NetworkFault(ProblemKind.ISLAND, text, lowest, self._way_in(set(members), entered))
 

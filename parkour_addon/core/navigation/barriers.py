@@ -164,7 +164,7 @@ def _barriers(graph: Graph, crossings: Crossings, source: int, target: int) -> I
     for _, (_, envelope) in crossings.matching(crossing):
         refusals = []
         if envelope.explain and (refusal := envelope.explain(context, crossing)):
-            is_gap = crossing.span > context.capsule.radius * 2
+            is_gap = crossing.span > context.capsule.radius * 2 or refusal.rule is Rule.FALL
             if not envelope.flight or (
                 is_gap and crossings.clearance(source, target, crossing).is_clear(envelope, True)
             ):

@@ -15,10 +15,13 @@ from .camera import Camera
 from .context import Character, CharacterContext
 from .controller import Controller
 from .frame import Frame
+from .hints import working_hints
 from .inputs import Inputs
-from .move import Cue, Situation
+from .move import Cue, KeyHint, Situation
 from .posing.poser import Poser
 from .state import RESPAWN, Start, State
+
+_HINT_SPAN = 0.25  # metres at size 1 that the body goes before its keys are tried again
 
 
 class Insight(NamedTuple):
@@ -68,6 +71,7 @@ class Runner:
         self._controller = Controller(self.context, position, facing)
         self.notices = tuple(self._controller.notices)
         self.state = self._controller.start
+        self._hints: tuple[str, Vector, list[KeyHint]] = "", position, []
         self._cut()
         self.frame = self._shown()
 
@@ -96,6 +100,15 @@ class Runner:
 
     def insight(self) -> Insight:
         return look_around(self.context, self.state)
+
+    def hints(self) -> list[KeyHint]:
+        """The keys that would work in this mode, here. During a move, the last ones stay."""
+        if node := self.state.mode.node():
+            name, span = self.state.mode.name, _HINT_SPAN * self.context.settings.size
+            last_name, last_place, _ = self._hints
+            if name != last_name or (node.position - last_place).length > span:
+                self._hints = name, node.position, working_hints(self._controller, self.state)
+        return self._hints[2]
 
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""

@@ -301,7 +301,7 @@ class GenerationPlan:
 
     def _is_entry(self, uid: str) -> bool:
         hang = self.added[uid].hang
-        return hang.point.mount or self.survey.rules.ground_below(hang) is not None
+        return hang.point.mount or self.survey.rules.is_entry(hang)
 
 
 def _named(uid: str, spot: Spot) -> Spot:

@@ -72,9 +72,7 @@ def _extra_rows(readout: Readout, clock: StepClock, keys: Hints) -> list[list[Hi
     if clock.speed < 1.0:
         timing += keys.while_slow(clock.speed)
     return [
-        row
-        for row in (timing, [] if readout.mode == GROUND else keys.for_moves(readout.mode))
-        if row
+        row for row in (timing, [] if readout.mode == GROUND else keys.for_now(readout.mode)) if row
     ]
 
 

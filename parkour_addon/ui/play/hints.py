@@ -1,9 +1,11 @@
 """The keys that the status bar and the display name, for the device that was used last."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...core.sim.context import Character
 from ...core.sim.mode import GROUND
+from ...core.sim.move import KeyHint
 from ..controls.bindings import DIRECTIONS, PAD_BUTTONS, Bindings, Control, keycap
 
 _STICKS: dict[str, tuple[str, *tuple[Control, ...]]] = {
@@ -28,6 +30,7 @@ class Hints(NamedTuple):
     has_free_cursor: bool = False
     can_click: bool = False
     shift_label: str = "Walk"
+    working: Callable[[], list[KeyHint]] = list  # finds the keys that would work now
 
     def way_out(self) -> list[Hint]:
         """With a pad too it names the key, which works even if the pad's battery runs out."""
@@ -53,8 +56,15 @@ class Hints(NamedTuple):
 
     def for_moves(self, mode: str) -> list[Hint]:
         """Those that the character can start in this mode."""
+        return self._for(self.character.key_hints(mode))
+
+    def for_now(self, mode: str) -> list[Hint]:
+        """Those of them that would work where the character is."""
+        return self._for([hint for hint in self.working() if hint.mode == mode])
+
+    def _for(self, hints: list[KeyHint]) -> list[Hint]:
         labels: dict[str, list[str]] = {}  # moves that share their keys share a hint
-        for _, label, button, stick in self.character.key_hints(mode):
+        for _, label, button, stick in hints:
             keys = [self._stick_or(*_STICKS[stick])] if stick else []
             keys += [self._keys(Control[button.upper()])] if button else []
             shown = " + ".join(keys) if all(keys) else ""

@@ -31,7 +31,7 @@ class Readout:
         """Must see every frame, since a refusal lasts one step and most steps are never drawn."""
         if frame.refusal:
             self.message = str(frame.refusal)
-        elif frame.state == ACTION or frame.action:
+        elif frame.state == ACTION or f"enter:{frame.action}" in frame.events:
             self.message = ""
         if frame.state != ACTION:
             self.mode = frame.mode

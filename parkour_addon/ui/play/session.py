@@ -91,6 +91,7 @@ class PlaySession(Job):
             has_free_cursor=self.has_free_cursor,
             can_click=self.pointer.is_on,
             shift_label=self._shift_label,
+            working=self.simulation.runner.hints,
         )
 
     def press(self, key: str, is_repeat: bool = False) -> None:

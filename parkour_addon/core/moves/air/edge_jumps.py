@@ -29,7 +29,7 @@ from ...geometry import (
     progress,
     right_of,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band
@@ -62,7 +62,7 @@ from . import slots
 from .aiming import is_guarded_edge
 from .bounds import landing_envelope
 from .jump import ACROSS, OFF, FreeJump, edge_attempts, gap_refusal, is_low
-from .mode import Airborne, Homing, is_fatal
+from .mode import Airborne, Homing
 
 # Metres at size 1.
 _HOP_HEIGHT = 0.15  # of a jump down
@@ -271,13 +271,7 @@ class JumpDown(Move):
         def is_down(context: CharacterContext, crossing: Crossing) -> bool:
             return crossing.rise < -settings.edge_drop
 
-        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
-            drop, limit, name = -crossing.rise, settings.fatal_fall, crossing.end.name
-            text = f"The drop is {drop:.2f} m; a fall of over {limit:.2f} is fatal"
-            fatal = Refusal(text, Rule.FALL, obstacle=name, measured=drop, limit=limit)
-            return fatal if is_fatal(settings, drop) else None
-
-        return [landing_envelope(context, flight, at_the_lip, holds_for=is_down, explain=explain)]
+        return [landing_envelope(context, flight, at_the_lip, holds_for=is_down)]
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         return height_extent(action, settings.edge_drop, settings.size)

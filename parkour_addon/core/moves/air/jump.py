@@ -25,7 +25,7 @@ from ...sim.stride import is_mirrored, is_running
 from . import slots
 from .aiming import Leaps, is_guarded_edge, is_open_edge
 from .bounds import guarded_flight, landing_envelope, running_flight, top_speed
-from .mode import Airborne
+from .mode import Airborne, is_fatal
 
 ACROSS, OFF, FREE = "across", "off", "free"
 
@@ -152,6 +152,10 @@ class FreeJump(Move):
         )
 
         def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            if is_fatal(settings, drop := -crossing.rise):
+                limit, name = settings.fatal_fall, crossing.start.name
+                text = f"The drop is {drop:.2f} m; a fall of over {limit:.2f} is fatal"
+                return Refusal(text, Rule.FALL, obstacle=name, measured=drop, limit=limit)
             is_guarded = is_guarded_edge(context, crossing)
             if not (is_guarded or is_open_edge(context, crossing)):
                 return None

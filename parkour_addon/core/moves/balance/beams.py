@@ -18,7 +18,7 @@ from ...sim.move import KeyHint, Situation, begin
 from ...sim.settings import Settings
 from ...sim.state import State
 from ...sim.steering import turned, wanted_velocity
-from ..ground.mode import chosen_move, stride_request
+from ..ground.mode import stride_request
 from . import slots
 from .guided import DECK, NUDGE, Guided, Narrow, tuning
 
@@ -30,7 +30,8 @@ _FACED = math.radians(25.0)  # the body steps off only once it faces that way
 _ACROSS = math.radians(50.0)  # from the top's line: any further round, the feet go side by side
 _CENTRING_SECONDS = 0.15
 # Metres at size 1.
-_FORESIGHT = 0.15  # the line is steered at this far ahead, and stops this far before an end
+_FORESIGHT = 0.08  # the line is steered at this far ahead
+_SHORT_OF_AN_END = 0.15
 _CENTRED = 0.012
 _STEP_OFF = (0.3, 0.7)  # past the edge: there has to be ground here, to step down to
 _BEAM = 0.2  # the height of a fixture's
@@ -49,7 +50,7 @@ class Balancing(Guided):
         if state.jump_wait > 0.0 and not settings.edge_guard and not self.drive.length:
             # No move takes a jump from this edge, and there is no room for a run at it.
             situation.state = state._replace(velocity=situation.wanted)
-        if start := chosen_move(situation):
+        if start := self.chosen(situation):
             return begin(context, start)
         state = situation.state = situation.state._replace(velocity=state.velocity)
 
@@ -119,7 +120,9 @@ def _way_on(
     if wanted.length < NUDGE * settings.size:
         return None
     ends = [
-        -arm for arm in arms if context.strips.ground(position - arm * (_FORESIGHT * settings.size))
+        -arm
+        for arm in arms
+        if context.strips.ground(position - arm * (_SHORT_OF_AN_END * settings.size))
     ]
     for ways in (arms, ends):
         way = min(ways, key=lambda each: angle_between(each, wanted), default=None)

@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...collision.capsule import GroundContact
 from ...geometry import UP, ZERO
+from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
@@ -18,7 +19,7 @@ from ...sim.settings import Settings, Unit, number
 from ...sim.site import Family, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.travel import after_moving, walk
-from ..ground.mode import Grounded, edges_ahead
+from ..ground.mode import Grounded, chosen_move, edges_ahead
 
 NUDGE = 0.05  # m/s at size 1: a stick that asks for less only turns the body
 # Metres at size 1, of a fixture.
@@ -61,6 +62,15 @@ class Guided(Grounded):
         mode = self.moved_to(moved.contact, velocity)
         return after_moving(state, moved)._replace(yaw=yaw, mode=mode)
 
+    def chosen(self, situation: Situation) -> Start | None:
+        """As on open ground, except that Drop says why it does nothing."""
+        start, state = chosen_move(situation), situation.state
+        if state.presses.drop and not (start or state.refusal):
+            reach = situation.settings.drop_to_hang_reach
+            text = f"No climb point within {reach:.2f} m to hang from"
+            situation.state = state._replace(refusal=Refusal(text, Rule.REACH, limit=reach))
+        return start
+
     def left(self, situation: Situation) -> State:
         """The step with which it runs on, where the ground is wide again."""
         upright = Grounded(self.contact, self.drive)
@@ -75,7 +85,7 @@ class Narrow(GuidedWalk):
     """It gets nowhere by links of its own: navigation joins the ground that it walks on."""
 
     fields = frozenset[str]()
-    traversal = Traversal(reluctance=0.0, family=Family.OVER)
+    traversal = Traversal(is_showpiece=True, family=Family.OVER)
     settings = BalanceSettings
     title: str  # of its row in the metrics course
 

@@ -32,7 +32,6 @@ from ...sim.move import Cue, KeyHint, Situation, begin
 from ...sim.settings import Settings
 from ...sim.state import Start, State
 from ...sim.steering import turned, wanted_velocity
-from ..ground.mode import chosen_move
 from . import slots
 from .guided import DECK, NUDGE, Guided, Narrow, tuning
 
@@ -41,6 +40,7 @@ SIDLE = "SIDLE"
 _SAME_STICK = math.radians(10.0)  # a stick that has moved less carries on round a corner
 _FACED = math.radians(5.0)
 _BACK_TO_IT = (math.radians(100.0), math.radians(25.0))  # from the normal: the pose changes between
+_CAREFUL_TURN = 0.75  # of the turn speed
 _ROUND_A_CORNER = 1.5  # an outer corner of a ledge is this much wider
 _CLOSING_SECONDS = 0.15  # in which the body gets to the wall
 # Metres at size 1.
@@ -71,7 +71,7 @@ class Sidling(Guided):
         if self.turns_in or (is_asked and not self._is_outward(situation)):
             if above := self._upwards(situation):
                 return above
-        elif start := chosen_move(situation):
+        elif start := self.chosen(situation):
             return begin(context, start)
 
         state, wanted = situation.state, wanted_velocity(settings, state, settings.sidle_speed)
@@ -95,7 +95,7 @@ class Sidling(Guided):
         closing = gap / _CLOSING_SECONDS if gap > context.capsule.tolerance * 3 else 0.0
 
         is_turning = wanted.length and (wanted.length < NUDGE * settings.size or not side)
-        yaw = turned(settings, state, wanted if is_turning else wall.normal)
+        yaw = turned(settings, state, wanted if is_turning else wall.normal, _CAREFUL_TURN)
         mode = replace(self, normal=wall.normal, side=side, stick=yaw_of(wanted), turns_in=False)
         return mode.moved(context, state, along * speed - wall.normal * closing, yaw)
 
@@ -162,7 +162,7 @@ def _goes_on(context: CharacterContext, ahead: Vector) -> bool:
     """Whether there is ground beside the wall there, or where the wall has ended."""
     wall = context.strips.wall_beside(ahead)
     spot = wall.foot + wall.normal * (_LEAST_LEDGE * context.settings.size) if wall else ahead
-    return context.strips.ground(spot) is not None
+    return context.strips.bridged_ground(spot) is not None
 
 
 def _is_narrow(
@@ -192,11 +192,11 @@ def _is_narrow(
 
 
 def _is_corner(context: CharacterContext, wall: Wall) -> bool:
-    """Whether its normal is not that of the face behind it."""
-    face = context.strips.wall_towards(
-        wall.foot + wall.normal * context.capsule.radius, -wall.normal
-    )
-    return face is None or angle_between(face.normal, wall.normal) > _FACED
+    """Whether the wall falls away on either side, as it does round an outer corner."""
+    radius, inward = context.capsule.radius, -wall.normal
+    spots = (wall.foot + (wall.normal + right_of(inward) * side) * radius for side in (0.5, -0.5))
+    faces = (context.strips.wall_towards(spot, inward) for spot in spots)
+    return any(each is None or (each.foot - wall.foot).dot(inward) > radius / 8 for each in faces)
 
 
 class Sidle(Narrow):

@@ -38,7 +38,14 @@ from .openings import (
     opening_family,
     opening_fixture,
 )
-from .refusals import action_refusal, angle_refusal, nearness, obstacle_refusal, top_refusal
+from .refusals import (
+    BY_BANDS,
+    action_refusal,
+    angle_refusal,
+    nearness,
+    obstacle_refusal,
+    top_refusal,
+)
 from .under import fit_under
 
 # Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
@@ -81,7 +88,13 @@ class ObstacleMove(Move):
                 return outcome.start_from(state)
             refusals.append(outcome)
         none = Refusal("The character has no obstacle actions; add some in the Parkour tab")
-        return max(refusals, key=nearness, default=none)
+        refusal = max(refusals, key=nearness, default=none)
+        earlier = situation.refusal
+        return (
+            None
+            if earlier and earlier.rule not in BY_BANDS and refusal.rule in BY_BANDS
+            else refusal
+        )
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
         """By the rules that need no path."""

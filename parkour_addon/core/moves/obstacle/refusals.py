@@ -15,6 +15,7 @@ from .openings import (
     opening_refusal,
 )
 
+BY_BANDS = (Rule.NO_ACTION, Rule.HEIGHT, Rule.TAG, Rule.DEPTH)  # the action was not meant for it
 _RULES_IN_ORDER = list(Rule)
 _WIDTH_SLACK = 0.01  # metres at size 1: the scanner finds an edge's ends only this exactly
 

@@ -25,7 +25,7 @@ from ..air.mode import Airborne
 from ..obstacle.bounds import at_a_run, has_a_free_top, obstacle_envelopes
 from ..obstacle.fitting import Ending, fit_to_obstacle, placement_on
 from ..obstacle.move import ObstacleMove
-from ..obstacle.refusals import action_refusal, nearness, top_refusal
+from ..obstacle.refusals import BY_BANDS, action_refusal, nearness, top_refusal
 from ..obstacle.slots import slot_onto
 from . import slots
 from .fixtures import THIN
@@ -80,14 +80,21 @@ class _Special(ObstacleMove):
     chart, is_in_first_export = None, False
 
     def evaluate(self, situation: Situation) -> Outcome:
-        """It refuses aloud only where its bands fit, and it says more than the moves before it."""
-        if situation.scan.obstacle is None or not situation.context.character.triggered_by(self.id):
+        """Where its bands do not fit, it leaves the refusal to the plain actions."""
+        character, found = situation.context.character, situation.scan.obstacle
+        if found is None or not (actions := character.triggered_by(self.id)):
+            return None
+        fits = any(
+            not each.unmet(found.height, found.depth, found.collider.tags) for each in actions
+        )
+        if not fits and character.triggered_by(ObstacleMove.id):
             return None
         outcome, earlier = super().evaluate(situation), situation.refusal
-        if not isinstance(outcome, Refusal) or earlier is None or earlier.rule is Rule.NO_ACTION:
+        if isinstance(outcome, Refusal) and outcome.rule is Rule.NO_ACTION and earlier:
+            return outcome if earlier.rule is Rule.NO_ACTION else None
+        if not isinstance(outcome, Refusal) or earlier is None or earlier.rule in BY_BANDS:
             return outcome
-        is_near = nearness(outcome) > max(nearness(earlier), nearness(Refusal("", Rule.DEPTH)))
-        return outcome if is_near else None
+        return outcome if nearness(outcome) > nearness(earlier) else None
 
     def relevant(self, action: Conditions) -> Conditions:
         return replace(super().relevant(action), finish=self.finish, clearance=Band())
@@ -178,7 +185,7 @@ class Perch(_Special):
 
     def _is_for_crossing(self, situation: Situation, obstacle: Obstacle) -> bool:
         """What is too low for any vault is hopped by a press, and stepped on while Jump is held."""
-        actions = situation.context.character.actions
+        actions = situation.context.character.triggered_by(ObstacleMove.id)
         lowest = min((a.height.low for a in actions if a.finish is Finish.BEYOND), default=0.0)
         if obstacle.height < lowest and situation.state.jump_wait <= 0.0:
             return False

@@ -1,0 +1,39 @@
+"""A rooftop district as a level designer builds one: generated points, and no tags."""
+
+import runpy
+
+import pytest
+
+from parkour_addon import api
+from support.blockout import character
+
+pytestmark = [pytest.mark.data, pytest.mark.slow]
+
+
+@pytest.fixture
+def district(test_data):
+    scene = runpy.run_path(str(test_data.parent / "scenes" / "district.py"))
+    scene["build"]()
+    rig = character(scene["START"])
+    api.generate_climb_points()
+    return rig, scene["START"], [at for name, at in scene["GOALS"].items() if "island" not in name]
+
+
+def test_every_goal_but_the_islands_has_a_route_there_and_back(district):
+    rig, start, goals = district
+    for goal in goals:
+        for here, there in ((start, goal), (goal, start)):
+            rig.location = here
+            end = api.find_route(rig, there).frames[-1]
+            assert end.state == "GROUND"
+            assert end.position[:] == pytest.approx(there, abs=0.3)
+
+
+@pytest.mark.parametrize("profile", ["Parkour", "Freerunner"])
+def test_the_check_reaches_them_and_finds_no_trap(district, profile):
+    rig, _, goals = district
+    api.apply_profile(rig, profile)
+    # Where a goal is, a player need not get out again, so traps are sought without the goals.
+    report = api.check_level(rig)
+    assert not [finding for finding in report.findings if finding.kind == "TRAP"]
+    assert all(map(report.reachable, goals))

@@ -24,6 +24,7 @@ def main():
     parser.add_argument("last", type=int, help="the last seed, which is included")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the player's results")
     parser.add_argument("--play-only", action="store_true", help="only fill the cache")
+    parser.add_argument("--thin", action="store_true", help="levels with walls and beams too")
     options = parser.parse_args()
     if options.last < options.first:
         parser.error("the last seed comes before the first. Give the lower one first.")
@@ -34,11 +35,11 @@ def main():
     seeds, goals = range(options.first, options.last + 1), []
     if options.play_only:
         for seed in seeds:
-            level, ways = played(seed, options.cache)
+            level, ways = played(seed, options.cache, options.thin)
             print(f"Seed {seed}: {len(ways)} of {len(level.tops)} tops reached", flush=True)
         return 0
     for seed in seeds:
-        for goal in judge(seed, options.cache):
+        for goal in judge(seed, options.cache, options.thin):
             goals.append(goal)
             if goal.faults or goal.verdict == "CLOSE_CALL":
                 print("WRONG" if goal.faults else "close", goal, flush=True)

@@ -25,7 +25,7 @@ def saved_lane(path, wall):
 @pytest.mark.parametrize("suffix", [".blend", ".glb", ".gltf", ".fbx", ".obj"])
 def test_raising_one_wall_out_of_reach_fails_the_check_and_names_it(tmp_path, capfd, suffix):
     places = ("--start", "-0.5,0,0", "--goal", "Terrace")
-    passed = parkour(capfd, "check", saved_lane(tmp_path / f"low{suffix}", 2.0), *places)
+    passed = parkour(capfd, "check", saved_lane(tmp_path / f"low{suffix}", 2.2), *places)
     assert passed.status == 0
     assert passed.out.endswith("PASSED: 1 of 1 goals and routes hold.\n")
 
@@ -39,8 +39,8 @@ def test_raising_one_wall_out_of_reach_fails_the_check_and_names_it(tmp_path, ca
 
 def test_json_has_the_files_goals_and_routes_and_its_scripts_are_not_run(tmp_path, capfd):
     lane()
-    goal("Treasure", (0, 6, 1.9), forbidden=True)
-    add_route(bpy.context.scene, (0, 4, 2), name="Up")
+    goal("Treasure", (0, 6, 2.1), forbidden=True)
+    add_route(bpy.context.scene, (0, 4, 2.2), name="Up")
     trace, level = tmp_path / "ran", tmp_path / "level.blend"
     plant_scripts(trace)
     save(level)
@@ -61,7 +61,7 @@ def test_json_has_the_files_goals_and_routes_and_its_scripts_are_not_run(tmp_pat
     assert report["goals"] == [treasure | {"verdict": "REACHED"}]
     assert [(each["name"], each["passed"]) for each in report["routes"]] == [("Up", True)]
     (finding,) = report["findings"]
-    assert (finding["kind"], finding["position"]) == ("FORBIDDEN_REACHED", [0, 6, 1.9])
+    assert (finding["kind"], finding["position"]) == ("FORBIDDEN_REACHED", [0, 6, 2.1])
     assert "not run" in report["warnings"][0]
 
 
@@ -95,7 +95,7 @@ def test_export_has_each_move_wherever_the_character_starts(tmp_path, capfd):
     grab = next(e for e in links if "end_point" in e and e["start_position"][2] == 0)
     assert grab["end_position"] == points[grab["end_point"]]
     ways_off = {round(e["end_position"][2]) for e in links if "start_point" in e}
-    assert {0, 270} <= ways_off <= {0, 190, 270}
+    assert {0, 270} <= ways_off <= {0, 210, 270}
 
     links = exported()["traversal_links"]
     ups = [each for each in links if each["move"] in ("StepUp", "JumpUp")]
@@ -104,8 +104,8 @@ def test_export_has_each_move_wherever_the_character_starts(tmp_path, capfd):
     for link in ups:
         (_, before, low), (_, after, high) = link["start_position"], link["end_position"]
         assert before < -500 < after
-        assert (low, high) == pytest.approx((190, 270), abs=1)
-    assert exported("--start", "1,6,1.9")["traversal_links"] == links
+        assert (low, high) == pytest.approx((210, 270), abs=1)
+    assert exported("--start", "1,6,2.1")["traversal_links"] == links
     assert exported("--no-traversal-links")["traversal_links"] == []
     refused = parkour(capfd, "export", level, "--import", output, "-o", output)
     assert refused.status == 2 and "never replaced" in refused.err

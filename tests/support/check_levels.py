@@ -5,11 +5,11 @@ from parkour_addon.scene.check.goals import add_goal
 from support.blockout import block
 
 
-def lane(wall=2.0):
+def lane(wall=2.2):
     """3 m wide, between two drops: floor, then a wall to climb, then a terrace with the goal."""
     block((-1.5, 1.5), (-1, 3), (-1, 0), "Floor")
     block((-1.5, 1.5), (3, 5), (-1, wall), "Wall")
-    block((-1.5, 1.5), (5, 7), (-1, 1.9), "Terrace")
+    block((-1.5, 1.5), (5, 7), (-1, 2.1), "Terrace")  # too high to mantle onto from the floor
     return api.add_character()
 
 

@@ -30,7 +30,8 @@ HANDS_UP, HANDS_SLACK = 1.85, 0.4  # the height of the hands in the air, and the
 ARM = 0.6  # how far from a hold the hands still catch it
 BODY = 0.3  # the body's radius, rounded up; an edge guard lets it walk this near to a rim
 RIM = 0.05  # without a guard, a run may start this near to a rim
-UNDER_THE_RIM = 0.25  # feet that are further below a top than this cannot get onto it
+UNDER_THE_RIM = 0.25  # feet that are further below a top than this cannot land on it
+MANTLE, MANTLE_REACH = 1.2, 0.5  # how far over and ahead of the feet a top is still climbed onto
 
 STILL = 0.02  # m/s
 NEARLY = 0.95  # of the speed of a hard landing, since the last step adds to it
@@ -38,7 +39,10 @@ BRAKING = 0.06  # seconds: on landing, the stick answers where the body will be 
 RESTING_STEPS = 24  # with no input, after which the body must be still
 
 STEERING = ("steering at the goal", "holding on", "letting go", "pulling back")
-CLIMBING_STICKS = ((0.0, 1.0), (-1.0, 0.0), (1.0, 0.0), (0.0, -1.0))
+CLIMBING = (
+    *(Inputs(move=stick, jump=True) for stick in ((0, 1), (-1, 0), (1, 0), (0, -1))),
+    Inputs(dodge=True),
+)
 
 
 class Leap(NamedTuple):
@@ -319,7 +323,7 @@ class LevelPlayer:
         """The move that took off, the metres by which it missed, and the state it ended in."""
         holds, aim = self.holds.get(target.name, ()), Vector(leap.aim)
         lowest = min(
-            [target.centre.z - UNDER_THE_RIM]
+            [target.centre.z - MANTLE - UNDER_THE_RIM]
             + [each.position.z - HANDS_UP - HANDS_SLACK for each in holds]
         )
         move, miss, has_left = "", math.inf, state.name == "AIR"
@@ -336,9 +340,12 @@ class LevelPlayer:
             state = self._step(state, stick, aim if has_left else None, **buttons)
             if "respawn" in state.events:
                 break
-            move = move or state.action or ("a free jump" if "jump" in state.events else "")
+            has_begun = state.action and not state.is_on_foot
+            move = move or (state.action if has_begun else "a free jump" * ("jump" in state.events))
+            if state.started and state.action and move not in (state.action, "") and has_begun:
+                move += f", {state.action}"
             miss = min(miss, _miss(state.position, target, holds))
-            if state.name == "HANG" or (has_left and state.mode.contact and not state.action):
+            if state.name == "HANG" or (has_left and state.is_on_foot):
                 break
             if "land" in state.events:
                 break
@@ -391,24 +398,23 @@ class LevelPlayer:
             self._arrive(top, state, how)
 
     def _climb(self, state, how):
-        """Up if it can, and else along the holds until it can."""
+        """Up, along and off backwards, from each hold that it gets to."""
         hangs = [state]
         while hangs:
             hang = hangs.pop(0)
             if (point := hang.mode.node().point) in self.hung_from:
                 continue
             self.hung_from.add(point)
-            for stick in CLIMBING_STICKS:
-                state = self._advance(hang, Inputs())
-                state = self._advance(state, Inputs(move=stick, jump=True))
+            for inputs in CLIMBING:
+                state = self._advance(self._advance(hang, Inputs()), inputs)
+                move = state.action
                 for _ in range(MOST_STEPS):
-                    if state.is_settled:
+                    if state.is_settled or "respawn" in state.events:
                         break
-                    state = self._advance(state, Inputs())
-                if state.is_on_foot:
-                    self._settle(state, f"{how}; then climbs up")
-                    return
-                if state.name == "HANG":
+                    state = self._advance(state, Inputs(jump=state.name == "AIR"))
+                if state.is_on_foot and "respawn" not in state.events:
+                    self._settle(state, f"{how}; then {move}")
+                elif state.name == "HANG":
                     hangs.append(state)
 
     def _step(self, state, stick, towards=None, **buttons):
@@ -437,6 +443,9 @@ def is_at_rest_on(state, top):
 def _miss(feet, target, holds):
     """How far the feet are from the top, or the hands from catching one of its holds."""
     miss = math.hypot(target.distance(feet), 2 * max(0.0, target.centre.z - feet.z))
+    if (below := target.centre.z - feet.z) > UNDER_THE_RIM:
+        short, low = max(0.0, target.distance(feet) - MANTLE_REACH), max(0.0, below - MANTLE)
+        miss = min(miss, 0.05 + math.hypot(short, 2 * low))
     for hold in holds:
         away = feet - hold.position
         if away.dot(hold.normal) > 0.0:

@@ -11,6 +11,8 @@ from parkour_addon import api
 from support.scene_parts import add_box
 
 PROFILES = ("Parkour", "First Person", "Platformer", "Souls", "Click to Move")
+THIN_PROFILES = ("Parkour", "Freerunner", "Platformer", "Parkour", "Souls")
+THIN_KINDS = ("Wall", "Beam")  # across the way from the top before it, and along it
 KINDS = ("Platform", "Post", "Slab", "Ledge")
 
 # Metres.
@@ -74,10 +76,11 @@ class Level(NamedTuple):
     profile: str
 
 
-def build(seed):
-    """Into the current scene, which should be empty."""
+def build(seed, is_thin=False):
+    """Into the current scene, which should be empty. If it `is_thin`, it has walls and beams."""
     rng = random.Random(seed)
-    profile = PROFILES[seed % len(PROFILES)]
+    profiles, kinds = (THIN_PROFILES, KINDS + THIN_KINDS) if is_thin else (PROFILES, KINDS)
+    profile = profiles[seed % len(profiles)]
     turn = rng.uniform(0.0, math.tau)
     shift = Vector((rng.uniform(-60, 60), rng.uniform(-60, 60), rng.uniform(-10, 10)))
     start = Top("Start", shift, (rng.uniform(1.2, 2.5), rng.uniform(1.2, 2.5)), turn)
@@ -91,7 +94,7 @@ def build(seed):
     floor_height = shift.z - rng.uniform(1.5, 6.0) if rng.random() < 0.4 else None
     tops, count = [start], rng.randint(4, 6)
     while len(tops) < count:
-        top = _next_top(rng, rig.parkour, tops)
+        top = _next_top(rng, rig.parkour, tops, kinds)
         is_over_floor = floor_height is None or top.centre.z >= floor_height + LEAST_HEIGHT
         if is_over_floor and all(top.gap_to(other) >= LEAST_GAP for other in tops):
             tops.append(top)
@@ -107,7 +110,9 @@ def build(seed):
 
     bpy.context.view_layer.update()
     ledges = [pair for pair in zip(tops, solids, strict=True) if pair[0].name.startswith("Ledge")]
-    if ledges and rng.random() < 0.5:
+    if is_thin:
+        api.generate_climb_points(solids)
+    elif ledges and rng.random() < 0.5:
         api.generate_climb_points([solid for _, solid in ledges])
     else:
         for top, solid in ledges:
@@ -115,11 +120,14 @@ def build(seed):
     return Level(rig, goals, [*tops, floor] if floor else tops, floor, profile)
 
 
-def _next_top(rng, settings, tops):
+def _next_top(rng, settings, tops, kinds):
     """Beyond one side of an earlier top, with its own -Y side turned roughly towards that."""
-    kind, parent = rng.choice(KINDS), rng.choice([tops[0], *tops])
+    kind, parent = rng.choice(kinds), rng.choice([tops[0], *tops])
     if kind == "Post":
         half = (rng.choice((0.2, rng.uniform(0.2, 0.45))),) * 2
+    elif kind in THIN_KINDS:
+        half = (rng.uniform(1.0, 2.5), rng.uniform(0.06, 0.2))
+        half = half if kind == "Wall" else half[::-1]
     else:
         half = (rng.uniform(0.6, 1.8), rng.uniform(0.4, 1.5))
 
@@ -152,7 +160,7 @@ def _floor_under(tops, height):
 
 def _add_piece(rng, top, base):
     """A slab floats or rests on a narrow pier. Everything else is solid down to `base`."""
-    if not top.name.startswith("Slab"):
+    if not top.name.startswith(("Slab", "Beam")):
         return _add_solid(top, base)
     underside = top.centre.z - rng.uniform(0.05, 0.3)
     if rng.random() < 0.4:

@@ -64,8 +64,8 @@ class _LimitSearch:
         self._precision = max(_CENTIMETRE, _PRECISION * size)
         self._least, self._most = max(_CENTIMETRE, _LEAST * size), _MOST * size
         if family.from_height:  # the search always takes more to be harder
-            least = character.settings.step_height if family.least is None else family.least
-            self._most = family.from_height - least
+            self._most = family.from_height - character.settings.step_height
+        self._most = family.searched or self._most
         self._way = cache(lambda length: way_through(character, family.build(self._real(length))))
 
     def _real(self, length: float) -> float:
@@ -121,7 +121,7 @@ class _LimitSearch:
 
     def _too_much(self, limit: float) -> list[float]:
         """Nothing where the hole between two bands is narrower than the margin."""
-        length = _in_centimetres(limit + self._margin)
+        length = _in_centimetres(min(limit + self._margin, self._most))
         return [] if self._way(length) else [length]
 
 
@@ -161,7 +161,7 @@ class _FixtureTrial:
     def way(self) -> str | None:
         approach = list(self._approach())
         if self._is_done(approach[-1]):
-            return None if self._fixture.needs else "Walk"
+            return "Walk"
         settings, moments = self._settings, self._moments(approach)
         presses = [self._ahead._replace(jump=True)]
         if settings.roll_lift > 0.0 or settings.roll_speed > top_speed(settings):
@@ -190,7 +190,9 @@ class _FixtureTrial:
         settings, speed = self._settings, top_speed(self._settings)
         lead, rise = speed * settings.scan_lead, speed * rise_time(settings)
         unseen_edge = settings.edge_reach + lead + speed * STEP * 2
-        distances = (min(settings.scan_reach, settings.edge_reach), unseen_edge, rise / 2, rise)
+        nearer = (unseen_edge - speed * STEP * count for count in (1, 2))
+        distances = [min(settings.scan_reach, settings.edge_reach), unseen_edge, rise / 2, rise]
+        distances += nearer if settings.edge_guard else ()
         last = len(approach) - 1
         steps = [
             next((i for i, state in enumerate(approach) if state.position.y >= -distance), last)
@@ -202,16 +204,17 @@ class _FixtureTrial:
         return [approach[step] for step in dict.fromkeys(steps)]
 
     def _after_press(self, state: State, inputs: Inputs) -> str | None:
-        settings, way = self._settings, None
-        has_played = not self._fixture.needs
+        settings, way, is_aimed = self._settings, None, False
         patience = _SETTLING_SECONDS + max(settings.jump_buffer, settings.landing_time)
         for _ in range(_MOST_STEPS):
             state = self._controller.advance(state, inputs)
-            if (start := state.started) and (way is None or self._moves[start.trigger].traversal):
-                way = start.name
-                has_played |= start.trigger == self._fixture.needs
+            if start := state.started:
+                # A catch gives its name to a free jump, and not to a leap that was aimed at it.
+                traversal = self._moves[start.trigger].traversal
+                if way is None or (traversal and (traversal.is_aimed or not is_aimed)):
+                    way, is_aimed = start.name, bool(traversal and traversal.is_aimed)
             if self._is_done(state):
-                return (way or "Walk") if has_played else None
+                return way or "Walk"
             if state.is_settled and not state.is_on_foot:
                 return self._hop(state)
             is_stuck = state.name == GROUND and state.velocity.length < NEGLIGIBLE

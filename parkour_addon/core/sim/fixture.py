@@ -98,9 +98,6 @@ class Fixture(NamedTuple):
     hangs: bool = False  # it starts on the first hold
     handle: tuple[Vector, Vector] | None = None  # where the extent is measured from, and which way
     settings: Mapping[str, Any] = MappingProxyType({})  # that the inputs rely on
-    needs: str = (
-        ""  # the id of the move that has to do it, where the metrics course could use others
-    )
 
     def meshes(self, placement: Placement, scale: float, floor: float) -> list[ColliderMesh]:
         """The blocks, on a floor that reaches `floor` each way."""
@@ -137,7 +134,7 @@ class MetricsFamily(NamedTuple):
     guess: float | None = None  # a further place to look for the limit
     play: float = 0.0  # how much an unaimed jump gains or loses by where its steps happen to fall
     from_height: float = 0.0  # if given, less is harder: a length counts down from this height
-    least: float | None = None  # to which it counts down; otherwise to the height of a step
+    searched: float = 0.0  # if given, no limit is sought further than this along its count
     then: "Callable[[float], list[MetricsFamily]] | None" = None  # from the most that is done
 
 

@@ -94,7 +94,8 @@ def _swing(settings: Settings, state: State, yaw: float) -> float:
     """Back behind the character, but not while it runs at the camera, which would spin for ever."""
     turn = shortest_turn(yaw, state.yaw)
     runs_at_camera = abs(turn) > _FACING_THE_CAMERA and state.velocity.dot(heading(state.yaw)) > 0.0
-    if not settings.camera_swings_back or runs_at_camera:
+    # On a beam or a ledge, a swing would turn the stick away from the only way that there is.
+    if not settings.camera_swings_back or runs_at_camera or state.mode.is_guided:
         return 0.0
     return turn * (1.0 - decay(STEP, settings.camera_swing_time))
 

@@ -145,8 +145,9 @@ class _Layout:
         size = self._size
         if fixture.start.z:
             far = fixture.blocks[-1]
-            middle = at + Vector((0.0, far.low[1] + size, far.high[2]))
-            self._label(name, text, self._coat(middle, 1), 0.7 * size, solid)
+            inset = min(size, (far.high[1] - far.low[1]) / 2)
+            middle = at + Vector((0.0, far.low[1] + inset, far.high[2]))
+            self._label(name, text, self._coat(middle, 1), 0.7 * inset, solid)
             return
         wall = fixture.blocks[0]
         height = wall.high[2]

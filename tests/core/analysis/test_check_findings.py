@@ -15,13 +15,13 @@ from support.take_runs import file_state
 def test_a_level_that_works_has_no_findings_and_is_left_as_it_was():
     rig = lane()
     goal("Flag", (0, 6, 2.9))  # It floats a metre over the terrace.
-    add_route(bpy.context.scene, (0, 6, 1.9), name="Main")
+    add_route(bpy.context.scene, (0, 6, 2.1), name="Main")
     before = file_state(rig)
     report = api.check_level(rig)
     assert (report.passed, report.findings) == (True, ())
     assert (report.reachable_area, report.unreachable_area) == (pytest.approx(24, abs=1.5), 0)
     assert [route.name for route in report.routes if 1 < route.seconds < 10] == ["Main"]
-    assert all(map(report.reachable, [(1, 1, 0), (0, 4, 2), (-1, 6, 1.9)]))
+    assert all(map(report.reachable, [(1, 1, 0), (0, 4, 2.2), (-1, 6, 2.1)]))
     assert not any(map(report.reachable, [(0, 1, 1.5), (0, 4, 0), (5, 0, 0)]))
     assert file_state(rig) == before
 
@@ -51,7 +51,7 @@ def test_a_wall_out_of_reach_fails_goals_and_routes_and_is_named(height, points)
     rig = lane(wall=height)
     if points:
         api.generate_climb_points([bpy.data.objects["Wall"]])
-    add_route(bpy.context.scene, goal("Flag", (0, 6, 1.9)), name="Main")
+    add_route(bpy.context.scene, goal("Flag", (0, 6, 2.1)), name="Main")
     report = api.check_level(rig)
     failures = [(each.kind, each.subject, each.obstacle) for each in report.findings if each.fails]
     assert failures == [("GOAL_UNREACHABLE", "Flag", "Wall"), ("ROUTE_BROKEN", "Main", "Wall")]
@@ -94,7 +94,7 @@ def test_a_pit_is_a_trap_until_it_has_a_goal_or_a_way_out():
 
 def test_a_forbidden_goal_shows_its_shortcut_until_that_is_closed():
     rig = lane()
-    goal("Vault", (0, 6, 1.9), forbidden=True)
+    goal("Vault", (0, 6, 2.1), forbidden=True)
     (finding,) = api.check_level(rig).findings
     assert (finding.kind, finding.fails, finding.obstacle) == ("FORBIDDEN_REACHED", True, "Wall")
     assert "ClimbUp at 'Wall'" in finding.text

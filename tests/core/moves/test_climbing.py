@@ -162,8 +162,9 @@ def test_a_running_grab_needs_only_jump_held():
     with api.Simulation(rig) as sim:
         run = Recording(sim, rig, wall.solids)
         hold_jump(sim)
-        frames = hold(run, 3, move=(0, 1), jump=True)
-        assert (actions_in(frames), frames[-1].state) == (["IdleToHang"], "HANG"), "up is stale"
+        frames = until(run, lambda frame: frame.state == "HANG", move=(0, 1), jump=True)
+        frames += hold(run, 0.2, move=(0, 1), jump=True)
+        assert (actions_in(frames), frames[-1].state) == (["IdleToHang"], "HANG"), "up waits"
         run.step()
         assert run.step(move=(0, 1)).action == "ClimbFromHang"
     run.check()

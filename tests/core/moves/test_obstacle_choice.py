@@ -64,7 +64,7 @@ def test_the_first_action_that_fits_wins(height, depth, tag, action, source):
     [
         (2.7, 3, "", "height", "2.70 m high; ClimbUp allows 1.50 to 2.50"),
         (30, 3, "", "height", "no top in sight; ClimbUp allows 1.50 to 2.50"),
-        (2, 0.2, "", "room_on_top", "0.20 m deep; ClimbUp needs 0.50 m of room on top"),
+        (0.4, 0.08, "", "room_on_top", "0.08 m deep; StepUp needs 0.50 m of room on top"),
         (1, 3, "noclimb", "no_climb", "'Obstacle' has the tag NoClimb"),
         (0.3, 3, "", "no_obstacle", "No obstacle within 0.80 m"),
     ],
@@ -145,7 +145,7 @@ def test_an_overhang_is_climbed():
 
 def test_no_vault_without_room_beyond():
     block((-9, 9), (-9, 0.1), (-1, 0))
-    obstacle(1.0, 0.1)
+    obstacle(1.0, 0.08)  # too thin to perch on
     refusal = jump().refusal
     assert refusal.action == "VaultOver" and "beyond" in refusal
 

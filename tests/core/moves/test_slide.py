@@ -112,9 +112,8 @@ def test_a_vault_wins_and_jump_never_slides_off_a_roof():
     with api.Simulation(character()) as sim:
         hold_jump(sim)
         frames = hold(sim, 5, jump=True, **AHEAD)
-    assert actions_in(frames) == ["VaultOver"] and frames[-1].position.z == pytest.approx(
-        0, abs=0.01
-    )
+    assert actions_in(frames) == ["VaultOver", "Perch", "Balance"]
+    assert frames[-1].position.z == pytest.approx(1, abs=0.01)
 
 
 def test_with_no_room_to_get_up_the_stick_edges_it_on_and_back():

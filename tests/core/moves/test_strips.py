@@ -63,7 +63,7 @@ def test_a_wider_top_is_run_on():
 def test_it_follows_within_sixty_degrees_and_never_falls_off(profile, angle, follows):
     site = Site()
     beam(site, 0.2, 30)
-    with api.Simulation(site.finish((0, 3, 4), 0, False, profile, camera_swings_back=False)) as sim:
+    with api.Simulation(site.finish((0, 3, 4), 0, False, profile)) as sim:
         last = hold(sim, 1.5, **stick(angle))[-1]
     assert last.mode == "BALANCE" and abs(last.position.x) < 0.02
     assert (last.position.y > 4) if follows else (last.position.y == pytest.approx(3, abs=0.05))

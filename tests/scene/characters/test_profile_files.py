@@ -9,7 +9,7 @@ from parkour_addon.core.moves import ABOUT
 from parkour_addon.scene.characters import profiles
 from parkour_addon.scene.data.preset_folder import PresetFolder
 
-SHIPPED = {"Parkour", "Souls", "Platformer", "First Person", "Click to Move"}
+SHIPPED = {"Parkour", "Souls", "Platformer", "First Person", "Click to Move", "Freerunner"}
 
 
 @pytest.fixture

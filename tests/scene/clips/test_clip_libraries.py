@@ -110,7 +110,18 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     bpy.ops.parkour.use_clips()
     actions = {slot.action.name: slot.action for slot in rig.parkour.actions}
     kept = {name for name, action in actions.items() if action.clips[0].source == "BUILT_IN"}
-    assert kept == {"LandingRoll", "Roll", "Backstep", "Crouch", "Slide"}  # not in the library
+    assert kept == {  # not in the library
+        *("LandingRoll", "Roll", "Backstep", "Crouch", "Slide", "Balance", "Sidle", "ClimbOver"),
+        *(
+            "MountOver",
+            "OverToHang",
+            "MountLedge",
+            "LedgeToHang",
+            "KongVault",
+            "AirMantle",
+            "Eject",
+        ),
+    }
     unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
     assert unfilled == {"CROUCH_WALK"}
     left, right = actions["HangHopLeft"], actions["HangHopRight"]

@@ -33,7 +33,11 @@ class Lane(NamedTuple):
 
     @property
     def is_gap(self):
-        return "Gap" in self.name
+        return "Gap" in self.name or self.name.startswith(("Post", "Leap")) or self.is_strip
+
+    @property
+    def is_strip(self):
+        return self.name.startswith(("Beam", "Ledge"))
 
     @property
     def is_low(self):
@@ -48,14 +52,22 @@ class Lane(NamedTuple):
         return top - self.start.z
 
     def measured(self):
+        rows = self.rows()
+        if self.is_strip:  # the only part whose underside is off the floor
+            top = self.height_at(rows[-1])
+            under = [each.x for each in self.corners if 1e-3 < each.z - self.start.z < top - 1e-3]
+            return max(under) - min(under)
+        if self.name.startswith("Table"):
+            return rows[-1] - rows[0]
+        if self.is_gap:
+            return rows[-2] - rows[-3]
         if len(self.holds) == 2:
             return (self.holds[1] - self.holds[0]).length
         if self.holds:
             return self.holds[0].z - self.start.z
         if self.is_low:
             return sorted({round(corner.z - self.start.z, 4) for corner in self.corners})[1]
-        rows = self.rows()
-        return rows[-2] - rows[-3] if self.is_gap else self.height_at(rows[0])
+        return self.height_at(rows[0])
 
 
 def add_lanes():
@@ -81,7 +93,8 @@ def ways_through(body, lane):
     run = Inputs(move=(0, 1), shift=settings.shift_runs != lane.name.startswith("Duct"))
     finish = rows[-1 if lane.is_low else -2]
     top = lane.start.z + lane.height_at(finish)
-    least_z = lane.start.z if lane.name.startswith("Wall") or lane.is_low else top
+    is_crossed = lane.name.startswith(("Wall", "Table")) or lane.is_low
+    least_z = lane.start.z if is_crossed else top
     controller = Controller(body, lane.start - AHEAD * settings.size, AHEAD)
 
     def is_done(state):
@@ -119,7 +132,7 @@ def ways_through(body, lane):
         if len(states) > 30 and states[-1].velocity.length < 0.01:
             break
     if is_done(states[-1]):
-        yield ["Walk"]
+        yield ["Walk", *(state.action for state in states)]
     near = [state for state in states if state.position.y > face - flight - settings.size / 2]
     presses = [run._replace(jump=True), *[run._replace(dodge=True)] * bool(settings.roll_lift)]
     presses += [run._replace(crouch=True)] * lane.is_low
@@ -156,7 +169,12 @@ def test_the_default_character_does_all_that_is_labelled_possible_and_nothing_el
         "Box 2.50": "ClimbUp",
         "Box 2.60": "Too high",
         "Wall 1.50": "VaultOver",
-        "Wall 1.60": "Too high",
+        "Wall 2.50": "ClimbOver",
+        "Wall 2.60": "Too high",
+        "Beam 0.10": "Balance",
+        "Ledge 0.15": "Sidle",
+        "Post 4.00": "PostHop",
+        "Leap to a Hold 4.00": "Leap",
         "Wall Tagged Fence 1.50": "VaultFence",
         "Level Gap 4.00": "GapJump",
         "Level Gap 4.18": "Too far",

@@ -46,7 +46,7 @@ def test_each_kind_of_ground_is_filled_where_it_is():
     lane()
     block((-1.5, 1.5), (7, 9), (-1, 8), "Tower")
     block((-1.5, 1.5), (-5, -1), (-7, -6), "Pit")
-    goal("Secret", (0, 6, 1.9), forbidden=True)
+    goal("Secret", (0, 6, 2.1), forbidden=True)
     result = checked()
     ground = {layer.name: layer.vertices for layer in result.ground.layers}
     wanted = {"Reached": ({0, 2}, 24), "Out of reach": ({8}, 6), "No way out": ({-6}, 12)}
@@ -58,16 +58,16 @@ def test_each_kind_of_ground_is_filled_where_it_is():
 
 def test_moves_are_drawn_by_family_at_their_edges():
     lane()
-    block((-1.5, 1.5), (9.5, 13), (-1, 1.9), "Far")
+    block((-1.5, 1.5), (9.5, 13), (-1, 2.1), "Far")
     result = checked()
     assert result.moves.pictures == {}
     lines = proved(result, (0, 3, 0))
     climb = lines["edges", "Over"]
-    on_the_wall = climb[np.abs(climb[:, 1:] - (3, 2)).max(axis=1) < 0.15]
+    on_the_wall = climb[np.abs(climb[:, 1:] - (3, 2.2)).max(axis=1) < 0.15]
     assert np.ptp(on_the_wall[:, 0]) > 2
     assert lines["take_offs", "Drop"][:, 2].min() > 1.8
     arcs = lines["jumps", "Jump"]
-    assert arcs[(arcs[:, 1] > 7.5) & (arcs[:, 1] < 9), 2].max() > 2.2
+    assert arcs[(arcs[:, 1] > 7.5) & (arcs[:, 1] < 9), 2].max() > 2.4
 
 
 def test_moves_are_proved_round_each_view_once_and_stay_when_it_moves_on():
@@ -132,7 +132,7 @@ def test_the_headline_says_passed_only_with_no_trap():
     result = checked()
     assert result.report.passed
     assert status_of(result).text == "1 trap"
-    goal("Secret", (0, 6, 1.9), forbidden=True)
+    goal("Secret", (0, 6, 2.1), forbidden=True)
     result = checked()
     assert status_of(result).text == "Failed"
     result.is_out_of_date = True
@@ -142,7 +142,7 @@ def test_the_headline_says_passed_only_with_no_trap():
 def test_each_goal_has_its_verdict_and_whether_that_is_wanted():
     rig = lane()
     block((-1.5, 1.5), (7, 9), (-1, 8), "Tower")
-    for name, spot in {"Low": (0, 6, 1.9), "High": (0, 8, 8), "Lost": (40, 0, 0)}.items():
+    for name, spot in {"Low": (0, 6, 2.1), "High": (0, 8, 8), "Lost": (40, 0, 0)}.items():
         goal(name, spot)
         goal(f"Not {name}", spot, forbidden=True)
     report = api.check_level(rig)

@@ -54,7 +54,7 @@ def begin_an_update():
 @pytest.fixture
 def rig():
     rig = lane()
-    goal("Flag", (0, 6, 1.9))
+    goal("Flag", (0, 6, 2.1))
     check_settings().live = True
     assert settled().report.passed
     return rig
@@ -237,7 +237,7 @@ def test_a_fault_is_shown_and_printed_once(rig, monkeypatch, capsys):
 def test_it_follows_the_user_to_another_scene(rig):
     bpy.context.window.scene = bpy.data.scenes.new("Second")
     lane(wall=7)
-    goal("Other", (0, 6, 1.9))
+    goal("Other", (0, 6, 2.1))
     assert [(each.name, each.passed) for each in settled().report.goals] == [("Other", False)]
 
 

@@ -15,16 +15,16 @@ from support.whole_file import differences, whole_file
 @pytest.mark.parametrize(
     ("name", "title", "end"),
     [
-        ("Flag", "To Flag", (0, 6, 1.9)),
-        ("Secret", "Shortcut to Secret", (0.5, 4, 2)),
-        ("", "To the 3D Cursor", (-0.5, 6, 1.9)),
+        ("Flag", "To Flag", (0, 6, 2.1)),
+        ("Secret", "Shortcut to Secret", (0.5, 4, 2.2)),
+        ("", "To the 3D Cursor", (-0.5, 6, 2.1)),
     ],
 )
 def test_the_take_gets_there_when_it_is_played_again(empty_scene, name, title, end):
     rig = lane()
-    goal("Flag", (0, 6, 1.9))
-    goal("Secret", (0.5, 4, 2), forbidden=True)
-    empty_scene.cursor.location = (-0.5, 6, 1.9)
+    goal("Flag", (0, 6, 2.1))
+    goal("Secret", (0.5, 4, 2.2), forbidden=True)
+    empty_scene.cursor.location = (-0.5, 6, 2.1)
     before = whole_file()
     take, shown_title = finished(take_steps(rig, name))
     assert (shown_title, differences(before)) == (title, [])
@@ -36,7 +36,7 @@ def test_the_take_gets_there_when_it_is_played_again(empty_scene, name, title, e
 def test_it_follows_the_level_as_it_is_and_says_why_there_is_nothing_to_show(empty_scene):
     rig = lane()
     block((-1.5, 1.5), (7, 9), (-1, 8), "Tower")
-    flag = goal("Flag", (0, 6, 1.9))
+    flag = goal("Flag", (0, 6, 2.1))
     bpy.ops.parkour.check_level()
     flag.location = empty_scene.cursor.location = (0, 8, 8)
     for name, words in [

@@ -67,6 +67,7 @@ from .mode import Airborne, Homing
 # Metres at size 1.
 _HOP_HEIGHT = 0.15  # of a jump down
 _PIT, _PIT_MARGIN = 1.2, 0.2  # the depth of a fixture's gap, and its least excess over an edge's
+LANE_PIT = 2.6  # in the metrics course: deep enough for a jump to fall short and mantle
 _BEHIND_START, _LANDING = 0.6, 3.0  # how far a fixture's decks reach back and on
 _STANDING_LIP = 0.35  # from a standing start to the lip
 _GAP_RISES = (0.0, 0.5, -1.0)  # of the far sides in the metrics course
@@ -337,7 +338,7 @@ def _edges_to_run_off(situation: Situation) -> list[Edge]:
 
 def _gap_lane(settings: Settings, rise: float, width: float) -> Fixture:
     size, across = settings.size, (-HALF_LANE * settings.size, HALF_LANE * settings.size)
-    lower = max(_PIT * size, settings.edge_drop + _PIT_MARGIN * size)
+    lower = max(LANE_PIT * size, settings.edge_drop + _PIT_MARGIN * size)
     near, far = lower + max(0.0, -rise), lower + max(0.0, rise)
     blocks = (
         Block((-run_up(settings) - size / 2, 0.0), (0.0, near), across, is_tested=False),

@@ -23,7 +23,7 @@ from ..ground.mode import Grounded, chosen_move, edges_ahead
 
 NUDGE = 0.05  # m/s at size 1: a stick that asks for less only turns the body
 # Metres at size 1, of a fixture.
-DECK, LENGTH = 3.2, 5.0  # too high to climb to, and too far to jump
+DECK, LENGTH = 3.2, 6.0  # too high to climb to, and too far to jump
 _BEHIND_START, _LANDING = 0.6, 2.0
 _THINNEST, _WIDEST = 0.02, 0.4  # that the metrics course tries
 
@@ -140,11 +140,10 @@ class Narrow(GuidedWalk):
             near = Block((-run_up(settings) - size / 2, 0.0), (0.0, DECK * size), across, False)
             far = _far_deck(0.0, size)._replace(across=across, is_tested=False)
             return Fixture(
-                (near, far, *self.blocks(width, (0.0, LENGTH * size), size)),
+                (near, *self.blocks(width, (0.0, LENGTH * size), size), far),
                 start=UP * (DECK * size),
                 during=Pace.RUNNING.inputs,
                 goal=Vector((0.0, LENGTH * size, DECK * size)),
-                needs=self.id,
             )
 
         if character.first_playable(self.id):
@@ -156,7 +155,7 @@ class Narrow(GuidedWalk):
                 build,
                 marks,
                 from_height=_WIDEST * size,
-                least=_THINNEST * size,
+                searched=(_WIDEST - _THINNEST) * size,
             )
 
 

@@ -27,6 +27,7 @@ from ...sim.state import Start
 from ..air import slots
 from ..air.aiming import HANDS_UP, is_guarded_edge
 from ..air.edge_jumps import (
+    LANE_PIT,
     GapJump,
     Leaping,
     aimed_flight,
@@ -39,7 +40,7 @@ from .holds import STRETCH, aim_at_a_hold, holds_ahead
 from .settings import LeapSettings
 
 # Metres at size 1, of a fixture.
-_DECK, _ABOVE_THE_DECK, _WALL = 1.2, 2.6, 1.4
+_ABOVE_THE_DECK, _WALL = 2.6, 1.4
 _NARROWEST = 1.5
 
 
@@ -111,7 +112,7 @@ class Leap(Move):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across, deck = (-HALF_LANE * size, HALF_LANE * size), _DECK * size
+        across, deck = (-HALF_LANE * size, HALF_LANE * size), LANE_PIT * size
 
         def build(width: float) -> Fixture:
             hold = Vector((0.0, width, deck + _ABOVE_THE_DECK * size))

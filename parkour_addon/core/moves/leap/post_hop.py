@@ -22,6 +22,7 @@ from ...sim.state import Start, State
 from ...sim.steering import turned, wanted_velocity
 from ..air import slots
 from ..air.edge_jumps import (
+    LANE_PIT,
     GapJump,
     Leaping,
     aimed_flight,
@@ -54,7 +55,7 @@ _ROUNDING = 1.02  # a square top is this much wider along the nearest of those c
 _GRID = 0.22  # between the rays that seek a post beside the body's line: less than the smallest
 _LANES = (1, -1, 2, -2, 3, -3)
 _ONTO_THE_TOP = 0.02
-_POST, _DECK = 0.4, 1.2  # of a fixture
+_POST = 0.4  # of a fixture
 
 
 @dataclass(frozen=True)
@@ -141,14 +142,16 @@ class PostHop(GapJump):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across, deck, half = (-HALF_LANE * size, HALF_LANE * size), _DECK * size, _POST * size / 2
+        across, deck, half = (
+            (-HALF_LANE * size, HALF_LANE * size),
+            LANE_PIT * size,
+            _POST * size / 2,
+        )
 
         def build(width: float) -> Fixture:
             near = Block((-run_up(settings) - size / 2, 0.0), (0.0, deck), across, is_tested=False)
             post = Block((width, width + half * 2), (0.0, deck), (-half, half))
-            return Fixture(
-                (near, post), start=UP * deck, goal=Vector((0.0, width, deck)), needs=self.id
-            )
+            return Fixture((near, post), start=UP * deck, goal=Vector((0.0, width, deck)))
 
         if settings.edge_guard and character.first_playable(self.id):
             yield MetricsFamily("Gaps", "Post", "Too far", build, (settings.gap_width,))

@@ -107,6 +107,7 @@ class _Special(ObstacleMove):
         return iter(())
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        """The plain actions' walls and boxes show what else takes them."""
         return iter(())
 
     def playable(self, context: CharacterContext) -> list[Action]:
@@ -143,22 +144,6 @@ class ClimbOver(_Special):
         return obstacle_envelopes(
             context, actions, tuning(context.settings).climb_over_drop - lowest
         )
-
-    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
-        size = character.settings.size
-
-        def build(depth: float, height: float) -> Fixture:
-            wall = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
-            return Fixture((wall,), goal=FORWARD * (depth + size / 4))
-
-        for action in character.triggered_by(self.id)[:1]:
-            depth, marks = (
-                clamp(THIN * size, *action.depth),
-                (min(action.height.high, _DECK * size),),
-            )
-            yield MetricsFamily(
-                "Thin Things", "Garden Wall", "Too high", partial(build, depth), marks
-            )
 
 
 class Perch(_Special):
@@ -276,11 +261,13 @@ class KongVault(_Special):
 
         def build(height: float, depth: float) -> Fixture:
             table = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
-            return Fixture((table,), goal=FORWARD * depth, needs=self.id)
+            return Fixture((table,), goal=FORWARD * depth)
 
         for action in character.triggered_by(self.id)[:1] if self.is_on(character.settings) else ():
             height, marks = (
                 clamp(_TABLE * size, *action.height),
                 (min(action.depth.high, _DECK * size),),
             )
-            yield MetricsFamily("Thin Things", "Table", "Too deep", partial(build, height), marks)
+            yield MetricsFamily(
+                "Thin Things", "Table", "Too deep", partial(build, height), marks, searched=marks[0]
+            )

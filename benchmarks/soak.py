@@ -26,7 +26,7 @@ from support.real_levels import STARTS, import_level
 
 SECONDS, RUNS = 84, 40  # on each level
 POSED_EVERY = 10
-PROFILES = ("Parkour", "Souls", "Platformer", "Parkour", "First Person", "Parkour", "Parkour")
+PROFILES = ("Parkour", "Souls", "Platformer", "Freerunner", "First Person", "Parkour", "Parkour")
 
 
 class Moment(NamedTuple):

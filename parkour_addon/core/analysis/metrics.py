@@ -246,5 +246,8 @@ class _FixtureTrial:
         """Down in a gap, or back on the floor before an obstacle."""
         is_low = state.position.z < self._settings.capsule_skin
         if self._fixture.start.z:
-            return state.position.z < min(self._fixture.start.z, self._goal.z) / 2
+            return (
+                not state.mode.fitted
+                and state.position.z < min(self._fixture.start.z, self._goal.z) / 2
+            )
         return is_low and "land" in state.events and state.position.y < 0.0

@@ -135,7 +135,15 @@ class _Linker:
         if link.kind is LinkKind.MOVE or link.direction[1] == 0:
             return link
         down = link if link.direction[1] < 0 else link.reversed()
-        return down._replace(two_way=False) if self._points[down.target].mount else link
+        return down._replace(two_way=False) if self._mounts_first(down.target) else link
+
+    def _mounts_first(self, index: int) -> bool:
+        """Only a plain mount wins over a hop. One onto a narrow top comes after it."""
+        if not (point := self._points[index]).mount:
+            return False
+        hang = self._rules.unchecked_hang(point)
+        is_narrow = isinstance(self._rules.top(hang), Refusal) and self._rules.can_mount(hang)
+        return not is_narrow
 
     def _is_needed(self, link: Link) -> bool:
         source, target = link.source, link.target

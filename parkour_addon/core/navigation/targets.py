@@ -14,7 +14,7 @@ from ..sim.mode import NavNode
 from .explorer import Explorer
 
 # At size 1.
-_ON_A_POINT = 0.1
+_ON_A_POINT, _INSIDE = 0.1, 0.03
 _SUNK, _AFLOAT = 0.5, 2.0  # how far under and over the ground a marker may be
 
 
@@ -27,22 +27,37 @@ class RouteTarget(NamedTuple):
 
 def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:
     context, size = explorer.context, explorer.context.settings.size
-    for point in context.network.near(position, _ON_A_POINT * size):
-        node = explorer.places.hold(point)
-        if isinstance(node, Refusal):
+    stood = _stood_at(explorer, position)
+    for index in context.network.near(position, _ON_A_POINT * size):
+        point = context.network.points[index]
+        # All of a thin top is near its points, so only its very edge stands for them.
+        if stood and stood.guide and (point.position - position).dot(point.normal) > _INSIDE * size:
+            break
+        if isinstance(node := explorer.places.hold(index), Refusal):
             return RouteTarget(name, position, None, node)
-        return RouteTarget(name, context.network.points[point].position, node)
-    for rise in (context.capsule.step_height / 4, _SUNK * size):
-        ground = explorer.walker.below(
-            _over_its_ground(context.capsule, position), rise, _AFLOAT * size
-        )
-        stood = explorer.places.near(ground.point, rise) if ground else None
-        perched = explorer.walker.perch(ground.point) if ground and not stood else None
-        place = stood or (perched and NavNode.on(perched))
-        stood = (place and explorer.places.guided(place)) or stood
-        if stood and not _is_shut_in(context.capsule, stood.position):
-            return RouteTarget(name, stood.position, stood)
+        return RouteTarget(name, point.position, node)
+    if stood:
+        return RouteTarget(name, stood.position, stood)
     return RouteTarget(name, position, None, _no_node(context, position, name))
+
+
+def _stood_at(explorer: Explorer, position: Vector) -> NavNode | None:
+    capsule, size, places = (
+        explorer.context.capsule,
+        explorer.context.settings.size,
+        explorer.places,
+    )
+    for rise in (capsule.step_height / 4, _SUNK * size):
+        ground = explorer.walker.below(_over_its_ground(capsule, position), rise, _AFLOAT * size)
+        if ground is None:
+            continue
+        stood = places.near(ground.point, rise)
+        perched = None if stood else explorer.walker.perch(ground.point)
+        place = NavNode.on(perched) if perched else stood
+        stood = (place and places.guided(place)) or stood
+        if stood and not _is_shut_in(capsule, stood.position):
+            return stood
+    return None
 
 
 def _over_its_ground(capsule: Capsule, position: Vector) -> Vector:

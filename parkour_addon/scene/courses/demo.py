@@ -16,6 +16,7 @@ from ...core.errors import ParkourError
 from ...core.geometry import UP, right_of
 from ...core.progress import finished
 from ...core.sim.frame import Frame
+from ..characters.profiles import apply_profile
 from ..characters.setup import add_character
 from ..data.access import current_scene, current_view_layer
 from ..data.units import frames_per_second
@@ -28,6 +29,7 @@ from .render import Shot
 
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
 
+_PROFILE = "Freerunner"
 _FRAME_RATE = 24
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
@@ -81,6 +83,7 @@ def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
     render.set_up_daylight(scene)
     add_course()
     rig = add_character()
+    apply_profile(rig, _PROFILE)
     take = run_course(rig, course_waypoints())
     bake(rig, take)
 

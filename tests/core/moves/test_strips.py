@@ -51,6 +51,13 @@ def test_a_beam_is_crossed_on_its_centre_line(build, degrees, width, aside):
     assert moves_in(frames) == ["Balance"]
 
 
+@pytest.mark.parametrize("inset", [0.15, 0.05, -0.05])
+def test_the_corner_of_a_roof_is_no_beam(inset):
+    decks(site := Site())
+    with api.Simulation(site.finish((2 - inset, -inset, 4), points=False, edge_guard=False)) as sim:
+        assert {frame.mode for frame in hold(sim, 0.2)} == {"GROUND"}
+
+
 def test_a_wider_top_is_run_on():
     site = Site()
     beam(site, 0.5)

@@ -92,7 +92,7 @@ def ways_through(body, lane):
     settings, rows = body.settings, lane.rows()
     run = Inputs(move=(0, 1), shift=settings.shift_runs != lane.name.startswith("Duct"))
     finish = rows[-1 if lane.is_low else -2]
-    top = lane.start.z + lane.height_at(finish)
+    top = lane.start.z + lane.height_at(rows[-1] if lane.is_strip else finish)
     is_crossed = lane.name.startswith(("Wall", "Table")) or lane.is_low
     least_z = lane.start.z if is_crossed else top
     controller = Controller(body, lane.start - AHEAD * settings.size, AHEAD)
@@ -123,7 +123,7 @@ def ways_through(body, lane):
                 break
         return moves if is_done(state) else None
 
-    face = rows[-3] if lane.is_gap else rows[0]
+    face = rows[2] if lane.is_strip else rows[-3] if lane.is_gap else rows[0]
     flight = settings.run_speed * (2 * settings.jump_height / settings.gravity) ** 0.5
     states, in_air = [controller.start], 0
     while in_air < 15 and not is_done(states[-1]):
@@ -213,7 +213,7 @@ def test_a_hole_between_two_bands_and_a_tagged_action_get_lanes_of_their_own():
     api.apply_profile(rig, "Souls")
     actions = rig.parkour.actions
     actions[action_index(rig, "VaultFence")].action.obstacle_tag = "Rail"
-    for name in ("JumpUp", "VaultOver", "HangHopUp"):
+    for name in ("JumpUp", "VaultOver", "HangHopUp", "AirMantle"):
         actions.remove(action_index(rig, name))
     labels = check(rig)
     boxes = {name: verdict for name, verdict in labels.items() if name.startswith("Box")}

@@ -32,6 +32,7 @@ _CENTRING_SECONDS = 0.15
 # Metres at size 1.
 _FORESIGHT = 0.08  # the line is steered at this far ahead
 _SHORT_OF_AN_END = 0.15
+_STEP_ON = 0.18
 _CENTRED = 0.012
 _STEP_OFF = (0.3, 0.7)  # past the edge: there has to be ground here, to step down to
 _BEAM = 0.2  # the height of a fixture's
@@ -55,7 +56,7 @@ class Balancing(Guided):
         state = situation.state = situation.state._replace(velocity=state.velocity)
 
         wanted, position = wanted_velocity(settings, state, settings.balance_speed), state.position
-        arcs = context.strips.arcs(position)
+        arcs = _arcs_ahead(context, position, wanted)
         way = _way_on(context, position, arcs, wanted)
         if way is None and self._steps_off(context, state, wanted):
             situation.wanted = wanted
@@ -110,6 +111,17 @@ class Balancing(Guided):
         return stride_request(gaits, state, Feet.STRIDING)._replace(
             blend_time=self.action.blend_time
         )
+
+
+def _arcs_ahead(context: CharacterContext, position: Vector, wanted: Vector) -> list[Arc]:
+    """From where the edge guard stops a body, a wide beam may show only from a step further on."""
+    arcs = context.strips.arcs(position)
+    if not wanted.length or any(arc.is_arm or arc.angle == math.tau for arc in arcs):
+        return arcs
+    further = context.strips.arcs(
+        position + wanted.normalized() * (_STEP_ON * context.settings.size)
+    )
+    return further if len(further) > 1 else arcs
 
 
 def _way_on(
@@ -182,7 +194,7 @@ class Balance(Narrow):
 
     def mode_for(self, situation: Situation, action: Action) -> Balancing | None:
         context, state, wanted = situation.context, situation.state, situation.wanted
-        arcs, widths = context.strips.arcs(state.position), self.widths(context.settings)
+        arcs, widths = _arcs_ahead(context, state.position, wanted), self.widths(context.settings)
         cut = self._cut(context, state.position, arcs)
         way = None if cut else _way_on(context, state.position, arcs, wanted)
         if way and _leads_out(arcs, wanted, way):
@@ -202,6 +214,10 @@ class Balance(Narrow):
     def _cut(self, context: CharacterContext, position: Vector, arcs: list[Arc]) -> Section | None:
         """Across the top under the feet. A corner is wide, so one of its arms stands for it."""
         arms, widths = [arc.direction for arc in arcs if arc.is_arm], self.widths(context.settings)
+        if len(arcs) == len(arms) == 1 and not context.strips.thin_top(
+            position, arms[0], widths, True
+        ):
+            return None  # the tip of a roof's corner is thin too
         places = (False, True) if len(arms) == len(arcs) > 1 else (False,)
         cuts = (
             context.strips.thin_top(position, arm, widths, each) for each in places for arm in arms

@@ -13,7 +13,17 @@ from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import HALF_LANE, Block, Extent, Fixture, MetricsFamily, Pace, run_up
+from ...sim.fixture import (
+    HALF_LANE,
+    Block,
+    Extent,
+    Fixture,
+    MetricsFamily,
+    Pace,
+    rise_time,
+    run_up,
+    top_speed,
+)
 from ...sim.move import GuidedWalk, Situation
 from ...sim.settings import Settings, Unit, number
 from ...sim.site import Family, Site, Traversal
@@ -21,6 +31,7 @@ from ...sim.state import Start, State
 from ...sim.travel import after_moving, walk
 from ..ground.mode import Grounded, chosen_move, edges_ahead
 
+_MANTLE_SECONDS = 0.5  # that a jump can go on falling short, and still get onto a top
 NUDGE = 0.05  # m/s at size 1: a stick that asks for less only turns the body
 # Metres at size 1, of a fixture.
 DECK, LENGTH = 3.2, 6.0  # too high to climb to, and too far to jump
@@ -122,7 +133,7 @@ class Narrow(GuidedWalk):
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         lip, ahead = Pace.WALKING.run_up, Pace.RUNNING.inputs
-        decks = (Block((-_BEHIND_START, lip), (0.0, DECK)), _far_deck(lip, 1.0))
+        decks = (Block((-_BEHIND_START, lip), (0.0, DECK)), _far_deck(lip + LENGTH, 1.0))
         return Fixture(
             (*decks, *self.blocks(extent, (lip, lip + LENGTH), 1.0)),
             start=UP * DECK,
@@ -136,14 +147,17 @@ class Narrow(GuidedWalk):
         settings, size = character.settings, character.settings.size
         across = (-HALF_LANE * size, HALF_LANE * size)
 
+        flight = settings.jump_grace + 2 * rise_time(settings) + _MANTLE_SECONDS
+        length = max(LENGTH * size, top_speed(settings) * flight + size)
+
         def build(width: float) -> Fixture:
             near = Block((-run_up(settings) - size / 2, 0.0), (0.0, DECK * size), across, False)
-            far = _far_deck(0.0, size)._replace(across=across, is_tested=False)
+            far = _far_deck(length, size)._replace(across=across, is_tested=False)
             return Fixture(
-                (near, *self.blocks(width, (0.0, LENGTH * size), size), far),
+                (near, *self.blocks(width, (0.0, length), size), far),
                 start=UP * (DECK * size),
                 during=Pace.RUNNING.inputs,
-                goal=Vector((0.0, LENGTH * size, DECK * size)),
+                goal=Vector((0.0, length, DECK * size)),
             )
 
         if character.first_playable(self.id):
@@ -159,8 +173,8 @@ class Narrow(GuidedWalk):
             )
 
 
-def _far_deck(lip: float, size: float) -> Block:
-    return Block((lip + LENGTH * size, lip + (LENGTH + _LANDING) * size), (0.0, DECK * size))
+def _far_deck(front: float, size: float) -> Block:
+    return Block((front, front + _LANDING * size), (0.0, DECK * size))
 
 
 def _is_near_a_drop(situation: Situation) -> bool:

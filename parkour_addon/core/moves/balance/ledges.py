@@ -231,7 +231,7 @@ class Sidle(Narrow):
         return (
             Block(along, ((DECK - thickness) * size, DECK * size), (face, face + width)),
             Block(
-                along,
+                (along[0] - size, along[1] + size),
                 (0.0, (DECK + height) * size),
                 (face - thickness * size, face),
                 False,

@@ -6,11 +6,12 @@ import pytest
 from mathutils import Vector
 
 from support.blockout import block, character
+from support.buildings import without
 from support.judge import MOST_CLOSE_CALLS, close_call_share, judge
 from support.level_player import play
 from support.seeded_levels import Level, Top
 
-LEVELS = 60  # `python -m tests.verdict_sweep` runs any number
+LEVELS, THIN_LEVELS = 60, 40  # `python -m tests.verdict_sweep` runs any number
 
 
 @pytest.mark.slow
@@ -25,10 +26,19 @@ def test_what_the_player_reaches_is_reached_and_little_else_is_a_close_call():
     assert close_call_share(goals) < MOST_CLOSE_CALLS, "\n".join(close)
 
 
+@pytest.mark.slow
+def test_no_verdict_is_wrong_on_levels_with_thin_walls_and_beams():
+    goals = [goal for seed in range(THIN_LEVELS) for goal in judge(seed, is_thin=True)]
+    wrong = [str(goal) for goal in goals if goal.faults]
+    assert not wrong, "\n".join(wrong)
+    ways = " ".join(goal.way for goal in goals if goal.way)
+    assert not [move for move in ("PostHop", "Leap", "AirMantle", "Eject") if move not in ways]
+
+
 @pytest.mark.parametrize(("beyond", "lands"), [(0.1, True), (0.7, False)])
 def test_the_player_jumps_as_far_as_the_arithmetic_allows_and_no_further(beyond, lands):
     """The body's width adds up to 0.54 m to the flight of a jump in the last instant of grace."""
-    rig = character(edge_guard=False)
+    rig = without(character(edge_guard=False), "AirMantle")
     speed, gravity, grace = rig.parkour.run_speed, rig.parkour.gravity, rig.parkour.jump_grace
     height, sunk = rig.parkour.jump_height, gravity * grace**2 / 2
     seconds = grace + math.sqrt(2 * height / gravity) + math.sqrt(2 * (height - sunk) / gravity)

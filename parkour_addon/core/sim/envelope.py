@@ -62,6 +62,7 @@ class Flight(NamedTuple):
     head_start: float  # how far out the flight may begin
     grace: float = 0.0  # seconds of falling after which it may still begin
     height: float = 0.0  # of the feet as it begins
+    hands_free: float = math.inf  # the feet have to come down to this before the hands can close
 
 
 @dataclass(frozen=True, eq=False)

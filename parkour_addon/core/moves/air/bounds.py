@@ -8,6 +8,7 @@ import numpy as np
 
 from ...collision.capsule import SUBSTEP, TOE_HOLD
 from ...geometry import TERMINAL_SECONDS
+from ...sim.actions import BAND_SLACK
 from ...sim.context import CharacterContext
 from ...sim.envelope import Attempts, Envelope, Flight, Floats
 from ...sim.inputs import STEP
@@ -17,7 +18,6 @@ from ...sim.travel import BRAKING_SECONDS
 # Metres at size 1, down from the highest point. They are closest where the arc bends most.
 _DEPTHS = np.append(np.geomspace(5000.0, 1e-3, 160), 0.0)
 _STEERABLE = 0.8  # of air control
-_GRACES = np.linspace(0.0, 1.0, 12)[:, None]  # shares of the grace time
 # How far from straight down the capsule can touch an edge, and still slide onto it. The line lies
 # over the angles measured with the controller, which grow with the radii travelled in a step,
 # and shrink with the radii fallen.
@@ -69,8 +69,8 @@ def rises_under(context: CharacterContext, highest: float) -> Floats:
 
 
 def _lates(flight: Flight) -> Floats:
-    """A column of instants in the grace time. Without any there is only the first."""
-    return _GRACES * flight.grace if flight.grace else _GRACES[:1]
+    """A column of the steps of the grace time. Without any there is only the first."""
+    return np.arange(round(flight.grace / STEP) + 1)[:, None] * STEP
 
 
 def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Floats, Floats]:
@@ -85,6 +85,15 @@ def travel(context: CharacterContext, flight: Flight, rises: Floats) -> tuple[Fl
     seconds += np.maximum(sinking - fastest, 0.0) ** 2 / (2 * gravity * fastest)
     spans = np.where(squared >= -1e-9, flight.head_start + flight.speed * seconds, -np.inf)
     return spans, sinking
+
+
+def last_step_above(context: CharacterContext, flight: Flight, rise: float) -> float:
+    """How far out the feet can be at a height or over it. Hands close only at a whole step."""
+    farthest = float(travel(context, flight, np.array([rise - BAND_SLACK]))[0].max())
+    if math.isinf(farthest):
+        return 0.0
+    stride = flight.speed * STEP
+    return flight.head_start + (farthest - flight.head_start) // stride * stride
 
 
 def landing_envelope(

@@ -159,6 +159,9 @@ class Roll(_Dodge):
         if is_no_better or not (can_leave and context.character.first_playable(self.id)):
             return []
         flight = running_flight(context, speed, settings.roll_lift, 0.0)
+        if settings.roll_lift > 0.0 and speed == top_speed(context):
+            dive = settings.roll_lift**2 / (2 * settings.gravity)
+            flight = flight._replace(hands_free=dive * (1.0 - _DEEPEST_DIVE**2))
         leaps = Leaps("dodge", settings.roll_lift, speed, 0.0)
         return [landing_envelope(context, flight, leaps, is_ruled=False)]
 

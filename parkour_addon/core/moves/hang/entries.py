@@ -24,7 +24,7 @@ from ...sim.settings import Settings
 from ...sim.site import SAME_WAY, Attempt, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
-from ..air.bounds import apex, flights_of, rises_under, travel
+from ..air.bounds import apex, flights_of, last_step_above, rises_under, travel
 from ..air.jump import is_in_reach
 from . import slots
 from .climbing import WallMove, shimmies_from
@@ -299,7 +299,8 @@ def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
         angle = angle_between(flat(crossing.lip - crossing.edge), crossing.end.normal)
         nearest = clamp(angle, math.acos(_CATCH_REACH * size / arm), math.pi / 2)
         short = crossing.span - arm * math.cos(angle - nearest)
-        if short > max(0.0, float(np.interp(crossing.rise, rises, spans))):
+        lowest = crossing.rise - (HANDS_UP + _CATCH_HEIGHT) * size
+        if short > max(0.0, last_step_above(context, flight, lowest)):
             return False
         lowered = crossing._replace(edge=crossing.edge - UP * (HANDS_UP * size))
         return landing.holds_for is None or landing.holds_for(context, lowered)

@@ -14,14 +14,14 @@ from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import BAND_SLACK, Action, Band, Conditions, Finish
 from ...sim.context import CharacterContext
-from ...sim.envelope import Crossing, Envelope, Runway
+from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import HALF_WIDTH, Block, Extent, Fixture, Pace
-from ...sim.inputs import Inputs
+from ...sim.inputs import STEP, Inputs
 from ...sim.move import Cue, Move, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
-from ..air.bounds import apex, flights_of, rises_under, travel
+from ..air.bounds import apex, flights_of, last_step_above, rises_under, travel
 from ..obstacle.bounds import has_a_free_top
 from ..obstacle.fitting import fit_to_obstacle
 from ..obstacle.refusals import obstacle_refusal, top_refusal
@@ -134,6 +134,15 @@ def _heights(context: CharacterContext, actions: list[Action]) -> Band:
     return Band(max(low, context.settings.step_height), min(high, _HIGHEST * context.settings.size))
 
 
+def _farthest(context: CharacterContext, flight: Flight, rise: float, heights: Band) -> float:
+    """A dive that is too high yet to have its hands free gets them free by touching the edge."""
+    if rise - heights.high > flight.hands_free:
+        radius = context.capsule.radius
+        return last_step_above(context, flight, rise - radius) + radius + flight.speed * STEP
+    reach = tuning(context.settings).mantle_reach
+    return max(0.0, last_step_above(context, flight, rise - heights.high)) + reach
+
+
 def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) -> Envelope:
     settings, flight = tuning(context.settings), landing.flight
     assert flight is not None
@@ -159,6 +168,8 @@ def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) 
             return False
         before = crossing.edge - crossing.facing * capsule.radius + UP * capsule.step_height
         if crossing.end.is_low or capsule.ground(before, capsule.step_height + heights.low):
+            return False
+        if crossing.span > _farthest(context, flight, crossing.rise, heights):
             return False
         is_flown = landing.holds_for is None or landing.holds_for(context, lowered(crossing))
         return is_flown and has_a_free_top(context, crossing)

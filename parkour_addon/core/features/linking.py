@@ -11,7 +11,8 @@ from ..progress import Steps, between
 from ..refusal import Refusal
 from .hang import Hang
 from .network import ClimbPoint, Direction, Link, LinkKind, Network, direction_between
-from .rules import CORNER, LENGTH_ROUNDING, ClimbRules, ClimbSettings
+from .rules import CORNER, LENGTH_ROUNDING, ClimbRules
+from .settings import ClimbSettings
 
 _STEEPEST_SHIMMY = math.radians(38.0)  # a steeper way is a hop
 _DEEPEST_SHIMMY = 0.5  # out from the wall, as a share of the way along it

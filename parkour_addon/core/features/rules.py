@@ -1,20 +1,17 @@
 """What a climber can do. Play, generation and validation all ask here, so they never disagree."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, starmap
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from mathutils import Vector
 
 from ..collision.capsule import Capsule, GroundContact
-from ..collision.protocol import Collider, Hit, Touch, ray_between
+from ..collision.protocol import Hit, ray_between
 from ..geometry import (
     DOWN,
     UP,
-    ZERO,
     angle_between,
     at_height,
     flat,
@@ -26,6 +23,7 @@ from ..geometry import (
     yaw_rotation,
 )
 from ..refusal import Refusal, Rule
+from .clearance import Queries, along, first_blocker
 from .hang import (
     BODY_PARTS,
     BRACED_HIPS,
@@ -39,8 +37,9 @@ from .hang import (
     limb_chains,
     placed,
 )
-from .narrow_tops import Descent, cut_behind, descent_from
+from .mount_rules import MountRules
 from .network import ClimbPoint, LinkKind
+from .settings import ClimbSettings
 
 CORNER = math.radians(20.0)  # points whose normals differ by more than this are round a corner
 _FULL_CORNER = math.radians(60.0)  # from here on, a shimmy may be as long as a corner's
@@ -65,61 +64,14 @@ _FOOTHOLD_SHIFTS = (0.0, -0.06, 0.08, -0.12, -0.18, 0.16, -0.24)  # upwards, tri
 _ALONG_THE_FOOT = (0.03, -0.06, -0.15)  # the heights of the spheres that stand for a braced foot
 _FOOT_OUT, _FOOT = 0.075, 0.06  # their distance from the wall, and their radius
 _STANDING_SPINE = (1.55, 1.3, 0.95)  # the heights of the head, the chest and the pelvis
-_MOUNT_STAND, _MOUNT_DEPTH = 0.22, 0.4  # behind the edge: where a mount ends, and the top it needs
-# The trunk's way in a mount, out from the edge and up: it rises in front, and then leans over.
-_MOUNT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2))
-_UPRIGHT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 1.0), (0.2, 1.5))  # the same, onto a ledge
-_OVER_PATH, _OVER_THE_SILL = ((0.42, -0.2), (0.4, 0.4), (0.1, 0.7)), 0.9  # and over a thin top
-_OVER_SHIFTS = (0.0, 0.2, -0.2)  # along the edge
-_WIDTH_SLACK = 0.008  # a top that is built at exactly a limit is measured only this well
-_SHOULDER, _TRUNK = 0.25, 0.15  # that way is also tried this far to each side, with this radius
-_LEAPING_HANDS, _LEAP_STRIDE = (
-    (1.85, 2.2),
-    0.5,
-)  # their reach over the feet; between rays for ground
+_LEAPING_HANDS = (1.85, 2.2)  # their least and greatest reach over the feet
+_LEAP_STRIDE = 0.5  # between the rays that seek ground to leap from
 _PASSAGE_STEP = 0.2  # between the places where a passage is tested
 _SWING_OUT = (0.0, 0.15, 0.3)  # the bows that are tried for a hop
 _LEAN_OUT = (0.0, 0.08, 0.16)  # and for a shimmy, which keeps one hand on the edge
 _TURNING_BOW = 0.15  # the least for a hop round a corner
 _KNEE, _SWINGING_FOOT = 0.05, 0.1  # radii
 _FOREARM = ((0.0, 0.07), (0.55, 0.05), (0.95, 0.03))  # shares of the way to the wrist, and radii
-
-
-_Queries = Iterator[Hit | Touch | None]
-
-
-@dataclass(frozen=True, match_args=False)  # which makes the members read-only
-class ClimbSettings(Protocol):
-    """The settings of a character that decide what it can climb. Lengths include its size."""
-
-    size: float
-    capsule_height: float
-    capsule_radius: float
-    slope_limit: float
-    grip_spread: float
-    grab_reach: float
-    grab_height_min: float
-    grab_height_max: float
-    move_link_length: float
-    corner_link_length: float
-    jump_link_length: float
-    gap_width: float
-    gap_apex: float
-    gap_drop: float
-    mount_over_depth: float
-    mount_over_drop: float
-    balance_width_min: float
-    sidle_width_min: float
-    sidle_width_max: float
-
-
-class NarrowTop(NamedTuple):
-    """Where a mount can end on a top that is too narrow to walk on. It has at least one."""
-
-    depth: float
-    beyond: Descent | None = None  # over it, to the floor behind
-    perch: GroundContact | None = None  # on its middle
-    ledge: GroundContact | None = None  # on it, against the wall behind
 
 
 class Passage(NamedTuple):
@@ -137,16 +89,9 @@ class Passage(NamedTuple):
         return self.start.hips.lerp(self.end.hips, share) + self.bow * (4 * share * (1 - share))
 
 
-def _first(queries: _Queries) -> Collider | None:
-    """What is in the way. The queries after the first that meets something are never made."""
-    met = next(filter(None, queries), None)
-    return met and met.collider
-
-
-class ClimbRules:
+class ClimbRules(MountRules):
     def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
-        self.capsule, self.settings = capsule, settings
-        self._world, self._size = capsule.world, settings.size
+        super().__init__(capsule, settings)
         self._between = partial(ray_between, capsule.world)
 
     def hang(self, point: ClimbPoint) -> Hang | Refusal:
@@ -156,11 +101,11 @@ class ClimbRules:
         if ground and (room := point.position.z - ground.point.z) < needed:
             text = f"'{name}' has {room:.2f} m of room for the legs; a hang needs {needed:.2f}"
             return Refusal(text, Rule.ROOM_TO_HANG, obstacle=name, measured=room, limit=needed)
-        if (blocker := _first(self._in_hang(hang))) and hang.footholds:
+        if (blocker := first_blocker(self._in_hang(hang))) and hang.footholds:
             # Legs that hang straight may pass what bent knees cannot.
             hips = point.position + yaw_rotation(hang.yaw) @ (FREE_HIPS * self._size)
             hang = hang._replace(footholds=None, hips=hips)
-            blocker = _first(self._in_hang(hang))
+            blocker = first_blocker(self._in_hang(hang))
         if blocker:
             text = f"No room to hang at '{point.name}': '{blocker.name}' is in the way"
             return Refusal(text, Rule.ROOM_TO_HANG, obstacle=point.name)
@@ -214,98 +159,10 @@ class ClimbRules:
         blocker = None
         for swing in _SWING_OUT if kind is LinkKind.JUMP else _LEAN_OUT:
             passage = Passage(start, end, outward * (around + swing * self._size))
-            if (blocker := _first(self._in_passage(passage))) is None:
+            if (blocker := first_blocker(self._in_passage(passage))) is None:
                 return passage
         text = f"The way to '{target.name}' is blocked by '{blocker and blocker.name}'"
         return Refusal(text, Rule.PATH, obstacle=target.name)
-
-    def top(self, hang: Hang) -> GroundContact | Refusal:
-        """Where a mount from this hang ends."""
-        point, size, step = hang.point, self._size, self.capsule.step_height
-        near, far = (
-            point.position - point.normal * (d * size) for d in (_MOUNT_STAND, _MOUNT_DEPTH)
-        )
-        contact = self.capsule.stand(near, step, step / 2)
-        if contact is None or not self.capsule.ground(far + UP * step * 1.5, step * 2.5):
-            text = f"No room to stand above '{point.name}'"
-            return Refusal(text, Rule.ROOM_ON_TOP, obstacle=point.name)
-        return self._way_up(point, _MOUNT_PATH) or contact
-
-    def narrow_top(self, hang: Hang) -> NarrowTop | Refusal:
-        """Where a mount from this hang ends, if `top` refuses it."""
-        point, size, settings, capsule = hang.point, self._size, self.settings, self.capsule
-        slack, step = _WIDTH_SLACK * size, capsule.step_height
-        deepest = max(settings.mount_over_depth, settings.sidle_width_max) + slack
-        depth, height, is_walled = cut_behind(capsule, point, deepest, size)
-
-        def refuse(words: str, limit: float | None = None) -> Refusal:
-            text, measured = f"No room to stand above '{point.name}'{words}", limit and depth
-            return Refusal(
-                text, Rule.ROOM_ON_TOP, obstacle=point.name, measured=measured, limit=limit
-            )
-
-        def behind(distance: float) -> Vector:
-            return at_height(point.position - point.normal * distance, height)
-
-        if depth > (settings.sidle_width_max if is_walled else settings.mount_over_depth) + slack:
-            return refuse("")
-        if is_walled:
-            if depth < (least := settings.sidle_width_min) - slack:
-                return refuse(
-                    f": the ledge is {depth:.2f} m wide; a sidle needs {least:.2f}", least
-                )
-            spot = behind(depth - capsule.radius - capsule.tolerance)
-            if (ledge := capsule.support(spot, spot.z)) is None or not capsule.fits(ledge.position):
-                return refuse("")
-            return self._way_up(point, _UPRIGHT_PATH) or NarrowTop(depth, ledge=ledge)
-        beyond, blocked = self._way_over(point, behind(depth), depth)
-        is_broad = depth >= (least := settings.balance_width_min) - slack
-        perch = capsule.stand(behind(depth / 2), step, step / 2) if is_broad else None
-        perch = None if perch is None or self._way_up(point, _MOUNT_PATH) else perch
-        if perch or beyond:
-            return NarrowTop(depth, beyond, perch)
-        words = f", and no floor within {settings.mount_over_drop:.2f} m below it"
-        return blocked or refuse(words, None if is_broad else least)
-
-    def mount_refusal(self, hang: Hang) -> Refusal | None:
-        """Why no kind of mount leads up from this hang."""
-        if not isinstance(plain := self.top(hang), Refusal):
-            return None
-        if not isinstance(narrow := self.narrow_top(hang), Refusal):
-            return None
-        return narrow if plain.rule is Rule.ROOM_ON_TOP else plain
-
-    def can_mount(self, hang: Hang) -> bool:
-        return self.mount_refusal(hang) is None
-
-    def _way_over(
-        self, point: ClimbPoint, far_edge: Vector, depth: float
-    ) -> tuple[Descent | None, Refusal | None]:
-        """And what blocks it. Beside a window's jamb, the body moves in as it goes through."""
-        size, deepest = self._size, self.settings.mount_over_drop
-        across = (0.0, depth / 2 / size, depth / size + _TRUNK)
-        path = (*_OVER_PATH, *((-each, _OVER_THE_SILL) for each in across))
-        if blocked := self._way_up(point, path, _SHOULDER / 2):
-            return None, blocked
-        for aside in _OVER_SHIFTS:
-            shift = right_of(point.normal) * (aside * size)
-            if not (blocked := self._way_up(point._replace(position=point.position + shift), path)):
-                return descent_from(
-                    self.capsule, far_edge + shift, -point.normal, deepest, size
-                ), None
-        return None, blocked
-
-    def _way_up(
-        self, point: ClimbPoint, path: Sequence[tuple[float, float]], shoulder: float = _SHOULDER
-    ) -> Refusal | None:
-        size = self._size
-        line = [point.position + (point.normal * out + UP * up) * size for out, up in path]
-        side = right_of(-point.normal) * (shoulder * size)
-        for offset in (ZERO, side, -side):
-            if blocker := _first(self._along([centre + offset for centre in line], _TRUNK * size)):
-                text = f"No room to climb up at '{point.name}': '{blocker.name}' is in the way"
-                return Refusal(text, Rule.HEADROOM, obstacle=point.name)
-        return None
 
     def ground_below(self, hang: Hang) -> GroundContact | None:
         """Where a character can stand to grab this hang."""
@@ -344,7 +201,11 @@ class ClimbRules:
     def clear_grab(self, feet: Vector, hang: Hang) -> bool:
         """Whether a body standing at `feet` can rise to the hang."""
         return not any(
-            _first(self._along([feet + UP * (height * self._size), centre], radius * _GRAB_SQUEEZE))
+            first_blocker(
+                along(
+                    self._world, [feet + UP * (height * self._size), centre], radius * _GRAB_SQUEEZE
+                )
+            )
             for height, (centre, radius) in zip(_STANDING_SPINE, hang.spheres(), strict=False)
         )
 
@@ -394,33 +255,25 @@ class ClimbRules:
                 return hit.point
         return None
 
-    def _along(self, centres: Sequence[Vector], radius: float) -> _Queries:
-        """What a sphere meets at these centres, or its centre between them."""
-        for index, (start, end) in enumerate(pairwise(centres)):
-            yield self._world.nearest(end, radius)
-            covered = radius * 2 if index else radius  # the first centre has no sphere
-            if (end - start).length > covered:
-                yield self._between(start, end)
-
-    def _in_hang(self, hang: Hang) -> _Queries:
+    def _in_hang(self, hang: Hang) -> Queries:
         spheres = hang.spheres()
         yield from starmap(self._world.nearest, spheres)
         # Spheres miss a solid that they are wholly inside, so the parts must see one another.
         point, size = hang.point, self._size
         lifted = (point.normal * 0.06 + UP * 0.03) * size
         spine = [centre for centre, _ in spheres[: len(SPINE_PARTS)]]
-        yield from self._along([point.position + lifted, *spine], _LINE)
+        yield from along(self._world, [point.position + lifted, *spine], _LINE)
         for centre, _ in spheres[len(SPINE_PARTS) :]:
-            yield from self._along([spine[1], centre], _LINE)
+            yield from along(self._world, [spine[1], centre], _LINE)
         for grip in hang.grips:
-            yield from self._along([spine[1], grip + lifted], _LINE)
+            yield from along(self._world, [spine[1], grip + lifted], _LINE)
         limbs = placed(limb_chains(hang), hang.hips, hang.yaw)
         knuckles = (point.normal * 0.012 + UP * 0.03) * size
         for arm, grip in zip(limbs[::2], hang.grips, strict=True):
-            yield from self._along([arm.end, grip + knuckles], _LINE)
+            yield from along(self._world, [arm.end, grip + knuckles], _LINE)
         yield from self._in_limbs(limbs)
 
-    def _in_limbs(self, chains: list[Chain]) -> _Queries:
+    def _in_limbs(self, chains: list[Chain]) -> Queries:
         for arm, leg in zip(chains[::2], chains[1::2], strict=True):
             for share, radius in _FOREARM:
                 yield self._world.nearest(arm.bend.lerp(arm.end, share), radius * self._size)
@@ -446,7 +299,7 @@ class ClimbRules:
         corner = travel.length / 2 * math.tan(half_turn)
         return corner + -BRACED_HIPS.y * self._size * (1.0 - math.cos(half_turn))
 
-    def _in_passage(self, passage: Passage) -> _Queries:
+    def _in_passage(self, passage: Passage) -> Queries:
         start, end, size = passage.start, passage.end, self._size
         shares = self._shares(passage)
         places = [(passage.hips(share), start.yaw + passage.turn * share) for share in shares]
@@ -455,7 +308,7 @@ class ClimbRules:
             for share, (hips, yaw) in zip(shares, places, strict=True)
         )
         for part, centres in zip(BODY_PARTS, zip(*bodies, strict=True), strict=True):
-            yield from self._along(centres, part.radius * size * _PASSAGE_SQUEEZE)
+            yield from along(self._world, centres, part.radius * size * _PASSAGE_SQUEEZE)
         first, last = limb_chains(start), limb_chains(end)
         figures = [
             placed(blended(first, last, share, size), hips, yaw)

@@ -5,8 +5,10 @@ from collections.abc import Hashable
 from ..collision.capsule import Capsule, GroundContact
 from ..refusal import Refusal
 from .hang import Hang
+from .mount_rules import NarrowTop
 from .network import ClimbPoint, LinkKind
-from .rules import ClimbRules, ClimbSettings, NarrowTop, Passage
+from .rules import ClimbRules, Passage
+from .settings import ClimbSettings
 
 
 class StillRules(ClimbRules):

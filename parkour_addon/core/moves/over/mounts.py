@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 
-from ...features.rules import NarrowTop
+from ...features.mount_rules import NarrowTop
 from ...geometry import ZERO
 from ...refusal import Refusal
 from ...sim.actions import Action, Band

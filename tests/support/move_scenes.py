@@ -117,7 +117,6 @@ def ledge(start_on_top=False, prepare=grab, **inputs):
 
 def catch(wall, share, mirrored):
     wall.block((-1.5, 1.5), (0, 2), (3.7 if mirrored else 0, 4))
-    wall.block((-1.5, 1.5), (0.2, 2), (4, 7))  # on an open top, a body this high would mantle
     wall.point(0, 4)
     return Scene((0, -0.5, between(2.4, 3.6, share)), one_action(jump=True))
 

@@ -109,6 +109,16 @@ def test_no_mantle_without_jump_or_without_a_top_to_take(cause):
     assert "AirMantle" not in moves_in(frames)
 
 
+@pytest.mark.parametrize(
+    ("points", "stick", "move"),
+    [(True, 0, "AirCatch"), (True, 1, "AirMantle"), (False, 0, "AirMantle")],
+)
+def test_jump_alone_catches_a_hold_that_the_stick_mantles_past(points, stick, move):
+    (site := Site()).solid((-2, 2), (0, 3), (0, 4))
+    with api.Simulation(site.finish((0, -0.4, 3.6), points=points)) as sim:
+        assert moves_in(hold(sim, 1, jump=True, move=(0, stick))) == [move]
+
+
 def alley(site, width=None, height=0):
     site.solid((-2, 2), (0, 3), (0, 2.8), "Wall")
     if width:

@@ -228,27 +228,12 @@ class Catch(WallMove):
     follows_others = True
 
     def evaluate(self, situation: Situation) -> Start | None:
-        """Takes the nearest point that passes between the chin and the reach of the hands."""
-        context, state, size = situation.context, situation.state, situation.settings.size
-        hands = state.position + UP * (HANDS_UP * size)
+        state = situation.state
         if not state.held.jump and state.mode.bound_for is None:
             return None
-        near = context.network.near(hands, _CATCH_RADIUS * size)
-        for index in (each for each in near if state.held.jump or each == state.mode.bound_for):
-            point = context.network.points[index]
-            away = hands - point.position
-            if (
-                0.0 < away.dot(point.normal) <= _CATCH_REACH * size
-                and abs(away.z) <= _CATCH_HEIGHT * size
-                and _is_faced(situation, index)
-                and isinstance(hang := context.climbing.hang(point), Hang)
-                and context.climbing.clear_grab(state.position, hang)
-            ):
-                outcome = fit_climb(
-                    situation, self, Hanging(index, hang, pause=context.settings.grab_pause)
-                )
-                return outcome if isinstance(outcome, Start) else None
-        return None
+        caught = caught_from(situation, state.position)
+        outcome = caught and fit_climb(situation, self, caught)
+        return outcome if isinstance(outcome, Start) else None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """A standing jump at a point that no grab takes."""
@@ -277,6 +262,25 @@ class Catch(WallMove):
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return ledge_fixture(extent, Inputs(jump=True))
+
+
+def caught_from(situation: Situation, feet: Vector) -> Hanging | None:
+    """The nearest point between the chin and the reach of the hands, of a body with these feet."""
+    context, state, size = situation.context, situation.state, situation.settings.size
+    hands = feet + UP * (HANDS_UP * size)
+    near = context.network.near(hands, _CATCH_RADIUS * size)
+    for index in (each for each in near if state.held.jump or each == state.mode.bound_for):
+        point = context.network.points[index]
+        away = hands - point.position
+        if (
+            0.0 < away.dot(point.normal) <= _CATCH_REACH * size
+            and abs(away.z) <= _CATCH_HEIGHT * size
+            and _is_faced(situation, index)
+            and isinstance(hang := context.climbing.hang(point), Hang)
+            and context.climbing.clear_grab(feet, hang)
+        ):
+            return Hanging(index, hang, pause=context.settings.grab_pause)
+    return None
 
 
 def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from mathutils import Vector
 
+from ...collision.obstacle import Obstacle
 from ...collision.protocol import NO_CLIMB
-from ...geometry import DOWN, UP, ZERO, heading
+from ...geometry import DOWN, UP, ZERO, at_height, heading
 from ...refusal import Refusal
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
@@ -21,7 +22,9 @@ from ...sim.move import Cue, Move, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
+from ..air.aiming import HANDS_UP
 from ..air.bounds import apex, flights_of, last_step_above, rises_under, travel
+from ..hang.entries import Catch, caught_from
 from ..obstacle.bounds import has_a_free_top
 from ..obstacle.fitting import fit_to_obstacle
 from ..obstacle.refusals import obstacle_refusal, top_refusal
@@ -69,7 +72,7 @@ class AirMantle(Move):
         found = context.scanner.scan(
             state.position, heading(state.yaw), settings.mantle_reach
         ).obstacle
-        if found is None or obstacle_refusal(context, found):
+        if found is None or obstacle_refusal(context, found) or _is_for_a_catch(situation, found):
             return None
         obstacle = replace(found, height=found.edge.z - state.position.z)
         is_thin = obstacle.depth < settings.capsule_radius * 2
@@ -127,6 +130,17 @@ class AirMantle(Move):
             goal=Vector((0.0, _FIXTURE_WALL + _FIXTURE_TOP / 2, extent)),
             handle=(Vector((HALF_WIDTH, _FIXTURE_WALL, 0.0)), UP),
         )
+
+
+def _is_for_a_catch(situation: Situation, obstacle: Obstacle) -> bool:
+    """Jump alone asks for the hold that the body is falling to, and the stick for the top."""
+    context, position = situation.context, situation.state.position
+    if situation.wanted.dot(obstacle.normal) < 0.0 or not context.character.first_playable(
+        Catch.id
+    ):
+        return False
+    feet = at_height(position, obstacle.edge.z - HANDS_UP * context.settings.size)
+    return caught_from(situation, feet) is not None
 
 
 def _heights(context: CharacterContext, actions: list[Action]) -> Band:

@@ -20,6 +20,7 @@ LEAST_GAP = 0.7  # wider than the body, so that a floor can be walked all round 
 FLOOR_MARGIN = 5.0  # round the pieces: room for a run-up from any side
 LEAST_HEIGHT = 0.5  # of a top over the floor: more than a step
 RAISED_HANDS = 2.2  # from the feet to about the highest hold that is caught
+MANTLE = 1.2  # and to the highest top that is climbed from the air
 HOLD_SPACING = 0.6
 
 GAP_SHARES = (0.25, 1.35)  # of the length of a late jump
@@ -131,7 +132,7 @@ def _next_top(rng, settings, tops, kinds):
     else:
         half = (rng.uniform(0.6, 1.8), rng.uniform(0.4, 1.5))
 
-    lifted = settings.jump_height + RAISED_HANDS * (kind == "Ledge")
+    lifted = settings.jump_height + (RAISED_HANDS if kind == "Ledge" else MANTLE)
     if kind == "Ledge":
         rise = rng.uniform(0.8, lifted + 0.7)
     else:

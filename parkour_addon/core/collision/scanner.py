@@ -16,6 +16,7 @@ from .protocol import Hit, World
 # Lengths are in metres, for a character of size 1.
 _FORWARD_SPACING = 0.35  # between the heights of the forward rays
 _INTO_RAIL = 0.003  # how far from a rail's rim an extra ray is aimed
+_INTO_TUBE = 0.02  # and from the top or the underside of a round one
 _BEFORE_FACE = 0.05  # where the ground in front of a face is measured
 _FACE_STEP = 0.1  # the face is followed upwards, and the top inwards, in steps of this length
 _MOULDING = 0.12  # a ledge shallower than this is part of the face
@@ -116,6 +117,12 @@ class Scanner:
                 if touch:  # the nearest point may be a rail's upper rim, or its lower one
                     height = touch.point.z - position.z
                     heights |= {round(height - nudge, 3), round(height + nudge, 3)}
+                    if self.capsule.can_stand_on(
+                        (away := touch.point - centre).normalized()
+                    ):  # a tube's rim is no face
+                        heights.add(
+                            round(height + math.copysign(_INTO_TUBE * self.size, away.z), 3)
+                        )
         return {height for height in heights if low < height < high}
 
     def _is_face(self, hit: Hit) -> bool:

@@ -160,7 +160,13 @@ class GuidedWalk(Move):
 
 class Falling(Protocol):
     def __call__(
-        self, momentum: Vector, drive: Vector, can_jump: bool, *, low: Mode | None = None
+        self,
+        momentum: Vector,
+        drive: Vector,
+        can_jump: bool,
+        *,
+        steers: bool = True,
+        low: Mode | None = None,
     ) -> Mode:
         """`low` is the mode to go on in, for as long as there is no room to stand."""
 

@@ -33,10 +33,13 @@ class CapsuleMode(Mode):
         return _shoved(context, state) if is_disturbed(context, state) else state
 
 
-def falling(context: CharacterContext, state: State, momentum: Vector, drive: Vector) -> Mode:
+def falling(
+    context: CharacterContext, state: State, momentum: Vector, drive: Vector, steers: bool = True
+) -> Mode:
     """The mode of a body that has lost its ground. It stays low until there is room to stand."""
     is_low = state.mode.stance is not Stance.STANDING and not context.capsule.fits(state.position)
-    return context.moves.falling(momentum, drive, not is_low, low=state.mode if is_low else None)
+    low = state.mode if is_low else None
+    return context.moves.falling(momentum, drive, not is_low, steers=steers, low=low)
 
 
 def on_its_base(context: CharacterContext, state: State) -> State:

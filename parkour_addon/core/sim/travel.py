@@ -10,7 +10,7 @@ from ..collision.capsule import Moved
 from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..collision.protocol import KILL
-from ..geometry import ANGLE_SLACK, NEGLIGIBLE, ZERO, angle_between, ballistic
+from ..geometry import ANGLE_SLACK, NEGLIGIBLE, UP, ZERO, angle_between, ballistic, flat
 from .context import CharacterContext
 from .inputs import STEP
 from .settings import Settings
@@ -21,6 +21,8 @@ _LEAST_SLOPE = 0.05  # the upward part of a normal; a face with less is a wall
 BRAKING_SECONDS = 0.05  # the speed towards an edge never covers the room left in less time
 _PARALLEL = 1e-6  # m/s: less than this towards an edge is along it
 _ARRIVED = 0.1  # of the capsule's skin: with less room than this, the body has stopped
+_DRIFTS = (1.0, 0.7, 0.45, 0.25)  # of the speed off a low drop, tried in turn
+_FORESEEN_STEP, _MOST_FORESEEN = 4 * STEP, 30  # of a flight that is tried ahead
 
 
 def find_edges(
@@ -103,3 +105,26 @@ def brake(settings: Settings, edges: Iterable[Edge], position: Vector, velocity:
         else:
             velocity = velocity - edge.normal * (outward - allowed)
     return velocity
+
+
+def guarded_launch(context: CharacterContext, start: Vector, launch: Vector) -> Vector | None:
+    """Off a low drop: slowed, if it would carry on over a deep one. None if nothing helps."""
+    shares = _DRIFTS if launch.z > 0.0 else (*_DRIFTS, 0.0)  # a hop on the spot gets nowhere
+    launches = (flat(launch) * share + UP * launch.z for share in shares)
+    return next((each for each in launches if comes_down_safely(context, start, each)), None)
+
+
+def comes_down_safely(context: CharacterContext, position: Vector, velocity: Vector) -> bool:
+    """With ground under both feet, and no lower than a jump would be aimed."""
+    settings, capsule = context.settings, context.capsule
+    deepest = min(settings.gap_drop, settings.fatal_fall or math.inf)
+    lowest = position.z - max(deepest, settings.auto_drop_height + capsule.step_height)
+    for _ in range(_MOST_FORESEEN):
+        travel, velocity = ballistic(velocity, settings.gravity, _FORESEEN_STEP)
+        position, contact, _ = capsule.fly(position, travel)
+        if position.z < lowest:
+            return False
+        if contact:
+            above = position + UP * capsule.step_height
+            return capsule.ground(above, above.z - lowest) is not None
+    return True

@@ -189,6 +189,25 @@ def test_routes_and_the_check_count_a_fatal_fall_as_no_way(profile):
     assert api.find_route(rig, (0, 5, 0))
 
 
+@pytest.mark.parametrize("points", [False, True])
+@pytest.mark.parametrize(("height", "survives"), [(11, True), (16, False)])
+def test_the_hands_do_not_stop_a_fatal_fall(points, height, survives):
+    (site := Site()).solid((-2, 2), (0, 3), (0, 4))
+    rig = site.finish((0, -0.4, height), points=points, fatal_fall=10)
+    with api.Simulation(rig) as sim:
+        frames = hold(sim, 2.2, jump=True)
+    assert bool(moves_in(frames)) == survives
+    assert any("respawn" in frame.events for frame in frames) != survives
+
+
+def test_the_check_finds_no_mantle_at_the_end_of_a_fatal_fall():
+    site = Site()
+    site.solid((-2, 2), (-4, 0), (0, 25), "Tower")
+    site.solid((-2, 2), (9, 13), (0, 2.5), "Shed")
+    rig = site.finish((0, -2, 25), profile="Freerunner")
+    assert api.check_level(rig, forbidden=[(0, 11, 2.5)]).goals[0].verdict == "OUT_OF_REACH"
+
+
 def test_a_character_without_the_action_jumps_down_as_before():
     roof(site := Site())
     site.solid((-2, 2), (2.5, 5), (0, 6.5), "Tower")

@@ -1,5 +1,7 @@
 """Parapets, garden walls, balconies, windows and tables, with generated points and no tags."""
 
+import math
+
 import bpy
 import pytest
 
@@ -259,3 +261,50 @@ def test_the_preview_says_which_rule_refuses_a_vault():
     problem = running_jobs.find(Preview).problem
     running_jobs.end_preview()
     assert "VaultOver finds no room on the way: the body would hit 'Wall Behind'" in problem
+
+
+@every_build
+@pytest.mark.parametrize("height", [0.4, 0.6, 0.9])
+@pytest.mark.parametrize("parapet", [0, 0.5])
+def test_running_off_a_unit_near_the_edge_stays_on_the_roof(build, degrees, height, parapet):
+    site, strips = Site(build, degrees), (0.1, 0.3, 0.38, 0.45, 0.6, 0.8, 1, 1.3, 1.6, 2)
+    site.solid((-4, 60), (-8, 0), (0, 12), "Roof")
+    if parapet:
+        site.solid((-4, 60), (-0.2, 0), (12, 12 + parapet))
+    for index, strip in enumerate(strips):
+        site.solid((index * 6 - 2, index * 6 + 2), (-5, -strip), (12, 12 + height), "Unit")
+    rig = site.finish((0, 0, 0), points=False)
+    for index, strip in enumerate(strips):
+        rig.location = site.at(index * 6, -strip - 2, 12 + height)
+        for aside in (0, 0.5):
+            with api.Simulation(rig) as sim:
+                frames = hold(sim, 1.7, move=(aside, 1))
+            assert min(frame.position.z for frame in frames) > 11.9, (strip, aside)
+            assert strip < 0.8 or parapet or frames[-1].position.z < 12.1, "it does get down"
+
+
+@pytest.mark.parametrize("heights", [(1,), (0.5, 1), (0.45, 0.9), (1.1,)])
+@pytest.mark.parametrize("radius", [0.02, 0.035])
+def test_a_railing_of_round_tubes_is_crossed_to_a_hang_and_back(heights, radius):
+    (site := Site(degrees=25)).solid((-3, 3), (-6, 0), (0, 7), "Roof")
+    for height in heights:
+        bpy.ops.mesh.primitive_cylinder_add(
+            vertices=16,
+            radius=radius,
+            depth=6,
+            location=(0, -radius, 7 + height),
+            rotation=(0, math.pi / 2, 0),
+        )
+        site.solids.append(bpy.context.object)
+    with api.Simulation(site.finish((0, -3, 7))) as sim:
+        hold(sim, 1.2, **FORWARD)
+        frames = until(sim, hangs, drop=True) + hold(sim, 0.1) + until(sim, stands, **FORWARD)
+    assert moves_in(frames) == ["OverToHang", "MountOver"]
+
+
+def test_a_railing_that_stands_back_from_the_edge_says_why_it_has_no_hang():
+    (site := Site()).solid((-3, 3), (-6, 0), (0, 7), "Roof")
+    site.solid((-3, 3), (-0.25, -0.2), (7.95, 8), "Rail")
+    with api.Simulation(site.finish((0, -3, 7))) as sim:
+        hold(sim, 1.2, **FORWARD)
+        assert "'Rail' has no climb point on its outside" in sim.step(drop=True).refusal

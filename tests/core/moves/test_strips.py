@@ -238,3 +238,14 @@ def test_a_character_without_the_actions_does_not_balance():
     rig = without(site.finish((0, -2, 4), points=False), "Balance")
     with api.Simulation(rig) as sim:
         assert hold(sim, 2, **FORWARD)[-1].position.y < 0
+
+
+@every_build
+@pytest.mark.parametrize("rise", [0.2, 0.29, 0.31, 0.33, 0.5])
+def test_it_goes_on_along_a_wall_after_a_pier(build, degrees, rise):
+    site = Site(build, degrees)
+    site.solid((-0.18, 0.18), (-4, 8), (0, 4))
+    site.solid((-0.3, 0.3), (-0.3, 0.3), (0, 4 + rise), "Pier")
+    with api.Simulation(site.finish((0, 0, 4 + rise), points=False)) as sim:
+        end = site.local(hold(sim, 3, **FORWARD)[-1])
+    assert end.y > 5 and end.z == pytest.approx(4, abs=0.01)

@@ -122,9 +122,14 @@ def landing_envelope(
         angles = glance(sinking)
         tops = feet - fallen + radius * (1 - np.cos(angles))
         best = np.maximum(best, np.interp(rises, tops, spans + radius * np.sin(angles), right=0.0))
-    if fatal := context.settings.fatal_fall:
-        # A late jump leaves from lower down, and so may land as much lower.
-        lowest = flight.height - fatal - context.settings.gravity * flight.grace**2 / 2
-        kept = np.append(lowest, rises[rises > lowest])
-        rises, best = kept, np.interp(kept, rises, best)
-    return Envelope(rises, best, attempts, flight=flight, **rest)
+    kept = survived(context, flight, rises)
+    return Envelope(kept, np.interp(kept, rises, best), attempts, flight=flight, **rest)
+
+
+def survived(context: CharacterContext, flight: Flight, rises: Floats) -> Floats:
+    """Those heights of the feet that are short of a fatal fall."""
+    if not (fatal := context.settings.fatal_fall):
+        return rises
+    # A late jump leaves from lower down, and so may land as much lower.
+    lowest = flight.height - fatal - context.settings.gravity * flight.grace**2 / 2
+    return np.append(lowest, rises[rises > lowest])

@@ -56,7 +56,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.stride import is_mirrored, is_running
-from ...sim.travel import find_edges
+from ...sim.travel import find_edges, guarded_launch
 from ..ground.mode import edges_ahead
 from . import slots
 from .aiming import is_guarded_edge
@@ -252,8 +252,10 @@ class JumpDown(Move):
             if action and (lip := lip_ahead(context, state, edge)):
                 drift = heading(state.yaw) * (settings.run_speed * settings.jump_down_drift)
                 hop = UP * lift_for(settings.gravity, _HOP_HEIGHT * settings.size)
-                plan = fit_take_off(context, state, action, edge, lip, drift + hop)
-                return Dropping(plan).start_from(state)
+                guarded = is_low(settings, edge) and guarded_launch(context, lip, drift + hop)
+                if guarded or is_pressed:
+                    plan = fit_take_off(context, state, action, edge, lip, guarded or drift + hop)
+                    return Dropping(plan).start_from(state)
         return None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:

@@ -25,6 +25,7 @@ from ...sim.fixture import (
     top_speed,
 )
 from ...sim.move import GuidedWalk, Situation
+from ...sim.moving_base import falling
 from ...sim.settings import Settings, Unit, number
 from ...sim.site import Family, Site, Traversal
 from ...sim.state import Start, State
@@ -66,8 +67,11 @@ class Guided(Grounded):
     action: Action = field(kw_only=True)
 
     def moved(self, context: CharacterContext, state: State, velocity: Vector, yaw: float) -> State:
-        """A step that would lose the ground is not taken."""
+        """A step that would lose the ground is not taken, unless it only goes down a step."""
         moved = walk(context, state, velocity)
+        if moved.contact is None and context.strips.ground(moved.position):
+            state = after_moving(state, moved)._replace(yaw=yaw)
+            return state._replace(mode=falling(context, state, velocity, velocity, steers=False))
         if moved.contact is None:
             return state._replace(velocity=ZERO, yaw=yaw, mode=self.moved_to(self.contact, ZERO))
         mode = self.moved_to(moved.contact, velocity)

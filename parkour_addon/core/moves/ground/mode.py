@@ -18,7 +18,15 @@ from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode, falling
 from ...sim.state import Start, State
 from ...sim.steering import smoothed, turned
-from ...sim.travel import after_moving, brake, find_edges, steer, walk
+from ...sim.travel import (
+    after_moving,
+    brake,
+    comes_down_safely,
+    find_edges,
+    guarded_launch,
+    steer,
+    walk,
+)
 
 _SAME_WAY = math.radians(15.0)  # a drive this near to the wanted way meets the same edges
 _WALKING_SLACK = 1.01  # of the walk speed: a stick at exactly that speed still walks
@@ -56,6 +64,11 @@ class Grounded(CapsuleMode):
         if moved.contact:
             return state._replace(mode=self.moved_to(moved.contact, drive))
         velocity = flat(state.velocity)
+        steered = velocity.lerp(wanted, settings.air_control)
+        overshoots = settings.edge_guard and not comes_down_safely(context, state.position, steered)
+        if overshoots and (slowed := guarded_launch(context, state.position, velocity)):
+            mode = falling(context, state, slowed, slowed, steers=False)
+            return state._replace(velocity=slowed, mode=mode)
         return state._replace(velocity=velocity, mode=falling(context, state, velocity, drive))
 
     def moved_to(self, contact: GroundContact, drive: Vector) -> "Grounded":

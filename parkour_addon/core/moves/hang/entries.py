@@ -24,7 +24,7 @@ from ...sim.settings import Settings
 from ...sim.site import SAME_WAY, Attempt, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
-from ..air.bounds import apex, flights_of, last_step_above, rises_under, travel
+from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
 from ..air.jump import is_in_reach
 from . import slots
 from .climbing import WallMove, shimmies_from
@@ -286,7 +286,7 @@ def caught_from(situation: Situation, feet: Vector) -> Hanging | None:
 def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     size, flight = context.settings.size, landing.flight
     assert flight is not None
-    feet = rises_under(context, apex(context, flight))
+    feet = survived(context, flight, rises_under(context, apex(context, flight)))
     rises, spans = (
         feet + (HANDS_UP + _CATCH_HEIGHT) * size,
         travel(context, flight, feet)[0].max(axis=0),

@@ -23,7 +23,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP
-from ..air.bounds import apex, flights_of, last_step_above, rises_under, travel
+from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
 from ..hang.entries import Catch, caught_from
 from ..obstacle.bounds import has_a_free_top
 from ..obstacle.fitting import fit_to_obstacle
@@ -160,7 +160,7 @@ def _farthest(context: CharacterContext, flight: Flight, rise: float, heights: B
 def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) -> Envelope:
     settings, flight = tuning(context.settings), landing.flight
     assert flight is not None
-    feet = rises_under(context, apex(context, flight))
+    feet = survived(context, flight, rises_under(context, apex(context, flight)))
     spans = np.maximum(travel(context, flight, feet)[0].max(axis=0), 0.0) + settings.mantle_reach
     short = _AIMED_SHORT * settings.size
 

@@ -74,7 +74,16 @@ class OverToHang(DropToHang):
             for index in context.network.near(state.position, reach)
             if self.is_placed(context, state.position, points[index])
             and angle_between(facing, points[index].normal) <= _WIDEST_TURN
-        )
+        ) or self._lacks_a_point(situation)
+
+    def _lacks_a_point(self, situation: Situation) -> Refusal | None:
+        found, actions = situation.scan.obstacle, situation.context.character.triggered_by(self.id)
+        if found is None or found.landing or situation.state.mode.is_guided:
+            return None
+        if all(each.unmet(found.height, found.depth, found.collider.tags) for each in actions):
+            return None
+        name = found.collider.name
+        return Refusal(f"'{name}' has no climb point on its outside", Rule.REACH, obstacle=name)
 
     def lower(self, situation: Situation, index: int) -> Outcome:
         context, state, point = (

@@ -10,6 +10,7 @@ from ..geometry import ZERO, flat, heading
 from ..progress import Steps
 from ..sim.controller import Controller
 from ..sim.inputs import STEP
+from ..sim.mode import AIR
 from ..sim.move import Cue
 from ..sim.site import Attempt
 from ..sim.state import RESPAWN, State
@@ -247,7 +248,7 @@ class Prover:
                     return proved
                 if end is state:
                     break
-            holds = attempt.catches and state.held.jump
+            holds = attempt.catches and (state.held.jump or state.name == AIR)
             trace = pilot.step(trace, pilot.heading(state, direction, speed)._replace(jump=holds))
         landed = pilot.halted(before_roll) if before_roll else None
         return self._arrived(landed, begun, landed.state, following) if landed else None

@@ -6,6 +6,7 @@ it does, and no attempt gets across, the area is a close call.
 """
 
 import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
@@ -16,6 +17,7 @@ import numpy as np
 from ..arrays import Bools
 from ..progress import Steps
 from .bridges import Bridges, CloseCall, Progress
+from .frontier import Frontier
 from .gaps import Gap
 from .links import NavLink, flood
 
@@ -31,6 +33,8 @@ _MOST_FAILURES = (50, 800)  # attempts at gaps that a player might cross; and fo
 _REFUSAL = 0.2  # of an attempt, for one at any other gap, since that takes less time
 _MOST_AREAS = 250  # that it works back through
 _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be reached at all
+# From then on it takes turns with the frontier, since either may have far less to read.
+_BETWEEN_BOUNDS, _FRONTIER_TURN = 10, 40  # chunks
 _MOST_GLANCED = 6  # failed attempts, in a glance
 
 
@@ -52,7 +56,7 @@ class Reach:
         self._known = 0  # how many of the proved links it has followed
         self.is_reached = np.zeros(self.graph.count, bool)
         # False for the areas that no chain of envelopes gets to, once that has been worked out.
-        self.possible, self.is_bounded = np.ones(self.graph.count, bool), False
+        self.possible, self._frontier = np.ones(self.graph.count, bool), Frontier(bridges)
         for seed in seeds:
             self.gain(seed)
 
@@ -75,22 +79,12 @@ class Reach:
         if area not in self.reached and area not in self.missed:
             yield from _Search(self, area).glance()
 
-    def bound(self) -> Steps[None]:
-        """Works forwards across every open gap. That rules out a large roof without reading it."""
-        bridges, is_left = self.bridges, ~self.is_reached
-        chunks = [chunk for area in sorted(self.reached) for chunk in bridges.pairs.chunks(area)]
-        seen = set(chunks := list(dict.fromkeys(chunks)))
-        for chunk in chunks:
-            for gap in bridges.gaps.of(chunk, True, is_left):
-                if is_left[gap.target] and (yield from bridges.is_open(gap, is_hopeful=True)):
-                    is_left[gap.target] = False
-                    chunks += (
-                        each for each in bridges.pairs.chunks(gap.target) if each not in seen
-                    )
-                    seen.update(bridges.pairs.chunks(gap.target))
-                yield 0.0
-            yield 0.0
-        self.possible, self.is_bounded = ~is_left, True
+    def bound(self, goal: int) -> Steps[list[Gap]]:
+        """A likely way back from an area, if it finds one. It may rule out a large roof unread."""
+        way = yield from self._frontier.way_to(goal, self.is_reached, _FRONTIER_TURN)
+        if way is None:
+            self.possible = ~self._frontier.is_left
+        return way or []
 
     def leading_to(self, areas: Iterable[int]) -> set[int]:
         """Areas that were missed, and the other missed ones from which a move may get to them."""
@@ -113,7 +107,7 @@ class Reach:
         self.is_reached[gained] = True
         # A landing that no one aimed at may undo what was concluded.
         if not self.possible[gained].all():
-            self.possible[:], self.is_bounded = True, False
+            self.possible[:] = True
         if not self.missed.isdisjoint(gained):
             self.missed.clear()
             self.calls.clear()
@@ -159,9 +153,14 @@ class _Search:
     def steps(self) -> Steps[None]:
         reach, reached = self._reach, self._reach.reached
         self._open(self._goal, 0.0)
+        bounds_at = math.inf if reach.backwards else _MOST_UNBOUNDED
         while self._queue and self._goal not in reached:
-            if self._read_chunks >= _MOST_UNBOUNDED and not (reach.is_bounded or reach.backwards):
-                yield from reach.bound()
+            if self._read_chunks >= bounds_at:
+                way = yield from reach.bound(self._goal)
+                bounds_at += math.inf if way else _BETWEEN_BOUNDS
+                if not self._is_patient and self._is_past_a_call(way):
+                    return
+                yield from self._follow(way)
             if not reach.possible[self._goal]:
                 reach.missed |= {area for area in self._seen if not reach.possible[area]}
                 return
@@ -182,6 +181,25 @@ class _Search:
                 yield from self._follow_doubts()
             reach.missed |= (self._seen if is_exhausted else self._calls.keys()) - reached
             reach.calls |= {area: call for area, call in self._calls.items() if area not in reached}
+
+    def _is_past_a_call(self, way: list[Gap]) -> bool:
+        """Hands a close call on along a way. A whole wing may lie past one."""
+        reach = self._reach
+        for index, gap in enumerate(way):
+            if call := reach.calls.get(gap.source):
+                for each in way[: index + 1]:
+                    reach.calls[each.target] = call
+                    reach.missed.add(each.target)
+                    reach.before[each.target].add(each.source)
+                return True
+        return False
+
+    def _follow(self, way: list[Gap]) -> Steps[None]:
+        """Goes back along a way at once, where the search would spread out on every side."""
+        for gap in way:
+            if gap.target not in self._seen:
+                self._open(gap.target, 0.0)
+            yield from self._consider(gap, gap.cost)
 
     def _ends(self, gap: Gap) -> tuple[int, int]:
         return (gap.target, gap.source) if self._reach.backwards else (gap.source, gap.target)
@@ -244,8 +262,8 @@ class _Search:
     def _cross(self, gap: Gap, cost: float) -> Steps[None]:
         reach, near, progress = self._reach, self._ends(gap)[1], self._bridges.progress[gap]
         if progress.effort and self._due.get(gap) != progress.effort:
-            self._due[gap] = progress.effort
             if (wait := self._wait(progress)) is not None:
+                self._due[gap] = progress.effort
                 self._push((cost if progress.effort == 1 else gap.cost) + wait, gap)
         else:
             for link in self._bridges.prove(gap):

@@ -119,6 +119,8 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
     assert script is not None
     if state.name == AIR:
         return aloft >= (script.late or 0.0) - STEP / 2
+    if script.mark and state.mode.is_guided and _is_at_an_end(pilot, trace, inputs, script.mark):
+        return True
     if script.mark is None or script.late is not None:
         return script.mark is None
     if (state.position - script.mark).dot(attempt.facing) < 0.0:
@@ -127,6 +129,14 @@ def _is_time(pilot: Pilot, trace: Trace, inputs: Inputs, attempt: Attempt, aloft
         return True
     later = pilot.step(pilot.step(trace, inputs), attempt.pressed(inputs)).state
     return later.name != AIR or flat(later.velocity).length < state.velocity.length * _SLOWED
+
+
+def _is_at_an_end(pilot: Pilot, trace: Trace, inputs: Inputs, mark: Vector) -> bool:
+    """A beam is never run off, so the last moment to jump is when it has stopped the body."""
+    state = trace.state
+    if flat(mark - state.position).length > _PASSED * pilot.context.settings.size:
+        return False
+    return not (state.mode.drive.length or pilot.step(trace, inputs).state.mode.drive.length)
 
 
 def _steering(

@@ -132,9 +132,9 @@ class Surveyor:
         return result
 
     def _tried(self, move: Move, attempt: Attempt) -> Iterator[Found]:
-        """A jump that catches a point is tried again with Jump let go, to see where it lands."""
+        """A jump that catches or mantles is tried again with Jump let go, to see where it lands."""
         self.last_end, trial = None, finished(self.graph.trials.of(attempt))
-        if isinstance(trial, Trial) and attempt.catches and trial.end.point is not None:
+        if isinstance(trial, Trial) and attempt.catches and trial.takes_hold:
             yield move, attempt, trial
             trial = finished(self.graph.trials.of(attempt._replace(catches=False)))
         if isinstance(trial, Trial) and not self._is_pointless(attempt, trial):

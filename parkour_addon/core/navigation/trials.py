@@ -33,6 +33,7 @@ class Trial(NamedTuple):
     action: str  # the name of the first move; empty if the body only ran off the ground
     obstacle: str  # the object that a fitted move took, if it ended on its feet
     traversal: Traversal | None  # of the last move that has one
+    takes_hold: bool  # a move began in the air, which only a held Jump lets it
 
 
 class Failure(NamedTuple):
@@ -114,6 +115,7 @@ def _trial(context: CharacterContext, end: State, seconds: float, starts: list[S
         starts[0].name if starts else "",
         obstacle.name if obstacle else "",
         next(filter(None, traversals), None),
+        any(Cue.IN_THE_AIR in context.moves[start.trigger].starts_from for start in starts),
     )
 
 

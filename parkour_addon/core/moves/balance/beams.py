@@ -50,10 +50,11 @@ class Balancing(Guided):
         situation, settings = Situation(context, state), tuning(context.settings)
         if state.jump_wait > 0.0 and not settings.edge_guard and not self.drive.length:
             # No move takes a jump from this edge, and there is no room for a run at it.
-            situation.state = state._replace(velocity=situation.wanted)
+            wanted = situation.wanted
+            situation.state = state._replace(velocity=wanted, mode=replace(self, drive=wanted))
         if start := self.chosen(situation):
             return begin(context, start)
-        state = situation.state = situation.state._replace(velocity=state.velocity)
+        state = situation.state = situation.state._replace(velocity=state.velocity, mode=state.mode)
 
         wanted, position = wanted_velocity(settings, state, settings.balance_speed), state.position
         arcs = _arcs_ahead(context, position, wanted)

@@ -35,11 +35,11 @@ def main():
     seeds, goals = range(options.first, options.last + 1), []
     if options.play_only:
         for seed in seeds:
-            level, ways = played(seed, options.cache, options.thin)
+            level, ways = played(seed, options.cache, is_thin=options.thin)
             print(f"Seed {seed}: {len(ways)} of {len(level.tops)} tops reached", flush=True)
         return 0
     for seed in seeds:
-        for goal in judge(seed, options.cache, options.thin):
+        for goal in judge(seed, options.cache, is_thin=options.thin):
             goals.append(goal)
             if goal.faults or goal.verdict == "CLOSE_CALL":
                 print("WRONG" if goal.faults else "close", goal, flush=True)

@@ -47,14 +47,14 @@ class JudgedGoal(NamedTuple):
         return f"Seed {self.seed}, {self.profile}, '{self.top}': {text}{way}"
 
 
-def played(seed, cache=None, is_thin=False):
+def played(seed, cache=None, **kind):
     """Builds the level in an empty file, and gives it with the player's way to each top.
 
     `cache` is a folder of earlier results. It notices another level, but it must be emptied after
     a change to the player or the controller.
     """
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    level = build(seed, is_thin)
+    level = build(seed, **kind)
     if cache is None:
         return level, play(level)
     path, summary = cache / f"{seed}.json", _summary(level)
@@ -67,8 +67,8 @@ def played(seed, cache=None, is_thin=False):
     return level, ways
 
 
-def judge(seed, cache=None, is_thin=False):
-    level, ways = played(seed, cache, is_thin)
+def judge(seed, cache=None, **kind):
+    level, ways = played(seed, cache, **kind)
     report = api.check_level(level.rig, forbidden=level.goals)
     controller = fresh_controller(level.rig)
     return [

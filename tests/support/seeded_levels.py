@@ -8,6 +8,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from parkour_addon import api
+from support.buildings import without
 from support.scene_parts import add_box
 
 PROFILES = ("Parkour", "First Person", "Platformer", "Souls", "Click to Move")
@@ -77,7 +78,7 @@ class Level(NamedTuple):
     profile: str
 
 
-def build(seed, is_thin=False):
+def build(seed, is_thin=False, mantles=True):
     """Into the current scene, which should be empty. If it `is_thin`, it has walls and beams."""
     rng = random.Random(seed)
     profiles, kinds = (THIN_PROFILES, KINDS + THIN_KINDS) if is_thin else (PROFILES, KINDS)
@@ -89,13 +90,15 @@ def build(seed, is_thin=False):
     facing = rng.uniform(0.0, math.tau)
     rig = api.add_character(location=shift, facing=(math.cos(facing), math.sin(facing)))
     api.apply_profile(rig, profile)
+    if not mantles:
+        without(rig, "AirMantle")
     rig.parkour.run_speed *= rng.uniform(0.7, 1.4)
     rig.parkour.jump_height *= rng.uniform(0.6, 1.5)
 
     floor_height = shift.z - rng.uniform(1.5, 6.0) if rng.random() < 0.4 else None
     tops, count = [start], rng.randint(4, 6)
     while len(tops) < count:
-        top = _next_top(rng, rig.parkour, tops, kinds)
+        top = _next_top(rng, rig.parkour, tops, kinds, MANTLE * mantles)
         is_over_floor = floor_height is None or top.centre.z >= floor_height + LEAST_HEIGHT
         if is_over_floor and all(top.gap_to(other) >= LEAST_GAP for other in tops):
             tops.append(top)
@@ -121,7 +124,7 @@ def build(seed, is_thin=False):
     return Level(rig, goals, [*tops, floor] if floor else tops, floor, profile)
 
 
-def _next_top(rng, settings, tops, kinds):
+def _next_top(rng, settings, tops, kinds, mantle):
     """Beyond one side of an earlier top, with its own -Y side turned roughly towards that."""
     kind, parent = rng.choice(kinds), rng.choice([tops[0], *tops])
     if kind == "Post":
@@ -132,7 +135,7 @@ def _next_top(rng, settings, tops, kinds):
     else:
         half = (rng.uniform(0.6, 1.8), rng.uniform(0.4, 1.5))
 
-    lifted = settings.jump_height + (RAISED_HANDS if kind == "Ledge" else MANTLE)
+    lifted = settings.jump_height + (RAISED_HANDS if kind == "Ledge" else mantle)
     if kind == "Ledge":
         rise = rng.uniform(0.8, lifted + 0.7)
     else:

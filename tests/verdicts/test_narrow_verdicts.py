@@ -46,7 +46,7 @@ def test_bars_that_the_body_fits_between_do_not_stop_it(degrees):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [116, 651, 767, 972])
 def test_a_jump_that_works_only_from_one_step_is_found(seed):
-    assert [str(goal) for goal in judge(seed) if goal.faults] == []
+    assert [str(goal) for goal in judge(seed, mantles=False) if goal.faults] == []
 
 
 def test_a_trap_says_whether_a_player_might_leave_it():

@@ -295,6 +295,24 @@ def test_a_gap_that_needs_more_speed_than_the_run_up_gives_is_a_close_call():
         api.find_route(rig, flag)
 
 
+def test_a_wing_past_a_close_call_is_a_close_call_and_a_tower_in_it_is_out_of_reach():
+    """Its floors are too large for a search to read from their own side alone."""
+    rig, _, _ = leap_from_a_post(4.4, input_smoothing=2)
+    block((-20, 20), (9, 49), (-8, 0.9), "Court")
+    block((-1.5, 1.5), (7.7, 9), (-8, 0), "Path")
+    block((-20, 20), (49, 89), (-8, 2), "Terrace")
+    block((-20, 20), (89, 129), (-8, 12), "Tower")
+    report = api.check_level(rig)
+    listed = {
+        (f.kind, name) for f in report.findings for name in ("Terrace", "Tower") if name in f.text
+    }
+    assert ("UNREACHABLE", "Tower") in listed and ("UNREACHABLE", "Terrace") not in listed
+    spots = [(0, 30, 0.9), (0, 70, 2), (0, 110, 12)]
+    assert list(map(report.verdict, spots)) == ["CLOSE_CALL", "CLOSE_CALL", "OUT_OF_REACH"]
+    rig.parkour.input_smoothing = 0.1
+    assert list(map(api.check_level(rig).verdict, spots)) == ["REACHED", "REACHED", "OUT_OF_REACH"]
+
+
 @pytest.mark.parametrize(
     ("gap", "input_smoothing", "verdict"), [(4.4, 0.1, "REACHED"), (7, 2, "OUT_OF_REACH")]
 )

@@ -112,18 +112,17 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     kept = {name for name, action in actions.items() if action.clips[0].source == "BUILT_IN"}
     assert kept == {  # not in the library
         *("LandingRoll", "Roll", "Backstep", "Crouch", "Slide", "Balance", "Sidle", "ClimbOver"),
-        *(
-            "MountOver",
-            "OverToHang",
-            "MountLedge",
-            "LedgeToHang",
-            "KongVault",
-            "AirMantle",
-            "Eject",
-        ),
+        *("MountOver", "OverToHang", "MountLedge", "LedgeToHang"),
+        *("KongVault", "AirMantle", "Eject"),
     }
     unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
-    assert unfilled == {"CROUCH_WALK"}
+    assert unfilled == {
+        "CROUCH_WALK",
+        "BALANCE_WALK",
+        "BALANCE_ACROSS",
+        "SIDLE_WALK",
+        "POST_LANDING",
+    }
     left, right = actions["HangHopLeft"], actions["HangHopRight"]
     assert left.clips[0].action == right.clips[0].action
     assert (left.mirror, right.mirror) == ("ALWAYS", "NEVER")

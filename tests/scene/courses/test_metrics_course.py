@@ -177,7 +177,8 @@ def test_the_default_character_does_all_that_is_labelled_possible_and_nothing_el
         "Leap to a Hold 4.00": "Leap",
         "Wall Tagged Fence 1.50": "VaultFence",
         "Level Gap 4.00": "GapJump",
-        "Level Gap 4.18": "Too far",
+        "Level Gap 4.31": "AirMantle",
+        "Level Gap 4.58": "Too far",
         "Hold 2.85": "IdleToHang",
         "Hop Across 1.80": "HangHopRight",
         "Hop Up 1.80": "HangHopUp",
@@ -201,6 +202,7 @@ def test_a_small_platformer_in_a_centimetre_scene_gets_the_limits_of_its_jump(em
     rig.scale *= 2 / 3
     bpy.context.view_layer.update()
     api.apply_profile(rig, "Platformer")
+    rig.parkour.actions.remove(action_index(rig, "AirMantle"))
     labels = check(rig)
     assert labels["Box 1.66"] == "ClimbUp"
     (gap,) = (name for name in labels if name.startswith("Level Gap") and labels[name] == "Jump")

@@ -226,10 +226,11 @@ class GapJump(Move):
         settings, speed = character.settings, top_speed(character.settings)
         flight = speed * 2 * rise_time(settings)
         guess = min(flight, settings.gap_width) if settings.edge_guard else flight
+        marks = (settings.gap_width,) if settings.edge_guard else ()
         for rise in (round(rise * settings.size, 2) for rise in _GAP_RISES):
             title = f"Gap {abs(rise):.2f} m {'Up' if rise > 0 else 'Down'}" if rise else "Level Gap"
             build = partial(_gap_lane, settings, rise)
-            yield MetricsFamily("Gaps", title, "Too far", build, (), guess, speed * STEP)
+            yield MetricsFamily("Gaps", title, "Too far", build, marks, guess, speed * STEP)
 
 
 class JumpDown(Move):

@@ -12,7 +12,8 @@ from ...rigging.slots import ClipSlot
 from ...sim.actions import Action
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import HALF_LANE, Block, Fixture, MetricsFamily, Pace, run_up
+from ...sim.fixture import HALF_LANE, Block, Fixture, MetricsFamily, Pace, run_up, top_speed
+from ...sim.inputs import STEP
 from ...sim.mode import PoseRequest
 from ...sim.move import Situation
 from ...sim.plan import Anchor, anchored
@@ -154,7 +155,8 @@ class PostHop(GapJump):
             return Fixture((near, post), start=UP * deck, goal=Vector((0.0, width, deck)))
 
         if settings.edge_guard and character.first_playable(self.id):
-            yield MetricsFamily("Gaps", "Post", "Too far", build, (settings.gap_width,))
+            marks, play = (settings.gap_width,), top_speed(settings) * STEP
+            yield MetricsFamily("Gaps", "Post", "Too far", build, marks, play=play)
 
 
 def _tops_beside(context: CharacterContext, lip: Vector, facing: Vector) -> Iterator[Vector]:

@@ -54,7 +54,7 @@ def test_a_trap_says_whether_a_player_might_leave_it():
     block((-2, 2), (-2, 2), (-8, 0), "Start")
     far, rig, said = block((-2, 2), (0, 4), (-8, -1), "Far"), character(), set()
     api.apply_profile(rig, "Platformer")
-    for gap in range(580, 740, 5):
+    for gap in range(660, 690):
         far.location.y = 4 + gap / 100
         said.add(tuple(text.split(":")[0] for text in texts(api.check_level(rig), "TRAP")))
     assert said == {

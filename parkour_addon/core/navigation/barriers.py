@@ -23,6 +23,7 @@ _SAME_SHORTFALL = 1e-3  # of the limit: two misses this close are equal
 SLACKS = (0.5, 3.0, 12.0)  # metres at size 1: how far past the envelopes barriers are looked for
 # For one set of areas: the chunks that are looked round, the crossings that are measured, and
 # how many of those may join the same two areas.
+_PAIRS_IN_A_SLICE = 1000
 _MOST_CHUNKS, _MOST_MEASURED, _MOST_ALIKE = 150, 60, 16
 _LOOKS = 4.0  # metres at size 1
 _UNDERNEATH = (Rule.CLEARANCE, Rule.SPEED)
@@ -120,9 +121,11 @@ def barriers_round(reach: Reach, areas: Collection[int], slack: float) -> Steps[
         yield 0.0
     sources, targets = np.array(found, np.intp).reshape(-1, 2).T
     # An opening that is too low was meant as the way, more than the wall beside it.
-    ranks = bridges.pairs.excess(sources, targets) - is_gap[sources] * min(
-        slack, graph.context.settings.size
-    )
+    ranks = is_gap[sources] * -min(slack, graph.context.settings.size)
+    for first in range(0, len(found), _PAIRS_IN_A_SLICE):
+        part = slice(first, first + _PAIRS_IN_A_SLICE)
+        ranks[part] += bridges.pairs.excess(sources[part], targets[part])
+        yield 0.0
     barriers, tried, measured = list[Barrier](), Counter[tuple[int, int]](), 0
     for index in np.argsort(ranks.round(2), kind="stable").tolist():
         source, target = found[index]

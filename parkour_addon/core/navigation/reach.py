@@ -304,6 +304,7 @@ class _Search:
             beyond = [] if area in reached or area in self._calls else [area]
             self._calls |= dict.fromkeys(beyond, call)
             for each in beyond:
+                yield 0.0
                 for gap in self._waiting.get(each, ()):
                     if (near := self._ends(gap)[1]) not in reached and near not in self._calls:
                         if (yield from self._bridges.is_open(gap)):

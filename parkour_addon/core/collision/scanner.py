@@ -117,12 +117,10 @@ class Scanner:
                 if touch:  # the nearest point may be a rail's upper rim, or its lower one
                     height = touch.point.z - position.z
                     heights |= {round(height - nudge, 3), round(height + nudge, 3)}
-                    if self.capsule.can_stand_on(
-                        (away := touch.point - centre).normalized()
-                    ):  # a tube's rim is no face
-                        heights.add(
-                            round(height + math.copysign(_INTO_TUBE * self.size, away.z), 3)
-                        )
+                    away = (touch.point - centre).normalized()
+                    if self.capsule.can_stand_on(away):  # a tube's rim is no face
+                        inward = math.copysign(_INTO_TUBE * self.size, away.z)
+                        heights.add(round(height + inward, 3))
         return {height for height in heights if low < height < high}
 
     def _is_face(self, hit: Hit) -> bool:

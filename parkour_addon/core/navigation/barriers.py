@@ -23,8 +23,8 @@ _SAME_SHORTFALL = 1e-3  # of the limit: two misses this close are equal
 SLACKS = (0.5, 3.0, 12.0)  # metres at size 1: how far past the envelopes barriers are looked for
 # For one set of areas: the chunks that are looked round, the crossings that are measured, and
 # how many of those may join the same two areas.
-_PAIRS_IN_A_SLICE = 1000
 _MOST_CHUNKS, _MOST_MEASURED, _MOST_ALIKE = 150, 60, 16
+_PAIRS_IN_A_SLICE = 1000  # that are ranked between two yields
 _LOOKS = 4.0  # metres at size 1
 _UNDERNEATH = (Rule.CLEARANCE, Rule.SPEED)
 _SILENT = (Rule.NO_OBSTACLE, Rule.ANGLE)

@@ -158,7 +158,7 @@ class _Search:
             if self._read_chunks >= bounds_at:
                 way = yield from reach.bound(self._goal)
                 bounds_at += math.inf if way else _BETWEEN_BOUNDS
-                if not self._is_patient and self._is_past_a_call(way):
+                if not self._is_patient and self._hand_on_a_call(way):
                     return
                 yield from self._follow(way)
             if not reach.possible[self._goal]:
@@ -182,8 +182,8 @@ class _Search:
             reach.missed |= (self._seen if is_exhausted else self._calls.keys()) - reached
             reach.calls |= {area: call for area, call in self._calls.items() if area not in reached}
 
-    def _is_past_a_call(self, way: list[Gap]) -> bool:
-        """Hands a close call on along a way. A whole wing may lie past one."""
+    def _hand_on_a_call(self, way: list[Gap]) -> bool:
+        """A whole wing may lie past a close call. False if the way passes none."""
         reach = self._reach
         for index, gap in enumerate(way):
             if call := reach.calls.get(gap.source):

@@ -159,3 +159,9 @@ def top_speed(settings: Settings) -> float:
 def rise_time(settings: Settings) -> float:
     """Of a free jump."""
     return math.sqrt(2 * settings.jump_height / settings.gravity)
+
+
+def run_up_deck(settings: Settings, height: float) -> Block:
+    """The near side of a lane over a gap, with its lip at y = 0."""
+    half, back = HALF_LANE * settings.size, -run_up(settings) - settings.size / 2
+    return Block((back, 0.0), (0.0, height), (-half, half), is_tested=False)

@@ -45,7 +45,7 @@ from ...sim.fixture import (
     Pace,
     height_extent,
     rise_time,
-    run_up,
+    run_up_deck,
     top_speed,
 )
 from ...sim.inputs import STEP
@@ -344,7 +344,7 @@ def _gap_lane(settings: Settings, rise: float, width: float) -> Fixture:
     lower = max(LANE_PIT * size, settings.edge_drop + _PIT_MARGIN * size)
     near, far = lower + max(0.0, -rise), lower + max(0.0, rise)
     blocks = (
-        Block((-run_up(settings) - size / 2, 0.0), (0.0, near), across, is_tested=False),
+        run_up_deck(settings, near),
         Block((width, width + _LANDING * size), (0.0, far), across),
     )
     return Fixture(blocks, start=UP * near, goal=Vector((0.0, width, far)))

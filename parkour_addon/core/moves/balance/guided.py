@@ -21,7 +21,7 @@ from ...sim.fixture import (
     MetricsFamily,
     Pace,
     rise_time,
-    run_up,
+    run_up_deck,
     top_speed,
 )
 from ...sim.move import GuidedWalk, Situation
@@ -155,7 +155,7 @@ class Narrow(GuidedWalk):
         length = max(LENGTH * size, top_speed(settings) * flight + size)
 
         def build(width: float) -> Fixture:
-            near = Block((-run_up(settings) - size / 2, 0.0), (0.0, DECK * size), across, False)
+            near = run_up_deck(settings, DECK * size)
             far = _far_deck(length, size)._replace(across=across, is_tested=False)
             return Fixture(
                 (near, *self.blocks(width, (0.0, length), size), far),

@@ -17,7 +17,7 @@ from ...sim.fixture import (
     Fixture,
     MetricsFamily,
     Pace,
-    run_up,
+    run_up_deck,
 )
 from ...sim.mode import NavNode
 from ...sim.move import Cue, Move, Situation
@@ -116,7 +116,7 @@ class Leap(Move):
 
         def build(width: float) -> Fixture:
             hold = Vector((0.0, width, deck + _ABOVE_THE_DECK * size))
-            near = Block((-run_up(settings) - size / 2, 0.0), (0.0, deck), across, is_tested=False)
+            near = run_up_deck(settings, deck)
             wall = Block((width, width + _WALL * size), (0.0, hold.z), across)
             return Fixture((near, wall), start=UP * deck, goal=hold, holds=(hold,))
 

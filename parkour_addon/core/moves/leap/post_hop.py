@@ -12,7 +12,7 @@ from ...rigging.slots import ClipSlot
 from ...sim.actions import Action
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import HALF_LANE, Block, Fixture, MetricsFamily, Pace, run_up, top_speed
+from ...sim.fixture import Block, Fixture, MetricsFamily, Pace, run_up_deck, top_speed
 from ...sim.inputs import STEP
 from ...sim.mode import PoseRequest
 from ...sim.move import Situation
@@ -143,14 +143,10 @@ class PostHop(GapJump):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across, deck, half = (
-            (-HALF_LANE * size, HALF_LANE * size),
-            LANE_PIT * size,
-            _POST * size / 2,
-        )
+        deck, half = LANE_PIT * size, _POST * size / 2
 
         def build(width: float) -> Fixture:
-            near = Block((-run_up(settings) - size / 2, 0.0), (0.0, deck), across, is_tested=False)
+            near = run_up_deck(settings, deck)
             post = Block((width, width + half * 2), (0.0, deck), (-half, half))
             return Fixture((near, post), start=UP * deck, goal=Vector((0.0, width, deck)))
 

@@ -1,6 +1,7 @@
 """Why an action does not take the obstacle that the scanner found."""
 
 import math
+from collections.abc import Iterable
 from functools import partial
 
 from ...collision.obstacle import Obstacle
@@ -114,3 +115,8 @@ def top_refusal(
         text = f"{high} with {room:.2f} m of headroom; {action.name} needs {needed:.2f} m"
         return refuse(text, Rule.HEADROOM, measured=room, limit=needed)
     return None
+
+
+def any_band_fits(actions: Iterable[Action], obstacle: Obstacle) -> bool:
+    measures = obstacle.height, obstacle.depth, obstacle.collider.tags
+    return any(not each.unmet(*measures) for each in actions)

@@ -25,7 +25,7 @@ from ..air.mode import Airborne
 from ..obstacle.bounds import at_a_run, has_a_free_top, obstacle_envelopes
 from ..obstacle.fitting import Ending, fit_to_obstacle, placement_on
 from ..obstacle.move import ObstacleMove
-from ..obstacle.refusals import BY_BANDS, action_refusal, nearness, top_refusal
+from ..obstacle.refusals import BY_BANDS, action_refusal, any_band_fits, nearness, top_refusal
 from ..obstacle.slots import slot_onto
 from . import slots
 from .fixtures import THIN
@@ -84,10 +84,7 @@ class _Special(ObstacleMove):
         character, found = situation.context.character, situation.scan.obstacle
         if found is None or not (actions := character.triggered_by(self.id)):
             return None
-        fits = any(
-            not each.unmet(found.height, found.depth, found.collider.tags) for each in actions
-        )
-        if not fits and character.triggered_by(ObstacleMove.id):
+        if not any_band_fits(actions, found) and character.triggered_by(ObstacleMove.id):
             return None
         outcome, earlier = super().evaluate(situation), situation.refusal
         if isinstance(outcome, Refusal) and outcome.rule is Rule.NO_ACTION and earlier:
@@ -241,10 +238,7 @@ class KongVault(_Special):
         settings = site.context.settings
         actions = self.playable(site.context) if self.is_on(settings) else []
         for wall in site.walls:
-            found = wall.obstacle
-            if found and any(
-                not a.unmet(found.height, found.depth, found.collider.tags) for a in actions
-            ):
+            if wall.obstacle and any_band_fits(actions, wall.obstacle):
                 yield from site.run_up(wall, _KONG_RUN_UP * settings.scan_reach)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:

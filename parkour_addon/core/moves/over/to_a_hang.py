@@ -29,7 +29,7 @@ from ..hang.fitting import fit_climb
 from ..hang.mode import Climbing, Hanging
 from ..hang.pose import hang_position, holds_of
 from ..obstacle.fitting import Ending, fit_to_obstacle
-from ..obstacle.refusals import action_refusal, obstacle_refusal
+from ..obstacle.refusals import action_refusal, any_band_fits, obstacle_refusal
 from . import slots
 from .fixtures import THIN, narrow_ledge_fixture, parapet_fixture
 from .mounts import ledge_widths, off_the_wall
@@ -80,7 +80,7 @@ class OverToHang(DropToHang):
         found, actions = situation.scan.obstacle, situation.context.character.triggered_by(self.id)
         if found is None or found.landing or situation.state.mode.is_guided:
             return None
-        if all(each.unmet(found.height, found.depth, found.collider.tags) for each in actions):
+        if not any_band_fits(actions, found):
             return None
         name = found.collider.name
         return Refusal(f"'{name}' has no climb point on its outside", Rule.REACH, obstacle=name)

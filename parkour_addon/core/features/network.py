@@ -12,6 +12,7 @@ from mathutils.kdtree import KDTree
 
 from ..collision.protocol import Collider, World
 from ..geometry import flat, right_of
+from .rails import Rail
 
 Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
 _DISTANCE_THEN_INDEX = itemgetter(2, 1)
@@ -72,8 +73,14 @@ def kd_tree(positions: Sequence[Vector]) -> KDTree:
 
 
 class Network:
-    def __init__(self, points: Sequence[ClimbPoint] = (), links: Iterable[Link] = ()) -> None:
-        """A two-way link is given once."""
+    def __init__(
+        self,
+        points: Sequence[ClimbPoint] = (),
+        links: Iterable[Link] = (),
+        rails: Iterable[Rail] = (),
+    ) -> None:
+        """A two-way link is given once. A rail needs no links: it joins whatever is in reach."""
+        self.rails = tuple(rails)  # one with a carrier is as when the colliders were read
         self.points: Sequence[ClimbPoint] = tuple(points)
         self.links = tuple(links)
         self._leaving: list[list[Link]] = [[] for _ in self.points]
@@ -108,7 +115,7 @@ class Network:
             for source, target, kind, direction, two_way in self.links
             if source in new and target in new
         )
-        return Network([self.points[index] for index in kept], links)
+        return Network([self.points[index] for index in kept], links, self.rails)
 
     def links_for(self, point: int, wanted: Direction, kind: LinkKind) -> list[Link]:
         """The links that an input can take, best first: exact, then by its y, then by its x."""
@@ -128,7 +135,8 @@ class CarriedNetwork(Network):
     ) -> None:
         """`read` is as when the colliders were read, with each point in `reach` of its carrier."""
         pairs = zip(read.points, carriers, strict=True)
-        super().__init__([point._replace(carrier=carrier) for point, carrier in pairs], read.links)
+        carried = [point._replace(carrier=carrier) for point, carrier in pairs]
+        super().__init__(carried, read.links, read.rails)
         self._world, self._reach = world, reach
         members: dict[Collider | None, list[int]] = defaultdict(list)
         for index, carrier in enumerate(carriers):

@@ -1,0 +1,86 @@
+"""Ladders, pipes, bars, zip lines and ropes, as the controller reads them: a line and a kind."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from mathutils import Matrix, Vector
+
+from ..collision.protocol import Collider
+from ..geometry import FORWARD, NEGLIGIBLE, clamp, flat
+
+
+class RailKind(StrEnum):
+    """Each is also the name of the mode in which the character is on such a rail."""
+
+    LADDER = "LADDER"
+    PIPE = "PIPE"
+    BAR = "BAR"
+    ZIP_LINE = "ZIP_LINE"
+    ROPE = "ROPE"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").lower()
+
+    @property
+    def is_upright(self) -> bool:
+        return self in (RailKind.LADDER, RailKind.PIPE, RailKind.ROPE)
+
+
+@dataclass(frozen=True, eq=False)
+class Rail:
+    """In metres and world space. A place on it is given by its distance `along` the line."""
+
+    id: str
+    name: str  # for messages
+    kind: RailKind
+    # The centre line of what the hands hold, with no point repeated. A ladder's runs through the
+    # middles of its rungs. An upright rail goes from bottom to top, and a zip line downhill.
+    line: tuple[Vector, ...]
+    normal: Vector = FORWARD  # horizontal and of unit length: the climber's side of a ladder or pipe
+    radius: float = 0.02  # of what the hands hold
+    width: float = 0.5  # of a ladder's rungs
+    carrier: Collider | None = None  # the moving collider that it goes with
+
+    @cached_property
+    def marks(self) -> tuple[float, ...]:
+        """How far along each point of the line is."""
+        return (0.0, *accumulate((end - start).length for start, end in pairwise(self.line)))
+
+    @property
+    def length(self) -> float:
+        return self.marks[-1]
+
+    def _segment(self, along: float) -> int:
+        return max(0, min(bisect_right(self.marks, along), len(self.line) - 1) - 1)
+
+    def tangent(self, along: float) -> Vector:
+        index = self._segment(along)
+        return (self.line[index + 1] - self.line[index]).normalized()
+
+    def at(self, along: float) -> Vector:
+        """Past either end, the line goes straight on."""
+        index = self._segment(along)
+        return self.line[index] + self.tangent(along) * (along - self.marks[index])
+
+    def nearest(self, point: Vector) -> float:
+        """How far along the place that is nearest to a point is."""
+        places = []
+        for mark, (start, end) in zip(self.marks, pairwise(self.line), strict=False):
+            way = (end - start).normalized()
+            onward = clamp((point - start).dot(way), 0.0, (end - start).length)
+            places.append(((start + way * onward - point).length_squared, mark + onward))
+        return min(places)[1]
+
+    def moved(self, matrix: Matrix | None) -> "Rail":
+        if matrix is None:
+            return self
+        normal = flat(matrix.to_quaternion() @ self.normal)
+        return replace(
+            self,
+            line=tuple(matrix @ point for point in self.line),
+            normal=normal.normalized() if normal.length > NEGLIGIBLE else self.normal,
+        )

@@ -15,6 +15,7 @@ from .scene.data.properties import collection_properties, object_properties
 from .scene.features import editing
 from .scene.features.editing import add_climb_point, neighbours
 from .scene.features.generation import generate_climb_points
+from .scene.features.rails_editing import add_rail
 from .scene.rig.characters import require_character
 from .scene.routes.finding import NoRoute, find_route
 from .scene.run.simulation import Simulation
@@ -27,6 +28,7 @@ __all__ = [
     "add_character",
     "add_climb_point",
     "add_new_moves",
+    "add_rail",
     "apply_profile",
     "bake",
     "bone_map",

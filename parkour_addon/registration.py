@@ -14,10 +14,12 @@ from .scene.data.guards import keep_overridden
 from .scene.data.jobs import running_jobs
 from .scene.data.parkour_action import settle_action_ids
 from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
+from .scene.data.rail_properties import RailProperties
 from .scene.data.registrar import Registrar
 from .scene.features.generation_record import GenerationProperties
 from .scene.features.generation_settings import GenerationSettings, MaterialProperties
 from .scene.features.properties import ClimbProperties, after_update, settle_all
+from .scene.features.rails import settle_all_rails
 from .scene.level.scratch import sweep
 from .scene.rig.compiling import size_property
 from .scene.routes.saved import SceneRoutes
@@ -26,6 +28,7 @@ from .scene.takes.store import CharacterTakes
 _GROUPS: tuple[tuple[Any, str, Any], ...] = (
     (bpy.types.Object, "parkour", ObjectProperties),
     (bpy.types.Object, "parkour_climb", ClimbProperties),
+    (bpy.types.Object, "parkour_rail", RailProperties),
     (bpy.types.Object, "parkour_clips", CharacterClips),
     (bpy.types.Object, "parkour_takes", CharacterTakes),
     (bpy.types.Object, "parkour_goal", GoalProperties),
@@ -55,6 +58,7 @@ _registered = ExitStack()
 def _before_saving(*_: object) -> None:
     settle_action_ids()
     settle_all()
+    settle_all_rails()
     for block in (*bpy.data.objects, *bpy.data.collections, *bpy.data.actions, *bpy.data.materials):
         if block.override_library:
             keep_overridden(block, [name for owner, name, _ in _GROUPS if isinstance(block, owner)])

@@ -40,7 +40,9 @@ class Rail:
     # The centre line of what the hands hold, with no point repeated. A ladder's runs through the
     # middles of its rungs. An upright rail goes from bottom to top, and a zip line downhill.
     line: tuple[Vector, ...]
-    normal: Vector = FORWARD  # horizontal and of unit length: the climber's side of a ladder or pipe
+    normal: Vector = (
+        FORWARD  # horizontal and of unit length: the climber's side of a ladder or pipe
+    )
     radius: float = 0.02  # of what the hands hold
     width: float = 0.5  # of a ladder's rungs
     carrier: Collider | None = None  # the moving collider that it goes with

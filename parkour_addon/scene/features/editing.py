@@ -90,11 +90,11 @@ def _new_point(
 ) -> bpy.types.Object:
     require_registered()
     position = Vector(finite_numbers("location", location, 3))
-    outward = _level_normal(normal)
+    outward = level_normal(normal)
     if parent is not None:
-        _require_parent(parent)
+        require_parent(parent, "point")
     require_changeable(current_scene())
-    collection = _collection_for(parent, collection)
+    collection = collection_for(parent, collection)
 
     with removed_on_error(new_empty(name, "SPHERE", _RADIUS, current_scene())) as point:
         give_id(point)
@@ -111,7 +111,7 @@ def place(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
     require_editable([point])
     links = climb_properties(point).links
     directions = [each.direction for each in links]
-    set_placement(point, position, _level_normal(normal))
+    set_placement(point, position, level_normal(normal))
     for each, direction in zip(links, directions, strict=True):
         each.direction = direction
 
@@ -223,17 +223,17 @@ def _require_pair(a: bpy.types.Object, b: bpy.types.Object) -> None:
         raise ParkourError(f"{a.name} cannot be linked to itself. Choose two points.")
 
 
-def _require_parent(parent: object) -> None:
+def require_parent(parent: object, noun: str) -> None:
     if not isinstance(parent, bpy.types.Object) or is_deleted(parent):
-        raise ParkourError(f"parent is {parent!r}. Pass the object that the point is on, or None.")
+        raise ParkourError(f"parent is {parent!r}. Pass the object that the {noun} is on, or None.")
     if WorldMatrices().of(parent).determinant() == 0.0:
         raise ParkourError(
-            f"{parent.name} has a scale of 0 on one axis, so a point cannot follow it. "
+            f"{parent.name} has a scale of 0 on one axis, so a {noun} cannot follow it. "
             "Apply its scale first."
         )
 
 
-def _collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.types.Collection:
+def collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.types.Collection:
     """Beside the parent, so that a point on a kit's piece is part of the kit."""
     if wanted is None:
         beside = filter(is_local, parent.users_collection if parent else ())
@@ -245,7 +245,7 @@ def _collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.type
     return wanted
 
 
-def _level_normal(normal: Sequence[float] | Vector) -> Vector:
+def level_normal(normal: Sequence[float] | Vector) -> Vector:
     given = Vector(finite_numbers("normal", normal, 3, 2)).to_3d()
     if flat(given).length <= given.length * _NEARLY_UPRIGHT:
         raise ParkourError(

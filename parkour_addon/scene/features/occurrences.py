@@ -1,4 +1,4 @@
-"""Finds each place where a climb point occurs: in the scene itself, and in every instance."""
+"""Finds each place where a climb point or rail occurs: in the scene, and in every instance."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ...core.progress import Steps, finished, mapped
 from ..data.properties import scene_properties
+from ..data.rail_properties import is_rail
 from ..level.conventions import find_hulls
 from .placement import WorldMatrices
 from .properties import climb_properties, is_point
@@ -21,12 +22,14 @@ class Group(NamedTuple):
 
     instancers: tuple[bpy.types.Object, ...]  # outermost first
     points: list[Placed]  # in world space
+    rails: list[Placed]
 
 
 class _Kit(NamedTuple):
     """What a collection gives to each of its instances."""
 
     points: list[Placed]
+    rails: list[Placed]
     instancers: list[Placed]
 
 
@@ -79,22 +82,24 @@ class _PointSearch:
             instances.append(group)
             yield 0.0
         own = yield from mapped(self._own_point, empties, POINTS_IN_A_SLICE)
-        return [Group((), list(filter(None, own))), *instances]
+        rails = yield from mapped(self._own, list(filter(is_rail, objects)), POINTS_IN_A_SLICE)
+        return [Group((), list(filter(None, own)), list(filter(None, rails))), *instances]
 
     def _is_present(self, obj: bpy.types.Object) -> bool:
         is_barrier = obj in self._barriers and obj not in self._in_kits
         return is_barrier or obj in self._colliding or obj.visible_get(view_layer=self._view_layer)
 
     def _own_point(self, empty: bpy.types.Object) -> Placed | None:
-        """Hiding points only tidies the view. They go with their wall, or their kit's source."""
-        if not climb_properties(empty).is_point:
-            return None
-        if (parent := empty.parent) not in self._walls:
-            wall = _wall_of(empty)
+        return self._own(empty) if climb_properties(empty).is_point else None
+
+    def _own(self, marker: bpy.types.Object) -> Placed | None:
+        """Hiding a point or rail only tidies the view. It goes with its wall or kit's source."""
+        if (parent := marker.parent) not in self._walls:
+            wall = _wall_of(marker)
             self._walls[parent] = self._is_present(wall) if wall else None
         if (is_present := self._walls[parent]) is None:
-            is_present = empty not in self._in_kits or self._is_present(empty)
-        return (empty, self._matrices.of(empty)) if is_present else None
+            is_present = marker not in self._in_kits or self._is_present(marker)
+        return (marker, self._matrices.of(marker)) if is_present else None
 
     def _placed(self, objects: Iterable[bpy.types.Object]) -> list[Placed]:
         return [(each, self._matrices.of(each)) for each in objects]
@@ -105,8 +110,9 @@ class _PointSearch:
             self._in_kits.update(members)
             disabled = set(members) - enabled
             points = (each for each in members if is_point(each) and _wall_of(each) not in disabled)
+            rails = (each for each in members if is_rail(each) and _wall_of(each) not in disabled)
             inner = (each for each in members if _kit_of(each) and each in enabled)
-            self._kits[collection] = _Kit(self._placed(points), self._placed(inner))
+            self._kits[collection] = _Kit(*map(self._placed, (points, rails, inner)))
         return self._kits[collection]
 
     def _instances(
@@ -118,6 +124,7 @@ class _PointSearch:
                 continue
             kit, chain = self._kit(collection), (*around, instancer)
             to_world = outer @ matrix @ Matrix.Translation(-collection.instance_offset)
-            if kit.points:
-                yield Group(chain, [(point, to_world @ own) for point, own in kit.points])
+            if kit.points or kit.rails:
+                points = [(point, to_world @ own) for point, own in kit.points]
+                yield Group(chain, points, [(rail, to_world @ own) for rail, own in kit.rails])
             yield from self._instances(chain, to_world, kit.instancers)

@@ -59,8 +59,11 @@ def placement_of(point: bpy.types.Object) -> tuple[Vector, Vector]:
 
 
 def set_placement(point: bpy.types.Object, position: Vector, normal: Vector) -> None:
-    """Cancels the parent's present transform, so the empty is never skewed and has a scale of 1."""
-    matrix = Matrix.Translation(position) @ Matrix.Rotation(yaw_of(-normal), 4, "Z")
+    set_world_matrix(point, Matrix.Translation(position) @ Matrix.Rotation(yaw_of(-normal), 4, "Z"))
+
+
+def set_world_matrix(point: bpy.types.Object, matrix: Matrix) -> None:
+    """Cancels the parent's present transform, so the child is never skewed and has a scale of 1."""
     if point.parent is not None:
         point.matrix_parent_inverse = _carrier(point, point.parent).inverted_safe()
     point.matrix_world = matrix  # so that it is right before the next update, too

@@ -18,6 +18,7 @@ from ..data.caches import caches
 from ..data.guards import edit_problem
 from .generation_record import is_as_made, recorded_points
 from .placement import WorldMatrices, is_mirrored
+from .rails import settle_rails
 
 AUTO = "AUTO"
 # Files hold a direction's place in this order, counted from 1.
@@ -221,4 +222,6 @@ def _drop_shared_links(copy: bpy.types.Object, original: bpy.types.Object) -> No
 
 def after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     changed = (update.id and update.id.original for update in depsgraph.updates)
-    settle(each for each in changed if isinstance(each, bpy.types.Object))
+    objects = [each for each in changed if isinstance(each, bpy.types.Object)]
+    settle(objects)
+    settle_rails(objects)

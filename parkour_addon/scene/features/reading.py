@@ -1,15 +1,18 @@
-"""Reads a scene's climb points and links into the core's Network, in metres.
+"""Reads a scene's climb points, links and rails into the core's Network, in metres.
 
 It also joins the points of instances that stand side by side, and finds the moving collider that
-carries each point.
+carries each point and rail.
 """
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import bpy
+from mathutils import Vector
 
 from ...core.collision.protocol import Collider
 from ...core.features.linking import linking_steps
@@ -21,6 +24,7 @@ from ...core.features.network import (
     Network,
     direction_between,
 )
+from ...core.features.rails import Rail
 from ...core.features.rules import ClimbRules
 from ...core.moves import ABOUT, MOVES
 from ...core.progress import Steps, between, finished, mapped
@@ -34,6 +38,7 @@ from ..rig.characters import scene_character
 from .occurrences import POINTS_IN_A_SLICE
 from .placement import outward
 from .properties import decoded_direction
+from .rails import StoredRail
 from .stored_points import StoredGroup, StoredPoint, StoredPoints, stored_point_steps
 
 _KINDS = dict(LinkKind.__members__)
@@ -42,12 +47,20 @@ _SAME_PLACE = 0.05  # metres at size 1: points of two instances that are this ne
 _SAME_FACING = 0.95  # the cosine of the angle between two normals
 # At size 1: how far from a collider its point may be, with no parent and with a moving one.
 _ON_IT, _WITH_IT = 0.06, 2.0
+_BETWEEN_RUNGS = 0.2  # metres at size 1: how far a rail's line may be from the mesh that it marks
+_RAIL_SAMPLES = (
+    0.5,
+    0.25,
+    0.75,
+    0.0,
+    1.0,
+)  # shares of its length, where a rail's carrier is sought
 
 
 class Owner(NamedTuple):
     """Names, since an undo ends every reference to an object."""
 
-    name: str  # of the empty
+    name: str  # of the empty, or of a rail's curve
     instancer: str | None = None  # the one in the scene, for a point of an instance
     library: str | None = None  # the path of the file that the empty is linked from
     needs_edge: bool = False
@@ -75,6 +88,8 @@ class SceneNetwork(NamedTuple):
     slots: tuple[Slot, ...]  # for each stored link; the links across seams come after those
     loose_ends: tuple[Slot, ...]  # stored links whose target is not there
     notices: tuple[str, ...]
+    rail_owners: tuple[Owner, ...] = ()  # for each rail
+    unusable_rails: tuple[StoredRail, ...] = ()  # those that are left out, each with its fault
 
 
 def read_network(
@@ -116,16 +131,30 @@ def network_steps(
             lambda: rules or climb_rules(scene, view_layer),
         )
         reader.links += yield from between(0.5, 1.0, seams)
+    usable = [each for each in stored.rails if not each.fault]
+    unusable = tuple(each for each in stored.rails if each.fault)
     read = SceneNetwork(
-        Network(reader.points, reader.links),
+        Network(reader.points, reader.links, map(reader.rail, usable)),
         tuple(reader.owners),
         tuple(reader.slots),
         tuple(reader.loose_ends),
-        stored.notices,
+        (*stored.notices, *_unusable_notices(unusable)),
+        tuple(map(rail_owner, usable)),
+        unusable,
     )
     if not has_seams:
         cache.stored, cache.read = stored, read
     return read
+
+
+def rail_owner(stored: StoredRail) -> Owner:
+    return Owner(stored.name, stored.instancers[0] if stored.instancers else None, stored.library)
+
+
+def _unusable_notices(unusable: Sequence[StoredRail]) -> list[str]:
+    """The first stands for all."""
+    more = f" Check Network lists {len(unusable) - 1:,} more." if len(unusable) > 1 else ""
+    return [first.fault_text + more for first in unusable[:1]]
 
 
 def climb_settings(scene: bpy.types.Scene) -> Settings:
@@ -202,6 +231,10 @@ class _Reader:
         position = matrix.translation * self._scale
         return ClimbPoint(point_id, path + stored.name, position, outward(matrix), stored.mount)
 
+    def rail(self, stored: StoredRail) -> Rail:
+        rail = stored.rail()
+        return replace(rail, id=self._unique(rail.id))
+
     def _unique(self, point_id: str) -> str:
         """Two overrides of one library's point share its id, and cannot be given another."""
         self._ids[point_id] += 1
@@ -243,19 +276,36 @@ def _is_seam(groups: Sequence[int], first: int, second: int) -> bool:
 
 
 def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[SceneNetwork]:
-    """Puts points on their carriers. Ask before those leave the frame on which both were read."""
-    if not level.trees.has_movers:
+    """Puts points and rails on their carriers. Ask before those leave the frame that was read."""
+    if not (level.trees.has_movers or climbing.rail_owners):
         return climbing
     # Blender finds an object by its name by searching them all, so index them once.
     named = {Owner.key_of(each): each for each in bpy.data.objects}
 
-    def carrier_of(pair: tuple[ClimbPoint, Owner]) -> Collider | None:
-        point, owner = pair
+    def holders_of(owner: Owner) -> list[bpy.types.Object]:
         empty = named.get((owner.name, owner.library))
         instancer = level.scene.objects.get(owner.instancer) if owner.instancer else None
-        holders = [each for each in (instancer, empty and empty.parent) if each is not None]
-        return _carrier(point, holders, level, size)
+        return [each for each in (instancer, empty and empty.parent) if each is not None]
 
+    def carrier_of(pair: tuple[ClimbPoint, Owner]) -> Collider | None:
+        point, owner = pair
+        return _carrier(point.position, holders_of(owner), level, size)
+
+    rails, left_behind, read = [], [], climbing.network
+    for rail, owner in zip(read.rails, climbing.rail_owners, strict=True):
+        holders = holders_of(owner)
+        rails.append(replace(rail, carrier=_rail_carrier(rail, holders, level, size)))
+        if not rails[-1].carrier and any(map(can_move, holders)):
+            left_behind.append(
+                f"The {rail.kind.label} '{rail.name}' stays where it is during a run, since "
+                "nothing that collides moves with it. Parent it to the moving mesh."
+            )
+        yield 0.0
+    climbing = climbing._replace(notices=(*climbing.notices, *left_behind[:1]))
+    if not level.trees.has_movers:
+        return climbing
+    if any(rail.carrier for rail in rails):
+        climbing = climbing._replace(network=Network(read.points, read.links, rails))
     pairs = list(zip(climbing.network.points, climbing.owners, strict=True))
     carriers = yield from mapped(carrier_of, pairs, POINTS_IN_A_SLICE)
     if not any(carriers):
@@ -265,21 +315,40 @@ def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[Sc
     )
 
 
+def _rail_carrier(
+    rail: Rail, holders: Sequence[bpy.types.Object], level: Level, size: float
+) -> Collider | None:
+    places, trees = [rail.at(rail.length * share) for share in _RAIL_SAMPLES], level.trees
+    if not trees.has_movers:
+        return None
+    if holders:
+        # A long rail may be far from its parent everywhere that is sampled.
+        own = (e.placed.collider for e in level.movers if e.owner == holders[0])
+        near = list(filter(None, (_carrier(place, holders, level, size) for place in places)))
+        nearest_own = (each for each in near if level.owners[each.index] == holders[0])
+        return next(chain(nearest_own, own, near), None)
+    # With no parent, it goes with the mesh that it runs along, and not with a lift that passes.
+    touches = [trees.nearest(place, rail.radius + _BETWEEN_RUNGS * size) for place in places]
+    collider, count = Counter(touch and touch.collider for touch in touches).most_common(1)[0]
+    is_along = collider is not None and 2 * count > len(places)
+    return collider if collider and is_along and trees.displacement(collider) is not None else None
+
+
 def _carrier(
-    point: ClimbPoint, holders: Sequence[bpy.types.Object], level: Level, size: float
+    position: Vector, holders: Sequence[bpy.types.Object], level: Level, size: float
 ) -> Collider | None:
     trees = level.trees
     if not holders:
-        touch = trees.nearest(point.position, _ON_IT * size)
+        touch = trees.nearest(position, _ON_IT * size)
         return touch.collider if touch and trees.displacement(touch.collider) is not None else None
     if not any(map(can_move, holders)):
         return None
-    touches = trees.overlap(point.position, _WITH_IT * size)
+    touches = trees.overlap(position, _WITH_IT * size)
     nearest = min(
         (each for each in touches if trees.displacement(each.collider) is not None),
         key=lambda each: (
             level.owners[each.collider.index] != holders[0],
-            (each.point - point.position).length,
+            (each.point - position).length,
         ),
         default=None,
     )

@@ -62,6 +62,8 @@ def without(read: SceneNetwork, stale: Collection[int]) -> SceneNetwork:
         tuple(slot._replace(point=new[slot.point]) for slot in slots),
         tuple(e._replace(point=new[e.point]) for e in read.loose_ends if e.point in new),
         (*read.notices, notice),
+        read.rail_owners,
+        read.unusable_rails,
     )
 
 

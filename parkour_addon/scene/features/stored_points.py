@@ -1,4 +1,4 @@
-"""Copies what a scene's climb points store into plain values.
+"""Copies what a scene's climb points and rails store into plain values.
 
 Comparing two copies tells whether the network has changed, at a fraction of the cost of making it.
 """
@@ -14,9 +14,11 @@ from ..data.fields import version_notices
 from ..data.units import metres_per_unit
 from .occurrences import POINTS_IN_A_SLICE, Group, Placed, point_group_steps
 from .properties import climb_properties, is_settled, settle_all
+from .rails import StoredRail, settle_rails, stored_rail
 
 # The target's index in the group, or None if it is not there; kind; two_way; own_direction.
 StoredLink = tuple[int | None, str, bool, int]
+_RAILS_IN_A_SLICE = 50  # reading so many takes a few milliseconds
 
 
 class StoredPoint(NamedTuple):
@@ -38,6 +40,7 @@ class StoredPoints(NamedTuple):
     groups: list[StoredGroup]  # the scene's own is first
     metres_per_unit: float
     notices: tuple[str, ...]
+    rails: tuple[StoredRail, ...]
 
 
 def stored_point_steps(
@@ -45,11 +48,25 @@ def stored_point_steps(
 ) -> Steps[StoredPoints]:
     view_layer.update()
     found = yield from between(0.0, 0.4, point_group_steps(scene, view_layer))
-    groups, notices, share = [], list[str](), 0.6 / len(found)
-    for done, group in enumerate(found):
+    with_points = [found[0], *(group for group in found[1:] if group.points)]
+    groups, notices, share = [], list[str](), 0.6 / len(with_points)
+    for done, group in enumerate(with_points):
         start = 0.4 + share * done
         groups.append((yield from between(start, start + share, _group_steps(group, notices))))
-    return StoredPoints(groups, metres_per_unit(scene), tuple(notices[:1]))
+    scale = metres_per_unit(scene)
+    rails = yield from between(1.0, 1.0, rail_steps(found, scale))
+    return StoredPoints(groups, scale, tuple(notices[:1]), tuple(rails))
+
+
+def rail_steps(groups: list[Group], scale: float) -> Steps[list[StoredRail]]:
+    placed = [(group, *each) for group in groups for each in group.rails]
+    settle_rails(curve for _, curve, _ in placed)
+
+    def read(each: tuple[Group, bpy.types.Object, Matrix]) -> StoredRail:
+        group, curve, matrix = each
+        return stored_rail(curve, scale, matrix, tuple(e.name for e in group.instancers))
+
+    return (yield from mapped(read, placed, _RAILS_IN_A_SLICE))
 
 
 def _group_steps(group: Group, notices: list[str]) -> Steps[StoredGroup]:

@@ -13,6 +13,7 @@ from ..data.properties import (
     object_properties,
     scene_properties,
 )
+from ..data.rail_properties import is_rail
 from .conventions import Hulls, find_cutters, find_hulls
 from .evaluation import Piece
 
@@ -89,7 +90,8 @@ class CollisionRules:
             marks: list[Any] = [object_properties(owner), *map(collection_properties, collections)]
             carriers = reachable(owner, _carriers_of)
             of_character = owner in self._bone_shapes or any(map(is_character, carriers))
-            is_on = owner not in self._cutters and all(mark.collide for mark in marks)
+            is_marker = owner in self._cutters or is_rail(owner)
+            is_on = not is_marker and all(mark.collide for mark in marks)
             self._traits[owner] = Traits(
                 collides=is_on and not of_character,
                 of_character=of_character,

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...core.moves import ABOUT
@@ -16,6 +17,7 @@ from ..data.properties import object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
 from ..features.properties import climb_properties, is_freed
+from ..features.rails import stored_rail
 from ..level.collision_rules import can_move, movers_of
 from ..level.evaluation import read_triangles
 from ..level.reading import Level
@@ -110,6 +112,12 @@ def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator
             ]
             place = motion_digest(empty) if can_move(empty) else _digest(_rounded(matrix))
             yield f"{place} {stored.mount} {links}" + " freed" * is_freed(empty)
+        for curve, matrix in group.rails:
+            movers = [each for each in (curve, *group.instancers) if can_move(each)]
+            rail = stored_rail(curve, 1.0, Matrix.Identity(4) if movers else matrix)
+            shape = _rounded(rail.line) + _rounded((*rail.normal, rail.radius, rail.width))
+            motions = [motion_digest(each) for each in (curve, *group.instancers) if movers]
+            yield f"{rail.kind} {_digest(shape)} {motions} {rail.fault is None}"
 
 
 def _where(target: bpy.types.Object | None) -> str:

@@ -1,0 +1,36 @@
+"""A ladder's mesh, and ways to read back the rails that a scene stores."""
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+
+from parkour_addon.scene.features.reading import read_network
+from support.scene_parts import add_object
+
+UPRIGHT = [(0, 0, 0), (0, 0, 4)]
+
+
+def ladder_mesh(height=4.0, width=0.5, name="Steel"):
+    """One mesh at the origin, with its rungs along X."""
+    boxes = [((x, 0, height / 2), (0.04, 0.04, height)) for x in (-width / 2, width / 2)]
+    boxes += [((0, 0, z), (width, 0.03, 0.03)) for z in np.arange(0.3, height, 0.3)]
+    built, mesh = bmesh.new(), bpy.data.meshes.new(name)
+    for centre, size in boxes:
+        bmesh.ops.create_cube(built, size=1, matrix=Matrix.LocRotScale(centre, None, size))
+    built.to_mesh(mesh)
+    built.free()
+    return add_object(name, mesh)
+
+
+def read_rails():
+    return read_network(bpy.context.scene, bpy.context.view_layer).network.rails
+
+
+def line_of(rail):
+    return [point[:] for point in rail.line]
+
+
+def near(numbers, tolerance=1e-3):
+    return pytest.approx(np.array(numbers, dtype=float), abs=tolerance)

@@ -19,8 +19,8 @@ def spline_points(spline: Any) -> list[Vector]:
 
 def _tessellated(spline: Any) -> list[Vector]:
     """Blender does it, on a bare copy that is no part of the user's file."""
-    scratch: Any
-    with bpy.data.temp_data() as scratch:
+    temporary: Any = bpy.data.temp_data()
+    with temporary as scratch:
         curve = scratch.curves.new("Line", "CURVE")
         curve.dimensions = "3D"
         copy = curve.splines.new(spline.type)

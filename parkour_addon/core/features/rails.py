@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import Any
 
 from mathutils import Matrix, Vector
 
@@ -40,9 +41,9 @@ class Rail:
     # The centre line of what the hands hold, with no point repeated. A ladder's runs through the
     # middles of its rungs. An upright rail goes from bottom to top, and a zip line downhill.
     line: tuple[Vector, ...]
-    normal: Vector = (
-        FORWARD  # horizontal and of unit length: the climber's side of a ladder or pipe
-    )
+    # Horizontal and of unit length: the climber's side of a ladder or pipe. With Blender's stubs,
+    # mypy takes a plain Vector here for a descriptor.
+    normal: Vector | Any = FORWARD
     radius: float = 0.02  # of what the hands hold
     width: float = 0.5  # of a ladder's rungs
     carrier: Collider | None = None  # the moving collider that it goes with

@@ -54,7 +54,7 @@ def _add_route(commands: Any) -> None:
 
 
 def _add_export(commands: Any) -> None:
-    about = "write points, links, tags, actions and traversal links as JSON for an engine"
+    about = "write points, links, rails, tags, actions and traversal links as JSON for an engine"
     command = _level_command(commands, "export", about)
     _add_output(command, "a .json (default: LEVEL.parkour.json)")
     command.add_argument(
@@ -69,6 +69,12 @@ def _add_export(commands: Any) -> None:
         dest="traversal_links",
         action="store_false",
         help="leave them out, which spares the survey of the level",
+    )
+    command.add_argument(
+        "--no-rails",
+        dest="rails",
+        action="store_false",
+        help="leave them out, for an engine that reads only version 1 of the file",
     )
 
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
+from parkour_addon import api
 from parkour_addon.scene.features.reading import read_network
-from support.scene_parts import add_object
+from support.scene_parts import add_box, add_object
 
 UPRIGHT = [(0, 0, 0), (0, 0, 4)]
 
@@ -34,3 +35,31 @@ def line_of(rail):
 
 def near(numbers, tolerance=1e-3):
     return pytest.approx(np.array(numbers, dtype=float), abs=tolerance)
+
+
+def add_one_of_each():
+    """On and round a wall whose front is at y = 0.15. It gives the curves, by kind."""
+    wall = add_box("Wall", (0, 1.65, 2), (6, 3, 4))
+    lines = {
+        "LADDER": UPRIGHT,
+        "PIPE": [(2, 0, 0), (2, 0, 2), (2.2, 0, 2.5), (2.2, 0, 4)],
+        "BAR": [(-2, -3, 2.6), (0, -3, 2.6)],
+        "ZIP_LINE": [(-2.5, 0.6, 6.2), (-6, -4, 4), (-9.5, -8.6, 2.6)],
+        "ROPE": [(3, -3, 0.8), (3, -3, 5)],
+    }
+    return {
+        kind: api.add_rail(line, kind, parent=wall if kind in ("LADDER", "PIPE") else None)
+        for kind, line in lines.items()
+    }
+
+
+def described_rails():
+    """By id, as plain numbers."""
+    return {
+        rail.id: (
+            rail.name,
+            rail.kind,
+            np.round([*line_of(rail), rail.normal[:], (rail.radius, rail.width, 0)], 4).tolist(),
+        )
+        for rail in read_rails()
+    }

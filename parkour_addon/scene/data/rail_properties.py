@@ -16,6 +16,7 @@ KINDS = {
     RailKind.ZIP_LINE.name: "A sloping cable, ridden downhill",
     RailKind.ROPE.name: "Hangs from its upper end, and is climbed and swung on",
 }
+RADII, WIDTHS = (0.001, 10.0), (0.01, 100.0)  # metres: the least and the most
 
 
 def _on_marking(stored: "RailProperties", _context: object) -> None:
@@ -52,12 +53,11 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
         "Radius",
         "Half the thickness of what the hands hold",
         0.02,
-        0.001,
-        10.0,
+        *RADII,
         Unit.LENGTH,
         precision=3,
     )
-    width: float = fields.number("Width", "Of a ladder's rungs", 0.5, 0.01, 100.0, Unit.LENGTH)
+    width: float = fields.number("Width", "Of a ladder's rungs", 0.5, *WIDTHS, Unit.LENGTH)
 
 
 def rail_properties(owner: bpy.types.Object) -> RailProperties:

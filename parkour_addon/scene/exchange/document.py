@@ -6,13 +6,19 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...core.features.network import ClimbPoint, Direction, LinkKind, Network, direction_between
+from ...core.features.rail_lines import USUAL_RADIUS, across, has_side, line_fault, tidied
+from ...core.features.rails import Rail, RailKind
 from ...core.geometry import flat
 from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
 from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE
+from ..data.rail_properties import RADII, WIDTHS
 from ..features.properties import DIRECTIONS
 from .json_file import JsonTable
 
-FORMAT, VERSION = "parkour-level", 1
+FORMAT = "parkour-level"
+# Version 2 adds rails and nothing else, so a level without them is still written as version 1.
+VERSION, RAILS_VERSION = 1, 2
+MOST_RAILS, MOST_RAIL_POINTS = 10_000, 10_000
 MOST = {
     "points": 50_000,
     "links": 200_000,
@@ -27,6 +33,8 @@ _STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
 _LONGEST_MOVE = 3600.0  # seconds
 _HEADER = ("$schema", "format", "version", "axes", "unit", "character")
 _DECIMALS = 6
+_SAME_PLACE, _SAME_NORMAL = 1e-5, 1e-4  # above what a file's six decimals lose
+_ROUNDING = 1e-6  # what single precision loses, as a share of the distance from the origin
 
 
 class Axes(NamedTuple):
@@ -69,6 +77,12 @@ class PointEntry(NamedTuple):
     table: JsonTable  # for messages
 
 
+class RailEntry(NamedTuple):
+    rail: Rail
+    parent: str
+    table: JsonTable  # for messages
+
+
 class LinkEntry(NamedTuple):
     source: str  # point ids
     target: str
@@ -95,6 +109,7 @@ class Document(NamedTuple):
     links: list[LinkEntry]
     tags: list[TagEntry]
     actions: list[ActionEntry]
+    rails: list[RailEntry]
 
 
 def read_document(file: JsonTable, with_actions: bool = True) -> Document:
@@ -110,15 +125,19 @@ def read_document(file: JsonTable, with_actions: bool = True) -> Document:
         _links(tables["links"], points),
         _tags(tables["tags"]),
         _actions(tables["actions"]) if with_actions else [],
+        _rails(file.tables("rails", "rails", MOST_RAILS), axes),
     )
 
 
 def _read_header(file: JsonTable) -> Axes:
     file.choice("format", (FORMAT,))
-    if (version := file.whole_number("version")) != VERSION:
+    if (version := file.whole_number("version")) not in (VERSION, RAILS_VERSION):
         remedy = "Update the add-on" if version > VERSION else "Export it again"
-        raise file.error("version", f"is {version}, and this release reads {VERSION}. {remedy}")
-    file.allow((*_HEADER, *MOST))
+        known = f"{VERSION} and {RAILS_VERSION}"
+        raise file.error("version", f"is {version}, and this release reads {known}. {remedy}")
+    file.allow((*_HEADER, *MOST, "rails"))
+    if "rails" in file and version < RAILS_VERSION:
+        raise file.error("rails", f'is not in version {version}. Set "version" to {RAILS_VERSION}')
     name = file.choice("axes", AXES)
     axes = AXES[name]
     if "unit" in file and (unit := file.text("unit")).casefold() != axes.unit:
@@ -138,15 +157,44 @@ def _points(tables: list[JsonTable], axes: Axes) -> dict[str, PointEntry]:
         if (point_id := table.name("id")) in points:
             raise table.error("id", f'is "{point_id}", as is an earlier point\'s. Give it its own')
         position = axes.in_blender_axes(table.numbers("position", 3, -FURTHEST, FURTHEST))
-        normal = axes.in_blender_axes(table.numbers("normal", 3, -1.0, 1.0))
-        if normal.length < _SHORTEST_NORMAL or abs(normal.z) > _STEEPEST_NORMAL * normal.length:
-            raise table.error("normal", 'is not level. Point it out of the wall, and check "axes"')
+        normal = _normal(table, axes)
         name = table.text("name") if "name" in table else ""
         mount = "mount" in table and table.switch("mount")
-        point = ClimbPoint(point_id, name, position, flat(normal).normalized(), mount)
+        point = ClimbPoint(point_id, name, position, normal, mount)
         parent = table.text("parent") if "parent" in table else ""
         points[point_id] = PointEntry(point, parent, table)
     return points
+
+
+def _normal(table: JsonTable, axes: Axes) -> Vector:
+    normal = axes.in_blender_axes(table.numbers("normal", 3, -1.0, 1.0))
+    if normal.length < _SHORTEST_NORMAL or abs(normal.z) > _STEEPEST_NORMAL * normal.length:
+        raise table.error("normal", 'is not level. Point it out of the wall, and check "axes"')
+    return flat(normal).normalized()
+
+
+def _rails(tables: list[JsonTable], axes: Axes) -> list[RailEntry]:
+    rails: dict[str, RailEntry] = {}
+    for table in tables:
+        table.allow(("id", "name", "kind", "line", "normal", "radius", "width", "parent"))
+        if (rail_id := table.name("id")) in rails:
+            raise table.error("id", f'is "{rail_id}", as is an earlier rail\'s. Give it its own')
+        kind = RailKind(table.choice("kind", RailKind.__members__))
+        given = table.positions("line", MOST_RAIL_POINTS, FURTHEST)
+        line = tidied(map(axes.in_blender_axes, given), kind)
+        if fault := line_fault(line, kind):
+            raise table.error("line", f'{fault} Check "axes" too')
+        rail = Rail(
+            rail_id,
+            table.text("name") if "name" in table else "",
+            kind,
+            line,
+            _normal(table, axes) if "normal" in table or has_side(kind) else across(line),
+            table.number("radius", *RADII) if "radius" in table else USUAL_RADIUS[kind],
+            table.number("width", *WIDTHS) if "width" in table else Rail.width,
+        )
+        rails[rail_id] = RailEntry(rail, table.text("parent") if "parent" in table else "", table)
+    return list(rails.values())
 
 
 def _links(tables: list[JsonTable], points: Mapping[str, PointEntry]) -> list[LinkEntry]:
@@ -209,6 +257,15 @@ def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) ->
     table.numbers("start_position", 3, -FURTHEST, FURTHEST)
     table.numbers("end_position", 3, -FURTHEST, FURTHEST)
     table.number("seconds", 0.0, _LONGEST_MOVE)
+
+
+def is_same_position(first: Vector, second: Vector) -> bool:
+    """As far as a file can tell."""
+    return (first - second).length <= _SAME_PLACE + _ROUNDING * first.length
+
+
+def is_same_direction(first: Vector, second: Vector) -> bool:
+    return (first - second).length <= _SAME_NORMAL
 
 
 def _tidy(value: float) -> float:

@@ -1,9 +1,9 @@
-"""Export: the scene's points, links, tags and actions, in an engine's axes and unit."""
+"""Export: the scene's points, links, rails, tags and actions, in an engine's axes and unit."""
 
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,9 +25,20 @@ from ..features.stale_points import read_usable_network
 from ..rig.characters import find_character
 from ..routes.finder import RouteFinder
 from .actions import action_rows, fits_the_file
-from .document import AXES, FORMAT, MOST, POINT_ENDS, VERSION, Axes, link_entries, read_document
+from .document import (
+    AXES,
+    FORMAT,
+    MOST,
+    POINT_ENDS,
+    RAILS_VERSION,
+    VERSION,
+    Axes,
+    link_entries,
+    read_document,
+)
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
+from .rails import rail_rows
 from .tags import tag_rows
 
 Row = dict[str, Any]
@@ -43,7 +54,9 @@ class Exported(NamedTuple):
         return f"Wrote {self.path} ({', '.join(counts)})"
 
 
-def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool) -> Steps[Exported]:
+def export_steps(
+    path: str | os.PathLike[str], axes: str, traversal_links: bool, rails: bool = True
+) -> Steps[Exported]:
     """Writes only what import would accept. The file is replaced whole, or not at all."""
     require_registered()
     if (target := full_path(path)).suffix.lower() != ".json":
@@ -54,6 +67,14 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     running_jobs.end_preview()
     climbing = read_usable_network(current_scene(), current_view_layer())
     document, notices = _document(name, rig, climbing), list(climbing.notices)
+    if (count := len(climbing.network.rails)) and rails:
+        document["version"] = RAILS_VERSION
+        document["rails"] = _by_id(rail_rows(climbing, AXES[name], _parent_finder()))
+    elif count:
+        notices.append(
+            f"Rails are off, so the file is version {VERSION} and lacks the level's {count:,}. "
+            "Traversal links that use them are still in it."
+        )
     if traversal_links and rig:
         try:
             document["traversal_links"] = _by_id((yield from _traversal_rows(rig, AXES[name])))
@@ -63,7 +84,7 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
         notices.append("The scene has no character, so the file has no actions or traversal links.")
     elif left_out := [each.name for each in actions_to_write(rig) if not fits_the_file(each)]:
         notices.append(
-            f"Version {VERSION} of the file cannot hold these actions: {', '.join(left_out)}. "
+            f"Version {document['version']} of the file cannot hold these actions: {', '.join(left_out)}. "
             "Their traversal links are in it; save an action set to hand over their settings."
         )
     text, place = json_text(document), f"Cannot export {target.name}"
@@ -72,7 +93,8 @@ def export_steps(path: str | os.PathLike[str], axes: str, traversal_links: bool)
     read_document(parsed_json(text, place))
     with draft_of(target) as draft:
         draft.write_bytes(data)
-    return Exported(target, {key: len(document[key]) for key in MOST}, tuple(notices))
+    counts = {key: len(document[key]) for key in (*MOST, "rails") if key in document}
+    return Exported(target, counts, tuple(notices))
 
 
 def _document(name: str, rig: bpy.types.Object | None, climbing: SceneNetwork) -> Row:
@@ -100,7 +122,7 @@ def _by_id(rows: Iterable[Row]) -> list[Row]:
     return sorted(unique.values(), key=lambda row: row["id"])
 
 
-def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
+def _parent_finder() -> Callable[[Owner], str | None]:
     # Blender's own look-up by name is a search of every object.
     objects = {Owner.key_of(each): each for each in bpy.data.objects}
 
@@ -108,6 +130,11 @@ def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
         parent = objects[owner.name, owner.library].parent
         return owner.instancer or (parent.name if parent else None)
 
+    return parent_of
+
+
+def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
+    parent_of = _parent_finder()
     for point, owner in zip(climbing.network.points, climbing.owners, strict=True):
         yield {
             "id": point.id,

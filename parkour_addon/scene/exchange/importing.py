@@ -29,14 +29,21 @@ from ..features.properties import (
 from ..features.reading import read_network
 from ..rig.characters import find_character
 from .actions import apply_actions
-from .document import Document, LinkEntry, PointEntry, link_entries, read_document
+from .document import (
+    Document,
+    LinkEntry,
+    PointEntry,
+    is_same_direction,
+    is_same_position,
+    link_entries,
+    read_document,
+)
 from .json_file import read_json
 from .notices import Notices
+from .rails import RailImport
 from .tags import apply_tags
 
 COLLECTION_NAME = "Imported Climb Points"
-_SAME_PLACE, _SAME_NORMAL = 1e-5, 1e-4  # above what a file's six decimals lose
-_ROUNDING = 1e-6  # what single precision loses, as a share of the distance from the origin
 
 
 class ImportSummary(NamedTuple):
@@ -46,15 +53,17 @@ class ImportSummary(NamedTuple):
     tags_changed: int
     actions_changed: int
     notices: tuple[str, ...]  # what the scene has no place for
+    rails_added: int = 0
+    rails_updated: int = 0
 
     def __str__(self) -> str:
-        counts = zip(self._fields, self[:-1], strict=False)
+        counts = (each for each in self._asdict().items() if each[0] != "notices")
         changes = (f"{name.replace('_', ' ')}: {count:,}" for name, count in counts if count)
         return (", ".join(changes) or "No point, link, tag or action had to change").capitalize()
 
 
 def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSummary:
-    """Adds the file's points, links, tags and actions, and updates those whose ids are here."""
+    """Adds the file's points, links, rails, tags and actions, and updates those that are here."""
     require_registered()
     scene, view_layer = current_scene(), current_view_layer()
     if scene.library:
@@ -62,13 +71,17 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSum
     document, notices = read_document(read_json(full_path(path)), actions), Notices()
     running_jobs.end_preview()
     points = PointImport(document, scene, view_layer, notices)
+    rails = RailImport(document.rails, scene, points.network.rails, notices)
     try:
         with all_or_nothing() as undo:
             tags = apply_tags(document.tags, scene, notices, undo)
             changed = apply_actions(document.actions, find_character(bpy.context), notices, undo)
+            rails.apply(undo, points.home)  # first, since a point may be parented to a rail
             points.apply(undo)
             counts = points.added, points.updated, points.links_changed, tags, changed
-            return ImportSummary(*counts, notices.sentences())
+            summary = ImportSummary(*counts, notices.sentences(), rails.added, rails.updated)
+        rails.tidy_up()
+        return summary
     except ParkourError as error:
         raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
     finally:
@@ -99,7 +112,7 @@ class PointImport:
         self._collection: bpy.types.Collection | None = None
         self.added = self.updated = self.links_changed = 0
         settle_all()
-        network = read_network(scene, view_layer).network
+        self.network = network = read_network(scene, view_layer).network
         self._empties = self._own_points()
         # Those of instances, libraries and newer releases, which cannot be changed.
         self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
@@ -141,7 +154,7 @@ class PointImport:
         point, parent = entry.point, self._objects.get(entry.parent)
         if entry.parent and parent is None:
             self._notices.add("Not in the scene, so their points have no parent", entry.parent)
-        position, collection = point.position / self._scale, self._home(undo)
+        position, collection = point.position / self._scale, self.home(undo)
         empty = add_climb_point(position, point.normal, point.mount, parent, collection)
         added.append(empty)
         climb_properties(empty).uid = point.id
@@ -153,7 +166,7 @@ class PointImport:
         """Leaves alone what is already right, or Generate would take it for an edit."""
         stored, changed = climb_properties(empty), False
         if was_deleted := not empty.users_collection:
-            objects = self._home(undo).objects
+            objects = self.home(undo).objects
             objects.link(empty)
             undo.callback(objects.unlink, empty)
         if not _is_same_place(in_world(empty, self._scale), point):
@@ -165,7 +178,7 @@ class PointImport:
         self.added += was_deleted
         self.updated += changed and not was_deleted
 
-    def _home(self, undo: ExitStack) -> bpy.types.Collection:
+    def home(self, undo: ExitStack) -> bpy.types.Collection:
         if self._collection is None:
             layer = self._view_layer.layer_collection.children.get(COLLECTION_NAME)
             if layer and not layer.exclude and not layer.collection.library:
@@ -221,9 +234,8 @@ class PointImport:
 
 
 def _is_same_place(first: ClimbPoint, second: ClimbPoint) -> bool:
-    allowed = _SAME_PLACE + _ROUNDING * first.position.length
-    is_near = (first.position - second.position).length <= allowed
-    return is_near and (first.normal - second.normal).length <= _SAME_NORMAL
+    is_near = is_same_position(first.position, second.position)
+    return is_near and is_same_direction(first.normal, second.normal)
 
 
 def _depth(empty: bpy.types.Object) -> int:

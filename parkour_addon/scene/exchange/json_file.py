@@ -16,6 +16,7 @@ from ..data.tables import Table
 MOST_BYTES = 64_000_000
 # Their numbers are in the file's unit, and are read in metres.
 LENGTH_KEYS = ("position", *BANDS, "offset", "start_position", "end_position")
+LENGTH_KEYS += ("line", "radius", "width")  # of a rail
 
 
 class JsonTable(Table):
@@ -57,6 +58,11 @@ class JsonTable(Table):
             JsonTable(item, f"{self.place}, {key}[{index}]", self.units_per_metre)
             for index, item in enumerate(items)
         ]
+
+    def positions(self, key: str, most: int, furthest: float) -> list[tuple[float, ...]]:
+        items = self._list(key, list, "a list of positions, as [[0, 0, 0], [0, 0, 3]]", most)
+        tables = (JsonTable({key: each}, self.place, self.units_per_metre) for each in items)
+        return [table.numbers(key, 3, -furthest, furthest) for table in tables]
 
     def texts(self, key: str) -> list[str]:
         return self._list(key, str, "a list of names in quotes")

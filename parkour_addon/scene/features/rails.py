@@ -10,11 +10,11 @@ from mathutils import Matrix, Vector
 
 from ...core.features.rail_lines import across, line_fault, tidied
 from ...core.features.rails import Rail, RailKind
-from ...core.geometry import flat, right_of
+from ...core.geometry import clamp, flat, right_of
 from ..data import fields
 from ..data.caches import caches
 from ..data.guards import edit_problem
-from ..data.rail_properties import is_rail, rail_properties
+from ..data.rail_properties import RADII, WIDTHS, is_rail, rail_properties
 from .placement import WorldMatrices
 from .splines import spline_points
 
@@ -70,7 +70,10 @@ def stored_rail(
     if fault is None:
         normal, thickening, widening = _section(matrix, own, Vector(stored.normal))
         normal = normal.normalized() if normal.length > _NO_DIRECTION else across(line)
-        radius, width = stored.radius * thickening, stored.width * widening
+        radius, width = (
+            clamp(stored.radius * thickening, *RADII),
+            clamp(stored.width * widening, *WIDTHS),
+        )
     library = curve.library.filepath if curve.library else None
     plain = tuple(point[:] for point in line)
     return StoredRail(

@@ -19,7 +19,7 @@ _MENU_TEXT = "Parkour Level (.json)"
 
 
 class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
-    """Write climb points, links, tags, actions and traversal links for a game engine"""
+    """Write climb points, links, rails, tags, actions and traversal links for a game engine"""
 
     bl_label = "Export Parkour Level"
     bl_options = {"PRESET"}
@@ -38,6 +38,12 @@ class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
         "Survey the level for every vault, drop and jump, which takes a while",
         default=True,
     )
+    rails: bool = props.switch(
+        "Rails",
+        "Write the level's rails, which makes the file version 2. "
+        "Turn it off for an engine that reads only version 1",
+        default=True,
+    )
 
     def execute(self, context: Context) -> Result:
         if self.options.is_invoke and not bpy.app.background:  # from the file browser
@@ -45,7 +51,7 @@ class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
         return super().execute(context)
 
     def steps(self, context: Context) -> Steps[Exported]:
-        return export_steps(self.properties.filepath, self.axes, self.traversal_links)
+        return export_steps(self.properties.filepath, self.axes, self.traversal_links, self.rails)
 
     def finish(self, context: Context, result: Exported) -> None:
         self.report({"INFO"}, str(result))
@@ -53,7 +59,7 @@ class PARKOUR_OT_export_json(ExportHelper, JobOperator):  # type: ignore[misc]
 
 
 class PARKOUR_OT_import_json(ClimbOperator, ImportHelper):  # type: ignore[misc]
-    """Add a file's climb points, links, tags and actions, and update those that are here"""
+    """Add a file's climb points, links, rails, tags and actions, and update those that are here"""
 
     bl_label = "Import Parkour Level"
     bl_options = {"UNDO"}
@@ -65,7 +71,7 @@ class PARKOUR_OT_import_json(ClimbOperator, ImportHelper):  # type: ignore[misc]
 
     def run(self, context: Context) -> None:
         imported = import_json(self.properties.filepath, self.actions)
-        if imported.points_added:
+        if imported.points_added or imported.rails_added:
             hide_lines_to_parents(context)
         self.report({"INFO"}, str(imported))
         self.warn(imported.notices)

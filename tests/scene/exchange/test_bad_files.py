@@ -98,7 +98,7 @@ def changed(key, value, row=None):
 @pytest.mark.parametrize(
     ("text_of", "phrase"),
     [
-        (changed("version", 2), "Update the add-on"),
+        (changed("version", 3), "Update the add-on"),
         (changed("format", "gltf"), "parkour-level"),
         (changed("unit", "m"), 'UNREAL files are in "cm"'),
         (changed("normal", [0, 0, 1], "points"), 'points[0]: "normal" is not level'),

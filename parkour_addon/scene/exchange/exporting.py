@@ -84,7 +84,7 @@ def export_steps(
         notices.append("The scene has no character, so the file has no actions or traversal links.")
     elif left_out := [each.name for each in actions_to_write(rig) if not fits_the_file(each)]:
         notices.append(
-            f"Version {document['version']} of the file cannot hold these actions: {', '.join(left_out)}. "
+            f"The file cannot hold these actions: {', '.join(left_out)}. "
             "Their traversal links are in it; save an action set to hand over their settings."
         )
     text, place = json_text(document), f"Cannot export {target.name}"

@@ -14,9 +14,9 @@ from ..data.files import read_text
 from ..data.tables import Table
 
 MOST_BYTES = 64_000_000
+_RAIL_KEYS = ("line", "radius", "width")
 # Their numbers are in the file's unit, and are read in metres.
-LENGTH_KEYS = ("position", *BANDS, "offset", "start_position", "end_position")
-LENGTH_KEYS += ("line", "radius", "width")  # of a rail
+LENGTH_KEYS = ("position", *BANDS, "offset", "start_position", "end_position", *_RAIL_KEYS)
 
 
 class JsonTable(Table):

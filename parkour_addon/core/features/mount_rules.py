@@ -35,8 +35,10 @@ class NarrowTop(NamedTuple):
 
 
 class MountRules:
-    def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
-        self.capsule, self.settings = capsule, settings
+    def __init__(
+        self, capsule: Capsule, settings: ClimbSettings, shoulder: float = _SHOULDER
+    ) -> None:
+        self.capsule, self.settings, self._shoulder = capsule, settings, shoulder
         self._world, self._size = capsule.world, settings.size
 
     def top(self, hang: Hang) -> GroundContact | Refusal:
@@ -105,7 +107,7 @@ class MountRules:
         size, deepest = self._size, self.settings.mount_over_drop
         across = (0.0, depth / 2 / size, depth / size + _TRUNK)
         path = (*_OVER_PATH, *((-each, _OVER_THE_SILL) for each in across))
-        if blocked := self._way_up(point, path, _SHOULDER / 2):
+        if blocked := self._way_up(point, path, 0.5):
             return None, blocked
         for aside in _OVER_SHIFTS:
             shift = right_of(point.normal) * (aside * size)
@@ -116,11 +118,11 @@ class MountRules:
         return None, blocked
 
     def _way_up(
-        self, point: ClimbPoint, path: Sequence[tuple[float, float]], shoulder: float = _SHOULDER
+        self, point: ClimbPoint, path: Sequence[tuple[float, float]], width: float = 1.0
     ) -> Refusal | None:
         size = self._size
         line = [point.position + (point.normal * out + UP * up) * size for out, up in path]
-        side = right_of(-point.normal) * (shoulder * size)
+        side = right_of(-point.normal) * (self._shoulder * width * size)
         for offset in (ZERO, side, -side):
             if blocker := first_blocker(
                 along(self._world, [centre + offset for centre in line], _TRUNK * size)

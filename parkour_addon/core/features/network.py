@@ -13,6 +13,7 @@ from mathutils.kdtree import KDTree
 from ..collision.protocol import Collider, World
 from ..geometry import flat, right_of
 from .rails import Rail
+from .stations import Stations
 
 Direction = tuple[int, int]  # right and up as the climber sees it, each -1, 0 or 1
 _DISTANCE_THEN_INDEX = itemgetter(2, 1)
@@ -82,6 +83,7 @@ class Network:
         """A two-way link is given once. A rail needs no links: it joins whatever is in reach."""
         self.rails = tuple(rails)  # one with a carrier is as when the colliders were read
         self.points: Sequence[ClimbPoint] = tuple(points)
+        self.stations = Stations(self.rails, len(self.points))
         self.links = tuple(links)
         self._leaving: list[list[Link]] = [[] for _ in self.points]
         for way in (way for link in self.links for way in link.ways()):

@@ -27,6 +27,11 @@ class RailKind(StrEnum):
         return self.replace("_", " ").lower()
 
     @property
+    def is_braced(self) -> bool:
+        """It is climbed from one side, and does not swing."""
+        return self in (RailKind.LADDER, RailKind.PIPE)
+
+    @property
     def is_upright(self) -> bool:
         return self in (RailKind.LADDER, RailKind.PIPE, RailKind.ROPE)
 

@@ -27,6 +27,14 @@ class View(NamedTuple):
         return self.focus + self.rotation @ Vector((0.0, 0.0, self.distance))
 
 
+class Swing(NamedTuple):
+    """A rope that is not at rest."""
+
+    rail: str  # its id
+    anchor: Vector
+    rotation: Quaternion  # about the anchor, in world space
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     """Points and velocities are in world space."""
@@ -42,6 +50,7 @@ class Frame:
     view: View
     pose: Pose  # relative to `position` and `facing`
     mode: str = ""  # finer than `state`, such as "CROUCH"; otherwise the same
+    swings: tuple[Swing, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.mode:  # a take that was stored without modes

@@ -1,0 +1,148 @@
+"""Finds the edge by which a climber leaves the top of a ladder, a pipe or a rope."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ..collision.capsule import Capsule, GroundContact
+from ..collision.probe import bisected
+from ..collision.protocol import NO_CLIMB, Hit
+from ..geometry import DOWN, UP, at_height, right_of
+from ..refusal import Refusal
+from .grip import Grip
+from .hang import BRACED_HIPS, FOOTHOLD, Hang
+from .mount_rules import MountRules, NarrowTop
+from .network import ClimbPoint
+from .rails import RailKind
+from .rules import ClimbRules
+from .rungs import Rungs
+from .settings import ClimbSettings
+
+# Metres at size 1.
+ABOVE, BELOW = 0.85, 2.2  # from the highest grip: where an edge is looked for
+ASIDE = 0.65  # from the rail to a hang beside it
+_NEAREST, _FARTHEST, _STRIDE = 0.05, 0.65, 0.06  # behind the rail
+_BEFORE = 0.3  # an eave may stand this far out before the rail
+_SAME_TOP = 0.12
+_STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
+_FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.17
+_BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
+_MOST_TOPS, _BISECTIONS = 3, 6
+
+
+class RailTop(NamedTuple):
+    along: float  # where the climber leaves the rail
+    hang: Hang  # that it passes through
+    end: GroundContact | NarrowTop  # of the mount from there
+
+    @property
+    def position(self) -> Vector:
+        end = self.end
+        if isinstance(end, GroundContact):
+            return end.position
+        stood = end.beyond.ground if end.beyond else end.perch or end.ledge
+        assert stood is not None
+        return stood.position
+
+
+class TopFinder:
+    def __init__(self, capsule: Capsule, settings: ClimbSettings) -> None:
+        self._capsule, self._world, self._size = capsule, capsule.world, settings.size
+        self._beside = ClimbRules(capsule, settings)
+        self._straight = MountRules(capsule, settings, _BETWEEN_THE_SIDES)
+
+    def top(self, grip: Grip, rungs: Rungs) -> RailTop | Refusal | None:
+        """From the highest grip: straight on, or else beside the rail. None if no edge is near."""
+        refusal = None
+        for aside in (0.0, ASIDE * self._size, -ASIDE * self._size):
+            for height in islice(self._heights(grip, aside), _MOST_TOPS):
+                found = self._by_the_edge(grip, rungs, aside, height)
+                if isinstance(found, RailTop):
+                    return found
+                refusal = refusal or found
+        return refusal
+
+    def _heights(self, grip: Grip, aside: float) -> Iterator[float]:
+        """Of the tops behind the rail, the highest first."""
+        size, found = self._size, list[float]()
+        start = grip.rail.at(grip.along) + right_of(-grip.normal) * aside
+        lowest = start.z - BELOW * size
+        for depth in self._depths(_NEAREST + grip.rail.radius / size):
+            origin = start - grip.normal * depth + UP * (ABOVE * size)
+            while origin.z > lowest and (hit := self._world.ray(origin, DOWN, origin.z - lowest)):
+                found += [hit.point.z] if self._is_a_top(hit) and not hit.from_behind else []
+                origin = hit.point + DOWN * (_SAME_TOP * size)
+        last = None
+        for height in sorted(found, reverse=True):
+            if last is None or last - height > _SAME_TOP * size:
+                yield (last := height)
+
+    def _depths(self, first: float) -> Iterator[float]:
+        count = int((_FARTHEST - first) / _STRIDE) + 1
+        return ((first + index * _STRIDE) * self._size for index in range(count))
+
+    def _is_a_top(self, hit: Hit) -> bool:
+        return self._capsule.can_stand_on(hit.normal) and not hit.collider.has_tag(NO_CLIMB)
+
+    def _edge(self, start: Vector, normal: Vector, first: float) -> Vector | None:
+        """Of the top that is at about the height of `start`, from `first` behind it."""
+        slack = _BEFORE * self._size
+
+        def top(depth: float) -> Hit | None:
+            hit = self._world.ray(start - normal * depth + UP * slack, DOWN, slack * 2)
+            return hit if hit and self._is_a_top(hit) else None
+
+        depths = list(self._depths(first / self._size))
+        index = next((index for index, depth in enumerate(depths) if top(depth)), None)
+        if index is None or (index == 0 and first < 0.0):
+            return None
+        outside = depths[index] - _STRIDE * self._size
+        hit = top(
+            bisected(lambda depth: top(depth) is not None, depths[index], outside, _BISECTIONS)
+        )
+        return hit and hit.point
+
+    def _by_the_edge(
+        self, grip: Grip, rungs: Rungs, aside: float, height: float
+    ) -> RailTop | Refusal | None:
+        rail, size, normal = grip.rail, self._size, grip.normal
+        highest = rail.at(grip.along)
+        along = grip.along + (height - highest.z) / rail.tangent(grip.along).z
+        start = at_height(rail.at(min(along, rail.length)), height) + right_of(-normal) * aside
+        first = -_BEFORE * size if aside else rail.radius + _NEAREST * size
+        if (edge := self._edge(start, normal, first)) is None:
+            return None
+        point = ClimbPoint(rail.id, rail.name, edge, normal, True, rail.carrier)
+        last = rail.at(rungs.marks[-1] if rail.kind is RailKind.LADDER else rail.length)
+        if not aside and last.z > edge.z + _STICKS_UP * size:
+            return None
+        rules = self._beside if aside else self._straight
+        hang = self._beside.hang(point) if aside else self._astride(grip, rungs, point)
+        if isinstance(hang, Refusal):
+            return hang
+        end: GroundContact | NarrowTop | Refusal = rules.top(hang)
+        if isinstance(end, Refusal):
+            end = narrow if isinstance(narrow := rules.narrow_top(hang), NarrowTop) else end
+        if isinstance(end, Refusal):
+            return end
+        rests = rungs.rests(0.0, grip.along)
+        wanted = along - rungs.spacing / 2
+        return RailTop(
+            min(rests, key=lambda rest: abs(rest - wanted), default=grip.along), hang, end
+        )
+
+    def _astride(self, grip: Grip, rungs: Rungs, point: ClimbPoint) -> Hang:
+        """With the rail between the hands. On a ladder, the feet stay on a rung."""
+        rail, size, side = grip.rail, self._size, right_of(-point.normal)
+        hang = self._beside.unchecked_hang(point)
+        spread = side * max(_HAND_SPREAD * size, rail.radius + _FOOT_SPREAD * size)
+        hang = hang._replace(grips=(point.position - spread, point.position + spread))
+        if rail.kind is not RailKind.LADDER:
+            return hang
+        spots = (rail.at(mark) for mark in rungs.marks)
+        rung = min(spots, key=lambda at: abs(at.z - point.position.z - FOOTHOLD.z * size))
+        rung, spread = rung + point.normal * rail.radius, side * (_FOOT_SPREAD * size)
+        hips = point.position + (point.normal * -BRACED_HIPS.y + UP * BRACED_HIPS.z) * size
+        return hang._replace(footholds=(rung - spread, rung + spread), hips=hips)

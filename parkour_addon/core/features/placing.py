@@ -59,7 +59,7 @@ def find_spots(
 ) -> Steps[Found]:
     """Places to hang on the meshes of the `wanted` owners. `owners` is by collider index."""
     size, world = rules.settings.size, rules.capsule.world
-    searched = [mesh for mesh in meshes if len(mesh.triangles) and _is_climbable(mesh.collider)]
+    searched = [mesh for mesh in meshes if len(mesh.triangles) and is_climbable(mesh.collider)]
     world_rim = WorldRim(rules.capsule, searched, size, start)
     if wanted is not None:
         chosen = [mesh for mesh in searched if owners[mesh.collider.index] in wanted]
@@ -93,7 +93,7 @@ def find_spots(
     return Found(spots, placer.on_rim)
 
 
-def _is_climbable(collider: Collider) -> bool:
+def is_climbable(collider: Collider) -> bool:
     return not collider.has_tag(NO_CLIMB) and not collider.has_tag(KILL)
 
 
@@ -212,7 +212,7 @@ class _Placer:
             if left_out and left_out.nearest(held, reach):
                 return None
             touches = self._world.overlap(held, reach)
-            if not all(map(_is_climbable, {touch.collider for touch in touches})):
+            if not all(map(is_climbable, {touch.collider for touch in touches})):
                 return None
         self._taken.add(point)
         return hang._replace(point=point._replace(mount=self._rules.can_mount(hang)))

@@ -1,0 +1,225 @@
+"""Finds pipes and ropes: upright rods that are not the posts of something."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from mathutils import Vector
+
+from ...geometry import DOWN, UP, flat, heading, right_of
+from ..network import kd_tree
+from ..rails import RailKind
+from .candidate import Candidate
+from .joints import Joints
+from .rods import ANGLE_SLACK, Rod, simplified
+from .room import BODY, Room, is_most
+
+_PIPE = (0.04, 0.25, 2.0)  # the least and the greatest thickness, and the least length
+_ROPE = (0.008, 0.08, 2.0)
+_MOST_LEAN = math.radians(20.0)
+_LONGEST_BEND = 0.85  # a pipe goes on after a bend that is no longer than this
+_OVERLAP = 0.15  # the run after a square bend may start this much lower than the last one ends
+_SAME_STOCK = 1.4  # the runs of one pipe differ in thickness by a smaller factor
+_STRAIGHT = 0.01
+_SPACING = 0.3  # between the places that are tried
+_FINGERS = 0.025  # the gap that they need round a rod
+_WALL_REACH = 0.45  # a wall this near to a pipe's surface decides the climber's side
+_BESIDE = 0.1  # from a rod's surface to the rays that look past it
+_SAME_WALL = math.cos(math.radians(20.0))
+_SHEER = 0.45  # a wall's normal has less Z than this
+_FLUSH = 0.008  # a square rod with a smaller gap behind it is a trim or a pilaster
+_NO_SWING = 0.2  # a rod with a smaller gap to a wall cannot swing
+_KNOT = 0.07  # what stands out further from a rope holds it
+_ANCHOR, _CLEAR_OF_THE_FLOOR = 0.4, 0.04  # at the top of a rope, and under its lower end
+_CLIMBER = 0.35  # from a rod's surface to the middle of the body
+_AT_THE_END = 0.35  # a joint this near to a pipe's end is with a gutter or a main
+_SHORTEST_TIE = 0.25  # uprights that are joined across less than this are pipes on one bracket
+_PICKET_GAP = 0.3  # three uprights with smaller gaps between them are a fence
+_SHELF_OUT, _SHELF_GAP, _FEWEST_SHELVES = 0.15, 0.75, 3  # a pipe passes no such close boards
+_COMPASS = [heading(math.pi + turn * math.tau / 8) for turn in (0, 4, 2, 6, 1, 3, 5, 7)]
+
+
+class _Wall(NamedTuple):
+    normal: Vector
+    distance: float  # from the rod's axis
+
+
+def through_bends(rods: Sequence[Rod], room: Room) -> list[Rod]:
+    """Joins each upright to the one that carries it on, after an offset round a ledge."""
+    tree, bends = kd_tree([rod.line[0] for rod in rods]), []
+    for lower in rods:
+        for start, index, apart in tree.find_range(lower.line[-1], _LONGEST_BEND):
+            upper, top = rods[index], lower.line[-1]
+            thin, thick = sorted((lower.thickness, upper.thickness))
+            rises = start.z > max(top.z - _OVERLAP, lower.middle.z) and upper.middle.z > top.z
+            between = (top.lerp(start, share) for share in (0.25, 0.5, 0.75))
+            if rises and thick < _SAME_STOCK * thin:
+                if all(room.touches(each, lower.radius + 2 * _FINGERS) for each in between):
+                    bends.append((apart, lower, upper))
+    following: dict[Rod, Rod] = {}
+    followers: set[Rod] = set()
+    for _, lower, upper in sorted(bends, key=lambda each: each[0]):
+        if lower not in following and upper not in followers:
+            following[lower] = upper
+            followers.add(upper)
+    whole = []
+    for first in (rod for rod in rods if rod not in followers):
+        parts = [first]
+        while parts[-1] in following:
+            parts.append(following[parts[-1]])
+        whole.append(_joined(parts) if len(parts) > 1 else first)
+    return whole
+
+
+def _joined(parts: list[Rod]) -> Rod:
+    longest_first = sorted(parts, key=lambda part: -part.length)
+    points = [point for part in parts for point in part.line]
+    for lower, upper in pairwise(points):
+        upper.z = max(upper.z, lower.z)
+    colliders = dict.fromkeys(index for part in longest_first for index in part.colliders)
+    line = tuple(simplified(points, _STRAIGHT))
+    return replace(longest_first[0], line=line, colliders=tuple(colliders))
+
+
+def upright_rail(rod: Rod, joints: Joints, room: Room) -> Candidate | None:
+    is_upright = math.pi / 2 - rod.slope <= _MOST_LEAN + ANGLE_SLACK
+    if not (is_upright and (rod.fits(*_PIPE) or rod.fits(*_ROPE))):
+        return None
+    places = rod.places(_SPACING)
+    walls = _walls(rod, [place for place, _ in places], room)
+    normal = _climbers_side(rod, [place for place, _ in places], walls, room)
+    if normal is None or not _can_be_held(rod, places, normal, walls, room):
+        return None
+    is_rope = rod.fits(*_ROPE) and _hangs_free(rod, walls, room)
+    if not (is_rope or rod.fits(*_PIPE)) or _is_a_picket(rod, joints):
+        return None
+    may_end_in_a_joint = is_rope or bool(walls)
+    if _is_tied(rod, joints, may_end_in_a_joint) or _has_shelves(rod, room):
+        return None
+    if rod.is_square and not may_end_in_a_joint and _bears_a_load(rod, room):
+        return None
+    kind = RailKind.ROPE if is_rope else RailKind.PIPE
+    return Candidate(kind, rod.line, rod.thickness / 2, rod.colliders, normal)
+
+
+def _walls(rod: Rod, places: list[Vector], room: Room) -> list[_Wall]:
+    """Those that run along a good part of it, nearest first."""
+    out, reach = rod.radius + _BESIDE, rod.radius + _WALL_REACH
+    tried = places[:: max(1, len(places) // 8)]
+    seen: list[list[_Wall]] = []
+    for place in tried:
+        here: list[_Wall] = []
+        for way in _COMPASS:
+            for sign in (out, -out):
+                hit = room.ray(place + right_of(way) * sign, way, reach)
+                if hit and abs(hit.normal.z) < _SHEER:
+                    wall = _Wall(flat(hit.normal).normalized(), (place - hit.point).dot(hit.normal))
+                    is_new = all(wall.normal.dot(each.normal) < _SAME_WALL for each in here)
+                    if is_new and wall.distance > 0.0 and _is_behind(wall, place, out, room):
+                        here.append(wall)
+        for wall in here:
+            same = next((e for e in seen if e[0].normal.dot(wall.normal) > _SAME_WALL), None)
+            seen.append([wall]) if same is None else same.append(wall)
+    long = (sorted(e, key=lambda wall: wall.distance) for e in seen if 3 * len(e) >= len(tried))
+    return sorted((each[len(each) // 2] for each in long), key=lambda wall: wall.distance)
+
+
+def _is_behind(wall: _Wall, place: Vector, out: float, room: Room) -> bool:
+    """Whether it goes on behind the rod, unlike the side of a board that ends at it."""
+    side, reach = right_of(wall.normal), wall.distance + _BESIDE
+    asides = (out - _BESIDE + _FLUSH) * side, (_BESIDE - out - _FLUSH) * side
+    return all(room.ray(place + each, -wall.normal, reach) for each in asides)
+
+
+def _climbers_side(rod: Rod, places: list[Vector], walls: list[_Wall], room: Room) -> Vector | None:
+    sides = [wall.normal for wall in walls]
+    if len(sides) > 1 and sides[0].dot(sides[1]) > -_SAME_WALL:
+        sides.append((sides[0] + sides[1]).normalized())  # out of a corner
+    if not walls and flat(rod.way).length > _STRAIGHT * 10:
+        sides.append(-flat(rod.way).normalized())
+    start, out = rod.radius + _FINGERS, rod.radius + _CLIMBER
+
+    def free(side: Vector) -> list[bool]:
+        return [
+            not (room.touches(at + side * out, BODY) or room.ray(at + side * start, side, _CLIMBER))
+            for at in places
+        ]
+
+    best = max(sides if walls else sides + _COMPASS, key=lambda side: sum(free(side)))
+    return best.copy() if is_most(free(best)) else None
+
+
+def _can_be_held(
+    rod: Rod, places: list[tuple[Vector, Vector]], normal: Vector, walls: list[_Wall], room: Room
+) -> bool:
+    """A round pipe may lie against a wall. Nothing else may touch it along its length."""
+    out = rod.radius + _FINGERS
+    if not walls:
+        return is_most([room.is_ringed(place, way, out) for place, way in places])
+    if walls[0].distance < (rod.thickness / 2 + _FLUSH if rod.is_square else rod.radius / 2):
+        return False
+    side, front, back = right_of(normal) * out, normal * out, normal * (-rod.radius / 4)
+    path = (side + back, side + front, front - side, back - side)
+    return is_most([not room.is_crossed([place + each for each in path]) for place, _ in places])
+
+
+def _hangs_free(rod: Rod, walls: list[_Wall], room: Room) -> bool:
+    if walls and walls[0].distance < rod.radius + _NO_SWING and rod.fits(*_PIPE):
+        return False
+    top = rod.line[-1] - rod.way * _ANCHOR
+    line = [rod.line[0] + DOWN * _CLEAR_OF_THE_FLOOR, *(e for e in rod.line if e.z < top.z), top]
+    out = rod.radius + _KNOT
+    ways = [*_COMPASS, *(-wall.normal for wall in walls if wall.distance > out)]
+    if walls and walls[0].distance <= out:
+        ways = [way for way in ways if way.dot(walls[0].normal) > 0.0]
+    return not any(room.is_crossed([each + way * out for each in line]) for way in ways)
+
+
+def _is_a_picket(rod: Rod, joints: Joints) -> bool:
+    def beside(one: Rod) -> set[Rod]:
+        near = (each for each in joints.near(one, _PICKET_GAP) if each.is_upright)
+        # The layers of one pipe, and the strands of one rope, do not count.
+        apart = (e for e in near if (e.nearest(one.middle) - one.middle).length > 2 * _FINGERS)
+        return {each for each in apart if each.length > one.length / 2}
+
+    first = beside(rod)
+    return len(first.union(*map(beside, first)) - {rod}) > 1
+
+
+def _is_tied(rod: Rod, joints: Joints, may_end_in_a_joint: bool) -> bool:
+    """Whether a lying rod joins it to another upright, as in a fence, a frame or a rack."""
+    for tie, place in joints.near(rod).items():
+        is_at_an_end = min((place - rod.line[end]).length for end in (0, -1)) < _AT_THE_END
+        is_frame = rod.is_square and tie.is_square and tie.length < rod.length
+        if not tie.is_upright and (is_frame or not (may_end_in_a_joint and is_at_an_end)):
+            for other, far in joints.near(tie).items():
+                if other.is_upright and other is not rod and (far - place).length > _SHORTEST_TIE:
+                    return True
+    return False
+
+
+def _has_shelves(rod: Rod, room: Room) -> bool:
+    """Whether level boards lie close above one another beside it."""
+    for way in _COMPASS:
+        offset = way * (rod.radius + _SHELF_OUT)
+        heights = list(_tops_along(rod.line[-1] + offset, rod.line[0] + offset, room))
+        runs = zip(heights, heights[_FEWEST_SHELVES - 1 :], strict=False)
+        if any(high - low < _SHELF_GAP * (_FEWEST_SHELVES - 1) for high, low in runs):
+            return True
+    return False
+
+
+def _tops_along(top: Vector, bottom: Vector, room: Room) -> Iterator[float]:
+    way, here = (bottom - top).normalized(), top + UP * _BESIDE
+    while (left := (bottom - here).dot(way)) > 0.0 and (hit := room.ray(here, way, left)):
+        if hit.normal.z > _SAME_WALL:
+            yield hit.point.z
+        here = hit.point + way * _SHELF_OUT  # past the board's underside
+
+
+def _bears_a_load(rod: Rod, room: Room) -> bool:
+    """Whether a slab or a beam lies on it, which makes it a leg."""
+    top, out = rod.line[-1] + DOWN * _AT_THE_END, rod.radius + _BESIDE
+    return any(room.ray(top + way * out, UP, _AT_THE_END + _BESIDE) for way in _COMPASS)

@@ -14,7 +14,7 @@ from .scene.data.guards import is_deleted, require_changeable, require_registere
 from .scene.data.properties import collection_properties, object_properties
 from .scene.features import editing
 from .scene.features.editing import add_climb_point, neighbours
-from .scene.features.generation import generate_climb_points
+from .scene.features.generation import generate_climb_points, generate_rails
 from .scene.features.rails_editing import add_rail
 from .scene.rig.characters import require_character
 from .scene.routes.finding import NoRoute, find_route
@@ -35,6 +35,7 @@ __all__ = [
     "check_level",
     "find_route",
     "generate_climb_points",
+    "generate_rails",
     "import_clips",
     "link",
     "neighbours",

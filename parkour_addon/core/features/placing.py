@@ -198,6 +198,7 @@ class _Placer:
             return False
         return not (
             self._taken.is_near(position, normal)
+            or self._coverage.is_on_a_rail(position)
             or is_on_tread(self._rules.capsule, position, normal, self._size)
             or self._solids.bury(head, collider)
         )

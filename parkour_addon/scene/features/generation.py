@@ -1,4 +1,4 @@
-"""Generate Climb Points: finds the level's ledges, and puts linked points along them."""
+"""Generate: finds the level's rails and ledges, and puts linked points along the ledges."""
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -16,6 +16,9 @@ from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_named_point, place, remove_links
 from .generation_groups import Groups, emptied_groups, groups_in
 from .generation_plan import GenerationPlan, is_same_place
+from .generation_rail_plan import RailPlan
+from .generation_rail_record import rail_collections
+from .generation_rails import RailChanges
 from .generation_record import (
     MadeLink,
     MadePoint,
@@ -31,6 +34,25 @@ from .properties import StoredLink, climb_properties
 COLLECTION_NAME = "Climb Points"
 
 
+class RailSummary(NamedTuple):
+    curves: list[bpy.types.Object]  # the chosen objects' generated rails, old and new
+    added: int
+    moved: int
+    removed: int
+    withheld: int
+
+    @classmethod
+    def of(cls, plan: RailPlan, curves: list[bpy.types.Object]) -> "RailSummary":
+        return cls(curves, *map(len, (plan.added, plan.moved, plan.removed, plan.withheld)))
+
+    def __str__(self) -> str:
+        """Empty if there is nothing to tell."""
+        changes = _listed(_edit_counts(self))
+        noun = "rail" if len(self.curves) == 1 else "rails"
+        text = f"{len(self.curves):,} {noun}: {changes or 'all in place'}"
+        return text if self.curves or changes else ""
+
+
 class Summary(NamedTuple):
     points: list[bpy.types.Object]  # the chosen objects' generated points, old and new
     added: int
@@ -40,9 +62,11 @@ class Summary(NamedTuple):
     unreachable: int  # left out, because the character could never get onto them
     on_rim: int  # left out, because they are on the world's outer rim
     notices: tuple[str, ...]
+    rails: RailSummary
 
     def __str__(self) -> str:
-        return ". ".join((self._counts(), *(notice.rstrip(".") for notice in self.notices)))
+        notices = (notice.rstrip(".") for notice in self.notices)
+        return ". ".join(filter(None, (self._counts(), str(self.rails), *notices)))
 
     def _counts(self) -> str:
         if not (self.points or self.changes):
@@ -56,14 +80,23 @@ class Summary(NamedTuple):
     @property
     def changes(self) -> str:
         counts = {
-            "added": self.added,
-            "moved": self.moved,
-            "removed": self.removed,
-            "left as you edited them": self.withheld,
             "left out as unreachable": self.unreachable,
             "left out on the world's outer rim": self.on_rim,
         }
-        return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        return _listed(_edit_counts(self) | counts)
+
+
+def _edit_counts(summary: Summary | RailSummary) -> dict[str, int]:
+    return {
+        "added": summary.added,
+        "moved": summary.moved,
+        "removed": summary.removed,
+        "left as you edited them": summary.withheld,
+    }
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
 
 
 def generate_climb_points(
@@ -71,10 +104,32 @@ def generate_climb_points(
 ) -> list[bpy.types.Object]:
     """Makes `objects`, or the whole level, climbable, and returns their generated points.
 
+    It makes their rails too, unless the scene's Rails setting is off.
     Points and links that were added, moved, changed or deleted by hand stay that way. If they are
     `grouped`, each object's points get a collection of their own, in this run and all later ones.
     """
     return finished(generation_steps(objects, grouped)).points
+
+
+def generate_rails(objects: Iterable[bpy.types.Object] | None = None) -> list[bpy.types.Object]:
+    """Finds the rails of `objects`, or of the whole level, and returns their generated curves.
+
+    Rails that were added, moved, changed or deleted by hand stay that way. No point is changed.
+    """
+    require_registered()
+    chosen = None if objects is None else _checked(objects)
+    scene, view_layer = _changeable_scene()
+    survey = GenerationSurvey(scene, view_layer)
+    survey.read_points()
+    plan = GenerationPlan(survey, chosen)
+    finished(plan.rail_steps(survey.level.meshes()))
+    changes = RailChanges(plan.rails)
+    with all_or_nothing() as undo:
+        unwanted = changes.apply(False, undo)
+    if unwanted:
+        bpy.data.batch_remove(unwanted)
+    view_layer.update()
+    return changes.curves
 
 
 def generation_steps(
@@ -97,9 +152,7 @@ def mending_steps() -> Steps[Summary]:
 def _steps(
     plan_for: Callable[[GenerationSurvey], GenerationPlan], grouped: bool = False
 ) -> Steps[Summary]:
-    scene, view_layer = current_scene(), current_view_layer()
-    require_changeable(scene)
-    _require_included(scene, view_layer)
+    scene, view_layer = _changeable_scene()
     yield 0.0
     try:
         survey = GenerationSurvey(scene, view_layer)
@@ -124,7 +177,16 @@ def _steps(
         unreachable=plan.unreachable,
         on_rim=plan.on_rim,
         notices=tuple(plan.notices),
+        rails=RailSummary.of(plan.rails, changes.rails.curves),
     )
+
+
+def _changeable_scene() -> tuple[bpy.types.Scene, bpy.types.ViewLayer]:
+    scene, view_layer = current_scene(), current_view_layer()
+    require_changeable(scene)
+    _require_included(view_layer, generated_collections(scene), "points")
+    _require_included(view_layer, rail_collections(scene), "rails")
+    return scene, view_layer
 
 
 def _checked(objects: object) -> set[bpy.types.Object]:
@@ -139,14 +201,13 @@ def _checked(objects: object) -> set[bpy.types.Object]:
     return chosen
 
 
-def _require_included(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
+def _require_included(view_layer: bpy.types.ViewLayer, roots: list[bpy.types.Collection], noun: str) -> None:
     layers = reachable(view_layer.layer_collection, lambda layer: layer.children)
     included = {layer.collection for layer in layers if not layer.exclude}
-    roots = generated_collections(scene)
     for collection in (*roots, *groups_in(roots)):
         if collection not in included:
             raise ParkourError(
-                f"{collection.name} is excluded from the view layer, so its points cannot be "
+                f"{collection.name} is excluded from the view layer, so its {noun} cannot be "
                 "updated. Tick it in the Outliner."
             )
 
@@ -156,7 +217,7 @@ class Changes:
         self._plan, self._survey = plan, plan.survey
         self._scale = plan.survey.level.metres_per_unit
         self.empties = dict(plan.survey.empties)
-        self.moved = 0
+        self.moved, self.rails = 0, RailChanges(plan.rails)
         self._chosen_mounts: set[str] = set()
 
     def apply(self, grouped: bool) -> None:
@@ -176,6 +237,7 @@ class Changes:
             self._add_links(undo)
             self._remove_stale_links(undo)
             unwanted = [*removed, *emptied_groups(collections, removed)]
+            unwanted += self.rails.apply(grouped, undo)
             write_record(self._record(), collections)
         if unwanted:
             bpy.data.batch_remove(unwanted)

@@ -1,4 +1,4 @@
-"""Names generated points after their object, and keeps each object's in a collection of its own."""
+"""Names generated points and rails after their object, and gives each object's a collection."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -21,10 +21,10 @@ class Groups:
     """Each change tells `undo` how to take it back."""
 
     def __init__(
-        self, roots: Sequence[bpy.types.Collection], undo: ExitStack, is_wanted: bool
+        self, roots: Sequence[bpy.types.Collection], undo: ExitStack, is_wanted: bool, plural: str = "Points"
     ) -> None:
         """Older scripts look for the points in the root, so groups begin only when wanted."""
-        self._roots, self._undo = roots, undo
+        self._roots, self._undo, self._plural = roots, undo, plural
         groups = groups_in(roots)
         self._is_on = is_wanted or bool(groups)
         self._homes = {point: home for home in (*roots, *groups) for point in home.objects}
@@ -36,7 +36,7 @@ class Groups:
         if not self._is_on:
             return self._roots[0]
         if owner not in self._groups:
-            name = named_after(owner.name_full, "Points")
+            name = named_after(owner.name_full, self._plural)
             group = self._groups[owner] = new_block(bpy.data.collections, self._undo, name)
             stored = generation_properties(group)
             stored.is_group = True
@@ -44,13 +44,13 @@ class Groups:
             self._roots[0].children.link(group)
         return self._groups[owner]
 
-    def tidy(self, point: bpy.types.Object, owner: bpy.types.Object, earlier_name: str) -> None:
+    def tidy(self, point: bpy.types.Object, owner: bpy.types.Object, earlier_name: str, noun: str = "Point") -> None:
         """Catches up with a renamed or copied owner. The user's names and collections stay."""
-        self._rename(point, "Point", owner, earlier_name)
+        self._rename(point, noun, owner, earlier_name)
         if (home := self._homes.get(point)) is None or not self._is_on:
             return
         group = self.of(owner)
-        self._rename(group, "Points", owner, earlier_name)
+        self._rename(group, self._plural, owner, earlier_name)
         if home != group:
             if point.name not in group.objects:
                 group.objects.link(point)

@@ -11,11 +11,13 @@ from ...core.features.edges import EdgeFinder
 from ...core.features.linking import Hangs, linking_reach, linking_steps
 from ...core.features.network import ClimbPoint, Link, LinkKind, Network, direction_between, kd_tree
 from ...core.features.placing import Spot, find_spots
+from ...core.features.rail_finding.keeping_off import RailEdges
 from ...core.features.rims import LONGEST_EDGE, has_endless_edge
 from ...core.features.spacing_grid import ELBOW_ROOM, SpacingGrid
 from ...core.features.succession import Former, successors
 from ...core.progress import Steps, between
 from ..data.fields import version_notices
+from .generation_rail_plan import RailPlan
 from .generation_record import MadeLink
 from .generation_settings import generation_settings
 from .generation_survey import GenerationSurvey
@@ -36,7 +38,7 @@ class GenerationPlan:
         stale: Sequence[str] = (),
     ) -> None:
         """The `stale` points are mended too, and those that were generated bring their walls."""
-        self.survey = survey
+        self.survey, self.rails = survey, RailPlan(survey)
         self.chosen = survey.chosen_earlier | set(chosen or ())
         self.snapped: dict[str, tuple[ClimbPoint, bpy.types.Object]] = {}  # the user's own
         self.added: dict[str, Spot] = {}
@@ -69,17 +71,25 @@ class GenerationPlan:
         wanted = None if self._owners == set(level.owners) else self._owners
         meshes = level.meshes()
         self._name_endless_edges(meshes)
-        use_rim = generation_settings(survey.scene).use_rim
+        settings = generation_settings(survey.scene)
+        use_rim = settings.use_rim
+        if settings.use_rails:
+            yield from between(0.0, 0.08, self.rail_steps(meshes))
         coverage = survey.coverage._replace(
             left_out=survey.left_out.world,
             covers_rim=lambda collider: use_rim or level.owners[collider.index] in self.chosen,
+            is_on_a_rail=RailEdges(self.rails.held, self._size).has,
         )
         search = find_spots(survey.rules, meshes, level.owners, wanted, survey.start, coverage)
-        spots, self.on_rim = yield from between(0.0, 0.55, search)
+        spots, self.on_rim = yield from between(0.08, 0.55, search)
         fresh = yield from between(0.55, 0.56, self._assign(spots))
         yield from between(0.56, 0.57, self._snap(meshes))
         yield from between(0.57, 0.58, self._add(fresh))
         yield from between(0.58, 1.0, self._link())
+
+    def rail_steps(self, meshes: list[ColliderMesh]) -> Steps[None]:
+        coverage = self.survey.coverage._replace(left_out=self.survey.left_out.world)
+        return self.rails.steps(meshes, self._owners, self._is_whole_level, coverage)
 
     @property
     def own_points(self) -> list[str]:

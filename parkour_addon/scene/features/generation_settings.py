@@ -53,6 +53,12 @@ class GenerationSettings(fields.Declared, bpy.types.PropertyGroup):
         False,
         update=fields.stamp,
     )
+    use_rails: bool = fields.switch(
+        "Rails",
+        "Also find ladders, pipes, bars, zip lines and ropes",
+        True,
+        update=fields.stamp,
+    )
     skip_attribute: str = fields.text(
         "Attribute",
         "Faces on which this attribute is on, or is not 0, get no points on their edges",

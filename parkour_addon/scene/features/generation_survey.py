@@ -9,6 +9,7 @@ import bpy
 from mathutils import Matrix, Vector
 
 from ...core.features.network import ClimbPoint, Link
+from ...core.features.rails import Rail
 from ...core.features.rules import ClimbRules
 from ...core.features.succession import Former
 from ...core.geometry import flat
@@ -56,18 +57,20 @@ class GenerationSurvey:
         if has_shared_ids or not all(is_settled(e, uid) for uid, e in self.empties.items()):
             settle_all()
             self.empties = {climb_properties(each).uid: each for each in points}
+        self.named = {each.name_full: each for each in (*self.level.owners, *scene.objects)}
         walls = self._find_owners()
         # By point id. None if the object that the point was generated on is gone.
         self.owners = {uid: walls[made.owner] for uid, made in self.record.points.items()}
         self.chosen_earlier = {wall for name in self.record.chosen if (wall := walls.get(name))}
         adopt_copies(self.record, self.empties, self.owners)
         self.points: Sequence[ClimbPoint] = ()
+        self.rails: Sequence[Rail] = ()
         self.instanced: set[str] = set()
         self.links: list[PresentLink] = []
 
     def read_points(self) -> None:
         self._read = found = read_network(self.scene, self.view_layer, self.rules)
-        self.points = found.network.points
+        self.points, self.rails = found.network.points, found.network.rails
         pairs = zip(self.points, found.owners, strict=True)
         self.instanced = {point.id for point, owner in pairs if owner.instancer}
         for link, slot in zip(found.network.links, found.slots, strict=False):
@@ -125,8 +128,7 @@ class GenerationSurvey:
             votes = parents[made.owner]
             if uid in self.empties:
                 votes[self.empties[uid].parent] += 1
-        named = {each.name_full: each for each in self.level.owners}
-        named.update((each.name_full, each) for each in self.scene.objects)
+        named = self.named
         return {
             name: votes.most_common(1)[0][0]
             if votes and named.get(name) not in set(votes) - {None}

@@ -28,8 +28,8 @@ from .survey import Survey, current_survey, survey_of
 _SNAP_REACH = 1.0  # metres, for a character of size 1
 
 _SCOPES = [
-    ("LEVEL", "Whole Level", "Put climb points on every ledge in the level"),
-    ("SELECTED", "Selected", "Put climb points on the ledges of the selected objects"),
+    ("LEVEL", "Whole Level", "Find every rail in the level, put climb points on every ledge"),
+    ("SELECTED", "Selected", "Find the selected objects' rails, put climb points on their ledges"),
 ]
 _SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
@@ -115,7 +115,7 @@ def is_solid(obj: Object) -> bool:
 
 
 class PARKOUR_OT_generate_climb_points(JobOperator):
-    """Find ledges, and put linked climb points on them. Running it again keeps your edits"""
+    """Find rails, and put linked climb points on ledges. Running it again keeps your edits"""
 
     bl_label = "Generate Climb Points"
     bl_options = {"UNDO"}
@@ -153,9 +153,9 @@ class PARKOUR_OT_generate_climb_points(JobOperator):
 
     def finish(self, context: Context, result: Summary) -> None:
         survey_of(context.scene, context.view_layer).forget_network()
-        if result.points:
+        if has_any := bool(result.points or result.rails.curves):
             hide_lines_to_parents(context)
-        self.report({"INFO" if result.points else "WARNING"}, str(result))
+        self.report({"INFO" if has_any else "WARNING"}, str(result))
         self.warn(result.notices)
 
 

@@ -26,7 +26,7 @@ class PARKOUR_PT_climb_generation(ClimbSubPanel):
     def draw(self, context: Context) -> None:
         layout, stored = self.layout, generation_settings(current_scene())
         column = layout.column()
-        for name in ("spacing", "use_rim", "use_heights"):
+        for name in ("spacing", "use_rails", "use_rim", "use_heights"):
             draw_field(column, stored, name)
         if stored.use_heights:
             heights = column.column(align=True)

@@ -1,0 +1,249 @@
+"""Works out which rails a run of Generate will add, move and remove, and changes nothing."""
+
+import math
+import uuid
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...core.collision.cached import ColliderMesh
+from ...core.features.coverage import Coverage
+from ...core.features.rail_finding.search import find_rails, runs_along
+from ...core.features.rail_lines import has_side
+from ...core.features.rails import Rail, RailKind
+from ...core.progress import Steps, between
+from ..data import fields
+from ..data.guards import edit_problem
+from ..data.rail_properties import is_rail, rail_properties
+from .generation_rail_record import Line, rail_collections, read_rail_record, section_of
+from .generation_record import UNMOVED
+from .generation_survey import GenerationSurvey
+from .rails import own_points, settle_rails, stored_rail
+
+# Lengths are in metres, for a character of size 1.
+_SAME_PLACE = 2e-3  # a rail that would change by less is left alone
+_SAME_SIDE = math.cos(math.radians(1.0))
+_FURTHEST_SHIFT = 1.5  # a rail that is found further from an earlier one is another
+_DOUBLES = 0.2  # no rail is added this near to one that is there
+_SAME_LENGTH = 0.01  # of its length: such a rail may be the same one, moved any distance
+
+
+class RailSpot(NamedTuple):
+    rail: Rail
+    owner: bpy.types.Object
+
+
+class RailPlan:
+    """Rails are known by their ids."""
+
+    def __init__(self, survey: GenerationSurvey) -> None:
+        self.survey = survey
+        self.collections = rail_collections(survey.scene)
+        self.record = read_rail_record(self.collections)
+        self.added: list[RailSpot] = []
+        self.following: dict[str, RailSpot] = {}  # the untouched ones that were found again
+        self.moved: set[str] = set()  # those of them that must be written anew
+        self.withheld: dict[str, RailSpot] = {}  # the places of those that were edited or deleted
+        self.removed: set[str] = set()
+        self.forgotten: set[str] = set()  # deleted by the user, and now their object is gone too
+        self.own: list[str] = []  # those of the chosen objects that will stay
+
+        rails = list(filter(is_rail, survey.scene.objects))
+        settle_rails(rails)
+        local = (each for each in rails if not (each.library or each.override_library))
+        self.curves = {rail_properties(each).uid: each for each in local}
+        self._scale, self._size = survey.level.metres_per_unit, survey.rules.settings.size
+        self._adopt_copies()
+        self._present = {
+            uid: stored.rail()
+            for uid, curve in self.curves.items()
+            if uid in self.record and not (stored := stored_rail(curve, self._scale)).fault
+        }
+        self._ladders: list[Rail] = []
+
+    def steps(
+        self,
+        meshes: Sequence[ColliderMesh],
+        owners: Collection[bpy.types.Object],
+        is_whole_level: bool,
+        coverage: Coverage,
+    ) -> Steps[None]:
+        survey, level = self.survey, self.survey.level
+        wanted = {index for index, owner in enumerate(level.owners) if owner in owners}
+        some = None if len(wanted) == len(level.owners) else wanted
+        search = find_rails(level.trees, meshes, self._size, some, survey.start, coverage)
+        found = yield from between(0.0, 0.9, search)
+        spots = [RailSpot(each.rail, level.owners[each.colliders[0].index]) for each in found]
+        spots = [each for each in spots if survey.matrices.of(each.owner).determinant() != 0.0]
+        self._ladders = [each.rail for each in spots if each.rail.kind is RailKind.LADDER]
+        heirs = yield from between(0.9, 0.95, self._successors(spots))
+        for index, uid in heirs.items():
+            self._succeed(uid, spots[index])
+        for uid in self.record.keys() - heirs.values():
+            if self._is_in_scope(uid, owners, is_whole_level):
+                self._abandon(uid)
+        others = [rail for rail in self._standing() if rail.id not in self.following]
+        for index, spot in enumerate(spots):
+            if index not in heirs and not any(self._doubles(spot.rail, each) for each in others):
+                self.added.append(spot)
+            yield 1.0
+
+    @property
+    def held(self) -> list[Rail]:
+        """All the rails that there will be, and any ladder whose rail the user has taken away."""
+        spots = (*self.added, *self.following.values())
+        others = (rail for rail in self._standing() if rail.id not in self.following)
+        return [*others, *(each.rail for each in spots), *self._ladders]
+
+    def _standing(self) -> Iterator[Rail]:
+        return (rail for rail in self.survey.rails if rail.id not in self.removed)
+
+    def _doubles(self, one: Rail, other: Rail) -> bool:
+        gap = _DOUBLES * self._size
+        is_alike = one.kind.is_upright == other.kind.is_upright
+        return is_alike and (runs_along(one, other, gap) or runs_along(other, one, gap))
+
+    def _adopt_copies(self) -> None:
+        """A rail that was copied with its object is generated too, with its original's edits."""
+        originals = {}
+        for uid, curve in self.curves.items():
+            made = self.record.get(rail_properties(curve).copied_from)
+            if made and uid not in self.record and curve.parent:
+                original = self.curves.get(rail_properties(curve).copied_from)
+                if curve.parent != (original.parent if original else self._named(made.owner)):
+                    self.record[uid] = made._replace(owner=curve.parent.name_full)
+                    originals[curve.parent.name_full] = made.owner
+        deleted = [made for uid, made in self.record.items() if uid not in self.curves]
+        for copy, name in originals.items():
+            for made in (each for each in deleted if each.owner == name):
+                self.record[uuid.uuid4().hex] = made._replace(owner=copy)
+
+    def _named(self, name: str) -> bpy.types.Object | None:
+        return self.survey.named.get(name)
+
+    def _owners_of(self, uid: str) -> list[bpy.types.Object]:
+        """Its namesake, and its parent, which outlasts a rename."""
+        parent = self.curves[uid].parent if uid in self.curves else None
+        return [each for each in (self._named(self.record[uid].owner), parent) if each]
+
+    def _is_in_scope(
+        self, uid: str, chosen: Collection[bpy.types.Object], is_whole_level: bool
+    ) -> bool:
+        owners, view_layer = self._owners_of(uid), self.survey.view_layer
+        if any(each in chosen for each in owners):
+            return True
+        # An object that no longer collides loses its rails; one that is only hidden keeps them.
+        return is_whole_level and all(each.visible_get(view_layer=view_layer) for each in owners)
+
+    def _successors(self, spots: list[RailSpot]) -> Steps[dict[int, str]]:
+        """From a spot's index to an earlier rail's id, one to one and nearest first."""
+        by_owner: dict[bpy.types.Object, list[int]] = {}
+        for index, spot in enumerate(spots):
+            by_owner.setdefault(spot.owner, []).append(index)
+        pairs = []
+        for uid in self.record:
+            owners = dict.fromkeys(self._owners_of(uid))
+            own = [index for each in owners for index in by_owner.get(each, ())]
+            for index in own if owners else range(len(spots)):
+                if (cost := self._cost(uid, spots[index], bool(owners))) is not None:
+                    pairs.append((cost, index, uid))
+            yield 0.0
+        heirs: dict[int, str] = {}
+        settled = set()
+        for _, index, uid in sorted(pairs):
+            if index not in heirs and uid not in settled:
+                heirs[index] = uid
+                settled.add(uid)
+        return heirs
+
+    def _cost(self, uid: str, spot: RailSpot, has_owner: bool) -> tuple[float, int] | None:
+        """How far the spot is from where the rail is expected. None if it cannot be that rail."""
+        made, rail = self.record[uid], spot.rail
+        if RailKind(made.kind).is_upright != rail.kind.is_upright:
+            return None
+        last_seen = self._in_metres(made.last_seen, rail)
+        if not has_owner:
+            return (0.0, 3) if self._is_same_line(last_seen.line, rail.line) else None
+        # The last two are for an owner whose transform has been applied.
+        carried = self._in_metres(made.place, rail, self.survey.matrices.of(spot.owner))
+        expected = enumerate((carried, self._present.get(uid), last_seen))
+        gap, rank = min((round(_gap(e, rail) / self._size, 2), n) for n, e in expected if e)
+        is_as_long = math.isclose(last_seen.length, rail.length, rel_tol=_SAME_LENGTH)
+        return (gap, rank) if gap <= _FURTHEST_SHIFT or is_as_long else None
+
+    def _in_metres(self, line: Line, like: Rail, matrix: Matrix | None = None) -> Rail:
+        points = (Vector(each) if matrix is None else matrix @ Vector(each) for each in line)
+        return replace(like, line=tuple(point * self._scale for point in points))
+
+    def _succeed(self, uid: str, spot: RailSpot) -> None:
+        curve, present = self.curves.get(uid), self._present.get(uid)
+        self.own += [uid] if curve else []
+        is_orphan = not self._owners_of(uid)
+        if curve and (is_orphan or curve.parent == spot.owner) and self._is_untouched(uid, spot):
+            self.following[uid] = spot
+            is_right = present and self._is_same_rail(present, spot.rail)
+            if is_orphan or not (is_right and self._is_as_written(uid)):
+                self.moved.add(uid)
+        else:
+            self.withheld[uid] = spot
+
+    def _abandon(self, uid: str) -> None:
+        """What it was on is gone. It goes too, unless the user has put work into it."""
+        if uid not in self.curves:
+            self.forgotten |= set() if self._owners_of(uid) else {uid}
+        elif len(set(self._owners_of(uid))) < 2 and self._is_untouched(uid, None):
+            self.removed.add(uid)
+        else:
+            self.own.append(uid)
+
+    def _is_untouched(self, uid: str, spot: RailSpot | None) -> bool:
+        curve, made, present = self.curves[uid], self.record[uid], self._present.get(uid)
+        stored = rail_properties(curve)
+        if edit_problem(stored) or fields.is_newer(stored) or stored.kind != made.kind:
+            return False
+        if section_of(curve) != made.section or len(curve.data.splines) != 1:  # type: ignore[union-attr]
+            return False
+        if self._is_as_written(uid):
+            return True
+        # Apply Transforms changes a child's own numbers, and leaves it where it was in the world.
+        places = [self._in_metres(made.last_seen, present).line] if present else []
+        places += [spot.rail.line] if spot else []
+        if not (present and any(self._is_same_line(present.line, each) for each in places)):
+            return False
+        was_applied_too = curve.matrix_basis.to_quaternion().angle < UNMOVED
+        return was_applied_too or spot is None or _is_same_side(present, spot.rail)
+
+    def _is_as_written(self, uid: str) -> bool:
+        curve, written = self.curves[uid], list(map(Vector, self.record[uid].written))
+        origin, basis = Matrix.Translation(written[0]), curve.matrix_basis
+        is_unmoved = all((a - b).length < UNMOVED for a, b in zip(basis.col, origin.col, strict=True))
+        line = [(basis @ each) * self._scale for each in own_points(curve)]
+        return is_unmoved and self._is_same_line(line, [each * self._scale for each in written])
+
+    def _is_same_line(self, one: Sequence[Vector], other: Sequence[Vector]) -> bool:
+        """A bar has no first end."""
+
+        def is_near(points: Sequence[Vector]) -> bool:
+            gaps = ((a - b).length for a, b in zip(one, points, strict=True))
+            return max(gaps) < _SAME_PLACE * self._size
+
+        return len(one) == len(other) and (is_near(other) or is_near(other[::-1]))
+
+    def _is_same_rail(self, one: Rail, other: Rail) -> bool:
+        widening = abs(one.width - other.width) * (one.kind is RailKind.LADDER)
+        is_as_thick = max(abs(one.radius - other.radius), widening) < _SAME_PLACE * self._size
+        is_alike = one.kind is other.kind and is_as_thick and _is_same_side(one, other)
+        return is_alike and self._is_same_line(one.line, other.line)
+
+
+def _is_same_side(one: Rail, other: Rail) -> bool:
+    return not has_side(one.kind) or one.normal.dot(other.normal) > _SAME_SIDE
+
+
+def _gap(one: Rail, other: Rail) -> float:
+    """From the middle of either to the other, so that a ladder that has grown is still near."""
+    middles = ((each.at(each.length / 2), far) for each, far in ((one, other), (other, one)))
+    return min((far.at(far.nearest(middle)) - middle).length for middle, far in middles)

@@ -2,6 +2,7 @@
 
 import runpy
 
+import bpy
 import pytest
 
 from parkour_addon import api
@@ -17,6 +18,17 @@ def district(test_data):
     rig = character(scene["START"])
     api.generate_climb_points()
     return rig, scene["START"], [at for name, at in scene["GOALS"].items() if "island" not in name]
+
+
+def test_the_ladder_the_drainpipe_the_cable_and_the_bars_are_its_only_rails(district):
+    rails = [each for each in bpy.data.objects if each.parkour_rail.is_rail]
+    assert sorted((each.parent.name, each.parkour_rail.kind) for each in rails) == [
+        *[("Bars", "BAR")] * 3,
+        ("Cable", "ZIP_LINE"),
+        ("Drainpipe", "PIPE"),
+        ("Rungs", "LADDER"),
+    ]
+    assert all(child in rails for each in rails for child in each.parent.children)
 
 
 def test_every_goal_but_the_islands_has_a_route_there_and_back(district):

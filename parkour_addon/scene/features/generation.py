@@ -16,7 +16,6 @@ from ..data.rollback import all_or_nothing, change, new_block, remember
 from .editing import add_named_point, place, remove_links
 from .generation_groups import Groups, emptied_groups, groups_in
 from .generation_plan import GenerationPlan, is_same_place
-from .generation_rail_plan import RailPlan
 from .generation_rail_record import rail_collections
 from .generation_rails import RailChanges
 from .generation_record import (
@@ -40,10 +39,6 @@ class RailSummary(NamedTuple):
     moved: int
     removed: int
     withheld: int
-
-    @classmethod
-    def of(cls, plan: RailPlan, curves: list[bpy.types.Object]) -> "RailSummary":
-        return cls(curves, *map(len, (plan.added, plan.moved, plan.removed, plan.withheld)))
 
     def __str__(self) -> str:
         """Empty if there is nothing to tell."""
@@ -168,6 +163,7 @@ def _steps(
             "so nothing was changed. Generate them again."
         ) from None
     view_layer.update()
+    rail_edits = plan.rails.added, plan.rails.moved, plan.rails.removed, plan.rails.withheld
     return Summary(
         points=[changes.empties[uid] for uid in kept],
         added=len(plan.added),
@@ -177,7 +173,7 @@ def _steps(
         unreachable=plan.unreachable,
         on_rim=plan.on_rim,
         notices=tuple(plan.notices),
-        rails=RailSummary.of(plan.rails, changes.rails.curves),
+        rails=RailSummary(changes.rails.curves, *map(len, rail_edits)),
     )
 
 
@@ -201,7 +197,9 @@ def _checked(objects: object) -> set[bpy.types.Object]:
     return chosen
 
 
-def _require_included(view_layer: bpy.types.ViewLayer, roots: list[bpy.types.Collection], noun: str) -> None:
+def _require_included(
+    view_layer: bpy.types.ViewLayer, roots: list[bpy.types.Collection], noun: str
+) -> None:
     layers = reachable(view_layer.layer_collection, lambda layer: layer.children)
     included = {layer.collection for layer in layers if not layer.exclude}
     for collection in (*roots, *groups_in(roots)):

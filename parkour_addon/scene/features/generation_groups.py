@@ -21,7 +21,11 @@ class Groups:
     """Each change tells `undo` how to take it back."""
 
     def __init__(
-        self, roots: Sequence[bpy.types.Collection], undo: ExitStack, is_wanted: bool, plural: str = "Points"
+        self,
+        roots: Sequence[bpy.types.Collection],
+        undo: ExitStack,
+        is_wanted: bool,
+        plural: str = "Points",
     ) -> None:
         """Older scripts look for the points in the root, so groups begin only when wanted."""
         self._roots, self._undo, self._plural = roots, undo, plural
@@ -44,7 +48,13 @@ class Groups:
             self._roots[0].children.link(group)
         return self._groups[owner]
 
-    def tidy(self, point: bpy.types.Object, owner: bpy.types.Object, earlier_name: str, noun: str = "Point") -> None:
+    def tidy(
+        self,
+        point: bpy.types.Object,
+        owner: bpy.types.Object,
+        earlier_name: str,
+        noun: str = "Point",
+    ) -> None:
         """Catches up with a renamed or copied owner. The user's names and collections stay."""
         self._rename(point, noun, owner, earlier_name)
         if (home := self._homes.get(point)) is None or not self._is_on:

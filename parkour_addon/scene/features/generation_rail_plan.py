@@ -219,7 +219,9 @@ class RailPlan:
     def _is_as_written(self, uid: str) -> bool:
         curve, written = self.curves[uid], list(map(Vector, self.record[uid].written))
         origin, basis = Matrix.Translation(written[0]), curve.matrix_basis
-        is_unmoved = all((a - b).length < UNMOVED for a, b in zip(basis.col, origin.col, strict=True))
+        is_unmoved = all(
+            (a - b).length < UNMOVED for a, b in zip(basis.col, origin.col, strict=True)
+        )
         line = [(basis @ each) * self._scale for each in own_points(curve)]
         return is_unmoved and self._is_same_line(line, [each * self._scale for each in written])
 

@@ -59,9 +59,9 @@ def find_rails(
     for candidate in sorted(candidates, key=lambda each: -round(each.radius, 3)):
         each = FoundRail(_rail(candidate, size), tuple(colliders[e] for e in candidate.colliders))
         is_new = not any(runs_along(each.rail, other.rail, _SAME_LINE * size) for other in found)
-        if is_new and _is_covered(each.rail, coverage or Coverage(), size):
-            if not _is_buried(each, solids, size):
-                found.append(each)
+        is_covered = _is_covered(each.rail, coverage or Coverage(), size)
+        if is_new and is_covered and not _is_buried(each, solids, size):
+            found.append(each)
         yield 1.0
     return sorted(found, key=lambda each: [round(e / size, 2) for e in each.rail.line[0].zyx[:]])
 

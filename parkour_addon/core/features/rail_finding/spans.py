@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from mathutils import Vector
 
-from ...geometry import DOWN, FORWARD, flat, right_of
+from ...geometry import DOWN, flat, right_of
 from ..rails import Rail, RailKind
 from .candidate import Candidate
 from .joints import Joints

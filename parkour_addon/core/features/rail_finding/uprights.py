@@ -55,9 +55,9 @@ def through_bends(rods: Sequence[Rod], room: Room) -> list[Rod]:
             thin, thick = sorted((lower.thickness, upper.thickness))
             rises = start.z > max(top.z - _OVERLAP, lower.middle.z) and upper.middle.z > top.z
             between = (top.lerp(start, share) for share in (0.25, 0.5, 0.75))
-            if rises and thick < _SAME_STOCK * thin:
-                if all(room.touches(each, lower.radius + 2 * _FINGERS) for each in between):
-                    bends.append((apart, lower, upper))
+            is_joined = (room.touches(each, lower.radius + 2 * _FINGERS) for each in between)
+            if rises and thick < _SAME_STOCK * thin and all(is_joined):
+                bends.append((apart, lower, upper))
     following: dict[Rod, Rod] = {}
     followers: set[Rod] = set()
     for _, lower, upper in sorted(bends, key=lambda each: each[0]):

@@ -36,6 +36,9 @@ class ProblemKind(StrEnum):
     BLOCKED = "blocked"
     SAME_INPUT = "same_input"
     ISLAND = "island"
+    UNUSABLE_RAIL = "unusable_rail"
+    BLOCKED_RAIL = "blocked_rail"
+    NO_ROOM_TO_EXIT = "no_room_to_exit"
 
 
 class MovePoint(NamedTuple):

@@ -19,7 +19,13 @@ KINDS = {
 RADII, WIDTHS = (0.001, 10.0), (0.01, 100.0)  # metres: the least and the most
 
 
+def _on_change(stored: Any, _context: object = None) -> None:
+    """Blender tells no one when a script sets a value, and the overlay and the check must know."""
+    stored.id_data.update_tag(refresh={"OBJECT"})
+
+
 def _on_marking(stored: "RailProperties", _context: object) -> None:
+    _on_change(stored)
     fields.stamp(stored)
     if not stored.uid:
         stored.uid = uuid.uuid4().hex
@@ -39,7 +45,7 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
     copied_from: str = fields.hidden_text(
         "Copied From", "The id of the rail that this is a copy of"
     )
-    kind: str = fields.choice("Kind", "How the character moves on it", "LADDER", KINDS)
+    kind: str = fields.choice("Kind", "How the character moves on it", "LADDER", KINDS, update=_on_change)
     normal: Any = fields.vector(
         "Side",
         "Points from a ladder or pipe to its climber, along the object's own axes",
@@ -48,6 +54,7 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
         min=-1.0,
         max=1.0,
         subtype="XYZ",
+        update=_on_change,
     )
     radius: float = fields.number(
         "Radius",
@@ -56,8 +63,9 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
         *RADII,
         Unit.LENGTH,
         precision=3,
+        update=_on_change,
     )
-    width: float = fields.number("Width", "Of a ladder's rungs", 0.5, *WIDTHS, Unit.LENGTH)
+    width: float = fields.number("Width", "Of a ladder's rungs", 0.5, *WIDTHS, Unit.LENGTH, update=_on_change)
 
 
 def rail_properties(owner: bpy.types.Object) -> RailProperties:

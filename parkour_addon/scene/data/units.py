@@ -26,6 +26,7 @@ def scaled_frame(frame: Frame, scale: float) -> Frame:
         position=frame.position * scale,
         velocity=frame.velocity * scale,
         contacts=tuple(each._replace(target=each.target * scale) for each in frame.contacts),
+        swings=tuple(each._replace(anchor=each.anchor * scale) for each in frame.swings),
         view=view._replace(focus=view.focus * scale, distance=view.distance * scale),
         pose=frame.pose._replace(hips=frame.pose.hips * scale),
     )

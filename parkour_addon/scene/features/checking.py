@@ -1,6 +1,7 @@
 """Lists what is wrong with a scene's climb network, and applies the fixes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,13 +11,19 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.features import validation
 from ...core.features.network import Link, direction_between
+from ...core.features.rail_lines import open_side
+from ...core.features.rail_rules import RailRules
+from ...core.features.rails import Rail
 from ...core.features.validation import NetworkFault, ProblemKind, check_network
 from ...core.progress import finished
+from ...core.refusal import Rule
+from ..data.rail_properties import is_rail
 from ..data.units import metres_per_unit
 from . import editing
 from .generation import mending_steps
 from .properties import StoredLink, climb_properties, is_editable, is_point
-from .reading import Owner, SceneNetwork, Slot, climb_rules, read_network
+from .rails_editing import set_side
+from .reading import Owner, SceneNetwork, Slot, climb_rules, rail_owner, read_network
 from .stale_points import by_wall, described, stale_indices, without
 
 Edit = Callable[[], object]
@@ -51,12 +58,17 @@ def find_problems(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> li
         or target == slot.holder.empty()
     }
     findings = check_network(found.network, rules)
-    return [*lost, *map(report.missing_target, missing.values()), *map(report.problem, findings)]
+    return [
+        *lost,
+        *map(report.missing_target, missing.values()),
+        *map(report.problem, findings),
+        *report.rail_problems(RailRules(rules.capsule, rules.settings)),
+    ]
 
 
 def apply_fix(problem: Problem) -> None:
     if problem.edit is None:
-        raise ParkourError(f"{problem.text} That has no automatic fix; edit the point by hand.")
+        raise ParkourError(f"{problem.text} That has no automatic fix; edit it by hand.")
     problem.edit()
 
 
@@ -87,6 +99,26 @@ class _Report:
             return problem
         return _with_fix(problem, fault.fix.label, self._edit(fault))
 
+    def rail_problems(self, rules: RailRules) -> Iterator[Problem]:
+        # A fault in an instanced collection is listed once, and not for each instance.
+        for stored in {
+            (e.name, e.library, e.fault): e for e in self._found.unusable_rails
+        }.values():
+            owner, place = rail_owner(stored), Vector(stored.line[0] if stored.line else (0, 0, 0))
+            name = owner.instancer or owner.name
+            yield Problem(ProblemKind.UNUSABLE_RAIL, stored.fault_text, name, place / self._scale)
+        for rail, owner in zip(self._found.network.rails, self._found.rail_owners, strict=True):
+            for fault in rules.faults(rail):
+                is_blocked = fault.rule in (Rule.PATH, Rule.ROOM_TO_HANG)
+                kind = ProblemKind.BLOCKED_RAIL if is_blocked else ProblemKind.NO_ROOM_TO_EXIT
+                place = rail.at(rail.length / 2 if is_blocked else rail.length) / self._scale
+                problem = Problem(kind, f"{fault}.", owner.instancer or owner.name, place)
+                if (side := _better_side(rail, rules)) is None:
+                    yield problem
+                else:
+                    edit = None if owner.instancer else partial(_turn, owner, side)
+                    yield _with_fix(problem, "Use the Other Side", edit)
+
     def _listed(self, kind: ProblemKind, text: str, point: int) -> Problem:
         owner, position = self._found.owners[point], self._found.network.points[point].position
         return Problem(kind, text, owner.instancer or owner.name, position / self._scale)
@@ -114,6 +146,21 @@ class _Report:
         is_auto = link.direction == direction_between(points[link.source], points[link.target])
         direction = None if is_auto else link.direction
         editing.link(source, target, link.kind.name, link.two_way, direction)
+
+
+def _better_side(rail: Rail, rules: RailRules) -> Vector | None:
+    """One from which nothing is wrong with it."""
+    if not rail.kind.is_braced:
+        return None
+    sides = (-rail.normal, open_side(rail, rules.capsule.world, rules.settings.size))
+    return next((side for side in sides if not rules.faults(replace(rail, normal=side))), None)
+
+
+def _turn(owner: Owner, side: Vector) -> None:
+    curve = owner.empty()
+    if curve is None or not is_rail(curve):
+        raise ParkourError(_CHANGED)
+    set_side(curve, side)
 
 
 def _with_fix(problem: Problem, label: str, edit: Edit | None) -> Problem:

@@ -5,6 +5,7 @@ from mathutils import Matrix, Vector
 
 from ...core.geometry import FORWARD, flat, right_of, yaw_of
 from ..data.access import current_view_layer, reachable
+from ..data.swings import rest_basis, unswung
 
 # What `set_placement` writes.
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
@@ -19,12 +20,13 @@ class WorldMatrices:
 
     def of(self, obj: bpy.types.Object) -> Matrix:
         if _needs_evaluating(obj):
-            return obj.matrix_world.copy()
+            return unswung(unswung(obj.matrix_world.copy(), obj), obj.parent)
+        basis = obj.matrix_basis.copy() if obj.type == "EMPTY" else rest_basis(obj)
         if (parent := obj.parent) is None:
-            return obj.matrix_basis.copy()
+            return basis
         if parent not in self._known:
             self._known[parent] = self.of(parent)
-        return self._known[parent] @ obj.matrix_parent_inverse @ obj.matrix_basis
+        return self._known[parent] @ obj.matrix_parent_inverse @ basis
 
 
 def _needs_evaluating(obj: bpy.types.Object) -> bool:

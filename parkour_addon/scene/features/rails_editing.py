@@ -1,31 +1,28 @@
 """Adds rails, and changes their line and their side."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from contextlib import ExitStack
 from typing import Any
 
 import bpy
 from mathutils import Matrix, Vector
 
+from ...core.collision.cached import CachedWorld
 from ...core.errors import ParkourError
+from ...core.features.rail_fitting import Fit, fitted_rail
 from ...core.features.rail_lines import (
-    USUAL_RADIUS,
-    across,
     has_side,
-    line_fault,
-    open_side,
-    tidied,
 )
 from ...core.features.rails import Rail, RailKind
 from ..data.access import current_scene, current_view_layer
 from ..data.guards import finite_numbers, require_changeable, require_registered
 from ..data.rail_properties import rail_properties
-from ..data.rollback import all_or_nothing, new_block
+from ..data.rollback import all_or_nothing, new_block, remember
 from ..data.units import metres_per_unit
 from ..level.reading import read_level
 from .editing import collection_for, level_normal, named_after, require_parent
-from .placement import set_world_matrix
-from .rails import give_rail_id
+from .placement import WorldMatrices, set_world_matrix
+from .rails import give_rail_id, stored_rail
 from .reading import climb_settings
 
 
@@ -43,31 +40,22 @@ def add_rail(
     if parent is not None:
         require_parent(parent, "rail")
     scale = metres_per_unit(current_scene())
-    return new_rail(drawn_rail(points, kind, normal), scale, parent)
+    return new_rail(_drawn_rail(points, kind, normal), scale, parent)
 
 
-def drawn_rail(points: Any, kind: object, normal: Sequence[float] | Vector | None = None) -> Rail:
-    """In metres, from points in Blender units. It refuses what cannot be such a rail."""
+def _drawn_rail(points: Any, kind: object, normal: Sequence[float] | Vector | None) -> Rail:
     if not isinstance(kind, str) or kind not in RailKind.__members__:
         known = ", ".join(f'"{each}"' for each in RailKind)
         raise ParkourError(f"kind is {kind!r}. Give one of {known}.")
     if isinstance(points, str) or not isinstance(points, Iterable):
         raise ParkourError(f"points is {points!r}. Give a list of two or more positions.")
-    chosen, scale = RailKind(kind), metres_per_unit(current_scene())
+    scene, chosen = current_scene(), RailKind(kind)
     given = (finite_numbers(f"points[{index}]", each, 3) for index, each in enumerate(points))
-    line = tidied((Vector(each) * scale for each in given), chosen)
-    if fault := line_fault(line, chosen):
-        raise ParkourError(f"That line {fault}")
-    rail = Rail("", chosen.label.title(), chosen, line, across(line), USUAL_RADIUS[chosen])
-    if normal is not None:
-        return replace(rail, normal=level_normal(normal))
-    return replace(rail, normal=side_with_room(rail)) if has_side(chosen) else rail
-
-
-def side_with_room(rail: Rail) -> Vector:
-    scene = current_scene()
-    level = read_level(scene, current_view_layer())
-    return open_side(rail, level.trees, climb_settings(scene).size)
+    fit = Fit([Vector(each) * metres_per_unit(scene) for each in given])
+    side = None if normal is None else level_normal(normal)
+    needs_level = side is None and has_side(chosen)
+    world = read_level(scene, current_view_layer()).trees if needs_level else CachedWorld([])
+    return fitted_rail(fit, chosen, world, climb_settings(scene).size, side)
 
 
 def new_rail(
@@ -107,3 +95,33 @@ def write_rail(curve: bpy.types.Object, rail: Rail, metres_per_unit: float) -> N
     stored.kind, stored.normal = rail.kind.name, rail.normal
     stored.radius, stored.width = rail.radius, rail.width
     set_world_matrix(curve, Matrix.Translation(origin))
+
+
+def mark_as_rail(
+    curve: bpy.types.Object, rail: Rail, metres_per_unit: float, undo: ExitStack
+) -> None:
+    """Makes the user's own curve a rail with this one's kind, side and size. Its line stays."""
+    stored = rail_properties(curve)
+    require_changeable(stored)
+    remember(stored, undo, "is_rail", "uid", "kind", "normal", "radius", "width", "format_version")
+    stored.is_rail, stored.kind = True, rail.kind.name
+    give_rail_id(curve)
+    set_side(curve, rail.normal)
+    set_section(curve, rail.radius, rail.width, metres_per_unit)
+
+
+def set_side(curve: bpy.types.Object, normal: Vector) -> None:
+    """`normal` is in world space."""
+    stored = rail_properties(curve)
+    require_changeable(stored)
+    stored.normal = (WorldMatrices().of(curve).to_3x3().inverted_safe() @ normal).normalized()
+
+
+def set_section(
+    curve: bpy.types.Object, radius: float, width: float, metres_per_unit: float
+) -> None:
+    """Both are as they are to be in the world, after the object's scale."""
+    stored = rail_properties(curve)
+    if not (present := stored_rail(curve, metres_per_unit)).fault:
+        stored.radius *= radius / present.radius
+        stored.width *= width / present.width

@@ -14,6 +14,7 @@ from ..data.properties import (
     scene_properties,
 )
 from ..data.rail_properties import is_rail
+from ..data.swings import is_swing, is_swing_track
 from .conventions import Hulls, find_cutters, find_hulls
 from .evaluation import Piece
 
@@ -134,7 +135,14 @@ def is_animated(owner: bpy.types.Object) -> bool:
     # A path is animated on its curve, not on its object.
     holders = (owner, owner.data) if owner.type == "CURVE" else (owner,)
     animations = (holder.animation_data for holder in holders)  # type: ignore[union-attr]
-    return any(each and (each.action or each.nla_tracks or each.drivers) for each in animations)
+    return any(each and _is_more_than_a_swing(each) for each in animations)
+
+
+def _is_more_than_a_swing(animation: Any) -> bool:
+    has_action = animation.action and not is_swing(animation.action)
+    return bool(has_action or animation.drivers) or not all(
+        map(is_swing_track, animation.nla_tracks)
+    )
 
 
 def _followed_by(owner: bpy.types.Object) -> Iterator[bpy.types.Object | None]:

@@ -10,7 +10,9 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ..data.access import depsgraph_of
+from ..data.caches import caches
 from ..data.rollback import change, new_block
+from ..data.swings import ShownSwings, unswung
 
 _UNUSED_LEVEL = 2**31 - 1  # pads an instance's persistent_id
 _Result = TypeVar("_Result")
@@ -35,6 +37,7 @@ class Piece(NamedTuple):
 def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
     """Curves, text and metaballs arrive as mesh instances of their own objects."""
     instance: Any
+    has_swings = bool(caches.of(ShownSwings).rests)
     for instance in depsgraph.object_instances:
         evaluated = instance.object
         if evaluated.type != "MESH" or not instance.show_self:
@@ -48,7 +51,10 @@ def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
         mesh = evaluated.to_mesh() if is_copy else evaluated.data
         if mesh is not None and mesh.polygons:
             shape = None if is_copy else mesh.as_pointer()
-            yield Piece(owner, source, path, instance.matrix_world.copy(), mesh, shape)
+            matrix = instance.matrix_world.copy()
+            if has_swings or owner.animation_data:
+                matrix = unswung(matrix, instance.parent if instance.is_instance else evaluated)
+            yield Piece(owner, source, path, matrix, mesh, shape)
         if is_copy:
             evaluated.to_mesh_clear()
 

@@ -14,6 +14,7 @@ from ..data.access import current_scene, current_view_layer
 from ..data.curves import curve_sets
 from ..data.parkour_action import content_of
 from ..data.properties import object_properties, scene_properties
+from ..data.swings import is_swing, is_swing_track
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
 from ..features.properties import climb_properties, is_freed
@@ -85,13 +86,14 @@ def motion_digest(owner: bpy.types.Object) -> str:
     parts: list[object] = [current_scene().frame_start]
     for each in movers_of(owner):
         animation, keyed = each.animation_data, set()
-        for curves in curve_sets(animation.action) if animation and animation.action else ():
+        action = animation and animation.action
+        for curves in curve_sets(action) if action and not is_swing(action) else ():
             for curve in curves:
                 keyed.add((curve.data_path, curve.array_index))
                 keys = curve.keyframe_points
                 parts += [curve.mute, _rounded([key.co[:] for key in keys])]
         keyed |= {(d.data_path, d.array_index) for d in (animation.drivers if animation else ())}
-        if not (animation and animation.nla_tracks):
+        if all(map(is_swing_track, animation.nla_tracks if animation else ())):
             for path in _TRANSFORM:
                 values = enumerate(getattr(each, path))
                 parts.append(_rounded([v for index, v in values if (path, index) not in keyed]))

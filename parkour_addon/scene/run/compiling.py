@@ -7,6 +7,7 @@ import bpy
 
 from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import World
+from ...core.features.rails import RailKind
 from ...core.features.rules import ClimbRules
 from ...core.geometry import Placement
 from ...core.progress import Steps, between, finished
@@ -77,6 +78,10 @@ def run_steps(
     ray_source = choose_ray_source(wanted, level, interactive)
     if wanted == "SCENE" and ray_source != wanted:
         notices += ("The scene's rays cannot see hidden colliders, so Cached is used instead.",)
+    elif ray_source == "SCENE" and any(each.kind is RailKind.ROPE for each in points.rails):
+        # The scene's rays would meet a rope where it is shown, and the trees where it hangs.
+        ray_source = "CACHED"
+        notices += ("The level has a rope, so Cached rays are used.",) * (wanted == "SCENE")
     world = world_for(ray_source, level, character.settings.size)
     rules = ClimbRules(capsule_for(character.settings, world), character.settings)
     reading = network_steps(points, level.scene, level.view_layer, rules)

@@ -7,6 +7,7 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
+from ...core.features.rails import Rail, RailKind
 from ...core.geometry import heading
 from ...core.progress import Steps
 from ...core.sim.frame import Frame
@@ -17,6 +18,7 @@ from ..data.units import scaled_frame
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
+from .ropes import RopeWriter
 from .take import Take
 
 
@@ -28,7 +30,7 @@ class StartPlace(NamedTuple):
 
 
 class Simulation:
-    """Reads the character and the level once, then steps. Closing it restores the rig.
+    """Reads the character and the level once, then steps. Closing it restores the scene.
 
     `interactive` is for a run that someone watches, where Auto may cast into the live scene.
     `start` is a position and a 2D facing, in place of where the rig stands.
@@ -47,6 +49,9 @@ class Simulation:
             position = Vector(finite_numbers("start position", start[0], 3)) * self.metres_per_unit
             facing = Vector((*finite_numbers("start facing", start[1], 2), 0.0))
         self._writer = PoseWriter(rig, BoneSolver(rig, rest))
+        self._ropes = RopeWriter(run.level.scene)
+        self.level.unsteady.update(rope.owner for rope in self._ropes.ropes.values())
+        self._notices += _still_rope_notices(run.climbing.network.rails, self._ropes)
         self._inputs: list[Inputs] = []
         self._snapshot: RigSnapshot | None = RigSnapshot(rig)
         try:
@@ -107,13 +112,14 @@ class Simulation:
         return self.frame
 
     def write(self, shown_in: bpy.types.Scene | None = None) -> None:
-        """Poses the armature, and leaves the depsgraph's update to Blender's next redraw.
+        """Poses the armature and the ropes, and leaves the depsgraph's update to the next redraw.
 
         With animated colliders, it also puts their scene, or `shown_in`, on this step's frame.
         """
         self._require_open().hold_new_action()
         self._writer.write(self.frame)
         self.level.timeline.show(shown_in)
+        self._ropes.write(self.frame.swings)
 
     def show(self) -> None:
         """Poses the armature and updates the depsgraph."""
@@ -140,11 +146,17 @@ class Simulation:
         snapshot, self._snapshot = self._snapshot, None
         if snapshot is not None:
             try:
-                self.level.timeline.put_away()
+                self._put_level_back()
             finally:
                 snapshot.restore()
             if not is_deleted(self.level.scene):
                 self.level.view_layer.update()
+
+    def _put_level_back(self) -> None:
+        try:
+            self.level.timeline.put_away()
+        finally:
+            self._ropes.restore()
 
     def _in_blender_units(self, frame: Frame) -> Frame:
         return scaled_frame(frame, 1.0 / self.metres_per_unit)
@@ -160,6 +172,21 @@ class Simulation:
                 "file. Start a new Simulation."
             )
         return self._snapshot
+
+
+def before_saving(simulation: Simulation) -> None:
+    """Puts the frame and the ropes back until the next write. The run may go on."""
+    simulation._put_level_back()
+
+
+def _still_rope_notices(rails: Sequence[Rail], writer: RopeWriter) -> tuple[str, ...]:
+    """The first stands for all."""
+    still = [e.name for e in rails if e.kind is RailKind.ROPE and e.id not in writer.ropes]
+    return tuple(
+        f"The character swings on the rope '{name}', but its object cannot be shown swinging. "
+        "It must be local, outside any instance, and not in Axis Angle rotation."
+        for name in still[:1]
+    )
 
 
 def playing(

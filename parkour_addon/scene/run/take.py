@@ -3,9 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
+from mathutils import Quaternion
+
 from ...core.errors import ParkourError
 from ...core.geometry import heading, lerp, shortest_turn, yaw_of
-from ...core.sim.frame import Frame, View
+from ...core.sim.frame import Frame, Swing, View
 from ...core.sim.inputs import STEP, Inputs
 
 TAKE_VERSION = 1
@@ -31,7 +33,7 @@ class Take:
         return (len(self.frames) - 1) * self.step
 
     def frame_at(self, time: float) -> Frame:
-        """The place, pose and view at any time; the rest is that of the step before."""
+        """The place, pose, view and swings at any time; the rest is that of the step before."""
         index, fraction = divmod(max(time, 0.0) / self.step + _ROUNDING, 1.0)
         if index >= len(self.frames) - 1:
             return self.frames[-1]
@@ -45,6 +47,7 @@ class Take:
             facing=heading(yaw + shortest_turn(yaw, yaw_of(after.facing)) * fraction).xy,
             pose=before.pose.mixed(after.pose, fraction),
             view=_view_between(before.view, after.view, fraction),
+            swings=_swings_between(before.swings, after.swings, fraction),
         )
 
     def moves(self) -> list[tuple[float, str]]:
@@ -66,6 +69,20 @@ def _view_between(before: View, after: View, fraction: float) -> View:
         rotation=before.rotation.slerp(after.rotation, fraction),
         distance=lerp(before.distance, after.distance, fraction),
     )
+
+
+def _swings_between(
+    before: tuple[Swing, ...], after: tuple[Swing, ...], fraction: float
+) -> tuple[Swing, ...]:
+    """A rope that one of the two lacks is at rest there."""
+    firsts, lasts = ({each.rail: each for each in swings} for swings in (before, after))
+    between = []
+    for rail, either in (firsts | lasts).items():
+        still = either._replace(rotation=Quaternion())
+        first, last = firsts.get(rail, still), lasts.get(rail, still)
+        rotation = first.rotation.slerp(last.rotation, fraction)
+        between.append(Swing(rail, first.anchor.lerp(last.anchor, fraction), rotation))
+    return tuple(between)
 
 
 def require_known_version(version: int) -> None:

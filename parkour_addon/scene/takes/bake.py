@@ -26,6 +26,7 @@ from ..rig.rest_pose import RestPose
 from ..run.take import Take, require_fit, require_take
 from .reduction import Track, needed_keys
 from .root_motion import RootBoneSolver
+from .rope_keys import key_ropes
 
 _ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
 _LAST_FRAME = 1_048_574  # of Blender's timeline
@@ -70,6 +71,7 @@ def bake(
     The Action that it replaces is kept in the file. `root_motion` puts the travel on the "OBJECT"
     or on the root "BONE". A `tolerance` above 0 leaves out keys, as long as no bone strays by more
     than that many Blender units. `markers` marks each move, and `camera` adds the played camera.
+    Each rope that swings is keyed too, in an Action of its own.
     """
     return finished(baking(rig, take, BakeOptions(name, root_motion, tolerance, markers, camera)))
 
@@ -111,6 +113,7 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
         if options.camera:
             views = [frame.view for frame in frames]
             add_camera(scene, f"{action.name} Camera", views, take.leg_length, undo)
+        key_ropes(scene, rig, action.name, times, frames, undo)
         _assign(rig, action, undo)
     return action
 

@@ -11,6 +11,7 @@ from ..level.collision_rules import CollisionRules
 from ..level.timeline import HeldFrame, set_frame
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
+from ..run.ropes import RopeWriter
 from ..run.take import Take
 from .bake import fitted_rest_pose
 
@@ -18,7 +19,7 @@ _SAME_TIME = 1e-6  # seconds: skipping passes over the move that it is paused on
 
 
 class Replay(Job):
-    """`close` puts the rig and the frame back."""
+    """`close` puts the rig, the ropes and the frame back."""
 
     refusal = "Leave the replay first"
 
@@ -30,6 +31,8 @@ class Replay(Job):
             self._users_frame = HeldFrame(self.scene) if _has_platforms(self.scene) else None
             self._snapshot = RigSnapshot(rig)
             way_out.callback(self._snapshot.restore)
+            self._ropes = RopeWriter(self.scene)
+            way_out.callback(self._ropes.restore)
             if self._users_frame:
                 way_out.callback(self._users_frame.restore)
 
@@ -58,6 +61,7 @@ class Replay(Job):
             if self._users_frame:
                 scene = self.scene
                 set_frame(scene, scene.frame_start + self.time * frames_per_second(scene))
+            self._ropes.write(frame.swings)
         return frame
 
     def before_saving(self) -> None:

@@ -1,7 +1,7 @@
 """Authoring climb networks: the tool, the overlay, the buttons and their panels.
 
 Start with `survey`, the network as it was last read, which the rest draws and edits. `gesture` is
-what the tool's clicks and drags do.
+what the tool's clicks and drags do. The modules for rails are named `rail_`.
 """
 
 import bpy
@@ -15,6 +15,9 @@ from . import (
     overlay,
     panels,
     problems,
+    rail_operators,
+    rail_panel,
+    rail_tool,
     settings,
     tool,
 )
@@ -24,6 +27,7 @@ def register(hooks: Hooks) -> None:
     hooks.classes(settings.ParkourClimbProblem)
     hooks.settings("parkour_climb", "Parkour Climbing", settings.ParkourClimbSettings)
     hooks.classes(add_operators, link_operators, problems, tool, panels, generation_panel)
+    hooks.classes(rail_operators, rail_tool, rail_panel)
     overlay.register(hooks)
     tool.register(hooks)
     hooks.menu_entry(PARKOUR_MT_add, panels.draw_add_menu_entries)

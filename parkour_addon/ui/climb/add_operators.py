@@ -13,6 +13,7 @@ from ...core.geometry import FORWARD
 from ...core.progress import Steps
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
+from ...scene.data.rail_properties import is_rail
 from ...scene.features.generation import Summary, generation_steps, mending_steps
 from ..common import props
 from ..common.active import select_only
@@ -111,7 +112,7 @@ class PARKOUR_OT_add_climb_row(ClimbOperator):
 
 def is_solid(obj: Object) -> bool:
     has_geometry = obj.type in _SOLID_TYPES or obj.instance_type == "COLLECTION"
-    return has_geometry and not (obj.parent and is_character(obj.parent))
+    return has_geometry and not is_rail(obj) and not (obj.parent and is_character(obj.parent))
 
 
 class PARKOUR_OT_generate_climb_points(JobOperator):

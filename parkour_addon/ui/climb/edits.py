@@ -9,6 +9,7 @@ from ...core.features.edges import edge_fault
 from ...core.features.network import ClimbPoint, LinkKind
 from ...core.features.rules import LENGTH_ROUNDING, ClimbRules
 from ...scene.data.access import current_view_layer
+from ...scene.data.rail_properties import is_rail
 from ...scene.features.editing import add_named_point, in_world, link, require_editable
 from ...scene.features.placement import placement_of
 from ...scene.features.properties import is_point
@@ -62,6 +63,11 @@ def selected_points() -> Iterator[Object]:
 def active_point() -> Object | None:
     active = current_view_layer().objects.active
     return active if active and is_point(active) and active.select_get() else None
+
+
+def active_rail() -> Object | None:
+    active = current_view_layer().objects.active
+    return active if active and is_rail(active) and active.select_get() else None
 
 
 class ClimbOperator(SceneCommand):

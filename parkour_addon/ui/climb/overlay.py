@@ -4,13 +4,17 @@ import time
 from collections.abc import Callable
 
 import bpy
+import gpu
 from bpy.app import timers
 from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
 
 from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
+from ...scene.data.rail_properties import is_rail
+from ...scene.data.swings import ShownSwings
 from ...scene.features.properties import is_point
 from ...scene.level.scratch import is_scratch
+from ...scene.run.ropes import swing_matrix
 from ..common.access import redraw_viewports, window_manager
 from ..common.canvas import Canvas
 from ..common.hooks import Hooks, stop_timer
@@ -39,7 +43,8 @@ def wanted_in(
     view_layer: ViewLayer, is_animating: bool = False, is_editing: bool = False
 ) -> Wanted:
     settings, active = ui_settings(), view_layer.objects.active
-    is_shown = active and is_point(active) and active.select_get(view_layer=view_layer)
+    is_ours = is_point(active) or is_rail(active)
+    is_shown = active and is_ours and active.select_get(view_layer=view_layer)
     is_playing = bool(running_jobs.find(PlaySession))
     name = active.name if active and is_shown and not is_playing else ""
     # These need the level, which an animation would have read again on every frame.
@@ -106,7 +111,13 @@ def draw_in_scene() -> None:
     if shown := _shown():
         survey, focus, preview = shown
         is_dim = any(each() for each in _overlays_above) and not tool_is_active(bpy.context)
-        survey.overview.draw(ui_settings().show_hidden, opacity=_DIMMED if is_dim else 1.0)
+        look = ui_settings().show_hidden, _DIMMED if is_dim else 1.0
+        survey.overview.draw(*look)
+        for rope, picture in survey.ropes.items():
+            with gpu.matrix.push_pop():  # type: ignore[func-returns-value, attr-defined]
+                if swing := caches.of(ShownSwings).swings.get(rope):
+                    gpu.matrix.multiply_matrix(swing_matrix(swing))
+                picture.draw(*look)
         focus.picture.draw(through_walls=True)
         preview.picture.draw(through_walls=True)
 

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...core.features.network import Link, LinkKind
+from ...core.features.rails import RailKind
 from ...scene.data.access import current_view_layer
 from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
@@ -18,6 +19,14 @@ from .overlay import watched_survey
 from .settings import ParkourClimbProblem, ui_settings
 from .survey import Survey, survey_of
 from .tool import TOOL, tool_is_active
+
+RAIL_ICONS = {
+    RailKind.LADDER: "ALIGN_JUSTIFY",
+    RailKind.PIPE: "MESH_CYLINDER",
+    RailKind.BAR: "REMOVE",
+    RailKind.ZIP_LINE: "IPO_EASE_IN",
+    RailKind.ROPE: "MOD_SCREW",
+}
 
 
 def _survey(context: Context) -> Survey:
@@ -51,9 +60,13 @@ class PARKOUR_PT_climb(SidebarPanel):
         tool.name = TOOL
         if parkour_operators.add_climb_row.poll():
             button(column, "add_climb_row", "Row Along Edges", "EDGESEL")
+        if parkour_operators.add_rail_from_selected.poll():
+            button(column, "add_rail_from_selected", "Rail from Selected", "CURVE_PATH")
         if network.points:
             points, links = len(network.points), len(network.links)
             layout.label(text=f"{counted(points, 'point')}, {counted(links, 'link')}")
+        if network.rails:
+            layout.label(text=counted(len(network.rails), "rail"))
 
 
 def _draw_stale(layout: UILayout, count: int) -> None:
@@ -82,7 +95,8 @@ class PARKOUR_PT_climb_problems(ClimbSubPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool(survey_of(context.scene, context.view_layer).network.points)
+        survey = survey_of(context.scene, context.view_layer)
+        return bool(survey.network.points or survey.network.rails or survey.rails.unusable)
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, ui_settings()
@@ -227,8 +241,13 @@ def draw_add_menu_entries(menu: Any, context: Context) -> None:
     menu.layout.separator()
     button(menu.layout, "add_climb_point", "Climb Point", "SPHERE")
     button(menu.layout, "add_climb_row", "Climb Points Along Curve", "CURVE_DATA")
+    menu.layout.separator()
+    for kind, icon in RAIL_ICONS.items():
+        button(menu.layout, "add_rail", kind.label.title(), icon, kind=kind.name)
+    button(menu.layout, "add_rail_from_selected", "Rail from Selected", "RESTRICT_SELECT_OFF")
 
 
 def draw_edge_menu_entry(menu: Any, context: Context) -> None:
     menu.layout.separator()
     button(menu.layout, "add_climb_row", "Climb Points Along Edges")
+    button(menu.layout, "add_rail_from_selected", "Rail Along Edges")

@@ -32,7 +32,7 @@ def list_problems() -> int:
 
 
 class PARKOUR_OT_climb_check(SceneCommand):
-    """List the links that cannot be climbed, and the points that cannot be held or reached"""
+    """List the links and rails that cannot be climbed, and the points that cannot be held"""
 
     bl_label = "Check Climb Network"
     bl_options = set()

@@ -28,9 +28,12 @@ class Path(NamedTuple):
 
 def paths_of(obj: Object, metres_per_unit: float) -> list[Path]:
     """In world space and metres."""
-    edges = _curve_edges(obj) if obj.type == "CURVE" else _selected_edges(obj)
+    edges = _curve_edges(obj) if obj.type == "CURVE" else selected_edges(obj)
     matrix = obj.matrix_world
-    return _joined([[matrix @ end * metres_per_unit for end in edge] for edge in edges])
+    placed = [[matrix @ end * metres_per_unit for end in edge] for edge in edges]
+    return joined(
+        [e for e in placed if flat(e[1] - e[0]).length >= abs(e[1].z - e[0].z) / _STEEPEST]
+    )
 
 
 def spots_along(path: Path, spacing: float, capsule: Capsule, flip: bool) -> list[ClimbPoint]:
@@ -40,7 +43,7 @@ def spots_along(path: Path, spacing: float, capsule: Capsule, flip: bool) -> lis
     return [spot._replace(normal=-spot.normal) for spot in spots] if faces_in != flip else spots
 
 
-def _selected_edges(obj: Any) -> list[list[Vector]]:
+def selected_edges(obj: Any) -> list[list[Vector]]:
     if obj.mode == "EDIT":
         obj.update_from_editmode()
     vertices = obj.data.vertices
@@ -62,12 +65,17 @@ def _curve_edges(obj: Any) -> list[list[Vector]]:
         bpy.data.curves.remove(curve)
 
 
-def _joined(edges: list[list[Vector]]) -> list[Path]:
+def welded(end: Vector) -> tuple[float, ...]:
+    """The same for ends that are in one place."""
+    return end.to_tuple(_WELD)
+
+
+def joined(edges: list[list[Vector]]) -> list[Path]:
     places: dict[tuple[float, ...], Vector] = {}
     unwalked: dict[tuple[float, ...], set[tuple[float, ...]]] = defaultdict(set)
     for start, end in edges:
-        first, second = start.to_tuple(_WELD), end.to_tuple(_WELD)
-        if first != second and flat(end - start).length >= abs(end.z - start.z) / _STEEPEST:
+        first, second = welded(start), welded(end)
+        if first != second:
             places[first], places[second] = start, end
             unwalked[first].add(second)
             unwalked[second].add(first)

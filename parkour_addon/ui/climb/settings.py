@@ -7,7 +7,9 @@ from bpy.types import Context
 from mathutils import Vector
 
 from ...core.features.network import LinkKind
+from ...core.features.rails import RailKind
 from ...core.geometry import UP
+from ...scene.data import rail_properties
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.units import metres_per_unit
 from ...scene.features.placement import placement_of
@@ -19,6 +21,8 @@ from ..common.viewport import view_to_frame
 
 KINDS = [(kind.name, kind.name.title(), kind.value) for kind in (LinkKind.MOVE, LinkKind.JUMP)]
 AUTO_KINDS = [("AUTO", "Auto", "Move where a shimmy reaches, and Jump elsewhere"), *KINDS]
+RAIL_KINDS = [(kind.name, kind.label.title(), rail_properties.KINDS[kind]) for kind in RailKind]
+_POINTS = ("POINTS", "Climb Points", "Click to place a point, and drag to link two")
 
 _DISTANCE = 6.0  # metres
 _GLANCING = 0.3  # the cosine of the angle to the wall's normal beyond which the view is turned
@@ -53,7 +57,9 @@ class ParkourClimbProblem(props.WindowGroup):
 
 
 class ParkourClimbSettings(props.WindowGroup):
-    show_network: bool = overlay_switch("Climb Network", "Draw climb points and their links", True)
+    show_network: bool = overlay_switch(
+        "Climb Network", "Draw climb points, their links and rails", True
+    )
     show_jumps: bool = overlay_switch(
         "All Jump Links", "Draw every Jump link, and not only the active point's", True
     )
@@ -61,8 +67,9 @@ class ParkourClimbSettings(props.WindowGroup):
         "Through Walls", "Draw faintly the points and links that the level hides", False
     )
     show_ghost: bool = overlay_switch(
-        "Hanging Body", "Draw the body at the active point, and say whether it fits", True
+        "Hanging Body", "Draw the body at the active point or rail, and say whether it fits", True
     )
+    draws: str = props.choice("Add", "What the Climb tool adds", items=[_POINTS, *RAIL_KINDS])
     kind: str = kind_property()
     two_way: bool = two_way_property()
     auto_mount: bool = mount_property()
@@ -77,6 +84,11 @@ class ParkourClimbSettings(props.WindowGroup):
 
 def ui_settings() -> ParkourClimbSettings:
     return window_manager().parkour_climb  # type: ignore[attr-defined, no-any-return]
+
+
+def drawn_rail_kind() -> RailKind | None:
+    """None while the Climb tool places points."""
+    return RailKind.__members__.get(ui_settings().draws)
 
 
 def _show_point(context: Context, name: str, position: Sequence[float]) -> None:

@@ -22,12 +22,14 @@ from ...core.sim.context import capsule_for
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
 from ...scene.data.properties import collection_properties, scene_properties
+from ...scene.data.rail_properties import is_rail
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, SceneNetwork, climb_rules, climb_settings, read_network
 from ...scene.features.stale_points import stale_indices
 from ..common.painter import Layer, Picture
+from .rail_survey import RailSurvey, close_up
 from .shapes import ACTIVE, Note, broken_layers, ghost_at, link_layers, point_layers, ring_layer
 
 
@@ -39,17 +41,17 @@ class Drawing(NamedTuple):
 class Wanted(NamedTuple):
     """What the overlay depends on, besides the scene."""
 
-    active: str  # the name of the active point
+    active: str  # the name of the active point or rail
     with_jumps: bool
     with_ghost: bool
-    with_edges: bool  # whether to look for points that have lost their edge, which reads the level
+    with_edges: bool  # whether to look for lost edges and for rails' ends, which reads the level
 
 
 class _Census(NamedTuple):
     """Blender sends one kind of update for hiding, deleting and selecting. These tell which."""
 
     level: tuple[object, ...]
-    points: dict[str, bool]  # whether each is visible
+    points: dict[str, bool]  # whether each is visible; rails are among them
 
 
 NOTHING = Drawing(Picture())
@@ -60,12 +62,14 @@ class Survey:
         self.network = Network()
         self.owners: tuple[Owner, ...] = ()
         self.stale: frozenset[str] = frozenset()  # the ids of the points that have lost their edge
+        self.rails = RailSurvey()
         self.faults: dict[int, str] = {}  # why the active point's links are broken, by the far end
         self.level_edited_at = -math.inf  # on the clock of `time.perf_counter`
         self.places = np.empty((0, 3))  # of the points; NaN for a hidden one
         self.size = self.metres_per_unit = 1.0
         self.skeleton = REFERENCE
         self.overview = NOTHING.picture
+        self.ropes: dict[str, Picture] = {}  # the rest of the overview, by each rope's id
         self.focus = self.preview = NOTHING
         self.changes = 0  # counts edits, so that a list of problems knows that it is old
         self.changes_at_check: int | None = None
@@ -109,13 +113,14 @@ class Survey:
             changed = update.id and update.id.original
             if not isinstance(changed, Object):
                 self._census_is_old |= isinstance(changed, Scene | bpy.types.Collection)
-            elif is_point(changed):
+            elif is_point(changed) or (is_rail(changed) and changed.name in self.rails.own):
                 self.forget_network()
             elif update.is_updated_transform or update.is_updated_geometry:
                 self.forget_level()
                 self.level_edited_at = time.perf_counter()
                 self._census_is_old |= changed.type == "ARMATURE"
-                if changed.instance_type == "COLLECTION":
+                # A curve may just have become a rail, or have stopped being one.
+                if changed.instance_type == "COLLECTION" or changed.type == "CURVE":
                     self.forget_network()
             else:  # A new name can make it a hull.
                 self._census_is_old = True
@@ -143,8 +148,11 @@ class Survey:
         self.refresh(scene, view_layer, with_level=bool(wanted.active and wanted.with_ghost))
         if wanted.with_edges and self._edges_are_old:
             self._find_stale(scene, view_layer)
+            self._examine_rails(scene, view_layer)
         if self._drawn_jumps != wanted.with_jumps:
             self.overview = Picture(self._overview(wanted.with_jumps), self.metres_per_unit)
+            ropes = self.rails.rope_layers(self.size).items()
+            self.ropes = {rope: Picture(layers, self.metres_per_unit) for rope, layers in ropes}
         if self._drawn != wanted:
             self.focus = self._focus(wanted)
         self._drawn, self._drawn_jumps = wanted, wanted.with_jumps
@@ -156,7 +164,7 @@ class Survey:
     def _take_census(self, scene: Scene, view_layer: ViewLayer) -> None:
         solids, points = [], {}
         for each in view_layer.objects:
-            if is_point(each):
+            if is_point(each) or is_rail(each):
                 points[each.name] = each.visible_get(view_layer=view_layer)
             elif each.visible_get(view_layer=view_layer):
                 solids.append(each.name)
@@ -183,6 +191,7 @@ class Survey:
         self.places = np.array([point.position[:] for point in self.network.points]).reshape(-1, 3)
         hidden = [i for name, i in self._indices.items() if not self._census.points.get(name)]
         self.places[hidden] = np.nan
+        self.rails = RailSurvey(read, self._census.points)
         self._network_is_old, self._drawn, self._drawn_jumps = False, None, None
 
     def _find_stale(self, scene: Scene, view_layer: ViewLayer) -> None:
@@ -195,13 +204,20 @@ class Survey:
             self.stale, self._drawn, self._drawn_jumps = stale, None, None
         self._edges_are_old = False
 
+    def _examine_rails(self, scene: Scene, view_layer: ViewLayer) -> None:
+        if self.rails.shown:
+            self.refresh(scene, view_layer, with_level=True)
+            self.rails.examine(self.rules)
+            self._drawn_jumps = None
+
     def _overview(self, with_jumps: bool) -> list[Layer]:
         shown = np.flatnonzero(~np.isnan(self.places[:, 0])).tolist()
         network = self.network if len(shown) == len(self.places) else self.network.part(shown)
         broken = {link for link in network.links if self._fault(network, link)}
         links = (e for e in network.links if with_jumps or e.kind is LinkKind.MOVE or e in broken)
         layers = self._link_layers(network, links, broken, weight=1.0)
-        return [*layers, *point_layers(network.points, self.size, self.stale)]
+        layers += point_layers(network.points, self.size, self.stale)
+        return [*layers, *self.rails.layers(self.size)]
 
     def _link_layers(
         self, network: Network, links: Iterable[Link], broken: set[Link], weight: float
@@ -230,6 +246,8 @@ class Survey:
 
     def _focus(self, wanted: Wanted) -> Drawing:
         self.faults, network = {}, self.network
+        if wanted.with_ghost and (rail := self.rails.own.get(wanted.active)):
+            return self.drawing(*close_up(rail, self.rules, self.skeleton))
         index = self.index_of(wanted.active)
         if index is None:
             return NOTHING

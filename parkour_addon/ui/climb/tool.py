@@ -4,13 +4,11 @@ from typing import Any
 
 import bpy
 from bpy.types import Context, Event, UILayout, WorkSpaceTool
-from mathutils import Matrix
 
 from ...scene.data.caches import caches
 from ..common import props
 from ..common.access import (
     hide_prompt,
-    interface_scale,
     redraw_viewports,
     show_prompt,
     window_manager,
@@ -21,14 +19,12 @@ from ..common.operators import (
     ModalOperator,
     ParkourOperator,
     Result,
-    editable_scene,
-    need,
-    object_mode,
 )
-from . import gesture
-from .pointing import PICK_RADIUS, Lens, Pixel, Target, target_at
-from .settings import ui_settings
-from .survey import NOTHING, Drawing, Survey, current_survey, survey_of
+from . import gesture, rail_tool
+from .pointing import Target, target_at
+from .settings import drawn_rail_kind, ui_settings
+from .survey import NOTHING, current_survey, survey_of
+from .tool_events import ToolOperator, lens_of, mouse_ray, pixel_of, show_preview
 
 TOOL = "parkour.climb"
 
@@ -42,29 +38,25 @@ def tool_is_active(context: Context) -> bool:
     return bool(tool and tool.idname == TOOL)
 
 
-class ToolOperator(ParkourOperator):
-    needs = [
-        need(lambda context: context.region_data, "Use the Climb tool in a 3D Viewport"),
-        object_mode,
-        editable_scene,
-    ]
-
-
 class Hover:
     pixel: tuple[int, int] | None = None  # of the mouse in its window, while there is a preview
 
 
 class PARKOUR_OT_climb_hover(ToolOperator):
-    """Show where a click would put a climb point"""
+    """Show where a click would put a climb point, or the end of a rail"""
 
     bl_label = "Preview Climb Point"
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Context, event: Event) -> Result:
         survey = current_survey()
-        target = target_at(survey, _lens(context, survey), _pixel(event))
-        _show(context, survey, gesture.hover_preview(survey, target))
-        caches.of(Hover).pixel = (event.mouse_x, event.mouse_y) if target else None
+        if kind := drawn_rail_kind():
+            preview = rail_tool.hover_preview(survey, mouse_ray(context, survey, event), kind)
+        else:
+            target = target_at(survey, lens_of(context, survey), pixel_of(event))
+            preview = gesture.hover_preview(survey, target)
+        show_preview(context, survey, preview)
+        caches.of(Hover).pixel = None if preview is NOTHING else (event.mouse_x, event.mouse_y)
         return {"PASS_THROUGH"}
 
 
@@ -95,11 +87,13 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
     extend: bool = props.switch("Extend", "Keep what is selected", options={"SKIP_SAVE"})
 
     def begin(self, context: Context, event: Event) -> Result | None:
+        if drawn_rail_kind():
+            return {"PASS_THROUGH"}
         survey = current_survey()
-        start = target_at(survey, _lens(context, survey), _pixel(event))
+        start = target_at(survey, lens_of(context, survey), pixel_of(event))
         if start is None:
             return {"PASS_THROUGH"}
-        self._start, self._pressed_at = start, _pixel(event)
+        self._start, self._pressed_at = start, pixel_of(event)
         show_prompt(context.window, "Release on a point or a ledge to link   |   Esc: Cancel")
         return None
 
@@ -115,19 +109,19 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
             return self.attempt(self._finish, end) if end else {"CANCELLED"}
         if event.type == "MOUSEMOVE":
             survey = current_survey()
-            origin, direction = _lens(context, survey).ray(_pixel(event))
+            origin, direction = lens_of(context, survey).ray(pixel_of(event))
             loose_end = origin + direction * (self._start.point.position - origin).dot(direction)
             end = self._end(context, event)
-            _show(context, survey, gesture.drag_preview(survey, self._start, end, loose_end))
+            show_preview(context, survey, gesture.drag_preview(survey, self._start, end, loose_end))
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
-        _show(context, current_survey(), NOTHING)
+        show_preview(context, current_survey(), NOTHING)
         hide_prompt(context.window)
 
     def _end(self, context: Context, event: Event) -> Target | None:
-        survey, pixel = current_survey(), _pixel(event)
-        lens = _lens(context, survey)
+        survey, pixel = current_survey(), pixel_of(event)
+        lens = lens_of(context, survey)
         travel = max(abs(now - then) for now, then in zip(pixel, self._pressed_at, strict=True))
         return self._start if travel < lens.pick_radius / 2 else target_at(survey, lens, pixel)
 
@@ -145,10 +139,14 @@ class ClimbTool(WorkSpaceTool):
     bl_context_mode = "OBJECT"
     bl_idname = TOOL
     bl_label = "Climb"
-    bl_description = "Click a ledge to place a climb point.\nDrag between points to link them"
+    bl_description = (
+        "Click a ledge to place a climb point.\nDrag between points to link them.\n"
+        "Or choose a kind of rail, and click its two ends"
+    )
     bl_icon = "ops.gpencil.primitive_polyline"
     bl_cursor = "CROSSHAIR"
     bl_keymap = (
+        ("parkour.climb_draw_rail", {"type": "LEFTMOUSE", "value": "PRESS"}, None),
         ("parkour.climb_draw", {"type": "LEFTMOUSE", "value": "PRESS"}, None),
         (
             "parkour.climb_draw",
@@ -161,28 +159,13 @@ class ClimbTool(WorkSpaceTool):
     @staticmethod
     def draw_settings(context: Context, layout: UILayout, tool: Any) -> None:
         settings = ui_settings()
+        layout.prop(settings, "draws")
+        if drawn_rail_kind():
+            return
         layout.label(text="Link:")
         layout.row().prop(settings, "kind", expand=True)
         layout.prop(settings, "two_way")
         layout.prop(settings, "auto_mount")
-
-
-def _pixel(event: Event) -> Pixel:
-    return event.mouse_region_x, event.mouse_region_y
-
-
-def _lens(context: Context, survey: Survey) -> Lens:
-    region, view = context.region, context.region_data
-    assert region and view
-    to_clip = view.perspective_matrix @ Matrix.Scale(1.0 / survey.metres_per_unit, 4)
-    return Lens(to_clip, (region.width, region.height), PICK_RADIUS * interface_scale())
-
-
-def _show(context: Context, survey: Survey, preview: Drawing) -> None:
-    if preview.picture.layers or survey.preview.picture.layers:
-        survey.preview = preview
-        if context.area:
-            context.area.tag_redraw()
 
 
 def _put_down() -> None:

@@ -14,7 +14,7 @@ from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel
 from ...scene.rig.characters import take_over
 from ...scene.rig.snapshot import RigSnapshot
-from ...scene.run.simulation import Simulation, StartPlace
+from ...scene.run.simulation import Simulation, StartPlace, before_saving
 from ...scene.takes.bake import bake
 from ...scene.takes.store import keep_take
 from ..common.sketch import Sketch
@@ -147,7 +147,7 @@ class PlaySession(Job):
     def before_saving(self) -> None:
         """Puts the user's scene, rig and view back until the next step."""
         self._proxy_level.put_away()
-        self.simulation.level.timeline.put_away()
+        before_saving(self.simulation)
         self._give_rig_back()
         self.viewport.give_back()
         self._last_seen = None

@@ -107,7 +107,9 @@ def rows(kind: Any, name: str, description: str, **more: Any) -> Any:
     return CollectionProperty(type=kind, name=name, description=description, **more)
 
 
-def choice(name: str, description: str, default: str, options: Mapping[str, str], **more: Any) -> Any:
+def choice(
+    name: str, description: str, default: str, options: Mapping[str, str], **more: Any
+) -> Any:
     """A menu, from identifiers and their tooltips."""
     # Files hold an option's number. Taking it from the name lets options be added anywhere.
     items = [

@@ -45,7 +45,9 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
     copied_from: str = fields.hidden_text(
         "Copied From", "The id of the rail that this is a copy of"
     )
-    kind: str = fields.choice("Kind", "How the character moves on it", "LADDER", KINDS, update=_on_change)
+    kind: str = fields.choice(
+        "Kind", "How the character moves on it", "LADDER", KINDS, update=_on_change
+    )
     normal: Any = fields.vector(
         "Side",
         "Points from a ladder or pipe to its climber, along the object's own axes",
@@ -65,7 +67,9 @@ class RailProperties(fields.Declared, bpy.types.PropertyGroup):
         precision=3,
         update=_on_change,
     )
-    width: float = fields.number("Width", "Of a ladder's rungs", 0.5, *WIDTHS, Unit.LENGTH, update=_on_change)
+    width: float = fields.number(
+        "Width", "Of a ladder's rungs", 0.5, *WIDTHS, Unit.LENGTH, update=_on_change
+    )
 
 
 def rail_properties(owner: bpy.types.Object) -> RailProperties:

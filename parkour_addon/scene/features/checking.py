@@ -13,6 +13,7 @@ from ...core.features import validation
 from ...core.features.network import Link, direction_between
 from ...core.features.rail_lines import open_side
 from ...core.features.rail_rules import RailRules
+from ...core.features.rail_validation import rail_faults
 from ...core.features.rails import Rail
 from ...core.features.validation import NetworkFault, ProblemKind, check_network
 from ...core.progress import finished
@@ -108,7 +109,7 @@ class _Report:
             name = owner.instancer or owner.name
             yield Problem(ProblemKind.UNUSABLE_RAIL, stored.fault_text, name, place / self._scale)
         for rail, owner in zip(self._found.network.rails, self._found.rail_owners, strict=True):
-            for fault in rules.faults(rail):
+            for fault in rail_faults(rail, rules):
                 is_blocked = fault.rule in (Rule.PATH, Rule.ROOM_TO_HANG)
                 kind = ProblemKind.BLOCKED_RAIL if is_blocked else ProblemKind.NO_ROOM_TO_EXIT
                 place = rail.at(rail.length / 2 if is_blocked else rail.length) / self._scale
@@ -153,7 +154,9 @@ def _better_side(rail: Rail, rules: RailRules) -> Vector | None:
     if not rail.kind.is_braced:
         return None
     sides = (-rail.normal, open_side(rail, rules.capsule.world, rules.settings.size))
-    return next((side for side in sides if not rules.faults(replace(rail, normal=side))), None)
+    return next(
+        (side for side in sides if not rail_faults(replace(rail, normal=side), rules)), None
+    )
 
 
 def _turn(owner: Owner, side: Vector) -> None:

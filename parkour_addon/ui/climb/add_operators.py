@@ -57,7 +57,9 @@ class PARKOUR_OT_add_climb_point(ClimbOperator):
 
 def _guides(context: Context) -> list[Object]:
     if context.mode == "OBJECT":
-        return [each for each in current_view_layer().objects.selected if each.type == "CURVE"]
+        return [
+            e for e in current_view_layer().objects.selected if e.type == "CURVE" and not is_rail(e)
+        ]
     edited: Any = context.objects_in_mode
     return [each for each in edited if each.type == "CURVE" or each.data.total_edge_sel]
 

@@ -224,6 +224,7 @@ class PARKOUR_PT_climb_selection(ClimbSubPanel):
 
 class PARKOUR_PT_climb_overlay(ClimbSubPanel):
     bl_label = "Overlay"
+    bl_order = 2
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header(self, context: Context) -> None:

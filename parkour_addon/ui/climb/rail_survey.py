@@ -7,8 +7,10 @@ from mathutils import Vector
 
 from ...core.animation.skeleton import Skeleton
 from ...core.features.rail_rules import RailEnd, RailRules
+from ...core.features.rail_validation import rail_faults
 from ...core.features.rails import Rail, RailKind
 from ...core.features.rules import ClimbRules
+from ...core.geometry import UP
 from ...scene.features.rails import StoredRail
 from ...scene.features.reading import SceneNetwork
 from ..common.painter import Layer
@@ -16,6 +18,7 @@ from .rail_shapes import end_layers, rail_layers, unusable_layers
 from .shapes import Note
 
 _ACTIVE_WEIGHT = 1.5
+_NOTE_DROP = 0.6  # metres at size 1 under the rail, so that the note covers none of its marks
 
 
 class Findings(NamedTuple):
@@ -26,7 +29,7 @@ class Findings(NamedTuple):
 
 
 def findings_of(rail: Rail, rules: RailRules) -> Findings:
-    return Findings(rules.ends(rail), list(map(str, rules.faults(rail))))
+    return Findings(rules.ends(rail), list(map(str, rail_faults(rail, rules))))
 
 
 class RailSurvey:
@@ -76,4 +79,4 @@ def close_up(
     layers += end_layers(ends, size)
     text = faults[0] if faults else f"{rail.kind.label.capitalize()}, {rail.length:.2f} m"
     lowest = min(rail.line[0], rail.line[-1], key=lambda end: end.z)
-    return layers, Note(text, lowest, bool(faults))
+    return layers, Note(text, lowest - UP * (_NOTE_DROP * size), bool(faults))

@@ -261,6 +261,13 @@ def test_the_check_lists_blocked_rails_exits_with_no_room_and_rails_that_are_not
     assert "'Ladder'" in found["No room to exit"]
 
 
+@pytest.mark.parametrize(("reach", "is_listed"), [(4.5, False), (-2, True)])
+def test_a_bar_that_runs_into_a_block_is_listed_only_if_most_of_it_is_lost(reach, is_listed):
+    floor(), block((reach, 6), (-0.1, 0.1), (0, 2.4), "Fence")
+    api.add_rail([(-5, 0, 2.6), (5, 0, 2.6)], "BAR")
+    assert ["blocked by 'Fence'" in text for _, text in problems()] == [True] * is_listed
+
+
 def test_a_ladder_that_faces_its_wall_is_fixed_by_turning_it(wall):
     api.add_rail([(0, 0, 0), (0, 0, 3.5)], "LADDER", (0, 1, 0))
     assert [title for title, _ in problems()] == ["Blocked rail"]

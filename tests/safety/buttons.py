@@ -31,6 +31,7 @@ def furnished(folder, **placement):
     keep_take(rig, sim.take(), "Take")
     action_from_built_in(rig, "backstep")
     api.set_tag(add_collection("Props"), "NoClimb")
+    api.add_rail([studio.at(0.8, 5.35, z) for z in (0, 2.7)], "PIPE", (0, -1, 0))
     add_goal(studio.at(0, 4, 0), forbidden=False)
     add_route(scene, studio.at(0, 1, 0))
     export_json(folder / "level.json")
@@ -45,7 +46,7 @@ def operator_names():
 
 
 def select_for(name):
-    """Two linked points for the climbing buttons, and the character for the others."""
+    """Two linked points for the climbing buttons, a wall or a pipe for rails, else the character."""
     if bpy.context.mode != "OBJECT":
         return
     layer = bpy.context.view_layer
@@ -54,6 +55,9 @@ def select_for(name):
     if name.startswith("climb"):
         holders = (each for each in layer.objects if each.parkour_climb.links)
         chosen = next(([each, each.parkour_climb.links[0].target] for each in holders), chosen)
+    elif "rail" in name:
+        wanted = "Wall" if name.endswith("selected") else "Pipe"
+        chosen = [layer.objects.get(wanted, chosen[0])]
     for each in layer.objects:
         each.select_set(each in chosen)
     layer.objects.active = chosen[0]

@@ -13,7 +13,7 @@ PACKAGE = str(Path(parkour_addon.__file__).parent)
 SPARED = {
     *("close", "__exit__", "restore", "put_away", "end_preview", "_give_rig_back"),
     *("after_update", "_after_update", "stamp", "_on_marking", "_read_size", "_read_id"),
-    *("_read_direction", "_write_direction"),
+    *("_read_direction", "_write_direction", "_on_change"),
 }
 # A stage is the first or the last call into a module, or with this set, into a function.
 IS_THOROUGH = bool(os.environ.get("PARKOUR_THOROUGH"))

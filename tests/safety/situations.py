@@ -34,6 +34,8 @@ def with_broken_geometry(folder, make=Studio):
     lost, crushed = (api.add_climb_point((x, 5.5, 2.0), (0, -1, 0)) for x in (4, 5))
     api.link(lost, crushed)
     lost.location.x, crushed.scale = math.nan, (0, 0, 0)
+    gone, flat = (api.add_rail([(x, 9, 1), (x, 9, 5)], "ROPE") for x in (4, 5))
+    gone.location.x, flat.scale = math.nan, (0, 1, 1)
     return studio
 
 

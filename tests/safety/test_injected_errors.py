@@ -15,6 +15,7 @@ from parkour_addon.ui.play.session import PlaySession
 from support.exchange_scenes import export_json
 from support.play_state import view_state
 from support.player import layout_viewport
+from support.rail_props import swinging_take
 from support.studio import Studio
 from support.whole_file import differences, whole_file
 
@@ -77,6 +78,22 @@ def bake(studio):
     return lambda: api.bake(studio.rig, sim.take(), tolerance=0.01, camera=True)
 
 
+def rail_import(studio):
+    """It has a rail to change, and one to add."""
+    moved, deleted = (api.add_rail([(x, 4, 1), (x, 4, 5)], "ROPE") for x in (0, 0.5))
+    export_json(studio.folder / "level.json")
+    bpy.data.objects.remove(deleted)
+    moved.location.z += 0.1
+    return lambda: import_json(studio.folder / "level.json", actions=False)
+
+
+def rope_bake(studio):
+    """It replaces the keys of an earlier bake."""
+    take = swinging_take(studio.rig, api.add_rail([(0, 4, 1), (0, 4, 5)], "ROPE"), steps=5)
+    api.bake(studio.rig, take)
+    return lambda: api.bake(studio.rig, take)
+
+
 def set_up(prepare, folder):
     """The user has a pose and an Action on the rig, and is not on the first frame."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -93,7 +110,7 @@ def set_up(prepare, folder):
 
 
 @pytest.mark.parametrize(
-    "prepare", [play, preview, generation, mending, level_import, clip_import, bake]
+    "prepare", [play, preview, generation, mending, level_import, clip_import, bake, rail_import, rope_bake]
 )
 def test_an_error_at_any_stage_changes_nothing(prepare, tmp_path):
     set_up(prepare, tmp_path)()  # fills the caches, so that every later run is the same

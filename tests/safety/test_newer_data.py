@@ -51,7 +51,7 @@ def test_whatever_holds_data_has_its_version(studio):
     defaults = [stored_values(group) for block in blank for group in groups_in(block)]
     used = [group for group in all_groups() if stored_values(group) not in defaults]
     assert {group.format_version for group in used} == {1}
-    assert len({type(group) for group in used}) == 12
+    assert len({type(group) for group in used}) == 13
 
 
 def test_no_operator_and_no_save_changes_it(studio):

@@ -1,12 +1,15 @@
-"""A ladder's mesh, and ways to read back the rails that a scene stores."""
+"""Rails to test with, and ways to read back those that a scene stores."""
+
+from dataclasses import replace
 
 import bmesh
 import bpy
 import numpy as np
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Quaternion
 
 from parkour_addon import api
+from parkour_addon.core.sim.frame import Swing
 from parkour_addon.scene.features.reading import read_network
 from support.scene_parts import add_box, add_object
 
@@ -63,3 +66,21 @@ def described_rails():
         )
         for rail in read_rails()
     }
+
+
+def rotation_at(seconds):
+    return Quaternion((0.8, 0.6, 0), 0.7 * seconds)
+
+
+def swinging_take(rig, curve, steps=60):
+    """The rope turns at a steady rate, so where it should be is known at any time."""
+    with api.Simulation(rig) as sim:
+        frames = [sim.frame, *(sim.step() for _ in range(steps))]
+    (rope,) = (each for each in read_rails() if each.id == curve.parkour_rail.uid)
+    swung = [
+        replace(frame, swings=(Swing(rope.id, rope.line[-1], rotation_at(index / 60)),) if index else ())
+        for index, frame in enumerate(frames)
+    ]
+    return replace(sim.take(), frames=tuple(swung))
+
+

@@ -52,12 +52,12 @@ class ImportSummary(NamedTuple):
     links_changed: int
     tags_changed: int
     actions_changed: int
+    rails_added: int
+    rails_updated: int
     notices: tuple[str, ...]  # what the scene has no place for
-    rails_added: int = 0
-    rails_updated: int = 0
 
     def __str__(self) -> str:
-        counts = (each for each in self._asdict().items() if each[0] != "notices")
+        counts = zip(self._fields, self[:-1], strict=False)
         changes = (f"{name.replace('_', ' ')}: {count:,}" for name, count in counts if count)
         return (", ".join(changes) or "No point, link, tag or action had to change").capitalize()
 
@@ -79,9 +79,7 @@ def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSum
             rails.apply(undo, points.home)  # first, since a point may be parented to a rail
             points.apply(undo)
             counts = points.added, points.updated, points.links_changed, tags, changed
-            summary = ImportSummary(*counts, notices.sentences(), rails.added, rails.updated)
-        rails.tidy_up()
-        return summary
+            return ImportSummary(*counts, rails.added, rails.updated, notices.sentences())
     except ParkourError as error:
         raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
     finally:

@@ -49,7 +49,6 @@ class RailImport:
     ) -> None:
         self._entries, self._notices, self._scale = entries, notices, metres_per_unit(scene)
         self._objects = {each.name: each for each in scene.objects}
-        self._replaced: list[tuple[Any, Any]] = []  # a curve's data before and after
         self.added = self.updated = 0
         self._present = {rail.id: rail for rail in present}
         settle_all_rails()
@@ -74,14 +73,6 @@ class RailImport:
             elif fixed is None or not _is_same(fixed, rail):
                 self._notices.add("Left in their instance, library or newer format", rail.name)
 
-    def tidy_up(self) -> None:
-        """Once nothing can fail, the lines that were replaced are no longer needed."""
-        for before, after in self._replaced:
-            if before.users == 0 and before.library is None:
-                name = before.name
-                bpy.data.curves.remove(before)
-                after.name = name
-
     def _add(self, entry: RailEntry, collection: bpy.types.Collection, undo: ExitStack) -> None:
         parent = self._objects.get(entry.parent)
         if entry.parent and parent is None:
@@ -100,7 +91,6 @@ class RailImport:
         # Other rails may share its curve, so it gets one of its own.
         data = curve.data.copy()
         undo.callback(bpy.data.curves.remove, data)
-        self._replaced.append((curve.data, data))
         change(curve, "data", data, undo)
         remember(curve, undo, *PLACEMENT)
         remember(rail_properties(curve), undo, "kind", "normal", "radius", "width")

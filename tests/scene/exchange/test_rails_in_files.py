@@ -88,7 +88,6 @@ def test_an_edited_rail_is_put_back_without_changing_one_that_shares_its_curve(p
     after = described_rails()
     assert after.pop(twin.parkour_rail.uid)[2][1] == near((3, -3, 2.6))
     assert after == before
-    assert all(each.users for each in bpy.data.curves)
 
 
 def test_an_instances_rail_is_not_added_again_and_a_change_to_it_is_named(path):

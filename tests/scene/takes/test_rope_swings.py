@@ -13,12 +13,11 @@ from parkour_addon.scene.run.compiling import compile_run
 from parkour_addon.scene.takes.packing import pack, unpack
 from parkour_addon.scene.takes.replay import Replay
 from support.blockout import block, character, floor
-from support.rail_props import line_of, near, read_rails
+from support.rail_props import line_of, near, read_rails, rotation_at, swinging_take
 from support.scene_parts import add_object, key_slide
 from support.whole_file import differences, whole_file
 
 TIP, ANCHOR = Vector((1, 3, 1)), Vector((1, 3, 5))
-STEPS = 60
 
 
 def rope_mesh():
@@ -27,22 +26,6 @@ def rope_mesh():
 
 def add_rope(parent=None):
     return api.add_rail([TIP, ANCHOR], "ROPE", parent=parent)
-
-
-def rotation_at(seconds):
-    return Quaternion((0.8, 0.6, 0), 0.7 * seconds)
-
-
-def swinging_take(rig, curve):
-    """The rope turns at a steady rate, so where it should be is known at any time."""
-    with api.Simulation(rig) as sim:
-        frames = [sim.frame, *(sim.step() for _ in range(STEPS))]
-    uid = curve.parkour_rail.uid
-    swung = [
-        replace(frame, swings=(Swing(uid, ANCHOR, rotation_at(index / 60)),) if index else ())
-        for index, frame in enumerate(frames)
-    ]
-    return replace(sim.take(), frames=tuple(swung))
 
 
 def shown_ends(curve):

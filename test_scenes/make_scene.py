@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
@@ -99,8 +100,8 @@ def write_files(folder: Path) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "yard.blend"), compress=True)
 
 
-if __name__ == "__main__":
-    folder = Path(__file__).resolve().parent / f"v{FORMAT_VERSION}"
+def save_fixtures(name: str, build: Callable[[], None], write: Callable[[Path], None]) -> None:
+    folder = Path(__file__).resolve().parent / name
     if bpy.app.version[:2] != (4, 2):
         sys.exit("Run this with bpy 4.2, so that every supported Blender can open the file.")
     if folder.exists():
@@ -108,7 +109,11 @@ if __name__ == "__main__":
     parkour_addon.register()
     build()
     with tempfile.TemporaryDirectory() as drafts:  # a .blend records where it was saved
-        write_files(Path(drafts))
+        write(Path(drafts))
         shutil.copytree(drafts, folder)
     sys.stdout.flush()
     os._exit(0)  # Blender 4.2 can crash at interpreter exit once classes are registered
+
+
+if __name__ == "__main__":
+    save_fixtures(f"v{FORMAT_VERSION}", build, write_files)

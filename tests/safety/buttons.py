@@ -46,7 +46,7 @@ def operator_names():
 
 
 def select_for(name):
-    """Two linked points for the climbing buttons, a wall or a pipe for rails, else the character."""
+    """Two linked points for the climbing buttons, a wall or a pipe for rails, or the character."""
     if bpy.context.mode != "OBJECT":
         return
     layer = bpy.context.view_layer

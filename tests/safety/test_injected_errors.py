@@ -110,7 +110,8 @@ def set_up(prepare, folder):
 
 
 @pytest.mark.parametrize(
-    "prepare", [play, preview, generation, mending, level_import, clip_import, bake, rail_import, rope_bake]
+    "prepare",
+    [play, preview, generation, mending, level_import, clip_import, bake, rail_import, rope_bake],
 )
 def test_an_error_at_any_stage_changes_nothing(prepare, tmp_path):
     set_up(prepare, tmp_path)()  # fills the caches, so that every later run is the same

@@ -78,9 +78,9 @@ def swinging_take(rig, curve, steps=60):
         frames = [sim.frame, *(sim.step() for _ in range(steps))]
     (rope,) = (each for each in read_rails() if each.id == curve.parkour_rail.uid)
     swung = [
-        replace(frame, swings=(Swing(rope.id, rope.line[-1], rotation_at(index / 60)),) if index else ())
+        replace(
+            frame, swings=(Swing(rope.id, rope.line[-1], rotation_at(index / 60)),) if index else ()
+        )
         for index, frame in enumerate(frames)
     ]
     return replace(sim.take(), frames=tuple(swung))
-
-

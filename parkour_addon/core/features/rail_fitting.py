@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..collision.protocol import World
 from ..errors import ParkourError
-from ..geometry import flat, right_of
+from ..geometry import flat, heading, right_of
 from .rail_lines import (
     USUAL_RADIUS,
     across,
@@ -34,6 +34,8 @@ _STRAIGHT = 0.015  # a point that is nearer than this to the line between others
 _NARROWEST_LADDER = 0.25
 _FLATTER = 2.0  # a ladder is at least this many times as wide as it is deep
 _SHORTEST_ZIP_LINE, _STEEPEST_BAR = 5.0, 15.0  # metres and degrees, as Generate has them
+_THICKEST_ROPE = 0.08
+_BESIDE, _FREE = 0.3, 0.2  # this far to each side of a rope's end, a ball of this radius is empty
 _SHORTEST = 1e-3
 
 
@@ -46,15 +48,23 @@ class Fit(NamedTuple):
     normal: Vector | None = None  # square to its rungs, on either side
 
 
-def likely_kind(fit: Fit) -> RailKind:
-    """Nothing in its shape tells a rope from a pipe."""
+def likely_kind(fit: Fit, world: World) -> RailKind:
     kinds = kinds_for(fit.line)
     if RailKind.PIPE in kinds:
-        return RailKind.LADDER if fit.width else RailKind.PIPE
+        if fit.width:
+            return RailKind.LADDER
+        return RailKind.ROPE if _hangs_free(fit, world) else RailKind.PIPE
     is_long = (fit.line[-1] - fit.line[0]).length >= _SHORTEST_ZIP_LINE
     if RailKind.ZIP_LINE in kinds and (is_long or slope_of(fit.line) > _STEEPEST_BAR):
         return RailKind.ZIP_LINE
     return RailKind.BAR
+
+
+def _hangs_free(fit: Fit, world: World) -> bool:
+    """Whether it is thin, with no floor under its lower end and no wall beside it."""
+    tip, radius = min(fit.line, key=lambda point: point.z), fit.radius or 0.0
+    around = (tip + heading(quarter * math.pi / 2.0) * _BESIDE for quarter in range(4))
+    return radius <= _THICKEST_ROPE / 2.0 and not any(world.nearest(e, _FREE) for e in around)
 
 
 def fitted_rail(
@@ -67,7 +77,7 @@ def fitted_rail(
 ) -> Rail:
     """With no id yet. What is not given is worked out, and what cannot be a rail is refused."""
     if kind is None:
-        kind = likely_kind(fit) if len(fit.line) > 1 else RailKind.BAR
+        kind = likely_kind(fit, world) if len(fit.line) > 1 else RailKind.BAR
     line = tidied(fit.line, kind)
     if fault := line_fault(line, kind):
         raise ParkourError(f"{subject} {fault}")

@@ -29,7 +29,14 @@ class Findings(NamedTuple):
 
 
 def findings_of(rail: Rail, rules: RailRules) -> Findings:
-    return Findings(rules.ends(rail), list(map(str, rail_faults(rail, rules))))
+    ends = [_on_its_floor(end, rail, rules) for end in rules.ends(rail)]
+    return Findings(ends, list(map(str, rail_faults(rail, rules))))
+
+
+def _on_its_floor(end: RailEnd, rail: Rail, rules: RailRules) -> RailEnd:
+    """At the foot of a rail, the ground is what the feet are already down on."""
+    floor = None if end.ground else rules.floor(rules.grip(rail, rail.nearest(end.hands)))
+    return end._replace(ground=floor.position) if floor else end
 
 
 class RailSurvey:
@@ -45,9 +52,15 @@ class RailSurvey:
         self._findings: dict[Rail, Findings] = {}
         self._shown_unusable = [e for e in self.unusable if e.instancers or visible.get(e.name)]
 
-    def examine(self, climbing: ClimbRules) -> None:
+    def examine(self, climbing: ClimbRules, known: dict[object, Findings]) -> None:
+        """`known` is for one level. It spares the rails that an edit has not touched."""
         rules = RailRules(climbing.capsule, climbing.settings)
-        self._findings = {rail: findings_of(rail, rules) for rail in self.shown}
+        earlier = known.copy()
+        known.clear()
+        for rail in self.shown:
+            line = tuple(point[:] for point in (*rail.line, rail.normal))
+            key = rail.name, rail.kind, line, rail.radius, rail.width
+            self._findings[rail] = known[key] = earlier.get(key) or findings_of(rail, rules)
 
     def fault_of(self, name: str) -> str | None:
         """Why one of the scene's own rails is not in the network."""

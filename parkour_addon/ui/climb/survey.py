@@ -29,7 +29,7 @@ from ...scene.features.properties import is_point
 from ...scene.features.reading import Owner, SceneNetwork, climb_rules, climb_settings, read_network
 from ...scene.features.stale_points import stale_indices
 from ..common.painter import Layer, Picture
-from .rail_survey import RailSurvey, close_up
+from .rail_survey import Findings, RailSurvey, close_up
 from .shapes import ACTIVE, Note, broken_layers, ghost_at, link_layers, point_layers, ring_layer
 
 
@@ -77,6 +77,7 @@ class Survey:
         self.cost = 0.0  # of the last refresh, in seconds
         self._indices: dict[str, int] = {}
         self._rules: ClimbRules | None = None
+        self._rail_findings: dict[object, Findings] = {}
         self._read: SceneNetwork | None = None
         self._reach: ClimbRules | None = None  # in an empty level, for the lengths of links
         self._census: _Census | None = None
@@ -102,6 +103,7 @@ class Survey:
 
     def forget_level(self) -> None:
         self._rules = self._drawn = None
+        self._rail_findings.clear()
         self.preview, self._edges_are_old = NOTHING, True
         self.changes += 1
 
@@ -207,7 +209,7 @@ class Survey:
     def _examine_rails(self, scene: Scene, view_layer: ViewLayer) -> None:
         if self.rails.shown:
             self.refresh(scene, view_layer, with_level=True)
-            self.rails.examine(self.rules)
+            self.rails.examine(self.rules, self._rail_findings)
             self._drawn_jumps = None
 
     def _overview(self, with_jumps: bool) -> list[Layer]:

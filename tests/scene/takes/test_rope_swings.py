@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import bpy
 import pytest
-from mathutils import Quaternion, Vector
+from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.sim.frame import Swing
 from parkour_addon.scene.routes.fingerprint import fingerprint
 from parkour_addon.scene.run.compiling import compile_run
 from parkour_addon.scene.takes.packing import pack, unpack

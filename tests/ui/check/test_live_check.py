@@ -288,3 +288,15 @@ def test_an_outdated_graph_is_freed_without_the_garbage_collector():
         assert graph() is None
     finally:
         gc.enable()
+
+
+def test_an_edit_to_a_rail_is_noticed(rig):
+    curve = api.add_rail([(0, 2, 6), (1, 2, 6)], "BAR")
+    bpy.context.view_layer.update()
+    assert settled().report.notices == ()
+    curve.parkour_rail.kind = "LADDER"
+    bpy.context.view_layer.update()
+    assert "'Bar' is not used" in settled().report.notices[0]
+    curve.data.splines[0].points[1].co = (0, 0, 3, 1)
+    bpy.context.view_layer.update()
+    assert settled().report.notices == ()

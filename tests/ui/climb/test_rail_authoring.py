@@ -85,7 +85,12 @@ BENT = [(0, 0, 0), (0, 0, 2), (0.3, 0, 2.6), (0.3, 0, 4)]
 @pytest.mark.parametrize("as_mesh", [True, False])
 @pytest.mark.parametrize(
     ("kind", "points", "radius"),
-    [("ZIP_LINE", SAGGING, 0.02), ("PIPE", BENT, 0.06), ("BAR", [(0, 0, 3), (1, 1, 3)], 0.03)],
+    [
+        ("ZIP_LINE", SAGGING, 0.02),
+        ("PIPE", BENT, 0.06),
+        ("BAR", [(0, 0, 3), (1, 1, 3)], 0.03),
+        ("ROPE", UPRIGHT, 0.02),
+    ],
 )
 def test_a_tube_gives_its_centre_line_radius_and_kind(kind, points, radius, as_mesh):
     source = (tube_mesh if as_mesh else add_curve)(points, radius)
@@ -213,7 +218,8 @@ def test_a_second_click_that_cannot_end_the_rail_says_why_and_adds_nothing(wall)
 
 
 def test_the_overlay_tells_the_kinds_apart_and_marks_the_ways_on_and_off():
-    floor(), add_one_of_each()
+    floor()
+    add_one_of_each()["BAR"].location.x = 6  # clear of the ladder's marks
     found = layers() | {e.name: e for rope in drawn().ropes.values() for e in rope.layers}
     assert len({found[kind.label].color for kind in RailKind}) == 5
     for name in ("entries", "exits"):  # The ladder has both on the floor and on the roof.

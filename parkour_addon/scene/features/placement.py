@@ -1,11 +1,14 @@
 """Where a climb point's empty is and which way it faces, under any parent."""
 
+from typing import Any
+
 import bpy
 from mathutils import Matrix, Vector
 
 from ...core.geometry import FORWARD, flat, right_of, yaw_of
 from ..data.access import current_view_layer, reachable
 from ..data.swings import rest_basis, unswung
+from .splines import spline_points
 
 # What `set_placement` writes.
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
@@ -19,14 +22,16 @@ class WorldMatrices:
         self._known: dict[bpy.types.Object, Matrix] = {}
 
     def of(self, obj: bpy.types.Object) -> Matrix:
-        if _needs_evaluating(obj):
+        on_the_path = None
+        if _needs_evaluating(obj) and (on_the_path := _start_of_the_path(obj)) is None:
             return unswung(unswung(obj.matrix_world.copy(), obj), obj.parent)
         basis = obj.matrix_basis.copy() if obj.type == "EMPTY" else rest_basis(obj)
         if (parent := obj.parent) is None:
             return basis
         if parent not in self._known:
             self._known[parent] = self.of(parent)
-        return self._known[parent] @ obj.matrix_parent_inverse @ basis
+        carrier = self._known[parent] if on_the_path is None else self._known[parent] @ on_the_path
+        return carrier @ obj.matrix_parent_inverse @ basis
 
 
 def _needs_evaluating(obj: bpy.types.Object) -> bool:
@@ -35,6 +40,23 @@ def _needs_evaluating(obj: bpy.types.Object) -> bool:
     parent = obj.parent
     # A curve can carry its children along its path.
     return parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
+
+
+def _start_of_the_path(obj: Any) -> Matrix | None:
+    """Where a curve carries a hidden child, in its own space. None if only Blender can tell."""
+    if obj.constraints or obj.rigid_body or obj.parent_type != "OBJECT" or obj.visible_get():
+        return None
+    curve = obj.parent.data
+    if not (curve.use_path and curve.splines):
+        return Matrix.Identity(4)
+    spline = curve.splines[0]
+    if curve.eval_time or curve.use_path_follow or not (points := spline_points(spline)):
+        return None
+    start, control = points[0], (spline.bezier_points or spline.points)[0]
+    if spline.type == "BEZIER" and spline.use_cyclic_u:  # Its path starts on its last point.
+        control = spline.bezier_points[-1]
+        start = control.co
+    return Matrix.Translation(start) @ Matrix.Scale(control.radius if curve.use_radius else 1.0, 4)
 
 
 def outward(matrix: Matrix) -> Vector:

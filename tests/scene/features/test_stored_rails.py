@@ -142,6 +142,20 @@ def test_a_rail_goes_with_its_wall_when_that_is_hidden_but_not_when_it_is_hidden
     assert read_rails() == ()
 
 
+@pytest.mark.parametrize("use_path", [True, False])
+@pytest.mark.parametrize("shape", ["bezier_curve", "bezier_circle", "nurbs_circle", "nurbs_path"])
+def test_a_disabled_rail_follows_a_curve_as_a_visible_one_does(shape, use_path, tmp_path):
+    getattr(bpy.ops.curve, f"primitive_{shape}_add")(location=(2, 0, 3), rotation=(0, 0, 1))
+    tube = bpy.context.object
+    tube.data.use_path, tube.data.bevel_depth = use_path, 0.03
+    for is_disabled in (False, True):
+        api.add_rail(LINES["BAR"], "BAR", parent=tube).hide_viewport = is_disabled
+    tube.location.z += 1
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+    assert list(map(line_of, read_rails())) == near([[(0, 0, 4), (2, 0, 4)]] * 2)
+
+
 def test_a_copy_gets_a_new_id_and_the_original_keeps_its_own(empty_scene):
     original = api.add_rail(UPRIGHT, "ROPE")
     uid, copy = original.parkour_rail.uid, original.copy()

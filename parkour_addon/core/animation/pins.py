@@ -68,9 +68,12 @@ class LimbSolver:
 
     def __init__(self, solid: Solid, pins: Sequence[Pin]) -> None:
         self.solid = solid
-        self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
+        self.use(pins)
         self._swivels = dict.fromkeys(LIMBS, 0.0)
         self._detours = dict.fromkeys(LIMBS, ZERO)
+
+    def use(self, pins: Sequence[Pin]) -> None:
+        self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
 
     def solve(self, figure: Figure, time: float, yaw: float, step: float) -> None:
         """`figure` is in the pins' frame, turned by `yaw`."""

@@ -15,7 +15,7 @@ HIPS = {
     RailKind.BAR: constant(0.0, 0.0, -1.05),
     RailKind.ZIP_LINE: constant(0.0, 0.0, -1.05),
 }
-_LEGS = 0.9  # from the hips down to feet that hang free
+LEGS = 0.9  # from the hips down to feet that hang free
 _BRACED_LEGS = 0.75  # and to the lower foot on a ladder or a pipe
 _OVER_THE_HANDS = 0.3  # the body follows the chord of a bent rail from here down to its feet
 # From the hips, with radii: the head, the chest, the pelvis, the thighs and the shoulders.
@@ -83,7 +83,7 @@ class Grip(NamedTuple):
     def feet(self) -> Vector:
         """The character's position: where its capsule would be if it let go."""
         if not self.rail.kind.is_braced:
-            return self.hips + DOWN * (_LEGS * self.size)
+            return self.hips + DOWN * (LEGS * self.size)
         origin, turn = self.frame()
         return origin + turn @ ((HIPS[self.rail.kind] + DOWN * _BRACED_LEGS) * self.size)
 

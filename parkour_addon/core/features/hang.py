@@ -52,6 +52,7 @@ class Hang(NamedTuple):
     has_lip: bool  # there is a top for the fingers to close over
     collider: Collider | None  # None when the point floats
     size: float
+    feet: Vector | None = None  # the character's position, for a hang taken from a rail
 
     @property
     def yaw(self) -> float:

@@ -90,8 +90,13 @@ class Network:
             self._leaving[way.source].append(way)
         self._tree = kd_tree([point.position for point in self.points])
 
+    def position(self, world: World, hold: int) -> Vector:
+        """Of a climb point or a station, where it is now."""
+        is_a_point = hold < self.stations.first
+        return self.points[hold].position if is_a_point else self.stations.position(world, hold)
+
     def leaving(self, point: int) -> Sequence[Link]:
-        return self._leaving[point]
+        return self._leaving[point] if point < self.stations.first else ()
 
     def near(self, position: Vector, radius: float) -> list[int]:
         """Nearest first."""

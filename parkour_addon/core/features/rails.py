@@ -1,6 +1,7 @@
 """Ladders, pipes, bars, zip lines and ropes, as the controller reads them: a line and a kind."""
 
 from bisect import bisect_right
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -52,6 +53,18 @@ class Rail:
     radius: float = 0.02  # of what the hands hold
     width: float = 0.5  # of a ladder's rungs
     carrier: Collider | None = None  # the moving collider that it goes with
+
+    @cached_property
+    def _values(self) -> Hashable:
+        """A Vector has no hash. Rails are equal by value, so that what is known outlasts an edit."""
+        vectors = tuple(each[:] for each in (*self.line, self.normal))
+        return self.id, self.name, self.kind, vectors, self.radius, self.width, self.carrier
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Rail) and self._values == other._values)
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @cached_property
     def marks(self) -> tuple[float, ...]:

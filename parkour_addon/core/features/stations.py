@@ -5,7 +5,7 @@ They are numbered on from the climb points, so one index names either kind of ho
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -66,11 +66,11 @@ class Stations:
         }
 
     def near(
-        self, world: World, position: Vector, radius: float, kinds: Sequence[RailKind] = ()
+        self, world: World, position: Vector, radius: float, kinds: Iterable[RailKind]
     ) -> list[int]:
-        """Nearest first. Without `kinds`, of every kind."""
+        """Nearest first."""
         found = []
-        for rail, middle, half in (s for k in kinds or self.kinds for s in self._spheres[k]):
+        for rail, middle, half in (s for k in kinds for s in self._spheres[k]):
             moved = world.displacement(rail.carrier) if rail.carrier else None
             centre = position if moved is None else moved.inverted_safe() @ position
             if (middle - centre).length <= half + radius:

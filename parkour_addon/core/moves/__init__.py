@@ -5,17 +5,18 @@ Where two moves could start at once, the earlier wins. docs/architecture.md says
 
 from ..sim.move import MoveSet
 from ..sim.settings import about_fields
-from . import air, balance, crouch, dodge, ground, hang, leap, obstacle, over, slide
+from . import air, balance, crouch, dodge, ground, hang, leap, obstacle, over, rail, slide
 from .ground.slots import locomotion_of
 from .hang.pose import hanging_pose
+from .rail import rail_pose
 
-__all__ = ["ABOUT", "DEFAULT_TRIGGER", "MOVES", "hanging_pose", "locomotion_of"]
+__all__ = ["ABOUT", "DEFAULT_TRIGGER", "MOVES", "hanging_pose", "locomotion_of", "rail_pose"]
 
 MOVES = MoveSet(
     (
         *(over.KongVault(), obstacle.ObstacleMove(), *slide.MOVES, over.ClimbOver(), over.Perch()),
         *(leap.PostHop(), air.GapJump(), leap.Leap(), air.JumpDown(), air.FreeJump()),
-        *(*hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
+        *(*rail.MOVES, *hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
         *(*dodge.MOVES, *crouch.MOVES, *balance.MOVES),
     ),
     gaits=ground.SLOTS,

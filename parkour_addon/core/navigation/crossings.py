@@ -115,9 +115,14 @@ class Crossings:
     def matching(self, crossing: Crossing) -> Iterator[tuple[int, Bound]]:
         """The bounds whose ends are of the crossing's kinds."""
         ends = crossing.start.point is not None, crossing.end.point is not None
+        rails = tuple(node.rail and node.rail.kind for node in (crossing.start, crossing.end))
         for index, bound in enumerate(self.bounds):
             envelope = bound.envelope
-            if (envelope.from_hold, envelope.to_hold) == ends and not envelope.crawls:
+            if (
+                (envelope.from_hold, envelope.to_hold) == ends
+                and envelope.rails == rails
+                and not envelope.crawls
+            ):
                 yield index, bound
 
     def _sighting(

@@ -40,7 +40,7 @@ class _Known(NamedTuple):
     tiles: Tiles
     memo: Memo
     network: Network
-    holds: Floats  # the position and the normal of each climb point
+    holds: Floats  # the position and the normal of each hold
     lowest: float
 
 
@@ -49,7 +49,11 @@ class Explorer:
 
     def __init__(self, context: CharacterContext, earlier: "Explorer | None" = None) -> None:
         """`earlier` is for the same character, in the level as it was before an edit."""
-        self.context, self.shape = context, _shape_of(context)
+        # Envelopes, and all that was found with them, depend on the rails.
+        if earlier and earlier.context.network.rails != context.network.rails:
+            earlier = None
+        self.context: CharacterContext = context
+        self.shape = _shape_of(context)
         self._controller = Controller(context.coarse(), ZERO, FORWARD)
         self.places = Places(self._controller.context)
         self.walker = self.places.walker
@@ -149,9 +153,7 @@ class Explorer:
         if earlier and earlier.network is network and not context.world.has_movers:
             holds = earlier.holds
         else:
-            holds = np.array([p.position[:] + p.normal[:] for p in network.points]).reshape(
-                -1, 2, 3
-            )
+            holds = _holds_of(context)
             yield 1.0
         # A fall that left the level may now land, if the level goes deeper.
         if earlier and lowest >= earlier.lowest:
@@ -173,9 +175,19 @@ class Explorer:
         return self._known
 
 
+def _holds_of(context: CharacterContext) -> Floats:
+    network, stations = context.network, context.network.stations
+    rows = [point.position[:] + point.normal[:] for point in network.points]
+    for index in stations.indices:
+        rail = stations[index].rail
+        normal = context.rails.now(rail).normal if rail.kind.is_braced else ZERO
+        rows.append(stations.position(context.world, index)[:] + normal[:])
+    return np.array(rows).reshape(-1, 2, 3)
+
+
 def _changed_holds(earlier: _Known, network: Network, holds: Floats) -> Floats | None:
     """Boxes round the climb points that differ. None if the points are numbered in another way."""
-    before, count = earlier.network, len(earlier.holds)
+    before, count = earlier.network, len(earlier.network.points)
     if [point.id for point in before.points] != [point.id for point in network.points[:count]]:
         return None
 
@@ -184,12 +196,16 @@ def _changed_holds(earlier: _Known, network: Network, holds: Floats) -> Floats |
         return point.name, point.mount, tuple(network.leaving(index))
 
     is_changed = np.ones(len(holds), bool)
-    is_changed[:count] = (earlier.holds != holds[:count]).any(axis=(1, 2))
+    is_changed[:count] = (earlier.holds[:count] != holds[:count]).any(axis=(1, 2))
     if before is not network:
         is_changed[:count] |= np.array(
             [described(before, i) != described(network, i) for i in range(count)], bool
         )
-    points = np.concatenate((earlier.holds[is_changed[:count], 0], holds[is_changed, 0]))
+    if len(holds) == len(earlier.holds):  # otherwise the stations have other numbers
+        is_changed[count:] = (earlier.holds[count:] != holds[count:]).any(axis=(1, 2))
+    points = np.concatenate(
+        (earlier.holds[is_changed[: len(earlier.holds)], 0], holds[is_changed, 0])
+    )
     return np.asarray(np.stack((points, points), axis=1))
 
 

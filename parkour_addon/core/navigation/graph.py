@@ -1,4 +1,4 @@
-"""The traversal graph: a node for each patch of ground and each climb point.
+"""The traversal graph: a node for each patch of ground and each hold.
 
 Positions are in metres, in world space. Runs follow from the ground. Moves are added by whoever
 needs them: `sites.py` for a route, and `bridges.py` for a verdict.
@@ -12,6 +12,7 @@ from mathutils import Vector
 
 from ..arrays import Bools, Floats, Ints
 from ..features.network import LinkKind
+from ..features.rails import RailKind
 from ..geometry import flat
 from ..refusal import Refusal
 from ..sim.mode import NavNode
@@ -24,6 +25,14 @@ from .trials import Trial, Trials
 
 _LOOKS = 2.0  # metres at size 1: how far round a place the capsule and a hang look
 _LEAP = Traversal(1.5, is_aimed=False, mark=Mark.LIP, flies=True, family=Family.JUMP)
+
+
+KINDS = 2 + len(RailKind)
+
+
+def kind_of(is_hold: bool, rail: RailKind | None) -> int:
+    """A number for the ground, one for climb points, and one for each kind of rail."""
+    return 2 + list(RailKind).index(rail) if rail else int(is_hold)
 
 
 class _Adjacency:
@@ -46,7 +55,7 @@ class _Adjacency:
 
 
 class Graph:
-    """The patches come first, in the atlas's order, and then the points of the climb network.
+    """The patches come first, in the atlas's order, then the climb points, then the stations.
 
     An area is what can be left from anywhere once it has been entered anywhere: a region of sure
     ground, one tight patch, or one hold. It goes by the index of its first node.
@@ -55,7 +64,7 @@ class Graph:
     def __init__(
         self, places: Places, trials: Trials, memo: Memo, atlas: Atlas, holds: Floats
     ) -> None:
-        """`holds` has the position and the normal of each climb point."""
+        """`holds` has the position and the normal of each hold."""
         self.context, self.places, self.trials = places.context, places, trials
         self.memo, self.atlas = memo, atlas
         self.patches = len(atlas.area)
@@ -85,6 +94,16 @@ class Graph:
     def shimmies(self) -> Ints:
         links = (k for k in self.context.network.links if k.two_way and k.kind is LinkKind.MOVE)
         return np.array([k[:2] for k in links], np.intp).reshape(-1, 2) + self.patches
+
+    @cached_property
+    def kinds(self) -> Ints:
+        """For each node, its `kind_of`."""
+        network, kinds = self.context.network, np.zeros(self.count, np.intp)
+        kinds[self.patches :] = kind_of(True, None)
+        for rail in network.rails:
+            own = network.stations.on(rail)
+            kinds[self.patches + own.start : self.patches + own.stop] = kind_of(True, rail.kind)
+        return kinds
 
     def among(self, areas: Iterable[int]) -> Bools:
         """For each node, whether it is in one of these areas."""

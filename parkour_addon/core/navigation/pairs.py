@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Bools, Digests, Floats, Ints, among, components, digests, runs
 from ..progress import Steps
 from .crossings import Bound
-from .graph import Graph
+from .graph import KINDS, Graph, kind_of
 from .ground.tile import PATCH_CELLS, Mark
 
 # Metres at size 1.
@@ -62,7 +62,7 @@ class Pairs:
     def steps(self) -> Steps[None]:
         graph, size = self._graph, self._size
         holds = np.zeros(graph.count - graph.patches, bool)
-        self._is_hold = np.append(np.zeros(graph.patches, np.uint8), ~holds)
+        self._kind = graph.kinds
         self._is_rim = np.append(graph.atlas.is_rim, ~holds)
         self._is_chute = np.append(graph.atlas.marks & Mark.CHUTE > 0, holds)
         x, y = np.floor(graph.rim[:, :2] / (_SQUARE * size / 2)).astype(np.intp).T
@@ -94,7 +94,7 @@ class Pairs:
         self._lowest, self._highest = float(heights.min()), float(heights.max())
         self._level = math.ceil((self._highest - self._lowest) / (_RISE_STEP * size)) + 1
         yield 0.6
-        self._names = digests(np.column_stack((graph.position, self._is_hold)))
+        self._names = digests(np.column_stack((graph.position, self._kind)))
         self._by_name = np.argsort(self._names)
         yield 0.8
         about = (graph.rim, graph.outward, self._is_rim, self._is_chute)
@@ -128,7 +128,7 @@ class Pairs:
         if not len(nodes := nodes[self._is_offered[nodes]]):
             return Likeliest(np.empty(0), np.empty((0, 2), np.intp))
         rims, table = self._graph.rim[nodes], self._table(slack)
-        rows = table[self._is_hold[nodes[0]]] if outward else table[:, self._is_hold[nodes[0]]]
+        rows = table[self._kind[nodes[0]]] if outward else table[:, self._kind[nodes[0]]]
         box = np.array((rims.min(axis=0), rims.max(axis=0)))
         (left, back, low), (right, front, high) = box.tolist()
         drop = self._lowest - high if outward else low - self._highest
@@ -163,25 +163,29 @@ class Pairs:
         """Roughly how many metres lie between each pair and the nearest envelope."""
         away, table = self._graph.rim[targets] - self._graph.rim[sources], self._table(1e-9)
         columns = np.arange(0, table.shape[2], 1 + table.shape[2] // 400)
-        rows = table[:, :, columns][self._is_hold[sources], self._is_hold[targets]]
+        rows = table[:, :, columns][self._kind[sources], self._kind[targets]]
         rises, span = (columns - self._level) * _RISE_STEP * self._size, np.hypot(*away[:, :2].T)
         further = np.maximum(span[:, None] - rows + _SPAN_SLACK * self._size, 0.0)
         excess = np.hypot(further, away[:, 2:] - rises).min(axis=1, initial=np.inf)
         return np.asarray(excess + span * 0.05)
 
     def _table(self, slack: float) -> Floats:
-        """The farthest reach, by whether it is from a hold, whether it is to one, and the rise."""
+        """The farthest reach, by the kinds of the two nodes and the rise."""
         if slack not in self._tables:
             rises = np.arange(-self._level, self._level + 1) * (_RISE_STEP * self._size)
-            table, spread = np.full((2, 2, len(rises)), _NEVER), _RISE_SLACK * self._size + slack
+            table, spread = (
+                np.full((KINDS, KINDS, len(rises)), _NEVER),
+                _RISE_SLACK * self._size + slack,
+            )
             for _, envelope in self._bounds:
                 # The climb network lists its own links. With slack, those that it lacks count too.
-                is_link = envelope.from_hold and envelope.to_hold and not envelope.flight
+                ends = tuple(map(kind_of, (envelope.from_hold, envelope.to_hold), envelope.rails))
+                is_link = ends == (1, 1) and not envelope.flight
                 if not (envelope.crawls or (is_link and not slack)):
                     # An envelope reaches farthest at its lowest rise.
                     lowered = np.maximum(rises - spread, envelope.rises[0])
                     spans = np.where(lowered <= rises + spread, envelope.reach(lowered), _NEVER)
-                    row = table[int(envelope.from_hold), int(envelope.to_hold)]
+                    row = table[ends]
                     np.maximum(row, spans + _SPAN_SLACK * self._size + slack, out=row)
             self._tables[slack] = table
         return self._tables[slack]
@@ -209,7 +213,7 @@ class Pairs:
         rise = z - box[1, 2] if outward else box[0, 2] - z
         at_most = np.maximum.accumulate(rows[:, ::-1], axis=1)[:, ::-1]
         is_chute = self._is_chute[nodes].any() if outward else self._is_chute[others]
-        reach = at_most[self._is_hold[others], self._index(rise)] - np.minimum(rise, 0.0) * is_chute
+        reach = at_most[self._kind[others], self._index(rise)] - np.minimum(rise, 0.0) * is_chute
         x, y = x - np.clip(x, *box[:, 0]), y - np.clip(y, *box[:, 1])
         return np.asarray(others[np.sqrt(x * x + y * y) <= reach])
 
@@ -217,7 +221,7 @@ class Pairs:
         graph = self._graph
         (x, y, z), (u, v, w) = graph.rim[nodes].T[:, :, None], graph.rim[others].T
         rise, x, y = w - z if outward else z - w, x - u, y - v
-        reach = rows.ravel()[self._index(rise) + self._is_hold[others].astype(int) * rows.shape[1]]
+        reach = rows.ravel()[self._index(rise) + self._kind[others] * rows.shape[1]]
         reach -= np.minimum(rise, 0.0) * self._is_chute[nodes[:, None] if outward else others]
         is_spanned = np.sqrt(x * x + y * y) <= reach
         own, other = (is_spanned & (self._is_rim[nodes, None] | self._is_rim[others])).nonzero()

@@ -8,7 +8,7 @@ from mathutils import Vector
 from ..collision.capsule import GroundContact
 from ..collision.probe import Probe
 from ..geometry import UP, at_height, flat
-from ..refusal import Refusal
+from ..refusal import Refusal, Rule
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 from ..sim.mode import NavNode
@@ -60,8 +60,20 @@ class Places:
         return None
 
     def hold(self, point: int) -> NavNode | Refusal:
+        if point in self.context.network.stations.indices:
+            return self._station(point)
         hang = self.context.climbing.hang(self.context.network.points[point])
         return hang if isinstance(hang, Refusal) else NavNode.at(hang.point, point)
+
+    def _station(self, index: int) -> NavNode | Refusal:
+        context, (rail, along, slack) = self.context, self.context.network.stations[index]
+        if rail.kind not in context.rail_kinds:
+            return Refusal(f"The character has no action for a {rail.kind.label}", Rule.CLIP)
+        if context.rails.rest_near(rail, along, slack) is None:
+            return context.rails.no_room(rail, along)
+        position = context.network.position(context.world, index)
+        normal = context.rails.grip(rail, along).normal
+        return NavNode(position, normal, rail.name, point=index, rail=rail)
 
     def stand(self, start: NavNode, points: Iterable[Vector]) -> NavNode:
         for point in chain(points, self._off_the_edge(start)):

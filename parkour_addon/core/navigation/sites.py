@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from ..collision.probe import Probe
 from ..geometry import DOWN, FAR, UP, clamp, flat, right_of
 from ..progress import finished
 from ..refusal import Rule
+from ..sim.envelope import Runway
 from ..sim.mode import NavNode
 from ..sim.move import Cue, Move, Situation, begin
 from ..sim.site import SAME_WAY, Attempt, Brink, Wall
@@ -72,6 +73,7 @@ class Surveyor:
 
     def __init__(self, graph: Graph) -> None:
         self.graph, self.context, self.notes = graph, graph.context, dict[Hashable, Any]()
+        self.runway: Runway = graph.places
         self.walls, self.brinks = list[Wall](), list[Brink]()
         self.last_end: NavNode | None = None
         self._controller, self._walker = graph.trials.controller, graph.places.walker
@@ -93,7 +95,8 @@ class Surveyor:
             return self._leaving[index]
         blocked = blocked_sides(int(graph.atlas.marks[index])) if index < graph.patches else []
         reach = settings.grab_height_max + settings.grab_reach
-        if not (blocked or self.context.network.near(Vector(graph.position[index]), reach)):
+        context, here = self.context, Vector(graph.position[index])
+        if not (blocked or context.network.near(here, reach) or context.stations_near(here, reach)):
             return ()
         node = graph.node(index)
         found = list(self._found(index, node, blocked)) if node else []
@@ -107,7 +110,10 @@ class Surveyor:
         self.walls, self.brinks, self._shared = [], [], {}
         yield from self._find_borders(blocked)
         low_walk = self.context.character.low_walk
-        for move in [low_walk] if low_walk and node.is_low else self.context.moves.values():
+        moves: Iterable[Move] = (
+            [low_walk] if low_walk and node.is_low else self.context.moves.values()
+        )
+        for move in [self.context.character.rail_moves[node.rail.kind]] if node.rail else moves:
             for attempt in move.candidates(self):
                 yield from self._tried(move, attempt)
 
@@ -144,7 +150,7 @@ class Surveyor:
     def _is_pointless(self, attempt: Attempt, trial: Trial) -> bool:
         end = trial.end
         if attempt.expects is not None:
-            return end.point != attempt.expects
+            return end.point != attempt.expects and not attempt.origin.rail
         is_unaimed = trial.traversal is not None and not trial.traversal.is_aimed
         return (
             is_unaimed

@@ -14,10 +14,11 @@ from ..sim.inputs import STEP, Inputs
 from ..sim.mode import AIR, NavNode
 from ..sim.move import Cue, Situation, begin
 from ..sim.settings import Settings
-from ..sim.site import Attempt, Traversal
+from ..sim.site import Attempt, Family, Traversal
 from ..sim.state import RESPAWN, Start, State
 from .memo import Memo
 from .pilot import Pilot, Trace, towards
+from .rides import ride
 from .scripts import LONGEST_MOVE, play
 from .variations import miss
 
@@ -25,6 +26,8 @@ _LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides ac
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
 _RUN_OFF, _CRAWL_OFF = 0.35, 1.0  # seconds in which a move with no press has to begin
 _AIM_AHEAD = 0.25  # seconds at the run speed: far enough that the runner does not brake
+_ALONG_A_RAIL = Traversal(reluctance=0.0, is_authored=True)
+_OFF_A_RAIL = Traversal(reluctance=0.3, family=Family.JUMP)
 
 
 class Trial(NamedTuple):
@@ -71,6 +74,8 @@ class Trials:
 
     def _play(self, attempt: Attempt) -> Steps[Trial | Failure]:
         controller, context = self.controller, self.controller.context
+        if attempt.origin.rail:
+            return (yield from self._ride(attempt))
         if attempt.script:
             trace, has_arrived = yield from play(
                 self._pilot, Trace(ready_for(controller, attempt)), attempt
@@ -91,6 +96,23 @@ class Trials:
         if (begun := begin_move(controller, attempt)).is_settled:
             return Failure((begun.refusal,) if begun.refusal else (), begun.position)
         return see_through(controller, begun, attempt)
+
+    def _ride(self, attempt: Attempt) -> Steps[Trial | Failure]:
+        ready, context = ready_for(self.controller, attempt), self.controller.context
+        trace, has_arrived = yield from ride(self._pilot, Trace(ready), attempt)
+        if not has_arrived:
+            refusal = trace.state.refusal
+            return Failure((refusal,) if refusal else (), trace.state.position)
+        assert attempt.origin.rail is not None
+        states, move = trace.states(), context.character.rail_moves[attempt.origin.rail.kind]
+        starts = [state.started for state in states if state.started]
+        trial = _trial(context, trace.state, (len(states) - 1) * STEP, starts)
+        action = context.character.triggered_by(move.id)[0].name
+        if trial.end.rail == attempt.origin.rail:
+            return trial._replace(action=action, traversal=_ALONG_A_RAIL)
+        return trial._replace(
+            action=trial.action or action, traversal=trial.traversal or _OFF_A_RAIL
+        )
 
 
 def key_of(value: Any) -> Hashable:

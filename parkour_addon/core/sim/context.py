@@ -20,11 +20,13 @@ from ..collision.protocol import World
 from ..collision.scanner import DEEPEST, Scanner
 from ..collision.strips import StripFinder
 from ..features.network import Network
+from ..features.rail_rules import RailRules
+from ..features.rails import RailKind
 from ..features.rules import ClimbRules
 from ..features.still_rules import StillRules
 from .actions import Action, Stance
 from .inputs import STEP
-from .move import GuidedWalk, KeyHint, LowWalk, MoveSet
+from .move import GuidedWalk, KeyHint, LowWalk, MoveSet, RailMove
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0  # metres at size 1: the scanner looks no higher for an obstacle
@@ -60,6 +62,11 @@ class Character:
     def guided_walks(self) -> list[GuidedWalk]:
         able = (move for move in self.moves.values() if self.first_playable(move.id))
         return [move for move in able if isinstance(move, GuidedWalk)]
+
+    @cached_property
+    def rail_moves(self) -> dict[RailKind, RailMove]:
+        able = (move for move in self.moves.values() if self.first_playable(move.id))
+        return {move.kind: move for move in able if isinstance(move, RailMove)}
 
     def key_hints(self, mode: str) -> list[KeyHint]:
         """For the moves that this character can start in a mode."""
@@ -110,6 +117,9 @@ class CharacterContext:
         self.capsules = {stance: capsule_for(settings, world, stance) for stance in Stance}
         self.capsule = self.capsules[Stance.STANDING]
         self.climbing = ClimbRules(self.capsule, settings)
+        self.rails = RailRules(self.capsule, settings)
+        # Those that the level has and the character can take.
+        self.rail_kinds = tuple(k for k in character.rail_moves if k in self.network.stations.kinds)
         self.scanner = _scanner_for(character, world, self.capsule)
         self.strips = StripFinder(self.capsule, settings.edge_drop, settings.size)
         self.edges = EdgeFinder(
@@ -128,6 +138,13 @@ class CharacterContext:
     def is_low(self, position: Vector, stance: Stance) -> bool:
         """Whether a body fits here in this stance, and not upright."""
         return not self.capsule.fits(position) and self.capsules[stance].fits(position)
+
+    def stations_near(
+        self, position: Vector, radius: float, kind: RailKind | None = None
+    ) -> list[int]:
+        """Nearest first. Only those on rails that the character can take."""
+        kinds = (kind,) if kind else self.rail_kinds
+        return self.network.stations.near(self.world, position, radius, kinds) if kinds else []
 
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""

@@ -4,7 +4,7 @@ from mathutils import Vector
 
 from ..collision.spawn import is_buried, nearest_room
 from ..geometry import FAR, UP, ZERO, yaw_of
-from ..refusal import Refusal
+from ..refusal import Refusal, Rule
 from .context import CharacterContext
 from .inputs import STEP, Inputs
 from .moving_base import base_displacement, restarted
@@ -50,8 +50,14 @@ class Controller:
         return _with_changes(before, state, finished is not None)
 
     def hanging_at(self, point: int) -> State | Refusal:
-        """A state on any point of the network, however it is reached."""
-        return self.context.moves.holding(self.context, point, self.start)
+        """A state on any hold of the network, however it is reached."""
+        context, stations = self.context, self.context.network.stations
+        if point < stations.first:
+            return context.moves.holding(context, point, self.start)
+        rail = stations[point].rail
+        if move := context.character.rail_moves.get(rail.kind):
+            return move.at_station(context, point, self.start)
+        return Refusal(f"The character has no action for a {rail.kind.label}", Rule.CLIP)
 
     def _starting_state(self, position: Vector, yaw: float) -> State:
         capsule, settings, moves = self.context.capsule, self.context.settings, self.context.moves

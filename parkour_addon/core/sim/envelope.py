@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import NDArray
 
+from ..features.rails import RailKind
 from ..geometry import FAR, flat
 from ..refusal import Refusal
 from .actions import BAND_SLACK
@@ -74,6 +75,7 @@ class Envelope:
     attempts: Attempts
     from_hold: bool = False
     to_hold: bool = False
+    rails: tuple[RailKind | None, RailKind | None] = (None, None)  # of the two holds, if on rails
     flight: Flight | None = None  # of a move that ends in the air
     # The move's own rules decide as it starts, so a refusal is final. Otherwise a player may
     # succeed where the attempts did not.

@@ -5,18 +5,20 @@ A fixture is approached along +Y, over a floor at z = 0.
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from enum import Enum
-from itertools import product
+from itertools import pairwise, product
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ..collision.cached import ColliderMesh
 from ..collision.protocol import Collider
 from ..features.network import ClimbPoint, Link, LinkKind, Network, direction_between
-from ..geometry import FORWARD, ZERO, Placement, heading
+from ..features.rails import Rail
+from ..geometry import FORWARD, ZERO, Placement, heading, yaw_rotation
 from .actions import Action, Band
 from .inputs import Inputs
 from .settings import Settings
@@ -98,6 +100,7 @@ class Fixture(NamedTuple):
     hangs: bool = False  # it starts on the first hold
     handle: tuple[Vector, Vector] | None = None  # where the extent is measured from, and which way
     settings: Mapping[str, Any] = MappingProxyType({})  # that the inputs rely on
+    rails: tuple[Rail, ...] = ()
 
     def meshes(self, placement: Placement, scale: float, floor: float) -> list[ColliderMesh]:
         """The blocks, on a floor that reaches `floor` each way."""
@@ -115,9 +118,15 @@ class Fixture(NamedTuple):
         normal, is_mount = -heading(placement.yaw), len(self.holds) == 1
         spots = (placement.to_world(hold * scale) for hold in self.holds)
         points = [ClimbPoint("", "the hold", spot, normal, is_mount) for spot in spots]
-        if len(points) < 2:
-            return Network(points)
-        return Network(points, [Link(0, 1, self.link, direction_between(*points))])
+        links = [Link(0, 1, self.link, direction_between(*points))] if len(points) == 2 else []
+        return Network(points, links, self.placed_rails(placement, scale))
+
+    def placed_rails(self, placement: Placement, scale: float) -> list[Rail]:
+        matrix = Matrix.LocRotScale(placement.origin, yaw_rotation(placement.yaw), (scale,) * 3)
+        return [
+            replace(rail.moved(matrix), radius=rail.radius * scale, width=rail.width * scale)
+            for rail in self.rails
+        ]
 
 
 class MetricsFamily(NamedTuple):
@@ -136,6 +145,17 @@ class MetricsFamily(NamedTuple):
     from_height: float = 0.0  # if given, less is harder: a length counts down from this height
     searched: float = 0.0  # if given, no limit is sought further than this along its count
     then: "Callable[[float], list[MetricsFamily]] | None" = None  # from the most that is done
+
+
+def rods(rail: Rail) -> list[Box]:
+    """To show a rail that has no blocks of its own."""
+    boxes = []
+    for start, end in pairwise(rail.line):
+        first = (end - start).orthogonal().normalized() * rail.radius
+        second = (end - start).normalized().cross(first)
+        corners = product((-1, 1), (-1, 1), (start, end))
+        boxes.append(tuple(point + first * x + second * y for x, y, point in corners))
+    return boxes
 
 
 def height_extent(action: Action, walked: float, size: float) -> Extent:

@@ -30,7 +30,12 @@ def _outcomes(controller: Controller, rested: State, hint: KeyHint) -> Iterator[
     buttons |= {hint.button: True} if hint.button else {}
     # A guided walk hints at keys that start other moves.
     is_anyones = any(hint in m.hints for m in moves.values() if isinstance(m, GuidedWalk))
+    node = rested.mode.node()
     for stick in _STICKS[hint.stick]:
+        if node and node.rail:  # its keys start no move, so any effect counts
+            tried = controller.advance(rested, Inputs(move=stick, **buttons))
+            yield tried.mode != controller.advance(rested, Inputs()).mode
+            continue
         before, state = rested, controller.advance(rested, Inputs(move=stick, **buttons))
         for _ in range(round(_LONGEST_TURN / STEP)):
             if state.started or state.yaw == before.yaw:

@@ -13,9 +13,10 @@ from ..animation.pose import Pose
 from ..collision.capsule import GroundContact
 from ..collision.protocol import Collider
 from ..features.network import ClimbPoint
+from ..features.rails import Rail
 from ..geometry import ZERO
 from .actions import Action, Stance
-from .frame import Contact
+from .frame import Contact, Swing
 from .plan import Plan
 from .state import State
 
@@ -26,7 +27,7 @@ GROUND, AIR, ACTION, HANG = "GROUND", "AIR", "ACTION", "HANG"  # the values of `
 
 
 class NavNode(NamedTuple):
-    """Somewhere to stand, or a climb point to hang from."""
+    """Somewhere to stand, or a hold: a climb point, or a station on a rail."""
 
     position: Vector  # of the feet, or of the climb point
     normal: Vector  # of the ground, or out of the wall
@@ -37,6 +38,8 @@ class NavNode(NamedTuple):
     guide: str = (
         ""  # the id of the guided walk that takes this ground, if it is too narrow to run on
     )
+
+    rail: Rail | None = None  # of a station, as it was read
 
     @classmethod
     def on(cls, contact: GroundContact, is_low: bool = False) -> "NavNode":
@@ -58,10 +61,11 @@ class Pinning(NamedTuple):
     """Holds limbs on their targets. All of it is in the frame of the obstacle or the wall."""
 
     solid: Solid  # what the other limbs keep out of
-    pins: Iterable[Pin]  # read only when the motion begins
+    pins: Iterable[Pin]  # read only when the motion begins, unless they are live
     root: Vector
     yaw: float = 0.0
     time: float | None = None  # by the pins' clock; None counts from the start of the motion
+    is_live: bool = False  # the pins change from step to step
 
 
 class PoseRequest(NamedTuple):
@@ -85,7 +89,8 @@ class Mode(ABC):
     drive: Vector = ZERO  # the smoothed velocity that input asks for
     locked: float = 0.0  # seconds until input counts again
     is_guided: ClassVar[bool] = False  # the level holds the body to a line
-    bound_for: int | None = None  # the climb point that a flight was aimed at
+    bound_for: int | None = None  # the hold that a flight was aimed at
+    swing: Swing | None = None  # of the rope that the body is on
 
     @property
     def name(self) -> str:

@@ -13,6 +13,7 @@ from ..collision.capsule import GroundContact
 from ..collision.obstacle import Obstacle, Scan
 from ..collision.openings import Opening, opening_under
 from ..collision.probe import Probe
+from ..features.rails import Rail, RailKind
 from ..geometry import heading
 from ..refusal import Refusal
 from ..rigging.slots import ClipSlot
@@ -156,6 +157,28 @@ class GuidedWalk(Move):
     @abstractmethod
     def line_at(self, context: "CharacterContext", position: Vector) -> Vector | None:
         """The nearest place on the line that it follows; None if the ground is not of its kind."""
+
+
+class RailMove(Move):
+    """The way onto one kind of rail. Its mode owns the ways along it and off it."""
+
+    kind: RailKind
+
+    @abstractmethod
+    def holding(
+        self, context: "CharacterContext", rail: Rail, along: float, slack: float, state: State
+    ) -> State | Refusal:
+        """At rest within `slack` of a place, on the side that `state` faces."""
+
+    @abstractmethod
+    def at_station(
+        self, context: "CharacterContext", station: int, state: State
+    ) -> State | Refusal:
+        """As a trial begins there."""
+
+    @abstractmethod
+    def flights(self, context: "CharacterContext") -> Iterable[Envelope]:
+        """The part of its reach that leaves the rail by the air."""
 
 
 class Falling(Protocol):

@@ -19,6 +19,7 @@ from .hints import working_hints
 from .inputs import Inputs
 from .move import Cue, KeyHint, Situation
 from .posing.poser import Poser
+from .ropes import Ropes
 from .state import RESPAWN, Start, State
 
 _HINT_SPAN = 0.25  # metres at size 1 that the body goes before its keys are tried again
@@ -112,7 +113,7 @@ class Runner:
 
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""
-        self._poser = Poser(self.context)
+        self._poser, self._ropes = Poser(self.context), Ropes()
         self._camera = Camera(self.context, self.state)
 
     def _shown(self) -> Frame:
@@ -131,4 +132,5 @@ class Runner:
             view=self._camera.follow(state, pose),
             pose=pose,
             mode=state.mode.name,
+            swings=self._ropes.follow(state.mode.swing),
         )

@@ -18,6 +18,7 @@ from .mode import NavNode
 
 if TYPE_CHECKING:
     from .context import CharacterContext
+    from .envelope import Runway
 
 _Result = TypeVar("_Result")
 
@@ -127,6 +128,7 @@ class Site(Protocol):
     """One node of the graph, as a move sees it."""
 
     context: "CharacterContext"
+    runway: "Runway"
     node: NavNode
     walls: list[Wall]
     brinks: list[Brink]

@@ -178,7 +178,9 @@ def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
         ends = zip(
             POINT_ENDS, (link.source - graph.patches, link.target - graph.patches), strict=True
         )
-        rows.append(row | {key: points[index].id for key, index in ends if index >= 0})
+        rows.append(
+            row | {key: points[index].id for key, index in ends if 0 <= index < len(points)}
+        )
     return rows
 
 

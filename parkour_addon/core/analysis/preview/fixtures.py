@@ -10,7 +10,7 @@ from ...collision.protocol import Hit, World
 from ...errors import ParkourError
 from ...features.network import Network
 from ...geometry import DOWN, UP, Placement, at_height, flat, heading, yaw_rotation
-from ...sim.fixture import Box, Fixture, Pace
+from ...sim.fixture import Box, Fixture, Pace, rods
 from ...sim.settings import Settings
 
 _RAY_HEIGHTS = (0.5, 0.2, 0.75, 0.9, 0.97)  # shares of the obstacle's height
@@ -45,6 +45,8 @@ def placed(fixture: Fixture, placement: Placement, size: float) -> PreviewLevel:
     turn, handle = yaw_rotation(placement.yaw), fixture.handle
     has_bars = any(not block.is_tested for block in fixture.blocks)
     bars = [block for block in fixture.blocks if has_bars and block.is_tested]
+    rails = [] if bars else fixture.placed_rails(placement, size)
+    bare = [rod for rail in rails for rod in rods(rail)]
     return PreviewLevel(
         CachedWorld(fixture.meshes(placement, size, _FLOOR)),
         fixture._replace(
@@ -56,7 +58,7 @@ def placed(fixture: Fixture, placement: Placement, size: float) -> PreviewLevel:
         ),
         fixture.network(placement, size),
         tuple(block.corners(placement, size) for block in fixture.blocks if block not in bars),
-        tuple(block.corners(placement, size) for block in bars),
+        (*(block.corners(placement, size) for block in bars), *bare),
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,8 @@ def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flig
 def flights_of(context: CharacterContext) -> Iterator[Envelope]:
     """Those of every move that begins a flight."""
     moves = (move for move in context.moves.values() if Cue.IN_THE_AIR not in move.starts_from)
-    return (each for move in moves for each in move.reach(context) if each.flight)
+    off_rails = (e for move in context.character.rail_moves.values() for e in move.flights(context))
+    return chain((each for move in moves for each in move.reach(context) if each.flight), off_rails)
 
 
 def apex(context: CharacterContext, flight: Flight) -> float:

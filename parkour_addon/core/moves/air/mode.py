@@ -164,7 +164,7 @@ class Airborne(CapsuleMode):
             slack += capsule.radius * state.held.jump  # hands that are ready reach past the capsule
             if capsule.room_round(middle, slack) >= slack and not (
                 (state.held.jump or self.bound_for is not None)
-                and context.network.near(head, reach)
+                and (context.network.near(head, reach) or context.stations_near(head, reach))
             ):
                 mode = replace(self, time=self.time + seconds)
                 return state._replace(

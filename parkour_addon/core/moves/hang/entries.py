@@ -34,7 +34,7 @@ from .mode import Hanging
 
 # Metres at size 1.
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
-_CATCH_HEIGHT, _CATCH_REACH, _CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
+CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
@@ -96,7 +96,7 @@ class Entry(WallMove):
             facing = point.normal * self.outward
             yield Attempt(site.node, facing, self.button, self.button == "jump", steers=False)
             if end := site.last_end:
-                arrival = index if end.point is None else end.point
+                arrival = index if end.point is None or end.rail else end.point
                 normal = network.points[arrival].normal
                 beside = shimmies_from(site, arrival, _ENTER_EVERY)
                 covered |= {i for i in beside if network.points[i].normal.dot(normal) > SAME_WAY}
@@ -238,7 +238,7 @@ class Catch(WallMove):
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """A standing jump at a point that no grab takes."""
         settings, network = site.context.settings, site.context.network
-        highest = settings.jump_height + (HANDS_UP + _CATCH_HEIGHT) * settings.size
+        highest = settings.jump_height + (HANDS_UP + CATCH_HEIGHT) * settings.size
         can_grab = site.context.character.first_playable(Grab.id)
         lowest = settings.grab_height_max if can_grab else settings.grab_height_min
         span = max(0.0, highest - lowest) / 2
@@ -254,7 +254,7 @@ class Catch(WallMove):
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """Each of the other moves' flights, as far again as the hands reach."""
         can_catch = context.character.first_playable(self.id)
-        return [_with_a_catch(context, each) for each in flights_of(context)] if can_catch else []
+        return [with_a_catch(context, each) for each in flights_of(context)] if can_catch else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
         highest = _RAISED_HANDS + settings.jump_height / settings.size
@@ -268,13 +268,13 @@ def caught_from(situation: Situation, feet: Vector) -> Hanging | None:
     """The nearest point between the chin and the reach of the hands, of a body with these feet."""
     context, state, size = situation.context, situation.state, situation.settings.size
     hands = feet + UP * (HANDS_UP * size)
-    near = context.network.near(hands, _CATCH_RADIUS * size)
+    near = context.network.near(hands, CATCH_RADIUS * size)
     for index in (each for each in near if state.held.jump or each == state.mode.bound_for):
         point = context.network.points[index]
         away = hands - point.position
         if (
-            0.0 < away.dot(point.normal) <= _CATCH_REACH * size
-            and abs(away.z) <= _CATCH_HEIGHT * size
+            0.0 < away.dot(point.normal) <= CATCH_REACH * size
+            and abs(away.z) <= CATCH_HEIGHT * size
             and _is_faced(situation, index)
             and isinstance(hang := context.climbing.hang(point), Hang)
             and context.climbing.clear_grab(feet, hang)
@@ -283,17 +283,17 @@ def caught_from(situation: Situation, feet: Vector) -> Hanging | None:
     return None
 
 
-def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
+def with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     size, flight = context.settings.size, landing.flight
     assert flight is not None
     feet = survived(context, flight, rises_under(context, apex(context, flight)))
     rises, spans = (
-        feet + (HANDS_UP + _CATCH_HEIGHT) * size,
+        feet + (HANDS_UP + CATCH_HEIGHT) * size,
         travel(context, flight, feet)[0].max(axis=0),
     )
     # The hands reach this far at their highest. Lower down they reach further, but a fall from so
     # much higher has not come as far.
-    arm = math.sqrt(_CATCH_RADIUS**2 - _CATCH_HEIGHT**2) * size
+    arm = math.sqrt(CATCH_RADIUS**2 - CATCH_HEIGHT**2) * size
 
     def attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
         return (a._replace(catches=True) for a in landing.attempts(runway, crossing, thorough))
@@ -301,9 +301,9 @@ def _with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     def holds_for(context: CharacterContext, crossing: Crossing) -> bool:
         """Only what is in front of the hold can catch it."""
         angle = angle_between(flat(crossing.lip - crossing.edge), crossing.end.normal)
-        nearest = clamp(angle, math.acos(_CATCH_REACH * size / arm), math.pi / 2)
+        nearest = clamp(angle, math.acos(CATCH_REACH * size / arm), math.pi / 2)
         short = crossing.span - arm * math.cos(angle - nearest)
-        lowest = crossing.rise - (HANDS_UP + _CATCH_HEIGHT) * size
+        lowest = crossing.rise - (HANDS_UP + CATCH_HEIGHT) * size
         if short > max(0.0, last_step_above(context, flight, lowest)):
             return False
         lowered = crossing._replace(edge=crossing.edge - UP * (HANDS_UP * size))

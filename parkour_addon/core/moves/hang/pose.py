@@ -29,6 +29,8 @@ def placement_of(hang: Hang) -> Placement:
 
 def hang_position(context: CharacterContext, hang: Hang) -> Vector:
     """Where the feet are."""
+    if hang.feet:
+        return hang.feet
     if hang.footholds:
         return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
     ground = context.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)

@@ -46,7 +46,7 @@ _NARROWEST = 1.5
 
 class Leap(Move):
     id = "LEAP"
-    description = "Jump at an edge, towards a climb point beyond it; the clip is the take-off"
+    description = "Jump at an edge, towards a climb point or a rail; the clip is the take-off"
     starts_from = frozenset({Cue.JUMP_PRESSED})
     fields = frozenset({"mirror"})
     clip_slots = (slots.DROP,)
@@ -63,8 +63,7 @@ class Leap(Move):
         if (aim := aim_at_a_hold(context, context.gaps, take_off.lip, heading(state.yaw))) is None:
             return None
         plan = fit_take_off(context, state, action, *take_off, aim.arc.velocity)
-        carrier = context.network.points[aim.point].carrier
-        flight = aimed_flight(context, plan.anchor.collider, take_off.lip, aim.arc, carrier)
+        flight = aimed_flight(context, plan.anchor.collider, take_off.lip, aim.arc, aim.carrier)
         return Leaping(plan, replace(flight, bound_for=aim.point)).start_from(state)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:

@@ -109,7 +109,7 @@ class Eject(WallMove):
         """The arc, what it leads to, and the climb point if that is one."""
         context, gaps = situation.context, _gaps(situation.context)
         if aim := aim_at_a_hold(context, _gaps_to_holds(context), feet, outward):
-            return aim.arc, context.network.points[aim.point].carrier, aim.point
+            return aim.arc, aim.carrier, aim.point
         far_edge = gaps.far_edge(situation.probe, feet, outward)
         arc = arc_across(context, gaps, feet, far_edge) if far_edge else None
         return arc, ground_at(context, arc) if arc else None, None

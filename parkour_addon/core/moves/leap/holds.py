@@ -1,4 +1,4 @@
-"""Finds the climb point that a leap can be aimed at, and the arc that takes the hands there."""
+"""Finds the hold that a leap can be aimed at, and the arc that takes the hands there."""
 
 import math
 from collections.abc import Iterator
@@ -8,9 +8,11 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...collision.gaps import Arc, GapFinder
-from ...features.hang import Hang
+from ...collision.protocol import Collider
 from ...features.network import ClimbPoint
-from ...geometry import ANGLE_SLACK, UP, angle_between, flat, right_of
+from ...features.rails import Rail, RailKind
+from ...geometry import ANGLE_SLACK, UP, angle_between, clamp, flat, right_of
+from ...refusal import Refusal
 from ...sim.context import CharacterContext
 from ..air.aiming import HANDS_UP
 from ..hang.entries import Catch
@@ -27,49 +29,79 @@ _MOST_TRIED = 5
 class Aim(NamedTuple):
     point: int
     arc: Arc
+    carrier: Collider | None
 
 
 def holds_ahead(
-    context: CharacterContext, gaps: GapFinder, start: Vector, facing: Vector
-) -> Iterator[int]:
+    context: CharacterContext,
+    gaps: GapFinder,
+    start: Vector,
+    facing: Vector,
+    left: Rail | None = None,
+) -> Iterator[tuple[int, ClimbPoint]]:
     """Those in range that face the body: the best faced first, and of those the highest."""
     settings, size, points = tuning(context.settings), context.settings.size, context.network.points
-    if not context.character.first_playable(Catch.id):
-        return
     low, high = HANDS_UP * size - gaps.deepest, (HANDS_UP + STRETCH) * size + gaps.highest_apex
     centre = start + facing * (gaps.widest / 2) + UP * ((low + high) / 2)
-    ranked = []
-    for index in context.network.near(centre, math.hypot(gaps.widest, high - low) * 0.6):
-        away = points[index].position - start
+    radius, ranked = math.hypot(gaps.widest, high - low) * 0.6, []
+    near = (
+        context.network.near(centre, radius) if context.character.first_playable(Catch.id) else []
+    )
+    holds = {index: points[index] for index in near}
+    holds |= _on_rails(context, context.stations_near(centre, radius), start, facing, left)
+    for index, point in holds.items():
+        away = point.position - start
         if (
             _NEAREST * size <= flat(away).length <= gaps.widest + context.capsule.tolerance
             and low <= away.z <= high
             and angle_between(facing, flat(away)) <= settings.leap_angle
-            and angle_between(facing, -points[index].normal)
-            <= settings.approach_angle + ANGLE_SLACK
+            and angle_between(facing, -point.normal) <= settings.approach_angle + ANGLE_SLACK
         ):
             aside = abs(away.dot(right_of(facing)))
             ranked.append((int(aside / (_LANE * size)), -round(away.z, 2), aside, index))
-    yield from (index for *_, index in sorted(ranked))
+    yield from ((index, holds[index]) for *_, index in sorted(ranked))
+
+
+def _on_rails(
+    context: CharacterContext, near: list[int], start: Vector, facing: Vector, left: Rail | None
+) -> Iterator[tuple[int, ClimbPoint]]:
+    """Each station with room for a body, as a climb point. On a bar it is moved straight ahead."""
+    for index in near:
+        rail, along, slack = context.network.stations[index]
+        if rail == left or (stretch := context.rails.stretch(rail, along)) is None:
+            continue
+        grip, side = context.rails.grip(rail, along, facing), right_of(facing)
+        if rail.kind is RailKind.BAR and abs(rate := grip.rail.tangent(along).dot(side)) > 0.5:
+            along += clamp((start - grip.at(along)).dot(side) / rate, -slack, slack)
+        spot = grip.at(clamp(along, *stretch))
+        normal = -facing if rail.kind is RailKind.ZIP_LINE else grip.normal
+        yield index, ClimbPoint(rail.id, rail.name, spot, normal, carrier=rail.carrier)
 
 
 def aim_at_a_hold(
-    context: CharacterContext, gaps: GapFinder, start: Vector, facing: Vector
+    context: CharacterContext,
+    gaps: GapFinder,
+    start: Vector,
+    facing: Vector,
+    left: Rail | None = None,
 ) -> Aim | None:
-    """`start` is where the feet leave from."""
-    holds = holds_ahead(context, gaps, start, facing)
-    arcs = ((i, _arc_to(context, gaps, start, context.network.points[i])) for i in holds)
-    return next((Aim(index, arc) for index, arc in islice(arcs, _MOST_TRIED) if arc), None)
+    """`start` is where the feet leave from, and `left` is the rail that they leave."""
+    for index, point in islice(holds_ahead(context, gaps, start, facing, left), _MOST_TRIED):
+        if arc := _arc_to(context, gaps, start, point, index in context.network.stations.indices):
+            return Aim(index, arc, point.carrier)
+    return None
 
 
 def _arc_to(
-    context: CharacterContext, gaps: GapFinder, start: Vector, point: ClimbPoint
+    context: CharacterContext, gaps: GapFinder, start: Vector, point: ClimbPoint, is_on_a_rail: bool
 ) -> Arc | None:
     size, climbing = context.settings.size, context.climbing
-    if not isinstance(hang := climbing.hang(point), Hang):
+    if isinstance(hang := None if is_on_a_rail else climbing.hang(point), Refusal):
         return None
     for stretch in (0.0, STRETCH):
         feet = point.position + (point.normal * _BEFORE_THE_WALL - UP * (HANDS_UP + stretch)) * size
-        if (arc := gaps.arc_through(start, feet)) and climbing.clear_grab(feet, hang):
+        if (arc := gaps.arc_through(start, feet)) and (
+            hang is None or climbing.clear_grab(feet, hang)
+        ):
             return arc
     return None

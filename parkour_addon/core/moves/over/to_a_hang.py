@@ -86,20 +86,10 @@ class OverToHang(DropToHang):
         return Refusal(f"'{name}' has no climb point on its outside", Rule.REACH, obstacle=name)
 
     def lower(self, situation: Situation, index: int) -> Outcome:
-        context, state, point = (
-            situation.context,
-            situation.state,
-            situation.context.network.points[index],
-        )
-        if (obstacle := _carrying(context, state.position, point)) is None:
-            return None
+        context, point = situation.context, situation.context.network.points[index]
         if isinstance(hang := context.climbing.hang(point), Refusal):
-            return hang
-        return obstacle_refusal(context, obstacle) or first_start(
-            action_refusal(situation, action, obstacle)
-            or _vault(situation, action, obstacle, index, hang)
-            for action in context.character.triggered_by(self.id)
-        )
+            return hang if _carrying(context, situation.state.position, point) else None
+        return over_to_hang(situation, Hanging(index, hang, math.inf))
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         settings, actions = context.settings, context.character.triggered_by(self.id)
@@ -121,6 +111,16 @@ class OverToHang(DropToHang):
         return fixture._replace(start=start, facing=-FORWARD, goal=fixture.holds[0], hangs=False)
 
 
+def over_to_hang(situation: Situation, arrival: Hanging) -> Outcome:
+    context, point = situation.context, arrival.hang.point
+    if (obstacle := _carrying(context, situation.state.position, point)) is None:
+        return None
+    return obstacle_refusal(context, obstacle) or first_start(
+        action_refusal(situation, action, obstacle) or _vault(situation, action, obstacle, arrival)
+        for action in context.character.triggered_by(OverToHang.id)
+    )
+
+
 def _carrying(context: CharacterContext, feet: Vector, point: ClimbPoint) -> Obstacle | None:
     """The parapet on whose far edge the point is, measured in line with the point."""
     inside = (point.position - feet).dot(point.normal)
@@ -135,11 +135,9 @@ def _carrying(context: CharacterContext, feet: Vector, point: ClimbPoint) -> Obs
     return replace(found, depth=depth, normal=-point.normal, room_left=room, room_right=room)
 
 
-def _vault(
-    situation: Situation, action: Action, obstacle: Obstacle, index: int, hang: Hang
-) -> Outcome:
+def _vault(situation: Situation, action: Action, obstacle: Obstacle, arrival: Hanging) -> Outcome:
     """The clip is fitted as a vault is, and makes the half turn by itself."""
-    context, state = situation.context, situation.state
+    context, state, hang = situation.context, situation.state, arrival.hang
     braced = hang if hang.footholds else hang.braced_on_nothing()
     feet = hang_position(context, braced)
     nothing = GroundContact(feet + DOWN * context.capsule.height, feet.z, UP, None)
@@ -154,7 +152,7 @@ def _vault(
     pins = [pin for pin in plan.pins if pin.limb.is_leg and pin.start < first]
     pins += _hang_pins(plan, track, hang) if context.posed else ()
     plan = replace(plan, path=path, pins=tuple(pins), proxy=None)
-    return Climbing(plan, Hanging(index, hang, math.inf), hang.has_lip).start_from(state)
+    return Climbing(plan, arrival, hang.has_lip).start_from(state)
 
 
 def _into_the_hang(path: RootPath, sink: Vector, freedom: float) -> RootPath:

@@ -76,7 +76,9 @@ class Poser:
         if request.pinning is None:
             pose = clear_of_level(self._context, state, pose)
         free = Pinning(self._level, (), state.position, state.yaw)
-        self._solver.solid, _, root, yaw, time = request.pinning or free
+        self._solver.solid, pins, root, yaw, time, is_live = request.pinning or free
+        if is_live:
+            self._solver.use(tuple(pins))
         turn = yaw_rotation(yaw)
         figure = Figure(self._skeleton, pose.placed(root, turn))
         self._solver.solve(figure, self._clock if time is None else time, yaw, STEP)

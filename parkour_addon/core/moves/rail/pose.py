@@ -1,0 +1,146 @@
+"""The body's shape on a rail. The clip shapes the trunk, and the rungs place the limbs."""
+
+import math
+from typing import NamedTuple
+
+from mathutils import Quaternion, Vector
+
+from ...animation import ik
+from ...animation.built_in import built_in_clip
+from ...animation.clip import Clip
+from ...animation.humanoid import FEET, HANDS, Limb
+from ...animation.pose import Figure, Pose
+from ...animation.retarget import retarget
+from ...animation.skeleton import REFERENCE, Skeleton
+from ...features.grip import Grip
+from ...features.rail_rules import BAR_SPREAD, RailRules
+from ...features.rails import Rail, RailKind
+from ...features.rungs import Rungs
+from ...geometry import DOWN, RIGHT, UP, ZERO, clamp, ease, progress, right_of
+
+# Metres at size 1.
+_HANDS_TO_FEET = {RailKind.LADDER: 1.22, RailKind.PIPE: 1.15, RailKind.ROPE: 1.25}
+_HAND_SPREAD, _FOOT_SPREAD, _HALF_HAND, _HALF_FOOT = 0.17, 0.12, 0.06, 0.045
+_LIFT = 0.1  # how far a hand or foot comes off the rail between two rungs
+_ONE_BEHIND_THE_OTHER = 0.06  # of hands that slide
+_TO_THE_FLOOR = 1.3  # from the hands of a climber at the foot of a rail: no rung is any lower
+_FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too far
+_OVER_THE_TOP = math.radians(25.0)  # where a palm lies on a rung or a bar, up from its front
+_PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
+
+
+class Hold(NamedTuple):
+    point: Vector  # of the palm or the sole, in world space
+    is_planted: bool
+
+
+def holds_on(grip: Grip, rungs: Rungs, lowest: float, slide: float = 0.0) -> dict[Limb, Hold]:
+    """`lowest` is the lowest place of the hands. `slide` goes from 0 to 1 as a slide begins."""
+    kind = grip.rail.kind
+    if kind is RailKind.BAR:
+        return {hand: _on_a_bar(grip, rungs, hand) for hand in HANDS}
+    if kind is RailKind.ZIP_LINE:
+        return {hand: Hold(_sliding(grip, hand), False) for hand in HANDS}
+    first = max(0, math.ceil(rungs.rung(lowest - _TO_THE_FLOOR * grip.size)))
+    holds = {limb: _stepping(grip, rungs, limb, first) for limb in (*HANDS, *FEET)}
+    if not slide:
+        return holds
+    return {
+        limb: Hold(hold.point.lerp(_sliding(grip, limb), ease(slide)), False)
+        for limb, hold in holds.items()
+    }
+
+
+def _rungs_to_the_feet(grip: Grip, rungs: Rungs) -> int:
+    return max(1, int(_HANDS_TO_FEET[grip.rail.kind] * grip.size / rungs.spacing + _FEWER_RUNGS))
+
+
+def _over_the_top(grip: Grip) -> Vector:
+    return (grip.normal * math.cos(_OVER_THE_TOP) + UP * math.sin(_OVER_THE_TOP)) * grip.rail.radius
+
+
+def _stepping(grip: Grip, rungs: Rungs, limb: Limb, first: int) -> Hold:
+    """Each foot moves with the opposite hand. One that has no rung hangs under the body."""
+    rail, size = grip.rail, grip.size
+    rung, lift = rungs.step(grip.along, (limb.sign > 0) != limb.is_leg)
+    rung -= _rungs_to_the_feet(grip, rungs) * limb.is_leg
+    side, back = (grip.tilt @ each for each in (right_of(-grip.normal) * limb.sign, grip.normal))
+    if rail.kind is RailKind.LADDER:
+        spread = min((_FOOT_SPREAD if limb.is_leg else _HAND_SPREAD) * size, rail.width * 0.33)
+        offset = side * spread + (UP * rail.radius if limb.is_leg else _over_the_top(grip))
+        away = back * (1.6 if limb.is_leg else 1.0)
+    elif limb.is_leg and rail.kind is RailKind.PIPE:
+        offset, away = back * rail.radius, back * 0.5 + side
+    else:
+        offset, away = side * (rail.radius + _HALF_FOOT * size * limb.is_leg), side * 0.6
+    point = grip.at(rungs.along(max(rung, first * limb.is_leg))) + offset
+    hanging = progress(rung, first, first - 1.0) * limb.is_leg
+    point = point.lerp(grip.feet + side * (_FOOT_SPREAD * size), hanging)
+    return Hold(point + away * (lift * _LIFT * size), not (lift or hanging))
+
+
+def _sliding(grip: Grip, limb: Limb) -> Vector:
+    rail, size = grip.rail, grip.size
+    side = right_of(-grip.normal) * limb.sign
+    half = rail.width / 2 + _HALF_HAND * size if rail.kind is RailKind.LADDER else rail.radius
+    if limb.is_leg:
+        spot = grip.at(max(0.0, grip.along - _HANDS_TO_FEET[rail.kind] * size))
+        return spot + side * (half + _HALF_FOOT * size) + grip.normal * (_LIFT * size)
+    out = grip.normal * (_HALF_HAND * size * (rail.kind is RailKind.LADDER))
+    return grip.at(grip.along + limb.sign * _ONE_BEHIND_THE_OTHER * size) + side * half + out
+
+
+def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb) -> Hold:
+    rail = grip.rail
+    way = math.copysign(1.0, rail.tangent(grip.along).dot(right_of(-grip.normal)) * hand.sign)
+    rung, lift = rungs.step(grip.along, way < 0.0)
+    point = rail.at(clamp(rungs.along(rung) + way * BAR_SPREAD * grip.size, 0.0, rail.length))
+    return Hold(
+        point + _over_the_top(grip) + grip.normal * (lift * _LIFT * grip.size / 2), not lift
+    )
+
+
+def between_the_hands(clip: Clip, skeleton: Skeleton) -> Vector:
+    """Over the whole loop. Clips share no origin, so each is hung by its hands."""
+    figures = [Figure(skeleton, pose) for pose in clip.poses]
+    points = [figure.contact_point(hand) for figure in figures for hand in HANDS]
+    return sum(points, ZERO) / len(points)
+
+
+def pose_on(
+    clip: Clip, hands: Vector, grip: Grip, rungs: Rungs, clock: float, origin: Vector
+) -> Pose:
+    """In world axes, from `origin`. `hands` is the point of the clip that goes on the rail."""
+    kind, (start, turn) = grip.rail.kind, grip.frame()
+    if kind.is_upright:
+        cycle = (rungs.rung(grip.along) - 0.5) / 2 % 1.0
+        # The hips make up half of what the rungs differ from the length of the body.
+        spare = _HANDS_TO_FEET[kind] * grip.size - _rungs_to_the_feet(grip, rungs) * rungs.spacing
+        pose, hands = clip.sample(cycle * clip.duration), hands + DOWN * (spare / 2)
+    else:
+        pose = _with_the_swing(clip.sample(clock % clip.duration), grip)
+    return pose._replace(hips=pose.hips - hands).placed(start - origin, turn)
+
+
+def _with_the_swing(pose: Pose, grip: Grip) -> Pose:
+    angle = math.asin(clamp(-(grip.tilt @ DOWN).dot(grip.normal), -1.0, 1.0))
+    # A smooth join between the two shares, so that the legs do not jerk at the bottom.
+    share = _ARCH + (_PIKE - _ARCH) * ease(progress(angle, -0.4, 0.4))
+    rotations = list(pose.rotations)
+    for foot in FEET:
+        rotations[foot.upper] = Quaternion(RIGHT, angle * share) @ rotations[foot.upper]
+    return pose._replace(rotations=tuple(rotations))
+
+
+def rail_pose(rules: RailRules, rail: Rail, skeleton: Skeleton) -> Pose:
+    """The built-in pose in the middle of a rail, in world space."""
+    middle, rungs = rail.length / 2, rules.rungs(rail)
+    along = rules.rest_near(rail, middle, rail.length)
+    grip = rules.grip(rail, middle if along is None else along)
+    clip = retarget(built_in_clip(rail.kind.lower()), REFERENCE, skeleton)
+    figure = Figure(
+        skeleton, pose_on(clip, between_the_hands(clip, skeleton), grip, rungs, 0, ZERO)
+    )
+    for limb, (point, _) in holds_on(grip, rungs, 0.0).items():
+        ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
+    return figure.pose()

@@ -1,0 +1,167 @@
+"""Takes the body from wherever it is to a rail or a hang, one limb after another."""
+
+import math
+from dataclasses import dataclass, replace
+
+from mathutils import Vector
+
+from ...animation.humanoid import LIMBS, Limb
+from ...animation.level_solid import LevelSolid
+from ...animation.pins import Pin, hold
+from ...collision.protocol import Collider
+from ...geometry import (
+    ZERO,
+    Placement,
+    ease,
+    heading,
+    right_of,
+    shortest_turn,
+    yaw_rotation,
+)
+from ...sim.actions import Action
+from ...sim.context import CharacterContext
+from ...sim.frame import Contact
+from ...sim.inputs import STEP, has_run_out
+from ...sim.mode import ACTION, Mode, Pinning, PoseRequest
+from ...sim.state import Start, State
+from .mode import OnRail
+
+# When a limb leaves and when it arrives, as shares of the time: the leading hand, the other hand,
+# the leading foot and the other foot.
+Timing = tuple[tuple[float, float], ...]
+ONE_AT_A_TIME: Timing = ((0.0, 0.55), (0.45, 1.0), (0.1, 0.65), (0.4, 1.0))
+ALL_AT_ONCE: Timing = ((0.05, 0.85), (0.15, 0.95), (0.2, 1.0), (0.2, 1.0))
+_LETTING_GO = 0.14  # seconds in which a limb comes off its old hold
+
+
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """What stays the same from step to step. It also names the motion."""
+
+    action: Action
+    seconds: float
+    timing: Timing
+    lead: float  # the sign of the side that goes first
+    offset: Vector  # from the goal to the start
+    slope: Vector  # the start's velocity, less the goal's
+    bow: Vector
+    turn: float  # from the goal's yaw to the start's
+
+
+@dataclass(frozen=True)
+class Reaching(Mode):
+    """The goal is already under way, so a swing or a zip line loses nothing to the catch."""
+
+    activity = ACTION
+    reach: Reach
+    goal: State
+    left: tuple[Contact, ...]  # the holds that it started from
+    time: float = 0.0
+
+    @property
+    def action(self) -> Action:  # type: ignore[override]
+        return self.reach.action
+
+    @property
+    def base(self) -> Collider | None:
+        return self.goal.mode.base
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        reach, goal, time = self.reach, self.goal, self.time + STEP
+        if isinstance(goal.mode, OnRail):
+            goal = goal.mode.coasted(context).placed(goal)
+        share = min(1.0, time / reach.seconds)
+        rest = 1.0 - share
+        position = goal.position + reach.offset * ease(rest) + reach.bow * (4 * share * rest) ** 2
+        position += reach.slope * (reach.seconds * share * rest * rest)
+        turn, look = shortest_turn(state.yaw, goal.yaw + reach.turn * ease(rest)), state.look
+        waits = max(state.jump_wait, context.settings.jump_buffer) if state.jump_wait > 0.0 else 0.0
+        return state._replace(
+            position=position,
+            yaw=state.yaw + turn,
+            look=look._replace(yaw=look.yaw + turn) if state.strafes else look,
+            velocity=(position - state.position) / STEP,
+            jump_wait=waits,  # a press waits until the hands are on
+            mode=replace(self, goal=goal, time=time),
+        )
+
+    def finished(self, context: CharacterContext, state: State) -> State | None:
+        if not has_run_out(self.time, self.reach.seconds):
+            return None
+        return state._replace(mode=self.goal.mode, velocity=self.goal.velocity)
+
+    def carried(self, context: CharacterContext, state: State) -> State:
+        goal = self.goal.mode.carried(context, self.goal._replace(carried=None))
+        motion, left = goal.carried, self.left
+        if motion is not None:
+            left = tuple(Contact(limb, motion @ point) for limb, point in left)
+        return state._replace(
+            mode=replace(self, goal=goal, left=left),
+            position=state.position + goal.position - self.goal.position,
+            carried=motion,
+            drift=goal.drift,
+        )
+
+    def node(self) -> None:
+        return None
+
+    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        goal, reach, here = self.goal, self.reach, state.position
+        request = goal.mode.pose_request(context, goal)
+        assert request.pinning is not None
+        turn, root = yaw_rotation(goal.yaw - request.pinning.yaw), request.pinning.root
+        leaving, arriving = list[Pin](), list[Pin]()
+        for name, point in self.left:
+            end = self._times(LIMBS[name])[0]
+            pin = hold(LIMBS[name], point - here)
+            leaving.append(pin._replace(end=end, fade_out=_LETTING_GO, glide=True))
+        for pin in request.pinning.pins:
+            point, (start, end) = goal.position + turn @ (pin.point - root), self._times(pin.limb)
+            arriving.append(
+                pin._replace(point=point - here, start=end, fade_in=end - start, glide=True)
+            )
+        planted = {limb for limb, _ in request.contacts}
+        held = (*leaving, *(pin for pin in arriving if pin.limb.name in planted))
+        solid = LevelSolid(context.world.trees, Placement(here, 0.0), context.settings.size)
+        return PoseRequest(
+            reach,
+            reach.seconds * max(reach.timing[0][1], 0.75),
+            lambda _: request.pose_at(0.0),
+            pinning=Pinning(solid, (*leaving, *arriving), ZERO, state.yaw, self.time, is_live=True),
+            contacts=tuple(
+                Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
+            ),
+        )
+
+    def _times(self, limb: Limb) -> tuple[float, float]:
+        start, end = self.reach.timing[2 * limb.is_leg + (limb.sign != self.reach.lead)]
+        return start * self.reach.seconds, end * self.reach.seconds
+
+
+def reach_for(
+    context: CharacterContext,
+    state: State,
+    goal: State,
+    action: Action,
+    seconds: float,
+    timing: Timing = ALL_AT_ONCE,
+    bow: Vector = ZERO,
+) -> Start:
+    offset, seconds = state.position - goal.position, max(1, round(seconds / STEP)) * STEP
+    slope = state.velocity - goal.velocity
+    # Any more would carry the body past the rail, and into what is behind it.
+    most = (2.0 * offset.length + context.capsule.radius / 2) / seconds
+    reach = Reach(
+        action,
+        seconds,
+        timing,
+        math.copysign(1.0, -offset.dot(right_of(heading(state.yaw)))),
+        offset,
+        slope * min(1.0, most / (slope.length or 1.0)),
+        bow,
+        shortest_turn(goal.yaw, state.yaw),
+    )
+    is_holding = context.posed and state.is_settled and not state.is_on_foot
+    left = state.mode.pose_request(context, state).contacts if is_holding else ()
+    mode = Reaching(reach, goal, left)
+    return Start(action.trigger, state._replace(mode=mode, refusal=None), action)

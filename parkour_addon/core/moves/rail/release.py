@@ -1,0 +1,110 @@
+"""A jump from a swing: winding up, the moment to let go, and what it is aimed at."""
+
+import math
+from dataclasses import replace
+
+from mathutils import Vector
+
+from ...collision.gaps import GapFinder
+from ...collision.probe import Probe
+from ...features.grip import Grip
+from ...features.rails import Rail, RailKind
+from ...geometry import flat
+from ...sim.context import CharacterContext
+from ...sim.inputs import STEP
+from ..air.edge_jumps import aimed_flight, arc_across, ground_at
+from ..air.mode import Airborne
+from ..leap.holds import aim_at_a_hold
+from .pendulum import Pendulum
+from .settings import tuning
+
+# Metres at size 1, over the swing's lowest point.
+HIGHEST_SWING, HIGHEST_PUMP = 1.35, 0.8
+_BACKSWING, _WIND_UP = 0.08, 0.6
+_KICK = 0.7  # of gravity: what winding up adds, on a bar. On a rope it is less.
+_OUT = 0.3  # metres at size 1: the least from the bottom of a swing to a release
+_SPEEDS = (0.9, 0.7, 0.45)  # of the swing's greatest: the releases that are tried, in turn
+_LONGEST = round(5.0 / STEP)
+_SLOWEST_THROW = 5.0  # m/s at size 1: the speed of a jump owes nothing to the run
+
+
+def wound_up(context: CharacterContext, grip: Grip, pendulum: Pendulum, way: Vector) -> Vector:
+    """The push that builds a swing for a jump. From rest it goes back a little first."""
+    gravity, size, length = context.settings.gravity, grip.size, grip.swing_length
+    highest, onward = pendulum.highest(length, gravity), pendulum.velocity.dot(way)
+    kick = gravity * _KICK * min(1.0, math.sqrt(size / length))
+    aside = pendulum.velocity - way * onward
+    straighten = -flat(aside).normalized() * min(kick, aside.length / STEP / 4)
+    is_back = pendulum.rise(length) > _BACKSWING * size / 2 and pendulum.direction.dot(way) < 0.0
+    if onward > kick * STEP * 2 or (is_back and onward >= 0.0):
+        return straighten + way * (kick * (highest < _WIND_UP * size))
+    return straighten - way * (kick * (highest < _BACKSWING * size))
+
+
+def planned_release(
+    context: CharacterContext, rail: Rail, grip: Grip, pendulum: Pendulum, way: Vector
+) -> tuple[int, bool]:
+    """In how many steps to let go, and whether there is something to aim at then."""
+    gravity, length = context.settings.gravity, grip.swing_length
+    speeds, first = list(_SPEEDS), None
+    for steps in range(_LONGEST):
+        onward, out = pendulum.velocity.dot(way), pendulum.direction.dot(way) * length
+        fastest = math.sqrt(2 * gravity * pendulum.highest(length, gravity))
+        if onward <= 0.0 and first is not None:
+            break
+        if (
+            onward > 0.0
+            and out > _OUT * grip.size
+            and pendulum.velocity.length < fastest * speeds[0]
+        ):
+            first = steps if first is None else first
+            turned = grip._replace(tilt=pendulum.tilt, normal=-way)
+            if context.rails.blocker(turned):
+                break
+            if aimed(context, rail, turned, way):
+                return steps, True
+            speeds = [each for each in speeds if each * fastest < pendulum.velocity.length]
+            if not speeds:
+                break
+        pendulum = pendulum.stepped(length, gravity, wound_up(context, grip, pendulum, way))
+    return first or 0, False
+
+
+def swung_out(length: float, size: float) -> float:
+    """How far a rope that is wound up takes the body, which adds to the reach of a jump."""
+    rise = min(length, _WIND_UP * size)
+    return math.sqrt(rise * (2 * length - rise))
+
+
+def throws(context: CharacterContext) -> GapFinder:
+    speed = max(context.settings.run_speed, _SLOWEST_THROW * context.settings.size)
+    return replace(context.gaps, speed=speed, widest=tuning(context.settings).swing_reach)
+
+
+def aimed(
+    context: CharacterContext, rail: Rail, grip: Grip, way: Vector
+) -> tuple[Vector, Airborne] | None:
+    """The velocity and the flight, to the nearer of a hold and a landing.
+
+    The limits count from where the body hangs at rest, so a better swing gets no further.
+    """
+    feet, rest = grip.feet, grip._replace(tilt=Pendulum().tilt)
+    gaps, out, rise = throws(context), (feet - rest.at(grip.along)).dot(way), feet.z - rest.feet.z
+    extra = swung_out(grip.swing_length, grip.size) * (rail.kind is RailKind.ROPE)
+    gaps = replace(
+        gaps,
+        widest=gaps.widest + extra - out,
+        highest_apex=gaps.highest_apex - rise,
+        deepest=gaps.deepest + rise,
+    )
+    if min(gaps.widest, gaps.highest_apex) <= 0.0:
+        return None
+    hold = aim_at_a_hold(context, gaps, feet, way, rail)
+    edge = gaps.far_edge(Probe(context.world), feet, way)
+    is_nearer = edge and not (hold and flat(hold.arc.landing - edge).dot(way) < 0.0)
+    if edge and is_nearer and (arc := arc_across(context, gaps, feet, edge)):
+        return arc.velocity, aimed_flight(context, rail.carrier, feet, arc, ground_at(context, arc))
+    if hold is None:
+        return None
+    flight = aimed_flight(context, rail.carrier, feet, hold.arc, hold.carrier)
+    return hold.arc.velocity, replace(flight, bound_for=hold.point)

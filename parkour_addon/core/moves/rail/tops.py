@@ -1,0 +1,112 @@
+"""On and off at the top of a rail. The body passes through a hang, so the usual moves serve."""
+
+from dataclasses import dataclass, replace
+
+from mathutils import Matrix
+
+from ...collision.capsule import GroundContact
+from ...features.rail_rules import Stretch
+from ...features.rail_tops import RailTop
+from ...features.rails import Rail
+from ...geometry import flat
+from ...refusal import Refusal
+from ...sim.context import CharacterContext
+from ...sim.move import Outcome, Situation, begin
+from ...sim.state import Start, State
+from ..hang.climbing import Mount
+from ..hang.entries import DropToHang
+from ..hang.fitting import Standing, fit_climb
+from ..hang.mode import Hanging
+from ..hang.pose import hang_position
+from ..over.mounts import MountLedge, MountOver
+from ..over.to_a_hang import LedgeToHang, over_to_hang
+from .mode import OnRail, action_on
+from .reaching import ONE_AT_A_TIME, reach_for
+
+_SECONDS, _SECONDS_A_METRE = 0.3, 0.4  # between the rail and the hang
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassingHang(Hanging):
+    """At no climb point. Its first step goes on: up onto the top, or else down to the rail."""
+
+    rail: Rail
+    along: float
+    goes_up: bool
+    back: Matrix | None  # undoes the displacement that the rail had when the hang was measured
+
+    def step(self, context: CharacterContext, state: State) -> State:
+        stretch = context.rails.stretch(self.rail, self.along, context.capsule.radius)
+        top = stretch and self.goes_up and context.rails.top(self.rail, stretch)
+        if isinstance(top, RailTop) and isinstance(up := _mount(context, state, top), Start):
+            return begin(context, up)
+        move, slack = context.character.rail_moves[self.rail.kind], context.capsule.radius
+        goal = move.holding(context, self.rail, self.along, slack, state)
+        if isinstance(goal, Refusal):
+            return state._replace(
+                mode=context.moves.falling(flat(state.velocity), flat(state.velocity), False)
+            )
+        return begin(context, _across(context, state, goal, self.rail))
+
+    def at_its_point(self, context: CharacterContext) -> "PassingHang":
+        if (now := context.rails.displacement(self.rail)) is None or self.back is None:
+            return self
+        motion, point = now @ self.back, self.hang.point
+        normal = flat(motion.to_quaternion() @ point.normal).normalized()
+        point = point._replace(position=motion @ point.position, normal=normal)
+        return replace(self, hang=self.hang.moved_to(point), back=now.inverted_safe())
+
+    def node(self) -> None:  # type: ignore[override]
+        return None
+
+
+def _passing(context: CharacterContext, rail: Rail, top: RailTop, goes_up: bool) -> PassingHang:
+    now, station = (
+        context.rails.displacement(rail),
+        context.network.stations.nearest(rail, top.along),
+    )
+    back = None if now is None else now.inverted_safe()
+    return PassingHang(station, top.hang, rail=rail, along=top.along, goes_up=goes_up, back=back)
+
+
+def _across(context: CharacterContext, state: State, goal: State, rail: Rail) -> Start:
+    length = (goal.position - state.position).length / context.settings.size
+    seconds = _SECONDS + _SECONDS_A_METRE * length
+    return reach_for(context, state, goal, action_on(context, rail), seconds, ONE_AT_A_TIME)
+
+
+def _mount(context: CharacterContext, state: State, top: RailTop) -> Start | Refusal:
+    situation, end = Situation(context, state), top.end
+    if isinstance(end, GroundContact):
+        return fit_climb(situation, context.moves[Mount.id], Standing(end.position, top.hang.yaw))
+    return (MountLedge() if end.ledge else MountOver()).fitted(situation, end)
+
+
+def up_by_the_top(
+    context: CharacterContext, state: State, mode: OnRail, stretch: Stretch
+) -> Outcome:
+    """None if the hands are not at an edge yet."""
+    top, slack = context.rails.top(mode.rail, stretch), context.capsule.tolerance
+    if mode.grip.along < (top.along if isinstance(top, RailTop) else stretch.high) - slack:
+        return None
+    if not isinstance(top, RailTop):
+        return top
+    hang = _passing(context, mode.rail, top, True)
+    goal = State(hang_position(context, top.hang), top.hang.yaw, hang, state.look)
+    if isinstance(refusal := _mount(context, goal, top), Refusal):
+        return refusal
+    return _across(context, state, goal, mode.rail)
+
+
+def down_by_the_top(situation: Situation, rail: Rail, top: RailTop) -> Outcome:
+    context, position, end = situation.context, situation.state.position, top.end
+    arrival, move, depth = _passing(context, rail, top, False), DropToHang.id, float("inf")
+    stood = end if isinstance(end, GroundContact) else end.ledge or end.perch
+    if stood is None or stood.position.z - position.z > context.capsule.step_height:
+        return over_to_hang(situation, arrival)
+    if not isinstance(end, GroundContact):
+        move, depth = LedgeToHang.id if end.ledge else move, end.depth
+    way = (position.lerp(stood.position, share) for share in (0.25, 0.5, 0.75))
+    if any(map(context.capsule.overlaps, way)):
+        return None
+    return fit_climb(situation, context.moves[move], arrival, depth=depth)

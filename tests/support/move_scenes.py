@@ -11,7 +11,9 @@ from mathutils import Vector
 from parkour_addon import api
 from support.blockout import hold, hold_jump, until
 from support.motion_limits import Recording
-from support.walls import EDGE, Wall, grab
+from support.rail_levels import RailLevel
+from support.rail_scenes import RAILS
+from support.walls import EDGE, grab
 
 FORWARD = {"move": (0, 1)}
 
@@ -323,9 +325,12 @@ MOVES = {
 }
 
 
+MOVES |= {name: lambda *each, build=build: Scene(*build(*each)) for name, build in RAILS.items()}
+
+
 def record_move(rig, name, share=0.5, mirrored=False):
     """Builds the move's level in the open scene, and returns the recording and the level."""
-    wall = Wall(rig.parkour.size)
+    wall = RailLevel(rig.parkour.size)
     scene = MOVES[name](wall, share, mirrored)
     api.setup_character(rig, Vector(scene.start) * wall.size, scene.facing)
     if scene.profile or rig.parkour.profile:

@@ -56,7 +56,7 @@ class Rail:
 
     @cached_property
     def _values(self) -> Hashable:
-        """A Vector has no hash. Rails are equal by value, so that what is known outlasts an edit."""
+        """Rails are equal by value, so that what is known of one outlasts an edit elsewhere."""
         vectors = tuple(each[:] for each in (*self.line, self.normal))
         return self.id, self.name, self.kind, vectors, self.radius, self.width, self.carrier
 

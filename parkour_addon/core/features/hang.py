@@ -53,6 +53,7 @@ class Hang(NamedTuple):
     collider: Collider | None  # None when the point floats
     size: float
     feet: Vector | None = None  # the character's position, for a hang taken from a rail
+    lean: float = 0.0  # radians by which the body is tipped about the hands, to clear a ladder
 
     @property
     def yaw(self) -> float:

@@ -1,5 +1,6 @@
 """Finds the edge by which a climber leaves the top of a ladder, a pipe or a rope."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -28,6 +29,7 @@ _BEFORE = 0.3  # an eave may stand this far out before the rail
 _SAME_TOP = 0.12
 _STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
 _FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.17
+_WAIST_ROOM = 0.38  # from the rail to the hips
 _BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
 _MOST_TOPS, _BISECTIONS = 3, 6
 
@@ -138,7 +140,12 @@ class TopFinder:
         rail, size, side = grip.rail, self._size, right_of(-point.normal)
         hang = self._beside.unchecked_hang(point)
         spread = side * max(_HAND_SPREAD * size, rail.radius + _FOOT_SPREAD * size)
-        hang = hang._replace(grips=(point.position - spread, point.position + spread))
+        waist = rail.at(rail.nearest(point.position + UP * (BRACED_HIPS.z * size)))
+        out = (waist - point.position).dot(point.normal) + rail.radius + _WAIST_ROOM * size
+        lean = max(
+            0.0, math.atan2(out, -BRACED_HIPS.z * size) - math.atan(BRACED_HIPS.y / BRACED_HIPS.z)
+        )
+        hang = hang._replace(grips=(point.position - spread, point.position + spread), lean=lean)
         if rail.kind is not RailKind.LADDER:
             return hang
         spots = (rail.at(mark) for mark in rungs.marks)

@@ -14,9 +14,10 @@ __all__ = ["ABOUT", "DEFAULT_TRIGGER", "MOVES", "hanging_pose", "locomotion_of",
 
 MOVES = MoveSet(
     (
-        *(over.KongVault(), obstacle.ObstacleMove(), *slide.MOVES, over.ClimbOver(), over.Perch()),
+        *(over.KongVault(), obstacle.ObstacleMove(), *slide.MOVES),
+        *(*rail.MOVES, over.ClimbOver(), over.Perch()),
         *(leap.PostHop(), air.GapJump(), leap.Leap(), air.JumpDown(), air.FreeJump()),
-        *(*rail.MOVES, *hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
+        *(*hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
         *(*dodge.MOVES, *crouch.MOVES, *balance.MOVES),
     ),
     gaits=ground.SLOTS,

@@ -178,7 +178,8 @@ def begin_move(controller: Controller, attempt: Attempt) -> State:
 def see_through(controller: Controller, state: State, attempt: Attempt) -> Trial | Failure:
     """From the first step of a move to its end. It fails if the body is lost on the way."""
     context, settings = controller.context, controller.context.settings
-    lowest = (context.world.lowest or 0.0) - context.capsule.step_height
+    # A body may hang from the lowest edge of the level.
+    lowest = (context.world.lowest or 0.0) - context.capsule.height * 1.5
     starts, seconds, jammed, before = list[Start](), STEP, 0, state.position
     while RESPAWN not in state.events:
         starts += [state.started] if state.started else []

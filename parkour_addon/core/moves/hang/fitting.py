@@ -99,7 +99,7 @@ def fit_climb(
         fit.frame.direction_to_local(exit_velocity),
     )
     arrival, flight = (end, None) if isinstance(end, Hanging) else (None, end.flight)
-    return Climbing(plan, arrival, wall.has_lip, flight).start_from(state)
+    return Climbing(plan, arrival, wall.has_lip, flight, wall.lean).start_from(state)
 
 
 def _position(context: CharacterContext, place: Hang | Standing) -> Vector:

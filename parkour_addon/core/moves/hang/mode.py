@@ -9,7 +9,7 @@ from ...animation.pose import Pose
 from ...collision.protocol import Collider
 from ...features.hang import Hang
 from ...features.network import Direction, sector
-from ...geometry import ZERO, flat
+from ...geometry import ZERO, Placement, ease, flat, progress, yaw_rotation
 from ...refusal import Refusal
 from ...sim.acting import Acting
 from ...sim.context import CharacterContext
@@ -26,6 +26,7 @@ from .pose import (
     hang_pins,
     hang_position,
     holds_of,
+    leaning,
     open_hands,
     placement_of,
     resting_pose,
@@ -34,6 +35,7 @@ from .pose import (
 
 _DEAD_ZONE = 0.3  # of the stick
 _SQUEEZE = 0.8  # of its size: a part of the body with less room than this is in the way
+_LEANING_HIPS = (0.35, -0.3)  # metres at size 1 over the hands: from no lean to all of it
 _SAG_SECONDS = 0.45  # a body sinks slowly into a hang
 
 
@@ -116,6 +118,7 @@ class Climbing(Acting):
     arrival: Hanging | None
     has_lip: bool  # for the fingers to close over
     flight: Airborne | None = None  # that follows, if it is more than letting go
+    lean: float = 0.0  # of its hang. It wears off as the hips rise past the hands.
 
     def step(self, context: CharacterContext, state: State) -> State:
         if self.arrival and state.jump_wait > 0.0:  # a press waits until the hands are on
@@ -135,9 +138,14 @@ class Climbing(Acting):
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         pose, character = super().pose_at(context, moment), context.character
         free = character.gaits[slots.HANG_FREE.id].poses[0]
-        return open_hands(
-            with_feet_free(pose, free, character.skeleton, moment.freedom), self.has_lip
-        )
+        pose = with_feet_free(pose, free, character.skeleton, moment.freedom)
+        if self.lean:
+            share = ease(progress(moment.hips.z / context.settings.size, *_LEANING_HIPS))
+            frame = Placement(moment.root, moment.yaw + moment.twist)
+            pose = pose.placed(frame.origin, yaw_rotation(frame.yaw))
+            pose = leaning(pose, ZERO, self.lean * share)
+            pose = pose.placed(frame.to_local(ZERO), yaw_rotation(-frame.yaw))
+        return open_hands(pose, self.has_lip)
 
 
 def holding(context: CharacterContext, point: int, state: State) -> State | Refusal:

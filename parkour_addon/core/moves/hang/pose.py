@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from ...animation import ik
 from ...animation.built_in import built_in_clip
@@ -14,7 +14,7 @@ from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
 from ...animation.track import Track
 from ...features.hang import BRACED_HIPS, FREE_HIPS, Hang
-from ...geometry import DOWN, ZERO, Placement, at_height, yaw_rotation
+from ...geometry import DOWN, RIGHT, ZERO, Placement, at_height, yaw_rotation
 from ...sim.context import CharacterContext
 
 _LEG_JOINTS = frozenset(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))
@@ -55,7 +55,14 @@ def resting_pose(clip: Clip, skeleton: Skeleton, hang: Hang, clock: float) -> Po
     figure = Figure(skeleton, pose)
     hands = figure.contact_point(HANDS[0]).lerp(figure.contact_point(HANDS[1]), 0.5)
     grips = placement_of(hang).to_local(hang.grips[0].lerp(hang.grips[1], 0.5))
-    return open_hands(pose, hang.has_lip)._replace(hips=pose.hips + grips - hands)
+    pose = open_hands(pose, hang.has_lip)._replace(hips=pose.hips + grips - hands)
+    return leaning(pose, grips, hang.lean)
+
+
+def leaning(pose: Pose, hands: Vector, lean: float) -> Pose:
+    """With the feet tipped out from the wall."""
+    turn = Quaternion(RIGHT, -lean)
+    return pose.placed(hands - turn @ hands, turn) if lean else pose
 
 
 def open_hands(pose: Pose, has_lip: bool) -> Pose:

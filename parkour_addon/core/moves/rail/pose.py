@@ -24,6 +24,7 @@ _HAND_SPREAD, _FOOT_SPREAD, _HALF_HAND, _HALF_FOOT = 0.17, 0.12, 0.06, 0.045
 _LIFT = 0.1  # how far a hand or foot comes off the rail between two rungs
 _ONE_BEHIND_THE_OTHER = 0.06  # of hands that slide
 _TO_THE_FLOOR = 1.3  # from the hands of a climber at the foot of a rail: no rung is any lower
+_CURL_BY_RADIUS = 0.021  # fingers close this far round a rail, divided by its radius
 _FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too far
 _OVER_THE_TOP = math.radians(25.0)  # where a palm lies on a rung or a bar, up from its front
 _PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
@@ -119,7 +120,9 @@ def pose_on(
         pose, hands = clip.sample(cycle * clip.duration), hands + DOWN * (spare / 2)
     else:
         pose = _with_the_swing(clip.sample(clock % clip.duration), grip)
-    return pose._replace(hips=pose.hips - hands).placed(start - origin, turn)
+    most = _CURL_BY_RADIUS * grip.size / (grip.rail.radius + _CURL_BY_RADIUS * grip.size / 4)
+    curls = (min(pose.curls[0], most), min(pose.curls[1], most))
+    return Pose(pose.hips - hands, pose.rotations, curls).placed(start - origin, turn)
 
 
 def _with_the_swing(pose: Pose, grip: Grip) -> Pose:

@@ -31,6 +31,7 @@ from .mode import OnRail
 Timing = tuple[tuple[float, float], ...]
 ONE_AT_A_TIME: Timing = ((0.0, 0.55), (0.45, 1.0), (0.1, 0.65), (0.4, 1.0))
 ALL_AT_ONCE: Timing = ((0.05, 0.85), (0.15, 0.95), (0.2, 1.0), (0.2, 1.0))
+_ARC_ASIDE, _ARC_BACK = 0.06, 0.1  # metres at size 1
 _LETTING_GO = 0.14  # seconds in which a limb comes off its old hold
 
 
@@ -117,9 +118,14 @@ class Reaching(Mode):
             leaving.append(pin._replace(end=end, fade_out=_LETTING_GO, glide=True))
         for pin in request.pinning.pins:
             point, (start, end) = goal.position + turn @ (pin.point - root), self._times(pin.limb)
-            arriving.append(
-                pin._replace(point=point - here, start=end, fade_in=end - start, glide=True)
+            pin = pin._replace(start=end, fade_in=end - start, glide=True)
+            # The limb comes in an arc, so that it closes on its hold from outside.
+            out = (
+                right_of(heading(goal.yaw)) * (pin.limb.sign * _ARC_ASIDE)
+                - heading(goal.yaw) * _ARC_BACK
             )
+            arc = out * (4 * (1.0 - pin.weight(self.time)) * context.settings.size)
+            arriving.append(pin._replace(point=point - here + arc))
         planted = {limb for limb, _ in request.contacts}
         held = (*leaving, *(pin for pin in arriving if pin.limb.name in planted))
         solid = LevelSolid(context.world.trees, Placement(here, 0.0), context.settings.size)

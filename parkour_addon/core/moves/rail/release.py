@@ -23,6 +23,7 @@ HIGHEST_SWING, HIGHEST_PUMP = 1.35, 0.8
 _BACKSWING, _WIND_UP = 0.08, 0.6
 _KICK = 0.7  # of gravity: what winding up adds, on a bar. On a rope it is less.
 _OUT = 0.3  # metres at size 1: the least from the bottom of a swing to a release
+_ON_ITS_EDGE = 0.8  # metres at size 1, from the feet at a catch
 _SPEEDS = (0.9, 0.7, 0.45)  # of the swing's greatest: the releases that are tried, in turn
 _LONGEST = round(5.0 / STEP)
 _SLOWEST_THROW = 5.0  # m/s at size 1: the speed of a jump owes nothing to the run
@@ -101,7 +102,10 @@ def aimed(
         return None
     hold = aim_at_a_hold(context, gaps, feet, way, rail)
     edge = gaps.far_edge(Probe(context.world), feet, way)
-    is_nearer = edge and not (hold and flat(hold.arc.landing - edge).dot(way) < 0.0)
+    # A hold on the landing's own edge is no nearer than the landing.
+    is_nearer = edge and not (
+        hold and flat(edge - hold.arc.landing).dot(way) > _ON_ITS_EDGE * grip.size
+    )
     if edge and is_nearer and (arc := arc_across(context, gaps, feet, edge)):
         return arc.velocity, aimed_flight(context, rail.carrier, feet, arc, ground_at(context, arc))
     if hold is None:

@@ -23,7 +23,7 @@ from ..over.to_a_hang import LedgeToHang, over_to_hang
 from .mode import OnRail, action_on
 from .reaching import ONE_AT_A_TIME, reach_for
 
-_SECONDS, _SECONDS_A_METRE = 0.3, 0.4  # between the rail and the hang
+_SECONDS, _SECONDS_A_METRE = 0.42, 0.4  # between the rail and the hang
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -46,6 +46,17 @@ def generation(studio):
     return lambda: api.generate_climb_points([studio.wall, tower])
 
 
+def rail_generation(studio):
+    """It has a rail to move, one to remove and one to add."""
+    moved, removed = (studio.add_box("Pole", (x, -6, 2), (0.1, 0.1, 4)) for x in (-3, 3))
+    assert len(api.generate_rails([moved, removed])) == 2
+    for vertex in moved.data.vertices:
+        vertex.co.z *= 0.8
+    removed.scale.z = 0.1
+    added = studio.add_box("Bar", (0, -6, 2.5), (2, 0.05, 0.05))
+    return lambda: api.generate_rails([moved, removed, added])
+
+
 def mending(studio):
     """It has generated points to move, and one of the user's own."""
     api.generate_climb_points([studio.wall], grouped=True)[0].location.x += 0.1
@@ -111,7 +122,18 @@ def set_up(prepare, folder):
 
 @pytest.mark.parametrize(
     "prepare",
-    [play, preview, generation, mending, level_import, clip_import, bake, rail_import, rope_bake],
+    [
+        play,
+        preview,
+        generation,
+        rail_generation,
+        mending,
+        level_import,
+        clip_import,
+        bake,
+        rail_import,
+        rope_bake,
+    ],
 )
 def test_an_error_at_any_stage_changes_nothing(prepare, tmp_path):
     set_up(prepare, tmp_path)()  # fills the caches, so that every later run is the same

@@ -3,7 +3,6 @@
 import math
 import uuid
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
@@ -11,14 +10,15 @@ from mathutils import Matrix, Vector
 
 from ...core.collision.cached import ColliderMesh
 from ...core.features.coverage import Coverage
-from ...core.features.rail_finding.search import find_rails, runs_along
+from ...core.features.rail_finding.lookup import RailLookup
+from ...core.features.rail_finding.search import find_rails
 from ...core.features.rail_lines import has_side
 from ...core.features.rails import Rail, RailKind
 from ...core.progress import Steps, between
 from ..data import fields
 from ..data.guards import edit_problem
 from ..data.rail_properties import is_rail, rail_properties
-from .generation_rail_record import Line, rail_collections, read_rail_record, section_of
+from .generation_rail_record import Line, MadeRail, rail_collections, read_rail_record, section_of
 from .generation_record import UNMOVED
 from .generation_survey import GenerationSurvey
 from .rails import own_points, settle_rails, stored_rail
@@ -57,11 +57,7 @@ class RailPlan:
         self.curves = {rail_properties(each).uid: each for each in local}
         self._scale, self._size = survey.level.metres_per_unit, survey.rules.settings.size
         self._adopt_copies()
-        self._present = {
-            uid: stored.rail()
-            for uid, curve in self.curves.items()
-            if uid in self.record and not (stored := stored_rail(curve, self._scale)).fault
-        }
+        self._read: dict[str, Rail | None] = {}
         self._ladders: list[Rail] = []
 
     def steps(
@@ -85,9 +81,10 @@ class RailPlan:
         for uid in self.record.keys() - heirs.values():
             if self._is_in_scope(uid, owners, is_whole_level):
                 self._abandon(uid)
-        others = [rail for rail in self._standing() if rail.id not in self.following]
-        for index, spot in enumerate(spots):
-            if index not in heirs and not any(self._doubles(spot.rail, each) for each in others):
+        fresh = [spot for index, spot in enumerate(spots) if index not in heirs]
+        others = RailLookup(self._others() if fresh else (), self._size)
+        for spot in fresh:
+            if not others.doubles(spot.rail, _DOUBLES * self._size):
                 self.added.append(spot)
             yield 1.0
 
@@ -95,16 +92,21 @@ class RailPlan:
     def held(self) -> list[Rail]:
         """All the rails that there will be, and any ladder whose rail the user has taken away."""
         spots = (*self.added, *self.following.values())
-        others = (rail for rail in self._standing() if rail.id not in self.following)
-        return [*others, *(each.rail for each in spots), *self._ladders]
+        return [*self._others(), *(each.rail for each in spots), *self._ladders]
 
-    def _standing(self) -> Iterator[Rail]:
-        return (rail for rail in self.survey.rails if rail.id not in self.removed)
+    def _others(self) -> Iterator[Rail]:
+        """Those that this run leaves as they are."""
+        rails = self.survey.rails
+        return (
+            each for each in rails if not (each.id in self.removed or each.id in self.following)
+        )
 
-    def _doubles(self, one: Rail, other: Rail) -> bool:
-        gap = _DOUBLES * self._size
-        is_alike = one.kind.is_upright == other.kind.is_upright
-        return is_alike and (runs_along(one, other, gap) or runs_along(other, one, gap))
+    def _present(self, uid: str) -> Rail | None:
+        """None if it was deleted, or cannot be used."""
+        if uid not in self._read:
+            stored = stored_rail(self.curves[uid], self._scale) if uid in self.curves else None
+            self._read[uid] = stored.rail() if stored and not stored.fault else None
+        return self._read[uid]
 
     def _adopt_copies(self) -> None:
         """A rail that was copied with its object is generated too, with its original's edits."""
@@ -140,46 +142,56 @@ class RailPlan:
 
     def _successors(self, spots: list[RailSpot]) -> Steps[dict[int, str]]:
         """From a spot's index to an earlier rail's id, one to one and nearest first."""
-        by_owner: dict[bpy.types.Object, list[int]] = {}
-        for index, spot in enumerate(spots):
-            by_owner.setdefault(spot.owner, []).append(index)
-        pairs = []
-        for uid in self.record:
-            owners = dict.fromkeys(self._owners_of(uid))
-            own = [index for each in owners for index in by_owner.get(each, ())]
-            for index in own if owners else range(len(spots)):
-                if (cost := self._cost(uid, spots[index], bool(owners))) is not None:
-                    pairs.append((cost, index, uid))
+        indices = {spot.rail: index for index, spot in enumerate(spots)}
+        lookup, searched = RailLookup(indices, self._size), {spot.owner for spot in spots}
+        near, far = [], []
+        for uid, made in self.record.items():
+            owners = self._owners_of(uid)
+            if owners and searched.isdisjoint(owners):
+                continue
+            # The rail of an object that is gone passes only to one that has taken its very place.
+            reach = (_FURTHEST_SHIFT if owners else _SAME_PLACE) * self._size
+            for rank, expected in enumerate(self._expected(uid, owners)):
+                for rail in lookup.near(
+                    expected.at(expected.length / 2), reach + expected.length / 2
+                ):
+                    is_own = not owners or spots[indices[rail]].owner in owners
+                    if is_own and rail.kind.is_upright == expected.kind.is_upright:
+                        gap = _gap(expected, rail)
+                        cost = round(gap / self._size, 2), rank
+                        near += [(cost, indices[rail], uid)] if gap <= reach else []
+            far += [(uid, owners, self._in_metres(made, made.last_seen))] if owners else []
             yield 0.0
         heirs: dict[int, str] = {}
         settled = set()
-        for _, index, uid in sorted(pairs):
+        for _, index, uid in sorted(near):
             if index not in heirs and uid not in settled:
                 heirs[index] = uid
                 settled.add(uid)
+        # After Apply Transforms, only its length tells which rail it was that the user deleted.
+        for uid, owners, last in (each for each in far if each[0] not in settled):
+            for index, (rail, owner) in enumerate(spots):
+                is_same = owner in owners and index not in heirs and rail.kind is last.kind
+                if is_same and math.isclose(last.length, rail.length, rel_tol=_SAME_LENGTH):
+                    heirs[index] = uid
+                    break
         return heirs
 
-    def _cost(self, uid: str, spot: RailSpot, has_owner: bool) -> tuple[float, int] | None:
-        """How far the spot is from where the rail is expected. None if it cannot be that rail."""
-        made, rail = self.record[uid], spot.rail
-        if RailKind(made.kind).is_upright != rail.kind.is_upright:
-            return None
-        last_seen = self._in_metres(made.last_seen, rail)
-        if not has_owner:
-            return (0.0, 3) if self._is_same_line(last_seen.line, rail.line) else None
-        # The last two are for an owner whose transform has been applied.
-        carried = self._in_metres(made.place, rail, self.survey.matrices.of(spot.owner))
-        expected = enumerate((carried, self._present.get(uid), last_seen))
-        gap, rank = min((round(_gap(e, rail) / self._size, 2), n) for n, e in expected if e)
-        is_as_long = math.isclose(last_seen.length, rail.length, rel_tol=_SAME_LENGTH)
-        return (gap, rank) if gap <= _FURTHEST_SHIFT or is_as_long else None
+    def _expected(self, uid: str, owners: list[bpy.types.Object]) -> Iterator[Rail]:
+        """Where it may be now, likeliest first. The last two are for after Apply Transforms."""
+        made = self.record[uid]
+        for owner in dict.fromkeys(owners):
+            yield self._in_metres(made, made.place, self.survey.matrices.of(owner))
+        if owners and (present := self._present(uid)):
+            yield present
+        yield self._in_metres(made, made.last_seen)
 
-    def _in_metres(self, line: Line, like: Rail, matrix: Matrix | None = None) -> Rail:
+    def _in_metres(self, made: MadeRail, line: Line, matrix: Matrix | None = None) -> Rail:
         points = (Vector(each) if matrix is None else matrix @ Vector(each) for each in line)
-        return replace(like, line=tuple(point * self._scale for point in points))
+        return Rail("", "", RailKind[made.kind], tuple(point * self._scale for point in points))
 
     def _succeed(self, uid: str, spot: RailSpot) -> None:
-        curve, present = self.curves.get(uid), self._present.get(uid)
+        curve, present = self.curves.get(uid), self._present(uid)
         self.own += [uid] if curve else []
         is_orphan = not self._owners_of(uid)
         if curve and (is_orphan or curve.parent == spot.owner) and self._is_untouched(uid, spot):
@@ -194,13 +206,16 @@ class RailPlan:
         """What it was on is gone. It goes too, unless the user has put work into it."""
         if uid not in self.curves:
             self.forgotten |= set() if self._owners_of(uid) else {uid}
-        elif len(set(self._owners_of(uid))) < 2 and self._is_untouched(uid, None):
+        elif self._has_its_parent(uid) and self._is_untouched(uid, None):
             self.removed.add(uid)
         else:
             self.own.append(uid)
 
+    def _has_its_parent(self, uid: str) -> bool:
+        return self._named(self.record[uid].owner) in (None, self.curves[uid].parent)
+
     def _is_untouched(self, uid: str, spot: RailSpot | None) -> bool:
-        curve, made, present = self.curves[uid], self.record[uid], self._present.get(uid)
+        curve, made, present = self.curves[uid], self.record[uid], self._present(uid)
         stored = rail_properties(curve)
         if edit_problem(stored) or fields.is_newer(stored) or stored.kind != made.kind:
             return False
@@ -209,7 +224,7 @@ class RailPlan:
         if self._is_as_written(uid):
             return True
         # Apply Transforms changes a child's own numbers, and leaves it where it was in the world.
-        places = [self._in_metres(made.last_seen, present).line] if present else []
+        places = [self._in_metres(made, made.last_seen).line]
         places += [spot.rail.line] if spot else []
         if not (present and any(self._is_same_line(present.line, each) for each in places)):
             return False

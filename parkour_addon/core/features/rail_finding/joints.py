@@ -10,6 +10,7 @@ from ..network import kd_tree
 from .rods import Rod, nearest_between
 
 _SPACING = 0.4  # between the places by which a rod is looked up
+_PARALLEL = 0.95  # the cosine above which two rods go the same way
 _TOUCHING = 0.05  # rods with a smaller gap are joined: a corner hides the last bit of each
 
 
@@ -32,6 +33,21 @@ class Joints:
                     if (here - there).length <= rod.radius + other.radius + gap:
                         near[other] = here
         return self._known[rod, gap]
+
+    def is_in_a_row(self, rod: Rod, gap: float) -> bool:
+        """Whether it is one of three or more side by side, with gaps smaller than `gap`."""
+        first = self.beside(rod, gap)
+        return len(first.union(*(self.beside(each, gap) for each in first)) - {rod}) > 1
+
+    def beside(self, rod: Rod, gap: float) -> set[Rod]:
+        """The layers of one pipe, and the strands of one rope, are not beside each other."""
+        return {
+            other
+            for other in self.near(rod, gap)
+            if abs(other.way.dot(rod.way)) > _PARALLEL
+            and other.length > rod.length / 2
+            and (other.middle - rod.middle).cross(rod.way).length > _TOUCHING
+        }
 
 
 def _approaches(one: Rod, other: Rod) -> Iterator[tuple[Vector, Vector]]:

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 
 from mathutils import Vector
 
-from ..network import kd_tree
 from ..rails import Rail, RailKind
+from .lookup import RailLookup
 
 # Lengths are in metres, for a character of size 1.
-_SPACING = 0.5  # between the places by which a rail is looked up
 _ON_IT = 0.02  # an edge this near to a rail's surface is its own
 _HALF_A_RUNG = 0.085  # of the deepest one: the wall behind a ladder is further off
 _CORNER = math.sqrt(2.0)  # of a square rod, in radii
@@ -18,15 +17,11 @@ _CORNER = math.sqrt(2.0)  # of a square rod, in radii
 class RailEdges:
     def __init__(self, rails: Iterable[Rail], size: float) -> None:
         held = [rail for rail in rails if rail.kind not in (RailKind.PIPE, RailKind.ROPE)]
-        counts = ((rail, math.ceil(rail.length / (_SPACING * size))) for rail in held)
-        places = [(e, e.at(e.length * i / count)) for e, count in counts for i in range(count + 1)]
-        self._rails, self._size = [rail for rail, _ in places], size
-        self._tree = kd_tree([place for _, place in places])
-        self._reach = _SPACING * size + max((e.width / 2 + e.radius for e in held), default=0.0)
+        self._lookup, self._size = RailLookup(held, size), size
+        self._reach = max((each.width / 2 + each.radius for each in held), default=0.0)
 
     def has(self, position: Vector) -> bool:
-        near = {self._rails[index] for _, index, _ in self._tree.find_range(position, self._reach)}
-        return any(self._is_on(rail, position) for rail in near)
+        return any(self._is_on(rail, position) for rail in self._lookup.near(position, self._reach))
 
     def _is_on(self, rail: Rail, position: Vector) -> bool:
         along, slack = rail.nearest(position), _ON_IT * self._size

@@ -26,7 +26,9 @@ _PARALLEL = math.cos(math.radians(12.0))
 _OFF_CENTRE = 0.12  # how far to one side the next rung may be
 _UNEVEN = 0.25  # of the usual spacing: a chair's rails and slats differ by more
 _LEANS = math.sin(math.radians(6.0))  # a ladder that leans by more is climbed on its upper side
-_SHORTEST_WITHOUT_SIDES = 1.2  # a shorter row of bare rungs is the handles of a chest of drawers
+_FURNITURE = 1.2  # a lower row may be the back of a chair, or the handles of a chest of drawers
+_GRILLE = 0.9  # how far beside a ladder the uprights of a grille are sought
+_STOUTER = 1.3  # the factor by which a frame is thicker than its glazing bars
 _TURNS_A_CORNER = 0.4  # a rung that meets a longer rod than this is part of a railing or a rack
 _BEHIND, _ABOVE = 0.1, 0.09  # where a shelf or a tread is sought, from a rung's surface
 _CLIMBER, _APPROACH = 0.38, 0.9  # in front of the rungs
@@ -37,12 +39,20 @@ def ladders_among(
     rods: Sequence[Rod], joints: Joints, room: Room
 ) -> Iterator[tuple[Candidate | None, list[Rod]]]:
     """Each row of rungs, with its rods and its sides. Not every row is a ladder."""
+    rows = {}
     for row in _rows([rod for rod in rods if _could_be_rung(rod)]):
         for rungs in _even_runs(row):
             touching = Counter(other for rung in rungs for other in joints.near(rung))
-            sides = [other for other, count in touching.items() if other.is_upright and count > 1]
-            is_ladder = _is_proportioned(rungs, sides) and not _turns_corners(rungs, joints)
-            yield _ladder(rungs, sides, room) if is_ladder else None, [*rungs, *sides]
+            rows[tuple(rungs)] = [e for e, count in touching.items() if e.is_upright and count > 1]
+    all_sides = {side for sides in rows.values() for side in sides}
+    for own, sides in rows.items():
+        rungs = list(own)
+        is_ladder = _is_proportioned(rungs, sides) and not (
+            _is_framed(rungs)
+            or _turns_corners(rungs, joints)
+            or _is_in_a_grille(rungs, sides, all_sides, joints)
+        )
+        yield _ladder(rungs, sides, room) if is_ladder else None, [*rungs, *sides]
 
 
 def _could_be_rung(rod: Rod) -> bool:
@@ -96,15 +106,36 @@ def _even_runs(row: list[Rod]) -> Iterator[list[Rod]]:
 
 def _is_proportioned(rungs: list[Rod], sides: list[Rod]) -> bool:
     rise = _centre(rungs[-1]) - _centre(rungs[0])
-    shortest = max(median(map(_width, rungs)), 0.0 if sides else _SHORTEST_WITHOUT_SIDES)
+    shortest = max(median(map(_width, rungs)), 0.0 if sides else _FURNITURE)
     return rise.length * SLACK >= shortest and rise.angle(UP) <= _MOST_LEAN + ANGLE_SLACK
 
 
 def _turns_corners(rungs: list[Rod], joints: Joints) -> bool:
-    def goes_on(rung: Rod) -> bool:
-        return any(not e.is_upright and e.length > _TURNS_A_CORNER for e in joints.near(rung))
+    met = [[each.length for each in joints.near(rung) if not each.is_upright] for rung in rungs]
+    is_low = (_centre(rungs[-1]) - _centre(rungs[0])).length < _FURNITURE
+    if is_low and any(met[:-1]):  # as at the seat of a chair
+        return True
+    return is_most([max(each, default=0.0) > _TURNS_A_CORNER for each in met])
 
-    return is_most([goes_on(rung) for rung in rungs])
+
+def _is_in_a_grille(rungs: list[Rod], sides: list[Rod], taken: set[Rod], joints: Joints) -> bool:
+    """Whether more uprights like its sides go on in its plane, and are no other ladder's."""
+    front = right_of(rungs[0].way)
+    more = {
+        other
+        for side in sides
+        for other in joints.beside(side, _GRILLE) - taken
+        if abs((other.nearest(side.middle) - side.middle).dot(front)) < _STRAIGHT
+        and other.thickness < _STOUTER * side.thickness
+        and other.is_square == side.is_square
+    }
+    return len(more) > 1
+
+
+def _is_framed(rungs: list[Rod]) -> bool:
+    """Glazing bars lie between a head and a sill that are both stouter."""
+    usual = median(rung.thinness for rung in rungs[1:-1])
+    return all(rungs[end].thinness > _STOUTER * usual for end in (0, -1))
 
 
 def _ladder(rungs: list[Rod], sides: list[Rod], room: Room) -> Candidate | None:

@@ -13,7 +13,7 @@ from mathutils import Vector
 from mathutils.geometry import intersect_point_line
 
 from ...arrays import Floats, Ints, runs
-from ...geometry import NEGLIGIBLE, clamp
+from ...geometry import NEGLIGIBLE, UP, clamp
 from ...progress import Steps
 from .room import Room
 from .sections import STEP, Sections
@@ -23,12 +23,14 @@ ANGLE_SLACK = math.radians(0.5)
 _UPRIGHT, _LYING = math.cos(math.radians(32.0)), math.sin(math.radians(55.0))  # of an axis's Z
 _NEXT = STEP * 1.8  # the most between a rod's sections in neighbouring planes
 _LONGEST_GAP = 0.42  # a bracket, a knot or a post may hide the sections along this much of a rod
+_WIDEST_KNOT = 0.2  # from its axis to the surface of such a thing
 _SAME_WAY = math.cos(math.radians(40.0))  # a rod turns by less from one section to the next
 _ASIDE, _DRIFT = 0.015, 0.12  # how far off its axis a rod may go on: at once, and for each metre
 _MISMATCH = 2.0  # the cost of being aside, or of another thickness, against that of being further
 _LONGEST_END = 0.25  # a rod goes on no further than this past its last section
 _STRAIGHT = 0.01  # a line is simplified to within this
 _SHORTEST = 0.2  # a shorter rod is of no interest
+_STUBBY = 1.6  # in thicknesses: a shorter lying rod is only a collar, cut sideways
 _FLAT = 2.1  # a section with sides in a higher ratio is a board's or a strap's
 _IN_A_SLICE = 2000  # sections, which take a few milliseconds
 _CELLS = 2**20  # along each side of the grid, which wraps round
@@ -97,7 +99,7 @@ def rods_of(sections: Sections, room: Room) -> Steps[list[Rod]]:
         some = sections.rows(chosen)
         for chain in _chains((yield from _joints(some, room))):
             rod = _rod(some, chain, is_upright)
-            if rod and rod.length >= _SHORTEST:
+            if rod and rod.length >= max(_SHORTEST, 0.0 if is_upright else _STUBBY * rod.thickness):
                 rods.append(rod)
             yield 1.0
     return rods
@@ -133,13 +135,26 @@ def _joints(sections: Sections, room: Room) -> Steps[list[int]]:
     possible = possible[np.argsort(possible[:, 0], kind="stable")]
     joints = [-1] * (2 * len(sections.centre))
     for count, (one, other, is_gap) in enumerate(possible[:, 1:].astype(np.intp).tolist()):
-        if joints[one] < 0 and joints[other] < 0:
-            ends = [one // 2, other // 2]
-            if not is_gap or room.touches(Vector(sections.centre[ends].mean(axis=0)), STEP):
-                joints[one], joints[other] = other, one
+        is_free = joints[one] < 0 and joints[other] < 0
+        if is_free and (not is_gap or _is_filled(sections.centre[[one // 2, other // 2]], room)):
+            joints[one], joints[other] = other, one
         if not count % (10 * _IN_A_SLICE):
             yield 0.0
     return joints
+
+
+def _is_filled(ends: Floats, room: Room) -> bool:
+    """Whether the line between two places is in something solid all the way."""
+    start, end = map(Vector, ends.tolist())
+    way = (end - start).normalized()
+    one = (way.cross(UP) if abs(way.z) < _UPRIGHT else way.orthogonal()).normalized()
+
+    def is_inside(place: Vector) -> bool:
+        across = ((each, -each) for each in (one, way.cross(one)))
+        return any(all(room.ray(place, each, _WIDEST_KNOT) for each in both) for both in across)
+
+    places = (start.lerp(end, share) for share in (0.5, 0.35, 0.65, 0.2, 0.8))
+    return all(room.touches(each, _ASIDE) or is_inside(each) for each in places)
 
 
 def _possible_joints(sections: Sections, first: Ints, second: Ints) -> Floats:
@@ -178,10 +193,7 @@ def _rod(sections: Sections, chain: list[int], is_upright: bool) -> Rod | None:
     rows = np.array(chain) // 2
     if len(rows) == 1 and sections.reach[rows[0]].sum() < _SHORTEST:
         return None
-    tips = []
-    for row, face in (divmod(chain[0], 2), divmod(chain[-1] ^ 1, 2)):
-        onward = min(sections.reach[row, face], _LONGEST_END) * (1.0 if face else -1.0)
-        tips.append(sections.centre[row] + sections.axis[row] * onward)
+    tips = _tip(sections, rows, chain[0] % 2), _tip(sections, rows[::-1], 1 - chain[-1] % 2)
     line = simplified(np.vstack((tips[0], sections.centre[rows], tips[1])), _STRAIGHT)
     measures = (sections.thickness, sections.thinness, sections.radius, sections.is_square)
     thickness, thinness, radius, squareness = (median(each[rows].tolist()) for each in measures)
@@ -195,6 +207,15 @@ def _rod(sections: Sections, chain: list[int], is_upright: bool) -> Rod | None:
         is_upright,
         tuple(sorted(colliders, key=lambda index: (-colliders[index], index))),
     )
+
+
+def _tip(sections: Sections, rows: Ints, face: int) -> Floats:
+    """Where a rod ends, beyond the first of its sections."""
+    centre, way = sections.centre[rows[0]], sections.axis[rows[0]] * (1.0 if face else -1.0)
+    if len(rows) > 1:  # twisted faces tilt one section's axis, but do not move its centre
+        way = centre - sections.centre[rows[1]]
+    onward = min(sections.reach[rows[0], face], _LONGEST_END)
+    return np.asarray(centre + way * (onward / np.linalg.norm(way)))
 
 
 def simplified(points: Floats | Sequence[Vector], tolerance: float) -> list[Vector]:

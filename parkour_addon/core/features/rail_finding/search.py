@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...arrays import Bools, Floats
 from ...collision.cached import ColliderMesh
 from ...collision.protocol import Collider, World
+from ...geometry import DOWN
 from ...progress import Steps, between
 from ..coverage import Coverage
 from ..exclusions import Solids
@@ -18,6 +19,7 @@ from ..rails import Rail, RailKind
 from .candidate import Candidate
 from .joints import Joints
 from .ladders import ladders_among
+from .lookup import RailLookup, samples_of
 from .rods import Rod, rods_of
 from .room import Room, is_most
 from .sections import Sections, joined, sections_of
@@ -28,7 +30,7 @@ _BATCH = 10_000  # triangles that are cut together
 _NEIGHBOURHOOD = 1.0  # what is further from a rod does not change what it is
 _TOUCHING = 0.02  # a left-out face this near to a rail's surface is part of it
 _SAME_LINE = 0.1  # two rails that keep this close are one
-_SHARES = (0.1, 0.3, 0.5, 0.7, 0.9)  # of a rail's length: where it is tried
+_CHEST = 0.2  # from a rail to the place that tells whether it is inside a solid
 
 
 class FoundRail(NamedTuple):
@@ -40,9 +42,9 @@ def find_rails(
     world: World,
     meshes: Sequence[ColliderMesh],
     size: float,
-    wanted: Collection[int] | None = None,
-    start: Vector | None = None,
-    coverage: Coverage | None = None,
+    wanted: Collection[int] | None,
+    start: Vector | None,
+    coverage: Coverage,
 ) -> Steps[list[FoundRail]]:
     """The rails of which a `wanted` collider is part, by its index. `start` is as for `Solids`."""
     room = Room(world, size)
@@ -53,29 +55,23 @@ def find_rails(
     else:
         rods = yield from between(0.0, 0.6, _rods_round(wanted, usable, size, room))
     colliders = {mesh.collider.index: mesh.collider for mesh in usable}
-    solids, found = Solids(world, meshes, size, start), list[FoundRail]()
     candidates = yield from between(0.6, 0.95, _candidates(rods, room, wanted))
-    # The outside of a hollow pipe comes before its inside.
-    for candidate in sorted(candidates, key=lambda each: -round(each.radius, 3)):
-        each = FoundRail(_rail(candidate, size), tuple(colliders[e] for e in candidate.colliders))
-        is_new = not any(runs_along(each.rail, other.rail, _SAME_LINE * size) for other in found)
-        is_covered = _is_covered(each.rail, coverage or Coverage(), size)
-        if is_new and is_covered and not _is_buried(each, solids, size):
-            found.append(each)
+    rails = {_rail(each, size): each.colliders for each in sorted(candidates, key=_rank)}
+    solids, lookup = Solids(world, meshes, size, start), RailLookup(rails, size)
+    kept: dict[Rail, FoundRail] = {}
+    for rail, indices in rails.items():
+        found = FoundRail(rail, tuple(colliders[index] for index in indices))
+        is_new = not any(each in kept for each in lookup.doubles(rail, _SAME_LINE * size))
+        if is_new and _is_covered(rail, coverage, size) and not _is_buried(found, solids, size):
+            kept[rail] = found
         yield 1.0
-    return sorted(found, key=lambda each: [round(e / size, 2) for e in each.rail.line[0].zyx[:]])
+    order = sorted(kept, key=lambda rail: [round(each / size, 2) for each in rail.line[0].zyx[:]])
+    return [kept[rail] for rail in order]
 
 
-def runs_along(rail: Rail, other: Rail, gap: float) -> bool:
-    """Whether most of one rail is within `gap` of another."""
-    if (rail.line[0] - other.line[0]).length > rail.length + other.length + gap:
-        return False
-    places = _places(rail)
-    return is_most([(other.at(other.nearest(each)) - each).length <= gap for each in places])
-
-
-def _places(rail: Rail) -> list[Vector]:
-    return [rail.at(share * rail.length) for share in _SHARES]
+def _rank(candidate: Candidate) -> tuple[float, float]:
+    """A rope comes before its knots, and the outside of a hollow pipe before its inside."""
+    return -round((candidate.line[-1] - candidate.line[0]).length, 1), -round(candidate.radius, 3)
 
 
 def _sections(meshes: Sequence[ColliderMesh], size: float) -> Steps[list[Sections]]:
@@ -173,7 +169,7 @@ def _is_covered(rail: Rail, coverage: Coverage, size: float) -> bool:
     if (left_out := coverage.left_out) is None:
         return True
     # A ladder's line runs between its rungs too, so it is tried at the first and the last.
-    places = (rail.line[0], rail.line[-1]) if rail.kind is RailKind.LADDER else _places(rail)
+    places = (rail.line[0], rail.line[-1]) if rail.kind is RailKind.LADDER else samples_of(rail)
     reach = rail.radius + _TOUCHING * size
     return not is_most([_is_enclosed(left_out, place, rail, reach) for place in places])
 
@@ -187,6 +183,6 @@ def _is_enclosed(faces: World, place: Vector, rail: Rail, reach: float) -> bool:
 
 def _is_buried(found: FoundRail, solids: Solids, size: float) -> bool:
     rail = found.rail
-    aside = rail.normal if rail.kind.is_upright else Vector((0.0, 0.0, -1.0))
-    places = (each + aside * (rail.radius + _SAME_LINE * size * 2) for each in _places(rail))
+    aside = rail.normal if rail.kind.is_upright else DOWN
+    places = (each + aside * (rail.radius + _CHEST * size) for each in samples_of(rail))
     return is_most([solids.bury(each, found.colliders[0]) for each in places])

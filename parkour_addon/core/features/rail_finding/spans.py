@@ -22,11 +22,12 @@ _CORNER = math.radians(25.0)  # a rod that turns by more, seen from above, is tw
 _WOBBLE = 0.03  # a smaller bend makes no corner
 _ROOM_UNDER = 2.0
 _BODY_DEPTHS = (0.4, 0.75, 1.1, 1.45)  # of the spheres that stand for a hanging body
-_DECK_ASIDE, _DECK_DEPTH = 0.35, 1.4  # a rod with a floor this near beside it is a handrail
+_DECK_ASIDE, _DECK_DEPTH = 0.35, 1.2  # a rod with a floor this near to the chest is a handrail
 _FINGERS = 0.025  # the gap that they need round a rod
 _BAR_SPACING, _CABLE_SPACING = 0.08, 0.25  # between the places that are tried
 _SHORTEST_GRIP = 0.5  # of a bar, between its posts
 _SHORTEST_RIDE = 3.0  # of a zip line, with room beneath
+_SLAT_GAP = 0.15  # three rods with smaller gaps between them are a deck or a grating
 _SAME_STOCK = 1.35  # the members of a frame differ in thickness by a smaller factor
 _AT_THE_END = 0.2  # a joint this near to a rod's end is a corner
 
@@ -40,7 +41,8 @@ def spans_of(rod: Rod, joints: Joints, room: Room) -> Iterator[Candidate]:
             yield from _zip_line(part, room)
         elif part.fits(*_BAR):
             bars = list(_bars(part, room))
-            yield from () if bars and _is_in_a_frame(rod, joints) else bars
+            if bars and not (_is_in_a_frame(rod, joints) or joints.is_in_a_row(rod, _SLAT_GAP)):
+                yield from bars
 
 
 def _between_corners(rod: Rod) -> Iterator[Rod]:
@@ -92,19 +94,19 @@ def _can_hang(place: Vector, way: Vector, rod: Rod, room: Room) -> bool:
         return False
     if room.ray(place + DOWN * (2 * under), DOWN, _ROOM_UNDER / SLACK - 2 * under):
         return False
-    side = right_of(way).normalized() * _DECK_ASIDE
-    if any(room.ray(place + each, DOWN, _DECK_DEPTH) for each in (side, -side)):
+    side, chest = right_of(way).normalized() * _DECK_ASIDE, place + DOWN * BODY
+    if any(room.ray(chest + each, DOWN, _DECK_DEPTH) for each in (side, -side)):
         return False
     return not any(room.touches(place + DOWN * depth, BODY) for depth in _BODY_DEPTHS[1:])
 
 
 def _is_in_a_frame(rod: Rod, joints: Joints) -> bool:
-    """Whether it is square, and meets uprights of the same stock at their tops."""
+    """Whether it is square, and meets uprights of the same stock at their ends."""
 
     def is_jamb(other: Rod, place: Vector) -> bool:
         thin, thick = sorted((rod.thickness, other.thickness))
         is_alike = other.is_upright and other.is_square and thick < _SAME_STOCK * thin
-        return is_alike and (other.line[-1] - place).length < _AT_THE_END
+        return is_alike and any((other.line[e] - place).length < _AT_THE_END for e in (0, -1))
 
     return rod.is_square and sum(is_jamb(*each) for each in joints.near(rod).items()) > 1
 

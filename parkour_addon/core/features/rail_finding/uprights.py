@@ -20,7 +20,6 @@ _PIPE = (0.04, 0.25, 2.0)  # the least and the greatest thickness, and the least
 _ROPE = (0.008, 0.08, 2.0)
 _MOST_LEAN = math.radians(20.0)
 _LONGEST_BEND = 0.85  # a pipe goes on after a bend that is no longer than this
-_OVERLAP = 0.15  # the run after a square bend may start this much lower than the last one ends
 _SAME_STOCK = 1.4  # the runs of one pipe differ in thickness by a smaller factor
 _STRAIGHT = 0.01
 _SPACING = 0.3  # between the places that are tried
@@ -36,7 +35,7 @@ _ANCHOR, _CLEAR_OF_THE_FLOOR = 0.4, 0.04  # at the top of a rope, and under its 
 _CLIMBER = 0.35  # from a rod's surface to the middle of the body
 _AT_THE_END = 0.35  # a joint this near to a pipe's end is with a gutter or a main
 _SHORTEST_TIE = 0.25  # uprights that are joined across less than this are pipes on one bracket
-_PICKET_GAP = 0.3  # three uprights with smaller gaps between them are a fence
+_PICKET_GAP = 0.3  # three uprights with smaller gaps are a fence, unless they are pipes on a wall
 _SHELF_OUT, _SHELF_GAP, _FEWEST_SHELVES = 0.15, 0.75, 3  # a pipe passes no such close boards
 _COMPASS = [heading(math.pi + turn * math.tau / 8) for turn in (0, 4, 2, 6, 1, 3, 5, 7)]
 
@@ -53,7 +52,11 @@ def through_bends(rods: Sequence[Rod], room: Room) -> list[Rod]:
         for start, index, apart in tree.find_range(lower.line[-1], _LONGEST_BEND):
             upper, top = rods[index], lower.line[-1]
             thin, thick = sorted((lower.thickness, upper.thickness))
-            rises = start.z > max(top.z - _OVERLAP, lower.middle.z) and upper.middle.z > top.z
+            # After a square bend, a run starts lower than the last one ends.
+            rises = (
+                start.z > max(top.z - thick - _STRAIGHT * 2, lower.middle.z)
+                and upper.middle.z > top.z
+            )
             between = (top.lerp(start, share) for share in (0.25, 0.5, 0.75))
             is_joined = (room.touches(each, lower.radius + 2 * _FINGERS) for each in between)
             if rises and thick < _SAME_STOCK * thin and all(is_joined):
@@ -93,7 +96,9 @@ def upright_rail(rod: Rod, joints: Joints, room: Room) -> Candidate | None:
     if normal is None or not _can_be_held(rod, places, normal, walls, room):
         return None
     is_rope = rod.fits(*_ROPE) and _hangs_free(rod, walls, room)
-    if not (is_rope or rod.fits(*_PIPE)) or _is_a_picket(rod, joints):
+    if not (is_rope or rod.fits(*_PIPE)):
+        return None
+    if (rod.is_square or not walls) and joints.is_in_a_row(rod, _PICKET_GAP):
         return None
     may_end_in_a_joint = is_rope or bool(walls)
     if _is_tied(rod, joints, may_end_in_a_joint) or _has_shelves(rod, room):
@@ -117,7 +122,7 @@ def _walls(rod: Rod, places: list[Vector], room: Room) -> list[_Wall]:
                 if hit and abs(hit.normal.z) < _SHEER:
                     wall = _Wall(flat(hit.normal).normalized(), (place - hit.point).dot(hit.normal))
                     is_new = all(wall.normal.dot(each.normal) < _SAME_WALL for each in here)
-                    if is_new and wall.distance > 0.0 and _is_behind(wall, place, out, room):
+                    if is_new and wall.distance > 0.0 and _is_behind(wall, place, rod, room):
                         here.append(wall)
         for wall in here:
             same = next((e for e in seen if e[0].normal.dot(wall.normal) > _SAME_WALL), None)
@@ -126,17 +131,27 @@ def _walls(rod: Rod, places: list[Vector], room: Room) -> list[_Wall]:
     return sorted((each[len(each) // 2] for each in long), key=lambda wall: wall.distance)
 
 
-def _is_behind(wall: _Wall, place: Vector, out: float, room: Room) -> bool:
+def _is_behind(wall: _Wall, place: Vector, rod: Rod, room: Room) -> bool:
     """Whether it goes on behind the rod, unlike the side of a board that ends at it."""
-    side, reach = right_of(wall.normal), wall.distance + _BESIDE
-    asides = (out - _BESIDE + _FLUSH) * side, (_BESIDE - out - _FLUSH) * side
-    return all(room.ray(place + each, -wall.normal, reach) for each in asides)
+    side, reach = right_of(wall.normal) * (rod.radius + _FLUSH), wall.distance + _BESIDE
+    front = place + wall.normal * (rod.radius + _FINGERS)
+    for aside in (side, -side):
+        hit = room.ray(place + aside, -wall.normal, reach)
+        is_there = hit and hit.normal.dot(wall.normal) > _SAME_WALL
+        if not (is_there or room.is_crossed((front, front + aside))):  # by a corner's other wall
+            return False
+    return True
+
+
+def _is_in_a_corner(rod: Rod, walls: list[_Wall]) -> bool:
+    is_close = len(walls) > 1 and walls[1].distance < rod.radius + _CLIMBER
+    return is_close and walls[0].normal.dot(walls[1].normal) > -_SAME_WALL
 
 
 def _climbers_side(rod: Rod, places: list[Vector], walls: list[_Wall], room: Room) -> Vector | None:
     sides = [wall.normal for wall in walls]
-    if len(sides) > 1 and sides[0].dot(sides[1]) > -_SAME_WALL:
-        sides.append((sides[0] + sides[1]).normalized())  # out of a corner
+    if _is_in_a_corner(rod, walls):
+        sides.insert(0, (sides[0] + sides[1]).normalized())
     if not walls and flat(rod.way).length > _STRAIGHT * 10:
         sides.append(-flat(rod.way).normalized())
     start, out = rod.radius + _FINGERS, rod.radius + _CLIMBER
@@ -160,7 +175,8 @@ def _can_be_held(
         return is_most([room.is_ringed(place, way, out) for place, way in places])
     if walls[0].distance < (rod.thickness / 2 + _FLUSH if rod.is_square else rod.radius / 2):
         return False
-    side, front, back = right_of(normal) * out, normal * out, normal * (-rod.radius / 4)
+    side, front = right_of(normal) * out, normal * out
+    back = normal * (out / 2 if _is_in_a_corner(rod, walls) else -rod.radius / 4)
     path = (side + back, side + front, front - side, back - side)
     return is_most([not room.is_crossed([place + each for each in path]) for place, _ in places])
 
@@ -175,17 +191,6 @@ def _hangs_free(rod: Rod, walls: list[_Wall], room: Room) -> bool:
     if walls and walls[0].distance <= out:
         ways = [way for way in ways if way.dot(walls[0].normal) > 0.0]
     return not any(room.is_crossed([each + way * out for each in line]) for way in ways)
-
-
-def _is_a_picket(rod: Rod, joints: Joints) -> bool:
-    def beside(one: Rod) -> set[Rod]:
-        near = (each for each in joints.near(one, _PICKET_GAP) if each.is_upright)
-        # The layers of one pipe, and the strands of one rope, do not count.
-        apart = (e for e in near if (e.nearest(one.middle) - one.middle).length > 2 * _FINGERS)
-        return {each for each in apart if each.length > one.length / 2}
-
-    first = beside(rod)
-    return len(first.union(*map(beside, first)) - {rod}) > 1
 
 
 def _is_tied(rod: Rod, joints: Joints, may_end_in_a_joint: bool) -> bool:

@@ -18,7 +18,7 @@ ROWS, PLOT = 10, 11  # houses along each side of the street plan, and metres for
 def costs():
     import_level(test_data(), TOWN)
     first, points = timed(api.generate_climb_points)
-    return len(points), first, timed(api.generate_climb_points)[0]
+    return len(points), first, timed(api.generate_climb_points)[0], timed(api.generate_rails)[0]
 
 
 def add_house(x, y):
@@ -71,8 +71,11 @@ def run():
 def town_rows():
     if test_data() is None:
         return [not_measured(f"Generating climb points for {TOWN}", "needs PARKOUR_TEST_DATA")]
-    points, first, second = fresh_figures(("", "s", "s"), costs)
+    points, first, second, rails = fresh_figures(("", "s", "s", "s"), costs)
     return [
-        at_most(f"Generating {points.median:,.0f} climb points for {TOWN}", first, 15),
+        at_most(
+            f"Generating {points.median:,.0f} climb points and the rails for {TOWN}", first, 15
+        ),
         at_most("Generating them again", second, 15, f"the first: {first}"),
+        at_most("Finding only its rails again", rails, 15, f"with the points: {second}"),
     ]

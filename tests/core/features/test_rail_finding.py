@@ -153,6 +153,35 @@ def test_a_pipe_whose_hidden_faces_were_deleted_is_found():
     assert [each.parkour_rail.kind for each in api.generate_rails()] == ["PIPE"]
 
 
+def test_a_pipe_that_is_fused_with_its_wall_is_found():
+    assert [rail.kind for rail in found([wall(4), *upright(0.15, y=-0.06)], "union")] == ["PIPE"]
+
+
+def test_slats_that_lie_flat_on_a_wall_are_a_ladder():
+    slats = [Box((1, 1.5), (-0.03, 0), (z, z + 0.04)) for z in spread(0.3, 3.6, 0.3)]
+    assert kinds([wall(4), *slats]) == ["LADDER"]
+
+
+def test_a_ladder_with_one_upright_is_found():
+    assert kinds([*ladder()[:-2], *upright(0.06, high=3.3)]) == ["LADDER"]
+
+
+MODIFIERS = {
+    "SUBSURF": {"levels": 2},
+    "SOLIDIFY": {"thickness": 0.003},
+    "REMESH": {"voxel_size": 0.01},
+}
+
+
+@pytest.mark.parametrize("kind", MODIFIERS)
+def test_rails_outlast_a_modifier_that_rebuilds_the_surface(kind):
+    (prop,) = build([*ladder(6), *upright(x=0.8, high=2.4), *lying(length=1, y=-1)], "bevelled")
+    modifier = prop.modifiers.new(kind, kind)
+    for name, value in MODIFIERS[kind].items():
+        setattr(modifier, name, value)
+    assert sorted(e.parkour_rail.kind for e in api.generate_rails()) == ["BAR", "LADDER", "PIPE"]
+
+
 def test_only_the_part_of_a_bar_with_room_under_it_is_a_rail():
     (bar,) = found([*lying(length=6), Box((3, 7), (-4, -2), (0, 1.2))])
     assert sorted(each.x for each in bar.line) == near([0, 3], 0.1)

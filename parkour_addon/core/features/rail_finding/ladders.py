@@ -31,6 +31,7 @@ _GRILLE = 0.9  # how far beside a ladder the uprights of a grille are sought
 _STOUTER = 1.3  # the factor by which a frame is thicker than its glazing bars
 _TURNS_A_CORNER = 0.4  # a rung that meets a longer rod than this is part of a railing or a rack
 _BEHIND, _ABOVE = 0.1, 0.09  # where a shelf or a tread is sought, from a rung's surface
+_BESIDE_THE_MIDDLE = 0.08
 _CLIMBER, _APPROACH = 0.38, 0.9  # in front of the rungs
 _STRAIGHT = 0.03  # rungs this near to a straight line are on it
 
@@ -48,7 +49,7 @@ def ladders_among(
     for own, sides in rows.items():
         rungs = list(own)
         is_ladder = _is_proportioned(rungs, sides) and not (
-            _is_framed(rungs)
+            _is_framed(rungs, sides)
             or _turns_corners(rungs, joints)
             or _is_in_a_grille(rungs, sides, all_sides, joints)
         )
@@ -111,7 +112,11 @@ def _is_proportioned(rungs: list[Rod], sides: list[Rod]) -> bool:
 
 
 def _turns_corners(rungs: list[Rod], joints: Joints) -> bool:
-    met = [[each.length for each in joints.near(rung) if not each.is_upright] for rung in rungs]
+    def lengths_met(rung: Rod) -> list[float]:
+        lying = (each for each in joints.near(rung) if not each.is_upright)
+        return [each.length for each in lying if abs(each.way.dot(rung.way)) < _PARALLEL]
+
+    met = list(map(lengths_met, rungs))
     is_low = (_centre(rungs[-1]) - _centre(rungs[0])).length < _FURNITURE
     if is_low and any(met[:-1]):  # as at the seat of a chair
         return True
@@ -132,8 +137,11 @@ def _is_in_a_grille(rungs: list[Rod], sides: list[Rod], taken: set[Rod], joints:
     return len(more) > 1
 
 
-def _is_framed(rungs: list[Rod]) -> bool:
-    """Glazing bars lie between a head and a sill that are both stouter."""
+def _is_framed(rungs: list[Rod], sides: list[Rod]) -> bool:
+    """Glazing bars cross a mullion, or lie between a head and a sill that are both stouter."""
+    across = sorted(side.middle.dot(rungs[0].way) for side in sides if side.is_square)
+    if sum(far - near > _NARROWEST / 2 for near, far in pairwise(across)) > 1:
+        return True
     usual = median(rung.thinness for rung in rungs[1:-1])
     return all(rungs[end].thinness > _STOUTER * usual for end in (0, -1))
 
@@ -163,7 +171,7 @@ def _climbers_side(centres: list[Vector], front: Vector, room: Room) -> Vector |
 
     def free(side: Vector, out: float) -> list[bool]:
         # The ray starts between two rungs. Without it, the inside of a wall would pass for room.
-        places = (lower.lerp(upper, 0.5) for lower, upper in pairwise(centres))
+        places = _between(centres, side)
         return [not (room.ray(e, side, out) or room.touches(e + side * out, BODY)) for e in places]
 
     def merit(side: Vector) -> tuple[bool, int, int, tuple[float, ...]]:
@@ -174,9 +182,15 @@ def _climbers_side(centres: list[Vector], front: Vector, room: Room) -> Vector |
     return max(sides, key=merit, default=None)
 
 
+def _between(centres: list[Vector], normal: Vector) -> list[Vector]:
+    """A place between each two rungs. It is off the middle, where a ladder may have an upright."""
+    aside = right_of(normal) * _BESIDE_THE_MIDDLE
+    return [lower.lerp(upper, 0.5) + aside for lower, upper in pairwise(centres)]
+
+
 def _is_filled_in(centres: list[Vector], normal: Vector, depth: float, room: Room) -> bool:
     """Whether there is glass between the rungs, or a shelf behind each."""
-    between = (lower.lerp(upper, 0.5) for lower, upper in pairwise(centres))
+    between = _between(centres, normal)
     panes = [room.is_crossed((e + normal * BODY, e - normal * (depth / 2))) for e in between]
     behind = (centre - normal * (depth + _BEHIND) + UP * _ABOVE for centre in centres)
     shelves = [room.ray(each, DOWN, 2 * _ABOVE) for each in behind]

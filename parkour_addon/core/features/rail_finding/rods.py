@@ -28,6 +28,7 @@ _SAME_WAY = math.cos(math.radians(40.0))  # a rod turns by less from one section
 _ASIDE, _DRIFT = 0.015, 0.12  # how far off its axis a rod may go on: at once, and for each metre
 _MISMATCH = 2.0  # the cost of being aside, or of another thickness, against that of being further
 _LONGEST_END = 0.25  # a rod goes on no further than this past its last section
+_CUT_ENDS = 4  # the most sections that a rod's two ends can spoil
 _STRAIGHT = 0.01  # a line is simplified to within this
 _SHORTEST = 0.2  # a shorter rod is of no interest
 _STUBBY = 1.6  # in thicknesses: a shorter lying rod is only a collar, cut sideways
@@ -190,6 +191,9 @@ def _chains(joints: list[int]) -> Iterator[list[int]]:
 
 
 def _rod(sections: Sections, chain: list[int], is_upright: bool) -> Rod | None:
+    # Where a plane passes through a rod's end, the outline is open and its centre is off the axis.
+    closed = [face for face in chain if not sections.is_open[face // 2]]
+    chain = closed if closed and len(closed) >= len(chain) - _CUT_ENDS else chain
     rows = np.array(chain) // 2
     if len(rows) == 1 and sections.reach[rows[0]].sum() < _SHORTEST:
         return None

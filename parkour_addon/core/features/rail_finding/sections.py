@@ -20,7 +20,9 @@ _FARTHEST = 1e6  # a coordinate beyond this is a stray vertex
 _NO_AREA = 1e-10  # twice a triangle's area, below which it has no normal
 _FACES_THE_PLANE = 0.9  # the cosine above which a face is a rod's end, and not its side
 _WIDEST_OPENING = 0.66  # of an outline's length: half a tube passes, and an angle iron does not
-_MOST_TAPER = 0.08  # the mean square of the normals along the axis: a ball or a cone has more
+# The mean square of the normals along the axis, as a share of that across it. A ball has more.
+_MOST_TAPER = 0.16
+_BOARD = 3.0  # an open outline with sides in a higher ratio is only the edge of a board
 _CORNERED = 0.89  # of its box's diagonal: a hexagon spans 0.76 of it, and a bevelled square 0.93
 # Each rod is taken from the planes that it is most square to. These settle a tie at 45 degrees.
 _PREFERENCE = np.array([1.0, 1.013, 0.971])
@@ -36,6 +38,7 @@ class Sections(NamedTuple):
     thinness: Floats  # the shorter side
     radius: Floats  # to its farthest corner
     is_square: Bools
+    is_open: Bools  # at its back, or because the plane passes through its end
     collider: Ints
 
     def rows(self, chosen: Bools | Ints) -> "Sections":
@@ -89,12 +92,12 @@ class _Surface:
         self._edge_ends = np.stack(np.divmod(pairs, max(len(firsts), 1)), axis=1)
 
     def cut(self, across: int) -> _Cuts:
-        """Leaves out the outlines that run on into a wide face."""
+        """Leaves out wide faces, so a pipe that is fused with its wall gives an open outline."""
         heights = self.vertices[:, across] / STEP - _PHASE
         layers = np.floor(heights).astype(np.intp)
         is_narrow = self._is_narrow(across)
-        is_used, is_on_wide = np.zeros((2, len(self._edge_ends)), bool)
-        is_used[self._edges[is_narrow]] = is_on_wide[self._edges[~is_narrow]] = True
+        is_used = np.zeros(len(self._edge_ends), bool)
+        is_used[self._edges[is_narrow]] = True
 
         # A node is where a plane meets an edge.
         spans = np.sort(layers[self._edge_ends], axis=1)
@@ -111,16 +114,13 @@ class _Surface:
         nodes = node_base[crossed] + plane[:, None]
 
         labels = components(len(edge_of), nodes[:, 0], nodes[:, 1])
-        is_attached = np.zeros(len(labels), bool)
-        is_attached[labels[is_on_wide[edge_of]]] = True
         is_loose = np.bincount(nodes.ravel(), minlength=len(labels)) == 1
-        kept = np.flatnonzero(~is_attached[labels[nodes[:, 0]]])
-        kept = kept[np.argsort(labels[nodes[kept, 0]], kind="stable")]
-        nodes = nodes[kept]
+        by_outline = np.argsort(labels[nodes[:, 0]], kind="stable")
+        nodes = nodes[by_outline]
         start, end = np.moveaxis(self._edge_ends[edge_of[nodes]], 2, 0)
         share = (plane_of[nodes] - heights[start]) / (heights[end] - heights[start])
         ends = self.vertices[start] + (self.vertices[end] - self.vertices[start]) * share[..., None]
-        return _Cuts(labels[nodes[:, 0]], narrow[row[kept]], ends, is_loose[nodes])
+        return _Cuts(labels[nodes[:, 0]], narrow[row[by_outline]], ends, is_loose[nodes])
 
     def _is_narrow(self, across: int) -> Bools:
         facing = np.minimum(np.abs(self.normals[:, across]), 1.0)
@@ -179,5 +179,10 @@ def _measured(cuts: _Cuts, surface: _Surface) -> Sections:
     thickness = np.where(is_square, sides.max(axis=0), 2 * radius)
     reach = extent(surface.corners[cuts.triangle] - centre[group, None], axis)
     colliders = surface.colliders[cuts.triangle[firsts]]
-    found = Sections(centre, axis, reach, thickness, sides.min(0), radius, is_square, colliders)
-    return found.rows((spreads[:, 0] < _MOST_TAPER) & (thickness < _THICKEST))
+    is_open = np.logical_or.reduceat(cuts.is_loose.any(axis=1), firsts)
+    found = Sections(
+        centre, axis, reach, thickness, sides.min(0), radius, is_square, is_open, colliders
+    )
+    is_an_edge = is_open & (sides.max(axis=0) > _BOARD * sides.min(axis=0))
+    is_straight = spreads[:, 0] < _MOST_TAPER * spreads[:, 1]
+    return found.rows(is_straight & (thickness < _THICKEST) & ~is_an_edge)

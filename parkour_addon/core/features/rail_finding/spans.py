@@ -28,7 +28,7 @@ _BAR_SPACING, _CABLE_SPACING = 0.08, 0.25  # between the places that are tried
 _SHORTEST_GRIP = 0.5  # of a bar, between its posts
 _SHORTEST_RIDE = 3.0  # of a zip line, with room beneath
 _SLAT_GAP = 0.15  # three rods with smaller gaps between them are a deck or a grating
-_SAME_STOCK = 1.35  # the members of a frame differ in thickness by a smaller factor
+_SAME_STOCK = 1.15  # the members of a frame differ in thickness by a smaller factor
 _AT_THE_END = 0.2  # a joint this near to a rod's end is a corner
 
 

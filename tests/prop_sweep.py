@@ -6,11 +6,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parent))  # as pytest does, for `support`
+
 import bpy
 
 import parkour_addon
-
-sys.path.insert(0, str(Path(__file__).parent))
 from support.seeded_props import outcomes
 
 AT_ONCE = 100  # props in one scene

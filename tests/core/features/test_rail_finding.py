@@ -182,6 +182,17 @@ def test_rails_outlast_a_modifier_that_rebuilds_the_surface(kind):
     assert sorted(e.parkour_rail.kind for e in api.generate_rails()) == ["BAR", "LADDER", "PIPE"]
 
 
+def test_a_pipe_through_a_balcony_is_a_rail_on_each_side_of_it():
+    rails = found([wall(7), Box((-2, 2), (-1.5, 0), (3, 3.2)), *upright(high=7)])
+    assert [[each.z for each in rail.line] for rail in rails] == near([(0, 3), (3.2, 7)], 0.02)
+
+
+def test_a_pole_starts_at_the_ground_that_it_is_sunk_into():
+    bpy.ops.mesh.primitive_plane_add(size=20, location=(0, 0, 10))
+    (pole,) = found(upright(low=7, high=15))
+    assert [each.z for each in pole.line] == near([10, 15], 0.02)
+
+
 def test_only_the_part_of_a_bar_with_room_under_it_is_a_rail():
     (bar,) = found([*lying(length=6), Box((3, 7), (-4, -2), (0, 1.2))])
     assert sorted(each.x for each in bar.line) == near([0, 3], 0.1)

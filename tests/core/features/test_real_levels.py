@@ -1,12 +1,16 @@
 """Generated networks on third-party levels, climbed by the real controller."""
 
 import random
+from collections import Counter
 
 import bpy
 import pytest
 
 from parkour_addon import api
+from parkour_addon.core.features.rail_rules import RailRules
+from parkour_addon.core.features.validation import ProblemKind
 from parkour_addon.scene.features.checking import find_problems
+from parkour_addon.scene.features.reading import climb_rules
 from support.blockout import block, character, floor
 from support.known_ledges import RECTANGLE, building, network
 from support.link_driving import LinkDriver, level_triangles
@@ -31,7 +35,8 @@ def test_the_character_can_take_the_generated_links(test_data):
         bpy.context.scene.parkour_generation.use_rim = True  # one of the levels has no other ledge
         api.generate_climb_points()
         problems = find_problems(bpy.context.scene, bpy.context.view_layer)
-        assert [problem.text for problem in problems] == []
+        # A rail that is partly blocked is kept whole, for the user to judge.
+        assert [each.text for each in problems if each.kind is not ProblemKind.BLOCKED_RAIL] == []
 
         driver = LinkDriver(rig)
         ways = sampled_ways(driver.network.links)
@@ -51,6 +56,25 @@ def test_a_second_run_on_a_real_level_changes_nothing(test_data, name):
     before = network()
     api.generate_climb_points()
     assert (network().points, network().links) == (before.points, before.links)
+
+
+RAILS = {  # model-labelled, from renders of each
+    "recast_nav_test.obj": {"PIPE": 3},
+    "zdm2.glb": {"PIPE": 4, "BAR": 14},
+}
+
+
+@pytest.mark.data
+@pytest.mark.parametrize("name", STARTS)
+def test_real_levels_have_these_rails_and_a_body_fits_on_each(test_data, name):
+    import_level(test_data, name)
+    api.add_character(location=STARTS[name])
+    curves = api.generate_rails()
+    assert Counter(each.parkour_rail.kind for each in curves) == RAILS.get(name, {})
+    climbing = climb_rules(bpy.context.scene, bpy.context.view_layer)
+    rules = RailRules(climbing.capsule, climbing.settings)
+    assert all(map(rules.stretches, network().rails))
+    assert set(api.generate_rails()) == set(curves)
 
 
 def test_the_driver_notices_a_body_in_the_level():

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
 from statistics import median
@@ -15,6 +15,7 @@ from mathutils.geometry import intersect_point_line
 from ...arrays import Floats, Ints, runs
 from ...geometry import NEGLIGIBLE, UP, clamp
 from ...progress import Steps
+from ..rails import Rail, RailKind
 from .room import Room
 from .sections import STEP, Sections
 
@@ -83,6 +84,13 @@ class Rod:
                 along += step
             along -= length
         return found
+
+    def part(self, start: float, end: float) -> "Rod":
+        """Between two distances along it."""
+        path = Rail("", "", RailKind.BAR, self.line)
+        marked = zip(path.marks, path.line, strict=True)
+        inner = (point for mark, point in marked if start + _STRAIGHT < mark < end - _STRAIGHT)
+        return replace(self, line=(path.at(start), *inner, path.at(end)))
 
     def nearest(self, point: Vector) -> Vector:
         places = (nearest_between(point, *ends) for ends in pairwise(self.line))

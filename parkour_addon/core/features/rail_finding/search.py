@@ -1,6 +1,6 @@
 """From a level's meshes to its rails."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from .rods import Rod, rods_of
 from .room import Room, is_most
 from .sections import Sections, joined, sections_of
 from .spans import spans_of
-from .uprights import through_bends, upright_rail
+from .uprights import through_bends, upright_rails
 
 _BATCH = 10_000  # triangles that are cut together
 _NEIGHBOURHOOD = 1.0  # what is further from a rod does not change what it is
@@ -143,16 +143,9 @@ def _candidates(
         yield 0.0
     for index, rod in enumerate(rods):
         if rod not in used and is_wanted(rod):
-            found += _rails_on(rod, joints, room)
+            found += (upright_rails if rod.is_upright else spans_of)(rod, joints, room)
             yield index / len(rods)
     return found
-
-
-def _rails_on(rod: Rod, joints: Joints, room: Room) -> Iterator[Candidate]:
-    if not rod.is_upright:
-        yield from spans_of(rod, joints, room)
-    elif found := upright_rail(rod, joints, room):
-        yield found
 
 
 def _rail(found: Candidate, size: float) -> Rail:

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from mathutils import Vector
 
 from ...geometry import DOWN, flat, right_of
-from ..rails import Rail, RailKind
+from ..rails import RailKind
 from .candidate import Candidate
 from .joints import Joints
 from .rods import ANGLE_SLACK, SLACK, Rod, simplified
@@ -83,7 +83,7 @@ def _bars(rod: Rod, room: Room) -> Iterator[Candidate]:
         level = next(each for each in _stretches(is_level) if each[0] <= first < each[1])
         start, end = max(start, level[0] * step), min(end, level[1] * step)
         if is_most(is_held) and end - start >= _SHORTEST_GRIP:
-            line = _part(rod, start, end)
+            line = rod.part(start, end).line
             normal = right_of(line[-1] - line[0]).normalized()
             yield Candidate(RailKind.BAR, line, rod.thickness / 2, rod.colliders, normal)
 
@@ -119,10 +119,3 @@ def _stretches(answers: list[bool]) -> Iterator[tuple[int, int]]:
         if is_true:
             yield first, last
         first = last
-
-
-def _part(rod: Rod, start: float, end: float) -> tuple[Vector, ...]:
-    path = Rail("", "", RailKind.BAR, rod.line)
-    marked = zip(path.marks, path.line, strict=True)
-    inner = (point for mark, point in marked if start + _WOBBLE < mark < end - _WOBBLE)
-    return (path.at(start), *inner, path.at(end))

@@ -86,27 +86,46 @@ def _joined(parts: list[Rod]) -> Rod:
     return replace(longest_first[0], line=line, colliders=tuple(colliders))
 
 
-def upright_rail(rod: Rod, joints: Joints, room: Room) -> Candidate | None:
+def upright_rails(rod: Rod, joints: Joints, room: Room) -> list[Candidate]:
     is_upright = math.pi / 2 - rod.slope <= _MOST_LEAN + ANGLE_SLACK
     if not (is_upright and (rod.fits(*_PIPE) or rod.fits(*_ROPE))):
-        return None
+        return []
     places = rod.places(_SPACING)
     walls = _walls(rod, [place for place, _ in places], room)
     normal = _climbers_side(rod, [place for place, _ in places], walls, room)
     if normal is None or not _can_be_held(rod, places, normal, walls, room):
-        return None
+        return []
     is_rope = rod.fits(*_ROPE) and _hangs_free(rod, walls, room)
     if not (is_rope or rod.fits(*_PIPE)):
-        return None
+        return []
     if (rod.is_square or not walls) and joints.is_in_a_row(rod, _PICKET_GAP):
-        return None
+        return []
     may_end_in_a_joint = is_rope or bool(walls)
     if _is_tied(rod, joints, may_end_in_a_joint) or _has_shelves(rod, room):
-        return None
+        return []
     if rod.is_square and not may_end_in_a_joint and _bears_a_load(rod, room):
-        return None
+        return []
     kind = RailKind.ROPE if is_rope else RailKind.PIPE
-    return Candidate(kind, rod.line, rod.thickness / 2, rod.colliders, normal)
+    parts = [rod] if is_rope else _between_floors(rod, normal, room)
+    return [Candidate(kind, e.line, rod.thickness / 2, rod.colliders, normal) for e in parts]
+
+
+def _between_floors(rod: Rod, normal: Vector, room: Room) -> list[Rod]:
+    """A pipe that passes through a floor is one rail above it and another below."""
+    out, cuts, along = normal * (rod.radius + _CLIMBER), [0.0], 0.0
+    is_sunk = False
+    for start, end in pairwise(rod.line):
+        way, length, done = (end - start).normalized(), (end - start).length, _FLUSH
+        while done < length and (hit := room.ray(start + out + way * done, way, length - done)):
+            done += hit.distance + _FLUSH
+            if abs(hit.normal.z) > _SHEER:
+                is_sunk |= len(cuts) == 1 and hit.from_behind
+                cuts.append(along + done - _FLUSH)
+        along += length
+    # What is under the back of the ground, with no floor of its own, is only sunk into it.
+    is_sunk = is_sunk and not room.ray(rod.line[0] + out + UP * _BESIDE, DOWN, _PIPE[2])
+    parts = (rod.part(*each) for each in pairwise((*cuts[is_sunk:], rod.length)))
+    return [part for part in parts if part.fits(*_PIPE)]
 
 
 def _walls(rod: Rod, places: list[Vector], room: Room) -> list[_Wall]:

@@ -61,7 +61,7 @@ class PinFitter:
         last: tuple[float, float] | None = None
         for sample in samples:
             figure, yaw = self.track.figures[sample], path.moment_of(sample).yaw
-            turn = pin.turn(yaw) @ yaw_rotation(yaw) @ figure.rotations[limb.end]
+            turn = pin.turned(yaw, yaw_rotation(yaw) @ figure.rotations[limb.end])
             end = pin.point - turn @ skeleton.contact_offset(limb)
             sag = self.sag * path.moment_of(sample).freedom
             root = self._carried(figure.positions[limb.upper] + sag, sample)

@@ -39,6 +39,7 @@ class Pin(NamedTuple):
     fade_in: float = 0.12
     fade_out: float = 0.18
     glide: bool = False  # fading draws the limb to the point, and does not shift the clip's path
+    rotation: Quaternion | None = None  # if given, the hand or foot has it, whatever the clip's
 
     def holds(self, time: float) -> bool:
         return self.start - SAME_TIME <= time <= self.end + SAME_TIME
@@ -48,9 +49,10 @@ class Pin(NamedTuple):
             return ease(progress(time, max(0.0, self.start - self.fade_in), self.start))
         return ease(progress(time, self.end + self.fade_out, self.end))
 
-    def turn(self, body_yaw: float) -> Quaternion:
-        """What the pin adds to the clip's rotation of the hand or foot."""
-        return self.tilt if self.yaw is None else self.tilt @ yaw_rotation(self.yaw - body_yaw)
+    def turned(self, body_yaw: float, played: Quaternion) -> Quaternion:
+        """The rotation of the hand or foot, from the one that the clip gives it."""
+        turn = self.tilt if self.yaw is None else self.tilt @ yaw_rotation(self.yaw - body_yaw)
+        return self.rotation or turn @ played
 
 
 def hold(limb: Limb, point: Vector) -> Pin:
@@ -92,7 +94,7 @@ class LimbSolver:
     def _hang_on(self, figure: Figure, hand: Limb, time: float, yaw: float) -> None:
         """A blend can leave a hold just out of reach. The body then follows the arm."""
         if held := self._held(hand, time):
-            skeleton, rotation = figure.skeleton, held.turn(yaw) @ figure.rotations[hand.end]
+            skeleton, rotation = figure.skeleton, held.turned(yaw, figure.rotations[hand.end])
             wrist = held.point - rotation @ skeleton.contact_offset(hand)
             arm = wrist - figure.positions[hand.upper]
             if (shortfall := arm.length - skeleton.limb_length(hand)) > 0.0:
@@ -121,7 +123,7 @@ class LimbSolver:
             weight = pin.weight(time)
             shift = pin.arrival if time < pin.start else pin.departure
             point = point + (pin.point - played if pin.glide else shift) * weight
-            rotation = Quaternion().slerp(pin.turn(yaw), weight) @ rotation
+            rotation = rotation.slerp(pin.turned(yaw, rotation), weight)
         ik.turn_end(figure, limb, rotation)
         offset = rotation @ figure.skeleton.contact_offset(limb)
         ik.reach(figure, limb, (held.point if held else point) - offset)

@@ -1,6 +1,7 @@
 """Takes the body from wherever it is to a rail or a hang, one limb after another."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from mathutils import Vector
@@ -8,12 +9,14 @@ from mathutils import Vector
 from ...animation.humanoid import LIMBS, Limb
 from ...animation.level_solid import LevelSolid
 from ...animation.pins import Pin, hold
+from ...animation.pose import Figure
 from ...collision.protocol import Collider
 from ...geometry import (
     ZERO,
     Placement,
     ease,
     heading,
+    progress,
     right_of,
     shortest_turn,
     yaw_rotation,
@@ -22,7 +25,7 @@ from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
 from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import ACTION, Mode, Pinning, PoseRequest
+from ...sim.mode import ACTION, HANG, Mode, Pinning, PoseRequest
 from ...sim.state import Start, State
 from .mode import OnRail
 
@@ -56,7 +59,7 @@ class Reaching(Mode):
     activity = ACTION
     reach: Reach
     goal: State
-    left: tuple[Contact, ...]  # the holds that it started from
+    origin: State | None  # if it started from a hold
     time: float = 0.0
 
     @property
@@ -93,13 +96,13 @@ class Reaching(Mode):
 
     def carried(self, context: CharacterContext, state: State) -> State:
         goal = self.goal.mode.carried(context, self.goal._replace(carried=None))
-        motion, left = goal.carried, self.left
-        if motion is not None:
-            left = tuple(Contact(limb, motion @ point) for limb, point in left)
+        origin = self.origin and self.origin.mode.carried(
+            context, self.origin._replace(carried=None)
+        )
         return state._replace(
-            mode=replace(self, goal=goal, left=left),
+            mode=replace(self, goal=goal, origin=origin),
             position=state.position + goal.position - self.goal.position,
-            carried=motion,
+            carried=goal.carried,
             drift=goal.drift,
         )
 
@@ -111,11 +114,7 @@ class Reaching(Mode):
         request = goal.mode.pose_request(context, goal)
         assert request.pinning is not None
         turn, root = yaw_rotation(goal.yaw - request.pinning.yaw), request.pinning.root
-        leaving, arriving = list[Pin](), list[Pin]()
-        for name, point in self.left:
-            end = self._times(LIMBS[name])[0]
-            pin = hold(LIMBS[name], point - here)
-            leaving.append(pin._replace(end=end, fade_out=_LETTING_GO, glide=True))
+        leaving, arriving = list(self._leaving(context, here)), list[Pin]()
         for pin in request.pinning.pins:
             point, (start, end) = goal.position + turn @ (pin.point - root), self._times(pin.limb)
             pin = pin._replace(start=end, fade_in=end - start, glide=True)
@@ -124,7 +123,7 @@ class Reaching(Mode):
                 right_of(heading(goal.yaw)) * (pin.limb.sign * _ARC_ASIDE)
                 - heading(goal.yaw) * _ARC_BACK
             )
-            arc = out * (4 * (1.0 - pin.weight(self.time)) * context.settings.size)
+            arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
             arriving.append(pin._replace(point=point - here + arc))
         planted = {limb for limb, _ in request.contacts}
         held = (*leaving, *(pin for pin in arriving if pin.limb.name in planted))
@@ -138,6 +137,21 @@ class Reaching(Mode):
                 Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
             ),
         )
+
+    def _leaving(self, context: CharacterContext, here: Vector) -> Iterator[Pin]:
+        """Each limb stays exactly as it was until its turn comes."""
+        if (origin := self.origin) is None:
+            return
+        request = origin.mode.pose_request(context, origin)
+        pose = request.pose_at(0.0).placed(ZERO, yaw_rotation(origin.yaw))
+        rotations = Figure(context.character.skeleton, pose).rotations
+        for limb, point in ((LIMBS[name], point) for name, point in request.contacts):
+            yield hold(limb, point - here)._replace(
+                end=self._times(limb)[0],
+                fade_out=_LETTING_GO,
+                glide=True,
+                rotation=rotations[limb.end],
+            )
 
     def _times(self, limb: Limb) -> tuple[float, float]:
         start, end = self.reach.timing[2 * limb.is_leg + (limb.sign != self.reach.lead)]
@@ -167,7 +181,5 @@ def reach_for(
         bow,
         shortest_turn(goal.yaw, state.yaw),
     )
-    is_holding = context.posed and state.is_settled and not state.is_on_foot
-    left = state.mode.pose_request(context, state).contacts if is_holding else ()
-    mode = Reaching(reach, goal, left)
+    mode = Reaching(reach, goal, state if state.name == HANG else None)
     return Start(action.trigger, state._replace(mode=mode, refusal=None), action)

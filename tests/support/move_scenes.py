@@ -3,6 +3,7 @@
 `share` runs from 0 at the bottom of the band to 1 at its top. The level is scaled to the rig.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -279,6 +280,46 @@ def table(wall, share, mirrored):
     return Scene(start, one_action(jump=True, **FORWARD), hold_jump, profile="Freerunner")
 
 
+def along_a_wall(wall, share, mirrored):
+    """Met at up to 35°. The wall is on the left, where the pictures show it behind the runner."""
+    side, angle = 1 if mirrored else -1, math.radians(between(0, 35, share))
+    wall.block(sorted((0, side)), (-3, 14), (0, 4))
+    facing = Vector((side * math.sin(angle), math.cos(angle)))
+
+    def play(run):
+        until(run, lambda frame: frame.position.y > 0, **FORWARD)
+        until(run, lambda frame: frame.action, jump=True, **FORWARD)
+        until(run, lambda frame: not frame.action, jump=True, **FORWARD)
+        until(run, lambda frame: frame.state == "GROUND")
+
+    start = Vector((-side * 0.65, 1.5)) - facing * 4
+    return Scene((*start, 0), play, facing=facing[:], profile="Freerunner")
+
+
+def high_wall(wall, share, mirrored):
+    wall.block((-1.5, 1.5), (0, 2), (0, between(2.55, 3.5, share)))
+    start = (0, -4.95 if mirrored else -3.2, 0)
+    return Scene(start, one_action(jump=True, **FORWARD), hold_jump, profile="Freerunner")
+
+
+def off_a_wall(wall, share, mirrored):
+    """At the bottom of its band it faces the wall from a stand, and at the top it runs past."""
+    side, angle = 1 if mirrored else -1, math.radians(between(90, 0, share))
+    wall.block(sorted((0, side)), (-3, 8), (0, 4))
+    facing = Vector((side * math.sin(angle), math.cos(angle)))
+    stick = {"move": (0, share)}
+
+    def play(run):
+        hold(run, 0.3, **stick)
+        run.step(jump=True, **stick)
+        hold(run, 0.35, **stick)
+        until(run, lambda frame: frame.action, jump=True)
+        until(run, lambda frame: frame.state == "GROUND")
+
+    start = Vector((-side * 0.5, 0)) - facing * (3.2 * share)
+    return Scene((*start, 0), play, facing=facing[:], profile="Freerunner")
+
+
 MOVES = {
     "Crouch": duct,
     "Slide": low_wall,
@@ -322,6 +363,9 @@ MOVES = {
     "Leap": leap_to_a_hold,
     "AirMantle": mantle,
     "Eject": eject,
+    "WallRun": along_a_wall,
+    "WallRunUp": high_wall,
+    "WallJump": off_a_wall,
 }
 
 

@@ -5,7 +5,7 @@ Where two moves could start at once, the earlier wins. docs/architecture.md says
 
 from ..sim.move import MoveSet
 from ..sim.settings import about_fields
-from . import air, balance, crouch, dodge, ground, hang, leap, obstacle, over, rail, slide
+from . import air, balance, crouch, dodge, ground, hang, leap, obstacle, over, rail, slide, wall
 from .ground.slots import locomotion_of
 from .hang.pose import hanging_pose
 from .rail import rail_pose
@@ -16,8 +16,10 @@ MOVES = MoveSet(
     (
         *(over.KongVault(), obstacle.ObstacleMove(), *slide.MOVES),
         *(*rail.MOVES, over.ClimbOver(), over.Perch()),
-        *(leap.PostHop(), air.GapJump(), leap.Leap(), air.JumpDown(), air.FreeJump()),
+        *(leap.PostHop(), air.GapJump(), leap.Leap(), wall.WallRun()),
+        *(air.JumpDown(), air.FreeJump()),
         *(*hang.MOVES, *over.ON_THE_WALL, leap.AirMantle(), leap.Eject()),
+        *(wall.WallRunUp(), wall.WallJump()),
         *(*dodge.MOVES, *crouch.MOVES, *balance.MOVES),
     ),
     gaits=ground.SLOTS,

@@ -233,7 +233,7 @@ class Bridges:
             return proposed
 
         key, ends = (key_of(crossing), index, thorough), (crossing.lip, crossing.edge)
-        looks = _LOOKS * graph.context.settings.size
+        looks = max(_LOOKS * graph.context.settings.size, envelope.looks)
         attempts = yield from graph.memo.recalling(key, propose, lambda _: ends, looks)
         is_promising = is_open or bool(attempts and envelope.flight and not envelope.to_hold)
         if is_open:

@@ -37,6 +37,7 @@ class Crossings:
     def __init__(self, graph: Graph, bounds: Sequence[Bound]) -> None:
         self.bounds, self._graph, self._context = bounds, graph, graph.context
         self._size, self._world = graph.context.settings.size, graph.context.world
+        self._looks = max([_LOOKS * self._size, *(bound.envelope.looks for bound in bounds)])
         self._keys: dict[int, tuple[bytes, int]] = {}
 
     def sighting(self, source: int, target: int, is_solid: bool = False) -> Sighting | None:
@@ -51,7 +52,7 @@ class Crossings:
             ("sighting", self.key(source), self.key(target), is_solid),
             lambda: self._sighting(source, target, is_solid, visited),
             lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target]), *visited),
-            _LOOKS * self._size,
+            self._looks,
         )
 
     def key(self, node: int) -> tuple[bytes, int]:
@@ -142,7 +143,7 @@ class Crossings:
             if not envelope.flight and (envelope.from_hold or envelope.to_hold):
                 is_refused = envelope.explain and envelope.explain(self._context, crossing)
                 margins += [] if is_refused else [(index, margin)]
-            elif clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
+            elif envelope.spare or clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
                 margins.append((index, margin))
             elif not envelope.is_ruled and (detour := clearance.detour(envelope, is_solid)):
                 margin, way = detour

@@ -47,6 +47,10 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
             yield 0.0
         is_under = state.position.z < script.aim.z - _MISSED * settings.size
         has_missed = is_under and state.velocity.z < 0 if is_pressed else script.is_fitted
+        piloted, jump = None, attempt.catches
+        if script.pilot and is_pressed and state.name == AIR:
+            piloted, jump = script.pilot(pilot.context, state, attempt.catches)
+            has_missed = has_missed and piloted is None
         if RESPAWN in state.events or waited > _PATIENCE or (state.name == AIR and has_missed):
             break
         if has_begun and state.is_settled:
@@ -65,14 +69,16 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         elif state.name == AIR:
             if len(way) > 1 and flat(way[0] - state.position).length < _ROUNDED * settings.size:
                 del way[0]
-            if len(way) > 1 and settings.air_control:
+            if piloted is not None:
+                wanted = piloted * settings.run_speed
+            elif len(way) > 1 and settings.air_control:
                 wanted = _drive_for(
                     settings, state, flat(way[0] - state.position).normalized() * settings.run_speed
                 )
             else:
                 wanted = _steering(settings, state, attempt, script, aloft)
             inputs = pilot.heading(state, wanted.normalized(), wanted.length)
-            inputs = inputs._replace(jump=attempt.catches)
+            inputs = inputs._replace(jump=jump)
         else:
             while len(way) > 1 and flat(way[0] - state.position).length < _PASSED * settings.size:
                 del way[0]

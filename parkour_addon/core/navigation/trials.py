@@ -64,7 +64,9 @@ class Trials:
             last = outcome.last if isinstance(outcome, Failure) else outcome.end.position
             return attempt.position, press + ahead, last + DOWN * FAR, *way
 
-        margin = _LOOKS * settings.size
+        # A piloted flight may go anywhere that its speed allows.
+        is_piloted = bool(attempt.script and attempt.script.pilot)
+        margin = _LOOKS * settings.size + is_piloted * settings.run_speed * LONGEST_MOVE / 2
         return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)
 
     def refusals(self, attempt: Attempt) -> tuple[Refusal, ...]:
@@ -130,13 +132,16 @@ def _trial(context: CharacterContext, end: State, seconds: float, starts: list[S
     node, plan = end.mode.node(), starts[0].state.mode.fitted if starts else None
     assert node is not None
     obstacle = plan.anchor.collider if plan and end.is_on_foot else None
-    traversals = (context.moves[start.trigger].traversal for start in reversed(starts))
+    traversals = [context.moves[start.trigger].traversal for start in starts]
+    named = [
+        start for start, each in zip(starts, traversals, strict=True) if each and each.names_link
+    ]
     return Trial(
         node,
         seconds + end.mode.locked,
-        starts[0].name if starts else "",
+        (named or starts)[0].name if starts else "",
         obstacle.name if obstacle else "",
-        next(filter(None, traversals), None),
+        next(filter(None, reversed(traversals)), None),
         any(Cue.IN_THE_AIR in context.moves[start.trigger].starts_from for start in starts),
     )
 

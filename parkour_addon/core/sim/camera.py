@@ -6,7 +6,18 @@ from mathutils import Quaternion, Vector
 
 from ..animation.humanoid import HEAD
 from ..animation.pose import Figure, Pose
-from ..geometry import RIGHT, UP, at_height, clamp, decay, heading, lerp, progress, yaw_rotation
+from ..geometry import (
+    RIGHT,
+    UP,
+    at_height,
+    clamp,
+    decay,
+    heading,
+    lerp,
+    progress,
+    right_of,
+    yaw_rotation,
+)
 from .context import CharacterContext
 from .frame import View
 from .inputs import STEP
@@ -29,6 +40,7 @@ class Camera:
         self._height = state.position.z
         self._distance = self._wanted_distance(state)
         self._eye_height: float | None = None
+        self._roll = 0.0
         self._tallness = 1.0  # the capsule's share of its standing height, smoothed
         self._roofed = 0.0  # from 0 to 1, as the body gets under something that it cannot stand in
 
@@ -36,7 +48,7 @@ class Camera:
         pitch = self._lowered(state)
         rotation = yaw_rotation(state.look.yaw) @ Quaternion(RIGHT, math.pi / 2 - pitch)
         if state.look.mode is CameraMode.FIRST_PERSON:
-            view = self._through_the_eyes(state, pose, rotation)
+            view = self._through_the_eyes(state, pose, rotation @ self._tilted(state))
         else:
             self._eye_height = None
             view = self._from_outside(state, rotation)
@@ -51,6 +63,12 @@ class Camera:
         self._roofed = lerp(is_roofed, self._roofed, keep)
         is_orbit = state.look.mode is CameraMode.ORBIT
         return lerp(pitch, min(pitch, 0.0), self._roofed) if is_orbit else pitch
+
+    def _tilted(self, state: State) -> Quaternion:
+        """About the line of sight. A lean along that line does not show."""
+        wanted = -state.mode.view_tilt(self._context).dot(right_of(heading(state.look.yaw)))
+        self._roll = lerp(wanted, self._roll, decay(STEP, _RISE_SECONDS))
+        return Quaternion(UP, self._roll)
 
     def _through_the_eyes(self, state: State, pose: Pose, rotation: Quaternion) -> View:
         """Just ahead of the face, so that the head is not in view, and with its bob damped."""

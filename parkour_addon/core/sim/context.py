@@ -71,7 +71,8 @@ class Character:
     def key_hints(self, mode: str) -> list[KeyHint]:
         """For the moves that this character can start in a mode."""
         able = (m for m in self.moves.values() if not m.needs_action or self.first_playable(m.id))
-        return list(dict.fromkeys(h for move in able for h in move.hints if h.mode == mode))
+        hints = (h for move in able if move.is_on(self.settings) for h in move.hints)
+        return list(dict.fromkeys(hint for hint in hints if hint.mode == mode))
 
 
 def height_of(settings: Settings, stance: Stance) -> float:

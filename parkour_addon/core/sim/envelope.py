@@ -84,6 +84,10 @@ class Envelope:
     holds_for: Callable[["CharacterContext", Crossing], bool] | None = None  # None for all
     # Why it does not take a crossing, for a move that Play turns down in silence.
     explain: Callable[["CharacterContext", Crossing], Refusal | None] | None = None
+    # For a move that needs the level's help on its way: the margin that this level leaves it. It
+    # finds its own way round obstacles, and looks up to `looks` from the crossing to do so.
+    spare: Callable[["CharacterContext", Crossing], float] | None = None
+    looks: float = 0.0
 
     @classmethod
     def box(
@@ -107,4 +111,6 @@ class Envelope:
         spare = float(np.interp(rise, self.rises, self.spans)) - span
         if spare >= 0.0 and self.holds_for and not self.holds_for(context, crossing):
             return -math.inf
+        if spare >= 0.0 and self.spare:
+            return self.spare(context, crossing)
         return min(spare, self.highest - rise)

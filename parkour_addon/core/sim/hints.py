@@ -19,7 +19,6 @@ _LONGEST_TURN = 0.6  # seconds, for a body that turns before its move begins
 
 
 def working_hints(controller: Controller, state: State) -> list[KeyHint]:
-    """Of a state that is settled."""
     rested = controller.advance(state, Inputs())  # so that each button is a fresh press
     hints = controller.context.character.key_hints(state.mode.name)
     return [hint for hint in hints if any(_outcomes(controller, rested, hint))]
@@ -38,7 +37,7 @@ def _outcomes(controller: Controller, rested: State, hint: KeyHint) -> Iterator[
             continue
         before, state = rested, controller.advance(rested, Inputs(move=stick, **buttons))
         for _ in range(round(_LONGEST_TURN / STEP)):
-            if state.started or state.yaw == before.yaw:
+            if state.started or state.yaw == before.yaw or not rested.is_settled:
                 break
             before, state = state, controller.advance(state, Inputs())
         yield bool(state.started and (is_anyones or hint in moves[state.started.trigger].hints))

@@ -130,6 +130,10 @@ class Mode(ABC):
         """For trials: a later state that the same input leads to, and the seconds until then."""
         return state, 0.0
 
+    def view_tilt(self, context: "CharacterContext") -> Vector:
+        """The way in which the first-person camera leans. Its length is the angle."""
+        return ZERO
+
     def locomotion(self, context: "CharacterContext") -> Locomotion | None:
         """The cycles that the stride follows; None holds the stride still."""
         return None

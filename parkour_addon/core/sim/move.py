@@ -83,6 +83,7 @@ class Move(ABC):
     is_approached: bool = False  # its fixture can be come at standing, walking or running
     meets_obstacles: bool = False  # it takes what the scanner finds
     follows_others: bool = False  # other moves end in it, so their previews keep it
+    extends_flights: bool = False  # it starts in the air, and goes on in a flight of its own
 
     @abstractmethod
     def evaluate(self, situation: "Situation") -> Outcome:

@@ -103,12 +103,14 @@ class Runner:
         return look_around(self.context, self.state)
 
     def hints(self) -> list[KeyHint]:
-        """The keys that would work in this mode, here. During a move, the last ones stay."""
-        if node := self.state.mode.node():
-            name, span = self.state.mode.name, _HINT_SPAN * self.context.settings.size
+        """The keys that would work here. During a move that has none, the last ones stay."""
+        node, name = self.state.mode.node(), self.state.mode.name
+        if node or self.context.character.key_hints(name):
+            place = node.position if node else self.state.position
             last_name, last_place, _ = self._hints
-            if name != last_name or (node.position - last_place).length > span:
-                self._hints = name, node.position, working_hints(self._controller, self.state)
+            span = _HINT_SPAN * self.context.settings.size
+            if name != last_name or (place - last_place).length > span:
+                self._hints = name, place, working_hints(self._controller, self.state)
         return self._hints[2]
 
     def _cut(self) -> None:

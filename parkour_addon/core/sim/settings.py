@@ -31,6 +31,7 @@ class About(NamedTuple):
     low: float
     high: float
     options: type[Enum] | None = None  # for a choice, which is held as a member's name
+    is_count: bool = False  # a whole number
 
 
 _GROWS_WITH_SIZE = (Unit.LENGTH, Unit.SPEED, Unit.ACCELERATION)
@@ -40,6 +41,11 @@ def number(default: float, unit: Unit, low: float, high: float, group: str, text
     if unit in (Unit.ANGLE, Unit.TURN_RATE):
         default, low, high = radians(default), radians(low), radians(high)
     return field(default=default, metadata={"about": About(group, text, unit, low, high)})
+
+
+def count(default: int, low: int, high: int, group: str, text: str) -> Any:
+    about = About(group, text, Unit.NONE, low, high, is_count=True)
+    return field(default=default, metadata={"about": about})
 
 
 def switch(default: bool, group: str, text: str) -> Any:

@@ -15,6 +15,7 @@ from ..geometry import yaw_rotation
 from ..refusal import Refusal
 from .inputs import Inputs
 from .mode import NavNode
+from .state import State
 
 if TYPE_CHECKING:
     from .context import CharacterContext
@@ -58,6 +59,16 @@ class Traversal(NamedTuple):
     )
     flies: bool = False  # its arc is drawn
     family: Family = Family.CLIMB
+    names_link: bool = False  # a link has its name, even if another move begins it
+
+
+class AirPilot(Protocol):
+    """For a flight that takes further presses. It is a tuple, so that trials can be remembered."""
+
+    def __call__(
+        self, context: "CharacterContext", state: State, catches: bool
+    ) -> tuple[Vector | None, bool]:
+        """The way to push the stick, or None to steer onto the aim; and whether Jump is down."""
 
 
 class Script(NamedTuple):
@@ -73,6 +84,7 @@ class Script(NamedTuple):
     turn: float = 0.0  # from the way that it runs to the way that the body first faces
     wall: Vector | None = None  # the way to face, for a catch
     way: tuple[Vector, ...] = ()  # it steers through these points to the aim
+    pilot: "AirPilot | None" = None  # it takes the controls in the air
 
 
 class Attempt(NamedTuple):

@@ -90,6 +90,11 @@ def number(
     )
 
 
+def whole_number(name: str, description: str, default: int, low: int, high: int) -> Any:
+    limits = {"min": low, "max": high, **EDITABLE}
+    return IntProperty(name=name, description=description, default=default, **limits)
+
+
 def fraction(name: str, description: str, default: float) -> Any:
     display = {"subtype": "FACTOR", "min": 0.0, "max": 1.0, "precision": 3, **EDITABLE}
     return FloatProperty(name=name, description=description, default=default, **display)

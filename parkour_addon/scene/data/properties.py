@@ -47,6 +47,10 @@ def _setting(name: str) -> Any:
         return fields.enum_choice(label, about.description, about.options[default])
     if isinstance(default, bool):
         return fields.switch(label, about.description, default)
+    if about.is_count:
+        return fields.whole_number(
+            label, about.description, default, int(about.low), int(about.high)
+        )
     return fields.number(label, about.description, default, about.low, about.high, about.unit)
 
 

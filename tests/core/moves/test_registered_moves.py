@@ -106,7 +106,8 @@ def test_a_move_works_everywhere_once_it_is_in_the_list(move, tmp_path):
     assert triggers.get(name) == move.id or any(name in notice for notice in notices)
     if move.traversal and move.traversal.is_authored:
         assert exported["links"]
-    elif Cue.IN_THE_AIR in move.starts_from:  # its link has the name of the jump that it ends
+    elif Cue.IN_THE_AIR in move.starts_from and not move.traversal.names_link:
+        # Its link has the name of the jump that it ends.
         jumps = [link for link in exported["traversal_links"] if link["move"] == "Jump"]
         assert any(bool(link.get("end_point")) == bool(fixture.holds) for link in jumps)
     elif move.traversal:

@@ -114,6 +114,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
         *("LandingRoll", "Roll", "Backstep", "Crouch", "Slide", "Balance", "Sidle", "ClimbOver"),
         *("MountOver", "OverToHang", "MountLedge", "LedgeToHang"),
         *("KongVault", "AirMantle", "Eject"),
+        *("WallRun", "WallRunUp", "WallJump"),
     }
     unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
     assert unfilled == {

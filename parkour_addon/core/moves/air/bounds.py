@@ -55,9 +55,13 @@ def guarded_flight(context: CharacterContext, speed: float, lift: float) -> Flig
     return Flight(speed, lift, speed * STEP - back)
 
 
-def flights_of(context: CharacterContext) -> Iterator[Envelope]:
-    """Those of every move that begins a flight."""
-    moves = (move for move in context.moves.values() if Cue.IN_THE_AIR not in move.starts_from)
+def flights_of(context: CharacterContext, extended: bool = True) -> Iterator[Envelope]:
+    """Those of every move that begins a flight, and if `extended`, of those that carry one on."""
+    moves = (
+        move
+        for move in context.moves.values()
+        if Cue.IN_THE_AIR not in move.starts_from or (extended and move.extends_flights)
+    )
     off_rails = (e for move in context.character.rail_moves.values() for e in move.flights(context))
     return chain((each for move in moves for each in move.reach(context) if each.flight), off_rails)
 

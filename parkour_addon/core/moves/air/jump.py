@@ -160,7 +160,7 @@ class FreeJump(Move):
             if not (is_guarded or is_open_edge(context, crossing)):
                 return None
             if is_guarded and -settings.gap_drop <= crossing.rise <= settings.gap_apex:
-                others = context.moves.at[Cue.JUMP_PRESSED]
+                others = (m for m in context.moves.at[Cue.JUMP_PRESSED] if m.is_on(settings))
                 if any(context.character.first_playable(move.id) for move in others):
                     return None
             action = context.character.first_playable(self.id)

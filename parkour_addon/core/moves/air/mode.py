@@ -83,6 +83,8 @@ class Airborne(CapsuleMode):
         fallen = 0.0 if self.left_at is None else self.left_at - state.position.z
         can_hold_on = not (self.low or is_fatal(context.settings, fallen))
         start = situation.start(Cue.IN_THE_AIR) if can_hold_on else None
+        if situation.refusal:
+            state = state._replace(refusal=situation.refusal)
         if self.can_jump and state.jump_wait > 0.0 and not has_run_out(self.time, grace):
             start = start or situation.start(Cue.LATE_JUMP)
         return begin(context, start) if start else self._fly(context, state, situation.wanted)

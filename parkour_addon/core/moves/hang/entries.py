@@ -35,6 +35,7 @@ from .mode import Hanging
 # Metres at size 1.
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
 CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
+HIGHEST_CATCH = HANDS_UP + CATCH_HEIGHT  # over the feet
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
@@ -238,7 +239,7 @@ class Catch(WallMove):
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """A standing jump at a point that no grab takes."""
         settings, network = site.context.settings, site.context.network
-        highest = settings.jump_height + (HANDS_UP + CATCH_HEIGHT) * settings.size
+        highest = settings.jump_height + HIGHEST_CATCH * settings.size
         can_grab = site.context.character.first_playable(Grab.id)
         lowest = settings.grab_height_max if can_grab else settings.grab_height_min
         span = max(0.0, highest - lowest) / 2
@@ -288,7 +289,7 @@ def with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     assert flight is not None
     feet = survived(context, flight, rises_under(context, apex(context, flight)))
     rises, spans = (
-        feet + (HANDS_UP + CATCH_HEIGHT) * size,
+        feet + HIGHEST_CATCH * size,
         travel(context, flight, feet)[0].max(axis=0),
     )
     # The hands reach this far at their highest. Lower down they reach further, but a fall from so
@@ -303,7 +304,7 @@ def with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
         angle = angle_between(flat(crossing.lip - crossing.edge), crossing.end.normal)
         nearest = clamp(angle, math.acos(CATCH_REACH * size / arm), math.pi / 2)
         short = crossing.span - arm * math.cos(angle - nearest)
-        lowest = crossing.rise - (HANDS_UP + CATCH_HEIGHT) * size
+        lowest = crossing.rise - HIGHEST_CATCH * size
         if short > max(0.0, last_step_above(context, flight, lowest)):
             return False
         lowered = crossing._replace(edge=crossing.edge - UP * (HANDS_UP * size))

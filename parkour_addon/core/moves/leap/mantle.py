@@ -58,6 +58,7 @@ class AirMantle(Move):
     traversal = Traversal(is_aimed=False, mark=Mark.FRONT, family=Family.OVER)
     hints = ()
     settings = LeapSettings
+    follows_others = True
 
     def relevant(self, action: Conditions) -> Conditions:
         return replace(super().relevant(action), finish=Finish.ON_TOP)
@@ -112,8 +113,7 @@ class AirMantle(Move):
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """Each of the other moves' flights, as much higher and further as the hands reach."""
-        actions = [each for each in context.character.triggered_by(self.id) if each.has_clip]
-        heights = _heights(context, actions) if actions else None
+        heights = mantle_heights(context)
         return [_with_a_mantle(context, each, heights) for each in flights_of(context) if heights]
 
     def extent(self, action: Action, settings: Settings) -> Extent:
@@ -143,6 +143,12 @@ def _is_for_a_catch(situation: Situation, obstacle: Obstacle) -> bool:
     return caught_from(situation, feet) is not None
 
 
+def mantle_heights(context: CharacterContext) -> Band | None:
+    """Over the feet, of the tops that this character can mantle; None if it has no mantle."""
+    actions = [each for each in context.character.triggered_by(AirMantle.id) if each.has_clip]
+    return _heights(context, actions) if actions else None
+
+
 def _heights(context: CharacterContext, actions: list[Action]) -> Band:
     low, high = min(a.height.low for a in actions), max(a.height.high for a in actions)
     return Band(max(low, context.settings.step_height), min(high, _HIGHEST * context.settings.size))
@@ -162,7 +168,7 @@ def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) 
     assert flight is not None
     feet = survived(context, flight, rises_under(context, apex(context, flight)))
     spans = np.maximum(travel(context, flight, feet)[0].max(axis=0), 0.0) + settings.mantle_reach
-    short = _AIMED_SHORT * settings.size
+    short, spare = _AIMED_SHORT * settings.size, landing.spare
 
     def lowered(crossing: Crossing) -> Crossing:
         """To where the feet have to get."""
@@ -195,4 +201,5 @@ def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) 
         attempts=attempts,
         holds_for=holds_for,
         explain=None,
+        spare=spare and (lambda context, crossing: spare(context, lowered(crossing))),
     )

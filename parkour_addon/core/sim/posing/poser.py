@@ -67,7 +67,7 @@ class Poser:
             is_blending = self._transition is not None and not self._transition.done
             self._hugs = request.hugs or (self._hugs and is_blending)
             return self._solved(pose, state, request) if self._hugs else pose
-        self._footwork = None
+        self._footwork, self._hugs = None, self._hugs or request.hugs
         self._fall_speed = max(0.0, -state.velocity.z) if state.name == AIR else 0.0
         return self._solved(pose, state, request)
 

@@ -1,0 +1,194 @@
+"""The jump off a wall, aimed at a hold or a landing if there is one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mathutils import Vector
+
+from ...animation.clip import Clip
+from ...geometry import (
+    DOWN,
+    FORWARD,
+    UP,
+    ZERO,
+    clamp,
+    ease,
+    flat,
+    heading,
+    right_of,
+    shortest_turn,
+    yaw_of,
+)
+from ...refusal import Refusal
+from ...sim.actions import Action, Band
+from ...sim.context import CharacterContext
+from ...sim.envelope import Envelope
+from ...sim.fixture import HALF_WIDTH, Block, Extent, Fixture, Pace, top_speed
+from ...sim.inputs import STEP, Inputs, has_run_out
+from ...sim.mode import AIR
+from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Family, Mark, Site, Traversal
+from ...sim.state import State
+from ..air.aiming import flight_seconds
+from ..air.edge_jumps import aimed_flight, arc_across, ground_at
+from ..leap.holds import aim_at_a_hold
+from . import slots
+from .bounds import chain_envelopes
+from .faces import Face, face_refusal, faces_near, stand_off
+from .mode import WALL_RUN, Kicking, OffTheWall, flight_of, left_at, used_by, velocity_past
+from .paths import LEAVING, PUSH_SECONDS
+from .plan import Spot, clip_of, planned
+from .settings import WallSettings, tuning
+
+# Metres at size 1.
+_STAND_OFF = 0.66  # from the wall to the hips, as the foot leaves it
+_LEDGE, _DROP, _WALL, _LANDING = 2.25, 1.95, 0.5, 2.0  # of a fixture
+_LANDING_SECONDS = 0.1  # a press this soon before landing is meant for the ground
+
+
+class WallJump(Move):
+    id = "WALL_JUMP"
+    description = "A fresh press of Jump on a wall, or in the air beside one, if Wall Jump is on"
+    starts_from = frozenset({Cue.IN_THE_AIR})
+    fields = frozenset[str]()
+    clip_slots = (slots.WALL_JUMP,)
+    traversal = Traversal(
+        1.0, is_aimed=False, mark=Mark.LIP, flies=True, family=Family.JUMP, names_link=True
+    )
+    hints = (KeyHint(WALL_RUN, "Wall Jump", "jump"), KeyHint(AIR, "Wall Jump", "jump"))
+    settings = WallSettings
+    extends_flights = True
+
+    def is_on(self, settings: Settings) -> bool:
+        return tuning(settings).wall_jump
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        context, state, settings = situation.context, situation.state, tuning(situation.settings)
+        if state.jump_wait <= 0.0 or not self.is_on(settings):
+            return None
+        action = context.character.first_playable(self.id)
+        if action is None or _is_for_the_ground(context, state):
+            return None
+        faces = faces_near(context, state.position, heading(state.yaw), settings.wall_jump_reach)
+        return first_start(_kick(situation, action, face) for face in faces)
+
+    def candidates(self, site: Site) -> tuple[Attempt, ...]:
+        """It takes a second press, so routes get it from the level check's attempts."""
+        return ()
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        is_able = self.is_on(context.settings) and context.character.first_playable(self.id)
+        return chain_envelopes(context, jumps=True) if is_able else []
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        return Extent("Distance", Band(1.8, 4.0), 2.2)
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        """The body drops past a wall. Behind it is a ledge that no jump from the floor gets to."""
+        edge = _WALL - extent
+        return Fixture(
+            (
+                Block((_WALL, _WALL + 1.0), (0.0, _LEDGE * 3)),
+                Block((edge - _LANDING, edge), (0.0, _LEDGE), is_tested=False),
+            ),
+            start=UP * _DROP,
+            cue=Inputs(jump=True),
+            goal=Vector((0.0, edge - _LANDING / 2, _LEDGE)),
+            handle=(Vector((HALF_WIDTH, _WALL, _LEDGE)), -FORWARD),
+            settings={"wall_jump": True},
+        )
+
+
+def _is_for_the_ground(context: CharacterContext, state: State) -> bool:
+    """Whether the press is a late one off the ground, or an early one for the landing."""
+    flight, fall = flight_of(state), -state.velocity.z * _LANDING_SECONDS
+    if flight.can_jump and not has_run_out(flight.time, context.settings.jump_grace):
+        return True
+    return fall > 0.0 and context.capsule.world.ray(state.position, DOWN, fall) is not None
+
+
+def _kick(situation: Situation, action: Action, face: Face) -> Outcome:
+    context, state, settings = situation.context, situation.state, tuning(situation.settings)
+    velocity, used = velocity_past(context, state, face), used_by(state)
+    if velocity.dot(face.outward) > LEAVING * settings.size:
+        return None
+    if refusal := face_refusal(context, face, action):
+        return refusal
+    if used.jumps >= (most := settings.wall_jumps):
+        text = (
+            f"This would be wall jump {used.jumps + 1}; {action.name} allows {most} before landing"
+        )
+        name = face.collider.name
+        return Refusal(text, action=action.name, obstacle=name, measured=used.jumps + 1, limit=most)
+    along = right_of(face.outward)
+    along = along if (velocity + heading(state.yaw)).dot(along) >= 0.0 else -along
+    speed = clamp(velocity.dot(along), 0.0, top_speed(settings))
+    launch = along * speed + face.outward * settings.wall_jump_speed
+    launch.z = _lift(settings, velocity.z)
+    clip = clip_of(context, action, mirrored=right_of(along).dot(face.outward) > 0.0)
+    spots = list(_trace(context, state, face, clip, along, velocity, launch))
+    plan = planned(context, action, clip, spots)
+    used = used._replace(jumps=used.jumps + 1, take_off=state.position.z)
+    flight = OffTheWall(ZERO, ZERO, used=used, kick=plan)
+    flight, launch = _aimed(situation, flight, face, spots[-1].feet, launch)
+    return Kicking(
+        ZERO, flat(launch), plan=plan, flight=flight, exit_velocity=launch, left_at=left_at(state)
+    ).start_from(state)
+
+
+def _lift(settings: WallSettings, rising: float) -> float:
+    """The upward speed as the foot leaves. The push and the flight together rise to the height."""
+    half, gravity = settings.gravity * PUSH_SECONDS / 2, settings.gravity
+    left = max(0.0, settings.wall_jump_height - rising * PUSH_SECONDS / 2)
+    return math.sqrt(half**2 + 2 * gravity * left) - half
+
+
+def _aimed(
+    situation: Situation, flight: OffTheWall, face: Face, feet: Vector, launch: Vector
+) -> tuple[OffTheWall, Vector]:
+    """An aimed jump is no faster and no higher than a free one."""
+    context, speed, facing = situation.context, flat(launch).length, flat(launch).normalized()
+    gaps = replace(
+        context.gaps,
+        speed=speed,
+        widest=speed * flight_seconds(context, launch.z, -context.gaps.deepest),
+        highest_apex=launch.z**2 / (2 * context.settings.gravity),
+    )
+    if aim := aim_at_a_hold(context, gaps, feet, facing):
+        arc, target = aim.arc, context.network.points[aim.point].carrier
+    else:
+        far_edge = gaps.far_edge(situation.probe, feet, facing)
+        if (across := arc_across(context, gaps, feet, far_edge) if far_edge else None) is None:
+            return flight, launch
+        arc, target = across, ground_at(context, across)
+    homing = aimed_flight(context, face.collider, feet, arc, target).homing
+    hold = aim.point if aim else None
+    return replace(flight, steers=False, homing=homing, bound_for=hold), arc.velocity
+
+
+def _trace(
+    context: CharacterContext,
+    state: State,
+    face: Face,
+    clip: Clip,
+    along: Vector,
+    velocity: Vector,
+    launch: Vector,
+) -> Iterator[Spot]:
+    """The body turns side-on to the wall, gives way to it, and springs back."""
+    start, outward, count = state.position, face.outward, round(PUSH_SECONDS / STEP)
+    first, last = face.distance_from(start), stand_off(context, face, _STAND_OFF)
+    nearest, turn = stand_off(context, face, 0.0), shortest_turn(state.yaw, yaw_of(along))
+    push = min((p.end for p in clip.plants if p.limb.is_leg), default=clip.duration / 3)
+    for step in range(count + 1):
+        share, time = step / count, step * STEP
+        height = (velocity.z + (launch.z - velocity.z) * share / 2) * time
+        bow = share * (1 - share) * (velocity * (1 - share) - launch * share).dot(outward)
+        distance = max(nearest, first + (last - first) * ease(share) + bow * PUSH_SECONDS)
+        rise = UP * height - outward * (height * math.tan(face.lean))
+        travel = along * (launch.dot(along) * time) + rise
+        feet = start + travel + outward * ((distance - first) * bool(step))
+        here = face._replace(point=face.point + travel)
+        yield Spot(feet, state.yaw + turn * ease(share, 1.0, 1.0), here, push * share)

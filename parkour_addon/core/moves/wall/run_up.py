@@ -1,0 +1,276 @@
+"""The run up a wall, to a top or a hold that is too high to take from the ground."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from mathutils import Vector
+
+from ...animation.clip import Clip, Surface
+from ...collision.obstacle import Obstacle
+from ...geometry import (
+    FORWARD,
+    UP,
+    ZERO,
+    angle_between,
+    at_height,
+    clamp,
+    ease,
+    flat,
+    heading,
+    lerp,
+    shortest_turn,
+    yaw_of,
+)
+from ...refusal import Refusal, Rule
+from ...sim.actions import Action, Band
+from ...sim.context import Character, CharacterContext
+from ...sim.envelope import Crossing, Envelope, Runway
+from ...sim.fixture import HALF_LANE, HALF_WIDTH, Block, Extent, Fixture, MetricsFamily, Pace
+from ...sim.inputs import STEP
+from ...sim.mode import GROUND
+from ...sim.move import Cue, KeyHint, Move, Outcome, Situation
+from ...sim.settings import Settings
+from ...sim.site import Attempt, Family, Mark, Site, Traversal, Wall
+from ...sim.state import State
+from ...sim.stride import is_mirrored
+from ..hang.entries import Catch, Grab
+from ..leap.mantle import mantle_heights
+from ..obstacle.bounds import has_a_free_top
+from ..obstacle.move import obstacle_coming
+from . import slots
+from .bounds import at_a_wall
+from .chains import sight
+from .faces import (
+    HIPS_UP,
+    Face,
+    angle_refusal,
+    face_refusal,
+    face_towards,
+    is_usable,
+    speed_refusal,
+    stand_off,
+)
+from .mode import OffTheWall, RunningUp, Used
+from .paths import run_up_rise
+from .plan import Spot, clip_of, planned
+from .settings import WallSettings, tuning
+
+# Metres at size 1.
+_STAND_OFF, _CLOSE = 0.52, 0.4  # from the wall to the hips: at the first step, and at the top
+_RUN_UP = 0.7  # back from where a survey meets the wall
+_TOP = 2.0  # the depth of a fixture
+_SET_BACK = 0.9  # the most that a leaning wall takes its top back from its foot
+_DROP_BACK = 0.8  # m/s at size 1, away from the wall
+_QUICKEST, _STEPS_SECONDS = 0.18, 0.6  # to the first step on the wall, and from there to the top
+_TAKE_OFF_SLOPE = 1.25  # of the mean speed upwards
+_ARRIVAL_SLOPE = 0.3  # of the mean speed towards the wall, that is left at the first step
+
+
+class WallRunUp(Move):
+    id = "WALL_RUN_UP"
+    description = "Running square at a wall whose height fits, if Wall Run Up is on"
+    starts_from = frozenset({Cue.JUMP_HELD})
+    fields = frozenset({"height", "mirror"})
+    clip_slots = (slots.WALL_RUN_UP,)
+    traversal = Traversal(is_showpiece=True, mark=Mark.FRONT, family=Family.OVER, names_link=True)
+    hints = (KeyHint(GROUND, "Run Up Wall", "jump"),)
+    settings = WallSettings
+
+    def is_on(self, settings: Settings) -> bool:
+        return tuning(settings).wall_run_up
+
+    def _actions(self, context: CharacterContext) -> list[Action]:
+        actions = context.character.triggered_by(self.id) if self.is_on(context.settings) else []
+        return [action for action in actions if action.has_clip]
+
+    def evaluate(self, situation: Situation) -> Outcome:
+        if not self._actions(situation.context) or (obstacle := situation.scan.obstacle) is None:
+            return None
+        chosen = self._chosen(situation, obstacle)
+        if chosen is None or isinstance(chosen, Refusal):
+            return chosen
+        context, state, (action, face) = situation.context, situation.state, chosen
+        clip = clip_of(context, action, is_mirrored(context, state, action, action.clip_for(0.0)))
+        rise = run_up_rise(context, obstacle.height) + obstacle.base.z - state.position.z
+        spots = list(_trace(context, state, face, clip, rise))
+        return RunningUp(
+            ZERO,
+            ZERO,
+            plan=planned(context, action, clip, spots),
+            flight=OffTheWall(ZERO, ZERO, used=Used()),
+            exit_velocity=face.outward * (_DROP_BACK * context.settings.size),
+            left_at=state.position.z,
+        ).start_from(state)
+
+    def is_coming(self, situation: Situation) -> bool:
+        obstacle = situation.shared(obstacle_coming) if self._actions(situation.context) else None
+        return obstacle is not None and isinstance(self._chosen(situation, obstacle), tuple)
+
+    def _chosen(
+        self, situation: Situation, obstacle: Obstacle
+    ) -> tuple[Action, Face] | Refusal | None:
+        context, state, settings = situation.context, situation.state, tuning(situation.settings)
+        action = next((a for a in self._actions(context) if a.height.holds(obstacle.height)), None)
+        far = flat(obstacle.base - state.position).length + _SET_BACK * settings.size
+        face = face_towards(context, state.position, heading(state.yaw), far) if action else None
+        if action is None or face is None or _has_a_grab(context, state.position, face):
+            return None
+        angle = angle_between(heading(state.yaw), -face.outward)
+        if refusal := (
+            face_refusal(context, face, action)
+            or angle_refusal(face, action, angle, settings.wall_run_up_angle)
+            or speed_refusal(context, face, action, state.velocity.dot(heading(state.yaw)))
+        ):
+            # Where nothing is in reach, speed is not what is missing.
+            return refusal if _leads_up(context, obstacle) else None
+        return action, face
+
+    def candidates(self, site: Site) -> Iterator[Attempt]:
+        context, actions = site.context, self._actions(site.context)
+
+        def is_promising(wall: Wall) -> bool:
+            if wall.obstacle is None or wall.refusal is None:
+                return False
+            is_high = any(action.height.holds(wall.obstacle.height) for action in actions)
+            return is_high and _leads_up(context, wall.obstacle)
+
+        for wall in filter(is_promising, site.walls):
+            yield from site.run_up(wall, _RUN_UP * context.settings.size)
+
+    def reach(self, context: CharacterContext) -> list[Envelope]:
+        if not (actions := self._actions(context)):
+            return []
+        settings, highest = tuning(context.settings), tuning(context.settings).wall_run_up_height
+
+        def explain(context: CharacterContext, crossing: Crossing) -> Refusal | None:
+            if crossing.rise <= highest + context.capsule.tolerance or crossing.span > span:
+                return None
+            text = f"{crossing.rise:.2f} m high; {actions[0].name} reaches {highest:.2f}"
+            refuse = partial(Refusal, action=actions[0].name, obstacle=crossing.end.name)
+            is_meant = _has_a_wall(context, crossing)
+            return (
+                refuse(text, Rule.HEIGHT, measured=crossing.rise, limit=highest)
+                if is_meant
+                else None
+            )
+
+        def has_a_top(context: CharacterContext, crossing: Crossing) -> bool:
+            return _has_a_wall(context, crossing) and has_a_free_top(context, crossing)
+
+        span = sight(settings) + _SET_BACK * settings.size
+        # The wall's own foot may be a little above the take-off.
+        band = settings.grab_height_min, highest + settings.step_height
+        top = Envelope.box(span, *band, _attempts, holds_for=has_a_top, explain=explain)
+        envelopes = [top] if mantle_heights(context) else []
+        if context.character.first_playable(Catch.id):
+            envelopes.append(replace(top, to_hold=True, holds_for=_has_a_wall))
+        return envelopes
+
+    def extent(self, action: Action, settings: Settings) -> Extent:
+        highest = tuning(settings).wall_run_up_height / settings.size
+        lowest = clamp(action.height.low / settings.size, HIPS_UP * 2, highest)
+        return Extent("Height", Band(lowest, highest), lerp(lowest, highest, 0.7))
+
+    def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
+        front, inputs = Pace.RUNNING.run_up, Pace.RUNNING.inputs
+        return Fixture(
+            (Block((front, front + _TOP), (0.0, extent)),),
+            lead_in=inputs,
+            cue=inputs._replace(jump=True),
+            mark=FORWARD * (front - settings.scan_reach / settings.size),
+            goal=Vector((0.0, front + _TOP / 2, extent)),
+            handle=(Vector((HALF_WIDTH, front, 0.0)), UP),
+            settings={"wall_run_up": True},
+        )
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        settings, size = tuning(character.settings), character.settings.size
+
+        def build(height: float) -> Fixture:
+            block = Block((0.0, _TOP * size), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+            return Fixture((block,), goal=UP * height)
+
+        if self.is_on(settings) and character.first_playable(self.id):
+            marks = (settings.wall_run_up_height,)
+            yield MetricsFamily("Obstacles", "Wall to Run Up", "Too high", build, marks)
+
+
+def _holds_over(context: CharacterContext, foot: Vector, outward: Vector, heights: Band) -> bool:
+    """Whether a climb point on the wall is at one of these heights over its foot."""
+    network, reach = context.network, context.settings.grab_reach
+    radius = math.hypot(reach, (heights.high - heights.low) / 2)
+    near = (network.points[i] for i in network.near(foot + UP * (sum(heights) / 2), radius))
+    return any(
+        heights.holds(point.position.z - foot.z)
+        and flat(point.position - foot).length <= reach
+        and angle_between(point.normal, outward) <= context.settings.approach_angle
+        for point in near
+    )
+
+
+def _has_a_grab(context: CharacterContext, feet: Vector, face: Face) -> bool:
+    """A runner sees the wall before its hold is in reach, and a grab comes first."""
+    heights = Band(context.settings.grab_height_min, context.settings.grab_height_max)
+    can_grab = context.character.first_playable(Grab.id) is not None
+    return can_grab and _holds_over(context, at_height(face.point, feet.z), face.outward, heights)
+
+
+def _leads_up(context: CharacterContext, obstacle: Obstacle) -> bool:
+    settings = tuning(context.settings)
+    heights = Band(settings.grab_height_min, settings.wall_run_up_height)
+    is_top = obstacle.height <= heights.high + context.capsule.tolerance
+    return is_top or _holds_over(context, obstacle.base, obstacle.normal, heights)
+
+
+def _wall_of(context: CharacterContext, crossing: Crossing) -> Face | None:
+    """Under the crossing's far end."""
+    facing = crossing.facing if crossing.end.point is None else -crossing.end.normal
+    back = min(crossing.span + context.capsule.radius, sight(context.settings))
+    feet = at_height(
+        crossing.edge - facing * (back + _SET_BACK * context.settings.size), crossing.lip.z
+    )
+    face = face_towards(context, feet, facing, back + _SET_BACK * context.settings.size * 2)
+    return face if face and is_usable(context, face) else None
+
+
+def _has_a_wall(context: CharacterContext, crossing: Crossing) -> bool:
+    return _wall_of(context, crossing) is not None
+
+
+def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
+    if face := _wall_of(runway.context, crossing):
+        yield from at_a_wall(runway, crossing, face, thorough)
+
+
+def _trace(
+    context: CharacterContext, state: State, face: Face, clip: Clip, rise: float
+) -> Iterator[Spot]:
+    """The run slows to nothing at the wall, while the body rises. It keeps to its own line."""
+    start, outward = state.position, face.outward
+    approach = face.distance_from(start) - stand_off(context, face, _STAND_OFF)
+    speed = -state.velocity.dot(outward)
+    sideways = flat(state.velocity) + outward * speed
+    arrival = max(_QUICKEST, approach / speed * (2.0 - _ARRIVAL_SLOPE) * 0.85)
+    first_slope = clamp(speed * arrival / approach, 0.0, 3.0) if approach > 0.0 else 0.0
+    closer = stand_off(context, face, _STAND_OFF) - stand_off(context, face, _CLOSE)
+    count = round((arrival + _STEPS_SECONDS) / STEP)
+    steps = (p.start for p in clip.plants if p.limb.is_leg and p.surface is Surface.WALL)
+    times = (
+        (0.0, arrival, count * STEP),
+        (0.0, min(steps, default=clip.duration / 3), clip.duration),
+    )
+    turn = shortest_turn(state.yaw, yaw_of(-outward))
+    for step in range(count + 1):
+        time = step * STEP
+        share, climbed = min(1.0, time / arrival), max(0.0, time - arrival) / _STEPS_SECONDS
+        height = rise * ease(step / count, _TAKE_OFF_SLOPE)
+        back = height * math.tan(face.lean)
+        inward = approach * ease(share, first_slope, _ARRIVAL_SLOPE) + back
+        inward += closer * ease(min(1.0, climbed), 2.0)
+        aside = sideways * (arrival * share * (1.0 - share / 2))
+        feet = start + aside - outward * inward + UP * height
+        here = face._replace(point=face.point + UP * height - outward * back)
+        yield Spot(feet, state.yaw + turn * ease(share), here, float(np.interp(time, *times)))

@@ -45,6 +45,10 @@ class CloseCall(NamedTuple):
     position: Vector
 
     def __str__(self) -> str:
+        if not self.margin:  # the search gave up
+            return (
+                f"no run was found onto '{self.name}', but not every {self.move} could be ruled out"
+            )
         spare = shown_length(self.margin)
         return (
             f"no run was found onto '{self.name}', but a perfect {self.move} has {spare} to spare"
@@ -88,6 +92,9 @@ class Bridges:
         self.arriving: dict[int, list[NavLink]] = defaultdict(list)
         self.proved: list[NavLink] = []
         self._crawls = [index for index, bound in enumerate(bounds) if bound.envelope.crawls]
+        self.aids = [
+            bound.move for bound in bounds if bound.envelope.is_aided and bound.move.extends_flights
+        ]
         self.progress: dict[Gap, Progress] = defaultdict(Progress)
         self._is_possible: dict[Hashable, bool] = {}
         self.gaps = Gaps(graph, pairs)
@@ -109,10 +116,12 @@ class Bridges:
 
     def is_possible(self, gap: Gap) -> bool:
         """Whether the bound lets anything across. That costs rays, but no trial."""
-        if (key := (gap.pairs, gap.join)) in self._is_possible:
+        if (key := (gap.pairs, gap.join, gap.is_aided)) in self._is_possible:
             return self._is_possible[key]
         if gap.join is None:
-            is_possible = any(self.crossings.sighting(*pair) for pair in gap.pairs)
+            is_possible = any(
+                self.crossings.sighting(*pair, aided=gap.is_aided) for pair in gap.pairs
+            )
         else:
             is_possible = bool(self.graph.squeeze(*gap.pairs[0], gap.join)) or self._is_crawled(gap)
         self._is_possible[key] = is_possible
@@ -203,7 +212,7 @@ class Bridges:
         if self._is_crawled(gap):
             yield from self._tunnels(gap)
         for pair in gap.pairs if gap.join is None else ():
-            if most and (sighting := self.crossings.sighting(*pair, is_solid)):
+            if most and (sighting := self.crossings.sighting(*pair, is_solid, gap.is_aided)):
                 yield pair[0], sighting
                 most -= 1
 
@@ -237,7 +246,8 @@ class Bridges:
         attempts = yield from graph.memo.recalling(key, propose, lambda _: ends, looks)
         is_promising = is_open or bool(attempts and envelope.flight and not envelope.to_hold)
         if is_open:
-            self._doubt(gap, CloseCall(margin, move.label, crossing.end.name, crossing.edge))
+            label = self.aids[-1].label if envelope.is_aided else move.label
+            self._doubt(gap, CloseCall(margin, label, crossing.end.name, crossing.edge))
         for attempt in attempts:
             if isinstance(outcome := (yield from graph.trials.of(attempt)), Failure):
                 rules = [refusal.rule for refusal in outcome.refusals]

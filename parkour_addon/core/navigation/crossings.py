@@ -37,22 +37,24 @@ class Crossings:
     def __init__(self, graph: Graph, bounds: Sequence[Bound]) -> None:
         self.bounds, self._graph, self._context = bounds, graph, graph.context
         self._size, self._world = graph.context.settings.size, graph.context.world
-        self._looks = max([_LOOKS * self._size, *(bound.envelope.looks for bound in bounds)])
+        self._aided_looks = max([_LOOKS * self._size, *(bound.envelope.looks for bound in bounds)])
         self._keys: dict[int, tuple[bytes, int]] = {}
 
-    def sighting(self, source: int, target: int, is_solid: bool = False) -> Sighting | None:
+    def sighting(
+        self, source: int, target: int, is_solid: bool = False, aided: bool = False
+    ) -> Sighting | None:
         """None if no move could take it. If it `is_solid`, a free flight needs room for a body."""
-        graph = self._graph
+        graph, is_solid = self._graph, is_solid and not aided
         if is_solid:
             seen = self.sighting(source, target)
             if seen is None or all(self.bounds[i].envelope.is_ruled for i, _ in seen.margins):
                 return seen
         visited: list[Vector] = []
         return graph.memo.recall(
-            ("sighting", self.key(source), self.key(target), is_solid),
-            lambda: self._sighting(source, target, is_solid, visited),
+            ("sighting", self.key(source), self.key(target), is_solid, aided),
+            lambda: self._sighting(source, target, is_solid, aided, visited),
             lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target]), *visited),
-            self._looks,
+            self._aided_looks if aided else _LOOKS * self._size,
         )
 
     def key(self, node: int) -> tuple[bytes, int]:
@@ -127,7 +129,7 @@ class Crossings:
                 yield index, bound
 
     def _sighting(
-        self, source: int, target: int, is_solid: bool, visited: list[Vector]
+        self, source: int, target: int, is_solid: bool, aided: bool, visited: list[Vector]
     ) -> Sighting | None:
         """Adds to `visited` the places far from both ends that the answer depends on."""
         if (crossing := self.between(source, target)) is None:
@@ -137,13 +139,15 @@ class Crossings:
             span -= self._chute(crossing)
         margins, clearance = [], self.clearance(source, target, crossing)
         for index, (_, envelope) in self.matching(crossing):
+            if envelope.is_aided != aided:
+                continue
             length = span if envelope.flight else crossing.span
             if (margin := envelope.margin(self._context, crossing, length)) < 0.0:
                 continue
             if not envelope.flight and (envelope.from_hold or envelope.to_hold):
                 is_refused = envelope.explain and envelope.explain(self._context, crossing)
                 margins += [] if is_refused else [(index, margin)]
-            elif envelope.spare or clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
+            elif aided or clearance.is_clear(envelope, is_solid and not envelope.is_ruled):
                 margins.append((index, margin))
             elif not envelope.is_ruled and (detour := clearance.detour(envelope, is_solid)):
                 margin, way = detour

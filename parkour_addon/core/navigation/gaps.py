@@ -22,6 +22,7 @@ class Gap(NamedTuple):
     pairs: tuple[tuple[int, int], ...]  # of nodes, the likeliest first
     cost: float  # about 0 for a step, and 1 for the longest jump
     join: int | None = None  # the index of a tight join, if the two touch
+    is_aided: bool = False  # it is for the aided envelopes, and not for the others
 
     def node_across(self, source: int) -> int:
         """The other node of the likeliest pair that leaves this one."""
@@ -31,24 +32,24 @@ class Gap(NamedTuple):
 class Gaps:
     def __init__(self, graph: Graph, pairs: Pairs) -> None:
         self.graph, self.pairs, self.usable = graph, pairs, pairs.usable
-        self._pairs: dict[tuple[int, bool], Likeliest] = {}
+        self._pairs: dict[tuple[int, bool, bool], Likeliest] = {}
         self._area: list[int] = graph.area.tolist()
         self._has_join = np.arange(graph.count) >= graph.patches
         self._has_join[graph.atlas.joins.tight.ravel()] = True
 
-    def of(self, chunk: int, outward: bool, beyond: Bools) -> list[Gap]:
+    def of(self, chunk: int, outward: bool, beyond: Bools, aided: bool = False) -> list[Gap]:
         """Those that leave a chunk, or else arrive in it, and whose other area is `beyond`."""
         graph, area, nodes = self.graph, self._area, self.pairs.members(chunk)
         gaps, side = list[Gap](), int(outward)
-        for node in nodes[self._has_join[nodes]].tolist():
+        for node in () if aided else nodes[self._has_join[nodes]].tolist():
             links = ((other, None) for other in graph.climb_links.of(node))
             for other, join in links if node >= graph.patches else graph.tight.pairs_of(node):
                 if self.usable[other] and beyond[area[other]] and area[other] != area[node]:
                     source, target = (node, other) if outward else (other, node)
                     gaps.append(Gap(area[source], area[target], ((source, target),), 0.0, join))
-        if (chunk, outward) not in self._pairs:
-            self._pairs[chunk, outward] = self.pairs.round(chunk, outward)
-        shares, ends = self._pairs[chunk, outward]
+        if (chunk, outward, aided) not in self._pairs:
+            self._pairs[chunk, outward, aided] = self.pairs.round(chunk, outward, aided=aided)
+        shares, ends = self._pairs[chunk, outward, aided]
         is_wanted = beyond[graph.area[ends[:, side]]]
         shares, ends = shares[is_wanted], ends[is_wanted]
         found: dict[tuple[int, int, int], tuple[tuple[tuple[int, int], ...], float]] = {}
@@ -58,7 +59,10 @@ class Gaps:
         ):
             pairs, cost = found.get(key := (area[pair[0]], area[pair[1]], other), ((), share))
             found[key] = (*pairs, pair), cost
-        return gaps + [Gap(source, target, *rest) for (source, target, _), rest in found.items()]
+        return gaps + [
+            Gap(source, target, *rest, is_aided=aided)
+            for (source, target, _), rest in found.items()
+        ]
 
     def crawls(self, gap: Gap, mouth: Vector) -> Iterator[Crossing]:
         """From the mouth of a crawlway to each of its exits."""

@@ -57,7 +57,7 @@ class Pairs:
         """Only the `usable` nodes are ever offered."""
         self._graph, self._bounds, self.usable = graph, bounds, usable
         self._size, self.known = graph.context.settings.size, earlier
-        self._tables: dict[float, Floats] = {}
+        self._tables: dict[tuple[float, bool], Floats] = {}
 
     def steps(self) -> Steps[None]:
         graph, size = self._graph, self._size
@@ -119,15 +119,17 @@ class Pairs:
         nodes = self._nodes[_joined(*self._ranges(centre, radius))]
         return np.asarray(nodes[np.hypot(*(self._graph.rim[nodes] - centre)[:, :2].T) <= radius])
 
-    def round(self, chunk: int, outward: bool, slack: float = 0.0) -> Likeliest:
+    def round(
+        self, chunk: int, outward: bool, slack: float = 0.0, aided: bool = False
+    ) -> Likeliest:
         """With each chunk that a move may lead to from this one, or else from it to this one.
 
-        `slack` makes every envelope that much larger.
+        `slack` makes every envelope that much larger. It uses the `aided` ones, or else the others.
         """
         nodes = self.members(chunk)
         if not len(nodes := nodes[self._is_offered[nodes]]):
             return Likeliest(np.empty(0), np.empty((0, 2), np.intp))
-        rims, table = self._graph.rim[nodes], self._table(slack)
+        rims, table = self._graph.rim[nodes], self._table(slack, aided)
         rows = table[self._kind[nodes[0]]] if outward else table[:, self._kind[nodes[0]]]
         box = np.array((rims.min(axis=0), rims.max(axis=0)))
         (left, back, low), (right, front, high) = box.tolist()
@@ -136,7 +138,7 @@ class Pairs:
         starts, ends = self._ranges((box[0] + box[1]) / 2, max(0.0, farthest))
         surroundings = int((self._sums[ends] - self._sums[starts]).sum())
         found = self.known.get(
-            key := (int(self._chunk_names[chunk]), outward, slack), _NOT_SEARCHED
+            key := (int(self._chunk_names[chunk]), outward, slack, aided), _NOT_SEARCHED
         )
         if found.surroundings != surroundings:
             others = self._candidates(nodes, _joined(starts, ends), box, rows, outward)
@@ -169,9 +171,9 @@ class Pairs:
         excess = np.hypot(further, away[:, 2:] - rises).min(axis=1, initial=np.inf)
         return np.asarray(excess + span * 0.05)
 
-    def _table(self, slack: float) -> Floats:
+    def _table(self, slack: float, aided: bool = False) -> Floats:
         """The farthest reach, by the kinds of the two nodes and the rise."""
-        if slack not in self._tables:
+        if (slack, aided) not in self._tables:
             rises = np.arange(-self._level, self._level + 1) * (_RISE_STEP * self._size)
             table, spread = (
                 np.full((KINDS, KINDS, len(rises)), _NEVER),
@@ -181,14 +183,14 @@ class Pairs:
                 # The climb network lists its own links. With slack, those that it lacks count too.
                 ends = tuple(map(kind_of, (envelope.from_hold, envelope.to_hold), envelope.rails))
                 is_link = ends == (1, 1) and not envelope.flight
-                if not (envelope.crawls or (is_link and not slack)):
+                if envelope.is_aided == aided and not (envelope.crawls or (is_link and not slack)):
                     # An envelope reaches farthest at its lowest rise.
                     lowered = np.maximum(rises - spread, envelope.rises[0])
                     spans = np.where(lowered <= rises + spread, envelope.reach(lowered), _NEVER)
                     row = table[ends]
                     np.maximum(row, spans + _SPAN_SLACK * self._size + slack, out=row)
-            self._tables[slack] = table
-        return self._tables[slack]
+            self._tables[slack, aided] = table
+        return self._tables[slack, aided]
 
     def _index(self, rise: Floats | float) -> Ints:
         return np.asarray(rise / (_RISE_STEP * self._size) + (self._level + 0.5)).astype(np.intp)

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,8 @@ _MOST_AREAS = 250  # that it works back through
 _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be reached at all
 # From then on it takes turns with the frontier, since either may have far less to read.
 _BETWEEN_BOUNDS, _FRONTIER_TURN = 10, 40  # chunks
+_AIDED = 3.5  # the cost of a chunk's gaps for the aided envelopes: after the thorough searches
+_MOST_AIDED = (120, 400)  # of those gaps, and for a patient search. The rest are close calls.
 _MOST_GLANCED = 6  # failed attempts, in a glance
 
 
@@ -82,7 +85,7 @@ class Reach:
     def bound(self, goal: int) -> Steps[list[Gap]]:
         """A likely way back from an area, if it finds one. It may rule out a large roof unread."""
         way = yield from self._frontier.way_to(goal, self.is_reached, _FRONTIER_TURN)
-        if way is None:
+        if way is None and not self.bridges.aids:  # the frontier does not follow aided envelopes
             self.possible = ~self._frontier.is_left
         return way or []
 
@@ -122,13 +125,19 @@ class Reach:
         self._known = len(self.bridges.proved)
 
 
+class _AidedChunk(NamedTuple):
+    chunk: int
+
+
 class _Search:
     """From one area back towards what is reached, by the easiest gaps first."""
 
     def __init__(self, reach: Reach, goal: int, is_patient: bool = False) -> None:
         self._is_patient = is_patient
         self._reach, self._bridges, self._goal = reach, reach.bridges, goal
-        self._queue: list[tuple[float, int, Gap | int]] = []  # gaps, and chunks to find them in
+        self._queue: list[
+            tuple[float, int, Gap | int | _AidedChunk]
+        ] = []  # gaps, and chunks to find them in
         self._order, self._failures = count(), 0.0
         self._seen, self._chunks, self._read_chunks = set[int](), set[int](), 0
         self._parked: dict[int, list[Gap]] = defaultdict(list)  # until their near sides matter
@@ -137,12 +146,15 @@ class _Search:
         self._doubts: list[tuple[int, CloseCall]] = []
         self._followed = 0  # how many of the doubts have been followed towards the goal
         self._calls: dict[int, CloseCall] = {}
+        self._aided, self._unmeasured = set[Gap](), set[int]()  # gaps, and the areas past others
 
     def glance(self) -> Steps[None]:
         reached = self._reach.reached
         self._open(self._goal, 0.0)
         while self._queue and self._goal not in reached and self._failures < _MOST_GLANCED:
             cost, _, item = heapq.heappop(self._queue)
+            if isinstance(item, _AidedChunk):
+                continue
             if not isinstance(item, Gap):
                 if self._read_chunks < _MOST_UNBOUNDED:
                     self._read(item, cost, self._reach.is_reached)
@@ -204,7 +216,7 @@ class _Search:
     def _ends(self, gap: Gap) -> tuple[int, int]:
         return (gap.target, gap.source) if self._reach.backwards else (gap.source, gap.target)
 
-    def _push(self, cost: float, item: Gap | int) -> None:
+    def _push(self, cost: float, item: Gap | int | _AidedChunk) -> None:
         heapq.heappush(self._queue, (cost, next(self._order), item))
 
     def _open(self, area: int, cost: float) -> None:
@@ -217,11 +229,14 @@ class _Search:
             if chunk not in self._chunks:
                 self._chunks.add(chunk)
                 self._push(cost + _NEXT_CHUNK, chunk)
+                if self._bridges.aids:
+                    self._push(cost + _AIDED, _AidedChunk(chunk))
 
-    def _read(self, chunk: int, cost: float, beyond: Bools) -> None:
+    def _read(self, chunk: int | _AidedChunk, cost: float, beyond: Bools) -> None:
         reached = self._reach.reached
-        self._read_chunks += 1
-        for gap in self._bridges.gaps.of(chunk, self._reach.backwards, beyond):
+        aided, chunk = (True, chunk.chunk) if isinstance(chunk, _AidedChunk) else (False, chunk)
+        self._read_chunks += not aided
+        for gap in self._bridges.gaps.of(chunk, self._reach.backwards, beyond, aided):
             far, near = self._ends(gap)
             if near in reached:
                 continue
@@ -234,11 +249,14 @@ class _Search:
         reach, (far, near) = self._reach, self._ends(gap)
         if near in reach.reached or not reach.possible[far]:
             return
+        is_known = far in self._seen or (far in reach.missed and far not in reach.calls)
+        if gap.is_aided and (far in reach.reached or not is_known) and not self._can_afford(gap):
+            return
         if far in reach.reached:
             if self._bridges.is_possible(gap):
                 yield from self._cross(gap, cost)
             yield 0.0
-        elif far in self._seen or (far in reach.missed and far not in reach.calls):
+        elif is_known:
             self._waiting[far].append(gap)
             if far in self._calls:
                 self._doubts.append((far, self._calls.pop(far)))
@@ -258,6 +276,18 @@ class _Search:
                 if start in reach.reached:
                     self._gain(end)
             yield 0.0
+
+    def _can_afford(self, gap: Gap) -> bool:
+        """An aided gap that is left unmeasured might be crossed, so it makes a close call."""
+        if gap in self._aided or len(self._aided) < _MOST_AIDED[self._is_patient]:
+            self._aided.add(gap)
+            return True
+        graph, near, node = self._reach.graph, self._ends(gap)[1], gap.pairs[0][1]
+        if near not in self._unmeasured:
+            self._unmeasured.add(near)
+            label = self._bridges.aids[-1].label
+            self._doubts.append((near, CloseCall(0.0, label, graph.name(node), graph.place(node))))
+        return False
 
     def _cross(self, gap: Gap, cost: float) -> Steps[None]:
         reach, near, progress = self._reach, self._ends(gap)[1], self._bridges.progress[gap]

@@ -96,6 +96,11 @@ class Envelope:
         rises = np.array([max(lowest, -FAR) - BAND_SLACK, min(highest, FAR) + BAND_SLACK])
         return cls(rises, np.full(2, span), attempts, **rest)
 
+    @property
+    def is_aided(self) -> bool:
+        """Such an envelope is large and slow to ask, so it is asked only when the others fail."""
+        return self.spare is not None
+
     @cached_property
     def highest(self) -> float:
         return float(self.rises[-1])

@@ -113,7 +113,10 @@ class Table:
             return self.text(key)
         if field.is_array:
             return self.numbers(key, field.array_length, field.hard_min, field.hard_max)
-        return self.number(key, field.hard_min, field.hard_max)
+        number = self.number(key, field.hard_min, field.hard_max)
+        if field.type == "INT" and number != round(number):
+            raise self._wrong(key, "a whole number")
+        return round(number) if field.type == "INT" else number
 
     def _given(self, key: str, wanted: str) -> Any:
         if key not in self._values:

@@ -28,7 +28,7 @@ _SHORT, _UNDER = 0.3, 0.1  # feet that pass this near to an edge can still get o
 _RUN_UPS = (1.4, 1.0, 0.7, 0.4, 0.1, -0.3, -0.7)  # before a mark: the first with ground is taken
 _BESIDE = 0.5  # from a wall to a run-up along it
 _ASIDES = (0.4, -0.4, 0.9, -0.9)
-_MOST_STARTS = 200  # whose chains are kept
+_MOST_STARTS = 600  # whose chains are kept
 _MOST_FOUND = 60  # chains, from which the attempts are chosen
 _MOST_TRIED = (2, 6)  # of them: at first, and in a thorough search
 _ALIKE = 1.2  # two chains whose walls are all met this close together count as one
@@ -63,7 +63,7 @@ def _able(context: CharacterContext) -> Able:
 
 def chain_envelopes(context: CharacterContext, jumps: bool) -> list[Envelope]:
     """For chains with wall jumps, or else for a single run."""
-    flights = list(flights_of(context, extended=False))
+    flights = [each for each in flights_of(context, extended=False) if not any(each.rails)]
     # An aimed jump rises little over its landing, so a free jump from there does as well.
     free = [each for each in flights if not (each.is_ruled or each.from_hold)]
     guarded = [each for each in free if each.holds_for is None and context.settings.edge_guard]
@@ -124,7 +124,7 @@ class _Bound:
         chains = Chains(context, self._able, not base.from_hold, allows)
         for found in chains.to(first, aim, slack, self._jumps):
             is_behind = found.launch and (found.launch.feet - end.position).dot(end.normal) < 0.0
-            if end.point is None or not is_behind:
+            if end.point is None or end.rail or not is_behind:
                 yield found
 
     def _spare(self, context: CharacterContext, crossing: Crossing) -> float:

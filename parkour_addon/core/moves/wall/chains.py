@@ -14,7 +14,19 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...collision.protocol import ray_between
-from ...geometry import DOWN, UP, ZERO, at_height, clamp, flat, heading, lift_for, right_of, yaw_of
+from ...geometry import (
+    DOWN,
+    UP,
+    ZERO,
+    angle_between,
+    at_height,
+    clamp,
+    flat,
+    heading,
+    lift_for,
+    right_of,
+    yaw_of,
+)
 from ...sim.context import CharacterContext
 from ...sim.envelope import Flight
 from ...sim.fixture import top_speed
@@ -42,6 +54,7 @@ _BELOW = (
 )
 _GROUND_AHEAD = 3.0  # how far the ground is followed from the start, to find the take-off
 _FAN = math.radians(11.25)  # between the rays that look for walls
+_WAYS = [heading(index * _FAN) for index in range(round(math.tau / _FAN))]
 _SLOPES = (0.0, 0.12, 0.3, 0.7)  # of those rays, down from the top of the flight
 _MOST_LAUNCHES = 600  # in one search. After that it gives up, and rules nothing out.
 _TIMES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1)  # shares of a flight at which it is compared
@@ -249,9 +262,10 @@ class Chains:
         hips, world = launch.feet + UP * (HIPS_UP * self._size), context.capsule.world
         roof = world.ray(hips, UP, apex - launch.feet.z + context.capsule.radius)
         hips.z += roof.distance - context.capsule.radius if roof else apex - launch.feet.z
+        ways = self._fan(launch)
         for slope in _SLOPES:
             length = min(reach, (apex - lowest) / slope if slope else reach) * math.hypot(1, slope)
-            for way in self._fan(launch):
+            for way in ways:
                 hit = steep_hit(context, hips, (way - UP * slope).normalized(), length, False)
                 if hit is None:
                     continue
@@ -267,12 +281,15 @@ class Chains:
         is_near = (face.point.xy - other.point.xy).length <= _STRIDE * self._size
         return is_near and face.outward.dot(other.outward) > SHARPEST_BEND
 
-    def _fan(self, launch: Launch) -> Iterator[Vector]:
-        for index in range(round(math.tau / _FAN)):
-            way = heading(index * _FAN)
-            ahead = max(way.dot(launch.slow.normalized()), way.dot(launch.fast.normalized()))
-            if launch.steering >= launch.slow.length or ahead > 0.5:
-                yield way
+    def _fan(self, launch: Launch) -> list[Vector]:
+        """The ways that it can be steered."""
+        if launch.steering >= launch.slow.length:
+            return _WAYS
+        slow, fast = launch.slow.normalized(), launch.fast.normalized()
+        middle = (slow + fast).normalized()
+        spread = angle_between(middle, fast) + math.asin(launch.steering / launch.slow.length)
+        least = math.cos(min(math.pi, spread + _FAN))
+        return [way for way in _WAYS if way.dot(middle) > least]
 
     def _line(self, seed: Face, centre: Vector, reach: float) -> list[Face]:
         """Both ways from a seed, in the order of `right_of` their normals."""

@@ -28,6 +28,7 @@ _HERE = Placement(ZERO, 0.0)
 _STOPPED = 1e-3  # seconds: a step that covers less than this of the last one's speed has stopped
 _MOST_STEPS = round(30 / STEP)
 _SETTLING_SECONDS = 0.25
+_LONGEST_SWING = 6.0  # seconds of pumping, after which a swing gets no higher
 _LATE_STRIDE = 4  # steps between the presses that are tried in the grace time
 
 
@@ -206,16 +207,25 @@ class _FixtureTrial:
     def _after_press(self, state: State, inputs: Inputs) -> str | None:
         settings, way, is_aimed = self._settings, None, False
         patience = _SETTLING_SECONDS + max(settings.jump_buffer, settings.landing_time)
+        swung, is_by_rail = 0.0, False
         for _ in range(_MOST_STEPS):
             state = self._controller.advance(state, inputs)
-            if start := state.started:
+            if (start := state.started) and not is_by_rail:
                 # A catch gives its name to a free jump, and not to a leap that was aimed at it.
                 traversal = self._moves[start.trigger].traversal
                 if way is None or (traversal and (traversal.is_aimed or not is_aimed)):
                     way, is_aimed = start.name, bool(traversal and traversal.is_aimed)
             if self._is_done(state):
                 return way or "Walk"
-            if state.is_settled and not state.is_on_foot:
+            if (node := state.mode.node()) and node.rail:
+                # Whatever led to a rail, the lane is about the rail. Jump would leave a ladder.
+                move = self._controller.context.character.rail_moves[node.rail.kind]
+                way = self._controller.context.character.triggered_by(move.id)[0].name
+                is_by_rail, is_climbed = True, node.rail.kind.is_upright
+                inputs = self._ahead._replace(jump=not is_climbed)
+                if (swung := swung + STEP * (not is_climbed)) > _LONGEST_SWING:
+                    break
+            elif state.is_settled and not state.is_on_foot:
                 return self._hop(state)
             is_stuck = state.name == GROUND and state.velocity.length < NEGLIGIBLE
             patience -= STEP * (is_stuck or (state.is_on_foot and not state.action))

@@ -1,14 +1,16 @@
 """Builds a course from its file in presets/courses, out of boxes, ramps, stairs and the like."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import pairwise, product
 from math import cos, sin, tau
 from typing import Any, NamedTuple
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...core.errors import ParkourError
+from ...core.features.rails import Rail, RailKind
+from ...core.geometry import FORWARD, UP, right_of
 from ...core.preset_files import preset_names, read_preset
 from ..data.access import current_scene
 from ..data.fields import label_for
@@ -17,8 +19,10 @@ from ..data.materials import plain_material
 from ..data.properties import object_properties
 from ..data.units import metres_per_unit
 from ..features.editing import add_climb_point, link
+from ..features.rails_editing import new_rail
 
-_ROUND_SIDES = 20
+_ROUND_SIDES, _ROD_SIDES = 20, 10
+_RUNG_SPACING = 15.0  # in radii of a rung, so that a ladder grows with its climber
 _TOP_NORMAL_Z = 0.5  # a face whose normal rises more takes the colour of the top
 _Point = tuple[float, float, float]
 
@@ -51,6 +55,17 @@ class CourseSite:
         point.name = name
         return point
 
+    def rail(self, name: str, rail: Rail, colour: str) -> bpy.types.Object:
+        """The mesh that shows a rail, with the rail as its child."""
+        rods = [
+            {"shape": "rod", "ends": ends, "radius": rail.radius, "colour": colour}
+            for ends in _rods_of(rail)
+        ]
+        mesh = self.solid({"name": name, "pieces": rods})
+        placed = rail.moved(Matrix.Translation(self._origin / self.scale))
+        new_rail(placed, 1 / self.scale, mesh, self.collection)
+        return mesh
+
     def solid(self, table: Mapping[str, Any]) -> bpy.types.Object:
         """One mesh of all the table's pieces."""
         vertices: list[Vector] = []
@@ -81,6 +96,7 @@ class CourseSite:
         obj.location = origin + self._origin
         object_properties(obj).tag = table.get("tag", "")
         object_properties(obj).collide = table.get("collide", True)
+        obj.visible_shadow = table.get("shadow", True)
         self.collection.objects.link(obj)
         return obj
 
@@ -101,6 +117,8 @@ def add_course(
         }
         for source, target, kind in table.get("links", ()):
             link(points[source], points[target], kind)
+    for table in course.get("rail", ()):
+        site.rail(table["name"], _rail_of(table), table["colour"])
     return site.collection
 
 
@@ -120,17 +138,45 @@ def _read_course(name: str) -> dict[str, Any]:
     return read_preset("courses", name)
 
 
+def _rail_of(table: Mapping[str, Any]) -> Rail:
+    line, normal = tuple(map(Vector, table["line"])), Vector(table.get("normal", FORWARD))
+    return Rail("", table["name"], RailKind(table["kind"]), line, normal, table["radius"])
+
+
+def _rods_of(rail: Rail) -> list[tuple[Vector, Vector]]:
+    """A ladder has a rung at each end of its line, and evenly between."""
+    if rail.kind is not RailKind.LADDER:
+        return list(pairwise(rail.line))
+    half, spare = right_of(rail.normal) * (rail.width / 2), UP * (rail.radius * 2)
+    gaps = max(1, round(rail.length / (rail.radius * _RUNG_SPACING)))
+    middles = [rail.at(rail.length * index / gaps) for index in range(gaps + 1)]
+    sides = [(middles[0] + side - spare, middles[-1] + side + spare) for side in (-half, half)]
+    return [*sides, *((middle - half, middle + half) for middle in middles)]
+
+
 def solids(piece: Mapping[str, Any]) -> Iterator[Polyhedron]:
     """One for each repeat of the piece."""
-    low = Vector(piece["low"])
-    size = Vector(piece["high"]) - low
-    points, faces = _in_unit_cube(piece)
+    points, faces = _rod(piece) if piece.get("shape") == "rod" else _in_its_box(piece)
     arrays = [
         [Vector(step) * index for index in range(count)] for count, *step in piece.get("repeat", ())
     ]
     for offsets in product(*arrays):
-        corner = sum(offsets, low)
-        yield Polyhedron([corner + size * Vector(point) for point in points], faces)
+        yield Polyhedron([sum(offsets, point) for point in points], faces)
+
+
+def _rod(piece: Mapping[str, Any]) -> Polyhedron:
+    start, end = map(Vector, piece["ends"])
+    turn = (end - start).to_track_quat("Z", "Y")
+    angles = (tau * side / _ROD_SIDES for side in range(_ROD_SIDES))
+    rim = [turn @ Vector((cos(angle), sin(angle), 0.0)) * piece["radius"] for angle in angles]
+    return Polyhedron([at + out for at in (start, end) for out in rim], _prism_faces(_ROD_SIDES))
+
+
+def _in_its_box(piece: Mapping[str, Any]) -> Polyhedron:
+    low = Vector(piece["low"])
+    size = Vector(piece["high"]) - low
+    points, faces = _in_unit_cube(piece)
+    return Polyhedron([low + size * Vector(point) for point in points], faces)
 
 
 def _in_unit_cube(piece: Mapping[str, Any]) -> tuple[list[_Point], list[Sequence[int]]]:

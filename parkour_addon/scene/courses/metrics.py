@@ -1,4 +1,4 @@
-"""Lays a character's limits out as a course: a row each of obstacles, gaps and holds."""
+"""Lays a character's limits out as a course: a row each of obstacles, gaps, holds and rails."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...core.analysis.metrics import Exhibit, Limits, measure_character
 from ...core.geometry import FORWARD, UP
@@ -127,6 +127,9 @@ class _Layout:
         ]
         for source, target in pairwise(holds):
             link(source, target, two_way=False)
+        for rail in fixture.rails:
+            mesh = site.rail(f"{solid.name} Rod", rail.moved(Matrix.Translation(at)), "ink")
+            mesh.parent, mesh.location = solid, mesh.location - solid.location
 
         half = _width(fixture) / 2
         stripe = ((at.x - half, start, 0), (at.x + half, at.y, _PAINT * size))

@@ -26,6 +26,7 @@ class Lane(NamedTuple):
     start: Vector  # at its label
     corners: list[Vector]
     holds: list[Vector]
+    rail: list[Vector]  # its line, if it has one
 
     @property
     def is_possible(self):
@@ -33,7 +34,9 @@ class Lane(NamedTuple):
 
     @property
     def is_gap(self):
-        return "Gap" in self.name or self.name.startswith(("Post", "Leap")) or self.is_strip
+        return (
+            "Gap" in self.name or self.name.startswith(("Post", "Leap", "Swing")) or self.is_strip
+        )
 
     @property
     def is_strip(self):
@@ -59,6 +62,8 @@ class Lane(NamedTuple):
             return max(under) - min(under)
         if self.name.startswith("Table"):
             return rows[-1] - rows[0]
+        if self.rail:
+            return rows[-2] - self.rail[0].y if self.is_gap else self.rail[0].z - self.start.z
         if self.is_gap:
             return rows[-2] - rows[-3]
         if len(self.holds) == 2:
@@ -83,7 +88,13 @@ def add_lanes():
         points = (child for child in solid.children if child.type == "EMPTY")
         holds = [point.matrix_world.translation * scale for point in points]
         start.x = holds[0].x if holds else start.x
-        lanes.append(Lane(solid.name, float(length[:-2]), verdict, start, corners, holds))
+        rail = [
+            curve.matrix_world @ point.co.xyz * scale
+            for curve in solid.children_recursive
+            if curve.parkour_rail.is_rail
+            for point in curve.data.splines[0].points
+        ]
+        lanes.append(Lane(solid.name, float(length[:-2]), verdict, start, corners, holds, rail))
     return lanes
 
 
@@ -98,16 +109,21 @@ def ways_through(body, lane):
     controller = Controller(body, lane.start - AHEAD * settings.size, AHEAD)
 
     def is_done(state):
-        if state.name == "HANG":
+        if state.name == "HANG" and not lane.rail:
             return (body.network.points[state.mode.point].position - lane.holds[-1]).length < 1e-3
         stands = state.name == "GROUND" or "land" in state.events
         is_there = state.position.y > finish and state.position.z > least_z - 0.05 * settings.size
         return stands and is_there and not lane.holds
 
     def after_press(state, inputs):
-        moves, on_ground = [], 0
+        moves, on_ground, on_the_rail = [], 0, 0
         while on_ground < 25 and not is_done(state):
-            if state.name == "HANG":
+            if state.name == "HANG" and lane.rail:
+                # A climber lets go of Jump, and a swinger holds it until there is a landing.
+                inputs, on_the_rail = run._replace(jump=lane.is_gap), on_the_rail + 1
+                if on_the_rail > 480:
+                    return None
+            elif state.name == "HANG":
                 if len(lane.holds) < 2 or moves[-1] == "hop":
                     return None
                 moves.append("hop")
@@ -183,6 +199,11 @@ def test_the_default_character_does_all_that_is_labelled_possible_and_nothing_el
         "Hop Across 1.80": "HangHopRight",
         "Hop Up 1.80": "HangHopUp",
         "Hop Up 1.90": "Too far",
+        "Foot of a Ladder 2.80": "Ladder",
+        "Foot of a Ladder 2.90": "Too high",
+        "Foot of a Pipe 2.80": "Pipe",
+        "Swing from a Bar 4.00": "Bar",
+        "Swing from a Bar 4.10": "Too far",
     }
     assert expected.items() <= check(rig).items()
 

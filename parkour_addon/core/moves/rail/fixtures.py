@@ -1,6 +1,7 @@
 """One rail of each kind, for the preview and the metrics course. Lengths are metres at size 1."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mathutils import Vector
 
@@ -16,6 +17,8 @@ from .settings import tuning
 _ONWARD = Inputs(move=(0.0, 1.0), jump=True)
 _FACE, _DEPTH, _STAND_OFF = 1.0, 1.6, 0.16  # of the wall behind an upright rail
 _RUNG, _HALF_RUNG, _HALF_LADDER = 0.3, 0.02, 0.25
+_HALF_PIPE = 0.05
+_BAR_OUT = 2.5  # over a lane's gap, so that the bar is the only way across
 _DECK, _LIP, _OVERHEAD = 4.5, 0.6, 2.4  # the near side of a gap, and a bar over it
 _LANDING, _ROPE = 4.0, 3.0
 _FALL = 0.15  # of a zip line, for each metre
@@ -47,7 +50,7 @@ def _up_a_wall(kind: RailKind, height: float) -> Fixture:
     wall, y = Block((_FACE, _FACE + _DEPTH), (0.0, height), is_tested=False), _FACE - _STAND_OFF
     rail, blocks = _ladder(y, _RUNG / 2, height - _RUNG / 2)
     if kind is RailKind.PIPE:
-        rail, blocks = _rail(kind, FORWARD * y, FORWARD * y + UP * height, radius=0.05), []
+        rail, blocks = _rail(kind, FORWARD * y, FORWARD * y + UP * height, radius=_HALF_PIPE), []
     return Fixture(
         (wall, *blocks),
         cue=_ONWARD,
@@ -93,15 +96,17 @@ def families_of(kind: RailKind, settings: Settings) -> Iterator[MetricsFamily]:
     def raised(foot: float) -> Fixture:
         top = foot + _ROPE * size
         wall = Block((0.0, _DEPTH * size), (0.0, top), across)
-        line = (Vector((0.0, -_STAND_OFF * size, z)) for z in (foot, top))
-        rail = _rail(kind, *line, radius=_HALF_RUNG * size)
+        line = (Vector((0.0, -_STAND_OFF * size, z)) for z in (foot, top - _RUNG / 2 * size))
+        radius = _HALF_RUNG if kind is RailKind.LADDER else _HALF_PIPE
+        rail = replace(_rail(kind, *line, radius=radius * size), width=_HALF_LADDER * 2 * size)
         return Fixture((wall,), goal=UP * top + FORWARD * (size / 10), rails=(rail,))
 
     def swung(width: float) -> Fixture:
-        deck = _DECK * size
-        line = (Vector((side, 0.0, deck + _OVERHEAD * size)) for side in across)
-        far = Block((width, width + _LANDING * size), (0.0, deck), across)
-        goal, rail = Vector((0.0, width, deck)), _rail(kind, *line, radius=_HALF_RUNG * size)
+        """`width` is from the bar to the landing."""
+        deck, out = _DECK * size, _BAR_OUT * size
+        line = (Vector((side, out, deck + _OVERHEAD * size)) for side in across)
+        far = Block((out + width, out + width + _LANDING * size), (0.0, deck), across)
+        goal, rail = Vector((0.0, out + width, deck)), _rail(kind, *line, radius=_HALF_RUNG * size)
         near = run_up_deck(settings, deck)
         return Fixture((near, far), NO_CLIMB, UP * deck, goal=goal, rails=(rail,))
 

@@ -218,7 +218,9 @@ class Prover:
                 pressed = pilot.step(trace, attempt.pressed(inputs))
                 started = pressed.state.started
                 traversal = started and self._moves[started.trigger].traversal
-                if traversal and traversal.is_aimed == is_aimed:
+                # A link has the traversal of its last move, and may have the name of its first.
+                is_named = started and started.name == move.action
+                if traversal and (is_named or traversal.is_aimed == is_aimed):
                     begun, tried = pressed, state.position
             yield begun
 

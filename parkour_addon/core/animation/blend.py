@@ -7,6 +7,7 @@ from mathutils import Quaternion, Vector
 
 from ..geometry import ease
 from .humanoid import LIMBS, ROLES, Limb
+from .ik import DEEPEST_BEND
 from .pose import Pose
 from .skeleton import Skeleton
 
@@ -34,11 +35,13 @@ class Transition:
             for earlier, later in zip(before.rotations, last.rotations, strict=True)
         ]
         for joint, hinge in _HINGES.items():
-            # Coasting must not take a knee or an elbow past straight.
+            # Coasting must not take a knee or an elbow past straight, or past its deepest bend.
             bend = max(0.0, _rotation_vector(last.rotations[joint]).dot(hinge))
             opening = -self._spins[joint].dot(hinge)
             if opening > bend:
                 self._spins[joint] *= bend / opening
+            elif -opening > (room := max(0.0, DEEPEST_BEND - bend)):
+                self._spins[joint] *= room / -opening
 
     @property
     def done(self) -> bool:

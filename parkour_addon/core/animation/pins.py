@@ -47,7 +47,7 @@ class Pin(NamedTuple):
     def weight(self, time: float) -> float:
         if time < self.start:
             return ease(progress(time, max(0.0, self.start - self.fade_in), self.start))
-        return ease(progress(time, self.end + self.fade_out, self.end))
+        return 1.0 if time <= self.end else ease(progress(time, self.end + self.fade_out, self.end))
 
     def turned(self, body_yaw: float, played: Quaternion) -> Quaternion:
         """The rotation of the hand or foot, from the one that the clip gives it."""

@@ -10,7 +10,7 @@ from .rails import Rail, RailKind
 # Metres at size 1. The hips of the built-in clips, from between the hands: right, forward and up.
 HIPS = {
     RailKind.LADDER: constant(0.0, -0.42, -0.62),
-    RailKind.PIPE: constant(0.0, -0.44, -0.64),
+    RailKind.PIPE: constant(0.0, -0.41, -0.64),
     RailKind.ROPE: constant(0.0, -0.25, -0.68),
     RailKind.BAR: constant(0.0, 0.0, -1.05),
     RailKind.ZIP_LINE: constant(0.0, 0.0, -1.05),
@@ -28,7 +28,7 @@ _PARTS = (
     (constant(0.17, 0.02, 0.48), 0.09),
 )
 _SHINS = (constant(0.0, 0.0, -0.68), 0.12)  # of legs that hang free
-_LEVEL = Quaternion().freeze()
+LEVEL = Quaternion().freeze()
 
 
 class Grip(NamedTuple):
@@ -38,7 +38,7 @@ class Grip(NamedTuple):
     along: float  # of the spot between the hands
     normal: Vector  # horizontal, from the rail to the climber's back
     size: float
-    tilt: Quaternion = _LEVEL  # of a swing, about the pivot
+    tilt: Quaternion = LEVEL  # of a swing, about the pivot
 
     @property
     def yaw(self) -> float:

@@ -23,12 +23,12 @@ from .settings import ClimbSettings
 
 # Metres at size 1.
 ABOVE, BELOW = 0.85, 2.2  # from the highest grip: where an edge is looked for
-ASIDE = 0.65  # from the rail to a hang beside it
+_BESIDE, ASIDE = 0.53, 0.9  # from the rail's side to a hang beside it; the most from its middle
 _NEAREST, _FARTHEST, _STRIDE = 0.05, 0.65, 0.06  # behind the rail
 _BEFORE = 0.3  # an eave may stand this far out before the rail
 _SAME_TOP = 0.12
 _STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
-_FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.17
+_FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.22
 _WAIST_ROOM = 0.38  # from the rail to the hips
 _BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
 _MOST_TOPS, _BISECTIONS = 3, 6
@@ -58,7 +58,10 @@ class TopFinder:
     def top(self, grip: Grip, rungs: Rungs) -> RailTop | Refusal | None:
         """From the highest grip: straight on, or else beside the rail. None if no edge is near."""
         refusal = None
-        for aside in (0.0, ASIDE * self._size, -ASIDE * self._size):
+        half = grip.rail.width / 2 if grip.rail.kind is RailKind.LADDER else grip.rail.radius
+        beside = min(half + _BESIDE * self._size, ASIDE * self._size)
+        # The left comes first, since the built-in vault over a parapet needs room on that side.
+        for aside in (0.0, -beside, beside):
             for height in islice(self._heights(grip, aside), _MOST_TOPS):
                 found = self._by_the_edge(grip, rungs, aside, height)
                 if isinstance(found, RailTop):

@@ -64,6 +64,7 @@ class Rungs(NamedTuple):
 
 def even_rungs(kind: RailKind, first: float, last: float, size: float) -> Rungs:
     count = max(1, round((last - first) / (_SPACINGS.get(kind, 1.0) * size)))
+    count |= kind is RailKind.BAR  # an odd count puts a resting place in the middle
     last = max(last, first + _THICKEST * size)
     return Rungs(tuple(lerp(first, last, index / count) for index in range(count + 1)))
 

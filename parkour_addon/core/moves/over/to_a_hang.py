@@ -78,7 +78,7 @@ class OverToHang(DropToHang):
 
     def _lacks_a_point(self, situation: Situation) -> Refusal | None:
         found, actions = situation.scan.obstacle, situation.context.character.triggered_by(self.id)
-        if found is None or found.landing or situation.state.mode.is_guided:
+        if found is None or found.landing or situation.state.mode.is_guided or situation.refusals:
             return None
         if not any_band_fits(actions, found):
             return None

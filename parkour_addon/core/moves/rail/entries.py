@@ -31,6 +31,7 @@ _PASSED = 0.3  # a bar or a rope that is this far behind can still be taken
 _SHORTEST_RIDE = 1.5
 _BELOW_THE_CATCH = 0.2  # the hands close a little under their highest reach
 _HIPS = 0.98  # over the feet
+_LEAD_SECONDS = 0.06  # a runner reaches for it sooner, before a swinging arm meets it
 _HEAD_ON = math.radians(35.0)
 _DOWNHILL = math.radians(100.0)
 _STEP_ON_SECONDS, _JUMP_SECONDS, _CATCH_SECONDS = 0.42, 0.32, 0.22
@@ -87,7 +88,8 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     ahead, aside = -away.dot(grip.normal), abs(away.dot(right_of(grip.normal)))
     if walks:
         half = rail.width / 2 if rail.kind is RailKind.LADDER else _BESIDE_A_PIPE * size
-        is_placed = ahead <= _TOUCHING * size and aside <= half
+        lead = max(0.0, -state.velocity.dot(grip.normal)) * _LEAD_SECONDS
+        is_placed = ahead <= _TOUCHING * size + lead and aside <= half
         is_placed &= angle_between(situation.wanted, -grip.normal) <= _HEAD_ON
     else:
         is_placed = ahead <= settings.grab_reach and aside <= _BESIDE * size

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import Self
 
-from mathutils import Quaternion, Vector
+from mathutils import Vector
 
 from ...animation.level_solid import LevelSolid
 from ...animation.pins import Pin, Solid
@@ -30,7 +30,6 @@ DEAD_ZONE = 0.3  # of the stick
 _ACCELERATION = 10.0  # m/s² at size 1, along a rail
 _SHIFTED = 0.2  # metres at size 1: a stretch that the level's movement has cut by less still holds
 _BLEND_SECONDS = 0.15
-_WRISTS = 0.5  # the share of a swing that the hands turn with
 
 
 @dataclass(frozen=True)
@@ -89,12 +88,11 @@ class OnRail(Mode):
             end = stretch.high if speed > 0.0 else stretch.low
         else:
             rests = context.rails.rungs(self.rail).rests(*stretch) or [along]
-            stopping = along + self.speed * abs(self.speed) / (2 * most)
-            ahead = [rest for rest in rests if (rest - stopping) * self.speed >= -most * STEP**2]
+            ahead = [rest for rest in rests if (rest - along) * self.speed >= 0.0]
             end = min(ahead or rests, key=lambda rest: abs(rest - along))
             speed = max(abs(self.speed), most * STEP * 4)
         wanted = math.copysign(min(abs(speed), math.sqrt(2 * most * abs(end - along))), end - along)
-        speed = self.speed + clamp(wanted - self.speed, -most * STEP * 2, most * STEP)
+        speed = self.speed + clamp(wanted - self.speed, -most * STEP * 2, most * STEP * 2)
         if (end - along) * (end - along - speed * STEP) <= 0.0:
             return replace(self.at(context, end), speed=0.0)
         return replace(self.at(context, clamp(along + speed * STEP, *stretch)), speed=speed)
@@ -133,10 +131,9 @@ class OnRail(Mode):
             pose = pose_on(clip, hands, grip, rungs, clock, state.position)
             return pose.placed(ZERO, yaw_rotation(-state.yaw))
 
-        is_fixed = not self.rail.kind.is_upright
-        wrist = Quaternion().slerp(grip.tilt.conjugated(), (1.0 - _WRISTS) * is_fixed)
         pins = [
-            Pin(limb, 0.0, math.inf, at - state.position, wrist) for limb, (at, _) in holds.items()
+            Pin(limb, 0.0, math.inf, hold.point - state.position, hold.tilt)
+            for limb, hold in holds.items()
         ]
         return PoseRequest(
             self.rail,

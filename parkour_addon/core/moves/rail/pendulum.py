@@ -48,7 +48,7 @@ class Pendulum(NamedTuple):
         velocity = velocity + _across(direction, pull)
         speed = velocity.length * (1.0 - _DRAG * STEP) - gravity * _FRICTION * STEP
         if speed < NEGLIGIBLE and direction.xy.length < _FRICTION * 2 and not push.length:
-            return Pendulum(direction)
+            return Pendulum(self.direction)
         return Pendulum(direction, velocity.normalized() * max(0.0, speed))
 
 

@@ -12,7 +12,7 @@ from ...animation.humanoid import FEET, HANDS, Limb
 from ...animation.pose import Figure, Pose
 from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
-from ...features.grip import Grip
+from ...features.grip import LEVEL, Grip
 from ...features.rail_rules import BAR_SPREAD, RailRules
 from ...features.rails import Rail, RailKind
 from ...features.rungs import Rungs
@@ -23,16 +23,20 @@ _HANDS_TO_FEET = {RailKind.LADDER: 1.22, RailKind.PIPE: 1.15, RailKind.ROPE: 1.2
 _HAND_SPREAD, _FOOT_SPREAD, _HALF_HAND, _HALF_FOOT = 0.17, 0.12, 0.06, 0.045
 _LIFT = 0.1  # how far a hand or foot comes off the rail between two rungs
 _ONE_BEHIND_THE_OTHER = 0.06  # of hands that slide
-_TO_THE_FLOOR = 1.3  # from the hands of a climber at the foot of a rail: no rung is any lower
+# From the hands of a climber at the foot of a rail, to the lowest place for a foot.
+_TO_THE_FLOOR = {RailKind.LADDER: 1.32, RailKind.PIPE: 1.17, RailKind.ROPE: 1.5}
 _CURL_BY_RADIUS = 0.021  # fingers close this far round a rail, divided by its radius
 _FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too far
 _OVER_THE_TOP = math.radians(25.0)  # where a palm lies on a rung or a bar, up from its front
+_TOES_UP = math.radians(76.0)  # of a foot on a pipe
+_WRISTS = 0.5  # the share of a swing that the hands turn with
 _PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
 
 
 class Hold(NamedTuple):
     point: Vector  # of the palm or the sole, in world space
     is_planted: bool
+    tilt: Quaternion = LEVEL  # added to the clip's rotation of the hand or foot
 
 
 def holds_on(grip: Grip, rungs: Rungs, lowest: float, slide: float = 0.0) -> dict[Limb, Hold]:
@@ -42,12 +46,12 @@ def holds_on(grip: Grip, rungs: Rungs, lowest: float, slide: float = 0.0) -> dic
         return {hand: _on_a_bar(grip, rungs, hand) for hand in HANDS}
     if kind is RailKind.ZIP_LINE:
         return {hand: Hold(_sliding(grip, hand), False) for hand in HANDS}
-    first = max(0, math.ceil(rungs.rung(lowest - _TO_THE_FLOOR * grip.size)))
+    first = max(0, math.ceil(rungs.rung(lowest - _TO_THE_FLOOR[kind] * grip.size)))
     holds = {limb: _stepping(grip, rungs, limb, first) for limb in (*HANDS, *FEET)}
     if not slide:
         return holds
     return {
-        limb: Hold(hold.point.lerp(_sliding(grip, limb), ease(slide)), False)
+        limb: Hold(hold.point.lerp(_sliding(grip, limb), ease(slide)), False, hold.tilt)
         for limb, hold in holds.items()
     }
 
@@ -77,7 +81,13 @@ def _stepping(grip: Grip, rungs: Rungs, limb: Limb, first: int) -> Hold:
     point = grip.at(rungs.along(max(rung, first * limb.is_leg))) + offset
     hanging = progress(rung, first, first - 1.0) * limb.is_leg
     point = point.lerp(grip.feet + side * (_FOOT_SPREAD * size), hanging)
-    return Hold(point + away * (lift * _LIFT * size), not (lift or hanging))
+    tilt = LEVEL
+    if rail.kind is RailKind.PIPE and limb.is_leg:
+        tilt = Quaternion(right_of(grip.normal), _TOES_UP * hanging)
+    elif rail.kind is RailKind.PIPE:  # a hand follows the pipe round its bends
+        chord = rail.at(rungs.along(rung + 0.5)) - rail.at(rungs.along(rung - 0.5))
+        tilt = (grip.frame()[1] @ UP).rotation_difference(chord)
+    return Hold(point + away * (lift * _LIFT * size), not (lift or hanging), tilt)
 
 
 def _sliding(grip: Grip, limb: Limb) -> Vector:
@@ -85,7 +95,7 @@ def _sliding(grip: Grip, limb: Limb) -> Vector:
     side = right_of(-grip.normal) * limb.sign
     half = rail.width / 2 + _HALF_HAND * size if rail.kind is RailKind.LADDER else rail.radius
     if limb.is_leg:
-        spot = grip.at(max(0.0, grip.along - _HANDS_TO_FEET[rail.kind] * size))
+        spot = grip.at(max(0.0, grip.along - _TO_THE_FLOOR[rail.kind] * size + _LIFT * size))
         return spot + side * (half + _HALF_FOOT * size) + grip.normal * (_LIFT * size)
     out = grip.normal * (_HALF_HAND * size * (rail.kind is RailKind.LADDER))
     return grip.at(grip.along + limb.sign * _ONE_BEHIND_THE_OTHER * size) + side * half + out
@@ -96,9 +106,8 @@ def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb) -> Hold:
     way = math.copysign(1.0, rail.tangent(grip.along).dot(right_of(-grip.normal)) * hand.sign)
     rung, lift = rungs.step(grip.along, way < 0.0)
     point = rail.at(clamp(rungs.along(rung) + way * BAR_SPREAD * grip.size, 0.0, rail.length))
-    return Hold(
-        point + _over_the_top(grip) + grip.normal * (lift * _LIFT * grip.size / 2), not lift
-    )
+    point += _over_the_top(grip) + grip.normal * (lift * _LIFT * grip.size / 2)
+    return Hold(point, not lift, grip.tilt.conjugated().slerp(LEVEL, _WRISTS))
 
 
 def between_the_hands(clip: Clip, skeleton: Skeleton) -> Vector:
@@ -144,6 +153,6 @@ def rail_pose(rules: RailRules, rail: Rail, skeleton: Skeleton) -> Pose:
     figure = Figure(
         skeleton, pose_on(clip, between_the_hands(clip, skeleton), grip, rungs, 0, ZERO)
     )
-    for limb, (point, _) in holds_on(grip, rungs, 0.0).items():
+    for limb, (point, *_) in holds_on(grip, rungs, 0.0).items():
         ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
     return figure.pose()

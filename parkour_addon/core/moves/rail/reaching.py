@@ -1,4 +1,4 @@
-"""Takes the body from wherever it is to a rail or a hang, one limb after another."""
+"""Takes the body onto a rail or off it, one limb after another."""
 
 import math
 from collections.abc import Iterator
@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 from mathutils import Vector
 
-from ...animation.humanoid import LIMBS, Limb
+from ...animation.humanoid import HANDS, LIMBS, Limb
 from ...animation.level_solid import LevelSolid
 from ...animation.pins import Pin, hold
-from ...animation.pose import Figure
+from ...animation.pose import Figure, Pose
 from ...collision.protocol import Collider
 from ...geometry import (
     ZERO,
     Placement,
     ease,
     heading,
+    lerp,
     progress,
     right_of,
     shortest_turn,
@@ -32,9 +33,10 @@ from .mode import OnRail
 # When a limb leaves and when it arrives, as shares of the time: the leading hand, the other hand,
 # the leading foot and the other foot.
 Timing = tuple[tuple[float, float], ...]
-ONE_AT_A_TIME: Timing = ((0.0, 0.55), (0.45, 1.0), (0.1, 0.65), (0.4, 1.0))
+ONE_AT_A_TIME: Timing = ((0.0, 0.64), (0.55, 1.0), (0.1, 0.65), (0.4, 1.0))
 ALL_AT_ONCE: Timing = ((0.05, 0.85), (0.15, 0.95), (0.2, 1.0), (0.2, 1.0))
 _ARC_ASIDE, _ARC_BACK = 0.06, 0.1  # metres at size 1
+_OPENING = 0.8  # of its curl
 _LETTING_GO = 0.14  # seconds in which a limb comes off its old hold
 
 
@@ -112,10 +114,11 @@ class Reaching(Mode):
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         goal, reach, here = self.goal, self.reach, state.position
         request = goal.mode.pose_request(context, goal)
-        assert request.pinning is not None
-        turn, root = yaw_rotation(goal.yaw - request.pinning.yaw), request.pinning.root
+        solid = LevelSolid(context.world.trees, Placement(here, 0.0), context.settings.size)
+        pinning = request.pinning or Pinning(solid, (), ZERO)
+        turn, root = yaw_rotation(goal.yaw - pinning.yaw), pinning.root
         leaving, arriving = list(self._leaving(context, here)), list[Pin]()
-        for pin in request.pinning.pins:
+        for pin in pinning.pins:
             point, (start, end) = goal.position + turn @ (pin.point - root), self._times(pin.limb)
             pin = pin._replace(start=end, fade_in=end - start, glide=True)
             # The limb comes in an arc, so that it closes on its hold from outside.
@@ -127,16 +130,25 @@ class Reaching(Mode):
             arriving.append(pin._replace(point=point - here + arc))
         planted = {limb for limb, _ in request.contacts}
         held = (*leaving, *(pin for pin in arriving if pin.limb.name in planted))
-        solid = LevelSolid(context.world.trees, Placement(here, 0.0), context.settings.size)
         return PoseRequest(
             reach,
             reach.seconds * max(reach.timing[0][1], 0.75),
-            lambda _: request.pose_at(0.0),
+            lambda _: self._with_open_hands(context, request.pose_at(0.0)),
             pinning=Pinning(solid, (*leaving, *arriving), ZERO, state.yaw, self.time, is_live=True),
             contacts=tuple(
                 Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
             ),
         )
+
+    def _with_open_hands(self, context: CharacterContext, pose: Pose) -> Pose:
+        """Each hand keeps its grip until it leaves, opens on its way, and closes as it arrives."""
+        origin = self.origin and self.origin.mode.pose_request(context, self.origin).pose_at(0.0)
+        shares = (progress(self.time, *self._times(hand)) for hand in HANDS)
+        left, right = (
+            lerp(before, after, share) * (1.0 - _OPENING * math.sin(math.pi * share))
+            for before, after, share in zip((origin or pose).curls, pose.curls, shares, strict=True)
+        )
+        return pose._replace(curls=(left, right))
 
     def _leaving(self, context: CharacterContext, here: Vector) -> Iterator[Pin]:
         """Each limb stays exactly as it was until its turn comes."""

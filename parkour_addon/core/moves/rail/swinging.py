@@ -36,7 +36,7 @@ from .settings import tuning
 from .tops import up_by_the_top
 from .upright import stepped_off
 
-_PUMP = 0.16  # of gravity: what the stick adds to a swing that goes its way
+_PUMP = 0.25  # of gravity: what the stick adds to a swing that goes its way
 _SLANT = 0.5  # the least share of the stick that counts, along a bar or across it
 _WIDEST_CATCH = math.radians(35.0)  # from straight down
 _REBOUND = 0.2  # of its speed, of a swing that meets something
@@ -70,7 +70,7 @@ class Swinging(OnRail):
 
     @property
     def is_still(self) -> bool:
-        return not self.is_rope or self.pendulum == Pendulum()
+        return not self.is_rope or not self.pendulum.velocity.length
 
     @property
     def swing(self) -> Swing | None:  # type: ignore[override]
@@ -81,7 +81,7 @@ class Swinging(OnRail):
         return _OpenAir() if self.is_rope else super().solid(context, state)
 
     def entered(self, context: CharacterContext, hips: Vector, velocity: Vector) -> Self:
-        """It keeps the speed that it has across the bar, or towards the rope."""
+        """It passes the bottom at the speed that it has across the bar, or towards the rope."""
         grip, gravity = self.grip, context.settings.gravity
         onward = flat(velocity) if self.is_rope else grip.normal * velocity.dot(grip.normal)
         if onward.length < NEGLIGIBLE:
@@ -91,7 +91,8 @@ class Swinging(OnRail):
         direction = DOWN * math.cos(angle) - way * math.sin(angle)
         tangent = way * math.cos(angle) + DOWN * math.sin(angle)
         pendulum = Pendulum(direction, tangent * onward.length)
-        return self._with(pendulum.capped(grip.swing_length, gravity, HIGHEST_SWING * grip.size))
+        highest = min(onward.length_squared / (2 * gravity), HIGHEST_SWING * grip.size)
+        return self._with(pendulum.capped(grip.swing_length, gravity, highest))
 
     def coasted(self, context: CharacterContext, push: Vector = ZERO) -> Self:
         grip = self.grip

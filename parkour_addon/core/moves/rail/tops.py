@@ -21,9 +21,10 @@ from ..hang.pose import hang_position
 from ..over.mounts import MountLedge, MountOver
 from ..over.to_a_hang import LedgeToHang, over_to_hang
 from .mode import OnRail, action_on
-from .reaching import ONE_AT_A_TIME, reach_for
+from .reaching import ALL_AT_ONCE, ONE_AT_A_TIME, reach_for
 
 _SECONDS, _SECONDS_A_METRE = 0.42, 0.4  # between the rail and the hang
+_WITHIN_REACH = 0.35  # metres at size 1: over any more, no hand can stay on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +73,8 @@ def _passing(context: CharacterContext, rail: Rail, top: RailTop, goes_up: bool)
 def _across(context: CharacterContext, state: State, goal: State, rail: Rail) -> Start:
     length = (goal.position - state.position).length / context.settings.size
     seconds = _SECONDS + _SECONDS_A_METRE * length
-    return reach_for(context, state, goal, action_on(context, rail), seconds, ONE_AT_A_TIME)
+    timing = ONE_AT_A_TIME if length <= _WITHIN_REACH else ALL_AT_ONCE
+    return reach_for(context, state, goal, action_on(context, rail), seconds, timing)
 
 
 def _mount(context: CharacterContext, state: State, top: RailTop) -> Start | Refusal:

@@ -1,6 +1,7 @@
 """One step on a ladder or a pipe."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...animation.humanoid import FEET, HANDS
 from ...features.hang import Hang
@@ -8,7 +9,6 @@ from ...features.network import ClimbPoint
 from ...features.rail_rules import Stretch
 from ...features.rails import RailKind
 from ...geometry import UP, ZERO, clamp, right_of
-from ...refusal import Refusal
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.move import Outcome, Situation, begin, first_start
@@ -16,12 +16,14 @@ from ...sim.state import Start, State
 from ..hang.mode import Hanging
 from ..leap.eject import Eject
 from .hops import Origin, hop
-from .mode import OnRail, stick_of
+from .mode import OnRail, action_on, stick_of
 from .pose import holds_on
+from .reaching import reach_for
 from .settings import tuning
 from .tops import up_by_the_top
 
 PUSH_OFF_SPEED = 0.6  # m/s at size 1, of a body that lets go
+_STEP_BACK, _STEP_OFF_SECONDS = 0.1, 0.28  # metres at size 1, at the foot of the rail
 _BRAKING_SECONDS = 0.1
 _SLIDE_SECONDS = 0.18  # in which the hands and feet go from the rungs to the sides
 
@@ -88,20 +90,28 @@ class OnUpright(OnRail):
         hang = Hang(point, (left, right), feet, grip.hips, True, None, grip.size, state.position)
         presses = state.presses._replace(dodge=True)
         hanging = state._replace(mode=Hanging(self.station, hang), presses=presses, jump_wait=0.0)
-        outcome: Start | Refusal | None = Eject().evaluate(Situation(context, hanging))
-        return outcome
+        start = Eject().evaluate(Situation(context, hanging))
+        if not isinstance(start, Start) or rail.kind is RailKind.LADDER:
+            return start
+        # The clip's hands lie on a ledge, and would turn into a pipe if they held on to it.
+        mode: Any = start.state.mode
+        plan = replace(mode.plan, pins=tuple(pin for pin in mode.plan.pins if pin.limb.is_leg))
+        return start._replace(state=start.state._replace(mode=replace(mode, plan=plan)))
 
 
 def stepped_off(
     context: CharacterContext, state: State, mode: OnRail, stretch: Stretch
 ) -> State | None:
-    """Standing at the foot of an upright rail, if the feet are down."""
+    """The first step off the foot of an upright rail, if the feet are down."""
     is_down = mode.grip.along <= stretch.low + context.capsule.tolerance
     if (floor := context.rails.floor(mode.grip) if is_down else None) is None:
         return None
-    return state._replace(
-        mode=context.moves.standing(floor, ZERO, 0.0),
-        position=floor.position,
-        velocity=ZERO,
-        released=(mode.station, context.settings.regrab_delay),
+    back = (
+        context.capsule.walk(floor, mode.grip.normal * (_STEP_BACK * mode.grip.size)).contact
+        or floor
+    )
+    state = state._replace(released=(mode.station, context.settings.regrab_delay))
+    goal = State(back.position, state.yaw, context.moves.standing(back, ZERO, 0.0), state.look)
+    return begin(
+        context, reach_for(context, state, goal, action_on(context, mode.rail), _STEP_OFF_SECONDS)
     )

@@ -23,7 +23,7 @@ _FLIGHT_STEP, _MOST_FLIGHT_STEPS = 2 * STEP, 60
 _RUN_OUT = 0.2  # seconds at the landing speed: the ground that it needs to stop on
 # Metres at size 1.
 _TRIED_EVERY = 0.3
-_DEEPEST_FALL = 4.5
+_DEEPEST_FALL = 8.0
 
 
 @dataclass(frozen=True)

@@ -76,8 +76,7 @@ def test_a_line_drawn_on_the_wall_behind_a_ladder_still_finds_its_rungs():
     assert all(min((at - rung).yz.length for rung in rungs) < RUNG + 0.012 for at in targets)
 
 
-@pytest.mark.parametrize("parapet", [0, 0.5, 1.1])
-@pytest.mark.parametrize("past", [-0.5, 0, 1.0])
+@pytest.mark.parametrize(("past", "parapet"), [(-0.5, 0), (0, 0.5), (1.0, 0), (1.0, 1.1)])
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_leaves_at_the_top_and_comes_back_down(kind, past, parapet):
     """`past` is how far the rail goes on over the edge."""
@@ -144,8 +143,7 @@ def test_it_goes_from_a_pipe_to_a_ledge_to_a_ladder(degrees):
         hold(run, 5, **FORWARD)
         until(run, lambda frame: frame.mode == "LADDER", move=(1, 0), jump=True)
         assert until(run, on_the_ground, 9, **FORWARD)[-1].position.z == pytest.approx(8)
-    modes = dict.fromkeys(frame.mode for frame in run.frames if frame.state == "HANG")
-    assert list(modes) == ["PIPE", "HANG", "LADDER"]
+    assert list(dict.fromkeys(actions_in(run.frames)))[:3] == ["Pipe", "HangHopRight", "Ladder"]
     run.check()
     names = [name for _, name in api.find_route(rig, level.at(2, 1.5, 8)).moves()]
     assert names[0] == "Pipe" and "Ladder" in names

@@ -65,7 +65,7 @@ def test_a_catch_keeps_its_speed_and_so_does_letting_go(kind, speed):
     with api.Simulation(level.finish(start=(0, -6, 0), run_speed=speed, jump_height=1.0)) as sim:
         until(sim, lambda frame: frame.position.y > -0.8 - speed * 0.4, **FORWARD)
         until(sim, on_a_rail, jump=True, **FORWARD)
-        swing = hold(sim, 0.1)
+        swing = hold(sim, 0.35)
         assert swing[0].mode == kind
         assert swing[0].velocity.length == pytest.approx(speed, rel=0.15)
         flying = sim.step(drop=True)
@@ -93,7 +93,7 @@ def test_hand_over_hand_along_a_bar_and_across_monkey_bars():
         along = hold(run, 2, move=(1, 0))[30:]
         assert (along[-1].position - along[0].position).x * 60 / 89 == pytest.approx(0.8, rel=0.02)
         hold(run, 0.5)
-        across = until(run, lambda frame: frame.position.y > 3.29, **FORWARD)
+        across = until(run, lambda frame: frame.position.y > 3.299, **FORWARD)
     assert "AIR" not in {frame.state for frame in across}
     assert 3.0 * 60 / len(across) == pytest.approx(0.8, rel=0.02)
     run.check()

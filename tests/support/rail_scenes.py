@@ -42,7 +42,7 @@ def pipe(level, height, share):
 
 def bar(level, share, mirrored):
     level.deck((-3, 0), DECK)
-    level.bar(0.3, DECK + 2.4, radius=0.018 + 0.04 * share)
+    level.bar(0.3, DECK + 2.4, radius=0.015 + 0.06 * share)
     level.deck((2.4 + 1.6 * share, 8), DECK)
 
     def play(run):

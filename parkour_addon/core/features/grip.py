@@ -12,8 +12,8 @@ HIPS = {
     RailKind.LADDER: constant(0.0, -0.42, -0.62),
     RailKind.PIPE: constant(0.0, -0.41, -0.64),
     RailKind.ROPE: constant(0.0, -0.25, -0.68),
-    RailKind.BAR: constant(0.0, 0.0, -1.05),
-    RailKind.ZIP_LINE: constant(0.0, 0.0, -1.05),
+    RailKind.BAR: constant(0.0, 0.0, -1.0),
+    RailKind.ZIP_LINE: constant(0.0, 0.0, -1.0),
 }
 LEGS = 0.9  # from the hips down to feet that hang free
 _BRACED_LEGS = 0.75  # and to the lower foot on a ladder or a pipe

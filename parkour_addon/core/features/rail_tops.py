@@ -28,6 +28,7 @@ _NEAREST, _FARTHEST, _STRIDE = 0.05, 0.65, 0.06  # behind the rail
 _BEFORE = 0.3  # an eave may stand this far out before the rail
 _SAME_TOP = 0.12
 _STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
+_STANDS_OUT = 0.22  # and so is a pipe whose front is further from the wall
 _FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.22
 _WAIST_ROOM = 0.38  # from the rail to the hips
 _BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
@@ -122,6 +123,9 @@ class TopFinder:
         point = ClimbPoint(rail.id, rail.name, edge, normal, True, rail.carrier)
         last = rail.at(rungs.marks[-1] if rail.kind is RailKind.LADDER else rail.length)
         if not aside and last.z > edge.z + _STICKS_UP * size:
+            return None
+        front = (last - edge).dot(normal) + rail.radius
+        if not aside and rail.kind is RailKind.PIPE and front > _STANDS_OUT * size:
             return None
         rules = self._beside if aside else self._straight
         hang = self._beside.hang(point) if aside else self._astride(grip, rungs, point)

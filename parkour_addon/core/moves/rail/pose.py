@@ -27,7 +27,7 @@ _ONE_BEHIND_THE_OTHER = 0.06  # of hands that slide
 _TO_THE_FLOOR = {RailKind.LADDER: 1.32, RailKind.PIPE: 1.17, RailKind.ROPE: 1.5}
 _CURL_BY_RADIUS = 0.021  # fingers close this far round a rail, divided by its radius
 _FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too far
-_OVER_THE_TOP = math.radians(25.0)  # where a palm lies on a rung or a bar, up from its front
+_OVER_THE_TOP = math.radians(35.0)  # where a palm lies on a rung or a bar, up from its front
 _TOES_UP = math.radians(76.0)  # of a foot on a pipe
 _WRISTS = 0.5  # the share of a swing that the hands turn with
 _PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
@@ -40,10 +40,10 @@ class Hold(NamedTuple):
 
 
 def holds_on(grip: Grip, rungs: Rungs, lowest: float, slide: float = 0.0) -> dict[Limb, Hold]:
-    """`lowest` is the lowest place of the hands. `slide` goes from 0 to 1 as a slide begins."""
+    """`lowest` is the lowest place of the hands. `slide` goes from 0 to 1 as the hands loosen."""
     kind = grip.rail.kind
     if kind is RailKind.BAR:
-        return {hand: _on_a_bar(grip, rungs, hand) for hand in HANDS}
+        return {hand: _on_a_bar(grip, rungs, hand, slide) for hand in HANDS}
     if kind is RailKind.ZIP_LINE:
         return {hand: Hold(_sliding(grip, hand), False) for hand in HANDS}
     first = max(0, math.ceil(rungs.rung(lowest - _TO_THE_FLOOR[kind] * grip.size)))
@@ -101,13 +101,14 @@ def _sliding(grip: Grip, limb: Limb) -> Vector:
     return grip.at(grip.along + limb.sign * _ONE_BEHIND_THE_OTHER * size) + side * half + out
 
 
-def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb) -> Hold:
+def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb, slip: float) -> Hold:
     rail = grip.rail
     way = math.copysign(1.0, rail.tangent(grip.along).dot(right_of(-grip.normal)) * hand.sign)
     rung, lift = rungs.step(grip.along, way < 0.0)
     point = rail.at(clamp(rungs.along(rung) + way * BAR_SPREAD * grip.size, 0.0, rail.length))
     point += _over_the_top(grip) + grip.normal * (lift * _LIFT * grip.size / 2)
-    return Hold(point, not lift, grip.tilt.conjugated().slerp(LEVEL, _WRISTS))
+    point += grip.tilt @ DOWN * (rail.radius * 1.6 * slip)
+    return Hold(point, not (lift or slip), grip.tilt.conjugated().slerp(LEVEL, _WRISTS))
 
 
 def between_the_hands(clip: Clip, skeleton: Skeleton) -> Vector:

@@ -25,6 +25,7 @@ _KICK = 0.7  # of gravity: what winding up adds, on a bar. On a rope it is less.
 _OUT = 0.3  # metres at size 1: the least from the bottom of a swing to a release
 _ON_ITS_EDGE = 0.8  # metres at size 1, from the feet at a catch
 _SPEEDS = (0.9, 0.7, 0.45)  # of the swing's greatest: the releases that are tried, in turn
+SLIP_STEPS = 4  # in which the hands slip off, so that they do not pass through a thick bar
 _LONGEST = round(5.0 / STEP)
 _SLOWEST_THROW = 5.0  # m/s at size 1: the speed of a jump owes nothing to the run
 
@@ -54,7 +55,8 @@ def planned_release(
         if onward <= 0.0 and first is not None:
             break
         if (
-            onward > 0.0
+            steps >= SLIP_STEPS
+            and onward > 0.0
             and out > _OUT * grip.size
             and pendulum.velocity.length < fastest * speeds[0]
         ):
@@ -68,7 +70,7 @@ def planned_release(
             if not speeds:
                 break
         pendulum = pendulum.stepped(length, gravity, wound_up(context, grip, pendulum, way))
-    return first or 0, False
+    return first or SLIP_STEPS, False
 
 
 def swung_out(length: float, size: float) -> float:

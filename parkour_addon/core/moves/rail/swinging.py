@@ -18,6 +18,7 @@ from ...geometry import (
     clamp,
     flat,
     heading,
+    progress,
     shortest_turn,
     yaw_of,
 )
@@ -31,7 +32,7 @@ from .hops import Origin, hop, next_bar
 from .mode import DEAD_ZONE, OnRail, action_on, stick_of
 from .pendulum import Pendulum
 from .reaching import ONE_AT_A_TIME, reach_for
-from .release import HIGHEST_PUMP, HIGHEST_SWING, aimed, planned_release, wound_up
+from .release import HIGHEST_PUMP, HIGHEST_SWING, SLIP_STEPS, aimed, planned_release, wound_up
 from .settings import tuning
 from .tops import up_by_the_top
 from .upright import stepped_off
@@ -114,7 +115,7 @@ class Swinging(OnRail):
 
     def controlled(self, context: CharacterContext, state: State, stretch: Stretch) -> State:
         if state.presses.drop:
-            return self.let_go(context, state, self.pendulum.velocity)
+            return self.let_go(context, state, state.velocity)
         if self.leaving:
             return self._winding_up(context, state, self.leaving)
         settings, wanted = context.settings, wanted_velocity(context.settings, state)
@@ -218,7 +219,7 @@ class Swinging(OnRail):
         if not (is_aimed or is_pressed):
             return None
         if not (is_aimed or is_steered):
-            return self.let_go(context, state, self.pendulum.velocity).with_event("jump")
+            return self.let_go(context, state, state.velocity).with_event("jump")
         return self._winding_up(
             context, state._replace(jump_wait=0.0), Leaving(way, steps, is_aimed)
         )
@@ -236,11 +237,12 @@ class Swinging(OnRail):
         way, grip = leaving.way, self.grip
         if leaving.steps > 0:
             push = wound_up(context, grip, self.pendulum, way)
-            mode = replace(self, leaving=leaving._replace(steps=leaving.steps - 1))
+            slip = progress(leaving.steps - 1, SLIP_STEPS, 0) * (not self.is_rope)
+            mode = replace(self, leaving=leaving._replace(steps=leaving.steps - 1), slide=slip)
             return mode._turned(context, way).coasted(context, push).placed(state)
         if aim := aimed(context, self.rail, grip, way):
             return self.let_go(context, state, *aim).with_event("jump")
         is_on_its_way = angle_between(flat(self.pendulum.velocity), way) < math.pi / 2
         if leaving.is_aimed or not is_on_its_way:  # something has stopped the swing
-            return replace(self, leaving=None, looked=1).coasted(context).placed(state)
-        return self.let_go(context, state, self.pendulum.velocity).with_event("jump")
+            return replace(self, leaving=None, looked=1, slide=0.0).coasted(context).placed(state)
+        return self.let_go(context, state, state.velocity).with_event("jump")

@@ -107,7 +107,8 @@ def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb, slip: float) -> Hold:
     rung, lift = rungs.step(grip.along, way < 0.0)
     point = rail.at(clamp(rungs.along(rung) + way * BAR_SPREAD * grip.size, 0.0, rail.length))
     point += _over_the_top(grip) + grip.normal * (lift * _LIFT * grip.size / 2)
-    point += grip.tilt @ DOWN * (rail.radius * 1.6 * slip)
+    # A hand that lets go slips down behind the bar, clear of the way that the body will fly.
+    point += DOWN * (rail.radius * 2 * slip) + grip.normal * (rail.radius * math.sqrt(slip))
     return Hold(point, not (lift or slip), grip.tilt.conjugated().slerp(LEVEL, _WRISTS))
 
 

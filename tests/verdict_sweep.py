@@ -25,6 +25,7 @@ def main():
     parser.add_argument("--cache", type=Path, help="a folder that keeps the player's results")
     parser.add_argument("--play-only", action="store_true", help="only fill the cache")
     parser.add_argument("--thin", action="store_true", help="levels with walls and beams too")
+    parser.add_argument("--walls", action="store_true", help="levels for wall runs and wall jumps")
     options = parser.parse_args()
     if options.last < options.first:
         parser.error("the last seed comes before the first. Give the lower one first.")
@@ -32,14 +33,15 @@ def main():
         parser.error("--play-only has nowhere to keep its results. Add --cache DIR.")
 
     parkour_addon.register()
+    kind = {"is_thin": options.thin, "has_walls": options.walls}
     seeds, goals = range(options.first, options.last + 1), []
     if options.play_only:
         for seed in seeds:
-            level, ways = played(seed, options.cache, is_thin=options.thin)
+            level, ways = played(seed, options.cache, **kind)
             print(f"Seed {seed}: {len(ways)} of {len(level.tops)} tops reached", flush=True)
         return 0
     for seed in seeds:
-        for goal in judge(seed, options.cache, is_thin=options.thin):
+        for goal in judge(seed, options.cache, **kind):
             goals.append(goal)
             if goal.faults or goal.verdict == "CLOSE_CALL":
                 print("WRONG" if goal.faults else "close", goal, flush=True)

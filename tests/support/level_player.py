@@ -38,6 +38,8 @@ NEARLY = 0.95  # of the speed of a hard landing, since the last step adds to it
 BRAKING = 0.06  # seconds: on landing, the stick answers where the body will be this much later
 RESTING_STEPS = 24  # with no input, after which the body must be still
 
+WALL_SIGHT, WALL_ENTRY, BESIDE = 4.0, 2.0, 0.5  # metres: to a wall, along it, and from its face
+KICKS = ((), (25,), (55,), (85,), (105,), (25, 65), (55, 115), (85, 170))
 STEERING = ("steering at the goal", "holding on", "letting go", "pulling back")
 CLIMBING = (
     *(Inputs(move=stick, jump=True) for stick in ((0, 1), (-1, 0), (1, 0), (0, -1))),
@@ -56,6 +58,7 @@ class Leap(NamedTuple):
     delay: int = 0  # steps after the press for which it holds on, before it steers so
     pace: float = 1.0  # of the stick, in the run-up
     catches: bool = True  # Jump stays held
+    kicks: tuple[int, ...] = ()  # steps after the press at which Jump is pressed afresh
 
     def __str__(self):
         start, aim = (", ".join(f"{v:.3f}" for v in point) for point in (self.start, self.aim))
@@ -65,7 +68,7 @@ class Leap(NamedTuple):
             f"stand at ({start}), run at yaw {math.degrees(self.yaw):.1f}° with the stick at "
             f"{self.pace:.2f}, {press if self.button else 'run off'}"
             f"{', Jump held' * self.catches}, then after {self.delay} steps {self.steering} "
-            f"({aim})"
+            f"({aim})" + f", pressing Jump again after {self.kicks} steps" * bool(self.kicks)
         )
 
 
@@ -140,10 +143,33 @@ class LevelPlayer:
     # Choosing leaps
 
     def _try_the_obvious(self, crossing):
+        for leap in self._wall_leaps(crossing.source, crossing.target):
+            if crossing.target.name not in self.ways:
+                self._try(crossing, leap)
         for count, leap in enumerate(self._obvious_leaps(crossing.source, crossing.target)):
             if crossing.target.name in self.ways or (count >= 2 and crossing.miss > HOPELESS):
                 return
             self._try(crossing, leap)
+
+    def _wall_leaps(self, source, target):
+        """Along each wall that leads towards the target, and at it, with and without kicks."""
+        aim = target.nearest(source.centre, BODY)
+        for wall in self.level.walls:
+            if source.gap_to(wall) > WALL_SIGHT or target.gap_to(wall) > source.gap_to(target):
+                continue
+            onward = math.copysign(1, wall.local(aim)[1] - wall.local(source.centre)[1])
+            near = wall.local(wall.nearest(source.centre))[1]
+            for side in (-1, 1):
+                x = side * (wall.half[0] + BESIDE)
+                entry = wall.at(x, near + onward * WALL_ENTRY)
+                lip = source.nearest(entry, BODY)
+                if wall.local(lip)[0] * side < 0.0:
+                    continue
+                for back in (lip, source.centre):
+                    yaw = yaw_of(flat(entry - back))
+                    leap = Leap(self._spot(source, lip, yaw, RUN_UP), yaw, aim[:], early=10)
+                    for kicks in KICKS:
+                        yield leap._replace(kicks=kicks, delay=kicks[0] if kicks else 60)
 
     def _obvious_leaps(self, source, target):
         for number, (lip, aim) in enumerate(self._lines(source, target)):
@@ -238,6 +264,10 @@ class LevelPlayer:
         rng, source, target = self.rng, crossing.source, crossing.target
         start, aim = Vector(leap.start), Vector(leap.aim)
         jog = self._jog(0.2 * boldness)
+        if self.level.walls and rng.random() < 0.4:
+            kicks = [abs(each + round(rng.gauss(0, 6) * boldness)) + 1 for each in leap.kicks]
+            kicks = kicks if kicks and rng.random() < 0.8 else rng.choice(KICKS)
+            return leap._replace(kicks=tuple(sorted(kicks)), delay=min(kicks, default=60))
         respect = rng.choices(
             ("timing", "line", "angle", "start", "aim", "steering", "pace", "button"),
             (4, 4, 3, 2, 2, 2, 1.5, 0.5),
@@ -331,8 +361,13 @@ class LevelPlayer:
             buttons = {"jump": leap.catches and (has_left or leap.button == "jump")}
             if leap.button and not count:
                 buttons[leap.button] = True
+            if count + 1 in leap.kicks or count in leap.kicks:
+                buttons["jump"] = count in leap.kicks
+            is_kicking = count <= max(leap.kicks, default=-1)
             if not has_left:
                 stick = heading(leap.yaw) * leap.pace
+            elif is_kicking and count >= leap.delay:
+                stick = flat(state.velocity).normalized()
             elif count < leap.delay:
                 stick = heading(leap.yaw)
             else:
@@ -349,7 +384,11 @@ class LevelPlayer:
                 break
             if "land" in state.events:
                 break
-            if state.name == "AIR" and state.velocity.z < 0.0 and state.position.z < lowest:
+            if (
+                state.name == "AIR"
+                and state.velocity.z < 0.0
+                and state.position.z < lowest - 3.0 * is_kicking
+            ):
                 break
             has_left = has_left or state.name != "GROUND"
             if not has_left and count > self.settings.jump_buffer / STEP:

@@ -15,8 +15,10 @@ PROFILES = ("Parkour", "First Person", "Platformer", "Souls", "Click to Move")
 THIN_PROFILES = ("Parkour", "Freerunner", "Platformer", "Parkour", "Souls")
 THIN_KINDS = ("Wall", "Beam")  # across the way from the top before it, and along it
 KINDS = ("Platform", "Post", "Slab", "Ledge")
+WALL_KINDS = ("Along", "Across", "Between", "High")
 
 # Metres.
+WALL_HEIGHT = 14.0  # over the start
 LEAST_GAP = 0.7  # wider than the body, so that a floor can be walked all round every piece
 FLOOR_MARGIN = 5.0  # round the pieces: room for a run-up from any side
 LEAST_HEIGHT = 0.5  # of a top over the floor: more than a step
@@ -76,10 +78,13 @@ class Level(NamedTuple):
     tops: list[Top]  # the start's comes first
     floor: Top | None  # the last of the tops, unless they stand in a void
     profile: str
+    walls: tuple[Top, ...] = ()  # too high to get onto, and there to run along and jump off
 
 
-def build(seed, is_thin=False, mantles=True):
+def build(seed, is_thin=False, mantles=True, has_walls=False):
     """Into the current scene, which should be empty. If it `is_thin`, it has walls and beams."""
+    if has_walls:
+        return _build_with_walls(seed)
     rng = random.Random(seed)
     profiles, kinds = (THIN_PROFILES, KINDS + THIN_KINDS) if is_thin else (PROFILES, KINDS)
     profile = profiles[seed % len(profiles)]
@@ -122,6 +127,72 @@ def build(seed, is_thin=False, mantles=True):
         for top, solid in ledges:
             _add_holds(rng, top, solid)
     return Level(rig, goals, [*tops, floor] if floor else tops, floor, profile)
+
+
+def _build_with_walls(seed):
+    """For a Freerunner. Most tops need a wall, and about half are too far or too high even so."""
+    rng = random.Random(f"walls {seed}")
+    shift = Vector((rng.uniform(-60, 60), rng.uniform(-60, 60), rng.uniform(-10, 10)))
+    start = Top("Start", shift, (rng.uniform(2, 3), rng.uniform(2, 3)), rng.uniform(0.0, math.tau))
+    rig = api.add_character(location=shift)
+    api.apply_profile(rig, "Freerunner")
+    rig.parkour.run_speed *= rng.uniform(0.85, 1.25)
+    rig.parkour.jump_height *= rng.uniform(0.8, 1.2)
+    tops, walls = [start], []
+    for side in rng.sample(range(4), 3):
+        frame = start._replace(yaw=start.yaw + side * math.pi / 2)
+        half = start.half[::-1] if side % 2 else start.half
+        for _ in range(20):
+            top, own = _past_walls(rng, frame._replace(half=half), len(tops))
+            pairs = [(new, old) for new in (top, *own) for old in (*tops[1:], *walls)]
+            if all(new.gap_to(old) >= LEAST_GAP for new, old in pairs):
+                tops, walls = [*tops, top], [*walls, *own]
+                break
+    base = min(top.centre.z for top in tops) - 4.0
+    solids = [_add_solid(each, base) for each in (*tops, *walls)]
+    bpy.context.view_layer.update()
+    for top, solid in zip(tops[1:], solids[1:], strict=False):
+        if rng.random() < 0.3:
+            _add_holds(rng, top, solid)
+    return Level(rig, [top.centre.copy() for top in tops], tops, None, "Freerunner", tuple(walls))
+
+
+def _past_walls(rng, frame, number):
+    """A top beyond the frame's +Y side, and the walls that may lead to it."""
+    (across, lip), side = frame.half, rng.choice((-1, 1))
+    kind, half = rng.choice(WALL_KINDS), (rng.uniform(1.0, 2.0), rng.uniform(1.0, 2.0))
+    face = side * rng.uniform(0.6, across)
+
+    def wall(x, near, far, name):
+        centre = frame.at(x, (near + far) / 2) + Vector((0.0, 0.0, WALL_HEIGHT))
+        yaw = frame.yaw + rng.choice((0.0, rng.uniform(-0.06, 0.06)))
+        return Top(f"{name} {number}", centre, (0.2, (far - near) / 2), yaw)
+
+    if kind == "High":
+        x, gap, rise, walls = 0.0, rng.uniform(0.0, 0.6), rng.uniform(2.6, 4.2), []
+    elif kind == "Along":
+        x, gap, rise = face - side * (half[0] + 0.3), rng.uniform(5, 19), rng.uniform(-2, 1.5)
+        walls = [
+            wall(
+                face + side * 0.2, lip + rng.uniform(0, 2), lip + gap * rng.uniform(0.5, 1), "Wall"
+            )
+        ]
+    elif kind == "Across":
+        x, gap, rise = (
+            face - side * (half[0] + rng.uniform(2, 7)),
+            rng.uniform(3, 12),
+            rng.uniform(0, 4),
+        )
+        walls = [wall(face + side * 0.2, lip, lip + rng.uniform(3, 8), "Wall")]
+    else:
+        width, gap, rise = rng.uniform(2, 4.5), rng.uniform(8, 26), rng.uniform(-1, 4.5)
+        x, end = face - side * width / 2, lip + gap * rng.uniform(0.5, 0.9)
+        walls = [
+            wall(face + side * 0.2, lip, end, "Wall"),
+            wall(face - side * (width + 0.2), lip + rng.uniform(1, 3), end, "Opposite"),
+        ]
+    centre = frame.at(x, lip + gap + half[1]) + Vector((0.0, 0.0, rise))
+    return Top(f"{kind} {number}", centre, half, frame.yaw), walls
 
 
 def _next_top(rng, settings, tops, kinds, mantle):

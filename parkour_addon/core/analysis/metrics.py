@@ -208,8 +208,9 @@ class _FixtureTrial:
         settings, way, is_aimed = self._settings, None, False
         patience = _SETTLING_SECONDS + max(settings.jump_buffer, settings.landing_time)
         swung, is_by_rail = 0.0, False
-        for _ in range(_MOST_STEPS):
-            state = self._controller.advance(state, inputs)
+        for step in range(_MOST_STEPS):
+            lets_go = abs((step + 1) * STEP - self._fixture.again) <= STEP / 2
+            state = self._controller.advance(state, self._ahead if lets_go else inputs)
             if (start := state.started) and not is_by_rail:
                 # A catch gives its name to a free jump, and not to a leap that was aimed at it.
                 traversal = self._moves[start.trigger].traversal

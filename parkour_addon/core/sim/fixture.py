@@ -100,6 +100,7 @@ class Fixture(NamedTuple):
     hangs: bool = False  # it starts on the first hold
     handle: tuple[Vector, Vector] | None = None  # where the extent is measured from, and which way
     settings: Mapping[str, Any] = MappingProxyType({})  # that the inputs rely on
+    again: float = math.inf  # in the metrics course: seconds from the press to a second one
     rails: tuple[Rail, ...] = ()
 
     def meshes(self, placement: Placement, scale: float, floor: float) -> list[ColliderMesh]:

@@ -107,6 +107,11 @@ class Mode(ABC):
         """The path that the body follows, if it was fitted before the move began."""
         return None
 
+    @property
+    def wall_yaw(self) -> float | None:
+        """The way to face the wall that the body hangs on, or is on its way to hang on."""
+        return None
+
     @abstractmethod
     def step(self, context: "CharacterContext", state: State) -> State:
         """The state 1/60 s later. `state.held` and `state.presses` are this step's input."""

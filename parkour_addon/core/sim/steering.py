@@ -25,6 +25,9 @@ _BLOCKED_SPEED = 0.1  # m/s at size 1
 _GIVE_UP_SECONDS = 1.0  # of being blocked, after which a goal is dropped
 _SETTLED_DRIVE = 1e-3  # of the walk speed: smoothing ends this near to the wanted velocity
 _FACING_THE_CAMERA = math.radians(150.0)
+_WIDEST_ON_A_WALL = math.radians(60.0)  # from square on: the orbit is still well clear of the wall
+_WALL_SWING_DELAY, _WALL_SWING_SECONDS = 0.2, 0.5  # after the last look; and to settle
+_WALL_SWING_SPEED = math.radians(180.0)  # per second: any faster is a lurch
 
 
 def wanted_velocity(settings: Settings, state: State, most: float = math.inf) -> Vector:
@@ -86,6 +89,8 @@ def looked(settings: Settings, state: State, inputs: Inputs) -> Look:
     idle = 0.0 if right or up else look.idle + STEP
     if look.mode is CameraMode.ORBIT and idle > settings.camera_swing_delay:
         yaw += _swing(settings, state, yaw)
+    if look.mode is CameraMode.ORBIT and idle > _WALL_SWING_DELAY:
+        yaw += _out_of_the_wall(settings, state, yaw)
     pitch = clamp(look.pitch - math.radians(up), *_pitch_limits(settings, look.mode))
     return Look(math.remainder(yaw, math.tau), pitch, look.mode, idle)
 
@@ -98,6 +103,16 @@ def _swing(settings: Settings, state: State, yaw: float) -> float:
     if not settings.camera_swings_back or runs_at_camera or state.mode.is_guided:
         return 0.0
     return turn * (1.0 - decay(STEP, settings.camera_swing_time))
+
+
+def _out_of_the_wall(settings: Settings, state: State, yaw: float) -> float:
+    """From behind the wall of a hang, the level would push the camera into the character."""
+    if (facing := state.mode.wall_yaw) is None or not settings.camera_collision:
+        return 0.0
+    turn = shortest_turn(yaw, facing)
+    excess = turn - clamp(turn, -_WIDEST_ON_A_WALL, _WIDEST_ON_A_WALL)
+    most = _WALL_SWING_SPEED * STEP
+    return clamp(excess * (1.0 - decay(STEP, _WALL_SWING_SECONDS)), -most, most)
 
 
 def _pitch_limits(settings: Settings, mode: CameraMode) -> tuple[float, float]:

@@ -9,7 +9,9 @@ from mathutils import Vector
 
 from parkour_addon import api
 from support.blockout import actions_in, block, character, floor, hold, prism, turn, until
+from support.clips import action_named, export, keyed_mannequin, start_afresh
 from support.motion_limits import Recording
+from support.move_scenes import record_move
 
 FORWARD = {"move": (0, 1)}
 HELD = {"jump": True, **FORWARD}
@@ -307,3 +309,19 @@ def test_a_hold_that_a_grab_takes_is_not_run_up_to():
     api.add_climb_point((0, 0, 2.8), (0, -1, 0))
     with api.Simulation(freerunner((0, -9, 0))) as sim:
         assert actions_in(until(sim, lambda f: f.state == "HANG", **HELD)) == ["IdleToHang"]
+
+
+@pytest.mark.parametrize(
+    ("built_in", "name"),
+    [("wall_run", "WallRun"), ("wall_run_up", "WallRunUp"), ("wall_jump", "WallJump")],
+)
+def test_a_clip_from_a_file_replaces_the_built_in_one(tmp_path, built_in, name):
+    source, _ = keyed_mannequin(built_in)
+    path = export(source, tmp_path / f"{built_in}.bvh")
+    start_afresh()
+    rig = api.add_character()
+    api.import_clips(rig, path, use=True)
+    assert action_named(rig, name).clips[0].source != "BUILT_IN"
+    recording, _ = record_move(rig, name)
+    recording.check(slack=2)
+    assert any(frame.contacts for frame in recording.frames if frame.action == name)

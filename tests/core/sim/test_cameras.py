@@ -93,3 +93,21 @@ def test_a_goal_is_run_to_and_stopped_at_until_the_stick_takes_over():
         sim.step(goal=(9, 3, 0))
         sim.step(move=(0, 1))
         assert hold(sim, 1)[-1].position.x < -3.5
+
+
+@pytest.mark.parametrize(("parapet", "action"), [(1.0, "OverToHang"), (0.0, "DropToHang")])
+def test_the_orbit_swings_out_to_see_a_character_that_lowers_itself_to_a_hang(parapet, action):
+    floor()
+    block((-6, 6), (-8, 0), (0, 5))
+    block((-6, 6), (-0.3, 0), (0, 5 + parapet))
+    api.add_climb_point((0, 0, 5 + parapet), (0, 1, 0), mount=True)
+    with api.Simulation(character((0, -0.8, 5))) as sim:
+        hold(sim, 0.5)
+        frames = [sim.step(drop=True), *hold(sim, 2.5)]
+        assert (frames[0].action, frames[-1].state) == (action, "HANG")
+        assert frames[-1].view.distance > 4.9 and frames[-1].view.eye.y > 2
+        assert min(frame.view.distance for frame in frames) > 1.5
+        # A player who looks along the wall is left alone for as long as they do.
+        before = looking(sim.step(look=(0.01, 0)).view)
+        turned = looking(hold(sim, 0.5, look=(-1, 0))[-1].view)
+    assert math.degrees(before.xy.angle(turned.xy)) == pytest.approx(30, abs=0.1)

@@ -262,3 +262,23 @@ def test_a_missing_or_broken_character_is_named_and_nothing_is_added():
     with pytest.raises(RuntimeError, match="wider than it is high"):
         bpy.ops.parkour.add_metrics_course()
     assert (bpy.data.objects.keys(), bpy.data.collections.keys()) == before
+
+
+def test_a_freerunner_gets_lanes_for_the_moves_on_walls():
+    rig = api.add_character()
+    api.apply_profile(rig, "Freerunner")
+    kept = ("Jump", "AirMantle", "WallRun", "WallRunUp", "WallJump")
+    for name in {slot.action.name for slot in rig.parkour.actions} - {*kept}:
+        rig.parkour.actions.remove(action_index(rig, name))
+    lanes = add_lanes()
+
+    def limits(title):
+        own = sorted((e.length, e.is_possible) for e in lanes if e.name.startswith(title))
+        assert [is_possible for _, is_possible in own] == [True, False]
+        return own[0][0]
+
+    assert limits("Wall to Run Up") == 3.5
+    # A jump, a wall jump and a mantle.
+    assert limits("Slab After a Wall Jump") == pytest.approx(0.8 + 1.0 + 1.2, abs=0.06)
+    # A jump to near its top, a whole run, a fall of 1.7 m from 1.4 m/s, and the mantle's reach.
+    assert limits("Gap Along a Wall") == pytest.approx(-0.4 + 1.5 + 5.82 + 2.15 + 0.5, abs=0.2)

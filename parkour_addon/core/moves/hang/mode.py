@@ -50,6 +50,10 @@ class Hanging(Mode):
     def base(self) -> Collider | None:
         return self.hang.point.carrier
 
+    @property
+    def wall_yaw(self) -> float:
+        return self.hang.yaw
+
     def direction(self, inputs: Inputs) -> Direction:
         """In which the player wants to climb."""
         right, up = sector(*inputs.move) if math.hypot(*inputs.move) > _DEAD_ZONE else (0, 0)
@@ -119,6 +123,10 @@ class Climbing(Acting):
     has_lip: bool  # for the fingers to close over
     flight: Airborne | None = None  # that follows, if it is more than letting go
     lean: float = 0.0  # of its hang. It wears off as the hips rise past the hands.
+
+    @property
+    def wall_yaw(self) -> float | None:
+        return self.arrival.wall_yaw if self.arrival else None
 
     def step(self, context: CharacterContext, state: State) -> State:
         if self.arrival and state.jump_wait > 0.0:  # a press waits until the hands are on

@@ -17,8 +17,10 @@ from ...sim.site import Attempt, Script
 from ..air.aiming import aim_of, wall_of
 from ..air.bounds import apex, flights_of, landing_envelope
 from ..hang.entries import CATCH_RADIUS, HIGHEST_CATCH
-from .chains import Able, Chains, Found, Launch, fastest, first_launch, longest_leg, sight
+from .chains import Chains, Found
 from .faces import Face
+from .launches import Able, Launch, fastest, first_launch, longest_leg, sight
+from .onward import Onward
 from .paths import run_length, run_up_rise
 from .piloting import WallPilot
 from .settings import tuning
@@ -26,11 +28,10 @@ from .settings import tuning
 # Metres at size 1.
 _SHORT, _UNDER = 0.3, 0.1  # feet that pass this near to an edge can still get onto it
 _RUN_UPS = (1.4, 1.0, 0.7, 0.4, 0.1, -0.3, -0.7)  # before a mark: the first with ground is taken
-_BESIDE = 0.5  # from a wall to a run-up along it
 _ASIDES = (0.4, -0.4, 0.9, -0.9)
 _MOST_STARTS = 600  # whose chains are kept
 _MOST_FOUND = 60  # chains, from which the attempts are chosen
-_MOST_TRIED = (2, 6)  # of them: at first, and in a thorough search
+_MOST_TRIED = (2, 4)  # of them: at first, and in a thorough search
 _ALIKE = 1.2  # two chains whose walls are all met this close together count as one
 _APEX = 0.5  # m/s at size 1: a body that rises any slower is at the top of its jump
 
@@ -121,7 +122,9 @@ class _Bound:
             slack = CATCH_RADIUS * size - context.capsule.radius
         runs = self._able.runs and not base.from_hold
         first = self._known.first(context, start.position, _flight(base), runs)
-        chains = Chains(context, self._able, not base.from_hold, allows)
+        chains = Chains(
+            context, self._able, Onward(context, self._able, not base.from_hold, allows)
+        )
         for found in chains.to(first, aim, slack, self._jumps):
             is_behind = found.launch and (found.launch.feet - end.position).dot(end.normal) < 0.0
             if end.point is None or end.rail or not is_behind:
@@ -188,7 +191,7 @@ def _take_offs(
         yield _run_to(
             runway,
             crossing,
-            Script(entry, entry + visit.outward * sight(settings) * 0.6),
+            Script(entry, entry + visit.outward * settings.scan_reach),
             -visit.outward,
         )
         return
@@ -196,7 +199,7 @@ def _take_offs(
     along = along if along.dot(direct) >= 0.0 else -along
     lines = [(lip, direct)]
     if visit.seconds:
-        aside = (lip - entry).dot(visit.outward) + (1.0 / 2 - _BESIDE) * settings.size
+        aside = (lip - entry).dot(visit.outward)
         lines.insert(0, (lip - visit.outward * aside, along))
         half = (along + direct).normalized()
         lines += [(lip - visit.outward * (aside / 2), half)] * thorough

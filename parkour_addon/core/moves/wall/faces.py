@@ -19,6 +19,7 @@ HIPS_UP, STEP_UP = 0.9, 0.3  # over the feet: there has to be wall at both heigh
 _SEAM = 0.08  # a ray that finds nothing is cast again this far aside, past a seam between pieces
 _RELIEF = 0.25  # how far a wall's pieces may stand out or back, and still be one wall
 _RUNG = 0.25  # between the rays that measure a wall's height
+_HEIGHT_SLACK = 0.01  # a wall's ends are found only this exactly
 _BISECTIONS = 6  # of a rung: finds a wall's top to 4 mm
 _STEEP = math.sin(math.radians(40.0))  # a face whose normal has more Z is a floor or a ceiling
 _GRAZING = 0.5  # a cosine: a ray that meets a face any more obliquely may be inside a seam
@@ -102,6 +103,13 @@ def _goes_on(context: CharacterContext, face: Face, rise: float) -> bool:
 def height_of(context: CharacterContext, face: Face, enough: float) -> float:
     """From the wall's bottom to its top, or `enough` if it is at least as high."""
     return (up := extent_of(context, face, enough)) + extent_of(context, face, up - enough)
+
+
+def low_wall(context: CharacterContext, face: Face) -> float | None:
+    """The height of a wall that is too low."""
+    least = tuning(context.settings).wall_height_min
+    height = height_of(context, face, least)
+    return height if height < least - _HEIGHT_SLACK * context.settings.size else None
 
 
 def extent_of(context: CharacterContext, face: Face, most: float) -> float:

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ...animation.clip import Clip
+from ...animation.clip import Clip, Surface
 from ...geometry import (
     DOWN,
     FORWARD,
+    RIGHT,
     UP,
     ZERO,
     clamp,
@@ -22,9 +23,19 @@ from ...geometry import (
 )
 from ...refusal import Refusal
 from ...sim.actions import Action, Band
-from ...sim.context import CharacterContext
+from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import HALF_WIDTH, Block, Extent, Fixture, Pace, top_speed
+from ...sim.fixture import (
+    HALF_LANE,
+    HALF_WIDTH,
+    Block,
+    Extent,
+    Fixture,
+    MetricsFamily,
+    Pace,
+    rise_time,
+    top_speed,
+)
 from ...sim.inputs import STEP, Inputs, has_run_out
 from ...sim.mode import AIR
 from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
@@ -45,6 +56,7 @@ from .settings import WallSettings, tuning
 # Metres at size 1.
 _STAND_OFF = 0.66  # from the wall to the hips, as the foot leaves it
 _LEDGE, _DROP, _WALL, _LANDING = 2.25, 1.95, 0.5, 2.0  # of a fixture
+_LANE_WALL, _SLAB = 0.15, 0.4  # metres at size 1: thicknesses, in the metrics course
 _LANDING_SECONDS = 0.1  # a press this soon before landing is meant for the ground
 
 
@@ -99,6 +111,30 @@ class WallJump(Move):
             handle=(Vector((HALF_WIDTH, _WALL, _LEDGE)), -FORWARD),
             settings={"wall_jump": True},
         )
+
+    def metrics(self, character: Character) -> Iterator[MetricsFamily]:
+        """Off a wall on the right of the lane, at the top of a jump, onto a slab on its left."""
+        settings = tuning(character.settings)
+        size, half, again = settings.size, HALF_LANE * settings.size, rise_time(settings)
+        face = half - _LANE_WALL * size
+        line = face - settings.capsule_radius - settings.wall_jump_reach / 2
+        rising = PUSH_SECONDS + math.sqrt(2 * settings.wall_jump_height / settings.gravity) / 2
+        front = top_speed(settings) * rising + settings.capsule_radius
+        guess = settings.jump_height + settings.wall_jump_height + size
+
+        def build(height: float) -> Fixture:
+            blocks = (
+                Block((-size, size), (0.0, guess + size), (face, half), is_tested=False),
+                Block(
+                    (front, front + _LANDING * size),
+                    (max(0.0, height - _SLAB * size), height),
+                    (-half, line - size / 2),
+                ),
+            )
+            return Fixture(blocks, start=RIGHT * line, goal=Vector((0, front, height)), again=again)
+
+        if self.is_on(settings) and character.first_playable(self.id):
+            yield MetricsFamily("Obstacles", "Slab After a Wall Jump", "Too high", build, (), guess)
 
 
 def _is_for_the_ground(context: CharacterContext, state: State) -> bool:
@@ -181,7 +217,8 @@ def _trace(
     start, outward, count = state.position, face.outward, round(PUSH_SECONDS / STEP)
     first, last = face.distance_from(start), stand_off(context, face, _STAND_OFF)
     nearest, turn = stand_off(context, face, 0.0), shortest_turn(state.yaw, yaw_of(along))
-    push = min((p.end for p in clip.plants if p.limb.is_leg), default=clip.duration / 3)
+    steps = (p.end for p in clip.plants if p.limb.is_leg and p.surface is not Surface.FLOOR)
+    push = min(steps, default=clip.duration / 3)
     for step in range(count + 1):
         share, time = step / count, step * STEP
         height = (velocity.z + (launch.z - velocity.z) * share / 2) * time

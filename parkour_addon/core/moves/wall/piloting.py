@@ -9,8 +9,8 @@ from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.move import Cue, Situation
 from ...sim.state import State
-from .chains import Visit
 from .faces import faces_near
+from .launches import Visit
 from .mode import Kicking, OffTheWall, OnTheWall, used_by
 from .paths import SHARPEST_BEND
 from .settings import tuning

@@ -49,8 +49,8 @@ from .faces import (
     face_refusal,
     face_towards,
     faces_near,
-    height_of,
     is_usable,
+    low_wall,
     speed_refusal,
     stand_off,
 )
@@ -62,7 +62,6 @@ from .settings import WallSettings, tuning
 # Metres at size 1.
 _STAND_OFF = 0.48  # from the wall to the hips
 _SAME_WALL = 0.5  # between two parallel faces
-_HEIGHT_SLACK = 0.01  # a wall's ends are found only this exactly
 _TAKE_OFFS = (0.6, 1.1)  # back from a brink, for a route
 _DECK, _LANDING, _WALL_OUT, _WALL_ABOVE = 3.0, 3.0, 0.55, 3.2  # of a fixture
 _SHORTEST = 0.2  # seconds: a wall that ends sooner has no room for a step
@@ -201,7 +200,7 @@ def _wall_ahead(context: CharacterContext, feet: Vector, velocity: Vector) -> Fa
         spot.z += settings.jump_height * (1.0 - (share - 1.0) ** 2)
         for face in faces_near(context, spot, velocity.normalized(), settings.wall_run_reach):
             is_beside = -VEER <= _angle_into(face, velocity) <= settings.wall_run_angle
-            if is_beside and is_usable(context, face) and _low_wall(context, face) is None:
+            if is_beside and is_usable(context, face) and low_wall(context, face) is None:
                 return face
     return None
 
@@ -216,13 +215,6 @@ def _jump_for_a_wall(situation: Situation) -> Start | None:
     return (
         FreeJump().evaluate(situation) if _wall_ahead(context, state.position, velocity) else None
     )
-
-
-def _low_wall(context: CharacterContext, face: Face) -> float | None:
-    """The height of a wall that is too low."""
-    least = tuning(context.settings).wall_height_min
-    height = height_of(context, face, least)
-    return height if height < least - _HEIGHT_SLACK * context.settings.size else None
 
 
 def _run_along(
@@ -245,7 +237,7 @@ def _run_along(
     refuse = partial(Refusal, action=action.name, obstacle=face.collider.name)
     if any(face.is_same(other, _SAME_WALL * settings.size) for other in used.walls):
         return refuse(f"{action.name} takes each wall only once before landing")
-    if (height := _low_wall(context, face)) is not None:
+    if (height := low_wall(context, face)) is not None:
         text = (
             f"The wall is {height:.2f} m high; {action.name} needs {settings.wall_height_min:.2f}"
         )

@@ -42,7 +42,6 @@ from ..obstacle.bounds import has_a_free_top
 from ..obstacle.move import obstacle_coming
 from . import slots
 from .bounds import at_a_wall
-from .chains import sight
 from .faces import (
     HIPS_UP,
     Face,
@@ -53,6 +52,7 @@ from .faces import (
     speed_refusal,
     stand_off,
 )
+from .launches import sight
 from .mode import OffTheWall, RunningUp, Used
 from .paths import run_up_rise
 from .plan import Spot, clip_of, planned

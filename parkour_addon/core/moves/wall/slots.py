@@ -2,16 +2,28 @@
 
 from dataclasses import replace
 
-from ...animation.clip import Clip
+from mathutils import Vector
+
+from ...animation.clip import Clip, Plant, Surface
 from ...animation.humanoid import FEET
 from ...animation.skeleton import Skeleton
-from ...animation.track import Track
-from ...geometry import flat
+from ...animation.track import Track, true_spans
+from ...geometry import FORWARD, RIGHT, flat
 from ...rigging.gaits import looped
 from ...rigging.slots import ClipSlot
-from ..obstacle.slots import CLIMB_UP, VAULT
+from ..air import slots as air
+from ..ground import slots as ground
+from ..hang import slots as hang
+from ..obstacle import slots as obstacle
 
-_LIKE = (CLIMB_UP.id, VAULT.id, "RUN", "JUMP_UP", "STEP_UP")
+# A move on a wall may look like nearly any other, so its name decides.
+_LIKE = tuple(
+    slot.id
+    for family in (ground, air, obstacle, hang)
+    for slot in vars(family).values()
+    if isinstance(slot, ClipSlot)
+)
+_ON_THE_WALL = 0.04  # metres at size 1: a foot this near to its furthest reach is on the wall
 _SHORTEST_STRIDE = 0.5  # metres at size 1: a clip that travels less plays in place
 
 
@@ -24,17 +36,38 @@ def _wall_on_the_right(clip: Clip, skeleton: Skeleton) -> Clip:
     return clip.mirrored() if is_left else clip
 
 
+def _with_steps(clip: Clip, skeleton: Skeleton, inward: Vector) -> Clip:
+    """In place, no foot stays still. Each is then taken to step where it reaches furthest."""
+    if any(plant.limb.is_leg and plant.surface is not Surface.FLOOR for plant in clip.plants):
+        return clip
+    track, plants = Track(clip, skeleton), []
+    samples = range(track.last + 1)
+    reaches = {
+        foot: [track.contact_from_hips(foot, i).dot(inward) for i in samples] for foot in FEET
+    }
+    furthest, slack = max(map(max, reaches.values())), _ON_THE_WALL * skeleton.size
+    for foot, reach in reaches.items():
+        least = max(max(reach) - slack, furthest - slack * 3)
+        for first, after in true_spans([each >= least for each in reach]):
+            plants.append(Plant(foot, track.times[first], track.times[after - 1], Surface.WALL))
+    return replace(clip, plants=tuple(plants))
+
+
+def _side_on(clip: Clip, skeleton: Skeleton) -> Clip:
+    return _with_steps(_wall_on_the_right(clip, skeleton), skeleton, RIGHT)
+
+
 def _cycle(clip: Clip, skeleton: Skeleton) -> Clip:
     travel = flat(clip.poses[-1].hips - clip.poses[0].hips).length
     stride = travel if travel > _SHORTEST_STRIDE * skeleton.size else clip.stride
-    return replace(looped(_wall_on_the_right(clip, skeleton)), stride=stride)
+    return replace(looped(_side_on(clip, skeleton)), stride=stride)
 
 
 WALL_RUN = ClipSlot(
     "WALL_RUN",
     "Whole strides along a wall on either side, which are looped",
     ("wall run", "wallrun"),
-    priority=CLIMB_UP.priority + 3,
+    priority=obstacle.CLIMB_UP.priority + 3,
     passes_for=lambda _clip: True,
     alike=_LIKE,
     prepare=_cycle,
@@ -45,7 +78,7 @@ WALL_RUN_UP = replace(
     tooltip="From the take-off, through the steps up a wall, to the reach for its top",
     phrases=("wall run up", "wallrun up"),
     priority=WALL_RUN.priority + 1,
-    prepare=lambda clip, _skeleton: clip,
+    prepare=lambda clip, skeleton: _with_steps(clip, skeleton, FORWARD),
 )
 WALL_JUMP = replace(
     WALL_RUN,
@@ -53,5 +86,5 @@ WALL_JUMP = replace(
     tooltip="Kicking off a wall on either side, and the flight that follows",
     phrases=("wall jump", "walljump", "wall kick", "tic tac"),
     priority=WALL_RUN.priority + 2,
-    prepare=_wall_on_the_right,
+    prepare=_side_on,
 )

@@ -11,7 +11,7 @@ from support.judge import MOST_CLOSE_CALLS, close_call_share, judge
 from support.level_player import play
 from support.seeded_levels import Level, Top
 
-LEVELS, THIN_LEVELS = 60, 40  # `python -m tests.verdict_sweep` runs any number
+LEVELS, THIN_LEVELS, WALL_LEVELS = 60, 40, 2  # `python -m tests.verdict_sweep` runs any number
 
 
 @pytest.mark.slow
@@ -47,3 +47,12 @@ def test_the_player_jumps_as_far_as_the_arithmetic_allows_and_no_further(beyond,
     block((-2, 2), (far, far + 4), (-1, 0), "Far")
     tops = [Top("Start", Vector(), (2, 2)), Top("Far", Vector((0, far + 2, 0)), (2, 2))]
     assert ("Far" in play(Level(rig, [], tops, None, "Parkour"))) == lands
+
+
+@pytest.mark.slow
+def test_no_verdict_is_wrong_on_levels_with_walls_to_run_along_and_jump_between():
+    goals = [goal for seed in range(WALL_LEVELS) for goal in judge(seed, has_walls=True)]
+    wrong = [str(goal) for goal in goals if goal.faults]
+    assert not wrong, "\n".join(wrong)
+    ways = " ".join(goal.way for goal in goals if goal.way)
+    assert "WallRun, WallJump, WallRun, WallJump" in ways

@@ -37,7 +37,7 @@ _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be
 # From then on it takes turns with the frontier, since either may have far less to read.
 _BETWEEN_BOUNDS, _FRONTIER_TURN = 10, 40  # chunks
 _AIDED = 3.5  # the cost of a chunk's gaps for the aided envelopes: after the thorough searches
-_MOST_AIDED = (120, 400)  # of those gaps, and for a patient search. The rest are close calls.
+_MOST_AIDED = (250, 2000)  # of those gaps, and for a patient search. The rest are close calls.
 _MOST_GLANCED = 6  # failed attempts, in a glance
 
 

@@ -12,6 +12,7 @@ from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import rise_time, top_speed
 from ...sim.inputs import STEP
+from ...sim.mode import NavNode
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Script
 from ..air.aiming import aim_of, wall_of
@@ -21,7 +22,7 @@ from .chains import Chains, Found
 from .faces import Face
 from .launches import Able, Launch, fastest, first_launch, longest_leg, sight
 from .onward import Onward
-from .paths import run_length, run_up_rise
+from .paths import SHARPEST_BEND, run_length, run_up_rise
 from .piloting import WallPilot
 from .settings import tuning
 
@@ -112,9 +113,14 @@ class _Bound:
         if start.is_low:
             return
 
-        def allows(spot: Vector) -> bool:
-            wall = crossing._replace(edge=spot)
-            return not (base.from_hold and base.holds_for) or base.holds_for(context, wall)
+        def allows(spot: Vector, face: Face) -> bool:
+            if not base.from_hold:
+                return True
+            reach = context.capsule.radius + tuning(context.settings).wall_jump_reach
+            is_own = face.outward.dot(start.normal) > SHARPEST_BEND
+            if is_own and _flight(base).head_start > reach:
+                return False
+            return base.holds_for is None or base.holds_for(context, crossing._replace(edge=spot))
 
         aim, slack = crossing.edge - UP * (_UNDER * size), _SHORT * size
         if end.point is not None:
@@ -126,8 +132,12 @@ class _Bound:
             context, self._able, Onward(context, self._able, not base.from_hold, allows)
         )
         for found in chains.to(first, aim, slack, self._jumps):
-            is_behind = found.launch and (found.launch.feet - end.position).dot(end.normal) < 0.0
-            if end.point is None or end.rail or not is_behind:
+            if (
+                found.launch is None
+                or end.point is None
+                or end.rail
+                or _can_face(found.launch, end)
+            ):
                 yield found
 
     def _spare(self, context: CharacterContext, crossing: Crossing) -> float:
@@ -166,6 +176,13 @@ class _Bound:
             script = (start.script or Script(aim))._replace(aim=aim, wall=wall_of(crossing))
             for pilot in pilots[: 1 if index else None]:
                 yield start._replace(script=script._replace(pilot=pilot))
+
+
+def _can_face(launch: Launch, hold: NavNode) -> bool:
+    """A catch needs a body that is in front of the hold, and is not flung away from it."""
+    leaving = min(launch.slow.dot(hold.normal), launch.fast.dot(hold.normal)) - launch.steering
+    is_flung = launch.visits[-1].kicks and leaving > 0.0
+    return not is_flung and bool((launch.feet - hold.position).dot(hold.normal) >= 0.0)
 
 
 def _is_alike(launch: Launch, other: Launch, size: float) -> bool:

@@ -14,13 +14,14 @@ from mathutils import Vector
 
 from ...geometry import (
     flat,
+    lerp,
 )
 from ...sim.context import CharacterContext
 from .launches import Able, Launch, fastest, is_in_sight, longest_leg
 from .onward import Onward, cell_of
 from .settings import tuning
 
-_MOST_LAUNCHES = 600  # in one search. After that it gives up, and rules nothing out.
+_MOST_LAUNCHES = 1500  # in one search. After that it gives up, and rules nothing out.
 _STOREY = 3.3  # metres at size 1: for a lower aim, walls are looked for in steps of this depth
 _TIMES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25, 0.1)  # shares of a flight at which it is compared
 
@@ -78,6 +79,9 @@ class Chains:
         away = flat(aim - launch.feet).length - slack - launch.lead
         if away > (launch.fast.length + launch.steering) * seconds:
             return -math.inf
-        spare = max(launch.spare(aim, seconds * share) for share in _TIMES) + slack
+        # What lies ahead may stop the body until it is high enough. What lies behind cannot.
+        is_ahead = not launch.visits or flat(aim - launch.feet).dot(launch.fast) > 0.0
+        risen = 0.0 if is_ahead else max(0.0, 2 * launch.lift / self._gravity - seconds)
+        spare = max(launch.spare(aim, lerp(risen, seconds, share)) for share in _TIMES) + slack
         is_clear = spare >= 0.0 and is_in_sight(self._context, launch, aim)
         return min(spare, apex - aim.z) if is_clear else -math.inf

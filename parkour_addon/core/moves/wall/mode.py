@@ -151,7 +151,7 @@ class OnTheWall(Airborne):
         held = (pin for pin in plan.pins if pin.holds(time))
         return PoseRequest(
             plan,
-            plan.action.blend_time,
+            plan.blend_time,
             lambda _: pose,
             pinning=Pinning(solid, plan.pins, placement.to_local(state.position), yaw, time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),

@@ -91,7 +91,7 @@ class Onward:
         context: CharacterContext,
         able: Able,
         is_on_foot: bool,
-        allows: Callable[[Vector], bool],
+        allows: Callable[[Vector, Face], bool],
     ) -> None:
         self._context, self._able = context, able
         self._is_on_foot, self._allows = is_on_foot, allows
@@ -211,9 +211,9 @@ class Onward:
             if not is_before or flat(spot - launch.feet).length > farthest:
                 continue
             leaving = min(launch.slow.dot(face.outward), launch.fast.dot(face.outward))
-            if leaving - launch.steering > LEAVING * self._size:
+            if leaving - launch.steering > self._fastest_leaving(launch, face, spot):
                 continue
-            if not (launch.visits or self._allows(spot)):
+            if not (launch.visits or self._allows(spot, face)):
                 continue
             feet, is_at_an_edge = self._taking_off(launch, spot)
             times = (latest * step / _MOMENTS for step in range(1, _MOMENTS + 1))
@@ -230,6 +230,13 @@ class Onward:
                 yield _Arrival(
                     index, self._feet_at(face, height), feet, is_at_an_edge, best - height
                 )
+
+    def _fastest_leaving(self, launch: Launch, face: Face, spot: Vector) -> float:
+        """A wall jump takes the body out of reach of its own wall, so it has to come back."""
+        reach = self._settings.wall_jump_reach + self._context.capsule.radius
+        is_pushed = bool(launch.visits) and launch.visits[-1].kicks
+        out = (launch.feet - spot).dot(face.outward) + (_OUT + _PUSHED_OUT) * self._size
+        return 0.0 if is_pushed and out > reach else LEAVING * self._size
 
     def _off(self, launch: Launch, line: list[Face], lowest: float) -> Iterator[Launch]:
         """Every way off one wall."""

@@ -48,6 +48,11 @@ class WallPlan:
     spots: Sequence[Spot]
     pins: tuple[Pin, ...] = ()  # in the anchor's frame
 
+    @property
+    def blend_time(self) -> float:
+        """A short move cannot wait for a long blend."""
+        return min(self.action.blend_time, (len(self.spots) - 1) * STEP * _SETTLING)
+
     def local(self, point: Vector) -> Vector:
         return point - self.anchor.planned.origin
 
@@ -77,7 +82,7 @@ def planned(
 
 
 def _pins(context: CharacterContext, plan: WallPlan) -> Iterator[Pin]:
-    settled = round(plan.action.blend_time * _SETTLING / STEP)
+    settled = round(plan.blend_time * _SETTLING / STEP)
     for plant in plan.clip.plants:
         is_down = [
             index >= settled and plant.gap(spot.clip_time) <= 0.0
@@ -115,7 +120,7 @@ def _pin(context: CharacterContext, plan: WallPlan, limb: Limb, steps: range) ->
         arrival=point - free[first],
         departure=point - free[after - 1],
         # Out of a blend, the limb is not where the clip has it.
-        glide=steps[first] * STEP < plan.action.blend_time,
+        glide=steps[first] * STEP < plan.blend_time,
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mathutils import Vector
 
 from ...animation.clip import Clip, Plant, Surface
-from ...animation.humanoid import FEET
+from ...animation.humanoid import FEET, Limb
 from ...animation.skeleton import Skeleton
 from ...animation.track import Track, true_spans
 from ...geometry import FORWARD, RIGHT, flat
@@ -24,37 +24,38 @@ _LIKE = tuple(
     if isinstance(slot, ClipSlot)
 )
 _ON_THE_WALL = 0.04  # metres at size 1: a foot this near to its furthest reach is on the wall
+_NEAR_THE_WALL = 0.2  # the same, for a foot that is known to be planted
 _SHORTEST_STRIDE = 0.5  # metres at size 1: a clip that travels less plays in place
 
 
-def _wall_on_the_right(clip: Clip, skeleton: Skeleton) -> Clip:
-    """The feet reach for the wall, so they tell which side it is on."""
-    track = Track(clip, skeleton)
-    steps = [(p.limb, track.index(p.start)) for p in clip.plants if p.limb.is_leg]
-    steps = steps or [(foot, index) for foot in FEET for index in range(track.last)]
-    is_left = sum(track.contact_from_hips(*step).x for step in steps) < 0.0
-    return clip.mirrored() if is_left else clip
+def _reaches(track: Track, inward: Vector) -> dict[Limb, list[float]]:
+    samples = range(track.last + 1)
+    return {foot: [track.contact_from_hips(foot, i).dot(inward) for i in samples] for foot in FEET}
 
 
 def _with_steps(clip: Clip, skeleton: Skeleton, inward: Vector) -> Clip:
-    """In place, no foot stays still. Each is then taken to step where it reaches furthest."""
-    if any(plant.limb.is_leg and plant.surface is not Surface.FLOOR for plant in clip.plants):
-        return clip
-    track, plants = Track(clip, skeleton), []
-    samples = range(track.last + 1)
-    reaches = {
-        foot: [track.contact_from_hips(foot, i).dot(inward) for i in samples] for foot in FEET
-    }
-    furthest, slack = max(map(max, reaches.values())), _ON_THE_WALL * skeleton.size
-    for foot, reach in reaches.items():
-        least = max(max(reach) - slack, furthest - slack * 3)
-        for first, after in true_spans([each >= least for each in reach]):
-            plants.append(Plant(foot, track.times[first], track.times[after - 1], Surface.WALL))
-    return replace(clip, plants=tuple(plants))
+    """Its steps on the wall are the plants that reach for it.
+
+    In a clip that plays in place no foot stays still, so each steps where it reaches furthest.
+    """
+    track = Track(clip, skeleton)
+    reaches, slack = _reaches(track, inward), _ON_THE_WALL * skeleton.size
+    near = max(map(max, reaches.values())) - _NEAR_THE_WALL * skeleton.size
+    plants = [p for p in clip.plants if p.limb.is_leg]
+    steps = [p for p in plants if reaches[p.limb][track.index(p.start)] >= near]
+    take_offs = [p for p in plants if p not in steps and p.surface is Surface.FLOOR]
+    steps = [step._replace(surface=Surface.WALL) for step in steps] or [
+        Plant(foot, track.times[first], track.times[after - 1], Surface.WALL)
+        for foot, reach in reaches.items()
+        for first, after in true_spans([each >= max(max(reach) - slack, near) for each in reach])
+    ]
+    return replace(clip, plants=(*take_offs, *steps))
 
 
 def _side_on(clip: Clip, skeleton: Skeleton) -> Clip:
-    return _with_steps(_wall_on_the_right(clip, skeleton), skeleton, RIGHT)
+    """With the wall on its right. The feet reach for the wall, so they tell its side."""
+    across = [x for reach in _reaches(Track(clip, skeleton), RIGHT).values() for x in reach]
+    return _with_steps(clip.mirrored() if max(across) < -min(across) else clip, skeleton, RIGHT)
 
 
 def _cycle(clip: Clip, skeleton: Skeleton) -> Clip:

@@ -20,6 +20,7 @@ from parkour_addon.scene.courses import render
 from parkour_addon.scene.data.materials import linear_colour
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
+from parkour_addon.scene.run.ropes import RopeWriter
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
 
@@ -77,7 +78,7 @@ def rows(
     print_limits(f"{name}, reference" if clips else name, recording)
     camera = set_up_studio(scene, level)
     writer = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, scene)))
-    frames = recording.frames
+    frames, ropes = recording.frames, RopeWriter(scene)
     first = next((max(0, i - 2) for i, frame in enumerate(frames) if frame.action), 0)
     steps = range(options.columns)
     indices = [first + (len(frames) - 1 - first) * step // steps[-1] for step in steps]
@@ -87,6 +88,7 @@ def rows(
         row = []
         for index in indices:
             writer.write(frames[index])
+            ropes.write(frames[index].swings)
             back = camera.rotation_euler.to_quaternion() @ Vector((0.0, 0.0, 30.0))
             camera.location = recording.head(index, "spine") + back
             row.append(render.render_picture(scene, f"{(index - first) / 60:.2f} s"))

@@ -37,7 +37,7 @@ class RailLevel(Wall):
         if kind != "LADDER":
             self.rods([(start, end)], radius, kind.title())
         line = [Vector(each) * self.size for each in (start, end)]
-        self.points.append(curve := api.add_rail(line, kind, normal))
+        self.points.append(curve := api.add_rail(line, kind, normal, self.solids[-1]))
         curve.parkour_rail.radius = radius * self.size
         return curve
 

@@ -17,7 +17,7 @@ def district(test_data):
     scene["build"]()
     rig = character(scene["START"])
     api.generate_climb_points()
-    return rig, scene["START"], [at for name, at in scene["GOALS"].items() if "island" not in name]
+    return rig, scene["START"], scene["GOALS"]
 
 
 def test_the_ladder_the_drainpipe_the_cable_and_the_bars_are_its_only_rails(district):
@@ -31,10 +31,10 @@ def test_the_ladder_the_drainpipe_the_cable_and_the_bars_are_its_only_rails(dist
     assert all(child in rails for each in rails for child in each.parent.children)
 
 
-def test_every_goal_but_the_islands_has_a_route_there_and_back(district):
+def test_every_goal_has_a_route_and_all_but_the_zip_lines_island_have_one_back(district):
     rig, start, goals = district
-    for goal in goals:
-        for here, there in ((start, goal), (goal, start)):
+    for name, goal in goals.items():
+        for here, there in ((start, goal), (goal, start))[: 1 if "zip line" in name else 2]:
             rig.location = here
             end = api.find_route(rig, there).frames[-1]
             assert end.state == "GROUND"
@@ -42,10 +42,11 @@ def test_every_goal_but_the_islands_has_a_route_there_and_back(district):
 
 
 @pytest.mark.parametrize("profile", ["Parkour", "Freerunner"])
-def test_the_check_reaches_them_and_finds_no_trap(district, profile):
+def test_the_check_reaches_them_and_finds_no_trap_but_that_island(district, profile):
     rig, _, goals = district
     api.apply_profile(rig, profile)
     # Where a goal is, a player need not get out again, so traps are sought without the goals.
     report = api.check_level(rig)
-    assert not [finding for finding in report.findings if finding.kind == "TRAP"]
-    assert all(map(report.reachable, goals))
+    (trap,) = (finding for finding in report.findings if finding.kind == "TRAP")
+    assert "North Island" in str(trap)
+    assert all(map(report.reachable, goals.values()))

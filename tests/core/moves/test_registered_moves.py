@@ -43,6 +43,8 @@ def build(fixture):
     for across in ((left - 1, left), (right, right + 1)) if left < 0 < right else ():
         api.set_tag(block(across, (-12, 12), (0, 9), "Side"), "NoClimb")
     points = [api.add_climb_point(at, (0, -1, 0), len(fixture.holds) == 1) for at in fixture.holds]
+    for rail in fixture.rails:
+        api.add_rail(rail.line, rail.kind.value, rail.normal)
     if len(points) == 2:
         api.link(*points, fixture.link.name)
 
@@ -106,7 +108,7 @@ def test_a_move_works_everywhere_once_it_is_in_the_list(move, tmp_path):
     assert triggers.get(name) == move.id or any(name in notice for notice in notices)
     if move.traversal and move.traversal.is_authored:
         assert exported["links"]
-    elif Cue.IN_THE_AIR in move.starts_from and not move.traversal.names_link:
+    elif Cue.IN_THE_AIR in move.starts_from and not (move.traversal.names_link or fixture.rails):
         # Its link has the name of the jump that it ends.
         jumps = [link for link in exported["traversal_links"] if link["move"] == "Jump"]
         assert any(bool(link.get("end_point")) == bool(fixture.holds) for link in jumps)

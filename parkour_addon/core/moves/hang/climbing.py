@@ -158,6 +158,7 @@ class Mount(StickMove):
     clip_slots = (slots.MOUNT,)
     traversal = Traversal(mark=Mark.HOLD)
     hints = (KeyHint(HANG, "Climb Up", stick="up"),)
+    follows_others = True
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         context, point = site.context, site.node.point

@@ -24,9 +24,6 @@ def played(name, speed, degrees):
     start, play = RAILS[name](level, 0.5, False)
     for solid in level.solids:
         solid.parent = platform
-    for curve in level.points:
-        curve.parent = level.solids[-1]
-        curve.matrix_parent_inverse = level.solids[-1].matrix_basis.inverted()
     rig, places = level.finish(start=start), []
     key_steadily(platform, speed, degrees)
 

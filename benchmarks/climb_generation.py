@@ -4,7 +4,7 @@ from itertools import product
 
 import bpy
 
-from benchmarks._measuring import at_most, fresh_figures, not_measured, test_data, timed
+from benchmarks._measuring import at_most, fresh_figures, not_measured, test_data, timed, times_row
 from parkour_addon import api
 from parkour_addon.ui.climb.overlay import wanted_in
 from parkour_addon.ui.climb.survey import survey_of
@@ -77,5 +77,5 @@ def town_rows():
             f"Generating {points.median:,.0f} climb points and the rails for {TOWN}", first, 15
         ),
         at_most("Generating them again", second, 15, f"the first: {first}"),
-        at_most("Finding only its rails again", rails, 15, f"with the points: {second}"),
+        times_row("Generating only its rails again", rails, "with the points", second),
     ]

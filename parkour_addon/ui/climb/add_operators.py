@@ -176,5 +176,6 @@ class PARKOUR_OT_mend_climb_points(JobOperator):
 
     def finish(self, context: Context, result: Summary) -> None:
         survey_of(context.scene, context.view_layer).forget_network()
-        self.report({"INFO"}, f"Climb points: {result.changes or 'nothing to mend'}")
+        points = f"Climb points: {result.changes or 'nothing to mend'}"
+        self.report({"INFO"}, ". ".join(filter(None, (points, str(result.rails)))))
         self.warn(result.notices)

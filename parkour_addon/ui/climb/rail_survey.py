@@ -5,17 +5,19 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
+from ...core.animation.pose import Figure
 from ...core.animation.skeleton import Skeleton
 from ...core.features.rail_rules import RailEnd, RailRules
 from ...core.features.rail_validation import rail_faults
 from ...core.features.rails import Rail, RailKind
 from ...core.features.rules import ClimbRules
 from ...core.geometry import UP
+from ...core.moves import rail_pose
 from ...scene.features.rails import StoredRail
 from ...scene.features.reading import SceneNetwork
 from ..common.painter import Layer
 from .rail_shapes import end_layers, rail_layers, unusable_layers
-from .shapes import Note
+from .shapes import Note, ghost_layer
 
 _ACTIVE_WEIGHT = 1.5
 _NOTE_DROP = 0.6  # metres at size 1 under the rail, so that the note covers none of its marks
@@ -90,6 +92,11 @@ def close_up(
     ends, faults = findings_of(rail, rules)
     layers = rail_layers([rail], size, [rail] if faults else [], _ACTIVE_WEIGHT)
     layers += end_layers(ends, size)
+    if skeleton:
+        figure = Figure(skeleton, rail_pose(rules, rail, skeleton))
+        layers.append(ghost_layer(figure, rail.normal, fits=bool(rules.stretches(rail))))
     text = faults[0] if faults else f"{rail.kind.label.capitalize()}, {rail.length:.2f} m"
     lowest = min(rail.line[0], rail.line[-1], key=lambda end: end.z)
+    if not rail.kind.is_upright:  # under the body, which hangs from its middle
+        lowest = rules.grip(rail, rail.length / 2).feet
     return layers, Note(text, lowest - UP * (_NOTE_DROP * size), bool(faults))

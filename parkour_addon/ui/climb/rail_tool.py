@@ -4,11 +4,11 @@ from bpy.types import Context, Event
 
 from ...core.errors import ParkourError
 from ...core.features.rails import Rail, RailKind
-from ...scene.data.access import current_scene
+from ...scene.data.access import current_scene, present
 from ...scene.features.rails_editing import new_rail
 from ..common.access import hide_prompt, show_prompt
 from ..common.active import select_only
-from ..common.operators import NAVIGATION, ModalOperator, Result
+from ..common.operators import NAVIGATION, ModalOperator, Result, need
 from ..common.viewport import Ray
 from .edits import hide_lines_to_parents
 from .rail_clicks import Grip, clicked_rail, grip_under, leading_grip, second_grip
@@ -64,12 +64,13 @@ class PARKOUR_OT_climb_draw_rail(ToolOperator, ModalOperator):
 
     bl_label = "Draw Rail"
     bl_options = {"UNDO", "INTERNAL"}
+    needs = [*ToolOperator.needs, need(lambda _: drawn_rail_kind(), "Set Add to a kind of rail")]
 
     def begin(self, context: Context, event: Event) -> Result | None:
-        survey, kind = current_survey(), drawn_rail_kind()
+        survey, kind = current_survey(), present(drawn_rail_kind())
         ray = mouse_ray(context, survey, event)
-        first = kind and grip_under(survey.rules.capsule, ray, kind, survey.size)
-        if kind is None or not first:
+        first = grip_under(survey.rules.capsule, ray, kind, survey.size)
+        if first is None:
             return {"PASS_THROUGH"}
         self._gesture = Gesture(first, kind)
         show_prompt(context.window, f"Click the other end of the {kind.label}   |   Esc: Cancel")

@@ -199,13 +199,17 @@ def ghost_at(
     problem = "Not used: it has lost its edge" if is_stale else _problem(hang, rules)
     text = problem or ("Fits, feet on the wall" if hang.footholds else "Fits, hanging free")
     figure = Figure(skeleton, hanging_pose(hang, skeleton))
-    parts = [_capsule(*bone) for bone in _bones(figure, skeleton.size)]
-    vertices, normals = (np.concatenate(each) for each in zip(*parts, strict=True))
-    light = np.array((point.normal + UP * 0.8).normalized(), dtype=np.float32)
-    color = DOES_NOT_FIT if problem else FITS
-    body = Layer("ghost", vertices, color, shades=0.65 + 0.35 * normals @ light)
+    body = ghost_layer(figure, point.normal, fits=not problem)
     lowest = min(joint.z for joint in figure.positions) - _NOTE_DROP * skeleton.size
     return body, Note(text, at_height(hang.hips, lowest), bool(problem))
+
+
+def ghost_layer(figure: Figure, lit_from: Vector, fits: bool) -> Layer:
+    parts = [_capsule(*bone) for bone in _bones(figure, figure.skeleton.size)]
+    vertices, normals = (np.concatenate(each) for each in zip(*parts, strict=True))
+    light = np.array((lit_from + UP * 0.8).normalized(), dtype=np.float32)
+    color = FITS if fits else DOES_NOT_FIT
+    return Layer("ghost", vertices, color, shades=0.65 + 0.35 * normals @ light)
 
 
 def _problem(hang: Hang, rules: ClimbRules) -> str:

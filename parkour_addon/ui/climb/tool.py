@@ -19,6 +19,7 @@ from ..common.operators import (
     ModalOperator,
     ParkourOperator,
     Result,
+    need,
 )
 from . import gesture, rail_tool
 from .pointing import Target, target_at
@@ -83,12 +84,11 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
 
     bl_label = "Place or Link Climb Points"
     bl_options = {"UNDO", "INTERNAL"}
+    needs = [*ToolOperator.needs, need(lambda _: not drawn_rail_kind(), "Set Add to Climb Points")]
 
     extend: bool = props.switch("Extend", "Keep what is selected", options={"SKIP_SAVE"})
 
     def begin(self, context: Context, event: Event) -> Result | None:
-        if drawn_rail_kind():
-            return {"PASS_THROUGH"}
         survey = current_survey()
         start = target_at(survey, lens_of(context, survey), pixel_of(event))
         if start is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 import pytest
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from parkour_addon import api
 from parkour_addon.scene.routes.fingerprint import fingerprint
@@ -172,3 +172,43 @@ def test_a_rope_in_an_instance_says_that_it_is_not_shown_swinging(rig):
     instance.instance_type, instance.instance_collection = "COLLECTION", kit
     with api.Simulation(rig) as sim:
         assert "'Gym/Rope', but its object cannot be shown swinging" in sim.notices[0]
+
+
+def run_at_the_rope(rig, scale):
+    """Yields the simulation at each of 60 steps on the rope."""
+    with api.Simulation(rig) as sim:
+        while sim.frame.mode != "ROPE":
+            assert sim.frame.position.y * scale < 5, "it has missed the rope"
+            sim.step(move=(0, 1), jump=sim.frame.position.y * scale > 0.6)
+        for _ in range(60):
+            sim.step()
+            yield sim
+
+
+def widest_gap_to_the_hands(rig, mesh):
+    """From the evaluated wrists to the middle of the evaluated rope."""
+    bpy.context.view_layer.update()
+    low, high = (mesh.matrix_world @ Vector((0, 0, z)) for z in (-2, 2))
+    bones = (rig.pose.bones[api.bone_map(rig)[f"{side}_hand"]] for side in ("left", "right"))
+    wrists = (rig.matrix_world @ bone.head for bone in bones)
+    return max((wrist - low).cross((high - low).normalized()).length for wrist in wrists)
+
+
+@pytest.mark.parametrize("scale", [1.0, 0.5])
+def test_the_ropes_mesh_stays_in_the_hands_in_a_run_and_in_its_bake(empty_scene, scale):
+    empty_scene.unit_settings.scale_length, empty_scene.render.fps = scale, 30
+    floor()
+    rig, mesh = character((1 / scale, 0, 0)), rope_mesh()
+    mesh.matrix_world = Matrix.Scale(1 / scale, 4) @ Matrix.Translation(mesh.location)
+    api.add_rail([TIP / scale, ANCHOR / scale], "ROPE", parent=mesh)
+    rest, gaps, leans = mesh.matrix_world.copy(), [], []
+    for sim in run_at_the_rope(rig, scale):
+        sim.show()
+        gaps.append(widest_gap_to_the_hands(rig, mesh) * scale)
+        leans.append(mesh.matrix_world.to_quaternion().angle)
+    assert max(leans) > 0.2 and max(gaps[20:]) < 0.15
+    assert mesh.matrix_world == rest
+    last = int(api.bake(rig, sim.take()).frame_range[1])
+    for frame in range(last - 15, last):
+        empty_scene.frame_set(frame)
+        assert widest_gap_to_the_hands(rig, mesh) * scale < 0.15

@@ -10,6 +10,7 @@ from test_climb_overlay import drawn, layers
 
 from parkour_addon import api
 from parkour_addon.core.features.rails import RailKind
+from parkour_addon.ui.climb import shapes
 from parkour_addon.ui.climb.rail_clicks import grip_under
 from parkour_addon.ui.climb.rail_tool import Gesture
 from parkour_addon.ui.climb.settings import ui_settings
@@ -228,6 +229,19 @@ def test_the_overlay_tells_the_kinds_apart_and_marks_the_ways_on_and_off():
     zip_exit = found["exits"].vertices[found["exits"].vertices[:, 0] < -2.2]
     assert zip_exit[:, 1].min() < -7
     assert not (np.abs(zip_exit[:, 1] - 0.6) < 0.5).any()
+
+
+@pytest.mark.parametrize("kind", RailKind)
+def test_the_active_rail_has_a_body_whose_hands_reach_it(kind):
+    floor()
+    select_only([curve := add_one_of_each()[kind]])
+    (ghost,) = (each for each in drawn().focus.picture.layers if each.name == "ghost")
+    rail = drawn().rails.own[curve.name]
+    highest = Vector(ghost.vertices[ghost.vertices[:, 2].argmax()])
+    gaps = [(rail.at(rail.nearest(e)) - e).length for e in map(Vector, ghost.vertices[::20])]
+    assert min(gaps) < 0.2 and np.ptp(ghost.vertices[:, 2]) > 1.2
+    assert (rail.at(rail.nearest(highest)) - highest).length < 0.6
+    assert (ghost.color, drawn().focus.note.is_warning) == (shapes.FITS, False)
 
 
 def test_the_overlay_follows_each_kind_of_edit(wall):

@@ -28,8 +28,10 @@ def build() -> None:
 
     rig = api.add_character()
     with api.Simulation(rig) as sim:
-        for _ in range(120):
-            sim.step(move=(0, sim.frame.mode != "ROPE"), jump=2 < sim.frame.position.y < 3.6)
+        while sim.frame.mode != "ROPE" and sim.frame.position.y < 5:
+            sim.step(move=(0, 1), jump=sim.frame.position.y > 1)
+        for _ in range(20):
+            sim.step()
     assert sim.frame.swings, "the character has missed the rope"
     keep_take(rig, sim.take(), "Swing")
     api.bake(rig, sim.take())

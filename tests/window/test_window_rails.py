@@ -52,7 +52,7 @@ def test_a_ladder_that_is_added_with_two_clicks_is_climbed_with_one_key(
     blender.redo()
     blender.wait_for(f"len({RAILS}) == 1")
     assert blender.value("bpy.data.objects['Wall Ladder'].parent.name") == "Wall"
-    # Generation's list of materials renders previews, which takes minutes without a GPU.
+    # Generation stays out: with materials to list, it can stall a window that has no GPU.
     blender.run('arrange({e: set() for e in panels if e.__name__.endswith(("_climb", "_rail"))})')
     blender.wait_for("show_sidebar() and survey().focus.note")
     blender.redraw()

@@ -75,7 +75,6 @@ def new_rail(
         curve: bpy.types.Object = new_block(bpy.data.objects, undo, name, data)
         give_rail_id(curve)
         rail_properties(curve).is_rail = True
-        curve.show_in_front = True  # its line lies inside the mesh that it marks
         collection.objects.link(curve)
         curve.parent = parent
         write_rail(curve, rail, metres_per_unit)

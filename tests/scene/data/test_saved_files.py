@@ -11,10 +11,12 @@ from parkour_addon.scene.features.checking import find_problems
 from parkour_addon.scene.routes.saved import parsed, saved_routes
 from parkour_addon.scene.takes.store import read_take
 from support.exchange_scenes import everything
+from support.rail_props import described_rails, line_of, near, read_rails
 from support.scene_parts import add_box, add_floor, add_instance
 
 V1 = Path(__file__).resolve().parents[3] / "test_scenes" / "v1"
 YARD = str(V1 / "yard.blend")
+RAILS_V1 = V1.with_name("rails_v1")
 
 
 def actions_taken(rig):
@@ -165,3 +167,31 @@ def test_a_linked_character_needs_an_override(empty_scene):
         api.Simulation(linked)
     rig = linked.override_create(remap_local_usages=True)
     assert actions_taken(rig) == {"VaultGate"}
+
+
+@pytest.mark.smoke
+def test_version_1_rails_keep_their_values_their_take_and_their_baked_swing():
+    bpy.ops.wm.open_mainfile(filepath=str(RAILS_V1 / "gym.blend"))
+    scene, hemp = bpy.context.scene, bpy.data.objects["Hemp"]
+    rails = {rail.kind: rail for rail in read_rails()}
+    assert {kind: rail.name for kind, rail in rails.items()} == {
+        kind: kind.replace("_", " ").title()
+        for kind in ("LADDER", "PIPE", "BAR", "ZIP_LINE", "ROPE")
+    }
+    assert line_of(rails["ZIP_LINE"]) == near([(-6, 10, 6), (-6, 5, 4), (-6, 0, 3)])
+    assert [rails[kind].normal[:] for kind in ("LADDER", "PIPE")] == near([(0, -1, 0), (1, 0, 0)])
+    assert (rails["LADDER"].width, rails["PIPE"].radius) == near((0.625, 0.0625))
+    take = read_take(scene.parkour.character.parkour_takes.takes["Swing"])
+    frame = int(take.duration * 24)
+    last = take.frame_at(frame / 24)
+    assert (last.mode, last.swings[0].rail) == ("ROPE", rails["ROPE"].id)
+
+    at_rest = described_rails()
+    scene.frame_set(1 + frame)
+    assert hemp.matrix_world.to_quaternion().angle == near(last.swings[0].rotation.angle)
+    assert last.swings[0].rotation.angle > 0.01
+    assert described_rails() == at_rest
+    bpy.data.batch_remove([each for each in bpy.data.objects if each.parkour_rail.is_rail])
+    scene.frame_set(1)
+    assert import_json(RAILS_V1 / "gym.json", actions=False).notices == ()
+    assert described_rails() == at_rest

@@ -28,11 +28,11 @@ def build() -> None:
 
     rig = api.add_character()
     with api.Simulation(rig) as sim:
-        while sim.frame.mode != "ROPE" and sim.frame.position.y < 5:
+        while sim.frame.action is None and sim.frame.position.y < 5:
             sim.step(move=(0, 1), jump=sim.frame.position.y > 1)
-        for _ in range(20):
+        for _ in range(40):
             sim.step()
-    assert sim.frame.swings, "the character has missed the rope"
+    assert sim.frame.mode == "ROPE", "the character has missed the rope"
     keep_take(rig, sim.take(), "Swing")
     api.bake(rig, sim.take())
 

@@ -33,9 +33,7 @@ def click(blender, place):
     blender.click(*pixel(blender, place))
 
 
-def test_a_ladder_that_is_added_with_two_clicks_is_climbed_with_one_key(
-    blender, wall, tmp_path
-):
+def test_a_ladder_that_is_added_with_two_clicks_is_climbed_with_one_key(blender, wall, tmp_path):
     click(blender, (-1, 0, 0.1))
     blender.wait_for("modal_operators()")
     blender.tap("Escape")

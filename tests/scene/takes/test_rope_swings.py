@@ -179,7 +179,8 @@ def run_at_the_rope(rig, scale):
     with api.Simulation(rig) as sim:
         while sim.frame.mode != "ROPE":
             assert sim.frame.position.y * scale < 5, "it has missed the rope"
-            sim.step(move=(0, 1), jump=sim.frame.position.y * scale > 0.6)
+            is_coming = sim.frame.action is None
+            sim.step(move=(0, is_coming), jump=is_coming and sim.frame.position.y * scale > 0.6)
         for _ in range(60):
             sim.step()
             yield sim

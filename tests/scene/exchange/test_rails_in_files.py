@@ -12,7 +12,7 @@ from parkour_addon import api
 from parkour_addon.scene.exchange.importing import import_json
 from support.exchange_scenes import add_marked_level, export_json
 from support.rail_props import add_one_of_each, described_rails, near, read_rails
-from support.scene_parts import add_collection, add_instance
+from support.scene_parts import add_box, add_collection, add_instance
 from support.whole_file import differences, whole_file
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -136,3 +136,13 @@ def test_a_failure_after_the_rails_takes_them_back(path):
     with pytest.raises(api.ParkourError, match="Nothing was imported"):
         import_json(path)
     assert differences(before) == []
+
+
+def test_a_ladder_gives_traversal_links_to_its_roof(path):
+    add_box("Floor", (0, 0, -0.5), (4, 6, 1)), add_box("Tower", (0, 1.15, 3), (2, 2, 6))
+    api.add_character((0, -2, 0))
+    api.add_rail([(0, 0, 0), (0, 0, 6)], "LADDER")
+    document = json.loads(export_json(path, traversal_links=True).path.read_bytes())
+    validator(2).validate(document)
+    arrivals = [row for row in document["traversal_links"] if row["end_position"][2] > 5.9]
+    assert any(row["start_position"][2] < 5.9 for row in arrivals)

@@ -21,6 +21,7 @@ _SWIVEL_COST = 0.2  # of the joint's radius: how much depth one radian of swivel
 _OUTWARD_BIAS = 0.05  # radians: makes swinging outwards win a tie
 _RETURN_SECONDS = 0.2  # in which a limb that gave way returns to the clip
 _FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
+_CLOSING = 0.8  # of a pin's weight: from here on, the hand is at its hold
 _NO_DEPTH = 1e-4  # metres: a smaller overlap or detour is not worth solving
 _GRAZE = 0.01  # of a limb's radius: a smaller overlap is left alone
 _FOREARM = 0.8  # of the elbow's radius
@@ -109,7 +110,12 @@ class LimbSolver:
         if detour.length > _NO_DEPTH:
             ik.reach(figure, limb, played + detour)
         self._clear_bend(figure, limb, step)
+        near = figure.positions[limb.end]
         self._clear_end(figure, limb)
+        # A hand that closes round its hold overlaps it, and must not shy from it at the last.
+        gliding = (p.weight(time) for p in self._pins[limb.name] if p.glide and time < p.start)
+        if closed := progress(max(gliding, default=0.0), _CLOSING, 1.0) * (not limb.is_leg):
+            ik.reach(figure, limb, figure.positions[limb.end].lerp(near, closed))
         self._detours[limb.name] = figure.positions[limb.end] - played
 
     def _pin(self, figure: Figure, limb: Limb, time: float, yaw: float) -> bool:

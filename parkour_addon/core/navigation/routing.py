@@ -26,6 +26,7 @@ from .targets import RouteTarget
 _MOST_DROPPED = 40
 _WINDOWS = (5.0, 12.0)  # metres at size 1, round the start and the targets: where it looks first
 _MOST_SURVEYED = 500  # nodes there, before the whole level is asked whether there is a way
+_MORE_SURVEYED = 100  # for each waypoint, since a longer route passes more borders
 _LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
 _SEARCH_SHARE = 0.7  # of the progress
 
@@ -99,7 +100,7 @@ class Router:
         window = np.array([plan.min(axis=0) - margin, plan.max(axis=0) + margin])
         graph = yield from between(0.0, 0.2, explorer.graph(window))
         surveyor = explorer.surveyor(graph)
-        most = len(surveyor) + _MOST_SURVEYED
+        most = len(surveyor) + _MOST_SURVEYED + _MORE_SURVEYED * (len(targets) - 1)
 
         def section(node: int, target: RouteTarget) -> Steps[Section | Blocked]:
             return (

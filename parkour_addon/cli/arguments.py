@@ -79,7 +79,7 @@ def _add_export(commands: Any) -> None:
 
 
 def _add_demo(commands: Any) -> None:
-    about = "run the demo course, and write a .blend, a video and a contact sheet of the run"
+    about = "run the rooftop course, and write a .blend, a video and a contact sheet of the run"
     demo = commands.add_parser("demo", help=about, description=about)
     demo.add_argument(
         "--output",

@@ -130,7 +130,7 @@ def assert_holds_the_run_and_is_ready_to_play(path):
     scene = bpy.context.scene
     rig = scene.parkour.character
     assert rig.parkour.actions
-    assert {"VaultFence", "ClimbUp"} <= set(scene.timeline_markers.keys())
+    assert {"VaultFence", "WallRun", "ZipLine"} <= set(scene.timeline_markers.keys())
 
     def hips_at(frame):
         scene.frame_set(frame)
@@ -138,7 +138,7 @@ def assert_holds_the_run_and_is_ready_to_play(path):
 
     assert scene.frame_current == scene.frame_start
     assert hips_at(scene.frame_start)[:] == pytest.approx((0, 0, 0.95), abs=0.1)
-    finish = course_waypoints()[-1] + Vector((0, 0, 0.95))
+    finish = course_waypoints("rooftops")[-1] + Vector((0, 0, 0.95))
     assert hips_at(scene.frame_end)[:] == pytest.approx(finish[:], abs=0.8)
     for frame in range(scene.frame_start, scene.frame_end, 5):
         hips, eye = hips_at(frame), scene.camera.matrix_world.translation

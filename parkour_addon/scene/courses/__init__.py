@@ -1,4 +1,4 @@
-"""Levels that Parkour builds itself: the demo course with its renders, and the metrics course.
+"""Levels that Parkour builds itself: the demo courses, the demo's renders, and the metrics course.
 
 Start at `building.py`.
 """

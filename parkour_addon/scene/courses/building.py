@@ -12,6 +12,8 @@ from ...core.errors import ParkourError
 from ...core.features.rails import Rail, RailKind
 from ...core.geometry import FORWARD, UP, right_of
 from ...core.preset_files import preset_names, read_preset
+from ..characters.profiles import apply_profile
+from ..characters.setup import add_character
 from ..data.access import current_scene
 from ..data.fields import label_for
 from ..data.guards import finite_numbers, require_registered
@@ -96,7 +98,8 @@ class CourseSite:
         obj.location = origin + self._origin
         object_properties(obj).tag = table.get("tag", "")
         object_properties(obj).collide = table.get("collide", True)
-        obj.visible_shadow = table.get("shadow", True)
+        assert obj.display
+        obj.display.show_shadows = table.get("shadow", True)  # shadows are slow to draw
         self.collection.objects.link(obj)
         return obj
 
@@ -120,6 +123,21 @@ def add_course(
     for table in course.get("rail", ()):
         site.rail(table["name"], _rail_of(table), table["colour"])
     return site.collection
+
+
+def course_profile(name: str) -> str | None:
+    """The profile that the course was laid out for; None if any character can run it."""
+    profile: str | None = _read_course(name).get("profile")
+    return profile
+
+
+def add_runner(name: str, location: Sequence[float] | Vector = (0, 0, 0)) -> bpy.types.Object:
+    """A mannequin that can run the course."""
+    profile = course_profile(name)
+    rig = add_character(location=location)
+    if profile:
+        apply_profile(rig, profile)
+    return rig
 
 
 def course_waypoints(

@@ -1,8 +1,8 @@
-"""The demo: the mannequin's run over the demo course, as a .blend, a video and a contact sheet."""
+"""The demo: the mannequin's run over the rooftops, as a .blend, a video and a contact sheet."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby
 from math import radians
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -16,20 +16,19 @@ from ...core.errors import ParkourError
 from ...core.geometry import UP, right_of
 from ...core.progress import finished
 from ...core.sim.frame import Frame
-from ..characters.profiles import apply_profile
-from ..characters.setup import add_character
 from ..data.access import current_scene, current_view_layer
 from ..data.units import frames_per_second
 from ..routes.finding import route_steps
 from ..run.take import Take
 from ..takes.bake import bake
 from . import render
-from .building import add_course, course_waypoints
+from .building import add_course, add_runner, course_waypoints
 from .render import Shot
 
 Report = Callable[[str, float], None]  # a stage, and how much of it is done
+_View = tuple[float, float, float]
 
-_PROFILE = "Freerunner"
+COURSE = "rooftops"
 _FRAME_RATE = 24
 _VIDEO_SIZE, _SHOT_SIZE, _DRAFT_SIZE = (512, 288), (480, 360), (192, 144)
 _SHOT_LENS = 50.0
@@ -37,6 +36,16 @@ _PAUSES = (0.4, 1.0)  # seconds of standing, before and after the run
 # Metres to the right of, ahead of and above the point looked at.
 _BESIDE = (5.4, -1.6, 1.5)
 _BEHIND = ((2.4, -5.0, 1.0), (0.0, -5.4, 1.2), (-2.4, -5.0, 1.0))  # in order of preference
+_VIEWS = {  # for the moves that read better from somewhere else than beside
+    "Slide": (5.0, 2.0, 0.2),  # low, to see under what it passes
+    "WallRun": (3.4, -5.6, 1.5),  # along the wall, to see the body stand off it over the drop
+    "WallRunUp": (5.6, -2.6, 0.6),
+    "Balance": (4.6, -3.6, 3.2),  # from above, to see how thin the beam is, and the drop
+    "Bar": (6.6, 1.4, 1.2),
+    "Ladder": (4.6, -3.4, 0.9),
+    "ZipLine": (5.2, 4.4, 1.3),  # from ahead, with the line running back to its mast
+}
+_LEAD = 0.8  # seconds before and after such a move, for which its view is kept
 _LOOK_AHEAD = 0.7  # seconds before and after a frame in which its view should be clear
 _BODY_ROOM = 1.0  # what is nearer to the aim than this may be the character itself
 _AIM_HEIGHT, _AIM_AHEAD = 1.0, 0.4
@@ -81,10 +90,9 @@ def _stage_run() -> tuple[bpy.types.Scene, list[Frame]]:
     scene.render.resolution_x, scene.render.resolution_y = _VIDEO_SIZE
     scene.sync_mode = "FRAME_DROP"
     render.set_up_daylight(scene)
-    add_course()
-    rig = add_character()
-    apply_profile(rig, _PROFILE)
-    take = run_course(rig, course_waypoints())
+    add_course(COURSE)
+    rig = add_runner(COURSE)
+    take = run_course(rig, course_waypoints(COURSE))
     bake(rig, take)
 
     frames = [
@@ -131,12 +139,16 @@ def _write_sheet(
 
 
 def _moves(frames: Sequence[Frame]) -> Iterator[tuple[str, int, int]]:
-    """Each action's name, first index and number of frames, with any fall that follows."""
-    for name, group in groupby(range(len(frames)), lambda index: frames[index].action):
+    """Each action's name, first index and number of frames, with any ride or fall after it."""
+
+    def named(before: str, frame: Frame) -> str:
+        return frame.action or ("" if frame.state == "GROUND" else before)
+
+    names = list(accumulate(frames, named, initial=""))[1:]
+    for name, group in groupby(range(len(frames)), names.__getitem__):
         indices = list(group)
         if name:
-            fall = takewhile(lambda frame: frame.state == "AIR", frames[indices[-1] + 1 :])
-            yield name, indices[0], len(indices) + len(list(fall))
+            yield name, indices[0], len(indices)
 
 
 def _sheet_shots(frames: Sequence[Frame], frame_start: int) -> list[Shot]:
@@ -192,15 +204,25 @@ def _sides(
     near = round(frames_per_second(scene) * _LOOK_AHEAD)
 
     @cache
-    def is_hidden(index: int, side: tuple[float, float, float]) -> bool:
+    def is_hidden(index: int, side: _View) -> bool:
         offset = _offset(Vector(side), aheads[index])
         reach = offset.length - _BODY_ROOM
         cast: Any = scene.ray_cast
         return bool(cast(depsgraph, aims[index] + offset, -offset, distance=reach)[0])
 
+    lead = round(frames_per_second(scene) * _LEAD)
+    staged = {
+        index: _VIEWS[name]
+        for name, first, length in _moves(frames)
+        if name in _VIEWS
+        for index in range(first, first + length)
+    }
     for index, frame in enumerate(frames):
         spell = range(max(0, index - near), min(len(frames), index + near), 2)
-        sides = _BEHIND if _is_on_a_wall(frame) else (_BESIDE, *_BEHIND)
+        sides: Sequence[_View] = _BEHIND if _is_on_a_wall(frame) else (_BESIDE, *_BEHIND)
+        nearest = min(staged, key=lambda other: abs(other - index), default=None)
+        if nearest is not None and abs(nearest - index) <= lead:
+            sides = (staged[nearest], *sides)
         yield Vector(min(sides, key=lambda side: sum(is_hidden(i, side) for i in spell) // 2))
 
 

@@ -36,6 +36,7 @@ def set_up_daylight(scene: bpy.types.Scene) -> None:
     scene.world.color = [channel / 2**_EXPOSURE for channel in linear_colour(_SKY)]
     scene.display.render_aa = "FXAA"
     scene.display.light_direction = (0.38, 0.8, 0.46)  # here Y is up
+    scene.display.shading.show_backface_culling = True
     shade_like_daylight(scene.display.shading)
 
 

@@ -20,6 +20,7 @@ from ..common.active import character_of
 from ..common.panels import CharacterPanel, SidebarPanel, labelled, paragraph
 from ..play.overlay import window_settings
 from ..rig.panels import draw_rig_status
+from .add_operators import draw_add_rooftops
 
 _MAIN_SETTINGS = ("size", "run_speed")
 
@@ -52,6 +53,7 @@ class PARKOUR_PT_play(SidebarPanel):
         layout.label(text="No character yet", icon="INFO")
         layout.operator("parkour.add_character", icon="ARMATURE_DATA")
         layout.operator("parkour.add_demo_course", icon="SCENE_DATA")
+        draw_add_rooftops(layout)
 
 
 class PARKOUR_PT_character(CharacterPanel):
@@ -109,6 +111,7 @@ class PARKOUR_PT_level(SidebarPanel):
         if obj is None or character_holding(obj):
             self.layout.label(text="Select an obstacle to tag it")
             self.layout.operator("parkour.add_demo_course", icon="MOD_BUILD")
+            draw_add_rooftops(self.layout)
         else:
             _draw_collider(self.layout, object_properties(obj), "OBJECT_DATA")
 

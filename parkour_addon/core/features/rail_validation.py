@@ -3,7 +3,7 @@
 from ..refusal import Refusal, Rule
 from .rail_rules import RailRules
 from .rail_tops import RailTop
-from .rails import Rail
+from .rails import Rail, RailKind
 
 # A rail often runs on into eaves or a post, so a blocked end is a fault only if much is lost.
 _LOST_HEIGHT = 1.0  # metres at size 1, at the top of an upright rail
@@ -16,11 +16,13 @@ def rail_faults(rail: Rail, rules: RailRules) -> list[Refusal]:
     if faults or not stretches:
         return faults
     (low, high), length = stretches[-1], rail.length
+    # On a bar, the hands take up some of its length.
+    rests = rules.rungs(rail).rests(0.0, length) if rail.kind is RailKind.BAR else (0.0, length)
     if rail.kind.is_upright:
         is_cut_short = length - high > _LOST_HEIGHT * rules.settings.size
         if not is_cut_short or isinstance(rules.top(rail, stretches[-1]), RailTop):
             return []
-    elif high - low >= length * _LOST_SHARE:
+    elif high - low >= (rests[-1] - rests[0]) * _LOST_SHARE:
         return []
     lost = (high + length) / 2 if rail.kind.is_upright or length - high > low else low / 2
     if (blocker := rules.blocker(rules.grip(rail, lost))) is None:

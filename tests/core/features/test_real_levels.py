@@ -8,7 +8,6 @@ import pytest
 
 from parkour_addon import api
 from parkour_addon.core.features.rail_rules import RailRules
-from parkour_addon.core.features.validation import ProblemKind
 from parkour_addon.scene.features.checking import find_problems
 from parkour_addon.scene.features.reading import climb_rules
 from support.blockout import block, character, floor
@@ -35,8 +34,7 @@ def test_the_character_can_take_the_generated_links(test_data):
         bpy.context.scene.parkour_generation.use_rim = True  # one of the levels has no other ledge
         api.generate_climb_points()
         problems = find_problems(bpy.context.scene, bpy.context.view_layer)
-        # A rail that is partly blocked is kept whole, for the user to judge.
-        assert [each.text for each in problems if each.kind is not ProblemKind.BLOCKED_RAIL] == []
+        assert [problem.text for problem in problems] == []
 
         driver = LinkDriver(rig)
         ways = sampled_ways(driver.network.links)

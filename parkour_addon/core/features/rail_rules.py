@@ -88,7 +88,6 @@ class RailRules:
 
     def blocker(self, grip: Grip) -> Collider | None:
         rail, world = grip.rail, self._world
-        own = rail.radius * 1.5 + _CLEAR_OF_THE_RAIL * self._size
         for centre, radius in grip.spheres():
             if not (touch := world.nearest(centre, radius)):
                 continue
@@ -96,12 +95,14 @@ class RailRules:
                 return touch.collider
             # A rope's mesh stays where it hung, and the body swings through that place.
             for each in world.overlap(centre, radius):
-                if (rail.at(rail.nearest(each.point)) - each.point).length > own:
+                if not rail.touches(each.point):
                     return each.collider
         if not rail.kind.is_braced:
             return None
         # Spheres miss a solid that they are wholly inside.
-        start = rail.at(grip.along) + grip.normal * own
+        start = rail.at(grip.along) + grip.normal * (
+            rail.radius * 1.5 + _CLEAR_OF_THE_RAIL * self._size
+        )
         wall = world.ray(start, grip.normal, self.capsule.radius * 2)
         return wall.collider if wall and not wall.from_behind else None
 
@@ -164,7 +165,9 @@ class RailRules:
         for along in (stretch.low,) if rail.kind.is_upright else stretch:
             grip = self.grip(rail, along)
             hands, reach = grip.at(along), self.settings.grab_height_max
-            ground = self.capsule.stand(at_height(grip.feet, hands.z - reach / 2), 0.0, reach / 2)
+            ground = self.capsule.stand(
+                at_height(grip.feet, hands.z - reach / 3), 0.0, reach * 2 / 3
+            )
             is_first = along == stretch.low
             yield RailEnd(
                 hands, ground and ground.position, is_first or not is_zip, not (is_first and is_zip)

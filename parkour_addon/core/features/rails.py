@@ -13,6 +13,8 @@ from mathutils import Matrix, Vector
 from ..collision.protocol import Collider
 from ..geometry import FORWARD, NEGLIGIBLE, clamp, flat
 
+_LOOSE_FIT = 0.02  # metres
+
 
 class RailKind(StrEnum):
     """Each is also the name of the mode in which the character is on such a rail."""
@@ -95,6 +97,10 @@ class Rail:
             onward = clamp((point - start).dot(way), 0.0, (end - start).length)
             places.append(((start + way * onward - point).length_squared, mark + onward))
         return min(places)[1]
+
+    def touches(self, point: Vector) -> bool:
+        """Whether a point is on its surface, which may be square or a little off the line."""
+        return (self.at(self.nearest(point)) - point).length <= self.radius * 2 + _LOOSE_FIT
 
     def moved(self, matrix: Matrix | None) -> "Rail":
         if matrix is None:

@@ -127,6 +127,11 @@ class Camera:
             return end
         direction = travel.normalized()
         hit = self._context.world.trees.ray(start, direction, travel.length + margin)
+        if hit and self._context.is_on_a_rail(hit.point):  # it is too thin to hide anything
+            beyond = hit.point + direction * margin
+            return (
+                self._towards(beyond, end, lenses) if hit.distance + margin < travel.length else end
+            )
         return start + direction * max(0.0, hit.distance - margin) if hit else end
 
     def _clear_distance(self, focus: Vector, rotation: Quaternion, distance: float) -> float:

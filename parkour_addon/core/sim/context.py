@@ -23,6 +23,7 @@ from ..features.network import Network
 from ..features.rail_rules import RailRules
 from ..features.rails import RailKind
 from ..features.rules import ClimbRules
+from ..features.stations import SPACING
 from ..features.still_rules import StillRules
 from .actions import Action, Stance
 from .inputs import STEP
@@ -146,6 +147,14 @@ class CharacterContext:
         """Nearest first. Only those on rails that the character can take."""
         kinds = (kind,) if kind else self.rail_kinds
         return self.network.stations.near(self.world, position, radius, kinds) if kinds else []
+
+    def is_on_a_rail(self, point: Vector) -> bool:
+        """Whether a point of the level's surface is on a bar, a cable or a rope."""
+        for index in self.stations_near(point, SPACING):
+            rail = self.rails.now(self.network.stations[index].rail)
+            if not rail.kind.is_braced and rail.touches(point):
+                return True
+        return False
 
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""

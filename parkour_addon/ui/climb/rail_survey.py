@@ -31,14 +31,7 @@ class Findings(NamedTuple):
 
 
 def findings_of(rail: Rail, rules: RailRules) -> Findings:
-    ends = [_on_its_floor(end, rail, rules) for end in rules.ends(rail)]
-    return Findings(ends, list(map(str, rail_faults(rail, rules))))
-
-
-def _on_its_floor(end: RailEnd, rail: Rail, rules: RailRules) -> RailEnd:
-    """At the foot of a rail, the ground is what the feet are already down on."""
-    floor = None if end.ground else rules.floor(rules.grip(rail, rail.nearest(end.hands)))
-    return end._replace(ground=floor.position) if floor else end
+    return Findings(rules.ends(rail), list(map(str, rail_faults(rail, rules))))
 
 
 class RailSurvey:

@@ -8,7 +8,7 @@ from mathutils import Quaternion
 from ...collision.obstacle import Obstacle
 from ...collision.openings import Opening
 from ...collision.protocol import NO_CLIMB
-from ...geometry import FORWARD, clamp, flat, yaw_rotation
+from ...geometry import FORWARD, UP, clamp, flat, yaw_rotation
 from ...refusal import Refusal, Rule
 from ...rigging.proposal import trim_until_standing
 from ...rigging.slots import ClipSlot
@@ -77,6 +77,10 @@ class Slide(Move):
         context = situation.context
         actions = context.character.triggered_by(self.id)
         if not actions or obstacle is None or obstacle.collider.has_tag(NO_CLIMB):
+            return None
+        if context.is_on_a_rail(
+            obstacle.base + UP * context.capsule.height
+        ):  # a rope is for grabbing
             return None
         opening = None if angle_refusal(context, obstacle) else situation.opening(obstacle)
         if opening is None or not is_worth_trying(context.settings, opening):

@@ -187,3 +187,14 @@ def test_the_hands_stay_on_the_rope_that_is_shown():
         sim.step(drop=True)
         assert sim.step().swings and not hold(sim, 6)[-1].swings
     assert actions_in(run.frames) == ["Rope"]
+
+
+@pytest.mark.parametrize("end", [0.3, 1.0, 1.4])
+def test_a_runner_grabs_a_short_rope_and_does_not_slide_under_it(end):
+    level = RailLevel()
+    level.rail("ROPE", (0, 0, end), (0, 0, 7), 0.03)
+    with api.Simulation(level.finish(start=(0, -5, 0))) as sim:
+        until(sim, lambda frame: frame.position.y > -1.1, **FORWARD)
+        frames = until(sim, on_a_rail, jump=True, **FORWARD) + hold(sim, 3)
+    assert "Slide" not in actions_in(frames)
+    assert min(frame.view.distance for frame in frames) == pytest.approx(5, abs=0.01)

@@ -238,7 +238,13 @@ class _ClimbFit:
             return None
         # A clip that makes its own turn keeps its hands and feet square by itself.
         yaw = None if fitter.path.moments[-1].twist else shortest_turn(self.frame.yaw, hang.yaw)
-        return fitter.fit(limb, samples, self.frame.to_local(point), Quaternion(), yaw)
+        pin = fitter.fit(limb, samples, self.frame.to_local(point), Quaternion(), yaw)
+        ends = (self._start, self._end)
+        if pin and limb.is_leg and any(isinstance(end, Hang) and end.freedom for end in ends):
+            # The legs turn to hang free, which would put the toes of a braced foot into its wall.
+            braced = self._track.figures[0 if hang is self._start else -1].rotations[limb.end]
+            return pin._replace(rotation=yaw_rotation(yaw or 0.0) @ braced)
+        return pin
 
     def _ground_pin(self, fitter: PinFitter, plant: Plant, samples: tuple[int, int]) -> Pin | None:
         capsule = self._context.capsule

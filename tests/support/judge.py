@@ -10,6 +10,7 @@ from parkour_addon import api
 from parkour_addon.core.progress import finished
 from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.finding import proof_steps
+from support import rail_player, seeded_rail_levels
 from support.level_player import fresh_controller, play
 from support.seeded_levels import build
 
@@ -47,20 +48,21 @@ class JudgedGoal(NamedTuple):
         return f"Seed {self.seed}, {self.profile}, '{self.top}': {text}{way}"
 
 
-def played(seed, cache=None, **kind):
+def played(seed, cache=None, has_rails=False, **kind):
     """Builds the level in an empty file, and gives it with the player's way to each top.
 
     `cache` is a folder of earlier results. It notices another level, but it must be emptied after
     a change to the player or the controller.
     """
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    level = build(seed, **kind)
+    level = seeded_rail_levels.build(seed) if has_rails else build(seed, **kind)
+    player = rail_player.play if has_rails else play
     if cache is None:
-        return level, play(level)
+        return level, player(level)
     path, summary = cache / f"{seed}.json", _summary(level)
     if path.exists() and (kept := json.loads(path.read_text()))["level"] == summary:
         return level, kept["ways"]
-    ways, draft = play(level), cache / f"{seed}.{os.getpid()}.tmp"
+    ways, draft = player(level), cache / f"{seed}.{os.getpid()}.tmp"
     cache.mkdir(parents=True, exist_ok=True)
     draft.write_text(json.dumps({"level": summary, "ways": ways}, indent=1))
     draft.replace(path)  # whole or not at all, since several sweeps may share the folder

@@ -45,7 +45,9 @@ class RailPlayer(LevelPlayer):
         self.spots = {
             rail: {
                 spot_name(rail, along): rail.at(along)
-                for along in (SPOTS_APART * (i + 0.5) for i in range(int(rail.length / SPOTS_APART)))
+                for along in (
+                    SPOTS_APART * (i + 0.5) for i in range(int(rail.length / SPOTS_APART))
+                )
             }
             for rail in self.context.network.rails
         }

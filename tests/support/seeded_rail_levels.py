@@ -92,7 +92,9 @@ class Piece:
         foot, length = rng.uniform(0.0, 2.2), rng.uniform(3.0, 6.0)
         self.rails.append(("rail", "ROPE", (0, y, foot), (0, y, foot + length), 0.02))
         if rng.random() < 0.25:
-            self.top("Tower", max(0.0, y + rng.uniform(0.3, 1.0)), foot + length - rng.uniform(0, 1))
+            self.top(
+                "Tower", max(0.0, y + rng.uniform(0.3, 1.0)), foot + length - rng.uniform(0, 1)
+            )
         else:
             rise = foot + rng.uniform(-4.0, length - 1.0)
             self.top("Landing", max(LEAST_GAP, y + rng.uniform(2, 8)), rise, self.either(0, -4, 4))

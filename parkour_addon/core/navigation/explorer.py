@@ -1,15 +1,19 @@
 """Owns what navigation knows about one level, and takes over what still holds after an edit."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..collision.capsule import LEVEL_ROUNDING
 from ..errors import ParkourError
 from ..features.network import Network
+from ..features.rail_rules import Stretch
+from ..features.rail_tops import RailTop
+from ..features.rails import Rail, RailKind
 from ..geometry import FORWARD, ZERO
 from ..progress import Steps, between
 from ..sim.actions import Stance
@@ -41,6 +45,7 @@ class _Known(NamedTuple):
     memo: Memo
     network: Network
     holds: Floats  # the position and the normal of each hold
+    areas: Ints  # for each hold, the first of those that it is freely climbed to and from
     lowest: float
 
 
@@ -84,7 +89,7 @@ class Explorer:
         atlas = Atlas(self.shape, (yield from between(0.05, 0.95, known.tiles.steps(window))))
         yield from between(0.95, 1.0, atlas.steps())
         trials = Trials(self._controller, known.memo)
-        graph = Graph(self.places, trials, known.memo, atlas, known.holds)
+        graph = Graph(self.places, trials, known.memo, atlas, known.holds, known.areas)
         if window is None:
             self._whole = graph
         return graph
@@ -161,7 +166,8 @@ class Explorer:
             yield 1.0
             if moved is not None:
                 changes = np.concatenate((level.changes_since(earlier.tiles.level), moved))
-                memo = yield from earlier.memo.after(changes)
+                memo = yield from earlier.memo.after(_with_rails(context, changes))
+        areas = yield from _areas_of(self.places.context, memo)
         fall = np.array([level.lowest - level.highest])
         spans = (
             b.envelope.reach(np.maximum(fall, b.envelope.rises[0]))
@@ -171,7 +177,7 @@ class Explorer:
         flight = max((float(span[0]) for span in spans), default=0.0)
         tiles = Tiles(level, self.shape, holds[:, 0], flight, earlier and earlier.tiles)
         if not self._is_read or self._known is None:
-            self._known, self._is_read = _Known(tiles, memo, network, holds, lowest), True
+            self._known, self._is_read = _Known(tiles, memo, network, holds, areas, lowest), True
         return self._known
 
 
@@ -183,6 +189,45 @@ def _holds_of(context: CharacterContext) -> Floats:
         normal = context.rails.now(rail).normal if rail.kind.is_braced else ZERO
         rows.append(stations.position(context.world, index)[:] + normal[:])
     return np.array(rows).reshape(-1, 2, 3)
+
+
+def _with_rails(context: CharacterContext, changes: Floats) -> Floats:
+    """Adds the box of each rail that is near a change, since what blocks one part affects all."""
+    boxes = [changes]
+    for rail in context.network.rails:
+        if move := context.character.rail_moves.get(rail.kind):
+            line = np.array(rail.moved(context.rails.displacement(rail)).line)
+            box, margin = np.array((line.min(0), line.max(0))), move.surroundings(context, rail)
+            is_near = (changes[:, 0] <= box[1] + margin) & (changes[:, 1] >= box[0] - margin)
+            boxes += [box[None]] if is_near[:, :2].all(axis=1).any() else []
+    return np.concatenate(boxes)
+
+
+def _areas_of(context: CharacterContext, memo: Memo) -> Steps[Ints]:
+    stations = context.network.stations
+    areas = np.arange(stations.indices.stop)
+    for rail in context.network.rails:
+        if rail.kind in context.rail_kinds and rail.kind is not RailKind.ZIP_LINE:
+            own = stations.on(rail)
+            line = rail.moved(context.rails.displacement(rail)).line
+            parts = memo.recall(
+                ("climbed", rail), partial(_climbed, context, rail), partial(_same, line), 0.0
+            )
+            for part in parts:
+                inside = [index for index in own if part.holds(stations[index].along)]
+                areas[inside] = inside[:1]
+            yield 1.0
+    return areas
+
+
+def _same(points: Iterable[Vector], _: object) -> Iterable[Vector]:
+    return points
+
+
+def _climbed(context: CharacterContext, rail: Rail) -> list[Stretch]:
+    """The parts of a rail that a body goes up and down. Going up, it leaves at a top."""
+    tops = ((each, context.rails.top(rail, each)) for each in context.rails.stretches(rail))
+    return [s._replace(high=top.along) if isinstance(top, RailTop) else s for s, top in tops]
 
 
 def _changed_holds(earlier: _Known, network: Network, holds: Floats) -> Floats | None:

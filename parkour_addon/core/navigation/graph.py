@@ -14,6 +14,7 @@ from ..arrays import Bools, Floats, Ints
 from ..features.network import LinkKind
 from ..features.rails import RailKind
 from ..geometry import flat
+from ..progress import finished
 from ..refusal import Refusal
 from ..sim.mode import NavNode
 from ..sim.site import Attempt, Family, Mark, Traversal
@@ -58,13 +59,14 @@ class Graph:
     """The patches come first, in the atlas's order, then the climb points, then the stations.
 
     An area is what can be left from anywhere once it has been entered anywhere: a region of sure
-    ground, one tight patch, or one hold. It goes by the index of its first node.
+    ground, one tight patch, one hold, or the stations between which a body climbs freely. It goes
+    by the index of its first node.
     """
 
     def __init__(
-        self, places: Places, trials: Trials, memo: Memo, atlas: Atlas, holds: Floats
+        self, places: Places, trials: Trials, memo: Memo, atlas: Atlas, holds: Floats, areas: Ints
     ) -> None:
-        """`holds` has the position and the normal of each hold."""
+        """`holds` has the position and the normal of each hold, and `areas` its area's first."""
         self.context, self.places, self.trials = places.context, places, trials
         self.memo, self.atlas = memo, atlas
         self.patches = len(atlas.area)
@@ -72,7 +74,7 @@ class Graph:
         self.position = np.concatenate((atlas.position, holds[:, 0]))
         self.rim = np.concatenate((atlas.rim, holds[:, 0]))
         self.outward = np.concatenate((atlas.outward, holds[:, 1]))
-        self.area = np.append(atlas.region, np.arange(self.patches, self.count))
+        self.area = np.append(atlas.region, areas + self.patches)
         self._nodes: dict[int, NavNode | None] = {}
         self._patches_at: dict[tuple[float, ...], int | None] = {}
 
@@ -156,6 +158,24 @@ class Graph:
         for target, join in self.tight.pairs_of(source):
             if target not in targets and (link := self.squeeze(source, target, join)):
                 yield link
+
+    def climbs(self, source: int) -> Iterator[NavLink]:
+        """Along a rail, to the stations on either side that are in the same area."""
+        node = self.node(source) if source >= self.patches else None
+        if node is None or node.rail is None:
+            return
+        move = self.context.character.rail_moves[node.rail.kind]
+        for target in (source - 1, source + 1):
+            if 0 <= target < self.count and self.area[target] == self.area[source]:
+                attempt = move.along_to(self.context, node, target - self.patches)
+                trial = finished(self.trials.of(attempt))
+                if isinstance(trial, Trial):
+                    yield from filter(None, [self.link(source, attempt, trial, move.label, None)])
+
+    def is_along_a_rail(self, source: int, target: int) -> bool:
+        stations, first = self.context.network.stations, min(source, target) - self.patches
+        is_next = abs(source - target) == 1 and first >= stations.first
+        return is_next and stations[first].rail is stations[first + 1].rail
 
     def squeeze(self, source: int, target: int, join: int) -> NavLink | None:
         """The run through a tight join, if the body gets through."""

@@ -67,6 +67,9 @@ class Pairs:
         self._is_chute = np.append(graph.atlas.marks & Mark.CHUTE > 0, holds)
         x, y = np.floor(graph.rim[:, :2] / (_SQUARE * size / 2)).astype(np.intp).T
         self._quarter, square = x * 2**20 + y, (x >> 1) * 2**20 + (y >> 1)
+        # What can be done from a rail differs from one station to the next, so each is a chunk.
+        stations = graph.patches + np.array(graph.context.network.stations.indices, np.intp)
+        square[stations] = stations
         is_narrow = np.append(graph.atlas.stance < 0, ~holds)
         joins = np.concatenate((graph.atlas.joins.tight, graph.shimmies))
         first, second = joins[is_narrow[joins].all(axis=1)].T

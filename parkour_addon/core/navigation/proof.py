@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
+from ..features.rails import RailKind
 from ..geometry import ZERO, flat, heading
 from ..progress import Steps
 from ..sim.controller import Controller
@@ -26,7 +27,7 @@ from .lines import (
 )
 from .links import NavLink
 from .pilot import Driving, Pilot, Trace
-from .rides import ride
+from .rides import beginnings, ride
 from .scripts import LONGEST_MOVE, play
 from .walking import Walker
 
@@ -37,7 +38,7 @@ _EARLY, _LATE = 1.6, 1.2  # how far before and after its mark a move is tried
 _RUN_UP = 0.7
 _PASSED = 0.5  # a move that comes this near to a waypoint has passed it
 _SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, for a script's start
-_STATIONS_OFF = 2
+_STATIONS_OFF = 4  # that a catch may carry the body down a zip line
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
 
@@ -69,9 +70,11 @@ class Prover:
         attempt = move.attempt
         assert attempt is not None
         if attempt.origin.rail:
-            done, has_arrived = yield from ride(self.pilot, trace, attempt)
-            proved = self._arrived(done, trace, done.state, following) if has_arrived else None
-            return proved or Failed(move, attempt.position)
+            for ready in beginnings(self.pilot, trace, attempt):
+                done, has_arrived = yield from ride(self.pilot, ready, attempt)
+                if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
+                    return proved
+            return Failed(move, attempt.position)
         if attempt.script:
             return (yield from self._scripted(trace, spots, leg, following))
         if leg.point is not None:
@@ -270,9 +273,16 @@ class Prover:
         node = end.mode.node()
         assert node is not None
         if node.rail and node.point is not None and leg.point is not None:
-            # A body comes onto a rail wherever it meets it, which may be at the next station.
-            is_on_it = leg.point in self.pilot.context.network.stations.on(node.rail)
-            return 0 if is_on_it and abs(node.point - leg.point) <= _STATIONS_OFF else None
+            # A body comes onto a rail wherever it meets it, which may be at another station.
+            context = self.pilot.context
+            if leg.point not in context.network.stations.on(node.rail):
+                return None
+            stretches = {
+                context.rails.stretch(*context.network.stations[each])
+                for each in (node.point, leg.point)
+            }
+            is_past = node.rail.kind is RailKind.ZIP_LINE and node.point > leg.point + _STATIONS_OFF
+            return 0 if len(stretches) == 1 and not is_past else None
         if node.contact is None or leg.point is not None:
             return 0 if node.point == leg.point else None
         last, near = len(leg.spots) - 1, _PASSED * self._size

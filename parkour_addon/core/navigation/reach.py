@@ -219,12 +219,16 @@ class _Search:
     def _push(self, cost: float, item: Gap | int | _AidedChunk) -> None:
         heapq.heappush(self._queue, (cost, next(self._order), item))
 
+    def _cost(self, gap: Gap) -> float:
+        """A ride down a whole zip line is no harder than its first step."""
+        if self._bridges.graph.is_along_a_rail(*gap.pairs[0]):
+            return -_NEXT_CHUNK
+        return gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached)
+
     def _open(self, area: int, cost: float) -> None:
         self._seen.add(area)
         for gap in self._parked.pop(area, ()):
-            self._push(
-                cost + gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached), gap
-            )
+            self._push(cost + self._cost(gap), gap)
         for chunk in self._bridges.pairs.chunks(area):
             if chunk not in self._chunks:
                 self._chunks.add(chunk)
@@ -237,11 +241,10 @@ class _Search:
         aided, chunk = (True, chunk.chunk) if isinstance(chunk, _AidedChunk) else (False, chunk)
         self._read_chunks += not aided
         for gap in self._bridges.gaps.of(chunk, self._reach.backwards, beyond, aided):
-            far, near = self._ends(gap)
-            if near in reached:
+            if (near := self._ends(gap)[1]) in reached:
                 continue
             if near in self._seen:
-                self._push(cost - _NEXT_CHUNK + gap.cost + _UNPROVED * (far not in reached), gap)
+                self._push(cost - _NEXT_CHUNK + self._cost(gap), gap)
             else:
                 self._parked[near].append(gap)
 

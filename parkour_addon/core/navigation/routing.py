@@ -205,7 +205,7 @@ class Router:
         proved = reach.bridges.by_source() if reach else {}
 
         def leaving(node: int) -> Iterator[NavLink]:
-            surveyed = () if surveyor is None else surveyor.leaving(node)
+            surveyed = graph.climbs(node) if surveyor is None else surveyor.leaving(node)
             links = (*graph.runs(node), *surveyed, *proved.get(node, ()))
             return (link for link in links if link.key not in self._dropped)
 

@@ -54,7 +54,7 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         if RESPAWN in state.events or waited > _PATIENCE or (state.name == AIR and has_missed):
             break
         if has_begun and state.is_settled:
-            return _stopped(pilot, trace) if state.is_on_foot else (trace, True)
+            return stopped(pilot, trace) if state.is_on_foot else (trace, True)
         has_begun = not state.is_settled
         if not (has_begun and is_pressed):
             inputs = _running_up(pilot, state, attempt, script)
@@ -188,7 +188,7 @@ def _towards_a_hold(settings: Settings, state: State, away: Vector, wall: Vector
     return heading(inward + clamp(shortest_turn(inward, yaw_of(onward)), -widest, widest))
 
 
-def _stopped(pilot: Pilot, trace: Trace) -> tuple[Trace, bool]:
+def stopped(pilot: Pilot, trace: Trace) -> tuple[Trace, bool]:
     """Pulls the stick back until the body has stopped, which a small top leaves no time for."""
     settings = pilot.context.settings
     for _ in range(round(_PATIENCE / STEP)):

@@ -19,7 +19,7 @@ from ..sim.state import RESPAWN, Start, State
 from .memo import Memo
 from .pilot import Pilot, Trace, towards
 from .rides import ride
-from .scripts import LONGEST_MOVE, play
+from .scripts import LONGEST_MOVE, play, stopped
 from .variations import miss
 
 _LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
@@ -102,7 +102,8 @@ class Trials:
     def _ride(self, attempt: Attempt) -> Steps[Trial | Failure]:
         ready, context = ready_for(self.controller, attempt), self.controller.context
         trace, has_arrived = yield from ride(self._pilot, Trace(ready), attempt)
-        if not has_arrived:
+        # A fast landing on a small top may carry the body off it again.
+        if not has_arrived or (trace.state.is_on_foot and not stopped(self._pilot, trace)[1]):
             refusal = trace.state.refusal
             return Failure((refusal,) if refusal else (), trace.state.position)
         assert attempt.origin.rail is not None

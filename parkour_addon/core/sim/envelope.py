@@ -86,6 +86,7 @@ class Envelope:
     explain: Callable[["CharacterContext", Crossing], Refusal | None] | None = None
     # For a move that needs the level's help on its way: the margin that this level leaves it. It
     # finds its own way round obstacles, and looks up to `looks` from the crossing to do so.
+    # A flight off a rail has one too, since its throw depends on the station that it leaves.
     spare: Callable[["CharacterContext", Crossing], float] | None = None
     looks: float = 0.0
 
@@ -99,7 +100,7 @@ class Envelope:
     @property
     def is_aided(self) -> bool:
         """Such an envelope is large and slow to ask, so it is asked only when the others fail."""
-        return self.spare is not None
+        return self.spare is not None and self.rails[0] is None
 
     @cached_property
     def highest(self) -> float:

@@ -21,7 +21,7 @@ from .actions import BANDS, Action, Band, Conditions, Finish, Stance
 from .envelope import Envelope
 from .fixture import Extent, Fixture, MetricsFamily, Pace
 from .inputs import Inputs
-from .mode import Mode
+from .mode import Mode, NavNode
 from .settings import Settings
 from .site import Attempt, Site, Traversal
 from .state import Start, State
@@ -176,6 +176,18 @@ class RailMove(Move):
         self, context: "CharacterContext", station: int, state: State
     ) -> State | Refusal:
         """As a trial begins there."""
+
+    @abstractmethod
+    def along_to(self, context: "CharacterContext", node: NavNode, station: int) -> Attempt:
+        """To the next station up or down."""
+
+    @abstractmethod
+    def towards(self, context: "CharacterContext", state: State, station: int) -> Inputs | None:
+        """The next inputs that bring a body on the rail to rest there. None once it is."""
+
+    @abstractmethod
+    def surroundings(self, context: "CharacterContext", rail: Rail) -> float:
+        """How far from a rail the level can change what happens on it."""
 
     @abstractmethod
     def flights(self, context: "CharacterContext") -> Iterable[Envelope]:

@@ -1,5 +1,6 @@
 """What routes and the check try on a rail, and on the way to one."""
 
+import math
 from collections.abc import Iterator
 
 from mathutils import Vector
@@ -7,14 +8,19 @@ from mathutils import Vector
 from ...features.network import Direction, sector
 from ...features.rail_tops import RailTop
 from ...features.rails import Rail, RailKind
-from ...geometry import UP, flat, right_of
+from ...geometry import UP, flat, right_of, yaw_rotation
 from ...sim.context import CharacterContext
 from ...sim.envelope import Runway
+from ...sim.inputs import Inputs
 from ...sim.mode import NavNode
-from ...sim.site import Attempt, Site
+from ...sim.site import Attempt, Script, Site
+from ...sim.state import State
+from ..air.aiming import HANDS_UP
 from ..hang.climbing import from_hang
 from .entries import JUMPED_ON, tops_near
 from .hops import Origin, holds_towards
+from .mode import OnRail
+from .swinging import Swinging
 
 _STICKS = ((1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1), (0, 1), (0, -1))
 _ROPE_WAYS = 8
@@ -22,6 +28,8 @@ _LET_GO_EVERY = 3  # stations
 # Metres at size 1.
 _BEFORE = (0.3, 0.1, 0.55, 0.0)  # where a body stands to jump on, from where its feet will be
 _BEHIND_THE_EDGE = (0.55, 0.4, 0.8)
+_COASTED = 0.1  # with the stick let go, the body goes on to the next place to rest
+_BEFORE_A_HOLD = 0.3
 _NEAR = 1.0  # from a node to a way on
 
 
@@ -33,6 +41,32 @@ def along_to(context: CharacterContext, node: NavNode, target: int) -> Attempt:
         return from_hang(node, stick=stick)._replace(expects=target)
     facing = flat(context.network.position(context.world, target) - node.position).normalized()
     return Attempt(node, facing, expects=target)
+
+
+def towards(context: CharacterContext, state: State, station: int) -> Inputs | None:
+    mode, (rail, along, slack) = state.mode, context.network.stations[station]
+    assert isinstance(mode, OnRail)
+    grip, rest = mode.grip, context.rails.rest_near(rail, along, slack)
+    left = 0.0 if rest is None else rest - grip.along
+    is_there = abs(left) < _COASTED * grip.size
+    is_calm = not isinstance(mode, Swinging) or mode.is_calm(context)
+    if is_there and is_calm:
+        return Inputs() if mode.speed else None
+    if rail.kind is not RailKind.BAR:  # turning on a rope steadies it
+        return Inputs((0.0, math.copysign(1.0, left)) if is_calm else (1.0, 0.0))
+    # So does the stick along a bar.
+    onward = rail.length / 2 - grip.along if is_there else left
+    way = grip.rail.tangent(grip.along) * math.copysign(1.0, onward)
+    stick = yaw_rotation(-state.look.yaw) @ way
+    return Inputs((stick.x, stick.y))
+
+
+def pump_towards(context: CharacterContext, node: NavNode, way: Vector, end: NavNode) -> Attempt:
+    """A swing that is built up, and let go of when a fall gets there."""
+    aim = end.position
+    if end.point is not None:
+        aim = aim - (way * _BEFORE_A_HOLD + UP * HANDS_UP) * context.settings.size
+    return Attempt(node, way, "drop", steers=False, script=Script(aim))
 
 
 def jump_towards(node: NavNode, way: Vector) -> Attempt:

@@ -10,7 +10,8 @@ from ...sim.actions import Action
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
-from ...sim.mode import GROUND, HANG
+from ...sim.inputs import Inputs
+from ...sim.mode import GROUND, HANG, NavNode
 from ...sim.move import Cue, KeyHint, Outcome, RailMove, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Mark, Site, Traversal
@@ -77,6 +78,15 @@ class TakeRail(RailMove):
         if isinstance(mode, Zipping) and (stretch := context.rails.stretch(rail, along, slack)):
             mode = replace(mode, speed=mode.at(context, stretch.low).speed_at(context, along))
         return held._replace(mode=mode, look=state.look._replace(yaw=held.yaw))
+
+    def along_to(self, context: CharacterContext, node: NavNode, station: int) -> Attempt:
+        return links.along_to(context, node, station)
+
+    def towards(self, context: CharacterContext, state: State, station: int) -> Inputs | None:
+        return links.towards(context, state, station)
+
+    def surroundings(self, context: CharacterContext, rail: Rail) -> float:
+        return bounds.surroundings(context, rail)
 
     def candidates(self, site: Site) -> Iterable[Attempt]:
         return links.candidates(site, self.kind) if self._is_at_hand(site.context) else ()

@@ -19,7 +19,7 @@ from .pendulum import Pendulum
 from .settings import tuning
 
 # Metres at size 1, over the swing's lowest point.
-HIGHEST_SWING, HIGHEST_PUMP = 1.35, 0.8
+HIGHEST_SWING = 1.35  # pumping gets as high as a fast catch, so no jump depends on the one before
 _BACKSWING, _WIND_UP = 0.08, 0.6
 _KICK = 0.7  # of gravity: what winding up adds, on a bar. On a rope it is less.
 _OUT = 0.3  # metres at size 1: the least from the bottom of a swing to a release

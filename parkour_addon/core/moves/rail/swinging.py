@@ -32,7 +32,7 @@ from .hops import Origin, hop, next_bar
 from .mode import DEAD_ZONE, OnRail, action_on, stick_of
 from .pendulum import Pendulum
 from .reaching import ONE_AT_A_TIME, reach_for
-from .release import HIGHEST_PUMP, HIGHEST_SWING, SLIP_STEPS, aimed, planned_release, wound_up
+from .release import HIGHEST_SWING, SLIP_STEPS, aimed, planned_release, wound_up
 from .settings import tuning
 from .tops import up_by_the_top
 from .upright import stepped_off
@@ -126,7 +126,7 @@ class Swinging(OnRail):
         jumps = state.jump_wait > 0.0 or (is_held and way.length)
         if jumps and (left := mode._jumped(context, state, way)):
             return left
-        highest = HIGHEST_PUMP * settings.size
+        highest = HIGHEST_SWING * settings.size
         if self.is_rope:
             return mode._on_a_rope(context, state, stretch, way, highest)
         return mode._on_a_bar(context, state, stretch, way, highest)
@@ -141,7 +141,7 @@ class Swinging(OnRail):
             self.pendulum._replace(velocity=self.pendulum.velocity * (1 - _STEADYING))
         )
 
-    def _is_calm(self, context: CharacterContext) -> bool:
+    def is_calm(self, context: CharacterContext) -> bool:
         highest = self.pendulum.highest(self.grip.swing_length, context.settings.gravity)
         return highest < _CALM * self.grip.size
 
@@ -160,7 +160,7 @@ class Swinging(OnRail):
         if not goes_along:
             push = grip.normal * math.copysign(abs(across) > _SLANT, across)
             return self.climbed(context, 0.0, stretch)._pumped(context, push, highest).placed(state)
-        speed = math.copysign(settings.bar_speed, onward) * self._is_calm(context)
+        speed = math.copysign(settings.bar_speed, onward) * self.is_calm(context)
         mode = self._steadied().climbed(context, speed, stretch)
         facing = context.rails.grip(self.rail, mode.grip.along, -grip.normal).normal
         return replace(mode, grip=mode.grip._replace(normal=facing)).coasted(context).placed(state)
@@ -174,7 +174,7 @@ class Swinging(OnRail):
             push = way * any(state.held.move)
             mode = self.climbed(context, 0.0, stretch)._turned(context, push)
             return mode._pumped(context, push, highest).placed(state)
-        if self._is_calm(context):
+        if self.is_calm(context):
             outcome = up_by_the_top(context, state, self, stretch) if up > 0 else None
             if isinstance(outcome, Start):
                 return begin(context, outcome)
@@ -225,7 +225,7 @@ class Swinging(OnRail):
         )
 
     def _turned_round(self, context: CharacterContext, state: State) -> State:
-        if not self._is_calm(context):
+        if not self.is_calm(context):
             state = state._replace(jump_wait=context.settings.jump_buffer * (state.jump_wait > 0.0))
             return replace(self, looked=0)._steadied().coasted(context).placed(state)
         goal = replace(self, grip=self.grip._replace(normal=-self.grip.normal)).placed(state)

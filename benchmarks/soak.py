@@ -2,6 +2,7 @@
 
 Each run starts where the last one stood. Most advance the controller alone, and follow the
 capsule's axis or the move's hips. The rest are posed, and follow the evaluated armature.
+More runs begin on rails: the levels' own, those of seeded levels, and some on a moving platform.
 """
 
 import gc
@@ -16,16 +17,22 @@ from mathutils import Vector
 
 from benchmarks._measuring import Row, megabytes, not_measured, test_data
 from parkour_addon import api
-from parkour_addon.core.geometry import FORWARD, UP
+from parkour_addon.core.features.rails import RailKind
+from parkour_addon.core.geometry import FORWARD
 from parkour_addon.core.sim.context import CharacterContext
 from parkour_addon.core.sim.controller import Controller
 from parkour_addon.core.sim.inputs import Inputs
 from parkour_addon.scene.run.compiling import compile_run
+from support.level_player import fresh_controller
+from support.rail_scenes import RAILS
+from support.rail_soak import from_stations, on_a_platform, trunk_of
 from support.random_play import crossings, long_spells, play, random_inputs, standstills
 from support.real_levels import STARTS, import_level
+from support.seeded_rail_levels import build
 
 SECONDS, RUNS = 84, 40  # on each level
 POSED_EVERY = 10
+RAIL_LEVELS, RAIL_RUNS, PLATFORM_RUNS = 35, 30, 6
 PROFILES = ("Parkour", "Souls", "Platformer", "Freerunner", "First Person", "Parkour", "Parkour")
 
 
@@ -46,18 +53,6 @@ def inputs_for(seed):
         {**held, "drop": step % 240 == 0, "dodge": chance.random() < 0.002}
         for step, held in enumerate(inputs)
     ]
-
-
-def trunk_of(body, state):
-    """The hips, and the capsule's head. During a move the head is the pose's business."""
-    mode = state.mode
-    if mode.fitted:
-        return [
-            mode.plan.anchor.placement(body.world).to_world(mode.plan.path.at(mode.time).hips)
-        ] * 2
-    if state.name == "HANG":
-        return [mode.hang.hips] * 2
-    return [state.position + UP * height for height in (0.9, 1.5)]
 
 
 def advance(body, position, inputs):
@@ -102,7 +97,9 @@ def soak(folder, name, counts):
     rig, position, memory = api.add_character(STARTS[name]), Vector(STARTS[name]), []
     for point in api.generate_climb_points():
         point.hide_viewport = True  # it still counts, but not in Blender's update after a pose
+    api.generate_rails()
     assert compile_run(rig).climbing.network.points
+    count_on_rails(name, from_stations(fresh_controller(rig), name, RAIL_RUNS), counts)
     for number, profile in zip(range(RUNS), cycle(PROFILES), strict=False):
         api.apply_profile(rig, profile)
         compiled, inputs = compile_run(rig), inputs_for(f"{name} {number}")
@@ -128,16 +125,35 @@ def soak(folder, name, counts):
     return max(memory[RUNS // 2 :]) - max(memory[: RUNS // 2])
 
 
+def count_on_rails(where, played, counts):
+    faults, modes = played
+    for kind, *detail in faults:
+        print(f"{where}: {kind} at {detail}", flush=True)
+        counts[kind] += 1
+    counts.update(steps=len(modes), railed=sum(mode in set(RailKind) for mode in modes))
+
+
+def soak_rails(counts):
+    for seed in range(RAIL_LEVELS):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        controller = fresh_controller(build(seed).rig)
+        count_on_rails(f"Seed {seed}", from_stations(controller, seed, RAIL_RUNS), counts)
+    for name in RAILS:
+        count_on_rails(f"A moving {name}", on_a_platform(name, 0, PLATFORM_RUNS), counts)
+
+
 def run():
     if (folder := test_data()) is None:
         return [not_measured("The soak", "needs PARKOUR_TEST_DATA")]
     counts = Counter()
     growth = max(soak(folder, name, counts) for name in STARTS)
+    soak_rails(counts)
     share = counts["posed"] / counts["steps"]
     kinds = ("through geometry", "NaN", "stuck")
     return [
         Row(
-            f"{counts['steps']:,} random steps, {share:.0%} posed, {counts['moves']:,} moves",
+            f"{counts['steps']:,} random steps, {share:.0%} posed, {counts['moves']:,} moves, "
+            f"{counts['railed']:,} steps on rails",
             ", ".join(f"{counts[kind]} {kind}" for kind in kinds),
             "none",
             is_met=not any(counts[kind] for kind in kinds),

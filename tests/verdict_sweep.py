@@ -26,6 +26,7 @@ def main():
     parser.add_argument("--play-only", action="store_true", help="only fill the cache")
     parser.add_argument("--thin", action="store_true", help="levels with walls and beams too")
     parser.add_argument("--walls", action="store_true", help="levels for wall runs and wall jumps")
+    parser.add_argument("--rails", action="store_true", help="levels with rails of every kind")
     options = parser.parse_args()
     if options.last < options.first:
         parser.error("the last seed comes before the first. Give the lower one first.")
@@ -33,7 +34,7 @@ def main():
         parser.error("--play-only has nowhere to keep its results. Add --cache DIR.")
 
     parkour_addon.register()
-    kind = {"is_thin": options.thin, "has_walls": options.walls}
+    kind = {"is_thin": options.thin, "has_walls": options.walls, "has_rails": options.rails}
     seeds, goals = range(options.first, options.last + 1), []
     if options.play_only:
         for seed in seeds:

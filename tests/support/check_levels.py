@@ -1,7 +1,10 @@
 """Levels for the check, kept small because every half metre of them is explored."""
 
+from contextlib import contextmanager
+
 from parkour_addon import api
 from parkour_addon.scene.check.goals import add_goal
+from parkour_addon.scene.data.caches import caches
 from support.blockout import block
 
 
@@ -21,3 +24,23 @@ def goal(name, position, forbidden=False):
 
 def texts(report, kind):
     return [finding.text for finding in report.findings if finding.kind == kind]
+
+
+@contextmanager
+def nothing_cached():
+    kept = dict(caches)
+    caches.clear()
+    try:
+        yield
+    finally:
+        caches.clear()
+        caches.update(kept)
+
+
+def all_that_is_said(report):
+    findings = [
+        (f.kind, f.text, f.obstacle, f.subject, f.position.to_tuple(3), round(f.margin or 0, 3))
+        for f in report.findings
+    ]
+    areas = round(report.reachable_area, 2), round(report.unreachable_area, 2)
+    return findings, areas, [each.verdict for each in report.goals]

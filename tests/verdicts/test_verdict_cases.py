@@ -2,7 +2,6 @@
 
 import math
 import random
-from contextlib import contextmanager
 
 import bpy
 import pytest
@@ -10,9 +9,8 @@ from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.core.sim.inputs import Inputs
-from parkour_addon.scene.data.caches import caches
 from support.blockout import actions_in, block, character, floor, hold, turn, turned, until
-from support.check_levels import goal, texts
+from support.check_levels import all_that_is_said, goal, nothing_cached, texts
 from support.judge import AT_THE_GOAL
 from support.level_player import fresh_controller, play
 from support.low_places import bent_duct, exported_links, modes_in, yard
@@ -398,26 +396,6 @@ class Editor:
 
     def _spot(self, reach=REACH):
         return Vector((self.rng.uniform(-reach, reach), self.rng.uniform(-reach, reach)))
-
-
-@contextmanager
-def nothing_cached():
-    kept = dict(caches)
-    caches.clear()
-    try:
-        yield
-    finally:
-        caches.clear()
-        caches.update(kept)
-
-
-def all_that_is_said(report):
-    findings = [
-        (f.kind, f.text, f.obstacle, f.subject, f.position.to_tuple(3), round(f.margin or 0, 3))
-        for f in report.findings
-    ]
-    areas = round(report.reachable_area, 2), round(report.unreachable_area, 2)
-    return findings, areas, [each.verdict for each in report.goals]
 
 
 @pytest.mark.slow

@@ -163,10 +163,11 @@ def _on_a_rail(site: Site, rail: Rail) -> Iterator[Attempt]:
             yield along_to(context, node, target)
         elif kind is RailKind.ZIP_LINE:
             yield from_hang(node)
-    if top_at(context, node.point):
+    if top := top_at(context, node.point):
         yield from_hang(node, stick=(0, 1))
     if kind.is_braced:
-        yield from_hang(node, "drop")
+        if top or not (node.point - own.start) % _LET_GO_EVERY:
+            yield from_hang(node, "drop")
         yield from _hops(site, rail, None)
     if kind is RailKind.BAR:
         yield from (jump_towards(node, way) for way in (node.normal, -node.normal))

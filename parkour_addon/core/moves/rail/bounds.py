@@ -332,7 +332,8 @@ def _off_a_swing(
             f"'{name}' is {span:.2f} m from '{crossing.start.name}'; "
             f"a jump from a swing allows {most:.2f}"
         )
-        return Refusal(text, Rule.REACH, action="a swing", obstacle=name, measured=span, limit=most)
+        action = f"a swing on '{crossing.start.name}'"
+        return Refusal(text, Rule.REACH, action=action, obstacle=name, measured=span, limit=most)
 
     length = max(_swing_length(rail, 0.0, size) for rail in rails)
     feet, rise = (HIPS[kind].z - LEGS) * size, min(highest, length)

@@ -71,6 +71,7 @@ class Graph:
         self.memo, self.atlas = memo, atlas
         self.patches = len(atlas.area)
         self.count = self.patches + len(holds)
+        self.first_station = self.patches + self.context.network.stations.first
         self.position = np.concatenate((atlas.position, holds[:, 0]))
         self.rim = np.concatenate((atlas.rim, holds[:, 0]))
         self.outward = np.concatenate((atlas.outward, holds[:, 1]))

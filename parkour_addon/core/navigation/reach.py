@@ -25,6 +25,8 @@ from .links import NavLink, flood
 # The order of the search, in the units of a gap's cost.
 _NEXT_CHUNK = 0.3  # a gap that is easier than this is tried before the rest of an area is read
 _UNPROVED = 1.0  # for a gap whose far side has yet to be reached itself
+_BY_A_RAIL = 0.15  # for each metre to or from a rail: rails are few, and are meant as the way
+_AT_A_TOP = 1.2  # metres at size 1: from further behind a ladder, only a stunt gets onto it
 _THOROUGH = 3.0  # for a second, thorough search of a gap
 _MISSED, _AGAIN = 2.0, 0.1  # for varying a leap: by each metre that it missed by, and each round
 _HOPELESS = 1.2  # metres at size 1 from its aim: such a leap is not varied
@@ -38,6 +40,7 @@ _MOST_UNBOUNDED = 40  # chunks that a search reads, before it asks what could be
 _BETWEEN_BOUNDS, _FRONTIER_TURN = 10, 40  # chunks
 _AIDED = 3.5  # the cost of a chunk's gaps for the aided envelopes: after the thorough searches
 _MOST_AIDED = (250, 2000)  # of those gaps, and for a patient search. The rest are close calls.
+_MOST_ALIKE = 2  # gaps out of an area to the same other, before it looks for a different way
 _MOST_GLANCED = 6  # failed attempts, in a glance
 
 
@@ -146,6 +149,7 @@ class _Search:
         self._doubts: list[tuple[int, CloseCall]] = []
         self._followed = 0  # how many of the doubts have been followed towards the goal
         self._calls: dict[int, CloseCall] = {}
+        self._alike: dict[tuple[int, int], set[Gap]] = defaultdict(set)  # by their two areas
         self._aided, self._unmeasured = set[Gap](), set[int]()  # gaps, and the areas past others
 
     def glance(self) -> Steps[None]:
@@ -220,9 +224,16 @@ class _Search:
         heapq.heappush(self._queue, (cost, next(self._order), item))
 
     def _cost(self, gap: Gap) -> float:
-        """A ride down a whole zip line is no harder than its first step."""
-        if self._bridges.graph.is_along_a_rail(*gap.pairs[0]):
+        graph = self._bridges.graph
+        if graph.is_along_a_rail(*gap.pairs[0]):  # a whole zip line is as easy as its first step
             return -_NEXT_CHUNK
+        if not gap.is_aided and max(gap.pairs[0]) >= graph.first_station:
+            source, target = gap.pairs[0]
+            away = (graph.rim[source] - graph.rim[target]) / graph.context.settings.size
+            metres = float(np.linalg.norm(away))
+            is_behind = target >= graph.first_station and away @ graph.outward[target] < 0.0
+            if not is_behind or metres < _AT_A_TOP:
+                return metres * _BY_A_RAIL - _NEXT_CHUNK
         return gap.cost + _UNPROVED * (self._ends(gap)[0] not in self._reach.reached)
 
     def _open(self, area: int, cost: float) -> None:
@@ -256,7 +267,9 @@ class _Search:
         if gap.is_aided and (far in reach.reached or not is_known) and not self._can_afford(gap):
             return
         if far in reach.reached:
-            if self._bridges.is_possible(gap):
+            if self._is_put_off(gap):
+                self._push(cost + _THOROUGH - _UNPROVED / 2, gap)
+            elif self._bridges.is_possible(gap):
                 yield from self._cross(gap, cost)
             yield 0.0
         elif is_known:
@@ -292,11 +305,19 @@ class _Search:
             self._doubts.append((near, CloseCall(0.0, label, graph.name(node), graph.place(node))))
         return False
 
+    def _is_put_off(self, gap: Gap) -> bool:
+        """A roof has a gap to each part of the street, and these must not use up the effort."""
+        if not self._reach.backwards or gap in (alike := self._alike[gap.source, gap.target]):
+            return False
+        alike.add(gap)
+        return len(alike) > _MOST_ALIKE
+
     def _cross(self, gap: Gap, cost: float) -> Steps[None]:
         reach, near, progress = self._reach, self._ends(gap)[1], self._bridges.progress[gap]
         if progress.effort and self._due.get(gap) != progress.effort:
             if (wait := self._wait(progress)) is not None:
                 self._due[gap] = progress.effort
+                cost = max(cost, 0.0) if reach.backwards else cost  # after every plain way out
                 self._push((cost if progress.effort == 1 else gap.cost) + wait, gap)
         else:
             for link in self._bridges.prove(gap):

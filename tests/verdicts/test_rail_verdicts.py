@@ -52,7 +52,7 @@ def test_a_landing_too_far_from_a_bar_is_refused_with_numbers():
     report = api.check_level(rig, goals=[goal])
     assert report.goals[0].verdict == "OUT_OF_REACH"
     said = " ".join(finding.text for finding in report.findings)
-    assert re.search(r"4\.90 m from 'Bar[.\d]*'; a jump from a swing allows 4\.00", said), said
+    assert re.search(r"4\.90 m from '[^']*Bar'; a jump from a swing allows 4\.00", said), said
 
 
 def test_a_ladder_that_starts_too_high_is_refused_with_numbers():
@@ -62,7 +62,7 @@ def test_a_ladder_that_starts_too_high_is_refused_with_numbers():
     report = api.check_level(level.finish(), goals=[(0, 1.5, 9)])
     assert report.goals[0].verdict == "OUT_OF_REACH"
     said = " ".join(finding.text for finding in report.findings)
-    assert re.search(r"'Ladder' can be held \d\.\d\d m up; a grab allows", said), said
+    assert re.search(r"Ladder' can be held \d\.\d\d m up; a grab allows", said), said
 
 
 def test_after_each_edit_near_rails_the_check_equals_a_fresh_one():

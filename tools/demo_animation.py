@@ -17,7 +17,7 @@ from parkour_addon.cli.arguments import parse
 from parkour_addon.cli.terminal import blender_output_to
 from parkour_addon.scene.courses.demo import DemoFiles
 
-_QUALITY = 45
+_QUALITY = 15  # low, so that every frame of the run fits
 _MOST_BYTES = 2_900_000
 _ANIMATED, _OPAQUE = b"\x02\0\0\0", b"\x02"  # flags of the file, and of a frame
 

@@ -87,3 +87,15 @@ def test_the_add_menu_adds_the_course_as_one_undo_step(blender):
     blender.wait_for("not bpy.data.objects")
     blender.redo()
     blender.wait_for("'Fence' in bpy.data.objects")
+
+
+def test_the_add_menu_adds_the_rooftops_with_their_runner_as_one_undo_step(blender):
+    blender.tap("shift+a")
+    blender.redraw()
+    blender.tap(*"rooftop")
+    blender.redraw()
+    blender.tap("Return")
+    blender.wait_for("'Cable' in bpy.data.objects")
+    assert blender.value("bpy.context.scene.parkour.character.parkour.profile") == "Freerunner"
+    blender.undo()
+    blender.wait_for("not bpy.data.objects")

@@ -132,12 +132,7 @@ class _Bound:
             context, self._able, Onward(context, self._able, not base.from_hold, allows)
         )
         for found in chains.to(first, aim, slack, self._jumps):
-            if (
-                found.launch is None
-                or end.point is None
-                or end.rail
-                or _can_face(found.launch, end)
-            ):
+            if found.launch is None or end.rail or _can_face(found.launch, end):
                 yield found
 
     def _spare(self, context: CharacterContext, crossing: Crossing) -> float:
@@ -178,11 +173,17 @@ class _Bound:
                 yield start._replace(script=script._replace(pilot=pilot))
 
 
-def _can_face(launch: Launch, hold: NavNode) -> bool:
-    """A catch needs a body that is in front of the hold, and is not flung away from it."""
-    leaving = min(launch.slow.dot(hold.normal), launch.fast.dot(hold.normal)) - launch.steering
-    is_flung = launch.visits[-1].kicks and leaving > 0.0
-    return not is_flung and bool((launch.feet - hold.position).dot(hold.normal) >= 0.0)
+def _can_face(launch: Launch, end: NavNode) -> bool:
+    """Hands take nothing that a wall jump flings the body away from, and no hold from behind."""
+    visit = launch.visits[-1]
+    outward = visit.outward if end.contact else end.normal
+    leaving = min(launch.slow.dot(outward), launch.fast.dot(outward)) - launch.steering
+    is_flung = visit.kicks and leaving > 0.0
+    if end.contact:
+        is_mantled = end.position.z < end.contact.position.z
+        is_behind = (end.contact.position - launch.feet).dot(outward) < 0.0
+        return not (is_mantled and is_flung and is_behind)
+    return not is_flung and bool((launch.feet - end.position).dot(outward) >= 0.0)
 
 
 def _is_alike(launch: Launch, other: Launch, size: float) -> bool:

@@ -28,6 +28,7 @@ _PARTS = (
     (constant(0.17, 0.02, 0.48), 0.09),
 )
 _SHINS = (constant(0.0, 0.0, -0.68), 0.12)  # of legs that hang free
+_LEAST_STEEPNESS = 0.5  # a pipe may have a level foot or neck, and a rope a tail on the floor
 LEVEL = Quaternion().freeze()
 
 
@@ -73,6 +74,11 @@ class Grip(NamedTuple):
         up = (high - low).normalized()
         origin = low + up * (rail.at(self.along) - low).dot(up)
         return origin + self.normal * rail.radius, UP.rotation_difference(up) @ turn
+
+    @property
+    def steepness(self) -> float:
+        """How much the body rises for each metre along an upright rail."""
+        return max(_LEAST_STEEPNESS, self.rail.tangent(self.along).z)
 
     @property
     def hips(self) -> Vector:

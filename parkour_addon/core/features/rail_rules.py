@@ -1,7 +1,7 @@
 """What a body can do on a rail. Play, the overlay and Check Network all ask here."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class RailRules:
         self._finder = TopFinder(capsule, settings)
         self._fitted: dict[Rail, tuple[Rail, Rungs]] = {}
         self._surveys: dict[Rail, _Survey] = {}
-        self._tops: dict[tuple[Rail, Stretch], RailTop | Refusal | None] = {}
+        self._tops: dict[tuple[Rail, Stretch], list[RailTop | Refusal]] = {}
 
     def displacement(self, rail: Rail) -> Matrix | None:
         return self._world.displacement(rail.carrier) if rail.carrier else None
@@ -113,21 +113,28 @@ class RailRules:
 
     def top(self, rail: Rail, stretch: Stretch) -> RailTop | Refusal | None:
         """The way off the upper end of a stretch. None if no edge is near."""
-        if not rail.kind.is_upright:
-            return None
-        if (rail, stretch) not in self._tops or self._is_disturbed(rail):
-            grip, found = self.grip(rail, stretch.high), None
-            # A rope has no side, so each of the four is tried.
-            for _ in range(1 if rail.kind.is_braced else 4):
-                if isinstance(found, RailTop):
-                    break
-                top = None if self.blocker(grip) else self._finder.top(grip, self.rungs(rail))
-                found = top if isinstance(top, RailTop) else found or top
-                grip = grip._replace(normal=UP.cross(grip.normal))
-            if self._is_disturbed(rail):
+        refusal = None
+        for found in self.tops(rail, stretch):
+            if isinstance(found, RailTop):
                 return found
-            self._tops[rail, stretch] = found
+            refusal = refusal or found
+        return refusal
+
+    def tops(self, rail: Rail, stretch: Stretch) -> Iterable[RailTop | Refusal]:
+        """Every edge near the upper end of a stretch, the best first."""
+        if self._is_disturbed(rail):
+            return self._found_tops(rail, stretch)
+        if (rail, stretch) not in self._tops:
+            self._tops[rail, stretch] = list(self._found_tops(rail, stretch))
         return self._tops[rail, stretch]
+
+    def _found_tops(self, rail: Rail, stretch: Stretch) -> Iterator[RailTop | Refusal]:
+        grip = self.grip(rail, stretch.high)
+        # A rope has no side, so each of the four is tried.
+        for _ in range(4 if rail.kind is RailKind.ROPE else rail.kind.is_braced):
+            if not self.blocker(grip):
+                yield from self._finder.tops(grip, self.rungs(rail))
+            grip = grip._replace(normal=UP.cross(grip.normal))
 
     def stretches(self, rail: Rail) -> list[Stretch]:
         return self._survey(rail).stretches
@@ -237,4 +244,4 @@ class RailRules:
             return along
         grip = self.grip(rail, along)
         floor = self._world.ray(grip.feet, DOWN, _SAMPLE * self._size * 1.1)
-        return max(lowest, along - floor.distance / grip.rail.tangent(along).z) if floor else along
+        return max(lowest, along - floor.distance / grip.steepness) if floor else along

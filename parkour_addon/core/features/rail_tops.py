@@ -10,7 +10,7 @@ from mathutils import Vector
 from ..collision.capsule import Capsule, GroundContact
 from ..collision.probe import bisected
 from ..collision.protocol import NO_CLIMB, Hit
-from ..geometry import DOWN, UP, at_height, right_of
+from ..geometry import DOWN, UP, ZERO, at_height, right_of
 from ..refusal import Refusal
 from .grip import Grip
 from .hang import BRACED_HIPS, FOOTHOLD, Hang
@@ -26,6 +26,10 @@ ABOVE, BELOW = 0.85, 2.2  # from the highest grip: where an edge is looked for
 _BESIDE, ASIDE = 0.53, 0.9  # from the rail's side to a hang beside it; the most from its middle
 _NEAREST, _FARTHEST, _STRIDE = 0.05, 0.65, 0.06  # behind the rail
 _BEFORE = 0.3  # an eave may stand this far out before the rail
+_IN_A_HATCH, _BELOW_A_HATCH = (
+    0.45,
+    1.3,
+)  # from the rail to the body; from the highest grip to the rim
 _SAME_TOP = 0.12
 _STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
 _STANDS_OUT = 0.22  # and so is a pipe whose front is further from the wall
@@ -56,25 +60,32 @@ class TopFinder:
         self._beside = ClimbRules(capsule, settings)
         self._straight = MountRules(capsule, settings, _BETWEEN_THE_SIDES)
 
-    def top(self, grip: Grip, rungs: Rungs) -> RailTop | Refusal | None:
-        """From the highest grip: straight on, or else beside the rail. None if no edge is near."""
-        refusal = None
+    def tops(self, grip: Grip, rungs: Rungs) -> Iterator[RailTop | Refusal]:
+        """From the highest grip: straight on, beside the rail, and round the rim of a hatch."""
         half = grip.rail.width / 2 if grip.rail.kind is RailKind.LADDER else grip.rail.radius
-        beside = min(half + _BESIDE * self._size, ASIDE * self._size)
+        beside = right_of(-grip.normal) * min(half + _BESIDE * self._size, ASIDE * self._size)
         # The left comes first, since the built-in vault over a parapet needs room on that side.
-        for aside in (0.0, -beside, beside):
-            for height in islice(self._heights(grip, aside), _MOST_TOPS):
-                found = self._by_the_edge(grip, rungs, aside, height)
-                if isinstance(found, RailTop):
-                    return found
-                refusal = refusal or found
-        return refusal
+        for aside in (ZERO, -beside, beside):
+            yield from self._on_one_side(grip, rungs, aside, BELOW)
+        body, left = grip.normal * (_IN_A_HATCH * self._size), right_of(-grip.normal)
+        for normal in (left, -left, -grip.normal) if grip.rail.kind.is_braced else ():
+            found = self._on_one_side(grip._replace(normal=normal), rungs, body, _BELOW_A_HATCH)
+            yield from (each for each in found if isinstance(each, RailTop))
 
-    def _heights(self, grip: Grip, aside: float) -> Iterator[float]:
+    def _on_one_side(
+        self, grip: Grip, rungs: Rungs, aside: Vector, below: float
+    ) -> Iterator[RailTop | Refusal]:
+        for height in islice(self._heights(grip, aside, below), _MOST_TOPS):
+            if found := self._by_the_edge(grip, rungs, aside, height):
+                yield found
+            if isinstance(found, RailTop):
+                return
+
+    def _heights(self, grip: Grip, aside: Vector, below: float) -> Iterator[float]:
         """Of the tops behind the rail, the highest first."""
         size, found = self._size, list[float]()
-        start = grip.rail.at(grip.along) + right_of(-grip.normal) * aside
-        lowest = start.z - BELOW * size
+        start = grip.rail.at(grip.along) + aside
+        lowest = start.z - below * size
         for depth in self._depths(_NEAREST + grip.rail.radius / size):
             origin = start - grip.normal * depth + UP * (ABOVE * size)
             while origin.z > lowest and (hit := self._world.ray(origin, DOWN, origin.z - lowest)):
@@ -111,24 +122,25 @@ class TopFinder:
         return hit and hit.point
 
     def _by_the_edge(
-        self, grip: Grip, rungs: Rungs, aside: float, height: float
+        self, grip: Grip, rungs: Rungs, aside: Vector, height: float
     ) -> RailTop | Refusal | None:
         rail, size, normal = grip.rail, self._size, grip.normal
         highest = rail.at(grip.along)
-        along = grip.along + (height - highest.z) / rail.tangent(grip.along).z
-        start = at_height(rail.at(min(along, rail.length)), height) + right_of(-normal) * aside
-        first = -_BEFORE * size if aside else rail.radius + _NEAREST * size
+        along = grip.along + (height - highest.z) / grip.steepness
+        start = at_height(rail.at(min(along, rail.length)), height) + aside
+        is_aside = bool(aside.length)
+        first = -_BEFORE * size if is_aside else rail.radius + _NEAREST * size
         if (edge := self._edge(start, normal, first)) is None:
             return None
         point = ClimbPoint(rail.id, rail.name, edge, normal, True, rail.carrier)
         last = rail.at(rungs.marks[-1] if rail.kind is RailKind.LADDER else rail.length)
-        if not aside and last.z > edge.z + _STICKS_UP * size:
+        if not is_aside and last.z > edge.z + _STICKS_UP * size:
             return None
         front = (last - edge).dot(normal) + rail.radius
-        if not aside and rail.kind is RailKind.PIPE and front > _STANDS_OUT * size:
+        if not is_aside and rail.kind is RailKind.PIPE and front > _STANDS_OUT * size:
             return None
-        rules = self._beside if aside else self._straight
-        hang = self._beside.hang(point) if aside else self._astride(grip, rungs, point)
+        rules = self._beside if is_aside else self._straight
+        hang = self._beside.hang(point) if is_aside else self._astride(grip, rungs, point)
         if isinstance(hang, Refusal):
             return hang
         end: GroundContact | NarrowTop | Refusal = rules.top(hang)

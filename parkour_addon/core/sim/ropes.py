@@ -1,5 +1,7 @@
 """Ropes go on swinging after they are let go. That only shows, and changes no state."""
 
+from collections.abc import Iterator
+
 from mathutils import Quaternion, Vector
 
 from ..geometry import ZERO
@@ -8,6 +10,14 @@ from .inputs import STEP
 
 _STIFFNESS, _DAMPING = 9.0, 3.0  # per second squared, and per second: it settles in three
 _AT_REST = 2e-3  # radians, and radians a second
+
+
+def settling(swing: Swing) -> Iterator[Swing]:
+    """One for each step, until a rope that is let go here hangs still."""
+    ropes = Ropes()
+    ropes.follow(swing)
+    while swings := ropes.follow(None):
+        yield swings[0]
 
 
 class Ropes:

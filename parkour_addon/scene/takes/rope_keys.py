@@ -8,11 +8,15 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.sim.frame import Frame
+from ...core.features.rails import RailKind
+from ...core.sim.frame import Frame, Swing
+from ...core.sim.inputs import STEP
+from ...core.sim.ropes import settling
 from ..data import curves
 from ..data.channels import Channel
 from ..data.rollback import change, new_block, remember
 from ..data.swings import REST, RIDER, baked_swing, is_swing, is_swing_track
+from ..data.units import frames_per_second
 from ..level.collision_rules import can_move
 from ..level.timeline import HeldFrame, set_frame
 from ..run.ropes import Rope, ropes_in
@@ -38,21 +42,33 @@ def key_ropes(
             action = new_block(bpy.data.actions, undo, f"{name} {rope.owner.name}")
             action[REST], action[RIDER] = rope.rest.location[:] + rope.rest.rotation[:], rig.name
             holder = curves.new_curve_holder(action, rope.owner)
-            rows = _rows(scene, rail, rope, times, frames)
+            keyed, swings = _until_at_rest(scene, rail, times, frames)
+            rows = _rows(scene, rope, keyed, swings)
             for channel, track in zip(rope.channels, zip(*rows, strict=True), strict=True):
                 values = np.array(track)
                 keys = _changing(values)
-                curves.add_curves(holder, Channel(None, channel), times[keys], values[keys])
+                curves.add_curves(holder, Channel(None, channel), keyed[keys], values[keys])
             _put_on(rope, action, int(times[0]), undo)
 
 
+def _until_at_rest(
+    scene: bpy.types.Scene, rail: str, times: NDArray[Any], frames: Sequence[Frame]
+) -> tuple[NDArray[Any], list[Swing | None]]:
+    """A rope that was let go swings on past the take's end. One that is still held does not."""
+    swings = [next((each for each in f.swings if each.rail == rail), None) for f in frames]
+    if swings[-1] is None or frames[-1].mode == RailKind.ROPE:
+        return times, swings
+    steps, steps_a_frame = list(settling(swings[-1])), 1 / (STEP * frames_per_second(scene))
+    tail = [steps[int(at)] for at in np.arange(steps_a_frame, len(steps), steps_a_frame)]
+    return np.append(times, times[-1] + 1 + np.arange(len(tail) + 1)), [*swings, *tail, None]
+
+
 def _rows(
-    scene: bpy.types.Scene, rail: str, rope: Rope, times: NDArray[Any], frames: Sequence[Frame]
+    scene: bpy.types.Scene, rope: Rope, times: NDArray[Any], swings: Sequence[Swing | None]
 ) -> list[tuple[tuple[float, ...], ...]]:
     held, rows = HeldFrame(scene) if can_move(rope.owner) else None, []
     try:
-        for time, frame in zip(times.tolist(), frames, strict=True):
-            swing = next((each for each in frame.swings if each.rail == rail), None)
+        for time, swing in zip(times.tolist(), swings, strict=True):
             if swing and held:
                 set_frame(scene, time)
             rows.append(rope.values(swing))

@@ -32,7 +32,7 @@ _SHORTEST_RIDE = 1.5
 _BELOW_THE_CATCH = 0.2  # the hands close a little under their highest reach
 _HIPS = 0.98  # over the feet
 _LEAD_SECONDS = 0.06  # a runner reaches for it sooner, before a swinging arm meets it
-_HEAD_ON = math.radians(35.0)
+_HEAD_ON = math.radians(45.0)
 _DOWNHILL = math.radians(100.0)
 _STEP_ON_SECONDS, _JUMP_SECONDS, _CATCH_SECONDS = 0.42, 0.32, 0.22
 
@@ -140,8 +140,9 @@ def tops_near(context: CharacterContext, position: Vector) -> Iterator[tuple[Rai
     for rail in _rails_near(
         context, position, reach + settings.mount_over_drop + ABOVE * settings.size
     ):
-        for stretch in context.rails.stretches(rail) if rail.kind.is_upright else ():
-            if isinstance(top := context.rails.top(rail, stretch), RailTop):
+        stretches = context.rails.stretches(rail) if rail.kind.is_upright else ()
+        for top in (each for stretch in stretches for each in context.rails.tops(rail, stretch)):
+            if isinstance(top, RailTop):
                 away = top.hang.point.position - position
                 is_over = away.z > context.capsule.step_height
                 if (
@@ -153,7 +154,9 @@ def tops_near(context: CharacterContext, position: Vector) -> Iterator[tuple[Rai
 
 
 def _lowered(situation: Situation) -> Iterator[Outcome]:
-    tops = tops_near(situation.context, situation.state.position)
+    position = situation.state.position
+    tops = list(tops_near(situation.context, position))
+    tops.sort(key=lambda each: flat(each[1].hang.point.position - position).length)
     return (down_by_the_top(situation, rail, top) for rail, top in tops)
 
 

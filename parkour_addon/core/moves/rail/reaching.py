@@ -24,7 +24,7 @@ from ...geometry import (
 )
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
-from ...sim.frame import Contact
+from ...sim.frame import Contact, Swing
 from ...sim.inputs import STEP, has_run_out
 from ...sim.mode import ACTION, HANG, Mode, Pinning, PoseRequest
 from ...sim.state import Start, State
@@ -63,6 +63,7 @@ class Reaching(Mode):
     goal: State
     origin: State | None  # if it started from a hold
     time: float = 0.0
+    drops: bool = False  # Drop was pressed between two rails, and waits until the hands are on
 
     @property
     def action(self) -> Action:  # type: ignore[override]
@@ -71,6 +72,10 @@ class Reaching(Mode):
     @property
     def base(self) -> Collider | None:
         return self.goal.mode.base
+
+    @property
+    def swing(self) -> Swing | None:  # type: ignore[override]
+        return self.goal.mode.swing
 
     def step(self, context: CharacterContext, state: State) -> State:
         reach, goal, time = self.reach, self.goal, self.time + STEP
@@ -81,6 +86,9 @@ class Reaching(Mode):
         position = goal.position + reach.offset * ease(rest) + reach.bow * (4 * share * rest) ** 2
         position += reach.slope * (reach.seconds * share * rest * rest)
         turn, look = shortest_turn(state.yaw, goal.yaw + reach.turn * ease(rest)), state.look
+        drops = self.drops or (
+            state.presses.drop and self.time > 0.0 and isinstance(goal.mode, OnRail)
+        )
         waits = max(state.jump_wait, context.settings.jump_buffer) if state.jump_wait > 0.0 else 0.0
         return state._replace(
             position=position,
@@ -88,13 +96,14 @@ class Reaching(Mode):
             look=look._replace(yaw=look.yaw + turn) if state.strafes else look,
             velocity=(position - state.position) / STEP,
             jump_wait=waits,  # a press waits until the hands are on
-            mode=replace(self, goal=goal, time=time),
+            mode=replace(self, goal=goal, time=time, drops=drops),
         )
 
     def finished(self, context: CharacterContext, state: State) -> State | None:
         if not has_run_out(self.time, self.reach.seconds):
             return None
-        return state._replace(mode=self.goal.mode, velocity=self.goal.velocity)
+        presses = state.presses._replace(drop=state.presses.drop or self.drops)
+        return state._replace(mode=self.goal.mode, velocity=self.goal.velocity, presses=presses)
 
     def carried(self, context: CharacterContext, state: State) -> State:
         goal = self.goal.mode.carried(context, self.goal._replace(carried=None))

@@ -20,7 +20,7 @@ from .settings import tuning
 _LOOK_AHEAD = 1.6  # seconds before the end, from which it looks for the place to let go
 _LAST_MOMENT = 2 * STEP
 _FLIGHT_STEP, _MOST_FLIGHT_STEPS = 2 * STEP, 60
-_RUN_OUT = 0.2  # seconds at the landing speed: the ground that it needs to stop on
+_RUN_OUTS = (0.25, 0.05)  # seconds at the landing speed: the ground to stop on, ample or else bare
 # Metres at size 1.
 _TRIED_EVERY = 0.3
 _DEEPEST_FALL = 8.0
@@ -67,14 +67,15 @@ class Zipping(OnRail):
         """The last from which it lands with room to stop. Failing that, the very end."""
         end = stretch.high - self.speed_at(context, stretch.high) * _LAST_MOMENT
         every = _TRIED_EVERY * self.grip.size
-        places = (end - index * every for index in range(int((end - self.grip.along) / every) + 1))
-        return next((along for along in places if self._lands_from(context, along)), end)
+        places = [end - index * every for index in range(int((end - self.grip.along) / every) + 1)]
+        tries = ((along, run_out) for run_out in _RUN_OUTS for along in places)
+        return next((each[0] for each in tries if self._lands_from(context, *each)), end)
 
-    def _lands_from(self, context: CharacterContext, along: float) -> bool:
+    def _lands_from(self, context: CharacterContext, along: float, seconds: float) -> bool:
         capsule, settings = context.capsule, context.settings
         position = start = self.grip._replace(along=along).feet
         velocity = self.grip.rail.tangent(along) * self.speed_at(context, along)
-        run_out = flat(velocity) * _RUN_OUT
+        run_out = flat(velocity) * seconds
         for _ in range(_MOST_FLIGHT_STEPS):
             travel, velocity = ballistic(velocity, settings.gravity, _FLIGHT_STEP)
             position, contact, pushes = capsule.fly(position, travel)
@@ -84,9 +85,11 @@ class Zipping(OnRail):
             if contact:
                 if contact.collider and contact.collider.has_tag(KILL):
                     return False
-                stop = capsule.walk(contact, run_out).contact
+                _, stop, walls = capsule.walk(contact, run_out)
                 step = capsule.step_height
-                return bool(stop and capsule.ground(stop.position + UP * step, step * 2))
+                return bool(
+                    stop and not walls and capsule.ground(stop.position + UP * step, step * 2)
+                )
             if pushes:  # it would hit a wall
                 return False
         return False

@@ -205,3 +205,37 @@ def test_the_hints_name_only_keys_that_work():
         assert {hint.label for hint in sim.runner.hints()} == {"Climb", "Slide Down", "Eject"}
         hold(sim, 4, **FORWARD)
         assert {hint.label for hint in sim.runner.hints()} == {"Slide Down", "Eject"}
+
+
+@pytest.mark.parametrize("degrees", [0, 70])
+def test_a_ladder_through_a_hatch_is_left_at_its_rim_and_taken_from_every_side(degrees):
+    level = RailLevel()
+    level.house(7)
+    level.ladder(4.5)
+    for x, y in (((-2.5, -0.48), (-3, 0)), ((0.48, 2.5), (-3, 0)), ((-0.48, 0.48), (-3, -1.05))):
+        level.block(x, y, (3.3, 3.5))
+    rig = level.finish(degrees)
+    with api.Simulation(rig) as sim:
+        until(sim, on_a_rail, **FORWARD)
+        assert until(sim, on_the_ground, **FORWARD)[-1].position.z == pytest.approx(3.5)
+    for x, y in ((0.9, -0.6), (-0.9, -0.6), (0, -1.5)):
+        rig.location = level.at(x, y, 3.5)
+        with api.Simulation(rig) as sim:
+            sim.step(drop=True)
+            assert until(sim, on_a_rail)[-1].mode == "LADDER"
+
+
+@pytest.mark.parametrize("x", [-0.75, 0.75])
+def test_one_that_sticks_up_past_the_edge_is_taken_from_either_side(x):
+    with api.Simulation(house_with("LADDER", 4, top=5).finish(start=(x, 0.5, 4))) as sim:
+        sim.step(drop=True)
+        assert until(sim, on_a_rail)[-1].mode == "LADDER"
+
+
+@pytest.mark.parametrize("kind", ["PIPE", "ROPE"])
+def test_a_level_foot_or_neck_does_not_stop_the_check(kind):
+    level = RailLevel()
+    level.house(6)
+    line = [(0.6, -0.3, 0.1), (0, -0.3, 0.1), (0, -0.3, 5.5), (0, -0.3, 5.9), (0.4, -0.3, 5.9)]
+    api.add_rail(line, kind, (0, -1, 0))
+    assert api.check_level(level.finish(), goals=[(0, 1.5, 6)]).goals[0].reached

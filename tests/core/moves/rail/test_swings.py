@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+import bpy
 import pytest
 from mathutils import Vector
 
@@ -198,3 +199,32 @@ def test_a_runner_grabs_a_short_rope_and_does_not_slide_under_it(end):
         frames = until(sim, on_a_rail, jump=True, **FORWARD) + hold(sim, 3)
     assert "Slide" not in actions_in(frames)
     assert min(frame.view.distance for frame in frames) == pytest.approx(5, abs=0.01)
+
+
+def test_a_press_of_drop_between_two_bars_waits_for_the_second():
+    level = over_a_pit()
+    for index in range(5):
+        level.bar(0.3 + 0.5 * index, HIGH)
+    with api.Simulation(level.finish(start=(0, -0.3, DECK))) as sim:
+        until(sim, on_a_rail, jump=True)
+        assert hold(sim, 0.9, **FORWARD)[-1].state == "ACTION"
+        sim.step(drop=True, **FORWARD)
+        assert until(sim, lambda frame: frame.state == "AIR", 1, **FORWARD)[-1].position.y < 1.4
+
+
+def test_a_rope_moves_from_the_catch_and_its_bake_ends_at_rest():
+    level = RailLevel()
+    level.rail("ROPE", (0, 0, 0.6), (0, 0, 6), 0.02)
+    rig, rope, scene = level.finish(start=(0, -4, 0)), level.solids[-1], bpy.context.scene
+    with api.Simulation(rig) as sim:
+        until(sim, lambda frame: frame.position.y > -0.7, **FORWARD)
+        assert until(sim, on_a_rail, jump=True, **FORWARD)[-5].swings
+        hold(sim, 0.3)
+        sim.step(drop=True)
+        assert hold(sim, 0.2)[-1].swings
+        take = sim.take()
+    api.bake(rig, take)
+    scene.frame_set(end := scene.frame_start + int(take.duration * scene.render.fps))
+    assert rope.matrix_world.to_quaternion().angle > 0.1
+    scene.frame_set(end + 6 * scene.render.fps)
+    assert rope.matrix_world.to_quaternion().angle == pytest.approx(0, abs=1e-4)

@@ -74,4 +74,5 @@ def test_it_lets_go_in_time_to_stay_on_the_roof_at_its_end(degrees, is_walled):
         until(sim, on_a_rail, jump=True)
         until(sim, lambda frame: frame.state == "GROUND", 15)
         end = hold(sim, 1)[-1]
+    assert end.position.y < y - 1.4 or not is_walled
     assert end.state == "GROUND" and end.position.z == pytest.approx(z - 2.4, abs=0.01)

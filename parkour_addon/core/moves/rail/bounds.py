@@ -252,26 +252,33 @@ def _off_a_zip_line(
 ) -> Iterator[Envelope]:
     settings, size = tuning(context.settings), context.settings.size
 
-    def fastest(fall: float) -> float:
-        """For a body that comes onto it at a run, where a trial begins at the least speed."""
-        entry = max(settings.run_speed, settings.zip_speed_min)
+    running = max(settings.run_speed, settings.zip_speed_min)
+
+    def speed_after(fall: float, entry: float) -> float:
         return min(settings.zip_speed_max, math.hypot(entry, lift_for(settings.gravity, fall)))
 
-    def spare(context: CharacterContext, crossing: Crossing) -> float:
+    def spare(context: CharacterContext, crossing: Crossing, entry: float = running) -> float:
         rail, along, slack = context.network.stations[_point(crossing.start)]
         now = context.rails.now(rail)
-        way = now.tangent(along) * fastest(max(0.0, now.line[0].z - now.at(along + slack).z))
+        fall = max(0.0, now.line[0].z - now.at(along + slack).z)
+        way = now.tangent(along) * speed_after(fall, entry)
         velocity = np.array([[flat(way).length], [way.z]])
         return _spare(context, crossing, np.array([[slack], [0.0]]), velocity)
 
     def is_past_the_end(context: CharacterContext, crossing: Crossing) -> bool:
-        """Up to there, a slower body gets as far by letting go later."""
+        """Only a body that came on at a run gets there, and a trial begins at the least speed."""
         rail, along, slack = context.network.stations[_point(crossing.start)]
         stretch = context.rails.stretch(rail, along, slack)
         is_last = stretch is not None and stretch.high < along + slack * 3
-        return is_last and _is_in_line(context, crossing) and spare(context, crossing) >= 0.0
+        return (
+            is_last
+            and _is_in_line(context, crossing)
+            and spare(context, crossing) >= 0.0
+            and spare(context, crossing, settings.zip_speed_min) < (_GLANCE + SPACING) * size
+        )
 
-    speed = fastest(max(rail.line[0].z - min(point.z for point in rail.line) for rail in rails))
+    drop = max(rail.line[0].z - min(point.z for point in rail.line) for rail in rails)
+    speed = speed_after(drop, running)
     lift = speed * max(0.0, *(rail.tangent(rail.length).z for rail in rails))
     feet = (HIPS[RailKind.ZIP_LINE].z - LEGS) * size
     flight, drops = Flight(speed, lift, SPACING, height=feet + SPACING), _likeliest(_drops)

@@ -111,6 +111,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     actions = {slot.action.name: slot.action for slot in rig.parkour.actions}
     kept = {name for name, action in actions.items() if action.clips[0].source == "BUILT_IN"}
     assert kept == {  # not in the library
+        *("Ladder", "Pipe", "Bar", "ZipLine", "Rope"),
         *("LandingRoll", "Roll", "Backstep", "Crouch", "Slide", "Balance", "Sidle", "ClimbOver"),
         *("MountOver", "OverToHang", "MountLedge", "LedgeToHang"),
         *("KongVault", "AirMantle", "Eject"),

@@ -11,7 +11,7 @@ from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
 from ...sim.inputs import Inputs
-from ...sim.mode import GROUND, HANG, NavNode
+from ...sim.mode import HANG, NavNode
 from ...sim.move import Cue, KeyHint, Outcome, RailMove, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Mark, Site, Traversal
@@ -46,9 +46,10 @@ class TakeRail(RailMove):
         self.kind, self._mode, self.description = kind, mode, text
         self.clip_slots = (SLOTS[kind],)
         self.id = SLOTS[kind].id
-        ways_on = [KeyHint(HANG, "Hop", "jump", "any")]
-        ways_on += [KeyHint(GROUND, "Drop", "drop")] * kind.is_upright
-        self.hints = (*ways_on, *(KeyHint(kind.value, *each) for each in keys))
+        self.hints = (
+            KeyHint(HANG, "Hop", "jump", "any"),
+            *(KeyHint(kind.value, *each) for each in keys),
+        )
 
     def _is_at_hand(self, context: CharacterContext) -> bool:
         return self.kind in context.rail_kinds

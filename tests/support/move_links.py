@@ -29,5 +29,5 @@ def ends_at_its_target(explorer, graph, link):
             break
         has_begun = has_begun or not state.is_settled
     if state.name == "HANG":
-        return state.mode.point == link.target - graph.patches
+        return state.mode.node().point == link.target - graph.patches
     return (state.position - graph.place(link.target)).length < 0.7

@@ -1,17 +1,17 @@
-"""The moves for buildings, on a level that travels as one."""
+"""The moves for buildings, walls and rails, on a level that travels as one."""
 
 from dataclasses import replace
 
 import bpy
 import pytest
 from mathutils import Vector
-from test_platforms import key_steadily
 
 from parkour_addon import api
 from support.blockout import actions_in
+from support.keyed_motion import key_steadily
 from support.move_scenes import MOVES
+from support.rail_levels import RailLevel
 from support.scene_parts import add_object
-from support.walls import Wall
 
 NAMES = list(MOVES)[list(MOVES).index("Balance") :]
 
@@ -31,10 +31,10 @@ class Passenger:
 
 def played(name, speed):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-    wall, platform = Wall(), add_object("Platform")
+    wall, platform = RailLevel(), add_object("Platform")
     scene = MOVES[name](wall, 0.5, False)
     for each in (*wall.solids, *wall.points):
-        each.parent = platform
+        each.parent = each.parent or platform  # a rail goes with its own mesh
     rig = api.add_character(scene.start, scene.facing)
     api.apply_profile(rig, scene.profile or "Parkour")
     if speed:

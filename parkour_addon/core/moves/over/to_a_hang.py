@@ -78,7 +78,9 @@ class OverToHang(DropToHang):
 
     def _lacks_a_point(self, situation: Situation) -> Refusal | None:
         found, actions = situation.scan.obstacle, situation.context.character.triggered_by(self.id)
-        if found is None or found.landing or situation.state.mode.is_guided or situation.refusals:
+        if found is None or found.landing or situation.state.mode.is_guided:
+            return None
+        if any(refusal.action for refusal in situation.refusals):  # a vault to a rail said why not
             return None
         if not any_band_fits(actions, found):
             return None

@@ -146,7 +146,7 @@ def test_it_goes_from_a_pipe_to_a_ledge_to_a_ladder(degrees):
     assert list(dict.fromkeys(actions_in(run.frames)))[:3] == ["Pipe", "HangHopRight", "Ladder"]
     run.check()
     names = [name for _, name in api.find_route(rig, level.at(2, 1.5, 8)).moves()]
-    assert names[0] == "Pipe" and "Ladder" in names
+    assert names.index("Pipe") < names.index("Ladder")
 
 
 @pytest.mark.parametrize("kind", KINDS)

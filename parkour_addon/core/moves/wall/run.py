@@ -100,12 +100,8 @@ class WallRun(Move):
         settings, way = tuning(context.settings), flat(state.velocity).normalized()
         if state.jump_wait > 0.0 and settings.wall_jump:  # a fresh press asks for that first
             return None
-        arch = Arch.of(settings, over := state.position.z - take_off)
-        # The jump does the rising for as long as it is faster.
-        if over < -LOWEST_ENTRY * settings.wall_run_height or state.velocity.z > arch.lift:
-            return None
         faces = faces_near(context, state.position, way, settings.wall_run_reach)
-        return first_start(_run_along(context, state, action, face, arch) for face in faces)
+        return first_start(_run_along(context, state, action, face, take_off) for face in faces)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """From an edge, along a wall that carries on past it."""
@@ -218,10 +214,16 @@ def _jump_for_a_wall(situation: Situation) -> Start | None:
 
 
 def _run_along(
-    context: CharacterContext, state: State, action: Action, face: Face, arch: Arch
+    context: CharacterContext, state: State, action: Action, face: Face, take_off: float
 ) -> Outcome:
     settings, used = tuning(context.settings), used_by(state)
     velocity = velocity_past(context, state, face)
+    # A wall that rises has taken the height of the take-off up with it.
+    risen = ((state.velocity + state.drift).z - velocity.z) * flight_of(state).time
+    arch = Arch.of(settings, over := state.position.z - take_off - risen)
+    # The jump does the rising for as long as it is faster.
+    if over < -LOWEST_ENTRY * settings.wall_run_height or velocity.z > arch.lift:
+        return None
     if (angle := _angle_into(face, flat(velocity))) < -VEER:
         return None
     # A body that has struck the wall slides along it, but still heads into it.

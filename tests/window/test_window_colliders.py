@@ -42,7 +42,7 @@ YARD = """
     view.view_location, view.view_distance = (2.2, 1, 0.5), 19
     view.view_rotation = Euler((1.1, 0, 0.2)).to_quaternion()
 """
-PASS_THROUGH = 333  # pixels below the top of the sidebar
+PASS_THROUGH = 359  # pixels below the top of the sidebar
 ALONE = "arrange({e: set() for e in panels if e.__name__.endswith(('_level', '_colliders'))})"
 ROWS = "[row.name for row in bpy.context.window_manager.parkour_colliders.rows]"
 

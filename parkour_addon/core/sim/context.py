@@ -21,7 +21,7 @@ from ..collision.scanner import DEEPEST, Scanner
 from ..collision.strips import StripFinder
 from ..features.network import Network
 from ..features.rail_rules import RailRules
-from ..features.rails import RailKind
+from ..features.rails import Rail, RailKind
 from ..features.rules import ClimbRules
 from ..features.stations import SPACING
 from ..features.still_rules import StillRules
@@ -148,13 +148,17 @@ class CharacterContext:
         kinds = (kind,) if kind else self.rail_kinds
         return self.network.stations.near(self.world, position, radius, kinds) if kinds else []
 
+    def rails_near(
+        self, position: Vector, radius: float, kind: RailKind | None = None
+    ) -> list[Rail]:
+        """Each once, by its nearest station."""
+        near = self.stations_near(position, radius, kind)
+        return list(dict.fromkeys(self.network.stations[index].rail for index in near))
+
     def is_on_a_rail(self, point: Vector) -> bool:
         """Whether a point of the level's surface is on a bar, a cable or a rope."""
-        for index in self.stations_near(point, SPACING):
-            rail = self.rails.now(self.network.stations[index].rail)
-            if not rail.kind.is_braced and rail.touches(point):
-                return True
-        return False
+        rails = (rail for rail in self.rails_near(point, SPACING) if not rail.kind.is_braced)
+        return any(self.rails.now(rail).touches(point) for rail in rails)
 
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""

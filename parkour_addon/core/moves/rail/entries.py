@@ -37,11 +37,6 @@ _DOWNHILL = math.radians(100.0)
 _STEP_ON_SECONDS, _JUMP_SECONDS, _CATCH_SECONDS = 0.42, 0.32, 0.22
 
 
-def _rails_near(context: CharacterContext, position: Vector, radius: float) -> list[Rail]:
-    near = context.stations_near(position, radius)
-    return list(dict.fromkeys(context.network.stations[index].rail for index in near))
-
-
 def _is_just_left(context: CharacterContext, state: State, rail: Rail) -> bool:
     index, seconds = state.released
     return seconds > 0.0 and index in context.network.stations.on(rail)
@@ -117,7 +112,7 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
 def jumped_on(situation: Situation) -> Outcome:
     context, settings = situation.context, situation.settings
     centre = situation.state.position + UP * settings.grab_height_max
-    rails = _rails_near(context, centre, (_SEEN_ABOVE + _BESIDE) * settings.size)
+    rails = context.rails_near(centre, (_SEEN_ABOVE + _BESIDE) * settings.size)
     return first_start(_from_the_ground(situation, rail, False) for rail in rails)
 
 
@@ -128,7 +123,7 @@ def walked_on(situation: Situation) -> Outcome:
         return first_start(_lowered(situation))
     if not any(state.held.move) or stick_of(state.held)[1] < 0:
         return None
-    rails = _rails_near(context, state.position + UP * (WALKED_ON * size), size * 1.5)
+    rails = context.rails_near(state.position + UP * (WALKED_ON * size), size * 1.5)
     outcome = first_start(_from_the_ground(situation, r, True) for r in rails if r.kind.is_braced)
     return outcome if isinstance(outcome, Start) else None
 
@@ -137,8 +132,8 @@ def tops_near(context: CharacterContext, position: Vector) -> Iterator[tuple[Rai
     """Those that Drop lowers the body to, from here."""
     settings = context.settings
     reach = settings.drop_to_hang_reach + BAND_SLACK
-    for rail in _rails_near(
-        context, position, reach + settings.mount_over_drop + ABOVE * settings.size
+    for rail in context.rails_near(
+        position, reach + settings.mount_over_drop + ABOVE * settings.size
     ):
         stretches = context.rails.stretches(rail) if rail.kind.is_upright else ()
         for top in (each for stretch in stretches for each in context.rails.tops(rail, stretch)):

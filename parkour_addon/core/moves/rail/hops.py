@@ -1,7 +1,6 @@
 """Hops between a rail and a climb point or another rail. They need no links."""
 
 import math
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,7 +65,8 @@ def hop(context: CharacterContext, state: State, origin: Origin, way: Vector) ->
 def next_bar(context: CharacterContext, state: State, origin: Origin, way: Vector) -> Start | None:
     """Hand over hand, to a bar that is near enough."""
     settings, hands = tuning(context.settings), origin.position
-    for rail in _bars_near(context, origin, settings.bar_reach + settings.size / 2):
+    bars = context.rails_near(hands, settings.bar_reach + settings.size / 2, RailKind.BAR)
+    for rail in (bar for bar in bars if bar != origin.rail):
         now = context.rails.now(rail)
         travel = now.at(now.nearest(hands)) - hands
         is_end_on = abs(now.tangent(now.nearest(hands)).dot(way)) > math.cos(_CONE)
@@ -83,12 +83,6 @@ def next_bar(context: CharacterContext, state: State, origin: Origin, way: Vecto
                 action, seconds = action_on(context, rail), max(_SECONDS, seconds)
                 return reach_for(context, state, goal, action, seconds, ONE_AT_A_TIME)
     return None
-
-
-def _bars_near(context: CharacterContext, origin: Origin, reach: float) -> Iterator[Rail]:
-    near = context.stations_near(origin.position, reach, RailKind.BAR)
-    rails = dict.fromkeys(context.network.stations[index].rail for index in near)
-    return (rail for rail in rails if rail != origin.rail)
 
 
 def _goal(context: CharacterContext, state: State, index: int) -> State | None:

@@ -3,6 +3,7 @@
 import math
 from collections import namedtuple
 from itertools import pairwise
+from unittest.mock import patch
 
 import bpy
 import numpy as np
@@ -10,7 +11,9 @@ from bpy_extras.mesh_utils import mesh_linked_triangles
 
 from parkour_addon import api
 from parkour_addon.core.animation import humanoid
+from parkour_addon.core.sim.posing.speed_limiter import JointSpeedLimiter
 from parkour_addon.scene.rig.compiling import compile_rig
+from support import weight
 
 LIMBS = {
     f"{side}_{end}": [f"{side}_{role}" for role in roles]
@@ -30,6 +33,7 @@ LIMITS = {
     "bend": 155,
     "stretch": 1e-4,
 }
+NEAR = 0.2  # metres: depths are negative outside the level, down to this
 Piece = namedtuple("Piece", "normals offsets low high")
 
 
@@ -52,11 +56,20 @@ class Recording:
         }
         self._limb_bones = [(parent, role) for role, parent in self._parents.items() if parent]
         self.solids = [piece for solid in solids for piece in _convex_pieces(solid)]
-        self.frames, self.poses, self.depths = [], [], []
+        self.frames, self.poses, self.depths, self.limited = [], [], [], []
         self._pads = {limb: self._pad(limb) for limb in LIMBS}
 
     def step(self, **inputs):
-        frame = self.sim.step(**inputs)
+        applied = JointSpeedLimiter.applied
+        self.limited.append(False)
+
+        def watched(limiter, pose, *rest):
+            shown = applied(limiter, pose, *rest)
+            self.limited[-1] = shown.rotations != pose.rotations
+            return shown
+
+        with patch.object(JointSpeedLimiter, "applied", watched):
+            frame = self.sim.step(**inputs)
         self.sim.show()
         graph = bpy.context.evaluated_depsgraph_get()
         rig = self.rig.evaluated_get(graph)
@@ -73,9 +86,9 @@ class Recording:
     def head(self, index, role):
         return self.poses[index][role].translation
 
-    def worst(self):
+    def worst(self, names=tuple(LIMITS)):
         """For each limit: the worst value, its frame and its part."""
-        return {name: max(getattr(self, f"_{name}s")(), default=(0, 0, "")) for name in LIMITS}
+        return {name: max(getattr(self, f"_{name}s")(), default=(0, 0, "")) for name in names}
 
     def check(self, names=tuple(LIMITS), slack=1):
         broken = self.broken(names, slack)
@@ -83,12 +96,14 @@ class Recording:
 
     def broken(self, names=tuple(LIMITS), slack=1):
         """The limits exceeded: by what value, how many frames into which motion, and where."""
-        scales = dict.fromkeys(("contact", "slide", "depth"), self.size * slack)
-        scales |= dict.fromkeys(("joint_speed", "hips_speed"), self.size)
+        scales = dict.fromkeys(("contact", "slide", "depth", "parabola"), self.size * slack)
+        scales |= dict.fromkeys(
+            ("joint_speed", "hips_speed", "push_on_foot", "push", "fall"), self.size
+        )
         return {
             name: (round(value, 3), *self._when(index), part)
-            for name, (value, index, part) in self.worst().items()
-            if name in names and value > LIMITS[name] * scales.get(name, 1)
+            for name, (value, index, part) in self.worst(names).items()
+            if value > (LIMITS | weight.WEIGHT)[name] * scales.get(name, 1)
         }
 
     def _when(self, index):
@@ -108,14 +123,14 @@ class Recording:
     def _depth(self, graph):
         """Of the mannequin's skin, or of another rig's bones."""
         if not self.solids:
-            return 0.0, ""
+            return -NEAR, ""
         points = self._skin_points(graph) if self.skin else self._bone_points()
-        low, high = points.min(axis=0), points.max(axis=0)
+        low, high = points.min(axis=0) - NEAR, points.max(axis=0) + NEAR
         near = [
             piece for piece in self.solids if (piece.low < high).all() and (low < piece.high).all()
         ]
         if not near:
-            return 0.0, ""
+            return -NEAR, ""
         depths = np.max([(p.offsets - points @ p.normals.T).min(axis=1) for p in near], axis=0)
         deepest = int(depths.argmax())
         if not self.skin:
@@ -136,6 +151,18 @@ class Recording:
 
     def _depths(self):
         return ((depth, index, part) for index, (depth, part) in enumerate(self.depths))
+
+    def _push_on_foots(self):
+        return weight.pushes(self, on_foot=True)
+
+    def _pushs(self):
+        return weight.pushes(self, on_foot=False)
+
+    def _falls(self):
+        return weight.falls(self)
+
+    def _parabolas(self):
+        return weight.parabolas(self)
 
     def _contacts(self):
         for index, frame in enumerate(self.frames):

@@ -17,6 +17,8 @@ from support.rail_scenes import RAILS
 from support.walls import EDGE, grab
 
 FORWARD = {"move": (0, 1)}
+CASES = [(share, mirrored) for share in (0, 0.5, 1) for mirrored in (False, True)]
+ACCELERATION = 7.0  # m/s², in the scenes that are played with inertia
 
 
 @dataclass
@@ -372,13 +374,14 @@ MOVES = {
 MOVES |= {name: lambda *each, build=build: Scene(*build(*each)) for name, build in RAILS.items()}
 
 
-def record_move(rig, name, share=0.5, mirrored=False):
+def record_move(rig, name, share=0.5, mirrored=False, inertia=False):
     """Builds the move's level in the open scene, and returns the recording and the level."""
     wall = RailLevel(rig.parkour.size)
     scene = MOVES[name](wall, share, mirrored)
     api.setup_character(rig, Vector(scene.start) * wall.size, scene.facing)
     if scene.profile or rig.parkour.profile:
         api.apply_profile(rig, scene.profile or "Parkour")
+    rig.parkour.acceleration = ACCELERATION * inertia
     with api.Simulation(rig) as sim:
         scene.prepare(sim)
         recording = Recording(sim, rig, wall.solids)

@@ -53,6 +53,9 @@ def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination |
 
 
 def smoothed(settings: Settings, drive: Vector, wanted: Vector) -> Vector:
+    change = wanted.lerp(drive, decay(STEP, settings.input_smoothing)) - drive
+    if 0.0 < (most := settings.acceleration * STEP) < change.length:
+        return drive + change * (most / change.length)
     drive = wanted.lerp(drive, decay(STEP, settings.input_smoothing))
     return wanted if (drive - wanted).length < settings.walk_speed * _SETTLED_DRIVE else drive
 

@@ -1,0 +1,42 @@
+"""The limits on weight for every built-in move, across its band, with Acceleration on."""
+
+import bpy
+import pytest
+
+from parkour_addon import api
+from support.motion_limits import LIMITS
+from support.move_scenes import CASES, MOVES, record_move
+from support.rigs import import_rig
+from support.weight import LIMITED_SHARE, WEIGHT, limited_share
+
+# The limits that are physically wrong for a move, with the reason. docs/limits.md lists them too.
+EXEMPT = {}
+
+
+def broken_limits(rig, name, cases, slack):
+    names = [limit for limit in (*LIMITS, *WEIGHT) if limit not in EXEMPT.get(name, ())]
+    recordings = []
+    for case in cases:
+        recording, level = record_move(rig, name, *case, inertia=True)
+        recordings.append(recording)
+        if broken := recording.broken(names, slack):
+            yield name, *case, broken
+        bpy.data.batch_remove(level)
+    if (share := limited_share(recordings)) > LIMITED_SHARE:
+        yield name, "limited", round(share, 3)
+
+
+@pytest.mark.parametrize("name", MOVES)
+def test_on_the_mannequin(name):
+    broken = list(broken_limits(api.add_character(), name, CASES, slack=1))
+    assert not broken, f"{broken}"
+
+
+@pytest.mark.data
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["mixamo", "unreal"])
+def test_on_other_rigs_with_distances_doubled(test_data, model):
+    rig = api.setup_character(import_rig(test_data, model))
+    bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+    broken = [case for name in MOVES for case in broken_limits(rig, name, CASES, slack=2)]
+    assert not broken, f"{broken}"

@@ -1,4 +1,4 @@
-"""Renders built-in moves as contact sheets, and prints the motion limits measured on them.
+"""Draws built-in moves as contact sheets, plots their centre of mass, and prints their limits.
 
 It plays the scenes of the motion tests, so what it shows is what they measure.
 """
@@ -7,49 +7,56 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
-from math import radians
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
-from mathutils import Euler, Vector
+import numpy as np
 
 import parkour_addon
 from parkour_addon import api
 from parkour_addon.scene.courses import render
-from parkour_addon.scene.data.materials import linear_colour
-from parkour_addon.scene.rig.compiling import compile_rig
-from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
-from parkour_addon.scene.run.ropes import RopeWriter
+from support import drawing, weight
+from support.frame_pictures import VIEWS, FramePictures
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
+from support.rigs import import_character
 
-VIEWS = {"side": (89, 90), "quarter": (72, 40), "front": (75, 140)}  # tilt and turn, in degrees
-TILE = (200, 250)
-VIEW_HEIGHT = 2.6
-PAINTS = ("#D5DBE3", "#7FA6D0", "#4F739B")  # the floor, the obstacle, and what is on or beyond it
+ROWS_ON_A_SHEET = 4  # more would be too small to read on a screen
+PLOT_HEIGHT = 220  # pixels
+OURS, REFERENCE = (0.85, 0.0, 0.1), (0.1, 0.35, 0.85)
 
 
-def main() -> int:
-    options = parser().parse_args()
+class Drawn(NamedTuple):
+    rows: list[list[render.Picture]]  # one for each view
+    times: np.ndarray  # seconds from the start of the action
+    centres: np.ndarray
+    flights: list[tuple[float, float]]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
     if unknown := set(options.names) - set(MOVES):
         print(f"No move is called {', '.join(unknown)}. Choose from: {', '.join(MOVES)}.")
         return 2
-    parkour_addon.register()
+    if options.rig and not options.rig.is_file():
+        print(f"There is no file {options.rig}. Give --rig an FBX or glTF file.")
+        return 2
     options.output.mkdir(parents=True, exist_ok=True)
     try:
         for name in options.names or MOVES:
-            pictures = list(rows(name, options, ()))
+            runs = [play(name, options, ())]
             if options.reference:
-                own, pictures = pictures, []
-                for pair in zip(own, rows(name, options, options.reference), strict=True):
-                    pictures += pair
-            sheet = render.in_rows([tile for row in pictures for tile in row], options.columns)
-            render.write_picture(sheet, (options.output / f"{name}.jpg").resolve())
+                runs.append(play(name, options, options.reference))
+            for number, sheet in enumerate(sheets(runs, options.columns), 1):
+                path = options.output / f"{name}{f'-{number}' if options.every else ''}.jpg"
+                opaque = np.pad(sheet, ((0, 0), (0, 0), (0, 1)), constant_values=1.0)
+                render.write_picture(opaque.astype(np.float32), path.resolve())
+                print(f"  {path}")
     except api.ParkourError as error:
         print(error)
         return 1
-    print(f"The sheets are in {options.output}")
     return 0
 
 
@@ -59,65 +66,85 @@ def parser() -> argparse.ArgumentParser:
     add("names", nargs="*", metavar="MOVE", help=f"{', '.join(MOVES)}; all of them by default")
     add("--share", type=float, default=0.5, help="0 is the bottom of the move's band, 1 its top")
     add("--mirrored", action="store_true", help="the other side, or a free hang")
+    add("--acceleration", action="store_true", help="play with Acceleration on")
+    add("--rig", type=Path, metavar="FILE", help="a character to use instead of the mannequin")
     add("--reference", nargs="+", type=Path, metavar="CLIP", help="files to play in the row below")
+    add("--every", nargs="?", type=count, const=1, metavar="N", help="draw every frame, or Nth")
+    add("--frames", nargs=2, type=int, metavar=("FIRST", "LAST"), help="draw only this part")
     add("--views", nargs="+", choices=VIEWS, default=["side", "quarter"])
-    add("--columns", type=int, default=9)
+    add("--columns", type=count, default=9)
+    add("--zoom", type=count, default=1, help="how many times larger each picture is")
     add("--output", type=Path, default=Path("build/moves"), metavar="DIR")
     return parser
 
 
-def rows(
-    name: str, options: argparse.Namespace, clips: Sequence[Path]
-) -> Iterator[list[render.Picture]]:
-    """A row of pictures for each view."""
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("it must be 1 or more")
+    return int(text)
+
+
+def play(name: str, options: argparse.Namespace, clips: Sequence[Path]) -> Drawn:
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    scene, rig = bpy.context.scene, api.add_character()
+    rig = import_character(options.rig) if options.rig else api.add_character()
     if clips:
         api.import_clips(rig, clips, use=True)
-    recording, level = record_move(rig, name, options.share, options.mirrored)
+    recording, level = record_move(rig, name, options.share, options.mirrored, options.acceleration)
     print_limits(f"{name}, reference" if clips else name, recording)
-    camera = set_up_studio(scene, level)
-    writer = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, scene)))
-    frames, ropes = recording.frames, RopeWriter(scene)
-    first = next((max(0, i - 2) for i, frame in enumerate(frames) if frame.action), 0)
-    steps = range(options.columns)
-    indices = [first + (len(frames) - 1 - first) * step // steps[-1] for step in steps]
-    for view in options.views:
-        tilt, turn = VIEWS[view]
-        camera.rotation_euler = Euler((radians(tilt), 0.0, radians(turn)))
-        row = []
-        for index in indices:
-            writer.write(frames[index])
-            ropes.write(frames[index].swings)
-            back = camera.rotation_euler.to_quaternion() @ Vector((0.0, 0.0, 30.0))
-            camera.location = recording.head(index, "spine") + back
-            row.append(render.render_picture(scene, f"{(index - first) / 60:.2f} s"))
-        yield row
+    frames, pictures = recording.frames, FramePictures(recording, level)
+    start = next((index for index, frame in enumerate(frames) if frame.action), 0)
+    times = (np.arange(len(frames)) - start) / 60
+    first, last = np.clip(options.frames or (start - 2, len(frames)), 0, len(frames) - 1)
+    if options.every:
+        indices = range(first if options.frames else 0, last + 1, options.every)
+    else:
+        indices = np.linspace(first, last, options.columns).astype(int)
+    tiles = []
+    for index in indices:
+        doing = "reference" if clips else frames[index].action or frames[index].mode
+        label = f"{index}   {times[index]:.2f} s   {doing}"
+        tiles.append(pictures.draw(index, options.views, label, options.zoom))
+    flights = [(times[each[0]], times[each[-1]]) for each in weight.flights(recording)]
+    return Drawn(list(map(list, zip(*tiles, strict=True))), times, pictures.centres, flights)
 
 
-def set_up_studio(scene: bpy.types.Scene, level: Sequence[bpy.types.Object]) -> bpy.types.Object:
-    render.set_up_daylight(scene)
-    scene.display.shading.show_shadows = False
-    scene.display.shading.show_object_outline = True
-    scene.render.resolution_x, scene.render.resolution_y = TILE
-    solids = [each for each in level if each.type == "MESH"]
-    for solid, colour in zip(solids, chain(PAINTS, repeat(PAINTS[-1])), strict=False):
-        solid.data.materials.append(paint := bpy.data.materials.new(colour))
-        paint.diffuse_color = (*linear_colour(colour), 1.0)
-    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
-    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", VIEW_HEIGHT
-    scene.collection.objects.link(scene.camera)
-    return scene.camera
+def sheets(runs: Sequence[Drawn], columns: int) -> Iterator[render.Picture]:
+    """Each frame is above its other views and the reference's. The plots are on the first sheet."""
+    rows = [row for view in zip(*(run.rows for run in runs), strict=True) for row in view]
+    frames = list(zip_longest(*rows, fillvalue=np.ones_like(rows[0][0])))
+    bands = [
+        np.vstack([render.in_rows(row, columns) for row in zip(*frames[i : i + columns], strict=True)])
+        for i in range(0, len(frames), columns)
+    ]
+    each = max(1, ROWS_ON_A_SHEET // len(rows))
+    yield np.vstack([*bands[:each], plots(runs, bands[0].shape[1])])
+    for index in range(each, len(bands), each):
+        yield np.vstack(bands[index : index + each])
+
+
+def plots(runs: Sequence[Drawn], width: int) -> render.Picture:
+    speeds, heights = [], []
+    for run, style in zip(runs, (("built-in", OURS), ("reference", REFERENCE)), strict=False):
+        level_speeds = np.hypot(*np.diff(run.centres, axis=0)[:, :2].T) * 60
+        speeds.append(drawing.Curve(*style, run.times[1:], level_speeds))
+        heights.append(drawing.Curve(*style, run.times, run.centres[:, 2]))
+    half, flights = width // 2, runs[0].flights
+    speed = drawing.plot("Horizontal speed, m/s", speeds, half, PLOT_HEIGHT, flights)
+    height = drawing.plot("Height, m", heights, width - half, PLOT_HEIGHT, flights)
+    return np.hstack([speed, height])
 
 
 def print_limits(title: str, recording: Recording) -> None:
     print(title)
-    for limit, (value, _, part) in recording.worst().items():
-        verdict = "OVER" if value > LIMITS[limit] else "ok"
-        print(f"  {limit:12} {value:9.3f} of {LIMITS[limit]:<7g} {verdict:5} {part}")
+    limits = LIMITS | weight.WEIGHT
+    broken = recording.broken(limits)
+    for limit, (value, frame, part) in recording.worst(limits).items():
+        verdict = "OVER" if limit in broken else "ok"
+        print(f"  {limit:12} {value:9.3f} of {limits[limit]:<7g} {verdict:5} frame {frame:<4}{part}")
 
 
 if __name__ == "__main__":
+    parkour_addon.register()
     status = main()
     sys.stdout.flush()
     os._exit(status)  # Blender 4.x can hang at interpreter exit once classes are registered

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from parkour_addon import api
 from parkour_addon.core.animation.humanoid import LIMBS
 from parkour_addon.scene.characters.mannequin import build_mannequin
 from parkour_addon.scene.courses.building import add_course, course_waypoints
@@ -35,6 +36,16 @@ def import_rig(test_data, name):
     before = set(bpy.data.objects)
     import_model(test_data / "rigs" / RIG_FILES[name])
     return next(each for each in set(bpy.data.objects) - before if each.type == "ARMATURE")
+
+
+def import_character(path):
+    before = set(bpy.data.objects)
+    import_model(path)
+    rigs = [each for each in set(bpy.data.objects) - before if each.type == "ARMATURE"]
+    if not rigs:
+        raise api.ParkourError(f"{path.name} has no armature. Choose a rigged character.")
+    api.setup_character(rig := max(rigs, key=lambda each: len(each.data.bones)))
+    return rig
 
 
 def add_metarig(kind):

@@ -113,7 +113,9 @@ def sheets(runs: Sequence[Drawn], columns: int) -> Iterator[render.Picture]:
     rows = [row for view in zip(*(run.rows for run in runs), strict=True) for row in view]
     frames = list(zip_longest(*rows, fillvalue=np.ones_like(rows[0][0])))
     bands = [
-        np.vstack([render.in_rows(row, columns) for row in zip(*frames[i : i + columns], strict=True)])
+        np.vstack(
+            [render.in_rows(row, columns) for row in zip(*frames[i : i + columns], strict=True)]
+        )
         for i in range(0, len(frames), columns)
     ]
     each = max(1, ROWS_ON_A_SHEET // len(rows))
@@ -140,7 +142,9 @@ def print_limits(title: str, recording: Recording) -> None:
     broken = recording.broken(limits)
     for limit, (value, frame, part) in recording.worst(limits).items():
         verdict = "OVER" if limit in broken else "ok"
-        print(f"  {limit:12} {value:9.3f} of {limits[limit]:<7g} {verdict:5} frame {frame:<4}{part}")
+        print(
+            f"  {limit:12} {value:9.3f} of {limits[limit]:<7g} {verdict:5} frame {frame:<4}{part}"
+        )
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from parkour_addon.scene.run.ropes import RopeWriter
 from support import drawing, weight
 
 # The tilt and the turn, in degrees.
-VIEWS = {"side": (89, 90), "quarter": (72, 40), "front": (75, 140), "back": (85, 0), "top": (0, 90)}
+VIEWS = {"side": (90, 90), "quarter": (72, 40), "front": (75, 140), "back": (85, 0), "top": (0, 90)}
 TILE = (200, 250)
-VIEW_HEIGHT = 2.6  # metres at size 1
+VIEW_HEIGHT = 1.45  # of the standing body
 SKY, SKIN, LEFT_SKIN = (0.8, 0.9, 0.98), (1.0, 0.75, 0.45), (0.85, 0.5, 0.4)
 PAINTS = ((0.88, 0.89, 0.92), (0.55, 0.7, 0.88), (0.4, 0.54, 0.72))  # floor, obstacle, the rest
 CENTRE, CONTACT = (0.85, 0.0, 0.1), (0.0, 0.6, 0.1)
@@ -33,6 +33,9 @@ class FramePictures:
         self.solids = [each for each in level if each.type == "MESH"]
         self._triangles = {}
         self._colours = np.concatenate([self._skin_colours(each) for each in self.skins])
+        self.writers[0].write(recording.frames[0])
+        tall = np.ptp(np.concatenate([self._corners(each) for each in self.skins])[..., 2])
+        self._height = max(tall, 1.8 * recording.size)
         counts = [len(self._corners(each)) for each in self.solids]
         self._paints = np.repeat([PAINTS[min(i, 2)] for i in range(len(counts))], counts, axis=0)
 
@@ -54,7 +57,7 @@ class FramePictures:
         width, height = (round(each * zoom) for each in TILE)
         tilt, turn = VIEWS[view]
         axes = np.array(Euler((radians(tilt), 0, radians(turn))).to_matrix())
-        scale = height / (VIEW_HEIGHT * size)
+        scale = height / (VIEW_HEIGHT * self._height)
         to_pixels, corner = axes * (scale, -scale, -1), np.array((width / 2, height / 2, 0))
 
         def projected(points):

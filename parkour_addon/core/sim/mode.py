@@ -68,6 +68,13 @@ class Pinning(NamedTuple):
     is_live: bool = False  # the pins change from step to step
 
 
+class Course(NamedTuple):
+    """What is known of a motion before it plays, in seconds from the step before its first."""
+
+    beats: tuple[float, ...] = ()  # at which the body has to be exactly on its path
+    flights: tuple[tuple[float, float], ...] = ()  # in which nothing touches
+
+
 class PoseRequest(NamedTuple):
     motion: object  # any value that names what plays; when it changes, a transition starts
     blend_time: float  # of that transition
@@ -77,6 +84,8 @@ class PoseRequest(NamedTuple):
     pinning: Pinning | None = None
     contacts: tuple[Contact, ...] = ()
     hugs: bool = False  # on foot and so close to the level that every limb has to be kept out
+    centre: Vector | None = None  # of mass, in world space; None leaves it where the pose has it
+    course: Course | None = None  # read only when the motion begins
 
 
 class Mode(ABC):

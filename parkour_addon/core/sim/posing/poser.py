@@ -1,8 +1,11 @@
 """The second half of the step: from a mode's request to a pose."""
 
+from mathutils import Vector
+
 from ...animation.blend import Transition
-from ...animation.humanoid import LIMBS
+from ...animation.humanoid import FEET, HIPS, LIMBS
 from ...animation.level_solid import LevelSolid
+from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
 from ...animation.pose import Figure, Pose
 from ...geometry import ZERO, Placement, yaw_rotation
@@ -12,7 +15,10 @@ from ..mode import AIR, Feet, Pinning, PoseRequest
 from ..state import State
 from .footwork import Footwork
 from .free_poses import Strafe, clear_of_level
+from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
+
+_UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
 
 
 class Poser:
@@ -27,6 +33,8 @@ class Poser:
         self._footwork: Footwork | None = None
         self._hugs = False  # it lasts until the pose that hugged the level has blended away
         self._limiter = JointSpeedLimiter(self._skeleton)
+        self._inertia = Inertia(self._skeleton)
+        self._counterweight = ZERO  # how far the hips have moved to make up for what IK moved
         self._shown: tuple[Pose, Pose] | None = None  # in the last two steps
 
     def pose(self, state: State, request: PoseRequest) -> Pose:
@@ -34,6 +42,7 @@ class Poser:
         self._clock += STEP
         if state.carried is not None:  # what is remembered in world space moves with the base
             self._limiter.carry(state.carried)
+            self._inertia.carry(state.carried)
             if self._footwork:
                 self._footwork.carry(state.carried)
         if request.motion != self._motion:
@@ -42,17 +51,45 @@ class Poser:
         pose = played = self._strafe.twisted(played, state) if request.strafes else played
         if self._transition and not self._transition.done:
             pose = self._transition.advance(STEP, played)
-        if self._context.settings.use_ik:
+        if not self._context.settings.use_ik:
+            pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
+        else:
             pose = self._with_ik(pose, played, state, request)
             pinned = [LIMBS[contact.limb] for contact in request.contacts]
             pose = self._limiter.applied(pose, state, pinned)
         self._shown = (self._shown[1] if self._shown else pose, pose)
+        self._inertia.show(pose, state)
         return pose
+
+    def _off_centre(
+        self,
+        pose: Pose,
+        played: Pose,
+        state: State,
+        request: PoseRequest,
+        adapted: Pose | None = None,
+    ) -> Vector:
+        """How far the centre of mass of a blended pose, once `adapted`, is from its place."""
+        if pose is played and request.centre is None and self._inertia.is_at_rest:
+            return ZERO
+        turn, centre = yaw_rotation(state.yaw), self._centre(pose)
+        if request.centre is None:
+            wanted = centre if pose is played else self._centre(played)
+        else:
+            wanted = turn.conjugated() @ (request.centre - state.position)
+        if self._inertia.is_at_rest:
+            return wanted - centre
+        own = wanted + self._centre(adapted) - centre if adapted else wanted
+        return wanted - centre + turn.conjugated() @ self._inertia.gap(turn @ own, state)
+
+    def _centre(self, pose: Pose) -> Vector:
+        return centre_of_mass(Figure(self._skeleton, pose))
 
     def _switch(self, request: PoseRequest) -> None:
         if self._shown:
             self._transition, self._clock = Transition(*self._shown, STEP, request.blend_time), 0.0
-        self._motion = request.motion
+        self._motion, self._counterweight = request.motion, ZERO
+        self._inertia.switch(request.course)
         self._solver = LimbSolver(
             self._level, tuple(request.pinning.pins) if request.pinning else ()
         )
@@ -63,12 +100,17 @@ class Poser:
             planted = played if request.feet is Feet.PLANTED else None
             impact = 0.0 if planted else self._fall_speed
             self._footwork = self._footwork or Footwork(self._context, state, impact)
-            pose = self._footwork.adapt(pose, state, planted)
+            adapted = self._footwork.adapt(pose, state, planted)
+            shift, pose = self._off_centre(pose, played, state, request, adapted), adapted
+            if shift.length > _UNMOVED:
+                shift_body(figure := Figure(self._skeleton, pose), shift, FEET)
+                pose = figure.pose()
             is_blending = self._transition is not None and not self._transition.done
             self._hugs = request.hugs or (self._hugs and is_blending)
             return self._solved(pose, state, request) if self._hugs else pose
         self._footwork, self._hugs = None, self._hugs or request.hugs
         self._fall_speed = max(0.0, -state.velocity.z) if state.name == AIR else 0.0
+        pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         return self._solved(pose, state, request)
 
     def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
@@ -81,6 +123,19 @@ class Poser:
             self._solver.use(tuple(pins))
         turn = yaw_rotation(yaw)
         figure = Figure(self._skeleton, pose.placed(root, turn))
+        centre = centre_of_mass(figure)
+        figure.shift(self._counterweight)
+        ends = [figure.positions[limb.end] for limb in LIMBS.values()]
         self._solver.solve(figure, self._clock if time is None else time, yaw, STEP)
+        # Limbs have mass, so where IK moves one, the body moves a little the other way.
+        if (miss := centre - centre_of_mass(figure)).length > _UNMOVED:
+            pinned = [contact.limb for contact in request.contacts]
+            held = [
+                limb
+                for limb, end in zip(LIMBS.values(), ends, strict=True)
+                if limb.name in pinned or (figure.positions[limb.end] - end).length > _UNMOVED
+            ]
+            shift_body(figure, miss, held)
+        self._counterweight = figure.positions[HIPS] - (root + turn @ pose.hips)
         back = turn.conjugated()
         return figure.pose().placed(back @ -root, back)

@@ -1,0 +1,112 @@
+"""Carries the centre of mass from one motion into the next, and hangs a pose from it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Matrix, Vector
+
+from ...animation import ik
+from ...animation.humanoid import Limb
+from ...animation.mass import centre_of_mass
+from ...animation.pose import Figure, Pose
+from ...animation.skeleton import Skeleton
+from ...geometry import ZERO, clamp, yaw_rotation
+from ..inputs import STEP
+from ..mode import Course
+from ..state import State
+
+_GENTLE = 4.0  # m/s² at size 1: what closing a gap should add to the motion's own acceleration
+_OVERSHOOT = 0.1  # metres at size 1: the furthest that speed carries the body past its new path
+_COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
+_QUICKEST, _SLOWEST = 0.1, 0.6  # seconds in which a gap closes
+_IN_FLIGHT = 0.01  # how readily a gap closes while nothing touches, beside 1 while something does
+_STAYS_BEHIND = {True: 0.075, False: 0.025}  # of the body's shift, for a held leg and a held arm
+
+
+class _Shown(NamedTuple):
+    pose: Pose
+    root: Vector
+    yaw: float
+
+
+class Inertia:
+    """Inertialization of the centre of mass. Points are in world axes, from the state's root."""
+
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._skeleton = skeleton
+        self._shown: list[_Shown] = []  # in the last two steps
+        self._velocity: Vector | None = None  # of the old motion, until the new one's is known
+        self._course: Course | None = None
+        self._first: tuple[Vector, Vector] | None = None  # the new motion's centre, and its gap
+        self._gaps: list[list[float]] = []  # still to come, the next one last
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self._velocity is None and not self._gaps
+
+    def show(self, pose: Pose, state: State) -> None:
+        self._shown = [*self._shown[-1:], _Shown(pose, state.position, state.yaw)]
+
+    def carry(self, motion: Matrix) -> None:
+        """A moving base's speed is not the body's own."""
+        self._shown = [each._replace(root=motion @ each.root) for each in self._shown]
+
+    def switch(self, course: Course | None) -> None:
+        if self._shown:
+            before, last = self._shown[0], self._shown[-1]
+            travel = last.root - before.root + self._centre(last) - self._centre(before)
+            self._velocity, self._course, self._first = travel / STEP, course, None
+
+    def gap(self, centre: Vector, state: State) -> Vector:
+        """From where the motion has the centre in this step, to where the body really is."""
+        if self._velocity is not None:
+            last = self._shown[-1]
+            centre = centre + (state.position - last.root)
+            if self._first is None:
+                gap = self._centre(last) + self._velocity * STEP - centre
+                self._first = centre - (state.position - last.root), gap
+                return gap
+            before, gap = self._first
+            rate = self._velocity - (centre - before) / STEP
+            self._gaps, self._velocity = self._closing(gap, rate), None
+        return Vector(self._gaps.pop()) if self._gaps else ZERO
+
+    def _centre(self, shown: _Shown) -> Vector:
+        return yaw_rotation(shown.yaw) @ centre_of_mass(Figure(self._skeleton, shown.pose))
+
+    def _closing(self, gap: Vector, rate: Vector) -> list[list[float]]:
+        """With the least force, and only while something touches, if the motion says when."""
+        size, course = self._skeleton.size, self._course or Course()
+        speed, far = rate.length / size, gap.length / size
+        seconds = (2 * speed + math.sqrt(4 * speed**2 + 6 * _GENTLE * far)) / _GENTLE
+        seconds = min(seconds, _OVERSHOOT / _COASTS / speed) if speed else seconds
+        beats = [steps for time in course.beats if (steps := round(time / STEP) - 1) > 1]
+        count = max([round(clamp(seconds, _QUICKEST, _SLOWEST) / STEP), *beats[:1]])
+        times, grip = np.arange(1.0, count + 1), np.ones(count)
+        for start, end in course.flights:
+            grip[(times >= start / STEP) & (times < end / STEP)] = _IN_FLIGHT
+        coasting = np.array(gap) + np.outer(times, rate * STEP)
+        levers = np.maximum(times[:, None] - times + 1, 0.0)  # how each push moves each later step
+        closed = [*(beat - 1 for beat in beats if beat < count), count - 1]
+        rows = np.vstack((levers[closed], np.ones(count)))
+        misses = np.vstack((coasting[closed], rate * STEP))
+        pushes = (rows * grip).T @ np.linalg.lstsq((rows * grip) @ rows.T, misses, rcond=None)[0]
+        gaps: list[list[float]] = (coasting - levers @ pushes)[::-1].tolist()
+        return gaps
+
+
+def shift_body(figure: Figure, shift: Vector, held: Sequence[Limb]) -> Vector:
+    """Moves the centre of mass, while the `held` hands and feet stay. Gives the hips' travel."""
+    shift = shift / (1.0 - sum(_STAYS_BEHIND[limb.is_leg] for limb in held))
+    ends = [figure.positions[limb.end] for limb in held]
+    for limb, end in zip(held, ends, strict=True):
+        # An arm cannot stretch, so a hand that holds on holds the body back.
+        arm = figure.positions[limb.upper] + shift - end
+        if not limb.is_leg and (excess := arm.length - figure.skeleton.limb_length(limb)) > 0.0:
+            shift = shift - arm.normalized() * min(excess, shift.length)
+    figure.shift(shift)
+    for limb, end in zip(held, ends, strict=True):
+        ik.reach(figure, limb, end)
+    return shift

@@ -22,6 +22,7 @@ from support.frame_pictures import VIEWS, FramePictures
 from support.motion_limits import LIMITS, Recording
 from support.move_scenes import MOVES, record_move
 from support.rigs import import_character
+from support.skin_recording import SkinRecording
 
 ROWS_ON_A_SHEET = 4  # more would be too small to read on a screen
 PLOT_HEIGHT = 220  # pixels
@@ -89,7 +90,8 @@ def play(name: str, options: argparse.Namespace, clips: Sequence[Path]) -> Drawn
     rig = import_character(options.rig) if options.rig else api.add_character()
     if clips:
         api.import_clips(rig, clips, use=True)
-    recording, level = record_move(rig, name, options.share, options.mirrored, options.acceleration)
+    case = options.share, options.mirrored, options.acceleration
+    recording, level = record_move(rig, name, *case, SkinRecording if options.rig else Recording)
     print_limits(f"{name}, reference" if clips else name, recording)
     frames, pictures = recording.frames, FramePictures(recording, level)
     start = next((index for index, frame in enumerate(frames) if frame.action), 0)

@@ -374,7 +374,7 @@ MOVES = {
 MOVES |= {name: lambda *each, build=build: Scene(*build(*each)) for name, build in RAILS.items()}
 
 
-def record_move(rig, name, share=0.5, mirrored=False, inertia=False):
+def record_move(rig, name, share=0.5, mirrored=False, inertia=False, recorder=Recording):
     """Builds the move's level in the open scene, and returns the recording and the level."""
     wall = RailLevel(rig.parkour.size)
     scene = MOVES[name](wall, share, mirrored)
@@ -384,6 +384,6 @@ def record_move(rig, name, share=0.5, mirrored=False, inertia=False):
     rig.parkour.acceleration = ACCELERATION * inertia
     with api.Simulation(rig) as sim:
         scene.prepare(sim)
-        recording = Recording(sim, rig, wall.solids)
+        recording = recorder(sim, rig, wall.solids)
         scene.play(recording)
     return recording, [*wall.solids, *wall.points]

@@ -1,11 +1,15 @@
-"""Spheres that stand for the parts of a limb that can meet the level."""
+"""Spheres that stand for the parts of the body that can meet the level.
+
+They are the mannequin's, except for parts whose skin is bulkier: see `volumes.py`.
+"""
 
 from mathutils import Vector
 
 from ..geometry import DOWN, FORWARD, UP
 from . import humanoid
-from .humanoid import HEAD, NECK, Limb
+from .humanoid import HEAD, LIMBS, NECK, Limb
 from .pose import Figure
+from .volumes import Spheres
 
 Sphere = tuple[Vector, float]
 
@@ -13,6 +17,12 @@ Sphere = tuple[Vector, float]
 _TRUNK, _KNEE, _ELBOW, _ANKLE, _FOOT = 0.115, 0.05, 0.038, 0.04, 0.025
 _SKULL_ABOVE_HEAD = 0.09  # from the head's joint to the skull's centre
 _FIST = 0.08  # how far the fingertips draw back, and down, as the hand closes
+_LIMB_INDEX = {name: index for index, name in enumerate(LIMBS)}
+
+
+def _placed(figure: Figure, spheres: Spheres) -> list[Sphere]:
+    positions, rotations = figure.positions, figure.rotations
+    return [(positions[joint] + rotations[joint] @ at, radius) for joint, at, radius in spheres]
 
 
 def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
@@ -27,6 +37,9 @@ def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
 
 def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
     """Of a hand or a foot."""
+    if measured := figure.skeleton.volumes.ends[_LIMB_INDEX[limb.name]]:
+        soles = sole_points(figure, limb) if limb.is_leg else ()
+        return [*((point, 0.0) for point in soles), *_placed(figure, measured)]
     size = figure.skeleton.size
     joint, rotation = figure.positions[limb.end], figure.rotations[limb.end]
     if limb.is_leg:
@@ -49,16 +62,25 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
 
 
 def skull_centre(figure: Figure) -> Vector:
+    if measured := figure.skeleton.volumes.head:
+        return _placed(figure, measured[-1:])[0][0]
     above = UP * (_SKULL_ABOVE_HEAD * figure.skeleton.size)
     return figure.positions[HEAD] + figure.rotations[HEAD] @ above
 
 
 def trunk_spheres(figure: Figure) -> list[Sphere]:
-    """Along the spine, and the skull."""
-    radius = _TRUNK * figure.skeleton.size
-    return [(point, radius) for point in (*figure.positions[:NECK], skull_centre(figure))]
+    """Of the trunk and the head. The skull's is last. A bulky body has more, and larger."""
+    volumes, radius = figure.skeleton.volumes, _TRUNK * figure.skeleton.size
+    trunk = _placed(figure, volumes.trunk) or [(at, radius) for at in figure.positions[:NECK]]
+    return trunk + (_placed(figure, volumes.head) or [(skull_centre(figure), radius)])
+
+
+def bulk_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
+    """Of a thick arm or shin. A limb that is as slim as the mannequin's has none."""
+    return _placed(figure, figure.skeleton.volumes.limbs[_LIMB_INDEX[limb.name]])
 
 
 def bend_radius(figure: Figure, limb: Limb) -> float:
     """Of a knee or an elbow."""
-    return (_KNEE if limb.is_leg else _ELBOW) * figure.skeleton.size
+    volumes, size = figure.skeleton.volumes, figure.skeleton.size
+    return (volumes.knee or _KNEE * size) if limb.is_leg else (volumes.elbow or _ELBOW * size)

@@ -12,6 +12,7 @@ from ..errors import ParkourError
 from ..geometry import DOWN, FORWARD, ZERO, clamp, constant
 from . import humanoid
 from .humanoid import FEET, HANDS, HIPS, LIMBS, PARENTS, REFERENCE_JOINTS, ROLES, Limb
+from .volumes import USUAL_VOLUMES, Volumes
 
 _SHORTEST_BONE = 1e-5  # metres: a shorter bone has no direction
 _SHORTEST_FOOT = 0.3  # of the shin's length: from the ankle to the ball, in a rig with no toes
@@ -36,6 +37,7 @@ class Skeleton:
     offsets: tuple[Vector, ...]  # from each joint's parent, in the T-pose
     alignments: tuple[Quaternion, ...]  # take each bone from the rig's rest pose to the T-pose
     sole: Sole = NO_SOLE  # as measured on the skin
+    volumes: Volumes = USUAL_VOLUMES
 
     def bone_lengths(self, limb: Limb) -> tuple[float, float]:
         return self.offsets[limb.lower].length, self.offsets[limb.end].length
@@ -95,8 +97,9 @@ class Skeleton:
             toes = self.offsets[foot.end + 1]
             offsets[foot.name] = constant(toes.x, toes.y, -self.t_pose_position(foot.end).z)
         for hand in HANDS:
-            palm = hand.along * humanoid.PALM_FROM_WRIST + DOWN * humanoid.PALM_THICKNESS
-            offsets[hand.name] = constant(*(palm * self.size)[:])
+            thickness = self.volumes.palm or humanoid.PALM_THICKNESS * self.size
+            palm = hand.along * (humanoid.PALM_FROM_WRIST * self.size) + DOWN * thickness
+            offsets[hand.name] = constant(*palm[:])
         return offsets
 
 

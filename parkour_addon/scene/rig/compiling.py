@@ -12,6 +12,7 @@ from ..data.channels import Transformable
 from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE, ObjectProperties, object_properties
 from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
+from .body_skin import with_volumes
 from .rest_pose import RestPose, parent_space, read_rest_pose, world_matrix
 from .skin import is_skin_of
 
@@ -20,6 +21,11 @@ _FARTHEST = 20_000.0  # metres at size 1, where single precision has steps of 2 
 
 
 def compile_rig(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
+    return with_volumes(rig, checked_rest_pose(rig, scene))
+
+
+def checked_rest_pose(rig: bpy.types.Object, scene: bpy.types.Scene) -> RestPose:
+    """Without the body's volumes, so it is quick enough for every redraw."""
     rest = read_rest_pose(rig, object_properties(rig).bone_map(), metres_per_unit(scene))
     require_free_hips(rig, rest)
     return rest

@@ -33,13 +33,18 @@ class RestPose:
         """Whether the two differ only in where they stand and face."""
         if (self.bones, self.metres_per_unit) != (other.bones, other.metres_per_unit):
             return False
-        return bool(np.allclose(self._measures(), other._measures(), rtol=0.0, atol=_SAME_BODY))
+        own, others = self._measures(), other._measures()
+        return len(own) == len(others) and bool(np.allclose(own, others, 0.0, _SAME_BODY))
 
     def _measures(self) -> list[float]:
         skeleton = self.skeleton
         turns = (row for each in skeleton.alignments for row in each.to_matrix().row)
         rows = (*skeleton.offsets, *turns, *self.to_character.row)
-        return [*skeleton.sole, *(value for row in rows for value in row[:])]
+        return [
+            *skeleton.sole,
+            *skeleton.volumes.measures(),
+            *(value for row in rows for value in row[:]),
+        ]
 
 
 def parent_space(owner: bpy.types.Object) -> Matrix:

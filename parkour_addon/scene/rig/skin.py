@@ -4,6 +4,7 @@ Joints and skin are given upright, and relative to the rig's origin.
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -26,6 +27,13 @@ _FLOOR_SLACK = 0.005  # soles this near to the origin were modelled to stand on 
 _HEEL_RUN, _TOE_RUN = 2.5, 1.0
 
 
+class SkinPart(NamedTuple):
+    owner: bpy.types.Object
+    mesh: bpy.types.Mesh
+    to_armature: Matrix
+    bone: str = ""  # that a rigid part hangs from
+
+
 def is_skin_of(mesh: bpy.types.Object, rig: bpy.types.Object) -> bool:
     return any(each.type == "ARMATURE" and each.object == rig for each in mesh.modifiers)  # type: ignore[attr-defined]
 
@@ -33,14 +41,13 @@ def is_skin_of(mesh: bpy.types.Object, rig: bpy.types.Object) -> bool:
 def skin_points(rig: bpy.types.Object, bones: Collection[str]) -> NDArray[np.float32]:
     """The skin's vertices in armature space, with those of rigid parts that hang from `bones`."""
     clouds = [np.empty((0, 3), dtype=np.float32)]
-    for mesh, to_armature in _meshes(rig, bones):
+    for _, mesh, to_armature, _ in skin_parts(rig, bones):
         clouds.append(transformed(read_array(mesh.vertices, "co", np.float32, 3), to_armature))
     return np.concatenate(clouds)
 
 
-def _meshes(
-    rig: bpy.types.Object, bones: Collection[str]
-) -> Iterator[tuple[bpy.types.Mesh, Matrix]]:
+def skin_parts(rig: bpy.types.Object, bones: Collection[str]) -> Iterator[SkinPart]:
+    """The skinned meshes, and the rigid ones that hang from `bones`."""
     for part in rig.children_recursive:
         if not isinstance(part.data, bpy.types.Mesh):
             continue
@@ -50,10 +57,11 @@ def _meshes(
             matrix = top.matrix_parent_inverse @ top.matrix_basis @ matrix
         if top.parent_type != "BONE":
             if is_skin_of(part, rig) or part.parent_type == "ARMATURE":
-                yield part.data, matrix
+                yield SkinPart(part, part.data, matrix)
         elif top.parent_bone in bones:
             bone = armature_of(rig).bones[top.parent_bone]
-            yield part.data, bone.matrix_local @ Matrix.Translation((0, bone.length, 0)) @ matrix
+            tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+            yield SkinPart(part, part.data, tail @ matrix, bone.name)
 
 
 def left_foot_skin(joints: Mapping[str, Vector], skin: Points) -> Points:

@@ -13,7 +13,7 @@ from ...scene.data.access import armature_of, current_scene
 from ...scene.data.fields import label_for, version_notices
 from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character
-from ...scene.rig.compiling import compile_rig
+from ...scene.rig.compiling import checked_rest_pose
 from ...scene.rig.rest_pose import RestPose, map_problems
 from ..common.active import rig_of
 from ..common.panels import CharacterPanel, paragraph
@@ -53,7 +53,7 @@ class PARKOUR_PT_bones(CharacterPanel):
     def draw(self, context: Context) -> None:
         layout, rig = self.layout, rig_of(context)
         try:
-            layout.label(text=_in_words(compile_rig(rig, current_scene())), icon="CHECKMARK")
+            layout.label(text=_in_words(checked_rest_pose(rig, current_scene())), icon="CHECKMARK")
         except ParkourError as error:
             if not map_problems(rig, object_properties(rig).bone_map()):
                 _draw_problems(layout, str(error).splitlines())

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import clamp, ease, lerp, progress, yaw_rotation
+from ..geometry import ZERO, clamp, ease, lerp, progress, yaw_rotation
 from .clip import SAME_TIME
 from .humanoid import Limb
 from .obstacle_proxy import ObstacleProxy, Plane
 from .track import Track
 
-_TOP_SPEED = 7.6  # of the hips, in m/s at size 1: where a path needs more, time stretches
+TOP_SPEED = 7.6  # of the hips, in m/s at size 1: where a path needs more, time stretches
 _DEEPEST_LEAN = 0.18  # metres at size 1: how far the hips may go back from where a move begins
 _RAMP = 0.25  # metres at size 1: the root climbs onto an obstacle over this distance
 _SHORTEST_APPROACH = 0.1  # seconds of a clip that always play before its first window opens
@@ -36,6 +36,7 @@ class MatchGoal(NamedTuple):
     point: Vector  # Z is the height over `surface`
     surface: Plane
     weights: Vector
+    passes: bool = False  # the limb only goes by, so the body's momentum counts for more
 
 
 class MatchStart(NamedTuple):
@@ -66,6 +67,15 @@ class Moment(NamedTuple):
     freedom: float = 0.0  # on a wall: 0 with the feet braced, 1 with them hanging
     # How much of a turn that the clip makes by itself is reported as the body's facing.
     twist: float = 0.0
+    push: Vector = ZERO  # the acceleration of the centre of mass, until the next moment
+
+
+class Beat(NamedTuple):
+    """The end of a match window."""
+
+    moment: int  # its index in the path
+    weights: Vector
+    passes: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,10 +84,18 @@ class RootPath:
     times: tuple[float, ...]  # since the entry
     moments: tuple[Moment, ...]
     targets: tuple[Vector, ...]  # where each goal's limb arrives
+    beats: tuple[Beat, ...]  # and when
+    # These are known once the path has been given its weight.
+    flights: tuple[tuple[float, float], ...] = ()  # the times in which nothing touches
+    exit_velocity: Vector | None = None
 
     @property
     def duration(self) -> float:
         return self.times[-1]
+
+    @property
+    def beat_times(self) -> tuple[float, ...]:
+        return tuple(self.times[beat.moment] for beat in self.beats if not beat.passes)
 
     def time_of(self, sample: int) -> float:
         return self.times[max(0, sample - self.first)]
@@ -89,10 +107,12 @@ class RootPath:
         index = min(max(bisect_right(self.times, time), 1), len(self.times) - 1)
         share = progress(time, self.times[index - 1], self.times[index])
         before, after = self.moments[index - 1], self.moments[index]
+        seconds = self.times[index] - self.times[index - 1]
+        curve = before.push * (share * (share - 1.0) * seconds * seconds / 2)
         return Moment(
             lerp(before.clip_time, after.clip_time, share),
             before.root.lerp(after.root, share),
-            before.hips.lerp(after.hips, share),
+            before.hips.lerp(after.hips, share) + curve,
             lerp(before.yaw, after.yaw, share),
             lerp(before.freedom, after.freedom, share),
             lerp(before.twist, after.twist, share),
@@ -154,9 +174,20 @@ def match(
         moments.append(Moment(track.times[index], root, hips, yaws[index]))
     moments[0] = moments[0]._replace(root=approach.position)
     moments[-1] = moments[-1]._replace(root=finish.position)
-    beats = [goal.end - first for goal in goals]
+    beats = tuple(Beat(goal.end - first, goal.weights, goal.passes) for goal in goals)
     times = timed(moments, beats, approach.rate, track.skeleton.size, step)
-    return RootPath(first, times, tuple(moments), tuple(targets))
+    return RootPath(first, times, tuple(moments), tuple(targets), beats)
+
+
+def grounded(path: RootPath, proxy: ObstacleProxy, size: float) -> RootPath:
+    """With a root that never goes back, nor under the ground, whatever the body does."""
+    moments, last = list(path.moments), path.moments[-1].root
+    for index, moment in enumerate(moments[1:-1], 1):
+        root = moment.root.copy()
+        root.y = max(min(root.y, last.y), moments[index - 1].root.y)
+        root.z = max(root.z, proxy.ground_under(root, _RAMP * size))
+        moments[index] = moment._replace(root=root)
+    return replace(path, moments=tuple(moments))
 
 
 def _entry_sample(track: Track, goals: Sequence[MatchGoal], approach: MatchStart) -> int:
@@ -269,10 +300,10 @@ def _side(
 
 
 def timed(
-    moments: Sequence[Moment], beats: Sequence[int], rate: float, size: float, step: float
+    moments: Sequence[Moment], beats: Sequence[Beat], rate: float, size: float, step: float
 ) -> tuple[float, ...]:
     """When each moment plays. Time stretches so that the moments in `beats` fall on whole steps."""
-    top_speed = _TOP_SPEED * size
+    top_speed = TOP_SPEED * size
     gaps = [
         max(
             (after.clip_time - before.clip_time) / rate,
@@ -280,7 +311,7 @@ def timed(
         )
         for before, after in pairwise(moments)
     ]
-    for start, end in pairwise(sorted({0, *beats, len(gaps)})):
+    for start, end in pairwise(sorted({0, *(beat.moment for beat in beats), len(gaps)})):
         seconds = sum(gaps[start:end])
         stretch = -(-(seconds - SAME_TIME) // step) * step / seconds
         gaps[start:end] = [gap * stretch for gap in gaps[start:end]]

@@ -2,18 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from functools import cached_property
+from itertools import accumulate, groupby, pairwise
 
-from mathutils import Vector
+import numpy as np
+from mathutils import Quaternion, Vector
 
+from ..arrays import Bools, Floats
 from ..geometry import FORWARD, clamp
-from .clip import SAMPLES_PER_SECOND, Clip, Plant, sample_times
+from .clip import SAMPLES_PER_SECOND, Clip, Plant, Surface, sample_times
 from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
 from .limb_colliders import skull_centre
+from .mass import centre_of_mass
 from .pose import Figure
 from .skeleton import Skeleton
 
 _STEPPED_OFF = 0.15  # metres at size 1, below its last step
+_BRISKEST_JOINT = math.radians(1300.0)  # per second: it leaves room for IK, under the limiter
+_ON_THE_FLOOR = 0.02  # metres at size 1, from a sole
+_BRIEFEST_FLIGHT, _SURE_FLIGHT = 0.04, 0.45  # seconds; a longer one has to be seen to fall
+_FALLING = 4.0  # m/s² at size 1
 
 
 class Track:
@@ -36,6 +44,47 @@ class Track:
     @property
     def last(self) -> int:
         return len(self.times) - 1
+
+    @cached_property
+    def centres(self) -> Floats:
+        """Of mass, from the hips."""
+        return np.array([centre_of_mass(each) - each.positions[HIPS] for each in self.figures])
+
+    @cached_property
+    def on_hands(self) -> Bools:
+        return self._during([plant for plant in self.clip.plants if not plant.limb.is_leg])
+
+    @cached_property
+    def flights(self) -> list[tuple[int, int]]:
+        """The samples at which the body leaves the level, and those at which it touches again."""
+        size, free = self.skeleton.size, ~self._during(self.clip.plants)
+        if any(plant.surface is Surface.FLOOR for plant in self.clip.plants):
+            # A captured step may have slipped too much to count as a plant.
+            floor = self.arrival(min(self.clip.plants, key=lambda plant: plant.start)).z
+            free &= np.abs(np.array(self.lowest) - floor) > _ON_THE_FLOOR * size
+        heights = self.centres[:, 2] + [hips.z for hips in self.hips]
+
+        def flies(start: int, end: int) -> bool:
+            seconds = self.times[end] - self.times[start]
+            bulge = heights[start : end + 1].mean() - (heights[start] + heights[end]) / 2
+            falls = bulge > _FALLING * size * seconds**2 / 12
+            return seconds > _BRIEFEST_FLIGHT and (seconds < _SURE_FLIGHT or falls)
+
+        spans = ((max(0, a - 1), min(b, self.last)) for a, b in true_spans(free.tolist()))
+        return [span for span in spans if flies(*span)]
+
+    @cached_property
+    def quickest(self) -> Floats:
+        """The least time in which the joints could turn through the clip up to each sample."""
+        poses = [figure.pose().rotations for figure in self.figures]
+        cosines = [min(map(abs, map(Quaternion.dot, *pair))) for pair in pairwise(poses)]
+        return np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0))) / _BRISKEST_JOINT
+
+    def _during(self, plants: Sequence[Plant]) -> Bools:
+        flags = np.zeros(len(self.times), bool)
+        for plant in plants:
+            flags[self.index(plant.start) : self.index(plant.end) + 1] = True
+        return flags
 
     def index(self, time: float) -> int:
         return round(clamp(time / self.clip.duration, 0.0, 1.0) * self.last)

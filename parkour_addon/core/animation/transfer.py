@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ..geometry import UP, ZERO, ease, lerp, progress, shortest_turn, yaw_rotation
 from .humanoid import Limb
-from .matching import Moment, RootPath, timed
+from .matching import Beat, Moment, RootPath, timed
 from .track import Track
 
 _FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang
@@ -80,5 +80,6 @@ def transfer(
         moment._replace(root=moment.root + leaves.lerp(arrives, ease(index / track.last)))
         for index, moment in enumerate(moments)
     ]
-    times = timed(moments, [hold.end for hold in holds], 1.0, size, step)
-    return RootPath(0, times, tuple(moments), tuple(targets))
+    beats = tuple(Beat(hold.end, hold.weights) for hold in holds)
+    times = timed(moments, beats, 1.0, size, step)
+    return RootPath(0, times, tuple(moments), tuple(targets), beats)

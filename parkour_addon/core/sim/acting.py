@@ -13,7 +13,7 @@ from .actions import Action, Stance
 from .context import CharacterContext
 from .frame import Contact
 from .inputs import STEP, has_run_out
-from .mode import ACTION, Mode, Pinning, PoseRequest
+from .mode import ACTION, Course, Mode, Pinning, PoseRequest
 from .moving_base import is_swallowed, on_its_base
 from .plan import Plan
 from .state import RESPAWN, Start, State
@@ -98,6 +98,7 @@ class Acting(Mode):
             lambda _: self.pose_at(context, moment),
             pinning=Pinning(solid, plan.pins, moment.root, moment.yaw + moment.twist, self.time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
+            course=Course(plan.path.beat_times, plan.path.flights),
         )
 
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from mathutils import Vector
@@ -11,6 +11,8 @@ from mathutils import Vector
 from ..animation.cache import ClipCache
 from ..animation.clip import SAMPLES_PER_SECOND, Clip
 from ..animation.locomotion import Locomotion
+from ..animation.matching import RootPath
+from ..animation.momentum import Momentum, weighed
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..collision.capsule import Capsule
@@ -25,6 +27,7 @@ from ..features.rails import Rail, RailKind
 from ..features.rules import ClimbRules
 from ..features.stations import SPACING
 from ..features.still_rules import StillRules
+from ..geometry import ZERO
 from .actions import Action, Stance
 from .inputs import STEP
 from .move import GuidedWalk, KeyHint, LowWalk, MoveSet, RailMove
@@ -166,6 +169,14 @@ class CharacterContext:
         rough.posed, rough._is_rough = False, True
         rough.climbing = StillRules(self.capsule, self.settings)
         return rough
+
+    def weighed(
+        self, track: Track, path: RootPath, momentum: Momentum, sag: Vector = ZERO
+    ) -> RootPath:
+        """A coarse trial needs only the path's end, which its weight does not move."""
+        if self._is_rough:
+            return replace(path, exit_velocity=momentum.exit)
+        return weighed(track, path, momentum, self.settings.gravity, STEP, sag)
 
     def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
         """`swept` says that its path will be tested against the level."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...animation.humanoid import FEET
-from ...animation.matching import MatchEnd, MatchStart, match
+from ...animation.matching import MatchEnd, MatchStart, grounded, match
+from ...animation.momentum import Momentum
 from ...animation.obstacle_proxy import open_ground
 from ...collision.edges import Edge
 from ...collision.gaps import Arc, GapFinder
@@ -378,6 +379,8 @@ def fit_take_off(
     hurry = _HURRY / 3 if running else _HURRY
     approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
+    path = context.weighed(track, path, Momentum(flat(velocity), launch))
+    path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)
     pins = pinner.pins((), haste, action.blend_time) if context.posed else ()
     anchor = anchored(context.world, edge.collider, placement)

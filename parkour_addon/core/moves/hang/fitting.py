@@ -1,7 +1,7 @@
 """Fits the climbing actions between the ground, hangs and the top."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -10,8 +10,10 @@ from mathutils import Quaternion, Vector
 from ...animation.clip import Plant, Surface
 from ...animation.humanoid import LIMBS, Limb
 from ...animation.matching import RootPath
+from ...animation.momentum import Momentum
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
+from ...animation.pose import Figure, Pose
 from ...animation.track import Track
 from ...animation.transfer import Hold, TransferEnd, transfer
 from ...animation.windows import MatchTarget, Window
@@ -24,6 +26,7 @@ from ...geometry import (
     Placement,
     at_height,
     ease,
+    flat,
     lerp,
     progress,
     shortest_turn,
@@ -33,13 +36,14 @@ from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Mirror
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
+from ...sim.mode import AIR
 from ...sim.move import Move, Situation
 from ...sim.plan import BLEND_SHARE, Plan, anchored
 from ...sim.state import Start
 from ..air.mode import Airborne
 from . import slots
 from .mode import Climbing, Hanging
-from .pose import braced_hips, hang_position, holds_of, placement_of, shoulder_sag
+from .pose import braced_hips, centre_sag, hang_position, holds_of, placement_of, shoulder_sag
 
 _AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
@@ -84,7 +88,12 @@ def fit_climb(
     rise = abs(_position(context, finish).z - _position(context, start).z)
     track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
     fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall, depth)
-    path = fit.path(bow)
+    entry = ZERO if isinstance(start, Hang) else state.velocity
+    entry = entry if state.name == AIR else flat(entry)
+    to_local = fit.frame.direction_to_local
+    path = fit.path(
+        bow, Momentum(to_local(entry), to_local(exit_velocity), False, state.name == AIR)
+    )
     if isinstance(end, Standing) and end.veer is not None:
         path = path.twisted(track.half_turn + end.veer)
     first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration
@@ -148,7 +157,7 @@ class _ClimbFit:
         windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
         self.holds = [self._hold(window) for window in windows]
 
-    def path(self, bow: Vector) -> RootPath:
+    def path(self, bow: Vector, momentum: Momentum) -> RootPath:
         track, holds = self._track, self.holds
         start, end = self._stance(self._start, 0), self._stance(self._end, track.last)
         span = (holds[0].start, holds[0].end) if holds else (0, track.last)
@@ -158,12 +167,13 @@ class _ClimbFit:
             span = (span[0], max(span[1], round(track.last * _CORNER_SPANS[self._corner])))
             holds = [hold._replace(weights=ZERO) for hold in holds]
         path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_local(bow))
+        path = self._context.weighed(track, path, momentum, self._sag(path, centre_sag))
         return (
             path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
         )
 
     def pins(self, path: RootPath) -> tuple[Pin, ...]:
-        fitter = PinFitter(self._track, path, self._sag(path))
+        fitter = PinFitter(self._track, path, self._sag(path, shoulder_sag))
         pins: list[Pin] = []
         for limb in LIMBS.values():
             own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
@@ -175,12 +185,12 @@ class _ClimbFit:
             pins += [pin._replace(glide=self._corner < 0) for pin in own]
         return tuple(pins)
 
-    def _sag(self, path: RootPath) -> Vector:
+    def _sag(self, path: RootPath, sag_of: Callable[[Figure, Pose], Vector]) -> Vector:
         freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
         if not path.moments[freest].freedom:
             return ZERO
         free = self._context.character.gaits[slots.HANG_FREE.id].poses[0]
-        return shoulder_sag(self._track.figures[freest], free)
+        return sag_of(self._track.figures[freest], free)
 
     def _stance(self, place: Hang | Standing, sample: int) -> TransferEnd:
         track, frame = self._track, self.frame
@@ -214,7 +224,7 @@ class _ClimbFit:
             elif path.moments[0].root.z <= path.moments[-1].root.z:
                 root = at_height(root, max(root.z, path.moments[0].root.z))
             moments.append(moment._replace(root=root))
-        return RootPath(path.first, path.times, tuple(moments), path.targets)
+        return replace(path, moments=tuple(moments))
 
     def _pins_of(self, limb: Limb, fitter: PinFitter) -> Iterator[Pin | None]:
         track = self._track

@@ -8,6 +8,7 @@ from ...animation import ik
 from ...animation.built_in import built_in_clip
 from ...animation.clip import Clip
 from ...animation.humanoid import FEET, HANDS, HEAD, Limb
+from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin, hold
 from ...animation.pose import Figure, Pose
 from ...animation.retarget import retarget
@@ -93,6 +94,12 @@ def shoulder_sag(braced: Figure, free: Pose) -> Vector:
     return (
         sum((hanging.positions[arm.upper] - braced.positions[arm.upper] for arm in HANDS), ZERO) / 2
     )
+
+
+def centre_sag(braced: Figure, free: Pose) -> Vector:
+    """How far the centre of mass moves when the feet let go of the wall."""
+    hanging = Figure(braced.skeleton, with_feet_free(braced.pose(), free, braced.skeleton, 1.0))
+    return centre_of_mass(hanging) - centre_of_mass(braced)
 
 
 def with_feet_free(pose: Pose, free: Pose, skeleton: Skeleton, freedom: float) -> Pose:

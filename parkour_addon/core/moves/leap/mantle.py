@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import NO_CLIMB
-from ...geometry import DOWN, UP, ZERO, at_height, heading
+from ...geometry import DOWN, UP, at_height, heading
 from ...refusal import Refusal
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
@@ -83,8 +83,7 @@ class AirMantle(Move):
                 situation, action, obstacle, settings.balance_width_min
             ):
                 continue
-            # It stops the flight, so no speed is carried onto a top that may be small.
-            plan = fit_to_obstacle(context, state._replace(velocity=ZERO), action, obstacle, ending)
+            plan = fit_to_obstacle(context, state, action, obstacle, ending)
             if not isinstance(plan, Refusal):
                 return Acting(plan).start_from(state)
         return None

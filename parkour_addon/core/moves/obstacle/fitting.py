@@ -9,7 +9,8 @@ from mathutils import Vector
 
 from ...animation.clip import Clip
 from ...animation.humanoid import LIMBS
-from ...animation.matching import MatchEnd, MatchGoal, MatchStart, RootPath, match
+from ...animation.matching import MatchEnd, MatchGoal, MatchStart, RootPath, grounded, match
+from ...animation.momentum import Momentum
 from ...animation.obstacle_proxy import ObstacleProxy, Plane, side_wall
 from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
@@ -53,6 +54,7 @@ _HURRY = 0.2  # how much faster a move plays from a full run
 _CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
+_SPEED_KEPT = 0.66  # at least, all through a running vault
 _DEAD_CENTRE = 0.01  # metres at size 1
 CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
 _OVER_THE_TOP = 0.3  # metres at size 1: where walls beside the path are looked for
@@ -77,6 +79,7 @@ def fit_to_obstacle(
     """A runner who is too close for the running form, or has no room for it, gets the other."""
     has_run_up = flat(obstacle.edge - state.position).length >= _RUN_UP * context.settings.size
     standing = action.clip_for(obstacle.height)
+    has_run_up &= state.name != AIR
     clip = action.clip_for(obstacle.height, has_run_up and is_running(context, state.velocity))
     outcome = _plan_clip(context, state, action, clip, obstacle, ending)
     if isinstance(outcome, Refusal) and clip is not standing:
@@ -101,7 +104,10 @@ def _plan_clip(
     yaw = shortest_turn(placement.yaw, state.yaw)
     if not action.turn_to_obstacle:  # offsets then run along the character's own line
         windows = [_foreshortened(window, math.cos(yaw)) for window in windows]
-    speed = max(0.0, state.velocity.dot(heading(state.yaw)))
+    # A catch stops the flight, so no speed is carried onto a top that may be small.
+    from_the_air = state.name == AIR
+    run = ZERO if from_the_air else flat(state.velocity)
+    speed = max(0.0, run.dot(heading(state.yaw)))
     haste = progress(speed, 0.0, context.settings.run_speed)
 
     # A clip with a run-up of its own is hurried and stretched only by the speed beyond that.
@@ -120,7 +126,7 @@ def _plan_clip(
         goals = [match_goal(window, track, proxy, finish.position, carried) for window in windows]
         approach = MatchStart(
             position,
-            placement.direction_to_local(state.velocity),
+            placement.direction_to_local(run),
             yaw,
             action.turn_to_obstacle,
             drift,
@@ -129,6 +135,12 @@ def _plan_clip(
         path = match(track, proxy, goals, approach, finish, STEP)
         if blocker := path_blocker(context, placement, track, path):
             continue
+        leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
+        vaults = action.finish is Finish.BEYOND and not ending and _run_up_speed(track) > 0.0
+        slowest = _SPEED_KEPT * approach.velocity.y if vaults else -math.inf
+        entry = placement.direction_to_local(state.velocity if from_the_air else run)
+        momentum = Momentum(entry, leaves, not ending, from_the_air, slowest)
+        path = grounded(context.weighed(track, path, momentum), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         blend_time = min(action.blend_time, first_goal * BLEND_SHARE)
         pinner = Pinner(context.capsule, placement, proxy, track, path)
@@ -140,9 +152,15 @@ def _plan_clip(
             path,
             pinner.pins(goals, haste, blend_time) if context.posed else (),
             blend_time,
-            heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity,
+            leaves if ending else running_on(path, leaves),
         )
     return _no_room(action, obstacle, blocker)
+
+
+def running_on(path: RootPath, wanted: Vector) -> Vector:
+    """As much of the `wanted` velocity as the body has gathered by the end of the path."""
+    way = wanted.normalized()
+    return way * clamp((path.exit_velocity or wanted).dot(way), 0.0, wanted.length)
 
 
 def path_blocker(
@@ -286,12 +304,12 @@ def _proxy(
 def match_goal(
     window: Window, track: Track, proxy: ObstacleProxy, finish: Vector, speed: float
 ) -> MatchGoal:
-    point, surface = window.offset.copy(), proxy.top
+    point, surface, passes = window.offset.copy(), proxy.top, False
     if window.target in (MatchTarget.FRONT_EDGE, MatchTarget.HOLD):
         point = window.on_top(proxy.depth)
     elif window.target is MatchTarget.FAR_EDGE and math.isfinite(proxy.depth):
         point = window.on_top(proxy.depth)
-        if not window.weights.z:  # only passing, so it can pass further on
+        if passes := not window.weights.z:  # only passing, so it can pass further on
             point.y = min(
                 point.y + speed * _CARRY_OVER_SECONDS,
                 finish.y - _BEFORE_LANDING * track.skeleton.size,
@@ -299,7 +317,8 @@ def match_goal(
     else:
         point, surface = point + flat(finish), proxy.landing
         point.y -= speed * _CARRY_OUT_SECONDS
-    return MatchGoal(LIMBS[window.limb], *window.samples(track), point, surface, window.weights)
+    limb = LIMBS[window.limb]
+    return MatchGoal(limb, *window.samples(track), point, surface, window.weights, passes)
 
 
 def _no_room(action: Action, obstacle: Obstacle, blocker: Collider | None) -> Refusal:

@@ -87,11 +87,11 @@ class Inertia:
         times, grip = np.arange(1.0, count + 1), np.ones(count)
         for start, end in course.flights:
             grip[(times >= start / STEP) & (times < end / STEP)] = _IN_FLIGHT
-        coasting = np.array(gap) + np.outer(times, rate * STEP)
+        coasting = np.array(gap) + np.outer(times, (rate * STEP)[:])
         levers = np.maximum(times[:, None] - times + 1, 0.0)  # how each push moves each later step
         closed = [*(beat - 1 for beat in beats if beat < count), count - 1]
         rows = np.vstack((levers[closed], np.ones(count)))
-        misses = np.vstack((coasting[closed], rate * STEP))
+        misses = np.vstack((coasting[closed], (rate * STEP)[:]))
         pushes = (rows * grip).T @ np.linalg.lstsq((rows * grip) @ rows.T, misses, rcond=None)[0]
         gaps: list[list[float]] = (coasting - levers @ pushes)[::-1].tolist()
         return gaps

@@ -1,0 +1,147 @@
+"""Gives a matched path its weight, by fitting it again through the centre of mass.
+
+Matching says where the body has to be. This finds when, and by what way between: forces only while
+something touches, a parabola while nothing does, and the speed carried in and out.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from mathutils import Vector
+
+from ..arrays import Floats
+from ..geometry import ZERO
+from . import spacetime
+from .matching import TOP_SPEED, Moment, RootPath
+from .track import Track
+
+_KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
+_SHORTEST_SPAN = 0.5  # of its time in the sketch
+# How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
+_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.035), (0.04, 0.05, 0.03)
+_UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
+_EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
+
+
+class Momentum(NamedTuple):
+    """Velocities are in the path's frame."""
+
+    entry: Vector
+    exit: Vector
+    runs_on: bool = False  # it ends on foot, with as much of the exit velocity as it can gather
+    from_the_air: bool = False
+    slowest: float = -math.inf  # forwards, at any time
+
+
+def weighed(
+    track: Track,
+    path: RootPath,
+    momentum: Momentum,
+    gravity: float,
+    step: float,
+    sag: Vector = ZERO,
+) -> RootPath:
+    """`sag` is how far the centre moves, from the hips, when the feet hang free."""
+    size, count = track.skeleton.size, len(path.moments)
+    flights = _flights(track, path, momentum.from_the_air)
+    beats = [beat.moment for beat in path.beats]
+    knots = _knots(path, [*beats, *(end for flight in flights for end in flight)])
+    matched = _centres(track, path, sag)
+    sketch = _sketch(track, path, matched, flights, knots, momentum, gravity)
+    motion = spacetime.solve(sketch, [knots.index(beat) for beat in beats], step)
+
+    # Between knots, the samples keep their spacing in time and lie on the same parabola.
+    starts = np.cumsum([0.0, *motion.seconds])
+    times = np.interp(path.times, np.take(path.times, knots), starts)
+    spans = np.minimum(np.searchsorted(knots, np.arange(count), "right") - 1, len(knots) - 2)
+    since, pushes = times - starts[spans], motion.accelerations[:, spans] * size
+    centres = (motion.points[:, spans] + motion.velocities[:, spans] * since) * size
+    shifts = [Vector(each) for each in (centres + pushes * since**2 / 2 - matched).T.tolist()]
+    shifts[0] = shifts[-1] = ZERO
+    moments = (
+        Moment(m.clip_time, m.root + shift, m.hips + shift, m.yaw, m.freedom, m.twist, Vector(push))
+        for m, shift, push in zip(path.moments, shifts, pushes.T.tolist(), strict=True)
+    )
+    return replace(
+        path,
+        times=tuple(times.tolist()),
+        moments=tuple(moments),
+        targets=tuple(at + shifts[beat] for at, beat in zip(path.targets, beats, strict=True)),
+        flights=tuple((float(times[start]), float(times[end])) for start, end in flights),
+        exit_velocity=Vector(motion.velocities[:, -1] * size),
+    )
+
+
+def _flights(track: Track, path: RootPath, from_the_air: bool) -> list[tuple[int, int]]:
+    """As moments of the path. A runner's last stride still carries a clip that opens in the air."""
+    spans = ((max(start - path.first, 0), end - path.first) for start, end in track.flights)
+    return [(start, end) for start, end in spans if end > start and (start or from_the_air)]
+
+
+def _knots(path: RootPath, needed: Sequence[int]) -> list[int]:
+    spacing, knots = max(_KNOT_SECONDS, path.duration / _MOST_KNOTS), [0]
+    for start, end in pairwise(sorted({0, *needed, len(path.times) - 1})):
+        spans = min(end - start, max(1, round((path.times[end] - path.times[start]) / spacing)))
+        knots += [start + round((end - start) * (index + 1) / spans) for index in range(spans)]
+    return knots
+
+
+def _centres(track: Track, path: RootPath, sag: Vector) -> Floats:
+    table = np.array([(*m.hips, m.yaw, m.freedom) for m in path.moments]).T
+    side, forward, up = track.centres[path.first :].T + np.outer(sag[:], table[4])
+    cosine, sine = np.cos(table[3]), np.sin(table[3])
+    offsets = (side * cosine - forward * sine, side * sine + forward * cosine, up)
+    centres: Floats = table[:3] + offsets
+    return centres
+
+
+def _sketch(
+    track: Track,
+    path: RootPath,
+    matched: Floats,
+    flights: Sequence[tuple[int, int]],
+    knots: list[int],
+    momentum: Momentum,
+    gravity: float,
+) -> spacetime.Sketch:
+    size, first = track.skeleton.size, path.first
+    points, flying = matched.copy(), np.zeros(len(path.times), bool)
+    slacks = np.where(track.on_hands[first:, None], _ON_HANDS, _ON_FOOT)
+    own = zip(path.moments, track.hips[first:], strict=True)
+    lift, anchor = np.array([moment.hips.z - hips.z for moment, hips in own]), 0
+    for start, end in flights:
+        flying[start:end], slacks[start + 1 : end] = True, _IN_FLIGHT
+        # Height that the clip was not made for is gained in the air, and never on a planted limb.
+        anchor = max([anchor, *(beat.moment for beat in path.beats if beat.moment <= start)])
+        if start > anchor:
+            planted = np.interp(np.arange(anchor, end), (start, end), lift[[anchor, end]])
+            points[2, anchor:end] += planted - lift[anchor:end]
+        anchor = end
+    for index, weights, passes in path.beats:
+        if not passes:
+            slacks[index] = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
+            points[:, index] = matched[:, index]
+    slacks[-1] = _EXACT
+
+    velocities, velocity_slacks = np.zeros((3, len(knots))), np.full((3, len(knots)), _ANY_SPEED)
+    velocities[:, 0], velocities[:, -1] = momentum.entry[:], momentum.exit[:]
+    velocity_slacks[:, 0] = _EXACT_SPEED
+    velocity_slacks[:, -1] = _RUNNING_ON if momentum.runs_on else _EXACT_SPEED
+    seconds = np.diff(np.take(path.times, knots))
+    travel = np.linalg.norm(np.diff(matched[:, knots]), axis=0) / (TOP_SPEED * size)
+    turning = np.diff(track.quickest[first:][knots])
+    return spacetime.Sketch(
+        points[:, knots] / size,
+        slacks[knots].T,
+        velocities / size,
+        velocity_slacks,
+        seconds,
+        np.maximum.reduce((travel, turning, seconds * _SHORTEST_SPAN)),
+        flying[knots[:-1]],
+        gravity / size,
+        momentum.slowest / size,
+    )

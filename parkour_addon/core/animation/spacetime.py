@@ -1,0 +1,145 @@
+"""Finds the motion of a point mass, and its timing, that stays nearest to a sketch.
+
+This is a spacetime optimization, solved by Gauss-Newton. The unknowns are the velocity at each knot
+and the length of each span between knots, in which the acceleration is constant. Every wish is a
+least-squares term, whose slack says how large a miss counts as one. Units are for size 1.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+
+_HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
+_HARDEST_LIFT = 45.0  # m/s², upwards: about five times the body's weight
+# Slacks, in m/s².
+_OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT, _EFFORT = 0.2, 0.6, 10.0, 35.0
+_TOO_SLOW = 0.08  # m/s
+# Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
+_STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
+_LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all
+_SETTLED = 0.02
+_MOST_ROUNDS, _CLOSING_ROUNDS = 8, 2
+
+
+class Sketch(NamedTuple):
+    """Arrays have a row for each axis. A span lies between a knot and the next."""
+
+    points: Floats  # at each knot
+    point_slacks: Floats
+    velocities: Floats
+    velocity_slacks: Floats
+    seconds: Floats  # of each span
+    quickest: Floats  # the least that each may take
+    flying: Bools  # for each span
+    gravity: float
+    slowest: float  # forwards, at every knot
+
+
+class Motion(NamedTuple):
+    points: Floats
+    velocities: Floats
+    seconds: Floats
+
+    @property
+    def accelerations(self) -> Floats:
+        return np.diff(self.velocities) / self.seconds
+
+
+def solve(sketch: Sketch, beats: Sequence[int], step: float) -> Motion:
+    """The knots in `beats`, and the last, fall on whole steps."""
+    problem = _Problem(sketch)
+    velocities = np.gradient(sketch.points, np.cumsum([0.0, *sketch.seconds]), axis=1)
+    stretch = np.zeros_like(sketch.seconds)
+    for _ in range(_MOST_ROUNDS):
+        change, longer = problem.improved(velocities, stretch, retimes=True)
+        share = min(1.0, _LONGEST_STEP / max(np.abs(longer).max(), _SETTLED))
+        velocities = velocities + change * share
+        stretch = np.clip(stretch + longer * share, -_MOST_STRETCH, _MOST_STRETCH)
+        if np.abs(longer).max() < _SETTLED:
+            break
+    for start, end in pairwise(sorted({0, *beats, len(stretch)})):
+        steps = (sketch.seconds * np.exp(stretch))[start:end].sum() / step
+        stretch[start:end] += np.log(max(1, round(steps)) / steps)
+    for _ in range(_CLOSING_ROUNDS):
+        velocities = velocities + problem.improved(velocities, stretch, retimes=False)[0]
+    seconds = sketch.seconds * np.exp(stretch)
+    return Motion(problem.points(velocities, seconds), velocities, seconds)
+
+
+class _Problem:
+    def __init__(self, sketch: Sketch) -> None:
+        self._sketch, knots = sketch, sketch.points.shape[1]
+        self._knots, own = knots, np.eye(knots)
+        self._before = np.tri(knots, knots - 1, -1)  # the spans that come before each knot
+        self._mean, self._change = (own[1:] + own[:-1]) / 2, own[1:] - own[:-1]
+        uneven = self._change[1:, 1:] / _UNEVEN
+        self._timing = np.eye(knots - 1) / _STRETCH**2 + uneven.T @ uneven
+        self._least = np.log(sketch.quickest / sketch.seconds)
+        # The rows are points, accelerations and velocities; the columns velocities and stretches.
+        self._slopes = np.zeros((3, 3 * knots - 1, 2 * knots - 1))
+        self._slopes[:, -knots:, :knots] = own
+        # A limit that was once met stays in force, or the rounds would swing across it.
+        self._limited = np.zeros((3, knots - 1), bool)
+        self._held_up = np.zeros(knots, bool)
+
+    def points(self, velocities: Floats, seconds: Floats) -> Floats:
+        travel = velocities @ self._mean.T * seconds
+        return self._sketch.points[:, :1] + travel @ self._before.T
+
+    def improved(self, velocities: Floats, stretch: Floats, retimes: bool) -> tuple[Floats, Floats]:
+        """One round: the change in the velocities, and in the stretches."""
+        sketch, knots, slopes = self._sketch, self._knots, self._slopes
+        seconds = sketch.seconds * np.exp(stretch)
+        pushes, spans = velocities @ self._change.T / seconds, np.arange(knots - 1)
+        slopes[:, :knots, :knots] = self._before * seconds @ self._mean
+        slopes[:, :knots, knots:] = self._before * (velocities @ self._mean.T * seconds)[:, None]
+        slopes[:, knots:-knots, :knots] = self._change / seconds[:, None]
+        slopes[:, knots + spans, knots + spans] = -pushes
+
+        wanted_pushes, push_slacks = self._wanted_pushes(pushes)
+        wanted, slacks = sketch.velocities.copy(), sketch.velocity_slacks.copy()
+        self._held_up = velocities[1] < sketch.slowest + _TOO_SLOW * self._held_up
+        slow = self._held_up & (slacks[1] > _TOO_SLOW)
+        wanted[1, slow], slacks[1, slow] = sketch.slowest, _TOO_SLOW
+        misses = (
+            sketch.points - self.points(velocities, seconds),
+            wanted_pushes - pushes,
+            wanted - velocities,
+        )
+        weights = 1.0 / np.hstack((sketch.point_slacks, push_slacks, slacks))[..., None]
+        rows = (slopes if retimes else slopes[..., :knots]) * weights
+        columns = rows.transpose(0, 2, 1)
+        normal, pull = columns @ rows, columns @ (np.hstack(misses)[..., None] * weights)
+        if not retimes:
+            return np.linalg.solve(normal, pull)[..., 0], stretch
+
+        # The axes meet only in the timing, so each is solved for it and then taken out.
+        shared = normal[:, knots:, :knots]
+        known = np.concatenate((normal[:, :knots, knots:], pull[:, :knots]), axis=2)
+        solved = np.linalg.solve(normal[:, :knots, :knots], known)
+        taken = (shared @ solved).sum(axis=0)
+        hurried = (stretch < self._least) / _TOO_QUICK**2
+        timing = normal[:, knots:, knots:].sum(axis=0) - taken[:, :-1] + self._timing
+        timing[spans, spans] += hurried
+        wish = pull[:, knots:, 0].sum(axis=0) - taken[:, -1] - self._timing @ stretch
+        longer = np.linalg.solve(timing, wish + hurried * (self._least - stretch))
+        return solved[..., -1] - solved[..., :-1] @ longer, longer
+
+    def _wanted_pushes(self, pushes: Floats) -> tuple[Floats, Floats]:
+        """Gravity in flight. Otherwise little, or the nearest that a body could do."""
+        gravity, flying, margin = self._sketch.gravity, self._sketch.flying, self._limited * 0.5
+        sideways = np.maximum(np.hypot(pushes[0], pushes[1]), 1.0)
+        self._limited[:2] = sideways > _HARDEST_PUSH - margin[0]
+        self._limited[2] = pushes[2] < margin[2] - gravity
+        wanted = pushes * (_HARDEST_PUSH / sideways)
+        wanted[2] = -gravity
+        wanted *= self._limited
+        slacks = np.where(self._limited, _OVER_A_LIMIT, _EFFORT)
+        heavy = pushes[2] > _HARDEST_LIFT
+        wanted[2, heavy], slacks[2, heavy] = _HARDEST_LIFT, _OVER_THE_LIFT
+        wanted[:, flying], slacks[:, flying] = ((0.0,), (0.0,), (-gravity,)), _OFF_THE_PARABOLA
+        return wanted, slacks

@@ -22,7 +22,7 @@ def trace(recording):
         numbers = " | ".join(" ".join(f"{value:6.2f}" for value in row) for row in rows)
         held = " ".join(contact.limb for contact in frame.contacts)
         touch = held or ("touches" if weight.touches(recording, index) else "")
-        limited = " LIMITED" * recording.limited[index]
+        limited = f" limited: {recording.limited[index][:3]}" if recording.limited[index] else ""
         print(f"{index:3} {frame.action or frame.mode:12} {numbers} {touch}{limited}")
 
 
@@ -40,7 +40,8 @@ def main():
         for case in CASES if options.share is None else [(options.share, options.mirrored)]:
             recording, level = record_move(rig, name, *case, inertia=True)
             broken = recording.broken((*LIMITS, *weight.WEIGHT))
-            print(name, *case, f"limited {sum(recording.limited)}", broken or "", flush=True)
+            limited = {index: joints[0] for index, joints in enumerate(recording.limited) if joints}
+            print(name, *case, broken or "", f"limited: {limited}" if limited else "", flush=True)
             if options.trace:
                 trace(recording)
             bpy.data.batch_remove(level)

@@ -61,11 +61,12 @@ class Recording:
 
     def step(self, **inputs):
         applied = JointSpeedLimiter.applied
-        self.limited.append(False)
+        self.limited.append([])
 
         def watched(limiter, pose, *rest):
             shown = applied(limiter, pose, *rest)
-            self.limited[-1] = shown.rotations != pose.rotations
+            turns = zip(humanoid.ROLES, shown.rotations, pose.rotations, strict=True)
+            self.limited[-1] = [role for role, after, before in turns if after != before]
             return shown
 
         with patch.object(JointSpeedLimiter, "applied", watched):

@@ -82,5 +82,5 @@ def parabolas(recording):
 
 def limited_share(recordings):
     """Of the frames, on which the joint speed limiter altered the pose."""
-    flags = [flag for recording in recordings for flag in recording.limited]
+    flags = [bool(joints) for recording in recordings for joints in recording.limited]
     return sum(flags) / len(flags)

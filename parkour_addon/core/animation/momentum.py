@@ -22,7 +22,8 @@ from .track import Track
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
-_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.035), (0.04, 0.05, 0.03)
+_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.025), (0.05, 0.07, 0.035)
+_CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
 
@@ -134,13 +135,18 @@ def _sketch(
     seconds = np.diff(np.take(path.times, knots))
     travel = np.linalg.norm(np.diff(matched[:, knots]), axis=0) / (TOP_SPEED * size)
     turning = np.diff(track.quickest[first:][knots])
+    # A stride needs all of its time to put down the foot that takes off.
+    is_taking_off = np.array(knots[1:]) <= (flights[0][0] if flights else 0)
     return spacetime.Sketch(
         points[:, knots] / size,
         slacks[knots].T,
+        np.where(slacks[knots, 2] == _ON_FOOT[2], _CROUCH, slacks[knots, 2]),
         velocities / size,
         velocity_slacks,
         seconds,
-        np.maximum.reduce((travel, turning, seconds * _SHORTEST_SPAN)),
+        np.maximum.reduce(
+            (travel, turning, seconds * np.where(is_taking_off, 1.0, _SHORTEST_SPAN))
+        ),
         flying[knots[:-1]],
         gravity / size,
         momentum.slowest / size,

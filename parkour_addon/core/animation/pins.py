@@ -40,6 +40,7 @@ class Pin(NamedTuple):
     fade_in: float = 0.12
     fade_out: float = 0.18
     glide: bool = False  # fading draws the limb to the point, and does not shift the clip's path
+    homes: bool = False  # it glides on the way in only
     rotation: Quaternion | None = None  # if given, the hand or foot has it, whatever the clip's
 
     def holds(self, time: float) -> bool:
@@ -128,7 +129,8 @@ class LimbSolver:
         for pin in near:
             weight = pin.weight(time)
             shift = pin.arrival if time < pin.start else pin.departure
-            point = point + (pin.point - played if pin.glide else shift) * weight
+            glides = pin.glide or (pin.homes and time < pin.start)
+            point = point + (pin.point - played if glides else shift) * weight
             rotation = rotation.slerp(pin.turned(yaw, rotation), weight)
         ik.turn_end(figure, limb, rotation)
         offset = rotation @ figure.skeleton.contact_offset(limb)

@@ -14,9 +14,10 @@ import numpy as np
 from ..arrays import Bools, Floats
 
 _HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
-_HARDEST_LIFT = 45.0  # m/s², upwards: about five times the body's weight
+_HARDEST_LIFT = 30.0  # m/s², upwards: about four times the body's weight
 # Slacks, in m/s².
-_OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT, _EFFORT = 0.2, 0.6, 10.0, 35.0
+_OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT = 0.2, 0.6, 8.0
+_EFFORT = ((14.0,), (14.0,), (35.0,))
 _TOO_SLOW = 0.08  # m/s
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
@@ -30,6 +31,7 @@ class Sketch(NamedTuple):
 
     points: Floats  # at each knot
     point_slacks: Floats
+    sinking: Floats  # the slack of a point that is under the sketch's
     velocities: Floats
     velocity_slacks: Floats
     seconds: Floats  # of each span
@@ -105,12 +107,13 @@ class _Problem:
         self._held_up = velocities[1] < sketch.slowest + _TOO_SLOW * self._held_up
         slow = self._held_up & (slacks[1] > _TOO_SLOW)
         wanted[1, slow], slacks[1, slow] = sketch.slowest, _TOO_SLOW
-        misses = (
+        astray, leeway = (
             sketch.points - self.points(velocities, seconds),
-            wanted_pushes - pushes,
-            wanted - velocities,
+            sketch.point_slacks.copy(),
         )
-        weights = 1.0 / np.hstack((sketch.point_slacks, push_slacks, slacks))[..., None]
+        leeway[2] = np.where(astray[2] > 0.0, sketch.sinking, leeway[2])
+        misses = (astray, wanted_pushes - pushes, wanted - velocities)
+        weights = 1.0 / np.hstack((leeway, push_slacks, slacks))[..., None]
         rows = (slopes if retimes else slopes[..., :knots]) * weights
         columns = rows.transpose(0, 2, 1)
         normal, pull = columns @ rows, columns @ (np.hstack(misses)[..., None] * weights)

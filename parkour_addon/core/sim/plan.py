@@ -20,8 +20,8 @@ from ..geometry import DOWN, UP, ZERO, Placement, at_height, clamp, lerp, yaw_ro
 from .actions import Action
 
 _GOAL_SLACK_SECONDS = 0.12  # a plant this near to a window's end is that window's
-_SETTLE_SECONDS = 0.08  # a limb that is planted on entry takes this long to get there
-_BRIEFEST_SECONDS = 0.06
+_SETTLE_SECONDS = 0.075  # a limb that is planted on entry takes this long to get there
+_BRIEFEST_SECONDS = 0.03
 _SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
 _SURFACE_SLACK = 0.2
 _ON_THE_TOP = 0.03  # metres at size 1: a plant stays this far from the edges
@@ -77,7 +77,7 @@ class Pinner:
     track: Track
     path: RootPath
 
-    def pins(self, goals: Sequence[MatchGoal], haste: float, blend_time: float) -> tuple[Pin, ...]:
+    def pins(self, goals: Sequence[MatchGoal], haste: float) -> tuple[Pin, ...]:
         """`haste` is the entry speed as a share of the run speed."""
         track, path = self.track, self.path
         plants = list(track.clip.plants)
@@ -91,18 +91,18 @@ class Pinner:
             end = max(goal.end, track.index(plant.end) if plant else 0)
             point, tilt = self._on_ground(target, goal.surface)
             pins.append(fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt))
-        # Out of a stride the foot is still swinging, and comes down as the blend ends.
-        settling = lerp(_SETTLE_SECONDS, max(_SETTLE_SECONDS, blend_time), min(1.0, haste * 5))
-        settled = path.first + bisect_left(path.times, settling)
+        settled = path.first + bisect_left(path.times, _SETTLE_SECONDS)
         for plant in plants:
             start, end = max(track.index(plant.start), settled), track.index(plant.end)
-            if end - start < track.index(_BRIEFEST_SECONDS):
+            if path.time_of(end) - path.time_of(start) < _BRIEFEST_SECONDS:
                 continue
             # A runner's foot comes down ahead of the body; a standing foot is already down.
             middle = (start + end) / 2
             sample = round(lerp(path.first, middle, haste) if start == settled else middle)
             if spot := self._spot(plant, fitter.unpinned(plant.limb, sample)):
-                pins.append(fitter.fit(plant.limb, (start, end), *spot))
+                pin = fitter.fit(plant.limb, (start, end), *spot)
+                # Out of a stride, the foot is wherever the blend has it, and not on the clip's path.
+                pins.append(pin and pin._replace(homes=start == settled))
         return tuple(pin for pin in pins if pin)
 
     def _plant_of(self, goal: MatchGoal, plants: Sequence[Plant]) -> Plant | None:

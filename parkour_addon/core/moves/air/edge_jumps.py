@@ -382,6 +382,6 @@ def fit_take_off(
     path = context.weighed(track, path, Momentum(flat(velocity), launch))
     path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)
-    pins = pinner.pins((), haste, action.blend_time) if context.posed else ()
+    pins = pinner.pins((), haste) if context.posed else ()
     anchor = anchored(context.world, edge.collider, placement)
     return Plan(action, track.clip, anchor, proxy, path, pins, action.blend_time, launch)

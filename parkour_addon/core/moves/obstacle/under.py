@@ -7,7 +7,8 @@ from mathutils import Vector
 
 from ...animation.humanoid import FEET
 from ...animation.limb_colliders import trunk_spheres
-from ...animation.matching import MatchEnd, MatchGoal, MatchStart, match
+from ...animation.matching import MatchEnd, MatchGoal, MatchStart, grounded, match
+from ...animation.momentum import Momentum
 from ...animation.obstacle_proxy import open_ground
 from ...animation.track import Track, true_spans
 from ...collision.obstacle import Obstacle
@@ -28,7 +29,7 @@ from ...sim.inputs import STEP
 from ...sim.plan import Pinner, Plan, anchored
 from ...sim.state import State
 from ...sim.stride import is_mirrored, is_running
-from .fitting import CLEAR_BEYOND, match_goal, path_blocker
+from .fitting import CLEAR_BEYOND, match_goal, path_blocker, running_on
 from .openings import trunk_tops
 
 _HEAD_MARGIN = 0.05  # metres at size 1, kept between the trunk and a face while the body is upright
@@ -86,14 +87,18 @@ def fit_under(
     path = match(track, proxy, goals, start, MatchEnd(finish, speed), STEP)
     if blocker := path_blocker(context, placement, track, path, on_the_floor=True):
         return refuse(f"finds no room on the way: the body would hit '{blocker.name}'", Rule.PATH)
+    path = context.weighed(track, path, Momentum(flat(velocity), FORWARD * speed, runs_on=True))
+    path = grounded(path, proxy, context.settings.size)
     blend_time = min(action.blend_time, path.time_of(goals[0].end))
     haste, pinner = (
         progress(speed, 0.0, context.settings.run_speed),
         Pinner(capsule, placement, proxy, track, path),
     )
-    pins = pinner.pins(goals, haste, blend_time) if context.posed else ()
+    pins = pinner.pins(goals, haste) if context.posed else ()
     anchor = anchored(context.world, contact.collider, placement)
-    return Plan(action, track.clip, anchor, None, path, pins, blend_time, FORWARD * speed)
+    return Plan(
+        action, track.clip, anchor, None, path, pins, blend_time, running_on(path, FORWARD * speed)
+    )
 
 
 def _trunk_reach(track: Track, sample: int, sign: float) -> float:

@@ -16,25 +16,31 @@ from mathutils import Vector
 from ..arrays import Floats
 from ..geometry import ZERO
 from . import spacetime
-from .matching import TOP_SPEED, Moment, RootPath
+from .matching import TOP_SPEED, RootPath
 from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
+_ENTRY_SECONDS = 0.3
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
-_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.025), (0.05, 0.07, 0.035)
+_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.035)
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
 
 
-class Momentum(NamedTuple):
-    """Velocities are in the path's frame."""
+class Entry(NamedTuple):
+    velocity: Vector  # of the centre of mass
+    centre: Vector | None = None  # None where the path already begins in the body's own pose
+    is_flying: bool = False
 
-    entry: Vector
+
+class Momentum(NamedTuple):
+    """In the path's frame."""
+
+    entry: Entry
     exit: Vector
     runs_on: bool = False  # it ends on foot, with as much of the exit velocity as it can gather
-    from_the_air: bool = False
     slowest: float = -math.inf  # forwards, at any time
 
 
@@ -48,7 +54,7 @@ def weighed(
 ) -> RootPath:
     """`sag` is how far the centre moves, from the hips, when the feet hang free."""
     size, count = track.skeleton.size, len(path.moments)
-    flights = _flights(track, path, momentum.from_the_air)
+    flights = _flights(track, path, momentum.entry.is_flying)
     beats = [beat.moment for beat in path.beats]
     knots = _knots(path, [*beats, *(end for flight in flights for end in flight)])
     matched = _centres(track, path, sag)
@@ -62,10 +68,12 @@ def weighed(
     since, pushes = times - starts[spans], motion.accelerations[:, spans] * size
     centres = (motion.points[:, spans] + motion.velocities[:, spans] * since) * size
     shifts = [Vector(each) for each in (centres + pushes * since**2 / 2 - matched).T.tolist()]
-    shifts[0] = shifts[-1] = ZERO
+    shifts[-1] = ZERO
+    # The reported root starts from where it is, although the body's pose there is not the clip's.
+    fades = np.maximum(1.0 - times / min(_ENTRY_SECONDS, times[-1]), 0.0).tolist()
     moments = (
-        Moment(m.clip_time, m.root + shift, m.hips + shift, m.yaw, m.freedom, m.twist, Vector(push))
-        for m, shift, push in zip(path.moments, shifts, pushes.T.tolist(), strict=True)
+        m._replace(root=m.root + shift - shifts[0] * fade, hips=m.hips + shift, push=Vector(push))
+        for m, shift, fade, push in zip(path.moments, shifts, fades, pushes.T.tolist(), strict=True)
     )
     return replace(
         path,
@@ -127,9 +135,11 @@ def _sketch(
             slacks[index] = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
             points[:, index] = matched[:, index]
     slacks[-1] = _EXACT
+    if momentum.entry.centre is not None:
+        points[:, 0] = momentum.entry.centre[:]
 
     velocities, velocity_slacks = np.zeros((3, len(knots))), np.full((3, len(knots)), _ANY_SPEED)
-    velocities[:, 0], velocities[:, -1] = momentum.entry[:], momentum.exit[:]
+    velocities[:, 0], velocities[:, -1] = momentum.entry.velocity[:], momentum.exit[:]
     velocity_slacks[:, 0] = _EXACT_SPEED
     velocity_slacks[:, -1] = _RUNNING_ON if momentum.runs_on else _EXACT_SPEED
     seconds = np.diff(np.take(path.times, knots))

@@ -116,7 +116,7 @@ class CharacterContext:
     ) -> None:
         """Moves that are only tried, and never `posed`, need no pins for their limbs."""
         self.character, self.world, self.posed = character, world, posed
-        self.network, self._is_rough = network or Network(), False
+        self.network, self.is_rough = network or Network(), False
         self.settings = settings = character.settings
         self.moves = character.moves
         self.capsules = {stance: capsule_for(settings, world, stance) for stance in Stance}
@@ -166,7 +166,7 @@ class CharacterContext:
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""
         rough = copy(self)
-        rough.posed, rough._is_rough = False, True
+        rough.posed, rough.is_rough = False, True
         rough.climbing = StillRules(self.capsule, self.settings)
         return rough
 
@@ -174,7 +174,7 @@ class CharacterContext:
         self, track: Track, path: RootPath, momentum: Momentum, sag: Vector = ZERO
     ) -> RootPath:
         """A coarse trial needs only the path's end, which its weight does not move."""
-        if self._is_rough:
+        if self.is_rough:
             return replace(path, exit_velocity=momentum.exit)
         return weighed(track, path, momentum, self.settings.gravity, STEP, sag)
 
@@ -182,5 +182,5 @@ class CharacterContext:
         """`swept` says that its path will be tested against the level."""
         cache = self.character.cache
         played = cache.get(Clip.mirrored, clip) if mirrored else clip
-        rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self._is_rough else SAMPLES_PER_SECOND
+        rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self.is_rough else SAMPLES_PER_SECOND
         return cache.get(Track, played, self.character.skeleton, rate)

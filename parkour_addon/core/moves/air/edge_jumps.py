@@ -35,6 +35,7 @@ from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
+from ...sim.entry import entry_into
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import (
     HALF_LANE,
@@ -379,7 +380,7 @@ def fit_take_off(
     hurry = _HURRY / 3 if running else _HURRY
     approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
-    path = context.weighed(track, path, Momentum(flat(velocity), launch))
+    path = context.weighed(track, path, Momentum(entry_into(context, state, placement), launch))
     path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)
     pins = pinner.pins((), haste) if context.posed else ()

@@ -10,7 +10,7 @@ from mathutils import Quaternion, Vector
 from ...animation.clip import Plant, Surface
 from ...animation.humanoid import LIMBS, Limb
 from ...animation.matching import RootPath
-from ...animation.momentum import Momentum
+from ...animation.momentum import Entry, Momentum
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
 from ...animation.pose import Figure, Pose
@@ -26,7 +26,6 @@ from ...geometry import (
     Placement,
     at_height,
     ease,
-    flat,
     lerp,
     progress,
     shortest_turn,
@@ -35,8 +34,8 @@ from ...geometry import (
 from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Mirror
 from ...sim.context import CharacterContext
+from ...sim.entry import entry_into
 from ...sim.inputs import STEP
-from ...sim.mode import AIR
 from ...sim.move import Move, Situation
 from ...sim.plan import BLEND_SHARE, Plan, anchored
 from ...sim.state import Start
@@ -88,12 +87,8 @@ def fit_climb(
     rise = abs(_position(context, finish).z - _position(context, start).z)
     track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
     fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall, depth)
-    entry = ZERO if isinstance(start, Hang) else state.velocity
-    entry = entry if state.name == AIR else flat(entry)
-    to_local = fit.frame.direction_to_local
-    path = fit.path(
-        bow, Momentum(to_local(entry), to_local(exit_velocity), False, state.name == AIR)
-    )
+    entry = Entry(ZERO) if isinstance(start, Hang) else entry_into(context, state, fit.frame)
+    path = fit.path(bow, Momentum(entry, fit.frame.direction_to_local(exit_velocity)))
     if isinstance(end, Standing) and end.veer is not None:
         path = path.twisted(track.half_turn + end.veer)
     first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration

@@ -36,6 +36,7 @@ from ...geometry import (
 from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Finish, Mirror
 from ...sim.context import CharacterContext
+from ...sim.entry import entry_into
 from ...sim.inputs import STEP
 from ...sim.mode import AIR
 from ...sim.plan import BLEND_SHARE, Pinner, Plan, anchored
@@ -105,8 +106,7 @@ def _plan_clip(
     if not action.turn_to_obstacle:  # offsets then run along the character's own line
         windows = [_foreshortened(window, math.cos(yaw)) for window in windows]
     # A catch stops the flight, so no speed is carried onto a top that may be small.
-    from_the_air = state.name == AIR
-    run = ZERO if from_the_air else flat(state.velocity)
+    run = ZERO if state.name == AIR else flat(state.velocity)
     speed = max(0.0, run.dot(heading(state.yaw)))
     haste = progress(speed, 0.0, context.settings.run_speed)
 
@@ -138,8 +138,7 @@ def _plan_clip(
         leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
         vaults = action.finish is Finish.BEYOND and not ending and _run_up_speed(track) > 0.0
         slowest = _SPEED_KEPT * approach.velocity.y if vaults else -math.inf
-        entry = placement.direction_to_local(state.velocity if from_the_air else run)
-        momentum = Momentum(entry, leaves, not ending, from_the_air, slowest)
+        momentum = Momentum(entry_into(context, state, placement), leaves, not ending, slowest)
         path = grounded(context.weighed(track, path, momentum), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         blend_time = min(action.blend_time, first_goal * BLEND_SHARE)

@@ -8,11 +8,11 @@ from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import tag_key
-from ...geometry import FORWARD, UP, ZERO, clamp, heading
+from ...geometry import FORWARD, UP, ZERO, clamp, flat, heading
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
-from ...sim.actions import Action, Conditions, Finish
+from ...sim.actions import BAND_SLACK, Action, Conditions, Finish
 from ...sim.context import Character, CharacterContext, height_of
 from ...sim.envelope import Envelope
 from ...sim.fixture import (
@@ -29,6 +29,8 @@ from ...sim.inputs import STEP
 from ...sim.move import Cue, HeightChart, Move, Outcome, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
+from ...sim.state import Start
+from ...sim.stride import is_running
 from . import slots
 from .bounds import obstacle_envelopes
 from .fitting import fit_to_obstacle
@@ -52,6 +54,29 @@ from .under import fit_under
 _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
 
+# A vault begins this much sooner for each metre of height over the lowest, up to the highest.
+_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.25, 0.9, 1.5
+
+
+def _obstacle_to_rise_to(situation: Situation) -> Obstacle | None:
+    """Only with ground all the way to the scanner's usual reach, so that no new gap is crossed."""
+    context, state, size = situation.context, situation.state, situation.settings.size
+    facing, farthest = (
+        heading(state.yaw),
+        situation.reach(_RISE_SECONDS * (_HIGH_VAULT - _LOW_VAULT)),
+    )
+    obstacle = context.scanner.scan(state.position, facing, farthest).obstacle
+    if obstacle is None or obstacle_refusal(context, obstacle):
+        return None
+    distance, height = flat(obstacle.edge - state.position).length, obstacle.height / size
+    if height > _HIGH_VAULT + BAND_SLACK:
+        return None
+    if distance > situation.reach(_RISE_SECONDS * (height - _LOW_VAULT)):
+        return None
+    usual, slack = facing * (distance - situation.reach()), context.capsule.tolerance * 8
+    spots = (state.position + usual * share for share in (0.5, 1.0))
+    return obstacle if all(context.capsule.stand(spot, slack, slack) for spot in spots) else None
+
 
 class ObstacleMove(Move):
     id = "OBSTACLE"
@@ -72,6 +97,8 @@ class ObstacleMove(Move):
     def evaluate(self, situation: Situation) -> Outcome:
         context, state = situation.context, situation.state
         if (obstacle := situation.scan.obstacle) is None:
+            if start := self.early_vault(situation):
+                return start
             beside = context.scanner.glancing_wall(state.position, heading(state.yaw))
             reach = situation.reach()
             nothing = Refusal(
@@ -95,6 +122,19 @@ class ObstacleMove(Move):
             if earlier and earlier.rule not in BY_BANDS and refusal.rule in BY_BANDS
             else refusal
         )
+
+    def early_vault(self, situation: Situation) -> Start | None:
+        """A runner leaves the ground sooner for a high vault, to rise without losing speed."""
+        context, state = situation.context, situation.state
+        if not is_running(context, state.velocity):
+            return None
+        obstacle = situation.shared(_obstacle_to_rise_to)
+        for action in context.character.triggered_by(self.id) if obstacle else ():
+            if obstacle and not self.refusal(situation, action, obstacle):
+                is_vault = action.finish is Finish.BEYOND
+                outcome = is_vault and self.fitted(situation, action, obstacle)
+                return outcome.start_from(state) if isinstance(outcome, Acting) else None
+        return None
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
         """By the rules that need no path."""

@@ -25,6 +25,7 @@ from ...geometry import (
 from ...refusal import Refusal, Rule
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
+from ...sim.entry import entry_into
 from ...sim.inputs import STEP
 from ...sim.plan import Pinner, Plan, anchored
 from ...sim.state import State
@@ -87,7 +88,8 @@ def fit_under(
     path = match(track, proxy, goals, start, MatchEnd(finish, speed), STEP)
     if blocker := path_blocker(context, placement, track, path, on_the_floor=True):
         return refuse(f"finds no room on the way: the body would hit '{blocker.name}'", Rule.PATH)
-    path = context.weighed(track, path, Momentum(flat(velocity), FORWARD * speed, runs_on=True))
+    momentum = Momentum(entry_into(context, state, placement), FORWARD * speed, runs_on=True)
+    path = context.weighed(track, path, momentum)
     path = grounded(path, proxy, context.settings.size)
     blend_time = min(action.blend_time, path.time_of(goals[0].end))
     haste, pinner = (

@@ -82,8 +82,10 @@ class _Special(ObstacleMove):
     def evaluate(self, situation: Situation) -> Outcome:
         """Where its bands do not fit, it leaves the refusal to the plain actions."""
         character, found = situation.context.character, situation.scan.obstacle
-        if found is None or not (actions := character.triggered_by(self.id)):
+        if not (actions := character.triggered_by(self.id)):
             return None
+        if found is None:
+            return self.early_vault(situation) if self.finish is Finish.BEYOND else None
         if not any_band_fits(actions, found) and character.triggered_by(ObstacleMove.id):
             return None
         outcome, earlier = super().evaluate(situation), situation.refusal

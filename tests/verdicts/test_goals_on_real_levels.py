@@ -16,23 +16,9 @@ from support.judge import AT_THE_GOAL, route_miss
 from support.level_player import fresh_controller
 from support.move_links import ends_at_its_target, moves_from_the_ground
 from support.random_play import random_inputs
-from support.real_levels import STARTS, import_level
+from support.real_levels import STARTS, import_level, spots_under_random_rays
 
-GOALS, RAYS, MOVES = 40, 4000, 300
-HEADROOM = 2.0  # metres over the level, so that rays also find its highest top
-
-
-def spots_under_random_rays(seed):
-    """The rays start at every height, so they find the floors under roofs too."""
-    scene, depsgraph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
-    meshes = (each for each in scene.objects if each.type == "MESH")
-    corners = [each.matrix_world @ Vector(corner) for each in meshes for corner in each.bound_box]
-    spans = [[min(values), max(values)] for values in zip(*corners, strict=True)]
-    spans[2][1] += HEADROOM
-    rng = random.Random(seed)
-    origins = ([rng.uniform(*span) for span in spans] for _ in range(RAYS))
-    hits = (scene.ray_cast(depsgraph, origin, (0, 0, -1)) for origin in origins)
-    return [spot for is_hit, spot, *_ in hits if is_hit]
+GOALS, MOVES = 40, 300
 
 
 @pytest.mark.data

@@ -4,9 +4,7 @@ import random
 from collections import Counter
 from itertools import islice
 
-import bpy
 import pytest
-from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished

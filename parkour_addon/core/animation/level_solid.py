@@ -1,36 +1,103 @@
-"""The real level as something to keep limbs out of, where a few planes cannot describe it."""
+"""The real level as something with an inside, which spheres can be pushed out of.
+
+Triangles have no inside. So the questions follow a limb outwards from a point that is known to be
+in the open, and a point is inside when the way to it from the last open one enters the level.
+"""
 
 from mathutils import Vector
 
-from ..collision.protocol import Hit, World, ray_between
-from ..geometry import ZERO, Placement, at_height, yaw_rotation
+from ..collision.protocol import Collider, Hit, Touch, World, ray_between
+from ..geometry import DOWN, UP, ZERO, Placement, yaw_rotation
 
-_NEAR = 0.3  # metres at size 1: with nothing this near to a point, it is not worth a ray
+# In metres at size 1.
+_SIGHT = 1.0  # the nearest face is sought this far, which clears most of a body at once
+_ON_A_FACE = 0.004  # a ray from nearer than this may start on either side of it
+_SHALLOW = 0.015  # a point no deeper than this leaves by the face that it came in by
+_OPPOSITE = -0.7  # the cosine between the two sides of a wall, as against those of a corner
 
 
 class LevelSolid:
-    """Triangles have no inside, so a point is inside when its limb's root cannot see it."""
+    """It serves one step. Points are in the frame of `placement`."""
 
-    def __init__(self, world: World, placement: Placement, size: float) -> None:
-        self.world, self._near, self._origin = world, _NEAR * size, placement.origin
-        self._turn, self._back = yaw_rotation(placement.yaw), yaw_rotation(-placement.yaw)
+    def __init__(
+        self, world: World, placement: Placement, size: float, unseen: Collider | None = None
+    ) -> None:
+        self._world, self._size, self._unseen = world, size, unseen
+        self._origin, self._turn = placement.origin, yaw_rotation(placement.yaw)
+        self._back = self._turn.conjugated()
+        # The last point that was in the open, and its distance from the level.
+        self.open: tuple[Vector, float] = ZERO, 0.0
 
-    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
+    def room(self, point: Vector, most: float) -> float:
+        """The distance to the level, from either side."""
         spot = self._origin + self._turn @ point
-        if (touch := self.world.nearest(spot, self._near)) is None:
-            return ZERO
-        if wall := self._hiding(spot, self._origin + self._turn @ root):
-            return self._back @ (wall.normal * ((wall.point - spot).dot(wall.normal) + radius))
-        away = spot - touch.point
-        depth = radius - away.length
-        return self._back @ (away.normalized() * depth) if depth > 0.0 else ZERO
+        touch = self._nearest(spot, most)
+        return most if touch is None else (spot - touch.point).length
 
-    def _hiding(self, spot: Vector, root: Vector) -> Hit | None:
-        direct = ray_between(self.world, root, spot)
-        if direct is None:
-            return None
-        # Fingers over an edge, or a foot under one, are hidden but free: a bent path gets there.
-        for corner in (at_height(root, spot.z), at_height(spot, root.z)):
-            if not (ray_between(self.world, root, corner) or ray_between(self.world, corner, spot)):
+    def start_at(self, point: Vector) -> None:
+        """Takes a point to be in the open."""
+        self.open = point, self.room(point, _SIGHT * self._size)
+
+    def escape(self, point: Vector, radius: float) -> Vector:
+        """The shortest push that frees a sphere. It is `ZERO` itself if the sphere is free."""
+        centre, room = self.open
+        if (point - centre).length + radius <= room:
+            return ZERO
+        away, is_inside = self.probe(point)
+        if is_inside:
+            return away + away.normalized() * radius
+        distance = away.length
+        return away * (radius / distance - 1.0) if 0.0 < distance < radius else ZERO
+
+    def probe(self, point: Vector) -> tuple[Vector, bool]:
+        """From the nearest face to a point in the open, or the way out for one that is inside."""
+        (centre, room), sight = self.open, _SIGHT * self._size
+        spot = self._origin + self._turn @ point
+        touch = self._nearest(spot, sight)
+        away = spot - touch.point if touch else UP * sight
+        distance = away.length
+        # Two empty balls that overlap are on the same side of every face.
+        if (point - centre).length >= room + distance:
+            start = self._origin + self._turn @ centre
+            if (entry := self._ray(start, spot)) and (out := self._exit(start, spot, entry, -away)):
+                return self._back @ out, True
+        if distance > _ON_A_FACE * self._size:
+            self.open = point, distance
+        return self._back @ away, False
+
+    def _exit(self, start: Vector, spot: Vector, entry: Hit, nearest: Vector) -> Vector | None:
+        """None if the way from `start` only cuts a corner, as that to fingers over an edge does."""
+        retreat = entry.normal * (entry.point - spot).dot(entry.normal)
+        margin = _ON_A_FACE * self._size
+        last = self._ray(spot, start) or entry
+        is_through = last.from_behind == entry.from_behind
+        if is_through and (last.point - entry.point).length > margin:
+            if last.normal.dot(entry.normal) > _OPPOSITE:
                 return None
-        return direct
+            spot, nearest = entry.point.lerp(last.point, 0.5), DOWN
+        depth = retreat.length
+        if depth < _SHALLOW * self._size:
+            return retreat
+        side = entry.normal.cross(UP)
+        ways = (way.normalized() * depth for way in (nearest, UP, side, -side) if way.length)
+        faces = (self._ray(spot, spot + way) for way in ways)
+        exits = (face.normal * (face.point - spot).dot(face.normal) for face in faces if face)
+        for out in sorted(exits, key=lambda each: each.length):
+            # A face that is buried, as a box's bottom is, has no open air beyond it.
+            normal = out.normalized()
+            outside = spot + out + normal * margin
+            corner = start + normal * max(0.0, (outside - start).dot(normal))
+            if not (self._ray(start, corner) or self._ray(corner, outside)):
+                return out
+        return retreat
+
+    def _nearest(self, spot: Vector, reach: float) -> Touch | None:
+        touch = self._world.nearest(spot, reach)
+        if self._unseen is None or touch is None or touch.collider != self._unseen:
+            return touch
+        others = (e for e in self._world.overlap(spot, reach) if e.collider != self._unseen)
+        return min(others, key=lambda each: (each.point - spot).length, default=None)
+
+    def _ray(self, start: Vector, end: Vector) -> Hit | None:
+        hit = ray_between(self._world, start, end)
+        return None if hit is None or hit.collider == self._unseen else hit

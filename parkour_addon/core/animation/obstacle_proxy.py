@@ -1,6 +1,6 @@
 """An obstacle as a few planes, in its own frame: X along the edge, Y inwards and Z up.
 
-The origin is on the front edge. Unlike a level's triangles, planes have an inside.
+The origin is on the front edge. A move's path and pins are fitted to it.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import FORWARD, RIGHT, UP, ZERO, ease, lerp, progress
+from ..geometry import FORWARD, UP, ease, lerp, progress
 
 _SHORTEST_SLOPE = 0.1  # metres: ground is never taken to change height over less
 _OUT_OF_REACH = 1e3  # metres: where the face of an obstacle that is not there is put
@@ -33,7 +33,6 @@ class ObstacleProxy:
     front: Plane
     landing: Plane  # the ground where the move ends
     depth: float = math.inf
-    walls: tuple[Plane, ...] = ()  # close beside the path
 
     def ground_under(self, point: Vector, ramp: float) -> float:
         """The height of the floor, top or landing, joined by ramps of this length."""
@@ -43,34 +42,9 @@ class ObstacleProxy:
         beyond = ease(progress(point.y, self.depth, self.depth + ramp))
         return lerp(top, self.landing.height_at(point), beyond)
 
-    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
-        """The shortest push that takes a sphere out of the obstacle, the ground and the walls."""
-        push = self._escape_obstacle(point, radius)
-        ground = self.landing if point.y > self.depth else self.floor
-        for plane in (ground, *self.walls):
-            if (depth := radius - plane.distance(point + push)) > 0.0:
-                push = push + plane.normal * depth
-        return push
-
-    def _escape_obstacle(self, point: Vector, radius: float) -> Vector:
-        above, side, gap = self.top.distance(point), self.front.normal, self.front.distance(point)
-        if point.y - self.depth > gap:
-            side, gap = FORWARD, point.y - self.depth
-        if above >= radius or gap >= radius:
-            return ZERO
-        if above > 0.0 and gap > 0.0:
-            distance = math.hypot(above, gap)
-            direction = (self.top.normal * above + side * gap) / distance
-            return direction * max(0.0, radius - distance)
-        return self.top.normal * (radius - above) if above > gap else side * (radius - gap)
-
 
 def open_ground(start: Vector, end: Vector) -> ObstacleProxy:
     """A proxy that is only the ground between two points, the second ahead of the first."""
     slope = (end.z - start.z) / max(end.y - start.y, _SHORTEST_SLOPE)
     ground = Plane(start, (UP - FORWARD * slope).normalized())
     return ObstacleProxy(ground, ground, Plane(FORWARD * _OUT_OF_REACH, -FORWARD), ground)
-
-
-def side_wall(offset: float) -> Plane:
-    return Plane(RIGHT * offset, RIGHT * -math.copysign(1.0, offset))

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 from mathutils import Vector
 
-from ..animation.level_solid import LevelSolid
 from ..animation.matching import Moment
 from ..animation.pose import Pose
 from ..collision.protocol import Collider
@@ -90,13 +89,12 @@ class Acting(Mode):
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         plan, moment = self.plan, self.plan.path.at(self.time)
         placement = plan.anchor.placement(context.world)
-        solid = plan.proxy or LevelSolid(context.world.trees, placement, context.settings.size)
         held = (pin for pin in plan.pins if pin.holds(self.time))
         return PoseRequest(
             plan,
             plan.blend_time,
             lambda _: self.pose_at(context, moment),
-            pinning=Pinning(solid, plan.pins, moment.root, moment.yaw + moment.twist, self.time),
+            pinning=Pinning(plan.pins, moment.root, moment.yaw + moment.twist, self.time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
             course=Course(plan.path.beat_times, plan.path.flights),
         )

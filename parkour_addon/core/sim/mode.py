@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from mathutils import Vector
 
 from ..animation.locomotion import Locomotion
-from ..animation.pins import Pin, Solid
+from ..animation.pins import Pin
 from ..animation.pose import Pose
 from ..collision.capsule import GroundContact
 from ..collision.protocol import Collider
@@ -60,12 +60,12 @@ class Feet(Enum):
 class Pinning(NamedTuple):
     """Holds limbs on their targets. All of it is in the frame of the obstacle or the wall."""
 
-    solid: Solid  # what the other limbs keep out of
     pins: Iterable[Pin]  # read only when the motion begins, unless they are live
     root: Vector
     yaw: float = 0.0
     time: float | None = None  # by the pins' clock; None counts from the start of the motion
     is_live: bool = False  # the pins change from step to step
+    unseen: Collider | None = None  # it collides where it is not shown, so limbs do not avoid it
 
 
 class Course(NamedTuple):
@@ -83,7 +83,6 @@ class PoseRequest(NamedTuple):
     strafes: bool = False  # in first person, the legs turn to the way of travel
     pinning: Pinning | None = None
     contacts: tuple[Contact, ...] = ()
-    hugs: bool = False  # on foot and so close to the level that every limb has to be kept out
     centre: Vector | None = None  # of mass, in world space; None leaves it where the pose has it
     course: Course | None = None  # read only when the motion begins
 

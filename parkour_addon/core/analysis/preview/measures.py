@@ -113,7 +113,8 @@ def _depths(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
         for part, centre, radius, root in _limb_colliders(figure):
             if touch := world.nearest(centre, _NEAR * size):
                 distance = (touch.point - centre).length
-                is_inside = solid.escape(centre, 0.0, root).length > 0.0
+                solid.start_at(root)
+                is_inside = solid.probe(centre)[1]
                 yield max(0.0, radius + (distance if is_inside else -distance)), step, part
 
 

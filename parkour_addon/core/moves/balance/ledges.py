@@ -146,7 +146,7 @@ class Sidling(Guided):
             pose = gaits.pose(pace, phase, clock).placed(shift, Quaternion())
             return context.character.locomotion.pose(pace, phase, clock).mixed(pose, share)
 
-        return PoseRequest(gaits, self.action.blend_time, pose_at, Feet.STRIDING, hugs=True)
+        return PoseRequest(gaits, self.action.blend_time, pose_at, Feet.STRIDING)
 
 
 def _to_the_right(walk: Clip) -> Clip:

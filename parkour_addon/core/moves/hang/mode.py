@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-from ...animation.level_solid import LevelSolid
 from ...animation.matching import Moment
 from ...animation.pose import Pose
 from ...collision.protocol import Collider
@@ -107,12 +106,11 @@ class Hanging(Mode):
             pose = resting_pose(clip, character.skeleton, hang, clock)
             return pose._replace(hips=pose.hips - root)
 
-        solid = LevelSolid(context.world.trees, frame, context.settings.size)
         return PoseRequest(
             HANG,
             _SAG_SECONDS,
             pose_at,
-            pinning=Pinning(solid, hang_pins(hang), root),
+            pinning=Pinning(hang_pins(hang), root),
             contacts=tuple(Contact(limb.name, at.copy()) for limb, at in holds_of(hang).items()),
         )
 

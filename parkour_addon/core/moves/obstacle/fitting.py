@@ -11,7 +11,7 @@ from ...animation.clip import Clip
 from ...animation.humanoid import LIMBS
 from ...animation.matching import MatchEnd, MatchGoal, MatchStart, RootPath, grounded, match
 from ...animation.momentum import Momentum
-from ...animation.obstacle_proxy import ObstacleProxy, Plane, side_wall
+from ...animation.obstacle_proxy import ObstacleProxy, Plane
 from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
 from ...collision.capsule import GroundContact
@@ -45,7 +45,6 @@ from ...sim.stride import is_mirrored, is_running
 
 # Lengths for a character of size 1.
 _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
-_WALL_RANGE = 0.9
 _LONGEST_FENCE = 15.0
 _TRUNK_RADIUS, _TRUNK_SECONDS = 0.08, 0.05
 _RUN_UP = 1.0
@@ -58,7 +57,6 @@ _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
 _SPEED_KEPT = 0.66  # at least, all through a running vault
 _DEAD_CENTRE = 0.01  # metres at size 1
 CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
-_OVER_THE_TOP = 0.3  # metres at size 1: where walls beside the path are looked for
 _BEFORE_LANDING = 0.15  # metres at size 1: a limb that only passes stays short of the finish
 
 
@@ -276,16 +274,6 @@ def _proxy(
     def plane(point: Vector, normal: Vector) -> Plane:
         return Plane(placement.to_local(point), placement.direction_to_local(normal))
 
-    size = context.settings.size
-    start = placement.to_local(state.position)
-    walls = []
-    for sign in (-1.0, 1.0):
-        side = right_of(-obstacle.normal) * sign
-        hit = context.world.trees.ray(
-            placement.origin + UP * (_OVER_THE_TOP * size), side, _WALL_RANGE * size
-        )
-        if hit and start.x * sign < hit.distance - context.settings.capsule_radius:
-            walls.append(side_wall(hit.distance * sign))
     floor, feet = context.capsule.support(state.position, state.position.z), state.position
     if state.name == AIR:
         below = context.world.trees.ray(feet, DOWN, context.capsule.height)
@@ -296,7 +284,6 @@ def _proxy(
         front=Plane(ZERO, (UP * obstacle.lean - FORWARD).normalized()),
         landing=plane(finish.position, finish.normal),
         depth=obstacle.depth,
-        walls=tuple(walls),
     )
 
 

@@ -7,15 +7,14 @@ from typing import Self
 
 from mathutils import Vector
 
-from ...animation.level_solid import LevelSolid
-from ...animation.pins import Pin, Solid
+from ...animation.pins import Pin
 from ...animation.pose import Pose
 from ...collision.protocol import Collider
 from ...features.grip import Grip
 from ...features.network import Direction, sector
 from ...features.rail_rules import Stretch
 from ...features.rails import Rail
-from ...geometry import ZERO, Placement, clamp, flat, heading, shortest_turn, yaw_rotation
+from ...geometry import ZERO, clamp, flat, heading, shortest_turn, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
@@ -117,8 +116,8 @@ class OnRail(Mode):
         grip = grip._replace(tilt=self.grip.tilt)
         return state._replace(mode=replace(self, grip=grip), position=grip.feet)
 
-    def solid(self, context: CharacterContext, state: State) -> Solid:
-        return LevelSolid(context.world.trees, Placement(state.position, 0.0), self.grip.size)
+    def unseen(self, context: CharacterContext) -> Collider | None:
+        return None
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         grip, character, rungs = self.grip, context.character, context.rails.rungs(self.rail)
@@ -139,7 +138,7 @@ class OnRail(Mode):
             self.rail,
             _BLEND_SECONDS,
             pose_at,
-            pinning=Pinning(self.solid(context, state), pins, ZERO, state.yaw, is_live=True),
+            pinning=Pinning(pins, ZERO, state.yaw, is_live=True, unseen=self.unseen(context)),
             contacts=tuple(
                 Contact(limb.name, hold.point)
                 for limb, hold in holds.items()

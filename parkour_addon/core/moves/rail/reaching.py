@@ -7,13 +7,11 @@ from dataclasses import dataclass, replace
 from mathutils import Vector
 
 from ...animation.humanoid import HANDS, LIMBS, Limb
-from ...animation.level_solid import LevelSolid
 from ...animation.pins import Pin, hold
 from ...animation.pose import Figure, Pose
 from ...collision.protocol import Collider
 from ...geometry import (
     ZERO,
-    Placement,
     ease,
     heading,
     lerp,
@@ -123,8 +121,7 @@ class Reaching(Mode):
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         goal, reach, here = self.goal, self.reach, state.position
         request = goal.mode.pose_request(context, goal)
-        solid = LevelSolid(context.world.trees, Placement(here, 0.0), context.settings.size)
-        pinning = request.pinning or Pinning(solid, (), ZERO)
+        pinning = request.pinning or Pinning((), ZERO)
         turn, root = yaw_rotation(goal.yaw - pinning.yaw), pinning.root
         leaving, arriving = list(self._leaving(context, here)), list[Pin]()
         for pin in pinning.pins:
@@ -143,7 +140,7 @@ class Reaching(Mode):
             reach,
             reach.seconds * max(reach.timing[0][1], 0.75),
             lambda _: self._with_open_hands(context, request.pose_at(0.0)),
-            pinning=Pinning(solid, (*leaving, *arriving), ZERO, state.yaw, self.time, is_live=True),
+            pinning=Pinning((*leaving, *arriving), ZERO, state.yaw, self.time, is_live=True),
             contacts=tuple(
                 Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
             ),

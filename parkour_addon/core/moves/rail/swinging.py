@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from mathutils import Vector
 
-from ...animation.pins import Solid
+from ...collision.protocol import Collider
 from ...features.rail_rules import Stretch
 from ...features.rail_tops import RailTop
 from ...features.rails import RailKind
@@ -54,11 +54,6 @@ class Leaving(NamedTuple):
     is_aimed: bool
 
 
-class _OpenAir:
-    def escape(self, point: Vector, radius: float, root: Vector) -> Vector:
-        return ZERO
-
-
 @dataclass(frozen=True)
 class Swinging(OnRail):
     pendulum: Pendulum = Pendulum()  # noqa: RUF009  (it is immutable)
@@ -77,9 +72,13 @@ class Swinging(OnRail):
     def swing(self) -> Swing | None:  # type: ignore[override]
         return Swing(self.rail.id, self.grip.pivot, self.grip.tilt) if self.is_rope else None
 
-    def solid(self, context: CharacterContext, state: State) -> Solid:
+    def unseen(self, context: CharacterContext) -> Collider | None:
         """A rope collides where it hung, and the limbs must not shy from that place."""
-        return _OpenAir() if self.is_rope else super().solid(context, state)
+        if not self.is_rope:
+            return None
+        rope = context.rails.now(self.rail)
+        touch = context.world.trees.nearest(rope.at(self.grip.along), self.grip.size)
+        return touch.collider if touch and rope.touches(touch.point) else None
 
     def entered(self, context: CharacterContext, hips: Vector, velocity: Vector) -> Self:
         """It passes the bottom at the speed that it has across the bar, or towards the rope."""

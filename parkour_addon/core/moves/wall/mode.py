@@ -5,7 +5,6 @@ from typing import ClassVar, NamedTuple, cast
 
 from mathutils import Vector
 
-from ...animation.level_solid import LevelSolid
 from ...collision.protocol import Collider
 from ...geometry import ZERO, clamp, flat, shortest_turn, yaw_of, yaw_rotation
 from ...sim.actions import Action
@@ -67,7 +66,7 @@ class OffTheWall(Airborne):
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         if self.kick is None:
-            return super().pose_request(context, state)._replace(hugs=True)
+            return super().pose_request(context, state)
         pose = carried_pose(context, self.kick.clip.sample(self._clip_time(self.kick)))
         return PoseRequest(self.kick.clip, _FLIGHT_BLEND_SECONDS, lambda _: pose)
 
@@ -147,15 +146,13 @@ class OnTheWall(Airborne):
         placement = plan.anchor.placement(context.world)
         yaw = state.yaw - placement.yaw
         pose = plan.pose(context, self.index).placed(ZERO, yaw_rotation(-yaw))
-        solid = LevelSolid(context.world.trees, placement, context.settings.size)
         held = (pin for pin in plan.pins if pin.holds(time))
         return PoseRequest(
             plan,
             plan.blend_time,
             lambda _: pose,
-            pinning=Pinning(solid, plan.pins, placement.to_local(state.position), yaw, time),
+            pinning=Pinning(plan.pins, placement.to_local(state.position), yaw, time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
-            hugs=True,
         )
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from mathutils import Matrix, Quaternion, Vector
 
-from ...animation import humanoid, ik
-from ...animation.humanoid import CHEST, FEET, HEAD, HIPS, LIMBS, NECK, SPINE, Limb
+from ...animation import ik
+from ...animation.humanoid import CHEST, FEET, HEAD, HIPS, NECK, SPINE, Limb
 from ...animation.limb_colliders import sole_points
 from ...animation.obstacle_proxy import Plane
 from ...animation.pose import Figure, Pose
@@ -31,7 +31,6 @@ from ..context import CharacterContext
 from ..inputs import STEP
 from ..state import State
 from ..stride import is_standing
-from .free_poses import head_off_walls
 
 # Lengths are for a character of size 1.
 _TOUCHING = 0.03
@@ -54,7 +53,6 @@ _LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
 _RUNNING_DIP = 0.4  # of the way down to the lower foot's ground that a runner's hips go
 _SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
 _HEAD_LEVELLING = 0.35  # of the lean, taken back by the neck and again by the head
-_UPRIGHT = 0.3  # the upward part of a normal; a face with less is a wall
 _UNSEEN = 1e-3  # metres, m/s or radians: too little to be worth posing
 
 
@@ -145,7 +143,7 @@ class Footwork:
         self._acceleration = ZERO
         self._feet = [_Foot(limb, self._size) for limb in FEET]
 
-    def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Pose:
+    def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Figure:
         """With `planted`, the feet go where that pose has them and not where a blend does."""
         skeleton = self._context.character.skeleton
         source = Figure(skeleton, planted or pose)
@@ -158,14 +156,11 @@ class Footwork:
         self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
         rise = UP * (self._dip + self._ride_offset(state.position.z))
         figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
-        head_off_walls(self._context, state, figure)
         for foot, (ankle, rotation) in zip(FEET, places, strict=True):
             ik.turn_end(figure, foot, rotation)
             ik.reach(figure, foot, ankle)
-        for limb in LIMBS.values():
-            self._keep_off_walls(figure, limb, state)
         self._last = state
-        return figure.pose()
+        return figure
 
     def carry(self, motion: Matrix) -> None:
         """The ground has moved, and the feet go with it."""
@@ -267,18 +262,3 @@ class Footwork:
         limit = self._context.settings.step_height * 0.9
         self._ride = clamp(lerp(predicted, height, _RIDE_GAIN), height - limit, height + limit)
         return self._ride - height
-
-    def _keep_off_walls(self, figure: Figure, limb: Limb, state: State) -> None:
-        """A stride or an arm's swing reaches beyond the capsule."""
-        capsule, turn = self._context.capsule, self._turn
-        tip = figure.contact_point(limb)
-        height = max(tip.z + capsule.tolerance * 8, capsule.step_height + capsule.tolerance * 2)
-        start = at_height(figure.positions[HIPS], height)
-        outward: Vector = at_height(tip, height) - start
-        length = outward.length + humanoid.TOE_LENGTH * self._size
-        if length < capsule.radius:
-            return
-        outward.normalize()
-        hit = capsule.world.ray(state.position + turn @ start, turn @ outward, length)
-        if hit and abs(hit.normal.z) < _UPRIGHT:
-            ik.reach(figure, limb, figure.positions[limb.end] - outward * (length - hit.distance))

@@ -6,11 +6,8 @@ from mathutils import Quaternion
 
 from ...animation.clip import Clip
 from ...animation.humanoid import CHEST, HIPS, SPINE, UPPER_CHEST
-from ...animation.level_solid import LevelSolid
-from ...animation.limb_colliders import trunk_spheres
-from ...animation.pose import Figure, Pose
-from ...geometry import UP, ZERO, Placement, at_height, clamp, decay, flat, lerp, yaw_rotation
-from ..context import CharacterContext
+from ...animation.pose import Pose
+from ...geometry import UP, at_height, clamp, decay, flat, lerp, yaw_rotation
 from ..inputs import STEP
 from ..state import State
 from ..stride import travel_angle
@@ -24,27 +21,6 @@ def on_the_spot(clip: Clip, time: float, rises: bool = True) -> Pose:
     pose, first, last = clip.sample(time), clip.poses[0].hips, clip.poses[-1].hips
     hips = pose.hips - flat(first.lerp(last, min(1.0, time / clip.duration)))
     return pose._replace(hips=hips if rises else at_height(hips, min(hips.z, first.z)))
-
-
-def clear_of_level(context: CharacterContext, state: State, pose: Pose) -> Pose:
-    """Moves the whole body until its trunk is out of any slope, step or corner."""
-    solid = LevelSolid(
-        context.world.trees, Placement(state.position, state.yaw), context.settings.size
-    )
-    centre, push = UP * (context.capsules[state.mode.stance].height / 2), ZERO
-    for point, radius in trunk_spheres(Figure(context.character.skeleton, pose)):
-        push = push + solid.escape(point + push, radius * 0.9, centre)
-    return pose._replace(hips=pose.hips + push)
-
-
-def head_off_walls(context: CharacterContext, state: State, figure: Figure) -> None:
-    """A bowed head reaches beyond the capsule, so the body stays back from a wall."""
-    skull, radius = trunk_spheres(figure)[-1]
-    if flat(skull).length + radius > context.capsule.radius:
-        here = Placement(state.position, state.yaw)
-        solid = LevelSolid(context.world.trees, here, context.settings.size)
-        if (push := flat(solid.escape(skull, radius, UP * skull.z))).length:
-            figure.shift(push)
 
 
 class Strafe:

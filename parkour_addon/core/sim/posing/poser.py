@@ -3,35 +3,36 @@
 from mathutils import Vector
 
 from ...animation.blend import Transition
-from ...animation.humanoid import FEET, HIPS, LIMBS
+from ...animation.clearance import Clearance
+from ...animation.humanoid import FEET, HIPS, LIMBS, SPINE
 from ...animation.level_solid import LevelSolid
 from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
 from ...animation.pose import Figure, Pose
-from ...geometry import ZERO, Placement, yaw_rotation
+from ...geometry import UP, ZERO, Placement, yaw_rotation
 from ..context import CharacterContext
 from ..inputs import STEP
 from ..mode import AIR, Feet, Pinning, PoseRequest
 from ..state import State
 from .footwork import Footwork
-from .free_poses import Strafe, clear_of_level
+from .free_poses import Strafe
 from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
+_UNPINNED = Pinning((), ZERO)
 
 
 class Poser:
     def __init__(self, context: CharacterContext) -> None:
         self._context, self._skeleton = context, context.character.skeleton
-        self._level = LevelSolid(context.world.trees, Placement(ZERO, 0.0), context.settings.size)
         self._motion: object = None
         self._clock = 0.0  # seconds since the motion began
         self._transition: Transition | None = None
-        self._solver = LimbSolver(self._level, ())
+        self._clearance = Clearance(self._skeleton)
+        self._solver = LimbSolver(self._clearance, ())
         self._strafe, self._fall_speed = Strafe(), 0.0
         self._footwork: Footwork | None = None
-        self._hugs = False  # it lasts until the pose that hugged the level has blended away
         self._limiter = JointSpeedLimiter(self._skeleton)
         self._inertia = Inertia(self._skeleton)
         self._counterweight = ZERO  # how far the hips have moved to make up for what IK moved
@@ -67,7 +68,7 @@ class Poser:
         played: Pose,
         state: State,
         request: PoseRequest,
-        adapted: Pose | None = None,
+        adapted: Figure | None = None,
     ) -> Vector:
         """How far the centre of mass of a blended pose, once `adapted`, is from its place."""
         if pose is played and request.centre is None and self._inertia.is_at_rest:
@@ -79,7 +80,7 @@ class Poser:
             wanted = turn.conjugated() @ (request.centre - state.position)
         if self._inertia.is_at_rest:
             return wanted - centre
-        own = wanted + self._centre(adapted) - centre if adapted else wanted
+        own = wanted + centre_of_mass(adapted) - centre if adapted else wanted
         return wanted - centre + turn.conjugated() @ self._inertia.gap(turn @ own, state)
 
     def _centre(self, pose: Pose) -> Vector:
@@ -90,9 +91,8 @@ class Poser:
             self._transition, self._clock = Transition(*self._shown, STEP, request.blend_time), 0.0
         self._motion, self._counterweight = request.motion, ZERO
         self._inertia.switch(request.course)
-        self._solver = LimbSolver(
-            self._level, tuple(request.pinning.pins) if request.pinning else ()
-        )
+        self._clearance.forget()
+        self._solver.use(tuple(request.pinning.pins) if request.pinning else ())
 
     def _with_ik(self, pose: Pose, played: Pose, state: State, request: PoseRequest) -> Pose:
         if request.feet is not Feet.FREE:
@@ -100,33 +100,34 @@ class Poser:
             planted = played if request.feet is Feet.PLANTED else None
             impact = 0.0 if planted else self._fall_speed
             self._footwork = self._footwork or Footwork(self._context, state, impact)
-            adapted = self._footwork.adapt(pose, state, planted)
-            shift, pose = self._off_centre(pose, played, state, request, adapted), adapted
-            if shift.length > _UNMOVED:
-                shift_body(figure := Figure(self._skeleton, pose), shift, FEET)
-                pose = figure.pose()
-            is_blending = self._transition is not None and not self._transition.done
-            self._hugs = request.hugs or (self._hugs and is_blending)
-            return self._solved(pose, state, request) if self._hugs else pose
-        self._footwork, self._hugs = None, self._hugs or request.hugs
+            figure = self._footwork.adapt(pose, state, planted)
+            if (shift := self._off_centre(pose, played, state, request, figure)).length > _UNMOVED:
+                shift_body(figure, shift, FEET)
+            self._look_round(figure, state, _UNPINNED)
+            ground = state.mode.contact.normal if state.mode.contact else UP
+            self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)
+            return figure.pose()
+        self._footwork = None
         self._fall_speed = max(0.0, -state.velocity.z) if state.name == AIR else 0.0
         pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         return self._solved(pose, state, request)
 
     def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
         """With its limbs on their pins, and out of the level."""
-        if request.pinning is None:
-            pose = clear_of_level(self._context, state, pose)
-        free = Pinning(self._level, (), state.position, state.yaw)
-        self._solver.solid, pins, root, yaw, time, is_live = request.pinning or free
+        pins, root, yaw, time, is_live, _ = pinning = request.pinning or _UNPINNED
         if is_live:
             self._solver.use(tuple(pins))
         turn = yaw_rotation(yaw)
         figure = Figure(self._skeleton, pose.placed(root, turn))
+        self._look_round(figure, state, pinning)
+        if pinning is _UNPINNED and self._clearance.is_idle(figure):
+            return pose
         centre = centre_of_mass(figure)
         figure.shift(self._counterweight)
+        pushed = self._clearance.clear_trunk(figure)
+        centre += pushed
         ends = [figure.positions[limb.end] for limb in LIMBS.values()]
-        self._solver.solve(figure, self._clock if time is None else time, yaw, STEP)
+        self._solver.solve(figure, self._clock if time is None else time, yaw)
         # Limbs have mass, so where IK moves one, the body moves a little the other way.
         if (miss := centre - centre_of_mass(figure)).length > _UNMOVED:
             pinned = [contact.limb for contact in request.contacts]
@@ -136,6 +137,18 @@ class Poser:
                 if limb.name in pinned or (figure.positions[limb.end] - end).length > _UNMOVED
             ]
             shift_body(figure, miss, held)
-        self._counterweight = figure.positions[HIPS] - (root + turn @ pose.hips)
+        self._counterweight = figure.positions[HIPS] - (root + turn @ pose.hips + pushed)
         back = turn.conjugated()
         return figure.pose().placed(back @ -root, back)
+
+    def _look_round(self, figure: Figure, state: State, pinning: Pinning) -> None:
+        """Shows the clearance the level, in the frame that the figure is in."""
+        context, yaw = self._context, state.yaw - pinning.yaw
+        frame = Placement(state.position - yaw_rotation(yaw) @ pinning.root, yaw)
+        solid = LevelSolid(context.world.trees, frame, context.settings.size, pinning.unseen)
+        # Only the capsule is sure to be in the open, unless the move has fitted its own path.
+        centre = figure.positions[SPINE]
+        if pinning is _UNPINNED:
+            capsule = context.capsules[state.mode.stance]
+            centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)
+        self._clearance.begin(solid, centre, STEP)

@@ -14,7 +14,7 @@ from ..geometry import UP, ZERO, clamp, decay
 from . import ik
 from .humanoid import CHEST, FEET, HANDS, HIPS, LIMBS, NECK, PARENTS, ROLES, SPINE, Limb
 from .level_solid import LevelSolid
-from .limb_colliders import bend_radius, end_spheres, trunk_spheres
+from .limb_colliders import bend_radius, bulk_spheres, end_spheres, trunk_spheres
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
@@ -62,6 +62,12 @@ class Clearance:
             for limb in LIMBS.values()
         }
         self._radii = {limb: bend_radius(rest, limb) for limb in LIMBS.values()}
+        self._girths = dict(self._radii)  # from the bones, with a thick arm's or shin's bulk
+        for limb in LIMBS.values():
+            for point, radius in bulk_spheres(rest, limb):
+                girth = (point - joints[limb.lower]).cross(limb.along).length + radius
+                self._girths[limb] = max(self._girths[limb], girth)
+            self._reaches[limb] = max(self._reaches[limb], self._girths[limb])
         self._solid: LevelSolid
         self._around: tuple[Vector, float] = ZERO, 0.0  # an empty ball in the trunk
         self._step = 0.0
@@ -171,7 +177,7 @@ class Clearance:
 
     def _is_knee_idle(self, figure: Figure, limb: Limb) -> bool:
         is_back = limb not in self._swivels and limb not in self._detours
-        return is_back and self._is_within(figure.positions[limb.lower], self._radii[limb])
+        return is_back and self._is_within(figure.positions[limb.lower], self._girths[limb])
 
     def _is_limb_idle(self, figure: Figure, limb: Limb) -> bool:
         end = figure.positions[limb.end]
@@ -221,7 +227,11 @@ class Clearance:
         root, middle, end = figure.positions[limb.upper : limb.end + 1]
         radius, self._solid.open = self._radii[limb], self._around
         lower = radius if limb.is_leg else radius * _FOREARM
+        bulk = ((p, self._solid.escape(p, size)) for p, size in bulk_spheres(figure, limb))
+        overlaps = [overlap for overlap in bulk if overlap[1] is not ZERO]
+        self._solid.open = self._around
         return [
+            *overlaps,
             *self._along(root.lerp(middle, _UPPER_FROM), middle, radius, 0.0),
             *self._along(middle, middle.lerp(end, _LOWER_TO), lower, radius * _SAMPLE_SPACING),
         ]

@@ -14,9 +14,9 @@ import numpy as np
 from mathutils import Vector
 
 from ..arrays import Floats
-from ..geometry import ZERO
+from ..geometry import DOWN, ZERO
 from . import spacetime
-from .matching import TOP_SPEED, RootPath
+from .matching import TOP_SPEED, Beat, RootPath
 from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
@@ -24,7 +24,9 @@ _ENTRY_SECONDS = 0.3
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.035)
+_SAG = 0.035  # downwards, anywhere else: the clip clears its obstacle by little more
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
+_ARMS_MAKE_UP = ((-0.15, -0.17, -0.06), (0.15, 0.06, 0.12))  # the least and the most, in a catch
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
 
@@ -33,32 +35,34 @@ class Entry(NamedTuple):
     velocity: Vector  # of the centre of mass
     centre: Vector | None = None  # None where the path already begins in the body's own pose
     is_flying: bool = False
+    has_ik: bool = True  # so the arms can reach for a hold that the body is not quite at
 
 
-class Momentum(NamedTuple):
+class Ends(NamedTuple):
     """In the path's frame."""
 
     entry: Entry
     exit: Vector
     runs_on: bool = False  # it ends on foot, with as much of the exit velocity as it can gather
     slowest: float = -math.inf  # forwards, at any time
+    slowest_pull: float = -math.inf  # upwards, while the hands pull the body up
 
 
 def weighed(
     track: Track,
     path: RootPath,
-    momentum: Momentum,
+    ends: Ends,
     gravity: float,
     step: float,
-    sag: Vector = ZERO,
+    sag: Floats | None = None,
 ) -> RootPath:
-    """`sag` is how far the centre moves, from the hips, when the feet hang free."""
+    """`sag` is how far feet that hang free move the centre, at each moment."""
     size, count = track.skeleton.size, len(path.moments)
-    flights = _flights(track, path, momentum.entry.is_flying)
+    flights = _flights(track, path, ends.entry.is_flying)
     beats = [beat.moment for beat in path.beats]
     knots = _knots(path, [*beats, *(end for flight in flights for end in flight)])
     matched = _centres(track, path, sag)
-    sketch = _sketch(track, path, matched, flights, knots, momentum, gravity)
+    sketch = _sketch(track, path, matched, flights, knots, ends, gravity, ends.entry.has_ik)
     motion = spacetime.solve(sketch, [knots.index(beat) for beat in beats], step)
 
     # Between knots, the samples keep their spacing in time and lie on the same parabola.
@@ -75,20 +79,28 @@ def weighed(
         m._replace(root=m.root + shift - shifts[0] * fade, hips=m.hips + shift, push=Vector(push))
         for m, shift, fade, push in zip(path.moments, shifts, fades, pushes.T.tolist(), strict=True)
     )
+
+    def arrival(target: Vector, beat: Beat) -> Vector:
+        free = Vector([float(beat.passes or not weight) for weight in beat.weights[:]])
+        return target + shifts[beat.moment] * free
+
     return replace(
         path,
         times=tuple(times.tolist()),
         moments=tuple(moments),
-        targets=tuple(at + shifts[beat] for at, beat in zip(path.targets, beats, strict=True)),
+        targets=tuple(map(arrival, path.targets, path.beats)),
         flights=tuple((float(times[start]), float(times[end])) for start, end in flights),
-        exit_velocity=Vector(motion.velocities[:, -1] * size),
+        exit_velocity=Vector(motion.velocities[:, -1].tolist()) * size,
     )
 
 
 def _flights(track: Track, path: RootPath, from_the_air: bool) -> list[tuple[int, int]]:
     """As moments of the path. A runner's last stride still carries a clip that opens in the air."""
     spans = ((max(start - path.first, 0), end - path.first) for start, end in track.flights)
-    return [(start, end) for start, end in spans if end > start and (start or from_the_air)]
+    touches = [track.index(plant.start) - path.first for plant in track.clip.plants]
+    first_touch = min([*touches, *(beat.moment for beat in path.beats)], default=0)
+    catch = [(0, first_touch)] if from_the_air and first_touch > 0 else []
+    return catch + [(start, end) for start, end in spans if end > start >= max(first_touch, 1)]
 
 
 def _knots(path: RootPath, needed: Sequence[int]) -> list[int]:
@@ -99,9 +111,9 @@ def _knots(path: RootPath, needed: Sequence[int]) -> list[int]:
     return knots
 
 
-def _centres(track: Track, path: RootPath, sag: Vector) -> Floats:
-    table = np.array([(*m.hips, m.yaw, m.freedom) for m in path.moments]).T
-    side, forward, up = track.centres[path.first :].T + np.outer(sag[:], table[4])
+def _centres(track: Track, path: RootPath, sag: Floats | None) -> Floats:
+    table = np.array([(*m.hips[:], m.yaw) for m in path.moments]).T
+    side, forward, up = (track.centres[path.first :] + (0.0 if sag is None else sag)).T
     cosine, sine = np.cos(table[3]), np.sin(table[3])
     offsets = (side * cosine - forward * sine, side * sine + forward * cosine, up)
     centres: Floats = table[:3] + offsets
@@ -114,8 +126,9 @@ def _sketch(
     matched: Floats,
     flights: Sequence[tuple[int, int]],
     knots: list[int],
-    momentum: Momentum,
+    ends: Ends,
     gravity: float,
+    stretches: bool,
 ) -> spacetime.Sketch:
     size, first = track.skeleton.size, path.first
     points, flying = matched.copy(), np.zeros(len(path.times), bool)
@@ -135,22 +148,31 @@ def _sketch(
             slacks[index] = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
             points[:, index] = matched[:, index]
     slacks[-1] = _EXACT
-    if momentum.entry.centre is not None:
-        points[:, 0] = momentum.entry.centre[:]
+    if ends.entry.centre is not None:
+        points[:, 0] = ends.entry.centre[:]
+    if stretches and flights and flights[0][0] == 0:
+        # A body in the air cannot go to its hold, so the arms make up what they can.
+        catch, time = flights[0][1], path.times[flights[0][1]]
+        flown = points[:, 0] + (ends.entry.velocity * time + DOWN * (gravity * time**2 / 2))[:]
+        least, most = np.multiply(_ARMS_MAKE_UP, size)
+        points[:, catch] += np.clip(flown - points[:, catch], least, most)
 
     velocities, velocity_slacks = np.zeros((3, len(knots))), np.full((3, len(knots)), _ANY_SPEED)
-    velocities[:, 0], velocities[:, -1] = momentum.entry.velocity[:], momentum.exit[:]
+    velocities[:, 0], velocities[:, -1] = ends.entry.velocity[:], ends.exit[:]
     velocity_slacks[:, 0] = _EXACT_SPEED
-    velocity_slacks[:, -1] = _RUNNING_ON if momentum.runs_on else _EXACT_SPEED
+    velocity_slacks[:, -1] = _RUNNING_ON if ends.runs_on else _EXACT_SPEED
+    slowest = np.full((3, len(knots)), -math.inf)
+    slowest[1], slowest[2, track.pulling[first:][knots]] = ends.slowest, ends.slowest_pull
     seconds = np.diff(np.take(path.times, knots))
     travel = np.linalg.norm(np.diff(matched[:, knots]), axis=0) / (TOP_SPEED * size)
     turning = np.diff(track.quickest[first:][knots])
     # A stride needs all of its time to put down the foot that takes off.
     is_taking_off = np.array(knots[1:]) <= (flights[0][0] if flights else 0)
+    on_foot = slacks[knots, 2] == _ON_FOOT[2]
     return spacetime.Sketch(
         points[:, knots] / size,
         slacks[knots].T,
-        np.where(slacks[knots, 2] == _ON_FOOT[2], _CROUCH, slacks[knots, 2]),
+        np.where(on_foot, _CROUCH, np.minimum(slacks[knots, 2], _SAG)),
         velocities / size,
         velocity_slacks,
         seconds,
@@ -159,5 +181,5 @@ def _sketch(
         ),
         flying[knots[:-1]],
         gravity / size,
-        momentum.slowest / size,
+        slowest / size,
     )

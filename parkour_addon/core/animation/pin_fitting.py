@@ -29,6 +29,12 @@ class PinFitter:
         """Where the path alone takes the palm or the sole."""
         return self._carried(self.track.contacts[limb.name][sample], sample)
 
+    def rotation(self, pin: Pin, sample: int) -> Quaternion:
+        """Of the hand or foot, on its spot."""
+        yaw = self.path.moment_of(sample).yaw
+        played = self.track.figures[sample].rotations[pin.limb.end]
+        return pin.turned(yaw, yaw_rotation(yaw) @ played)
+
     def fit(
         self,
         limb: Limb,
@@ -61,8 +67,7 @@ class PinFitter:
         last: tuple[float, float] | None = None
         for sample in samples:
             figure, yaw = self.track.figures[sample], path.moment_of(sample).yaw
-            turn = pin.turned(yaw, yaw_rotation(yaw) @ figure.rotations[limb.end])
-            end = pin.point - turn @ skeleton.contact_offset(limb)
+            end = pin.point - self.rotation(pin, sample) @ skeleton.contact_offset(limb)
             sag = self.sag * path.moment_of(sample).freedom
             root = self._carried(figure.positions[limb.upper] + sag, sample)
             bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)

@@ -30,7 +30,8 @@ class Pin(NamedTuple):
     fade_in: float = 0.12
     fade_out: float = 0.18
     glide: bool = False  # fading draws the limb to the point, and does not shift the clip's path
-    homes: bool = False  # it glides on the way in only
+    # Given, a foot glides in from wherever a stride has it, and comes down with this rotation.
+    footfall: Quaternion | None = None
     rotation: Quaternion | None = None  # if given, the hand or foot has it, whatever the clip's
 
     def holds(self, time: float) -> bool:
@@ -102,9 +103,12 @@ class LimbSolver:
         for pin in near:
             weight = pin.weight(time)
             shift = pin.arrival if time < pin.start else pin.departure
-            glides = pin.glide or (pin.homes and time < pin.start)
+            glides = pin.glide or (pin.footfall and time < pin.start)
             point = point + (pin.point - played if glides else shift) * weight
-            rotation = rotation.slerp(pin.turned(yaw, rotation), weight)
+            turned = pin.turned(yaw, rotation)
+            if pin.footfall:
+                turned = pin.footfall.slerp(turned, ease(progress(time, pin.start, pin.end)))
+            rotation = rotation.slerp(turned, weight)
         ik.turn_end(figure, limb, rotation)
         offset = rotation @ figure.skeleton.contact_offset(limb)
         ik.reach(figure, limb, (held.point if held else point) - offset)

@@ -18,12 +18,13 @@ _HARDEST_LIFT = 30.0  # m/s², upwards: about four times the body's weight
 # Slacks, in m/s².
 _OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT = 0.2, 0.6, 8.0
 _EFFORT = ((14.0,), (14.0,), (35.0,))
+_NEAR_A_LIMIT = 0.5  # m/s²: a push that is this little over one needs no further round
 _TOO_SLOW = 0.08  # m/s
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
 _LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all
 _SETTLED = 0.02
-_MOST_ROUNDS, _CLOSING_ROUNDS = 8, 2
+_MOST_ROUNDS, _CLOSING_ROUNDS = 8, 4
 
 
 class Sketch(NamedTuple):
@@ -38,7 +39,7 @@ class Sketch(NamedTuple):
     quickest: Floats  # the least that each may take
     flying: Bools  # for each span
     gravity: float
-    slowest: float  # forwards, at every knot
+    slowest: Floats  # the least velocity at each knot
 
 
 class Motion(NamedTuple):
@@ -48,7 +49,8 @@ class Motion(NamedTuple):
 
     @property
     def accelerations(self) -> Floats:
-        return np.diff(self.velocities) / self.seconds
+        changes: Floats = np.diff(self.velocities) / self.seconds
+        return changes
 
 
 def solve(sketch: Sketch, beats: Sequence[int], step: float) -> Motion:
@@ -66,9 +68,11 @@ def solve(sketch: Sketch, beats: Sequence[int], step: float) -> Motion:
     for start, end in pairwise(sorted({0, *beats, len(stretch)})):
         steps = (sketch.seconds * np.exp(stretch))[start:end].sum() / step
         stretch[start:end] += np.log(max(1, round(steps)) / steps)
+    seconds = sketch.seconds * np.exp(stretch)
     for _ in range(_CLOSING_ROUNDS):
         velocities = velocities + problem.improved(velocities, stretch, retimes=False)[0]
-    seconds = sketch.seconds * np.exp(stretch)
+        if problem.is_within_limits(np.diff(velocities) / seconds):
+            break
     return Motion(problem.points(velocities, seconds), velocities, seconds)
 
 
@@ -84,13 +88,16 @@ class _Problem:
         # The rows are points, accelerations and velocities; the columns velocities and stretches.
         self._slopes = np.zeros((3, 3 * knots - 1, 2 * knots - 1))
         self._slopes[:, -knots:, :knots] = own
-        # A limit that was once met stays in force, or the rounds would swing across it.
         self._limited = np.zeros((3, knots - 1), bool)
-        self._held_up = np.zeros(knots, bool)
 
     def points(self, velocities: Floats, seconds: Floats) -> Floats:
         travel = velocities @ self._mean.T * seconds
-        return self._sketch.points[:, :1] + travel @ self._before.T
+        points: Floats = self._sketch.points[:, :1] + travel @ self._before.T
+        return points
+
+    def is_within_limits(self, pushes: Floats) -> bool:
+        """Whether no limit is broken other than those that are in force already."""
+        return not (self._over_limits(pushes, -_NEAR_A_LIMIT) & ~self._limited).any()
 
     def improved(self, velocities: Floats, stretch: Floats, retimes: bool) -> tuple[Floats, Floats]:
         """One round: the change in the velocities, and in the stretches."""
@@ -102,11 +109,10 @@ class _Problem:
         slopes[:, knots:-knots, :knots] = self._change / seconds[:, None]
         slopes[:, knots + spans, knots + spans] = -pushes
 
-        wanted_pushes, push_slacks = self._wanted_pushes(pushes)
+        wanted_pushes, push_slacks = self._wanted_pushes(pushes, lets_go=retimes)
         wanted, slacks = sketch.velocities.copy(), sketch.velocity_slacks.copy()
-        self._held_up = velocities[1] < sketch.slowest + _TOO_SLOW * self._held_up
-        slow = self._held_up & (slacks[1] > _TOO_SLOW)
-        wanted[1, slow], slacks[1, slow] = sketch.slowest, _TOO_SLOW
+        slow = (velocities < sketch.slowest) & (slacks > _TOO_SLOW)
+        wanted[slow], slacks[slow] = sketch.slowest[slow], _TOO_SLOW
         astray, leeway = (
             sketch.points - self.points(velocities, seconds),
             sketch.point_slacks.copy(),
@@ -132,12 +138,18 @@ class _Problem:
         longer = np.linalg.solve(timing, wish + hurried * (self._least - stretch))
         return solved[..., -1] - solved[..., :-1] @ longer, longer
 
-    def _wanted_pushes(self, pushes: Floats) -> tuple[Floats, Floats]:
+    def _over_limits(self, pushes: Floats, margin: float) -> Bools:
+        sideways = np.hypot(pushes[0], pushes[1]) > _HARDEST_PUSH - margin
+        over: Bools = np.array((sideways, sideways, pushes[2] < margin - self._sketch.gravity))
+        return over & ~self._sketch.flying
+
+    def _wanted_pushes(self, pushes: Floats, lets_go: bool) -> tuple[Floats, Floats]:
         """Gravity in flight. Otherwise little, or the nearest that a body could do."""
-        gravity, flying, margin = self._sketch.gravity, self._sketch.flying, self._limited * 0.5
+        gravity, flying = self._sketch.gravity, self._sketch.flying
         sideways = np.maximum(np.hypot(pushes[0], pushes[1]), 1.0)
-        self._limited[:2] = sideways > _HARDEST_PUSH - margin[0]
-        self._limited[2] = pushes[2] < margin[2] - gravity
+        if lets_go:
+            self._limited &= self._over_limits(pushes, 0.0)
+        self._limited |= self._over_limits(pushes, 0.0)
         wanted = pushes * (_HARDEST_PUSH / sideways)
         wanted[2] = -gravity
         wanted *= self._limited

@@ -21,6 +21,7 @@ _STEPPED_OFF = 0.15  # metres at size 1, below its last step
 _BRISKEST_JOINT = math.radians(1300.0)  # per second: it leaves room for IK, under the limiter
 _ON_THE_FLOOR = 0.02  # metres at size 1, from a sole
 _BRIEFEST_FLIGHT, _SURE_FLIGHT = 0.04, 0.45  # seconds; a longer one has to be seen to fall
+_PULLING = 0.5  # m/s at size 1
 _FALLING = 4.0  # m/s² at size 1
 
 
@@ -55,12 +56,18 @@ class Track:
         return self._during([plant for plant in self.clip.plants if not plant.limb.is_leg])
 
     @cached_property
+    def pulling(self) -> Bools:
+        """While the hands hold on, and the clip rises briskly."""
+        rising = np.gradient([hips.z for hips in self.hips], self.times)
+        return self.on_hands & (rising > _PULLING * self.skeleton.size)
+
+    @cached_property
     def flights(self) -> list[tuple[int, int]]:
         """The samples at which the body leaves the level, and those at which it touches again."""
         size, free = self.skeleton.size, ~self._during(self.clip.plants)
-        if any(plant.surface is Surface.FLOOR for plant in self.clip.plants):
-            # A captured step may have slipped too much to count as a plant.
-            floor = self.arrival(min(self.clip.plants, key=lambda plant: plant.start)).z
+        if not self.on_hands[0]:  # a shuffle or a slipping step is no plant, but is no flight
+            steps = (self.arrival(p).z for p in self.clip.plants if p.surface is Surface.FLOOR)
+            floor = next(steps, self.lowest[0])
             free &= np.abs(np.array(self.lowest) - floor) > _ON_THE_FLOOR * size
         heights = self.centres[:, 2] + [hips.z for hips in self.hips]
 
@@ -78,7 +85,8 @@ class Track:
         """The least time in which the joints could turn through the clip up to each sample."""
         poses = [figure.pose().rotations for figure in self.figures]
         cosines = [min(map(abs, map(Quaternion.dot, *pair))) for pair in pairwise(poses)]
-        return np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0))) / _BRISKEST_JOINT
+        turned: Floats = np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0)))
+        return turned / _BRISKEST_JOINT
 
     def _during(self, plants: Sequence[Plant]) -> Bools:
         flags = np.zeros(len(self.times), bool)

@@ -16,6 +16,7 @@ from .track import Track
 
 _FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang
 _LEAVING = 0.5  # metres at size 1: how far the hips go before a hang no longer shapes the pose
+_LATE_CATCH = 0.75  # of a clip: a later catch leaves the legs no time to swing in after it
 _LEGS_CHANGE = (0.15, 0.85)  # the part of the way in which the legs go from braced to free, or back
 
 
@@ -54,6 +55,13 @@ def transfer(
         + bow * (4 * share * (1 - share))
         for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
     ]
+    if start.freedom is None:  # on foot, the body turns where it stands and not about the hang
+        hips = [
+            (start.hips + yaw_rotation(yaw) @ (own - first)).lerp(
+                end.hips + yaw_rotation(end.yaw) @ (own - last), share
+            )
+            for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
+        ]
     targets = []
     for hold in holds:
         arm = yaw_rotation(yaws[hold.end]) @ track.contact_from_hips(hold.limb, hold.end)
@@ -64,12 +72,15 @@ def transfer(
         targets.append(hips[hold.end] + arm)
 
     moments = []
+    caught = next((hold.end for hold in holds if not hold.limb.is_leg), track.last)
     for index, (own, share) in enumerate(zip(track.hips, shares, strict=True)):
         if start.freedom is not None and end.freedom is not None:
             freedom = lerp(start.freedom, end.freedom, ease(progress(share, *_LEGS_CHANGE)))
         else:
             before = progress((own - first).length, _LEAVING * size, 0.0) * (1.0 - share)
             after = progress((own - last).length, _LEAVING * size, 0.0) * share
+            if caught < track.last * _LATE_CATCH:  # the legs swing in once the hands hold on
+                after = progress(index, caught, track.last)
             freedom = (start.freedom or 0.0) * ease(before) + (end.freedom or 0.0) * ease(after)
         legs = lerp(own.z - track.lowest[index], _FREE_LEGS * size, freedom)
         root = hips[index] - UP * legs

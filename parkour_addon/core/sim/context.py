@@ -12,9 +12,10 @@ from ..animation.cache import ClipCache
 from ..animation.clip import SAMPLES_PER_SECOND, Clip
 from ..animation.locomotion import Locomotion
 from ..animation.matching import RootPath
-from ..animation.momentum import Momentum, weighed
+from ..animation.momentum import Ends, weighed
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
+from ..arrays import Floats
 from ..collision.capsule import Capsule
 from ..collision.edges import EdgeFinder
 from ..collision.gaps import GapFinder
@@ -27,7 +28,6 @@ from ..features.rails import Rail, RailKind
 from ..features.rules import ClimbRules
 from ..features.stations import SPACING
 from ..features.still_rules import StillRules
-from ..geometry import ZERO
 from .actions import Action, Stance
 from .inputs import STEP
 from .move import GuidedWalk, KeyHint, LowWalk, MoveSet, RailMove
@@ -171,12 +171,12 @@ class CharacterContext:
         return rough
 
     def weighed(
-        self, track: Track, path: RootPath, momentum: Momentum, sag: Vector = ZERO
+        self, track: Track, path: RootPath, ends: Ends, sag: Floats | None = None
     ) -> RootPath:
         """A coarse trial needs only the path's end, which its weight does not move."""
         if self.is_rough:
-            return replace(path, exit_velocity=momentum.exit)
-        return weighed(track, path, momentum, self.settings.gravity, STEP, sag)
+            return replace(path, exit_velocity=ends.exit)
+        return weighed(track, path, ends, self.settings.gravity, STEP, sag)
 
     def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
         """`swept` says that its path will be tested against the level."""

@@ -23,7 +23,8 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
     if not is_flying:  # a stride bobs
         later = state._replace(stride=next_stride(context, gaits, state))
         velocity = velocity + UP * ((_centre(context, later).z - centre.z) / STEP)
-    return Entry(frame.direction_to_local(velocity), frame.to_local(centre), is_flying)
+    velocity = frame.direction_to_local(velocity)
+    return Entry(velocity, frame.to_local(centre), is_flying, context.settings.use_ik)
 
 
 def _centre(context: CharacterContext, state: State) -> Vector:

@@ -101,7 +101,8 @@ class Pinner:
             sample = round(lerp(path.first, middle, haste) if start == settled else middle)
             if spot := self._spot(plant, fitter.unpinned(plant.limb, sample)):
                 pin = fitter.fit(plant.limb, (start, end), *spot)
-                # Out of a stride the foot is wherever the blend has it, not on the clip's path.
+                if pin and start == settled and plant.limb.is_leg:
+                    pin = pin._replace(footfall=fitter.rotation(pin, track.index(plant.start)))
                 pins.append(pin and pin._replace(homes=start == settled))
         return tuple(pin for pin in pins if pin)
 

@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from ...animation.humanoid import FEET
 from ...animation.matching import MatchEnd, MatchStart, grounded, match
-from ...animation.momentum import Momentum
+from ...animation.momentum import Ends
 from ...animation.obstacle_proxy import open_ground
 from ...collision.edges import Edge
 from ...collision.gaps import Arc, GapFinder
@@ -380,7 +380,7 @@ def fit_take_off(
     hurry = _HURRY / 3 if running else _HURRY
     approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
-    path = context.weighed(track, path, Momentum(entry_into(context, state, placement), launch))
+    path = context.weighed(track, path, Ends(entry_into(context, state, placement), launch))
     path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)
     pins = pinner.pins((), haste) if context.posed else ()

@@ -232,7 +232,11 @@ class Catch(WallMove):
         state = situation.state
         if not state.held.jump and state.mode.bound_for is None:
             return None
+        # A falling body reaches out early, so that its hands are there when the hold is.
+        fall = clamp(-state.velocity.z * _REACHING_SECONDS, 0.0, _EARLIEST * situation.settings.size)
         caught = caught_from(situation, state.position)
+        if not caught and fall:
+            caught = caught_from(situation, state.position + DOWN * fall)
         outcome = caught and fit_climb(situation, self, caught)
         return outcome if isinstance(outcome, Start) else None
 

@@ -1,22 +1,23 @@
 """Fits the climbing actions between the ground, hangs and the top."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import numpy as np
 from mathutils import Quaternion, Vector
 
 from ...animation.clip import Plant, Surface
 from ...animation.humanoid import LIMBS, Limb
 from ...animation.matching import RootPath
-from ...animation.momentum import Entry, Momentum
+from ...animation.momentum import Ends, Entry
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
-from ...animation.pose import Figure, Pose
 from ...animation.track import Track
 from ...animation.transfer import Hold, TransferEnd, transfer
 from ...animation.windows import MatchTarget, Window
+from ...arrays import Floats
 from ...features.hang import Hang
 from ...features.rules import CORNER
 from ...geometry import (
@@ -47,6 +48,7 @@ from .pose import braced_hips, centre_sag, hang_position, holds_of, placement_of
 _AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
 _CORNER_SPANS = {1: 0.85, -1: 0.6}  # the share of a clip that an outer, or an inner, corner takes
+_LOOSE, _SAGS = 0.05, 4  # the least freedom of the feet that counts, and how often it is posed
 _TOP_RAMP = 0.25  # metres at size 1 before an edge, over which the reported feet rise to its top
 
 
@@ -88,7 +90,7 @@ def fit_climb(
     track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
     fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall, depth)
     entry = Entry(ZERO) if isinstance(start, Hang) else entry_into(context, state, fit.frame)
-    path = fit.path(bow, Momentum(entry, fit.frame.direction_to_local(exit_velocity)))
+    path = fit.path(bow, Ends(entry, fit.frame.direction_to_local(exit_velocity)))
     if isinstance(end, Standing) and end.veer is not None:
         path = path.twisted(track.half_turn + end.veer)
     first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration
@@ -152,7 +154,7 @@ class _ClimbFit:
         windows = action.windows_as_played(action.mirror is Mirror.ALWAYS)
         self.holds = [self._hold(window) for window in windows]
 
-    def path(self, bow: Vector, momentum: Momentum) -> RootPath:
+    def path(self, bow: Vector, ends: Ends) -> RootPath:
         track, holds = self._track, self.holds
         start, end = self._stance(self._start, 0), self._stance(self._end, track.last)
         span = (holds[0].start, holds[0].end) if holds else (0, track.last)
@@ -162,13 +164,13 @@ class _ClimbFit:
             span = (span[0], max(span[1], round(track.last * _CORNER_SPANS[self._corner])))
             holds = [hold._replace(weights=ZERO) for hold in holds]
         path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_local(bow))
-        path = self._context.weighed(track, path, momentum, self._sag(path, centre_sag))
+        path = self._context.weighed(track, path, ends, self._centre_sags(path))
         return (
             path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
         )
 
     def pins(self, path: RootPath) -> tuple[Pin, ...]:
-        fitter = PinFitter(self._track, path, self._sag(path, shoulder_sag))
+        fitter = PinFitter(self._track, path, self._sag(path))
         pins: list[Pin] = []
         for limb in LIMBS.values():
             own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
@@ -180,12 +182,28 @@ class _ClimbFit:
             pins += [pin._replace(glide=self._corner < 0) for pin in own]
         return tuple(pins)
 
-    def _sag(self, path: RootPath, sag_of: Callable[[Figure, Pose], Vector]) -> Vector:
+    def _centre_sags(self, path: RootPath) -> Floats | None:
+        """Posing is slow, so it is done at a few samples, and the rest go by their freedom."""
+        freedoms = np.array([moment.freedom for moment in path.moments])
+        if self._context.is_rough or not len(loose := np.flatnonzero(freedoms > _LOOSE)):
+            return None
+        free = self._context.character.gaits[slots.HANG_FREE.id].poses[0]
+        spread = loose[np.linspace(0, len(loose) - 1, _SAGS).astype(int)]
+        samples = sorted({*spread, *(hold.end for hold in self.holds if hold.end in loose)})
+        sags = [
+            centre_sag(self._track.figures[i], free, freedoms[i]) / freedoms[i] for i in samples
+        ]
+        every = np.arange(len(freedoms))
+        return np.array(
+            [np.interp(every, samples, axis) * freedoms for axis in np.transpose(sags)]
+        ).T
+
+    def _sag(self, path: RootPath) -> Vector:
         freest = max(range(len(path.moments)), key=lambda sample: path.moments[sample].freedom)
         if not path.moments[freest].freedom:
             return ZERO
         free = self._context.character.gaits[slots.HANG_FREE.id].poses[0]
-        return sag_of(self._track.figures[freest], free)
+        return shoulder_sag(self._track.figures[freest], free)
 
     def _stance(self, place: Hang | Standing, sample: int) -> TransferEnd:
         track, frame = self._track, self.frame

@@ -96,10 +96,10 @@ def shoulder_sag(braced: Figure, free: Pose) -> Vector:
     )
 
 
-def centre_sag(braced: Figure, free: Pose) -> Vector:
+def centre_sag(braced: Figure, free: Pose, freedom: float) -> Vector:
     """How far the centre of mass moves when the feet let go of the wall."""
-    hanging = Figure(braced.skeleton, with_feet_free(braced.pose(), free, braced.skeleton, 1.0))
-    return centre_of_mass(hanging) - centre_of_mass(braced)
+    hanging = with_feet_free(braced.pose(), free, braced.skeleton, freedom)
+    return centre_of_mass(Figure(braced.skeleton, hanging)) - centre_of_mass(braced)
 
 
 def with_feet_free(pose: Pose, free: Pose, skeleton: Skeleton, freedom: float) -> Pose:

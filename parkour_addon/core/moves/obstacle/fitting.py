@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...animation.clip import Clip
 from ...animation.humanoid import LIMBS
 from ...animation.matching import MatchEnd, MatchGoal, MatchStart, RootPath, grounded, match
-from ...animation.momentum import Momentum
+from ...animation.momentum import Ends
 from ...animation.obstacle_proxy import ObstacleProxy, Plane
 from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
@@ -48,6 +48,7 @@ _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
 _LONGEST_FENCE = 15.0
 _TRUNK_RADIUS, _TRUNK_SECONDS = 0.08, 0.05
 _RUN_UP = 1.0
+_QUICKEST_BLEND = 0.16  # seconds: any quicker, and a leg would whip out of its stride
 _SLOWEST_RUN_UP, _RUN_UP_SECONDS = 2.0, 0.15
 _HURRY = 0.2  # how much faster a move plays from a full run
 # A runner covers this many seconds' more ground than a clip that was made from standing.
@@ -55,6 +56,7 @@ _CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
 _SPEED_KEPT = 0.66  # at least, all through a running vault
+_PULL_KEPT = 0.38  # of a runner's speed: at least this much goes on upwards, in a climb
 _DEAD_CENTRE = 0.01  # metres at size 1
 CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
 _BEFORE_LANDING = 0.15  # metres at size 1: a limb that only passes stays short of the finish
@@ -136,10 +138,14 @@ def _plan_clip(
         leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
         vaults = action.finish is Finish.BEYOND and not ending and _run_up_speed(track) > 0.0
         slowest = _SPEED_KEPT * approach.velocity.y if vaults else -math.inf
-        momentum = Momentum(entry_into(context, state, placement), leaves, not ending, slowest)
-        path = grounded(context.weighed(track, path, momentum), proxy, size)
+        pull = _PULL_KEPT * speed if _run_up_speed(track) and not vaults else -math.inf
+        ends = Ends(entry_into(context, state, placement), leaves, not ending, slowest, pull)
+        path = grounded(context.weighed(track, path, ends), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
-        blend_time = min(action.blend_time, first_goal * BLEND_SHARE)
+        take_off = next((start for start, _ in path.flights if start), math.inf)
+        blend_time = min(
+            action.blend_time, first_goal * BLEND_SHARE, max(take_off, _QUICKEST_BLEND)
+        )
         pinner = Pinner(context.capsule, placement, proxy, track, path)
         return Plan(
             action,

@@ -55,7 +55,15 @@ _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
 
 # A vault begins this much sooner for each metre of height over the lowest, up to the highest.
-_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.25, 0.9, 1.5
+_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.25, 0.65, 1.5
+
+
+def _is_due(situation: Situation, action: Action, obstacle: Obstacle) -> bool:
+    """By the way to where the hands go, which for a dive is far in from the edge."""
+    inset = next((each.on_top(obstacle.depth).y for each in action.windows_as_played(False)), 0.0)
+    rise = obstacle.height / situation.settings.size - _LOW_VAULT
+    distance = flat(obstacle.edge - situation.state.position).length
+    return distance + inset <= situation.reach(_RISE_SECONDS * rise)
 
 
 def _obstacle_to_rise_to(situation: Situation) -> Obstacle | None:
@@ -70,8 +78,6 @@ def _obstacle_to_rise_to(situation: Situation) -> Obstacle | None:
         return None
     distance, height = flat(obstacle.edge - state.position).length, obstacle.height / size
     if height > _HIGH_VAULT + BAND_SLACK:
-        return None
-    if distance > situation.reach(_RISE_SECONDS * (height - _LOW_VAULT)):
         return None
     usual, slack = facing * (distance - situation.reach()), context.capsule.tolerance * 8
     spots = (state.position + usual * share for share in (0.5, 1.0))
@@ -131,8 +137,8 @@ class ObstacleMove(Move):
         obstacle = situation.shared(_obstacle_to_rise_to)
         for action in context.character.triggered_by(self.id) if obstacle else ():
             if obstacle and not self.refusal(situation, action, obstacle):
-                is_vault = action.finish is Finish.BEYOND
-                outcome = is_vault and self.fitted(situation, action, obstacle)
+                is_due = action.finish is Finish.BEYOND and _is_due(situation, action, obstacle)
+                outcome = is_due and self.fitted(situation, action, obstacle)
                 return outcome.start_from(state) if isinstance(outcome, Acting) else None
         return None
 

@@ -8,7 +8,7 @@ from mathutils import Vector
 from ...animation.humanoid import FEET
 from ...animation.limb_colliders import trunk_spheres
 from ...animation.matching import MatchEnd, MatchGoal, MatchStart, grounded, match
-from ...animation.momentum import Momentum
+from ...animation.momentum import Ends
 from ...animation.obstacle_proxy import open_ground
 from ...animation.track import Track, true_spans
 from ...collision.obstacle import Obstacle
@@ -88,8 +88,8 @@ def fit_under(
     path = match(track, proxy, goals, start, MatchEnd(finish, speed), STEP)
     if blocker := path_blocker(context, placement, track, path, on_the_floor=True):
         return refuse(f"finds no room on the way: the body would hit '{blocker.name}'", Rule.PATH)
-    momentum = Momentum(entry_into(context, state, placement), FORWARD * speed, runs_on=True)
-    path = context.weighed(track, path, momentum)
+    ends = Ends(entry_into(context, state, placement), FORWARD * speed, runs_on=True)
+    path = context.weighed(track, path, ends)
     path = grounded(path, proxy, context.settings.size)
     blend_time = min(action.blend_time, path.time_of(goals[0].end))
     haste, pinner = (

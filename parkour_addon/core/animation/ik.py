@@ -4,7 +4,7 @@ import math
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import angle_between, clamp
+from ..geometry import FORWARD, RIGHT, angle_between, clamp
 from .humanoid import Limb
 from .pose import Figure
 from .skeleton import Skeleton
@@ -12,6 +12,7 @@ from .skeleton import Skeleton
 STRAIGHTEST = math.radians(2.0)  # a fully straight limb would have no direction to bend in
 DEEPEST_BEND = math.radians(153.0)  # where the calf meets the thigh
 _CLEAR_BEND = math.radians(10.0)  # a limb that is bent further shows its own hinge axis
+_LONGEST_LEG = 0.985  # of its length: the heel lifts before the knee locks
 _REACHED = 1e-3  # metres at size 1: a limb this near to its target is on it
 
 
@@ -86,6 +87,21 @@ def turn_end(figure: Figure, limb: Limb, rotation: Quaternion) -> None:
         figure.rotations[limb.end + 1] = rotation @ toes
     figure.rotations[limb.end] = rotation
     _lay_out(figure, limb)
+
+
+def stand_on_ball(figure: Figure, foot: Limb, ball: Vector, weight: float) -> None:
+    """Lifts the heel until the leg can reach the ball's spot, and keeps the toes off the floor."""
+    skeleton, rotation = figure.skeleton, figure.rotations[foot.end]
+    instep, leg = -(rotation @ skeleton.contact_offset(foot)), figure.positions[foot.upper] - ball
+    longest = skeleton.limb_length(foot) * _LONGEST_LEG
+    if (leg - instep).length > longest:
+        cosine = (leg.length_squared + instep.length_squared - longest**2) / leg.length
+        widest = math.acos(clamp(cosine / (2 * instep.length), -1.0, 1.0))
+        lift = max(0.0, angle_between(instep, leg) - widest) * weight
+        turn_end(figure, foot, Quaternion(instep.cross(leg), lift) @ rotation)
+    toes = figure.rotations[foot.end + 1]
+    if (dip := -math.asin(clamp((toes @ FORWARD).z, -1.0, 1.0))) > 0.0:
+        figure.rotations[foot.end + 1] = toes @ Quaternion(RIGHT, dip * weight)
 
 
 def _lay_out(figure: Figure, limb: Limb) -> None:

@@ -110,6 +110,9 @@ class LimbSolver:
                 turned = pin.footfall.slerp(turned, ease(progress(time, pin.start, pin.end)))
             rotation = rotation.slerp(turned, weight)
         ik.turn_end(figure, limb, rotation)
-        offset = rotation @ figure.skeleton.contact_offset(limb)
-        ik.reach(figure, limb, (held.point if held else point) - offset)
+        point = held.point if held else point
+        if step := next((pin for pin in near if pin.footfall), None):
+            ik.stand_on_ball(figure, limb, point, step.weight(time) ** 3)
+        offset = figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
+        ik.reach(figure, limb, point - offset)
         return held is not None

@@ -103,7 +103,7 @@ class Pinner:
                 pin = fitter.fit(plant.limb, (start, end), *spot)
                 if pin and start == settled and plant.limb.is_leg:
                     pin = pin._replace(footfall=fitter.rotation(pin, track.index(plant.start)))
-                pins.append(pin and pin._replace(homes=start == settled))
+                pins.append(pin)
         return tuple(pin for pin in pins if pin)
 
     def _plant_of(self, goal: MatchGoal, plants: Sequence[Plant]) -> Plant | None:

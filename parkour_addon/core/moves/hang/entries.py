@@ -10,7 +10,17 @@ from mathutils import Vector
 
 from ...features.hang import Hang
 from ...features.network import ClimbPoint
-from ...geometry import ANGLE_SLACK, FORWARD, UP, angle_between, clamp, flat, heading, right_of
+from ...geometry import (
+    ANGLE_SLACK,
+    DOWN,
+    FORWARD,
+    UP,
+    angle_between,
+    clamp,
+    flat,
+    heading,
+    right_of,
+)
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.actions import BAND_SLACK, Action, Band
@@ -26,6 +36,7 @@ from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
 from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
 from ..air.jump import is_in_reach
+from ..air.mode import Airborne, is_fatal
 from . import slots
 from .climbing import WallMove, shimmies_from
 from .fitting import fit_climb
@@ -36,6 +47,7 @@ from .mode import Hanging
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
 CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 HIGHEST_CATCH = HANDS_UP + CATCH_HEIGHT  # over the feet
+_EARLIEST, _REACHING_SECONDS = 0.5, 0.14  # how much sooner a falling body may begin a catch
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
@@ -232,10 +244,8 @@ class Catch(WallMove):
         state = situation.state
         if not state.held.jump and state.mode.bound_for is None:
             return None
-        # A falling body reaches out early, so that its hands are there when the hold is.
-        fall = clamp(-state.velocity.z * _REACHING_SECONDS, 0.0, _EARLIEST * situation.settings.size)
         caught = caught_from(situation, state.position)
-        if not caught and fall:
+        if not caught and (fall := _fall_while_reaching(situation)):
             caught = caught_from(situation, state.position + DOWN * fall)
         outcome = caught and fit_climb(situation, self, caught)
         return outcome if isinstance(outcome, Start) else None
@@ -267,6 +277,14 @@ class Catch(WallMove):
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return ledge_fixture(extent, Inputs(jump=True))
+
+
+def _fall_while_reaching(situation: Situation) -> float:
+    """A falling body reaches out early, so that its hands are there when the hold is."""
+    settings, state = situation.settings, situation.state
+    fall = clamp(-state.velocity.z * _REACHING_SECONDS, 0.0, _EARLIEST * settings.size)
+    left_at = state.mode.left_at if isinstance(state.mode, Airborne) else None
+    return 0.0 if left_at is None or is_fatal(settings, left_at - state.position.z + fall) else fall
 
 
 def caught_from(situation: Situation, feet: Vector) -> Hanging | None:

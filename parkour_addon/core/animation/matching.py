@@ -87,6 +87,7 @@ class RootPath:
     beats: tuple[Beat, ...]  # and when
     # These are known once the path has been given its weight.
     flights: tuple[tuple[float, float], ...] = ()  # the times in which nothing touches
+    entry: tuple[Vector, Vector] | None = None  # the centre of mass and its velocity, at first
     exit_velocity: Vector | None = None
 
     @property

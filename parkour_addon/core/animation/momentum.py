@@ -24,9 +24,10 @@ _ENTRY_SECONDS = 0.3
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.035)
-_SAG = 0.035  # downwards, anywhere else: the clip clears its obstacle by little more
+_SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.17, -0.06), (0.15, 0.06, 0.12))  # the least and the most, in a catch
+_PASSING = (0.08, 0.04, 0.1)
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
 
@@ -90,6 +91,7 @@ def weighed(
         moments=tuple(moments),
         targets=tuple(map(arrival, path.targets, path.beats)),
         flights=tuple((float(times[start]), float(times[end])) for start, end in flights),
+        entry=(Vector(sketch.points[:, 0].tolist()) * size, ends.entry.velocity),
         exit_velocity=Vector(motion.velocities[:, -1].tolist()) * size,
     )
 
@@ -144,7 +146,9 @@ def _sketch(
             points[2, anchor:end] += planted - lift[anchor:end]
         anchor = end
     for index, weights, passes in path.beats:
-        if not passes:
+        if passes:
+            slacks[index] = _PASSING
+        else:
             slacks[index] = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
             points[:, index] = matched[:, index]
     slacks[-1] = _EXACT

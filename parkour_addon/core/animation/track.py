@@ -21,7 +21,7 @@ _STEPPED_OFF = 0.15  # metres at size 1, below its last step
 _BRISKEST_JOINT = math.radians(1300.0)  # per second: it leaves room for IK, under the limiter
 _ON_THE_FLOOR = 0.02  # metres at size 1, from a sole
 _BRIEFEST_FLIGHT, _SURE_FLIGHT = 0.04, 0.45  # seconds; a longer one has to be seen to fall
-_PULLING = 0.5  # m/s at size 1
+_PULLING = 0.3  # m/s at size 1
 _FALLING = 4.0  # m/s² at size 1
 
 

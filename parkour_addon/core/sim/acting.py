@@ -7,7 +7,7 @@ from mathutils import Vector
 from ..animation.matching import Moment
 from ..animation.pose import Pose
 from ..collision.protocol import Collider
-from ..geometry import ZERO, flat, shortest_turn, yaw_rotation
+from ..geometry import ZERO, Placement, flat, shortest_turn, yaw_rotation
 from .actions import Action, Stance
 from .context import CharacterContext
 from .frame import Contact
@@ -96,8 +96,13 @@ class Acting(Mode):
             lambda _: self.pose_at(context, moment),
             pinning=Pinning(plan.pins, moment.root, moment.yaw + moment.twist, self.time),
             contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
-            course=Course(plan.path.beat_times, plan.path.flights),
+            course=self._course(placement) if self.time <= STEP else None,
         )
+
+    def _course(self, placement: Placement) -> Course:
+        path, turn = self.plan.path, yaw_rotation(placement.yaw)
+        entry = path.entry and (placement.to_world(path.entry[0]), turn @ path.entry[1])
+        return Course(path.beat_times, path.flights, entry)
 
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         hips: Vector = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)

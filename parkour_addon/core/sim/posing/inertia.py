@@ -58,6 +58,10 @@ class Inertia:
             before, last = self._shown[0], self._shown[-1]
             travel = last.root - before.root + self._centre(last) - self._centre(before)
             self._velocity, self._course, self._first = travel / STEP, course, None
+            if course and course.entry:
+                centre, velocity = course.entry
+                gap, rate = last.root - centre + self._centre(last), travel / STEP - velocity
+                self._gaps, self._velocity = self._closing(gap, rate, late=0), None
 
     def gap(self, centre: Vector, state: State) -> Vector:
         """From where the motion has the centre in this step, to where the body really is."""
@@ -70,23 +74,26 @@ class Inertia:
                 return gap
             before, gap = self._first
             rate = self._velocity - (centre - before) / STEP
-            self._gaps, self._velocity = self._closing(gap, rate), None
+            self._gaps, self._velocity = self._closing(gap, rate, late=1), None
         return Vector(self._gaps.pop()) if self._gaps else ZERO
 
     def _centre(self, shown: _Shown) -> Vector:
         return yaw_rotation(shown.yaw) @ centre_of_mass(Figure(self._skeleton, shown.pose))
 
-    def _closing(self, gap: Vector, rate: Vector) -> list[list[float]]:
-        """With the least force, and only while something touches, if the motion says when."""
+    def _closing(self, gap: Vector, rate: Vector, late: int) -> list[list[float]]:
+        """With the least force, and only while something touches, if the motion says when.
+
+        The gap was measured `late` steps after the motion's time 0.
+        """
         size, course = self._skeleton.size, self._course or Course()
         speed, far = rate.length / size, gap.length / size
         seconds = (2 * speed + math.sqrt(4 * speed**2 + 6 * _GENTLE * far)) / _GENTLE
         seconds = min(seconds, _OVERSHOOT / _COASTS / speed) if speed else seconds
-        beats = [steps for time in course.beats if (steps := round(time / STEP) - 1) > 1]
+        beats = [steps for time in course.beats if (steps := round(time / STEP) - late) > 1]
         count = max([round(clamp(seconds, _QUICKEST, _SLOWEST) / STEP), *beats[:1]])
         times, grip = np.arange(1.0, count + 1), np.ones(count)
         for start, end in course.flights:
-            grip[(times >= start / STEP) & (times < end / STEP)] = _IN_FLIGHT
+            grip[(times + late - 1 >= start / STEP) & (times + late - 1 < end / STEP)] = _IN_FLIGHT
         coasting = np.array(gap) + np.outer(times, (rate * STEP)[:])
         levers = np.maximum(times[:, None] - times + 1, 0.0)  # how each push moves each later step
         closed = [*(beat - 1 for beat in beats if beat < count), count - 1]

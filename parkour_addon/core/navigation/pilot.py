@@ -6,15 +6,27 @@ from dataclasses import dataclass
 
 from mathutils import Vector
 
-from ..geometry import ZERO, clamp, decay, flat, lerp, shortest_turn, yaw_of, yaw_rotation
+from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
 from ..sim.controller import Controller
+from ..sim.inertia import arrival_speed, creep_speed, eased, lag, largest_lead, stopping_distance
 from ..sim.inputs import STEP, Inputs
-from ..sim.mode import ACTION
-from ..sim.move import LowWalk
+from ..sim.mode import ACTION, AIR
+from ..sim.move import GuidedWalk, LowWalk
 from ..sim.settings import CameraMode, Settings
 from ..sim.state import RESPAWN, State
-from ..sim.steering import ARRIVAL_SECONDS
+from ..sim.steering import goal_for
 from .lines import Line
+from .pacing import SpeedPlan
+
+# In m/s² at size 1. The limit for the centre of mass is 10, and the gait adds up to 3 of its own.
+ROUTE_ACCELERATION = 6.5
+_JOLT = 1.17  # of the acceleration: only the level changes the velocity faster than this
+_JOLT_STEPS = 6  # over which it is averaged
+_AFTER_A_JOLT = 0.6  # of the speed, for the next try at that place
+_MOST_REWINDS = 12  # on one line
+_TOO_FAST = 1.15  # of a crouch's or a beam's own speed
+_STEPPING_OFF = 0.51  # of the walk speed
+_FORESIGHT_SECONDS = 0.26
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
@@ -23,6 +35,8 @@ _FACED = math.radians(0.5)
 _CAMERA_PULL, _CAMERA_EASE = 0.03, 0.12  # shares of what is left, in each step
 # At size 1.
 _AT_A_WAYPOINT, _STRAYED, _STILL = 0.15, 1.2, 0.02
+_MISSED_A_WAYPOINT, _LEAST_FORESIGHT = 0.25, 0.6
+_ENTRY = 0.6  # before its mark, a move may have begun
 _LOW_AHEAD = (
     -0.3,
     0.0,
@@ -55,28 +69,83 @@ class Trace:
         return states[::-1]
 
 
+def _is_running(state: State) -> bool:
+    """Whether the velocity is the pilot's doing, and not a move's or a landing's."""
+    return state.is_on_foot and not state.mode.locked and "land" not in state.events
+
+
 @dataclass(frozen=True)
 class Driving:
     speed: float
     foresight: float  # how far along its line the runner aims
+    is_tight: bool = False  # no corner may be cut
 
 
 class Pilot:
-    def __init__(self, controller: Controller) -> None:
+    """A `gentle` one keeps to a human acceleration, whatever the character's settings allow."""
+
+    def __init__(self, controller: Controller, gentle: bool = False) -> None:
         self._controller, self.context = controller, controller.context
         self._settings = settings = controller.context.settings
         self.brisk = Driving(
             settings.run_speed, max(settings.run_speed * 0.22, 0.6 * settings.size)
         )
-        self.careful = Driving(settings.run_speed * 0.6, 0.25 * settings.size)
+        self.careful = Driving(settings.run_speed * 0.6, 0.25 * settings.size, True)
+        self.is_gentle, self._human = gentle, ROUTE_ACCELERATION * settings.size
+        self.acceleration = settings.acceleration  # that it plans for; 0 is no limit
+        if gentle:
+            self.acceleration = min(self._human, settings.acceleration or math.inf)
 
     def step(self, trace: Trace, inputs: Inputs) -> Trace:
         return Trace(self._controller.advance(trace.state, inputs), trace)
 
     def heading(self, state: State, direction: Vector, speed: float) -> Inputs:
         """Inputs that do not depend on the camera, and turn it to follow."""
-        ahead = state.position + direction * (speed * ARRIVAL_SECONDS)
+        if self.is_gentle:
+            wanted = self._eased(self.handed_back(state), direction * speed)
+            direction, speed = wanted.normalized(), wanted.length
+        ahead = goal_for(self._settings, state, direction, speed)
         return towards(self._settings, ahead)._replace(look=(self._look(state, direction), 0.0))
+
+    def onward(self, state: State, direction: Vector, speed: float) -> Inputs:
+        """Like `heading`, but a gentle pilot does not bend a flight by steering it."""
+        if self.is_gentle and (now := self.handed_back(state)).name == AIR:
+            direction, speed = now.mode.drive.normalized(), now.mode.drive.length
+        return self.heading(state, direction, speed)
+
+    def _eased(self, state: State, wanted: Vector) -> Vector:
+        settings, mode = self._settings, state.mode
+        if mode.contact is None:
+            return wanted
+        drive = mode.drive if state.is_on_foot else flat(state.velocity)
+        if mode.is_guided and wanted.dot(drive) >= 0.0:
+            # The way only chooses a branch. A body steps off a beam for no less than half a walk.
+            lead = largest_lead(settings, self.acceleration)
+            most = max(drive.length + lead, settings.walk_speed * _STEPPING_OFF)
+            return wanted.normalized() * clamp(wanted.length, drive.length - lead, most)
+        asked = eased(settings, state, drive, wanted, self.acceleration)
+        if wanted.length and asked.length < creep_speed(settings) <= wanted.length:
+            return wanted.normalized() * creep_speed(settings)
+        return asked
+
+    def run_up(self, speed: float) -> float:
+        """The ground that it takes to get up to a speed, or to lose it, besides smoothing."""
+        return speed * speed / (2 * self.acceleration) if self.acceleration else 0.0
+
+    def seconds_to(self, speed: float) -> float:
+        return speed / self.acceleration if self.acceleration else 0.0
+
+    def jolt(self, trace: Trace) -> float:
+        """How far the last tenth of a second on foot went over the acceleration, as its share."""
+        first = trace
+        for _ in range(_JOLT_STEPS):
+            if first.before is None or not _is_running(first.state):
+                return 0.0
+            first = first.before
+        if not _is_running(first.state):
+            return 0.0
+        change = flat(trace.state.velocity - first.state.velocity).length / (_JOLT_STEPS * STEP)
+        return max(0.0, change / max(self.acceleration, self._human) - _JOLT)
 
     def still(self, state: State) -> Inputs:
         return self.heading(state, ZERO, 0.0)
@@ -86,27 +155,64 @@ class Pilot:
         return (state.mode.fitted and state.mode.finished(self.context, state)) or state
 
     def follow(
-        self, trace: Trace, line: Line, pace: Driving
+        self,
+        trace: Trace,
+        line: Line,
+        pace: Driving,
+        mark: float | None = None,
+        entry: float = math.inf,
     ) -> Iterator[tuple[Trace, float, Inputs]]:
-        """Each step, how far along it is, and its next inputs. It ends when it gains no more."""
-        size, stride = self._settings.size, pace.speed * STEP
-        along, best, waited = 0.0, 0.0, 0.0
-        while waited < _PATIENCE and RESPAWN not in trace.state.events:
+        """Each step, how far along it is, and its next inputs. It ends when it gains no more.
+
+        It stops at the line's end, unless it runs at a move, which it meets at `mark` at the speed
+        of `entry`. Where the level jolts it, it goes back some steps and comes again more slowly.
+        """
+        settings, size, acceleration = self._settings, self._settings.size, self.acceleration
+        plan = SpeedPlan(line, acceleration, size, pace.is_tight) if acceleration else None
+        if plan and mark is not None and entry < pace.speed:
+            plan.limit(mark - _ENTRY * size, math.inf, entry)
+        # A runner that is going another way has to brake and turn before it gains any ground.
+        setting_off = flat(trace.state.velocity).length
+        strayed = _STRAYED * size + self.run_up(setting_off)
+        patience = _PATIENCE + self.seconds_to(pace.speed) * 2
+        along, best, waited, rewinds = 0.0, 0.0, 0.0, 0
+        passed: list[tuple[Trace, float]] = []
+        while waited < patience and RESPAWN not in trace.state.events:
+            passed.append((trace, along))
             state, waypoint = trace.state, line.next_waypoint(along)
+            moving = flat(state.velocity).length if plan else pace.speed
             foresight = self.careful.foresight if state.mode.is_guided else pace.foresight
-            aim = min(along + foresight, waypoint)
+            if plan and foresight > self.careful.foresight:
+                foresight = max(moving * _FORESIGHT_SECONDS, _LEAST_FORESIGHT * size)
+            aim, allowed = min(along + foresight, waypoint), strayed
             along = line.nearest(state.position, along, aim)
-            if along < waypoint < min(line.length, along + _AT_A_WAYPOINT * size + stride):
-                along, aim = waypoint, waypoint + foresight
-            if flat(line.at(along) - state.position).length > _STRAYED * size:
+            off = flat(line.at(along) - state.position).length
+            if along < waypoint < min(line.length, along + _AT_A_WAYPOINT * size + moving * STEP):
+                along, aim, allowed = waypoint, waypoint + foresight, _MISSED_A_WAYPOINT * size
+            low_walk = self._low_walk(line, along)
+            if plan and rewinds < _MOST_REWINDS and (mark is None or along < mark - _ENTRY * size):
+                slower = self._slower(trace, low_walk, off > allowed)
+                place = along + _LOW_FORESIGHT * size * bool(low_walk and not self.jolt(trace))
+                if slower is not None and plan.slowed(place, slower):
+                    back = along - stopping_distance(pace.speed, acceleration)
+                    while len(passed) > 1 and passed[-1][1] > back:
+                        passed.pop()
+                    trace, along = passed.pop()
+                    best, waited, rewinds = along, 0.0, rewinds + 1
+                    continue
+            if off > strayed:
                 return
-            away = flat(line.at(aim) - state.position)
+            away, speed = flat(line.at(aim) - state.position), pace.speed
             left = max(away.length, line.length - along)
-            speed, low_walk = min(pace.speed, left / ARRIVAL_SECONDS), self._low_walk(line, along)
+            if plan:
+                lead = moving * (lag(settings) + STEP)
+                speed = min(speed, plan.speed_at(along, lead), self._own_speed(state))
+                left = left - lead if mark is None else math.inf
+            speed = min(speed, arrival_speed(left, acceleration))
             if low_walk:
                 away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
-                speed = min(speed, low_walk.speed(self._settings))
-            inputs = self.heading(state, away.normalized(), speed)
+                speed = min(speed, low_walk.speed(settings))
+            inputs = self.onward(state, away.normalized(), speed)
             inputs = low_walk.inputs(self.context, state, inputs) if low_walk else inputs
             yield trace, along, inputs
             trace = self.step(trace, inputs)
@@ -114,6 +220,25 @@ class Pilot:
             waited += STEP if is_free else STEP * _PATIENCE / _LONGEST_WAIT
             if along > best + _STILL * size:
                 best, waited = along, 0.0
+
+    def _slower(self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool) -> float | None:
+        """The speed at which to come to this place again; None if all is well."""
+        state, before = trace.state, trace.before and trace.before.state
+        if before is None or not _is_running(state):
+            return None
+        speed = flat(before.velocity).length
+        if speed > (own := self._own_speed(state)) * _TOO_FAST:
+            return own
+        if has_strayed or self.jolt(trace):
+            return speed * _AFTER_A_JOLT
+        if low_walk and speed > low_walk.speed(self._settings) * _TOO_FAST:
+            return low_walk.speed(self._settings)
+        return None
+
+    def _own_speed(self, state: State) -> float:
+        """Of the beam, the ledge or the crouch that the body is in."""
+        move = self.context.moves[state.mode.action.trigger] if state.mode.action else None
+        return move.speed(self._settings) if isinstance(move, GuidedWalk | LowWalk) else math.inf
 
     def _low_walk(self, line: Line, along: float) -> LowWalk | None:
         """The way to go on in, where the line is low here or just ahead."""
@@ -153,17 +278,17 @@ class Pilot:
     def placed(self, trace: Trace, spot: Vector, facing: Vector) -> Trace:
         """At rest as near to a spot close by as the controls allow, and facing one way."""
         settings = self._settings
-        kept, creep = (
-            decay(STEP, settings.input_smoothing),
-            settings.capsule_skin * 1.2 / ARRIVAL_SECONDS,
-        )
-        for _ in range(round(_PATIENCE * 2 / STEP)):
+        creep = creep_speed(settings)
+        for _ in range(round((_PATIENCE * 2 + self.seconds_to(self.brisk.speed) * 2) / STEP)):
             state = trace.state
             # From where the drive that it has would bring it to rest.
-            away = flat(spot - state.position) - state.mode.drive * (STEP * kept / (1.0 - kept))
+            away = flat(spot - state.position) - state.mode.drive * lag(settings)
             if away.length < creep * STEP or not state.is_on_foot:
                 break
-            speed = clamp(away.length / STEP / 2, creep, settings.walk_speed)
+            speed = away.length / STEP / 2
+            if self.acceleration:
+                speed = min(speed, math.sqrt(self.acceleration * away.length))
+            speed = clamp(speed, creep, settings.walk_speed)
             trace = self.step(trace, self.heading(state, away.normalized(), speed))
             if trace.state.position == state.position and trace.state.yaw == state.yaw:
                 break

@@ -1,5 +1,6 @@
 """Proves one leg of a route by driving the real controller along it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -38,6 +39,8 @@ _EARLY, _LATE = 1.6, 1.2  # how far before and after its mark a move is tried
 _RUN_UP = 0.7
 _PASSED = 0.5  # a move that comes this near to a waypoint has passed it
 _SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, for a script's start
+_GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt one
+_RUN_UP_SHARES = (1.0, 0.7, 0.45, 0.25)  # of a long run-up: the first with room is taken
 _STATIONS_OFF = 4  # that a catch may carry the body down a zip line
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
@@ -54,13 +57,18 @@ class Failed(NamedTuple):
 
 
 class Prover:
-    def __init__(self, controller: Controller, walker: Walker) -> None:
-        self.pilot = Pilot(controller)
+    def __init__(self, controller: Controller, walker: Walker, gentle: bool = False) -> None:
+        self.pilot, self._abrupt = Pilot(controller, gentle), Pilot(controller)
         self._walker, self._settings = walker, controller.context.settings
         self._size, self._moves = self._settings.size, controller.context.moves
 
-    def prove(self, start: Proved, leg: Leg, following: Leg | None) -> Steps[Proved | Failed]:
-        """A flowing run is tried first, and then one that stops where the graph's trial began."""
+    def prove(
+        self, start: Proved, leg: Leg, following: Leg | None, entry: float = math.inf
+    ) -> Steps[Proved | Failed]:
+        """A flowing run is tried first, and then one that stops where the graph's trial began.
+
+        It comes to the move no faster than `entry`, if the move works from that speed.
+        """
         trace, move = start.trace, leg.move
         spots = [RoutePoint(trace.state.position), *leg.spots[start.skipped :]]
         if move is None or following is None:
@@ -82,8 +90,9 @@ class Prover:
         spots.append(RoutePoint(attempt.position))
         aim = self._aim(following)
         for approach in approaches(self._walker, self._settings, spots, attempt, aim):
-            if proved := (yield from self._take(trace, approach, move, following)):
-                return proved
+            for speed in dict.fromkeys((entry, math.inf)):
+                if proved := (yield from self._take(trace, approach, move, following, speed)):
+                    return proved
         return (yield from self._from_a_stop(trace, spots, move, following))
 
     def _scripted(
@@ -93,21 +102,79 @@ class Prover:
         attempt, pilot = leg.move and leg.move.attempt, self.pilot
         assert attempt is not None
         if leg.point is None:
+            if pilot.is_gentle and (
+                proved := (yield from self._flowing(trace, spots, attempt, following))
+            ):
+                return proved
             there = yield from self._run_to(trace, [*spots, RoutePoint(attempt.position)], _PASSED)
             if isinstance(there, Failed):
                 is_near = (there.position - attempt.position).length < _PASSED * self._size
                 return there if there.link and not is_near else Failed(leg.move, attempt.position)
             trace = there.trace
+            if pilot.is_gentle and (
+                proved := (yield from self._backed_up(trace, attempt, following))
+            ):
+                return proved
         for share in _SHIFTS if leg.point is None else (0.0,):
             ready = pilot.waited(trace, STEP)
             if leg.point is None:
                 spot = attempt.position + attempt.facing * (share * pilot.brisk.speed * STEP)
                 ready = pilot.placed(trace, spot, attempt.first_facing)
-            done, has_arrived = yield from play(pilot, ready, attempt)
-            if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
+            if proved := (yield from self._played(self._abrupt, ready, attempt, following)):
                 return proved
             yield 0.0
         return Failed(leg.move, attempt.position)
+
+    def _played(
+        self, pilot: Pilot, ready: Trace, attempt: Attempt, following: Leg
+    ) -> Steps[Proved | None]:
+        done, has_arrived = yield from play(pilot, ready, attempt)
+        return self._arrived(done, ready, done.state, following) if has_arrived else None
+
+    def _flowing(
+        self, start: Trace, spots: Sequence[RoutePoint], attempt: Attempt, following: Leg
+    ) -> Steps[Proved | None]:
+        """A script that takes over from a runner who passes its start."""
+        script, pilot = attempt.script, self.pilot
+        assert script is not None
+        if script.mark is None or script.turn:
+            return None
+        spots = [*spots, RoutePoint(attempt.position)]
+        for approach in approaches(self._walker, self._settings, spots, attempt, None):
+            run = pilot.follow(start, approach.line, pilot.brisk, approach.mark, script.speed)
+            for trace, along, _ in run:
+                if along >= approach.mark and trace.state.is_on_foot:
+                    if proved := (yield from self._played(pilot, trace, attempt, following)):
+                        return proved
+                    break
+                yield 0.0
+        return None
+
+    def _backed_up(self, trace: Trace, attempt: Attempt, following: Leg) -> Steps[Proved | None]:
+        """A script from rest, from as much further back as it needs and has room for."""
+        script, pilot = attempt.script, self.pilot
+        assert script is not None
+        speed = min(script.speed, pilot.brisk.speed) if script.mark and not script.turn else 0.0
+        trace = yield from self._back_from(trace, attempt, pilot.run_up(speed))
+        back = (attempt.position - trace.state.position).dot(attempt.facing) if speed else 0.0
+        for share in _SHIFTS[:_GENTLE_SHIFTS]:
+            spot = attempt.position + attempt.facing * (share * pilot.brisk.speed * STEP - back)
+            ready = pilot.placed(trace, spot, attempt.first_facing)
+            if proved := (yield from self._played(pilot, ready, attempt, following)):
+                return proved
+        return None
+
+    def _back_from(self, trace: Trace, attempt: Attempt, length: float) -> Steps[Trace]:
+        """At rest up to `length` behind the attempt's start, where there is room."""
+        for share in (
+            _RUN_UP_SHARES if length and self.pilot.acceleration else (1.0,) * bool(length)
+        ):
+            back = attempt.position - attempt.facing * (length * share)
+            if self._walker.is_open(attempt.position, back):
+                spots = [RoutePoint(attempt.position), RoutePoint(back)]
+                there = yield from self._run_to(trace, spots, _RUN_UP)
+                return there.trace if isinstance(there, Proved) else trace
+        return trace
 
     def _aim(self, leg: Leg) -> Vector | None:
         if not leg.spots:
@@ -165,30 +232,29 @@ class Prover:
             return there if there.link and not is_near else failed
         trace = there.trace
         if attempt.running and attempt.button:
-            back = RoutePoint(attempt.position - facing * (_RUN_UP * self._size))
-            if self._walker.is_open(attempt.position, back.position):
-                run_up = yield from self._run_to(trace, [spots[-1], back], _RUN_UP)
-                trace = run_up.trace if isinstance(run_up, Proved) else trace
+            length = _RUN_UP * self._size + pilot.run_up(pilot.brisk.speed)
+            trace = yield from self._back_from(trace, attempt, length)
         trace = pilot.turned(trace, facing)
         if not attempt.running:
             for wait in (0.0, self._settings.input_smoothing * 2):
                 ready = pilot.waited(trace, wait)
-                inputs = pilot.heading(ready.state, facing, pilot.brisk.speed)
+                inputs = self._abrupt.heading(ready.state, facing, pilot.brisk.speed)
                 begun = pilot.step(ready, attempt.pressed(inputs))
                 if proved := self._see_through(begun, attempt, facing, following):
                     return proved
         here = trace.state.position
-        line = Line([RoutePoint(here), RoutePoint(here + facing * (_LATE * 3 * self._size))])
+        length = _LATE * 3 * self._size + pilot.run_up(pilot.brisk.speed)
+        line = Line([RoutePoint(here), RoutePoint(here + facing * length)])
         approach = ApproachLine(line, (attempt.position - here).dot(facing), facing)
-        return (yield from self._take(trace, approach, move, following)) or failed
+        return (yield from self._take(trace, approach, move, following, math.inf)) or failed
 
     def _take(
-        self, start: Trace, approach: ApproachLine, move: NavLink, following: Leg
+        self, start: Trace, approach: ApproachLine, move: NavLink, following: Leg, entry: float
     ) -> Steps[Proved | None]:
         """Presses at the first step from which the move ends where the next leg begins."""
         attempt, tries = move.attempt, 0
         assert attempt is not None
-        for trace in self._beginnings(start, approach, move, attempt):
+        for trace in self._beginnings(start, approach, move, attempt, entry):
             if trace is not None:
                 if proved := self._see_through(trace, attempt, approach.direction, following):
                     return proved
@@ -198,7 +264,7 @@ class Prover:
         return None
 
     def _beginnings(
-        self, start: Trace, approach: ApproachLine, move: NavLink, attempt: Attempt
+        self, start: Trace, approach: ApproachLine, move: NavLink, attempt: Attempt, entry: float
     ) -> Iterator[Trace | None]:
         """For each step of the approach, the move's first step if it can begin there."""
         pilot, is_aimed = self.pilot, move.traversal.is_aimed
@@ -207,7 +273,9 @@ class Prover:
         last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
         first = max(approach.mark - early * self._size, last - _PASSED * self._size)
         tried = start.state.position + approach.direction * self._size
-        for trace, along, inputs in pilot.follow(start, approach.line, pilot.brisk):
+        for trace, along, inputs in pilot.follow(
+            start, approach.line, pilot.brisk, approach.mark, entry
+        ):
             if along > approach.mark + late * self._size:
                 return
             begun, state = None, pilot.handed_back(trace.state)
@@ -247,6 +315,7 @@ class Prover:
         """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
         speed = pilot.brisk.speed
+        steer = pilot.heading if attempt.origin.contact is None else pilot.onward
         before_roll = None
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
@@ -260,7 +329,7 @@ class Prover:
                 if end is state:
                     break
             holds = attempt.catches and (state.held.jump or state.name == AIR)
-            trace = pilot.step(trace, pilot.heading(state, direction, speed)._replace(jump=holds))
+            trace = pilot.step(trace, steer(state, direction, speed)._replace(jump=holds))
         landed = pilot.halted(before_roll) if before_roll else None
         return self._arrived(landed, begun, landed.state, following) if landed else None
 

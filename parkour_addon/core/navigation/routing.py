@@ -13,6 +13,7 @@ from ..sim.controller import Controller
 from .barriers import barriers_to, least_miss
 from .bridges import Bridges
 from .explorer import Explorer
+from .gentle_runs import driven_gently
 from .graph import Graph
 from .legs import Leg, Section, legs_of
 from .links import NavLink
@@ -28,7 +29,7 @@ _WINDOWS = (5.0, 12.0)  # metres at size 1, round the start and the targets: whe
 _MOST_SURVEYED = 500  # nodes there, before the whole level is asked whether there is a way
 _MORE_SURVEYED = 100  # for each waypoint, since a longer route passes more borders
 _LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
-_SEARCH_SHARE = 0.7  # of the progress
+_SEARCH_SHARE, _PROOF_SHARE = 0.7, 0.85  # of the progress
 
 
 class Obstruction(NamedTuple):
@@ -67,7 +68,8 @@ class Router:
 
     def __init__(self, explorer: Explorer, controller: Controller) -> None:
         self._explorer, self._prover = explorer, Prover(controller, explorer.walker)
-        self.pilot, self._start = self._prover.pilot, controller.start
+        self._gentle = Prover(controller, explorer.walker, gentle=True)
+        self.pilot, self._start = self._gentle.pilot, controller.start
         self._dropped: dict[tuple[int, int, str], NavLink] = {}
         self._proved: list[tuple[Leg, Leg | None, Proved]] = []
         self._closest: Section | None = None  # of the last search that was blocked
@@ -75,7 +77,7 @@ class Router:
     def at_rest(self) -> Trace:
         """At the controller's start, once it has fallen to the ground."""
         ready = Trace(self._start)
-        if landed := ready if ready.state.is_settled else self.pilot.halted(ready):
+        if landed := ready if ready.state.is_settled else self._prover.pilot.halted(ready):
             return landed
         raise ParkourError("There is no ground under the start. Add a floor, or move it.")
 
@@ -170,9 +172,11 @@ class Router:
             if blocked and not goes_closest:
                 return blocked
             whole = [section for section in sections if section]
-            outcome = yield from between(
-                _SEARCH_SHARE, 1.0, self._drive(start, legs_of(graph, first, whole))
-            )
+            legs = legs_of(graph, first, whole)
+            outcome = yield from between(_SEARCH_SHARE, _PROOF_SHARE, self._drive(start, legs))
+            if isinstance(outcome, Proved):
+                again = driven_gently(self._gentle, self._prover, start, legs)
+                outcome = (yield from between(_PROOF_SHARE, 1.0, again)) or outcome
             if blocked:
                 return self._told(graph, blocked, outcome)
             if isinstance(outcome, Proved):

@@ -54,7 +54,8 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         if RESPAWN in state.events or waited > _PATIENCE or (state.name == AIR and has_missed):
             break
         if has_begun and state.is_settled:
-            return stopped(pilot, trace) if state.is_on_foot else (trace, True)
+            is_stopping = state.is_on_foot and not pilot.is_gentle
+            return stopped(pilot, trace) if is_stopping else (trace, True)
         has_begun = not state.is_settled
         if not (has_begun and is_pressed):
             inputs = _running_up(pilot, state, attempt, script)
@@ -191,7 +192,7 @@ def _towards_a_hold(settings: Settings, state: State, away: Vector, wall: Vector
 def stopped(pilot: Pilot, trace: Trace) -> tuple[Trace, bool]:
     """Pulls the stick back until the body has stopped, which a small top leaves no time for."""
     settings = pilot.context.settings
-    for _ in range(round(_PATIENCE / STEP)):
+    for _ in range(round((_PATIENCE + pilot.seconds_to(settings.run_speed)) / STEP)):
         state, drive = trace.state, trace.state.mode.drive
         if not state.is_on_foot or drive.length < _HEADWAY * settings.size / STEP:
             break

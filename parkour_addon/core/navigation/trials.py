@@ -16,6 +16,7 @@ from ..sim.move import Cue, Situation, begin
 from ..sim.settings import Settings
 from ..sim.site import Attempt, Family, Traversal
 from ..sim.state import RESPAWN, Start, State
+from ..sim.steering import goal_for
 from .memo import Memo
 from .pilot import Pilot, Trace, towards
 from .rides import ride
@@ -25,7 +26,7 @@ from .variations import miss
 _LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
 _RUN_OFF, _CRAWL_OFF = 0.35, 1.0  # seconds in which a move with no press has to begin
-_AIM_AHEAD = 0.25  # seconds at the run speed: far enough that the runner does not brake
+_AIM_AHEAD = 2.0  # of the run speed: a goal that asks for this never brakes the runner
 _ALONG_A_RAIL = Traversal(reluctance=0.0, is_authored=True)
 _OFF_A_RAIL = Traversal(reluctance=0.3, family=Family.JUMP)
 
@@ -148,7 +149,7 @@ def _trial(context: CharacterContext, end: State, seconds: float, starts: list[S
 
 
 def onwards(settings: Settings, state: State, direction: Vector) -> Inputs:
-    return towards(settings, state.position + direction * (settings.run_speed * _AIM_AHEAD))
+    return towards(settings, goal_for(settings, state, direction, settings.run_speed * _AIM_AHEAD))
 
 
 def ready_for(controller: Controller, attempt: Attempt) -> State:

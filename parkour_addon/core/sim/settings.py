@@ -78,7 +78,7 @@ class Settings:
     input_smoothing: float = number(0.1, Unit.TIME, 0, 2, "Movement",
         "Time taken to reach the wanted velocity")
     acceleration: float = number(0.0, Unit.ACCELERATION, 0, 100, "Movement",
-        "The most that the velocity changes in a second on the ground; 0 is no limit")
+        "How quickly the character gains speed, brakes and turns; about 7 is human, 0 is no limit")
     gravity: float = number(9.81, Unit.ACCELERATION, 0.1, 100, "Movement",
         "Downward acceleration in the air")
     respawn_depth: float = number(10.0, Unit.LENGTH, 0.5, 1000, "Movement",

@@ -15,12 +15,12 @@ from ..geometry import (
     yaw_of,
     yaw_rotation,
 )
+from .inertia import arrival_speed, lag, stopping_distance
 from .inputs import STEP, Inputs
 from .settings import CameraMode, Settings
 from .state import Destination, Look, State
 
 _START_PITCH = math.radians(15.0)
-ARRIVAL_SECONDS = 0.12  # the body slows for a goal that it would reach in this time
 _BLOCKED_SPEED = 0.1  # m/s at size 1
 _GIVE_UP_SECONDS = 1.0  # of being blocked, after which a goal is dropped
 _SETTLED_DRIVE = 1e-3  # of the walk speed: smoothing ends this near to the wanted velocity
@@ -36,9 +36,22 @@ def wanted_velocity(settings: Settings, state: State, most: float = math.inf) ->
     speed = min(speed, most)
     if state.goal:
         away = flat(state.goal.point - state.position)
-        return away.normalized() * min(speed, away.length / ARRIVAL_SECONDS)
+        way = away.normalized()
+        room = away.length - _coasting(settings, state, way)
+        return way * min(speed, arrival_speed(room, settings.acceleration))
     stick = Vector((*inputs.move, 0.0))
     return yaw_rotation(state.look.yaw) @ stick * (speed / max(1.0, stick.length))
+
+
+def goal_for(settings: Settings, state: State, way: Vector, speed: float) -> Vector:
+    """The goal that asks for this speed, in a direction."""
+    room = stopping_distance(speed, settings.acceleration)
+    return state.position + way * (room + _coasting(settings, state, way) if speed else 0.0)
+
+
+def _coasting(settings: Settings, state: State, way: Vector) -> float:
+    """How far smoothing carries the body on. Only a body with inertia allows for it."""
+    return max(0.0, state.velocity.dot(way)) * lag(settings) if settings.acceleration else 0.0
 
 
 def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination | None:
@@ -53,11 +66,10 @@ def next_goal(settings: Settings, state: State, inputs: Inputs) -> Destination |
 
 
 def smoothed(settings: Settings, drive: Vector, wanted: Vector) -> Vector:
-    change = wanted.lerp(drive, decay(STEP, settings.input_smoothing)) - drive
-    if 0.0 < (most := settings.acceleration * STEP) < change.length:
+    after = wanted.lerp(drive, decay(STEP, settings.input_smoothing))
+    if (most := settings.acceleration * STEP) and (change := after - drive).length > most:
         return drive + change * (most / change.length)
-    drive = wanted.lerp(drive, decay(STEP, settings.input_smoothing))
-    return wanted if (drive - wanted).length < settings.walk_speed * _SETTLED_DRIVE else drive
+    return wanted if (after - wanted).length < settings.walk_speed * _SETTLED_DRIVE else after
 
 
 def turned(settings: Settings, state: State, direction: Vector = ZERO, share: float = 1.0) -> float:

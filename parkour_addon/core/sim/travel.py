@@ -11,7 +11,9 @@ from ..collision.edges import Edge
 from ..collision.probe import Probe
 from ..collision.protocol import KILL
 from ..geometry import ANGLE_SLACK, NEGLIGIBLE, UP, ZERO, angle_between, ballistic, flat
+from .actions import BAND_SLACK
 from .context import CharacterContext
+from .inertia import arrival_speed, creep_speed, lag, stopping_distance
 from .inputs import STEP
 from .settings import Settings
 from .state import RESPAWN, State
@@ -21,6 +23,7 @@ _LEAST_SLOPE = 0.05  # the upward part of a normal; a face with less is a wall
 BRAKING_SECONDS = 0.05  # the speed towards an edge never covers the room left in less time
 _PARALLEL = 1e-6  # m/s: less than this towards an edge is along it
 _ARRIVED = 0.1  # of the capsule's skin: with less room than this, the body has stopped
+_STOPPED = 0.5  # of the speed into something: a step or a slope takes less than this
 _DRIFTS = (1.0, 0.7, 0.45, 0.25)  # of the speed off a low drop, tried in turn
 _FORESEEN_STEP, _MOST_FORESEEN = 4 * STEP, 30  # of a flight that is tried ahead
 
@@ -95,16 +98,65 @@ def steer(settings: Settings, edges: Sequence[Edge], facing: Vector, wanted: Vec
 def brake(settings: Settings, edges: Iterable[Edge], position: Vector, velocity: Vector) -> Vector:
     """Slows the approach to each edge, so that the body stops with both feet on the ground."""
     for edge in edges:
-        outward = velocity.dot(edge.normal)
         room = edge.distance_from(position) - settings.capsule_radius
         allowed = room / BRAKING_SECONDS if room > settings.capsule_skin * _ARRIVED else 0.0
-        if outward <= allowed:
-            continue
-        if angle_between(velocity, edge.normal) < settings.edge_stop_angle:
-            velocity = velocity * (allowed / outward)
-        else:
-            velocity = velocity - edge.normal * (outward - allowed)
+        velocity = _held_back(settings, edge, velocity, allowed)
     return velocity
+
+
+def edges_to_brake_for(context: CharacterContext, state: State, drive: Vector) -> list[Edge]:
+    """With Acceleration on: those within the stopping distance that leave nothing to jump for.
+
+    Before any other the runner keeps its speed, and `brake` stops it if it does not jump.
+    """
+    settings, facing = context.settings, drive.normalized()
+    if state.held.jump:
+        return []
+    lead = stopping_distance(drive.length, settings.acceleration) + drive.length * lag(settings)
+    probe = Probe(context.world)
+
+    def leads_on(edge: Edge) -> bool:
+        if edge.drop <= settings.auto_drop_height + BAND_SLACK:
+            return True
+        leap = settings.gap_width / 2
+        middle = edge.lip + facing * leap + UP * settings.capsule_height
+        if context.network.near(middle, leap) or context.stations_near(middle, leap):
+            return True
+        return context.gaps.far_edge(probe, edge.lip, facing) is not None
+
+    edges = find_edges(context, state, drive, probe, lead)
+    return [] if any(map(leads_on, edges)) else edges
+
+
+def brake_early(settings: Settings, edges: Iterable[Edge], state: State, wanted: Vector) -> Vector:
+    """The wanted velocity, slowed so that a body with inertia has room to stop."""
+    for edge in edges:
+        room = edge.distance_from(state.position) - settings.capsule_radius
+        room -= max(0.0, state.velocity.dot(edge.normal)) * lag(settings)
+        # The last of the way is left to `brake`, so that the stick still turns the body there.
+        allowed = max(arrival_speed(room, settings.acceleration), creep_speed(settings))
+        wanted = _held_back(settings, edge, wanted, allowed)
+    return wanted
+
+
+def _held_back(settings: Settings, edge: Edge, velocity: Vector, allowed: float) -> Vector:
+    """With no more than the `allowed` speed towards the edge."""
+    outward = velocity.dot(edge.normal)
+    if outward <= allowed:
+        return velocity
+    if angle_between(velocity, edge.normal) < settings.edge_stop_angle:
+        return velocity * (allowed / outward)
+    return velocity - edge.normal * (outward - allowed)
+
+
+def less_what_walls_took(drive: Vector, moved: Moved, velocity: Vector) -> Vector:
+    """A body with inertia would otherwise have to brake from a speed that it no longer has."""
+    for push in moved.pushes:
+        normal = flat(push.normal).normalized()
+        asked, made = -drive.dot(normal), max(0.0, -velocity.dot(normal))
+        if made < asked * _STOPPED:
+            drive = drive + normal * (asked - made)
+    return drive
 
 
 def guarded_launch(context: CharacterContext, start: Vector, launch: Vector) -> Vector | None:

@@ -241,7 +241,9 @@ class JumpDown(Move):
     starts_from = frozenset({Cue.JUMP_PRESSED, Cue.RUNNING_OFF})
     fields = frozenset({"height", "mirror"})
     clip_slots = (slots.DROP,)
-    traversal = Traversal(is_showpiece=True, mark=Mark.LIP, set_back=0.35, family=Family.DROP)
+    traversal = Traversal(
+        pace=3.0, is_showpiece=True, mark=Mark.LIP, set_back=0.35, family=Family.DROP
+    )
     hints = ()
     chart = HeightChart("Drops", lambda settings: settings.edge_drop, is_open_ended=True)
     is_approached = is_in_first_export = True

@@ -8,11 +8,11 @@ from mathutils import Vector
 from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
 from ...collision.strips import RING, Arc, Section
-from ...geometry import UP, ZERO, angle_between, decay, flat, heading, lerp, right_of
+from ...geometry import UP, ZERO, angle_between, flat, heading, right_of
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.fixture import Block
-from ...sim.inputs import STEP
+from ...sim.inertia import smoothed_speed
 from ...sim.mode import Feet, PoseRequest
 from ...sim.move import KeyHint, Situation, begin
 from ...sim.settings import Settings
@@ -74,8 +74,7 @@ class Balancing(Guided):
         cut = context.strips.section(ahead, right_of(way), settings.balance_width_max * _SLANT)
         line = flat(cut.middle - position).normalized() if cut else way
         facing = 1.0 if state.strafes else max(0.0, heading(state.yaw).dot(way))
-        keep = decay(STEP, settings.input_smoothing)
-        speed = lerp(wanted.length * facing, max(0.0, self.drive.dot(line)), keep)
+        speed = smoothed_speed(settings, max(0.0, self.drive.dot(line)), wanted.length * facing)
         return mode.moved(context, state, line * speed, turned(settings, state, way))
 
     def _steps_off(self, context: CharacterContext, state: State, wanted: Vector) -> bool:

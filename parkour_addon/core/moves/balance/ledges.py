@@ -13,10 +13,8 @@ from ...geometry import (
     FORWARD,
     ZERO,
     angle_between,
-    decay,
     ease,
     heading,
-    lerp,
     progress,
     right_of,
     shortest_turn,
@@ -26,7 +24,7 @@ from ...geometry import (
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.fixture import Block
-from ...sim.inputs import STEP
+from ...sim.inertia import smoothed_speed
 from ...sim.mode import Feet, PoseRequest
 from ...sim.move import Cue, KeyHint, Situation, begin
 from ...sim.settings import Settings
@@ -88,9 +86,7 @@ class Sidling(Guided):
             wall, along = corner, right_of(corner.normal) * side
         is_open = side and _goes_on(context, state.position + along * (_FORESIGHT * settings.size))
         speed = max(0.0, self.drive.dot(along))
-        speed = (
-            lerp(wanted.length, speed, decay(STEP, settings.input_smoothing)) if is_open else 0.0
-        )
+        speed = smoothed_speed(settings, speed, wanted.length) if is_open else 0.0
         gap = (state.position - wall.foot).dot(wall.normal) - context.capsule.radius
         closing = gap / _CLOSING_SECONDS if gap > context.capsule.tolerance * 3 else 0.0
 

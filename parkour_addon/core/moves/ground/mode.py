@@ -12,6 +12,7 @@ from ...collision.edges import Edge
 from ...geometry import ZERO, angle_between, flat, heading
 from ...refusal import Rule
 from ...sim.context import CharacterContext
+from ...sim.inertia import eased
 from ...sim.inputs import STEP
 from ...sim.mode import GROUND, Feet, NavNode, PoseRequest
 from ...sim.move import Cue, Situation, begin
@@ -21,9 +22,12 @@ from ...sim.steering import smoothed, turned
 from ...sim.travel import (
     after_moving,
     brake,
+    brake_early,
     comes_down_safely,
+    edges_to_brake_for,
     find_edges,
     guarded_launch,
+    less_what_walls_took,
     steer,
     walk,
 )
@@ -54,13 +58,22 @@ class Grounded(CapsuleMode):
         wanted = situation.wanted
         facing = wanted if state.strafes else heading(state.yaw)
         steered = steer(settings, edges, facing, wanted)
+        faced = steered if steered.length else wanted
+        if settings.acceleration:
+            if guards:
+                far = edges_to_brake_for(context, state, self.drive)
+                steered = brake_early(settings, far, state, steered)
+            steered = eased(settings, state, self.drive, steered, settings.acceleration)
+            faced = steered if steered.length else faced
         drive = smoothed(settings, self.drive, steered)
         if guards and (not wanted.length or angle_between(drive, wanted) > _SAME_WAY):
             edges = edges + find_edges(context, state, drive)
         drive = brake(settings, edges, state.position, drive)
         moved = walk(context, state, drive)
         state = after_moving(state, moved)
-        state = state._replace(yaw=turned(settings, state, steered if steered.length else wanted))
+        state = state._replace(yaw=turned(settings, state, faced))
+        if settings.acceleration:
+            drive = less_what_walls_took(drive, moved, state.velocity)
         if moved.contact:
             return state._replace(mode=self.moved_to(moved.contact, drive))
         velocity = flat(state.velocity)

@@ -120,7 +120,7 @@ class Grab(Entry):
     description = "Jump on the ground, under a climb point"
     starts_from = frozenset({Cue.JUMP_HELD})
     clip_slots = (slots.GRAB, slots.HANG_BRACED, slots.HANG_FREE)
-    traversal = Traversal(mark=Mark.HOLD)
+    traversal = Traversal(pace=2.5, mark=Mark.HOLD)
     button, outward = "jump", -1.0
 
     def is_placed(self, context: CharacterContext, position: Vector, point: ClimbPoint) -> bool:
@@ -184,7 +184,7 @@ class DropToHang(Entry):
     description = "Drop on top of a ledge, near a climb point"
     starts_from = frozenset({Cue.ON_FOOT})
     clip_slots: tuple[ClipSlot, ...] = (slots.DROP_TO_HANG,)
-    traversal = Traversal()
+    traversal = Traversal(pace=1.5)
     hints: tuple[KeyHint, ...] = (KeyHint(GROUND, "Drop", "drop"),)
     button, outward = "drop", 1.0
 

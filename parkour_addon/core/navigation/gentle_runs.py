@@ -1,0 +1,87 @@
+"""Drives a route that has been proved once more, at a human acceleration.
+
+The proof uses all that the controls allow, so that it misses no way. This run is the one to watch.
+"""
+
+import math
+from collections.abc import Sequence
+
+from ..progress import Steps, between
+from .legs import Leg
+from .pilot import Trace
+from .proof import Proved, Prover
+
+_SLOW_ENTRY = 2.0  # m/s at size 1, into a move that leaves too little room after it
+_WORTH_IT = 0.7  # of the jolts: a slower move has to leave no more than this
+
+
+def driven_gently(
+    gentle: Prover, abrupt: Prover, start: Trace, legs: Sequence[Leg]
+) -> Steps[Proved | None]:
+    """A leg that fails is driven abruptly, and then those before it. None if all have to be."""
+    ends, is_abrupt = [Proved(start)], [False] * len(legs)
+    while (index := len(ends) - 1) < len(legs):
+        share = index / len(legs)
+        if is_abrupt[index]:
+            steps = _driven(abrupt, ends[-1], legs, index, math.inf)
+        else:
+            steps = _smoothest(gentle, ends, legs, may_redo=not is_abrupt[index - 1])
+        if end := (yield from between(share, share, steps)):
+            ends.append(end)
+            continue
+        last = next((each for each in range(index, -1, -1) if not is_abrupt[each]), None)
+        if last is None:
+            return None
+        is_abrupt[last] = True
+        del ends[last + 1 :]
+    return ends[-1]
+
+
+def _smoothest(
+    prover: Prover, ends: list[Proved], legs: Sequence[Leg], may_redo: bool
+) -> Steps[Proved | None]:
+    """The next leg. If it goes better after a slower move before it, the last end is replaced."""
+    index, slow = len(ends) - 1, _SLOW_ENTRY * prover.pilot.context.settings.size
+    end = yield from _driven(prover, ends[-1], legs, index, _entry(prover, legs[index]))
+    jolts = _jolts(prover, end, ends[-1])
+    if not (jolts and index and may_redo and _is_run_at(legs[index - 1])):
+        return end
+    if _entry(prover, legs[index - 1]) <= slow:
+        return end
+    before = yield from _driven(prover, ends[-2], legs, index - 1, slow)
+    other = before and (
+        yield from _driven(prover, before, legs, index, _entry(prover, legs[index]))
+    )
+    if before and _jolts(prover, other, ends[-2]) < _jolts(prover, end, ends[-2]) * _WORTH_IT:
+        ends[-1], end = before, other
+    return end
+
+
+def _driven(
+    prover: Prover, start: Proved, legs: Sequence[Leg], index: int, entry: float
+) -> Steps[Proved | None]:
+    following = legs[index + 1] if index + 1 < len(legs) else None
+    outcome = yield from prover.prove(start, legs[index], following, entry)
+    return outcome if isinstance(outcome, Proved) else None
+
+
+def _is_run_at(leg: Leg) -> bool:
+    attempt = leg.move and leg.move.attempt
+    return leg.point is None and attempt is not None and attempt.script is None
+
+
+def _entry(prover: Prover, leg: Leg) -> float:
+    """The speed that suits the move. A link's own traversal is that of its last move."""
+    context = prover.pilot.context
+    name = leg.move.action if leg.move else None
+    action = next((each for each in context.character.actions if each.name == name), None)
+    traversal = context.moves[action.trigger].traversal if action else None
+    return traversal.pace * context.settings.size if traversal else math.inf
+
+
+def _jolts(prover: Prover, end: Proved | None, start: Proved) -> float:
+    """Their sum over a run; infinite if there is no run."""
+    total, trace = (0.0, end.trace) if end else (math.inf, None)
+    while trace is not None and trace is not start.trace:
+        total, trace = total + prover.pilot.jolt(trace), trace.before
+    return total

@@ -133,6 +133,18 @@ class ApproachLine(NamedTuple):
     direction: Vector  # in which it ends
 
 
+def approach_from(
+    walker: Walker, size: float, spots: Sequence[RoutePoint], back: Vector, attempt: Attempt
+) -> ApproachLine:
+    """By way of a point `back` from the attempt, for the sake of a run-up."""
+    there = rounded(walker, pulled(walker, [*spots, RoutePoint(back)]), size)
+    beyond = attempt.position + attempt.facing * (_OVERRUN * size)
+    # As a waypoint, the turn is not cut.
+    turn = RoutePoint(back, is_waypoint=True)
+    line = Line([*there[:-1], turn, RoutePoint(attempt.position), RoutePoint(beyond)])
+    return ApproachLine(line, line.marks[-2], attempt.facing)
+
+
 def approaches(
     walker: Walker,
     settings: Settings,

@@ -9,7 +9,7 @@ from .lines import Line
 
 # Metres, and m/s, at size 1.
 _SLOWEST = 0.7  # a body can be stopped dead from this within the limits on weight
-_BEND = 1.0  # how far before and after a corner the runner's path leaves the line
+_BEND = 0.9  # how far before and after a corner the runner's path leaves the line
 _TURN_AT_A_WAYPOINT = 0.3  # the same at a waypoint, which may not be cut
 _SLOW_BEFORE, _SLOW_AFTER = 0.2, 0.3  # the stretch round a place that has to be passed slowly
 _NO_SLOWER = 0.9  # of the planned speed: a new limit above this would change nothing
@@ -34,7 +34,7 @@ class SpeedPlan:
             turn = angle_between(coming, flat(line.at(mark + bend) - spot.position))
             if turn > 0.0:  # on the arc that meets the line `bend` from the corner
                 speed = math.sqrt(acceleration * bend / math.tan(min(turn, math.pi) / 2.001))
-                self.limit(mark - bend / 2, mark + bend / 4, speed)
+                self.limit(mark - bend / 2, mark, speed)
 
     def limit(self, start: float, end: float, speed: float) -> None:
         self._limits.append(SpeedLimit(start, end, max(speed, _SLOWEST * self._size)))
@@ -51,6 +51,6 @@ class SpeedPlan:
         squares = (
             limit.speed**2 + 2 * self._braking * max(0.0, limit.start - along - lead)
             for limit in self._limits
-            if along <= limit.end
+            if along < limit.end
         )
         return math.sqrt(min(squares, default=math.inf))

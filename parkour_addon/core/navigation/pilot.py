@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mathutils import Vector
 
-from ..geometry import ZERO, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
+from ..geometry import ZERO, angle_between, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
 from ..sim.controller import Controller
 from ..sim.inertia import arrival_speed, creep_speed, eased, lag, largest_lead, stopping_distance
 from ..sim.inputs import STEP, Inputs
@@ -26,7 +26,9 @@ _AFTER_A_JOLT = 0.6  # of the speed, for the next try at that place
 _MOST_REWINDS = 12  # on one line
 _TOO_FAST = 1.15  # of a crouch's or a beam's own speed
 _STEPPING_OFF = 0.51  # of the walk speed
-_FORESIGHT_SECONDS = 0.26
+_ON_COURSE = math.radians(12.0)
+_CURVING = 2.0  # m/s at size 1
+_CRISP_STOP, _FORESIGHT_SECONDS = 0.04, 0.3  # seconds
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
@@ -207,8 +209,13 @@ class Pilot:
             if plan:
                 lead = moving * (lag(settings) + STEP)
                 speed = min(speed, plan.speed_at(along, lead), self._own_speed(state))
+                if (
+                    moving > _CURVING * size
+                    and angle_between(flat(state.velocity), away) > _ON_COURSE
+                ):
+                    speed = min(speed, moving)  # all of the acceleration goes into the turn
                 left = left - lead if mark is None else math.inf
-            speed = min(speed, arrival_speed(left, acceleration))
+            speed = min(speed, arrival_speed(left, acceleration, _CRISP_STOP))
             if low_walk:
                 away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
                 speed = min(speed, low_walk.speed(settings))
@@ -223,10 +230,10 @@ class Pilot:
 
     def _slower(self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool) -> float | None:
         """The speed at which to come to this place again; None if all is well."""
-        state, before = trace.state, trace.before and trace.before.state
-        if before is None or not _is_running(state):
+        state = trace.state
+        if trace.before is None or not _is_running(state):
             return None
-        speed = flat(before.velocity).length
+        speed = flat(trace.before.state.velocity).length
         if speed > (own := self._own_speed(state)) * _TOO_FAST:
             return own
         if has_strayed or self.jolt(trace):

@@ -21,6 +21,7 @@ from .lines import (
     ApproachLine,
     Line,
     RoutePoint,
+    approach_from,
     approaches,
     farthest_in_sight,
     pulled,
@@ -89,11 +90,26 @@ class Prover:
             return self._from_hang(trace, attempt, following) or Failed(move, attempt.position)
         spots.append(RoutePoint(attempt.position))
         aim = self._aim(following)
-        for approach in approaches(self._walker, self._settings, spots, attempt, aim):
+        needed = self.pilot.brisk.speed * attempt.running
+        for approach in self._approaches(spots, attempt, aim, needed):
             for speed in dict.fromkeys((entry, math.inf)):
                 if proved := (yield from self._take(trace, approach, move, following, speed)):
                     return proved
         return (yield from self._from_a_stop(trace, spots, move, following))
+
+    def _approaches(
+        self, spots: Sequence[RoutePoint], attempt: Attempt, aim: Vector | None, speed: float
+    ) -> Iterator[ApproachLine]:
+        """The last has room to get up to the `speed` that the move was tried at."""
+        yield from approaches(self._walker, self._settings, spots, attempt, aim)
+        if back := self._behind(attempt, self.pilot.run_up(speed)):
+            yield approach_from(self._walker, self._size, spots, back, attempt)
+
+    def _behind(self, attempt: Attempt, length: float) -> Vector | None:
+        """The start of a run-up of this length, or of as much of it as there is room for."""
+        shares = _RUN_UP_SHARES if self.pilot.acceleration else _RUN_UP_SHARES[:1]
+        spots = (attempt.position - attempt.facing * (length * each) for each in shares if length)
+        return next((each for each in spots if self._walker.is_open(attempt.position, each)), None)
 
     def _scripted(
         self, trace: Trace, spots: Sequence[RoutePoint], leg: Leg, following: Leg
@@ -140,7 +156,9 @@ class Prover:
         if script.mark is None or script.turn:
             return None
         spots = [*spots, RoutePoint(attempt.position)]
-        for approach in approaches(self._walker, self._settings, spots, attempt, None):
+        for approach in self._approaches(
+            spots, attempt, None, min(script.speed, pilot.brisk.speed)
+        ):
             run = pilot.follow(start, approach.line, pilot.brisk, approach.mark, script.speed)
             for trace, along, _ in run:
                 if along >= approach.mark and trace.state.is_on_foot:
@@ -166,15 +184,11 @@ class Prover:
 
     def _back_from(self, trace: Trace, attempt: Attempt, length: float) -> Steps[Trace]:
         """At rest up to `length` behind the attempt's start, where there is room."""
-        for share in (
-            _RUN_UP_SHARES if length and self.pilot.acceleration else (1.0,) * bool(length)
-        ):
-            back = attempt.position - attempt.facing * (length * share)
-            if self._walker.is_open(attempt.position, back):
-                spots = [RoutePoint(attempt.position), RoutePoint(back)]
-                there = yield from self._run_to(trace, spots, _RUN_UP)
-                return there.trace if isinstance(there, Proved) else trace
-        return trace
+        if (back := self._behind(attempt, length)) is None:
+            return trace
+        spots = [RoutePoint(attempt.position), RoutePoint(back)]
+        there = yield from self._run_to(trace, spots, _RUN_UP)
+        return there.trace if isinstance(there, Proved) else trace
 
     def _aim(self, leg: Leg) -> Vector | None:
         if not leg.spots:

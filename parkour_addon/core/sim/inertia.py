@@ -37,12 +37,12 @@ def stopping_distance(speed: float, acceleration: float) -> float:
     return braking + speed * ARRIVAL_SECONDS
 
 
-def arrival_speed(distance: float, acceleration: float) -> float:
-    """The inverse of `stopping_distance`."""
+def arrival_speed(distance: float, acceleration: float, end: float = ARRIVAL_SECONDS) -> float:
+    """The inverse of `stopping_distance`. A shorter `end` is a crisper stop."""
     if not acceleration:
         return distance / ARRIVAL_SECONDS
     braking = BRAKING_SHARE * acceleration
-    tail = braking * ARRIVAL_SECONDS
+    tail = braking * end
     return math.sqrt(tail * tail + 2 * braking * max(0.0, distance)) - tail
 
 

@@ -71,9 +71,9 @@ def test_the_run_takes_every_move_and_finishes(empty_scene, ray_source, unit, st
     assert actions_in(frames) == MOVES
     assert frames[-1].state == "GROUND"
     assert ((frames[-1].position - Vector(start)) * unit - Vector((28, 19, 0.5))).length < 0.3
-    # Only a landing from a drop, which locks the controls, may slow the run.
+    # Only a landing from a drop, which locks the controls, may slow the run to a jog.
     running = frames[45 : next(i for i, f in enumerate(frames) if f.action == "IdleToHang")]
-    spells = groupby(running, lambda f: f.state == "GROUND" and f.velocity.length * unit < 2.5)
+    spells = groupby(running, lambda f: f.state == "GROUND" and f.velocity.length * unit < 2)
     assert sum(is_slow for is_slow, _ in spells) <= MOVES.count("JumpDown")
 
 

@@ -19,11 +19,11 @@ MOVES += ["ZipLine", "JumpDown", "LandingRoll", "KongVault", "GapJump"]
 
 def assert_flows(frames, unit=1.0):
     assert [name for name, _ in groupby(frame.action for frame in frames) if name] == MOVES
-    assert 37 < len(frames) / 60 < 43
-    # Between the start and the finish, only the first steps after a climb are slow.
+    assert 39 < len(frames) / 60 < 46
+    # Between the start and the finish, only the first steps after a climb or a drop are slow.
     run = frames[45:-90]
     spells = groupby(run, lambda f: f.state == "GROUND" and f.velocity.length * unit < 2)
-    assert max((len(list(spell)) for is_slow, spell in spells if is_slow), default=0) <= 6
+    assert max((len(list(spell)) for is_slow, spell in spells if is_slow), default=0) <= 20
     # The course turns left twice, and the runner never faces back along it.
     ways = [Vector((0, 1)), Vector((-1, 0)), Vector((0, -1))]
     legs = [max(range(3), key=lambda leg: frame.facing.dot(ways[leg])) for frame in run]

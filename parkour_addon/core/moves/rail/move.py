@@ -37,7 +37,7 @@ _LET_GO = (("Jump Off", "jump", ""), ("Drop", "drop", ""))
 class TakeRail(RailMove):
     starts_from = frozenset(_ENTRIES)
     fields = frozenset[str]()
-    traversal = Traversal(pace=2.0, mark=Mark.HOLD)
+    traversal = Traversal(pace=2.5, mark=Mark.HOLD)
     settings = RailSettings
 
     def __init__(

@@ -26,6 +26,7 @@ _AFTER_A_JOLT = 0.6  # of the speed, for the next try at that place
 _MOST_REWINDS = 12  # on one line
 _TOO_FAST = 1.15  # of a crouch's or a beam's own speed
 _STEPPING_OFF = 0.51  # of the walk speed
+_NEARLY = 0.7  # of a creep: more than smoothing leaves of one in a step
 _ON_COURSE = math.radians(12.0)
 _CURVING = 2.0  # m/s at size 1
 _CRISP_STOP, _FORESIGHT_SECONDS = 0.04, 0.3  # seconds
@@ -126,9 +127,13 @@ class Pilot:
             most = max(drive.length + lead, settings.walk_speed * _STEPPING_OFF)
             return wanted.normalized() * clamp(wanted.length, drive.length - lead, most)
         asked = eased(settings, state, drive, wanted, self.acceleration)
-        if wanted.length and asked.length < creep_speed(settings) <= wanted.length:
-            return wanted.normalized() * creep_speed(settings)
-        return asked
+        creep = creep_speed(settings)
+        if asked.length >= creep:
+            return asked
+        # A goal asks for a creep or for nothing.
+        if drive.length < creep / 2 and wanted.length >= creep:
+            return wanted.normalized() * creep
+        return asked.normalized() * creep if asked.length > creep * _NEARLY else ZERO
 
     def run_up(self, speed: float) -> float:
         """The ground that it takes to get up to a speed, or to lose it, besides smoothing."""
@@ -195,7 +200,7 @@ class Pilot:
             if plan and rewinds < _MOST_REWINDS and (mark is None or along < mark - _ENTRY * size):
                 slower = self._slower(trace, low_walk, off > allowed)
                 place = along + _LOW_FORESIGHT * size * bool(low_walk and not self.jolt(trace))
-                if slower is not None and plan.slowed(place, slower):
+                if slower is not None and plan.slowed(place, *slower):
                     back = along - stopping_distance(pace.speed, acceleration)
                     while len(passed) > 1 and passed[-1][1] > back:
                         passed.pop()
@@ -204,6 +209,8 @@ class Pilot:
                     continue
             if off > strayed:
                 return
+            if plan and not pace.is_tight and aim == waypoint and plan.sweeps_through(waypoint):
+                aim = min(along + foresight, line.next_waypoint(waypoint))
             away, speed = flat(line.at(aim) - state.position), pace.speed
             left = max(away.length, line.length - along)
             if plan:
@@ -228,18 +235,20 @@ class Pilot:
             if along > best + _STILL * size:
                 best, waited = along, 0.0
 
-    def _slower(self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool) -> float | None:
-        """The speed at which to come to this place again; None if all is well."""
+    def _slower(
+        self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool
+    ) -> tuple[float, float] | None:
+        """The speed at which to come to this place again, and the last one; None if all is well."""
         state = trace.state
         if trace.before is None or not _is_running(state):
             return None
         speed = flat(trace.before.state.velocity).length
         if speed > (own := self._own_speed(state)) * _TOO_FAST:
-            return own
+            return own, speed
         if has_strayed or self.jolt(trace):
-            return speed * _AFTER_A_JOLT
+            return speed * _AFTER_A_JOLT, speed
         if low_walk and speed > low_walk.speed(self._settings) * _TOO_FAST:
-            return low_walk.speed(self._settings)
+            return low_walk.speed(self._settings), speed
         return None
 
     def _own_speed(self, state: State) -> float:

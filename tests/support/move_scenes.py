@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from mathutils import Vector
 
 from parkour_addon import api
-from support.blockout import hold, hold_jump, until
+from support.blockout import hold, hold_jump, prism, until
 from support.motion_limits import Recording
 from support.rail_levels import RailLevel
 from support.rail_scenes import RAILS
@@ -28,6 +28,7 @@ class Scene:
     prepare: Callable = lambda sim: None
     facing: tuple = (0, 1)
     profile: str = ""
+    run_speed: float = 0.0  # in place of the profile's
 
 
 def between(low, high, share):
@@ -141,6 +142,70 @@ def nothing(sim):
 
 
 WALKING = {"shift": True, **FORWARD}
+
+
+def start(wall, share, mirrored):
+    """To a jog at the bottom of its band. Mirrored, it sets off to one side."""
+    stick = Vector((0.8, 0.6) if mirrored else (0, 1)) * between(0.6, 1, min(1, share * 2))
+    return Scene((0, 0, 0), lambda run: (hold(run, 0.1), hold(run, 1.3, move=stick[:])))
+
+
+def from_a_run(seconds, way):
+    """Lets go of the stick, or pulls it back. The band covers the parts of a step."""
+
+    def build(wall, share, mirrored):
+        def play(run):
+            hold(run, 0.1, **FORWARD)
+            hold(run, seconds, move=(way * (0.02 if mirrored else -0.02), -way))
+
+        return Scene(
+            (0, 0, 0), play, lambda sim: hold(sim, 1.3 + 0.24 * share + 0.35 * mirrored, **FORWARD)
+        )
+
+    return build
+
+
+def over_a_rise(build_level):
+    """Up it, along its top and down again: at a walk, a jog or a run, by the place in the band."""
+
+    def build(wall, share, mirrored):
+        end = build_level(wall, mirrored)
+        stick = {"move": (0, between(0.28, 1, share))}
+
+        def play(run):
+            until(run, lambda frame: frame.position.y > (end + 1.5) * wall.size, 9, **stick)
+
+        start = -between(2, 5, share) - 0.5 * mirrored
+        return Scene((0, start, 0), play, lambda sim: hold(sim, 0.9, **stick))
+
+    return build
+
+
+def stairs(wall, mirrored):
+    rise, tread = (0.2, 0.3) if mirrored else (0.15, 0.35)
+    for step in range(6):
+        wall.block((-1.5, 1.5), (step * tread, 6 - step * tread), (0, rise * (step + 1)))
+    return 6
+
+
+def kerb(wall, mirrored):
+    wall.block((-1.5, 1.5), (0, 2.5), (0, 0.28 if mirrored else 0.15))
+    return 2.5
+
+
+def slope(wall, mirrored):
+    height = 1.15 if mirrored else 0.55
+    outline = [(0, 0), (2, height), (4, height), (6, 0)]
+    wall.solids.append(prism([Vector(each) * wall.size for each in outline], 3 * wall.size))
+    return 6
+
+
+def sprint(wall, share, mirrored):
+    def prepare(sim):
+        hold(sim, 1.5 + 0.3 * mirrored, **FORWARD)
+
+    speed = between(5.6, 7.2, share)
+    return Scene((0, 0, 0), lambda run: hold(run, 0.7, **FORWARD), prepare, run_speed=speed)
 
 
 def duct(wall, share, mirrored):
@@ -328,6 +393,13 @@ MOVES = {
     "Idle": timed(3.6),
     "Walk": timed(1.04, WALKING, **WALKING),
     "Run": timed(0.7, FORWARD, **FORWARD),
+    "Sprint": sprint,
+    "Start": start,
+    "Stop": from_a_run(1.6, 0),
+    "Pivot": from_a_run(2.0, 1),
+    "Stairs": over_a_rise(stairs),
+    "Kerb": over_a_rise(kerb),
+    "Slope": over_a_rise(slope),
     "Jump": timed(1.1, FORWARD, jump=True, **FORWARD),
     "VaultFence": obstacle(0.8, 1.5, 0.1, "Fence"),
     "VaultOver": obstacle(0.5, 1.5, 0.6),
@@ -374,6 +446,10 @@ MOVES = {
 MOVES |= {name: lambda *each, build=build: Scene(*build(*each)) for name, build in RAILS.items()}
 
 
+# These play no action.
+GAITS = ("Idle", "Walk", "Run", "Sprint", "Start", "Stop", "Pivot", "Stairs", "Kerb", "Slope")
+
+
 def record_move(rig, name, share=0.5, mirrored=False, inertia=False, recorder=Recording):
     """Builds the move's level in the open scene, and returns the recording and the level."""
     wall = RailLevel(rig.parkour.size)
@@ -382,8 +458,11 @@ def record_move(rig, name, share=0.5, mirrored=False, inertia=False, recorder=Re
     if scene.profile or rig.parkour.profile:
         api.apply_profile(rig, scene.profile or "Parkour")
     rig.parkour.acceleration = ACCELERATION * inertia
+    usual = rig.parkour.run_speed
+    rig.parkour.run_speed = scene.run_speed or usual
     with api.Simulation(rig) as sim:
         scene.prepare(sim)
         recording = recorder(sim, rig, wall.solids)
         scene.play(recording)
+    rig.parkour.run_speed = usual
     return recording, [*wall.solids, *wall.points]

@@ -13,6 +13,7 @@ _OFF_THE_GROUND = SWAY * 0.7  # soles this high are in the air, and not merely o
 _LOWEST_STEP = 0.22  # a smaller change of floor is noise in the capture
 _HIPS_FOLLOW = 0.4  # the least share of a change of floor that the hips make too
 _CROUCH = 0.75  # the hips' height, as a share of that when standing
+_LOWEST_SQUAT, _HIGHEST_BOUND = 0.6, 1.1  # the same share, in any start, stop or turn
 _LOOP_GAP = 0.35  # radians: the most that a joint differs between the ends of a loop
 _OPENING_SECONDS = 0.3  # a runner touches the floor within this time
 
@@ -50,6 +51,14 @@ class ClipFeatures:
         """Measured from the floor, since a runner draws both feet up."""
         highest = max(hips.z for hips in self.track.hips) - min(self.track.lowest)
         return highest < self.track.skeleton.offsets[HIPS].z * _CROUCH
+
+    @property
+    def is_upright(self) -> bool:
+        """On level ground, and on its feet throughout: it neither jumps, rolls nor slides."""
+        standing = self.track.skeleton.offsets[HIPS].z
+        floor, hips = min(self.track.lowest), self.track.hips
+        is_tall = all(_LOWEST_SQUAT < (each.z - floor) / standing < _HIGHEST_BOUND for each in hips)
+        return self.is_level and is_tall and bool(self.steps) and not self.stays_crouched
 
     @property
     def stays_in_the_air(self) -> bool:

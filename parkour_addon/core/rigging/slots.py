@@ -41,6 +41,8 @@ class ClipSlot:
     built_in: str = ""
     short_label: str = ""  # for a gait whose id is too long for the sidebar
     has_stride: bool = False  # a step cycle, whose speed is measured and can be set
+    # The id of a gait that this one carries on from. A user's clip for either serves both.
+    extends: str = ""
 
     # Whether the motion is this slot's. None for a slot that is known only by its name.
     looks_like: Callable[[ClipFeatures], bool] | None = None

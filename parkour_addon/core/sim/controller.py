@@ -42,7 +42,7 @@ class Controller:
         state = finished or state
         state = state.mode.step(context, state)
         if locomotion := state.mode.locomotion(context):
-            state = state._replace(stride=next_stride(context, locomotion, state))
+            state = state._replace(stride=next_stride(context, locomotion, before, state))
         if RESPAWN in state.events or presses.respawn:
             start = restarted(context, self.start, self._under_start)
             look = opening_look(settings, state.look.mode, start.yaw)

@@ -21,7 +21,7 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
         return Entry(frame.direction_to_local(velocity))
     centre = _centre(context, state)
     if not is_flying:  # a stride bobs
-        later = state._replace(stride=next_stride(context, gaits, state))
+        later = state._replace(stride=next_stride(context, gaits, state, state))
         velocity = velocity + UP * ((_centre(context, later).z - centre.z) / STEP)
     velocity = frame.direction_to_local(velocity)
     return Entry(velocity, frame.to_local(centre), is_flying, context.settings.use_ik)

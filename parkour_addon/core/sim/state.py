@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mathutils import Matrix, Vector
 
+from ..animation.gait_change import GaitChange
 from ..geometry import ZERO
 from ..refusal import Refusal
 from .actions import Action
@@ -23,9 +24,23 @@ class Look(NamedTuple):
     idle: float = 0.0  # seconds since the player last looked round
 
 
+class Playing(NamedTuple):
+    """The start, stop or pivot that plays over the step cycles."""
+
+    change: GaitChange | None = None
+    time: float = 0.0
+    done: float = 0.0  # the distance that a start has covered
+    rate: float = 1.0  # at which its clip plays
+    weight: float = 0.0
+    is_wanted: bool = False  # if not, it is fading out
+    cuts: int = 0  # how many have begun; each begins with a transition
+
+
 class Stride(NamedTuple):
     phase: float = 0.0  # of the cycle, from the left foot's touch-down
     pace: float = 0.0  # the smoothed speed
+    playing: Playing = Playing()
+    climb: float = 0.0  # the smoothed speed upwards
 
 
 class Destination(NamedTuple):

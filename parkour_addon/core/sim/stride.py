@@ -6,15 +6,19 @@ from mathutils import Vector
 
 from ..animation.clip import Clip
 from ..animation.humanoid import FEET
-from ..animation.locomotion import Locomotion
+from ..animation.locomotion import Locomotion, Support
+from ..animation.pose import Pose
 from ..collision.capsule import GroundContact
-from ..geometry import decay, flat, lerp, shortest_turn, yaw_of
+from ..geometry import decay, ease, flat, shortest_turn, yaw_of
 from .actions import Action, Mirror
 from .context import CharacterContext
+from .gait_changes import next_change
 from .inputs import STEP
 from .state import State, Stride
 
-_PACE_SECONDS = 0.15
+_PACE_KEPT = decay(STEP, 0.15)  # of the gap between the pace and the real speed, after a step
+_CLIMB_KEPT = decay(STEP, 0.45)  # long enough to even out a flight of stairs
+_SHORTER = 0.8  # a step is shorter by this much of the rise that it would make
 _STANDING, _RUNNING = 0.1, 3.0  # m/s at size 1
 _NO_HEADING = 1e-3  # m/s: anything slower has no direction of travel
 _EARLY_PUSH = 0.15  # seconds: a plant that begins this soon is the push-off, however short the clip
@@ -39,13 +43,53 @@ def travel_angle(state: State) -> tuple[float, bool]:
     return (shortest_turn(math.pi, angle), True) if abs(angle) > _BACKWARDS else (angle, False)
 
 
-def next_stride(context: CharacterContext, gaits: Locomotion, state: State) -> Stride:
-    phase, pace = state.stride
-    pace = lerp(flat(state.velocity).length, pace, decay(STEP, _PACE_SECONDS))
-    if is_standing(context, state.stride):  # so that a start pushes off the left foot
-        return Stride(gaits.phase_on(FEET[0], context.settings.run_speed), pace)
-    cycles = gaits.cycles_per_second(pace) * STEP
-    return Stride((phase - cycles if travel_angle(state)[1] else phase + cycles) % 1.0, pace)
+def step_length(stride: Stride) -> float:
+    """As a share of that on level ground: steps are shorter up and down slopes and stairs."""
+    pace = stride.pace
+    return pace / (pace + min(abs(stride.climb), pace) * _SHORTER) if pace else 1.0
+
+
+def _cycles_per_second(gaits: Locomotion, state: State) -> float:
+    rate = gaits.cycles_per_second(state.stride.pace) / step_length(state.stride)
+    return -rate if state.strafes and travel_angle(state)[1] else rate
+
+
+def next_stride(
+    context: CharacterContext, gaits: Locomotion, before: State, state: State
+) -> Stride:
+    phase, pace, playing, climb = state.stride
+    speed, rise = state.velocity.xy.length, state.velocity.z if state.mode.contact else 0.0
+    pace, climb = speed + (pace - speed) * _PACE_KEPT, rise + (climb - rise) * _CLIMB_KEPT
+    if playing.weight or state.mode.drive != before.mode.drive or state.yaw != before.yaw:
+        playing = next_change(context, gaits, before, state)
+    if playing.change and playing.is_wanted:
+        phase = playing.change.phase_at(playing.time)
+    elif is_standing(context, state.stride) and not playing.weight:
+        phase = gaits.phase_on(FEET[0], context.settings.run_speed)  # it sets off from the left
+    else:
+        phase += _cycles_per_second(gaits, state) * STEP
+    return Stride(phase % 1.0, pace, playing, climb)
+
+
+def stride_pose(gaits: Locomotion, stride: Stride, clock: float) -> Pose:
+    phase, pace, playing, _ = stride
+    if not (playing.weight and playing.change and gaits.changes):
+        return gaits.pose(pace, phase, clock)
+    pose = playing.change.clip.sample(playing.time)
+    if playing.weight >= 1.0:
+        return pose
+    return gaits.pose(pace, phase, clock).mixed(pose, ease(playing.weight))
+
+
+def support_of(context: CharacterContext, state: State) -> Support:
+    """Which feet are down, and when the body next leaves the ground."""
+    (phase, pace, playing, _), gaits = state.stride, state.mode.locomotion(context)
+    if playing.change and playing.is_wanted:
+        planted = tuple(playing.change.bears_weight(foot, playing.time) for foot in FEET)
+        return Support(planted, playing.change.flight(playing.time, playing.rate))
+    if gaits is None or is_standing(context, state.stride):
+        return Support((True, True), None)
+    return gaits.support(pace, phase, _cycles_per_second(gaits, state))
 
 
 def back_on_foot(
@@ -68,7 +112,7 @@ def is_mirrored(context: CharacterContext, state: State, action: Action, clip: C
         p for p in clip.plants if p.limb.is_leg and p.start < max(clip.duration / 4, _EARLY_PUSH)
     )
     push = min(early, key=lambda plant: plant.start, default=None)
-    cycles = context.character.locomotion.cycles_per_second(state.stride.pace)
+    cycles = abs(_cycles_per_second(context.character.locomotion, state))
     phase = state.stride.phase + (min(push.end, _LONGEST_PUSH) * cycles if push else 0.0)
     left_is_ready = abs(math.remainder(phase - _TOE_OFF, 1.0)) <= 0.25
     return left_is_ready == (push is not None and push.limb is FEET[1])

@@ -64,7 +64,7 @@ def character_steps(
         reader.skeleton,
         compiled,
         gaits,
-        locomotion_of(gaits),
+        locomotion_of(gaits, reader.skeleton, reader.cache),
         reader.cache,
         MOVES,
     )

@@ -77,6 +77,8 @@ class ClipReader:
         for slot in GAITS.values():
             gaits[slot.id] = self.built_in(slot.built_in)
             if (action := stored.gait(slot)) is None:
+                if slot.extends and stored.gait(GAITS[slot.extends.lower()]):
+                    gaits[slot.id] = gaits[slot.extends]
                 continue
             notices += version_notices(action.name, clip_properties(action))
             speed = clip_properties(action).speed * skeleton.size

@@ -38,6 +38,9 @@ def use_clips(rig: bpy.types.Object, clips: Sequence[bpy.types.Action] | None = 
     gaits, assignments = {}, []
     for gait in GAITS.values():
         clip, current = _best(reader, offered, gait), stored.gait(gait)
+        if clip is None and current is None:
+            further = (each for each in GAITS.values() if each.extends == gait.id)
+            clip = next((_best(reader, offered, each) for each in further), None)
         if clip and clip != current and (clips is not None or current is None):
             gaits[gait] = clip
     for row in object_properties(rig).actions:

@@ -8,7 +8,7 @@ from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
 from support.blockout import actions_in
 from support.motion_limits import Recording
-from support.move_scenes import MOVES, record_move
+from support.move_scenes import GAITS, MOVES, record_move
 from support.rigs import import_rig
 
 ACTIONS = {"OuterCorner": "ShimmyRight", "InnerCorner": "ShimmyRight"}
@@ -20,7 +20,7 @@ def broken_limits(rig, name, slack):
     for share, mirrored in cases[:1] if name in UNBANDED else cases:
         recording, level = record_move(rig, name, share, mirrored)
         action = ACTIONS.get(name, name)
-        if name not in ("Idle", "Walk", "Run", "Jump"):
+        if name not in (*GAITS, "Jump"):
             expected = action.replace("Right", "Left") if mirrored else action
             assert actions_in(recording.frames)[0] == expected
         if broken := recording.broken(slack=slack):

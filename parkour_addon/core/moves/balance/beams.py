@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from mathutils import Vector
 
 from ...animation.clip import Clip
-from ...animation.locomotion import Locomotion
+from ...animation.locomotion import Locomotion, one_cycle
 from ...collision.strips import RING, Arc, Section
 from ...geometry import UP, ZERO, angle_between, flat, heading, right_of
 from ...sim.actions import Action
@@ -102,7 +102,7 @@ class Balancing(Guided):
 
     def _gaits(self, context: CharacterContext, idle: Clip) -> Locomotion:
         walk = context.character.gaits[slots.BALANCE_WALK.id]
-        return context.character.cache.get(Locomotion, idle, walk, walk)
+        return context.character.cache.get(one_cycle, context.character.skeleton, idle, walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         gaits = self.locomotion(context)

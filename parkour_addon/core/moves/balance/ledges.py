@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from mathutils import Quaternion, Vector
 
 from ...animation.clip import Clip
-from ...animation.locomotion import Locomotion
+from ...animation.locomotion import Locomotion, one_cycle
 from ...animation.pose import Pose
 from ...collision.strips import Wall
 from ...geometry import (
@@ -129,11 +129,11 @@ class Sidling(Guided):
         cache = context.character.cache
         walk = cache.get(_to_the_right, context.character.gaits[slots.SIDLE_WALK.id])
         walk = cache.get(Clip.mirrored, walk) if self.side < 0.0 else walk
-        return cache.get(Locomotion, self.action.clip_for(0.0), walk, walk)
+        return cache.get(one_cycle, context.character.skeleton, self.action.clip_for(0.0), walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         """The capsule keeps further from the wall than the back does, and than a turn needs."""
-        gaits, (phase, pace) = self.locomotion(context), state.stride
+        gaits, (phase, pace, *_) = self.locomotion(context), state.stride
         share = ease(progress(angle_between(heading(state.yaw), self.normal), *_BACK_TO_IT))
         back = context.capsule.radius - _BACK * context.settings.size
         shift = yaw_rotation(-state.yaw) @ self.normal * -back

@@ -7,7 +7,7 @@ from typing import cast
 
 from mathutils import Quaternion, Vector
 
-from ...animation.locomotion import Locomotion
+from ...animation.locomotion import Locomotion, one_cycle
 from ...collision.capsule import GroundContact
 from ...collision.edges import Edge
 from ...geometry import (
@@ -96,7 +96,7 @@ class Crouching(Grounded):
     def locomotion(self, context: CharacterContext) -> Locomotion:
         character = context.character
         walk = character.gaits[slots.CROUCH_WALK.id]
-        return character.cache.get(Locomotion, self.action.clip_for(0.0), walk, walk)
+        return character.cache.get(one_cycle, character.skeleton, self.action.clip_for(0.0), walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         """A head that bows forward on its way down would cut a lintel, so the body sits back."""

@@ -19,6 +19,7 @@ from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode, falling
 from ...sim.state import Start, State
 from ...sim.steering import smoothed, turned
+from ...sim.stride import stride_pose
 from ...sim.travel import (
     after_moving,
     brake,
@@ -98,8 +99,9 @@ class Grounded(CapsuleMode):
 
 
 def stride_request(locomotion: Locomotion, state: State, feet: Feet) -> PoseRequest:
-    pose_at = partial(locomotion.pose, state.stride.pace, state.stride.phase)
-    return PoseRequest(locomotion.idle, _GAIT_BLEND_SECONDS, pose_at, feet, strafes=True)
+    pose_at = partial(stride_pose, locomotion, state.stride)
+    motion = locomotion.idle, state.stride.playing.cuts
+    return PoseRequest(motion, _GAIT_BLEND_SECONDS, pose_at, feet, strafes=True)
 
 
 def edges_ahead(situation: Situation) -> list[Edge]:

@@ -1,10 +1,21 @@
-"""The clips of standing, walking and running."""
+"""The clips of standing, walking and running, and of the changes between them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ...animation.cache import ClipCache
 from ...animation.clip import Clip
+from ...animation.gait_change import GaitChanges, both_sides
 from ...animation.locomotion import Locomotion
+from ...animation.skeleton import Skeleton
+from ...rigging.gait_changes import (
+    as_a_pivot,
+    as_a_start,
+    as_a_stop,
+    is_a_pivot,
+    is_a_start,
+    is_a_stop,
+)
 from ...rigging.gaits import standing_loop, step_cycle
 from ...rigging.recognition import ClipFeatures, is_crouched
 from ...rigging.slots import ClipSlot
@@ -49,14 +60,60 @@ RUN = replace(
     WALK,
     id="RUN",
     tooltip="A run cycle, in place or travelling",
-    phrases=("run", "sprint", "jog"),
+    phrases=("run", "jog"),
     priority=30,
     built_in="run",
     looks_like=lambda clip: _advances_upright(clip) and clip.gait_speed > _FASTEST_WALK,
     alike=(WALK.id,),
 )
-SLOTS = (IDLE, WALK, RUN)
+SPRINT = replace(
+    WALK,
+    id="SPRINT",
+    tooltip="A cycle that blends in above the run's own speed",
+    phrases=("sprint",),
+    priority=31,
+    built_in="sprint",
+    looks_like=lambda _clip: False,  # only its name tells it from a run
+    alike=(WALK.id, RUN.id),
+    extends=RUN.id,
+)
+START = ClipSlot(
+    "START",
+    "From standing to a run, with its travel",
+    ("run start", "sprint start", "jog start"),
+    priority=35,
+    built_in="start",
+    looks_like=lambda clip: clip.is_upright and is_a_start(clip.track),
+    is_vague=True,
+    prepare=as_a_start,
+)
+STOP = replace(
+    START,
+    id="STOP",
+    tooltip="From a run to standing, with its travel",
+    phrases=("run stop", "sprint stop", "jog stop"),
+    priority=36,
+    built_in="stop",
+    looks_like=lambda clip: clip.is_upright and is_a_stop(clip.track),
+    prepare=as_a_stop,
+)
+PIVOT = replace(
+    START,
+    id="PIVOT",
+    tooltip="Half a turn on a planted foot, to either side",
+    phrases=("pivot", "run turn"),
+    priority=37,
+    built_in="pivot",
+    looks_like=lambda clip: clip.is_upright and is_a_pivot(clip.track),
+    prepare=as_a_pivot,
+)
+SLOTS = (IDLE, WALK, RUN, SPRINT, START, STOP, PIVOT)
 
 
-def locomotion_of(gaits: Mapping[str, Clip]) -> Locomotion:
-    return Locomotion(gaits[IDLE.id], gaits[WALK.id], gaits[RUN.id])
+def locomotion_of(gaits: Mapping[str, Clip], skeleton: Skeleton, cache: ClipCache) -> Locomotion:
+    sides = (
+        cache.get(both_sides, gaits[slot.id], skeleton, slot is PIVOT)
+        for slot in (START, STOP, PIVOT)
+    )
+    cycles = tuple(gaits[slot.id] for slot in (WALK, RUN, SPRINT))
+    return cache.get(Locomotion, skeleton, gaits[IDLE.id], cycles, GaitChanges(*sides))

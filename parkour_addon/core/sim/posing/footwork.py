@@ -1,14 +1,15 @@
 """Fits a pose made on flat ground, at a steady speed, to the real ground and the real motion."""
 
 import math
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mathutils import Matrix, Quaternion, Vector
 
 from ...animation import ik
+from ...animation.gait_change import Flight
 from ...animation.humanoid import CHEST, FEET, HEAD, HIPS, NECK, SPINE, Limb
 from ...animation.limb_colliders import sole_points
+from ...animation.mass import centre_of_mass
 from ...animation.obstacle_proxy import Plane
 from ...animation.pose import Figure, Pose
 from ...geometry import (
@@ -16,102 +17,49 @@ from ...geometry import (
     RIGHT,
     UP,
     ZERO,
-    Placement,
     at_height,
     clamp,
     decay,
-    ease,
     flat,
     lerp,
     progress,
-    shortest_turn,
     yaw_rotation,
 )
 from ..context import CharacterContext
 from ..inputs import STEP
 from ..state import State
-from ..stride import is_standing
+from ..stride import is_standing, step_length, support_of
+from .foot_lock import FootLock
+from .suspension import Suspension
+from .underfoot import Underfoot
 
 # Lengths are for a character of size 1.
-_TOUCHING = 0.03
-_CLEARANCE = 0.012
-_STRAIN = 0.32  # a foot held further than this from the pose lets go
-_OUT_OF_PLACE = 0.07  # a standing foot further off than this takes a step
-_WIDEST_TWIST = math.radians(40.0)
-_STEP_SECONDS, _STEP_HEIGHT = 0.24, 0.06
-_RELEASE_SECONDS, _RELEASE_ARC = 0.25, 0.2
-
-_FOOT_SECONDS = 0.08
-_HIPS_SECONDS = 0.25
-_RIDE_GAIN, _RIDE_RATE_GAIN = 0.3, 0.05
+_FOOT_KEPT = decay(STEP, 0.08)  # of the gap to a foot's new ground, after a step
+_HIPS_KEPT = decay(STEP, 0.25)
 _GIVE_SECONDS, _HARDEST_IMPACT = 0.11, 5.0
 _BOW = math.radians(70.0)  # of each back joint, for a metre that the hips sink
-_LEAN_SECONDS = 0.4
+_LEAN_KEPT = decay(STEP, 0.4)
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
 _DEEPEST_LEAN = math.radians(15.0)
-_LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
-_RUNNING_DIP = 0.4  # of the way down to the lower foot's ground that a runner's hips go
-_SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
+_FEET_OUT = 0.4  # of the way to where that lean would put the feet
 _HEAD_LEVELLING = 0.35  # of the lean, taken back by the neck and again by the head
+_LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
+_SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
+_WALKER_LOOKS = 0.25  # seconds ahead, for the slope of the ground
+_SLOPE_GIVE = 0.45  # of the ground's rise during a stance: a runner keeps that much lower
+_CAUGHT = 0.07  # a body that has sunk this far under its landing is on its legs, whatever the gait
+_DEEPEST_SQUAT = 0.68  # the hips' height, in leg lengths, at which the legs stop any fall
+_TUCKED = 0.12  # a foot this high in the pose goes with the body
+_LOWERED = 0.7  # of its height, at most, when the body is low over its ground
+_SPARE_REACH = 0.4  # of the way from the pose's knee to a straight one, that such a foot may go
+_EASY_REACH = 0.96  # of the leg's length: a planted foot that is further off lifts its heel
+_LONG_REACH = 0.975  # and one that is further off still is drawn after the body
+_TIPTOE = 0.015  # beyond a straight leg's reach: a foot that is further off carries nothing
+_HEEL_LIFT = math.radians(30.0)  # the most, beyond the pose's own
+_HEEL_RATE = math.radians(360.0)  # per second
+_WELL_BEHIND = (0.15, 0.35)  # sines of a leg's angle from upright: its heel lifts between
+_HELD_LEGS = 0.85  # of a shift of the hips, that the centre of mass makes while the feet stay
 _UNSEEN = 1e-3  # metres, m/s or radians: too little to be worth posing
-
-
-class FootPlace(NamedTuple):
-    offset: Vector  # from where the pose has the ball of the foot, in world space
-    twist: float
-
-
-class FootLock:
-    def __init__(self, size: float) -> None:
-        self._size = size
-        self._spot: Vector | None = None
-        self._yaw = 0.0
-        self._place = FootPlace(ZERO, 0.0)
-        self._stepped: float | None = None  # the share done of a step back into place
-
-    @property
-    def is_locked(self) -> bool:
-        return self._spot is not None
-
-    @property
-    def unrest(self) -> float:
-        """Over 1 when a standing foot should step."""
-        offset, twist = self._place
-        return max(offset.length / (_OUT_OF_PLACE * self._size), abs(twist) / (_WIDEST_TWIST * 0.6))
-
-    def begin_step(self) -> None:
-        self._spot, self._stepped = None, 0.0
-
-    def carry(self, motion: Matrix) -> None:
-        if self._spot is not None:
-            self._spot, self._yaw = Placement(self._spot, self._yaw).moved(motion)
-
-    def follow(self, ball: Vector, height: float, yaw: float, bears_weight: bool) -> FootPlace:
-        """`ball` is where the pose has the foot, and `height` is its sole's over the ground."""
-        offset, twist = self._place
-        if self._stepped is not None:
-            self._stepped += STEP / _STEP_SECONDS
-            left = 1.0 - ease(min(1.0, self._stepped))
-            lift = math.sin(math.pi * min(1.0, self._stepped)) * _STEP_HEIGHT * self._size
-            if left > 0.0:
-                return FootPlace(offset * left + UP * lift, twist * left)
-            self._stepped, self._place = None, FootPlace(ZERO, 0.0)
-            offset, twist = self._place
-        if not bears_weight or offset.length > _STRAIN * self._size:
-            self._spot = None
-        elif self._spot is None and height < _TOUCHING * self._size:
-            self._spot, self._yaw = ball + offset, yaw + twist
-        if self._spot is None:
-            keep = decay(STEP, _RELEASE_SECONDS)
-            self._place = FootPlace(offset * keep, twist * keep)
-            # A foot that moves is off the ground, and the more so the further it has to go.
-            clearance = _CLEARANCE * self._size + offset.length * _RELEASE_ARC
-            lift = max(0.0, clearance - height)
-            return FootPlace(offset * keep + UP * lift, twist * keep)
-        # Beyond a comfortable twist, the foot pivots on its ball.
-        twist = clamp(shortest_turn(yaw, self._yaw), -_WIDEST_TWIST, _WIDEST_TWIST)
-        self._yaw, self._place = yaw + twist, FootPlace(flat(self._spot - ball), twist)
-        return self._place
 
 
 class _Foot:
@@ -119,6 +67,11 @@ class _Foot:
         self.limb, self.lock = limb, FootLock(size)
         self.lift = 0.0  # of the ground under it, over the root
         self.tilt = Quaternion()
+        self.heel_lift = 0.0  # an angle, beyond the pose's own
+        self.room = 0.0  # between its sole and the real ground
+        self.is_down = True  # locked, and within the leg's reach
+        self.clearance = 0.0  # of its sole, in the pose
+        self.ankle, self.rotation, self.toes = ZERO, Quaternion(), Quaternion()  # IK's targets
 
 
 def _resting_place(ball: Vector, grounds: Iterable[Plane | None]) -> tuple[float, Quaternion]:
@@ -135,97 +88,219 @@ class Footwork:
     def __init__(self, context: CharacterContext, state: State, impact: float = 0.0) -> None:
         """`impact` is the speed of the fall that ended here, which the knees give way to."""
         self._context, self._size = context, context.settings.size
-        self._ride, self._ride_rate = state.position.z, 0.0
+        self._skeleton = context.character.skeleton
         self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size), 0.0
-        self._dip = 0.0
+        self._dip = self._climb = 0.0
         self._turn = self._back = Quaternion()  # from character space to the world, and back
         self._last = state
-        self._acceleration = ZERO
+        self._push = self._acceleration = ZERO  # of the root: in this step, and smoothed
         self._feet = [_Foot(limb, self._size) for limb in FEET]
+        self._suspension: Suspension | None = None
+        self._counterweight = ZERO  # the hips' shift that made up for the legs, in the last step
 
     def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Figure:
-        """With `planted`, the feet go where that pose has them and not where a blend does."""
-        skeleton = self._context.character.skeleton
-        source = Figure(skeleton, planted or pose)
-        self._turn, self._back = yaw_rotation(state.yaw), yaw_rotation(state.yaw).conjugated()
-        self._step_into_place(state)
-        places = [self._place(foot, source, state, planted is not None) for foot in self._feet]
+        """For a motion that moves its own centre of mass.
 
-        standing = progress(state.velocity.length, self._context.settings.run_speed, 0.0)
-        dip = min(0.0, *(foot.lift for foot in self._feet)) * lerp(_RUNNING_DIP, 1.0, standing)
-        self._dip = lerp(dip, self._dip, decay(STEP, _HIPS_SECONDS))
-        rise = UP * (self._dip + self._ride_offset(state.position.z))
-        figure = Figure(skeleton, self._leaning(self._giving_way(pose), state, rise))
-        for foot, (ankle, rotation) in zip(FEET, places, strict=True):
-            ik.turn_end(figure, foot, rotation)
-            ik.reach(figure, foot, ankle)
+        With `planted`, the feet go where that pose has them and not where a blend does.
+        """
+        self._suspension = None
+        figure = self._begin(pose, state)
+        source = Figure(self._skeleton, planted) if planted else figure
+        bearing = (True, True) if planted else support_of(self._context, state).planted
+        self._place_feet(source, ZERO, state, bearing, Underfoot(self._context, state))
+        self._dip = lerp(min(0.0, *(foot.lift for foot in self._feet)), self._dip, _HIPS_KEPT)
+        figure.shift(UP * self._dip)
+        self._reach(figure)
+        self._last = state
+        return figure
+
+    def stride(
+        self, pose: Pose, state: State, shown: Callable[[], tuple[Vector, Vector] | None]
+    ) -> Figure:
+        """For a gait, whose centre of mass rides on the legs.
+
+        `shown` gives the place and the velocity that it had in the last step, in world space.
+        """
+        figure, ground = self._begin(pose, state), Underfoot(self._context, state)
+        planted, flight = support_of(self._context, state)
+        posed = centre_of_mass(figure)
+        body = self._suspension = self._suspension or self._taken_over(posed, state, shown())
+        body.follow(self._turn @ posed, self._push, any(planted))
+        sway = self._back @ body.sway
+        self._place_feet(figure, sway - flat(posed), state, planted, ground)
+        folded = max(0.0, figure.positions[HIPS].z - self._skeleton.leg_length * _DEEPEST_SQUAT)
+        body.keep_over(
+            state.position.z + posed.z - max(folded, _CAUGHT * self._size), state.stride.climb
+        )
+        if flight is None:
+            self._walk(body, posed, state, ground)
+        else:
+            self._run(body, flight, state, ground)
+
+        centre = at_height(sway, body.height - state.position.z)
+        shift = centre - posed + self._counterweight
+        for foot in self._feet:
+            self._within_reach(foot, figure, shift)
+        figure.shift(shift)
+        self._reach(figure)
+        # Legs have mass, so where IK moves them, the hips move a little the other way.
+        miss = centre - centre_of_mass(figure)
+        self._counterweight = self._counterweight + miss / _HELD_LEGS
+        if miss.length > _UNSEEN * self._size:
+            figure.shift(miss / _HELD_LEGS)
+            self._reach(figure)
+        else:
+            figure.shift(miss)
         self._last = state
         return figure
 
     def carry(self, motion: Matrix) -> None:
         """The ground has moved, and the feet go with it."""
         position = motion @ self._last.position
-        self._ride += position.z - self._last.position.z
+        if self._suspension:
+            self._suspension.carry(motion, position.z - self._last.position.z)
         self._last = self._last._replace(position=position)
         for foot in self._feet:
             foot.lock.carry(motion)
 
-    def _step_into_place(self, state: State) -> None:
-        """After a stop or a turn, one foot at a time."""
+    def _begin(self, pose: Pose, state: State) -> Figure:
+        self._turn = yaw_rotation(state.yaw)
+        self._back = self._turn.conjugated()
+        self._push = flat(state.velocity - self._last.velocity) / STEP
+        self._acceleration = self._push.lerp(self._acceleration, _LEAN_KEPT)
+        return Figure(self._skeleton, self._leaning(self._giving_way(pose)))
+
+    def _reach(self, figure: Figure) -> None:
+        for foot in self._feet:
+            figure.rotations[foot.limb.end : foot.limb.end + 2] = foot.rotation, foot.toes
+            ik.reach(figure, foot.limb, foot.ankle)
+
+    def _within_reach(self, foot: _Foot, posed: Figure, shift: Vector) -> None:
+        """Keeps a leg from locking straight, where its knee would snap."""
+        limb, hip = foot.limb, posed.positions[foot.limb.upper] + shift
+        own = (posed.positions[limb.end] - posed.positions[limb.upper]).length
+        length = self._skeleton.leg_length
+        excess = (foot.ankle - hip).length - length * _EASY_REACH
+        if foot.heel_lift or (foot.lock.is_locked and excess > 0.0):
+            self._lift_heel(foot, hip, excess if foot.lock.is_locked else 0.0)
+        free = 0.0 if foot.lock.is_locked else progress(foot.clearance, 0.0, _TUCKED * self._size)
+        foot.ankle.z += max(shift.z - foot.lift, -foot.room * _LOWERED) * free
+        leg = foot.ankle - hip
+        trails = progress(-leg.y / length, *_WELL_BEHIND)
+        own = max(own, length * _LONG_REACH) if foot.lock.is_locked else own
+        own = lerp(own, min(own, length * _LONG_REACH), trails)
+        foot.is_down = foot.lock.is_locked and leg.length < length + _TIPTOE * self._size
+        if (excess := leg.length - own) > 0.0 and (trails or not foot.lock.is_locked):
+            room = max(length - own, _UNSEEN) * lerp(1.0, _SPARE_REACH, max(free, trails))
+            foot.ankle = hip + leg.normalized() * (own + room * math.tanh(excess / room))
+
+    def _lift_heel(self, foot: _Foot, hip: Vector, excess: float) -> None:
+        """A foot that is left behind rolls on to its ball, which brings the ankle nearer."""
+        lever = -(foot.rotation @ self._skeleton.contact_offset(foot.limb))
+        axis, towards = foot.rotation @ -RIGHT, (hip - foot.ankle).normalized()
+        behind = progress(towards.dot(UP.cross(-axis)), *_WELL_BEHIND)
+        gain = axis.cross(lever).dot(towards)  # for each radian
+        wanted = clamp(excess / gain, 0.0, _HEEL_LIFT) * behind if gain > _UNSEEN else 0.0
+        foot.heel_lift += clamp(wanted - foot.heel_lift, -_HEEL_RATE * STEP, _HEEL_RATE * STEP)
+        roll = Quaternion(axis, foot.heel_lift)
+        foot.ankle, foot.rotation = foot.ankle - lever + roll @ lever, roll @ foot.rotation
+
+    def _taken_over(
+        self, posed: Vector, state: State, shown: tuple[Vector, Vector] | None
+    ) -> Suspension:
+        travel = flat(state.velocity)
+        root = state.position - travel * STEP
+        centre, velocity = shown or (root + self._turn @ posed, travel)
+        return Suspension(self._context.settings, centre, velocity - travel, root)
+
+    def _walk(self, body: Suspension, posed: Vector, state: State, ground: Underfoot) -> None:
+        """The body keeps to the lower foot's ground, so that both legs reach."""
+        travel, climb = self._back @ flat(state.velocity) * _WALKER_LOOKS, 0.0
+        if travel.length > _UNSEEN:
+            climb = ground.height_ahead(travel) / _WALKER_LOOKS
+        self._climb = lerp(climb, self._climb, _HIPS_KEPT)
+        lowest = min(self._feet[0].lift, self._feet[1].lift, max(0.0, climb * _WALKER_LOOKS))
+        # The ground rises ahead before the foot behind has left its own.
+        waits = any(
+            foot.lock.is_locked and foot.lift < -_CAUGHT * self._size for foot in self._feet
+        )
+        body.stand(
+            state.position.z + lowest + posed.z, min(0.0, self._climb) if waits else self._climb
+        )
+
+    def _run(self, body: Suspension, flight: Flight, state: State, ground: Underfoot) -> None:
+        """Each step throws the body at the next foothold."""
+        root, wait = state.position.z, flight.wait + STEP  # from the last step, where the body is
+        is_short = any(foot.lock.is_locked and not foot.is_down for foot in self._feet)
+        if flight.wait < -STEP / 2 or (is_short and self._climb < -_UNSEEN):
+            landing = root + min(foot.lift for foot in self._feet) + flight.landing
+            if body.height + body.rise * STEP > landing - _CAUGHT * self._size - abs(self._climb):
+                body.fly()
+            else:
+                body.stand(landing - abs(self._climb), 0.0)
+            return
+        travel = self._back @ flat(state.velocity)
+        foothold = travel * (wait + flight.seconds) + travel.normalized() * flight.reach
+        here = min(self._feet, key=lambda foot: (not foot.lock.is_locked, foot.clearance)).lift
+        there = ground.height_ahead(foothold)
+        self._climb = give = (there - here) * flight.stance / (flight.stance + flight.seconds)
+        # The body follows the slope, and low enough for a leg to reach at its downhill end.
+        low = root - abs(give) * _SLOPE_GIVE
+        take_off, landing = here + flight.take_off + give / 2, there + flight.landing - give / 2
+        body.spring(wait, low + take_off, flight.seconds, low + landing)
+
+    def _place_feet(
+        self, source: Figure, sway: Vector, state: State, planted: Sequence[bool], ground: Underfoot
+    ) -> None:
         locks = [foot.lock for foot in self._feet]
+        # After a stop or a turn, they step into place one at a time.
         if is_standing(self._context, state.stride) and all(lock.is_locked for lock in locks):
             worst = max(locks, key=lambda lock: lock.unrest)
             if worst.unrest > 1.0:
                 worst.begin_step()
+        for foot, bears_weight in zip(self._feet, planted, strict=True):
+            self._place(foot, source, sway, state, bears_weight, ground)
 
     def _place(
-        self, foot: _Foot, source: Figure, state: State, is_planted: bool
-    ) -> tuple[Vector, Quaternion]:
-        """The ankle's position and the foot's rotation."""
-        limb, turn, (phase, pace) = foot.limb, self._turn, state.stride
-        heel, ball, tip = sole_points(source, limb)
-        clearance = min(heel.z, ball.z, tip.z)
-        bears_weight = is_planted or is_standing(self._context, state.stride)
-        if locomotion := state.mode.locomotion(self._context):
-            bears_weight |= locomotion.bears_weight(limb, pace, phase)
-        place = foot.lock.follow(state.position + turn @ ball, clearance, state.yaw, bears_weight)
-        shift, twist = turn.conjugated() @ place.offset, yaw_rotation(place.twist)
-        spots = [ball + shift + twist @ (point - ball) for point in (ball, heel, tip)]
+        self,
+        foot: _Foot,
+        source: Figure,
+        sway: Vector,
+        state: State,
+        bears_weight: bool,
+        ground: Underfoot,
+    ) -> None:
+        limb, (heel, ball, tip) = foot.limb, sole_points(source, foot.limb)
+        foot.clearance = min(heel.z, ball.z, tip.z)
+        if (shorter := 1.0 - step_length(state.stride)) > _UNSEEN:
+            way = (self._back @ flat(state.velocity)).normalized()
+            sway = sway - way * (ball.dot(way) * shorter)
+        posed = state.position + self._turn @ (ball + sway)
+        place = foot.lock.follow(posed, foot.clearance, state.yaw, bears_weight)
+        twist, spot = yaw_rotation(place.twist), ball + sway + self._back @ place.offset
+        arms = ZERO, twist @ (heel - ball), twist @ (tip - ball)
+        spots = [spot + arm for arm in arms]
 
-        under = [self._ground_at(spot, state) for spot in spots]
-        ground, tilt = _resting_place(
-            spots[0], [*under, *self._steps_ahead(foot, spots[-1], state)]
-        )
-        keep = decay(STEP, _FOOT_SECONDS)
-        foot.lift = lerp(ground, foot.lift - (state.position.z - self._last.position.z), keep)
-        foot.tilt = tilt.slerp(foot.tilt, keep)
+        swing = ZERO if foot.lock.is_locked else self._back @ flat(state.velocity) * _SWING_SPEED
+        furthest = spots[2] + swing * _LOOK_AHEAD[-1]
+        under: Sequence[Plane | None]
+        if plane := ground.even((spot, furthest) if swing.length else (spot,), spots[1], furthest):
+            under = [plane] * len(spots)
+            height, tilt = plane.height_at(spot), UP.rotation_difference(plane.normal)
+        else:
+            under = [ground.at(each) for each in spots]
+            ahead = _steps_ahead(ground, spots[2], swing, min(0.0, foot.lift))
+            height, tilt = _resting_place(spot, [*under, *ahead])
+        foot.lift = lerp(height, foot.lift - (state.position.z - self._last.position.z), _FOOT_KEPT)
+        foot.tilt = tilt.slerp(foot.tilt, _FOOT_KEPT)
         # Smoothing may let the foot down gently, but never into the ground.
-        for point, found in zip((ball, heel, tip), under, strict=True):
-            height = (spots[0] + foot.tilt @ twist @ (point - ball)).z
-            foot.lift = max(foot.lift, (found.point.z if found else 0.0) - height)
-        rotation = foot.tilt @ twist @ source.rotations[limb.end]
-        return spots[0] + UP * foot.lift - rotation @ source.skeleton.contact_offset(limb), rotation
-
-    def _steps_ahead(self, foot: _Foot, tip: Vector, state: State) -> Iterator[Plane]:
-        """A swinging foot rises to a step as if a ramp led up to it."""
-        if foot.lock.is_locked or state.velocity.length < _UNSEEN:
-            return
-        swing = yaw_rotation(-state.yaw) @ flat(state.velocity) * _SWING_SPEED
-        lowest = min(0.0, foot.lift)
-        for seconds in _LOOK_AHEAD:
-            found = self._ground_at(tip + swing * seconds, state)
-            if found and (height := found.point.z - swing.length * seconds * 0.5) > lowest:
-                yield Plane(at_height(found.point, height), found.normal)
-
-    def _ground_at(self, spot: Vector, state: State) -> Plane | None:
-        capsule, turn = self._context.capsule, self._turn
-        reach = (
-            capsule.step_height + capsule.tolerance + max(0.0, flat(spot).length - capsule.radius)
-        )
-        hit = capsule.ground(state.position + turn @ at_height(spot, reach), reach * 2.2)
-        if hit is None or not capsule.can_stand_on(hit.normal):
-            return None
-        return Plane(at_height(spot, hit.point.z - state.position.z), self._back @ hit.normal)
+        soles = zip((spot + foot.tilt @ arm for arm in arms), under, strict=True)
+        least = max((found.height_at(sole) if found else 0.0) - sole.z for sole, found in soles)
+        foot.lift = max(foot.lift, least)
+        foot.room = foot.lift - least
+        turn = foot.tilt @ twist
+        foot.rotation, foot.toes = (turn @ source.rotations[limb.end + i] for i in (0, 1))
+        foot.ankle = spot + UP * foot.lift - foot.rotation @ self._skeleton.contact_offset(limb)
 
     def _giving_way(self, pose: Pose) -> Pose:
         """A landing carries on into the knees and the back, which act as a damped spring."""
@@ -238,27 +313,26 @@ class Footwork:
             rotations[joint] = bow @ rotations[joint]
         return pose._replace(hips=pose.hips + DOWN * sink, rotations=tuple(rotations))
 
-    def _leaning(self, pose: Pose, state: State, rise: Vector) -> Pose:
+    def _leaning(self, pose: Pose) -> Pose:
         """Into a turn or a start, and back from a stop. The head stays level."""
-        change = flat(state.velocity - self._last.velocity) / STEP
-        self._acceleration = change.lerp(self._acceleration, decay(STEP, _LEAN_SECONDS))
-        push = yaw_rotation(-state.yaw) @ self._acceleration / self._context.settings.gravity
+        push = self._back @ self._acceleration / self._context.settings.gravity
         push.y = max(push.y, push.y / 2)
         angle = min(math.atan(push.length) * _LEAN_SHARE, _DEEPEST_LEAN)
         if angle < _UNSEEN:
-            return pose._replace(hips=pose.hips + rise)
-        axis = UP.cross(push)
-        lean, rotations = Quaternion(axis, angle), list(pose.rotations)
-        rotations[HIPS] = lean @ rotations[HIPS]
+            return pose
+        axis, rotations = UP.cross(push), list(pose.rotations)
+        pelvis = rotations[HIPS] = Quaternion(axis, angle) @ pose.rotations[HIPS]
+        legs = pelvis.conjugated() @ Quaternion(axis, angle * _FEET_OUT) @ pose.rotations[HIPS]
+        for foot in FEET:
+            rotations[foot.upper] = legs @ rotations[foot.upper]
         for joint in (NECK, HEAD):
             rotations[joint] = Quaternion(axis, -angle * _HEAD_LEVELLING) @ rotations[joint]
-        hips = pose.hips.lerp(lean @ pose.hips, 0.4) + rise
-        return pose._replace(hips=hips, rotations=tuple(rotations))
+        return pose._replace(rotations=tuple(rotations))
 
-    def _ride_offset(self, height: float) -> float:
-        """Follows the ground's height and its rate, so steps are smoothed but slopes do not lag."""
-        predicted = self._ride + self._ride_rate
-        self._ride_rate += _RIDE_RATE_GAIN * (height - predicted)
-        limit = self._context.settings.step_height * 0.9
-        self._ride = clamp(lerp(predicted, height, _RIDE_GAIN), height - limit, height + limit)
-        return self._ride - height
+
+def _steps_ahead(ground: Underfoot, tip: Vector, swing: Vector, lowest: float) -> Iterator[Plane]:
+    """A swinging foot rises to a step as if a ramp led up to it."""
+    for seconds in _LOOK_AHEAD if swing.length > _UNSEEN else ():
+        found = ground.at(tip + swing * seconds)
+        if found and (height := found.point.z - swing.length * seconds * 0.5) > lowest:
+            yield Plane(at_height(found.point, height), found.normal)

@@ -63,6 +63,19 @@ class Inertia:
                 gap, rate = last.root - centre + self._centre(last), travel / STEP - velocity
                 self._gaps, self._velocity = self._closing(gap, rate, late=0), None
 
+    def hand_over(self) -> tuple[Vector, Vector] | None:
+        """The centre's last place and velocity in world space, for a motion that carries on."""
+        if not self._shown:
+            return None
+        before, last = (
+            each.root + self._centre(each) for each in (self._shown[0], self._shown[-1])
+        )
+        return last, (last - before) / STEP
+
+    def rest(self) -> None:
+        """The motion closes its own gap."""
+        self._velocity, self._gaps = None, []
+
     def gap(self, centre: Vector, state: State) -> Vector:
         """From where the motion has the centre in this step, to where the body really is."""
         if self._velocity is not None:

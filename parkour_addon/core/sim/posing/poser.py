@@ -100,9 +100,14 @@ class Poser:
             planted = played if request.feet is Feet.PLANTED else None
             impact = 0.0 if planted else self._fall_speed
             self._footwork = self._footwork or Footwork(self._context, state, impact)
-            figure = self._footwork.adapt(pose, state, planted)
-            if (shift := self._off_centre(pose, played, state, request, figure)).length > _UNMOVED:
-                shift_body(figure, shift, FEET)
+            if planted or request.centre is not None:
+                figure = self._footwork.adapt(pose, state, planted)
+                shift = self._off_centre(pose, played, state, request, figure)
+                if shift.length > _UNMOVED:
+                    shift_body(figure, shift, FEET)
+            else:
+                figure = self._footwork.stride(pose, state, self._inertia.hand_over)
+                self._inertia.rest()
             self._look_round(figure, state, _UNPINNED)
             ground = state.mode.contact.normal if state.mode.contact else UP
             self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)

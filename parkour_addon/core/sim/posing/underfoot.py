@@ -1,0 +1,72 @@
+"""The ground under a foot and ahead of the body, found with as few rays as will do."""
+
+import math
+from collections.abc import Sequence
+
+from mathutils import Vector
+
+from ...animation.obstacle_proxy import Plane
+from ...geometry import DOWN, UP, ZERO, at_height, flat, yaw_rotation
+from ..context import CharacterContext
+from ..state import State
+
+# Metres at size 1.
+_EVEN = 0.004  # ground this near to the root's plane is part of it
+_SKIM = 0.015  # the height at which a ray looks along that plane for anything that rises from it
+_PACE = 0.25  # between the rays that follow uneven ground: less than a stair's tread
+
+
+class Underfoot:
+    """For one step. Points are in character space."""
+
+    def __init__(self, context: CharacterContext, state: State) -> None:
+        self._capsule, self._size = context.capsule, context.settings.size
+        self._root, self._turn = state.position, yaw_rotation(state.yaw)
+        self._back, contact = self._turn.conjugated(), state.mode.contact
+        self._plane = Plane(ZERO, self._back @ contact.normal if contact else UP)
+
+    def at(self, spot: Vector) -> Plane | None:
+        """What can be stood on there, within a step of the root."""
+        capsule = self._capsule
+        beyond = max(0.0, flat(spot).length - capsule.radius)
+        reach = capsule.step_height + capsule.tolerance + beyond
+        return self._between(spot, reach, reach * 2.2)
+
+    def _between(self, spot: Vector, top: float, depth: float) -> Plane | None:
+        hit = self._capsule.ground(self._root + self._turn @ at_height(spot, top), depth)
+        if hit is None or not self._capsule.can_stand_on(hit.normal):
+            return None
+        return Plane(at_height(spot, hit.point.z - self._root.z), self._back @ hit.normal)
+
+    def _is_on_the_plane(self, spot: Vector) -> bool:
+        above, slack = self._capsule.highest_step, _EVEN * self._size
+        origin = self._root + self._turn @ at_height(spot, self._plane.height_at(spot) + above)
+        hit = self._capsule.world.ray(origin, DOWN, above + slack)
+        return hit is not None and hit.distance > above - slack
+
+    def even(self, spots: Sequence[Vector], first: Vector, last: Vector) -> Plane | None:
+        """The root's own plane, if `spots` are on it and nothing rises from `first` to `last`."""
+        if not all(map(self._is_on_the_plane, spots)):
+            return None
+        start, end = (
+            self._turn @ at_height(each, self._plane.height_at(each) + _SKIM * self._size)
+            for each in (first, last)
+        )
+        way = end - start
+        is_clear = self._capsule.world.ray(self._root + start, way.normalized(), way.length) is None
+        return self._plane if is_clear else None
+
+    def height_ahead(self, spot: Vector) -> float:
+        """Of the ground that leads towards `spot`, as far as it can be walked."""
+        if self.even((spot,), ZERO, spot):
+            return self._plane.height_at(spot)
+        count = max(1, math.ceil(flat(spot).length / (_PACE * self._size)))
+        ground, step = self._plane, self._capsule.highest_step
+        for index in range(1, count + 1):
+            point = spot * (index / count)
+            heights = ground.point.z, ground.height_at(point)
+            top = max(heights) + step
+            if (found := self._between(point, top, top - min(heights) + step)) is None:
+                break
+            ground = found
+        return ground.point.z

@@ -86,10 +86,12 @@ class GaitChange:
             pairwise(self._steps), accumulate((p.end for p in self._steps), max), strict=False
         ):
             if step.start > lifted:
-                heights = (centres[track.index(time)].z for time in (lifted, step.start))
+                take_off, landing = (centres[track.index(time)].z for time in (lifted, step.start))
                 reach = track.arrival(step).y - centres[track.index(step.start)].y
                 self._flights.append(
-                    Flight(lifted, step.start - lifted, lifted - last.start, *heights, reach)
+                    Flight(
+                        lifted, step.start - lifted, lifted - last.start, take_off, landing, reach
+                    )
                 )
 
     def _phase_keys(self) -> tuple[list[float], list[float]]:

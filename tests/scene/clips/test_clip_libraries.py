@@ -119,6 +119,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     }
     unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
     assert unfilled == {
+        *("SPRINT", "START", "STOP", "PIVOT"),
         "CROUCH_WALK",
         "BALANCE_WALK",
         "BALANCE_ACROSS",
@@ -160,7 +161,7 @@ def test_a_game_library_offers_its_plain_moves_and_not_its_gestures(test_data):
         "Sword_Idle": "IDLE",
         "Walk_Loop": "WALK",
         "Jog_Fwd_Loop": "RUN",
-        "Sprint_Loop": "RUN",
+        "Sprint_Loop": "SPRINT",
         "Jump_Start": "JUMP",
         "Jump_Loop": "FALL",
         "Jump_Land": "LAND",

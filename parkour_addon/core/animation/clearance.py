@@ -14,7 +14,7 @@ from ..geometry import UP, ZERO, clamp, decay
 from . import ik
 from .humanoid import CHEST, FEET, HANDS, HIPS, LIMBS, NECK, PARENTS, ROLES, SPINE, Limb
 from .level_solid import LevelSolid
-from .limb_colliders import bend_radius, bulk_spheres, end_spheres, trunk_spheres
+from .limb_colliders import bend_radius, bulk_spheres, end_spheres, shoulder_spheres, trunk_spheres
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
@@ -56,7 +56,7 @@ class Clearance:
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
         joints = rest.positions
         # How far the colliders reach from the spine, and from each wrist and ankle.
-        self._trunk_reach = max((p - joints[SPINE]).length + r for p, r in trunk_spheres(rest))
+        self._trunk_reach = max((p - joints[SPINE]).length + r for p, r in _trunk(rest))
         self._reaches = {
             limb: max((p - joints[limb.end]).length + r for p, r in end_spheres(rest, limb))
             for limb in LIMBS.values()
@@ -123,7 +123,7 @@ class Clearance:
         for _ in range(_PASSES):
             self._solid.open, gives = self._around, _TRUNK_GIVES * self._size
             point, push = max(
-                ((p, self._solid.escape(p, radius - gives)) for p, radius in trunk_spheres(figure)),
+                ((p, self._solid.escape(p, radius - gives)) for p, radius in _trunk(figure)),
                 key=_depth,
             )
             if push.length < least:
@@ -150,7 +150,8 @@ class Clearance:
         if limb in self._detours:
             keep = decay(self._step, _LIMB_SECONDS) * (1.0 - arrived)
             ik.reach(figure, limb, played + self._detours.pop(limb) * keep)
-        overlaps = self._swivel(figure, limb)
+        # An arm with nowhere to be swings away whole, which keeps its elbow out of the chest.
+        overlaps = self._swivel(figure, limb, limb.is_leg or arrived > 0.0)
         near = figure.positions[limb.end]
         for turn in range(_PASSES):
             if turn or overlaps is None:
@@ -261,14 +262,14 @@ class Clearance:
                 return
             gone += max(spare * 2, radius * _SAMPLE_SPACING)
 
-    def _swivel(self, figure: Figure, limb: Limb) -> list[Overlap] | None:
+    def _swivel(self, figure: Figure, limb: Limb, may: bool = True) -> list[Overlap] | None:
         """Swings a knee or an elbow out of the level. Gives the overlaps, if they still hold."""
         previous = self._swivels.pop(limb, 0.0)
         angle = math.copysign(max(0.0, abs(previous) - _SWIVEL_RETURN * self._step), previous)
         if angle:
             ik.swivel(figure, limb, angle)
         overlaps, turn = self._overlaps(figure, limb), 0.0
-        if overlaps:
+        if overlaps and may:
             most = _SWIVEL_RATE * self._step
             low, high = max(previous - most, -_WIDEST_SWIVEL), min(previous + most, _WIDEST_SWIVEL)
             outward = (-limb.sign if limb.is_leg else limb.sign) * _OUTWARD_BIAS
@@ -281,6 +282,10 @@ class Clearance:
         if angle + turn:
             self._swivels[limb] = angle + turn
         return None if turn else overlaps
+
+
+def _trunk(figure: Figure) -> list[tuple[Vector, float]]:
+    return trunk_spheres(figure) + shoulder_spheres(figure)
 
 
 def _depth(overlap: Overlap) -> float:

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import UP, ZERO, clamp, decay
+from ..geometry import UP, ZERO, clamp, decay, lerp
 from . import ik
 from .humanoid import CHEST, FEET, HANDS, HIPS, LIMBS, NECK, PARENTS, ROLES, SPINE, Limb
 from .level_solid import LevelSolid
-from .limb_colliders import bend_radius, bulk_spheres, end_spheres, shoulder_spheres, trunk_spheres
+from .limb_colliders import bend_radius, bulk_spheres, end_spheres, root_sphere, trunk_spheres
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
@@ -34,7 +34,7 @@ _SWIVEL_RATE, _SWIVEL_RETURN = math.radians(900.0), math.radians(360.0)  # per s
 _WIDEST_SWIVEL = math.radians(75.0)  # any further looks dislocated
 _SWIVEL_COST = 0.2  # of the joint's radius: how much depth one radian of swivel must save
 _OUTWARD_BIAS = 0.05  # radians: makes swinging outwards win a tie
-_FOREARM = 0.8  # of the elbow's radius
+_TAPER = 0.75  # of the elbow's or knee's radius: what is left near the wrist or ankle
 _UPPER_FROM, _LOWER_TO = 0.35, 0.8  # of a bone: the rest is the trunk's, or the hand's or foot's
 _SAMPLE_SPACING = 1.8  # radii: the least between the points at which a bone is tested
 # An empty ball that lies on the ground under a foot shows that only the ground is near to it.
@@ -62,6 +62,10 @@ class Clearance:
             for limb in LIMBS.values()
         }
         self._radii = {limb: bend_radius(rest, limb) for limb in LIMBS.values()}
+        self._upper_radii = {
+            limb: max(radius, lerp(root_sphere(rest, limb)[1], radius, _UPPER_FROM))
+            for limb, radius in self._radii.items()
+        }
         self._girths = dict(self._radii)  # from the bones, with a thick arm's or shin's bulk
         for limb in LIMBS.values():
             for point, radius in bulk_spheres(rest, limb):
@@ -79,6 +83,10 @@ class Clearance:
         self._bows: dict[int, Vector] = {}  # as rotation vectors
         self._swivels: dict[Limb, float] = {}
         self._detours: dict[Limb, Vector] = {}
+
+    def spine_of(self, figure: Figure) -> Vector:
+        """Where the spine is if it gives way as it last did, and so stays in the open."""
+        return figure.positions[SPINE] + self._shift
 
     def begin(self, solid: LevelSolid, centre: Vector, step: float) -> None:
         """Starts a step. `centre` is a point in or near the trunk that is surely in the open."""
@@ -227,26 +235,30 @@ class Clearance:
         """Of the two long bones."""
         root, middle, end = figure.positions[limb.upper : limb.end + 1]
         radius, self._solid.open = self._radii[limb], self._around
-        lower = radius if limb.is_leg else radius * _FOREARM
+        upper, lower = self._upper_radii[limb], radius * _TAPER
         bulk = ((p, self._solid.escape(p, size)) for p, size in bulk_spheres(figure, limb))
         overlaps = [overlap for overlap in bulk if overlap[1] is not ZERO]
         self._solid.open = self._around
         return [
             *overlaps,
-            *self._along(root.lerp(middle, _UPPER_FROM), middle, radius, 0.0),
-            *self._along(middle, middle.lerp(end, _LOWER_TO), lower, radius * _SAMPLE_SPACING),
+            *self._along(root.lerp(middle, _UPPER_FROM), middle, upper, radius, 0.0),
+            *self._along(
+                middle, middle.lerp(end, _LOWER_TO), radius, lower, radius * _SAMPLE_SPACING
+            ),
         ]
 
-    def _along(self, start: Vector, end: Vector, radius: float, gone: float) -> Iterator[Overlap]:
-        """Sphere tracing: each test shows how much more of the bone is free."""
+    def _along(
+        self, start: Vector, end: Vector, thickest: float, thinnest: float, gone: float
+    ) -> Iterator[Overlap]:
+        """Sphere tracing down a tapered bone: each test shows how much more of it is free."""
         solid, bone = self._solid, end - start
         length, way = bone.length, bone.normalized()
         while True:
             centre, room = solid.open
-            if (end - centre).length + radius <= room:
+            if (end - centre).length + thickest <= room:
                 return
             gone = min(gone, length)
-            point = start + way * gone
+            point, radius = start + way * gone, lerp(thickest, thinnest, gone / length)
             if (spare := room - radius - (point - centre).length) < radius or gone == length:
                 away, is_inside = solid.probe(point)
                 spare = 0.0 if is_inside else away.length - radius
@@ -255,7 +267,10 @@ class Clearance:
                 elif spare < radius:
                     # An edge is nearest to the bone between two tests, and slides along it.
                     slide = clamp(-away.dot(way), -gone, length - gone)
-                    away = away + way * slide
+                    away, radius = (
+                        away + way * slide,
+                        lerp(thickest, thinnest, (gone + slide) / length),
+                    )
                     if 0.0 < (distance := away.length) < radius:
                         yield point + way * slide, away * (radius / distance - 1.0)
             if gone == length:
@@ -285,7 +300,7 @@ class Clearance:
 
 
 def _trunk(figure: Figure) -> list[tuple[Vector, float]]:
-    return trunk_spheres(figure) + shoulder_spheres(figure)
+    return trunk_spheres(figure) + [root_sphere(figure, limb) for limb in LIMBS.values()]
 
 
 def _depth(overlap: Overlap) -> float:

@@ -7,7 +7,7 @@ from mathutils import Vector
 
 from ..geometry import DOWN, FORWARD, UP
 from . import humanoid
-from .humanoid import HANDS, HEAD, LIMBS, NECK, Limb
+from .humanoid import HEAD, LIMBS, NECK, Limb
 from .pose import Figure
 from .volumes import Spheres
 
@@ -15,7 +15,7 @@ Sphere = tuple[Vector, float]
 
 # Radii in metres, for a character of size 1. With the offsets below they follow the mannequin.
 _TRUNK, _KNEE, _ELBOW, _ANKLE, _FOOT = 0.115, 0.05, 0.038, 0.04, 0.025
-_SHOULDER = 0.06
+_SHOULDER, _HIP = 0.056, 0.075
 _SKULL_ABOVE_HEAD = 0.09  # from the head's joint to the skull's centre
 _FIST = 0.08  # how far the fingertips draw back, and down, as the hand closes
 _LIMB_INDEX = {name: index for index, name in enumerate(LIMBS)}
@@ -76,10 +76,9 @@ def trunk_spheres(figure: Figure) -> list[Sphere]:
     return trunk + (_placed(figure, volumes.head) or [(skull_centre(figure), radius)])
 
 
-def shoulder_spheres(figure: Figure) -> list[Sphere]:
-    """No turn of an arm can free them, so the trunk has to."""
-    radius = _SHOULDER * figure.skeleton.size
-    return [(figure.positions[arm.upper], radius) for arm in HANDS]
+def root_sphere(figure: Figure, limb: Limb) -> Sphere:
+    """Of a shoulder or a hip. No turn of the limb can free it, so the trunk has to."""
+    return figure.positions[limb.upper], (_HIP if limb.is_leg else _SHOULDER) * figure.skeleton.size
 
 
 def bulk_spheres(figure: Figure, limb: Limb) -> list[Sphere]:

@@ -4,7 +4,7 @@ from mathutils import Vector
 
 from ...animation.blend import Transition
 from ...animation.clearance import Clearance
-from ...animation.humanoid import FEET, HIPS, LIMBS, SPINE
+from ...animation.humanoid import FEET, HIPS, LIMBS
 from ...animation.level_solid import LevelSolid
 from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
@@ -152,7 +152,7 @@ class Poser:
         frame = Placement(state.position - yaw_rotation(yaw) @ pinning.root, yaw)
         solid = LevelSolid(context.world.trees, frame, context.settings.size, pinning.unseen)
         # Only the capsule is sure to be in the open, unless the move has fitted its own path.
-        centre = figure.positions[SPINE]
+        centre = self._clearance.spine_of(figure)
         if pinning is _UNPINNED:
             capsule = context.capsules[state.mode.stance]
             centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)

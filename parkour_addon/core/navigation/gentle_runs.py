@@ -16,23 +16,27 @@ _WORTH_IT = 0.7  # of the jolts: a slower move has to leave no more than this
 
 
 def driven_gently(
-    gentle: Prover, abrupt: Prover, start: Trace, legs: Sequence[Leg]
+    provers: Sequence[Prover], start: Trace, legs: Sequence[Leg]
 ) -> Steps[Proved | None]:
-    """A leg that fails is driven abruptly, and then those before it. None if all have to be."""
-    ends, is_abrupt = [Proved(start)], [False] * len(legs)
+    """The gentlest prover comes first. A leg that fails goes to the next, and then those before it.
+
+    None if the last prover fails from the start.
+    """
+    ends, levels = [Proved(start)], [0] * len(legs)
     while (index := len(ends) - 1) < len(legs):
-        share = index / len(legs)
-        if is_abrupt[index]:
-            steps = _driven(abrupt, ends[-1], legs, index, math.inf)
+        share, prover = index / len(legs), provers[levels[index]]
+        if levels[index]:
+            steps = _driven(prover, ends[-1], legs, index, math.inf)
         else:
-            steps = _smoothest(gentle, ends, legs, may_redo=not is_abrupt[index - 1])
+            steps = _smoothest(prover, ends, legs, may_redo=not levels[index - 1])
         if end := (yield from between(share, share, steps)):
             ends.append(end)
             continue
-        last = next((each for each in range(index, -1, -1) if not is_abrupt[each]), None)
+        last = next((i for i in range(index, -1, -1) if levels[i] < len(provers) - 1), None)
         if last is None:
             return None
-        is_abrupt[last] = True
+        # An earlier leg goes straight to the last prover, whose run the proof was.
+        levels[last] = levels[last] + 1 if last == index else len(provers) - 1
         del ends[last + 1 :]
     return ends[-1]
 

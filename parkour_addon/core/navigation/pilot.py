@@ -8,7 +8,15 @@ from mathutils import Vector
 
 from ..geometry import ZERO, angle_between, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
 from ..sim.controller import Controller
-from ..sim.inertia import arrival_speed, creep_speed, eased, lag, largest_lead, stopping_distance
+from ..sim.inertia import (
+    arrival_speed,
+    creep_speed,
+    eased,
+    lag,
+    largest_lead,
+    run_up_length,
+    stopping_distance,
+)
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import ACTION, AIR
 from ..sim.move import GuidedWalk, LowWalk
@@ -20,6 +28,7 @@ from .pacing import SpeedPlan
 
 # In m/s² at size 1. The limit for the centre of mass is 10, and the gait adds up to 3 of its own.
 ROUTE_ACCELERATION = 6.5
+EFFORTS = (1.0, 1.45, 2.5)  # in the order in which they are tried, where there is little room
 _JOLT = 1.17  # of the acceleration: only the level changes the velocity faster than this
 _JOLT_STEPS = 6  # over which it is averaged
 _AFTER_A_JOLT = 0.6  # of the speed, for the next try at that place
@@ -85,19 +94,22 @@ class Driving:
 
 
 class Pilot:
-    """A `gentle` one keeps to a human acceleration, whatever the character's settings allow."""
+    """With an `effort`, it keeps to that many times a human acceleration, and is called gentle.
 
-    def __init__(self, controller: Controller, gentle: bool = False) -> None:
+    Without one it uses all that the character's settings allow.
+    """
+
+    def __init__(self, controller: Controller, effort: float = 0.0) -> None:
         self._controller, self.context = controller, controller.context
         self._settings = settings = controller.context.settings
         self.brisk = Driving(
             settings.run_speed, max(settings.run_speed * 0.22, 0.6 * settings.size)
         )
         self.careful = Driving(settings.run_speed * 0.6, 0.25 * settings.size, True)
-        self.is_gentle, self._human = gentle, ROUTE_ACCELERATION * settings.size
+        self.is_gentle, self._human = bool(effort), ROUTE_ACCELERATION * settings.size
         self.acceleration = settings.acceleration  # that it plans for; 0 is no limit
-        if gentle:
-            self.acceleration = min(self._human, settings.acceleration or math.inf)
+        if effort:
+            self.acceleration = min(self._human * effort, settings.acceleration or math.inf)
 
     def step(self, trace: Trace, inputs: Inputs) -> Trace:
         return Trace(self._controller.advance(trace.state, inputs), trace)
@@ -136,8 +148,7 @@ class Pilot:
         return asked.normalized() * creep if asked.length > creep * _NEARLY else ZERO
 
     def run_up(self, speed: float) -> float:
-        """The ground that it takes to get up to a speed, or to lose it, besides smoothing."""
-        return speed * speed / (2 * self.acceleration) if self.acceleration else 0.0
+        return run_up_length(speed, self.acceleration)
 
     def seconds_to(self, speed: float) -> float:
         return speed / self.acceleration if self.acceleration else 0.0

@@ -28,7 +28,7 @@ from .lines import (
     rounded,
 )
 from .links import NavLink
-from .pilot import Driving, Pilot, Trace
+from .pilot import EFFORTS, Driving, Pilot, Trace
 from .rides import beginnings, ride
 from .scripts import LONGEST_MOVE, play
 from .walking import Walker
@@ -41,7 +41,7 @@ _RUN_UP = 0.7
 _PASSED = 0.5  # a move that comes this near to a waypoint has passed it
 _SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, for a script's start
 _GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt one
-_RUN_UP_SHARES = (1.0, 0.7, 0.45, 0.25)  # of a long run-up: the first with room is taken
+_RUN_UP_SHARES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a long run-up: the first with room is taken
 _STATIONS_OFF = 4  # that a catch may carry the body down a zip line
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
@@ -58,8 +58,9 @@ class Failed(NamedTuple):
 
 
 class Prover:
-    def __init__(self, controller: Controller, walker: Walker, gentle: bool = False) -> None:
-        self.pilot, self._abrupt = Pilot(controller, gentle), Pilot(controller)
+    def __init__(self, controller: Controller, walker: Walker, effort: float = 0.0) -> None:
+        self.pilot, self._abrupt = Pilot(controller, effort), Pilot(controller)
+        self._firmer = [Pilot(controller, each) for each in EFFORTS if each > effort]
         self._walker, self._settings = walker, controller.context.settings
         self._size, self._moves = self._settings.size, controller.context.moves
 
@@ -175,10 +176,13 @@ class Prover:
         speed = min(script.speed, pilot.brisk.speed) if script.mark and not script.turn else 0.0
         trace = yield from self._back_from(trace, attempt, pilot.run_up(speed))
         back = (attempt.position - trace.state.position).dot(attempt.facing) if speed else 0.0
-        for share in _SHIFTS[:_GENTLE_SHIFTS]:
+        placed: dict[float, Trace] = {}
+        for runner, share in product((pilot, *self._firmer), _SHIFTS[:_GENTLE_SHIFTS]):
             spot = attempt.position + attempt.facing * (share * pilot.brisk.speed * STEP - back)
-            ready = pilot.placed(trace, spot, attempt.first_facing)
-            if proved := (yield from self._played(pilot, ready, attempt, following)):
+            ready = placed[share] = placed.get(share) or pilot.placed(
+                trace, spot, attempt.first_facing
+            )
+            if proved := (yield from self._played(runner, ready, attempt, following)):
                 return proved
         return None
 

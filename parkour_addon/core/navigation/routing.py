@@ -17,7 +17,7 @@ from .gentle_runs import driven_gently
 from .graph import Graph
 from .legs import Leg, Section, legs_of
 from .links import NavLink
-from .pilot import Trace
+from .pilot import EFFORTS, Trace
 from .proof import Failed, Proved, Prover
 from .reach import Reach, Reachability
 from .search import search
@@ -68,8 +68,8 @@ class Router:
 
     def __init__(self, explorer: Explorer, controller: Controller) -> None:
         self._explorer, self._prover = explorer, Prover(controller, explorer.walker)
-        self._gentle = Prover(controller, explorer.walker, gentle=True)
-        self.pilot, self._start = self._gentle.pilot, controller.start
+        self._gentle = [Prover(controller, explorer.walker, effort) for effort in EFFORTS]
+        self.pilot, self._start = self._gentle[0].pilot, controller.start
         self._dropped: dict[tuple[int, int, str], NavLink] = {}
         self._proved: list[tuple[Leg, Leg | None, Proved]] = []
         self._closest: Section | None = None  # of the last search that was blocked
@@ -175,7 +175,7 @@ class Router:
             legs = legs_of(graph, first, whole)
             outcome = yield from between(_SEARCH_SHARE, _PROOF_SHARE, self._drive(start, legs))
             if isinstance(outcome, Proved):
-                again = driven_gently(self._gentle, self._prover, start, legs)
+                again = driven_gently([*self._gentle, self._prover], start, legs)
                 outcome = (yield from between(_PROOF_SHARE, 1.0, again)) or outcome
             if blocked:
                 return self._told(graph, blocked, outcome)

@@ -20,6 +20,7 @@ from ..features.network import ClimbPoint, Link, LinkKind, Network, direction_be
 from ..features.rails import Rail
 from ..geometry import FORWARD, ZERO, Placement, heading, yaw_rotation
 from .actions import Action, Band
+from .inertia import run_up_length
 from .inputs import Inputs
 from .settings import Settings
 
@@ -170,7 +171,8 @@ def height_extent(action: Action, walked: float, size: float) -> Extent:
 def run_up(settings: Settings) -> float:
     """Room to reach full speed before the earliest useful jump."""
     seconds = 3 * settings.input_smoothing + max(rise_time(settings), settings.scan_lead)
-    return top_speed(settings) * seconds + settings.size
+    speed = top_speed(settings)
+    return speed * seconds + run_up_length(speed, settings.acceleration) + settings.size
 
 
 def top_speed(settings: Settings) -> float:

@@ -31,10 +31,14 @@ def lag(settings: Settings) -> float:
     return STEP * kept / (1.0 - kept)
 
 
+def run_up_length(speed: float, acceleration: float) -> float:
+    """The ground that it takes to gain a speed or to lose it, besides what smoothing takes."""
+    return speed * speed / (2 * acceleration) if acceleration else 0.0
+
+
 def stopping_distance(speed: float, acceleration: float) -> float:
     """With a gentle end. An acceleration of 0 is no limit."""
-    braking = speed * speed / (2 * BRAKING_SHARE * acceleration) if acceleration else 0.0
-    return braking + speed * ARRIVAL_SECONDS
+    return run_up_length(speed, BRAKING_SHARE * acceleration) + speed * ARRIVAL_SECONDS
 
 
 def arrival_speed(distance: float, acceleration: float, end: float = ARRIVAL_SECONDS) -> float:

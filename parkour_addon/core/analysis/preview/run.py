@@ -171,6 +171,7 @@ def _without_rivals(character: Character, action: Action, fixture: Fixture) -> C
         "camera_mode": CameraMode.FIXED.name,
         "shift_runs": False,
         "jump_dodges": False,
+        "acceleration": 0.0,
         "edge_guard": True,
         "auto_drop_height": 0.0,
     }

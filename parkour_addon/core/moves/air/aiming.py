@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...geometry import FAR, UP, flat, right_of, yaw_rotation
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Runway
+from ...sim.inertia import run_up_length
 from ...sim.inputs import STEP
 from ...sim.site import Attempt, Script
 from .bounds import toe_hold
@@ -149,7 +150,9 @@ class _Aimer:
             speed = min(max(speed, settings.walk_speed * _WALKING), leaps.speed)
         way = yaw_rotation(angle) @ self._facing
         mark = crossing.lip + right_of(self._facing) * aside - way * before
-        run_up = max(self._stride * 2, min(speed * settings.input_smoothing * _RUN_UP, most_run_up))
+        run_up = speed * settings.input_smoothing * _RUN_UP
+        run_up += run_up_length(speed, settings.acceleration)
+        run_up = max(self._stride * 2, min(run_up, most_run_up))
         lengths = [run_up * share for share in _SHORTER]
         step = settings.capsule_radius * _CRAMPED * (1 if self._is_far else 4)
         lengths += [lengths[-1] - step * count for count in range(1, int(lengths[-1] / step) + 1)]

@@ -84,3 +84,13 @@ def run(rig, seconds, **inputs):
 def actions_in(frames):
     events = (event.partition(":") for frame in frames for event in frame.events)
     return [name for kind, _, name in events if kind == "enter" and name not in STATES]
+
+
+def hardest_push(frames):
+    """The root's greatest horizontal acceleration on foot, averaged over 0.1 s."""
+    spells = (frames[index : index + 8] for index in range(len(frames) - 7))
+    on_foot = (each for each in spells if all(frame.state == "GROUND" for frame in each))
+    return max(
+        (each[7].position - each[6].position - each[1].position + each[0].position).xy.length * 600
+        for each in on_foot
+    )

@@ -34,6 +34,7 @@ LIMITS = {
     "stretch": 1e-4,
 }
 NEAR = 0.2  # metres: depths are negative outside the level, down to this
+HANDING_OVER = 20  # frames
 Piece = namedtuple("Piece", "normals offsets low high")
 
 
@@ -97,15 +98,35 @@ class Recording:
 
     def broken(self, names=tuple(LIMITS), slack=1):
         """The limits exceeded: by what value, how many frames into which motion, and where."""
+        return {
+            name: (round(value, 3), *self._when(index), part)
+            for name, (value, index, part) in self.worst(names).items()
+            if value > self._limit(name, slack)
+        }
+
+    def broken_by_motion(self, names, slack=1):
+        """For each limit and motion of a long run: the worst value, its frame and its part."""
+        found = {}
+        for name in names:
+            limit = self._limit(name, slack)
+            for value, index, part in sorted(getattr(self, f"_{name}s")()):
+                if value > limit:
+                    found[name, self._motion(index)] = round(value, 3), index, part
+        return found
+
+    def _motion(self, index):
+        """With the action before it, if that has just ended or has left the body in the air."""
+        frame = self.frames[index]
+        since = self.frames[0 if frame.state == "AIR" else max(0, index - HANDING_OVER) : index]
+        before = next((each.action for each in reversed(since) if each.action), None)
+        return frame.action or (f"{frame.mode} after {before}" if before else frame.mode)
+
+    def _limit(self, name, slack):
         scales = dict.fromkeys(("contact", "slide", "depth", "parabola"), self.size * slack)
         scales |= dict.fromkeys(
             ("joint_speed", "hips_speed", "push_on_foot", "push", "fall"), self.size
         )
-        return {
-            name: (round(value, 3), *self._when(index), part)
-            for name, (value, index, part) in self.worst(names).items()
-            if value > (LIMITS | weight.WEIGHT)[name] * scales.get(name, 1)
-        }
+        return (LIMITS | weight.WEIGHT)[name] * scales.get(name, 1)
 
     def _when(self, index):
         start = max((i for i in range(index + 1) if self.frames[i].events), default=0)

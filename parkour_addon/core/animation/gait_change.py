@@ -16,6 +16,7 @@ from .skeleton import Skeleton
 from .track import Track
 
 _SPEED_SAMPLES = 3  # on each side of a sample: its speed is the mean over these
+_SHORTEST_FLIGHT = 0.075  # seconds: a briefer one needs no push of its own
 _USUAL_STEP = 0.3  # seconds, for a clip with too few steps to measure one
 _MID_STANCE = 0.1  # the phase at which a runner passes over the left foot
 
@@ -85,7 +86,7 @@ class GaitChange:
         for (last, step), lifted in zip(
             pairwise(self._steps), accumulate((p.end for p in self._steps), max), strict=False
         ):
-            if step.start > lifted:
+            if step.start - lifted > _SHORTEST_FLIGHT:
                 take_off, landing = (centres[track.index(time)].z for time in (lifted, step.start))
                 reach = track.arrival(step).y - centres[track.index(step.start)].y
                 self._flights.append(
@@ -134,6 +135,10 @@ class GaitChange:
 
     def bears_weight(self, foot: Limb, time: float) -> bool:
         return any(p.start <= time <= p.end for p in self._steps if p.limb.name == foot.name)
+
+    def has_steps_after(self, time: float) -> bool:
+        """Whether both feet have still to come down again."""
+        return len({step.limb.name for step in self._steps if step.start > time}) == len(FEET)
 
     def flight(self, time: float, rate: float) -> Flight | None:
         """The one that is under way or comes next, while the clip plays at `rate`."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from ..animation.gait_change import GaitChange, GaitChanges
 from ..animation.locomotion import Locomotion
-from ..geometry import clamp, heading, shortest_turn, yaw_of
+from ..geometry import clamp, heading, lerp, progress, shortest_turn, yaw_of
 from .context import CharacterContext
 from .inputs import STEP
 from .state import Playing, State
@@ -21,6 +21,7 @@ _BRISK = 2.2  # a start aims above this speed, a stop begins above it, and a piv
 _HALTED = 0.7  # a stop that has got this slow plays to its end
 _BLOCKED = 0.5  # of the drive: a slower body is pushing at a wall
 _WIDE_TURN, _TURNED = math.radians(100.0), math.radians(25.0)  # left, as a pivot begins and ends
+_TURNING = 0.5  # of the turn speed: a slower turn is only steering
 _FACING_ITS_WAY = 0.5  # a cosine: a stop's clip brakes straight ahead
 
 _FORESIGHT = 0.03  # seconds: a sudden start is entered by the speed that it will have by then
@@ -31,7 +32,10 @@ _EARLY_STOP = 1.25  # of a stop's distance: it begins no further from the halt
 _OUTRUN = 1.5  # of a start's top speed: its steps are too short for a faster body
 _SLOWEST, _FASTEST = 0.6, 1.5  # the rates at which a clip plays, to keep in step
 _CATCH_UP_SECONDS = 0.1
-_FADE_IN_SECONDS, _FADE_SECONDS = 0.15, 0.18  # from the cycles to a clip, and back
+_FADE_IN_SECONDS = 0.15  # from the cycles to a clip
+_FADE_SECONDS = (0.45, 0.18)  # and back: at a standstill, and at a run
+_SETS_OFF = (0.5, 2.0)  # between these speeds, a start fades in for a body that follows a goal
+_TRACE = 1e-3  # a weight that shows nothing yet
 _HAND_OVER = 0.1  # seconds before a clip's end at which that fade begins
 
 
@@ -47,7 +51,8 @@ def next_change(
             return chosen
     if not playing.weight:
         return playing
-    weight = max(0.0, playing.weight - STEP / _FADE_SECONDS)
+    hurry = progress(state.stride.pace, 0.0, _BRISK * context.settings.size)
+    weight = max(0.0, playing.weight - STEP / lerp(*_FADE_SECONDS, hurry))
     return playing._replace(time=playing.time + STEP, weight=weight, is_wanted=False)
 
 
@@ -69,7 +74,8 @@ class _Motion:
         return playing.change if playing.is_wanted and playing.change in sides else None
 
     def pivot(self, changes: GaitChanges) -> Playing | None:
-        if not self._turn or self._speed > _BRISK * self._size:
+        is_turning = abs(self._turn) > self._settings.turn_speed * STEP * _TURNING
+        if not is_turning or self._speed > _BRISK * self._size:
             return None
         wanted, pivot = wanted_velocity(self._settings, self._state), self._current(changes.pivots)
         left = shortest_turn(self._state.yaw, yaw_of(wanted)) if wanted.length else 0.0
@@ -88,7 +94,10 @@ class _Motion:
             return None
         left = speed * speed / (2 * braking)
         if stop:
-            return self._played(stop, stop.time_at(stop.total - left))
+            time, done = self._playing.time, stop.total - left
+            if stop.has_steps_after(time):  # a braking step cannot wait, or its foot is left behind
+                done = max(done, stop.progress_at(time) + speed * STEP)
+            return self._played(stop, stop.time_at(done))
         state, side = self._state, changes.stops[0]
         is_brisk = speed + braking * STEP > _BRISK * size and speed > self._drive * _BLOCKED
         if not is_brisk or left > side.total * _EARLY_STOP:
@@ -106,30 +115,37 @@ class _Motion:
             if self._gain < (_EASED if is_ahead else -_EASED) * size:
                 return None
             done = self._playing.done + speed * STEP
-            return self._played(start, start.time_at(done), done)
+            playing = self._played(start, start.time_at(done), done)
+            # A route shows where it is bound only step by step, and may be setting off at a walk.
+            most = max(self._playing.weight, progress(speed / size, *_SETS_OFF))
+            return playing and playing._replace(weight=min(playing.weight, most))
         if self._gain < _HARD * size or speed > side.top_speed * _LATE_ENTRY:
             return None
         wanted, state = wanted_velocity(self._settings, self._state), self._state
-        if wanted.length < _BRISK * size:
+        if wanted.length < _BRISK * size and not state.goal:
             return None
         if state.strafes and wanted.dot(heading(state.yaw)) < wanted.length * _FACING_ITS_WAY:
             return None
         soon = min(speed + self._gain * _FORESIGHT, wanted.length, side.top_speed)
         time = side.time_at_speed(soon * _ENTRY_SHARE)
-        if state.stride.pace < _HALTED * size and not self._current(changes.pivots):
-            return self._entered(side, time)  # from both feet
-        return self._in_step(changes.starts, time)
+        if state.stride.pace >= _HALTED * size or self._current(changes.pivots):
+            return self._in_step(changes.starts, time)
+        if wanted.length < _BRISK * size and not self._playing.weight:
+            return self._entered(side, time)._replace(weight=_TRACE, cuts=self._playing.cuts)
+        return self._entered(side, time)  # from both feet
 
     def _in_step(self, sides: Iterable[GaitChange], near: float) -> Playing | None:
         """The side and the time, close to `near`, at which the legs are as they are now."""
         phase = self._state.stride.phase
         fits = ((side, side.time_in_step(phase, near)) for side in sides)
         side, time = min(fits, key=lambda fit: abs(fit[1] - near))
+        is_late = self._state.stride.pace > _BRISK * self._size and phase % 0.5 > _EARLY_STANCE
+        if is_late and side.has_steps_after(min(near, time)):
+            return None  # a runner changes gait on a foot that has just come down
         if self._playing.weight:
             return self._entered(side, max(0.0, time))
-        is_late = self._state.stride.pace > _BRISK * self._size and phase % 0.5 > _EARLY_STANCE
-        if time < 0.0 or (is_late and side.flight(near, 1.0)):
-            return None  # a runner changes gait on a foot that has just come down
+        if time < 0.0:
+            return None
         weight = STEP / _FADE_IN_SECONDS  # the cycles keep in step with it, so it needs no cut
         return Playing(side, time, side.progress_at(time), 1.0, weight, True, self._playing.cuts)
 

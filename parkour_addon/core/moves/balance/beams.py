@@ -12,7 +12,7 @@ from ...geometry import UP, ZERO, angle_between, flat, heading, right_of
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.fixture import Block
-from ...sim.inertia import smoothed_speed
+from ...sim.inertia import smoothed_speed, stopping_distance
 from ...sim.mode import Feet, PoseRequest
 from ...sim.move import KeyHint, Situation, begin
 from ...sim.settings import Settings
@@ -28,6 +28,8 @@ _SLANT = 1.5  # a cut that is not square to a top may be this much wider than th
 _ENTRY_ANGLE = math.radians(50.0)  # from open ground, the stick must point this well at a beam
 _FACED = math.radians(25.0)  # the body steps off only once it faces that way
 _ACROSS = math.radians(50.0)  # from the top's line: any further round, the feet go side by side
+_BACK = math.radians(135.0)  # from the way that it is going: a wider turn is a reversal
+_AT_A_CORNER = 0.6  # m/s at size 1, for a body with Acceleration
 _CENTRING_SECONDS = 0.15
 # Metres at size 1.
 _FORESIGHT = 0.08  # the line is steered at this far ahead
@@ -65,17 +67,38 @@ class Balancing(Guided):
         if (axis := _axis(context, position, arcs, wanted, way)) is None:
             return self.left(situation)
         mode = replace(self, axis=axis)
-        if way is None:
-            return mode.moved(
-                context, state, _centring(context, position, axis), turned(settings, state, wanted)
-            )
+        coasting = self._coasting(context, position, axis, way)
+        if way is None or coasting.length:
+            velocity = _centring(context, position, axis) + coasting
+            facing_way = coasting if coasting.length else wanted
+            return mode.moved(context, state, velocity, turned(settings, state, facing_way))
 
         ahead = position + way * (_FORESIGHT * settings.size)
         cut = context.strips.section(ahead, right_of(way), settings.balance_width_max * _SLANT)
         line = flat(cut.middle - position).normalized() if cut else way
         facing = 1.0 if state.strafes else max(0.0, heading(state.yaw).dot(way))
-        speed = smoothed_speed(settings, max(0.0, self.drive.dot(line)), wanted.length * facing)
+        speed, most = max(0.0, self.drive.dot(line)), wanted.length * facing
+        if settings.acceleration and not state.held.jump:
+            room = (
+                stopping_distance(speed, settings.acceleration) + _SHORT_OF_AN_END * settings.size
+            )
+            if not context.strips.bridged_ground(position + way * room):  # an end, or a corner
+                most = min(most, _AT_A_CORNER * settings.size)
+        speed = smoothed_speed(settings, speed, most)
         return mode.moved(context, state, line * speed, turned(settings, state, way))
+
+    def _coasting(
+        self, context: CharacterContext, position: Vector, axis: Vector, way: Vector | None
+    ) -> Vector:
+        """With Acceleration, a body that is let go or sent back brakes along the top first."""
+        settings, drive = context.settings, axis * self.drive.dot(axis)
+        is_slow = drive.length < NUDGE * settings.size
+        if not settings.acceleration or is_slow or (way and angle_between(way, drive) < _BACK):
+            return ZERO
+        onward = drive.normalized()
+        if not context.strips.ground(position + onward * (_SHORT_OF_AN_END * settings.size)):
+            return ZERO
+        return onward * smoothed_speed(settings, drive.length, 0.0)
 
     def _steps_off(self, context: CharacterContext, state: State, wanted: Vector) -> bool:
         """Only where it is pushed at ground that is near enough to jump down to without a press."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from mathutils import Quaternion, Vector
+from mathutils import Vector
 
 from ...animation.locomotion import Locomotion, one_cycle
 from ...collision.capsule import GroundContact
@@ -13,9 +13,7 @@ from ...collision.edges import Edge
 from ...geometry import (
     FORWARD,
     UP,
-    heading,
     lerp,
-    progress,
 )
 from ...refusal import Refusal, Rule
 from ...sim.actions import Action, Band, Stance
@@ -49,8 +47,7 @@ from . import slots
 
 _DUCT = 2.5  # metres at size 1: the length of a fixture's low passage
 _CUE_DISTANCE = 0.9  # metres at size 1: how far before it the fixture crouches
-_HEAD_AHEAD = 0.55  # metres at size 1: how far a crouched head reaches ahead of the feet
-_CATCH_UP_SECONDS = 0.16  # in which a body that sat back comes forward again
+_SINK_SECONDS = 0.4  # that a body with weight takes to drop into a crouch
 _SLOWED = 1.3  # of the crouch speed: a route presses Crouch only once it is this slow
 _WALKING = Inputs(move=(0.0, 1.0), shift=True)
 
@@ -99,21 +96,7 @@ class Crouching(Grounded):
         return character.cache.get(one_cycle, character.skeleton, self.action.clip_for(0.0), walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        """A head that bows forward on its way down would cut a lintel, so the body sits back."""
-        request = super().pose_request(context, state)._replace(blend_time=self.action.blend_time)
-        if not (share := progress(self.sinking, -_CATCH_UP_SECONDS, 0.0)):
-            return request
-        # From the back of the capsule, so that the lintel stays in sight while the body gets under.
-        capsule, facing = context.capsule, heading(state.yaw)
-        behind = capsule.radius - capsule.tolerance
-        origin = state.position + UP * (capsule.height - capsule.tolerance) - facing * behind
-        reach = behind + _HEAD_AHEAD * context.settings.size
-        if (lintel := capsule.world.ray(origin, facing, reach)) is None or lintel.from_behind:
-            return request
-        back = FORWARD * ((lintel.distance - reach) * share)
-        return request._replace(
-            pose_at=lambda clock: request.pose_at(clock).placed(back, Quaternion())
-        )
+        return super().pose_request(context, state)._replace(blend_time=self.action.blend_time)
 
 
 class Crouch(LowWalk):
@@ -134,7 +117,8 @@ class Crouch(LowWalk):
         if (mode := crouched(situation.context, state.mode.contact, state.mode.drive)) is None:
             return None
         if situation.context.capsule.fits(state.position):
-            mode = replace(mode, sinking=mode.action.blend_time)
+            least = _SINK_SECONDS if situation.settings.acceleration else 0.0
+            mode = replace(mode, sinking=max(mode.action.blend_time, least))
         return Start(self.id, state._replace(mode=mode), mode.action)
 
     def speed(self, settings: Settings) -> float:

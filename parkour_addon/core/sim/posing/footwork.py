@@ -98,6 +98,10 @@ class Footwork:
         self._suspension: Suspension | None = None
         self._counterweight = ZERO  # the hips' shift that made up for the legs, in the last step
 
+    @property
+    def is_striding(self) -> bool:
+        return self._suspension is not None
+
     def adapt(self, pose: Pose, state: State, planted: Pose | None = None) -> Figure:
         """For a motion that moves its own centre of mass.
 
@@ -125,7 +129,11 @@ class Footwork:
         planted, flight = support_of(self._context, state)
         posed = centre_of_mass(figure)
         body = self._suspension = self._suspension or self._taken_over(posed, state, shown())
-        body.follow(self._turn @ posed, self._push, any(planted))
+        body.follow(
+            self._turn @ posed,
+            self._push,
+            (flight.wait + STEP if flight else math.inf) if any(planted) else 0.0,
+        )
         sway = self._back @ body.sway
         self._place_feet(figure, sway - flat(posed), state, planted, ground)
         folded = max(0.0, figure.positions[HIPS].z - self._skeleton.leg_length * _DEEPEST_SQUAT)

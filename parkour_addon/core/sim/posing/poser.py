@@ -37,6 +37,7 @@ class Poser:
         self._inertia = Inertia(self._skeleton)
         self._counterweight = ZERO  # how far the hips have moved to make up for what IK moved
         self._shown: tuple[Pose, Pose] | None = None  # in the last two steps
+        self._blended: tuple[Pose, Pose] | None = None  # the same, before IK
 
     def pose(self, state: State, request: PoseRequest) -> Pose:
         """Relative to the state's position and yaw."""
@@ -52,6 +53,7 @@ class Poser:
         pose = played = self._strafe.twisted(played, state) if request.strafes else played
         if self._transition and not self._transition.done:
             pose = self._transition.advance(STEP, played)
+        self._blended = (self._blended[1] if self._blended else pose, pose)
         if not self._context.settings.use_ik:
             pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         else:
@@ -87,11 +89,14 @@ class Poser:
         return centre_of_mass(Figure(self._skeleton, pose))
 
     def _switch(self, request: PoseRequest) -> None:
-        if self._shown:
-            self._transition, self._clock = Transition(*self._shown, STEP, request.blend_time), 0.0
+        # Footwork carries on from one gait to the next, so its share must not be blended in too.
+        strides_on = self._footwork and self._footwork.is_striding and request.feet is Feet.STRIDING
+        if poses := self._blended if strides_on else self._shown:
+            self._transition, self._clock = Transition(*poses, STEP, request.blend_time), 0.0
         self._motion, self._counterweight = request.motion, ZERO
         self._inertia.switch(request.course)
-        self._clearance.forget()
+        if not strides_on:
+            self._clearance.forget()
         self._solver.use(tuple(request.pinning.pins) if request.pinning else ())
 
     def _with_ik(self, pose: Pose, played: Pose, state: State, request: PoseRequest) -> Pose:

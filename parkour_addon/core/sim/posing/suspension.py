@@ -4,7 +4,7 @@ import math
 
 from mathutils import Matrix, Vector
 
-from ...geometry import clamp, flat
+from ...geometry import flat, lerp, progress
 from ..inputs import STEP
 from ..settings import Settings
 
@@ -14,10 +14,11 @@ _FIRM, _LEAST_ROOM = 25.0, 0.02  # a fall that needs a firmer push is met at onc
 _STIFFNESS = 14.0  # per second: the speed at which a gap in height closes, for each metre of it
 _RESPONSE = 0.035  # seconds in which the legs bring the body to that speed
 _BRAKING = 0.6  # of gravity: the body nears its height no faster than this could stop it
-_QUICKEST_BOB = 0.6  # a pose that rises or sinks faster is changing posture, and is not copied
+_QUICKEST_BOB = (0.5, 1.0)  # a pose that rises or sinks faster is changing posture, not bobbing
 _SHORTEST_PLAN = 2.5 * STEP  # a take-off that is nearer than this is aimed at its flight instead
 
-_CENTRING, _SWAY_RESPONSE = 2.5, 0.05  # as _STIFFNESS and _RESPONSE, along the ground
+_CENTRING, _SWAY_RESPONSE = (2.5, 8.0), 0.05  # as _STIFFNESS and _RESPONSE, along the ground
+_SHORT_STANCE = (0.15, 0.3)  # seconds on the ground, for each of those
 _GRIP = 8.8  # the most that the feet push along the ground, the root's own acceleration included
 _SPARE_GRIP = 1.5  # what is left for centring, however hard the root accelerates
 _QUICKEST_SWAY = 0.12
@@ -41,18 +42,23 @@ class Suspension:
         self.height += lift
         self.sway, self._drift = flat(turn @ self.sway), flat(turn @ self._drift)
 
-    def follow(self, posed: Vector, root_push: Vector, is_supported: bool) -> None:
-        """Begins a step, by swaying towards where the pose has its centre."""
+    def follow(self, posed: Vector, root_push: Vector, grounded: float) -> None:
+        """Begins a step, by swaying towards where the pose has its centre.
+
+        The feet stay on the ground for `grounded` seconds, and no sway can be stopped after that.
+        """
         size = self._size
         self._posed_rate = (posed - (self._posed or posed)) / STEP
         self._posed, gap, rate = posed, flat(posed) - self.sway, flat(self._posed_rate)
         if rate.length > _QUICKEST_SWAY * size:
             rate.length = _QUICKEST_SWAY * size
-        push = (gap * _CENTRING + rate - self._drift) / _SWAY_RESPONSE
+        push = (
+            gap * lerp(*_CENTRING, progress(grounded, *_SHORT_STANCE)) + rate - self._drift
+        ) / _SWAY_RESPONSE
         if gap.length < _FURTHEST * size:
             along = root_push.dot(push.normalized())
             room = along * along + (_GRIP * size) ** 2 - root_push.length_squared
-            most = max(math.sqrt(max(room, 0.0)) - along, _SPARE_GRIP * size) * is_supported
+            most = max(math.sqrt(max(room, 0.0)) - along, _SPARE_GRIP * size) * (grounded > 0.0)
             if push.length > most:
                 push *= most / push.length
         self._drift += push * STEP
@@ -66,8 +72,8 @@ class Suspension:
 
     def stand(self, height: float, climb: float) -> None:
         """On legs that stay down. `climb` is how fast the ground rises under the body."""
-        gap, bob = height - self.height, _QUICKEST_BOB * self._size
-        follows = climb + clamp(self._posed_rate.z, -bob, bob)
+        gap, bob = height - self.height, self._posed_rate.z
+        follows = climb + bob * (1.0 - progress(abs(bob) / self._size, *_QUICKEST_BOB))
         gap -= follows * STEP
         closing = min(abs(gap) * _STIFFNESS, math.sqrt(2 * _BRAKING * self._gravity * abs(gap)))
         self._push((follows + math.copysign(closing, gap) - self.rise) / _RESPONSE)

@@ -29,6 +29,7 @@ _ENTRY_SHARE = 0.75  # of that speed, so that even an instant start shows its la
 _EARLY_STANCE = 0.15  # of a cycle, from a foot's strike
 _LATE_ENTRY = 0.8  # of a start's top speed: a faster body is running already
 _EARLY_STOP = 1.25  # of a stop's distance: it begins no further from the halt
+_STEP_IN_HAND = 0.075  # seconds: one more short step is better than running past the last plant
 _OUTRUN = 1.5  # of a start's top speed: its steps are too short for a faster body
 _SLOWEST, _FASTEST = 0.6, 1.5  # the rates at which a clip plays, to keep in step
 _CATCH_UP_SECONDS = 0.1
@@ -104,7 +105,7 @@ class _Motion:
             return None
         if state.velocity.dot(heading(state.yaw)) < speed * _FACING_ITS_WAY:
             return None
-        return self._in_step(changes.stops, side.time_at(side.total - left))
+        return self._in_step(changes.stops, side.time_at(side.total - left), _STEP_IN_HAND)
 
     def start(self, changes: GaitChanges) -> Playing | None:
         speed, size, side = self._speed, self._size, changes.starts[0]
@@ -134,11 +135,13 @@ class _Motion:
             return self._entered(side, time)._replace(weight=_TRACE, cuts=self._playing.cuts)
         return self._entered(side, time)  # from both feet
 
-    def _in_step(self, sides: Iterable[GaitChange], near: float) -> Playing | None:
+    def _in_step(
+        self, sides: Iterable[GaitChange], near: float, early: float = 0.0
+    ) -> Playing | None:
         """The side and the time, close to `near`, at which the legs are as they are now."""
         phase = self._state.stride.phase
         fits = ((side, side.time_in_step(phase, near)) for side in sides)
-        side, time = min(fits, key=lambda fit: abs(fit[1] - near))
+        side, time = min(fits, key=lambda fit: abs(fit[1] - near + early))
         is_late = self._state.stride.pace > _BRISK * self._size and phase % 0.5 > _EARLY_STANCE
         if is_late and side.has_steps_after(min(near, time)):
             return None  # a runner changes gait on a foot that has just come down

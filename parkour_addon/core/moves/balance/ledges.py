@@ -76,7 +76,10 @@ class Sidling(Guided):
         wall = context.strips.wall_beside(state.position)
         if wall is None or not _is_narrow(context, state.position, wall, wanted, is_on_it=True):
             return self.left(situation)
-        side = self._side(context, wall, wanted)
+        side, stick = self._side(context, wall, wanted), yaw_of(wanted)
+        onward = self.drive.dot(right_of(wall.normal)) * self.side
+        if settings.acceleration and side != self.side and onward > NUDGE * settings.size:
+            side, stick, wanted = self.side, self.stick, ZERO  # it brakes first
         along = right_of(wall.normal) * side
         corner = context.strips.wall_towards(state.position, along) if side else None
         if (
@@ -92,7 +95,7 @@ class Sidling(Guided):
 
         is_turning = wanted.length and (wanted.length < NUDGE * settings.size or not side)
         yaw = turned(settings, state, wanted if is_turning else wall.normal, _CAREFUL_TURN)
-        mode = replace(self, normal=wall.normal, side=side, stick=yaw_of(wanted), turns_in=False)
+        mode = replace(self, normal=wall.normal, side=side, stick=stick, turns_in=False)
         return mode.moved(context, state, along * speed - wall.normal * closing, yaw)
 
     def _is_outward(self, situation: Situation) -> bool:

@@ -40,6 +40,7 @@ _GIVE_SECONDS, _HARDEST_IMPACT = 0.11, 5.0
 _BOW = math.radians(70.0)  # of each back joint, for a metre that the hips sink
 _LEAN_KEPT = decay(STEP, 0.4)
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
+_LEAN_BACK = 0.75  # of that, when braking
 _DEEPEST_LEAN = math.radians(15.0)
 _FEET_OUT = 0.4  # of the way to where that lean would put the feet
 _HEAD_LEVELLING = 0.35  # of the lean, taken back by the neck and again by the head
@@ -324,7 +325,7 @@ class Footwork:
     def _leaning(self, pose: Pose) -> Pose:
         """Into a turn or a start, and back from a stop. The head stays level."""
         push = self._back @ self._acceleration / self._context.settings.gravity
-        push.y = max(push.y, push.y / 2)
+        push.y = max(push.y, push.y * _LEAN_BACK)
         angle = min(math.atan(push.length) * _LEAN_SHARE, _DEEPEST_LEAN)
         if angle < _UNSEEN:
             return pose

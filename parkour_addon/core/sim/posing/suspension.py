@@ -15,6 +15,7 @@ _STIFFNESS = 14.0  # per second: the speed at which a gap in height closes, for 
 _RESPONSE = 0.035  # seconds in which the legs bring the body to that speed
 _BRAKING = 0.6  # of gravity: the body nears its height no faster than this could stop it
 _QUICKEST_BOB = (0.5, 1.0)  # a pose that rises or sinks faster is changing posture, not bobbing
+_SPARE_LAUNCH = 0.15  # beyond the speed that a flight needs
 _SHORTEST_PLAN = 2.5 * STEP  # a take-off that is nearer than this is aimed at its flight instead
 
 _CENTRING, _SWAY_RESPONSE = (2.5, 8.0), 0.05  # as _STIFFNESS and _RESPONSE, along the ground
@@ -87,7 +88,9 @@ class Suspension:
         # The cubic that gets there with the least force, read at the middle of this step.
         first = 6 * gap / plan**2 - (4 * self.rise + 2 * launch) / plan
         last = -6 * gap / plan**2 + (2 * self.rise + 4 * launch) / plan
-        self._push(first + (last - first) * STEP / plan / 2)
+        # A body that is too low to get there lands low, and is not thrown.
+        most = (launch + _SPARE_LAUNCH * self._size - self.rise) / STEP
+        self._push(min(first + (last - first) * STEP / plan / 2, most))
 
     def fly(self) -> None:
         self._push(-self._gravity)

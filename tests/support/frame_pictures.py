@@ -10,6 +10,7 @@ from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from parkour_addon.scene.run.ropes import RopeWriter
 from support import drawing, weight
+from support.skin_recording import body_meshes
 
 # The tilt and the turn, in degrees.
 VIEWS = {"side": (90, 90), "quarter": (72, 40), "front": (75, 140), "back": (85, 0), "top": (0, 90)}
@@ -29,13 +30,13 @@ class FramePictures:
         scene, rig = bpy.context.scene, recording.rig
         self.recording, self.centres = recording, weight.centres(recording)
         self.writers = PoseWriter(rig, BoneSolver(rig, compile_rig(rig, scene))), RopeWriter(scene)
-        self.skins = [m for m in rig.children_recursive if m.type == "MESH" and m.visible_get()]
+        self.skins = body_meshes(rig)
         self.solids = [each for each in level if each.type == "MESH"]
         self._triangles = {}
         self._colours = np.concatenate([self._skin_colours(each) for each in self.skins])
         self.writers[0].write(recording.frames[0])
-        tall = np.ptp(np.concatenate([self._corners(each) for each in self.skins])[..., 2])
-        self._height = max(tall, 1.8 * recording.size)
+        top = max(self._corners(each)[..., 2].max() for each in self.skins) - self.centres[0, 2]
+        self._height = max(top * 1.7, 1.8 * recording.size)
         counts = [len(self._corners(each)) for each in self.solids]
         self._paints = np.repeat([PAINTS[min(i, 2)] for i in range(len(counts))], counts, axis=0)
 

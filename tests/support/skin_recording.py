@@ -9,11 +9,15 @@ from support.motion_limits import NEAR, Recording
 NOT_BODY = ("Sword", "Shield", "Cape")
 
 
+def body_meshes(rig):
+    meshes = [m for m in rig.children_recursive if m.type == "MESH" and m.visible_get()]
+    return [m for m in meshes if not (m.parent_bone and any(word in m.name for word in NOT_BODY))]
+
+
 class SkinRecording(Recording):
     def __init__(self, sim, rig, solids=()):
         super().__init__(sim, rig, solids)
-        meshes = [m for m in rig.children_recursive if m.type == "MESH" and m.visible_get()]
-        self.meshes = [m for m in meshes if not any(word in m.name for word in NOT_BODY)]
+        self.meshes = body_meshes(rig)
         self.skin = self.meshes[0]
 
     def _depth(self, graph):

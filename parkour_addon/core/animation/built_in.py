@@ -5,8 +5,11 @@ from functools import cache
 
 from ..errors import ParkourError
 from ..preset_files import preset_names, read_preset
+from .body_fitting import fitted_to_body, needs_fitting
 from .clip import Clip, joined
 from .key_poses import compile_key_poses
+from .retarget import retarget
+from .skeleton import REFERENCE, Skeleton
 
 
 def built_in_names() -> list[str]:
@@ -31,3 +34,9 @@ def built_in_clip(name: str) -> Clip:
     parts = [(built_in_clip(part["move"]), part.get("backwards")) for part in table["sequence"]]
     whole = joined([clip.reversed() if backwards else clip for clip, backwards in parts])
     return replace(whole, name=name)
+
+
+def on_skeleton(clip: Clip, skeleton: Skeleton) -> Clip:
+    """A built-in clip, as this body plays it."""
+    own = retarget(clip, REFERENCE, skeleton)
+    return fitted_to_body(own, clip, skeleton) if needs_fitting(skeleton) else own

@@ -9,6 +9,7 @@ from ..geometry import DOWN, FORWARD, UP
 from . import humanoid
 from .humanoid import HEAD, LIMBS, NECK, Limb
 from .pose import Figure
+from .skeleton import Skeleton
 from .volumes import Spheres
 
 Sphere = tuple[Vector, float]
@@ -79,6 +80,14 @@ def trunk_spheres(figure: Figure) -> list[Sphere]:
 def root_sphere(figure: Figure, limb: Limb) -> Sphere:
     """Of a shoulder or a hip. No turn of the limb can free it, so the trunk has to."""
     return figure.positions[limb.upper], (_HIP if limb.is_leg else _SHOULDER) * figure.skeleton.size
+
+
+def trunk_carriers(skeleton: Skeleton) -> list[int]:
+    """The joint that moves each of `trunk_spheres`."""
+    trunk, head = (
+        [s.joint for s in part] for part in (skeleton.volumes.trunk, skeleton.volumes.head)
+    )
+    return (trunk or [*range(NECK)]) + (head or [HEAD])
 
 
 def bulk_spheres(figure: Figure, limb: Limb) -> list[Sphere]:

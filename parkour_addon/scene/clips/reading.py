@@ -5,13 +5,12 @@ from dataclasses import replace
 
 import bpy
 
-from ...core.animation.built_in import built_in_clip
+from ...core.animation.built_in import built_in_clip, on_skeleton
 from ...core.animation.cache import ClipCache
 from ...core.animation.clip import Clip, Plant, Surface, joined
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.plants import with_detected_plants
-from ...core.animation.retarget import retarget
-from ...core.animation.skeleton import REFERENCE, Skeleton
+from ...core.animation.skeleton import Skeleton
 from ...core.animation.track import Track
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
@@ -45,7 +44,7 @@ class ClipReader:
         self.skeleton = self.cache.known_skeleton(rest.skeleton)
 
     def built_in(self, name: str) -> Clip:
-        return self.cache.get(retarget, built_in_clip(name), REFERENCE, self.skeleton)
+        return self.cache.get(on_skeleton, built_in_clip(name), self.skeleton)
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:

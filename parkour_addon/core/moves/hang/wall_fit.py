@@ -10,13 +10,12 @@ from dataclasses import replace
 from mathutils import Vector
 
 from ...animation import ik
-from ...animation.built_in import built_in_clip
+from ...animation.built_in import built_in_clip, on_skeleton
 from ...animation.clip import Clip, Plant, Surface
 from ...animation.humanoid import FEET, HANDS, HIPS, UPPER_CHEST
 from ...animation.plants import grip_of, hanging_ends, is_braced
 from ...animation.pose import Figure, Pose
-from ...animation.retarget import retarget
-from ...animation.skeleton import REFERENCE, Skeleton
+from ...animation.skeleton import Skeleton
 from ...animation.track import Track
 from ...features.hang import BRACED_HIPS, FREE_HIPS
 from ...geometry import RIGHT, UP, ZERO, ease, progress, shortest_turn, yaw_of, yaw_rotation
@@ -95,7 +94,7 @@ def _facing_the_wall(track: Track) -> Clip:
 def _braced(clip: Clip, track: Track, sample: int) -> Clip:
     """Brings the feet to the wall at one end of the clip."""
     skeleton, when = track.skeleton, track.times[sample]
-    hang = Track(retarget(built_in_clip("hang_braced"), REFERENCE, skeleton), skeleton)
+    hang = Track(on_skeleton(built_in_clip("hang_braced"), skeleton), skeleton)
     braced = hang.clip.poses[0].placed(grip_of(track, sample) - grip_of(hang, 0), yaw_rotation(0.0))
     seconds = min(_BRACING_SECONDS, clip.duration / 2)
 

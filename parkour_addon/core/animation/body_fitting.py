@@ -132,7 +132,7 @@ def _with_limbs(track: Track, index: int, change: Values, spots: list[_Spot]) ->
     for limb in dict.fromkeys(spot.limb for spot in spots):
         own = [spot for spot in spots if spot.limb is limb and spot.weights[index]]
         if total := sum(spot.weights[index] for spot in own):
-            end = Vector(sum(spot.ends[index] * spot.weights[index] for spot in own) / total)
+            end = sum((Vector(s.ends[index]) * (s.weights[index] / total) for s in own), ZERO)
             share = min(total, 1.0)
             turn = figure.rotations[limb.end].slerp(played.rotations[limb.end], share)
             ik.turn_end(figure, limb, turn)
@@ -146,7 +146,7 @@ def _changed(figure: Figure, pose: Pose, change: Values) -> Figure:
         turned = Quaternion(Vector((x, y, 0.0))) @ figure.rotations[pivot]
         parent = PARENTS[pivot]
         rotations[pivot] = figure.rotations[parent].conjugated() @ turned if parent >= 0 else turned
-    return Figure(figure.skeleton, Pose(pose.hips + Vector(change[:3]), (*rotations,), pose.curls))
+    return Figure(figure.skeleton, Pose(pose.hips + Vector(change[:3].tolist()), (*rotations,), pose.curls))
 
 
 def _lift_feet(figure: Figure, spots: list[_Spot], index: int) -> None:

@@ -18,7 +18,7 @@ from .clip import Clip, Plant, Surface
 from .humanoid import FEET, HANDS, HEAD, HIPS, PARENTS, ROLES, SPINE, Limb
 from .limb_colliders import bulk_spheres, end_spheres, trunk_carriers, trunk_spheres
 from .pose import Figure, Pose
-from .scenery import Scenery, Values, scenery_of
+from .scenery import Scenery, Values, climbs_a_rail, scenery_of
 from .skeleton import REFERENCE, Skeleton
 from .track import Track
 
@@ -29,7 +29,7 @@ _USUAL_BELLY = 0.115
 _LONGEST, _SHORTEST = 0.97, 0.4  # of a limb's length: how far its root may be from its spot
 _FADE_SECONDS = 0.15  # over which a limb goes to its spot, and leaves it
 _KNOT_SECONDS, _MOST_KNOTS = 0.07, 18
-_MOST_STEPS, _SOLVED = 7, 0.01  # a step of less than this, in metres or radians, is the last
+_MOST_STEPS, _SOLVED = 9, 0.01  # a step of less than this, in metres or radians, is the last
 _SAME_POSE = 1e-4  # metres between the hips at the two ends of a loop
 
 # What a metre of each error costs, or a radian of each turn.
@@ -38,6 +38,7 @@ _ARM_SHAPE, _LEG_SHAPE, _BRACED_LEG_SHAPE = 1.0, 1.5, 0.2  # of a root, from whe
 _MOVING = {True: 0.02, False: 1.0}  # the whole body, by whether the clip is held by its hands
 _TURNING = {HIPS: 0.9, SPINE: 0.9, HEAD: 0.5}
 _JERKING = 0.004  # of each m/s² or radian/s² that is added
+_LONGEST_STEP = 0.3
 _DAMPING = 0.3  # of each step, which keeps it from overshooting a corner
 
 _PIVOTS = tuple(_TURNING)  # each carries the next
@@ -74,7 +75,9 @@ def fitted_to_body(clip: Clip, source: Clip, skeleton: Skeleton) -> Clip:
     scenery = scenery_of(made, skeleton.size)
     if not scenery.has_floor and scenery.tops is None:
         return clip
-    plants = (p for p in clip.plants if p.surface is not Surface.WALL or scenery.tops is not None)
+    plants = [p for p in clip.plants if p.surface is not Surface.WALL or scenery.tops is not None]
+    if climbs_a_rail(made):
+        plants = [Plant(limb, 0.0, clip.duration, Surface.WALL) for limb in (*HANDS, *FEET)]
     spots = [_spot(plant, track, made, scenery) for plant in plants]
     solver, figures = _Solver(track, scenery, spots), track.figures
     if scenery.tops is not None or solver.overlaps():
@@ -146,7 +149,9 @@ def _changed(figure: Figure, pose: Pose, change: Values) -> Figure:
         turned = Quaternion(Vector((x, y, 0.0))) @ figure.rotations[pivot]
         parent = PARENTS[pivot]
         rotations[pivot] = figure.rotations[parent].conjugated() @ turned if parent >= 0 else turned
-    return Figure(figure.skeleton, Pose(pose.hips + Vector(change[:3].tolist()), (*rotations,), pose.curls))
+    return Figure(
+        figure.skeleton, Pose(pose.hips + Vector(change[:3].tolist()), (*rotations,), pose.curls)
+    )
 
 
 def _lift_feet(figure: Figure, spots: list[_Spot], index: int) -> None:
@@ -216,6 +221,8 @@ class _Solver:
         matrix = hessian.transpose(0, 2, 1, 3).reshape(self._smoothing.shape) + self._smoothing
         gradient = (basis.T @ gradients).ravel() + self._smoothing @ self._knots.ravel()
         step = np.linalg.solve(matrix, gradient).reshape(self._knots.shape)
+        # The slopes hold only for small turns.
+        step /= 1.0 if is_placing else max(1.0, np.abs(basis @ step).max() / _LONGEST_STEP)
         self._knots -= step
         return float(np.abs(basis @ step).max())
 

@@ -3,9 +3,9 @@
 They are the mannequin's, except for parts whose skin is bulkier: see `volumes.py`.
 """
 
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
-from ..geometry import DOWN, FORWARD, UP
+from ..geometry import DOWN, FORWARD, UP, lerp
 from . import humanoid
 from .humanoid import HEAD, LIMBS, NECK, Limb
 from .pose import Figure
@@ -19,12 +19,29 @@ _TRUNK, _KNEE, _ELBOW, _ANKLE, _FOOT = 0.115, 0.05, 0.038, 0.04, 0.025
 _SHOULDER, _HIP = 0.056, 0.075
 _SKULL_ABOVE_HEAD = 0.09  # from the head's joint to the skull's centre
 _FIST = 0.08  # how far the fingertips draw back, and down, as the hand closes
+_FINGER_ARC = (1.35, 2.5)  # radians: from the knuckles to a finger's root and its tip, in a fist
 _LIMB_INDEX = {name: index for index, name in enumerate(LIMBS)}
 
 
 def _placed(figure: Figure, spheres: Spheres) -> list[Sphere]:
     positions, rotations = figure.positions, figure.rotations
     return [(positions[joint] + rotations[joint] @ at, radius) for joint, at, radius in spheres]
+
+
+def _curled(figure: Figure, hand: Limb, spheres: Spheres) -> Spheres:
+    """The spheres beyond the knuckles go round an arc, as the fingers close."""
+    knuckles, curl = figure.skeleton.volumes.knuckles, figure.curls[hand.sign > 0]
+    if not (knuckles and curl):
+        return spheres
+    length, curled = max(at.x * hand.sign for _, at, _ in spheres) - knuckles, []
+    for sphere in spheres:
+        if (beyond := sphere.centre.x * hand.sign - knuckles) > 0.0:
+            pivot = hand.along * knuckles
+            turn = Quaternion(FORWARD * hand.sign, curl * lerp(*_FINGER_ARC, beyond / length))
+            curled.append(sphere._replace(centre=pivot + turn @ (sphere.centre - pivot)))
+        else:
+            curled.append(sphere)
+    return tuple(curled)
 
 
 def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
@@ -40,8 +57,9 @@ def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
 def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
     """Of a hand or a foot."""
     if measured := figure.skeleton.volumes.ends[_LIMB_INDEX[limb.name]]:
-        soles = sole_points(figure, limb) if limb.is_leg else ()
-        return [*((point, 0.0) for point in soles), *_placed(figure, measured)]
+        if not limb.is_leg:
+            return _placed(figure, _curled(figure, limb, measured))
+        return [*((point, 0.0) for point in sole_points(figure, limb)), *_placed(figure, measured)]
     size = figure.skeleton.size
     joint, rotation = figure.positions[limb.end], figure.rotations[limb.end]
     if limb.is_leg:

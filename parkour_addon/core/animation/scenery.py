@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .clip import Surface
-from .humanoid import HEAD
+from .humanoid import HANDS, HEAD
 from .track import Track
 
 Values = NDArray[np.float64]
@@ -15,7 +15,7 @@ Values = NDArray[np.float64]
 # Metres on the reference figure.
 _UNDER_THE_FLOOR = 0.15  # a clip whose feet go lower than this hangs from its origin
 _BEFORE_THE_LANDING = 0.8  # where an obstacle that is crossed ends
-_LOWEST_BLOCK = 0.1
+_LOWEST_BLOCK = _SHORTEST_REACH = 0.1
 # A hold may have more wall above it. That is ruled out as the head rises past the hands.
 _HEAD_PASSES, _WALL_ABOVE = (-0.2, 0.2), 1.5
 
@@ -44,8 +44,18 @@ class Scenery(NamedTuple):
         return found
 
 
+def climbs_a_rail(track: Track) -> bool:
+    """Such a loop hangs from its origin and has no plants, since the rungs place its limbs."""
+    heights = [point.z for point in track.contacts[HANDS[0].name]]
+    is_hung = max(track.lowest) < -_UNDER_THE_FLOOR and not track.clip.plants
+    return is_hung and max(heights) - min(heights) > _SHORTEST_REACH
+
+
 def scenery_of(track: Track, size: float) -> Scenery:
     """`track` is on the reference figure, and the scenery is for one of this size."""
+
+    if climbs_a_rail(track):
+        return Scenery(has_floor=False, tops=np.full(len(track.times), _WALL_ABOVE * 2 * size))
 
     def spots(surface: Surface, is_leg: bool) -> Values:
         plants = (p for p in track.clip.plants if (p.surface, p.limb.is_leg) == (surface, is_leg))

@@ -21,9 +21,10 @@ _UNCOVERED = 0.015  # how far skin may stand out from the spheres
 # serve, since they are fewer and the moves were made with them.
 _USUAL_TRUNK, _USUAL_HEAD, _USUAL_ARM, _USUAL_SHIN = 0.25, 0.19, 0.11, 0.13
 _USUAL_PALM, _USUAL_FOOT = 0.055, 0.1  # down from the wrist's line, and to the side of the ankle
+_PALM_REACH = 0.12  # from the wrist
 _SKULL = np.array((0.0, 0.02, 0.09))  # from the head's joint
 
-_MOST_SPHERES = {"trunk": 20, "head": 16, "limb": 4, "end": 8}
+_MOST_SPHERES = {"trunk": 20, "head": 16, "limb": 4, "end": 10}
 _FEWEST_POINTS = 8  # fewer vertices have no shape
 _MOST_POINTS = 500  # of one part, besides those on its hull
 _DEPTHS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)  # of the way from the middle to the hull
@@ -97,7 +98,10 @@ class _Skin:
         return float(np.median(np.linalg.norm(across, axis=1))) if len(across) else 0.0
 
     def palm(self, hand: Limb) -> float:
-        return _outermost(-self.of([hand.end])[:, 2])
+        skin = self.of([hand.end])
+        # The thumb and the fingers may be modelled drooping.
+        is_palm = (np.abs(skin[:, 0]) < _PALM_REACH * self._size) & (skin[:, 1] < 0.0)
+        return _outermost(-skin[is_palm, 2])
 
     def limb_spheres(self, limb: Limb) -> Spheres:
         joints = [limb.lower] if limb.is_leg else [limb.upper, limb.lower]

@@ -25,6 +25,7 @@ class Volumes(NamedTuple):
     knee: float = 0.0  # radius
     elbow: float = 0.0
     palm: float = 0.0  # from the wrist's line down to the palm
+    knuckles: float = 0.0  # from the wrist, along a hand that has measured fingers
 
     @property
     def is_bulky(self) -> bool:
@@ -34,7 +35,7 @@ class Volumes(NamedTuple):
     def measures(self) -> list[float]:
         spheres = (s for part in (self.trunk, self.head, *self.limbs, *self.ends) for s in part)
         numbers = (value for s in spheres for value in (s.joint, *s.centre[:], s.radius))
-        return [self.knee, self.elbow, self.palm, *numbers]
+        return [self.knee, self.elbow, self.palm, self.knuckles, *numbers]
 
 
 USUAL_VOLUMES = Volumes()

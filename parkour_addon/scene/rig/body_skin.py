@@ -23,6 +23,7 @@ from .skin import SkinPart, skin_parts
 
 _MOST_VERTICES = 6000  # weights can only be read one vertex at a time, so a dense skin is sampled
 _ON_A_BONE = 0.01  # metres at size 1: a twist or deform bone starts this near to the mapped one
+_FINGER, _OTHER_FINGER = "left_middle_proximal", "left_index_proximal"
 _NO_JOINT = -1
 _HAND_JOINTS = frozenset(hand.end for hand in HANDS)
 
@@ -52,6 +53,9 @@ def with_volumes(rig: bpy.types.Object, rest: RestPose) -> RestPose:
     cache = caches.of(ClipCache)
     key = blake2b(offsets.tobytes() + joints.tobytes()).digest(), cache.known_skeleton(skeleton)
     volumes = cache.by_key(key, lambda: fit_volumes(skeleton, offsets, joints))
+    if volumes.palm and (finger := rest.bones.get(_FINGER) or rest.bones.get(_OTHER_FINGER)):
+        knuckles = (heads[finger] - heads[rest.bones["left_hand"]]).length
+        volumes = volumes._replace(knuckles=knuckles)
     return replace(rest, skeleton=replace(skeleton, volumes=volumes))
 
 
@@ -82,15 +86,16 @@ def _carriers(rig: bpy.types.Object, rest: RestPose, heads: dict[str, Vector]) -
             parent = PARENTS[parent]
         if parent >= 0:
             segments.append((parent, starts[parent], end))
-    fingers = {rest.bones[role] for role in FINGER_ROLES if role in rest.bones}
+    for role in (each for each in FINGER_ROLES if each in rest.bones):
+        mapped[rest.bones[role]] = JOINT[f"{role.partition('_')[0]}_hand"]
     near, carriers = _ON_A_BONE * rest.skeleton.size, dict(mapped)
     bones = [bone for bone in armature_of(rig).bones if bone.name not in mapped]
-    for bone in (each for each in bones if each.use_deform and each.name not in fingers):
+    for bone in (each for each in bones if each.use_deform):
         on = (j for j, start, end in segments if _distance(heads[bone.name], start, end) < near)
         if (carrier := next(on, None)) is not None:
             carriers[bone.name] = carrier
     # An ear or a jaw is one bone from the body. Hair, tails and cloth go on for more.
-    parents = {b.name: b.parent.name for b in bones if b.parent and b.name not in fingers}
+    parents = {b.name: b.parent.name for b in bones if b.parent}
     return {name: carriers[on] for name, on in parents.items() if on in carriers} | carriers
 
 

@@ -99,7 +99,9 @@ def _spot(plant: Plant, track: Track, made: Track, scenery: Scenery) -> _Spot:
     held = (np.array(weights) >= 1.0).astype(float)
     roots = _array([figure.positions[limb.upper] for figure in track.figures])
     if limb.is_leg and plant.surface is not Surface.WALL:
-        shift = np.array(ZERO if scenery.tops is None else _step_shift(plant, track, made))
+        shift = np.array(
+            ZERO if scenery.tops is None else _step_shift(plant, track, made, scenery.tops.min())
+        )
         ends = _array([figure.positions[limb.end] for figure in track.figures])
         return _Spot(limb, held, weights, ends + shift, roots + shift, _LEG_SHAPE)
     planted = made.figures[first : last + 1]
@@ -114,11 +116,11 @@ def _spot(plant: Plant, track: Track, made: Track, scenery: Scenery) -> _Spot:
     return _Spot(limb, held, weights, ends, roots, _BRACED_LEG_SHAPE if limb.is_leg else _ARM_SHAPE)
 
 
-def _step_shift(plant: Plant, track: Track, made: Track) -> Vector:
+def _step_shift(plant: Plant, track: Track, made: Track, top: float) -> Vector:
     """Strides grow with the legs, but the obstacle grows with the whole body."""
     skeleton = track.skeleton
     shift = made.arrival(plant) * skeleton.size - track.arrival(plant)
-    if plant.surface is not Surface.TOP:
+    if made.arrival(plant).z * skeleton.size < top - skeleton.leg_length / 2:
         belly = max((s.centre.y + s.radius for s in skeleton.volumes.trunk), default=0.0)
         extra = max(0.0, belly - _USUAL_BELLY * skeleton.size)
         shift += FORWARD * math.copysign(extra, made.arrival(plant).y)

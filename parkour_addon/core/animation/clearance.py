@@ -6,7 +6,8 @@ jumps to the top, and a part that gave way comes back gradually.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from mathutils import Quaternion, Vector
 
@@ -23,7 +24,8 @@ Overlap = tuple[Vector, Vector]  # a point of the body, and the push that frees 
 # Lengths are in metres at size 1.
 _NO_DEPTH = 5e-4  # a smaller overlap or detour is not worth solving
 _SETTLED = 0.004  # a smaller push cannot lead far into anything else
-_PASSES = 4
+_PASSES, _BULKY_PASSES = 4, 16
+_NEARLY = 0.1  # a sphere this near to the level may be moved into it while another is freed
 _TRUNK_GIVES = 0.012  # flesh gives, so a trunk that only rests on something is left alone
 _LIMB_SECONDS, _TRUNK_SECONDS = 0.2, 0.35  # in which a part that gave way returns to the clip
 # How readily each joint bends, beside 1 for moving the whole body, in 1/m². With these, the body
@@ -116,8 +118,8 @@ class Clearance:
             ):
                 self.clear_free(figure, foot)
 
-    def clear_trunk(self, figure: Figure) -> Vector:
-        """Gives how far the whole body had to move."""
+    def clear_trunk(self, figure: Figure, wrists: Iterable[tuple[Limb, Vector]] = ()) -> Vector:
+        """Gives how far the whole body had to move. A bulky one stays in reach of `wrists`."""
         if self._is_trunk_idle(figure):
             return ZERO
         keep, least = decay(self._step, _TRUNK_SECONDS), _NO_DEPTH * self._size
@@ -128,6 +130,9 @@ class Clearance:
         for joint, bow in bows.items():
             if bow.length > _NO_DEPTH:
                 self._bow(figure, joint, bow * keep)
+        if figure.skeleton.volumes.is_bulky:
+            self._clear_bulk(figure, list(wrists))
+            return self._shift
         for _ in range(_PASSES):
             self._solid.open, gives = self._around, _TRUNK_GIVES * self._size
             point, push = max(
@@ -191,6 +196,31 @@ class Clearance:
     def _is_limb_idle(self, figure: Figure, limb: Limb) -> bool:
         end = figure.positions[limb.end]
         return self._is_knee_idle(figure, limb) and self._is_within(end, self._reaches[limb])
+
+    def _clear_bulk(self, figure: Figure, wrists: Sequence[tuple[Limb, Vector]]) -> None:
+        """A belly can push a shoulder out of reach of its hold, so both are solved by turns."""
+        gives, spare = _TRUNK_GIVES * self._size, _NEARLY * self._size
+        faces = []  # for each sphere near the level: the way out, and how far along that is free
+        for index, (point, radius) in enumerate(_trunk(figure)):
+            self._solid.open = self._around
+            if (push := self._solid.escape(point, radius + spare)) is not ZERO:
+                way = push.normalized()
+                faces.append((index, way, (point + push).dot(way) - spare - gives))
+        for _ in range(_BULKY_PASSES if faces else 0):
+            spheres = _trunk(figure)
+            depth, index, way = max(
+                ((free - spheres[i][0].dot(way), i, way) for i, way, free in faces),
+                key=itemgetter(0),
+            )
+            if depth > 0.0:
+                self._bend_away(figure, spheres[index][0], way * depth)
+            for hand, wrist in wrists:
+                arm = wrist - figure.positions[hand.upper]
+                if (short := arm.length - figure.skeleton.limb_length(hand)) > 0.0:
+                    self._bend_away(figure, figure.positions[hand.upper], arm.normalized() * short)
+                    depth = max(depth, short)
+            if depth < _SETTLED * self._size:
+                break
 
     def _bend_away(self, figure: Figure, point: Vector, push: Vector) -> None:
         """Shares a push among the joints under a point and the whole body, by least effort."""

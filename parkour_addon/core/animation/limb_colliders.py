@@ -3,6 +3,8 @@
 They are the mannequin's, except for parts whose skin is bulkier: see `volumes.py`.
 """
 
+from operator import attrgetter
+
 from mathutils import Quaternion, Vector
 
 from ..geometry import DOWN, FORWARD, UP, lerp
@@ -20,6 +22,7 @@ _SHOULDER, _HIP = 0.056, 0.075
 _SKULL_ABOVE_HEAD = 0.09  # from the head's joint to the skull's centre
 _FIST = 0.08  # how far the fingertips draw back, and down, as the hand closes
 _FINGER_ARC = (1.35, 2.5)  # radians: from the knuckles to a finger's root and its tip, in a fist
+_HEIGHT = attrgetter("z")
 _LIMB_INDEX = {name: index for index, name in enumerate(LIMBS)}
 
 
@@ -51,7 +54,15 @@ def sole_points(figure: Figure, foot: Limb) -> tuple[Vector, Vector, Vector]:
     heel = ankle + rotation @ skeleton.heel_offset(foot)
     ball = ankle + rotation @ skeleton.contact_offset(foot)
     toes = figure.rotations[foot.end + 1] @ (FORWARD * skeleton.toe_length)
-    return heel, ball, ball + toes
+    tip = ball + toes
+    # A big, round boot that is tilted touches the ground beyond those.
+    for centre, radius in _placed(figure, skeleton.volumes.ends[_LIMB_INDEX[foot.name]]):
+        lowest = centre + DOWN * radius
+        if (centre - ball).dot(tip - heel) > 0.0:
+            tip = min(tip, lowest, key=_HEIGHT)
+        else:
+            heel = min(heel, lowest, key=_HEIGHT)
+    return heel, ball, tip
 
 
 def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
@@ -81,9 +92,8 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
     return [(joint + rotation @ (point * size), humanoid.PALM_THICKNESS * size) for point in points]
 
 
-def skull_centre(figure: Figure) -> Vector:
-    if measured := figure.skeleton.volumes.head:
-        return _placed(figure, measured[-1:])[0][0]
+def usual_skull(figure: Figure) -> Vector:
+    """Where the centre of an ordinary head would be."""
     above = UP * (_SKULL_ABOVE_HEAD * figure.skeleton.size)
     return figure.positions[HEAD] + figure.rotations[HEAD] @ above
 
@@ -92,7 +102,7 @@ def trunk_spheres(figure: Figure) -> list[Sphere]:
     """Of the trunk and the head. The skull's is last. A bulky body has more, and larger."""
     volumes, radius = figure.skeleton.volumes, _TRUNK * figure.skeleton.size
     trunk = _placed(figure, volumes.trunk) or [(at, radius) for at in figure.positions[:NECK]]
-    return trunk + (_placed(figure, volumes.head) or [(skull_centre(figure), radius)])
+    return trunk + (_placed(figure, volumes.head) or [(usual_skull(figure), radius)])
 
 
 def root_sphere(figure: Figure, limb: Limb) -> Sphere:

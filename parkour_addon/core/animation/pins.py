@@ -1,7 +1,7 @@
 """Holds planted hands and feet on their spots, and hands each limb on to the clearance."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
@@ -53,6 +53,13 @@ def hold(limb: Limb, point: Vector) -> Pin:
     return Pin(limb, 0.0, math.inf, point, Quaternion())
 
 
+def _hang_on(figure: Figure, hand: Limb, wrist: Vector) -> None:
+    """A blend can leave a hold just out of reach. The body then follows the arm."""
+    skeleton, arm = figure.skeleton, wrist - figure.positions[hand.upper]
+    if (shortfall := arm.length - skeleton.limb_length(hand)) > 0.0:
+        figure.shift(arm.normalized() * min(shortfall, _FURTHEST_PULL * skeleton.size))
+
+
 class LimbSolver:
     def __init__(self, clearance: Clearance, pins: Sequence[Pin]) -> None:
         self._clearance = clearance
@@ -63,8 +70,8 @@ class LimbSolver:
 
     def solve(self, figure: Figure, time: float, yaw: float) -> None:
         """`figure` is in the pins' frame, turned by `yaw`."""
-        for hand in HANDS:
-            self._hang_on(figure, hand, time, yaw)
+        for hand, wrist in self.wrists(figure, time, yaw):
+            _hang_on(figure, hand, wrist)
         for limb in LIMBS.values():
             if self._pin(figure, limb, time, yaw):
                 self._clearance.clear_held(figure, limb)
@@ -74,14 +81,12 @@ class LimbSolver:
     def _held(self, limb: Limb, time: float) -> Pin | None:
         return next((pin for pin in self._pins[limb.name] if pin.holds(time)), None)
 
-    def _hang_on(self, figure: Figure, hand: Limb, time: float, yaw: float) -> None:
-        """A blend can leave a hold just out of reach. The body then follows the arm."""
-        if held := self._held(hand, time):
-            skeleton, rotation = figure.skeleton, held.turned(yaw, figure.rotations[hand.end])
-            wrist = held.point - rotation @ skeleton.contact_offset(hand)
-            arm = wrist - figure.positions[hand.upper]
-            if (shortfall := arm.length - skeleton.limb_length(hand)) > 0.0:
-                figure.shift(arm.normalized() * min(shortfall, _FURTHEST_PULL * skeleton.size))
+    def wrists(self, figure: Figure, time: float, yaw: float) -> Iterator[tuple[Limb, Vector]]:
+        """Each hand that holds on, and where its wrist has to be."""
+        for hand in HANDS:
+            if held := self._held(hand, time):
+                rotation = held.turned(yaw, figure.rotations[hand.end])
+                yield hand, held.point - rotation @ figure.skeleton.contact_offset(hand)
 
     def _approach(self, limb: Limb, time: float) -> tuple[float, float]:
         """How far a free limb has arrived at its next pin, and how far a hand has closed on it."""

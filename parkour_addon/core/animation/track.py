@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats
 from ..geometry import FORWARD, clamp
 from .clip import SAMPLES_PER_SECOND, Clip, Plant, Surface, sample_times
 from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
-from .limb_colliders import skull_centre
+from .limb_colliders import usual_skull
 from .mass import centre_of_mass
 from .pose import Figure
 from .skeleton import Skeleton
@@ -107,7 +107,9 @@ class Track:
     def trunk_from_hips(self, index: int) -> list[Vector]:
         """The centres of the pelvis, the chest and the skull."""
         figure = self.figures[index]
-        points = (figure.positions[HIPS], figure.positions[UPPER_CHEST], skull_centre(figure))
+        # A big head makes way for what it meets, so it counts here as an ordinary one.
+        skull = usual_skull(figure)
+        points = (figure.positions[HIPS], figure.positions[UPPER_CHEST], skull)
         return [point - self.hips[index] for point in points]
 
     @property

@@ -1,12 +1,13 @@
 """Compiles ParkourAction data-blocks into the core's actions, and says what is wrong with them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import bpy
 
-from ...core.animation.built_in import running_form
+from ...core.animation.body_fitting import needs_fitting
+from ...core.animation.built_in import built_in_clip, on_skeleton, running_form
 from ...core.animation.clip import Clip, joined
 from ...core.animation.windows import MatchTarget, Window
 from ...core.errors import ParkourError
@@ -109,30 +110,37 @@ class ActionCompiler:
 
     def _variant(self, action: ParkourAction, height: float) -> Variant:
         entries = [entry for entry in action.clips if entry.height in (0, height)]
-        parts = [self._trimmed(entry, entry.built_in) for entry in entries]
+        names = [entry.built_in for entry in entries]
         first, running = entries[0], None
         if first.source == "BUILT_IN" and (name := running_form(first.built_in)) != first.built_in:
-            running = self._joined(action, [self._trimmed(first, name), *parts[1:]])
-        return Variant(height * self._size, self._joined(action, parts), running)
+            running = self._joined(action, entries, [name, *names[1:]])
+        return Variant(height * self._size, self._joined(action, entries, names), running)
 
-    def _joined(self, action: ParkourAction, parts: list[Clip]) -> Clip:
-        if all(entry.source == "BUILT_IN" for entry in action.clips):
-            return self.reader.cache.get(joined, tuple(parts))
-        return self.reader.sequence(parts, wanted_slot(action))
+    def _joined(self, action: ParkourAction, entries: list[ClipEntry], names: list[str]) -> Clip:
+        cache, skeleton = self.reader.cache, self.reader.skeleton
+        is_built_in = all(entry.source == "BUILT_IN" for entry in action.clips)
+        # Parts that were fitted to a body one by one would not meet.
+        fits_whole = is_built_in and needs_fitting(skeleton)
+        built_in = built_in_clip if fits_whole else self.reader.built_in
+        wholes = (self._whole(*each, built_in) for each in zip(entries, names, strict=True))
+        parts = tuple(map(self._trimmed, entries, wholes))
+        if not is_built_in:
+            return self.reader.sequence(parts, wanted_slot(action))
+        whole = cache.get(joined, parts)
+        return cache.get(on_skeleton, whole, skeleton) if fits_whole else whole
 
-    def _trimmed(self, entry: ClipEntry, built_in: str) -> Clip:
-        clip = self._whole(entry, built_in)
+    def _trimmed(self, entry: ClipEntry, clip: Clip) -> Clip:
         if (entry.trim_start, entry.trim_end, entry.speed) == (0.0, 1.0, 1.0):
             return clip
         return self.reader.cache.get(
             Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed
         )
 
-    def _whole(self, entry: ClipEntry, built_in: str) -> Clip:
+    def _whole(self, entry: ClipEntry, name: str, built_in: Callable[[str], Clip]) -> Clip:
         if entry.source == "BUILT_IN":
-            if not built_in:
+            if not name:
                 raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return self.reader.built_in(built_in)
+            return built_in(name)
         if entry.action is None:
             raise ParkourError("One of its clips has no Action. Choose one.")
         return self.reader.for_a_move(entry.action)

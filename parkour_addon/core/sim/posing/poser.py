@@ -19,6 +19,7 @@ from .free_poses import Strafe
 from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
+_LETS_GO = 0.8  # of a counterweight that is no longer needed stays for the next step
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
 _UNPINNED = Pinning((), ZERO)
 
@@ -133,13 +134,16 @@ class Poser:
         if pinning is _UNPINNED and self._clearance.is_idle(figure):
             return pose
         centre = centre_of_mass(figure)
-        figure.shift(self._counterweight)
-        pushed = self._clearance.clear_trunk(figure)
+        figure.shift(counterweight := self._counterweight)
+        time = self._clock if time is None else time
+        pushed = self._clearance.clear_trunk(figure, self._solver.wrists(figure, time, yaw))
         centre += pushed
         ends = [figure.positions[limb.end] for limb in LIMBS.values()]
-        self._solver.solve(figure, self._clock if time is None else time, yaw)
+        self._solver.solve(figure, time, yaw)
+        # A bulky body that leans on the level is held by it, and would only be pushed back in.
+        leans = pushed is not ZERO and self._skeleton.volumes.is_bulky
         # Limbs have mass, so where IK moves one, the body moves a little the other way.
-        if (miss := centre - centre_of_mass(figure)).length > _UNMOVED:
+        if (miss := centre - centre_of_mass(figure)).length > _UNMOVED and not leans:
             pinned = [contact.limb for contact in request.contacts]
             held = [
                 limb
@@ -148,6 +152,8 @@ class Poser:
             ]
             shift_body(figure, miss, held)
         self._counterweight = figure.positions[HIPS] - (root + turn @ pose.hips + pushed)
+        if leans:
+            self._counterweight = counterweight * _LETS_GO
         back = turn.conjugated()
         return figure.pose().placed(back @ -root, back)
 

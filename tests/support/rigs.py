@@ -44,7 +44,12 @@ def import_character(path):
     rigs = [each for each in set(bpy.data.objects) - before if each.type == "ARMATURE"]
     if not rigs:
         raise api.ParkourError(f"{path.name} has no armature. Choose a rigged character.")
-    api.setup_character(rig := max(rigs, key=lambda each: len(each.data.bones)))
+    rig = max(rigs, key=lambda each: len(each.data.bones))
+    # A file may arrive in the pose of one of its clips, which bones that are not driven would keep.
+    rig.animation_data_clear()
+    for bone in rig.pose.bones:
+        bone.matrix_basis = Matrix.Identity(4)
+    api.setup_character(rig)
     return rig
 
 

@@ -86,7 +86,8 @@ def fitted_to_body(clip: Clip, source: Clip, skeleton: Skeleton) -> Clip:
         changes = solver.solved([_with_limbs(track, i, changes[i], spots) for i in solver.samples])
         figures = [_with_limbs(track, index, row, spots) for index, row in enumerate(changes)]
     for index, figure in enumerate(figures if scenery.has_floor else ()):
-        _lift_feet(figure, [spot for spot in spots if spot.weights[index]], index)
+        if figure.positions[HIPS].y < scenery.brink:
+            _lift_feet(figure, [spot for spot in spots if spot.weights[index]], index)
     poses = iter(figures)
     return clip.with_poses(lambda _pose, _time: next(poses).pose())
 

@@ -54,7 +54,7 @@ class Clearance:
     """Figures are in the frame of the step's `LevelSolid`."""
 
     def __init__(self, skeleton: Skeleton) -> None:
-        self._size = skeleton.size
+        self._size, self._is_bulky = skeleton.size, skeleton.volumes.is_bulky
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
         joints = rest.positions
         # How far the colliders reach from the spine, and from each wrist and ankle.
@@ -123,6 +123,9 @@ class Clearance:
         if self._is_trunk_idle(figure):
             return ZERO
         keep, least = decay(self._step, _TRUNK_SECONDS), _NO_DEPTH * self._size
+        holds = (
+            [(*each, figure.rotations[each[0].end]) for each in wrists] if self._is_bulky else []
+        )
         shift, bows = self._shift * keep, self._bows
         self._shift, self._bows = ZERO, {}
         if shift.length > least:
@@ -130,8 +133,10 @@ class Clearance:
         for joint, bow in bows.items():
             if bow.length > _NO_DEPTH:
                 self._bow(figure, joint, bow * keep)
-        if figure.skeleton.volumes.is_bulky:
-            self._clear_bulk(figure, list(wrists))
+        if self._is_bulky:
+            self._clear_bulk(figure, [(hand, wrist) for hand, wrist, _ in holds])
+            for hand, _, rotation in holds:
+                figure.rotations[hand.end] = rotation
             return self._shift
         for _ in range(_PASSES):
             self._solid.open, gives = self._around, _TRUNK_GIVES * self._size

@@ -15,6 +15,7 @@ Values = NDArray[np.float64]
 # Metres on the reference figure.
 _UNDER_THE_FLOOR = 0.15  # a clip whose feet go lower than this hangs from its origin
 _BEFORE_THE_LANDING = 0.8  # where an obstacle that is crossed ends
+_FAR = 1e3
 _LOWEST_BLOCK = _SHORTEST_REACH = 0.1
 # A hold may have more wall above it. That is ruled out as the head rises past the hands.
 _HEAD_PASSES, _WALL_ABOVE = (-0.2, 0.2), 1.5
@@ -25,12 +26,14 @@ class Scenery(NamedTuple):
     tops: Values | None = None  # the block's height at each sample, if there is one
     face: float = 0.0  # its Y
     back: float = math.inf
+    brink: float = math.inf  # the Y at which the floor ends
 
     def distances(self, points: Values) -> list[tuple[Values, Values]]:
         """For the floor and the block: how far outside each sample's points are, and which way."""
         found = []
         if self.has_floor:
-            found.append((points[..., 2], np.broadcast_to((0.0, 0.0, 1.0), points.shape)))
+            heights = np.where(points[..., 1] < self.brink, points[..., 2], _FAR)
+            found.append((heights, np.broadcast_to((0.0, 0.0, 1.0), points.shape)))
         if self.tops is not None:
             y, above = points[..., 1], points[..., 2] - self.tops[:, None]
             beside = np.maximum(self.face - y, y - self.back)
@@ -72,4 +75,5 @@ def scenery_of(track: Track, size: float) -> Scenery:
     heads = np.array([figure.positions[HEAD].z for figure in track.figures]) - top
     tops = top + np.interp(heads, _HEAD_PASSES, (_WALL_ABOVE * (not far_faces), 0.0))
     has_floor = bool((spots(Surface.FLOOR, is_leg=True)[:, 2] < top - _LOWEST_BLOCK).any())
-    return Scenery(has_floor, tops * size, face * size, min(far_faces, default=math.inf) * size)
+    back = min(far_faces, default=math.inf) * size
+    return Scenery(has_floor, tops * size, face * size, back, math.inf if len(landings) else back)

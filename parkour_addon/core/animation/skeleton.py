@@ -32,7 +32,7 @@ NO_SOLE = Sole(0.0, 0.0)
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """Tuples run parallel to `ROLES`. A role that the rig lacks sits on its parent."""
+    """Tuples run parallel to `ROLES`. A role that the rig lacks sits on a neighbour."""
 
     offsets: tuple[Vector, ...]  # from each joint's parent, in the T-pose
     alignments: tuple[Quaternion, ...]  # take each bone from the rig's rest pose to the T-pose
@@ -113,6 +113,9 @@ def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Ske
     positions: list[Vector] = []
     for role, parent in zip(ROLES, PARENTS, strict=True):
         positions.append(rest_joints[role] if role in rest_joints else positions[parent])
+    for joint in (humanoid.NECK, humanoid.UPPER_CHEST):
+        if ROLES[joint] not in rest_joints:  # there, turning it moves no head that the rig's cannot
+            positions[joint] = positions[joint + 1]
 
     alignments = [Quaternion() for _ in ROLES]
     for limb in LIMBS.values():

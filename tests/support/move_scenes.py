@@ -29,6 +29,7 @@ class Scene:
     facing: tuple = (0, 1)
     profile: str = ""
     run_speed: float = 0.0  # in place of the profile's
+    edge_guard: bool = True
 
 
 def between(low, high, share):
@@ -73,6 +74,22 @@ def leap(build_level):
 def roof(wall, share):
     wall.block((-1.5, 1.5), (-6, 0), (0, height := between(0.8, 4, share)))
     return height
+
+
+def off_a_roof(wall, share, mirrored):
+    """With no guard at the edge. Mirrored, it is walked off."""
+    wall.block((-1.5, 1.5), (-6, 0), (0, height := between(2.7, 4, share)))
+    inputs = WALKING if mirrored else FORWARD
+
+    def play(run):
+        until(run, lambda frame: frame.action, **inputs)
+        until(run, lambda frame: not frame.action, **inputs)
+        hold(run, 0.5, **inputs)
+
+    def prepare(sim):
+        until(sim, lambda frame: frame.state == "AIR", **inputs)
+
+    return Scene((0, -1.5 if mirrored else -4, height), play, prepare, edge_guard=False)
 
 
 def gap(wall, share):
@@ -408,7 +425,7 @@ MOVES = {
     "ClimbUp": obstacle(1.51, 2.5, 2),
     "JumpDown": leap(roof),
     "GapJump": leap(gap),
-    "LandingRoll": timed(1.8, height=3, **FORWARD),
+    "LandingRoll": off_a_roof,
     "Roll": timed(0.95, FORWARD, dodge=True, **FORWARD),
     "Backstep": timed(0.8, dodge=True),
     "IdleToHang": ledge(prepare=nothing, jump=True),
@@ -457,6 +474,7 @@ def record_move(rig, name, share=0.5, mirrored=False, inertia=False, recorder=Re
     api.setup_character(rig, Vector(scene.start) * wall.size, scene.facing)
     if scene.profile or rig.parkour.profile:
         api.apply_profile(rig, scene.profile or "Parkour")
+    rig.parkour.edge_guard = scene.edge_guard
     rig.parkour.acceleration = ACCELERATION * inertia
     usual = rig.parkour.run_speed
     rig.parkour.run_speed = scene.run_speed or usual

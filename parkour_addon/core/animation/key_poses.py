@@ -236,7 +236,10 @@ class _LimbKeys:
             heel = Vector((0.0, -humanoid.HEEL_FROM_ANKLE, offset.z))
             point, offset = point + heel - offset, heel
         root = self.move.root_of(self.limb, time)
-        return (point - rotation @ offset - root)[:]
+        reach = point - rotation @ offset - root
+        if self.move.tumbles:
+            reach = _rotation(self.move.pelvis(time)).conjugated() @ reach
+        return reach[:]
 
     def _planted_reach(self, time: float, plant: Plant, point: Vector) -> Vector:
         slid = point - FORWARD * (self.move.speed * (time - plant.start))

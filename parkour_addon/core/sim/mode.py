@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ..animation.locomotion import Locomotion
 from ..animation.pins import Pin
-from ..animation.pose import Pose
+from ..animation.pose import Figure, Pose
 from ..collision.capsule import GroundContact
 from ..collision.protocol import Collider
 from ..features.network import ClimbPoint
@@ -76,6 +76,35 @@ class Course(NamedTuple):
     entry: tuple[Vector, Vector] | None = None  # the centre of mass and its velocity, at 0
 
 
+class LastShown(NamedTuple):
+    """The body as it was last shown. Points are in world axes, from its root at the time."""
+
+    figure: Figure
+    centre: Vector  # of mass
+    velocity: Vector  # of that
+    travel: Vector  # of the root, since
+
+
+class PoseLayer(ABC):
+    """The part of a motion that depends on how the body came into it. It lives in the poser."""
+
+    @abstractmethod
+    def applied(self, state: State, request: "PoseRequest", clock: float) -> "PoseRequest | None":
+        """The request with its centre of mass. None once the layer has nothing left to do."""
+
+    def planted(
+        self, state: State, request: "PoseRequest", pose: Pose
+    ) -> "tuple[Pose, PoseRequest]":
+        """Once the pose has been blended: with its hands and feet brought to the ground."""
+        return pose, request
+
+    def followed_by(
+        self, state: State, request: "PoseRequest"
+    ) -> "Callable[[LastShown], PoseLayer] | None":
+        """The layer for a next motion that has none of its own."""
+        return None
+
+
 class PoseRequest(NamedTuple):
     motion: object  # any value that names what plays; when it changes, a transition starts
     blend_time: float  # of that transition
@@ -86,6 +115,7 @@ class PoseRequest(NamedTuple):
     contacts: tuple[Contact, ...] = ()
     centre: Vector | None = None  # of mass, in world space; None leaves it where the pose has it
     course: Course | None = None  # read only when the motion begins
+    layer: Callable[[LastShown], PoseLayer] | None = None  # called when the motion begins
 
 
 class Mode(ABC):

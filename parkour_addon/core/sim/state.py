@@ -60,6 +60,7 @@ class State(NamedTuple):
     jump_wait: float = 0.0  # seconds for which an unused press of Jump still counts
     released: tuple[int, float] = (-1, 0.0)  # a climb point, and seconds until it can be caught
     drift: Vector = ZERO  # the velocity that a moving collider adds
+    repeats: tuple[tuple[str, int], ...] = ()  # how often each kind of move has been made
     # These are about the last step alone.
     presses: Presses = Presses()
     started: "Start | None" = None

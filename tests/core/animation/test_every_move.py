@@ -12,7 +12,7 @@ from support.move_scenes import GAITS, MOVES, record_move
 from support.rigs import import_rig
 
 ACTIONS = {"OuterCorner": "ShimmyRight", "InnerCorner": "ShimmyRight"}
-UNBANDED = ("Idle", "LandingRoll", "Backstep")
+UNBANDED = ("Idle", "Backstep")
 
 
 def broken_limits(rig, name, slack):

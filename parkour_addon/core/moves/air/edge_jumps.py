@@ -59,6 +59,7 @@ from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.stride import is_mirrored, is_running
 from ...sim.travel import find_edges, guarded_launch
+from ...sim.variety import counted
 from ..ground.mode import edges_ahead
 from . import slots
 from .aiming import is_guarded_edge
@@ -88,8 +89,8 @@ _HURRY = 0.6  # how much faster a take-off plays from a full run
 @dataclass(frozen=True)
 class Dropping(Acting):
     def handed_over(self, context: CharacterContext, state: State) -> State:
-        velocity = flat(state.velocity)
-        return state._replace(mode=Airborne(velocity, velocity, steers=False, lands_heavily=True))
+        flight = Airborne(ZERO, ZERO, steers=False, lands_heavily=True)
+        return launched(context, state, self.plan, flight)
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,10 @@ def aimed_flight(
 def launched(context: CharacterContext, state: State, plan: Plan, flight: Airborne) -> State:
     """The state in the air, at the end of a take-off."""
     velocity = flat(state.velocity)
+    state, repeat = counted(state, FreeJump.id)
     flight = replace(
         flight,
+        repeat=repeat,
         momentum=velocity,
         drive=velocity,
         take_off=context.character.first_playable(FreeJump.id) if state.velocity.z > 0 else None,

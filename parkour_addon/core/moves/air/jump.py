@@ -11,7 +11,7 @@ from ...collision.edges import Edge
 from ...collision.probe import Probe
 from ...geometry import UP, ballistic, flat, lift_for, yaw_rotation
 from ...refusal import Refusal, Rule
-from ...sim.actions import BAND_SLACK, Action
+from ...sim.actions import BAND_SLACK, Action, Mirror
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope
 from ...sim.fixture import Block, Fixture, Pace
@@ -21,7 +21,8 @@ from ...sim.move import Cue, KeyHint, Move, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Brink, Family, Mark, Site, Traversal, Wall
 from ...sim.state import Start
-from ...sim.stride import is_mirrored, is_running
+from ...sim.stride import is_mirrored, is_running, is_standing
+from ...sim.variety import counted
 from . import slots
 from .aiming import Leaps, is_guarded_edge, is_open_edge
 from .bounds import guarded_flight, landing_envelope, running_flight, top_speed
@@ -33,6 +34,8 @@ _ASKEW = tuple(yaw_rotation(math.radians(angle)) for angle in (-22, 22, -44, 44)
 _ARC_SECONDS = (0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0, 3.0)  # the corners of a free jump's outline
 _LEAP_EARLY = 0.2  # seconds before the edge; any later, Jump would be a drop
 _STOREY = 3  # in steps: ground whose heights round to the same storey is much the same to land on
+
+_NEXT_PUSH = 0.42  # of a stride: a foot that is nearly off the ground leaves the push to the other
 
 _CRATE = (1.5, 3.5)  # metres at size 1, to the right and ahead
 _CRATE_SHARE = 0.75  # of the jump's height
@@ -123,12 +126,19 @@ class FreeJump(Move):
         context, state, settings = situation.context, situation.state, situation.settings
         momentum, lift = flat(state.velocity), lift_for(settings.gravity, settings.jump_height)
         action = context.character.first_playable(self.id)
+        later = state._replace(stride=state.stride._replace(phase=state.stride.phase + _NEXT_PUSH))
+        mirrored = bool(action and is_mirrored(context, later, action, action.clip_for(0.0)))
+        state, repeat = counted(state, self.id)
+        if action and action.mirror is Mirror.READY_FOOT and is_standing(context, state.stride):
+            mirrored = repeat % 2 == 1  # both feet are ready
         mode = Airborne(
             momentum,
             state.mode.drive,
             take_off=action,
-            mirrored=bool(action and is_mirrored(context, state, action, action.clip_for(0.0))),
+            mirrored=mirrored,
+            repeat=repeat,
             running=is_running(context, momentum),
+            pushes_off=state.mode.contact is not None,
         )
         state = state._replace(velocity=momentum + UP * lift, mode=mode).with_event("jump")
         return Start(self.id, state, action)

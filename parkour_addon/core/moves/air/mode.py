@@ -8,11 +8,9 @@ from mathutils import Vector
 
 from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
-from ...animation.pose import Pose
 from ...collision.capsule import GroundContact, wedged_at
 from ...collision.protocol import World
 from ...geometry import UP, ZERO, ballistic, flat
-from ...rigging.slots import ClipSlot
 from ...sim.actions import BAND_SLACK, Action, Stance
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP, has_run_out
@@ -20,13 +18,14 @@ from ...sim.mode import AIR, Feet, Mode, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode, drifted, velocity_at
 from ...sim.plan import Anchor
-from ...sim.posing.free_poses import on_the_spot
 from ...sim.settings import Settings
-from ...sim.state import RESPAWN, State
+from ...sim.state import RESPAWN, State, Stride
 from ...sim.steering import smoothed, turned, wanted_velocity
 from ...sim.travel import after_moving, fall, is_sliding
 from ..ground.mode import Grounded, stride_request
 from . import slots
+from .flight import Flight
+from .touchdown import Arrival
 
 _WEDGED_SECONDS = 0.1  # held up for this long, the body is stuck and no longer falling
 # A body that slips off an edge could otherwise steer into it again and again, and so hover there.
@@ -34,8 +33,9 @@ _SLIP_SECONDS = 0.15
 _SKIPS = (12 * STEP, 5 * STEP)  # a trial takes the longest that is clear
 _SETTLED = 0.1  # of the walk speed: steering that has less left to do hardly bends the arc
 _HANDS_REACH = 1.0  # metres at size 1, from the head to any point that could be caught
-_STRIDE_IN_AIR_SECONDS = 0.15  # a short drop does not break the stride
-_FALL_BLEND_SECONDS, _LANDING_BLEND_SECONDS = 0.3, 0.1
+_STRIDE_IN_AIR_SECONDS = 0.15
+_FALL_BLEND_SECONDS = 0.3
+_TWO_FOOTED = 1.0  # m/s at size 1: any slower, the body lands on both feet
 
 
 class Homing(NamedTuple):
@@ -70,6 +70,8 @@ class Airborne(CapsuleMode):
     low: Mode | None = None  # the mode that it fell from, for as long as there is no room to stand
     bound_for: int | None = None
     left_at: float | None = None  # the height of the feet before its first step
+    repeat: int = 0  # how many jumps came before
+    pushes_off: bool = False  # it is a jump from the ground, whose take-off is still to be shown
 
     @property
     def stance(self) -> Stance:  # type: ignore[override]
@@ -134,8 +136,8 @@ class Airborne(CapsuleMode):
             return begin(context, start)
         if self.lands_heavily or is_hard_landing(settings, state):
             landed = Landing(contact, ZERO, settings.landing_time)
-            return state._replace(mode=landed, velocity=ZERO)
-        return state._replace(velocity=velocity)
+            return state._replace(mode=landed, velocity=ZERO, stride=Stride())
+        return self._on_its_foot(state._replace(velocity=velocity))
 
     def _on(self, contact: GroundContact, drive: Vector) -> Mode:
         low: Any = self.low
@@ -180,37 +182,53 @@ class Airborne(CapsuleMode):
     def locomotion(self, context: CharacterContext) -> Locomotion:
         return context.character.locomotion
 
+    @property
+    def is_striding(self) -> bool:
+        """A short drop does not break the stride."""
+        return self.can_jump and self.time <= _STRIDE_IN_AIR_SECONDS
+
+    def arrival(self, context: CharacterContext, state: State) -> Arrival:
+        """How it would land, at the state's velocity."""
+        character, speed = context.character, flat(state.velocity).length
+        clip, is_hard = character.gaits[slots.LAND.id], is_hard_landing(context.settings, state)
+        moves_on = is_hard and wanted_velocity(context.settings, state).length > 0.0
+        ways_out = (character.first_playable(move.id) for move in context.moves.at[Cue.LANDING])
+        if moves_on and (way_out := next(filter(None, ways_out), None)):
+            return Arrival(clip, False, way_out.clip_for(0.0).poses[0])
+        if is_hard or self.lands_heavily or speed < _TWO_FOOTED * context.settings.size:
+            return Arrival(clip, is_hard or self.lands_heavily, clip.poses[0])
+        touching = stride_request(self.locomotion(context), self._on_its_foot(state), Feet.FREE)
+        return Arrival(clip, False, touching.pose_at(0.0))
+
+    def _on_its_foot(self, state: State) -> State:
+        """A runner lands on the foot that did not push off."""
+        if self.is_striding:
+            return state
+        return state._replace(stride=Stride(0.0 if self.mirrored else 0.5, state.stride.pace))
+
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         if self.low:
-            return self.low.pose_request(context, state)._replace(feet=Feet.FREE)
-        action = self.take_off
-        if action and self.time < (clip := action.clip_for(0.0, self.running)).duration:
-            return PoseRequest(action, action.blend_time, partial(self._taking_off, clip))
-        if self.can_jump and self.time <= _STRIDE_IN_AIR_SECONDS:
-            return stride_request(self.locomotion(context), state, Feet.FREE)
+            return self.low.pose_request(context, state)._replace(feet=Feet.FREE, layer=None)
+        if action := self.take_off:
+            clip = action.clip_for(0.0, self.running)
+            clip = context.character.cache.get(Clip.mirrored, clip) if self.mirrored else clip
+            layer = partial(Flight, context, state, clip)
+            return PoseRequest(clip, action.blend_time, clip.sample, layer=layer)
+        layer = partial(Flight, context, state, None)
+        if self.is_striding:
+            request = stride_request(self.locomotion(context), state, Feet.FREE)
+            return request._replace(motion=AIR, blend_time=0.0, layer=layer)
         loop = context.character.gaits[slots.FALL.id]
-        return PoseRequest(loop, _FALL_BLEND_SECONDS, lambda t: loop.sample(t % loop.duration))
-
-    def _taking_off(self, clip: Clip, clock: float) -> Pose:
-        pose = on_the_spot(clip, clock, rises=False)
-        return pose.mirrored() if self.mirrored else pose
+        return PoseRequest(
+            loop, _FALL_BLEND_SECONDS, lambda t: loop.sample(t % loop.duration), layer=layer
+        )
 
 
 class Landing(Grounded):
-    """After a hard landing, for as long as input is locked."""
+    """After a hard landing, for as long as input is locked. Its flight's `Touchdown` poses it."""
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        return landing_request(context, slots.LAND)
-
-
-def landing_request(context: CharacterContext, slot: ClipSlot) -> PoseRequest:
-    clip, seconds = context.character.gaits[slot.id], context.settings.landing_time
-    return PoseRequest(
-        clip,
-        _LANDING_BLEND_SECONDS,
-        lambda clock: clip.sample(clock / max(seconds, STEP) * clip.duration),
-        Feet.PLANTED,
-    )
+        return stride_request(self.locomotion(context), state, Feet.PLANTED)
 
 
 def is_fatal(settings: Settings, fall: float) -> bool:

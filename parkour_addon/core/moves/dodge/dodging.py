@@ -1,29 +1,32 @@
 """When each kind of dodge starts. It travels with the capsule, so walls and edges still count."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mathutils import Vector
 
-from ...animation.clip import Clip
+from ...animation.clip import SAME_TIME, Clip
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact
-from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp, lift_for
+from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp, lift_for, progress
 from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, Pace
 from ...sim.inputs import STEP, Inputs, has_run_out
-from ...sim.mode import ACTION, GROUND, PoseRequest
+from ...sim.mode import ACTION, GROUND, LastShown, PoseRequest
 from ...sim.move import Cue, KeyHint, Move, Situation
 from ...sim.moving_base import CapsuleMode
-from ...sim.posing.free_poses import on_the_spot
+from ...sim.posing.carried import CarriedClip
 from ...sim.settings import Settings
 from ...sim.site import Site
 from ...sim.state import Start, State
 from ...sim.steering import turned
 from ...sim.stride import back_on_foot
 from ...sim.travel import after_moving, brake, fall, find_edges, is_sliding, walk
+from ...sim.variety import counted, variation
 from ..air.aiming import Leaps
 from ..air.bounds import landing_envelope, running_flight, top_speed
 from ..air.edge_jumps import deck_fixture
@@ -33,6 +36,7 @@ from . import slots
 _QUICK_TURN = 1.5  # of the turn speed
 _DEEPEST_DIVE = 1.5  # of the dive's upward speed: coming down any faster is a fall
 # At size 1.
+_STAMP = 16.0  # m/s²: how hard the legs start and stop a backstep, where speed has to build up
 _TUMBLE_REACH = 0.62  # metres ahead of the root
 _TUMBLE_HEIGHTS = (0.6, 0.75, 0.9, 1.05, 1.2)  # of the rays that look for a beam as well as a wall
 
@@ -48,10 +52,21 @@ class Dodging(CapsuleMode):
     drive: Vector
     turns: bool = True  # to face the way of travel
     time: float = 0.0
+    ramp: float = 0.0  # seconds in which it gets to its speed, and again in which it stops
+    repeat: int = 0  # how many of its kind came before
 
     @property
     def clip(self) -> Clip:
         return self.action.clip_for(0.0)
+
+    @property
+    def mirrored(self) -> bool:
+        return self.repeat % 2 == 1
+
+    @property
+    def duration(self) -> float:
+        """The same ground is covered, whatever the ramp."""
+        return self.clip.duration + self.ramp
 
     def step(self, context: CharacterContext, state: State) -> State:
         if self.turns:
@@ -59,7 +74,9 @@ class Dodging(CapsuleMode):
         if self.contact is None:
             return self._dive(context, state)
         edges = find_edges(context, state, self.drive)
-        velocity = brake(context.settings, edges, state.position, self.drive)
+        time = self.time + STEP / 2
+        share = progress(min(time, self.duration - time), 0.0, self.ramp) if self.ramp else 1.0
+        velocity = brake(context.settings, edges, state.position, self.drive * share)
         moved = walk(context, state, velocity)
         state = after_moving(state, moved)
         if moved.contact is None:
@@ -79,9 +96,9 @@ class Dodging(CapsuleMode):
         return state._replace(mode=replace(self, contact=moved.contact))
 
     def finished(self, context: CharacterContext, state: State) -> State | None:
-        if self.contact is None or not has_run_out(self.time, self.clip.duration):
+        if self.contact is None or not has_run_out(self.time, self.duration):
             return None
-        return back_on_foot(context, state, self.contact, self.action, self.clip)
+        return back_on_foot(context, state, self.contact, self.action, self._played(context))
 
     def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
         """A link ends where its flight lands, since the player can choose not to roll on."""
@@ -94,13 +111,24 @@ class Dodging(CapsuleMode):
         return None
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        return PoseRequest(
-            self.action, self.action.blend_time, lambda _: self._pose(context, state)
-        )
+        action, pose_at = self.action, partial(self._pose, context, state)
+        if self.contact is None:
+            return PoseRequest((action, None), action.blend_time, lambda _: pose_at(0.0))
+        layer = partial(self._carried, context, state)
+        return PoseRequest((action, self.repeat), action.blend_time, pose_at, layer=layer)
 
-    def _pose(self, context: CharacterContext, state: State) -> Pose:
+    def _played(self, context: CharacterContext) -> Clip:
+        return context.character.cache.get(Clip.mirrored, self.clip) if self.mirrored else self.clip
+
+    def _carried(self, context: CharacterContext, state: State, body: LastShown) -> CarriedClip:
+        count, seconds = math.ceil(self.duration / STEP - SAME_TIME), self.clip.duration
+        times = [seconds * (index + 1) / count for index in range(count)]
+        track = context.track(self.clip, self.mirrored)
+        return CarriedClip(context, state, track, times, body, variation(self.repeat))
+
+    def _pose(self, context: CharacterContext, state: State, time: float) -> Pose:
         """A rolling body is longer than the capsule is wide, so it holds back from a wall."""
-        pose, size = on_the_spot(self.clip, self.time), context.settings.size
+        pose, size = self._played(context).sample(time), context.settings.size
         reach, facing, capsule = _TUMBLE_REACH * size, heading(state.yaw), context.capsule
         heights = (capsule.step_height * 1.5, *(height * size for height in _TUMBLE_HEIGHTS))
         hits = (capsule.world.ray(state.position + UP * z, facing, reach) for z in heights)
@@ -108,7 +136,7 @@ class Dodging(CapsuleMode):
         if (distance := min(walls, default=None)) is None:
             return pose
         # In its last quarter the body is getting up, and needs only half as much room.
-        share = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - self.time / self.clip.duration))))
+        share = lerp(0.5, 1.0, ease(min(1.0, 4.0 * (1.0 - time / self.clip.duration))))
         return pose._replace(hips=pose.hips - FORWARD * ((reach - distance) * share))
 
 
@@ -123,12 +151,17 @@ class _Dodge(Move):
     def velocity(self, situation: Situation) -> Vector | None:
         """None if this dodge does not apply."""
 
+    def timed(self, situation: Situation, mode: Dodging) -> Dodging:
+        return mode
+
     def evaluate(self, situation: Situation) -> Start | None:
         action, state = situation.context.character.first_playable(self.id), situation.state
         if action is None or (velocity := self.velocity(situation)) is None:
             return None
         contact = None if velocity.z > 0.0 else state.mode.contact
-        mode = Dodging(action, contact, flat(velocity), self.turns)
+        state, repeat = counted(state, self.clip_slots[0].id)
+        mode = Dodging(action, contact, flat(velocity), self.turns, repeat=repeat)
+        mode = self.timed(situation, mode)
         return Start(self.id, state._replace(mode=mode, velocity=velocity, refusal=None), action)
 
     def candidates(self, site: Site) -> tuple[()]:
@@ -178,6 +211,13 @@ class Backstep(_Dodge):
     def velocity(self, situation: Situation) -> Vector | None:
         backwards = heading(situation.state.yaw) * -situation.settings.backstep_speed
         return None if situation.wanted.length else backwards
+
+    def timed(self, situation: Situation, mode: Dodging) -> Dodging:
+        settings = situation.settings
+        if not settings.acceleration:
+            return mode
+        hardest = max(settings.acceleration, _STAMP * settings.size)
+        return replace(mode, ramp=min(mode.drive.length / hardest, mode.clip.duration))
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         return Fixture(cue=Inputs(dodge=True))

@@ -14,12 +14,11 @@ from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import Block, Fixture, MetricsFamily, Pace, run_up_deck, top_speed
 from ...sim.inputs import STEP
-from ...sim.mode import PoseRequest
 from ...sim.move import Situation
 from ...sim.plan import Anchor, anchored
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Site
-from ...sim.state import Start, State
+from ...sim.state import Start, State, Stride
 from ...sim.steering import turned, wanted_velocity
 from ..air import slots
 from ..air.edge_jumps import (
@@ -32,7 +31,8 @@ from ..air.edge_jumps import (
     ground_at,
     take_off_ahead,
 )
-from ..air.mode import Airborne, Landing, landing_request
+from ..air.mode import Airborne, Landing
+from ..air.touchdown import Arrival
 from ..ground.mode import Grounded
 from .settings import LeapSettings, tuning
 
@@ -83,7 +83,12 @@ class Hopping(Airborne):
             if is_passing
             else OnAPost(on_it, ZERO, context.settings.landing_time)
         )
-        return state._replace(position=on_it.position, velocity=ZERO, mode=mode).with_event("land")
+        state = state._replace(position=on_it.position, velocity=ZERO, mode=mode, stride=Stride())
+        return state.with_event("land")
+
+    def arrival(self, context: CharacterContext, state: State) -> Arrival:
+        clip = context.character.gaits[POST_LANDING.id]
+        return Arrival(clip, True, clip.poses[0])
 
 
 class OnAPost(Landing):
@@ -92,9 +97,6 @@ class OnAPost(Landing):
     def step(self, context: CharacterContext, state: State) -> State:
         mode = Grounded(self.contact, ZERO) if state.jump_wait > 0.0 else self
         return Grounded.step(mode, context, state._replace(mode=mode))
-
-    def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        return landing_request(context, POST_LANDING)
 
 
 class PostHop(GapJump):

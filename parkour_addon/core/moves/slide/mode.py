@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 from mathutils import Quaternion, Vector
@@ -23,10 +24,10 @@ from ...geometry import (
 from ...sim.actions import Action, Stance
 from ...sim.context import CharacterContext, height_of
 from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import GROUND, PoseRequest
+from ...sim.mode import GROUND, LastShown, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import CapsuleMode, falling
-from ...sim.posing.free_poses import on_the_spot
+from ...sim.posing.carried import CarriedClip
 from ...sim.settings import Settings, Unit, number
 from ...sim.state import State
 from ...sim.steering import smoothed, turned, wanted_velocity
@@ -183,11 +184,21 @@ class Sliding(CapsuleMode):
         return None
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        time = min(self.time, self.up) if self.rising is None else self.up + self.rising
-        pose = on_the_spot(self.track.clip, time).placed(ZERO, self.tilt)
+        clip, is_down = self.track.clip, self.rising is None
         return PoseRequest(
-            (self.action, self.rising is None), self.action.blend_time, lambda _: pose
+            (self.action, is_down),
+            self.action.blend_time if is_down else 0.0,
+            lambda time: clip.sample(time).placed(ZERO, self.tilt),
+            layer=partial(self._carried, context, state),
         )
+
+    def _carried(self, context: CharacterContext, state: State, body: LastShown) -> CarriedClip:
+        start, end = self.time, self.up
+        if self.rising is not None:
+            start, end = self.up + self.rising, self.track.clip.duration
+        count = max(1, math.ceil((end - start) / STEP))
+        times = [min(start + index * STEP, end) for index in range(count + 1)]
+        return CarriedClip(context, state, self.track, times, body)
 
 
 def low_span(context: CharacterContext, track: Track) -> tuple[float, float]:

@@ -7,13 +7,12 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ...animation import ik
 from ...animation.gait_change import Flight
-from ...animation.humanoid import CHEST, FEET, HEAD, HIPS, NECK, SPINE, Limb
+from ...animation.humanoid import FEET, HEAD, HIPS, NECK, Limb
 from ...animation.limb_colliders import sole_points
 from ...animation.mass import centre_of_mass
 from ...animation.obstacle_proxy import Plane
 from ...animation.pose import Figure, Pose
 from ...geometry import (
-    DOWN,
     RIGHT,
     UP,
     ZERO,
@@ -36,8 +35,6 @@ from .underfoot import Underfoot
 # Lengths are for a character of size 1.
 _FOOT_KEPT = decay(STEP, 0.08)  # of the gap to a foot's new ground, after a step
 _HIPS_KEPT = decay(STEP, 0.25)
-_GIVE_SECONDS, _HARDEST_IMPACT = 0.11, 5.0
-_BOW = math.radians(70.0)  # of each back joint, for a metre that the hips sink
 _LEAN_KEPT = decay(STEP, 0.4)
 _LEAN_SHARE = 0.22  # of the angle at which the acceleration would balance gravity
 _LEAN_BACK = 0.75  # of that, when braking
@@ -86,11 +83,9 @@ def _resting_place(ball: Vector, grounds: Iterable[Plane | None]) -> tuple[float
 class Footwork:
     """Lasts for one stay on the ground. Poses and figures are in character space."""
 
-    def __init__(self, context: CharacterContext, state: State, impact: float = 0.0) -> None:
-        """`impact` is the speed of the fall that ended here, which the knees give way to."""
+    def __init__(self, context: CharacterContext, state: State) -> None:
         self._context, self._size = context, context.settings.size
         self._skeleton = context.character.skeleton
-        self._impact, self._age = min(impact, _HARDEST_IMPACT * self._size), 0.0
         self._dip = self._climb = 0.0
         self._turn = self._back = Quaternion()  # from character space to the world, and back
         self._last = state
@@ -177,7 +172,7 @@ class Footwork:
         self._back = self._turn.conjugated()
         self._push = flat(state.velocity - self._last.velocity) / STEP
         self._acceleration = self._push.lerp(self._acceleration, _LEAN_KEPT)
-        return Figure(self._skeleton, self._leaning(self._giving_way(pose)))
+        return Figure(self._skeleton, self._leaning(pose))
 
     def _reach(self, figure: Figure) -> None:
         for foot in self._feet:
@@ -310,17 +305,6 @@ class Footwork:
         turn = foot.tilt @ twist
         foot.rotation, foot.toes = (turn @ source.rotations[limb.end + i] for i in (0, 1))
         foot.ankle = spot + UP * foot.lift - foot.rotation @ self._skeleton.contact_offset(limb)
-
-    def _giving_way(self, pose: Pose) -> Pose:
-        """A landing carries on into the knees and the back, which act as a damped spring."""
-        self._age += STEP
-        sink = self._impact * self._age * math.exp(-self._age / _GIVE_SECONDS)
-        if sink < _UNSEEN * self._size:
-            return pose
-        rotations, bow = list(pose.rotations), Quaternion(RIGHT, -_BOW * sink / self._size)
-        for joint in (SPINE, CHEST):
-            rotations[joint] = bow @ rotations[joint]
-        return pose._replace(hips=pose.hips + DOWN * sink, rotations=tuple(rotations))
 
     def _leaning(self, pose: Pose) -> Pose:
         """Into a turn or a start, and back from a stop. The head stays level."""

@@ -1,7 +1,7 @@
 """Carries the centre of mass from one motion into the next, and hangs a pose from it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...animation.pose import Figure, Pose
 from ...animation.skeleton import Skeleton
 from ...geometry import ZERO, clamp, yaw_rotation
 from ..inputs import STEP
-from ..mode import Course
+from ..mode import Course, LastShown
 from ..state import State
 
 _GENTLE = 4.0  # m/s² at size 1: what closing a gap should add to the motion's own acceleration
@@ -75,6 +75,17 @@ class Inertia:
     def rest(self) -> None:
         """The motion closes its own gap."""
         self._velocity, self._gaps = None, []
+
+    def last_shown(self, state: State, pose: Callable[[], Pose]) -> LastShown:
+        """`pose` stands in when nothing has been shown yet."""
+        shown = self._shown or [_Shown(pose(), state.position, state.yaw)]
+        before, last = shown[0], shown[-1]
+        figure = Figure(self._skeleton, last.pose.placed(ZERO, yaw_rotation(last.yaw)))
+        centre = centre_of_mass(figure)
+        # In the air, what a moving collider adds has not been taken out of what was shown.
+        drift = state.drift if state.carried is None else ZERO
+        velocity = (last.root - before.root + centre - self._centre(before)) / STEP - drift
+        return LastShown(figure, centre, velocity, state.position - last.root - drift * STEP)
 
     def gap(self, centre: Vector, state: State) -> Vector:
         """From where the motion has the centre in this step, to where the body really is."""

@@ -1,5 +1,7 @@
 """The second half of the step: from a mode's request to a pose."""
 
+from functools import partial
+
 from mathutils import Vector
 
 from ...animation.blend import Transition
@@ -12,7 +14,7 @@ from ...animation.pose import Figure, Pose
 from ...geometry import UP, ZERO, Placement, yaw_rotation
 from ..context import CharacterContext
 from ..inputs import STEP
-from ..mode import AIR, Feet, Pinning, PoseRequest
+from ..mode import Feet, Pinning, PoseLayer, PoseRequest
 from ..state import State
 from .footwork import Footwork
 from .free_poses import Strafe
@@ -32,7 +34,8 @@ class Poser:
         self._transition: Transition | None = None
         self._clearance = Clearance(self._skeleton)
         self._solver = LimbSolver(self._clearance, ())
-        self._strafe, self._fall_speed = Strafe(), 0.0
+        self._strafe = Strafe()
+        self._layer: PoseLayer | None = None
         self._footwork: Footwork | None = None
         self._limiter = JointSpeedLimiter(self._skeleton)
         self._inertia = Inertia(self._skeleton)
@@ -49,7 +52,9 @@ class Poser:
             if self._footwork:
                 self._footwork.carry(state.carried)
         if request.motion != self._motion:
-            self._switch(request)
+            request = self._switch(state, request)
+        elif self._layer:
+            request = self._layered(state, request)
         played = request.pose_at(self._clock)
         pose = played = self._strafe.twisted(played, state) if request.strafes else played
         if self._transition and not self._transition.done:
@@ -58,6 +63,8 @@ class Poser:
         if not self._context.settings.use_ik:
             pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         else:
+            if self._layer:
+                pose, request = self._layer.planted(state, request, pose)
             pose = self._with_ik(pose, played, state, request)
             pinned = [LIMBS[contact.limb] for contact in request.contacts]
             pose = self._limiter.applied(pose, state, pinned)
@@ -77,6 +84,8 @@ class Poser:
         if pose is played and request.centre is None and self._inertia.is_at_rest:
             return ZERO
         turn, centre = yaw_rotation(state.yaw), self._centre(pose)
+        if adapted and request.feet is Feet.PLANTED:  # its legs are not where the blend has them
+            centre = centre_of_mass(adapted)
         if request.centre is None:
             wanted = centre if pose is played else self._centre(played)
         else:
@@ -89,23 +98,36 @@ class Poser:
     def _centre(self, pose: Pose) -> Vector:
         return centre_of_mass(Figure(self._skeleton, pose))
 
-    def _switch(self, request: PoseRequest) -> None:
+    def _layered(self, state: State, request: PoseRequest) -> PoseRequest:
+        layered = self._layer.applied(state, request, self._clock) if self._layer else None
+        if layered is None:
+            self._layer = None
+        return layered or request
+
+    def _switch(self, state: State, request: PoseRequest) -> PoseRequest:
+        self._clock = 0.0 if self._shown else self._clock
+        old, opening = self._layer, partial(request.pose_at, 0.0)
+        make = request.layer or (old.followed_by(state, request) if old else None)
+        self._layer = make(self._inertia.last_shown(state, opening)) if make else None
+        request = self._layered(state, request)
         # Footwork carries on from one gait to the next, so its share must not be blended in too.
         strides_on = self._footwork and self._footwork.is_striding and request.feet is Feet.STRIDING
         if poses := self._blended if strides_on else self._shown:
-            self._transition, self._clock = Transition(*poses, STEP, request.blend_time), 0.0
+            self._transition = Transition(*poses, STEP, request.blend_time)
         self._motion, self._counterweight = request.motion, ZERO
-        self._inertia.switch(request.course)
+        if self._layer and self._layer is not old:  # it starts from the body as it was shown
+            self._inertia.rest()
+        else:
+            self._inertia.switch(request.course)
         if not strides_on:
             self._clearance.forget()
         self._solver.use(tuple(request.pinning.pins) if request.pinning else ())
+        return request
 
     def _with_ik(self, pose: Pose, played: Pose, state: State, request: PoseRequest) -> Pose:
         if request.feet is not Feet.FREE:
-            # A clip that plants both feet absorbs the landing itself.
             planted = played if request.feet is Feet.PLANTED else None
-            impact = 0.0 if planted else self._fall_speed
-            self._footwork = self._footwork or Footwork(self._context, state, impact)
+            self._footwork = self._footwork or Footwork(self._context, state)
             if planted or request.centre is not None:
                 figure = self._footwork.adapt(pose, state, planted)
                 shift = self._off_centre(pose, played, state, request, figure)
@@ -119,14 +141,13 @@ class Poser:
             self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)
             return figure.pose()
         self._footwork = None
-        self._fall_speed = max(0.0, -state.velocity.z) if state.name == AIR else 0.0
         pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         return self._solved(pose, state, request)
 
     def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
         """With its limbs on their pins, and out of the level."""
         pins, root, yaw, time, is_live, _ = pinning = request.pinning or _UNPINNED
-        if is_live:
+        if is_live or request.pinning is None:
             self._solver.use(tuple(pins))
         turn = yaw_rotation(yaw)
         figure = Figure(self._skeleton, pose.placed(root, turn))
@@ -164,7 +185,7 @@ class Poser:
         solid = LevelSolid(context.world.trees, frame, context.settings.size, pinning.unseen)
         # Only the capsule is sure to be in the open, unless the move has fitted its own path.
         centre = self._clearance.spine_of(figure)
-        if pinning is _UNPINNED:
+        if pinning is _UNPINNED or state.mode.contact:
             capsule = context.capsules[state.mode.stance]
             centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)
         self._clearance.begin(solid, centre, STEP)

@@ -23,14 +23,16 @@ def bend_for(skeleton: Skeleton, limb: Limb, distance: float) -> float:
     return math.acos(clamp(cosine, -1.0, 1.0))
 
 
-def reach(figure: Figure, limb: Limb, target: Vector) -> bool:
+def reach(figure: Figure, limb: Limb, target: Vector, least_bend: float = 0.0) -> bool:
     """Brings the wrist or ankle to `target`, and says whether it got there.
 
     The knee or elbow keeps pointing the way it did, and the hand or foot keeps its rotation.
     """
     root, middle, end = figure.positions[limb.upper : limb.end + 1]
     wanted = target - root
-    bend = clamp(bend_for(figure.skeleton, limb, wanted.length), STRAIGHTEST, DEEPEST_BEND)
+    bend = clamp(
+        bend_for(figure.skeleton, limb, wanted.length), max(least_bend, STRAIGHTEST), DEEPEST_BEND
+    )
 
     hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
     crease = (middle - root).cross(end - middle)

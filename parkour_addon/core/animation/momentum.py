@@ -141,8 +141,14 @@ def _sketch(
         flying[start:end], slacks[start + 1 : end] = True, _IN_FLIGHT
         # Height that the clip was not made for is gained in the air, and never on a planted limb.
         anchor = max([anchor, *(beat.moment for beat in path.beats if beat.moment <= start)])
-        if start > anchor:
-            planted = np.interp(np.arange(anchor, end), (start, end), lift[[anchor, end]])
+        if start:
+            # The speed at the higher end stays the clip's, and with it the room over the obstacle.
+            flown, gain = (
+                np.interp(np.arange(anchor, end), (start, end), (0, 1)),
+                lift[end] - lift[anchor],
+            )
+            is_rising = matched[2, end] > matched[2, start]
+            planted = lift[anchor] + gain * (1 - (1 - flown) ** 2 if is_rising else flown**2)
             points[2, anchor:end] += planted - lift[anchor:end]
         anchor = end
     for index, weights, passes in path.beats:

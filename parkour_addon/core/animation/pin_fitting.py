@@ -55,25 +55,29 @@ class PinFitter:
             end=self.path.time_of(end),
             arrival=point - self.unpinned(limb, start),
             departure=point - self.unpinned(limb, end),
+            bends=(self._bend(pin, start), self._bend(pin, end)),
         )
 
     def _carried(self, point: Vector, sample: int) -> Vector:
         moment = self.path.moment_of(sample)
         return moment.hips + yaw_rotation(moment.yaw) @ (point - self.track.hips[sample])
 
+    def _bend(self, pin: Pin, sample: int) -> float:
+        """Of the knee or the elbow, with the limb on its spot."""
+        skeleton, limb = self.track.skeleton, pin.limb
+        end = pin.point - self.rotation(pin, sample) @ skeleton.contact_offset(limb)
+        sag = self.sag * self.path.moment_of(sample).freedom
+        root = self._carried(self.track.figures[sample].positions[limb.upper] + sag, sample)
+        return ik.bend_for(skeleton, limb, (end - root).length)
+
     def _followable(self, pin: Pin, samples: range) -> Iterator[bool]:
         """For each sample, whether the limb can be on its spot without its joint snapping."""
-        skeleton, path, limb = self.track.skeleton, self.path, pin.limb
+        widest = _WIDEST_FOOT_TWIST if pin.limb.is_leg else _WIDEST_HAND_TWIST
         last: tuple[float, float] | None = None
         for sample in samples:
-            figure, yaw = self.track.figures[sample], path.moment_of(sample).yaw
-            end = pin.point - self.rotation(pin, sample) @ skeleton.contact_offset(limb)
-            sag = self.sag * path.moment_of(sample).freedom
-            root = self._carried(figure.positions[limb.upper] + sag, sample)
-            bend, time = ik.bend_for(skeleton, limb, (end - root).length), path.time_of(sample)
+            bend, time = self._bend(pin, sample), self.path.time_of(sample)
             smooth = last is None or abs(bend - last[0]) <= _FASTEST_BEND * (time - last[1])
-            twist = 0.0 if pin.yaw is None else abs(pin.yaw - yaw)
-            fits = smooth and twist <= (_WIDEST_FOOT_TWIST if limb.is_leg else _WIDEST_HAND_TWIST)
-            fits = fits and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
+            twist = 0.0 if pin.yaw is None else abs(pin.yaw - self.path.moment_of(sample).yaw)
+            fits = smooth and twist <= widest and ik.STRAIGHTEST <= bend <= ik.DEEPEST_BEND
             last = (bend, time) if fits else None
             yield fits

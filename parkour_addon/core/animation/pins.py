@@ -14,6 +14,7 @@ from .humanoid import HANDS, LIMBS, Limb
 from .pose import Figure
 
 _FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
+_EASY_BEND = math.radians(42.0)
 _CLOSING = 0.8  # of a pin's weight: from here on, the hand is at its hold
 
 
@@ -27,6 +28,7 @@ class Pin(NamedTuple):
     # From where the clip has the limb to the point, on arriving and on leaving.
     arrival: Vector = ZERO
     departure: Vector = ZERO
+    bends: tuple[float, float] = (0.0, 0.0)  # of the knee or elbow, at those two times
     fade_in: float = 0.12
     fade_out: float = 0.18
     glide: bool = False  # fading draws the limb to the point, and does not shift the clip's path
@@ -119,5 +121,7 @@ class LimbSolver:
         if step := next((pin for pin in near if pin.footfall), None):
             ik.stand_on_ball(figure, limb, point, step.weight(time) ** 3)
         offset = figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
-        ik.reach(figure, limb, point - offset)
+        # A limb that straightens to follow a spot that it is not on would snap back afterwards.
+        bends = (min(p.bends[time > p.end], _EASY_BEND) * math.sqrt(p.weight(time)) for p in near)
+        ik.reach(figure, limb, point - offset, 0.0 if held else max(bends))
         return held is not None

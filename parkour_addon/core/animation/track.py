@@ -59,7 +59,8 @@ class Track:
     def pulling(self) -> Bools:
         """While the hands hold on, and the clip rises briskly."""
         rising = np.gradient([hips.z for hips in self.hips], self.times)
-        return self.on_hands & (rising > _PULLING * self.skeleton.size)
+        pulling: Bools = self.on_hands & (rising > _PULLING * self.skeleton.size)
+        return pulling
 
     @cached_property
     def flights(self) -> list[tuple[int, int]]:

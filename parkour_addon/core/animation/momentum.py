@@ -20,14 +20,15 @@ from .matching import TOP_SPEED, Beat, RootPath
 from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
-_ENTRY_SECONDS = 0.3
+_ENTRY_SECONDS = 0.3  # over which the reported root joins the fitted path
+_RISE_KEPT = 0.7  # at least, of the upward speed with which the clip ends a flight
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.035)
 _SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.17, -0.06), (0.15, 0.06, 0.12))  # the least and the most, in a catch
-_PASSING = (0.08, 0.04, 0.1)
+_PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
 
@@ -59,11 +60,11 @@ def weighed(
 ) -> RootPath:
     """`sag` is how far feet that hang free move the centre, at each moment."""
     size, count = track.skeleton.size, len(path.moments)
-    flights = _flights(track, path, ends.entry.is_flying)
-    beats = [beat.moment for beat in path.beats]
-    knots = _knots(path, [*beats, *(end for flight in flights for end in flight)])
     matched = _centres(track, path, sag)
-    sketch = _sketch(track, path, matched, flights, knots, ends, gravity, ends.entry.has_ik)
+    sketcher = _Sketcher(track, path, matched, ends, gravity)
+    flights, beats = sketcher.flights, [beat.moment for beat in path.beats]
+    knots = _knots(path, [*beats, *(end for flight in flights for end in flight)])
+    sketch = sketcher.sketch(knots)
     motion = spacetime.solve(sketch, [knots.index(beat) for beat in beats], step)
 
     # Between knots, the samples keep their spacing in time and lie on the same parabola.
@@ -122,74 +123,90 @@ def _centres(track: Track, path: RootPath, sag: Floats | None) -> Floats:
     return centres
 
 
-def _sketch(
-    track: Track,
-    path: RootPath,
-    matched: Floats,
-    flights: Sequence[tuple[int, int]],
-    knots: list[int],
-    ends: Ends,
-    gravity: float,
-    stretches: bool,
-) -> spacetime.Sketch:
-    size, first = track.skeleton.size, path.first
-    points, flying = matched.copy(), np.zeros(len(path.times), bool)
-    slacks = np.where(track.on_hands[first:, None], _ON_HANDS, _ON_FOOT)
-    own = zip(path.moments, track.hips[first:], strict=True)
-    lift, anchor = np.array([moment.hips.z - hips.z for moment, hips in own]), 0
-    for start, end in flights:
-        flying[start:end], slacks[start + 1 : end] = True, _IN_FLIGHT
-        # Height that the clip was not made for is gained in the air, and never on a planted limb.
-        anchor = max([anchor, *(beat.moment for beat in path.beats if beat.moment <= start)])
-        if start:
-            # The speed at the higher end stays the clip's, and with it the room over the obstacle.
-            flown, gain = (
-                np.interp(np.arange(anchor, end), (start, end), (0, 1)),
-                lift[end] - lift[anchor],
-            )
-            is_rising = matched[2, end] > matched[2, start]
-            planted = lift[anchor] + gain * (1 - (1 - flown) ** 2 if is_rising else flown**2)
-            points[2, anchor:end] += planted - lift[anchor:end]
-        anchor = end
-    for index, weights, passes in path.beats:
-        if passes:
-            slacks[index] = _PASSING
-        else:
-            slacks[index] = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
-            points[:, index] = matched[:, index]
-    slacks[-1] = _EXACT
-    if ends.entry.centre is not None:
-        points[:, 0] = ends.entry.centre[:]
-    if stretches and flights and flights[0][0] == 0:
-        # A body in the air cannot go to its hold, so the arms make up what they can.
-        catch, time = flights[0][1], path.times[flights[0][1]]
-        flown = points[:, 0] + (ends.entry.velocity * time + DOWN * (gravity * time**2 / 2))[:]
-        least, most = np.multiply(_ARMS_MAKE_UP, size)
-        points[:, catch] += np.clip(flown - points[:, catch], least, most)
+class _Sketcher:
+    """Writes down what is wished of the path. Arrays have a column for each of its moments."""
 
-    velocities, velocity_slacks = np.zeros((3, len(knots))), np.full((3, len(knots)), _ANY_SPEED)
-    velocities[:, 0], velocities[:, -1] = ends.entry.velocity[:], ends.exit[:]
-    velocity_slacks[:, 0] = _EXACT_SPEED
-    velocity_slacks[:, -1] = _RUNNING_ON if ends.runs_on else _EXACT_SPEED
-    slowest = np.full((3, len(knots)), -math.inf)
-    slowest[1], slowest[2, track.pulling[first:][knots]] = ends.slowest, ends.slowest_pull
-    seconds = np.diff(np.take(path.times, knots))
-    travel = np.linalg.norm(np.diff(matched[:, knots]), axis=0) / (TOP_SPEED * size)
-    turning = np.diff(track.quickest[first:][knots])
-    # A stride needs all of its time to put down the foot that takes off.
-    is_taking_off = np.array(knots[1:]) <= (flights[0][0] if flights else 0)
-    on_foot = slacks[knots, 2] == _ON_FOOT[2]
-    return spacetime.Sketch(
-        points[:, knots] / size,
-        slacks[knots].T,
-        np.where(on_foot, _CROUCH, np.minimum(slacks[knots, 2], _SAG)),
-        velocities / size,
-        velocity_slacks,
-        seconds,
-        np.maximum.reduce(
-            (travel, turning, seconds * np.where(is_taking_off, 1.0, _SHORTEST_SPAN))
-        ),
-        flying[knots[:-1]],
-        gravity / size,
-        slowest / size,
-    )
+    def __init__(
+        self, track: Track, path: RootPath, matched: Floats, ends: Ends, gravity: float
+    ) -> None:
+        self._track, self._path, self._matched = track, path, matched
+        self._ends, self._gravity = ends, gravity
+        self.flights = _flights(track, path, ends.entry.is_flying)
+
+    def sketch(self, knots: list[int]) -> spacetime.Sketch:
+        size, slacks = self._track.skeleton.size, self._slacks()[:, knots]
+        velocities, velocity_slacks = np.zeros_like(slacks), np.full_like(slacks, _ANY_SPEED)
+        velocities[:, 0], velocities[:, -1] = self._ends.entry.velocity[:], self._ends.exit[:]
+        velocity_slacks[:, 0] = _EXACT_SPEED
+        velocity_slacks[:, -1] = _RUNNING_ON if self._ends.runs_on else _EXACT_SPEED
+        seconds = np.diff(np.take(self._path.times, knots))
+        return spacetime.Sketch(
+            self._points()[:, knots] / size,
+            slacks,
+            np.where(slacks[2] == _ON_FOOT[2], _CROUCH, np.minimum(slacks[2], _SAG)),
+            velocities / size,
+            velocity_slacks,
+            seconds,
+            self._quickest(knots, seconds),
+            np.array([any(a <= knot < b for a, b in self.flights) for knot in knots[:-1]]),
+            self._gravity / size,
+            self._slowest()[:, knots] / size,
+        )
+
+    def _points(self) -> Floats:
+        """Height that the clip was not made for is gained in the air, never on a planted limb."""
+        track, path, entry = self._track, self._path, self._ends.entry
+        own = zip(path.moments, track.hips[path.first :], strict=True)
+        lift = np.array([moment.hips.z - hips.z for moment, hips in own])
+        points, anchor = self._matched.copy(), 0
+        if entry.centre is not None:
+            points[:, 0] = entry.centre[:]
+        for start, end in self.flights:
+            anchor = max([anchor, *(beat.moment for beat in path.beats if beat.moment <= start)])
+            if start:
+                # The speed at the higher end stays the clip's, and with it the room over the top.
+                flown = np.interp(np.arange(anchor + 1, end), (start, end), (0.0, 1.0))
+                gained = 1 - (1 - flown) ** 2 if points[2, end] > points[2, start] else flown**2
+                wanted = lift[anchor] + (lift[end] - lift[anchor]) * gained
+                points[2, anchor + 1 : end] += wanted - lift[anchor + 1 : end]
+            elif entry.has_ik:
+                # A body in the air cannot go to its hold, so the arms make up what they can.
+                time = path.times[end]
+                fall = entry.velocity * time + DOWN * (self._gravity * time**2 / 2)
+                least, most = np.multiply(_ARMS_MAKE_UP, track.skeleton.size)
+                points[:, end] += np.clip(points[:, 0] + fall[:] - points[:, end], least, most)
+            anchor = end
+        for beat in path.beats:
+            if not beat.passes and (0, beat.moment) not in self.flights:
+                points[:, beat.moment] = self._matched[:, beat.moment]
+        return points
+
+    def _slacks(self) -> Floats:
+        slacks = np.where(self._track.on_hands[self._path.first :, None], _ON_HANDS, _ON_FOOT)
+        for start, end in self.flights:
+            slacks[start + 1 : end] = _IN_FLIGHT
+        for index, weights, passes in self._path.beats:
+            exact = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
+            slacks[index] = _PASSING if passes else exact
+        slacks[-1] = _EXACT
+        return slacks.T
+
+    def _slowest(self) -> Floats:
+        track, first = self._track, self._path.first
+        slowest = np.full_like(self._matched, -math.inf)
+        slowest[1], slowest[2, track.pulling[first:]] = self._ends.slowest, self._ends.slowest_pull
+        for start, end in self.flights:
+            # A clip that comes to its obstacle still rising needs that speed to get over it.
+            if start and (rising := track.rise(first + end) * _RISE_KEPT) > 0.0:
+                slowest[2, end] = max(slowest[2, end], rising)
+        return slowest
+
+    def _quickest(self, knots: list[int], seconds: Floats) -> Floats:
+        track = self._track
+        travel = np.linalg.norm(np.diff(self._matched[:, knots]), axis=0)
+        turning = np.diff(track.quickest[self._path.first :][knots])
+        # A stride needs all of its time to put down the foot that takes off.
+        is_taking_off = np.array(knots[1:]) <= (self.flights[0][0] if self.flights else 0)
+        least = seconds * np.where(is_taking_off, 1.0, _SHORTEST_SPAN)
+        quickest: Floats = np.max((travel / (TOP_SPEED * track.skeleton.size), turning, least), 0)
+        return quickest

@@ -89,6 +89,12 @@ class Track:
         turned: Floats = np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0)))
         return turned / _BRISKEST_JOINT
 
+    def rise(self, sample: int) -> float:
+        """The upward speed of the centre of mass."""
+        before, after = max(0, sample - 1), min(sample + 1, self.last)
+        low, high = (self.hips[each].z + self.centres[each, 2] for each in (before, after))
+        return float(high - low) / (self.times[after] - self.times[before])
+
     def _during(self, plants: Sequence[Plant]) -> Bools:
         flags = np.zeros(len(self.times), bool)
         for plant in plants:

@@ -1,13 +1,16 @@
 """The mode that plays a fitted path. Input does not steer it."""
 
+import math
 from dataclasses import dataclass, field, replace
 
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
+from ..animation.clip import Clip
+from ..animation.humanoid import HANDS, HEAD
 from ..animation.matching import Moment
 from ..animation.pose import Pose
 from ..collision.protocol import Collider
-from ..geometry import ZERO, Placement, flat, shortest_turn, yaw_rotation
+from ..geometry import FORWARD, ZERO, Placement, flat, shortest_turn, yaw_rotation
 from .actions import Action, Stance
 from .context import CharacterContext
 from .frame import Contact
@@ -17,6 +20,9 @@ from .moving_base import is_swallowed, on_its_base
 from .plan import Plan
 from .state import RESPAWN, Start, State
 from .stride import back_on_foot
+from .variety import counted, variation
+
+_HEAD_TURN, _ARM_SWING = math.radians(12.0), math.radians(14.0)  # the most that repeats differ by
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,7 @@ class Acting(Mode):
     activity = ACTION
     plan: Plan
     time: float = field(default=0.0, kw_only=True)
+    flair: float = field(default=0.0, kw_only=True)  # how this repeat differs, from -1 to 1
 
     @property
     def action(self) -> Action:  # type: ignore[override]
@@ -44,7 +51,9 @@ class Acting(Mode):
         return self.plan
 
     def start_from(self, state: State) -> Start:
-        return Start(self.action.trigger, state._replace(mode=self, refusal=None), self.action)
+        state, repeat = counted(state, self.action.name)
+        mode = replace(self, flair=variation(repeat))
+        return Start(self.action.trigger, state._replace(mode=mode, refusal=None), self.action)
 
     def step(self, context: CharacterContext, state: State) -> State:
         time, placement = self.time + STEP, self.plan.anchor.placement(context.world)
@@ -107,4 +116,17 @@ class Acting(Mode):
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         hips: Vector = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)
         pose = self.plan.clip.sample(moment.clip_time)._replace(hips=hips)
+        if self.flair:
+            swell = math.sin(math.pi * self.time / self.plan.path.duration) ** 2
+            pose = _with_flair(pose, self.plan.clip, self.flair * swell)
         return pose.placed(ZERO, yaw_rotation(-moment.twist)) if moment.twist else pose
+
+
+def _with_flair(pose: Pose, clip: Clip, amount: float) -> Pose:
+    """Only the head and the arms that are never planted vary, so the fit still holds."""
+    rotations, planted = list(pose.rotations), {plant.limb for plant in clip.plants}
+    rotations[HEAD] = yaw_rotation(_HEAD_TURN * amount) @ rotations[HEAD]
+    for arm in (each for each in HANDS if each not in planted):
+        swing = Quaternion(FORWARD, _ARM_SWING * amount * arm.sign)
+        rotations[arm.upper] = swing @ rotations[arm.upper]
+    return pose._replace(rotations=tuple(rotations))

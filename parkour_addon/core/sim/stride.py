@@ -15,6 +15,7 @@ from .context import CharacterContext
 from .gait_changes import next_change
 from .inputs import STEP
 from .state import State, Stride
+from .variety import counted
 
 _PACE_KEPT = decay(STEP, 0.15)  # of the gap between the pace and the real speed, after a step
 _CLIMB_KEPT = decay(STEP, 0.45)  # long enough to even out a flight of stairs
@@ -106,8 +107,10 @@ def back_on_foot(
 
 def is_mirrored(context: CharacterContext, state: State, action: Action, clip: Clip) -> bool:
     """For every rule but the one that depends on the obstacle."""
-    if action.mirror is not Mirror.READY_FOOT or is_standing(context, state.stride):
+    if action.mirror is not Mirror.READY_FOOT:
         return action.mirror is Mirror.ALWAYS
+    if is_standing(context, state.stride):  # either foot is ready, so they take turns
+        return counted(state, action.name)[1] % 2 == 1
     early = (
         p for p in clip.plants if p.limb.is_leg and p.start < max(clip.duration / 4, _EARLY_PUSH)
     )

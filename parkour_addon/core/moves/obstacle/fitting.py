@@ -42,6 +42,7 @@ from ...sim.mode import AIR
 from ...sim.plan import BLEND_SHARE, Pinner, Plan, anchored
 from ...sim.state import State
 from ...sim.stride import is_mirrored, is_running
+from ...sim.variety import counted
 
 # Lengths for a character of size 1.
 _ELBOW_ROOM = 0.35  # kept between the body's line and the end of the edge
@@ -202,6 +203,8 @@ def _is_mirrored(
         return is_mirrored(context, state, action, clip)
     limit = _LONGEST_FENCE * context.settings.size
     left = context.scanner.edge_length(obstacle, -1.0, limit)
+    if left >= limit <= context.scanner.edge_length(obstacle, 1.0, limit):
+        return counted(state, action.name)[1] % 2 == 1  # too long to have halves
     margin = _DEAD_CENTRE * context.settings.size  # dead centre counts as the right half
     return (
         left < limit

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 import numpy as np
+from mathutils import Vector
 
 # Accelerations are in m/s² at size 1, and the distance from a parabola is in metres.
 WEIGHT = {"push_on_foot": 10, "push": 20, "fall": 13, "parabola": 0.03}
@@ -10,6 +11,7 @@ LIMITED_SHARE = 0.01  # of the frames
 KEPT_IN_A_VAULT = 0.6  # of the speed
 WINDOW = 6  # steps: accelerations are averaged over 0.1 s
 TOUCHING_SKIN, TOUCHING_BONE = 0.02, 0.09
+ON_A_ROPE = 0.04  # from its middle to a palm
 
 
 def centre(pose):
@@ -57,9 +59,18 @@ def falls(recording):
     return ((float(-change[2]), index, "centre") for index, change, _ in accelerations(recording))
 
 
+def holds_a_rope(recording, index, swing):
+    """A recording has each solid where it was built, but a rope has swung away from there."""
+    line, near = swing.rotation @ Vector((0, 0, -1)), ON_A_ROPE * recording.size
+    hands = (recording.pad(index, hand) - swing.anchor for hand in ("left_hand", "right_hand"))
+    return any(hand.cross(line).length < near for hand in hands)
+
+
 def touches(recording, index):
     near = (TOUCHING_SKIN if recording.skin else TOUCHING_BONE) * recording.size
     frame = recording.frames[index]
+    if any(holds_a_rope(recording, index, swing) for swing in frame.swings):
+        return True
     return bool(frame.contacts) or recording.depths[index][0] > -near or "respawn" in frame.events
 
 

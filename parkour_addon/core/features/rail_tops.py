@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from enum import Enum
 from itertools import islice
 from typing import NamedTuple
 
@@ -36,13 +37,24 @@ _STANDS_OUT = 0.22  # and so is a pipe whose front is further from the wall
 _FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.22
 _WAIST_ROOM = 0.38  # from the rail to the hips
 _BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
+_FLUSH = 0.32  # a ladder whose last rung is no further before or under the edge is stepped over
+_STEP_ASIDE, _JUST_ON = 0.33, 0.18  # to a body that has stepped off: from the rail, and the edge
+_BEST_STEP, _HIGHEST_STEP, _LONGEST_STEP = 0.4, 0.72, 0.72  # from the lower foot to the edge
 _MOST_TOPS, _BISECTIONS = 3, 6
+
+
+class Exit(Enum):
+    HANG = "By the hands, with a mount"
+    STRAIGHT_ON = "On the feet, over a ladder's last rung"
+    ASIDE = "On the feet, from a rail that goes on past the edge"
 
 
 class RailTop(NamedTuple):
     along: float  # where the climber leaves the rail
-    hang: Hang  # that it passes through
-    end: GroundContact | NarrowTop  # of the mount from there
+    hang: Hang  # that it passes through on the way down, and on the way up if it cannot step off
+    end: GroundContact | NarrowTop  # of the way up
+    by_the_hang: float  # the place on the rail that is next to the hang
+    exit: Exit = Exit.HANG
 
     @property
     def position(self) -> Vector:
@@ -150,9 +162,36 @@ class TopFinder:
             return end
         rests = rungs.rests(0.0, grip.along)
         wanted = along - rungs.spacing / 2
-        return RailTop(
-            min(rests, key=lambda rest: abs(rest - wanted), default=grip.along), hang, end
-        )
+        rest = min(rests, key=lambda rest: abs(rest - wanted), default=grip.along)
+        top = RailTop(rest, hang, end, rest)
+        if not isinstance(end, GroundContact) or not rail.kind.is_braced:
+            return top
+        if is_aside:
+            return self._with_a_step_aside(grip, rests, top) or top
+        is_flush = front <= _FLUSH * size and edge.z - last.z <= _FLUSH * size
+        is_stepped_over = is_flush and rail.kind is RailKind.LADDER
+        return top._replace(exit=Exit.STRAIGHT_ON) if is_stepped_over else top
+
+    def _with_a_step_aside(self, grip: Grip, rests: list[float], top: RailTop) -> RailTop | None:
+        """If the rail goes on far enough for the feet to get near the floor."""
+        rail, size, edge = grip.rail, self._size, top.hang.point.position
+        if grip.normal != rail.normal:  # round the rim of a hatch
+            return None
+        grips = (grip._replace(along=rest) for rest in rests)
+        best = min(grips, key=lambda g: abs(edge.z - g.feet.z - _BEST_STEP * size), default=grip)
+        out = (best.feet - edge).dot(grip.normal)
+        if edge.z - best.feet.z > _HIGHEST_STEP * size or out > _LONGEST_STEP * size:
+            return None
+        half = rail.width / 2 if rail.kind is RailKind.LADDER else rail.radius
+        aside = (edge - best.feet).dot(side := right_of(grip.normal))
+        spare = max(0.0, abs(aside) - half - _STEP_ASIDE * size)
+        spot = top.position - side * math.copysign(spare, aside)
+        spot += grip.normal * ((edge - spot).dot(grip.normal) - _JUST_ON * size)
+        floor = self._capsule.stand(spot, _SAME_TOP * size, _SAME_TOP * size)
+        passing = at_height(spot + grip.normal * (edge - spot).dot(grip.normal), spot.z)
+        if floor is None or self._capsule.overlaps(passing):
+            return None
+        return top._replace(along=best.along, end=floor, exit=Exit.ASIDE)
 
     def _astride(self, grip: Grip, rungs: Rungs, point: ClimbPoint) -> Hang:
         """With the rail between the hands. On a ladder, the feet stay on a rung."""

@@ -223,11 +223,11 @@ def test_a_wall_is_run_along_once_and_the_wall_opposite_too():
 def test_a_wall_jump_goes_out_and_up_twice_before_landing():
     floor()
     block((-3, 3), (0.5, 1), (0, 9))
-    block((-3, 3), (-2.5, -2), (0, 9))
+    block((-3, 3), (-3.3, -2.8), (0, 9))
     with api.Simulation(freerunner((0, 0, 0), air_control=0)) as sim:
         sim.step(jump=True)
         before = hold(sim, 0.35)[-1]
-        for way, reached in ((-1, lambda y: y < -1.5), (1, lambda y: y > 0)):
+        for way, reached in ((-1, lambda y: y < -2.3), (1, lambda y: y > 0)):
             frames = [sim.step(jump=True), *until(sim, lambda f, r=reached: r(f.position.y))]
             assert frames[0].action == "WallJump"
             assert frames[-1].velocity.y == pytest.approx(4 * way, rel=0.02)

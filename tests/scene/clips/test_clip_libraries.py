@@ -119,7 +119,7 @@ def test_the_course_completes_with_imported_clips(library, rig_name):
     }
     unfilled = {move.id for move in GAITS.values() if not rig.parkour_clips.gait(move)}
     assert unfilled == {
-        *("SPRINT", "START", "STOP", "PIVOT"),
+        *("SPRINT", "START", "STOP", "PIVOT", "LADDER_TOP"),
         "CROUCH_WALK",
         "BALANCE_WALK",
         "BALANCE_ACROSS",

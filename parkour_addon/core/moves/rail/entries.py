@@ -2,24 +2,32 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
 
 from mathutils import Vector
 
+from ...features.grip import Grip
 from ...features.rail_tops import ABOVE, RailTop
 from ...features.rails import Rail, RailKind
-from ...geometry import ANGLE_SLACK, UP, ZERO, angle_between, flat, heading, lift_for, right_of
+from ...geometry import ANGLE_SLACK, UP, angle_between, flat, heading, right_of
 from ...refusal import Refusal, Rule
-from ...sim.actions import BAND_SLACK, Band
+from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import CharacterContext
+from ...sim.inputs import STEP
 from ...sim.move import Outcome, Situation, first_start
 from ...sim.state import Start, State
+from ...sim.strokes import Stroke, whole_steps
 from ..air.aiming import HANDS_UP
+from ..air.mode import Airborne, is_fatal
 from ..hang.climbing import hanging
 from ..hang.entries import CATCH_HEIGHT, CATCH_RADIUS, CATCH_REACH
+from .arcs import Arc, catch_effort, jump_seconds, jump_to, skip, step_onto
 from .hops import Origin, holds_towards, hop, in_the_way
 from .mode import OnRail, action_on, stick_of
-from .reaching import ALL_AT_ONCE, ONE_AT_A_TIME, reach_for
+from .reaching import fly_to, reach_along
 from .tops import down_by_the_top
+from .upright import OnUpright
 
 # Metres at size 1.
 WALKED_ON, JUMPED_ON = 1.6, 1.85  # from the ground to the hands, on an upright rail
@@ -31,10 +39,18 @@ _PASSED = 0.3  # a bar or a rope that is this far behind can still be taken
 _SHORTEST_RIDE = 1.5
 _BELOW_THE_CATCH = 0.2  # the hands close a little under their highest reach
 _HIPS = 0.98  # over the feet
-_LEAD_SECONDS = 0.06  # a runner reaches for it sooner, before a swinging arm meets it
+_NO_JUMP = 0.35  # a runner whose feet need to rise no more than this only takes hold
+_DOWN_THE_LINE = 0.4  # where a jump from a stand meets a zip line
+_RUNNING = 2.0  # m/s at size 1
+_BRAKING = 14.0  # m/s² at size 1, of a runner who steps onto a ladder
+_LONGEST_LEAD = 0.65  # seconds from a runner's take-off to the highest rail
 _HEAD_ON = math.radians(45.0)
 _DOWNHILL = math.radians(100.0)
-_STEP_ON_SECONDS, _JUMP_SECONDS, _CATCH_SECONDS = 0.42, 0.32, 0.22
+_PUSHING_UP = 0.15  # of the rise onto a ladder: the last foot is on the ground for this long
+_IN_STRIDE = 0.94  # of a runner's lead: any nearer, a free jump keeps more of its speed
+_LONGEST_GLIDE = 0.3  # seconds, from the first moment at which a rail could be caught
+_EARLY = 0.1  # seconds: the hands close this long before the body is at its place
+_REACHING_SECONDS = 0.15  # that hands need in the air, so a catch is foreseen by this much
 
 
 def _is_just_left(context: CharacterContext, state: State, rail: Rail) -> bool:
@@ -49,16 +65,10 @@ def _is_faced(context: CharacterContext, state: State, rail: Rail, along: float)
     return angle <= widest + ANGLE_SLACK
 
 
-def _goal(
-    context: CharacterContext, state: State, rail: Rail, along: float, slack: float
-) -> State | Refusal:
+def _entered(context: CharacterContext, goal: State, feet: Vector, velocity: Vector) -> State:
     """On the rail, with the speed that the body brings."""
-    goal = context.character.rail_moves[rail.kind].holding(context, rail, along, slack, state)
-    if isinstance(goal, Refusal):
-        return goal
     assert isinstance(goal.mode, OnRail)
-    hips = state.position + UP * (_HIPS * context.settings.size)
-    mode = goal.mode.entered(context, hips, state.velocity)
+    mode = goal.mode.entered(context, feet + UP * (_HIPS * context.settings.size), velocity)
     goal = mode.placed(goal)
     return goal._replace(velocity=mode.coasted(context).placed(goal).velocity)
 
@@ -81,13 +91,14 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     grip = context.rails.grip(rail, along if rest is None else rest, facing)
     away = flat(grip.feet - state.position)
     ahead, aside = -away.dot(grip.normal), abs(away.dot(right_of(grip.normal)))
+    speed = max(0.0, -state.velocity.dot(grip.normal))
     if walks:
         half = rail.width / 2 if rail.kind is RailKind.LADDER else _BESIDE_A_PIPE * size
-        lead = max(0.0, -state.velocity.dot(grip.normal)) * _LEAD_SECONDS
-        is_placed = ahead <= _TOUCHING * size + lead and aside <= half
+        is_placed = ahead <= _TOUCHING * size + speed**2 / (2 * _BRAKING * size) and aside <= half
         is_placed &= angle_between(situation.wanted, -grip.normal) <= _HEAD_ON
     else:
-        is_placed = ahead <= settings.grab_reach and aside <= _BESIDE * size
+        is_near = ahead <= settings.grab_reach
+        is_placed = aside <= _BESIDE * size and (is_near or _is_run_at(situation, grip, ahead))
     if not (is_placed and ahead >= -_PASSED * size and _is_faced(context, state, rail, grip.along)):
         return None
     band = Band(LOWEST_GRIP * size, _HIGHEST_STEP_ON * size if walks else settings.grab_height_max)
@@ -96,23 +107,75 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     if not band.holds(rise):
         text = f"'{rail.name}' can be held {rise:.2f} m up; a grab allows {band}"
         return Refusal(text, Rule.HEIGHT, obstacle=rail.name, measured=rise, limit=band.high)
-    if isinstance(goal := _goal(context, state, rail, grip.along, 0.0), Refusal):
+    along, move = grip.along, context.character.rail_moves[rail.kind]
+    if rail.kind is RailKind.ZIP_LINE and (stretch := context.rails.stretch(rail, along)):
+        lead = max(_DOWN_THE_LINE * size, speed * _LONGEST_LEAD / 2 - ahead)
+        along += min(lead, (stretch.high - along) / 2)
+    if isinstance(goal := move.holding(context, rail, along, 0.0, state), Refusal):
         return goal
-    if blocker := in_the_way(context, state.position, grip.feet, ZERO):
+    if blocker := in_the_way(context, (state.position, grip.feet)):
         text = f"The way to '{rail.name}' is blocked by '{blocker}'"
         return Refusal(text, Rule.PATH, obstacle=rail.name)
-    action, up = action_on(context, rail), max(0.0, goal.position.z - state.position.z)
+    action = action_on(context, rail)
     if walks:
-        return reach_for(context, state, goal, action, _STEP_ON_SECONDS, ONE_AT_A_TIME)
-    lift = lift_for(settings.gravity, up)
-    state = state._replace(velocity=state.velocity + UP * lift)
-    return reach_for(context, state, goal, action, max(_JUMP_SECONDS, lift / settings.gravity))
+        return _stepped_on(context, state, goal, action)
+    if _only_takes_hold(situation, grip):
+        goal = _entered(context, goal, state.position, state.velocity)
+        return fly_to(context, state, goal, action, skip(settings, state))
+    arc = jump_to(settings, state, goal.position, _EARLY)
+    if not rail.kind.is_braced:  # the swing, or the ride, goes on from where the flight ends
+        onward = flat(arc.flight.final)
+        onward *= min(1.0, settings.run_speed / (onward.length or 1.0))
+        goal = _entered(context, goal, arc.flight.end, onward)
+        arc = jump_to(settings, state, goal.position)
+    return fly_to(context, state, goal, action, arc)
+
+
+def _stepped_on(context: CharacterContext, state: State, goal: State, action: Action) -> Start:
+    """One foot stays on the ground until the hands have hold. Then it climbs without a pause."""
+    assert isinstance(goal.mode, OnUpright)
+    pace = goal.mode.pace(context) * (stick_of(state.held)[1] > 0)
+    goal = goal._replace(mode=replace(goal.mode, speed=pace), velocity=UP * pace)
+    strokes = near, rising = step_onto(context.settings, state, goal.position, pace)
+    held, end = near.seconds, near.seconds + rising.seconds
+    stepped = held + rising.seconds * _PUSHING_UP
+    times = ((0.0, held), (0.0, (held + end) / 2), (0.0, stepped), (stepped, end))
+    return reach_along(state, goal, action, strokes, times)
+
+
+def _only_takes_hold(situation: Situation, grip: Grip) -> bool:
+    state, size = situation.state, grip.size
+    is_low = grip.feet.z - state.position.z <= _NO_JUMP * size
+    return is_low and not grip.rail.kind.is_braced and state.velocity.length > _RUNNING * size
+
+
+def _is_run_at(situation: Situation, grip: Grip, ahead: float) -> bool:
+    """A runner takes off sooner, to keep its speed. That gets it to nothing that a step cannot."""
+    state, settings, contact = situation.state, situation.settings, situation.state.mode.contact
+    speed, rise = -state.velocity.dot(grip.normal), grip.feet.z - state.position.z
+    if grip.rail.kind.is_braced or speed < _RUNNING * grip.size or contact is None:
+        return False
+    if _only_takes_hold(situation, grip) or grip.at(grip.along).z - state.position.z > (
+        settings.grab_height_max
+    ):
+        return False
+    lead = speed * min(_LONGEST_LEAD, sum(jump_seconds(settings, speed, rise)) + _EARLY)
+    if not lead * _IN_STRIDE <= ahead <= lead:
+        return False
+    capsule, left = situation.context.capsule, ahead - settings.grab_reach
+    count = math.ceil(left / capsule.radius)
+    for _ in range(count):
+        _, contact, walls = capsule.walk(contact, grip.normal * (-left / count))
+        if contact is None or walls:
+            return False
+    return True
 
 
 def jumped_on(situation: Situation) -> Outcome:
     context, settings = situation.context, situation.settings
     centre = situation.state.position + UP * settings.grab_height_max
-    rails = context.rails_near(centre, (_SEEN_ABOVE + _BESIDE) * settings.size)
+    lead = flat(situation.state.velocity) * (_LONGEST_LEAD / 2)
+    rails = context.rails_near(centre + lead, (_SEEN_ABOVE + _BESIDE) * settings.size + lead.length)
     return first_start(_from_the_ground(situation, rail, False) for rail in rails)
 
 
@@ -123,7 +186,7 @@ def walked_on(situation: Situation) -> Outcome:
         return first_start(_lowered(situation))
     if not any(state.held.move) or stick_of(state.held)[1] < 0:
         return None
-    rails = context.rails_near(state.position + UP * (WALKED_ON * size), size * 1.5)
+    rails = context.rails_near(state.position + UP * (WALKED_ON * size), size * 1.8)
     outcome = first_start(_from_the_ground(situation, r, True) for r in rails if r.kind.is_braced)
     return outcome if isinstance(outcome, Start) else None
 
@@ -157,12 +220,38 @@ def _lowered(situation: Situation) -> Iterator[Outcome]:
 
 def caught(situation: Situation) -> Outcome:
     """As a climb point is. A flight that was aimed takes only what it was aimed at."""
-    context, state, size = situation.context, situation.state, situation.settings.size
-    stations, bound_for = context.network.stations, state.mode.bound_for
-    if not state.held.jump and bound_for is None:
+    context, state, settings = situation.context, situation.state, situation.settings
+    if not state.held.jump and state.mode.bound_for is None:
         return None
-    hands = state.position + UP * (HANDS_UP * size)
-    for index in context.stations_near(hands, CATCH_RADIUS * size):
+    seconds = whole_steps(_REACHING_SECONDS)
+    flight = Stroke.falling(state.position, state.velocity, settings.gravity, seconds)
+    middle, travel = state.position.lerp(flight.end, 0.5), flight.end - state.position
+    radius = CATCH_RADIUS * settings.size + travel.length / 2
+    if not (near := context.stations_near(middle + UP * (HANDS_UP * settings.size), radius)):
+        return None
+    moved = context.capsule.fly(state.position, travel)
+    left_at = cast(Airborne, state.mode).left_at
+    is_too_late = left_at is not None and is_fatal(settings, left_at - flight.end.z)
+    is_free = not (moved.pushes or moved.contact or is_too_late)
+    foreseen = _caught_at(context, state, near, flight) if is_free else None
+    # What is in reach already is taken at once, and the catch gives the hands their time.
+    return foreseen or _caught_at(context, state, near, flight._replace(seconds=0.0))
+
+
+def _caught_at(
+    context: CharacterContext, state: State, near: list[int], flight: Stroke
+) -> Start | None:
+    stations, bound_for, size = (
+        context.network.stations,
+        state.mode.bound_for,
+        context.settings.size,
+    )
+    arrival = state._replace(position=flight.end, velocity=flight.final)
+    hands = arrival.position + UP * (HANDS_UP * size)
+    gaps = ((stations.position(context.world, index) - hands).length for index in near)
+    for gap, index in sorted(zip(gaps, near, strict=True)):
+        if gap > CATCH_RADIUS * size:
+            break
         rail, along, slack = stations[index]
         if bound_for is not None and bound_for not in stations.on(rail):
             continue
@@ -179,16 +268,26 @@ def caught(situation: Situation) -> Outcome:
             and _has_a_ride_left(context, rail, along)
         ):
             along = grip.rail.nearest(hands - UP * (_BELOW_THE_CATCH * size * rail.kind.is_upright))
-            goal = _goal(context, state, rail, along, slack + _BELOW_THE_CATCH * size)
-            if isinstance(goal, State) and not in_the_way(
-                context, state.position, goal.position, ZERO
-            ):
-                turn = angle_between(heading(state.yaw), heading(goal.yaw))
-                seconds = max(_CATCH_SECONDS, turn / situation.settings.turn_speed)
-                return reach_for(
-                    context, state, goal, action_on(context, rail), seconds, ALL_AT_ONCE
-                )
+            move = context.character.rail_moves[rail.kind]
+            held = move.holding(context, rail, along, slack + _BELOW_THE_CATCH * size, state)
+            if isinstance(held, State) and not in_the_way(context, (flight.end, held.position)):
+                goal, flight = _gentlest_catch(context, held, flight)
+                return fly_to(context, state, goal, action_on(context, rail), Arc(None, flight))
     return None
+
+
+def _gentlest_catch(context: CharacterContext, held: State, flight: Stroke) -> tuple[State, Stroke]:
+    """The flight goes on for as long as that leaves the arms less to do."""
+    best: tuple[float, State, Stroke] | None = None
+    for steps in range(0, round(_LONGEST_GLIDE / STEP), 2):
+        longer = flight._replace(seconds=flight.seconds + steps * STEP)
+        goal = _entered(context, held, longer.end, longer.final)
+        effort = catch_effort(longer.end - goal.position, longer.final - goal.velocity)
+        if best and effort >= best[0]:
+            break
+        best = effort, goal, longer
+    assert best is not None
+    return best[1:]
 
 
 def hopped_on(situation: Situation) -> Outcome:

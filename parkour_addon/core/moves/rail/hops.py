@@ -1,6 +1,7 @@
 """Hops between a rail and a climb point or another rail. They need no links."""
 
 import math
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,15 +9,16 @@ from mathutils import Vector
 
 from ...features.clearance import along, first_blocker
 from ...features.rails import Rail, RailKind
-from ...geometry import UP, ZERO, angle_between, flat, heading
+from ...geometry import UP, angle_between, flat, heading
 from ...refusal import Refusal, Rule
 from ...sim.context import CharacterContext
 from ...sim.move import Outcome, first_start
 from ...sim.state import Start, State
 from ..hang.mode import Hanging
 from ..hang.pose import hang_position
+from .arcs import hop_to
 from .mode import action_on
-from .reaching import ALL_AT_ONCE, ONE_AT_A_TIME, reach_for
+from .reaching import fly_to, reach_for
 from .settings import tuning
 
 _CONE = math.radians(52.0)  # round the wanted way
@@ -26,7 +28,7 @@ _SECONDS, _SECONDS_A_METRE = 0.36, 0.2
 # Metres at size 1.
 _SHORTEST = 0.15
 _WITHIN_REACH = 0.55  # a shorter hop keeps one hand on
-_BOWS, _ARC = (0.05, 0.25, 0.45), 0.1  # away from the wall, tried in turn; and up, for each metre
+_BOWS = (0.0, 0.25, 0.45)  # away from the wall, round what stands out of it; tried in turn
 _TRUNK, _SPINE = 0.11, (0.6, 0.9, 1.45)  # its radius, and its heights over the feet
 
 
@@ -81,7 +83,7 @@ def next_bar(context: CharacterContext, state: State, origin: Origin, way: Vecto
             if isinstance(goal, State):
                 seconds = (goal.position - state.position).length / settings.bar_speed
                 action, seconds = action_on(context, rail), max(_SECONDS, seconds)
-                return reach_for(context, state, goal, action, seconds, ONE_AT_A_TIME)
+                return reach_for(context, state, goal, action, seconds)
     return None
 
 
@@ -107,24 +109,25 @@ def _hop(
     assert rail is not None
     length, blocker = (goal.position - state.position).length / size, None
     back = -flat(heading(state.yaw) + heading(goal.yaw)).normalized()
-    is_near = length <= _WITHIN_REACH
-    for out in _BOWS:
-        bow = (back * out + (ZERO if is_near else UP * (_ARC * length))) * size
-        if (blocker := in_the_way(context, state.position, goal.position, bow)) is None:
-            seconds, timing = (
-                _SECONDS + _SECONDS_A_METRE * length,
-                ONE_AT_A_TIME if is_near else ALL_AT_ONCE,
-            )
-            return reach_for(context, state, goal, action_on(context, rail), seconds, timing, bow)
+    arc = hop_to(context.settings, state, goal) if length > _WITHIN_REACH else None
+    way = [state.position.lerp(goal.position, index / 4) for index in range(5)]
+    if arc:
+        way[1:4] = (arc.flight.at(arc.flight.seconds * index / 2) for index in range(3))
+    action, seconds = action_on(context, rail), _SECONDS + _SECONDS_A_METRE * length
+    for bow in (back * (out * size) for out in _BOWS):
+        bowed = [feet + bow * (index * (4 - index) / 4) ** 2 for index, feet in enumerate(way)]
+        if (blocker := in_the_way(context, bowed)) is None:
+            if arc:
+                return fly_to(context, state, goal, action, arc, bow)
+            return reach_for(context, state, goal, action, seconds, bow=bow)
     node = goal.mode.node()
     name = node.name if node else ""
     return Refusal(f"The way to '{name}' is blocked by '{blocker}'", Rule.PATH, obstacle=name)
 
 
-def in_the_way(context: CharacterContext, start: Vector, end: Vector, bow: Vector) -> str | None:
-    """The name of what the trunk meets between two places of the feet."""
+def in_the_way(context: CharacterContext, feet: Sequence[Vector]) -> str | None:
+    """The name of what the trunk meets while the feet pass through these places."""
     size = context.settings.size
-    feet = [start.lerp(end, share / 4) + bow * (share * (4 - share) / 4) ** 2 for share in range(5)]
     for height in _SPINE:
         centres = [each + UP * (height * size) for each in feet]
         if blocker := first_blocker(along(context.world.trees, centres, _TRUNK * size)):

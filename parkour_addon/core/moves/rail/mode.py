@@ -23,12 +23,14 @@ from ...sim.mode import HANG, Mode, NavNode, Pinning, PoseRequest
 from ...sim.moving_base import on_its_base
 from ...sim.state import State
 from ..air.mode import Airborne
-from .pose import between_the_hands, holds_on, pose_on
+from .pose import centre_on, holds_on, middles_of, pose_on
 
 DEAD_ZONE = 0.3  # of the stick
-_ACCELERATION = 10.0  # m/s² at size 1, along a rail
+# m/s² at size 1, along a rail. Only a body that climbs, or stops a slide, can beat its own weight.
+_WITH_GRAVITY, _AGAINST_GRAVITY = 8.5, 16.0
+_COASTING = 0.99  # of its speed in each step, on the way to the next place to rest
+_EASING = 0.65  # of those: how hard it means to brake, which leaves some force to correct with
 _SHIFTED = 0.2  # metres at size 1: a stretch that the level's movement has cut by less still holds
-_BLEND_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class OnRail(Mode):
     @property
     def base(self) -> Collider | None:
         return self.rail.carrier
+
+    @property
+    def feet(self) -> Vector:
+        return self.grip.feet
 
     def node(self) -> NavNode:
         grip, normal = self.grip, self.grip.normal
@@ -76,22 +82,24 @@ class OnRail(Mode):
         return replace(self, grip=self.grip._replace(along=along), station=station)
 
     def placed(self, state: State) -> State:
-        position, turn = self.grip.feet, shortest_turn(state.yaw, self.grip.yaw)
+        position, turn = self.feet, shortest_turn(state.yaw, self.grip.yaw)
         velocity = (position - state.position) / STEP
         return state._replace(mode=self, position=position, yaw=state.yaw + turn, velocity=velocity)
 
     def climbed(self, context: CharacterContext, speed: float, stretch: Stretch) -> Self:
         """One step along. With no `speed` wanted, it goes on until every limb is planted."""
-        along, most = self.grip.along, _ACCELERATION * self.grip.size
+        along, back = self.grip.along, _WITH_GRAVITY * self.grip.size
+        on = _AGAINST_GRAVITY * self.grip.size if self.rail.kind.is_upright else back
         if speed:
             end = stretch.high if speed > 0.0 else stretch.low
         else:
             rests = context.rails.rungs(self.rail).rests(*stretch) or [along]
             ahead = [rest for rest in rests if (rest - along) * self.speed >= 0.0]
             end = min(ahead or rests, key=lambda rest: abs(rest - along))
-            speed = max(abs(self.speed), most * STEP * 4)
+            speed = max(abs(self.speed) * _COASTING, back * STEP * 4)
+        most = (back if end > along else on) * _EASING
         wanted = math.copysign(min(abs(speed), math.sqrt(2 * most * abs(end - along))), end - along)
-        speed = self.speed + clamp(wanted - self.speed, -most * STEP * 2, most * STEP * 2)
+        speed = self.speed + clamp(wanted - self.speed, -back * STEP, on * STEP)
         if (end - along) * (end - along - speed * STEP) <= 0.0:
             return replace(self.at(context, end), speed=0.0)
         return replace(self.at(context, clamp(along + speed * STEP, *stretch)), speed=speed)
@@ -114,7 +122,8 @@ class OnRail(Mode):
             return state
         grip = context.rails.grip(self.rail, self.grip.along, heading(state.yaw))
         grip = grip._replace(tilt=self.grip.tilt)
-        return state._replace(mode=replace(self, grip=grip), position=grip.feet)
+        mode = replace(self, grip=grip)
+        return state._replace(mode=mode, position=mode.feet)
 
     def unseen(self, context: CharacterContext) -> Collider | None:
         return None
@@ -122,7 +131,7 @@ class OnRail(Mode):
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         grip, character, rungs = self.grip, context.character, context.rails.rungs(self.rail)
         clip = action_on(context, self.rail).clip_for(0.0)
-        hands = character.cache.get(between_the_hands, clip, character.skeleton)
+        hands, centre = character.cache.get(middles_of, clip, character.skeleton)
         stretch = context.rails.stretch(self.rail, grip.along, _SHIFTED * grip.size)
         holds = holds_on(grip, rungs, stretch.low if stretch else 0.0, self.slide)
 
@@ -136,7 +145,7 @@ class OnRail(Mode):
         ]
         return PoseRequest(
             self.rail,
-            _BLEND_SECONDS,
+            0.0,  # the way onto the rail has brought the body into this pose
             pose_at,
             pinning=Pinning(pins, ZERO, state.yaw, is_live=True, unseen=self.unseen(context)),
             contacts=tuple(
@@ -144,6 +153,7 @@ class OnRail(Mode):
                 for limb, hold in holds.items()
                 if hold.is_planted and self.is_still
             ),
+            centre=centre_on(centre - hands, grip, rungs) + (state.position - grip.feet),
         )
 
     @property

@@ -19,7 +19,7 @@ from ...sim.state import State
 from . import bounds, entries, fixtures, links
 from .mode import OnRail
 from .settings import RailSettings, tuning
-from .slots import SLOTS
+from .slots import LADDER_TOP, SLOTS
 from .swinging import Swinging
 from .upright import OnUpright
 from .zipping import Zipping
@@ -44,7 +44,7 @@ class TakeRail(RailMove):
         self, kind: RailKind, mode: type[OnRail], text: str, keys: Iterable[tuple[str, str, str]]
     ) -> None:
         self.kind, self._mode, self.description = kind, mode, text
-        self.clip_slots = (SLOTS[kind],)
+        self.clip_slots = (SLOTS[kind], LADDER_TOP) if kind is RailKind.LADDER else (SLOTS[kind],)
         self.id = SLOTS[kind].id
         self.hints = (
             KeyHint(HANG, "Hop", "jump", "any"),

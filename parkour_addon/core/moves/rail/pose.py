@@ -9,14 +9,26 @@ from ...animation import ik
 from ...animation.built_in import built_in_clip
 from ...animation.clip import Clip
 from ...animation.humanoid import FEET, HANDS, Limb
+from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
 from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
-from ...features.grip import LEVEL, Grip
+from ...features.grip import HIPS, LEVEL, Grip
 from ...features.rail_rules import BAR_SPREAD, RailRules
 from ...features.rails import Rail, RailKind
 from ...features.rungs import Rungs
-from ...geometry import DOWN, RIGHT, UP, ZERO, clamp, ease, progress, right_of
+from ...geometry import (
+    DOWN,
+    RIGHT,
+    UP,
+    ZERO,
+    angle_between,
+    clamp,
+    ease,
+    progress,
+    right_of,
+    yaw_rotation,
+)
 
 # Metres at size 1.
 _HANDS_TO_FEET = {RailKind.LADDER: 1.22, RailKind.PIPE: 1.15, RailKind.ROPE: 1.25}
@@ -30,6 +42,8 @@ _FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too f
 _OVER_THE_TOP = math.radians(35.0)  # where a palm lies on a rung or a bar, up from its front
 _TOES_UP = math.radians(76.0)  # of a foot on a pipe
 _WRISTS = 0.5  # the share of a swing that the hands turn with
+_HIGH_SWING = (math.radians(15.0), math.radians(75.0))
+_PIKED = 0.91  # of the distance from the bar to the centre of mass, with the legs up
 _PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
 
 
@@ -64,6 +78,16 @@ def _over_the_top(grip: Grip) -> Vector:
     return (grip.normal * math.cos(_OVER_THE_TOP) + UP * math.sin(_OVER_THE_TOP)) * grip.rail.radius
 
 
+def _from_the_rung(grip: Grip, limb: Limb) -> Vector:
+    spread = min((_FOOT_SPREAD if limb.is_leg else _HAND_SPREAD) * grip.size, grip.rail.width / 3)
+    over = UP * grip.rail.radius if limb.is_leg else _over_the_top(grip)
+    return right_of(-grip.normal) * (limb.sign * spread) + over
+
+
+def spot_on_a_rung(grip: Grip, along: float, limb: Limb) -> Vector:
+    return grip.at(along) + _from_the_rung(grip, limb)
+
+
 def _stepping(grip: Grip, rungs: Rungs, limb: Limb, first: int) -> Hold:
     """Each foot moves with the opposite hand. One that has no rung hangs under the body."""
     rail, size = grip.rail, grip.size
@@ -71,9 +95,7 @@ def _stepping(grip: Grip, rungs: Rungs, limb: Limb, first: int) -> Hold:
     rung -= _rungs_to_the_feet(grip, rungs) * limb.is_leg
     side, back = (grip.tilt @ each for each in (right_of(-grip.normal) * limb.sign, grip.normal))
     if rail.kind is RailKind.LADDER:
-        spread = min((_FOOT_SPREAD if limb.is_leg else _HAND_SPREAD) * size, rail.width * 0.33)
-        offset = side * spread + (UP * rail.radius if limb.is_leg else _over_the_top(grip))
-        away = back * (1.6 if limb.is_leg else 1.0)
+        offset, away = _from_the_rung(grip, limb), back * (1.6 if limb.is_leg else 1.0)
     elif limb.is_leg and rail.kind is RailKind.PIPE:
         offset, away = back * rail.radius, back * 0.5 + side
     else:
@@ -112,11 +134,40 @@ def _on_a_bar(grip: Grip, rungs: Rungs, hand: Limb, slip: float) -> Hold:
     return Hold(point, not (lift or slip), grip.tilt.conjugated().slerp(LEVEL, _WRISTS))
 
 
-def between_the_hands(clip: Clip, skeleton: Skeleton) -> Vector:
-    """Over the whole loop. Clips share no origin, so each is hung by its hands."""
+def middles_of(clip: Clip, skeleton: Skeleton) -> tuple[Vector, Vector]:
+    """The spot between the hands, and the centre of mass, each over the whole loop.
+
+    Clips share no origin, so each is hung by its hands.
+    """
     figures = [Figure(skeleton, pose) for pose in clip.poses]
     points = [figure.contact_point(hand) for figure in figures for hand in HANDS]
-    return sum(points, ZERO) / len(points)
+    return sum(points, ZERO) / len(points), sum(map(centre_of_mass, figures), ZERO) / len(figures)
+
+
+def centre_on(centre: Vector, grip: Grip, rungs: Rungs) -> Vector:
+    """In world space, from the clip's mean, which is from its hands.
+
+    It moves as the character's position does, so whatever follows gets the body's true speed.
+    """
+    kind = grip.rail.kind
+    if kind.is_upright:
+        centre = centre + UP * _raised(grip, rungs)
+    if kind.is_braced:
+        start, turn = grip.frame()
+        return start + turn @ centre
+    level = grip.hips + yaw_rotation(grip.yaw) @ (centre - HIPS[kind] * grip.size)
+    if kind is not RailKind.BAR:
+        return level
+    # High in a swing, that would be further from the bar than the arms allow.
+    high = ease(progress(angle_between(grip.tilt @ DOWN, DOWN), *_HIGH_SWING))
+    rod = level - grip.pivot
+    return level.lerp(grip.pivot + rod.normalized() * (centre.length * _PIKED), high)
+
+
+def _raised(grip: Grip, rungs: Rungs) -> float:
+    """The hips make up half of what the rungs differ from the length of the body."""
+    length = _HANDS_TO_FEET[grip.rail.kind] * grip.size
+    return (length - _rungs_to_the_feet(grip, rungs) * rungs.spacing) / 2
 
 
 def pose_on(
@@ -126,9 +177,7 @@ def pose_on(
     kind, (start, turn) = grip.rail.kind, grip.frame()
     if kind.is_upright:
         cycle = (rungs.rung(grip.along) - 0.5) / 2 % 1.0
-        # The hips make up half of what the rungs differ from the length of the body.
-        spare = _HANDS_TO_FEET[kind] * grip.size - _rungs_to_the_feet(grip, rungs) * rungs.spacing
-        pose, hands = clip.sample(cycle * clip.duration), hands + DOWN * (spare / 2)
+        pose, hands = clip.sample(cycle * clip.duration), hands + DOWN * _raised(grip, rungs)
     else:
         pose = _with_the_swing(clip.sample(clock % clip.duration), grip)
     most = _CURL_BY_RADIUS * grip.size / (grip.rail.radius + _CURL_BY_RADIUS * grip.size / 4)
@@ -152,9 +201,7 @@ def rail_pose(rules: RailRules, rail: Rail, skeleton: Skeleton) -> Pose:
     along = rules.rest_near(rail, middle, rail.length)
     grip = rules.grip(rail, middle if along is None else along)
     clip = retarget(built_in_clip(rail.kind.lower()), REFERENCE, skeleton)
-    figure = Figure(
-        skeleton, pose_on(clip, between_the_hands(clip, skeleton), grip, rungs, 0, ZERO)
-    )
+    figure = Figure(skeleton, pose_on(clip, middles_of(clip, skeleton)[0], grip, rungs, 0, ZERO))
     for limb, (point, *_) in holds_on(grip, rungs, 0.0).items():
         ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
     return figure.pose()

@@ -1,18 +1,24 @@
-"""Takes the body onto a rail or off it, one limb after another."""
+"""Takes the body onto a rail or off it: one limb after another, or with a flight between."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
-from ...animation.humanoid import HANDS, LIMBS, Limb
+from ...animation.humanoid import FEET, HANDS, HIPS, LIMBS, Limb
+from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin, hold
 from ...animation.pose import Figure, Pose
 from ...collision.protocol import Collider
 from ...geometry import (
+    DOWN,
+    RIGHT,
+    UP,
     ZERO,
+    at_height,
     ease,
+    flat,
     heading,
     lerp,
     progress,
@@ -24,18 +30,33 @@ from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact, Swing
 from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import ACTION, HANG, Mode, Pinning, PoseRequest
+from ...sim.mode import ACTION, AIR, Course, Mode, Pinning, PoseRequest
 from ...sim.state import Start, State
+from ...sim.strokes import Stroke, place_on, whole_steps
+from .arcs import Arc, catch_of
 from .mode import OnRail
 
-# When a limb leaves and when it arrives, as shares of the time: the leading hand, the other hand,
-# the leading foot and the other foot.
+# When a limb leaves and when it arrives: the leading hand, the other hand, the leading foot and
+# the other foot. These are shares of the time.
 Timing = tuple[tuple[float, float], ...]
 ONE_AT_A_TIME: Timing = ((0.0, 0.64), (0.55, 1.0), (0.1, 0.65), (0.4, 1.0))
-ALL_AT_ONCE: Timing = ((0.05, 0.85), (0.15, 0.95), (0.2, 1.0), (0.2, 1.0))
-_ARC_ASIDE, _ARC_BACK = 0.06, 0.1  # metres at size 1
+FEET_FIRST: Timing = ((0.45, 0.9), (0.6, 1.0), (0.0, 0.55), (0.45, 1.0))
+# Metres at size 1.
+_ARC_ASIDE, _ARC_BACK = 0.06, 0.1
+_STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or a foot, lets go
+_IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder or a pipe
+_STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
+_BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
+_LONGEST = {False: 0.985, True: 0.995}  # of an arm, and of a leg
+_MASS = {False: 0.03, True: 0.1}  # about the share of the body that goes with a hand, or a foot
 _OPENING = 0.8  # of its curl
 _LETTING_GO = 0.14  # seconds in which a limb comes off its old hold
+_SETTLING = 0.4  # of the time for which a foot is down: it takes this long to get there
+_QUICKEST_HANDS = 0.15  # seconds to a hold
+_QUICKEST_BLEND = 0.2  # seconds in which the arms can go up
+_HEEL_LIFT, _HEEL_SECONDS = math.radians(40.0), 0.12  # of a foot that pushes off the ground
+_CROUCH = math.radians(30.0)  # how far the trunk tips forwards in the middle of that push
+_FEET_FOLLOW = 0.08  # seconds after the hands
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +64,41 @@ class Reach:
     """What stays the same from step to step. It also names the motion."""
 
     action: Action
+    path: tuple[Stroke, ...]  # of the feet, from the goal's
+    flight: tuple[float, float] | None  # its start, and its end, at which the goal begins to move
     seconds: float
-    timing: Timing
+    times: Timing  # in seconds
     lead: float  # the sign of the side that goes first
-    offset: Vector  # from the goal to the start
-    slope: Vector  # the start's velocity, less the goal's
     bow: Vector
     turn: float  # from the goal's yaw to the start's
+    stoop: float  # how far the trunk tips forwards on the way
+
+    @property
+    def blend_time(self) -> float:
+        if self.flight is None:
+            return self.seconds * _BLENDING
+        return min(self.seconds, max(_QUICKEST_BLEND, (self.flight[0] * 2 + self.times[0][1]) / 3))
+
+    def offset(self, time: float) -> Vector:
+        share = min(1.0, time / self.seconds)
+        return place_on(self.path, time) + self.bow * (4 * share * (1.0 - share)) ** 2
+
+    def changed(self, time: float) -> float:
+        """How far the body's shape has changed. The rate is steady in flight, as a fall needs."""
+        start, end = self.flight or (self.seconds / 2, self.seconds / 2)
+        early, late = min(time, start), max(0.0, time - end)
+        done = time - early + early**2 / (2 * start or 1.0) - late**2 / (2 * (self.seconds - end))
+        return done / ((self.seconds + end - start) / 2)
 
 
 @dataclass(frozen=True)
 class Reaching(Mode):
-    """The goal is already under way, so a swing or a zip line loses nothing to the catch."""
+    """From the catch on, the goal is under way, so a swing or a zip line loses nothing to it."""
 
     activity = ACTION
     reach: Reach
     goal: State
-    origin: State | None  # if it started from a hold
+    origin: State
     time: float = 0.0
     drops: bool = False  # Drop was pressed between two rails, and waits until the hands are on
 
@@ -77,12 +116,13 @@ class Reaching(Mode):
 
     def step(self, context: CharacterContext, state: State) -> State:
         reach, goal, time = self.reach, self.goal, self.time + STEP
-        if isinstance(goal.mode, OnRail):
+        take_off, touch = reach.flight or (0.0, 0.0)
+        if isinstance(goal.mode, OnRail) and has_run_out(self.time, touch):
             goal = goal.mode.coasted(context).placed(goal)
-        share = min(1.0, time / reach.seconds)
-        rest = 1.0 - share
-        position = goal.position + reach.offset * ease(rest) + reach.bow * (4 * share * rest) ** 2
-        position += reach.slope * (reach.seconds * share * rest * rest)
+        position = goal.position + reach.offset(time)
+        if self.origin.mode.contact and time < take_off:  # the knees take the dip
+            position.z = max(position.z, self.origin.position.z)
+        rest = 1.0 - min(1.0, time / reach.seconds)
         turn, look = shortest_turn(state.yaw, goal.yaw + reach.turn * ease(rest)), state.look
         drops = self.drops or (
             state.presses.drop and self.time > 0.0 and isinstance(goal.mode, OnRail)
@@ -100,13 +140,15 @@ class Reaching(Mode):
     def finished(self, context: CharacterContext, state: State) -> State | None:
         if not has_run_out(self.time, self.reach.seconds):
             return None
-        presses = state.presses._replace(drop=state.presses.drop or self.drops)
-        return state._replace(mode=self.goal.mode, velocity=self.goal.velocity, presses=presses)
+        goal, presses = self.goal, state.presses._replace(drop=state.presses.drop or self.drops)
+        return state._replace(
+            mode=goal.mode, velocity=goal.velocity, stride=goal.stride, presses=presses
+        )
 
     def carried(self, context: CharacterContext, state: State) -> State:
-        goal = self.goal.mode.carried(context, self.goal._replace(carried=None))
-        origin = self.origin and self.origin.mode.carried(
-            context, self.origin._replace(carried=None)
+        goal, origin = (
+            each if each.name == AIR else each.mode.carried(context, each._replace(carried=None))
+            for each in (self.goal, self.origin)
         )
         return state._replace(
             mode=replace(self, goal=goal, origin=origin),
@@ -119,61 +161,188 @@ class Reaching(Mode):
         return None
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        goal, reach, here = self.goal, self.reach, state.position
-        request = goal.mode.pose_request(context, goal)
-        pinning = request.pinning or Pinning((), ZERO)
-        turn, root = yaw_rotation(goal.yaw - pinning.yaw), pinning.root
-        leaving, arriving = list(self._leaving(context, here)), list[Pin]()
-        for pin in pinning.pins:
-            point, (start, end) = goal.position + turn @ (pin.point - root), self._times(pin.limb)
-            pin = pin._replace(start=end, fade_in=end - start, glide=True)
-            # The limb comes in an arc, so that it closes on its hold from outside.
-            out = (
-                right_of(heading(goal.yaw)) * (pin.limb.sign * _ARC_ASIDE)
-                - heading(goal.yaw) * _ARC_BACK
-            )
-            arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
-            arriving.append(pin._replace(point=point - here + arc))
-        planted = {limb for limb, _ in request.contacts}
-        held = (*leaving, *(pin for pin in arriving if pin.limb.name in planted))
-        return PoseRequest(
-            reach,
-            reach.seconds * max(reach.timing[0][1], 0.75),
-            lambda _: self._with_open_hands(context, request.pose_at(0.0)),
-            pinning=Pinning((*leaving, *arriving), ZERO, state.yaw, self.time, is_live=True),
-            contacts=tuple(
-                Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
-            ),
-        )
+        reach, here = self.reach, state.position
+        origin, goal = _End(context, self.origin), _End(context, self.goal)
+        lead, pins = origin.swinging_side or reach.lead, list(goal.pins())
+        first = lead
+        if origin.is_on_foot:  # the lower hold is the first in reach
+            first = min(pins, key=lambda pin: (pin.limb.is_leg, pin.point.z)).limb.sign
 
-    def _with_open_hands(self, context: CharacterContext, pose: Pose) -> Pose:
-        """Each hand keeps its grip until it leaves, opens on its way, and closes as it arrives."""
-        origin = self.origin and self.origin.mode.pose_request(context, self.origin).pose_at(0.0)
-        shares = (progress(self.time, *self._times(hand)) for hand in HANDS)
+        def times(limb: Limb) -> tuple[float, float]:
+            return reach.times[2 * limb.is_leg + (limb.sign != (lead if limb.is_leg else first))]
+
+        # A limb that has let go, or is still out of reach, goes with the body and never strains.
+        offset, leaving, back = reach.offset(self.time), list[Pin](), -heading(self.goal.yaw)
+
+        def drawn_back(way: Vector) -> Vector:
+            return way + back * min(flat(way).length, _ARC_BACK * context.settings.size)
+
+        for pin in self._leaving(origin, times):
+            gone = drawn_back(offset - reach.offset(min(self.time, pin.end)))
+            leaving.append(pin._replace(point=pin.point + gone - here))
+        far = max(0.0, 1.0 - _near(context, self.goal) / (offset.length or 1.0))
+        short = drawn_back(offset * far) if reach.flight else ZERO
+        arriving = list[Pin]()
+        for pin in pins:
+            start, end = times(pin.limb)
+            # The limb comes in an arc, so that it closes on its hold from outside.
+            out = right_of(back) * (-pin.limb.sign * _ARC_ASIDE) + back * _ARC_BACK
+            out = UP * _ARC_ASIDE + back * _ARC_BACK if goal.is_on_foot else out
+            arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
+            arriving.append(
+                pin._replace(
+                    point=pin.point - here + arc + short, start=end, fade_in=end - start, glide=True
+                )
+            )
+        # Each hand keeps its grip until it leaves, opens on its way, and closes as it arrives.
+        shares = (progress(self.time, *times(hand)) for hand in HANDS)
         left, right = (
             lerp(before, after, share) * (1.0 - _OPENING * math.sin(math.pi * share))
-            for before, after, share in zip((origin or pose).curls, pose.curls, shares, strict=True)
+            for before, after, share in zip(origin.pose.curls, goal.pose.curls, shares, strict=True)
         )
-        return pose._replace(curls=(left, right))
+        pose = self._springing(goal.pose) if origin.is_on_foot else goal.pose
+        if reach.stoop:  # deepest after the middle, once the body is past the rail
+            share = min(1.0, self.time / reach.seconds)
+            pose = _tipped(pose, reach.stoop * math.sin(math.pi * share**1.5) ** 2)
+        centre = self.goal.position + offset
+        centre += origin.centre.lerp(goal.centre, reach.changed(self.time))
+        blended = origin.pose.mixed(pose, ease(min(1.0, self.time / reach.blend_time)))
+        figure = Figure(context.character.skeleton, blended.placed(ZERO, yaw_rotation(state.yaw)))
+        figure.shift(centre - here - centre_of_mass(figure))
+        for pin in (pin for pin in (*leaving, *arriving) if pin.holds(self.time)):
+            # A limb that is drawn to its hold moves the rest of the body the other way.
+            figure.shift((figure.contact_point(pin.limb) - pin.point) * _MASS[pin.limb.is_leg])
+        planted = {limb for limb, _ in goal.request.contacts}
+        pins, contacts = [], []
+        for index, pin in enumerate((*leaving, *arriving)):
+            pins.append(pin._replace(point=pin.point + (lack := _lack(figure, pin))))
+            is_planted = index < len(leaving) or goal.is_on_foot or pin.limb.name in planted
+            if is_planted and pin.holds(self.time) and lack is ZERO:
+                contacts.append(Contact(pin.limb.name, here + pin.point))
+        unseen = next((end.unseen for end in (goal, origin) if end.unseen), None)
+        return PoseRequest(
+            reach,
+            reach.blend_time,
+            lambda _: pose._replace(curls=(left, right)),
+            pinning=Pinning(pins, ZERO, state.yaw, self.time, True, unseen),
+            contacts=tuple(contacts),
+            centre=centre,
+            course=Course(flights=(reach.flight,)) if reach.flight and reach.flight[0] else None,
+        )
 
-    def _leaving(self, context: CharacterContext, here: Vector) -> Iterator[Pin]:
+    def _leaving(
+        self, origin: "_End", times: Callable[[Limb], tuple[float, float]]
+    ) -> Iterator[Pin]:
         """Each limb stays exactly as it was until its turn comes."""
-        if (origin := self.origin) is None:
-            return
-        request = origin.mode.pose_request(context, origin)
-        pose = request.pose_at(0.0).placed(ZERO, yaw_rotation(origin.yaw))
-        rotations = Figure(context.character.skeleton, pose).rotations
-        for limb, point in ((LIMBS[name], point) for name, point in request.contacts):
-            yield hold(limb, point - here)._replace(
-                end=self._times(limb)[0],
-                fade_out=_LETTING_GO,
-                glide=True,
-                rotation=rotations[limb.end],
-            )
+        for limb, point in ((LIMBS[name], point) for name, point in origin.request.contacts):
+            if not origin.is_on_foot:
+                yield hold(limb, point)._replace(
+                    end=times(limb)[0],
+                    fade_out=_LETTING_GO,
+                    glide=True,
+                    rotation=origin.figure.rotations[limb.end],
+                )
+        for foot in FEET if origin.is_on_foot else ():
+            end, spot = times(foot)[0], origin.sole(foot)
+            start = end * _SETTLING if origin.swinging_side else min(end, STEP * 3)
+            if origin.swinging_side:  # the foot in front comes down under the middle of the push
+                travel = self.reach.offset((start + end) / 2) - self.reach.offset(0.0)
+                way = flat(self.origin.velocity).normalized()
+                spot = spot + flat(travel) - way * (spot - self.origin.position).dot(way)
+            if (
+                end
+                and foot.sign != origin.swinging_side
+                and (pin := origin.on_the_floor(foot, spot))
+            ):
+                heel = Quaternion(
+                    RIGHT, -_HEEL_LIFT * progress(self.time, end - _HEEL_SECONDS, end)
+                )
+                pin = pin._replace(rotation=(pin.rotation or Quaternion()) @ heel, glide=True)
+                yield pin._replace(start=start, end=end, fade_in=start, fade_out=_LETTING_GO)
 
-    def _times(self, limb: Limb) -> tuple[float, float]:
-        start, end = self.reach.timing[2 * limb.is_leg + (limb.sign != self.reach.lead)]
-        return start * self.reach.seconds, end * self.reach.seconds
+    def _springing(self, pose: Pose) -> Pose:
+        """Off the ground: the trunk tips as the knees give, and the toes bend as the heels lift."""
+        off = self.reach.times[3][0]
+        if self.reach.flight:
+            tip = _CROUCH * math.sin(math.pi * progress(self.time, 0.0, off + _HEEL_SECONDS)) ** 2
+            pose = _tipped(pose, tip)
+        rotations = list(pose.rotations)
+        bent = min(
+            progress(self.time, off - _HEEL_SECONDS, off),
+            progress(self.time, off + _LETTING_GO, off),
+        )
+        for foot in FEET:
+            rotations[foot.end + 1] = Quaternion(RIGHT, _HEEL_LIFT * bent) @ rotations[foot.end + 1]
+        return pose._replace(rotations=tuple(rotations))
+
+
+class _End:
+    """How the body is at one end of a reach. Its `centre` of mass is from its position."""
+
+    def __init__(self, context: CharacterContext, state: State) -> None:
+        self._context, self._state = context, state
+        self.is_on_foot = state.mode.contact is not None
+        self.request = request = state.mode.pose_request(context, state)
+        self.unseen = request.pinning.unseen if request.pinning else None
+        self.pose: Pose = request.pose_at(0.0)
+        placed = self.pose.placed(ZERO, yaw_rotation(state.yaw))
+        self.figure = Figure(context.character.skeleton, placed)
+        self.centre: Vector = (
+            request.centre - state.position if request.centre else centre_of_mass(self.figure)
+        )
+
+    @property
+    def swinging_side(self) -> float:
+        """The sign of the foot that is behind, in a stride; otherwise 0."""
+        velocity = self._state.velocity
+        if not self.is_on_foot or velocity.length < _STANDING * self._context.settings.size:
+            return 0.0
+        return min(FEET, key=lambda foot: self.figure.contact_point(foot).dot(velocity)).sign
+
+    def sole(self, foot: Limb) -> Vector:
+        return self._state.position + self.figure.contact_point(foot)
+
+    def on_the_floor(self, foot: Limb, spot: Vector) -> Pin | None:
+        capsule = self._context.capsule
+        above = at_height(spot, self._state.position.z + capsule.step_height / 2)
+        hit = capsule.world.ray(above, DOWN, capsule.step_height)
+        if hit is None or not capsule.can_stand_on(hit.normal):
+            return None
+        rotation = UP.rotation_difference(hit.normal) @ yaw_rotation(self._state.yaw)
+        return hold(foot, hit.point)._replace(rotation=rotation)
+
+    def pins(self) -> Iterator[Pin]:
+        """In world space."""
+        if self.is_on_foot:
+            yield from filter(None, (self.on_the_floor(foot, self.sole(foot)) for foot in FEET))
+        elif pinning := self.request.pinning:
+            state, root = self._state, pinning.root
+            turn = yaw_rotation(state.yaw - pinning.yaw)
+            for pin in pinning.pins:
+                yield pin._replace(point=state.position + turn @ (pin.point - root))
+
+
+def _tipped(pose: Pose, angle: float) -> Pose:
+    turn = Quaternion(RIGHT, -angle)
+    return pose._replace(rotations=(turn @ pose.rotations[HIPS], *pose.rotations[1:]))
+
+
+def _lack(figure: Figure, pin: Pin) -> Vector:
+    """From a pin that is too far, to the nearest spot that its limb gets to without locking."""
+    limb, skeleton = pin.limb, figure.skeleton
+    end = pin.point - (pin.rotation or figure.rotations[limb.end]) @ skeleton.contact_offset(limb)
+    way = figure.positions[limb.upper] - end
+    lack = way.length - skeleton.limb_length(limb) * _LONGEST[limb.is_leg]
+    return way.normalized() * lack if lack > 0.0 else ZERO
+
+
+def _hangs_free(goal: State) -> bool:
+    return isinstance(goal.mode, OnRail) and not goal.mode.rail.kind.is_braced
+
+
+def _near(context: CharacterContext, goal: State) -> float:
+    is_braced = isinstance(goal.mode, OnRail) and goal.mode.rail.kind.is_braced
+    return _IN_REACH * context.settings.size * (1 + is_braced)
 
 
 def reach_for(
@@ -182,22 +351,70 @@ def reach_for(
     goal: State,
     action: Action,
     seconds: float,
-    timing: Timing = ALL_AT_ONCE,
+    timing: Timing = ONE_AT_A_TIME,
     bow: Vector = ZERO,
 ) -> Start:
-    offset, seconds = state.position - goal.position, max(1, round(seconds / STEP)) * STEP
-    slope = state.velocity - goal.velocity
+    """Without letting go of everything at once."""
+    offset, seconds = state.position - goal.position, whole_steps(seconds)
+    velocity = state.velocity - goal.velocity
     # Any more would carry the body past the rail, and into what is behind it.
-    most = (2.0 * offset.length + context.capsule.radius / 2) / seconds
-    reach = Reach(
-        action,
-        seconds,
-        timing,
-        math.copysign(1.0, -offset.dot(right_of(heading(state.yaw)))),
-        offset,
-        slope * min(1.0, most / (slope.length or 1.0)),
-        bow,
-        shortest_turn(goal.yaw, state.yaw),
-    )
-    mode = Reaching(reach, goal, state if state.name == HANG else None)
+    most = (3.0 * offset.length + context.capsule.radius) / seconds
+    velocity *= min(1.0, most / (velocity.length or 1.0))
+    stroke = Stroke.between(state.position, velocity, goal.position, ZERO, seconds)
+    times = tuple((start * seconds, end * seconds) for start, end in timing)
+    return reach_along(state, goal, action, (stroke,), times, bow)
+
+
+def reach_along(
+    state: State,
+    goal: State,
+    action: Action,
+    strokes: Sequence[Stroke],
+    times: Timing,
+    bow: Vector = ZERO,
+    flight: tuple[float, float] | None = None,
+    stoop: float = 0.0,
+) -> Start:
+    """`strokes` take the feet to where the goal is now, and `times` are in seconds."""
+    path = tuple(each._replace(start=each.start - goal.position) for each in strokes)
+    lead = math.copysign(1.0, (goal.position - state.position).dot(right_of(heading(state.yaw))))
+    seconds, turn = sum(each.seconds for each in path), shortest_turn(goal.yaw, state.yaw)
+    reach = Reach(action, path, flight, seconds, times, lead, bow, turn, stoop)
+    mode = Reaching(reach, goal, state._replace(started=None))
     return Start(action.trigger, state._replace(mode=mode, refusal=None), action)
+
+
+def fly_to(
+    context: CharacterContext,
+    state: State,
+    goal: State,
+    action: Action,
+    arc: Arc,
+    bow: Vector = ZERO,
+) -> Start:
+    """The limbs stay on for as long as they can push, and take hold as soon as they can reach."""
+    size, push = context.settings.size, arc.push
+    take_off = push.seconds if push else 0.0
+    touch = take_off + arc.flight.seconds
+    turning = abs(shortest_turn(state.yaw, goal.yaw)) / context.settings.turn_speed
+    offset, velocity = arc.flight.end - goal.position, arc.flight.final - goal.velocity
+    catch = catch_of(context.settings, offset, velocity, not _hangs_free(goal))
+    if touch + catch.seconds < (least := whole_steps(max(turning, _QUICKEST_HANDS))):
+        catch = Stroke.between(offset, velocity, ZERO, ZERO, least - touch)
+    hands_on, near = touch + catch.seconds, _near(context, goal)
+    soonest = max(touch, _QUICKEST_HANDS, turning * _BLENDING) + STEP / 2
+    while hands_on > soonest and catch.at(hands_on - touch - STEP).length <= near:
+        hands_on -= STEP
+    times: list[tuple[float, float]] = []
+    for is_leg in (False, True):
+        off = 0.0
+        while push and off < take_off - STEP / 2:
+            moved = push.at(off + STEP) - push.start
+            moved = UP * max(0.0, moved.z * 3) if state.mode.contact else moved
+            if moved.length > _STAYS_ON[is_leg] * size:
+                break
+            off += STEP
+        off = 0.0 if state.mode.contact and not is_leg else off
+        times += [(off, min(hands_on + _FEET_FOLLOW * is_leg, touch + catch.seconds))] * 2
+    strokes = (*arc.strokes, catch._replace(start=arc.flight.end))
+    return reach_along(state, goal, action, strokes, tuple(times), bow, (take_off, touch))

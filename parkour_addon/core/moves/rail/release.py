@@ -1,17 +1,20 @@
 """A jump from a swing: winding up, the moment to let go, and what it is aimed at."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 
 from ...collision.gaps import GapFinder
 from ...collision.probe import Probe
 from ...features.grip import Grip
 from ...features.rails import Rail, RailKind
-from ...geometry import flat
+from ...geometry import clamp, flat
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
+from ...sim.strokes import Stroke, whole_steps
 from ..air.edge_jumps import aimed_flight, arc_across, ground_at
 from ..air.mode import Airborne
 from ..leap.holds import aim_at_a_hold
@@ -20,42 +23,101 @@ from .settings import tuning
 
 # Metres at size 1, over the swing's lowest point.
 HIGHEST_SWING = 1.35  # pumping gets as high as a fast catch, so no jump depends on the one before
-_BACKSWING, _WIND_UP = 0.08, 0.6
+_BACKSWING, _TOO_WEAK, _WIND_UP = 0.08, 0.18, 0.6
 _KICK = 0.7  # of gravity: what winding up adds, on a bar. On a rope it is less.
 _OUT = 0.3  # metres at size 1: the least from the bottom of a swing to a release
 _ON_ITS_EDGE = 0.8  # metres at size 1, from the feet at a catch
 _SPEEDS = (0.9, 0.7, 0.45)  # of the swing's greatest: the releases that are tried, in turn
 SLIP_STEPS = 4  # in which the hands slip off, so that they do not pass through a thick bar
-_LONGEST = round(5.0 / STEP)
+_LONGEST, _LONGEST_THROW = round(5.0 / STEP), round(0.4 / STEP)
+_LONGEST_WAIT = round(2.6 / STEP)  # for an easier release: about one swing on a bar
+_GENTLE_THROW = 1.5  # m/s at size 1
+_MOST_STRAIN = 1.15  # of a throw
 _SLOWEST_THROW = 5.0  # m/s at size 1: the speed of a jump owes nothing to the run
 
 
 def wound_up(context: CharacterContext, grip: Grip, pendulum: Pendulum, way: Vector) -> Vector:
-    """The push that builds a swing for a jump. From rest it goes back a little first."""
+    """The push that builds a swing for a jump. A weak one goes back a little first."""
     gravity, size, length = context.settings.gravity, grip.size, grip.swing_length
     highest, onward = pendulum.highest(length, gravity), pendulum.velocity.dot(way)
     kick = gravity * _KICK * min(1.0, math.sqrt(size / length))
     aside = pendulum.velocity - way * onward
     straighten = -flat(aside).normalized() * min(kick, aside.length / STEP / 4)
     is_back = pendulum.rise(length) > _BACKSWING * size / 2 and pendulum.direction.dot(way) < 0.0
+    is_behind = pendulum.direction.dot(way) * length < -_BACKSWING * size
+    if onward > 0.0 and highest < _TOO_WEAK * size and not is_behind:
+        return straighten - way * kick
     if onward > kick * STEP * 2 or (is_back and onward >= 0.0):
         return straighten + way * (kick * (highest < _WIND_UP * size))
     return straighten - way * (kick * (highest < _BACKSWING * size))
 
 
+class Throw(NamedTuple):
+    """The end of a swing, in which the arms and hips turn its speed into that of an aimed jump."""
+
+    seconds: float
+    length: float
+    tilt: Quaternion  # of the swing, as the hands let go
+    velocity: Vector
+    strain: float
+    limit: float = math.inf  # on the speed, with which it was aimed
+
+
+def _with_a_throw(
+    context: CharacterContext, release: Grip, velocity: Vector, swing: list[Pendulum]
+) -> tuple[int, Throw]:
+    """The latest step of the swing from which a person could make that jump, or else the best."""
+    end, tried = release.feet, []
+    for step in reversed(range(max(0, len(swing) - _LONGEST_THROW), len(swing) - SLIP_STEPS)):
+        start, speed = release._replace(tilt=swing[step].tilt).feet, swing[step].velocity
+        length = (end - start).length
+        if (mean := (speed + velocity).dot(end - start) / (2 * length or 1.0)) <= 0.0:
+            continue
+        seconds = whole_steps(clamp(length / mean, SLIP_STEPS * STEP, _LONGEST_THROW * STEP))
+        stroke = Stroke.between(start, speed, end, velocity, seconds)
+        strain = stroke.strain(context.settings.gravity, release.size)
+        tried.append((step, Throw(seconds, length, release.tilt, velocity, strain)))
+        if strain <= 1.0:
+            break
+    sudden = (len(swing) - 1, Throw(0.0, 0.0, release.tilt, velocity, math.inf))
+    return min(tried, key=lambda each: each[1].strain, default=sudden)
+
+
+def _throws(
+    context: CharacterContext, rail: Rail, release: Grip, way: Vector, swing: list[Pendulum]
+) -> Iterator[tuple[int, Throw]]:
+    """At full speed, and then at little more than the swing's own."""
+    gentle = swing[-1].velocity.length + _GENTLE_THROW * release.size
+    for limit in (math.inf, gentle):
+        if (aim := aimed(context, rail, release, way, limit)) is None:
+            return
+        if limit == gentle and aim[0].z > aim[0].xy.length:  # the hands would go through the bar
+            return
+        steps, throw = _with_a_throw(context, release, aim[0], swing)
+        yield steps, throw._replace(limit=limit)
+
+
 def planned_release(
     context: CharacterContext, rail: Rail, grip: Grip, pendulum: Pendulum, way: Vector
-) -> tuple[int, bool]:
-    """In how many steps to let go, and whether there is something to aim at then."""
+) -> tuple[int, Throw | None]:
+    """For how many steps to wind up, and the throw that follows if there is something to aim at."""
     gravity, length = context.settings.gravity, grip.swing_length
     speeds, first = list(_SPEEDS), None
+    swing, latest = [], _LONGEST
+    hurried: tuple[int, Throw] | None = None
     for steps in range(_LONGEST):
+        if steps > latest:
+            break
+        swing.append(pendulum)
         onward, out = pendulum.velocity.dot(way), pendulum.direction.dot(way) * length
         fastest = math.sqrt(2 * gravity * pendulum.highest(length, gravity))
         if onward <= 0.0 and first is not None:
-            break
+            if hurried is None:
+                break
+            speeds, first = list(_SPEEDS), None
         if (
             steps >= SLIP_STEPS
+            and speeds
             and onward > 0.0
             and out > _OUT * grip.size
             and pendulum.velocity.length < fastest * speeds[0]
@@ -64,13 +126,15 @@ def planned_release(
             turned = grip._replace(tilt=pendulum.tilt, normal=-way)
             if context.rails.blocker(turned):
                 break
-            if aimed(context, rail, turned, way):
-                return steps, True
+            for found in _throws(context, rail, turned, way, swing):
+                if found[1].strain <= _MOST_STRAIN:
+                    return found
+                # The swing is too weak or too far gone, and a later release may be easier.
+                hurried = min(hurried or found, found, key=lambda each: each[1].strain)
+                latest = min(latest, steps + _LONGEST_WAIT)
             speeds = [each for each in speeds if each * fastest < pendulum.velocity.length]
-            if not speeds:
-                break
         pendulum = pendulum.stepped(length, gravity, wound_up(context, grip, pendulum, way))
-    return first or SLIP_STEPS, False
+    return hurried or (first or SLIP_STEPS, None)
 
 
 def swung_out(length: float, size: float) -> float:
@@ -85,7 +149,7 @@ def throws(context: CharacterContext) -> GapFinder:
 
 
 def aimed(
-    context: CharacterContext, rail: Rail, grip: Grip, way: Vector
+    context: CharacterContext, rail: Rail, grip: Grip, way: Vector, speed: float = math.inf
 ) -> tuple[Vector, Airborne] | None:
     """The velocity and the flight, to the nearer of a hold and a landing.
 
@@ -96,6 +160,7 @@ def aimed(
     extra = swung_out(grip.swing_length, grip.size) * (rail.kind is RailKind.ROPE)
     gaps = replace(
         gaps,
+        speed=min(gaps.speed, speed),
         widest=gaps.widest + extra - out,
         highest_apex=gaps.highest_apex - rise,
         deepest=gaps.deepest + rise,

@@ -24,15 +24,16 @@ from ...geometry import (
 )
 from ...sim.context import CharacterContext
 from ...sim.frame import Swing
-from ...sim.inputs import STEP
+from ...sim.inputs import STEP, has_run_out
 from ...sim.move import begin
 from ...sim.state import Start, State
 from ...sim.steering import wanted_velocity
+from ...sim.strokes import Stroke
 from .hops import Origin, hop, next_bar
 from .mode import DEAD_ZONE, OnRail, action_on, stick_of
 from .pendulum import Pendulum
-from .reaching import ONE_AT_A_TIME, reach_for
-from .release import HIGHEST_SWING, SLIP_STEPS, aimed, planned_release, wound_up
+from .reaching import reach_for
+from .release import HIGHEST_SWING, SLIP_STEPS, Throw, aimed, planned_release, wound_up
 from .settings import tuning
 from .tops import up_by_the_top
 from .upright import stepped_off
@@ -43,15 +44,19 @@ _WIDEST_CATCH = math.radians(35.0)  # from straight down
 _REBOUND = 0.2  # of its speed, of a swing that meets something
 _STEADYING = 0.06  # of its speed in each step: a climber's swing dies down
 _CALM = 0.06  # metres at size 1: the height of a swing in which the hands can still move
+_TOES, _TOES_AHEAD, _TOES_DOWN = 0.06, 0.28, 0.55  # metres at size 1: a radius, from the hips
 _ROPE_TURN = math.radians(180.0)  # a second
 _TURN_SECONDS = 0.6  # round on a bar
+_OFF_COURSE = 0.2  # metres at size 1: a swing this far from its plan has met something
 _LOOKS_EVERY = 6  # steps, for a target while Jump is only held
 
 
 class Leaving(NamedTuple):
     way: Vector
-    steps: int  # until the hands let go
-    is_aimed: bool
+    steps: int  # of winding up
+    throw: Throw | None  # that follows, if the jump is aimed
+    stroke: Stroke | None = None  # of the feet from the pivot, once the throw has begun
+    time: float = 0.0  # into it
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,12 @@ class Swinging(OnRail):
     @property
     def is_rope(self) -> bool:
         return self.rail.kind is RailKind.ROPE
+
+    @property
+    def feet(self) -> Vector:
+        if self.leaving and self.leaving.stroke:
+            return self.grip.pivot + self.leaving.stroke.at(self.leaving.time)
+        return self.grip.feet
 
     @property
     def is_still(self) -> bool:
@@ -107,7 +118,19 @@ class Swinging(OnRail):
     def _meets(self, context: CharacterContext, swung: "Swinging") -> bool:
         """A body that touches something already can always swing back down."""
         is_rising = swung.pendulum.direction.z > self.pendulum.direction.z
-        return is_rising and context.rails.blocker(swung.grip) is not None
+        return is_rising and bool(context.rails.blocker(swung.grip) or swung._stubs(context))
+
+    def _stubs(self, context: CharacterContext) -> bool:
+        """Whether the feet on a rope, which are ahead of the body, meet a wall."""
+        grip = self.grip
+        if not self.is_rope:
+            return False
+        toes = grip.hips + grip.tilt @ ((DOWN * _TOES_DOWN - grip.normal * _TOES_AHEAD) * grip.size)
+        spots = (touch.point for touch in context.world.overlap(toes, _TOES * grip.size))
+        is_floor = context.capsule.can_stand_on
+        return any(
+            not (grip.rail.touches(at) or is_floor((toes - at).normalized())) for at in spots
+        )
 
     def _with(self, pendulum: Pendulum) -> Self:
         return replace(self, pendulum=pendulum, grip=self.grip._replace(tilt=pendulum.tilt))
@@ -214,14 +237,12 @@ class Swinging(OnRail):
                 return None
         is_steered = bool(way.length)
         way = way if self.is_rope and is_steered else -grip.normal
-        steps, is_aimed = planned_release(context, self.rail, grip, self.pendulum, way)
-        if not (is_aimed or is_pressed):
+        steps, throw = planned_release(context, self.rail, grip, self.pendulum, way)
+        if not (throw or is_pressed):
             return None
-        if not (is_aimed or is_steered):
+        if not (throw or is_steered):
             return self.let_go(context, state, state.velocity).with_event("jump")
-        return self._winding_up(
-            context, state._replace(jump_wait=0.0), Leaving(way, steps, is_aimed)
-        )
+        return self._winding_up(context, state._replace(jump_wait=0.0), Leaving(way, steps, throw))
 
     def _turned_round(self, context: CharacterContext, state: State) -> State:
         if not self.is_calm(context):
@@ -229,19 +250,41 @@ class Swinging(OnRail):
             return replace(self, looked=0)._steadied().coasted(context).placed(state)
         goal = replace(self, grip=self.grip._replace(normal=-self.grip.normal)).placed(state)
         action, goal = action_on(context, self.rail), goal._replace(velocity=state.velocity)
-        turn = reach_for(context, state, goal, action, _TURN_SECONDS, ONE_AT_A_TIME)
+        turn = reach_for(context, state, goal, action, _TURN_SECONDS)
         return turn.state.mode.step(context, turn.state._replace(started=turn))
 
     def _winding_up(self, context: CharacterContext, state: State, leaving: Leaving) -> State:
-        way, grip = leaving.way, self.grip
+        way, grip, throw = leaving.way, self.grip, leaving.throw
         if leaving.steps > 0:
             push = wound_up(context, grip, self.pendulum, way)
-            slip = progress(leaving.steps - 1, SLIP_STEPS, 0) * (not self.is_rope)
+            slip = progress(leaving.steps - 1, SLIP_STEPS, 0) * (not (self.is_rope or throw))
             mode = replace(self, leaving=leaving._replace(steps=leaving.steps - 1), slide=slip)
             return mode._turned(context, way).coasted(context, push).placed(state)
-        if aim := aimed(context, self.rail, grip, way):
+        if throw and not has_run_out(leaving.time, throw.seconds):
+            left = (grip._replace(tilt=throw.tilt).feet - state.position).length
+            if left <= throw.length + _OFF_COURSE * grip.size:
+                return self._thrown(context, state, leaving, throw)
+        if aim := aimed(context, self.rail, grip, way, throw.limit if throw else math.inf):
             return self.let_go(context, state, *aim).with_event("jump")
         is_on_its_way = angle_between(flat(self.pendulum.velocity), way) < math.pi / 2
-        if leaving.is_aimed or not is_on_its_way:  # something has stopped the swing
+        if throw or not is_on_its_way:  # something has stopped the swing
             return replace(self, leaving=None, looked=1, slide=0.0).coasted(context).placed(state)
         return self.let_go(context, state, state.velocity).with_event("jump")
+
+    def _thrown(
+        self, context: CharacterContext, state: State, leaving: Leaving, throw: Throw
+    ) -> State:
+        """One step of the throw. The swing follows the body, and the arms give or pull."""
+        pivot, end = self.grip.pivot, self.grip._replace(tilt=throw.tilt).feet
+        velocity = self.pendulum.velocity
+        stroke = leaving.stroke or Stroke.between(
+            state.position - pivot, velocity, end - pivot, throw.velocity, throw.seconds
+        )
+        time = leaving.time + STEP
+        before, left = ((stroke.end - stroke.at(each)).length for each in (leaving.time, time))
+        tilt = self.grip.tilt.slerp(throw.tilt, clamp(1.0 - left / (before or 1.0), 0.0, 1.0))
+        direction, speed = tilt @ DOWN, (stroke.at(time) - stroke.at(leaving.time)) / STEP
+        mode = self._with(Pendulum(direction, speed - direction * speed.dot(direction)))
+        slip = progress(throw.seconds - time, SLIP_STEPS * STEP, 0.0) * (not self.is_rope)
+        leaving = leaving._replace(stroke=stroke, time=time)
+        return replace(mode, leaving=leaving, slide=slip).placed(state)

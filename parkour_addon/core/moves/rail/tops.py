@@ -1,4 +1,4 @@
-"""On and off at the top of a rail. The body passes through a hang, so the usual moves serve."""
+"""On and off at the top of a rail. Where the feet cannot step off, it passes through a hang."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,7 @@ from mathutils import Matrix
 
 from ...collision.capsule import GroundContact
 from ...features.rail_rules import Stretch
-from ...features.rail_tops import RailTop
+from ...features.rail_tops import Exit, RailTop
 from ...features.rails import Rail
 from ...geometry import flat
 from ...refusal import Refusal
@@ -20,8 +20,10 @@ from ..hang.mode import Hanging
 from ..hang.pose import hang_position
 from ..over.mounts import MountLedge, MountOver
 from ..over.to_a_hang import LedgeToHang, over_to_hang
+from .arcs import hop_to
 from .mode import OnRail, action_on
-from .reaching import ALL_AT_ONCE, ONE_AT_A_TIME, reach_for
+from .reaching import fly_to, reach_for
+from .stepping_off import over_the_last_rung, to_one_side
 
 _SECONDS, _SECONDS_A_METRE = 0.42, 0.4  # between the rail and the hang
 _WITHIN_REACH = 0.35  # metres at size 1: over any more, no hand can stay on
@@ -64,17 +66,20 @@ class PassingHang(Hanging):
 def _passing(context: CharacterContext, rail: Rail, top: RailTop, goes_up: bool) -> PassingHang:
     now, station = (
         context.rails.displacement(rail),
-        context.network.stations.nearest(rail, top.along),
+        context.network.stations.nearest(rail, top.by_the_hang),
     )
     back = None if now is None else now.inverted_safe()
-    return PassingHang(station, top.hang, rail=rail, along=top.along, goes_up=goes_up, back=back)
+    return PassingHang(
+        station, top.hang, rail=rail, along=top.by_the_hang, goes_up=goes_up, back=back
+    )
 
 
 def _across(context: CharacterContext, state: State, goal: State, rail: Rail) -> Start:
     length = (goal.position - state.position).length / context.settings.size
-    seconds = _SECONDS + _SECONDS_A_METRE * length
-    timing = ONE_AT_A_TIME if length <= _WITHIN_REACH else ALL_AT_ONCE
-    return reach_for(context, state, goal, action_on(context, rail), seconds, timing)
+    action = action_on(context, rail)
+    if length > _WITHIN_REACH:
+        return fly_to(context, state, goal, action, hop_to(context.settings, state, goal))
+    return reach_for(context, state, goal, action, _SECONDS + _SECONDS_A_METRE * length)
 
 
 def _mount(context: CharacterContext, state: State, top: RailTop) -> Start | Refusal:
@@ -93,6 +98,10 @@ def up_by_the_top(
         return None
     if not isinstance(top, RailTop):
         return top
+    if top.exit is Exit.STRAIGHT_ON:
+        return over_the_last_rung(context, state, mode, stretch, top)
+    if top.exit is Exit.ASIDE and isinstance(top.end, GroundContact):
+        return to_one_side(context, state, mode, top.end)
     hang = _passing(context, mode.rail, top, True)
     goal = State(hang_position(context, top.hang), top.hang.yaw, hang, state.look)
     if isinstance(refusal := _mount(context, goal, top), Refusal):

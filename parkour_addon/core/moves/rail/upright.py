@@ -7,6 +7,7 @@ from ...animation.humanoid import FEET, HANDS
 from ...features.hang import Hang
 from ...features.network import ClimbPoint
 from ...features.rail_rules import Stretch
+from ...features.rail_tops import Exit, RailTop
 from ...features.rails import RailKind
 from ...geometry import UP, ZERO, clamp, right_of
 from ...sim.context import CharacterContext
@@ -18,12 +19,12 @@ from ..leap.eject import Eject
 from .hops import Origin, hop
 from .mode import OnRail, action_on, stick_of
 from .pose import holds_on
-from .reaching import reach_for
+from .reaching import FEET_FIRST, reach_for
 from .settings import tuning
 from .tops import up_by_the_top
 
 PUSH_OFF_SPEED = 0.6  # m/s at size 1, of a body that lets go
-_STEP_BACK, _STEP_OFF_SECONDS = 0.1, 0.28  # metres at size 1, at the foot of the rail
+_STEP_BACK, _STEP_OFF_SECONDS = 0.1, 0.45  # metres at size 1, at the foot of the rail
 _BRAKING_SECONDS = 0.1
 _SLIDE_SECONDS = 0.18  # in which the hands and feet go from the rungs to the sides
 
@@ -32,6 +33,10 @@ _SLIDE_SECONDS = 0.18  # in which the hands and feet go from the rungs to the si
 class OnUpright(OnRail):
     is_sliding: bool = False
 
+    def pace(self, context: CharacterContext) -> float:
+        settings = tuning(context.settings)
+        return settings.ladder_speed if self.rail.kind is RailKind.LADDER else settings.pipe_speed
+
     def controlled(self, context: CharacterContext, state: State, stretch: Stretch) -> State:
         settings, up = tuning(context.settings), stick_of(state.held)[1]
         outcome = self._leaving(context, state, stretch)
@@ -39,7 +44,6 @@ class OnUpright(OnRail):
             return begin(context, outcome)
         state = state._replace(refusal=outcome)
         slides = state.presses.drop or (self.is_sliding and up <= 0)
-        speed = settings.ladder_speed if self.rail.kind is RailKind.LADDER else settings.pipe_speed
         is_at_the_foot = (
             self.grip.along + self.speed * _BRAKING_SECONDS
             <= stretch.low + context.capsule.tolerance
@@ -55,8 +59,11 @@ class OnUpright(OnRail):
         if (slides or up < 0) and (down := stepped_off(context, state, self, stretch)):
             return down
         slide = clamp(self.slide + (STEP if slides else -STEP) / _SLIDE_SECONDS, 0.0, 1.0)
+        top = context.rails.top(self.rail, stretch) if up > 0 else None
+        if isinstance(top, RailTop) and top.exit is not Exit.HANG:  # so it need not slow down
+            stretch = stretch._replace(high=stretch.high + settings.size)
         mode = self.climbed(
-            context, -settings.ladder_slide_speed if slides else speed * up, stretch
+            context, -settings.ladder_slide_speed if slides else self.pace(context) * up, stretch
         )
         return replace(mode, slide=slide, is_sliding=slides).placed(state)
 
@@ -112,6 +119,5 @@ def stepped_off(
     )
     state = state._replace(released=(mode.station, context.settings.regrab_delay))
     goal = State(back.position, state.yaw, context.moves.standing(back, ZERO, 0.0), state.look)
-    return begin(
-        context, reach_for(context, state, goal, action_on(context, mode.rail), _STEP_OFF_SECONDS)
-    )
+    action = action_on(context, mode.rail)
+    return begin(context, reach_for(context, state, goal, action, _STEP_OFF_SECONDS, FEET_FIRST))

@@ -6,13 +6,15 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ...animation.clip import Clip, Surface
+from ...animation.clip import Clip
 from ...geometry import (
     DOWN,
     FORWARD,
+    NEGLIGIBLE,
     RIGHT,
     UP,
     ZERO,
+    at_height,
     clamp,
     ease,
     flat,
@@ -42,6 +44,7 @@ from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, first_start
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import State
+from ...sim.strokes import Stroke, place_on, whole_steps
 from ..air.aiming import flight_seconds
 from ..air.edge_jumps import aimed_flight, arc_across, ground_at
 from ..leap.holds import aim_at_a_hold
@@ -49,14 +52,17 @@ from . import slots
 from .bounds import chain_envelopes
 from .faces import Face, face_refusal, faces_near, stand_off
 from .mode import WALL_RUN, Kicking, OffTheWall, flight_of, left_at, used_by, velocity_past
-from .paths import LEAVING, PUSH_SECONDS
-from .plan import Spot, clip_of, planned
+from .paths import HARDEST_PUSH, KICK_SECONDS, LEAVING
+from .plan import Spot, clip_of, planned, wall_steps
 from .settings import WallSettings, tuning
 
 # Metres at size 1.
-_STAND_OFF = 0.66  # from the wall to the hips, as the foot leaves it
+_LEAST_ROOM = 0.45  # from the wall to the body, as the foot leaves it
+_GATHERING_DROP = 0.3  # a body that would fall further as it gathers itself has to push sooner
 _LEDGE, _DROP, _WALL, _LANDING = 2.25, 1.95, 0.5, 2.0  # of a fixture
 _LANE_WALL, _SLAB = 0.15, 0.4  # metres at size 1: thicknesses, in the metrics course
+_GATHERING_SECONDS = 0.1  # in which a hand and a foot get to the wall
+_QUICKEST_PUSH = 0.2  # seconds
 _LANDING_SECONDS = 0.1  # a press this soon before landing is meant for the ground
 
 
@@ -118,7 +124,8 @@ class WallJump(Move):
         size, half, again = settings.size, HALF_LANE * settings.size, rise_time(settings)
         face = half - _LANE_WALL * size
         line = face - settings.capsule_radius - settings.wall_jump_reach / 2
-        rising = PUSH_SECONDS + math.sqrt(2 * settings.wall_jump_height / settings.gravity) / 2
+        kick = _GATHERING_SECONDS + _push_seconds(settings, settings.wall_jump_speed)
+        rising = kick + math.sqrt(2 * settings.wall_jump_height / settings.gravity) / 2
         front = top_speed(settings) * rising + settings.capsule_radius
         guess = settings.jump_height + settings.wall_jump_height + size
 
@@ -161,24 +168,62 @@ def _kick(situation: Situation, action: Action, face: Face) -> Outcome:
     along = right_of(face.outward)
     along = along if (velocity + heading(state.yaw)).dot(along) >= 0.0 else -along
     speed = clamp(velocity.dot(along), 0.0, top_speed(settings))
-    launch = along * speed + face.outward * settings.wall_jump_speed
-    launch.z = _lift(settings, velocity.z)
+    velocity += along * (speed - velocity.dot(along))
     clip = clip_of(context, action, mirrored=right_of(along).dot(face.outward) > 0.0)
-    spots = list(_trace(context, state, face, clip, along, velocity, launch))
-    plan = planned(context, action, clip, spots)
+    gather = _gathering(context, state, face, velocity)
+    push = _free_push(context, face, gather, along * speed)
     used = used._replace(jumps=used.jumps + 1, take_off=state.position.z)
-    flight = OffTheWall(ZERO, ZERO, used=used, kick=plan)
-    flight, launch = _aimed(situation, flight, face, spots[-1].feet, launch)
+    flight, launch = _aimed(
+        situation, OffTheWall(ZERO, ZERO, used=used), face, push.end, push.final
+    )
+    if not flight.steers:
+        # A gentler jump needs a shorter push, so it is aimed again from where that one ends.
+        end = push.start + (push.velocity + launch) * (push.seconds / 2)
+        end += face.outward * max(0.0, (push.start - end).dot(face.outward))
+        again, sooner = _aimed(situation, OffTheWall(ZERO, ZERO, used=used), face, end, push.final)
+        flight, launch, end = (flight, launch, push.end) if again.steers else (again, sooner, end)
+        push = Stroke.between(push.start, push.velocity, end, launch, push.seconds)
+    spots = list(_trace(context, state, face, clip, along, (gather, push)))
+    plan = planned(context, action, clip, spots)
     return Kicking(
-        ZERO, flat(launch), plan=plan, flight=flight, exit_velocity=launch, left_at=left_at(state)
+        ZERO,
+        flat(launch),
+        plan=plan,
+        flight=replace(flight, kick=plan),
+        exit_velocity=launch,
+        left_at=left_at(state),
     ).start_from(state)
 
 
-def _lift(settings: WallSettings, rising: float) -> float:
-    """The upward speed as the foot leaves. The push and the flight together rise to the height."""
-    half, gravity = settings.gravity * PUSH_SECONDS / 2, settings.gravity
-    left = max(0.0, settings.wall_jump_height - rising * PUSH_SECONDS / 2)
-    return math.sqrt(half**2 + 2 * gravity * left) - half
+def _push_seconds(settings: WallSettings, change: float) -> float:
+    return max(_QUICKEST_PUSH, change / (HARDEST_PUSH * settings.size))
+
+
+def _gathering(context: CharacterContext, state: State, face: Face, velocity: Vector) -> Stroke:
+    """The flight goes on while the limbs get to the wall, for as long as there is room for it."""
+    settings, inward = tuning(context.settings), -velocity.dot(face.outward)
+    room = face.distance_from(state.position) - stand_off(context, face, 0.0)
+    room -= inward**2 / (2 * HARDEST_PUSH * settings.size)
+    seconds = _GATHERING_SECONDS
+    for speed, most in ((inward, room), (-velocity.z, _GATHERING_DROP * settings.size)):
+        seconds = clamp(most / speed, 0.0, seconds) if speed > NEGLIGIBLE else seconds
+    return Stroke.falling(state.position, velocity, settings.gravity, round(seconds / STEP) * STEP)
+
+
+def _free_push(context: CharacterContext, face: Face, gather: Stroke, along: Vector) -> Stroke:
+    """One steady force. The push and the flight after it together rise to the jump's height."""
+    settings, start, velocity = tuning(context.settings), gather.end, gather.final
+    seconds = _push_seconds(settings, settings.wall_jump_speed - velocity.dot(face.outward))
+    seconds = whole_steps(min(seconds, KICK_SECONDS - gather.seconds - STEP / 2))
+    half, risen = settings.gravity * seconds / 2, start.z - gather.start.z
+    left = max(0.0, settings.wall_jump_height - risen - velocity.z * seconds / 2)
+    lift = math.sqrt(half**2 + 2 * settings.gravity * left) - half
+    launch = at_height(along + face.outward * settings.wall_jump_speed, lift)
+    end = start + (velocity + launch) * (seconds / 2)
+    back = (end.z - gather.start.z) * math.tan(face.lean)
+    least = stand_off(context, face, _LEAST_ROOM) - back
+    end += face.outward * max(0.0, least - face.distance_from(end))
+    return Stroke.between(start, velocity, end, launch, seconds)
 
 
 def _aimed(
@@ -210,22 +255,17 @@ def _trace(
     face: Face,
     clip: Clip,
     along: Vector,
-    velocity: Vector,
-    launch: Vector,
+    strokes: tuple[Stroke, Stroke],
 ) -> Iterator[Spot]:
     """The body turns side-on to the wall, gives way to it, and springs back."""
-    start, outward, count = state.position, face.outward, round(PUSH_SECONDS / STEP)
-    first, last = face.distance_from(start), stand_off(context, face, _STAND_OFF)
+    start, outward = state.position, face.outward
+    count = round(sum(stroke.seconds for stroke in strokes) / STEP)
     nearest, turn = stand_off(context, face, 0.0), shortest_turn(state.yaw, yaw_of(along))
-    steps = (p.end for p in clip.plants if p.limb.is_leg and p.surface is not Surface.FLOOR)
-    push = min(steps, default=clip.duration / 3)
+    push = min((step.end for step in wall_steps(clip)), default=clip.duration / 3)
     for step in range(count + 1):
-        share, time = step / count, step * STEP
-        height = (velocity.z + (launch.z - velocity.z) * share / 2) * time
-        bow = share * (1 - share) * (velocity * (1 - share) - launch * share).dot(outward)
-        distance = max(nearest, first + (last - first) * ease(share) + bow * PUSH_SECONDS)
+        feet, share = place_on(strokes, step * STEP), step / count
+        height = feet.z - start.z
         rise = UP * height - outward * (height * math.tan(face.lean))
-        travel = along * (launch.dot(along) * time) + rise
-        feet = start + travel + outward * ((distance - first) * bool(step))
-        here = face._replace(point=face.point + travel)
+        here = face._replace(point=face.point + along * (feet - start).dot(along) + rise)
+        feet += outward * (max(0.0, nearest - here.distance_from(feet)) * bool(step))
         yield Spot(feet, state.yaw + turn * ease(share, 1.0, 1.0), here, push * share)

@@ -21,8 +21,8 @@ from ...sim.fixture import top_speed
 from ...sim.settings import Settings
 from .faces import Face
 from .paths import (
+    KICK_SECONDS,
     LOWEST_ENTRY,
-    PUSH_SECONDS,
     run_length,
 )
 from .settings import tuning
@@ -101,7 +101,7 @@ def longest_leg(settings: Settings, runs: bool) -> float:
     walls = tuning(settings)
     fall = walls.wall_jump_height + walls.wall_run_height * LOWEST_ENTRY
     lifts = lift_for(settings.gravity, walls.wall_jump_height) + lift_for(settings.gravity, fall)
-    flight = fastest(settings) * (PUSH_SECONDS + lifts / settings.gravity) + 2 * settings.size
+    flight = fastest(settings) * (KICK_SECONDS + lifts / settings.gravity) + 2 * settings.size
     return flight + runs * run_length(walls, top_speed(settings), walls.wall_run_time)
 
 

@@ -18,7 +18,7 @@ from ...sim.state import Start, State
 from ...sim.travel import after_moving
 from ..air.mode import Airborne
 from .faces import Face
-from .plan import WallPlan, carried_pose
+from .plan import WallPlan, carried_centre, hung
 from .settings import tuning
 
 WALL_RUN = "WALL_RUN"  # `frame.mode`
@@ -61,14 +61,26 @@ class OffTheWall(Airborne):
         look = after.look._replace(yaw=yaw) if state.strafes else after.look
         return after._replace(yaw=yaw, look=look)
 
+    def _fly(self, context: CharacterContext, state: State, wanted: Vector) -> State:
+        """After a wall jump, a stick that is let go does not brake the body in mid-air."""
+        coasts = self.used.take_off is not None and not wanted.length
+        return super()._fly(context, state, self.momentum if coasts else wanted)
+
     def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
         return (state, 0.0) if self.kick else super().skipped(context, state)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
+        request = super().pose_request(context, state)
         if self.kick is None:
-            return super().pose_request(context, state)
-        pose = carried_pose(context, self.kick.clip.sample(self._clip_time(self.kick)))
-        return PoseRequest(self.kick.clip, _FLIGHT_BLEND_SECONDS, lambda _: pose)
+            return request
+        centre = carried_centre(context)
+        pose = hung(context, self.kick.clip.sample(self._clip_time(self.kick)), centre)
+        return request._replace(
+            motion=self.kick.clip,
+            blend_time=_FLIGHT_BLEND_SECONDS,
+            pose_at=lambda _: pose,
+            centre=state.position + centre,
+        )
 
     def _clip_time(self, kick: WallPlan) -> float:
         return kick.spots[-1].clip_time + self.time
@@ -146,13 +158,15 @@ class OnTheWall(Airborne):
         placement = plan.anchor.placement(context.world)
         yaw = state.yaw - placement.yaw
         pose = plan.pose(context, self.index).placed(ZERO, yaw_rotation(-yaw))
-        held = (pin for pin in plan.pins if pin.holds(time))
+        held = {pin.limb.name: pin.point for pin in plan.pins if pin.holds(time)}
         return PoseRequest(
             plan,
             plan.blend_time,
             lambda _: pose,
             pinning=Pinning(plan.pins, placement.to_local(state.position), yaw, time),
-            contacts=tuple(Contact(pin.limb.name, placement.to_world(pin.point)) for pin in held),
+            contacts=tuple(Contact(limb, placement.to_world(at)) for limb, at in held.items()),
+            centre=state.position + plan.centre(context, self.index),
+            course=plan.course if self.index <= 1 else None,
         )
 
 

@@ -24,9 +24,9 @@ from ...sim.fixture import top_speed
 from .faces import HIPS_UP, Face, extent_of, face_towards, is_usable, low_wall, steep_hit
 from .launches import Able, Launch, Visit, is_in_sight, longest_leg, sight
 from .paths import (
+    KICK_SECONDS,
     LEAVING,
     LOWEST_ENTRY,
-    PUSH_SECONDS,
     SHARPEST_BEND,
     VEER,
     Arch,
@@ -38,7 +38,7 @@ from .settings import tuning
 # Metres at size 1.
 _STRIDE = 0.5  # between the places along a wall that are tried
 _OUT = 0.5  # from a wall to a body that uses it
-_PUSHED_OUT = 0.25  # from there, by the time that a wall jump is in the air
+_PUSHED_OUT, _FURTHEST_OUT = 0.25, 0.75  # from there, by the time that a wall jump is in the air
 _RUNG, _RUNGS = 0.3, 7  # where a wall is too low for the best height, so many lower ones are tried
 _CELL = 1.0  # of two launches in one cell that lead the same way, only the higher is followed
 _GROUND_AHEAD = 3.0  # how far the ground is followed from the start, to find the take-off
@@ -296,7 +296,11 @@ class Onward:
         onward.slow, onward.fast = ((out + right_of(face.outward) * each) * kept for each in along)
         onward.lift = lift_for(self._gravity, settings.wall_jump_height)
         # The push lasts longer than the part of a free flight that it stands for.
-        onward.lead = onward.fast.length * PUSH_SECONDS / 2 + _PUSHED_OUT * self._size
+        fastest = max(map(abs, along))
+        onward.lead = math.hypot(fastest * KICK_SECONDS, _FURTHEST_OUT * self._size)
+        # With the stick let go it keeps all its speed, which may be more than a run's.
+        speed = max(self._speed, math.hypot(fastest, settings.wall_jump_speed))
+        onward.steering = settings.air_control * speed
         onward.can_run = self._able.runs
         return onward
 

@@ -14,7 +14,8 @@ LOWEST_ENTRY = 0.5  # of the same: a jump that has fallen further under its take
 VEER = math.radians(10.0)  # a heading that leads away from the wall by less still runs along it
 SHARPEST_BEND = math.cos(math.radians(35.0))  # between two faces of one wall
 LEAVING = 1.0  # m/s at size 1: a body that moves away from a wall any faster cannot push off it
-PUSH_SECONDS = 0.2  # for which a wall jump stays at the wall
+KICK_SECONDS = 0.42  # the longest that a wall jump stays at the wall
+HARDEST_PUSH = 17.2  # m/s² at size 1, against a wall
 _INSIDE = 0.1  # metres at size 1: how far inside a mantle's band a run up the wall ends
 
 

@@ -1,6 +1,6 @@
 """A path along a wall, and the clip's steps planted on that wall.
 
-The path carries the hips, so a clip gives only its rotations and the times of its steps.
+The path carries the centre of mass, so a clip gives only its rotations and the times of its steps.
 """
 
 import math
@@ -12,23 +12,32 @@ from mathutils import Quaternion, Vector
 
 from ...animation import ik
 from ...animation.blend import FASTEST_JOINT
-from ...animation.clip import Clip
+from ...animation.clip import SAME_TIME, Clip, Plant, Surface
 from ...animation.humanoid import HIPS, Limb
+from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin
 from ...animation.pose import Figure, Pose
 from ...animation.track import true_spans
-from ...geometry import UP, ZERO, Placement, flat, yaw_rotation
+from ...collision.protocol import Hit
+from ...geometry import UP, ZERO, Placement, at_height, flat, lerp, progress, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
+from ...sim.mode import Course
 from ...sim.plan import Anchor, anchored
 from .faces import Face, steep_hit
 
-_HIPS_SHARE = 0.95  # of their standing height, as in a fall
+_CENTRE_HEIGHT = 1.06  # of the hips' standing height: from the path up to the centre of mass
 _NEAR = 0.35  # metres at size 1: a plant that the clip makes further from the wall is not on it
 _SETTLING = 0.75  # of the blend: a limb needs this long to get from the last pose to the wall
-_LEAST_BEND = math.radians(18.0)  # a knee that is any straighter snaps as the body moves on
-_FASTEST_BEND = FASTEST_JOINT * 0.85  # radians a second: pinned limbs pass the limiter by
+_TAKING_OFF = 0.05  # seconds: the foot that pushes off the ground is nearly down already
+_LONGEST_FLIGHT = 0.4  # seconds: over a longer gap in the wall, a free fall would leave the path
+_HIGHER, _TRIES = 0.08, 4  # metres at size 1, between the spots that are tried for a foot
+_DOUBTFUL_SECONDS = 0.6  # from the start, in which the body is getting onto its path
+_ON_THE_BALL = 0.3  # of that doubt, for a foot on the floor, which can lift its heel
+# Each after that time, and at its start.
+_LEAST_BENDS = (math.radians(18.0), math.radians(64.0))  # a straighter knee snaps
+_FASTEST_BENDS = (FASTEST_JOINT * 0.85, FASTEST_JOINT * 0.6)  # pinned limbs pass the limiter by
 
 
 class Spot(NamedTuple):
@@ -38,6 +47,7 @@ class Spot(NamedTuple):
     yaw: float
     face: Face
     clip_time: float
+    dip: float = 0.0  # how far the knees let the body down, where the capsule cannot go
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,7 @@ class WallPlan:
     anchor: Anchor  # at the first spot, and not turned
     spots: Sequence[Spot]
     pins: tuple[Pin, ...] = ()  # in the anchor's frame
+    bobs: Sequence[float] = ()  # for each spot: how far the body is over the smooth path
 
     @property
     def blend_time(self) -> float:
@@ -56,16 +67,38 @@ class WallPlan:
     def local(self, point: Vector) -> Vector:
         return point - self.anchor.planned.origin
 
+    @property
+    def course(self) -> Course:
+        """The steps have little force to spare, so the body takes its time to get on the path."""
+        flights = tuple((first * STEP, last * STEP) for first, last in _unsupported(self))
+        return Course((_DOUBTFUL_SECONDS,), flights)
+
+    def centre(self, context: CharacterContext, index: int) -> Vector:
+        """Of mass, from the feet."""
+        bob = self.bobs[index] if self.bobs else 0.0
+        return carried_centre(context) + UP * (bob - self.spots[index].dip)
+
     def pose(self, context: CharacterContext, index: int) -> Pose:
         """In the anchor's axes, from the feet. The body leans as the wall does."""
         spot = self.spots[index]
         tilt = spot.face.outward.rotation_difference(spot.face.normal)
         pose = self.clip.sample(spot.clip_time).placed(ZERO, tilt @ yaw_rotation(spot.yaw))
-        return carried_pose(context, pose)
+        return hung(context, pose, self.centre(context, index))
 
 
-def carried_pose(context: CharacterContext, pose: Pose) -> Pose:
-    return pose._replace(hips=UP * (context.character.skeleton.offsets[HIPS].z * _HIPS_SHARE))
+def carried_centre(context: CharacterContext) -> Vector:
+    return UP * (context.character.skeleton.offsets[HIPS].z * _CENTRE_HEIGHT)
+
+
+def hung(context: CharacterContext, pose: Pose, centre: Vector) -> Pose:
+    """With its centre of mass there."""
+    own = centre_of_mass(Figure(context.character.skeleton, pose))
+    return pose._replace(hips=pose.hips + centre - own)
+
+
+def wall_steps(clip: Clip) -> list[Plant]:
+    steps = (p for p in clip.plants if p.limb.is_leg and p.surface is not Surface.FLOOR)
+    return sorted(steps, key=lambda plant: plant.start)
 
 
 def clip_of(context: CharacterContext, action: Action, mirrored: bool) -> Clip:
@@ -78,57 +111,126 @@ def planned(
 ) -> WallPlan:
     anchor = anchored(context.world, spots[0].face.collider, Placement(spots[0].feet, 0.0))
     plan = WallPlan(action, clip, anchor, spots)
-    return replace(plan, pins=tuple(_pins(context, plan))) if context.posed else plan
+    if not context.posed:
+        return plan
+    plan = replace(plan, pins=tuple(_pins(context, plan)))
+    return replace(plan, bobs=_bobs(plan, context.settings.gravity))
+
+
+def _unsupported(plan: WallPlan) -> Iterator[tuple[int, int]]:
+    """The spots at the two ends of each stretch in which no limb is planted."""
+    count = len(plan.spots)
+    is_free = [not any(pin.holds(index * STEP) for pin in plan.pins) for index in range(count)]
+    return ((max(0, first - 1), min(after, count - 1)) for first, after in true_spans(is_free))
+
+
+def _bobs(plan: WallPlan, gravity: float) -> list[float]:
+    """Between two steps the body falls freely, and each step gives way and throws it up again."""
+    heights = [spot.feet.z - spot.dip for spot in plan.spots]
+    bobs, end = [0.0] * len(heights), len(heights) - 1
+    flights = [(first, last) for first, last in _unsupported(plan) if first > 0 and last < end]
+    flights = [(first, last) for first, last in flights if (last - first) * STEP < _LONGEST_FLIGHT]
+    for first, last in flights:
+        for index in range(first, last):
+            chord = lerp(heights[first], heights[last], progress(index, first, last))
+            arch = gravity * STEP**2 * (index - first) * (last - index) / 2
+            bobs[index] = chord + arch - heights[index]
+    start = min((round(pin.start / STEP) for pin in plan.pins), default=0)
+    ends = [start, *(index for flight in flights for index in flight), end]
+    for first, last in zip(ends[::2], ends[1::2], strict=True):
+        falling, rising = -bobs[first - 1], bobs[min(last + 1, end)]
+        span = min(last - first, round(_LONGEST_FLIGHT / STEP))
+        for index in range(1, span):
+            share = index / span
+            bobs[first + index] += span * share * (1.0 - share) ** 2 * falling
+            bobs[last - index] -= span * share * (1.0 - share) ** 2 * rising
+    return bobs
 
 
 def _pins(context: CharacterContext, plan: WallPlan) -> Iterator[Pin]:
-    settled = round(plan.blend_time * _SETTLING / STEP)
     for plant in plan.clip.plants:
+        on_the_floor = plant.surface is Surface.FLOOR
+        settled = round((_TAKING_OFF if on_the_floor else plan.blend_time * _SETTLING) / STEP)
         is_down = [
-            index >= settled and plant.gap(spot.clip_time) <= 0.0
+            index >= settled and plant.gap(spot.clip_time) <= SAME_TIME
             for index, spot in enumerate(plan.spots)
         ]
         for first, after in true_spans(is_down):
-            if pin := _pin(context, plan, plant.limb, range(first, after)):
+            # By the last two steps of a take-off, only the toes are down.
+            steps = range(first, max(first + 1, after - 2 * on_the_floor))
+            if (pin := _pin(context, plan, plant, steps)) is None:
+                continue
+            if on_the_floor:
+                yield pin._replace(footfall=yaw_rotation(plan.spots[first].yaw))
+            elif pin.start < plan.blend_time:  # out of a blend, it is not where the clip has it
+                yield pin._replace(glide=True, end=pin.start, fade_out=STEP / 2)
+                yield pin._replace(fade_in=STEP / 2)
+            else:
                 yield pin
 
 
-def _pin(context: CharacterContext, plan: WallPlan, limb: Limb, steps: range) -> Pin | None:
-    """On the wall beside the middle of the plant, for as long as the limb can stay there."""
-    skeleton, near = context.character.skeleton, _NEAR * context.settings.size
+def _pin(context: CharacterContext, plan: WallPlan, plant: Plant, steps: range) -> Pin | None:
+    """On the level beside the middle of the plant, for as long as the limb can stay there."""
+    skeleton, limb = context.character.skeleton, plant.limb
     figures = [Figure(skeleton, plan.pose(context, index)) for index in steps]
     for index, figure in zip(steps, figures, strict=True):
         figure.shift(plan.local(plan.spots[index].feet))
     free = [figure.contact_point(limb) for figure in figures]
     face = plan.spots[steps[len(steps) // 2]].face
     middle = sum(free, ZERO) / len(free) + plan.anchor.planned.origin
-    off_the_wall = (middle - face.point).dot(face.normal)
-    origin = middle + face.normal * (near - off_the_wall)
-    hit = steep_hit(context, origin, -flat(face.normal).normalized(), near * 2)
-    if hit is None or off_the_wall > near:
+    on_the_floor = plant.surface is Surface.FLOOR
+    hit = _floor(context, plan, middle) if on_the_floor else _wall(context, face, middle)
+    if hit is None:
         return None
-    point = plan.local(hit.point)
-    if not (runs := true_spans(list(_followable(figures, limb, point)))):
+    # Early on, the body may still be a little off its path, so a limb is kept well bent.
+    doubt = progress(steps[0] * STEP, _DOUBTFUL_SECONDS, 0.0) * (
+        _ON_THE_BALL if on_the_floor else 1.0
+    )
+    found = []
+    for index in range(_TRIES if limb.is_leg and not on_the_floor else 1):
+        higher = middle + UP * (index * _HIGHER * skeleton.size)
+        if hit := _wall(context, face, higher) if index else hit:
+            point = plan.local(hit.point)
+            runs = true_spans(list(_followable(figures, limb, point, doubt)))
+            found += [(after - first, -index, first, point) for first, after in runs]
+            if (0, len(steps)) in runs:
+                break
+    if not found:
         return None
-    first, after = max(runs, key=lambda run: run[1] - run[0])
+    count, _, first, point = max(found)
+    # A palm lies on the wall as it will once the body has finished turning.
+    after, is_flat = first + count, face.outward == plan.spots[-1].face.outward
     return Pin(
         limb,
         steps[first] * STEP,
         steps[after - 1] * STEP,
         point,
         Quaternion(),
+        plan.spots[-1].yaw if is_flat and not limb.is_leg else None,
         arrival=point - free[first],
         departure=point - free[after - 1],
-        # Out of a blend, the limb is not where the clip has it.
-        glide=steps[first] * STEP < plan.blend_time,
     )
 
 
-def _followable(figures: Sequence[Figure], limb: Limb, point: Vector) -> Iterator[bool]:
+def _floor(context: CharacterContext, plan: WallPlan, near: Vector) -> Hit | None:
+    step = context.capsule.step_height
+    return context.capsule.ground(at_height(near, plan.spots[0].feet.z + step), step * 2)
+
+
+def _wall(context: CharacterContext, face: Face, near: Vector) -> Hit | None:
+    most, off_the_wall = _NEAR * context.settings.size, (near - face.point).dot(face.normal)
+    origin, inward = near + face.normal * (most - off_the_wall), -flat(face.normal).normalized()
+    return steep_hit(context, origin, inward, most * 2) if off_the_wall <= most else None
+
+
+def _followable(
+    figures: Sequence[Figure], limb: Limb, point: Vector, doubt: float
+) -> Iterator[bool]:
     last: float | None = None
+    least, fastest = lerp(*_LEAST_BENDS, doubt), lerp(*_FASTEST_BENDS, doubt)
     for figure in figures:
         end = point - figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
         bend = ik.bend_for(figure.skeleton, limb, (end - figure.positions[limb.upper]).length)
-        is_smooth = last is None or abs(bend - last) <= _FASTEST_BEND * STEP
-        last = bend if is_smooth and _LEAST_BEND <= bend <= ik.DEEPEST_BEND else None
+        is_smooth = last is None or abs(bend - last) <= fastest * STEP
+        last = bend if is_smooth and least <= bend <= ik.DEEPEST_BEND else None
         yield last is not None

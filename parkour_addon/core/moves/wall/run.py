@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import accumulate, pairwise
 
 from mathutils import Vector
 
+from ...animation.clip import Clip
+from ...animation.pose import Figure
 from ...geometry import (
     FORWARD,
     UP,
@@ -55,20 +58,24 @@ from .faces import (
     stand_off,
 )
 from .mode import OffTheWall, OnTheWall, RunningAlong, flight_of, left_at, used_by, velocity_past
-from .paths import LOWEST_ENTRY, SHARPEST_BEND, VEER, Arch, run_length
-from .plan import Spot, clip_of, planned
+from .paths import HARDEST_PUSH, LOWEST_ENTRY, SHARPEST_BEND, VEER, Arch, run_length
+from .plan import Spot, clip_of, planned, wall_steps
 from .settings import WallSettings, tuning
 
 # Metres at size 1.
-_STAND_OFF = 0.48  # from the wall to the hips
+_STAND_OFF = 0.56  # from the wall to the centre of mass
 _SAME_WALL = 0.5  # between two parallel faces
 _TAKE_OFFS = (0.6, 1.1)  # back from a brink, for a route
 _DECK, _LANDING, _WALL_OUT, _WALL_ABOVE = 3.0, 3.0, 0.55, 3.2  # of a fixture
 _SHORTEST = 0.2  # seconds: a wall that ends sooner has no room for a step
 _FORESEEN = (1.0, 1.5, 2.0)  # in rise times of a jump: when a wall is looked for beside its flight
-_CATCH_SECONDS = 0.08  # in which the first step turns a fall into the run's own rise
+_FIRST_STEP = 0.13  # seconds for which the jump's flight goes on, until a foot is on the wall
+_CATCH_SECONDS = 0.08  # the least in which the steps turn a fall into the run's own rise
+_EASING_OFF = 0.6  # of gravity: how quickly the body may stop rising, as it gets back to its arch
+_PULL = 5.0  # m/s² at size 1: how hard a runner can lean in towards a wall
+_MOST_HASTE = 0.25  # of the clip's own rate, either way
 _TURN_SECONDS = 0.1  # in which the path follows a bend
-_STIFFNESS = 18.0  # per second, of the damped spring that holds the hips off the wall
+_STIFFNESS = 12.0  # per second, of the damped spring that holds the body off the wall
 
 
 class WallRun(Move):
@@ -245,7 +252,7 @@ def _run_along(
         )
         return refuse(text, Rule.HEIGHT, measured=height, limit=settings.wall_height_min)
     clip = clip_of(context, action, mirrored=right_of(velocity).dot(face.outward) > 0.0)
-    spots = list(_trace(context, state, face, velocity, arch, clip.stride, clip.duration))
+    spots = list(_trace(context, state, face, velocity, arch))
     if len(spots) * STEP <= _SHORTEST:
         length, least = (
             flat(spots[-1].feet - state.position).length,
@@ -257,7 +264,7 @@ def _run_along(
     return RunningAlong(
         ZERO,
         flat(velocity),
-        plan=planned(context, action, clip, spots),
+        plan=planned(context, action, clip, _in_stride(context, state, clip, spots)),
         flight=OffTheWall(ZERO, ZERO, used=used),
         exit_velocity=(spots[-1].feet - spots[-2].feet) / STEP,
         left_at=left_at(state),
@@ -270,8 +277,6 @@ def _trace(
     face: Face,
     velocity: Vector,
     arch: Arch,
-    stride: float,
-    cycle: float,
 ) -> Iterator[Spot]:
     """Step by step along the wall, until the time is up or the wall ends."""
     settings, feet, yaw = tuning(context.settings), state.position, state.yaw
@@ -283,12 +288,16 @@ def _trace(
     for step in range(1, round(settings.wall_run_time / STEP) + 1):
         time, distance = step * STEP, face.distance_from(feet)
         error = stand_off(context, face, _STAND_OFF) - distance
-        drift += (_STIFFNESS * error - 2 * drift) * _STIFFNESS * STEP
-        drift = max(drift, (stand_off(context, face, 0.0) - distance) / STEP)
+        room, hardest = distance - stand_off(context, face, 0.0), HARDEST_PUSH * settings.size
+        if drift < 0.0 and drift**2 > 2 * hardest * (room + drift * STEP):
+            drift += hardest * STEP
+        elif time > _FIRST_STEP:
+            spring = (_STIFFNESS * error - 2 * drift) * _STIFFNESS
+            drift += clamp(spring, -_PULL * settings.size, hardest) * STEP
+        drift = max(drift, -room / STEP)
         length = run_length(settings, speed, time)
         travel = along * (length - run_length(settings, speed, time - STEP))
-        dip = (velocity.z - arch.lift) * time * math.exp(-time / _CATCH_SECONDS)
-        height = state.position.z + arch.at(time) + dip
+        height = state.position.z + arch.at(time) - _sag(settings, arch, velocity.z, time)
         back = (height - feet.z) * math.tan(face.lean)
         feet = at_height(feet + travel + outward * (drift * STEP - back), height)
         found = face_towards(context, feet, -outward, reach)
@@ -301,4 +310,38 @@ def _trace(
         )
         along = _along(face, along)
         yaw += clamp(shortest_turn(yaw, yaw_of(along)), -most, most)
-        yield Spot(feet, yaw, face, (length / stride * cycle if stride else time) % cycle)
+        yield Spot(feet, yaw, face, 0.0)
+
+
+def _sag(settings: Settings, arch: Arch, lift: float, time: float) -> float:
+    """How far the body is under the arch. It falls until its first step, and then makes that up."""
+    falling, weight = min(time, _FIRST_STEP), max(0.0, settings.gravity - arch.gravity)
+    sag = (arch.lift - lift + weight * falling / 2) * falling
+    rate, most = arch.lift - lift + weight * falling, settings.gravity * _EASING_OFF
+    # A critically damped return overshoots in its force by about these shares of the two.
+    by_rate, by_sag = max(0.0, rate) * math.exp(-2.0), max(0.0, sag) * math.exp(-1.0)
+    seconds = (by_rate + math.sqrt(by_rate**2 + 4 * most * by_sag)) / (2 * most)
+    seconds, since = max(_CATCH_SECONDS, seconds), time - falling
+    return (sag + (rate + sag / seconds) * since) * math.exp(-since / seconds)
+
+
+def _in_stride(
+    context: CharacterContext, state: State, clip: Clip, spots: list[Spot]
+) -> list[Spot]:
+    """The leg that is in front takes the first step, and the run ends as a foot pushes off."""
+    if not context.posed:
+        return spots
+    lengths = [0.0, *accumulate(flat(b.feet - a.feet).length for a, b in pairwise(spots))]
+    rate = clip.duration / clip.stride if clip.stride else (len(spots) - 1) * STEP / lengths[-1]
+    start, first = 0.0, lengths[round(_FIRST_STEP / STEP)]
+    if steps := wall_steps(clip):
+        flying = state.mode.pose_request(context, state).pose_at(flight_of(state).time)
+        figure = Figure(context.character.skeleton, flying)
+        start = max(steps, key=lambda step: figure.contact_point(step.limb).y).start
+        played = (lengths[-1] - first) * rate
+        miss = min((math.remainder(s.end - start - played, clip.duration) for s in steps), key=abs)
+        rate *= 1.0 + clamp(miss / played, -_MOST_HASTE, _MOST_HASTE)
+    return [
+        spot._replace(clip_time=(start + (length - first) * rate) % clip.duration)
+        for spot, length in zip(spots, lengths, strict=True)
+    ]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 from mathutils import Vector
@@ -21,6 +22,7 @@ from ...geometry import (
     flat,
     heading,
     lerp,
+    progress,
     shortest_turn,
     yaw_of,
 )
@@ -36,6 +38,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal, Wall
 from ...sim.state import State
 from ...sim.stride import is_mirrored
+from ...sim.strokes import Stroke, place_on, whole_steps
 from ..hang.entries import Catch, Grab
 from ..leap.mantle import mantle_heights
 from ..obstacle.bounds import has_a_free_top
@@ -55,18 +58,20 @@ from .faces import (
 from .launches import sight
 from .mode import OffTheWall, RunningUp, Used
 from .paths import run_up_rise
-from .plan import Spot, clip_of, planned
+from .plan import Spot, clip_of, planned, wall_steps
 from .settings import WallSettings, tuning
 
 # Metres at size 1.
-_STAND_OFF, _CLOSE = 0.52, 0.4  # from the wall to the hips: at the first step, and at the top
+_STAND_OFF, _CLOSE = 0.44, 0.36  # from the wall to the body: after the first step, and at the top
 _RUN_UP = 0.7  # back from where a survey meets the wall
 _TOP = 2.0  # the depth of a fixture
 _SET_BACK = 0.9  # the most that a leaning wall takes its top back from its foot
-_DROP_BACK = 0.8  # m/s at size 1, away from the wall
-_QUICKEST, _STEPS_SECONDS = 0.18, 0.6  # to the first step on the wall, and from there to the top
-_TAKE_OFF_SLOPE = 1.25  # of the mean speed upwards
-_ARRIVAL_SLOPE = 0.3  # of the mean speed towards the wall, that is left at the first step
+_DROP_BACK = 0.5  # m/s at size 1: with nothing to take hold of, the last step pushes this far out
+_FASTEST_ARRIVAL = 3.2  # m/s at size 1: the most that one step on the wall can stop
+_PUSH, _FIRST_STEP, _BETWEEN, _SECOND_STEP = 0.15, 0.2, 0.1, 0.1833  # seconds
+_BRIEFEST_FLIGHT, _LONGEST_FLIGHT = 2 * STEP, 0.3  # seconds, from the ground to the wall
+_DIP = 0.6  # of gravity: how fast the knee gives, before it pushes off the ground
+_CAPSULE_LIFT = 0.6  # of the launch speed: the capsule leaves at once, to clear rising ground
 
 
 class WallRunUp(Move):
@@ -95,13 +100,13 @@ class WallRunUp(Move):
         context, state, (action, face) = situation.context, situation.state, chosen
         clip = clip_of(context, action, is_mirrored(context, state, action, action.clip_for(0.0)))
         rise = run_up_rise(context, obstacle.height) + obstacle.base.z - state.position.z
-        spots = list(_trace(context, state, face, clip, rise))
+        spots = list(_trace(context, state, face, clip, rise, _leads_up(context, obstacle)))
         return RunningUp(
             ZERO,
             ZERO,
             plan=planned(context, action, clip, spots),
             flight=OffTheWall(ZERO, ZERO, used=Used()),
-            exit_velocity=face.outward * (_DROP_BACK * context.settings.size),
+            exit_velocity=flat(spots[-1].feet - spots[-2].feet) / STEP,
             left_at=state.position.z,
         ).start_from(state)
 
@@ -245,32 +250,79 @@ def _attempts(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[At
         yield from at_a_wall(runway, crossing, face, thorough)
 
 
+def _approach(settings: Settings, speed: float, distance: float) -> tuple[list[Stroke], float]:
+    """Towards the wall, as Y: the take-off and the first step share the braking between them.
+
+    It also gives the seconds of flight between the two.
+    """
+    arrival = min(speed, _FASTEST_ARRIVAL * settings.size)
+    pushed, stopped = (speed + arrival) * _PUSH / 2, arrival * _FIRST_STEP / 2
+    flight = whole_steps(
+        clamp((distance - pushed - stopped) / arrival, _BRIEFEST_FLIGHT, _LONGEST_FLIGHT)
+    )
+    # A late take-off has to brake harder, and sooner.
+    push = min(_PUSH, distance / speed) if distance > 0.0 else _PUSH
+    arrival = (distance - speed * push / 2) / (_PUSH / 2 + flight + _FIRST_STEP / 2)
+    strokes, here, velocity = [], ZERO, FORWARD * speed
+    for seconds, final in ((push, arrival), (_PUSH - push + flight, arrival), (_FIRST_STEP, 0.0)):
+        force = (FORWARD * final - velocity) / seconds
+        strokes.append(stroke := Stroke(here, velocity, force, force, seconds))
+        here, velocity = stroke.end, stroke.final
+    return strokes, flight
+
+
+def _ascent(gravity: float, rise: float, flight: float) -> list[Stroke]:
+    """The take-off and both steps each end at the same speed, from which it falls up to `rise`."""
+    phases = ((flight, _FIRST_STEP), (_BETWEEN, _SECOND_STEP))
+    seconds = _PUSH / 4 + sum(map(sum, phases))
+    lost = gravity * (_DIP * _PUSH**2 / 4 + sum(air * (air + step) / 2 for air, step in phases))
+    lift = gravity * (math.sqrt(seconds**2 + 2 * max(0.0, rise + lost) / gravity) - seconds)
+    take_off = UP * ((lift - gravity * _DIP * _PUSH) * _PUSH / 4)
+    strokes = [Stroke.between(ZERO, ZERO, take_off, UP * lift, _PUSH)]
+    for air, step in phases:
+        strokes.append(fall := Stroke.falling(strokes[-1].end, UP * lift, gravity, air))
+        force = (UP * lift - fall.final) / step
+        strokes.append(Stroke(fall.end, fall.final, force, force, step))
+    return [*strokes, Stroke.falling(strokes[-1].end, UP * lift, gravity, lift / gravity)]
+
+
+def _clip_times(clip: Clip, ends: list[float]) -> tuple[list[float], list[float]]:
+    """The ends of the ascent's strokes, and the clip's times that go with them."""
+    steps = wall_steps(clip)
+    lifts = (p.end for p in clip.plants if p.limb.is_leg and p.surface is Surface.FLOOR)
+    marks = [min(lifts, default=None), *(time for step in steps[:2] for time in step[1:3])]
+    times, clip_times = [0.0], [0.0]
+    for time, mark in zip(ends, marks if steps else [None, clip.duration / 3], strict=False):
+        if mark is not None and clip_times[-1] < mark < clip.duration:
+            times, clip_times = [*times, time], [*clip_times, mark]
+    return [*times, ends[-1]], [*clip_times, clip.duration]
+
+
 def _trace(
-    context: CharacterContext, state: State, face: Face, clip: Clip, rise: float
+    context: CharacterContext, state: State, face: Face, clip: Clip, rise: float, leads_up: bool
 ) -> Iterator[Spot]:
     """The run slows to nothing at the wall, while the body rises. It keeps to its own line."""
-    start, outward = state.position, face.outward
-    approach = face.distance_from(start) - stand_off(context, face, _STAND_OFF)
+    settings, start, outward = context.settings, state.position, face.outward
     speed = -state.velocity.dot(outward)
     sideways = flat(state.velocity) + outward * speed
-    arrival = max(_QUICKEST, approach / speed * (2.0 - _ARRIVAL_SLOPE) * 0.85)
-    first_slope = clamp(speed * arrival / approach, 0.0, 3.0) if approach > 0.0 else 0.0
+    distance = face.distance_from(start) - stand_off(context, face, _STAND_OFF)
+    approach, flight = _approach(settings, speed, distance)
+    ascent = _ascent(settings.gravity, rise, flight)
+    ends = list(accumulate(stroke.seconds for stroke in ascent))
+    _, _, stopped, second, off, top = ends
     closer = stand_off(context, face, _STAND_OFF) - stand_off(context, face, _CLOSE)
-    count = round((arrival + _STEPS_SECONDS) / STEP)
-    steps = (p.start for p in clip.plants if p.limb.is_leg and p.surface is Surface.WALL)
-    times = (
-        (0.0, arrival, count * STEP),
-        (0.0, min(steps, default=clip.duration / 3), clip.duration),
-    )
-    turn = shortest_turn(state.yaw, yaw_of(-outward))
-    for step in range(count + 1):
+    times, turn = _clip_times(clip, ends), shortest_turn(state.yaw, yaw_of(-outward))
+    drop_back, lift = _DROP_BACK * settings.size * (not leads_up), ascent[0].final.z
+    for step in range(round(top / STEP) + 1):
         time = step * STEP
-        share, climbed = min(1.0, time / arrival), max(0.0, time - arrival) / _STEPS_SECONDS
-        height = rise * ease(step / count, _TAKE_OFF_SLOPE)
-        back = height * math.tan(face.lean)
-        inward = approach * ease(share, first_slope, _ARRIVAL_SLOPE) + back
-        inward += closer * ease(min(1.0, climbed), 2.0)
-        aside = sideways * (arrival * share * (1.0 - share / 2))
+        body, share = place_on(ascent, time).z, min(1.0, time / stopped)
+        height = max(body, lift * _CAPSULE_LIFT * min(time, _PUSH))
+        back = body * math.tan(face.lean)
+        inward = place_on(approach, time).y + back + closer * ease(progress(time, stopped, top))
+        pushing = clamp(time - second, 0.0, off - second)
+        inward -= drop_back * (pushing**2 / (2 * (off - second)) + max(0.0, time - off))
+        aside = sideways * (stopped * share * (1.0 - share / 2))
         feet = start + aside - outward * inward + UP * height
-        here = face._replace(point=face.point + UP * height - outward * back)
-        yield Spot(feet, state.yaw + turn * ease(share), here, float(np.interp(time, *times)))
+        here = face._replace(point=face.point + UP * body - outward * back)
+        clip_time = float(np.interp(time, *times))
+        yield Spot(feet, state.yaw + turn * ease(share), here, clip_time, height - body)

@@ -110,7 +110,8 @@ def catch_of(settings: Settings, offset: Vector, velocity: Vector, is_braced: bo
     onward, size = velocity.normalized(), settings.size
     furthest, found = max(0.0, offset.dot(onward)) + _OVERSHOOT * size, None
     least = _CATCH_SECONDS if is_braced else 0.0  # feet need time, but a swing should not wait
-    for steps in range(round(_QUICKEST_CATCH / STEP), round(_SLOWEST_CATCH / STEP) + 1, 2):
+    most = _SLOWEST_CATCH if is_braced else _CATCH_SECONDS
+    for steps in range(round(_QUICKEST_CATCH / STEP), round(most / STEP) + 2, 2):
         stroke = Stroke.between(offset, velocity, ZERO, ZERO, steps * STEP)
         if found and any(stroke.at(stroke.seconds * n / 6).dot(onward) > furthest for n in (2, 3)):
             break

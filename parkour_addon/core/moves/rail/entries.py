@@ -122,8 +122,11 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     if _only_takes_hold(situation, grip):
         goal = _entered(context, goal, state.position, state.velocity)
         return fly_to(context, state, goal, action, skip(settings, state))
-    arc = jump_to(settings, state, goal.position, _EARLY)
-    if not rail.kind.is_braced:  # the swing, or the ride, goes on from where the flight ends
+    # The arms can stop a standing jump, and a rope may hang close to a wall.
+    is_slow = rail.kind is RailKind.ROPE and speed < _RUNNING * size
+    stops = rail.kind.is_braced or is_slow
+    arc = jump_to(settings, state, goal.position, _EARLY if stops else _early(rail))
+    if not stops:  # the swing, or the ride, goes on from where the flight ends
         onward = flat(arc.flight.final)
         onward *= min(1.0, settings.run_speed / (onward.length or 1.0))
         goal = _entered(context, goal, arc.flight.end, onward)
@@ -143,6 +146,11 @@ def _stepped_on(context: CharacterContext, state: State, goal: State, action: Ac
     return reach_along(state, goal, action, strokes, times)
 
 
+def _early(rail: Rail) -> float:
+    """A bar is caught before the body is under it."""
+    return _EARLY if rail.kind is RailKind.BAR else 0.0
+
+
 def _only_takes_hold(situation: Situation, grip: Grip) -> bool:
     state, size = situation.state, grip.size
     is_low = grip.feet.z - state.position.z <= _NO_JUMP * size
@@ -159,7 +167,7 @@ def _is_run_at(situation: Situation, grip: Grip, ahead: float) -> bool:
         settings.grab_height_max
     ):
         return False
-    lead = speed * min(_LONGEST_LEAD, sum(jump_seconds(settings, speed, rise)) + _EARLY)
+    lead = speed * min(_LONGEST_LEAD, sum(jump_seconds(settings, speed, rise)) + _early(grip.rail))
     if not lead * _IN_STRIDE <= ahead <= lead:
         return False
     capsule, left = situation.context.capsule, ahead - settings.grab_reach
@@ -267,27 +275,32 @@ def _caught_at(
             and not _is_just_left(context, state, rail)
             and _has_a_ride_left(context, rail, along)
         ):
-            along = grip.rail.nearest(hands - UP * (_BELOW_THE_CATCH * size * rail.kind.is_upright))
-            move = context.character.rail_moves[rail.kind]
-            held = move.holding(context, rail, along, slack + _BELOW_THE_CATCH * size, state)
-            if isinstance(held, State) and not in_the_way(context, (flight.end, held.position)):
-                goal, flight = _gentlest_catch(context, held, flight)
-                return fly_to(context, state, goal, action_on(context, rail), Arc(None, flight))
+            found = _gentlest_catch(context, state, rail, slack, flight)
+            if found and not in_the_way(context, (flight.end, found[0].position)):
+                goal, longer = found
+                return fly_to(context, state, goal, action_on(context, rail), Arc(None, longer))
     return None
 
 
-def _gentlest_catch(context: CharacterContext, held: State, flight: Stroke) -> tuple[State, Stroke]:
+def _gentlest_catch(
+    context: CharacterContext, state: State, rail: Rail, slack: float, flight: Stroke
+) -> tuple[State, Stroke] | None:
     """The flight goes on for as long as that leaves the arms less to do."""
-    best: tuple[float, State, Stroke] | None = None
+    move, size = context.character.rail_moves[rail.kind], context.settings.size
+    up = UP * ((HANDS_UP - _BELOW_THE_CATCH * rail.kind.is_upright) * size)
+    best, least, now = None, math.inf, context.rails.now(rail)
     for steps in range(0, round(_LONGEST_GLIDE / STEP), 2):
         longer = flight._replace(seconds=flight.seconds + steps * STEP)
+        along = now.nearest(longer.end + up)
+        held = move.holding(context, rail, along, slack + _BELOW_THE_CATCH * size, state)
+        if isinstance(held, Refusal):
+            break
         goal = _entered(context, held, longer.end, longer.final)
         effort = catch_effort(longer.end - goal.position, longer.final - goal.velocity)
-        if best and effort >= best[0]:
+        if effort >= least:
             break
-        best = effort, goal, longer
-    assert best is not None
-    return best[1:]
+        best, least = (goal, longer), effort
+    return best
 
 
 def hopped_on(situation: Situation) -> Outcome:

@@ -52,7 +52,7 @@ from . import slots
 from .bounds import chain_envelopes
 from .faces import Face, face_refusal, faces_near, stand_off
 from .mode import WALL_RUN, Kicking, OffTheWall, flight_of, left_at, used_by, velocity_past
-from .paths import HARDEST_PUSH, KICK_SECONDS, LEAVING
+from .paths import GATHERING_SECONDS, HARDEST_PUSH, KICK_SECONDS, LEAVING, push_seconds
 from .plan import Spot, clip_of, planned, wall_steps
 from .settings import WallSettings, tuning
 
@@ -61,8 +61,6 @@ _LEAST_ROOM = 0.45  # from the wall to the body, as the foot leaves it
 _GATHERING_DROP = 0.3  # a body that would fall further as it gathers itself has to push sooner
 _LEDGE, _DROP, _WALL, _LANDING = 2.25, 1.95, 0.5, 2.0  # of a fixture
 _LANE_WALL, _SLAB = 0.15, 0.4  # metres at size 1: thicknesses, in the metrics course
-_GATHERING_SECONDS = 0.1  # in which a hand and a foot get to the wall
-_QUICKEST_PUSH = 0.2  # seconds
 _LANDING_SECONDS = 0.1  # a press this soon before landing is meant for the ground
 
 
@@ -124,7 +122,7 @@ class WallJump(Move):
         size, half, again = settings.size, HALF_LANE * settings.size, rise_time(settings)
         face = half - _LANE_WALL * size
         line = face - settings.capsule_radius - settings.wall_jump_reach / 2
-        kick = _GATHERING_SECONDS + _push_seconds(settings, settings.wall_jump_speed)
+        kick = GATHERING_SECONDS + push_seconds(settings)
         rising = kick + math.sqrt(2 * settings.wall_jump_height / settings.gravity) / 2
         front = top_speed(settings) * rising + settings.capsule_radius
         guess = settings.jump_height + settings.wall_jump_height + size
@@ -195,16 +193,12 @@ def _kick(situation: Situation, action: Action, face: Face) -> Outcome:
     ).start_from(state)
 
 
-def _push_seconds(settings: WallSettings, change: float) -> float:
-    return max(_QUICKEST_PUSH, change / (HARDEST_PUSH * settings.size))
-
-
 def _gathering(context: CharacterContext, state: State, face: Face, velocity: Vector) -> Stroke:
     """The flight goes on while the limbs get to the wall, for as long as there is room for it."""
     settings, inward = tuning(context.settings), -velocity.dot(face.outward)
     room = face.distance_from(state.position) - stand_off(context, face, 0.0)
     room -= inward**2 / (2 * HARDEST_PUSH * settings.size)
-    seconds = _GATHERING_SECONDS
+    seconds = GATHERING_SECONDS
     for speed, most in ((inward, room), (-velocity.z, _GATHERING_DROP * settings.size)):
         seconds = clamp(most / speed, 0.0, seconds) if speed > NEGLIGIBLE else seconds
     return Stroke.falling(state.position, velocity, settings.gravity, round(seconds / STEP) * STEP)
@@ -213,7 +207,7 @@ def _gathering(context: CharacterContext, state: State, face: Face, velocity: Ve
 def _free_push(context: CharacterContext, face: Face, gather: Stroke, along: Vector) -> Stroke:
     """One steady force. The push and the flight after it together rise to the jump's height."""
     settings, start, velocity = tuning(context.settings), gather.end, gather.final
-    seconds = _push_seconds(settings, settings.wall_jump_speed - velocity.dot(face.outward))
+    seconds = push_seconds(settings, -velocity.dot(face.outward))
     seconds = whole_steps(min(seconds, KICK_SECONDS - gather.seconds - STEP / 2))
     half, risen = settings.gravity * seconds / 2, start.z - gather.start.z
     left = max(0.0, settings.wall_jump_height - risen - velocity.z * seconds / 2)

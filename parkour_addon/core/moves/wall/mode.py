@@ -62,9 +62,11 @@ class OffTheWall(Airborne):
         return after._replace(yaw=yaw, look=look)
 
     def _fly(self, context: CharacterContext, state: State, wanted: Vector) -> State:
-        """After a wall jump, a stick that is let go does not brake the body in mid-air."""
-        coasts = self.used.take_off is not None and not wanted.length
-        return super()._fly(context, state, self.momentum if coasts else wanted)
+        """After a wall jump, a stick that is let go counts as pushed the way of the flight."""
+        if self.used.take_off is not None and not wanted.length:
+            speed = min(self.momentum.length, context.settings.run_speed)
+            wanted = self.momentum.normalized() * speed
+        return super()._fly(context, state, wanted)
 
     def skipped(self, context: CharacterContext, state: State) -> tuple[State, float]:
         return (state, 0.0) if self.kick else super().skipped(context, state)

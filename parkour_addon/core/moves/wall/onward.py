@@ -24,12 +24,14 @@ from ...sim.fixture import top_speed
 from .faces import HIPS_UP, Face, extent_of, face_towards, is_usable, low_wall, steep_hit
 from .launches import Able, Launch, Visit, is_in_sight, longest_leg, sight
 from .paths import (
+    GATHERING_SECONDS,
     KICK_SECONDS,
     LEAVING,
     LOWEST_ENTRY,
     SHARPEST_BEND,
     VEER,
     Arch,
+    push_seconds,
     run_length,
     run_up_rise,
 )
@@ -297,10 +299,8 @@ class Onward:
         onward.lift = lift_for(self._gravity, settings.wall_jump_height)
         # The push lasts longer than the part of a free flight that it stands for.
         fastest = max(map(abs, along))
-        onward.lead = math.hypot(fastest * KICK_SECONDS, _FURTHEST_OUT * self._size)
-        # With the stick let go it keeps all its speed, which may be more than a run's.
-        speed = max(self._speed, math.hypot(fastest, settings.wall_jump_speed))
-        onward.steering = settings.air_control * speed
+        seconds = GATHERING_SECONDS + push_seconds(settings) if visit.seconds else KICK_SECONDS
+        onward.lead = math.hypot(fastest * seconds, _FURTHEST_OUT * self._size)
         onward.can_run = self._able.runs
         return onward
 

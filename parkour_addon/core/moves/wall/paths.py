@@ -15,6 +15,8 @@ VEER = math.radians(10.0)  # a heading that leads away from the wall by less sti
 SHARPEST_BEND = math.cos(math.radians(35.0))  # between two faces of one wall
 LEAVING = 1.0  # m/s at size 1: a body that moves away from a wall any faster cannot push off it
 KICK_SECONDS = 0.42  # the longest that a wall jump stays at the wall
+GATHERING_SECONDS = 0.1  # of that, in which a hand and a foot get to the wall
+_QUICKEST_PUSH = 0.2  # seconds
 HARDEST_PUSH = 17.2  # m/s² at size 1, against a wall
 _INSIDE = 0.1  # metres at size 1: how far inside a mantle's band a run up the wall ends
 
@@ -40,6 +42,11 @@ def run_length(settings: WallSettings, speed: float, time: float) -> float:
     """How far a wall run that starts at this speed has come."""
     rate = -math.log1p(-settings.wall_run_drag)
     return speed * (-math.expm1(-rate * time) / rate if rate else time)
+
+
+def push_seconds(settings: WallSettings, inward: float = 0.0) -> float:
+    """Of a wall jump, by a body that comes at the wall with this speed."""
+    return max(_QUICKEST_PUSH, (settings.wall_jump_speed + inward) / (HARDEST_PUSH * settings.size))
 
 
 def run_up_rise(context: CharacterContext, top: float) -> float:

@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 from ...geometry import UP, ZERO, Placement, clamp, decay, ease, flat, shortest_turn
 from ..inputs import STEP
 
-# Lengths are for a character of size 1.
+# Lengths are for legs as long as the reference figure's.
 _TOUCHING = 0.03
 _CLEARANCE = 0.012
 _STRAIN = 0.45  # a foot held further than this from the pose takes a step

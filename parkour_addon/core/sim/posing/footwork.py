@@ -12,6 +12,7 @@ from ...animation.limb_colliders import sole_points
 from ...animation.mass import centre_of_mass
 from ...animation.obstacle_proxy import Plane
 from ...animation.pose import Figure, Pose
+from ...animation.skeleton import REFERENCE
 from ...geometry import (
     RIGHT,
     UP,
@@ -90,7 +91,8 @@ class Footwork:
         self._turn = self._back = Quaternion()  # from character space to the world, and back
         self._last = state
         self._push = self._acceleration = ZERO  # of the root: in this step, and smoothed
-        self._feet = [_Foot(limb, self._size) for limb in FEET]
+        legs = self._skeleton.leg_length / REFERENCE.leg_length
+        self._feet = [_Foot(limb, legs) for limb in FEET]
         self._suspension: Suspension | None = None
         self._counterweight = ZERO  # the hips' shift that made up for the legs, in the last step
 

@@ -54,7 +54,11 @@ class Character:
         return [action for action in self.actions if action.trigger == trigger]
 
     def first_playable(self, trigger: str) -> Action | None:
-        return next((action for action in self.triggered_by(trigger) if action.has_clip), None)
+        return self._first_playable.get(trigger)
+
+    @cached_property
+    def _first_playable(self) -> dict[str, Action]:
+        return {action.trigger: action for action in reversed(self.actions) if action.has_clip}
 
     @cached_property
     def low_walk(self) -> LowWalk | None:

@@ -108,7 +108,9 @@ class Locomotion:
         """The cycles on either side of `speed`, and how far it is from the slower."""
         slower = self._cycles[0]
         for faster in self._cycles:
-            if speed < faster.speed:
+            if speed < faster.speed * (1.0 + _OWN_SPEED):
+                if speed > faster.speed * (1.0 - _OWN_SPEED):
+                    return faster, faster, 0.0
                 return slower, faster, progress(speed, slower.speed, faster.speed)
             slower = faster
         return slower, slower, 0.0
@@ -122,13 +124,11 @@ class Locomotion:
 
     def pose(self, speed: float, phase: float, clock: float) -> Pose:
         slower, faster, share = self._between(speed)
-        if speed < slower.speed:
+        if speed < slower.speed * (1.0 - _OWN_SPEED):
             idle = self.idle.sample(clock % self.idle.duration)
             return idle.mixed(slower.pose(phase), speed / slower.speed)
-        for cycle in (slower, faster):
-            if abs(speed - cycle.speed) < cycle.speed * _OWN_SPEED:
-                return cycle.pose(phase)
-        stances = self._stances(speed)
+        if (stances := self._stances(speed)) is slower.stances:
+            return slower.pose(phase)
         pose = slower.in_step(phase, stances)
         return pose.mixed(faster.in_step(phase, stances), share) if share else pose
 
@@ -144,7 +144,7 @@ class Locomotion:
                 )
                 for a, b in zip(slower.stances, faster.stances, strict=True)
             ]
-        if speed <= slower.speed:
+        if speed < slower.speed * (1.0 + _OWN_SPEED):
             return slower.stances
         shortened = slower.speed / speed / slower.hurried(speed)
         return [each._replace(share=each.share * shortened) for each in slower.stances]

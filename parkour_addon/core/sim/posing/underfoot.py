@@ -9,7 +9,9 @@ from ...animation.obstacle_proxy import Plane
 from ...geometry import DOWN, UP, ZERO, at_height, flat, yaw_rotation
 from ..context import CharacterContext
 from ..state import State
+from ..stride import step_length
 
+_LEVEL = 1.0 - 1e-6  # the upward part of a normal
 # Metres at size 1.
 _EVEN = 0.004  # ground this near to the root's plane is part of it
 _SKIM = 0.015  # the height at which a ray looks along that plane for anything that rises from it
@@ -19,11 +21,25 @@ _PACE = 0.25  # between the rays that follow uneven ground: less than a stair's 
 class Underfoot:
     """For one step. Points are in character space."""
 
-    def __init__(self, context: CharacterContext, state: State) -> None:
+    def __init__(self, context: CharacterContext, state: State, rise: float) -> None:
+        """`rise` is the root's, since the last step."""
         self._capsule, self._size = context.capsule, context.settings.size
         self._root, self._turn = state.position, yaw_rotation(state.yaw)
-        self._back, contact = self._turn.conjugated(), state.mode.contact
-        self._plane = Plane(ZERO, self._back @ contact.normal if contact else UP)
+        self.back, contact = self._turn.conjugated(), state.mode.contact
+        self._plane = Plane(ZERO, self.back @ contact.normal if contact else UP)
+        self.is_level = self._plane.normal.z > _LEVEL
+        self.yaw, self.rise, self.velocity = state.yaw, rise, self.back @ flat(state.velocity)
+        self._shorter = 1.0 - step_length(state.stride)
+
+    def to_world(self, point: Vector) -> Vector:
+        return self._root + self._turn @ point
+
+    def stepped(self, spot: Vector) -> Vector:
+        """Where a step to `spot` on level ground goes on this ground, which may shorten it."""
+        if self._shorter < _EVEN:
+            return spot
+        way = self.velocity.normalized()
+        return spot - way * (spot.dot(way) * self._shorter)
 
     def at(self, spot: Vector) -> Plane | None:
         """What can be stood on there, within a step of the root."""
@@ -36,25 +52,25 @@ class Underfoot:
         hit = self._capsule.ground(self._root + self._turn @ at_height(spot, top), depth)
         if hit is None or not self._capsule.can_stand_on(hit.normal):
             return None
-        return Plane(at_height(spot, hit.point.z - self._root.z), self._back @ hit.normal)
+        return Plane(at_height(spot, hit.point.z - self._root.z), self.back @ hit.normal)
 
-    def _is_on_the_plane(self, spot: Vector) -> bool:
-        above, slack = self._capsule.highest_step, _EVEN * self._size
-        origin = self._root + self._turn @ at_height(spot, self._plane.height_at(spot) + above)
-        hit = self._capsule.world.ray(origin, DOWN, above + slack)
-        return hit is not None and hit.distance > above - slack
+    def _over_the_plane(self, spot: Vector, height: float) -> Vector:
+        """In world space."""
+        point = self._turn @ spot
+        point.z = height if self.is_level else height + self._plane.height_at(spot)
+        return self._root + point
 
     def even(self, spots: Sequence[Vector], first: Vector, last: Vector) -> Plane | None:
         """The root's own plane, if `spots` are on it and nothing rises from `first` to `last`."""
-        if not all(map(self._is_on_the_plane, spots)):
-            return None
-        start, end = (
-            self._turn @ at_height(each, self._plane.height_at(each) + _SKIM * self._size)
-            for each in (first, last)
-        )
-        way = end - start
-        is_clear = self._capsule.world.ray(self._root + start, way.normalized(), way.length) is None
-        return self._plane if is_clear else None
+        ray, above = self._capsule.world.ray, self._capsule.highest_step
+        slack, skim = _EVEN * self._size, _SKIM * self._size
+        for spot in spots:
+            hit = ray(self._over_the_plane(spot, above), DOWN, above + slack)
+            if hit is None or hit.distance < above - slack:
+                return None
+        start = self._over_the_plane(first, skim)
+        way = self._over_the_plane(last, skim) - start
+        return None if ray(start, way.normalized(), way.length) else self._plane
 
     def height_ahead(self, spot: Vector) -> float:
         """Of the ground that leads towards `spot`, as far as it can be walked."""

@@ -2,12 +2,14 @@
 
 import math
 from collections import namedtuple
+from functools import cached_property
 from itertools import pairwise
 from unittest.mock import patch
 
 import bpy
 import numpy as np
 from bpy_extras.mesh_utils import mesh_linked_triangles
+from mathutils.bvhtree import BVHTree
 
 from parkour_addon import api
 from parkour_addon.core.animation import humanoid
@@ -35,7 +37,7 @@ LIMITS = {
 }
 NEAR = 0.2  # metres: depths are negative outside the level, down to this
 HANDING_OVER = 20  # frames
-Piece = namedtuple("Piece", "normals offsets low high")
+Piece = namedtuple("Piece", "normals offsets low high corners")
 
 
 class Recording:
@@ -84,6 +86,17 @@ class Recording:
     def pad(self, index, limb):
         """The palm, or the sole under the ball of the foot."""
         return self.poses[index][limb] @ self._pads[limb]
+
+    def sole_gap(self, index):
+        """From the nearer sole to the level's own faces, which a stair's convex core lacks."""
+        soles = (self.pad(index, limb) for limb in ("left_foot", "right_foot"))
+        found = (self._faces.find_nearest(sole)[3] for sole in soles)
+        return min((distance for distance in found if distance is not None), default=math.inf)
+
+    @cached_property
+    def _faces(self):
+        corners = [corner for piece in self.solids for corner in piece.corners.tolist()]
+        return BVHTree.FromPolygons(corners, np.arange(len(corners)).reshape(-1, 3).tolist())
 
     def head(self, index, role):
         return self.poses[index][role].translation
@@ -260,4 +273,6 @@ def _convex_pieces(solid):
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         normals *= np.sign((normals * (first - triangles.mean(axis=(0, 1)))).sum(axis=1))[:, None]
         points = triangles.reshape(-1, 3)
-        yield Piece(normals, (normals * first).sum(axis=1), points.min(axis=0), points.max(axis=0))
+        yield Piece(
+            normals, (normals * first).sum(axis=1), points.min(axis=0), points.max(axis=0), points
+        )

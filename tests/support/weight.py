@@ -71,7 +71,9 @@ def touches(recording, index):
     frame = recording.frames[index]
     if any(holds_a_rope(recording, index, swing) for swing in frame.swings):
         return True
-    return bool(frame.contacts) or recording.depths[index][0] > -near or "respawn" in frame.events
+    if frame.contacts or recording.depths[index][0] > -near or "respawn" in frame.events:
+        return True
+    return recording.sole_gap(index) < TOUCHING_SKIN * recording.size
 
 
 def flights(recording):

@@ -11,7 +11,8 @@ from ..features.rails import RailKind
 from ..geometry import ZERO, flat, heading
 from ..progress import Steps
 from ..sim.controller import Controller
-from ..sim.inputs import STEP
+from ..sim.inertia import creep_speed
+from ..sim.inputs import STEP, Inputs
 from ..sim.mode import AIR
 from ..sim.move import Cue
 from ..sim.site import Attempt
@@ -43,6 +44,7 @@ _SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, fo
 _GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt one
 _RUN_UP_SHARES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a long run-up: the first with room is taken
 _STATIONS_OFF = 4  # that a catch may carry the body down a zip line
+_INTO_A_ROLL = 3 * STEP  # before the landing
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
 
@@ -81,8 +83,7 @@ class Prover:
         assert attempt is not None
         if attempt.origin.rail:
             for ready in beginnings(self.pilot, trace, attempt):
-                done, has_arrived = yield from ride(self.pilot, ready, attempt)
-                if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
+                if proved := (yield from self._played(self.pilot, ready, attempt, following)):
                     return proved
             return Failed(move, attempt.position)
         if attempt.script:
@@ -145,8 +146,13 @@ class Prover:
     def _played(
         self, pilot: Pilot, ready: Trace, attempt: Attempt, following: Leg
     ) -> Steps[Proved | None]:
-        done, has_arrived = yield from play(pilot, ready, attempt)
-        return self._arrived(done, ready, done.state, following) if has_arrived else None
+        """Nobody can steer in the air, so a gentle pilot first tries without."""
+        run = ride if attempt.origin.rail else play
+        for coasts in (True, False) if pilot.is_gentle else (False,):
+            done, has_arrived = yield from run(pilot, ready, attempt, coasts)
+            if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
+                return proved
+        return None
 
     def _flowing(
         self, start: Trace, spots: Sequence[RoutePoint], attempt: Attempt, following: Leg
@@ -332,8 +338,6 @@ class Prover:
     ) -> Proved | None:
         """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
-        speed = pilot.brisk.speed
-        steer = pilot.heading if attempt.origin.contact is None else pilot.onward
         before_roll = None
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
@@ -347,9 +351,22 @@ class Prover:
                 if end is state:
                     break
             holds = attempt.catches and (state.held.jump or state.name == AIR)
-            trace = pilot.step(trace, steer(state, direction, speed)._replace(jump=holds))
+            trace = pilot.step(
+                trace, self._heading_on(state, attempt, direction, following)._replace(jump=holds)
+            )
         landed = pilot.halted(before_roll) if before_roll else None
         return self._arrived(landed, begun, landed.state, following) if landed else None
+
+    def _heading_on(self, state: State, attempt: Attempt, direction: Vector, leg: Leg) -> Inputs:
+        """Off a wall, a gentle pilot only turns as it falls, and heads on in time to roll."""
+        pilot, speed = self.pilot, self.pilot.brisk.speed
+        if attempt.origin.contact:
+            return pilot.onward(state, direction, speed)
+        if pilot.is_gentle and state.name == AIR and leg.spots:
+            height = state.position.z - leg.spots[0].position.z
+            if height > -state.velocity.z * _INTO_A_ROLL:
+                speed = creep_speed(self._settings)
+        return pilot.heading(state, direction, speed)
 
     def _arrived(self, trace: Trace, begun: Trace, end: State, following: Leg) -> Proved | None:
         skipped = self._joins(end, following, trace.states(begun))

@@ -22,7 +22,9 @@ _STEPS_IN_A_SLICE = 20
 _GAIN = 0.005  # metres at size 1: pumping ends when a whole swing adds less to the throw
 
 
-def ride(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, bool]]:
+def ride(
+    pilot: Pilot, trace: Trace, attempt: Attempt, coasts: bool = False
+) -> Steps[tuple[Trace, bool]]:
     """The keys stay down until the body is off the rail, or at the station that it `expects`."""
     rail, speed, waited = attempt.origin.rail, pilot.brisk.speed, 0.0
     if attempt.script:
@@ -39,7 +41,8 @@ def ride(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
         if state.started or not step % _STEPS_IN_A_SLICE:
             yield 0.0
         has_flown |= state.name == AIR
-        inputs = pilot.heading(state, attempt.facing * attempt.steers, speed)
+        steer = pilot.onward if coasts else pilot.heading
+        inputs = steer(state, attempt.facing * attempt.steers, speed)
         jump = attempt.catches and state.name == AIR
         trace = pilot.step(trace, attempt.pressed(inputs) if node else inputs._replace(jump=jump))
         is_still = (trace.state.position - state.position).length < NEGLIGIBLE

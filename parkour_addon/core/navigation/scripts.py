@@ -36,8 +36,10 @@ _ROUNDED = 0.3  # the same, in the air
 _HEADWAY = 0.002  # in a step
 
 
-def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, bool]]:
-    """The run, and whether it ended at rest or in a hang."""
+def play(
+    pilot: Pilot, trace: Trace, attempt: Attempt, coasts: bool = False
+) -> Steps[tuple[Trace, bool]]:
+    """The run, and whether it ended at rest or in a hang. If it `coasts`, no flight is steered."""
     script, settings = attempt.script, pilot.context.settings
     assert script is not None
     is_pressed, has_begun, aloft, waited = not attempt.button, False, 0.0, 0.0
@@ -78,7 +80,8 @@ def play(pilot: Pilot, trace: Trace, attempt: Attempt) -> Steps[tuple[Trace, boo
                 )
             else:
                 wanted = _steering(settings, state, attempt, script, aloft)
-            inputs = pilot.heading(state, wanted.normalized(), wanted.length)
+            steer = pilot.onward if coasts else pilot.heading
+            inputs = steer(state, wanted.normalized(), wanted.length)
             inputs = inputs._replace(jump=jump)
         else:
             while len(way) > 1 and flat(way[0] - state.position).length < _PASSED * settings.size:

@@ -12,6 +12,7 @@ _SLOWEST = 0.7  # a body can be stopped dead from this within the limits on weig
 _BEND = 0.9  # how far before and after a corner the runner's path leaves the line
 _TURN_AT_A_WAYPOINT = 0.3  # the same at a waypoint, which may not be cut
 _SLOW_BEFORE, _SLOW_AFTER = 0.2, 0.3  # the stretch round a place that has to be passed slowly
+_BRAKED = 0.7  # of the bend: braking is over this far before the corner, to leave grip for turning
 _STRAIGHT = math.radians(20.0)
 _NO_SLOWER = 0.9  # of the planned speed: a new limit above this would change nothing
 
@@ -38,7 +39,7 @@ class SpeedPlan:
                 self._swept.add(mark)
             if turn > 0.0:  # on the arc that meets the line `bend` from the corner
                 speed = math.sqrt(acceleration * bend / math.tan(min(turn, math.pi) / 2.001))
-                self.limit(mark - bend / 2, mark, speed)
+                self.limit(mark - bend * _BRAKED, mark, speed)
 
     def sweeps_through(self, mark: float) -> bool:
         """Whether the line is so straight at a waypoint that the runner may aim past it."""

@@ -38,7 +38,7 @@ _STEPPING_OFF = 0.51  # of the walk speed
 _NEARLY = 0.7  # of a creep: more than smoothing leaves of one in a step
 _ON_COURSE = math.radians(12.0)
 _CURVING = 2.0  # m/s at size 1
-_CRISP_STOP, _FORESIGHT_SECONDS = 0.04, 0.3  # seconds
+_CRISP_STOP = 0.04  # seconds
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
@@ -47,7 +47,8 @@ _FACED = math.radians(0.5)
 _CAMERA_PULL, _CAMERA_EASE = 0.03, 0.12  # shares of what is left, in each step
 # At size 1.
 _AT_A_WAYPOINT, _STRAYED, _STILL = 0.15, 1.2, 0.02
-_MISSED_A_WAYPOINT, _LEAST_FORESIGHT = 0.25, 0.6
+_MISSED_A_WAYPOINT = 0.25
+_FORESIGHT = 0.65  # at 1 m/s. It grows with the root of the speed, since a faster run bends less.
 _ENTRY = 0.6  # before its mark, a move may have begun
 _LOW_AHEAD = (
     -0.3,
@@ -201,14 +202,15 @@ class Pilot:
             moving = flat(state.velocity).length if plan else pace.speed
             foresight = self.careful.foresight if state.mode.is_guided else pace.foresight
             if plan and foresight > self.careful.foresight:
-                foresight = max(moving * _FORESIGHT_SECONDS, _LEAST_FORESIGHT * size)
+                foresight = _FORESIGHT * math.sqrt(max(moving, size) * size)
             aim, allowed = min(along + foresight, waypoint), strayed
             along = line.nearest(state.position, along, aim)
             off = flat(line.at(along) - state.position).length
             if along < waypoint < min(line.length, along + _AT_A_WAYPOINT * size + moving * STEP):
                 along, aim, allowed = waypoint, waypoint + foresight, _MISSED_A_WAYPOINT * size
             low_walk = self._low_walk(line, along)
-            if plan and rewinds < _MOST_REWINDS and (mark is None or along < mark - _ENTRY * size):
+            is_on_the_way = mark is None or along < mark - _ENTRY * size or state.mode.is_guided
+            if plan and rewinds < _MOST_REWINDS and is_on_the_way:
                 slower = self._slower(trace, low_walk, off > allowed)
                 place = along + _LOW_FORESIGHT * size * bool(low_walk and not self.jolt(trace))
                 if slower is not None and plan.slowed(place, *slower):

@@ -45,6 +45,7 @@ _GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt o
 _RUN_UP_SHARES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a long run-up: the first with room is taken
 _STATIONS_OFF = 4  # that a catch may carry the body down a zip line
 _INTO_A_ROLL = 3 * STEP  # before the landing
+_NEARLY = 0.9  # of the run speed, or of a hard landing's
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
 
@@ -93,6 +94,11 @@ class Prover:
         spots.append(RoutePoint(attempt.position))
         aim = self._aim(following)
         needed = self.pilot.brisk.speed * attempt.running
+        if self.pilot.is_gentle and move.traversal.needs_speed:
+            for approach in self._approaches(spots, attempt, aim, needed):
+                taking = self._take(trace, approach, move, following, math.inf, needed * _NEARLY)
+                if proved := (yield from taking):
+                    return proved
         for approach in self._approaches(spots, attempt, aim, needed):
             for speed in dict.fromkeys((entry, math.inf)):
                 if proved := (yield from self._take(trace, approach, move, following, speed)):
@@ -273,13 +279,19 @@ class Prover:
         return (yield from self._take(trace, approach, move, following, math.inf)) or failed
 
     def _take(
-        self, start: Trace, approach: ApproachLine, move: NavLink, following: Leg, entry: float
+        self,
+        start: Trace,
+        approach: ApproachLine,
+        move: NavLink,
+        following: Leg,
+        entry: float,
+        slowest: float = 0.0,
     ) -> Steps[Proved | None]:
         """Presses at the first step from which the move ends where the next leg begins."""
         attempt, tries = move.attempt, 0
         assert attempt is not None
         for trace in self._beginnings(start, approach, move, attempt, entry):
-            if trace is not None:
+            if trace and trace.before and trace.before.state.velocity.length >= slowest:
                 if proved := self._see_through(trace, attempt, approach.direction, following):
                     return proved
                 if (tries := tries + 1) == _MOST_TRIES:
@@ -364,7 +376,11 @@ class Prover:
             return pilot.onward(state, direction, speed)
         if pilot.is_gentle and state.name == AIR and leg.spots:
             height = state.position.z - leg.spots[0].position.z
-            if height > -state.velocity.z * _INTO_A_ROLL:
+            falling = -state.velocity.z
+            if (
+                height > falling * _INTO_A_ROLL
+                or falling < self._settings.roll_landing_speed * _NEARLY
+            ):
                 speed = creep_speed(self._settings)
         return pilot.heading(state, direction, speed)
 

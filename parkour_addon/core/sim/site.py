@@ -51,6 +51,7 @@ class Traversal(NamedTuple):
 
     reluctance: float = 0.2  # seconds added, so that a run does not leap about to save a moment
     pace: float = math.inf  # m/s at size 1: a route comes to it no faster, if that works
+    needs_speed: bool = False  # a route would sooner go round for a run-up than come to it slowly
     is_showpiece: bool = False  # a route takes it even where running round is a little quicker
     is_aimed: bool = True  # it ends in the same place if it begins a little early or late
     is_authored: bool = False  # it follows a climb link, which is drawn and exported already

@@ -56,7 +56,9 @@ class Slide(Move):
     starts_from = frozenset({Cue.ON_FOOT, Cue.JUMP_HELD})
     fields = frozenset({"clearance", "depth", "obstacle_tag", "mirror", "control_delay"})
     clip_slots = (SLIDE,)
-    traversal = Traversal(is_showpiece=True, is_aimed=False, mark=Mark.OPENING, family=Family.UNDER)
+    traversal = Traversal(
+        needs_speed=True, is_showpiece=True, is_aimed=False, mark=Mark.OPENING, family=Family.UNDER
+    )
     hints = (KeyHint(GROUND, "Slide", "crouch"),)
     settings = SlideSettings
     meets_obstacles = True

@@ -44,3 +44,9 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
         is_apart = first != second
         first, second = first[is_apart], second[is_apart]
     return labels
+
+
+def yawed(vectors: Floats, yaws: Floats | float) -> Floats:
+    """Each row, turned about Z."""
+    flat = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(1j * np.asarray(yaws))
+    return np.column_stack((flat.real, flat.imag, vectors[:, 2]))

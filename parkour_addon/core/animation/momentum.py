@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Vector
 
-from ..arrays import Floats
+from ..arrays import Floats, yawed
 from ..geometry import DOWN, ZERO
 from . import spacetime
 from .matching import TOP_SPEED, Beat, RootPath
@@ -115,12 +115,9 @@ def _knots(path: RootPath, needed: Sequence[int]) -> list[int]:
 
 
 def _centres(track: Track, path: RootPath, sag: Floats | None) -> Floats:
-    table = np.array([(*m.hips[:], m.yaw) for m in path.moments]).T
-    side, forward, up = (track.centres[path.first :] + (0.0 if sag is None else sag)).T
-    cosine, sine = np.cos(table[3]), np.sin(table[3])
-    offsets = (side * cosine - forward * sine, side * sine + forward * cosine, up)
-    centres: Floats = table[:3] + offsets
-    return centres
+    table = np.array([(*m.hips[:], m.yaw) for m in path.moments])
+    offsets = track.centres[path.first :] + (0.0 if sag is None else sag)
+    return (table[:, :3] + yawed(offsets, table[:, 3])).T
 
 
 class _Sketcher:
@@ -143,7 +140,7 @@ class _Sketcher:
         return spacetime.Sketch(
             self._points()[:, knots] / size,
             slacks,
-            np.where(slacks[2] == _ON_FOOT[2], _CROUCH, np.minimum(slacks[2], _SAG)),
+            self._sinking(slacks[2], knots),
             velocities / size,
             velocity_slacks,
             seconds,
@@ -190,6 +187,13 @@ class _Sketcher:
             slacks[index] = _PASSING if passes else exact
         slacks[-1] = _EXACT
         return slacks.T
+
+    def _sinking(self, slacks: Floats, knots: list[int]) -> Floats:
+        sinking = np.where(slacks == _ON_FOOT[2], _CROUCH, np.minimum(slacks, _SAG))
+        for start, end in self.flights:
+            if self._matched[2, end] > self._matched[2, start]:  # there is nothing under it yet
+                sinking[knots.index(start) + 1 : knots.index(end)] = _IN_FLIGHT[2]
+        return sinking
 
     def _slowest(self) -> Floats:
         track, first = self._track, self._path.first

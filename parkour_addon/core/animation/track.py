@@ -31,7 +31,8 @@ class Track:
     def __init__(self, clip: Clip, skeleton: Skeleton, rate: int = SAMPLES_PER_SECOND) -> None:
         self.clip, self.skeleton = clip, skeleton
         self.times = sample_times(clip.duration, rate)
-        self.figures = [Figure(skeleton, clip.sample(time)) for time in self.times]
+        self._poses = [clip.sample(time) for time in self.times]
+        self.figures = [Figure(skeleton, pose) for pose in self._poses]
         self.hips = [figure.positions[HIPS] for figure in self.figures]
         self.contacts = {
             limb.name: [figure.contact_point(limb) for figure in self.figures]
@@ -49,7 +50,19 @@ class Track:
     @cached_property
     def centres(self) -> Floats:
         """Of mass, from the hips."""
-        return np.array([centre_of_mass(each) - each.positions[HIPS] for each in self.figures])
+        return np.array([(centre_of_mass(f) - f.positions[HIPS])[:] for f in self.figures])
+
+    @cached_property
+    def limb_ends(self) -> dict[str, tuple[Floats, Floats]]:
+        """The shoulder or hip, from the hips; and the wrist or ankle, from the palm or sole."""
+        joints = np.array([[at[:] for at in figure.positions] for figure in self.figures])
+        return {
+            name: (
+                joints[:, limb.upper] - joints[:, HIPS],
+                joints[:, limb.end] - [point[:] for point in self.contacts[name]],
+            )
+            for name, limb in LIMBS.items()
+        }
 
     @cached_property
     def on_hands(self) -> Bools:
@@ -84,7 +97,7 @@ class Track:
     @cached_property
     def quickest(self) -> Floats:
         """The least time in which the joints could turn through the clip up to each sample."""
-        poses = [figure.pose().rotations for figure in self.figures]
+        poses = [pose.rotations for pose in self._poses]
         cosines = [min(map(abs, map(Quaternion.dot, *pair))) for pair in pairwise(poses)]
         turned: Floats = np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0)))
         return turned / _BRISKEST_JOINT

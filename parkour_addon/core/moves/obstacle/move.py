@@ -55,7 +55,7 @@ _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
 
 # A vault begins this much sooner for each metre of height over the lowest, up to the highest.
-_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.19, 0.55, 1.5
+_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.22, 0.6, 1.5
 
 
 def _is_due(situation: Situation, action: Action, obstacle: Obstacle) -> bool:

@@ -25,6 +25,7 @@ Overlap = tuple[Vector, Vector]  # a point of the body, and the push that frees 
 _NO_DEPTH = 5e-4  # a smaller overlap or detour is not worth solving
 _SETTLED = 0.004  # a smaller push cannot lead far into anything else
 _PASSES, _BULKY_PASSES = 4, 16
+_GRIP_GIVES = 0.03  # a planted hand or foot may press this far into what it holds
 _NEARLY = 0.1  # a sphere this near to the level may be moved into it while another is freed
 _TRUNK_GIVES = 0.012  # flesh gives, so a trunk that only rests on something is left alone
 _LIMB_SECONDS, _TRUNK_SECONDS = 0.2, 0.35  # in which a part that gave way returns to the clip
@@ -74,6 +75,8 @@ class Clearance:
                 girth = (point - joints[limb.lower]).cross(limb.along).length + radius
                 self._girths[limb] = max(self._girths[limb], girth)
             self._reaches[limb] = max(self._reaches[limb], self._girths[limb])
+        ends = zip(LIMBS.values(), skeleton.volumes.ends, strict=True)
+        self._big_ends = {limb for limb, spheres in ends if spheres}
         self._solid: LevelSolid
         self._around: tuple[Vector, float] = ZERO, 0.0  # an empty ball in the trunk
         self._step = 0.0
@@ -150,10 +153,16 @@ class Clearance:
         return self._shift
 
     def clear_held(self, figure: Figure, limb: Limb) -> None:
-        """The hand or foot stays where it is."""
+        """The hand or foot stays where it is, unless it is too big for the room behind a rail."""
         self._detours.pop(limb, None)
-        if not self._is_limb_idle(figure, limb):
-            self._swivel(figure, limb)
+        if self._is_limb_idle(figure, limb):
+            return
+        self._swivel(figure, limb)
+        if limb in self._big_ends:
+            self._solid.open = self._around
+            push = self._end_push(figure, limb, _GRIP_GIVES * self._size)
+            if push.length > _NO_DEPTH * self._size:
+                ik.reach(figure, limb, figure.positions[limb.end] + push)
 
     def clear_free(
         self, figure: Figure, limb: Limb, arrived: float = 0.0, closed: float = 0.0
@@ -181,7 +190,7 @@ class Clearance:
                 ik.reach(figure, limb, figure.positions[limb.end] + push)
             if max(swing.length, push.length) < _SETTLED * self._size:
                 break
-        if closed:
+        if closed and limb not in self._big_ends:
             ik.reach(figure, limb, figure.positions[limb.end].lerp(near, closed))
         if (detour := figure.positions[limb.end] - played).length > least:
             self._detours[limb] = detour
@@ -255,7 +264,7 @@ class Clearance:
             rotations[each] = turn @ rotations[each]
         self._bows[joint] = self._bows.get(joint, ZERO) + bow
 
-    def _end_push(self, figure: Figure, limb: Limb) -> Vector:
+    def _end_push(self, figure: Figure, limb: Limb, gives: float = 0.0) -> Vector:
         """Follows `_overlaps`, which has led the solid down the limb."""
         solid, joint, push = self._solid, figure.positions[limb.end], ZERO
         solid.escape(joint, self._reaches[limb])
@@ -263,7 +272,9 @@ class Clearance:
         if (joint - centre).length + self._reaches[limb] > room:
             for point, radius in end_spheres(figure, limb):
                 solid.open = lead
-                push = push + solid.escape(point + push, radius)
+                out = solid.escape(point + push, radius)
+                if out.length > gives:
+                    push = push + out * (1.0 - gives / out.length)
         return push
 
     def _overlaps(self, figure: Figure, limb: Limb) -> list[Overlap]:

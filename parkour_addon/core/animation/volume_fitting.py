@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import NDArray
 
-from .humanoid import FEET, HANDS, HEAD, LIMBS, PALM_THICKNESS, PARENTS, Limb
+from .humanoid import FEET, HANDS, HEAD, LIMBS, PARENTS, Limb
 from .skeleton import Skeleton
 from .volumes import BoneSphere, Spheres, Volumes
 
@@ -21,6 +21,7 @@ _UNCOVERED = 0.015  # how far skin may stand out from the spheres
 # serve, since they are fewer and the moves were made with them.
 _USUAL_TRUNK, _USUAL_HEAD, _USUAL_ARM, _USUAL_SHIN = 0.25, 0.19, 0.11, 0.13
 _USUAL_PALM, _USUAL_FOOT = 0.055, 0.1  # down from the wrist's line, and to the side of the ankle
+_DROOP = 0.025  # how far a thumb or a fingertip may hang below a planted palm
 _PALM_REACH = 0.12  # from the wrist
 _SKULL = np.array((0.0, 0.02, 0.09))  # from the head's joint
 
@@ -55,6 +56,7 @@ def fit_volumes(skeleton: Skeleton, offsets: Points, joints: Joints) -> Volumes:
         head = skin.spheres([HEAD], _MOST_SPHERES["head"])
     limbs = tuple(skin.limb_spheres(limb) for limb in LIMBS.values())
     ends = tuple(skin.end_spheres(limb) for limb in LIMBS.values())
+    droop = -skin.of([HANDS[0].end])[:, 2].min(initial=0.0)
     return Volumes(
         trunk,
         head,
@@ -62,7 +64,7 @@ def fit_volumes(skeleton: Skeleton, offsets: Points, joints: Joints) -> Volumes:
         ends,
         knee=skin.bend_radius(FEET[0]) if limbs[2] else 0.0,
         elbow=skin.bend_radius(HANDS[0]) if limbs[0] else 0.0,
-        palm=max(skin.palm(HANDS[0]), PALM_THICKNESS * skeleton.size) if ends[0] else 0.0,
+        palm=max(skin.palm(HANDS[0]), droop - _DROOP * skeleton.size) if ends[0] else 0.0,
     )
 
 

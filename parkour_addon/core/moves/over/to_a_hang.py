@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mathutils import Quaternion, Vector
 
+from ...animation.humanoid import HANDS
 from ...animation.matching import RootPath
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
@@ -142,6 +143,10 @@ def _vault(situation: Situation, action: Action, obstacle: Obstacle, arrival: Ha
     context, state, hang = situation.context, situation.state, arrival.hang
     braced = hang if hang.footholds else hang.braced_on_nothing()
     feet = hang_position(context, braced)
+    if context.character.skeleton.volumes.is_bulky:  # it swings wider, and hangs further out
+        own = context.track(action.clip_for(obstacle.height), False, swept=True)
+        out = own.advance[-1] - own.contacts[HANDS[0].name][-1].y
+        feet = feet + hang.point.normal * max(0.0, out - flat(feet - hang.point.position).length)
     nothing = GroundContact(feet + DOWN * context.capsule.height, feet.z, UP, None)
     plan = fit_to_obstacle(context, state, action, obstacle, Ending(feet, ZERO, nothing))
     if isinstance(plan, Refusal):

@@ -7,13 +7,20 @@ in the open, and a point is inside when the way to it from the last open one ent
 from mathutils import Vector
 
 from ..collision.protocol import Collider, Hit, Touch, World, ray_between
-from ..geometry import DOWN, UP, ZERO, Placement, yaw_rotation
+from ..geometry import DOWN, UP, ZERO, Placement, clamp, yaw_rotation
 
+Overlap = tuple[Vector, Vector]  # a point of the body, and the push that frees it
+
+_SAMPLE_SPACING = 1.8  # radii: the least between the points at which a bone is tested
 # In metres at size 1.
 _SIGHT = 1.0  # the nearest face is sought this far, which clears most of a body at once
 _ON_A_FACE = 0.004  # a ray from nearer than this may start on either side of it
 _SHALLOW = 0.015  # a point no deeper than this leaves by the face that it came in by
 _OPPOSITE = -0.7  # the cosine between the two sides of a wall, as against those of a corner
+
+
+def depth_of(overlap: Overlap) -> float:
+    return overlap[1].length
 
 
 class LevelSolid:
@@ -25,8 +32,9 @@ class LevelSolid:
         self._world, self._size, self._unseen = world, size, unseen
         self._origin, self._turn = placement.origin, yaw_rotation(placement.yaw)
         self._back = self._turn.conjugated()
-        # The last point that was in the open, and its distance from the level.
-        self.open: tuple[Vector, float] = ZERO, 0.0
+        # Empty balls, as a centre and a radius: the first that was found, and the latest.
+        self.body: tuple[Vector, float] = ZERO, 0.0
+        self.open = self.body
 
     def room(self, point: Vector, most: float) -> float:
         """The distance to the level, from either side."""
@@ -36,7 +44,12 @@ class LevelSolid:
 
     def start_at(self, point: Vector) -> None:
         """Takes a point to be in the open."""
-        self.open = point, self.room(point, _SIGHT * self._size)
+        self.open = self.body = point, self.room(point, _SIGHT * self._size)
+
+    def is_by_the_body(self, point: Vector, radius: float) -> bool:
+        """Whether a sphere is in the empty ball round the starting point."""
+        centre, room = self.body
+        return (point - centre).length + radius <= room
 
     def escape(self, point: Vector, radius: float) -> Vector:
         """The shortest push that frees a sphere. It is `ZERO` itself if the sphere is free."""
@@ -48,6 +61,38 @@ class LevelSolid:
             return away + away.normalized() * radius
         distance = away.length
         return away * (radius / distance - 1.0) if 0.0 < distance < radius else ZERO
+
+    def along(
+        self, start: Vector, end: Vector, thickest: float, thinnest: float, follows: bool = False
+    ) -> list[Overlap]:
+        """Of a tapered bone, by sphere tracing: each test shows how much more of it is free.
+
+        If it `follows` another bone, its start has been tested already.
+        """
+        centre, room = self.open
+        if (end - centre).length + thickest <= room:
+            return []
+        bone, overlaps = end - start, []
+        length, way, gone = bone.length, bone.normalized(), thickest * _SAMPLE_SPACING * follows
+        taper = (thinnest - thickest) / length
+        while True:
+            gone = min(gone, length)
+            point, radius = start + way * gone, thickest + taper * gone
+            if (spare := room - radius - (point - centre).length) < radius or gone == length:
+                away, is_inside = self.probe(point)
+                spare = 0.0 if is_inside else away.length - radius
+                if is_inside:
+                    overlaps.append((point, away + away.normalized() * radius))
+                elif spare < radius:
+                    # An edge is nearest to the bone between two tests, and slides along it.
+                    slide = clamp(-away.dot(way), -gone, length - gone)
+                    away, wide = away + way * slide, radius + taper * slide
+                    if 0.0 < (distance := away.length) < wide:
+                        overlaps.append((point + way * slide, away * (wide / distance - 1.0)))
+                centre, room = self.open
+            if gone == length or (end - centre).length + radius <= room:
+                return overlaps
+            gone += max(spare * 2, radius * _SAMPLE_SPACING)
 
     def probe(self, point: Vector) -> tuple[Vector, bool]:
         """From the nearest face to a point in the open, or the way out for one that is inside."""

@@ -84,7 +84,8 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
     tip = limb.along * length + DOWN * (_FIST * curl)
     points = (
         limb.along * 0.0,
-        limb.along * 0.1,
+        limb.along * 0.055 - FORWARD * 0.015,
+        limb.along * 0.11,
         tip + FORWARD * 0.03,
         tip - FORWARD * 0.035,
         limb.along * 0.09 + FORWARD * 0.08,  # the thumb

@@ -65,6 +65,8 @@ def _hang_on(figure: Figure, hand: Limb, wrist: Vector) -> None:
 class LimbSolver:
     def __init__(self, clearance: Clearance, pins: Sequence[Pin]) -> None:
         self._clearance = clearance
+        # Each limb's last hold, and how far that was from where the pose had the limb.
+        self._left: dict[Limb, tuple[Pin, Vector]] = {}
         self.use(pins)
 
     def use(self, pins: Sequence[Pin]) -> None:
@@ -107,9 +109,16 @@ class LimbSolver:
             return False
         point = played = figure.contact_point(limb)
         rotation = figure.rotations[limb.end]
+        if held:
+            self._left[limb] = held, held.point - played
+        left, gap = self._left.get(limb, (None, ZERO))
         for pin in near:
             weight = pin.weight(time)
-            shift = pin.arrival if time < pin.start else pin.departure
+            # The pose may not be the one that the pin was fitted to, and the limb must not jump.
+            if time < pin.start:
+                shift = pin.arrival.lerp(pin.point - played, weight**4)
+            else:
+                shift = gap if pin is left else pin.departure
             glides = pin.glide or (pin.footfall and time < pin.start)
             point = point + (pin.point - played if glides else shift) * weight
             turned = pin.turned(yaw, rotation)

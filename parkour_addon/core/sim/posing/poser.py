@@ -1,12 +1,13 @@
 """The second half of the step: from a mode's request to a pose."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from mathutils import Vector
 
 from ...animation.blend import Transition
 from ...animation.clearance import Clearance
-from ...animation.humanoid import FEET, HIPS, LIMBS
+from ...animation.humanoid import FEET, HIPS, LIMBS, Limb
 from ...animation.level_solid import LevelSolid
 from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
@@ -32,8 +33,9 @@ class Poser:
         self._motion: object = None
         self._clock = 0.0  # seconds since the motion began
         self._transition: Transition | None = None
-        self._clearance = Clearance(self._skeleton)
+        self._clearance = Clearance(self._skeleton, STEP)
         self._solver = LimbSolver(self._clearance, ())
+        self._frame = _UNPINNED  # in which the clearance sees the level
         self._strafe = Strafe()
         self._layer: PoseLayer | None = None
         self._footwork: Footwork | None = None
@@ -67,7 +69,7 @@ class Poser:
                 pose, request = self._layer.planted(state, request, pose)
             pose = self._with_ik(pose, played, state, request)
             pinned = [LIMBS[contact.limb] for contact in request.contacts]
-            pose = self._limiter.applied(pose, state, pinned)
+            pose = self._limiter.applied(pose, state, pinned, self._mended)
         self._shown = (self._shown[1] if self._shown else pose, pose)
         self._inertia.show(pose, state)
         return pose
@@ -178,9 +180,17 @@ class Poser:
         back = turn.conjugated()
         return figure.pose().placed(back @ -root, back)
 
+    def _mended(self, pose: Pose, limbs: Iterable[Limb]) -> Pose:
+        """With these limbs out of the level again."""
+        root, turn = self._frame.root, yaw_rotation(self._frame.yaw)
+        figure, back = Figure(self._skeleton, pose.placed(root, turn)), turn.conjugated()
+        for limb in limbs:
+            self._clearance.mend(figure, limb)
+        return figure.pose().placed(back @ -root, back)
+
     def _look_round(self, figure: Figure, state: State, pinning: Pinning) -> None:
         """Shows the clearance the level, in the frame that the figure is in."""
-        context, yaw = self._context, state.yaw - pinning.yaw
+        context, yaw, self._frame = self._context, state.yaw - pinning.yaw, pinning
         frame = Placement(state.position - yaw_rotation(yaw) @ pinning.root, yaw)
         solid = LevelSolid(context.world.trees, frame, context.settings.size, pinning.unseen)
         # Only the capsule is sure to be in the open, unless the move has fitted its own path.
@@ -188,4 +198,4 @@ class Poser:
         if pinning is _UNPINNED or state.mode.contact:
             capsule = context.capsules[state.mode.stance]
             centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)
-        self._clearance.begin(solid, centre, STEP)
+        self._clearance.begin(solid, centre)

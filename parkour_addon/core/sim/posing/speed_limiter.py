@@ -1,6 +1,6 @@
 """The last stage of a pose: it keeps every limb under the speed of a person's."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
 
 from mathutils import Matrix, Vector
 
@@ -15,6 +15,15 @@ from ..mode import AIR
 from ..state import RESPAWN, State
 
 _FASTEST_LIMB = 15.5  # m/s at size 1
+_ROUNDS = 3
+_SAME_TURN = 1.0 - 1e-6  # the cosine between two rotations that differ only by rounding
+
+Mend = Callable[[Pose, Iterable[Limb]], Pose]
+
+
+def _differs(limb: Limb, first: Pose, second: Pose) -> bool:
+    joints = range(limb.upper, limb.end + 1)
+    return any(abs(first.rotations[j].dot(second.rotations[j])) < _SAME_TURN for j in joints)
 
 
 class JointSpeedLimiter:
@@ -24,7 +33,16 @@ class JointSpeedLimiter:
         self._skeleton, self._farthest = skeleton, _FASTEST_LIMB * skeleton.size * STEP
         self._last: tuple[Pose, list[Vector], Vector] | None = None  # and its joints, and its root
 
-    def applied(self, pose: Pose, state: State, pinned: Container[Limb]) -> Pose:
+    def applied(self, pose: Pose, state: State, pinned: Container[Limb], mended: Mend) -> Pose:
+        """A limb that lags may lag into the level, so it is `mended` and limited by turns."""
+        shown, figure = self._limited(pose, state, pinned)
+        for _ in range(_ROUNDS if shown.rotations != pose.rotations else 0):
+            lagging = (e for e in LIMBS.values() if e not in pinned and _differs(e, shown, pose))
+            shown, figure = self._limited(mended(shown, lagging), state, pinned)
+        self._last = shown, figure.positions, state.position
+        return shown
+
+    def _limited(self, pose: Pose, state: State, pinned: Container[Limb]) -> tuple[Pose, Figure]:
         last = None if RESPAWN in state.events else self._last
         if last:
             pose = rate_limited(self._skeleton, last[0], pose, STEP, pinned)
@@ -36,8 +54,7 @@ class JointSpeedLimiter:
             free = (limb for limb in LIMBS.values() if limb not in pinned)
             if sum(self._hold_back(figure, limb, before, travel) for limb in free):
                 pose = figure.pose().placed(ZERO, turn.conjugated())
-        self._last = pose, figure.positions, state.position
-        return pose
+        return pose, figure
 
     def carry(self, motion: Matrix) -> None:
         """A platform's speed is not the limbs' own."""

@@ -46,7 +46,11 @@ class Underfoot:
         capsule = self._capsule
         beyond = max(0.0, flat(spot).length - capsule.radius)
         reach = capsule.step_height + capsule.tolerance + beyond
-        return self._between(spot, reach, reach * 2.2)
+        found = self._between(spot, reach, reach * 2.2)
+        if found and found.point.z > self._plane.height_at(spot) + capsule.highest_step:
+            # Stairs lead up to it, unless it is the top of a box that the body runs at.
+            return found if found.point.z < self.height_ahead(spot) + _EVEN * self._size else None
+        return found
 
     def _between(self, spot: Vector, top: float, depth: float) -> Plane | None:
         hit = self._capsule.ground(self._root + self._turn @ at_height(spot, top), depth)

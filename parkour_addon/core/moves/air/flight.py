@@ -90,6 +90,7 @@ class Flight(PoseLayer):
         self._ready = 0.0  # how far the legs have come down
         self._left, self._target = _HORIZON, ZERO  # seconds to the landing; its offset then
         self._offset = body.centre
+        self._is_bound = _mode(state).bound_for is not None  # for a hold, and not for the ground
         for share in _SLOWER:
             self._share = share
             # To land behind its feet it flies more slowly, and so needs less room in which to stop.
@@ -104,6 +105,8 @@ class Flight(PoseLayer):
         if clip and "jump" in state.events and _mode(state).pushes_off:
             self._push = PushOff(context, state, clip.poses[0], body, self._target, self._left)
             self._drift = self._push.drift
+        elif self._is_bound:
+            self._drift = ZERO
         else:
             seconds = self._left + STEP
             self._drift += self._correction(seconds)
@@ -131,7 +134,8 @@ class Flight(PoseLayer):
             self._offset, pose = push.offset(self._time), self._clip.poses[0]
             request = request._replace(blend_time=max(request.blend_time, push.seconds))
         else:
-            change = self._correction(self._left + STEP)
+            self._is_bound &= self._left > _REACH_SECONDS  # or it has missed
+            change = ZERO if self._is_bound else self._correction(self._left + STEP)
             self._drift += _at_most(change, _SECOND_THOUGHTS * self._skeleton.size * STEP)
             self._offset = self._offset + self._drift * STEP
             pose = self._coming_down(state, self._flying(state, request, clock))

@@ -61,7 +61,8 @@ def leap(build_level):
         height = build_level(wall, share)
 
         def play(run):
-            until(run, lambda frame: frame.position.y > -1.1 * wall.size, **FORWARD)
+            # A body that has begun to brake for the edge presses Jump nearer to it.
+            until(run, lambda f: f.position.y > -0.35 * wall.size - 0.15 * f.velocity.y, **FORWARD)
             run.step(jump=True, **FORWARD)
             until(run, lambda frame: frame.state == "GROUND")
             hold(run, 0.45)

@@ -113,12 +113,14 @@ def aimed_flight(
     landing = anchored(context.world, target, Placement(arc.landing, 0.0))
     seconds = flat(arc.landing - start).length / flat(arc.velocity).length
     is_still = landing.back is None and (base is None or context.world.displacement(base) is None)
-    return kind(ZERO, ZERO, steers=False, homing=None if is_still else Homing(landing, seconds))
+    homing = None if is_still else Homing(landing, seconds)
+    return kind(ZERO, ZERO, steers=False, homing=homing, due=seconds)
 
 
 def launched(context: CharacterContext, state: State, plan: Plan, flight: Airborne) -> State:
     """The state in the air, at the end of a take-off."""
     velocity = flat(state.velocity)
+    push = max((p for p in plan.clip.plants if p.limb.is_leg), key=lambda p: p.end, default=None)
     state, repeat = counted(state, FreeJump.id)
     flight = replace(
         flight,
@@ -126,7 +128,7 @@ def launched(context: CharacterContext, state: State, plan: Plan, flight: Airbor
         momentum=velocity,
         drive=velocity,
         take_off=context.character.first_playable(FreeJump.id) if state.velocity.z > 0 else None,
-        mirrored=any(plant.limb is FEET[1] for plant in plan.clip.plants[:1]),
+        mirrored=push is not None and push.limb is FEET[1],
         running=is_running(context, velocity),
         homing=flight.homing and flight.homing.corrected(context.world, plan.anchor),
     )

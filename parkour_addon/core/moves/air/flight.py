@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from mathutils import Vector
 
 from ...animation.clip import Clip
+from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
 from ...collision.protocol import ray_between
 from ...geometry import (
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 _HORIZON, _SEGMENT = 2.0, 0.125  # seconds: how far ahead the ground is sought, and by each ray
 _FORECAST_STEPS = 5  # between two forecasts
 _REACH_SECONDS, _READY_SECONDS = 0.34, 0.03  # before the landing: the legs start down, and are down
+_CATCH_SECONDS = 0.15  # before the end of its arc, a catch takes the body over
 _AS_GOOD_AS_READY = 0.9
 _SLOWER = (
     1.0,
@@ -106,7 +108,12 @@ class Flight(PoseLayer):
             self._push = PushOff(context, state, clip.poses[0], body, self._target, self._left)
             self._drift = self._push.drift
         elif self._is_bound:
-            self._drift = ZERO
+            # A catch is fitted to a body that is where the flight's own pose has it.
+            loop, mode = context.character.gaits[slots.FALL.id], _mode(state)
+            posed = centre_of_mass(Figure(self._skeleton, (clip or loop).poses[0]))
+            miss = yaw_rotation(state.yaw) @ posed - self._offset
+            seconds = max(mode.due - mode.time - _CATCH_SECONDS, _REACH_SECONDS)
+            self._drift = miss / seconds
         else:
             seconds = self._left + STEP
             self._drift += self._correction(seconds)
@@ -134,7 +141,7 @@ class Flight(PoseLayer):
             self._offset, pose = push.offset(self._time), self._clip.poses[0]
             request = request._replace(blend_time=max(request.blend_time, push.seconds))
         else:
-            self._is_bound &= self._left > _REACH_SECONDS  # or it has missed
+            self._is_bound &= _mode(state).time < _mode(state).due + _REACH_SECONDS  # or it missed
             change = ZERO if self._is_bound else self._correction(self._left + STEP)
             self._drift += _at_most(change, _SECOND_THOUGHTS * self._skeleton.size * STEP)
             self._offset = self._offset + self._drift * STEP
@@ -179,7 +186,7 @@ class Flight(PoseLayer):
         return pose.mixed(loop.sample((clock + varied * loop.duration) % loop.duration), share)
 
     def _coming_down(self, state: State, pose: Pose) -> Pose:
-        if _mode(state).is_striding:
+        if _mode(state).is_striding or self._is_bound:
             return pose
         wanted, most = progress(self._left, _REACH_SECONDS, _READY_SECONDS), STEP / _QUICKEST_REACH
         self._ready = clamp(wanted, self._ready - most, self._ready + most)

@@ -70,6 +70,7 @@ class Airborne(CapsuleMode):
     low: Mode | None = None  # the mode that it fell from, for as long as there is no room to stand
     bound_for: int | None = None
     left_at: float | None = None  # the height of the feet before its first step
+    due: float = 0.0  # the seconds that an aimed flight takes
     repeat: int = 0  # how many jumps came before
     pushes_off: bool = False  # it is a jump from the ground, whose take-off is still to be shown
 

@@ -49,6 +49,7 @@ _AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds t
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
 _CORNER_SPANS = {1: 0.85, -1: 0.6}  # the share of a clip that an outer, or an inner, corner takes
 _LOOSE, _SAGS = 0.05, 4  # the least freedom of the feet that counts, and how often it is posed
+_FASTEST_SPRING = 4.3  # m/s at size 1: all that a leg's length of pushing gives
 _TOP_RAMP = 0.25  # metres at size 1 before an edge, over which the reported feet rise to its top
 
 
@@ -60,6 +61,7 @@ class Standing:
     yaw: float
     flight: Airborne | None = None  # that follows, if it is more than letting go
     veer: float | None = None  # given, the clip turns round by itself, and the body this much more
+    spring: float = 0.0  # given, the body ends stretched out, with its hips this far from the wall
 
 
 def fit_climb(
@@ -90,7 +92,10 @@ def fit_climb(
     track = context.track(action.clip_for(rise), action.mirror is Mirror.ALWAYS)
     fit = _ClimbFit(context, action, track, placement_of(wall), start, finish, wall, depth)
     entry = Entry(ZERO) if isinstance(start, Hang) else entry_into(context, state, fit.frame)
-    path = fit.path(bow, Ends(entry, fit.frame.direction_to_local(exit_velocity)))
+    leaving = fit.frame.direction_to_local(exit_velocity)
+    if isinstance(end, Standing) and end.spring:  # it leaves ahead of the capsule, so more slowly
+        leaving.y = max(leaving.y, -_FASTEST_SPRING * context.settings.size)
+    path = fit.path(bow, Ends(entry, leaving))
     if isinstance(end, Standing) and end.veer is not None:
         path = path.twisted(track.half_turn + end.veer)
     first_hold = path.time_of(fit.holds[0].end) if fit.holds else path.duration
@@ -213,7 +218,12 @@ class _ClimbFit:
             return TransferEnd(
                 root, frame.to_local(braced_hips(track, sample, place)), yaw, place.freedom
             )
-        return TransferEnd(root, root + UP * (track.hips[sample].z - track.lowest[sample]), yaw)
+        hips = root + UP * (track.hips[sample].z - track.lowest[sample])
+        if place.spring and isinstance(self._start, Hang):
+            start = frame.to_local(braced_hips(track, 0, self._start))
+            own = start + track.hips[sample] - track.hips[0]
+            hips = Vector((own.x, max(own.y, -place.spring), min(own.z, hips.z)))
+        return TransferEnd(root, hips, yaw)
 
     def _hold(self, window: Window) -> Hold:
         limb, wall = LIMBS[window.limb], self._wall

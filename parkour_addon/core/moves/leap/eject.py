@@ -43,6 +43,7 @@ EJECT = ClipSlot(
 
 # Metres at size 1.
 _OUT, _BELOW = 0.7, 1.3  # from the hold to the feet, as they leave the wall
+_COILED, _PUSH = 0.38, 16.0  # the hips' way from the wall as the legs begin to push; and m/s²
 _LOWEST_HOLD = 1.0  # below the one that is left: a lower one is passed over for a landing
 _HOLD, _LANDING, _NEAREST = 3.2, 2.5, 1.6  # of a fixture
 _EVERY = 3  # shimmies between two tries
@@ -101,7 +102,9 @@ class Eject(WallMove):
             )
         veer = shortest_turn(yaw_of(point.normal), yaw_of(velocity))
         leaving = Situation(context, state._replace(released=(mode.point, settings.regrab_delay)))
-        return fit_climb(leaving, self, Standing(feet, mode.hang.yaw, flight, veer), ZERO, velocity)
+        run = flat(velocity).length_squared / (2 * _PUSH * settings.size)
+        end = Standing(feet, mode.hang.yaw, flight, veer, _COILED * settings.size + run)
+        return fit_climb(leaving, self, end, ZERO, velocity)
 
     def _aim(
         self, situation: Situation, feet: Vector, outward: Vector

@@ -96,6 +96,6 @@ class Suspension:
         self._push(-self._gravity)
 
     def _push(self, acceleration: float) -> None:
-        gain = min(max(acceleration, self._least), _HARDEST_PUSH * self._size) * STEP
+        gain = max(min(acceleration, _HARDEST_PUSH * self._size), self._least) * STEP
         self.height += (self.rise + gain / 2) * STEP
         self.rise += gain

@@ -35,6 +35,7 @@ _SETTLED = 0.1  # of the walk speed: steering that has less left to do hardly be
 _HANDS_REACH = 1.0  # metres at size 1, from the head to any point that could be caught
 _STRIDE_IN_AIR_SECONDS = 0.15
 _FALL_BLEND_SECONDS = 0.3
+_LONG_FALL = 5.0  # m/s at size 1
 _TWO_FOOTED = 1.0  # m/s at size 1: any slower, the body lands on both feet
 
 
@@ -138,6 +139,8 @@ class Airborne(CapsuleMode):
         if self.lands_heavily or is_hard_landing(settings, state):
             landed = Landing(contact, ZERO, settings.landing_time)
             return state._replace(mode=landed, velocity=ZERO, stride=Stride())
+        if _stops_short(context, state):
+            return state._replace(velocity=velocity, stride=Stride())
         return self._on_its_foot(state._replace(velocity=velocity))
 
     def _on(self, contact: GroundContact, drive: Vector) -> Mode:
@@ -196,7 +199,8 @@ class Airborne(CapsuleMode):
         ways_out = (character.first_playable(move.id) for move in context.moves.at[Cue.LANDING])
         if moves_on and (way_out := next(filter(None, ways_out), None)):
             return Arrival(clip, False, way_out.clip_for(0.0).poses[0])
-        if is_hard or self.lands_heavily or speed < _TWO_FOOTED * context.settings.size:
+        is_slow = speed < _TWO_FOOTED * context.settings.size or _stops_short(context, state)
+        if is_hard or self.lands_heavily or is_slow:
             return Arrival(clip, is_hard or self.lands_heavily, clip.poses[0])
         touching = stride_request(self.locomotion(context), self._on_its_foot(state), Feet.FREE)
         return Arrival(clip, False, touching.pose_at(0.0))
@@ -230,6 +234,13 @@ class Landing(Grounded):
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
         return stride_request(self.locomotion(context), state, Feet.PLANTED)
+
+
+def _stops_short(context: CharacterContext, state: State) -> bool:
+    """With no stick and no inertia there is no stride to run out a long fall in."""
+    settings = context.settings
+    is_long = -state.velocity.z > _LONG_FALL * settings.size
+    return is_long and not settings.acceleration and not wanted_velocity(settings, state).length
 
 
 def is_fatal(settings: Settings, fall: float) -> bool:

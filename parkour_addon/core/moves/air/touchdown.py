@@ -26,7 +26,7 @@ _DEEPEST = 0.55  # of the leg's length
 _SHARPNESS = 2.8  # the legs push hardest at first: the power of the curve that they stop it on
 _RISE = 7.5  # with which the body gets up again
 _BRAKING = 8.5
-_FURTHEST_AHEAD = 0.55  # of the leg's length: how far ahead of the body the feet may land
+_FURTHEST_AHEAD = 0.48  # of the leg's length: how far ahead of the body the feet may land
 _OVER_THE_TOES = 0.1  # how far past its feet a body may go before it stops
 _FALLS = (3.0, 9.0)  # m/s: a soft one and a hard one
 _STRAIGHT = (0.96, 0.81)  # of its length: a leg that waits for each. A straight knee would snap.
@@ -53,8 +53,9 @@ def landing_place(skeleton: Skeleton, arrival: Arrival, velocity: Vector) -> Vec
     figure, shift = Figure(skeleton, arrival.pose), ZERO
     if arrival.stops:
         braking = flat(velocity).length_squared / (2 * _BRAKING * skeleton.size)
-        ahead = clamp(braking - _OVER_THE_TOES / 2, 0.0, _FURTHEST_AHEAD * skeleton.leg_length)
-        shift = flat(velocity).normalized() * -ahead
+        ahead = clamp(braking, 0.0, _FURTHEST_AHEAD * skeleton.leg_length)
+        way = flat(velocity).normalized()
+        shift = way * -(ahead + max(0.0, centre_of_mass(figure).dot(way)))
     hard = progress(-velocity.z, *(speed * skeleton.size for speed in _FALLS))
     longest, rises = skeleton.leg_length * lerp(*_STRAIGHT, hard), []
     for foot in FEET:

@@ -47,7 +47,7 @@ _LONGEST_LEAD = 0.65  # seconds from a runner's take-off to the highest rail
 _HEAD_ON = math.radians(45.0)
 _DOWNHILL = math.radians(100.0)
 _PUSHING_UP = 0.15  # of the rise onto a ladder: the last foot is on the ground for this long
-_IN_STRIDE = 0.94  # of a runner's lead: any nearer, a free jump keeps more of its speed
+_IN_STRIDE = 0.03  # of a runner's lead, either way: any nearer, a free jump keeps more of its speed
 _LONGEST_GLIDE = 0.3  # seconds, from the first moment at which a rail could be caught
 _EARLY = 0.1  # seconds: the hands close this long before the body is at its place
 _REACHING_SECONDS = 0.15  # that hands need in the air, so a catch is foreseen by this much
@@ -168,7 +168,7 @@ def _is_run_at(situation: Situation, grip: Grip, ahead: float) -> bool:
     ):
         return False
     lead = speed * min(_LONGEST_LEAD, sum(jump_seconds(settings, speed, rise)) + _early(grip.rail))
-    if not lead * _IN_STRIDE <= ahead <= lead:
+    if abs(ahead - lead) > max(lead * _IN_STRIDE, speed * STEP / 2):
         return False
     capsule, left = situation.context.capsule, ahead - settings.grab_reach
     count = math.ceil(left / capsule.radius)

@@ -128,7 +128,7 @@ class Runner:
             position=state.position.copy(),
             facing=heading(state.yaw).to_2d(),
             velocity=state.velocity + state.drift,
-            contacts=request.contacts,
+            contacts=self._poser.contacts,
             events=state.events,
             refusal=state.refusal,
             view=self._camera.follow(state, pose),

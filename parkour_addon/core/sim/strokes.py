@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import DOWN
+from ..geometry import DOWN, ZERO
 from .inputs import STEP
 
 _HARDEST_PUSH = 16.0  # m/s² at size 1, sideways: what a stroke should stay under
@@ -63,6 +63,19 @@ def place_on(strokes: Iterable[Stroke], time: float) -> Vector:
             return stroke.at(time)
         time -= stroke.seconds
     return stroke.end
+
+
+def closing(
+    gap: Vector, rate: Vector, wait: float, push: float, glide: float, catch: float
+) -> tuple[Stroke, ...]:
+    """Brings a gap to nothing, with a force only in the push and the catch. Those are seconds."""
+    start = gap + rate * wait
+    steady = -(start + rate * (push / 2)) / (push / 2 + glide + catch / 2)
+    strokes, forces = [], (ZERO, (steady - rate) / push, ZERO, -steady / catch)
+    for seconds, force in zip((wait, push, glide, catch), forces, strict=True):
+        strokes.append(stroke := Stroke(gap, rate, force, force, seconds))
+        gap, rate = stroke.end, stroke.final
+    return tuple(strokes)
 
 
 def whole_steps(seconds: float) -> float:

@@ -14,7 +14,7 @@ from ...sim.acting import Acting
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
 from ...sim.inputs import STEP, Inputs, has_run_out
-from ...sim.mode import HANG, Mode, NavNode, Pinning, PoseRequest
+from ...sim.mode import HANG, Course, Mode, NavNode, Pinning, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import is_disturbed, on_its_base
 from ...sim.state import Start, State
@@ -140,6 +140,11 @@ class Climbing(Acting):
             return super().handed_over(context, state)
         velocity = flat(state.velocity)
         return state._replace(mode=Airborne(velocity, velocity, lands_heavily=True))
+
+    def _course(self, placement: Placement) -> Course:
+        """The path does not know where a lean puts the centre of mass."""
+        course = super()._course(placement)
+        return course._replace(entry=None) if self.lean else course
 
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         pose, character = super().pose_at(context, moment), context.character

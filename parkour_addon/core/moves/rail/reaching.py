@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mathutils import Quaternion, Vector
 
@@ -30,11 +31,12 @@ from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact, Swing
 from ...sim.inputs import STEP, has_run_out
-from ...sim.mode import ACTION, AIR, Course, Mode, Pinning, PoseRequest
+from ...sim.mode import ACTION, AIR, Mode, Pinning, PoseRequest
 from ...sim.state import Start, State
 from ...sim.strokes import Stroke, place_on, whole_steps
 from .arcs import Arc, catch_of
 from .mode import OnRail
+from .within_reach import WithinReach
 
 # When a limb leaves and when it arrives: the leading hand, the other hand, the leading foot and
 # the other foot. These are shares of the time.
@@ -47,8 +49,6 @@ _STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or
 _IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder or a pipe
 _STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
 _BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
-_LONGEST = {False: 0.985, True: 0.995}  # of an arm, and of a leg
-_MASS = {False: 0.03, True: 0.1}  # about the share of the body that goes with a hand, or a foot
 _OPENING = 0.8  # of its curl
 _LETTING_GO = 0.14  # seconds in which a limb comes off its old hold
 _SETTLING = 0.4  # of the time for which a foot is down: it takes this long to get there
@@ -79,16 +79,16 @@ class Reach:
             return self.seconds * _BLENDING
         return min(self.seconds, max(_QUICKEST_BLEND, (self.flight[0] * 2 + self.times[0][1]) / 3))
 
+    @property
+    def phases(self) -> tuple[float, float, float]:
+        """Seconds of push, flight and catch. Without a push, both halves have to serve."""
+        if self.flight and self.flight[0]:
+            return self.flight[0], self.flight[1] - self.flight[0], self.seconds - self.flight[1]
+        return self.seconds / 2, 0.0, self.seconds / 2
+
     def offset(self, time: float) -> Vector:
         share = min(1.0, time / self.seconds)
         return place_on(self.path, time) + self.bow * (4 * share * (1.0 - share)) ** 2
-
-    def changed(self, time: float) -> float:
-        """How far the body's shape has changed. The rate is steady in flight, as a fall needs."""
-        start, end = self.flight or (self.seconds / 2, self.seconds / 2)
-        early, late = min(time, start), max(0.0, time - end)
-        done = time - early + early**2 / (2 * start or 1.0) - late**2 / (2 * (self.seconds - end))
-        return done / ((self.seconds + end - start) / 2)
 
 
 @dataclass(frozen=True)
@@ -187,8 +187,13 @@ class Reaching(Mode):
             start, end = times(pin.limb)
             # The limb comes in an arc, so that it closes on its hold from outside.
             out = right_of(back) * (-pin.limb.sign * _ARC_ASIDE) + back * _ARC_BACK
-            out = UP * _ARC_ASIDE + back * _ARC_BACK if goal.is_on_foot else out
+            if goal.is_on_foot:
+                out = UP * _ARC_ASIDE + back * _ARC_BACK
+            elif origin.is_on_foot and not (reach.flight or pin.limb.is_leg):
+                out += -back * _ARC_BACK + DOWN * _ARC_ASIDE  # it is outside already
             arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
+            if reach.flight and pin.limb.sign == reach.lead:  # it gets across the rail early
+                arc -= right_of(back) * short.dot(right_of(back))
             arriving.append(
                 pin._replace(
                     point=pin.point - here + arc + short, start=end, fade_in=end - start, glide=True
@@ -204,30 +209,19 @@ class Reaching(Mode):
         if reach.stoop:  # deepest after the middle, once the body is past the rail
             share = min(1.0, self.time / reach.seconds)
             pose = _tipped(pose, reach.stoop * math.sin(math.pi * share**1.5) ** 2)
-        centre = self.goal.position + offset
-        centre += origin.centre.lerp(goal.centre, reach.changed(self.time))
-        blended = origin.pose.mixed(pose, ease(min(1.0, self.time / reach.blend_time)))
-        figure = Figure(context.character.skeleton, blended.placed(ZERO, yaw_rotation(state.yaw)))
-        figure.shift(centre - here - centre_of_mass(figure))
-        for pin in (pin for pin in (*leaving, *arriving) if pin.holds(self.time)):
-            # A limb that is drawn to its hold moves the rest of the body the other way.
-            figure.shift((figure.contact_point(pin.limb) - pin.point) * _MASS[pin.limb.is_leg])
         planted = {limb for limb, _ in goal.request.contacts}
-        pins, contacts = [], []
-        for index, pin in enumerate((*leaving, *arriving)):
-            pins.append(pin._replace(point=pin.point + (lack := _lack(figure, pin))))
-            is_planted = index < len(leaving) or goal.is_on_foot or pin.limb.name in planted
-            if is_planted and pin.holds(self.time) and lack is ZERO:
-                contacts.append(Contact(pin.limb.name, here + pin.point))
+        held = (*leaving, *(p for p in arriving if goal.is_on_foot or p.limb.name in planted))
         unseen = next((end.unseen for end in (goal, origin) if end.unseen), None)
         return PoseRequest(
             reach,
             reach.blend_time,
             lambda _: pose._replace(curls=(left, right)),
-            pinning=Pinning(pins, ZERO, state.yaw, self.time, True, unseen),
-            contacts=tuple(contacts),
-            centre=centre,
-            course=Course(flights=(reach.flight,)) if reach.flight and reach.flight[0] else None,
+            pinning=Pinning((*leaving, *arriving), ZERO, state.yaw, self.time, True, unseen),
+            contacts=tuple(
+                Contact(p.limb.name, here + p.point) for p in held if p.holds(self.time)
+            ),
+            centre=self.goal.position + offset + goal.centre,
+            layer=partial(WithinReach, context, self.origin, reach.phases, goal.centre),
         )
 
     def _leaving(
@@ -309,7 +303,7 @@ class _End:
         if hit is None or not capsule.can_stand_on(hit.normal):
             return None
         rotation = UP.rotation_difference(hit.normal) @ yaw_rotation(self._state.yaw)
-        return hold(foot, hit.point)._replace(rotation=rotation)
+        return hold(foot, hit.point)._replace(yaw=self._state.yaw, rotation=rotation)
 
     def pins(self) -> Iterator[Pin]:
         """In world space."""
@@ -325,15 +319,6 @@ class _End:
 def _tipped(pose: Pose, angle: float) -> Pose:
     turn = Quaternion(RIGHT, -angle)
     return pose._replace(rotations=(turn @ pose.rotations[HIPS], *pose.rotations[1:]))
-
-
-def _lack(figure: Figure, pin: Pin) -> Vector:
-    """From a pin that is too far, to the nearest spot that its limb gets to without locking."""
-    limb, skeleton = pin.limb, figure.skeleton
-    end = pin.point - (pin.rotation or figure.rotations[limb.end]) @ skeleton.contact_offset(limb)
-    way = figure.positions[limb.upper] - end
-    lack = way.length - skeleton.limb_length(limb) * _LONGEST[limb.is_leg]
-    return way.normalized() * lack if lack > 0.0 else ZERO
 
 
 def _hangs_free(goal: State) -> bool:

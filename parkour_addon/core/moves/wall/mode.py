@@ -1,6 +1,7 @@
 """One step on a wall, and the flight that follows it. Both count as being in the air."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar, NamedTuple, cast
 
 from mathutils import Vector
@@ -9,7 +10,6 @@ from ...collision.protocol import Collider
 from ...geometry import ZERO, clamp, flat, shortest_turn, yaw_of, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
-from ...sim.frame import Contact
 from ...sim.inputs import STEP, has_run_out
 from ...sim.mode import AIR, Pinning, PoseRequest
 from ...sim.move import Cue, Situation, begin
@@ -18,7 +18,7 @@ from ...sim.state import Start, State
 from ...sim.travel import after_moving
 from ..air.mode import Airborne
 from .faces import Face
-from .plan import WallPlan, carried_centre, hung
+from .plan import Steps, WallPlan, carried_centre, hung
 from .settings import tuning
 
 WALL_RUN = "WALL_RUN"  # `frame.mode`
@@ -159,16 +159,13 @@ class OnTheWall(Airborne):
         plan, time = self.plan, self.index * STEP
         placement = plan.anchor.placement(context.world)
         yaw = state.yaw - placement.yaw
-        pose = plan.pose(context, self.index).placed(ZERO, yaw_rotation(-yaw))
-        held = {pin.limb.name: pin.point for pin in plan.pins if pin.holds(time)}
+        pose = plan.played(self.index).placed(ZERO, yaw_rotation(-yaw))
         return PoseRequest(
             plan,
             plan.blend_time,
-            lambda _: pose,
-            pinning=Pinning(plan.pins, placement.to_local(state.position), yaw, time),
-            contacts=tuple(Contact(limb, placement.to_world(at)) for limb, at in held.items()),
-            centre=state.position + plan.centre(context, self.index),
-            course=plan.course if self.index <= 1 else None,
+            lambda _: pose._replace(hips=carried_centre(context)),
+            pinning=Pinning((), placement.to_local(state.position), yaw, time),
+            layer=partial(Steps, context, plan),
         )
 
 

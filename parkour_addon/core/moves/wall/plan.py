@@ -19,12 +19,16 @@ from ...animation.pins import Pin
 from ...animation.pose import Figure, Pose
 from ...animation.track import true_spans
 from ...collision.protocol import Hit
-from ...geometry import UP, ZERO, Placement, at_height, flat, lerp, progress, yaw_rotation
+from ...geometry import UP, ZERO, Placement, at_height, ease, flat, lerp, progress, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
+from ...sim.frame import Contact
 from ...sim.inputs import STEP
-from ...sim.mode import Course
+from ...sim.mode import LastShown, PoseLayer, PoseRequest
+from ...sim.moving_base import velocity_at
 from ...sim.plan import Anchor, anchored
+from ...sim.state import State
+from ...sim.strokes import Stroke, closing, place_on
 from .faces import Face, steep_hit
 
 _CENTRE_HEIGHT = 1.06  # of the hips' standing height: from the path up to the centre of mass
@@ -32,11 +36,13 @@ _NEAR = 0.35  # metres at size 1: a plant that the clip makes further from the w
 _SETTLING = 0.75  # of the blend: a limb needs this long to get from the last pose to the wall
 _TAKING_OFF = 0.05  # seconds: the foot that pushes off the ground is nearly down already
 _LONGEST_FLIGHT = 0.4  # seconds: over a longer gap in the wall, a free fall would leave the path
+_CUPPED = 0.008  # metres at size 1: a hand meets the wall before its fingers have opened
 _HIGHER, _TRIES = 0.08, 4  # metres at size 1, between the spots that are tried for a foot
-_DOUBTFUL_SECONDS = 0.6  # from the start, in which the body is getting onto its path
+_ONTO_THE_PATH = (0.1, 0.22, 0.7, 0.18)  # seconds: the flight goes on, a push, a drift, a stop
+_DOUBTFUL_SECONDS = 0.4  # from the start
 _ON_THE_BALL = 0.3  # of that doubt, for a foot on the floor, which can lift its heel
 # Each after that time, and at its start.
-_LEAST_BENDS = (math.radians(18.0), math.radians(64.0))  # a straighter knee snaps
+_LEAST_BENDS = (math.radians(18.0), math.radians(56.0))  # a straighter knee snaps
 _FASTEST_BENDS = (FASTEST_JOINT * 0.85, FASTEST_JOINT * 0.6)  # pinned limbs pass the limiter by
 
 
@@ -56,6 +62,8 @@ class WallPlan:
     clip: Clip  # mirrored, if the move is
     anchor: Anchor  # at the first spot, and not turned
     spots: Sequence[Spot]
+    # The rest is known only to the poser, which knows how the body came to the wall.
+    gaps: tuple[Stroke, ...] = ()  # from the path to the body
     pins: tuple[Pin, ...] = ()  # in the anchor's frame
     bobs: Sequence[float] = ()  # for each spot: how far the body is over the smooth path
 
@@ -67,23 +75,17 @@ class WallPlan:
     def local(self, point: Vector) -> Vector:
         return point - self.anchor.planned.origin
 
-    @property
-    def course(self) -> Course:
-        """The steps have little force to spare, so the body takes its time to get on the path."""
-        flights = tuple((first * STEP, last * STEP) for first, last in _unsupported(self))
-        return Course((_DOUBTFUL_SECONDS,), flights)
-
     def centre(self, context: CharacterContext, index: int) -> Vector:
         """Of mass, from the feet."""
         bob = self.bobs[index] if self.bobs else 0.0
-        return carried_centre(context) + UP * (bob - self.spots[index].dip)
+        gap = place_on(self.gaps, index * STEP) if self.gaps else ZERO
+        return carried_centre(context) + gap + UP * (bob - self.spots[index].dip)
 
-    def pose(self, context: CharacterContext, index: int) -> Pose:
-        """In the anchor's axes, from the feet. The body leans as the wall does."""
+    def played(self, index: int) -> Pose:
+        """In the anchor's axes, and not yet hung. The body leans as the wall does."""
         spot = self.spots[index]
         tilt = spot.face.outward.rotation_difference(spot.face.normal)
-        pose = self.clip.sample(spot.clip_time).placed(ZERO, tilt @ yaw_rotation(spot.yaw))
-        return hung(context, pose, self.centre(context, index))
+        return self.clip.sample(spot.clip_time).placed(ZERO, tilt @ yaw_rotation(spot.yaw))
 
 
 def carried_centre(context: CharacterContext) -> Vector:
@@ -110,11 +112,33 @@ def planned(
     context: CharacterContext, action: Action, clip: Clip, spots: Sequence[Spot]
 ) -> WallPlan:
     anchor = anchored(context.world, spots[0].face.collider, Placement(spots[0].feet, 0.0))
-    plan = WallPlan(action, clip, anchor, spots)
-    if not context.posed:
-        return plan
-    plan = replace(plan, pins=tuple(_pins(context, plan)))
-    return replace(plan, bobs=_bobs(plan, context.settings.gravity))
+    return WallPlan(action, clip, anchor, spots)
+
+
+class Steps(PoseLayer):
+    """Plants a plan's steps, for a body that comes to the wall a little off the capsule's path."""
+
+    def __init__(self, context: CharacterContext, plan: WallPlan, body: LastShown) -> None:
+        gravity, (start, next_spot) = context.settings.gravity, plan.spots[:2]
+        travel = next_spot.feet - UP * next_spot.dip - start.feet
+        rate = body.velocity - UP * (gravity * STEP) - travel / STEP
+        if motion := context.world.last_motion(start.face.collider):
+            rate -= velocity_at(context, motion, start.feet)
+        gaps = closing(body.centre - carried_centre(context), rate, *_ONTO_THE_PATH)
+        plan = replace(plan, gaps=gaps)
+        plan = replace(plan, pins=tuple(_pins(context, plan, body.figure.pose())))
+        self._context, self._plan = context, replace(plan, bobs=_bobs(plan, gravity))
+
+    def applied(self, state: State, request: PoseRequest, clock: float) -> PoseRequest:
+        context, plan, pinning = self._context, self._plan, request.pinning
+        assert pinning is not None and pinning.time is not None
+        placement = plan.anchor.placement(context.world)
+        held = {pin.limb.name: pin.point for pin in plan.pins if pin.holds(pinning.time)}
+        return request._replace(
+            pinning=pinning._replace(pins=plan.pins),
+            contacts=tuple(Contact(limb, placement.to_world(at)) for limb, at in held.items()),
+            centre=state.position + plan.centre(context, round(pinning.time / STEP)),
+        )
 
 
 def _unsupported(plan: WallPlan) -> Iterator[tuple[int, int]]:
@@ -147,7 +171,7 @@ def _bobs(plan: WallPlan, gravity: float) -> list[float]:
     return bobs
 
 
-def _pins(context: CharacterContext, plan: WallPlan) -> Iterator[Pin]:
+def _pins(context: CharacterContext, plan: WallPlan, before: Pose) -> Iterator[Pin]:
     for plant in plan.clip.plants:
         on_the_floor = plant.surface is Surface.FLOOR
         settled = round((_TAKING_OFF if on_the_floor else plan.blend_time * _SETTLING) / STEP)
@@ -158,7 +182,8 @@ def _pins(context: CharacterContext, plan: WallPlan) -> Iterator[Pin]:
         for first, after in true_spans(is_down):
             # By the last two steps of a take-off, only the toes are down.
             steps = range(first, max(first + 1, after - 2 * on_the_floor))
-            if (pin := _pin(context, plan, plant, steps)) is None:
+            figures = [_figure(context, plan, before, index) for index in steps]
+            if (pin := _pin(context, plan, plant, steps, figures)) is None:
                 continue
             if on_the_floor:
                 yield pin._replace(footfall=yaw_rotation(plan.spots[first].yaw))
@@ -169,12 +194,20 @@ def _pins(context: CharacterContext, plan: WallPlan) -> Iterator[Pin]:
                 yield pin
 
 
-def _pin(context: CharacterContext, plan: WallPlan, plant: Plant, steps: range) -> Pin | None:
+def _figure(context: CharacterContext, plan: WallPlan, before: Pose, index: int) -> Figure:
+    """In the anchor's frame, and as far out of the pose `before` as the blend has come."""
+    pose = before.mixed(plan.played(index), ease(min(1.0, index * STEP / plan.blend_time)))
+    figure = Figure(context.character.skeleton, pose)
+    centre = plan.local(plan.spots[index].feet) + plan.centre(context, index)
+    figure.shift(centre - centre_of_mass(figure))
+    return figure
+
+
+def _pin(
+    context: CharacterContext, plan: WallPlan, plant: Plant, steps: range, figures: list[Figure]
+) -> Pin | None:
     """On the level beside the middle of the plant, for as long as the limb can stay there."""
     skeleton, limb = context.character.skeleton, plant.limb
-    figures = [Figure(skeleton, plan.pose(context, index)) for index in steps]
-    for index, figure in zip(steps, figures, strict=True):
-        figure.shift(plan.local(plan.spots[index].feet))
     free = [figure.contact_point(limb) for figure in figures]
     face = plan.spots[steps[len(steps) // 2]].face
     middle = sum(free, ZERO) / len(free) + plan.anchor.planned.origin
@@ -182,7 +215,7 @@ def _pin(context: CharacterContext, plan: WallPlan, plant: Plant, steps: range) 
     hit = _floor(context, plan, middle) if on_the_floor else _wall(context, face, middle)
     if hit is None:
         return None
-    # Early on, the body may still be a little off its path, so a limb is kept well bent.
+    # A blend is foreseen only roughly, so early on a limb is kept well bent.
     doubt = progress(steps[0] * STEP, _DOUBTFUL_SECONDS, 0.0) * (
         _ON_THE_BALL if on_the_floor else 1.0
     )
@@ -190,7 +223,9 @@ def _pin(context: CharacterContext, plan: WallPlan, plant: Plant, steps: range) 
     for index in range(_TRIES if limb.is_leg and not on_the_floor else 1):
         higher = middle + UP * (index * _HIGHER * skeleton.size)
         if hit := _wall(context, face, higher) if index else hit:
-            point = plan.local(hit.point)
+            point = plan.local(hit.point) + hit.normal * (
+                _CUPPED * skeleton.size * (not limb.is_leg)
+            )
             runs = true_spans(list(_followable(figures, limb, point, doubt)))
             found += [(after - first, -index, first, point) for first, after in runs]
             if (0, len(steps)) in runs:

@@ -318,7 +318,7 @@ def _trace(
         body, share = place_on(ascent, time).z, min(1.0, time / stopped)
         height = max(body, lift * _CAPSULE_LIFT * min(time, _PUSH))
         back = body * math.tan(face.lean)
-        inward = place_on(approach, time).y + back + closer * ease(progress(time, stopped, top))
+        inward = place_on(approach, time).y + back + closer * ease(progress(time, stopped, off))
         pushing = clamp(time - second, 0.0, off - second)
         inward -= drop_back * (pushing**2 / (2 * (off - second)) + max(0.0, time - off))
         aside = sideways * (stopped * share * (1.0 - share / 2))

@@ -14,6 +14,7 @@ from ...animation.pins import LimbSolver
 from ...animation.pose import Figure, Pose
 from ...geometry import UP, ZERO, Placement, yaw_rotation
 from ..context import CharacterContext
+from ..frame import Contact
 from ..inputs import STEP
 from ..mode import Feet, Pinning, PoseLayer, PoseRequest
 from ..state import State
@@ -30,6 +31,7 @@ _UNPINNED = Pinning((), ZERO)
 class Poser:
     def __init__(self, context: CharacterContext) -> None:
         self._context, self._skeleton = context, context.character.skeleton
+        self.contacts: tuple[Contact, ...] = ()  # of the last pose; a layer may have changed them
         self._motion: object = None
         self._clock = 0.0  # seconds since the motion began
         self._transition: Transition | None = None
@@ -57,7 +59,7 @@ class Poser:
             request = self._switch(state, request)
         elif self._layer:
             request = self._layered(state, request)
-        played = request.pose_at(self._clock)
+        played, self.contacts = request.pose_at(self._clock), request.contacts
         pose = played = self._strafe.twisted(played, state) if request.strafes else played
         if self._transition and not self._transition.done:
             pose = self._transition.advance(STEP, played)

@@ -18,6 +18,7 @@ from .track import Track, true_spans
 
 # How far the body may turn over a planted foot or hand before the ankle or the wrist looks wrong.
 _WIDEST_FOOT_TWIST, _WIDEST_HAND_TWIST = math.radians(25.0), math.radians(75.0)
+_STRAIGHTEST_KNEE = math.radians(16.0)  # the body does not follow a leg, so it keeps some spare
 _FASTEST_BEND = FASTEST_JOINT * 0.9  # radians a second: just under the joint speed limiter
 
 
@@ -82,7 +83,8 @@ class PinFitter:
 
     def _followable(self, pin: Pin, span: slice, bends: Floats) -> list[bool]:
         """For each sample, whether the limb can be on its spot without its joint snapping."""
-        fits = (bends >= ik.STRAIGHTEST) & (bends <= ik.DEEPEST_BEND)
+        straightest = _STRAIGHTEST_KNEE if pin.limb.is_leg else ik.STRAIGHTEST
+        fits = (bends >= straightest) & (bends <= ik.DEEPEST_BEND)
         if pin.yaw is not None:
             widest = _WIDEST_FOOT_TWIST if pin.limb.is_leg else _WIDEST_HAND_TWIST
             fits &= np.abs(self._table[span, 3] - pin.yaw) <= widest

@@ -43,6 +43,7 @@ def transfer(
     holds: Sequence[Hold],
     step: float,
     bow: Vector = ZERO,
+    rate: float = 1.0,
 ) -> RootPath:
     """The body goes from one to the other within `span`, and is out by `bow` halfway."""
     size, turn = track.skeleton.size, shortest_turn(start.yaw, end.yaw)
@@ -92,5 +93,5 @@ def transfer(
         for index, moment in enumerate(moments)
     ]
     beats = tuple(Beat(hold.end, hold.weights) for hold in holds)
-    times = timed(moments, beats, 1.0, size, step)
+    times = timed(moments, beats, rate, size, step)
     return RootPath(0, times, tuple(moments), tuple(targets), beats)

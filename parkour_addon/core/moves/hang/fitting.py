@@ -42,6 +42,7 @@ from ...sim.plan import BLEND_SHARE, Plan, anchored
 from ...sim.state import Start
 from ..air.mode import Airborne
 from . import slots
+from .corners import CORNER_RATE, hands_round_corner
 from .mode import Climbing, Hanging
 from .pose import braced_hips, centre_sag, hang_position, holds_of, placement_of, shoulder_sag
 
@@ -168,7 +169,8 @@ class _ClimbFit:
             # Round a corner the body keeps to its own way, and the arms do the reaching.
             span = (span[0], max(span[1], round(track.last * _CORNER_SPANS[self._corner])))
             holds = [hold._replace(weights=ZERO) for hold in holds]
-        path = transfer(track, start, end, span, holds, STEP, self.frame.direction_to_local(bow))
+        bow, rate = self.frame.direction_to_local(bow), CORNER_RATE if self._corner > 0 else 1.0
+        path = transfer(track, start, end, span, holds, STEP, bow, rate)
         path = self._context.weighed(track, path, ends, self._centre_sags(path))
         return (
             path if on_wall else self._on_the_level(path, start if start.freedom is None else end)
@@ -177,14 +179,19 @@ class _ClimbFit:
     def pins(self, path: RootPath) -> tuple[Pin, ...]:
         fitter = PinFitter(self._track, path, self._sag(path))
         pins: list[Pin] = []
+        by_hand: list[Pin] = []
+        if self._corner > 0 and isinstance(self._start, Hang) and isinstance(self._end, Hang):
+            ends, world = (self._start, self._end), self._context.world.trees
+            by_hand += filter(None, hands_round_corner(world, fitter, self.frame, *ends))
         for limb in LIMBS.values():
-            own = sorted(filter(None, self._pins_of(limb, fitter)), key=lambda pin: pin.start)
+            given = [pin for pin in by_hand if pin.limb is limb]
+            own = sorted(given or filter(None, self._pins_of(limb, fitter)), key=lambda p: p.start)
             for index, (before, after) in enumerate(pairwise(own)):
                 if 0.0 < (gap := after.start - before.end) < _HAND_OVER:
                     own[index] = own[index]._replace(fade_out=gap)
                     own[index + 1] = after._replace(fade_in=gap)
             # In an inner corner, the clip's trailing limbs would swing into the wall just left.
-            pins += [pin._replace(glide=self._corner < 0) for pin in own]
+            pins += [pin._replace(glide=self._corner < 0 or bool(given)) for pin in own]
         return tuple(pins)
 
     def _centre_sags(self, path: RootPath) -> Floats | None:

@@ -22,6 +22,7 @@ _OVERSHOOT = 0.1  # metres at size 1: the furthest that speed carries the body p
 _COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
 _QUICKEST, _SLOWEST = 0.1, 0.6  # seconds in which a gap closes
 _IN_FLIGHT = 0.01  # how readily a gap closes while nothing touches, beside 1 while something does
+_TAKEN_UP = 0.2  # of the length that an arm has left, in one step
 _STAYS_BEHIND = {True: 0.075, False: 0.025}  # of the body's shift, for a held leg and a held arm
 
 
@@ -133,10 +134,11 @@ def shift_body(figure: Figure, shift: Vector, held: Sequence[Limb]) -> Vector:
     shift = shift / (1.0 - sum(_STAYS_BEHIND[limb.is_leg] for limb in held))
     ends = [figure.positions[limb.end] for limb in held]
     for limb, end in zip(held, ends, strict=True):
-        # An arm cannot stretch, so a hand that holds on holds the body back.
-        arm = figure.positions[limb.upper] + shift - end
-        if not limb.is_leg and (excess := arm.length - figure.skeleton.limb_length(limb)) > 0.0:
-            shift = shift - arm.normalized() * min(excess, shift.length)
+        if not limb.is_leg:  # a nearly straight arm would snap, so it holds the body back
+            arm = figure.positions[limb.upper] - end
+            slack = (figure.skeleton.limb_length(limb) - arm.length) * _TAKEN_UP
+            if (excess := shift.dot(arm.normalized()) - max(0.0, slack)) > 0.0:
+                shift = shift - arm.normalized() * excess
     figure.shift(shift)
     for limb, end in zip(held, ends, strict=True):
         ik.reach(figure, limb, end)

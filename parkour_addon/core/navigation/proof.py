@@ -305,6 +305,8 @@ class Prover:
         """For each step of the approach, the move's first step if it can begin there."""
         pilot, is_aimed = self.pilot, move.traversal.is_aimed
         early, late = (_EARLY, _LATE) if is_aimed else (_LEAP_WINDOW, _LEAP_WINDOW)
+        if pilot.is_gentle and move.traversal.needs_speed:
+            early = 0.0  # the sooner it begins, the sooner its speed is spent
         waypoints = zip(approach.line.marks, approach.line.spots, strict=True)
         last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
         first = max(approach.mark - early * self._size, last - _PASSED * self._size)

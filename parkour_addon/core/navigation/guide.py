@@ -52,7 +52,7 @@ class Guide:
             self._ahead.append(state._replace(held=Inputs(goal=(goal.x, goal.y, goal.z))))
             return
         router = Router(self._explorer, self._controller)
-        if rest := router.pilot.halted(Trace(state)):
+        if rest := router.halted(Trace(state)):
             self._ahead += rest.states()[1:]
             self._search = self._searching(router, rest)
 

@@ -39,7 +39,7 @@ class SpeedPlan:
                 self._swept.add(mark)
             if turn > 0.0:  # on the arc that meets the line `bend` from the corner
                 speed = math.sqrt(acceleration * bend / math.tan(min(turn, math.pi) / 2.001))
-                self.limit(mark - bend * _BRAKED, mark, speed)
+                self.limit(mark - bend * (0.5 if spot.is_waypoint else _BRAKED), mark, speed)
 
     def sweeps_through(self, mark: float) -> bool:
         """Whether the line is so straight at a waypoint that the runner may aim past it."""

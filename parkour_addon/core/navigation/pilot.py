@@ -152,7 +152,7 @@ class Pilot:
         return run_up_length(speed, self.acceleration)
 
     def seconds_to(self, speed: float) -> float:
-        return speed / self.acceleration if self.acceleration else 0.0
+        return min(speed / self.acceleration, _LONGEST_WAIT) if self.acceleration else 0.0
 
     def jolt(self, trace: Trace) -> float:
         """How far the last tenth of a second on foot went over the acceleration, as its share."""

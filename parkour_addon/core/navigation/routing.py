@@ -81,6 +81,13 @@ class Router:
             return landed
         raise ParkourError("There is no ground under the start. Add a floor, or move it.")
 
+    def halted(self, trace: Trace) -> Trace | None:
+        """Gently, unless that would carry a runner off the ground."""
+        rest = self.pilot.halted(trace)
+        if rest and all(state.is_on_foot for state in rest.states(trace)):
+            return rest
+        return self._prover.pilot.halted(trace)
+
     def route(self, start: Trace, targets: Sequence[RouteTarget]) -> Steps[Route | Blocked]:
         """From a character that stands or hangs, through the targets, to rest at the last."""
         outcome = yield from between(0.0, 0.4, self._nearby(start, targets, _WINDOWS[0]))

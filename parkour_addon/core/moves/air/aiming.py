@@ -22,6 +22,7 @@ _CLEAR_OF_THE_LIP = 0.5  # a landing any nearer is under the take-off, and is st
 _EARLIER = (0.5, 1.0, 1.6)  # take-offs that get over a wall, or round an overhang
 
 _RUN_UP = 2.5  # in smoothing times: the runner is at full speed by then
+_LONGEST_BUILD_UP = 25.0  # metres at size 1: a slight Acceleration would ask for kilometres
 _SHORTER = (1.0, 0.75, 0.55)  # shares of it. With less room still, every centimetre counts.
 _CRAMPED = 0.15  # in capsule radii: between the starts that are tried then
 _PHASES = (0.0, 0.5, 0.25, 0.75)  # of one step's travel: each changes where the last step falls
@@ -151,7 +152,9 @@ class _Aimer:
         way = yaw_rotation(angle) @ self._facing
         mark = crossing.lip + right_of(self._facing) * aside - way * before
         run_up = speed * settings.input_smoothing * _RUN_UP
-        run_up += run_up_length(speed, settings.acceleration)
+        run_up += min(
+            run_up_length(speed, settings.acceleration), _LONGEST_BUILD_UP * settings.size
+        )
         run_up = max(self._stride * 2, min(run_up, most_run_up))
         lengths = [run_up * share for share in _SHORTER]
         step = settings.capsule_radius * _CRAMPED * (1 if self._is_far else 4)

@@ -13,9 +13,9 @@ import bpy
 import parkour_addon
 from parkour_addon import api
 
-# The front, the depth and the height of each box.
-LANE = ((6, 0.1, 1.1), (14, 0.6, 1.0), (22, 5, 0.5), (34, 6, 1.2), (48, 6, 2.0))
-LENGTH, MOST_STEPS = 60, 3000
+# The front, the depth and the height of each box: two to vault, then three terraces.
+LANE = ((6, 0.1, 1.1), (14, 0.6, 1.0), (22, 30, 0.5), (30, 22, 1.7), (38, 14, 3.7))
+LENGTH, MOST_STEPS = 46, 1200
 REPORT = "Steps: "
 
 

@@ -16,7 +16,7 @@ Joints = NDArray[np.int_]
 
 # Metres at size 1.
 _OVERHANG = 0.025  # how far a sphere may stand out from the skin's convex hull
-_UNCOVERED = 0.015  # how far skin may stand out from the spheres
+_UNCOVERED, _BAREST = 0.015, 0.025  # how far skin should stand out from the spheres, and may
 # How far the skin of an ordinary adult gets from its bones. Within these, the mannequin's spheres
 # serve, since they are fewer and the moves were made with them.
 _USUAL_TRUNK, _USUAL_HEAD, _USUAL_ARM, _USUAL_SHIN = 0.25, 0.19, 0.11, 0.13
@@ -161,8 +161,10 @@ def _cover(
             totals = np.minimum(misses, others).sum(axis=1)
             chosen[order] = int(np.where(totals <= totals.min(), radii, -1.0).argmax())
     nearest = (distances[chosen] - radii[chosen, None]).argmin(axis=0)
-    return [
-        (centres[each], float(radii[each]), kept[nearest == order])
-        for order, each in enumerate(chosen)
-        if (nearest == order).any()
-    ]
+    spheres = []
+    for order, each in enumerate(chosen):
+        if (own := nearest == order).any():
+            # Where spheres may stand out at all, a corner that is still bare makes them grow.
+            needed = distances[each, own].max() - _BAREST * size if overhang else 0.0
+            spheres.append((centres[each], float(max(radii[each], needed)), kept[own]))
+    return spheres

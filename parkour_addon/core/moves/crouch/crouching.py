@@ -13,6 +13,7 @@ from ...collision.edges import Edge
 from ...geometry import (
     FORWARD,
     UP,
+    ZERO,
     lerp,
 )
 from ...refusal import Refusal, Rule
@@ -82,10 +83,21 @@ class Crouching(Grounded):
         if not has_room and (state.held.jump or state.held.dodge or not state.held.crouch):
             situation.state = state._replace(refusal=no_room_to_stand(context, state))
         situation.wanted = wanted_velocity(context.settings, state, crouch_speed(context.settings))
+        if context.settings.acceleration and self._is_too_soon(context, state, situation.wanted):
+            situation.wanted = ZERO
         edges = find_edges(context, state, situation.wanted)
         if not has_room and lets_fall(context.settings, state, edges):
             return self.run(situation, [], guards=False)
         return self.run(situation, edges)
+
+    def _is_too_soon(self, context: CharacterContext, state: State, wanted: Vector) -> bool:
+        """Whether it would get to a lintel before its head is down, and be stopped dead."""
+        if self.sinking <= 0.0 or not wanted.length:
+            return False
+        capsule = context.capsule
+        reach = capsule.radius + max(wanted.length, self.drive.length) * self.sinking
+        crown = state.position + UP * (capsule.height - capsule.tolerance)
+        return capsule.world.ray(crown, wanted.normalized(), reach) is not None
 
     def moved_to(self, contact: GroundContact, drive: Vector) -> "Crouching":
         return replace(self, contact=contact, drive=drive, sinking=self.sinking - STEP)
@@ -96,7 +108,8 @@ class Crouching(Grounded):
         return character.cache.get(one_cycle, character.skeleton, self.action.clip_for(0.0), walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:
-        return super().pose_request(context, state)._replace(blend_time=self.action.blend_time)
+        request = super().pose_request(context, state)
+        return request._replace(blend_time=sink_time(context.settings, self.action))
 
 
 class Crouch(LowWalk):
@@ -117,8 +130,7 @@ class Crouch(LowWalk):
         if (mode := crouched(situation.context, state.mode.contact, state.mode.drive)) is None:
             return None
         if situation.context.capsule.fits(state.position):
-            least = _SINK_SECONDS if situation.settings.acceleration else 0.0
-            mode = replace(mode, sinking=max(mode.action.blend_time, least))
+            mode = replace(mode, sinking=sink_time(situation.settings, mode.action))
         return Start(self.id, state._replace(mode=mode), mode.action)
 
     def speed(self, settings: Settings) -> float:
@@ -177,6 +189,10 @@ class Crouch(LowWalk):
 
 def crouch_speed(settings: Settings) -> float:
     return cast(CrouchSettings, settings).crouch_speed
+
+
+def sink_time(settings: Settings, action: Action) -> float:
+    return max(action.blend_time, _SINK_SECONDS if settings.acceleration else 0.0)
 
 
 def crouched(

@@ -19,6 +19,7 @@ from .underfoot import Underfoot
 _KEPT = decay(STEP, 0.08)  # of the gap to new ground, after a step
 _LOWERING = 1.2  # leg lengths a second at which a foot goes down a step, and faster as it travels
 _LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
+_A_STEP, _DRAWING_BACK = 0.06, 4.0  # in leg lengths, and in leg lengths a second
 _SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
 _TUCKED = 0.14  # of the leg's length: a foot this high in the pose goes with the body
 _LOWERED = 0.7  # of its height, at most, when the body is low over its ground
@@ -43,6 +44,7 @@ class Foot:
         self.lift = 0.0  # of the ground under it, over the root
         self.clearance = 0.0  # of its sole, in the pose
         self.is_short = False  # it is planted, and its leg does not reach it
+        self._overhangs, self._drawn_back = False, 0.0
         self._room = 0.0  # between its sole and the real ground
         self._tilt, self._heel_lift = _UNTILTED, 0.0
         self._ankle, self._rotation, self._toes = ZERO, Quaternion(), Quaternion()
@@ -53,6 +55,14 @@ class Foot:
         self.clearance = min(heel.z, ball.z, tip.z)
         spot, heel, tip = ground.stepped(ball) + sway, heel - ball, tip - ball
         rotation, toes = posed.rotations[self._limb.end : self._limb.end + 2]
+        # A heel alone on the edge of a step carries nothing, so the foot draws back onto it first.
+        is_landing = bears_weight and not self.lock.is_locked
+        if is_landing and self._overhangs and self._drawn_back < (tip - heel).length:
+            self._drawn_back += _DRAWING_BACK * self._length * STEP
+            bears_weight = False
+        elif not bears_weight:
+            self._drawn_back *= _KEPT
+        spot.y -= self._drawn_back
         place = self.lock.follow(ground.to_world(spot), self.clearance, ground.yaw, bears_weight)
         spot += ground.back @ place.offset
         if abs(place.twist) > _UNSEEN:
@@ -74,17 +84,20 @@ class Foot:
         self.lift -= ground.rise
         if plane and ground.is_level and self._tilt is _UNTILTED:
             least = -(ball.z + min(0.0, heel.z, tip.z))
-            self.lift *= _KEPT
+            self.lift, self._overhangs = self.lift * _KEPT, False
         else:
             arms = ZERO, heel, tip
             under = [plane or ground.at(ball + arm) for arm in arms]
+            front, back = (each.height_at(ball) if each else -math.inf for each in under[:2])
+            self._overhangs = back > front + _A_STEP * self._length
             ahead = () if plane else _steps_ahead(ground, ball + tip, swing, min(0.0, self.lift))
             top = max(
                 filter(None, (*under, *ahead)),
                 key=lambda each: round(each.height_at(ball), 3),
                 default=Plane(ZERO, UP),
             )
-            lowered = self.lift - (_LOWERING * self._length + ground.velocity.length / 2) * STEP
+            rate = _LOWERING * self._length + ground.velocity.length / 2 + ground.descent
+            lowered = self.lift - rate * STEP
             self.lift = max(lerp(top.height_at(ball), self.lift, _KEPT), lowered)
             tilt = UP.rotation_difference(top.normal).slerp(self._tilt, _KEPT)
             self._tilt = tilt if math.hypot(tilt.x, tilt.y) > _UNSEEN / 10 else _UNTILTED
@@ -92,7 +105,7 @@ class Foot:
             least = max((found.height_at(sole) if found else 0.0) - sole.z for sole, found in soles)
         # Smoothing may let the foot down gently, but never into the ground.
         self.lift = max(self.lift, least)
-        self._room = self.lift - least
+        self._room = min(self.lift - least, self.clearance)
 
     def keep_in_reach(self, posed: Figure, shift: Vector) -> None:
         """Of a body that will `shift`. A leg that locks straight would snap as it bends again."""

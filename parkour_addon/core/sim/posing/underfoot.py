@@ -29,6 +29,7 @@ class Underfoot:
         self._plane = Plane(ZERO, self.back @ contact.normal if contact else UP)
         self.is_level = self._plane.normal.z > _LEVEL
         self.yaw, self.rise, self.velocity = state.yaw, rise, self.back @ flat(state.velocity)
+        self.descent = max(0.0, -state.stride.climb)  # the root's speed downwards, smoothed
         self._shorter = 1.0 - step_length(state.stride)
 
     def to_world(self, point: Vector) -> Vector:
@@ -81,12 +82,14 @@ class Underfoot:
         if self.even((spot,), ZERO, spot):
             return self._plane.height_at(spot)
         count = max(1, math.ceil(flat(spot).length / (_PACE * self._size)))
-        ground, step = self._plane, self._capsule.highest_step
+        before = ground = self._plane
+        step = self._capsule.highest_step
         for index in range(1, count + 1):
             point = spot * (index / count)
             heights = ground.point.z, ground.height_at(point)
             top = max(heights) + step
             if (found := self._between(point, top, top - min(heights) + step)) is None:
                 break
-            ground = found
-        return ground.point.z
+            before, ground = ground, found
+        # Going down stairs, the heel finds the step before.
+        return max(before.height_at(ground.point), ground.point.z)

@@ -46,6 +46,7 @@ FEET_FIRST: Timing = ((0.45, 0.9), (0.6, 1.0), (0.0, 0.55), (0.45, 1.0))
 # Metres at size 1.
 _ARC_ASIDE, _ARC_BACK = 0.06, 0.1
 _STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or a foot, lets go
+_REACHING_OUT = 0.3  # a limb slows down over this much of the body's way to its place
 _IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder or a pipe
 _STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
 _BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
@@ -180,9 +181,12 @@ class Reaching(Mode):
         for pin in self._leaving(origin, times):
             gone = drawn_back(offset - reach.offset(min(self.time, pin.end)))
             leaving.append(pin._replace(point=pin.point + gone - here))
-        far = max(0.0, 1.0 - _near(context, self.goal) / (offset.length or 1.0))
+        near, size = _near(context, self.goal), context.settings.size
+        far = ease(progress(offset.length, near, near + _REACHING_OUT * size))
+        far *= 1.0 - near / max(near, offset.length)
         short = drawn_back(offset * far) if reach.flight else ZERO
-        arriving = list[Pin]()
+        arriving, way = list[Pin](), reach.offset(0.0)
+        is_sideways = abs(way.dot(right_of(back))) > abs(way.dot(back))
         for pin in pins:
             start, end = times(pin.limb)
             # The limb comes in an arc, so that it closes on its hold from outside.
@@ -192,8 +196,8 @@ class Reaching(Mode):
             elif origin.is_on_foot and not (reach.flight or pin.limb.is_leg):
                 out += -back * _ARC_BACK + DOWN * _ARC_ASIDE  # it is outside already
             arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
-            if reach.flight and pin.limb.sign == reach.lead:  # it gets across the rail early
-                arc -= right_of(back) * short.dot(right_of(back))
+            if is_sideways and pin.limb.sign == reach.lead:  # it gets across the rail early
+                arc -= flat(short)
             arriving.append(
                 pin._replace(
                     point=pin.point - here + arc + short, start=end, fade_in=end - start, glide=True

@@ -35,6 +35,7 @@ _FROM_THE_EDGE = 0.07  # the least, to a palm or a sole
 _TOO_NEAR = 0.04  # a leg copes better with a rung too near than with one too far
 _RAMP = 0.4  # before the edge, over which the reported feet rise to the floor
 _STRADDLE = 0.36  # how far the feet are under the floor, as the first of them gets onto it
+_RISING = 0.26  # the least that the climb's own speed carries the body up by then
 _LEANING_IN = 0.22  # and how much nearer to the wall the body is then
 _ASIDE = 0.75  # of the way to the side, by then
 
@@ -112,7 +113,8 @@ def to_one_side(
     size, normal, way = context.settings.size, mode.grip.normal, floor.position - state.position
     aside = right_of(normal) * way.dot(right_of(normal))
     across = state.position + aside * _ASIDE - normal * (_LEANING_IN * size)
-    across.z = max(state.position.z, floor.position.z - _STRADDLE * size)
+    risen = min(state.position.z + _RISING * size, lerp(state.position.z, floor.position.z, _ASIDE))
+    across.z = max(risen, floor.position.z - _STRADDLE * size)
     first, second = whole_steps(_OVER_THE_EDGE), whole_steps(_ON_THE_FLOOR)
     passing = (floor.position - across) / second
     strokes = (

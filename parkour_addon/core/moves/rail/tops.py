@@ -26,7 +26,7 @@ from .reaching import fly_to, reach_for
 from .stepping_off import over_the_last_rung, to_one_side
 
 _SECONDS, _SECONDS_A_METRE = 0.42, 0.4  # between the rail and the hang
-_WITHIN_REACH = 0.5  # metres at size 1: over any more, no hand can stay on
+_WITHIN_REACH = 0.6  # metres at size 1: over any more, no hand can stay on
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,13 +18,14 @@ from ..hang.mode import Hanging
 from ..leap.eject import Eject
 from .hops import Origin, hop
 from .mode import OnRail, action_on, stick_of
-from .pose import holds_on
+from .pose import holds_on, spot_on_a_rung
 from .reaching import FEET_FIRST, reach_for
 from .settings import tuning
 from .tops import up_by_the_top
 
 PUSH_OFF_SPEED = 0.6  # m/s at size 1, of a body that lets go
 _STEP_BACK, _STEP_OFF_SECONDS = 0.1, 0.45  # metres at size 1, at the foot of the rail
+_FEET_TOGETHER = 0.15  # seconds in which they get onto one rung, for an eject
 _BRAKING_SECONDS = 0.1
 _SLIDE_SECONDS = 0.18  # in which the hands and feet go from the rungs to the sides
 
@@ -88,21 +89,30 @@ class OnUpright(OnRail):
         return outcome
 
     def _ejected(self, context: CharacterContext, state: State, stretch: Stretch) -> Outcome:
-        """As from a hang that has the hands and feet where they are."""
+        """As from a hang that has the hands where they are."""
         grip, rail = self.grip, self.rail
         holds = holds_on(grip, context.rails.rungs(rail), stretch.low, self.slide)
         left, right, left_foot, right_foot = (holds[limb].point for limb in (*HANDS, *FEET))
         point = ClimbPoint(rail.id, rail.name, grip.frame()[0], grip.normal, False, rail.carrier)
+        if rail.kind is RailKind.LADDER:  # the lower leg is too straight to push, so it steps up
+            rungs = context.rails.rungs(rail)
+            higher = grip.rail.nearest(max(left_foot, right_foot, key=lambda foot: foot.z))
+            rung = rungs.along(max(0, round(rungs.rung(higher))))
+            left_foot, right_foot = (spot_on_a_rung(grip, rung, foot) for foot in FEET)
         feet = (left_foot, right_foot)
         hang = Hang(point, (left, right), feet, grip.hips, True, None, grip.size, state.position)
         presses = state.presses._replace(dodge=True)
         hanging = state._replace(mode=Hanging(self.station, hang), presses=presses, jump_wait=0.0)
         start = Eject().evaluate(Situation(context, hanging))
-        if not isinstance(start, Start) or rail.kind is RailKind.LADDER:
+        if not isinstance(start, Start):
             return start
-        # The clip's hands lie on a ledge, and would turn into a pipe if they held on to it.
         mode: Any = start.state.mode
-        plan = replace(mode.plan, pins=tuple(pin for pin in mode.plan.pins if pin.limb.is_leg))
+        if rail.kind is RailKind.LADDER:
+            late = {"start": _FEET_TOGETHER, "fade_in": _FEET_TOGETHER, "glide": True}
+            pins = [pin._replace(**late) if pin.limb.is_leg else pin for pin in mode.plan.pins]
+        else:  # The clip's hands lie on a ledge, and would turn into a pipe if they held on to it.
+            pins = [pin for pin in mode.plan.pins if pin.limb.is_leg]
+        plan = replace(mode.plan, pins=tuple(pin for pin in pins if pin.start <= pin.end))
         return start._replace(state=start.state._replace(mode=replace(mode, plan=plan)))
 
 

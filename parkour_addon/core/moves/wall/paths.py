@@ -18,7 +18,7 @@ KICK_SECONDS = 0.42  # the longest that a wall jump stays at the wall
 GATHERING_SECONDS = 0.1  # of that, in which a hand and a foot get to the wall
 _QUICKEST_PUSH = 0.2  # seconds
 HARDEST_PUSH = 17.2  # m/s² at size 1, against a wall
-_INSIDE = 0.1  # metres at size 1: how far inside a mantle's band a run up the wall ends
+_INSIDE = 0.15  # metres at size 1: how far inside a mantle's band a run up the wall ends
 
 
 class Arch(NamedTuple):

@@ -44,14 +44,18 @@ def indices_of(run, action):
 def test_a_hop_or_a_catch_flies_freely_and_within_the_limits(record, name, share, mirrored):
     run = record(name, share, mirrored)
     run.check((*LIMITS, *weight.WEIGHT))
-    assert max(map(len, weight.flights(run))) >= 4
+    falling = (-change[2] for _, change, frames in weight.accelerations(run) if frames[0].action)
+    assert max(falling) == pytest.approx(9.81, abs=2.5)
 
 
 @pytest.mark.parametrize("name", ["RunAtABar", "JumpAtABar"])
 def test_a_runner_swings_on_a_bar_with_its_speed_and_no_flick_of_an_elbow(record, name):
-    """A swing of 5 m/s on a 1 m pendulum pulls at 25 m/s², so the limit on pushes is left out."""
+    """A swing of 5 m/s on a 1 m pendulum pulls at 25 m/s², so the limit on pushes is left out.
+
+    A free jump is not aimed, so its catch also draws the body to the bar.
+    """
     run = record(name, 0)
-    run.check((*LIMITS, "fall", "parabola"))
+    run.check((*LIMITS, "fall", "parabola") if name == "RunAtABar" else LIMITS)
     reach = indices_of(run, "Bar")
     assert run.frames[reach[-1]].velocity.length > 3.5
 

@@ -42,7 +42,8 @@ _FEWER_RUNGS = 0.35  # legs cope better with a rung too near than with one too f
 _OVER_THE_TOP = math.radians(35.0)  # where a palm lies on a rung or a bar, up from its front
 _TOES_UP = math.radians(76.0)  # of a foot on a pipe
 _WRISTS = 0.5  # the share of a swing that the hands turn with
-_HIGH_SWING = (math.radians(15.0), math.radians(75.0))
+# The angles over which a swing becomes high: forwards, where the legs are up, and backwards.
+_HIGH_SWINGS = ((math.radians(15.0), math.radians(75.0)), (math.radians(35.0), math.radians(90.0)))
 _PIKED = 0.91  # of the distance from the bar to the centre of mass, with the legs up
 _PIKE, _ARCH = 0.75, 0.3  # how far the legs go on with a swing, forwards and backwards
 
@@ -159,7 +160,8 @@ def centre_on(centre: Vector, grip: Grip, rungs: Rungs) -> Vector:
     if kind is not RailKind.BAR:
         return level
     # High in a swing, that would be further from the bar than the arms allow.
-    high = ease(progress(angle_between(grip.tilt @ DOWN, DOWN), *_HIGH_SWING))
+    down = grip.tilt @ DOWN
+    high = ease(progress(angle_between(down, DOWN), *_HIGH_SWINGS[down.dot(grip.normal) > 0.0]))
     rod = level - grip.pivot
     return level.lerp(grip.pivot + rod.normalized() * (centre.length * _PIKED), high)
 

@@ -46,7 +46,6 @@ FEET_FIRST: Timing = ((0.45, 0.9), (0.6, 1.0), (0.0, 0.55), (0.45, 1.0))
 # Metres at size 1.
 _ARC_ASIDE, _ARC_BACK = 0.06, 0.1
 _STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or a foot, lets go
-_REACHING_OUT = 0.3  # a limb slows down over this much of the body's way to its place
 _IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder or a pipe
 _STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
 _BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
@@ -181,9 +180,7 @@ class Reaching(Mode):
         for pin in self._leaving(origin, times):
             gone = drawn_back(offset - reach.offset(min(self.time, pin.end)))
             leaving.append(pin._replace(point=pin.point + gone - here))
-        near, size = _near(context, self.goal), context.settings.size
-        far = ease(progress(offset.length, near, near + _REACHING_OUT * size))
-        far *= 1.0 - near / max(near, offset.length)
+        far = max(0.0, 1.0 - _near(context, self.goal) / (offset.length or 1.0))
         short = drawn_back(offset * far) if reach.flight else ZERO
         arriving, way = list[Pin](), reach.offset(0.0)
         is_sideways = abs(way.dot(right_of(back))) > abs(way.dot(back))

@@ -45,7 +45,7 @@ def test_a_hop_or_a_catch_flies_freely_and_within_the_limits(record, name, share
     run = record(name, share, mirrored)
     run.check((*LIMITS, *weight.WEIGHT))
     falling = (-change[2] for _, change, frames in weight.accelerations(run) if frames[0].action)
-    assert max(falling) == pytest.approx(9.81, abs=2.5)
+    assert sum(abs(each - 9.81) < 0.5 for each in falling) >= 3
 
 
 @pytest.mark.parametrize("name", ["RunAtABar", "JumpAtABar"])

@@ -9,7 +9,7 @@ from ..geometry import ZERO, clamp, decay, lerp
 from . import ik
 from .humanoid import LIMBS, PARENTS, Limb
 from .level_solid import LevelSolid, Overlap, depth_of
-from .limb_colliders import bend_radius, bulk_spheres, end_spheres, root_sphere
+from .limb_colliders import bend_radius, bulk_spheres, end_spheres, root_sphere, sole_points
 from .pose import Figure
 
 # Lengths are in metres at size 1.
@@ -83,6 +83,8 @@ class LimbClearance:
         if self.is_idle(figure, solid):
             return
         self._swivel_clear(figure, solid, 1.0)
+        if self._limb.is_leg:
+            self._bend_toes(figure, solid)
         if self._has_big_end:
             solid.open = solid.body
             push = self._end_overlap(figure, solid, _GRIP_GIVES * self._size)[1]
@@ -205,6 +207,13 @@ class LimbClearance:
         self._turn_end(figure, turn)
         return push - way * turn.dot(lever)
 
+    def _bend_toes(self, figure: Figure, solid: LevelSolid) -> None:
+        """A foot that rolls over its ball leaves its toes on the ground."""
+        _, ball, tip = sole_points(figure, self._limb)
+        if (push := solid.escape(tip, 0.0)) is not ZERO and push.length < (tip - ball).length:
+            toes, turn = self._limb.end + 1, (tip - ball).rotation_difference(tip + push - ball)
+            figure.rotations[toes] = turn @ figure.rotations[toes]
+
     def _turn_end(self, figure: Figure, turn: Vector) -> None:
         ik.turn_end(figure, self._limb, Quaternion(turn) @ figure.rotations[self._limb.end])
         self._flex = self._flex + turn
@@ -249,7 +258,11 @@ class LimbClearance:
             high = min(max(previous + most, angle), _WIDEST_SWIVEL) - angle
             outward = (-limb.sign if limb.is_leg else limb.sign) * _OUTWARD_BIAS - angle
             cost = self._radius * _SWIVEL_COST
-            if turn := _best_swivel(figure, limb, overlaps, (low, high), outward, cost):
+            # The best of all, since the nearer way out may be cut short by the joint's range.
+            widest = -_WIDEST_SWIVEL - angle, _WIDEST_SWIVEL - angle
+            if turn := clamp(
+                _best_swivel(figure, limb, overlaps, widest, outward, cost), low, high
+            ):
                 ik.swivel(figure, limb, turn)
         self._swivel = angle + turn
         return None if turn else overlaps
@@ -299,7 +312,7 @@ def _best_swivel(
         depth = max(mean - swing * math.cos(angle - best) for mean, swing, best in waves)
         return max(0.0, depth) + cost * abs(angle - restful)
 
-    options = [0.0]
+    options = [0.0, *limits]
     for mean, swing, best in waves:
         if swing > cost:  # as far as frees it, or as far as is worth the effort
             short = max(math.acos(clamp(mean / swing, -1.0, 1.0)), math.asin(cost / swing))

@@ -10,7 +10,13 @@ from support.rigs import import_rig
 from support.weight import LIMITED_SHARE, WEIGHT, limited_share
 
 # The limits that are physically wrong for a move, with the reason. docs/limits.md lists them too.
-EXEMPT = {}
+EXEMPT = {
+    # A post is too small to stop on at a walker's rate. test_landings.py holds it to a move's.
+    "PostHop": ("push_on_foot",),
+    # From a free hang only the arms touch, and they cannot throw the body as far as the settings
+    # ask. test_landings.py holds the braced hang to every limit.
+    "Eject": ("parabola", "push"),
+}
 
 
 def broken_limits(rig, name, cases, slack):

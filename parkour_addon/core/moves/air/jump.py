@@ -35,7 +35,7 @@ _ARC_SECONDS = (0.4, 0.6, 0.8, 1.0, 1.3, 1.6, 2.0, 3.0)  # the corners of a free
 _LEAP_EARLY = 0.2  # seconds before the edge; any later, Jump would be a drop
 _STOREY = 3  # in steps: ground whose heights round to the same storey is much the same to land on
 
-_NEXT_PUSH = 0.42  # of a stride: a foot that is nearly off the ground leaves the push to the other
+_NEXT_PUSH = 0.36  # of a stride: a foot that is nearly off the ground leaves the push to the other
 
 _CRATE = (1.5, 3.5)  # metres at size 1, to the right and ahead
 _CRATE_SHARE = 0.75  # of the jump's height

@@ -35,7 +35,7 @@ _SETTLED = 0.1  # of the walk speed: steering that has less left to do hardly be
 _HANDS_REACH = 1.0  # metres at size 1, from the head to any point that could be caught
 _STRIDE_IN_AIR_SECONDS = 0.15
 _FALL_BLEND_SECONDS = 0.3
-_LONG_FALL = 5.0  # m/s at size 1
+_LONG_FALL, _JOG = 5.0, 3.5  # m/s at size 1
 _TWO_FOOTED = 1.0  # m/s at size 1: any slower, the body lands on both feet
 
 
@@ -237,10 +237,11 @@ class Landing(Grounded):
 
 
 def _stops_short(context: CharacterContext, state: State) -> bool:
-    """With no stick and no inertia there is no stride to run out a long fall in."""
+    """With no stick, a body that will stop within a step or two meets a long fall on both feet."""
     settings = context.settings
     is_long = -state.velocity.z > _LONG_FALL * settings.size
-    return is_long and not settings.acceleration and not wanted_velocity(settings, state).length
+    is_brief = not settings.acceleration or flat(state.velocity).length < _JOG * settings.size
+    return is_long and is_brief and not wanted_velocity(settings, state).length
 
 
 def is_fatal(settings: Settings, fall: float) -> bool:

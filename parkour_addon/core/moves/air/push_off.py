@@ -14,12 +14,12 @@ from ...sim.state import State
 
 # Lengths are in metres and speeds in m/s, for a character of size 1.
 _GATHER_SECONDS = 0.067  # in which the knees give
-_STAMP_SECONDS = (0.067, 0.1)  # the least and the most in which a swinging foot comes down
+_STAMP_SECONDS = (0.067, 0.084)  # the least and the most in which a swinging foot comes down
 _STAMP = 5.0  # how fast a swinging foot comes down
 _QUICKEST_PUSH, _SLOWEST_PUSH = 0.05, 0.1  # seconds
 _FURTHEST_BEHIND = 0.7  # how far the capsule may rise before the feet have left
 _TWO_FOOTED = 0.8  # any slower, the jump is off both feet
-_TRAILING = 0.42  # how far behind the body a foot can still push
+_TRAILING = 0.48  # how far behind the body a foot can still push
 
 
 class PushOff:

@@ -20,19 +20,20 @@ from ..mode import LastShown, PoseLayer, PoseRequest
 from ..state import State
 from .footholds import Foothold, Footholds
 
-_HARDEST_DROP = 1.15  # of gravity: real captures come down this fast
+_HARDEST_DROP = 1.1  # of gravity: real captures come down this fast
 _LAG = 0.3  # metres at size 1: the furthest that a change of speed leaves the body behind
 _SOFT, _HARD = 2.0, 8.0  # m/s at size 1: two falls
 _SHARPNESS = (2.0, 12.0)  # with which that speed is taken up, at each of those
 _SINK_SECONDS, _LAG_SECONDS = 0.4, 0.6
 _COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
 # In a tumble, limbs that swing the hips round the centre push that the other way, by this share.
-_SWAY = 0.35
+_SWAY = 0.4
 _GOES_DOWN = 0.3  # of its first height: a clip that sinks less is not timed by its descent
 _MOSTLY_DOWN = 0.7  # of the descent: where the clip and the body have to agree
 _SLOWEST, _QUICKEST = 0.6, 1.7  # rates at which the clip may play until then
 _SETTLES = (0.09, 0.03)  # metres at size 1: a trunk this near to the ground comes to rest on it
 _FLESH = 0.011  # and sinks in this far
+_HEAD_ROOM = 0.02  # but the head stays this much higher
 _EARLY_SWAY = 3  # steps before the first touch
 _LONGEST_HOP = 0.4  # seconds: in a longer gap between plants, something else holds the body up
 _ALOFT = 1.2  # times its height with the trunk down: a centre this high is well off the ground
@@ -110,8 +111,9 @@ def _centres(track: Track) -> Values:
     tumbles = any((figure.rotations[HIPS] @ UP).z < 0.0 for figure in track.figures)
     for figure in track.figures:
         centre = centre_of_mass(figure)
-        lowest = min(point.z - radius for point, radius in trunk_spheres(figure))
+        *trunk, skull = (point.z - radius for point, radius in trunk_spheres(figure))
         size = track.skeleton.size
+        lowest = min(*trunk, skull - _HEAD_ROOM * size)
         resting = centre.z - lowest - _FLESH * size
         height = lerp(centre.z, resting, progress(lowest / size, *_SETTLES))
         rows.append(

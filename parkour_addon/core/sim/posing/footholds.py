@@ -6,10 +6,11 @@ from mathutils import Quaternion, Vector
 
 from ...animation import ik
 from ...animation.humanoid import Limb
+from ...animation.limb_colliders import sole_points
 from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin
 from ...animation.pose import Figure, Pose
-from ...geometry import UP, ZERO, at_height, ease, flat, progress, yaw_rotation
+from ...geometry import FORWARD, UP, ZERO, at_height, ease, flat, progress, yaw_rotation
 from ..context import CharacterContext
 from ..frame import Contact
 from ..inputs import STEP
@@ -21,7 +22,9 @@ _DOWN = 0.04  # a palm or sole this near to the ground is on it
 # Of its length, for a leg and an arm: a straighter limb lets go, or its joint would snap straight.
 _STRETCH = {True: 0.975, False: 0.92}
 _READY_ARM = 0.82  # of its length: a straighter arm would have to fold too fast to take a fall
+_FOLDED_ARM = 0.4  # of its length: the shoulder would whip round a hand that is nearer
 _STRAIN = 0.3  # a limb that is held further than this from its pose lets go
+_TOUCHING, _EARLY_SECONDS = 0.012, 0.06
 _SLACK = 0.008
 _LIFT = 2.0  # the speed at which a limb rises from its spot, until it is clear
 _CLEAR = 0.04
@@ -41,6 +44,22 @@ class Foothold:
     spot: Vector | None = None  # in world space, once the limb is down
     tilt: Quaternion = field(default_factory=Quaternion)
     strain: Vector = field(default_factory=Vector)  # from where the pose has it, as it lets go
+
+
+def _toes_up(figure: Figure, hold: Foothold) -> None:
+    """A foot that stands on its ball has its toes along the ground, whatever a blend has."""
+    if hold.limb.is_leg:
+        toes = figure.rotations[hold.limb.end + 1]
+        if (way := toes @ FORWARD).z < 0.0:
+            figure.rotations[hold.limb.end + 1] = way.rotation_difference(flat(way)) @ toes
+
+
+def _rocked(figure: Figure, limb: Limb) -> float:
+    """A foot with its toes up stands on its heel, and has its ball this far off the ground."""
+    if not limb.is_leg:
+        return 0.0
+    heel, ball, _ = sole_points(figure, limb)
+    return max(0.0, float(ball.z - heel.z))
 
 
 class Footholds:
@@ -92,11 +111,13 @@ class Footholds:
             elif state.carried is not None:
                 hold.spot = state.carried @ hold.spot
             if hold.spot is not None and self._holds_on(hold, state, time, figure):
-                pin = Pin(hold.limb, 0.0, time, hold.spot - state.position, hold.tilt)
+                _toes_up(figure, hold)
+                spot = hold.spot + UP * _rocked(figure, hold.limb)
+                pin = Pin(hold.limb, 0.0, time, spot - state.position, hold.tilt)
                 if hold.has_landed:  # the heel drops at once, and spares the knee
                     pin = pin._replace(rotation=hold.tilt @ turn @ source.rotations[hold.limb.end])
                 pins.append(pin)
-                contacts.append(Contact(hold.limb.name, hold.spot))
+                contacts.append(Contact(hold.limb.name, spot))
         pose = figure.pose().placed(ZERO, turn.conjugated())
         if not pins:
             return pose, request
@@ -123,12 +144,14 @@ class Footholds:
             rise = max(0.0, ground[0].z + min(_MISSED, _LIFT * time) * self._size - own.z)
             self._move(hold.limb, UP * (rise * share), figure)
             return
-        is_due = hold.start - STEP / 2 < time <= hold.end
+        is_early = own.z - ground[0].z < _TOUCHING * self._size  # and would skid if it waited
+        is_due = hold.start - (_EARLY_SECONDS if is_early else STEP / 2) < time <= hold.end
         limb, shift = hold.limb, ground[0] - own
         span = figure.positions[limb.end] + shift - figure.positions[limb.upper]
         is_bent = limb.is_leg or span.length < figure.skeleton.limb_length(limb) * _READY_ARM
+        shift.z += _rocked(figure, limb) * is_due
         if is_due and is_bent and not self._excess(limb, shift, figure).length:
-            hold.spot, hold.tilt = ground
+            (hold.spot, hold.tilt), hold.strain = ground, shift
             return
         shift = (shift + UP * max(0.0, source.contact_point(limb).z)) * share
         if not limb.is_leg:  # a hand lets the ground come to it
@@ -140,11 +163,15 @@ class Footholds:
         assert hold.spot is not None
         own = state.position + figure.contact_point(hold.limb)
         if time < hold.end + STEP / 2:
-            strain = hold.spot - own
-            is_far = flat(strain).length > _STRAIN * self._size
+            strain = hold.spot + UP * _rocked(figure, hold.limb) - own
+            is_far = flat(strain).length > max(_STRAIN * self._size, hold.strain.length)
             span = figure.positions[hold.limb.end] + strain - figure.positions[hold.limb.upper]
             is_short = span.length > hold.longest and self._excess(hold.limb, strain, figure).length
-            if not (is_far or is_short):
+            is_folded = (
+                not hold.limb.is_leg
+                and span.length < _FOLDED_ARM * figure.skeleton.limb_length(hold.limb)
+            )
+            if not (is_far or is_short or is_folded):
                 hold.strain = strain
                 return True
             hold.end = time - STEP

@@ -4,23 +4,15 @@ import math
 
 from mathutils import Quaternion
 
-from ...animation.clip import Clip
 from ...animation.humanoid import CHEST, HIPS, SPINE, UPPER_CHEST
 from ...animation.pose import Pose
-from ...geometry import UP, at_height, clamp, decay, flat, lerp, yaw_rotation
+from ...geometry import UP, clamp, decay, lerp, yaw_rotation
 from ..inputs import STEP
 from ..state import State
 from ..stride import travel_angle
 
 _STRAFE_SECONDS = 0.25
 _WIDEST_TWIST = math.radians(80.0)
-
-
-def on_the_spot(clip: Clip, time: float, rises: bool = True) -> Pose:
-    """The clip without its own travel; and without its own rise, where gravity supplies that."""
-    pose, first, last = clip.sample(time), clip.poses[0].hips, clip.poses[-1].hips
-    hips = pose.hips - flat(first.lerp(last, min(1.0, time / clip.duration)))
-    return pose._replace(hips=hips if rises else at_height(hips, min(hips.z, first.z)))
 
 
 class Strafe:

@@ -11,7 +11,7 @@ from .legs import Leg
 from .pilot import Trace
 from .proof import Proved, Prover
 
-_SLOW_ENTRY = 2.0  # m/s at size 1, into a move that leaves too little room after it
+_SLOW_ENTRIES = (3.6, 2.0)  # m/s at size 1, into a move that leaves too little room after it
 _WORTH_IT = 0.7  # of the jolts: a slower move has to leave no more than this
 
 
@@ -45,19 +45,20 @@ def _smoothest(
     prover: Prover, ends: list[Proved], legs: Sequence[Leg], may_redo: bool
 ) -> Steps[Proved | None]:
     """The next leg. If it goes better after a slower move before it, the last end is replaced."""
-    index, slow = len(ends) - 1, _SLOW_ENTRY * prover.pilot.context.settings.size
-    end = yield from _driven(prover, ends[-1], legs, index, _entry(prover, legs[index]))
-    jolts = _jolts(prover, end, ends[-1])
-    if not (jolts and index and may_redo and _is_run_at(legs[index - 1])):
+    index, size = len(ends) - 1, prover.pilot.context.settings.size
+    entry = _entry(prover, legs[index])
+    end = yield from _driven(prover, ends[-1], legs, index, entry)
+    if not (_jolts(prover, end, ends[-1]) and index and may_redo and _is_run_at(legs[index - 1])):
         return end
-    if _entry(prover, legs[index - 1]) <= slow:
-        return end
-    before = yield from _driven(prover, ends[-2], legs, index - 1, slow)
-    other = before and (
-        yield from _driven(prover, before, legs, index, _entry(prover, legs[index]))
-    )
-    if before and _jolts(prover, other, ends[-2]) < _jolts(prover, end, ends[-2]) * _WORTH_IT:
-        ends[-1], end = before, other
+    for slow in (each * size for each in _SLOW_ENTRIES):
+        if slow >= _entry(prover, legs[index - 1]):
+            continue
+        before = yield from _driven(prover, ends[-2], legs, index - 1, slow)
+        other = before and (yield from _driven(prover, before, legs, index, entry))
+        if before and _jolts(prover, other, ends[-2]) < _jolts(prover, end, ends[-2]) * _WORTH_IT:
+            ends[-1], end = before, other
+            if not _jolts(prover, end, before):
+                break
     return end
 
 

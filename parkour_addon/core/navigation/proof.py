@@ -94,7 +94,7 @@ class Prover:
         spots.append(RoutePoint(attempt.position))
         aim = self._aim(following)
         needed = self.pilot.brisk.speed * attempt.running
-        if self.pilot.is_gentle and move.traversal.needs_speed:
+        if self.pilot.is_gentle and move.traversal.needs_speed and math.isinf(entry):
             for approach in self._approaches(spots, attempt, aim, needed):
                 taking = self._take(trace, approach, move, following, math.inf, needed * _NEARLY)
                 if proved := (yield from taking):

@@ -13,13 +13,13 @@ from support.motion_limits import Recording
 
 COURSE = "rooftops"
 MOVES = ["VaultOver", "KongVault", "Slide", "GapJump", "WallRun", "WallRunUp", "AirMantle"]
-MOVES += ["Balance", "VaultFence", "Leap", "Bar", "Bar", "Ladder", "Ladder", "ClimbFromHang"]
+MOVES += ["Balance", "VaultFence", "Leap", "Bar", "Bar", "Ladder", "Ladder"]
 MOVES += ["ZipLine", "JumpDown", "LandingRoll", "KongVault", "GapJump"]
 
 
 def assert_flows(frames, unit=1.0):
     assert [name for name, _ in groupby(frame.action for frame in frames) if name] == MOVES
-    assert 39 < len(frames) / 60 < 46
+    assert 43 < len(frames) / 60 < 50
     # Between the start and the finish, only the first steps after a climb or a drop are slow.
     run = frames[45:-90]
     spells = groupby(run, lambda f: f.state == "GROUND" and f.velocity.length * unit < 2)

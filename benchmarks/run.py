@@ -11,7 +11,7 @@ import bpy
 
 import parkour_addon
 
-ONLY_WHEN_NAMED = {"soak"}
+ONLY_WHEN_NAMED = {"skin_depth", "soak"}
 
 
 def main(chosen: list[str]) -> int:

@@ -24,7 +24,7 @@ _ENTRY_SECONDS = 0.3  # over which the reported root joins the fitted path
 _RISE_KEPT = 0.7  # at least, of the upward speed with which the clip ends a flight
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
-_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.035)
+_IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.016)
 _SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.17, -0.02), (0.15, 0.06, 0.12))  # the least and the most, in a catch
@@ -117,7 +117,8 @@ def _knots(path: RootPath, needed: Sequence[int]) -> list[int]:
 def _centres(track: Track, path: RootPath, sag: Floats | None) -> Floats:
     table = np.array([(*m.hips[:], m.yaw) for m in path.moments])
     offsets = track.centres[path.first :] + (0.0 if sag is None else sag)
-    return (table[:, :3] + yawed(offsets, table[:, 3])).T
+    centres: Floats = table[:, :3] + yawed(offsets, table[:, 3])
+    return centres.T
 
 
 class _Sketcher:
@@ -201,8 +202,10 @@ class _Sketcher:
         slowest[1], slowest[2, track.pulling[first:]] = self._ends.slowest, self._ends.slowest_pull
         for start, end in self.flights:
             # A clip that comes to its obstacle still rising needs that speed to get over it.
-            if start and (rising := track.rise(first + end) * _RISE_KEPT) > 0.0:
-                slowest[2, end] = max(slowest[2, end], rising)
+            left = self._matched[2, end:].max() - self._matched[2, end]
+            rising = min(track.rise(first + end), math.sqrt(2 * self._gravity * left))
+            if start and rising > 0.0:
+                slowest[2, end] = max(slowest[2, end], rising * _RISE_KEPT)
         return slowest
 
     def _quickest(self, knots: list[int], seconds: Floats) -> Floats:

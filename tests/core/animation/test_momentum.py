@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import bpy
 import numpy as np
 import pytest
 
@@ -92,3 +93,25 @@ def test_a_repeated_move_changes_sides_and_varies_alike_in_every_run():
     assert [foot for foot, _ in moves] == ["right_foot", "left_foot", "right_foot"]
     assert 0.02 < abs(moves[0][1] - moves[2][1]) < 0.3
     assert steps_up(rig, 3) == moves
+
+
+@pytest.mark.data
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("VaultFence", ["VaultFence"]),
+        ("StepUp", ["StepUp"]),
+        ("JumpUp", ["JumpUp"]),
+        ("ClimbUp", ["ClimbUp", "Crouched To Standing"]),
+        ("HangHopUp", ["Braced Hang Hop Up"]),
+        ("HangHopDown", ["Braced Hang Hop Down"]),
+    ],
+)
+def test_a_downloaded_clip_has_weight_at_heights_that_it_was_not_made_for(test_data, name, files):
+    rig = api.add_character()
+    api.import_clips(rig, [test_data / "clips/mixamo" / f"{each}.fbx" for each in files], use=True)
+    for share in (0, 1):
+        recording, level = record_move(rig, name, share, inertia=True)
+        assert actions_in(recording.frames) == [name]
+        recording.check(["push", "fall", "parabola"])
+        bpy.data.batch_remove(level)

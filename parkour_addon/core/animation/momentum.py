@@ -26,6 +26,7 @@ _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.016)
 _SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
+_ROOM = 0.45  # from the centre to a wall, for a body that leans towards it
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.17, -0.02), (0.15, 0.06, 0.12))  # the least and the most, in a catch
 _PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
@@ -142,6 +143,7 @@ class _Sketcher:
             self._points()[:, knots] / size,
             slacks,
             self._sinking(slacks[2], knots),
+            self._farthest()[knots] / size,
             velocities / size,
             velocity_slacks,
             seconds,
@@ -195,6 +197,13 @@ class _Sketcher:
             if self._matched[2, end] > self._matched[2, start]:  # there is nothing under it yet
                 sinking[knots.index(start) + 1 : knots.index(end)] = _IN_FLIGHT[2]
         return sinking
+
+    def _farthest(self) -> Floats:
+        """Until a limb is on it, the body keeps as far from the face at Y = 0 as the clip does."""
+        forward, beats, size = self._matched[1], self._path.beats, self._track.skeleton.size
+        farthest = np.maximum(forward + _ON_HANDS[1] * size, -_ROOM * size)
+        farthest[beats[0].moment if beats and forward[0] < 0.0 else 0 :] = math.inf
+        return farthest
 
     def _slowest(self) -> Floats:
         track, first = self._track, self._path.first

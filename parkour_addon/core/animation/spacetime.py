@@ -19,7 +19,7 @@ _HARDEST_LIFT = 30.0  # m/s², upwards: about four times the body's weight
 _OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT = 0.2, 0.6, 14.0
 _EFFORT = ((14.0,), (14.0,), (35.0,))
 _NEAR_A_LIMIT = 0.5  # m/s²: a push that is this little over one needs no further round
-_TOO_SLOW = 0.08  # m/s
+_TOO_SLOW, _TOO_FAR = 0.08, 0.02  # m/s, and metres
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
 _LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all
@@ -33,6 +33,7 @@ class Sketch(NamedTuple):
     points: Floats  # at each knot
     point_slacks: Floats
     sinking: Floats  # the slack of a point that is under the sketch's
+    farthest: Floats  # forwards, that each point may be
     velocities: Floats
     velocity_slacks: Floats
     seconds: Floats  # of each span
@@ -118,6 +119,9 @@ class _Problem:
             sketch.point_slacks.copy(),
         )
         leeway[2] = np.where(astray[2] > 0.0, sketch.sinking, leeway[2])
+        beyond = sketch.farthest - sketch.points[1] + astray[1]
+        blocked = (beyond < 0.0) & (leeway[1] > _TOO_FAR)
+        astray[1, blocked], leeway[1, blocked] = beyond[blocked], _TOO_FAR
         misses = (astray, wanted_pushes - pushes, wanted - velocities)
         weights = 1.0 / np.hstack((leeway, push_slacks, slacks))[..., None]
         rows = (slopes if retimes else slopes[..., :knots]) * weights

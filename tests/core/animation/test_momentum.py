@@ -27,7 +27,7 @@ def flights_in(recording, action):
 @pytest.mark.parametrize("share", [0, 0.5, 1])
 @pytest.mark.parametrize("name", ["VaultFence", "VaultOver", "KongVault"])
 def test_a_running_vault_takes_off_from_a_planted_foot_and_keeps_its_speed(name, share):
-    recording, _ = record_move(api.add_character(), name, share, mirrored=True)
+    recording, _ = record_move(api.add_character(), name, share, mirrored=True, inertia=True)
     first, last = span_of(recording, name)
     heights = weight.centres(recording)[:, 2]
     speeds = np.hypot(*weight.velocities(recording)[:, :2].T)

@@ -8,11 +8,11 @@ from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import tag_key
-from ...geometry import FORWARD, UP, ZERO, clamp, flat, heading
+from ...geometry import FORWARD, UP, ZERO, clamp, heading
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
-from ...sim.actions import BAND_SLACK, Action, Conditions, Finish
+from ...sim.actions import Action, Conditions, Finish
 from ...sim.context import Character, CharacterContext, height_of
 from ...sim.envelope import Envelope
 from ...sim.fixture import (
@@ -30,9 +30,9 @@ from ...sim.move import Cue, HeightChart, Move, Outcome, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
-from ...sim.stride import is_running
 from . import slots
 from .bounds import obstacle_envelopes
+from .early import is_due, obstacle_to_rise_to
 from .fitting import fit_to_obstacle
 from .openings import (
     RUN_OUT,
@@ -53,35 +53,6 @@ from .under import fit_under
 # Metres at size 1: how deep an obstacle is built, unless the action's band says otherwise.
 _PREVIEW_DEPTHS = {Finish.ON_TOP: 1.6, Finish.BEYOND: 0.3, Finish.UNDER: 0.3}
 _LANE_DEPTHS = {Finish.ON_TOP: 2.0, Finish.BEYOND: 0.2, Finish.UNDER: 0.2}
-
-# A vault begins this much sooner for each metre of height over the lowest, up to the highest.
-_RISE_SECONDS, _LOW_VAULT, _HIGH_VAULT = 0.22, 0.6, 1.5
-
-
-def _is_due(situation: Situation, action: Action, obstacle: Obstacle) -> bool:
-    """By the way to where the hands go, which for a dive is far in from the edge."""
-    inset = next((each.on_top(obstacle.depth).y for each in action.windows_as_played(False)), 0.0)
-    rise = obstacle.height / situation.settings.size - _LOW_VAULT
-    distance = flat(obstacle.edge - situation.state.position).length
-    return distance + inset <= situation.reach(_RISE_SECONDS * rise)
-
-
-def _obstacle_to_rise_to(situation: Situation) -> Obstacle | None:
-    """Only with ground all the way to the scanner's usual reach, so that no new gap is crossed."""
-    context, state, size = situation.context, situation.state, situation.settings.size
-    facing, farthest = (
-        heading(state.yaw),
-        situation.reach(_RISE_SECONDS * (_HIGH_VAULT - _LOW_VAULT)),
-    )
-    obstacle = context.scanner.scan(state.position, facing, farthest).obstacle
-    if obstacle is None or obstacle_refusal(context, obstacle):
-        return None
-    distance, height = flat(obstacle.edge - state.position).length, obstacle.height / size
-    if height > _HIGH_VAULT + BAND_SLACK:
-        return None
-    usual, slack = facing * (distance - situation.reach()), context.capsule.tolerance * 8
-    spots = (state.position + usual * share for share in (0.5, 1.0))
-    return obstacle if all(context.capsule.stand(spot, slack, slack) for spot in spots) else None
 
 
 class ObstacleMove(Move):
@@ -130,17 +101,22 @@ class ObstacleMove(Move):
         )
 
     def early_vault(self, situation: Situation) -> Start | None:
-        """A runner leaves the ground sooner for a high vault, to rise without losing speed."""
+        """Only if this move would take the obstacle anyway, once it was in the scanner's reach."""
         context, state = situation.context, situation.state
-        if not is_running(context, state.velocity):
+        if (obstacle := situation.shared(obstacle_to_rise_to)) is None:
             return None
-        obstacle = situation.shared(_obstacle_to_rise_to)
-        for action in context.character.triggered_by(self.id) if obstacle else ():
-            if obstacle and not self.refusal(situation, action, obstacle):
-                is_due = action.finish is Finish.BEYOND and _is_due(situation, action, obstacle)
-                outcome = is_due and self.fitted(situation, action, obstacle)
-                return outcome.start_from(state) if isinstance(outcome, Acting) else None
-        return None
+        fitting = (
+            (move, action)
+            for move in context.moves.at[Cue.JUMP_HELD]
+            if isinstance(move, ObstacleMove)
+            for action in context.character.triggered_by(move.id)
+            if not move.refusal(situation, action, obstacle)
+        )
+        move, action = next(fitting, (None, None))
+        if move is not self or action is None or not is_due(situation, action, obstacle):
+            return None
+        outcome = self.fitted(situation, action, obstacle)
+        return None if isinstance(outcome, Refusal) else outcome.start_from(state)
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
         """By the rules that need no path."""

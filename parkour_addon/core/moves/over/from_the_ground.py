@@ -82,10 +82,8 @@ class _Special(ObstacleMove):
     def evaluate(self, situation: Situation) -> Outcome:
         """Where its bands do not fit, it leaves the refusal to the plain actions."""
         character, found = situation.context.character, situation.scan.obstacle
-        if not (actions := character.triggered_by(self.id)):
+        if found is None or not (actions := character.triggered_by(self.id)):
             return None
-        if found is None:
-            return self.early_vault(situation) if self.finish is Finish.BEYOND else None
         if not any_band_fits(actions, found) and character.triggered_by(ObstacleMove.id):
             return None
         outcome, earlier = super().evaluate(situation), situation.refusal
@@ -218,7 +216,11 @@ class KongVault(_Special):
         return tuning(settings).kong_vault
 
     def evaluate(self, situation: Situation) -> Outcome:
-        return super().evaluate(situation) if self.is_on(situation.settings) else None
+        if not self.is_on(situation.settings):
+            return None
+        return (
+            super().evaluate(situation) if situation.scan.obstacle else self.early_vault(situation)
+        )
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
         settings, state = tuning(situation.settings), situation.state

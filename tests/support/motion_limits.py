@@ -69,7 +69,9 @@ class Recording:
         def watched(limiter, pose, *rest):
             shown = applied(limiter, pose, *rest)
             turns = zip(humanoid.ROLES, shown.rotations, pose.rotations, strict=True)
-            self.limited[-1] = [role for role, after, before in turns if after != before]
+            self.limited[-1] = [
+                role for role, after, before in turns if abs(after.dot(before)) < 1 - 1e-6
+            ]
             return shown
 
         with patch.object(JointSpeedLimiter, "applied", watched):

@@ -31,7 +31,7 @@ _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they st
 _ARMS_MAKE_UP = ((-0.15, -0.17, -0.02), (0.15, 0.06, 0.12))  # the least and the most, in a catch
 _PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
-_EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 0.35, 1e3  # m/s at size 1
+_EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 1.0, 1e3  # m/s at size 1
 
 
 class Entry(NamedTuple):

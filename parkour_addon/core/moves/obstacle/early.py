@@ -1,4 +1,4 @@
-"""A runner leaves the ground sooner for a high vault, so as to rise without losing speed."""
+"""A runner leaves the ground sooner for a high obstacle, so as to rise without losing speed."""
 
 from ...collision.obstacle import Obstacle
 from ...geometry import flat, heading
@@ -32,4 +32,4 @@ def is_due(situation: Situation, action: Action, obstacle: Obstacle) -> bool:
     inset = next((each.on_top(obstacle.depth).y for each in action.windows_as_played(False)), 0.0)
     reach = situation.reach(_RISE_SECONDS * (obstacle.height / situation.settings.size - _LOWEST))
     distance = flat(obstacle.edge - situation.state.position).length
-    return action.finish is Finish.BEYOND and distance + inset <= reach
+    return action.finish is not Finish.UNDER and distance + inset <= reach

@@ -74,7 +74,7 @@ class ObstacleMove(Move):
     def evaluate(self, situation: Situation) -> Outcome:
         context, state = situation.context, situation.state
         if (obstacle := situation.scan.obstacle) is None:
-            if start := self.early_vault(situation):
+            if start := self.early_start(situation):
                 return start
             beside = context.scanner.glancing_wall(state.position, heading(state.yaw))
             reach = situation.reach()
@@ -100,7 +100,7 @@ class ObstacleMove(Move):
             else refusal
         )
 
-    def early_vault(self, situation: Situation) -> Start | None:
+    def early_start(self, situation: Situation) -> Start | None:
         """Only if this move would take the obstacle anyway, once it was in the scanner's reach."""
         context, state = situation.context, situation.state
         if (obstacle := situation.shared(obstacle_to_rise_to)) is None:

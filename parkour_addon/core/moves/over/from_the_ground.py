@@ -219,7 +219,7 @@ class KongVault(_Special):
         if not self.is_on(situation.settings):
             return None
         return (
-            super().evaluate(situation) if situation.scan.obstacle else self.early_vault(situation)
+            super().evaluate(situation) if situation.scan.obstacle else self.early_start(situation)
         )
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:

@@ -18,7 +18,7 @@ from .track import Track
 _SPEED_SAMPLES = 3  # on each side of a sample: its speed is the mean over these
 _SHORTEST_FLIGHT = 0.075  # seconds: a briefer one needs no push of its own
 _USUAL_STEP = 0.3  # seconds, for a clip with too few steps to measure one
-_MID_STANCE = 0.1  # the phase at which a runner passes over the left foot
+_JUST_DOWN = 0.01  # the phase at which the left foot has its whole push ahead of it
 
 
 class Flight(NamedTuple):
@@ -105,7 +105,7 @@ class GaitChange:
             times.append(step.start)
         if not times:  # it stays over one foot
             last = max(self._steps, key=lambda step: step.end)
-            phase = _MID_STANCE + 0.5 * (last.limb.name != FEET[0].name)
+            phase = _JUST_DOWN + 0.5 * (last.limb.name != FEET[0].name)
             return [0.0, self.clip.duration], [phase, phase]
         steps = [later - earlier for earlier, later in pairwise(times)] or [_USUAL_STEP]
         whole = self.clip.duration

@@ -114,8 +114,8 @@ class Clearance:
             self._bend_away(figure, point, push)
         return self._shift
 
-    def clear_held(self, figure: Figure, limb: Limb) -> None:
-        self._limbs[limb].clear_held(figure, self._solid)
+    def clear_held(self, figure: Figure, limb: Limb, may_slip: bool) -> None:
+        self._limbs[limb].clear_held(figure, self._solid, may_slip)
 
     def clear_free(self, figure: Figure, limb: Limb, arrived: float, closed: float) -> None:
         self._limbs[limb].clear_free(figure, self._solid, arrived, closed)

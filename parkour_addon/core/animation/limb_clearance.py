@@ -16,6 +16,7 @@ from .pose import Figure
 NO_DEPTH, NO_TURN = 5e-4, 2e-3  # less, in metres and radians, is not worth solving
 SETTLED = 0.004  # a smaller push cannot lead far into anything else
 _PASSES = 4
+_SLIPS_AT = 0.015  # a limb that only leans on its pin slips once it is this deep in something
 _GRIP_GIVES = 0.03  # a planted hand or foot may press this far into what it holds
 _RETURN_SECONDS = 0.2  # in which a limb that gave way returns to the clip
 _TAPER = 0.75  # of the elbow's or knee's radius: what is left near the wrist or ankle
@@ -77,12 +78,21 @@ class LimbClearance:
         end = figure.positions[self._limb.end]
         return solid.is_by_the_body(end, self._reach) and self._is_idle_to_the_bend(figure, solid)
 
-    def clear_held(self, figure: Figure, solid: LevelSolid) -> None:
+    def clear_held(self, figure: Figure, solid: LevelSolid, may_slip: bool) -> None:
         """The hand or foot stays where it is, unless it is too big for the room behind a rail."""
         self._detour = self._flex = ZERO
         if self.is_idle(figure, solid):
             return
-        self._swivel_clear(figure, solid, 1.0)
+        overlaps = self._swivel_clear(figure, solid, 1.0)
+        if may_slip and (
+            overlaps := self._overlaps(figure, solid) if overlaps is None else overlaps
+        ):
+            # A swivel cannot free a shin that lies on a step, so the foot comes off its spot.
+            point, push = max(overlaps, key=depth_of)
+            if (excess := push.length - _SLIPS_AT * self._size) > 0.0:
+                held = figure.positions[self._limb.end]
+                _swing_clear(figure, self._limb, point, push.normalized() * excess)
+                self._detour = figure.positions[self._limb.end] - held
         if self._limb.is_leg:
             self._bend_toes(figure, solid)
         if self._has_big_end:

@@ -1,7 +1,7 @@
 """Holds planted hands and feet on their spots, and hands each limb on to the clearance."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
@@ -72,13 +72,13 @@ class LimbSolver:
     def use(self, pins: Sequence[Pin]) -> None:
         self._pins = {name: [pin for pin in pins if pin.limb.name == name] for name in LIMBS}
 
-    def solve(self, figure: Figure, time: float, yaw: float) -> None:
-        """`figure` is in the pins' frame, turned by `yaw`."""
+    def solve(self, figure: Figure, time: float, yaw: float, planted: Container[str]) -> None:
+        """`figure` is in the pins' frame, turned by `yaw`. Only the `planted` limbs never slip."""
         for hand, wrist in self.wrists(figure, time, yaw):
             _hang_on(figure, hand, wrist)
         for limb in LIMBS.values():
             if self._pin(figure, limb, time, yaw):
-                self._clearance.clear_held(figure, limb)
+                self._clearance.clear_held(figure, limb, limb.name not in planted)
             else:
                 self._clearance.clear_free(figure, limb, *self._approach(limb, time))
 

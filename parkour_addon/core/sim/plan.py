@@ -24,6 +24,8 @@ _SETTLE_SECONDS = 0.075  # a limb that is planted on entry takes this long to ge
 _BRIEFEST_SECONDS = 0.03
 _SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
 _SURFACE_SLACK = 0.2
+_HALF_A_SOLE = 0.047
+_LOWEST_PLANK, _HIGHEST_PLANK = 0.02, 0.1  # less does not show, and more is not stood on by an edge
 _ON_THE_TOP = 0.03  # metres at size 1: a plant stays this far from the edges
 BLEND_SHARE = 0.7  # of the time until a limb first arrives, so that the blend cannot spoil that
 
@@ -132,7 +134,17 @@ class Pinner:
         if hit and self.capsule.can_stand_on(hit.normal):
             point = self.placement.to_local(hit.point)
             normal = self.placement.direction_to_local(hit.normal)
+            point.z += max(self._rise_beside(point, normal, side) for side in (-1.0, 1.0))
         return point, UP.rotation_difference(normal)
+
+    def _rise_beside(self, point: Vector, normal: Vector, side: float) -> float:
+        """Of a plank or a kerb under the edge of the sole or the palm, which then rests on that."""
+        size = self.track.skeleton.size
+        edge = point + Vector((side * _HALF_A_SOLE * size, 0.0, 0.0))
+        edge.z = Plane(point, normal).height_at(edge) + _HIGHEST_PLANK * size
+        reach = (_HIGHEST_PLANK - _LOWEST_PLANK) * size
+        hit = self.capsule.world.ray(self.placement.to_world(edge), DOWN, reach)
+        return _HIGHEST_PLANK * size - hit.distance if hit else 0.0
 
     def _on_wall(self, point: Vector) -> tuple[Vector, Quaternion] | None:
         slack = _SURFACE_SLACK * self.track.skeleton.size

@@ -164,12 +164,12 @@ class Poser:
         pushed = self._clearance.clear_trunk(figure, self._solver.wrists(figure, time, yaw))
         centre += pushed
         ends = [figure.positions[limb.end] for limb in LIMBS.values()]
-        self._solver.solve(figure, time, yaw)
+        pinned = [contact.limb for contact in request.contacts]
+        self._solver.solve(figure, time, yaw, pinned)
         # A bulky body that leans on the level is held by it, and would only be pushed back in.
         leans = pushed is not ZERO and self._skeleton.volumes.is_bulky
         # Limbs have mass, so where IK moves one, the body moves a little the other way.
         if (miss := centre - centre_of_mass(figure)).length > _UNMOVED and not leans:
-            pinned = [contact.limb for contact in request.contacts]
             held = [
                 limb
                 for limb, end in zip(LIMBS.values(), ends, strict=True)

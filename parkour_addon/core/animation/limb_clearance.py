@@ -94,7 +94,7 @@ class LimbClearance:
                 _swing_clear(figure, self._limb, point, push.normalized() * excess)
                 self._detour = figure.positions[self._limb.end] - held
         if self._limb.is_leg:
-            self._bend_toes(figure, solid)
+            self._roll_foot(figure, solid)
         if self._has_big_end:
             solid.open = solid.body
             push = self._end_overlap(figure, solid, _GRIP_GIVES * self._size)[1]
@@ -217,11 +217,20 @@ class LimbClearance:
         self._turn_end(figure, turn)
         return push - way * turn.dot(lever)
 
-    def _bend_toes(self, figure: Figure, solid: LevelSolid) -> None:
-        """A foot that rolls over its ball leaves its toes on the ground."""
-        _, ball, tip = sole_points(figure, self._limb)
+    def _roll_foot(self, figure: Figure, solid: LevelSolid) -> None:
+        """Lifts the heel and the toes of a planted foot out of the ground. Its ball stays."""
+        limb, lead = self._limb, solid.open
+        heel, ball, tip = sole_points(figure, limb)
+        if SETTLED * self._size < (push := solid.escape(heel, 0.0)).length < self._radius:
+            turn, ankle = (
+                (heel - ball).rotation_difference(heel + push - ball),
+                figure.positions[limb.end],
+            )
+            figure.rotations[limb.end] = turn @ figure.rotations[limb.end]
+            ik.reach(figure, limb, ball + turn @ (ankle - ball))
+        solid.open = lead
         if (push := solid.escape(tip, 0.0)) is not ZERO and push.length < (tip - ball).length:
-            toes, turn = self._limb.end + 1, (tip - ball).rotation_difference(tip + push - ball)
+            toes, turn = limb.end + 1, (tip - ball).rotation_difference(tip + push - ball)
             figure.rotations[toes] = turn @ figure.rotations[toes]
 
     def _turn_end(self, figure: Figure, turn: Vector) -> None:

@@ -27,6 +27,7 @@ from .slots import LADDER_TOP
 
 _BLEND_SECONDS = 0.15
 _STOOP = math.radians(32.0)  # over the foot that has stepped across
+_EARLY = 0.85  # of the first half: one foot is on the floor before the other has to let go
 _SETTLED = 0.8  # of the clip: by then the body is where the clip has it, whatever the ladder
 _OVER_THE_EDGE, _ON_THE_FLOOR = 0.52, 0.42  # seconds: the two halves of a step to one side
 # Metres at size 1.
@@ -123,5 +124,5 @@ def to_one_side(
     )
     goal = State(floor.position, state.yaw, context.moves.standing(floor, ZERO, 0.0), state.look)
     end = first + second
-    times = ((0.0, first), (first + second / 5, end), (0.0, first), (first, end))
+    times = ((0.0, first), (first + second / 5, end), (0.0, first * _EARLY), (first, end))
     return reach_along(state, goal, action_on(context, mode.rail), strokes, times, stoop=_STOOP)

@@ -37,7 +37,7 @@ _TOO_NEAR = 0.04  # a leg copes better with a rung too near than with one too fa
 _RAMP = 0.4  # before the edge, over which the reported feet rise to the floor
 _STRADDLE = 0.36  # how far the feet are under the floor, as the first of them gets onto it
 _RISING = 0.26  # the least that the climb's own speed carries the body up by then
-_LEANING_IN = 0.22  # and how much nearer to the wall the body is then
+_LEANING_IN = 0.3  # and how much nearer to the wall the body is then
 _ASIDE = 0.75  # of the way to the side, by then
 
 

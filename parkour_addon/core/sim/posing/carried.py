@@ -134,7 +134,10 @@ def _warped(times: Sequence[float], own: Values, heights: Values, early: float) 
     count, clips = len(times), int((own < level).argmax()) + 1
     bodys = clamp(int((heights < level).argmax()) + 1 - early, clips / _QUICKEST, clips / _SLOWEST)
     steps = np.arange(1.0, count + 1)
-    places = np.interp(steps, (0.0, min(bodys, (clips + count) / 2), count), (0.0, clips, count))
+    bodys = min(bodys, (clips + count) / 2)
+    # Time that was lost is made up on the way up, since the hips are fastest on the way down.
+    rest = clamp(int(own.argmin()) + 1 - clips, 0.0, (count - bodys) / 3) * (bodys > clips)
+    places = np.interp(steps, (0.0, bodys, bodys + rest, count), (0.0, clips, clips + rest, count))
     warped: list[float] = np.interp(places, steps, times).tolist()
     return warped
 
@@ -142,7 +145,10 @@ def _warped(times: Sequence[float], own: Values, heights: Values, early: float) 
 def _sways(from_hips: Values, touch: int) -> Values:
     """None before the body first touches, since nothing pushes it, and none by the end."""
     steps = np.arange(len(from_hips))
-    moves = np.diff(from_hips, axis=0, prepend=from_hips[:1]) * (steps > touch)[:, None]
+    moves = (
+        np.diff(from_hips, axis=0, prepend=from_hips[:1])
+        * np.clip((steps - touch) / _EARLY_SWAY, 0, 1)[:, None]
+    )
     moves[:, 1] = np.minimum(moves[:, 1], 0.0)  # the ground brakes a roll, and does not speed it
     shares = np.clip((steps - touch) / max(1, steps[-1] - touch), 0.0, 1.0)
     sways = np.cumsum(moves * np.minimum(1.0, (1.0 - shares) * 4)[:, None], axis=0)

@@ -21,7 +21,7 @@ from ..state import State
 _DOWN = 0.04  # a palm or sole this near to the ground is on it
 # Of its length, for a leg and an arm: a straighter limb lets go, or its joint would snap straight.
 _STRETCH = {True: 0.975, False: 0.92}
-_READY_ARM = 0.82  # of its length: a straighter arm would have to fold too fast to take a fall
+_READY_ARM = 0.8  # of its length: a straighter arm would have to fold too fast to take a fall
 _FOLDED_ARM = 0.4  # of its length: the shoulder would whip round a hand that is nearer
 _STRAIN = 0.3  # a limb that is held further than this from its pose lets go
 _TOUCHING, _EARLY_SECONDS = 0.012, 0.06
@@ -148,9 +148,10 @@ class Footholds:
         is_due = hold.start - (_EARLY_SECONDS if is_early else STEP / 2) < time <= hold.end
         limb, shift = hold.limb, ground[0] - own
         span = figure.positions[limb.end] + shift - figure.positions[limb.upper]
-        is_bent = limb.is_leg or span.length < figure.skeleton.limb_length(limb) * _READY_ARM
+        is_bent = span.length < figure.skeleton.limb_length(limb) * _READY_ARM
+        is_ready = limb.is_leg or (is_bent and -shift.z < _DOWN * self._size)
         shift.z += _rocked(figure, limb) * is_due
-        if is_due and is_bent and not self._excess(limb, shift, figure).length:
+        if is_due and is_ready and not self._excess(limb, shift, figure).length:
             (hold.spot, hold.tilt), hold.strain = ground, shift
             return
         shift = (shift + UP * max(0.0, source.contact_point(limb).z)) * share

@@ -185,4 +185,5 @@ def _heights(
     seconds = min(_SINK_SECONDS, len(own) * STEP)
     left = np.array([fading((index + 1) * STEP, seconds, power) for index in range(len(own))])
     wanted = own + left @ (gap, rate)
-    return supported(wanted, resting, height, speed, settings.gravity * _HARDEST_DROP, STEP)
+    gravity = settings.gravity * (1.0 if lands else _HARDEST_DROP)  # a fall has speed to spare
+    return supported(wanted, resting, height, speed, gravity, STEP)

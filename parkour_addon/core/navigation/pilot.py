@@ -28,7 +28,7 @@ from .pacing import SpeedPlan
 
 # In m/s² at size 1. The limit for the centre of mass is 10, and the gait adds up to 3 of its own.
 ROUTE_ACCELERATION = 6.5
-EFFORTS = (1.0, 1.45, 2.5)  # in the order in which they are tried, where there is little room
+_EFFORTS = (1.0, 1.45, 2.5)  # in the order in which they are tried, where there is little room
 _JOLT = 1.17  # of the acceleration: only the level changes the velocity faster than this
 _JOLT_STEPS = 6  # over which it is averaged
 _AFTER_A_JOLT = 0.6  # of the speed, for the next try at that place
@@ -59,6 +59,12 @@ _LOW_AHEAD = (
     1.2,
 )  # far enough to slow down and get down before a ceiling
 _LOW_FORESIGHT = 0.6  # a low place is usually narrow too
+
+
+def efforts(settings: Settings) -> list[float]:
+    """Those that make a difference, since the character's Acceleration limits them all."""
+    most = (settings.acceleration or math.inf) / (ROUTE_ACCELERATION * settings.size)
+    return [each for each in _EFFORTS if each == _EFFORTS[0] or each < most]
 
 
 def towards(settings: Settings, point: Vector) -> Inputs:

@@ -29,7 +29,7 @@ from .lines import (
     rounded,
 )
 from .links import NavLink
-from .pilot import EFFORTS, Driving, Pilot, Trace
+from .pilot import Driving, Pilot, Trace, efforts
 from .rides import beginnings, ride
 from .scripts import LONGEST_MOVE, play
 from .walking import Walker
@@ -63,7 +63,11 @@ class Failed(NamedTuple):
 class Prover:
     def __init__(self, controller: Controller, walker: Walker, effort: float = 0.0) -> None:
         self.pilot, self._abrupt = Pilot(controller, effort), Pilot(controller)
-        self._firmer = [Pilot(controller, each) for each in EFFORTS if each > effort]
+        self._firmer = [
+            Pilot(controller, each)
+            for each in efforts(controller.context.settings)
+            if each > effort
+        ]
         self._walker, self._settings = walker, controller.context.settings
         self._size, self._moves = self._settings.size, controller.context.moves
 
@@ -154,7 +158,7 @@ class Prover:
     ) -> Steps[Proved | None]:
         """Nobody can steer in the air, so a gentle pilot first tries without."""
         run = ride if attempt.origin.rail else play
-        for coasts in (True, False) if pilot.is_gentle else (False,):
+        for coasts in (True, False) if pilot.is_gentle and pilot is self.pilot else (False,):
             done, has_arrived = yield from run(pilot, ready, attempt, coasts)
             if has_arrived and (proved := self._arrived(done, ready, done.state, following)):
                 return proved

@@ -17,7 +17,7 @@ from .gentle_runs import driven_gently
 from .graph import Graph
 from .legs import Leg, Section, legs_of
 from .links import NavLink
-from .pilot import EFFORTS, Trace
+from .pilot import Trace, efforts
 from .proof import Failed, Proved, Prover
 from .reach import Reach, Reachability
 from .search import search
@@ -68,7 +68,10 @@ class Router:
 
     def __init__(self, explorer: Explorer, controller: Controller) -> None:
         self._explorer, self._prover = explorer, Prover(controller, explorer.walker)
-        self._gentle = [Prover(controller, explorer.walker, effort) for effort in EFFORTS]
+        self._gentle = [
+            Prover(controller, explorer.walker, effort)
+            for effort in efforts(controller.context.settings)
+        ]
         self.pilot, self._start = self._gentle[0].pilot, controller.start
         self._dropped: dict[tuple[int, int, str], NavLink] = {}
         self._proved: list[tuple[Leg, Leg | None, Proved]] = []

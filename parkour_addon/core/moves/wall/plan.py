@@ -34,9 +34,9 @@ from .faces import Face, steep_hit
 _CENTRE_HEIGHT = 1.06  # of the hips' standing height: from the path up to the centre of mass
 _NEAR = 0.35  # metres at size 1: a plant that the clip makes further from the wall is not on it
 _SETTLING = 0.75  # of the blend: a limb needs this long to get from the last pose to the wall
-_TAKING_OFF = 0.05  # seconds: the foot that pushes off the ground is nearly down already
+_TAKING_OFF = 0.07  # seconds: the foot that pushes off the ground is nearly down already
 _LONGEST_FLIGHT = 0.4  # seconds: over a longer gap in the wall, a free fall would leave the path
-_CUPPED = 0.008  # metres at size 1: a hand meets the wall before its fingers have opened
+_CUPPED = 0.012  # metres at size 1: a hand meets the wall before its fingers have opened
 _HIGHER, _TRIES = 0.08, 4  # metres at size 1, between the spots that are tried for a foot
 _ONTO_THE_PATH = (0.1, 0.22, 0.7, 0.18)  # seconds: the flight goes on, a push, a drift, a stop
 _DOUBTFUL_SECONDS = 0.4  # from the start

@@ -129,13 +129,13 @@ class Clearance:
 
     def _clear_bulk(self, figure: Figure, wrists: Sequence[tuple[Limb, Vector]]) -> None:
         """A belly can push a shoulder out of reach of its hold, so both are solved by turns."""
-        gives, spare = _TRUNK_GIVES * self._size, _NEARLY * self._size
+        spare = _NEARLY * self._size
         faces = []  # for each sphere near the level: the way out, and how far along that is free
         for index, (point, radius) in enumerate(_trunk(figure)):
             self._solid.open = self._solid.body
             if (push := self._solid.escape(point, radius + spare)) is not ZERO:
                 way = push.normalized()
-                faces.append((index, way, (point + push).dot(way) - spare - gives))
+                faces.append((index, way, (point + push).dot(way) - spare))
         for _ in range(_BULKY_PASSES if faces else 0):
             spheres = _trunk(figure)
             depth, index, way = max(

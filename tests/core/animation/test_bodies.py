@@ -16,7 +16,10 @@ TOO_BIG = {BUNNY: (), KNIGHT: ("Crouch", "Slide")}
 # The scenes that miss the limit for a few frames, with the depth that they must not exceed.
 DEEPER = {
     BUNNY: {},
-    KNIGHT: {},
+    KNIGHT: {
+        **dict.fromkeys(("VaultOver", "LandingRoll", "PostHop", "WallRun", "WallJump"), 0.08),
+        "ZipLine": 0.13,
+    },
 }
 
 

@@ -17,6 +17,7 @@ NO_DEPTH, NO_TURN = 5e-4, 2e-3  # less, in metres and radians, is not worth solv
 SETTLED = 0.004  # a smaller push cannot lead far into anything else
 _PASSES = 4
 _SLIPS_AT = 0.015  # a limb that only leans on its pin slips once it is this deep in something
+_HIGHEST_TIP = 0.04  # by which a planted heel is lifted
 _GRIP_GIVES = 0.03  # a planted hand or foot may press this far into what it holds
 _RETURN_SECONDS = 0.2  # in which a limb that gave way returns to the clip
 _TAPER = 0.75  # of the elbow's or knee's radius: what is left near the wrist or ankle
@@ -221,17 +222,20 @@ class LimbClearance:
         """Lifts the heel and the toes of a planted foot out of the ground. Its ball stays."""
         limb, lead = self._limb, solid.open
         heel, ball, tip = sole_points(figure, limb)
-        if SETTLED * self._size < (push := solid.escape(heel, 0.0)).length < self._radius:
-            turn, ankle = (
-                (heel - ball).rotation_difference(heel + push - ball),
-                figure.positions[limb.end],
-            )
-            figure.rotations[limb.end] = turn @ figure.rotations[limb.end]
-            ik.reach(figure, limb, ball + turn @ (ankle - ball))
+        self._tip_up(figure, heel, solid.escape(heel, 0.0))
         solid.open = lead
         if (push := solid.escape(tip, 0.0)) is not ZERO and push.length < (tip - ball).length:
             toes, turn = limb.end + 1, (tip - ball).rotation_difference(tip + push - ball)
             figure.rotations[toes] = turn @ figure.rotations[toes]
+
+    def _tip_up(self, figure: Figure, point: Vector, push: Vector) -> None:
+        """Turns a planted foot about its ball, to move a point of it."""
+        if push.length > SETTLED * self._size:
+            limb, pivot = self._limb, figure.contact_point(self._limb)
+            push = _capped(push, _HIGHEST_TIP * self._size)
+            turn = (point - pivot).rotation_difference(point + push - pivot)
+            figure.rotations[limb.end] = turn @ figure.rotations[limb.end]
+            ik.reach(figure, limb, pivot + turn @ (figure.positions[limb.end] - pivot))
 
     def _turn_end(self, figure: Figure, turn: Vector) -> None:
         ik.turn_end(figure, self._limb, Quaternion(turn) @ figure.rotations[self._limb.end])
@@ -239,13 +243,24 @@ class LimbClearance:
 
     def _end_overlap(self, figure: Figure, solid: LevelSolid, gives: float = 0.0) -> Overlap:
         """Of the hand or foot, as seen from the last point that was in the open."""
-        deepest, push = figure.positions[self._limb.end], ZERO
-        if solid.escape(deepest, self._reach) is not ZERO:
-            lead = solid.open
-            for point, radius in end_spheres(figure, self._limb):
-                solid.open = lead
-                if (more := solid.escape(point + push, radius)).length > gives:
-                    deepest, push = point, push + more * (1.0 - gives / more.length)
+        joint, inside = figure.positions[self._limb.end], []
+        if solid.escape(joint, self._reach) is ZERO:
+            return joint, ZERO
+        lead = solid.open
+        for point, radius in end_spheres(figure, self._limb):
+            solid.open = lead
+            if (push := solid.escape(point, radius)).length > gives:
+                inside.append((point, push, radius))
+        if not inside:
+            return joint, ZERO
+        # The deepest chooses the way out, or a hand would climb a corner one sphere at a time.
+        inside.sort(key=lambda each: -each[1].length)
+        deepest, push, _ = inside[0]
+        push = push * (1.0 - gives / push.length)
+        for point, _, radius in inside[1:]:
+            solid.open = lead
+            if (more := solid.escape(point + push, radius)).length > gives:
+                push += more * (1.0 - gives / more.length)
         return deepest, push
 
     def _overlaps(self, figure: Figure, solid: LevelSolid) -> list[Overlap]:

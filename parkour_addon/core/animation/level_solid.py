@@ -7,7 +7,7 @@ in the open, and a point is inside when the way to it from the last open one ent
 from mathutils import Vector
 
 from ..collision.protocol import Collider, Hit, Touch, World, ray_between
-from ..geometry import DOWN, UP, ZERO, Placement, clamp, yaw_rotation
+from ..geometry import DOWN, UP, ZERO, Placement, clamp, flat, yaw_rotation
 
 Overlap = tuple[Vector, Vector]  # a point of the body, and the push that frees it
 
@@ -16,6 +16,7 @@ _SAMPLE_SPACING = 1.8  # radii: the least between the points at which a bone is 
 _SIGHT = 1.0  # the nearest face is sought this far, which clears most of a body at once
 _ON_A_FACE = 0.004  # a ray from nearer than this may start on either side of it
 _SHALLOW = 0.015  # a point no deeper than this leaves by the face that it came in by
+_FAR_SIDE = 3.0  # how much longer a way out counts for leading away from the body
 _OPPOSITE = -0.7  # the cosine between the two sides of a wall, as against those of a corner
 
 
@@ -127,7 +128,13 @@ class LevelSolid:
         ways = (way.normalized() * depth for way in (nearest, UP, side, -side) if way.length)
         faces = (self._ray(spot, spot + way) for way in ways)
         exits = (face.normal * (face.point - spot).dot(face.normal) for face in faces if face)
-        for out in sorted(exits, key=lambda each: each.length):
+        outwards = flat(spot - self._origin - self._turn @ self.body[0]).normalized()
+
+        def effort(out: Vector) -> float:
+            """A limb that leaves a post by its far side is caught behind it."""
+            return out.length + _FAR_SIDE * max(0.0, out.dot(outwards))
+
+        for out in sorted((each for each in exits if effort(each) < depth), key=effort):
             # A face that is buried, as a box's bottom is, has no open air beyond it.
             normal = out.normalized()
             outside = spot + out + normal * margin

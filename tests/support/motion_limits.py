@@ -70,7 +70,9 @@ class Recording:
             shown = applied(limiter, pose, *rest)
             turns = zip(humanoid.ROLES, shown.rotations, pose.rotations, strict=True)
             self.limited[-1] = [
-                role for role, after, before in turns if abs(after.dot(before)) < 1 - 1e-6
+                role
+                for role, after, before in turns
+                if abs(after.normalized().dot(before.normalized())) < 1 - 1e-6
             ]
             return shown
 

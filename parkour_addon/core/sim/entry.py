@@ -16,7 +16,7 @@ from .stride import next_stride
 def entry_into(context: CharacterContext, state: State, frame: Placement) -> Entry:
     """In a move's `frame`. It comes from the state alone, so the step still reads no shown pose."""
     is_flying, gaits = state.name == AIR, state.mode.locomotion(context)
-    velocity = state.velocity if is_flying else flat(state.velocity)
+    velocity = state.velocity + UP * state.mode.overreach if is_flying else flat(state.velocity)
     if context.is_rough or gaits is None:
         return Entry(frame.direction_to_local(velocity))
     centre = _centre(context, state)

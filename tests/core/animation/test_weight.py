@@ -13,6 +13,8 @@ from support.weight import LIMITED_SHARE, WEIGHT, limited_share
 EXEMPT = {
     # A post is too small to stop on at a walker's rate. test_landings.py holds it to a move's.
     "PostHop": ("push_on_foot",),
+    # The wall stops a full run within the length of a limb.
+    "Leap": ("push",),
     # From a free hang only the arms touch, and they cannot throw the body as far as the settings
     # ask. test_landings.py holds the braced hang to every limit.
     "Eject": ("parabola", "push"),

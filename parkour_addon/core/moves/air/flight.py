@@ -113,7 +113,7 @@ class Flight(PoseLayer):
             posed = centre_of_mass(Figure(self._skeleton, (clip or loop).poses[0]))
             miss = yaw_rotation(state.yaw) @ posed - self._offset
             seconds = max(mode.due - mode.time - _CATCH_SECONDS, _REACH_SECONDS)
-            self._drift = miss / seconds
+            self._drift = miss / seconds + UP * mode.overreach
         else:
             seconds = self._left + STEP
             self._drift += self._correction(seconds)

@@ -72,6 +72,7 @@ class Airborne(CapsuleMode):
     bound_for: int | None = None
     left_at: float | None = None  # the height of the feet before its first step
     due: float = 0.0  # the seconds that an aimed flight takes
+    overreach: float = 0.0
     repeat: int = 0  # how many jumps came before
     pushes_off: bool = False  # it is a jump from the ground, whose take-off is still to be shown
 
@@ -217,8 +218,11 @@ class Airborne(CapsuleMode):
         if action := self.take_off:
             clip = action.clip_for(0.0, self.running)
             clip = context.character.cache.get(Clip.mirrored, clip) if self.mirrored else clip
+            # A catch is fitted from the request alone, so that has to show the overreach too.
+            risen = UP * (self.overreach * min(self.time, self.due))
+            opening = clip.poses[0]._replace(hips=clip.poses[0].hips + risen)
             layer = partial(Flight, context, state, clip)
-            return PoseRequest(clip, action.blend_time, clip.sample, layer=layer)
+            return PoseRequest(clip, action.blend_time, lambda _: opening, layer=layer)
         layer = partial(Flight, context, state, None)
         if self.is_striding:
             request = stride_request(self.locomotion(context), state, Feet.FREE)

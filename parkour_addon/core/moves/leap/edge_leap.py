@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ...geometry import UP, heading
+from ...geometry import UP, heading, lerp
 from ...refusal import Refusal
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
@@ -39,6 +39,8 @@ from ..air.jump import gap_refusal
 from .holds import STRETCH, aim_at_a_hold, holds_ahead
 from .settings import LeapSettings
 
+# Metres at size 1: a hold is caught this far under the hands' reach, and a high one a little more.
+_BENT_ARMS = (0.08, 0.115)
 # Metres at size 1, of a fixture.
 _ABOVE_THE_DECK, _WALL = 2.6, 1.4
 _NARROWEST = 1.5
@@ -64,7 +66,10 @@ class Leap(Move):
             return None
         plan = fit_take_off(context, state, action, *take_off, aim.arc.velocity)
         flight = aimed_flight(context, plan.anchor.collider, take_off.lip, aim.arc, aim.carrier)
-        return Leaping(plan, replace(flight, bound_for=aim.point)).start_from(state)
+        size = context.settings.size
+        rise = aim.stretch + lerp(*_BENT_ARMS, aim.stretch / (STRETCH * size)) * size
+        flight = replace(flight, bound_for=aim.point, overreach=rise / flight.due)
+        return Leaping(plan, flight).start_from(state)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         context = site.context

@@ -30,6 +30,7 @@ class Aim(NamedTuple):
     point: int
     arc: Arc
     carrier: Collider | None
+    stretch: float  # how far the hold is over the hands, at the end of the arc
 
 
 def holds_ahead(
@@ -88,7 +89,8 @@ def aim_at_a_hold(
     """`start` is where the feet leave from, and `left` is the rail that they leave."""
     for index, point in islice(holds_ahead(context, gaps, start, facing, left), _MOST_TRIED):
         if arc := _arc_to(context, gaps, start, point, index in context.network.stations.indices):
-            return Aim(index, arc, point.carrier)
+            stretch = point.position.z - arc.landing.z - HANDS_UP * context.settings.size
+            return Aim(index, arc, point.carrier, stretch)
     return None
 
 

@@ -244,6 +244,7 @@ def _pin(
         plan.spots[-1].yaw if is_flat and not limb.is_leg else None,
         arrival=point - free[first],
         departure=point - free[after - 1],
+        bends=(_bend(figures[first], limb, point), _bend(figures[after - 1], limb, point)),
     )
 
 
@@ -258,14 +259,18 @@ def _wall(context: CharacterContext, face: Face, near: Vector) -> Hit | None:
     return steep_hit(context, origin, inward, most * 2) if off_the_wall <= most else None
 
 
+def _bend(figure: Figure, limb: Limb, point: Vector) -> float:
+    end = point - figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
+    return ik.bend_for(figure.skeleton, limb, (end - figure.positions[limb.upper]).length)
+
+
 def _followable(
     figures: Sequence[Figure], limb: Limb, point: Vector, doubt: float
 ) -> Iterator[bool]:
     last: float | None = None
     least, fastest = lerp(*_LEAST_BENDS, doubt), lerp(*_FASTEST_BENDS, doubt)
     for figure in figures:
-        end = point - figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
-        bend = ik.bend_for(figure.skeleton, limb, (end - figure.positions[limb.upper]).length)
+        bend = _bend(figure, limb, point)
         is_smooth = last is None or abs(bend - last) <= fastest * STEP
         last = bend if is_smooth and least <= bend <= ik.DEEPEST_BEND else None
         yield last is not None

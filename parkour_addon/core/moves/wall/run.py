@@ -339,7 +339,10 @@ def _in_stride(
         figure = Figure(context.character.skeleton, flying)
         start = max(steps, key=lambda step: figure.contact_point(step.limb).y).start
         played = (lengths[-1] - first) * rate
-        miss = min((math.remainder(s.end - start - played, clip.duration) for s in steps), key=abs)
+        misses = [(step.end - start - played) % clip.duration for step in steps]
+        # Quicker steps would turn the knees too fast, so slower ones are preferred.
+        more, fewer = min(misses), max(misses) - clip.duration
+        miss = more if more * 2 < -fewer else fewer
         rate *= 1.0 + clamp(miss / played, -_MOST_HASTE, _MOST_HASTE)
     return [
         spot._replace(clip_time=(start + (length - first) * rate) % clip.duration)

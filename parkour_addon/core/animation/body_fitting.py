@@ -26,7 +26,7 @@ from .track import Track
 _UNLIKE = 0.1  # a body whose legs or arms differ by more than this from the mannequin's is refitted
 _GIVES = 0.015  # flesh gives, and the spheres stand out from the skin
 _USUAL_BELLY = 0.115
-_LONGEST, _SHORTEST = 0.97, 0.4  # of a limb's length: how far its root may be from its spot
+_LONGEST, _SHORTEST = 0.92, 0.4  # of a limb's length: how far its root may be from its spot
 _FADE_SECONDS = 0.15  # over which a limb goes to its spot, and leaves it
 _KNOT_SECONDS, _MOST_KNOTS = 0.07, 18
 _MOST_STEPS, _SOLVED = 9, 0.01  # a step of less than this, in metres or radians, is the last

@@ -113,9 +113,8 @@ def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Ske
     positions: list[Vector] = []
     for role, parent in zip(ROLES, PARENTS, strict=True):
         positions.append(rest_joints[role] if role in rest_joints else positions[parent])
-    for joint in (humanoid.NECK, humanoid.UPPER_CHEST):
-        if ROLES[joint] not in rest_joints:  # there, turning it moves no head that the rig's cannot
-            positions[joint] = positions[joint + 1]
+    if "neck" not in rest_joints:  # turning a neck that is not there must not move the head
+        positions[humanoid.NECK] = positions[humanoid.HEAD]
 
     alignments = [Quaternion() for _ in ROLES]
     for limb in LIMBS.values():

@@ -19,7 +19,7 @@ from .track import Track, true_spans
 # How far the body may turn over a planted foot or hand before the ankle or the wrist looks wrong.
 _WIDEST_FOOT_TWIST, _WIDEST_HAND_TWIST = math.radians(25.0), math.radians(75.0)
 _STRAIGHTEST_KNEE = math.radians(16.0)  # the body does not follow a leg, so it keeps some spare
-_FASTEST_BEND = FASTEST_JOINT * 0.9  # radians a second: just under the joint speed limiter
+_FASTEST_BEND = FASTEST_JOINT * 0.82  # radians a second: blends and IK add some of their own
 
 
 @dataclass(frozen=True)

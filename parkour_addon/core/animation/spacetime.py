@@ -23,6 +23,7 @@ _TOO_SLOW, _TOO_FAR = 0.08, 0.02  # m/s, and metres
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
 _LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all
+_LOYALTY = 0.15  # of a step: in a near tie, the timing that is closer to the sketch's wins
 _SETTLED = 0.02
 _MOST_ROUNDS, _CLOSING_ROUNDS = 8, 4
 
@@ -67,8 +68,10 @@ def solve(sketch: Sketch, beats: Sequence[int], step: float) -> Motion:
         if np.abs(longer).max() < _SETTLED:
             break
     for start, end in pairwise(sorted({0, *beats, len(stretch)})):
-        steps = (sketch.seconds * np.exp(stretch))[start:end].sum() / step
-        stretch[start:end] += np.log(max(1, round(steps)) / steps)
+        own = sketch.seconds[start:end]
+        steps = (own * np.exp(stretch[start:end])).sum() / step
+        whole = round(steps + np.sign(own.sum() / step - steps) * _LOYALTY)
+        stretch[start:end] += np.log(max(1, whole) / steps)
     seconds = sketch.seconds * np.exp(stretch)
     for _ in range(_CLOSING_ROUNDS):
         velocities = velocities + problem.improved(velocities, stretch, retimes=False)[0]

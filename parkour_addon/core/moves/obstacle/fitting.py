@@ -56,8 +56,7 @@ _HURRY = 0.2  # how much faster a move plays from a full run
 _CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
-_SPEED_KEPT = 0.66  # at least, all through a running vault
-_PULL_KEPT = 0.3  # of a runner's speed: at least this much goes on upwards, in a climb
+_KEPT_IN_A_VAULT, _KEPT_IN_A_JUMP, _KEPT_IN_A_CLIMB = 0.66, 0.44, 0.3  # of a runner's speed
 _DEAD_CENTRE = 0.01  # metres at size 1
 CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
 _BEFORE_LANDING = 0.15  # metres at size 1: a limb that only passes stays short of the finish
@@ -137,10 +136,8 @@ def _plan_clip(
         if blocker := path_blocker(context, placement, track, path):
             continue
         leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
-        vaults = action.finish is Finish.BEYOND and not ending and _run_up_speed(track) > 0.0
-        slowest = _SPEED_KEPT * approach.velocity.y if vaults else -math.inf
-        pull = _PULL_KEPT * speed if _run_up_speed(track) and not vaults else -math.inf
-        ends = Ends(entry_into(context, state, placement), leaves, not ending, slowest, pull)
+        kept = _speeds_kept(track, action, approach.velocity.y, runs_on=not ending)
+        ends = Ends(entry_into(context, state, placement), leaves, not ending, *kept)
         path = grounded(context.weighed(track, path, ends), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         take_off = next((start for start, _ in path.flights if start), math.inf)
@@ -159,6 +156,17 @@ def _plan_clip(
             leaves if ending else running_on(path, leaves),
         )
     return _no_room(action, obstacle, blocker)
+
+
+def _speeds_kept(track: Track, action: Action, speed: float, runs_on: bool) -> tuple[float, float]:
+    """Of a runner's speed: the least forwards, and the least upwards while the hands pull."""
+    if not _run_up_speed(track):
+        return -math.inf, -math.inf
+    if runs_on and action.finish is Finish.BEYOND:
+        return _KEPT_IN_A_VAULT * speed, -math.inf
+    if runs_on and not track.on_hands.any():
+        return _KEPT_IN_A_JUMP * speed, -math.inf
+    return -math.inf, _KEPT_IN_A_CLIMB * speed
 
 
 def running_on(path: RootPath, wanted: Vector) -> Vector:

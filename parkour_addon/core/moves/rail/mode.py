@@ -30,6 +30,7 @@ DEAD_ZONE = 0.3  # of the stick
 _WITH_GRAVITY, _AGAINST_GRAVITY = 8.5, 16.0
 _COASTING = 0.99  # of its speed in each step, on the way to the next place to rest
 _EASING = 0.65  # of those: how hard it means to brake, which leaves some force to correct with
+_BLEND_SECONDS = 0.15
 _SHIFTED = 0.2  # metres at size 1: a stretch that the level's movement has cut by less still holds
 
 
@@ -145,7 +146,7 @@ class OnRail(Mode):
         ]
         return PoseRequest(
             self.rail,
-            0.0,  # the way onto the rail has brought the body into this pose
+            _BLEND_SECONDS * self.rail.kind.is_braced,  # a blend would lag behind a swing
             pose_at,
             pinning=Pinning(pins, ZERO, state.yaw, is_live=True, unseen=self.unseen(context)),
             contacts=tuple(

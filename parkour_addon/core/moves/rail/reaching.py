@@ -12,6 +12,7 @@ from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin, hold
 from ...animation.pose import Figure, Pose
 from ...collision.protocol import Collider
+from ...features.rails import RailKind
 from ...geometry import (
     DOWN,
     RIGHT,
@@ -46,7 +47,7 @@ FEET_FIRST: Timing = ((0.45, 0.9), (0.6, 1.0), (0.0, 0.55), (0.45, 1.0))
 # Metres at size 1.
 _ARC_ASIDE, _ARC_BACK = 0.06, 0.1
 _STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or a foot, lets go
-_IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder or a pipe
+_IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder
 _STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
 _BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
 _OPENING = 0.8  # of its curl
@@ -327,8 +328,8 @@ def _hangs_free(goal: State) -> bool:
 
 
 def _near(context: CharacterContext, goal: State) -> float:
-    is_braced = isinstance(goal.mode, OnRail) and goal.mode.rail.kind.is_braced
-    return _IN_REACH * context.settings.size * (1 + is_braced)
+    is_ladder = isinstance(goal.mode, OnRail) and goal.mode.rail.kind is RailKind.LADDER
+    return _IN_REACH * context.settings.size * (1 + is_ladder)
 
 
 def reach_for(

@@ -103,7 +103,7 @@ class Touchdown(PoseLayer):
         self, context: CharacterContext, state: State, clip: Clip, is_ready: bool, body: LastShown
     ) -> None:
         """`is_ready` says that the body is already in the clip's first pose."""
-        self._is_ready = is_ready
+        self._is_ready, self._is_planted = is_ready, False
         character = context.character
         self._skeleton, self._clip = character.skeleton, clip
         self._squat = character.cache.get(_squat, clip, self._skeleton, character.locomotion.idle)
@@ -156,7 +156,10 @@ class Touchdown(PoseLayer):
             return request._replace(pose_at=lambda _: pose) if share else None
         pose = played.mixed(self._clip.sample(time), share)
         stance = self._clip.sample(min(self._time, deepest))
-        is_own = request.feet is Feet.PLANTED or (self._is_ready and self._time < deepest)
+        # The clip's stance outlasts the lock on input, or the legs would jump under the body.
+        self._is_planted |= request.feet is Feet.PLANTED
+        request = request._replace(feet=Feet.PLANTED) if self._is_planted else request
+        is_own = self._is_planted or (self._is_ready and self._time < deepest)
         feet = Figure(self._skeleton, stance) if is_own else figure
         pose = over_its_feet(self._skeleton, pose, feet, turn.conjugated() @ centre)
         return request._replace(pose_at=lambda _: pose, centre=state.position + centre)

@@ -47,6 +47,7 @@ FEET_FIRST: Timing = ((0.45, 0.9), (0.6, 1.0), (0.0, 0.55), (0.45, 1.0))
 # Metres at size 1.
 _ARC_ASIDE, _ARC_BACK = 0.06, 0.1
 _STAYS_ON = {False: 0.14, True: 0.18}  # how far the body goes before a hand, or a foot, lets go
+_ROUND_THE_RAIL = 0.2
 _IN_REACH = 0.1  # from its place, the body can have its hands on; twice this on a ladder
 _STANDING = 0.5  # m/s at size 1: a body that is any faster has only one foot down
 _BLENDING = 0.75  # of a reach with no flight: the trunk has its new shape by then
@@ -57,6 +58,7 @@ _QUICKEST_HANDS = 0.15  # seconds to a hold
 _QUICKEST_BLEND = 0.2  # seconds in which the arms can go up
 _HEEL_LIFT, _HEEL_SECONDS = math.radians(40.0), 0.12  # of a foot that pushes off the ground
 _CROUCH = math.radians(30.0)  # how far the trunk tips forwards in the middle of that push
+_CLOSING = 0.08  # seconds in which a hand comes in from beside its hold
 _FEET_FOLLOW = 0.08  # seconds after the hands
 
 
@@ -196,6 +198,14 @@ class Reaching(Mode):
             arc = out * (4 * ease(progress(self.time, end, start)) * context.settings.size)
             if is_sideways and pin.limb.sign == reach.lead:  # it gets across the rail early
                 arc -= flat(short)
+                if not (pin.limb.is_leg or isinstance(self.origin.mode, OnRail)):
+                    # From a ledge, the hand starts behind the rail and has further to come out.
+                    outward = ease(progress(self.time, end, (start + end) / 2))
+                    beside = progress(self.time, end, end - _CLOSING) * _ARC_ASIDE
+                    detour = (
+                        back * (_ROUND_THE_RAIL * outward) - right_of(back) * beside * reach.lead
+                    )
+                    arc += detour * context.settings.size
             arriving.append(
                 pin._replace(
                     point=pin.point - here + arc + short, start=end, fade_in=end - start, glide=True

@@ -115,11 +115,12 @@ class LevelSolid:
         """None if the way from `start` only cuts a corner, as that to fingers over an edge does."""
         retreat = entry.normal * (entry.point - spot).dot(entry.normal)
         margin = _ON_A_FACE * self._size
-        last = self._ray(spot, start) or entry
+        if (last := self._ray(spot, start)) is None:  # the way only grazes an edge
+            return None
         is_through = last.from_behind == entry.from_behind
+        if is_through and last.normal.dot(entry.normal) > _OPPOSITE:
+            return None
         if is_through and (last.point - entry.point).length > margin:
-            if last.normal.dot(entry.normal) > _OPPOSITE:
-                return None
             spot, nearest = entry.point.lerp(last.point, 0.5), DOWN
         depth = retreat.length
         if depth < _SHALLOW * self._size:

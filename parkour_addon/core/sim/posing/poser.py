@@ -24,6 +24,7 @@ from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
 _LETS_GO = 0.8  # of a counterweight that is no longer needed stays for the next step
+_ON_ITS_HOLD = 0.01  # metres at size 1
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
 _UNPINNED = Pinning((), ZERO)
 
@@ -72,9 +73,21 @@ class Poser:
             pose = self._with_ik(pose, played, state, request)
             pinned = [LIMBS[contact.limb] for contact in request.contacts]
             pose = self._limiter.applied(pose, state, pinned, self._mended)
+            if self._skeleton.volumes.is_bulky and request.feet is Feet.FREE:
+                self._let_feet_go(pose, state)
         self._shown = (self._shown[1] if self._shown else pose, pose)
         self._inertia.show(pose, state)
         return pose
+
+    def _let_feet_go(self, pose: Pose, state: State) -> None:
+        """A belly or a big boot can keep a foot from its hold. It is then not a contact."""
+        figure = Figure(self._skeleton, pose.placed(state.position, yaw_rotation(state.yaw)))
+        self.contacts = tuple(
+            contact
+            for contact in self.contacts
+            if not (limb := LIMBS[contact.limb]).is_leg
+            or (figure.contact_point(limb) - contact[1]).length < _ON_ITS_HOLD * self._skeleton.size
+        )
 
     def _off_centre(
         self,

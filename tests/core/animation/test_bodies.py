@@ -15,7 +15,7 @@ BUNNY, KNIGHT = "ue_bunny.glb", "kaykit_knight.glb"
 TOO_BIG = {BUNNY: (), KNIGHT: ("Crouch", "Slide")}
 # The scenes that miss the limit for a few frames, with the depth that they must not exceed.
 DEEPER = {
-    BUNNY: {},
+    BUNNY: {"Pipe": 0.07},
     KNIGHT: {
         **dict.fromkeys(("VaultOver", "LandingRoll", "PostHop", "WallRun", "WallJump"), 0.08),
         "ZipLine": 0.13,

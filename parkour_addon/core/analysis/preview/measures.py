@@ -22,6 +22,7 @@ _Sample = tuple[float, int, str]  # a value, its step and the part of the body
 # Metres at size 1.
 _TRUNK_RADIUS = 0.1
 _SKULL_RISE = 0.09  # from the head joint to the middle of the skull
+_OVER_A_RUNG = 0.1  # metres at size 1
 _NEAR = 0.3  # a part of the body any further from the level is not measured
 
 _SPACING = 0.1  # at size 1
@@ -115,6 +116,11 @@ def _depths(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
                 distance = (touch.point - centre).length
                 solid.start_at(root)
                 is_inside = solid.probe(centre)[1]
+                if is_inside:  # fingers round a rung are hidden behind it, but in view from above
+                    solid.start_at(root)
+                    if not solid.probe(above := centre + UP * (_OVER_A_RUNG * size))[1]:
+                        solid.start_at(above)
+                        is_inside = solid.probe(centre)[1]
                 yield max(0.0, radius + (distance if is_inside else -distance)), step, part
 
 

@@ -83,11 +83,12 @@ class Reach:
         return min(self.seconds, max(_QUICKEST_BLEND, (self.flight[0] * 2 + self.times[0][1]) / 3))
 
     @property
-    def phases(self) -> tuple[float, float, float]:
-        """Seconds of push, flight and catch. Without a push, both halves have to serve."""
-        if self.flight and self.flight[0]:
-            return self.flight[0], self.flight[1] - self.flight[0], self.seconds - self.flight[1]
-        return self.seconds / 2, 0.0, self.seconds / 2
+    def phases(self) -> tuple[float, float, float, float]:
+        """Seconds of waiting, push, flight and catch. Without a push, the catch serves as both."""
+        start, end = self.flight or (0.0, 0.0)
+        if start:
+            return 0.0, start, end - start, self.seconds - end
+        return end, (self.seconds - end) / 2, 0.0, (self.seconds - end) / 2
 
     def offset(self, time: float) -> Vector:
         share = min(1.0, time / self.seconds)

@@ -24,13 +24,13 @@ class WithinReach(PoseLayer):
         self,
         context: CharacterContext,
         origin: State,
-        phases: tuple[float, float, float],
+        phases: tuple[float, float, float, float],
         centre: Vector,
         body: LastShown,
     ) -> None:
         """`centre` is from the position, as the goal has it."""
         self._skeleton, self._before = context.character.skeleton, body.figure.pose()
-        self._gaps = closing(body.centre - centre, body.velocity - origin.velocity, 0.0, *phases)
+        self._gaps = closing(body.centre - centre, body.velocity - origin.velocity, *phases)
 
     def applied(self, state: State, request: PoseRequest, clock: float) -> PoseRequest:
         pinning = request.pinning

@@ -16,6 +16,7 @@ from mathutils import Vector
 from ..arrays import Floats, yawed
 from ..geometry import DOWN, ZERO
 from . import spacetime
+from .clip import Surface
 from .matching import TOP_SPEED, Beat, RootPath
 from .track import Track
 
@@ -38,6 +39,7 @@ class Entry(NamedTuple):
     velocity: Vector  # of the centre of mass
     centre: Vector | None = None  # None where the path already begins in the body's own pose
     is_flying: bool = False
+    legs: tuple[tuple[Vector, float], ...] = ()  # the left and the right: its sole, and its bend
     has_ik: bool = True  # so the arms can reach for a hold that the body is not quite at
 
 
@@ -202,6 +204,10 @@ class _Sketcher:
         """Until a limb is on it, the body keeps as far from the face at Y = 0 as the clip does."""
         forward, beats, size = self._matched[1], self._path.beats, self._track.skeleton.size
         farthest = np.maximum(forward + _ON_HANDS[1] * size, -_ROOM * size)
+        walls = (each.start for each in self._track.clip.plants if each.surface is Surface.WALL)
+        step = max(0, self._track.index(min(walls, default=0.0)) - self._path.first)
+        # A knee that is raised to step on the wall needs more room than the trunk.
+        farthest[:step] = np.minimum(farthest[:step], forward[step] + _ON_HANDS[1] * size)
         farthest[beats[0].moment if beats and forward[0] < 0.0 else 0 :] = math.inf
         return farthest
 

@@ -5,6 +5,7 @@ and the length of each span between knots, in which the acceleration is constant
 least-squares term, whose slack says how large a miss counts as one. Units are for size 1.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -23,7 +24,7 @@ _TOO_SLOW, _TOO_FAR = 0.08, 0.02  # m/s, and metres
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
 _LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all
-_LOYALTY = 0.15  # of a step: in a near tie, the timing that is closer to the sketch's wins
+_HURRY = 0.2  # of a step: time is rounded up, so as not to hurry the joints, but for this little
 _SETTLED = 0.02
 _MOST_ROUNDS, _CLOSING_ROUNDS = 8, 4
 
@@ -68,10 +69,8 @@ def solve(sketch: Sketch, beats: Sequence[int], step: float) -> Motion:
         if np.abs(longer).max() < _SETTLED:
             break
     for start, end in pairwise(sorted({0, *beats, len(stretch)})):
-        own = sketch.seconds[start:end]
-        steps = (own * np.exp(stretch[start:end])).sum() / step
-        whole = round(steps + np.sign(own.sum() / step - steps) * _LOYALTY)
-        stretch[start:end] += np.log(max(1, whole) / steps)
+        steps = (sketch.seconds * np.exp(stretch))[start:end].sum() / step
+        stretch[start:end] += np.log(max(1, math.ceil(steps - _HURRY)) / steps)
     seconds = sketch.seconds * np.exp(stretch)
     for _ in range(_CLOSING_ROUNDS):
         velocities = velocities + problem.improved(velocities, stretch, retimes=False)[0]

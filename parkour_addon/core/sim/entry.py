@@ -2,10 +2,11 @@
 
 from mathutils import Vector
 
+from ..animation.humanoid import FEET
 from ..animation.mass import centre_of_mass
 from ..animation.momentum import Entry
 from ..animation.pose import Figure
-from ..geometry import UP, Placement, flat, yaw_rotation
+from ..geometry import UP, Placement, angle_between, flat, yaw_rotation
 from .context import CharacterContext
 from .inputs import STEP
 from .mode import AIR
@@ -19,17 +20,22 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
     velocity = state.velocity + UP * state.mode.overreach if is_flying else flat(state.velocity)
     if context.is_rough or gaits is None:
         return Entry(frame.direction_to_local(velocity))
-    centre = _centre(context, state)
+    centre, figure = _posed(context, state)
     if not is_flying:  # a stride bobs
         later = state._replace(stride=next_stride(context, gaits, state, state))
-        velocity = velocity + UP * ((_centre(context, later).z - centre.z) / STEP)
+        velocity = velocity + UP * ((_posed(context, later)[0].z - centre.z) / STEP)
     velocity = frame.direction_to_local(velocity)
-    return Entry(velocity, frame.to_local(centre), is_flying, context.settings.use_ik)
+    legs, body = [], Placement(state.position, state.yaw)
+    for foot in FEET:
+        hip, knee, ankle = figure.positions[foot.upper : foot.end + 1]
+        sole = frame.to_local(body.to_world(figure.contact_point(foot)))
+        legs.append((sole, angle_between(knee - hip, ankle - knee)))
+    return Entry(velocity, frame.to_local(centre), is_flying, tuple(legs), context.settings.use_ik)
 
 
-def _centre(context: CharacterContext, state: State) -> Vector:
+def _posed(context: CharacterContext, state: State) -> tuple[Vector, Figure]:
+    """The centre of mass in world space, and the figure."""
     request = state.mode.pose_request(context, state)
-    if request.centre is not None:
-        return request.centre
     figure = Figure(context.character.skeleton, request.pose_at(0.0))
-    return state.position + yaw_rotation(state.yaw) @ centre_of_mass(figure)
+    own = state.position + yaw_rotation(state.yaw) @ centre_of_mass(figure)
+    return own if request.centre is None else request.centre, figure

@@ -10,6 +10,7 @@ from mathutils import Matrix, Quaternion, Vector
 
 from ..animation.clip import Clip, Plant, Surface
 from ..animation.matching import MatchGoal, RootPath
+from ..animation.momentum import Entry
 from ..animation.obstacle_proxy import ObstacleProxy, Plane
 from ..animation.pin_fitting import PinFitter
 from ..animation.pins import Pin
@@ -21,6 +22,7 @@ from .actions import Action
 
 _GOAL_SLACK_SECONDS = 0.12  # a plant this near to a window's end is that window's
 _SETTLE_SECONDS = 0.075  # a limb that is planted on entry takes this long to get there
+_UNFOLDING, _STEPPING = math.radians(1000.0), 9.0  # a second: of a knee, and metres of a foot
 _BRIEFEST_SECONDS = 0.03
 _SHIN_ROOM = 0.19  # from the ball of a foot on the floor to the face, for the shin to lean
 _SURFACE_SLACK = 0.2
@@ -79,7 +81,7 @@ class Pinner:
     track: Track
     path: RootPath
 
-    def pins(self, goals: Sequence[MatchGoal], haste: float) -> tuple[Pin, ...]:
+    def pins(self, goals: Sequence[MatchGoal], haste: float, entry: Entry) -> tuple[Pin, ...]:
         """`haste` is the entry speed as a share of the run speed."""
         track, path = self.track, self.path
         plants = list(track.clip.plants)
@@ -93,8 +95,14 @@ class Pinner:
             end = max(goal.end, track.index(plant.end) if plant else 0)
             point, tilt = self._on_ground(target, goal.surface)
             pins.append(fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt))
-        settled = path.first + bisect_left(path.times, _SETTLE_SECONDS)
         for plant in plants:
+            settling = _SETTLE_SECONDS
+            if plant.limb.is_leg and entry.legs and track.index(plant.start) <= path.first:
+                # A foot that the stride has left behind, or folded up, takes longer to come down.
+                sole, bend = entry.legs[plant.limb.sign > 0]
+                way = (fitter.unpinned(plant.limb, track.index(plant.end)) - sole).length
+                settling = max(settling, bend / _UNFOLDING, way / (_STEPPING * track.skeleton.size))
+            settled = path.first + bisect_left(path.times, settling)
             start, end = max(track.index(plant.start), settled), track.index(plant.end)
             if path.time_of(end) - path.time_of(start) < _BRIEFEST_SECONDS:
                 continue

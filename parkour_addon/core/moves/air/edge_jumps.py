@@ -387,9 +387,10 @@ def fit_take_off(
     hurry = _HURRY / 3 if running else _HURRY
     approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
-    path = context.weighed(track, path, Ends(entry_into(context, state, placement), launch))
+    ends = Ends(entry_into(context, state, placement), launch)
+    path = context.weighed(track, path, ends)
     path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)
-    pins = pinner.pins((), haste) if context.posed else ()
+    pins = pinner.pins((), haste, ends.entry) if context.posed else ()
     anchor = anchored(context.world, edge.collider, placement)
     return Plan(action, track.clip, anchor, proxy, path, pins, action.blend_time, launch)

@@ -151,7 +151,7 @@ def _plan_clip(
             anchored(context.world, obstacle.collider, placement),
             proxy,
             path,
-            pinner.pins(goals, haste) if context.posed else (),
+            pinner.pins(goals, haste, ends.entry) if context.posed else (),
             blend_time,
             leaves if ending else running_on(path, leaves),
         )

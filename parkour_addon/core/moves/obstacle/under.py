@@ -96,7 +96,7 @@ def fit_under(
         progress(speed, 0.0, context.settings.run_speed),
         Pinner(capsule, placement, proxy, track, path),
     )
-    pins = pinner.pins(goals, haste) if context.posed else ()
+    pins = pinner.pins(goals, haste, ends.entry) if context.posed else ()
     anchor = anchored(context.world, contact.collider, placement)
     return Plan(
         action, track.clip, anchor, None, path, pins, blend_time, running_on(path, FORWARD * speed)

@@ -15,6 +15,7 @@ from .pose import Figure
 
 _FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
 _EASY_BEND = math.radians(42.0)
+_ROLL_SECONDS = 0.14  # the least in which a foot rolls from flat onto its toes
 _CLOSING = 0.8  # of a pin's weight: from here on, the hand is at its hold
 
 
@@ -123,7 +124,9 @@ class LimbSolver:
             point = point + (pin.point - played if glides else shift) * weight
             turned = pin.turned(yaw, rotation)
             if pin.footfall:
-                turned = pin.footfall.slerp(turned, ease(progress(time, pin.start, pin.end)))
+                turned = pin.footfall.slerp(
+                    turned, progress(time, pin.start, max(pin.end, pin.start + _ROLL_SECONDS))
+                )
             rotation = rotation.slerp(turned, weight)
         ik.turn_end(figure, limb, rotation)
         point = held.point if held else point

@@ -46,6 +46,7 @@ class MatchStart(NamedTuple):
     turns: bool  # to face the obstacle
     drift: float = 0.0  # sideways travel for each metre forward; 0 heads for the proxy's origin
     rate: float = 1.0  # of playback
+    first: int = 0  # the sample at which a move with no goals enters
 
 
 class MatchEnd(NamedTuple):
@@ -194,7 +195,7 @@ def grounded(path: RootPath, proxy: ObstacleProxy, size: float) -> RootPath:
 def _entry_sample(track: Track, goals: Sequence[MatchGoal], approach: MatchStart) -> int:
     """The sample whose remaining run-up best fits the distance to the first goal."""
     if not goals:
-        return 0
+        return approach.first
     goal = goals[0]
     distance = goal.point.y - approach.position.y
     arrival = track.contacts[goal.limb.name][goal.end].y

@@ -14,7 +14,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..arrays import Floats, yawed
-from ..geometry import DOWN, ZERO
+from ..geometry import DOWN, ZERO, flat
 from . import spacetime
 from .clip import Surface
 from .matching import TOP_SPEED, Beat, RootPath
@@ -22,6 +22,8 @@ from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
 _ENTRY_SECONDS = 0.3  # over which the reported root joins the fitted path
+_HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
+_GIVE, _IMPACT_SECONDS = 0.2, 0.12  # metres and time in which the limbs take up a catch
 _RISE_KEPT = 0.7  # at least, of the upward speed with which the clip ends a flight
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
@@ -151,6 +153,7 @@ class _Sketcher:
             seconds,
             self._quickest(knots, seconds),
             np.array([any(a <= knot < b for a, b in self.flights) for knot in knots[:-1]]),
+            self._hardest(knots),
             self._gravity / size,
             self._slowest()[:, knots] / size,
         )
@@ -200,10 +203,20 @@ class _Sketcher:
                 sinking[knots.index(start) + 1 : knots.index(end)] = _IN_FLIGHT[2]
         return sinking
 
+    def _hardest(self, knots: list[int]) -> Floats:
+        """A body that flies at a wall is stopped by it, however fast it comes."""
+        entry, times = self._ends.entry, np.take(self._path.times, knots[:-1])
+        hardest = np.full(len(times), _HARDEST_PUSH)
+        if entry.is_flying:
+            caught = self._path.times[self.flights[0][1]] if self.flights else 0.0
+            speed = flat(entry.velocity).length / self._track.skeleton.size
+            hardest[times < caught + _IMPACT_SECONDS] = max(_HARDEST_PUSH, speed**2 / (2 * _GIVE))
+        return hardest
+
     def _farthest(self) -> Floats:
         """Until a limb is on it, the body keeps as far from the face at Y = 0 as the clip does."""
         forward, beats, size = self._matched[1], self._path.beats, self._track.skeleton.size
-        farthest = np.maximum(forward + _ON_HANDS[1] * size, -_ROOM * size)
+        farthest: Floats = np.maximum(forward + _ON_HANDS[1] * size, -_ROOM * size)
         walls = (each.start for each in self._track.clip.plants if each.surface is Surface.WALL)
         step = max(0, self._track.index(min(walls, default=0.0)) - self._path.first)
         # A knee that is raised to step on the wall needs more room than the trunk.

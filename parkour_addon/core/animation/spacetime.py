@@ -14,7 +14,6 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 
-_HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
 _HARDEST_LIFT = 30.0  # m/s², upwards: about four times the body's weight
 # Slacks, in m/s².
 _OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT = 0.2, 0.6, 14.0
@@ -41,6 +40,7 @@ class Sketch(NamedTuple):
     seconds: Floats  # of each span
     quickest: Floats  # the least that each may take
     flying: Bools  # for each span
+    hardest: Floats  # the sideways acceleration that each span can bear
     gravity: float
     slowest: Floats  # the least velocity at each knot
 
@@ -145,7 +145,7 @@ class _Problem:
         return solved[..., -1] - solved[..., :-1] @ longer, longer
 
     def _over_limits(self, pushes: Floats, margin: float) -> Bools:
-        sideways = np.hypot(pushes[0], pushes[1]) > _HARDEST_PUSH - margin
+        sideways = np.hypot(pushes[0], pushes[1]) > self._sketch.hardest - margin
         over: Bools = np.array((sideways, sideways, pushes[2] < margin - self._sketch.gravity))
         return over & ~self._sketch.flying
 
@@ -156,7 +156,7 @@ class _Problem:
         if lets_go:
             self._limited &= self._over_limits(pushes, 0.0)
         self._limited |= self._over_limits(pushes, 0.0)
-        wanted = pushes * (_HARDEST_PUSH / sideways)
+        wanted = pushes * (self._sketch.hardest / sideways)
         wanted[2] = -gravity
         wanted *= self._limited
         slacks = np.where(self._limited, _OVER_A_LIMIT, _EFFORT)

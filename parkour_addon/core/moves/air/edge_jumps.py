@@ -24,6 +24,7 @@ from ...geometry import (
     Placement,
     angle_between,
     at_height,
+    clamp,
     flat,
     heading,
     lift_for,
@@ -83,6 +84,7 @@ _RUN_UP = 0.7  # metres at size 1: nearer to the lip than this, the running clip
 _BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
 _SAME_AIM = math.radians(3.0)
 _SAME_EDGE = 0.9  # the cosine between two normals
+_MOST_SKIPPED = 0.4  # of a take-off's clip
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
@@ -386,6 +388,10 @@ def fit_take_off(
     haste = progress(velocity.y, 0.0, context.settings.run_speed)
     hurry = _HURRY / 3 if running else _HURRY
     approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
+    if is_running(context, state.velocity):  # what there is no time for before the lip is left out
+        played = finish.y / ((velocity.length + launch.y) / 2) * approach.rate
+        skipped = clamp(clip.duration - played, 0.0, clip.duration * _MOST_SKIPPED)
+        approach = approach._replace(first=track.index(skipped))
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
     ends = Ends(entry_into(context, state, placement), launch)
     path = context.weighed(track, path, ends)

@@ -12,10 +12,11 @@ from ...features.hang import Hang
 from ...features.network import ClimbPoint
 from ...geometry import (
     ANGLE_SLACK,
-    DOWN,
     FORWARD,
+    NEGLIGIBLE,
     UP,
     angle_between,
+    ballistic,
     clamp,
     flat,
     heading,
@@ -47,7 +48,7 @@ from .mode import Hanging
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
 CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 HIGHEST_CATCH = HANDS_UP + CATCH_HEIGHT  # over the feet
-_EARLIEST, _REACHING_SECONDS = 0.5, 0.14  # how much sooner a falling body may begin a catch
+_EARLIEST, _REACHING_SECONDS = 0.5, 0.14  # the most fall, and the time, that a catch foresees
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 
@@ -245,8 +246,8 @@ class Catch(WallMove):
         if not state.held.jump and state.mode.bound_for is None:
             return None
         caught = caught_from(situation, state.position)
-        if not caught and (fall := _fall_while_reaching(situation)):
-            caught = caught_from(situation, state.position + DOWN * fall)
+        if not caught and (feet := _feet_once_reaching(situation)):
+            caught = caught_from(situation, feet)
         outcome = caught and fit_climb(situation, self, caught)
         return outcome if isinstance(outcome, Start) else None
 
@@ -279,12 +280,19 @@ class Catch(WallMove):
         return ledge_fixture(extent, Inputs(jump=True))
 
 
-def _fall_while_reaching(situation: Situation) -> float:
-    """A falling body reaches out early, so that its hands are there when the hold is."""
-    settings, state = situation.settings, situation.state
-    fall = clamp(-state.velocity.z * _REACHING_SECONDS, 0.0, _EARLIEST * settings.size)
-    left_at = state.mode.left_at if isinstance(state.mode, Airborne) else None
-    return 0.0 if left_at is None or is_fatal(settings, left_at - state.position.z + fall) else fall
+def _feet_once_reaching(situation: Situation) -> Vector | None:
+    """A flying body reaches out early, so that its hands are there when the hold is."""
+    context, settings, state = situation.context, situation.settings, situation.state
+    if not isinstance(state.mode, Airborne) or state.mode.left_at is None:
+        return None
+    travel = ballistic(state.velocity, settings.gravity, _REACHING_SECONDS)[0]
+    travel *= min(1.0, _EARLIEST * settings.size / max(-travel.z, NEGLIGIBLE))
+    if not context.network.near(
+        state.position + travel + UP * (HANDS_UP * settings.size), CATCH_RADIUS * settings.size
+    ):
+        return None
+    feet, contact, _ = context.capsule.fly(state.position, travel)
+    return None if contact or is_fatal(settings, state.mode.left_at - feet.z) else feet
 
 
 def caught_from(situation: Situation, feet: Vector) -> Hanging | None:

@@ -68,6 +68,8 @@ class Leap(Move):
         flight = aimed_flight(context, plan.anchor.collider, take_off.lip, aim.arc, aim.carrier)
         size = context.settings.size
         rise = aim.stretch + lerp(*_BENT_ARMS, aim.stretch / (STRETCH * size)) * size
+        if aim.point in context.network.stations.indices:  # a rail is caught where the capsule is
+            rise = 0.0
         flight = replace(flight, bound_for=aim.point, overreach=rise / flight.due)
         return Leaping(plan, flight).start_from(state)
 

@@ -31,7 +31,9 @@ _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 
 _SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
 _ROOM = 0.45  # from the centre to a wall, for a body that leans towards it
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
-_ARMS_MAKE_UP = ((-0.15, -0.17, -0.02), (0.15, 0.06, 0.12))  # the least and the most, in a catch
+_ARMS_MAKE_UP = ((-0.15, -0.2, -0.04), (0.15, 0.06, 0.16))  # the least and the most, in a catch
+_CATCH_TIMES = (0.55, 1.3)  # the soonest and the latest, as shares of the clip's own
+_RATHER_NOT = 0.1  # what a metre of that counts for, beside a metre that they cannot
 _PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 1.0, 1e3  # m/s at size 1
@@ -175,16 +177,25 @@ class _Sketcher:
                 wanted = lift[anchor] + (lift[end] - lift[anchor]) * gained
                 points[2, anchor + 1 : end] += wanted - lift[anchor + 1 : end]
             elif entry.has_ik:
-                # A body in the air cannot go to its hold, so the arms make up what they can.
-                time = path.times[end]
-                fall = entry.velocity * time + DOWN * (self._gravity * time**2 / 2)
-                least, most = np.multiply(_ARMS_MAKE_UP, track.skeleton.size)
-                points[:, end] += np.clip(points[:, 0] + fall[:] - points[:, end], least, most)
+                points[:, end] += self._made_up(points[:, 0], end)
             anchor = end
         for beat in path.beats:
             if not beat.passes and (0, beat.moment) not in self.flights:
                 points[:, beat.moment] = self._matched[:, beat.moment]
         return points
+
+    def _made_up(self, start: Floats, catch: int) -> Floats:
+        """A body in the air cannot go to its hold. This is how far off the arms reach it from."""
+        velocity, size = self._ends.entry.velocity, self._track.skeleton.size
+        times = np.linspace(*_CATCH_TIMES, 20)[:, None] * self._path.times[catch]
+        flown = start + times * velocity[:] + times**2 * (DOWN * (self._gravity / 2))[:]
+        away, (least, most) = flown - self._matched[:, catch], np.multiply(_ARMS_MAKE_UP, size)
+        # The faster it comes, the further out it has to begin to stop.
+        most[1] = max(least[1], most[1] - velocity.y * _IMPACT_SECONDS / 2)
+        reached = np.clip(away, least, most)
+        misses = np.linalg.norm(away - reached, axis=1) + np.abs(reached[:, 2]) * _RATHER_NOT
+        made_up: Floats = reached[misses.argmin()]
+        return made_up
 
     def _slacks(self) -> Floats:
         slacks = np.where(self._track.on_hands[self._path.first :, None], _ON_HANDS, _ON_FOOT)

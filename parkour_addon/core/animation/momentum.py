@@ -187,7 +187,9 @@ class _Sketcher:
     def _made_up(self, start: Floats, catch: int) -> Floats:
         """A body in the air cannot go to its hold. This is how far off the arms reach it from."""
         velocity, size = self._ends.entry.velocity, self._track.skeleton.size
-        times = np.linspace(*_CATCH_TIMES, 20)[:, None] * self._path.times[catch]
+        soonest, latest = np.multiply(_CATCH_TIMES, self._path.times[catch])
+        turning = np.ptp(self._track.quickest[self._path.first :][: catch + 1])
+        times = np.linspace(min(max(soonest, turning), latest), latest, 20)[:, None]
         flown = start + times * velocity[:] + times**2 * (DOWN * (self._gravity / 2))[:]
         away, (least, most) = flown - self._matched[:, catch], np.multiply(_ARMS_MAKE_UP, size)
         # The faster it comes, the further out it has to begin to stop.

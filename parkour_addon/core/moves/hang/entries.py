@@ -48,7 +48,7 @@ from .mode import Hanging
 _SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
 CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 HIGHEST_CATCH = HANDS_UP + CATCH_HEIGHT  # over the feet
-_EARLIEST, _REACHING_SECONDS = 0.9, 0.17  # the most fall, and the time, that a catch foresees
+_EARLIEST, _REACHING_SECONDS = 1.0, 0.21  # the most fall, and the time, that a catch foresees
 _RAISED_HANDS = 2.0  # the lowest hold that a catch is previewed at
 _UNDER_THE_APEX = 0.05  # of the hold that it is usually previewed at
 

@@ -14,7 +14,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..arrays import Floats, yawed
-from ..geometry import DOWN, ZERO, flat
+from ..geometry import DOWN, flat
 from . import spacetime
 from .clip import Surface
 from .matching import TOP_SPEED, Beat, RootPath
@@ -36,6 +36,7 @@ _CATCH_TIMES = (0.55, 1.3)  # the soonest and the latest, as shares of the clip'
 _RATHER_NOT = 0.1  # what a metre of that counts for, beside a metre that they cannot
 _PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
 _UNWEIGHTED, _EXACT = 0.03, 5e-5  # at the end of a window, on an axis without weight, and with it
+_LEAVING = (0.01, 0.03, 0.02)  # where a flight begins
 _EXACT_SPEED, _RUNNING_ON, _ANY_SPEED = 5e-3, 1.0, 1e3  # m/s at size 1
 
 
@@ -55,6 +56,7 @@ class Ends(NamedTuple):
     runs_on: bool = False  # it ends on foot, with as much of the exit velocity as it can gather
     slowest: float = -math.inf  # forwards, at any time
     slowest_pull: float = -math.inf  # upwards, while the hands pull the body up
+    flies_on: bool = False  # it ends by leaving the ground, and a flight takes the body as it is
 
 
 def weighed(
@@ -80,13 +82,16 @@ def weighed(
     spans = np.minimum(np.searchsorted(knots, np.arange(count), "right") - 1, len(knots) - 2)
     since, pushes = times - starts[spans], motion.accelerations[:, spans] * size
     centres = (motion.points[:, spans] + motion.velocities[:, spans] * since) * size
-    shifts = [Vector(each) for each in (centres + pushes * since**2 / 2 - matched).T.tolist()]
-    shifts[-1] = ZERO
-    # The reported root starts from where it is, although the body's pose there is not the clip's.
-    fades = np.maximum(1.0 - times / min(_ENTRY_SECONDS, times[-1]), 0.0).tolist()
+    offsets = centres + pushes * since**2 / 2 - matched
+    shifts = [Vector(each) for each in offsets.T.tolist()]
+    # The reported root keeps its ends, although the body's pose there may not be the clip's.
+    fades = np.maximum(1.0 - times / min(_ENTRY_SECONDS, times[-1]), 0.0)
+    offsets -= np.outer(offsets[:, 0], fades) + np.outer(offsets[:, -1], times / times[-1])
     moments = (
-        m._replace(root=m.root + shift - shifts[0] * fade, hips=m.hips + shift, push=Vector(push))
-        for m, shift, fade, push in zip(path.moments, shifts, fades, pushes.T.tolist(), strict=True)
+        m._replace(root=m.root + Vector(offset), hips=m.hips + shift, push=Vector(push))
+        for m, shift, offset, push in zip(
+            path.moments, shifts, offsets.T.tolist(), pushes.T.tolist(), strict=True
+        )
     )
 
     def arrival(target: Vector, beat: Beat) -> Vector:
@@ -206,7 +211,7 @@ class _Sketcher:
         for index, weights, passes in self._path.beats:
             exact = [_EXACT if weight else _UNWEIGHTED for weight in weights[:]]
             slacks[index] = _PASSING if passes else exact
-        slacks[-1] = _EXACT
+        slacks[-1] = _LEAVING if self._ends.flies_on else _EXACT
         return slacks.T
 
     def _sinking(self, slacks: Floats, knots: list[int]) -> Floats:
@@ -241,6 +246,8 @@ class _Sketcher:
         track, first = self._track, self._path.first
         slowest = np.full_like(self._matched, -math.inf)
         slowest[1], slowest[2, track.pulling[first:]] = self._ends.slowest, self._ends.slowest_pull
+        if self._path.beats:  # a top may be too small to run on over
+            slowest[1, self._path.beats[-1].moment + 1 :] = -math.inf
         for start, end in self.flights:
             # A clip that comes to its obstacle still rising needs that speed to get over it.
             left = self._matched[2, end:].max() - self._matched[2, end]

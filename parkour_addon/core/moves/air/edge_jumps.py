@@ -393,7 +393,7 @@ def fit_take_off(
         skipped = clamp(clip.duration - played, 0.0, clip.duration * _MOST_SKIPPED)
         approach = approach._replace(first=track.index(skipped))
     path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
-    ends = Ends(entry_into(context, state, placement), launch)
+    ends = Ends(entry_into(context, state, placement), launch, flies_on=True)
     path = context.weighed(track, path, ends)
     path = grounded(path, proxy, context.settings.size)
     pinner = Pinner(context.capsule, placement, proxy, track, path)

@@ -17,6 +17,7 @@ CORNER_RATE = 0.75  # of playback: the hands take three holds in the time of a s
 _LEADER_STAYS, _LEADER_ARRIVES = (0.0, 0.48), (0.74, 1.0)
 _FOLLOWER_STAYS, _FOLLOWER_ON_THE_CORNER, _FOLLOWER_ARRIVES = (0.0, 0.22), (0.46, 0.75), (0.93, 1.0)
 _HAIRPIN = 0.5  # the sine of a turn so sharp that the two edges meet far from both holds
+_ON_THE_TIP = 0.02  # metres at size 1: a wrist is wider than the corner that it hangs by
 _ROUNDED = 0.4  # metres at size 1: a corner may be cut back this far from where the edges meet
 
 
@@ -33,6 +34,7 @@ def hands_round_corner(
         corner = first[leader] + along * way
     if nearest := world.nearest(corner, _ROUNDED * start.size):
         corner = nearest.point
+    corner = corner + (start.point.normal + outward).normalized() * (_ON_THE_TIP * start.size)
     before, after = (shortest_turn(frame.yaw, hang.yaw) for hang in (start, end))
     for limb, shares, point, yaw in (
         (leader, _LEADER_STAYS, first[leader], before),

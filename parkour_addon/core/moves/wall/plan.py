@@ -43,6 +43,8 @@ _DOUBTFUL_SECONDS = 0.4  # from the start
 _ON_THE_BALL = 0.3  # of that doubt, for a foot on the floor, which can lift its heel
 # Each after that time, and at its start.
 _LEAST_BENDS = (math.radians(18.0), math.radians(56.0))  # a straighter knee snaps
+_PALM_TURN = math.radians(800.0)  # per second, on average
+_DEEPEST_BENDS = (ik.DEEPEST_BEND, math.radians(135.0))
 _FASTEST_BENDS = (FASTEST_JOINT * 0.85, FASTEST_JOINT * 0.6)  # pinned limbs pass the limiter by
 
 
@@ -175,6 +177,11 @@ def _pins(context: CharacterContext, plan: WallPlan, before: Pose) -> Iterator[P
     for plant in plan.clip.plants:
         on_the_floor = plant.surface is Surface.FLOOR
         settled = round((_TAKING_OFF if on_the_floor else plan.blend_time * _SETTLING) / STEP)
+        if not plant.limb.is_leg:  # a palm has to turn to the wall first
+            skeleton, end = context.character.skeleton, plant.limb.end
+            old, new = (Figure(skeleton, p).rotations[end] for p in (before, plan.played(settled)))
+            turn = 2 * math.acos(min(1.0, abs(old.dot(new))))
+            settled = max(settled, math.ceil(turn / _PALM_TURN / STEP))
         is_down = [
             index >= settled and plant.gap(spot.clip_time) <= SAME_TIME
             for index, spot in enumerate(plan.spots)
@@ -269,8 +276,9 @@ def _followable(
 ) -> Iterator[bool]:
     last: float | None = None
     least, fastest = lerp(*_LEAST_BENDS, doubt), lerp(*_FASTEST_BENDS, doubt)
+    most = lerp(*_DEEPEST_BENDS, doubt)
     for figure in figures:
         bend = _bend(figure, limb, point)
         is_smooth = last is None or abs(bend - last) <= fastest * STEP
-        last = bend if is_smooth and least <= bend <= ik.DEEPEST_BEND else None
+        last = bend if is_smooth and least <= bend <= most else None
         yield last is not None

@@ -199,7 +199,9 @@ def test_an_eject_from_a_braced_hang_is_pushed_by_the_legs(share):
 )
 def test_a_users_clip_falls_no_faster_than_gravity(test_data, file, names):
     rig = api.add_character()
-    api.import_clips(rig, [test_data / "clips" / file], use=True)
+    clips = api.import_clips(rig, [test_data / "clips" / file], use=True)
+    if rolls := [clip for clip in clips if clip.name == "Roll"]:  # and not the dance of that name
+        api.import_clips(rig, rolls, use=True)
     for name in names:
         recording, level = record_move(rig, name, inertia=True)
         assert name == "Jump" or name in actions_in(recording.frames)

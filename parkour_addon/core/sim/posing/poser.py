@@ -71,7 +71,13 @@ class Poser:
             if self._layer:
                 pose, request = self._layer.planted(state, request, pose)
             pose = self._with_ik(pose, played, state, request)
-            pinned = [LIMBS[contact.limb] for contact in request.contacts]
+            # A limb that cannot get to its spot in time is not planted yet.
+            late = [
+                c.limb for c in request.contacts if self._limiter.would_snap(LIMBS[c.limb], pose)
+            ]
+            pinned = [LIMBS[c.limb] for c in request.contacts if c.limb not in late]
+            if late:
+                self.contacts = tuple(c for c in self.contacts if c.limb not in late)
             pose = self._limiter.applied(pose, state, pinned, self._mended)
             if self._skeleton.volumes.is_bulky and request.feet is Feet.FREE:
                 self._let_feet_go(pose, state)

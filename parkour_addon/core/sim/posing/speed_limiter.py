@@ -1,5 +1,6 @@
 """The last stage of a pose: it keeps every limb under the speed of a person's."""
 
+import math
 from collections.abc import Callable, Container, Iterable
 
 from mathutils import Matrix, Vector
@@ -16,6 +17,7 @@ from ..state import RESPAWN, State
 
 _FASTEST_LIMB = 15.5  # m/s at size 1
 _ROUNDS = 3
+_SNAP = math.cos(math.radians(1595.0) * STEP / 2)  # the cosine between two steps' rotations
 _SAME_TURN = 1.0 - 1e-6  # the cosine between two rotations that differ only by rounding
 
 Mend = Callable[[Pose, Iterable[Limb]], Pose]
@@ -32,6 +34,13 @@ class JointSpeedLimiter:
     def __init__(self, skeleton: Skeleton) -> None:
         self._skeleton, self._farthest = skeleton, _FASTEST_LIMB * skeleton.size * STEP
         self._last: tuple[Pose, list[Vector], Vector] | None = None  # and its joints, and its root
+
+    def would_snap(self, limb: Limb, pose: Pose) -> bool:
+        """Whether a joint of the limb would have to turn faster than any can."""
+        if self._last is None:
+            return False
+        before, joints = self._last[0].rotations, range(limb.upper, limb.end + (1 + limb.is_leg))
+        return any(abs(before[j].dot(pose.rotations[j])) < _SNAP for j in joints)
 
     def applied(self, pose: Pose, state: State, pinned: Container[Limb], mended: Mend) -> Pose:
         """A limb that lags may lag into the level, so it is `mended` and limited by turns."""

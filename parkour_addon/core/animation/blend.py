@@ -75,7 +75,7 @@ def rate_limited(
             if limb and joint == limb.lower:
                 _keep_aim(skeleton, limb, rotations, held)
             rotations[joint] = held
-    return pose._replace(rotations=tuple(rotations))
+    return Pose(pose.hips, tuple(rotations), pose.curls)
 
 
 def _keep_aim(

@@ -12,8 +12,9 @@ from .retarget import retarget
 from .skeleton import REFERENCE, Skeleton
 
 
-def built_in_names() -> list[str]:
-    return preset_names("moves")
+@cache
+def built_in_names() -> tuple[str, ...]:
+    return tuple(preset_names("moves"))
 
 
 @cache

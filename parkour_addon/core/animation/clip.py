@@ -124,7 +124,8 @@ def _followed_by(first: Clip, second: Clip) -> Clip:
         if time <= first.duration:
             return first.sample(time)
         pose = second.sample(time - first.duration)
-        closed = ease(progress(time - first.duration, 0.0, _JOIN_SECONDS))
+        if (closed := ease(progress(time - first.duration, 0.0, _JOIN_SECONDS))) == 1.0:
+            return Pose(pose.hips + shift, pose.rotations, pose.curls)
         rotations = tuple(
             gap.slerp(Quaternion(), closed) @ rotation
             for gap, rotation in zip(gaps, pose.rotations, strict=True)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from ..geometry import RIGHT, UP, ZERO, flat, lerp, progress, shortest_turn, yaw_of, yaw_rotation
 from .clip import SAME_TIME, Clip
 from .humanoid import FEET, HIPS, Limb
-from .mass import centre_of_mass
 from .pose import Pose
 from .skeleton import Skeleton
 from .track import Track
@@ -34,7 +33,7 @@ class Flight(NamedTuple):
 
 def distances(track: Track) -> list[float]:
     """How far the centre of mass has come along +Y, at each sample. It never falls back."""
-    ahead = [centre_of_mass(figure).y for figure in track.figures]
+    ahead = [centre.y for centre in track.centres_of_mass]
     return [each - ahead[0] for each in accumulate(ahead, max)]
 
 
@@ -66,7 +65,7 @@ class GaitChange:
 
     def __init__(self, clip: Clip, skeleton: Skeleton, turns: bool = False) -> None:
         track = Track(clip, skeleton)
-        centres = [centre_of_mass(figure) for figure in track.figures]
+        centres = track.centres_of_mass
         angles = yaws(track) if turns else [0.0] * len(centres)
         turned = accumulate((abs(angle - angles[0]) for angle in angles), max)
         self._times = track.times
@@ -75,7 +74,7 @@ class GaitChange:
         self.total, self.top_speed = self._progress[-1], self._fastest[-1]
 
         def in_place(index: int) -> Pose:
-            pose = clip.sample(track.times[index])
+            pose = track.poses[index]
             pose = pose._replace(hips=pose.hips - flat(centres[index]))
             return pose.placed(ZERO, yaw_rotation(-angles[index]))
 

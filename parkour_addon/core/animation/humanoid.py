@@ -110,12 +110,13 @@ FINGER_ROLES = tuple(f"{side}_{role}" for side, _ in SIDES for role in _FINGER_B
 
 def finger_rotation(role: str, curl: float) -> Quaternion:
     """A finger bone's rotation relative to its parent, in the axes of the T-pose."""
-    axis, bend = _finger_hinge(role)
+    axis, bend = finger_hinge(role)
     return Quaternion(axis, bend * curl)
 
 
 @cache
-def _finger_hinge(role: str) -> tuple[Vector, float]:
+def finger_hinge(role: str) -> tuple[Vector, float]:
+    """The axis of that rotation, and its angle in a fist."""
     side, _, bone = role.partition("_")
     sign = dict(SIDES)[side]
     axis = Vector((-0.8, 0.6 * sign, 0.0)) if bone.startswith("thumb") else FORWARD * sign

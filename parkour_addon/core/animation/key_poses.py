@@ -220,18 +220,19 @@ class _LimbKeys:
                 reaches[time], slopes[time] = here[:], ((near - here) / inward)[:]
         self.reach = Curve(reaches, slopes, move.period)
 
-    def _rotation(self, time: float) -> Quaternion:
+    def _rotation(self, turn: Sequence[float]) -> Quaternion:
         """With no turn a foot stands flat, and a hand lies palm down with its fingers forward."""
-        rotation = _rotation(self.turn(time))
+        rotation = _rotation(turn)
         if self.limb.is_leg:
             return rotation
         return rotation @ Quaternion(UP, self.limb.sign * math.pi / 2)
 
     def _from_root(self, time: float, point: Vector, on_ground: bool) -> tuple[float, ...]:
         """The wrist or ankle, from the limb's root, that puts the palm or sole on `point`."""
-        rotation = self._rotation(time)
+        turn = self.turn(time)
+        rotation = self._rotation(turn)
         offset = REFERENCE.contact_offset(self.limb)
-        if self.limb.is_leg and on_ground and self.turn(time)[0] < 0.0:
+        if self.limb.is_leg and on_ground and turn[0] < 0.0:
             # With its toes up a foot rocks on the heel, and not on the ball.
             heel = Vector((0.0, -humanoid.HEEL_FROM_ANKLE, offset.z))
             point, offset = point + heel - offset, heel
@@ -252,9 +253,10 @@ class _LimbKeys:
     def solve(self, figure: Figure, time: float) -> None:
         limb = self.limb
         reach, toe_bend = Vector(self.reach(time)), 0.0
+        turn = self.turn(time)
         for plant, point in self.plants:
             # The toes lie along the surface while the heel lifts off it.
-            heel_lift = self.turn(time)[0] + (90.0 if plant.surface is Surface.WALL else 0.0)
+            heel_lift = turn[0] + (90.0 if plant.surface is Surface.WALL else 0.0)
             for moment in self._cycles(time):
                 if plant.start <= moment <= plant.end:
                     reach = self._planted_reach(moment, plant, point)
@@ -270,7 +272,7 @@ class _LimbKeys:
 
         hanging = figure.rotations[limb.lower] @ (_RELAXED_FOOT if limb.is_leg else Quaternion())
         aimed = clamp(self.aimed(time)[0], 0.0, 1.0)
-        ik.turn_end(figure, limb, hanging.slerp(self._rotation(time), aimed))
+        ik.turn_end(figure, limb, hanging.slerp(self._rotation(turn), aimed))
         if limb.is_leg:
             toes = Quaternion(RIGHT, math.radians(toe_bend))
             figure.rotations[limb.end + 1] = figure.rotations[limb.end] @ toes

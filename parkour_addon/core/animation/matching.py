@@ -152,7 +152,8 @@ def match(
         for root, hips, own in zip(advance, track.hips, track.advance, strict=True)
     ]
     side = _side(track, first, goals, arms, approach, finish, advance)
-    up = [hips.z + approach.position.z - _entry_floor(track, first) for hips in track.hips]
+    floor = _entry_floor(track, first)
+    up = [hips.z + approach.position.z - floor for hips in track.hips]
     targets = []
     for goal, arm in zip(goals, arms, strict=True):
         spot = Vector((side[goal.end] + arm.x, forward[goal.end] + arm.y, 0.0))
@@ -188,7 +189,8 @@ def grounded(path: RootPath, proxy: ObstacleProxy, size: float) -> RootPath:
         root = moment.root.copy()
         root.y = max(min(root.y, last.y), moments[index - 1].root.y)
         root.z = max(root.z, proxy.ground_under(root, _RAMP * size))
-        moments[index] = moment._replace(root=root)
+        if root[:] != moment.root[:]:
+            moments[index] = moment._replace(root=root)
     return replace(path, moments=tuple(moments))
 
 
@@ -222,8 +224,9 @@ def _yaws(track: Track, goals: Sequence[MatchGoal], approach: MatchStart) -> lis
 
 def _shift(values: list[float], start: int, end: int, amount: float, *slopes: float) -> None:
     """Eases `amount` into the values between two samples, and keeps it afterwards."""
-    for index in range(min(start, end - 1) + 1, len(values)):
-        values[index] += amount * ease(progress(index, start, end), *slopes)
+    for index in range(start + 1, end):
+        values[index] += amount * ease((index - start) / (end - start), *slopes)
+    values[end:] = [value + amount for value in values[end:]]
 
 
 def _stretches(

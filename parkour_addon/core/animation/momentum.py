@@ -17,7 +17,7 @@ from ..arrays import Floats, yawed
 from ..geometry import DOWN, flat
 from . import spacetime
 from .clip import Surface
-from .matching import TOP_SPEED, Beat, RootPath
+from .matching import TOP_SPEED, Beat, Moment, RootPath
 from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
@@ -83,14 +83,14 @@ def weighed(
     since, pushes = times - starts[spans], motion.accelerations[:, spans] * size
     centres = (motion.points[:, spans] + motion.velocities[:, spans] * since) * size
     offsets = centres + pushes * since**2 / 2 - matched
-    shifts = [Vector(each) for each in offsets.T.tolist()]
+    shifts = _vectors(offsets)
     # The reported root keeps its ends, although the body's pose there may not be the clip's.
     fades = np.maximum(1.0 - times / min(_ENTRY_SECONDS, times[-1]), 0.0)
     offsets -= np.outer(offsets[:, 0], fades) + np.outer(offsets[:, -1], times / times[-1])
     moments = (
-        m._replace(root=m.root + Vector(offset), hips=m.hips + shift, push=Vector(push))
+        Moment(m.clip_time, m.root + offset, m.hips + shift, m.yaw, m.freedom, m.twist, push)
         for m, shift, offset, push in zip(
-            path.moments, shifts, offsets.T.tolist(), pushes.T.tolist(), strict=True
+            path.moments, shifts, _vectors(offsets), _vectors(pushes), strict=True
         )
     )
 
@@ -107,6 +107,10 @@ def weighed(
         entry=(Vector(sketch.points[:, 0].tolist()) * size, ends.entry.velocity),
         exit_velocity=Vector(motion.velocities[:, -1].tolist()) * size,
     )
+
+
+def _vectors(columns: Floats) -> list[Vector]:
+    return list(map(Vector, columns.T.tolist()))
 
 
 def _flights(track: Track, path: RootPath, from_the_air: bool) -> list[tuple[int, int]]:

@@ -36,7 +36,11 @@ class ObstacleProxy:
 
     def ground_under(self, point: Vector, ramp: float) -> float:
         """The height of the floor, top or landing, joined by ramps of this length."""
+        if point.y <= -ramp:
+            return self.floor.height_at(point)
         top = self.top.height_at(point)
+        if 0.0 <= point.y <= self.depth:
+            return top
         if point.y <= self.depth:
             return lerp(self.floor.height_at(point), top, ease(progress(point.y, -ramp, 0.0)))
         beyond = ease(progress(point.y, self.depth, self.depth + ramp))

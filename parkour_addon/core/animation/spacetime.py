@@ -91,7 +91,10 @@ class _Problem:
         # The rows are points, accelerations and velocities; the columns velocities and stretches.
         self._slopes = np.zeros((3, 3 * knots - 1, 2 * knots - 1))
         self._slopes[:, -knots:, :knots] = own
-        self._limited = np.zeros((3, knots - 1), bool)
+        self._limited, self._touching = np.zeros((3, knots - 1), bool), ~sketch.flying
+        # What is wished of a push that is within its limits.
+        self._free_pushes = np.outer((0.0, 0.0, -sketch.gravity), sketch.flying)
+        self._free_slacks = np.where(sketch.flying, _OFF_THE_PARABOLA, _EFFORT)
 
     def points(self, velocities: Floats, seconds: Floats) -> Floats:
         travel = velocities @ self._mean.T * seconds
@@ -108,9 +111,11 @@ class _Problem:
         seconds = sketch.seconds * np.exp(stretch)
         pushes, spans = velocities @ self._change.T / seconds, np.arange(knots - 1)
         slopes[:, :knots, :knots] = self._before * seconds @ self._mean
-        slopes[:, :knots, knots:] = self._before * (velocities @ self._mean.T * seconds)[:, None]
         slopes[:, knots:-knots, :knots] = self._change / seconds[:, None]
-        slopes[:, knots + spans, knots + spans] = -pushes
+        if retimes:
+            travel = velocities @ self._mean.T * seconds
+            slopes[:, :knots, knots:] = self._before * travel[:, None]
+            slopes[:, knots + spans, knots + spans] = -pushes
 
         wanted_pushes, push_slacks = self._wanted_pushes(pushes, lets_go=retimes)
         wanted, slacks = sketch.velocities.copy(), sketch.velocity_slacks.copy()
@@ -123,12 +128,12 @@ class _Problem:
         leeway[2] = np.where(astray[2] > 0.0, sketch.sinking, leeway[2])
         beyond = sketch.farthest - sketch.points[1] + astray[1]
         blocked = (beyond < 0.0) & (leeway[1] > _TOO_FAR)
-        astray[1, blocked], leeway[1, blocked] = beyond[blocked], _TOO_FAR
-        misses = (astray, wanted_pushes - pushes, wanted - velocities)
-        weights = 1.0 / np.hstack((leeway, push_slacks, slacks))[..., None]
+        astray[1][blocked], leeway[1][blocked] = beyond[blocked], _TOO_FAR
+        misses = np.concatenate((astray, wanted_pushes - pushes, wanted - velocities), axis=1)
+        weights = 1.0 / np.concatenate((leeway, push_slacks, slacks), axis=1)[..., None]
         rows = (slopes if retimes else slopes[..., :knots]) * weights
         columns = rows.transpose(0, 2, 1)
-        normal, pull = columns @ rows, columns @ (np.hstack(misses)[..., None] * weights)
+        normal, pull = columns @ rows, columns @ (misses[..., None] * weights)
         if not retimes:
             return np.linalg.solve(normal, pull)[..., 0], stretch
 
@@ -147,20 +152,17 @@ class _Problem:
     def _over_limits(self, pushes: Floats, margin: float) -> Bools:
         sideways = np.hypot(pushes[0], pushes[1]) > self._sketch.hardest - margin
         over: Bools = np.array((sideways, sideways, pushes[2] < margin - self._sketch.gravity))
-        return over & ~self._sketch.flying
+        return over & self._touching
 
     def _wanted_pushes(self, pushes: Floats, lets_go: bool) -> tuple[Floats, Floats]:
         """Gravity in flight. Otherwise little, or the nearest that a body could do."""
-        gravity, flying = self._sketch.gravity, self._sketch.flying
         sideways = np.maximum(np.hypot(pushes[0], pushes[1]), 1.0)
-        if lets_go:
-            self._limited &= self._over_limits(pushes, 0.0)
-        self._limited |= self._over_limits(pushes, 0.0)
+        over = self._over_limits(pushes, 0.0)
+        self._limited = over if lets_go else self._limited | over
         wanted = pushes * (self._sketch.hardest / sideways)
-        wanted[2] = -gravity
-        wanted *= self._limited
-        slacks = np.where(self._limited, _OVER_A_LIMIT, _EFFORT)
-        heavy = pushes[2] > _HARDEST_LIFT
-        wanted[2, heavy], slacks[2, heavy] = _HARDEST_LIFT, _OVER_THE_LIFT
-        wanted[:, flying], slacks[:, flying] = ((0.0,), (0.0,), (-gravity,)), _OFF_THE_PARABOLA
+        wanted[2] = -self._sketch.gravity
+        wanted = np.where(self._limited, wanted, self._free_pushes)
+        slacks = np.where(self._limited, _OVER_A_LIMIT, self._free_slacks)
+        heavy = (pushes[2] > _HARDEST_LIFT) & self._touching
+        wanted[2][heavy], slacks[2][heavy] = _HARDEST_LIFT, _OVER_THE_LIFT
         return wanted, slacks

@@ -31,8 +31,8 @@ class Track:
     def __init__(self, clip: Clip, skeleton: Skeleton, rate: int = SAMPLES_PER_SECOND) -> None:
         self.clip, self.skeleton = clip, skeleton
         self.times = sample_times(clip.duration, rate)
-        self._poses = [clip.sample(time) for time in self.times]
-        self.figures = [Figure(skeleton, pose) for pose in self._poses]
+        self.poses = [clip.sample(time) for time in self.times]
+        self.figures = [Figure(skeleton, pose) for pose in self.poses]
         self.hips = [figure.positions[HIPS] for figure in self.figures]
         self.contacts = {
             limb.name: [figure.contact_point(limb) for figure in self.figures]
@@ -48,9 +48,18 @@ class Track:
         return len(self.times) - 1
 
     @cached_property
+    def centres_of_mass(self) -> list[Vector]:
+        return [centre_of_mass(figure) for figure in self.figures]
+
+    @cached_property
     def centres(self) -> Floats:
         """Of mass, from the hips."""
-        return np.array([(centre_of_mass(f) - f.positions[HIPS])[:] for f in self.figures])
+        return np.array(
+            [
+                (centre - hips)[:]
+                for centre, hips in zip(self.centres_of_mass, self.hips, strict=True)
+            ]
+        )
 
     @cached_property
     def limb_ends(self) -> dict[str, tuple[Floats, Floats]]:
@@ -97,7 +106,7 @@ class Track:
     @cached_property
     def quickest(self) -> Floats:
         """The least time in which the joints could turn through the clip up to each sample."""
-        poses = [pose.rotations for pose in self._poses]
+        poses = [pose.rotations for pose in self.poses]
         cosines = [min(map(abs, map(Quaternion.dot, *pair))) for pair in pairwise(poses)]
         turned: Floats = np.cumsum(2 * np.arccos(np.minimum([1.0, *cosines], 1.0)))
         return turned / _BRISKEST_JOINT

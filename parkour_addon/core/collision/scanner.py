@@ -36,6 +36,7 @@ _MOST_GLANCING = 0.3  # a cosine: it bounds how far a ray is lengthened for a sl
 # In radii of the capsule.
 _GLANCING_REACH = 2.5  # of the scan towards a wall beside the body
 _RAIL_SPHERE = 0.75  # spheres of this size, one radius apart, leave no gap for a rail
+_BULGE = 0.5  # of a large sphere, beyond the rays that it covers: it stays clear of the floor
 _LANDINGS = (2.0, 1.4)  # beyond the far edge: the roomy place, and then the tight one
 
 
@@ -60,6 +61,24 @@ class Scanner:
                 if obstacle := self._measure(probe, position, facing, seed, seeds):
                     return Scan(reach, obstacle, probe)
         return Scan(reach, None, probe)
+
+    def is_open(
+        self, position: Vector, facing: Vector, reach: float, low: float, high: float
+    ) -> bool:
+        """True only if no forward ray between two heights could hit anything.
+
+        A few large spheres cover all of those rays, so it costs far less than a scan.
+        """
+        half = abs(high - low) / 2
+        radius = half + self.capsule.radius * _BULGE
+        count = math.ceil(reach / (2 * math.sqrt(radius**2 - half**2)))
+        middle, radius = position + UP * ((low + high) / 2), radius + self.capsule.tolerance
+        for index in range(count):
+            if self.capsule.world.nearest(
+                middle + facing * (reach * (index + 0.5) / count), radius
+            ):
+                return False
+        return True
 
     def glancing_wall(self, position: Vector, facing: Vector) -> Obstacle | None:
         """A face close beside the character, which the forward rays run past."""
@@ -94,8 +113,9 @@ class Scanner:
             high = self._clear_height(position, high)
             count = max(1, math.ceil((high - low) / (_FORWARD_SPACING * self.size)))
             heights = {low + (high - low) * index / count for index in range(count + 1)}
-            heights |= self._rail_heights(position, facing, reach, low, high)
-            hits = (probe.ray(position + UP * height, facing, reach) for height in sorted(heights))
+            if not self.is_open(position, facing, reach, low, high):
+                heights |= self._rail_heights(position, facing, reach, low, high)
+            hits = [probe.ray(position + UP * height, facing, reach) for height in sorted(heights)]
             yield [hit for hit in hits if hit and self._is_face(hit)]
 
     def _clear_height(self, position: Vector, limit: float) -> float:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.animation.built_in import built_in_names
 from ...core.errors import ParkourError
-from ...core.preset_files import preset_names, read_preset
+from ...core.preset_files import read_preset
 from ...core.sim.actions import BANDS
 from ..data.fields import is_newer
 from ..data.files import read_table, toml_lines, write_preset
@@ -198,7 +199,7 @@ def action_entry(table: Table) -> ActionEntry:
 def _clip(table: Table) -> Values:
     values = _values(table, ClipEntry, ("built_in", "action"))
     if "action" not in table:
-        return {**values, "built_in": table.choice("built_in", preset_names("moves"))}
+        return {**values, "built_in": table.choice("built_in", built_in_names())}
     if "built_in" in table:
         raise table.error("action", 'is given as well as "built_in". Keep one of them')
     name = table.text("action", most_bytes=255)

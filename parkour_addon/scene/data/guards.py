@@ -12,12 +12,13 @@ from ...core.errors import ParkourError
 from .fields import is_newer
 
 _LARGEST = 1e15  # its square still fits Blender's single precision
+_NUMBERS = (float, int, Real)  # the abstract class comes last, since it is slow to test for
 
 
 def finite_numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
     """`value` as floats, if it is a sequence of finite numbers with one of the given lengths."""
     try:
-        if len(value) in counts and all(isinstance(item, Real) for item in value):
+        if len(value) in counts and all(isinstance(item, _NUMBERS) for item in value):
             numbers = tuple(map(float, value))
             if math.hypot(*numbers) < _LARGEST:
                 return numbers

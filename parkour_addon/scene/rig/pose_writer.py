@@ -20,9 +20,9 @@ from ...core.animation.humanoid import (
     PARENTS,
     ROLES,
     SPINE,
-    finger_rotation,
+    finger_hinge,
 )
-from ...core.animation.pose import Figure
+from ...core.animation.pose import Figure, Pose
 from ...core.geometry import yaw_of, yaw_rotation
 from ...core.sim.frame import Frame
 from ..data.access import armature_of, pose_bones
@@ -109,10 +109,9 @@ class _Shift(NamedTuple):
 
 
 class _Finger(NamedTuple):
-    role: str
     hand: int  # 0 for the left, 1 for the right
-    before: Quaternion
-    after: Quaternion
+    axis: Vector  # in the bone's own space
+    bend: float  # in a fist
     track: RotationTrack
 
 
@@ -191,6 +190,13 @@ class BoneSolver:
         self._turns = [self._turn(bones[name], modes[name]) for name in self._joints]
         self._shifts = [self._shift(bones[name]) for name in shifted]
         self._fingers = [self._finger(bones[n], role, modes[n]) for n, role in fingers.items()]
+        # Most rigs are jointed as the humanoid is, and need no pose to be laid out.
+        self._is_plain = all(
+            shift.joint == HIPS and shift.parent is None for shift in self._shifts
+        ) and all(
+            turn.parent == (None if turn.joint == HIPS else PARENTS[turn.joint])
+            for turn in self._turns
+        )
         self._curls: tuple[float, float] | None = None
         self._finger_values: list[Sequence[float]] = []
 
@@ -211,32 +217,41 @@ class BoneSolver:
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
         """Values for `channels`, continuous with the last call's. `frame` is in Blender units."""
-        figure = Figure(self._skeleton, frame.pose)
-        rotations, positions = figure.rotations, figure.positions
+        turned, reaches = self._from_parents(frame.pose)
         values = self._placement.solve(frame)
+        for turn, rotation in zip(self._turns, turned, strict=True):
+            values.append(turn.track.values(turn.before @ rotation @ turn.after))
+        values += self._curled(frame.pose.curls)
+        for shift, reach in zip(self._shifts, reaches, strict=True):
+            values.append((shift.to_location @ (reach - shift.offset))[:])
+        return values
+
+    def _from_parents(self, pose: Pose) -> tuple[list[Quaternion], list[Vector]]:
+        """The rotation of each turn and the position of each shift, in its parent's space."""
+        if self._is_plain:
+            return [pose.rotations[turn.joint] for turn in self._turns], [pose.hips]
+        figure = Figure(self._skeleton, pose)
+        rotations, positions, turned, reaches = figure.rotations, figure.positions, [], []
         for turn in self._turns:
             rotation = rotations[turn.joint]
             if turn.parent is not None:
                 rotation = rotations[turn.parent].conjugated() @ rotation
-            values.append(turn.track.values(turn.before @ rotation @ turn.after))
-        values += self._curled(frame.pose.curls)
+            turned.append(rotation)
         for shift in self._shifts:
             reach = positions[shift.joint]
             if shift.parent is not None and shift.parent_turn is not None:
                 reach = rotations[shift.parent_turn].conjugated() @ (
                     reach - positions[shift.parent]
                 )
-            values.append((shift.to_location @ (reach - shift.offset))[:])
-        return values
+            reaches.append(reach)
+        return turned, reaches
 
     def _curled(self, curls: tuple[float, float]) -> list[Sequence[float]]:
         if curls != self._curls:
             self._curls = curls
             self._finger_values = [
-                each.track.values(
-                    each.before @ finger_rotation(each.role, curls[each.hand]) @ each.after
-                )
-                for each in self._fingers
+                track.values(Quaternion(axis, bend * curls[hand]))
+                for hand, axis, bend, track in self._fingers
             ]
         return self._finger_values
 
@@ -298,5 +313,6 @@ class BoneSolver:
 
     def _finger(self, bone: bpy.types.Bone, role: str, mode: str) -> _Finger:
         side = role.partition("_")[0]
-        after = self._alignment(JOINT[f"{side}_hand"]) @ self._rest_rotation(bone)
-        return _Finger(role, int(side == "right"), after.conjugated(), after, RotationTrack(mode))
+        rest = self._alignment(JOINT[f"{side}_hand"]) @ self._rest_rotation(bone)
+        axis, bend = finger_hinge(role)
+        return _Finger(int(side == "right"), rest.conjugated() @ axis, bend, RotationTrack(mode))

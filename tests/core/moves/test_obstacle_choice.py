@@ -1,8 +1,10 @@
 """Which action an obstacle gets, and why it gets none. Its front is at y = 0."""
 
+from itertools import product
+
 import bpy
 import pytest
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from parkour_addon import api
 from support.attempts import attempt
@@ -254,3 +256,15 @@ def test_targets_move_with_an_animated_obstacle():
     (first, start), (second, end) = seen
     assert (end - start).x > 0.03
     assert (second - first)[:] == pytest.approx((end - start)[:], abs=1e-4)
+
+
+def test_the_scanner_calls_the_way_open_only_where_no_ray_could_hit_a_thin_bar():
+    floor()
+    block((-3, 3), (0, 0.005), (2.0, 2.005), "Bar")
+    ahead, reach, span = Vector((0, 1, 0)), 2.6, (0.25, 1.8)
+    with api.Simulation(character((0, -5, 0))) as sim:
+        scanner = sim.runner.context.scanner
+        assert scanner.is_open(Vector((0, -5, 0)), ahead, reach, *span)
+        for distance, height in product(range(0, 261, 5), (0.25, 0.6, 1.0, 1.4, 1.8)):
+            feet = Vector((0, -distance / 100, 2.0 - height))
+            assert not scanner.is_open(feet, ahead, reach, *span), (distance, height)

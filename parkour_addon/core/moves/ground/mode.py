@@ -72,12 +72,12 @@ class Grounded(CapsuleMode):
         drive = brake(settings, edges, state.position, drive)
         moved = walk(context, state, drive)
         state = after_moving(state, moved)
-        state = state._replace(yaw=turned(settings, state, faced))
+        yaw = turned(settings, state, faced)
         if settings.acceleration:
             drive = less_what_walls_took(drive, moved, state.velocity)
         if moved.contact:
-            return state._replace(mode=self.moved_to(moved.contact, drive))
-        velocity = flat(state.velocity)
+            return state._replace(yaw=yaw, mode=self.moved_to(moved.contact, drive))
+        state, velocity = state._replace(yaw=yaw), flat(state.velocity)
         steered = velocity.lerp(wanted, settings.air_control)
         overshoots = settings.edge_guard and not comes_down_safely(context, state.position, steered)
         if overshoots and (slowed := guarded_launch(context, state.position, velocity)):

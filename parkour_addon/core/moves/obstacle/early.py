@@ -18,7 +18,10 @@ def obstacle_to_rise_to(situation: Situation) -> Obstacle | None:
     if not is_running(context, state.velocity):
         return None
     facing, farthest = heading(state.yaw), situation.reach(_RISE_SECONDS * (_HIGHEST - _LOWEST))
-    obstacle = context.scanner.scan(state.position, facing, farthest).obstacle
+    scanner, highest = context.scanner, max(context.capsule.height, _HIGHEST * size)
+    if scanner.is_open(state.position, facing, farthest, scanner.knee_height, highest):
+        return None
+    obstacle = scanner.scan(state.position, facing, farthest).obstacle
     if obstacle is None or obstacle.height > _HIGHEST * size + BAND_SLACK:
         return None
     usual = facing * (flat(obstacle.edge - state.position).length - situation.reach())

@@ -60,8 +60,17 @@ class JointSpeedLimiter:
         figure = Figure(self._skeleton, pose.placed(ZERO, turn))
         if last and state.name != AIR:
             before, travel = last[1], state.position - last[2]
-            free = (limb for limb in LIMBS.values() if limb not in pinned)
-            if sum(self._hold_back(figure, limb, before, travel) for limb in free):
+            now, farthest = figure.positions, self._farthest
+            fast = [
+                limb
+                for limb in LIMBS.values()
+                if limb not in pinned
+                and (
+                    (now[limb.lower] + travel - before[limb.lower]).length > farthest
+                    or (now[limb.end] + travel - before[limb.end]).length > farthest
+                )
+            ]
+            if sum(self._hold_back(figure, limb, before, travel) for limb in fast):
                 pose = figure.pose().placed(ZERO, turn.conjugated())
         return pose, figure
 
@@ -79,7 +88,7 @@ class JointSpeedLimiter:
             length = move.length
             return move * (1.0 - self._farthest / length) if length > self._farthest else ZERO
 
-        if (excess(limb.lower) is ZERO and excess(limb.end) is ZERO) or excess(limb.upper).length:
+        if excess(limb.upper).length:
             return False
         bend, rotations = figure.positions[limb.lower], figure.rotations
         on_its_limb = rotations[limb.lower].conjugated() @ rotations[limb.end]

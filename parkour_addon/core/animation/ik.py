@@ -23,6 +23,12 @@ def bend_for(skeleton: Skeleton, limb: Limb, distance: float) -> float:
     return math.acos(clamp(cosine, -1.0, 1.0))
 
 
+def shortest(skeleton: Skeleton, limb: Limb) -> float:
+    """The distance between a limb's ends at its deepest bend."""
+    upper, lower = skeleton.bone_lengths(limb)
+    return math.sqrt(upper * upper + lower * lower + 2 * upper * lower * math.cos(DEEPEST_BEND))
+
+
 def reach(figure: Figure, limb: Limb, target: Vector, least_bend: float = 0.0) -> bool:
     """Brings the wrist or ankle to `target`, and says whether it got there.
 

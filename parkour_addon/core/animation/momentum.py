@@ -241,8 +241,8 @@ class _Sketcher:
         farthest: Floats = np.maximum(forward + _ON_HANDS[1] * size, -_ROOM * size)
         walls = (each.start for each in self._track.clip.plants if each.surface is Surface.WALL)
         step = max(0, self._track.index(min(walls, default=0.0)) - self._path.first)
-        # A knee that is raised to step on the wall needs more room than the trunk.
-        farthest[:step] = np.minimum(farthest[:step], forward[step] + _ON_HANDS[1] * size)
+        if beats and step < beats[0].moment:  # a knee that steps on the wall needs more room
+            farthest[:step] = np.minimum(farthest[:step], forward[step] + _ON_HANDS[1] * size)
         farthest[beats[0].moment if beats and forward[0] < 0.0 else 0 :] = math.inf
         return farthest
 

@@ -10,7 +10,7 @@ from ..geometry import ZERO, ease, progress, yaw_rotation
 from . import ik
 from .clearance import Clearance
 from .clip import SAME_TIME
-from .humanoid import HANDS, LIMBS, Limb
+from .humanoid import FEET, HANDS, LIMBS, Limb
 from .pose import Figure
 
 _FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
@@ -56,6 +56,13 @@ def hold(limb: Limb, point: Vector) -> Pin:
     return Pin(limb, 0.0, math.inf, point, Quaternion())
 
 
+def _make_room(figure: Figure, foot: Limb, ankle: Vector) -> None:
+    """A leg folds only so far, so a foothold that is too near pushes the body off."""
+    leg, skeleton = figure.positions[foot.upper] - ankle, figure.skeleton
+    if (crush := ik.shortest(skeleton, foot) - leg.length) > 0.0:
+        figure.shift(leg.normalized() * min(crush, _FURTHEST_PULL * skeleton.size))
+
+
 def _hang_on(figure: Figure, hand: Limb, wrist: Vector) -> None:
     """A blend can leave a hold just out of reach. The body then follows the arm."""
     skeleton, arm = figure.skeleton, wrist - figure.positions[hand.upper]
@@ -77,6 +84,12 @@ class LimbSolver:
         """`figure` is in the pins' frame, turned by `yaw`. Only the `planted` limbs never slip."""
         for hand, wrist in self.wrists(figure, time, yaw):
             _hang_on(figure, hand, wrist)
+        for foot in FEET:
+            if foot.name in planted and (held := self._held(foot, time)):
+                rotation = held.turned(yaw, figure.rotations[foot.end])
+                _make_room(
+                    figure, foot, held.point - rotation @ figure.skeleton.contact_offset(foot)
+                )
         for limb in LIMBS.values():
             if self._pin(figure, limb, time, yaw):
                 self._clearance.clear_held(figure, limb, limb.name not in planted)

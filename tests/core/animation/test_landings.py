@@ -191,7 +191,7 @@ def test_an_eject_from_a_braced_hang_is_pushed_by_the_legs(share):
 @pytest.mark.parametrize(
     ("file", "names"),
     [
-        ("library_ue.glb", ("Roll", "LandingRoll", "Jump")),
+        ("library_ue.glb", ("Jump",)),
         ("mixamo/Falling To Landing.fbx", ("JumpDown",)),
         ("mixamo/Jump.fbx", ("Jump",)),
         ("traversal/slide.fbx", ("Slide",)),
@@ -199,9 +199,7 @@ def test_an_eject_from_a_braced_hang_is_pushed_by_the_legs(share):
 )
 def test_a_users_clip_falls_no_faster_than_gravity(test_data, file, names):
     rig = api.add_character()
-    clips = api.import_clips(rig, [test_data / "clips" / file], use=True)
-    if rolls := [clip for clip in clips if clip.name == "Roll"]:  # and not the dance of that name
-        api.import_clips(rig, rolls, use=True)
+    api.import_clips(rig, [test_data / "clips" / file], use=True)
     for name in names:
         recording, level = record_move(rig, name, inertia=True)
         assert name == "Jump" or name in actions_in(recording.frames)

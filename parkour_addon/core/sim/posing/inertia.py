@@ -139,6 +139,10 @@ def shift_body(figure: Figure, shift: Vector, held: Sequence[Limb]) -> Vector:
             slack = (figure.skeleton.limb_length(limb) - arm.length) * _TAKEN_UP
             if (excess := shift.dot(arm.normalized()) - max(0.0, slack)) > 0.0:
                 shift = shift - arm.normalized() * excess
+        else:  # and a leg folds only so far
+            leg = figure.positions[limb.upper] + shift - end
+            if (crush := ik.shortest(figure.skeleton, limb) - leg.length) > 0.0:
+                shift = shift + leg.normalized() * crush
     figure.shift(shift)
     for limb, end in zip(held, ends, strict=True):
         ik.reach(figure, limb, end)

@@ -54,9 +54,10 @@ class Scanner:
     size: float
     deepest: float  # tops are measured this far in
 
-    def scan(self, position: Vector, facing: Vector, reach: float) -> Scan:
+    def scan(self, position: Vector, facing: Vector, reach: float, is_drawn: bool = False) -> Scan:
+        """Rays that are sure to miss are cast only if the scan `is_drawn`."""
         probe = Probe(self.world)
-        for seeds in self._seed_groups(probe, position, facing, reach):
+        for seeds in self._seed_groups(probe, position, facing, reach, is_drawn):
             for seed in sorted(seeds, key=lambda hit: (round(hit.distance, 2), hit.point.z)):
                 if obstacle := self._measure(probe, position, facing, seed, seeds):
                     return Scan(reach, obstacle, probe)
@@ -103,18 +104,17 @@ class Scanner:
         return self.capsule.stand(at_height(spot, obstacle.far_edge.z), 0.0, fall)
 
     def _seed_groups(
-        self, probe: Probe, position: Vector, facing: Vector, reach: float
+        self, probe: Probe, position: Vector, facing: Vector, reach: float, is_drawn: bool
     ) -> Iterator[list[Hit]]:
         """Steep hits ahead: first those in the body's way, then those overhead."""
         body = self.capsule.height
         for low, high in ((self.knee_height, body), (body, self.overhead)):
-            if high <= low:
+            if high <= low or (not is_drawn and self.is_open(position, facing, reach, low, high)):
                 continue
             high = self._clear_height(position, high)
             count = max(1, math.ceil((high - low) / (_FORWARD_SPACING * self.size)))
             heights = {low + (high - low) * index / count for index in range(count + 1)}
-            if not self.is_open(position, facing, reach, low, high):
-                heights |= self._rail_heights(position, facing, reach, low, high)
+            heights |= self._rail_heights(position, facing, reach, low, high)
             hits = [probe.ray(position + UP * height, facing, reach) for height in sorted(heights)]
             yield [hit for hit in hits if hit and self._is_face(hit)]
 

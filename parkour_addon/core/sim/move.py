@@ -247,8 +247,9 @@ class MoveSet(Mapping[str, Move]):
 class Situation:
     """One moment at which moves are evaluated. What they sense is worked out once for all."""
 
-    def __init__(self, context: "CharacterContext", state: State) -> None:
+    def __init__(self, context: "CharacterContext", state: State, is_drawn: bool = False) -> None:
         self.context, self.settings, self.state = context, context.settings, state
+        self._is_drawn = is_drawn  # by the overlay, which shows the scanner's rays
         self.wanted = wanted_velocity(context.settings, state)
         self.cue = Cue.ON_FOOT
         self.refusals: list[Refusal] = []  # at the last cue
@@ -288,7 +289,9 @@ class Situation:
     @cached_property
     def scan(self) -> Scan:
         reach = self.reach() + self.context.capsule.tolerance
-        return self.context.scanner.scan(self.state.position, heading(self.state.yaw), reach)
+        return self.context.scanner.scan(
+            self.state.position, heading(self.state.yaw), reach, self._is_drawn
+        )
 
     def opening(self, obstacle: Obstacle) -> Opening | None:
         """Under an obstacle that lies ahead."""

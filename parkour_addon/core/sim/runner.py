@@ -43,7 +43,7 @@ def look_around(context: CharacterContext, state: State) -> Insight:
         return insight._replace(targets=plan.targets(context.world))
     if not state.is_on_foot:
         return insight
-    situation = Situation(context, state)
+    situation = Situation(context, state, is_drawn=True)
     held, pressed = situation.choose(Cue.JUMP_HELD), situation.start(Cue.JUMP_PRESSED)
     outcome, scan = held if isinstance(held, Start) else pressed or held, situation.scan
     insight = insight._replace(

@@ -24,11 +24,11 @@ _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
 _ENTRY_SECONDS = 0.3  # over which the reported root joins the fitted path
 _HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
 _GIVE, _IMPACT_SECONDS = 0.2, 0.12  # metres and time in which the limbs take up a catch
-_RISE_KEPT = 0.7  # at least, of the upward speed with which the clip ends a flight
+_RISE_KEPT = 0.9  # at least, of the upward speed with which the clip ends a flight
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.016)
-_SAG = 0.016  # downwards, anywhere else: the clip clears its obstacle by little more
+_SAG = 0.011  # downwards, anywhere else: the clip clears its obstacle by little more
 _ROOM = 0.45  # from the centre to a wall, for a body that leans towards it
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.2, -0.04), (0.15, 0.06, 0.16))  # the least and the most, in a catch

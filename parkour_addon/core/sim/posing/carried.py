@@ -27,7 +27,7 @@ _SHARPNESS = (2.0, 12.0)  # with which that speed is taken up, at each of those
 _SINK_SECONDS, _LAG_SECONDS = 0.4, 0.6
 _COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
 # In a tumble, limbs that swing the hips round the centre push that the other way, by this share.
-_SWAY = 0.4
+_SWAY = 0.46
 _GOES_DOWN = 0.3  # of its first height: a clip that sinks less is not timed by its descent
 _MOSTLY_DOWN = 0.7  # of the descent: where the clip and the body have to agree
 _SLOWEST, _QUICKEST = 0.6, 1.7  # rates at which the clip may play until then

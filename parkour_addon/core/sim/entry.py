@@ -21,9 +21,10 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
     if context.is_rough or gaits is None:
         return Entry(frame.direction_to_local(velocity))
     centre, figure = _posed(context, state)
-    if not is_flying:  # a stride bobs
+    if not is_flying:  # a stride bobs, and follows its slope
         later = state._replace(stride=next_stride(context, gaits, state, state))
-        velocity = velocity + UP * ((_posed(context, later)[0].z - centre.z) / STEP)
+        bob = (_posed(context, later)[0].z - centre.z) / STEP
+        velocity = velocity + UP * (bob + state.stride.climb)
     velocity = frame.direction_to_local(velocity)
     legs, body = [], Placement(state.position, state.yaw)
     for foot in FEET:

@@ -121,7 +121,8 @@ class Flight(PoseLayer):
             seconds = self._left + STEP
             self._drift += self._correction(seconds)
             rest = (self._target - self._offset) / seconds - self._drift
-            self._drift += _at_most(rest, _UNFELT * self._skeleton.size)
+            if not _mode(state).was_flying:
+                self._drift += _at_most(rest, _UNFELT * self._skeleton.size)
             if self._let_go:
                 size = self._skeleton.size
                 self._drift.z = max(self._drift.z, own.z - body.travel.z / STEP - _DROP * size)

@@ -74,6 +74,7 @@ class Airborne(CapsuleMode):
     due: float = 0.0  # the seconds that an aimed flight takes
     overreach: float = 0.0
     repeat: int = 0  # how many jumps came before
+    was_flying: bool = False  # the move before it ended in the air, with nothing to push on
     pushes_off: bool = False  # it is a jump from the ground, whose take-off is still to be shown
 
     @property

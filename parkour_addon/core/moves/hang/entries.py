@@ -238,7 +238,8 @@ class Catch(WallMove):
     description = "Passing a climb point in the air, with Jump held"
     starts_from = frozenset({Cue.IN_THE_AIR})
     clip_slots = (slots.CATCH,)
-    traversal = Traversal(is_aimed=False, mark=Mark.HOLD)
+    # The wall stops a flight with a blow, so a route would sooner walk up to a hold and grab it.
+    traversal = Traversal(reluctance=1.5, is_aimed=False, mark=Mark.HOLD)
     follows_others = True
 
     def evaluate(self, situation: Situation) -> Start | None:

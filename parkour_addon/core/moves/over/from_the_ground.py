@@ -45,7 +45,8 @@ class Descending(Acting):
     descent: Descent
 
     def handed_over(self, context: CharacterContext, state: State) -> State:
-        return state._replace(mode=falling_from(context, self.descent, state.velocity))
+        flight = falling_from(context, self.descent, state.velocity)
+        return state._replace(mode=replace(flight, was_flying=True))
 
 
 def falling_from(context: CharacterContext, descent: Descent, velocity: Vector) -> Airborne:

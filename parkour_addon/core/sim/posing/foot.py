@@ -11,7 +11,19 @@ from ...animation.limb_colliders import sole_points
 from ...animation.obstacle_proxy import Plane
 from ...animation.pose import Figure
 from ...animation.skeleton import REFERENCE, Skeleton
-from ...geometry import RIGHT, UP, ZERO, at_height, clamp, decay, lerp, progress, yaw_rotation
+from ...geometry import (
+    FORWARD,
+    RIGHT,
+    UP,
+    ZERO,
+    angle_between,
+    at_height,
+    clamp,
+    decay,
+    lerp,
+    progress,
+    yaw_rotation,
+)
 from ..inputs import STEP
 from .foot_lock import FootLock
 from .underfoot import Underfoot
@@ -29,6 +41,7 @@ _LONG_REACH = 0.975  # one that is further off still is drawn after the body
 _OUT_OF_REACH = 1.018  # and beyond this it carries nothing
 _HEEL_LIFT = math.radians(30.0)  # the most, beyond the pose's own
 _HEEL_RATE = math.radians(360.0)  # per second
+_TILT_RATE = math.radians(900.0)  # per second, from one slope to another
 _WELL_BEHIND = (0.15, 0.35)  # sines of a leg's angle from upright: its heel lifts between
 _UNSEEN = 1e-3  # metres or m/s: too little to be worth posing
 _UNTILTED = Quaternion()
@@ -45,6 +58,7 @@ class Foot:
         self.clearance = 0.0  # of its sole, in the pose
         self.is_short = False  # it is planted, and its leg does not reach it
         self._overhangs, self._drawn_back = False, 0.0
+        self._is_on_even_ground = True
         self._room = 0.0  # between its sole and the real ground
         self._tilt, self._heel_lift = _UNTILTED, 0.0
         self._ankle, self._rotation, self._toes = ZERO, Quaternion(), Quaternion()
@@ -60,6 +74,9 @@ class Foot:
         if is_landing and self._overhangs and self._drawn_back < (tip - heel).length:
             self._drawn_back += _DRAWING_BACK * self._length * STEP
             bears_weight = False
+        elif is_landing and self._is_on_tiptoe(spot, tip, ground):  # so it goes further on
+            self._drawn_back -= _DRAWING_BACK * self._length * STEP
+            bears_weight = not self._is_on_tiptoe(spot, tip, ground)
         elif not bears_weight:
             self._drawn_back *= _KEPT
         spot.y -= self._drawn_back
@@ -76,30 +93,41 @@ class Foot:
         self._ankle = spot - rotation @ self._to_ball
         self._ankle.z += self.lift
 
+    def _is_on_tiptoe(self, spot: Vector, tip: Vector, ground: Underfoot) -> bool:
+        """Whether only the toes would land on a step. `tip` is from the ball."""
+        if self._is_on_even_ground or not -tip.length < self._drawn_back <= _UNSEEN:
+            return False
+        ball = spot + ground.back @ self.lock.offset - FORWARD * self._drawn_back
+        under, ahead = ground.at(ball), ground.at(ball + tip)
+        return bool(under and ahead and _rise(under, ahead) > _A_STEP * self._length)
+
     def _rest(self, ball: Vector, heel: Vector, tip: Vector, ground: Underfoot) -> None:
         """Finds the ground's height and tilt. `heel` and `tip` are from the ball."""
         swing = ZERO if self.lock.is_locked else ground.velocity * _SWING_SPEED
         furthest = ball + tip + swing * _LOOK_AHEAD[-1]
         plane = ground.even((ball,) if swing is ZERO else (ball, furthest), ball + heel, furthest)
-        self.lift -= ground.rise
+        self.lift, self._is_on_even_ground = self.lift - ground.rise, plane is not None
         if plane and ground.is_level and self._tilt is _UNTILTED:
             least = -(ball.z + min(0.0, heel.z, tip.z))
             self.lift, self._overhangs = self.lift * _KEPT, False
         else:
             arms = ZERO, heel, tip
             under = [plane or ground.at(ball + arm) for arm in arms]
-            front, back = (each.height_at(ball) if each else -math.inf for each in under[:2])
-            self._overhangs = back > front + _A_STEP * self._length
+            own, back = under[:2]
+            self._overhangs = back is not None and _rise(own, back) > _A_STEP * self._length
             ahead = () if plane else _steps_ahead(ground, ball + tip, swing, min(0.0, self.lift))
+            # The far side of a ridge falls away from the ball, although its plane passes over it.
             top = max(
-                filter(None, (*under, *ahead)),
+                (each for each in (*under, *ahead) if each and _rise(own, each) > -_UNSEEN),
                 key=lambda each: round(each.height_at(ball), 3),
                 default=Plane(ZERO, UP),
             )
             rate = _LOWERING * self._length + ground.velocity.length / 2 + ground.descent
             lowered = self.lift - rate * STEP
             self.lift = max(lerp(top.height_at(ball), self.lift, _KEPT), lowered)
-            tilt = UP.rotation_difference(top.normal).slerp(self._tilt, _KEPT)
+            turn = angle_between(self._tilt @ UP, top.normal)
+            kept = max(_KEPT, 1.0 - _TILT_RATE * STEP / max(turn, _UNSEEN))
+            tilt = UP.rotation_difference(top.normal).slerp(self._tilt, kept)
             self._tilt = tilt if math.hypot(tilt.x, tilt.y) > _UNSEEN / 10 else _UNTILTED
             soles = zip((ball + tilt @ arm for arm in arms), under, strict=True)
             least = max((found.height_at(sole) if found else 0.0) - sole.z for sole, found in soles)
@@ -141,6 +169,11 @@ class Foot:
     def reach(self, figure: Figure) -> None:
         figure.rotations[self._limb.end : self._limb.end + 2] = self._rotation, self._toes
         ik.reach(figure, self._limb, self._ankle)
+
+
+def _rise(base: Plane | None, other: Plane) -> float:
+    """Of the point at which `other` was found, over `base`."""
+    return other.point.z - base.height_at(other.point) if base else math.inf
 
 
 def _steps_ahead(ground: Underfoot, tip: Vector, swing: Vector, lowest: float) -> Iterator[Plane]:

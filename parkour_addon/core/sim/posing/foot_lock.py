@@ -41,6 +41,10 @@ class FootLock:
         return self._spot is not None
 
     @property
+    def offset(self) -> Vector:
+        return self._place.offset
+
+    @property
     def unrest(self) -> float:
         """Over 1 when a standing foot should step."""
         offset, twist = self._place

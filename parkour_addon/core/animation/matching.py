@@ -90,6 +90,7 @@ class RootPath:
     flights: tuple[tuple[float, float], ...] = ()  # the times in which nothing touches
     entry: tuple[Vector, Vector] | None = None  # the centre of mass and its velocity, at first
     exit_velocity: Vector | None = None
+    flies_on: bool = False  # it ends by leaving the ground
 
     @property
     def duration(self) -> float:

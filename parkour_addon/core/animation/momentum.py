@@ -106,6 +106,7 @@ def weighed(
         flights=tuple((float(times[start]), float(times[end])) for start, end in flights),
         entry=(Vector(sketch.points[:, 0].tolist()) * size, ends.entry.velocity),
         exit_velocity=Vector(motion.velocities[:, -1].tolist()) * size,
+        flies_on=ends.flies_on,
     )
 
 

@@ -356,15 +356,13 @@ class Prover:
     ) -> Proved | None:
         """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
-        before_roll, take_off = None, begun
+        before_roll = None
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
             if RESPAWN in state.events:
                 break
             if state.started and Cue.LANDING in self._moves[state.started.trigger].starts_from:
                 before_roll = before_roll or trace.before
-            elif state.name != AIR and before_roll is None:
-                take_off = trace
             if (end := pilot.handed_back(state)).is_settled:
                 if proved := self._arrived(trace, begun, end, following):
                     return proved
@@ -374,20 +372,8 @@ class Prover:
             trace = pilot.step(
                 trace, self._heading_on(state, attempt, direction, following)._replace(jump=holds)
             )
-        landed = self._without_a_roll(take_off, before_roll) if before_roll else None
+        landed = pilot.halted(before_roll) if before_roll else None
         return self._arrived(landed, begun, landed.state, following) if landed else None
-
-    def _without_a_roll(self, take_off: Trace, before_roll: Trace) -> Trace | None:
-        """A body needs its whole flight to get ready to stop, so a gentle pilot lets go early.
-
-        It does not where that would change the flight.
-        """
-        late = self.pilot.halted(before_roll)
-        early = self.pilot.halted(take_off) if late and self.pilot.is_gentle else None
-        if not (early and late):
-            return late
-        apart = (early.state.position - late.state.position).length
-        return early if apart < _ON_THE_SPOT * self._size else late
 
     def _heading_on(self, state: State, attempt: Attempt, direction: Vector, leg: Leg) -> Inputs:
         """Off a wall, a gentle pilot only turns as it falls, and heads on in time to roll."""

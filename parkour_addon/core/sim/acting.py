@@ -111,7 +111,9 @@ class Acting(Mode):
     def _course(self, placement: Placement) -> Course:
         path, turn = self.plan.path, yaw_rotation(placement.yaw)
         entry = path.entry and (placement.to_world(path.entry[0]), turn @ path.entry[1])
-        return Course(path.beat_times, path.flights, entry)
+        return Course(
+            path.beat_times, path.flights, entry, path.duration if path.flies_on else None
+        )
 
     def pose_at(self, context: CharacterContext, moment: Moment) -> Pose:
         hips: Vector = yaw_rotation(-moment.yaw) @ (moment.hips - moment.root)

@@ -13,6 +13,9 @@ from .mode import AIR
 from .state import State
 from .stride import next_stride
 
+# m/s at size 1: the legs throw a runner up no faster, although a blend of two gaits may rise so.
+_QUICKEST_BOB = 0.9
+
 
 def entry_into(context: CharacterContext, state: State, frame: Placement) -> Entry:
     """In a move's `frame`. It comes from the state alone, so the step still reads no shown pose."""
@@ -24,6 +27,7 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
     if not is_flying:  # a stride bobs, and follows its slope
         later = state._replace(stride=next_stride(context, gaits, state, state))
         bob = (_posed(context, later)[0].z - centre.z) / STEP
+        bob = min(bob, _QUICKEST_BOB * context.settings.size)
         velocity = velocity + UP * (bob + state.stride.climb)
     velocity = frame.direction_to_local(velocity)
     legs, body = [], Placement(state.position, state.yaw)

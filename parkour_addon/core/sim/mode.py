@@ -74,6 +74,7 @@ class Course(NamedTuple):
     beats: tuple[float, ...] = ()  # at which the body has to be exactly on its path
     flights: tuple[tuple[float, float], ...] = ()  # in which nothing touches
     entry: tuple[Vector, Vector] | None = None  # the centre of mass and its velocity, at 0
+    take_off: float | None = None  # the time at which it ends by leaving the ground
 
 
 class LastShown(NamedTuple):

@@ -167,7 +167,9 @@ class Flight(PoseLayer):
         context, turn = self._context, yaw_rotation(state.yaw)
         self._left = time_to_ground(context, state)
         velocity = ballistic(state.velocity, context.settings.gravity, self._left)[1]
-        self._arrival = _mode(state).arrival(context, state._replace(velocity=velocity))
+        # The landing is chosen by the velocity with which the last step begins.
+        last = ballistic(state.velocity, context.settings.gravity, self._left // STEP * STEP)[1]
+        self._arrival = _mode(state).arrival(context, state._replace(velocity=last))
         own = turn.conjugated() @ at_height(velocity * self._share, velocity.z)
         self._target = turn @ landing_place(self._skeleton, self._arrival, own)
 

@@ -40,6 +40,7 @@ _SLOPE_GIVE = 0.4  # of the ground's rise during a stance: a runner keeps that m
 _CAUGHT = 0.07  # a body that has sunk this far under its landing is on its legs, whatever the gait
 _DEEPEST_SQUAT = 0.68  # the hips' height, in leg lengths, at which the legs stop any fall
 _HELD_LEGS = 0.85  # of a shift of the hips, that the centre of mass makes while the feet stay
+_FAR_OFF = 0.01  # that share is only an estimate, so after such a shift a second is needed
 _UNSEEN = 1e-3  # metres, m/s or radians: too little to be worth posing
 
 
@@ -114,6 +115,13 @@ class Footwork:
         for foot in self._feet:
             foot.reach(figure)
         # Legs have mass, so where IK moves them, the hips move a little the other way.
+        if self._balanced(figure, centre) > _FAR_OFF * self._size:
+            self._balanced(figure, centre)
+        self._last = state
+        return figure
+
+    def _balanced(self, figure: Figure, centre: Vector) -> float:
+        """Brings the centre of mass nearly to its place, and gives how far off it was."""
         miss = centre - centre_of_mass(figure)
         self._counterweight = self._counterweight + miss / _HELD_LEGS
         if miss.length > _UNSEEN * self._size:
@@ -122,8 +130,7 @@ class Footwork:
                 foot.reach(figure)
         else:
             figure.shift(miss)
-        self._last = state
-        return figure
+        return miss.length
 
     def carry(self, motion: Matrix) -> None:
         """The ground has moved, and the feet go with it."""

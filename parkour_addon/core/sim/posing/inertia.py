@@ -116,12 +116,15 @@ class Inertia:
         seconds = min(seconds, _OVERSHOOT / _COASTS / speed) if speed else seconds
         beats = [steps for time in course.beats if (steps := round(time / STEP) - late) > 1]
         count = max([round(clamp(seconds, _QUICKEST, _SLOWEST) / STEP), *beats[:1]])
+        # A flight takes the body wherever it is, but it has to leave at the flight's own speed.
+        last = count if course.take_off is None else max(1, round(course.take_off / STEP) - late)
+        is_cut_short, count = last < count, min(count, last)
         times, grip = np.arange(1.0, count + 1), np.ones(count)
         for start, end in course.flights:
             grip[(times + late - 1 >= start / STEP) & (times + late - 1 < end / STEP)] = _IN_FLIGHT
         coasting = np.array(gap) + np.outer(times, (rate * STEP)[:])
         levers = np.maximum(times[:, None] - times + 1, 0.0)  # how each push moves each later step
-        closed = [*(beat - 1 for beat in beats if beat < count), count - 1]
+        closed = [beat - 1 for beat in beats if beat < count] + [count - 1] * (not is_cut_short)
         rows = np.vstack((levers[closed], np.ones(count)))
         misses = np.vstack((coasting[closed], (rate * STEP)[:]))
         pushes = (rows * grip).T @ np.linalg.lstsq((rows * grip) @ rows.T, misses, rcond=None)[0]

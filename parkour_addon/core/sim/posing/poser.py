@@ -25,6 +25,7 @@ from .speed_limiter import JointSpeedLimiter
 
 _LETS_GO = 0.8  # of a counterweight that is no longer needed stays for the next step
 _ON_ITS_HOLD = 0.01  # metres at size 1
+_CLIMBING = 0.1  # m/s at size 1, up or down
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
 _UNPINNED = Pinning((), ZERO)
 
@@ -160,12 +161,22 @@ class Poser:
                 figure = self._footwork.stride(pose, state, self._inertia.hand_over)
                 self._inertia.rest()
             self._look_round(figure, state, _UNPINNED)
-            ground = state.mode.contact.normal if state.mode.contact else UP
-            self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)
+            self._clear_on_foot(figure, state)
             return figure.pose()
         self._footwork = None
         pose = pose._replace(hips=pose.hips + self._off_centre(pose, played, state, request))
         return self._solved(pose, state, request)
+
+    def _clear_on_foot(self, figure: Figure, state: State) -> None:
+        """On stairs a shin has to go round each step, and the hips make up for its mass."""
+        ground = state.mode.contact.normal if state.mode.contact else UP
+        is_climbing = abs(state.stride.climb) > _CLIMBING * self._skeleton.size
+        before = centre_of_mass(figure) - figure.positions[HIPS] if is_climbing else None
+        self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)
+        if before is not None:
+            miss = before - centre_of_mass(figure) + figure.positions[HIPS]
+            if miss.length > _UNMOVED:
+                shift_body(figure, miss, FEET)
 
     def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
         """With its limbs on their pins, and out of the level."""

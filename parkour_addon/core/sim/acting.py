@@ -81,7 +81,11 @@ class Acting(Mode):
     def handed_over(self, context: CharacterContext, state: State) -> State:
         """The state in the next mode. Its velocity is the one that the move ends with."""
         if contact := context.capsule.support(state.position, state.position.z):
-            return back_on_foot(context, state, contact, self.action, self.plan.clip)
+            state = back_on_foot(context, state, contact, self.action, self.plan.clip)
+            leaving = self.plan.path.exit_velocity
+            return (
+                state._replace(stride=state.stride._replace(rise=leaving.z)) if leaving else state
+            )
         velocity = flat(state.velocity)
         return state._replace(mode=context.moves.falling(velocity, velocity, False))
 

@@ -24,7 +24,9 @@ def entry_into(context: CharacterContext, state: State, frame: Placement) -> Ent
     if context.is_rough or gaits is None:
         return Entry(frame.direction_to_local(velocity))
     centre, figure = _posed(context, state)
-    if not is_flying:  # a stride bobs, and follows its slope
+    if not is_flying and state.stride.rise is not None:  # straight from another move
+        velocity = velocity + UP * state.stride.rise
+    elif not is_flying:  # a stride bobs, and follows its slope
         later = state._replace(stride=next_stride(context, gaits, state, state))
         bob = (_posed(context, later)[0].z - centre.z) / STEP
         bob = min(bob, _QUICKEST_BOB * context.settings.size)

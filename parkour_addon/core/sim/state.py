@@ -41,6 +41,7 @@ class Stride(NamedTuple):
     pace: float = 0.0  # the smoothed speed
     playing: Playing = Playing()
     climb: float = 0.0  # the smoothed speed upwards
+    rise: float | None = None  # m/s, of the centre of mass, in the step in which a move hands over
 
 
 class Destination(NamedTuple):

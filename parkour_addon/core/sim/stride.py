@@ -58,7 +58,7 @@ def _cycles_per_second(gaits: Locomotion, state: State) -> float:
 def next_stride(
     context: CharacterContext, gaits: Locomotion, before: State, state: State
 ) -> Stride:
-    phase, pace, playing, climb = state.stride
+    phase, pace, playing, climb, _ = state.stride
     speed, rise = state.velocity.xy.length, state.velocity.z if state.mode.contact else 0.0
     pace, climb = speed + (pace - speed) * _PACE_KEPT, rise + (climb - rise) * _CLIMB_KEPT
     if playing.weight or state.mode.drive != before.mode.drive or state.yaw != before.yaw:
@@ -73,7 +73,7 @@ def next_stride(
 
 
 def stride_pose(gaits: Locomotion, stride: Stride, clock: float) -> Pose:
-    phase, pace, playing, _ = stride
+    phase, pace, playing, _, _ = stride
     if not (playing.weight and playing.change and gaits.changes):
         return gaits.pose(pace, phase, clock)
     pose = playing.change.clip.sample(playing.time)
@@ -84,7 +84,7 @@ def stride_pose(gaits: Locomotion, stride: Stride, clock: float) -> Pose:
 
 def support_of(context: CharacterContext, state: State) -> Support:
     """Which feet are down, and when the body next leaves the ground."""
-    (phase, pace, playing, _), gaits = state.stride, state.mode.locomotion(context)
+    (phase, pace, playing, _, _), gaits = state.stride, state.mode.locomotion(context)
     if playing.change and playing.is_wanted:
         planted = tuple(playing.change.bears_weight(foot, playing.time) for foot in FEET)
         return Support(planted, playing.change.flight(playing.time, playing.rate))

@@ -1,7 +1,7 @@
 """Walking, running, starting, stopping and turning, measured on the evaluated armature."""
 
 import math
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import pytest
 from mathutils import Vector
@@ -111,6 +111,26 @@ def test_feet_stay_out_of_stairs_and_slopes(ground, shift):
     seconds = 3.5 if shift else 1.2
     script = [(seconds, {"move": (0, way), "shift": shift}) for way in (1, -1)]
     record(script, [floor(), *solids], (0, -1, 0)).check()
+
+
+def longest_off_the_ground(recording):
+    """In frames, for the balls of both feet at once."""
+    is_off = (recording.sole_gap(index) > 0.02 for index in range(len(recording.frames)))
+    return max((len(list(run)) for off, run in groupby(is_off) if off), default=0)
+
+
+def test_a_runner_lands_on_the_treads_and_never_on_tiptoe_at_their_edges():
+    solids = [floor(), *(block((-4, 4), (i * 0.37, 9), (0, 0.2 * (i + 1))) for i in range(10))]
+    for start in range(6):
+        recording = record([(1.2, {"move": (0, 1)})], solids, (0, -1.5 - start * 0.06, 0))
+        assert longest_off_the_ground(recording) <= 18, "one flight, and not two"
+
+
+@pytest.mark.parametrize("start", [-0.2, -0.1, 0.0, 0.1])
+def test_a_foot_on_a_ridge_stands_on_its_ball(start):
+    solids = [prism([(-3, 0), (0, 1.73), (3, 0)])]
+    script = [(0.3, {}), (0.8, {"move": (0, 0.5), "shift": True})]
+    assert longest_off_the_ground(record(script, solids, (0, start, 1.75))) <= 5
 
 
 def test_standing_across_a_slope_puts_both_feet_on_it():

@@ -40,7 +40,7 @@ _SLOPE_GIVE = 0.4  # of the ground's rise during a stance: a runner keeps that m
 _CAUGHT = 0.07  # a body that has sunk this far under its landing is on its legs, whatever the gait
 _DEEPEST_SQUAT = 0.68  # the hips' height, in leg lengths, at which the legs stop any fall
 _HELD_LEGS = 0.85  # of a shift of the hips, that the centre of mass makes while the feet stay
-_FAR_OFF = 0.01  # that share is only an estimate, so after such a shift a second is needed
+_FAR_OFF = 0.004  # that share is only an estimate, so after such a shift a second is needed
 _UNSEEN = 1e-3  # metres, m/s or radians: too little to be worth posing
 
 

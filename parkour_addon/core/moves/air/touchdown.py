@@ -27,7 +27,8 @@ _SHARPNESS = 2.8  # the legs push hardest at first: the power of the curve that 
 _RISE = 7.5  # with which the body gets up again
 _BRAKING = 8.5
 _FURTHEST_AHEAD = 0.48  # of the leg's length: how far ahead of the body the feet may land
-_OVER_THE_TOES = 0.12  # how far past its feet a body may go before it stops
+_OVER_THE_TOES = 0.15  # how far past its feet a body may go before it stops
+_SWAYING_BACK = 0.27  # m/s: the fastest that it comes back from there
 _FALLS = (3.0, 8.0)  # m/s: a soft one and a hard one
 _STRAIGHT = (0.96, 0.8)  # of its length: a leg that waits for each. A straight knee would snap.
 _BLEND_SECONDS = 0.1
@@ -35,6 +36,7 @@ _OWN_SECONDS = 0.2  # in which a soft landing gives up the part of the clip that
 _SETS_OFF_SECONDS = 0.45  # in which a body that runs on straightens up
 _LEGS = frozenset((HIPS, *(j for foot in FEET for j in range(foot.upper, foot.end + 2))))
 _NO_FALL = 0.1  # m/s
+_STEEPEST_EASE = 1.5  # the slope at the middle of `ease`
 
 
 class Arrival(NamedTuple):
@@ -137,7 +139,7 @@ class Touchdown(PoseLayer):
             progress(self._time, 0.0, sinking),
             progress(self._time - sinking, 0.0, self._rising),
         )
-        if risen >= 1.0 and self._time > self._braking() + self._rising:
+        if risen >= 1.0 and self._time > self._braking() + self._settling():
             return None
         drop = (self._gap.z + self._depth) * (1.0 - sunk) ** _SHARPNESS
         centre = own + self._braked() + UP * (drop - self._depth * (1.0 - ease(risen)))
@@ -176,9 +178,16 @@ class Touchdown(PoseLayer):
         room = max(0.0, -self._gap.dot(self._velocity.normalized())) + _OVER_THE_TOES * size
         return max(STEP, min(speed / (_BRAKING * size), 2 * room / speed)) if speed else STEP
 
+    def _settling(self) -> float:
+        """The seconds in which a body that has stopped gets back over its feet."""
+        assert self._gap is not None
+        stop = self._gap + self._velocity * (self._braking() / 2)
+        past = min(stop.dot(self._velocity.normalized()) / self._skeleton.size, _OVER_THE_TOES)
+        return max(self._rising, past * _STEEPEST_EASE / _SWAYING_BACK)
+
     def _braked(self) -> Vector:
         assert self._gap is not None
         seconds = self._braking()
         time = min(self._time, seconds)
         place = flat(self._gap) + self._velocity * (time - time * time / (2 * seconds))
-        return place * (1.0 - ease(progress(self._time - seconds, 0.0, self._rising)))
+        return place * (1.0 - ease(progress(self._time - seconds, 0.0, self._settling())))

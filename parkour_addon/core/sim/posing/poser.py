@@ -12,7 +12,7 @@ from ...animation.level_solid import LevelSolid
 from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
 from ...animation.pose import Figure, Pose
-from ...geometry import UP, ZERO, Placement, yaw_rotation
+from ...geometry import UP, ZERO, Placement, flat, yaw_rotation
 from ..context import CharacterContext
 from ..frame import Contact
 from ..inputs import STEP
@@ -79,7 +79,11 @@ class Poser:
             pinned = [LIMBS[c.limb] for c in request.contacts if c.limb not in late]
             if late:
                 self.contacts = tuple(c for c in self.contacts if c.limb not in late)
-            pose = self._limiter.applied(pose, state, pinned, self._mended)
+            wanted, pose = pose, self._limiter.applied(pose, state, pinned, self._mended)
+            if request.feet is Feet.STRIDING and pose.rotations != wanted.rotations:
+                # A leg that lags takes its mass with it, so the body goes a little the other way.
+                miss = flat(self._centre(wanted) - self._centre(pose))
+                pose = pose._replace(hips=pose.hips + miss)
             if self._skeleton.volumes.is_bulky and request.feet is Feet.FREE:
                 self._let_feet_go(pose, state)
         self._shown = (self._shown[1] if self._shown else pose, pose)

@@ -132,8 +132,13 @@ class Inertia:
         return gaps
 
 
-def shift_body(figure: Figure, shift: Vector, held: Sequence[Limb]) -> Vector:
-    """Moves the centre of mass, while the `held` hands and feet stay. Gives the hips' travel."""
+def shift_body(
+    figure: Figure, shift: Vector, held: Sequence[Limb], on_foot: bool = False
+) -> Vector:
+    """Moves the centre of mass, while the `held` hands and feet stay. Gives the hips' travel.
+
+    `on_foot`, a folded leg gives way instead of the body, since its foot may be taking a step.
+    """
     shift = shift / (1.0 - sum(_STAYS_BEHIND[limb.is_leg] for limb in held))
     ends = [figure.positions[limb.end] for limb in held]
     for limb, end in zip(held, ends, strict=True):
@@ -142,7 +147,7 @@ def shift_body(figure: Figure, shift: Vector, held: Sequence[Limb]) -> Vector:
             slack = (figure.skeleton.limb_length(limb) - arm.length) * _TAKEN_UP
             if (excess := shift.dot(arm.normalized()) - max(0.0, slack)) > 0.0:
                 shift = shift - arm.normalized() * excess
-        else:  # and a leg folds only so far
+        elif not on_foot:  # and a leg folds only so far
             leg = figure.positions[limb.upper] + shift - end
             if (crush := ik.shortest(figure.skeleton, limb) - leg.length) > 0.0:
                 shift = shift + leg.normalized() * crush

@@ -160,7 +160,7 @@ class Poser:
                 figure = self._footwork.adapt(pose, state, planted)
                 shift = self._off_centre(pose, played, state, request, figure)
                 if shift.length > _UNMOVED:
-                    shift_body(figure, shift, FEET)
+                    shift_body(figure, shift, FEET, on_foot=True)
             else:
                 figure = self._footwork.stride(pose, state, self._inertia.hand_over)
                 self._inertia.rest()
@@ -180,7 +180,7 @@ class Poser:
         if before is not None:
             miss = before - centre_of_mass(figure) + figure.positions[HIPS]
             if miss.length > _UNMOVED:
-                shift_body(figure, miss, FEET)
+                shift_body(figure, miss, FEET, on_foot=True)
 
     def _solved(self, pose: Pose, state: State, request: PoseRequest) -> Pose:
         """With its limbs on their pins, and out of the level."""

@@ -107,6 +107,11 @@ def stand_on_ball(figure: Figure, foot: Limb, ball: Vector, weight: float) -> No
         widest = math.acos(clamp(cosine / (2 * instep.length), -1.0, 1.0))
         lift = max(0.0, angle_between(instep, leg) - widest) * weight
         turn_end(figure, foot, Quaternion(instep.cross(leg), lift) @ rotation)
+    level_toes(figure, foot, weight)
+
+
+def level_toes(figure: Figure, foot: Limb, weight: float) -> None:
+    """Bends toes that point down towards the level."""
     toes = figure.rotations[foot.end + 1]
     if (dip := -math.asin(clamp((toes @ FORWARD).z, -1.0, 1.0))) > 0.0:
         figure.rotations[foot.end + 1] = toes @ Quaternion(RIGHT, dip * weight)

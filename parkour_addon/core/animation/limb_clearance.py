@@ -36,7 +36,7 @@ _DEEPEST_WRIST, _DEEPEST_ANKLE = math.radians(65.0), math.radians(30.0)
 
 _SWIVEL_RATE, _SWIVEL_RETURN = math.radians(900.0), math.radians(360.0)  # a second
 _IDLE_SWIVEL = 0.15  # of that rate, for a leg that may as well swing away
-_WIDEST_SWIVEL = math.radians(75.0)  # any further looks dislocated
+_WIDEST_SWIVEL = math.radians(85.0)  # any further looks dislocated
 _SWIVEL_COST = 0.2  # of the joint's radius: how much depth one radian of swivel must save
 _OUTWARD_BIAS = 0.05  # radians: makes swinging outwards win a tie
 

@@ -17,6 +17,7 @@ from ..arrays import Floats, yawed
 from ..geometry import DOWN, flat
 from . import spacetime
 from .clip import Surface
+from .humanoid import HANDS
 from .matching import TOP_SPEED, Beat, Moment, RootPath
 from .track import Track
 
@@ -24,6 +25,7 @@ _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
 _ENTRY_SECONDS = 0.3  # over which the reported root joins the fitted path
 _HARDEST_PUSH = 15.0  # m/s², sideways: under the limit of 20, since transitions add their own
 _GIVE, _IMPACT_SECONDS = 0.2, 0.12  # metres and time in which the limbs take up a catch
+_LANDING_KNEE, _DEEPEST_TOUCH = math.radians(1150.0), 0.55  # its speed; the sine of half its bend
 _RISE_KEPT = 0.9  # at least, of the upward speed with which the clip ends a flight
 _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
@@ -32,6 +34,7 @@ _SAG = 0.011  # downwards, anywhere else: the clip clears its obstacle by little
 _ROOM = 0.45  # from the centre to a wall, for a body that leans towards it
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.2, -0.04), (0.15, 0.06, 0.16))  # the least and the most, in a catch
+_LONGEST_ARM = 0.975  # of its length
 _CATCH_TIMES = (0.55, 1.3)  # the soonest and the latest, as shares of the clip's own
 _RATHER_NOT = 0.1  # what a metre of that counts for, beside a metre that they cannot
 _PASSING = (0.08, 0.04, 0.1)  # where a limb only has to go by
@@ -192,7 +195,23 @@ class _Sketcher:
         for beat in path.beats:
             if not beat.passes and (0, beat.moment) not in self.flights:
                 points[:, beat.moment] = self._matched[:, beat.moment]
+                points[2, beat.moment] -= self._bent_to_land(beat.moment) * entry.has_ik
         return points
+
+    def _bent_to_land(self, moment: int) -> float:
+        """How much lower a falling body meets the ground, so that its knee need not snap."""
+        track, sample = self._track, self._path.first + moment
+        start = next((start for start, end in self.flights if end == moment), None)
+        steps = (
+            p.limb for p in track.clip.plants if p.limb.is_leg and track.index(p.start) == sample
+        )
+        if start is None or (leg := next(steps, None)) is None:
+            return 0.0
+        fall = self._matched[2, :moment].max() - self._matched[2, moment]
+        speed, length = math.sqrt(2 * self._gravity * max(0.0, fall)), track.skeleton.leg_length
+        sine = min(speed / (length / 2 * _LANDING_KNEE), _DEEPEST_TOUCH)  # of half of the bend
+        hip, _, ankle = track.figures[sample].positions[leg.upper : leg.end + 1]
+        return float(max(0.0, (hip - ankle).length - length * math.sqrt(1.0 - sine**2)))
 
     def _made_up(self, start: Floats, catch: int) -> Floats:
         """A body in the air cannot go to its hold. This is how far off the arms reach it from."""
@@ -207,6 +226,12 @@ class _Sketcher:
         reached = np.clip(away, least, most)
         misses = np.linalg.norm(away - reached, axis=1) + np.abs(reached[:, 2]) * _RATHER_NOT
         made_up: Floats = reached[misses.argmin()]
+        figure = self._track.figures[self._path.first + catch]
+        for hand in HANDS:
+            arm = np.array(figure.positions[hand.end] - figure.positions[hand.upper])
+            longest = max(np.linalg.norm(arm), figure.skeleton.limb_length(hand) * _LONGEST_ARM)
+            shares = np.linspace(1.0, 0.0, 11)[:, None]
+            made_up = made_up * shares[np.linalg.norm(arm - made_up * shares, axis=1) <= longest][0]
         return made_up
 
     def _slacks(self) -> Floats:

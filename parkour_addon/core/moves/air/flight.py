@@ -134,7 +134,7 @@ class Flight(PoseLayer):
             return None
         clip = self._arrival.clip
         is_ready = self._ready > _AS_GOOD_AS_READY and self._arrival.pose is clip.poses[0]
-        return partial(Touchdown, self._context, state, clip, is_ready)
+        return partial(Touchdown, self._context, state, self._arrival, is_ready)
 
     def applied(self, state: State, request: PoseRequest, clock: float) -> PoseRequest:
         if self._steps:

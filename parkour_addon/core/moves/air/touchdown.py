@@ -45,6 +45,7 @@ class Arrival(NamedTuple):
     clip: Clip  # of the landing
     stops: bool  # the capsule stops dead, so the legs have to stop the body
     pose: Pose  # at the first touch
+    crouches: bool = False  # as deep as the clip does, however soft the fall
 
 
 def landing_place(skeleton: Skeleton, arrival: Arrival, velocity: Vector) -> Vector:
@@ -102,11 +103,16 @@ class Touchdown(PoseLayer):
     """Over whatever plays on the ground. The harder the fall, the more of the clip shows."""
 
     def __init__(
-        self, context: CharacterContext, state: State, clip: Clip, is_ready: bool, body: LastShown
+        self,
+        context: CharacterContext,
+        state: State,
+        arrival: Arrival,
+        is_ready: bool,
+        body: LastShown,
     ) -> None:
         """`is_ready` says that the body is already in the clip's first pose."""
         self._is_ready, self._is_planted = is_ready, False
-        character = context.character
+        character, clip = context.character, arrival.clip
         self._skeleton, self._clip = character.skeleton, clip
         self._squat = character.cache.get(_squat, clip, self._skeleton, character.locomotion.idle)
         self._speed = max(-body.velocity.z + context.settings.gravity * STEP, _NO_FALL)
@@ -118,6 +124,7 @@ class Touchdown(PoseLayer):
         self._context = context
         self._sets_off: float | None = None  # the time at which the stride took over
         self._depth = min(self._speed * _GIVE, _DEEPEST * self._skeleton.leg_length)
+        self._depth = max(self._depth, self._squat.depth * arrival.crouches)
 
     def followed_by(
         self, state: State, request: PoseRequest

@@ -37,7 +37,7 @@ from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
 from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
 from ..air.jump import is_in_reach
-from ..air.mode import Airborne, is_fatal
+from ..air.mode import is_fatal
 from . import slots
 from .climbing import WallMove, shimmies_from
 from .fitting import fit_climb
@@ -284,7 +284,9 @@ class Catch(WallMove):
 def _feet_once_reaching(situation: Situation) -> Vector | None:
     """A flying body reaches out early, so that its hands are there when the hold is."""
     context, settings, state = situation.context, situation.settings, situation.state
-    if not isinstance(state.mode, Airborne) or state.mode.left_at is None:
+    if state.mode.left_at is None:
+        return None
+    if state.velocity.z > flat(state.velocity).length:  # on its way up, it has time enough
         return None
     travel = ballistic(state.velocity, settings.gravity, _REACHING_SECONDS)[0]
     travel *= min(1.0, _EARLIEST * settings.size / max(-travel.z, NEGLIGIBLE))

@@ -88,7 +88,7 @@ class Hopping(Airborne):
 
     def arrival(self, context: CharacterContext, state: State) -> Arrival:
         clip = context.character.gaits[POST_LANDING.id]
-        return Arrival(clip, True, clip.poses[0])
+        return Arrival(clip, True, clip.poses[0], crouches=True)
 
 
 class OnAPost(Landing):

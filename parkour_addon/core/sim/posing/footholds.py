@@ -158,6 +158,8 @@ class Footholds:
         if not limb.is_leg:  # a hand lets the ground come to it
             shift.z = max(shift.z, 0.0)
         self._move(limb, shift, figure)
+        if limb.is_leg:  # toes cannot bend all the way in the step in which they touch
+            ik.level_toes(figure, limb, share)
 
     def _holds_on(self, hold: Foothold, state: State, time: float, figure: Figure) -> bool:
         """If it does not, the limb goes back to its pose."""

@@ -24,6 +24,7 @@ from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
 _LETS_GO = 0.8  # of a counterweight that is no longer needed stays for the next step
+_MOST_MADE_UP = 0.008  # metres at size 1
 _ON_ITS_HOLD = 0.01  # metres at size 1
 _CLIMBING = 0.1  # m/s at size 1, up or down
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
@@ -179,6 +180,8 @@ class Poser:
         self._clearance.clear_on_foot(figure, yaw_rotation(-state.yaw) @ ground)
         if before is not None:
             miss = before - centre_of_mass(figure) + figure.positions[HIPS]
+            # More would be a jolt of the hips, where a leg is thrown over a very high step.
+            miss.length = min(miss.length, _MOST_MADE_UP * self._skeleton.size)
             if miss.length > _UNMOVED:
                 shift_body(figure, miss, FEET, on_foot=True)
 

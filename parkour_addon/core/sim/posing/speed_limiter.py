@@ -39,7 +39,7 @@ class JointSpeedLimiter:
         """Whether a joint of the limb would have to turn faster than any can."""
         if self._last is None:
             return False
-        before, joints = self._last[0].rotations, range(limb.upper, limb.end + (1 + limb.is_leg))
+        before, joints = self._last[0].rotations, range(limb.upper, limb.end + 1)
         return any(abs(before[j].dot(pose.rotations[j])) < _SNAP for j in joints)
 
     def applied(self, pose: Pose, state: State, pinned: Container[Limb], mended: Mend) -> Pose:

@@ -48,8 +48,11 @@ def test_the_period_is_that_of_a_pendulum_from_the_pivot_to_the_hips(rope, size)
     with api.Simulation(rig) as sim:
         run = Recording(sim, rig)
         until(run, on_a_rail, jump=True)
-        rest = hold(run, 0.2)[-1].position.y
-        length = (HIGH + rope) * size - run.head(-1, "hips").z
+        # The catch leaves the body swinging, so it is measured as it passes under the pivot.
+        count = len(hold(run, 2.5 + rope / 2))
+        lowest = min(range(20 - count, 0), key=lambda index: run.head(index, "hips").z)
+        rest = run.frames[lowest].position.y
+        length = (HIGH + rope) * size - run.head(lowest, "hips").z
         hold(sim, 3 + rope, shift=True, **FORWARD)
         period, width = period_of([frame.position.y for frame in hold(sim, 11)], rest)
     angle = math.asin(width / length)

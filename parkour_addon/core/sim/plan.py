@@ -104,7 +104,7 @@ class Pinner:
                 settling = max(settling, bend / _UNFOLDING, way / (_STEPPING * track.skeleton.size))
             settled = path.first + bisect_left(path.times, settling)
             start, end = max(track.index(plant.start), settled), track.index(plant.end)
-            if path.time_of(end) - path.time_of(start) < _BRIEFEST_SECONDS:
+            if start >= end or path.time_of(end) - path.time_of(start) < _BRIEFEST_SECONDS:
                 continue
             # A runner's foot comes down ahead of the body; a standing foot is already down.
             middle = (start + end) / 2

@@ -191,9 +191,12 @@ def test_a_built_in_move_becomes_an_action_that_plays_the_same_and_follows_edits
     bpy.ops.parkour.clip_to_action()
     assert {clip.source for clip in action.clips} == {"ACTION"}
     keyed = climb()
-    steps = range(min(len(keyed.frames), len(built_in.frames)))
-    gaps = ((keyed.head(i, "head") - built_in.head(i, "head")).length for i in steps)
-    assert max(gaps) < 0.03
+    # A move's timing is fitted to its clip in whole steps, so coarser keys may gain or lose one.
+    lag = len(built_in.frames) - len(keyed.frames)
+    assert abs(lag) <= 1
+    for step in range(1, len(keyed.frames) - 1):
+        heads = (built_in.head(step + each, "head") for each in (0, lag))
+        assert min((keyed.head(step, "head") - head).length for head in heads) < 0.03
 
     last, head = action.clips[-1].action, rig.pose.bones["head"]
     bpy.ops.parkour.edit_clip_keys(action=last.name)

@@ -10,6 +10,8 @@ from ..settings import Settings
 
 # Speeds are in m/s and accelerations in m/s², at size 1.
 _HARDEST_PUSH = 60.0  # of the legs, upwards
+_HARDEST_CATCH = 90.0  # of legs that are folded as far as they go
+_CATCHING_UP = 12.0  # per second: as _STIFFNESS, for a body that steep ground has overtaken
 _FIRM, _LEAST_ROOM = 25.0, 0.02  # a fall that needs a firmer push is met at once; and metres
 _STIFFNESS = 14.0  # per second: the speed at which a gap in height closes, for each metre of it
 _RESPONSE = 0.035  # seconds in which the legs bring the body to that speed
@@ -67,8 +69,9 @@ class Suspension:
 
     def keep_over(self, height: float, climb: float) -> None:
         """The legs fold no further than this height, which itself rises at `climb`."""
+        climb += max(0.0, height - self.height) * _CATCHING_UP
         sinking, room = climb - self.rise, max(self.height - height, _LEAST_ROOM * self._size)
-        needed = sinking * sinking / (2 * room)
+        needed = min(sinking * sinking / (2 * room), _HARDEST_CATCH * self._size)
         self._least = needed if sinking > 0.0 and needed > _FIRM * self._size else -self._gravity
 
     def stand(self, height: float, climb: float) -> None:

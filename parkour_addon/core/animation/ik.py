@@ -98,7 +98,7 @@ def turn_end(figure: Figure, limb: Limb, rotation: Quaternion) -> None:
 
 
 def stand_on_ball(figure: Figure, foot: Limb, ball: Vector, weight: float) -> None:
-    """Lifts the heel until the leg can reach the ball's spot, and keeps the toes off the floor."""
+    """Lifts the heel until the leg can reach the ball's spot."""
     skeleton, rotation = figure.skeleton, figure.rotations[foot.end]
     instep, leg = -(rotation @ skeleton.contact_offset(foot)), figure.positions[foot.upper] - ball
     longest = skeleton.limb_length(foot) * _LONGEST_LEG
@@ -107,7 +107,6 @@ def stand_on_ball(figure: Figure, foot: Limb, ball: Vector, weight: float) -> No
         widest = math.acos(clamp(cosine / (2 * instep.length), -1.0, 1.0))
         lift = max(0.0, angle_between(instep, leg) - widest) * weight
         turn_end(figure, foot, Quaternion(instep.cross(leg), lift) @ rotation)
-    level_toes(figure, foot, weight)
 
 
 def level_toes(figure: Figure, foot: Limb, weight: float) -> None:

@@ -145,6 +145,9 @@ class LimbSolver:
         point = held.point if held else point
         if step := next((pin for pin in near if pin.footfall), None):
             ik.stand_on_ball(figure, limb, point, step.weight(time) ** 3)
+            ik.level_toes(figure, limb, step.weight(time) ** 3)
+        elif held and limb.is_leg:
+            ik.stand_on_ball(figure, limb, point, 1.0)
         offset = figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
         # A limb that straightens to follow a spot that it is not on would snap back afterwards.
         bends = (min(p.bends[time > p.end], _EASY_BEND) * math.sqrt(p.weight(time)) for p in near)

@@ -21,7 +21,7 @@ from ..state import State
 from .footholds import Foothold, Footholds
 
 _HARDEST_DROP = 1.1  # of gravity: real captures come down this fast
-_LAG = 0.3  # metres at size 1: the furthest that a change of speed leaves the body behind
+_LAG = 0.2  # metres at size 1: the furthest that a change of speed leaves the body behind
 _SOFT, _HARD = 2.0, 8.0  # m/s at size 1: two falls
 _SHARPNESS = (2.0, 12.0)  # with which that speed is taken up, at each of those
 _SINK_SECONDS, _LAG_SECONDS = 0.4, 0.6

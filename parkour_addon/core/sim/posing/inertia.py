@@ -121,7 +121,9 @@ class Inertia:
         is_cut_short, count = last < count, min(count, last)
         times, grip = np.arange(1.0, count + 1), np.ones(count)
         for start, end in course.flights:
-            grip[(times + late - 1 >= start / STEP) & (times + late - 1 < end / STEP)] = _IN_FLIGHT
+            grip[(times + late - 0.5 > start / STEP) & (times + late - 0.5 < end / STEP)] = (
+                _IN_FLIGHT
+            )
         coasting = np.array(gap) + np.outer(times, (rate * STEP)[:])
         levers = np.maximum(times[:, None] - times + 1, 0.0)  # how each push moves each later step
         closed = [beat - 1 for beat in beats if beat < count] + [count - 1] * (not is_cut_short)

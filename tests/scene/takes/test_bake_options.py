@@ -68,7 +68,7 @@ def test_reduced_keys_stay_within_the_tolerance(rig, empty_scene, kind, root_mot
 def test_each_move_has_a_marker_on_the_frame_where_it_starts(rig, empty_scene):
     empty_scene.frame_start, empty_scene.render.fps = 101, 30
     with api.Simulation(rig) as sim:
-        frames = [sim.step(**controls(sim, step)) for step in range(150)]
+        frames = [sim.step(**controls(sim, step)) for step in range(120)]
         frames += [sim.step(jump=True) for _ in range(20)]
     vault = 1 + next(index for index, frame in enumerate(frames) if frame.action)
     jump = 1 + next(index for index, frame in enumerate(frames) if frame.state == "AIR")

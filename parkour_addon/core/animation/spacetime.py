@@ -16,10 +16,11 @@ from ..arrays import Bools, Floats
 
 _HARDEST_LIFT = 30.0  # m/s², upwards: about four times the body's weight
 # Slacks, in m/s².
-_OFF_THE_PARABOLA, _OVER_A_LIMIT, _OVER_THE_LIFT = 0.2, 0.45, 14.0
+_OFF_THE_PARABOLA, _OVER_THE_LIFT = 0.2, 14.0
+_OVER_A_LIMIT = ((0.45,), (0.45,), (0.3,))
 _EFFORT = ((14.0,), (14.0,), (35.0,))
 _NEAR_A_LIMIT = 0.5  # m/s²: a push that is this little over one needs no further round
-_TOO_SLOW, _TOO_FAR = 0.08, 0.02  # m/s, and metres
+_TOO_SLOW, _TOO_FAR = 0.06, 0.02  # m/s, and metres
 # Slacks of a span's stretch, which is the logarithm of its length over the sketch's.
 _STRETCH, _UNEVEN, _TOO_QUICK = 0.45, 0.22, 0.04
 _LONGEST_STEP, _MOST_STRETCH = 0.3, 1.1  # in one round, and in all

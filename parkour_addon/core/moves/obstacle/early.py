@@ -7,7 +7,7 @@ from ...sim.move import Situation
 from ...sim.stride import is_running
 from .refusals import obstacle_refusal
 
-_RISE_SECONDS = 0.165  # sooner, for each metre of height over the lowest
+_RISE_SECONDS = 0.18  # sooner, for each metre of height over the lowest
 _LOWEST, _HIGHEST = 0.3, 1.5  # metres at size 1
 _LEVEL = 0.05  # metres at size 1: ground that differs by less is the same floor
 

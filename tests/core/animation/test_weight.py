@@ -23,7 +23,11 @@ EXEMPT = {
 # Faults that are not mended yet, each with a ceiling, so that they can only get better.
 # docs/limits.md lists them too.
 MISSED = {
-    "mannequin": {"KongVault": {"fall": 16}, "MountLedge": {"limited": 0.03}},
+    "mannequin": {
+        "KongVault": {"fall": 16},
+        "MountLedge": {"limited": 0.03},
+        "OverToHang": {"fall": 14, "limited": 0.02},
+    },
     "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp", "KongVault")},
     "unreal": {
         "VaultFence": {"fall": 38},

@@ -146,7 +146,7 @@ class LimbSolver:
         if step := next((pin for pin in near if pin.footfall), None):
             ik.stand_on_ball(figure, limb, point, step.weight(time) ** 3)
             ik.level_toes(figure, limb, step.weight(time) ** 3)
-        elif held and limb.is_leg:
+        elif held and limb.is_leg and not figure.skeleton.volumes.is_bulky:  # big boots dig in
             ik.stand_on_ball(figure, limb, point, 1.0)
         offset = figure.rotations[limb.end] @ figure.skeleton.contact_offset(limb)
         # A limb that straightens to follow a spot that it is not on would snap back afterwards.

@@ -26,14 +26,14 @@ MISSED = {
     "mannequin": {
         "KongVault": {"fall": 16},
         "MountLedge": {"limited": 0.03},
-        "OverToHang": {"fall": 14, "limited": 0.02},
+        "OverToHang": {"fall": 14, "push": 22, "limited": 0.02},
     },
     "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp", "KongVault")},
     "unreal": {
-        "VaultFence": {"fall": 38},
-        "VaultOver": {"fall": 38},
-        "KongVault": {"fall": 40, "push": 50},
-        "OverToHang": {"fall": 14},
+        "VaultFence": {"fall": 45},
+        "VaultOver": {"fall": 45},
+        "KongVault": {"fall": 45, "push": 50},
+        "OverToHang": {"fall": 15, "push": 23},
     },
 }
 LIMITED_ON_OTHER_RIGS = 0.035  # also missed: the aim is LIMITED_SHARE

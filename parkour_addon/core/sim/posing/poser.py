@@ -24,7 +24,7 @@ from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
 _LETS_GO = 0.8  # of a counterweight that is no longer needed stays for the next step
-_MOST_MADE_UP = 0.008  # metres at size 1
+_MOST_MADE_UP = 0.012  # metres at size 1
 _ON_ITS_HOLD = 0.01  # metres at size 1
 _CLIMBING = 0.1  # m/s at size 1, up or down
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again

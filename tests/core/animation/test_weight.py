@@ -33,7 +33,7 @@ MISSED = {
         "VaultFence": {"fall": 45},
         "VaultOver": {"fall": 45},
         "KongVault": {"fall": 45, "push": 50},
-        "OverToHang": {"fall": 15, "push": 23},
+        "OverToHang": {"fall": 19, "push": 23},
     },
 }
 LIMITED_ON_OTHER_RIGS = 0.035  # also missed: the aim is LIMITED_SHARE

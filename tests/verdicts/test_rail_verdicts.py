@@ -33,7 +33,7 @@ def a_swing(far, rise):
 
 @pytest.mark.slow
 def test_no_verdict_is_wrong_on_seeded_levels_with_rails():
-    goals = [goal for seed in (2, 3, 5, 7, 8, 13) for goal in judge(seed, has_rails=True)]
+    goals = [goal for seed in (2, 3, 5, 7, 8, 13, 14) for goal in judge(seed, has_rails=True)]
     wrong = [str(goal) for goal in goals if goal.faults]
     assert not wrong, "\n".join(wrong)
     ways = " ".join(goal.way for goal in goals if goal.way)

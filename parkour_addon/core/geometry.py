@@ -39,6 +39,10 @@ def at_height(point: Vector, height: float) -> Vector:
     return moved
 
 
+def at_most(vector: Vector, length: float) -> Vector:
+    return vector * (length / vector.length) if vector.length > length else vector
+
+
 def right_of(direction: Vector) -> Vector:
     return Vector((direction.y, -direction.x, 0.0))
 

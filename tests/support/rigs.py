@@ -38,6 +38,13 @@ def import_rig(test_data, name):
     return next(each for each in set(bpy.data.objects) - before if each.type == "ARMATURE")
 
 
+def set_up_without_skin(test_data, name, *placement):
+    """The rig as a character. Every mesh in the file is deleted."""
+    rig = api.setup_character(import_rig(test_data, name), *placement)
+    bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+    return rig
+
+
 def import_character(path):
     before = set(bpy.data.objects)
     import_model(path)

@@ -10,7 +10,7 @@ from parkour_addon.scene.courses.building import add_course, add_runner, course_
 from parkour_addon.scene.routes.finder import finder_for
 from parkour_addon.scene.routes.finding import proof_steps
 from support.motion_limits import Recording
-from support.rigs import import_rig
+from support.rigs import set_up_without_skin
 
 PAUSES = (0.1, 0.4)  # seconds of standing, so that the start and the stop are measured whole
 
@@ -19,8 +19,7 @@ def runner(test_data, model):
     """At size 1, since the levels are played as they are."""
     if model == "mannequin":
         return api.add_character()
-    rig = api.setup_character(import_rig(test_data, model), (0, 0, 0), (0, 1))
-    bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+    rig = set_up_without_skin(test_data, model, (0, 0, 0), (0, 1))
     rig.parkour.size = 1.0
     return rig
 

@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Quaternion, Vector
 
+from ..arrays import Floats
 from ..geometry import FORWARD, UP, ZERO, flat
 from . import ik
 from .clip import Clip, Plant, Surface
 from .humanoid import FEET, HANDS, HEAD, HIPS, PARENTS, ROLES, SPINE, Limb
 from .limb_colliders import bulk_spheres, end_spheres, trunk_carriers, trunk_spheres
 from .pose import Figure, Pose
-from .scenery import Scenery, Values, climbs_a_rail, scenery_of
+from .scenery import Scenery, climbs_a_rail, scenery_of
 from .skeleton import REFERENCE, Skeleton
 from .track import Track
 
@@ -56,10 +57,10 @@ class _Spot(NamedTuple):
     """One plant. Arrays have a row for each sample."""
 
     limb: Limb
-    held: Values  # 1 during the plant
+    held: Floats  # 1 during the plant
     weights: list[float]  # the same, with its fades
-    ends: Values  # where the wrist or ankle belongs
-    roots: Values  # where the shoulder or hip would be, if the body were no obstacle
+    ends: Floats  # where the wrist or ankle belongs
+    roots: Floats  # where the shoulder or hip would be, if the body were no obstacle
     shape: float  # the cost of leaving that
 
 
@@ -128,11 +129,11 @@ def _step_shift(plant: Plant, track: Track, made: Track, top: float) -> Vector:
     return Vector((0.0, shift.y, shift.z))
 
 
-def _array(vectors: list[Vector]) -> Values:
+def _array(vectors: list[Vector]) -> Floats:
     return np.array([vector[:] for vector in vectors])
 
 
-def _with_limbs(track: Track, index: int, change: Values, spots: list[_Spot]) -> Figure:
+def _with_limbs(track: Track, index: int, change: Floats, spots: list[_Spot]) -> Figure:
     played = track.figures[index]
     figure = _changed(played, track.clip.sample(track.times[index]), change)
     for limb in dict.fromkeys(spot.limb for spot in spots):
@@ -146,7 +147,7 @@ def _with_limbs(track: Track, index: int, change: Values, spots: list[_Spot]) ->
     return figure
 
 
-def _changed(figure: Figure, pose: Pose, change: Values) -> Figure:
+def _changed(figure: Figure, pose: Pose, change: Floats) -> Figure:
     rotations = list(pose.rotations)
     for pivot, (x, y) in zip(_PIVOTS, change[3:].reshape(-1, 2), strict=True):
         turned = Quaternion(Vector((x, y, 0.0))) @ figure.rotations[pivot]
@@ -198,7 +199,7 @@ class _Solver:
         spheres = self._points(self._figures)[:, : len(self._radii)]
         return any((away < self._radii).any() for away, _ in self._scenery.distances(spheres))
 
-    def solved(self, figures: list[Figure]) -> Values:
+    def solved(self, figures: list[Figure]) -> Floats:
         """The changes to every pose of the clip. `figures` have those that were found so far."""
         changes = self._basis @ self._knots * self._scales
         points = self._points(figures) - changes[:, None, :3]
@@ -210,10 +211,10 @@ class _Solver:
         for _ in range(_MOST_STEPS):
             if self._step(points, is_placing=False) < _SOLVED:
                 break
-        solution: Values = self._curves @ self._knots * self._scales
+        solution: Floats = self._curves @ self._knots * self._scales
         return solution
 
-    def _step(self, points: Values, is_placing: bool) -> float:
+    def _step(self, points: Floats, is_placing: bool) -> float:
         """Gives its length. `is_placing` only carries the body to its spots, through anything."""
         basis, now = self._basis, self._basis @ self._knots
         errors, slopes = self._errors(points, now * self._scales, is_placing)
@@ -229,7 +230,7 @@ class _Solver:
         self._knots -= step
         return float(np.abs(basis @ step).max())
 
-    def _points(self, figures: list[Figure]) -> Values:
+    def _points(self, figures: list[Figure]) -> Floats:
         """The spheres' centres, and then the root of each spot's limb."""
         roots = [spot.limb.upper for spot in self._spots]
         rows = (
@@ -237,7 +238,7 @@ class _Solver:
         )
         return np.stack([_array(row) for row in rows])
 
-    def _moved(self, points: Values, changes: Values) -> tuple[Values, Values]:
+    def _moved(self, points: Floats, changes: Floats) -> tuple[Floats, Floats]:
         """The points and the pivots."""
         count = points.shape[1]
         both = np.concatenate([points, self._pivots.transpose(1, 0, 2)], axis=1)
@@ -248,7 +249,7 @@ class _Solver:
         both += changes[:, None, :3]
         return both[:, :count], both[:, count:]
 
-    def _errors(self, points: Values, changes: Values, is_placing: bool) -> tuple[Values, Values]:
+    def _errors(self, points: Floats, changes: Floats, is_placing: bool) -> tuple[Floats, Floats]:
         """Each error, and its slope along each unknown."""
         points, pivots = self._moved(points, changes)
         spheres = np.arange(len(self._radii))
@@ -276,17 +277,17 @@ class _Solver:
         return errors / self._size, np.concatenate(slopes, axis=2)
 
 
-def _turned(points: Values, pivots: Values, turns: Values) -> Values:
+def _turned(points: Floats, pivots: Floats, turns: Floats) -> Floats:
     """By Rodrigues' formula. `turns` are the X and Y of each sample's rotation vector."""
     vectors = np.pad(turns, ((0, 0), (0, 1)))[:, None]
     angles = np.linalg.norm(vectors, axis=2, keepdims=True)
     across = np.cross(vectors, points - pivots[:, None])
     inwards = np.cross(vectors, across) * np.sinc(angles / math.tau) ** 2 / 2
-    turned: Values = points + across * np.sinc(angles / math.pi) + inwards
+    turned: Floats = points + across * np.sinc(angles / math.pi) + inwards
     return turned
 
 
-def _spline(times: list[float], is_loop: bool) -> tuple[Values, Values]:
+def _spline(times: list[float], is_loop: bool) -> tuple[Floats, Floats]:
     """How much each knot of a cubic B-spline adds to each sample, and to its second derivative."""
     spans = min(max(4, round(times[-1] / _KNOT_SECONDS)), _MOST_KNOTS)
     seconds = times[-1] / spans

@@ -1,16 +1,16 @@
 """Paths of the centre of mass that the ground could give it: the ground pushes, and never pulls."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+from ..arrays import Floats
 
+COASTS = 4 / 27  # of speed times seconds: the furthest that a gap in speed carries, on a cubic
 _CLEAR = 1e-3  # metres: a path this near to its floor is on it
 
 
 def supported(
-    wanted: Values, floor: Values, height: float, speed: float, gravity: float, step: float
-) -> Values:
+    wanted: Floats, floor: Floats, height: float, speed: float, gravity: float, step: float
+) -> Floats:
     """The path near `wanted` that stays over `floor` and never falls faster than `gravity`.
 
     It carries on from a `height` and an upward `speed` one step before the first value.
@@ -28,7 +28,7 @@ def supported(
     return np.asarray(path - fall)
 
 
-def _lower_hull(values: Values) -> Values:
+def _lower_hull(values: Floats) -> Floats:
     heights, corners = values.tolist(), list[int]()
     for index, height in enumerate(heights):
         while len(corners) > 1:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import ZERO, clamp, decay, lerp
+from ..geometry import ZERO, at_most, clamp, decay, lerp
 from . import ik
 from .humanoid import LIMBS, PARENTS, Limb
 from .level_solid import LevelSolid, Overlap, depth_of
@@ -203,7 +203,7 @@ class LimbClearance:
         widest = max(aside, key=lambda push: push.length_squared, default=ZERO)
         push = self._end_overlap(figure, solid)[1]
         if push is not ZERO and not limb.is_leg:
-            push = _capped(push, max(0.0, push.length - self._reach * _WRIST_TAKES))
+            push = at_most(push, max(0.0, push.length - self._reach * _WRIST_TAKES))
             push += _unfolding(figure, limb, figure.positions[limb.end] + push, push.normalized())
         missing = widest.length * _WIDE_BERTH - push.dot(widest.normalized())
         return push + widest.normalized() * max(0.0, missing)
@@ -213,8 +213,8 @@ class LimbClearance:
         way, suppleness = push.normalized(), _END_SUPPLENESS * share / self._size**2
         lever = (point - figure.positions[self._limb.end]).cross(way)
         turn = lever * (suppleness * push.length / (1.0 + suppleness * lever.length_squared))
-        after = self._flex + _capped(turn, _FLEX_RATE * self._step)
-        turn = _capped(after, _DEEPEST_ANKLE if self._limb.is_leg else _DEEPEST_WRIST) - self._flex
+        after = self._flex + at_most(turn, _FLEX_RATE * self._step)
+        turn = at_most(after, _DEEPEST_ANKLE if self._limb.is_leg else _DEEPEST_WRIST) - self._flex
         self._turn_end(figure, turn)
         return push - way * turn.dot(lever)
 
@@ -232,7 +232,7 @@ class LimbClearance:
         """Turns a planted foot about its ball, to move a point of it."""
         if push.length > SETTLED * self._size:
             limb, pivot = self._limb, figure.contact_point(self._limb)
-            push = _capped(push, _HIGHEST_TIP * self._size)
+            push = at_most(push, _HIGHEST_TIP * self._size)
             turn = (point - pivot).rotation_difference(point + push - pivot)
             figure.rotations[limb.end] = turn @ figure.rotations[limb.end]
             ik.reach(figure, limb, pivot + turn @ (figure.positions[limb.end] - pivot))
@@ -300,10 +300,6 @@ class LimbClearance:
                 ik.swivel(figure, limb, turn)
         self._swivel = angle + turn
         return None if turn else overlaps
-
-
-def _capped(vector: Vector, most: float) -> Vector:
-    return vector * (most / vector.length) if vector.length > most else vector
 
 
 def _unfolding(figure: Figure, arm: Limb, wrist: Vector, normal: Vector) -> Vector:

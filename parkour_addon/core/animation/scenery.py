@@ -4,13 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from .clip import Surface
 from .humanoid import HANDS, HEAD
 from .track import Track
-
-Values = NDArray[np.float64]
 
 # Metres on the reference figure.
 _UNDER_THE_FLOOR = 0.15  # a clip whose feet go lower than this hangs from its origin
@@ -23,12 +21,12 @@ _HEAD_PASSES, _WALL_ABOVE = (-0.2, 0.2), 1.5
 
 class Scenery(NamedTuple):
     has_floor: bool  # at z = 0
-    tops: Values | None = None  # the block's height at each sample, if there is one
+    tops: Floats | None = None  # the block's height at each sample, if there is one
     face: float = 0.0  # its Y
     back: float = math.inf
     brink: float = math.inf  # the Y at which the floor ends
 
-    def distances(self, points: Values) -> list[tuple[Values, Values]]:
+    def distances(self, points: Floats) -> list[tuple[Floats, Floats]]:
         """For the floor and the block: how far outside each sample's points are, and which way."""
         found = []
         if self.has_floor:
@@ -60,7 +58,7 @@ def scenery_of(track: Track, size: float) -> Scenery:
     if climbs_a_rail(track):
         return Scenery(has_floor=False, tops=np.full(len(track.times), _WALL_ABOVE * 2 * size))
 
-    def spots(surface: Surface, is_leg: bool) -> Values:
+    def spots(surface: Surface, is_leg: bool) -> Floats:
         plants = (p for p in track.clip.plants if (p.surface, p.limb.is_leg) == (surface, is_leg))
         return np.array([track.arrival(plant)[:] for plant in plants]).reshape(-1, 3)
 

@@ -50,17 +50,18 @@ def transfer(
     first, last = track.hips[0], track.hips[-1]
     shares = [ease(progress(index, *span)) for index in range(len(track.times))]
     yaws = [start.yaw + turn * share for share in shares]
-    hips = [
-        start.hips.lerp(end.hips, share)
-        + yaw_rotation(yaw) @ (own - first.lerp(last, share))
-        + bow * (4 * share * (1 - share))
-        for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
-    ]
     if start.freedom is None:  # on foot, the body turns where it stands and not about the hang
         hips = [
             (start.hips + yaw_rotation(yaw) @ (own - first)).lerp(
                 end.hips + yaw_rotation(end.yaw) @ (own - last), share
             )
+            for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
+        ]
+    else:
+        hips = [
+            start.hips.lerp(end.hips, share)
+            + yaw_rotation(yaw) @ (own - first.lerp(last, share))
+            + bow * (4 * share * (1 - share))
             for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
         ]
     targets = []

@@ -7,11 +7,11 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import NDArray
 
+from ..arrays import Floats
 from .humanoid import FEET, HANDS, HEAD, LIMBS, PARENTS, Limb
 from .skeleton import Skeleton
 from .volumes import BoneSphere, Spheres, Volumes
 
-Points = NDArray[np.float64]
 Joints = NDArray[np.int_]
 
 # Metres at size 1.
@@ -32,7 +32,7 @@ _DEPTHS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)  # of the way from the middle to the
 _STRAY = 2  # per cent of a part's skin may lie further out, as a strap or a lock of hair does
 
 
-def _directions(count: int) -> Points:
+def _directions(count: int) -> Floats:
     """Evenly spread over a sphere, on a Fibonacci spiral."""
     up = np.linspace(-1.0, 1.0, count)
     around, level = np.arange(count) * math.pi * (3 - math.sqrt(5)), np.sqrt(1 - up * up)
@@ -44,7 +44,7 @@ _THIGHS = [foot.upper for foot in FEET]
 _TRUNK = [*range(HEAD), *(hand.upper - 1 for hand in HANDS)]
 
 
-def fit_volumes(skeleton: Skeleton, offsets: Points, joints: Joints) -> Volumes:
+def fit_volumes(skeleton: Skeleton, offsets: Floats, joints: Joints) -> Volumes:
     """Each vertex is given by the joint that moves it most, and its T-pose offset from that."""
     skin = _Skin(skeleton, offsets, joints)
     trunk: Spheres = ()
@@ -73,12 +73,12 @@ def hem(skeleton: Skeleton) -> float:
     return sum(skeleton.t_pose_position(j).z for j in (FEET[0].upper, FEET[0].lower)) / 2
 
 
-def _outermost(distances: Points) -> float:
+def _outermost(distances: Floats) -> float:
     return float(np.percentile(distances, 100 - _STRAY)) if len(distances) >= _FEWEST_POINTS else 0
 
 
 class _Skin:
-    def __init__(self, skeleton: Skeleton, offsets: Points, joints: Joints) -> None:
+    def __init__(self, skeleton: Skeleton, offsets: Floats, joints: Joints) -> None:
         self._size = skeleton.size
         self._origins = np.array([skeleton.t_pose_position(j)[:] for j in range(len(PARENTS))])
         heights = offsets[:, 2] + self._origins[joints, 2]
@@ -87,8 +87,8 @@ class _Skin:
         hangs |= (joints == HEAD) & (heights < self._origins[HANDS[0].upper, 2])
         self._offsets, self._joints = offsets[~hangs], joints[~hangs]
 
-    def of(self, joints: Sequence[int]) -> Points:
-        chosen: Points = self._offsets[np.isin(self._joints, joints)]
+    def of(self, joints: Sequence[int]) -> Floats:
+        chosen: Floats = self._offsets[np.isin(self._joints, joints)]
         return chosen
 
     def girth(self, joints: Sequence[int], axis: int) -> float:
@@ -132,8 +132,8 @@ class _Skin:
 
 
 def _cover(
-    points: Points, most: int, overhang: float, size: float
-) -> list[tuple[Points, float, Joints]]:
+    points: Floats, most: int, overhang: float, size: float
+) -> list[tuple[Floats, float, Joints]]:
     """Spheres inside the points' hull, each with the indices of the points that it is there for.
 
     Each in turn is the one that most reduces how far the points stand out.

@@ -8,16 +8,15 @@ from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
 from support.blockout import actions_in
 from support.motion_limits import Recording
-from support.move_scenes import GAITS, MOVES, record_move
-from support.rigs import import_rig
+from support.move_scenes import CASES, GAITS, MOVES, record_move
+from support.rigs import set_up_without_skin
 
 ACTIONS = {"OuterCorner": "ShimmyRight", "InnerCorner": "ShimmyRight"}
 UNBANDED = ("Idle", "Backstep")
 
 
 def broken_limits(rig, name, slack):
-    cases = [(share, mirrored) for share in (0, 0.5, 1) for mirrored in (False, True)]
-    for share, mirrored in cases[:1] if name in UNBANDED else cases:
+    for share, mirrored in CASES[:1] if name in UNBANDED else CASES:
         recording, level = record_move(rig, name, share, mirrored)
         action = ACTIONS.get(name, name)
         if name not in (*GAITS, "Jump"):
@@ -38,8 +37,7 @@ def test_on_the_mannequin(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["mixamo", "unreal"])
 def test_on_other_rigs_with_distances_doubled(test_data, model):
-    rig = api.setup_character(import_rig(test_data, model))
-    bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+    rig = set_up_without_skin(test_data, model)
     broken = [case for name in MOVES for case in broken_limits(rig, name, slack=2)]
     assert not broken, f"{broken}"
 
@@ -50,10 +48,7 @@ def test_on_other_rigs_with_distances_doubled(test_data, model):
 )
 def test_over_the_whole_demo_run(request, model):
     if model:
-        rig = api.setup_character(
-            import_rig(request.getfixturevalue("test_data"), model), (0, 0, 0), (0, 1)
-        )
-        bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+        rig = set_up_without_skin(request.getfixturevalue("test_data"), model, (0, 0, 0), (0, 1))
     else:
         rig = api.add_character()
     rig.parkour.size = 1.0  # the course is played as it is

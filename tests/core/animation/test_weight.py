@@ -6,7 +6,7 @@ import pytest
 from parkour_addon import api
 from support.motion_limits import LIMITS
 from support.move_scenes import CASES, MOVES, record_move
-from support.rigs import import_rig
+from support.rigs import set_up_without_skin
 from support.weight import LIMITED_SHARE, WEIGHT, limited_share
 
 # The limits that are physically wrong for a move, with the reason. docs/limits.md lists them too.
@@ -65,7 +65,6 @@ def test_on_the_mannequin(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["mixamo", "unreal"])
 def test_on_other_rigs_with_distances_doubled(test_data, model):
-    rig = api.setup_character(import_rig(test_data, model))
-    bpy.data.batch_remove([each for each in bpy.data.objects if each.type == "MESH"])
+    rig = set_up_without_skin(test_data, model)
     broken = [case for name in MOVES for case in broken_limits(rig, name, model)]
     assert not broken, f"{broken}"

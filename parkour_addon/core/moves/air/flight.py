@@ -16,6 +16,7 @@ from ...geometry import (
     UP,
     ZERO,
     at_height,
+    at_most,
     ballistic,
     clamp,
     ease,
@@ -122,7 +123,7 @@ class Flight(PoseLayer):
             self._drift += self._correction(seconds)
             rest = (self._target - self._offset) / seconds - self._drift
             if not _mode(state).was_flying:
-                self._drift += _at_most(rest, _UNFELT * self._skeleton.size)
+                self._drift += at_most(rest, _UNFELT * self._skeleton.size)
             if self._let_go:
                 size = self._skeleton.size
                 self._drift.z = max(self._drift.z, own.z - body.travel.z / STEP - _DROP * size)
@@ -153,7 +154,7 @@ class Flight(PoseLayer):
             if self._let_go:
                 most = _SINKING * self._skeleton.size * (self._time > _DROP / _SINKING + STEP)
                 change.z = max(change.z, -most * STEP)
-            self._drift += _at_most(change, _SECOND_THOUGHTS * self._skeleton.size * STEP)
+            self._drift += at_most(change, _SECOND_THOUGHTS * self._skeleton.size * STEP)
             self._offset = self._offset + self._drift * STEP
             pose = self._coming_down(state, self._flying(state, request, clock))
         return request._replace(pose_at=lambda _: pose, centre=state.position + self._offset)
@@ -208,10 +209,6 @@ class Flight(PoseLayer):
         touching = self._arrival.pose
         touching = over_its_feet(self._skeleton, touching, Figure(self._skeleton, touching), centre)
         return pose.mixed(touching, ease(self._ready))
-
-
-def _at_most(vector: Vector, length: float) -> Vector:
-    return vector * (length / vector.length) if vector.length > length else vector
 
 
 def _mode(state: State) -> "Airborne":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...geometry import UP, ZERO, at_height, clamp, flat, lift_for
+from ...geometry import UP, ZERO, at_height, at_most, clamp, flat, lift_for
 from ...sim.inputs import STEP
 from ...sim.settings import Settings
 from ...sim.state import State
@@ -93,8 +93,8 @@ def hop_to(settings: Settings, state: State, goal: State) -> Arc:
     # This launch would get there with one steady push and one steady catch, if limbs were longer.
     launch = way - state.velocity * push + lost * (flight / 2) + (lost + goal.velocity) * catch
     launch /= push + flight + catch
-    pushed = _at_most((state.velocity + launch) * push, _LONGEST_PUSH * size)
-    caught = _at_most((launch - lost - goal.velocity) * catch, _LONGEST_CATCH * size)
+    pushed = at_most((state.velocity + launch) * push, _LONGEST_PUSH * size)
+    caught = at_most((launch - lost - goal.velocity) * catch, _LONGEST_CATCH * size)
     launch = (way - pushed - caught) / flight + lost / 2
     return _arc(settings, state, state.position + pushed, launch, _PUSH_SECONDS, flight)
 
@@ -129,7 +129,3 @@ def _arc(
         Stroke.between(state.position, state.velocity, take_off, launch, push),
         Stroke.falling(take_off, launch, settings.gravity, flight),
     )
-
-
-def _at_most(vector: Vector, length: float) -> Vector:
-    return vector * (length / vector.length) if vector.length > length else vector

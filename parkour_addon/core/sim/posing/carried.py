@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from mathutils import Vector
 
-from ...animation.heights import Values, fading, supported
+from ...animation.heights import COASTS, fading, supported
 from ...animation.humanoid import HIPS
 from ...animation.limb_colliders import trunk_spheres
 from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
 from ...animation.track import Track, true_spans
+from ...arrays import Floats
 from ...geometry import UP, clamp, flat, lerp, progress, yaw_rotation
 from ..context import CharacterContext
 from ..inputs import STEP
@@ -25,7 +26,6 @@ _LAG = 0.2  # metres at size 1: the furthest that a change of speed leaves the b
 _SOFT, _HARD = 2.0, 8.0  # m/s at size 1: two falls
 _SHARPNESS = (2.0, 12.0)  # with which that speed is taken up, at each of those
 _SINK_SECONDS, _LAG_SECONDS = 0.4, 0.6
-_COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
 # In a tumble, limbs that swing the hips round the centre push that the other way, by this share.
 _SWAY = 0.46
 _GOES_DOWN = 0.3  # of its first height: a clip that sinks less is not timed by its descent
@@ -72,7 +72,7 @@ class CarriedClip(PoseLayer):
         self._sways = [Vector((x, y, 0.0)) for x, y in _sways(at[:, 5:], touch).tolist()]
         self._lag = flat(body.centre - body.travel + state.velocity * STEP)
         self._rate = flat(body.velocity - state.velocity)
-        longest = _LAG * size / _COASTS / self._rate.length if self._rate.length else math.inf
+        longest = _LAG * size / COASTS / self._rate.length if self._rate.length else math.inf
         self._lag_seconds = min(_LAG_SECONDS, longest, max(len(times), 2) * STEP)
 
     def _plant(self, track: Track, state: State, body: LastShown) -> int:
@@ -105,7 +105,7 @@ class CarriedClip(PoseLayer):
         return self._footholds.planted(state, request, pose, self._steps * STEP, self._source)
 
 
-def _centres(track: Track) -> Values:
+def _centres(track: Track) -> Floats:
     """Of the centre of mass: where it is, its height with the trunk down, its way from the hips."""
     rows = []
     tumbles = any((figure.rotations[HIPS] @ UP).z < 0.0 for figure in track.figures)
@@ -122,11 +122,11 @@ def _centres(track: Track) -> Values:
     return np.array(rows)
 
 
-def _sampled(samples: Values, track: Track, times: Sequence[float]) -> Values:
+def _sampled(samples: Floats, track: Track, times: Sequence[float]) -> Floats:
     return np.array([np.interp(times, track.times, column) for column in samples.T]).T
 
 
-def _warped(times: Sequence[float], own: Values, heights: Values, early: float) -> list[float]:
+def _warped(times: Sequence[float], own: Floats, heights: Floats, early: float) -> list[float]:
     """The clip keeps up with a body that falls into it, or waits for one, and ends on time."""
     level = lerp(own[0], own.min(), _MOSTLY_DOWN)
     if own[0] - own.min() < own[0] * _GOES_DOWN or heights.min() >= level:
@@ -142,7 +142,7 @@ def _warped(times: Sequence[float], own: Values, heights: Values, early: float) 
     return warped
 
 
-def _sways(from_hips: Values, touch: int) -> Values:
+def _sways(from_hips: Floats, touch: int) -> Floats:
     """None before the body first touches, since nothing pushes it, and none by the end."""
     steps = np.arange(len(from_hips))
     moves = (
@@ -156,8 +156,8 @@ def _sways(from_hips: Values, touch: int) -> Values:
 
 
 def _with_hops(
-    own: Values, resting: Values, track: Track, times: Sequence[float], gravity: float
-) -> Values:
+    own: Floats, resting: Floats, track: Track, times: Sequence[float], gravity: float
+) -> Floats:
     """Between two plants the body flies, at whatever rate the clip plays."""
     heights, plants = own.copy(), track.clip.plants
     for first, after in true_spans([all(p.gap(time) > 0.0 for p in plants) for time in times]):
@@ -171,8 +171,8 @@ def _with_hops(
 
 
 def _heights(
-    context: CharacterContext, own: Values, resting: Values, state: State, body: LastShown
-) -> Values:
+    context: CharacterContext, own: Floats, resting: Floats, state: State, body: LastShown
+) -> Floats:
     """The clip's, entered at the body's height and speed. A fall carries on into the limbs."""
     settings, lands = context.settings, "land" in state.events
     climb = 0.0 if lands else body.travel.z / STEP  # of the ground, which the clip does not have

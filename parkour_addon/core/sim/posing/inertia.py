@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...animation import ik
+from ...animation.heights import COASTS
 from ...animation.humanoid import Limb
 from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
@@ -19,7 +20,6 @@ from ..state import State
 
 _GENTLE = 4.0  # m/s² at size 1: what closing a gap should add to the motion's own acceleration
 _OVERSHOOT = 0.1  # metres at size 1: the furthest that speed carries the body past its new path
-_COASTS = 4 / 27  # of speed times seconds: how far that is, on a cubic
 _QUICKEST, _SLOWEST = 0.1, 0.6  # seconds in which a gap closes
 _IN_FLIGHT = 0.01  # how readily a gap closes while nothing touches, beside 1 while something does
 _TAKEN_UP = 0.2  # of the length that an arm has left, in one step
@@ -113,7 +113,7 @@ class Inertia:
         size, course = self._skeleton.size, self._course or Course()
         speed, far = rate.length / size, gap.length / size
         seconds = (2 * speed + math.sqrt(4 * speed**2 + 6 * _GENTLE * far)) / _GENTLE
-        seconds = min(seconds, _OVERSHOOT / _COASTS / speed) if speed else seconds
+        seconds = min(seconds, _OVERSHOOT / COASTS / speed) if speed else seconds
         beats = [steps for time in course.beats if (steps := round(time / STEP) - late) > 1]
         count = max([round(clamp(seconds, _QUICKEST, _SLOWEST) / STEP), *beats[:1]])
         # A flight takes the body wherever it is, but it has to leave at the flight's own speed.

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -12,6 +13,7 @@ from parkour_addon import api
 from support import weight
 from support.motion_limits import LIMITS
 from support.move_scenes import CASES, MOVES, record_move
+from support.rigs import set_up_without_skin
 
 
 def trace(recording):
@@ -32,14 +34,16 @@ def main():
     parser.add_argument("--trace", action="store_true", help="position, velocity, acceleration")
     parser.add_argument("--share", type=float, help="only this place in the band, from 0 to 1")
     parser.add_argument("--mirrored", action="store_true", help="with --share")
+    parser.add_argument("--model", default="mannequin", help="or mixamo, or unreal")
     options = parser.parse_args()
     parkour_addon.register()
     bpy.data.batch_remove(bpy.data.objects)
-    rig = api.add_character()
+    data, is_own = Path(os.environ.get("PARKOUR_TEST_DATA", "")), options.model == "mannequin"
+    rig = api.add_character() if is_own else set_up_without_skin(data, options.model)
     for name in options.names or MOVES:
         for case in CASES if options.share is None else [(options.share, options.mirrored)]:
             recording, level = record_move(rig, name, *case, inertia=True)
-            broken = recording.broken((*LIMITS, *weight.WEIGHT))
+            broken = recording.broken((*LIMITS, *weight.WEIGHT), slack=1 if is_own else 2)
             limited = {index: joints[0] for index, joints in enumerate(recording.limited) if joints}
             print(name, *case, broken or "", f"limited: {limited}" if limited else "", flush=True)
             if options.trace:

@@ -205,3 +205,20 @@ def test_a_users_clip_falls_no_faster_than_gravity(test_data, file, names):
         assert name == "Jump" or name in actions_in(recording.frames)
         recording.check(("fall", "depth"), slack=2)
         bpy.data.batch_remove(level)
+
+
+@pytest.mark.parametrize("acceleration", [0, ACCELERATION])
+@pytest.mark.parametrize("away", [(1, 0), (0, -1)])
+def test_a_roll_that_ends_at_a_wall_gets_up_and_turns_away_over_its_capsule(acceleration, away):
+    solids = [floor(), block((-9, 9), (3, 4), (0, 4))]
+    rig = character(acceleration=acceleration)
+    with api.Simulation(rig) as sim:
+        hold(sim, 0.4, **FORWARD)
+        until(sim, lambda frame: frame.action, dodge=True, **FORWARD)
+        hold(sim, 0.4, **FORWARD)
+        run = Recording(sim, rig, solids)
+        hold(run, 1.2, move=away)
+    assert run.frames[0].action == "Roll" and run.frames[-1].state == "GROUND"
+    strays = [(run.head(i, "hips") - f.position).xy.length for i, f in enumerate(run.frames)]
+    assert max(strays) < 0.6
+    run.check(["joint_speed", "hips_speed", "depth"])

@@ -141,8 +141,9 @@ class Poser:
         request = self._layered(state, request)
         # Footwork carries on from one gait to the next, so its share must not be blended in too.
         strides_on = self._footwork and self._footwork.is_striding and request.feet is Feet.STRIDING
-        if poses := self._blended if strides_on else self._shown:
-            self._transition = Transition(*poses, STEP, request.blend_time)
+        self._blended = self._blended if strides_on else self._shown
+        if self._blended:
+            self._transition = Transition(*self._blended, STEP, request.blend_time)
         self._motion, self._counterweight = request.motion, ZERO
         if self._layer and self._layer is not old:  # it starts from the body as it was shown
             self._inertia.rest()

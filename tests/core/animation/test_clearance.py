@@ -81,3 +81,17 @@ def test_a_jump_up_beside_a_plinth_and_a_door_frame(side, height, room, run_up):
         hold(run, 0.2)
     assert actions_in(run.frames) == ["JumpUp"]
     run.check()
+
+
+@pytest.mark.parametrize("room", [0.3, 0.6, 0.9])
+def test_a_backstep_plants_its_feet_short_of_a_wall(room):
+    wall = Wall()
+    wall.block((-6, 6), (-4, -2 - room), (0, 4))
+    rig = wall.finish(37, (0, -2, 0))
+    with api.Simulation(rig) as sim:
+        hold(sim, 0.1)
+        run = Gauged(sim, rig, wall.solids)
+        run.step(dodge=True)
+        hold(run, 1.0)
+    assert actions_in(run.frames) == ["Backstep"]
+    run.check()

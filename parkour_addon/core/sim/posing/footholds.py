@@ -26,6 +26,7 @@ _FOLDED_ARM = 0.4  # of its length: the shoulder would whip round a hand that is
 _STRAIN = 0.3  # a limb that is held further than this from its pose lets go
 _TOUCHING, _EARLY_SECONDS = 0.012, 0.06
 _SLACK = 0.008
+_FLESH = 0.03  # round a heel, a toe or a palm
 _LIFT = 2.0  # the speed at which a limb rises from its spot, until it is clear
 _CLEAR = 0.04
 _MISSED = 0.11  # the height of a foot that was not down for its turn, so that its toes do not drag
@@ -138,6 +139,7 @@ class Footholds:
         share = progress(time, max(0.0, hold.start - _COMING_SECONDS), hold.start)
         share *= 1.0 - progress(time, hold.end, hold.end + _GOING_SECONDS)
         over = own if hold.reach is None else centre + yaw_rotation(state.yaw) @ hold.reach
+        over = over + self._off_the_wall(state, over, figure, hold.limb)
         if (ground := self._ground(state, over)) is None:
             return
         if hold.is_missed:
@@ -196,6 +198,19 @@ class Footholds:
     def _move(self, limb: Limb, shift: Vector, figure: Figure) -> None:
         shift = shift - self._excess(limb, shift, figure)
         ik.reach(figure, limb, figure.positions[limb.end] + shift)
+
+    def _off_the_wall(self, state: State, point: Vector, figure: Figure, limb: Limb) -> Vector:
+        """How far a spot has to move for the whole foot or hand to be short of a wall."""
+        capsule, shift = self._context.capsule, ZERO
+        start, own = state.position + UP * (capsule.step_height / 2), figure.contact_point(limb)
+        heel, _, tip = sole_points(figure, limb) if limb.is_leg else (own, own, own)
+        for end in (heel, tip):
+            way = flat(point + shift + end - own - start)
+            way += way.normalized() * (_FLESH * self._size)
+            hit = capsule.world.ray(start, way.normalized(), way.length)
+            if hit and not capsule.can_stand_on(hit.normal):
+                shift = shift + flat(hit.normal) * (hit.point - start - way).dot(hit.normal)
+        return shift
 
     def _ground(self, state: State, point: Vector) -> tuple[Vector, Quaternion] | None:
         capsule = self._context.capsule

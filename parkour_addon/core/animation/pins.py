@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ..geometry import ZERO, ease, progress, yaw_rotation
+from ..geometry import UP, ZERO, ease, flat, progress, yaw_rotation
 from . import ik
 from .clearance import Clearance
 from .clip import SAME_TIME
 from .humanoid import FEET, HANDS, LIMBS, Limb
+from .limb_colliders import sole_points
 from .pose import Figure
 
 _FURTHEST_PULL = 0.08  # metres at size 1: how far the body follows an arm towards its hold
 _EASY_BEND = math.radians(42.0)
 _ROLL_SECONDS = 0.14  # the least in which a foot rolls from flat onto its toes
 _CLOSING = 0.8  # of a pin's weight: from here on, the hand is at its hold
+# A step to a spot: its longest time, its height in metres at size 1, and how steeply it comes down.
+_STEP_SECONDS, _STEP_HEIGHT, _STEP_SLOPE = 0.3, 0.08, 0.35
+_LIFTING = 1.5  # m/s at size 1
 
 
 class Pin(NamedTuple):
@@ -36,6 +40,7 @@ class Pin(NamedTuple):
     # Given, a foot glides in from wherever a stride has it, and comes down with this rotation.
     footfall: Quaternion | None = None
     rotation: Quaternion | None = None  # if given, the hand or foot has it, whatever the clip's
+    is_underfoot: bool = False  # it is on ground that the foot has to stay off until then
 
     def holds(self, time: float) -> bool:
         return self.start - SAME_TIME <= time <= self.end + SAME_TIME
@@ -94,7 +99,23 @@ class LimbSolver:
             if self._pin(figure, limb, time, yaw):
                 self._clearance.clear_held(figure, limb, limb.name not in planted)
             else:
+                if limb.is_leg:
+                    self._step_over(figure, limb, time)
                 self._clearance.clear_free(figure, limb, *self._approach(limb, time))
+
+    def _step_over(self, figure: Figure, foot: Limb, time: float) -> None:
+        """A foot that still has a way to go to its spot is off the ground, and does not skate."""
+        coming = (pin for pin in self._pins[foot.name] if 0.0 < pin.start - time < _STEP_SECONDS)
+        if (pin := next((each for each in coming if each.is_underfoot), None)) is None:
+            return
+        size, normal = figure.skeleton.size, pin.tilt @ UP
+        height = min((point - pin.point).dot(normal) for point in sole_points(figure, foot))
+        away = flat(figure.contact_point(foot) - pin.point).length
+        since = min(time, time - pin.start + _STEP_SECONDS)
+        wanted = min(away * _STEP_SLOPE, _STEP_HEIGHT * size, since * _LIFTING * size)
+        # One that is on its way up to a top has that edge to get round, which the clearance does.
+        if (lift := (wanted - height) * progress(height, -_STEP_HEIGHT * size, 0.0)) > 0.0:
+            ik.reach(figure, foot, figure.positions[foot.end] + normal * lift)
 
     def _held(self, limb: Limb, time: float) -> Pin | None:
         return next((pin for pin in self._pins[limb.name] if pin.holds(time)), None)

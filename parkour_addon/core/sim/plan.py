@@ -94,7 +94,8 @@ class Pinner:
                 continue
             end = max(goal.end, track.index(plant.end) if plant else 0)
             point, tilt = self._on_ground(target, goal.surface)
-            pins.append(fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt))
+            pin = fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt)
+            pins.append(pin and pin._replace(is_underfoot=True))
         for plant in plants:
             settling = _SETTLE_SECONDS
             if plant.limb.is_leg and entry.legs and track.index(plant.start) <= path.first:
@@ -113,7 +114,7 @@ class Pinner:
                 pin = fitter.fit(plant.limb, (start, end), *spot)
                 if pin and start == settled and plant.limb.is_leg:
                     pin = pin._replace(footfall=fitter.rotation(pin, track.index(plant.start)))
-                pins.append(pin)
+                pins.append(pin and pin._replace(is_underfoot=plant.surface is not Surface.WALL))
         return tuple(pin for pin in pins if pin)
 
     def _plant_of(self, goal: MatchGoal, plants: Sequence[Plant]) -> Plant | None:

@@ -9,7 +9,7 @@ import pytest
 from parkour_addon import api
 from support import weight
 from support.attempts import attempt
-from support.blockout import actions_in, block, character, floor, hold, until
+from support.blockout import actions_in, block, character, floor, hold, hold_jump, place, until
 from support.motion_limits import Recording
 from support.move_scenes import record_move
 
@@ -116,3 +116,30 @@ def test_a_downloaded_clip_has_weight_at_heights_that_it_was_not_made_for(test_d
         # Not mended yet: on the lowest block, this JumpUp is 0.032 off its parabola.
         recording.check(["push", "fall", "parabola"], 1.2 if (name, share) == ("JumpUp", 0) else 1)
         bpy.data.batch_remove(level)
+
+
+def longest_skid(recording, first, last):
+    """The furthest that the ball of a foot travels while it stays within 1 cm of the floor."""
+    longest = 0.0
+    for foot in ("left_foot", "right_foot"):
+        skid = 0.0
+        for before, after in pairwise(recording.pad(i, foot) for i in range(first, last)):
+            skid = (skid + (after - before).length) * (max(before.z, after.z) < 0.01)
+            longest = max(longest, skid)
+    return longest
+
+
+@pytest.mark.parametrize(("name", "depth"), [("VaultOver", 0.1), ("JumpUp", 9)])
+def test_the_foot_that_takes_off_steps_to_its_spot_from_any_part_of_the_stride(name, depth):
+    solids = [floor(), block((-20, 20), (0, depth), (0, 1))]
+    rig, skids = character(), []
+    for run_up in np.arange(5, 7, 0.25):
+        place(rig, (0, -run_up, 0))
+        with api.Simulation(rig) as sim:
+            hold_jump(sim)
+            until(sim, lambda frame: frame.position.y > -3, jump=True, move=(0, 1))
+            recording = Recording(sim, rig, solids)
+            until(recording, lambda frame: frame.action, jump=True, move=(0, 1))
+            hold(recording, 0.3, move=(0, 1))
+        skids.append(longest_skid(recording, *span_of(recording, name)))
+    assert max(skids) < 0.05, skids

@@ -15,10 +15,8 @@ _STRAIN = 0.45  # a foot held further than this from the pose takes a step
 _OUT_OF_PLACE = 0.07  # a standing foot further off than this takes a step
 _WIDEST_TWIST = math.radians(40.0)
 _STEP_SECONDS, _STEP_HEIGHT = 0.24, 0.06
-_KEPT, _RELEASE_ARC = (
-    decay(STEP, 0.25),
-    0.2,
-)  # of a released foot's offset: after a step, and as lift
+# Shares of a released foot's offset: what is left after a step, and how high that lifts it.
+_KEPT, _RELEASE_ARC = decay(STEP, 0.25), 0.2
 _STAMP = 2.0  # m/s at which a foot is put down
 
 

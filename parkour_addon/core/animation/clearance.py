@@ -16,7 +16,7 @@ from . import ik
 from .humanoid import CHEST, FEET, HANDS, HIPS, LIMBS, NECK, PARENTS, ROLES, SPINE, Limb
 from .level_solid import LevelSolid, depth_of
 from .limb_clearance import NO_DEPTH, NO_TURN, SETTLED, LimbClearance
-from .limb_colliders import root_sphere, trunk_spheres
+from .limb_colliders import trunk_colliders
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
@@ -44,7 +44,9 @@ class Clearance:
     def __init__(self, skeleton: Skeleton, step: float) -> None:
         self._size, self._is_bulky = skeleton.size, skeleton.volumes.is_bulky
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
-        self._trunk_reach = max((p - rest.positions[SPINE]).length + r for p, r in _trunk(rest))
+        self._trunk_reach = max(
+            (p - rest.positions[SPINE]).length + r for p, r in trunk_colliders(rest)
+        )
         self._limbs = {limb: LimbClearance(limb, rest, step) for limb in LIMBS.values()}
         self._keep = decay(step, _RETURN_SECONDS)
         self._solid: LevelSolid
@@ -106,7 +108,10 @@ class Clearance:
         for _ in range(_PASSES):
             self._solid.open, gives = self._solid.body, _TRUNK_GIVES * self._size
             point, push = max(
-                ((p, self._solid.escape(p, radius - gives)) for p, radius in _trunk(figure)),
+                (
+                    (p, self._solid.escape(p, radius - gives))
+                    for p, radius in trunk_colliders(figure)
+                ),
                 key=depth_of,
             )
             if push.length < least:
@@ -131,13 +136,13 @@ class Clearance:
         """A belly can push a shoulder out of reach of its hold, so both are solved by turns."""
         spare = _NEARLY * self._size
         faces = []  # for each sphere near the level: the way out, and how far along that is free
-        for index, (point, radius) in enumerate(_trunk(figure)):
+        for index, (point, radius) in enumerate(trunk_colliders(figure)):
             self._solid.open = self._solid.body
             if (push := self._solid.escape(point, radius + spare)) is not ZERO:
                 way = push.normalized()
                 faces.append((index, way, (point + push).dot(way) - spare))
         for _ in range(_BULKY_PASSES if faces else 0):
-            spheres = _trunk(figure)
+            spheres = trunk_colliders(figure)
             depth, index, way = max(
                 ((free - spheres[i][0].dot(way), i, way) for i, way, free in faces),
                 key=itemgetter(0),
@@ -179,7 +184,3 @@ class Clearance:
             positions[each] = pivot + turn @ (positions[each] - pivot)
             rotations[each] = turn @ rotations[each]
         self._bows[joint] = self._bows.get(joint, ZERO) + bow
-
-
-def _trunk(figure: Figure) -> list[tuple[Vector, float]]:
-    return trunk_spheres(figure) + [root_sphere(figure, limb) for limb in LIMBS.values()]

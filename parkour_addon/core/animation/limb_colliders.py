@@ -111,6 +111,11 @@ def root_sphere(figure: Figure, limb: Limb) -> Sphere:
     return figure.positions[limb.upper], (_HIP if limb.is_leg else _SHOULDER) * figure.skeleton.size
 
 
+def trunk_colliders(figure: Figure) -> list[Sphere]:
+    """All that only a move of the trunk can free."""
+    return trunk_spheres(figure) + [root_sphere(figure, limb) for limb in LIMBS.values()]
+
+
 def trunk_carriers(skeleton: Skeleton) -> list[int]:
     """The joint that moves each of `trunk_spheres`."""
     trunk, head = (

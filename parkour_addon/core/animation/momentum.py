@@ -19,6 +19,7 @@ from . import spacetime
 from .clip import Surface
 from .humanoid import HANDS
 from .matching import TOP_SPEED, Beat, Moment, RootPath
+from .obstacle_proxy import ObstacleProxy
 from .track import Track
 
 _KNOT_SECONDS, _MOST_KNOTS = 0.06, 22
@@ -31,6 +32,7 @@ _SHORTEST_SPAN = 0.5  # of its time in the sketch
 # How far the centre may stray from the matched path, in metres at size 1: side, forward and up.
 _IN_FLIGHT, _ON_FOOT, _ON_HANDS = (0.1, 0.16, 0.1), (0.08, 0.12, 0.015), (0.05, 0.07, 0.016)
 _SAG = 0.011  # downwards, anywhere else: the clip clears its obstacle by little more
+_SAG_OVER_A_HURDLE = 0.025  # where the fit itself keeps the trunk clear
 _ROOM = 0.45  # from the centre to a wall, for a body that leans towards it
 _CROUCH = 0.1  # downwards, on foot: legs bend further more readily than they stretch
 _ARMS_MAKE_UP = ((-0.15, -0.2, -0.04), (0.15, 0.06, 0.16))  # the least and the most, in a catch
@@ -60,6 +62,7 @@ class Ends(NamedTuple):
     slowest: float = -math.inf  # forwards, at any time
     slowest_pull: float = -math.inf  # upwards, while the hands pull the body up
     flies_on: bool = False  # it ends by leaving the ground, and a flight takes the body as it is
+    crosses: ObstacleProxy | None = None  # the trunk has to stay over its top
 
 
 def weighed(
@@ -171,6 +174,8 @@ class _Sketcher:
             self._hardest(knots),
             self._gravity / size,
             self._slowest()[:, knots] / size,
+            self._fastest()[:, knots] / size,
+            self._hurdle(self._ends.crosses, knots) if self._ends.crosses else None,
         )
 
     def _points(self) -> Floats:
@@ -245,7 +250,8 @@ class _Sketcher:
         return slacks.T
 
     def _sinking(self, slacks: Floats, knots: list[int]) -> Floats:
-        sinking = np.where(slacks == _ON_FOOT[2], _CROUCH, np.minimum(slacks, _SAG))
+        sag = _SAG_OVER_A_HURDLE if self._ends.crosses else _SAG
+        sinking = np.where(slacks == _ON_FOOT[2], _CROUCH, np.minimum(slacks, sag))
         for start, end in self.flights:
             if self._matched[2, end] > self._matched[2, start]:  # there is nothing under it yet
                 sinking[knots.index(start) + 1 : knots.index(end)] = _IN_FLIGHT[2]
@@ -272,19 +278,40 @@ class _Sketcher:
         farthest[beats[0].moment if beats and forward[0] < 0.0 else 0 :] = math.inf
         return farthest
 
+    def _hurdle(self, proxy: ObstacleProxy, knots: list[int]) -> spacetime.Hurdle:
+        """A part of the trunk that the clip gets over the top stays clear, however it is timed."""
+        probed = np.array(knots[:-1])[:, None] + np.outer(np.diff(knots), spacetime.PROBES)
+        moments, size = probed.round().astype(int), self._track.skeleton.size
+        _, forward, up = self._matched[:, moments, None]
+        spheres = self._track.trunk_colliders[self._path.first + moments]
+        ahead, above, radii = spheres[..., 1], spheres[..., 2], spheres[..., 3]
+        slope, half = -proxy.top.normal.y / proxy.top.normal.z, proxy.depth / 2
+        tops = slope * np.clip(forward + ahead, 0.0, proxy.depth)
+        is_over = (up + above > tops) & (forward + ahead > -radii)
+        has_been = np.logical_or.accumulate(is_over.reshape(moments.size, -1)).reshape(tops.shape)
+        heights = np.where(has_been, tops + radii - above, -math.inf)
+        return spacetime.Hurdle(heights / size, (half - ahead) / size, (half + radii) / size)
+
     def _slowest(self) -> Floats:
         track, first = self._track, self._path.first
         slowest = np.full_like(self._matched, -math.inf)
         slowest[1], slowest[2, track.pulling[first:]] = self._ends.slowest, self._ends.slowest_pull
         if self._path.beats:  # a top may be too small to run on over
             slowest[1, self._path.beats[-1].moment + 1 :] = -math.inf
-        for start, end in self.flights:
+        for start, end in () if self._ends.crosses else self.flights:
             # A clip that comes to its obstacle still rising needs that speed to get over it.
             left = self._matched[2, end:].max() - self._matched[2, end]
             rising = min(track.rise(first + end), math.sqrt(2 * self._gravity * left))
             if start and rising > 0.0:
                 slowest[2, end] = max(slowest[2, end], rising * _RISE_KEPT)
         return slowest
+
+    def _fastest(self) -> Floats:
+        """A runner turns speed into height at the take-off, and does not gather more for it."""
+        fastest = np.full_like(self._matched, math.inf)
+        if self.flights and self._ends.crosses and math.isfinite(self._ends.slowest):
+            fastest[1, : self.flights[0][0]] = max(self._ends.entry.velocity.y, self._ends.slowest)
+        return fastest
 
     def _quickest(self, knots: list[int], seconds: Floats) -> Floats:
         track = self._track

@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats
 from ..geometry import FORWARD, clamp
 from .clip import SAMPLES_PER_SECOND, Clip, Plant, Surface, sample_times
 from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
-from .limb_colliders import usual_skull
+from .limb_colliders import trunk_colliders, usual_skull
 from .mass import centre_of_mass
 from .pose import Figure
 from .skeleton import Skeleton
@@ -58,6 +58,16 @@ class Track:
             [
                 (centre - hips)[:]
                 for centre, hips in zip(self.centres_of_mass, self.hips, strict=True)
+            ]
+        )
+
+    @cached_property
+    def trunk_colliders(self) -> Floats:
+        """For each sample and each sphere: its centre from the centre of mass, and its radius."""
+        return np.array(
+            [
+                [(*(at - centre)[:], radius) for at, radius in trunk_colliders(figure)]
+                for figure, centre in zip(self.figures, self.centres_of_mass, strict=True)
             ]
         )
 

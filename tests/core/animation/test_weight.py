@@ -24,15 +24,12 @@ EXEMPT = {
 # docs/limits.md lists them too.
 MISSED = {
     "mannequin": {
-        "KongVault": {"fall": 16},
         "MountLedge": {"limited": 0.03},
         "OverToHang": {"fall": 14, "push": 22, "limited": 0.02},
     },
-    "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp", "KongVault")},
+    "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp")},
     "unreal": {
-        "VaultFence": {"fall": 45},
-        "VaultOver": {"fall": 45},
-        "KongVault": {"fall": 45, "push": 50},
+        "KongVault": {"fall": 15},
         "OverToHang": {"fall": 19, "push": 23},
     },
 }

@@ -56,6 +56,7 @@ _HURRY = 0.2  # how much faster a move plays from a full run
 _CARRY_SECONDS = {Finish.ON_TOP: 0.05, Finish.BEYOND: 0.19}
 _CARRY_OVER_SECONDS = 0.045  # the part of it spent crossing the top
 _CARRY_OUT_SECONDS = 0.05  # the part of it spent after the landing
+_LANDING_SECONDS = 0.18  # from the first touch to the end of a vault
 _KEPT_IN_A_VAULT, _KEPT_IN_A_JUMP, _KEPT_IN_A_CLIMB = 0.66, 0.44, 0.3  # of a runner's speed
 _DEAD_CENTRE = 0.01  # metres at size 1
 CLEAR_BEYOND, _CLEAR_ON_TOP = 1.5, 0.8  # in radii, from an edge to the nearest finish
@@ -114,6 +115,9 @@ def _plan_clip(
     surplus = clamp(speed - _run_up_speed(track), 0.0, context.settings.run_speed)
     natural = _natural_finish(track, windows, obstacle.depth)
     distance = natural + surplus * _CARRY_SECONDS[action.finish]
+    if action.finish is Finish.BEYOND and _run_up_speed(track):  # a high vault lands further off
+        fall = math.sqrt(2 * obstacle.height / context.settings.gravity)
+        distance = max(distance, speed * _KEPT_IN_A_VAULT * (fall + _LANDING_SECONDS))
     drifts = [0.0] if action.turn_to_obstacle else [-math.tan(yaw), 0.0]
     blocker: Collider | None = None
     finishes = _finishes(context, action, obstacle, placement, position, distance, drifts)
@@ -138,6 +142,8 @@ def _plan_clip(
         leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
         kept = _speeds_kept(track, action, approach.velocity.y, runs_on=not ending)
         ends = Ends(entry_into(context, state, placement), leaves, not ending, *kept)
+        if action.finish is Finish.BEYOND and not ending:
+            ends = ends._replace(crosses=proxy)
         path = grounded(context.weighed(track, path, ends), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         take_off = next((start for start, _ in path.flights if start), math.inf)

@@ -62,7 +62,7 @@ class Ends(NamedTuple):
     slowest: float = -math.inf  # forwards, at any time
     slowest_pull: float = -math.inf  # upwards, while the hands pull the body up
     flies_on: bool = False  # it ends by leaving the ground, and a flight takes the body as it is
-    crosses: ObstacleProxy | None = None  # the trunk has to stay over its top
+    crosses: ObstacleProxy | None = None  # at a run, with the trunk staying over its top
 
 
 def weighed(
@@ -298,7 +298,7 @@ class _Sketcher:
         slowest[1], slowest[2, track.pulling[first:]] = self._ends.slowest, self._ends.slowest_pull
         if self._path.beats:  # a top may be too small to run on over
             slowest[1, self._path.beats[-1].moment + 1 :] = -math.inf
-        for start, end in () if self._ends.crosses else self.flights:
+        for start, end in self.flights:
             # A clip that comes to its obstacle still rising needs that speed to get over it.
             left = self._matched[2, end:].max() - self._matched[2, end]
             rising = min(track.rise(first + end), math.sqrt(2 * self._gravity * left))
@@ -309,7 +309,7 @@ class _Sketcher:
     def _fastest(self) -> Floats:
         """A runner turns speed into height at the take-off, and does not gather more for it."""
         fastest = np.full_like(self._matched, math.inf)
-        if self.flights and self._ends.crosses and math.isfinite(self._ends.slowest):
+        if self.flights and self._ends.crosses:
             fastest[1, : self.flights[0][0]] = max(self._ends.entry.velocity.y, self._ends.slowest)
         return fastest
 

@@ -115,7 +115,8 @@ def _plan_clip(
     surplus = clamp(speed - _run_up_speed(track), 0.0, context.settings.run_speed)
     natural = _natural_finish(track, windows, obstacle.depth)
     distance = natural + surplus * _CARRY_SECONDS[action.finish]
-    if action.finish is Finish.BEYOND and _run_up_speed(track):  # a high vault lands further off
+    is_running_vault = action.finish is Finish.BEYOND and not ending and _run_up_speed(track) > 0.0
+    if is_running_vault:  # a higher one is longer in the air, and so lands further off
         fall = math.sqrt(2 * obstacle.height / context.settings.gravity)
         distance = max(distance, speed * _KEPT_IN_A_VAULT * (fall + _LANDING_SECONDS))
     drifts = [0.0] if action.turn_to_obstacle else [-math.tan(yaw), 0.0]
@@ -141,9 +142,8 @@ def _plan_clip(
             continue
         leaves = heading(path.moments[-1].yaw) * speed if exit_velocity is None else exit_velocity
         kept = _speeds_kept(track, action, approach.velocity.y, runs_on=not ending)
-        ends = Ends(entry_into(context, state, placement), leaves, not ending, *kept)
-        if action.finish is Finish.BEYOND and not ending:
-            ends = ends._replace(crosses=proxy)
+        entry, crosses = entry_into(context, state, placement), proxy if is_running_vault else None
+        ends = Ends(entry, leaves, not ending, *kept, crosses=crosses)
         path = grounded(context.weighed(track, path, ends), proxy, size)
         first_goal = path.time_of(goals[0].end) if goals else path.duration
         take_off = next((start for start, _ in path.flights if start), math.inf)

@@ -16,13 +16,13 @@ from .scene.data.parkour_action import settle_action_ids
 from .scene.data.properties import CollectionProperties, ObjectProperties, SceneProperties
 from .scene.data.rail_properties import RailProperties
 from .scene.data.registrar import Registrar
+from .scene.data.route_properties import SceneRoutes
 from .scene.features.generation_record import GenerationProperties
 from .scene.features.generation_settings import GenerationSettings, MaterialProperties
 from .scene.features.properties import ClimbProperties, after_update, settle_all
 from .scene.features.rails import settle_all_rails
 from .scene.level.scratch import sweep
 from .scene.rig.compiling import size_property
-from .scene.routes.saved import SceneRoutes
 from .scene.takes.store import CharacterTakes
 
 _GROUPS: tuple[tuple[Any, str, Any], ...] = (

@@ -11,10 +11,11 @@ from ..core.errors import ParkourError
 from ..scene.courses import render
 from ..scene.data.access import current_scene
 from ..scene.data.files import draft_of
+from ..scene.data.route_properties import StoredRoute, scene_routes
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
 from ..scene.routes.finding import NoRoute
-from ..scene.routes.saved import StoredRoute, add_route, scene_routes, solving
+from ..scene.routes.saved import add_route, read_route, solving
 from ..scene.run.take import Take
 from ..scene.takes.bake import BakeOptions, baking
 from ..scene.takes.store import keep_take
@@ -48,6 +49,8 @@ def run(options: Namespace) -> bool:
                     )
                     _require_folder(output)
             stored = _route(options, level.rig)
+            runner = None if options.character else read_route(current_scene(), stored).character
+            level = level._replace(rig=runner or level.rig)
             name, take = stored.name, level.work("Finding the route", solving(level.rig, stored))
             _bake(level, stored, take)
             _write(path)
@@ -75,7 +78,7 @@ def _route(options: Namespace, rig: bpy.types.Object) -> StoredRoute:
     scene = current_scene()
     if options.goal:
         waypoints, start = list(map(located, options.via)), compile_rig(rig, scene).position
-        return add_route(scene, located(options.goal), waypoints, start)
+        return add_route(scene, located(options.goal), waypoints, start, character=rig)
     routes = scene_routes(scene).routes
     chosen: list[StoredRoute] = [each for each in routes if options.route in (None, each.name)]
     if len(chosen) == 1:
@@ -95,8 +98,10 @@ def _bake(level: OpenLevel, stored: StoredRoute, take: Take) -> None:
     scene = current_scene()
     if level.rig.library is None:
         keep_take(level.rig, take, stored.name, stored.uid)
-    scene.camera = None
-    level.work("Baking", baking(level.rig, take, BakeOptions(stored.name, camera=True)))
+    scene.camera, start = None, read_route(scene, stored).start_frame
+    options = BakeOptions(stored.name, camera=True, start_frame=start)
+    level.work("Baking", baking(level.rig, take, options))
+    scene.frame_start = scene.frame_start if start is None else start
     scene.frame_end = scene.frame_start + round(take.duration * frames_per_second(scene))
     scene.frame_set(scene.frame_start)
 

@@ -31,12 +31,12 @@ class Transition:
         steps = _COAST_SECONDS / step
         self._drift = (last.hips - before.hips) * steps
         self._spins = [
-            _rotation_vector(earlier.conjugated() @ later) * steps
+            rotation_vector(earlier.conjugated() @ later) * steps
             for earlier, later in zip(before.rotations, last.rotations, strict=True)
         ]
         for joint, hinge in _HINGES.items():
             # Coasting must not take a knee or an elbow past straight, or past its deepest bend.
-            bend = max(0.0, _rotation_vector(last.rotations[joint]).dot(hinge))
+            bend = max(0.0, rotation_vector(last.rotations[joint]).dot(hinge))
             opening = -self._spins[joint].dot(hinge)
             if opening > bend:
                 self._spins[joint] *= bend / opening
@@ -89,6 +89,6 @@ def _keep_aim(
     rotations[limb.end] = (swing @ bend).conjugated() @ wanted @ rotations[limb.end]
 
 
-def _rotation_vector(rotation: Quaternion) -> Vector:
+def rotation_vector(rotation: Quaternion) -> Vector:
     axis, angle = rotation.to_axis_angle()
     return axis * math.remainder(angle, math.tau)

@@ -59,8 +59,15 @@ def _checking(
     finder, scene = (yield from between(0.0, 0.05, finder_steps(rig))), current_scene()
     controller, explorer = finder.controller(), finder.explorer
     all_goals = read_goals(finder, scene, goals, forbidden)
-    routes = [_read(finder, route) for route in saved_routes(scene)]
-    notices = [*finder.notices, *goal_notices(scene)]
+    routes, notices = [], [*finder.notices, *goal_notices(scene)]
+    for saved in saved_routes(scene):
+        if saved.character is None or saved.character == rig:
+            routes.append(_read(finder, saved))
+        else:
+            notices.append(
+                f"The route '{saved.name}' was not checked, because {saved.character.name} runs "
+                "it. Check the level with that character too."
+            )
     verdict = Verdict(explorer, (yield from between(0.05, 0.5, explorer.graph())), controller)
     ends = [route.targets[-1] for route in routes if route.targets]
     yield from between(0.5, 0.9, verdict.steps(all_goals, ends))

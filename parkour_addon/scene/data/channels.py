@@ -11,6 +11,7 @@ Transformable = bpy.types.Object | bpy.types.PoseBone
 
 LOCATION, SCALE = "location", "scale"
 QUATERNION, AXIS_ANGLE, EULER = "rotation_quaternion", "rotation_axis_angle", "rotation_euler"
+ROTATIONS = (QUATERNION, AXIS_ANGLE, EULER)
 REST_VALUES: dict[str, tuple[float, ...]] = {
     LOCATION: (0.0, 0.0, 0.0),
     QUATERNION: (1.0, 0.0, 0.0, 0.0),
@@ -66,10 +67,11 @@ def delta_rotation_of(owner: bpy.types.Object) -> Quaternion:
 class RotationTrack:
     """Gives successive rotations in one mode, each as near as it can be to the one before."""
 
-    def __init__(self, mode: str) -> None:
+    def __init__(self, mode: str, last: Sequence[float] = ()) -> None:
+        """`last` are the values that the first rotation follows."""
         self.mode = mode
-        self._quaternion = Quaternion()
-        self._euler = Euler()
+        self._quaternion = as_quaternion(last, mode) if last else Quaternion()
+        self._euler = Euler(last, mode) if len(last) == 3 else Euler()
 
     def values(self, rotation: Quaternion) -> tuple[float, ...]:
         if self.mode not in ("QUATERNION", "AXIS_ANGLE"):

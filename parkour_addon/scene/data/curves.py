@@ -25,7 +25,11 @@ def curve_sets(action: Any) -> list[list[bpy.types.FCurve]]:
 
 def assigned_curves(owner: Any) -> list[bpy.types.FCurve]:
     """Those of the Action that is assigned to it, and of its own slot."""
-    animation = owner.animation_data
+    return curves_in(owner.animation_data)
+
+
+def curves_in(animation: Any) -> list[bpy.types.FCurve]:
+    """The same for animation data, or for an NLA strip."""
     if animation is None or (action := animation.action) is None:
         return []
     if not HAS_SLOTS:
@@ -46,22 +50,35 @@ def new_curve_holder(action: Any, owner: bpy.types.Object) -> Any:
 
 
 def add_curves(
-    holder: Any, channel: Channel, times: Sequence[float] | NDArray[Any], values: NDArray[Any]
+    holder: Any,
+    channel: Channel,
+    times: Sequence[float] | NDArray[Any],
+    values: NDArray[Any],
+    indices: Sequence[int] | None = None,
 ) -> None:
-    """`values` has a row for each time, or just one for a channel that never changes."""
+    """`values` has a row for each time, or just one for a channel that never changes.
+
+    With `indices`, only those of its columns are keyed.
+    """
     group_name = channel.bone or _OBJECT_GROUP
     group = holder.groups.get(group_name) or holder.groups.new(group_name)
     keys = np.empty((len(values), 2), dtype=np.float32)
     keys[:, 0] = times[: len(values)]
     linear = [_LINEAR] * len(keys)
-    for index, column in enumerate(values.T):
-        keys[:, 1] = column
+    for index in range(values.shape[1]) if indices is None else indices:
+        keys[:, 1] = values[:, index]
         curve = holder.fcurves.new(channel.data_path, index=index)
         curve.group = group
         curve.keyframe_points.add(len(keys))
         curve.keyframe_points.foreach_set("co", keys.ravel())
         curve.keyframe_points.foreach_set("interpolation", linear)
         curve.update()
+
+
+def changing(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which rows need a key: the ends, and each that differs from a neighbour."""
+    differs = (np.diff(values, axis=0) != 0.0).any(axis=1)
+    return np.asarray(np.append(differs, True) | np.append(True, differs))
 
 
 def slot_of(animation: Any) -> Any:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import bpy
@@ -11,6 +11,7 @@ import bpy
 from ...core.errors import ParkourError
 from .fields import is_newer
 
+LAST_FRAME = 1_048_574  # of Blender's timeline
 _LARGEST = 1e15  # its square still fits Blender's single precision
 _NUMBERS = (float, int, Real)  # the abstract class comes last, since it is slow to test for
 
@@ -25,6 +26,12 @@ def finite_numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
     except (TypeError, OverflowError):
         pass
     raise ParkourError(f"{name} is {value!r}. Give it as {counts[0]} finite numbers.")
+
+
+def whole_number(name: str, value: Any, most: int) -> int:
+    if isinstance(value, bool) or not (isinstance(value, Integral) and 0 <= int(value) <= most):
+        raise ParkourError(f"{name} is {value!r}. Give a whole number from 0 to {most:,}.")
+    return int(value)
 
 
 def is_deleted(data_block: bpy.types.ID) -> bool:

@@ -1,6 +1,6 @@
-"""Takes a level's animated colliders through a run, whose first step is the scene's start frame.
+"""Takes a level's animated colliders through a run, from the scene's start frame or the run's own.
 
-That is where a bake begins too, so a baked run and the platforms' own keys agree.
+That is where its bake begins too, so a baked run and the platforms' own keys agree.
 """
 
 import math
@@ -102,25 +102,29 @@ class Timeline:
     ) -> None:
         self._scene, self._view_layer, self._trees, self._movers = scene, view_layer, trees, movers
         self._owners = list(dict.fromkeys(mover.owner for mover in movers))
-        self._start, self._rate = scene.frame_start, frames_per_second(scene)
-        self._frame = self._frame_before = float(self._start)
+        self.start, self._rate = scene.frame_start, frames_per_second(scene)
+        self._frame = self._frame_before = float(self.start)
         self._evaluated: list[Mover] | None = None  # None until the first step
         # Rigid bodies move only in the scene whose world holds them.
         self.needs_own_scene = any(map(is_simulated, self._owners))
-        self._simulated = self._start - 1
+        self._simulated = self.start - 1
         self._scratch: bpy.types.Scene | None = None
         self._originals: dict[int, int] = {}  # for the copies in the scratch scene
         self._users_frame: HeldFrame | None = None
+
+    def begin_on(self, frame: int) -> None:
+        """Before the first step. Rigid bodies are still simulated from the scene's Start."""
+        self.start = frame
 
     def go_to(self, seconds: float) -> None:
         """Moves the colliders, and not what the user sees."""
         if not self._movers:
             return
         if self._evaluated is None:
-            self._evaluated = self._schedule()
+            self._evaluated, self._frame_before = self._schedule(), self.start
         else:
             self._frame_before = self._frame
-        self._frame = self._start + seconds * self._rate
+        self._frame = self.start + seconds * self._rate
         self._trees.tick()
         if self._evaluated:
             self._evaluate(self._evaluated)

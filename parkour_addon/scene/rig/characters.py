@@ -7,6 +7,7 @@ from ..data.access import current_scene
 from ..data.guards import edit_problem, require_object
 from ..data.jobs import running_jobs
 from ..data.properties import is_character, scene_properties
+from ..data.route_properties import runner_at
 
 
 def choose_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -15,11 +16,12 @@ def choose_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 
 def find_character(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active character (or the active skin's), else the scene's, else any in the scene."""
+    """The active character, or that of the active skin or route marker; else the scene's."""
     scene, view_layer = context.scene, context.view_layer
     if scene is None or view_layer is None:
         return None
-    active = character_holding(view_layer.objects.active)
+    chosen = view_layer.objects.active
+    active = character_holding(chosen) or (chosen and runner_at(scene, chosen))
     return active if is_playable(active, scene) else scene_character(scene)
 
 

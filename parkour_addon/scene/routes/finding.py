@@ -76,14 +76,16 @@ def route_steps(
     rig: bpy.types.Object,
     goal: Marker,
     waypoints: Sequence[Marker] = (),
-    start: Marker | None = None,
+    start: Marker | StartPlace | None = None,
     pauses: tuple[float, float] = (0.0, _SETTLING),
+    start_frame: int | None = None,
 ) -> Steps[Take]:
     """`pauses` are the seconds for which the character stands, before the run and after it."""
     finder = finder_for(rig)
     proving = proof_steps(finder, goal, waypoints, start, pauses)
     proof = yield from between(0.0, _PROOF_SHARE, proving)
-    take = yield from between(_PROOF_SHARE, 1.0, playing(rig, proof.start, proof.inputs))
+    posing = playing(rig, proof.start, proof.inputs, start_frame)
+    take = yield from between(_PROOF_SHARE, 1.0, posing)
     missed = (take.frames[-1].position - proof.end).length * finder.metres_per_unit
     if missed > AT_THE_GOAL * finder.explorer.context.settings.size:
         raise ParkourError(
@@ -98,13 +100,14 @@ def proof_steps(
     finder: RouteFinder,
     goal: Marker,
     waypoints: Sequence[Marker] = (),
-    start: Marker | None = None,
+    start: Marker | StartPlace | None = None,
     pauses: tuple[float, float] = (0.0, 0.0),
 ) -> Steps[Proof]:
     """Finds and proves a route without posing it, which is all that a check needs."""
     targets = targets_of(finder, waypoints, goal)
-    first = None if start is None else target_of(finder, start, "the start")
-    return proving(finder, targets, first, None, pauses)
+    marker, facing = start if isinstance(start, StartPlace) else (start, None)
+    first = None if marker is None else target_of(finder, marker, "the start")
+    return proving(finder, targets, first, None, pauses, facing)
 
 
 def proving(
@@ -113,15 +116,19 @@ def proving(
     first: RouteTarget | None,
     controller: Controller | None,
     pauses: tuple[float, float] = (0.0, 0.0),
+    facing: Vector | None = None,
 ) -> Steps[Proof]:
-    """From `first`, or else from where the character stands, which `controller` may know."""
+    """From `first`, or else from where the character stands, which `controller` may know.
+
+    At `first` it faces its first target, unless it has a 2D `facing`.
+    """
     scale, placed = finder.metres_per_unit, None
     if first is None:
         controller = controller or finder.controller()
     else:
         if first.refusal:
             raise ParkourError(f"{first.refusal}. Move it onto open ground.")
-        onward = flat(targets[0].position - first.position)
+        onward = facing.to_3d() if facing else flat(targets[0].position - first.position)
         facing = onward.normalized() if onward.length > _SAME_SPOT else heading(finder.rest.yaw)
         placed = StartPlace(first.position / scale, facing.xy)
         controller = Controller(finder.explorer.context, placed.position * scale, facing)

@@ -12,8 +12,13 @@ from ...core.errors import ParkourError
 from ...core.progress import Steps
 from ..data import fields
 from ..data.access import current_scene, free_name, new_empty
+from ..data.route_properties import StoredRoute, markers_of, scene_routes
 from ..features.placement import WorldMatrices
 from ..level.collision_rules import can_move
+from ..rig.characters import is_playable
+from ..rig.compiling import compile_rig
+from ..run.own_animation import own_animation
+from ..run.simulation import StartPlace
 from ..run.take import Take
 from .finder import Marker
 from .finding import NoRoute, route_steps
@@ -28,35 +33,6 @@ _EVERY = 4  # steps between the points of a path
 _PLACES = 3  # decimals
 
 
-class StoredWaypoint(fields.Declared, bpy.types.PropertyGroup):
-    marker: bpy.types.Object | None = fields.pointer(
-        bpy.types.Object, "Waypoint", "The route passes here: on the ground, or at a climb point"
-    )
-
-
-class StoredRoute(fields.Declared, bpy.types.PropertyGroup):
-    format_version: int = fields.format_version()
-    uid: str = fields.hidden_text("ID", "Identifies this route, whatever its name")
-    start: bpy.types.Object | None = fields.pointer(
-        bpy.types.Object,
-        "Start",
-        "Where the route begins. Leave it empty to begin at the character",
-    )
-    goal: bpy.types.Object | None = fields.pointer(bpy.types.Object, "Goal", "Where the route ends")
-    waypoints: Any = fields.rows(StoredWaypoint, "Waypoints", "What the route passes, in order")
-    result: str = fields.hidden_text("Result", "What the last search found, for drawing")
-
-
-class SceneRoutes(fields.Declared, bpy.types.PropertyGroup):
-    routes: Any = fields.rows(StoredRoute, "Routes", "The saved routes")
-    active_index: int = fields.list_index("Active Route")
-    show: bool = fields.switch("Show Routes", "Draw the routes in the viewport", True)
-
-
-def scene_routes(scene: bpy.types.Scene) -> SceneRoutes:
-    return scene.parkour_routes  # type: ignore[attr-defined, no-any-return]
-
-
 class SavedRoute(NamedTuple):
     """`find_route(rig, route.goal, route.waypoints, route.start)` solves a sound one."""
 
@@ -66,6 +42,8 @@ class SavedRoute(NamedTuple):
     waypoints: tuple[bpy.types.Object, ...]  # without those that were deleted
     goal: bpy.types.Object | None
     problem: str  # why it cannot be solved as it is stored; empty if it can
+    character: bpy.types.Object | None = None  # None is for whichever is asked to run it
+    start_frame: int | None = None  # None is the scene's Start
 
 
 def saved_routes(scene: bpy.types.Scene) -> list[SavedRoute]:
@@ -84,7 +62,12 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
         problems.append(f"{stored.name} has no goal. Choose an object as its goal.")
     if stored.start and start is None:
         problems.append(f"The start of {stored.name} was deleted. Choose another, or clear it.")
-    return SavedRoute(stored.uid, stored.name, start, waypoints, goal, " ".join(problems))
+    character = stored.character if is_playable(stored.character, scene) else None
+    if stored.character and character is None:
+        problems.append(f"The character of {stored.name} is gone. Choose another, or clear it.")
+    frame = stored.start_frame if stored.use_start_frame else None
+    problem = " ".join(problems)
+    return SavedRoute(stored.uid, stored.name, start, waypoints, goal, problem, character, frame)
 
 
 def add_route(
@@ -93,12 +76,14 @@ def add_route(
     waypoints: Sequence[Marker] = (),
     start: Marker | None = None,
     name: str = "Route",
+    character: bpy.types.Object | None = None,
 ) -> StoredRoute:
     """Saves a route and makes it the active one. An empty is made for each position."""
     routes = scene_routes(scene)
     free = free_name(name, routes.routes)
     stored: StoredRoute = routes.routes.add()
     stored.name, stored.uid = free, uuid.uuid4().hex
+    stored.character, stored.start_frame = character, scene.frame_current
     fields.stamp(stored)
     if start is not None:
         stored.start = _marker_object(scene, stored, "Start", start)
@@ -126,7 +111,7 @@ def remove_waypoint(stored: StoredRoute, index: int) -> None:
 def remove_route(scene: bpy.types.Scene, index: int) -> None:
     """The empties that were made for it go too. The user's own objects and the takes stay."""
     routes = scene_routes(scene)
-    markers = _stored_markers(routes.routes[index])
+    markers = markers_of(routes.routes[index])
     routes.routes.remove(index)
     routes.active_index = max(0, min(index, len(routes.routes) - 1))
     _remove_unused(markers)
@@ -145,10 +130,6 @@ def stored_route(scene: bpy.types.Scene, route_id: str) -> StoredRoute | None:
 def require_writable(stored: StoredRoute) -> None:
     if notices := fields.version_notices(stored.name, stored):
         raise ParkourError(notices[0])
-
-
-def _stored_markers(stored: StoredRoute) -> list[bpy.types.Object | None]:
-    return [stored.start, *(each.marker for each in stored.waypoints), stored.goal]
 
 
 def _marker_object(
@@ -174,7 +155,7 @@ def _collection(scene: bpy.types.Scene) -> bpy.types.Collection:
 
 def _remove_unused(markers: Sequence[Any]) -> None:
     routes = (stored for each in bpy.data.scenes for stored in scene_routes(each).routes)
-    used = {marker for stored in routes for marker in _stored_markers(stored)}
+    used = {marker for stored in routes for marker in markers_of(stored)}
     for marker in set(markers) - used:
         if marker and _MADE_HERE in marker and not marker.children:
             bpy.data.objects.remove(marker)
@@ -188,12 +169,14 @@ class RouteResult(NamedTuple):
     moves: tuple[tuple[str, int, int], ...] = ()  # a name, and its first and last point of the path
     problem: str = ""  # why there is no route
     obstacle: Point | None = None
+    start_frame: int | None = None
 
     def holds(self, level: str, rig: bpy.types.Object, route: SavedRoute) -> bool:
         """Whether the level and the markers are as they were. A baked character may be anywhere."""
         now = _marker_positions(rig, route)
         first = int(route.start is None and can_move(rig))
-        return level == self.level and now[first:] == self.markers[first:]
+        is_same_run = (level, route.start_frame) == (self.level, self.start_frame)
+        return is_same_run and now[first:] == self.markers[first:]
 
 
 def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
@@ -203,7 +186,10 @@ def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
     if route.problem or route.goal is None:
         raise ParkourError(route.problem)
     try:
-        take = yield from route_steps(rig, route.goal, route.waypoints, route.start)
+        start = route.start or _animated_start(rig, route.start_frame)
+        take = yield from route_steps(
+            rig, route.goal, route.waypoints, start, start_frame=route.start_frame
+        )
     except NoRoute as error:
         spot = error.obstacle_position
         path, obstacle = list(map(_point, error.path)), _point(spot) if spot else None
@@ -213,6 +199,15 @@ def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
     moves = tuple(_span(take, round(time / take.step), name) for time, name in take.moves())
     _note(stored, rig, route, path=path, seconds=take.duration, moves=moves)
     return take
+
+
+def _animated_start(rig: bpy.types.Object, frame: int | None) -> StartPlace | None:
+    """Where its own animation has the character on that frame, if it has any."""
+    if frame is None or not can_move(rig):
+        return None
+    rest = compile_rig(rig, current_scene())
+    with own_animation(rig) as animation:
+        return animation.on(frame).place(rest)
 
 
 def parsed(text: str) -> RouteResult | None:
@@ -227,6 +222,7 @@ def parsed(text: str) -> RouteResult | None:
 def _note(stored: StoredRoute, rig: bpy.types.Object, route: SavedRoute, **found: Any) -> None:
     if stored.id_data.library is None:
         result = RouteResult(fingerprint(rig), _marker_positions(rig, route), **found)
+        result = result._replace(start_frame=route.start_frame)
         stored.result = json.dumps(result._asdict(), separators=(",", ":"))
 
 

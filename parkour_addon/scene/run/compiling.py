@@ -16,6 +16,7 @@ from ...core.sim.plan import anchored
 from ..characters.compiling import CompiledCharacter, character_steps
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
+from ..data.guards import LAST_FRAME, whole_number
 from ..data.properties import object_properties
 from ..features.reading import SceneNetwork, carrier_steps, network_steps
 from ..features.stale_points import usable_steps
@@ -47,9 +48,13 @@ class RunSources(NamedTuple):
     points: StoredPoints
 
 
-def compile_run(rig: bpy.types.Object, interactive: bool = False) -> CompiledRun:
+def compile_run(
+    rig: bpy.types.Object, interactive: bool = False, start_frame: int | None = None
+) -> CompiledRun:
     """`interactive` is for a run that someone watches, where Auto may cast into the live scene."""
-    return finished(run_steps(rig, finished(source_steps(rig)), interactive))
+    if start_frame is not None:
+        start_frame = whole_number("start_frame", start_frame, LAST_FRAME)
+    return finished(run_steps(rig, finished(source_steps(rig)), interactive, start_frame))
 
 
 def source_steps(rig: bpy.types.Object, earlier: RestPose | None = None) -> Steps[RunSources]:
@@ -66,12 +71,17 @@ def source_steps(rig: bpy.types.Object, earlier: RestPose | None = None) -> Step
 
 
 def run_steps(
-    rig: bpy.types.Object, sources: RunSources, interactive: bool = False
+    rig: bpy.types.Object,
+    sources: RunSources,
+    interactive: bool = False,
+    start_frame: int | None = None,
 ) -> Steps[CompiledRun]:
     """The scene must stay as it is between two yields."""
     (character, rest, notices), level, points = sources
     yield from between(0.0, 0.6, level.building_steps())
     yield 0.6
+    if start_frame is not None:
+        level.timeline.begin_on(start_frame)
     notices += (*doubt_notices(level.doubts), *level.notices, *_newer_level_notices(level))
 
     wanted = object_properties(rig).ray_source
@@ -101,9 +111,9 @@ def _newer_level_notices(level: Level) -> list[str]:
 
 
 def _rewind(level: Level, capsule: Capsule, stands: Placement) -> Placement:
-    """Takes the platforms to the scene's start frame, with the character if it is on one."""
+    """Takes the platforms to the run's first frame, with the character if it is on one."""
     scene = level.scene
-    if not level.trees.has_movers or scene.frame_float == scene.frame_start:
+    if not level.trees.has_movers or scene.frame_float == level.timeline.start:
         return stands
     ground = capsule.support(stands.origin, stands.origin.z)
     anchor = anchored(level.trees, ground and ground.collider, stands)

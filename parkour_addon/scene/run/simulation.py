@@ -34,12 +34,17 @@ class Simulation:
 
     `interactive` is for a run that someone watches, where Auto may cast into the live scene.
     `start` is a position and a 2D facing, in place of where the rig stands.
+    `start_frame` is the frame on which the platforms begin, in place of the scene's Start.
     """
 
     def __init__(
-        self, rig: bpy.types.Object, interactive: bool = False, start: StartPlace | None = None
+        self,
+        rig: bpy.types.Object,
+        interactive: bool = False,
+        start: StartPlace | None = None,
+        start_frame: int | None = None,
     ) -> None:
-        run = compile_run(rig, interactive)
+        run = compile_run(rig, interactive, start_frame)
         rest = run.rest
         self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
         self._rig, self.level, self._notices = rig, run.level, run.notices
@@ -190,9 +195,12 @@ def _still_rope_notices(rails: Sequence[Rail], writer: RopeWriter) -> tuple[str,
 
 
 def playing(
-    rig: bpy.types.Object, start: StartPlace | None, script: Sequence[Inputs]
+    rig: bpy.types.Object,
+    start: StartPlace | None,
+    script: Sequence[Inputs],
+    start_frame: int | None = None,
 ) -> Steps[Take]:
-    with Simulation(rig, start=start) as simulation:
+    with Simulation(rig, start=start, start_frame=start_frame) as simulation:
         for done, inputs in enumerate(script):
             simulation.step(**inputs._asdict())
             yield done / len(script)

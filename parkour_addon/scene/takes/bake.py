@@ -15,24 +15,24 @@ from ...core.progress import Steps, between, finished
 from ...core.sim.frame import Frame, View
 from ..data import curves
 from ..data.access import armature_of, current_scene
-from ..data.channels import EULER, LOCATION, Channel, RotationTrack
-from ..data.curves import add_curves
+from ..data.channels import Channel
+from ..data.curves import add_curves, changing
+from ..data.guards import LAST_FRAME, whole_number
 from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
 from ..rig.characters import take_over
 from ..rig.compiling import compile_rig
 from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
+from ..routes.finder import finder_for
 from ..run.take import Take, require_fit, require_take
+from .cameras import KINDS, add_camera, following
+from .layering import FIRST_FRAME, Layer, animation_of, assign_alone
 from .reduction import Track, needed_keys
 from .root_motion import RootBoneSolver
 from .rope_keys import key_ropes
 
 _ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
-_LAST_FRAME = 1_048_574  # of Blender's timeline
-# In mm. These match Play's views: a viewport at its default of 50 mm sees what a 25 mm camera does.
-_LENS, _FIRST_PERSON_LENS = 25.0, 18.0
-_NEAREST, _FURTHEST, _SHOWN_SIZE = 0.01, 1000.0, 0.4  # in lengths of a leg
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ class BakeOptions:
     root_motion: str = "OBJECT"
     tolerance: float = 0.0
     markers: bool = True
-    camera: bool = False
+    camera: bool | str = False
+    start_frame: int | None = None
+    strip: bool = False
+    blend: int = 0
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -54,6 +57,12 @@ class BakeOptions:
                 f"tolerance is {self.tolerance!r}. Give a distance such as 0.005, or 0 to key "
                 "every frame."
             )
+        if isinstance(self.camera, str) and self.camera not in KINDS:
+            kinds = ", ".join(f'"{each}"' for each in KINDS)
+            raise ParkourError(f"camera is {self.camera!r}. Give False, or one of {kinds}.")
+        if self.start_frame is not None:
+            whole_number("start_frame", self.start_frame, LAST_FRAME)
+        whole_number("blend", self.blend, LAST_FRAME)
 
 
 def bake(
@@ -64,58 +73,95 @@ def bake(
     root_motion: str = "OBJECT",
     tolerance: float = 0.0,
     markers: bool = True,
-    camera: bool = False,
+    camera: bool | str = False,
+    start_frame: int | None = None,
+    strip: bool = False,
+    blend: int = 0,
 ) -> bpy.types.Action:
-    """Keys a take into a new Action from the scene's start frame, and assigns it to the rig.
+    """Keys a take into a new Action, and assigns it to the rig or adds it as an NLA `strip`.
 
     The Action that it replaces is kept in the file. `root_motion` puts the travel on the "OBJECT"
     or on the root "BONE". A `tolerance` above 0 leaves out keys, as long as no bone strays by more
-    than that many Blender units. `markers` marks each move, and `camera` adds the played camera.
-    Each rope that swings is keyed too, in an Action of its own.
+    than that many Blender units. `markers` marks each move, and `camera` adds a "PLAY", "FOLLOW" or
+    "SIDE" camera. Each rope that swings is keyed too, in an Action of its own.
+
+    It begins on `start_frame`, or on the scene's Start, and leaves earlier frames as they are. Over
+    `blend` frames it comes out of the rig's own animation, and goes back into any that follows.
     """
-    return finished(baking(rig, take, BakeOptions(name, root_motion, tolerance, markers, camera)))
+    options = BakeOptions(name, root_motion, tolerance, markers, camera, start_frame, strip, blend)
+    return finished(baking(rig, take, options))
 
 
 def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy.types.Action]:
     """An error, or closing it early, leaves the file as it was."""
     scene = current_scene()
-    rest = fitted_rest_pose(rig, take)
-    rate = frames_per_second(scene)
-    times = scene.frame_start + np.arange(math.ceil(take.duration * rate - _ROUNDING) + 1)
-    if times[-1] > _LAST_FRAME:
-        raise ParkourError(
-            f"The bake would end on frame {times[-1]:,}, and Blender's last is {_LAST_FRAME:,}. "
-            "Lower the scene's Start or its frame rate."
-        )
-    frames = [take.frame_at(offset / rate) for offset in range(len(times))]
+    rest, rate = fitted_rest_pose(rig, take), frames_per_second(scene)
+    numbers = _frame_numbers(scene, take, options)
+    times, frames = np.array(numbers), [take.frame_at(each / rate) for each in range(len(numbers))]
     is_on_root = options.root_motion == "BONE"
     solver = RootBoneSolver(rig, rest, frames[0]) if is_on_root else BoneSolver(rig, rest)
-    tracks = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
+    solved = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
+    tracks = dict(zip(solver.channels, solved, strict=True))
+    tracks |= {channel: np.array([row], np.float32) for channel, row in solver.constants.items()}
+    views = _views(rig, take, frames, options.camera)
 
     with all_or_nothing() as undo:
         change(armature_of(rig), "pose_position", "POSE", undo)
-        kept: Sequence[Any] = [slice(None)] * len(tracks)
+        fits_in = options.strip or options.blend or numbers[0] > scene.frame_start
+        layer = Layer(rig, tracks, numbers, undo) if fits_in else None
+        if layer and options.blend:
+            layer.blend(tracks, (frames[0], frames[-1]), rest, options.blend)
+        kept: dict[Channel, Any] = {
+            channel: changing(tracks[channel]) for channel in solver.constants
+        }
         if options.tolerance:
-            driven = set(rest.bones.values())
-            choosing = needed_keys(rig, scene, solver, tracks, float(options.tolerance), driven)
-            kept = yield from between(0.1, 0.95, choosing)
+            driven, moving = set(rest.bones.values()), [tracks[c] for c in solver.channels]
+            choosing = needed_keys(rig, scene, solver, moving, float(options.tolerance), driven)
+            kept |= zip(solver.channels, (yield from between(0.1, 0.95, choosing)), strict=True)
         action: bpy.types.Action = new_block(
             bpy.data.actions, undo, options.name or f"{rig.name} Run"
         )
-        holder = curves.new_curve_holder(action, rig)
-        for channel, track, keys in zip(solver.channels, tracks, kept, strict=True):
-            add_curves(holder, channel, times[keys], track[keys])
-        for channel, constant in solver.constants.items():
-            add_curves(holder, channel, times, np.array([constant]))
+        action[FIRST_FRAME], holder = numbers[0], curves.new_curve_holder(action, rig)
+        for channel, track in tracks.items():
+            keys = kept.get(channel, slice(None))
+            add_curves(holder, channel, times[: len(track)][keys], track[keys])
         if options.markers:
             for time, move in take.moves():
-                action.pose_markers.new(move).frame = scene.frame_start + round(time * rate)
-        if options.camera:
-            views = [frame.view for frame in frames]
-            add_camera(scene, f"{action.name} Camera", views, take.leg_length, undo)
+                action.pose_markers.new(move).frame = numbers[0] + round(time * rate)
+        if views:
+            add_camera(scene, f"{action.name} Camera", numbers, views, take.leg_length, undo)
         key_ropes(scene, rig, action.name, times, frames, undo)
-        _assign(rig, action, undo)
+        if layer:
+            layer.put_on(action, options.strip)
+        else:
+            _assign(rig, action, undo)
     return action
+
+
+def _frame_numbers(scene: bpy.types.Scene, take: Take, options: BakeOptions) -> range:
+    first = scene.frame_start if options.start_frame is None else int(options.start_frame)
+    last = first + math.ceil(take.duration * frames_per_second(scene) - _ROUNDING)
+    if last > LAST_FRAME:
+        raise ParkourError(
+            f"The bake would end on frame {last:,}, and Blender's last is {LAST_FRAME:,}. "
+            "Lower the scene's Start or its frame rate."
+        )
+    if options.blend > last - first:
+        raise ParkourError(
+            f"The blend lasts {options.blend} frames, and the whole take only {last - first}. "
+            "Give a shorter blend."
+        )
+    return range(first, last + 1)
+
+
+def _views(
+    rig: bpy.types.Object, take: Take, frames: list[Frame], camera: bool | str
+) -> list[View]:
+    if camera in ("FOLLOW", "SIDE"):
+        finder, rate = finder_for(rig), frames_per_second(current_scene())
+        world, scale = finder.explorer.context.world, finder.metres_per_unit
+        return following(str(camera), frames, rate, take.leg_length, world, scale)
+    return [frame.view for frame in frames] if camera else []
 
 
 def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
@@ -136,42 +182,9 @@ def _tracks(solver: BoneSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
 
 
 def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) -> None:
-    if rig.animation_data is None:
-        undo.callback(rig.animation_data_clear)
-    animation = rig.animation_data or rig.animation_data_create()
-    # Any of these would hide the bake, or mix it with something else.
+    animation = animation_of(rig, undo)
+    # Either would hide the bake.
     change(animation, "use_tweak_mode", False, undo)
-    change(animation, "action_blend_type", "REPLACE", undo)
-    change(animation, "action_influence", 1.0, undo)
     for track in animation.nla_tracks:
         change(track, "is_solo", False, undo)
-    replaced = animation.action
-    if replaced is not None and replaced.users == 1:
-        change(replaced, "use_fake_user", True, undo)
-    undo.callback(curves.assign, animation, replaced, curves.slot_of(animation))
-    curves.assign(animation, action)
-
-
-def add_camera(
-    scene: bpy.types.Scene, name: str, views: Sequence[View], leg_length: float, undo: ExitStack
-) -> None:
-    """`views` has one for each frame from the scene's first. A scene's own camera stays active."""
-    data = new_block(bpy.data.cameras, undo, name)
-    camera = new_block(bpy.data.objects, undo, name, data)
-    action = new_block(bpy.data.actions, undo, name)
-
-    inside = sum(view.mode == "FIRST_PERSON" for view in views)
-    data.lens = _FIRST_PERSON_LENS if inside > len(views) / 2 else _LENS
-    data.clip_start, data.clip_end = _NEAREST * leg_length, _FURTHEST * leg_length
-    data.display_size = _SHOWN_SIZE * leg_length
-
-    holder, track = curves.new_curve_holder(action, camera), RotationTrack(camera.rotation_mode)
-    times = range(scene.frame_start, scene.frame_start + len(views))
-    places = np.array([view.eye[:] for view in views])
-    turns = np.array([track.values(view.rotation) for view in views])
-    curves.add_curves(holder, Channel(None, LOCATION), times, places)
-    curves.add_curves(holder, Channel(None, EULER), times, turns)
-    curves.assign(camera.animation_data_create(), action)
-    scene.collection.objects.link(camera)
-    if scene.camera is None:
-        scene.camera = camera
+    assign_alone(animation, action, undo)

@@ -23,9 +23,10 @@ class Replay(Job):
 
     refusal = "Leave the replay first"
 
-    def __init__(self, rig: bpy.types.Object, take: Take) -> None:
+    def __init__(self, rig: bpy.types.Object, take: Take, start_frame: int | None = None) -> None:
         self.take, self.time, self.is_paused = take, 0.0, False
         self.rig, self.scene = rig, current_scene()
+        self._start = self.scene.frame_start if start_frame is None else start_frame
         with self.starting() as way_out:
             self._writer = PoseWriter(rig, BoneSolver(rig, fitted_rest_pose(rig, take)))
             self._users_frame = HeldFrame(self.scene) if _has_platforms(self.scene) else None
@@ -59,8 +60,7 @@ class Replay(Job):
             self._snapshot.hold_new_action()
             self._writer.write(frame)
             if self._users_frame:
-                scene = self.scene
-                set_frame(scene, scene.frame_start + self.time * frames_per_second(scene))
+                set_frame(self.scene, self._start + self.time * frames_per_second(self.scene))
             self._ropes.write(frame.swings)
         return frame
 

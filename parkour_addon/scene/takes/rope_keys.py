@@ -20,6 +20,7 @@ from ..data.units import frames_per_second
 from ..level.collision_rules import can_move
 from ..level.timeline import HeldFrame, set_frame
 from ..run.ropes import Rope, ropes_in
+from .layering import animation_of
 
 _TRACK_NAME = "Rope Swing"
 
@@ -46,7 +47,7 @@ def key_ropes(
             rows = _rows(scene, rope, keyed, swings)
             for channel, track in zip(rope.channels, zip(*rows, strict=True), strict=True):
                 values = np.array(track)
-                keys = _changing(values)
+                keys = curves.changing(values)
                 curves.add_curves(holder, Channel(None, channel), keyed[keys], values[keys])
             _put_on(rope, action, int(times[0]), undo)
 
@@ -78,12 +79,6 @@ def _rows(
     return rows
 
 
-def _changing(values: NDArray[Any]) -> NDArray[np.bool_]:
-    """Which rows need a key: the ends, and each that differs from a neighbour."""
-    differs = (np.diff(values, axis=0) != 0.0).any(axis=1)
-    return np.asarray(np.append(differs, True) | np.append(True, differs))
-
-
 def _take_off(rope: Rope, action: Any, undo: ExitStack) -> None:
     """The Action is kept in the file, as the character's is."""
     animation: Any = rope.owner.animation_data
@@ -103,9 +98,7 @@ def _take_off(rope: Rope, action: Any, undo: ExitStack) -> None:
 def _put_on(rope: Rope, action: Any, start: int, undo: ExitStack) -> None:
     owner = rope.owner
     remember(owner, undo, *rope.channels)
-    if owner.animation_data is None:
-        undo.callback(owner.animation_data_clear)
-    animation: Any = owner.animation_data or owner.animation_data_create()
+    animation = animation_of(owner, undo)
     if animation.action is None:
         undo.callback(curves.assign, animation, None)
         curves.assign(animation, action)

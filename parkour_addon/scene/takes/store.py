@@ -10,7 +10,7 @@ from ...core.sim.settings import Unit
 from ..data import fields
 from ..data.access import current_scene, free_name
 from ..rig.characters import require_character
-from ..routes.saved import solving, stored_route
+from ..routes.saved import read_route, solving, stored_route
 from ..run.simulation import StartPlace, playing
 from ..run.take import TAKE_VERSION, Take, require_known_version, require_take
 from .packing import pack, unpack
@@ -108,6 +108,13 @@ def delete_take(rig: bpy.types.Object, index: int) -> None:
 def active_take(rig: bpy.types.Object) -> KeptTake | None:
     listed = character_takes(rig)
     return listed.takes[listed.active_index] if listed.active_index < len(listed.takes) else None
+
+
+def start_frame_of(kept: KeptTake) -> int | None:
+    """That of its route. None is the scene's Start."""
+    scene = current_scene()
+    stored = stored_route(scene, kept.route_id) if kept.route_id else None
+    return read_route(scene, stored).start_frame if stored else None
 
 
 def is_newer(kept: KeptTake) -> bool:

@@ -30,7 +30,7 @@ class Draft(Job):
         with self.starting():
             finder = finder_for(rig)
             self._body, self._scale = finder.explorer.context, finder.metres_per_unit
-            self.start = finder.rest.position.copy()
+            self.rig, self.start = rig, finder.rest.position.copy()
             self.stops: list[Vector] = []  # the waypoints, then the goal
 
     def pick(self, ray: Ray) -> Vector | None:
@@ -67,7 +67,9 @@ class PARKOUR_OT_click_route(ModalOperator):
             return {"CANCELLED"}
         if is_done:
             self.cancel(context)
-            add_route(current_scene(), draft.stops[-1], draft.stops[:-1], draft.start)
+            add_route(
+                current_scene(), draft.stops[-1], draft.stops[:-1], draft.start, character=draft.rig
+            )
             if PARKOUR_OT_solve_route.poll(context):
                 parkour_operators.solve_route("INVOKE_DEFAULT", True)
             return {"FINISHED"}

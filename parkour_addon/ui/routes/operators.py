@@ -8,9 +8,10 @@ from ...core.errors import ParkourError
 from ...core.progress import Steps, between
 from ...scene.data.access import current_scene, present
 from ...scene.data.guards import edit_problem
+from ...scene.data.route_properties import StoredRoute, scene_routes
 from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
-from ...scene.routes.saved import StoredRoute, scene_routes, solving
+from ...scene.routes.saved import solving
 from ...scene.run.take import Take
 from ...scene.takes.store import keep_take
 from ..common import props
@@ -26,6 +27,10 @@ def _active() -> StoredRoute:
     return present(saved.active_route(current_scene()))
 
 
+def _runner(stored: StoredRoute, selected: Object) -> Object:
+    return saved.read_route(current_scene(), stored).character or selected
+
+
 _a_route = need(lambda _: saved.active_route(current_scene()), "Add a route first")
 
 
@@ -36,9 +41,9 @@ class PARKOUR_OT_add_route(SceneCommand):
     needs = [*SceneCommand.needs, a_character]
 
     def run(self, context: Context) -> None:
-        scene = current_scene()
-        start = compile_rig(rig_of(context), scene).position
-        goal = saved.add_route(scene, scene.cursor.location, start=start).goal
+        scene, rig = current_scene(), rig_of(context)
+        start = compile_rig(rig, scene).position
+        goal = saved.add_route(scene, scene.cursor.location, start=start, character=rig).goal
         select_only([goal] if goal else [])
 
 
@@ -102,7 +107,7 @@ class PARKOUR_OT_solve_route(JobOperator):
         *JobOperator.needs,
         a_character,
         _a_route,
-        lambda context: edit_problem(rig_of(context)),
+        lambda context: edit_problem(_runner(_active(), rig_of(context))),
     ]
 
     every: bool = props.switch(
@@ -122,17 +127,18 @@ class PARKOUR_OT_solve_route(JobOperator):
                 self.report({"INFO"}, f"{stored.name} takes {outcome.duration:.1f} s, with {moves}")
 
 
-def _solving_each(rig: Object, routes: list[StoredRoute]) -> Steps[Solved]:
+def _solving_each(selected: Object, routes: list[StoredRoute]) -> Steps[Solved]:
     """A route that fails keeps its last take."""
     solved: Solved = []
     for done, stored in enumerate(routes):
+        rig = _runner(stored, selected)
         try:
             take = yield from between(
                 done / len(routes), (done + 1) / len(routes), solving(rig, stored)
             )
+            keep_take(rig, take, stored.name, stored.uid)
         except ParkourError as error:
             solved.append((stored, error))
         else:
-            keep_take(rig, take, stored.name, stored.uid)
             solved.append((stored, take))
     return solved

@@ -12,8 +12,9 @@ from mathutils import Vector
 
 from ...core.geometry import UP
 from ...scene.data.jobs import running_jobs
+from ...scene.data.route_properties import scene_routes
 from ...scene.data.units import metres_per_unit
-from ...scene.routes.saved import RouteResult, parsed, scene_routes
+from ...scene.routes.saved import RouteResult, parsed
 from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
 from ..common.painter import Layer, Picture
 from ..common.sketch import Label, ring, segments

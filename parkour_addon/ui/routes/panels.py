@@ -5,7 +5,8 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ...scene.data.access import current_scene
-from ...scene.routes.saved import StoredRoute, active_route, parsed, read_route, scene_routes
+from ...scene.data.route_properties import StoredRoute, scene_routes
+from ...scene.routes.saved import active_route, parsed, read_route
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel, RowList, button, counted, labelled, paragraph
 from .watching import is_out_of_date
@@ -62,6 +63,13 @@ class PARKOUR_PT_routes(CharacterPanel):
 
 
 def _draw_markers(column: UILayout, stored: StoredRoute) -> None:
+    labelled(column, "Runner", stored, "character")
+    row = column.split(factor=0.32, align=True)
+    row.prop(stored, "use_start_frame", text="Frame")
+    frame = row.row(align=True)
+    frame.active = stored.use_start_frame
+    frame.prop(stored, "start_frame", text="")
+    column.separator()
     labelled(column, "Start", stored, "start")
     for index, waypoint in enumerate(stored.waypoints):
         row = column.row(align=True)

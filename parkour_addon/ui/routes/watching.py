@@ -1,5 +1,6 @@
 """Marks solved routes as out of date, a moment after the last edit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import bpy
@@ -7,14 +8,15 @@ from bpy.types import Depsgraph, Scene
 
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
+from ...scene.data.route_properties import StoredRoute, scene_routes
 from ...scene.rig.characters import find_character
-from ...scene.routes.saved import StoredRoute, parsed, read_route, scene_routes
+from ...scene.routes.saved import parsed, read_route
 from ..common.watching import LevelFingerprint
 
 
 class RouteWatch:
     def __init__(self) -> None:
-        self.level = LevelFingerprint()
+        self.levels = defaultdict[int, LevelFingerprint](LevelFingerprint)  # by character
         self.stale: set[tuple[str, int]] = set()
 
 
@@ -30,22 +32,22 @@ def _key(stored: StoredRoute) -> tuple[str, int]:
 def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
     has_routes = bool(scene_routes(scene).routes)
     # With no routes it is quicker to assume an edit than to look for one.
-    caches.of(RouteWatch).level.notice(depsgraph if has_routes else None)
+    for level in caches.of(RouteWatch).levels.values():
+        level.notice(depsgraph if has_routes else None)
     return has_routes
 
 
 def compare() -> bool:
     watch = caches.of(RouteWatch)
-    before, watch.stale = watch.stale, set(_stale_routes(watch.level))
+    before, watch.stale = watch.stale, set(_stale_routes(watch))
     return watch.stale != before
 
 
-def _stale_routes(level: LevelFingerprint) -> Iterator[tuple[str, int]]:
-    scene, rig = current_scene(), find_character(bpy.context)
-    routes = scene_routes(scene).routes
-    solved = [(each, result) for each in routes if (result := parsed(each.result))]
-    if rig and solved:
-        fingerprint = level.read(rig)
-        for stored, result in solved:
-            if not result.holds(fingerprint, rig, read_route(scene, stored)):
+def _stale_routes(watch: RouteWatch) -> Iterator[tuple[str, int]]:
+    scene, selected = current_scene(), find_character(bpy.context)
+    for stored in scene_routes(scene).routes:
+        route, result = read_route(scene, stored), parsed(stored.result)
+        if result and (rig := route.character or selected):
+            fingerprint = watch.levels[rig.session_uid].read(rig)
+            if not result.holds(fingerprint, rig, route):
                 yield _key(stored)

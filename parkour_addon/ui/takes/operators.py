@@ -9,11 +9,12 @@ from ...core.progress import Steps, finished
 from ...scene.data import fields
 from ...scene.data.access import current_scene, present
 from ...scene.data.curves import curve_sets
-from ...scene.data.guards import edit_problem
+from ...scene.data.guards import LAST_FRAME, edit_problem
 from ...scene.data.units import metres_per_unit
 from ...scene.rig.characters import find_character
 from ...scene.run.take import Take
 from ...scene.takes.bake import BakeOptions, baking
+from ...scene.takes.cameras import KINDS
 from ...scene.takes.store import (
     KeptTake,
     active_take,
@@ -22,6 +23,7 @@ from ...scene.takes.store import (
     is_newer,
     read_take,
     solving_again,
+    start_frame_of,
 )
 from ..common import props
 from ..common.access import window_manager
@@ -32,6 +34,7 @@ from ..common.operators import Command, Need, Result, need, no_job, object_or_po
 NEWER_TAKE = "A newer Parkour made this take. Update the add-on to use it"
 
 _USUAL_TOLERANCE = 0.005  # metres, for Reduce Keys
+_LONG_BLEND = 30  # frames: the end of the slider
 _SAME_PLACE = 0.01  # metres between the ends of two runs, below which nothing is said
 _ROOTS = {
     "OBJECT": "The armature object travels, and the bones only pose",
@@ -78,8 +81,23 @@ class PARKOUR_OT_bake_take(Command):
     markers: bool = fields.switch(
         "Move Markers", "Give the Action a pose marker for each move", True
     )
-    camera: bool = fields.switch(
-        "Camera", "Add a keyed camera that sees the run as Play did", False
+    camera: bool = fields.switch("Camera", "Add a keyed camera that sees the run", False)
+    camera_kind: str = fields.choice("Camera Kind", "How the camera sees the run", "PLAY", KINDS)
+    start_frame: int = props.integer(
+        "Start Frame",
+        "The frame on which the run begins. Earlier frames stay as they are",
+        min=0,
+        max=LAST_FRAME,
+        options={"SKIP_SAVE"},
+    )
+    strip: bool = fields.switch(
+        "NLA Strip", "Add the bake as a strip, over the character's own animation", False
+    )
+    blend: int = props.integer(
+        "Blend",
+        "The frames in which the run comes out of the character's own animation, and goes back",
+        min=0,
+        soft_max=_LONG_BLEND,
     )
     extend_scene: bool = fields.switch(
         "Extend Frame Range", "Raise the scene's End frame, if the bake is longer", True
@@ -88,26 +106,37 @@ class PARKOUR_OT_bake_take(Command):
     def invoke(self, context: Context, event: Event) -> Result:
         if not self.properties.is_property_set("tolerance"):
             self.tolerance = _USUAL_TOLERANCE / metres_per_unit(current_scene())
+        self.start_frame = self._first_frame(context)
         return window_manager().invoke_props_dialog(self, confirm_text="Bake")
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "start_frame")
+        layout.prop(self, "blend")
+        layout.prop(self, "strip")
+        layout.separator()
         layout.row().prop(self, "root_motion", expand=True)
-        row = layout.row(heading="Reduce Keys")
-        row.prop(self, "reduce_keys", text="")
-        amount = row.row()
-        amount.active = self.reduce_keys
-        amount.prop(self, "tolerance", text="")
-        column = layout.column(heading="Add")
-        column.prop(self, "markers")
-        column.prop(self, "camera")
+        for heading, switch, detail in (
+            ("Reduce Keys", "reduce_keys", "tolerance"),
+            ("Camera", "camera", "camera_kind"),
+        ):
+            row = layout.row(heading=heading)
+            row.prop(self, switch, text="")
+            rest = row.row()
+            rest.active = getattr(self, switch)
+            rest.prop(self, detail, text="")
+        layout.column(heading="Add").prop(self, "markers")
         layout.column(heading="Scene").prop(self, "extend_scene")
 
     def run(self, context: Context) -> None:
         kept = take_of(context)
         tolerance = self.tolerance if self.reduce_keys else 0.0
-        options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, self.camera)
+        camera, place = (
+            self.camera and self.camera_kind,
+            (self._first_frame(context), self.strip, self.blend),
+        )
+        options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, camera, *place)
         steps = baking(rig_of(context), read_take(kept), options)
         with pointer_progress() as show, closing(steps):
             action = finished(steps, show)
@@ -116,6 +145,12 @@ class PARKOUR_OT_bake_take(Command):
             scene.frame_end = max(scene.frame_end, last)
         keys = sum(len(curve.keyframe_points) for each in curve_sets(action) for curve in each)
         self.report({"INFO"}, f'Baked "{action.name}": frames {first} to {last}, {keys:,} keys')
+
+    def _first_frame(self, context: Context) -> int:
+        if self.properties.is_property_set("start_frame"):
+            return self.start_frame
+        own = start_frame_of(take_of(context))
+        return current_scene().frame_start if own is None else own
 
 
 class PARKOUR_OT_solve_take(JobOperator):

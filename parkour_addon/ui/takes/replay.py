@@ -10,7 +10,7 @@ from ...scene.data.access import present
 from ...scene.data.guards import is_deleted
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
-from ...scene.takes.store import read_take
+from ...scene.takes.store import read_take, start_frame_of
 from ..common.access import hide_prompt, parkour_operators, show_prompt
 from ..common.active import rig_of
 from ..common.hooks import Hooks
@@ -40,9 +40,15 @@ class Viewing(Replay):
     """A replay that is seen through a viewport, in real time."""
 
     def __init__(
-        self, rig: Object, take: Take, name: str, window: Window, space: SpaceView3D
+        self,
+        rig: Object,
+        take: Take,
+        name: str,
+        window: Window,
+        space: SpaceView3D,
+        start_frame: int | None = None,
     ) -> None:
-        super().__init__(rig, take)
+        super().__init__(rig, take, start_frame)
         self.has_own_view = False  # the user has turned the view, which now only follows
         self._name, way_out = name, self.way_out
         self._shown_at = time.perf_counter()
@@ -122,7 +128,9 @@ class PARKOUR_OT_replay_take(ModalOperator):
 
     def begin(self, context: Context, event: Event) -> None:
         kept, viewport = take_of(context), paused_viewport(context)
-        self._viewing = Viewing(rig_of(context), read_take(kept), kept.name, *viewport)
+        self._viewing = Viewing(
+            rig_of(context), read_take(kept), kept.name, *viewport, start_frame_of(kept)
+        )
 
     def modal(self, context: Context, event: Event) -> Result:
         return self._viewing.handle(event)

@@ -1,10 +1,13 @@
 """The Routes panel's operators, their takes, and `parkour route`."""
 
+import math
+
 import bpy
 import pytest
 from mathutils import Vector
 
-from parkour_addon.scene.routes.saved import add_route, parsed
+from parkour_addon import api
+from parkour_addon.scene.routes.saved import add_route, parsed, read_route
 from parkour_addon.scene.takes.store import read_take
 from parkour_addon.ui.routes import watching
 from parkour_addon.ui.routes.overlay import drawing_of
@@ -133,3 +136,57 @@ def test_the_command_refuses_in_words_and_writes_nothing(rig, capfd, tmp_path):
         assert (outcome.status, words in outcome.err) == (status, True), outcome.err
     assert sorted(tmp_path.iterdir()) == [level, taken]
     assert taken.read_text() == "mine"
+
+
+def select(each):
+    bpy.context.view_layer.objects.active = each
+
+
+def test_a_route_is_run_and_baked_by_the_character_that_it_was_added_for(empty_scene, rig):
+    select(second := character((1, -1, 0)))
+    empty_scene.parkour.character, empty_scene.cursor.location = rig, GOAL
+    bpy.ops.parkour.add_route()
+    bpy.ops.parkour.solve_route()
+    bpy.ops.parkour.bake_take()
+    assert second.animation_data.action and not rig.animation_data
+
+    select(rig)
+    bpy.ops.parkour.solve_route(every=True)
+    (route,) = empty_scene.parkour_routes.routes
+    assert not rig.parkour_takes.takes and not is_stale(route)
+    assert (end_of(second) - Vector(GOAL)).length < 0.1
+    report = api.check_level(rig)
+    assert not report.routes and f"because {second.name} runs it" in " ".join(report.notices)
+    assert [each.name for each in api.check_level(second).routes] == ["Route"]
+
+    empty_scene.collection.objects.unlink(second)
+    assert "Choose another" in read_route(empty_scene, route).problem
+
+
+def test_a_route_with_no_character_is_run_by_the_selected_one(empty_scene, rig):
+    add_route(empty_scene, GOAL)
+    select(second := character((1, -1, 0)))
+    bpy.ops.parkour.solve_route()
+    assert len(second.parkour_takes.takes) == 1 and not rig.parkour_takes.takes
+
+
+def test_a_route_begins_on_its_frame_where_the_characters_own_animation_has_it(empty_scene, rig):
+    for frame, x in ((1, -1.5), (100, 1.5)):
+        rig.location.x, rig.rotation_euler.z = x, math.pi + x
+        rig.keyframe_insert("location", frame=frame)
+        rig.keyframe_insert("rotation_euler", frame=frame)
+    empty_scene.frame_set(1)
+    route = add_route(empty_scene, GOAL, character=rig)
+    route.use_start_frame, route.start_frame = True, 100
+    bpy.ops.parkour.solve_route()
+    first = read_take(rig.parkour_takes.takes[0]).frames[0]
+    assert first.position.x == pytest.approx(1.5, abs=0.03)
+    assert first.facing.angle(Vector((-math.sin(1.5), math.cos(1.5)))) < 0.05
+    assert empty_scene.frame_current == 1 and not is_stale(route)
+
+    bpy.ops.parkour.bake_take(blend=6)
+    assert rig.animation_data.action.frame_range[0] == 100
+    empty_scene.frame_set(1)
+    assert rig.location.x == pytest.approx(-1.5)
+    route.start_frame = 50
+    assert is_stale(route)

@@ -5,50 +5,38 @@ step starts from what the last one found, a little relaxed. So a hand slides up 
 jumps to the top, and a part that gave way comes back gradually.
 """
 
-import math
-from collections.abc import Iterable, Sequence
-from operator import itemgetter
+from collections.abc import Iterable
 
 from mathutils import Quaternion, Vector
 
 from ..geometry import UP, ZERO, decay
 from . import ik
-from .humanoid import CHEST, FEET, HANDS, HIPS, LIMBS, NECK, PARENTS, ROLES, SPINE, Limb
+from .bulk_clearance import BulkClearance, Outlook
+from .humanoid import FEET, HANDS, LIMBS, ROLES, SPINE, Limb
 from .level_solid import LevelSolid, depth_of
-from .limb_clearance import NO_DEPTH, NO_TURN, SETTLED, LimbClearance
+from .limb_clearance import NO_DEPTH, NO_TURN, LimbClearance
 from .limb_colliders import trunk_colliders
 from .pose import Figure, Pose
 from .skeleton import Skeleton
+from .trunk_bend import DEEPEST_BOW, RETURN_SECONDS, SUPPLENESS, bow_at
 
 # Lengths are in metres at size 1.
-_PASSES, _BULKY_PASSES = 4, 16
-_NEARLY = 0.1  # a sphere this near to the level may be moved into it while another is freed
+_PASSES = 4
 _TRUNK_GIVES = 0.012  # flesh gives, so a trunk that only rests on something is left alone
-_RETURN_SECONDS = 0.35  # in which a trunk that gave way returns to the clip
-# How readily each joint bends, beside 1 for moving the whole body, in 1/m². With these, the body
-# moves by a tenth of a push on the head.
-_SUPPLENESS = {SPINE: 10.0, CHEST: 15.0, NECK: 60.0}
-_DEEPEST_BOW = math.radians(35.0)  # of each of them
-
-
-def _descends(joint: int, ancestor: int) -> bool:
-    return joint == ancestor or (joint != HIPS and _descends(PARENTS[joint], ancestor))
-
-
-_CARRIED = {bow: [j for j in range(len(ROLES)) if _descends(j, bow)] for bow in _SUPPLENESS}
 
 
 class Clearance:
     """Figures are in the frame of the step's `LevelSolid`."""
 
     def __init__(self, skeleton: Skeleton, step: float) -> None:
-        self._size, self._is_bulky = skeleton.size, skeleton.volumes.is_bulky
+        self._size = skeleton.size
+        self._bulk = BulkClearance(skeleton, step) if skeleton.volumes.is_bulky else None
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
-        self._trunk_reach = max(
+        self.trunk_reach = max(
             (p - rest.positions[SPINE]).length + r for p, r in trunk_colliders(rest)
         )
         self._limbs = {limb: LimbClearance(limb, rest, step) for limb in LIMBS.values()}
-        self._keep = decay(step, _RETURN_SECONDS)
+        self._keep = decay(step, RETURN_SECONDS)
         self._solid: LevelSolid
         self.forget()
 
@@ -56,6 +44,8 @@ class Clearance:
         """For a new motion, whose transition starts from the pose that had given way."""
         self._shift = ZERO
         self._bows: dict[int, Vector] = {}  # as rotation vectors
+        if self._bulk:
+            self._bulk.forget()
         for limb in self._limbs.values():
             limb.forget()
 
@@ -67,6 +57,11 @@ class Clearance:
         """Starts a step. `centre` is a point in or near the trunk that is surely in the open."""
         solid.start_at(centre)
         self._solid = solid
+
+    def foresee(self, figure: Figure, outlook: Outlook | None) -> None:
+        """Shows a bulky body what is coming. It has an `outlook` only on the ground."""
+        if self._bulk:
+            self._bulk.foresee(figure, outlook)
 
     def is_idle(self, figure: Figure) -> bool:
         """Whether nothing is near, and no part has to come back."""
@@ -89,10 +84,10 @@ class Clearance:
         """Gives how far the whole body had to move. A bulky one stays in reach of `wrists`."""
         if self._is_trunk_idle(figure):
             return ZERO
+        if self._bulk:
+            self._shift = self._bulk.clear(figure, self._solid, list(wrists))
+            return self._shift
         keep, least = self._keep, NO_DEPTH * self._size
-        holds = (
-            [(*each, figure.rotations[each[0].end]) for each in wrists] if self._is_bulky else []
-        )
         shift, bows = self._shift * keep, self._bows
         self._shift, self._bows = ZERO, {}
         if shift.length > least:
@@ -100,11 +95,6 @@ class Clearance:
         for joint, bow in bows.items():
             if bow.length > NO_TURN:
                 self._bow(figure, joint, bow * keep)
-        if self._is_bulky:
-            self._clear_bulk(figure, [(hand, wrist) for hand, wrist, _ in holds])
-            for hand, _, rotation in holds:
-                figure.rotations[hand.end] = rotation
-            return self._shift
         for _ in range(_PASSES):
             self._solid.open, gives = self._solid.body, _TRUNK_GIVES * self._size
             point, push = max(
@@ -129,58 +119,29 @@ class Clearance:
         self._limbs[limb].mend(figure, self._solid)
 
     def _is_trunk_idle(self, figure: Figure) -> bool:
-        is_back = self._shift is ZERO and not self._bows
-        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self._trunk_reach)
-
-    def _clear_bulk(self, figure: Figure, wrists: Sequence[tuple[Limb, Vector]]) -> None:
-        """A belly can push a shoulder out of reach of its hold, so both are solved by turns."""
-        spare = _NEARLY * self._size
-        faces = []  # for each sphere near the level: the way out, and how far along that is free
-        for index, (point, radius) in enumerate(trunk_colliders(figure)):
-            self._solid.open = self._solid.body
-            if (push := self._solid.escape(point, radius + spare)) is not ZERO:
-                way = push.normalized()
-                faces.append((index, way, (point + push).dot(way) - spare))
-        for _ in range(_BULKY_PASSES if faces else 0):
-            spheres = trunk_colliders(figure)
-            depth, index, way = max(
-                ((free - spheres[i][0].dot(way), i, way) for i, way, free in faces),
-                key=itemgetter(0),
-            )
-            if depth > 0.0:
-                self._bend_away(figure, spheres[index][0], way * depth)
-            for hand, wrist in wrists:
-                arm = wrist - figure.positions[hand.upper]
-                if (short := arm.length - figure.skeleton.limb_length(hand)) > 0.0:
-                    self._bend_away(figure, figure.positions[hand.upper], arm.normalized() * short)
-                    depth = max(depth, short)
-            if depth < SETTLED * self._size:
-                break
+        is_back = self._bulk.is_at_rest if self._bulk else self._shift is ZERO and not self._bows
+        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self.trunk_reach)
 
     def _bend_away(self, figure: Figure, point: Vector, push: Vector) -> None:
         """Shares a push among the joints under a point and the whole body, by least effort."""
         way, levers = push.normalized(), {}
-        for joint in _SUPPLENESS:
+        for joint in SUPPLENESS:
             arm = point - figure.positions[joint]
             lever, bow = arm.cross(way), self._bows.get(joint, ZERO)
-            is_spent = bow.length >= _DEEPEST_BOW and bow.dot(lever) > 0.0
+            is_spent = bow.length >= DEEPEST_BOW and bow.dot(lever) > 0.0
             if arm.dot(figure.rotations[joint] @ UP) > 0.0 and not is_spent:
                 levers[joint] = lever / self._size
         effort = push.length / (
-            1.0 + sum(_SUPPLENESS[j] * e.length_squared for j, e in levers.items())
+            1.0 + sum(SUPPLENESS[j] * e.length_squared for j, e in levers.items())
         )
         self._move(figure, way * effort)
         for joint, lever in levers.items():
-            self._bow(figure, joint, lever * (_SUPPLENESS[joint] * effort / self._size))
+            self._bow(figure, joint, lever * (SUPPLENESS[joint] * effort / self._size))
 
     def _move(self, figure: Figure, shift: Vector) -> None:
         figure.shift(shift)
         self._shift = self._shift + shift
 
     def _bow(self, figure: Figure, joint: int, bow: Vector) -> None:
-        positions, rotations, turn = figure.positions, figure.rotations, Quaternion(bow)
-        pivot = positions[joint]
-        for each in _CARRIED[joint]:
-            positions[each] = pivot + turn @ (positions[each] - pivot)
-            rotations[each] = turn @ rotations[each]
+        bow_at(figure, joint, bow)
         self._bows[joint] = self._bows.get(joint, ZERO) + bow

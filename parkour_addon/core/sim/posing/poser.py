@@ -6,6 +6,7 @@ from functools import partial
 from mathutils import Vector
 
 from ...animation.blend import Transition
+from ...animation.bulk_clearance import FORESIGHT, Outlook
 from ...animation.clearance import Clearance
 from ...animation.humanoid import FEET, HIPS, LIMBS, Limb
 from ...animation.level_solid import LevelSolid
@@ -239,3 +240,26 @@ class Poser:
             capsule = context.capsules[state.mode.stance]
             centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)
         self._clearance.begin(solid, centre)
+        if self._skeleton.volumes.is_bulky:
+            # The pose is taken before its feet were fitted, since the ground is different ahead.
+            pose = self._blended[1] if self._footwork and self._blended else None
+            coming = Figure(self._skeleton, pose) if pose else figure
+            self._clearance.foresee(coming, self._outlook(state, frame, centre))
+
+    def _outlook(self, state: State, frame: Placement, centre: Vector) -> Outlook | None:
+        """Walks the capsule on at its present velocity. `centre` is on its axis, in `frame`."""
+        if not (contact := state.mode.contact):
+            return None
+        context, velocity = self._context, flat(state.velocity)
+        capsule = context.capsules[state.mode.stance]
+        ahead, way, solid = state.position, ZERO, None
+        if velocity.length:
+            last_leg = velocity.normalized() * capsule.radius
+            ahead, there, _ = capsule.walk(contact, velocity * FORESIGHT)
+            way = velocity.normalized()
+            if there:
+                way = (capsule.walk(there, last_leg).position - ahead) / capsule.radius
+                moved = Placement(frame.origin + ahead - state.position, frame.yaw)
+                solid = LevelSolid(context.world.trees, moved, context.settings.size)
+                solid.start_at(centre)
+        return Outlook(state.position, frame.yaw, velocity, ahead, way, solid)

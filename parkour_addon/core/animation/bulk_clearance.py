@@ -29,9 +29,12 @@ FORESIGHT = 0.35  # seconds for which a body on the ground looks ahead
 
 # Lengths are in metres at size 1.
 _NEARLY = 0.1  # a sphere this near to the level may be moved into it while another is freed
-_ROUNDS, _PASSES = 3, 6  # of looking for faces, and of choosing those that press
+_LONGEST_ROUND = 0.1  # the slopes hold only for a small change of the lean
+_DEEPEST_DUCK = 0.1  # the legs fold no further, and would go into the ground
+_ROUNDS, _PASSES = 4, 6  # of looking for faces, and of choosing those that press
 _STIFFNESS = 60.0  # the cost of depth in the level, beside 1 for moving the body as far
 _FASTEST, _HARDEST = 3.0, 60.0  # m/s and m/s²: of a lean on the ground
+_FASTEST_ALOFT = 4.5  # m/s: off the ground nothing is foreseen, so it has to be quicker
 _SPRING = 14.0  # radians a second
 _SLOW, _BRISK = 1.0, 2.5  # m/s: a slow body can wait behind its capsule, and a brisk one cannot
 _ALONGSIDE = (0.6, 0.95)  # sines between a face's normal and the travel: it starts to count
@@ -49,7 +52,6 @@ class Outlook(NamedTuple):
     """Where a capsule on the ground is heading. Vectors are in world space."""
 
     root: Vector
-    yaw: float  # of the figure's frame
     velocity: Vector
     ahead: Vector  # the root, after `FORESIGHT`
     way: Vector  # in which it then travels, and shorter than 1 if the level slows it
@@ -77,27 +79,35 @@ class BulkClearance:
         # A lean is kept for as long after its place as before, so that it also ends gently.
         self._foreseen: deque[_Foreseen | None] = deque(maxlen=2 * round(FORESIGHT / step))
         self._outlook: Outlook | None = None
-        self.forget()
+        self._lean = self._expected = self._rate = _UPRIGHT  # the rate is for one step
+        self._yaw, self._steps = 0.0, 0
 
     def forget(self) -> None:
-        self._lean = self._expected = self._rate = _UPRIGHT  # the rate is for one step
+        """For a new motion. That starts from where the body was moved to, so only the bows are kept."""
+        self._expected = self._rate = _UPRIGHT
+        if self._lean is not _UPRIGHT:
+            self._lean[0] = 0.0
         self._foreseen.clear()
 
     @property
     def is_at_rest(self) -> bool:
         return self._lean is _UPRIGHT and not any(self._foreseen)
 
-    def foresee(self, figure: Figure, outlook: Outlook | None) -> None:
-        """Finds the lean that this pose would need further on. Called once in every step."""
-        found = None
+    def foresee(self, figure: Figure, yaw: float, outlook: Outlook | None) -> None:
+        """Finds the lean that this pose would need further on. Its frame is turned by `yaw`."""
+        if self._lean is not _UPRIGHT:  # the level does not turn with the body
+            self._lean, self._expected, self._rate = _turned(
+                np.array([self._lean, self._expected, self._rate]), self._yaw - yaw
+            )
+        found, self._yaw, self._steps = None, yaw, self._steps + 1
         if outlook and outlook.solid and self._sight(outlook) > _SHORTEST_SIGHT * self._size:
             way = self._passing(outlook, outlook.way.normalized())
             lean = self._freed(figure, outlook.solid, _UPRIGHT, (), way)
             if lean is not _UPRIGHT:
                 # It never hurries ahead of its capsule, to get out by the far side of something.
-                heading = np.array(yaw_rotation(-outlook.yaw) @ outlook.velocity.normalized())
+                heading = np.array(yaw_rotation(-self._yaw) @ outlook.velocity.normalized())
                 lean[0] -= heading * max(0.0, lean[0] @ heading)
-                found = _Foreseen(outlook.ahead, _turned(lean, outlook.yaw))
+                found = _Foreseen(outlook.ahead, _turned(lean, self._yaw))
         self._foreseen.append(found)
         self._outlook = outlook
 
@@ -117,6 +127,8 @@ class BulkClearance:
             rate = self._rate + _at_most(lean - self._lean - self._rate, _HARDEST * self._step**2)
             lean = self._lean + _at_most(rate, _FASTEST * self._step)
             lean[1:] *= DEEPEST_BOW / np.linalg.norm(lean[1:], axis=1).clip(DEEPEST_BOW)[:, None]
+        elif self._steps > 1:  # the first pose has no other to be continuous with
+            lean = self._lean + _at_most(lean - self._lean, _FASTEST_ALOFT * self._step)
         self._rate = lean - self._lean if outlook else _UPRIGHT
         self._lean, self._expected = lean, expected
         if _effort(lean) + _effort(self._rate) < NO_DEPTH:
@@ -133,7 +145,7 @@ class BulkClearance:
         """`way` in the figure's frame, and shorter if the body may stop for what is in front."""
         speed = flat(outlook.velocity).length / self._size
         share = progress(speed, _SLOW, _BRISK) * min(1.0, outlook.way.length)
-        return yaw_rotation(-outlook.yaw) @ way * share
+        return yaw_rotation(-self._yaw) @ way * share
 
     def _sight(self, outlook: Outlook) -> float:
         return flat(outlook.velocity).length * FORESIGHT
@@ -149,7 +161,7 @@ class BulkClearance:
             near = ease(progress(gap.length / sight, 1.0, _AT_ITS_FULLEST))
             on_course = ease(progress(gap.cross(heading).length / self._size, _OFF_COURSE, 0.0))
             leans.append(lean * (near * on_course))
-        turned = _turned(np.array(leans), -outlook.yaw)
+        turned = _turned(np.array(leans), -self._yaw)
         return np.asarray(turned.max(axis=0) + turned.min(axis=0))
 
     def _freed(
@@ -158,9 +170,7 @@ class BulkClearance:
         """The lean nearest to `start` that frees the body, across the `travel` if any."""
         lean, faces = start, list[_Face]()
         for _ in range(_ROUNDS):
-            figure = copy(played)
-            figure.rotations = list(played.rotations)
-            self._apply(figure, lean)
+            figure = self._leaning(played, lean)
             spheres = trunk_colliders(figure)
             # A sphere sees only its nearest face, so those of the earlier rounds are kept.
             for index, (point, radius) in enumerate(spheres):
@@ -172,7 +182,7 @@ class BulkClearance:
             needs = []
             for index, way, free in faces:
                 # Hanging back from what the capsule passes would only leave the body caught on it.
-                aside = way - travel * way.dot(travel)
+                aside = way - travel * min(0.0, way.dot(travel))
                 if weight := progress(aside.length, *_ALONGSIDE):
                     depth = (free - spheres[index][0].dot(way)) * weight
                     needs.append((index, aside.normalized() * weight, depth))
@@ -186,7 +196,8 @@ class BulkClearance:
             indices, ways, depths = (np.array(column) for column in zip(*needs, strict=True))
             slopes = self._slopes(figure, [spheres[i][0] for i in indices], indices, ways)
             depths = depths / self._size + (slopes * (lean - start)).sum(axis=(1, 2))
-            lean = _least_effort(start, slopes, depths)
+            lean = lean + _at_most(_least_effort(start, slopes, depths) - lean, _LONGEST_ROUND)
+            lean[0, 2] = max(lean[0, 2], -_DEEPEST_DUCK)
         return lean
 
     def _slopes(
@@ -197,6 +208,12 @@ class BulkClearance:
         arms = (np.array([point[:] for point in points])[:, None] - pivots) / self._size
         levers = np.cross(arms, ways[:, None]) * self._is_carried[spheres][..., None]
         return np.concatenate([ways[:, None], levers], axis=1)
+
+    def _leaning(self, played: Figure, lean: Floats) -> Figure:
+        figure = copy(played)
+        figure.rotations = list(played.rotations)
+        self._apply(figure, lean)
+        return figure
 
     def _apply(self, figure: Figure, lean: Floats) -> Vector:
         shift, *bows = map(Vector, lean.tolist())

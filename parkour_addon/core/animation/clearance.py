@@ -32,7 +32,7 @@ class Clearance:
         self._size = skeleton.size
         self._bulk = BulkClearance(skeleton, step) if skeleton.volumes.is_bulky else None
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
-        self.trunk_reach = max(
+        self._trunk_reach = max(
             (p - rest.positions[SPINE]).length + r for p, r in trunk_colliders(rest)
         )
         self._limbs = {limb: LimbClearance(limb, rest, step) for limb in LIMBS.values()}
@@ -49,6 +49,16 @@ class Clearance:
         for limb in self._limbs.values():
             limb.forget()
 
+    def unbowed(self, shown: Pose, played: Pose) -> Pose:
+        """Where the next motion starts. A bulky body's bows outlast that, so they are left out."""
+        if not self._bulk:
+            return shown
+        turns = (
+            (played if joint in SUPPLENESS else shown).rotations[joint]
+            for joint in range(len(ROLES))
+        )
+        return shown._replace(rotations=tuple(turns))
+
     def spine_of(self, figure: Figure) -> Vector:
         """Where the spine is if it gives way as it last did, and so stays in the open."""
         return figure.positions[SPINE] + self._shift
@@ -58,10 +68,10 @@ class Clearance:
         solid.start_at(centre)
         self._solid = solid
 
-    def foresee(self, figure: Figure, outlook: Outlook | None) -> None:
+    def foresee(self, figure: Figure, yaw: float, outlook: Outlook | None) -> None:
         """Shows a bulky body what is coming. It has an `outlook` only on the ground."""
         if self._bulk:
-            self._bulk.foresee(figure, outlook)
+            self._bulk.foresee(figure, yaw, outlook)
 
     def is_idle(self, figure: Figure) -> bool:
         """Whether nothing is near, and no part has to come back."""
@@ -120,7 +130,7 @@ class Clearance:
 
     def _is_trunk_idle(self, figure: Figure) -> bool:
         is_back = self._bulk.is_at_rest if self._bulk else self._shift is ZERO and not self._bows
-        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self.trunk_reach)
+        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self._trunk_reach)
 
     def _bend_away(self, figure: Figure, point: Vector, push: Vector) -> None:
         """Shares a push among the joints under a point and the whole body, by least effort."""

@@ -17,7 +17,8 @@ from .volumes import Spheres
 Sphere = tuple[Vector, float]
 
 # Radii in metres, for a character of size 1. With the offsets below they follow the mannequin.
-_TRUNK, _KNEE, _ELBOW, _ANKLE, _FOOT = 0.115, 0.05, 0.038, 0.04, 0.025
+TRUNK_RADIUS = 0.115
+_KNEE, _ELBOW, _ANKLE, _FOOT = 0.05, 0.038, 0.04, 0.025
 _SHOULDER, _HIP = 0.056, 0.075
 _SKULL_ABOVE_HEAD = 0.09  # from the head's joint to the skull's centre
 _FIST = 0.08  # how far the fingertips draw back, and down, as the hand closes
@@ -90,7 +91,10 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
         tip - FORWARD * 0.035,
         limb.along * 0.09 + FORWARD * 0.08,  # the thumb
     )
-    return [(joint + rotation @ (point * size), humanoid.PALM_THICKNESS * size) for point in points]
+    scale = figure.skeleton.volumes.long_hand / humanoid.FINGERTIPS_FROM_WRIST or size
+    return [
+        (joint + rotation @ (point * scale), humanoid.PALM_THICKNESS * size) for point in points
+    ]
 
 
 def usual_skull(figure: Figure) -> Vector:
@@ -101,8 +105,9 @@ def usual_skull(figure: Figure) -> Vector:
 
 def trunk_spheres(figure: Figure) -> list[Sphere]:
     """Of the trunk and the head. The skull's is last. A bulky body has more, and larger."""
-    volumes, radius = figure.skeleton.volumes, _TRUNK * figure.skeleton.size
-    trunk = _placed(figure, volumes.trunk) or [(at, radius) for at in figure.positions[:NECK]]
+    volumes, radius = figure.skeleton.volumes, TRUNK_RADIUS * figure.skeleton.size
+    measured = _placed(figure, volumes.trunk or volumes.fuller_trunk)
+    trunk = measured or [(at, radius) for at in figure.positions[:NECK]]
     return trunk + (_placed(figure, volumes.head) or [(usual_skull(figure), radius)])
 
 

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from mathutils import Vector
+from mathutils import Quaternion, Vector
 from numpy.typing import NDArray
 
 from ..arrays import Floats
-from .humanoid import FEET, HANDS, HEAD, LIMBS, PARENTS, Limb
+from .humanoid import FEET, HANDS, HEAD, HIPS, LIMBS, NECK, PARENTS, Limb
+from .limb_colliders import TRUNK_RADIUS, trunk_colliders
+from .pose import Figure, Pose
 from .skeleton import Skeleton
 from .volumes import BoneSphere, Spheres, Volumes
 
@@ -20,12 +22,17 @@ _UNCOVERED, _BAREST = 0.015, 0.025  # how far skin should stand out from the sph
 # How far the skin of an ordinary adult gets from its bones. Within these, the mannequin's spheres
 # serve, since they are fewer and the moves were made with them.
 _USUAL_TRUNK, _USUAL_HEAD, _USUAL_ARM, _USUAL_SHIN = 0.25, 0.19, 0.11, 0.13
+_USUAL_BULGE = 0.04  # of the mannequin's own skin from its spheres, in front and behind
+_FLANKS = 0.08  # from the middle: beyond this, the arms keep the trunk from the level
+_USUAL_HAND = 0.21  # from the wrist to the fingertips
 _USUAL_PALM, _USUAL_FOOT = 0.055, 0.1  # down from the wrist's line, and to the side of the ankle
+_THIN_PALM = 0.03  # a palm that is no thicker than this is placed as the mannequin's is
 _DROOP = 0.025  # how far a thumb or a fingertip may hang below a planted palm
 _PALM_REACH = 0.12  # from the wrist
 _SKULL = np.array((0.0, 0.02, 0.09))  # from the head's joint
 
 _MOST_SPHERES = {"trunk": 20, "head": 16, "limb": 4, "end": 10}
+_GROWTHS = 4  # of one sphere, each towards the furthest vertex
 _FEWEST_POINTS = 8  # fewer vertices have no shape
 _MOST_POINTS = 500  # of one part, besides those on its hull
 _DEPTHS = (0.15, 0.3, 0.45, 0.6, 0.75, 0.9)  # of the way from the middle to the hull
@@ -57,6 +64,8 @@ def fit_volumes(skeleton: Skeleton, offsets: Floats, joints: Joints) -> Volumes:
     limbs = tuple(skin.limb_spheres(limb) for limb in LIMBS.values())
     ends = tuple(skin.end_spheres(limb) for limb in LIMBS.values())
     droop = -skin.of([HANDS[0].end])[:, 2].min(initial=0.0)
+    palm = max(skin.palm(HANDS[0]), droop - _DROOP * skeleton.size if ends[0] else 0.0)
+    hand = np.abs(skin.of([HANDS[0].end])[:, 0]).max(initial=0.0).item()
     return Volumes(
         trunk,
         head,
@@ -64,7 +73,9 @@ def fit_volumes(skeleton: Skeleton, offsets: Floats, joints: Joints) -> Volumes:
         ends,
         knee=skin.bend_radius(FEET[0]) if limbs[2] else 0.0,
         elbow=skin.bend_radius(HANDS[0]) if limbs[0] else 0.0,
-        palm=max(skin.palm(HANDS[0]), droop - _DROOP * skeleton.size) if ends[0] else 0.0,
+        palm=palm if palm > _THIN_PALM * skeleton.size else 0.0,
+        long_hand=hand if hand > _USUAL_HAND * skeleton.size else 0.0,
+        fuller_trunk=() if trunk else skin.fuller_trunk(),
     )
 
 
@@ -79,7 +90,7 @@ def _outermost(distances: Floats) -> float:
 
 class _Skin:
     def __init__(self, skeleton: Skeleton, offsets: Floats, joints: Joints) -> None:
-        self._size = skeleton.size
+        self._skeleton, self._size = skeleton, skeleton.size
         self._origins = np.array([skeleton.t_pose_position(j)[:] for j in range(len(PARENTS))])
         heights = offsets[:, 2] + self._origins[joints, 2]
         # A cape or a skirt that hangs past the thighs, and hair past the shoulders, would give way.
@@ -104,6 +115,26 @@ class _Skin:
         # The thumb and the fingers may be modelled drooping.
         is_palm = (np.abs(skin[:, 0]) < _PALM_REACH * self._size) & (skin[:, 1] < 0.0)
         return _outermost(-skin[is_palm, 2])
+
+    def fuller_trunk(self) -> Spheres:
+        """Each sphere grows only towards the skin that stands out, as a seat or a pack does."""
+        size, usual, spheres = self._size, TRUNK_RADIUS * self._size, []
+        t_pose = Pose(Vector(self._origins[HIPS]), tuple(Quaternion() for _ in PARENTS))
+        colliders = trunk_colliders(Figure(self._skeleton, t_pose))
+        for joint in range(NECK):
+            skin, centre, radius = self.of([joint]), np.zeros(3), usual
+            places = skin + self._origins[joint]
+            bare = np.min([np.linalg.norm(places - at[:], axis=1) - r for at, r in colliders], 0)
+            stands_out = (bare > _USUAL_BULGE * size) & (np.abs(skin[:, 0]) < _FLANKS * size)
+            if len(skin := skin[stands_out]):
+                for _ in range(_GROWTHS):
+                    way = max(skin - centre, key=np.linalg.norm)
+                    reach = float(np.linalg.norm(way))
+                    growth = max(0.0, reach - radius - _UNCOVERED * size) / 2
+                    centre, radius = centre + way * (growth / reach), radius + growth
+            spheres.append(BoneSphere(joint, Vector(centre).freeze(), radius))
+        # The mannequin's own shoulders stand out from the last, so that does not make a trunk full.
+        return tuple(spheres) if any(sphere.radius > usual for sphere in spheres[:-1]) else ()
 
     def limb_spheres(self, limb: Limb) -> Spheres:
         joints = [limb.lower] if limb.is_leg else [limb.upper, limb.lower]

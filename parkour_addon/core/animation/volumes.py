@@ -26,6 +26,8 @@ class Volumes(NamedTuple):
     elbow: float = 0.0
     palm: float = 0.0  # from the wrist's line down to the palm
     knuckles: float = 0.0  # from the wrist, along a hand that has measured fingers
+    long_hand: float = 0.0  # from the wrist to the fingertips
+    fuller_trunk: Spheres = ()  # the mannequin's few spheres, grown round a trunk that is not bulky
 
     @property
     def is_bulky(self) -> bool:
@@ -33,9 +35,10 @@ class Volumes(NamedTuple):
         return bool(self.trunk or self.head)
 
     def measures(self) -> list[float]:
-        spheres = (s for part in (self.trunk, self.head, *self.limbs, *self.ends) for s in part)
+        parts = (self.trunk, self.head, self.fuller_trunk, *self.limbs, *self.ends)
+        spheres = (s for part in parts for s in part)
         numbers = (value for s in spheres for value in (s.joint, *s.centre[:], s.radius))
-        return [self.knee, self.elbow, self.palm, self.knuckles, *numbers]
+        return [self.knee, self.elbow, self.palm, self.knuckles, self.long_hand, *numbers]
 
 
 USUAL_VOLUMES = Volumes()

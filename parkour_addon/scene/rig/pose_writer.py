@@ -13,6 +13,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ...core.animation.humanoid import (
     CHEST,
     FINGER_ROLES,
+    HANDS,
     HEAD,
     HIPS,
     JOINT,
@@ -23,7 +24,7 @@ from ...core.animation.humanoid import (
     finger_hinge,
 )
 from ...core.animation.pose import Figure, Pose
-from ...core.geometry import yaw_of, yaw_rotation
+from ...core.geometry import flat, yaw_of, yaw_rotation
 from ...core.sim.frame import Frame
 from ..data.access import armature_of, pose_bones
 from ..data.channels import (
@@ -112,6 +113,7 @@ class _Finger(NamedTuple):
     hand: int  # 0 for the left, 1 for the right
     axis: Vector  # in the bone's own space
     bend: float  # in a fist
+    lift: Vector  # a rotation vector that brings it level with a flat palm
     track: RotationTrack
 
 
@@ -159,6 +161,13 @@ def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int
         and each.target == rig
         and each.subtarget in joints
     }
+
+
+def _palms(rig: bpy.types.Object, rest: RestPose) -> list[str]:
+    """A wrist's only child carries the hand's skin, and must not keep some other clip's pose."""
+    wrists = (armature_of(rig).bones[rest.bones[ROLES[hand.end]]] for hand in HANDS)
+    only = (wrist.children[0] for wrist in wrists if len(wrist.children) == 1)
+    return [bone.name for bone in only if bone.use_deform]
 
 
 def _involved_bones(rig: bpy.types.Object, driven: Sequence[str]) -> list[str]:
@@ -209,7 +218,7 @@ class BoneSolver:
         changing = set(self.channels)
         self.constants: dict[Channel, Sequence[float]] = {
             Channel(bone, name): REST_VALUES[name]
-            for bone in _involved_bones(rig, [*self._joints, *fingers])
+            for bone in _involved_bones(rig, [*self._joints, *fingers, *_palms(rig, rest)])
             for name in (LOCATION, rotation_property(modes[bone]), SCALE)
             if Channel(bone, name) not in changing
         }
@@ -250,8 +259,8 @@ class BoneSolver:
         if curls != self._curls:
             self._curls = curls
             self._finger_values = [
-                track.values(Quaternion(axis, bend * curls[hand]))
-                for hand, axis, bend, track in self._fingers
+                track.values(Quaternion(axis * (bend * curls[hand]) + lift * (1.0 - curls[hand])))
+                for hand, axis, bend, lift, track in self._fingers
             ]
         return self._finger_values
 
@@ -315,4 +324,16 @@ class BoneSolver:
         side = role.partition("_")[0]
         rest = self._alignment(JOINT[f"{side}_hand"]) @ self._rest_rotation(bone)
         axis, bend = finger_hinge(role)
-        return _Finger(int(side == "right"), rest.conjugated() @ axis, bend, RotationTrack(mode))
+        lift = self._thumb_lift(bone, side) if role.endswith("thumb_metacarpal") else Vector()
+        axis, lift = rest.conjugated() @ axis, rest.conjugated() @ lift
+        return _Finger(int(side == "right"), axis, bend, lift, RotationTrack(mode))
+
+    def _thumb_lift(self, bone: bpy.types.Bone, side: str) -> Vector:
+        """A thumb is usually modelled drooping, and would go into whatever the palm rests on."""
+        roles = (f"{side}_thumb_{part}" for part in ("metacarpal", "proximal", "distal"))
+        names = (self._rest.bones[role] for role in roles if role in self._rest.bones)
+        heads = [self._rest.to_character @ bone.id_data.bones[name].head_local for name in names]
+        thumb = self._alignment(JOINT[f"{side}_hand"]) @ (heads[-1] - heads[0])
+        if thumb.z >= 0.0:
+            return Vector()
+        return thumb.rotation_difference(flat(thumb)).to_exponential_map()

@@ -13,6 +13,7 @@ from ...animation.level_solid import LevelSolid
 from ...animation.mass import centre_of_mass
 from ...animation.pins import LimbSolver
 from ...animation.pose import Figure, Pose
+from ...collision.protocol import Collider
 from ...geometry import UP, ZERO, Placement, flat, yaw_rotation
 from ..context import CharacterContext
 from ..frame import Contact
@@ -29,6 +30,7 @@ _MOST_MADE_UP = 0.012  # metres at size 1
 _ON_ITS_HOLD = 0.01  # metres at size 1
 _CLIMBING = 0.1  # m/s at size 1, up or down
 _UNMOVED = 5e-4  # metres: less is not worth solving the limbs again
+_CLEAR_OF_A_ROPE = 0.4  # seconds after letting go
 _UNPINNED = Pinning((), ZERO)
 
 
@@ -42,6 +44,7 @@ class Poser:
         self._clearance = Clearance(self._skeleton, STEP)
         self._solver = LimbSolver(self._clearance, ())
         self._frame = _UNPINNED  # in which the clearance sees the level
+        self._last_unseen: Collider | None = None
         self._strafe = Strafe()
         self._layer: PoseLayer | None = None
         self._footwork: Footwork | None = None
@@ -88,8 +91,9 @@ class Poser:
                 pose = pose._replace(hips=pose.hips + miss)
             if self._skeleton.volumes.is_bulky and request.feet is Feet.FREE:
                 self._let_feet_go(pose, state)
-        self._shown = (self._shown[1] if self._shown else pose, pose)
-        self._inertia.show(pose, state)
+        shown = self._clearance.unbowed(pose, self._blended[1])
+        self._shown = (self._shown[1] if self._shown else shown, shown)
+        self._inertia.show(shown, state)
         return pose
 
     def _let_feet_go(self, pose: Pose, state: State) -> None:
@@ -233,7 +237,7 @@ class Poser:
         """Shows the clearance the level, in the frame that the figure is in."""
         context, yaw, self._frame = self._context, state.yaw - pinning.yaw, pinning
         frame = Placement(state.position - yaw_rotation(yaw) @ pinning.root, yaw)
-        solid = LevelSolid(context.world.trees, frame, context.settings.size, pinning.unseen)
+        solid = LevelSolid(context.world.trees, frame, context.settings.size, self._unseen(pinning))
         # Only the capsule is sure to be in the open, unless the move has fitted its own path.
         centre = self._clearance.spine_of(figure)
         if pinning is _UNPINNED or state.mode.contact:
@@ -244,7 +248,13 @@ class Poser:
             # The pose is taken before its feet were fitted, since the ground is different ahead.
             pose = self._blended[1] if self._footwork and self._blended else None
             coming = Figure(self._skeleton, pose) if pose else figure
-            self._clearance.foresee(coming, self._outlook(state, frame, centre))
+            self._clearance.foresee(coming, yaw, self._outlook(state, frame, centre))
+
+    def _unseen(self, pinning: Pinning) -> Collider | None:
+        """A rope that was let go of is still inside the body, until that has flown clear."""
+        if pinning.unseen or self._clock > _CLEAR_OF_A_ROPE:
+            self._last_unseen = pinning.unseen
+        return self._last_unseen
 
     def _outlook(self, state: State, frame: Placement, centre: Vector) -> Outlook | None:
         """Walks the capsule on at its present velocity. `centre` is on its axis, in `frame`."""
@@ -262,4 +272,4 @@ class Poser:
                 moved = Placement(frame.origin + ahead - state.position, frame.yaw)
                 solid = LevelSolid(context.world.trees, moved, context.settings.size)
                 solid.start_at(centre)
-        return Outlook(state.position, frame.yaw, velocity, ahead, way, solid)
+        return Outlook(state.position, velocity, ahead, way, solid)

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import bpy
 import numpy as np
 from bpy_extras.mesh_utils import mesh_linked_triangles
+from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
 from parkour_addon import api
@@ -37,7 +38,8 @@ LIMITS = {
 }
 NEAR = 0.2  # metres: depths are negative outside the level, down to this
 HANDING_OVER = 20  # frames
-Piece = namedtuple("Piece", "normals offsets low high corners")
+_ASKEW = Vector((0.13, 0.21, 0.97)).normalized()  # along no face or edge of a level
+Piece = namedtuple("Piece", "normals offsets low high corners faces")
 
 
 class Recording:
@@ -170,7 +172,7 @@ class Recording:
         ]
         if not near:
             return -NEAR, ""
-        depths = np.max([(p.offsets - points @ p.normals.T).min(axis=1) for p in near], axis=0)
+        depths = np.max([depths_in(piece, points) for piece in near], axis=0)
         deepest = int(depths.argmax())
         if not self.skin:
             return float(depths.max()), self._limb_bones[deepest // 3][1]
@@ -265,8 +267,27 @@ class Recording:
                 yield max(lengths) - min(lengths), 0, upper
 
 
+def depths_in(piece, points):
+    if piece.faces is None:
+        return (piece.offsets[:, None] - piece.normals @ points.T).min(axis=0)
+    depths = np.full(len(points), -NEAR)
+    is_near = ((piece.low - NEAR < points) & (points < piece.high + NEAR)).all(axis=1)
+    for index in np.flatnonzero(is_near):
+        start = Vector(points[index])
+        if (distance := piece.faces.find_nearest(start, NEAR)[3]) is None:
+            distance = NEAR
+        crossings = 0
+        while (hit := piece.faces.ray_cast(start, _ASKEW)[0]) is not None:
+            start, crossings = hit + _ASKEW * 1e-4, crossings + 1
+        depths[index] = distance if crossings % 2 else -distance
+    return depths
+
+
 def _convex_pieces(solid):
-    """Each connected part as outward planes. One that is not convex counts only by its core."""
+    """Each connected part as outward planes. One that is not convex counts only by its core.
+
+    A pitched roof has its middle in the open air, and so no core. It is judged by its faces.
+    """
     bpy.context.view_layer.update()
     corners = np.array([solid.matrix_world @ vertex.co for vertex in solid.data.vertices])
     solid.data.calc_loop_triangles()
@@ -275,8 +296,11 @@ def _convex_pieces(solid):
         first, second, third = triangles.transpose(1, 0, 2)
         normals = np.cross(second - first, third - first)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        normals *= np.sign((normals * (first - triangles.mean(axis=(0, 1)))).sum(axis=1))[:, None]
-        points = triangles.reshape(-1, 3)
-        yield Piece(
-            normals, (normals * first).sum(axis=1), points.min(axis=0), points.max(axis=0), points
-        )
+        sides = np.sign((normals * (first - triangles.mean(axis=(0, 1)))).sum(axis=1))
+        normals *= sides[:, None]
+        points, faces = triangles.reshape(-1, 3), None
+        if sides.min() < 0 < sides.max():
+            indices = np.arange(len(points)).reshape(-1, 3)
+            faces = BVHTree.FromPolygons(points.tolist(), indices.tolist())
+        offsets = (normals * first).sum(axis=1)
+        yield Piece(normals, offsets, points.min(axis=0), points.max(axis=0), points, faces)

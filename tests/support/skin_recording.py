@@ -3,7 +3,7 @@
 import numpy as np
 
 from support.drawing import points_of
-from support.motion_limits import NEAR, Recording
+from support.motion_limits import NEAR, Recording, depths_in
 
 # What a hand holds, and cloth, is left to the animator.
 NOT_BODY = ("Sword", "Shield", "Cape")
@@ -31,9 +31,7 @@ class SkinRecording(Recording):
         pieces = [p for p in self.solids if (p.low < high).all() and (low < p.high).all()]
         if not pieces:
             return -near, ""
-        depths = np.max(
-            [(p.offsets[:, None] - p.normals @ points.T).min(axis=0) for p in pieces], 0
-        )
+        depths = np.max([depths_in(piece, points) for piece in pieces], axis=0)
         groups = mesh.data.vertices[int(depths.argmax())].groups
         heaviest = max(groups, key=lambda each: each.weight, default=None)
         return float(depths.max()), mesh.vertex_groups[

@@ -39,6 +39,7 @@ _SPRING = 14.0  # radians a second
 _SLOW, _BRISK = 1.0, 2.5  # m/s: a slow body can wait behind its capsule, and a brisk one cannot
 _ALONGSIDE = (0.6, 0.95)  # sines between a face's normal and the travel: it starts to count
 _AT_ITS_FULLEST = 0.12  # of the foresight: this near to its place, a foreseen lean is whole
+_HINDSIGHT = 0.4  # of the foresight: a lean ends sooner than it began, to make way for the next
 _OFF_COURSE = 0.5  # a lean is dropped if the body will miss its place by this much
 _SHORTEST_SIGHT = 0.2  # a slower body does not look ahead, since it meets nothing suddenly
 
@@ -76,14 +77,14 @@ class BulkClearance:
         carriers = [*trunk_carriers(skeleton), *(limb.upper for limb in LIMBS.values())]
         self._is_carried = np.array([np.isin(carriers, joints) for joints in CARRIED.values()]).T
         self._shoulders = {limb: index - len(LIMBS) for index, limb in enumerate(LIMBS.values())}
-        # A lean is kept for as long after its place as before, so that it also ends gently.
+        # A lean is kept after its place has been passed, so that it also ends gently.
         self._foreseen: deque[_Foreseen | None] = deque(maxlen=2 * round(FORESIGHT / step))
         self._outlook: Outlook | None = None
         self._lean = self._expected = self._rate = _UPRIGHT  # the rate is for one step
         self._yaw, self._steps = 0.0, 0
 
     def forget(self) -> None:
-        """For a new motion. That starts from where the body was moved to, so only the bows are kept."""
+        """A new motion starts from where the body was moved to, so only the bows are kept."""
         self._expected = self._rate = _UPRIGHT
         if self._lean is not _UPRIGHT:
             self._lean[0] = 0.0
@@ -158,7 +159,8 @@ class BulkClearance:
         heading, leans = flat(outlook.velocity).normalized(), [_UPRIGHT]
         for root, lean in filter(None, self._foreseen):
             gap = flat(root - outlook.root)
-            near = ease(progress(gap.length / sight, 1.0, _AT_ITS_FULLEST))
+            reach = sight * (_HINDSIGHT if gap.dot(heading) < 0.0 else 1.0)
+            near = ease(progress(gap.length / reach, 1.0, _AT_ITS_FULLEST))
             on_course = ease(progress(gap.cross(heading).length / self._size, _OFF_COURSE, 0.0))
             leans.append(lean * (near * on_course))
         turned = _turned(np.array(leans), -self._yaw)

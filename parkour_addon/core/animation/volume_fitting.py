@@ -31,7 +31,7 @@ _DROOP = 0.025  # how far a thumb or a fingertip may hang below a planted palm
 _PALM_REACH = 0.12  # from the wrist
 _SKULL = np.array((0.0, 0.02, 0.09))  # from the head's joint
 
-_MOST_SPHERES = {"trunk": 20, "head": 16, "limb": 4, "end": 10}
+_MOST_SPHERES = {"trunk": 14, "thigh": 5, "head": 16, "limb": 4, "end": 10}
 _GROWTHS = 4  # of one sphere, each towards the furthest vertex
 _FEWEST_POINTS = 8  # fewer vertices have no shape
 _MOST_POINTS = 500  # of one part, besides those on its hull
@@ -57,7 +57,10 @@ def fit_volumes(skeleton: Skeleton, offsets: Floats, joints: Joints) -> Volumes:
     trunk: Spheres = ()
     head: Spheres = ()
     if skin.girth(_TRUNK, 2) > _USUAL_TRUNK * skeleton.size:
-        trunk = skin.spheres([*_TRUNK, *_THIGHS], _MOST_SPHERES["trunk"])
+        # A sphere that covered both a thigh and the belly would swing out where there is no skin.
+        for thigh in (each for each in _THIGHS if len(skin.of([each])) >= _FEWEST_POINTS):
+            trunk += skin.spheres([thigh], _MOST_SPHERES["thigh"])
+        trunk += skin.spheres(_TRUNK, _MOST_SPHERES["trunk"])
     from_skull = np.linalg.norm(skin.of([HEAD]) - _SKULL * skeleton.size, axis=1)
     if _outermost(from_skull) > _USUAL_HEAD * skeleton.size:
         head = skin.spheres([HEAD], _MOST_SPHERES["head"])

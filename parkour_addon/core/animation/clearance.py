@@ -32,7 +32,7 @@ class Clearance:
         self._size = skeleton.size
         self._bulk = BulkClearance(skeleton, step) if skeleton.volumes.is_bulky else None
         rest = Figure(skeleton, Pose(ZERO, tuple(Quaternion() for _ in ROLES)))
-        self._trunk_reach = max(
+        self.trunk_reach = max(
             (p - rest.positions[SPINE]).length + r for p, r in trunk_colliders(rest)
         )
         self._limbs = {limb: LimbClearance(limb, rest, step) for limb in LIMBS.values()}
@@ -130,7 +130,7 @@ class Clearance:
 
     def _is_trunk_idle(self, figure: Figure) -> bool:
         is_back = self._bulk.is_at_rest if self._bulk else self._shift is ZERO and not self._bows
-        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self._trunk_reach)
+        return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self.trunk_reach)
 
     def _bend_away(self, figure: Figure, point: Vector, push: Vector) -> None:
         """Shares a push among the joints under a point and the whole body, by least effort."""

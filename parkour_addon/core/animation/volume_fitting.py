@@ -122,7 +122,7 @@ class _Skin:
     def fuller_trunk(self) -> Spheres:
         """Each sphere grows only towards the skin that stands out, as a seat or a pack does."""
         size, usual, spheres = self._size, TRUNK_RADIUS * self._size, []
-        t_pose = Pose(Vector(self._origins[HIPS]), tuple(Quaternion() for _ in PARENTS))
+        t_pose = Pose(self._skeleton.t_pose_position(HIPS), tuple(Quaternion() for _ in PARENTS))
         colliders = trunk_colliders(Figure(self._skeleton, t_pose))
         for joint in range(NECK):
             skin, centre, radius = self.of([joint]), np.zeros(3), usual
@@ -135,7 +135,7 @@ class _Skin:
                     reach = float(np.linalg.norm(way))
                     growth = max(0.0, reach - radius - _UNCOVERED * size) / 2
                     centre, radius = centre + way * (growth / reach), radius + growth
-            spheres.append(BoneSphere(joint, Vector(centre).freeze(), radius))
+            spheres.append(BoneSphere(joint, Vector(centre.tolist()).freeze(), radius))
         # The mannequin's own shoulders stand out from the last, so that does not make a trunk full.
         return tuple(spheres) if any(sphere.radius > usual for sphere in spheres[:-1]) else ()
 

@@ -56,6 +56,7 @@ _HALF_HAND = 0.045  # half its width
 _EDGE_SLACK = 0.06  # a point or a grip this near to a surface is on it
 _TOP_SLACK, _INTO_THE_TOP = 0.15, 0.02  # a grip's top is sought this far up and down, and inwards
 _BEFORE_THE_WALL = 0.08  # a wall beside a grip is sought this far out from the edge
+_OVER_THE_TOP = 0.06  # fingers need the room up to here
 _SNAP = 0.002  # a grip that is any nearer to its surface stays where it is
 _DEEPEST_FOOTHOLD, _NEAREST_FOOTHOLD = 0.35, 0.12  # behind the edge, and before it
 _LEG_ROOM = 1.42  # from the edge down to the ground, with the knees drawn up
@@ -236,8 +237,19 @@ class ClimbRules(MountRules):
             rim = self._world.nearest(beyond, _EDGE_SLACK * size)
             goes_on = rim and (beyond - rim.point).dot(side) < _HALF_HAND * size / 2
             if touch and goes_on and spread * share <= room:
+                # Beyond the end of a ledge, the wall that carries it goes on with no top.
+                is_walled = partial(self._stops_fingers, point=point)
+                if is_walled(beyond) and not is_walled(point.position):
+                    continue
                 return touch.point if (touch.point - spot).length > _SNAP * size else spot
         return point.position + side * (_HALF_HAND * size)
+
+    def _stops_fingers(self, spot: Vector, point: ClimbPoint) -> bool:
+        """Whether a wall rises just over this spot of the edge."""
+        out, size = point.normal * (_BEFORE_THE_WALL * self._size), self._size
+        above = spot + UP * (_OVER_THE_TOP * size)
+        hit = self._between(above + out, above - point.normal * (_INTO_THE_TOP * size))
+        return hit is not None and not self.capsule.can_stand_on(hit.normal)
 
     def _foothold(self, point: ClimbPoint, sign: float) -> Vector | None:
         """On the wall, moved up or down where a moulding or a lower hold would meet the heel."""

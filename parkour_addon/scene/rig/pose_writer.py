@@ -333,7 +333,7 @@ class BoneSolver:
         roles = (f"{side}_thumb_{part}" for part in ("metacarpal", "proximal", "distal"))
         names = (self._rest.bones[role] for role in roles if role in self._rest.bones)
         heads = [self._rest.to_character @ bone.id_data.bones[name].head_local for name in names]
-        thumb = self._alignment(JOINT[f"{side}_hand"]) @ (heads[-1] - heads[0])
+        thumb: Vector = self._alignment(JOINT[f"{side}_hand"]) @ (heads[-1] - heads[0])
         if thumb.z >= 0.0:
             return Vector()
-        return thumb.rotation_difference(flat(thumb)).to_exponential_map()
+        return thumb.cross(flat(thumb)).normalized() * thumb.angle(flat(thumb), 0.0)

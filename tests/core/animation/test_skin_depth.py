@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from parkour_addon import api
-from support.blockout import actions_in, block, floor
-from support.motion_limits import LIMITS
+from support.blockout import actions_in, block, floor, prism
+from support.motion_limits import LIMITS, Recording
 from support.real_levels import STARTS, import_level
 from support.skin_depth import SkinGauge, world_points
+from support.walls import Wall, grab
 
 # Two walls that are met at a slant, which once put a shoulder 14 cm into them, and a drop.
 ROUTES = [
@@ -62,6 +63,34 @@ def test_an_arm_through_a_post_is_as_deep_as_its_skin_in_the_post(posed):
     rig, _ = posed
     found, _ = SkinGauge(rig, [block((0.44, 0.5), (-0.3, 0.3), (0, 2))]).depth()
     assert 0.01 < found <= 0.03
+
+
+@pytest.mark.parametrize("gap", [-0.02, 0.05])
+def test_a_recording_judges_a_pitched_roof_by_its_faces(gap):
+    """The roof's middle is in the open air, so it has no convex core."""
+    rig = api.add_character()
+    with api.Simulation(rig) as sim:
+        Recording(sim, rig).step()
+        y, z = max(world_points(rig.children[0])[:, 1:].tolist(), key=lambda point: point[1])
+        # Its ridge is right over the crown, and its underside is `gap` above that.
+        outline = [(-3, -1), (0, 0), (3, -1), (3, -0.85), (0, 0.15), (-3, -0.85)]
+        roof = prism([(y + along, z + gap + up) for along, up in outline])
+        recording = Recording(sim, rig, [roof])
+        recording.step()
+    assert recording.depths[0][0] == pytest.approx(-gap, abs=0.015)
+
+
+def test_both_hands_find_the_end_of_a_narrow_ledge():
+    """The wall that carries the ledge goes on beside it, and has no top for the fingers."""
+    wall = Wall()
+    wall.block((0.15, 3), (0, 3), (0, 5))
+    wall.block((-0.15, 0.15), (0, 3), (2.6, 2.7))
+    wall.point(0, 2.7)
+    rig = wall.finish()
+    with api.Simulation(rig) as sim:
+        grab(sim)
+        sim.show()
+        assert SkinGauge(rig, wall.solids).depth()[0] <= LIMITS["depth"]
 
 
 @pytest.mark.data

@@ -245,10 +245,11 @@ class Poser:
             centre = UP * min(max(centre.z, capsule.radius), capsule.height - capsule.radius)
         self._clearance.begin(solid, centre)
         if self._skeleton.volumes.is_bulky:
-            # The pose is taken before its feet were fitted, since the ground is different ahead.
-            pose = self._blended[1] if self._footwork and self._blended else None
-            coming = Figure(self._skeleton, pose) if pose else figure
-            self._clearance.foresee(coming, yaw, self._outlook(state, frame, centre))
+            outlook = self._outlook(state, frame, centre)
+            if outlook and outlook.solid and self._footwork and self._blended:
+                # The ground is different ahead, so the feet are not yet fitted to it.
+                figure = Figure(self._skeleton, self._blended[1])
+            self._clearance.foresee(figure, yaw, outlook)
 
     def _unseen(self, pinning: Pinning) -> Collider | None:
         """A rope that was let go of is still inside the body, until that has flown clear."""
@@ -261,15 +262,21 @@ class Poser:
         if not (contact := state.mode.contact):
             return None
         context, velocity = self._context, flat(state.velocity)
-        capsule = context.capsules[state.mode.stance]
-        ahead, way, solid = state.position, ZERO, None
-        if velocity.length:
-            last_leg = velocity.normalized() * capsule.radius
-            ahead, there, _ = capsule.walk(contact, velocity * FORESIGHT)
-            way = velocity.normalized()
-            if there:
-                way = (capsule.walk(there, last_leg).position - ahead) / capsule.radius
-                moved = Placement(frame.origin + ahead - state.position, frame.yaw)
-                solid = LevelSolid(context.world.trees, moved, context.settings.size)
-                solid.start_at(centre)
+        world, capsule = context.world.trees, context.capsules[state.mode.stance]
+        travel, way = velocity * FORESIGHT, velocity.normalized()
+        clear = Outlook(state.position, velocity, state.position + travel, way, None)
+        trunk = frame.to_world(centre)
+        # Walking the capsule is slow, and open ground needs none of it.
+        if not travel.length or not (
+            world.ray(trunk, way, travel.length)
+            or world.nearest(trunk + travel, self._clearance.trunk_reach)
+        ):
+            return clear
+        ahead, there, _ = capsule.walk(contact, travel)
+        if there is None:
+            return clear
+        way = (capsule.walk(there, way * capsule.radius).position - ahead) / capsule.radius
+        moved = Placement(frame.origin + ahead - state.position, frame.yaw)
+        solid = LevelSolid(world, moved, context.settings.size)
+        solid.start_at(centre)
         return Outlook(state.position, velocity, ahead, way, solid)

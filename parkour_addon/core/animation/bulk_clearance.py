@@ -35,6 +35,7 @@ _ROUNDS, _PASSES = 4, 6  # of looking for faces, and of choosing those that pres
 _STIFFNESS = 60.0  # the cost of depth in the level, beside 1 for moving the body as far
 _FASTEST, _HARDEST = 3.0, 60.0  # m/s and m/s²: of a lean on the ground
 _FASTEST_ALOFT = 4.5  # m/s: off the ground nothing is foreseen, so it has to be quicker
+_IMPACT_SECONDS = 0.06  # and so it is for this long after a landing
 _SPRING = 14.0  # radians a second
 _SLOW, _BRISK = 1.0, 2.5  # m/s: a slow body can wait behind its capsule, and a brisk one cannot
 _ALONGSIDE = (0.6, 0.95)  # sines between a face's normal and the travel: it starts to count
@@ -82,6 +83,7 @@ class BulkClearance:
         self._outlook: Outlook | None = None
         self._lean = self._expected = self._rate = _UPRIGHT  # the rate is for one step
         self._yaw, self._steps = 0.0, 0
+        self._grounded = 0.0  # seconds since it was last off the ground
 
     def forget(self) -> None:
         """A new motion starts from where the body was moved to, so only the bows are kept."""
@@ -124,7 +126,8 @@ class BulkClearance:
             start = expected + aside + (coasting - aside * pull**2) / (1.0 + pull) ** 2
             passing = self._passing(outlook, (outlook.ahead - outlook.root).normalized())
         lean = self._freed(figure, solid, start, wrists, passing)
-        if outlook:
+        self._grounded = self._grounded + self._step if outlook else 0.0
+        if self._grounded > _IMPACT_SECONDS:
             rate = self._rate + _at_most(lean - self._lean - self._rate, _HARDEST * self._step**2)
             lean = self._lean + _at_most(rate, _FASTEST * self._step)
             lean[1:] *= DEEPEST_BOW / np.linalg.norm(lean[1:], axis=1).clip(DEEPEST_BOW)[:, None]

@@ -128,6 +128,9 @@ class Clearance:
     def mend(self, figure: Figure, limb: Limb) -> None:
         self._limbs[limb].mend(figure, self._solid)
 
+    def sunk(self, figure: Figure) -> float:
+        return max(self._limbs[foot].sunk(figure, self._solid) for foot in FEET)
+
     def _is_trunk_idle(self, figure: Figure) -> bool:
         is_back = self._bulk.is_at_rest if self._bulk else self._shift is ZERO and not self._bows
         return is_back and self._solid.is_by_the_body(figure.positions[SPINE], self.trunk_reach)

@@ -19,6 +19,7 @@ _PASSES = 4
 _SLIPS_AT = 0.015  # a limb that only leans on its pin slips once it is this deep in something
 _HIGHEST_TIP = 0.04  # by which a planted heel is lifted
 _GRIP_GIVES = 0.03  # a planted hand or foot may press this far into what it holds
+_BOOT_GIVES = 0.015  # and a big boot this far into the ground, before it holds the body up
 _RETURN_SECONDS = 0.2  # in which a limb that gave way returns to the clip
 _TAPER = 0.75  # of the elbow's or knee's radius: what is left near the wrist or ankle
 _UPPER_FROM, _LOWER_TO = 0.35, 0.8  # of a bone: the rest is the trunk's, or the hand's or foot's
@@ -137,6 +138,12 @@ class LimbClearance:
         berth, self._berth = self._berth, 0.0
         self._push_out(figure, solid, None, 0.0)
         self._berth = berth
+
+    def sunk(self, figure: Figure, solid: LevelSolid) -> float:
+        """How far a big boot would have to rise, to be out of the ground."""
+        solid.open = solid.body
+        push = self._end_overlap(figure, solid, _BOOT_GIVES * self._size)[1]
+        return max(0.0, push.z) if self._has_big_end else 0.0
 
     def _is_idle_to_the_bend(self, figure: Figure, solid: LevelSolid) -> bool:
         is_back = self._detour is ZERO and self._flex is ZERO and not self._swivel

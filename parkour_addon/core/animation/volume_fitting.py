@@ -31,7 +31,7 @@ _DROOP = 0.025  # how far a thumb or a fingertip may hang below a planted palm
 _PALM_REACH = 0.12  # from the wrist
 _SKULL = np.array((0.0, 0.02, 0.09))  # from the head's joint
 
-_MOST_SPHERES = {"trunk": 14, "thigh": 5, "head": 16, "limb": 4, "end": 10}
+_MOST_SPHERES = {"trunk": 14, "thigh": 5, "head": 16, "limb": 4, "end": 16}
 _GROWTHS = 4  # of one sphere, each towards the furthest vertex
 _FEWEST_POINTS = 8  # fewer vertices have no shape
 _MOST_POINTS = 500  # of one part, besides those on its hull

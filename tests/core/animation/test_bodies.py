@@ -18,7 +18,7 @@ BUNNY, KNIGHT = "ue_bunny.glb", "kaykit_knight.glb"
 # The knight's helmet is 1.4 m across at size 1, and these gaps are no higher than that.
 TOO_BIG = {BUNNY: (), KNIGHT: ("Crouch", "Slide")}
 # The scenes that miss the limit for a few frames, with the depth that they must not exceed.
-DEEPER = {BUNNY: {}, KNIGHT: {"WallRun": 0.07, "ZipLine": 0.11}}
+DEEPER = {BUNNY: {}, KNIGHT: {"WallRun": 0.06}}
 
 
 def recordings(rig, names, *case):

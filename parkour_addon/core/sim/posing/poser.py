@@ -89,12 +89,21 @@ class Poser:
                 # A leg that lags takes its mass with it, so the body goes a little the other way.
                 miss = flat(self._centre(wanted) - self._centre(pose))
                 pose = pose._replace(hips=pose.hips + miss)
-            if self._skeleton.volumes.is_bulky and request.feet is Feet.FREE:
+            is_bulky = self._skeleton.volumes.is_bulky
+            if is_bulky and state.mode.contact and pose.rotations != wanted.rotations:
+                pose = self._on_its_boots(pose)
+            if is_bulky and request.feet is Feet.FREE:
                 self._let_feet_go(pose, state)
         shown = self._clearance.unbowed(pose, self._blended[1])
         self._shown = (self._shown[1] if self._shown else shown, shown)
         self._inertia.show(shown, state)
         return pose
+
+    def _on_its_boots(self, pose: Pose) -> Pose:
+        """A short leg cannot fold as fast as the body comes down, so it holds the body up."""
+        placed = pose.placed(self._frame.root, yaw_rotation(self._frame.yaw))
+        lift = self._clearance.sunk(Figure(self._skeleton, placed))
+        return pose._replace(hips=pose.hips + UP * lift)
 
     def _let_feet_go(self, pose: Pose, state: State) -> None:
         """A belly or a big boot can keep a foot from its hold. It is then not a contact."""

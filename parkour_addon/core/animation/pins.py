@@ -89,7 +89,8 @@ class LimbSolver:
         """`figure` is in the pins' frame, turned by `yaw`. Only the `planted` limbs never slip."""
         for hand, wrist in self.wrists(figure, time, yaw):
             _hang_on(figure, hand, wrist)
-        for foot in FEET:
+        # A bulky body passes so low over its feet that their push would flip from back to front.
+        for foot in () if figure.skeleton.volumes.is_bulky else FEET:
             if foot.name in planted and (held := self._held(foot, time)):
                 rotation = held.turned(yaw, figure.rotations[foot.end])
                 _make_room(

@@ -36,9 +36,9 @@ _STIFFNESS = 60.0  # the cost of depth in the level, beside 1 for moving the bod
 _FASTEST, _HARDEST = 3.0, 60.0  # m/s and m/s²: of a lean on the ground
 _FASTEST_ALOFT = 4.5  # m/s: off the ground nothing is foreseen, so it has to be quicker
 _IMPACT_SECONDS = 0.06  # and so it is for this long after a landing
-_SPRING = 14.0  # radians a second
+_SPRING = 14.0  # radians a second: of the spring that brings it back
 _SLOW, _BRISK = 1.0, 2.5  # m/s: a slow body can wait behind its capsule, and a brisk one cannot
-_ALONGSIDE = (0.6, 0.95)  # sines between a face's normal and the travel: it starts to count
+_ALONGSIDE = (0.6, 0.95)  # sines from the travel to a face's normal, over which it comes to count
 _AT_ITS_FULLEST = 0.12  # of the foresight: this near to its place, a foreseen lean is whole
 _HINDSIGHT = 0.4  # of the foresight: a lean ends sooner than it began, to make way for the next
 _OFF_COURSE = 0.5  # a lean is dropped if the body will miss its place by this much
@@ -113,6 +113,7 @@ class BulkClearance:
                 found = _Foreseen(outlook.ahead, _turned(lean, self._yaw))
         self._foreseen.append(found)
         self._outlook = outlook
+        self._grounded = self._grounded + self._step if outlook else 0.0
 
     def clear(self, figure: Figure, solid: LevelSolid, wrists: Wrists) -> Vector:
         """Gives how far the whole body had to move. It stays in reach of `wrists`."""
@@ -126,7 +127,6 @@ class BulkClearance:
             start = expected + aside + (coasting - aside * pull**2) / (1.0 + pull) ** 2
             passing = self._passing(outlook, (outlook.ahead - outlook.root).normalized())
         lean = self._freed(figure, solid, start, wrists, passing)
-        self._grounded = self._grounded + self._step if outlook else 0.0
         if self._grounded > _IMPACT_SECONDS:
             rate = self._rate + _at_most(lean - self._lean - self._rate, _HARDEST * self._step**2)
             lean = self._lean + _at_most(rate, _FASTEST * self._step)
@@ -243,9 +243,9 @@ def _turned(leans: Floats, yaw: float) -> Floats:
 
 def _least_effort(start: Floats, slopes: Floats, depths: Floats) -> Floats:
     """By least squares, in which only the faces that still press count."""
-    ease_, lean = _EASE.copy(), start.copy()
+    eases, lean = _EASE.copy(), start.copy()
     for _ in SUPPLENESS:
-        rows = (slopes * ease_).reshape(len(slopes), -1)
+        rows = (slopes * eases).reshape(len(slopes), -1)
         left = depths - (slopes * (lean - start)).sum(axis=(1, 2))
         presses, change = left > 0.0, np.zeros(start.size)
         for _ in range(_PASSES):
@@ -255,12 +255,12 @@ def _least_effort(start: Floats, slopes: Floats, depths: Floats) -> Floats:
             before, presses = presses, left > rows @ change
             if (presses == before).all() or not presses.any():
                 break
-        wanted = lean + change.reshape(start.shape) * ease_
+        wanted = lean + change.reshape(start.shape) * eases
         bows = np.linalg.norm(wanted, axis=1)
-        is_spent = (bows > DEEPEST_BOW) & (ease_[:, 0] > 1.0)
+        is_spent = (bows > DEEPEST_BOW) & (eases[:, 0] > 1.0)
         if not is_spent.any():
             return np.asarray(wanted)
         # A joint that is at its limit stays there, and the others take the rest.
         lean[is_spent] = wanted[is_spent] * (DEEPEST_BOW / bows[is_spent, None])
-        ease_[is_spent] = 0.0
+        eases[is_spent] = 0.0
     return lean

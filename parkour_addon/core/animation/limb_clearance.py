@@ -141,9 +141,10 @@ class LimbClearance:
 
     def sunk(self, figure: Figure, solid: LevelSolid) -> float:
         """How far a big boot would have to rise, to be out of the ground."""
+        if not self._has_big_end:
+            return 0.0
         solid.open = solid.body
-        push = self._end_overlap(figure, solid, _BOOT_GIVES * self._size)[1]
-        return max(0.0, push.z) if self._has_big_end else 0.0
+        return max(0.0, self._end_overlap(figure, solid, _BOOT_GIVES * self._size)[1].z)
 
     def _is_idle_to_the_bend(self, figure: Figure, solid: LevelSolid) -> bool:
         is_back = self._detour is ZERO and self._flex is ZERO and not self._swivel

@@ -15,7 +15,7 @@ Spheres = tuple[BoneSphere, ...]
 
 
 class Volumes(NamedTuple):
-    """In metres. A part that is empty, or 0, is as on the mannequin. The largest sphere is last."""
+    """In metres. A part that is empty, or 0, is as on the mannequin."""
 
     trunk: Spheres = ()  # with the shoulders, and the thighs where they are part of the belly
     head: Spheres = ()

@@ -55,11 +55,13 @@ def over_the_district(rig, test_data, is_wanted):
         if each.type == "MESH" and each not in before and not each.hide_render
     ]
     api.generate_climb_points()
+    placed = rig.matrix_basis.copy()
     for place, goal in district["GOALS"].items():
         ways = {"to": (district["START"], goal), "from": (goal, district["START"])}
         for way, (here, there) in ways.items():
             is_one_way = way == "from" and "zip line" in place
             if is_wanted(name := f"{way} {place}") and not is_one_way:
+                rig.matrix_basis = placed  # a recording leaves the rig turned
                 rig.location = here
                 yield name, recorded(rig, solids, there)
 

@@ -4,9 +4,10 @@ The proof uses all that the controls allow, so that it misses no way. This run i
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..progress import Steps, between
+from ..sim.state import State
 from .legs import Leg
 from .pilot import Trace
 from .proof import Proved, Prover
@@ -44,22 +45,30 @@ def driven_gently(
 def _smoothest(
     prover: Prover, ends: list[Proved], legs: Sequence[Leg], may_redo: bool
 ) -> Steps[Proved | None]:
-    """The next leg. If it goes better after a slower move before it, the last end is replaced."""
-    index, size = len(ends) - 1, prover.pilot.context.settings.size
+    """The next leg. If it goes better after a calmer move before it, the last end is replaced."""
+    index = len(ends) - 1
     entry = _entry(prover, legs[index])
     end = yield from _driven(prover, ends[-1], legs, index, entry)
-    if not (_jolts(prover, end, ends[-1]) and index and may_redo and _is_run_at(legs[index - 1])):
+    if not (_jolts(prover, end, ends[-1]) and index and may_redo):
         return end
-    for slow in (each * size for each in _SLOW_ENTRIES):
-        if slow >= _entry(prover, legs[index - 1]):
-            continue
-        before = yield from _driven(prover, ends[-2], legs, index - 1, slow)
+    run = ends[-1].trace.states(ends[-2].trace)
+    for calmer, slow in _calmer_ways(prover, legs[index - 1], run):
+        before = yield from _driven(calmer, ends[-2], legs, index - 1, slow)
         other = before and (yield from _driven(prover, before, legs, index, entry))
         if before and _jolts(prover, other, ends[-2]) < _jolts(prover, end, ends[-2]) * _WORTH_IT:
             ends[-1], end = before, other
             if not _jolts(prover, end, before):
                 break
     return end
+
+
+def _calmer_ways(prover: Prover, leg: Leg, run: Sequence[State]) -> Iterator[tuple[Prover, float]]:
+    """To drive a leg that gave this `run`: with a stop after its drop, or slower into its move."""
+    entry = _entry(prover, leg)
+    if any(state.mode.lands_heavily for state in run):
+        yield prover.stopping(), entry
+    slower = (each * prover.pilot.context.settings.size for each in _SLOW_ENTRIES)
+    yield from ((prover, slow) for slow in slower if slow < entry and _is_run_at(leg))
 
 
 def _driven(

@@ -149,8 +149,10 @@ class Pilot:
         creep = creep_speed(settings)
         if asked.length >= creep:
             return asked
-        # A goal asks for a creep or for nothing.
-        if drive.length < creep / 2 and wanted.length >= creep:
+        # A goal asks for a creep or for nothing. A slight Acceleration takes many steps to get up
+        # to a creep, and itself keeps those to the limit.
+        is_gaining = asked.length > drive.length and settings.acceleration == self.acceleration
+        if (drive.length < creep / 2 or is_gaining) and wanted.length >= creep:
             return wanted.normalized() * creep
         return asked.normalized() * creep if asked.length > creep * _NEARLY else ZERO
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import product
 from typing import NamedTuple
 
 from mathutils import Vector
 
 from ..features.rails import RailKind
-from ..geometry import ZERO, flat, heading
+from ..geometry import ZERO, angle_between, flat, heading
 from ..progress import Steps
 from ..sim.controller import Controller
 from ..sim.inertia import creep_speed
@@ -45,7 +46,8 @@ _GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt o
 _RUN_UP_SHARES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a long run-up: the first with room is taken
 _STATIONS_OFF = 4  # that a catch may carry the body down a zip line
 _INTO_A_ROLL = 3 * STEP  # before the landing
-_NEARLY = 0.9  # of the run speed, or of a hard landing's
+_NEARLY = 0.9  # of the run speed
+_ONWARD = math.radians(60.0)  # for a sharper turn after a drop, it is as well to stop
 _MOST_TRIES = 6  # of one move on one approach
 _LEAP_WINDOW = 0.35  # a free jump is not aimed, so it has to leave near its mark
 
@@ -70,6 +72,13 @@ class Prover:
         ]
         self._walker, self._settings = walker, controller.context.settings
         self._size, self._moves = self._settings.size, controller.context.moves
+        self._runs_on = True
+
+    def stopping(self) -> "Prover":
+        """One that lets a drop end in a stop, where this one would roll or run on."""
+        other = copy(self)
+        other._runs_on = False
+        return other
 
     def prove(
         self, start: Proved, leg: Leg, following: Leg | None, entry: float = math.inf
@@ -87,6 +96,12 @@ class Prover:
         attempt = move.attempt
         assert attempt is not None
         if attempt.origin.rail:
+            is_zip_line = attempt.origin.rail.kind is RailKind.ZIP_LINE
+            if self.pilot.is_gentle and is_zip_line and attempt.button:
+                # A rider who stays on brakes for the landing, and one who lets go cannot.
+                to_the_end = attempt._replace(button="")
+                if proved := (yield from self._played(self.pilot, trace, to_the_end, following)):
+                    return proved
             for ready in beginnings(self.pilot, trace, attempt):
                 if proved := (yield from self._played(self.pilot, ready, attempt, following)):
                     return proved
@@ -344,7 +359,7 @@ class Prover:
             # Heading on while falling turns a hard landing into a roll.
             onward = flat(aim - following.spots[0].position)
             is_away = onward.length > _LATE * self._size and onward.dot(attempt.facing) <= 0.0
-            ways = [onward.normalized(), ZERO] if is_away else ways
+            ways = [onward.normalized(), ZERO] if is_away and self._runs_on else ways
         for ready, way in product((trace, pilot.waited(trace, STEP)), ways):
             inputs = attempt.pressed(pilot.still(ready.state))
             if proved := self._see_through(pilot.step(ready, inputs), attempt, way, following):
@@ -357,6 +372,7 @@ class Prover:
         """A roll that carries the runner astray is tried again as a plain landing."""
         pilot, trace = self.pilot, begun
         before_roll = None
+        runs_on = pilot.is_gentle and self._leads_on(following, direction)
         for _ in range(round(LONGEST_MOVE / STEP)):
             state = trace.state
             if RESPAWN in state.events:
@@ -369,25 +385,31 @@ class Prover:
                 if end is state:
                     break
             holds = attempt.catches and (state.held.jump or state.name == AIR)
-            trace = pilot.step(
-                trace, self._heading_on(state, attempt, direction, following)._replace(jump=holds)
-            )
+            inputs = self._heading_on(state, attempt, direction, following)
+            if attempt.origin.contact and end.mode.lands_heavily:
+                inputs = inputs._replace(crouch=runs_on) if self._runs_on else pilot.still(state)
+            trace = pilot.step(trace, inputs._replace(jump=holds))
         landed = pilot.halted(before_roll) if before_roll else None
         return self._arrived(landed, begun, landed.state, following) if landed else None
 
+    def _leads_on(self, leg: Leg, direction: Vector) -> bool:
+        """Whether it begins with a run in much this direction."""
+        onward = flat(aim - leg.spots[0].position) if (aim := self._aim(leg)) else ZERO
+        return onward.length > _LATE * self._size and angle_between(onward, direction) < _ONWARD
+
     def _heading_on(self, state: State, attempt: Attempt, direction: Vector, leg: Leg) -> Inputs:
-        """Off a wall, a gentle pilot only turns as it falls, and heads on in time to roll."""
+        """Off a wall, a gentle pilot steers only for a roll: it turns, and heads on in time."""
         pilot, speed = self.pilot, self.pilot.brisk.speed
         if attempt.origin.contact:
             return pilot.onward(state, direction, speed)
         if pilot.is_gentle and state.name == AIR and leg.spots:
             height = state.position.z - leg.spots[0].position.z
-            falling = -state.velocity.z
-            if (
-                height > falling * _INTO_A_ROLL
-                or falling < self._settings.roll_landing_speed * _NEARLY
-            ):
-                speed = creep_speed(self._settings)
+            falling, settings = -state.velocity.z, self._settings
+            landing = math.sqrt(falling**2 + 2 * settings.gravity * max(0.0, height))
+            if landing < settings.roll_landing_speed:
+                speed = 0.0
+            elif height > falling * _INTO_A_ROLL:
+                speed = creep_speed(settings)
         return pilot.heading(state, direction, speed)
 
     def _arrived(self, trace: Trace, begun: Trace, end: State, following: Leg) -> Proved | None:

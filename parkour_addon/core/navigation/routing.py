@@ -10,6 +10,7 @@ from ..errors import ParkourError
 from ..progress import Steps, between
 from ..refusal import Refusal, Rule
 from ..sim.controller import Controller
+from ..sim.settings import Settings
 from .barriers import barriers_to, least_miss
 from .bridges import Bridges
 from .explorer import Explorer
@@ -29,7 +30,20 @@ _WINDOWS = (5.0, 12.0)  # metres at size 1, round the start and the targets: whe
 _MOST_SURVEYED = 500  # nodes there, before the whole level is asked whether there is a way
 _MORE_SURVEYED = 100  # for each waypoint, since a longer route passes more borders
 _LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
+_LONGEST_SPEEDING_UP = 20.0  # seconds, from rest to a run
+_ROUNDING = 0.97  # so that the rounded figure in the message is accepted
 _SEARCH_SHARE, _PROOF_SHARE = 0.7, 0.85  # of the progress
+
+
+def require_acceleration(settings: Settings) -> None:
+    """With less, a route takes minutes to find and to run."""
+    least = settings.run_speed / _LONGEST_SPEEDING_UP
+    if 0.0 < settings.acceleration < least * _ROUNDING:
+        raise ParkourError(
+            f"Acceleration is {settings.acceleration:.2g} m/s², too low for a route. "
+            f"Raise Character > Movement > Acceleration to {least:.2f} or more "
+            "(about 7 is human), or set it to 0 for no limit."
+        )
 
 
 class Obstruction(NamedTuple):

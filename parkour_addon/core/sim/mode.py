@@ -131,6 +131,7 @@ class Mode(ABC):
     is_guided: ClassVar[bool] = False  # the level holds the body to a line
     bound_for: int | None = None  # the hold that a flight was aimed at
     overreach: float = 0.0  # m/s at which a flying body rises from its capsule, to a high hold
+    lands_heavily: bool = False  # a flight that ends in a stop, unless Crouch is held
     left_at: float | None = None  # the height of the feet as a flight began
     swing: Swing | None = None  # of the rope that the body is on
 

@@ -80,6 +80,7 @@ class Pinner:
     proxy: ObstacleProxy
     track: Track
     path: RootPath
+    lip: float = math.inf  # how far forward the floor ends
 
     def pins(self, goals: Sequence[MatchGoal], haste: float, entry: Entry) -> tuple[Pin, ...]:
         """`haste` is the entry speed as a share of the run speed."""
@@ -128,6 +129,7 @@ class Pinner:
             return self._on_wall(point)
         if plant.surface is Surface.FLOOR:
             point.y -= max(0.0, _SHIN_ROOM * size - proxy.front.distance(point))
+            point.y = min(point.y, self.lip - _ON_THE_TOP * size)
             return self._on_ground(point, proxy.floor)
         if plant.surface is Surface.LANDING and math.isfinite(proxy.depth):
             point.y = max(point.y, proxy.depth + _SURFACE_SLACK * size)

@@ -9,7 +9,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.geometry import flat, heading
 from ...core.navigation.proof import AT_THE_GOAL
-from ...core.navigation.routing import Blocked, Router
+from ...core.navigation.routing import Blocked, Router, require_acceleration
 from ...core.navigation.targets import RouteTarget
 from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal
@@ -132,6 +132,7 @@ def proving(
         facing = onward.normalized() if onward.length > _SAME_SPOT else heading(finder.rest.yaw)
         placed = StartPlace(first.position / scale, facing.xy)
         controller = Controller(finder.explorer.context, placed.position * scale, facing)
+    require_acceleration(controller.context.settings)
     router = Router(finder.explorer, controller)
     outcome = yield from router.route(router.pilot.waited(router.at_rest(), pauses[0]), targets)
     if isinstance(outcome, Blocked):

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...animation.humanoid import FEET
-from ...animation.matching import MatchEnd, MatchStart, grounded, match
-from ...animation.momentum import Ends
+from ...animation.matching import MatchEnd, MatchStart, RootPath, grounded, match
+from ...animation.momentum import Ends, Entry
 from ...animation.obstacle_proxy import open_ground
+from ...animation.track import Track
 from ...collision.edges import Edge
 from ...collision.gaps import Arc, GapFinder
 from ...collision.protocol import Collider
@@ -24,6 +25,7 @@ from ...geometry import (
     Placement,
     angle_between,
     at_height,
+    ballistic,
     clamp,
     flat,
     heading,
@@ -67,6 +69,8 @@ from .aiming import is_guarded_edge
 from .bounds import landing_envelope
 from .jump import ACROSS, OFF, FreeJump, edge_attempts, gap_refusal, is_low
 from .mode import Airborne, Homing
+from .precision import Hopping, Perched
+from .touchdown import landing_place
 
 # Metres at size 1.
 _HOP_HEIGHT = 0.15  # of a jump down
@@ -84,23 +88,23 @@ _RUN_UP = 0.7  # metres at size 1: nearer to the lip than this, the running clip
 _BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
 _SAME_AIM = math.radians(3.0)
 _SAME_EDGE = 0.9  # the cosine between two normals
+# Metres at size 1: the furthest that the root goes out from a lip, and up, while a foot is on it.
+_LEAN_OUT, _LIFT = 0.3, 0.15
+_ONTO_A_THIN_TOP = 3.2  # m/s at size 1: the legs can stop this before the body topples over it
+_PUSH_SECONDS = 0.3  # that a dip and a push take
+_LEAST_FLIGHT = 0.5  # seconds, that a flight which is not aimed is taken to last
 _MOST_SKIPPED = 0.4  # of a take-off's clip
 _HURRY = 0.6  # how much faster a take-off plays from a full run
 
 
 @dataclass(frozen=True)
-class Dropping(Acting):
-    def handed_over(self, context: CharacterContext, state: State) -> State:
-        flight = Airborne(ZERO, ZERO, steers=False, lands_heavily=True)
-        return launched(context, state, self.plan, flight)
-
-
-@dataclass(frozen=True)
 class Leaping(Acting):
     flight: Airborne  # that follows the take-off
+    rise: float  # of its end, over the lip
 
     def handed_over(self, context: CharacterContext, state: State) -> State:
-        return launched(context, state, self.plan, self.flight)
+        flight = replace(self.flight, left_at=state.position.z - self.rise)
+        return launched(context, state, self.plan, flight)
 
 
 def aimed_flight(
@@ -132,7 +136,7 @@ def launched(context: CharacterContext, state: State, plan: Plan, flight: Airbor
         take_off=context.character.first_playable(FreeJump.id) if state.velocity.z > 0 else None,
         mirrored=push is not None and push.limb is FEET[1],
         running=is_running(context, velocity),
-        homing=flight.homing and flight.homing.corrected(context.world, plan.anchor),
+        homing=flight.homing and flight.homing.corrected(context.world, plan.anchor, flight.time),
     )
     return state._replace(mode=flight)
 
@@ -181,13 +185,13 @@ class GapJump(Move):
             return None
         take_off = situation.shared(take_off_ahead)
         assert take_off is not None
-        if (arc := arc_across(context, context.gaps, take_off.lip, far_edge)) is None:
-            return None
-        plan = fit_take_off(context, state, action, *take_off, arc.velocity)
-        flight = aimed_flight(
-            context, plan.anchor.collider, take_off.lip, arc, ground_at(context, arc)
-        )
-        return Leaping(plan, flight).start_from(state)
+        gaps, lip = context.gaps, take_off.lip
+        if line := _line_across(context, lip, far_edge):
+            slow = replace(gaps, speed=min(gaps.speed, _ONTO_A_THIN_TOP * context.settings.size))
+            if arc := slow.arc_onto(lip, line) or gaps.arc_onto(lip, line):
+                return jump_across(context, state, action, take_off, arc, stops=True)
+        arc = gaps.arc(lip, far_edge)
+        return arc and jump_across(context, state, action, take_off, arc, stops=False)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """It is aimed at the first far side, and may carry on to something beyond that."""
@@ -266,8 +270,9 @@ class JumpDown(Move):
                 hop = UP * lift_for(settings.gravity, _HOP_HEIGHT * settings.size)
                 guarded = is_low(settings, edge) and guarded_launch(context, lip, drift + hop)
                 if guarded or is_pressed:
-                    plan = fit_take_off(context, state, action, edge, lip, guarded or drift + hop)
-                    return Dropping(plan).start_from(state)
+                    flight = Airborne(ZERO, ZERO, steers=False, lands_heavily=True)
+                    launch = guarded or drift + hop
+                    return leap(context, state, action, TakeOff(edge, lip), launch, flight)
         return None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
@@ -299,11 +304,33 @@ def arc_across(
     context: CharacterContext, gaps: GapFinder, lip: Vector, far_edge: Vector
 ) -> Arc | None:
     """Onto the middle of a far side that is thin enough to balance on, and else just onto it."""
-    onward, radius = flat(far_edge - lip).normalized(), context.capsule.radius
-    cut = context.strips.section(far_edge + onward * gaps.capsule.tolerance * 8, onward, radius * 2)
-    guides = context.character.guided_walks if cut else ()
-    line = next(filter(None, (each.line_at(context, cut.middle) for each in guides if cut)), None)
+    line = _line_across(context, lip, far_edge)
     return (line and gaps.arc_onto(lip, line)) or gaps.arc(lip, far_edge)
+
+
+def _line_across(context: CharacterContext, lip: Vector, far_edge: Vector) -> Vector | None:
+    """The middle of a thin top that lies across the way."""
+    onward, capsule = flat(far_edge - lip).normalized(), context.capsule
+    near = far_edge + onward * capsule.tolerance * 8
+    cut = context.strips.section(near, onward, capsule.radius * 2)
+    guides = context.character.guided_walks if cut else ()
+    return next(filter(None, (each.line_at(context, cut.middle) for each in guides if cut)), None)
+
+
+def jump_across(
+    context: CharacterContext,
+    state: State,
+    action: Action,
+    take_off: TakeOff,
+    arc: Arc,
+    stops: bool,
+) -> Start:
+    """It `stops` on a far side that has no room to run on."""
+    base, target = take_off.edge.collider, ground_at(context, arc)
+    flight = aimed_flight(context, base, take_off.lip, arc, target, Hopping if stops else Airborne)
+    if isinstance(flight, Hopping):
+        flight = replace(flight, middle=anchored(context.world, target, Placement(arc.landing, 0)))
+    return leap(context, state, action, take_off, arc.velocity, flight)
 
 
 def at_the_lip(runway: Runway, crossing: Crossing, thorough: bool) -> Iterator[Attempt]:
@@ -374,29 +401,118 @@ def lip_ahead(context: CharacterContext, state: State, edge: Edge) -> Vector | N
     return None if any(context.capsule.overlaps(point) for point in way) else lip
 
 
-def fit_take_off(
-    context: CharacterContext, state: State, action: Action, edge: Edge, lip: Vector, launch: Vector
-) -> Plan:
+def leap(
+    context: CharacterContext,
+    state: State,
+    action: Action,
+    take_off: TakeOff,
+    launch: Vector,
+    flight: Airborne,
+) -> Start:
+    """A take-off into the arc that leaves the lip at the velocity of `launch`.
+
+    With too little room before the lip, the body leans out past it while a foot still pushes, and
+    joins that arc a little later. It would otherwise have to stop, or go back, to make room.
+    """
+    settings, (edge, lip) = context.settings, take_off
     placement = Placement(state.position, state.yaw)
-    has_run_up = flat(lip - state.position).length >= _RUN_UP * context.settings.size
+    has_run_up = flat(lip - state.position).length >= _RUN_UP * settings.size
     running = has_run_up and is_running(context, state.velocity)
     clip = action.clip_for(min(edge.drop, FAR), running)
     track = context.track(clip, is_mirrored(context, state, action, clip))
-    finish, launch = placement.to_local(lip), placement.direction_to_local(launch)
-    proxy = open_ground(ZERO, finish)
-    velocity = placement.direction_to_local(state.velocity)
-    haste = progress(velocity.y, 0.0, context.settings.run_speed)
-    hurry = _HURRY / 3 if running else _HURRY
-    approach = MatchStart(ZERO, velocity, 0.0, turns=False, rate=1.0 + hurry * haste)
-    if is_running(context, state.velocity):  # what there is no time for before the lip is left out
-        played = finish.y / ((velocity.length + launch.y) / 2) * approach.rate
-        skipped = clamp(clip.duration - played, 0.0, clip.duration * _MOST_SKIPPED)
+    passing = (
+        state.mode.entry(context, state, placement) if isinstance(state.mode, Perched) else None
+    )
+    entry = passing or entry_into(context, state, placement)
+    # A body that has just landed on a small top is still behind its feet.
+    start = FORWARD * min(0.0, passing.centre.y) if passing and passing.centre else ZERO
+    velocity = flat(entry.velocity)
+    haste = progress(velocity.y, 0.0, settings.run_speed)
+    rate = 1.0 + (_HURRY / 3 if running else _HURRY) * haste
+    approach = MatchStart(start, velocity, 0.0, turns=False, rate=rate)
+    finish, own = placement.to_local(lip), placement.direction_to_local(launch)
+    mean, room = (velocity.length + own.y) / 2, finish.y - start.y
+    if passing:  # the whole clip is spread over the body's way across the top
+        approach = approach._replace(rate=min(rate, clip.duration * mean / room / 2))
+    elif is_running(context, velocity):  # what there is no time for before the lip is left out
+        skipped = clamp(clip.duration - room / mean * rate, 0.0, clip.duration * _MOST_SKIPPED)
         approach = approach._replace(first=track.index(skipped))
-    path = match(track, proxy, (), approach, MatchEnd(finish, launch.y), STEP)
-    ends = Ends(entry_into(context, state, placement), launch, flies_on=True)
-    path = context.weighed(track, path, ends)
-    path = grounded(path, proxy, context.settings.size)
-    pinner = Pinner(context.capsule, placement, proxy, track, path)
-    pins = pinner.pins((), haste, ends.entry) if context.posed else ()
+
+    flown = _seconds_past_the_lip(context, lip, launch, mean * _PUSH_SECONDS - room)
+    past, own = ballistic(own, settings.gravity, flown)
+    end, proxy = finish + flat(past), open_ground(ZERO, finish)
+    path = match(track, proxy, (), approach, MatchEnd(end, own.y), STEP)
+    path = _without_a_needless_dip(track, path, entry, mean, settings.gravity)
+    # The body makes up in the air for the height that the capsule has gained before it.
+    drift = UP * (past.z / max(flight.due - flown, _LEAST_FLIGHT))
+    sketch, path = path, context.weighed(track, path, Ends(entry, own + drift, flies_on=True))
+    if isinstance(flight, Hopping):  # it has to come down behind its feet
+        leaves = path.moments[-1].hips + Vector(track.centres[-1].tolist()) - finish - past
+        drift = _drift_to_a_stop(context, state, flight, own, leaves, flight.due - flown)
+        flight = replace(flight, share=(own.y + drift.y) / own.y)
+        path = context.weighed(track, sketch, Ends(entry, own + drift, flies_on=True))
+    path = replace(path, moments=(path.moments[0]._replace(root=ZERO), *path.moments[1:]))
+    path = _onto_the_arc(grounded(path, proxy, settings.size), finish, past)
+    pinner = Pinner(context.capsule, placement, proxy, track, path, finish.y)
+    pins = pinner.pins((), haste, entry) if context.posed else ()
     anchor = anchored(context.world, edge.collider, placement)
-    return Plan(action, track.clip, anchor, proxy, path, pins, action.blend_time, launch)
+    plan = Plan(action, track.clip, anchor, proxy, path, pins, action.blend_time, own)
+    return Leaping(plan, replace(flight, time=flown), past.z).start_from(state)
+
+
+def _without_a_needless_dip(
+    track: Track, path: RootPath, entry: Entry, speed: float, gravity: float
+) -> RootPath:
+    """A body that comes in rising could get down into the clip's dip only by slowing down."""
+    if entry.centre is None or entry.velocity.z <= 0.0:
+        return path
+    moments = list(path.moments)
+    for index, moment in enumerate(moments[1:-1], 1):
+        seconds = max(0.0, moment.hips.y - moments[0].hips.y) / speed
+        lowest = entry.centre.z + ballistic(entry.velocity, gravity, seconds)[0].z
+        lift = lowest - moment.hips.z - float(track.centres[path.first + index, 2])
+        moments[index] = moment._replace(hips=moment.hips + UP * max(0.0, lift))
+    return replace(path, moments=tuple(moments))
+
+
+def _seconds_past_the_lip(
+    context: CharacterContext, lip: Vector, launch: Vector, lack: float
+) -> float:
+    """Of the arc, in whole steps: as much as makes up for a `lack` of room, if a leg reaches."""
+    size, gravity = context.settings.size, context.settings.gravity
+    steps = 0
+    while True:
+        past, velocity = ballistic(launch, gravity, (steps + 1) * STEP)
+        is_in_reach = flat(past).length <= min(lack, _LEAN_OUT * size) and past.z <= _LIFT * size
+        if not is_in_reach or velocity.z <= 0.0 or context.capsule.overlaps(lip + past):
+            return steps * STEP
+        steps += 1
+
+
+def _drift_to_a_stop(
+    context: CharacterContext,
+    state: State,
+    flight: Airborne,
+    launch: Vector,
+    leaves: Vector,
+    seconds: float,
+) -> Vector:
+    """From the capsule, for a centre of mass that `leaves` at this offset. All face forward."""
+    arrival, drift = flight.arrival(context, state), ZERO
+    final = ballistic(launch, context.settings.gravity, seconds)[1]
+    for _ in range(2):  # a slower body needs less room in which to stop
+        place = landing_place(context.character.skeleton, arrival, final + drift)
+        drift = (place - leaves) / seconds
+    return drift
+
+
+def _onto_the_arc(path: RootPath, lip: Vector, past: Vector) -> RootPath:
+    """Beyond the lip the root rises to the arc, while the hips keep their path."""
+    if not past.y:
+        return path
+    shares = (progress(each.root.y, lip.y, lip.y + past.y) for each in path.moments)
+    moments = (
+        each._replace(root=at_height(each.root, lip.z + past.z * share)) if share else each
+        for each, share in zip(path.moments, shares, strict=True)
+    )
+    return replace(path, moments=tuple(moments))

@@ -11,6 +11,7 @@ from ...animation.clip import Clip
 from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
 from ...collision.protocol import ray_between
+from ...features.rails import RailKind
 from ...geometry import (
     DOWN,
     UP,
@@ -115,6 +116,8 @@ class Flight(PoseLayer):
             # A catch is fitted to a body that is where the flight's own pose has it.
             loop, mode = context.character.gaits[slots.FALL.id], _mode(state)
             posed = centre_of_mass(Figure(self._skeleton, (clip or loop).poses[0]))
+            if _is_a_bar(context, mode.bound_for):  # where the body hangs over its feet
+                posed = UP * posed.z
             miss = yaw_rotation(state.yaw) @ posed - self._offset
             seconds = max(mode.due - mode.time - _CATCH_SECONDS, _REACH_SECONDS)
             self._drift = miss / seconds + UP * mode.overreach
@@ -209,6 +212,13 @@ class Flight(PoseLayer):
         touching = self._arrival.pose
         touching = over_its_feet(self._skeleton, touching, Figure(self._skeleton, touching), centre)
         return pose.mixed(touching, ease(self._ready))
+
+
+def _is_a_bar(context: CharacterContext, hold: int | None) -> bool:
+    stations = context.network.stations
+    if hold is None or hold not in stations.indices:
+        return False
+    return stations[hold].rail.kind is RailKind.BAR
 
 
 def _mode(state: State) -> "Airborne":

@@ -46,11 +46,11 @@ class Homing(NamedTuple):
     seconds: float  # of flight
     correction: Vector = ZERO  # a velocity, for what has moved during the take-off
 
-    def corrected(self, world: World, take_off: Anchor) -> "Homing":
+    def corrected(self, world: World, take_off: Anchor, flown: float = 0.0) -> "Homing":
         """The take-off and the landing may both have moved since the leap was aimed."""
         aimed = take_off.planned.to_local(self.landing.planned.origin)
         miss = self.landing.placement(world).origin - take_off.placement(world).to_world(aimed)
-        return self._replace(correction=miss / self.seconds)
+        return self._replace(correction=miss / (self.seconds - flown))
 
 
 @dataclass(frozen=True)
@@ -138,12 +138,17 @@ class Airborne(CapsuleMode):
             return state._replace(velocity=velocity)
         if start := Situation(context, state).start(Cue.LANDING):
             return begin(context, start)
-        if self.lands_heavily or is_hard_landing(settings, state):
+        if self._stops(settings, state):
             landed = Landing(contact, ZERO, settings.landing_time)
             return state._replace(mode=landed, velocity=ZERO, stride=Stride())
         if _stops_short(context, state):
             return state._replace(velocity=velocity, stride=Stride())
         return self._on_its_foot(state._replace(velocity=velocity))
+
+    def _stops(self, settings: Settings, state: State) -> bool:
+        """With Crouch held, the knees take a soft fall in the stride, and the body moves on."""
+        moves_on = state.held.crouch and wanted_velocity(settings, state).dot(state.velocity) > 0.0
+        return is_hard_landing(settings, state) or (self.lands_heavily and not moves_on)
 
     def _on(self, contact: GroundContact, drive: Vector) -> Mode:
         low: Any = self.low
@@ -202,8 +207,8 @@ class Airborne(CapsuleMode):
         if moves_on and (way_out := next(filter(None, ways_out), None)):
             return Arrival(clip, False, way_out.clip_for(0.0).poses[0])
         is_slow = speed < _TWO_FOOTED * context.settings.size or _stops_short(context, state)
-        if is_hard or self.lands_heavily or is_slow:
-            return Arrival(clip, is_hard or self.lands_heavily, clip.poses[0])
+        if (stops := self._stops(context.settings, state)) or is_slow:
+            return Arrival(clip, stops, clip.poses[0])
         touching = stride_request(self.locomotion(context), self._on_its_foot(state), Feet.FREE)
         return Arrival(clip, False, touching.pose_at(0.0))
 

@@ -1,5 +1,7 @@
 """The clips of jumping, falling and landing."""
 
+from dataclasses import replace
+
 from mathutils import Vector
 
 from ...animation.clip import Clip, Surface
@@ -91,6 +93,17 @@ JUMP = ClipSlot(
     priority=40,
     trim=_ascent,
     prepare=without_travel,
+)
+POST_LANDING = replace(
+    LAND,
+    id="POST_LANDING",
+    tooltip="Landing on a post, with the feet together",
+    phrases=("precision land", "post land"),
+    priority=LAND.priority + 1,
+    built_in="land_on_post",
+    short_label="Post",
+    looks_like=None,
+    alike=(LAND.id,),
 )
 DROP = ClipSlot(
     "DROP",

@@ -46,6 +46,7 @@ class Arrival(NamedTuple):
     stops: bool  # the capsule stops dead, so the legs have to stop the body
     pose: Pose  # at the first touch
     crouches: bool = False  # as deep as the clip does, however soft the fall
+    ahead: float = _FURTHEST_AHEAD
 
 
 def landing_place(skeleton: Skeleton, arrival: Arrival, velocity: Vector) -> Vector:
@@ -56,7 +57,7 @@ def landing_place(skeleton: Skeleton, arrival: Arrival, velocity: Vector) -> Vec
     figure, shift = Figure(skeleton, arrival.pose), ZERO
     if arrival.stops:
         braking = flat(velocity).length_squared / (2 * _BRAKING * skeleton.size)
-        ahead = clamp(braking, 0.0, _FURTHEST_AHEAD * skeleton.leg_length)
+        ahead = clamp(braking, 0.0, arrival.ahead * skeleton.leg_length)
         way = flat(velocity).normalized()
         shift = way * -(ahead + max(0.0, centre_of_mass(figure).dot(way)))
     hard = progress(-velocity.z, *(speed * skeleton.size for speed in _FALLS))
@@ -65,6 +66,13 @@ def landing_place(skeleton: Skeleton, arrival: Arrival, velocity: Vector) -> Vec
         leg = figure.positions[foot.upper] + shift - figure.positions[foot.end]
         rises.append(math.sqrt(max(0.0, longest**2 - flat(leg).length_squared)) - leg.z)
     return centre_of_mass(figure) + shift + UP * min(rises)
+
+
+def braking_seconds(skeleton: Skeleton, offset: Vector, velocity: Vector) -> float:
+    """In which the feet stop a body at this `offset`, before it goes too far over them."""
+    size, speed = skeleton.size, velocity.length
+    room = max(0.0, -offset.dot(velocity.normalized())) + _OVER_THE_TOES * size
+    return max(STEP, min(speed / (_BRAKING * size), 2 * room / speed)) if speed else STEP
 
 
 def over_its_feet(skeleton: Skeleton, pose: Pose, feet: Figure, centre: Vector) -> Pose:
@@ -179,11 +187,8 @@ class Touchdown(PoseLayer):
         return math.sqrt(6 * self._depth / (_RISE * self._skeleton.size))
 
     def _braking(self) -> float:
-        """The seconds in which the feet stop the body, before it goes too far over them."""
         assert self._gap is not None
-        size, speed = self._skeleton.size, self._velocity.length
-        room = max(0.0, -self._gap.dot(self._velocity.normalized())) + _OVER_THE_TOES * size
-        return max(STEP, min(speed / (_BRAKING * size), 2 * room / speed)) if speed else STEP
+        return braking_seconds(self._skeleton, self._gap, self._velocity)
 
     def _settling(self) -> float:
         """The seconds in which a body that has stopped gets back over its feet."""

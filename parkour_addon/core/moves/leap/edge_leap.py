@@ -29,10 +29,9 @@ from ..air.aiming import HANDS_UP, is_guarded_edge
 from ..air.edge_jumps import (
     LANE_PIT,
     GapJump,
-    Leaping,
     aimed_flight,
     at_the_lip,
-    fit_take_off,
+    leap,
     take_off_ahead,
 )
 from ..air.jump import gap_refusal
@@ -64,14 +63,13 @@ class Leap(Move):
             return None
         if (aim := aim_at_a_hold(context, context.gaps, take_off.lip, heading(state.yaw))) is None:
             return None
-        plan = fit_take_off(context, state, action, *take_off, aim.arc.velocity)
-        flight = aimed_flight(context, plan.anchor.collider, take_off.lip, aim.arc, aim.carrier)
+        flight = aimed_flight(context, take_off.edge.collider, take_off.lip, aim.arc, aim.carrier)
         size = context.settings.size
         rise = aim.stretch + lerp(*_BENT_ARMS, aim.stretch / (STRETCH * size)) * size
         if aim.point in context.network.stations.indices:  # a rail is caught where the capsule is
             rise = 0.0
         flight = replace(flight, bound_for=aim.point, overreach=rise / flight.due)
-        return Leaping(plan, flight).start_from(state)
+        return leap(context, state, action, take_off, aim.arc.velocity, flight)
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         context = site.context

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from mathutils import Vector
 
-from ...collision.capsule import GroundContact
-from ...geometry import UP, ZERO, Placement, heading, right_of, yaw_rotation
+from ...geometry import UP, heading, right_of, yaw_rotation
 from ...rigging.slots import ClipSlot
 from ...sim.actions import Action
 from ...sim.context import Character, CharacterContext
@@ -15,38 +13,18 @@ from ...sim.envelope import Envelope
 from ...sim.fixture import Block, Fixture, MetricsFamily, Pace, run_up_deck, top_speed
 from ...sim.inputs import STEP
 from ...sim.move import Situation
-from ...sim.plan import Anchor, anchored
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Site
-from ...sim.state import Start, State, Stride
-from ...sim.steering import turned, wanted_velocity
+from ...sim.state import Start
 from ..air import slots
 from ..air.edge_jumps import (
     LANE_PIT,
     GapJump,
-    Leaping,
-    aimed_flight,
     far_edge_ahead,
-    fit_take_off,
-    ground_at,
+    jump_across,
     take_off_ahead,
 )
-from ..air.mode import Airborne, Landing
-from ..air.touchdown import Arrival
-from ..ground.mode import Grounded
 from .settings import LeapSettings, tuning
-
-POST_LANDING = replace(
-    slots.LAND,
-    id="POST_LANDING",
-    tooltip="Landing on a post, with the feet together",
-    phrases=("precision land", "post land"),
-    priority=slots.LAND.priority + 1,
-    built_in="land_on_post",
-    short_label="Post",
-    looks_like=None,
-    alike=(slots.LAND.id,),
-)
 
 _TURNS = tuple(
     yaw_rotation(math.radians(angle)) for angle in range(0, 90, 15)
@@ -59,50 +37,10 @@ _ONTO_THE_TOP = 0.02
 _POST = 0.4  # of a fixture
 
 
-@dataclass(frozen=True)
-class Hopping(Airborne):
-    """The body may turn to the next post on its way down, though its arc is fixed."""
-
-    middle: Anchor | None = None
-
-    def step(self, context: CharacterContext, state: State) -> State:
-        if state.velocity.z < 0.0:
-            wanted = wanted_velocity(context.settings, state)
-            state = state._replace(yaw=turned(context.settings, state, wanted))
-        return super().step(context, state)
-
-    def land(self, context: CharacterContext, state: State, contact: GroundContact) -> State:
-        assert self.middle is not None
-        middle = self.middle.placement(context.world).origin
-        on_it = context.capsule.support(middle, middle.z)
-        if on_it is None or (middle - contact.position).length > context.capsule.radius:
-            return super().land(context, state, contact)
-        is_passing = state.jump_wait > 0.0
-        mode = (
-            Grounded(on_it, ZERO)
-            if is_passing
-            else OnAPost(on_it, ZERO, context.settings.landing_time)
-        )
-        state = state._replace(position=on_it.position, velocity=ZERO, mode=mode, stride=Stride())
-        return state.with_event("land")
-
-    def arrival(self, context: CharacterContext, state: State) -> Arrival:
-        clip = context.character.gaits[POST_LANDING.id]
-        return Arrival(clip, True, clip.poses[0], crouches=True)
-
-
-class OnAPost(Landing):
-    """Crouched. Unlike a hard landing, it lets Jump go on at once."""
-
-    def step(self, context: CharacterContext, state: State) -> State:
-        mode = Grounded(self.contact, ZERO) if state.jump_wait > 0.0 else self
-        return Grounded.step(mode, context, state._replace(mode=mode))
-
-
 class PostHop(GapJump):
     id = "POST_HOP"
     description = "Jump at an edge, towards a small top; the clip is the take-off"
-    clip_slots: tuple[ClipSlot, ...] = (slots.DROP, POST_LANDING)
+    clip_slots: tuple[ClipSlot, ...] = (slots.DROP, slots.POST_LANDING)
     settings = LeapSettings
     is_in_first_export = False
 
@@ -119,14 +57,7 @@ class PostHop(GapJump):
         middle = next(filter(None, (_post_at(context, top, facing) for top in tops)), None)
         if middle is None or (arc := context.gaps.arc_onto(take_off.lip, middle)) is None:
             return None
-        plan, post = (
-            fit_take_off(context, state, action, *take_off, arc.velocity),
-            ground_at(context, arc),
-        )
-        flight = aimed_flight(context, plan.anchor.collider, take_off.lip, arc, post, Hopping)
-        assert isinstance(flight, Hopping)
-        flight = replace(flight, middle=anchored(context.world, post, Placement(middle, 0.0)))
-        return Leaping(plan, flight).start_from(state)
+        return jump_across(context, state, action, take_off, arc, stops=True)
 
     def candidates(self, site: Site) -> list[Attempt]:
         """The same press starts a gap jump, whose attempts and envelope serve both."""

@@ -15,9 +15,9 @@ from ...collision.capsule import GroundContact
 from ...collision.obstacle import Obstacle
 from ...features.hang import Hang
 from ...features.network import ClimbPoint
-from ...geometry import DOWN, FORWARD, UP, ZERO, angle_between, ease, flat, heading, progress
+from ...geometry import DOWN, FORWARD, RIGHT, UP, ZERO, angle_between, ease, flat, heading, progress
 from ...refusal import Refusal, Rule
-from ...sim.actions import Action, Conditions, Finish
+from ...sim.actions import Action, Conditions, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, Pace, height_extent
@@ -25,6 +25,7 @@ from ...sim.inputs import Inputs
 from ...sim.move import Outcome, Situation, first_start
 from ...sim.plan import Plan
 from ...sim.settings import Settings
+from ...sim.state import State
 from ..hang.entries import DropToHang
 from ..hang.fitting import fit_climb
 from ..hang.mode import Climbing, Hanging
@@ -148,7 +149,7 @@ def _vault(situation: Situation, action: Action, obstacle: Obstacle, arrival: Ha
         out = own.advance[-1] - own.contacts[HANDS[0].name][-1].y
         feet = feet + hang.point.normal * max(0.0, out - flat(feet - hang.point.position).length)
     nothing = GroundContact(feet + DOWN * context.capsule.height, feet.z, UP, None)
-    plan = fit_to_obstacle(context, state, action, obstacle, Ending(feet, ZERO, nothing))
+    plan = _on_the_open_side(context, state, action, obstacle, Ending(feet, ZERO, nothing))
     if isinstance(plan, Refusal):
         return plan
     track = context.track(plan.clip, False, swept=True)
@@ -160,6 +161,30 @@ def _vault(situation: Situation, action: Action, obstacle: Obstacle, arrival: Ha
     pins += _hang_pins(plan, track, hang) if context.posed else ()
     plan = replace(plan, path=path, pins=tuple(pins), proxy=None)
     return Climbing(plan, arrival, hang.has_lip).start_from(state)
+
+
+def _on_the_open_side(
+    context: CharacterContext, state: State, action: Action, obstacle: Obstacle, ending: Ending
+) -> Plan | Refusal:
+    """The body swings far out to one side of its hands. In a corner it takes the other."""
+    plan = fit_to_obstacle(context, state, action, obstacle, ending)
+    if not isinstance(plan, Refusal) and _has_room_to_swing(context, state, plan):
+        return plan
+    for mirror in (each for each in (Mirror.NEVER, Mirror.ALWAYS) if each is not action.mirror):
+        other = fit_to_obstacle(context, state, replace(action, mirror=mirror), obstacle, ending)
+        if not isinstance(other, Refusal) and _has_room_to_swing(context, state, other):
+            return replace(other, action=action)
+    return plan
+
+
+def _has_room_to_swing(context: CharacterContext, state: State, plan: Plan) -> bool:
+    """Whether the body could stand beside its start, as far out as the path goes."""
+    placement, capsule = plan.anchor.planned, context.capsule
+    start = placement.to_local(state.position)
+    aside = max((moment.root.x - start.x for moment in plan.path.moments), key=abs)
+    count = math.ceil(abs(aside) / capsule.radius)
+    spots = (start + RIGHT * (aside * (index + 1) / count) for index in range(count))
+    return not any(capsule.overlaps(placement.to_world(spot)) for spot in spots)
 
 
 def _into_the_hang(path: RootPath, sink: Vector, freedom: float) -> RootPath:

@@ -20,7 +20,8 @@ from .settings import tuning
 _LOOK_AHEAD = 1.6  # seconds before the end, from which it looks for the place to let go
 _LAST_MOMENT = 2 * STEP
 _FLIGHT_STEP, _MOST_FLIGHT_STEPS = 2 * STEP, 60
-_RUN_OUTS = (0.25, 0.05)  # seconds at the landing speed: the ground to stop on, ample or else bare
+_RUN_OUTS = (0.5, 0.25, 0.05)  # seconds at the landing speed: the ground to stop on, ample to bare
+_BRAKING, _ARRIVING = 8.0, 3.5  # m/s² and m/s at size 1: a rider slows to a jog for a landing
 # Metres at size 1.
 _TRIED_EVERY = 0.3
 _DEEPEST_FALL = 8.0
@@ -29,6 +30,7 @@ _DEEPEST_FALL = 8.0
 @dataclass(frozen=True)
 class Zipping(OnRail):
     last: float | None = None  # the place at which it lets go by itself, once that is near
+    final: float = math.inf  # the speed to which it brakes by then
 
     def entered(self, context: CharacterContext, hips: Vector, velocity: Vector) -> Self:
         return replace(self, speed=_limited(context, velocity.dot(self._tangent)))
@@ -39,6 +41,8 @@ class Zipping(OnRail):
 
     def coasted(self, context: CharacterContext) -> Self:
         speed = _limited(context, self.speed - context.settings.gravity * self._tangent.z * STEP)
+        if self.last is not None:
+            speed = min(speed, self._braked(self.last - self.grip.along - speed * STEP, self.final))
         along = self.grip.along + (self.speed + speed) * (STEP / 2)
         if stretch := context.rails.stretch(self.rail, self.grip.along):
             along = min(along, stretch.high)
@@ -47,15 +51,20 @@ class Zipping(OnRail):
         return replace(mode, speed=speed, grip=grip)
 
     def controlled(self, context: CharacterContext, state: State, stretch: Stretch) -> State:
-        along, last = self.grip.along, self.last
-        if last is None and stretch.high - along < self.speed * _LOOK_AHEAD:
-            last = self._place_to_let_go(context, stretch)
+        along, mode = self.grip.along, self
+        if self.last is None and stretch.high - along < self.speed * _LOOK_AHEAD:
+            last, final = self._place_to_let_go(context, stretch)
+            mode = replace(self, last=last, final=final)
         is_last = along + self.speed * STEP / 2 >= min(
-            stretch.high, math.inf if last is None else last
+            stretch.high, math.inf if mode.last is None else mode.last
         )
         if state.presses.drop or state.presses.jump or is_last:
             return self.let_go(context, state, self._tangent * self.speed)
-        return replace(self.coasted(context), last=last).placed(state)
+        return mode.coasted(context).placed(state)
+
+    def _braked(self, distance: float, final: float) -> float:
+        """The speed from which the rider can brake to `final` in this distance."""
+        return math.sqrt(final**2 + 2 * _BRAKING * self.grip.size * max(0.0, distance))
 
     def speed_at(self, context: CharacterContext, along: float) -> float:
         fall = self.grip.rail.at(self.grip.along).z - self.grip.rail.at(along).z
@@ -63,18 +72,27 @@ class Zipping(OnRail):
             context, math.sqrt(max(0.0, self.speed**2 + 2 * context.settings.gravity * fall))
         )
 
-    def _place_to_let_go(self, context: CharacterContext, stretch: Stretch) -> float:
-        """The last from which it lands with room to stop. Failing that, the very end."""
-        end = stretch.high - self.speed_at(context, stretch.high) * _LAST_MOMENT
-        every = _TRIED_EVERY * self.grip.size
-        places = [end - index * every for index in range(int((end - self.grip.along) / every) + 1)]
-        tries = ((along, run_out) for run_out in _RUN_OUTS for along in places)
-        return next((each[0] for each in tries if self._lands_from(context, *each)), end)
+    def _place_to_let_go(self, context: CharacterContext, stretch: Stretch) -> tuple[float, float]:
+        """The last from which it lands with room to stop, and the speed to brake to.
 
-    def _lands_from(self, context: CharacterContext, along: float, seconds: float) -> bool:
+        It does not brake if only full speed gets to the landing. With none, it rides to the end.
+        """
+        end = stretch.high - self.speed_at(context, stretch.high) * _LAST_MOMENT
+        every, here = _TRIED_EVERY * self.grip.size, self.grip.along
+        places = [end - index * every for index in range(int((end - here) / every) + 1)]
+        jog = _limited(context, _ARRIVING * self.grip.size)
+        slow = [(along, jog) for along in places if self._braked(along - here, jog) >= self.speed]
+        fast = [(along, math.inf) for along in places]
+        tries = ((way, run_out) for ways in (slow, fast) for run_out in _RUN_OUTS for way in ways)
+        found = (way for way, run_out in tries if self._lands_from(context, *way, run_out))
+        return next(found, (end, math.inf))
+
+    def _lands_from(
+        self, context: CharacterContext, along: float, most: float, seconds: float
+    ) -> bool:
         capsule, settings = context.capsule, context.settings
         position = start = self.grip._replace(along=along).feet
-        velocity = self.grip.rail.tangent(along) * self.speed_at(context, along)
+        velocity = self.grip.rail.tangent(along) * min(most, self.speed_at(context, along))
         run_out = flat(velocity) * seconds
         for _ in range(_MOST_FLIGHT_STEPS):
             travel, velocity = ballistic(velocity, settings.gravity, _FLIGHT_STEP)

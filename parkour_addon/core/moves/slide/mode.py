@@ -101,19 +101,15 @@ class Sliding(CapsuleMode):
         is_spent = self.drive.length <= crouch_speed(context.settings)
         wants_up = state.presses.jump or (self.time >= _SHORTEST and not state.held.crouch)
         if self.time >= self.down and (is_spent or wants_up):
-            has_room = self._has_room_to_rise(context, state)
-            if has_room and (wants_up or not state.held.crouch):
+            can_crouch = is_spent and self._has_room_to_crouch(context, state)
+            # A crouch that stood up at once would leave out the part of the clip that gets up.
+            stands = can_crouch and not state.held.crouch and context.capsule.fits(state.position)
+            may_rise = wants_up or not state.held.crouch
+            if stands or (may_rise and self._has_room_to_rise(context, state)):
                 return self._travel(
                     situation, replace(self, rising=0.0, stance=Stance.STANDING), self.drive
                 )
-            head = state.position - heading(state.yaw) * (_HEAD_BEHIND * context.settings.size)
-            capsule, lying = context.capsules[Stance.CROUCHED], context.capsules[Stance.LYING]
-            fits = (
-                is_spent
-                and capsule.fits(state.position)
-                and (capsule.fits(head) or not lying.fits(head))
-            )
-            if fits and (crouch := crouched(context, self.contact, self.drive)):
+            if can_crouch and (crouch := crouched(context, self.contact, self.drive)):
                 return crouch.step(context, state._replace(mode=crouch))
         # On its way down the body needs the room that it takes up, so the head never cuts a wall.
         stance = Stance.LYING if self.time >= self.down else self._stance_needed(context)
@@ -161,6 +157,11 @@ class Sliding(CapsuleMode):
             s for s in (Stance.LYING, Stance.CROUCHED) if top <= height_of(context.settings, s)
         )
         return next(fitting, Stance.STANDING)
+
+    def _has_room_to_crouch(self, context: CharacterContext, state: State) -> bool:
+        head = state.position - heading(state.yaw) * (_HEAD_BEHIND * context.settings.size)
+        capsule, lying = context.capsules[Stance.CROUCHED], context.capsules[Stance.LYING]
+        return capsule.fits(state.position) and (capsule.fits(head) or not lying.fits(head))
 
     def _has_room_to_rise(self, context: CharacterContext, state: State) -> bool:
         """From the head to where the body will be once it is up. A wall ahead does not count."""

@@ -30,6 +30,7 @@ from .underfoot import Underfoot
 
 _KEPT = decay(STEP, 0.08)  # of the gap to new ground, after a step
 _LOWERING = 1.2  # leg lengths a second at which a foot goes down a step, and faster as it travels
+_FALLEN = 0.1  # leg lengths: about what a landing foot falls in a step
 _LOOK_AHEAD = (0.02, 0.04, 0.06, 0.08)  # seconds
 _A_STEP, _DRAWING_BACK = 0.06, 4.0  # in leg lengths, and in leg lengths a second
 _SWING_SPEED = 1.6  # of a swinging foot, as a share of the body's
@@ -50,7 +51,8 @@ _UNTILTED = Quaternion()
 class Foot:
     """Points are in character space."""
 
-    def __init__(self, limb: Limb, skeleton: Skeleton) -> None:
+    def __init__(self, limb: Limb, skeleton: Skeleton, lands: bool = False) -> None:
+        self._is_falling = lands  # so it needs no time to get down to ground under the root
         self._limb, self._length = limb, skeleton.leg_length
         self._to_ball = skeleton.contact_offset(limb)
         self.lock = FootLock(self._length / REFERENCE.leg_length)
@@ -125,6 +127,8 @@ class Foot:
             rate = _LOWERING * self._length + ground.velocity.length / 2 + ground.descent
             lowered = self.lift - rate * STEP
             self.lift = max(lerp(top.height_at(ball), self.lift, _KEPT), lowered)
+            if self._is_falling:
+                self.lift = max(top.height_at(ball), -_FALLEN * self._length)
             turn = angle_between(self._tilt @ UP, top.normal)
             kept = max(_KEPT, 1.0 - _TILT_RATE * STEP / max(turn, _UNSEEN))
             tilt = UP.rotation_difference(top.normal).slerp(self._tilt, kept)
@@ -132,7 +136,7 @@ class Foot:
             soles = zip((ball + tilt @ arm for arm in arms), under, strict=True)
             least = max((found.height_at(sole) if found else 0.0) - sole.z for sole, found in soles)
         # Smoothing may let the foot down gently, but never into the ground.
-        self.lift = max(self.lift, least)
+        self.lift, self._is_falling = max(self.lift, least), False
         self._room = min(self.lift - least, self.clearance)
 
     def keep_in_reach(self, posed: Figure, shift: Vector) -> None:

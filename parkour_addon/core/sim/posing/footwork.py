@@ -54,7 +54,7 @@ class Footwork:
         self._turn = self._back = Quaternion()  # from character space to the world, and back
         self._last = state
         self._push = self._acceleration = ZERO  # of the root: in this step, and smoothed
-        self._feet = [Foot(limb, self._skeleton) for limb in FEET]
+        self._feet = [Foot(limb, self._skeleton, "land" in state.events) for limb in FEET]
         self._feet_out = ZERO  # from their place in the pose, against the lean
         self._suspension: Suspension | None = None
         self._counterweight = ZERO  # the hips' shift that made up for the legs, in the last step

@@ -303,7 +303,9 @@ class _Sketcher:
             left = self._matched[2, end:].max() - self._matched[2, end]
             rising = min(track.rise(first + end), math.sqrt(2 * self._gravity * left))
             if start and rising > 0.0:
-                slowest[2, end] = max(slowest[2, end], rising * _RISE_KEPT)
+                # A hurdle keeps the trunk clear by itself, so there it only must not fall yet.
+                kept = 0.0 if self._ends.crosses else _RISE_KEPT
+                slowest[2, end] = max(slowest[2, end], rising * kept)
         return slowest
 
     def _fastest(self) -> Floats:

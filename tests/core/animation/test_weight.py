@@ -29,7 +29,8 @@ MISSED = {
     },
     "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp")},
     "unreal": {
-        "KongVault": {"fall": 15},
+        "KongVault": {"fall": 14},
+        "VaultOver": {"fall": 13},
         "OverToHang": {"fall": 19, "push": 23},
     },
 }

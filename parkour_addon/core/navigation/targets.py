@@ -55,6 +55,8 @@ def _stood_at(explorer: Explorer, position: Vector) -> NavNode | None:
         perched = None if stood else explorer.walker.perch(ground.point)
         place = NavNode.on(perched) if perched else stood
         stood = (place and places.guided(place)) or stood
+        if not stood and (freed := explorer.walker.unwedged(ground.point)):
+            stood = NavNode.on(freed)
         if stood and not _is_shut_in(capsule, stood.position):
             return stood
     return None

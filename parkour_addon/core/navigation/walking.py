@@ -18,6 +18,7 @@ _STRIDE = 2.7  # two bodies this far apart, with a third between them, leave no 
 _NUDGE = 0.8  # the farthest that a node is moved, away from a wall or an edge
 _FOOT_ROOM = 0.4  # to either side of a run
 _BUBBLE = 1.15  # as far as the capsule looks for walls
+_WEDGED = 0.25  # the deepest that a landing leaves the body in a wall
 _FARTHEST_PUSH = 0.92  # any further, and the place is not where it was asked for
 
 
@@ -78,6 +79,16 @@ class Walker:
         contact = capsule.support(spot, spot.z)
         is_free = contact and not _kills(contact.collider) and capsule.fits(contact.position)
         return contact if is_free else None
+
+    def unwedged(self, spot: Vector) -> GroundContact | None:
+        """A landing on a slope can leave the head a little in a corner. This is the way out."""
+        capsule = self._capsule
+        contact = capsule.support(spot, spot.z)
+        push = contact and capsule.deepest_wall(contact.position, contact.level)
+        if not (contact and push) or push.depth > self._radius * _WEDGED:
+            return None
+        out = capsule.walk(contact, push.normal * (self._radius * _WEDGED * 2)).contact
+        return out if out and not _kills(out.collider) and capsule.fits(out.position) else None
 
     def is_firm(self, contact: GroundContact) -> bool:
         """Whether a runner can stop here: it has ground under its centre, and not only a toe."""

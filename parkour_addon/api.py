@@ -18,6 +18,8 @@ from .scene.features.generation import generate_climb_points, generate_rails
 from .scene.features.rails_editing import add_rail
 from .scene.rig.characters import require_character
 from .scene.routes.finding import NoRoute, find_route
+from .scene.routes.following import follow
+from .scene.routes.waypoints import Waypoint
 from .scene.run.simulation import Simulation
 from .scene.takes.bake import bake
 
@@ -25,6 +27,7 @@ __all__ = [
     "NoRoute",
     "ParkourError",
     "Simulation",
+    "Waypoint",
     "add_character",
     "add_climb_point",
     "add_new_moves",
@@ -34,6 +37,7 @@ __all__ = [
     "bone_map",
     "check_level",
     "find_route",
+    "follow",
     "generate_climb_points",
     "generate_rails",
     "import_clips",

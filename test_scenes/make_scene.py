@@ -26,7 +26,8 @@ from parkour_addon.scene.data.fields import FORMAT_VERSION
 from parkour_addon.scene.data.parkour_action import new_action
 from parkour_addon.scene.data.preset_folder import PresetFolder
 from parkour_addon.scene.exchange.exporting import export_steps
-from parkour_addon.scene.routes.saved import add_route, solving
+from parkour_addon.scene.routes.saved import add_route
+from parkour_addon.scene.takes.solving import solving
 from parkour_addon.scene.takes.store import keep_take
 
 

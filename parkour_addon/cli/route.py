@@ -15,9 +15,10 @@ from ..scene.data.route_properties import StoredRoute, scene_routes
 from ..scene.data.units import frames_per_second
 from ..scene.rig.compiling import compile_rig
 from ..scene.routes.finding import NoRoute
-from ..scene.routes.saved import add_route, read_route, solving
+from ..scene.routes.saved import add_route, read_route
 from ..scene.run.take import Take
 from ..scene.takes.bake import BakeOptions, baking
+from ..scene.takes.solving import solving
 from ..scene.takes.store import keep_take
 from .setting_up import (
     OpenLevel,
@@ -52,6 +53,7 @@ def run(options: Namespace) -> bool:
             runner = None if options.character else read_route(current_scene(), stored).character
             level = level._replace(rig=runner or level.rig)
             name, take = stored.name, level.work("Finding the route", solving(level.rig, stored))
+            notices += take.notices
             _bake(level, stored, take)
             _write(path)
             if options.render:

@@ -75,6 +75,15 @@ class Explorer:
         self._whole: Graph | None = None
         self._surveyor: Surveyor | None = None
         self._reach: tuple[int, Reach] | None = None
+        self._choices: dict[CharacterContext, Explorer] = {}
+
+    def choosing(self, use: tuple[str, ...], avoid: tuple[str, ...]) -> "Explorer":
+        """For the character with other moves first, or left out. Its links are its own."""
+        if (context := self.context.choosing(use, avoid)) is self.context:
+            return self
+        if context not in self._choices:
+            self._choices[context] = Explorer(context)
+        return self._choices[context]
 
     @property
     def skies(self) -> list[str]:

@@ -9,6 +9,7 @@ from mathutils import Vector
 from ..geometry import ZERO, angle_between, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
 from ..sim.controller import Controller
 from ..sim.inertia import (
+    BRAKING_SHARE,
     arrival_speed,
     creep_speed,
     eased,
@@ -25,6 +26,7 @@ from ..sim.state import RESPAWN, State
 from ..sim.steering import goal_for
 from .lines import Line
 from .pacing import SpeedPlan
+from .schedule import Schedule
 
 # In m/s² at size 1. The limit for the centre of mass is 10, and the gait adds up to 3 of its own.
 ROUTE_ACCELERATION = 6.5
@@ -39,6 +41,7 @@ _NEARLY = 0.7  # of a creep: more than smoothing leaves of one in a step
 _ON_COURSE = math.radians(12.0)
 _CURVING = 2.0  # m/s at size 1
 _CRISP_STOP = 0.04  # seconds
+_RUN_AT_A_MOVE = 2.5  # metres at size 1: this far before a move, the speed is one that suits it
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
 _LONGEST_WAIT = 10.0  # seconds
@@ -78,14 +81,18 @@ class Trace:
 
     state: State  # its `held` are the inputs that gave it
     before: "Trace | None" = None
+    schedule: Schedule | None = None
 
-    def states(self, since: "Trace | None" = None) -> list[State]:
-        states = []
+    def traces(self, since: "Trace | None" = None) -> "list[Trace]":
+        traces = []
         trace: Trace | None = self
         while trace is not None and trace is not since:
-            states.append(trace.state)
+            traces.append(trace)
             trace = trace.before
-        return states[::-1]
+        return traces[::-1]
+
+    def states(self, since: "Trace | None" = None) -> list[State]:
+        return [trace.state for trace in self.traces(since)]
 
 
 def _is_running(state: State) -> bool:
@@ -107,6 +114,7 @@ class Pilot:
     """
 
     def __init__(self, controller: Controller, effort: float = 0.0) -> None:
+        self.hurries = False  # it takes a run-up to each move, whatever speed was asked for
         self._controller, self.context = controller, controller.context
         self._settings = settings = controller.context.settings
         self.brisk = Driving(
@@ -119,21 +127,35 @@ class Pilot:
             self.acceleration = min(self._human * effort, settings.acceleration or math.inf)
 
     def step(self, trace: Trace, inputs: Inputs) -> Trace:
-        return Trace(self._controller.advance(trace.state, inputs), trace)
+        state, schedule = self._controller.advance(trace.state, inputs), trace.schedule
+        return Trace(
+            state, trace, schedule and schedule.after(trace.state, state, self._settings.size)
+        )
 
-    def heading(self, state: State, direction: Vector, speed: float) -> Inputs:
-        """Inputs that do not depend on the camera, and turn it to follow."""
+    def heading(
+        self, state: State, direction: Vector, speed: float, sprints: bool = False
+    ) -> Inputs:
+        """Inputs that do not depend on the camera, and turn it to follow.
+
+        It goes above Run Speed only if it `sprints`, or is still slowing down from that.
+        """
+        top = self._settings.run_speed
         if self.is_gentle:
             wanted = self._eased(self.handed_back(state), direction * speed)
             direction, speed = wanted.normalized(), wanted.length
         ahead = goal_for(self._settings, state, direction, speed)
-        return towards(self._settings, ahead)._replace(look=(self._look(state, direction), 0.0))
+        return towards(self._settings, ahead)._replace(
+            look=(self._look(state, direction), 0.0),
+            sprint=(sprints or state.held.sprint) and speed > top,
+        )
 
-    def onward(self, state: State, direction: Vector, speed: float) -> Inputs:
+    def onward(
+        self, state: State, direction: Vector, speed: float, sprints: bool = False
+    ) -> Inputs:
         """Like `heading`, but a gentle pilot does not bend a flight by steering it."""
         if self.is_gentle and (now := self.handed_back(state)).name == AIR:
             direction, speed = now.mode.drive.normalized(), now.mode.drive.length
-        return self.heading(state, direction, speed)
+        return self.heading(state, direction, speed, sprints)
 
     def _eased(self, state: State, wanted: Vector) -> Vector:
         settings, mode = self._settings, state.mode
@@ -232,7 +254,8 @@ class Pilot:
                 return
             if plan and not pace.is_tight and aim == waypoint and plan.sweeps_through(waypoint):
                 aim = min(along + foresight, line.next_waypoint(waypoint))
-            away, speed = flat(line.at(aim) - state.position), pace.speed
+            away = flat(line.at(aim) - state.position)
+            speed = self._top_speed(trace, pace, math.inf if mark is None else mark - along)
             left = max(away.length, line.length - along)
             if plan:
                 lead = moving * (lag(settings) + STEP)
@@ -247,7 +270,7 @@ class Pilot:
             if low_walk:
                 away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
                 speed = min(speed, low_walk.speed(settings))
-            inputs = self.onward(state, away.normalized(), speed)
+            inputs = self.onward(state, away.normalized(), speed, speed > settings.run_speed)
             inputs = low_walk.inputs(self.context, state, inputs) if low_walk else inputs
             yield trace, along, inputs
             trace = self.step(trace, inputs)
@@ -255,6 +278,18 @@ class Pilot:
             waited += STEP if is_free else STEP * _PATIENCE / _LONGEST_WAIT
             if along > best + _STILL * size:
                 best, waited = along, 0.0
+
+    def _top_speed(self, trace: Trace, pace: Driving, to_a_move: float) -> float:
+        if trace.schedule is None:
+            return pace.speed
+        settings, braking = self._settings, self._human * BRAKING_SHARE
+        asked = trace.schedule.top_speed(trace.state.position, settings, braking)
+        room = max(0.0, to_a_move - _RUN_AT_A_MOVE * settings.size)
+        if self.hurries and room < self.run_up(pace.speed) + settings.size:
+            asked = max(asked, pace.speed)
+        if pace.is_tight or not self.is_gentle:
+            return min(asked, pace.speed)
+        return min(asked, math.sqrt(pace.speed**2 + 2 * braking * room))
 
     def _slower(
         self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool

@@ -83,6 +83,23 @@ class Prover:
     def prove(
         self, start: Proved, leg: Leg, following: Leg | None, entry: float = math.inf
     ) -> Steps[Proved | Failed]:
+        """A runner that was asked to go slowly speeds up for a move only if that needs it."""
+        move, schedule = leg.move, start.trace.schedule
+        speeds = [each.speed for each in schedule.ahead] if schedule else []
+        if not (move and move.attempt and min(speeds, default=math.inf) < self.pilot.brisk.speed):
+            return (yield from self._prove(start, leg, following, entry))
+        if not (move.traversal.needs_speed or move.attempt.running or move.attempt.script):
+            outcome = yield from self._prove(start, leg, following, entry)
+            if isinstance(outcome, Proved):
+                return outcome
+        hurrying = copy(self)
+        hurrying.pilot = copy(self.pilot)
+        hurrying.pilot.hurries = True
+        return (yield from hurrying._prove(start, leg, following, entry))
+
+    def _prove(
+        self, start: Proved, leg: Leg, following: Leg | None, entry: float
+    ) -> Steps[Proved | Failed]:
         """A flowing run is tried first, and then one that stops where the graph's trial began.
 
         It comes to the move no faster than `entry`, if the move works from that speed.
@@ -329,6 +346,7 @@ class Prover:
         waypoints = zip(approach.line.marks, approach.line.spots, strict=True)
         last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
         first = max(approach.mark - early * self._size, last - _PASSED * self._size)
+        insists = move.action in pilot.context.character.preferred and not move.traversal.names_link
         tried = start.state.position + approach.direction * self._size
         for trace, along, inputs in pilot.follow(
             start, approach.line, pilot.brisk, approach.mark, entry
@@ -348,7 +366,7 @@ class Prover:
                 traversal = started and self._moves[started.trigger].traversal
                 # A link has the traversal of its last move, and may have the name of its first.
                 is_named = started and started.name == move.action
-                if traversal and (is_named or traversal.is_aimed == is_aimed):
+                if traversal and (is_named or (traversal.is_aimed == is_aimed and not insists)):
                     begun, tried = pressed, state.position
             yield begun
 

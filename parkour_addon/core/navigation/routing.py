@@ -1,6 +1,6 @@
 """Finds a route and proves it. A step that the controller fails is dropped, and it looks again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +80,11 @@ class Router:
     If that fails, the verdicts of the level check say whether there is a way, and add their links.
     """
 
-    def __init__(self, explorer: Explorer, controller: Controller) -> None:
+    def __init__(
+        self, explorer: Explorer, controller: Controller, avoid: Collection[str] = ()
+    ) -> None:
+        """It takes no link whose move is named in `avoid`."""
+        self._avoid = avoid
         self._explorer, self._prover = explorer, Prover(controller, explorer.walker)
         self._gentle = [
             Prover(controller, explorer.walker, effort)
@@ -109,6 +113,7 @@ class Router:
         """From a character that stands or hangs, through the targets, to rest at the last."""
         outcome = yield from between(0.0, 0.4, self._nearby(start, targets, _WINDOWS[0]))
         if isinstance(outcome, Blocked):
+            targets = [each._replace(by_way_of=()) for each in targets]  # no detour is longer
             outcome = yield from between(0.4, 0.6, self._nearby(start, targets, _WINDOWS[1]))
         if isinstance(outcome, Blocked):
             outcome = yield from between(0.6, 0.9, self.by_verdicts(start, targets, surveys=True))
@@ -235,11 +240,12 @@ class Router:
         def leaving(node: int) -> Iterator[NavLink]:
             surveyed = graph.climbs(node) if surveyor is None else surveyor.leaving(node)
             links = (*graph.runs(node), *surveyed, *proved.get(node, ()))
-            return (link for link in links if link.key not in self._dropped)
+            allowed = (link for link in links if link.action not in self._avoid)
+            return (link for link in allowed if link.key not in self._dropped)
 
         goal = graph.index_of(target.node) if target.node else None
-        way = yield from search(graph, leaving, node, goal, target.position, gives_up)
-        if way.end == goal:
+        way = yield from search(graph, leaving, node, goal, target, gives_up)
+        if way.has_arrived:
             return Section(way.links, target.position)
         self._closest = Section(way.links, graph.place(way.end))
         path = [graph.place(each) for each in (node, *(link.target for link in way.links))]

@@ -5,11 +5,10 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from mathutils import Vector
-
 from ..progress import Steps
 from .graph import Graph
 from .links import NavLink
+from .targets import RouteTarget
 
 # Over 1, the search explores far less, and its way may take a little longer than the best.
 _HASTE = 1.3
@@ -22,6 +21,10 @@ _SCRIPTED = 1.0  # seconds lost in stopping before an aimed attempt
 class Way(NamedTuple):
     links: list[NavLink]
     end: int  # the goal, or else the node that is closest to it
+    has_arrived: bool
+
+
+_Place = tuple[int, tuple[str, ...]]  # a node, and the moves that are still to be made
 
 
 def search(
@@ -29,34 +32,36 @@ def search(
     leaving: Callable[[int], Iterable[NavLink]],
     start: int,
     goal: int | None,
-    target: Vector,
+    target: RouteTarget,
     gives_up: Callable[[], bool] = lambda: False,
 ) -> Steps[Way]:
-    """A* from `start` to `goal`, which is at `target`."""
-    pace, aim = _HASTE / graph.context.settings.run_speed, target[:]
+    """A* from `start` to `goal`, which is at `target`, by way of the moves that it names."""
+    pace, aim = _HASTE / graph.context.settings.run_speed, target.position[:]
 
     def left(node: int) -> float:
         return 0.0 if node == goal else math.dist(graph.position[node].tolist(), aim)
 
-    costs, arrivals, seen = {start: 0.0}, dict[int, NavLink](), set[int]()
-    waiting = [(0.0, start)]
-    closest = (whole := left(start), start)
+    first = start, tuple(target.by_way_of)
+    costs, arrivals, seen = {first: 0.0}, dict[_Place, tuple[NavLink, _Place]](), set[_Place]()
+    waiting = [(0.0, first)]
+    closest = (whole := left(start), first)
     while waiting and not gives_up():
-        node = heapq.heappop(waiting)[1]
-        if node == goal:
-            return Way(_links_to(node, arrivals), node)
-        if node in seen:
+        node, owed = place = heapq.heappop(waiting)[1]
+        if node == goal and not owed:
+            return Way(_links_to(place, arrivals), node, True)
+        if place in seen:
             continue
-        seen.add(node)
-        closest = min(closest, (left(node), node))
+        seen.add(place)
+        closest = min(closest, (left(node), place))
         for link in leaving(node):
-            if link.target in seen:
+            rest = tuple(n for n in owed if n != link.action) if link.action in owed else owed
+            if (beyond := (link.target, rest)) in seen:
                 continue
-            if (cost := costs[node] + _cost(graph, link)) < costs.get(link.target, math.inf):
-                costs[link.target], arrivals[link.target] = cost, link
-                heapq.heappush(waiting, (cost + left(link.target) * pace, link.target))
+            if (cost := costs[place] + _cost(graph, link)) < costs.get(beyond, math.inf):
+                costs[beyond], arrivals[beyond] = cost, (link, place)
+                heapq.heappush(waiting, (cost + left(link.target) * pace, beyond))
         yield 1.0 - closest[0] / whole if whole else 1.0
-    return Way(_links_to(closest[1], arrivals), closest[1])
+    return Way(_links_to(closest[1], arrivals), closest[1][0], False)
 
 
 def _cost(graph: Graph, link: NavLink) -> float:
@@ -68,9 +73,9 @@ def _cost(graph: Graph, link: NavLink) -> float:
     return length / graph.context.settings.run_speed + link.seconds * _SHOWPIECE_SHARE
 
 
-def _links_to(node: int, arrivals: dict[int, NavLink]) -> list[NavLink]:
+def _links_to(place: _Place, arrivals: dict[_Place, tuple[NavLink, _Place]]) -> list[NavLink]:
     links = []
-    while link := arrivals.get(node):
+    while place in arrivals:
+        link, place = arrivals[place]
         links.append(link)
-        node = link.source
     return links[::-1]

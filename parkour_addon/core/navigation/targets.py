@@ -1,6 +1,6 @@
 """Finds the ground, or the climb point, that a goal or a waypoint stands for."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathutils import Vector
 
@@ -11,6 +11,7 @@ from ..geometry import DOWN, FAR, UP, flat
 from ..refusal import Refusal, Rule
 from ..sim.context import CharacterContext
 from ..sim.mode import NavNode
+from .direction import Direction
 from .explorer import Explorer
 
 # At size 1.
@@ -23,6 +24,11 @@ class RouteTarget(NamedTuple):
     position: Vector  # of the feet or the climb point; as it was given if there is neither
     node: NavNode | None
     refusal: Refusal | None = None  # why there is no node
+    direction: Direction = Direction()
+    by_way_of: tuple[str, ...] = ()  # the names of moves that the way there should have
+
+    def directed(self, **notes: Any) -> "RouteTarget":
+        return self._replace(direction=self.direction._replace(**notes))
 
 
 def target_at(explorer: Explorer, position: Vector, name: str) -> RouteTarget:

@@ -49,6 +49,14 @@ class Character:
     cache: ClipCache
 
     moves: MoveSet
+    preferred: tuple[str, ...] = ()  # the names of the actions that a director asked for
+
+    def choosing(self, use: tuple[str, ...], avoid: tuple[str, ...]) -> "Character":
+        """With the actions that are named in `use` first, and without those in `avoid`."""
+        allowed = (action for action in self.actions if action.name not in avoid)
+        actions = tuple(sorted(allowed, key=lambda action: action.name not in use))
+        moves = self.moves.with_first({each.trigger for each in actions if each.name in use})
+        return replace(self, actions=actions, moves=moves, preferred=use)
 
     def triggered_by(self, trigger: str) -> list[Action]:
         return [action for action in self.actions if action.trigger == trigger]
@@ -123,6 +131,7 @@ class CharacterContext:
         self.network, self.is_rough = network or Network(), False
         self.settings = settings = character.settings
         self.moves = character.moves
+        self._choices: dict[object, CharacterContext] = {}
         self.capsules = {stance: capsule_for(settings, world, stance) for stance in Stance}
         self.capsule = self.capsules[Stance.STANDING]
         self.climbing = ClimbRules(self.capsule, settings)
@@ -143,6 +152,17 @@ class CharacterContext:
             settings.gap_drop,
             STEP,
         )
+
+    def choosing(self, use: tuple[str, ...], avoid: tuple[str, ...]) -> "CharacterContext":
+        """As for `Character.choosing`. The senses stay the same."""
+        if not (use or avoid):
+            return self
+        if (use, avoid) not in self._choices:
+            self._choices[use, avoid] = other = copy(self)
+            other.character, other._choices = self.character.choosing(use, avoid), {}
+            other.moves = other.character.moves
+            other.rail_kinds = tuple(k for k in self.rail_kinds if k in other.character.rail_moves)
+        return self._choices[use, avoid]
 
     def is_low(self, position: Vector, stance: Stance) -> bool:
         """Whether a body fits here in this stance, and not upright."""
@@ -170,7 +190,7 @@ class CharacterContext:
     def coarse(self) -> "CharacterContext":
         """For finding where moves end in a still level. It fits them on fewer samples."""
         rough = copy(self)
-        rough.posed, rough.is_rough = False, True
+        rough.posed, rough.is_rough, rough._choices = False, True, {}
         rough.climbing = StillRules(self.capsule, self.settings)
         return rough
 

@@ -22,7 +22,7 @@ class Controller:
         self._under_start = base_displacement(context, self.start)
 
     def advance(self, before: State, inputs: Inputs) -> State:
-        context, settings = self.context, self.context.settings
+        context, settings = self.context.choosing(inputs.use, inputs.avoid), self.context.settings
         presses = inputs.presses_since(before.held)
         state = before._replace(
             look=looked(settings, before, inputs),

@@ -32,6 +32,12 @@ class Inputs(NamedTuple):
     switch_camera: bool = False
     goal: tuple[float, float, float] | None = None  # a point to run to, until the stick moves
     crouch: bool = False
+    # A director's notes, which a route gives. Play has buttons only for `clip`.
+    sprint: bool = False  # the top speed is above Run Speed
+    gaze: tuple[float, float, float] | None = None  # a point to look at
+    clip: str = ""  # the name of an Action, which plays once from the step in which it is given
+    use: tuple[str, ...] = ()  # the names of actions that come before the others
+    avoid: tuple[str, ...] = ()  # and of those that do not start
 
     def presses_since(self, last: "Inputs") -> Presses:
         return Presses(*map(gt, _BUTTONS(self), _BUTTONS(last)))

@@ -1,7 +1,8 @@
 """A way into a mode: the Move protocol, and the ordered list that holds every move."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import make_dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -233,6 +234,15 @@ class MoveSet(Mapping[str, Move]):
         bases = (*reversed(own), Settings)  # the fields of the last base come first
         self.settings: type[Settings] = make_dataclass("AllSettings", (), bases=bases, frozen=True)
         self.at = {cue: [m for m in self.values() if cue in m.starts_from] for cue in Cue}
+
+    def with_first(self, triggers: Collection[str]) -> "MoveSet":
+        """The same moves, of which these are offered a start before the others."""
+        other = copy(self)
+        other.at = {
+            cue: sorted(moves, key=lambda move: move.id not in triggers)
+            for cue, moves in self.at.items()
+        }
+        return other
 
     def __getitem__(self, trigger: str) -> Move:
         return self._moves[trigger]

@@ -18,6 +18,7 @@ from .frame import Frame
 from .hints import working_hints
 from .inputs import Inputs
 from .move import Cue, KeyHint, Situation
+from .posing.gestures import Gesture, Gestures
 from .posing.poser import Poser
 from .ropes import Ropes
 from .state import RESPAWN, Start, State
@@ -72,6 +73,7 @@ class Runner:
         self._controller = Controller(self.context, position, facing)
         self.notices = tuple(self._controller.notices)
         self.state = self._controller.start
+        self.gestures: dict[str, Gesture] = {}  # by name: each clip that an input may ask for
         self._hints: tuple[str, Vector, list[KeyHint]] = "", position, []
         self._cut()
         self.frame = self._shown()
@@ -116,11 +118,12 @@ class Runner:
     def _cut(self) -> None:
         """Forgets all smoothing, as after a teleport."""
         self._poser, self._ropes = Poser(self.context), Ropes()
+        self._gesturing = Gestures(self.gestures, self.context.settings.size)
         self._camera = Camera(self.context, self.state)
 
     def _shown(self) -> Frame:
         state = self.state
-        request = state.mode.pose_request(self.context, state)
+        request = self._gesturing.applied(state, state.mode.pose_request(self.context, state))
         pose = self._poser.pose(state, request)
         return Frame(
             state=state.name,

@@ -20,6 +20,7 @@ from .inputs import STEP, Inputs
 from .settings import CameraMode, Settings
 from .state import Destination, Look, State
 
+FASTEST_SPRINT = 1.5  # of Run Speed
 _START_PITCH = math.radians(15.0)
 _BLOCKED_SPEED = 0.1  # m/s at size 1
 _GIVE_UP_SECONDS = 1.0  # of being blocked, after which a goal is dropped
@@ -33,7 +34,7 @@ _WALL_SWING_SPEED = math.radians(180.0)  # per second: any faster is a lurch
 def wanted_velocity(settings: Settings, state: State, most: float = math.inf) -> Vector:
     inputs = state.held
     speed = settings.run_speed if inputs.shift == settings.shift_runs else settings.walk_speed
-    speed = min(speed, most)
+    speed = min(settings.run_speed * FASTEST_SPRINT if inputs.sprint else speed, most)
     if state.goal:
         away = flat(state.goal.point - state.position)
         way = away.normalized()

@@ -10,14 +10,16 @@ from ...core.analysis.check.verdict import Verdict
 from ...core.errors import ParkourError
 from ...core.navigation.reach import Reachability
 from ...core.navigation.targets import RouteTarget
+from ...core.navigation.timing import Clock
 from ...core.progress import Steps, between, finished, without_long_pauses
 from ...core.sim.inputs import STEP
 from ..data.access import current_scene
 from ..level.doubts import DoubtKind
 from ..level.missing import require_whole_level
-from ..routes.finder import Marker, RouteFinder, finder_steps, target_of, targets_of
-from ..routes.finding import NoRoute, proving
+from ..routes.finder import Marker, RouteFinder, finder_steps, target_of
+from ..routes.finding import NoRoute, proving, starting
 from ..routes.saved import SavedRoute, saved_routes
+from ..routes.waypoints import targets_of
 from .goals import goal_notices, read_goals
 from .report import CheckedRoute, Report
 
@@ -61,6 +63,8 @@ def _checking(
     all_goals = read_goals(finder, scene, goals, forbidden)
     routes, notices = [], [*finder.notices, *goal_notices(scene)]
     for saved in saved_routes(scene):
+        if saved.leader:  # it has no way of its own
+            continue
         if saved.character is None or saved.character == rig:
             routes.append(_read(finder, saved))
         else:
@@ -93,7 +97,10 @@ def _checking(
 
 def _read(finder: RouteFinder, route: SavedRoute) -> _Route:
     start = target_of(finder, route.start, "the start") if route.start else None
-    targets = targets_of(finder, route.waypoints, route.goal) if route.goal else []
+    try:
+        targets = targets_of(finder, route.waypoints, route.goal) if route.goal else []
+    except ParkourError as error:
+        return _Route(route.name, str(error), start, [])
     return _Route(route.name, route.problem, start, targets)
 
 
@@ -112,12 +119,16 @@ def _proving(finder: RouteFinder, verdict: Verdict, route: _Route) -> Steps[floa
         for target in route.targets:
             if (
                 target.node
+                and not target.direction.is_guide
                 and (yield from verdict.reachability(target)) is not Reachability.REACHED
             ):
                 cause, position, name = yield from verdict.what_stops(target)
                 return broken._replace(text=text + cause, position=position, obstacle=name)
     try:
-        proof = yield from proving(finder, route.targets, route.start, verdict.controller)
+        placed, controller = None, verdict.controller
+        if route.start:
+            placed, controller = starting(finder, route.start, route.targets[0].position)
+        proof = yield from proving(finder, route.targets, placed, controller, Clock(0, 1.0))
     except NoRoute as error:
         position = (error.obstacle_position or error.closest) * scale
         name, path = error.obstacle or "", tuple(each * scale for each in error.path)

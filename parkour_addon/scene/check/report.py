@@ -17,9 +17,8 @@ from ...core.progress import finished
 from ...core.sim.inputs import Inputs
 from ...core.sim.runner import Runner
 from ..data.guards import finite_numbers
-from ..data.units import scaled_frame
+from ..data.units import scaled_frame, scaled_inputs
 from ..routes.finder import RouteFinder
-from ..routes.finding import in_units
 from ..run.take import Take
 
 _ON_THE_GROUND = 1.5  # in steps: feet any further from the ground are not standing on it
@@ -118,7 +117,7 @@ class Report:
         inputs += [Inputs(crouch=bool(inputs) and inputs[-1].crouch)] * _SETTLING
         frames = [runner.frame, *map(runner.step, inputs)]
         return Take(
-            tuple(in_units(each, scale) for each in inputs),
+            tuple(scaled_inputs(each, 1.0 / scale) for each in inputs),
             tuple(scaled_frame(frame, 1.0 / scale) for frame in frames),
             rest.skeleton.leg_length / scale,
         )

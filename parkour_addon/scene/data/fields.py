@@ -90,8 +90,10 @@ def number(
     )
 
 
-def whole_number(name: str, description: str, default: int, low: int, high: int) -> Any:
-    limits = {"min": low, "max": high, **EDITABLE}
+def whole_number(
+    name: str, description: str, default: int, low: int, high: int, **more: Any
+) -> Any:
+    limits = {"min": low, "max": high, **EDITABLE, **more}
     return IntProperty(name=name, description=description, default=default, **limits)
 
 

@@ -1,18 +1,96 @@
 """The routes that a scene stores."""
 
+import math
 from typing import Any
 
 import bpy
 
+from ...core.sim.settings import Unit
 from . import fields
 from .guards import LAST_FRAME
-from .properties import is_character
+from .properties import is_character, object_properties
+
+_PACES = {
+    "ANY": "Run, or go as slowly as it takes to arrive on a frame",
+    "WALK": "The character's Walk Speed",
+    "JOG": "Halfway between a walk and a run",
+    "RUN": "The character's Run Speed",
+    "SPRINT": "Faster than Run Speed, on open ground",
+    "CUSTOM": "A speed that you type",
+}
+_LONGEST = 100_000  # frames
+
+
+def _on_change(stored: Any, _context: object = None) -> None:
+    """Blender tells no one when a script sets a value, and Auto Update must know."""
+    stored.id_data.update_tag()
+
+
+def _action_names(stored: Any, context: bpy.types.Context, _typed: str) -> list[str]:
+    characters = (each for each in stored.id_data.objects if is_character(each))
+    slots = (slot for each in characters for slot in object_properties(each).actions)
+    return list(dict.fromkeys(slot.action.name for slot in slots if slot.action))
+
+
+class StoredMoveNote(fields.Declared, bpy.types.PropertyGroup):
+    name: str = fields.text(
+        "Action", "One of the character's actions", search=_action_names, update=_on_change
+    )
+    is_avoided: bool = fields.switch(
+        "Avoid", "Find a way without this action, instead of with it", False, update=_on_change
+    )
+
+
+class StoredDirection(fields.Declared, bpy.types.PropertyGroup):
+    """A director's notes on a waypoint, or on the goal."""
+
+    pace: str = fields.choice("Speed", "How fast to come here", "ANY", _PACES, update=_on_change)
+    speed: float = fields.number(
+        "Custom Speed",
+        "The speed on the way here",
+        3.0,
+        0.01,
+        1000.0,
+        Unit.SPEED,
+        update=_on_change,
+    )
+    moves: Any = fields.rows(StoredMoveNote, "Moves", "Actions to use or avoid on the way here")
+    use_arrival: bool = fields.switch(
+        "Use Arrival", "Get here on a frame of your choice", False, update=_on_change
+    )
+    arrival: int = fields.whole_number(
+        "Arrival", "The frame on which to get here", 100, 0, LAST_FRAME, update=_on_change
+    )
+    wait: int = fields.whole_number(
+        "Wait", "The frames for which to stand here", 0, 0, _LONGEST, update=_on_change
+    )
+    use_facing: bool = fields.switch(
+        "Use Facing", "Stop here, and turn to face one way", False, update=_on_change
+    )
+    facing: float = fields.number(
+        "Facing",
+        "The way to face: 0° is along +Y, and 90° along -X",
+        *(0.0, -math.tau, math.tau, Unit.ANGLE),
+        update=_on_change,
+    )
+    look_at: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object, "Look At", "An object or a character to look at here", update=_on_change
+    )
+    clip: bpy.types.Action | None = fields.pointer(
+        bpy.types.Action,
+        "Clip",
+        "An Action to play here: with the whole body during a wait, and else from the waist up",
+        update=_on_change,
+    )
 
 
 class StoredWaypoint(fields.Declared, bpy.types.PropertyGroup):
     marker: bpy.types.Object | None = fields.pointer(
-        bpy.types.Object, "Waypoint", "The route passes here: on the ground, or at a climb point"
+        bpy.types.Object,
+        "Waypoint",
+        "The route passes here: on the ground, or at a climb point. A curve is followed",
     )
+    direction: StoredDirection = fields.pointer(StoredDirection, "Direction", "What to do here")
 
 
 class StoredRoute(fields.Declared, bpy.types.PropertyGroup):
@@ -39,6 +117,37 @@ class StoredRoute(fields.Declared, bpy.types.PropertyGroup):
     )
     goal: bpy.types.Object | None = fields.pointer(bpy.types.Object, "Goal", "Where the route ends")
     waypoints: Any = fields.rows(StoredWaypoint, "Waypoints", "What the route passes, in order")
+    goal_direction: StoredDirection = fields.pointer(
+        StoredDirection, "Direction", "What to do at the goal"
+    )
+    leader: bpy.types.Object | None = fields.pointer(
+        bpy.types.Object,
+        "Follow",
+        "Run after this character, instead of to a goal",
+        poll=lambda stored, candidate: is_character(candidate) and candidate != stored.character,
+        update=_on_change,
+    )
+    leader_take: str = fields.text(
+        "Take",
+        "The leader's take to follow. Leave it empty for its selected one",
+        update=_on_change,
+    )
+    delay: int = fields.whole_number(
+        "Delay", "The frames by which to run behind the leader", 36, 0, _LONGEST, update=_on_change
+    )
+    auto_update: bool = fields.switch(
+        "Auto Update",
+        "Solve again after each edit, and keep the run in an NLA strip of its own",
+        False,
+        update=_on_change,
+    )
+    blend: int = fields.whole_number(
+        "Blend",
+        "The frames in which the strip comes out of the character's own animation, and goes back",
+        *(0, 0, _LONGEST),
+        update=_on_change,
+    )
+    active_stop: int = fields.list_index("Active Waypoint")
     result: str = fields.hidden_text("Result", "What the last search found, for drawing")
 
 
@@ -57,8 +166,9 @@ def markers_of(stored: StoredRoute) -> list[bpy.types.Object | None]:
 
 
 def runner_at(scene: bpy.types.Scene, marker: bpy.types.Object) -> bpy.types.Object | None:
-    """The character of a route that this empty marks. The active route is asked first."""
+    """The character of a route that this empty or curve marks. The active route is asked first."""
     listed = scene_routes(scene)
     routes = (*listed.routes[listed.active_index : listed.active_index + 1], *listed.routes)
-    marked = (each for each in routes if marker.type == "EMPTY" and marker in markers_of(each))
+    is_marker = marker.type in ("EMPTY", "CURVE")
+    marked = (each for each in routes if is_marker and marker in markers_of(each))
     return next((each.character for each in marked if each.character), None)

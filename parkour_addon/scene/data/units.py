@@ -5,6 +5,7 @@ from dataclasses import replace
 import bpy
 
 from ...core.sim.frame import Frame
+from ...core.sim.inputs import Inputs
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:
@@ -14,6 +15,15 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
 
 def frames_per_second(scene: bpy.types.Scene) -> float:
     return scene.render.fps / scene.render.fps_base
+
+
+def scaled_inputs(inputs: Inputs, scale: float) -> Inputs:
+    """The same inputs with their points multiplied."""
+
+    def scaled(point: tuple[float, float, float] | None) -> tuple[float, float, float] | None:
+        return point and (point[0] * scale, point[1] * scale, point[2] * scale)
+
+    return inputs._replace(goal=scaled(inputs.goal), gaze=scaled(inputs.gaze))
 
 
 def scaled_frame(frame: Frame, scale: float) -> Frame:

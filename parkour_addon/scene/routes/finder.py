@@ -109,12 +109,6 @@ def require_list(name: str, markers: object) -> None:
         raise ParkourError(f"{name} is {markers!r}. Give a list of objects or positions.")
 
 
-def targets_of(finder: RouteFinder, waypoints: Sequence[Marker], goal: Marker) -> list[RouteTarget]:
-    require_list("waypoints", waypoints)
-    passed = [target_of(finder, each, f"waypoint {n}") for n, each in enumerate(waypoints, 1)]
-    return [*passed, target_of(finder, goal, "the goal")]
-
-
 def target_of(finder: RouteFinder, marker: Marker, role: str) -> RouteTarget:
     """A mesh is reached on its top, or from beside it if there is no room on top."""
     explorer, scale = finder.explorer, finder.metres_per_unit

@@ -1,6 +1,9 @@
 """Finds a route through the scene, and plays it for its take."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import bpy
@@ -8,20 +11,35 @@ from mathutils import Vector
 
 from ...core.errors import ParkourError
 from ...core.geometry import flat, heading
+from ...core.navigation.directing import Director
 from ...core.navigation.proof import AT_THE_GOAL
-from ...core.navigation.routing import Blocked, Router, require_acceleration
+from ...core.navigation.routing import Blocked
+from ...core.navigation.staging import Progress, Visit
 from ...core.navigation.targets import RouteTarget
+from ...core.navigation.timing import Clock
 from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import Inputs
+from ..data.access import current_scene
+from ..data.units import frames_per_second, scaled_inputs
 from ..run.simulation import StartPlace, playing
 from ..run.take import Take
-from .finder import Marker, RouteFinder, finder_for, target_of, targets_of
+from .finder import Marker, RouteFinder, finder_for, target_of
+from .fingerprint import digest
+from .waypoints import Waypoint, targets_of
 
-_SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
+SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
 _SAME_SPOT = 1e-3  # metres: a target this near to the start gives no direction to face
-_PROOF_SHARE = 0.7  # of the progress
+PROOF_SHARE = 0.7  # of the progress
+_GLIMPSES = (
+    0.0,
+    2.0,
+    5.0,
+    10.0,
+    20.0,
+    60.0,
+)  # seconds: they tell whether what is watched has moved
 
 
 class NoRoute(ParkourError):
@@ -51,41 +69,54 @@ class NoRoute(ParkourError):
         )
 
 
+class Stop(NamedTuple):
+    """How a run met one of its targets."""
+
+    key: str  # a digest of the target, and of the notes that shape the way there
+    visit: Visit
+
+
 class Proof(NamedTuple):
     """In Blender units."""
 
     start: StartPlace | None
     inputs: list[Inputs]
     end: Vector
+    stops: tuple[Stop, ...] = ()
+    notices: tuple[str, ...] = ()
 
 
 def find_route(
     rig: bpy.types.Object,
-    goal: Marker,
-    waypoints: Sequence[Marker] = (),
+    goal: Marker | Waypoint,
+    waypoints: Sequence[Marker | Waypoint] = (),
     start: Marker | None = None,
 ) -> Take:
     """A run from `start`, or from where the character stands, through the waypoints to the goal.
 
-    Each is an object or a position. Raises NoRoute if there is none. The scene is not changed.
+    Each is an object or a position, or a `Waypoint` that directs the character there. Raises
+    NoRoute if there is none. The scene is not changed.
     """
     return finished(route_steps(rig, goal, waypoints, start))
 
 
 def route_steps(
     rig: bpy.types.Object,
-    goal: Marker,
-    waypoints: Sequence[Marker] = (),
+    goal: Marker | Waypoint,
+    waypoints: Sequence[Marker | Waypoint] = (),
     start: Marker | StartPlace | None = None,
-    pauses: tuple[float, float] = (0.0, _SETTLING),
-    start_frame: int | None = None,
+    pauses: tuple[float, float] = (0.0, SETTLING),
 ) -> Steps[Take]:
     """`pauses` are the seconds for which the character stands, before the run and after it."""
     finder = finder_for(rig)
-    proving = proof_steps(finder, goal, waypoints, start, pauses)
-    proof = yield from between(0.0, _PROOF_SHARE, proving)
-    posing = playing(rig, proof.start, proof.inputs, start_frame)
-    take = yield from between(_PROOF_SHARE, 1.0, posing)
+    proof = yield from between(
+        0.0, PROOF_SHARE, proof_steps(finder, goal, waypoints, start, pauses)
+    )
+    return (yield from between(PROOF_SHARE, 1.0, performed(finder, proof, None)))
+
+
+def performed(finder: RouteFinder, proof: Proof, start_frame: int | None) -> Steps[Take]:
+    take = yield from playing(finder.rig, proof.start, proof.inputs, start_frame)
     missed = (take.frames[-1].position - proof.end).length * finder.metres_per_unit
     if missed > AT_THE_GOAL * finder.explorer.context.settings.size:
         raise ParkourError(
@@ -93,57 +124,89 @@ def route_steps(
             "because the level moves or has just changed. Routes take the level as it stands: "
             "lead this one round what moves, with waypoints, and solve it again."
         )
-    return take
+    return replace(take, notices=proof.notices)
 
 
 def proof_steps(
     finder: RouteFinder,
-    goal: Marker,
-    waypoints: Sequence[Marker] = (),
+    goal: Marker | Waypoint,
+    waypoints: Sequence[Marker | Waypoint] = (),
     start: Marker | StartPlace | None = None,
     pauses: tuple[float, float] = (0.0, 0.0),
+    start_frame: int | None = None,
+    earlier: Proof | None = None,
 ) -> Steps[Proof]:
-    """Finds and proves a route without posing it, which is all that a check needs."""
-    targets = targets_of(finder, waypoints, goal)
-    marker, facing = start if isinstance(start, StartPlace) else (start, None)
-    first = None if marker is None else target_of(finder, marker, "the start")
-    return proving(finder, targets, first, None, pauses, facing)
+    """Finds and proves a route without posing it, which is all that a check needs.
+
+    Of an `earlier` proof from the same start in the same level, the legs that are the same stay.
+    """
+    targets = targets_of(finder, waypoints, goal, start_frame)
+    placed, controller = starting(finder, start, targets[0].position)
+    return proving(finder, targets, placed, controller, clock_for(start_frame), pauses, earlier)
 
 
 def proving(
     finder: RouteFinder,
     targets: Sequence[RouteTarget],
-    first: RouteTarget | None,
-    controller: Controller | None,
+    placed: StartPlace | None,
+    controller: Controller,
+    clock: Clock,
     pauses: tuple[float, float] = (0.0, 0.0),
-    facing: Vector | None = None,
+    earlier: Proof | None = None,
 ) -> Steps[Proof]:
-    """From `first`, or else from where the character stands, which `controller` may know.
+    director, scale = Director(finder.explorer, controller, clock), finder.metres_per_unit
+    keys = [_key(target, target is targets[-1]) for target in targets]
+    pairs = zip(earlier.stops if earlier else (), keys, strict=False)
+    kept = [stop.visit for stop, _ in takewhile(lambda pair: pair[0].key == pair[1], pairs)]
+    outcome: Progress | Blocked | None = None
+    if earlier and kept:
+        resumed = director.resumed([scaled_inputs(each, scale) for each in earlier.inputs], kept)
+        with suppress(ParkourError):  # the whole route may still work, if it is run another way
+            outcome = yield from director.steps(resumed, targets, pauses[1])
+    if not isinstance(outcome, Progress):
+        outcome = yield from director.steps(director.opening(pauses[0]), targets, pauses[1])
+    proof = proof_of(outcome, placed, scale)
+    assert isinstance(outcome, Progress)
+    return proof._replace(stops=tuple(map(Stop, keys, outcome.visits)))
 
-    At `first` it faces its first target, unless it has a 2D `facing`.
-    """
-    scale, placed = finder.metres_per_unit, None
-    if first is None:
-        controller = controller or finder.controller()
-    else:
-        if first.refusal:
-            raise ParkourError(f"{first.refusal}. Move it onto open ground.")
-        onward = facing.to_3d() if facing else flat(targets[0].position - first.position)
-        facing = onward.normalized() if onward.length > _SAME_SPOT else heading(finder.rest.yaw)
-        placed = StartPlace(first.position / scale, facing.xy)
-        controller = Controller(finder.explorer.context, placed.position * scale, facing)
-    require_acceleration(controller.context.settings)
-    router = Router(finder.explorer, controller)
-    outcome = yield from router.route(router.pilot.waited(router.at_rest(), pauses[0]), targets)
+
+def starting(
+    finder: RouteFinder, start: Marker | StartPlace | RouteTarget | None, towards: Vector
+) -> tuple[StartPlace | None, Controller]:
+    """At a marker the character faces `towards` a point, in metres. None is where it stands."""
+    if start is None:
+        return None, finder.controller()
+    marker, given = start if isinstance(start, StartPlace) else (start, None)
+    first = marker if isinstance(marker, RouteTarget) else target_of(finder, marker, "the start")
+    scale = finder.metres_per_unit
+    if first.refusal:
+        raise ParkourError(f"{first.refusal}. Move it onto open ground.")
+    onward = given.to_3d() if given else flat(towards - first.position)
+    facing = onward.normalized() if onward.length > _SAME_SPOT else heading(finder.rest.yaw)
+    placed = StartPlace(first.position / scale, facing.xy)
+    return placed, Controller(finder.explorer.context, placed.position * scale, facing)
+
+
+def clock_for(start_frame: int | None) -> Clock:
+    scene = current_scene()
+    return Clock(
+        scene.frame_start if start_frame is None else start_frame, frames_per_second(scene)
+    )
+
+
+def proof_of(
+    outcome: Progress | Blocked, start: StartPlace | None, metres_per_unit: float
+) -> Proof:
     if isinstance(outcome, Blocked):
-        raise NoRoute(outcome, scale)
-    trace = router.pilot.waited(outcome.run, pauses[1])
-    inputs = [in_units(state.held, scale) for state in trace.states()[1:]]
-    return Proof(placed, inputs, trace.state.position / scale)
+        raise NoRoute(outcome, metres_per_unit)
+    inputs = [scaled_inputs(each, 1.0 / metres_per_unit) for each in outcome.inputs]
+    return Proof(start, inputs, outcome.state.position / metres_per_unit, (), outcome.notices)
 
 
-def in_units(inputs: Inputs, metres_per_unit: float) -> Inputs:
-    if inputs.goal is None:
-        return inputs
-    x, y, z = (value / metres_per_unit for value in inputs.goal)
-    return inputs._replace(goal=(x, y, z))
+def _key(target: RouteTarget, is_goal: bool) -> str:
+    """A look or a clip changes the run only where the character stops for it."""
+    direction = target.direction
+    stands = bool(direction.wait or is_goal)
+    seen = stands and direction.gaze and [direction.gaze(each)[:] for each in _GLIMPSES]
+    shaping = direction._replace(gaze=None, clip="", clip_seconds=direction.clip_seconds * is_goal)
+    return digest(repr((target.position[:], shaping, seen, is_goal)))

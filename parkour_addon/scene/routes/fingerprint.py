@@ -20,10 +20,11 @@ from ..features.occurrences import point_groups
 from ..features.properties import climb_properties, is_freed
 from ..features.rails import stored_rail
 from ..level.collision_rules import can_move, movers_of
-from ..level.evaluation import read_triangles
+from ..level.evaluation import read_array, read_triangles
 from ..level.reading import Level
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
+_KEY_POINTS = ("co", "handle_left", "handle_right")
 _PLACES = 4  # decimals: saving and loading must not change a digest
 
 
@@ -37,11 +38,12 @@ def fingerprint(rig: bpy.types.Object) -> str:
     view_layer.update()
     parts = sorted(_colliders(scene, view_layer)) + sorted(_points(scene, view_layer))
     parts += [repr((metres_per_unit(scene), *_character(rig)))]
-    return _digest("\n".join(parts).encode())
+    return digest("\n".join(parts).encode())
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
+def digest(data: bytes | str) -> str:
+    whole = data.encode() if isinstance(data, str) else data
+    return hashlib.blake2b(whole, digest_size=12).hexdigest()
 
 
 def _rounded(values: Any) -> bytes:
@@ -56,7 +58,7 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
     shapes = {part.shape.digest: part.shape for part in level.parts}
     digests = {key: _shape(each.vertices, each.triangles) for key, each in shapes.items()}
     for part in level.parts:
-        place = motion_digest(part.owner) if part.motion else _digest(_rounded(part.matrix))
+        place = motion_digest(part.owner) if part.motion else digest(_rounded(part.matrix))
         if (hull := part.source) in level.hulls:
             # A hidden one was read without its modifiers, and a moving one's place is its owner's.
             modifiers = [list(_settings(modifier)) for modifier in hull.modifiers]
@@ -77,8 +79,20 @@ def hidden_digest(hidden: bpy.types.Object) -> str:
     mesh = _shape(*read_triangles(hidden.data)) if isinstance(hidden.data, bpy.types.Mesh) else ""
     stored = object_properties(hidden)
     modifiers = [list(_settings(modifier)) for modifier in hidden.modifiers]
-    place = _digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
+    place = digest(_rounded(hidden.matrix_world) + _rounded(hidden.matrix_basis))
     return f"{mesh} {place} {stored.collide} {stored.tag} {modifiers}"
+
+
+def keys_digest(action: bpy.types.Action) -> str:
+    """Of all that gives its curves their values."""
+    parts = []
+    for curve in (curve for curves in curve_sets(action) for curve in curves):
+        keys = curve.keyframe_points
+        about = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
+        parts.append(repr((about, len(curve.modifiers))).encode())
+        parts.append(read_array(keys, "interpolation", np.int32).tobytes())
+        parts += [read_array(keys, name, np.float32, 2).tobytes() for name in _KEY_POINTS]
+    return digest(b"".join(parts))
 
 
 def motion_digest(owner: bpy.types.Object) -> str:
@@ -97,11 +111,11 @@ def motion_digest(owner: bpy.types.Object) -> str:
             for path in _TRANSFORM:
                 values = enumerate(getattr(each, path))
                 parts.append(_rounded([v for index, v in values if (path, index) not in keyed]))
-    return _digest(repr(parts).encode())
+    return digest(repr(parts).encode())
 
 
 def _shape(vertices: NDArray[np.float32], triangles: NDArray[np.int32]) -> str:
-    return _digest(_rounded(vertices) + str(len(triangles)).encode())
+    return digest(_rounded(vertices) + str(len(triangles)).encode())
 
 
 def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
@@ -112,18 +126,18 @@ def _points(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator
                 (_where(link.target), link.kind, link.two_way, link.own_direction)
                 for link in stored.links
             ]
-            place = motion_digest(empty) if can_move(empty) else _digest(_rounded(matrix))
+            place = motion_digest(empty) if can_move(empty) else digest(_rounded(matrix))
             yield f"{place} {stored.mount} {links}" + " freed" * is_freed(empty)
         for curve, matrix in group.rails:
             movers = [each for each in (curve, *group.instancers) if can_move(each)]
             rail = stored_rail(curve, 1.0, Matrix.Identity(4) if movers else matrix)
             shape = _rounded(rail.line) + _rounded((*rail.normal, rail.radius, rail.width))
             motions = [motion_digest(each) for each in (curve, *group.instancers) if movers]
-            yield f"{rail.kind} {_digest(shape)} {motions} {rail.fault is None}"
+            yield f"{rail.kind} {digest(shape)} {motions} {rail.fault is None}"
 
 
 def _where(target: bpy.types.Object | None) -> str:
-    return "" if target is None else _digest(_rounded(target.location))
+    return "" if target is None else digest(_rounded(target.location))
 
 
 def _character(rig: bpy.types.Object) -> Iterator[object]:

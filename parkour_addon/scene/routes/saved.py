@@ -1,6 +1,5 @@
-"""The routes that a scene saves, and what was found when each was last solved."""
+"""The routes that a scene saves."""
 
-import json
 import uuid
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,28 +8,19 @@ import bpy
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ...core.progress import Steps
+from ...core.geometry import heading
 from ..data import fields
-from ..data.access import current_scene, free_name, new_empty
-from ..data.route_properties import StoredRoute, markers_of, scene_routes
-from ..features.placement import WorldMatrices
-from ..level.collision_rules import can_move
+from ..data.access import free_name, new_empty
+from ..data.route_properties import StoredDirection, StoredRoute, markers_of, scene_routes
+from ..data.units import frames_per_second
 from ..rig.characters import is_playable
-from ..rig.compiling import compile_rig
-from ..run.own_animation import own_animation
-from ..run.simulation import StartPlace
-from ..run.take import Take
 from .finder import Marker
-from .finding import NoRoute, route_steps
-from .fingerprint import fingerprint
+from .waypoints import Waypoint
 
 _COLLECTION = "Parkour Routes"
 _MADE_HERE = "parkour_route_marker"  # a custom property of the empties that go with their route
 _SHAPES = {"Start": "CONE", "Waypoint": "PLAIN_AXES", "Goal": "SPHERE"}
 _MARKER_SIZE = 0.25  # metres
-Point = list[float]  # in Blender units
-_EVERY = 4  # steps between the points of a path
-_PLACES = 3  # decimals
 
 
 class SavedRoute(NamedTuple):
@@ -44,6 +34,8 @@ class SavedRoute(NamedTuple):
     problem: str  # why it cannot be solved as it is stored; empty if it can
     character: bpy.types.Object | None = None  # None is for whichever is asked to run it
     start_frame: int | None = None  # None is the scene's Start
+    directed: tuple[Waypoint, ...] = ()  # the waypoints and the goal, with their notes
+    leader: bpy.types.Object | None = None  # whom it follows, in place of those
 
 
 def saved_routes(scene: bpy.types.Scene) -> list[SavedRoute]:
@@ -58,7 +50,10 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
     start, goal = present(stored.start), present(stored.goal)
     waypoints = tuple(filter(None, (present(each.marker) for each in stored.waypoints)))
     problems = fields.version_notices(stored.name, stored)
-    if goal is None:
+    leader = stored.leader if is_playable(stored.leader, scene) else None
+    if stored.leader and leader in (None, stored.character):
+        problems.append(f"{stored.name} has no other character to follow. Choose one, or clear it.")
+    if goal is None and not stored.leader:
         problems.append(f"{stored.name} has no goal. Choose an object as its goal.")
     if stored.start and start is None:
         problems.append(f"The start of {stored.name} was deleted. Choose another, or clear it.")
@@ -67,12 +62,46 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
         problems.append(f"The character of {stored.name} is gone. Choose another, or clear it.")
     frame = stored.start_frame if stored.use_start_frame else None
     problem = " ".join(problems)
-    return SavedRoute(stored.uid, stored.name, start, waypoints, goal, problem, character, frame)
+    first = scene.frame_start if frame is None else frame
+    directed = tuple(
+        _waypoint(marker, direction, first, frames_per_second(scene))
+        for marker, direction in stops_of(stored)
+        if present(marker) and marker
+    )
+    route = SavedRoute(stored.uid, stored.name, start, waypoints, goal, problem, character, frame)
+    return route._replace(directed=directed, leader=leader)
+
+
+def stops_of(stored: StoredRoute) -> list[tuple[bpy.types.Object | None, StoredDirection]]:
+    """Each waypoint and then the goal, with its notes."""
+    passed = [(each.marker, each.direction) for each in stored.waypoints]
+    return [*passed, (stored.goal, stored.goal_direction)]
+
+
+def _waypoint(
+    marker: bpy.types.Object, notes: StoredDirection, first: int, rate: float
+) -> Waypoint:
+    speeds: dict[str, float | None] = {"ANY": None, "": None, "CUSTOM": notes.speed}
+    use, avoid = (
+        tuple(each.name for each in notes.moves if each.name and each.is_avoided == is_avoided)
+        for is_avoided in (False, True)
+    )
+    return Waypoint(
+        marker,
+        speed=speeds.get(notes.pace, notes.pace.lower()),
+        wait=notes.wait / rate,
+        facing=heading(notes.facing)[:2] if notes.use_facing else None,
+        look_at=notes.look_at,
+        clip=notes.clip,
+        arrive=(notes.arrival - first) / rate if notes.use_arrival else None,
+        use=use,
+        avoid=avoid,
+    )
 
 
 def add_route(
     scene: bpy.types.Scene,
-    goal: Marker,
+    goal: Marker | None,
     waypoints: Sequence[Marker] = (),
     start: Marker | None = None,
     name: str = "Route",
@@ -89,7 +118,8 @@ def add_route(
         stored.start = _marker_object(scene, stored, "Start", start)
     for waypoint in waypoints:
         add_waypoint(scene, stored, waypoint)
-    stored.goal = _marker_object(scene, stored, "Goal", goal)
+    if goal is not None:
+        stored.goal = _marker_object(scene, stored, "Goal", goal)
     routes.active_index = len(routes.routes) - 1
     return stored
 
@@ -159,87 +189,3 @@ def _remove_unused(markers: Sequence[Any]) -> None:
     for marker in set(markers) - used:
         if marker and _MADE_HERE in marker and not marker.children:
             bpy.data.objects.remove(marker)
-
-
-class RouteResult(NamedTuple):
-    level: str  # its fingerprint
-    markers: list[Point | None]
-    path: list[Point]  # to the goal, or to the closest point
-    seconds: float = 0.0
-    moves: tuple[tuple[str, int, int], ...] = ()  # a name, and its first and last point of the path
-    problem: str = ""  # why there is no route
-    obstacle: Point | None = None
-    start_frame: int | None = None
-
-    def holds(self, level: str, rig: bpy.types.Object, route: SavedRoute) -> bool:
-        """Whether the level and the markers are as they were. A baked character may be anywhere."""
-        now = _marker_positions(rig, route)
-        first = int(route.start is None and can_move(rig))
-        is_same_run = (level, route.start_frame) == (self.level, self.start_frame)
-        return is_same_run and now[first:] == self.markers[first:]
-
-
-def solving(rig: bpy.types.Object, stored: StoredRoute) -> Steps[Take]:
-    """NoRoute is noted too, before it is raised. A search that is cancelled notes nothing."""
-    require_writable(stored)
-    route = read_route(current_scene(), stored)
-    if route.problem or route.goal is None:
-        raise ParkourError(route.problem)
-    try:
-        start = route.start or _animated_start(rig, route.start_frame)
-        take = yield from route_steps(
-            rig, route.goal, route.waypoints, start, start_frame=route.start_frame
-        )
-    except NoRoute as error:
-        spot = error.obstacle_position
-        path, obstacle = list(map(_point, error.path)), _point(spot) if spot else None
-        _note(stored, rig, route, path=path, problem=error.reason, obstacle=obstacle)
-        raise
-    path = [_point(frame.position) for frame in (*take.frames[:-1:_EVERY], take.frames[-1])]
-    moves = tuple(_span(take, round(time / take.step), name) for time, name in take.moves())
-    _note(stored, rig, route, path=path, seconds=take.duration, moves=moves)
-    return take
-
-
-def _animated_start(rig: bpy.types.Object, frame: int | None) -> StartPlace | None:
-    """Where its own animation has the character on that frame, if it has any."""
-    if frame is None or not can_move(rig):
-        return None
-    rest = compile_rig(rig, current_scene())
-    with own_animation(rig) as animation:
-        return animation.on(frame).place(rest)
-
-
-def parsed(text: str) -> RouteResult | None:
-    """Of a route's `result`. One that cannot be read counts as not yet solved."""
-    try:
-        result = RouteResult(**json.loads(text))
-    except (ValueError, TypeError):
-        return None
-    return result if result.path else None
-
-
-def _note(stored: StoredRoute, rig: bpy.types.Object, route: SavedRoute, **found: Any) -> None:
-    if stored.id_data.library is None:
-        result = RouteResult(fingerprint(rig), _marker_positions(rig, route), **found)
-        result = result._replace(start_frame=route.start_frame)
-        stored.result = json.dumps(result._asdict(), separators=(",", ":"))
-
-
-def _span(take: Take, first: int, name: str) -> tuple[str, int, int]:
-    """A move lasts until the ground, a hang or the next move."""
-    frames, last = take.frames, first + 1
-    while last < len(frames) - 1 and frames[last].state in ("ACTION", "AIR"):
-        if f"enter:{frames[last].action}" in frames[last].events:
-            break
-        last += 1
-    return name, first // _EVERY, max(first // _EVERY + 1, last // _EVERY)
-
-
-def _marker_positions(rig: bpy.types.Object, route: SavedRoute) -> list[Point | None]:
-    matrices, markers = WorldMatrices(), (route.start or rig, *route.waypoints, route.goal)
-    return [_point(matrices.of(each).translation) if each else None for each in markers]
-
-
-def _point(position: Any) -> Point:
-    return [round(value, _PLACES) for value in position]

@@ -25,11 +25,16 @@ class Shown:
         value = self._rig.path_resolve(channel.data_path)
         return (float(value),) if channel.is_switch else tuple(value[:])
 
+    def point(self, bone: str | None) -> Vector:
+        """Of the head of a bone, or else of the object."""
+        local = self._rig.pose.bones[bone].head if bone else Vector()
+        point: Vector = self._rig.matrix_world @ local
+        return point
+
     def place(self, rest: RestPose) -> StartPlace:
         """Of the hips, since a downloaded clip travels with those and leaves its object behind."""
         hips, left, right = (
-            self._rig.matrix_world @ self._rig.pose.bones[rest.bones[role]].head
-            for role in ("hips", "left_upper_leg", "right_upper_leg")
+            self.point(rest.bones[role]) for role in ("hips", "left_upper_leg", "right_upper_leg")
         )
         across = flat(right - left)
         return StartPlace(hips, Vector((-across.y, across.x)).normalized())

@@ -14,10 +14,11 @@ from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP, Inputs
 from ...core.sim.runner import Insight, Runner
 from ..data.guards import finite_numbers, is_deleted
-from ..data.units import scaled_frame
+from ..data.units import scaled_frame, scaled_inputs
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
 from .compiling import compile_run
+from .notes import action_names, read_gesture
 from .ropes import RopeWriter
 from .take import Take
 
@@ -45,7 +46,7 @@ class Simulation:
         start_frame: int | None = None,
     ) -> None:
         run = compile_run(rig, interactive, start_frame)
-        rest = run.rest
+        self._rest = rest = run.rest
         self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
         self._rig, self.level, self._notices = rig, run.level, run.notices
         self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
@@ -97,24 +98,42 @@ class Simulation:
         switch_camera: bool = False,
         goal: Sequence[float] | None = None,
         crouch: bool = False,
+        sprint: bool = False,
+        gaze: Sequence[float] | None = None,
+        clip: str = "",
+        use: Sequence[str] = (),
+        avoid: Sequence[str] = (),
     ) -> Frame:
-        """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held."""
+        """Advances by 1/60 s. `move` is the stick, `look` is in degrees, and buttons are held.
+
+        `gaze` is a point to look at, and `clip` the name of an Action to play. `use` and `avoid`
+        are names of the character's actions.
+        """
         self._require_open()
         right, forward = finite_numbers("move", move, 2)
         yaw, pitch = finite_numbers("look", look, 2)
         buttons: Any = map(bool, (jump, drop, dodge, shift, respawn, switch_camera))
-        inputs = in_metres = Inputs((right, forward), (yaw, pitch), *buttons)._replace(
-            crouch=bool(crouch)
+        character = self.runner.context.character
+        inputs = Inputs((right, forward), (yaw, pitch), *buttons)._replace(
+            goal=_point("goal", goal),
+            crouch=bool(crouch),
+            sprint=bool(sprint),
+            gaze=_point("gaze", gaze),
+            clip=self.ready_clip(clip) if clip else "",
+            use=action_names("use", use, character),
+            avoid=action_names("avoid", avoid, character),
         )
-        if goal is not None:
-            x, y, z = finite_numbers("goal", goal, 3)
-            scale = self.metres_per_unit
-            inputs = inputs._replace(goal=(x, y, z))
-            in_metres = inputs._replace(goal=(x * scale, y * scale, z * scale))
+        in_metres = scaled_inputs(inputs, self.metres_per_unit)
         self.level.timeline.go_to((len(self._inputs) + 1) * STEP)
         self._frames.append(self._in_blender_units(self.runner.step(in_metres)))
         self._inputs.append(inputs)
         return self.frame
+
+    def ready_clip(self, name: str) -> str:
+        """Reads the Action of that name, if no earlier step has played it."""
+        if not (isinstance(name, str) and name in self.runner.gestures):
+            self.runner.gestures[name] = read_gesture(self._rig, self._rest, name)
+        return name
 
     def write(self, shown_in: bpy.types.Scene | None = None) -> None:
         """Poses the armature and the ropes, and leaves the depsgraph's update to the next redraw.
@@ -177,6 +196,10 @@ class Simulation:
                 "file. Start a new Simulation."
             )
         return self._snapshot
+
+
+def _point(name: str, value: Sequence[float] | None) -> Any:
+    return None if value is None else finite_numbers(name, value, 3)
 
 
 def before_saving(simulation: Simulation) -> None:

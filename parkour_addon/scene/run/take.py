@@ -1,7 +1,7 @@
 """A recorded run."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mathutils import Quaternion
 
@@ -24,6 +24,8 @@ class Take:
     leg_length: float  # of the character that made it, in Blender units
     step: float = STEP  # seconds from one frame to the next
     version: int = TAKE_VERSION
+    # In words, where a directed run had to depart from its notes. They are not stored with it.
+    notices: tuple[str, ...] = field(default=(), compare=False)
 
     def __repr__(self) -> str:
         return f"<Take of {self.duration:.2f} s>"

@@ -1,22 +1,22 @@
-"""Keeps a character's takes in the .blend, and runs a kept take again."""
+"""Keeps a character's takes in the .blend."""
 
 from typing import Any
 
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.progress import Steps
 from ...core.sim.settings import Unit
 from ..data import fields
 from ..data.access import current_scene, free_name
 from ..rig.characters import require_character
-from ..routes.saved import read_route, solving, stored_route
-from ..run.simulation import StartPlace, playing
+from ..routes.fingerprint import digest
+from ..routes.saved import read_route, stored_route
 from ..run.take import TAKE_VERSION, Take, require_known_version, require_take
 from .packing import pack, unpack
 
 _RECORDING_NAME = ".Parkour Take"  # the dot hides it from Blender's menus
 _BYTES = "parkour_take"
+_PLACES = 3  # decimals
 
 
 class KeptTake(fields.Declared, bpy.types.PropertyGroup):
@@ -29,6 +29,9 @@ class KeptTake(fields.Declared, bpy.types.PropertyGroup):
     name: str = fields.text("Name", "The take's name, which its bakes are given too")
     route_id: str = fields.text("Route", "The id of the route that it runs; empty if it was played")
     duration: float = fields.number("Duration", "How long the take lasts", 0.0, 0.0, 1e6, Unit.TIME)
+    path_key: str = fields.hidden_text(
+        "Path", "A digest of where it goes, for those that follow it"
+    )
     recording: bpy.types.Text | None = fields.pointer(
         bpy.types.Text,
         "Recording",
@@ -110,6 +113,11 @@ def active_take(rig: bpy.types.Object) -> KeptTake | None:
     return listed.takes[listed.active_index] if listed.active_index < len(listed.takes) else None
 
 
+def take_of_route(rig: bpy.types.Object, route_id: str) -> KeptTake | None:
+    takes = (each for each in character_takes(rig).takes if not is_newer(each))
+    return next((each for each in takes if route_id and each.route_id == route_id), None)
+
+
 def start_frame_of(kept: KeptTake) -> int | None:
     """That of its route. None is the scene's Start."""
     scene = current_scene()
@@ -132,24 +140,10 @@ def _new_recording(take: Take) -> bpy.types.Text:
 
 def _fill(kept: KeptTake, take: Take, recording: bpy.types.Text) -> None:
     kept.format_version, kept.duration, kept.recording = TAKE_VERSION, take.duration, recording
+    kept.path_key = digest(repr([frame.position.to_tuple(_PLACES) for frame in take.frames]))
 
 
 def _discard(recording: bpy.types.Text | None) -> None:
     """A duplicated character shares its recordings."""
     if recording is not None and recording.library is None and recording.users == 0:
         bpy.data.texts.remove(recording)
-
-
-def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:
-    """Gives the take before and after. It is replaced only once the new run is whole.
-
-    A route is found afresh. If it has been deleted, its take has only its inputs to go by.
-    """
-    before = read_take(kept)
-    if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
-        after = yield from solving(rig, route)
-    else:
-        first = before.frames[0]
-        after = yield from playing(rig, StartPlace(first.position, first.facing), before.inputs)
-    replace_take(kept, after)
-    return before, after

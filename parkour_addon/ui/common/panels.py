@@ -73,5 +73,14 @@ def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
     draw_field(row, owner, name, text="")
 
 
+def switched(layout: UILayout, label: str, owner: Any, switch: str, name: str) -> None:
+    """Like `labelled`, for a value that counts only while its switch is on."""
+    row = layout.split(factor=0.32, align=True)
+    row.prop(owner, switch, text=label)
+    value = row.row(align=True)
+    value.active = getattr(owner, switch)
+    draw_field(value, owner, name, text="")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,7 +7,7 @@ from ...core.navigation.guide import Guide
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import Inputs
 from ...core.sim.state import RESPAWN
-from ...scene.routes.finding import in_units
+from ...scene.data.units import scaled_inputs
 from ...scene.run.simulation import Simulation
 from ..common.viewport import Pixel, ray_at, view_at
 
@@ -68,7 +68,7 @@ class ClickToMove:
         if led := guide.inputs(simulation.runner.state):
             look = led.look if simulation.runner.state.strafes else inputs.look
             led = led._replace(look=look, switch_camera=inputs.switch_camera)
-            return in_units(led, simulation.metres_per_unit)
+            return scaled_inputs(led, 1.0 / simulation.metres_per_unit)
         if self._is_steering and self.goal and not guide.is_busy:
             return inputs._replace(goal=(self.goal.x, self.goal.y, self.goal.z))
         return inputs

@@ -5,22 +5,24 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ...core.errors import ParkourError
-from ...core.progress import Steps, between
+from ...core.progress import Steps
 from ...scene.data.access import current_scene, present
 from ...scene.data.guards import edit_problem
 from ...scene.data.route_properties import StoredRoute, scene_routes
+from ...scene.data.units import frames_per_second
+from ...scene.rig.characters import is_playable
 from ...scene.rig.compiling import compile_rig
 from ...scene.routes import saved
-from ...scene.routes.saved import solving
-from ...scene.run.take import Take
-from ...scene.takes.store import keep_take
+from ...scene.takes.route_strips import release_strip
+from ...scene.takes.shots import Solved, solving_shot
 from ..common import props
 from ..common.active import rig_of, select_only
 from ..common.jobs import JobOperator
 from ..common.operators import SceneCommand, a_character, need
 from ..common.panels import counted
+from .watching import note_outcomes
 
-Solved = list[tuple[StoredRoute, Take | ParkourError]]
+_USUAL_DELAY = 1.5  # seconds
 
 
 def _active() -> StoredRoute:
@@ -116,29 +118,49 @@ class PARKOUR_OT_solve_route(JobOperator):
 
     def steps(self, context: Context) -> Steps[Solved]:
         routes = list(scene_routes(current_scene()).routes) if self.every else [_active()]
-        return _solving_each(rig_of(context), routes)
+        return solving_shot(routes, rig_of(context))
 
     def finish(self, context: Context, result: Solved) -> None:
+        note_outcomes(result)
         for stored, outcome in result:
             if isinstance(outcome, ParkourError):
                 self.report({"WARNING"}, str(outcome))
             else:
                 moves = counted(len(outcome.moves()), "move")
                 self.report({"INFO"}, f"{stored.name} takes {outcome.duration:.1f} s, with {moves}")
+                for notice in outcome.notices:
+                    self.report({"WARNING"}, notice)
 
 
-def _solving_each(selected: Object, routes: list[StoredRoute]) -> Steps[Solved]:
-    """A route that fails keeps its last take."""
-    solved: Solved = []
-    for done, stored in enumerate(routes):
-        rig = _runner(stored, selected)
-        try:
-            take = yield from between(
-                done / len(routes), (done + 1) / len(routes), solving(rig, stored)
-            )
-            keep_take(rig, take, stored.name, stored.uid)
-        except ParkourError as error:
-            solved.append((stored, error))
-        else:
-            solved.append((stored, take))
-    return solved
+class PARKOUR_OT_add_follower(SceneCommand):
+    """Add a route on which this character runs after another"""
+
+    bl_label = "Add Follower"
+    needs = [
+        *SceneCommand.needs,
+        a_character,
+        need(lambda context: _others(rig_of(context)), "Add another character to follow"),
+    ]
+
+    def run(self, context: Context) -> None:
+        scene, rig = current_scene(), rig_of(context)
+        others, last = _others(rig), saved.active_route(scene)
+        leader = last.character if last and last.character in others else others[0]
+        stored = saved.add_route(scene, None, name=f"{rig.name} Follows", character=rig)
+        stored.leader, stored.delay = leader, round(_USUAL_DELAY * frames_per_second(scene))
+
+
+def _others(rig: Object) -> list[Object]:
+    scene = current_scene()
+    return [each for each in scene.objects if each != rig and is_playable(each, scene)]
+
+
+class PARKOUR_OT_new_route_strip(RouteOperator):
+    """Mute the strip that you have edited, and let Auto Update keep a new one"""
+
+    bl_label = "New Strip"
+    needs = [*RouteOperator.needs, a_character]
+
+    def run(self, context: Context) -> None:
+        release_strip(_runner(stored := _active(), rig_of(context)), stored)
+        current_scene().update_tag()

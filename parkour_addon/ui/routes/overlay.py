@@ -10,24 +10,27 @@ import numpy as np
 from bpy.types import SpaceView3D
 from mathutils import Vector
 
-from ...core.geometry import UP
+from ...core.geometry import UP, heading, right_of
 from ...scene.data.jobs import running_jobs
-from ...scene.data.route_properties import scene_routes
+from ...scene.data.route_properties import StoredRoute, scene_routes
 from ...scene.data.units import metres_per_unit
-from ...scene.routes.saved import RouteResult, parsed
+from ...scene.routes.results import RouteResult, parsed
+from ...scene.routes.saved import stops_of
 from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
 from ..common.painter import Layer, Picture
 from ..common.sketch import Label, ring, segments
 from ..play.session import PlaySession
 from .clicking import Draft
+from .direction import in_words
 from .watching import is_out_of_date
 
 RUN: Color = (0.25, 0.75, 1.0, 1.0)
 MOVE: Color = (1.0, 0.58, 0.22, 1.0)
 BLOCKED: Color = (1.0, 0.25, 0.22, 1.0)
+NOTE: Color = (1.0, 0.9, 0.35, 1.0)
 FADED: Color = (0.62, 0.62, 0.66, 0.8)
 _WIDTH, _QUIET_WIDTH = 3.5, 1.5
-_LIFT, _RING = 0.08, 0.35  # metres
+_LIFT, _RING, _ARROW = 0.08, 0.35, 1.0  # metres
 
 # Interface units above a point.
 _LABEL_RISE = 20
@@ -105,8 +108,25 @@ def _drawings() -> Iterator[RouteDrawing]:
         for index, stored in enumerate(routes.routes):
             is_active = index == routes.active_index and not draft
             stale = is_out_of_date(stored)
+            if is_active and not stored.leader:
+                yield _directions(stored, metre)
             if drawing := drawing_of(stored.result, stored.name, metre, is_active, stale):
                 yield drawing
+
+
+def _directions(stored: StoredRoute, metre: float) -> RouteDrawing:
+    """Each waypoint's notes in words, with an arrow for its facing."""
+    labels, lines = [], []
+    for marker, notes in stops_of(stored):
+        if marker is None or not (text := in_words(notes)):
+            continue
+        place = marker.matrix_world.translation + UP * (_LIFT * metre)
+        labels.append(Label(place, text, NOTE))
+        if notes.use_facing:
+            ahead = heading(notes.facing) * (_ARROW * metre)
+            barbs = (place + ahead * 0.75 + right_of(ahead) * side for side in (-0.15, 0.15))
+            lines += [end for tail in (place, *barbs) for end in (tail, place + ahead)]
+    return RouteDrawing(Picture([_layer(lines, NOTE, _WIDTH)] if lines else []), labels, None)
 
 
 def _drafted(draft: Draft, metre: float) -> RouteDrawing:

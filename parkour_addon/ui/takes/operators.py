@@ -15,6 +15,7 @@ from ...scene.rig.characters import find_character
 from ...scene.run.take import Take
 from ...scene.takes.bake import BakeOptions, baking
 from ...scene.takes.cameras import KINDS
+from ...scene.takes.solving import solving_again
 from ...scene.takes.store import (
     KeptTake,
     active_take,
@@ -22,7 +23,6 @@ from ...scene.takes.store import (
     delete_take,
     is_newer,
     read_take,
-    solving_again,
     start_frame_of,
 )
 from ..common import props

@@ -8,7 +8,8 @@ from parkour_addon.scene.actions.sets import load_action_set
 from parkour_addon.scene.characters.profiles import read_profile
 from parkour_addon.scene.exchange.importing import import_json
 from parkour_addon.scene.features.checking import find_problems
-from parkour_addon.scene.routes.saved import parsed, saved_routes
+from parkour_addon.scene.routes.results import parsed
+from parkour_addon.scene.routes.saved import saved_routes
 from parkour_addon.scene.takes.store import read_take
 from support.exchange_scenes import everything
 from support.rail_props import described_rails, line_of, near, read_rails

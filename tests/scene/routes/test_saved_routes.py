@@ -7,7 +7,8 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.scene.routes.saved import add_route, parsed, read_route
+from parkour_addon.scene.routes.results import parsed
+from parkour_addon.scene.routes.saved import add_route, read_route
 from parkour_addon.scene.takes.store import read_take
 from parkour_addon.ui.routes import watching
 from parkour_addon.ui.routes.overlay import drawing_of

@@ -22,6 +22,7 @@ from ..mode import Feet, Pinning, PoseLayer, PoseRequest
 from ..state import State
 from .footwork import Footwork
 from .free_poses import Strafe
+from .gaze import Gaze
 from .inertia import Inertia, shift_body
 from .speed_limiter import JointSpeedLimiter
 
@@ -45,7 +46,7 @@ class Poser:
         self._solver = LimbSolver(self._clearance, ())
         self._frame = _UNPINNED  # in which the clearance sees the level
         self._last_unseen: Collider | None = None
-        self._strafe = Strafe()
+        self._strafe, self._gaze = Strafe(), Gaze(self._skeleton)
         self._layer: PoseLayer | None = None
         self._footwork: Footwork | None = None
         self._limiter = JointSpeedLimiter(self._skeleton)
@@ -67,7 +68,8 @@ class Poser:
         elif self._layer:
             request = self._layered(state, request)
         played, self.contacts = request.pose_at(self._clock), request.contacts
-        pose = played = self._strafe.twisted(played, state) if request.strafes else played
+        played = self._strafe.twisted(played, state) if request.strafes else played
+        pose = played = self._gaze.aimed(played, state, state.is_on_foot)
         if self._transition and not self._transition.done:
             pose = self._transition.advance(STEP, played)
         self._blended = (self._blended[1] if self._blended else pose, pose)

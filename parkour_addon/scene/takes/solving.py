@@ -1,0 +1,102 @@
+"""Solves a saved route for its take, and runs a kept take again."""
+
+import bpy
+
+from ...core.errors import ParkourError
+from ...core.navigation.staging import Visit
+from ...core.progress import Steps, between
+from ..data.access import current_scene
+from ..data.route_properties import StoredRoute
+from ..data.units import frames_per_second
+from ..level.collision_rules import can_move
+from ..rig.compiling import compile_rig
+from ..routes.finder import finder_for
+from ..routes.finding import PROOF_SHARE, SETTLING, NoRoute, Proof, Stop, performed, proof_steps
+from ..routes.fingerprint import fingerprint
+from ..routes.following import follow_steps
+from ..routes.results import RouteResult, marker_positions, note_result, parsed
+from ..routes.saved import SavedRoute, read_route, require_writable, stored_route
+from ..run.own_animation import own_animation
+from ..run.simulation import StartPlace, playing
+from ..run.take import Take
+from .cast import first_frame, notes_digest, require_leaders_take, with_runs
+from .route_strips import own_strip, without_own_strip
+from .store import KeptTake, read_take, replace_take, start_frame_of, take_of_route
+
+
+def solving(rig: bpy.types.Object, stored: StoredRoute, resumes: bool = False) -> Steps[Take]:
+    """NoRoute is noted too, before it is raised. A search that is cancelled notes nothing.
+
+    If it `resumes`, the legs before the first that was edited stay as they are in its last take.
+    """
+    require_writable(stored)
+    route = read_route(current_scene(), stored)
+    if route.problem:
+        raise ParkourError(route.problem)
+    leading = require_leaders_take(stored, route.leader) if route.leader else None
+    if leading:  # the two begin together
+        route = route._replace(start_frame=start_frame_of(leading))
+    finder, markers = finder_for(rig), marker_positions(rig, route)
+    result = RouteResult(fingerprint(rig), markers, [], start_frame=route.start_frame)
+    result = result._replace(notes=notes_digest(stored))
+    start = route.start or _animated_start(rig, stored, route)
+    try:
+        if leading:
+            delay = stored.delay / frames_per_second(current_scene())
+            steps = follow_steps(finder, read_take(leading), delay, start, route.start_frame)
+        else:
+            *waypoints, goal = with_runs(route)
+            earlier = _earlier(rig, stored, route, result.level) if resumes else None
+            pauses = (0.0, SETTLING)
+            steps = proof_steps(finder, goal, waypoints, start, pauses, route.start_frame, earlier)
+        proof = yield from between(0.0, PROOF_SHARE, steps)
+    except NoRoute as error:
+        note_result(stored, result.with_no_route(error))
+        raise
+    take = yield from between(PROOF_SHARE, 1.0, performed(finder, proof, route.start_frame))
+    if leading and stored.id_data.library is None:
+        stored.use_start_frame = route.start_frame is not None
+        stored.start_frame = first_frame(leading)
+    note_result(stored, result.with_run(take, proof.stops))
+    return take
+
+
+def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Take]]:
+    """Gives the take before and after. It is replaced only once the new run is whole.
+
+    A route is found afresh. If it has been deleted, its take has only its inputs to go by.
+    """
+    before = read_take(kept)
+    if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
+        after = yield from solving(rig, route)
+    else:
+        first = before.frames[0]
+        after = yield from playing(rig, StartPlace(first.position, first.facing), before.inputs)
+    replace_take(kept, after)
+    return before, after
+
+
+def _animated_start(
+    rig: bpy.types.Object, stored: StoredRoute, route: SavedRoute
+) -> StartPlace | None:
+    """Where its own animation has the character on the route's first frame, if it has any."""
+    scene, frame = current_scene(), route.start_frame
+    if not can_move(rig) or (frame is None and own_strip(rig, stored) is None):
+        return None
+    rest = compile_rig(rig, scene)
+    with without_own_strip(rig, stored), own_animation(rig) as animation:
+        return animation.on(scene.frame_start if frame is None else frame).place(rest)
+
+
+def _earlier(
+    rig: bpy.types.Object, stored: StoredRoute, route: SavedRoute, level: str
+) -> Proof | None:
+    """The last run of the route, if it began in the same place in the same level."""
+    result, kept = parsed(stored.result), take_of_route(rig, stored.uid)
+    if not (result and kept and result.starts_alike(level, rig, route)):
+        return None
+    take = read_take(kept)
+    if take.duration != result.seconds:
+        return None
+    stops = [Stop(key, Visit(*visit)) for key, visit in result.stops]
+    return Proof(None, list(take.inputs), take.frames[-1].position, tuple(stops))

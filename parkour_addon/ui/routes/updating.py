@@ -1,0 +1,60 @@
+"""Auto Update: solves routes again once an edit is over, and refreshes their strips."""
+
+import bpy
+from bpy.types import Context
+
+from ...core.progress import Steps
+from ...scene.data.access import current_scene
+from ...scene.data.caches import caches
+from ...scene.data.route_properties import scene_routes
+from ...scene.rig.characters import find_character
+from ...scene.takes.shots import Solved, solving_shot
+from ..common.access import parkour_operators, window_manager
+from ..common.jobs import JobOperator
+from .watching import RouteWatch, compare, note_outcomes
+
+_RETRY_SECONDS = 0.1
+_DRAGS = ("TRANSFORM_OT", "GIZMOGROUP_OT")
+
+
+class PARKOUR_OT_update_routes(JobOperator):
+    """Solve the routes with Auto Update that are out of date, and refresh their strips"""
+
+    bl_label = "Update Routes"
+    # Without UNDO: undoing such a step would leave a route out of date, and make the step again.
+    bl_options = {"INTERNAL"}
+    activity = "Updating the shot"
+    cancelled = "The update was cancelled. The next edit starts it again"
+
+    def steps(self, context: Context) -> Steps[Solved]:
+        watch = caches.of(RouteWatch)
+        if not watch.due:
+            compare()
+        routes = [each for each in scene_routes(current_scene()).routes if each.auto_update]
+        current, watch.due = {each.uid for each in routes} - watch.due, set()
+        return solving_shot(routes, find_character(context), current)
+
+    def finish(self, context: Context, result: Solved) -> None:
+        note_outcomes(result)
+        current_scene().update_tag()
+
+
+def compare_and_update() -> bool:
+    is_new = compare()
+    if caches.of(RouteWatch).due and not bpy.app.timers.is_registered(start_when_idle):
+        bpy.app.timers.register(start_when_idle)
+    return is_new
+
+
+def start_when_idle() -> float | None:
+    """A drag that has only paused must not lose the mouse to the update."""
+    due, windows = caches.of(RouteWatch).due, window_manager().windows
+    shows = (w for w in windows if any(each.uid in due for each in scene_routes(w.scene).routes))
+    if (window := next(shows, None)) is None:
+        return None
+    is_dragging = any(each.bl_idname.startswith(_DRAGS) for each in window.modal_operators)
+    with bpy.context.temp_override(window=window):
+        if is_dragging or not parkour_operators.update_routes.poll():
+            return _RETRY_SECONDS
+        parkour_operators.update_routes("INVOKE_DEFAULT")
+    return None

@@ -25,13 +25,11 @@ EXEMPT = {
 MISSED = {
     "mannequin": {
         "MountLedge": {"limited": 0.03},
-        "OverToHang": {"fall": 14, "push": 22, "limited": 0.02},
     },
     "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp")},
     "unreal": {
         "KongVault": {"fall": 14},
         "VaultOver": {"fall": 13},
-        "OverToHang": {"fall": 19, "push": 23},
     },
 }
 LIMITED_ON_OTHER_RIGS = 0.035  # also missed: the aim is LIMITED_SHARE

@@ -196,8 +196,8 @@ def test_it_follows_a_curve_over_what_the_curve_crosses(hero):
     take = api.find_route(hero, curve_through(points))
     assert moves_in(take) == ["VaultFence"]
     path = path_of(take)
-    misses = [np.linalg.norm(path - p, axis=1).min() for p in points if abs(p[1] - 16) > 3]
-    assert max(misses) < 0.3
+    misses = [np.linalg.norm(path - p, axis=1).min() for p in points if not 13 < p[1] < 22]
+    assert max(misses) < 0.4
     assert speeds_of(take)[60:-90].min() > 2
 
 

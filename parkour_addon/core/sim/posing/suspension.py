@@ -25,7 +25,9 @@ _SHORT_STANCE = (0.15, 0.3)  # seconds on the ground, for each of those
 _GRIP = 8.8  # the most that the feet push along the ground, the root's own acceleration included
 _SPARE_GRIP = 1.5  # what is left for centring, however hard the root accelerates
 _QUICKEST_SWAY = 0.12
-_FURTHEST = 0.12  # metres at size 1 from its place, beyond which the body is drawn back regardless
+# Metres at size 1 from its place, beyond which the body is drawn back regardless: while it drifts
+# away, and once it is on its way back.
+_FURTHEST = (0.12, 0.2)
 
 
 class Suspension:
@@ -58,7 +60,7 @@ class Suspension:
         push = (
             gap * lerp(*_CENTRING, progress(grounded, *_SHORT_STANCE)) + rate - self._drift
         ) / _SWAY_RESPONSE
-        if gap.length < _FURTHEST * size:
+        if gap.length < _FURTHEST[gap.dot(self._drift) >= 0.0] * size:
             along = root_push.dot(push.normalized())
             room = along * along + (_GRIP * size) ** 2 - root_push.length_squared
             most = max(math.sqrt(max(room, 0.0)) - along, _SPARE_GRIP * size) * (grounded > 0.0)

@@ -11,7 +11,7 @@ from .explorer import Explorer
 from .targets import RouteTarget, target_at
 
 _SPACING = 1.5  # metres at size 1
-_RUN_OUT = 3  # spacings of open ground before a point, since a move carries the runner on
+_RUN_OUT = 2  # spacings of open ground before a point, since a move carries the runner on
 
 
 class GuideLine:

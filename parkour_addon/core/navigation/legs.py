@@ -21,6 +21,7 @@ class Section(NamedTuple):
 
     links: Sequence[NavLink]
     end: Vector  # near the last place, and not always on it
+    is_loose: bool = False  # the end only shapes the way
 
 
 def legs_of(graph: Graph, start: int, sections: Sequence[Section]) -> list[Leg]:
@@ -40,5 +41,5 @@ def legs_of(graph: Graph, start: int, sections: Sequence[Section]) -> list[Leg]:
                 legs.append(leg(first, spots, link))
                 first, spots = link.target, [RoutePoint(graph.place(link.target))]
         arrival = None if spots[-1].is_waypoint else spots.pop().arrival
-        spots.append(RoutePoint(section.end, arrival, is_waypoint=True))
+        spots.append(RoutePoint(section.end, arrival, True, section.is_loose))
     return [*legs, leg(first, spots, None)]

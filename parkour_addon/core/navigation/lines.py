@@ -28,6 +28,11 @@ class RoutePoint(NamedTuple):
     position: Vector
     arrival: NavLink | None = None  # the running link that leads here
     is_waypoint: bool = False
+    is_loose: bool = False  # a waypoint that only shapes the line, and whose corner may be cut
+
+    @property
+    def is_binding(self) -> bool:
+        return self.is_waypoint and not self.is_loose
 
 
 class Line:
@@ -65,7 +70,7 @@ class Line:
 
     def next_waypoint(self, distance: float) -> float:
         ahead = range(self.index_at(distance), len(self.spots))
-        return next((self.marks[i] for i in ahead if self.spots[i].is_waypoint), self.length)
+        return next((self.marks[i] for i in ahead if self.spots[i].is_binding), self.length)
 
 
 def pulled(walker: Walker, spots: Sequence[RoutePoint]) -> list[RoutePoint]:
@@ -103,7 +108,9 @@ def rounded(walker: Walker, spots: Sequence[RoutePoint], size: float) -> list[Ro
         before, corner, after = line[-1].position, spot.position, following.position
         coming, going = flat(corner - before), flat(after - corner)
         turn = going.normalized() - coming.normalized()
-        if spot.is_waypoint:
+        if spot.is_loose:
+            line.append(spot)
+        elif spot.is_waypoint:
             through = (coming.normalized() + going.normalized()) / 2
             lead_in = corner - through * min(_SWEEP * size, coming.length / 3)
             lead_out = corner + through * min(_SWEEP * size, going.length / 3)

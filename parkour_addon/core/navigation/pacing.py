@@ -32,14 +32,14 @@ class SpeedPlan:
         self._limits: list[SpeedLimit] = []
         self._swept: set[float] = set()
         for mark, spot in zip(line.marks[1:-1], line.spots[1:-1], strict=True):
-            bend = (_TURN_AT_A_WAYPOINT if is_tight or spot.is_waypoint else _BEND) * size
+            bend = (_TURN_AT_A_WAYPOINT if is_tight or spot.is_binding else _BEND) * size
             coming = flat(spot.position - line.at(max(0.0, mark - bend)))
             turn = angle_between(coming, flat(line.at(mark + bend) - spot.position))
             if turn < _STRAIGHT:
                 self._swept.add(mark)
             if turn > 0.0:  # on the arc that meets the line `bend` from the corner
                 speed = math.sqrt(acceleration * bend / math.tan(min(turn, math.pi) / 2.001))
-                self.limit(mark - bend * (0.5 if spot.is_waypoint else _BRAKED), mark, speed)
+                self.limit(mark - bend * (0.5 if spot.is_binding else _BRAKED), mark, speed)
 
     def sweeps_through(self, mark: float) -> bool:
         """Whether the line is so straight at a waypoint that the runner may aim past it."""

@@ -41,6 +41,7 @@ _NEARLY = 0.7  # of a creep: more than smoothing leaves of one in a step
 _ON_COURSE = math.radians(12.0)
 _CURVING = 2.0  # m/s at size 1
 _CRISP_STOP = 0.04  # seconds
+_MOST_LEISURE = 0.35  # of the acceleration
 _RUN_AT_A_MOVE = 2.5  # metres at size 1: this far before a move, the speed is one that suits it
 
 _PATIENCE = 0.6  # seconds without headway, which is longer than a turn on the spot
@@ -257,6 +258,11 @@ class Pilot:
             away = flat(line.at(aim) - state.position)
             speed = self._top_speed(trace, pace, math.inf if mark is None else mark - along)
             left = max(away.length, line.length - along)
+            # Someone who only means to walk also sets off, and pulls up, at leisure.
+            leisure = clamp(speed / pace.speed, _MOST_LEISURE, 1.0) if self.is_gentle else 1.0
+            if leisure < 1.0:
+                gained = state.mode.drive.length + largest_lead(settings, acceleration * leisure)
+                speed = min(speed, max(gained, creep_speed(settings)))
             if plan:
                 lead = moving * (lag(settings) + STEP)
                 speed = min(speed, plan.speed_at(along, lead), self._own_speed(state))
@@ -266,7 +272,7 @@ class Pilot:
                 ):
                     speed = min(speed, moving)  # all of the acceleration goes into the turn
                 left = left - lead if mark is None else math.inf
-            speed = min(speed, arrival_speed(left, acceleration, _CRISP_STOP))
+            speed = min(speed, arrival_speed(left, acceleration * leisure, _CRISP_STOP))
             if low_walk:
                 away = flat(line.at(min(aim, along + _LOW_FORESIGHT * size)) - state.position)
                 speed = min(speed, low_walk.speed(settings))

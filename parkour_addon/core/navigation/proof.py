@@ -344,7 +344,7 @@ class Prover:
         if pilot.is_gentle and move.traversal.needs_speed:
             early = 0.0  # the sooner it begins, the sooner its speed is spent
         waypoints = zip(approach.line.marks, approach.line.spots, strict=True)
-        last = max((mark for mark, spot in waypoints if spot.is_waypoint), default=0.0)
+        last = max((mark for mark, spot in waypoints if spot.is_binding), default=0.0)
         first = max(approach.mark - early * self._size, last - _PASSED * self._size)
         insists = move.action in pilot.context.character.preferred and not move.traversal.names_link
         tried = start.state.position + approach.direction * self._size
@@ -454,7 +454,7 @@ class Prover:
         last, near = len(leg.spots) - 1, _PASSED * self._size
         for index, spot in enumerate(leg.spots):
             passes = (flat(state.position - spot.position).length < near for state in flight)
-            if spot.is_waypoint and not any(passes):
+            if spot.is_binding and not any(passes):
                 last = index
                 break
         nearest = min(range(last + 1), key=lambda i: (leg.spots[i].position - end.position).length)

@@ -246,7 +246,7 @@ class Router:
         goal = graph.index_of(target.node) if target.node else None
         way = yield from search(graph, leaving, node, goal, target, gives_up)
         if way.has_arrived:
-            return Section(way.links, target.position)
+            return Section(way.links, target.position, target.is_loose)
         self._closest = Section(way.links, graph.place(way.end))
         path = [graph.place(each) for each in (node, *(link.target for link in way.links))]
         return Blocked(

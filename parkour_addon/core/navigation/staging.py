@@ -101,6 +101,8 @@ class Stager:
         stage = {
             i: self._asking(targets, i) if i <= end else targets[i] for i in range(first, stop + 1)
         }
+        for index in range(first, stop):
+            stage[index] = stage[index]._replace(is_loose=stage[index].direction.is_guide)
         while True:
             checkpoints = tuple(map(self._checkpoint, stage.values()))
             start = Trace(run.state, None, Schedule(checkpoints, len(run.inputs)))
@@ -137,7 +139,8 @@ class Stager:
     def _checkpoint(self, target: RouteTarget) -> Checkpoint:
         speed, due = target.direction.speed or self._settings.run_speed, target.direction.due
         point = target.node.point if target.node else None
-        return Checkpoint(target.position, point, speed, None if due is None else round(due / STEP))
+        step = None if due is None else round(due / STEP)
+        return Checkpoint(target.position, point, speed, step, target.is_loose)
 
     def _passes(self, end: Trace, checkpoints: Sequence[Checkpoint]) -> list[tuple[int, int]]:
         """For each, the steps until it is reached, and until the body is next out of any move."""

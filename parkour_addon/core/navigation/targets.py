@@ -26,6 +26,7 @@ class RouteTarget(NamedTuple):
     refusal: Refusal | None = None  # why there is no node
     direction: Direction = Direction()
     by_way_of: tuple[str, ...] = ()  # the names of moves that the way there should have
+    is_loose: bool = False  # the run may cut its corner
 
     def directed(self, **notes: Any) -> "RouteTarget":
         return self._replace(direction=self.direction._replace(**notes))

@@ -115,6 +115,8 @@ class _Motion:
             is_ahead = start.time_at_speed(speed / _LATE_ENTRY) < self._playing.time
             if self._gain < (_EASED if is_ahead else -_EASED) * size:
                 return None
+            if self._playing.weight <= _TRACE and self._gain < _HARD * size:
+                return None  # only its first step was brisk
             done = self._playing.done + speed * STEP
             playing = self._played(start, start.time_at(done), done)
             # A route shows where it is bound only step by step, and may be setting off at a walk.

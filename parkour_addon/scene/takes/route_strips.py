@@ -65,9 +65,10 @@ def refresh_strip(rig: bpy.types.Object, stored: StoredRoute, take: Take) -> Non
             strip.action[_ROUTE] = stored.uid
     if old:
         _replace(rig, old, added)
-    action.name = stored.name
+    for track, strip in _own_strips(rig, stored):  # the old ones had these names until now
+        strip.action.name = stored.name if strip.action == action else f"{stored.name} After"
+        strip.name, track.name = strip.action.name, stored.name
     strip = next(strip for _, strip in _own_strips(rig, stored) if strip.action == action)
-    strip.name = action.name
     action[_AS_BAKED], action[_MADE_FROM] = _digest_of(strip), _source(stored)
     scene.frame_end = max(scene.frame_end, round(strip.frame_end))
 

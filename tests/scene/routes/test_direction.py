@@ -57,6 +57,12 @@ def test_changes_of_speed_and_a_stop_keep_to_the_limits_on_weight():
     assert passing.velocity.length < 1.6
 
 
+def test_a_walker_sets_off_upright():
+    floor()
+    take = api.find_route(character(), Waypoint((0, 4, 0), speed="walk"))
+    assert min(frame.pose.hips.z for frame in take.frames) > 0.87
+
+
 def test_a_walker_takes_a_run_up_for_a_gap_and_walks_on():
     block((-3, 3), (-2, 10), (-9, 0))
     block((-3, 3), (12.5, 24), (-9, 0))
@@ -196,7 +202,7 @@ def test_it_follows_a_curve_over_what_the_curve_crosses(hero):
     take = api.find_route(hero, curve_through(points))
     assert moves_in(take) == ["VaultFence"]
     path = path_of(take)
-    misses = [np.linalg.norm(path - p, axis=1).min() for p in points if not 13 < p[1] < 22]
+    misses = [np.linalg.norm(path - p, axis=1).min() for p in points if not 13 < p[1] < 21]
     assert max(misses) < 0.4
     assert speeds_of(take)[60:-90].min() > 2
 

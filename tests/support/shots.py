@@ -7,6 +7,7 @@ import numpy as np
 from mathutils import Quaternion, Vector
 
 from parkour_addon import api
+from parkour_addon.scene.data.curves import curve_sets
 from support.blockout import block, floor
 
 
@@ -40,6 +41,10 @@ def turn_in_the_world(rig, name, axis, angle, frame):
     rest = bone.bone.matrix_local.to_quaternion()
     bone.rotation_quaternion = rest.conjugated() @ Quaternion(axis, angle) @ rest
     bone.keyframe_insert("rotation_quaternion", frame=frame)
+
+
+def curves_of(action):
+    return curve_sets(action)[0]
 
 
 def head_of(rig, bone="head"):

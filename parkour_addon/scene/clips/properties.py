@@ -15,6 +15,7 @@ from ..data import fields
 GAITS = {slot.id.lower(): slot for slot in MOVES.clip_slots if slot.is_gait}
 NO_SLOT = "NONE"
 _SLOTS = {NO_SLOT: "Not offered for any move"} | {s.id: s.tooltip for s in MOVES.clip_slots}
+_ON_A_BUTTON = "An Action that a spare button plays during Play, such as an attack or a wave"
 _LIMBS = {name: f"The {name.replace('_', ' ')} is planted" for name in LIMBS}
 _SURFACES = {
     Surface.FLOOR.name: "The ground before the obstacle",
@@ -70,6 +71,8 @@ class CharacterClips(fields.Declared, bpy.types.PropertyGroup):
         override=fields.UNNAMED_ROWS,
     )
     active_index: int = fields.list_index("Active Clip")
+    first_clip: Any = _clip_pointer("First Clip", _ON_A_BUTTON)
+    second_clip: Any = _clip_pointer("Second Clip", _ON_A_BUTTON)
 
     def actions(self) -> list[bpy.types.Action]:
         return [row.action for row in self.library if row.action is not None]

@@ -107,6 +107,7 @@ class Timeline:
         self._evaluated: list[Mover] | None = None  # None until the first step
         # Rigid bodies move only in the scene whose world holds them.
         self.needs_own_scene = any(map(is_simulated, self._owners))
+        self.plays_along = False  # `show` changes the frame even if no collider moves
         self._simulated = self.start - 1
         self._scratch: bpy.types.Scene | None = None
         self._originals: dict[int, int] = {}  # for the copies in the scratch scene
@@ -119,6 +120,7 @@ class Timeline:
     def go_to(self, seconds: float) -> None:
         """Moves the colliders, and not what the user sees."""
         if not self._movers:
+            self._frame = self.start + seconds * self._rate
             return
         if self._evaluated is None:
             self._evaluated, self._frame_before = self._schedule(), self.start
@@ -178,7 +180,7 @@ class Timeline:
 
     def show(self, scene: bpy.types.Scene | None = None) -> None:
         """Puts the level's scene, or another that shows its objects, on the colliders' frame."""
-        if self._movers:
+        if self._movers or self.plays_along:
             self.hold_frame()
             set_frame(scene or self._scene, self._frame)
 

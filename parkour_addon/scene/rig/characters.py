@@ -8,6 +8,7 @@ from ..data.guards import edit_problem, require_object
 from ..data.jobs import running_jobs
 from ..data.properties import is_character, scene_properties
 from ..data.route_properties import runner_at
+from ..level.collision_rules import can_move
 
 
 def choose_character(rig: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -38,6 +39,12 @@ def scene_character(scene: bpy.types.Scene) -> bpy.types.Object | None:
 def is_playable(candidate: bpy.types.Object | None, scene: bpy.types.Scene) -> bool:
     # A pointer keeps a deleted object alive, outside every scene.
     return candidate is not None and is_character(candidate) and scene in candidate.users_scene
+
+
+def has_company(rig: bpy.types.Object, scene: bpy.types.Scene) -> bool:
+    """Whether another character has animation, which plays along with this one's run."""
+    others = (each for each in scene.objects if each.type == "ARMATURE" and each != rig)
+    return any(is_character(each) and can_move(each) for each in others)
 
 
 def require_character(rig: object) -> None:

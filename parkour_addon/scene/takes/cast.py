@@ -14,7 +14,7 @@ from ..routes.fingerprint import digest, keys_digest, motion_digest
 from ..routes.saved import SavedRoute, read_route
 from ..routes.watched import Running
 from ..routes.waypoints import Waypoint, is_path, path_points
-from .store import KeptTake, active_take, character_takes, read_take, start_frame_of, take_of_route
+from .store import KeptTake, active_take, character_takes, first_frame, read_take, take_of_route
 
 _PLACES = 3  # decimals
 
@@ -36,12 +36,6 @@ def require_leaders_take(stored: StoredRoute, leader: bpy.types.Object) -> KeptT
         f"{leader.name} has no take{which} for {stored.name} to follow. Solve its route, or play "
         "it and press Enter, and choose that take."
     )
-
-
-def first_frame(kept: KeptTake) -> int:
-    """On the timeline."""
-    own = start_frame_of(kept)
-    return current_scene().frame_start if own is None else own
 
 
 def with_runs(route: SavedRoute) -> list[Waypoint]:

@@ -9,6 +9,7 @@ from ..data.jobs import Job
 from ..data.units import frames_per_second
 from ..level.collision_rules import CollisionRules
 from ..level.timeline import HeldFrame, set_frame
+from ..rig.characters import has_company
 from ..rig.pose_writer import BoneSolver, PoseWriter
 from ..rig.snapshot import RigSnapshot
 from ..run.ropes import RopeWriter
@@ -29,7 +30,8 @@ class Replay(Job):
         self._start = self.scene.frame_start if start_frame is None else start_frame
         with self.starting() as way_out:
             self._writer = PoseWriter(rig, BoneSolver(rig, fitted_rest_pose(rig, take)))
-            self._users_frame = HeldFrame(self.scene) if _has_platforms(self.scene) else None
+            is_animated = _has_platforms(self.scene) or has_company(rig, self.scene)
+            self._users_frame = HeldFrame(self.scene) if is_animated else None
             self._snapshot = RigSnapshot(rig)
             way_out.callback(self._snapshot.restore)
             self._ropes = RopeWriter(self.scene)

@@ -19,9 +19,9 @@ from ..routes.saved import SavedRoute, read_route, require_writable, stored_rout
 from ..run.own_animation import own_animation
 from ..run.simulation import StartPlace, playing
 from ..run.take import Take
-from .cast import first_frame, notes_digest, require_leaders_take, with_runs
+from .cast import notes_digest, require_leaders_take, with_runs
 from .route_strips import own_strip, without_own_strip
-from .store import KeptTake, read_take, replace_take, start_frame_of, take_of_route
+from .store import KeptTake, first_frame, read_take, replace_take, start_frame_of, take_of_route
 
 
 def solving(rig: bpy.types.Object, stored: StoredRoute, resumes: bool = False) -> Steps[Take]:
@@ -71,7 +71,8 @@ def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Ta
         after = yield from solving(rig, route)
     else:
         first = before.frames[0]
-        after = yield from playing(rig, StartPlace(first.position, first.facing), before.inputs)
+        start = StartPlace(first.position, first.facing)
+        after = yield from playing(rig, start, before.inputs, start_frame_of(kept))
     replace_take(kept, after)
     return before, after
 

@@ -8,6 +8,7 @@ from ...core.errors import ParkourError
 from ...core.sim.settings import Unit
 from ..data import fields
 from ..data.access import current_scene, free_name
+from ..data.guards import LAST_FRAME
 from ..rig.characters import require_character
 from ..routes.fingerprint import digest
 from ..routes.saved import read_route, stored_route
@@ -31,6 +32,9 @@ class KeptTake(fields.Declared, bpy.types.PropertyGroup):
     duration: float = fields.number("Duration", "How long the take lasts", 0.0, 0.0, 1e6, Unit.TIME)
     path_key: str = fields.hidden_text(
         "Path", "A digest of where it goes, for those that follow it"
+    )
+    start_frame: int = fields.whole_number(
+        "Start Frame", "Where a played take begins; -1 for the scene's Start", -1, -1, LAST_FRAME
     )
     recording: bpy.types.Text | None = fields.pointer(
         bpy.types.Text,
@@ -119,10 +123,17 @@ def take_of_route(rig: bpy.types.Object, route_id: str) -> KeptTake | None:
 
 
 def start_frame_of(kept: KeptTake) -> int | None:
-    """That of its route. None is the scene's Start."""
+    """That of its route, or of the take that it took over from. None is the scene's Start."""
     scene = current_scene()
     stored = stored_route(scene, kept.route_id) if kept.route_id else None
-    return read_route(scene, stored).start_frame if stored else None
+    if stored:
+        return read_route(scene, stored).start_frame
+    return kept.start_frame if kept.start_frame >= 0 else None
+
+
+def first_frame(kept: KeptTake) -> int:
+    own = start_frame_of(kept)
+    return current_scene().frame_start if own is None else own
 
 
 def is_newer(kept: KeptTake) -> bool:

@@ -9,6 +9,8 @@ from ...scene.clips.using import is_in_use
 from ...scene.data.fields import label_for
 from ..common.active import character_of
 from ..common.panels import CharacterPanel, RowList, button, labelled
+from ..controls.bindings import CLIP_BUTTONS, keycap, settled
+from ..controls.preferences import wanted_bindings
 
 
 class PARKOUR_UL_clips(RowList):
@@ -69,3 +71,15 @@ class PARKOUR_PT_gaits(CharacterPanel):
             row.prop(clips, name, text="", placeholder="Built-in")
             if clips.gait(gait) is None:
                 button(row, "clip_to_action", "", "GREASEPENCIL", gait=name)
+
+
+class PARKOUR_PT_clip_buttons(CharacterPanel):
+    bl_label = "Spare Buttons"
+    bl_parent_id = "PARKOUR_PT_own_clips"
+
+    def draw(self, context: Context) -> None:
+        clips, bindings = character_clips(character_of(context).id_data), settled(wanted_bindings())
+        column = self.layout.column()
+        for control in CLIP_BUTTONS:
+            keys = " / ".join(map(keycap, bindings[control]))
+            labelled(column, keys or "No key", clips, control.name.lower())

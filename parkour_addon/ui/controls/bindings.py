@@ -28,10 +28,14 @@ class Control(Enum):
     SLOW = "Slow Motion"
     OVERLAY = "Overlay"
     BAKE = "Bake"
-    CROUCH = "Crouch"  # last, so that a key which a user had given to another control stays there
+    # These are last, so that a key which a user had given to another control stays there.
+    CROUCH = "Crouch"
+    FIRST_CLIP = "First Clip"
+    SECOND_CLIP = "Second Clip"
 
 
 DIRECTIONS = (Control.FORWARD, Control.LEFT, Control.BACK, Control.RIGHT)
+CLIP_BUTTONS = (Control.FIRST_CLIP, Control.SECOND_CLIP)
 
 # A key is one of Blender's event types, or one of PAD_BUTTONS. Hints name a device's first.
 Bindings = Mapping[Control, tuple[str, ...]]
@@ -76,6 +80,8 @@ DEFAULT_BINDINGS: Bindings = MappingProxyType(
         Control.SLOW: ("T", "PAD_DPDOWN"),
         Control.OVERLAY: ("O", "PAD_DPUP"),
         Control.BAKE: ("RET", "NUMPAD_ENTER"),
+        Control.FIRST_CLIP: ("ONE", "PAD_RIGHTTRIGGER"),
+        Control.SECOND_CLIP: ("TWO", "PAD_LEFTTRIGGER"),
     }
 )
 

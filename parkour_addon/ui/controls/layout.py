@@ -9,12 +9,13 @@ from ...scene.data.fields import version_notices
 from ..common.access import window_manager
 from ..common.panels import paragraph
 from . import gamepad, sdl
-from .bindings import DIRECTIONS, LAYOUTS, SHORTCUTS, Control, conflicts
+from .bindings import CLIP_BUTTONS, DIRECTIONS, LAYOUTS, SHORTCUTS, Control, conflicts
 from .preferences import SLOTS, UNBOUND, slot_name, stored_controls, wanted_bindings
 
 _GROUPS = (
     (*DIRECTIONS, Control.GO_TO),
     (Control.JUMP, Control.DROP, Control.DODGE, Control.CROUCH, Control.SHIFT, Control.RESPAWN),
+    CLIP_BUTTONS,
     (Control.CAMERA, Control.PAUSE, Control.STEP, Control.SLOW, Control.OVERLAY),
     (Control.LEAVE, Control.BAKE),
 )

@@ -8,12 +8,12 @@ SPEEDS = (1.0, 0.5, 0.25, 0.1)
 
 
 class StepClock:
-    def __init__(self) -> None:
+    def __init__(self, is_paused: bool = False) -> None:
         self.speed = SPEEDS[0]
-        self.is_paused = False
+        self.is_paused = is_paused
         self.elapsed = 0.0  # real seconds between the last two readings, less any stall
         self._last_reading: float | None = None
-        self._steps_owed = 1.0
+        self._steps_owed = 0.0 if is_paused else 1.0
         self._single_steps = 0
 
     def next_speed(self) -> None:

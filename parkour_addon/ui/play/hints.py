@@ -31,6 +31,7 @@ class Hints(NamedTuple):
     can_click: bool = False
     shift_label: str = "Walk"
     working: Callable[[], list[KeyHint]] = list  # finds the keys that would work now
+    clips: tuple[tuple[Control, str], ...] = ()  # on the spare buttons
 
     def way_out(self) -> list[Hint]:
         """With a pad too it names the key, which works even if the pad's battery runs out."""
@@ -47,6 +48,7 @@ class Hints(NamedTuple):
             Hint(self._stick_or(*_STICKS["any"]), "Move"),
             Hint(look if self.can_look else "", "Look"),
             *self.for_moves(GROUND),
+            *(Hint(self._keys(control), name) for control, name in self.clips),
             Hint(self._keys(Control.SHIFT), self.shift_label),
             *self._named(Control.RESPAWN),
             Hint(self._keys(Control.CAMERA), "Camera"),

@@ -5,7 +5,7 @@ import traceback
 from typing import ClassVar
 
 import bpy
-from bpy.types import Action, Context, Event, Scene
+from bpy.types import Action, Context, Event, Object, Scene
 from mathutils import Vector
 
 from ...core.errors import ParkourError
@@ -13,6 +13,7 @@ from ...core.sim.inputs import STEP
 from ...scene.data.access import current_scene
 from ...scene.rig.characters import find_character
 from ...scene.run.simulation import StartPlace
+from ...scene.takes.openings import Opening, opening_of
 from ..common import props
 from ..common.access import parkour_operators, window_manager
 from ..common.hooks import Hooks
@@ -63,6 +64,13 @@ class PARKOUR_OT_play(ModalOperator):
         options={"HIDDEN", "SKIP_SAVE"},
     )
 
+    take_over_at: float = props.number(
+        "Take Over At",
+        "Start from the selected take, this many seconds into it",
+        min=0.0,
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
     # Set for as long as Blender runs the operator, which is until the event after the run closes.
     is_running: ClassVar[bool] = False
 
@@ -70,10 +78,11 @@ class PARKOUR_OT_play(ModalOperator):
         if bpy.app.background:
             message = "Play needs a window, and Blender is running in the background. "
             self.report({"ERROR"}, message + "Scripts drive the character with api.Simulation")
-        elif start := self._start():
-            parkour_operators.play("INVOKE_DEFAULT", location=start.position, facing=start.facing)
         else:
-            parkour_operators.play("INVOKE_DEFAULT")
+            given = filter(self.properties.is_property_set, ("location", "facing", "take_over_at"))
+            parkour_operators.play(
+                "INVOKE_DEFAULT", **{name: getattr(self, name) for name in given}
+            )
         return {"CANCELLED"}  # Finishing would store the played pose as an undo step.
 
     def begin(self, context: Context, event: Event) -> Result | None:
@@ -86,7 +95,7 @@ class PARKOUR_OT_play(ModalOperator):
             parkour_operators.offer_character("INVOKE_DEFAULT")
             return {"CANCELLED"}
         window, space = paused_viewport(context)
-        self._session = PlaySession(rig, space, self._start())
+        self._session = PlaySession(rig, space, self._start(rig))
         # Twice a step, so that no step waits long for its turn.
         self._timer = window_manager().event_timer_add(STEP / 2, window=window)
         PARKOUR_OT_play.is_running = True
@@ -121,7 +130,9 @@ class PARKOUR_OT_play(ModalOperator):
         if area := self._session.viewport.area():
             area.tag_redraw()  # Its Play button may have been drawn as disabled since the close.
 
-    def _start(self) -> StartPlace | None:
+    def _start(self, rig: Object) -> StartPlace | Opening | None:
+        if self.properties.is_property_set("take_over_at"):
+            return opening_of(rig, self.take_over_at)
         is_given = self.properties.is_property_set("location")
         return StartPlace(self.location.copy(), self.facing.copy()) if is_given else None
 

@@ -12,6 +12,7 @@ _NUDGE = 4  # pixels of mouse travel, which a knock on the desk can cause
 class PlayerInput:
     def __init__(self, bindings: Bindings, feel: Feel) -> None:
         self.uses_pad = False  # whether a pad was touched more recently than a key or the mouse
+        self.clips: dict[Control, str] = {}  # the name of the Action that a spare button plays
         self._bindings, self._feel = bindings, feel
         self._keys_down: set[str] = set()
         self._unseen_presses: Counter[Control] = Counter()
@@ -41,6 +42,10 @@ class PlayerInput:
 
     def is_down(self, control: Control) -> bool:
         return not self._keys_down.isdisjoint(self._bindings[control])
+
+    @property
+    def is_steering(self) -> bool:
+        return any(self._stick)
 
     def move_mouse(self, right: float, up: float) -> None:
         self._look_right += right * DEGREES_PER_PIXEL * self._feel.mouse_speed
@@ -89,6 +94,7 @@ class PlayerInput:
             shift=Control.SHIFT in held,
             respawn=Control.RESPAWN in held,
             switch_camera=Control.CAMERA in held,
+            clip=next((name for control, name in self.clips.items() if control in held), ""),
         )
 
     def _consume(self, control: Control) -> bool:

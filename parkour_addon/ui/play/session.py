@@ -6,20 +6,22 @@ from bpy.types import Action, Area, Object, SpaceView3D
 
 from ...core.errors import ParkourError
 from ...core.sim.inputs import Inputs
+from ...scene.clips.properties import character_clips
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
 from ...scene.data.guards import is_deleted
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel
-from ...scene.rig.characters import take_over
+from ...scene.rig.characters import has_company, take_over
 from ...scene.rig.snapshot import RigSnapshot
 from ...scene.run.simulation import Simulation, StartPlace, before_saving
 from ...scene.takes.bake import bake
+from ...scene.takes.openings import Opening
 from ...scene.takes.store import keep_take
 from ..common.sketch import Sketch
 from ..common.viewport import Pixel
-from ..controls.bindings import Control, conflicts, control_for, settled
+from ..controls.bindings import CLIP_BUTTONS, DIRECTIONS, Control, conflicts, control_for, settled
 from ..controls.feel import Feel
 from ..controls.gamepad import Gamepads
 from ..controls.preferences import wanted_bindings, wanted_feel
@@ -32,26 +34,41 @@ from .readout import Readout
 from .starts import LastStops
 from .viewport import BorrowedViewport, PausedOrbit
 
+_MOVES = (
+    *DIRECTIONS,
+    *CLIP_BUTTONS,
+    Control.JUMP,
+    Control.DROP,
+    Control.DODGE,
+    Control.CROUCH,
+    Control.GO_TO,
+)
 _CAMERA_NAMES = {"ORBIT": "Orbit Camera", "FIRST_PERSON": "First Person", "FIXED": "Fixed Camera"}
 
 
 class PlaySession(Job):
     refusal = "Leave Play first"
 
-    def __init__(self, rig: Object, space: SpaceView3D, start: StartPlace | None = None) -> None:
+    def __init__(
+        self, rig: Object, space: SpaceView3D, start: StartPlace | Opening | None = None
+    ) -> None:
+        """After an opening it waits, paused, for the player's first move."""
         if running_jobs.find(PlaySession):
             raise ParkourError("Play is already running. Leave it first")
         take_over(rig)
         self.rig = rig
+        self._opening = opening = start if isinstance(start, Opening) else None
+        place = start.place if isinstance(start, Opening) else start
         character: Any = object_properties(rig)
         self.bindings = settled(wanted_bindings())
         self.input = PlayerInput(self.bindings, _feel_for(character))
-        self.clock = StepClock()
+        self._awaits_a_move = opening is not None
+        self.clock = StepClock(is_paused=self._awaits_a_move)
         self.readout = Readout()
         self.sketch: Sketch | None = None
         self.way_out_chosen: Control | None = None  # Leave or Bake, for the operator to act on
         self.kept_as = ""  # the take's name, once the run is kept
-        self._binding_notices = tuple(conflicts(wanted_bindings()).values())
+        self._own_notices = tuple(conflicts(wanted_bindings()).values())
         self._notices_given = 0
         self._users_rig: RigSnapshot | None = None
         self._orbit = PausedOrbit()
@@ -63,8 +80,13 @@ class PlaySession(Job):
             # without ending the run, so the session keeps a snapshot of its own.
             self._take_rig()
             way_out.callback(self._give_rig_back)
-            simulation = Simulation(rig, interactive=True, start=start)
+            simulation = Simulation(rig, True, place, opening and opening.start_frame)
             self.simulation = way_out.enter_context(simulation)
+            simulation.level.timeline.plays_along = has_company(rig, current_scene())
+            self._ready_clips()
+            if opening:
+                opening.play(simulation)
+                self.readout.announce("Move to take over")
             way_out.callback(self._take_rig)  # In case the run ends straight after a save.
             way_out.callback(self._keep_stop, current_scene().session_uid, rig.session_uid)
             self.viewport = BorrowedViewport(space, rig)
@@ -92,6 +114,7 @@ class PlaySession(Job):
             can_click=self.pointer.is_on,
             shift_label=self._shift_label,
             working=self.simulation.runner.hints,
+            clips=tuple(self.input.clips.items()),
         )
 
     def press(self, key: str, is_repeat: bool = False) -> None:
@@ -126,7 +149,7 @@ class PlaySession(Job):
             self._advance(now)
 
     def new_notices(self) -> tuple[str, ...]:
-        notices = (*self._binding_notices, *self.simulation.notices)[self._notices_given :]
+        notices = (*self._own_notices, *self.simulation.notices)[self._notices_given :]
         self._notices_given += len(notices)
         if notices:
             self.readout.message = notices[-1]
@@ -141,8 +164,11 @@ class PlaySession(Job):
             take = self.simulation.take()
         finally:
             self.close()
-        self.kept_as = keep_take(self.rig, take, "Take").name
-        return bake(self.rig, take)
+        opening = self._opening
+        kept = keep_take(self.rig, take, opening.name if opening else "Take")
+        self.kept_as, first = kept.name, opening and opening.start_frame
+        kept.start_frame = -1 if first is None else first
+        return bake(self.rig, take, start_frame=first)
 
     def before_saving(self) -> None:
         """Puts the user's scene, rig and view back until the next step."""
@@ -152,8 +178,21 @@ class PlaySession(Job):
         self.viewport.give_back()
         self._last_seen = None
 
+    def _ready_clips(self) -> None:
+        """One that cannot be played leaves its button idle, and does not stop the run."""
+        for control in CLIP_BUTTONS:
+            if action := getattr(character_clips(self.rig), control.name.lower()):
+                try:
+                    self.input.clips[control] = self.simulation.ready_clip(action.name)
+                except ParkourError as error:
+                    self._own_notices += (f"{control.value} does nothing. {error}",)
+
     def _command(self, control: Control) -> None:
         self._last_seen = None
+        if control in _MOVES:
+            self._take_the_controls()
+        elif control in (Control.PAUSE, Control.STEP):
+            self._awaits_a_move = False
         if control in (Control.LEAVE, Control.BAKE):
             self.way_out_chosen = control
         elif control is Control.GO_TO:
@@ -167,6 +206,10 @@ class PlaySession(Job):
         elif control is Control.OVERLAY:
             settings = window_settings()
             settings.show_overlay = not settings.show_overlay
+
+    def _take_the_controls(self) -> None:
+        if self._awaits_a_move:
+            self.clock.is_paused = self._awaits_a_move = False
 
     def _area(self) -> Area:
         area = self.viewport.area()
@@ -201,6 +244,8 @@ class PlaySession(Job):
             else:
                 self.release(button)
         self.input.push_sticks(reading.move, reading.look, self.clock.elapsed)
+        if self.input.is_steering:
+            self._take_the_controls()
         self.input.uses_pad &= reading.has_pad
         for news in reading.news:
             self.readout.announce(news)

@@ -44,6 +44,7 @@ class RouteDrawing(NamedTuple):
     picture: Picture
     labels: list[Label]  # the most important first
     note: Label | None  # what stops the route
+    is_under: bool = False  # the labels hang under their points
 
 
 @lru_cache(maxsize=64)
@@ -71,7 +72,7 @@ def drawing_of(
         labels += _move_labels(result, path)
     width = _WIDTH if is_active else _QUIET_WIDTH
     layers = [_layer(ends, FADED if is_stale else c, width) for c, ends in lines.items() if ends]
-    return RouteDrawing(Picture(layers), labels, note)
+    return RouteDrawing(Picture(layers), labels, note, note is not None)
 
 
 def _layer(ends: list[Vector], color: Color, width: float) -> Layer:
@@ -126,7 +127,7 @@ def _directions(stored: StoredRoute, metre: float) -> RouteDrawing:
             ahead = heading(notes.facing) * (_ARROW * metre)
             barbs = (place + ahead * 0.75 + right_of(ahead) * side for side in (-0.15, 0.15))
             lines += [end for tail in (place, *barbs) for end in (tail, place + ahead)]
-    return RouteDrawing(Picture([_layer(lines, NOTE, _WIDTH)] if lines else []), labels, None)
+    return RouteDrawing(Picture([_layer(lines, NOTE, _WIDTH)] if lines else []), labels, None, True)
 
 
 def _drafted(draft: Draft, metre: float) -> RouteDrawing:
@@ -146,7 +147,7 @@ def draw_on_screen() -> None:
     taken: list[tuple[float, float, float]] = []
     for drawing in _drawings():
         for label in drawing.labels:
-            _draw_label(label, taken, is_under=drawing.note is not None)
+            _draw_label(label, taken, drawing.is_under)
         if note := drawing.note:
             Canvas().note(note.text, note.position, is_warning=True, rise=_NOTE_RISE)
 

@@ -43,5 +43,6 @@ class PARKOUR_PT_takes(CharacterPanel):
         row = layout.row(align=True)
         row.operator("parkour.replay_take", icon="PLAY")
         row.operator("parkour.delete_take", text="", icon="TRASH")
+        layout.operator("parkour.take_over", icon="REC")
         layout.operator("parkour.solve_take", icon="FILE_REFRESH")
         layout.operator("parkour.bake_take", text="Bake...", icon="ACTION")

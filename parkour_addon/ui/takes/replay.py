@@ -1,27 +1,31 @@
 """Replays the selected take in a viewport."""
 
+import math
 import time
+from typing import Any
 
 import bpy
 from bpy.types import Context, Event, Object, SpaceView3D, Window
 
+from ...core.errors import ParkourError
 from ...core.sim.frame import View
-from ...scene.data.access import present
+from ...scene.data.access import current_scene, present
 from ...scene.data.guards import is_deleted
+from ...scene.data.units import frames_per_second
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
-from ...scene.takes.store import read_take, start_frame_of
+from ...scene.takes.store import first_frame, read_take, start_frame_of
 from ..common.access import hide_prompt, parkour_operators, show_prompt
 from ..common.active import rig_of
 from ..common.hooks import Hooks
-from ..common.operators import ModalOperator, Result, need
+from ..common.operators import Command, ModalOperator, Result, call_operator, need
 from ..common.viewport import find_viewport
 from ..play.viewport import BorrowedViewport, paused_viewport
 from .operators import A_READABLE_TAKE, take_of
 
 _HINTS = (
     "Esc: Leave    Space: Pause    Left, Right: Step    Down, Up: Previous, Next Move    "
-    "Middle Mouse: Look Around    C: Take's Camera"
+    "Middle Mouse: Look Around    C: Take's Camera    T: Take Over"
 )
 # Going to another window ends it too. So nothing is edited meanwhile, and no undo step holds the
 # replay's pose.
@@ -50,6 +54,7 @@ class Viewing(Replay):
     ) -> None:
         super().__init__(rig, take, start_frame)
         self.has_own_view = False  # the user has turned the view, which now only follows
+        self.is_taken_over = False  # it has closed, for Play to go on from here
         self._name, way_out = name, self.way_out
         self._shown_at = time.perf_counter()
         self._last_seen: object = None
@@ -88,7 +93,7 @@ class Viewing(Replay):
                 self._obey(event)
         is_shared = event.type.startswith(("TIMER", "WINDOW_DEACTIVATE", *_NAVIGATION))
         if not self.is_open:
-            is_way_out = event.type in _WAYS_OUT and not is_shared
+            is_way_out = (event.type in _WAYS_OUT or self.is_taken_over) and not is_shared
             return {"CANCELLED"} if is_way_out else {"CANCELLED", "PASS_THROUGH"}
         return {"PASS_THROUGH"} if is_shared else {"RUNNING_MODAL"}
 
@@ -107,12 +112,38 @@ class Viewing(Replay):
             self.skip(_SKIPS[event.type])
         elif event.type == "SPACE" and not event.is_repeat:
             self.is_paused = not self.is_paused
+        elif event.type == "T":
+            self.is_taken_over = True
+            self.close()
         elif event.type == "C":
             self.has_own_view = False
 
     def _clear_header(self) -> None:
         if area := self._viewport.area():
             area.header_text_set(None)
+
+
+def _take_over(seconds: float) -> None:
+    call_operator("play", "INVOKE_DEFAULT", take_over_at=seconds)
+
+
+class PARKOUR_OT_take_over(Command):
+    """Play from where the selected take is on the current frame, and record the rest anew"""
+
+    bl_label = "Take Over"
+    bl_options: set[Any] = set()  # Play makes the undo step, when it keeps a take
+    needs = [a_viewport_to_replay_in, *A_READABLE_TAKE]
+
+    def run(self, context: Context) -> None:
+        kept, scene = take_of(context), current_scene()
+        first, rate = first_frame(kept), frames_per_second(scene)
+        last = first + math.ceil(kept.duration * rate)
+        if not first <= scene.frame_current <= last:
+            raise ParkourError(
+                f'"{kept.name}" runs from frame {first} to {last}. Go to one of those, or press T '
+                "during its Replay."
+            )
+        _take_over((scene.frame_current - first) / rate)
 
 
 class PARKOUR_OT_replay_take(ModalOperator):
@@ -133,7 +164,10 @@ class PARKOUR_OT_replay_take(ModalOperator):
         )
 
     def modal(self, context: Context, event: Event) -> Result:
-        return self._viewing.handle(event)
+        result = self._viewing.handle(event)
+        if self._viewing.is_taken_over:
+            self.attempt(_take_over, self._viewing.time)
+        return result
 
     def cancel(self, context: Context) -> None:
         self._viewing.close()

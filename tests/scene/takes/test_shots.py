@@ -136,7 +136,7 @@ def test_what_comes_before_the_edited_leg_does_not_change(cast, route):
 def test_edited_keys_are_never_overwritten(cast, route):
     hero = cast[0]
     (edited,) = (each for each in bpy.data.actions if each.name == route.name)
-    key = curves.curve_sets(edited)[0][0].keyframe_points[30]
+    key = shots.curves_of(edited)[0].keyframe_points[30]
     key.co.y += 0.5
     before = path(hero)
     route.goal.location.x = 5

@@ -14,11 +14,12 @@ from ...core.geometry import flat, heading
 from ...core.navigation.directing import Director
 from ...core.navigation.proof import AT_THE_GOAL
 from ...core.navigation.routing import Blocked
+from ...core.navigation.slow_runners import blamed_on_speed
 from ...core.navigation.staging import Progress, Visit
 from ...core.navigation.targets import RouteTarget
 from ...core.navigation.timing import Clock
 from ...core.progress import Steps, between, finished
-from ...core.refusal import Refusal
+from ...core.refusal import Refusal, Rule
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import Inputs
 from ..data.access import current_scene
@@ -63,6 +64,8 @@ class NoRoute(ParkourError):
         short = (target.position - blocked.path[-1]).length
         where = ", ".join(f"{round(value, 1) + 0.0:g}" for value in self.closest[:])
         remedy = "Move it" if target.node is None else "Move it, or change the level there"
+        if self.refusal and self.refusal.rule is Rule.SPEED:
+            remedy = "Raise Run Speed, or change the level there"
         super().__init__(
             f"There is no route to {target.name}. {self.reason}. The closest point is ({where}), "
             f"{short:.1f} m short. {remedy}."
@@ -165,6 +168,8 @@ def proving(
             outcome = yield from director.steps(resumed, targets, pauses[1])
     if not isinstance(outcome, Progress):
         outcome = yield from director.steps(director.opening(pauses[0]), targets, pauses[1])
+    if isinstance(outcome, Blocked):
+        outcome = yield from blamed_on_speed(finder.explorer, controller, outcome)
     proof = proof_of(outcome, placed, scale)
     assert isinstance(outcome, Progress)
     return proof._replace(stops=tuple(map(Stop, keys, outcome.visits)))

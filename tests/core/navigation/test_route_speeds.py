@@ -104,3 +104,21 @@ def test_a_jump_with_no_room_for_a_human_run_up_is_still_routed():
     block((-2, 2), (5, 9), (-9, 0))
     frames = routed(character(edge_guard=False, air_control=0), (0, 8, 0)).frames
     assert ROOT_LIMIT < hardest_push(frames) < math.inf
+
+
+@pytest.mark.parametrize(
+    ("move", "boxes"),
+    [
+        ("GapJump", [((-3, 3), (11.2, 20), (-9, 0))]),
+        ("Slide", [((-9, 9), (8, 9), (0.8, 9)), ((-3, 3), (8, 20), (-9, 0))]),
+    ],
+)
+def test_a_slow_runner_is_told_which_move_needs_more_speed(move, boxes):
+    block((-3, 3), (-4, 8), (-9, 0), "Near")
+    for box in boxes:
+        block(*box, "Far")
+    rig = character()
+    assert actions_in(api.find_route(rig, (0, 16, 0)).frames) == [move]
+    rig.parkour.run_speed = 2.5
+    with pytest.raises(api.NoRoute, match=f"'Far': {move} needs more speed.* Raise Run Speed"):
+        api.find_route(rig, (0, 16, 0))

@@ -62,7 +62,7 @@ def choose(blender, down, letter):
     blender.redraw()
 
 
-def test_a_chase_is_directed_through_the_sidebar_and_kept_up_to_date(blender, only_panel, tmp_path):
+def test_a_chase_is_directed_through_the_sidebar_and_kept_up_to_date(blender, only_panel):
     blender.run(STREET)
     only_panel("PARKOUR_PT_routes")
     click(blender, FRAME, LABEL)
@@ -85,9 +85,6 @@ def test_a_chase_is_directed_through_the_sidebar_and_kept_up_to_date(blender, on
     blender.wait_for("hero.animation_data and is_idle()")
     assert blender.value("place_on(500, hero)") == pytest.approx([0, 58, 0], abs=0.05)
     assert blender.value("place_on(495, hero)")[1] < 57.9
-    blender.run("scene.frame_set(235)")
-    blender.redraw()
-    blender.screenshot("/tmp/s1.png")
 
     blender.run("bpy.context.view_layer.objects.active = chaser")
     click(blender, FOLLOWER, LAST_ICON)
@@ -95,7 +92,6 @@ def test_a_chase_is_directed_through_the_sidebar_and_kept_up_to_date(blender, on
     click(blender, AUTO_UPDATE)
     blender.wait_for("chaser.animation_data and is_idle()")
     assert 55 < blender.value("place_on(600, chaser)")[1] < 57.5
-    blender.screenshot("/tmp/s2.png")
 
     blender.run("routes()[0].goal.location.x = 3")
     blender.wait_for("is_idle() and place_on(600, chaser)[0] > 2")

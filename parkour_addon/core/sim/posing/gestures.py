@@ -8,7 +8,7 @@ from ...animation.clip import Clip
 from ...animation.humanoid import FEET, HIPS, ROLES, SPINE
 from ...animation.pose import Figure, Pose
 from ...animation.skeleton import Skeleton
-from ...geometry import flat
+from ...geometry import UP, flat
 from ..actions import Stance
 from ..inputs import STEP
 from ..mode import Feet, PoseRequest
@@ -72,8 +72,10 @@ class Gestures:
 
 
 def _from_the_waist_up(gait: PoseRequest, upper: Pose, clock: float) -> Pose:
-    """The chest faces as it does in the clip, however the hips of either are turned."""
+    """The chest faces as it does in the clip, however the hips turn, and leans with the gait."""
     lower = gait.pose_at(clock)
     rotations = [(lower if j in _LOWER_BODY else upper).rotations[j] for j in range(len(ROLES))]
-    rotations[SPINE] = lower.rotations[HIPS].conjugated() @ upper.rotations[HIPS] @ rotations[SPINE]
+    hips = lower.rotations[HIPS]
+    lean = UP.rotation_difference(hips @ UP)
+    rotations[SPINE] = hips.conjugated() @ lean @ upper.rotations[HIPS] @ rotations[SPINE]
     return Pose(lower.hips, tuple(rotations), upper.curls)

@@ -1,7 +1,7 @@
 """Maps bones by the naming conventions in presets/bones."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,12 +15,33 @@ REQUIRED_ROLES = tuple(role for role in ROLES if role not in OPTIONAL_ROLES)
 WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # in CamelCase, or between punctuation
 
 
+class IkLimb(NamedTuple):
+    """The bones through which a control rig's arm or leg is posed with IK."""
+
+    switchboard: str  # the bone that has the limb's switches
+    joints: tuple[str, ...]  # those that show the limb in FK and in IK, from its upper bone down
+    control: str
+    pole: str
+    upper: str  # scales the limb
+    pivot: str = ""  # rolls a foot while its control stays
+    toes: str = ""
+    resting: tuple[str, ...] = ()
+
+
+class IkControls(NamedTuple):
+    limbs: Mapping[str, IkLimb]  # by the role of the limb's end
+    switches: Mapping[str, float]  # those of each switchboard
+    on_root: Mapping[str, float]  # the further ones that make the controls move with the root...
+    off_root: Mapping[str, float]  # ...or leave the hand or foot where it is
+
+
 class Controls(NamedTuple):
     """How a control rig is made to follow its FK controls."""
 
     mechanism: tuple[str, ...]  # name patterns of the bones that are never keyed
     resting: tuple[str, ...]  # name patterns of the controls that stay at rest
     switches: Mapping[tuple[str, str], float]  # by bone and custom property
+    ik: IkControls | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +104,23 @@ def _read_table(table: Mapping[str, Any]) -> NameTable:
             for word in table["sides"]
             for switch, value in values.items()
         }
-        controls = Controls(tuple(stored["mechanism"]), tuple(stored["resting"]), switches)
+        ik = _read_ik(stored["ik"], table["sides"]) if "ik" in stored else None
+        controls = Controls(tuple(stored["mechanism"]), tuple(stored["resting"]), switches, ik)
     return NameTable(table["name"], spellings, controls)
+
+
+def _read_ik(stored: Mapping[str, Any], words: Sequence[str]) -> IkControls:
+    def sided(names: str | list[str], word: str) -> Any:
+        if isinstance(names, str):
+            return names.format(side=word)
+        return tuple(sided(name, word) for name in names)
+
+    limbs = {
+        f"{side}_{end}": IkLimb(**{part: sided(names, word) for part, names in stored[end].items()})
+        for (side, _), word in zip(SIDES, words, strict=True)
+        for end in ("hand", "foot")
+    }
+    return IkControls(limbs, *(stored[key] for key in IkControls._fields[1:]))
 
 
 def _entries(table: Mapping[str, Any], side: str) -> Iterator[tuple[str, list[str]]]:

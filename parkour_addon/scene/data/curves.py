@@ -1,7 +1,8 @@
 """Reads and makes an Action's F-curves, both before and since Blender 4.4 gave Actions slots."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -12,7 +13,15 @@ from .channels import Channel
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
 _OBJECT_GROUP = "Object Transforms"
-_LINEAR = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["LINEAR"].value  # type: ignore[attr-defined]
+
+
+class Keys(NamedTuple):
+    """The keys of one channel. Without `slopes`, straight lines join them."""
+
+    times: NDArray[Any]
+    values: NDArray[Any]  # a row for each time
+    slopes: tuple[NDArray[Any], NDArray[Any]] | None = None  # arriving at each key, and leaving it
+    kinds: Sequence[str] = ()  # Blender's key types, such as "BREAKDOWN"
 
 
 def curve_sets(action: Any) -> list[list[bpy.types.FCurve]]:
@@ -60,19 +69,59 @@ def add_curves(
 
     With `indices`, only those of its columns are keyed.
     """
+    add_keys(holder, channel, Keys(np.asarray(times[: len(values)]), values), indices)
+
+
+def add_keys(
+    holder: Any, channel: Channel, keys: Keys, indices: Sequence[int] | None = None
+) -> None:
     group_name = channel.bone or _OBJECT_GROUP
     group = holder.groups.get(group_name) or holder.groups.new(group_name)
-    keys = np.empty((len(values), 2), dtype=np.float32)
-    keys[:, 0] = times[: len(values)]
-    linear = [_LINEAR] * len(keys)
-    for index in range(values.shape[1]) if indices is None else indices:
-        keys[:, 1] = values[:, index]
+    join = _numbers("interpolation")["BEZIER" if keys.slopes else "LINEAR"]
+    kinds = [_numbers("type")[kind] for kind in keys.kinds]
+    for index in range(keys.values.shape[1]) if indices is None else indices:
         curve = holder.fcurves.new(channel.data_path, index=index)
-        curve.group = group
-        curve.keyframe_points.add(len(keys))
-        curve.keyframe_points.foreach_set("co", keys.ravel())
-        curve.keyframe_points.foreach_set("interpolation", linear)
+        curve.group, points, values = group, curve.keyframe_points, keys.values[:, index]
+        slopes = [each[:, index] for each in keys.slopes or ()]
+        # An animator has no use for the keys of a curve that is flat throughout.
+        count = 1 if slopes and not np.ptp(values) and not np.any(slopes) else len(values)
+        points.add(count)
+        points.foreach_set("co", _pairs(keys.times[:count], values[:count]))
+        points.foreach_set("interpolation", [join] * count)
+        if slopes and count > 1:
+            points.foreach_set("type", kinds)
+            _set_handles(points, keys.times, values, *slopes)
         curve.update()
+
+
+def _set_handles(
+    points: Any,
+    times: NDArray[Any],
+    values: NDArray[Any],
+    arriving: NDArray[Any],
+    leaving: NDArray[Any],
+) -> None:
+    """A handle that reaches a third of the way to the next key leaves the timing even."""
+    thirds = np.diff(times) / 3.0
+    for side, slopes, reach in (
+        ("left", arriving, -np.append(thirds[0], thirds)),
+        ("right", leaving, np.append(thirds, thirds[-1])),
+    ):
+        numbers = _numbers(f"handle_{side}_type")
+        types = np.where(arriving == leaving, numbers["ALIGNED"], numbers["FREE"])
+        points.foreach_set(f"handle_{side}_type", types.tolist())
+        points.foreach_set(f"handle_{side}", _pairs(times + reach, values + slopes * reach))
+
+
+def _pairs(times: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float32]:
+    return np.column_stack((times, values)).astype(np.float32).ravel()
+
+
+@cache
+def _numbers(name: str) -> dict[str, int]:
+    """`foreach_set` takes a menu's choices by number."""
+    menu: Any = bpy.types.Keyframe.bl_rna.properties[name]
+    return {item.identifier: item.value for item in menu.enum_items}
 
 
 def changing(values: NDArray[Any]) -> NDArray[np.bool_]:

@@ -73,10 +73,7 @@ class PoseWriter:
         return self._buffers[channel.name], slice(first, first + width)
 
     def write(self, frame: Frame) -> None:
-        self.write_values(self._solver.solve(frame))
-
-    def write_values(self, values: Sequence[Sequence[float]]) -> None:
-        """`values` are for the solver's `channels`."""
+        values = self._solver.solve(frame)
         for index, buffer, place in self._bone_channels:
             buffer[place] = values[index]
         bones = pose_bones(self._rig)

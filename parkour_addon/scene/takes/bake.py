@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import bpy
 import numpy as np
@@ -16,10 +15,13 @@ from ...core.sim.frame import Frame, View
 from ..data import curves
 from ..data.access import armature_of, current_scene
 from ..data.channels import Channel
-from ..data.curves import add_curves, changing
+from ..data.curves import Keys, add_keys, changing
+from ..data.fields import label_for
 from ..data.guards import LAST_FRAME, whole_number
 from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
+from ..keys.gauge import Tracks, gauge_for
+from ..keys.sparse import TRAVEL, Motion, body_parts, sparse_keys
 from ..rig.characters import take_over
 from ..rig.compiling import compile_rig
 from ..rig.pose_writer import BoneSolver
@@ -27,11 +29,14 @@ from ..rig.rest_pose import RestPose
 from ..routes.finder import finder_for
 from ..run.take import Take, require_fit, require_take
 from .cameras import KINDS, add_camera, following
+from .ik_bake import IkBake
 from .layering import FIRST_FRAME, Layer, animation_of, assign_alone
-from .reduction import Track, needed_keys
+from .plants import Plant, plants_in
+from .reduction import Track, linear_keys
 from .root_motion import RootBoneSolver
 from .rope_keys import key_ropes
 
+SPARSE_TOLERANCE = 0.02  # metres at size 1
 _ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
 
 
@@ -45,6 +50,8 @@ class BakeOptions:
     start_frame: int | None = None
     strip: bool = False
     blend: int = 0
+    sparse: bool = False
+    ik: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
@@ -77,6 +84,8 @@ def bake(
     start_frame: int | None = None,
     strip: bool = False,
     blend: int = 0,
+    sparse: bool = False,
+    ik: bool = False,
 ) -> bpy.types.Action:
     """Keys a take into a new Action, and assigns it to the rig or adds it as an NLA `strip`.
 
@@ -87,8 +96,14 @@ def bake(
 
     It begins on `start_frame`, or on the scene's Start, and leaves earlier frames as they are. Over
     `blend` frames it comes out of the rig's own animation, and goes back into any that follows.
+
+    `sparse` gives few Bézier keys, on contacts and extremes, and a marker for each plant. Its
+    `tolerance` is 2 cm times the character's size unless one is given. `ik` keys a Rigify rig's IK
+    controls and poles in place of its FK limbs.
     """
-    options = BakeOptions(name, root_motion, tolerance, markers, camera, start_frame, strip, blend)
+    options = BakeOptions(
+        name, root_motion, tolerance, markers, camera, start_frame, strip, blend, sparse, ik
+    )
     return finished(baking(rig, take, options))
 
 
@@ -99,35 +114,42 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
     numbers = _frame_numbers(scene, take, options)
     times, frames = np.array(numbers), [take.frame_at(each / rate) for each in range(len(numbers))]
     is_on_root = options.root_motion == "BONE"
+    fits_in = bool(options.strip or options.blend or numbers[0] > scene.frame_start)
+    ik = IkBake(rig, rest, rate, fits_in, not is_on_root) if options.ik else None
+    plants = plants_in(take, rest, rate) if options.sparse or ik else []
     solver = RootBoneSolver(rig, rest, frames[0]) if is_on_root else BoneSolver(rig, rest)
-    solved = yield from between(0.0, 0.1 if options.tolerance else 0.7, _tracks(solver, frames))
+    solved_at = 0.1 if options.tolerance or options.sparse or ik else 0.7
+    solved = yield from between(0.0, solved_at, _tracks(solver, frames))
     tracks = dict(zip(solver.channels, solved, strict=True))
     tracks |= {channel: np.array([row], np.float32) for channel, row in solver.constants.items()}
     views = _views(rig, take, frames, options.camera)
 
     with all_or_nothing() as undo:
         change(armature_of(rig), "pose_position", "POSE", undo)
-        fits_in = options.strip or options.blend or numbers[0] > scene.frame_start
-        layer = Layer(rig, tracks, numbers, undo) if fits_in else None
-        if layer and options.blend:
-            layer.blend(tracks, (frames[0], frames[-1]), rest, options.blend)
-        kept: dict[Channel, Any] = {
-            channel: changing(tracks[channel]) for channel in solver.constants
-        }
-        if options.tolerance:
-            driven, moving = set(rest.bones.values()), [tracks[c] for c in solver.channels]
-            choosing = needed_keys(rig, scene, solver, moving, float(options.tolerance), driven)
-            kept |= zip(solver.channels, (yield from between(0.1, 0.95, choosing)), strict=True)
+        layer = None
+        if fits_in:
+            layer = Layer(rig, ik.ending(tracks) if ik else tracks, numbers, undo)
+            if options.blend:
+                layer.blend(tracks, (frames[0], frames[-1]), rest, options.blend)
+        shown = ik.shown(tracks, numbers, options.blend > 0) if ik else tracks
+        motion = _motion(solver, rest, numbers, shown, plants)
+        keys = yield from between(solved_at, 0.95, _keys(rig, rest, motion, options, ik, plants))
+        for channel in keys.keys() & solver.constants.keys():  # only a blend moves these
+            if (own := keys[channel]).slopes is None:
+                kept = changing(own.values)
+                keys[channel] = Keys(own.times[kept], own.values[kept])
         action: bpy.types.Action = new_block(
             bpy.data.actions, undo, options.name or f"{rig.name} Run"
         )
         action[FIRST_FRAME], holder = numbers[0], curves.new_curve_holder(action, rig)
-        for channel, track in tracks.items():
-            keys = kept.get(channel, slice(None))
-            add_curves(holder, channel, times[: len(track)][keys], track[keys])
+        for channel, own in keys.items():
+            add_keys(holder, channel, own)
         if options.markers:
             for time, move in take.moves():
                 action.pose_markers.new(move).frame = numbers[0] + round(time * rate)
+            for plant in plants if options.sparse else ():
+                name = f"Plant {label_for(plant.limb)}"
+                action.pose_markers.new(name).frame = numbers[plant.first]
         if views:
             add_camera(scene, f"{action.name} Camera", numbers, views, take.leg_length, undo)
         key_ropes(scene, rig, action.name, times, frames, undo)
@@ -136,6 +158,45 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
         else:
             _assign(rig, action, undo)
     return action
+
+
+def _motion(
+    solver: BoneSolver, rest: RestPose, numbers: range, tracks: Tracks, plants: Sequence[Plant]
+) -> Motion:
+    roots = {channel.bone: TRAVEL for channel in solver.channels if channel.bone}
+    contacts: dict[str, list[int]] = {}
+    for limb, first, last in plants:
+        contacts.setdefault(limb, []).extend((first, last))
+    return Motion(np.array(numbers, float), tracks, roots | body_parts(rest), contacts, {})
+
+
+def _keys(
+    rig: bpy.types.Object,
+    rest: RestPose,
+    motion: Motion,
+    options: BakeOptions,
+    ik: IkBake | None,
+    plants: Sequence[Plant],
+) -> Steps[dict[Channel, Keys]]:
+    tolerance, chosen = float(options.tolerance), {}
+    if options.sparse and not tolerance:
+        tolerance = SPARSE_TOLERANCE * rest.skeleton.size / rest.metres_per_unit
+    if tolerance or ik:
+        with gauge_for(rig, current_scene(), () if ik else set(rest.bones.values())) as gauge:
+            reading = gauge.read(
+                motion.tracks, np.arange(len(motion.times)), ik.bones if ik else ()
+            )
+            true = yield from between(0.0, 0.3 if tolerance else 1.0, reading)
+            motion = ik.moved(gauge, motion, true, plants) if ik else motion
+            if tolerance:
+                choose = sparse_keys if options.sparse else linear_keys
+                chosen = yield from between(
+                    0.3, 1.0, choose(rig, gauge, motion, true.points, tolerance)
+                )
+    return {
+        channel: chosen.get(channel) or Keys(motion.times[: len(track)], track)
+        for channel, track in motion.tracks.items()
+    }
 
 
 def _frame_numbers(scene: bpy.types.Scene, take: Take, options: BakeOptions) -> range:

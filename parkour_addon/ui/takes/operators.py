@@ -10,10 +10,12 @@ from ...scene.data import fields
 from ...scene.data.access import current_scene, present
 from ...scene.data.curves import curve_sets
 from ...scene.data.guards import LAST_FRAME, edit_problem
+from ...scene.data.properties import object_properties
 from ...scene.data.units import metres_per_unit
 from ...scene.rig.characters import find_character
+from ...scene.rig.survey import controls_of
 from ...scene.run.take import Take
-from ...scene.takes.bake import BakeOptions, baking
+from ...scene.takes.bake import SPARSE_TOLERANCE, BakeOptions, baking
 from ...scene.takes.cameras import KINDS
 from ...scene.takes.store import (
     KeptTake,
@@ -78,8 +80,30 @@ class PARKOUR_OT_bake_take(Command):
         precision=4,
         subtype="DISTANCE",
     )
+    sparse: bool = fields.switch(
+        "Sparse Keys",
+        "Key contacts, extremes and breakdowns with Bézier curves, for polishing",
+        False,
+    )
+    sparse_tolerance: float = props.number(
+        "Sparse Tolerance",
+        "The furthest that any bone may be from the take",
+        default=SPARSE_TOLERANCE,
+        min=1e-6,
+        max=1e4,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+    )
+    ik: bool = fields.switch(
+        "IK Controls",
+        "On a Rigify rig, key the IK controls and poles in place of the FK limbs",
+        False,
+    )
     markers: bool = fields.switch(
-        "Move Markers", "Give the Action a pose marker for each move", True
+        "Move Markers",
+        "Add a pose marker for each move and, with Sparse Keys, for each plant",
+        True,
     )
     camera: bool = fields.switch("Camera", "Add a keyed camera that sees the run", False)
     camera_kind: str = fields.choice("Camera Kind", "How the camera sees the run", "PLAY", KINDS)
@@ -106,6 +130,7 @@ class PARKOUR_OT_bake_take(Command):
     def invoke(self, context: Context, event: Event) -> Result:
         if not self.properties.is_property_set("tolerance"):
             self.tolerance = _USUAL_TOLERANCE / metres_per_unit(current_scene())
+        self.sparse_tolerance = self._sparse_tolerance(context)
         self.start_frame = self._first_frame(context)
         return window_manager().invoke_props_dialog(self, confirm_text="Bake")
 
@@ -118,25 +143,41 @@ class PARKOUR_OT_bake_take(Command):
         layout.separator()
         layout.row().prop(self, "root_motion", expand=True)
         for heading, switch, detail in (
+            ("Sparse Keys", "sparse", "sparse_tolerance"),
             ("Reduce Keys", "reduce_keys", "tolerance"),
             ("Camera", "camera", "camera_kind"),
         ):
             row = layout.row(heading=heading)
+            row.active = not (self.sparse and switch == "reduce_keys")
             row.prop(self, switch, text="")
             rest = row.row()
             rest.active = getattr(self, switch)
             rest.prop(self, detail, text="")
+        row = layout.row(heading="Rigify")
+        row.active = controls_of(rig_of(context)) is not None
+        row.prop(self, "ik")
         layout.column(heading="Add").prop(self, "markers")
         layout.column(heading="Scene").prop(self, "extend_scene")
 
     def run(self, context: Context) -> None:
         kept = take_of(context)
         tolerance = self.tolerance if self.reduce_keys else 0.0
+        if self.sparse:
+            tolerance = self._sparse_tolerance(context)
         camera, place = (
             self.camera and self.camera_kind,
             (self._first_frame(context), self.strip, self.blend),
         )
-        options = BakeOptions(kept.name, self.root_motion, tolerance, self.markers, camera, *place)
+        options = BakeOptions(
+            kept.name,
+            self.root_motion,
+            tolerance,
+            self.markers,
+            camera,
+            *place,
+            self.sparse,
+            self.ik,
+        )
         steps = baking(rig_of(context), read_take(kept), options)
         with pointer_progress() as show, closing(steps):
             action = finished(steps, show)
@@ -145,6 +186,15 @@ class PARKOUR_OT_bake_take(Command):
             scene.frame_end = max(scene.frame_end, last)
         keys = sum(len(curve.keyframe_points) for each in curve_sets(action) for curve in each)
         self.report({"INFO"}, f'Baked "{action.name}": frames {first} to {last}, {keys:,} keys')
+
+    def _sparse_tolerance(self, context: Context) -> float:
+        if self.properties.is_property_set("sparse_tolerance"):
+            return self.sparse_tolerance
+        return (
+            SPARSE_TOLERANCE
+            * object_properties(rig_of(context)).size
+            / metres_per_unit(current_scene())
+        )
 
     def _first_frame(self, context: Context) -> int:
         if self.properties.is_property_set("start_frame"):

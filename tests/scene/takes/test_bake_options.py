@@ -7,8 +7,9 @@ from mathutils import Matrix
 
 from parkour_addon import api
 from parkour_addon.scene.data import curves
+from parkour_addon.scene.keys.gauge import Gauge
 from parkour_addon.scene.level import evaluation
-from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
+from parkour_addon.scene.rig.pose_writer import BoneSolver
 from parkour_addon.scene.run.take import Take
 from parkour_addon.scene.takes import bake
 from support.scene_parts import add_awkward_rig, add_object, key_slide
@@ -129,9 +130,9 @@ def animate_awkwardly(rig):
 STAGES = {
     "solving": (BoneSolver, "solve", 5),
     "making the gauge": (evaluation, "depsgraph_of", 1),
-    "reducing": (PoseWriter, "write_values", 8),
+    "reducing": (Gauge, "_evaluated", 8),
     "the empty Action": (curves, "new_curve_holder", 1),
-    "keying": (bake, "add_curves", 9),
+    "keying": (bake, "add_keys", 9),
     "markers": (Take, "moves", 1),
     "the camera": (curves, "assign", 1),
     "assigning": (curves, "assign", 2),
@@ -139,7 +140,8 @@ STAGES = {
 
 
 @pytest.mark.parametrize("user", ["still", "animated", "tweaking"])
-def test_an_error_at_any_stage_leaves_the_file_as_it_was(rig, monkeypatch, user):
+@pytest.mark.parametrize("sparse", [False, True])
+def test_an_error_at_any_stage_leaves_the_file_as_it_was(rig, monkeypatch, user, sparse):
     take = record(rig, 15)
     if user != "still":
         animate_awkwardly(rig)
@@ -160,10 +162,10 @@ def test_an_error_at_any_stage_leaves_the_file_as_it_was(rig, monkeypatch, user)
 
         with monkeypatch.context() as patch, pytest.raises(MemoryError):
             patch.setattr(owner, name, failing)
-            api.bake(rig, take, tolerance=0.01, camera=True)
+            api.bake(rig, take, tolerance=0.01, camera=True, sparse=sparse)
         assert file_state(rig) == before, stage
 
-    steps = bake.baking(rig, take, bake.BakeOptions(tolerance=0.01))
+    steps = bake.baking(rig, take, bake.BakeOptions(tolerance=0.01, sparse=sparse))
     while next(steps) < 0.2:
         pass
     steps.close()

@@ -18,13 +18,18 @@ from ...core.animation.pose import Pose
 from ...core.animation.retarget import retarget
 from ...core.errors import ParkourError
 from ...core.geometry import FORWARD, UP, ZERO, flat
+from ...core.progress import finished
 from ...core.rigging.travel import moved, normalised
 from ...core.sim.frame import Frame, View
 from ..data import curves, fields
-from ..data.curves import add_curves
+from ..data.access import current_scene
+from ..data.channels import Channel
+from ..data.curves import Keys, add_keys
 from ..data.fields import label_for
 from ..data.guards import is_deleted, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
+from ..keys.gauge import gauge_for
+from ..keys.sparse import Motion, body_parts, sparse_keys
 from ..rig.characters import require_posable
 from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
@@ -36,6 +41,7 @@ from .using import own_action, use_clips
 ClipSource = str | os.PathLike[str] | bpy.types.Action
 _MOST_KEYS_PER_SECOND = 60.0  # clips are sampled at this rate, so more keys add nothing
 _FIRST_FRAME = 1.0
+_EDITABLE_TOLERANCE = 0.01  # metres at size 1: half a sparse bake's, since it is baked in its turn
 _FRAME_ROUNDING = 1e-3  # of a key: a clip this little over a whole number of keys gets no more
 
 
@@ -106,7 +112,7 @@ def action_from_built_in(rig: bpy.types.Object, name: str) -> bpy.types.Action:
     clip = reader.built_in(name)
     sunk = min(0.0, *reader.track(clip).lowest)
     clip = moved(replace(clip, name=label_for(name)), -flat(clip.poses[0].hips) - UP * sunk)
-    action = _keyed(clip, rig, reader, reader.rate)
+    action = _keyed(clip, rig, reader, reader.rate, sparse=True)
 
     stored = clip_properties(action)
     for plant in () if clip.stride else clip.plants:  # a cycle's plants follow from its stride
@@ -136,26 +142,44 @@ def make_editable(rig: bpy.types.Object, row: Any) -> list[bpy.types.Action]:
 
 
 def _keyed(
-    clip: Clip, rig: bpy.types.Object, reader: ClipReader, key_rate: float
+    clip: Clip, rig: bpy.types.Object, reader: ClipReader, key_rate: float, sparse: bool = False
 ) -> bpy.types.Action:
-    """A new Action on the bones, not the object, with `key_rate` keys to a second."""
+    """A new Action on the bones, not the object, with `key_rate` keys to a second at most."""
     count = max(1, math.ceil(clip.duration * key_rate - _FRAME_ROUNDING))
     times = [*(index / key_rate for index in range(count)), clip.duration]
     solver = BoneSolver(rig, reader.rest)
     rows = [solver.solve(_at_the_origin(clip.sample(time), reader.rest)) for time in times]
-    frames = [_FIRST_FRAME + time * reader.rate for time in times]
+    frames = _FIRST_FRAME + np.array(times) * reader.rate
+    values: dict[Channel, Sequence[Sequence[float]]]
+    values = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
+    values |= {channel: [constant] for channel, constant in solver.constants.items()}
+    tracks = {each: np.array(values[each], np.float32) for each in values if each.bone is not None}
+    keys = {channel: Keys(frames[: len(track)], track) for channel, track in tracks.items()}
+    if sparse:
+        contacts: dict[str, list[int]] = {}
+        for plant in clip.plants:
+            edges = (
+                int(np.abs(np.subtract(times, at)).argmin()) for at in (plant.start, plant.end)
+            )
+            contacts.setdefault(plant.limb.name, []).extend(edges)
+        keys |= _sparse(
+            rig, reader.rest, Motion(frames, tracks, body_parts(reader.rest), contacts, {})
+        )
 
     with removed_on_error(bpy.data.actions.new(clip.name)) as action:
         holder = curves.new_curve_holder(action, rig)
-        keys: dict[object, Sequence[Sequence[float]]]
-        keys = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
-        keys |= {channel: [constant] for channel, constant in solver.constants.items()}
-        for channel in (*solver.channels, *solver.constants):
-            if channel.bone is not None:
-                add_curves(holder, channel, frames, np.array(keys[channel], dtype=np.float32))
+        for channel, own in keys.items():
+            add_keys(holder, channel, own)
         action.use_fake_user = True
         fields.stamp(clip_properties(action))
     return action
+
+
+def _sparse(rig: bpy.types.Object, rest: RestPose, motion: Motion) -> dict[Channel, Keys]:
+    tolerance = _EDITABLE_TOLERANCE * rest.skeleton.size / rest.metres_per_unit
+    with gauge_for(rig, current_scene(), set(rest.bones.values())) as gauge:
+        true = finished(gauge.read(motion.tracks, np.arange(len(motion.times)))).points
+        return finished(sparse_keys(rig, gauge, motion, true, tolerance))
 
 
 def _at_the_origin(pose: Pose, rest: RestPose) -> Frame:

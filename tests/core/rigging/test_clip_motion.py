@@ -10,6 +10,7 @@ from mathutils import Matrix, Quaternion, Vector
 from parkour_addon import api
 from parkour_addon.core.preset_files import preset_names
 from parkour_addon.scene.clips.importing import action_from_built_in
+from parkour_addon.scene.data.curves import curve_sets
 from support.attempts import attempt
 from support.blockout import block, character, floor, hold
 from support.clips import (
@@ -54,7 +55,8 @@ def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(keys_on_steps, 
     if carrier != "hips":
         edit_bones(source, add_root)
         hips = curves_of(action, HIPS)
-        keys = [(key.co.x, [c.evaluate(key.co.x) for c in hips]) for key in hips[0].keyframe_points]
+        frames = range(1, math.ceil(action.frame_range[1]) + 1)
+        keys = [(frame, [curve.evaluate(frame) for curve in hips]) for frame in frames]
         owner = source if carrier == "object" else source.pose.bones["root"]
         for frame, location in keys:
             travel = Vector(location) - Vector(keys[0][1])
@@ -62,7 +64,7 @@ def test_travel_is_taken_from_the_hips_a_root_bone_or_the_object(keys_on_steps, 
             owner.keyframe_insert("location", frame=frame)
         for curve, first in zip(hips, keys[0][1], strict=True):
             for key in curve.keyframe_points:
-                key.co.y = first
+                key.co.y = key.handle_left.y = key.handle_right.y = first
     rig, clip = imported(action)
     assert clip.parkour.move == "JUMP_UP"
     assert widest_miss(joint_paths(rig, TIMES), expected) < 0.01
@@ -190,6 +192,16 @@ def test_a_built_in_move_becomes_an_action_that_plays_the_same_and_follows_edits
     built_in, action = climb(), action_named(rig, "ClimbUp")
     bpy.ops.parkour.clip_to_action()
     assert {clip.source for clip in action.clips} == {"ACTION"}
+    for clip in action.clips:
+        (curves,) = curve_sets(clip.action)
+        keys = [key for curve in curves for key in curve.keyframe_points]
+        moving = sum(len(curve.keyframe_points) > 1 for curve in curves)
+        assert {key.interpolation for key in keys} == {"BEZIER", "LINEAR"} and moving > 40
+        assert (
+            sum(key.interpolation == "BEZIER" for key in keys)
+            < 0.4 * moving * clip.action.frame_range[1]
+        )
+        assert "BREAKDOWN" in {key.type for key in keys}
     keyed = climb()
     # A move's timing is fitted to its clip in whole steps, so coarser keys may gain or lose one.
     lag = len(built_in.frames) - len(keyed.frames)
@@ -200,7 +212,10 @@ def test_a_built_in_move_becomes_an_action_that_plays_the_same_and_follows_edits
 
     last, head = action.clips[-1].action, rig.pose.bones["head"]
     bpy.ops.parkour.edit_clip_keys(action=last.name)
-    for frame in [key.co.x for key in curves_of(last, HIPS)[0].keyframe_points]:
+    for frame in [
+        key.co.x
+        for key in curves_of(last, head.path_from_id("rotation_quaternion"))[0].keyframe_points
+    ]:
         head.rotation_quaternion = Quaternion((0, 1, 0), 1.0)
         head.keyframe_insert("rotation_quaternion", frame=frame)
     rig.animation_data.action = None

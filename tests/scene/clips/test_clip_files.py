@@ -90,7 +90,7 @@ def fail_on_call(monkeypatch, owner, name, number):
     [
         *((sources, name, 2) for name in ("_run_importer", "measure_armature", "sample_action")),
         *((importing, name, 2) for name in ("normalised", "retarget", "describe")),
-        (importing, "add_curves", 150),
+        (importing, "add_keys", 150),
         (using, "_assignment", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

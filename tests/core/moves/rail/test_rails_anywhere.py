@@ -55,7 +55,9 @@ def test_a_users_clip_is_known_by_its_name_and_plays(name, tmp_path):
     source, action = keyed_mannequin(CLIPS[name])
     for curve in curves_of(action, 'pose.bones["head"].rotation_quaternion'):
         for key in curve.keyframe_points:
-            key.co.y = (0.866, 0, 0.5, 0)[curve.array_index]
+            key.co.y = key.handle_left.y = key.handle_right.y = (0.866, 0, 0.5, 0)[
+                curve.array_index
+            ]
     titles = {"Bar": "Bar Hang", "Rope": "Rope Climb", "ZipLine": "Zip Line"}
     path = export(source, tmp_path / f"{titles.get(name, f'{name} Climb')}.fbx")
     start_afresh()

@@ -23,6 +23,7 @@ _HIPS, _SPINE = "hips", "spine"
 _LIMB_SHARE, _TRUNK_SHARE = 1.5, 0.7
 _FLAT = 1e-3  # in tolerances: a curve that moves the body by less only has rounding errors
 _SWING = 5.0  # in tolerances: a smaller swing has no extremes
+_SWING_SAMPLES = 48  # a move that is not taken back within these is travel, and no swing
 
 
 class Motion(NamedTuple):
@@ -87,9 +88,11 @@ def sparse_keys(
 
 
 def _main_keys(reaches: Floats, contacts: Iterable[int], tolerance: float) -> dict[int, str]:
-    """The type of each. A part's extremes are those of the curve that moves it the most."""
+    """The type of each. A part's extremes are those of the curve that swings it the most."""
     keys = dict.fromkeys((0, *contacts, len(reaches) - 1), "KEYFRAME")
-    leading = reaches[:, np.abs(np.diff(reaches, axis=0)).sum(axis=0).argmax()]
+    coarse = np.vstack((reaches[::_SWING_SAMPLES], reaches[-1]))
+    moved, travelled = (np.abs(np.diff(each, axis=0)).sum(axis=0) for each in (reaches, coarse))
+    leading = reaches[:, (moved - travelled).argmax()]
     turns: Ints = extremes(leading, tolerance * _SWING)
     apart = (turn for turn in turns.tolist() if keys.keys().isdisjoint(range(turn - 1, turn + 2)))
     return keys | dict.fromkeys(apart, "EXTREME")

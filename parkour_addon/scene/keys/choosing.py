@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.animation.curve_fitting import Fit
-from ...core.arrays import Bools, Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.progress import Steps, between, finished
 from ..data.access import armature_of
 from ..data.channels import LOCATION, QUATERNION, Channel
@@ -20,6 +20,7 @@ _MARGIN = 0.99  # Blender interpolates in single precision
 # In each round, a group that has more than this share of the largest error gains a key. After the
 # last, a frame that is still off is keyed outright.
 _BLAMED = (0.9, 0.9, 0.8, 0.8, 0.6, 0.6, 0.4, 0.2)
+_BATCH = 512  # frames: all of a long take's points at once would need hundreds of megabytes
 _NUDGE = 5.0  # in tolerances: how far a group is moved, to see which bones go with it
 _FELT = 0.02  # of that nudge
 _ASKEW = (0.6, -0.5, 0.7)  # its direction, which is along no bone
@@ -56,13 +57,11 @@ def prove(
         reduced = dict(tracks)
         for group in groups:
             reduced |= group.apart(group.fit.values, tracks)
-        reading = yield from between(
-            1 - 0.5**count, 1 - 0.5 ** (count + 1), gauge.read(reduced, frames)
-        )
-        gaps = reading.points - true[frames]
-        distances = np.einsum("fpi,fpi->fp", gaps, gaps)
-        is_off = distances.max(axis=1) > (tolerance * _MARGIN) ** 2
-        off, points = frames[is_off], distances[is_off].argmax(axis=1)
+        done = 1.0 - 0.5**count
+        looking = _furthest_points(gauge, reduced, frames, true)
+        points, distances = yield from between(done, (1.0 + done) / 2.0, looking)
+        is_off = distances > tolerance * _MARGIN
+        off, points = frames[is_off], points[is_off]
         errors = np.array([group.fit.errors[off] for group in groups])
         blamed = errors * moves[:, points]
         errors = np.where(blamed.any(axis=0), blamed, errors)
@@ -75,6 +74,20 @@ def prove(
                 changed |= (fit.values != before).any(axis=1)
         if not (frames := np.flatnonzero(changed)).size:
             return
+
+
+def _furthest_points(
+    gauge: Gauge, tracks: Tracks, frames: Ints, true: Floats
+) -> Steps[tuple[Ints, Floats]]:
+    """On each frame: which point is the furthest off, and by how much."""
+    points, distances = np.empty(len(frames), np.intp), np.empty(len(frames))
+    for first in range(0, len(frames), _BATCH):
+        batch = slice(first, first + _BATCH)
+        shares = first / len(frames), min(1.0, batch.stop / len(frames))
+        reading = yield from between(*shares, gauge.read(tracks, frames[batch]))
+        gaps = np.linalg.norm(reading.points - true[frames[batch]], axis=2)
+        points[batch], distances[batch] = gaps.argmax(axis=1), gaps.max(axis=1)
+    return points, distances
 
 
 def _moved_points(

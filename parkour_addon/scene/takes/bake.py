@@ -37,6 +37,7 @@ from .root_motion import RootBoneSolver
 from .rope_keys import key_ropes
 
 SPARSE_TOLERANCE = 0.02  # metres at size 1
+_BATCH = 128  # frames
 _ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
 
 
@@ -235,11 +236,15 @@ def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
 
 
 def _tracks(solver: BoneSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
-    rows = []
-    for frame in frames:
-        rows.append(solver.solve(frame))
-        yield len(rows) / len(frames)
-    return [np.array(values, dtype=np.float32) for values in zip(*rows, strict=True)]
+    """In batches: the millions of tuples of a long take would slow the garbage collector."""
+    batches = []
+    for first in range(0, len(frames), _BATCH):
+        rows = []
+        for frame in frames[first : first + _BATCH]:
+            rows.append(solver.solve(frame))
+            yield (first + len(rows)) / len(frames)
+        batches.append([np.array(values, np.float32) for values in zip(*rows, strict=True)])
+    return [np.vstack(parts) for parts in zip(*batches, strict=True)]
 
 
 def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) -> None:

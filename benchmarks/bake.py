@@ -23,7 +23,6 @@ from parkour_addon.scene.takes.store import keep_take, read_take
 
 SECONDS, RATE, BONES = 60, 60, 65
 BASELINE_PART = 60
-TOLERANCE = 0.005
 
 
 def add_rig():
@@ -39,13 +38,13 @@ def add_rig():
     return rig
 
 
-def record(rig):
-    """The demo's run, and then circles until the minute is up."""
-    inputs = run_course(rig, course_waypoints()).inputs[: SECONDS * 60]
+def record(rig, seconds=SECONDS):
+    """The demo's run, and then circles until the time is up."""
+    inputs = run_course(rig, course_waypoints()).inputs[: seconds * 60]
     with api.Simulation(rig) as simulation:
         for held in inputs:
             simulation.step(**held._asdict())
-        for _ in range(SECONDS * 60 - len(inputs)):
+        for _ in range(seconds * 60 - len(inputs)):
             simulation.step(move=(0, 1), look=(4, 0))
     return simulation.take()
 
@@ -81,7 +80,6 @@ def run():
     baseline = Figure([baseline_seconds(rig, take) for _ in range(FRESH_REPEATS)], "s")
     baking, full = repeated(api.bake, rig, take)
     keys = keys_in(full)
-    reducing, reduced = repeated(api.bake, rig, take, tolerance=TOLERANCE)
     keeping, kept = repeated(keep_take, rig, take, "Take")
     reading, _ = repeated(read_take, kept)
     size = len(kept.recording["parkour_take"]) / 1e6
@@ -89,11 +87,6 @@ def run():
     return [
         at_most(f"Baking {SECONDS} s at {RATE} fps on {BONES} bones, {keys:,} keys", baking, 2),
         times_row("The same bake, against the usual way", baking, inserting, baseline, 1 / 20),
-        no_target(
-            f"The same bake, reduced to {TOLERANCE * 1000:.0f} mm and {keys_in(reduced):,} keys",
-            reducing,
-            f"not reduced: {baking}",
-        ),
         no_target(f"Keeping that take, in {size:.2f} MB", keeping),
         no_target("Reading it", reading),
     ]

@@ -41,7 +41,7 @@ from .using import own_action, use_clips
 ClipSource = str | os.PathLike[str] | bpy.types.Action
 _MOST_KEYS_PER_SECOND = 60.0  # clips are sampled at this rate, so more keys add nothing
 _FIRST_FRAME = 1.0
-_EDITABLE_TOLERANCE = 0.01  # metres at size 1: half a sparse bake's, since it is baked in its turn
+_EDITABLE_TOLERANCE = 0.005  # metres at size 1: moves are fitted to it, which magnifies an error
 _FRAME_ROUNDING = 1e-3  # of a key: a clip this little over a whole number of keys gets no more
 
 

@@ -57,7 +57,7 @@ def python_lines():
     for name in api.__all__:
         member = getattr(api, name)
         if inspect.isclass(member):
-            yield f"api.{name}{signature(member) if member is api.Simulation else ''}"
+            yield f"api.{name}{signature(member) if member in (api.Simulation, api.Waypoint) else ''}"
             yield from members(member, f"api.{name}")
         else:
             yield f"api.{name}{signature(member)}"
@@ -122,7 +122,7 @@ def command_lines(parser, path="command parkour"):
 def only_gained_arguments(old, new):
     """Whether every call that fitted the old signature fits the new one."""
     added = new.removeprefix(old.removesuffix(")"))
-    return old.endswith(")") and re.fullmatch(r"(, \w+=[^,()]+)+\)", added) is not None
+    return old.endswith(")") and re.fullmatch(r"(, \w+=([^,()]+|\(\)))+\)", added) is not None
 
 
 def surface():

@@ -17,6 +17,7 @@ def test_everything_public_is_listed():
     ("new", "holds"),
     [
         ("f(a, b=1, c=False)", True),
+        ("f(a, b=1, c=())", True),
         ("f(a, c=False, b=1)", False),
         ("f(a, b=1, c)", False),
         ("f(a, b=12)", False),

@@ -11,7 +11,9 @@ ops = bpy.ops.parkour
 LIST_OPERATORS = ["action_add", "action_duplicate", "action_remove", "action_move"]
 NOTHING_TO_UNDO = {
     # They only call other operators, which take their own steps.
-    *("offer_character", "offer_setup", "play_from_here", "resume"),
+    *("offer_character", "offer_setup", "play_from_here", "resume", "take_over"),
+    # It follows an edit, and undoing that edit starts it again.
+    "update_routes",
     # They change files or the preferences.
     *("actions_preset_add", "actions_preset_remove", "actions_save", "export_json"),
     *("clear_key", "edit_controls", "reset_controls"),

@@ -22,8 +22,9 @@ class Shown:
         self._rig = evaluated
 
     def values(self, channel: Channel) -> tuple[float, ...]:
-        value = self._rig.path_resolve(channel.data_path)
-        return (float(value),) if channel.is_switch else tuple(value[:])
+        if channel.is_switch:  # by its path, a menu would give its choice's name
+            return (float(self._rig.pose.bones[channel.bone][channel.name]),)
+        return tuple(self._rig.path_resolve(channel.data_path)[:])
 
     def point(self, bone: str | None) -> Vector:
         """Of the head of a bone, or else of the object."""

@@ -54,9 +54,14 @@ class Layer:
             (c.data_path, i) for c, track in tracks.items() for i in range(track.shape[1])
         }
         going_on = {curve for curve in own_curves if ends.get(curve, first) > last}
-        self._hands_back, self._track = bool(going_on), None
-        if going_on:
+        is_posed = any(path.startswith("pose.") and end > last for (path, _), end in ends.items())
+        self._hands_back, self._track = bool(going_on) or is_posed, None
+        if self._hands_back:
             final = {channel: track[-1].tolist() for channel, track in tracks.items()}
+            # A control rig's limbs go back to IK, if that is what its own animation uses.
+            with own_animation(rig) as own:
+                shown = own.on(last + 1)
+                final |= {each: shown.values(each) for each in tracks if each.is_switch}
             self._track = self._hold(
                 "After", final, lambda curve: curve not in going_on, last, "HOLD_FORWARD"
             )

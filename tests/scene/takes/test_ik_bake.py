@@ -135,6 +135,7 @@ def test_it_blends_out_of_the_users_ik_or_fk_and_back_into_it(rigify, own):
     assert furthest(after[39], after[40]) < 0.015  # the run's last frame, and the next
     assert (reach() - later).length < (0.002 if "ik" in own else 0.15)  # FK goes with the chest
     api.bake(rigify, sim.take(), **place_in_scene)
+    assert (reach() - later).length < (0.002 if "ik" in own else 0.15)
     fk = shown(rigify, range(1, 33))
     assert furthest(after[17:32], fk[17:]) <= 0.02 * rigify.parkour.size
     assert worst_jerk(after[7:19]) < 1.2 * worst_jerk(fk[7:19])

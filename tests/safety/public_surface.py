@@ -57,7 +57,8 @@ def python_lines():
     for name in api.__all__:
         member = getattr(api, name)
         if inspect.isclass(member):
-            yield f"api.{name}{signature(member) if member in (api.Simulation, api.Waypoint) else ''}"
+            is_made_by_scripts = member in (api.Simulation, api.Waypoint)
+            yield f"api.{name}{signature(member) if is_made_by_scripts else ''}"
             yield from members(member, f"api.{name}")
         else:
             yield f"api.{name}{signature(member)}"

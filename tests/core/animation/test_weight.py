@@ -26,7 +26,7 @@ MISSED = {
     "mannequin": {
         "MountLedge": {"limited": 0.03},
     },
-    "mixamo": {name: {"fall": 16} for name in ("WallRun", "WallRunUp")},
+    "mixamo": {name: {"fall": 16} for name in ("WallRunUp",)},
     "unreal": {
         "KongVault": {"fall": 14},
         "VaultOver": {"fall": 13},

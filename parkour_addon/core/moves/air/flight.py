@@ -27,7 +27,7 @@ from ...geometry import (
 )
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
-from ...sim.mode import HANG, Feet, LastShown, PoseLayer, PoseRequest
+from ...sim.mode import Feet, LastShown, PoseLayer, PoseRequest
 from ...sim.state import State
 from ...sim.variety import variation
 from . import slots
@@ -42,13 +42,8 @@ _FORECAST_STEPS = 5  # between two forecasts
 _REACH_SECONDS, _READY_SECONDS = 0.34, 0.03  # before the landing: the legs start down, and are down
 _CATCH_SECONDS = 0.15  # before the end of its arc, a catch takes the body over
 _AS_GOOD_AS_READY = 0.9
-_SLOWER = (
-    1.0,
-    0.9,
-    0.8,
-    0.7,
-    0.6,
-)  # of the capsule's speed: at which a body that must stop may fly
+# Of the capsule's speed: at which a body that must stop may fly.
+_SLOWER = (1.0, 0.9, 0.8, 0.7, 0.6)
 _QUICKEST_REACH = 0.16  # seconds, for ground that is seen late
 _SLOWEST, _QUICKEST = 0.65, 1.5  # the rates at which a jump's clip is fitted to its flight
 _INTO_THE_FALL = 0.3  # seconds
@@ -57,7 +52,7 @@ _VARIETY = 0.35  # the most of the falling loop that a jump's pose takes on
 _SOLE = 0.02  # rays start this far over the ground that is left
 _ASIDE, _UNDER, _OVER = 0.06, 0.12, 0.02  # how far from its best place the body may land
 _UNFELT = 0.15  # m/s: a change of speed on leaving that is worth it, to land in the best place
-# A body that lets go of a hold may drop this fast at once, in m/s, and then sink this hard.
+# A body that leaves its support may drop this fast at once, in m/s, and then sink this hard.
 _DROP, _SINKING = 0.26, 2.8
 _SECOND_THOUGHTS = 6.0  # how hard the body makes for another place, once the player steers
 
@@ -108,7 +103,6 @@ class Flight(PoseLayer):
         own = body.velocity + DOWN * (context.settings.gravity * STEP)
         self._drift = own - body.travel / STEP
         self._push: PushOff | None = None
-        self._let_go = f"exit:{HANG}" in state.events
         if clip and "jump" in state.events and _mode(state).pushes_off:
             self._push = PushOff(context, state, clip.poses[0], body, self._target, self._left)
             self._drift = self._push.drift
@@ -127,9 +121,8 @@ class Flight(PoseLayer):
             rest = (self._target - self._offset) / seconds - self._drift
             if not _mode(state).was_flying:
                 self._drift += at_most(rest, _UNFELT * self._skeleton.size)
-            if self._let_go:
-                size = self._skeleton.size
-                self._drift.z = max(self._drift.z, own.z - body.travel.z / STEP - _DROP * size)
+            lowest = own.z - body.travel.z / STEP - _DROP * self._skeleton.size
+            self._drift.z = max(self._drift.z, lowest)
 
     def followed_by(
         self, state: State, request: PoseRequest
@@ -154,9 +147,8 @@ class Flight(PoseLayer):
         else:
             self._is_bound &= _mode(state).time < _mode(state).due + _REACH_SECONDS  # or it missed
             change = Vector() if self._is_bound else self._correction(self._left + STEP)
-            if self._let_go:
-                most = _SINKING * self._skeleton.size * (self._time > _DROP / _SINKING + STEP)
-                change.z = max(change.z, -most * STEP)
+            most = _SINKING * self._skeleton.size * (self._time > _DROP / _SINKING + STEP)
+            change.z = max(change.z, -most * STEP)
             self._drift += at_most(change, _SECOND_THOUGHTS * self._skeleton.size * STEP)
             self._offset = self._offset + self._drift * STEP
             pose = self._coming_down(state, self._flying(state, request, clock))

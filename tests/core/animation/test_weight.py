@@ -23,10 +23,8 @@ EXEMPT = {
 # Faults that are not mended yet, each with a ceiling, so that they can only get better.
 # docs/limits.md lists them too.
 MISSED = {
-    "mannequin": {
-        "MountLedge": {"limited": 0.03},
-    },
-    "mixamo": {name: {"fall": 16} for name in ("WallRunUp",)},
+    "mannequin": {},
+    "mixamo": {"WallRunUp": {"fall": 15}},
     "unreal": {
         "KongVault": {"fall": 14},
         "VaultOver": {"fall": 13},

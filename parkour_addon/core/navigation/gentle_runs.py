@@ -6,14 +6,17 @@ The proof uses all that the controls allow, so that it misses no way. This run i
 import math
 from collections.abc import Iterator, Sequence
 
+from ..geometry import heading
 from ..progress import Steps, between
 from ..sim.state import State
 from .legs import Leg
 from .pilot import Trace
 from .proof import Proved, Prover
 
-_SLOW_ENTRIES = (3.6, 2.0)  # m/s at size 1, into a move that leaves too little room after it
+_SLOW_ENTRIES = (3.6, 2.0, 1.2)  # m/s at size 1, into a move that leaves too little room after it
 _WORTH_IT = 0.7  # of the jolts: a slower move has to leave no more than this
+_CLOSE_BY, _UNSEEN = 3.0, 0.25  # metres at size 1
+_GOING_BACK = 10.0  # the jolts that a metre of it counts as
 
 
 def driven_gently(
@@ -46,20 +49,35 @@ def _smoothest(
     prover: Prover, ends: list[Proved], legs: Sequence[Leg], may_redo: bool
 ) -> Steps[Proved | None]:
     """The next leg. If it goes better after a calmer move before it, the last end is replaced."""
-    index = len(ends) - 1
+    index, size = len(ends) - 1, prover.pilot.context.settings.size
     entry = _entry(prover, legs[index])
     end = yield from _driven(prover, ends[-1], legs, index, entry)
-    if not (_jolts(prover, end, ends[-1]) and index and may_redo):
+
+    def faults(end: Proved | None, before: Proved, start: Proved) -> float:
+        stops = end is not None and legs[index].move is None
+        back = overshoot(end.trace.states(before.trace), size) if end and stops else 0.0
+        return _jolts(prover, end, start) + back / size * _GOING_BACK
+
+    if not (index and may_redo and faults(end, ends[-1], ends[-1])):
         return end
     run = ends[-1].trace.states(ends[-2].trace)
     for calmer, slow in _calmer_ways(prover, legs[index - 1], run):
         before = yield from _driven(calmer, ends[-2], legs, index - 1, slow)
         other = before and (yield from _driven(prover, before, legs, index, entry))
-        if before and _jolts(prover, other, ends[-2]) < _jolts(prover, end, ends[-2]) * _WORTH_IT:
+        if before and faults(other, before, ends[-2]) < faults(end, ends[-1], ends[-2]) * _WORTH_IT:
             ends[-1], end = before, other
-            if not _jolts(prover, end, before):
+            if not faults(end, before, before):
                 break
     return end
+
+
+def overshoot(run: Sequence[State], size: float) -> float:
+    """How far a run from the end of a move goes past a stop that is close by."""
+    if not run or (run[-1].position - run[0].position).length > _CLOSE_BY * size:
+        return 0.0
+    way, end = heading(run[0].yaw), run[-1].position
+    past = max((state.position - end).dot(way) for state in run)
+    return past if past > _UNSEEN * size and run[0].velocity.dot(way) > 0.0 else 0.0
 
 
 def _calmer_ways(prover: Prover, leg: Leg, run: Sequence[State]) -> Iterator[tuple[Prover, float]]:

@@ -16,6 +16,7 @@ from ..sim.posing.gaze import WIDEST_LOOK, look_angle
 from ..sim.state import State
 from .direction import Direction
 from .explorer import Explorer
+from .gentle_runs import overshoot
 from .pilot import Pilot, Trace
 from .routing import Blocked, Router
 from .schedule import Checkpoint, Schedule
@@ -126,7 +127,17 @@ class Stager:
             visit = Visit(base + arrival, base + arrival, len(run.inputs))
             run = run._replace(visits=(*run.visits, visit))
             run = _having_used(run, targets[index])
-        return self._stopped(run, targets[end], end == len(targets) - 1) if end == stop else run
+        if end < stop:
+            return run
+        last_move = max((i for i, each in enumerate(states) if not each.is_on_foot), default=None)
+        if past := last_move is not None and overshoot(
+            states[last_move + 1 :], self._settings.size
+        ):
+            run = run.noting(
+                f"The character cannot stop so soon after its last move. It goes {past:.1f} m past "
+                f"{targets[end].name} and comes back. Move that further on."
+            )
+        return self._stopped(run, targets[end], end == len(targets) - 1)
 
     def _asking(self, targets: Sequence[RouteTarget], index: int) -> RouteTarget:
         """A leg goes out of its way for the moves that it is to use, unless it follows a line."""
@@ -205,8 +216,8 @@ def _having_used(run: Progress, target: RouteTarget) -> Progress:
         return run
     if unused := [name for name in target.direction.use if name not in run.made]:
         raise ParkourError(
-            f"The way to {target.name} has no place for {unused[0]}. It needs an obstacle within "
-            "that action's conditions, and room to run at it. Move the waypoints to either side of "
-            "one, or take the action out of Use."
+            f"The way to {target.name} has no place for {unused[0]}. A route takes an action only "
+            "to get past something that suits it. Move the waypoints to either side of such a "
+            "place, or take the action out of Use."
         )
     return run._replace(made=frozenset())

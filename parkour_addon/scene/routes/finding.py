@@ -21,9 +21,13 @@ from ...core.navigation.timing import Clock
 from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal, Rule
 from ...core.sim.controller import Controller
-from ...core.sim.inputs import Inputs
+from ...core.sim.inputs import STEP, Inputs
 from ..data.access import current_scene
+from ..data.guards import LAST_FRAME, whole_number
 from ..data.units import frames_per_second, scaled_inputs
+from ..level.collision_rules import can_move
+from ..rig.compiling import compile_rig
+from ..run.own_animation import own_animation
 from ..run.simulation import StartPlace, playing
 from ..run.take import Take
 from .finder import Marker, RouteFinder, finder_for, target_of
@@ -33,14 +37,6 @@ from .waypoints import Waypoint, targets_of
 SETTLING = 0.4  # seconds after the run, in which the pose comes to rest
 _SAME_SPOT = 1e-3  # metres: a target this near to the start gives no direction to face
 PROOF_SHARE = 0.7  # of the progress
-_GLIMPSES = (
-    0.0,
-    2.0,
-    5.0,
-    10.0,
-    20.0,
-    60.0,
-)  # seconds: they tell whether what is watched has moved
 
 
 class NoRoute(ParkourError):
@@ -94,13 +90,17 @@ def find_route(
     goal: Marker | Waypoint,
     waypoints: Sequence[Marker | Waypoint] = (),
     start: Marker | None = None,
+    start_frame: int | None = None,
 ) -> Take:
     """A run from `start`, or from where the character stands, through the waypoints to the goal.
 
     Each is an object or a position, or a `Waypoint` that directs the character there. Raises
     NoRoute if there is none. The scene is not changed.
+
+    `start_frame` is where it will be baked. The character, the platforms and whatever it looks at
+    are then as their animation has them from that frame on.
     """
-    return finished(route_steps(rig, goal, waypoints, start))
+    return finished(route_steps(rig, goal, waypoints, start, start_frame=start_frame))
 
 
 def route_steps(
@@ -109,13 +109,25 @@ def route_steps(
     waypoints: Sequence[Marker | Waypoint] = (),
     start: Marker | StartPlace | None = None,
     pauses: tuple[float, float] = (0.0, SETTLING),
+    start_frame: int | None = None,
 ) -> Steps[Take]:
     """`pauses` are the seconds for which the character stands, before the run and after it."""
     finder = finder_for(rig)
-    proof = yield from between(
-        0.0, PROOF_SHARE, proof_steps(finder, goal, waypoints, start, pauses)
-    )
-    return (yield from between(PROOF_SHARE, 1.0, performed(finder, proof, None)))
+    start = animated_start(rig, start_frame) if start is None else start
+    steps = proof_steps(finder, goal, waypoints, start, pauses, start_frame)
+    proof = yield from between(0.0, PROOF_SHARE, steps)
+    return (yield from between(PROOF_SHARE, 1.0, performed(finder, proof, start_frame)))
+
+
+def animated_start(rig: bpy.types.Object, frame: int | None) -> StartPlace | None:
+    """Where its own animation has the character on that frame, if it has any."""
+    if frame is None:
+        return None
+    frame, rest = whole_number("start_frame", frame, LAST_FRAME), compile_rig(rig, current_scene())
+    if not can_move(rig):
+        return None
+    with own_animation(rig) as animation:
+        return animation.on(frame).place(rest)
 
 
 def performed(finder: RouteFinder, proof: Proof, start_frame: int | None) -> Steps[Take]:
@@ -158,9 +170,12 @@ def proving(
     earlier: Proof | None = None,
 ) -> Steps[Proof]:
     director, scale = Director(finder.explorer, controller, clock), finder.metres_per_unit
-    keys = [_key(target, target is targets[-1]) for target in targets]
-    pairs = zip(earlier.stops if earlier else (), keys, strict=False)
-    kept = [stop.visit for stop, _ in takewhile(lambda pair: pair[0].key == pair[1], pairs)]
+
+    def stop(target: RouteTarget, visit: Visit) -> Stop:
+        return Stop(_key(target, visit, target is targets[-1]), visit)
+
+    pairs = zip(earlier.stops if earlier else (), targets, strict=False)
+    kept = [old.visit for old, _ in takewhile(lambda p: p[0] == stop(p[1], p[0].visit), pairs)]
     outcome: Progress | Blocked | None = None
     if earlier and kept:
         resumed = director.resumed([scaled_inputs(each, scale) for each in earlier.inputs], kept)
@@ -172,7 +187,7 @@ def proving(
         outcome = yield from blamed_on_speed(finder.explorer, controller, outcome)
     proof = proof_of(outcome, placed, scale)
     assert isinstance(outcome, Progress)
-    return proof._replace(stops=tuple(map(Stop, keys, outcome.visits)))
+    return proof._replace(stops=tuple(map(stop, targets, outcome.visits)))
 
 
 def starting(
@@ -208,10 +223,10 @@ def proof_of(
     return Proof(start, inputs, outcome.state.position / metres_per_unit, (), outcome.notices)
 
 
-def _key(target: RouteTarget, is_goal: bool) -> str:
+def _key(target: RouteTarget, visit: Visit, is_goal: bool) -> str:
     """A look or a clip changes the run only where the character stops for it."""
     direction = target.direction
-    stands = bool(direction.wait or is_goal)
-    seen = stands and direction.gaze and [direction.gaze(each)[:] for each in _GLIMPSES]
+    stands, midway = bool(direction.wait or is_goal), visit.arrival * STEP + direction.wait / 2
+    seen = stands and direction.gaze and direction.gaze(midway).to_tuple(1)
     shaping = direction._replace(gaze=None, clip="", clip_seconds=direction.clip_seconds * is_goal)
     return digest(repr((target.position[:], shaping, seen, is_goal)))

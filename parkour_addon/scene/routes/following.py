@@ -12,19 +12,23 @@ from ...core.progress import Steps, finished
 from ..run.simulation import StartPlace
 from ..run.take import Take, require_take
 from .finder import Marker, RouteFinder, finder_for
-from .finding import SETTLING, Proof, clock_for, performed, proof_of, starting
+from .finding import SETTLING, Proof, animated_start, clock_for, performed, proof_of, starting
 
 _LONGEST_DELAY = 600.0  # seconds
 
 
-def follow(rig: bpy.types.Object, take: Take, delay: float = 1.5) -> Take:
+def follow(
+    rig: bpy.types.Object, take: Take, delay: float = 1.5, start_frame: int | None = None
+) -> Take:
     """A run from where the character stands, along the way of `take`, `delay` seconds behind.
 
     It begins at the same moment as `take`. The character uses its own moves, keeps clear of the
     leader, and stops short of it. Raises NoRoute if it cannot get there. The scene is not changed.
+    `start_frame` is as for `find_route`.
     """
     finder = finder_for(rig)
-    return finished(performed(finder, finished(follow_steps(finder, take, delay)), None))
+    steps = follow_steps(finder, take, delay, animated_start(rig, start_frame), start_frame)
+    return finished(performed(finder, finished(steps), start_frame))
 
 
 def follow_steps(

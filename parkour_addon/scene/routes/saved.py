@@ -53,7 +53,10 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
     leader = stored.leader if is_playable(stored.leader, scene) else None
     if stored.leader and leader in (None, stored.character):
         problems.append(f"{stored.name} has no other character to follow. Choose one, or clear it.")
-    if goal is None and not stored.leader:
+    # Only a route that follows has been given a delay.
+    if goal is None and not stored.leader and stored.is_property_set("delay"):
+        problems.append(f"{stored.name} has nobody to follow. Choose a character under Follow.")
+    elif goal is None and not stored.leader:
         problems.append(f"{stored.name} has no goal. Choose an object as its goal.")
     if stored.start and start is None:
         problems.append(f"The start of {stored.name} was deleted. Choose another, or clear it.")
@@ -61,15 +64,24 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
     if stored.character and character is None:
         problems.append(f"The character of {stored.name} is gone. Choose another, or clear it.")
     frame = stored.start_frame if stored.use_start_frame else None
+    first, directed = scene.frame_start if frame is None else frame, []
+    for number, (marker, notes) in enumerate(() if stored.leader else stops_of(stored), 1):
+        waypoint = _waypoint(marker or (), notes, first, frames_per_second(scene))
+        if present(marker):
+            directed.append(waypoint)
+        elif number <= len(stored.waypoints) and waypoint != Waypoint(waypoint.marker):
+            problems.append(
+                f"Waypoint {number} of {stored.name} has direction, but its object is gone. "
+                "Choose another, or remove the waypoint."
+            )
+        if notes.look_at and not present(notes.look_at):
+            problems.append(
+                f"{notes.look_at.name}, which {stored.name} looks at, is no longer in the scene. "
+                "Choose another object, or clear Look At."
+            )
     problem = " ".join(problems)
-    first = scene.frame_start if frame is None else frame
-    directed = tuple(
-        _waypoint(marker, direction, first, frames_per_second(scene))
-        for marker, direction in stops_of(stored)
-        if present(marker) and marker
-    )
     route = SavedRoute(stored.uid, stored.name, start, waypoints, goal, problem, character, frame)
-    return route._replace(directed=directed, leader=leader)
+    return route._replace(directed=tuple(directed), leader=leader)
 
 
 def stops_of(stored: StoredRoute) -> list[tuple[bpy.types.Object | None, StoredDirection]]:
@@ -78,9 +90,7 @@ def stops_of(stored: StoredRoute) -> list[tuple[bpy.types.Object | None, StoredD
     return [*passed, (stored.goal, stored.goal_direction)]
 
 
-def _waypoint(
-    marker: bpy.types.Object, notes: StoredDirection, first: int, rate: float
-) -> Waypoint:
+def _waypoint(marker: Marker, notes: StoredDirection, first: int, rate: float) -> Waypoint:
     speeds: dict[str, float | None] = {"ANY": None, "": None, "CUSTOM": notes.speed}
     use, avoid = (
         tuple(each.name for each in notes.moves if each.name and each.is_avoided == is_avoided)

@@ -1,4 +1,4 @@
-"""The other characters that a saved route depends on: its leader, and those that it looks at."""
+"""The animation that a saved route depends on: its leader's, its runner's, and what it looks at."""
 
 from dataclasses import replace
 
@@ -11,9 +11,10 @@ from ..data.units import frames_per_second
 from ..level.collision_rules import can_move
 from ..routes.finder import position_of
 from ..routes.fingerprint import digest, keys_digest, motion_digest
-from ..routes.saved import SavedRoute, read_route
+from ..routes.saved import SavedRoute, read_route, stored_route
 from ..routes.watched import Running
 from ..routes.waypoints import Waypoint, is_path, path_points
+from .route_strips import animation_before, is_edited
 from .store import KeptTake, active_take, character_takes, first_frame, read_take, take_of_route
 
 _PLACES = 3  # decimals
@@ -55,11 +56,21 @@ def with_runs(route: SavedRoute) -> list[Waypoint]:
 def notes_digest(stored: StoredRoute) -> str:
     """Of all that a route depends on, besides the level and where its markers are."""
     route = read_route(current_scene(), stored)
+    notes = [_described(each, route) for each in route.directed]
     if route.leader:
         kept = leaders_take(stored)
-        return digest(repr((stored.delay, kept and (kept.path_key, first_frame(kept)))))
-    notes = [_described(each, route) for each in route.directed]
+        notes = [
+            (stored.delay, kept and (kept.path_key, first_frame(kept)), is_leader_edited(stored))
+        ]
+    if route.character and route.start is None and route.start_frame is not None:
+        notes.append(animation_before(route.character, stored, route.start_frame))
     return digest(repr(notes)) if any(notes) else ""
+
+
+def is_leader_edited(stored: StoredRoute) -> bool:
+    kept = leaders_take(stored)
+    leading = stored_route(current_scene(), kept.route_id) if kept and kept.route_id else None
+    return bool(leading and stored.leader and is_edited(stored.leader, leading))
 
 
 def _described(waypoint: Waypoint, route: SavedRoute) -> object:

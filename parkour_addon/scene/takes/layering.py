@@ -22,6 +22,7 @@ from .blending import Values, blended
 from .reduction import Track
 
 FIRST_FRAME = "parkour_first_frame"  # a custom property of each baked Action
+HOLDS = "parkour_holds"  # and of each that only holds a pose before a bake, or after it
 _FURTHEST_BLEND = 1.2  # in lengths of a leg: over more, a blend shows as a slide
 _Curve = tuple[str, int]  # a data path, and an index
 
@@ -162,6 +163,7 @@ class Layer:
         if not held:
             return None
         action = new_block(bpy.data.actions, self._undo, f"{self._rig.name} {name} Run")
+        action[HOLDS] = True
         if frame > self._frames[0]:  # it goes with this version of the bake
             action[FIRST_FRAME] = self._frames[0]
         holder = curves.new_curve_holder(action, self._rig)

@@ -12,10 +12,11 @@ from ..data.access import current_scene
 from ..data.rollback import change
 from ..data.route_properties import StoredRoute
 from ..routes.fingerprint import digest, keys_digest
+from ..routes.results import parsed
 from ..routes.saved import read_route
 from ..run.take import Take
 from .bake import bake
-from .layering import FIRST_FRAME
+from .layering import FIRST_FRAME, HOLDS
 
 # Custom properties of the strip's Action.
 _ROUTE, _AS_BAKED, _MADE_FROM = "parkour_route", "parkour_as_baked", "parkour_made_from"
@@ -34,6 +35,31 @@ def is_current(rig: bpy.types.Object, stored: StoredRoute) -> bool:
     """Whether the strip shows the route as it was last solved."""
     strip = own_strip(rig, stored)
     return strip is not None and strip.action.get(_MADE_FROM) == _source(stored)
+
+
+def is_hidden(rig: bpy.types.Object, stored: StoredRoute) -> bool:
+    """Whether a later bake of the same frames plays in the strip's place."""
+    if (strip := own_strip(rig, stored)) is None:
+        return False
+    animation: Any = rig.animation_data
+    first = animation.action and animation.action.get(FIRST_FRAME)
+    return bool(strip.mute or first == strip.action[FIRST_FRAME])
+
+
+def animation_before(rig: bpy.types.Object, stored: StoredRoute, frame: int) -> list[str]:
+    """Digests of the Actions that bring the character to that frame, pushed down or not."""
+    tracks, own = _tracks(rig), next((track for track, _ in _own_strips(rig, stored)), None)
+    under = tracks[: tracks.index(own)] if own else tracks
+    strips = (s for track in under if not track.mute for s in track.strips if not s.mute)
+    playing = [(s.action, s.frame_start - s.action_frame_start, s.scale, s.repeat) for s in strips]
+    if own is None and rig.animation_data:
+        playing.append((rig.animation_data.action, 0.0, 1.0, 1.0))
+    return [
+        digest(repr((keys_digest(action), shift, *timing)))
+        for action, shift, *timing in playing
+        if action and action.get(FIRST_FRAME) != frame and HOLDS not in action
+        if action.frame_range[0] + shift <= frame
+    ]
 
 
 def release_strip(rig: bpy.types.Object, stored: StoredRoute) -> None:
@@ -129,4 +155,5 @@ def _digest_of(strip: Any) -> str:
 
 
 def _source(stored: StoredRoute) -> str:
-    return digest(f"{stored.result} {stored.blend}")
+    result = parsed(stored.result)
+    return digest(repr((result and result._replace(notes=""), stored.blend)))

@@ -44,29 +44,24 @@ def solving_shot(
                 steps = solving(rig, stored, current is not None or number > 0)
                 outcomes[stored.uid] = take = yield from between(next(shares), next(shares), steps)
                 keep_take(rig, take, stored.name, stored.uid)
+                if stored.auto_update:
+                    refresh_strip(rig, stored, take)
             except ParkourError as error:
                 outcomes[stored.uid] = error
-    cast = [(stored, rig) for stored, rig in cast if stored.uid in outcomes]
-    for stored, rig in cast:
-        outcome, result = outcomes[stored.uid], parsed(stored.result)
-        if isinstance(outcome, ParkourError) or result is None:
-            continue
-        note_result(stored, result._replace(notes=notes_digest(stored)))
-        if stored.auto_update:
-            try:
-                refresh_strip(rig, stored, outcome)
-            except ParkourError as error:
-                outcomes[stored.uid] = error
-    return [(stored, outcomes[stored.uid]) for stored, _ in cast]
+    solved = [(stored, outcomes[stored.uid]) for stored, _ in cast if stored.uid in outcomes]
+    for stored, outcome in solved:  # what is left after the last round is too slight to see
+        if isinstance(outcome, Take) and (result := parsed(stored.result)):
+            note_result(stored, result._replace(notes=notes_digest(stored)))
+    return solved
 
 
 def _leaders_first(routes: Sequence[StoredRoute]) -> list[StoredRoute]:
     leaders = {each.character: each.leader for each in routes if each.leader}
 
-    def place(stored: StoredRoute) -> int:
+    def place(stored: StoredRoute) -> tuple[int, int]:
         leader, count = stored.leader, 0
         while leader and count <= len(leaders):  # two may have been set to follow each other
             leader, count = leaders.get(leader), count + 1
-        return count
+        return count, stored.start_frame * stored.use_start_frame
 
     return sorted(routes, key=place)

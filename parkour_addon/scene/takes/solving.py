@@ -1,5 +1,7 @@
 """Solves a saved route for its take, and runs a kept take again."""
 
+from dataclasses import replace
+
 import bpy
 
 from ...core.errors import ParkourError
@@ -8,20 +10,28 @@ from ...core.progress import Steps, between
 from ..data.access import current_scene
 from ..data.route_properties import StoredRoute
 from ..data.units import frames_per_second
-from ..level.collision_rules import can_move
-from ..rig.compiling import compile_rig
 from ..routes.finder import finder_for
-from ..routes.finding import PROOF_SHARE, SETTLING, NoRoute, Proof, Stop, performed, proof_steps
+from ..routes.finding import (
+    PROOF_SHARE,
+    SETTLING,
+    NoRoute,
+    Proof,
+    Stop,
+    animated_start,
+    performed,
+    proof_steps,
+)
 from ..routes.fingerprint import fingerprint
 from ..routes.following import follow_steps
 from ..routes.results import RouteResult, marker_positions, note_result, parsed
 from ..routes.saved import SavedRoute, read_route, require_writable, stored_route
-from ..run.own_animation import own_animation
 from ..run.simulation import StartPlace, playing
 from ..run.take import Take
-from .cast import notes_digest, require_leaders_take, with_runs
+from .cast import is_leader_edited, notes_digest, require_leaders_take, with_runs
 from .route_strips import own_strip, without_own_strip
 from .store import KeptTake, first_frame, read_take, replace_take, start_frame_of, take_of_route
+
+_ROUNDING = 1e-4
 
 
 def solving(rig: bpy.types.Object, stored: StoredRoute, resumes: bool = False) -> Steps[Take]:
@@ -47,6 +57,8 @@ def solving(rig: bpy.types.Object, stored: StoredRoute, resumes: bool = False) -
         else:
             *waypoints, goal = with_runs(route)
             earlier = _earlier(rig, stored, route, result.level) if resumes else None
+            if earlier and isinstance(start, StartPlace) and not _is_alike(earlier.start, start):
+                earlier = None
             pauses = (0.0, SETTLING)
             steps = proof_steps(finder, goal, waypoints, start, pauses, route.start_frame, earlier)
         proof = yield from between(0.0, PROOF_SHARE, steps)
@@ -54,6 +66,12 @@ def solving(rig: bpy.types.Object, stored: StoredRoute, resumes: bool = False) -
         note_result(stored, result.with_no_route(error))
         raise
     take = yield from between(PROOF_SHARE, 1.0, performed(finder, proof, route.start_frame))
+    if is_leader_edited(stored):
+        notice = (
+            "The leader's strip has been edited. The follower keeps clear of the leader's take, "
+            "and may run into the strip."
+        )
+        take = replace(take, notices=(*take.notices, notice))
     if leading and stored.id_data.library is None:
         stored.use_start_frame = route.start_frame is not None
         stored.start_frame = first_frame(leading)
@@ -80,13 +98,12 @@ def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Ta
 def _animated_start(
     rig: bpy.types.Object, stored: StoredRoute, route: SavedRoute
 ) -> StartPlace | None:
-    """Where its own animation has the character on the route's first frame, if it has any."""
-    scene, frame = current_scene(), route.start_frame
-    if not can_move(rig) or (frame is None and own_strip(rig, stored) is None):
-        return None
-    rest = compile_rig(rig, scene)
-    with without_own_strip(rig, stored), own_animation(rig) as animation:
-        return animation.on(scene.frame_start if frame is None else frame).place(rest)
+    """Under its own strip. With one, the character may be anywhere on the current frame."""
+    frame = route.start_frame
+    if frame is None and own_strip(rig, stored):
+        frame = current_scene().frame_start
+    with without_own_strip(rig, stored):
+        return animated_start(rig, frame)
 
 
 def _earlier(
@@ -100,4 +117,10 @@ def _earlier(
     if take.duration != result.seconds:
         return None
     stops = [Stop(key, Visit(*visit)) for key, visit in result.stops]
-    return Proof(None, list(take.inputs), take.frames[-1].position, tuple(stops))
+    start = StartPlace(take.frames[0].position, take.frames[0].facing)
+    return Proof(start, list(take.inputs), take.frames[-1].position, tuple(stops))
+
+
+def _is_alike(first: StartPlace | None, second: StartPlace) -> bool:
+    gaps = (first.position.xy - second.position.xy, first.facing - second.facing) if first else ()
+    return first is not None and all(gap.length < _ROUNDING for gap in gaps)

@@ -9,6 +9,7 @@ from ...scene.data.caches import caches
 from ...scene.data.route_properties import StoredRoute, scene_routes
 from ...scene.routes.results import parsed
 from ...scene.routes.saved import active_route, read_route
+from ...scene.takes.route_strips import is_hidden
 from ...scene.takes.store import character_takes
 from ..common.jobs import draw_progress
 from ..common.panels import CharacterPanel, RowList, button, counted, labelled, paragraph, switched
@@ -84,6 +85,8 @@ def _draw_auto_update(column: UILayout, stored: StoredRoute) -> None:
     if stored.uid in watch.edited:
         paragraph(column, "You have edited its strip, so that is left as it is.", "LOCKED")
         column.operator("parkour.new_route_strip", icon="NLA")
+    elif stored.character and is_hidden(stored.character, stored):
+        paragraph(column, "A bake plays over its strip. Remove that to see the updates.", "ERROR")
     elif (error := watch.errors.get(stored.uid)) and not is_out_of_date(stored):
         paragraph(column, error, "CANCEL")
 

@@ -30,7 +30,8 @@ class PARKOUR_OT_update_routes(JobOperator):
         watch = caches.of(RouteWatch)
         if not watch.due:
             compare()
-        routes = [each for each in scene_routes(current_scene()).routes if each.auto_update]
+        listed = scene_routes(current_scene()).routes
+        routes = [each for each in listed if each.auto_update and each.uid not in watch.edited]
         current, watch.due = {each.uid for each in routes} - watch.due, set()
         return solving_shot(routes, find_character(context), current)
 

@@ -71,11 +71,11 @@ def compare() -> bool:
             watch.stale.add(_key(stored))
         if is_edited(rig, stored):
             watch.edited.add(stored.uid)
-        if stored.auto_update and not route.problem and not (holds and is_current(rig, stored)):
+        is_kept = stored.auto_update and not route.problem and stored.uid not in watch.edited
+        if is_kept and not (holds and is_current(rig, stored)):
             # What failed, or was cancelled, is not tried again until something has changed.
             places = marker_positions(rig, route)[route.start is None and can_move(rig) :]
             state = repr((level, places, notes, route.start_frame, stored.blend))
-            state += str(stored.uid in watch.edited)
             if watch.tried.get(stored.uid) != state:
                 watch.tried[stored.uid] = state
                 watch.due.add(stored.uid)

@@ -72,6 +72,21 @@ def test_a_walker_takes_a_run_up_for_a_gap_and_walks_on():
         assert speeds_of(take)[nearest_step(take, (0, y, 0))] == pytest.approx(1.4, rel=0.05)
 
 
+@pytest.mark.parametrize("beyond", [1.2, 1.8, 2.5])
+def test_it_takes_a_fence_slowly_for_a_stop_just_beyond(hero, beyond):
+    take = api.find_route(hero, Waypoint((0, 16 + beyond, 0), wait=1))
+    assert path_of(take)[:, 1].max() < 16 + beyond + 0.3
+    assert not take.notices
+
+
+def test_a_stop_that_it_has_to_run_past_is_told():
+    block((-3, 3), (-2, 10), (-9, 0))
+    block((-3, 3), (12.8, 24), (-9, 0))
+    take = api.find_route(character(), (0, 13.3, 0))
+    (notice,) = take.notices
+    assert f"{path_of(take)[:, 1].max() - 13.3:.1f} m" in notice and "past the goal" in notice
+
+
 def test_it_waits_turned_to_its_facing(hero):
     take = api.find_route(hero, GOAL, [Waypoint((0, 6, 0), wait=2, facing=(-1, 0))])
     there = np.flatnonzero(np.linalg.norm(path_of(take) - (0, 6, 0), axis=1) < 0.1)
@@ -91,14 +106,14 @@ def test_it_looks_at_a_point_while_it_waits(hero, seen):
 
 def test_it_watches_a_moving_object_as_it_runs_past(hero):
     drone = add_object("Drone", None)
-    for frame, y in ((1, 12), (100, 4)):
+    for frame, y in ((1, -40), (200, 12), (300, 4)):
         drone.location = (4, y, 3)
         drone.keyframe_insert("location", frame=frame)
-    take = api.find_route(hero, GOAL, [Waypoint((0, 8, 0), look_at=drone)])
+    take = api.find_route(hero, GOAL, [Waypoint((0, 8, 0), look_at=drone)], start_frame=200)
     step = nearest_step(take, (0, 8, 0))
     assert speeds_of(take)[step] > 4.5
-    api.bake(hero, take)
-    bpy.context.scene.frame_set(1 + round(step / 60 * bpy.context.scene.render.fps))
+    api.bake(hero, take, start_frame=200)
+    bpy.context.scene.frame_set(200 + round(step / 60 * bpy.context.scene.render.fps))
     assert shots.degrees_off(hero, drone.location) < 10
 
 

@@ -28,6 +28,12 @@ def test_it_follows_at_its_delay_and_stops_short(delay):
     assert 1 < np.linalg.norm(path_of(take)[-1] - path_of(chase)[-1]) < 2
 
 
+def test_it_waits_before_a_fence_that_the_leader_stands_just_beyond():
+    hero, chaser = shots.street()
+    take = api.find_route(hero, (0, 30, 0), [Waypoint((0, 17.1, 0), wait=3)])
+    assert least_gap(take, api.follow(chaser, take)) > 0.5
+
+
 def test_it_makes_way_for_a_leader_that_turns_back():
     floor()
     hero, chaser = character(), character((0, -3, 0))

@@ -8,7 +8,8 @@ from parkour_addon import api
 from parkour_addon.api import Waypoint
 from parkour_addon.scene.data import curves
 from parkour_addon.scene.data.caches import caches
-from parkour_addon.scene.routes.saved import add_route
+from parkour_addon.scene.routes.results import parsed
+from parkour_addon.scene.routes.saved import add_route, read_route
 from parkour_addon.ui.routes import watching
 from parkour_addon.ui.routes.direction import in_words
 from support import shots
@@ -64,9 +65,9 @@ def test_a_chase_through_the_api(cast):
         stop = Waypoint(STOP, speed="walk", wait=2, look_at=seen)
         arrive = (ARRIVES - BEGINS) / RATE
         goal = Waypoint(GOAL, speed="sprint", use=["VaultOver"], arrive=arrive)
-        return api.find_route(hero, goal, [stop])
+        return api.find_route(hero, goal, [stop], start_frame=BEGINS)
 
-    chase = api.follow(chaser, directed(chaser), delay=1.5)
+    chase = api.follow(chaser, directed(chaser), delay=1.5, start_frame=BEGINS)
     take = directed(chase)
     assert shots.moves_in(take) == ["VaultOver"]
     api.bake(hero, take, start_frame=BEGINS, strip=True, blend=12)
@@ -116,8 +117,10 @@ def test_a_saved_chase_keeps_both_strips_up_to_date(empty_scene, cast):
     for each in empty_scene.parkour_routes.routes:
         each.auto_update = True
     assert updated() and not updated()
+    opening = each_frame(1, 250, lambda: bone_ends(hero))
     empty_scene.parkour_routes.routes[0].goal.location = GOAL
     assert updated() and not updated()
+    assert np.abs(each_frame(1, 250, lambda: bone_ends(hero)) - opening).max() < 1e-3
     judge_the_chase(hero, chaser, before)
 
 
@@ -140,7 +143,7 @@ def test_edited_keys_are_never_overwritten(cast, route):
     key.co.y += 0.5
     before = path(hero)
     route.goal.location.x = 5
-    assert updated() and not updated()
+    assert not updated()
     assert route.uid in caches.of(watching.RouteWatch).edited
     assert (path(hero) == before).all()
 
@@ -183,3 +186,52 @@ def test_a_route_with_no_start_or_frame_begins_in_one_place_however_it_is_scrubb
         route.goal.location.x = x
         assert updated()
         assert path(hero, 40)[0] == pytest.approx((0, 0, 0), abs=0.02)
+
+
+def test_a_route_follows_on_from_an_earlier_one_that_is_edited(empty_scene):
+    hero, _ = shots.street(fence=50)
+    for goal, frame in (((0, 8, 0), 1), ((0, 20, 0), 120)):
+        route = add_route(empty_scene, goal, character=hero)
+        route.use_start_frame, route.start_frame, route.auto_update = True, frame, True
+    assert updated() and not updated()
+    empty_scene.parkour_routes.routes[0].goal.location.x = 9
+    assert updated() and not updated()
+    places = path(hero, 300)
+    assert places[118] == pytest.approx((9, 8, 0), abs=0.1)
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).max() < 5.5 / RATE
+
+
+def test_a_route_follows_the_users_keys_before_it(empty_scene):
+    hero, _ = shots.street()
+    hero.keyframe_insert("location", frame=50)
+    route = add_route(empty_scene, (0, 10, 0), character=hero)
+    route.use_start_frame, route.start_frame, route.auto_update = True, 50, True
+    own = hero.animation_data.action
+    assert updated() and not updated()
+    shots.curves_of(own)[0].keyframe_points[0].co.y = 2
+    assert updated() and not updated()
+    assert path(hero, 50)[-2:, 0] == pytest.approx([2, 2], abs=0.02)
+
+
+def test_a_follower_is_warned_of_an_edit_to_its_leaders_strip(empty_scene, cast, route):
+    bpy.context.view_layer.objects.active = cast[1]
+    bpy.ops.parkour.add_follower()
+    leading, following = empty_scene.parkour_routes.routes
+    following.auto_update = True
+    assert updated() and not parsed(following.result).notices
+    before = path(cast[1])
+    shots.curves_of(bpy.data.actions[leading.name])[0].keyframe_points[30].co.y += 0.1
+    leading.goal.location.x = 9
+    assert updated()
+    assert "strip has been edited" in parsed(following.result).notices[0]
+    assert path(cast[1]) == pytest.approx(before, abs=1e-3)
+
+
+def test_direction_is_not_lost_silently_with_its_object(empty_scene, cast, route):
+    route.waypoints[0].direction.wait = 24
+    route.goal_direction.look_at = cast[1]
+    for each in (*(waypoint.marker for waypoint in route.waypoints), cast[1]):
+        each.users_collection[0].objects.unlink(each)
+    problem = read_route(empty_scene, route).problem
+    assert "Waypoint 1 of Route has direction" in problem and "Waypoint 2" not in problem
+    assert "Chaser, which Route looks at" in problem

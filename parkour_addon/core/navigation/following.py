@@ -97,6 +97,7 @@ class Follower:
             # It sets off sooner, by as long as the leader took over the ground that is left.
             leaves = departure - (arrival - index)
             stop = self._timed(stop, last, index, len(line.marks) if is_end else leaves, delay)
+            stop = stop._replace(name="its stop behind the leader")
             yield stop if is_end else stop.directed(leave=leaves * STEP + delay)
             first, last = arrival, departure
 

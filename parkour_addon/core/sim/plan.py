@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mathutils import Matrix, Quaternion, Vector
 
 from ..animation.clip import Clip, Plant, Surface
+from ..animation.humanoid import Limb
 from ..animation.matching import MatchGoal, RootPath
 from ..animation.momentum import Entry
 from ..animation.obstacle_proxy import ObstacleProxy, Plane
@@ -30,6 +31,9 @@ _HALF_A_SOLE = 0.047
 _LOWEST_PLANK, _HIGHEST_PLANK = 0.02, 0.1  # less does not show, and more is not stood on by an edge
 _ON_THE_TOP = 0.03  # metres at size 1: a plant stays this far from the edges
 BLEND_SHARE = 0.7  # of the time until a limb first arrives, so that the blend cannot spoil that
+# From the middle of a sole or a palm, to the right and forwards.
+_EDGES = ((-_HALF_A_SOLE, 0.0), (_HALF_A_SOLE, 0.0))
+_FINGERS = ((-0.05, 0.07), (0.05, 0.07))
 
 
 class Anchor(NamedTuple):
@@ -94,7 +98,7 @@ class Pinner:
             elif goal.weights.z < 1.0:
                 continue
             end = max(goal.end, track.index(plant.end) if plant else 0)
-            point, tilt = self._on_ground(target, goal.surface)
+            point, tilt = self._on_ground(target, goal.surface, goal.limb)
             pin = fitter.fit(goal.limb, (goal.end, end), point + UP * goal.point.z, tilt)
             pins.append(pin and pin._replace(is_underfoot=True))
         for plant in plants:
@@ -130,28 +134,29 @@ class Pinner:
         if plant.surface is Surface.FLOOR:
             point.y -= max(0.0, _SHIN_ROOM * size - proxy.front.distance(point))
             point.y = min(point.y, self.lip - _ON_THE_TOP * size)
-            return self._on_ground(point, proxy.floor)
+            return self._on_ground(point, proxy.floor, plant.limb)
         if plant.surface is Surface.LANDING and math.isfinite(proxy.depth):
             point.y = max(point.y, proxy.depth + _SURFACE_SLACK * size)
-            return self._on_ground(point, proxy.landing)
+            return self._on_ground(point, proxy.landing, plant.limb)
         margin = min(_ON_THE_TOP * size, proxy.depth / 2)
         point.y = clamp(point.y, margin, proxy.depth - margin)
-        return self._on_ground(point, proxy.top)
+        return self._on_ground(point, proxy.top, plant.limb)
 
-    def _on_ground(self, point: Vector, plane: Plane) -> tuple[Vector, Quaternion]:
+    def _on_ground(self, point: Vector, plane: Plane, limb: Limb) -> tuple[Vector, Quaternion]:
         slack = _SURFACE_SLACK * self.track.skeleton.size
         point, normal = at_height(point, plane.height_at(point)), plane.normal
         hit = self.capsule.world.ray(self.placement.to_world(point) + UP * slack, DOWN, slack * 2)
         if hit and self.capsule.can_stand_on(hit.normal):
             point = self.placement.to_local(hit.point)
             normal = self.placement.direction_to_local(hit.normal)
-            point.z += max(self._rise_beside(point, normal, side) for side in (-1.0, 1.0))
+            edges = _EDGES if limb.is_leg else (*_EDGES, *_FINGERS)
+            point.z += max(self._rise_beside(point, normal, edge) for edge in edges)
         return point, UP.rotation_difference(normal)
 
-    def _rise_beside(self, point: Vector, normal: Vector, side: float) -> float:
-        """Of a plank or a kerb under the edge of the sole or the palm, which then rests on that."""
+    def _rise_beside(self, point: Vector, normal: Vector, offset: tuple[float, float]) -> float:
+        """Of a plank or a post under the edge of the sole or the hand, which then rests on that."""
         size = self.track.skeleton.size
-        edge = point + Vector((side * _HALF_A_SOLE * size, 0.0, 0.0))
+        edge = point + Vector((*offset, 0.0)) * size
         edge.z = Plane(point, normal).height_at(edge) + _HIGHEST_PLANK * size
         reach = (_HIGHEST_PLANK - _LOWEST_PLANK) * size
         hit = self.capsule.world.ray(self.placement.to_world(edge), DOWN, reach)

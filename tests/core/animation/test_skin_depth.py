@@ -80,6 +80,20 @@ def test_a_recording_judges_a_pitched_roof_by_its_faces(gap):
     assert recording.depths[0][0] == pytest.approx(-gap, abs=0.015)
 
 
+def test_a_vaulting_hand_rests_on_the_posts_behind_a_rail():
+    posts = [block(x, (4.05, 4.17), (0, 1.05)) for x in ((-2, -0.2), (0.2, 2))]
+    solids = [floor(9), block((-9, 9), (4, 4.04), (0.8, 1)), *posts]
+    rig = api.add_character()
+    take = api.find_route(rig, (0, 8, 0))
+    gauge, depths = SkinGauge(rig, solids), []
+    with api.Simulation(rig) as sim:
+        for inputs in take.inputs:
+            if any("hand" in contact.limb for contact in sim.step(*inputs).contacts):
+                sim.show()
+                depths.append(gauge.depth()[0])
+    assert depths and max(depths) < 0.02
+
+
 def test_both_hands_find_the_end_of_a_narrow_ledge():
     """The wall that carries the ledge goes on beside it, and has no top for the fingers."""
     wall = Wall()

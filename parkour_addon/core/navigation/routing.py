@@ -32,7 +32,7 @@ _MORE_SURVEYED = 100  # for each waypoint, since a longer route passes more bord
 _LOOK_AROUND = 4000  # nodes searched for the closest point to a target that is out of reach
 _LONGEST_SPEEDING_UP = 20.0  # seconds, from rest to a run
 _ROUNDING = 0.97  # so that the rounded figure in the message is accepted
-_SEARCH_SHARE, _PROOF_SHARE = 0.7, 0.85  # of the progress
+_SEARCH_SHARE = 0.7  # of the progress
 
 
 def require_acceleration(settings: Settings) -> None:
@@ -202,10 +202,7 @@ class Router:
                 return blocked
             whole = [section for section in sections if section]
             legs = legs_of(graph, first, whole)
-            outcome = yield from between(_SEARCH_SHARE, _PROOF_SHARE, self._drive(start, legs))
-            if isinstance(outcome, Proved):
-                again = driven_gently([*self._gentle, self._prover], start, legs)
-                outcome = (yield from between(_PROOF_SHARE, 1.0, again)) or outcome
+            outcome = yield from between(_SEARCH_SHARE, 1.0, self._run(start, legs))
             if blocked:
                 return self._told(graph, blocked, outcome)
             if isinstance(outcome, Proved):
@@ -252,6 +249,17 @@ class Router:
         return Blocked(
             target, path, (target.refusal and Obstruction(target.position, target.refusal)) or None
         )
+
+    def _run(self, start: Trace, legs: Sequence[Leg]) -> Steps[Proved | Failed]:
+        """Most ways can be run gently throughout, and that run is proof enough."""
+        gentlest = between(0.0, 0.4, driven_gently(self._gentle[:1], start, legs))
+        if not self._dropped and (run := (yield from gentlest)):
+            return run
+        outcome = yield from between(0.4, 0.7, self._drive(start, legs))
+        if isinstance(outcome, Failed):
+            return outcome
+        again = driven_gently([*self._gentle, self._prover], start, legs)
+        return (yield from between(0.7, 1.0, again)) or outcome
 
     def _drive(self, start: Trace, legs: Sequence[Leg]) -> Steps[Proved | Failed]:
         """The legs that an earlier try began with are not driven again."""

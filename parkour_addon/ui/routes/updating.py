@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import Context
 
-from ...core.progress import Steps
+from ...core.progress import Steps, without_long_pauses
 from ...scene.data.access import current_scene
 from ...scene.data.caches import caches
 from ...scene.data.route_properties import scene_routes
@@ -33,7 +33,7 @@ class PARKOUR_OT_update_routes(JobOperator):
         listed = scene_routes(current_scene()).routes
         routes = [each for each in listed if each.auto_update and each.uid not in watch.edited]
         current, watch.due = {each.uid for each in routes} - watch.due, set()
-        return solving_shot(routes, find_character(context), current)
+        return without_long_pauses(solving_shot(routes, find_character(context), current))
 
     def finish(self, context: Context, result: Solved) -> None:
         note_outcomes(result)

@@ -77,8 +77,8 @@ def add_keys(
 ) -> None:
     group_name = channel.bone or _OBJECT_GROUP
     group = holder.groups.get(group_name) or holder.groups.new(group_name)
-    join = _numbers("interpolation")["BEZIER" if keys.slopes else "LINEAR"]
-    kinds = [_numbers("type")[kind] for kind in keys.kinds]
+    join = key_choices("interpolation")["BEZIER" if keys.slopes else "LINEAR"]
+    kinds = [key_choices("type")[kind] for kind in keys.kinds]
     for index in range(keys.values.shape[1]) if indices is None else indices:
         curve = holder.fcurves.new(channel.data_path, index=index)
         curve.group, points, values = group, curve.keyframe_points, keys.values[:, index]
@@ -107,7 +107,7 @@ def _set_handles(
         ("left", arriving, -np.append(thirds[0], thirds)),
         ("right", leaving, np.append(thirds, thirds[-1])),
     ):
-        numbers = _numbers(f"handle_{side}_type")
+        numbers = key_choices(f"handle_{side}_type")
         types = np.where(arriving == leaving, numbers["ALIGNED"], numbers["FREE"])
         points.foreach_set(f"handle_{side}_type", types.tolist())
         points.foreach_set(f"handle_{side}", _pairs(times + reach, values + slopes * reach))
@@ -118,7 +118,7 @@ def _pairs(times: NDArray[Any], values: NDArray[Any]) -> NDArray[np.float32]:
 
 
 @cache
-def _numbers(name: str) -> dict[str, int]:
+def key_choices(name: str) -> dict[str, int]:
     """`foreach_set` takes a menu's choices by number."""
     menu: Any = bpy.types.Keyframe.bl_rna.properties[name]
     return {item.identifier: item.value for item in menu.enum_items}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...core.moves import ABOUT
 from ..data.access import current_scene, current_view_layer
-from ..data.curves import curve_sets
+from ..data.curves import curve_sets, key_choices
 from ..data.parkour_action import content_of
 from ..data.properties import object_properties, scene_properties
 from ..data.swings import is_swing, is_swing_track
@@ -85,13 +85,14 @@ def hidden_digest(hidden: bpy.types.Object) -> str:
 
 def keys_digest(action: bpy.types.Action) -> str:
     """Of all that gives its curves their values."""
-    parts = []
+    parts, linear = [], key_choices("interpolation")["LINEAR"]
     for curve in (curve for curves in curve_sets(action) for curve in curves):
         keys = curve.keyframe_points
         about = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
         parts.append(repr((about, len(curve.modifiers))).encode())
-        parts.append(read_array(keys, "interpolation", np.int32).tobytes())
-        parts += [read_array(keys, name, np.float32, 2).tobytes() for name in _KEY_POINTS]
+        kinds = read_array(keys, "interpolation", np.int32)
+        points = _KEY_POINTS[:1] if (kinds == linear).all() else _KEY_POINTS  # lines use no handles
+        parts += [kinds.tobytes(), *(read_array(keys, n, np.float32, 2).tobytes() for n in points)]
     return digest(b"".join(parts))
 
 

@@ -61,6 +61,12 @@ class Follower:
             if isinstance(run, Blocked):
                 return run
             if (meeting := self._first_meeting(run)) is None:
+                if (
+                    self._controller.start.position - self._leader.path[0]
+                ).length < _NEAREST * self._size:
+                    run = run.noting(
+                        "It begins inside the leader. Start it a metre or more behind."
+                    )
                 notice = f"To keep clear of the leader, it waits up to {tries * _LATER:.1f} s more."
                 return run.noting(notice) if tries else run
             stops = [i for i, each in enumerate(targets) if each.direction.leave]

@@ -60,6 +60,8 @@ class NoRoute(ParkourError):
         short = (target.position - blocked.path[-1]).length
         where = ", ".join(f"{round(value, 1) + 0.0:g}" for value in self.closest[:])
         remedy = "Move it" if target.node is None else "Move it, or change the level there"
+        if target.node and target.direction.avoid:
+            remedy = "Move it, or avoid fewer actions on the way"
         if self.refusal and self.refusal.rule is Rule.SPEED:
             remedy = "Raise Run Speed, or change the level there"
         super().__init__(

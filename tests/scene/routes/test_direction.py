@@ -165,6 +165,12 @@ def test_moves_are_used_or_avoided_by_name(hero, notes, made):
     assert moves_in(api.find_route(hero, Waypoint(GOAL, **notes))) == [made]
 
 
+def test_no_route_for_avoiding_every_move_says_so(hero):
+    every = [slot.action.name for slot in hero.parkour.actions]
+    with pytest.raises(api.NoRoute, match="avoid fewer actions"):
+        api.find_route(hero, Waypoint(GOAL, avoid=every))
+
+
 def test_the_choice_of_moves_holds_for_one_leg_only(hero):
     api.set_tag(block((-60, 60), (28, 28.1), (0, 1), "Other"), "Fence")
     take = api.find_route(hero, (0, 36, 0), [Waypoint((0, 22, 0), avoid=["VaultFence"])])

@@ -66,6 +66,12 @@ def test_it_follows_a_played_run():
     assert np.linalg.norm(path_of(take)[-1] - path_of(chase)[-1]) < 2
 
 
+def test_one_that_begins_inside_its_leader_is_told():
+    floor()
+    (notice,) = api.follow(character(), api.find_route(character(), (0, 9, 0))).notices
+    assert "begins inside the leader" in notice
+
+
 def test_a_meeting_that_cannot_be_avoided_is_explained():
     floor()
     for x in ((-9, -0.45), (0.45, 9)):

@@ -124,6 +124,7 @@ def test_a_saved_chase_keeps_both_strips_up_to_date(empty_scene, cast):
     judge_the_chase(hero, chaser, before)
 
 
+@pytest.mark.smoke
 def test_what_comes_before_the_edited_leg_does_not_change(cast, route):
     hero = cast[0]
     ends, before = each_frame(1, 250, lambda: bone_ends(hero)), path(hero)

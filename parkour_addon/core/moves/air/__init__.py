@@ -1,4 +1,4 @@
-"""Flight, and the jumps that begin one. `mode.py` flies; `jump.py` and `edge_jumps.py` take off.
+"""Flight, and the jumps that begin one. `mode.py` flies; `jump.py` and `take_off.py` take off.
 
 `push_off.py`, `flight.py` and `touchdown.py` pose the body round the capsule, from start to end.
 """

@@ -18,8 +18,8 @@ from ...sim.mode import HANG, Course, Mode, NavNode, Pinning, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import is_disturbed, on_its_base
 from ...sim.state import Start, State
-from ..air.edge_jumps import launched
 from ..air.mode import Airborne
+from ..air.take_off import launched
 from . import slots
 from .pose import (
     hang_pins,

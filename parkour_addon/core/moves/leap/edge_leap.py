@@ -26,15 +26,9 @@ from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
 from ..air import slots
 from ..air.aiming import HANDS_UP, is_guarded_edge
-from ..air.edge_jumps import (
-    LANE_PIT,
-    GapJump,
-    aimed_flight,
-    at_the_lip,
-    leap,
-    take_off_ahead,
-)
+from ..air.edge_jumps import LANE_PIT, GapJump, at_the_lip, take_off_ahead
 from ..air.jump import gap_refusal
+from ..air.take_off import aimed_flight, leap
 from .holds import STRETCH, aim_at_a_hold, holds_ahead
 from .settings import LeapSettings
 

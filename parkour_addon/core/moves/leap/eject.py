@@ -22,8 +22,9 @@ from ...sim.move import Cue, KeyHint, Outcome, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Site, Traversal
 from ..air.bounds import landing_envelope
-from ..air.edge_jumps import aimed_flight, arc_across, ground_at
+from ..air.edge_jumps import arc_across
 from ..air.mode import Airborne
+from ..air.take_off import aimed_flight, ground_at
 from ..hang.climbing import WallMove, from_hang, hanging, shimmies_from
 from ..hang.fitting import Standing, fit_climb
 from ..hang.fixtures import ledge_fixture

@@ -17,13 +17,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Site
 from ...sim.state import Start
 from ..air import slots
-from ..air.edge_jumps import (
-    LANE_PIT,
-    GapJump,
-    far_edge_ahead,
-    jump_across,
-    take_off_ahead,
-)
+from ..air.edge_jumps import LANE_PIT, GapJump, far_edge_ahead, jump_across, take_off_ahead
 from .settings import LeapSettings, tuning
 
 _TURNS = tuple(

@@ -15,8 +15,9 @@ from ...geometry import clamp, flat
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.strokes import Stroke, whole_steps
-from ..air.edge_jumps import aimed_flight, arc_across, ground_at
+from ..air.edge_jumps import arc_across
 from ..air.mode import Airborne
+from ..air.take_off import aimed_flight, ground_at
 from ..leap.holds import aim_at_a_hold
 from .pendulum import Pendulum
 from .settings import tuning

@@ -46,7 +46,8 @@ from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import State
 from ...sim.strokes import Stroke, place_on, whole_steps
 from ..air.aiming import flight_seconds
-from ..air.edge_jumps import aimed_flight, arc_across, ground_at
+from ..air.edge_jumps import arc_across
+from ..air.take_off import aimed_flight, ground_at
 from ..leap.holds import aim_at_a_hold
 from . import slots
 from .bounds import chain_envelopes

@@ -13,6 +13,7 @@ from .staging import Progress, Stager
 from .targets import RouteTarget
 
 _SLOWEST = 0.5  # of Walk Speed
+_STILL = 0.05  # m/s at size 1
 _MOST_TRIES, _MOST_WAITS = 12, 3
 _UNNOTICED = 8  # steps by which a wait may grow, and by which a run may be early without a notice
 _SLOWED = 0.95  # of a speed that was asked for: any less gets a notice
@@ -44,7 +45,8 @@ class Timer:
         self._wanted = round((targets[last].direction.arrive or 0.0) / STEP)
         legs = range(len(run.visits), last + 1)
         self._stop = max((i for i in legs[:-1] if targets[i].direction.stops), default=None)
-        self._can_wait = self._stop is not None or not run.state.velocity.xy.length
+        is_at_rest = run.state.velocity.length < _STILL * settings.size
+        self._can_wait = self._stop is not None or is_at_rest
         free = [i for i in legs if targets[i].direction.speed is None]
         self._legs = free or [i for i in legs if self._stop is None or i > self._stop]
         self._speeds = {i: targets[i].direction.speed or settings.run_speed for i in self._legs}

@@ -17,8 +17,6 @@ DEEPEST = 0.05  # metres at size 1
 BUNNY, KNIGHT = "ue_bunny.glb", "kaykit_knight.glb"
 # The knight's helmet is 1.4 m across at size 1, and these gaps are no higher than that.
 TOO_BIG = {BUNNY: (), KNIGHT: ("Crouch", "Slide")}
-# The scenes that miss the limit for a few frames, with the depth that they must not exceed.
-DEEPER = {BUNNY: {}, KNIGHT: {"WallRun": 0.06}}
 
 
 def recordings(rig, names, *case):
@@ -38,7 +36,7 @@ def depth(recording):
     return round(recording.worst(["depth"])["depth"][0] / recording.size, 3)
 
 
-@pytest.mark.parametrize("file", DEEPER)
+@pytest.mark.parametrize("file", TOO_BIG)
 def test_a_bulky_body_does_every_move_and_stays_out_of_the_level(test_data, file):
     rig = import_character(test_data / "rigs" / file)
     named = {slot.action.name for slot in rig.parkour.actions} - {"Jump"}  # which no frame names
@@ -46,7 +44,7 @@ def test_a_bulky_body_does_every_move_and_stays_out_of_the_level(test_data, file
     for name, recording in recordings(rig, MOVES):
         if name in named and name not in actions(recording):
             faults[name] = actions(recording)
-        elif name not in TOO_BIG[file] and depth(recording) > DEEPER[file].get(name, DEEPEST):
+        elif name not in TOO_BIG[file] and depth(recording) > DEEPEST:
             faults[name] = depth(recording), *recording.worst(["depth"])["depth"][1:]
     assert not faults, f"{faults}"
 

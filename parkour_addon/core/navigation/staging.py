@@ -82,6 +82,8 @@ class Stager:
                 i - 1 for i in range(first, stop + 1) if targets[i].direction.choice != choice
             )
             end = min(last, next(changes, stop))
+            if (node := targets[end].node) and node.contact is None:
+                stop = end  # a climber cannot be handed over between two moves
             shares = (each / (last + 1) for each in (first, end + 1))
             stage = self._stage(run, targets, end, stop)
             outcome = yield from between(next(shares), next(shares), stage)
@@ -162,9 +164,9 @@ class Stager:
             rest = range(step, last + 1)
             gone = next((i for i in rest if left[i] <= len(checkpoints) - number), None)
             step = max(step, gone - 1) if gone else _nearest(traces, rest, checkpoint.position)
-            passes.append(
-                (step, next(i for i in range(step, last + 1) if traces[i].state.is_settled))
-            )
+            # On a wall, one move can follow another to the very end.
+            settled = (i for i in range(step, last) if traces[i].state.is_settled)
+            passes.append((step, next(settled, last)))
         near, arrival = _ARRIVED * self._settings.size, last
         while (
             arrival > step
@@ -176,6 +178,8 @@ class Stager:
     def _stopped(self, run: Progress, target: RouteTarget, is_goal: bool) -> Progress:
         """Turns, and waits. The wait counts from the arrival."""
         direction, arrival = target.direction, run.visits[-1].arrival
+        if not (is_goal or run.state.is_settled):  # it is on the last step of a move to a hold
+            run = self.waited(run, STEP)
         place, yaw, facing = run.state.position, run.state.yaw, direction.facing
         seen = direction.gaze and direction.gaze(arrival * STEP + direction.wait / 2) - place
         can_turn = run.state.is_on_foot and not run.state.mode.is_guided

@@ -178,6 +178,9 @@ def proving(
 
     pairs = zip(earlier.stops if earlier else (), targets, strict=False)
     kept = [old.visit for old, _ in takewhile(lambda p: p[0] == stop(p[1], p[0].visit), pairs)]
+    later = [old.visit.arrival for old in earlier.stops[1:]] if earlier else []
+    while 0 < len(kept) <= len(later) and kept[-1].departure >= later[len(kept) - 1]:
+        kept.pop()  # the run was in one move after another, all the way to the next target
     outcome: Progress | Blocked | None = None
     if earlier and kept:
         resumed = director.resumed([scaled_inputs(each, scale) for each in earlier.inputs], kept)

@@ -16,6 +16,7 @@ from support.blockout import block, character, floor, hold
 from support.routed_runs import recorded
 from support.scene_parts import add_object
 from support.shots import arrival, moves_in, nearest_step, path_of, speeds_of
+from support.walls import Wall
 
 GOAL = (0, 26, 0)
 
@@ -200,6 +201,18 @@ def test_it_passes_each_of_several_waypoints_on_time(hero):
     for point, seconds in times.items():
         assert (step := nearest_step(take, point)) / 60 == pytest.approx(seconds, abs=1 / 24)
         assert speeds_of(take)[step] > 1
+
+
+def test_it_takes_a_hold_on_time_and_climbs_on():
+    wall = Wall()
+    wall.block((-3, 3), (0, 3), (0, 2.7))
+    first, second = wall.point(0, 2.7), wall.point(0.9, 2.7)
+    api.link(first, second, "MOVE")
+    rig = wall.finish()
+    take = api.find_route(rig, second, [Waypoint(first, arrive=4)])
+    (_, grab), (seconds, shimmy) = take.moves()
+    assert (grab, shimmy) == ("IdleToHang", "ShimmyRight")
+    assert seconds == pytest.approx(4, abs=0.2)
 
 
 def test_a_frame_that_is_too_early_is_explained_and_the_earliest_works(hero):

@@ -372,7 +372,7 @@ def test_a_take_is_replayed_and_baked_from_its_panel(blender, only_panel):
     blender.wait_for("not modal_operators()")
     assert blender.value("rig.location") == [0, -1, 0]
 
-    blender.click(*on_sidebar(blender, 185))
+    blender.click(*on_sidebar(blender, 210))
     blender.redraw()
     blender.tap("Return")
     blender.wait_for_report('Baked "Up the Wall"')

@@ -15,7 +15,7 @@ from .pose import Figure
 # Lengths are in metres at size 1.
 NO_DEPTH, NO_TURN = 5e-4, 2e-3  # less, in metres and radians, is not worth solving
 SETTLED = 0.004  # a smaller push cannot lead far into anything else
-_PASSES = 8
+_PASSES = 6
 _SLIPS_AT = 0.015  # a limb that only leans on its pin slips once it is this deep in something
 _HIGHEST_TIP = 0.04  # by which a planted heel is lifted
 _GRIP_GIVES = 0.02  # a planted hand or foot may press this far into what it holds

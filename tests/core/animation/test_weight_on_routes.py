@@ -40,13 +40,20 @@ MISSED = {
 }
 
 
+def move_of(recording, motion, index):
+    """The catch that ends a Leap is part of that move, as it is in the Leap's own scene."""
+    actions = (frame.action for frame in reversed(recording.frames[:index]))
+    before = next((each for each in actions if each and each != motion), None)
+    return before if (before, motion) == ("Leap", "AirCatch") else motion.split()[-1]
+
+
 def broken_limits(recordings, model):
     slack, missed = (1, MISSED) if model == "mannequin" else (2, {})
     broken = [
         (name, limit, motion, *worst)
         for name, recording in recordings.items()
         for (limit, motion), worst in recording.broken_by_motion(WEIGHT, slack).items()
-        if limit not in EXEMPT.get(motion.split()[-1], ())
+        if limit not in EXEMPT.get(move_of(recording, motion, worst[1]), ())
         and worst[0] > missed.get(name, {}).get((limit, motion), 0)
     ]
     share = limited_share(recordings.values())

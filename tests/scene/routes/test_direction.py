@@ -205,13 +205,13 @@ def test_it_passes_each_of_several_waypoints_on_time(hero):
 
 def test_it_takes_a_hold_on_time_and_climbs_on():
     wall = Wall()
-    wall.block((-3, 3), (0, 3), (0, 2.7))
-    first, second = wall.point(0, 2.7), wall.point(0.9, 2.7)
-    api.link(first, second, "MOVE")
+    wall.block((-3, 3), (0, 3), (0, 6))
+    first, second = wall.hold(0, 2.7), wall.hold(0, 3.7)
+    api.link(first, second)
     rig = wall.finish()
     take = api.find_route(rig, second, [Waypoint(first, arrive=4)])
-    (_, grab), (seconds, shimmy) = take.moves()
-    assert (grab, shimmy) == ("IdleToHang", "ShimmyRight")
+    (_, grab), (seconds, hop) = take.moves()
+    assert (grab, hop) == ("IdleToHang", "HangHopUp")
     assert seconds == pytest.approx(4, abs=0.2)
 
 

@@ -212,7 +212,7 @@ def test_it_takes_a_hold_on_time_and_climbs_on():
     take = api.find_route(rig, second, [Waypoint(first, arrive=4)])
     (_, grab), (seconds, hop) = take.moves()
     assert (grab, hop) == ("IdleToHang", "HangHopUp")
-    assert seconds == pytest.approx(4, abs=0.2)
+    assert arrival(path_of(take)[: round(seconds * 60)]) / 60 == pytest.approx(4, abs=1 / 24)
 
 
 def test_a_frame_that_is_too_early_is_explained_and_the_earliest_works(hero):

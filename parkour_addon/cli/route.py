@@ -9,7 +9,7 @@ import bpy
 
 from ..core.errors import ParkourError
 from ..scene.courses import render
-from ..scene.data.access import current_scene
+from ..scene.data.access import current_scene, frame_or_start
 from ..scene.data.files import draft_of
 from ..scene.data.route_properties import StoredRoute, scene_routes
 from ..scene.data.units import frames_per_second
@@ -103,7 +103,7 @@ def _bake(level: OpenLevel, stored: StoredRoute, take: Take) -> None:
     scene.camera, start = None, read_route(scene, stored).start_frame
     options = BakeOptions(stored.name, camera=True, start_frame=start)
     level.work("Baking", baking(level.rig, take, options))
-    scene.frame_start = scene.frame_start if start is None else start
+    scene.frame_start = frame_or_start(scene, start)
     scene.frame_end = scene.frame_start + round(take.duration * frames_per_second(scene))
     scene.frame_set(scene.frame_start)
 

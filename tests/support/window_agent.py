@@ -47,6 +47,14 @@ def on_screen(x, y, window=None):
     return window.x + round(x), SCREEN_HEIGHT - 1 - window.y - round(y)
 
 
+def add_block(name, x, y, z):
+    """A box between (low, high) pairs."""
+    bpy.ops.mesh.primitive_cube_add(size=1, location=[sum(span) / 2 for span in (x, y, z)])
+    bpy.context.object.name = name
+    bpy.context.object.scale = [high - low for low, high in (x, y, z)]
+    return bpy.context.object
+
+
 def start_afresh():
     if EXTENSION not in bpy.context.preferences.addons:
         addon_utils.enable(EXTENSION, default_set=True)

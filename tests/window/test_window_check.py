@@ -13,19 +13,14 @@ from support.window_panels import on_sidebar
 pytestmark = pytest.mark.window
 
 YARD = """
-    def box(name, x, y, z):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=[sum(span) / 2 for span in (x, y, z)])
-        bpy.context.object.name = name
-        bpy.context.object.scale = [high - low for low, high in (x, y, z)]
-
     with in_viewport():
-        box("Floor", (-4, 4), (-2, 4), (-5, 0))
-        box("Pit", (4, 9), (-2, 4), (-5, -3.2))
-        box("Step", (-4, -2.5), (1, 4), (0, 0.6))
-        box("Fence", (0.5, 3.5), (1, 1.15), (0, 1))
-        box("Wall", (-4, -1), (4, 6), (-5, 2))
-        box("Tower", (-1, 4), (4, 6), (-5, 2.56))
-        box("Keep", (-4, 4), (6, 9), (-5, 5.5))
+        add_block("Floor", (-4, 4), (-2, 4), (-5, 0))
+        add_block("Pit", (4, 9), (-2, 4), (-5, -3.2))
+        add_block("Step", (-4, -2.5), (1, 4), (0, 0.6))
+        add_block("Fence", (0.5, 3.5), (1, 1.15), (0, 1))
+        add_block("Wall", (-4, -1), (4, 6), (-5, 2))
+        add_block("Tower", (-1, 4), (4, 6), (-5, 2.56))
+        add_block("Keep", (-4, 4), (6, 9), (-5, 5.5))
         bpy.context.scene.cursor.location = (-2.5, 5, 2)
         bpy.ops.parkour.add_goal(forbidden=True)
         rig = addon("api").add_character((0, -1, 0))
@@ -113,7 +108,7 @@ def test_the_overlay_colours_the_ground_and_dims_the_climb_network(blender, only
     blender.run(YARD)
     blender.run("""
         with in_viewport():
-            box("Lintel", (-2, 0), (1, 1.3), (0.9, 2.9))
+            add_block("Lintel", (-2, 0), (1, 1.3), (0.9, 2.9))
             addon("api").generate_climb_points([bpy.data.objects["Tower"]])
             bpy.ops.object.select_all(action="DESELECT")
             bpy.data.objects["Keep"].scale.z += 6
@@ -190,11 +185,11 @@ CRATE = """
         for each in list(bpy.data.objects):
             if each.name != "Floor" and rig not in (each, each.parent):
                 bpy.data.objects.remove(each)
-        box("Roof", (-4, 4), (4, 7), (-5, 4.2))
-        box("Yard", (4, 14), (-2, 4), (-5, 0))
+        add_block("Roof", (-4, 4), (4, 7), (-5, 4.2))
+        add_block("Yard", (4, 14), (-2, 4), (-5, 0))
         bpy.context.scene.cursor.location = (2, 5.5, 4.2)
         bpy.ops.parkour.add_goal()
-        box("Crate", (11, 13), (2, 4), (0, 2.1))
+        add_block("Crate", (11, 13), (2, 4), (0, 2.1))
         bpy.ops.ed.undo_push(message="Level")
     crate = lambda: bpy.data.objects["Crate"]
     verdict = lambda: last_check().report.goals[0].verdict

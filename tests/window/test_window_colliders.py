@@ -15,18 +15,14 @@ YARD = """
     from mathutils import Euler, Vector
     from bpy_extras.view3d_utils import location_3d_to_region_2d as to_region
 
-    def box(name, x, y, z):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=[sum(span) / 2 for span in (x, y, z)])
-        bpy.context.object.name = name
-        bpy.context.object.scale = [high - low for low, high in (x, y, z)]
-        return bpy.context.object
-
     with in_viewport():
-        box("Floor", (-6, 6), (-3, 5), (-0.3, 0))
-        cutter = box("Door Cutter", (-1, 0.4), (2.5, 3.8), (-0.1, 2.2))
-        box("Wall", (-6, 3), (3, 3.3), (0, 3)).modifiers.new("Door", "BOOLEAN").object = cutter
-        box("Trigger", (2.5, 4.5), (-2, 0), (0, 2)).display_type = cutter.display_type = "WIRE"
-        box("UCX_Statue", (-5, -3), (-1, 0.6), (0, 1.8)).hide_viewport = True
+        add_block("Floor", (-6, 6), (-3, 5), (-0.3, 0))
+        cutter = add_block("Door Cutter", (-1, 0.4), (2.5, 3.8), (-0.1, 2.2))
+        wall = add_block("Wall", (-6, 3), (3, 3.3), (0, 3))
+        wall.modifiers.new("Door", "BOOLEAN").object = cutter
+        trigger = add_block("Trigger", (2.5, 4.5), (-2, 0), (0, 2))
+        trigger.display_type = cutter.display_type = "WIRE"
+        add_block("UCX_Statue", (-5, -3), (-1, 0.6), (0, 1.8)).hide_viewport = True
         bpy.ops.mesh.primitive_monkey_add(size=1.4, location=(-4, -0.2, 0.9))
         bpy.context.object.name = "Statue"
         dice = random.Random(1)

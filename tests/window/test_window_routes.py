@@ -10,16 +10,11 @@ from support.window_panels import on_sidebar
 pytestmark = pytest.mark.window
 
 ROOFS = """
-    def box(name, x, y, z):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=[sum(span) / 2 for span in (x, y, z)])
-        bpy.context.object.name = name
-        bpy.context.object.scale = [high - low for low, high in (x, y, z)]
-
     with in_viewport():
-        box("Floor", (-10, 1), (-3, 3), (-1, 0))
-        box("Fence", (-5.6, -5.4), (-3, 3), (0, 1))
-        box("Far", (8.5, 12), (-3, 3), (-1, 2))
-        box("Wall", (1, 6), (-3, 3), (-1, 2))
+        add_block("Floor", (-10, 1), (-3, 3), (-1, 0))
+        add_block("Fence", (-5.6, -5.4), (-3, 3), (0, 1))
+        add_block("Far", (8.5, 12), (-3, 3), (-1, 2))
+        add_block("Wall", (1, 6), (-3, 3), (-1, 2))
         rig = addon("api").add_character((-9, -1, 0), (1, 0))
         bpy.ops.object.select_all(action="DESELECT")
         bpy.context.view_layer.objects.active = None

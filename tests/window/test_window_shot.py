@@ -7,15 +7,10 @@ from support.window_panels import on_sidebar
 pytestmark = pytest.mark.window
 
 STREET = """
-    def box(name, x, y, z):
-        bpy.ops.mesh.primitive_cube_add(size=1, location=[sum(span) / 2 for span in (x, y, z)])
-        bpy.context.object.name = name
-        bpy.context.object.scale = [high - low for low, high in (x, y, z)]
-
     scene = main_window().scene
     with in_viewport():
-        box("Street", (-4, 4), (-9, 64), (-1, 0))
-        box("Fence", (-4, 4), (30, 30.1), (0, 1))
+        add_block("Street", (-4, 4), (-9, 64), (-1, 0))
+        add_block("Fence", (-4, 4), (30, 30.1), (0, 1))
         chaser, hero = (addon("api").add_character((0, y, 0), (0, 1)) for y in (-5, 0))
         chaser.name, hero.name = "Chaser", "Hero"
         bpy.context.view_layer.objects.active = hero

@@ -33,5 +33,9 @@ class Direction(NamedTuple):
     def choice(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return self.use, self.avoid
 
+    def seen_midway(self, arrival: float) -> Vector | None:
+        """The point to look at halfway through the wait, which decides how the feet turn."""
+        return self.gaze(arrival + self.wait / 2) if self.gaze else None
+
     def as_guide(self) -> "Direction":
         return Direction(self.speed, self.use, self.avoid, is_guide=True)

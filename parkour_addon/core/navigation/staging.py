@@ -181,7 +181,8 @@ class Stager:
         if not (is_goal or run.state.is_settled):  # it is on the last step of a move to a hold
             run = self.waited(run, STEP)
         place, yaw, facing = run.state.position, run.state.yaw, direction.facing
-        seen = direction.gaze and direction.gaze(arrival * STEP + direction.wait / 2) - place
+        point = direction.seen_midway(arrival * STEP)
+        seen = None if point is None else point - place
         can_turn = run.state.is_on_foot and not run.state.mode.is_guided
         if seen and facing is None and can_turn and (direction.wait or is_goal):
             aside = look_angle(yaw_of(seen) - yaw)

@@ -22,6 +22,11 @@ def current_scene() -> bpy.types.Scene:
     return present(bpy.context.scene)
 
 
+def frame_or_start(scene: bpy.types.Scene, frame: int | None) -> int:
+    """A run that has no start frame of its own begins on the scene's Start."""
+    return scene.frame_start if frame is None else int(frame)
+
+
 def current_view_layer() -> bpy.types.ViewLayer:
     return present(bpy.context.view_layer)
 

@@ -28,6 +28,11 @@ def finite_numbers(name: str, value: Any, *counts: int) -> tuple[float, ...]:
     raise ParkourError(f"{name} is {value!r}. Give it as {counts[0]} finite numbers.")
 
 
+def is_number(value: object) -> bool:
+    """Python counts True as a number, but a script that gives it has made a mistake."""
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def whole_number(name: str, value: Any, most: int) -> int:
     if isinstance(value, bool) or not (isinstance(value, Integral) and 0 <= int(value) <= most):
         raise ParkourError(f"{name} is {value!r}. Give a whole number from 0 to {most:,}.")

@@ -22,7 +22,7 @@ from ...core.progress import Steps, between, finished
 from ...core.refusal import Refusal, Rule
 from ...core.sim.controller import Controller
 from ...core.sim.inputs import STEP, Inputs
-from ..data.access import current_scene
+from ..data.access import current_scene, frame_or_start
 from ..data.guards import LAST_FRAME, whole_number
 from ..data.units import frames_per_second, scaled_inputs
 from ..level.collision_rules import can_move
@@ -214,9 +214,7 @@ def starting(
 
 def clock_for(start_frame: int | None) -> Clock:
     scene = current_scene()
-    return Clock(
-        scene.frame_start if start_frame is None else start_frame, frames_per_second(scene)
-    )
+    return Clock(frame_or_start(scene, start_frame), frames_per_second(scene))
 
 
 def proof_of(
@@ -231,7 +229,7 @@ def proof_of(
 def _key(target: RouteTarget, visit: Visit, is_goal: bool) -> str:
     """A look or a clip changes the run only where the character stops for it."""
     direction = target.direction
-    stands, midway = bool(direction.wait or is_goal), visit.arrival * STEP + direction.wait / 2
-    seen = stands and direction.gaze and direction.gaze(midway).to_tuple(1)
+    point = bool(direction.wait or is_goal) and direction.seen_midway(visit.arrival * STEP)
+    seen = point and point.to_tuple(1)
     shaping = direction._replace(gaze=None, clip="", clip_seconds=direction.clip_seconds * is_goal)
     return digest(repr((target.position[:], shaping, seen, is_goal)))

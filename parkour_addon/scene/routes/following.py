@@ -1,14 +1,12 @@
 """One character's run after another's."""
 
-import math
-from numbers import Real
-
 import bpy
 
 from ...core.animation.skeleton import REFERENCE
 from ...core.errors import ParkourError
 from ...core.navigation.following import Follower, Leader
 from ...core.progress import Steps, finished
+from ..data.guards import is_number
 from ..run.simulation import StartPlace
 from ..run.take import Take, require_take
 from .finder import Marker, RouteFinder, finder_for
@@ -39,8 +37,7 @@ def follow_steps(
     start_frame: int | None = None,
 ) -> Steps[Proof]:
     require_take(take)
-    is_number = isinstance(delay, Real) and not isinstance(delay, bool)
-    if not (is_number and math.isfinite(delay) and 0.0 <= delay <= _LONGEST_DELAY):
+    if not (is_number(delay) and 0.0 <= delay <= _LONGEST_DELAY):
         raise ParkourError(
             f"delay is {delay!r}. Give it in seconds, from 0 to {_LONGEST_DELAY:.0f}."
         )

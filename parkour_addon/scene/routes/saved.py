@@ -10,7 +10,7 @@ from mathutils import Vector
 from ...core.errors import ParkourError
 from ...core.geometry import heading
 from ..data import fields
-from ..data.access import free_name, new_empty
+from ..data.access import frame_or_start, free_name, new_empty
 from ..data.route_properties import StoredDirection, StoredRoute, markers_of, scene_routes
 from ..data.units import frames_per_second
 from ..rig.characters import is_playable
@@ -64,7 +64,7 @@ def read_route(scene: bpy.types.Scene, stored: StoredRoute) -> SavedRoute:
     if stored.character and character is None:
         problems.append(f"The character of {stored.name} is gone. Choose another, or clear it.")
     frame = stored.start_frame if stored.use_start_frame else None
-    first, directed = scene.frame_start if frame is None else frame, []
+    first, directed = frame_or_start(scene, frame), []
     for number, (marker, notes) in enumerate(() if stored.leader else stops_of(stored), 1):
         waypoint = _waypoint(marker or (), notes, first, frames_per_second(scene))
         if present(marker):

@@ -12,7 +12,7 @@ from ...core.animation.humanoid import HEAD
 from ...core.animation.pose import Figure
 from ...core.errors import ParkourError
 from ...core.geometry import yaw_of, yaw_rotation
-from ..data.access import current_scene
+from ..data.access import current_scene, frame_or_start
 from ..data.guards import LAST_FRAME
 from ..data.properties import is_character, object_properties
 from ..data.units import frames_per_second
@@ -44,10 +44,7 @@ def watcher(
     if seen == finder.rig:
         raise ParkourError(f"{seen.name} cannot look at itself. Choose something else to look at.")
     scene, head = current_scene(), object_properties(seen).bone_map().get("head")
-    first, rate = (
-        scene.frame_start if start_frame is None else start_frame,
-        frames_per_second(scene),
-    )
+    first, rate = frame_or_start(scene, start_frame), frames_per_second(scene)
 
     @cache
     def batch(number: int) -> list[Vector]:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 import bpy
@@ -19,7 +18,7 @@ from ...core.navigation.targets import RouteTarget, target_at
 from ...core.sim.settings import Settings
 from ..clips.sampling import duration_of
 from ..data.access import current_scene
-from ..data.guards import finite_numbers, is_deleted
+from ..data.guards import finite_numbers, is_deleted, is_number
 from ..data.rail_properties import rail_properties
 from ..data.units import frames_per_second
 from ..features.placement import WorldMatrices
@@ -141,21 +140,17 @@ def _direction(
     )
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _speed(speed: Any, settings: Settings) -> float | None:
     named = named_speeds(settings)
     if isinstance(speed, str) and speed.lower() in named:
         return named[speed.lower()]
-    if speed is None or _is_number(speed):
+    if speed is None or is_number(speed):
         return None if speed is None else float(speed)
     raise ParkourError(f"speed is {speed!r}. Give it in m/s, or as one of: {', '.join(named)}.")
 
 
 def _seconds(name: str, value: Any, least: float = 0.0) -> float:
-    if not (_is_number(value) and least <= value <= _LONGEST):
+    if not (is_number(value) and least <= value <= _LONGEST):
         raise ParkourError(f"{name} is {value!r}. Give it in seconds, from 0 to {_LONGEST:,.0f}.")
     return float(value)
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from numbers import Real
 
 import bpy
 import numpy as np
@@ -13,11 +12,11 @@ from ...core.errors import ParkourError
 from ...core.progress import Steps, between, finished
 from ...core.sim.frame import Frame, View
 from ..data import curves
-from ..data.access import armature_of, current_scene
+from ..data.access import armature_of, current_scene, frame_or_start
 from ..data.channels import Channel
 from ..data.curves import Keys, add_keys, changing
 from ..data.fields import label_for
-from ..data.guards import LAST_FRAME, whole_number
+from ..data.guards import LAST_FRAME, is_number, whole_number
 from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
 from ..keys.gauge import Tracks, gauge_for
@@ -59,8 +58,7 @@ class BakeOptions:
             raise ParkourError(f'name is {self.name!r}. Give it as text, such as "Rooftop Run".')
         if self.root_motion not in ("OBJECT", "BONE"):
             raise ParkourError(f'root_motion is {self.root_motion!r}. Give "OBJECT" or "BONE".')
-        is_number = isinstance(self.tolerance, Real) and not isinstance(self.tolerance, bool)
-        if not (is_number and 0.0 <= self.tolerance < math.inf):
+        if not (is_number(self.tolerance) and 0.0 <= self.tolerance < math.inf):
             raise ParkourError(
                 f"tolerance is {self.tolerance!r}. Give a distance such as 0.005, or 0 to key "
                 "every frame."
@@ -201,7 +199,7 @@ def _keys(
 
 
 def _frame_numbers(scene: bpy.types.Scene, take: Take, options: BakeOptions) -> range:
-    first = scene.frame_start if options.start_frame is None else int(options.start_frame)
+    first = frame_or_start(scene, options.start_frame)
     last = first + math.ceil(take.duration * frames_per_second(scene) - _ROUNDING)
     if last > LAST_FRAME:
         raise ParkourError(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 
 from ...core.errors import ParkourError
-from ..data.access import current_scene
+from ..data.access import current_scene, frame_or_start
 from ..data.route_properties import StoredRoute, scene_routes
 from ..data.units import frames_per_second
 from ..level.collision_rules import can_move
@@ -42,7 +42,7 @@ def require_leaders_take(stored: StoredRoute, leader: bpy.types.Object) -> KeptT
 def with_runs(route: SavedRoute) -> list[Waypoint]:
     """A character that has a solved route is looked at where that takes it, baked or not."""
     scene = current_scene()
-    first = scene.frame_start if route.start_frame is None else route.start_frame
+    first = frame_or_start(scene, route.start_frame)
 
     def seen(waypoint: Waypoint) -> Waypoint:
         if (kept := _routed_take(waypoint.look_at, route)) is None:
@@ -99,6 +99,6 @@ def _routed_take(seen: object, looker: SavedRoute) -> KeptTake | None:
     takes = sorted(
         filter(None, (take_of_route(seen, each.uid) for each in routes)), key=first_frame
     )
-    now = scene.frame_start if looker.start_frame is None else looker.start_frame
+    now = frame_or_start(scene, looker.start_frame)
     begun = [each for each in takes if first_frame(each) <= now]
     return next(iter(begun[-1:] or takes), None)

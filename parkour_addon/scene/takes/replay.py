@@ -4,7 +4,7 @@ import bpy
 
 from ...core.geometry import clamp
 from ...core.sim.frame import Frame
-from ..data.access import current_scene
+from ..data.access import current_scene, frame_or_start
 from ..data.jobs import Job
 from ..data.units import frames_per_second
 from ..level.collision_rules import CollisionRules
@@ -27,7 +27,7 @@ class Replay(Job):
     def __init__(self, rig: bpy.types.Object, take: Take, start_frame: int | None = None) -> None:
         self.take, self.time, self.is_paused = take, 0.0, False
         self.rig, self.scene = rig, current_scene()
-        self._start = self.scene.frame_start if start_frame is None else start_frame
+        self._start = frame_or_start(self.scene, start_frame)
         with self.starting() as way_out:
             self._writer = PoseWriter(rig, BoneSolver(rig, fitted_rest_pose(rig, take)))
             is_animated = _has_platforms(self.scene) or has_company(rig, self.scene)

@@ -7,7 +7,7 @@ import bpy
 from ...core.errors import ParkourError
 from ...core.sim.settings import Unit
 from ..data import fields
-from ..data.access import current_scene, free_name
+from ..data.access import current_scene, frame_or_start, free_name
 from ..data.guards import LAST_FRAME
 from ..rig.characters import require_character
 from ..routes.fingerprint import digest
@@ -132,8 +132,7 @@ def start_frame_of(kept: KeptTake) -> int | None:
 
 
 def first_frame(kept: KeptTake) -> int:
-    own = start_frame_of(kept)
-    return current_scene().frame_start if own is None else own
+    return frame_or_start(current_scene(), start_frame_of(kept))
 
 
 def is_newer(kept: KeptTake) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import closing
+from functools import partial
 
 from bpy.types import Context, Event
 
@@ -23,9 +24,9 @@ from ...scene.takes.store import (
     active_take,
     character_takes,
     delete_take,
+    first_frame,
     is_newer,
     read_take,
-    start_frame_of,
 )
 from ..common import props
 from ..common.access import window_manager
@@ -42,6 +43,7 @@ _ROOTS = {
     "OBJECT": "The armature object travels, and the bones only pose",
     "BONE": "The root bone travels, as game engines expect; the hips, if the rig has no root bone",
 }
+_distance = partial(props.number, min=1e-6, max=1e4, step=0.1, precision=4, subtype="DISTANCE")
 
 
 def take_of(context: Context) -> KeptTake:
@@ -70,30 +72,20 @@ class PARKOUR_OT_bake_take(Command):
 
     root_motion: str = fields.choice("Root Motion", "What carries the travel", "OBJECT", _ROOTS)
     reduce_keys: bool = fields.switch("Reduce Keys", "Leave out keys that are not needed", False)
-    tolerance: float = props.number(
+    tolerance: float = _distance(
         "Tolerance",
         "The furthest that leaving out keys may move any bone",
         default=_USUAL_TOLERANCE,
-        min=1e-6,
-        max=1e4,
-        step=0.1,
-        precision=4,
-        subtype="DISTANCE",
     )
     sparse: bool = fields.switch(
         "Sparse Keys",
         "Key contacts, extremes and breakdowns with Bézier curves, for polishing",
         False,
     )
-    sparse_tolerance: float = props.number(
+    sparse_tolerance: float = _distance(
         "Sparse Tolerance",
         "The furthest that any bone may be from the take",
         default=SPARSE_TOLERANCE,
-        min=1e-6,
-        max=1e4,
-        step=0.1,
-        precision=4,
-        subtype="DISTANCE",
     )
     ik: bool = fields.switch(
         "IK Controls",
@@ -199,8 +191,7 @@ class PARKOUR_OT_bake_take(Command):
     def _first_frame(self, context: Context) -> int:
         if self.properties.is_property_set("start_frame"):
             return self.start_frame
-        own = start_frame_of(take_of(context))
-        return current_scene().frame_start if own is None else own
+        return first_frame(take_of(context))
 
 
 class PARKOUR_OT_solve_take(JobOperator):

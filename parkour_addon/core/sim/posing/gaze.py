@@ -10,6 +10,7 @@ from ...animation.skeleton import Skeleton
 from ...geometry import (
     FORWARD,
     RIGHT,
+    UP,
     Placement,
     clamp,
     decay,
@@ -63,7 +64,7 @@ class Gaze:
         yaw = (clamp(self._yaw, -widest, widest) - yaw_of(own)) * weight
         pitch = (self._pitch - _pitch_of(own)) * weight
         # A body that is upside down has no left or right to look to.
-        upright = clamp((figure.rotations[HIPS] @ Vector((0.0, 0.0, 2.0))).z, 0.0, 1.0)
+        upright = clamp((figure.rotations[HIPS] @ UP).z * 2, 0.0, 1.0)
         turned, nod = list(figure.rotations), yaw_rotation(yaw_of(own)) @ RIGHT
         for joint in range(SPINE, HEAD + 1):
             with_trunk, without = _SHARES.get(joint, (1.0, 1.0))

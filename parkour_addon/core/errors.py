@@ -1,4 +1,8 @@
-"""The error for everything that a user can get wrong."""
+"""The error for everything that a user can get wrong, and the log for what a script should know."""
+
+import logging
+
+log = logging.getLogger("parkour")
 
 
 class ParkourError(Exception):

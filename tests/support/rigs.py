@@ -1,11 +1,14 @@
 """Third-party and generated rigs, the demo course at their size, and where their limbs are."""
 
+import json
 import random
+import subprocess
+import sys
 
 import addon_utils
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from parkour_addon import api
 from parkour_addon.core.animation.humanoid import LIMBS
@@ -14,6 +17,8 @@ from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.skin import is_skin_of
+from support.blockout import block, floor, hold
+from support.scene_parts import bone_matrices
 
 RIG_FILES = {
     "mixamo": "mixamo_m2m.fbx",
@@ -25,6 +30,17 @@ RIG_FILES = {
     "cesium": "cesium_man.glb",
     "vrm": "vrm0_godette.vrm",
 }
+ALL_RIG_FILES = RIG_FILES | {"bunny": "ue_bunny.glb"}
+READ_WITHOUT_ADDON = """
+import bpy, json, os, sys
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+bpy.context.scene.frame_set(int(sys.argv[3]))
+rig = bpy.data.objects[sys.argv[2]]
+assert not hasattr(rig, "parkour")
+print("HEADS", json.dumps({b.name: (rig.matrix_world @ b.head)[:] for b in rig.pose.bones}))
+sys.stdout.flush()
+os._exit(0)
+"""
 
 
 def import_model(path):
@@ -34,7 +50,7 @@ def import_model(path):
 
 def import_rig(test_data, name):
     before = set(bpy.data.objects)
-    import_model(test_data / "rigs" / RIG_FILES[name])
+    import_model(test_data / "rigs" / ALL_RIG_FILES[name])
     return next(each for each in set(bpy.data.objects) - before if each.type == "ARMATURE")
 
 
@@ -134,3 +150,32 @@ class LimbGauge:
         bone, spot = self._spots[limb]
         evaluated = self._rig.evaluated_get(bpy.context.evaluated_depsgraph_get())
         return evaluated.matrix_world @ evaluated.pose.bones[bone].matrix @ spot
+
+
+def bake_and_reopen(rig, tmp_path):
+    """Checks a vault's bake in a Blender that lacks the add-on, and returns the Action."""
+    floor()
+    block((-2, 2), (0, 0.4), (0, 1))
+    api.setup_character(rig, location=(0, -0.6, 0), facing=(0, 1))
+    scene = bpy.context.scene
+    scene.render.fps, scene.render.fps_base = 30, 1
+    with api.Simulation(rig) as sim:
+        assert hold(sim, 0.4, jump=True)[-1].action
+        sim.show()
+        shown = bone_matrices(rig)
+    action = api.bake(rig, sim.take())
+    path = str(tmp_path / "baked.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    command = [
+        sys.executable,
+        "-c",
+        READ_WITHOUT_ADDON,
+        path,
+        rig.name,
+        str(scene.frame_start + 12),
+    ]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    heads = json.loads(output.partition("HEADS")[2].splitlines()[0])
+    for name, matrix in shown.items():
+        assert (Vector(heads[name]) - matrix.translation).length < 1e-3, name
+    return action

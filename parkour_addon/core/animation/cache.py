@@ -34,4 +34,5 @@ class ClipCache:
     def known_skeleton(self, skeleton: Skeleton) -> Skeleton:
         """An earlier skeleton with exactly these measures, so that its clips are found again."""
         measures = [each[:] for each in skeleton.offsets + skeleton.alignments]
-        return self.by_key((*measures, skeleton.sole, skeleton.volumes), lambda: skeleton)
+        key: tuple[object, ...] = (*measures, skeleton.sole, skeleton.volumes, skeleton.stumps)
+        return self.by_key(key, lambda: skeleton)

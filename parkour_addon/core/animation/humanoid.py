@@ -95,13 +95,14 @@ HANDS = (LIMBS["left_hand"], LIMBS["right_hand"])
 FEET = (LIMBS["left_foot"], LIMBS["right_foot"])
 
 # Fingers are optional, and follow one number for each hand: 0 is flat and 1 is a fist.
+FINGERS = ("thumb", "index", "middle", "ring", "little")
 _FINGER_BENDS = {  # radians, in a fist
     "thumb_metacarpal": 0.3,
     "thumb_proximal": 0.5,
     "thumb_distal": 0.7,
     **{
         f"{finger}_{bone}": bend
-        for finger in ("index", "middle", "ring", "little")
+        for finger in FINGERS[1:]
         for bone, bend in (("proximal", 1.35), ("intermediate", 1.6), ("distal", 1.0))
     },
 }

@@ -91,7 +91,8 @@ def end_spheres(figure: Figure, limb: Limb) -> list[Sphere]:
         tip - FORWARD * 0.035,
         limb.along * 0.09 + FORWARD * 0.08,  # the thumb
     )
-    scale = figure.skeleton.volumes.long_hand / humanoid.FINGERTIPS_FROM_WRIST or size
+    skeleton = figure.skeleton
+    scale = skeleton.volumes.long_hand / humanoid.FINGERTIPS_FROM_WRIST or skeleton.hand_size(limb)
     return [
         (joint + rotation @ (point * scale), humanoid.PALM_THICKNESS * size) for point in points
     ]

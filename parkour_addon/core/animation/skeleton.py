@@ -16,6 +16,7 @@ from .volumes import USUAL_VOLUMES, Volumes
 
 _SHORTEST_BONE = 1e-5  # metres: a shorter bone has no direction
 _SHORTEST_FOOT = 0.3  # of the shin's length: from the ankle to the ball, in a rig with no toes
+_STUMP = 0.1  # of the usual length of a hand or a foot, for a limb that has none
 _SOLE_SLACK = 0.012  # metres at size 1: a shoe must be this much longer than usual to be measured
 _HAND_SLACK = math.radians(25.0)  # a hand this near to flat in the T-pose is left as modelled
 
@@ -38,6 +39,7 @@ class Skeleton:
     alignments: tuple[Quaternion, ...]  # take each bone from the rig's rest pose to the T-pose
     sole: Sole = NO_SOLE  # as measured on the skin
     volumes: Volumes = USUAL_VOLUMES
+    stumps: frozenset[str] = frozenset()  # the limbs that have no hand or foot
 
     def bone_lengths(self, limb: Limb) -> tuple[float, float]:
         return self.offsets[limb.lower].length, self.offsets[limb.end].length
@@ -82,7 +84,13 @@ class Skeleton:
         return self._usual_or_longer(humanoid.HEEL_FROM_ANKLE, self.sole.behind)
 
     def _usual_or_longer(self, usual: float, measured: float) -> float:
+        if FEET[0].name in self.stumps:
+            return usual * self.size * _STUMP
         return measured if measured > (usual + _SOLE_SLACK) * self.size else usual * self.size
+
+    def hand_size(self, hand: Limb) -> float:
+        """1 for the reference figure's."""
+        return self.size * (_STUMP if hand.name in self.stumps else 1.0)
 
     @property
     def arm_droop(self) -> float:
@@ -98,12 +106,14 @@ class Skeleton:
             offsets[foot.name] = constant(toes.x, toes.y, -self.t_pose_position(foot.end).z)
         for hand in HANDS:
             thickness = self.volumes.palm or humanoid.PALM_THICKNESS * self.size
-            palm = hand.along * (humanoid.PALM_FROM_WRIST * self.size) + DOWN * thickness
+            palm = hand.along * (humanoid.PALM_FROM_WRIST * self.hand_size(hand)) + DOWN * thickness
             offsets[hand.name] = constant(*palm[:])
         return offsets
 
 
-def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Skeleton:
+def fit_skeleton(
+    rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE, stumps: frozenset[str] = frozenset()
+) -> Skeleton:
     """Measures a rig from its joints in character space. Bone axes are never trusted."""
     missing = [r for r in ROLES if r not in rest_joints and r not in humanoid.OPTIONAL_ROLES]
     if missing:
@@ -142,8 +152,8 @@ def fit_skeleton(rest_joints: Mapping[str, Vector], sole: Sole = NO_SOLE) -> Ske
         if ROLES[foot.end + 1] not in rest_joints:
             # A foot that cannot bend tips on the end of its shoe.
             ball = max(offsets[foot.end].length * _SHORTEST_FOOT, sole.ahead)
-            offsets[foot.end + 1] = FORWARD * ball
-    return Skeleton(tuple(offsets), tuple(alignments), sole)
+            offsets[foot.end + 1] = FORWARD * (ball * _STUMP if foot.name in stumps else ball)
+    return Skeleton(tuple(offsets), tuple(alignments), sole, stumps=stumps)
 
 
 def _palm_down(rest_joints: Mapping[str, Vector], arm: Limb, alignment: Quaternion) -> Quaternion:

@@ -1,18 +1,20 @@
 """Maps bones by the naming conventions in presets/bones."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from ..animation.humanoid import FINGER_ROLES, JOINT, OPTIONAL_ROLES, ROLES, SIDES
+from ..animation.humanoid import FINGER_ROLES, JOINT, LIMBS, OPTIONAL_ROLES, ROLES, SIDES
 from ..preset_files import preset_names, read_preset
 from .bone_tree import BoneTree
 
-REQUIRED_ROLES = tuple(role for role in ROLES if role not in OPTIONAL_ROLES)
+# A limb with no hand or foot ends where its last bone does.
+REQUIRED_ROLES = tuple(role for role in ROLES if role not in {*OPTIONAL_ROLES, *LIMBS})
 
-WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # in CamelCase, or between punctuation
+_COUNTER = re.compile(r"^\d+[\W_]|[\W_]\d+$")
 
 
 class IkLimb(NamedTuple):
@@ -51,17 +53,26 @@ class NameTable:
     controls: Controls | None
 
     def match(self, tree: BoneTree) -> dict[str, str]:
-        """Ignores case and punctuation, and any prefix or suffix that the bones share."""
-        bones = {_plain(name): name for name in tree.bones}
+        """Ignores case, punctuation and counters, and any prefix or suffix that the bones share."""
         maps = (
-            {role: found[0] for role in self.spellings if (found := self._find(role, bones, *ends))}
+            self._matched(tree, bones, *ends)
+            for bones in _plain_names(tuple(tree.bones))
             for ends in self._affixes(bones)
         )
         return max(maps, key=lambda found: completeness(tree, found), default={})
 
-    def _find(self, role: str, bones: Mapping[str, str], prefix: str, suffix: str) -> list[str]:
-        names = (prefix + spelling + suffix for spelling in self.spellings[role])
-        return [bones[name] for name in names if name in bones]
+    def _matched(
+        self, tree: BoneTree, bones: Mapping[str, str], prefix: str, suffix: str
+    ) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for role, spellings in self.spellings.items():
+            names = (prefix + spelling + suffix for spelling in spellings)
+            own = [bones[name] for name in names if name in bones]
+            if own := [bone for bone in own if bone not in found.values()]:
+                # Of two bones with the role's names, the one that moves the other is the joint.
+                best = max(own, key=tree.moves_skin)
+                found[role] = next(bone for bone in tree.lineage(best) if bone in own)
+        return found
 
     def _affixes(self, bones: Mapping[str, str]) -> list[tuple[str, str]]:
         landmarks = (*self.spellings["hips"], *self.spellings["left_upper_leg"])
@@ -73,13 +84,15 @@ class NameTable:
 def completeness(tree: BoneTree, bone_map: Mapping[str, str]) -> tuple[int, int, int]:
     """Orders maps: by the roles that are needed, by those that move the skin, then by all."""
     needed = [bone_map[role] for role in REQUIRED_ROLES if role in bone_map]
-    return len(needed), sum(tree.bones[bone].deforms for bone in needed), len(bone_map)
+    return len(needed), sum(map(tree.moves_skin, needed)), len(bone_map)
 
 
-def side_in_name(name: str) -> float:
-    """-1 if a word of the name says left, 1 if one says right, or else 0."""
-    words = {word.lower() for word in WORDS.findall(name)}
-    return sum(sign for side, sign in SIDES if words & {side, side[0]})
+@lru_cache(maxsize=1)
+def _plain_names(names: tuple[str, ...]) -> tuple[dict[str, str], ...]:
+    """The bones by name: as they are, as if each had a counter, and as if only some had."""
+    whole = {_plain(name): name for name in names}
+    uncounted = {_plain(_COUNTER.sub("", name)): name for name in reversed(names)}
+    return whole, uncounted, uncounted | whole
 
 
 @cache
@@ -88,14 +101,18 @@ def name_tables() -> tuple[NameTable, ...]:
 
 
 def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _read_table(table: Mapping[str, Any]) -> NameTable:
     spellings = {}
-    for (side, _), word in zip(SIDES, table["sides"], strict=True):
-        for role, names in _entries(table, side):
-            spellings[role] = tuple(_plain(name.format(side=word)) for name in names)
+    endings = table.get("side_endings", (None, None))
+    for (side, _), word, ending in zip(SIDES, table["sides"], endings, strict=True):
+        for role, listed in _entries(table, side):
+            names = [listed] if isinstance(listed, str) else listed
+            sided = [name.format(side=word) for name in names]
+            sided += [n.format(side="") + ending for n in names if ending and "{side}" in n]
+            spellings[role] = tuple(map(_plain, sided))
     controls = None
     if stored := table.get("controls"):
         switches = {
@@ -123,13 +140,11 @@ def _read_ik(stored: Mapping[str, Any], words: Sequence[str]) -> IkControls:
     return IkControls(limbs, *(stored[key] for key in IkControls._fields[1:]))
 
 
-def _entries(table: Mapping[str, Any], side: str) -> Iterator[tuple[str, list[str]]]:
+def _entries(table: Mapping[str, Any], side: str) -> Iterator[tuple[str, str | list[str]]]:
     for part, names in table["bones"].items():
-        role = part if part in JOINT else f"{side}_{part}"
-        yield role, [names] if isinstance(names, str) else names
+        yield part if part in JOINT else f"{side}_{part}", names
     for finger, names in table.get("fingers", {}).items():
-        for role, name in zip(finger_roles(side, finger), names, strict=True):
-            yield role, [name]
+        yield from zip(finger_roles(side, finger), names, strict=True)
 
 
 def finger_roles(side: str, finger: str) -> list[str]:

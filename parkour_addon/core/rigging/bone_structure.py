@@ -1,146 +1,91 @@
-"""Maps a humanoid by its hierarchy and its joint positions, whatever its bones are called."""
+"""Maps a humanoid by its hierarchy, its joints, its skin and any telling words in its names."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations, product
-from statistics import median
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
+import numpy as np
 from mathutils import Vector
 
 from ..animation.humanoid import SIDES
 from ..geometry import angle_between
-from .bone_names import finger_roles, side_in_name
 from .bone_tree import BoneTree
+from .bone_words import name_evidence, side_in_name
+from .finger_structure import map_fingers
+from .limb_structure import ARM, LEG, LimbPair, end_bone, limb_pairs, oddness_of
 
-_TWIN_TOLERANCE = 0.2  # of a bone's length: how much it may differ from its twin
-_TWIN_SLACK = 0.01  # of the armature's extent: added to that, for very short bones
-_SHORTEST_LIMB = 0.08  # of the armature's extent: shorter chains are fingers or face bones
-_CLOSEST_TWINS = 0.05  # of their reach: chains that end nearer together are copies of one limb
-_MOST_PAIRS = 12  # every two are tried as arms and legs, so this bounds the work
-_LONGEST_CHAIN = 14  # bones: further ones are tips, or belong to a rope
-_SHORTEST_BONE = 0.2  # of a limb's length: the elbow or knee is never nearer to an end
-_MOST_FOLDED = math.radians(100.0)  # no rest pose bends an elbow or a knee further
-_KINK = math.radians(10.0)  # a bone this far off its limb's line counts as one fault
+_MOST_PAIRS = 24  # of legs, and of arms: every two are tried as a body, so this bounds the work
 _ARM_SHARES = (0.3, 2.2)  # of the leg's length: the shortest and the longest arms
+_NO_HEAD = 6.0  # what that adds to a body's oddness
+_ODD, _MOST_ODD = 15.0, 20.0  # a body that is doubted, and one that is no body
+_CLOSE_CALL = 1.2  # in oddness: another reading this near to the best one could be the right one
 _CLEAR_TOES, _CLEAR_KNEES = 0.04, 0.02  # of the leg's length: a lead that shows which way is front
+_SHOE = 0.35  # of the skin's height from the sole to the knee
 _LONGEST_NECK_BONE = 0.42  # of the torso's length
 _LOWEST_NECK = 0.35  # of the torso's length, below the shoulders
-_UPRIGHT_NECK = 0.7  # the least cosine between a neck bone and straight up
-_FINGERS = ("index", "middle", "ring", "little")
-_LONGEST_THUMB = 0.88  # of the other fingers' reach
+_AS_WIDE = 0.65  # of the head's width: a neck is slimmer
+_UPRIGHT_NECK = 0.55  # the least cosine between a neck bone and straight up
 
 
-class Twins(NamedTuple):
-    """Two chains with the same bone lengths, which leave one parent."""
-
-    fork: str
-    chains: tuple[list[str], list[str]]
+class Shape(NamedTuple):
+    bones: dict[str, str]  # role -> bone
+    doubts: tuple[str, ...] = ()
 
 
-class LimbPair(NamedTuple):
-    twins: Twins
-    places: tuple[int, int, int]  # in the chains: shoulder, elbow, wrist, or hip, knee, ankle
-    length: float
-    oddness: float  # 0 for a human's proportions
+class _Body(NamedTuple):
+    legs: LimbPair
+    arms: LimbPair
 
-    def bones(self, joint: int) -> tuple[str, str]:
-        first, second = self.twins.chains
-        return first[self.places[joint]], second[self.places[joint]]
+    @property
+    def up(self) -> Vector:
+        return (self.arms.middle(0) - self.legs.middle(2)).normalized()
 
-
-def _find_twins(tree: BoneTree) -> list[Twins]:
-    """The pairs that reach furthest. Lengths, unlike positions, agree in any rest pose."""
-    heads = list(tree.heads.values())
-    extent = max(((head - heads[0]).length for head in heads), default=0.0)
-    found = []
-    for fork, children in tree.children.items():
-        for first, second in combinations([c for c in children if tree.children[c]], 2):
-            _, *chains = _matched(tree, first, second, extent * _TWIN_SLACK, _LONGEST_CHAIN)
-            reach = tree.distance(chains[0][0], chains[0][-1])
-            apart = tree.distance(chains[0][-1], chains[1][-1])
-            is_limb = len(chains[0]) > 2 and reach > extent * _SHORTEST_LIMB
-            if is_limb and apart > reach * _CLOSEST_TWINS:
-                found.append((reach, Twins(fork, (chains[0], chains[1]))))
-    found.sort(key=lambda each: -each[0])
-    return [twins for _, twins in found[:_MOST_PAIRS]]
+    @property
+    def torso(self) -> float:
+        return (self.arms.middle(0) - self.legs.middle(0)).length
 
 
-def _matched(
-    tree: BoneTree, first: str, second: str, slack: float, depth: int
-) -> tuple[float, list[str], list[str]]:
-    """The longest two chains from these bones whose links are alike, with their length."""
-    best: tuple[float, list[str], list[str]] = (0.0, [], [])
-    for own, other in product(tree.children[first], tree.children[second]) if depth > 1 else ():
-        short, long = sorted((tree.distance(first, own), tree.distance(second, other)))
-        if long - short <= long * _TWIN_TOLERANCE + slack:
-            length, owns, others = _matched(tree, own, other, slack, depth - 1)
-            # A mismatch counts against a chain, so that each finger pairs with its own twin.
-            if (length := length + short - (long - short)) > best[0]:
-                best = (length, owns, others)
-    return best[0], [first, *best[1]], [second, *best[2]]
-
-
-def _as_limbs(tree: BoneTree, twins: Twins, are_legs: bool) -> LimbPair | None:
-    """Picks three joints from among collar bones, twist bones, fingers and toes."""
-    return min(_readings(tree, twins, are_legs), key=lambda pair: pair.oddness, default=None)
-
-
-def _readings(tree: BoneTree, twins: Twins, are_legs: bool) -> Iterator[LimbPair]:
-    chain, twin = twins.chains
-    points = [tree.heads[bone] for bone in chain]
-    has_fingers = [len(_digits(tree, b)) > 1 and len(tree.children[b]) > 1 for b in chain]
-    for root, middle, end in combinations(range(len(chain)), 3):
-        upper, lower = points[middle] - points[root], points[end] - points[middle]
-        length = upper.length + lower.length
-        if min(upper.length, lower.length) <= length * _SHORTEST_BONE:
-            continue
-        if angle_between(upper, lower) > _MOST_FOLDED:
-            continue
-        beyond = (points[-1] - points[end]).length / length
-        width = tree.distance(chain[root], twin[root]) / length
-        # Each fault is (measured - a human's) / the spread between rigs, as a z-score is.
-        faults = [
-            math.log(lower.length / upper.length / 0.95) / 0.25,
-            # Twist bones lie along their limb, and collar bones and feet do not.
-            angle_between(upper, points[root + 1] - points[root]) / _KINK,
-            angle_between(lower, points[end] - points[end - 1]) / _KINK,
-            max(0.0, beyond - 0.45) / 0.15,
-        ]
-        if are_legs:
-            faults += [(points[root] - points[0]).project(upper).length / length / 0.15]
-            faults += [max(0.0, 0.1 - width) / 0.04]
-        else:
-            faults += [(width - 0.68) / 0.25, 0.0 if has_fingers[end] else 1.5]
-        oddness = sum(fault * fault for fault in faults)
-        yield LimbPair(twins, (root, middle, end), length, oddness)
-
-
-def map_by_structure(tree: BoneTree, likely_front: Vector) -> dict[str, str]:
+def map_by_structure(tree: BoneTree, likely_front: Vector) -> Shape:
     """Empty without two arms and two legs. `likely_front` decides if the bones show no front."""
-    limbs = _choose_limbs(tree)
-    if limbs is None:
-        return {}
-    legs, arms = limbs
-    up = (tree.middle(*arms.bones(0)) - tree.middle(*legs.bones(2))).normalized()
-    forward = _front(tree, legs, up, likely_front)
-    right = forward.cross(up)
+    likeliest = (
+        sorted(limb_pairs(tree, parts), key=lambda pair: pair.oddness)[:_MOST_PAIRS]
+        for parts in (LEG, ARM)
+    )
+    bodies = (body for body in map(_Body._make, product(*likeliest)) if _fits(tree, body))
+    rated = sorted(((_oddness(tree, body), body) for body in bodies), key=lambda each: each[0])
+    if not rated or rated[0][0] > _MOST_ODD:
+        return Shape({})
+    least, body = rated[0]
+    doubts = [
+        _close_call(best, rival, limbs)
+        for oddness, other in rated[1:]
+        for best, rival, limbs in zip(body, other, _Body._fields, strict=True)
+        if oddness < least + _CLOSE_CALL and rival.all_bones != best.all_bones
+    ][:1]
+    if least > _ODD:
+        doubts.append("Its proportions are far from a human's.")
+    if (forward := _front(tree, body)) is None:
+        ahead = body.up.cross(body.legs.across).normalized()
+        forward = ahead * math.copysign(1.0, likely_front.dot(ahead))
+        doubts.append("Nothing shows which way it faces. If it runs backwards, use Swap Sides.")
 
-    found = _trunk(tree, legs, arms, up)
+    found = _trunk(tree, body)
     for side, sign in SIDES:
-        for pair, parts in ((legs, "upper_leg lower_leg foot"), (arms, "upper_arm lower_arm hand")):
-            chain = max(
-                pair.twins.chains,
-                key=lambda each: tree.heads[each[pair.places[0]]].dot(right) * sign,
-            )
-            for part, place in zip(parts.split(), pair.places, strict=True):
-                found[f"{side}_{part}"] = chain[place]
-            if pair is arms and pair.places[0] > 0:
+        for pair, parts in zip(body, (LEG, ARM), strict=True):
+            is_second = pair.across.dot(forward.cross(body.up)) * sign > 0.0
+            chain = pair.chains[is_second]
+            bones = [chain[place] for place in pair.places]
+            # One limb of a pair may have the hand or foot that the other lacks.
+            bones += filter(None, [(len(bones) < len(parts) and end_bone(tree, *bones)) or None])
+            found |= {f"{side}_{part}": bone for part, bone in zip(parts, bones, strict=False)}
+            if pair is body.arms and pair.places[0] > 0:
                 found[f"{side}_shoulder"] = chain[0]
-        if toes := _toes(tree, found[f"{side}_foot"], forward, legs.length):
+        if (foot := found.get(f"{side}_foot")) and (toes := _toes(tree, foot, forward, body)):
             found[f"{side}_toes"] = toes
-        found |= map_fingers(tree, side, found[f"{side}_hand"], forward)
-    return found
+        if hand := found.get(f"{side}_hand"):
+            found |= map_fingers(tree, side, hand, forward)
+    return Shape(found, tuple(doubts))
 
 
 def spread_spine(bones: Sequence[str]) -> dict[str, str]:
@@ -150,61 +95,98 @@ def spread_spine(bones: Sequence[str]) -> dict[str, str]:
     return dict(zip(("spine", "chest", "upper_chest"), bones, strict=False))
 
 
-def _choose_limbs(tree: BoneTree) -> tuple[LimbPair, LimbPair] | None:
-    twins = _find_twins(tree)
-    all_legs = [pair for each in twins if (pair := _as_limbs(tree, each, are_legs=True))]
-    all_arms = [pair for each in twins if (pair := _as_limbs(tree, each, are_legs=False))]
-    bodies = [(legs, arms) for legs, arms in product(all_legs, all_arms) if _fit(tree, legs, arms)]
-    return min(bodies, key=lambda body: _oddness(tree, *body), default=None)
+def _close_call(best: LimbPair, rival: LimbPair, limbs: str) -> str:
+    def listed(pair: LimbPair) -> str:
+        return ", ".join(f'"{pair.chains[0][place]}"' for place in pair.places)
+
+    return f"One of its {limbs} was taken to be {listed(best)}, and could be {listed(rival)}."
 
 
-def _fit(tree: BoneTree, legs: LimbPair, arms: LimbPair) -> bool:
+def _fits(tree: BoneTree, body: _Body) -> bool:
     """The arms branch off further from the root than the legs do, and from the same trunk."""
-    above_arms = tree.lineage(arms.twins.fork)
+    legs, arms = body
+    above_arms = tree.lineage(arms.fork)
     return (
-        arms.twins.fork not in tree.lineage(legs.twins.fork)
-        and above_arms[0] == tree.lineage(legs.twins.fork)[0]
-        and not any(chain[0] in above_arms for chain in legs.twins.chains)
+        arms.fork not in tree.lineage(legs.fork)
+        and above_arms[0] == tree.lineage(legs.fork)[0]
+        and not any(chain[0] in above_arms for chain in legs.chains)
         and _ARM_SHARES[0] < arms.length / legs.length < _ARM_SHARES[1]
     )
 
 
-def _oddness(tree: BoneTree, legs: LimbPair, arms: LimbPair) -> float:
-    """Long limbs count for much, so that hair, skirts and fingers lose to the real ones."""
-    proportion = math.log(arms.length / legs.length / 0.7) / 0.3
-    adrift = (tree.heads[legs.twins.fork] - tree.middle(*legs.bones(0))).length / legs.length
-    faults = legs.oddness + arms.oddness + proportion**2 + (adrift / 0.3) ** 2
-    return math.log1p(faults) - math.log(legs.length**2 * arms.length)
+def _oddness(tree: BoneTree, body: _Body) -> float:
+    """Hair has no head above it, wings stand off the back, and a skirt ends above the floor."""
+    (legs, arms), up = body, body.up
+    points = tree.skin if len(tree.skin) else np.array([head[:] for head in tree.heads.values()])
+    down = (legs.middle(2) - legs.middle(0)).normalized()
+    own = tree.skin_under(legs.bones(1)[0])
+    soles = (own @ down[:]).max() if len(own) else legs.middle(2).dot(down) + legs.length * 0.1
+    height = max(0.0, float(soles) - legs.middle(2).dot(down)) + legs.length + body.torso
+    below = float((points @ down[:]).max() - soles) / height
+    above = float(((points - arms.middle(0)[:]) @ up[:]).max()) / height
+    neck = _neck_and_head(tree, body)
+    ahead = up.cross(legs.across).normalized()
+    spine = tree.heads[neck[0] if neck else arms.fork]
+    droop = angle_between(arms.joints[1][0] - arms.joints[0][0], up) - math.pi / 2
+    # An animal's front legs and face can pass for a body, but the rest of it is then far behind.
+    trunk = [tree.heads[bone] for bone in tree.lineage(legs.fork) if len(tree.children[bone]) > 2]
+    behind = max(((at - legs.middle(0)).cross(down).length for at in trunk), default=0.0)
+    faults = [
+        max(0.0, behind / legs.length - 0.3) / 0.05,
+        math.log(arms.length / height / 0.36) / 0.17,
+        (tree.heads[legs.fork] - legs.middle(0)).length / legs.length / 0.3,
+        max(0.0, below - 0.01) / 0.02,
+        max(0.0, (0.18 if len(tree.skin) else 0.06) - above) / 0.04,
+        math.acos(min(1.0, abs(arms.across.dot(legs.across)))) / math.radians(20.0),
+        (arms.middle(0) - spine).dot(ahead) / height / 0.035,
+        (arms.middle(2) - arms.middle(0)).dot(ahead) / arms.length / 0.25,
+        # Collar bones are level, and arms rest between level and well clear of the sides.
+        (arms.middle(0) - tree.middle(*(chain[0] for chain in arms.chains))).dot(up)
+        / height
+        / 0.04,
+        max(0.0, -droop, droop - math.radians(55.0)) / math.radians(8.0),
+    ]
+    return legs.oddness + arms.oddness + oddness_of(faults) + _NO_HEAD * (not neck)
 
 
-def _front(tree: BoneTree, legs: LimbPair, up: Vector, likely: Vector) -> Vector:
-    """Goes by the toes, then by words for left and right, then by the bend of the knees."""
+def _front(tree: BoneTree, body: _Body) -> Vector | None:
+    """Goes by the toes, then by words for left and right, then by the shoes and the knees."""
+    legs, up = body.legs, body.up
     first, second = legs.bones(0)
-    ahead = up.cross(tree.heads[second] - tree.heads[first]).normalized()  # if `first` is the left
-    ankles = tree.middle(*legs.bones(2))
-    toes = (tree.middle(*(chain[-1] for chain in legs.twins.chains)) - ankles).dot(ahead)
-    knees = (tree.middle(*legs.bones(1)) - ankles.lerp(tree.middle(first, second), 0.5)).dot(ahead)
+    ahead = up.cross(legs.across).normalized()  # if `first` is the left
+    ankles = legs.middle(2)
+    toes = shoes = 0.0
+    if len(legs.places) == 3:
+        foot = tree.family(legs.bones(2)[0])
+        toes = max(((tree.heads[bone] - ankles).dot(ahead) for bone in foot), key=abs)
+    if len(skin := tree.skin_under(legs.bones(1)[0]) - ankles[:]):
+        heights, leads = skin @ up[:], skin @ ahead[:]
+        is_shoe = heights < np.interp(_SHOE, (0.0, 1.0), (heights.min(), heights.max()))
+        shoe, shin = leads[is_shoe], leads[~is_shoe]
+        if len(shoe) and len(shin):
+            shoes = float(shoe.max() + shoe.min() - shin.max() - shin.min()) / 2
+    knees = (legs.middle(1) - ankles.lerp(legs.middle(0), 0.5)).dot(ahead) * (len(legs.places) > 2)
     signs = (
         toes if abs(toes) > legs.length * _CLEAR_TOES else 0.0,
         side_in_name(second) - side_in_name(first),
+        shoes if abs(shoes) > legs.length * _CLEAR_TOES else 0.0,
         knees if abs(knees) > legs.length * _CLEAR_KNEES else 0.0,
-        likely.dot(ahead),
     )
-    return ahead * math.copysign(1.0, next(filter(None, signs), 1.0))
+    return next((ahead * math.copysign(1.0, sign) for sign in signs if sign), None)
 
 
-def _toes(tree: BoneTree, foot: str, forward: Vector, leg_length: float) -> str | None:
+def _toes(tree: BoneTree, foot: str, forward: Vector, body: _Body) -> str | None:
     def lead(bone: str) -> float:
         return (tree.heads[bone] - tree.heads[foot]).dot(forward)
 
     toes = max(tree.children[foot], key=lead, default=None)
-    return toes if toes and lead(toes) > leg_length * _CLEAR_TOES else None
+    return toes if toes and lead(toes) > body.legs.length * _CLEAR_TOES else None
 
 
-def _trunk(tree: BoneTree, legs: LimbPair, arms: LimbPair, up: Vector) -> dict[str, str]:
-    pelvis, shoulders = tree.middle(*legs.bones(0)), tree.middle(*arms.bones(0))
-    top = arms.twins.fork
-    fork = tree.common_ancestor(legs.twins.fork, top)
+def _trunk(tree: BoneTree, body: _Body) -> dict[str, str]:
+    legs, arms = body
+    pelvis, top = legs.middle(0), arms.fork
+    fork = tree.common_ancestor(legs.fork, top)
     assert fork is not None
 
     def remoteness(bone: str) -> float:
@@ -213,11 +195,11 @@ def _trunk(tree: BoneTree, legs: LimbPair, arms: LimbPair, up: Vector) -> dict[s
     # Some rigs hang their thighs from the spine, and some hang spine and pelvis from a root.
     hips = min(reversed(tree.lineage(fork)), key=lambda b: remoteness(b) + 0.05 * (b != fork))
     back = [*tree.between(hips, top), top]
-    if remoteness(hips) > remoteness(legs.twins.fork) + 0.5:
-        hips = legs.twins.fork
+    if remoteness(hips) > remoteness(legs.fork) + 0.5:
+        hips = legs.fork
 
-    neck = _neck_and_head(tree, arms, up, (shoulders - pelvis).length)
-    if len(neck) == 1 and len(back) > 1 and (tree.heads[top] - shoulders).dot(up) > 0.0:
+    neck = _neck_and_head(tree, body)
+    if len(neck) == 1 and len(back) > 1 and (tree.heads[top] - arms.middle(0)).dot(body.up) > 0.0:
         neck.insert(0, back.pop())  # the collar bones hang from the neck
     found = {"hips": hips, **spread_spine(back)}
     if neck:
@@ -227,72 +209,49 @@ def _trunk(tree: BoneTree, legs: LimbPair, arms: LimbPair, up: Vector) -> dict[s
     return found
 
 
-def _neck_and_head(tree: BoneTree, arms: LimbPair, up: Vector, torso: float) -> list[str]:
-    shoulders = tree.middle(*arms.bones(0))
+def _neck_and_head(tree: BoneTree, body: _Body) -> list[str]:
+    """The line of bones that rises from between the shoulders, as far as the head."""
+    shoulders, up, torso = body.arms.middle(0), body.up, body.torso
 
     def height(bone: str) -> float:
         """Less for a bone that is off the body's axis, as a backpack is."""
         offset = tree.heads[bone] - shoulders
         return offset.dot(up) - offset.cross(up).length
 
-    collars = [chain[0] for chain in arms.twins.chains]
-    starts = [bone for bone in tree.children[arms.twins.fork] if bone not in collars]
-    starts = [bone for bone in starts if height(bone) > -torso * _LOWEST_NECK]
-    if not starts:
-        return []
-    line = [max(starts, key=lambda bone: max(map(height, tree.family(bone))))]
-    while children := tree.children[line[-1]]:
-        following = max(children, key=lambda bone: (len(list(tree.family(bone))), height(bone)))
-        step = tree.heads[following] - tree.heads[line[-1]]
-        is_straight_up = step.length * _UPRIGHT_NECK < step.dot(up) <= torso * _LONGEST_NECK_BONE
-        is_face = len(children) > (1 if len(line) > 1 else 3)
-        is_tip = not tree.children[following] and len(line) > 1
-        if is_face or is_tip or not is_straight_up:
-            break
-        line.append(following)
-    return line
+    def top(bone: str) -> tuple[bool, float]:
+        return tree.moves_skin(bone), max(map(height, tree.family(bone)))
+
+    def goes_up(bone: str, child: str) -> bool:
+        step = tree.heads[child] - tree.heads[bone]
+        return step.length * _UPRIGHT_NECK < step.dot(up) <= torso * _LONGEST_NECK_BONE
+
+    collars = [chain[0] for chain in body.arms.chains]
+    starts = [bone for bone in tree.children[body.arms.fork] if bone not in collars]
+    following, line = [bone for bone in starts if height(bone) > -torso * _LOWEST_NECK], []
+    while following:
+        line.append(max(following, key=top))
+        following = [child for child in tree.children[line[-1]] if goes_up(line[-1], child)]
+    return line and line[: _head_place(tree, line, up) + 1]
 
 
-def _digits(tree: BoneTree, hand: str) -> list[list[str]]:
-    """The unbranched runs of two or more bones that end in a tip."""
-    runs = []
-    for tip in tree.family(hand):
-        if tip == hand or tree.children[tip]:
-            continue
-        run = [tip]
-        for bone in reversed(tree.between(hand, tip)):
-            if len(tree.children[bone]) > 1:
-                break
-            run.insert(0, bone)
-        if len(run) > 1:
-            runs.append(run)
-    return runs
+def _head_place(tree: BoneTree, line: list[str], up: Vector) -> int:
+    """The head is named so, or has most of the skin, or else is where the face's bones branch."""
+    if named := [place for place, bone in enumerate(line) if name_evidence(bone, "head") > 0]:
+        return named[0]
+    counts = [len(tree.skin_under(bone)) for bone in line]
+    if counts[0]:
+        place = int(np.argmax(-np.diff([*counts, 0])))
+        # Automatic weights give the top of a head to its end bone.
+        is_tip = place > 1 and not tree.children[line[place]]
+        widths = [_width(tree, bone, up) for bone in line[place - 1 : place + 1]]
+        return place - (is_tip and widths[0] > widths[1] * _AS_WIDE)
+    for place, bone in enumerate(line[:-1]):
+        is_face = len(tree.children[bone]) > (1 if place else 3)
+        if is_face or (place and not tree.children[line[place + 1]]):
+            return place
+    return len(line) - 1
 
 
-def map_fingers(tree: BoneTree, side: str, hand: str, forward: Vector) -> dict[str, str]:
-    runs = _digits(tree, hand)
-    if len(runs) < 2:  # a single run is as likely to hold a weapon
-        return {}
-    tips = {run[-1]: tree.heads[run[-1]] - tree.heads[hand] for run in runs}
-    along = sum(tips.values(), Vector()).normalized()
-    runs = sorted(runs, key=lambda run: tips[run[-1]].dot(along))[-len(_FINGERS) - 1 :]
-    shortest, *others = (tips[run[-1]].dot(along) for run in runs)
-
-    named, thumbwards = {}, forward
-    if len(runs) > len(_FINGERS) or shortest < median(others) * _LONGEST_THUMB:
-        named["thumb"] = thumb = runs.pop(0)
-        along = sum((tips[run[-1]] for run in runs), Vector()).normalized()
-        thumbwards = tips[thumb[-1]] - tips[thumb[-1]].project(along)
-    runs = [_from_the_knuckle(tree, hand, run) for run in runs]
-    runs.sort(key=lambda run: -tree.heads[run[0]].dot(thumbwards))
-    named.update(zip(_FINGERS if len(runs) > 1 else ("middle",), runs, strict=False))
-    return {
-        role: bone
-        for finger, run in named.items()
-        for role, bone in zip(finger_roles(side, finger), run, strict=False)
-    }
-
-
-def _from_the_knuckle(tree: BoneTree, hand: str, run: list[str]) -> list[str]:
-    starts_in_palm = len(run) > 3 and tree.distance(hand, run[0]) < tree.distance(run[0], run[1])
-    return run[1:] if starts_in_palm else run
+def _width(tree: BoneTree, bone: str, up: Vector) -> float:
+    across = np.cross(tree.bones[bone].skin - tree.heads[bone][:], up[:])
+    return float(np.linalg.norm(across, axis=1).max(initial=0.0))

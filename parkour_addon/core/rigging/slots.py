@@ -12,7 +12,7 @@ from ..animation.clip import Clip
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..animation.windows import Window
-from .bone_names import WORDS
+from .bone_words import WORDS
 from .recognition import ClipFeatures
 
 Trim = tuple[float, float]  # the start and the end, as fractions of a clip

@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core.animation.humanoid import FINGER_ROLES, ROLES
-from ...core.errors import ParkourError
+from ...core.errors import ParkourError, log
 from ...core.geometry import shortest_turn, yaw_of, yaw_rotation
 from ..actions.sets import add_default_actions
 from ..data.access import active_collection, current_scene, current_view_layer, pose_bones
@@ -22,7 +22,7 @@ from ..data.guards import finite_numbers, require_changeable, require_object, re
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
 from ..rig.characters import choose_character, is_playable, require_editable
-from ..rig.compiling import require_free_hips
+from ..rig.compiling import map_doubts, require_free_hips
 from ..rig.pose_writer import proper_rotation
 from ..rig.rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
 from ..rig.survey import complete_map
@@ -60,27 +60,37 @@ def setup_character(
     """Makes any humanoid armature ready to play, with its feet at `location` if that is given.
 
     A character keeps its settings and actions, and its bone map too unless that is broken.
+    Doubts about a new map are logged, and are among the notices of each run.
     """
     require_armature(armature)
     feet = None if location is None else Vector(finite_numbers("location", location, 3))
     yaw = None if facing is None else yaw_of(ground_direction(facing))
-    bones = object_properties(armature).bone_map()
+    bones, doubts = object_properties(armature).bone_map(), None
     if not is_character(armature) or map_problems(armature, bones):
-        bones = complete_map(armature)
+        bones, _, doubts = complete_map(armature)
     current_view_layer().update()
     rest = read_rest_pose(armature, bones, metres_per_unit(current_scene()))
     require_free_hips(armature, rest)
 
-    store_map(armature, bones)
+    store_map(armature, bones, doubts)
+    for notice in map_doubts(armature):
+        log.warning(notice)
     if feet is not None or yaw is not None:
         _stand(armature, rest, feet, yaw)
     current_view_layer().update()
     return armature
 
 
-def store_map(armature: bpy.types.Object, bones: Mapping[str, str]) -> None:
-    """The map may have gaps, for the user to fill. A scene with no character gets this one."""
+def store_map(
+    armature: bpy.types.Object, bones: Mapping[str, str], doubts: Sequence[str] | None = None
+) -> None:
+    """The map may have gaps, for the user to fill. A scene with no character gets this one.
+
+    With no `doubts`, the stored ones stay.
+    """
     make_character(armature, bones)
+    if doubts is not None:
+        object_properties(armature).map_doubts = " ".join(doubts)
     if not is_playable(scene_properties(scene := current_scene()).character, scene):
         choose_character(armature, scene)
 

@@ -32,7 +32,6 @@ from ..data.curves import HAS_SLOTS, curve_sets
 from ..data.rollback import change, new_block
 from ..rig.pose_writer import followers, proper_rotation
 from ..rig.rest_pose import RestPose
-from ..rig.survey import controls_of
 
 _Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
@@ -162,7 +161,7 @@ class _KeyedRig:
         joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
         knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
         self._needed = [*joints, *filter(None, knuckles)]
-        copies = followers(rig, joints) if controls_of(rig) else {}
+        copies = followers(rig, joints)
         self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
 
     def pose(self, frame: float, from_start: Matrix) -> Pose:

@@ -25,18 +25,42 @@ _TRANSFORM = ("rotation_mode", *REST_VALUES)  # setting the mode rewrites the va
 class Channel(NamedTuple):
     bone: str | None  # None for the object itself
     name: str  # of the property
+    constraint: str = ""  # whose property it is
 
     @property
     def data_path(self) -> str:
-        if self.bone is None:
-            return self.name
-        bone = f'pose.bones["{bpy.utils.escape_identifier(self.bone)}"]'
-        return f'{bone}["{self.name}"]' if self.is_switch else f"{bone}.{self.name}"
+        escaped = bpy.utils.escape_identifier
+        owners = [] if self.bone is None else [f'pose.bones["{escaped(self.bone)}"]']
+        if self.constraint:
+            owners.append(f'constraints["{escaped(self.constraint)}"]')
+        elif self.is_switch:
+            return f'{owners[0]}["{self.name}"]'
+        return ".".join([*owners, self.name])
 
     @property
     def is_switch(self) -> bool:
-        """True of a control rig's custom property."""
+        """True of a control rig's custom property, and of what turns a constraint off."""
         return self.name not in REST_VALUES
+
+    def read_switch(self, rig: Any) -> Any:
+        """None if the rig has lost it. By its path, a menu would give its choice's name."""
+        owner = self._owner(rig)
+        if owner is None:
+            return None
+        return getattr(owner, self.name) if self.constraint else owner.get(self.name)
+
+    def write_switch(self, rig: Any, value: float) -> None:
+        """A switch may be a whole number or a tick box, and has to stay one."""
+        if (old := self.read_switch(rig)) is None or old == (new := type(old)(value)):
+            return
+        if self.constraint:
+            setattr(self._owner(rig), self.name, new)
+        else:
+            self._owner(rig)[self.name] = new
+
+    def _owner(self, rig: Any) -> Any:
+        owner = rig if self.bone is None else rig.pose.bones.get(self.bone)
+        return owner.constraints.get(self.constraint) if owner and self.constraint else owner
 
 
 def rotation_property(mode: str) -> str:

@@ -100,6 +100,7 @@ class ObjectProperties(fields.Declared, bpy.types.PropertyGroup):
     bones: Any = fields.rows(
         MappedBone, "Bones", "The bone for each humanoid role", override=fields.NAMED_ROWS
     )
+    map_doubts: str = fields.text("Map Doubts", "What looked wrong when the bones were found")
     if TYPE_CHECKING:
         size: float  # added at registration, from rig/compiling.py
 

@@ -91,11 +91,10 @@ class _Writer:
             self._set(channel, values[row])
 
     def _set(self, channel: Channel, values: list[float]) -> None:
-        if channel.bone is None:
+        if channel.is_switch:
+            channel.write_switch(self._rig, values[0])
+        else:
             setattr(self._rig, channel.name, values)
-        else:  # a switch may be a whole number or a tick box, and has to stay one
-            bone = self._bones[channel.bone]
-            bone[channel.name] = type(bone[channel.name])(values[0])
 
 
 @contextmanager

@@ -17,11 +17,10 @@ from ...core.animation.volume_fitting import fit_volumes, hem
 from ...core.geometry import clamp
 from ..data.access import armature_of
 from ..data.caches import caches
-from ..level.evaluation import read_array, transformed
+from ..level.evaluation import transformed
 from .rest_pose import RestPose
-from .skin import SkinPart, skin_parts
+from .skin import sampled_skin, skin_parts
 
-_MOST_VERTICES = 6000  # weights can only be read one vertex at a time, so a dense skin is sampled
 _ON_A_BONE = 0.01  # metres at size 1: a twist or deform bone starts this near to the mapped one
 _FINGER, _OTHER_FINGER = "left_middle_proximal", "left_index_proximal"
 _NO_JOINT = -1
@@ -35,15 +34,13 @@ def with_volumes(rig: bpy.types.Object, rest: RestPose) -> RestPose:
     carriers = _carriers(rig, rest, heads)
     held = {name for name, joint in carriers.items() if joint in _HAND_JOINTS}
     parts = [part for part in skin_parts(rig, carriers.keys() - held) if not part.owner.hide_render]
-    stride = 1 + sum(len(part.mesh.vertices) for part in parts) // _MOST_VERTICES
     clouds, owners = [np.empty((0, 3))], []
-    for part in parts:
-        points = read_array(part.mesh.vertices, "co", np.float32, 3)[::stride]
-        cloud = transformed(points, rest.to_character @ part.to_armature, np.float64)
+    for part, points, followed in sampled_skin(rig, parts):
+        cloud = transformed(points, rest.to_character, np.float64)
         lowest = cloud[:, 2].min(initial=np.inf) * rest.metres_per_unit
         if not (part.bone and carriers[part.bone] < HEAD and lowest < hem(skeleton)):  # a cape
             clouds.append(cloud)
-            owners += _joints_of(rig, part, carriers, stride)
+            owners += [carriers.get(bone, _NO_JOINT) for bone in followed]
     joints = np.array(owners, dtype=int)
     places = np.concatenate(clouds)[joints != _NO_JOINT] * rest.metres_per_unit
     joints = joints[joints != _NO_JOINT]
@@ -53,26 +50,11 @@ def with_volumes(rig: bpy.types.Object, rest: RestPose) -> RestPose:
     cache = caches.of(ClipCache)
     key = blake2b(offsets.tobytes() + joints.tobytes()).digest(), cache.known_skeleton(skeleton)
     volumes = cache.by_key(key, lambda: fit_volumes(skeleton, offsets, joints))
-    if volumes.palm and (finger := rest.bones.get(_FINGER) or rest.bones.get(_OTHER_FINGER)):
+    finger = rest.bones.get(_FINGER) or rest.bones.get(_OTHER_FINGER)
+    if volumes.palm and finger and "left_hand" in rest.bones:
         knuckles = (heads[finger] - heads[rest.bones["left_hand"]]).length
         volumes = volumes._replace(knuckles=knuckles)
     return replace(rest, skeleton=replace(skeleton, volumes=volumes))
-
-
-def _joints_of(
-    rig: bpy.types.Object, part: SkinPart, carriers: dict[str, int], stride: int
-) -> list[int]:
-    vertices = part.mesh.vertices[:][::stride]
-    if part.bone:
-        return [carriers[part.bone]] * len(vertices)
-    bones = armature_of(rig).bones
-    groups = {
-        group.index: carriers.get(group.name, _NO_JOINT)
-        for group in part.owner.vertex_groups
-        if group.name in bones
-    }
-    weights = ([(g.weight, g.group) for g in v.groups if g.group in groups] for v in vertices)
-    return [groups[max(each)[1]] if each else _NO_JOINT for each in weights]
 
 
 def _carriers(rig: bpy.types.Object, rest: RestPose, heads: dict[str, Vector]) -> dict[str, int]:

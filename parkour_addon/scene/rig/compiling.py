@@ -7,8 +7,8 @@ import numpy as np
 from bpy.props import FloatProperty
 
 from ...core.errors import ParkourError
-from ..data.access import armature_of, current_scene, pose_bones
-from ..data.channels import Transformable
+from ..data.access import armature_of, current_scene
+from ..data.channels import LOCATION, ROTATIONS, Channel
 from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE, ObjectProperties, object_properties
 from ..data.units import metres_per_unit
 from ..level.collision_rules import can_move
@@ -68,17 +68,23 @@ def rig_notices(rig: bpy.types.Object, rest: RestPose) -> list[str]:
             f"{', '.join(loose)} will be left behind when {rig.name} moves. "
             f"Parent it to {rig.name}, with Keep Transform."
         )
-    driven: list[Transformable] = [rig, *(pose_bones(rig)[name] for name in rest.bones.values())]
-    constrained = [
-        owner.name
-        for owner in driven
-        if any(each.enabled and each.influence > 0.0 for each in owner.constraints)
-    ]
-    if constrained:
-        notices.append(
-            f"Constraints on {', '.join(constrained)} may override the motion. Disable them."
-        )
+    notices += map_doubts(rig)
+    drivers = rig.animation_data.drivers if rig.animation_data else ()
+    paths = {curve.data_path for curve in drivers if not curve.mute}
+    owners = (
+        bone or rig.name
+        for bone in (None, *rest.bones.values())
+        if any(Channel(bone, name).data_path in paths for name in (LOCATION, *ROTATIONS))
+    )
+    if driven := ", ".join(owners):
+        notices.append(f"Drivers on {driven} may override the motion. Mute or delete them.")
     return notices
+
+
+def map_doubts(rig: bpy.types.Object) -> list[str]:
+    """One notice, until the user has accepted the map."""
+    doubts = object_properties(rig).map_doubts
+    return [f"Check the bones of {rig.name} under Character > Bones. {doubts}"] if doubts else []
 
 
 def _read_size(character: ObjectProperties) -> float:

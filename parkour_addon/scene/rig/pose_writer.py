@@ -38,7 +38,8 @@ from ..data.channels import (
     rotation_property,
 )
 from .rest_pose import RestPose, parent_space, world_matrix
-from .survey import controls_of, fits_any, switches_of
+from .survey import controls_of
+from .switches import involved_bones, switches_of
 
 
 class PoseWriter:
@@ -80,7 +81,7 @@ class PoseWriter:
         for name, buffer in self._buffers.items():
             bones.foreach_set(name, buffer)
         for switch, value in self._switches.items():
-            bones[switch.bone or ""][switch.name] = value
+            switch.write_switch(self._rig, value)
         for index, name in self._object_channels:
             setattr(self._rig, name, values[index])
         self._rig.update_tag()
@@ -147,10 +148,10 @@ def location_axes(bone: bpy.types.Bone) -> Matrix:
 
 
 def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int]:
-    """The joint of each bone that copies a driven one, as a control rig's mechanism does."""
+    """The joint of each bone of a control rig's mechanism that copies a driven one."""
     return {
         bone.name: joints[each.subtarget]
-        for bone in pose_bones(rig)
+        for bone in (pose_bones(rig) if controls_of(rig) else ())
         for each in bone.constraints
         if isinstance(each, bpy.types.CopyTransformsConstraint)
         and each.enabled
@@ -162,19 +163,10 @@ def followers(rig: bpy.types.Object, joints: Mapping[str, int]) -> dict[str, int
 
 def _palms(rig: bpy.types.Object, rest: RestPose) -> list[str]:
     """A wrist's only child carries the hand's skin, and must not keep some other clip's pose."""
-    wrists = (armature_of(rig).bones[rest.bones[ROLES[hand.end]]] for hand in HANDS)
+    names = filter(None, (rest.bones.get(hand.name) for hand in HANDS))
+    wrists = (armature_of(rig).bones[name] for name in names)
     only = (wrist.children[0] for wrist in wrists if len(wrist.children) == 1)
     return [bone.name for bone in only if bone.use_deform]
-
-
-def _involved_bones(rig: bpy.types.Object, driven: Sequence[str]) -> list[str]:
-    """The driven bones and whatever else would move them, roots and twist bones included."""
-    bones = armature_of(rig).bones
-    names = [each.name for name in driven for each in (bones[name], *bones[name].parent_recursive)]
-    if controls := controls_of(rig):
-        names += [bone.name for bone in bones if fits_any(bone.name, controls.resting)]
-        return [name for name in dict.fromkeys(names) if not fits_any(name, controls.mechanism)]
-    return names
 
 
 class BoneSolver:
@@ -215,11 +207,11 @@ class BoneSolver:
         changing = set(self.channels)
         self.constants: dict[Channel, Sequence[float]] = {
             Channel(bone, name): REST_VALUES[name]
-            for bone in _involved_bones(rig, [*self._joints, *fingers, *_palms(rig, rest)])
+            for bone in involved_bones(rig, [*self._joints, *fingers, *_palms(rig, rest)])
             for name in (LOCATION, rotation_property(modes[bone]), SCALE)
             if Channel(bone, name) not in changing
         }
-        self.constants |= {Channel(*switch): (value,) for switch, value in switches_of(rig).items()}
+        self.constants |= {switch: (value,) for switch, value in switches_of(rig).items()}
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:
         """Values for `channels`, continuous with the last call's. `frame` is in Blender units."""

@@ -8,12 +8,15 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.animation import humanoid
-from ...core.animation.humanoid import FINGER_ROLES, ROLES
+from ...core.animation.humanoid import FEET, FINGER_ROLES, LIMBS, ROLES
 from ...core.animation.skeleton import Skeleton, fit_skeleton
 from ...core.errors import ParkourError
 from ...core.geometry import FORWARD, UP, yaw_of
 from ...core.rigging.bone_names import REQUIRED_ROLES
+from ...core.rigging.bone_tree import limb_end
+from ...core.rigging.limb_structure import end_bone
 from ..data.access import armature_of
+from .bone_reading import bare_tree
 from .skin import between_the_feet, left_foot_skin, measure_sole, skin_points
 
 _SMALLEST_SCALE = 1e-7  # in single precision, a smaller one is as good as zero
@@ -71,25 +74,37 @@ def read_rest_pose(
     mapped = {
         humanoid.other_side(role) if world.is_negative else role: bone_map[role]
         for role in (*ROLES, *FINGER_ROLES)
-        if bone_map.get(role, "") in bones
+        if bone_map.get(role, "") in bones and _has_its_limb_end(bone_map, role)
     }
     linear = world.to_3x3()
+    stumps = frozenset(LIMBS.keys() - mapped.keys())
     joints = {role: linear @ bones[bone].head_local for role, bone in mapped.items()}
+    for name in stumps:
+        upper, lower = (bones[mapped[role]] for role in _above(name))
+        joints[name] = linear @ limb_end(upper.head_local, lower.head_local, lower.tail_local)
     axes = _body_axes(rig, joints, linear)
     joints = {role: axes @ joint for role, joint in joints.items()}
     feet = [bone for role, bone in mapped.items() if role.endswith(("_foot", "_toes"))]
+    feet += [mapped[_above(foot.name)[1]] for foot in FEET if foot.name in stumps]
     foot = left_foot_skin(joints, skin_points(rig, feet) @ np.array(axes @ linear).T)
     origin = between_the_feet(joints, foot)
     in_metres = {role: (joint - origin) * metres_per_unit for role, joint in joints.items()}
     forward = axes.transposed() @ FORWARD
     return RestPose(
-        fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit)),
+        fit_skeleton(in_metres, measure_sole(foot, origin, metres_per_unit), stumps),
         mapped,
         to_character=Matrix.Translation(-origin) @ (axes @ linear).to_4x4(),
         position=world.translation + axes.transposed() @ origin,
         yaw=yaw_of(forward),
         metres_per_unit=metres_per_unit,
     )
+
+
+def _has_its_limb_end(bone_map: Mapping[str, str], role: str) -> bool:
+    """Fingers and toes cannot be posed without their hand or foot."""
+    side = role.partition("_")[0]
+    end = "hand" if role in FINGER_ROLES else "foot" if role.endswith("toes") else None
+    return end is None or bool(bone_map.get(f"{side}_{end}"))
 
 
 def _transform_problems(rig: bpy.types.Object, world: Matrix) -> list[str]:
@@ -116,7 +131,7 @@ def map_problems(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> list[str
             )
         elif bone in bones:
             roles_by_bone[bone] = words
-        elif role in REQUIRED_ROLES:
+        elif is_needed(rig, bone_map, role):
             problems.append(
                 f'{rig.name} has no bone named "{bone}" for its {words}. Give the bone that name '
                 "again, or map another."
@@ -124,6 +139,19 @@ def map_problems(rig: bpy.types.Object, bone_map: Mapping[str, str]) -> list[str
                 else f"{rig.name} has no bone mapped for its {words}. Map one."
             )
     return problems
+
+
+def is_needed(rig: bpy.types.Object, bone_map: Mapping[str, str], role: str) -> bool:
+    """A hand or a foot may be left empty only if the limb has no bone for one."""
+    if role not in LIMBS or bone_map.get(role):
+        return role in REQUIRED_ROLES or role in LIMBS
+    tree = bare_tree(rig).without_lost_ends()
+    upper, lower = (bone_map.get(each, "") for each in _above(role))
+    return upper in tree.bones and lower in tree.bones and end_bone(tree, upper, lower) is not None
+
+
+def _above(limb: str) -> tuple[str, str]:
+    return ROLES[LIMBS[limb].upper], ROLES[LIMBS[limb].lower]
 
 
 def _body_axes(rig: bpy.types.Object, joints: Mapping[str, Vector], linear: Matrix) -> Matrix:

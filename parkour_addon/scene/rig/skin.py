@@ -3,7 +3,7 @@
 Joints and skin are given upright, and relative to the rig's origin.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import bpy
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import NO_SOLE, REFERENCE, Sole
+from ...core.arrays import Floats
 from ..data.access import armature_of
 from ..level.evaluation import read_array, transformed
 
 Points = NDArray[np.float32]
+_MOST_VERTICES = 6000  # weights can only be read one vertex at a time, so a dense skin is sampled
 # In leg lengths.
 _ANKLE_HEIGHT = REFERENCE_JOINTS["left_foot"].z / REFERENCE.leg_length
 _HIGHEST_ANKLE = 0.4  # heels and stylised boots
@@ -62,6 +64,25 @@ def skin_parts(rig: bpy.types.Object, bones: Collection[str]) -> Iterator[SkinPa
             bone = armature_of(rig).bones[top.parent_bone]
             tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
             yield SkinPart(part, part.data, tail @ matrix, bone.name)
+
+
+def sampled_skin(
+    rig: bpy.types.Object, parts: Sequence[SkinPart]
+) -> Iterator[tuple[SkinPart, Floats, list[str]]]:
+    """Vertices in armature space, and the bone that each follows most, or "" for none."""
+    bones = armature_of(rig).bones
+    stride = 1 + sum(len(part.mesh.vertices) for part in parts) // _MOST_VERTICES
+    for part in parts:
+        points = read_array(part.mesh.vertices, "co", np.float32, 3)[::stride]
+        owners = [part.bone] * len(points)
+        if not part.bone:
+            names = {g.index: g.name for g in part.owner.vertex_groups if g.name in bones}
+            weights = (
+                [(g.weight, g.group) for g in vertex.groups if g.group in names]
+                for vertex in part.mesh.vertices[:][::stride]
+            )
+            owners = [names[max(each)[1]] if each else "" for each in weights]
+        yield part, transformed(points, part.to_armature, np.float64), owners
 
 
 def left_foot_skin(joints: Mapping[str, Vector], skin: Points) -> Points:

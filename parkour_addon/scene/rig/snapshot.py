@@ -6,11 +6,11 @@ from typing import Any, Self
 import bpy
 
 from ..data.access import armature_of, pose_bones
-from ..data.channels import read_transform, write_transform
+from ..data.channels import Channel, read_transform, write_transform
 from ..data.curves import HAS_SLOTS
 from ..data.guards import is_deleted
 from ..data.rollback import all_or_nothing, change
-from .survey import switches_of
+from .switches import switches_of
 
 
 class _HeldAction:
@@ -49,7 +49,7 @@ class RigSnapshot:
         self._rig = rig
         self._transform = read_transform(rig)
         self._bones = {bone.name: read_transform(bone) for bone in pose_bones(rig)}
-        self._switches = {key: pose_bones(rig)[key[0]][key[1]] for key in switches_of(rig)}
+        self._switches = {switch: switch.read_switch(rig) for switch in switches_of(rig)}
         self._pose_position = armature_of(rig).pose_position
         animation = rig.animation_data
         self._uses_nla = animation is None or animation.use_nla
@@ -74,7 +74,7 @@ class RigSnapshot:
     @classmethod
     def from_record(cls, rig: bpy.types.Object, record: Any) -> Self:
         snapshot, state = cls.__new__(cls), json.loads(record["state"])
-        switches = {tuple(key): value for key, value in state["_switches"]}
+        switches = {Channel(*key): value for key, value in state["_switches"]}
         vars(snapshot).update(state, _rig=rig, _switches=switches, _held=None)
         if action := record.get("action"):
             snapshot._held = _HeldAction.__new__(_HeldAction)
@@ -100,9 +100,8 @@ class RigSnapshot:
         for bone in pose_bones(rig):
             if bone.name in self._bones:
                 write_transform(bone, self._bones[bone.name])
-        for (name, switch), value in self._switches.items():
-            if name in pose_bones(rig):
-                pose_bones(rig)[name][switch] = value
+        for switch, value in self._switches.items():
+            switch.write_switch(rig, value)
         if self._pose_position != "POSE":
             armature_of(rig).pose_position = self._pose_position
         if self._held is not None:

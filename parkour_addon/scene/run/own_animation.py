@@ -22,8 +22,8 @@ class Shown:
         self._rig = evaluated
 
     def values(self, channel: Channel) -> tuple[float, ...]:
-        if channel.is_switch:  # by its path, a menu would give its choice's name
-            return (float(self._rig.pose.bones[channel.bone][channel.name]),)
+        if channel.is_switch:
+            return (float(channel.read_switch(self._rig)),)
         return tuple(self._rig.path_resolve(channel.data_path)[:])
 
     def point(self, bone: str | None) -> Vector:

@@ -4,8 +4,8 @@ Start with `operators`.
 """
 
 from ..common.hooks import Hooks
-from . import operators, panels
+from . import operators, panels, picking
 
 
 def register(hooks: Hooks) -> None:
-    hooks.classes(operators, panels)
+    hooks.classes(operators, picking, panels)

@@ -8,9 +8,10 @@ from ...scene.characters.setup import armature_for, require_armature, setup_char
 from ...scene.data.access import current_scene, present
 from ...scene.data.properties import is_character, object_properties
 from ...scene.rig.characters import choose_character, find_character
+from ...scene.rig.compiling import map_doubts
 from ...scene.rig.survey import map_armature, missing_in_words
 from ..common import props
-from ..common.access import window_manager
+from ..common.access import parkour_operators, window_manager
 from ..common.active import rig_of
 from ..common.operators import (
     Command,
@@ -62,23 +63,31 @@ class PARKOUR_OT_setup_character(Command):
 
     by_hand: bool = props.switch(
         "Map by Hand",
-        "Accept an armature that is not recognised, and leave its gaps to fill",
+        "Accept any armature with the bones that were found, and leave its gaps to fill",
         options={"HIDDEN", "SKIP_SAVE"},
     )
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        result = self.execute(context)
+        if self.by_hand and "FINISHED" in result and parkour_operators.pick_bones.poll():
+            parkour_operators.pick_bones("INVOKE_DEFAULT", True)
+        return result
 
     def run(self, context: Context) -> None:
         rig = present(armature_for(context.active_object) or context.active_object)
         require_armature(rig)
-        found = None if is_character(rig) else map_armature(rig)
-        if found and found.missing and (self.by_hand or found.has_limbs):
-            store_map(rig, found.bones)
-            gaps = missing_in_words(found)
-            self.report({"WARNING"}, f"{rig.name}: {gaps}. Map the rest under Character > Bones")
-        else:
+        found = None if is_character(rig) else map_armature(rig, refuse_animals=not self.by_hand)
+        if found and (self.by_hand or (found.missing and found.has_limbs)):
+            store_map(rig, found.bones, found.doubts)
+            if found.missing:
+                gaps = missing_in_words(found)
+                self.warn([f"{rig.name}: {gaps}. Map the rest under Character > Bones"])
+        elif not self.by_hand:
             setup_character(rig)
             character = object_properties(rig)
             count = len(character.bone_map())
             self.report({"INFO"}, f"{rig.name} is ready: {count} bones, size {character.size:.2f}")
+        self.warn(map_doubts(rig))
         choose_character(rig, current_scene())
 
 
@@ -108,12 +117,22 @@ class PARKOUR_OT_detect_bones(RigOperator):
 
     def change(self, rig: Object) -> None:
         require_armature(rig)
-        found = map_armature(rig)
+        found = map_armature(rig, refuse_animals=False)
         if not found.has_limbs:
             raise ParkourError(f"{rig.name}: {missing_in_words(found)}. Map its bones by hand.")
-        store_map(rig, found.bones)
+        store_map(rig, found.bones, found.doubts)
         how = f"their {found.convention} names" if found.convention else "structure"
         self.report({"INFO"}, f"Mapped {len(found.bones)} bones by {how}")
+        self.warn(map_doubts(rig))
+
+
+class PARKOUR_OT_accept_bones(RigOperator):
+    """Say that you have checked the bone map, so that its warning goes"""
+
+    bl_label = "The Bones Are Right"
+
+    def change(self, rig: Object) -> None:
+        object_properties(rig).map_doubts = ""
 
 
 class PARKOUR_OT_swap_sides(RigOperator):

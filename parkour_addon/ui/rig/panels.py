@@ -8,15 +8,14 @@ from bpy.types import Context, Object, UILayout
 from ...core.animation.humanoid import FINGER_ROLES, ROLES, SIDES
 from ...core.errors import ParkourError
 from ...core.geometry import heading
-from ...core.rigging.bone_names import REQUIRED_ROLES
 from ...scene.data.access import armature_of, current_scene
 from ...scene.data.fields import label_for, version_notices
 from ...scene.data.properties import object_properties
 from ...scene.rig.characters import find_character
-from ...scene.rig.compiling import checked_rest_pose
-from ...scene.rig.rest_pose import RestPose, map_problems
+from ...scene.rig.compiling import checked_rest_pose, map_doubts
+from ...scene.rig.rest_pose import RestPose, is_needed, map_problems
 from ..common.active import rig_of
-from ..common.panels import CharacterPanel, paragraph
+from ..common.panels import CharacterPanel, button, paragraph
 from .operators import new_armature
 
 _LEVEL_ARMS = math.radians(15.0)  # arms that droop less than this make a T-pose
@@ -34,6 +33,9 @@ def draw_rig_status(layout: UILayout, context: Context) -> None:
         stored = object_properties(rig)
         problems = [*version_notices(rig.name, stored), *map_problems(rig, stored.bone_map())]
         _draw_problems(layout, problems)
+        for doubts in map_doubts(rig):
+            paragraph(box := layout.box(), doubts, "ERROR")
+            box.operator("parkour.accept_bones")
 
 
 def _draw_problems(layout: UILayout, problems: list[str]) -> None:
@@ -60,6 +62,7 @@ class PARKOUR_PT_bones(CharacterPanel):
         row = layout.row(align=True)
         row.operator("parkour.detect_bones", text="Detect")
         row.operator("parkour.swap_sides")
+        layout.operator("parkour.pick_bones", icon="EYEDROPPER")
         _draw_roles(layout, rig, (role for role in ROLES if not role.startswith(("left", "right"))))
         _draw_sides(layout, rig, ROLES)
 
@@ -87,13 +90,17 @@ def _draw_sides(layout: UILayout, rig: Object, roles: tuple[str, ...]) -> None:
 
 def _draw_roles(layout: UILayout, rig: Object, roles: Iterable[str], prefix: str = "") -> None:
     column, entries, armature = layout.column(align=True), object_properties(rig).bones, rig.data
-    taken = [entry.bone for entry in entries if entry.bone]
+    bone_map = object_properties(rig).bone_map()
+    taken = list(bone_map.values())
     for entry in filter(None, map(entries.get, roles)):
-        is_missing = entry.name in REQUIRED_ROLES and entry.bone not in armature_of(rig).bones
+        is_missing = entry.bone not in armature_of(rig).bones
+        is_missing = is_missing and is_needed(rig, bone_map, entry.name)
         row = column.split(factor=0.4, align=True)
         row.alert = is_missing or taken.count(entry.bone) > 1
         row.label(text=_role_label(entry.name, prefix))
-        row.prop_search(entry, "bone", armature, "bones", text="")
+        field = row.row(align=True)
+        field.prop_search(entry, "bone", armature, "bones", text="")
+        button(field, "pick_bones", "", "EYEDROPPER", role=entry.name)
 
 
 def _role_label(role: str, prefix: str) -> str:

@@ -38,10 +38,12 @@ def add_chain(bones, parent, *points):
 @pytest.mark.parametrize("table", [name for name in TABLES if name != "Blender"])
 def test_each_table_names_every_role_once(table):
     rig = add_plain_mannequin()
-    names = {role: f"Hero:{TABLES[table].spellings[role][0].upper()}.x" for role in OWN_NAMES}
-    for role, name in names.items():
-        rig.data.bones[role].name = name
-    assert map_armature(rig) == (names, table)
+    spellings = TABLES[table].spellings
+    names = {role: f"Hero:{spellings[role][0].upper()}.x" for role in spellings}
+    for index, bone in enumerate(rig.data.bones):
+        bone.name = names.get(bone.name, f"unnamed {index}")
+    found = map_armature(rig)
+    assert ({role: found.bones[role] for role in names}, *found[1:]) == (names, table, ())
 
 
 @pytest.mark.smoke

@@ -152,19 +152,19 @@ def test_an_unmapped_hand_is_named_before_play_and_can_be_mapped():
     api.Simulation(rig).close()
 
 
-def test_a_rig_with_no_hand_is_refused_by_the_api_and_left_to_finish_by_the_button():
+def test_a_rig_with_no_forearm_is_refused_by_the_api_and_left_to_finish_by_the_button():
     def amputate(bones):
-        for bone in (*bones["right_hand"].children_recursive, bones["right_hand"]):
+        for bone in (*bones["right_lower_arm"].children_recursive, bones["right_lower_arm"]):
             bones.remove(bone)
 
     rig = add_plain_mannequin()
     edit_bones(rig, amputate)
-    with pytest.raises(api.ParkourError, match=r"no bone was found for its right hand\."):
+    with pytest.raises(api.ParkourError, match=r"no bone was found for its right lower arm\."):
         api.setup_character(rig)
     assert not rig.parkour.is_character
     assert ops.setup_character() == {"FINISHED"}
-    assert rig.parkour.bones["right_hand"].bone == ""
-    assert api.bone_map(rig)["right_lower_arm"] == "right_lower_arm"
+    assert rig.parkour.bones["right_lower_arm"].bone == ""
+    assert api.bone_map(rig)["right_upper_arm"] == "right_upper_arm"
 
 
 def test_an_unknown_armature_can_be_mapped_by_hand():

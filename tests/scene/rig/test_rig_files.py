@@ -1,24 +1,21 @@
 """Third-party rigs and a generated Rigify human, set up with no manual step and played."""
 
-import json
-import subprocess
-import sys
 from collections import Counter
 from itertools import groupby
 
 import bpy
 import pytest
-from mathutils import Vector
 
 from parkour_addon import api
 from parkour_addon.scene.data.curves import curve_sets
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from parkour_addon.scene.rig.survey import map_armature
-from support.blockout import block, floor, hold
+from support.blockout import floor, hold
 from support.rigs import (
     RIG_FILES,
     LimbGauge,
+    bake_and_reopen,
     generate_rigify,
     import_model,
     import_rig,
@@ -36,16 +33,6 @@ DEFORM_BONES = {
     "left_foot": "DEF-foot.L",
     "right_foot": "DEF-foot.R",
 }
-READ_WITHOUT_ADDON = """
-import bpy, json, os, sys
-bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
-bpy.context.scene.frame_set(int(sys.argv[3]))
-rig = bpy.data.objects[sys.argv[2]]
-assert not hasattr(rig, "parkour")
-print("HEADS", json.dumps({b.name: (rig.matrix_world @ b.head)[:] for b in rig.pose.bones}))
-sys.stdout.flush()
-os._exit(0)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -215,35 +202,6 @@ def test_rigify_completes_the_course_and_is_given_back(rigify, mannequin_holds):
         assert switches(rigify) != before[1]
     assert (rig_state(rigify), switches(rigify)) == before
     assert_completes_the_course(rigify, mannequin_holds, DEFORM_BONES)
-
-
-def bake_and_reopen(rig, tmp_path):
-    """Checks a vault's bake in a Blender that lacks the add-on, and returns the Action."""
-    floor()
-    block((-2, 2), (0, 0.4), (0, 1))
-    api.setup_character(rig, location=(0, -0.6, 0), facing=(0, 1))
-    scene = bpy.context.scene
-    scene.render.fps, scene.render.fps_base = 30, 1
-    with api.Simulation(rig) as sim:
-        assert hold(sim, 0.4, jump=True)[-1].action
-        sim.show()
-        shown = bone_matrices(rig)
-    action = api.bake(rig, sim.take())
-    path = str(tmp_path / "baked.blend")
-    bpy.ops.wm.save_as_mainfile(filepath=path)
-    command = [
-        sys.executable,
-        "-c",
-        READ_WITHOUT_ADDON,
-        path,
-        rig.name,
-        str(scene.frame_start + 12),
-    ]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    heads = json.loads(output.partition("HEADS")[2].splitlines()[0])
-    for name, matrix in shown.items():
-        assert (Vector(heads[name]) - matrix.translation).length < 1e-3, name
-    return action
 
 
 @pytest.mark.smoke

@@ -86,12 +86,12 @@ def test_only_a_posable_character_starts(rig, empty_scene):
 
 def test_doubtful_set_ups_start_with_a_notice_each(rig):
     rig.scale.x = 1.3
-    rig.pose.bones["head"].constraints.new("LIMIT_ROTATION")
+    rig.pose.bones["head"].driver_add("rotation_quaternion", 1)
     rig.parkour.actions.add()
     rig.parkour.format_version = 99
     with api.Simulation(rig) as sim:
         notices = " ".join(sim.notices)
-    for words in ("unevenly", "Constraints on head", "empty row", "newer Parkour"):
+    for words in ("unevenly", "Drivers on head", "empty row", "newer Parkour"):
         assert words in notices
     assert rig.parkour.format_version == 99
 

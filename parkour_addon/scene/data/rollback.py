@@ -1,5 +1,6 @@
 """Takes back a change that fails halfway."""
 
+import ctypes
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
@@ -69,3 +70,14 @@ def write_values(owner: Any, values: dict[str, Any]) -> None:
                 write_values(rows.add(), row)
         else:
             setattr(owner, name, value)
+
+
+@contextmanager
+def scratch_data() -> Iterator[Any]:
+    """Blender data that is no part of the user's file, and can be made even while drawing."""
+    temporary: Any = bpy.data.temp_data()
+    with temporary as scratch:
+        # Blender 4 hands this out without counting the reference, and would then free it twice.
+        if bpy.app.version < (5, 2):
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(scratch))
+        yield scratch

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-import bpy
 from mathutils import Vector
+
+from ..data.rollback import scratch_data
 
 _NURBS_SETTINGS = ("order_u", "use_endpoint_u", "use_bezier_u")
 
@@ -19,8 +20,7 @@ def spline_points(spline: Any) -> list[Vector]:
 
 def _tessellated(spline: Any) -> list[Vector]:
     """Blender does it, on a bare copy that is no part of the user's file."""
-    temporary: Any = bpy.data.temp_data()
-    with temporary as scratch:
+    with scratch_data() as scratch:
         curve = scratch.curves.new("Line", "CURVE")
         curve.dimensions = "3D"
         copy = curve.splines.new(spline.type)

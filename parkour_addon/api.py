@@ -6,10 +6,10 @@ import bpy
 
 from .core.errors import ParkourError
 from .scene.actions.sets import add_missing_moves
+from .scene.characters.clip_review import import_clips
 from .scene.characters.profiles import apply_profile
 from .scene.characters.setup import add_character, setup_character
 from .scene.check.checking import check_level
-from .scene.clips.importing import import_clips
 from .scene.data.guards import is_deleted, require_changeable, require_registered
 from .scene.data.properties import collection_properties, object_properties
 from .scene.features import editing

@@ -10,6 +10,7 @@ from support.play_state import handler_counts
 ops = bpy.ops.parkour
 LIST_OPERATORS = ["action_add", "action_duplicate", "action_remove", "action_move"]
 NOTHING_TO_UNDO = {
+    *("review_clips", "cancel_review", "preview_clip"),
     # They only call other operators, which take their own steps.
     *("offer_character", "offer_setup", "play_from_here", "resume", "take_over"),
     # It follows an edit, and undoing that edit starts it again.

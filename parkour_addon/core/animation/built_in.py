@@ -4,12 +4,16 @@ from dataclasses import replace
 from functools import cache
 
 from ..errors import ParkourError
+from ..geometry import FORWARD
 from ..preset_files import preset_names, read_preset
 from .body_fitting import fitted_to_body, needs_fitting
-from .clip import Clip, joined
+from .clip import Clip, Surface, joined
 from .key_poses import compile_key_poses
 from .retarget import retarget
 from .skeleton import REFERENCE, Skeleton
+from .track import Track
+
+_PALM_PAST_FACE = 0.03  # metres, from an obstacle's face to the first palm on its top
 
 
 @cache
@@ -35,6 +39,18 @@ def built_in_clip(name: str) -> Clip:
     parts = [(built_in_clip(part["move"]), part.get("backwards")) for part in table["sequence"]]
     whole = joined([clip.reversed() if backwards else clip for clip, backwards in parts])
     return replace(whole, name=name)
+
+
+def from_the_reference(clip: Clip, skeleton: Skeleton) -> Clip:
+    """Any clip of the reference figure, as this body plays it.
+
+    The fit expects an obstacle's face at the origin, as built-in clips have it.
+    """
+    track = Track(clip, REFERENCE)
+    hands = (p for p in clip.plants if p.surface is Surface.TOP and not p.limb.is_leg)
+    face = FORWARD * min((track.arrival(hand).y - _PALM_PAST_FACE for hand in hands), default=0.0)
+    fitted = on_skeleton(clip.with_poses(lambda p, _: p._replace(hips=p.hips - face)), skeleton)
+    return fitted.with_poses(lambda p, _: p._replace(hips=p.hips + face * skeleton.size))
 
 
 def on_skeleton(clip: Clip, skeleton: Skeleton) -> Clip:

@@ -19,6 +19,7 @@ _HAND_ROLL = 0.7  # of that: how far a hanging hand may roll on its fingers
 _LEVEL = 0.15  # heights that differ by less are one surface
 _OVERHEAD = 0.65  # from the hips up to hands that the body hangs from
 _PASSING = 0.35  # how far the hips go over a hand that props them up
+_PUSH_OFF_SECONDS = 0.08
 _BRACED = 0.25  # how far a braced foot is ahead of the hips
 
 _Span = tuple[int, int]
@@ -109,7 +110,9 @@ def _bears_weight(track: Track, hand: Limb, span: _Span, levels: tuple[float, fl
     if any(abs(track.contacts[hand.name][first].z - z) < _SAME_SPOT * size for z in grounds):
         return True
     # An arm that swings back in a stride is still too, but then the feet are on the ground.
-    soles = track.lowest[first : last + 1]
+    # Hands that push off ahead of the body let go just as the feet rise.
+    is_ahead = track.contact_from_hips(hand, first).y > _PASSING * size
+    soles = track.lowest[first : last + 1 + is_ahead * round(_PUSH_OFF_SECONDS / track.times[1])]
     is_carried = any(all(abs(sole - z) > _LEVEL * 2 * size for z in grounds) for sole in soles)
     return is_carried and (track.hips[last] - track.hips[first]).length > _PASSING * size
 

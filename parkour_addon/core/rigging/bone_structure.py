@@ -26,6 +26,7 @@ _LONGEST_NECK_BONE = 0.42  # of the torso's length
 _LOWEST_NECK = 0.35  # of the torso's length, below the shoulders
 _AS_WIDE = 0.65  # of the head's width: a neck is slimmer
 _UPRIGHT_NECK = 0.55  # the least cosine between a neck bone and straight up
+_BOWED_NECK = 0.2  # the same, where no other bone could be meant
 
 
 class Shape(NamedTuple):
@@ -103,12 +104,11 @@ def _close_call(best: LimbPair, rival: LimbPair, limbs: str) -> str:
 
 
 def _fits(tree: BoneTree, body: _Body) -> bool:
-    """The arms branch off further from the root than the legs do, and from the same trunk."""
+    """The arms branch off further from the root than the legs do, or from a root of their own."""
     legs, arms = body
     above_arms = tree.lineage(arms.fork)
     return (
         arms.fork not in tree.lineage(legs.fork)
-        and above_arms[0] == tree.lineage(legs.fork)[0]
         and not any(chain[0] in above_arms for chain in legs.chains)
         and _ARM_SHARES[0] < arms.length / legs.length < _ARM_SHARES[1]
     )
@@ -187,14 +187,14 @@ def _trunk(tree: BoneTree, body: _Body) -> dict[str, str]:
     legs, arms = body
     pelvis, top = legs.middle(0), arms.fork
     fork = tree.common_ancestor(legs.fork, top)
-    assert fork is not None
 
     def remoteness(bone: str) -> float:
         return (tree.heads[bone] - pelvis).length / legs.length
 
     # Some rigs hang their thighs from the spine, and some hang spine and pelvis from a root.
-    hips = min(reversed(tree.lineage(fork)), key=lambda b: remoteness(b) + 0.05 * (b != fork))
-    back = [*tree.between(hips, top), top]
+    shared = reversed(tree.lineage(fork)) if fork else [legs.fork]
+    hips = min(shared, key=lambda bone: remoteness(bone) + 0.05 * (bone != fork))
+    back = [*tree.between(hips, top), top] if fork else tree.lineage(top)
     if remoteness(hips) > remoteness(legs.fork) + 0.5:
         hips = legs.fork
 
@@ -223,7 +223,8 @@ def _neck_and_head(tree: BoneTree, body: _Body) -> list[str]:
 
     def goes_up(bone: str, child: str) -> bool:
         step = tree.heads[child] - tree.heads[bone]
-        return step.length * _UPRIGHT_NECK < step.dot(up) <= torso * _LONGEST_NECK_BONE
+        upright = _UPRIGHT_NECK if len(tree.children[bone]) > 1 else _BOWED_NECK
+        return step.length * upright < step.dot(up) <= torso * _LONGEST_NECK_BONE
 
     collars = [chain[0] for chain in body.arms.chains]
     starts = [bone for bone in tree.children[body.arms.fork] if bone not in collars]

@@ -1,24 +1,25 @@
 """Clip slots: what a user's clip can be offered for, and how a clip is matched to one.
 
-Each family of moves declares its own slots. A slot needs only an id, a tooltip and the phrases that
-name it; every other field has a default.
+Each family of moves declares its own slots. A slot needs an id, a tooltip, the phrases that name it
+and a test of the motion; every other field has a default.
 """
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..animation.clip import Clip
 from ..animation.skeleton import Skeleton
 from ..animation.track import Track
 from ..animation.windows import Window
-from .bone_words import WORDS
+from .clip_names import is_unnamed, other_activity, says
 from .recognition import ClipFeatures
 
 Trim = tuple[float, float]  # the start and the end, as fractions of a clip
 
-_WORD_ENDINGS = r"(?:\w?ing|\w?ed|s)?"
-_FILLERS = frozenset(("loop", "cycle", "start", "forward", "fwd", "anim", "rm", "in", "place"))
+
+def never(_features: ClipFeatures) -> bool:
+    return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class ClipSlot:
     # locomotion, so "Running Slide" is no run, and below the moves on obstacles and walls.
     priority: int = 100
     opposite: str | None = None  # the id of the slot that the mirrored clip serves
+    stand_in: str | None = None  # the id of the slot whose clip serves when this one has none
 
     # A gait plays outside actions. This names the built-in clip that a user's own replaces.
     built_in: str = ""
@@ -44,15 +46,14 @@ class ClipSlot:
     # The id of a gait that this one carries on from. A user's clip for either serves both.
     extends: str = ""
 
-    # Whether the motion is this slot's. None for a slot that is known only by its name.
-    looks_like: Callable[[ClipFeatures], bool] | None = None
-    # Whether the name is believed, when the motion looks like no slot's.
-    passes_for: Callable[[ClipFeatures], bool] = lambda _features: False
-    # The ids of slots with so similar a motion that the name decides. Either of a pair may say so.
-    alike: tuple[str, ...] = ()
-    # Other moves often look like this one, so a slot that is known only by its name overrules it.
-    is_vague: bool = False
-    needs_name: bool = False  # the motion is not enough for a clip whose name fits no slot
+    # Whether the motion alone shows this slot.
+    looks_like: Callable[[ClipFeatures], bool] = never
+    # Whether a motion that does not show it still agrees with a name that says so.
+    passes_for: Callable[[ClipFeatures], bool] = never
+    # The ids of slots whose names people also give to this move: "Climb" for a climb from a hang.
+    refines: tuple[str, ...] = ()
+    is_vague: bool = False  # other things look the same, so a name that says nothing is a doubt
+    needs_name: bool = False  # and so is having no name at all
 
     trim: Callable[[Track], Trim] = lambda _track: (0.0, 1.0)
     # The match windows of a clip that is already trimmed; none if no fitting contact is found.
@@ -67,49 +68,51 @@ class ClipSlot:
     def is_gait(self) -> bool:
         return bool(self.built_in)
 
+    @property
+    def label(self) -> str:
+        return self.id.replace("_", " ").title()
+
     def accepts(self, offered_for: "ClipSlot | None") -> bool:
-        """Whether a clip of that slot serves this one, as it is or mirrored."""
-        return offered_for is not None and offered_for.id in (self.id, self.opposite)
+        """Whether a clip of that slot serves this one, as it is, mirrored or for want of one."""
+        return offered_for is not None and offered_for.id in (self.id, self.opposite, self.stand_in)
 
 
-def recognise(name: str, track: Track, slots: Iterable[ClipSlot]) -> ClipSlot | None:
-    """Goes by what the body does, and by the name where that leaves doubt.
+class Verdict(NamedTuple):
+    """The slot that a clip is offered for, if any, and why."""
+
+    slot: ClipSlot | None
+    reason: str
+
+
+def recognise(name: str, track: Track, slots: Iterable[ClipSlot]) -> Verdict:
+    """The motion must agree with the name. Where either leaves doubt, no slot is offered.
 
     The track's clip has its travel and its plants.
     """
+    if word := other_activity(name):
+        return Verdict(None, f'Its name says "{word}", which is no parkour move.')
     features, ranked = ClipFeatures(track), _by_priority(slots)
-    seen = next((slot for slot in ranked if slot.looks_like and slot.looks_like(features)), None)
-    named = named_slot(name, ranked)
+    alike = [slot for slot in ranked if slot.looks_like(features)]
+    seen, named = next(iter(alike), None), named_slot(name, ranked)
     if named is None:
-        return None if seen is None or seen.needs_name else seen
-    if named.looks_like is None and (seen is None or seen.is_vague):
-        return named
-    if seen is None:
-        return named if named.passes_for(features) else None
-    return named if named.id in seen.alike or seen.id in named.alike else seen
+        if seen is None:
+            return Verdict(None, "Neither its name nor its motion is that of a move.")
+        if seen.needs_name or (seen.is_vague and not is_unnamed(name)):
+            return Verdict(None, f"It moves like {seen.label}, but its name does not say so.")
+        return Verdict(seen, f"It moves like {seen.label}, and its name says nothing else.")
+    if seen and named not in alike and named.id in seen.refines:
+        return Verdict(seen, f"Its name says {named.label}, and its motion shows {seen.label}.")
+    if named in alike or named.passes_for(features):
+        return Verdict(named, f"Its name and its motion both say {named.label}.")
+    motion = f"moves like {seen.label}" if seen else "does not move like that"
+    return Verdict(None, f"Its name says {named.label}, but it {motion}.")
 
 
 def named_slot(name: str, slots: Iterable[ClipSlot]) -> ClipSlot | None:
-    words = _words_of(name)
-
-    def says(phrase: str) -> bool:
-        patterns = (stem + _WORD_ENDINGS for stem in phrase.split())
-        return all(any(re.fullmatch(pattern, word) for word in words) for pattern in patterns)
-
-    return next((slot for slot in _by_priority(slots) if any(map(says, slot.phrases))), None)
-
-
-def plainness(name: str) -> int:
-    """Higher for "Idle_Loop" than for "Sword_Idle"."""
-    return -sum(word not in _FILLERS for word in _words_of(name))
+    fitting = (s for s in _by_priority(slots) if any(says(name, each) for each in s.phrases))
+    return next(fitting, None)
 
 
 def _by_priority(slots: Iterable[ClipSlot]) -> list[ClipSlot]:
     """The id breaks ties, so that the order of `slots` never matters."""
     return sorted(slots, key=lambda slot: (-slot.priority, slot.id))
-
-
-def _words_of(name: str) -> list[str]:
-    """Leaves out the character's name, which Mixamo puts before an @, and any numbers."""
-    words = WORDS.findall(name.rpartition("@")[2])
-    return " ".join(words).lower().replace("freehang", "free hang").split()

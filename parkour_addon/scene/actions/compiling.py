@@ -122,10 +122,11 @@ class ActionCompiler:
         # Parts that were fitted to a body one by one would not meet.
         fits_whole = is_built_in and needs_fitting(skeleton)
         built_in = built_in_clip if fits_whole else self.reader.built_in
-        wholes = (self._whole(*each, built_in) for each in zip(entries, names, strict=True))
+        reader = self.reader.studying(e.action if e.source == "ACTION" else None for e in entries)
+        wholes = (_whole(*each, built_in, reader) for each in zip(entries, names, strict=True))
         parts = tuple(map(self._trimmed, entries, wholes))
         if not is_built_in:
-            return self.reader.sequence(parts, wanted_slot(action))
+            return reader.fitted(reader.sequence(parts, wanted_slot(action)))
         whole = cache.get(joined, parts)
         return cache.get(on_skeleton, whole, skeleton) if fits_whole else whole
 
@@ -136,11 +137,14 @@ class ActionCompiler:
             Clip.trimmed, clip, entry.trim_start, entry.trim_end, entry.speed
         )
 
-    def _whole(self, entry: ClipEntry, name: str, built_in: Callable[[str], Clip]) -> Clip:
-        if entry.source == "BUILT_IN":
-            if not name:
-                raise ParkourError("One of its clips names no built-in move. Choose one.")
-            return built_in(name)
-        if entry.action is None:
-            raise ParkourError("One of its clips has no Action. Choose one.")
-        return self.reader.for_a_move(entry.action)
+
+def _whole(
+    entry: ClipEntry, name: str, built_in: Callable[[str], Clip], reader: ClipReader
+) -> Clip:
+    if entry.source == "BUILT_IN":
+        if not name:
+            raise ParkourError("One of its clips names no built-in move. Choose one.")
+        return built_in(name)
+    if entry.action is None:
+        raise ParkourError("One of its clips has no Action. Choose one.")
+    return reader.for_a_move(entry.action)

@@ -2,24 +2,24 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Quaternion
+from mathutils import Quaternion, Vector
 
 from ...core.animation.built_in import built_in_clip
 from ...core.animation.clip import Clip
-from ...core.animation.plants import with_detected_plants
 from ...core.animation.pose import Pose
 from ...core.animation.retarget import retarget
 from ...core.errors import ParkourError
-from ...core.geometry import FORWARD, UP, ZERO, flat
+from ...core.geometry import UP, ZERO, flat, heading
 from ...core.progress import finished
-from ...core.rigging.travel import moved, normalised
+from ...core.rigging.travel import moved
 from ...core.sim.frame import Frame, View
 from ..data import curves, fields
 from ..data.access import current_scene
@@ -33,10 +33,11 @@ from ..keys.sparse import Motion, body_parts, sparse_keys
 from ..rig.characters import require_posable
 from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
+from .judging import judged_clips
 from .properties import GAITS, character_clips, clip_properties
 from .reading import ClipReader, describe, reader_for
 from .sources import read_action, read_file
-from .using import own_action, use_clips
+from .using import own_action
 
 ClipSource = str | os.PathLike[str] | bpy.types.Action
 _MOST_KEYS_PER_SECOND = 60.0  # clips are sampled at this rate, so more keys add nothing
@@ -45,31 +46,25 @@ _EDITABLE_TOLERANCE = 0.005  # metres at size 1: moves are fitted to it, which m
 _FRAME_ROUNDING = 1e-3  # of a key: a clip this little over a whole number of keys gets no more
 
 
-def import_clips(
-    rig: bpy.types.Object, paths: ClipSource | Iterable[ClipSource], use: bool = False
-) -> list[bpy.types.Action]:
-    """Retargets FBX, glTF and BVH files, or Actions in this file, and returns the new Actions.
-
-    With `use`, they play in place of the built-in clips, with detected trims and windows.
-    """
-    return import_with_progress(rig, paths, use, lambda _share: None)[0]
-
-
-def import_with_progress(
+@contextmanager
+def importing(
     rig: bpy.types.Object,
     paths: ClipSource | Iterable[ClipSource],
-    use: bool,
     on_progress: Callable[[float], None],
-) -> tuple[list[bpy.types.Action], list[str]]:
-    """The new Actions, and the names of the moves that changed. After an error, there are none."""
+) -> Iterator[list[bpy.types.Action]]:
+    """Gives the new Actions. An error, in the block too, takes them all away again."""
     require_posable(rig)
     require_changeable(listed := character_clips(rig))
     reader, wanted = reader_for(rig), _listed(paths)
-    sources, problems = [], []
+    character, sources, problems = (rig, reader.rest), [], []
     for index, each in enumerate(wanted):
         on_progress(index / len(wanted) / 2)
         try:
-            sources += read_file(each) if isinstance(each, Path) else [read_action(each, rig)]
+            sources += (
+                read_file(each, character)
+                if isinstance(each, Path)
+                else [read_action(each, character)]
+            )
         except ParkourError as error:
             problems.append(f"{each.name}: {error}")
     if problems:
@@ -80,16 +75,16 @@ def import_with_progress(
         undo.callback(bpy.data.batch_remove, actions)
         for index, source in enumerate(sources):
             on_progress(0.5 + index / len(sources) / 2)
-            clip = with_detected_plants(normalised(source.clip, source.skeleton), source.skeleton)
-            clip = retarget(clip, source.skeleton, reader.skeleton)
             key_rate = min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
-            actions.append(_keyed(clip, rig, reader, key_rate))
-            describe(reader, actions[-1])
+            for clip, verdict, hangs_free in judged_clips(source):
+                fitted = retarget(clip, source.skeleton, reader.skeleton)
+                actions.append(action := _keyed(fitted, rig, reader, key_rate))
+                describe(reader, action, verdict)
+                clip_properties(action).hangs_free = hangs_free
         remember(listed, undo, "library", "active_index", "format_version")
         for action in actions:
             listed.offer(action)
-        changed = use_clips(rig, actions) if use else []
-    return actions, changed
+        yield actions
 
 
 def _listed(paths: object) -> list[Path | bpy.types.Action]:
@@ -148,7 +143,7 @@ def _keyed(
     count = max(1, math.ceil(clip.duration * key_rate - _FRAME_ROUNDING))
     times = [*(index / key_rate for index in range(count)), clip.duration]
     solver = BoneSolver(rig, reader.rest)
-    rows = [solver.solve(_at_the_origin(clip.sample(time), reader.rest)) for time in times]
+    rows = [solver.solve(frame_of(clip.sample(time), reader.rest)) for time in times]
     frames = _FIRST_FRAME + np.array(times) * reader.rate
     values: dict[Channel, Sequence[Sequence[float]]]
     values = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
@@ -182,7 +177,8 @@ def _sparse(rig: bpy.types.Object, rest: RestPose, motion: Motion) -> dict[Chann
         return finished(sparse_keys(rig, gauge, motion, true, tolerance))
 
 
-def _at_the_origin(pose: Pose, rest: RestPose) -> Frame:
+def frame_of(pose: Pose, rest: RestPose, feet: Vector = ZERO, yaw: float = 0.0) -> Frame:
+    """In Blender units, for a pose in metres."""
     pose = pose._replace(hips=pose.hips / rest.metres_per_unit)
     view = View(ZERO, Quaternion(), 0.0)
-    return Frame("ACTION", None, ZERO, FORWARD.xy, ZERO, (), (), None, view, pose)
+    return Frame("ACTION", None, feet, heading(yaw).xy, ZERO, (), (), None, view, pose)

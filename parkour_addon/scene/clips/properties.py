@@ -50,6 +50,14 @@ class ClipProperties(fields.Declared, bpy.types.PropertyGroup):
         "Plants",
         "When hands and feet stay put. With none, they are found from the motion",
     )
+    proposed: str = fields.text("Proposed Move", "The move that it was recognised as")
+    reason: str = fields.text("Reason", "Why it was recognised as that, or as nothing")
+    hangs_free: bool = fields.switch("Hangs Free", "It hangs with its feet off the wall", False)
+
+    @property
+    def why(self) -> str:
+        """A clip from an earlier release has no reason."""
+        return self.reason if self.proposed in ("", self.move) else "You chose its move."
 
 
 def _clip_pointer(name: str, description: str) -> Any:

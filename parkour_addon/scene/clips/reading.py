@@ -1,21 +1,25 @@
 """Reads a character's Actions as clips with travel and plants, and measures them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import bpy
 
-from ...core.animation.built_in import built_in_clip, on_skeleton
+from ...core.animation.body_fitting import needs_fitting
+from ...core.animation.built_in import built_in_clip, from_the_reference, on_skeleton
 from ...core.animation.cache import ClipCache
 from ...core.animation.clip import Clip, Plant, Surface, joined
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.plants import with_detected_plants
-from ...core.animation.skeleton import Skeleton
+from ...core.animation.retarget import retarget
+from ...core.animation.skeleton import REFERENCE, Skeleton
 from ...core.animation.track import Track
 from ...core.animation.windows import Window
 from ...core.errors import ParkourError
 from ...core.moves import MOVES
-from ...core.rigging.slots import ClipSlot, recognise
+from ...core.rigging.slots import ClipSlot, Verdict, recognise
 from ...core.rigging.steadying import steadied
 from ...core.rigging.travel import with_travel
 from ..data import fields
@@ -37,18 +41,39 @@ def wanted_slot(action: ParkourAction) -> ClipSlot | None:
 
 
 class ClipReader:
+    """Its clips are on its `skeleton`, and `fitted` makes one ready for the character."""
+
     def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
         self._rig, self.rest, self.rate = rig, rest, frames_per_second
         self._read: dict[bpy.types.Action, Clip] = {}
         self.cache = caches.of(ClipCache)
         self.skeleton = self.cache.known_skeleton(rest.skeleton)
 
+    def studying(self, actions: Iterable[bpy.types.Action | None]) -> "ClipReader":
+        """The reader that finds the contacts, trims and windows of these Actions best.
+
+        Short arms or a round belly would hide them, so for such a body they are found on the
+        reference figure. Stored plants belong to a move that has been fitted to the body already.
+        """
+        is_captured = all(each and not clip_properties(each).plants for each in actions)
+        return self._reference if is_captured and needs_fitting(self.skeleton) else self
+
+    @cached_property
+    def _reference(self) -> "ClipReader":
+        return _ReferenceReader(self._rig, self.rest, self.rate)
+
+    def fitted(self, clip: Clip) -> Clip:
+        return clip
+
+    def sampled(self, action: bpy.types.Action) -> Clip:
+        return sample_action(action, self._rig, self.rest, self.rate)
+
     def built_in(self, name: str) -> Clip:
         return self.cache.get(on_skeleton, built_in_clip(name), self.skeleton)
 
     def whole(self, action: bpy.types.Action) -> Clip:
         if action not in self._read:
-            clip = sample_action(action, self._rig, self.rest, self.rate)
+            clip = self.sampled(action)
             if clip_properties(action).plants:
                 clip = self.cache.get(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
@@ -68,9 +93,20 @@ class ClipReader:
         """Joins trimmed clips. The floor of one that follows a climb is the obstacle's top."""
         return self.cache.get(_sequence, tuple(parts), slot, self.skeleton)
 
+    def as_gait(self, action: bpy.types.Action, slot: ClipSlot) -> Clip:
+        """A stored speed above 0 replaces the measured one."""
+        gait, speed = self.measured_gait(action, slot), clip_properties(action).speed
+        if slot.has_stride and speed > 0.0:
+            return self.cache.get(_at_speed, gait, speed * self.skeleton.size)
+        return gait
+
+    def measured_gait(self, action: bpy.types.Action, slot: ClipSlot) -> Clip:
+        reader = self.studying([action])
+        return reader.fitted(self.cache.get(slot.prepare, reader.whole(action), reader.skeleton))
+
     def gaits(self, notices: list[str]) -> dict[str, Clip]:
         """A clip that cannot serve adds to `notices`, and the built-in one plays."""
-        skeleton, stored = self.skeleton, character_clips(self._rig)
+        stored = character_clips(self._rig)
         notices += version_notices(f"The clip list of {self._rig.name}", stored)
         gaits = {}
         for slot in GAITS.values():
@@ -80,18 +116,27 @@ class ClipReader:
                     gaits[slot.id] = gaits[slot.extends]
                 continue
             notices += version_notices(action.name, clip_properties(action))
-            speed = clip_properties(action).speed * skeleton.size
             try:
-                gaits[slot.id] = self.cache.get(_as_gait, self.whole(action), skeleton, slot, speed)
+                gaits[slot.id] = self.as_gait(action, slot)
             except ParkourError as error:
                 notices.append(f"The built-in {label_for(slot.id)} plays instead. {error}")
         return gaits
 
 
-def _as_gait(clip: Clip, skeleton: Skeleton, slot: ClipSlot, speed: float) -> Clip:
-    """A `speed` above 0 replaces the measured one."""
-    gait = slot.prepare(clip, skeleton)
-    return replace(gait, stride=speed * gait.duration) if slot.has_stride and speed > 0.0 else gait
+class _ReferenceReader(ClipReader):
+    def __init__(self, rig: bpy.types.Object, rest: RestPose, frames_per_second: float) -> None:
+        super().__init__(rig, rest, frames_per_second)
+        self._body, self.skeleton = self.skeleton, REFERENCE
+
+    def sampled(self, action: bpy.types.Action) -> Clip:
+        return self.cache.get(retarget, super().sampled(action), self._body, REFERENCE)
+
+    def fitted(self, clip: Clip) -> Clip:
+        return self.cache.get(from_the_reference, clip, self._body)
+
+
+def _at_speed(gait: Clip, speed: float) -> Clip:
+    return replace(gait, stride=speed * gait.duration)
 
 
 def _sequence(parts: Sequence[Clip], slot: ClipSlot | None, skeleton: Skeleton) -> Clip:
@@ -128,21 +173,20 @@ def reader_for(rig: bpy.types.Object) -> ClipReader:
     return ClipReader(rig, compile_rig(rig, scene), frames_per_second(scene))
 
 
-def describe(reader: ClipReader, action: bpy.types.Action, chosen: ClipSlot | None = None) -> None:
-    """Stores an Action's natural height and speed, for the chosen slot or the recognised one."""
-    stored, track = clip_properties(action), reader.track(action)
-    slot, speed = chosen or recognise(action.name, track, MOVES.clip_slots), 0.0
-    if slot and slot.has_stride:
-        try:
-            cycle = slot.prepare(track.clip, track.skeleton)
-            speed = cycle.stride / cycle.duration
-        except ParkourError:  # it looked like a gait, and has no whole stride
-            if chosen:
-                raise
-            slot = None
-    stored.move = slot.id if slot else NO_SLOT
+def describe(reader: ClipReader, action: bpy.types.Action, verdict: Verdict | None = None) -> None:
+    """Stores an Action's move, and its natural height and speed on the character.
+
+    With no `verdict`, it is recognised as it is on the character.
+    """
+    stored, track = clip_properties(action), reader.studying([action]).track(action)
+    slot, reason = verdict or recognise(action.name, track, MOVES.clip_slots)
+    stored.move = stored.proposed = slot.id if slot else NO_SLOT
+    stored.reason, stored.speed = reason, 0.0
     stored.height = slot.height(track) / track.skeleton.size if slot else 0.0
-    stored.speed = speed / track.skeleton.size
+    if slot and slot.has_stride:
+        with suppress(ParkourError):  # a review, or a run, says why it cannot serve
+            cycle = reader.measured_gait(action, slot)
+            stored.speed = cycle.stride / cycle.duration / reader.skeleton.size
     fields.stamp(stored)
 
 

@@ -1,10 +1,8 @@
 """Samples an Action on an armature: from its keys, or by letting Blender play it on a copy."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
-from functools import cache
 from typing import Any
 
 import bpy
@@ -19,23 +17,12 @@ from ...core.errors import ParkourError
 from ...core.geometry import clamp
 from ..data.access import armature_of, current_scene, depsgraph_of, pose_bones
 from ..data.caches import caches
-from ..data.channels import (
-    LOCATION,
-    REST_VALUES,
-    SCALE,
-    Channel,
-    Transformable,
-    as_quaternion,
-    rotation_property,
-)
-from ..data.curves import HAS_SLOTS, curve_sets
+from ..data.curves import HAS_SLOTS
 from ..data.rollback import change, new_block
 from ..rig.pose_writer import followers, proper_rotation
 from ..rig.rest_pose import RestPose
+from .keyed_bones import Curves, KeyedBones, curves_for
 
-_Curves = Mapping[tuple[str, int], bpy.types.FCurve]
-_BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
-_PREFIX = re.compile(r"^(?:.*[:|]|mixamorig\d*_?)", re.IGNORECASE)
 _KEY_FIELDS = {"co": 2, "handle_left": 2, "handle_right": 2, "interpolation": 1, "easing": 1}
 _MOST_SECONDS = 120.0  # a longer Action is a whole scene, and would take minutes to analyse
 
@@ -44,22 +31,23 @@ def sample_action(
     action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose, frames_per_second: float
 ) -> Clip:
     """Travel may be keyed on the hips, on a bone above them or on the object."""
-    curves = _curves_for(action, rig, rest)
+    curves = curves_for(action, rig, rest.bones.values())
     first, last = action.frame_range[:]
     duration = duration_of(action, frames_per_second)
 
     def sample() -> Clip:
-        keyed = _KeyedRig(rig, rest, curves)
-        from_start = keyed.object.matrix(first).inverted_safe()
+        reader = _KeyedRig(rig, rest, curves)
+        from_start = reader.keyed.object.matrix(first).inverted_safe()
         frames = (first + time * frames_per_second for time in sample_times(duration))
-        poses = tuple(keyed.pose(frame, from_start) for frame in frames)
+        poses = tuple(reader.pose(frame, from_start) for frame in frames)
         if not all(math.isfinite(sum(p.hips[:]) + sum(r.w for r in p.rotations)) for p in poses):
             raise ParkourError(
                 f'The Action "{action.name}" has a key that is not a number. Fix it.'
             )
         return Clip(action.name, poses, duration, rest.skeleton.leg_length)
 
-    if any(curve.modifiers for curve in curves.values()):  # the fingerprint does not cover those
+    # The fingerprint covers neither of these.
+    if rest.stance or any(curve.modifiers for curve in curves.values()):
         return sample()
     # Sampling is most of the time that a run takes to start, and keys seldom change between runs.
     timing = (action.name, first, last, frames_per_second, rest.skeleton.leg_length)
@@ -78,12 +66,7 @@ def duration_of(action: bpy.types.Action, frames_per_second: float) -> float:
     return seconds
 
 
-def keyed_bones(action: bpy.types.Action) -> set[str]:
-    paths = (_BONE_PATH.match(curve.data_path) for each in curve_sets(action) for curve in each)
-    return {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
-
-
-def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing: object) -> int:
+def _fingerprint(curves: Curves, rig: bpy.types.Object, rest: RestPose, timing: object) -> int:
     """A hash of everything that the poses depend on."""
     parts = [timing, *rest.bones.items(), rest.metres_per_unit, rig.rotation_mode]
     parts += [np.array(matrix).tobytes() for matrix in (rest.to_character, rig.matrix_basis)]
@@ -101,74 +84,20 @@ def _fingerprint(curves: _Curves, rig: bpy.types.Object, rest: RestPose, timing:
     return hash(tuple(parts))
 
 
-def _curves_for(action: bpy.types.Action, rig: bpy.types.Object, rest: RestPose) -> _Curves:
-    """The curves of the slot that keys the most of this rig's bones, whatever their prefix."""
-    names = [bpy.utils.escape_identifier(bone.name) for bone in armature_of(rig).bones]
-    exact, by_stem = set(names), {_PREFIX.sub("", name): name for name in names}
-
-    @cache
-    def own_path(path: str) -> str:
-        if (found := _BONE_PATH.match(path)) is None or found[1] in exact:
-            return path
-        return f'pose.bones["{by_stem.get(_PREFIX.sub("", found[1]), found[1])}"]{found[2]}'
-
-    paths = {Channel(bone, name).data_path for bone in rest.bones.values() for name in REST_VALUES}
-
-    def matches(curves: Iterable[bpy.types.FCurve]) -> int:
-        return sum(own_path(curve.data_path) in paths for curve in curves)
-
-    best = max(curve_sets(action), key=matches, default=[])
-    if not matches(best):
-        raise ParkourError(
-            f'The Action "{action.name}" has no keys for the bones of {rig.name}. '
-            "Choose one that is keyed on this armature, or retarget it with Import Action."
-        )
-    playing = (curve for curve in best if not curve.mute and not curve.is_empty)
-    return {(own_path(curve.data_path), curve.array_index): curve for curve in playing}
-
-
-class _KeyedTransform:
-    """One bone's or object's own transform over time. What is not keyed is at rest."""
-
-    def __init__(self, owner: Transformable, bone: str | None, curves: _Curves) -> None:
-        self._curves = {
-            name: [curves.get((Channel(bone, name).data_path, i)) for i in range(len(values))]
-            for name, values in REST_VALUES.items()
-        }
-        modes = (owner.rotation_mode, "QUATERNION", "XYZ", "AXIS_ANGLE")
-        keyed = (mode for mode in modes if any(self._curves[rotation_property(mode)]))
-        self._mode = next(keyed, owner.rotation_mode)
-        self._unkeyed = REST_VALUES
-        if bone is None:  # an object has no rest pose: it stays where it stands
-            self._unkeyed = {name: getattr(owner, name)[:] for name in REST_VALUES}
-
-    def _values(self, name: str, frame: float) -> list[float]:
-        pairs = zip(self._curves[name], self._unkeyed[name], strict=True)
-        return [unkeyed if curve is None else curve.evaluate(frame) for curve, unkeyed in pairs]
-
-    def matrix(self, frame: float) -> Matrix:
-        location, scale = self._values(LOCATION, frame), self._values(SCALE, frame)
-        rotation = as_quaternion(self._values(rotation_property(self._mode), frame), self._mode)
-        return Matrix.LocRotScale(Vector(location), rotation, Vector(scale))
-
-
 class _KeyedRig:
-    def __init__(self, rig: bpy.types.Object, rest: RestPose, curves: _Curves) -> None:
+    def __init__(self, rig: bpy.types.Object, rest: RestPose, curves: Curves) -> None:
         self._rest = rest
         self._bones = armature_of(rig).bones
-        self.object = _KeyedTransform(rig, None, curves)
-        self._keyed = {b.name: _KeyedTransform(b, b.name, curves) for b in pose_bones(rig)}
         joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
         knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
         self._needed = [*joints, *filter(None, knuckles)]
         copies = followers(rig, joints)
-        self._leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
+        leaders = {name: rest.bones[ROLES[joint]] for name, joint in copies.items()}
+        self.keyed = KeyedBones(rig, curves, leaders)
 
     def pose(self, frame: float, from_start: Matrix) -> Pose:
-        posed: dict[str, Matrix] = {}
-        for name in self._needed:
-            self._posed(self._bones[name], frame, posed)
-        return self.pose_of(from_start @ self.object.matrix(frame), posed)
+        posed = self.keyed.matrices(self._needed, frame)
+        return self.pose_of(from_start @ self.keyed.object.matrix(frame), posed)
 
     def pose_of(self, motion: Matrix, posed: Mapping[str, Matrix]) -> Pose:
         rest = self._rest
@@ -180,29 +109,12 @@ class _KeyedRig:
                 rotations.append(rotations[PARENTS[joint]])
                 continue
             bone = self._bones[rest.bones[role]]
-            t_pose = rest.skeleton.alignments[joint] @ at_rest @ bone.matrix_local.to_quaternion()
+            t_pose = rest.skeleton.alignments[joint] @ at_rest @ rest.rotation_of(bone)
             rotation = now @ proper_rotation(posed[bone.name])
             rotations.append(rotation @ t_pose.conjugated())
         hips = to_character @ posed[rest.bones[ROLES[HIPS]]].translation
         left, right = (self._curl(side, posed) for side, _ in SIDES)
         return Pose(hips * rest.metres_per_unit, local_rotations(rotations), (left, right))
-
-    def _posed(self, bone: bpy.types.Bone, frame: float, posed: dict[str, Matrix]) -> Matrix:
-        """The bone's matrix in armature space. `posed` holds those already worked out."""
-        if bone.name not in posed and bone.name in self._leaders:
-            leader = self._bones[self._leaders[bone.name]]
-            carried = self._posed(leader, frame, posed) @ leader.matrix_local.inverted()
-            posed[bone.name] = carried @ bone.matrix_local
-        if bone.name not in posed:
-            parent = {}
-            if bone.parent is not None:
-                parent = {
-                    "parent_matrix": self._posed(bone.parent, frame, posed),
-                    "parent_matrix_local": bone.parent.matrix_local,
-                }
-            own = self._keyed[bone.name].matrix(frame)
-            posed[bone.name] = bone.convert_local_to_pose(own, bone.matrix_local, **parent)  # type: ignore[arg-type]
-        return posed[bone.name]
 
     def _curl(self, side: str, posed: Mapping[str, Matrix]) -> float:
         """How far the middle finger has bent towards a fist."""
@@ -210,7 +122,7 @@ class _KeyedRig:
         if role not in rest.bones:
             return 0.0
         hand, finger = (
-            proper_rotation(posed[name]) @ self._bones[name].matrix_local.to_quaternion().inverted()
+            proper_rotation(posed[name]) @ rest.rotation_of(self._bones[name]).inverted()
             for name in (rest.bones[f"{side}_hand"], rest.bones[role])
         )
         alignment = rest.skeleton.alignments[JOINT[f"{side}_hand"]]

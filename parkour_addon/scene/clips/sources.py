@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.animation.clip import Clip
-from ...core.animation.humanoid import FEET
 from ...core.animation.skeleton import Skeleton
 from ...core.errors import ParkourError
 from ..data.access import armature_of, current_scene, current_view_layer
 from ..data.properties import is_character
-from ..data.units import frames_per_second, metres_per_unit
+from ..data.units import frames_per_second
 from ..rig.compiling import compile_rig
-from ..rig.rest_pose import RestPose
-from ..rig.survey import map_armature, measure_armature, measure_skinning_bones
-from .sampling import is_constrained, keyed_bones, play_back, sample_action
+from ..rig.survey import measure_skinning_bones
+from .clip_rest import Character, clip_rest
+from .keyed_bones import keyed_bones
+from .sampling import is_constrained, play_back, sample_action
 
 _Importer = tuple[str, dict[str, object]]  # an operator, and its options
 _GLTF: _Importer = ("import_scene.gltf", {})
@@ -29,16 +29,16 @@ IMPORTERS: dict[str, _Importer] = {
     ".bvh": ("import_anim.bvh", {"update_scene_fps": True}),
 }
 _GLTF_RATE = 30  # frames a second: glTF has no rate of its own, so its importer uses the scene's
-_UNEVEN_FEET = 0.1  # metres at size 1: feet that differ by more in height are not both on the floor
 
 
 class Source(NamedTuple):
     clip: Clip
     skeleton: Skeleton  # that it was made on
     keys_per_second: float
+    doubts: tuple[str, ...]  # about that skeleton's bone map
 
 
-def read_file(path: Path) -> list[Source]:
+def read_file(path: Path, character: Character) -> list[Source]:
     """A file's one clip takes the file's name; several keep their own."""
     if path.suffix.lower() not in IMPORTERS:
         raise ParkourError("It is not an FBX, glTF or BVH file. Export the clip as one of those.")
@@ -49,15 +49,16 @@ def read_file(path: Path) -> list[Source]:
         _run_importer(path)
         current_view_layer().update()
         rigs = [o for o in bpy.data.objects if o not in old_objects and o.type == "ARMATURE"]
-        sources = _sources(rigs, [each for each in bpy.data.actions if each not in old_actions])
+        actions = [each for each in bpy.data.actions if each not in old_actions]
+        sources = _sources(rigs, actions, character)
     if len(sources) == 1:
         return [sources[0]._replace(clip=replace(sources[0].clip, name=path.stem))]
     return sources
 
 
-def read_action(action: bpy.types.Action, rig: bpy.types.Object) -> Source:
+def read_action(action: bpy.types.Action, character: Character) -> Source:
     """From the armature that plays the Action, else one that has its bones, else the character."""
-    bones = keyed_bones(action)
+    bones, rig = keyed_bones(action), character[0]
 
     def claim(candidate: bpy.types.Object) -> tuple[bool, int, bool]:
         shared = len(bones.intersection(armature_of(candidate).bones.keys()))
@@ -70,51 +71,37 @@ def read_action(action: bpy.types.Action, rig: bpy.types.Object) -> Source:
             "Append the armature that it was made on."
         )
     scene = current_scene()
-    rest = compile_rig(owner, scene) if is_character(owner) else _measured(owner)
+    rest, doubts = (
+        (compile_rig(owner, scene), ())
+        if is_character(owner)
+        else clip_rest(owner, [action], character)
+    )
     rate = frames_per_second(scene)
     if is_constrained(owner):
         rest = measure_skinning_bones(owner, rest)
-        return Source(play_back(action, owner, rest, rate), rest.skeleton, rate)
-    return Source(sample_action(action, owner, rest, rate), rest.skeleton, rate)
+        return Source(play_back(action, owner, rest, rate), rest.skeleton, rate, doubts)
+    return Source(sample_action(action, owner, rest, rate), rest.skeleton, rate, doubts)
 
 
-def _measured(rig: bpy.types.Object) -> RestPose:
-    if missing := map_armature(rig).missing:
-        roles = ", ".join(role.replace("_", " ") for role in missing[:3])
-        raise ParkourError(
-            f"Its armature was not recognised as a humanoid: no bone was found for its {roles}. "
-            "Choose a clip of a figure with two arms and two legs."
-        )
-    return measure_armature(rig, metres_per_unit(current_scene()))
-
-
-def _sources(rigs: list[bpy.types.Object], actions: list[bpy.types.Action]) -> list[Source]:
+def _sources(
+    rigs: list[bpy.types.Object], actions: list[bpy.types.Action], character: Character
+) -> list[Source]:
     if not rigs:
         raise ParkourError("It holds no armature. Export the clip with its skeleton.")
     rig = max(rigs, key=lambda each: len(armature_of(each).bones))
-    rest, rate = _measured(rig), frames_per_second(current_scene())
-    _require_standing(rig, rest)
+    (rest, doubts), rate = clip_rest(rig, actions, character), frames_per_second(current_scene())
     sources = []
     for action in actions:
         first, last = action.frame_range[:]
         if last > first and keyed_bones(action).intersection(rest.bones.values()):
             clip = sample_action(action, rig, rest, rate)
             name = _played_as(rig, action) or action.name
-            sources.append(Source(replace(clip, name=name.rpartition("|")[2]), rest.skeleton, rate))
+            sources.append(
+                Source(replace(clip, name=name.rpartition("|")[2]), rest.skeleton, rate, doubts)
+            )
     if not sources:
         raise ParkourError("It holds no animation of its armature. Export it with its keys.")
     return sources
-
-
-def _require_standing(rig: bpy.types.Object, rest: RestPose) -> None:
-    """Without a skin, an FBX has no rest pose but the frame that it was exported on."""
-    bones = armature_of(rig).bones
-    left, right = (rest.to_character @ bones[rest.bones[foot.name]].head_local for foot in FEET)
-    if abs(left.z - right.z) * rest.metres_per_unit > _UNEVEN_FEET * rest.skeleton.size:
-        raise ParkourError(
-            "Its skeleton rests with one foot in the air, so its floor is unknown. "
-            "Export it with its mesh, or from a frame on which it stands."
-        )
 
 
 def _played_as(rig: bpy.types.Object, action: bpy.types.Action) -> str | None:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Mapping
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from ...core.arrays import Floats
 from ...core.rigging.bone_tree import NO_SKIN, Bone, BoneTree
+from ...core.rigging.standing import Stance
 from ..data.access import armature_of
 from .skin import sampled_skin, skin_parts
 
@@ -14,19 +16,27 @@ _FEWEST_SKINNED_BONES = 6  # fewer are not a body
 _ON_ITS_BONE = 0.25  # of the armature's extent: from a joint to the middle of its skin
 
 
-def bare_tree(rig: bpy.types.Object, skins: Mapping[str, Floats] | None = None) -> BoneTree:
+def bare_tree(
+    rig: bpy.types.Object, skins: Mapping[str, Floats] | None = None, stance: Stance | None = None
+) -> BoneTree:
     """Without the skin, it is quick enough for every redraw."""
     return BoneTree(
         Bone(
             bone.name,
             bone.parent.name if bone.parent else None,
-            bone.head_local.copy(),
-            bone.tail_local.copy(),
+            *ends_of(bone, stance),
             bone.use_deform,
             (skins or {}).get(bone.name, NO_SKIN),
         )
         for bone in armature_of(rig).bones
     )
+
+
+def ends_of(bone: bpy.types.Bone, stance: Stance | None) -> tuple[Vector, Vector]:
+    """Its head and its tail."""
+    if stance is None:
+        return bone.head_local.copy(), bone.tail_local.copy()
+    return stance[bone.name].translation, stance[bone.name] @ Vector((0.0, bone.length, 0.0))
 
 
 def skinned_tree(rig: bpy.types.Object) -> BoneTree:

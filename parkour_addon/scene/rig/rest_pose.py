@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix, Quaternion, Vector
 
 from ...core.animation import humanoid
 from ...core.animation.humanoid import FEET, FINGER_ROLES, LIMBS, ROLES
@@ -15,8 +15,9 @@ from ...core.geometry import FORWARD, UP, yaw_of
 from ...core.rigging.bone_names import REQUIRED_ROLES
 from ...core.rigging.bone_tree import limb_end
 from ...core.rigging.limb_structure import end_bone
+from ...core.rigging.standing import Stance
 from ..data.access import armature_of
-from .bone_reading import bare_tree
+from .bone_reading import bare_tree, ends_of
 from .skin import between_the_feet, left_foot_skin, measure_sole, skin_points
 
 _SMALLEST_SCALE = 1e-7  # in single precision, a smaller one is as good as zero
@@ -31,6 +32,11 @@ class RestPose:
     position: Vector  # of the feet in the world, in Blender units
     yaw: float
     metres_per_unit: float
+    stance: Stance | None = None  # of a clip's rig whose own rest pose cannot serve
+
+    def rotation_of(self, bone: bpy.types.Bone) -> Quaternion:
+        """As it rests, in armature space."""
+        return (self.stance[bone.name] if self.stance else bone.matrix_local).to_quaternion()
 
     def has_body_of(self, other: "RestPose") -> bool:
         """Whether the two differ only in where they stand and face."""
@@ -64,7 +70,10 @@ def world_matrix(owner: bpy.types.Object) -> Matrix:
 
 
 def read_rest_pose(
-    rig: bpy.types.Object, bone_map: Mapping[str, str], metres_per_unit: float
+    rig: bpy.types.Object,
+    bone_map: Mapping[str, str],
+    metres_per_unit: float,
+    stance: Stance | None = None,
 ) -> RestPose:
     bones = armature_of(rig).bones
     world = world_matrix(rig)
@@ -78,10 +87,10 @@ def read_rest_pose(
     }
     linear = world.to_3x3()
     stumps = frozenset(LIMBS.keys() - mapped.keys())
-    joints = {role: linear @ bones[bone].head_local for role, bone in mapped.items()}
+    joints = {role: linear @ ends_of(bones[bone], stance)[0] for role, bone in mapped.items()}
     for name in stumps:
         upper, lower = (bones[mapped[role]] for role in _above(name))
-        joints[name] = linear @ limb_end(upper.head_local, lower.head_local, lower.tail_local)
+        joints[name] = linear @ limb_end(ends_of(upper, stance)[0], *ends_of(lower, stance))
     axes = _body_axes(rig, joints, linear)
     joints = {role: axes @ joint for role, joint in joints.items()}
     feet = [bone for role, bone in mapped.items() if role.endswith(("_foot", "_toes"))]
@@ -97,6 +106,7 @@ def read_rest_pose(
         position=world.translation + axes.transposed() @ origin,
         yaw=yaw_of(forward),
         metres_per_unit=metres_per_unit,
+        stance=stance,
     )
 
 

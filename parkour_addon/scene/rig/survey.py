@@ -20,7 +20,7 @@ from .bone_reading import skinned_tree
 from .constraints import moving_bones
 from .rest_pose import RestPose, read_rest_pose, world_matrix
 
-_BLENDER_FRONT = Vector((0.0, -1.0, 0.0))
+BLENDER_FRONT = Vector((0.0, -1.0, 0.0))
 _STILL_SKIN = 0.05  # of all the vertices: fewer may be a stand or a shadow
 
 
@@ -33,7 +33,7 @@ def measure_skinning_bones(rig: bpy.types.Object, rest: RestPose) -> RestPose:
     """`rest` again, but for a control rig with the bones that its controls end up moving."""
     if control_table(rig) is None:
         return rest
-    found = find_bones(skinned_tree(rig), _BLENDER_FRONT, None)
+    found = find_bones(skinned_tree(rig), BLENDER_FRONT, None)
     return rest if found.missing else read_rest_pose(rig, found.bones, rest.metres_per_unit)
 
 
@@ -47,19 +47,24 @@ def complete_map(rig: bpy.types.Object) -> FoundBones:
     return found
 
 
-def map_armature(rig: bpy.types.Object, refuse_animals: bool = True) -> FoundBones:
+def map_armature(rig: bpy.types.Object, allow_animals: bool = False) -> FoundBones:
     """As many roles as can be found."""
-    tree, front = skinned_tree(rig), world_matrix(rig).to_3x3().inverted_safe() @ _BLENDER_FRONT
+    tree, front = skinned_tree(rig), world_matrix(rig).to_3x3().inverted_safe() @ BLENDER_FRONT
     found = find_bones(tree, front, controls := control_table(rig))
     shape = find_bones(tree, front, None) if found.missing and controls else found
-    if refuse_animals and stands_on_all_fours(tree, shape.bones):
+    if not allow_animals:
+        refuse_animals(rig, tree, shape.bones)
+    if found.missing or controls:
+        return found
+    return found._replace(doubts=(*found.doubts, *_skin_left_behind(rig, tree, found.bones)))
+
+
+def refuse_animals(rig: bpy.types.Object, tree: BoneTree, bones: Mapping[str, str]) -> None:
+    if stands_on_all_fours(tree, bones):
         raise ParkourError(
             f"{rig.name} stands on four legs, and Parkour's moves need a humanoid. "
             "Choose an armature whose rest pose is upright, or use Map by Hand if this one is."
         )
-    if found.missing or controls:
-        return found
-    return found._replace(doubts=(*found.doubts, *_skin_left_behind(rig, tree, found.bones)))
 
 
 def _skin_left_behind(

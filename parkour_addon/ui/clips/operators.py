@@ -1,19 +1,22 @@
 """Importing, using and measuring clips, and turning built-in ones into Actions."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event, Object, OperatorFileListElement
+from bpy.types import Action, Context, Event, Object, OperatorFileListElement
 
 from ...core.errors import ParkourError
+from ...core.rigging.slots import Verdict
 from ...scene.actions.contacts import detect_contacts
-from ...scene.clips.importing import action_from_built_in, import_with_progress, make_editable
+from ...scene.characters.clip_review import import_with_progress, review_clips
+from ...scene.clips.importing import action_from_built_in, make_editable
 from ...scene.clips.properties import GAITS, character_clips, clip_properties, offered_slot
 from ...scene.clips.reading import describe, reader_for
 from ...scene.clips.sampling import put_on_the_timeline
 from ...scene.clips.sources import IMPORTERS
-from ...scene.clips.using import use_clips
+from ...scene.clips.using import replace_clips
 from ...scene.data.guards import own_rows_only, require_changeable
 from ...scene.data.jobs import running_jobs
 from ...scene.data.properties import object_properties
@@ -34,10 +37,12 @@ class ImportOperator(RigOperator):
 
     def bring_in(self, rig: Object, sources: list[Any], use: bool) -> None:
         with pointer_progress() as show:
-            clips, changed = import_with_progress(rig, sources, use, show)
+            clips = import_with_progress(rig, sources, use, show)
         known = sum(offered_slot(clip) is not None for clip in clips)
         text = f"Imported {counted(len(clips), 'clip')}, and found a move for {known}"
-        self.report({"INFO"}, text + (f". {counted(len(changed), 'move')} changed" if use else ""))
+        self.warn(clips.notices)
+        changed = f". {counted(len(clips.changed), 'move')} changed"
+        self.report({"INFO"}, text + changed * use)
 
 
 class PARKOUR_OT_import_clips(ImportOperator):
@@ -89,8 +94,21 @@ class PARKOUR_OT_import_action(ImportOperator):
         self.bring_in(rig, chosen, use=False)
 
 
-class PARKOUR_OT_use_clips(RigOperator):
-    """Play the character's clips in place of the built-in ones, with detected trims and windows"""
+class ClipUser(RigOperator):
+    def use(
+        self, rig: Object, clips: list[Action] | None = None, without: Sequence[Action] = ()
+    ) -> None:
+        with pointer_progress() as show:
+            review = review_clips(rig, clips, show, without)
+        self.warn(f"{each.name}: {' '.join(said)}" for each, said in review.failures.items())
+        if changed := replace_clips(rig, review.replacements):
+            self.report({"INFO"}, f"Now playing your clips: {', '.join(changed)}")
+        elif not review.failures:
+            self.report({"WARNING"}, "Nothing changed: no move is left that these clips match")
+
+
+class PARKOUR_OT_use_clips(ClipUser):
+    """Play the character's clips in place of the built-in ones, if they work on their fixtures"""
 
     bl_label = "Use Clips"
     bl_options = {"UNDO"}
@@ -105,11 +123,7 @@ class PARKOUR_OT_use_clips(RigOperator):
         clip = character_clips(rig).active()
         if self.only_active and (clip is None or offered_slot(clip) is None):
             raise ParkourError("Select a clip, and choose its Move first.")
-        changed = use_clips(rig, [clip] if self.only_active and clip else None)
-        if not changed:
-            self.report({"WARNING"}, "Nothing changed: no move is left that these clips match")
-        else:
-            self.report({"INFO"}, f"Now playing your clips: {', '.join(changed)}")
+        self.use(rig, [clip] if self.only_active and clip else None)
 
 
 class PARKOUR_OT_measure_clip(RigOperator):
@@ -124,7 +138,10 @@ class PARKOUR_OT_measure_clip(RigOperator):
         require_changeable(clip_properties(clip))
         reader_for(rig).whole(clip)  # a clip that cannot be read keeps its contacts
         clip_properties(clip).plants.clear()
-        describe(reader_for(rig), clip, offered_slot(clip))
+        reader, slot = reader_for(rig), offered_slot(clip)
+        if slot and slot.has_stride:
+            reader.measured_gait(clip, slot)  # which says why it has no stride
+        describe(reader, clip, Verdict(slot, clip_properties(clip).why) if slot else None)
 
 
 class PARKOUR_OT_unlist_clip(RigOperator):
@@ -196,8 +213,13 @@ class PARKOUR_OT_edit_clip_keys(RigOperator):
     action: str = props.text("Action", "The clip's full name")
 
     def change(self, rig: Object) -> None:
-        clip = next((each for each in bpy.data.actions if each.name_full == self.action), None)
-        if clip is None:
-            raise ParkourError(f'This file has no Action "{self.action}". Select a clip first.')
+        clip = clip_named(self.action)
         running_jobs.end_preview()
         put_on_the_timeline(rig, clip)
+
+
+def clip_named(name: str) -> Action:
+    clip = next((each for each in bpy.data.actions if each.name_full == name), None)
+    if clip is None:
+        raise ParkourError(f'This file has no Action "{name}". Select a clip first.')
+    return clip

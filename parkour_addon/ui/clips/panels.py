@@ -8,9 +8,10 @@ from ...scene.clips.properties import GAITS, character_clips, clip_properties, o
 from ...scene.clips.using import is_in_use
 from ...scene.data.fields import label_for
 from ..common.active import character_of
-from ..common.panels import CharacterPanel, RowList, button, labelled
+from ..common.panels import CharacterPanel, RowList, button, labelled, paragraph
 from ..controls.bindings import CLIP_BUTTONS, keycap, settled
 from ..controls.preferences import wanted_bindings
+from .review import draw_review, open_review
 
 
 class PARKOUR_UL_clips(RowList):
@@ -33,17 +34,22 @@ class PARKOUR_PT_own_clips(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         layout, clips = self.layout, character_clips(character_of(context).id_data)
+        if open_review().name == clips.id_data.name_full:
+            draw_review(layout, clips.id_data)
+            return
         row = layout.row(align=True)
         row.operator("parkour.import_clips", icon="IMPORT")
         row.operator("parkour.import_action", text="", icon="ACTION")
         if not clips.library:
             return
         layout.template_list("PARKOUR_UL_clips", "", clips, "library", clips, "active_index")
-        layout.operator("parkour.use_clips", text="Use All")
+        layout.operator("parkour.review_clips")
         if clip := clips.active():
             _draw_clip(layout.column(), clip)
         row = layout.row(align=True)
         row.operator("parkour.use_clips", text="Use This Clip").only_active = True
+        if clip:
+            button(row, "preview_clip", "", "PLAY", action=clip.name_full)
         row.operator("parkour.measure_clip", text="", icon="FILE_REFRESH")
         row.operator("parkour.unlist_clip", text="", icon="X")
 
@@ -55,6 +61,7 @@ def _draw_clip(layout: UILayout, clip: Action) -> None:
         labelled(layout, "Speed", stored, "speed")
     elif stored.height:
         layout.label(text=f"Made for {stored.height:.2f} m")
+    paragraph(layout, stored.why)
 
 
 class PARKOUR_PT_gaits(CharacterPanel):

@@ -76,7 +76,7 @@ class PARKOUR_OT_setup_character(Command):
     def run(self, context: Context) -> None:
         rig = present(armature_for(context.active_object) or context.active_object)
         require_armature(rig)
-        found = None if is_character(rig) else map_armature(rig, refuse_animals=not self.by_hand)
+        found = None if is_character(rig) else map_armature(rig, allow_animals=self.by_hand)
         if found and (self.by_hand or (found.missing and found.has_limbs)):
             store_map(rig, found.bones, found.doubts)
             if found.missing:
@@ -117,7 +117,7 @@ class PARKOUR_OT_detect_bones(RigOperator):
 
     def change(self, rig: Object) -> None:
         require_armature(rig)
-        found = map_armature(rig, refuse_animals=False)
+        found = map_armature(rig, allow_animals=True)
         if not found.has_limbs:
             raise ParkourError(f"{rig.name}: {missing_in_words(found)}. Map its bones by hand.")
         store_map(rig, found.bones, found.doubts)

@@ -6,7 +6,8 @@ import bpy
 import pytest
 
 from parkour_addon import api
-from parkour_addon.scene.clips import importing, sources, using
+from parkour_addon.scene.characters import clip_review
+from parkour_addon.scene.clips import importing, judging, sources
 from parkour_addon.scene.data.parkour_action import content_of
 from support.clips import (
     action_named,
@@ -18,7 +19,7 @@ from support.clips import (
     start_afresh,
     widest_miss,
 )
-from support.rigs import add_metarig
+from support.rigs import add_metarig, edit_bones
 from support.scene_parts import add_box, add_collection
 
 SUFFIXES = (".fbx", ".glb", ".gltf", ".bvh")
@@ -88,10 +89,11 @@ def fail_on_call(monkeypatch, owner, name, number):
 @pytest.mark.parametrize(
     ("owner", "stage", "number"),
     [
-        *((sources, name, 2) for name in ("_run_importer", "measure_armature", "sample_action")),
-        *((importing, name, 2) for name in ("normalised", "retarget", "describe")),
+        *((sources, name, 2) for name in ("_run_importer", "clip_rest", "sample_action")),
+        *((importing, name, 2) for name in ("retarget", "describe")),
+        (judging, "normalised", 2),
         (importing, "add_keys", 150),
-        (using, "_assignment", 1),
+        (clip_review, "assignment_of", 1),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -137,10 +139,11 @@ def test_a_file_with_no_moving_humanoid_is_refused(tmp_path):
     rig = api.add_character()
     causes[save("statue")] = "no animation"
     bpy.data.batch_remove([rig, *rig.children])
-    rig, _ = keyed_mannequin("step_up")
+    rig, _ = keyed_mannequin("hang_braced")
     bpy.data.objects.remove(rig.children[0])
     bpy.context.scene.frame_set(7)
-    causes[export(rig, tmp_path / "posed.fbx")] = "one foot in the air"
+    causes[export(rig, tmp_path / "posed.fbx")] = "no rest pose"
+    edit_bones(rig, lambda bones: setattr(bones["left_foot"].head, "z", 0.2))  # another skeleton
     for path, cause in causes.items():
         with pytest.raises(api.ParkourError, match=f"{path.name}: .*{cause}"):
             api.import_clips(rig, path)

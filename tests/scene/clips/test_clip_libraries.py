@@ -10,38 +10,13 @@ from parkour_addon.scene.clips.properties import GAITS
 from parkour_addon.scene.rig.compiling import compile_rig
 from parkour_addon.scene.rig.pose_writer import BoneSolver, PoseWriter
 from support.blockout import actions_in, floor
+from support.clip_labels import MIXAMO
 from support.clips import action_named, file_state, joint_paths, play, start_afresh, widest_miss
 from support.rigs import LimbGauge, import_model, import_rig, run_scaled_course
 
 pytestmark = pytest.mark.data
 
-MOVES = {
-    "Braced Hang Climb": "MOUNT",
-    "Braced Hang Hop Down": "HOP_DOWN",
-    "Braced Hang Hop Right": "HOP_RIGHT",
-    "Braced Hang Hop Up": "HOP_UP",
-    "Braced Hang Right Shimmy": "SHIMMY_RIGHT",
-    "Braced Jump From Wall": "LEAVE_HANG",
-    "ClimbUp": "CLIMB_UP",
-    "Crouched To Standing": "STAND_UP",
-    "Drop To Freehang": "DROP_TO_HANG",
-    "Erika Archer@Hanging Idle": "HANG_BRACED",
-    "Erika Archer@Idle To Braced Hang": "GRAB",
-    "Falling": "FALL",
-    "Falling To Landing": "LAND",
-    "FreeHang Left Shimmy": "SHIMMY_LEFT",
-    "Freehang Climb": "MOUNT",
-    "Freehang Idle": "HANG_FREE",
-    "Idle": "IDLE",
-    "Jog Forward": "RUN",
-    "Jump": "JUMP",
-    "JumpDown": "DROP",
-    "JumpUp": "JUMP_UP",
-    "Run": "RUN",
-    "StepUp": "STEP_UP",
-    "VaultFence": "VAULT",
-    "Walk": "WALK",
-}
+MOVES = {name: move for name, move in MIXAMO.items() if name != "Big Jump"}
 
 
 @pytest.fixture(scope="module")

@@ -205,7 +205,7 @@ def test_map_by_hand_is_never_refused_and_starts_from_what_was_found(kind):
     for _ in range(2):
         assert bpy.ops.parkour.setup_character(by_hand=True) == {"FINISHED"}
         assert rig.parkour.is_character
-        assert api.bone_map(rig) == map_armature(rig, refuse_animals=False).bones
+        assert api.bone_map(rig) == map_armature(rig, allow_animals=True).bones
     assert kind not in ("wolf", "human") or "left_upper_leg" in api.bone_map(rig)
 
 

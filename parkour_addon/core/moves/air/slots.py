@@ -12,18 +12,50 @@ from ...geometry import UP, ZERO, flat, lerp
 from ...rigging.gaits import SOLE_DOWN, looped
 from ...rigging.proposal import floor_change, trim_between
 from ...rigging.recognition import ClipFeatures, plants_on
-from ...rigging.slots import ClipSlot, Trim
+from ...rigging.slots import ClipSlot, Trim, never
 from ...rigging.travel import moved, without_travel
-from ..ground.slots import IDLE
 
 _TAKE_OFF_SECONDS = 0.3  # the least of a jump that is worth playing
 _IN_THE_AIR = 0.05  # metres at size 1: soles this high have left the ground
 _FALLING_HIPS = 0.95  # their height in the capsule, as a share of that when standing
+_LEAST_DIP = 0.05  # of the hips' standing height
+_MOST_FLIGHTS = 3  # the jump, and a running stride on each side
 _RECOVERED = 0.85  # of the way from a landing's lowest point back up
 
 
 def _falls(clip: ClipFeatures) -> bool:
     return clip.loops_in_place and clip.stays_in_the_air and not clip.stays_crouched
+
+
+def _could_be_in_the_air(clip: ClipFeatures) -> bool:
+    """A fall may be keyed with its feet at the floor's height, but then its knees are bent."""
+    is_loose = clip.stays_in_the_air or min(clip.statures) < _FALLING_HIPS
+    return clip.loops_in_place and is_loose and not clip.tumbles
+
+
+def _springs_forward(clip: ClipFeatures) -> bool:
+    return clip.goes_forward and bool(clip.flights) and not (clip.starts_hanging or clip.tumbles)
+
+
+def _absorbs(clip: ClipFeatures) -> bool:
+    """The knees give, and the body comes up again."""
+    dip = clip.statures[-1] - min(clip.statures)
+    return clip.is_on_its_feet and bool(clip.steps) and clip.rise <= 0.0 and dip > _LEAST_DIP
+
+
+def _takes_off(clip: ClipFeatures) -> bool:
+    is_forwards = clip.stays_in_place or clip.goes_forward
+    return (
+        clip.is_level
+        and clip.is_on_its_feet
+        and is_forwards
+        and 0 < len(clip.flights) <= _MOST_FLIGHTS
+    )
+
+
+def _jumps_once(clip: ClipFeatures) -> bool:
+    flights = [seconds for seconds in clip.flights if seconds > _TAKE_OFF_SECONDS]
+    return _takes_off(clip) and len(flights) == 1 and not clip.uses_hands
 
 
 def _falling_loop(clip: Clip, skeleton: Skeleton) -> Clip:
@@ -71,8 +103,8 @@ FALL = ClipSlot(
     priority=50,
     built_in="fall",
     looks_like=_falls,
-    passes_for=lambda _clip: True,
-    alike=(IDLE.id,),
+    passes_for=_could_be_in_the_air,
+    needs_name=True,  # floating looks the same
     prepare=_falling_loop,
 )
 LAND = ClipSlot(
@@ -82,8 +114,8 @@ LAND = ClipSlot(
     priority=60,
     built_in="land",
     looks_like=lambda clip: clip.comes_down and all(step.start > 0.0 for step in clip.steps),
-    passes_for=lambda _clip: True,
-    is_vague=True,
+    passes_for=_absorbs,
+    refines=(FALL.id, "JUMP"),
     prepare=_landing,
 )
 JUMP = ClipSlot(
@@ -91,6 +123,9 @@ JUMP = ClipSlot(
     "Taking off on open ground",
     ("jump",),
     priority=40,
+    looks_like=_jumps_once,
+    passes_for=_takes_off,
+    is_vague=True,
     trim=_ascent,
     prepare=without_travel,
 )
@@ -102,15 +137,29 @@ POST_LANDING = replace(
     priority=LAND.priority + 1,
     built_in="land_on_post",
     short_label="Post",
-    looks_like=None,
-    alike=(LAND.id,),
+    looks_like=never,
 )
 DROP = ClipSlot(
     "DROP",
     "Jumping down from an edge",
-    ("jump down",),
+    ("jump down", "drop down", "jump off"),
     priority=120,
     looks_like=lambda clip: clip.rise < 0.0,
+    refines=(JUMP.id, LAND.id, FALL.id),
     trim=_take_off,
     height=floor_change,
 )
+
+
+def leaving_an_edge(slot_id: str, tooltip: str, *phrases: str) -> ClipSlot:
+    """A take-off that only its name tells from a jump down, whose clip stands in for it."""
+    return replace(
+        DROP,
+        id=slot_id,
+        tooltip=tooltip,
+        phrases=phrases,
+        priority=DROP.priority + 1,
+        stand_in=DROP.id,
+        looks_like=never,
+        passes_for=_springs_forward,
+    )

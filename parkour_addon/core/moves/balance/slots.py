@@ -8,13 +8,15 @@ BALANCE_IDLE = ClipSlot(
     "Standing still on a beam, facing along it",
     ("balance idle", "beam idle"),
     priority=47,
+    passes_for=lambda clip: clip.stands_about,
     prepare=standing_loop,
 )
 BALANCE_WALK = ClipSlot(
     "BALANCE_WALK",
     "A walk cycle along a beam, in place or travelling",
-    ("balance walk", "beam walk", "tightrope"),
+    ("balance walk", "beam walk", "tightrope", "rope walk"),
     priority=48,
+    passes_for=lambda clip: clip.steps_along,
     built_in="balance_walk",
     short_label="Beam",
     has_stride=True,
@@ -27,6 +29,7 @@ BALANCE_ACROSS = ClipSlot(
     priority=47,
     built_in="balance_across",
     short_label="Perch",
+    passes_for=lambda clip: clip.stands_about,
     prepare=standing_loop,
 )
 SIDLE_IDLE = ClipSlot(
@@ -34,6 +37,7 @@ SIDLE_IDLE = ClipSlot(
     "Standing still with the back to a wall",
     ("sidle idle",),
     priority=49,
+    passes_for=lambda clip: clip.stands_about,
     prepare=standing_loop,
 )
 SIDLE_WALK = ClipSlot(
@@ -41,6 +45,7 @@ SIDLE_WALK = ClipSlot(
     "A cycle of side steps with the back to a wall, to either side",
     ("sidle",),
     priority=48,
+    passes_for=lambda clip: clip.is_level and clip.is_on_its_feet and not clip.stays_in_place,
     built_in="sidle_walk",
     short_label="Sidle",
     has_stride=True,

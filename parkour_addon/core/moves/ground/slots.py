@@ -18,19 +18,20 @@ from ...rigging.gait_changes import (
 )
 from ...rigging.gaits import standing_loop, step_cycle
 from ...rigging.recognition import ClipFeatures, is_crouched
-from ...rigging.slots import ClipSlot
+from ...rigging.slots import ClipSlot, never
 
 _SLOWEST_WALK, _FASTEST_WALK = 0.6, 2.3  # m/s at size 1
+_LOWEST_BOUND = 0.55  # of the hips' standing height
 
 
 def _stands_still(clip: ClipFeatures) -> bool:
     ends_crouched = is_crouched(clip.track, clip.track.last)
-    return clip.loops_in_place and not clip.stays_crouched and not ends_crouched
+    return clip.stands_about and not clip.stays_crouched and not ends_crouched
 
 
 def _advances_upright(clip: ClipFeatures) -> bool:
     """True also of a cartoon's bounds, which are too uneven to look like a gait."""
-    return clip.goes_forward and not clip.stays_crouched
+    return clip.steps_along and not clip.stays_crouched and min(clip.statures) > _LOWEST_BOUND
 
 
 IDLE = ClipSlot(
@@ -64,7 +65,6 @@ RUN = replace(
     priority=30,
     built_in="run",
     looks_like=lambda clip: _advances_upright(clip) and clip.gait_speed > _FASTEST_WALK,
-    alike=(WALK.id,),
 )
 SPRINT = replace(
     WALK,
@@ -73,17 +73,17 @@ SPRINT = replace(
     phrases=("sprint",),
     priority=31,
     built_in="sprint",
-    looks_like=lambda _clip: False,  # only its name tells it from a run
-    alike=(WALK.id, RUN.id),
+    looks_like=never,  # only its name tells it from a run
     extends=RUN.id,
 )
 START = ClipSlot(
     "START",
     "From standing to a run, with its travel",
-    ("run start", "sprint start", "jog start"),
+    ("run start", "sprint start", "jog start", "start moving"),
     priority=35,
     built_in="start",
     looks_like=lambda clip: clip.is_upright and is_a_start(clip.track),
+    refines=(IDLE.id, WALK.id, RUN.id, SPRINT.id),
     is_vague=True,
     prepare=as_a_start,
 )
@@ -91,7 +91,7 @@ STOP = replace(
     START,
     id="STOP",
     tooltip="From a run to standing, with its travel",
-    phrases=("run stop", "sprint stop", "jog stop"),
+    phrases=("stop",),
     priority=36,
     built_in="stop",
     looks_like=lambda clip: clip.is_upright and is_a_stop(clip.track),
@@ -101,7 +101,7 @@ PIVOT = replace(
     START,
     id="PIVOT",
     tooltip="Half a turn on a planted foot, to either side",
-    phrases=("pivot", "run turn"),
+    phrases=("pivot", "turn"),
     priority=37,
     built_in="pivot",
     looks_like=lambda clip: clip.is_upright and is_a_pivot(clip.track),

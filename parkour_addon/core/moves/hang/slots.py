@@ -14,7 +14,6 @@ from ...rigging.gaits import looped
 from ...rigging.proposal import MARGIN_SECONDS, WINDOW_SECONDS, moving_span, trim_between
 from ...rigging.recognition import SWAY, ClipFeatures, first_floor, plants_on
 from ...rigging.slots import ClipSlot, Trim
-from ..air.slots import FALL
 from ..obstacle.slots import STAND_UP
 from .wall_fit import clear_of_the_wall, fitted_to_wall
 
@@ -22,6 +21,11 @@ _ON_TOP = 0.3  # metres at size 1: feet that end less far below the hold have mo
 _LOWERED = 0.12  # metres at size 1: hips this near to their last height are down
 _SHORTEST_HOP = 0.1  # seconds with both hands off the wall; a shimmy always holds on
 _CATCH_SECONDS = 0.18  # how much of a grab's reach a catch plays
+# Moves on a wall are often called no more than this, and their motion tells them apart.
+_LOOSE_NAMES = (
+    *("HANG_BRACED", "HANG_FREE", "GRAB", "DROP_TO_HANG", "CLIMB_UP", "JUMP", "JUMP_UP", "DROP"),
+    *("HOP_LEFT", "HOP_RIGHT", "SHIMMY_LEFT", "SHIMMY_RIGHT"),
+)
 
 
 def _wall_motion(clip: ClipFeatures) -> str | None:
@@ -107,6 +111,7 @@ def _hop_height(track: Track) -> float:
 
 def _on_a_wall(slot_id: str, tooltip: str, phrases: tuple[str, ...], **fields: Any) -> ClipSlot:
     fields.setdefault("prepare", fitted_to_wall)
+    fields.setdefault("refines", _LOOSE_NAMES)
     return ClipSlot(
         slot_id, tooltip, phrases, looks_like=lambda clip: _wall_motion(clip) == slot_id, **fields
     )
@@ -135,6 +140,7 @@ HANG_BRACED = _on_a_wall(
     priority=200,
     built_in="hang_braced",
     short_label="Braced",
+    refines=("IDLE", "HANG_FREE"),
     prepare=lambda clip, skeleton: clear_of_the_wall(looped(clip), skeleton),
 )
 HANG_FREE = _on_a_wall(
@@ -144,7 +150,7 @@ HANG_FREE = _on_a_wall(
     priority=210,
     built_in="hang_free",
     short_label="Free",
-    alike=(FALL.id,),
+    refines=("IDLE", "HANG_BRACED"),
     is_vague=True,
     needs_name=True,  # aiming a gun can look the same
     prepare=lambda clip, skeleton: clear_of_the_wall(looped(clip), skeleton, free=True),

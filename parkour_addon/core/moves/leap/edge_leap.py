@@ -38,13 +38,15 @@ _BENT_ARMS = (0.08, 0.115)
 _ABOVE_THE_DECK, _WALL = 2.6, 1.4
 _NARROWEST = 1.5
 
+LEAP = slots.leaving_an_edge("LEAP", "Leaping from an edge towards a hold", "leap")
+
 
 class Leap(Move):
     id = "LEAP"
     description = "Jump at an edge, towards a climb point or a rail; the clip is the take-off"
     starts_from = frozenset({Cue.JUMP_PRESSED})
     fields = frozenset({"mirror"})
-    clip_slots = (slots.DROP,)
+    clip_slots = (LEAP,)
     traversal = Traversal(mark=Mark.LIP, set_back=0.7, flies=True, family=Family.JUMP)
     hints = ()
     settings = LeapSettings

@@ -37,8 +37,7 @@ EJECT = ClipSlot(
     "Springing backwards off a wall with a half turn, until the feet have left it",
     ("eject", "hang jump back"),
     priority=LEAVE_HANG.priority + 1,
-    passes_for=lambda _clip: True,
-    alike=(LEAVE_HANG.id,),
+    passes_for=LEAVE_HANG.looks_like,
     trim=LEAVE_HANG.trim,
 )
 

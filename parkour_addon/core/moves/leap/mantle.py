@@ -11,7 +11,7 @@ from ...collision.obstacle import Obstacle
 from ...collision.protocol import NO_CLIMB
 from ...geometry import DOWN, UP, at_height, heading
 from ...refusal import Refusal
-from ...rigging.slots import ClipSlot
+from ...rigging.slots import ClipSlot, never
 from ...sim.acting import Acting
 from ...sim.actions import BAND_SLACK, Action, Band, Conditions, Finish
 from ...sim.context import CharacterContext
@@ -38,8 +38,7 @@ AIR_MANTLE = replace(
     tooltip="Catching a top in mid-air, and climbing onto it",
     phrases=("air mantle", "catch climb"),
     priority=CLIMB_UP.priority + 2,
-    looks_like=None,
-    alike=(CLIMB_UP.id,),
+    looks_like=never,
 )
 
 # Metres at size 1.

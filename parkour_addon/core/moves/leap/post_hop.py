@@ -30,11 +30,15 @@ _LANES = (1, -1, 2, -2, 3, -3)
 _ONTO_THE_TOP = 0.02
 _POST = 0.4  # of a fixture
 
+POST_HOP = slots.leaving_an_edge(
+    "POST_HOP", "Springing from one post towards the next", "post hop", "precision jump"
+)
+
 
 class PostHop(GapJump):
     id = "POST_HOP"
     description = "Jump at an edge, towards a small top; the clip is the take-off"
-    clip_slots: tuple[ClipSlot, ...] = (slots.DROP, slots.POST_LANDING)
+    clip_slots: tuple[ClipSlot, ...] = (POST_HOP, slots.POST_LANDING)
     settings = LeapSettings
     is_in_first_export = False
 

@@ -8,7 +8,14 @@ from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
 from ...geometry import clamp
 from ...rigging import proposal
-from ...rigging.recognition import WIDEST_BOB, ClipFeatures, first_floor, is_crouched, plants_on
+from ...rigging.recognition import (
+    SWAY,
+    WIDEST_BOB,
+    ClipFeatures,
+    first_floor,
+    is_crouched,
+    plants_on,
+)
 from ...rigging.slots import ClipSlot, Trim
 
 # Lengths are in metres, for a character of size 1.
@@ -17,6 +24,7 @@ _LOWEST_VAULT = 0.4  # a hand that is planted lower than this is on the floor
 _RUN_UP = 3.2  # the most of a clip's approach that is kept
 _BEHIND_PALM, _BEHIND_BALL, _FINGERS_OVER = 0.08, 0.2, 0.022  # from a contact back to the edge
 _SHORTEST_LANDING_WINDOW = 0.2  # seconds: a shorter one would jerk the body
+_DUCKED = 0.8  # of the hips' standing height
 _ONLY_UP = (0.0, 0.0, 1.0)  # a window's weights
 
 
@@ -63,6 +71,16 @@ def _vaults(clip: ClipFeatures) -> bool:
     return clip.is_level and clip.goes_forward and any(top > lowest for top in tops)
 
 
+def _clears_something(clip: ClipFeatures) -> bool:
+    """A quick hand may never be still enough to count as planted."""
+    is_high = clip.clearance > _LOWEST_VAULT and not clip.tumbles
+    return clip.is_level and (clip.goes_forward or clip.stays_in_place) and is_high
+
+
+def _gets_up(clip: ClipFeatures) -> bool:
+    return not clip.hangs and clip.travel.z > WIDEST_BOB and clip.travel.y > SWAY
+
+
 def _trim_vault(track: Track) -> Trim:
     landings = plants_on(track, Surface.LANDING, is_leg=True)
     if not landings:
@@ -101,8 +119,8 @@ def _onto(
         phrases,
         priority,
         looks_like=lambda clip: 0.0 < clip.rise <= highest,
-        passes_for=lambda _clip: True,
-        alike=("STEP_UP", "JUMP_UP", "CLIMB_UP"),
+        passes_for=_gets_up,
+        refines=("JUMP",),
         trim=partial(_trim_onto, by_foot=by_foot),
         windows=partial(
             _edge_windows,
@@ -119,8 +137,10 @@ VAULT = ClipSlot(
     "Crossing an obstacle on one hand",
     ("vault",),
     priority=160,
+    stand_in="KONG_VAULT",
     looks_like=_vaults,
-    passes_for=lambda _clip: True,
+    passes_for=_clears_something,
+    refines=("JUMP",),
     trim=_trim_vault,
     windows=_vault_windows,
     height=_vault_height,
@@ -138,7 +158,12 @@ STAND_UP = ClipSlot(
 STEP_UP = _onto("STEP_UP", "Stepping onto a low obstacle", ("step up",), 150, _HIGHEST_STEP)
 JUMP_UP = _onto("JUMP_UP", "Jumping onto a waist-high obstacle", ("jump up",), 140, _HIGHEST_JUMP)
 CLIMB_UP = _onto("CLIMB_UP", "Climbing a wall from the ground", ("climb", "mantle"), 130, math.inf)
-UNDER = ClipSlot("UNDER", "Going under an obstacle, with its own travel", ("under", "duck"))
+UNDER = ClipSlot(
+    "UNDER",
+    "Going under an obstacle, with its own travel",
+    ("under", "duck"),
+    passes_for=lambda clip: clip.goes_forward and min(clip.statures) < _DUCKED,
+)
 SLOTS = (VAULT, UNDER, STEP_UP, JUMP_UP, CLIMB_UP, STAND_UP)
 
 

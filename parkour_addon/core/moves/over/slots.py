@@ -7,12 +7,13 @@ from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
 from ...rigging import proposal
 from ...rigging.recognition import plants_on
-from ...rigging.slots import ClipSlot
+from ...rigging.slots import ClipSlot, never
 from ..hang.slots import DROP_TO_HANG, MOUNT
 from ..hang.wall_fit import fitted_to_wall
 from ..obstacle.slots import CLIMB_UP, VAULT
 
 _BEFORE_THE_FAR_EDGE = -0.16  # metres at size 1: where a foot pushes off a thin top
+_LOWEST_WALL = 0.6  # metres at size 1: how far the hips rise, at the least, to get over one
 
 
 def _push_off_window(track: Track) -> tuple[Window, ...]:
@@ -41,16 +42,15 @@ def _turning_hand_window(track: Track) -> tuple[Window, ...]:
 
 
 def _like(slot: ClipSlot, slot_id: str, tooltip: str, *phrases: str) -> ClipSlot:
-    """It is prepared as another slot is, and its name overrules a likeness to that one."""
+    """It is prepared as another slot is, and moves as that one does."""
     return replace(
         slot,
         id=slot_id,
         tooltip=tooltip,
         phrases=phrases,
         priority=slot.priority + 1,
-        looks_like=None,
-        passes_for=lambda _clip: True,
-        alike=(slot.id,),
+        looks_like=never,
+        passes_for=lambda clip: slot.looks_like(clip) or slot.passes_for(clip),
     )
 
 
@@ -64,8 +64,7 @@ CLIMB_OVER = ClipSlot(
     "Climbing a thin wall from the ground, until the body drops behind it",
     ("climb over",),
     priority=CLIMB_UP.priority + 1,
-    passes_for=lambda _clip: True,
-    alike=(CLIMB_UP.id, VAULT.id),
+    passes_for=lambda clip: clip.uses_hands and clip.lift > _LOWEST_WALL and not clip.hangs,
     windows=lambda track: (*CLIMB_UP.windows(track), *_push_off_window(track)),
 )
 MOUNT_OVER = ClipSlot(
@@ -73,8 +72,7 @@ MOUNT_OVER = ClipSlot(
     "Climbing from a hang over a parapet, until the body drops behind it",
     ("mount over", "hang climb over"),
     priority=MOUNT.priority + 1,
-    passes_for=lambda _clip: True,
-    alike=(MOUNT.id,),
+    passes_for=lambda clip: clip.starts_hanging and clip.lift > _LOWEST_WALL,
     windows=_push_off_window,
     prepare=fitted_to_wall,
 )
@@ -83,7 +81,6 @@ OVER_TO_HANG = ClipSlot(
     "Vaulting a railing with a half turn, to hang on its outside",
     ("turn vault", "over to hang"),
     priority=DROP_TO_HANG.priority + 2,
-    passes_for=lambda _clip: True,
-    alike=(DROP_TO_HANG.id, VAULT.id),
+    passes_for=lambda clip: clip.ends_hanging and not clip.starts_hanging,
     windows=_turning_hand_window,
 )

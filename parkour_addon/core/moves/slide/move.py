@@ -5,13 +5,16 @@ from collections.abc import Iterator
 
 from mathutils import Quaternion
 
+from ...animation.humanoid import FEET
+from ...animation.track import Track
 from ...collision.obstacle import Obstacle
 from ...collision.openings import Opening
 from ...collision.protocol import NO_CLIMB
 from ...geometry import FORWARD, UP, clamp, flat, yaw_rotation
 from ...refusal import Refusal, Rule
-from ...rigging.proposal import trim_until_standing
-from ...rigging.slots import ClipSlot
+from ...rigging.proposal import stands_at, trim_between
+from ...rigging.recognition import ClipFeatures
+from ...rigging.slots import ClipSlot, Trim
 from ...rigging.travel import without_travel
 from ...sim.actions import Action, Band, Finish, Stance
 from ...sim.context import Character, CharacterContext, height_of
@@ -34,11 +37,34 @@ from ..obstacle.openings import (
 from ..obstacle.refusals import angle_refusal
 from .mode import SlideSettings, Sliding, low_span, tuning
 
+_SEATED = 0.45  # of the hips' standing height
+_GOING_DOWN = 0.12  # seconds
+
+
+def _slides(clip: ClipFeatures) -> bool:
+    """It goes down on its seat with a foot ahead, and does not stay there."""
+    lowest = min(clip.statures)
+    sample = clip.statures.index(lowest)
+    lead = max(clip.track.contact_from_hips(foot, sample).y for foot in FEET)
+    goes_down = lowest < _SEATED < max(clip.statures) and not (clip.hangs or clip.tumbles)
+    return goes_down and lead > clip.track.skeleton.leg_length / 2
+
+
+def _trim_slide(track: Track) -> Trim:
+    """The body has to be down by the time that it reaches an opening, so the run-up is cut."""
+    statures = ClipFeatures(track).statures
+    down = next((t for t, each in zip(track.times, statures, strict=True) if each < _SEATED), 0.0)
+    return trim_between(track, max(0.0, down - _GOING_DOWN), stands_at(track))
+
+
 SLIDE = ClipSlot(
     "SLIDE",
     "Going down into a slide and getting up again; the capsule supplies its travel",
     ("slide", "sliding"),
-    trim=trim_until_standing,
+    looks_like=lambda clip: clip.goes_forward and _slides(clip),
+    passes_for=_slides,
+    is_vague=True,
+    trim=_trim_slide,
     prepare=without_travel,
 )
 

@@ -10,22 +10,20 @@ from ...animation.skeleton import Skeleton
 from ...animation.track import Track, true_spans
 from ...geometry import FORWARD, RIGHT, flat
 from ...rigging.gaits import looped
+from ...rigging.recognition import ClipFeatures
 from ...rigging.slots import ClipSlot
-from ..air import slots as air
-from ..ground import slots as ground
-from ..hang import slots as hang
 from ..obstacle import slots as obstacle
 
-# A move on a wall may look like nearly any other, so its name decides.
-_LIKE = tuple(
-    slot.id
-    for family in (ground, air, obstacle, hang)
-    for slot in vars(family).values()
-    if isinstance(slot, ClipSlot)
-)
 _ON_THE_WALL = 0.04  # metres at size 1: a foot this near to its furthest reach is on the wall
 _NEAR_THE_WALL = 0.2  # the same, for a foot that is known to be planted
+_LEAN = 0.2  # the sideways part of the back's direction
 _SHORTEST_STRIDE = 0.5  # metres at size 1: a clip that travels less plays in place
+
+
+def _leaves_the_ground(clip: ClipFeatures) -> bool:
+    """One that is keyed in place may keep its feet low, but then it leans away from the wall."""
+    is_off = clip.flights or clip.stays_in_the_air or any(abs(b.x) > _LEAN for b in clip.backs)
+    return bool(is_off) and not (clip.starts_hanging or clip.tumbles or clip.lies_down)
 
 
 def _reaches(track: Track, inward: Vector) -> dict[Limb, list[float]]:
@@ -69,8 +67,7 @@ WALL_RUN = ClipSlot(
     "Whole strides along a wall on either side, which are looped",
     ("wall run", "wallrun"),
     priority=obstacle.CLIMB_UP.priority + 3,
-    passes_for=lambda _clip: True,
-    alike=_LIKE,
+    passes_for=_leaves_the_ground,
     prepare=_cycle,
 )
 WALL_RUN_UP = replace(

@@ -1,0 +1,50 @@
+"""Decides what an imported motion is on the skeleton that it was made on, not the character's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...core.animation.clip import Clip
+from ...core.animation.plants import hanging_ends, is_braced, with_detected_plants
+from ...core.animation.track import Track
+from ...core.errors import ParkourError
+from ...core.moves import MOVES
+from ...core.rigging.captures import is_a_take, parts_of
+from ...core.rigging.slots import Verdict, recognise
+from ...core.rigging.travel import normalised, with_travel
+from .sources import Source
+
+
+class JudgedClip(NamedTuple):
+    clip: Clip  # as it will be keyed: one that was made in place stays in place
+    verdict: Verdict
+    hangs_free: bool = False
+
+
+def judged_clips(source: Source) -> Iterator[JudgedClip]:
+    """The whole clip, and then the parts of a raw capture."""
+    skeleton, name = source.skeleton, source.clip.name
+    clip = with_detected_plants(normalised(source.clip, skeleton), skeleton)
+    track = Track(with_detected_plants(with_travel(clip, skeleton), skeleton), skeleton)
+    verdict = _servable(recognise(name, track, MOVES.clip_slots), track)
+    parts = parts_of(track, MOVES.clip_slots) if is_a_take(track) else []
+    if parts:
+        verdict = Verdict(None, "It is a long take. Its moves and strides are clips of their own.")
+    if source.doubts and verdict.slot:
+        verdict = Verdict(None, f"Its bones may be mapped wrongly. {source.doubts[0]}")
+    yield JudgedClip(clip, verdict, not all(is_braced(track, end) for end in hanging_ends(track)))
+
+    for part, (slot, reason), start in parts if not source.doubts else ():
+        verdict = Verdict(slot, f"It was cut from {name}, {start:.1f} s in. {reason}")
+        part = replace(part, name=f"{name} {slot.label if slot else start}")
+        yield JudgedClip(part, _servable(verdict, Track(part, skeleton)))
+
+
+def _servable(verdict: Verdict, track: Track) -> Verdict:
+    """What looks like a walk may have no whole stride."""
+    try:
+        if verdict.slot and verdict.slot.has_stride:
+            verdict.slot.prepare(track.clip, track.skeleton)
+    except ParkourError as error:
+        return Verdict(None, str(error))
+    return verdict

@@ -195,7 +195,7 @@ def _trunk(tree: BoneTree, body: _Body) -> dict[str, str]:
     shared = reversed(tree.lineage(fork)) if fork else [legs.fork]
     hips = min(shared, key=lambda bone: remoteness(bone) + 0.05 * (bone != fork))
     back = [*tree.between(hips, top), top] if fork else tree.lineage(top)
-    if remoteness(hips) > remoteness(legs.fork) + 0.5:
+    if remoteness(hips) > remoteness(legs.fork) + 0.2:
         hips = legs.fork
 
     neck = _neck_and_head(tree, body)
@@ -241,11 +241,11 @@ def _head_place(tree: BoneTree, line: list[str], up: Vector) -> int:
         return named[0]
     counts = [len(tree.skin_under(bone)) for bone in line]
     if counts[0]:
-        place = int(np.argmax(-np.diff([*counts, 0])))
+        widths = np.array([_width(tree, bone, up) for bone in line])
+        place = int(np.argmax(-np.diff([*counts, 0]) * widths**2))
         # Automatic weights give the top of a head to its end bone.
         is_tip = place > 1 and not tree.children[line[place]]
-        widths = [_width(tree, bone, up) for bone in line[place - 1 : place + 1]]
-        return place - (is_tip and widths[0] > widths[1] * _AS_WIDE)
+        return place - bool(is_tip and widths[place - 1] > widths[place] * _AS_WIDE)
     for place, bone in enumerate(line[:-1]):
         is_face = len(tree.children[bone]) > (1 if place else 3)
         if is_face or (place and not tree.children[line[place + 1]]):

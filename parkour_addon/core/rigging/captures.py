@@ -3,6 +3,7 @@
 Each part is turned to head along +Y where it happens, and begins over the origin.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -16,6 +17,7 @@ from ..animation.plants import hanging_ends, with_detected_plants
 from ..animation.pose import Pose
 from ..animation.track import Track, true_spans
 from ..geometry import UP, ZERO, flat, shortest_turn, yaw_of, yaw_rotation
+from .clip_names import other_activity
 from .proposal import MARGIN_SECONDS
 from .recognition import ClipFeatures, first_floor
 from .slots import ClipSlot, Verdict, named_slot, recognise
@@ -24,6 +26,7 @@ from .travel import moved, turned
 # Lengths are in metres, for a character of size 1.
 _SHORTEST_TAKE = 4.0  # seconds
 _SHORTEST_PATH = 3.0  # a clip that covers less ground holds one move
+_STRAIGHT = 0.8  # of its path: how far a straight take ends from its start
 _OFF_THE_FLOOR = 0.2  # no stride takes both feet this far from the floor
 _LOW = 0.5  # of the hips' standing height: lower ones are in a roll or a slide
 _ON_ONE_TOP = 0.12  # footfalls that differ by less in height
@@ -45,16 +48,24 @@ class Part(NamedTuple):
 
 def is_a_take(track: Track) -> bool:
     """Whether it is long, and goes about on foot."""
-    path = sum(
-        flat(after - before).length
-        for before, after in pairwise(track.hips[:: track.index(_SAME_MOVE) or 1])
-    )
-    is_long = track.clip.duration > _SHORTEST_TAKE and path > _SHORTEST_PATH * track.skeleton.size
-    return is_long and not hanging_ends(track)
+    is_long = track.clip.duration > _SHORTEST_TAKE and not hanging_ends(track)
+    return is_long and _path_length(track) > _SHORTEST_PATH * track.skeleton.size
+
+
+def wanders(track: Track) -> bool:
+    """A take that turns about cannot be one move."""
+    return flat(track.hips[-1] - track.hips[0]).length < _path_length(track) * _STRAIGHT
+
+
+def _path_length(track: Track) -> float:
+    places = track.hips[:: track.index(_SAME_MOVE) or 1]
+    return sum(flat(after - before).length for before, after in pairwise(places))
 
 
 def parts_of(track: Track, slots: Sequence[ClipSlot]) -> list[Part]:
     """Those that are recognised: every move, and the steadiest stride of each gait."""
+    if other_activity(track.clip.name):
+        return []
     spans = _moves(track)
     moves = [_move(track, *span, spans, slots) for span in spans]
     return [part for part in (*moves, *_strides(track, spans, slots)) if part.verdict.slot]
@@ -106,6 +117,8 @@ def _move(
     )
     way = flat(track.hips[last] - track.hips[first])
     heading = yaw_of(way) if way.length > _SHORTEST_WAY * size else yaws(track)[first]
+    if abs(shortest_turn(yaws(track)[track.index(start)], heading)) > math.pi / 2:
+        return Part(track.clip, Verdict(None, "It goes backwards."), start)
     part = _placed(track, turned(_cut(track, start, end), -heading))
     verdict = recognise(track.clip.name, part, slots)
     return Part(part.clip, verdict if verdict.slot else recognise("", part, slots), start)

@@ -17,6 +17,7 @@ from .travel import moved, turned
 SOLE_DOWN = 0.035  # metres at size 1: a sole this near to the floor is on it
 _SHORTEST_STRIDE = 0.2  # metres at size 1: less is shuffling on the spot
 _SHORTEST_SWING = 0.1  # seconds: a foot that lifts for less has only bounced
+_OPEN_STRIDE = 0.4  # of how far the feet pass each other: the most that a cycle's ends differ
 _LATE_STRIKE = 0.8  # a plant that starts after this share of a cycle is early in the next
 
 
@@ -40,6 +41,10 @@ def step_cycle(clip: Clip, skeleton: Skeleton) -> Clip:
     stride = clip.poses[-1].hips.y - clip.poses[0].hips.y
     if stride < _SHORTEST_STRIDE * skeleton.size:
         raise ParkourError(f'"{clip.name}" has no steady stride. Choose a walk or a run.')
+    left, right = (Track(clip, skeleton).contacts[foot.name] for foot in FEET)
+    leads = [own.y - other.y for own, other in zip(left, right, strict=True)]
+    if abs(leads[-1] - leads[0]) > (max(leads) - min(leads)) * _OPEN_STRIDE:
+        raise ParkourError(f'"{clip.name}" ends in mid-stride. Choose a clip with a whole stride.')
     cycle = looped(clip)
     if len(strikes) == 1:
         times = ((time + strikes[0]) % cycle.duration for time in sample_times(cycle.duration))

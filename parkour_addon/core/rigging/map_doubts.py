@@ -53,6 +53,12 @@ def doubts_about(tree: BoneTree, bones: Mapping[str, str]) -> Iterator[str]:
         if max(lengths) > min(lengths) * _MOST_LOPSIDED:
             yield f"One of its {limb}s is much longer than the other."
 
+    arms, legs = (
+        joint_of(tree, bones, "right", part) - joint_of(tree, bones, "left", part)
+        for part in (ARM[0], LEG[0])
+    )
+    if arms.dot(legs) < 0.0:
+        yield "Its left arm is on the side of its right leg."
     ankles, head = middle_of(tree, bones, "foot"), tree.heads[bones["head"]]
     up = head - ankles
     if (head - middle_of(tree, bones, "upper_arm")).dot(up) < -up.length_squared * 0.05:

@@ -13,7 +13,7 @@ from .map_doubts import joint_of, middle_of
 Stance = Mapping[str, Matrix]  # of bones in armature space: a pose that stands in for the rest pose
 
 STANDING = 1.2  # the worst rating of a pose that can serve as it is
-ON_ITS_FEET = 3.0  # and of one that can be straightened into such a pose
+ON_ITS_FEET = 4.7  # and of one that can be straightened into such a pose
 _NEAR_THE_BEST = 0.3  # a frame that is rated this much worse counts for a third as much
 _FOOT_DOWN = 0.02  # of the leg's length: so does an ankle this far above its usual lowest
 _LOWEST_TENTH = 10

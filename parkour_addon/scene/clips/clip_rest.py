@@ -13,6 +13,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.animation.humanoid import ROLES
 from ...core.errors import ParkourError
 from ...core.geometry import UP
 from ...core.rigging.bone_mapping import FoundBones, find_bones
@@ -66,9 +67,10 @@ def _borrowed(
     """The character's map and rest pose, if each joint is in the same place on its parent."""
     own = {stem_of(bone.name): bone for bone in armature_of(rig).bones}
     theirs = {role: armature_of(character).bones[name] for role, name in rest.bones.items()}
+    theirs = {r: b for r, b in theirs.items() if r in ROLES or stem_of(b.name) in own}
     if not all(stem_of(bone.name) in own for bone in theirs.values()):
         return None
-    pairs = [(own[stem_of(bone.name)], bone) for role, bone in theirs.items() if role != "hips"]
+    pairs = [(own[stem_of(bone.name)], bone) for role, bone in theirs.items() if role in ROLES[1:]]
     offsets, wanted = (
         np.array([_offset(bone) for bone in side]) for side in zip(*pairs, strict=True)
     )

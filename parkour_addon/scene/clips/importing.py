@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 from mathutils import Quaternion, Vector
 
+from ...core.animation.body_fitting import needs_fitting
 from ...core.animation.built_in import built_in_clip
 from ...core.animation.clip import Clip
 from ...core.animation.pose import Pose
@@ -77,7 +78,10 @@ def importing(
             on_progress(0.5 + index / len(sources) / 2)
             key_rate = min(source.keys_per_second, _MOST_KEYS_PER_SECOND)
             for clip, verdict, hangs_free in judged_clips(source):
-                fitted = retarget(clip, source.skeleton, reader.skeleton)
+                # A move is fitted to an unusual body as it plays, from the legs' own rotations.
+                is_refitted = verdict.slot is not None and needs_fitting(reader.skeleton)
+                own = replace(clip, plants=()) if is_refitted else clip
+                fitted = retarget(own, source.skeleton, reader.skeleton)
                 actions.append(action := _keyed(fitted, rig, reader, key_rate))
                 describe(reader, action, verdict)
                 clip_properties(action).hangs_free = hangs_free

@@ -155,7 +155,7 @@ def draw_review(layout: UILayout, rig: Object) -> None:
         paragraph(box, clip.name, "ACTION")
         labelled(box, "Move", stored, "move")
         if stored.move != row.move:
-            paragraph(box, "You chose its move. Tick it, and Apply will try it.")
+            paragraph(box, "You chose its move. Tick it, and it is tried before it is used.")
         else:
             paragraph(box, row.reason + f" It will play in: {row.moves}." * bool(row.moves))
         button(box, "preview_clip", "Preview", "PLAY", action=clip.name_full)

@@ -103,7 +103,7 @@ def test_a_move_under_its_own_name_is_offered_for_it(slot, motion):
 def test_no_name_makes_another_move_of_a_plain_motion(motion):
     alike = {
         "idle": {"IDLE", "BALANCE_IDLE", "BALANCE_ACROSS", "SIDLE_IDLE"},
-        "walk": {"WALK", "RUN", "SPRINT", "BALANCE_WALK", "SIDLE_WALK"},
+        "walk": {"WALK", "BALANCE_WALK", "SIDLE_WALK"},
         "roll": {"ROLL", "UNDER"},
     }
     offered = {move_of(slot.phrases[0], motion) for slot in MOVES.clip_slots}
@@ -121,6 +121,7 @@ def test_no_name_makes_another_move_of_a_plain_motion(motion):
         ("Carry Box", "walk", None),  # many things walk
         ("歩き", "walk", None),
         ("Take 001", "idle", None),
+        ("Walk", "run", None),
         ("Roll Attack", "roll", None),
         ("Ladder Start", "jump_up", None),
     ],

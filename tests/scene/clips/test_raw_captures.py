@@ -1,6 +1,8 @@
 """Long takes, and files whose skeletons have no usable rest pose."""
 
 import math
+import re
+from itertools import pairwise
 
 import bpy
 import pytest
@@ -33,6 +35,8 @@ def test_a_take_that_walks_turns_and_vaults_gives_vaults_that_cross_the_fence(ca
                 sim.show()
                 hips.append(rig.matrix_world @ rig.pose.bones["hips"].head)
         assert sim.frame.position.y > 2 and sim.frame.position.z == pytest.approx(0, abs=0.01)
+    if "Speed" in name:  # the other one stops dead on both feet, and rocks back as it does
+        assert all(after.y > before.y for before, after in pairwise(hips))
     assert hips[0].y < 0 and hips[-1].y > 1
     assert min(at.z for at in hips if 0 < at.y < 0.4) > 1.0
 
@@ -65,6 +69,40 @@ def test_one_straight_stride_is_cut_from_a_jog_in_a_circle(captures):
     first, last = joint_paths(rig, [0, seconds])
     assert 0.6 < seconds < 1.0 and widest_miss([last], [first]) < 0.12
     assert abs((last["hips"] - first["hips"]).x) < 0.05
+
+
+def with_rows(source, path, change):
+    head, motion = source.read_text().split("Frame Time:")
+    rate, *rows = motion.strip().splitlines()
+    rows = change(rows)
+    head = re.sub(r"Frames:\s*\d+", f"Frames: {len(rows)}", head)
+    path.write_text("\n".join([f"{head}Frame Time: {rate}", *rows, ""]))
+    return path
+
+
+@pytest.mark.data
+@pytest.mark.parametrize(("name", "step"), [("Take 001", -1), ("Sword Dance", 1)])
+def test_nothing_is_offered_from_a_take_played_backwards_or_named_as_no_move(
+    captures, tmp_path, name, step
+):
+    source = captures / "0017_SpeedVault001.bvh"
+    path = with_rows(source, tmp_path / f"{name}.bvh", lambda rows: rows[::step])
+    assert {clip.parkour.move for clip in api.import_clips(api.add_character(), path)} == {"NONE"}
+
+
+@pytest.mark.parametrize("change", ["a zero frame first", "a third of it"])
+def test_a_first_frame_at_rest_is_dropped_and_part_of_a_stride_is_no_run(tmp_path, change):
+    def changed(rows):
+        if change == "a third of it":
+            return rows[: len(rows) // 3 + 1]
+        return [" ".join("0" for _ in rows[0].split()), *rows]
+
+    start_afresh()
+    source = export(keyed_mannequin("run")[0], tmp_path / "Source.bvh")
+    (clip,) = api.import_clips(
+        api.add_character(), with_rows(source, tmp_path / "Run.bvh", changed)
+    )
+    assert clip.parkour.move == ("NONE" if change == "a third of it" else "RUN")
 
 
 def along_x(source, path, rename=lambda name: name):

@@ -13,6 +13,9 @@ from support.rigs import ALL_RIG_FILES, import_character, run_scaled_course
 
 pytestmark = [pytest.mark.data, pytest.mark.slow]
 
+# These bodies cannot follow a captured adult there. docs/figures.md lists them.
+FAILS_ITS_TRIAL = {"knight": {"KongVault"}, "bunny": {"HangHopUp", "HangHopDown"}}
+
 
 def with_every_clip(test_data, body):
     start_afresh()
@@ -21,6 +24,7 @@ def with_every_clip(test_data, body):
     else:
         rig = import_character(test_data / "rigs" / ALL_RIG_FILES[body])
         api.setup_character(rig, (0, 0, 0), (0, 1))
+        bpy.data.batch_remove(bpy.data.actions[:])  # whose names the clips might need
     return rig, api.import_clips(rig, labelled_files(test_data), use=True)
 
 
@@ -37,20 +41,23 @@ def test_only_real_matches_are_used_and_they_are_the_same_on_every_body(test_dat
     for body in ("mannequin", "knight", "bunny"):
         rig, clips = with_every_clip(test_data, body)
         moves = {clip.name: clip.parkour.move for clip in clips if clip.parkour.move != "NONE"}
-        results[body] = moves, clips_in_use(rig)
+        results[body] = moves, clips_in_use(rig), " ".join(clips.notices)
         left = {notice.partition(": ")[0] for notice in clips.notices}
         assert left >= {clip.name for clip in clips} - moves.keys()
         if body == "mannequin":
             assert len(set(actions_in(run_scaled_course(rig).frames))) >= 12
 
-    moves, in_use = results["mannequin"]
+    moves, in_use, _ = results["mannequin"]
     print(f"{len(moves)} of {len(LABELS)} found among {len(clips)} clips; {len(in_use)} moves")
     assert {name: move for name, move in moves.items() if LABELS.get(name) != move} == {}
     assert len(moves) >= len(LABELS) * 0.9
     assert len(in_use) >= 40 and not {"LandingRoll", "Roll"} & in_use.keys()
     for body in ("knight", "bunny"):
         assert results[body][0] == moves
-        assert results[body][1] == in_use
+        # Only a trial may set a body apart, and then the user is told.
+        others = {move for move, name in in_use.items() if results[body][1].get(move) != name}
+        assert others <= FAILS_ITS_TRIAL[body] and results[body][1].keys() <= in_use.keys()
+        assert all(f"It fails as {move}." in results[body][2] for move in others)
 
 
 @pytest.mark.parametrize("name", ["Dance Body Roll", "Jumping Jacks", "Levitate Idle"])

@@ -7,7 +7,7 @@ import pytest
 from mathutils import Vector
 
 from parkour_addon import api
-from parkour_addon.core.animation.humanoid import FINGER_ROLES, ROLES
+from parkour_addon.core.animation.humanoid import FINGER_ROLES, ROLES, other_side
 from parkour_addon.scene.rig.survey import map_armature
 from parkour_addon.ui.rig.picking import Picking
 from support.blockout import block, floor, hold
@@ -127,6 +127,14 @@ def test_a_limb_with_no_hand_or_foot_plays_with_the_end_of_its_bone(ends, is_nam
     assert {end: max(each) < {"hand": 0.03, "foot": 0.09}[end] for end, each in misses.items()} == (
         dict.fromkeys(ends, True)
     )
+
+
+def test_arms_that_are_named_for_the_wrong_sides_are_put_right_with_a_warning():
+    disguise = disguised_mannequin()
+    of_an_arm = ("shoulder", "arm", "hand")
+    disguise.rename(lambda _, name, __: other_side(name) if name.endswith(of_an_arm) else name)
+    found = map_armature(disguise.rig)
+    assert not disguise.errors(found.bones) and found.doubts
 
 
 def test_one_missing_hand_leaves_the_other_mapped():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mathutils import Vector
 
 from ...animation.clip import Clip, Surface
-from ...animation.humanoid import HIPS
+from ...animation.humanoid import FEET, HIPS
 from ...animation.skeleton import Skeleton
 from ...animation.track import Track
 from ...geometry import UP, ZERO, flat, lerp
@@ -28,8 +28,10 @@ def _falls(clip: ClipFeatures) -> bool:
 
 
 def _could_be_in_the_air(clip: ClipFeatures) -> bool:
-    """A fall may be keyed with its feet at the floor's height, but then its knees are bent."""
-    is_loose = clip.stays_in_the_air or min(clip.statures) < _FALLING_HIPS
+    """A fall may be keyed with its feet at the floor's height, but then a knee is drawn up."""
+    left, right = (clip.track.contacts[foot.name][0].z for foot in FEET)
+    is_uneven = abs(left - right) > SOLE_DOWN * clip.track.skeleton.size
+    is_loose = clip.stays_in_the_air or is_uneven or min(clip.statures) < _FALLING_HIPS
     return clip.loops_in_place and is_loose and not clip.tumbles
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
+from statistics import median
 
 from ...animation.cache import ClipCache
 from ...animation.clip import Clip
@@ -21,6 +23,8 @@ from ...rigging.recognition import ClipFeatures, is_crouched
 from ...rigging.slots import ClipSlot, never
 
 _SLOWEST_WALK, _FASTEST_WALK = 0.6, 2.3  # m/s at size 1
+_SLOWEST_RUN = 3.0  # m/s at size 1: nothing faster is a walk, whatever it is called
+_SLOWEST_JOG_STEP = 0.43  # seconds
 _LOWEST_BOUND = 0.55  # of the hips' standing height
 
 
@@ -32,6 +36,20 @@ def _stands_still(clip: ClipFeatures) -> bool:
 def _advances_upright(clip: ClipFeatures) -> bool:
     """True also of a cartoon's bounds, which are too uneven to look like a gait."""
     return clip.steps_along and not clip.stays_crouched and min(clip.statures) > _LOWEST_BOUND
+
+
+def _speed(clip: ClipFeatures) -> float:
+    return clip.travel.y / clip.track.clip.duration
+
+
+def _could_be_a_run(clip: ClipFeatures) -> bool:
+    """A jog may be as slow as a walk, but it leaves the ground or has quicker steps."""
+    strikes = sorted(step.start for step in clip.steps)
+    gaps = [after - before for before, after in pairwise(strikes) if before > 0.0]
+    is_quick = median(gaps or [clip.track.clip.duration / 2]) < _SLOWEST_JOG_STEP
+    return _advances_upright(clip) and (
+        _speed(clip) > _FASTEST_WALK or is_quick or bool(clip.flights)
+    )
 
 
 IDLE = ClipSlot(
@@ -52,8 +70,10 @@ WALK = ClipSlot(
     priority=20,
     built_in="walk",
     has_stride=True,
-    looks_like=lambda clip: _advances_upright(clip) and clip.gait_speed >= _SLOWEST_WALK,
-    passes_for=_advances_upright,
+    looks_like=lambda clip: (
+        _advances_upright(clip) and _SLOWEST_WALK <= clip.gait_speed <= _FASTEST_WALK
+    ),
+    passes_for=lambda clip: _advances_upright(clip) and _speed(clip) < _SLOWEST_RUN,
     is_vague=True,
     prepare=step_cycle,
 )
@@ -65,6 +85,7 @@ RUN = replace(
     priority=30,
     built_in="run",
     looks_like=lambda clip: _advances_upright(clip) and clip.gait_speed > _FASTEST_WALK,
+    passes_for=_could_be_a_run,
 )
 SPRINT = replace(
     WALK,
@@ -73,6 +94,7 @@ SPRINT = replace(
     phrases=("sprint",),
     priority=31,
     built_in="sprint",
+    passes_for=_could_be_a_run,
     looks_like=never,  # only its name tells it from a run
     extends=RUN.id,
 )

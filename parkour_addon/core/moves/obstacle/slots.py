@@ -25,6 +25,7 @@ _RUN_UP = 3.2  # the most of a clip's approach that is kept
 _BEHIND_PALM, _BEHIND_BALL, _FINGERS_OVER = 0.08, 0.2, 0.022  # from a contact back to the edge
 _SHORTEST_LANDING_WINDOW = 0.2  # seconds: a shorter one would jerk the body
 _DUCKED = 0.8  # of the hips' standing height
+_WINDOW_REACH, _SHORTEST_WINDOW = 1.0, 0.12  # from the hips to the first contact; and seconds
 _ONLY_UP = (0.0, 0.0, 1.0)  # a window's weights
 
 
@@ -53,7 +54,14 @@ def _edge_windows(track: Track, by_foot: bool, hand_past_edge: float) -> tuple[W
     ahead, weights = hand_past_edge, proposal.FORWARD_AND_UP
     if plant.limb.is_leg:
         ahead, weights = _foot_past_edge(track, plant), _ONLY_UP
-    opens = plant.start - proposal.WINDOW_SECONDS
+    # A move is entered before its window opens, so a fast run-up must not open it far out.
+    nearest = track.arrival(plant).y - _WINDOW_REACH * track.skeleton.size
+    too_far = [time for time, y in zip(track.times, track.advance, strict=True) if y < nearest]
+    opens = clamp(
+        max(too_far, default=0.0),
+        plant.start - proposal.WINDOW_SECONDS,
+        plant.start - _SHORTEST_WINDOW,
+    )
     return (proposal.window_for(track, plant, opens, MatchTarget.FRONT_EDGE, ahead, weights),)
 
 
@@ -85,7 +93,11 @@ def _trim_vault(track: Track) -> Trim:
     landings = plants_on(track, Surface.LANDING, is_leg=True)
     if not landings:
         return 0.0, 1.0
-    return proposal.trim_between(track, _approach_start(track, by_foot=False), landings[0].end)
+    # An earlier step would be planted too, and hold back a runner who enters on it.
+    *earlier, take_off = plants_on(track, Surface.FLOOR, is_leg=True) or [landings[0]]
+    lifts = (step.end for step in earlier if step.end < take_off.start)
+    start = max([_approach_start(track, by_foot=False), *lifts])
+    return proposal.trim_between(track, start, landings[0].end)
 
 
 def _vault_windows(track: Track) -> tuple[Window, ...]:

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ...animation.clip import Clip
+from ...animation.clip import Clip, Surface
 from ...animation.plants import grip_of, hanging_ends, is_hanging
 from ...animation.skeleton import Skeleton
 from ...animation.track import Track
 from ...features.rails import RailKind
 from ...geometry import flat
 from ...rigging.gaits import looped
-from ...rigging.recognition import SWAY, ClipFeatures
+from ...rigging.recognition import SWAY, ClipFeatures, plants_on
 from ...rigging.slots import ClipSlot
 from ...rigging.travel import moved
 from ..hang.slots import HANG_BRACED, HANG_FREE, HOP_UP, MOUNT
@@ -46,6 +46,12 @@ def _hanging_loop(clip: Clip, skeleton: Skeleton) -> Clip:
     return looped(clip)
 
 
+def _onto_the_floor(clip: Clip, skeleton: Skeleton) -> Clip:
+    """Without the steps after its first on the floor, which would hold the body off the rungs."""
+    steps = plants_on(Track(clip, skeleton), Surface.TOP, is_leg=True)
+    return clip.trimmed(0.0, steps[0].end / clip.duration) if steps else clip
+
+
 def _loop(slot_id: str, tooltip: str, *phrases: str) -> ClipSlot:
     """Only its name tells it from a hang or a hop."""
     return ClipSlot(
@@ -69,6 +75,7 @@ LADDER_TOP = ClipSlot(
     priority=max(_PRIORITY, MOUNT.priority, CLIMB_UP.priority) + 1,
     built_in="ladder_top",
     passes_for=lambda clip: clip.reaches[0] > _ON_A_RUNG and clip.travel.z > SWAY * 3,
+    prepare=_onto_the_floor,
 )
 SLOTS = {
     RailKind.LADDER: _loop(

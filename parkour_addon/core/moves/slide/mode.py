@@ -38,6 +38,7 @@ from ..crouch.crouching import crouch_speed, crouched, lets_fall
 from ..obstacle.openings import trunk_tops
 
 _SHORTEST = 0.6  # seconds: a tap of Crouch slides for this long
+_LATEST_DOWN = 0.22  # seconds: a body that is still sinking then counts as down, or it would stop
 _STEERING = 0.12  # of the turn speed
 _TILT_SECONDS = 0.15  # in which the body settles onto another slope
 _RISE_SECONDS = 0.35  # of travel ahead that must have room to stand, before the body gets up
@@ -207,4 +208,4 @@ def low_span(context: CharacterContext, track: Track) -> tuple[float, float]:
     tops = context.character.cache.get(trunk_tops, track)
     highest = min(tops) + _LOWEST_PART * context.settings.size
     low = [time for time, top in zip(track.times, tops, strict=True) if top <= highest]
-    return low[0], low[-1]
+    return min(low[0], _LATEST_DOWN), low[-1]

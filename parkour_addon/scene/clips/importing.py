@@ -27,7 +27,7 @@ from ..data.access import current_scene
 from ..data.channels import Channel
 from ..data.curves import Keys, add_keys
 from ..data.fields import label_for
-from ..data.guards import is_deleted, require_changeable
+from ..data.guards import is_live, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
 from ..keys.gauge import gauge_for
 from ..keys.sparse import Motion, body_parts, sparse_keys
@@ -97,7 +97,7 @@ def _listed(paths: object) -> list[Path | bpy.types.Action]:
     for each in paths if is_many else [paths]:  # type: ignore[attr-defined]
         if isinstance(each, str | os.PathLike):
             listed.append(Path(bpy.path.abspath(os.fspath(each))).expanduser().absolute())
-        elif isinstance(each, bpy.types.Action) and not is_deleted(each):
+        elif is_live(each, bpy.types.Action):
             listed.append(each)
         else:
             raise ParkourError(f"{each!r} is not a clip. Pass the paths of files, or Actions.")

@@ -120,3 +120,9 @@ def read_transform(owner: Transformable) -> dict[str, Any]:
 def write_transform(owner: Transformable, transform: dict[str, Any]) -> None:
     for name, value in transform.items():
         setattr(owner, name, value)
+
+
+def restore_transform(owner: Transformable, transform: dict[str, Any]) -> None:
+    """Writes it only if it differs, since Blender takes any write for an edit."""
+    if read_transform(owner) != transform:
+        write_transform(owner, transform)

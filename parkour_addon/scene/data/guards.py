@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import bpy
 
 from ...core.errors import ParkourError
 from .fields import is_newer
+from .rollback import Block
 
 LAST_FRAME = 1_048_574  # of Blender's timeline
 _LARGEST = 1e15  # its square still fits Blender's single precision
@@ -45,6 +46,11 @@ def is_deleted(data_block: bpy.types.ID) -> bool:
     except ReferenceError:
         return True
     return False
+
+
+def is_live(candidate: object, kind: type[Block]) -> TypeGuard[Block]:
+    """Whether a script's argument is a data-block of that kind, and still exists."""
+    return isinstance(candidate, kind) and not is_deleted(candidate)
 
 
 def require_registered() -> None:

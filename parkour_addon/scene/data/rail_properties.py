@@ -1,6 +1,5 @@
 """What a rail's curve object stores, under the name `parkour_rail`."""
 
-import uuid
 from typing import Any
 
 import bpy
@@ -8,6 +7,7 @@ import bpy
 from ...core.features.rails import RailKind
 from ...core.sim.settings import Unit
 from . import fields
+from .ids import on_marking
 
 KINDS = {
     RailKind.LADDER.name: "Climbed by its rungs. The line runs through their middles",
@@ -26,9 +26,7 @@ def _on_change(stored: Any, _context: object = None) -> None:
 
 def _on_marking(stored: "RailProperties", _context: object) -> None:
     _on_change(stored)
-    fields.stamp(stored)
-    if not stored.uid:
-        stored.uid = uuid.uuid4().hex
+    on_marking(stored, _context)
 
 
 class RailProperties(fields.Declared, bpy.types.PropertyGroup):

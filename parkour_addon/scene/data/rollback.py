@@ -46,6 +46,14 @@ def new_block(blocks: Any, undo: ExitStack, *arguments: Any) -> Any:
     return block
 
 
+def new_collection(
+    name: str, parent: bpy.types.Collection, undo: ExitStack
+) -> bpy.types.Collection:
+    collection: bpy.types.Collection = new_block(bpy.data.collections, undo, name)
+    parent.children.link(collection)
+    return collection
+
+
 def copied(value: Any) -> Any:
     """A property's value, detached from its owner."""
     if isinstance(value, bpy.types.bpy_prop_collection):

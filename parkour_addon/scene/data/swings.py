@@ -12,6 +12,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ...core.sim.frame import Swing
 from .caches import caches
 from .channels import delta_rotation_of, rotation_of
+from .objects import has_plain_parent
 
 # Custom properties of a baked Action: the deltas at rest, and the name of who swung on the rope.
 REST, RIDER = "parkour_swing_rest", "parkour_swing_of"
@@ -74,7 +75,7 @@ def rest_basis(owner: bpy.types.Object) -> Matrix:
 def parent_space(owner: bpy.types.Object) -> Matrix:
     """What takes its `matrix_basis` into the world, as Blender last evaluated that."""
     parent = owner.parent
-    if owner.constraints or (parent and (owner.parent_type != "OBJECT" or parent.type == "CURVE")):
+    if owner.constraints or not has_plain_parent(owner):
         return owner.matrix_world @ owner.matrix_basis.inverted_safe()
     return parent.matrix_world @ owner.matrix_parent_inverse if parent else Matrix.Identity(4)
 

@@ -106,14 +106,14 @@ class _Report:
             (e.name, e.library, e.fault): e for e in self._found.unusable_rails
         }.values():
             owner, place = rail_owner(stored), Vector(stored.line[0] if stored.line else (0, 0, 0))
-            name = owner.instancer or owner.name
+            name = owner.name_in_scene
             yield Problem(ProblemKind.UNUSABLE_RAIL, stored.fault_text, name, place / self._scale)
         for rail, owner in zip(self._found.network.rails, self._found.rail_owners, strict=True):
             for fault in rail_faults(rail, rules):
                 is_blocked = fault.rule in (Rule.PATH, Rule.ROOM_TO_HANG)
                 kind = ProblemKind.BLOCKED_RAIL if is_blocked else ProblemKind.NO_ROOM_TO_EXIT
                 place = rail.at(rail.length / 2 if is_blocked else rail.length) / self._scale
-                problem = Problem(kind, f"{fault}.", owner.instancer or owner.name, place)
+                problem = Problem(kind, f"{fault}.", owner.name_in_scene, place)
                 if (side := _better_side(rail, rules)) is None:
                     yield problem
                 else:
@@ -122,7 +122,7 @@ class _Report:
 
     def _listed(self, kind: ProblemKind, text: str, point: int) -> Problem:
         owner, position = self._found.owners[point], self._found.network.points[point].position
-        return Problem(kind, text, owner.instancer or owner.name, position / self._scale)
+        return Problem(kind, text, owner.name_in_scene, position / self._scale)
 
     def _edit(self, fault: NetworkFault) -> Edit | None:
         """None for a point of an instance: the edit would change every other instance, too."""

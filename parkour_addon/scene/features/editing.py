@@ -13,7 +13,7 @@ from ...core.geometry import flat
 from ..data.access import active_collection, current_scene, is_local, new_empty
 from ..data.guards import (
     finite_numbers,
-    is_deleted,
+    is_live,
     own_rows_only,
     require_changeable,
     require_object,
@@ -24,10 +24,10 @@ from .placement import WorldMatrices, placement_of, set_placement
 from .properties import (
     AUTO,
     DIRECTIONS,
+    POINT_IDS,
     StoredLink,
     climb_properties,
     direction_name,
-    give_id,
     is_point,
     settle,
 )
@@ -97,7 +97,7 @@ def _new_point(
     collection = collection_for(parent, collection)
 
     with removed_on_error(new_empty(name, "SPHERE", _RADIUS, current_scene())) as point:
-        give_id(point)
+        POINT_IDS.give(point)
         stored = climb_properties(point)
         stored.is_point, stored.mount = True, bool(mount)
         collection.objects.link(point)
@@ -224,7 +224,7 @@ def _require_pair(a: bpy.types.Object, b: bpy.types.Object) -> None:
 
 
 def require_parent(parent: object, noun: str) -> None:
-    if not isinstance(parent, bpy.types.Object) or is_deleted(parent):
+    if not is_live(parent, bpy.types.Object):
         raise ParkourError(f"parent is {parent!r}. Pass the object that the {noun} is on, or None.")
     if WorldMatrices().of(parent).determinant() == 0.0:
         raise ParkourError(
@@ -238,7 +238,7 @@ def collection_for(parent: bpy.types.Object | None, wanted: object) -> bpy.types
     if wanted is None:
         beside = filter(is_local, parent.users_collection if parent else ())
         return next(beside, None) or active_collection()
-    if not isinstance(wanted, bpy.types.Collection) or is_deleted(wanted):
+    if not is_live(wanted, bpy.types.Collection):
         raise ParkourError(f"collection is {wanted!r}. Pass a collection, or None.")
     if not is_local(wanted):
         raise ParkourError(f"{wanted.name} is linked from another file. Choose a local collection.")

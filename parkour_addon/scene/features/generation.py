@@ -11,12 +11,11 @@ from ...core.features.network import ClimbPoint
 from ...core.features.placing import Spot
 from ...core.progress import Steps, between, finished
 from ..data.access import current_scene, current_view_layer, reachable
-from ..data.guards import is_deleted, require_changeable, require_registered
-from ..data.rollback import all_or_nothing, change, new_block, remember
+from ..data.guards import is_deleted, is_live, require_changeable, require_registered
+from ..data.rollback import all_or_nothing, change, new_collection, remember
 from .editing import add_named_point, place, remove_links
 from .generation_groups import Groups, emptied_groups, groups_in
 from .generation_plan import GenerationPlan, is_same_place
-from .generation_rail_record import rail_collections
 from .generation_rails import RailChanges
 from .generation_record import (
     MadeLink,
@@ -180,8 +179,8 @@ def _steps(
 def _changeable_scene() -> tuple[bpy.types.Scene, bpy.types.ViewLayer]:
     scene, view_layer = current_scene(), current_view_layer()
     require_changeable(scene)
-    _require_included(view_layer, generated_collections(scene), "points")
-    _require_included(view_layer, rail_collections(scene), "rails")
+    _require_included(view_layer, generated_collections(scene, "record"), "points")
+    _require_included(view_layer, generated_collections(scene, "rails"), "rails")
     return scene, view_layer
 
 
@@ -191,7 +190,7 @@ def _checked(objects: object) -> set[bpy.types.Object]:
         raise ParkourError(f"objects is {objects!r}. Pass a list of objects, or None for all.")
     chosen = set()
     for each in given:
-        if not isinstance(each, bpy.types.Object) or is_deleted(each):
+        if not is_live(each, bpy.types.Object):
             raise ParkourError(f"objects holds {each!r}. Pass only objects that still exist.")
         chosen.add(each)
     return chosen
@@ -220,13 +219,12 @@ class Changes:
 
     def apply(self, grouped: bool) -> None:
         plan, survey = self._plan, self._survey
-        self._require_unchanged()
-        collections = list(survey.collections)
+        collections, walls = list(survey.collections), filter(None, set(survey.owners.values()))
+        survey.require_unchanged(*collections, *survey.empties.values(), *walls)
         removed = {self.empties[uid] for uid in plan.removed}
         with all_or_nothing() as undo:
             if plan.added and not collections:
-                collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
-                survey.scene.collection.children.link(collections[0])
+                collections.append(new_collection(COLLECTION_NAME, survey.scene.collection, undo))
             groups = Groups(collections, undo, grouped)
             self._tidy(groups, undo)
             self._add_points(groups, undo)
@@ -239,12 +237,6 @@ class Changes:
             write_record(self._record(), collections)
         if unwanted:
             bpy.data.batch_remove(unwanted)
-
-    def _require_unchanged(self) -> None:
-        survey = self._survey
-        used = (*survey.collections, *survey.level.owners, *survey.empties.values())
-        if any(map(is_deleted, (survey.scene, *used, *filter(None, set(survey.owners.values()))))):
-            raise ReferenceError("The plan refers to deleted data")
 
     def _tidy(self, groups: Groups, undo: ExitStack) -> None:
         survey = self._survey

@@ -7,7 +7,7 @@ import bpy
 
 from ..data import fields
 from ..data.access import is_local
-from ..data.rollback import change, new_block
+from ..data.rollback import change, new_collection
 from .editing import POINT_NAME, named_after
 from .generation_record import generation_properties
 
@@ -41,11 +41,10 @@ class Groups:
             return self._roots[0]
         if owner not in self._groups:
             name = named_after(owner.name_full, self._plural)
-            group = self._groups[owner] = new_block(bpy.data.collections, self._undo, name)
+            group = self._groups[owner] = new_collection(name, self._roots[0], self._undo)
             stored = generation_properties(group)
             stored.is_group = True
             fields.stamp(stored)
-            self._roots[0].children.link(group)
         return self._groups[owner]
 
     def tidy(

@@ -15,11 +15,11 @@ from ...core.features.rail_finding.search import find_rails
 from ...core.features.rail_lines import has_side
 from ...core.features.rails import Rail, RailKind
 from ...core.progress import Steps, between
-from ..data import fields
+from ..data.access import is_local
 from ..data.guards import edit_problem
 from ..data.rail_properties import is_rail, rail_properties
-from .generation_rail_record import Line, MadeRail, rail_collections, read_rail_record, section_of
-from .generation_record import UNMOVED
+from .generation_rail_record import Line, MadeRail, read_rail_record, section_of
+from .generation_record import UNMOVED, generated_collections
 from .generation_survey import GenerationSurvey
 from .rails import own_points, settle_rails, stored_rail
 
@@ -41,7 +41,7 @@ class RailPlan:
 
     def __init__(self, survey: GenerationSurvey) -> None:
         self.survey = survey
-        self.collections = rail_collections(survey.scene)
+        self.collections = generated_collections(survey.scene, "rails")
         self.record = read_rail_record(self.collections)
         self.added: list[RailSpot] = []
         self.following: dict[str, RailSpot] = {}  # the untouched ones that were found again
@@ -53,8 +53,7 @@ class RailPlan:
 
         rails = list(filter(is_rail, survey.scene.objects))
         settle_rails(rails)
-        local = (each for each in rails if not (each.library or each.override_library))
-        self.curves = {rail_properties(each).uid: each for each in local}
+        self.curves = {rail_properties(each).uid: each for each in rails if is_local(each)}
         self._scale, self._size = survey.level.metres_per_unit, survey.rules.settings.size
         self._adopt_copies()
         self._read: dict[str, Rail | None] = {}
@@ -217,7 +216,7 @@ class RailPlan:
     def _is_untouched(self, uid: str, spot: RailSpot | None) -> bool:
         curve, made, present = self.curves[uid], self.record[uid], self._present(uid)
         stored = rail_properties(curve)
-        if edit_problem(stored) or fields.is_newer(stored) or stored.kind != made.kind:
+        if edit_problem(stored) or stored.kind != made.kind:
             return False
         if section_of(curve) != made.section or len(curve.data.splines) != 1:  # type: ignore[union-attr]
             return False

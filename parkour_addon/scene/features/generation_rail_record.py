@@ -9,7 +9,6 @@ from mathutils import Vector
 
 from ...core.features.rails import RailKind
 from ..data import fields
-from ..data.access import is_local
 from ..data.rail_properties import rail_properties
 from ..data.rollback import change
 from .generation_record import Numbers, generation_properties, read_or_refuse
@@ -31,12 +30,6 @@ class MadeRail(NamedTuple):
 def section_of(curve: bpy.types.Object) -> Numbers:
     stored = rail_properties(curve)
     return (*stored.normal[:], stored.radius, stored.width)
-
-
-def rail_collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
-    """There are several only after an append."""
-    collections = dict.fromkeys(scene.collection.children_recursive)
-    return [each for each in collections if is_local(each) and generation_properties(each).rails]
 
 
 def read_rail_record(collections: list[bpy.types.Collection]) -> dict[str, MadeRail]:

@@ -6,14 +6,13 @@ from typing import Any
 import bpy
 
 from ...core.features.rails import RailKind
-from ..data.guards import is_deleted
 from ..data.rail_properties import rail_properties
-from ..data.rollback import change, new_block, remember
+from ..data.rollback import change, new_collection, remember
 from .generation_groups import Groups, emptied_groups
 from .generation_rail_plan import RailPlan, RailSpot
 from .generation_rail_record import MadeRail, section_of, write_rail_record
 from .placement import PLACEMENT
-from .rails_editing import new_rail, write_rail
+from .rails_editing import new_rail, rewrite_rail
 
 COLLECTION_NAME = "Rails"
 
@@ -28,12 +27,9 @@ class RailChanges:
     def apply(self, grouped: bool, undo: ExitStack) -> list[bpy.types.ID]:
         """Returns what is to be deleted, which cannot be taken back and so has to come last."""
         plan, collections = self._plan, list(self._plan.collections)
-        used = (*collections, *plan.curves.values(), *self._survey.level.owners)
-        if any(map(is_deleted, (self._survey.scene, *used))):
-            raise ReferenceError("The plan refers to deleted data")
+        self._survey.require_unchanged(*collections, *plan.curves.values())
         if plan.added and not collections:
-            collections.append(new_block(bpy.data.collections, undo, COLLECTION_NAME))
-            self._survey.scene.collection.children.link(collections[0])
+            collections.append(new_collection(COLLECTION_NAME, self._survey.scene.collection, undo))
         groups = Groups(collections, undo, grouped, "Rails")
         removed = {plan.curves[uid] for uid in plan.removed}
         lines = [curve.data for curve in (*removed, *(plan.curves[uid] for uid in plan.moved))]
@@ -60,7 +56,9 @@ class RailChanges:
     def _update(self, uid: str, spot: RailSpot, groups: Groups, undo: ExitStack) -> None:
         curve, before = self._plan.curves.get(uid), self._record[uid]
         if curve and uid in self._plan.moved:
-            self._rewrite(curve, spot, undo)
+            remember(curve, undo, *PLACEMENT)  # a change of parent clears part of it
+            change(curve, "parent", spot.owner, undo)
+            rewrite_rail(curve, spot.rail, self._scale, undo)
             self._record[uid] = self._made(spot, curve)
         else:
             now = self._made(spot, None)
@@ -70,17 +68,6 @@ class RailChanges:
         if curve and curve.parent == spot.owner:
             noun = RailKind(self._record[uid].kind).label.title()
             groups.tidy(curve, spot.owner, before.owner, noun)
-
-    def _rewrite(self, curve: bpy.types.Object, spot: RailSpot, undo: ExitStack) -> None:
-        """Into a copy of its curve, which a linked duplicate may share."""
-        old: Any = curve.data
-        data = old.copy()
-        undo.callback(bpy.data.curves.remove, data)
-        remember(curve, undo, *PLACEMENT)
-        remember(rail_properties(curve), undo, "kind", "normal", "radius", "width")
-        change(curve, "data", data, undo)
-        change(curve, "parent", spot.owner, undo)
-        write_rail(curve, spot.rail, self._scale)
 
     def _made(self, spot: RailSpot, curve: bpy.types.Object | None) -> MadeRail:
         inverse = self._survey.matrices.of(spot.owner).inverted_safe()

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 import bpy
 
@@ -64,13 +64,12 @@ def generation_properties(collection: bpy.types.Collection) -> GenerationPropert
     return collection.parkour_generated  # type: ignore[attr-defined, no-any-return]
 
 
-def generated_collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
-    """There are several only after an append."""
-    return [
-        each
-        for each in dict.fromkeys(scene.collection.children_recursive)
-        if is_local(each) and generation_properties(each).record
-    ]
+def generated_collections(
+    scene: bpy.types.Scene, record: Literal["record", "rails"]
+) -> list[bpy.types.Collection]:
+    """Those that hold the points' record, or the rails'. There are several only after an append."""
+    local = filter(is_local, dict.fromkeys(scene.collection.children_recursive))
+    return [each for each in local if getattr(generation_properties(each), record)]
 
 
 def read_record(collections: list[bpy.types.Collection]) -> Record:

@@ -10,10 +10,9 @@ from mathutils import Matrix, Vector
 
 from ...core.features.network import ClimbPoint, Link
 from ...core.features.rails import Rail
-from ...core.features.rules import ClimbRules
 from ...core.features.succession import Former
 from ...core.geometry import flat
-from ...core.sim.context import capsule_for
+from ..data.guards import is_deleted
 from ..data.properties import is_character
 from ..level.reading import read_level
 from .generation_copies import adopt_copies
@@ -29,7 +28,7 @@ from .generation_settings import chosen_coverage
 from .left_out_faces import LeftOutFaces
 from .placement import WorldMatrices
 from .properties import climb_properties, is_editable, is_point, is_settled, settle_all
-from .reading import climb_settings, read_network
+from .reading import climb_settings, read_network, rules_in
 from .stale_points import stale_indices
 
 _NO_LOCATION, _NO_ROTATION = (0.0, 0.0, 0.0), (1.0, 0.0, 0.0)  # the two halves of a basis
@@ -43,13 +42,12 @@ class PresentLink(NamedTuple):
 class GenerationSurvey:
     def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
         self.scene, self.view_layer = scene, view_layer
-        self.collections = generated_collections(scene)
+        self.collections = generated_collections(scene, "record")
         self.record = read_record(self.collections)
         self.coverage = chosen_coverage(scene)
         self.level = read_level(scene, view_layer)
         self.left_out = LeftOutFaces(self.level)
-        settings = climb_settings(scene)
-        self.rules = ClimbRules(capsule_for(settings, self.level.trees), settings)
+        self.rules = rules_in(self.level.trees, climb_settings(scene))
         self.matrices = WorldMatrices()
         points = [each for each in scene.objects if is_point(each) and is_editable(each)]
         self.empties = {climb_properties(each).uid: each for each in points}
@@ -81,6 +79,11 @@ class GenerationSurvey:
                 stored = climb_properties(self.empties[source]).links[slot.row]
                 is_intact = stored.generated and not stored.own_direction
             self.links.append(PresentLink(link, made if is_intact else None))
+
+    def require_unchanged(self, *used: bpy.types.ID) -> None:
+        """Before a plan is applied: the scene, the level and these must all still exist."""
+        if any(map(is_deleted, (self.scene, *self.level.owners, *used))):
+            raise ReferenceError("The plan refers to deleted data")
 
     def stale_ids(self) -> list[str]:
         return [self.points[index].id for index in sorted(stale_indices(self._read, self.rules))]

@@ -71,11 +71,7 @@ class LeftOutFaces:
                     )
 
     def _by_material(self, piece: Piece) -> NDArray[np.bool_]:
-        materials = [each and each.original for each in piece.mesh.materials]
-        for index, slot in enumerate(piece.source.material_slots[: len(materials)]):
-            if slot.link == "OBJECT":
-                materials[index] = slot.material
-        is_left_out = np.array([each in self._materials for each in materials], dtype=bool)
+        is_left_out = np.array([each in self._materials for each in piece.materials()], dtype=bool)
         if not is_left_out.any():
             return np.zeros(len(piece.mesh.polygons), bool)
         # Blender draws a face whose slot is missing with the last one.

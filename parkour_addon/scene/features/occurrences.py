@@ -7,6 +7,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.progress import Steps, finished, mapped
+from ..data.objects import enabled_members, kit_of
 from ..data.properties import scene_properties
 from ..data.rail_properties import is_rail
 from ..level.conventions import find_hulls
@@ -44,21 +45,10 @@ def point_group_steps(
     return _PointSearch(scene, view_layer).group_steps()
 
 
-def _kit_of(obj: bpy.types.Object) -> bpy.types.Collection | None:
-    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
-
-
 def _wall_of(point: bpy.types.Object) -> bpy.types.Object | None:
     parent = point.parent
-    is_solid = parent is not None and (parent.type not in ("EMPTY", "ARMATURE") or _kit_of(parent))
+    is_solid = parent is not None and (parent.type not in ("EMPTY", "ARMATURE") or kit_of(parent))
     return parent if is_solid else None
-
-
-def _enabled_objects(collection: bpy.types.Collection) -> Iterator[bpy.types.Object]:
-    if not collection.hide_viewport:
-        yield from (each for each in collection.objects if not each.hide_viewport)
-        for child in collection.children:
-            yield from _enabled_objects(child)
 
 
 class _PointSearch:
@@ -76,7 +66,7 @@ class _PointSearch:
     def group_steps(self) -> Steps[list[Group]]:
         objects = dict.fromkeys((*self._view_layer.objects, *self._colliding))
         empties = [each for each in objects if each.type == "EMPTY"]
-        instancers = [each for each in empties if _kit_of(each) and self._is_present(each)]
+        instancers = [each for each in empties if kit_of(each) and self._is_present(each)]
         instances = []
         for group in self._instances((), Matrix.Identity(4), self._placed(instancers)):
             instances.append(group)
@@ -106,12 +96,12 @@ class _PointSearch:
 
     def _kit(self, collection: bpy.types.Collection) -> _Kit:
         if collection not in self._kits:
-            members, enabled = list(collection.all_objects), set(_enabled_objects(collection))
+            members, enabled = list(collection.all_objects), set(enabled_members(collection))
             self._in_kits.update(members)
             disabled = set(members) - enabled
             points = (each for each in members if is_point(each) and _wall_of(each) not in disabled)
             rails = (each for each in members if is_rail(each) and _wall_of(each) not in disabled)
-            inner = (each for each in members if _kit_of(each) and each in enabled)
+            inner = (each for each in members if kit_of(each) and each in enabled)
             self._kits[collection] = _Kit(*map(self._placed, (points, rails, inner)))
         return self._kits[collection]
 
@@ -119,7 +109,7 @@ class _PointSearch:
         self, around: tuple[bpy.types.Object, ...], outer: Matrix, instancers: list[Placed]
     ) -> Iterator[Group]:
         for instancer, matrix in instancers:
-            collection = _kit_of(instancer)
+            collection = kit_of(instancer)
             if collection is None or instancer in around:
                 continue
             kit, chain = self._kit(collection), (*around, instancer)

@@ -5,14 +5,14 @@ from typing import Any
 import bpy
 from mathutils import Matrix, Vector
 
-from ...core.geometry import FORWARD, flat, right_of, yaw_of
+from ...core.geometry import FORWARD, NEGLIGIBLE, flat, right_of, yaw_of
 from ..data.access import current_view_layer, reachable
+from ..data.objects import is_plainly_placed
 from ..data.swings import rest_basis, unswung
 from .splines import spline_points
 
 # What `set_placement` writes.
 PLACEMENT = ("location", "rotation_euler", "rotation_quaternion", "scale", "matrix_parent_inverse")
-_NO_DIRECTION = 1e-4  # a unit vector whose level part is shorter than this points up or down
 
 
 class WorldMatrices:
@@ -23,7 +23,7 @@ class WorldMatrices:
 
     def of(self, obj: bpy.types.Object) -> Matrix:
         on_the_path = None
-        if _needs_evaluating(obj) and (on_the_path := _start_of_the_path(obj)) is None:
+        if not is_plainly_placed(obj) and (on_the_path := _start_of_the_path(obj)) is None:
             return unswung(unswung(obj.matrix_world.copy(), obj), obj.parent)
         basis = obj.matrix_basis.copy() if obj.type == "EMPTY" else rest_basis(obj)
         if (parent := obj.parent) is None:
@@ -32,14 +32,6 @@ class WorldMatrices:
             self._known[parent] = self.of(parent)
         carrier = self._known[parent] if on_the_path is None else self._known[parent] @ on_the_path
         return carrier @ obj.matrix_parent_inverse @ basis
-
-
-def _needs_evaluating(obj: bpy.types.Object) -> bool:
-    if obj.constraints or obj.rigid_body:
-        return True
-    parent = obj.parent
-    # A curve can carry its children along its path.
-    return parent is not None and (obj.parent_type != "OBJECT" or parent.type == "CURVE")
 
 
 def _start_of_the_path(obj: Any) -> Matrix | None:
@@ -66,7 +58,7 @@ def outward(matrix: Matrix) -> Vector:
     if normal.dot(inward) > 0.0:
         normal.negate()
     for candidate in (normal, flat(-inward), right_of(along)):
-        if candidate.length > _NO_DIRECTION:
+        if candidate.length > NEGLIGIBLE:
             return candidate.normalized()
     return -FORWARD
 
@@ -95,8 +87,8 @@ def set_world_matrix(point: bpy.types.Object, matrix: Matrix) -> None:
 
 
 def _carrier(point: bpy.types.Object, parent: bpy.types.Object) -> Matrix:
-    if any(map(_needs_evaluating, reachable(point, lambda each: [each.parent]))):
+    if not all(map(is_plainly_placed, reachable(point, lambda each: [each.parent]))):
         current_view_layer().update()
-    if point.constraints or not _needs_evaluating(point):
+    if point.constraints or is_plainly_placed(point):
         return WorldMatrices().of(parent)
     return point.matrix_world @ (point.matrix_parent_inverse @ point.matrix_basis).inverted_safe()

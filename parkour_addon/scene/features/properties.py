@@ -1,10 +1,8 @@
 """What a climb point stores, under the name `parkour_climb`, and how its id stays its own.
 
-Blender copies an id and links with the rest of an object, and tells no one. So each copy is given
-a new id here, and loses the links that were only its original's.
+A copy of a point is given a new id, and loses the links that were only its original's.
 """
 
-import uuid
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,8 +12,8 @@ from mathutils import Matrix
 
 from ...core.features.network import ClimbPoint, Direction, LinkKind, direction_between
 from ..data import fields
-from ..data.caches import caches
 from ..data.guards import edit_problem
+from ..data.ids import Ids, on_marking
 from .generation_record import is_as_made, recorded_points
 from .placement import WorldMatrices, is_mirrored
 from .rails import settle_rails
@@ -102,19 +100,13 @@ class StoredLink(fields.Declared, bpy.types.PropertyGroup):
         return DIRECTIONS.get(self.direction) or direction_between(source, target)
 
 
-def _on_marking(stored: "ClimbProperties", _context: object) -> None:
-    fields.stamp(stored)
-    if not stored.uid:
-        stored.uid = uuid.uuid4().hex
-
-
 class ClimbProperties(fields.Declared, bpy.types.PropertyGroup):
     format_version: int = fields.format_version()
     is_point: bool = fields.switch(
         "Climb Point",
         "This empty is a place to hang, with -Y out of the wall",
         False,
-        update=_on_marking,
+        update=on_marking,
     )
     uid: str = fields.text("ID", "Survives renaming. A copy gets its own")
     mount: bool = fields.switch("Mount", "Pushing up here climbs onto the top", False)
@@ -155,46 +147,20 @@ def is_editable(point: bpy.types.Object) -> bool:
     return edit_problem(climb_properties(point)) is None
 
 
-class IdHolders(dict[str, int]):
-    """The session_uid of the object that holds each id, so that most checks need no search."""
-
-
-def give_id(point: bpy.types.Object) -> None:
-    stored = climb_properties(point)
-    stored.uid = uuid.uuid4().hex
-    fields.stamp(stored)
-    caches.of(IdHolders)[stored.uid] = point.session_uid
+POINT_IDS = Ids(is_point, climb_properties)
+is_settled = POINT_IDS.is_settled
 
 
 def settle(objects: Iterable[bpy.types.Object]) -> None:
     """Quick, unless one of these is a point that has not been seen before."""
-    holders = caches.of(IdHolders)
-    for each in objects:
-        if _is_own_point(each) and holders.get(climb_properties(each).uid) != each.session_uid:
-            settle_all()
-            return
-
-
-def is_settled(point: bpy.types.Object, uid: str) -> bool:
-    """For a point whose id has been read already, which makes it several times quicker."""
-    return caches.of(IdHolders).get(uid) == point.session_uid or not _is_own_point(point)
+    if not POINT_IDS.are_settled(objects):
+        settle_all()
 
 
 def settle_all() -> None:
-    """The oldest holder of an id keeps it."""
-    originals: dict[str, bpy.types.Object] = {}
-    holders = caches[IdHolders] = IdHolders()
-    points = sorted(filter(_is_own_point, bpy.data.objects), key=lambda p: p.session_uid)
-    _mark_generated(points)
-    for point in points:
-        stored = climb_properties(point)
-        if (uid := stored.uid) in originals:
-            stored.copied_from = stored.copied_from or uid
-            _drop_shared_links(point, originals[uid])
-        if uid in originals or not uid:
-            give_id(point)
-        else:
-            originals[uid], holders[uid] = point, point.session_uid
+    _mark_generated(points := POINT_IDS.own_objects())
+    for copy, original in POINT_IDS.settle(points):
+        _drop_shared_links(copy, original)
 
 
 def _mark_generated(points: Iterable[bpy.types.Object]) -> None:
@@ -205,10 +171,6 @@ def _mark_generated(points: Iterable[bpy.types.Object]) -> None:
         stored = climb_properties(point)
         if (made := recorded.get(stored.uid)) and is_as_made(point, made):
             stored.needs_edge = True
-
-
-def _is_own_point(candidate: bpy.types.Object) -> bool:
-    return is_point(candidate) and not candidate.override_library and is_editable(candidate)
 
 
 def _drop_shared_links(copy: bpy.types.Object, original: bpy.types.Object) -> None:

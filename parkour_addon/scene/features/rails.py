@@ -1,7 +1,6 @@
 """Reads a rail's curve object as the core's Rail, and keeps each rail's id its own."""
 
 import math
-import uuid
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -10,16 +9,15 @@ from mathutils import Matrix, Vector
 
 from ...core.features.rail_lines import across, line_fault, tidied
 from ...core.features.rails import Rail, RailKind
-from ...core.geometry import clamp, flat, right_of
+from ...core.geometry import NEGLIGIBLE, clamp, flat, right_of
 from ..data import fields
-from ..data.caches import caches
-from ..data.guards import edit_problem
+from ..data.ids import Ids
+from ..data.objects import library_path
 from ..data.rail_properties import RADII, WIDTHS, is_rail, rail_properties
 from .placement import WorldMatrices
-from .splines import spline_points
+from .splines import is_as_drawn, spline_points
 
 Triple = tuple[float, ...]
-_NO_DIRECTION = 1e-4  # a unit vector whose level part is shorter than this points up or down
 
 
 class StoredRail(NamedTuple):
@@ -38,7 +36,7 @@ class StoredRail(NamedTuple):
 
     @property
     def path(self) -> str:
-        return "".join(f"{name}/" for name in self.instancers)
+        return instance_path(self.instancers)
 
     @property
     def fault_text(self) -> str:
@@ -48,6 +46,11 @@ class StoredRail(NamedTuple):
         line, normal = tuple(map(Vector, self.line)), Vector(self.normal)
         names = self.path + self.uid, self.path + self.name
         return Rail(*names, self.kind, line, normal, self.radius, self.width)
+
+
+def instance_path(instancers: Iterable[str]) -> str:
+    """What comes before the name and the id of a point or rail of an instance."""
+    return "".join(f"{name}/" for name in instancers)
 
 
 def stored_rail(
@@ -69,12 +72,12 @@ def stored_rail(
     normal, radius, width = Vector((0.0, -1.0, 0.0)), 0.0, 0.0
     if fault is None:
         normal, thickening, widening = _section(matrix, own, Vector(stored.normal))
-        normal = normal.normalized() if normal.length > _NO_DIRECTION else across(line)
+        normal = normal.normalized() if normal.length > NEGLIGIBLE else across(line)
         radius, width = (
             clamp(stored.radius * thickening, *RADII),
             clamp(stored.width * widening, *WIDTHS),
         )
-    library = curve.library.filepath if curve.library else None
+    library = library_path(curve)
     plain = tuple(point[:] for point in line)
     return StoredRail(
         stored.uid, curve.name, library, instancers, kind, plain, normal[:], radius, width, fault
@@ -93,7 +96,7 @@ def _curve_fault(curve: Any, is_finite: bool) -> str | None:
         return "was saved by a newer Parkour. Update the add-on."
     if (count := len(curve.data.splines)) > 1:
         return f"has {count} splines, and a rail is one line. Separate them, in Edit Mode."
-    if any(each.show_viewport for each in curve.modifiers) or curve.data.shape_keys:
+    if not is_as_drawn(curve):
         return "has a modifier or a shape key, which a rail does not follow. Apply or remove it."
     return None if is_finite else "holds a number that is not finite. Add it again."
 
@@ -105,7 +108,7 @@ def _section(matrix: Matrix, own: list[Vector], side: Vector) -> tuple[Vector, f
     """
     linear, way = matrix.to_3x3(), (own[-1] - own[0]).normalized()
     rung = way.cross(side.normalized())
-    if rung.length < _NO_DIRECTION:
+    if rung.length < NEGLIGIBLE:
         rung = way.orthogonal()
     rung.normalize()
     along, beside, out = linear @ way, linear @ rung, linear @ rung.cross(way)
@@ -117,38 +120,14 @@ def _section(matrix: Matrix, own: list[Vector], side: Vector) -> tuple[Vector, f
     return normal, depth, beside.length
 
 
-class RailIdHolders(dict[str, int]):
-    """The session_uid of the object that holds each id, so that most checks need no search."""
-
-
-def give_rail_id(curve: bpy.types.Object) -> None:
-    stored = rail_properties(curve)
-    stored.uid = uuid.uuid4().hex
-    fields.stamp(stored)
-    caches.of(RailIdHolders)[stored.uid] = curve.session_uid
+RAIL_IDS = Ids(is_rail, rail_properties)
 
 
 def settle_rails(objects: Iterable[bpy.types.Object]) -> None:
-    """Blender copies an id with the rest of an object. Quick, unless one of these is new."""
-    holders = caches.of(RailIdHolders)
-    own = filter(_is_own_rail, objects)
-    if any(holders.get(rail_properties(each).uid) != each.session_uid for each in own):
+    """Quick, unless one of these is a rail that has not been seen before."""
+    if not RAIL_IDS.are_settled(objects):
         settle_all_rails()
 
 
 def settle_all_rails() -> None:
-    """The oldest holder of an id keeps it."""
-    holders = caches[RailIdHolders] = RailIdHolders()
-    for curve in sorted(filter(_is_own_rail, bpy.data.objects), key=lambda each: each.session_uid):
-        stored = rail_properties(curve)
-        if stored.uid and stored.uid not in holders:
-            holders[stored.uid] = curve.session_uid
-        else:
-            stored.copied_from = stored.copied_from or stored.uid
-            give_rail_id(curve)
-
-
-def _is_own_rail(candidate: bpy.types.Object) -> bool:
-    if not is_rail(candidate) or candidate.override_library:
-        return False
-    return edit_problem(rail_properties(candidate)) is None
+    RAIL_IDS.settle(RAIL_IDS.own_objects())

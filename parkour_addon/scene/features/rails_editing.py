@@ -17,12 +17,12 @@ from ...core.features.rails import Rail, RailKind
 from ..data.access import current_scene, current_view_layer
 from ..data.guards import finite_numbers, require_changeable, require_registered
 from ..data.rail_properties import rail_properties
-from ..data.rollback import all_or_nothing, new_block, remember
+from ..data.rollback import all_or_nothing, change, new_block, remember
 from ..data.units import metres_per_unit
 from ..level.reading import read_level
 from .editing import collection_for, level_normal, named_after, require_parent
-from .placement import WorldMatrices, set_world_matrix
-from .rails import give_rail_id, stored_rail
+from .placement import PLACEMENT, WorldMatrices, set_world_matrix
+from .rails import RAIL_IDS, stored_rail
 from .reading import climb_settings
 
 
@@ -73,7 +73,7 @@ def new_rail(
         data = new_block(bpy.data.curves, undo, name, "CURVE")
         data.dimensions = "3D"
         curve: bpy.types.Object = new_block(bpy.data.objects, undo, name, data)
-        give_rail_id(curve)
+        RAIL_IDS.give(curve)
         rail_properties(curve).is_rail = True
         collection.objects.link(curve)
         curve.parent = parent
@@ -96,6 +96,18 @@ def write_rail(curve: bpy.types.Object, rail: Rail, metres_per_unit: float) -> N
     set_world_matrix(curve, Matrix.Translation(origin))
 
 
+def rewrite_rail(
+    curve: bpy.types.Object, rail: Rail, metres_per_unit: float, undo: ExitStack
+) -> None:
+    """As `write_rail`, but into a copy of its curve, which a linked duplicate may share."""
+    old: Any = curve.data
+    undo.callback(bpy.data.curves.remove, data := old.copy())
+    remember(curve, undo, *PLACEMENT)
+    remember(rail_properties(curve), undo, "kind", "normal", "radius", "width")
+    change(curve, "data", data, undo)
+    write_rail(curve, rail, metres_per_unit)
+
+
 def mark_as_rail(
     curve: bpy.types.Object, rail: Rail, metres_per_unit: float, undo: ExitStack
 ) -> None:
@@ -104,7 +116,7 @@ def mark_as_rail(
     require_changeable(stored)
     remember(stored, undo, "is_rail", "uid", "kind", "normal", "radius", "width", "format_version")
     stored.is_rail, stored.kind = True, rail.kind.name
-    give_rail_id(curve)
+    RAIL_IDS.give(curve)
     set_side(curve, rail.normal)
     set_section(curve, rail.radius, rail.width, metres_per_unit)
 

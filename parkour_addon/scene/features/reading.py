@@ -14,7 +14,7 @@ from typing import NamedTuple
 import bpy
 from mathutils import Vector
 
-from ...core.collision.protocol import Collider
+from ...core.collision.protocol import Collider, World
 from ...core.features.linking import linking_steps
 from ...core.features.network import (
     CarriedNetwork,
@@ -31,6 +31,7 @@ from ...core.progress import Steps, between, finished, mapped
 from ...core.sim.context import capsule_for
 from ...core.sim.settings import Settings
 from ..data.caches import caches
+from ..data.objects import library_path
 from ..data.properties import object_properties
 from ..level.collision_rules import can_move
 from ..level.reading import Level, read_level
@@ -38,7 +39,7 @@ from ..rig.characters import scene_character
 from .occurrences import POINTS_IN_A_SLICE
 from .placement import outward
 from .properties import decoded_direction
-from .rails import StoredRail
+from .rails import StoredRail, instance_path
 from .stored_points import StoredGroup, StoredPoint, StoredPoints, stored_point_steps
 
 _KINDS = dict(LinkKind.__members__)
@@ -48,13 +49,7 @@ _SAME_FACING = 0.95  # the cosine of the angle between two normals
 # At size 1: how far from a collider its point may be, with no parent and with a moving one.
 _ON_IT, _WITH_IT = 0.06, 2.0
 _BETWEEN_RUNGS = 0.2  # metres at size 1: how far a rail's line may be from the mesh that it marks
-_RAIL_SAMPLES = (
-    0.5,
-    0.25,
-    0.75,
-    0.0,
-    1.0,
-)  # shares of its length, where a rail's carrier is sought
+_RAIL_SAMPLES = (0.5, 0.25, 0.75, 0.0, 1.0)  # shares of its length, where a carrier is sought
 
 
 class Owner(NamedTuple):
@@ -68,10 +63,26 @@ class Owner(NamedTuple):
     @staticmethod
     def key_of(empty: bpy.types.Object) -> tuple[str, str | None]:
         """Its name and its library, as an owner has them."""
-        return empty.name, empty.library.filepath if empty.library else None
+        return empty.name, library_path(empty)
+
+    @property
+    def name_in_scene(self) -> str:
+        """Of the object that a user can select for it."""
+        return self.instancer or self.name
 
     def empty(self) -> bpy.types.Object | None:
         return bpy.data.objects.get((self.name, self.library))
+
+
+class EmptyIndex:
+    """For many owners: Blender finds an object by its name by searching them all."""
+
+    def __init__(self) -> None:
+        self._named = {Owner.key_of(each): each for each in bpy.data.objects}
+
+    def parent_of(self, owner: Owner) -> bpy.types.Object | None:
+        empty = self._named.get((owner.name, owner.library))
+        return empty.parent if empty else None
 
 
 class Slot(NamedTuple):
@@ -169,8 +180,11 @@ def climb_settings(scene: bpy.types.Scene) -> Settings:
 
 
 def climb_rules(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> ClimbRules:
-    settings = climb_settings(scene)
-    return ClimbRules(capsule_for(settings, read_level(scene, view_layer).trees), settings)
+    return rules_in(read_level(scene, view_layer).trees, climb_settings(scene))
+
+
+def rules_in(world: World, settings: Settings) -> ClimbRules:
+    return ClimbRules(capsule_for(settings, world), settings)
 
 
 class _Reader:
@@ -185,7 +199,7 @@ class _Reader:
         self.loose_ends: list[Slot] = []
 
     def adding_steps(self, group: StoredGroup, number: int) -> Steps[None]:
-        first, path = len(self.points), "".join(f"{name}/" for name in group.instancers)
+        first, path = len(self.points), instance_path(group.instancers)
         instancer = group.instancers[0] if group.instancers else None
         self.points += yield from mapped(
             partial(self._point, path), group.points, POINTS_IN_A_SLICE
@@ -279,13 +293,11 @@ def carrier_steps(climbing: SceneNetwork, level: Level, size: float) -> Steps[Sc
     """Puts points and rails on their carriers. Ask before those leave the frame that was read."""
     if not (level.trees.has_movers or climbing.rail_owners):
         return climbing
-    # Blender finds an object by its name by searching them all, so index them once.
-    named = {Owner.key_of(each): each for each in bpy.data.objects}
+    empties = EmptyIndex()
 
     def holders_of(owner: Owner) -> list[bpy.types.Object]:
-        empty = named.get((owner.name, owner.library))
         instancer = level.scene.objects.get(owner.instancer) if owner.instancer else None
-        return [each for each in (instancer, empty and empty.parent) if each is not None]
+        return [each for each in (instancer, empties.parent_of(owner)) if each is not None]
 
     def carrier_of(pair: tuple[ClimbPoint, Owner]) -> Collider | None:
         point, owner = pair

@@ -40,3 +40,8 @@ def _tessellated(spline: Any) -> list[Vector]:
             setattr(copy, name, getattr(spline, name))
         mesh = scratch.objects.new("Line", curve).to_mesh()
         return [each.co.copy() for each in mesh.vertices] if mesh else []
+
+
+def is_as_drawn(curve: Any) -> bool:
+    """Whether nothing moves it away from its splines."""
+    return not (curve.data.shape_keys or any(each.show_viewport for each in curve.modifiers))

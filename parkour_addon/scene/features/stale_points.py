@@ -9,7 +9,8 @@ from ...core.features.edges import EdgeCache, EdgeFault
 from ...core.features.rules import ClimbRules
 from ...core.progress import Steps, finished
 from ..data.caches import caches
-from .reading import Owner, SceneNetwork, climb_rules, read_network
+from ..data.wording import first_few
+from .reading import EmptyIndex, SceneNetwork, climb_rules, read_network
 
 _MOST_NAMED = 3  # walls, in one message
 
@@ -69,12 +70,11 @@ def without(read: SceneNetwork, stale: Collection[int]) -> SceneNetwork:
 
 def by_wall(read: SceneNetwork, indices: Iterable[int]) -> dict[str, list[int]]:
     """By the name of the object that they are on; "" for those whose object has been deleted."""
-    # Blender finds an object by its name by searching them all, so index them once.
-    named = {Owner.key_of(each): each for each in bpy.data.objects}
+    empties = EmptyIndex()
     walls: dict[str, list[int]] = {}
     for index in sorted(indices):
         owner = read.owners[index]
-        parent = getattr(named.get((owner.name, owner.library)), "parent", None)
+        parent = empties.parent_of(owner)
         walls.setdefault(owner.instancer or (parent.name if parent else ""), []).append(index)
     return walls
 
@@ -84,9 +84,7 @@ def described(read: SceneNetwork, walls: dict[str, list[int]]) -> str:
         f"'{name}'" if name else f"a deleted object (such as '{read.owners[indices[0]].name}')"
         for name, indices in walls.items()
     ]
-    where = ", ".join(places[:_MOST_NAMED])
-    if len(places) > _MOST_NAMED:
-        where += f" and {len(places) - _MOST_NAMED:,} more"
+    where = first_few(places, _MOST_NAMED)
     if (count := sum(map(len, walls.values()))) == 1:
         return f"A climb point on {where} has lost its edge, and is not used."
     return f"{count:,} climb points on {where} have lost their edge, and are not used."

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..data.access import pose_bones, reachable
+from ..data.objects import kit_of
 from ..data.properties import (
     collection_properties,
     is_character,
@@ -77,8 +78,7 @@ class CollisionRules:
         """Innermost first. Blender names only the outermost; the path numbers the rest."""
         chain = [piece.owner]
         for index in reversed(piece.path):
-            collection = chain[-1].instance_collection
-            if chain[-1].instance_type != "COLLECTION" or collection is None:
+            if (collection := kit_of(chain[-1])) is None:
                 break
             if collection not in self._members:
                 self._members[collection] = list(collection.all_objects)

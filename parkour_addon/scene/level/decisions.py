@@ -9,7 +9,7 @@ from ..data.access import is_local
 from ..data.fields import stamp
 from ..data.guards import edit_problem, require_changeable
 from ..data.properties import collection_properties, object_properties
-from ..data.rollback import all_or_nothing, new_block, remember
+from ..data.rollback import all_or_nothing, new_collection, remember
 from .conventions import without_copy_number
 from .doubts import Doubt
 from .reading import Level
@@ -61,11 +61,10 @@ def _exclude_by_collection(
     require_changeable(scene)
     collection = next(filter(_is_for_excluding, scene.collection.children), None)
     if collection is None:
-        collection = new_block(bpy.data.collections, undo, _EXCLUDED)
+        collection = new_collection(_EXCLUDED, scene.collection, undo)
         # Otherwise the source of an instance would appear in the scene.
         collection.hide_viewport = collection.hide_render = True
         collection_properties(collection).collide = False
-        scene.collection.children.link(collection)
     collection.objects.link(source)
     undo.callback(collection.objects.unlink, source)
 

@@ -13,6 +13,7 @@ from ...core.collision.protocol import KILL, NO_CLIMB, tag_key
 from ...core.navigation.ground.triangles import find_skies
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
+from ..data.wording import and_more
 from .conventions import is_drawn_as_wire
 from .evaluation import transformed
 from .foliage import family_of, find_foliage
@@ -41,7 +42,7 @@ class Doubt(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"'{self.name}'" + (f" and {self.objects - 1:,} more" if self.objects > 1 else "")
+        return f"'{self.name}'{and_more(self.objects - 1)}"
 
 
 def sift(

@@ -33,6 +33,14 @@ class Piece(NamedTuple):
     def key(self) -> tuple[int, tuple[int, ...]]:
         return self.owner.session_uid, self.path
 
+    def materials(self) -> tuple[Any, ...]:
+        """Of each slot, whether the mesh or the object holds it."""
+        materials = [each and each.original for each in self.mesh.materials]
+        for index, slot in enumerate(self.source.material_slots[: len(materials)]):
+            if slot.link == "OBJECT":
+                materials[index] = slot.material
+        return tuple(materials)
+
 
 def pieces(depsgraph: bpy.types.Depsgraph) -> Generator[Piece, None, None]:
     """Curves, text and metaballs arrive as mesh instances of their own objects."""
@@ -96,8 +104,12 @@ def read_triangles(mesh: bpy.types.Mesh) -> tuple[NDArray[np.float32], NDArray[n
     return read_positions(mesh), read_array(mesh.loop_triangles, "vertices", np.int32, 3)
 
 
+def as_array(matrix: Matrix, kind: Any = np.float64) -> NDArray[Any]:
+    return np.array([row[:] for row in matrix.row], dtype=kind)  # faster than np.array(matrix)
+
+
 def transformed(points: NDArray[Any], matrix: Matrix, kind: Any = np.float32) -> NDArray[Any]:
-    rows = np.array([row[:] for row in matrix.row], dtype=kind)  # faster than np.array(matrix)
+    rows = as_array(matrix, kind)
     return np.asarray(points @ rows[:3, :3].T + rows[:3, 3])
 
 

@@ -11,12 +11,14 @@ import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 from numpy.typing import NDArray
 
-from ..data.channels import read_transform
+from ..data.channels import LOCATION, ROTATIONS, SCALE, read_transform
 from ..data.curves import assigned_curves
+from ..data.objects import is_plainly_placed
+from .evaluation import as_array
 
 Box = NDArray[np.float64]  # the low corner and the high one
 
-_CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
+_CHANNELS = (LOCATION, *ROTATIONS, SCALE)
 _UNBOUNDED = 1e9  # stands for infinity, which would make NaN when multiplied by zero
 _OVERSHOOTING = ("BACK", "ELASTIC")
 _NOISE_REACH = 2.0  # times its strength: Blender's noise lies near 0 to 1, but is not clamped
@@ -82,7 +84,7 @@ class KeyedMotion:
 
 def box_around(box: Box, matrix: Matrix) -> Box:
     """The smallest that holds `box` once it is transformed."""
-    rows = np.array([row[:] for row in matrix.row])
+    rows = as_array(matrix)
     ends = box[:, None, :] * rows[:3, :3]
     return np.array([each.sum(axis=1) + rows[:3, 3] for each in (ends.min(0), ends.max(0))])
 
@@ -123,15 +125,8 @@ class KeyedMotions:
 
 
 def _has_only_keys(owner: bpy.types.Object) -> bool:
-    animation, parent = owner.animation_data, owner.parent
-    if (
-        owner.constraints
-        or owner.rigid_body
-        or (animation and (animation.drivers or animation.nla_tracks))
-    ):
-        return False
-    # A curve can carry its children along its path.
-    if parent is not None and (owner.parent_type != "OBJECT" or parent.type == "CURVE"):
+    animation = owner.animation_data
+    if not is_plainly_placed(owner) or (animation and (animation.drivers or animation.nla_tracks)):
         return False
     has_deltas = (
         any((*owner.delta_location[:], *owner.delta_rotation_euler[:]))

@@ -7,6 +7,7 @@ import bpy
 
 from ...core.errors import ParkourError
 from ..data.access import reachable
+from ..data.wording import first_few
 
 _MOST_NAMED = 5  # of the data-blocks from one file
 # What only these use changes how the level looks, and not where a character can go.
@@ -41,9 +42,7 @@ def require_whole_level(scene: bpy.types.Scene) -> None:
 
 
 def _message(library: bpy.types.Library, blocks: list[Any]) -> str:
-    names = ", ".join(f'the {e.bl_rna.name.lower()} "{e.name}"' for e in blocks[:_MOST_NAMED])
-    if len(blocks) > _MOST_NAMED:
-        names += f" and {len(blocks) - _MOST_NAMED:,} more"
+    names = first_few([f'the {e.bl_rna.name.lower()} "{e.name}"' for e in blocks], _MOST_NAMED)
     if Path(bpy.path.abspath(library.filepath)).is_file():
         return (
             f"The linked file {library.filepath} no longer holds {names}. "

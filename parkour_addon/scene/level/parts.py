@@ -9,8 +9,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..data.access import depsgraph_of, reachable
-from ..data.channels import read_transform, write_transform
+from ..data.access import depsgraph_of
+from ..data.channels import read_transform, restore_transform
+from ..data.objects import enabled_members, is_plainly_placed, kit_of
 from ..data.properties import scene_properties
 from .collision_rules import CollisionRules, Traits, drivers_of
 from .evaluation import Piece, once_per_mesh, pieces, revealed, transformed, triangle_count
@@ -127,8 +128,7 @@ class Parts:
             stack.callback(self._view_layer.update)
             depsgraph = stack.enter_context(revealed(hidden, self._scene))
             for mover, transform in unkeyed.items():
-                if read_transform(mover) != transform:
-                    write_transform(mover, transform)
+                restore_transform(mover, transform)
             depsgraph.update()
             found = stack.enter_context(closing(pieces(depsgraph)))
             for piece in found:
@@ -201,14 +201,17 @@ class Parts:
     def _hidden_hulls(self) -> Iterator[tuple[Object, tuple[Object, ...], Matrix]]:
         """Each with its instancers, innermost first, and the matrix that they give it."""
         hulls, in_scene = self.rules.hulls, self._scene.objects[:]
-        kits = {kit: kit.all_objects[:] for kit in set(map(_kit_of, bpy.data.objects)) if kit}
+        kits = {kit: kit.all_objects[:] for kit in set(map(kit_of, bpy.data.objects)) if kit}
         # The hidden source of an instance is no part of the level.
         sources = {each for members in kits.values() for each in members}.union(self.appearances)
         for each in in_scene:
             if each in hulls and each not in sources and not self._is_visible(each):
                 yield each, (), Matrix.Identity(4)
         contents = {
-            kit: ([e for e in members if e in hulls], [e for e in _enabled(kit) if _kit_of(e)])
+            kit: (
+                [e for e in members if e in hulls],
+                [e for e in enabled_members(kit) if kit_of(e)],
+            )
             for kit, members in kits.items()
         }
         if not any(own for own, _ in contents.values()):
@@ -216,10 +219,10 @@ class Parts:
         waiting: list[tuple[tuple[Object, ...], Matrix]] = [
             ((each,), Matrix.Identity(4))
             for each in in_scene
-            if _kit_of(each) and self._is_visible(each)
+            if kit_of(each) and self._is_visible(each)
         ]
         for chain, outer in waiting:
-            if (kit := _kit_of(chain[0])) and self.rules.own_traits(chain[0]).collides:
+            if (kit := kit_of(chain[0])) and self.rules.own_traits(chain[0]).collides:
                 matrix = outer @ self._current(chain[0]).matrix_world
                 matrix @= Matrix.Translation(-kit.instance_offset)
                 own, instancers = contents[kit]
@@ -268,34 +271,15 @@ def _instanced(hull: Part, chain: Sequence[Object], outer: Matrix, rules: Collis
     return Part(owner, hull.source, hull.shape, matrix, tags, motion, True)
 
 
-def _kit_of(instancer: Object) -> bpy.types.Collection | None:
-    return instancer.instance_collection if instancer.instance_type == "COLLECTION" else None
-
-
-def _enabled(kit: bpy.types.Collection) -> list[Object]:
-    """The members that its instances show."""
-    shown = reachable(kit, lambda each: (e for e in each.children if not e.hide_viewport))
-    members = (each for collection in shown for each in collection.objects)
-    return [] if kit.hide_viewport else [e for e in dict.fromkeys(members) if not e.hide_viewport]
-
-
 def _needs_evaluating(hull: Any) -> bool:
     """Most hulls do not, and showing thousands of them to Blender for a moment is slow."""
     is_plain = not (hull.modifiers or hull.data.shape_keys or hull.data.is_editmode)
-    return not (is_plain and _is_placed_by_hand(hull) and not hull.animation_data)
-
-
-def _is_placed_by_hand(placed: Object) -> bool:
-    parent = placed.parent
-    if placed.constraints or placed.rigid_body:
-        return False
-    # A curve can carry its children along its path.
-    return parent is None or (placed.parent_type == "OBJECT" and parent.type != "CURVE")
+    return not (is_plain and is_plainly_placed(hull) and not hull.animation_data)
 
 
 def _stored_matrix(hidden: Object) -> Matrix:
     """Blender does not keep a hidden object's own matrix up to date."""
-    if not _is_placed_by_hand(hidden):
+    if not is_plainly_placed(hidden):
         return hidden.matrix_world.copy()
     if hidden.parent is None:
         return hidden.matrix_basis.copy()

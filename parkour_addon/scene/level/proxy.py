@@ -161,7 +161,7 @@ def plan_proxy(level: Level, space: Any) -> ProxyPlan:
         if piece.owner not in shown or piece.owner in kept:
             continue
         weights[piece.owner] += triangle_count(piece.mesh)
-        materials = _materials_of(piece)
+        materials = piece.materials()
         if weights[piece.owner] > _HEAVY_OBJECT or not looks.can_merge(piece, materials):
             kept.add(piece.owner)
             continue
@@ -199,14 +199,6 @@ def _owners_of_other_things(depsgraph: Any) -> Iterator[bpy.types.Object]:
         shown = instance.object
         if shown.type in _NOT_MESHES or (shown.type == "EMPTY" and shown.data):  # an image
             yield (instance.parent if instance.is_instance else shown).original
-
-
-def _materials_of(piece: Piece) -> tuple[Any, ...]:
-    materials = [each and each.original for each in piece.mesh.materials]
-    for index, slot in enumerate(piece.source.material_slots[: len(materials)]):
-        if slot.link == "OBJECT":
-            materials[index] = slot.material
-    return tuple(materials)
 
 
 class _Looks:

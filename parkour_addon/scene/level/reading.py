@@ -62,6 +62,14 @@ class Level:
     def has_hidden_colliders(self) -> bool:
         return self._read.has_hidden
 
+    def moving_indices(self) -> set[int]:
+        return {mover.placed.collider.index for mover in self.movers}
+
+    def unread_members(self) -> list[bpy.types.Object]:
+        """Those of the collision collection that have given no collider so far."""
+        read = set(self.owners)
+        return [e for e in (self._only.all_objects if self._only else ()) if e not in read]
+
     def add_hidden_members(self) -> None:
         """For a reader that wants every collider, and no trees."""
         if self._only is not None:
@@ -69,7 +77,7 @@ class Level:
 
     def building_steps(self) -> Steps[None]:
         self.add_hidden_members()
-        moving = {mover.placed.collider.index for mover in self.movers}
+        moving = self.moving_indices()
         still = [each for each in self.shapes if each.collider.index not in moving]
         self._cache.shapes = {each.shape.digest: each.shape for each in self.shapes}
         built = yield from still_tree_steps(still, self._cache)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ...core.collision.cached import ColliderMesh, Tree, Triangles, digest_of
 from ...core.collision.protocol import Collider
 from ...core.progress import Steps
-from .evaluation import read_array, read_corners, read_positions, read_triangles
+from .evaluation import as_array, read_array, read_corners, read_positions, read_triangles
 
 _REGION_TRIANGLES = 15_000  # an edit rebuilds one region, which must not stall the viewport
 _HEAVY_SHAPE = 7500  # triangles: such a shape is a region, so no edit beside it rebuilds its tree
@@ -47,7 +47,7 @@ class PlacedShape(NamedTuple):
 
     def mesh(self, animated: bool = False) -> ColliderMesh:
         _, vertices, triangles = self.shape
-        matrix = np.array([row[:] for row in self.matrix.row]) * self.metres_per_unit
+        matrix = as_array(self.matrix) * self.metres_per_unit
         with np.errstate(invalid="ignore", over="ignore"):  # the trees leave out what is not finite
             placed = vertices @ matrix[:3, :3].T + matrix[:3, 3]
         # Mirroring turns the winding inside out, and Blender shows it the right way round.

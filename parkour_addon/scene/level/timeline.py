@@ -14,7 +14,7 @@ from mathutils import Matrix
 
 from ...core.collision.cached import CachedWorld, is_identical
 from ..data.access import depsgraph_of, present
-from ..data.channels import read_transform, write_transform
+from ..data.channels import read_transform, restore_transform
 from ..data.guards import is_deleted
 from ..data.units import frames_per_second
 from .collision_rules import is_animated, is_simulated
@@ -252,8 +252,7 @@ class HeldFrame:
         for owner, transforms in self._transforms.items():
             parts = () if is_deleted(owner) else posed_parts(owner)
             for part, transform in zip(parts, transforms, strict=False):
-                if read_transform(part) != transform:
-                    write_transform(part, transform)
+                restore_transform(part, transform)
 
 
 def posed_parts(owner: bpy.types.Object) -> list[Any]:

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from ...core.moves import ABOUT
 from ...core.progress import Steps, mapped
 from ...core.sim.context import Character
 from ..data.properties import scene_properties
 from ..run.compiling import RunSources
-from .fingerprint import hidden_digest, motion_digest
+from .fingerprint import MOVEMENT_SETTINGS, hidden_digest, motion_digest
 
 _DIGESTS_IN_A_SLICE = 20  # each takes about a tenth of a millisecond
 
@@ -29,15 +28,12 @@ class CompileKey(NamedTuple):
 def key_steps(sources: RunSources) -> Steps[CompileKey]:
     """Ask before the level is built."""
     (character, _, notices), level, points = sources
-    movers = level.movers
-    moving = {mover.placed.collider.index for mover in movers}
+    movers, moving, unseen = level.movers, level.moving_indices(), level.unread_members()
     shapes = [
         (each.collider, each.shape.digest if each.collider.index in moving else each.key)
         for each in level.shapes
     ]
     only = scene_properties(level.scene).collision_collection
-    seen = set(level.owners)
-    unseen = [each for each in (only.all_objects if only else ()) if each not in seen]
     owners = list(dict.fromkeys(mover.owner for mover in movers))
     motions = yield from mapped(motion_digest, owners, _DIGESTS_IN_A_SLICE)
     digests = yield from mapped(hidden_digest, unseen, _DIGESTS_IN_A_SLICE)
@@ -53,9 +49,8 @@ def key_steps(sources: RunSources) -> Steps[CompileKey]:
 
 def _rules_of(character: Character) -> object:
     """Skeletons and clips are compared by identity, which the clip cache keeps."""
-    names = ("camera_mode", *(name for name, about in ABOUT.items() if about.group != "Camera"))
     return (
-        [getattr(character.settings, name) for name in names],
+        [getattr(character.settings, name) for name in ("camera_mode", *MOVEMENT_SETTINGS)],
         character.skeleton,
         [vars(action).copy() for action in character.actions],
         character.gaits,

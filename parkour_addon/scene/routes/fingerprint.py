@@ -13,7 +13,7 @@ from ...core.moves import ABOUT
 from ..data.access import current_scene, current_view_layer
 from ..data.curves import curve_sets, key_choices
 from ..data.parkour_action import content_of
-from ..data.properties import object_properties, scene_properties
+from ..data.properties import object_properties
 from ..data.swings import is_swing, is_swing_track
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
@@ -22,6 +22,8 @@ from ..features.rails import stored_rail
 from ..level.collision_rules import can_move, movers_of
 from ..level.evaluation import read_array, read_triangles
 from ..level.reading import Level
+
+MOVEMENT_SETTINGS = [name for name, about in ABOUT.items() if about.group != "Camera"]
 
 _TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _KEY_POINTS = ("co", "handle_left", "handle_right")
@@ -51,10 +53,7 @@ def _rounded(values: Any) -> bytes:
 
 
 def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Iterator[str]:
-    level, only = (
-        Level(scene, view_layer, exact=False),
-        scene_properties(scene).collision_collection,
-    )
+    level = Level(scene, view_layer, exact=False)
     shapes = {part.shape.digest: part.shape for part in level.parts}
     digests = {key: _shape(each.vertices, each.triangles) for key, each in shapes.items()}
     for part in level.parts:
@@ -64,8 +63,7 @@ def _colliders(scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> Itera
             modifiers = [list(_settings(modifier)) for modifier in hull.modifiers]
             place += f" {modifiers} {motion_digest(hull) if part.motion else ''}"
         yield f"{digests[part.shape.digest]} {place} {part.tags}"
-    unseen = set(only.all_objects if only else ()) - set(level.owners)
-    yield from filter(None, map(hidden_digest, unseen))
+    yield from filter(None, map(hidden_digest, level.unread_members()))
 
 
 def hidden_digest(hidden: bpy.types.Object) -> str:
@@ -144,7 +142,7 @@ def _where(target: bpy.types.Object | None) -> str:
 def _character(rig: bpy.types.Object) -> Iterator[object]:
     stored = object_properties(rig)
     yield stored.size, stored.camera_mode  # type: ignore[attr-defined]
-    yield [getattr(stored, name) for name, about in ABOUT.items() if about.group != "Camera"]
+    yield [getattr(stored, name) for name in MOVEMENT_SETTINGS]
     for slot in stored.actions:
         if action := slot.action:
             # An Action prints as its name, and never as its address.

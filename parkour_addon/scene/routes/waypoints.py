@@ -18,8 +18,8 @@ from ...core.navigation.targets import RouteTarget, target_at
 from ...core.sim.settings import Settings
 from ..clips.sampling import duration_of
 from ..data.access import current_scene
-from ..data.guards import finite_numbers, is_deleted, is_number
-from ..data.rail_properties import rail_properties
+from ..data.guards import finite_numbers, is_deleted, is_live, is_number
+from ..data.rail_properties import is_rail
 from ..data.units import frames_per_second
 from ..features.placement import WorldMatrices
 from ..features.rails import own_points
@@ -62,12 +62,7 @@ def named_speeds(settings: Settings) -> dict[str, float]:
 
 def is_path(marker: object) -> bool:
     """A rail is held, and not run along."""
-    return (
-        isinstance(marker, bpy.types.Object)
-        and not is_deleted(marker)
-        and marker.type == "CURVE"
-        and not rail_properties(marker).is_rail
-    )
+    return is_live(marker, bpy.types.Object) and marker.type == "CURVE" and not is_rail(marker)
 
 
 def path_points(curve: bpy.types.Object) -> list[Vector]:

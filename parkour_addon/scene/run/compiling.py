@@ -8,17 +8,16 @@ import bpy
 from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import World
 from ...core.features.rails import RailKind
-from ...core.features.rules import ClimbRules
 from ...core.geometry import Placement
 from ...core.progress import Steps, between, finished
-from ...core.sim.context import Character, capsule_for
+from ...core.sim.context import Character
 from ...core.sim.plan import anchored
 from ..characters.compiling import CompiledCharacter, character_steps
 from ..data.access import current_scene, current_view_layer
 from ..data.fields import is_newer, version_notices
 from ..data.guards import LAST_FRAME, whole_number
 from ..data.properties import object_properties
-from ..features.reading import SceneNetwork, carrier_steps, network_steps
+from ..features.reading import SceneNetwork, carrier_steps, network_steps, rules_in
 from ..features.stale_points import usable_steps
 from ..features.stored_points import StoredPoints, stored_point_steps
 from ..level.doubts import doubt_notices
@@ -93,7 +92,7 @@ def run_steps(
         ray_source = "CACHED"
         notices += ("The level has a rope, so Cached rays are used.",) * (wanted == "SCENE")
     world = world_for(ray_source, level, character.settings.size)
-    rules = ClimbRules(capsule_for(character.settings, world), character.settings)
+    rules = rules_in(world, character.settings)
     reading = network_steps(points, level.scene, level.view_layer, rules)
     climbing = yield from between(0.6, 0.8, reading)
     climbing = yield from between(0.8, 0.9, usable_steps(climbing, world, character.settings.size))

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.features.rail_fitting import Fit, fitted
-from ...scene.features.splines import spline_points
+from ...scene.features.splines import is_as_drawn, spline_points
 from ...scene.level.evaluation import pieces, read_array, read_positions, transformed
 from .rows import joined, selected_edges, welded
 
@@ -36,11 +36,6 @@ def object_fits(source: Any, metres_per_unit: float) -> list[Fit]:
             places = transformed(read_positions(piece.mesh), piece.matrix, np.float64)
             edges.append(places[read_array(piece.mesh.edges, "vertices", np.int32, 2)])
     return list(filter(None, [fitted(np.concatenate(edges) * metres_per_unit)]))
-
-
-def is_as_drawn(curve: Any) -> bool:
-    """Whether nothing moves it away from its splines."""
-    return not (curve.data.shape_keys or any(each.show_viewport for each in curve.modifiers))
 
 
 def is_bare_line(curve: Any) -> bool:

@@ -18,7 +18,6 @@ from ...core.collision.cached import CachedWorld
 from ...core.features.network import Link, LinkKind, Network
 from ...core.features.rules import ClimbRules
 from ...core.refusal import Refusal
-from ...core.sim.context import capsule_for
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
 from ...scene.data.properties import collection_properties, scene_properties
@@ -26,7 +25,14 @@ from ...scene.data.rail_properties import is_rail
 from ...scene.data.units import metres_per_unit
 from ...scene.features.checking import Problem
 from ...scene.features.properties import is_point
-from ...scene.features.reading import Owner, SceneNetwork, climb_rules, climb_settings, read_network
+from ...scene.features.reading import (
+    Owner,
+    SceneNetwork,
+    climb_rules,
+    climb_settings,
+    read_network,
+    rules_in,
+)
 from ...scene.features.stale_points import stale_indices
 from ..common.painter import Layer, Picture
 from .rail_survey import Findings, RailSurvey, close_up
@@ -179,7 +185,7 @@ class Survey:
         if last is None or last.level != level:
             self.forget_level()
             self.size = settings.size
-            self._reach = ClimbRules(capsule_for(settings, CachedWorld([])), settings)
+            self._reach = rules_in(CachedWorld([]), settings)
             self.skeleton = fit_skeleton({r: at * self.size for r, at in REFERENCE_JOINTS.items()})
         if last != self._census:
             self.forget_network()

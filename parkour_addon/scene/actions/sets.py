@@ -15,7 +15,7 @@ from ...core.preset_files import read_preset
 from ...core.sim.actions import BANDS
 from ..data.fields import is_newer
 from ..data.files import read_table, toml_lines, write_preset
-from ..data.guards import require_changeable
+from ..data.guards import edit_problem, require_changeable
 from ..data.parkour_action import (
     ClipEntry,
     MatchWindow,
@@ -93,15 +93,25 @@ def _default_actions() -> list[tuple[str, str, str]]:
 
 
 def load_action_set(rig: bpy.types.Object, path: Path, replace: bool = True) -> int:
-    """Returns how many actions it listed. Those that it replaces stay in the .blend."""
+    """Returns how many actions it listed. Those that it replaces stay in the .blend.
+
+    A set of the user's own updates the character's actions that it was saved from.
+    """
     character = object_properties(rig)
     require_changeable(character)
     entries = read_action_file(path)
     if replace:
         _require_room(rig, len(entries))
     actions: list[ParkourAction] = []
+    own = {slot.action.stored_id: slot.action for slot in character.actions if slot.action}
+    is_shipped = path in ACTION_SETS.shipped().values()
     for entry in entries:
-        actions.append(_untouched_action(entry, taken=actions))
+        action = own.get(entry.id) if entry.id and replace and not is_shipped else None
+        if action and not edit_problem(action):
+            write_values(action, content_of_entry(entry))
+            actions.append(action)
+        else:
+            actions.append(_untouched_action(entry, taken=actions))
     if replace:
         character.actions.clear()
         character.active_action_index = 0
@@ -164,6 +174,15 @@ def action_from_entry(entry: ActionEntry) -> ParkourAction:
     return action
 
 
+def content_of_entry(entry: ActionEntry) -> Values:
+    """With the default of each value that the entry leaves out."""
+    fresh = action_from_entry(entry)
+    try:
+        return content_of(fresh)
+    finally:
+        bpy.data.node_groups.remove(fresh)
+
+
 def read_action_file(path: Path) -> list[ActionEntry]:
     return _entries(read_table(path))
 
@@ -183,10 +202,11 @@ def _entries(file: Table) -> list[ActionEntry]:
     return entries
 
 
-def action_entry(table: Table) -> ActionEntry:
+def action_entry(table: Table, also: Sequence[str] = ()) -> ActionEntry:
+    """`also` are the keys that its file may have besides, which are not read."""
     if "name" in table:
         table.place += f" ({table.text('name')})"
-    values = _values(table, ParkourAction, ("id", "name", "clips", "windows"))
+    values = _values(table, ParkourAction, ("id", "name", "clips", "windows", *also))
     clips, windows = (
         table.tables(f"{noun}s", noun, MOST_PARTS) if f"{noun}s" in table else []
         for noun in ("clip", "window")

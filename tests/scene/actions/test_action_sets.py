@@ -152,6 +152,18 @@ def test_a_saved_set_gives_the_same_actions_in_another_file(rig, tmp_path):
     assert len(bpy.data.node_groups) == len(before)
 
 
+def test_a_set_that_was_edited_as_text_updates_the_same_actions(rig, tmp_path):
+    path, climb = tmp_path / "mine.toml", bpy.data.node_groups["ClimbUp"]
+    bpy.ops.parkour.actions_save(filepath=str(path))
+    names, known = bpy.data.node_groups.keys(), climb.action_id
+    head, found, rest = path.read_text().partition('name = "ClimbUp"')
+    path.write_text(head + found + rest.replace("2.5]", "2.75]", 1))
+    bpy.ops.parkour.actions_load(filepath=str(path))
+    assert (climb.height_max, climb.action_id) == (2.75, known)
+    assert climb in [slot.action for slot in rig.parkour.actions]
+    assert bpy.data.node_groups.keys() == names
+
+
 def test_a_set_can_be_added_to_the_list(rig, tmp_path):
     before = listed(rig)
     bpy.ops.parkour.actions_load(filepath=str(written(tmp_path, SET)), replace=False)

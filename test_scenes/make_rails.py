@@ -38,7 +38,7 @@ def build() -> None:
 
 
 def write_files(folder: Path) -> None:
-    finished(export_steps(folder / "gym.json", "UNREAL", False))
+    finished(export_steps(folder / "gym.json", "UNREAL", False, version=2))
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "gym.blend"), compress=True)
 
 

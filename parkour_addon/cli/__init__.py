@@ -14,8 +14,9 @@ from typing import NoReturn
 
 from ..core.errors import ParkourError
 from .arguments import parse
+from .terminal import INTERRUPTED
 
-_CANNOT_RUN, _INTERRUPTED = 2, 130
+_CANNOT_RUN = 2
 _EGL_DRIVERS = ("libEGL_mesa.so.0", "libEGL_nvidia.so.0")
 
 
@@ -43,7 +44,7 @@ def main(arguments: Sequence[str], in_blender: bool = False) -> int:
         print(f"parkour: {error}", file=sys.stderr)
         return _CANNOT_RUN
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     except Exception:
         traceback.print_exc()
         return _CANNOT_RUN

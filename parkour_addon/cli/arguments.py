@@ -54,9 +54,21 @@ def _add_route(commands: Any) -> None:
 
 
 def _add_export(commands: Any) -> None:
-    about = "write points, links, rails, tags, actions and traversal links as JSON for an engine"
+    about = "write the level and its parkour data as a .glb for an engine, or the data as JSON"
     command = _level_command(commands, "export", about)
-    _add_output(command, "a .json (default: LEVEL.parkour.json)")
+    _add_output(command, "a .glb or a .json (default: LEVEL.parkour.json)")
+    command.add_argument(
+        "--with-character",
+        action="store_true",
+        help="put the character in the .glb, with each action as an animation",
+    )
+    command.add_argument(
+        "--format-version",
+        type=int,
+        choices=(1, 2),
+        default=1,
+        help="of the JSON; 2 holds everything (default: %(default)s)",
+    )
     command.add_argument(
         "--axes",
         type=str.lower,
@@ -74,7 +86,7 @@ def _add_export(commands: Any) -> None:
         "--no-rails",
         dest="rails",
         action="store_false",
-        help="leave them out, for an engine that reads only version 1 of the file",
+        help="leave them out of version 2 of the JSON",
     )
 
 

@@ -2,15 +2,30 @@
 
 from argparse import Namespace
 
+from ..core.errors import ParkourError
 from ..scene.exchange.exporting import export_steps
-from .setting_up import opened_level, require_output, warn
+from ..scene.exchange.gltf_export import gltf_export_steps
+from .setting_up import enable_format, opened_level, require_output, warn
 
 
 def run(options: Namespace) -> bool:
     path = options.output or options.level.with_suffix(".parkour.json")
+    if path.suffix.lower() == ".glb" and (
+        options.axes not in ("blender", "godot") or not options.rails
+    ):
+        raise ParkourError(
+            "A .glb has glTF's axes and every rail. Leave out --axes and --no-rails."
+        )
+    if path.suffix.lower() != ".glb" and options.with_character:
+        raise ParkourError("Only a .glb can hold the character. Give --output a .glb.")
     with opened_level(options, needs_start=False) as level:
-        require_output(path, (".json",), (options.level, options.data), overwrite=True)
-        steps = export_steps(path, options.axes, options.traversal_links, options.rails)
+        require_output(path, (".json", ".glb"), (options.level, options.data), overwrite=True)
+        if path.suffix.lower() == ".glb":
+            enable_format(".glb")
+            steps = gltf_export_steps(path, False, options.with_character, options.traversal_links)
+        else:
+            version, rails = options.format_version, options.rails
+            steps = export_steps(path, options.axes, options.traversal_links, rails, version)
         exported = level.work("Exporting", steps)
     warn([*level.notices, *exported.notices])
     print(exported)

@@ -29,6 +29,7 @@ from .setting_up import (
     require_output,
     warn,
 )
+from .terminal import exit_on_interrupt
 
 _FORMATS = (".blend", ".glb", ".fbx")
 _REMEDY = "Check that its folder can be written to and has room"
@@ -140,5 +141,10 @@ def _render(level: OpenLevel, path: Path, draft: bool) -> None:
     settings.use_file_extension = False
     for marker in scene.timeline_markers:
         marker.camera = None
-    with blender_errors(f"Cannot write {path}", _REMEDY):
-        render.render_video(scene, path, partial(level.progress.report, "Rendering"), draft)
+    # Blender would put frame numbers in the place of any # in the name.
+    with (
+        blender_errors(f"Cannot write {path}", _REMEDY),
+        draft_of(path) as video,
+        exit_on_interrupt(video),
+    ):
+        render.render_video(scene, video, partial(level.progress.report, "Rendering"), draft)

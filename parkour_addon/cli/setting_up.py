@@ -23,6 +23,7 @@ from ..scene.characters.setup import add_character, setup_character
 from ..scene.data.access import current_scene, current_view_layer
 from ..scene.data.properties import scene_properties
 from ..scene.data.units import metres_per_unit
+from ..scene.exchange.gltf_import import has_level_data, import_gltf
 from ..scene.exchange.importing import import_json
 from ..scene.features.generation import generation_steps
 from ..scene.features.placement import WorldMatrices
@@ -149,6 +150,8 @@ def open_level(path: Path) -> list[str]:
         if suffix != ".obj":
             enable_format(suffix)
             importer = bpy.ops.import_scene.fbx if suffix == ".fbx" else bpy.ops.import_scene.gltf
+        if suffix == ".glb" and has_level_data(path):
+            return list(import_gltf(path).notices)
         importer(filepath=str(path))
     if not bpy.data.meshes:
         raise ParkourError(f"{path} holds no mesh. Export the level again.")

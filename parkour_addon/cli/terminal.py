@@ -2,12 +2,15 @@
 
 import ctypes
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO
 
 STDOUT, STDERR = 1, 2
+INTERRUPTED = 130  # the exit status after Ctrl-C
 _BAR_WIDTH = 30
 
 
@@ -55,6 +58,21 @@ def blender_output_to(log: TextIO, kept: int = STDOUT) -> Iterator[TextIO]:
         for descriptor, original in saved.items():
             os.dup2(original, descriptor)
             os.close(original)
+
+
+@contextmanager
+def exit_on_interrupt(unfinished: Path) -> Iterator[None]:
+    """A render cannot be stopped from Python, and Blender ignores what a handler raises in one."""
+
+    def leave(*_arguments: object) -> None:
+        unfinished.unlink(missing_ok=True)
+        os._exit(INTERRUPTED)
+
+    earlier = signal.signal(signal.SIGINT, leave)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, earlier or signal.SIG_DFL)
 
 
 def _flush() -> None:

@@ -1,6 +1,11 @@
 """A small level with no symmetry, and all that an exchange file holds of a scene."""
 
+import json
+from pathlib import Path
+
 import bpy
+from jsonschema import Draft202012Validator
+from referencing import Registry, Resource
 
 from parkour_addon import api
 from parkour_addon.core.progress import finished
@@ -9,9 +14,19 @@ from parkour_addon.scene.exchange.exporting import export_steps
 from support.climb_scenes import read
 from support.scene_parts import add_box, add_collection
 
+DOCS = Path(__file__).parents[2] / "docs"
 
-def export_json(path, axes="BLENDER", traversal_links=False):
-    return finished(export_steps(path, axes, traversal_links))
+
+def validator(version):
+    names = [f"parkour-level-{each}.schema.json" for each in (1, 2)]
+    schemas = [json.loads((DOCS / name).read_bytes()) for name in names]
+    Draft202012Validator.check_schema(schemas[version - 1])
+    registry = Registry().with_resource(names[0], Resource.from_contents(schemas[0]))
+    return Draft202012Validator(schemas[version - 1], registry=registry)
+
+
+def export_json(path, axes="BLENDER", traversal_links=False, version=1):
+    return finished(export_steps(path, axes, traversal_links, version=version))
 
 
 def add_walls():

@@ -17,10 +17,10 @@ NOTHING_TO_UNDO = {
     "update_routes",
     # They change files or the preferences.
     *("actions_preset_add", "actions_preset_remove", "actions_save", "export_json"),
-    *("clear_key", "edit_controls", "reset_controls"),
+    *("export_gltf", "clear_key", "edit_controls", "reset_controls"),
     # They only show or select something.
     *("action_select", "climb_check", "climb_hover", "climb_leave", "hold_cursor"),
-    *("check_level", "clear_check", "preview", "preview_end", "show_frame"),
+    *("check_level", "clear_check", "preview", "preview_end", "preview_view", "show_frame"),
 }
 PART_OPERATORS = ["clip_add", "clip_remove", "clip_move", "window_add", "window_remove"]
 

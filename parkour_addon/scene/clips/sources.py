@@ -12,6 +12,7 @@ from ...core.animation.clip import Clip
 from ...core.animation.skeleton import Skeleton
 from ...core.errors import ParkourError
 from ..data.access import armature_of, current_scene, current_view_layer
+from ..data.formats import data_blocks, run_format_operator
 from ..data.properties import is_character
 from ..data.units import frames_per_second
 from ..rig.compiling import compile_rig
@@ -116,29 +117,14 @@ def _played_as(rig: bpy.types.Object, action: bpy.types.Action) -> str | None:
 
 def _run_importer(path: Path) -> None:
     name, options = IMPORTERS[path.suffix.lower()]
-    group, _, kind = name.partition(".")
-    if kind not in dir(getattr(bpy.ops, group)):
-        raise ParkourError(f"Blender's {kind.upper()} importer is off. Enable it under Add-ons.")
-    try:
-        result = getattr(getattr(bpy.ops, group), kind)(filepath=str(path), **options)
-    except RuntimeError as error:
-        lines = (line for line in reversed(str(error).splitlines()) if line.strip())
-        cause = next((line for line in lines if not line.startswith("Location:")), "")
-        result = {cause.removeprefix("Error: ").strip()}
-    if "FINISHED" not in result:
-        raise ParkourError(f"Blender could not read it ({min(result)}). Export it again.")
-
-
-def _data_blocks() -> set[bpy.types.ID]:
-    kinds = (each for each in bpy.data.bl_rna.properties if each.type == "COLLECTION")
-    return {block for kind in kinds for block in getattr(bpy.data, kind.identifier)}
+    run_format_operator(name, path, **options)
 
 
 @contextmanager
 def _nothing_kept() -> Iterator[None]:
     """Undoes what an importer does: new data, the frame rate, the selection and the mode."""
     scene, layer, window = current_scene(), current_view_layer(), bpy.context.window
-    before, render = _data_blocks(), scene.render
+    before, render = data_blocks(), scene.render
     rate, frames = (render.fps, render.fps_base), (scene.frame_start, scene.frame_end)
     active, selected = layer.objects.active, list(layer.objects.selected)
     collection = layer.active_layer_collection
@@ -154,7 +140,7 @@ def _nothing_kept() -> Iterator[None]:
         _set_mode("OBJECT")
         if window is not None and window.scene != scene:
             window.scene, window.view_layer = scene, layer
-        bpy.data.batch_remove(_data_blocks() - before)
+        bpy.data.batch_remove(data_blocks() - before)
         render.fps, render.fps_base = rate
         scene.frame_start, scene.frame_end = frames
         layer.active_layer_collection = collection

@@ -1,4 +1,4 @@
-"""Exports a level's points, links, tags and actions as JSON for an engine, and imports them.
+"""Exports a level's data for an engine, as JSON or inside a .glb, and imports it.
 
 Start at `document.py`, which is the format.
 """

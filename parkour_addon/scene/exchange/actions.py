@@ -15,7 +15,7 @@ from ..actions.sets import ActionEntry
 from ..data.parkour_action import ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
 from ..data.rollback import remember, write_values
-from .document import Axes
+from .document import VERSION, Axes, Document
 from .json_file import LENGTH_KEYS
 from .notices import Notices
 
@@ -23,23 +23,26 @@ _SAME_NUMBER = 2e-6  # a file keeps six decimals
 _LATER_KEYS = ("clearance", "stance")  # version 1 of the file has no place for them
 
 
-def fits_the_file(action: ParkourAction) -> bool:
-    """Whether version 1 can hold it. Engines check files against that version's schema."""
+def fits_the_file(action: ParkourAction, version: int) -> bool:
+    """Engines check a file against its version's schema, and version 1 has few of the moves."""
+    if version > VERSION:
+        return action.trigger in MOVES
     known = action.trigger in MOVES and MOVES[action.trigger].is_in_first_export
     asks_for_opening = action.clearance_min or action.clearance_max
     return known and action.finish != Finish.UNDER.name and not asks_for_opening
 
 
-def action_rows(rig: bpy.types.Object, axes: Axes) -> Iterator[dict[str, Any]]:
-    for action in filter(fits_the_file, sets.actions_to_write(rig)):
+def action_rows(rig: bpy.types.Object, axes: Axes, version: int) -> Iterator[dict[str, Any]]:
+    left_out = _LATER_KEYS if version == VERSION else ()
+    for action in (each for each in sets.actions_to_write(rig) if fits_the_file(each, version)):
         if not all(all(sets.motion_key(clip).values()) for clip in action.clips):
             raise ParkourError(
                 f"{action.name} has a clip with no motion. Choose one, or remove it."
             )
-        yield sets.action_table(action, lambda stored: _row(stored, axes))
+        yield sets.action_table(action, lambda stored: _row(stored, axes, left_out))
 
 
-def _row(stored: Any, axes: Axes) -> dict[str, Any]:
+def _row(stored: Any, axes: Axes, left_out: Sequence[str]) -> dict[str, Any]:
     """Every key, since an engine does not know the defaults."""
 
     def written(key: str, name: str) -> Any:
@@ -54,15 +57,15 @@ def _row(stored: Any, axes: Axes) -> dict[str, Any]:
     return {
         key: [written(key, name) for name in names] if len(names) > 1 else written(key, names[0])
         for key, names in sets.plain_keys(type(stored)).items()
-        if key not in _LATER_KEYS
+        if key not in left_out
     }
 
 
 def apply_actions(
-    entries: Sequence[ActionEntry], rig: bpy.types.Object | None, notices: Notices, undo: ExitStack
+    document: Document, rig: bpy.types.Object | None, notices: Notices, undo: ExitStack
 ) -> int:
     """Makes them the character's list, and returns how many it added or changed."""
-    if not entries:
+    if not (entries := document.actions):
         return 0
     settle_action_ids()
     trees = (each for each in bpy.data.node_groups if isinstance(each, ParkourAction))
@@ -82,7 +85,7 @@ def apply_actions(
         actions.append(action)
     # A file cannot have meant to remove what it cannot hold, so those keep their places.
     for row, kept in enumerate(_listed(rig)):
-        if kept and not fits_the_file(kept) and kept not in actions:
+        if kept and not fits_the_file(kept, document.version) and kept not in actions:
             actions.insert(row, kept)
     if rig is None:
         notices.add("No character lists them yet", f"{len(actions)} actions")
@@ -98,11 +101,7 @@ def apply_actions(
 
 
 def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: ExitStack) -> bool:
-    fresh = sets.action_from_entry(entry)
-    try:
-        before, wanted = content_of(action), content_of(fresh)
-    finally:
-        bpy.data.node_groups.remove(fresh)
+    before, wanted = content_of(action), sets.content_of_entry(entry)
     if _is_same(before, wanted) or not notices.may_change(action, "not changed"):
         return False
     undo.callback(write_values, action, before)

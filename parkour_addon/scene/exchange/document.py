@@ -1,7 +1,8 @@
 """What a file holds, checked, in Blender's axes and in metres. docs/ has the schema."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathutils import Vector
 
@@ -10,14 +11,14 @@ from ...core.features.rail_lines import USUAL_RADIUS, across, has_side, line_fau
 from ...core.features.rails import Rail, RailKind
 from ...core.geometry import flat
 from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
-from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE
 from ..data.rail_properties import RADII, WIDTHS
 from ..features.properties import DIRECTIONS
+from .character import read_character
 from .json_file import JsonTable
 
 FORMAT = "parkour-level"
-# Version 2 adds rails and nothing else, so a level without them is still written as version 1.
-VERSION, RAILS_VERSION = 1, 2
+VERSION, LATEST_VERSION = 1, 2  # scripts get the first unless they ask
+LEVEL_KEY, NODE_KEY = "parkour_level", "parkour_node"  # in a glTF's extras
 MOST_RAILS, MOST_RAIL_POINTS = 10_000, 10_000
 MOST = {
     "points": 50_000,
@@ -26,6 +27,8 @@ MOST = {
     "actions": MOST_ACTIONS,
     "traversal_links": 200_000,
 }
+MOST_LATER = {"rails": MOST_RAILS, "ledges": 50_000, "goals": 10_000, "routes": 1_000}  # version 2
+_LATER_ENDS = ("start_rail", "end_rail", "start_perch", "end_perch")
 POINT_ENDS = ("start_point", "end_point")  # of a traversal link
 FURTHEST = 1e6  # metres from the origin
 _SHORTEST_NORMAL = 1e-3  # a shorter one has lost its direction to rounding
@@ -104,56 +107,75 @@ class TagEntry(NamedTuple):
     collide: bool
 
 
+class GoalEntry(NamedTuple):
+    name: str
+    position: Vector
+    forbidden: bool
+
+
+class RouteEntry(NamedTuple):
+    id: str
+    name: str
+    start: Vector | None
+    line: list[Vector]  # the waypoints, and then the goal
+
+
 class Document(NamedTuple):
     points: dict[str, PointEntry]  # by id
     links: list[LinkEntry]
     tags: list[TagEntry]
     actions: list[ActionEntry]
     rails: list[RailEntry]
+    goals: list[GoalEntry]
+    routes: list[RouteEntry]
+    character: dict[str, Any]  # the values of its properties
+    version: int
 
 
 def read_document(file: JsonTable, with_actions: bool = True) -> Document:
     """Checks everything, even what import does not store."""
     axes = _read_header(file)
     file.units_per_metre = axes.units_per_metre
-    tables = {key: file.tables(key, key, most) for key, most in MOST.items()}
+    tables = {key: file.tables(key, key, most) for key, most in (MOST | MOST_LATER).items()}
     points = _points(tables["points"], axes)
     for table in tables["traversal_links"]:
         _check_traversal_link(table, points)
+    for table in tables["ledges"]:
+        table.allow(("id", "points", "line"))
+        table.positions("line", MOST["points"], FURTHEST)
     return Document(
         points,
         _links(tables["links"], points),
         _tags(tables["tags"]),
         _actions(tables["actions"]) if with_actions else [],
-        _rails(file.tables("rails", "rails", MOST_RAILS), axes),
+        _rails(tables["rails"], axes),
+        [_goal(table, axes) for table in tables["goals"]],
+        [_route(table, axes) for table in tables["routes"]],
+        read_character(file.table("character")) if "character" in file else {},
+        file.whole_number("version"),
     )
 
 
 def _read_header(file: JsonTable) -> Axes:
     file.choice("format", (FORMAT,))
-    if (version := file.whole_number("version")) not in (VERSION, RAILS_VERSION):
+    if (version := file.whole_number("version")) not in (VERSION, LATEST_VERSION):
         remedy = "Update the add-on" if version > VERSION else "Export it again"
-        known = f"{VERSION} and {RAILS_VERSION}"
+        known = f"{VERSION} and {LATEST_VERSION}"
         raise file.error("version", f"is {version}, and this release reads {known}. {remedy}")
-    file.allow((*_HEADER, *MOST, "rails"))
-    if "rails" in file and version < RAILS_VERSION:
-        raise file.error("rails", f'is not in version {version}. Set "version" to {RAILS_VERSION}')
+    file.allow((*_HEADER, *MOST, *MOST_LATER))
+    for key in filter(file.__contains__, MOST_LATER if version < LATEST_VERSION else ()):
+        raise file.error(key, f'is not in version {version}. Set "version" to {LATEST_VERSION}')
     name = file.choice("axes", AXES)
     axes = AXES[name]
     if "unit" in file and (unit := file.text("unit")).casefold() != axes.unit:
         raise file.error("unit", f'is "{unit}", and {name} files are in "{axes.unit}". Correct it')
-    if "character" in file:
-        character = file.table("character")
-        character.allow(("name", "size"))
-        character.text("name")
-        character.number("size", SMALLEST_SIZE, LARGEST_SIZE)
     return axes
 
 
 def _points(tables: list[JsonTable], axes: Axes) -> dict[str, PointEntry]:
     points: dict[str, PointEntry] = {}
     for table in tables:
-        table.allow(("id", "name", "position", "normal", "mount", "parent"))
+        table.allow(("id", "name", "position", "normal", "mount", "parent", "node"))
         if (point_id := table.name("id")) in points:
             raise table.error("id", f'is "{point_id}", as is an earlier point\'s. Give it its own')
         position = axes.in_blender_axes(table.numbers("position", 3, -FURTHEST, FURTHEST))
@@ -176,7 +198,7 @@ def _normal(table: JsonTable, axes: Axes) -> Vector:
 def _rails(tables: list[JsonTable], axes: Axes) -> list[RailEntry]:
     rails: dict[str, RailEntry] = {}
     for table in tables:
-        table.allow(("id", "name", "kind", "line", "normal", "radius", "width", "parent"))
+        table.allow(("id", "name", "kind", "line", "normal", "radius", "width", "parent", "node"))
         if (rail_id := table.name("id")) in rails:
             raise table.error("id", f'is "{rail_id}", as is an earlier rail\'s. Give it its own')
         kind = RailKind(table.choice("kind", RailKind.__members__))
@@ -229,7 +251,9 @@ def _tags(tables: list[JsonTable]) -> list[TagEntry]:
     tags: dict[tuple[str, str], TagEntry] = {}
     for table in tables:
         kind = "collection" if "collection" in table else "object"
-        table.allow((kind, "tag", "collide", *(("objects",) if kind == "collection" else ())))
+        table.allow(
+            (kind, "tag", "collide", "nodes", *(("objects",) if kind == "collection" else ()))
+        )
         if (kind, name := table.text(kind)) in tags:
             raise table.error(kind, f'is "{name}", as in an earlier entry. Keep one of them')
         if "objects" in table:
@@ -244,12 +268,14 @@ def _actions(tables: list[JsonTable]) -> list[ActionEntry]:
     for table in tables:
         if (action_id := table.name("id")) in actions:
             raise table.error("id", "is also an earlier action's. Give it its own")
-        actions[action_id] = action_entry(table)
+        actions[action_id] = action_entry(table, also=("animation",))
     return list(actions.values())
 
 
 def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) -> None:
-    table.allow(("id", "move", "start_position", "end_position", "seconds", *POINT_ENDS))
+    table.allow(
+        ("id", "move", "start_position", "end_position", "seconds", *POINT_ENDS, *_LATER_ENDS)
+    )
     for key in filter(table.__contains__, POINT_ENDS):
         _link_end(table, key, points)
     table.name("id")
@@ -257,6 +283,31 @@ def _check_traversal_link(table: JsonTable, points: Mapping[str, PointEntry]) ->
     table.numbers("start_position", 3, -FURTHEST, FURTHEST)
     table.numbers("end_position", 3, -FURTHEST, FURTHEST)
     table.number("seconds", 0.0, _LONGEST_MOVE)
+
+
+def _goal(table: JsonTable, axes: Axes) -> GoalEntry:
+    table.allow(("name", "position", "forbidden"))
+    position = axes.in_blender_axes(table.numbers("position", 3, -FURTHEST, FURTHEST))
+    return GoalEntry(
+        table.name("name"), position, "forbidden" in table and table.switch("forbidden")
+    )
+
+
+def _route(table: JsonTable, axes: Axes) -> RouteEntry:
+    table.allow(("id", "name", "start_position", "line"))
+    start = None
+    if "start_position" in table:
+        start = axes.in_blender_axes(table.numbers("start_position", 3, -FURTHEST, FURTHEST))
+    if not (line := table.positions("line", MOST_RAIL_POINTS, FURTHEST)):
+        raise table.error("line", "is empty. End it with the goal's position")
+    return RouteEntry(
+        table.name("id"), table.name("name"), start, [*map(axes.in_blender_axes, line)]
+    )
+
+
+def id_of(*parts: str) -> str:
+    """The same for as long as its parts are."""
+    return hashlib.blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()
 
 
 def is_same_position(first: Vector, second: Vector) -> bool:

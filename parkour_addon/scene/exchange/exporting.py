@@ -1,6 +1,5 @@
-"""Export: the scene's points, links, rails, tags and actions, in an engine's axes and unit."""
+"""Export: the level's data as a document, in an engine's axes and unit."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -11,35 +10,37 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...core.features.network import Network
-from ...core.navigation.passages import all_links
-from ...core.progress import Steps, between
+from ...core.progress import Steps
 from ..actions.sets import actions_to_write
 from ..data.access import current_scene, current_view_layer
 from ..data.files import draft_of
 from ..data.guards import require_registered
 from ..data.jobs import running_jobs
-from ..data.properties import object_properties
+from ..data.units import metres_per_unit
 from ..features.properties import direction_name
 from ..features.reading import Owner, SceneNetwork
 from ..features.stale_points import read_usable_network
 from ..rig.characters import find_character
-from ..routes.finder import RouteFinder
 from .actions import action_rows, fits_the_file
+from .character import character_row
 from .document import (
     AXES,
     FORMAT,
     MOST,
-    POINT_ENDS,
-    RAILS_VERSION,
+    MOST_LATER,
     VERSION,
     Axes,
+    id_of,
     link_entries,
     read_document,
 )
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
+from .ledges import ledge_rows
+from .places import goal_rows, route_rows
 from .rails import rail_rows
 from .tags import tag_rows
+from .traversal import traversal_rows
 
 Row = dict[str, Any]
 
@@ -55,7 +56,11 @@ class Exported(NamedTuple):
 
 
 def export_steps(
-    path: str | os.PathLike[str], axes: str, traversal_links: bool, rails: bool = True
+    path: str | os.PathLike[str],
+    axes: str,
+    traversal_links: bool,
+    rails: bool = True,
+    version: int = VERSION,
 ) -> Steps[Exported]:
     """Writes only what import would accept. The file is replaced whole, or not at all."""
     require_registered()
@@ -63,53 +68,81 @@ def export_steps(
         raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
     if not isinstance(axes, str) or (name := axes.upper()) not in AXES:
         raise ParkourError(f"axes is {axes!r}. Give one of {', '.join(AXES)}.")
-    rig = find_character(bpy.context)
-    running_jobs.end_preview()
-    climbing = read_usable_network(current_scene(), current_view_layer())
-    document, notices = _document(name, rig, climbing), list(climbing.notices)
-    if (count := len(climbing.network.rails)) and rails:
-        document["version"] = RAILS_VERSION
-        document["rails"] = _by_id(rail_rows(climbing, AXES[name], _parent_finder()))
-    elif count:
+    notices: list[str] = []
+    document = yield from document_steps(name, version, traversal_links, rails, notices)
+    if (metres := metres_per_unit(current_scene())) != 1.0:
         notices.append(
-            f"Rails are off, so the file is version {VERSION} and lacks the level's {count:,}. "
-            "Traversal links that use them are still in it."
+            f"The scene's unit is {metres:g} m. This file applies that, as FBX does, but Blender's "
+            "glTF exporter does not. For glTF, export the level as one Parkour .glb."
         )
-    if traversal_links and rig:
-        try:
-            document["traversal_links"] = _by_id((yield from _traversal_rows(rig, AXES[name])))
-        except ParkourError as error:
-            raise ParkourError(f"{error} Or export without traversal links.") from error
-    if rig is None:
-        notices.append("The scene has no character, so the file has no actions or traversal links.")
-    elif left_out := [each.name for each in actions_to_write(rig) if not fits_the_file(each)]:
-        notices.append(
-            f"The file cannot hold these actions: {', '.join(left_out)}. "
-            "Their traversal links are in it; save an action set to hand over their settings."
-        )
-    text, place = json_text(document), f"Cannot export {target.name}"
-    if len(data := text.encode()) > MOST_BYTES:
-        raise ParkourError(f"{place}: it is over {MOST_BYTES:,} bytes. Split the level into parts.")
-    read_document(parsed_json(text, place))
+    text = checked_text(document, target.name)
     with draft_of(target) as draft:
-        draft.write_bytes(data)
-    counts = {key: len(document[key]) for key in (*MOST, "rails") if key in document}
-    return Exported(target, counts, tuple(notices))
+        draft.write_bytes(text.encode())
+    return Exported(target, counts_in(document), tuple(notices))
 
 
-def _document(name: str, rig: bpy.types.Object | None, climbing: SceneNetwork) -> Row:
-    scene, axes = current_scene(), AXES[name]
-    header = {"format": FORMAT, "version": VERSION, "axes": name, "unit": axes.unit}
+def document_steps(
+    name: str, version: int, traversal_links: bool, rails: bool, notices: list[str]
+) -> Steps[Row]:
+    """`name` is that of the axes."""
+    scene, rig, axes = current_scene(), find_character(bpy.context), AXES[name]
+    running_jobs.end_preview()
+    climbing = read_usable_network(scene, current_view_layer())
+    notices += climbing.notices
+    document: Row = {"format": FORMAT, "version": version, "axes": name, "unit": axes.unit}
     if rig:
-        header["character"] = {"name": rig.name, "size": round(object_properties(rig).size, 6)}
-    return {
-        **header,
+        document["character"] = character_row(rig, with_settings=version > VERSION)
+    else:
+        notices.append("The scene has no character, so the file has no actions or traversal links.")
+    document |= {
         "points": _by_id(_point_rows(climbing, axes)),
         "links": _by_id(_link_rows(climbing.network)),
         "tags": list(tag_rows(scene)),
-        "actions": list(action_rows(rig, axes)) if rig else [],
+        "actions": list(action_rows(rig, axes, version)) if rig else [],
         "traversal_links": [],
     }
+    later = {
+        "rails": _by_id(rail_rows(climbing, axes, _parent_finder())),
+        "ledges": _by_id(ledge_rows(climbing.network, axes)),
+        "goals": list(goal_rows(scene, axes)),
+        "routes": list(route_rows(scene, axes, notices if version > VERSION else [])),
+    }
+    if version == VERSION:
+        notices += _left_out_of_the_first(later, rig)
+    else:
+        document |= later if rails else later | {"rails": []}
+    if traversal_links and rig:
+        try:
+            document["traversal_links"] = _by_id((yield from traversal_rows(rig, axes, version)))
+        except ParkourError as error:
+            raise ParkourError(f"{error} Or export without traversal links.") from error
+    return document
+
+
+def checked_text(document: Row, name: str) -> str:
+    text, place = json_text(document), f"Cannot export {name}"
+    if len(text.encode()) > MOST_BYTES:
+        raise ParkourError(f"{place}: it is over {MOST_BYTES:,} bytes. Split the level into parts.")
+    read_document(parsed_json(text, place))
+    return text
+
+
+def counts_in(document: Row) -> dict[str, int]:
+    return {key: len(document[key]) for key in MOST | MOST_LATER if key in document}
+
+
+def _left_out_of_the_first(later: Row, rig: bpy.types.Object | None) -> Iterator[str]:
+    # A ledge is only its points and links again, so nothing is lost with it.
+    if lost := [
+        f"{key} ({len(rows):,})" for key, rows in later.items() if rows and key != "ledges"
+    ]:
+        yield f"Version 1 cannot hold the level's {', '.join(lost)}. Export version 2 for those."
+    actions = actions_to_write(rig) if rig else []
+    if names := [each.name for each in actions if not fits_the_file(each, VERSION)]:
+        yield (
+            f"The file cannot hold these actions: {', '.join(names)}. "
+            "Their traversal links are in it. Export version 2 for their settings."
+        )
 
 
 def _by_id(rows: Iterable[Row]) -> list[Row]:
@@ -149,40 +182,5 @@ def _point_rows(climbing: SceneNetwork, axes: Axes) -> Iterator[Row]:
 def _link_rows(network: Network) -> Iterator[Row]:
     for link in link_entries(network):
         if link.source != link.target:  # welding two instances can fold a link up
-            row = {"id": _id_of(link.source, link.target), **link._asdict()}
+            row = {"id": id_of(link.source, link.target), **link._asdict()}
             yield row | {"direction": direction_name(link.direction)}
-
-
-def _traversal_rows(rig: bpy.types.Object, axes: Axes) -> Steps[list[Row]]:
-    """The level's moves, for an engine's off-mesh links. Running is left to its navigation mesh.
-
-    They come from a new graph, so that they depend neither on the start nor on earlier searches.
-    """
-    explorer = RouteFinder(rig).explorer
-    graph, points = (
-        (yield from between(0.0, 0.2, explorer.graph())),
-        explorer.context.network.points,
-    )
-    rows = []
-    for link in (yield from between(0.2, 1.0, all_links(explorer, graph))):
-        start = link.attempt.position if link.attempt else graph.place(link.source)
-        end = link.end or graph.place(link.target)
-        decimetres = (str(round(value * 10)) for value in (*start[:], *end[:]))
-        row = {
-            "id": _id_of(link.action, *decimetres),
-            "move": link.action,
-            "start_position": axes.written_position(start),
-            "end_position": axes.written_position(end),
-            "seconds": round(link.seconds, 3),
-        }
-        ends = zip(
-            POINT_ENDS, (link.source - graph.patches, link.target - graph.patches), strict=True
-        )
-        rows.append(
-            row | {key: points[index].id for key, index in ends if 0 <= index < len(points)}
-        )
-    return rows
-
-
-def _id_of(*parts: str) -> str:
-    return hashlib.blake2b("\n".join(parts).encode(), digest_size=8).hexdigest()

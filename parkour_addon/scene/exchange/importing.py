@@ -40,6 +40,7 @@ from .document import (
 )
 from .json_file import read_json
 from .notices import Notices
+from .places import apply_goals, apply_routes
 from .rails import RailImport
 from .tags import apply_tags
 
@@ -54,6 +55,8 @@ class ImportSummary(NamedTuple):
     actions_changed: int
     rails_added: int
     rails_updated: int
+    goals_changed: int
+    routes_added: int
     notices: tuple[str, ...]  # what the scene has no place for
 
     def __str__(self) -> str:
@@ -65,23 +68,31 @@ class ImportSummary(NamedTuple):
 def import_json(path: str | os.PathLike[str], actions: bool = True) -> ImportSummary:
     """Adds the file's points, links, rails, tags and actions, and updates those that are here."""
     require_registered()
-    scene, view_layer = current_scene(), current_view_layer()
-    if scene.library:
+    if (scene := current_scene()).library:
         raise ParkourError(f"{scene.name} is linked from another file. Import in that file.")
-    document, notices = read_document(read_json(full_path(path)), actions), Notices()
+    document = read_document(read_json(source := full_path(path)), actions)
+    return apply_document(document, source, find_character(bpy.context), Notices())
+
+
+def apply_document(
+    document: Document, source: Path, rig: bpy.types.Object | None, notices: Notices
+) -> ImportSummary:
+    scene, view_layer = current_scene(), current_view_layer()
     running_jobs.end_preview()
     points = PointImport(document, scene, view_layer, notices)
     rails = RailImport(document.rails, scene, points.network.rails, notices)
     try:
         with all_or_nothing() as undo:
             tags = apply_tags(document.tags, scene, notices, undo)
-            changed = apply_actions(document.actions, find_character(bpy.context), notices, undo)
+            changed = apply_actions(document, rig, notices, undo)
             rails.apply(undo, points.home)  # first, since a point may be parented to a rail
             points.apply(undo)
             counts = points.added, points.updated, points.links_changed, tags, changed
-            return ImportSummary(*counts, rails.added, rails.updated, notices.sentences())
+            goals = apply_goals(document.goals, scene, notices, undo)
+            places = goals, apply_routes(document.routes, scene, undo)
+            return ImportSummary(*counts, rails.added, rails.updated, *places, notices.sentences())
     except ParkourError as error:
-        raise ParkourError(f"{full_path(path)}: {error} Nothing was imported.") from error
+        raise ParkourError(f"{source}: {error} Nothing was imported.") from error
     finally:
         view_layer.update()
 
@@ -90,7 +101,7 @@ def full_path(path: object) -> Path:
     """Understands Blender's // for the folder of the .blend."""
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str) or not text.strip() or "\0" in text:
-        raise ParkourError(f"path is {path!r}. Give the path of a .json file.")
+        raise ParkourError(f"path is {path!r}. Give the path of a file.")
     return Path(bpy.path.abspath(text)).expanduser().absolute()
 
 
@@ -111,6 +122,7 @@ class PointImport:
         self.added = self.updated = self.links_changed = 0
         settle_all()
         self.network = network = read_network(scene, view_layer).network
+        self._in_scene = set(scene.objects)  # an object's own list of collections is a search
         self._empties = self._own_points()
         # Those of instances, libraries and newer releases, which cannot be changed.
         self._fixed = {each.id: each for each in network.points if each.id not in self._empties}
@@ -118,12 +130,12 @@ class PointImport:
 
     def _own_points(self) -> dict[str, bpy.types.Object]:
         """The empties that have the file's ids, with deleted ones that a link keeps alive."""
-        found, in_scene = {}, set(self._scene.objects)
+        found = {}
         for empty in filter(is_point, bpy.data.objects):
             entry = self._document.points.get(climb_properties(empty).uid)
             if entry is None or empty.override_library or not is_editable(empty):
                 continue
-            if empty not in in_scene and empty.users_collection:
+            if empty not in self._in_scene and empty.users_collection:
                 raise entry.table.error(
                     "id",
                     f"belongs to {empty.name}, which is not in the scene {self._scene.name}. "
@@ -163,7 +175,7 @@ class PointImport:
     def _update(self, empty: bpy.types.Object, point: ClimbPoint, undo: ExitStack) -> None:
         """Leaves alone what is already right, or Generate would take it for an edit."""
         stored, changed = climb_properties(empty), False
-        if was_deleted := not empty.users_collection:
+        if was_deleted := empty not in self._in_scene:
             objects = self.home(undo).objects
             objects.link(empty)
             undo.callback(objects.unlink, empty)

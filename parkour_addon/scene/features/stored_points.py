@@ -90,4 +90,19 @@ def _group_steps(group: Group, notices: list[str]) -> Steps[StoredGroup]:
     if not all(is_settled(empty, point.uid) for (empty, _), point in pairs):
         settle_all()
         points = yield from between(1.0, 1.0, mapped(read, placed, POINTS_IN_A_SLICE))
+    notices.extend(_lost_link_notices([empty for empty, _ in placed], points))
     return StoredGroup(instancers, points)
+
+
+def _lost_link_notices(empties: list[bpy.types.Object], points: list[StoredPoint]) -> list[str]:
+    """glTF's custom properties bring the points back, but not what their links led to."""
+    ends = [link[0] for point in points for link in point.links]
+    if len(ends) < 2 or ends.count(None) <= len(ends) / 2:
+        return []
+    lost = sum(link.target is None for each in empties for link in climb_properties(each).links)
+    if lost <= len(ends) / 2:
+        return []  # they lead to points that are deleted or switched off
+    return [
+        f"{lost:,} of {len(ends):,} climb links have lost their targets, as they do in a plain "
+        "glTF. Link the points again, or export the level with File > Export > Parkour Level."
+    ]

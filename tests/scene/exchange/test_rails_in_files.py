@@ -1,29 +1,18 @@
 """Rails are exported as version 2, and come back on import."""
 
 import json
-from pathlib import Path
 
 import bpy
 import pytest
-from jsonschema import Draft202012Validator
-from referencing import Registry, Resource
+from mathutils import Vector
 
 from parkour_addon import api
+from parkour_addon.scene.check.goals import add_goal
 from parkour_addon.scene.exchange.importing import import_json
-from support.exchange_scenes import add_marked_level, export_json
+from support.exchange_scenes import add_marked_level, export_json, validator
 from support.rail_props import add_one_of_each, described_rails, near, read_rails
 from support.scene_parts import add_box, add_collection, add_instance
 from support.whole_file import differences, whole_file
-
-DOCS = Path(__file__).parents[3] / "docs"
-
-
-def validator(version):
-    names = [f"parkour-level-{each}.schema.json" for each in (1, 2)]
-    schemas = [json.loads((DOCS / name).read_bytes()) for name in names]
-    Draft202012Validator.check_schema(schemas[version - 1])
-    registry = Registry().with_resource(names[0], Resource.from_contents(schemas[0]))
-    return Draft202012Validator(schemas[version - 1], registry=registry)
 
 
 @pytest.fixture
@@ -32,12 +21,11 @@ def path(tmp_path):
 
 
 def exported(path, axes="BLENDER"):
-    return json.loads(export_json(path, axes).path.read_bytes())
+    return json.loads(export_json(path, axes, version=2).path.read_bytes())
 
 
-def test_a_level_is_version_1_until_it_has_a_rail(path):
+def test_version_2_holds_the_rails(path):
     add_marked_level()
-    validator(1).validate(exported(path))
     add_one_of_each()
     document = exported(path)
     validator(2).validate(document)
@@ -46,11 +34,21 @@ def test_a_level_is_version_1_until_it_has_a_rail(path):
         assert not validator(2).is_valid({**document, key: [{**document[key][0], "odd": 1}]})
 
 
-def test_with_rails_off_the_file_is_version_1_and_a_warning_says_what_it_lacks(path, capfd):
+def test_a_script_still_gets_version_1_and_a_warning_says_what_it_lacks(path, capfd):
+    add_marked_level()
     add_one_of_each()
-    bpy.ops.parkour.export_json(filepath=str(path), rails=False)
+    add_goal(Vector((3, 6, 4)), False)
+    bpy.ops.parkour.export_json(filepath=str(path), traversal_links=False)
     validator(1).validate(json.loads(path.read_bytes()))
-    assert "lacks the level's 5" in capfd.readouterr().out
+    warnings = capfd.readouterr().out
+    assert "cannot hold the level's rails (5), goals (1)" in warnings
+    assert "cannot hold these actions" in warnings and "Slide" in warnings
+
+
+def test_rails_can_be_left_out_of_version_2(path):
+    add_one_of_each()
+    bpy.ops.parkour.export_json(filepath=str(path), version=2, rails=False)
+    assert json.loads(path.read_bytes())["rails"] == []
 
 
 def test_a_record_is_in_the_engines_axes_and_unit(path):
@@ -65,7 +63,7 @@ def test_rails_come_back_with_their_ids_names_and_parents(path, axes, empty_scen
     curves = add_one_of_each()
     curves["LADDER"].parkour_rail.width = 0.42
     before = described_rails()
-    export_json(path, axes)
+    export_json(path, axes, version=2)
     bpy.data.batch_remove(list(curves.values()))
     empty_scene.unit_settings.scale_length = 0.5
     summary = import_json(path)
@@ -80,7 +78,7 @@ def test_rails_come_back_with_their_ids_names_and_parents(path, axes, empty_scen
 def test_an_edited_rail_is_put_back_without_changing_one_that_shares_its_curve(path, empty_scene):
     curves = add_one_of_each()
     before = described_rails()
-    export_json(path)
+    export_json(path, version=2)
     curves["BAR"].data.splines[0].points[1].co.x = 5
     curves["PIPE"].parkour_rail.kind = "BAR"  # which cannot be used
     empty_scene.collection.objects.link(twin := curves["BAR"].copy())
@@ -95,7 +93,7 @@ def test_an_instances_rail_is_not_added_again_and_a_change_to_it_is_named(path):
     curve.users_collection[0].objects.unlink(curve)
     kit.objects.link(curve)
     instance = add_instance("Gym", kit, (5, 0, 0))
-    export_json(path)
+    export_json(path, version=2)
     assert import_json(path).notices == ()
     instance.location.x = 6
     assert "Gym/Bar" in import_json(path).notices[0]
@@ -127,7 +125,7 @@ def test_a_bad_record_is_refused_with_its_place(path, spoil, said):
 def test_a_failure_after_the_rails_takes_them_back(path):
     curves = add_one_of_each()
     api.add_climb_point((0, 9, 2), (0, -1, 0), parent=api.add_character())
-    export_json(path)
+    export_json(path, version=2)
     curves["BAR"].location.z += 1
     bpy.data.batch_remove([curves["ROPE"], bpy.data.objects["ClimbPoint"]])
     bpy.data.objects["Mannequin"].scale.x = 0  # so that its point cannot be added
@@ -142,7 +140,7 @@ def test_a_ladder_gives_traversal_links_to_its_roof(path):
     add_box("Floor", (0, 0, -0.5), (4, 6, 1)), add_box("Tower", (0, 1.15, 3), (2, 2, 6))
     api.add_character((0, -2, 0))
     api.add_rail([(0, 0, 0), (0, 0, 6)], "LADDER")
-    document = json.loads(export_json(path, traversal_links=True).path.read_bytes())
+    document = json.loads(export_json(path, traversal_links=True, version=2).path.read_bytes())
     validator(2).validate(document)
     arrivals = [row for row in document["traversal_links"] if row["end_position"][2] > 5.9]
     assert any(row["start_position"][2] < 5.9 for row in arrivals)

@@ -1,6 +1,8 @@
 """The Routes panel's operators, their takes, and `parkour route`."""
 
 import math
+import subprocess
+import sys
 
 import bpy
 import pytest
@@ -14,6 +16,7 @@ from parkour_addon.ui.routes import watching
 from parkour_addon.ui.routes.overlay import drawing_of
 from support.blockout import block, character
 from support.command import parkour, save
+from tools.build_zip import ROOT
 
 GOAL = (0, 6, 2)
 
@@ -114,8 +117,24 @@ def test_the_command_bakes_to_a_new_file(rig, capfd, tmp_path, suffix):
     assert (runner.matrix_world.translation - Vector(GOAL)).length < 0.3
 
 
+def test_ctrl_c_stops_a_render_and_leaves_no_video(route, tmp_path):
+    level, video = save(tmp_path / "level.blend"), tmp_path / "out" / "run.mp4"
+    video.parent.mkdir()
+    # As a terminal would, once the first frame is drawn.
+    code = (
+        "import bpy, os, signal, sys; from parkour_addon import cli\n"
+        "stop = bpy.app.handlers.persistent(lambda *_: signal.raise_signal(signal.SIGINT))\n"
+        "bpy.app.handlers.render_post.append(stop)\n"
+        "os._exit(cli.main(sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", code, "route", level, "--render", video, "--draft"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 130, result.stderr
+    assert list(video.parent.iterdir()) == []
+
+
 def test_the_command_renders_a_saved_route(route, capfd, tmp_path):
-    level, video = save(tmp_path / "level.blend"), tmp_path / "run.mp4"
+    level, video = save(tmp_path / "level.blend"), tmp_path / "take #2.mp4"
     assert parkour(capfd, "route", level, "--render", video, "--draft").status == 0
     assert (tmp_path / "level-route.blend").exists()
     assert bpy.data.movieclips.load(str(video)).frame_duration > 3

@@ -18,10 +18,10 @@ _SAME_FLOOR, _MOST_LIFT = 0.15, 0.8
 def try_replacement(character: Character, current: Action, replacement: Action) -> None:
     """Raises a ParkourError that says how the replacement fails where the current action works."""
     try:
-        before = _on_its_fixture(character, current) if current.variants else None
+        before = on_its_fixture(character, current) if current.variants else None
     except ParkourError:
         return  # the move does not play for this character at all, so nothing can be learnt
-    after, size = _on_its_fixture(character, replacement), character.settings.size
+    after, size = on_its_fixture(character, replacement), character.settings.size
     worst = {each.limit: each.value for each in measure(before)} if before else {}
     for limit, _, value, _, part in measure(after):
         if limit in _WORSE_BY and value > worst.get(limit, 0.0) + _WORSE_BY[limit] * size:
@@ -36,7 +36,7 @@ def try_replacement(character: Character, current: Action, replacement: Action) 
             raise ParkourError("It does not end where the move should.")
 
 
-def _on_its_fixture(character: Character, action: Action) -> PreviewRun:
+def on_its_fixture(character: Character, action: Action) -> PreviewRun:
     move, settings = MOVES[action.trigger], character.settings
     extent = move.extent(action, settings)
     fixture = move.fixture(action, settings, extent.usual if extent else 0.0, Pace.RUNNING)

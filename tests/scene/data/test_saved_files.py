@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import bpy
@@ -6,18 +7,20 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.actions.sets import load_action_set
 from parkour_addon.scene.characters.profiles import read_profile
+from parkour_addon.scene.exchange.gltf_import import import_gltf
 from parkour_addon.scene.exchange.importing import import_json
 from parkour_addon.scene.features.checking import find_problems
 from parkour_addon.scene.routes.results import parsed
 from parkour_addon.scene.routes.saved import saved_routes
 from parkour_addon.scene.takes.store import read_take
+from parkour_addon.ui.routes import watching
 from support.exchange_scenes import everything
 from support.rail_props import described_rails, line_of, near, read_rails
 from support.scene_parts import add_box, add_floor, add_instance
 
 V1 = Path(__file__).resolve().parents[3] / "test_scenes" / "v1"
 YARD = str(V1 / "yard.blend")
-RAILS_V1 = V1.with_name("rails_v1")
+RAILS_V1, SHOT_V1 = V1.with_name("rails_v1"), V1.with_name("shot_v1")
 
 
 def actions_taken(rig):
@@ -196,3 +199,69 @@ def test_version_1_rails_keep_their_values_their_take_and_their_baked_swing():
     scene.frame_set(1)
     assert import_json(RAILS_V1 / "gym.json", actions=False).notices == ()
     assert described_rails() == at_rest
+
+
+@pytest.mark.parametrize("name", ["Warm-Up", "Over the Gate"])
+def test_a_version_1_take_bakes_to_the_poses_that_its_release_gave(name):
+    released = json.loads(V1.with_name("v1_poses.json").read_bytes())[name]
+    bpy.ops.wm.open_mainfile(filepath=YARD)
+    rig = bpy.context.scene.parkour.character
+    api.bake(rig, read_take(rig.parkour_takes.takes[name]))
+    for frame, tails in released.items():
+        bpy.context.scene.frame_set(int(frame))
+        found = [(rig.matrix_world @ rig.pose.bones[bone].tail)[:] for bone in tails]
+        assert found == near(list(tails.values()), 2e-4)
+
+
+@pytest.mark.smoke
+def test_a_version_1_shot_keeps_its_direction_its_settings_and_its_strips():
+    bpy.ops.wm.open_mainfile(filepath=str(SHOT_V1 / "street.blend"))
+    scene, (hero, chaser) = bpy.context.scene, (bpy.data.objects[e] for e in ("Hero", "Chaser"))
+    route, follower = scene.parkour_routes.routes
+    stop, goal = route.waypoints[0].direction, route.goal_direction
+    assert (route.character, route.start_frame, route.blend) == (hero, 20, 6)
+    assert (stop.pace, stop.wait, stop.look_at.name, stop.clip.name) == ("WALK", 12, "Shed", "Nod")
+    assert (goal.arrival, goal.facing, goal.moves[0].name) == (180, 1.5, "VaultOver")
+    assert (follower.character, follower.leader, follower.delay) == (chaser, hero, 30)
+    assert (hero.parkour.wall_run, hero.parkour.ladder_speed) == (True, 1.25)
+    assert hero.parkour_clips.first_clip == stop.clip
+    slide, generation = bpy.data.node_groups["Slide"], scene.parkour_generation
+    assert (slide.trigger, slide.clearance_max) == ("SLIDE", 1.125)
+    assert (generation.spacing, generation.use_rails) == (0.75, False)
+    glass = bpy.data.materials["Glass"].parkour
+    assert glass.skip_climb_points
+    assert {each.format_version for each in (route, follower, generation, glass)} == {1}
+    assert "VaultOver" in [name for _, name in read_take(hero.parkour_takes.takes[-1]).moves()]
+
+    scene.frame_set(180)
+    assert hero.matrix_world.translation[:] == near((0, 12, 0), 0.2)
+    assert chaser.matrix_world.translation.y > 3
+    # The strips are still known as the routes' own, so an edit refreshes them.
+    strips = sum(len(track.strips) for track in hero.animation_data.nla_tracks)
+    watching.compare()
+    route.goal.location.x = 1
+    bpy.context.view_layer.update()
+    watching.compare()
+    bpy.ops.parkour.update_routes()
+    scene.frame_set(181)
+    assert hero.matrix_world.translation[:] == near((1, 12, 0), 0.2)
+    assert sum(len(track.strips) for track in hero.animation_data.nla_tracks) == strips
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize("name", ["street.glb", "street.json"])
+def test_version_2_exports_agree_with_their_file(name):
+    bpy.ops.wm.open_mainfile(filepath=str(SHOT_V1 / "street.blend"))
+    saved, rails = everything(), described_rails()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    rig = api.add_character()
+    if name.endswith(".json"):
+        add_box("Shed", (6, 12, 1.5), (2, 2, 3))
+        add_box("Fence", (0, 7, 0.5), (16, 0.1, 1))
+    assert (import_json if name.endswith(".json") else import_gltf)(SHOT_V1 / name).notices == ()
+    assert everything() | {"parents": None} == saved | {"parents": None}
+    assert described_rails() == rails
+    assert bpy.data.objects["Roof"].parkour_goal.is_goal
+    assert [route.name for route in saved_routes(bpy.context.scene)] == ["Escape"]
+    load_action_set(rig, SHOT_V1 / "actions.toml")
+    assert everything()["actions"] == saved["actions"]

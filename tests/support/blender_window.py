@@ -19,8 +19,8 @@ AGENT = Path(__file__).with_name("window_agent.py")
 
 
 class BlenderWindow:
-    def __init__(self, executable, extension_zip, folder):
-        self.folder = folder
+    def __init__(self, executable, extension_zip, folder, dpi=96):
+        self.executable, self.folder = executable, folder
         self._log = folder / "blender.log"
         self._log_read = 0
         self._keys_down = set()
@@ -33,7 +33,7 @@ class BlenderWindow:
         self._environment.pop("WAYLAND_DISPLAY", None)
         (folder / "user").mkdir()
         with ExitStack() as self._processes:
-            self._start_display()
+            self._start_display(dpi)
             install = ["extension", "install-file", "-r", "user_default", "-e", extension_zip]
             self._call(executable, "--command", *install)
             geometry = ["-p", 0, 0, WIDTH, HEIGHT]
@@ -156,10 +156,10 @@ class BlenderWindow:
         assert "error" not in answer, f"{code}\n{answer['error']}"
         return answer["value"]
 
-    def _start_display(self):
+    def _start_display(self, dpi):
         """Xvfb picks a free display, and names it once it is ready."""
         reading, writing = os.pipe()
-        screen = ["-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp", "-noreset"]
+        screen = ["-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-dpi", dpi, "-nolisten", "tcp", "-noreset"]
         self._start("Xvfb", "-displayfd", writing, *screen, pass_fds=[writing])
         os.close(writing)
         with os.fdopen(reading) as pipe:

@@ -187,7 +187,7 @@ def test_play_from_here_and_resume_start_elsewhere_and_move_nothing(blender, yar
     before, start = blender.value(STATE), "playing().simulation.take().frames[0].position"
     blender.move_mouse_to(*pixel_of(blender, (-3, 2.5, 3)))
     blender.redraw()
-    blender.tap("shift+p")
+    blender.tap("ctrl+shift+p")
     assert blender.wait_for(f"playing() and {start}") == pytest.approx((-3, 2.5, 3), abs=0.1)
     leave(blender)
 
@@ -205,7 +205,7 @@ def test_play_from_here_and_resume_start_elsewhere_and_move_nothing(blender, yar
 
     blender.point_at()
     blender.redraw()
-    blender.tap("shift+alt+p")
+    blender.tap("ctrl+shift+alt+p")
     assert blender.wait_for(f"playing() and {start}") == pytest.approx(end, abs=0.02)
     leave(blender)
     assert blender.value(STATE) == before

@@ -1,8 +1,11 @@
 """Play in a real window, with real keys."""
 
 import math
+from contextlib import closing
 
 import pytest
+
+from support.blender_window import BlenderWindow
 
 pytestmark = pytest.mark.window
 
@@ -87,7 +90,8 @@ def test_play_vaults_the_fence_climbs_a_wall_and_esc_leaves_the_scene_as_it_was(
     assert not cursor_is_held(blender)
 
 
-def test_the_mouse_turns_the_view_past_the_edge_of_the_screen(blender, course):
+def degrees_turned(blender):
+    """By 800 pixels to the right, and a little upwards."""
     start_play(blender)
     heading = "(lambda v: -v.to_euler().z)(viewport().spaces.active.region_3d.view_rotation)"
     pitch = "viewport().spaces.active.region_3d.view_rotation.to_euler().x"
@@ -98,9 +102,24 @@ def test_the_mouse_turns_the_view_past_the_edge_of_the_screen(blender, course):
     for _ in range(4):
         blender.move_mouse_by(200, -10)
         blender.redraw()
-    assert math.degrees(blender.value(heading) - start) == pytest.approx(800 * 0.15, abs=0.5)
     assert blender.value(pitch) > level
+    return math.degrees(blender.value(heading) - start)
+
+
+def test_the_mouse_turns_the_view_past_the_edge_of_the_screen(blender, course):
+    assert degrees_turned(blender) == pytest.approx(800 * 0.15, abs=0.5)
     assert cursor_is_held(blender)
+
+
+def test_on_a_retina_display_two_pixels_turn_as_far_as_one(blender, extension_zip, tmp_path):
+    with closing(BlenderWindow(blender.executable, extension_zip, tmp_path, dpi=192)) as dense:
+        dense.run("start_afresh()")
+        dense.focus()
+        dense.point_at()
+        dense.redraw()
+        dense.run("with in_viewport(): bpy.ops.mesh.primitive_plane_add(size=20)")
+        dense.run("with in_viewport(): bpy.ops.parkour.add_character()")
+        assert degrees_turned(dense) == pytest.approx(400 * 0.15, abs=0.5)
 
 
 def test_a_tap_shorter_than_a_draw_is_seen_and_its_refusal_is_shown(blender, course):

@@ -26,8 +26,18 @@ def in_window_of(is_wanted: Callable[[bpy.types.Scene], object]) -> AbstractCont
     return nullcontext()
 
 
+def is_playing() -> bool:
+    """Whether the timeline is."""
+    return any(window.screen.is_animation_playing for window in window_manager().windows)
+
+
 def interface_scale() -> float:
     return present(bpy.context.preferences).system.ui_scale
+
+
+def display_scale() -> float:
+    """The window's pixels for each of the system's points: 2 on a Retina display."""
+    return interface_scale() / present(bpy.context.preferences).view.ui_scale
 
 
 def built_in_shader(name: str) -> Any:

@@ -85,7 +85,8 @@ DEFAULT_BINDINGS: Bindings = MappingProxyType(
     }
 )
 
-# The operators that Shift+P starts in a 3D Viewport, and whether each needs Alt as well.
+# The operators that Ctrl+Shift+P starts in a 3D Viewport, and whether each needs Alt as well.
+# Neither of Blender's keymaps uses these in Object Mode or Pose Mode.
 SHORTCUTS = {"parkour.play_from_here": False, "parkour.resume": True}
 
 # How each layout's first keys differ from the defaults.

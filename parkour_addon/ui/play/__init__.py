@@ -14,4 +14,5 @@ def register(hooks: Hooks) -> None:
     operators.register(hooks)
     hooks.classes(start_operators)
     for operator, alt in SHORTCUTS.items():
-        hooks.shortcut("3D View", "VIEW_3D", operator, type="P", value="PRESS", shift=True, alt=alt)
+        keys = {"type": "P", "ctrl": True, "shift": True, "alt": alt}
+        hooks.shortcut("3D View", "VIEW_3D", operator, value="PRESS", **keys)

@@ -138,7 +138,7 @@ class PlaySession(Job):
         self.pointer.release()
         self._is_dragging_view = False
 
-    def move_mouse(self, pixel: Pixel, travel: Pixel = (0, 0)) -> None:
+    def move_mouse(self, pixel: Pixel, travel: tuple[float, float] = (0, 0)) -> None:
         self.pointer.pixel = pixel
         if self._is_dragging_view or not self.has_free_cursor:
             self.input.move_mouse(*travel)

@@ -6,7 +6,13 @@ import bpy
 from bpy.types import Context, Event, Window
 
 from ...scene.data.jobs import running_jobs
-from ..common.access import hide_prompt, parkour_operators, show_prompt, window_manager
+from ..common.access import (
+    display_scale,
+    hide_prompt,
+    parkour_operators,
+    show_prompt,
+    window_manager,
+)
 from ..common.hooks import Hooks
 from ..common.operators import ModalOperator, Result, need
 from ..common.viewport import Pixel
@@ -32,7 +38,8 @@ class BorrowedWindow:
     def follow_mouse(self, event: Event) -> None:
         x, y = pixel = (event.mouse_x, event.mouse_y)
         last_x, last_y = self._mouse or pixel
-        self._session.move_mouse(pixel, (x - last_x, y - last_y))
+        scale = display_scale()
+        self._session.move_mouse(pixel, ((x - last_x) / scale, (y - last_y) / scale))
         self._mouse = pixel
 
     def forget_mouse(self) -> None:

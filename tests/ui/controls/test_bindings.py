@@ -1,5 +1,8 @@
 """Rebinding keys, in a package that has no entry in the preferences."""
 
+import runpy
+from pathlib import Path
+
 import bpy
 import pytest
 
@@ -73,3 +76,21 @@ def test_clearing_a_key_leaves_the_other_and_the_two_resets_are_separate(play, c
 def test_the_shift_hint_says_what_shift_does(play, rig):
     rig.parkour.shift_runs = True
     assert hints_of(play())["Run"] == "Shift"
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize("name", ["blender_default", "industry_compatible_data"])
+def test_the_shortcuts_are_free_in_blenders_own_keymaps(name):
+    folder = Path(bpy.utils.system_resource("SCRIPTS", path="presets/keyconfig/keymap_data"))
+    data = runpy.run_path(str(folder / f"{name}.py"))
+    near = ("Window", "Screen", "Frames", "3D View", "3D View Generic", "Object Mode", "Pose")
+    theirs = {
+        (event["type"], *(bool(event.get(key)) for key in ("ctrl", "shift", "alt")))
+        for keymap, _, content in data["generate_keymaps"](data["Params"]())
+        for _, event, _ in content["items"]
+        if keymap in near
+    }
+    items = bpy.context.window_manager.keyconfigs.addon.keymaps["3D View"].keymap_items
+    ours = {(e.type, e.ctrl, e.shift, e.alt) for e in items if e.idname.startswith("parkour.")}
+    assert len(ours) == 2 and len(theirs) > 100
+    assert not ours & theirs

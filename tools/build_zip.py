@@ -1,6 +1,7 @@
 """Builds the extension's zips with Blender's own builder: python tools/build_zip.py FOLDER.
 
-The plain zip installs anywhere. Each platform's zip adds the SDL wheels that gamepads need.
+There is one for each platform, with the SDL wheels that gamepads need. The extension platform
+rejects a zip for all platforms beside those, so the plain one is only their source.
 """
 
 import json
@@ -23,7 +24,10 @@ PLATFORMS = {
     "macos-arm64": "macosx_11_0_arm64",
     "macos-x64": "macosx_10_11_x86_64",
     "windows-x64": "win_amd64",
+    "windows-arm64": "",
 }
+# The extension platform asks who made the wheels.
+COPYRIGHT = ["2012 Marcus von Appen", "2025 Austin Hurst", "1997-2025 Sam Lantinga"]
 
 
 def run_builder(*arguments: str | Path) -> None:
@@ -51,31 +55,29 @@ def build_platform_zip(plain_zip: Path, platform: str) -> Path:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder)
         shutil.unpack_archive(plain_zip, source)
-        (source / "wheels").mkdir()
-        for wheel in wheels:
-            shutil.copy(wheel, source / "wheels")
-        paths = json.dumps([f"./wheels/{wheel.name}" for wheel in wheels])
+        header = f'platforms = ["{platform}"]\n'
+        if wheels:
+            (source / "wheels").mkdir()
+            for wheel in wheels:
+                shutil.copy(wheel, source / "wheels")
+            header += f"wheels = {json.dumps([f'./wheels/{wheel.name}' for wheel in wheels])}\n"
+            header += f"copyright = {json.dumps(COPYRIGHT)}\n"
         manifest = (source / MANIFEST).read_text(encoding="utf-8")
-        (source / MANIFEST).write_text(
-            f'platforms = ["{platform}"]\nwheels = {paths}\n{manifest}', encoding="utf-8"
-        )
+        (source / MANIFEST).write_text(header + manifest, encoding="utf-8")
         return _build(source, plain_zip.with_stem(f"{plain_zip.stem}-{platform}"))
 
 
 def fetch_wheels(platform: str) -> list[Path]:
     """The pinned wheels of pyproject.toml's `gamepad` extra. Each is downloaded once."""
     pins = _read_toml(ROOT / "pyproject.toml")["project"]["optional-dependencies"]["gamepad"]
-    return [_fetch_wheel(pin, platform) for pin in pins]
+    return [_fetch_wheel(pin, platform) for pin in pins if PLATFORMS[platform]]
 
 
 def _fetch_wheel(pin: str, platform: str) -> Path:
     folder = WHEEL_CACHE / platform / pin.replace("==", "-")
     if not any(folder.glob("*.whl")):
         download = ("download", "--no-deps", "--only-binary", ":all:", "--dest", str(folder))
-        problem = (
-            f"pip could not download {pin} for {platform}. Check the network, "
-            "or use the plain zip, which lacks only gamepads."
-        )
+        problem = f"pip could not download {pin} for {platform}. Check the network."
         _run_python("-m", "pip", *download, "--platform", PLATFORMS[platform], pin, problem=problem)
     return next(folder.glob("*.whl"))
 
@@ -92,9 +94,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
 
 def main(folder: Path) -> None:
     plain_zip = build_zip(folder)
-    print(f"Built {plain_zip} (any platform, no gamepads)", flush=True)
     for platform in PLATFORMS:
         print(f"Built {build_platform_zip(plain_zip, platform)}", flush=True)
+    plain_zip.unlink()
 
 
 if __name__ == "__main__":

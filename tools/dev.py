@@ -44,7 +44,7 @@ def lint(release: str, arguments: Sequence[str]) -> int:
 
 
 def build(release: str, arguments: Sequence[str]) -> int:
-    """build and validate the extension's zip in dist/"""
+    """build and validate the extension's zips in dist/"""
     return run(prepare(release), "tools/build_zip.py", ROOT / "dist")
 
 

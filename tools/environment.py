@@ -21,6 +21,7 @@ RELEASES = {
     "4.2": Release("3.11", ("bpy==4.2.23", "numpy<2")),
     "4.5": Release("3.11", ("bpy==4.5.18", "numpy<2")),
     "5.2": Release("3.13", ("bpy==5.2.6",)),
+    "5.3": Release("3.13", ("bpy==5.3.1",)),
 }
 _PREFERRED = ("4.5", "5.2")
 

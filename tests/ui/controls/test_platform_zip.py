@@ -1,5 +1,6 @@
 """A platform's zip brings its own SDL, and an installed add-on keeps the user's keys."""
 
+import json
 import os
 import platform
 import subprocess
@@ -12,6 +13,7 @@ from pathlib import Path
 import bpy
 import pytest
 
+from tools import build_zip
 from tools.build_zip import PLATFORMS, ROOT, build_platform_zip
 
 INSTALL = """
@@ -68,7 +70,7 @@ def run_in_blender(code, folder, *arguments):
 
 @pytest.mark.slow
 @pytest.mark.smoke
-@pytest.mark.skipif(this_platform() not in PLATFORMS, reason="this platform has no SDL wheel")
+@pytest.mark.skipif(not PLATFORMS.get(this_platform()), reason="this platform has no SDL wheel")
 def test_the_zip_loads_its_own_sdl_and_keys_outlast_a_restart(extension_zip, tmp_path):
     path = build_platform_zip(extension_zip, this_platform())
     with zipfile.ZipFile(path) as bundle, zipfile.ZipFile(extension_zip) as plain:
@@ -80,6 +82,16 @@ def test_the_zip_loads_its_own_sdl_and_keys_outlast_a_restart(extension_zip, tmp
     run_in_blender(INSTALL, tmp_path, path)
     if bpy.app.version >= (4, 3):  # without a window, 4.2 crashes on reading any preferences
         run_in_blender(RESTART, tmp_path)
+
+
+@pytest.mark.slow
+def test_the_zips_make_a_repository_that_blender_accepts(tmp_path):
+    build_zip.main(tmp_path)
+    build_zip.run_builder("server-generate", "--repo-dir", tmp_path)
+    listed = json.loads((tmp_path / "index.json").read_bytes())["data"]
+    assert sorted(each["platforms"] for each in listed) == sorted([each] for each in PLATFORMS)
+    assert all("files" in each["permissions"] for each in listed)
+    assert len([each for each in listed if "copyright" in each]) == len(PLATFORMS) - 1
 
 
 def test_the_tests_use_the_sdl_that_ships():

@@ -40,7 +40,7 @@ class Channel(NamedTuple):
     @property
     def is_switch(self) -> bool:
         """True of a control rig's custom property, and of what turns a constraint off."""
-        return self.name not in REST_VALUES
+        return self.name.removeprefix("delta_") not in REST_VALUES
 
     def read_switch(self, rig: Any) -> Any:
         """None if the rig has lost it. By its path, a menu would give its choice's name."""

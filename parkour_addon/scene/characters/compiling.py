@@ -6,13 +6,14 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
-from ...core.moves import ABOUT, MOVES, locomotion_of
+from ...core.moves import MOVES, locomotion_of
 from ...core.progress import Steps, between, finished, mapped
 from ...core.sim.context import Character
 from ...core.sim.settings import Settings
 from ..actions.compiling import ActionCompiler, action_problems, unreadable_fields
+from ..actions.conditions import unsized_settings
 from ..data.fields import version_notices
-from ..data.properties import object_properties
+from ..data.properties import listed_actions, object_properties
 from ..data.units import frames_per_second
 from ..rig.compiling import compile_rig, rig_notices
 from ..rig.rest_pose import RestPose
@@ -33,8 +34,7 @@ def character_steps(
 ) -> Steps[CompiledCharacter]:
     """A rig that has only moved or turned since `earlier` keeps that skeleton, and so its clips."""
     stored = object_properties(rig)
-    settings = MOVES.settings(**{name: getattr(stored, name) for name in ABOUT})
-    actions = [slot.action for slot in stored.actions if slot.action is not None]
+    settings, actions = unsized_settings(stored), listed_actions(rig)
 
     problems = [f"{rig.name} has no valid {f}. Set it again." for f in unreadable_fields(stored)]
     problems += setting_problems(rig.name, settings)

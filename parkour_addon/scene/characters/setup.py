@@ -17,7 +17,7 @@ from ..data.channels import (
     rotation_of,
     rotation_property,
 )
-from ..data.curves import curve_sets
+from ..data.curves import all_curves
 from ..data.guards import finite_numbers, require_changeable, require_object, require_registered
 from ..data.properties import is_character, object_properties, scene_properties
 from ..data.units import metres_per_unit
@@ -25,10 +25,10 @@ from ..rig.characters import choose_character, is_playable, require_editable
 from ..rig.compiling import map_doubts, require_free_hips
 from ..rig.pose_writer import proper_rotation
 from ..rig.rest_pose import RestPose, map_problems, parent_space, read_rest_pose, world_matrix
-from ..rig.survey import complete_map
+from ..rig.survey import BLENDER_FRONT, complete_map
 from .mannequin import build_mannequin
 
-_MANNEQUIN_YAW = yaw_of(Vector((0.0, -1.0, 0.0)))
+_MANNEQUIN_YAW = yaw_of(BLENDER_FRONT)
 
 
 def add_character(
@@ -160,8 +160,7 @@ def _has_keyed_transform(rig: bpy.types.Object) -> bool:
     strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
     actions = filter(None, (animation.action, *(strip.action for strip in strips)))
     paths = (LOCATION, rotation_property(rig.rotation_mode))
-    curves = (curve for action in actions for each in curve_sets(action) for curve in each)
-    return any(curve.data_path in paths for curve in curves)
+    return any(curve.data_path in paths for action in actions for curve in all_curves(action))
 
 
 def ground_direction(facing: Sequence[float] | Vector) -> Vector:

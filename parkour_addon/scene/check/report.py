@@ -111,7 +111,7 @@ class Report:
         if route is None:
             return None
         context, rest, scale = self._verdict.context, self._rest, self._scale
-        position, facing = rest.position * scale, heading(rest.yaw)
+        position, facing = rest.placement.origin, heading(rest.yaw)
         runner = Runner(context.character, context.world, position, facing, context.network)
         inputs = [state.held for state in route.run.states()[1:]]
         inputs += [Inputs(crouch=bool(inputs) and inputs[-1].crouch)] * _SETTLING
@@ -119,5 +119,5 @@ class Report:
         return Take(
             tuple(scaled_inputs(each, 1.0 / scale) for each in inputs),
             tuple(scaled_frame(frame, 1.0 / scale) for frame in frames),
-            rest.skeleton.leg_length / scale,
+            rest.leg_length,
         )

@@ -75,7 +75,7 @@ def _borrowed(
         np.array([_offset(bone) for bone in side]) for side in zip(*pairs, strict=True)
     )
     scale = float(np.linalg.norm(offsets) / np.linalg.norm(wanted))
-    leg = rest.skeleton.leg_length / rest.metres_per_unit / rest.to_character.median_scale
+    leg = rest.leg_length / rest.to_character.median_scale
     if not np.abs(offsets - wanted * scale).max() <= leg * scale * _SAME_BONE:
         return None
     # Upright on the clip's own floor, facing the front, and at the clip's own scale.

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +31,7 @@ from ..data.guards import is_live, require_changeable
 from ..data.rollback import all_or_nothing, remember, removed_on_error
 from ..keys.gauge import gauge_for
 from ..keys.sparse import Motion, body_parts, sparse_keys
+from ..keys.tracks import track_steps
 from ..rig.characters import require_posable
 from ..rig.pose_writer import BoneSolver
 from ..rig.rest_pose import RestPose
@@ -146,13 +147,10 @@ def _keyed(
     """A new Action on the bones, not the object, with `key_rate` keys to a second at most."""
     count = max(1, math.ceil(clip.duration * key_rate - _FRAME_ROUNDING))
     times = [*(index / key_rate for index in range(count)), clip.duration]
-    solver = BoneSolver(rig, reader.rest)
-    rows = [solver.solve(frame_of(clip.sample(time), reader.rest)) for time in times]
+    poses = [frame_of(clip.sample(time), reader.rest) for time in times]
+    solved = finished(track_steps(BoneSolver(rig, reader.rest), poses))
+    tracks = {channel: track for channel, track in solved.items() if channel.bone is not None}
     frames = _FIRST_FRAME + np.array(times) * reader.rate
-    values: dict[Channel, Sequence[Sequence[float]]]
-    values = dict(zip(solver.channels, zip(*rows, strict=True), strict=True))
-    values |= {channel: [constant] for channel, constant in solver.constants.items()}
-    tracks = {each: np.array(values[each], np.float32) for each in values if each.bone is not None}
     keys = {channel: Keys(frames[: len(track)], track) for channel, track in tracks.items()}
     if sparse:
         contacts: dict[str, list[int]] = {}

@@ -1,13 +1,11 @@
 """Decides what an imported motion is on the skeleton that it was made on, not the character's."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from mathutils import Quaternion
-
+from ...core.animation.blend import rotation_vector
 from ...core.animation.clip import Clip
 from ...core.animation.plants import hanging_ends, is_braced, with_detected_plants
 from ...core.animation.track import Track
@@ -15,7 +13,8 @@ from ...core.errors import ParkourError
 from ...core.moves import MOVES
 from ...core.rigging.captures import is_a_take, parts_of, wanders
 from ...core.rigging.slots import Verdict, recognise
-from ...core.rigging.travel import normalised, with_travel
+from ...core.rigging.travel import normalised
+from .reading import with_travel_and_plants
 from .sources import Source
 
 _LEAST_CUT = 0.7  # radians that a joint turns between the first two keys
@@ -32,7 +31,7 @@ def judged_clips(source: Source) -> Iterator[JudgedClip]:
     """The whole clip, and then the parts of a raw capture."""
     skeleton, name = source.skeleton, source.clip.name
     clip = with_detected_plants(normalised(_without_a_zero_frame(source), skeleton), skeleton)
-    track = Track(with_detected_plants(with_travel(clip, skeleton), skeleton), skeleton)
+    track = Track(with_travel_and_plants(clip, skeleton), skeleton)
     verdict = _servable(recognise(name, track, MOVES.clip_slots), track)
     parts = parts_of(track, MOVES.clip_slots) if is_a_take(track) else []
     if parts:
@@ -51,18 +50,14 @@ def judged_clips(source: Source) -> Iterator[JudgedClip]:
 
 def _without_a_zero_frame(source: Source) -> Clip:
     """Many captures begin with one frame of the rest pose, which is no part of the motion."""
-    clip, step = (
-        source.clip,
-        max(1.0 / source.keys_per_second, source.clip.duration / (len(source.clip.poses) - 1)),
-    )
+    clip = source.clip
+    step = max(1.0 / source.keys_per_second, clip.duration / (len(clip.poses) - 1))
     poses = [clip.sample(step * index) for index in range(3)]
-    first, second = (max(_angle(turn) for turn in a.turns_to(b)) for a, b in pairwise(poses))
+    first, second = (
+        max(rotation_vector(turn).length for turn in a.turns_to(b)) for a, b in pairwise(poses)
+    )
     is_a_cut = first > max(_LEAST_CUT, second * _SUDDEN) and clip.duration > step * 2
     return clip.trimmed(step / clip.duration, 1.0) if is_a_cut else clip
-
-
-def _angle(turn: Quaternion) -> float:
-    return abs(math.remainder(turn.angle, math.tau))
 
 
 def _servable(verdict: Verdict, track: Track) -> Verdict:

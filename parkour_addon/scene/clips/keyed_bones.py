@@ -18,7 +18,7 @@ from ..data.channels import (
     as_quaternion,
     rotation_property,
 )
-from ..data.curves import curve_sets
+from ..data.curves import all_curves, curve_sets
 
 Curves = Mapping[tuple[str, int], bpy.types.FCurve]
 _BONE_PATH = re.compile(r'pose\.bones\["((?:[^"\\]|\\.)*)"\](.*)')
@@ -31,7 +31,7 @@ def stem_of(bone: str) -> str:
 
 
 def keyed_bones(action: bpy.types.Action) -> set[str]:
-    paths = (_BONE_PATH.match(curve.data_path) for each in curve_sets(action) for curve in each)
+    paths = (_BONE_PATH.match(curve.data_path) for curve in all_curves(action))
     return {bpy.utils.unescape_identifier(path[1]) for path in paths if path}
 
 

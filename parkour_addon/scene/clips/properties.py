@@ -10,6 +10,7 @@ from ...core.moves import MOVES
 from ...core.rigging.slots import ClipSlot
 from ...core.sim.settings import Unit
 from ..data import fields
+from ..data.lists import row_at
 
 # By the name of the property of `Object.parkour_clips` that holds the gait's Action.
 GAITS = {slot.id.lower(): slot for slot in MOVES.clip_slots if slot.is_gait}
@@ -86,8 +87,8 @@ class CharacterClips(fields.Declared, bpy.types.PropertyGroup):
         return [row.action for row in self.library if row.action is not None]
 
     def active(self) -> bpy.types.Action | None:
-        is_listed = self.active_index < len(self.library)
-        return self.library[self.active_index].action if is_listed else None
+        row: LibraryRow | None = row_at(self.library, self.active_index)
+        return row.action if row else None
 
     def offer(self, action: bpy.types.Action) -> None:
         fields.stamp(self)

@@ -77,7 +77,7 @@ class ClipReader:
             if clip_properties(action).plants:
                 clip = self.cache.get(_with_plants, clip, _stored_plants(action, clip.duration))
             else:
-                clip = self.cache.get(_with_travel_and_plants, clip, self.skeleton)
+                clip = self.cache.get(with_travel_and_plants, clip, self.skeleton)
             self._read[action] = clip
         return self._read[action]
 
@@ -152,7 +152,7 @@ def _sequence(parts: Sequence[Clip], slot: ClipSlot | None, skeleton: Skeleton) 
     return slot.prepare(whole, skeleton) if slot else whole
 
 
-def _with_travel_and_plants(clip: Clip, skeleton: Skeleton) -> Clip:
+def with_travel_and_plants(clip: Clip, skeleton: Skeleton) -> Clip:
     return with_detected_plants(with_travel(clip, skeleton), skeleton)
 
 

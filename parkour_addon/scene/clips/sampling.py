@@ -19,6 +19,7 @@ from ..data.access import armature_of, current_scene, depsgraph_of, pose_bones
 from ..data.caches import caches
 from ..data.curves import HAS_SLOTS
 from ..data.rollback import change, new_block
+from ..level.evaluation import read_array
 from ..rig.pose_writer import followers, proper_rotation
 from ..rig.rest_pose import RestPose
 from .keyed_bones import Curves, KeyedBones, curves_for
@@ -78,9 +79,8 @@ def _fingerprint(curves: Curves, rig: bpy.types.Object, rest: RestPose, timing: 
     for place, curve in curves.items():
         parts += [place, curve.extrapolation]
         for name, width in _KEY_FIELDS.items():
-            values = np.empty(len(curve.keyframe_points) * width, np.float32 if width > 1 else int)
-            curve.keyframe_points.foreach_get(name, values)
-            parts.append(values.tobytes())
+            kind = np.float32 if width > 1 else np.int32
+            parts.append(read_array(curve.keyframe_points, name, kind, width).tobytes())
     return hash(tuple(parts))
 
 
@@ -88,7 +88,7 @@ class _KeyedRig:
     def __init__(self, rig: bpy.types.Object, rest: RestPose, curves: Curves) -> None:
         self._rest = rest
         self._bones = armature_of(rig).bones
-        joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        joints = rest.joints()
         knuckles = (rest.bones.get(f"{side}_middle_proximal") for side, _ in SIDES)
         self._needed = [*joints, *filter(None, knuckles)]
         copies = followers(rig, joints)

@@ -13,7 +13,7 @@ from ...core.rigging.recognition import is_crouched
 from ...core.rigging.slots import ClipSlot, Trim, named_slot
 from ..data.fields import is_newer, label_for
 from ..data.parkour_action import ParkourAction
-from ..data.properties import object_properties
+from ..data.properties import listed_actions, object_properties
 from ..data.rollback import all_or_nothing, remember
 from .properties import GAITS, character_clips, clip_properties, offered_slot
 from .reading import ClipReader, set_windows, wanted_slot
@@ -106,7 +106,7 @@ def played_clips(action: ParkourAction) -> list[bpy.types.Action]:
 
 
 def is_in_use(rig: bpy.types.Object, clip: bpy.types.Action) -> bool:
-    actions = (row.action for row in object_properties(rig).actions if row.action)
+    actions = listed_actions(rig)
     gaits = map(character_clips(rig).gait, GAITS.values())
     return clip in gaits or any(clip in played_clips(action) for action in actions)
 
@@ -114,7 +114,7 @@ def is_in_use(rig: bpy.types.Object, clip: bpy.types.Action) -> bool:
 def own_action(rig: bpy.types.Object, row: Any) -> ParkourAction:
     """The row's action, copied first if it is shared: an Action fits only one armature."""
     others = (each for each in bpy.data.objects if each.type == "ARMATURE" and each != rig)
-    shared = any(s.action == row.action for each in others for s in object_properties(each).actions)
+    shared = any(row.action in listed_actions(each) for each in others)
     if shared or row.action.library is not None:
         row.action = row.action.copy()
     return row.action  # type: ignore[no-any-return]

@@ -1,6 +1,7 @@
 """Reads and makes an Action's F-curves, both before and since Blender 4.4 gave Actions slots."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -32,6 +33,10 @@ def curve_sets(action: Any) -> list[list[bpy.types.FCurve]]:
     return [list(bag.fcurves) for strip in strips for bag in strip.channelbags]
 
 
+def all_curves(action: Any) -> list[bpy.types.FCurve]:
+    return [curve for each in curve_sets(action) for curve in each]
+
+
 def assigned_curves(owner: Any) -> list[bpy.types.FCurve]:
     """Those of the Action that is assigned to it, and of its own slot."""
     return curves_in(owner.animation_data)
@@ -47,6 +52,11 @@ def curves_in(animation: Any) -> list[bpy.types.FCurve]:
         return []
     bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips)
     return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def nla_strips(animation: Any) -> list[Any]:
+    """Those of every track, muted or not."""
+    return [strip for track in animation.nla_tracks for strip in track.strips]
 
 
 def new_curve_holder(action: Any, owner: bpy.types.Object) -> Any:
@@ -132,6 +142,11 @@ def changing(values: NDArray[Any]) -> NDArray[np.bool_]:
 
 def slot_of(animation: Any) -> Any:
     return animation.action_slot if HAS_SLOTS else None
+
+
+def assign_undoably(animation: Any, action: Any, undo: ExitStack) -> None:
+    undo.callback(assign, animation, animation.action, slot_of(animation))
+    assign(animation, action)
 
 
 def assign(animation: Any, action: Any, slot: Any = None) -> None:

@@ -154,5 +154,10 @@ def scene_properties(owner: bpy.types.Scene) -> SceneProperties:
     return owner.parkour  # type: ignore[attr-defined, no-any-return]
 
 
+def listed_actions(rig: bpy.types.Object) -> list[ParkourAction]:
+    """In their order, without the empty rows."""
+    return [slot.action for slot in object_properties(rig).actions if slot.action]
+
+
 def is_character(candidate: bpy.types.Object) -> bool:
     return candidate.type == "ARMATURE" and object_properties(candidate).is_character

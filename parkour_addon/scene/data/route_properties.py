@@ -8,7 +8,7 @@ import bpy
 from ...core.sim.settings import Unit
 from . import fields
 from .guards import LAST_FRAME
-from .properties import is_character, object_properties
+from .properties import is_character, listed_actions
 
 _PACES = {
     "ANY": "Run, or go as slowly as it takes to arrive on a frame",
@@ -27,9 +27,8 @@ def _on_change(stored: Any, _context: object = None) -> None:
 
 
 def _action_names(stored: Any, context: bpy.types.Context, _typed: str) -> list[str]:
-    characters = (each for each in stored.id_data.objects if is_character(each))
-    slots = (slot for each in characters for slot in object_properties(each).actions)
-    return list(dict.fromkeys(slot.action.name for slot in slots if slot.action))
+    characters = filter(is_character, stored.id_data.objects)
+    return list(dict.fromkeys(each.name for rig in characters for each in listed_actions(rig)))
 
 
 class StoredMoveNote(fields.Declared, bpy.types.PropertyGroup):

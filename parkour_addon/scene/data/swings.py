@@ -12,6 +12,7 @@ from mathutils import Matrix, Quaternion, Vector
 from ...core.sim.frame import Swing
 from .caches import caches
 from .channels import delta_rotation_of, rotation_of
+from .curves import nla_strips
 from .objects import has_plain_parent
 
 # Custom properties of a baked Action: the deltas at rest, and the name of who swung on the rope.
@@ -44,8 +45,8 @@ def baked_swing(owner: bpy.types.Object | None) -> Any:
     animation: Any = owner and owner.animation_data
     if animation is None:
         return None
-    strips = (strip for track in animation.nla_tracks for strip in track.strips)
-    return next(filter(is_swing, (animation.action, *(each.action for each in strips))), None)
+    actions = (each.action for each in (animation, *nla_strips(animation)))
+    return next(filter(is_swing, actions), None)
 
 
 def is_swung(owner: Any) -> bool:

@@ -109,7 +109,12 @@ def _moved_points(
     return np.asarray(np.linalg.norm(points[1:] - points[0], axis=2) > nudge * _FELT)
 
 
-def lever(rig: bpy.types.Object, channel: Channel) -> float:
+def levers_of(rig: bpy.types.Object, tracks: Tracks) -> dict[Channel, float]:
+    """For each channel that has more than one row."""
+    return {channel: _lever(rig, channel) for channel in tracks if len(tracks[channel]) > 1}
+
+
+def _lever(rig: bpy.types.Object, channel: Channel) -> float:
     """Roughly how far the body moves in the world when the channel changes by one."""
     if channel == Channel(None, LOCATION):
         return parent_space(rig).median_scale

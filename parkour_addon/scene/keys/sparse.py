@@ -13,7 +13,7 @@ from ...core.progress import Steps
 from ..data.channels import Channel
 from ..data.curves import Keys
 from ..rig.rest_pose import RestPose
-from .choosing import Group, lever, prove
+from .choosing import Group, levers_of, prove
 from .gauge import Gauge, Tracks
 
 TRAVEL = "travel"  # the part that carries the whole character
@@ -57,7 +57,7 @@ def sparse_keys(
 ) -> Steps[dict[Channel, Keys]]:
     """For each channel that has more than one row. `true` are the gauge's points to keep near."""
     tracks, parts = motion.tracks, dict[str, list[Channel]]()
-    levers = {channel: lever(rig, channel) for channel in tracks if len(tracks[channel]) > 1}
+    levers = levers_of(rig, tracks)
     for channel in levers:
         part = TRAVEL if channel.bone is None else motion.parts.get(channel.bone, "")
         parts.setdefault("" if channel.is_switch else part, []).append(channel)

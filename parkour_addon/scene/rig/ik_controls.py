@@ -1,6 +1,6 @@
 """Snaps a control rig's IK controls and poles to its limbs, as they are shown on each frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from ...core.animation.blend import rotation_vector
 from ...core.arrays import Floats
 from ...core.errors import ParkourError
+from ...core.geometry import ease
 from ...core.rigging.bone_names import IkControls, IkLimb
 from ..data.access import armature_of, pose_bones
-from ..data.channels import LOCATION, REST_VALUES, SCALE, Channel, RotationTrack, rotation_property
+from ..data.channels import LOCATION, Channel, RotationTrack, rotation_property
 from .pose_writer import location_axes
 from .rest_pose import world_matrix
 from .survey import controls_of
+from .switches import at_rest
 
 # In lengths of the limb.
 _POLE_DISTANCE = 0.6  # from the knee or the elbow
@@ -52,12 +54,8 @@ def controls_in(limb: IkLimb) -> list[str]:
 
 def ik_constants(rig: bpy.types.Object, ik: IkControls) -> _Tracks:
     """Every channel of the IK controls at rest, and the switches that turn them on."""
-    bones, values = pose_bones(rig), dict[Channel, Sequence[float]]()
-    for limb in ik.limbs.values():
-        for bone in (*controls_in(limb), *limb.resting):
-            for name in (LOCATION, rotation_property(bones[bone].rotation_mode), SCALE):
-                values[Channel(bone, name)] = REST_VALUES[name]
-    rows = {channel: np.array([row], np.float32) for channel, row in values.items()}
+    bones = (bone for limb in ik.limbs.values() for bone in (*controls_in(limb), *limb.resting))
+    rows = {channel: np.array([row], np.float32) for channel, row in at_rest(rig, bones).items()}
     return rows | limb_switches(rig, ik, ik.switches)
 
 
@@ -161,8 +159,7 @@ class LimbSnapper:
                 roll = rest.inverted() @ controls[edge].inverted() @ ends[edge] @ rest
                 whole = np.array((roll.translation[:], rotation_vector(roll.to_quaternion())[:]))
                 for step in range(1, count := min(frames, room)):
-                    share = 1.0 - step / count
-                    rolls[edge + way * step] += whole * share * share * (3.0 - 2.0 * share)
+                    rolls[edge + way * step] += whole * ease(1.0 - step / count)
         for frame in np.flatnonzero(rolls.any(axis=(1, 2))).tolist():
             shift, turn = rolls[frame].tolist()
             roll = Matrix.LocRotScale(shift, Quaternion(turn), None)

@@ -30,7 +30,6 @@ from ..data.access import armature_of, pose_bones
 from ..data.channels import (
     LOCATION,
     REST_VALUES,
-    SCALE,
     Channel,
     RotationTrack,
     delta_rotation_of,
@@ -39,7 +38,7 @@ from ..data.channels import (
 )
 from .rest_pose import RestPose, parent_space, world_matrix
 from .survey import controls_of
-from .switches import involved_bones, switches_of
+from .switches import at_rest, involved_bones, switches_of
 
 
 class PoseWriter:
@@ -178,7 +177,7 @@ class BoneSolver:
         self._to_character = proper_rotation(rest.to_character)
         offsets = tuple(offset / rest.metres_per_unit for offset in rest.skeleton.offsets)
         self._skeleton = replace(rest.skeleton, offsets=offsets)
-        self._joints = {rest.bones[role]: JOINT[role] for role in ROLES if role in rest.bones}
+        self._joints = rest.joints()
         self._followers = followers(rig, self._joints) | self._joints
 
         bones = armature_of(rig).bones
@@ -205,12 +204,8 @@ class BoneSolver:
             *(Channel(name, LOCATION) for name in shifted),
         ]
         changing = set(self.channels)
-        self.constants: dict[Channel, Sequence[float]] = {
-            Channel(bone, name): REST_VALUES[name]
-            for bone in involved_bones(rig, [*self._joints, *fingers, *_palms(rig, rest)])
-            for name in (LOCATION, rotation_property(modes[bone]), SCALE)
-            if Channel(bone, name) not in changing
-        }
+        resting = at_rest(rig, involved_bones(rig, [*self._joints, *fingers, *_palms(rig, rest)]))
+        self.constants = {each: resting[each] for each in resting if each not in changing}
         self.constants |= {switch: (value,) for switch, value in switches_of(rig).items()}
 
     def solve(self, frame: Frame) -> list[Sequence[float]]:

@@ -8,10 +8,10 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ...core.animation import humanoid
-from ...core.animation.humanoid import FEET, FINGER_ROLES, LIMBS, ROLES
+from ...core.animation.humanoid import FEET, FINGER_ROLES, JOINT, LIMBS, ROLES
 from ...core.animation.skeleton import Skeleton, fit_skeleton
 from ...core.errors import ParkourError
-from ...core.geometry import FORWARD, UP, yaw_of
+from ...core.geometry import FORWARD, UP, Placement, yaw_of
 from ...core.rigging.bone_names import REQUIRED_ROLES
 from ...core.rigging.bone_tree import limb_end
 from ...core.rigging.limb_structure import end_bone
@@ -33,6 +33,20 @@ class RestPose:
     yaw: float
     metres_per_unit: float
     stance: Stance | None = None  # of a clip's rig whose own rest pose cannot serve
+
+    @property
+    def leg_length(self) -> float:
+        """In Blender units."""
+        return self.skeleton.leg_length / self.metres_per_unit
+
+    @property
+    def placement(self) -> Placement:
+        """Where it stands, in metres."""
+        return Placement(self.position * self.metres_per_unit, self.yaw)
+
+    def joints(self) -> dict[str, int]:
+        """The joint that each bone of the body plays, in the joints' order."""
+        return {self.bones[role]: JOINT[role] for role in ROLES if role in self.bones}
 
     def rotation_of(self, bone: bpy.types.Bone) -> Quaternion:
         """As it rests, in armature space."""

@@ -1,11 +1,11 @@
 """What must hold on a rig for it to show a pose: bones at rest, switches and muted constraints."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import bpy
 
-from ..data.access import armature_of
-from ..data.channels import Channel
+from ..data.access import armature_of, pose_bones
+from ..data.channels import LOCATION, REST_VALUES, SCALE, Channel, rotation_property
 from ..data.properties import object_properties
 from .constraints import muting_switches
 from .survey import controls_of, fits_any
@@ -19,6 +19,16 @@ def involved_bones(rig: bpy.types.Object, driven: Iterable[str]) -> list[str]:
         names += [bone.name for bone in bones if fits_any(bone.name, controls.resting)]
         return [name for name in dict.fromkeys(names) if not fits_any(name, controls.mechanism)]
     return names
+
+
+def at_rest(rig: bpy.types.Object, bones: Iterable[str]) -> dict[Channel, Sequence[float]]:
+    """The values of each channel that moves these bones, in their own rotation modes."""
+    posed = pose_bones(rig)
+    return {
+        Channel(bone, name): REST_VALUES[name]
+        for bone in bones
+        for name in (LOCATION, rotation_property(posed[bone].rotation_mode), SCALE)
+    }
 
 
 def switches_of(rig: bpy.types.Object) -> dict[Channel, float]:

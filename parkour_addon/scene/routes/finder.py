@@ -36,12 +36,12 @@ class RouteFinder:
         self.doubts = run.level.doubts
         self.metres_per_unit = run.rest.metres_per_unit
         character = run.character if earlier is None else earlier.context.character
-        body = CharacterContext(character, run.world.trees, run.climbing.network, posed=False)
-        self.explorer = Explorer(body, earlier)
+        context = CharacterContext(character, run.world.trees, run.climbing.network, posed=False)
+        self.explorer = Explorer(context, earlier)
 
     def controller(self) -> Controller:
         """For a run from where the character stands."""
-        position, facing = self.rest.position * self.metres_per_unit, heading(self.rest.yaw)
+        position, facing = self.rest.placement.origin, heading(self.rest.yaw)
         if self.explorer.landed(position, facing) is None:
             raise ParkourError(
                 f"There is no ground under {self.rig.name}. Add a floor, or move the character."

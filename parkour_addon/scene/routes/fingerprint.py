@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ...core.moves import ABOUT
 from ..data.access import current_scene, current_view_layer
-from ..data.curves import curve_sets, key_choices
+from ..data.curves import all_curves, key_choices
 from ..data.parkour_action import content_of
-from ..data.properties import object_properties
+from ..data.properties import listed_actions, object_properties
 from ..data.swings import is_swing, is_swing_track
 from ..data.units import metres_per_unit
 from ..features.occurrences import point_groups
@@ -84,7 +84,7 @@ def hidden_digest(hidden: bpy.types.Object) -> str:
 def keys_digest(action: bpy.types.Action) -> str:
     """Of all that gives its curves their values."""
     parts, linear = [], key_choices("interpolation")["LINEAR"]
-    for curve in (curve for curves in curve_sets(action) for curve in curves):
+    for curve in all_curves(action):
         keys = curve.keyframe_points
         about = (curve.data_path, curve.array_index, curve.mute, curve.extrapolation)
         parts.append(repr((about, len(curve.modifiers))).encode())
@@ -100,11 +100,9 @@ def motion_digest(owner: bpy.types.Object) -> str:
     for each in movers_of(owner):
         animation, keyed = each.animation_data, set()
         action = animation and animation.action
-        for curves in curve_sets(action) if action and not is_swing(action) else ():
-            for curve in curves:
-                keyed.add((curve.data_path, curve.array_index))
-                keys = curve.keyframe_points
-                parts += [curve.mute, _rounded([key.co[:] for key in keys])]
+        for curve in all_curves(action) if action and not is_swing(action) else ():
+            keyed.add((curve.data_path, curve.array_index))
+            parts += [curve.mute, _rounded([key.co[:] for key in curve.keyframe_points])]
         keyed |= {(d.data_path, d.array_index) for d in (animation.drivers if animation else ())}
         if all(map(is_swing_track, animation.nla_tracks if animation else ())):
             for path in _TRANSFORM:
@@ -143,10 +141,9 @@ def _character(rig: bpy.types.Object) -> Iterator[object]:
     stored = object_properties(rig)
     yield stored.size, stored.camera_mode  # type: ignore[attr-defined]
     yield [getattr(stored, name) for name in MOVEMENT_SETTINGS]
-    for slot in stored.actions:
-        if action := slot.action:
-            # An Action prints as its name, and never as its address.
-            yield action.name, repr(content_of(action))
+    for action in listed_actions(rig):
+        # An Action prints as its name, and never as its address.
+        yield action.name, repr(content_of(action))
 
 
 def _settings(modifier: Any) -> Iterator[object]:

@@ -11,6 +11,7 @@ from ...core.errors import ParkourError
 from ...core.geometry import heading
 from ..data import fields
 from ..data.access import frame_or_start, free_name, new_empty
+from ..data.lists import nearest_index, row_at
 from ..data.route_properties import StoredDirection, StoredRoute, markers_of, scene_routes
 from ..data.units import frames_per_second
 from ..rig.characters import is_playable
@@ -153,14 +154,13 @@ def remove_route(scene: bpy.types.Scene, index: int) -> None:
     routes = scene_routes(scene)
     markers = markers_of(routes.routes[index])
     routes.routes.remove(index)
-    routes.active_index = max(0, min(index, len(routes.routes) - 1))
+    routes.active_index = nearest_index(routes.routes, index)
     _remove_unused(markers)
 
 
 def active_route(scene: bpy.types.Scene) -> StoredRoute | None:
     routes = scene_routes(scene)
-    is_listed = routes.active_index < len(routes.routes)
-    return routes.routes[routes.active_index] if is_listed else None
+    return row_at(routes.routes, routes.active_index)
 
 
 def stored_route(scene: bpy.types.Scene, route_id: str) -> StoredRoute | None:

@@ -98,7 +98,7 @@ def run_steps(
     climbing = yield from between(0.8, 0.9, usable_steps(climbing, world, character.settings.size))
     climbing = yield from between(0.9, 1.0, carrier_steps(climbing, level, character.settings.size))
     notices += climbing.notices
-    start = _rewind(level, rules.capsule, Placement(rest.position * rest.metres_per_unit, rest.yaw))
+    start = _rewind(level, rules.capsule, rest.placement)
     return CompiledRun(character, rest, level, ray_source, world, climbing, notices, start)
 
 

@@ -6,7 +6,6 @@ from ...core.errors import ParkourError
 from ...core.sim.context import Character
 from ...core.sim.posing.gestures import Gesture, as_gesture
 from ..clips.reading import ClipReader
-from ..clips.sampling import sample_action
 from ..data.access import current_scene
 from ..data.units import frames_per_second
 from ..rig.rest_pose import RestPose
@@ -20,8 +19,7 @@ def read_gesture(rig: bpy.types.Object, rest: RestPose, name: object) -> Gesture
             f"{rig.name}. If a take plays it and it was renamed, give it its old name back."
         )
     reader = ClipReader(rig, rest, frames_per_second(current_scene()))
-    clip = sample_action(action, rig, rest, reader.rate)
-    return reader.cache.get(as_gesture, clip, reader.skeleton)
+    return reader.cache.get(as_gesture, reader.sampled(action), reader.skeleton)
 
 
 def action_names(role: str, names: object, character: Character) -> tuple[str, ...]:

@@ -30,6 +30,10 @@ class StartPlace(NamedTuple):
     facing: Vector  # 2D
 
 
+def place_in(frame: Frame) -> StartPlace:
+    return StartPlace(frame.position, frame.facing)
+
+
 class Simulation:
     """Reads the character and the level once, then steps. Closing it restores the scene.
 
@@ -49,7 +53,7 @@ class Simulation:
         self._rest = rest = run.rest
         self.ray_source, self.metres_per_unit = run.ray_source, rest.metres_per_unit
         self._rig, self.level, self._notices = rig, run.level, run.notices
-        self._leg_length = rest.skeleton.leg_length / self.metres_per_unit
+        self._leg_length = rest.leg_length
         position, facing = run.start.origin, heading(run.start.yaw)
         if start is not None:
             position = Vector(finite_numbers("start position", start[0], 3)) * self.metres_per_unit

@@ -21,6 +21,7 @@ from ..data.rollback import all_or_nothing, change, new_block
 from ..data.units import frames_per_second
 from ..keys.gauge import Tracks, gauge_for
 from ..keys.sparse import TRAVEL, Motion, body_parts, sparse_keys
+from ..keys.tracks import track_steps
 from ..rig.characters import take_over
 from ..rig.compiling import compile_rig
 from ..rig.pose_writer import BoneSolver
@@ -31,12 +32,11 @@ from .cameras import KINDS, add_camera, following
 from .ik_bake import IkBake
 from .layering import FIRST_FRAME, Layer, animation_of, assign_alone
 from .plants import Plant, plants_in
-from .reduction import Track, linear_keys
+from .reduction import linear_keys
 from .root_motion import RootBoneSolver
 from .rope_keys import key_ropes
 
 SPARSE_TOLERANCE = 0.02  # metres at size 1
-_BATCH = 128  # frames
 _ROUNDING = 1e-6  # frames: a take that ends on a frame gains no further one
 
 
@@ -118,9 +118,7 @@ def baking(rig: bpy.types.Object, take: Take, options: BakeOptions) -> Steps[bpy
     plants = plants_in(take, rest, rate) if options.sparse or ik else []
     solver = RootBoneSolver(rig, rest, frames[0]) if is_on_root else BoneSolver(rig, rest)
     solved_at = 0.1 if options.tolerance or options.sparse or ik else 0.7
-    solved = yield from between(0.0, solved_at, _tracks(solver, frames))
-    tracks = dict(zip(solver.channels, solved, strict=True))
-    tracks |= {channel: np.array([row], np.float32) for channel, row in solver.constants.items()}
+    tracks = yield from between(0.0, solved_at, track_steps(solver, frames))
     views = _views(rig, take, frames, options.camera)
 
     with all_or_nothing() as undo:
@@ -229,20 +227,8 @@ def fitted_rest_pose(rig: bpy.types.Object, take: Take) -> RestPose:
     take_over(rig)
     require_take(take)
     rest = compile_rig(rig, current_scene())
-    require_fit(take, rig.name, rest.skeleton.leg_length / rest.metres_per_unit)
+    require_fit(take, rig.name, rest.leg_length)
     return rest
-
-
-def _tracks(solver: BoneSolver, frames: Sequence[Frame]) -> Steps[list[Track]]:
-    """In batches: the millions of tuples of a long take would slow the garbage collector."""
-    batches = []
-    for first in range(0, len(frames), _BATCH):
-        rows = []
-        for frame in frames[first : first + _BATCH]:
-            rows.append(solver.solve(frame))
-            yield (first + len(rows)) / len(frames)
-        batches.append([np.array(values, np.float32) for values in zip(*rows, strict=True)])
-    return [np.vstack(parts) for parts in zip(*batches, strict=True)]
 
 
 def _assign(rig: bpy.types.Object, action: bpy.types.Action, undo: ExitStack) -> None:

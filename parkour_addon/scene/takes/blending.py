@@ -8,7 +8,7 @@ from mathutils import Quaternion, Vector
 from ...core.animation.blend import rotation_vector
 from ...core.animation.heights import fading
 from ..data.channels import RotationTrack, as_quaternion
-from .reduction import Track
+from ..keys.tracks import Track
 
 Values = Sequence[float]
 _SMOOTHLY = 2  # the power with which a gap closes: it has no speed left at the end

@@ -11,11 +11,19 @@ from ..data.units import frames_per_second
 from ..level.collision_rules import can_move
 from ..routes.finder import position_of
 from ..routes.fingerprint import digest, keys_digest, motion_digest
-from ..routes.saved import SavedRoute, read_route, stored_route
+from ..routes.saved import SavedRoute, read_route
 from ..routes.watched import Running
 from ..routes.waypoints import Waypoint, is_path, path_points
 from .route_strips import animation_before, is_edited
-from .store import KeptTake, active_take, character_takes, first_frame, read_take, take_of_route
+from .store import (
+    KeptTake,
+    active_take,
+    character_takes,
+    first_frame,
+    read_take,
+    route_of_take,
+    take_of_route,
+)
 
 _PLACES = 3  # decimals
 
@@ -69,7 +77,7 @@ def notes_digest(stored: StoredRoute) -> str:
 
 def is_leader_edited(stored: StoredRoute) -> bool:
     kept = leaders_take(stored)
-    leading = stored_route(current_scene(), kept.route_id) if kept and kept.route_id else None
+    leading = route_of_take(kept) if kept else None
     return bool(leading and stored.leader and is_edited(stored.leader, leading))
 
 

@@ -11,9 +11,10 @@ from ...core.progress import finished
 from ...core.rigging.bone_names import IkLimb
 from ..data.access import current_scene
 from ..data.channels import LOCATION, SCALE, Channel
-from ..data.curves import curves_in
+from ..data.curves import curves_in, nla_strips
 from ..keys.gauge import Gauge, Reading, Tracks, gauge_for
 from ..keys.sparse import TRAVEL, Motion
+from ..keys.tracks import Track
 from ..rig.ik_controls import (
     LimbSnapper,
     bones_to_read,
@@ -25,7 +26,6 @@ from ..rig.ik_controls import (
 from ..rig.rest_pose import RestPose, world_matrix
 from ..run.own_animation import own_animation
 from .plants import Plant
-from .reduction import Track
 
 # How many times finer a held control is keyed, and whatever travels and carries it. Its curves
 # then have to cancel that travel.
@@ -152,8 +152,8 @@ class IkBake:
 def _keyed_paths(rig: bpy.types.Object) -> set[str]:
     if (animation := rig.animation_data) is None:
         return set()
-    strips = (strip for track in animation.nla_tracks for strip in track.strips)
-    return {curve.data_path for each in (animation, *strips) for curve in curves_in(each)}
+    players = (animation, *nla_strips(animation))
+    return {curve.data_path for each in players for curve in curves_in(each)}
 
 
 def _shape(limb: IkLimb, reading: Reading) -> tuple[Floats, Floats]:

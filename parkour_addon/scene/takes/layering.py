@@ -16,10 +16,10 @@ from ..data import curves
 from ..data.access import current_scene, pose_bones
 from ..data.channels import ROTATIONS, Channel
 from ..data.rollback import change, new_block
+from ..keys.tracks import Track
 from ..rig.rest_pose import RestPose
 from ..run.own_animation import own_animation
 from .blending import Values, blended
-from .reduction import Track
 
 FIRST_FRAME = "parkour_first_frame"  # a custom property of each baked Action
 HOLDS = "parkour_holds"  # and of each that only holds a pose before a bake, or after it
@@ -192,8 +192,7 @@ def assign_alone(animation: Any, action: bpy.types.Action | None, undo: ExitStac
     replaced = animation.action
     if replaced is not None and replaced.users == 1:
         change(replaced, "use_fake_user", True, undo)
-    undo.callback(curves.assign, animation, replaced, curves.slot_of(animation))
-    curves.assign(animation, action)
+    curves.assign_undoably(animation, action, undo)
 
 
 def _add_strip(track: Any, action: Any, frame: int, extrapolation: str, slot: Any = None) -> Any:

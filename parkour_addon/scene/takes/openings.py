@@ -5,7 +5,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core.errors import ParkourError
-from ..run.simulation import Simulation, StartPlace
+from ..run.simulation import Simulation, StartPlace, place_in
 from ..run.take import Take
 from .bake import fitted_rest_pose
 from .store import active_take, read_take, start_frame_of
@@ -21,7 +21,7 @@ class Opening(NamedTuple):
 
     @property
     def place(self) -> StartPlace:
-        return StartPlace(self.take.frames[0].position, self.take.frames[0].facing)
+        return place_in(self.take.frames[0])
 
     def play(self, simulation: Simulation) -> None:
         """A take holds no state of the controller, so its inputs are run again to get there."""

@@ -2,18 +2,15 @@
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
 from ...core.animation.curve_fitting import Fit
 from ...core.arrays import Floats
 from ...core.progress import Steps
 from ..data.channels import Channel
 from ..data.curves import Keys
-from ..keys.choosing import Group, lever, prove
+from ..keys.choosing import Group, levers_of, prove
 from ..keys.gauge import Gauge
 from ..keys.sparse import Motion
-
-Track = NDArray[np.float32]  # a row for each frame
 
 _FIRST_SHARE = 0.4  # of the tolerance, for each channel: errors along a limb partly cancel
 
@@ -23,7 +20,7 @@ def linear_keys(
 ) -> Steps[dict[Channel, Keys]]:
     """For each channel that has more than one row. `true` are the gauge's points to keep near."""
     times, tracks, groups = motion.times, motion.tracks, []
-    levers = {channel: lever(rig, channel) for channel in tracks if len(tracks[channel]) > 1}
+    levers = levers_of(rig, tracks)
     for channel, reach in levers.items():
         weights = np.reshape(reach * motion.strictness.get(channel, 1.0), (-1, 1))
         fit = Fit(

@@ -84,8 +84,7 @@ def _take_off(rope: Rope, action: Any, undo: ExitStack) -> None:
     animation: Any = rope.owner.animation_data
     change(action, "use_fake_user", True, undo)
     if is_swing(animation.action):
-        undo.callback(curves.assign, animation, animation.action, curves.slot_of(animation))
-        animation.action = None
+        curves.assign_undoably(animation, None, undo)
     for track in list(filter(is_swing_track, animation.nla_tracks)):
         strip = track.strips[0]
         undo.callback(_add_track, animation, strip.action, int(strip.frame_start))
@@ -100,8 +99,7 @@ def _put_on(rope: Rope, action: Any, start: int, undo: ExitStack) -> None:
     remember(owner, undo, *rope.channels)
     animation = animation_of(owner, undo)
     if animation.action is None:
-        undo.callback(curves.assign, animation, None)
-        curves.assign(animation, action)
+        curves.assign_undoably(animation, action, undo)
     else:  # Its own Action stays, and plays over the swing.
         undo.callback(animation.nla_tracks.remove, _add_track(animation, action, start))
 

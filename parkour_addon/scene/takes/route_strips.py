@@ -9,7 +9,7 @@ import bpy
 from ...core.errors import ParkourError
 from ..data import curves
 from ..data.access import current_scene
-from ..data.rollback import change
+from ..data.rollback import change, remember
 from ..data.route_properties import StoredRoute
 from ..routes.fingerprint import digest, keys_digest
 from ..routes.results import parsed
@@ -109,10 +109,10 @@ def without_own_strip(rig: bpy.types.Object, stored: StoredRoute) -> Iterator[No
                 change(track, "mute", True, undo)
                 for strip in track.strips:  # a bake mutes those that it takes the place of
                     change(strip, "mute", True, undo)
-            for name in ("action_blend_type", "action_influence", "action_extrapolation"):
-                undo.callback(setattr, animation, name, getattr(animation, name))
-            undo.callback(curves.assign, animation, animation.action, curves.slot_of(animation))
-            curves.assign(animation, None)
+            remember(
+                animation, undo, "action_blend_type", "action_influence", "action_extrapolation"
+            )
+            curves.assign_undoably(animation, None, undo)
         yield
 
 

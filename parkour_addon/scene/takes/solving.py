@@ -24,12 +24,20 @@ from ..routes.finding import (
 from ..routes.fingerprint import fingerprint
 from ..routes.following import follow_steps
 from ..routes.results import RouteResult, marker_positions, note_result, parsed
-from ..routes.saved import SavedRoute, read_route, require_writable, stored_route
-from ..run.simulation import StartPlace, playing
+from ..routes.saved import SavedRoute, read_route, require_writable
+from ..run.simulation import StartPlace, place_in, playing
 from ..run.take import Take
 from .cast import is_leader_edited, notes_digest, require_leaders_take, with_runs
 from .route_strips import own_strip, without_own_strip
-from .store import KeptTake, first_frame, read_take, replace_take, start_frame_of, take_of_route
+from .store import (
+    KeptTake,
+    first_frame,
+    read_take,
+    replace_take,
+    route_of_take,
+    start_frame_of,
+    take_of_route,
+)
 
 _ROUNDING = 1e-4
 
@@ -85,11 +93,10 @@ def solving_again(rig: bpy.types.Object, kept: KeptTake) -> Steps[tuple[Take, Ta
     A route is found afresh. If it has been deleted, its take has only its inputs to go by.
     """
     before = read_take(kept)
-    if route := stored_route(current_scene(), kept.route_id) if kept.route_id else None:
+    if route := route_of_take(kept):
         after = yield from solving(rig, route)
     else:
-        first = before.frames[0]
-        start = StartPlace(first.position, first.facing)
+        start = place_in(before.frames[0])
         after = yield from playing(rig, start, before.inputs, start_frame_of(kept))
     replace_take(kept, after)
     return before, after
@@ -117,7 +124,7 @@ def _earlier(
     if take.duration != result.seconds:
         return None
     stops = [Stop(key, Visit(*visit)) for key, visit in result.stops]
-    start = StartPlace(take.frames[0].position, take.frames[0].facing)
+    start = place_in(take.frames[0])
     return Proof(start, list(take.inputs), take.frames[-1].position, tuple(stops))
 
 

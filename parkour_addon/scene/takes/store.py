@@ -9,6 +9,8 @@ from ...core.sim.settings import Unit
 from ..data import fields
 from ..data.access import current_scene, frame_or_start, free_name
 from ..data.guards import LAST_FRAME
+from ..data.lists import nearest_index, row_at
+from ..data.route_properties import StoredRoute
 from ..rig.characters import require_character
 from ..routes.fingerprint import digest
 from ..routes.saved import read_route, stored_route
@@ -67,11 +69,10 @@ def keep_take(rig: bpy.types.Object, take: Take, name: str, route_id: str = "") 
             "Make a library override of it, or make it local."
         )
     listed = character_takes(rig)
-    for index, kept in enumerate(listed.takes):
-        if route_id and kept.route_id == route_id and not is_newer(kept):
-            replace_take(kept, take)
-            listed.active_index = index
-            return kept
+    if kept := take_of_route(rig, route_id):
+        replace_take(kept, take)
+        listed.active_index = listed.takes[:].index(kept)
+        return kept
     recording, name = _new_recording(take), free_name(name.strip() or "Take", listed.takes)
     added: KeptTake = listed.takes.add()
     added.name, added.route_id = name, route_id
@@ -109,12 +110,12 @@ def delete_take(rig: bpy.types.Object, index: int) -> None:
             f"This take belongs to the file that {rig.name} is linked from. Delete it there."
         ) from error
     _discard(recording)
-    listed.active_index = max(0, min(listed.active_index, len(listed.takes) - 1))
+    listed.active_index = nearest_index(listed.takes, listed.active_index)
 
 
 def active_take(rig: bpy.types.Object) -> KeptTake | None:
     listed = character_takes(rig)
-    return listed.takes[listed.active_index] if listed.active_index < len(listed.takes) else None
+    return row_at(listed.takes, listed.active_index)
 
 
 def take_of_route(rig: bpy.types.Object, route_id: str) -> KeptTake | None:
@@ -122,12 +123,15 @@ def take_of_route(rig: bpy.types.Object, route_id: str) -> KeptTake | None:
     return next((each for each in takes if route_id and each.route_id == route_id), None)
 
 
+def route_of_take(kept: KeptTake) -> StoredRoute | None:
+    """None if it was played, or its route has been deleted."""
+    return stored_route(current_scene(), kept.route_id) if kept.route_id else None
+
+
 def start_frame_of(kept: KeptTake) -> int | None:
     """That of its route, or of the take that it took over from. None is the scene's Start."""
-    scene = current_scene()
-    stored = stored_route(scene, kept.route_id) if kept.route_id else None
-    if stored:
-        return read_route(scene, stored).start_frame
+    if stored := route_of_take(kept):
+        return read_route(current_scene(), stored).start_frame
     return kept.start_frame if kept.start_frame >= 0 else None
 
 

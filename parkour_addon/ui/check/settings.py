@@ -10,6 +10,7 @@ from mathutils import Vector
 from ...core.analysis.check.findings import Finding
 from ...core.geometry import UP, heading
 from ...scene.data.access import current_view_layer
+from ...scene.data.lists import row_at
 from ..common import props
 from ..common.access import redraw_viewports, window_manager
 from ..common.props import overlay_switch
@@ -75,8 +76,7 @@ class ParkourCheckSettings(props.WindowGroup):
     row_index: int = props.integer("Finding", "Click to frame it", default=-1, update=_show_chosen)
 
     def chosen(self, result: CheckResult) -> Finding | None:
-        findings = result.report.findings
-        return findings[self.row_index] if 0 <= self.row_index < len(findings) else None
+        return row_at(result.report.findings, self.row_index)
 
     def list_findings(self, result: CheckResult) -> None:
         """Call it before the result is kept. A chosen finding that still stands stays chosen."""

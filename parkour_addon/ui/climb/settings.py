@@ -11,6 +11,7 @@ from ...core.features.rails import RailKind
 from ...core.geometry import UP
 from ...scene.data import rail_properties
 from ...scene.data.access import current_scene, current_view_layer
+from ...scene.data.lists import row_at
 from ...scene.data.units import metres_per_unit
 from ...scene.features.placement import placement_of
 from ...scene.features.properties import is_point
@@ -78,8 +79,7 @@ class ParkourClimbSettings(props.WindowGroup):
     problem_index: int = props.integer("Problem", "Click to frame the point", update=_show_problem)
 
     def active_problem(self) -> ParkourClimbProblem | None:
-        index = self.problem_index
-        return self.problems[index] if 0 <= index < len(self.problems) else None
+        return row_at(self.problems, self.problem_index)
 
 
 def ui_settings() -> ParkourClimbSettings:

@@ -19,6 +19,7 @@ from ...scene.clips.sources import IMPORTERS
 from ...scene.clips.using import replace_clips
 from ...scene.data.guards import own_rows_only, require_changeable
 from ...scene.data.jobs import running_jobs
+from ...scene.data.lists import nearest_index
 from ...scene.data.properties import object_properties
 from ..common import props
 from ..common.access import window_manager
@@ -157,7 +158,7 @@ class PARKOUR_OT_unlist_clip(RigOperator):
         require_changeable(clips)
         with own_rows_only(rig):
             clips.library.remove(clips.active_index)
-        clips.active_index = max(0, min(clips.active_index, len(clips.library) - 1))
+        clips.active_index = nearest_index(clips.library, clips.active_index)
 
 
 class PARKOUR_OT_detect_contacts(RigOperator):

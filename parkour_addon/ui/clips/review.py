@@ -10,6 +10,7 @@ from ...core.errors import ParkourError
 from ...scene.characters.clip_review import review_clips
 from ...scene.clips.properties import character_clips, clip_properties, offered_slot
 from ...scene.clips.showing import ClipShowing
+from ...scene.data.lists import row_at
 from ..common import props
 from ..common.access import hide_prompt, show_prompt, window_manager
 from ..common.active import rig_of
@@ -149,7 +150,7 @@ class PARKOUR_UL_review(RowList):
 def draw_review(layout: UILayout, rig: Object) -> None:
     review = open_review()
     layout.template_list("PARKOUR_UL_review", "", review, "rows", review, "active_index", rows=8)
-    row = review.rows[review.active_index] if review.active_index < len(review.rows) else None
+    row = row_at(review.rows, review.active_index)
     if row and (clip := _clip_of(rig, row)):
         box, stored = layout.box(), clip_properties(clip)
         paragraph(box, clip.name, "ACTION")

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ...scene.data.access import current_view_layer
+from ...scene.data.lists import row_at
 from ...scene.level.doubts import Doubt
 from ..common import props
 from ..common.access import redraw_viewports, window_manager
@@ -39,8 +40,7 @@ class ParkourColliderSettings(props.WindowGroup):
 
     def chosen(self) -> Doubt | None:
         view = view_for(bpy.context.scene)
-        doubts = view.doubts if view else []
-        return doubts[self.row_index] if 0 <= self.row_index < len(doubts) else None
+        return row_at(view.doubts, self.row_index) if view else None
 
 
 def collider_settings() -> ParkourColliderSettings:

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ...scene.data.access import current_view_layer, present
+from ...scene.data.lists import row_at
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import ObjectProperties, object_properties
 from ...scene.rig.characters import find_character
@@ -21,8 +22,7 @@ def character_of(context: Context) -> ObjectProperties:
 
 
 def active_slot(character: ObjectProperties) -> Any:
-    index = character.active_action_index
-    return character.actions[index] if 0 <= index < len(character.actions) else None
+    return row_at(character.actions, character.active_action_index)
 
 
 def active_action(context: Context) -> ParkourAction | None:

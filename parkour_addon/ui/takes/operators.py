@@ -9,7 +9,7 @@ from bpy.types import Context, Event
 from ...core.progress import Steps, finished
 from ...scene.data import fields
 from ...scene.data.access import current_scene, present
-from ...scene.data.curves import curve_sets
+from ...scene.data.curves import all_curves
 from ...scene.data.guards import LAST_FRAME, edit_problem
 from ...scene.data.properties import object_properties
 from ...scene.data.units import metres_per_unit
@@ -176,7 +176,7 @@ class PARKOUR_OT_bake_take(Command):
         scene, (first, last) = current_scene(), map(round, action.frame_range[:])
         if self.extend_scene:
             scene.frame_end = max(scene.frame_end, last)
-        keys = sum(len(curve.keyframe_points) for each in curve_sets(action) for curve in each)
+        keys = sum(len(curve.keyframe_points) for curve in all_curves(action))
         self.report({"INFO"}, f'Baked "{action.name}": frames {first} to {last}, {keys:,} keys')
 
     def _sparse_tolerance(self, context: Context) -> float:

@@ -1,8 +1,6 @@
 """What the check's timers share. They work while the user edits, so they borrow nothing."""
 
-import time
 import traceback
-from collections.abc import Iterator
 
 import bpy
 
@@ -25,14 +23,6 @@ def pause_reason() -> str:
         return "during playback"
     is_rendering = bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
     return "while rendering" if is_rendering else ""
-
-
-def lasting(seconds: float) -> Iterator[None]:
-    """To loop over for that long, and at least once."""
-    deadline = time.perf_counter() + seconds
-    yield
-    while time.perf_counter() < deadline:
-        yield
 
 
 def explained(error: Exception) -> str:

@@ -15,9 +15,10 @@ from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.caches import caches
 from ...scene.rig.characters import find_character
 from ..common.access import in_window_of, redraw_viewports
-from ..common.hooks import Hooks, stop_timer
+from ..common.hooks import Hooks, start_timer, stop_timer
+from ..common.jobs import lasting
 from ..common.watching import census_steps, holds_an_edit, unwatched, watch_edits
-from .background import AT_ONCE, IDLE, REDRAW, SLICE, explained, lasting, pause_reason
+from .background import AT_ONCE, IDLE, REDRAW, SLICE, explained, pause_reason
 from .result import CheckResult, LastCheck, keep, result_for, unwatched_result_steps
 
 
@@ -45,8 +46,7 @@ class LiveCheck:
     def start(self, on_result: Callable[[CheckResult], None]) -> None:
         self.is_on = self._is_edited = True
         self._on_result, self._scene_id = on_result, current_scene().session_uid
-        if not bpy.app.timers.is_registered(tick):
-            bpy.app.timers.register(tick)
+        start_timer(tick)
 
     def stop(self) -> None:
         """The result stays, and from now on goes out of date like any other."""

@@ -10,8 +10,9 @@ from mathutils import Vector
 from ...core.analysis.check.drawing import TakenEdge, edges_near
 from ...core.analysis.check.verdict import Verdict
 from ...core.sim.site import Family
+from ..common.jobs import lasting
 from ..common.painter import Layer, Picture, Points
-from .background import explained, lasting
+from .background import explained
 from .palette import FAMILIES
 from .shapes import MOVE_WIDTHS, move_lines
 

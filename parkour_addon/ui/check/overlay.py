@@ -1,20 +1,20 @@
 """Draws the latest check in every 3D Viewport of its scene, and has the moves in view proved."""
 
 import time
+from contextlib import nullcontext
 from typing import Any
 
 import bpy
-import gpu
-from bpy.types import RegionView3D, SpaceView3D
-from mathutils import Matrix
+from bpy.types import RegionView3D
 
-from ...core.geometry import DOWN, clamp
+from ...core.geometry import DOWN, FAR, clamp
 from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
 from ..common.access import redraw_viewports
 from ..common.canvas import Canvas
-from ..common.hooks import Hooks, stop_timer
-from ..common.viewport import FARTHEST
+from ..common.hooks import Hooks, start_timer, stop_timer
+from ..common.painter import drawn_nearer
+from ..common.viewport import shows_overlays
 from ..play.session import PlaySession
 from ..takes.replay import Viewing
 from .background import AT_ONCE, IDLE, REDRAW, SLICE, pause_reason
@@ -25,9 +25,6 @@ from .settings import check_settings
 from .shapes import MOVE_WIDTHS
 
 _FADED = 0.55  # the opacity of what is out of date
-# The overlay is drawn at this share of its distance from the eye. It looks the same, but no longer
-# fights with the level for depth when it is seen from far off.
-_NEARER = 0.998
 _LEAST_RADIUS, _MOST_RADIUS = 10.0, 50.0  # metres at size 1, round the view's centre
 
 _published_at = 0.0
@@ -35,9 +32,7 @@ _published_at = 0.0
 
 def shown_result() -> CheckResult | None:
     """The result, if the viewport that is being drawn shows it."""
-    space = bpy.context.space_data
-    is_shown = isinstance(space, SpaceView3D) and space.overlay.show_overlays
-    return result_for(bpy.context.scene) if is_shown and check_settings().show else None
+    return result_for(bpy.context.scene) if shows_overlays() and check_settings().show else None
 
 
 def focus_of(view: RegionView3D, result: CheckResult) -> Focus:
@@ -47,7 +42,7 @@ def focus_of(view: RegionView3D, result: CheckResult) -> Focus:
     if view.is_perspective:
         eye = view.view_matrix.inverted_safe()
         ahead = (eye.to_3x3() @ DOWN).normalized()
-        if hit := result.context.world.ray(eye.translation * scale, ahead, FARTHEST):
+        if hit := result.context.world.ray(eye.translation * scale, ahead, FAR):
             centre, distance = hit.point, hit.distance
     return Focus(centre, clamp(distance, _LEAST_RADIUS * size, _MOST_RADIUS * size))
 
@@ -59,9 +54,7 @@ def draw_in_scene() -> None:
     settings, moves = check_settings(), result.moves
     groups = [group for group in MOVE_WIDTHS if getattr(settings, f"show_{group}")]
     opacity = _FADED if result.is_out_of_date else 1.0
-    with gpu.matrix.push_pop():  # type: ignore[func-returns-value, attr-defined]
-        if view.is_perspective:
-            gpu.matrix.load_matrix(Matrix.Scale(_NEARER, 4) @ view.view_matrix)
+    with drawn_nearer() if view.is_perspective else nullcontext():
         if settings.show_ground:
             result.ground.draw(opacity=opacity)
         for pictures, share in ((moves.earlier, _FADED), (moves.pictures, opacity)):
@@ -71,8 +64,8 @@ def draw_in_scene() -> None:
             result.findings.draw(through_walls=True, opacity=opacity)
     if groups and not running_jobs.open:
         moves.look_at(view.as_pointer(), focus_of(view, result))
-        if _is_proving(result) and not bpy.app.timers.is_registered(prove_moves):
-            bpy.app.timers.register(prove_moves)
+        if _is_proving(result):
+            start_timer(prove_moves)
 
 
 def _is_proving(result: CheckResult) -> bool:

@@ -8,7 +8,7 @@ from ...core.analysis.check.findings import FindingKind, shown_area
 from ...scene.check.goals import goal_objects, goal_properties
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
-from ..common.jobs import draw_progress
+from ..common.jobs import draw_progress, progress_bar
 from ..common.panels import CharacterPanel, RowList, button, paragraph
 from .legend import status_of
 from .live import live_check
@@ -60,18 +60,13 @@ class PARKOUR_PT_check(CharacterPanel):
         if result:
             _draw_result(layout, result)
         elif live.is_working:
-            _draw_live_progress(layout, "Checking")
-
-
-def _draw_live_progress(layout: UILayout, verb: str) -> None:
-    progress = live_check().progress
-    layout.progress(factor=progress, text=f"{verb}: {progress:.0%}")
+            progress_bar(layout, "Checking", live.progress)
 
 
 def _draw_result(layout: UILayout, result: CheckResult) -> None:
     report, settings, column = result.report, check_settings(), layout.column(align=True)
     if live_check().is_working:
-        _draw_live_progress(column, "Updating")
+        progress_bar(column, "Updating", live_check().progress)
     else:
         status = status_of(result)
         column.label(text=status.text, icon=status.icon)

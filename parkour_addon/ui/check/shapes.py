@@ -10,7 +10,7 @@ from ...core.analysis.check.drawing import TakenEdge, ground_steps
 from ...core.analysis.check.findings import Finding, FindingKind
 from ...core.analysis.check.verdict import Verdict
 from ...core.progress import Steps
-from ..common.painter import Layer, Points
+from ..common.painter import UPWARD, Layer, Points, filled
 from ..common.sketch import segments
 from .palette import FAILURE, GROUND, NARROW_MISS, SHORTCUT
 
@@ -27,7 +27,6 @@ _PIN = np.array(
 
 _ARC = np.repeat(np.linspace(0.0, 1.0, 9, dtype=np.float32), 2)[1:-1, None]  # 8 segments
 _ARC_RISE = 0.8  # makes an arc a fifth as high as it is long
-_UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
 _MOST_CORNERS = 3 * 20_000  # in one layer of ground, which is then well under a slice's work
 
 # The groups that moves are drawn in, each named as its switch is, and the width of their lines.
@@ -44,10 +43,10 @@ def layer_steps(verdict: Verdict, findings: Sequence[Finding]) -> Steps[Layers]:
     areas = yield from ground_steps(verdict)
     for kind, style in GROUND.items():
         for first in range(0, len(areas.get(kind, ())), _MOST_CORNERS):
-            corners = areas[kind][first : first + _MOST_CORNERS] + _UP * (_GROUND_LIFT * size)
+            corners = areas[kind][first : first + _MOST_CORNERS] + UPWARD * (_GROUND_LIFT * size)
             ground.append(Layer(style.name, corners, style.color))
             yield 1.0
-    return Layers(ground, [each for each in _finding_layers(findings, size) if len(each.vertices)])
+    return Layers(ground, filled(*_finding_layers(findings, size)))
 
 
 def move_lines(edge: TakenEdge, size: float) -> Iterator[tuple[str, Points]]:
@@ -57,7 +56,7 @@ def move_lines(edge: TakenEdge, size: float) -> Iterator[tuple[str, Points]]:
     if edge.flight:
         start, end = _lifted(edge.flight, _LINE_LIFT * size)
         rise = (edge.flight[1] - edge.flight[0]).length * _ARC_RISE
-        yield "jumps", start + (end - start) * _ARC + _UP * (rise * _ARC * (1 - _ARC))
+        yield "jumps", start + (end - start) * _ARC + UPWARD * (rise * _ARC * (1 - _ARC))
 
 
 def _lifted(points: Sequence[Vector], lift: float) -> Points:

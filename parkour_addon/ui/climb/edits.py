@@ -1,6 +1,6 @@
 """What the tool and the buttons share: placing and linking points, and the selection."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
@@ -26,12 +26,17 @@ def fitting_kind(rules: ClimbRules, source: ClimbPoint, target: ClimbPoint, kind
     return LinkKind.MOVE if is_near and abs(travel.z) < travel.xy.length else LinkKind.JUMP
 
 
+def with_mount(rules: ClimbRules, point: ClimbPoint, auto_mount: bool) -> ClimbPoint:
+    """With `auto_mount`, a new point is a mount if there is room to stand above it."""
+    return point._replace(mount=auto_mount and rules.can_mount(rules.unchecked_hang(point)))
+
+
 def place_point(
     survey: Survey, point: ClimbPoint, parent: Object | None, auto_mount: bool
 ) -> Object:
-    mount = auto_mount and survey.rules.can_mount(survey.rules.unchecked_hang(point))
+    placed = with_mount(survey.rules, point, auto_mount)
     on_edge = edge_fault(survey.rules.capsule.world, point, survey.size) is None
-    return add_named_point(point._replace(mount=mount), survey.metres_per_unit, parent, on_edge)
+    return add_named_point(placed, survey.metres_per_unit, parent, on_edge)
 
 
 def link_pairs(
@@ -61,13 +66,16 @@ def selected_points() -> Iterator[Object]:
 
 
 def active_point() -> Object | None:
-    active = current_view_layer().objects.active
-    return active if active and is_point(active) and active.select_get() else None
+    return _active(is_point)
 
 
 def active_rail() -> Object | None:
+    return _active(is_rail)
+
+
+def _active(is_of_kind: Callable[[Object], bool]) -> Object | None:
     active = current_view_layer().objects.active
-    return active if active and is_rail(active) and active.select_get() else None
+    return active if active and is_of_kind(active) and active.select_get() else None
 
 
 class ClimbOperator(SceneCommand):

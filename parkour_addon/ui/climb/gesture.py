@@ -4,11 +4,11 @@ from bpy.types import Object
 from mathutils import Vector
 
 from ...core.errors import ParkourError
-from ...core.features.network import Link, LinkKind, direction_between
+from ...core.features.network import Link, direction_between
 from ...scene.data.access import current_scene, current_view_layer
 from ...scene.features.editing import link
 from ..common.active import select_only
-from .edits import fitting_kind, place_point
+from .edits import fitting_kind, place_point, with_mount
 from .pointing import Target
 from .settings import ui_settings
 from .shapes import BROKEN, Note, ghost_at, link_layers, point_layers, ring_layer
@@ -25,10 +25,8 @@ def hover_preview(survey: Survey, target: Target | None) -> Drawing:
     ring = ring_layer(target.point, survey.size)
     if not target.is_new:
         return survey.drawing([ring])
-    rules, point = survey.rules, target.point
-    mount = ui_settings().auto_mount and rules.can_mount(rules.unchecked_hang(point))
-    point = point._replace(mount=mount)
-    body, note = ghost_at(point, rules, survey.skeleton)
+    point = with_mount(survey.rules, target.point, ui_settings().auto_mount)
+    body, note = ghost_at(point, survey.rules, survey.skeleton)
     layers = [ring, *point_layers([point], survey.size), body]
     return survey.drawing(layers, note if note.is_warning else None)
 
@@ -45,7 +43,7 @@ def drag_preview(survey: Survey, start: Target, end: Target | None, loose_end: V
     marks = [ring_layer(start.point, size), *point_layers(points[: 2 if end else 1], size)]
     if end is None:
         return survey.drawing([*line, *marks])
-    refusal = _instance_problem(start, end) or _refusal(survey, start, end, kind)
+    refusal = _instance_problem(start, end) or survey.link_refusal(start.point, end.point, kind)
     if refusal:
         line = [layer._replace(color=BROKEN) for layer in line]
     length = (points[1].position - points[0].position).length
@@ -77,7 +75,7 @@ def drag(survey: Survey, start: Target, end: Target) -> str:
     if problem := _instance_problem(start, end):
         raise ParkourError(problem)
     kind = fitting_kind(survey.rules, start.point, end.point, ui_settings().kind)
-    refusal = _refusal(survey, start, end, kind)
+    refusal = survey.link_refusal(start.point, end.point, kind)
     source, target = _object_for(survey, start), _object_for(survey, end)
     link(source, target, kind.name, ui_settings().two_way)
     select_only([target])
@@ -97,13 +95,3 @@ def _instance_problem(*targets: Target) -> str:
         if target.is_instanced:
             return f"'{target.name}' is inside '{target.carrier}'. Link it in its own collection"
     return ""
-
-
-def _refusal(survey: Survey, start: Target, end: Target, kind: LinkKind) -> str:
-    first, second = survey.rules.hang(start.point), survey.rules.hang(end.point)
-    if isinstance(first, str):
-        return str(first)
-    if isinstance(second, str):
-        return str(second)
-    passage = survey.rules.passage(first, second, kind)
-    return str(passage) if isinstance(passage, str) else ""

@@ -5,8 +5,7 @@ from collections.abc import Callable
 
 import bpy
 import gpu
-from bpy.app import timers
-from bpy.types import Depsgraph, Scene, SpaceView3D, ViewLayer, Window
+from bpy.types import Depsgraph, Scene, ViewLayer, Window
 
 from ...scene.data.caches import caches
 from ...scene.data.jobs import running_jobs
@@ -17,7 +16,8 @@ from ...scene.level.scratch import is_scratch
 from ...scene.run.ropes import swing_matrix
 from ..common.access import redraw_viewports, window_manager
 from ..common.canvas import Canvas
-from ..common.hooks import Hooks, stop_timer
+from ..common.hooks import Hooks, start_timer, stop_timer
+from ..common.viewport import shows_overlays
 from ..common.watching import watch_edits
 from ..play.session import PlaySession
 from .settings import ui_settings
@@ -56,9 +56,8 @@ def wanted_in(
 def watched_survey(window: Window) -> Survey:
     """For drawing: if it is out of date, it is refreshed and drawn again in a moment."""
     survey = survey_of(*_level_in(window))
-    if not survey.is_ready(_wanted_by(window)) and not timers.is_registered(_catch_up):
-        rest = min(survey.cost * _REST_PER_SECOND_OF_WORK, _LONGEST_REST)
-        timers.register(_catch_up, first_interval=rest)
+    if not survey.is_ready(_wanted_by(window)):
+        start_timer(_catch_up, min(survey.cost * _REST_PER_SECOND_OF_WORK, _LONGEST_REST))
     return survey
 
 
@@ -82,7 +81,7 @@ def _catch_up() -> None:
             survey.prepare(*_level_in(window), wanted)
         if time.perf_counter() < survey.level_edited_at + _QUIET + survey.cost:
             stop_timer(_draw_when_quiet)
-            timers.register(_draw_when_quiet, first_interval=_QUIET)
+            start_timer(_draw_when_quiet, _QUIET)
     redraw_viewports()
 
 
@@ -93,9 +92,8 @@ def _draw_when_quiet() -> None:
 
 def _shown() -> tuple[Survey, Drawing, Drawing] | None:
     """The survey, the active point's drawing and the tool's."""
-    context = bpy.context
-    space, window = context.space_data, context.window
-    if not (isinstance(space, SpaceView3D) and window and space.overlay.show_overlays):
+    context, window = bpy.context, bpy.context.window
+    if not (window and shows_overlays()):
         return None
     has_tool = not running_jobs.find(PlaySession) and tool_is_active(context)
     if not (has_tool or ui_settings().show_network):

@@ -146,7 +146,7 @@ class PARKOUR_PT_climb_point(ClimbSubPanel):
             paragraph(layout, "Not in use while its wall is hidden", "INFO")
             return
         if note := survey.focus.note:
-            paragraph(layout, note.text, "ERROR" if note.is_warning else "CHECKMARK")
+            paragraph(layout, note.text, note.icon)
         leaving = survey.network.leaving(index)
         arriving = [e for e in survey.network.links if e.target == index and not e.two_way]
         if not (leaving or arriving):

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from ...core.collision.capsule import Capsule
 from ...core.collision.protocol import Collider
 from ...core.features.network import ClimbPoint
-from ...core.geometry import DOWN, UP, flat, heading
-from ..common.viewport import FARTHEST, Ray
+from ...core.geometry import DOWN, FAR, UP, flat, heading
+from ..common.viewport import Ray
 from .survey import Survey
 
 Pixel = tuple[float, float]
@@ -101,7 +101,7 @@ class LedgeSpot(NamedTuple):
 
 def ledge_under(capsule: Capsule, rays: Sequence[Ray]) -> LedgeSpot | None:
     """The first ray is the mouse's. The rest lie round it, and catch an edge that it missed."""
-    hits = [capsule.world.ray(*ray, FARTHEST) for ray in rays]
+    hits = [capsule.world.ray(*ray, FAR) for ray in rays]
     seen = hits[0].distance if hits[0] else math.inf
     for hit in sorted(filter(None, hits[1:]), key=lambda each: each.distance):
         is_in_front = hit.distance < seen - capsule.radius * 3

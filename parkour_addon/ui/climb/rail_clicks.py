@@ -11,8 +11,8 @@ from ...core.collision.protocol import Hit, World
 from ...core.features.rail_fitting import Fit, fitted_rail
 from ...core.features.rail_lines import has_side, kinds_for, slope_of
 from ...core.features.rails import Rail, RailKind
-from ...core.geometry import DOWN, UP, at_height, flat, right_of
-from ..common.viewport import FARTHEST, Ray
+from ...core.geometry import DOWN, FAR, UP, at_height, flat, right_of
+from ..common.viewport import Ray
 from .pointing import nearest_ledge
 
 # Lengths are in metres, for a character of size 1.
@@ -36,7 +36,7 @@ class Grip(NamedTuple):
 
 
 def grip_under(capsule: Capsule, ray: Ray, kind: RailKind, size: float) -> Grip | None:
-    hit = capsule.world.ray(*ray, FARTHEST)
+    hit = capsule.world.ray(*ray, FAR)
     if hit is None:
         return None
     if thin := _thin_grip(capsule.world, hit, kind, size):

@@ -10,7 +10,7 @@ from ...core.errors import ParkourError
 from ...core.features.rail_fitting import Fit, fitted_rail
 from ...core.features.rail_lines import has_side, open_side
 from ...core.features.rails import Rail, RailKind
-from ...core.geometry import flat
+from ...core.geometry import DOWN, flat
 from ...scene.data.access import current_scene, current_view_layer, is_local, present
 from ...scene.data.guards import edit_problem
 from ...scene.data.rail_properties import KINDS, rail_properties
@@ -89,7 +89,7 @@ def _top_of_the_wall(survey: Survey, foot: Grip) -> float | None:
     if last is None:
         return None
     over = last.point + inward * (survey.rules.capsule.radius * 0.1) + Vector((0, 0, step * 1.01))
-    top = world.ray(over, Vector((0, 0, -1)), step * 1.02)
+    top = world.ray(over, DOWN, step * 1.02)
     return top.point.z if top else None
 
 

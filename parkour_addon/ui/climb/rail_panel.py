@@ -38,4 +38,4 @@ class PARKOUR_PT_climb_rail(ClimbSubPanel):
         elif curve.name not in survey.rails.own:
             paragraph(layout, "Not in use while its parent is hidden", "INFO")
         elif note := survey.focus.note:
-            paragraph(layout, note.text, "ERROR" if note.is_warning else "CHECKMARK")
+            paragraph(layout, note.text, note.icon)

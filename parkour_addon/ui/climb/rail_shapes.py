@@ -14,7 +14,7 @@ from ...core.features.rail_rules import RailEnd
 from ...core.features.rails import Rail, RailKind
 from ...core.geometry import FORWARD, RIGHT, UP, flat
 from ..common.canvas import Color
-from ..common.painter import Layer
+from ..common.painter import Layer, as_points, filled
 from ..common.sketch import arc, ball, ring, segments
 from .shapes import BROKEN, MOUNT, NORMAL, POINT, TWO_WAY
 
@@ -49,14 +49,14 @@ def rail_layers(
     sides = (point for rail in rails if rail.kind.is_braced for point in _side(rail, size))
     middles = [rail.at(rail.length / 2) for rail in rails if rail in faulty]
     layers += [_layer("rail sides", sides, NORMAL, 2.5 * weight), _crosses(middles, size)]
-    return [layer for layer in layers if len(layer.vertices)]
+    return filled(*layers)
 
 
 def unusable_layers(lines: Sequence[Sequence[Vector]], size: float) -> list[Layer]:
     """For the rails that are left out of the network."""
     drawn = _layer("unusable rails", (p for line in lines for p in segments(line)), BROKEN, 2.0)
     crosses = _crosses([end for line in lines if line for end in (line[0], line[-1])], size)
-    return [layer for layer in (drawn, crosses) if len(layer.vertices)]
+    return filled(drawn, crosses)
 
 
 def end_layers(ends: Sequence[RailEnd], size: float) -> list[Layer]:
@@ -72,7 +72,7 @@ def end_layers(ends: Sequence[RailEnd], size: float) -> list[Layer]:
             lines += _arrow(start.lerp(tip, 0.55), start.lerp(tip, 0.95), size)
             lines += ring(feet, _FOOT * size * (1.0 if is_entry else 0.7)) if feet else ()
         layers.append(_layer(name, lines, color, 2.0))
-    return [layer for layer in layers if len(layer.vertices)]
+    return filled(*layers)
 
 
 def end_marks(places: Iterable[Vector], size: float) -> Layer:
@@ -81,7 +81,7 @@ def end_marks(places: Iterable[Vector], size: float) -> Layer:
 
 
 def _layer(name: str, lines: Iterable[Vector], color: Color, width: float) -> Layer:
-    return Layer(name, np.array([e[:] for e in lines], np.float32).reshape(-1, 3), color, width)
+    return Layer(name, as_points(lines), color, width)
 
 
 def _crosses(places: Sequence[Vector], size: float) -> Layer:

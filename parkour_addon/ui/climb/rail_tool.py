@@ -6,9 +6,9 @@ from ...core.errors import ParkourError
 from ...core.features.rails import Rail, RailKind
 from ...scene.data.access import current_scene, present
 from ...scene.features.rails_editing import new_rail
-from ..common.access import hide_prompt, show_prompt
+from ..common.access import show_prompt
 from ..common.active import select_only
-from ..common.operators import NAVIGATION, ModalOperator, Result, need
+from ..common.operators import Result, need
 from ..common.viewport import Ray
 from .edits import hide_lines_to_parents
 from .rail_clicks import Grip, clicked_rail, grip_under, leading_grip, second_grip
@@ -17,7 +17,7 @@ from .rail_survey import close_up
 from .settings import drawn_rail_kind
 from .shapes import Note
 from .survey import NOTHING, Drawing, Survey, current_survey
-from .tool_events import ToolOperator, mouse_ray, show_preview
+from .tool_events import GestureOperator, ToolOperator, mouse_ray, show_preview
 
 
 def hover_preview(survey: Survey, ray: Ray, kind: RailKind) -> Drawing:
@@ -59,11 +59,10 @@ class Gesture:
         return clicked_rail(self._first, second, self._kind, world, survey.size)
 
 
-class PARKOUR_OT_climb_draw_rail(ToolOperator, ModalOperator):
+class PARKOUR_OT_climb_draw_rail(GestureOperator):
     """Click one end of the rail, and then the other"""
 
     bl_label = "Draw Rail"
-    bl_options = {"UNDO", "INTERNAL"}
     needs = [*ToolOperator.needs, need(lambda _: drawn_rail_kind(), "Set Add to a kind of rail")]
 
     def begin(self, context: Context, event: Event) -> Result | None:
@@ -76,12 +75,7 @@ class PARKOUR_OT_climb_draw_rail(ToolOperator, ModalOperator):
         show_prompt(context.window, f"Click the other end of the {kind.label}   |   Esc: Cancel")
         return None
 
-    def modal(self, context: Context, event: Event) -> Result:
-        if event.type.startswith((*NAVIGATION, "TIMER")):
-            return {"PASS_THROUGH"}
-        if event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"):
-            self.cancel(context)
-            return {"CANCELLED"}
+    def follow(self, context: Context, event: Event) -> Result:
         if event.type == "MOUSEMOVE":
             survey = current_survey()
             ray = mouse_ray(context, survey, event)
@@ -97,7 +91,3 @@ class PARKOUR_OT_climb_draw_rail(ToolOperator, ModalOperator):
                 hide_lines_to_parents(context)
                 return {"FINISHED"}
         return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        show_preview(context, current_survey(), NOTHING)
-        hide_prompt(context.window)

@@ -18,7 +18,7 @@ from ...core.features.rules import ClimbRules
 from ...core.geometry import UP, at_height
 from ...core.moves import hanging_pose
 from ..common.canvas import Color
-from ..common.painter import Layer, Points
+from ..common.painter import UPWARD, Layer, Points, as_points, filled
 
 Corner = tuple[float, float, float]
 
@@ -38,7 +38,6 @@ _MARK = 0.075
 _NORMAL_LENGTH = 0.25
 _ARROW = 0.14
 _SLIGHTEST_CORNER = 0.3  # the sine of the turn
-_UP = np.array((0.0, 0.0, 1.0), dtype=np.float32)
 _DASHES = np.linspace(0.0, 1.0, 18, dtype=np.float32).reshape(6, 3)[:, ::2].ravel()
 _HALVES = np.array((0.0, 0.21, 0.21, 0.42, 0.58, 0.79, 0.79, 1.0), dtype=np.float32)
 
@@ -67,7 +66,7 @@ def point_layers(
     places, normals = _placements(points, size)
     mounts = np.array([point.mount for point in points], dtype=bool)
     tips = places + normals * (_NORMAL_LENGTH * size)
-    return _filled(
+    return filled(
         Layer("normals", np.stack((places, tips), axis=1), NORMAL, 2.0),
         Layer("points", _marks(_DIAMOND, places[~mounts], normals[~mounts], size), POINT),
         Layer("mounts", _marks(_SPIKE, places[mounts], normals[mounts], size), MOUNT),
@@ -99,7 +98,7 @@ def link_layers(
             if not two_way:
                 arrows = _arrows(line[:, -2], line[:, -1], ends.end_normal, size)
                 layers.append(Layer(f"{name} arrows", arrows, color, 2.0 * weight))
-    return _filled(*layers)
+    return filled(*layers)
 
 
 def broken_layers(
@@ -108,11 +107,11 @@ def broken_layers(
     """A link that cannot be taken is snapped in the middle, with a bar across each loose end."""
     ends = _ends_of(points, links, size)
     line = ends.arch(_HALVES)
-    facing = ends.start_normal + ends.end_normal + _UP * 1e-3
+    facing = ends.start_normal + ends.end_normal + UPWARD * 1e-3
     bar = _unit(np.cross(ends.end - ends.start, facing)) * (_MARK * size)
     left, right = line[:, len(_HALVES) // 2 - 1], line[:, len(_HALVES) // 2]
     bars = np.stack((left - bar, left + bar, right - bar, right + bar), axis=1)
-    return _filled(Layer("broken", np.concatenate((line, bars), axis=1), BROKEN, 2.0 * weight))
+    return filled(Layer("broken", np.concatenate((line, bars), axis=1), BROKEN, 2.0 * weight))
 
 
 def _ends_of(points: Sequence[ClimbPoint], links: Sequence[Link], size: float) -> "_Ends":
@@ -130,12 +129,12 @@ class _Ends(NamedTuple):
 
     def corner(self) -> Points:
         """Where the two edges meet; halfway, on a straight wall."""
-        travel, along = self.end - self.start, np.cross(_UP, self.start_normal)
+        travel, along = self.end - self.start, np.cross(UPWARD, self.start_normal)
         turn = (along * self.end_normal).sum(axis=1, keepdims=True)
         is_corner = np.abs(turn) > _SLIGHTEST_CORNER
         reach = (travel * self.end_normal).sum(axis=1, keepdims=True) / np.where(is_corner, turn, 1)
         is_corner &= np.abs(reach) <= np.linalg.norm(travel, axis=1, keepdims=True)
-        meeting = self.start + along * reach + travel * _UP / 2
+        meeting = self.start + along * reach + travel * UPWARD / 2
         corner: Points = np.where(is_corner, meeting, self.start + travel / 2)
         return corner
 
@@ -146,7 +145,7 @@ class _Ends(NamedTuple):
     def arch(self, shares: NDArray[np.float32]) -> Points:
         length = np.linalg.norm(self.end - self.start, axis=1, keepdims=True)
         middle = (self.start + self.end) / 2
-        rise = (self.start_normal + self.end_normal) * 0.06 + _UP * 0.1
+        rise = (self.start_normal + self.end_normal) * 0.06 + UPWARD * 0.1
         bow = self.corner() - middle + rise * length
         share = shares[None, :, None]
         line = self.start[:, None] + (self.end - self.start)[:, None] * share
@@ -155,13 +154,15 @@ class _Ends(NamedTuple):
 
 
 def _placements(points: Sequence[ClimbPoint], size: float) -> tuple[Points, Points]:
-    places = np.array([point.position[:] for point in points], dtype=np.float32).reshape(-1, 3)
-    normals = np.array([point.normal[:] for point in points], dtype=np.float32).reshape(-1, 3)
+    places = as_points(point.position for point in points)
+    normals = as_points(point.normal for point in points)
     return places + normals * (_LIFT * size), normals
 
 
 def _marks(shape: Sequence[Corner], places: Points, normals: Points, size: float) -> Points:
-    axes = np.stack((np.cross(_UP, normals), normals, np.broadcast_to(_UP, normals.shape)), axis=1)
+    axes = np.stack(
+        (np.cross(UPWARD, normals), normals, np.broadcast_to(UPWARD, normals.shape)), axis=1
+    )
     centres = places + normals * (0.01 * size)  # in front of the links
     marks: Points = centres[:, None] + np.array(shape, dtype=np.float32) @ axes * (_MARK * size)
     return marks
@@ -171,7 +172,7 @@ def _arrows(before: Points, end: Points, normals: Points, size: float) -> Points
     along = _unit(end - before)
     tip = end - along * (_MARK * size)
     back = tip - along * (_ARROW * size)
-    side = _unit(np.cross(along, normals + _UP * 1e-3)) * (_ARROW * size / 2)
+    side = _unit(np.cross(along, normals + UPWARD * 1e-3)) * (_ARROW * size / 2)
     return np.stack((tip, back + side, tip, back - side), axis=1)
 
 
@@ -180,15 +181,14 @@ def _unit(vectors: Points) -> Points:
     return unit
 
 
-def _filled(*layers: Layer) -> list[Layer]:
-    flattened = (layer._replace(vertices=layer.vertices.reshape(-1, 3)) for layer in layers)
-    return [layer for layer in flattened if len(layer.vertices)]
-
-
 class Note(NamedTuple):
     text: str
     position: Vector  # in metres
     is_warning: bool = False
+
+    @property
+    def icon(self) -> str:
+        return "ERROR" if self.is_warning else "CHECKMARK"
 
 
 def ghost_at(

@@ -15,7 +15,7 @@ from bpy.types import Depsgraph, Object, Scene, ViewLayer
 from ...core.animation.humanoid import REFERENCE_JOINTS
 from ...core.animation.skeleton import REFERENCE, fit_skeleton
 from ...core.collision.cached import CachedWorld
-from ...core.features.network import Link, LinkKind, Network
+from ...core.features.network import ClimbPoint, Link, LinkKind, Network
 from ...core.features.rules import ClimbRules
 from ...core.refusal import Refusal
 from ...scene.data.access import current_scene, current_view_layer
@@ -102,6 +102,14 @@ class Survey:
 
     def owner(self, index: int) -> tuple[str, str]:
         return self.owners[index].name, self.owners[index].instancer or ""
+
+    def link_refusal(self, source: ClimbPoint, target: ClimbPoint, kind: LinkKind) -> str:
+        """Why the level does not let such a link be climbed. It is empty if it does."""
+        start, end = self.rules.hang(source), self.rules.hang(target)
+        if isinstance(start, Refusal):
+            return str(start)
+        way = end if isinstance(end, Refusal) else self.rules.passage(start, end, kind)
+        return str(way) if isinstance(way, Refusal) else ""
 
     def forget_network(self) -> None:
         self._network_is_old = self._census_is_old = True
@@ -245,12 +253,9 @@ class Survey:
                 return f"'{end.name}' has lost its edge"
         return self._reach.out_of_reach(source, target, link.kind)
 
-    def _obstacle(self, link: Link) -> str | None:
-        start, end = (self.rules.hang(self.network.points[e]) for e in (link.source, link.target))
-        if isinstance(start, Refusal):
-            return start
-        way = end if isinstance(end, Refusal) else self.rules.passage(start, end, link.kind)
-        return way if isinstance(way, Refusal) else None
+    def _obstacle(self, link: Link) -> str:
+        points = self.network.points
+        return self.link_refusal(points[link.source], points[link.target], link.kind)
 
     def _focus(self, wanted: Wanted) -> Drawing:
         self.faults, network = {}, self.network

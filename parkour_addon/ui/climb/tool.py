@@ -8,15 +8,12 @@ from bpy.types import Context, Event, UILayout, WorkSpaceTool
 from ...scene.data.caches import caches
 from ..common import props
 from ..common.access import (
-    hide_prompt,
     redraw_viewports,
     show_prompt,
     window_manager,
 )
 from ..common.hooks import Hooks
 from ..common.operators import (
-    NAVIGATION,
-    ModalOperator,
     ParkourOperator,
     Result,
     need,
@@ -25,7 +22,7 @@ from . import gesture, rail_tool
 from .pointing import Target, target_at
 from .settings import drawn_rail_kind, ui_settings
 from .survey import NOTHING, current_survey, survey_of
-from .tool_events import ToolOperator, lens_of, mouse_ray, pixel_of, show_preview
+from .tool_events import GestureOperator, ToolOperator, lens_of, mouse_ray, pixel_of, show_preview
 
 TOOL = "parkour.climb"
 
@@ -79,11 +76,10 @@ class PARKOUR_OT_climb_leave(ParkourOperator):
         return {"PASS_THROUGH"}
 
 
-class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
+class PARKOUR_OT_climb_draw(GestureOperator):
     """Click a ledge to place a climb point. Drag from one point to another to link them"""
 
     bl_label = "Place or Link Climb Points"
-    bl_options = {"UNDO", "INTERNAL"}
     needs = [*ToolOperator.needs, need(lambda _: not drawn_rail_kind(), "Set Add to Climb Points")]
 
     extend: bool = props.switch("Extend", "Keep what is selected", options={"SKIP_SAVE"})
@@ -97,12 +93,7 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
         show_prompt(context.window, "Release on a point or a ledge to link   |   Esc: Cancel")
         return None
 
-    def modal(self, context: Context, event: Event) -> Result:
-        if event.type.startswith((*NAVIGATION, "TIMER")):
-            return {"PASS_THROUGH"}
-        if event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"):
-            self.cancel(context)
-            return {"CANCELLED"}
+    def follow(self, context: Context, event: Event) -> Result:
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             self.cancel(context)
             end = self._end(context, event)
@@ -114,10 +105,6 @@ class PARKOUR_OT_climb_draw(ToolOperator, ModalOperator):
             end = self._end(context, event)
             show_preview(context, survey, gesture.drag_preview(survey, self._start, end, loose_end))
         return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Context) -> None:
-        show_preview(context, current_survey(), NOTHING)
-        hide_prompt(context.window)
 
     def _end(self, context: Context, event: Event) -> Target | None:
         survey, pixel = current_survey(), pixel_of(event)

@@ -3,11 +3,19 @@
 from bpy.types import Context, Event
 from mathutils import Matrix
 
-from ..common.access import interface_scale
-from ..common.operators import ParkourOperator, editable_scene, need, object_mode
+from ..common.access import hide_prompt, interface_scale
+from ..common.operators import (
+    NAVIGATION,
+    ModalOperator,
+    ParkourOperator,
+    Result,
+    editable_scene,
+    need,
+    object_mode,
+)
 from ..common.viewport import Ray
 from .pointing import PICK_RADIUS, Lens, Pixel
-from .survey import Drawing, Survey
+from .survey import NOTHING, Drawing, Survey, current_survey
 
 
 class ToolOperator(ParkourOperator):
@@ -16,6 +24,27 @@ class ToolOperator(ParkourOperator):
         object_mode,
         editable_scene,
     ]
+
+
+class GestureOperator(ToolOperator, ModalOperator):
+    """Lasts from a press of the mouse button until the gesture is finished or given up."""
+
+    bl_options = {"UNDO", "INTERNAL"}
+
+    def follow(self, context: Context, event: Event) -> Result:
+        raise NotImplementedError
+
+    def modal(self, context: Context, event: Event) -> Result:
+        if event.type.startswith((*NAVIGATION, "TIMER")):
+            return {"PASS_THROUGH"}
+        if event.type in ("ESC", "RIGHTMOUSE", "WINDOW_DEACTIVATE"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        return self.follow(context, event)
+
+    def cancel(self, context: Context) -> None:
+        show_preview(context, current_survey(), NOTHING)
+        hide_prompt(context.window)
 
 
 def pixel_of(event: Event) -> Pixel:

@@ -12,7 +12,7 @@ from ...scene.clips.properties import character_clips, clip_properties, offered_
 from ...scene.clips.showing import ClipShowing
 from ...scene.data.lists import row_at
 from ..common import props
-from ..common.access import hide_prompt, show_prompt, window_manager
+from ..common.access import window_manager
 from ..common.active import rig_of
 from ..common.hooks import Hooks
 from ..common.jobs import pointer_progress
@@ -115,9 +115,9 @@ class PARKOUR_OT_preview_clip(ModalOperator):
         self._showing = showing = ClipShowing(rig_of(context), clip_named(self.action))
         self._began = time.perf_counter()
         with showing.closed_on_error():
-            Hooks(showing.way_out).timer_events(context.window, _FRAME_SECONDS)
-            show_prompt(context.window, "Middle Mouse: Look Around  |  Click or Esc: Leave")
-            showing.way_out.callback(hide_prompt, context.window)
+            hooks = Hooks(showing.way_out)
+            hooks.timer_events(context.window, _FRAME_SECONDS)
+            hooks.prompt(context.window, "Middle Mouse: Look Around  |  Click or Esc: Leave")
 
     def modal(self, context: Context, event: Event) -> Result:
         is_navigation = event.type.startswith((*NAVIGATION, "NUMPAD"))

@@ -9,7 +9,7 @@ from bpy.types import SpaceView3D, Window
 
 from ...scene.data.registrar import Registrar
 from . import props
-from .access import window_manager
+from .access import hide_prompt, show_prompt, window_manager
 
 
 class Hooks(Registrar):
@@ -44,6 +44,10 @@ class Hooks(Registrar):
             config.keymaps.new(name=keymap, space_type=space).keymap_items.new(operator, **event)
             self.undo.callback(_remove_shortcut, keymap, operator)
 
+    def prompt(self, window: Window | None, text: str, cursor: Any = None) -> None:
+        show_prompt(window, text, cursor)
+        self.undo.callback(hide_prompt, window)
+
     def timer_events(self, window: Window | None, seconds: float) -> None:
         """Sends TIMER events to the window's modal operators."""
         timer = window_manager().event_timer_add(seconds, window=window)
@@ -53,6 +57,12 @@ class Hooks(Registrar):
 def blender_classes(module: ModuleType) -> list[type]:
     named = (each for name, each in vars(module).items() if name.startswith("PARKOUR_"))
     return [each for each in named if each.__module__ == module.__name__]
+
+
+def start_timer(function: Callable[[], float | None], delay: float = 0.0) -> None:
+    """One that is running already keeps its own time."""
+    if not bpy.app.timers.is_registered(function):
+        bpy.app.timers.register(function, first_interval=delay)
 
 
 def stop_timer(function: Callable[[], float | None]) -> None:

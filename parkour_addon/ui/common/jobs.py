@@ -19,6 +19,14 @@ _WORK_BETWEEN_DRAWS = 0.2  # seconds
 _TIMER_INTERVAL = 0.01  # seconds: the work goes on as soon as Blender has drawn
 
 
+def lasting(seconds: float) -> Iterator[None]:
+    """To loop over for that long, and at least once."""
+    deadline = time.perf_counter() + seconds
+    yield
+    while time.perf_counter() < deadline:
+        yield
+
+
 class SlicedJob(Job):
     """It needs no window, so tests drive it."""
 
@@ -34,11 +42,9 @@ class SlicedJob(Job):
 
     def work(self, seconds: float) -> None:
         """Takes at least one step. The job closes when it ends or fails."""
-        deadline = time.perf_counter() + seconds
         with self.closed_on_error():
             try:
-                self.progress = next(self._steps)
-                while time.perf_counter() < deadline:
+                for _ in lasting(seconds):
                     self.progress = next(self._steps)
             except StopIteration as end:
                 self.is_done, self.result = True, end.value
@@ -117,12 +123,16 @@ def pointer_progress() -> Iterator[Callable[[float], None]]:
         manager.progress_end()
 
 
+def progress_bar(layout: UILayout, verb: str, progress: float) -> None:
+    layout.progress(factor=progress, text=f"{verb}: {progress:.0%}")
+
+
 def draw_progress(layout: UILayout, operator: str, verb: str) -> bool:
     """Draws a bar if that operator is at work, and says whether it is."""
     job = running_jobs.find(SlicedJob)
     if job is None or job.operator != operator:
         return False
-    layout.progress(factor=job.progress, text=f"{verb}: {job.progress:.0%}")
+    progress_bar(layout, verb, job.progress)
     layout.label(text="Esc cancels")
     return True
 

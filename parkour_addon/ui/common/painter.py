@@ -1,13 +1,15 @@
 """Sends layers to the GPU once, and draws them as often as asked."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
 import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
 from .access import built_in_shader, drawn_region, interface_scale, redraw_viewports
@@ -15,6 +17,9 @@ from .canvas import Color
 
 Points = NDArray[np.float32]  # (..., 3)
 
+UPWARD = np.array((0.0, 0.0, 1.0), dtype=np.float32)
+
+_NEARER = 0.002  # a share of the distance from the eye
 _LONGEST_SENDING = 0.015  # seconds in one draw
 _HIDDEN_OPACITY = 0.25
 _OUTLINE: Color = (0.02, 0.02, 0.03, 0.8)
@@ -29,6 +34,29 @@ class Layer(NamedTuple):
     color: Color
     width: float = 0.0
     shades: NDArray[np.float32] | None = None  # of each vertex, from 0 to 1
+
+
+def as_points(vectors: Iterable[Vector]) -> Points:
+    return np.array([each[:] for each in vectors], dtype=np.float32).reshape(-1, 3)
+
+
+def filled(*layers: Layer) -> list[Layer]:
+    """Those that have anything to draw, each with its vertices in one list."""
+    flattened = (layer._replace(vertices=layer.vertices.reshape(-1, 3)) for layer in layers)
+    return [layer for layer in flattened if len(layer.vertices)]
+
+
+@contextmanager
+def drawn_nearer() -> Iterator[None]:
+    """What is drawn inside looks the same, but does not fight with the level for depth."""
+    view: Any = bpy.context.region_data
+    if view.is_perspective:
+        nearer = Matrix.Scale(1.0 - _NEARER, 4)
+    else:
+        nearer = Matrix.Translation((0.0, 0.0, _NEARER * view.view_distance))
+    with gpu.matrix.push_pop():  # type: ignore[func-returns-value, attr-defined]
+        gpu.matrix.load_matrix(nearer @ view.view_matrix)
+        yield
 
 
 class Picture:

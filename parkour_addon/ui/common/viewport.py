@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Area, Context, Object, Region, RegionView3D, SpaceView3D
 from bpy_extras.view3d_utils import region_2d_to_origin_3d, region_2d_to_vector_3d
 from mathutils import Vector
@@ -10,8 +11,6 @@ from .access import redraw_viewports
 from .active import select_only
 
 Pixel = tuple[int, int]  # in a window
-
-FARTHEST = 1e6  # metres: a ray from the mouse reaches all of any level
 
 
 class Ray(NamedTuple):
@@ -40,6 +39,12 @@ def _holds(region: Region, pixel: Pixel) -> bool:
     is_shown = region.width > 1 and region.height > 1
     across, up = pixel[0] - region.x, pixel[1] - region.y
     return is_shown and 0 <= across < region.width and 0 <= up < region.height
+
+
+def shows_overlays() -> bool:
+    """Whether the viewport that is being drawn has Show Overlays on."""
+    space = bpy.context.space_data
+    return isinstance(space, SpaceView3D) and space.overlay.show_overlays
 
 
 def find_viewport(context: Context) -> SpaceView3D | None:

@@ -14,7 +14,7 @@ from ...scene.data.units import metres_per_unit
 from ...scene.level.conventions import is_hull
 from ...scene.routes.fingerprint import fingerprint
 from .access import in_window_of, redraw_viewports
-from .hooks import Hooks, stop_timer
+from .hooks import Hooks, start_timer, stop_timer
 
 _QUIET_SECONDS = 0.3  # after the last edit, so that a drag is compared once and not at every move
 _OBJECTS_A_STEP = 1000  # about 2 ms
@@ -64,7 +64,7 @@ def watch_edits(
         if _is_watching and notice(scene, depsgraph):
             edited_scene = scene.session_uid
             stop_timer(compare_when_idle)
-            bpy.app.timers.register(compare_when_idle, first_interval=_QUIET_SECONDS)
+            start_timer(compare_when_idle, _QUIET_SECONDS)
 
     def after_replacing(*_: object) -> None:
         if bpy.context.scene:

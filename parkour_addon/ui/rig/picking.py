@@ -18,7 +18,7 @@ from ...scene.data.fields import label_for
 from ...scene.data.jobs import Job, running_jobs
 from ...scene.data.properties import object_properties
 from ..common import props
-from ..common.access import hide_prompt, interface_scale, redraw_viewports, show_prompt
+from ..common.access import interface_scale, redraw_viewports
 from ..common.active import rig_of
 from ..common.canvas import MARGIN, TEXT, WARNING, Canvas
 from ..common.hooks import Hooks
@@ -114,8 +114,7 @@ class PARKOUR_OT_pick_bones(ModalOperator):
         hooks = Hooks(picking.way_out)
         hooks.overlay(lambda: _draw_bones(picking), lambda: _draw_question(picking))
         picking.way_out.callback(redraw_viewports)
-        show_prompt(context.window, _PROMPT, "EYEDROPPER")
-        picking.way_out.callback(hide_prompt, context.window)
+        hooks.prompt(context.window, _PROMPT, "EYEDROPPER")
         redraw_viewports()
 
     def modal(self, context: Context, event: Event) -> Result:

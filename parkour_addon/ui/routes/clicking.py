@@ -3,14 +3,16 @@
 from bpy.types import Context, Event, Object
 from mathutils import Vector
 
+from ...core.geometry import FAR
 from ...scene.data.access import current_scene
 from ...scene.data.jobs import Job
 from ...scene.routes.finder import finder_for
 from ...scene.routes.saved import add_route
-from ..common.access import hide_prompt, parkour_operators, redraw_viewports, show_prompt
+from ..common.access import parkour_operators, redraw_viewports
 from ..common.active import rig_of
+from ..common.hooks import Hooks
 from ..common.operators import NAVIGATION, ModalOperator, Result, in_viewport
-from ..common.viewport import FARTHEST, Ray, ray_at
+from ..common.viewport import Ray, ray_at
 from .operators import PARKOUR_OT_add_route, PARKOUR_OT_solve_route
 
 _PROMPT = (
@@ -29,20 +31,20 @@ class Draft(Job):
     def __init__(self, rig: Object) -> None:
         with self.starting():
             finder = finder_for(rig)
-            self._body, self._scale = finder.explorer.context, finder.metres_per_unit
+            self._context, self._scale = finder.explorer.context, finder.metres_per_unit
             self.rig, self.start = rig, finder.rest.position.copy()
             self.stops: list[Vector] = []  # the waypoints, then the goal
 
     def pick(self, ray: Ray) -> Vector | None:
         """The ground that the ray meets, or a climb point near where it meets a wall."""
-        body = self._body
-        hit = body.world.ray(ray.origin * self._scale, ray.direction.normalized(), FARTHEST)
+        context = self._context
+        hit = context.world.ray(ray.origin * self._scale, ray.direction.normalized(), FAR)
         if hit is None:
             return None
-        if hit.normal.z > 0.0 and body.capsule.can_stand_on(hit.normal):
+        if hit.normal.z > 0.0 and context.capsule.can_stand_on(hit.normal):
             return hit.point / self._scale
-        near = body.network.near(hit.point, _SNAP * body.settings.size)
-        return body.network.points[near[0]].position / self._scale if near else None
+        near = context.network.near(hit.point, _SNAP * context.settings.size)
+        return context.network.points[near[0]].position / self._scale if near else None
 
 
 class PARKOUR_OT_click_route(ModalOperator):
@@ -55,8 +57,7 @@ class PARKOUR_OT_click_route(ModalOperator):
     def begin(self, context: Context, event: Event) -> None:
         self._draft = Draft(rig_of(context))
         self._draft.way_out.callback(redraw_viewports)
-        show_prompt(context.window, _PROMPT, "CROSSHAIR")
-        self._draft.way_out.callback(hide_prompt, context.window)
+        Hooks(self._draft.way_out).prompt(context.window, _PROMPT, "CROSSHAIR")
         redraw_viewports()
 
     def modal(self, context: Context, event: Event) -> Result:

@@ -6,13 +6,13 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...core.errors import ParkourError
-from ...scene.data.access import current_scene, present
+from ...scene.data.access import current_scene
 from ...scene.data.route_properties import StoredDirection, StoredRoute
 from ...scene.routes.saved import active_route, require_writable, stops_of
 from ..common import props
 from ..common.active import select_only
 from ..common.panels import SidebarPanel, button, labelled, switched
-from .operators import RouteOperator
+from .operators import RouteOperator, chosen_route
 
 
 def shown_stop(stored: StoredRoute) -> int:
@@ -40,7 +40,7 @@ def in_words(notes: StoredDirection) -> str:
 
 
 def _shown_notes() -> StoredDirection:
-    stored = present(active_route(current_scene()))
+    stored = chosen_route()
     return stops_of(stored)[shown_stop(stored)][1]
 
 
@@ -55,7 +55,7 @@ class PARKOUR_OT_direct_waypoint(RouteOperator):
     )
 
     def run(self, context: Context) -> None:
-        stored = present(active_route(current_scene()))
+        stored = chosen_route()
         stored.active_stop = index = min(self.index, len(stored.waypoints))
         marker = stops_of(stored)[index][0]
         # Another kind of object would take the sidebar away from the route's character.
@@ -71,7 +71,7 @@ class PARKOUR_OT_add_move_note(RouteOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     def run(self, context: Context) -> None:
-        require_writable(present(active_route(current_scene())))
+        require_writable(chosen_route())
         _shown_notes().moves.add()
 
 
@@ -84,7 +84,7 @@ class PARKOUR_OT_remove_move_note(RouteOperator):
     index: int = props.integer("Row", "Its place in the list, from 0", min=0)
 
     def run(self, context: Context) -> None:
-        require_writable(present(active_route(current_scene())))
+        require_writable(chosen_route())
         if self.index >= len(moves := _shown_notes().moves):
             raise ParkourError("This waypoint has no such move to remove.")
         moves.remove(self.index)
@@ -101,7 +101,7 @@ class PARKOUR_PT_direction(SidebarPanel):
         return stored is not None and not stored.leader
 
     def draw(self, context: Context) -> None:
-        stored, notes = present(active_route(current_scene())), _shown_notes()
+        stored, notes = chosen_route(), _shown_notes()
         number = shown_stop(stored) + 1
         where = f"waypoint {number}" if number <= len(stored.waypoints) else "the goal"
         column = self.layout.column(align=True)

@@ -25,7 +25,8 @@ from .watching import note_outcomes
 _USUAL_DELAY = 1.5  # seconds
 
 
-def _active() -> StoredRoute:
+def chosen_route() -> StoredRoute:
+    """For operators and panels whose poll has found one."""
     return present(saved.active_route(current_scene()))
 
 
@@ -69,7 +70,7 @@ class PARKOUR_OT_add_waypoint(RouteOperator):
 
     def run(self, context: Context) -> None:
         scene = current_scene()
-        select_only([saved.add_waypoint(scene, _active(), scene.cursor.location)])
+        select_only([saved.add_waypoint(scene, chosen_route(), scene.cursor.location)])
 
 
 class PARKOUR_OT_change_waypoint(RouteOperator):
@@ -88,7 +89,7 @@ class PARKOUR_OT_change_waypoint(RouteOperator):
         return "Pass this waypoint earlier" if properties.earlier else "Remove this waypoint"
 
     def run(self, context: Context) -> None:
-        stored = _active()
+        stored = chosen_route()
         if self.index >= len(stored.waypoints):
             raise ParkourError(f"{stored.name} has {counted(len(stored.waypoints), 'waypoint')}.")
         if self.earlier:
@@ -109,7 +110,7 @@ class PARKOUR_OT_solve_route(JobOperator):
         *JobOperator.needs,
         a_character,
         _a_route,
-        lambda context: edit_problem(_runner(_active(), rig_of(context))),
+        lambda context: edit_problem(_runner(chosen_route(), rig_of(context))),
     ]
 
     every: bool = props.switch(
@@ -117,7 +118,7 @@ class PARKOUR_OT_solve_route(JobOperator):
     )
 
     def steps(self, context: Context) -> Steps[Solved]:
-        routes = list(scene_routes(current_scene()).routes) if self.every else [_active()]
+        routes = list(scene_routes(current_scene()).routes) if self.every else [chosen_route()]
         return solving_shot(routes, rig_of(context))
 
     def finish(self, context: Context, result: Solved) -> None:
@@ -128,8 +129,7 @@ class PARKOUR_OT_solve_route(JobOperator):
             else:
                 moves = counted(len(outcome.moves()), "move")
                 self.report({"INFO"}, f"{stored.name} takes {outcome.duration:.1f} s, with {moves}")
-                for notice in outcome.notices:
-                    self.report({"WARNING"}, notice)
+                self.warn(outcome.notices)
 
 
 class PARKOUR_OT_add_follower(SceneCommand):
@@ -162,5 +162,5 @@ class PARKOUR_OT_new_route_strip(RouteOperator):
     needs = [*RouteOperator.needs, a_character]
 
     def run(self, context: Context) -> None:
-        release_strip(_runner(stored := _active(), rig_of(context)), stored)
+        release_strip(_runner(stored := chosen_route(), rig_of(context)), stored)
         current_scene().update_tag()

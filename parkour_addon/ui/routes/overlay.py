@@ -6,7 +6,6 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import bpy
-import numpy as np
 from bpy.types import SpaceView3D
 from mathutils import Vector
 
@@ -17,8 +16,9 @@ from ...scene.data.units import metres_per_unit
 from ...scene.routes.results import RouteResult, parsed
 from ...scene.routes.saved import stops_of
 from ..common.canvas import GAP, LABEL_HEIGHT, Canvas, Color
-from ..common.painter import Layer, Picture
+from ..common.painter import Layer, Picture, as_points
 from ..common.sketch import Label, ring, segments
+from ..common.viewport import shows_overlays
 from ..play.session import PlaySession
 from .clicking import Draft
 from .direction import in_words
@@ -76,7 +76,7 @@ def drawing_of(
 
 
 def _layer(ends: list[Vector], color: Color, width: float) -> Layer:
-    return Layer("Route", np.array([end[:] for end in ends], dtype=np.float32), color, width)
+    return Layer("Route", as_points(ends), color, width)
 
 
 def _cross(centre: Vector, metre: float) -> list[Vector]:
@@ -105,7 +105,7 @@ def _drawings() -> Iterator[RouteDrawing]:
     routes, metre = scene_routes(scene), 1.0 / metres_per_unit(scene)
     if draft := running_jobs.find(Draft):
         yield _drafted(draft, metre)
-    if routes.show and space.overlay.show_overlays:
+    if routes.show and shows_overlays():
         for index, stored in enumerate(routes.routes):
             is_active = index == routes.active_index and not draft
             stale = is_out_of_date(stored)

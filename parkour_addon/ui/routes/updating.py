@@ -10,6 +10,7 @@ from ...scene.data.route_properties import scene_routes
 from ...scene.rig.characters import find_character
 from ...scene.takes.shots import Solved, solving_shot
 from ..common.access import parkour_operators, window_manager
+from ..common.hooks import start_timer
 from ..common.jobs import JobOperator
 from .watching import RouteWatch, compare, note_outcomes
 
@@ -42,8 +43,8 @@ class PARKOUR_OT_update_routes(JobOperator):
 
 def compare_and_update() -> bool:
     is_new = compare()
-    if caches.of(RouteWatch).due and not bpy.app.timers.is_registered(start_when_idle):
-        bpy.app.timers.register(start_when_idle)
+    if caches.of(RouteWatch).due:
+        start_timer(start_when_idle)
     return is_new
 
 

@@ -15,7 +15,7 @@ from ...scene.data.units import frames_per_second
 from ...scene.run.take import Take
 from ...scene.takes.replay import Replay
 from ...scene.takes.store import first_frame, read_take, start_frame_of
-from ..common.access import hide_prompt, parkour_operators, show_prompt
+from ..common.access import parkour_operators
 from ..common.active import rig_of
 from ..common.hooks import Hooks
 from ..common.operators import Command, ModalOperator, Result, call_operator, need
@@ -61,9 +61,9 @@ class Viewing(Replay):
         with self.closed_on_error():
             self._viewport = BorrowedViewport(space, rig)
             way_out.callback(self._viewport.give_back)
-            Hooks(way_out).timer_events(window, take.step)
-            show_prompt(window, _HINTS)
-            way_out.callback(hide_prompt, window)
+            hooks = Hooks(way_out)
+            hooks.timer_events(window, take.step)
+            hooks.prompt(window, _HINTS)
             way_out.callback(self._clear_header)
 
     def refresh(self) -> None:

@@ -21,6 +21,7 @@ from ..core.progress import Result, Steps, finished
 from ..scene.characters.profiles import apply_profile
 from ..scene.characters.setup import add_character, setup_character
 from ..scene.data.access import current_scene, current_view_layer
+from ..scene.data.formats import cause_of
 from ..scene.data.properties import scene_properties
 from ..scene.data.units import metres_per_unit
 from ..scene.exchange.gltf_import import has_level_data, import_gltf
@@ -28,7 +29,7 @@ from ..scene.exchange.importing import import_json
 from ..scene.features.generation import generation_steps
 from ..scene.features.placement import WorldMatrices
 from ..scene.features.reading import climb_rules
-from ..scene.level.missing import require_whole_level
+from ..scene.level.missing import file_of, require_whole_level
 from ..scene.rig.characters import find_character
 from .arguments import Place
 from .terminal import STDERR, Progress, blender_output_to
@@ -162,7 +163,7 @@ def _warnings() -> Iterator[str]:
     if bpy.app.autoexec_fail:
         yield f"The file's scripts and drivers were not run ({bpy.app.autoexec_fail_message})."
     for library in bpy.data.libraries:
-        if not Path(bpy.path.abspath(library.filepath)).is_file():
+        if not file_of(library).is_file():
             yield f"The linked file {library.filepath} is missing."
 
 
@@ -174,12 +175,11 @@ def enable_format(suffix: str) -> None:
 
 @contextmanager
 def blender_errors(problem: str, remedy: str) -> Iterator[None]:
-    """Blender's operators raise RuntimeError, with a traceback in its text if they are Python."""
+    """Turns the RuntimeError that Blender's operators raise into a ParkourError."""
     try:
         yield
     except RuntimeError as error:
-        lines = [line for line in str(error).splitlines() if line and "Location:" not in line]
-        cause = lines[-1].removeprefix("Error: ").rstrip(". ") if lines else "no reason given"
+        cause = cause_of(error).rstrip(". ") or "no reason given"
         raise ParkourError(f"{problem}: {cause}. {remedy}.") from error
 
 
@@ -187,7 +187,7 @@ def require_output(
     path: Path, suffixes: Collection[str], inputs: Collection[Path | None], overwrite: bool
 ) -> None:
     """The files that the open level links count as inputs too."""
-    linked = (Path(bpy.path.abspath(library.filepath)) for library in bpy.data.libraries)
+    linked = map(file_of, bpy.data.libraries)
     exists = os.path.exists(path)  # noqa: PTH110 (Path's raises for a name that is too long)
     for source in filter(None, (*inputs, *linked)):
         if exists and source.exists() and path.samefile(source):

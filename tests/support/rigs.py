@@ -16,7 +16,9 @@ from parkour_addon.scene.characters.mannequin import build_mannequin
 from parkour_addon.scene.courses.building import add_course, course_waypoints
 from parkour_addon.scene.courses.demo import run_course
 from parkour_addon.scene.rig.compiling import compile_rig
+from parkour_addon.scene.rig.rest_pose import read_rest_pose
 from parkour_addon.scene.rig.skin import is_skin_of
+from parkour_addon.scene.rig.survey import complete_map
 from support.blockout import block, floor, hold
 from support.scene_parts import bone_matrices
 
@@ -46,6 +48,11 @@ os._exit(0)
 def import_model(path):
     importer = bpy.ops.import_scene.fbx if path.suffix == ".fbx" else bpy.ops.import_scene.gltf
     importer(filepath=str(path))
+
+
+def measure_armature(rig, metres_per_unit):
+    """The rest pose of any humanoid armature, which need not be a character."""
+    return read_rest_pose(rig, complete_map(rig).bones, metres_per_unit)
 
 
 def import_rig(test_data, name):

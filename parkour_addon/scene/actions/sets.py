@@ -1,7 +1,6 @@
 """Action sets: their file format, putting one on a character, and saving its list as one."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -27,14 +26,14 @@ from ..data.parkour_action import (
     uses,
 )
 from ..data.preset_folder import PresetFolder
-from ..data.properties import object_properties
+from ..data.properties import listed_actions, object_properties
 from ..data.rollback import removed_on_error, write_values
 from ..data.tables import Table
+from ..level.conventions import without_copy_number
 from .compiling import action_problems
 
 ACTION_SETS = PresetFolder("actions")
 
-_COPY_SUFFIX = re.compile(r"\.\d{3,}$")
 MOST_ACTIONS = 256
 MOST_PARTS = 32  # clips, and windows, of one action
 # Keys that a file writes as [low, high], and the two properties that hold each.
@@ -63,8 +62,8 @@ def add_default_actions(rig: bpy.types.Object, replace: bool = False) -> None:
 
 def missing_moves(rig: bpy.types.Object) -> list[str]:
     """The names of the default actions that a character has nothing in place of."""
-    listed = [slot.action for slot in object_properties(rig).actions if slot.action]
-    known = {key for each in listed for key in (each.stored_id, _COPY_SUFFIX.sub("", each.name))}
+    listed = listed_actions(rig)
+    known = {key for each in listed for key in (each.stored_id, without_copy_number(each.name))}
     # Where actions are not chosen by height, any action with the trigger stands in for the default.
     served = {each.trigger for each in listed if not uses(each, "height")}
     return [
@@ -103,7 +102,7 @@ def load_action_set(rig: bpy.types.Object, path: Path, replace: bool = True) -> 
     if replace:
         _require_room(rig, len(entries))
     actions: list[ParkourAction] = []
-    own = {slot.action.stored_id: slot.action for slot in character.actions if slot.action}
+    own = {action.stored_id: action for action in listed_actions(rig)}
     is_shipped = path in ACTION_SETS.shipped().values()
     for entry in entries:
         action = own.get(entry.id) if entry.id and replace and not is_shipped else None
@@ -136,8 +135,7 @@ def _require_room(rig: bpy.types.Object, count: int) -> None:
 
 def actions_to_write(rig: bpy.types.Object) -> list[ParkourAction]:
     """The character's, once each. It refuses those that could not be read back."""
-    slots = object_properties(rig).actions
-    actions = list(dict.fromkeys(slot.action for slot in slots if slot.action))
+    actions = list(dict.fromkeys(listed_actions(rig)))
     if problems := [problem for action in actions for problem in action_problems(action)]:
         raise ParkourError("\n".join(problems))
     return actions
@@ -156,9 +154,9 @@ def _untouched_action(entry: ActionEntry, taken: Sequence[ParkourAction]) -> Par
     """The .blend's action that equals the entry, made now if there is none."""
     existing = local_actions()
     fresh = action_from_entry(entry)
-    wanted, stem = content_of(fresh), _COPY_SUFFIX.sub("", entry.name)
+    wanted, stem = content_of(fresh), without_copy_number(entry.name)
     for action in sorted(existing, key=lambda action: action.name != entry.name):
-        is_namesake = _COPY_SUFFIX.sub("", action.name) == stem
+        is_namesake = without_copy_number(action.name) == stem
         is_free = action not in taken and not is_newer(action)
         if is_namesake and is_free and content_of(action) == wanted:
             bpy.data.node_groups.remove(fresh)

@@ -15,12 +15,17 @@ def run_format_operator(name: str, path: Path, **options: object) -> None:
     try:
         result = getattr(getattr(bpy.ops, group), kind)(filepath=str(path), **options)
     except RuntimeError as error:
-        lines = (line for line in reversed(str(error).splitlines()) if line.strip())
-        cause = next((line for line in lines if not line.startswith("Location:")), "")
-        result = {cause.removeprefix("Error: ").strip()}
+        result = {cause_of(error)}
     if "FINISHED" not in result:
         verb, remedy = ("read", "Export it again") if "import" in group else ("write", "Mend that")
         raise ParkourError(f"Blender could not {verb} it ({min(result)}). {remedy}.")
+
+
+def cause_of(error: RuntimeError) -> str:
+    """An operator that is written in Python puts a whole traceback in its error's text."""
+    lines = (line for line in reversed(str(error).splitlines()) if line.strip())
+    cause = next((line for line in lines if not line.startswith("Location:")), "")
+    return cause.removeprefix("Error: ").strip()
 
 
 def data_blocks() -> set[bpy.types.ID]:

@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from ...core.progress import Steps, between, mapped
 from ..data.fields import version_notices
+from ..data.objects import library_path
 from ..data.units import metres_per_unit
 from .occurrences import POINTS_IN_A_SLICE, Group, Placed, point_group_steps
 from .properties import climb_properties, is_settled, settle_all
@@ -75,10 +76,9 @@ def _group_steps(group: Group, notices: list[str]) -> Steps[StoredGroup]:
 
     def read(each: Placed) -> StoredPoint:
         empty, matrix = each
-        stored, name, library = climb_properties(empty), empty.name, empty.library
+        stored, name, path = climb_properties(empty), empty.name, library_path(empty)
         notices.extend(version_notices(name, stored))
         links = [(indices.get(e.target), e.kind, e.two_way, e.own_direction) for e in stored.links]
-        path = library.filepath if library else None
         return StoredPoint(
             stored.uid, name, path, matrix, stored.mount, tuple(links), stored.needs_edge
         )

@@ -41,9 +41,13 @@ def require_whole_level(scene: bpy.types.Scene) -> None:
         )
 
 
+def file_of(library: bpy.types.Library) -> Path:
+    return Path(bpy.path.abspath(library.filepath))
+
+
 def _message(library: bpy.types.Library, blocks: list[Any]) -> str:
     names = first_few([f'the {e.bl_rna.name.lower()} "{e.name}"' for e in blocks], _MOST_NAMED)
-    if Path(bpy.path.abspath(library.filepath)).is_file():
+    if file_of(library).is_file():
         return (
             f"The linked file {library.filepath} no longer holds {names}. "
             "Restore what was renamed or deleted there, or link it again."

@@ -24,11 +24,6 @@ BLENDER_FRONT = Vector((0.0, -1.0, 0.0))
 _STILL_SKIN = 0.05  # of all the vertices: fewer may be a stand or a shadow
 
 
-def measure_armature(rig: bpy.types.Object, metres_per_unit: float) -> RestPose:
-    """The rest pose of any humanoid armature, with its bone for each role in `.bones`."""
-    return read_rest_pose(rig, complete_map(rig).bones, metres_per_unit)
-
-
 def measure_skinning_bones(rig: bpy.types.Object, rest: RestPose) -> RestPose:
     """`rest` again, but for a control rig with the bones that its controls end up moving."""
     if control_table(rig) is None:

@@ -6,7 +6,7 @@ import bpy
 
 from ...core.errors import ParkourError
 from ...scene.data.jobs import running_jobs
-from ..common.access import window_manager
+from ..common.access import is_playing
 
 # Seconds.
 SLICE = 0.015  # of work, after which Blender handles events and draws
@@ -19,7 +19,7 @@ def pause_reason() -> str:
     """Why no work may be done now, to follow "Paused". Empty if it may."""
     if running_jobs.open:
         return "until Parkour is free" if running_jobs.refusal() else "during the preview"
-    if any(window.screen.is_animation_playing for window in window_manager().windows):
+    if is_playing():
         return "during playback"
     is_rendering = bpy.app.is_job_running("RENDER")  # type: ignore[func-returns-value]
     return "while rendering" if is_rendering else ""

@@ -1,6 +1,6 @@
 """Which key or pad button does what. Input, the hints and the preferences all read one table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from types import MappingProxyType
 from typing import Any
@@ -125,6 +125,11 @@ def event_types() -> Any:
 
 def keycap(key: str) -> str:
     return _KEYCAPS.get(key) or event_types()[key].name
+
+
+def by_device(keys: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those of the keyboard or the mouse, and the pad's buttons."""
+    return [e for e in keys if e not in PAD_BUTTONS], [e for e in keys if e in PAD_BUTTONS]
 
 
 def control_for(key: str, bindings: Bindings) -> Control | None:

@@ -15,6 +15,7 @@ from .bindings import (
     PAD_BUTTONS,
     Bindings,
     Control,
+    by_device,
     event_types,
 )
 from .feel import Feel
@@ -40,8 +41,7 @@ def key_slots() -> list[str]:
 
 
 def _default_slots(control: Control) -> dict[str, str]:
-    keys = [key for key in DEFAULT_BINDINGS[control] if key not in PAD_BUTTONS]
-    buttons = [key for key in DEFAULT_BINDINGS[control] if key in PAD_BUTTONS]
+    keys, buttons = by_device(DEFAULT_BINDINGS[control])
     first, second = [*keys, UNBOUND][:2]
     return dict(zip(SLOTS, (first, second, [*buttons, UNBOUND][0]), strict=True))
 

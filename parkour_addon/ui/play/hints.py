@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...core.sim.context import Character
 from ...core.sim.mode import GROUND
 from ...core.sim.move import KeyHint
-from ..controls.bindings import DIRECTIONS, PAD_BUTTONS, Bindings, Control, keycap
+from ..controls.bindings import DIRECTIONS, Bindings, Control, by_device, keycap
 
 _STICKS: dict[str, tuple[str, *tuple[Control, ...]]] = {
     "any": ("", *DIRECTIONS),
@@ -90,8 +90,7 @@ class Hints(NamedTuple):
         return ("" if all(len(name) == 1 for name in names) else "/").join(names)
 
     def _first_key(self, control: Control) -> str:
-        keys = [key for key in self.bindings[control] if key not in PAD_BUTTONS]
-        buttons = [key for key in self.bindings[control] if key in PAD_BUTTONS]
+        keys, buttons = by_device(self.bindings[control])
         return next(iter(buttons + keys if self.uses_pad else keys), "")
 
 

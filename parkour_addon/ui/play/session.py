@@ -15,7 +15,7 @@ from ...scene.data.properties import object_properties
 from ...scene.level.proxy import ProxyLevel
 from ...scene.rig.characters import has_company, take_over
 from ...scene.rig.snapshot import RigSnapshot
-from ...scene.run.simulation import Simulation, StartPlace, before_saving
+from ...scene.run.simulation import Simulation, StartPlace, before_saving, place_in
 from ...scene.takes.bake import bake
 from ...scene.takes.openings import Opening
 from ...scene.takes.store import keep_take
@@ -274,7 +274,7 @@ class PlaySession(Job):
         """A run that stops in the air, on a wall or in mid-move resumes from before it."""
         frames = reversed(self.simulation.take().frames)
         if frame := next((frame for frame in frames if frame.state == "GROUND"), None):
-            caches.of(LastStops)[scene_uid, rig_uid] = StartPlace(frame.position, frame.facing)
+            caches.of(LastStops)[scene_uid, rig_uid] = place_in(frame)
 
     def _take_rig(self) -> None:
         if self._users_rig is None and not is_deleted(self.rig):

@@ -9,8 +9,14 @@ from mathutils import Matrix, Quaternion, Vector
 from parkour_addon import api
 from parkour_addon.core.animation.humanoid import FINGER_ROLES, JOINT, ROLES, other_side
 from parkour_addon.core.rigging.bone_names import name_tables
-from parkour_addon.scene.rig.survey import map_armature, measure_armature
-from support.rigs import add_metarig, add_plain_mannequin, edit_bones, scramble_names
+from parkour_addon.scene.rig.survey import map_armature
+from support.rigs import (
+    add_metarig,
+    add_plain_mannequin,
+    edit_bones,
+    measure_armature,
+    scramble_names,
+)
 from support.scene_parts import add_awkward_rig, rig_state
 
 OWN_NAMES = {role: role for role in (*ROLES, *FINGER_ROLES)}

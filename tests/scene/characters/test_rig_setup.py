@@ -7,10 +7,9 @@ import pytest
 from mathutils import Matrix, Vector
 
 from parkour_addon import api
-from parkour_addon.scene.rig.survey import measure_armature
 from parkour_addon.ui.rig.operators import should_offer_setup
 from support.blockout import block, floor, hold
-from support.rigs import add_metarig, add_plain_mannequin, edit_bones, lowest_skin
+from support.rigs import add_metarig, add_plain_mannequin, edit_bones, lowest_skin, measure_armature
 from support.scene_parts import add_box, add_object, bone_matrices, key_slide
 
 ops = bpy.ops.parkour

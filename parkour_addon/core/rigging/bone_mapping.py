@@ -48,7 +48,10 @@ def find_bones(tree: BoneTree, likely_front: Vector, controls: NameTable | None)
     shape = map_by_structure(tree, likely_front)
     shaped = _checked(tree, FoundBones(shape.bones, "", shape.doubts))
     if named.missing:
-        return named if len(shaped.missing) > len(named.missing) else shaped
+        # A doubtful shape that contradicts the names has only made up for a bone that is not there.
+        limbs = (role for role in named.bones if role.endswith(("_arm", "_leg")))
+        is_forced = shaped.doubts and any(shaped.bones.get(e) != named.bones[e] for e in limbs)
+        return named if is_forced or len(shaped.missing) > len(named.missing) else shaped
     bones = _completed(tree, _on_true_sides(tree, named.bones), shaped.bones)
     named = _checked(tree, named._replace(bones=bones))
     if named.doubts and not shaped.missing and not shaped.doubts:

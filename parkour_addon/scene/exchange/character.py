@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ...core.moves import ABOUT, MOVES
+from ..actions.conditions import unsized_settings
 from ..data.properties import LARGEST_SIZE, SMALLEST_SIZE, ObjectProperties, object_properties
 from .json_file import JsonTable
 
@@ -15,8 +16,8 @@ def character_row(rig: bpy.types.Object, with_settings: bool) -> dict[str, Any]:
     stored = object_properties(rig)
     row: dict[str, Any] = {"name": rig.name, "size": round(stored.size, 6)}
     if with_settings:
-        settings = MOVES.settings(**{name: getattr(stored, name) for name in ABOUT})
-        values = {name: getattr(settings.sized(stored.size), name) for name in sorted(ABOUT)}
+        settings = unsized_settings(stored).sized(stored.size)
+        values = {name: getattr(settings, name) for name in sorted(ABOUT)}
         row["settings"] = {k: round(v, 6) if isinstance(v, float) else v for k, v in values.items()}
     return row
 

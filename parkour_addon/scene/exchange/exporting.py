@@ -18,7 +18,7 @@ from ..data.guards import require_registered
 from ..data.jobs import running_jobs
 from ..data.units import metres_per_unit
 from ..features.properties import direction_name
-from ..features.reading import Owner, SceneNetwork
+from ..features.reading import EmptyIndex, Owner, SceneNetwork
 from ..features.stale_points import read_usable_network
 from ..rig.characters import find_character
 from .actions import action_rows, fits_the_file
@@ -156,11 +156,10 @@ def _by_id(rows: Iterable[Row]) -> list[Row]:
 
 
 def _parent_finder() -> Callable[[Owner], str | None]:
-    # Blender's own look-up by name is a search of every object.
-    objects = {Owner.key_of(each): each for each in bpy.data.objects}
+    empties = EmptyIndex()
 
     def parent_of(owner: Owner) -> str | None:
-        parent = objects[owner.name, owner.library].parent
+        parent = empties.parent_of(owner)
         return owner.instancer or (parent.name if parent else None)
 
     return parent_of

@@ -26,7 +26,7 @@ from ..data.rail_properties import is_rail
 from ..data.units import metres_per_unit
 from ..features.properties import is_point
 from ..level.collision_rules import CollisionRules
-from ..level.conventions import find_cutters
+from ..level.conventions import SOLID_TYPES, find_cutters
 from ..level.timeline import HeldFrame
 from ..rig.characters import find_character
 from .document import AXES, LATEST_VERSION, LEVEL_KEY, NODE_KEY
@@ -37,7 +37,6 @@ from .move_animations import Animated, animated_copy
 
 _AXES = "GODOT"  # which are glTF's
 _NEAR = 0.1  # metres at size 1: ground this near to an object's bounds is taken for its own
-_SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
 def gltf_export_steps(
@@ -85,7 +84,7 @@ def _level_objects(
     cutters, found, hidden = find_cutters(), [], []
     for each in current_view_layer().objects:
         traits = rules.own_traits(each)
-        has_shape = each.type in _SOLID_TYPES or each.instance_collection is not None
+        has_shape = each.type in SOLID_TYPES or each.instance_collection is not None
         has_shape = has_shape and not (is_rail(each) and not each.data.bevel_depth)  # type: ignore[union-attr]
         if has_shape and not (traits.of_character or is_point(each) or each in cutters):
             if each.visible_get() and (each.select_get() or not selected):

@@ -14,7 +14,7 @@ from ...core.features.network import ClimbPoint, direction_between
 from ..data.access import current_scene, current_view_layer
 from ..data.guards import require_registered
 from ..data.jobs import running_jobs
-from ..data.rollback import all_or_nothing, change, new_block, remember
+from ..data.rollback import all_or_nothing, change, new_collection, remember
 from ..data.units import metres_per_unit
 from ..features.editing import add_climb_point, in_world, place, remove_links
 from ..features.placement import PLACEMENT
@@ -194,8 +194,7 @@ class PointImport:
             if layer and not layer.exclude and not layer.collection.library:
                 self._collection = layer.collection
             else:
-                self._collection = new_block(bpy.data.collections, undo, COLLECTION_NAME)
-                self._scene.collection.children.link(self._collection)
+                self._collection = new_collection(COLLECTION_NAME, self._scene.collection, undo)
         return self._collection
 
     def _apply_links(self, undo: ExitStack) -> None:

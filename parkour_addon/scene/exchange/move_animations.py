@@ -17,7 +17,7 @@ from ...core.analysis.preview.run import PreviewRun
 from ...core.analysis.preview.trial import on_its_fixture
 from ...core.animation.humanoid import LIMBS
 from ...core.errors import ParkourError
-from ...core.progress import Steps
+from ...core.progress import Steps, finished
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP
 from ..characters.compiling import compile_character
@@ -26,6 +26,7 @@ from ..data.access import armature_of, current_scene, current_view_layer
 from ..data.curves import Keys, add_keys
 from ..data.rollback import new_block
 from ..data.units import frames_per_second, scaled_frame
+from ..keys.tracks import track_steps
 from ..rig.compiling import compile_rig
 from ..rig.rest_pose import RestPose
 from ..takes.root_motion import RootBoneSolver
@@ -94,7 +95,7 @@ def _copies(rig: bpy.types.Object, undo: ExitStack) -> list[bpy.types.Object]:
 
 def _with_a_root(rig: Any, rest: RestPose) -> str:
     """The name of the one bone that all others hang from. It starts between the feet."""
-    to_armature, leg = rest.to_character.inverted(), rest.skeleton.leg_length / rest.metres_per_unit
+    to_armature, leg = rest.to_character.inverted(), rest.leg_length
     hips = rig.data.bones[rest.bones["hips"]]
     top = (hips, *hips.parent_recursive)[-1]
     if top != hips and abs((rest.to_character @ top.head_local).z) < leg * _ON_THE_FLOOR:
@@ -127,15 +128,12 @@ def _keyed(
     action: bpy.types.Action,
 ) -> bpy.types.Action:
     in_units = [scaled_frame(frame, 1.0 / rest.metres_per_unit) for frame in frames]
-    solver = RootBoneSolver(rig, rest, in_units[0])
-    rows = zip(*map(solver.solve, in_units), strict=True)
-    tracks = dict(zip(solver.channels, rows, strict=True))
-    tracks |= {channel: (constant,) for channel, constant in solver.constants.items()}
+    tracks = finished(track_steps(RootBoneSolver(rig, rest, in_units[0]), in_units))
     times, holder = np.arange(len(frames)) * STEP * rate, curves.new_curve_holder(action, rig)
     times[-1] = math.ceil(times[-1])  # the exporter stops at the last whole frame
     for channel, values in tracks.items():
         if channel.bone is not None:
-            add_keys(holder, channel, Keys(times[: len(values)], np.array(values, np.float32)))
+            add_keys(holder, channel, Keys(times[: len(values)], values))
     return action
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from ..data.fields import is_newer
+from ..data.wording import first_few
 
 _MOST_NAMES = 5
 
@@ -24,9 +25,5 @@ class Notices:
         return not is_locked
 
     def sentences(self) -> tuple[str, ...]:
-        return tuple(f"{cause}: {_listed(list(names))}." for cause, names in self._names.items())
-
-
-def _listed(names: list[str]) -> str:
-    others = len(names) - _MOST_NAMES
-    return ", ".join(names[:_MOST_NAMES]) + (f" and {others:,} more" if others > 0 else "")
+        causes = self._names.items()
+        return tuple(f"{cause}: {first_few(list(names), _MOST_NAMES)}." for cause, names in causes)

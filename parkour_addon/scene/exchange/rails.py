@@ -9,11 +9,9 @@ import bpy
 from ...core.features.rails import Rail
 from ..data.guards import edit_problem
 from ..data.rail_properties import is_rail, rail_properties
-from ..data.rollback import change, remember
 from ..data.units import metres_per_unit
-from ..features.placement import PLACEMENT
 from ..features.rails import settle_all_rails, stored_rail
-from ..features.rails_editing import new_rail, write_rail
+from ..features.rails_editing import new_rail, rewrite_rail
 from ..features.reading import Owner, SceneNetwork
 from .document import Axes, RailEntry, is_same_direction, is_same_position
 from .notices import Notices
@@ -88,13 +86,7 @@ class RailImport:
         stored = stored_rail(curve, self._scale)
         if not stored.fault and _is_same(stored.rail(), rail):
             return
-        # Other rails may share its curve, so it gets one of its own.
-        data = curve.data.copy()
-        undo.callback(bpy.data.curves.remove, data)
-        change(curve, "data", data, undo)
-        remember(curve, undo, *PLACEMENT)
-        remember(rail_properties(curve), undo, "kind", "normal", "radius", "width")
-        write_rail(curve, rail, self._scale)
+        rewrite_rail(curve, rail, self._scale, undo)
         self.updated += 1
 
 

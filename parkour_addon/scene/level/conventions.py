@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 
+SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")  # the objects that can have faces
 _UNREAL = re.compile(r"(?:UCX|UBX|USP|UCP)_(.*)", re.DOTALL)
 _GODOT = re.compile(r"[-_$](?:conv)?colonly[\d\s._]*$", re.IGNORECASE)
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")  # Blender adds it to a name that is in use

@@ -15,6 +15,7 @@ from ...scene.data.access import current_scene, current_view_layer
 from ...scene.data.properties import is_character
 from ...scene.data.rail_properties import is_rail
 from ...scene.features.generation import Summary, generation_steps, mending_steps
+from ...scene.level.conventions import SOLID_TYPES
 from ..common import props
 from ..common.active import select_only
 from ..common.jobs import JobOperator
@@ -32,7 +33,6 @@ _SCOPES = [
     ("LEVEL", "Whole Level", "Find every rail in the level, put climb points on every ledge"),
     ("SELECTED", "Selected", "Find the selected objects' rails, put climb points on their ledges"),
 ]
-_SOLID_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
 class PARKOUR_OT_add_climb_point(ClimbOperator):
@@ -113,7 +113,7 @@ class PARKOUR_OT_add_climb_row(ClimbOperator):
 
 
 def is_solid(obj: Object) -> bool:
-    has_geometry = obj.type in _SOLID_TYPES or obj.instance_type == "COLLECTION"
+    has_geometry = obj.type in SOLID_TYPES or obj.instance_type == "COLLECTION"
     return has_geometry and not is_rail(obj) and not (obj.parent and is_character(obj.parent))
 
 

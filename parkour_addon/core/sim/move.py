@@ -51,6 +51,19 @@ class Cue(Enum):
     CLIMB = "The stick is pushed in a hang, or Dodge is pressed"
 
 
+class TriggerFamily(Enum):
+    """The headings under which the action editor offers triggers, in their order."""
+
+    OBSTACLES = "Obstacles"
+    JUMPS = "Jumps"
+    ON_FOOT = "On Foot"
+    INTO_A_HANG = "Into a Hang"
+    HANGING = "Hanging"
+    OUT_OF_A_HANG = "Out of a Hang"
+    RAILS = "Rails"
+    WALLS = "Walls"
+
+
 class KeyHint(NamedTuple):
     mode: str  # the name of the mode in which the keys work
     label: str
@@ -71,6 +84,7 @@ class Move(ABC):
 
     id: str  # stored in files
     description: str
+    trigger_family: TriggerFamily
     starts_from: frozenset[Cue]
     fields: frozenset[str]  # the ParkourAction's fields that it uses, besides clips and blend time
     clip_slots: tuple[ClipSlot, ...]  # that users' clips can fill; the first is its actions'
@@ -100,7 +114,10 @@ class Move(ABC):
 
     @abstractmethod
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
-        """A small level in which the action starts. Its lengths are for a character of size 1."""
+        """A small level in which the action starts. Its lengths are for a character of size 1.
+
+        If the move has a depth band, the first block is the obstacle, and its depth is in the band.
+        """
 
     def is_on(self, settings: Settings) -> bool:
         """False for a move that a profile has to turn on. Its fixture's settings do so."""
@@ -165,6 +182,7 @@ class RailMove(Move):
     """The way onto one kind of rail. Its mode owns the ways along it and off it."""
 
     kind: RailKind
+    is_one_way: bool  # it carries the body along, which can neither stop nor go back
 
     @abstractmethod
     def holding(
@@ -193,6 +211,10 @@ class RailMove(Move):
     @abstractmethod
     def flights(self, context: "CharacterContext") -> Iterable[Envelope]:
         """The part of its reach that leaves the rail by the air."""
+
+    @abstractmethod
+    def gentler(self, attempt: Attempt) -> Attempt | None:
+        """What a gentle pilot tries before this way off the rail."""
 
 
 class Falling(Protocol):
@@ -234,6 +256,11 @@ class MoveSet(Mapping[str, Move]):
         bases = (*reversed(own), Settings)  # the fields of the last base come first
         self.settings: type[Settings] = make_dataclass("AllSettings", (), bases=bases, frozen=True)
         self.at = {cue: [m for m in self.values() if cue in m.starts_from] for cue in Cue}
+        self.on_rail = {move.kind: move for move in self.values() if isinstance(move, RailMove)}
+
+    def of_family(self, family: TriggerFamily) -> list[Move]:
+        """In alphabetical order, for a menu."""
+        return [self[name] for name in sorted(self) if self[name].trigger_family is family]
 
     def with_first(self, triggers: Collection[str]) -> "MoveSet":
         """The same moves, of which these are offered a start before the others."""

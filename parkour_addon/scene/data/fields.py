@@ -118,11 +118,22 @@ def choice(
     name: str, description: str, default: str, options: Mapping[str, str], **more: Any
 ) -> Any:
     """A menu, from identifiers and their tooltips."""
-    # Files hold an option's number. Taking it from the name lets options be added anywhere.
-    items = [
-        (option, label_for(option), tooltip, zlib.crc32(option.encode()) & 0xFFFFF)
-        for option, tooltip in options.items()
-    ]
+    return choice_in_columns(name, description, default, {"": options}, **more)
+
+
+def choice_in_columns(
+    name: str, description: str, default: str, columns: Mapping[str, Mapping[str, str]], **more: Any
+) -> Any:
+    """A menu with a column of options under each heading."""
+    items = []
+    for heading, options in columns.items():
+        if heading:  # Blender starts a column at an item that has no identifier.
+            items.append(("", heading, "", 0))
+        # Files hold an option's number. Taking it from the name lets options be added anywhere.
+        items += [
+            (option, label_for(option), tooltip, zlib.crc32(option.encode()) & 0xFFFFF)
+            for option, tooltip in options.items()
+        ]
     return EnumProperty(
         name=name, description=description, items=items, default=default, **EDITABLE, **more
     )

@@ -12,8 +12,8 @@ from mathutils import Vector
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.windows import MatchTarget
 from ...core.moves import DEFAULT_TRIGGER, MOVES
-from ...core.preset_files import preset_names
 from ...core.sim.actions import BANDS, Band, Conditions, Finish, Mirror, Stance
+from ...core.sim.move import TriggerFamily
 from ...core.sim.settings import Unit
 from . import fields
 from .rollback import copied
@@ -22,17 +22,16 @@ _CLIP_SOURCES = {
     "BUILT_IN": "One of the moves that come with Parkour",
     "ACTION": "An Action that is keyed on the character's armature",
 }
-_TRIGGERS = {trigger: move.description for trigger, move in MOVES.items()}
+_TRIGGERS = {
+    family.value: {move.id: move.description for move in MOVES.of_family(family)}
+    for family in TriggerFamily
+}
 _LIMBS = {name: f"Carry the {name.replace('_', ' ')} to the target" for name in LIMBS}
-
-
-def _built_in_moves(_clip: object, _context: object, _typed: str) -> list[str]:
-    return preset_names("moves")
 
 
 class ClipEntry(fields.Declared, bpy.types.PropertyGroup):
     source: str = fields.choice("Source", "Where the motion comes from", "BUILT_IN", _CLIP_SOURCES)
-    built_in: str = fields.text("Move", "The built-in move to play", search=_built_in_moves)
+    built_in: str = fields.text("Move", "The built-in move to play")
     action: bpy.types.Action | None = fields.pointer(
         bpy.types.Action, "Action", "The Action to play"
     )
@@ -43,6 +42,7 @@ class ClipEntry(fields.Declared, bpy.types.PropertyGroup):
         "For Height",
         "Play this clip only on obstacles nearest to this height; 0 plays it on all",
         *(0.0, 0.0, 100.0, Unit.LENGTH),
+        precision=3,
     )
 
 
@@ -73,7 +73,7 @@ class MatchWindow(fields.Declared, bpy.types.PropertyGroup):
 
 
 def _band_end(name: str, description: str) -> Any:
-    return fields.number(name, description, 0.0, 0.0, 100.0, Unit.LENGTH)
+    return fields.number(name, description, 0.0, 0.0, 100.0, Unit.LENGTH, precision=3)
 
 
 def _read_id(action: "ParkourAction") -> str:
@@ -96,7 +96,9 @@ class ParkourAction(fields.Declared, bpy.types.NodeTree):
     action_id: str = fields.maker(StringProperty)(
         "ID", "Identifies this action, whatever its name", get=_read_id
     )
-    trigger: str = fields.choice("Trigger", "What starts the action", DEFAULT_TRIGGER, _TRIGGERS)
+    trigger: str = fields.choice_in_columns(
+        "Trigger", "What starts the action", DEFAULT_TRIGGER, _TRIGGERS
+    )
     height_min: float = _band_end("Min Height", "The lowest obstacle that the action takes")
     height_max: float = _band_end("Max Height", "The highest obstacle that it takes; 0 is no limit")
     depth_min: float = _band_end("Min Depth", "The thinnest obstacle that the action takes")

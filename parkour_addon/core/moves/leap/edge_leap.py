@@ -11,16 +11,16 @@ from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Crossing, Envelope
 from ...sim.fixture import (
-    HALF_LANE,
     Block,
     Extent,
     Fixture,
     MetricsFamily,
     Pace,
+    lane,
     run_up_deck,
 )
 from ...sim.mode import NavNode
-from ...sim.move import Cue, Move, Situation
+from ...sim.move import Cue, Move, Situation, TriggerFamily
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
@@ -44,6 +44,7 @@ LEAP = slots.leaving_an_edge("LEAP", "Leaping from an edge towards a hold", "lea
 class Leap(Move):
     id = "LEAP"
     description = "Jump at an edge, towards a climb point or a rail; the clip is the take-off"
+    trigger_family = TriggerFamily.JUMPS
     starts_from = frozenset({Cue.JUMP_PRESSED})
     fields = frozenset({"mirror"})
     clip_slots = (LEAP,)
@@ -112,7 +113,7 @@ class Leap(Move):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across, deck = (-HALF_LANE * size, HALF_LANE * size), LANE_PIT * size
+        across, deck = lane(size), LANE_PIT * size
 
         def build(width: float) -> Fixture:
             hold = Vector((0.0, width, deck + _ABOVE_THE_DECK * size))

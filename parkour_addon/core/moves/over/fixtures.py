@@ -12,9 +12,9 @@ _AT_THE_WALL = 0.02
 _FRONT, _ROOF, _WALL_ABOVE = 0.6, 2.4, 2.6
 
 
-def parapet_fixture(height: float, cue: Inputs) -> Fixture:
+def parapet_fixture(height: float, cue: Inputs, depth: float = THIN) -> Fixture:
     """A roof behind a parapet of this height. It starts in a hang on the outside."""
-    back, hold = _FRONT + THIN, Vector((0.0, _FRONT, EDGE))
+    back, hold = _FRONT + depth, Vector((0.0, _FRONT, EDGE))
     roof = Block((back, back + _ROOF), (0.0, EDGE - height), is_tested=False)
     return Fixture(
         (Block((_FRONT, back), (0.0, EDGE)), roof),

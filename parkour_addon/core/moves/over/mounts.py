@@ -12,7 +12,7 @@ from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.fixture import Extent, Fixture, Pace
 from ...sim.inputs import Inputs
-from ...sim.move import Cue, Outcome, Situation
+from ...sim.move import Cue, Outcome, Situation, TriggerFamily
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Mark, Site, Traversal
 from ...sim.state import Start
@@ -29,6 +29,7 @@ _USUAL_PARAPET, _LOWEST_PARAPET = 0.9, 0.35
 
 
 class _NarrowMount(WallMove):
+    trigger_family = TriggerFamily.OUT_OF_A_HANG
     starts_from = frozenset({Cue.CLIMB})
     traversal = Traversal(mark=Mark.HOLD)
     hints = Mount.hints

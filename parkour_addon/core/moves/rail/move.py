@@ -12,7 +12,7 @@ from ...sim.envelope import Envelope
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
 from ...sim.inputs import Inputs
 from ...sim.mode import HANG, NavNode
-from ...sim.move import Cue, KeyHint, Outcome, RailMove, Situation
+from ...sim.move import Cue, KeyHint, Outcome, RailMove, Situation, TriggerFamily
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Mark, Site, Traversal
 from ...sim.state import State
@@ -35,6 +35,7 @@ _LET_GO = (("Jump Off", "jump", ""), ("Drop", "drop", ""))
 
 
 class TakeRail(RailMove):
+    trigger_family = TriggerFamily.RAILS
     starts_from = frozenset(_ENTRIES)
     fields = frozenset[str]()
     traversal = Traversal(pace=2.5, mark=Mark.HOLD)
@@ -45,7 +46,7 @@ class TakeRail(RailMove):
     ) -> None:
         self.kind, self._mode, self.description = kind, mode, text
         self.clip_slots = (SLOTS[kind], LADDER_TOP) if kind is RailKind.LADDER else (SLOTS[kind],)
-        self.id = SLOTS[kind].id
+        self.id, self.is_one_way = SLOTS[kind].id, mode is Zipping
         self.hints = (
             KeyHint(HANG, "Hop", "jump", "any"),
             *(KeyHint(kind.value, *each) for each in keys),
@@ -85,6 +86,10 @@ class TakeRail(RailMove):
 
     def towards(self, context: CharacterContext, state: State, station: int) -> Inputs | None:
         return links.towards(context, state, station)
+
+    def gentler(self, attempt: Attempt) -> Attempt | None:
+        """A rider who stays on a zip line brakes for the landing, and one who lets go cannot."""
+        return attempt._replace(button="") if self._mode is Zipping and attempt.button else None
 
     def surroundings(self, context: CharacterContext, rail: Rail) -> float:
         return bounds.surroundings(context, rail)

@@ -28,7 +28,7 @@ from .common.hooks import Hooks
 
 _FEATURES = (
     *(jobs, controls, play, preview, exchange),
-    # Panels appear in this order, and the action editor is long enough to hide any that follow it.
+    # Panels appear in this order. The action editor has a tab of its own, after the first.
     *(sidebar, colliders, rig, clips, climb, routes, takes, check, editor),
 )
 _registered = ExitStack()

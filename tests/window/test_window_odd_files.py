@@ -39,7 +39,7 @@ def test_lengths_are_shown_in_metres_in_a_centimetre_scene(blender):
         with in_viewport():
             bpy.ops.parkour.add_character()
     """)
-    drawn = drawn_properties(blender)
+    drawn = drawn_properties(blender, ("CONDITIONS", "CLIPS", "WINDOWS"))
     assert {"ObjectProperties.metric_run_speed", "MatchWindow.metric_offset"} <= drawn
     types = "addon('scene.data.properties'), addon('scene.data.parkour_action')"
     scaled = blender.value(f"""[

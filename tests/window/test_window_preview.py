@@ -1,6 +1,10 @@
 """Preview Action in a real window, with the mouse on the timeline and the gizmo."""
 
+import bpy
+import numpy as np
 import pytest
+
+from parkour_addon.ui.common.canvas import WARNING
 
 pytestmark = pytest.mark.window
 
@@ -76,6 +80,32 @@ def test_scrubbing_climbs_the_stand_in_and_the_gizmo_raises_it(blender, before):
     assert blender.value("state()") == before
 
 
+def test_dragging_the_depth_arrow_thins_the_obstacle_until_the_viewport_says_why_not(
+    blender, before, tmp_path
+):
+    def warning_pixels():
+        """Those in the colour of a refusal's title."""
+        picture = bpy.data.images.load(str(blender.screenshot(tmp_path / "screen.png")))
+        pixels = np.empty(len(picture.pixels), np.float32)
+        picture.pixels.foreach_get(pixels)
+        return int((np.abs(pixels.reshape(-1, 4) - WARNING).max(axis=1) < 0.04).sum())
+
+    blender.run("origin, way = preview().dimensions['depth'].handle")
+    back, wanted = (blender.value(f"pixel_of(origin + way * {depth})") for depth in (1.6, 0.3))
+    calm = warning_pixels()
+    blender.drag((back[0] + 35, back[1] - 2), (wanted[0] + 35, wanted[1] - 2))
+    blender.wait_for("preview().problem")
+    blender.redraw()
+    assert blender.value("preview().length('depth')") == pytest.approx(0.3, abs=0.1)
+    assert blender.value("preview().extent") == pytest.approx(2.0)
+    assert "ClimbUp needs 0.50 m of room on top" in blender.value("preview().problem")
+    assert warning_pixels() > calm + 20
+
+    blender.run("with in_viewport(): bpy.ops.parkour.preview_end()")
+    blender.redraw()
+    assert blender.value("state()") == before
+
+
 def test_undo_steps_made_during_a_preview_hold_no_trace_of_it(blender, before):
     speed = "bpy.data.node_groups['ClimbUp'].clips[0].speed"
     for frame, value in ((20, 1.25), (30, 1.5)):
@@ -92,6 +122,24 @@ def test_undo_steps_made_during_a_preview_hold_no_trace_of_it(blender, before):
         blender.redraw()
         assert blender.value("preview() is None")
         assert blender.value("state()") == before
+
+
+def test_framing_brings_the_whole_of_a_long_move_into_view(blender, before):
+    blender.run("""
+        names = [row.action.name for row in rig().parkour.actions]
+        rig().parkour.active_action_index = names.index("ZipLine")
+
+        def is_in_view():
+            view, frames = viewport().spaces.active.region_3d, preview().run.frames
+            view.update()
+            ends = [location_3d_to_region_2d(region(), view, frames[i].position) for i in (0, -1)]
+            right = region().width - region("UI").width
+            return all(at and 0 < at.x < right and 0 < at.y < region().height for at in ends)
+    """)
+    blender.wait_for("preview().action.name == 'ZipLine'")
+    assert not blender.value("is_in_view()")
+    blender.run("with in_viewport(): bpy.ops.parkour.preview_view()")
+    assert blender.value("is_in_view()")
 
 
 def test_play_ends_a_preview_first(blender, before):

@@ -31,12 +31,16 @@ EVERY_PANEL = """
 """
 
 
-def drawn_properties(blender):
+def drawn_properties(blender, pages=("CONDITIONS",)):
     blender.wait_for("show_sidebar()")
     blender.run(EVERY_PANEL)
     try:
-        blender.redraw()
-        return set(re.findall(r"'rna': '(\w+\.\w+)", blender.value("drawn")))
+        drawn = ""
+        for page in pages:
+            blender.run(f"bpy.context.window_manager.parkour_editor.page = {page!r}")
+            blender.redraw()
+            drawn += blender.value("drawn")
+        return set(re.findall(r"'rna': '(\w+\.\w+)", drawn))
     finally:
         blender.run("bpy.utils.unregister_class(TEST_PT_every_panel)")
 
@@ -54,6 +58,7 @@ def test_every_setting_and_every_field_of_an_action_has_a_control(blender):
             layers.active_layer_collection = layers.layer_collection.children["Level"]
     """)
     not_controls = {"format_version", "stored_id", "action_id", "clips", "windows"}
+    not_controls.add("built_in")  # It has a menu of operators, which test_window_editor clicks.
     wanted = {
         f"{stored.__name__}.{name}"
         for stored in (ParkourAction, ClipEntry, MatchWindow)
@@ -63,7 +68,7 @@ def test_every_setting_and_every_field_of_an_action_has_a_control(blender):
     for owner in ("ObjectProperties", "CollectionProperties"):
         wanted |= {f"{owner}.tag", f"{owner}.collide"}
     wanted.add("SceneProperties.collision_collection")
-    assert wanted - drawn_properties(blender) == set()
+    assert wanted - drawn_properties(blender, ("CONDITIONS", "CLIPS", "WINDOWS")) == set()
 
 
 def test_the_sidebar_draws_with_no_character_an_empty_row_and_no_actions(blender):

@@ -2,19 +2,22 @@
 
 import math
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from mathutils import Vector
 
-from ...core.analysis.preview.fixtures import PreviewLevel, placed, run_up_to
+from ...core.analysis.preview.dimensions import DEPTH, EXTENT, Dimension, PreviewObstacle
+from ...core.analysis.preview.fixtures import PreviewLevel, run_up_to
 from ...core.analysis.preview.measures import Coverage, Measure, measure
-from ...core.analysis.preview.run import PreviewRun, run_preview
+from ...core.analysis.preview.objections import objections
+from ...core.analysis.preview.run import PreviewRun, RefusedError, run_preview
 from ...core.errors import ParkourError
 from ...core.geometry import Placement, clamp
 from ...core.moves import ABOUT, MOVES
 from ...core.sim.actions import Action
 from ...core.sim.fixture import Extent, Pace
+from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP
 from ...core.sim.move import Move
 from ..actions.compiling import ActionCompiler, action_problems
@@ -39,6 +42,7 @@ class Request(NamedTuple):
     # The preview obstacle's height or distance, at size 1. None is the usual one for the action.
     extent: float | None = None
     obstacle: bpy.types.Object | None = None  # in place of the preview obstacle
+    depth: float | None = None  # of the preview obstacle, as `extent` is
 
 
 class Preview(Job):
@@ -49,12 +53,13 @@ class Preview(Job):
         self.rig, self.scene, self.request = rig, current_scene(), request
         self.first_frame = self.scene.frame_start
         self.problem = ""  # why the action does not play as it is now
+        self.objections: list[str] = []  # why Play would not choose it, although it plays here
         self.setting: PreviewLevel | None = None
+        self.dimensions: dict[str, Dimension] = {}  # of the preview obstacle, if that is in use
         self.run: PreviewRun | None = None
         self.measures: tuple[Measure, ...] = ()
         self.coverage: Coverage | None = None
         self.adjustable: Extent | None = None
-        self.extent = 0.0
         self.changed_at = 0.0  # by the monotonic clock
         self._seen: dict[str, object] = {}
         self._read_character()
@@ -70,6 +75,10 @@ class Preview(Job):
         action = self.request.action
         return None if is_deleted(action) else MOVES.get(action.trigger)
 
+    @property
+    def extent(self) -> float:
+        return self.dimensions[EXTENT].value if EXTENT in self.dimensions else 0.0
+
     def step_at(self, frame: float) -> float:
         """A frame's place in the preview run."""
         return (frame - self.first_frame) * self._steps_per_frame
@@ -82,32 +91,47 @@ class Preview(Job):
         if self.is_taken_away():
             self.close()
             return True
-        self.request, seen = request, self._fingerprints(request)
+        self.request = request
+        seen = self._fingerprints(request)
         changed = {name for name, value in seen.items() if self._seen.get(name) != value}
         if not changed:
             return False
         self._seen, self.problem, self.run, self.measures = seen, "", None, ()
+        self.objections = []
         with self.closed_on_error():
             try:
                 self._play_action(changed)
                 self.show()
             except ParkourError as error:
                 self.problem = str(error)
+                if isinstance(error, RefusedError):
+                    self._pose(error.frame)
         self.changed_at = time.monotonic()
         return True
 
-    def ask_for_extent(self, extent: float) -> None:
+    def length(self, name: str) -> float:
+        """One of the `dimensions`, as it was last asked for. It is 0 if there is no such."""
+        if (dimension := self.dimensions.get(name)) is None:
+            return 0.0
+        return clamp(getattr(self.request, name) or dimension.value, *dimension.limits)
+
+    def ask_for_length(self, name: str, length: float) -> None:
         """Takes effect at the next `follow`, so that a drag never waits for a preview run."""
-        if self.adjustable:
-            self.request = self.request._replace(extent=clamp(extent, *self.adjustable.limits))
+        if dimension := self.dimensions.get(name):
+            asked: dict[str, Any] = {name: clamp(length, *dimension.limits)}
+            self.request = self.request._replace(**asked)
+
+    @property
+    def step(self) -> int:
+        """The step of the run that the playhead is on."""
+        last = len(self.run.frames) - 1 if self.run else 0
+        return round(clamp(self.step_at(self.scene.frame_current_final), 0, last))
 
     def show(self) -> None:
-        if self.is_taken_away() or self.run is None:
-            return
-        frames = self.run.frames
-        frame = frames[
-            round(clamp(self.step_at(self.scene.frame_current_final), 0, len(frames) - 1))
-        ]
+        if self.run and not self.is_taken_away():
+            self._pose(self.run.frames[self.step])
+
+    def _pose(self, frame: Frame) -> None:
         self._writer.write(scaled_frame(frame, 1.0 / self.metres_per_unit))
 
     def before_saving(self) -> None:
@@ -130,9 +154,21 @@ class Preview(Job):
             "character": self._character_fingerprint(),
             "action": (request.action, request.action.name, content_of(request.action)),
             "pace": request.pace,
-            "extent": request.extent,
+            "rivals": [(each, each.name, content_of(each)) for each in self._competing()],
+            EXTENT: request.extent,
+            DEPTH: request.depth,
             "obstacle": obstacle and _obstacle_fingerprint(obstacle),
         }
+
+    def _competing(self) -> list[ParkourAction]:
+        """The action, and those of the list that are tried at the same moments, in their order."""
+        own, cues = self.request.action, self.move.starts_from if self.move else frozenset()
+        listed = dict.fromkeys([*(row.action for row in object_properties(self.rig).actions), own])
+        return [
+            each
+            for each in listed
+            if each and each.trigger in MOVES and MOVES[each.trigger].starts_from & cues
+        ]
 
     def _character_fingerprint(self) -> object:
         """All that is read from the rig as the user left it, the action's own Actions included."""
@@ -156,7 +192,7 @@ class Preview(Job):
         self._level: Level | None = None
 
     def _play_action(self, changed: set[str]) -> None:
-        if changed - {"extent", "obstacle"}:
+        if changed - {EXTENT, "obstacle"}:
             self.coverage = None
         if self._read_with != self._seen["character"]:
             restore_rig(self.rig)
@@ -167,25 +203,32 @@ class Preview(Job):
         if "obstacle" in changed:
             self._level = None
         self.setting = self.adjustable = None
+        self.dimensions = {}
         self.action = action = self._compiled_action()
-        character, pace, move = self._character, self.request.pace, MOVES[action.trigger]
-
-        def at(extent: float) -> PreviewLevel:
-            return placed(
-                move.fixture(action, character.settings, extent, pace), self._place, self.size
-            )
-
+        character, request, move = self._character, self.request, MOVES[action.trigger]
+        usual = PreviewObstacle(character, action, request.pace, self._place)
         if adjustable := move.extent(action, character.settings):
             self.adjustable = adjustable
-            self.extent = clamp(self.request.extent or adjustable.usual, *adjustable.limits)
             ends = [end / self.size for end in action.height if math.isfinite(end)]
             self.coverage = self.coverage or Coverage(
-                lambda extent: run_preview(character, action, at(extent)), adjustable.limits, ends
+                lambda extent: run_preview(
+                    character, action, usual.built(extent, request.depth)[0]
+                ),
+                adjustable.limits,
+                ends,
             )
-        obstacle = self.request.obstacle if move.meets_obstacles else None
-        self.setting = at(self.extent) if obstacle is None else self._before(obstacle)
+        if request.obstacle and move.meets_obstacles:
+            self.setting = self._before(request.obstacle)
+        else:
+            self.setting, self.dimensions = usual.built(request.extent, request.depth)
         self.run = run_preview(character, action, self.setting)
         self.measures = measure(self.run)
+        listed = [
+            action if each == request.action else self._compiler.compile(each)
+            for each in self._competing()
+            if not any(action_problems(each))
+        ]
+        self.objections = objections(character, action, listed, self.setting, self.run)
         last = math.ceil(self.frame_of(len(self.run.frames) - 1))
         snapshot_timeline(self.scene, self.first_frame, last)
 

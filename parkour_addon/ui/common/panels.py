@@ -66,11 +66,15 @@ def paragraph(layout: UILayout, text: str, icon: Any = "NONE", width: float = 0.
         column.label(text=line, icon=icon if row == 0 or icon == "NONE" else "BLANK1")
 
 
-def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
+def labelled_row(layout: UILayout, label: str) -> UILayout:
     """Blender's own split gives the label 40%, which cuts off menus in a narrow sidebar."""
     row = layout.split(factor=0.32, align=True)
     row.label(text=label)
-    draw_field(row, owner, name, text="")
+    return row
+
+
+def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
+    draw_field(labelled_row(layout, label), owner, name, text="")
 
 
 def switched(layout: UILayout, label: str, owner: Any, switch: str, name: str) -> None:

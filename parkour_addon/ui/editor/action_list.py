@@ -6,8 +6,9 @@ from bpy.types import Context, Menu, UILayout
 
 from ...scene.data.parkour_action import ParkourAction, uses
 from ..common.active import active_slot, character_of
-from ..common.panels import CharacterPanel, RowList, paragraph
+from ..common.panels import RowList, labelled, paragraph
 from . import chart
+from .tab import EditorPanel, editor_state, shown_rows
 
 
 class PARKOUR_UL_actions(RowList):
@@ -25,8 +26,13 @@ class PARKOUR_UL_actions(RowList):
             cell.alert, cell.alignment = never_wins, "RIGHT"
             cell.label(text=note)
 
+    def filter_items(self, context: Context, character: Any, _name: str) -> Any:
+        shown = shown_rows(character)
+        rows = range(len(character.actions))
+        return [self.bitflag_filter_item * (row in shown) for row in rows], []
+
     def draw_filter(self, context: Context | None, layout: UILayout) -> None:
-        """No sorting or filtering: the order decides which action wins."""
+        """No sorting: the order decides which action wins."""
         layout.label(text="The first that fits wins")
 
 
@@ -42,7 +48,7 @@ class PARKOUR_MT_actions(Menu):
         self.layout.menu("PARKOUR_MT_action_sets", icon="PRESET")
 
 
-class PARKOUR_PT_actions(CharacterPanel):
+class PARKOUR_PT_actions(EditorPanel):
     bl_label = "Actions"
 
     def draw_header_preset(self, context: Context) -> None:
@@ -51,6 +57,7 @@ class PARKOUR_PT_actions(CharacterPanel):
 
     def draw(self, context: Context) -> None:
         character = character_of(context)
+        labelled(self.layout, "Show", editor_state(), "family")
         row = self.layout.row()
         row.template_list(
             "PARKOUR_UL_actions", "", character, "actions", character, "active_action_index", rows=6

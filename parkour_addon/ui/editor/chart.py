@@ -13,7 +13,8 @@ from ...scene.data.properties import ObjectProperties
 from ..common import props
 from ..common.active import character_of
 from ..common.operators import ParkourOperator, Result, a_character
-from ..common.panels import CharacterPanel, paragraph
+from ..common.panels import paragraph
+from .tab import EditorPanel
 
 _NAME_SHARE = 0.4
 _THINNEST = 0.03
@@ -42,9 +43,9 @@ class PARKOUR_OT_action_select(ParkourOperator):
         return {"FINISHED"}
 
 
-class PARKOUR_PT_action_bands(CharacterPanel):
+class PARKOUR_PT_action_bands(EditorPanel):
     bl_label = "Height Bands"
-    bl_parent_id = "PARKOUR_PT_actions"
+    bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
         character = character_of(context)

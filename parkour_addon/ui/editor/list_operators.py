@@ -1,9 +1,11 @@
 """Edits the character's list of actions, and the selected action's clips and match windows."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.types import Context
 
+from ...core.animation.built_in import built_in_clip
 from ...core.errors import ParkourError
 from ...scene.actions.sets import add_default_actions, add_missing_moves, missing_moves
 from ...scene.data import fields
@@ -16,6 +18,8 @@ from ...scene.run.ruler import ruler_for
 from ..common import props
 from ..common.active import action_of, active_action, active_slot, character_of, rig_of
 from ..common.operators import Command, Result, editable_action, editable_character, need
+from .clip_names import clip_name
+from .tab import editor_state, shown_rows, usual_trigger
 
 _NO_CHARACTER = "This scene has no character. Use Add > Parkour > Character"
 _NO_ROW = "Select an action in the list first"
@@ -27,11 +31,12 @@ def _direction_property() -> Any:
     return props.choice("Direction", "Which way to move it", items=items)
 
 
-def _move_item(items: Any, index: int, direction: str) -> int | None:
-    """The item's new place, or None if it cannot go that way."""
-    place = index + (-1 if direction == "UP" else 1)
-    if not (0 <= place < len(items) and index < len(items)):
+def _move_item(items: Any, index: int, direction: str, shown: Iterable[int]) -> int | None:
+    """Past the next row that is shown. Gives the new place, or None if there is none that way."""
+    beyond = [row for row in shown if (row < index if direction == "UP" else row > index)]
+    if not (beyond and index < len(items)):
         return None
+    place = min(beyond, key=lambda row: abs(row - index))
     items.move(index, place)
     return place
 
@@ -67,6 +72,7 @@ class PARKOUR_OT_action_add(ListOperator):
 
     def change(self, character: ObjectProperties) -> None:
         action = new_action("Action")
+        action.trigger = usual_trigger()
         action.clips.add()
         _insert_after_active(character, action)
 
@@ -103,7 +109,8 @@ class PARKOUR_OT_action_move(SlotOperator):
     direction: str = _direction_property()
 
     def change(self, character: ObjectProperties) -> Result:
-        place = _move_item(character.actions, character.active_action_index, self.direction)
+        index, shown = character.active_action_index, shown_rows(character)
+        place = _move_item(character.actions, index, self.direction, shown)
         if place is None:
             return {"CANCELLED"}
         character.active_action_index = place
@@ -164,7 +171,27 @@ class PARKOUR_OT_clip_add(PartOperator):
     bl_label = "Add Clip"
 
     def run(self, context: Context) -> None:
-        action_of(context).clips.add()
+        clips = action_of(context).clips
+        clips.add()
+        editor_state().clip_index = len(clips) - 1
+
+
+class PARKOUR_OT_clip_choose(RowOperator):
+    """Play this built-in clip"""
+
+    bl_label = "Choose Clip"
+    parts = "clips"
+
+    clip: str = props.text("Clip", 'The name of its file, such as "vault"', default="idle")
+
+    @classmethod
+    def description(cls, context: Context | None, properties: Any) -> str:
+        return clip_name(properties.clip).tooltip
+
+    def run(self, context: Context) -> None:
+        entry = self.row_in(context)
+        built_in_clip(self.clip)  # which refuses a name that is not there
+        entry.source, entry.built_in = "BUILT_IN", self.clip
 
 
 class PARKOUR_OT_clip_remove(RemovePart):
@@ -183,8 +210,11 @@ class PARKOUR_OT_clip_move(RowOperator):
     direction: str = _direction_property()
 
     def run(self, context: Context) -> Result:
-        place = _move_item(self.list_in(context), self.index, self.direction)
-        return {"CANCELLED"} if place is None else {"FINISHED"}
+        clips = self.list_in(context)
+        if (place := _move_item(clips, self.index, self.direction, range(len(clips)))) is None:
+            return {"CANCELLED"}
+        editor_state().clip_index = place
+        return {"FINISHED"}
 
 
 class PARKOUR_OT_window_add(PartOperator):
@@ -197,6 +227,7 @@ class PARKOUR_OT_window_add(PartOperator):
         window = action.windows.add()
         if not uses(action, "depth"):  # it meets no obstacle
             window.target, window.weights = "HOLD", (1.0, 1.0, 1.0)
+        editor_state().window_index = len(action.windows) - 1
 
 
 class PARKOUR_OT_window_remove(RemovePart):

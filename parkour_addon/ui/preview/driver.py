@@ -3,30 +3,34 @@
 import time
 
 import bpy
+import numpy as np
 from bpy.app import timers
 from bpy.types import Context, Object
+from mathutils import Vector
 
 from ...core.sim.fixture import Pace
-from ...scene.data.access import current_scene
+from ...scene.data.access import current_scene, present
 from ...scene.data.jobs import running_jobs
 from ...scene.data.parkour_action import ParkourAction
 from ...scene.data.properties import object_properties
 from ...scene.run.preview import Preview, Request
 from ..common import props
-from ..common.access import in_window_of, redraw_viewports, window_manager
+from ..common.access import in_window_of, is_playing, redraw_viewports, window_manager
 from ..common.active import action_of, active_action, active_slot, rig_of
 from ..common.hooks import Hooks, stop_timer
 from ..common.operators import Command, need, no_job, object_or_pose_mode
+from ..common.viewport import find_viewport
 from . import drawing
 from .options import preview_options, selected_obstacle
 
 _TICK = 0.04  # seconds between looks at the editor, whose edits Blender does not announce
 _QUIET_SECONDS = 0.4  # after the last edit, before other heights are tried
+_FRAMING_LENS = 30.0  # mm: through it, a move is in view from as far away as the move is long
 
 
 def start(context: Context, rig: Object, action: ParkourAction) -> Preview:
     preview_options().against = "SELECTED" if selected_obstacle(context, rig) else "STAND_IN"
-    preview = Preview(rig, _request(context, rig, action, None))
+    preview = Preview(rig, _request(context, rig, action))
     preview.way_out.callback(_redraw)
     drawing.add(Hooks(preview.way_out))
     preview.way_out.callback(_stop_playback)
@@ -47,8 +51,10 @@ def follow(context: Context) -> None:
     if not (slot and slot.action):
         preview.close()
         return
-    extent = preview.request.extent if slot.action == preview.request.action else None
-    if preview.follow(_request(context, preview.rig, slot.action, extent)):
+    request, before = _request(context, preview.rig, slot.action), preview.request
+    if slot.action == before.action:
+        request = request._replace(extent=before.extent, depth=before.depth)
+    if preview.follow(request):
         _redraw()
 
 
@@ -63,21 +69,18 @@ def tick() -> float | None:
     return _TICK if preview.is_open else None
 
 
-def is_playing() -> bool:
-    return any(window.screen.is_animation_playing for window in window_manager().windows)
-
-
 def _try_another_height(preview: Preview) -> None:
     is_quiet = time.monotonic() - preview.changed_at > _QUIET_SECONDS and not is_playing()
     if is_quiet and preview.coverage and not preview.coverage.is_done:
         preview.coverage.advance()
-        _redraw("UI")
+        if preview.coverage.is_done:  # A redraw for each try would be slow in a large level.
+            _redraw()
 
 
-def _request(context: Context, rig: Object, action: ParkourAction, extent: float | None) -> Request:
+def _request(context: Context, rig: Object, action: ParkourAction) -> Request:
     options = preview_options()
     obstacle = selected_obstacle(context, rig) if options.against == "SELECTED" else None
-    return Request(action, Pace[options.approach], extent, obstacle)
+    return Request(action, Pace[options.approach], obstacle=obstacle)
 
 
 def _stop_playback() -> None:
@@ -86,8 +89,8 @@ def _stop_playback() -> None:
             bpy.ops.screen.animation_cancel(restore_frame=False)
 
 
-def _redraw(only: str = "") -> None:
-    redraw_viewports(only, ("VIEW_3D", "DOPESHEET_EDITOR"))
+def _redraw() -> None:
+    redraw_viewports(editors=("VIEW_3D", "DOPESHEET_EDITOR"))
 
 
 def show_frame(scene: bpy.types.Scene, *_: object) -> None:
@@ -121,6 +124,23 @@ class PARKOUR_OT_preview_end(Command):
 
     def run(self, context: Context) -> None:
         running_jobs.end_preview()
+
+
+class PARKOUR_OT_preview_view(Command):
+    """Move the view so that it shows the whole of the previewed move, and the obstacle's arrows"""
+
+    bl_label = "Frame Preview"
+    needs = [*PARKOUR_OT_preview_end.needs, need(find_viewport, "Open a 3D Viewport first")]
+
+    def run(self, context: Context) -> None:
+        preview, space = present(running_jobs.find(Preview)), present(find_viewport(context))
+        points = np.array(drawing.points_of_interest(preview))
+        low, high = Vector(points.min(axis=0)), Vector(points.max(axis=0))
+        view = present(space.region_3d)
+        if view.view_perspective == "CAMERA":
+            view.view_perspective = "PERSP"
+        view.view_location = low.lerp(high, 0.5)
+        view.view_distance = (high - low).length * space.lens / _FRAMING_LENS
 
 
 class PARKOUR_OT_show_frame(Command):

@@ -8,7 +8,6 @@ from mathutils import Vector
 
 import parkour_addon
 from parkour_addon import api
-from parkour_addon.core.analysis.preview.run import unmet_condition
 from parkour_addon.core.moves import MOVES
 from parkour_addon.scene.data.jobs import running_jobs
 from parkour_addon.scene.run import preview as session
@@ -97,6 +96,9 @@ def test_every_trigger_has_a_preview_obstacle_that_starts_it(rig):
             assert preview.problem == "", (action.name, approach)
             assert preview.run.action.name == action.name
             assert preview.run.frames[-1].state in ("GROUND", "HANG")
+            # The ledge that Grab is shown on is low enough to climb, and Play would climb it.
+            reasons = [each for each in preview.objections if not each.startswith("Turn on")]
+            assert reasons == ["Play chooses ClimbUp first."] * (action.trigger == "GRAB")
         seen.add(action.trigger)
     assert seen == set(MOVES)
     assert len(bpy.data.objects) == 2
@@ -204,9 +206,11 @@ def test_the_selected_obstacle_is_met_squarely_and_followed(rig):
     turn([crate], 100)
     crate.select_set(True)
     preview = start(rig, "StepUp")
-    obstacle = preview.run.obstacle
-    assert (obstacle.collider.name, obstacle.approach) == ("Crate", pytest.approx(0, abs=1e-3))
-    assert "height band" in unmet_condition(preview.action, obstacle)
+    facing = preview.run.frames[preview.run.entry].facing.to_3d()
+    sides = [crate.matrix_world.to_3x3() @ face.normal for face in crate.data.polygons]
+    assert min(facing.angle(-side) for side in sides) == pytest.approx(0, abs=1e-3)
+    assert preview.objections[0] == "1.00 m high; StepUp allows 0.30 to 0.80."
+    assert not preview.dimensions
     crate.location.z -= 0.4
     bpy.context.view_layer.update()
     follow()

@@ -19,6 +19,7 @@ _PAST_A_SURFACE = 1e-3  # metres
 _FLATTEST_SIDE = 0.7  # the upward part of a normal
 # Metres at size 1.
 _FLOOR = 50.0  # how far a fixture's floor reaches each way
+_THICKEST_BAR = 0.1  # a block this low is a hold or a rung
 _OVER_THE_FACE, _DEEPEST_GROUND = 0.05, 10.0  # where the ground before an obstacle is looked for
 
 
@@ -43,8 +44,7 @@ def placed(fixture: Fixture, placement: Placement, size: float) -> PreviewLevel:
         return placement.to_world(point * size)
 
     turn, handle = yaw_rotation(placement.yaw), fixture.handle
-    has_bars = any(not block.is_tested for block in fixture.blocks)
-    bars = [block for block in fixture.blocks if has_bars and block.is_tested]
+    bars = [block for block in fixture.blocks if block.up[1] - block.up[0] <= _THICKEST_BAR]
     rails = [] if bars else fixture.placed_rails(placement, size)
     bare = [rod for rail in rails for rod in rods(rail)]
     return PreviewLevel(

@@ -1,5 +1,6 @@
 """Plays one action through the Runner, from a short lead-in until the body has settled."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,14 +9,11 @@ import numpy as np
 from mathutils import Vector
 
 from ...animation.clip import Clip
-from ...collision.obstacle import Obstacle
-from ...collision.openings import Opening
 from ...collision.protocol import World
 from ...errors import ParkourError
 from ...geometry import NEGLIGIBLE, Placement, progress, yaw_of, yaw_rotation
-from ...moves import MOVES
-from ...refusal import Rule
-from ...sim.actions import Action, Band, Finish, Mirror
+from ...refusal import Refusal
+from ...sim.actions import Action, Band, Mirror
 from ...sim.context import Character
 from ...sim.fixture import Fixture
 from ...sim.frame import Frame
@@ -52,8 +50,7 @@ class PreviewRun:
     frames: tuple[Frame, ...]
     entry: int  # the step just before the action's first
     plan: Plan | None  # None for a jump or a dodge, whose clip is carried along unmatched
-    obstacle: Obstacle | None
-    opening: Opening | None  # under it
+    lead_up: frozenset[str]  # the names of the actions before it, such as the jump before a catch
 
     @cached_property
     def clip(self) -> Clip:
@@ -118,27 +115,31 @@ class PreviewRun:
         ]
 
 
+class RefusedError(ParkourError):
+    """The move itself said why it does not start."""
+
+    def __init__(self, refusal: Refusal, frame: Frame) -> None:
+        super().__init__(f"{refusal}.")
+        self.frame = frame  # the last before it did
+
+
 def run_preview(character: Character, action: Action, level: PreviewLevel) -> PreviewRun:
     """The action plays whatever its own conditions say, so that they can be tried out."""
     # Whichever foot is ready, the limbs shown are those that the windows name.
     mirror = Mirror.NEVER if action.mirror is Mirror.READY_FOOT else action.mirror
     action = replace(action, height=Band(), depth=Band(), clearance=Band(), tag="", mirror=mirror)
-    move, fixture = character.moves[action.trigger], level.fixture
-    character = _without_rivals(character, action, fixture)
-    runner = Runner(character, level.world, fixture.start, fixture.facing, level.network)
-    if fixture.hangs and (refusal := runner.hang_at(0)):
-        raise ParkourError(f"{refusal}.")
-    frames, obstacle, opening = [runner.frame], None, None
-    while not (runner.state.started and runner.state.started.action is action):
-        is_due = len(frames) > _LEAD_IN_STEPS and _is_at_the_mark(frames[-1], character, fixture)
-        if is_due and move.meets_obstacles:
-            seen = runner.insight()
-            obstacle, opening = seen.obstacle, seen.opening
-        frames.append(runner.step(fixture.cue if is_due else fixture.lead_in))
-        if frames[-1].refusal and move.starts_from & _OWN_REFUSALS:
-            raise ParkourError(f"{frames[-1].refusal}.")
-        if len(frames) > _MOST_STEPS:
-            raise ParkourError(f"{action.name} never starts here. Try another size or approach.")
+    fixture, runner = level.fixture, runner_on(level, character, [action])
+    frames, lead_up = [runner.frame], set()
+    for frame in approach(runner, fixture, _MOST_STEPS):
+        frames.append(frame)
+        if (started := started_action(runner)) is action:
+            break
+        if started:
+            lead_up.add(started.name)
+        if refusal := own_refusal(runner, action):
+            raise RefusedError(refusal, frames[-2])
+    else:
+        raise ParkourError(f"{action.name} never starts here. Try another size or approach.")
     entry, plan = len(frames) - 2, runner.state.mode.fitted
     while fixture.during and fixture.goal and len(frames) < entry + _MOST_STEPS:
         if (fixture.goal - frames[-1].position).dot(fixture.facing) <= 0.0:
@@ -149,23 +150,40 @@ def run_preview(character: Character, action: Action, level: PreviewLevel) -> Pr
     while not runner.state.is_settled and len(frames) < entry + _MOST_STEPS:
         frames.append(runner.step(Inputs()))
     frames += [runner.step(Inputs()) for _ in range(_SETTLING_STEPS)]
-    return PreviewRun(character, action, level.world, tuple(frames), entry, plan, obstacle, opening)
+    played = runner.context.character
+    return PreviewRun(played, action, level.world, tuple(frames), entry, plan, frozenset(lead_up))
 
 
-def unmet_condition(
-    action: Action, obstacle: Obstacle, opening: Opening | None = None
-) -> str | None:
-    """Why Play would not choose the action here."""
-    goes_under = action.finish is Finish.UNDER or "finish" not in MOVES[action.trigger].fields
-    depth = opening.depth if opening and goes_under else obstacle.depth
-    clearance = opening.clearance if opening else 0.0
-    rule = action.unmet(obstacle.height, depth, obstacle.collider.tags, clearance)
-    if rule is Rule.TAG:
-        return f"it lacks the tag {action.tag}"
-    return rule and f"it is outside the {rule} band"
+def runner_on(level: PreviewLevel, character: Character, actions: Sequence[Action]) -> Runner:
+    """At the level's start, with only these actions and those that they may end in."""
+    fixture = level.fixture
+    character = _with_only(character, actions, fixture)
+    runner = Runner(character, level.world, fixture.start, fixture.facing, level.network)
+    if fixture.hangs and (refusal := runner.hang_at(0)):
+        raise RefusedError(refusal, runner.frame)
+    return runner
 
 
-def _without_rivals(character: Character, action: Action, fixture: Fixture) -> Character:
+def approach(runner: Runner, fixture: Fixture, steps: int) -> Iterator[Frame]:
+    """Plays the fixture's lead-in, and then its cue."""
+    character = runner.context.character
+    for step in range(steps):
+        is_due = step >= _LEAD_IN_STEPS and _is_at_the_mark(runner.frame, character, fixture)
+        yield runner.step(fixture.cue if is_due else fixture.lead_in)
+
+
+def started_action(runner: Runner) -> Action | None:
+    """The one that began in the last step."""
+    return runner.state.started.action if runner.state.started else None
+
+
+def own_refusal(runner: Runner, action: Action) -> Refusal | None:
+    """What the action's move said in the last step, if it refused."""
+    move = runner.context.moves[action.trigger]
+    return runner.frame.refusal if move.starts_from & _OWN_REFUSALS else None
+
+
+def _with_only(character: Character, actions: Sequence[Action], fixture: Fixture) -> Character:
     """And with the controls that the fixtures' inputs assume."""
     usual = {
         "camera_mode": CameraMode.FIXED.name,
@@ -176,8 +194,10 @@ def _without_rivals(character: Character, action: Action, fixture: Fixture) -> C
         "auto_drop_height": 0.0,
     }
     settings = replace(character.settings, **{**usual, **fixture.settings})
-    others = (each for each in character.actions if character.moves[each.trigger].follows_others)
-    return replace(character, settings=settings, actions=(action, *others))
+    followers = {move.id for move in character.moves.values() if move.follows_others}
+    followers -= {action.trigger for action in actions}
+    others = (each for each in character.actions if each.trigger in followers)
+    return replace(character, settings=settings, actions=(*actions, *others))
 
 
 def _is_at_the_mark(frame: Frame, character: Character, fixture: Fixture) -> bool:

@@ -102,7 +102,9 @@ def _braced(clip: Clip, track: Track, sample: int) -> Clip:
         own = Figure(skeleton, pose)
         share = ease(progress(abs(time - when), seconds, 0.0))
         figure = Figure(skeleton, pose.mixed(braced, share))
-        ik.keep_hands(figure, own)
+        for hand in HANDS:
+            ik.turn_end(figure, hand, own.rotations[hand.end])
+            ik.reach(figure, hand, own.positions[hand.end])
         return figure.pose()
 
     kept = (p for p in clip.plants if not (p.limb.is_leg and p.surface is Surface.WALL))

@@ -16,8 +16,9 @@ from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
 from ...collision.capsule import GroundContact
 from ...collision.obstacle import Obstacle
-from ...collision.protocol import Collider, ground_or_end, ray_between
+from ...collision.protocol import Collider
 from ...geometry import (
+    DOWN,
     FORWARD,
     UP,
     ZERO,
@@ -196,7 +197,8 @@ def path_blocker(
         trunks.append([hips + turn @ point for point in track.trunk_from_hips(sample)])
     for before, after in pairwise(trunks):
         for start, end in zip(before, after, strict=True):
-            met = world.nearest(end, radius) or ray_between(world, start, end)
+            travel = end - start
+            met = world.nearest(end, radius) or world.ray(start, travel.normalized(), travel.length)
             if met and not (on_the_floor and met.point.z < floor):
                 return met.collider
     return None
@@ -297,7 +299,8 @@ def _proxy(
 
     floor, feet = context.capsule.support(state.position, state.position.z), state.position
     if state.name == AIR:
-        floor, feet = None, ground_or_end(context.world.trees, feet, context.capsule.height)
+        below = context.world.trees.ray(feet, DOWN, context.capsule.height)
+        floor, feet = None, below.point if below else feet + DOWN * context.capsule.height
     return ObstacleProxy(
         floor=plane(feet, floor.normal if floor else UP),
         top=plane(placement.origin, obstacle.top_normal),

@@ -7,7 +7,7 @@ from weakref import ref
 
 from mathutils import Vector
 
-from ...geometry import UP, at_height, flat, lift_for, right_of, square_to
+from ...geometry import UP, at_height, flat, lift_for, right_of
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import rise_time, top_speed
@@ -54,7 +54,12 @@ class _Known:
 
 
 def _able(context: CharacterContext) -> Able:
-    settings, has = tuning(context.settings), context.character.can_use
+    settings = tuning(context.settings)
+
+    def has(trigger: str) -> bool:
+        is_on = context.moves[trigger].is_on(settings)
+        return is_on and context.character.first_playable(trigger) is not None
+
     return Able(has("WALL_RUN"), has("WALL_RUN_UP"), settings.wall_jumps * has("WALL_JUMP"))
 
 
@@ -115,7 +120,7 @@ class _Bound:
             is_own = face.outward.dot(start.normal) > SHARPEST_BEND
             if is_own and _flight(base).head_start > reach:
                 return False
-            return base.allows(context, crossing._replace(edge=spot))
+            return base.holds_for is None or base.holds_for(context, crossing._replace(edge=spot))
 
         aim, slack = crossing.edge - UP * (_UNDER * size), _SHORT * size
         if end.point is not None:
@@ -208,7 +213,8 @@ def _take_offs(
             -visit.outward,
         )
         return
-    along = square_to(visit.outward, direct)
+    along = right_of(visit.outward)
+    along = along if along.dot(direct) >= 0.0 else -along
     lines = [(lip, direct)]
     if visit.seconds:
         aside = (lip - entry).dot(visit.outward)

@@ -1,5 +1,8 @@
 """Array algorithms that numpy lacks."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,3 +53,14 @@ def yawed(vectors: Floats, yaws: Floats | float) -> Floats:
     """Each row, turned about Z."""
     flat = (vectors[:, 0] + 1j * vectors[:, 1]) * np.exp(1j * np.asarray(yaws))
     return np.column_stack((flat.real, flat.imag, vectors[:, 2]))
+
+
+def face_normals(corners: Floats) -> Floats:
+    """Of (n, 3, 3) triangles. Each is as long as twice its triangle's area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def true_spans(flags: Sequence[bool]) -> list[tuple[int, int]]:
+    """The first index of each run of true flags, and the index after its last."""
+    spans = (list(span) for flag, span in groupby(range(len(flags)), flags.__getitem__) if flag)
+    return [(span[0], span[-1] + 1) for span in spans]

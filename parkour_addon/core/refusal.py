@@ -1,7 +1,10 @@
 """Why a Jump found no action."""
 
+import math
 from enum import StrEnum
 from typing import Self
+
+from .geometry import ANGLE_SLACK
 
 
 class Rule(StrEnum):
@@ -52,6 +55,28 @@ class Refusal(str):
         refusal.rule, refusal.action, refusal.obstacle = rule, action, obstacle
         refusal.measured, refusal.limit = measured, limit
         return refusal
+
+
+def too_askew(angle: float, most: float, obstacle: str, action: str = "") -> Refusal | None:
+    """Of an approach, in radians. With no `action`, the limit is that of every action."""
+    if angle <= most + ANGLE_SLACK:
+        return None
+    angle, most = math.degrees(angle), math.degrees(most)
+    allows = f"{action} allows" if action else "actions allow"
+    text = f"Approach angle of {angle:.0f}°; {allows} up to {most:.0f}°"
+    return Refusal(
+        text, Rule.ANGLE, action=action or None, obstacle=obstacle, measured=angle, limit=most
+    )
+
+
+def too_slow(speed: float, least: float, obstacle: str, action: str) -> Refusal:
+    text = f"Running at {speed:.1f} m/s; {action} needs {least:.1f}"
+    return Refusal(text, Rule.SPEED, action=action, obstacle=obstacle, measured=speed, limit=least)
+
+
+def way_blocked(target: str, blocker: str | None = None) -> Refusal:
+    cause = "" if blocker is None else f" by '{blocker}'"
+    return Refusal(f"The way to '{target}' is blocked{cause}", Rule.PATH, obstacle=target)
 
 
 def shown_length(metres: float) -> str:

@@ -14,7 +14,7 @@ from .skeleton import Skeleton
 _COAST_SECONDS = 0.04  # the time constant with which the old pose's own motion dies away
 _ROUNDING = 1e-9  # seconds: a sum of steps may fall this short of the duration
 FASTEST_JOINT = math.radians(1560.0)  # per second: about the fastest that a person's joint turns
-_HINGES = {limb.lower: limb.bend.cross(limb.along) for limb in LIMBS.values()}
+_HINGES = {limb.lower: limb.hinge for limb in LIMBS.values()}
 _LIMB_OF = {joint: limb for limb in LIMBS.values() for joint in range(limb.upper, limb.end + 1)}
 # Knees and elbows come first, since holding one back turns its neighbours.
 _LIMITING_ORDER = [

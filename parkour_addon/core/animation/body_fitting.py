@@ -28,7 +28,6 @@ _UNLIKE = 0.1  # a body whose legs or arms differ by more than this from the man
 _GIVES = 0.015  # flesh gives, and the spheres stand out from the skin
 _USUAL_BELLY = 0.115
 _LONGEST, _SHORTEST = 0.92, 0.4  # of a limb's length: how far its root may be from its spot
-_FADE_SECONDS = 0.15  # over which a limb goes to its spot, and leaves it
 _KNOT_SECONDS, _MOST_KNOTS = 0.07, 18
 _MOST_STEPS, _SOLVED = 9, 0.01  # a step of less than this, in metres or radians, is the last
 _SAME_POSE = 1e-4  # metres between the hips at the two ends of a loop
@@ -96,8 +95,7 @@ def fitted_to_body(clip: Clip, source: Clip, skeleton: Skeleton) -> Clip:
 def _spot(plant: Plant, track: Track, made: Track, scenery: Scenery) -> _Spot:
     limb, skeleton, clip = plant.limb, track.skeleton, track.clip
     size, first, last = skeleton.size, track.index(plant.start), track.index(plant.end)
-    cycles = (-clip.duration, 0.0, clip.duration) if clip.stride else (0.0,)
-    weights = [max(plant.weight(t + c, _FADE_SECONDS) for c in cycles) for t in track.times]
+    weights = [clip.planted(plant, time) for time in track.times]
     held = (np.array(weights) >= 1.0).astype(float)
     roots = _array([figure.positions[limb.upper] for figure in track.figures])
     if limb.is_leg and plant.surface is not Surface.WALL:

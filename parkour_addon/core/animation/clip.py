@@ -7,9 +7,9 @@ from enum import Enum
 from functools import reduce
 from typing import NamedTuple
 
-from mathutils import Quaternion
+from mathutils import Quaternion, Vector
 
-from ..geometry import clamp, ease, lerp, progress
+from ..geometry import clamp, ease, flat, lerp, progress
 from .humanoid import LIMBS, Limb, other_side
 from .pose import Pose
 
@@ -17,6 +17,7 @@ SAMPLES_PER_SECOND = 60
 SAME_TIME = 1e-6  # seconds: times this close differ only by rounding
 _COUNT_ROUNDING = 1e-6  # of a sample: rounding must not add one
 _JOIN_SECONDS = 0.15  # over which the gap in pose between two joined clips closes
+_FADE_SECONDS = 0.15  # over which a refitted limb goes to the spot of its plant, and leaves it
 _ENDING = 0.7  # a foot that is still planted after this share of a clip is one that it ends on
 
 
@@ -66,6 +67,16 @@ class Clip:
         place = clamp(time / self.duration, 0.0, 1.0) * last
         index = min(int(place), last - 1)
         return self.poses[index].mixed(self.poses[index + 1], place - index)
+
+    @property
+    def travel(self) -> Vector:
+        """Of the hips over the ground, from its first pose to its last."""
+        return flat(self.poses[-1].hips - self.poses[0].hips)
+
+    def planted(self, plant: Plant, time: float) -> float:
+        """1 during one of its plants, easing to 0 on each side. A loop wraps round."""
+        times = (time - self.duration, time, time + self.duration) if self.stride else (time,)
+        return max(plant.weight(each, _FADE_SECONDS) for each in times)
 
     def with_poses(self, change: Callable[[Pose, float], Pose]) -> "Clip":
         """`change` is given each pose and its time."""

@@ -62,6 +62,8 @@ HEEL_FROM_ANKLE = 0.06
 TOE_LENGTH = 0.07
 CROWN_FROM_HEAD = 0.20
 
+HANGING_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang free
+
 
 def other_side(role: str) -> str:
     side, _, rest = role.partition("_")
@@ -78,13 +80,14 @@ class Limb:
     end: int
     along: Vector  # from its root to its end, in the T-pose
     bend: Vector  # where the knee or elbow points, in the T-pose
+    hinge: Vector  # the axis that it bends about
 
 
 def _limb(side: str, sign: float, is_leg: bool) -> Limb:
     name = f"{side}_foot" if is_leg else f"{side}_hand"
     end = JOINT[name]
     along, bend = (DOWN, FORWARD) if is_leg else (RIGHT * sign, -FORWARD)
-    return Limb(name, sign, is_leg, end - 2, end - 1, end, along, bend)
+    return Limb(name, sign, is_leg, end - 2, end - 1, end, along, bend, bend.cross(along))
 
 
 LIMBS = {
@@ -93,6 +96,8 @@ LIMBS = {
 }
 HANDS = (LIMBS["left_hand"], LIMBS["right_hand"])
 FEET = (LIMBS["left_foot"], LIMBS["right_foot"])
+LEG_JOINTS = frozenset(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))
+LOWER_BODY = LEG_JOINTS | {HIPS}
 
 # Fingers are optional, and follow one number for each hand: 0 is flat and 1 is a fist.
 FINGERS = ("thumb", "index", "middle", "ring", "little")

@@ -5,7 +5,7 @@ import math
 from mathutils import Quaternion, Vector
 
 from ..geometry import FORWARD, RIGHT, angle_between, clamp
-from .humanoid import Limb
+from .humanoid import HANDS, Limb
 from .pose import Figure
 from .skeleton import Skeleton
 
@@ -40,7 +40,7 @@ def reach(figure: Figure, limb: Limb, target: Vector, least_bend: float = 0.0) -
         bend_for(figure.skeleton, limb, wanted.length), max(least_bend, STRAIGHTEST), DEEPEST_BEND
     )
 
-    hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
+    hinge = figure.rotations[limb.upper] @ limb.hinge
     crease = (middle - root).cross(end - middle)
     if crease.dot(hinge) >= 0.0 and angle_between(middle - root, end - middle) > _CLEAR_BEND:
         hinge = crease  # captured joints do not bend exactly about the T-pose's axis
@@ -83,7 +83,7 @@ def _turn_limb(figure: Figure, limb: Limb, turn: Quaternion) -> None:
 def point_bend(figure: Figure, limb: Limb, direction: Vector) -> None:
     """Swivels a limb until its knee or elbow points as near to `direction` as it can."""
     axis = (figure.positions[limb.end] - figure.positions[limb.upper]).normalized()
-    hinge = figure.rotations[limb.upper] @ limb.bend.cross(limb.along)
+    hinge = figure.rotations[limb.upper] @ limb.hinge
     current = axis.cross(hinge)
     swivel(figure, limb, math.atan2(current.cross(direction).dot(axis), current.dot(direction)))
 
@@ -95,6 +95,18 @@ def turn_end(figure: Figure, limb: Limb, rotation: Quaternion) -> None:
         figure.rotations[limb.end + 1] = rotation @ toes
     figure.rotations[limb.end] = rotation
     _lay_out(figure, limb)
+
+
+def touch(figure: Figure, limb: Limb, point: Vector) -> None:
+    """Brings the palm or the sole to a point."""
+    reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
+
+
+def keep_hands(figure: Figure, other: Figure) -> None:
+    """Puts both hands back where another figure has them."""
+    for hand in HANDS:
+        turn_end(figure, hand, other.rotations[hand.end])
+        reach(figure, hand, other.positions[hand.end])
 
 
 def stand_on_ball(figure: Figure, foot: Limb, ball: Vector, weight: float) -> None:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..arrays import Floats
 from ..geometry import FORWARD, RIGHT, UP, clamp, progress
 from . import humanoid, ik
 from .clip import Clip, Plant, Surface, sample_times
@@ -16,8 +17,6 @@ from .humanoid import CHEST, HEAD, HIPS, LIMBS, NECK, ROLES, SPINE, UPPER_CHEST,
 from .limb_colliders import trunk_spheres
 from .pose import Figure, Pose, local_rotations
 from .skeleton import REFERENCE
-
-Values = NDArray[np.float64]
 
 
 class Curve:
@@ -62,7 +61,7 @@ class Curve:
         ]
 
 
-def _monotone_slopes(times: Values, values: Values) -> Values:
+def _monotone_slopes(times: Floats, values: Floats) -> Floats:
     """Fritsch and Butland's: the weighted harmonic mean of the secants on each side of a key."""
     slopes = np.zeros_like(values)
     if len(times) < 3:

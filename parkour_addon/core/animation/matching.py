@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import ZERO, clamp, ease, lerp, progress, yaw_rotation
+from ..geometry import ZERO, at_height, clamp, ease, lerp, progress, yaw_rotation
 from .clip import SAME_TIME
 from .humanoid import Limb
 from .obstacle_proxy import ObstacleProxy, Plane
@@ -193,6 +193,11 @@ def grounded(path: RootPath, proxy: ObstacleProxy, size: float) -> RootPath:
         if root[:] != moment.root[:]:
             moments[index] = moment._replace(root=root)
     return replace(path, moments=tuple(moments))
+
+
+def lifted_onto(root: Vector, top: float, ramp: float) -> Vector:
+    """A root that rises to the height of a top over a `ramp` before its edge, at Y = 0."""
+    return at_height(root, max(root.z, lerp(root.z, top, ease(progress(root.y, -ramp, 0.0)))))
 
 
 def _entry_sample(track: Track, goals: Sequence[MatchGoal], approach: MatchStart) -> int:

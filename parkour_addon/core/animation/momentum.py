@@ -14,7 +14,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..arrays import Floats, yawed
-from ..geometry import DOWN, flat
+from ..geometry import DOWN, flat, lift_for
 from . import spacetime
 from .clip import Surface
 from .humanoid import HANDS
@@ -213,7 +213,7 @@ class _Sketcher:
         if start is None or (leg := next(steps, None)) is None:
             return 0.0
         fall = self._matched[2, :moment].max() - self._matched[2, moment]
-        speed, length = math.sqrt(2 * self._gravity * max(0.0, fall)), track.skeleton.leg_length
+        speed, length = lift_for(self._gravity, max(0.0, fall)), track.skeleton.leg_length
         sine = min(speed / (length / 2 * _LANDING_KNEE), _DEEPEST_TOUCH)  # of half of the bend
         hip, _, ankle = track.figures[sample].positions[leg.upper : leg.end + 1]
         return float(max(0.0, (hip - ankle).length - length * math.sqrt(1.0 - sine**2)))
@@ -301,7 +301,7 @@ class _Sketcher:
         for start, end in self.flights:
             # A clip that comes to its obstacle still rising needs that speed to get over it.
             left = self._matched[2, end:].max() - self._matched[2, end]
-            rising = min(track.rise(first + end), math.sqrt(2 * self._gravity * left))
+            rising = min(track.rise(first + end), lift_for(self._gravity, left))
             if start and rising > 0.0:
                 # A hurdle keeps the trunk clear by itself, so there it only must not fall yet.
                 kept = 0.0 if self._ends.crosses else _RISE_KEPT

@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 from mathutils import Quaternion, Vector
 
-from ..arrays import Floats, yawed
+from ..arrays import Floats, true_spans, yawed
 from ..geometry import yaw_rotation
 from . import ik
 from .blend import FASTEST_JOINT
 from .humanoid import Limb
 from .matching import RootPath
 from .pins import Pin
-from .track import Track, true_spans
+from .track import Track
 
 # How far the body may turn over a planted foot or hand before the ankle or the wrist looks wrong.
 _WIDEST_FOOT_TWIST, _WIDEST_HAND_TWIST = math.radians(25.0), math.radians(75.0)

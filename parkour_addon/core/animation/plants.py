@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from mathutils import Vector
 
+from ..arrays import true_spans
 from .clip import Clip, Plant, Surface
 from .humanoid import FEET, HANDS, LIMBS, Limb
 from .skeleton import Skeleton
-from .track import Track, true_spans
+from .track import Track
 
 # Lengths are in metres and speeds in m/s, for a character of size 1.
 _STILL_SPEED = 0.35  # a slower palm or sole is standing still

@@ -11,7 +11,6 @@ from .humanoid import FEET, HIPS, Limb
 from .pose import Figure, Pose
 from .skeleton import Skeleton
 
-_FADE_SECONDS = 0.15  # over which a foot's correction grows before a plant, and dies away after
 _ALIKE = 1e-4  # in leg lengths: bodies that differ by less are scaled copies of each other
 
 
@@ -29,9 +28,8 @@ def retarget(clip: Clip, source: Skeleton, target: Skeleton) -> Clip:
 
 def _planted(clip: Clip, foot: Limb, time: float) -> float:
     """1 during a plant, fading to 0 around it."""
-    times = (time - clip.duration, time, time + clip.duration) if clip.stride else (time,)
     plants = (plant for plant in clip.plants if plant.limb.name == foot.name)
-    return max((p.weight(each, _FADE_SECONDS) for p in plants for each in times), default=0.0)
+    return max((clip.planted(plant, time) for plant in plants), default=0.0)
 
 
 def _pelvis(skeleton: Skeleton) -> Vector:

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from mathutils import Quaternion, Vector
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, true_spans
 from ..geometry import FORWARD, clamp
 from .clip import SAMPLES_PER_SECOND, Clip, Plant, Surface, sample_times
 from .humanoid import FEET, HIPS, LIMBS, UPPER_CHEST, Limb
@@ -165,9 +165,3 @@ class Track:
         floor: float = self.contacts[final.limb.name][self.index((final.start + final.end) / 2)].z
         has_left = self.lowest[-1] < floor - _STEPPED_OFF * self.skeleton.size
         return self.lowest[-1] if has_left else floor
-
-
-def true_spans(flags: Sequence[bool]) -> list[tuple[int, int]]:
-    """The first index of each run of true flags, and the index after its last."""
-    runs = (list(run) for flag, run in groupby(range(len(flags)), flags.__getitem__) if flag)
-    return [(run[0], run[-1] + 1) for run in runs]

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import UP, ZERO, ease, lerp, progress, shortest_turn, yaw_rotation
-from .humanoid import Limb
+from ..geometry import UP, ZERO, ease, hump, lerp, progress, shortest_turn, yaw_rotation
+from .humanoid import HANGING_LEGS, Limb
 from .matching import Beat, Moment, RootPath, timed
 from .track import Track
 
-_FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang
 _LEAVING = 0.5  # metres at size 1: how far the hips go before a hang no longer shapes the pose
 _LATE_CATCH = 0.75  # of a clip: a later catch leaves the legs no time to swing in after it
 _LEGS_CHANGE = (0.15, 0.85)  # the part of the way in which the legs go from braced to free, or back
@@ -61,7 +60,7 @@ def transfer(
         hips = [
             start.hips.lerp(end.hips, share)
             + yaw_rotation(yaw) @ (own - first.lerp(last, share))
-            + bow * (4 * share * (1 - share))
+            + bow * hump(share)
             for own, share, yaw in zip(track.hips, shares, yaws, strict=True)
         ]
     targets = []
@@ -84,7 +83,7 @@ def transfer(
             if caught < track.last * _LATE_CATCH:  # the legs swing in once the hands hold on
                 after = progress(index, caught, track.last)
             freedom = (start.freedom or 0.0) * ease(before) + (end.freedom or 0.0) * ease(after)
-        legs = lerp(own.z - track.lowest[index], _FREE_LEGS * size, freedom)
+        legs = lerp(own.z - track.lowest[index], HANGING_LEGS * size, freedom)
         root = hips[index] - UP * legs
         moments.append(Moment(track.times[index], root, hips[index], yaws[index], freedom))
 

@@ -12,6 +12,7 @@ from mathutils import Matrix, Vector
 from mathutils.bvhtree import BVHTree
 from numpy.typing import NDArray
 
+from ..arrays import face_normals
 from .boxes import Boxes
 from .protocol import Collider, Hit, Solid, Touch
 
@@ -92,8 +93,7 @@ def _rows(array: NDArray[Any]) -> Any:
 def _is_sound(corners: NDArray[np.float64]) -> NDArray[np.bool_]:
     """Triangles with no area, or with a NaN corner, have no normal and are left out."""
     with np.errstate(invalid="ignore", over="ignore"):
-        sides = corners[:, 1:] - corners[:, :1]
-        areas = np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1)
+        areas = np.linalg.norm(face_normals(corners), axis=1)
         is_sound: NDArray[np.bool_] = np.isfinite(areas) & (areas > _SMALLEST_DOUBLE_AREA)
     return is_sound
 

@@ -76,6 +76,11 @@ class Capsule:
         hit = self.world.ray(origin, DOWN, distance)
         return over_cracks(self.world, origin, distance, hit, self.widest_crack)
 
+    def walkable_ground(self, origin: Vector, distance: float) -> Hit | None:
+        """The same, if it can be stood on."""
+        hit = self.ground(origin, distance)
+        return hit if hit and self.can_stand_on(hit.normal) else None
+
     def walk(self, contact: GroundContact, travel: Vector) -> Moved:
         """Follows the ground for a horizontal `travel`, and stops early if the ground ends."""
         if contact.collider is None:
@@ -143,8 +148,7 @@ class Capsule:
 
     def stand(self, point: Vector, rise: float, fall: float) -> GroundContact | None:
         """Ground with room for the whole body, up to `rise` over `point` or `fall` under it."""
-        ground = self.ground(point + UP * rise, rise + fall)
-        if ground is None or not self.can_stand_on(ground.normal):
+        if (ground := self.walkable_ground(point + UP * rise, rise + fall)) is None:
             return None
         contact = self.support(ground.point, ground.point.z)
         if contact is None or self._wall_depth(contact.position, contact.level) > self.tolerance:
@@ -155,9 +159,13 @@ class Capsule:
         """Whether anything taller than a step is inside the body."""
         return self._wall_depth(position, position.z) > self.tolerance
 
+    def overlaps_between(self, start: Vector, end: Vector) -> bool:
+        """At any of three places on a way of a step or two."""
+        return any(self.overlaps(start.lerp(end, share)) for share in (0.25, 0.5, 0.75))
+
     def fits(self, position: Vector) -> bool:
         """Stricter than `overlaps`, to which a wall that is being brushed can hide a ceiling."""
-        knee, top = self.step_height + self.tolerance, self.height - self.tolerance
+        knee, top = self.highest_step, self.height - self.tolerance
         if self.world.ray(position + UP * knee, UP, top - knee) or self.overlaps(position):
             return False
         heights = (lerp(knee + self.radius, top - self.radius, share) for share in (0.3, 0.65, 1.0))

@@ -24,7 +24,7 @@ def opening_under(
     capsule: Capsule, position: Vector, facing: Vector, obstacle: Obstacle
 ) -> Opening | None:
     """None if the obstacle reaches down to a step's height, or is all above the head."""
-    world, step, inward = capsule.world, capsule.step_height + capsule.tolerance, -obstacle.normal
+    world, step, inward = capsule.world, capsule.highest_step, -obstacle.normal
     to_face = (obstacle.base - position).dot(inward) / max(_LEAST_SQUARE, facing.dot(inward))
     if world.ray(position + UP * step, facing, to_face + capsule.radius * _PAST_THE_FACE):
         return None
@@ -44,7 +44,7 @@ def opening_under(
 
 def _overhead(capsule: Capsule, spot: Vector) -> list[Vector]:
     """The low point of each triangle that a body standing here would be in the way of."""
-    knee = spot + UP * (capsule.step_height + capsule.tolerance)
+    knee = spot + UP * capsule.highest_step
     roof = capsule.world.ray(knee, UP, capsule.height - capsule.step_height)
     rise = roof.distance + capsule.tolerance if roof else capsule.height - capsule.step_height
     touches = capsule.world.overlap(knee, math.hypot(rise, capsule.radius))

@@ -61,3 +61,13 @@ def bisected(holds: Callable[[float], bool], inside: float, outside: float, time
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return inside
+
+
+def where_it_ends(
+    holds: Callable[[float], bool], stride: float, strides: int, times: int
+) -> float | None:
+    """Steps out from 0 until `holds` fails, and bisects that stride. None if it never fails."""
+    for count in range(1, strides + 1):
+        if not holds(count * stride):
+            return bisected(holds, (count - 1) * stride, count * stride, times)
+    return None

@@ -8,6 +8,8 @@ import numpy as np
 from mathutils import Matrix, Vector
 from numpy.typing import NDArray
 
+from ..geometry import DOWN
+
 NO_CLIMB = "NoClimb"
 KILL = "Kill"
 
@@ -104,3 +106,14 @@ class World(Protocol):
 def ray_between(world: World, start: Vector, end: Vector) -> Hit | None:
     travel = end - start
     return world.ray(start, travel.normalized(), travel.length)
+
+
+def ground_or_end(world: World, start: Vector, depth: float) -> Vector:
+    """The point this far under `start`, or the ground if that comes first."""
+    ground = world.ray(start, DOWN, depth)
+    return ground.point if ground else start + DOWN * depth
+
+
+def displacement_of(world: World, collider: Collider | None) -> Matrix | None:
+    """None for a still collider, and for none."""
+    return world.displacement(collider) if collider else None

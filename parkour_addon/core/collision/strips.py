@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ..geometry import DOWN, UP, at_height, flat, heading, right_of, yaw_rotation
 from .capsule import Capsule
-from .probe import bisected
+from .probe import bisected, where_it_ends
 from .protocol import Hit
 
 # Metres at size 1.
@@ -22,7 +22,7 @@ _BESIDE = (0.07, 0.19, 0.27)  # ground this far from a side makes it only a crac
 _CHEST, _WALL_RANGE = 0.75, 0.56  # a ledge's wall is sought at this height, and this far away
 _WALL_BREADTH = 0.25  # a wall goes on this far to one side, and a pole does not
 _BEVEL = 0.05  # a steep face this little below the feet is part of their ground
-_SLACK = 0.008  # a width that is built at exactly a limit is measured only this well
+WIDTH_SLACK = 0.008  # a width that is built at exactly a limit is measured only this well
 
 _RAYS = math.ceil(math.tau * RING / _STRIDE)
 _WIDEST_ARM = math.radians(120.0)  # of the ring: any more is open ground
@@ -108,7 +108,7 @@ class StripFinder:
         seeds = (self.ground(point + across * (offset * self.size)) for offset in _SEEDS)
         if (seed := next(filter(None, seeds), None)) is None:
             return None
-        widest += _SLACK * self.size
+        widest += WIDTH_SLACK * self.size
         on_it = (
             seed.point if self.capsule.can_stand_on(seed.normal) else at_height(seed.point, point.z)
         )
@@ -125,10 +125,8 @@ class StripFinder:
         def has_ground(distance: float) -> bool:
             return self.ground(point + direction * distance) is not None
 
-        for count in range(1, math.ceil(most / stride) + 1):
-            if not has_ground(count * stride):
-                return bisected(has_ground, (count - 1) * stride, count * stride, _HALVINGS)
-        return math.inf
+        end = where_it_ends(has_ground, stride, math.ceil(most / stride), _HALVINGS)
+        return math.inf if end is None else end
 
     def thin_top(
         self, position: Vector, arm: Vector, widths: tuple[float, float], ahead: bool
@@ -138,7 +136,7 @@ class StripFinder:
         point = position + arm * (ring * ahead)
         cuts = (self.section(point, turn @ right_of(arm), widths[1]) for turn in _ASKEW)
         cut = min(filter(None, cuts), key=lambda each: each.width, default=None)
-        if cut is None or cut.width < widths[0] - _SLACK * self.size:
+        if cut is None or cut.width < widths[0] - WIDTH_SLACK * self.size:
             return None
         onward = -right_of(cut.across)
         beyond = cut.middle + onward * (further if ahead else ring + further)
@@ -171,7 +169,7 @@ class StripFinder:
 
     def is_ledge(self, wall: Wall, widths: tuple[float, float]) -> bool:
         """Whether the ground at the foot of a wall is this wide, with a drop beyond it."""
-        slack, inset = _SLACK * self.size, _STRIDE * self.size / 2
+        slack, inset = WIDTH_SLACK * self.size, _STRIDE * self.size / 2
         if (ground := self.bridged_ground(wall.foot + wall.normal * inset)) is None:
             return False
         spot = at_height(ground.point, max(ground.point.z, wall.foot.z))
@@ -185,8 +183,7 @@ class StripFinder:
         """Whether there is neither more ground nor a wall beside a lip."""
         capsule, step = self.capsule, self.capsule.highest_step
         spots = (lip + outward * (each * self.size) + UP * step for each in _BESIDE)
-        grounds = filter(None, (capsule.ground(spot, step * 2) for spot in spots))
-        if any(capsule.can_stand_on(each.normal) for each in grounds):
+        if any(capsule.walkable_ground(spot, step * 2) for spot in spots):
             return False
         inside = lip - outward * capsule.tolerance * 4 + UP * (step * 1.2)
         return capsule.world.ray(inside, outward, capsule.radius) is None

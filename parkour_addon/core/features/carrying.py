@@ -8,15 +8,13 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from mathutils import Vector
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from .network import ClimbPoint, Network
 from .succession import SAME_PLACE, Former
 
 _FLAT = 1e-3  # points that spread less on one axis than this share of the widest lie in a plane
 _SAME_NORMAL = 0.005
-
-Points = NDArray[np.float64]
 
 
 def carried(
@@ -60,7 +58,7 @@ def carried(
     return moved, unmoved | fitting.keys()
 
 
-def _agreeing(before: Points, after: Points, slack: float) -> list[int]:
+def _agreeing(before: Floats, after: Floats, slack: float) -> list[int]:
     """The rows that one map explains, found by dropping the worst until the rest fit."""
     rows = list(range(len(before)))
     while 2 * len(rows) > len(before):
@@ -72,7 +70,7 @@ def _agreeing(before: Points, after: Points, slack: float) -> list[int]:
     return rows
 
 
-def _mapped(before: Points, after: Points, places: Points) -> Points:
+def _mapped(before: Floats, after: Floats, places: Floats) -> Floats:
     """`places` under the affine map that best takes `before` to `after`."""
     centre, travel = before.mean(axis=0), after - before
     linear = np.linalg.lstsq(before - centre, travel - travel.mean(axis=0), rcond=_FLAT)[0]

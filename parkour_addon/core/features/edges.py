@@ -6,13 +6,12 @@ from functools import cached_property
 
 import numpy as np
 from mathutils import Vector
-from mathutils.geometry import intersect_point_line
 from numpy.typing import NDArray
 
 from ..collision.cached import ColliderMesh
 from ..collision.capsule import Capsule
 from ..collision.protocol import Collider, Solid, World
-from ..geometry import DOWN, UP, clamp, right_of
+from ..geometry import DOWN, UP, nearest_between, right_of
 from ..progress import Steps, finished, mapped
 from .network import ClimbPoint
 from .rims import Rim, graspable, rims_of
@@ -131,11 +130,13 @@ class EdgeFinder:
             for mesh in meshes
             if mesh.collider.index in near
             for rim in self._rims_of(mesh)
-            if (_nearest_on(rim, position) - position).length <= reach
+            if (nearest_between(position, rim.start, rim.end) - position).length <= reach
         ]
         found = []
         for rim in finished(graspable(rims, self._capsule, size)):
-            moved = point._replace(position=_nearest_on(rim, position), normal=rim.normal)
+            moved = point._replace(
+                position=nearest_between(position, rim.start, rim.end), normal=rim.normal
+            )
             gap, facing = (moved.position - position).length, rim.normal.dot(point.normal)
             suits = gap <= (reach if facing > SAME_FACING else _ON_THE_EDGE * size)
             if suits and edge_fault(self._capsule.world, moved, size) is None:
@@ -146,8 +147,3 @@ class EdgeFinder:
         if (index := mesh.collider.index) not in self._rims:
             self._rims[index] = rims_of(mesh, self._slope_limit, self._size)
         return self._rims[index]
-
-
-def _nearest_on(rim: Rim, position: Vector) -> Vector:
-    _, share = intersect_point_line(position, rim.start, rim.end)
-    return rim.start.lerp(rim.end, clamp(share, 0.0, 1.0))

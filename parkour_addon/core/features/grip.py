@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
+from ..animation.humanoid import HANGING_LEGS
 from ..geometry import DOWN, UP, clamp, constant, flat, right_of, yaw_of, yaw_rotation
 from .rails import Rail, RailKind
 
@@ -15,8 +16,7 @@ HIPS = {
     RailKind.BAR: constant(0.0, 0.0, -1.0),
     RailKind.ZIP_LINE: constant(0.0, 0.0, -1.0),
 }
-LEGS = 0.9  # from the hips down to feet that hang free
-_BRACED_LEGS = 0.75  # and to the lower foot on a ladder or a pipe
+_BRACED_LEGS = 0.75  # from the hips down to the lower foot on a ladder or a pipe
 _OVER_THE_HANDS = 0.3  # the body follows the chord of a bent rail from here down to its feet
 # From the hips, with radii: the head, the chest, the pelvis, the thighs and the shoulders.
 _PARTS = (
@@ -51,9 +51,7 @@ class Grip(NamedTuple):
 
     @property
     def swing_length(self) -> float:
-        """From the pivot to the hips."""
-        above = self.rail.length - self.along if self.rail.kind is RailKind.ROPE else 0.0
-        return above - HIPS[self.rail.kind].z * self.size
+        return swing_length(self.rail, self.along, self.size)
 
     def at(self, along: float) -> Vector:
         """Of the rail. A rope goes along with the swing."""
@@ -89,7 +87,7 @@ class Grip(NamedTuple):
     def feet(self) -> Vector:
         """The character's position: where its capsule would be if it let go."""
         if not self.rail.kind.is_braced:
-            return self.hips + DOWN * (LEGS * self.size)
+            return self.hips + DOWN * (HANGING_LEGS * self.size)
         origin, turn = self.frame()
         return origin + turn @ ((HIPS[self.rail.kind] + DOWN * _BRACED_LEGS) * self.size)
 
@@ -109,3 +107,9 @@ def normal_for(rail: Rail, along: float, facing: Vector) -> Vector:
         return -flat(rail.tangent(along)).normalized()
     across = right_of(flat(rail.tangent(along)).normalized())
     return across if across.dot(facing) <= 0.0 else -across
+
+
+def swing_length(rail: Rail, along: float, size: float) -> float:
+    """From the pivot to the hips."""
+    above = rail.length - along if rail.kind is RailKind.ROPE else 0.0
+    return above - HIPS[rail.kind].z * size

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from mathutils import Vector
 
 from ..geometry import angle_between, clamp, flat, right_of
+from .chaining import followers_of
 from .network import kd_tree
 from .rims import Rim
 
@@ -84,13 +85,7 @@ def _following(rims: Sequence[Rim], size: float) -> dict[int, int]:
         for start, after, gap in tree.find_range(rim.end, _WIDEST_CRACK * size)
         if after != index and abs(start.z - rim.end.z) < _TALLEST_CRACK * size + gap / 2
     )
-    following: dict[int, int] = {}
-    followers: set[int] = set()
-    for _, _, index, after in joints:
-        if index not in following and after not in followers:
-            following[index] = after
-            followers.add(after)
-    return following
+    return followers_of((index, after) for _, _, index, after in joints)
 
 
 def _split_at_corners(chain: Ledge, size: float) -> Iterator[Ledge]:

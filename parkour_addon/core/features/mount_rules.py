@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..collision.capsule import Capsule, GroundContact
+from ..collision.strips import WIDTH_SLACK
 from ..geometry import UP, ZERO, at_height, right_of
 from ..refusal import Refusal, Rule
 from .clearance import along, first_blocker
@@ -21,7 +22,6 @@ _MOUNT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 0.8), (0.1, 1.0), (-0.2, 1.2))
 _UPRIGHT_PATH = ((0.42, -0.2), (0.42, 0.5), (0.3, 1.0), (0.2, 1.5))  # the same, onto a ledge
 _OVER_PATH, _OVER_THE_SILL = ((0.42, -0.2), (0.4, 0.4), (0.1, 0.7)), 0.9  # and over a thin top
 _OVER_SHIFTS = (0.0, 0.2, -0.2)  # along the edge
-_WIDTH_SLACK = 0.008  # a top that is built at exactly a limit is measured only this well
 _SHOULDER, _TRUNK = 0.25, 0.15  # that way is also tried this far to each side, with this radius
 
 
@@ -56,7 +56,7 @@ class MountRules:
     def narrow_top(self, hang: Hang) -> NarrowTop | Refusal:
         """Where a mount from this hang ends, if `top` refuses it."""
         point, size, settings, capsule = hang.point, self._size, self.settings, self.capsule
-        slack, step = _WIDTH_SLACK * size, capsule.step_height
+        slack, step = WIDTH_SLACK * size, capsule.step_height
         deepest = max(settings.mount_over_depth, settings.sidle_width_max) + slack
         depth, height, is_walled = cut_behind(capsule, point, deepest, size)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ..collision.capsule import Capsule, GroundContact
-from ..collision.probe import bisected
+from ..collision.probe import where_it_ends
 from ..geometry import DOWN, UP
 from .network import ClimbPoint
 
@@ -49,10 +49,9 @@ def cut_behind(capsule: Capsule, point: ClimbPoint, deepest: float, size: float)
         return hit is not None
 
     limit = wall.distance - stride if wall else deepest + stride
-    for count in range(1, math.ceil(limit / stride - 0.5)):
-        if not has_top(count * stride):
-            depth = bisected(has_top, (count - 1) * stride, count * stride, _HALVINGS)
-            return TopCut(depth, max(heights), False)
+    depth = where_it_ends(has_top, stride, math.ceil(limit / stride - 0.5) - 1, _HALVINGS)
+    if depth is not None:
+        return TopCut(depth, max(heights), False)
     return TopCut(limit if wall else math.inf, max(heights), wall is not None)
 
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from mathutils import Vector
 from mathutils.kdtree import KDTree
 
-from ..collision.protocol import Collider, World
-from ..geometry import flat, right_of
+from ..collision.protocol import Collider, World, displacement_of
+from ..geometry import UP, flat, right_of
 from .rails import Rail
 from .stations import Stations
 
@@ -55,6 +55,11 @@ def sector(right: float, up: float) -> Direction:
     """The nearest of the eight directions."""
     angle = round(math.atan2(up, right) / (math.pi / 4)) * (math.pi / 4)
     return round(math.cos(angle)), round(math.sin(angle))
+
+
+def way_across(normal: Vector, right: float, up: float) -> Vector:
+    """A direction on a wall that faces `normal`, in the world. It is not of unit length."""
+    return right_of(-normal) * right + UP * up
 
 
 def direction_between(source: ClimbPoint, target: ClimbPoint) -> Direction:
@@ -162,7 +167,7 @@ class CarriedNetwork(Network):
         found: list[int] = []
         keys = (None, *self._world.possible_movers(position, radius + self._reach))
         for carrier, indices, group in filter(None, map(self._groups.get, keys)):
-            moved = self._world.displacement(carrier) if carrier else None
+            moved = displacement_of(self._world, carrier)
             centre = position if moved is None else moved.inverted_safe() @ position
             found += [indices[each] for each in group.near(centre, radius)]
         return sorted(
@@ -183,7 +188,7 @@ class _PresentPoints(Sequence[ClimbPoint]):
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
         point = self._read[index]
-        moved = self._world.displacement(point.carrier) if point.carrier else None
+        moved = displacement_of(self._world, point.carrier)
         if moved is None:
             return point
         normal = flat(moved.to_quaternion() @ point.normal)

@@ -7,12 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 from mathutils import Vector
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..collision.protocol import World
 from ..errors import ParkourError
 from ..geometry import flat, heading, right_of
 from .rail_lines import (
+    SHORTEST_ZIP_LINE,
+    STEEPEST_BAR,
+    THICKEST_ROPE,
     USUAL_RADIUS,
     across,
     has_side,
@@ -24,8 +27,6 @@ from .rail_lines import (
 )
 from .rails import Rail, RailKind
 
-Array = NDArray[np.float64]
-
 # Lengths are in metres.
 _SECTION_GAP = 0.1  # between the cuts across it
 _FEWEST_SECTIONS, _MOST_SECTIONS = 9, 200
@@ -33,8 +34,6 @@ _BRACKET = 1.5  # a cut that is this many times the usual size has met a bracket
 _STRAIGHT = 0.015  # a point that is nearer than this to the line between others is left out
 _NARROWEST_LADDER = 0.25
 _FLATTER = 2.0  # a ladder is at least this many times as wide as it is deep
-_SHORTEST_ZIP_LINE, _STEEPEST_BAR = 5.0, 15.0  # metres and degrees, as Generate has them
-_THICKEST_ROPE = 0.08
 _BESIDE, _FREE = 0.3, 0.2  # this far to each side of a rope's end, a ball of this radius is empty
 _SHORTEST = 1e-3
 
@@ -54,8 +53,8 @@ def likely_kind(fit: Fit, world: World) -> RailKind:
         if fit.width:
             return RailKind.LADDER
         return RailKind.ROPE if _hangs_free(fit, world) else RailKind.PIPE
-    is_long = (fit.line[-1] - fit.line[0]).length >= _SHORTEST_ZIP_LINE
-    if RailKind.ZIP_LINE in kinds and (is_long or slope_of(fit.line) > _STEEPEST_BAR):
+    is_long = (fit.line[-1] - fit.line[0]).length >= SHORTEST_ZIP_LINE
+    if RailKind.ZIP_LINE in kinds and (is_long or slope_of(fit.line) > STEEPEST_BAR):
         return RailKind.ZIP_LINE
     return RailKind.BAR
 
@@ -64,7 +63,7 @@ def _hangs_free(fit: Fit, world: World) -> bool:
     """Whether it is thin, with no floor under its lower end and no wall beside it."""
     tip, radius = min(fit.line, key=lambda point: point.z), fit.radius or 0.0
     around = (tip + heading(quarter * math.pi / 2.0) * _BESIDE for quarter in range(4))
-    return radius <= _THICKEST_ROPE / 2.0 and not any(world.nearest(e, _FREE) for e in around)
+    return radius <= THICKEST_ROPE / 2.0 and not any(world.nearest(e, _FREE) for e in around)
 
 
 def fitted_rail(
@@ -91,7 +90,7 @@ def fitted_rail(
     return replace(rail, normal=side)
 
 
-def fitted(edges: Array) -> Fit | None:
+def fitted(edges: Floats) -> Fit | None:
     """Through the middles of cuts across the longest direction of (n, 2, 3) edges."""
     edges = edges[np.isfinite(edges).all(axis=(1, 2))]
     if (axes := _principal_axes(edges)) is None:
@@ -122,7 +121,7 @@ def fitted(edges: Array) -> Fit | None:
     return Fit(points, None, float(wide), side.normalized() if side.length > _SHORTEST else None)
 
 
-def _principal_axes(edges: Array) -> Array | None:
+def _principal_axes(edges: Floats) -> Floats | None:
     """Rows, longest first. Edges count by their length, so dense detail does not pull on them."""
     middles, spans = edges.mean(axis=1), edges[:, 1] - edges[:, 0]
     lengths = np.linalg.norm(spans, axis=1)
@@ -134,14 +133,14 @@ def _principal_axes(edges: Array) -> Array | None:
     return np.asarray(np.linalg.eigh(spread)[1].T[::-1])
 
 
-def _cut(edges: Array, station: float) -> Array:
+def _cut(edges: Floats, station: float) -> Floats:
     """Where the edges pass this distance along the first axis."""
     crossing = edges[(edges[:, 0, 0] < station) != (edges[:, 1, 0] < station)]
     start, span = crossing[:, 0], crossing[:, 1] - crossing[:, 0]
     return np.asarray(start + span * ((station - start[:, :1]) / span[:, :1]))
 
 
-def _extended(pair: Array, station: float) -> Array:
+def _extended(pair: Floats, station: float) -> Floats:
     start, span = pair[0], pair[1] - pair[0]
     return np.asarray(start + span * (station - start[0]) / span[0])
 

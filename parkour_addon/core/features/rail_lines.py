@@ -18,6 +18,10 @@ _SLOPES = {
     RailKind.BAR: (0.0, 30.0),
     RailKind.ZIP_LINE: (1.0, 60.0),
 }
+# What tells the kinds apart, both for Generate and for a rail that the user marks.
+SHORTEST_ZIP_LINE, THICKEST_ROPE = 5.0, 0.08  # metres
+STEEPEST_BAR = 15.0  # degrees
+
 _ROUNDING = 0.01  # degrees
 USUAL_RADIUS = {  # metres
     RailKind.LADDER: 0.02,
@@ -81,7 +85,7 @@ def line_fault(line: Sequence[Vector], kind: RailKind) -> str | None:
 
 def has_side(kind: RailKind) -> bool:
     """The other kinds are held from any side."""
-    return kind in (RailKind.LADDER, RailKind.PIPE)
+    return kind.is_braced
 
 
 def across(line: Sequence[Vector]) -> Vector:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mathutils import Matrix, Vector
 
 from ..collision.capsule import Capsule, GroundContact
-from ..collision.protocol import Collider
+from ..collision.protocol import Collider, displacement_of, ray_between
 from ..geometry import DOWN, UP, ZERO, at_height, clamp, lerp
 from ..refusal import Refusal, Rule
 from .grip import Grip, normal_for
@@ -63,7 +63,7 @@ class RailRules:
         self._tops: dict[tuple[Rail, Stretch], list[RailTop | Refusal]] = {}
 
     def displacement(self, rail: Rail) -> Matrix | None:
-        return self._world.displacement(rail.carrier) if rail.carrier else None
+        return displacement_of(self._world, rail.carrier)
 
     def now(self, rail: Rail) -> Rail:
         """Where it is. A ladder's line is moved onto its rungs."""
@@ -232,7 +232,7 @@ class RailRules:
             floor = self._world.ray(start, DOWN, start.z - feet.z)
         elif floor is None:  # the hips may be under the floor too
             start = hands + grip.normal * self.capsule.radius
-            floor = self._world.ray(start, (feet - start).normalized(), (feet - start).length)
+            floor = ray_between(self._world, start, feet)
         blocker = floor.collider if floor else self.blocker(grip)
         if blocker and rail.kind is RailKind.ROPE and not floor:
             return self.blocker(grip._replace(normal=-grip.normal))

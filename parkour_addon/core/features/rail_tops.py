@@ -34,7 +34,7 @@ _IN_A_HATCH, _BELOW_A_HATCH = (
 _SAME_TOP = 0.12
 _STICKS_UP = 0.13  # a rail that ends higher over the edge than this is passed at its side
 _STANDS_OUT = 0.22  # and so is a pipe whose front is further from the wall
-_FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.22
+FOOT_SPREAD, _HAND_SPREAD = 0.12, 0.22
 _WAIST_ROOM = 0.38  # from the rail to the hips
 _BETWEEN_THE_SIDES = 0.03  # of the shoulders, where a ladder's sides go on as handrails
 _FLUSH = 0.32  # a ladder whose last rung is no further before or under the edge is stepped over
@@ -74,7 +74,7 @@ class TopFinder:
 
     def tops(self, grip: Grip, rungs: Rungs) -> Iterator[RailTop | Refusal]:
         """From the highest grip: straight on, beside the rail, and round the rim of a hatch."""
-        half = grip.rail.width / 2 if grip.rail.kind is RailKind.LADDER else grip.rail.radius
+        half = grip.rail.half_width
         beside = right_of(-grip.normal) * min(half + _BESIDE * self._size, ASIDE * self._size)
         # The left comes first, since the built-in vault over a parapet needs room on that side.
         for aside in (ZERO, -beside, beside):
@@ -182,9 +182,8 @@ class TopFinder:
         out = (best.feet - edge).dot(grip.normal)
         if edge.z - best.feet.z > _HIGHEST_STEP * size or out > _LONGEST_STEP * size:
             return None
-        half = rail.width / 2 if rail.kind is RailKind.LADDER else rail.radius
         aside = (edge - best.feet).dot(side := right_of(grip.normal))
-        spare = max(0.0, abs(aside) - half - _STEP_ASIDE * size)
+        spare = max(0.0, abs(aside) - rail.half_width - _STEP_ASIDE * size)
         spot = top.position - side * math.copysign(spare, aside)
         spot += grip.normal * ((edge - spot).dot(grip.normal) - _JUST_ON * size)
         floor = self._capsule.stand(spot, _SAME_TOP * size, _SAME_TOP * size)
@@ -197,7 +196,7 @@ class TopFinder:
         """With the rail between the hands. On a ladder, the feet stay on a rung."""
         rail, size, side = grip.rail, self._size, right_of(-point.normal)
         hang = self._beside.unchecked_hang(point)
-        spread = side * max(_HAND_SPREAD * size, rail.radius + _FOOT_SPREAD * size)
+        spread = side * max(_HAND_SPREAD * size, rail.radius + FOOT_SPREAD * size)
         waist = rail.at(rail.nearest(point.position + UP * (BRACED_HIPS.z * size)))
         out = (waist - point.position).dot(point.normal) + rail.radius + _WAIST_ROOM * size
         lean = max(
@@ -208,6 +207,6 @@ class TopFinder:
             return hang
         spots = (rail.at(mark) for mark in rungs.marks)
         rung = min(spots, key=lambda at: abs(at.z - point.position.z - FOOTHOLD.z * size))
-        rung, spread = rung + point.normal * rail.radius, side * (_FOOT_SPREAD * size)
+        rung, spread = rung + point.normal * rail.radius, side * (FOOT_SPREAD * size)
         hips = point.position + (point.normal * -BRACED_HIPS.y + UP * BRACED_HIPS.z) * size
         return hang._replace(footholds=(rung - spread, rung + spread), hips=hips)

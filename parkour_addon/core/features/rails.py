@@ -12,6 +12,7 @@ from mathutils import Matrix, Vector
 
 from ..collision.protocol import Collider
 from ..geometry import FORWARD, NEGLIGIBLE, clamp, flat
+from ..refusal import Refusal, Rule
 
 _LOOSE_FIT = 0.02  # metres
 
@@ -77,6 +78,11 @@ class Rail:
     def length(self) -> float:
         return self.marks[-1]
 
+    @property
+    def half_width(self) -> float:
+        """From the line to either side: half a ladder's rung, or else the radius."""
+        return self.width / 2 if self.kind is RailKind.LADDER else self.radius
+
     def _segment(self, along: float) -> int:
         return max(0, min(bisect_right(self.marks, along), len(self.line) - 1) - 1)
 
@@ -111,3 +117,7 @@ class Rail:
             line=tuple(matrix @ point for point in self.line),
             normal=normal.normalized() if normal.length > NEGLIGIBLE else self.normal,
         )
+
+
+def no_action_for(kind: RailKind) -> Refusal:
+    return Refusal(f"The character has no action for a {kind.label}", Rule.CLIP)

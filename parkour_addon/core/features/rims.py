@@ -13,6 +13,7 @@ import numpy as np
 from mathutils import Vector
 from numpy.typing import NDArray
 
+from ..arrays import face_normals
 from ..collision.cached import ColliderMesh
 from ..collision.capsule import LEVEL_ROUNDING, Capsule
 from ..collision.probe import bisected
@@ -70,7 +71,7 @@ def rims_of(mesh: ColliderMesh, slope_limit: float, size: float) -> list[Rim]:
     """The borders of surfaces that are level enough to hold, thin walls' tops, and shoulders."""
     corners = mesh.vertices[mesh.triangles]
     corners = corners[(np.abs(corners) < _FARTHEST * size).all(axis=(1, 2))]  # drops NaN too
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = face_normals(corners)
     areas = np.linalg.norm(normals, axis=1)
     sound = areas > (_WELD * size) ** 2
     corners, upward = corners[sound], normals[sound, 2] / areas[sound]

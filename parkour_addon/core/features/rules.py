@@ -15,6 +15,7 @@ from ..geometry import (
     angle_between,
     at_height,
     flat,
+    hump,
     lerp,
     progress,
     right_of,
@@ -22,7 +23,7 @@ from ..geometry import (
     yaw_of,
     yaw_rotation,
 )
-from ..refusal import Refusal, Rule
+from ..refusal import Refusal, Rule, way_blocked
 from .clearance import Queries, along, first_blocker
 from .hang import (
     BODY_PARTS,
@@ -87,7 +88,7 @@ class Passage(NamedTuple):
         return shortest_turn(self.start.yaw, self.end.yaw)
 
     def hips(self, share: float) -> Vector:
-        return self.start.hips.lerp(self.end.hips, share) + self.bow * (4 * share * (1 - share))
+        return self.start.hips.lerp(self.end.hips, share) + self.bow * hump(share)
 
 
 class ClimbRules(MountRules):
@@ -162,8 +163,7 @@ class ClimbRules(MountRules):
             passage = Passage(start, end, outward * (around + swing * self._size))
             if (blocker := first_blocker(self._in_passage(passage))) is None:
                 return passage
-        text = f"The way to '{target.name}' is blocked by '{blocker and blocker.name}'"
-        return Refusal(text, Rule.PATH, obstacle=target.name)
+        return way_blocked(target.name, blocker.name if blocker else None)
 
     def ground_below(self, hang: Hang) -> GroundContact | None:
         """Where a character can stand to grab this hang."""

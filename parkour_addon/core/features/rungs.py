@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mathutils import Matrix
 
 from ..collision.protocol import World
-from ..geometry import clamp, ease, lerp, progress
+from ..geometry import clamp, ease, hump, lerp, progress
 from .rails import Rail, RailKind
 
 # Metres at size 1.
@@ -59,7 +59,7 @@ class Rungs(NamedTuple):
         if rung % 2 != side:
             return Step(rung + 1, 0.0)
         share = progress(share, *_SWING)
-        return Step(rung + 2 * ease(share), 4 * share * (1 - share))
+        return Step(rung + 2 * ease(share), hump(share))
 
 
 def even_rungs(kind: RailKind, first: float, last: float, size: float) -> Rungs:

@@ -9,16 +9,16 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
+
 _SHOULDER = math.radians(65.0)  # the gentlest slope that leaves room for the wrists
 _WALL = math.radians(82.0)  # a steeper face is no part of a shoulder
 _BARELY = 1e-3  # radians
 
-Points = NDArray[np.float64]
-
 
 def shoulder_lines(
-    corners: Points, vertices: NDArray[np.int64], slopes: Points, slope_limit: float
-) -> tuple[Points, Points]:
+    corners: Floats, vertices: NDArray[np.int64], slopes: Floats, slope_limit: float
+) -> tuple[Floats, Floats]:
     """The starts and the ends of short lines, which have the steeper side on their right.
 
     Each triangle has its corners anticlockwise from above, their vertices' numbers, and a slope.
@@ -36,7 +36,7 @@ def shoulder_lines(
     corners, excess, is_steep = corners[crossed], excess[crossed], is_steep[crossed]
     rows, is_next_steep = np.arange(len(corners)), np.roll(is_steep, -1, axis=1)
 
-    def crossing(sides: NDArray[np.bool_]) -> Points:
+    def crossing(sides: NDArray[np.bool_]) -> Floats:
         first = sides.argmax(axis=1)
         second = (first + 1) % 3
         share = excess[rows, first] / (excess[rows, first] - excess[rows, second])
@@ -46,7 +46,7 @@ def shoulder_lines(
     return crossing(~is_steep & is_next_steep), crossing(is_steep & ~is_next_steep)
 
 
-def _vertex_slopes(corners: Points, vertices: NDArray[np.int64], slopes: Points) -> Points:
+def _vertex_slopes(corners: Floats, vertices: NDArray[np.int64], slopes: Floats) -> Floats:
     """Each face counts by its angle at the vertex, so the way it is triangulated has no effect."""
     ahead, behind = (np.roll(corners, turn, axis=1) - corners for turn in (-1, 1))
     sines, cosines = np.linalg.norm(np.cross(ahead, behind), axis=2), (ahead * behind).sum(axis=2)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..collision.protocol import World
+from ..collision.protocol import World, displacement_of
 from ..geometry import clamp
 from .rails import Rail, RailKind
 
@@ -55,7 +55,7 @@ class Stations:
     def position(self, world: World, index: int) -> Vector:
         """Where it is now."""
         rail, along, _ = self[index]
-        moved = world.displacement(rail.carrier) if rail.carrier else None
+        moved = displacement_of(world, rail.carrier)
         return rail.at(along) if moved is None else moved @ rail.at(along)
 
     @cached_property
@@ -71,7 +71,7 @@ class Stations:
         """Nearest first."""
         found = []
         for rail, middle, half in (s for k in kinds for s in self._spheres[k]):
-            moved = world.displacement(rail.carrier) if rail.carrier else None
+            moved = displacement_of(world, rail.carrier)
             centre = position if moved is None else moved.inverted_safe() @ position
             if (middle - centre).length <= half + radius:
                 along = rail.nearest(centre)

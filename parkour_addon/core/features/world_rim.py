@@ -11,9 +11,8 @@ from functools import cached_property
 import numpy as np
 from mathutils import Vector
 from mathutils.geometry import box_fit_2d
-from numpy.typing import NDArray
 
-from ..arrays import components
+from ..arrays import Floats, components
 from ..collision.cached import ColliderMesh
 from ..collision.capsule import Capsule
 from ..collision.protocol import KILL, Collider
@@ -30,24 +29,22 @@ _LONGEST_JUMP, _JUMP_STRIDE = 6.0, 0.4  # a place to jump to is sought so far ou
 _HIGHEST_JUMP, _LOWEST_JUMP = 4.0, 10.0  # and so far above and below the edge
 _FOOTING = 0.15  # such a place is at least this wide, which a cable or a bar is not
 
-Points = NDArray[np.float64]
-
 
 class _Part:
     """Triangles of one collider that share their vertices."""
 
-    def __init__(self, collider: Collider, vertices: Points) -> None:
+    def __init__(self, collider: Collider, vertices: Floats) -> None:
         self.collider, self._plan = collider, vertices[:, :2]
         self.low, self.high = vertices.min(axis=0), vertices.max(axis=0)
 
     @cached_property
-    def _axes(self) -> Points:
+    def _axes(self) -> Floats:
         """Those of the smallest rectangle round it, so that a turned level gives the same parts."""
         angle = box_fit_2d((self._plan - self._plan[0]).tolist())
         return np.array([(math.cos(angle), -math.sin(angle)), (math.sin(angle), math.cos(angle))])
 
     @cached_property
-    def _spans(self) -> Points:
+    def _spans(self) -> Floats:
         along = self._plan @ self._axes.T
         return np.array([along.min(axis=0), along.max(axis=0)])
 
@@ -55,7 +52,7 @@ class _Part:
     def area(self) -> float:
         return float(np.prod(self._spans[1] - self._spans[0]))
 
-    def meets(self, plan: Points, slack: float) -> bool:
+    def meets(self, plan: Floats, slack: float) -> bool:
         """Whether no side of its rectangle has all of these points beyond it."""
         along, (low, high) = plan @ self._axes.T, self._spans
         return bool(((along.min(0) <= high + slack) & (along.max(0) >= low - slack)).all())

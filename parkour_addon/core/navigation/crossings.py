@@ -17,10 +17,10 @@ from .clearance import CHEST, CLEAR, Clearance
 from .graph import Graph
 from .ground.tile import Mark
 from .squeezes import too_low, too_narrow
+from .trials import LOOKS
 
 # Metres at size 1.
 _PATCH = 0.4  # the most from the middle of a patch's rim to its ends
-_LOOKS = 3.0
 
 
 class Bound(NamedTuple):
@@ -37,7 +37,7 @@ class Crossings:
     def __init__(self, graph: Graph, bounds: Sequence[Bound]) -> None:
         self.bounds, self._graph, self._context = bounds, graph, graph.context
         self._size, self._world = graph.context.settings.size, graph.context.world
-        self._aided_looks = max([_LOOKS * self._size, *(bound.envelope.looks for bound in bounds)])
+        self._aided_looks = max([LOOKS * self._size, *(bound.envelope.looks for bound in bounds)])
         self._keys: dict[int, tuple[bytes, int]] = {}
 
     def sighting(
@@ -54,7 +54,7 @@ class Crossings:
             ("sighting", self.key(source), self.key(target), is_solid, aided),
             lambda: self._sighting(source, target, is_solid, aided, visited),
             lambda _: (Vector(graph.rim[source]), Vector(graph.rim[target]), *visited),
-            self._aided_looks if aided else _LOOKS * self._size,
+            self._aided_looks if aided else LOOKS * self._size,
         )
 
     def key(self, node: int) -> tuple[bytes, int]:

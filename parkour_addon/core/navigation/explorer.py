@@ -13,7 +13,7 @@ from ..errors import ParkourError
 from ..features.network import Network
 from ..features.rail_rules import Stretch
 from ..features.rail_tops import RailTop
-from ..features.rails import Rail, RailKind
+from ..features.rails import Rail
 from ..geometry import FORWARD, ZERO
 from ..progress import Steps, between
 from ..sim.actions import Stance
@@ -216,7 +216,7 @@ def _areas_of(context: CharacterContext, memo: Memo) -> Steps[Ints]:
     stations = context.network.stations
     areas = np.arange(stations.indices.stop)
     for rail in context.network.rails:
-        if rail.kind in context.rail_kinds and rail.kind is not RailKind.ZIP_LINE:
+        if rail.kind in context.rail_kinds and not context.moves.on_rail[rail.kind].is_one_way:
             own = stations.on(rail)
             line = rail.moved(context.rails.displacement(rail)).line
             parts = memo.recall(

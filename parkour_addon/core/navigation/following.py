@@ -19,7 +19,7 @@ from .routing import Blocked
 from .schedule import SPRINT
 from .staging import Progress
 from .targets import RouteTarget, target_at
-from .timing import Clock
+from .timing import SLOWEST_WALK, Clock
 
 _NAME = "the leader's path"
 # Metres, at the mean size of the two.
@@ -28,7 +28,6 @@ _STILL = 0.1  # m/s
 _SHORTEST_STOP, _MEETING = round(0.4 / STEP), round(0.7 / STEP)  # steps
 _SETTING_OFF = 0.4  # seconds that a start from rest loses
 _LATER, _MOST_TRIES = 0.4, 5  # seconds added to a wait, each time that the two come too near
-_SLOWEST = 0.5  # of Walk Speed
 
 
 class Leader(NamedTuple):
@@ -125,7 +124,7 @@ class Follower:
         moving = speeds[speeds >= _STILL * self._size]
         is_plain = all(self._leader.is_on_foot[since:index])
         speed = float((np.mean if is_plain else np.max)(moving)) if moving.size else 0.0
-        speed = clamp(speed, settings.walk_speed * _SLOWEST, settings.run_speed * SPRINT)
+        speed = clamp(speed, settings.walk_speed * SLOWEST_WALK, settings.run_speed * SPRINT)
         due = index * STEP + delay if is_plain else None
         lag = round(delay / STEP)
         return self._aside(target, index, index + lag, until + lag).directed(speed=speed, due=due)

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from mathutils import Vector
 
-from ..geometry import flat, lerp
+from ..geometry import distances_along, lerp
 from .explorer import Explorer
 from .targets import RouteTarget, target_at
 
@@ -20,8 +20,7 @@ class GuideLine:
     def __init__(self, explorer: Explorer, points: Sequence[Vector], name: str) -> None:
         self._explorer, self._points, self._name = explorer, points, name
         self._size = explorer.context.settings.size
-        lengths = (flat(end - start).length for start, end in pairwise(points))
-        self.marks = list(accumulate(lengths, initial=0.0))
+        self.marks = distances_along(points)
 
     def index_at(self, distance: float) -> int:
         return min(bisect_left(self.marks, distance), len(self.marks) - 1)

@@ -3,12 +3,12 @@
 import bisect
 import math
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import angle_between, flat
+from ..geometry import angle_between, distances_along, flat
 from ..sim.settings import Settings
 from ..sim.site import Attempt
 from .links import NavLink
@@ -41,8 +41,7 @@ class Line:
     def __init__(self, spots: Sequence[RoutePoint]) -> None:
         self.spots = list(spots)
         self._corners = [spot.position for spot in spots]
-        lengths = (flat(end - start).length for start, end in pairwise(self._corners))
-        self.marks = list(accumulate(lengths, initial=0.0))
+        self.marks = distances_along(self._corners)
         self.length = self.marks[-1]
         low = (index for index, spot in enumerate(spots) if spot.arrival and spot.arrival.is_low)
         # How far along a runner may have to stay low. The ground just past the last link counts.

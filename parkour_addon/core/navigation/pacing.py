@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ..geometry import angle_between, flat
+from ..geometry import angle_between, flat, speed_after
 from ..sim.inertia import BRAKING_SHARE
 from .lines import Line
 
@@ -58,9 +58,9 @@ class SpeedPlan:
 
     def speed_at(self, along: float, lead: float) -> float:
         """`lead` is the ground covered before a change of input takes effect."""
-        squares = (
-            limit.speed**2 + 2 * self._braking * max(0.0, limit.start - along - lead)
+        speeds = (
+            speed_after(limit.speed, self._braking, max(0.0, limit.start - along - lead))
             for limit in self._limits
             if along < limit.end
         )
-        return math.sqrt(min(squares, default=math.inf))
+        return min(speeds, default=math.inf)

@@ -6,7 +6,18 @@ from dataclasses import dataclass
 
 from mathutils import Vector
 
-from ..geometry import ZERO, angle_between, clamp, flat, lerp, shortest_turn, yaw_of, yaw_rotation
+from ..geometry import (
+    ZERO,
+    angle_between,
+    clamp,
+    flat,
+    lerp,
+    limited_turn,
+    shortest_turn,
+    speed_after,
+    yaw_of,
+    yaw_rotation,
+)
 from ..sim.controller import Controller
 from ..sim.inertia import (
     BRAKING_SHARE,
@@ -295,7 +306,7 @@ class Pilot:
             asked = max(asked, pace.speed)
         if pace.is_tight or not self.is_gentle:
             return min(asked, pace.speed)
-        return min(asked, math.sqrt(pace.speed**2 + 2 * braking * room))
+        return min(asked, speed_after(pace.speed, braking, room))
 
     def _slower(
         self, trace: Trace, low_walk: LowWalk | None, has_strayed: bool
@@ -381,5 +392,5 @@ class Pilot:
         if not state.strafes or state.name == ACTION or not direction.length:
             return 0.0
         most = settings.turn_speed * STEP
-        turn = clamp(shortest_turn(state.look.yaw, yaw_of(direction)), -most, most)
+        turn = limited_turn(state.look.yaw, yaw_of(direction), most)
         return math.degrees(turn) / gain

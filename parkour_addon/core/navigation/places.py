@@ -7,8 +7,9 @@ from mathutils import Vector
 
 from ..collision.capsule import GroundContact
 from ..collision.probe import Probe
+from ..features.rails import no_action_for
 from ..geometry import UP, at_height, flat
-from ..refusal import Refusal, Rule
+from ..refusal import Refusal
 from ..sim.actions import Stance
 from ..sim.context import CharacterContext
 from ..sim.mode import NavNode
@@ -68,7 +69,7 @@ class Places:
     def _station(self, index: int) -> NavNode | Refusal:
         context, (rail, along, slack) = self.context, self.context.network.stations[index]
         if rail.kind not in context.rail_kinds:
-            return Refusal(f"The character has no action for a {rail.kind.label}", Rule.CLIP)
+            return no_action_for(rail.kind)
         if context.rails.rest_near(rail, along, slack) is None:
             return context.rails.no_room(rail, along)
         position = context.network.position(context.world, index)

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from copy import copy
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..features.rails import RailKind
-from ..geometry import ZERO, angle_between, flat, heading
+from ..geometry import ZERO, angle_between, flat, heading, speed_after
 from ..progress import Steps
 from ..sim.controller import Controller
 from ..sim.inertia import creep_speed
@@ -44,7 +43,7 @@ _PASSED = 0.5  # a move that comes this near to a waypoint has passed it
 _SHIFTS = (0.0, 0.25, 0.5, -0.25, 0.75, 0.12, -0.12)  # of one step's travel, for a script's start
 _GENTLE_SHIFTS = 3  # of them are tried with a gentle run-up, before an abrupt one
 _RUN_UP_SHARES = (1.0, 0.85, 0.7, 0.55, 0.4, 0.25)  # of a long run-up: the first with room is taken
-_STATIONS_OFF = 4  # that a catch may carry the body down a zip line
+_STATIONS_OFF = 4  # that a catch may carry the body along a one-way rail
 _INTO_A_ROLL = 3 * STEP  # before the landing
 _NEARLY = 0.9  # of the run speed
 _ONWARD = math.radians(60.0)  # for a sharper turn after a drop, it is as well to stop
@@ -113,14 +112,11 @@ class Prover:
         attempt = move.attempt
         assert attempt is not None
         if attempt.origin.rail:
-            is_zip_line = attempt.origin.rail.kind is RailKind.ZIP_LINE
-            if self.pilot.is_gentle and is_zip_line and attempt.button:
-                # A rider who stays on brakes for the landing, and one who lets go cannot.
-                to_the_end = attempt._replace(button="")
-                if proved := (yield from self._played(self.pilot, trace, to_the_end, following)):
-                    return proved
-            for ready in beginnings(self.pilot, trace, attempt):
-                if proved := (yield from self._played(self.pilot, ready, attempt, following)):
+            rail_move = self._moves.on_rail[attempt.origin.rail.kind]
+            gentler = rail_move.gentler(attempt) if self.pilot.is_gentle else None
+            tries = ((ready, attempt) for ready in beginnings(self.pilot, trace, attempt))
+            for ready, tried in chain([(trace, gentler)] if gentler else [], tries):
+                if proved := (yield from self._played(self.pilot, ready, tried, following)):
                     return proved
             return Failed(move, attempt.position)
         if attempt.script:
@@ -166,10 +162,11 @@ class Prover:
                 proved := (yield from self._flowing(trace, spots, attempt, following))
             ):
                 return proved
-            there = yield from self._run_to(trace, [*spots, RoutePoint(attempt.position)], _PASSED)
+            there = yield from self._run_up_to(
+                trace, [*spots, RoutePoint(attempt.position)], leg.move
+            )
             if isinstance(there, Failed):
-                is_near = (there.position - attempt.position).length < _PASSED * self._size
-                return there if there.link and not is_near else Failed(leg.move, attempt.position)
+                return there
             trace = there.trace
             if pilot.is_gentle and (
                 proved := (yield from self._backed_up(trace, attempt, following))
@@ -269,6 +266,16 @@ class Prover:
                     return Proved(rest)
         return outcome
 
+    def _run_up_to(
+        self, trace: Trace, spots: Sequence[RoutePoint], move: NavLink | None
+    ) -> Steps[Proved | Failed]:
+        """To the start of a move, at the last spot. The move is to blame for a failure near it."""
+        there, start = (yield from self._run_to(trace, spots, _PASSED)), spots[-1].position
+        if isinstance(there, Proved):
+            return there
+        is_near = (there.position - start).length < _PASSED * self._size
+        return there if there.link and not is_near else Failed(move, start)
+
     def _run(self, start: Trace, line: Line, pace: Driving, near: float) -> Steps[Proved | Failed]:
         end, trace, along = line.spots[-1].position, start, 0.0
         step, reached = self._settings.step_height, 0.0
@@ -292,10 +299,9 @@ class Prover:
         attempt, pilot = move.attempt, self.pilot
         assert attempt is not None
         facing, failed = attempt.facing, Failed(move, attempt.position)
-        there = yield from self._run_to(trace, spots, _PASSED)
+        there = yield from self._run_up_to(trace, spots, move)
         if isinstance(there, Failed):
-            is_near = (there.position - attempt.position).length < _PASSED * self._size
-            return there if there.link and not is_near else failed
+            return there
         trace = there.trace
         if attempt.running and attempt.button:
             length = _RUN_UP * self._size + pilot.run_up(pilot.brisk.speed)
@@ -423,7 +429,7 @@ class Prover:
         if pilot.is_gentle and state.name == AIR and leg.spots:
             height = state.position.z - leg.spots[0].position.z
             falling, settings = -state.velocity.z, self._settings
-            landing = math.sqrt(falling**2 + 2 * settings.gravity * max(0.0, height))
+            landing = speed_after(falling, settings.gravity, max(0.0, height))
             if landing < settings.roll_landing_speed:
                 speed = 0.0
             elif height > falling * _INTO_A_ROLL:
@@ -447,7 +453,8 @@ class Prover:
                 context.rails.stretch(*context.network.stations[each])
                 for each in (node.point, leg.point)
             }
-            is_past = node.rail.kind is RailKind.ZIP_LINE and node.point > leg.point + _STATIONS_OFF
+            is_one_way = self._moves.on_rail[node.rail.kind].is_one_way
+            is_past = is_one_way and node.point > leg.point + _STATIONS_OFF
             return 0 if len(stretches) == 1 and not is_past else None
         if node.contact is None or leg.point is not None:
             return 0 if node.point == leg.point else None

@@ -5,20 +5,19 @@ from collections.abc import Iterator
 
 from mathutils import Vector
 
-from ..features.rails import RailKind
-from ..geometry import NEGLIGIBLE, yaw_rotation
+from ..geometry import NEGLIGIBLE, flight_seconds, rise_for
 from ..progress import Steps
 from ..sim.inputs import STEP, Inputs
 from ..sim.mode import AIR, NavNode
 from ..sim.site import Attempt
 from ..sim.state import RESPAWN, State
 from .pilot import Pilot, Trace
+from .scripts import STEPS_IN_A_SLICE
 
 # Seconds.
 _LONGEST, _LONGEST_PUMPING = 15.0, 40.0
 _PATIENCE = 0.25  # in which the body has to move
-_EARLIER_OR_LATER = 0.4  # the most by which a route changes the moment to leave a zip line
-_STEPS_IN_A_SLICE = 20
+_EARLIER_OR_LATER = 0.4  # the most by which a route changes the moment to leave a one-way rail
 _GAIN = 0.005  # metres at size 1: pumping ends when a whole swing adds less to the throw
 
 
@@ -38,7 +37,7 @@ def ride(
             break
         if node and (node.rail != rail or has_flown or _has_passed(node, attempt)):
             return trace, True
-        if state.started or not step % _STEPS_IN_A_SLICE:
+        if state.started or not step % STEPS_IN_A_SLICE:
             yield 0.0
         has_flown |= state.name == AIR
         steer = pilot.onward if coasts else pilot.heading
@@ -53,12 +52,13 @@ def ride(
 def beginnings(pilot: Pilot, trace: Trace, attempt: Attempt) -> Iterator[Trace]:
     """For a route, which comes onto a rail at another place and speed than the trial had.
 
-    First as it is. Then at rest at the trial's station, or on a zip line, earlier and later.
+    First as it is. Then at rest at the trial's station, or on a one-way rail, earlier and later.
     """
     yield trace
     rail, station, context = attempt.origin.rail, attempt.origin.point, pilot.context
     assert rail is not None and station is not None
-    if rail.kind is RailKind.ZIP_LINE:
+    move = context.moves.on_rail[rail.kind]
+    if move.is_one_way:
         earlier, later = trace, trace
         for _ in range(round(_EARLIER_OR_LATER / STEP)):
             earlier = earlier.before or earlier
@@ -68,7 +68,7 @@ def beginnings(pilot: Pilot, trace: Trace, attempt: Attempt) -> Iterator[Trace]:
     for step in range(round(_LONGEST / STEP)):
         if not _is_on(trace.state, attempt):
             return
-        inputs = context.character.rail_moves[rail.kind].towards(context, trace.state, station)
+        inputs = move.towards(context, trace.state, station)
         if inputs is None:
             yield from [trace] if step else ()
             return
@@ -87,7 +87,7 @@ def _pumped(pilot: Pilot, trace: Trace, attempt: Attempt, aim: Vector) -> Steps[
     for step in range(round(_LONGEST_PUMPING / STEP)):
         if not _is_on(state := trace.state, attempt):
             break
-        if not step % _STEPS_IN_A_SLICE:
+        if not step % STEPS_IN_A_SLICE:
             yield 0.0
         was_onward, is_onward = is_onward, state.velocity.dot(way) >= 0.0
         if (past := _past(state, way, aim, settings.gravity)) > best:
@@ -98,17 +98,16 @@ def _pumped(pilot: Pilot, trace: Trace, attempt: Attempt, aim: Vector) -> Steps[
             if best < best_before + _GAIN * settings.size:
                 break
             best_before = best
-        stick = yaw_rotation(-state.look.yaw) @ (way if is_onward else -way)
-        trace = pilot.step(trace, Inputs((stick.x, stick.y), shift=True))
+        stick = state.stick_for(way if is_onward else -way)
+        trace = pilot.step(trace, Inputs(stick, shift=True))
     return chosen
 
 
 def _past(state: State, way: Vector, aim: Vector, gravity: float) -> float:
     """How far past the aim a fall from here comes down. Height that it lacks counts double."""
     rising = state.velocity.z
-    spare = state.position.z + max(0.0, rising) ** 2 / (2 * gravity) - aim.z
-    sinking = math.sqrt(max(0.0, rising**2 + 2 * gravity * (state.position.z - aim.z)))
-    seconds = max(0.0, rising + sinking) / gravity
+    spare = state.position.z + rise_for(gravity, max(0.0, rising)) - aim.z
+    seconds = max(0.0, flight_seconds(gravity, rising, aim.z - state.position.z))
     past = (state.position + state.velocity * seconds - aim).dot(way)
     return past if spare >= 0.0 else min(past, 0.0) + 2 * spare
 

@@ -1,11 +1,10 @@
 """The waypoints that a run has yet to pass, and how fast it may go on the way to each."""
 
-import math
 from typing import NamedTuple
 
 from mathutils import Vector
 
-from ..geometry import clamp, flat
+from ..geometry import clamp, flat, speed_after
 from ..sim.inputs import STEP
 from ..sim.settings import Settings
 from ..sim.state import State
@@ -44,7 +43,7 @@ class Schedule(NamedTuple):
             late = (self.step - due) * STEP + gap / speed
             most = max(speed, settings.run_speed * SPRINT)
             return clamp(speed * (1.0 + late * _CATCHING_UP), speed * _HANGING_BACK, most)
-        return min([speed, *(math.sqrt(each.speed**2 + 2 * braking * gap) for each in later)])
+        return min([speed, *(speed_after(each.speed, braking, gap) for each in later)])
 
 
 def _passes(

@@ -7,7 +7,17 @@ import math
 
 from mathutils import Vector
 
-from ..geometry import NEGLIGIBLE, ZERO, clamp, decay, flat, heading, shortest_turn, yaw_of
+from ..geometry import (
+    NEGLIGIBLE,
+    ZERO,
+    decay,
+    flat,
+    heading,
+    limited_turn,
+    shortest_turn,
+    speed_after,
+    yaw_of,
+)
 from ..progress import Steps
 from ..refusal import Rule
 from ..sim.inputs import STEP, Inputs
@@ -19,7 +29,7 @@ from .pilot import Pilot, Trace
 
 LONGEST_MOVE = 8.0  # seconds
 _LONGEST_CRAWL = 60.0  # seconds
-_STEPS_IN_A_SLICE = 20
+STEPS_IN_A_SLICE = 20
 _SLOWED = 0.95  # of its speed: the edge guard has begun to stop a runner
 _LOST = 1.0  # seconds in which a slide gets no further along its way
 _PATIENCE = 0.4  # seconds without headway
@@ -45,7 +55,7 @@ def play(
     is_pressed, has_begun, aloft, waited = not attempt.button, False, 0.0, 0.0
     way, least, lost = [*script.way, script.aim], (math.inf, math.inf), 0.0
     for step in range(round((_LONGEST_CRAWL if script.way else LONGEST_MOVE) / STEP)):
-        if (state := trace.state).started or not step % _STEPS_IN_A_SLICE:
+        if (state := trace.state).started or not step % STEPS_IN_A_SLICE:
             yield 0.0
         is_under = state.position.z < script.aim.z - _MISSED * settings.size
         has_missed = is_under and state.velocity.z < 0 if is_pressed else script.is_fitted
@@ -158,9 +168,7 @@ def _steering(
         return attempt.facing * (min(script.speed, settings.run_speed) * attempt.steers)
     if script.wall is not None:
         return _towards_a_hold(settings, state, away, script.wall) * settings.run_speed
-    landing = math.sqrt(
-        max(0.0, rising**2 + 2 * settings.gravity * (state.position.z - script.aim.z))
-    )
+    landing = speed_after(rising, settings.gravity, state.position.z - script.aim.z)
     seconds = (rising + landing) / settings.gravity
     # A body that may fall short keeps its speed up to the last step.
     is_short = away.length > flat(state.velocity).length * seconds + settings.capsule_skin
@@ -189,7 +197,7 @@ def _towards_a_hold(settings: Settings, state: State, away: Vector, wall: Vector
     )
     if turn < (seconds - _TOUCHDOWN * STEP) * settings.turn_speed * settings.air_control:
         return onward
-    return heading(inward + clamp(shortest_turn(inward, yaw_of(onward)), -widest, widest))
+    return heading(inward + limited_turn(inward, yaw_of(onward), widest))
 
 
 def stopped(pilot: Pilot, trace: Trace) -> tuple[Trace, bool]:

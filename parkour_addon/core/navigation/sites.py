@@ -212,7 +212,7 @@ class Surveyor:
     def _before_hole(self, contact: GroundContact, facing: Vector) -> GroundContact | None:
         """Lined up with the hole ahead, if there is one at the knee and it is wide enough."""
         capsule, side = self.context.capsule, right_of(facing)
-        knee = contact.position + UP * (capsule.step_height + capsule.tolerance)
+        knee = contact.position + UP * capsule.highest_step
         head = contact.position + UP * (capsule.height - capsule.tolerance)
         wall = capsule.world.ray(head, facing, _WALL_REACH * self._size + capsule.radius)
         reach = wall.distance + capsule.radius if wall else 0.0

@@ -12,7 +12,7 @@ from .routing import Blocked
 from .staging import Progress, Stager
 from .targets import RouteTarget
 
-_SLOWEST = 0.5  # of Walk Speed
+SLOWEST_WALK = 0.5  # of Walk Speed
 _STILL = 0.05  # m/s at size 1
 _MOST_TRIES, _MOST_WAITS = 12, 3
 _UNNOTICED = 8  # steps by which a wait may grow, and by which a run may be early without a notice
@@ -50,7 +50,7 @@ class Timer:
         free = [i for i in legs if targets[i].direction.speed is None]
         self._legs = free or [i for i in legs if self._stop is None or i > self._stop]
         self._speeds = {i: targets[i].direction.speed or settings.run_speed for i in self._legs}
-        self._slowest = settings.walk_speed * _SLOWEST
+        self._slowest = settings.walk_speed * SLOWEST_WALK
 
     def steps(self, clock: Clock) -> Steps[Progress | Blocked]:
         top, name = max(self._speeds.values()), self._targets[self._last].name

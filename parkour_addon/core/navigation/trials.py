@@ -23,7 +23,7 @@ from .rides import ride
 from .scripts import LONGEST_MOVE, play, stopped
 from .variations import miss
 
-_LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
+LOOKS = 3.0  # metres at size 1: how far round its way a move looks, besides across a gap
 _MOST_JAMMED = 16  # steps of a move that get nowhere; a body that is wedged stands sooner
 _RUN_OFF, _CRAWL_OFF = 0.35, 1.0  # seconds in which a move with no press has to begin
 _AIM_AHEAD = 2.0  # of the run speed: a goal that asks for this never brakes the runner
@@ -67,7 +67,7 @@ class Trials:
 
         # A piloted flight may go anywhere that its speed allows.
         is_piloted = bool(attempt.script and attempt.script.pilot)
-        margin = _LOOKS * settings.size + is_piloted * settings.run_speed * LONGEST_MOVE / 2
+        margin = LOOKS * settings.size + is_piloted * settings.run_speed * LONGEST_MOVE / 2
         return self._memo.recalling(key_of(attempt), lambda: self._play(attempt), near, margin)
 
     def refusals(self, attempt: Attempt) -> tuple[Refusal, ...]:
@@ -83,14 +83,13 @@ class Trials:
             trace, has_arrived = yield from play(
                 self._pilot, Trace(ready_for(controller, attempt)), attempt
             )
-            states = trace.states()
-            starts = [state.started for state in states if state.started]
             if not has_arrived:
                 refusal = trace.state.refusal if attempt.script.is_fitted else None
-                flight, aim = (e.position for e in states if e.name == AIR), attempt.script.aim
+                flight = (each.position for each in trace.states() if each.name == AIR)
+                aim = attempt.script.aim
                 nearest = min(flight, key=lambda feet: miss(feet, aim), default=None)
                 return Failure((refusal,) if refusal else (), trace.state.position, nearest)
-            return _trial(context, trace.state, (len(states) - 1) * STEP, starts)
+            return _traced(context, trace)
         if attempt.is_held:
             situation = Situation(context, ready_for(controller, attempt))
             if (start := situation.start(Cue.JUMP_HELD)) is None:
@@ -108,9 +107,7 @@ class Trials:
             refusal = trace.state.refusal
             return Failure((refusal,) if refusal else (), trace.state.position)
         assert attempt.origin.rail is not None
-        states, move = trace.states(), context.character.rail_moves[attempt.origin.rail.kind]
-        starts = [state.started for state in states if state.started]
-        trial = _trial(context, trace.state, (len(states) - 1) * STEP, starts)
+        trial, move = _traced(context, trace), context.moves.on_rail[attempt.origin.rail.kind]
         action = context.character.triggered_by(move.id)[0].name
         if trial.end.rail == attempt.origin.rail:
             return trial._replace(action=action, traversal=_ALONG_A_RAIL)
@@ -127,6 +124,12 @@ def key_of(value: Any) -> Hashable:
         return tuple(map(key_of, value))
     key: Hashable = value[:] if isinstance(value, Vector) else value
     return key
+
+
+def _traced(context: CharacterContext, trace: Trace) -> Trial:
+    states = trace.states()
+    starts = [state.started for state in states if state.started]
+    return _trial(context, trace.state, (len(states) - 1) * STEP, starts)
 
 
 def _trial(context: CharacterContext, end: State, seconds: float, starts: list[Start]) -> Trial:

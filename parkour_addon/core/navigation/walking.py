@@ -46,8 +46,7 @@ class Walker:
         return bool(hit or self.below(point, rise, fall))
 
     def ground(self, point: Vector, rise: float, fall: float) -> Hit | None:
-        hit = self.below(point, rise, fall)
-        return hit if hit and self._capsule.can_stand_on(hit.normal) else None
+        return self._capsule.walkable_ground(point + UP * rise, rise + fall)
 
     def stand_near(self, point: Vector, slack: float) -> GroundContact | None:
         """On the ground within `slack` of the height of `point`, clear of walls and edges."""
@@ -109,7 +108,7 @@ class Walker:
 
         What is hidden under a stair can lift one walk over such a riser, and not the next.
         """
-        step = self._capsule.step_height + self._capsule.tolerance
+        step = self._capsule.highest_step
         top, depth, last = max(start.z, end.z) + step, abs(end.z - start.z) + step * 2, math.inf
         if end.z - start.z < step / 2:
             return False
@@ -148,7 +147,7 @@ class Walker:
         travel, radius = flat(end - start), self._radius
         side = right_of(travel.normalized())
         count = max(1, math.ceil(travel.length / radius))
-        here, slack = start, self._capsule.step_height + self._capsule.tolerance
+        here, slack = start, self._capsule.highest_step
         for index in range(1, count + 1):
             ahead = at_height(start + travel * (index / count), here.z)
             ground = self.ground(ahead, slack, slack)

@@ -15,7 +15,8 @@ from ..animation.gait_change import yaws
 from ..animation.humanoid import FEET, HIPS
 from ..animation.plants import hanging_ends, with_detected_plants
 from ..animation.pose import Pose
-from ..animation.track import Track, true_spans
+from ..animation.track import Track
+from ..arrays import true_spans
 from ..geometry import UP, ZERO, flat, shortest_turn, yaw_of, yaw_rotation
 from .clip_names import other_activity
 from .proposal import MARGIN_SECONDS
@@ -158,7 +159,7 @@ def _strides(
 
 
 def _speed(clip: Clip) -> float:
-    return flat(clip.poses[-1].hips - clip.poses[0].hips).length / clip.duration
+    return clip.travel.length / clip.duration
 
 
 def _cut(track: Track, start: float, end: float) -> Clip:

@@ -9,7 +9,8 @@ from ..animation.humanoid import FEET, Limb
 from ..animation.limb_colliders import sole_points
 from ..animation.pose import Pose
 from ..animation.skeleton import Skeleton
-from ..animation.track import Track, true_spans
+from ..animation.track import Track
+from ..arrays import true_spans
 from ..errors import ParkourError
 from ..geometry import FORWARD, UP, ZERO, flat, yaw_of
 from .travel import moved, turned
@@ -30,7 +31,7 @@ def standing_loop(clip: Clip, skeleton: Skeleton) -> Clip:
 
 def step_cycle(clip: Clip, skeleton: Skeleton) -> Clip:
     """One stride in place, from the moment when the left foot comes down."""
-    travel = flat(clip.poses[-1].hips - clip.poses[0].hips)
+    travel = clip.travel
     if travel.length < _SHORTEST_STRIDE * skeleton.size:
         raise ParkourError(f'"{clip.name}" covers no ground. Choose a walk or a run.')
     clip = turned(clip, -yaw_of(travel))

@@ -5,7 +5,8 @@ from statistics import mean
 from ..animation.clip import Plant, Surface
 from ..animation.humanoid import FEET, HANDS, HIPS, UPPER_CHEST
 from ..animation.plants import is_hanging
-from ..animation.track import Track, true_spans
+from ..animation.track import Track
+from ..arrays import true_spans
 from ..geometry import flat
 
 # Lengths are in metres and speeds in m/s, for a character of size 1.

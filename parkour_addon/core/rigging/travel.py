@@ -55,7 +55,7 @@ def with_travel(clip: Clip, skeleton: Skeleton) -> Clip:
 
 def without_travel(clip: Clip, skeleton: Skeleton) -> Clip:
     """For a move that the capsule carries, however unevenly the clip covers its own ground."""
-    if flat(clip.poses[-1].hips - clip.poses[0].hips).length < _IN_PLACE * skeleton.size:
+    if clip.travel.length < _IN_PLACE * skeleton.size:
         return clip
     return clip.with_poses(lambda pose, _: pose._replace(hips=UP * pose.hips.z))
 

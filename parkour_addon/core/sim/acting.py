@@ -59,9 +59,8 @@ class Acting(Mode):
         time, placement = self.time + STEP, self.plan.anchor.placement(context.world)
         moment = self.plan.path.at(time)
         position = placement.to_world(moment.root)
-        yaw, look = placement.yaw + moment.yaw + moment.twist, state.look
-        if state.strafes:  # the eyes turn with the body
-            look = look._replace(yaw=look.yaw + shortest_turn(state.yaw, yaw))
+        yaw = placement.yaw + moment.yaw + moment.twist
+        look = state.look_after(shortest_turn(state.yaw, yaw))
         return state._replace(
             position=position,
             yaw=yaw,

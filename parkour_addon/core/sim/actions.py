@@ -13,6 +13,7 @@ from ..refusal import Rule
 
 # Metres. Meshes are single precision, so a box built at a band's end measures slightly off it.
 BAND_SLACK = 1e-3
+SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed of a move is fast enough
 
 
 class Stance(Enum):

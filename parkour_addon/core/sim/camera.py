@@ -109,7 +109,7 @@ class Camera:
         # Height trails behind, which smooths stairs, but the aim never leaves the body.
         slack = settings.camera_height * _TRAIL
         height = lerp(feet.z, self._height, decay(STEP, _RISE_SECONDS))
-        self._height = min(max(height, feet.z - slack), feet.z + slack)
+        self._height = clamp(height, feet.z - slack, feet.z + slack)
         focus = at_height(feet, self._height + settings.camera_height * self._tallness)
         framing = rotation @ Vector((settings.camera_offset_x, settings.camera_offset_y, 0.0))
         if not settings.camera_collision:

@@ -30,7 +30,7 @@ from ..features.stations import SPACING
 from ..features.still_rules import StillRules
 from .actions import Action, Stance
 from .inputs import STEP
-from .move import GuidedWalk, KeyHint, LowWalk, MoveSet, RailMove
+from .move import GuidedWalk, KeyHint, LowWalk, Move, MoveSet, RailMove
 from .settings import Settings
 
 _HIGHEST_OVERHANG = 3.0  # metres at size 1: the scanner looks no higher for an obstacle
@@ -61,6 +61,13 @@ class Character:
     def triggered_by(self, trigger: str) -> list[Action]:
         return [action for action in self.actions if action.trigger == trigger]
 
+    def playable(self, trigger: str) -> list[Action]:
+        return [action for action in self.triggered_by(trigger) if action.has_clip]
+
+    def can_use(self, trigger: str) -> bool:
+        """Whether the move is turned on, and has an action with a clip."""
+        return self.moves[trigger].is_on(self.settings) and trigger in self._first_playable
+
     def first_playable(self, trigger: str) -> Action | None:
         return self._first_playable.get(trigger)
 
@@ -68,21 +75,22 @@ class Character:
     def _first_playable(self) -> dict[str, Action]:
         return {action.trigger: action for action in reversed(self.actions) if action.has_clip}
 
+    @property
+    def _able(self) -> list[Move]:
+        return [move for move in self.moves.values() if self.first_playable(move.id)]
+
     @cached_property
     def low_walk(self) -> LowWalk | None:
         """The way in which this character can walk where it cannot stand, if it has one."""
-        able = (move for move in self.moves.values() if self.first_playable(move.id))
-        return next((move for move in able if isinstance(move, LowWalk)), None)
+        return next((move for move in self._able if isinstance(move, LowWalk)), None)
 
     @cached_property
     def guided_walks(self) -> list[GuidedWalk]:
-        able = (move for move in self.moves.values() if self.first_playable(move.id))
-        return [move for move in able if isinstance(move, GuidedWalk)]
+        return [move for move in self._able if isinstance(move, GuidedWalk)]
 
     @cached_property
     def rail_moves(self) -> dict[RailKind, RailMove]:
-        able = (move for move in self.moves.values() if self.first_playable(move.id))
-        return {move.kind: move for move in able if isinstance(move, RailMove)}
+        return {move.kind: move for move in self._able if isinstance(move, RailMove)}
 
     def key_hints(self, mode: str) -> list[KeyHint]:
         """For the moves that this character can start in a mode."""
@@ -202,9 +210,11 @@ class CharacterContext:
             return replace(path, exit_velocity=ends.exit)
         return weighed(track, path, ends, self.settings.gravity, STEP, sag)
 
+    def sided(self, clip: Clip, mirrored: bool) -> Clip:
+        return self.character.cache.get(Clip.mirrored, clip) if mirrored else clip
+
     def track(self, clip: Clip, mirrored: bool, swept: bool = False) -> Track:
         """`swept` says that its path will be tested against the level."""
-        cache = self.character.cache
-        played = cache.get(Clip.mirrored, clip) if mirrored else clip
+        cache, played = self.character.cache, self.sided(clip, mirrored)
         rate = (_SWEPT_RATE if swept else _ROUGH_RATE) if self.is_rough else SAMPLES_PER_SECOND
         return cache.get(Track, played, self.character.skeleton, rate)

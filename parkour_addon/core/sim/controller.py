@@ -3,8 +3,9 @@
 from mathutils import Vector
 
 from ..collision.spawn import is_buried, nearest_room
+from ..features.rails import no_action_for
 from ..geometry import FAR, UP, ZERO, yaw_of
-from ..refusal import Refusal, Rule
+from ..refusal import Refusal
 from .context import CharacterContext
 from .inputs import STEP, Inputs
 from .moving_base import base_displacement, restarted
@@ -57,7 +58,7 @@ class Controller:
         rail = stations[point].rail
         if move := context.character.rail_moves.get(rail.kind):
             return move.at_station(context, point, self.start)
-        return Refusal(f"The character has no action for a {rail.kind.label}", Rule.CLIP)
+        return no_action_for(rail.kind)
 
     def _starting_state(self, position: Vector, yaw: float) -> State:
         capsule, settings, moves = self.context.capsule, self.context.settings, self.context.moves

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from mathutils import Vector
-from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..features.rails import RailKind
 from ..geometry import FAR, flat
 from ..refusal import Refusal
@@ -19,8 +19,6 @@ from .site import Attempt
 
 if TYPE_CHECKING:
     from .context import CharacterContext
-
-Floats = NDArray[np.float64]
 
 
 class Crossing(NamedTuple):
@@ -96,6 +94,9 @@ class Envelope:
     ) -> "Envelope":
         rises = np.array([max(lowest, -FAR) - BAND_SLACK, min(highest, FAR) + BAND_SLACK])
         return cls(rises, np.full(2, span), attempts, **rest)
+
+    def allows(self, context: "CharacterContext", crossing: Crossing) -> bool:
+        return self.holds_for is None or self.holds_for(context, crossing)
 
     @property
     def is_aided(self) -> bool:

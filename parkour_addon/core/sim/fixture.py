@@ -32,6 +32,7 @@ _TRIANGLES = np.array([t for a, b, c, d in BOX_FACES for t in ((a, b, c), (a, c,
 # Metres at size 1.
 HALF_WIDTH = 1.0  # of a preview obstacle
 HALF_LANE = 1.2  # of a lane of the metrics course
+BEHIND_START = 0.6  # how far a deck reaches back from where the body starts
 ON_TOP_SLACK = 0.02  # feet this far under a top still count as standing on it
 
 
@@ -184,7 +185,12 @@ def rise_time(settings: Settings) -> float:
     return math.sqrt(2 * settings.jump_height / settings.gravity)
 
 
+def lane(size: float) -> Span:
+    """From side to side of a lane of the metrics course."""
+    return -HALF_LANE * size, HALF_LANE * size
+
+
 def run_up_deck(settings: Settings, height: float) -> Block:
     """The near side of a lane over a gap, with its lip at y = 0."""
-    half, back = HALF_LANE * settings.size, -run_up(settings) - settings.size / 2
-    return Block((back, 0.0), (0.0, height), (-half, half), is_tested=False)
+    back = -run_up(settings) - settings.size / 2
+    return Block((back, 0.0), (0.0, height), lane(settings.size), is_tested=False)

@@ -1,9 +1,13 @@
 """What the player is doing during one step."""
 
+import math
 from operator import attrgetter, gt
 from typing import NamedTuple
 
+from ..features.network import Direction, sector
+
 STEP = 1.0 / 60.0
+DEAD_ZONE = 0.3  # of the stick, while climbing
 
 
 class Presses(NamedTuple):
@@ -41,6 +45,11 @@ class Inputs(NamedTuple):
 
     def presses_since(self, last: "Inputs") -> Presses:
         return Presses(*map(gt, _BUTTONS(self), _BUTTONS(last)))
+
+
+def stick_of(inputs: Inputs) -> Direction:
+    """Right and up, as a climber sees it."""
+    return sector(*inputs.move) if math.hypot(*inputs.move) > DEAD_ZONE else (0, 0)
 
 
 def has_run_out(time: float, duration: float) -> bool:

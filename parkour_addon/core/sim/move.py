@@ -182,6 +182,7 @@ class RailMove(Move):
     """The way onto one kind of rail. Its mode owns the ways along it and off it."""
 
     kind: RailKind
+    is_one_way: bool  # it carries the body along, which can neither stop nor go back
 
     @abstractmethod
     def holding(
@@ -210,6 +211,10 @@ class RailMove(Move):
     @abstractmethod
     def flights(self, context: "CharacterContext") -> Iterable[Envelope]:
         """The part of its reach that leaves the rail by the air."""
+
+    @abstractmethod
+    def gentler(self, attempt: Attempt) -> Attempt | None:
+        """What a gentle pilot tries before this way off the rail."""
 
 
 class Falling(Protocol):
@@ -251,6 +256,7 @@ class MoveSet(Mapping[str, Move]):
         bases = (*reversed(own), Settings)  # the fields of the last base come first
         self.settings: type[Settings] = make_dataclass("AllSettings", (), bases=bases, frozen=True)
         self.at = {cue: [m for m in self.values() if cue in m.starts_from] for cue in Cue}
+        self.on_rail = {move.kind: move for move in self.values() if isinstance(move, RailMove)}
 
     def of_family(self, family: TriggerFamily) -> list[Move]:
         """In alphabetical order, for a menu."""

@@ -9,7 +9,7 @@ from typing import Any
 from mathutils import Matrix, Vector
 
 from ..collision.capsule import GroundContact
-from ..collision.protocol import KILL
+from ..collision.protocol import KILL, displacement_of
 from ..collision.spawn import is_buried, nearest_room, solid_around
 from ..geometry import UP, ZERO, Placement, flat, shortest_turn
 from .actions import Stance
@@ -94,8 +94,7 @@ def restarted(context: CharacterContext, start: State, then: Matrix | None) -> S
 
 
 def base_displacement(context: CharacterContext, state: State) -> Matrix | None:
-    base = state.mode.base
-    return context.world.displacement(base) if base else None
+    return displacement_of(context.world, state.mode.base)
 
 
 def _on(mode: Any, contact: GroundContact | None) -> Mode:
@@ -105,7 +104,7 @@ def _on(mode: Any, contact: GroundContact | None) -> Mode:
 
 def _carried(context: CharacterContext, state: State, motion: Matrix) -> State:
     position, yaw = Placement(state.position, state.yaw).moved(motion)
-    turn, mode, look = shortest_turn(state.yaw, yaw), state.mode, state.look
+    turn, mode = shortest_turn(state.yaw, yaw), state.mode
     if contact := mode.contact:
         level = contact.level + position.z - state.position.z
         mode = _on(mode, contact._replace(position=position, level=level))
@@ -113,7 +112,7 @@ def _carried(context: CharacterContext, state: State, motion: Matrix) -> State:
         position=position,
         yaw=state.yaw + turn,
         mode=mode,
-        look=look._replace(yaw=look.yaw + turn) if state.strafes else look,
+        look=state.look_after(turn),
         drift=velocity_at(context, motion, state.position),
         carried=motion,
     )

@@ -17,7 +17,7 @@ from ..animation.pin_fitting import PinFitter
 from ..animation.pins import Pin
 from ..animation.track import Track
 from ..collision.capsule import Capsule
-from ..collision.protocol import Collider, World
+from ..collision.protocol import Collider, World, displacement_of
 from ..geometry import DOWN, UP, ZERO, Placement, at_height, clamp, lerp, yaw_rotation
 from .actions import Action
 
@@ -44,7 +44,7 @@ class Anchor(NamedTuple):
     back: Matrix | None  # undoes the collider's displacement at the time; None for a still one
 
     def placement(self, world: World) -> Placement:
-        now = world.displacement(self.collider) if self.collider else None
+        now = displacement_of(world, self.collider)
         return (
             self.planned
             if now is None or self.back is None
@@ -53,7 +53,7 @@ class Anchor(NamedTuple):
 
 
 def anchored(world: World, collider: Collider | None, placement: Placement) -> Anchor:
-    displacement = world.displacement(collider) if collider else None
+    displacement = displacement_of(world, collider)
     return Anchor(
         collider, placement, None if displacement is None else displacement.inverted_safe()
     )

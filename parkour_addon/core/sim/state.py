@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mathutils import Matrix, Vector
 
 from ..animation.gait_change import GaitChange
-from ..geometry import ZERO
+from ..geometry import ZERO, yaw_rotation
 from ..refusal import Refusal
 from .actions import Action
 from .inputs import Inputs, Presses
@@ -81,6 +81,20 @@ class State(NamedTuple):
     def is_settled(self) -> bool:
         """Whether it stands or holds on somewhere, and is not in the middle of a move."""
         return self.mode.node() is not None
+
+    @property
+    def asks_to_jump(self) -> bool:
+        """Jump is held, or a press of it is still waiting."""
+        return self.held.jump or self.jump_wait > 0.0
+
+    def look_after(self, turn: float) -> Look:
+        """While it strafes, the eyes turn with the body."""
+        return self.look._replace(yaw=self.look.yaw + turn) if self.strafes else self.look
+
+    def stick_for(self, way: Vector) -> tuple[float, float]:
+        """The stick that points this way in the world."""
+        stick = yaw_rotation(-self.look.yaw) @ way
+        return stick.x, stick.y
 
     @property
     def is_on_foot(self) -> bool:

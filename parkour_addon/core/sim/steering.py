@@ -11,6 +11,7 @@ from ..geometry import (
     decay,
     flat,
     heading,
+    limited_turn,
     shortest_turn,
     yaw_of,
     yaw_rotation,
@@ -80,7 +81,7 @@ def turned(settings: Settings, state: State, direction: Vector = ZERO, share: fl
     if direction.length < NEGLIGIBLE:
         return state.yaw
     most = settings.turn_speed * STEP * share
-    return state.yaw + clamp(shortest_turn(state.yaw, yaw_of(direction)), -most, most)
+    return state.yaw + limited_turn(state.yaw, yaw_of(direction), most)
 
 
 def opening_look(settings: Settings, mode: CameraMode, yaw: float) -> Look:

@@ -104,6 +104,11 @@ def brake(settings: Settings, edges: Iterable[Edge], position: Vector, velocity:
     return velocity
 
 
+def is_low(settings: Settings, edge: Edge) -> bool:
+    """Whether it is jumped down with no press."""
+    return edge.drop <= settings.auto_drop_height + BAND_SLACK
+
+
 def edges_to_brake_for(context: CharacterContext, state: State, drive: Vector) -> list[Edge]:
     """With Acceleration on: those within the stopping distance that leave nothing to jump for.
 
@@ -116,7 +121,7 @@ def edges_to_brake_for(context: CharacterContext, state: State, drive: Vector) -
     probe = Probe(context.world)
 
     def leads_on(edge: Edge) -> bool:
-        if edge.drop <= settings.auto_drop_height + BAND_SLACK:
+        if is_low(settings, edge):
             return True
         leap = settings.gap_width / 2
         middle = edge.lip + facing * leap + UP * settings.capsule_height

@@ -7,8 +7,7 @@ import numpy as np
 
 from ...core.animation.humanoid import LIMBS
 from ...core.animation.pose import Figure
-from ...core.animation.track import true_spans
-from ...core.arrays import Floats, yawed
+from ...core.arrays import Floats, true_spans, yawed
 from ...core.geometry import yaw_of
 from ..rig.rest_pose import RestPose
 from ..run.take import Take

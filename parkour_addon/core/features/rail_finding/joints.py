@@ -6,8 +6,9 @@ from itertools import pairwise
 from mathutils import Vector
 from mathutils.geometry import intersect_line_line
 
+from ...geometry import nearest_between
 from ..network import kd_tree
-from .rods import Rod, nearest_between
+from .rods import Rod
 
 _SPACING = 0.4  # between the places by which a rod is looked up
 _PARALLEL = 0.95  # the cosine above which two rods go the same way

@@ -9,6 +9,7 @@ from statistics import median
 from mathutils import Vector
 
 from ...geometry import DOWN, UP, flat, right_of
+from ..chaining import chain_from, followers_of
 from ..network import kd_tree
 from ..rails import RailKind
 from .candidate import Candidate
@@ -82,17 +83,9 @@ def _rows(rungs: list[Rod]) -> Iterator[list[Rod]]:
             is_alike = abs(rung.way.dot(rungs[other].way)) > _PARALLEL
             if is_above and is_alike and abs(step.dot(rung.way)) < _OFF_CENTRE:
                 steps.append((apart, index, other))
-    following: dict[int, int] = {}
-    followers: set[int] = set()
-    for _, index, other in sorted(steps):
-        if index not in following and other not in followers:
-            following[index] = other
-            followers.add(other)
-    for first in sorted(following.keys() - followers):
-        row = [first]
-        while row[-1] in following:
-            row.append(following[row[-1]])
-        yield [rungs[index] for index in row]
+    following = followers_of((index, other) for _, index, other in sorted(steps))
+    for first in sorted(following.keys() - following.values()):
+        yield [rungs[index] for index in chain_from(first, following)]
 
 
 def _even_runs(row: list[Rod]) -> Iterator[list[Rod]]:

@@ -10,10 +10,9 @@ from statistics import median
 
 import numpy as np
 from mathutils import Vector
-from mathutils.geometry import intersect_point_line
 
 from ...arrays import Floats, Ints, runs
-from ...geometry import NEGLIGIBLE, UP, clamp
+from ...geometry import NEGLIGIBLE, UP, nearest_between
 from ...progress import Steps
 from ..rails import Rail, RailKind
 from .room import Room
@@ -95,10 +94,6 @@ class Rod:
     def nearest(self, point: Vector) -> Vector:
         places = (nearest_between(point, *ends) for ends in pairwise(self.line))
         return min(places, key=lambda place: (place - point).length_squared)
-
-
-def nearest_between(point: Vector, start: Vector, end: Vector) -> Vector:
-    return start.lerp(end, clamp(intersect_point_line(point, start, end)[1], 0.0, 1.0))
 
 
 def rods_of(sections: Sections, room: Room) -> Steps[list[Rod]]:

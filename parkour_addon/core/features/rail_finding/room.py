@@ -8,6 +8,7 @@ from mathutils import Vector
 from ...collision.protocol import Hit, World
 
 BODY = 0.2  # the radius of the spheres that stand for a climber: half the depth of a chest
+FINGERS = 0.025  # the gap that they need round a rod
 _SIN_60 = 3**0.5 / 2
 # Its sides, and not its corners, are at a distance of 1.
 _HEXAGON = [

@@ -169,8 +169,7 @@ def _is_covered(rail: Rail, coverage: Coverage, size: float) -> bool:
 
 def _is_enclosed(faces: World, place: Vector, rail: Rail, reach: float) -> bool:
     """By the climber's side, since a wall that is left out may touch the back of a pipe."""
-    is_on_a_wall = rail.kind in (RailKind.LADDER, RailKind.PIPE)
-    front = place + rail.normal * rail.radius if is_on_a_wall else place
+    front = place + rail.normal * rail.radius if rail.kind.is_braced else place
     return faces.nearest(front, reach) is not None
 
 

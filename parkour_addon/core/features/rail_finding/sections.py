@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, components, runs
+from ...arrays import Bools, Floats, Ints, components, face_normals, runs
 from ...collision.cached import ColliderMesh
 from ..rims import LONGEST_EDGE, vertex_numbers
 
@@ -81,7 +81,7 @@ class _Surface:
         _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
         self.vertices, self.triangles = places[firsts], numbers.reshape(-1, 3)
         self.corners = self.vertices[self.triangles]
-        normals = np.cross(*(self.corners[:, each] - self.corners[:, 0] for each in (1, 2)))
+        normals = face_normals(self.corners)
         self._areas = np.linalg.norm(normals, axis=1)
         self.normals = normals / np.maximum(self._areas, _NO_AREA)[:, None]
         # Each edge is in the column of the corner that it lies opposite to.

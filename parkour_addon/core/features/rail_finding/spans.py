@@ -3,27 +3,28 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from mathutils import Vector
 
+from ...arrays import true_spans
 from ...geometry import DOWN, flat, right_of
+from ..rail_lines import SHORTEST_ZIP_LINE, STEEPEST_BAR
 from ..rails import RailKind
 from .candidate import Candidate
 from .joints import Joints
 from .rods import ANGLE_SLACK, SLACK, Rod, simplified
-from .room import BODY, Room, is_most
+from .room import BODY, FINGERS, Room, is_most
 
 _BAR = (0.03, 0.15, 0.6)  # the least and the greatest thickness, and the least length
-_ZIP_LINE = (0.004, 0.08, 5.0)
-_LEVEL = math.radians(15.0)  # a bar slopes by less
+_ZIP_LINE = (0.004, 0.08, SHORTEST_ZIP_LINE)
+_LEVEL = math.radians(STEEPEST_BAR)  # a bar slopes by less
 _GENTLEST, _STEEPEST = math.radians(3.0), math.radians(45.0)  # of a zip line, from end to end
 _CORNER = math.radians(25.0)  # a rod that turns by more, seen from above, is two
 _WOBBLE = 0.03  # a smaller bend makes no corner
 _ROOM_UNDER = 2.0
 _BODY_DEPTHS = (0.4, 0.75, 1.1, 1.45)  # of the spheres that stand for a hanging body
 _DECK_ASIDE, _DECK_DEPTH = 0.35, 1.2  # a rod with a floor this near to the chest is a handrail
-_FINGERS = 0.025  # the gap that they need round a rod
 _BAR_SPACING, _CABLE_SPACING = 0.08, 0.25  # between the places that are tried
 _SHORTEST_GRIP = 0.5  # of a bar, between its posts
 _SHORTEST_RIDE = 3.0  # of a zip line, with room beneath
@@ -63,9 +64,9 @@ def _zip_line(rod: Rod, room: Room) -> Iterator[Candidate]:
     """All of the cable that is in the open. The rider lets go where the room beneath it ends."""
     places = rod.places(_CABLE_SPACING)
     step = rod.length / len(places)
-    rides = _stretches([_can_hang(place, way, rod, room) for place, way in places])
+    rides = true_spans([_can_hang(place, way, rod, room) for place, way in places])
     if any((last - first) * step >= _SHORTEST_RIDE for first, last in rides):
-        is_held = [room.is_ringed(*each, rod.radius + _FINGERS) for each in places]
+        is_held = [room.is_ringed(*each, rod.radius + FINGERS) for each in places]
         if is_most(is_held):
             line = rod.line[::-1]
             yield Candidate(RailKind.ZIP_LINE, line, rod.thickness / 2, rod.colliders)
@@ -76,11 +77,11 @@ def _bars(rod: Rod, room: Room) -> Iterator[Candidate]:
     step, steepest = rod.length / len(places), math.sin(_LEVEL + ANGLE_SLACK)
     is_level = [abs(way.z) <= steepest for _, way in places]
     is_free = [e and _can_hang(*at, rod, room) for e, at in zip(is_level, places, strict=True)]
-    for first, last in _stretches(is_free):
-        is_held = [room.is_ringed(*each, rod.radius + _FINGERS) for each in places[first:last]]
+    for first, last in true_spans(is_free):
+        is_held = [room.is_ringed(*each, rod.radius + FINGERS) for each in places[first:last]]
         # The body keeps its distance from a post, but the hands go right up to it.
         start, end = first * step - BODY, last * step + BODY
-        level = next(each for each in _stretches(is_level) if each[0] <= first < each[1])
+        level = next(each for each in true_spans(is_level) if each[0] <= first < each[1])
         start, end = max(start, level[0] * step), min(end, level[1] * step)
         if is_most(is_held) and end - start >= _SHORTEST_GRIP:
             line = rod.part(start, end).line
@@ -89,7 +90,7 @@ def _bars(rod: Rod, room: Room) -> Iterator[Candidate]:
 
 
 def _can_hang(place: Vector, way: Vector, rod: Rod, room: Room) -> bool:
-    under = rod.radius + _FINGERS
+    under = rod.radius + FINGERS
     if room.touches(place + DOWN * _BODY_DEPTHS[0], BODY):
         return False
     if room.ray(place + DOWN * (2 * under), DOWN, _ROOM_UNDER / SLACK - 2 * under):
@@ -109,13 +110,3 @@ def _is_in_a_frame(rod: Rod, joints: Joints) -> bool:
         return is_alike and any((other.line[e] - place).length < _AT_THE_END for e in (0, -1))
 
     return rod.is_square and sum(is_jamb(*each) for each in joints.near(rod).items()) > 1
-
-
-def _stretches(answers: list[bool]) -> Iterator[tuple[int, int]]:
-    """The first index of each run of true answers, and the index after its last."""
-    first = 0
-    for is_true, run in groupby(answers):
-        last = first + len(list(run))
-        if is_true:
-            yield first, last
-        first = last

@@ -9,21 +9,22 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...geometry import DOWN, UP, flat, heading, right_of
+from ..chaining import chain_from, followers_of
 from ..network import kd_tree
+from ..rail_lines import THICKEST_ROPE
 from ..rails import RailKind
 from .candidate import Candidate
 from .joints import Joints
 from .rods import ANGLE_SLACK, Rod, simplified
-from .room import BODY, Room, is_most
+from .room import BODY, FINGERS, Room, is_most
 
 _PIPE = (0.04, 0.25, 2.0)  # the least and the greatest thickness, and the least length
-_ROPE = (0.008, 0.08, 2.0)
+_ROPE = (0.008, THICKEST_ROPE, 2.0)
 _MOST_LEAN = math.radians(20.0)
 _LONGEST_BEND = 0.85  # a pipe goes on after a bend that is no longer than this
 _SAME_STOCK = 1.4  # the runs of one pipe differ in thickness by a smaller factor
 _STRAIGHT = 0.01
 _SPACING = 0.3  # between the places that are tried
-_FINGERS = 0.025  # the gap that they need round a rod
 _WALL_REACH = 0.45  # a wall this near to a pipe's surface decides the climber's side
 _BESIDE = 0.1  # from a rod's surface to the rays that look past it
 _SAME_WALL = math.cos(math.radians(20.0))
@@ -58,22 +59,14 @@ def through_bends(rods: Sequence[Rod], room: Room) -> list[Rod]:
                 and upper.middle.z > top.z
             )
             between = (top.lerp(start, share) for share in (0.25, 0.5, 0.75))
-            is_joined = (room.touches(each, lower.radius + 2 * _FINGERS) for each in between)
+            is_joined = (room.touches(each, lower.radius + 2 * FINGERS) for each in between)
             if rises and thick < _SAME_STOCK * thin and all(is_joined):
                 bends.append((apart, lower, upper))
-    following: dict[Rod, Rod] = {}
-    followers: set[Rod] = set()
-    for _, lower, upper in sorted(bends, key=lambda each: each[0]):
-        if lower not in following and upper not in followers:
-            following[lower] = upper
-            followers.add(upper)
-    whole = []
-    for first in (rod for rod in rods if rod not in followers):
-        parts = [first]
-        while parts[-1] in following:
-            parts.append(following[parts[-1]])
-        whole.append(_joined(parts) if len(parts) > 1 else first)
-    return whole
+    bends.sort(key=lambda each: each[0])
+    following = followers_of((lower, upper) for _, lower, upper in bends)
+    followers = set(following.values())
+    chains = (chain_from(rod, following) for rod in rods if rod not in followers)
+    return [_joined(parts) if len(parts) > 1 else parts[0] for parts in chains]
 
 
 def _joined(parts: list[Rod]) -> Rod:
@@ -153,7 +146,7 @@ def _walls(rod: Rod, places: list[Vector], room: Room) -> list[_Wall]:
 def _is_behind(wall: _Wall, place: Vector, rod: Rod, room: Room) -> bool:
     """Whether it goes on behind the rod, unlike the side of a board that ends at it."""
     side, reach = right_of(wall.normal) * (rod.radius + _FLUSH), wall.distance + _BESIDE
-    front = place + wall.normal * (rod.radius + _FINGERS)
+    front = place + wall.normal * (rod.radius + FINGERS)
     for aside in (side, -side):
         hit = room.ray(place + aside, -wall.normal, reach)
         is_there = hit and hit.normal.dot(wall.normal) > _SAME_WALL
@@ -173,7 +166,7 @@ def _climbers_side(rod: Rod, places: list[Vector], walls: list[_Wall], room: Roo
         sides.insert(0, (sides[0] + sides[1]).normalized())
     if not walls and flat(rod.way).length > _STRAIGHT * 10:
         sides.append(-flat(rod.way).normalized())
-    start, out = rod.radius + _FINGERS, rod.radius + _CLIMBER
+    start, out = rod.radius + FINGERS, rod.radius + _CLIMBER
 
     def free(side: Vector) -> list[bool]:
         return [
@@ -189,7 +182,7 @@ def _can_be_held(
     rod: Rod, places: list[tuple[Vector, Vector]], normal: Vector, walls: list[_Wall], room: Room
 ) -> bool:
     """A round pipe may lie against a wall. Nothing else may touch it along its length."""
-    out = rod.radius + _FINGERS
+    out = rod.radius + FINGERS
     if not walls:
         return is_most([room.is_ringed(place, way, out) for place, way in places])
     if walls[0].distance < (rod.thickness / 2 + _FLUSH if rod.is_square else rod.radius / 2):

@@ -7,7 +7,7 @@ from itertools import chain, pairwise, product
 
 from mathutils import Vector
 
-from ...geometry import FAR, UP, flat, right_of, yaw_rotation
+from ...geometry import FAR, UP, flat, flight_seconds, right_of, rise_for, yaw_rotation
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Runway
 from ...sim.inertia import run_up_length
@@ -129,7 +129,8 @@ class _Aimer:
             yield attempt._replace(script=attempt.script._replace(is_last=True, turn=_AWAY * side))
 
     def _seconds(self, lift: float, rise: float | None = None) -> float:
-        return flight_seconds(self._context, lift, self._rise if rise is None else rise)
+        gravity = self._context.settings.gravity
+        return flight_seconds(gravity, lift, self._rise if rise is None else rise)
 
     def _leap(
         self,
@@ -183,7 +184,7 @@ class _Aimer:
         """Seconds after the ground, the one that should come nearest to the aim first."""
         context, leaps = self._context, self._leaps
         gravity, slack = context.settings.gravity, context.capsule.radius / 2
-        apex = leaps.lift**2 / (2 * gravity)
+        apex = rise_for(gravity, leaps.lift)
 
         def miss(late: float) -> float:
             rise = self._rise + gravity * late**2 / 2 - slack
@@ -205,12 +206,6 @@ def aim_of(context: CharacterContext, crossing: Crossing) -> Vector:
 
 def wall_of(crossing: Crossing) -> Vector | None:
     return None if crossing.end.point is None else -crossing.end.normal
-
-
-def flight_seconds(context: CharacterContext, lift: float, rise: float) -> float:
-    """Until the feet come down past this rise. If they never get so high, until the apex."""
-    gravity = context.settings.gravity
-    return (lift + math.sqrt(max(0.0, lift**2 - 2 * gravity * rise))) / gravity
 
 
 def _drop_past(context: CharacterContext, crossing: Crossing) -> float:

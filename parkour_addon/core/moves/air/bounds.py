@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ...arrays import Floats
 from ...collision.capsule import SUBSTEP, TOE_HOLD
-from ...geometry import TERMINAL_SECONDS
+from ...geometry import TERMINAL_SECONDS, rise_for
 from ...sim.actions import BAND_SLACK
 from ...sim.context import CharacterContext
-from ...sim.envelope import Attempts, Envelope, Flight, Floats
+from ...sim.envelope import Attempts, Envelope, Flight
 from ...sim.inputs import STEP
 from ...sim.move import Cue
 from ...sim.travel import BRAKING_SECONDS
@@ -29,10 +30,6 @@ _STEP_GAIN, _FALL_LOSS = math.radians(55), math.radians(50)
 def toe_hold(context: CharacterContext) -> float:
     """How far past an edge the body can still stand."""
     return context.capsule.radius * TOE_HOLD
-
-
-def top_speed(context: CharacterContext) -> float:
-    return max(context.settings.run_speed, context.settings.walk_speed)
 
 
 def _substeps(context: CharacterContext, speed: float) -> int:
@@ -67,7 +64,7 @@ def flights_of(context: CharacterContext, extended: bool = True) -> Iterator[Env
 
 
 def apex(context: CharacterContext, flight: Flight) -> float:
-    return flight.height + flight.lift**2 / (2 * context.settings.gravity)
+    return flight.height + rise_for(context.settings.gravity, flight.lift)
 
 
 def rises_under(context: CharacterContext, highest: float) -> Floats:
@@ -130,6 +127,12 @@ def landing_envelope(
         best = np.maximum(best, np.interp(rises, tops, spans + radius * np.sin(angles), right=0.0))
     kept = survived(context, flight, rises)
     return Envelope(kept, np.interp(kept, rises, best), attempts, flight=flight, **rest)
+
+
+def reach_of_feet(context: CharacterContext, flight: Flight) -> tuple[Floats, Floats]:
+    """The heights that the feet pass alive, and how far out they can be at each."""
+    rises = survived(context, flight, rises_under(context, apex(context, flight)))
+    return rises, travel(context, flight, rises)[0].max(axis=0)
 
 
 def survived(context: CharacterContext, flight: Flight, rises: Floats) -> Floats:

@@ -28,7 +28,7 @@ from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import (
-    HALF_LANE,
+    BEHIND_START,
     HALF_WIDTH,
     Block,
     Extent,
@@ -36,6 +36,7 @@ from ...sim.fixture import (
     MetricsFamily,
     Pace,
     height_extent,
+    lane,
     rise_time,
     run_up_deck,
     top_speed,
@@ -47,12 +48,12 @@ from ...sim.plan import anchored
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start, State
-from ...sim.travel import find_edges, guarded_launch
+from ...sim.travel import find_edges, guarded_launch, is_low
 from ..ground.mode import edges_ahead
 from . import slots
 from .aiming import is_guarded_edge
 from .bounds import landing_envelope
-from .jump import ACROSS, OFF, edge_attempts, gap_refusal, is_low
+from .jump import ACROSS, OFF, edge_attempts, gap_refusal
 from .mode import Airborne
 from .precision import Hopping
 from .take_off import TakeOff, aimed_flight, ground_at, leap
@@ -61,12 +62,11 @@ from .take_off import TakeOff, aimed_flight, ground_at, leap
 _HOP_HEIGHT = 0.15  # of a jump down
 _PIT, _PIT_MARGIN = 1.2, 0.2  # the depth of a fixture's gap, and its least excess over an edge's
 LANE_PIT = 2.6  # in the metrics course: deep enough for a jump to fall short and mantle
-_BEHIND_START, _LANDING = 0.6, 3.0  # how far a fixture's decks reach back and on
+_LANDING = 3.0  # how far a fixture's far deck reaches on
 _STANDING_LIP = 0.35  # from a standing start to the lip
 _GAP_RISES = (0.0, 0.5, -1.0)  # of the far sides in the metrics course
 
 _CUE_REACH = 0.9  # of the edge rays' reach: where a fixture presses Jump
-_FARTHEST_SIDE = 5  # in widest gaps: how far away a refused gap's other side is looked for
 
 # In capsule radii: where a body stands to try a crossing.
 _BACK, _ASIDE = (1.2, 0.8, 0.4), (0.7, -0.7, 2.0, -2.0)
@@ -149,7 +149,7 @@ class GapJump(Move):
         lip = _STANDING_LIP if pace is Pace.STANDING else pace.run_up
         far = Block((lip + extent, lip + extent + _LANDING + 1.0), (0.0, _PIT))
         return Fixture(
-            (Block((-_BEHIND_START, lip), (0.0, _PIT)), far),
+            (Block((-BEHIND_START, lip), (0.0, _PIT)), far),
             start=UP * _PIT,
             lead_in=pace.inputs,
             cue=pace.inputs._replace(jump=True),
@@ -278,7 +278,7 @@ def deck_fixture(height: float, pace: Pace) -> Fixture:
     """A raised deck that is walked or run off."""
     lip, inputs = pace.moving.run_up, pace.moving.inputs
     return Fixture(
-        (Block((-_BEHIND_START, lip), (0.0, height)),),
+        (Block((-BEHIND_START, lip), (0.0, height)),),
         start=UP * height,
         lead_in=inputs,
         cue=inputs,
@@ -302,7 +302,7 @@ def _edges_to_run_off(situation: Situation) -> list[Edge]:
 
 
 def _gap_lane(settings: Settings, rise: float, width: float) -> Fixture:
-    size, across = settings.size, (-HALF_LANE * settings.size, HALF_LANE * settings.size)
+    size, across = settings.size, lane(settings.size)
     lower = max(LANE_PIT * size, settings.edge_drop + _PIT_MARGIN * size)
     near, far = lower + max(0.0, -rise), lower + max(0.0, rise)
     blocks = (

@@ -1,6 +1,5 @@
 """The body in the air: its centre of mass on one parabola, and a pose for the time that is left."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, cast
@@ -22,6 +21,7 @@ from ...geometry import (
     clamp,
     ease,
     flat,
+    flight_seconds,
     progress,
     yaw_rotation,
 )
@@ -69,7 +69,7 @@ def time_to_ground(context: CharacterContext, state: State) -> float:
             here, velocity, time = here + travel, after, time + _SEGMENT
         elif context.capsule.can_stand_on(hit.normal):
             drop = max(0.0, here.z - lift - hit.point.z)
-            return time + (velocity.z + math.sqrt(velocity.z**2 + 2 * gravity * drop)) / gravity
+            return time + flight_seconds(gravity, velocity.z, -drop)
         elif flat(velocity).length:
             velocity = UP * velocity.z
         else:  # a ceiling, or a steep slope

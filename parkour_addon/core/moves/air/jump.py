@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 from mathutils import Vector
 
-from ...collision.edges import Edge
 from ...collision.probe import Probe
+from ...collision.protocol import ray_between
 from ...geometry import UP, ballistic, flat, lift_for, yaw_rotation
 from ...refusal import Refusal, Rule
-from ...sim.actions import BAND_SLACK, Action, Mirror
+from ...sim.actions import Action, Mirror
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope
-from ...sim.fixture import Block, Fixture, Pace
+from ...sim.fixture import Block, Fixture, Pace, top_speed
 from ...sim.inputs import STEP
 from ...sim.mode import GROUND, NavNode
 from ...sim.move import Cue, KeyHint, Move, Situation, TriggerFamily
@@ -22,10 +22,11 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Brink, Family, Mark, Site, Traversal, Wall
 from ...sim.state import Start
 from ...sim.stride import is_mirrored, is_running, is_standing
+from ...sim.travel import is_low
 from ...sim.variety import counted
 from . import slots
 from .aiming import Leaps, is_guarded_edge, is_open_edge
-from .bounds import guarded_flight, landing_envelope, running_flight, top_speed
+from .bounds import guarded_flight, landing_envelope, running_flight
 from .mode import Airborne, is_fatal
 
 ACROSS, OFF, FREE = "across", "off", "free"
@@ -75,11 +76,6 @@ def _attempts(site: Site, brink: Brink) -> Iterator[tuple[str, Attempt]]:
         yield from ((FREE, attempt) for attempt in site.run_up(brink, lead))
 
 
-def is_low(settings: Settings, edge: Edge) -> bool:
-    """Whether it is jumped down with no press."""
-    return edge.drop <= settings.auto_drop_height + BAND_SLACK
-
-
 def _landing_across(context: CharacterContext, brink: Brink) -> int | None:
     """The storey of a gap jump's far side."""
     position, facing = brink.contact.position, brink.facing
@@ -98,7 +94,7 @@ def _first_met(context: CharacterContext, brink: Brink) -> int | None:
     start = last - flat(launch) * _LEAP_EARLY
     for seconds in _ARC_SECONDS:
         here = start + ballistic(launch, settings.gravity, seconds)[0]
-        if hit := context.world.ray(last, (here - last).normalized(), (here - last).length):
+        if hit := ray_between(context.world, last, here):
             return _storey(context, hit.point.z)
         last = here
     return None
@@ -155,7 +151,7 @@ class FreeJump(Move):
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """The edge guard lets no one run off, so where it works there is no grace time."""
-        settings, speed = context.settings, top_speed(context)
+        settings, speed = context.settings, top_speed(context.settings)
         lift = lift_for(settings.gravity, settings.jump_height)
         leaps = Leaps("jump", lift, speed, settings.jump_grace)
         flight = running_flight(
@@ -171,8 +167,8 @@ class FreeJump(Move):
             if not (is_guarded or is_open_edge(context, crossing)):
                 return None
             if is_guarded and -settings.gap_drop <= crossing.rise <= settings.gap_apex:
-                others = (m for m in context.moves.at[Cue.JUMP_PRESSED] if m.is_on(settings))
-                if any(context.character.first_playable(move.id) for move in others):
+                others = context.moves.at[Cue.JUMP_PRESSED]
+                if any(context.character.can_use(move.id) for move in others):
                     return None
             action = context.character.first_playable(self.id)
             limit = (punctual if is_guarded else late).reach(np.array([crossing.rise]))[0]

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from mathutils import Vector
 
-from ...animation.clip import Clip
 from ...animation.locomotion import Locomotion
 from ...collision.capsule import GroundContact, wedged_at
 from ...collision.protocol import World
@@ -222,8 +221,7 @@ class Airborne(CapsuleMode):
         if self.low:
             return self.low.pose_request(context, state)._replace(feet=Feet.FREE, layer=None)
         if action := self.take_off:
-            clip = action.clip_for(0.0, self.running)
-            clip = context.character.cache.get(Clip.mirrored, clip) if self.mirrored else clip
+            clip = context.sided(action.clip_for(0.0, self.running), self.mirrored)
             # A catch is fitted from the request alone, so that has to show the overreach too.
             risen = UP * (self.overreach * min(self.time, self.due))
             opening = clip.poses[0]._replace(hips=clip.poses[0].hips + risen)

@@ -12,7 +12,7 @@ from ...animation.obstacle_proxy import open_ground
 from ...animation.track import Track
 from ...collision.edges import Edge
 from ...collision.gaps import Arc
-from ...collision.protocol import Collider
+from ...collision.protocol import Collider, displacement_of
 from ...geometry import (
     FAR,
     FORWARD,
@@ -69,7 +69,7 @@ def aimed_flight(
     """Along an arc from a `base` to a `target`, either of which may move. It is not steered."""
     landing = anchored(context.world, target, Placement(arc.landing, 0.0))
     seconds = flat(arc.landing - start).length / flat(arc.velocity).length
-    is_still = landing.back is None and (base is None or context.world.displacement(base) is None)
+    is_still = landing.back is None and displacement_of(context.world, base) is None
     homing = None if is_still else Homing(landing, seconds)
     return kind(ZERO, ZERO, steers=False, homing=homing, due=seconds)
 

@@ -8,7 +8,7 @@ from mathutils import Vector
 
 from ...animation import ik
 from ...animation.clip import Clip
-from ...animation.humanoid import FEET, HIPS
+from ...animation.humanoid import FEET, LOWER_BODY
 from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
 from ...animation.skeleton import Skeleton
@@ -34,7 +34,6 @@ _STRAIGHT = (0.96, 0.8)  # of its length: a leg that waits for each. A straight 
 _BLEND_SECONDS = 0.1
 _OWN_SECONDS = 0.2  # in which a soft landing gives up the part of the clip that is too much for it
 _SETS_OFF_SECONDS = 0.45  # in which a body that runs on straightens up
-_LEGS = frozenset((HIPS, *(j for foot in FEET for j in range(foot.upper, foot.end + 2))))
 _NO_FALL = 0.1  # m/s
 _STEEPEST_EASE = 1.5  # the slope at the middle of `ease`
 
@@ -92,7 +91,7 @@ def _above_the_legs(pose: Pose, other: Pose, share: float) -> Pose:
     pairs = enumerate(zip(pose.rotations, mixed.rotations, strict=True))
     return mixed._replace(
         hips=pose.hips,
-        rotations=tuple(own if joint in _LEGS else new for joint, (own, new) in pairs),
+        rotations=tuple(own if joint in LOWER_BODY else new for joint, (own, new) in pairs),
     )
 
 

@@ -117,8 +117,7 @@ class Balancing(Guided):
         spots = (
             state.position + way * (edge + each * settings.size) + UP * step for each in _STEP_OFF
         )
-        grounds = [context.capsule.ground(spot, depth) for spot in spots]
-        return all(each and context.capsule.can_stand_on(each.normal) for each in grounds)
+        return all(context.capsule.walkable_ground(spot, depth) for spot in spots)
 
     def locomotion(self, context: CharacterContext) -> Locomotion:
         return self._gaits(context, self.action.clip_for(0.0))

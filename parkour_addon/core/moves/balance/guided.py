@@ -14,12 +14,13 @@ from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
 from ...sim.fixture import (
-    HALF_LANE,
+    BEHIND_START,
     Block,
     Extent,
     Fixture,
     MetricsFamily,
     Pace,
+    lane,
     rise_time,
     run_up_deck,
     top_speed,
@@ -36,7 +37,7 @@ _MANTLE_SECONDS = 0.5  # that a jump can go on falling short, and still get onto
 NUDGE = 0.05  # m/s at size 1: a stick that asks for less only turns the body
 # Metres at size 1, of a fixture.
 DECK, LENGTH = 3.2, 6.0  # too high to climb to, and too far to jump
-_BEHIND_START, _LANDING = 0.6, 2.0
+_LANDING = 2.0
 _THINNEST, _WIDEST = 0.02, 0.4  # that the metrics course tries
 
 
@@ -138,7 +139,7 @@ class Narrow(GuidedWalk):
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
         lip, ahead = Pace.WALKING.run_up, Pace.RUNNING.inputs
-        decks = (Block((-_BEHIND_START, lip), (0.0, DECK)), _far_deck(lip + LENGTH, 1.0))
+        decks = (Block((-BEHIND_START, lip), (0.0, DECK)), _far_deck(lip + LENGTH, 1.0))
         return Fixture(
             (*decks, *self.blocks(extent, (lip, lip + LENGTH), 1.0)),
             start=UP * DECK,
@@ -150,7 +151,7 @@ class Narrow(GuidedWalk):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across = (-HALF_LANE * size, HALF_LANE * size)
+        across = lane(size)
 
         flight = settings.jump_grace + 2 * rise_time(settings) + _MANTLE_SECONDS
         length = max(LENGTH * size, top_speed(settings) * flight + size)

@@ -65,7 +65,7 @@ class Sidling(Guided):
 
     def step(self, context: CharacterContext, state: State) -> State:
         situation, settings = Situation(context, state), tuning(context.settings)
-        is_asked = state.held.jump or state.jump_wait > 0.0
+        is_asked = state.asks_to_jump
         if self.turns_in or (is_asked and not self._is_outward(situation)):
             if above := self._upwards(situation):
                 return above
@@ -131,7 +131,7 @@ class Sidling(Guided):
     def locomotion(self, context: CharacterContext) -> Locomotion:
         cache = context.character.cache
         walk = cache.get(_to_the_right, context.character.gaits[slots.SIDLE_WALK.id])
-        walk = cache.get(Clip.mirrored, walk) if self.side < 0.0 else walk
+        walk = context.sided(walk, self.side < 0.0)
         return cache.get(one_cycle, context.character.skeleton, self.action.clip_for(0.0), walk)
 
     def pose_request(self, context: CharacterContext, state: State) -> PoseRequest:

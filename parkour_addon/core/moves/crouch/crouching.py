@@ -25,6 +25,7 @@ from ...sim.fixture import (
     Fixture,
     MetricsFamily,
     Pace,
+    top_speed,
 )
 from ...sim.inputs import STEP, Inputs
 from ...sim.mode import GROUND, NavNode, PoseRequest
@@ -40,9 +41,8 @@ from ...sim.settings import Settings, Unit, number
 from ...sim.site import Attempt, Family, Site, Traversal
 from ...sim.state import Start, State
 from ...sim.steering import wanted_velocity
-from ...sim.travel import find_edges
-from ..air.bounds import landing_envelope, running_flight, top_speed
-from ..air.jump import is_low
+from ...sim.travel import find_edges, is_low
+from ..air.bounds import landing_envelope, running_flight
 from ..ground.mode import Grounded, chosen_move
 from ..obstacle.openings import clearance_extent, opening_family, opening_fixture
 from . import slots
@@ -161,7 +161,7 @@ class Crouch(LowWalk):
             return crossing.start.is_low
 
         speed = crouch_speed(context.settings)
-        speed = max(speed, lerp(speed, top_speed(context), context.settings.air_control))
+        speed = max(speed, lerp(speed, top_speed(context.settings), context.settings.air_control))
         flight = running_flight(context, speed, 0.0, 0.0)
         envelope = landing_envelope(
             context, flight, attempts, is_ruled=False, holds_for=is_from_low

@@ -10,11 +10,11 @@ from mathutils import Vector
 from ...animation.clip import SAME_TIME, Clip
 from ...animation.pose import Pose
 from ...collision.capsule import GroundContact
-from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp, lift_for, progress
+from ...geometry import FORWARD, UP, ZERO, ease, flat, heading, lerp, lift_for, progress, rise_for
 from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import Extent, Fixture, Pace
+from ...sim.fixture import Extent, Fixture, Pace, top_speed
 from ...sim.inputs import STEP, Inputs, has_run_out
 from ...sim.mode import ACTION, GROUND, LastShown, PoseRequest
 from ...sim.move import Cue, KeyHint, Move, Situation, TriggerFamily
@@ -28,7 +28,7 @@ from ...sim.stride import back_on_foot
 from ...sim.travel import after_moving, brake, fall, find_edges, is_sliding, walk
 from ...sim.variety import counted, variation
 from ..air.aiming import Leaps
-from ..air.bounds import landing_envelope, running_flight, top_speed
+from ..air.bounds import landing_envelope, running_flight
 from ..air.edge_jumps import deck_fixture
 from ..air.mode import Airborne, is_hard_landing
 from . import slots
@@ -118,7 +118,7 @@ class Dodging(CapsuleMode):
         return PoseRequest((action, self.repeat), action.blend_time, pose_at, layer=layer)
 
     def _played(self, context: CharacterContext) -> Clip:
-        return context.character.cache.get(Clip.mirrored, self.clip) if self.mirrored else self.clip
+        return context.sided(self.clip, self.mirrored)
 
     def _carried(self, context: CharacterContext, state: State, body: LastShown) -> CarriedClip:
         count, seconds = math.ceil(self.duration / STEP - SAME_TIME), self.clip.duration
@@ -186,15 +186,15 @@ class Roll(_Dodge):
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """Its dive passes the edge guard, and it may be faster than a run."""
         settings = context.settings
-        speed = max(settings.roll_speed, top_speed(context))
+        speed = max(settings.roll_speed, top_speed(context.settings))
         can_leave = settings.roll_lift > 0.0 or not settings.edge_guard
-        is_no_better = speed == top_speed(context) and not settings.edge_guard
+        is_no_better = speed == top_speed(context.settings) and not settings.edge_guard
         is_no_better &= settings.roll_lift <= lift_for(settings.gravity, settings.jump_height)
         if is_no_better or not (can_leave and context.character.first_playable(self.id)):
             return []
         flight = running_flight(context, speed, settings.roll_lift, 0.0)
-        if settings.roll_lift > 0.0 and speed == top_speed(context):
-            dive = settings.roll_lift**2 / (2 * settings.gravity)
+        if settings.roll_lift > 0.0 and speed == top_speed(context.settings):
+            dive = rise_for(settings.gravity, settings.roll_lift)
             flight = flight._replace(hands_free=dive * (1.0 - _DEEPEST_DIVE**2))
         leaps = Leaps("dodge", settings.roll_lift, speed, 0.0)
         return [landing_envelope(context, flight, leaps, is_ruled=False)]

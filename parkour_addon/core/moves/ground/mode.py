@@ -118,7 +118,7 @@ def chosen_move(situation: Situation) -> Start | None:
         situation.state = state._replace(refusal=situation.refusal)
     if state.presses.dodge and (start := situation.start(Cue.DODGE)):
         return start
-    if (state.held.jump or state.jump_wait > 0.0) and (start := _what_jump_does(situation)):
+    if state.asks_to_jump and (start := _what_jump_does(situation)):
         return start
     return situation.start(Cue.RUNNING_OFF) if situation.shared(edges_ahead) else None
 

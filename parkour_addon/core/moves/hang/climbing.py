@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from mathutils import Vector
 
+from ...collision.protocol import ground_or_end
 from ...features.hang import Hang
 from ...features.network import Direction, Link, LinkKind, direction_between
 from ...geometry import DOWN, FAR, FORWARD, ZERO, at_height, lerp
@@ -12,7 +13,7 @@ from ...rigging.slots import ClipSlot
 from ...sim.actions import Action, Band
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
-from ...sim.fixture import Extent, Fixture, Pace
+from ...sim.fixture import Extent, Fixture, Pace, top_speed
 from ...sim.inputs import Inputs
 from ...sim.mode import HANG, NavNode
 from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, TriggerFamily, first_start
@@ -20,7 +21,7 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import aim_of, wall_of
-from ..air.bounds import landing_envelope, top_speed
+from ..air.bounds import landing_envelope
 from . import slots
 from .fitting import Standing, fit_climb
 from .fixtures import LEDGE_HEIGHTS, ledge_fixture, ledge_top, link_fixture
@@ -234,7 +235,7 @@ class LeaveHang(WallMove):
                 yield plain._replace(script=Script(aim, coast=coast, wall=wall_of(crossing)))
 
         size, control = context.settings.size, context.settings.air_control
-        speed = lerp(_PUSH_OFF_SPEED * size, top_speed(context), control)
+        speed = lerp(_PUSH_OFF_SPEED * size, top_speed(context.settings), control)
         speed = max(speed, _PUSH_OFF_SPEED * size)
         flight = Flight(speed, 0.0, _PUSH_OFF_DISTANCES[0] * size, height=-_FEET_BELOW * size)
         envelope = landing_envelope(context, flight, attempts, from_hold=True, is_ruled=False)
@@ -283,7 +284,7 @@ def _along(node: NavNode, link: Link) -> Iterator[Attempt]:
 
 def _climb(situation: Situation) -> Outcome:
     mode, state = hanging(situation), situation.state
-    wanted, jumps = mode.direction(state.held), state.held.jump or state.jump_wait > 0.0
+    wanted, jumps = mode.direction(state.held), state.asks_to_jump
     if not any(wanted):
         return None
     if (outcome := first_start(_ways(situation, wanted, jumps))) or not jumps:
@@ -335,5 +336,4 @@ def _move_along(link: Link) -> LinkMove:
 
 def _above_ground(context: CharacterContext, hang: Hang, distance: float) -> Vector:
     hips = at_height(hang.point.position + hang.point.normal * distance, hang.hips.z)
-    ground = context.world.trees.ray(hips, DOWN, _FALLING_LEGS * hang.size)
-    return ground.point if ground else hips + DOWN * (_FALLING_LEGS * hang.size)
+    return ground_or_end(context.world.trees, hips, _FALLING_LEGS * hang.size)

@@ -22,7 +22,7 @@ from ...geometry import (
     heading,
     right_of,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, way_blocked
 from ...rigging.slots import ClipSlot
 from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import Character, CharacterContext
@@ -35,7 +35,11 @@ from ...sim.settings import Settings
 from ...sim.site import SAME_WAY, Attempt, Mark, Script, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP, aim_of
-from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
+from ..air.bounds import (
+    flights_of,
+    last_step_above,
+    reach_of_feet,
+)
 from ..air.jump import is_in_reach
 from ..air.mode import is_fatal
 from . import slots
@@ -45,7 +49,7 @@ from .fixtures import USUAL_LEDGE, hold_family, ledge_fixture, ledge_top
 from .mode import Hanging
 
 # Metres at size 1.
-_SEEN_ABOVE = 1.5  # a point this far out of reach is still worth explaining
+SEEN_ABOVE = 1.5  # a hold this far out of reach is still worth explaining
 CATCH_HEIGHT, CATCH_REACH, CATCH_RADIUS = 0.4, 0.7, 0.9  # up or down, ahead, and all round
 HIGHEST_CATCH = HANDS_UP + CATCH_HEIGHT  # over the feet
 _EARLIEST, _REACHING_SECONDS = 1.0, 0.21  # the most fall, and the time, that a catch foresees
@@ -139,7 +143,7 @@ class Grab(Entry):
     def evaluate(self, situation: Situation) -> Outcome:
         """Tries the point nearest to the lowest grab first."""
         context, state, settings = situation.context, situation.state, situation.settings
-        span = settings.grab_height_max - settings.grab_height_min + _SEEN_ABOVE * settings.size
+        span = settings.grab_height_max - settings.grab_height_min + SEEN_ABOVE * settings.size
         return first_start(
             self._grab(situation, index)
             for index in context.network.near(state.position + UP * settings.grab_height_min, span)
@@ -150,7 +154,7 @@ class Grab(Entry):
     def _grab(self, situation: Situation, index: int) -> Start | Refusal:
         context, position = situation.context, situation.state.position
         point = context.network.points[index]
-        band = Band(context.settings.grab_height_min, context.settings.grab_height_max)
+        band = grab_heights(context.settings)
         if not band.holds(height := point.position.z - position.z):
             text = f"'{point.name}' is {height:.2f} m up; a grab allows {band}"
             limit = band.nearest_end(height)
@@ -218,9 +222,8 @@ class DropToHang(Entry):
             if abs(thin.perch.position.z - position.z) > context.capsule.step_height / 2:
                 return top
             top, depth = thin.perch, thin.depth
-        way = (position.lerp(top.position, share) for share in (0.25, 0.5, 0.75))
-        if any(map(context.capsule.overlaps, way)):
-            return Refusal(f"The way to '{point.name}' is blocked", Rule.PATH, obstacle=point.name)
+        if context.capsule.overlaps_between(position, top.position):
+            return way_blocked(point.name)
         return fit_climb(situation, self, Hanging(index, hang, pause=math.inf), depth=depth)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
@@ -319,14 +322,15 @@ def caught_from(situation: Situation, feet: Vector) -> Hanging | None:
     return None
 
 
+def grab_heights(settings: Settings) -> Band:
+    return Band(settings.grab_height_min, settings.grab_height_max)
+
+
 def with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
     size, flight = context.settings.size, landing.flight
     assert flight is not None
-    feet = survived(context, flight, rises_under(context, apex(context, flight)))
-    rises, spans = (
-        feet + HIGHEST_CATCH * size,
-        travel(context, flight, feet)[0].max(axis=0),
-    )
+    feet, spans = reach_of_feet(context, flight)
+    rises = feet + HIGHEST_CATCH * size
     # The hands reach this far at their highest. Lower down they reach further, but a fall from so
     # much higher has not come as far.
     arm = math.sqrt(CATCH_RADIUS**2 - CATCH_HEIGHT**2) * size
@@ -343,7 +347,7 @@ def with_a_catch(context: CharacterContext, landing: Envelope) -> Envelope:
         if short > max(0.0, last_step_above(context, flight, lowest)):
             return False
         lowered = crossing._replace(edge=crossing.edge - UP * (HANDS_UP * size))
-        return landing.holds_for is None or landing.holds_for(context, lowered)
+        return landing.allows(context, lowered)
 
     return replace(
         landing,

@@ -10,7 +10,7 @@ from mathutils import Quaternion, Vector
 
 from ...animation.clip import Plant, Surface
 from ...animation.humanoid import LIMBS, Limb
-from ...animation.matching import RootPath
+from ...animation.matching import RootPath, lifted_onto
 from ...animation.momentum import Ends, Entry
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
@@ -26,9 +26,6 @@ from ...geometry import (
     ZERO,
     Placement,
     at_height,
-    ease,
-    lerp,
-    progress,
     shortest_turn,
     yaw_rotation,
 )
@@ -46,7 +43,7 @@ from .corners import CORNER_RATE, hands_round_corner
 from .mode import Climbing, Hanging
 from .pose import braced_hips, centre_sag, hang_position, holds_of, placement_of, shoulder_sag
 
-_AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
+AT_AN_END = 0.06  # seconds: a plant this near to a clip's start or end holds the hang there
 _HAND_OVER = 0.5  # seconds: between two plants this close, a limb goes from one spot to the other
 _CORNER_SPANS = {1: 0.85, -1: 0.6}  # the share of a clip that an outer, or an inner, corner takes
 _LOOSE, _SAGS = 0.05, 4  # the least freedom of the feet that counts, and how often it is posed
@@ -249,8 +246,7 @@ class _ClimbFit:
         for moment in path.moments:
             root = moment.root
             if standing.root.y > 0.0:
-                lifted = lerp(root.z, height, ease(progress(root.y, -ramp, 0.0)))
-                root = at_height(root, max(root.z, lifted))
+                root = lifted_onto(root, height, ramp)
             elif path.moments[0].root.z <= path.moments[-1].root.z:
                 root = at_height(root, max(root.z, path.moments[0].root.z))
             moments.append(moment._replace(root=root))
@@ -262,11 +258,11 @@ class _ClimbFit:
         window = next((hold for hold in self.holds if hold.limb is limb), None)
         for plant in plants:
             start, end = track.index(plant.start), track.index(plant.end)
-            if window and abs(track.times[window.end] - plant.start) < _AT_AN_END * 2:
+            if window and abs(track.times[window.end] - plant.start) < AT_AN_END * 2:
                 start = min(window.end, end)
-            if plant.start < _AT_AN_END and isinstance(self._start, Hang):
+            if plant.start < AT_AN_END and isinstance(self._start, Hang):
                 yield self._hang_pin(fitter, limb, self._start, (0, end))
-            elif plant.end > track.clip.duration - _AT_AN_END and isinstance(self._end, Hang):
+            elif plant.end > track.clip.duration - AT_AN_END and isinstance(self._end, Hang):
                 yield self._hang_pin(fitter, limb, self._end, (start, track.last))
             elif plant.surface is not Surface.WALL and start > 0:
                 yield self._ground_pin(fitter, plant, (start, end))

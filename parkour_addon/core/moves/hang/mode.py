@@ -1,19 +1,18 @@
 """Hanging still, and the fitted moves that begin or end in a hang."""
 
-import math
 from dataclasses import dataclass, replace
 
 from ...animation.matching import Moment
 from ...animation.pose import Pose
 from ...collision.protocol import Collider
 from ...features.hang import Hang
-from ...features.network import Direction, sector
+from ...features.network import Direction
 from ...geometry import ZERO, Placement, ease, flat, progress, yaw_rotation
 from ...refusal import Refusal
 from ...sim.acting import Acting
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
-from ...sim.inputs import STEP, Inputs, has_run_out
+from ...sim.inputs import STEP, Inputs, has_run_out, stick_of
 from ...sim.mode import HANG, Course, Mode, NavNode, Pinning, PoseRequest
 from ...sim.move import Cue, Situation, begin
 from ...sim.moving_base import is_disturbed, on_its_base
@@ -32,7 +31,6 @@ from .pose import (
     with_feet_free,
 )
 
-_DEAD_ZONE = 0.3  # of the stick
 _SQUEEZE = 0.8  # of its size: a part of the body with less room than this is in the way
 _LEANING_HIPS = (0.35, -0.3)  # metres at size 1 over the hands: from no lean to all of it
 _SAG_SECONDS = 0.45  # a body sinks slowly into a hang
@@ -55,7 +53,7 @@ class Hanging(Mode):
 
     def direction(self, inputs: Inputs) -> Direction:
         """In which the player wants to climb."""
-        right, up = sector(*inputs.move) if math.hypot(*inputs.move) > _DEAD_ZONE else (0, 0)
+        right, up = stick_of(inputs)
         return (right, 0) if up > 0 and not has_run_out(0.0, self.pause) else (right, up)
 
     def step(self, context: CharacterContext, state: State) -> State:

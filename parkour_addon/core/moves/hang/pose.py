@@ -7,21 +7,20 @@ from mathutils import Quaternion, Vector
 from ...animation import ik
 from ...animation.built_in import built_in_clip
 from ...animation.clip import Clip
-from ...animation.humanoid import FEET, HANDS, HEAD, Limb
+from ...animation.humanoid import FEET, HANDS, HANGING_LEGS, HEAD, LEG_JOINTS, Limb
 from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin, hold
 from ...animation.pose import Figure, Pose
 from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
 from ...animation.track import Track
+from ...collision.protocol import ground_or_end
 from ...features.hang import BRACED_HIPS, FREE_HIPS, Hang
-from ...geometry import DOWN, RIGHT, ZERO, Placement, at_height, yaw_rotation
+from ...geometry import RIGHT, ZERO, Placement, at_height, yaw_rotation
 from ...sim.context import CharacterContext
 
-_LEG_JOINTS = frozenset(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))
 _SWAY = 0.08  # the share of a move's own trunk and legs that stays when the feet hang free
 _OPEN_HAND = 0.1  # the curl of fingers that lie on a wall
-_FREE_LEGS = 0.9  # metres at size 1, from the hips down to feet that hang free
 
 
 def placement_of(hang: Hang) -> Placement:
@@ -34,8 +33,7 @@ def hang_position(context: CharacterContext, hang: Hang) -> Vector:
         return hang.feet
     if hang.footholds:
         return at_height(hang.hips, min(foothold.z for foothold in hang.footholds))
-    ground = context.world.trees.ray(hang.hips, DOWN, _FREE_LEGS * hang.size)
-    return ground.point if ground else hang.hips + DOWN * (_FREE_LEGS * hang.size)
+    return ground_or_end(context.world.trees, hang.hips, HANGING_LEGS * hang.size)
 
 
 def holds_of(hang: Hang) -> dict[Limb, Vector]:
@@ -78,7 +76,7 @@ def hanging_pose(hang: Hang, skeleton: Skeleton) -> Pose:
     pose = resting_pose(retarget(clip, REFERENCE, skeleton), skeleton, hang, 0.0)
     figure = Figure(skeleton, pose.placed(hang.point.position, yaw_rotation(hang.yaw)))
     for limb, point in holds_of(hang).items():
-        ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
+        ik.touch(figure, limb, point)
     return figure.pose()
 
 
@@ -108,12 +106,10 @@ def with_feet_free(pose: Pose, free: Pose, skeleton: Skeleton, freedom: float) -
         return pose
     braced, share = Figure(skeleton, pose), freedom * (1.0 - _SWAY)
     rotations = tuple(
-        own.slerp(hanging, share) if joint < HEAD or joint in _LEG_JOINTS else own
+        own.slerp(hanging, share) if joint < HEAD or joint in LEG_JOINTS else own
         for joint, (own, hanging) in enumerate(zip(pose.rotations, free.rotations, strict=True))
     )
     hips = pose.hips + (FREE_HIPS - BRACED_HIPS) * (freedom * skeleton.size)
     figure = Figure(skeleton, Pose(hips, rotations, pose.curls))
-    for hand in HANDS:
-        ik.turn_end(figure, hand, braced.rotations[hand.end])
-        ik.reach(figure, hand, braced.positions[hand.end])
+    ik.keep_hands(figure, braced)
     return figure.pose()

@@ -197,8 +197,3 @@ SHIMMY_LEFT = _between_hangs("SHIMMY_LEFT", "Shimmying left; mirrored, it also g
 SHIMMY_RIGHT = _between_hangs(
     "SHIMMY_RIGHT", "Shimmying right; mirrored, it also goes left", 300, "shimmy"
 )
-SLOTS = (
-    *(HANG_BRACED, HANG_FREE, GRAB, DROP_TO_HANG),
-    *(HOP_UP, HOP_DOWN, HOP_LEFT, HOP_RIGHT, SHIMMY_LEFT, SHIMMY_RIGHT),
-    *(MOUNT, LEAVE_HANG),
-)

@@ -102,9 +102,7 @@ def _braced(clip: Clip, track: Track, sample: int) -> Clip:
         own = Figure(skeleton, pose)
         share = ease(progress(abs(time - when), seconds, 0.0))
         figure = Figure(skeleton, pose.mixed(braced, share))
-        for hand in HANDS:
-            ik.turn_end(figure, hand, own.rotations[hand.end])
-            ik.reach(figure, hand, own.positions[hand.end])
+        ik.keep_hands(figure, own)
         return figure.pose()
 
     kept = (p for p in clip.plants if not (p.limb.is_leg and p.surface is Surface.WALL))

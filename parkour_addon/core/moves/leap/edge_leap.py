@@ -11,12 +11,12 @@ from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Crossing, Envelope
 from ...sim.fixture import (
-    HALF_LANE,
     Block,
     Extent,
     Fixture,
     MetricsFamily,
     Pace,
+    lane,
     run_up_deck,
 )
 from ...sim.mode import NavNode
@@ -113,7 +113,7 @@ class Leap(Move):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings, size = character.settings, character.settings.size
-        across, deck = (-HALF_LANE * size, HALF_LANE * size), LANE_PIT * size
+        across, deck = lane(size), LANE_PIT * size
 
         def build(width: float) -> Fixture:
             hold = Vector((0.0, width, deck + _ABOVE_THE_DECK * size))

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import NO_CLIMB
-from ...geometry import DOWN, UP, at_height, heading
+from ...geometry import DOWN, UP, at_height, heading, rise_for
 from ...refusal import Refusal
 from ...rigging.slots import ClipSlot, never
 from ...sim.acting import Acting
@@ -23,7 +23,11 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import Start
 from ..air.aiming import HANDS_UP
-from ..air.bounds import apex, flights_of, last_step_above, rises_under, survived, travel
+from ..air.bounds import (
+    flights_of,
+    last_step_above,
+    reach_of_feet,
+)
 from ..hang.entries import Catch, caught_from
 from ..obstacle.bounds import has_a_free_top
 from ..obstacle.fitting import fit_to_obstacle
@@ -95,7 +99,7 @@ class AirMantle(Move):
             situation.context.capsule,
             tuning(situation.settings),
         )
-        rising = max(0.0, state.velocity.z) ** 2 / (2 * settings.gravity)
+        rising = rise_for(settings.gravity, max(0.0, state.velocity.z))
         low, high = max(heights.low, rising), heights.high + BAND_SLACK
         above, facing, stride = (
             state.position + UP * high,
@@ -144,7 +148,7 @@ def _is_for_a_catch(situation: Situation, obstacle: Obstacle) -> bool:
 
 def mantle_heights(context: CharacterContext) -> Band | None:
     """Over the feet, of the tops that this character can mantle; None if it has no mantle."""
-    actions = [each for each in context.character.triggered_by(AirMantle.id) if each.has_clip]
+    actions = context.character.playable(AirMantle.id)
     return _heights(context, actions) if actions else None
 
 
@@ -165,8 +169,8 @@ def _farthest(context: CharacterContext, flight: Flight, rise: float, heights: B
 def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) -> Envelope:
     settings, flight = tuning(context.settings), landing.flight
     assert flight is not None
-    feet = survived(context, flight, rises_under(context, apex(context, flight)))
-    spans = np.maximum(travel(context, flight, feet)[0].max(axis=0), 0.0) + settings.mantle_reach
+    feet, flown = reach_of_feet(context, flight)
+    spans = np.maximum(flown, 0.0) + settings.mantle_reach
     short, spare = _AIMED_SHORT * settings.size, landing.spare
 
     def lowered(crossing: Crossing) -> Crossing:
@@ -190,7 +194,7 @@ def _with_a_mantle(context: CharacterContext, landing: Envelope, heights: Band) 
             return False
         if crossing.span > _farthest(context, flight, crossing.rise, heights):
             return False
-        is_flown = landing.holds_for is None or landing.holds_for(context, lowered(crossing))
+        is_flown = landing.allows(context, lowered(crossing))
         return is_flown and has_a_free_top(context, crossing)
 
     return replace(

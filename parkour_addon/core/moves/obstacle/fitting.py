@@ -16,9 +16,8 @@ from ...animation.track import Track
 from ...animation.windows import MatchTarget, Window
 from ...collision.capsule import GroundContact
 from ...collision.obstacle import Obstacle
-from ...collision.protocol import Collider
+from ...collision.protocol import Collider, ground_or_end, ray_between
 from ...geometry import (
-    DOWN,
     FORWARD,
     UP,
     ZERO,
@@ -197,8 +196,7 @@ def path_blocker(
         trunks.append([hips + turn @ point for point in track.trunk_from_hips(sample)])
     for before, after in pairwise(trunks):
         for start, end in zip(before, after, strict=True):
-            travel = end - start
-            met = world.nearest(end, radius) or world.ray(start, travel.normalized(), travel.length)
+            met = world.nearest(end, radius) or ray_between(world, start, end)
             if met and not (on_the_floor and met.point.z < floor):
                 return met.collider
     return None
@@ -299,8 +297,7 @@ def _proxy(
 
     floor, feet = context.capsule.support(state.position, state.position.z), state.position
     if state.name == AIR:
-        below = context.world.trees.ray(feet, DOWN, context.capsule.height)
-        floor, feet = None, below.point if below else feet + DOWN * context.capsule.height
+        floor, feet = None, ground_or_end(context.world.trees, feet, context.capsule.height)
     return ObstacleProxy(
         floor=plane(feet, floor.normal if floor else UP),
         top=plane(placement.origin, obstacle.top_normal),

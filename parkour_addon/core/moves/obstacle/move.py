@@ -16,7 +16,6 @@ from ...sim.actions import Action, Conditions, Finish
 from ...sim.context import Character, CharacterContext, height_of
 from ...sim.envelope import Envelope
 from ...sim.fixture import (
-    HALF_LANE,
     HALF_WIDTH,
     Block,
     Extent,
@@ -24,6 +23,7 @@ from ...sim.fixture import (
     MetricsFamily,
     Pace,
     height_extent,
+    lane,
 )
 from ...sim.inputs import STEP
 from ...sim.move import Cue, HeightChart, Move, Outcome, Situation, TriggerFamily
@@ -148,7 +148,7 @@ class ObstacleMove(Move):
                 yield from site.run_up(wall, site.context.settings.scan_reach)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        actions = [each for each in context.character.triggered_by(self.id) if each.has_clip]
+        actions = context.character.playable(self.id)
         return obstacle_envelopes(context, actions)
 
     def slot_for(self, action: Conditions) -> ClipSlot:
@@ -224,5 +224,5 @@ def obstacle_coming(situation: Situation) -> Obstacle | None:
 
 
 def _lane(size: float, finish: Finish, tag: str, depth: float, height: float) -> Fixture:
-    block = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+    block = Block((0.0, depth), (0.0, height), lane(size))
     return Fixture((block,), tag, goal=UP * height if finish is Finish.ON_TOP else ZERO)

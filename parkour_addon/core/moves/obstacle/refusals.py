@@ -6,8 +6,8 @@ from functools import partial
 
 from ...collision.obstacle import Obstacle
 from ...collision.protocol import NO_CLIMB
-from ...geometry import ANGLE_SLACK, FAR, UP, angle_between
-from ...refusal import Refusal, Rule
+from ...geometry import FAR, UP, angle_between
+from ...refusal import Refusal, Rule, too_askew
 from ...sim.actions import Action, Band, Finish
 from ...sim.context import CharacterContext
 from ...sim.move import Situation
@@ -31,11 +31,7 @@ def nearness(refusal: Refusal) -> tuple[int, float]:
 
 
 def angle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:
-    angle, limit = math.degrees(obstacle.approach), math.degrees(context.settings.approach_angle)
-    if obstacle.approach <= context.settings.approach_angle + ANGLE_SLACK:
-        return None
-    text = f"Approach angle of {angle:.0f}°; actions allow up to {limit:.0f}°"
-    return Refusal(text, Rule.ANGLE, obstacle=obstacle.collider.name, measured=angle, limit=limit)
+    return too_askew(obstacle.approach, context.settings.approach_angle, obstacle.collider.name)
 
 
 def obstacle_refusal(context: CharacterContext, obstacle: Obstacle) -> Refusal | None:

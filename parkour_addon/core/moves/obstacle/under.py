@@ -10,7 +10,8 @@ from ...animation.limb_colliders import trunk_spheres
 from ...animation.matching import MatchEnd, MatchGoal, MatchStart, grounded, match
 from ...animation.momentum import Ends
 from ...animation.obstacle_proxy import open_ground
-from ...animation.track import Track, true_spans
+from ...animation.track import Track
+from ...arrays import true_spans
 from ...collision.obstacle import Obstacle
 from ...collision.openings import Opening
 from ...geometry import (

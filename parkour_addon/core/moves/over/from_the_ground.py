@@ -9,14 +9,22 @@ from mathutils import Vector
 
 from ...collision.obstacle import Obstacle
 from ...features.narrow_tops import Descent, descent_from
-from ...geometry import ANGLE_SLACK, FORWARD, UP, ZERO, at_height, clamp, flat, heading
-from ...refusal import Refusal, Rule
+from ...geometry import FORWARD, UP, ZERO, at_height, clamp, flat, heading
+from ...refusal import Refusal, Rule, too_askew, too_slow
 from ...rigging.slots import ClipSlot
 from ...sim.acting import Acting
-from ...sim.actions import Action, Band, Conditions, Finish
+from ...sim.actions import SPEED_SLACK, Action, Band, Conditions, Finish
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
-from ...sim.fixture import HALF_LANE, HALF_WIDTH, Block, Fixture, MetricsFamily, Pace
+from ...sim.fixture import (
+    BEHIND_START,
+    HALF_WIDTH,
+    Block,
+    Fixture,
+    MetricsFamily,
+    Pace,
+    lane,
+)
 from ...sim.move import Outcome, Situation
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Site
@@ -34,8 +42,7 @@ from .settings import OverSettings, tuning
 # Metres at size 1.
 _HEAVY_DROP = 1.0  # from where the body lets go: a longer fall ends in a crouch
 _DECK = 3.2  # the height of a roof in a fixture: too high to climb down from
-_BEHIND_START, _KONG_RUN_UP, _TABLE = 0.6, 1.0, 1.0
-_SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed still vaults
+_KONG_RUN_UP, _TABLE = 1.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -108,9 +115,6 @@ class _Special(ObstacleMove):
         """The plain actions' walls and boxes show what else takes them."""
         return iter(())
 
-    def playable(self, context: CharacterContext) -> list[Action]:
-        return [each for each in context.character.triggered_by(self.id) if each.has_clip]
-
 
 class ClimbOver(_Special):
     id = "CLIMB_OVER"
@@ -137,7 +141,7 @@ class ClimbOver(_Special):
         return plan if isinstance(plan, Refusal) else Descending(plan, descent)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        actions = self.playable(context)
+        actions = context.character.playable(self.id)
         lowest = min((action.height.low for action in actions), default=0.0)
         return obstacle_envelopes(
             context, actions, tuning(context.settings).climb_over_drop - lowest
@@ -183,7 +187,7 @@ class Perch(_Special):
         return plan if isinstance(plan, Refusal) else Acting(plan)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        envelopes = obstacle_envelopes(context, self.playable(context))
+        envelopes = obstacle_envelopes(context, context.character.playable(self.id))
         return [replace(each, holds_for=has_a_free_top) for each in envelopes]
 
     def slot_for(self, action: Conditions) -> ClipSlot:
@@ -193,7 +197,7 @@ class Perch(_Special):
         """A parapet at the edge of a roof."""
         front, size = pace.run_up, settings.size
         back = front + clamp(THIN, *(end / size for end in action.depth))
-        roof = Block((-_BEHIND_START, front), (0.0, _DECK), is_tested=False)
+        roof = Block((-BEHIND_START, front), (0.0, _DECK), is_tested=False)
         return Fixture(
             (Block((front, back), (0.0, _DECK + extent)), roof),
             action.tag,
@@ -225,29 +229,27 @@ class KongVault(_Special):
 
     def refusal(self, situation: Situation, action: Action, obstacle: Obstacle) -> Refusal | None:
         settings, state = tuning(situation.settings), situation.state
-        refuse = partial(Refusal, action=action.name, obstacle=obstacle.collider.name)
+        name = obstacle.collider.name
         if not self.is_on(settings):
-            return refuse(f"{action.name} is off; turn on Kong Vault under Freerunning")
+            text = f"{action.name} is off; turn on Kong Vault under Freerunning"
+            return Refusal(text, action=action.name, obstacle=name)
         if refusal := action_refusal(situation, action, obstacle):
             return refusal
-        if obstacle.approach > settings.kong_angle + ANGLE_SLACK:
-            angle, most = math.degrees(obstacle.approach), math.degrees(settings.kong_angle)
-            text = f"Approach angle of {angle:.0f}°; {action.name} allows up to {most:.0f}°"
-            return refuse(text, Rule.ANGLE, measured=angle, limit=most)
-        if (speed := state.velocity.dot(heading(state.yaw))) < settings.kong_speed - _SPEED_SLACK:
-            text = f"Running at {speed:.1f} m/s; {action.name} needs {settings.kong_speed:.1f}"
-            return refuse(text, Rule.SPEED, measured=speed, limit=settings.kong_speed)
+        if refusal := too_askew(obstacle.approach, settings.kong_angle, name, action.name):
+            return refusal
+        if (speed := state.velocity.dot(heading(state.yaw))) < settings.kong_speed - SPEED_SLACK:
+            return too_slow(speed, settings.kong_speed, name, action.name)
         return None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         settings = site.context.settings
-        actions = self.playable(site.context) if self.is_on(settings) else []
+        actions = site.context.character.playable(self.id) if self.is_on(settings) else []
         for wall in site.walls:
             if wall.obstacle and any_band_fits(actions, wall.obstacle):
                 yield from site.run_up(wall, _KONG_RUN_UP * settings.scan_reach)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        actions = self.playable(context) if self.is_on(context.settings) else []
+        actions = context.character.playable(self.id) if self.is_on(context.settings) else []
         return [replace(each, attempts=at_a_run) for each in obstacle_envelopes(context, actions)]
 
     def fixture(self, action: Action, settings: Settings, extent: float, pace: Pace) -> Fixture:
@@ -260,7 +262,7 @@ class KongVault(_Special):
         size = character.settings.size
 
         def build(height: float, depth: float) -> Fixture:
-            table = Block((0.0, depth), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+            table = Block((0.0, depth), (0.0, height), lane(size))
             return Fixture((table,), goal=FORWARD * depth)
 
         for action in character.triggered_by(self.id)[:1] if self.is_on(character.settings) else ():

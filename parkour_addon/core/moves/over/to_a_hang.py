@@ -28,7 +28,7 @@ from ...geometry import (
     heading,
     progress,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, way_blocked
 from ...sim.actions import Action, Conditions, Finish, Mirror
 from ...sim.context import CharacterContext
 from ...sim.envelope import Envelope
@@ -39,7 +39,7 @@ from ...sim.plan import Plan
 from ...sim.settings import Settings
 from ...sim.state import State
 from ..hang.entries import DropToHang
-from ..hang.fitting import fit_climb
+from ..hang.fitting import AT_AN_END, fit_climb
 from ..hang.mode import Climbing, Hanging
 from ..hang.pose import hang_position, holds_of
 from ..obstacle.fitting import Ending, fit_to_obstacle
@@ -51,7 +51,6 @@ from .mounts import ledge_widths, off_the_wall
 _DROP = Inputs(drop=True)
 _WIDEST_TURN = math.radians(100.0)  # from the body's facing to the way over
 _LAST_PART = 0.75  # of a turning vault: from here on, it is shaped by its hang
-_AT_THE_END = 0.06  # seconds: a plant this near to a clip's end holds the hang
 # Metres at size 1.
 _HIGHEST_RAIL = 2.0  # a point is not sought any higher, whatever the band
 _BEFORE_THE_RAIL = 0.45  # where a fixture starts
@@ -108,8 +107,8 @@ class OverToHang(DropToHang):
         return over_to_hang(situation, Hanging(index, hang, math.inf))
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        settings, actions = context.settings, context.character.triggered_by(self.id)
-        heights = [min(a.height.high, _HIGHEST_RAIL * settings.size) for a in actions if a.has_clip]
+        settings, actions = context.settings, context.character.playable(self.id)
+        heights = [min(a.height.high, _HIGHEST_RAIL * settings.size) for a in actions]
         span = settings.drop_to_hang_reach + settings.mount_over_depth
         return (
             [Envelope.box(span, settings.step_height, max(heights), self.attempts, to_hold=True)]
@@ -213,7 +212,7 @@ def _into_the_hang(path: RootPath, sink: Vector, freedom: float) -> RootPath:
 def _hang_pins(plan: Plan, track: Track, hang: Hang) -> Iterator[Pin]:
     fitter, holds = PinFitter(track, plan.path, ZERO), holds_of(hang)
     for plant in track.clip.plants:
-        if plant.limb in holds and plant.end > track.clip.duration - _AT_THE_END:
+        if plant.limb in holds and plant.end > track.clip.duration - AT_AN_END:
             spot, samples = (
                 plan.anchor.planned.to_local(holds[plant.limb]),
                 (track.index(plant.start), track.last),
@@ -238,10 +237,8 @@ class LedgeToHang(DropToHang):
             return None
         if isinstance(top := context.climbing.narrow_top(hang), Refusal) or top.ledge is None:
             return None
-        way = (position.lerp(top.ledge.position, share) for share in (0.25, 0.5, 0.75))
-        if any(map(context.capsule.overlaps, way)):
-            name = hang.point.name
-            return Refusal(f"The way to '{name}' is blocked", Rule.PATH, obstacle=name)
+        if context.capsule.overlaps_between(position, top.ledge.position):
+            return way_blocked(hang.point.name)
         return fit_climb(situation, self, Hanging(index, hang, math.inf), depth=top.depth)
 
     def extent(self, action: Action, settings: Settings) -> Extent:

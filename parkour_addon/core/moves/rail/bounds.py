@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 from mathutils import Vector
 
-from ...features.grip import HIPS, LEGS
+from ...animation.humanoid import HANGING_LEGS
+from ...arrays import Floats
+from ...features.grip import HIPS, swing_length
 from ...features.rail_tops import ABOVE, ASIDE, BELOW
 from ...features.rails import Rail, RailKind
 from ...features.stations import SPACING
 from ...geometry import flat, lift_for, right_of
 from ...refusal import Refusal, Rule
 from ...sim.context import CharacterContext
-from ...sim.envelope import Crossing, Envelope, Flight, Floats, Runway
+from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.site import Attempt
 from ..air.aiming import HANDS_UP
 from ..air.bounds import flights_of, landing_envelope
@@ -102,9 +104,7 @@ def _onto_a_rail(envelope: Envelope, kind: RailKind) -> Envelope:
         return crossing if is_kept else crossing._replace(end=end._replace(normal=back))
 
     def holds_for(context: CharacterContext, crossing: Crossing) -> bool:
-        return _is_another(context, crossing) and (
-            envelope.holds_for is None or envelope.holds_for(context, faced(crossing))
-        )
+        return _is_another(context, crossing) and envelope.allows(context, faced(crossing))
 
     explain = envelope.explain
     return replace(
@@ -188,7 +188,7 @@ def surroundings(context: CharacterContext, rail: Rail) -> float:
         return settings.zip_speed_max
     if rail.kind.is_braced:
         return max(settings.jump_link_length, leap_tuning(settings).eject_reach) + size
-    return settings.swing_reach + swung_out(_swing_length(rail, 0.0, size), size) + size * 2
+    return settings.swing_reach + swung_out(swing_length(rail, 0.0, size), size) + size * 2
 
 
 def flights_off(context: CharacterContext, kind: RailKind) -> Iterator[Envelope]:
@@ -240,7 +240,7 @@ def _spare(
     out, up = (CATCH_REACH, CATCH_HEIGHT) if is_hold else (_GLANCE, _GLANCE / 2)
     rise = crossing.end.position.z - HANDS_UP * size - crossing.lip.z if is_hold else crossing.rise
     up += SPACING / 2 * rail.kind.is_upright / size
-    fall = starts[1] + (HIPS[rail.kind].z - LEGS + up) * size - rise
+    fall = starts[1] + (HIPS[rail.kind].z - HANGING_LEGS + up) * size - rise
     squared = velocities[1] ** 2 + 2 * gravity * fall
     seconds = (velocities[1] + np.sqrt(np.maximum(squared, 0.0))) / gravity
     spans = (starts[0] + velocities[0] * seconds)[(squared >= 0.0) & (seconds >= 0.0)]
@@ -280,14 +280,10 @@ def _off_a_zip_line(
     drop = max(rail.line[0].z - min(point.z for point in rail.line) for rail in rails)
     speed = speed_after(drop, running)
     lift = speed * max(0.0, *(rail.tangent(rail.length).z for rail in rails))
-    feet = (HIPS[RailKind.ZIP_LINE].z - LEGS) * size
+    feet = (HIPS[RailKind.ZIP_LINE].z - HANGING_LEGS) * size
     flight, drops = Flight(speed, lift, SPACING, height=feet + SPACING), _likeliest(_drops)
     yield flying(flight, drops, holds_for=partial(_is_in_line, widest=_ASKEW))
     yield flying(flight, drops, holds_for=is_past_the_end, is_ruled=False, spare=spare)
-
-
-def _swing_length(rail: Rail, along: float, size: float) -> float:
-    return (rail.length - along) * (rail.kind is RailKind.ROPE) - HIPS[rail.kind].z * size
 
 
 def _off_a_swing(
@@ -298,7 +294,7 @@ def _off_a_swing(
 
     def length_at(context: CharacterContext, crossing: Crossing) -> float:
         rail, along, _ = context.network.stations[_point(crossing.start)]
-        return _swing_length(rail, along, size)
+        return swing_length(rail, along, size)
 
     def way_of(crossing: Crossing) -> Vector:
         away, normal = flat(crossing.end.position - crossing.lip), crossing.start.normal
@@ -342,8 +338,8 @@ def _off_a_swing(
         action = f"a swing on '{crossing.start.name}'"
         return Refusal(text, Rule.REACH, action=action, obstacle=name, measured=span, limit=most)
 
-    length = max(_swing_length(rail, 0.0, size) for rail in rails)
-    feet, rise = (HIPS[kind].z - LEGS) * size, min(highest, length)
+    length = max(swing_length(rail, 0.0, size) for rail in rails)
+    feet, rise = (HIPS[kind].z - HANGING_LEGS) * size, min(highest, length)
     fastest, width = lift_for(gravity, highest), math.sqrt(rise * (2 * length - rise))
     aimed = Flight(gaps.speed, lift_for(gravity, gaps.highest_apex), width, height=feet + SPACING)
     yield flying(aimed, _likeliest(jumps), holds_for=is_aimed_at, explain=explain)

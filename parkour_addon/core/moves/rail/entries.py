@@ -8,23 +8,24 @@ from typing import cast
 from mathutils import Vector
 
 from ...features.grip import Grip
+from ...features.network import way_across
 from ...features.rail_tops import ABOVE, RailTop
 from ...features.rails import Rail, RailKind
 from ...geometry import ANGLE_SLACK, UP, angle_between, flat, heading, right_of
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, way_blocked
 from ...sim.actions import BAND_SLACK, Action, Band
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP
+from ...sim.inputs import STEP, stick_of
 from ...sim.move import Outcome, Situation, first_start
 from ...sim.state import Start, State
 from ...sim.strokes import Stroke, whole_steps
 from ..air.aiming import HANDS_UP
 from ..air.mode import Airborne, is_fatal
 from ..hang.climbing import hanging
-from ..hang.entries import CATCH_HEIGHT, CATCH_RADIUS, CATCH_REACH
+from ..hang.entries import CATCH_HEIGHT, CATCH_RADIUS, CATCH_REACH, SEEN_ABOVE
 from .arcs import Arc, catch_effort, jump_seconds, jump_to, skip, step_onto
 from .hops import Origin, holds_towards, hop, in_the_way
-from .mode import OnRail, action_on, stick_of
+from .mode import OnRail, action_on
 from .reaching import fly_to, reach_along
 from .tops import down_by_the_top
 from .upright import OnUpright
@@ -33,7 +34,6 @@ from .upright import OnUpright
 WALKED_ON, JUMPED_ON = 1.6, 1.85  # from the ground to the hands, on an upright rail
 LOWEST_GRIP = 1.2
 _HIGHEST_STEP_ON = 1.95
-_SEEN_ABOVE = 1.5  # a rail this far out of reach is still worth explaining
 _TOUCHING, _BESIDE_A_PIPE, _BESIDE = 0.2, 0.2, 0.55  # from where the feet will be
 _PASSED = 0.3  # a bar or a rope that is this far behind can still be taken
 _SHORTEST_RIDE = 1.5
@@ -86,7 +86,7 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     along = now.nearest(state.position + UP * height)
     if _is_just_left(context, state, rail) or not _has_a_ride_left(context, rail, along):
         return None
-    slack = size * (_SEEN_ABOVE if rail.kind.is_upright else _BESIDE)
+    slack = size * (SEEN_ABOVE if rail.kind.is_upright else _BESIDE)
     rest = context.rails.rest_near(rail, along, slack)
     grip = context.rails.grip(rail, along if rest is None else rest, facing)
     away = flat(grip.feet - state.position)
@@ -114,8 +114,7 @@ def _from_the_ground(situation: Situation, rail: Rail, walks: bool) -> Outcome:
     if isinstance(goal := move.holding(context, rail, along, 0.0, state), Refusal):
         return goal
     if blocker := in_the_way(context, (state.position, grip.feet)):
-        text = f"The way to '{rail.name}' is blocked by '{blocker}'"
-        return Refusal(text, Rule.PATH, obstacle=rail.name)
+        return way_blocked(rail.name, blocker)
     action = action_on(context, rail)
     if walks:
         return _stepped_on(context, state, goal, action)
@@ -183,7 +182,7 @@ def jumped_on(situation: Situation) -> Outcome:
     context, settings = situation.context, situation.settings
     centre = situation.state.position + UP * settings.grab_height_max
     lead = flat(situation.state.velocity) * (_LONGEST_LEAD / 2)
-    rails = context.rails_near(centre + lead, (_SEEN_ABOVE + _BESIDE) * settings.size + lead.length)
+    rails = context.rails_near(centre + lead, (SEEN_ABOVE + _BESIDE) * settings.size + lead.length)
     return first_start(_from_the_ground(situation, rail, False) for rail in rails)
 
 
@@ -307,15 +306,11 @@ def hopped_on(situation: Situation) -> Outcome:
     """From a hang, unless a link in that direction leads to something nearer."""
     context, state, mode = situation.context, situation.state, hanging(situation)
     (right, up), point = mode.direction(state.held), mode.hang.point
-    if (
-        not (state.held.jump or state.jump_wait > 0.0)
-        or not (right or up)
-        or (up > 0 and point.mount and not right)
-    ):
+    if not state.asks_to_jump or not (right or up) or (up > 0 and point.mount and not right):
         return None
     origin, way = (
         Origin(point.position, None),
-        (right_of(-point.normal) * right + UP * up).normalized(),
+        way_across(point.normal, right, up).normalized(),
     )
     found = holds_towards(context, origin, way, context.settings.jump_link_length)
     if not found:

@@ -9,7 +9,15 @@ from ...collision.protocol import NO_CLIMB
 from ...features.rails import Rail, RailKind
 from ...geometry import FORWARD, UP
 from ...sim.actions import Band
-from ...sim.fixture import HALF_LANE, HALF_WIDTH, Block, Extent, Fixture, MetricsFamily, run_up_deck
+from ...sim.fixture import (
+    HALF_WIDTH,
+    Block,
+    Extent,
+    Fixture,
+    MetricsFamily,
+    lane,
+    run_up_deck,
+)
 from ...sim.inputs import Inputs
 from ...sim.settings import Settings
 from .settings import tuning
@@ -91,7 +99,7 @@ def fixture_of(kind: RailKind, extent: float) -> Fixture:
 def families_of(kind: RailKind, settings: Settings) -> Iterator[MetricsFamily]:
     """The limit of each kind that a level has to keep to: how high it may begin, or how far off."""
     size = settings.size
-    across = (-HALF_LANE * size, HALF_LANE * size)
+    across = lane(size)
 
     def raised(foot: float) -> Fixture:
         top = foot + _ROPE * size

@@ -9,8 +9,8 @@ from mathutils import Vector
 
 from ...features.clearance import along, first_blocker
 from ...features.rails import Rail, RailKind
-from ...geometry import UP, angle_between, flat, heading
-from ...refusal import Refusal, Rule
+from ...geometry import UP, angle_between, flat, heading, hump
+from ...refusal import Refusal, way_blocked
 from ...sim.context import CharacterContext
 from ...sim.move import Outcome, first_start
 from ...sim.state import Start, State
@@ -115,14 +115,13 @@ def _hop(
         way[1:4] = (arc.flight.at(arc.flight.seconds * index / 2) for index in range(3))
     action, seconds = action_on(context, rail), _SECONDS + _SECONDS_A_METRE * length
     for bow in (back * (out * size) for out in _BOWS):
-        bowed = [feet + bow * (index * (4 - index) / 4) ** 2 for index, feet in enumerate(way)]
+        bowed = [feet + bow * hump(index / 4) ** 2 for index, feet in enumerate(way)]
         if (blocker := in_the_way(context, bowed)) is None:
             if arc:
                 return fly_to(context, state, goal, action, arc, bow)
             return reach_for(context, state, goal, action, seconds, bow=bow)
     node = goal.mode.node()
-    name = node.name if node else ""
-    return Refusal(f"The way to '{name}' is blocked by '{blocker}'", Rule.PATH, obstacle=name)
+    return way_blocked(node.name if node else "", blocker)
 
 
 def in_the_way(context: CharacterContext, feet: Sequence[Vector]) -> str | None:

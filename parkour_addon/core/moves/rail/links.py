@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from mathutils import Vector
 
-from ...features.network import Direction, sector
+from ...features.network import Direction, sector, way_across
 from ...features.rail_tops import RailTop
 from ...features.rails import Rail, RailKind
-from ...geometry import UP, flat, right_of, yaw_rotation
+from ...geometry import UP, flat, right_of
 from ...sim.context import CharacterContext
 from ...sim.envelope import Runway
 from ...sim.inputs import Inputs
@@ -57,8 +57,7 @@ def towards(context: CharacterContext, state: State, station: int) -> Inputs | N
     # So does the stick along a bar.
     onward = rail.length / 2 - grip.along if is_there else left
     way = grip.rail.tangent(grip.along) * math.copysign(1.0, onward)
-    stick = yaw_rotation(-state.look.yaw) @ way
-    return Inputs((stick.x, stick.y))
+    return Inputs(state.stick_for(way))
 
 
 def pump_towards(context: CharacterContext, node: NavNode, way: Vector, end: NavNode) -> Attempt:
@@ -147,7 +146,7 @@ def _hops(site: Site, rail: Rail | None, kind: RailKind | None) -> Iterator[Atte
     origin, reach = Origin(node.position, rail), context.settings.jump_link_length
     tried = set()
     for right, up in _STICKS if rail or context.stations_near(node.position, reach, kind) else ():
-        way = (right_of(-node.normal) * right + UP * up).normalized()
+        way = way_across(node.normal, right, up).normalized()
         for _, index in holds_towards(context, origin, way, reach)[:1]:
             if index not in tried:
                 tried.add(index)

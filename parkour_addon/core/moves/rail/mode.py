@@ -11,21 +11,19 @@ from ...animation.pins import Pin
 from ...animation.pose import Pose
 from ...collision.protocol import Collider
 from ...features.grip import Grip
-from ...features.network import Direction, sector
 from ...features.rail_rules import Stretch
 from ...features.rails import Rail
 from ...geometry import ZERO, clamp, flat, heading, shortest_turn, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.frame import Contact
-from ...sim.inputs import STEP, Inputs
+from ...sim.inputs import STEP
 from ...sim.mode import HANG, Mode, NavNode, Pinning, PoseRequest
 from ...sim.moving_base import on_its_base
 from ...sim.state import State
 from ..air.mode import Airborne
 from .pose import centre_on, holds_on, middles_of, pose_on
 
-DEAD_ZONE = 0.3  # of the stick
 # m/s² at size 1, along a rail. Only a body that climbs, or stops a slide, can beat its own weight.
 _WITH_GRAVITY, _AGAINST_GRAVITY = 8.5, 16.0
 _COASTING = 0.99  # of its speed in each step, on the way to the next place to rest
@@ -167,8 +165,3 @@ def action_on(context: CharacterContext, rail: Rail) -> Action:
     action = context.character.first_playable(context.character.rail_moves[rail.kind].id)
     assert action is not None
     return action
-
-
-def stick_of(inputs: Inputs) -> Direction:
-    """Right and up, as the climber sees it."""
-    return sector(*inputs.move) if math.hypot(*inputs.move) > DEAD_ZONE else (0, 0)

@@ -46,7 +46,7 @@ class TakeRail(RailMove):
     ) -> None:
         self.kind, self._mode, self.description = kind, mode, text
         self.clip_slots = (SLOTS[kind], LADDER_TOP) if kind is RailKind.LADDER else (SLOTS[kind],)
-        self.id = SLOTS[kind].id
+        self.id, self.is_one_way = SLOTS[kind].id, mode is Zipping
         self.hints = (
             KeyHint(HANG, "Hop", "jump", "any"),
             *(KeyHint(kind.value, *each) for each in keys),
@@ -86,6 +86,10 @@ class TakeRail(RailMove):
 
     def towards(self, context: CharacterContext, state: State, station: int) -> Inputs | None:
         return links.towards(context, state, station)
+
+    def gentler(self, attempt: Attempt) -> Attempt | None:
+        """A rider who stays on a zip line brakes for the landing, and one who lets go cannot."""
+        return attempt._replace(button="") if self._mode is Zipping and attempt.button else None
 
     def surroundings(self, context: CharacterContext, rail: Rail) -> float:
         return bounds.surroundings(context, rail)

@@ -1,11 +1,10 @@
 """A weight on a straight rod: the hips under a bar, or on a rope."""
 
-import math
 from typing import NamedTuple
 
 from mathutils import Quaternion, Vector
 
-from ...geometry import DOWN, NEGLIGIBLE, ZERO
+from ...geometry import DOWN, NEGLIGIBLE, ZERO, at_most, lift_for
 from ...sim.inputs import STEP
 
 # Both are too small to change the period by 1%. The second brings a swing to a full stop.
@@ -29,9 +28,8 @@ class Pendulum(NamedTuple):
         return self.rise(length) + self.velocity.length_squared / (2 * gravity)
 
     def capped(self, length: float, gravity: float, highest: float) -> "Pendulum":
-        most = math.sqrt(2 * gravity * max(0.0, highest - self.rise(length)))
-        speed = self.velocity.length
-        return self._replace(velocity=self.velocity * (most / speed)) if speed > most else self
+        most = lift_for(gravity, max(0.0, highest - self.rise(length)))
+        return self._replace(velocity=at_most(self.velocity, most))
 
     def about(self, axis: Vector) -> "Pendulum":
         """Held to the plane that is square to a level bar."""

@@ -15,6 +15,7 @@ from ...animation.retarget import retarget
 from ...animation.skeleton import REFERENCE, Skeleton
 from ...features.grip import HIPS, LEVEL, Grip
 from ...features.rail_rules import BAR_SPREAD, RailRules
+from ...features.rail_tops import FOOT_SPREAD
 from ...features.rails import Rail, RailKind
 from ...features.rungs import Rungs
 from ...geometry import (
@@ -32,7 +33,7 @@ from ...geometry import (
 
 # Metres at size 1.
 _HANDS_TO_FEET = {RailKind.LADDER: 1.22, RailKind.PIPE: 1.15, RailKind.ROPE: 1.25}
-_HAND_SPREAD, _FOOT_SPREAD, _HALF_HAND, _HALF_FOOT = 0.17, 0.12, 0.06, 0.045
+_HAND_SPREAD, _HALF_HAND, _HALF_FOOT = 0.17, 0.06, 0.045
 _LIFT = 0.1  # how far a hand or foot comes off the rail between two rungs
 _ONE_BEHIND_THE_OTHER = 0.06  # of hands that slide
 # From the hands of a climber at the foot of a rail, to the lowest place for a foot.
@@ -80,7 +81,7 @@ def _over_the_top(grip: Grip) -> Vector:
 
 
 def _from_the_rung(grip: Grip, limb: Limb) -> Vector:
-    spread = min((_FOOT_SPREAD if limb.is_leg else _HAND_SPREAD) * grip.size, grip.rail.width / 3)
+    spread = min((FOOT_SPREAD if limb.is_leg else _HAND_SPREAD) * grip.size, grip.rail.width / 3)
     over = UP * grip.rail.radius if limb.is_leg else _over_the_top(grip)
     return right_of(-grip.normal) * (limb.sign * spread) + over
 
@@ -103,7 +104,7 @@ def _stepping(grip: Grip, rungs: Rungs, limb: Limb, first: int) -> Hold:
         offset, away = side * (rail.radius + _HALF_FOOT * size * limb.is_leg), side * 0.6
     point = grip.at(rungs.along(max(rung, first * limb.is_leg))) + offset
     hanging = progress(rung, first, first - 1.0) * limb.is_leg
-    point = point.lerp(grip.feet + side * (_FOOT_SPREAD * size), hanging)
+    point = point.lerp(grip.feet + side * (FOOT_SPREAD * size), hanging)
     tilt = LEVEL
     if rail.kind is RailKind.PIPE and limb.is_leg:
         tilt = Quaternion(right_of(grip.normal), _TOES_UP * hanging)
@@ -205,5 +206,5 @@ def rail_pose(rules: RailRules, rail: Rail, skeleton: Skeleton) -> Pose:
     clip = retarget(built_in_clip(rail.kind.lower()), REFERENCE, skeleton)
     figure = Figure(skeleton, pose_on(clip, middles_of(clip, skeleton)[0], grip, rungs, 0, ZERO))
     for limb, (point, *_) in holds_on(grip, rungs, 0.0).items():
-        ik.reach(figure, limb, figure.positions[limb.end] + point - figure.contact_point(limb))
+        ik.touch(figure, limb, point)
     return figure.pose()

@@ -22,6 +22,7 @@ from ...geometry import (
     ease,
     flat,
     heading,
+    hump,
     lerp,
     progress,
     right_of,
@@ -92,7 +93,7 @@ class Reach:
 
     def offset(self, time: float) -> Vector:
         share = min(1.0, time / self.seconds)
-        return place_on(self.path, time) + self.bow * (4 * share * (1.0 - share)) ** 2
+        return place_on(self.path, time) + self.bow * hump(share) ** 2
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ class Reaching(Mode):
         if self.origin.mode.contact and time < take_off:  # the knees take the dip
             position.z = max(position.z, self.origin.position.z)
         rest = 1.0 - min(1.0, time / reach.seconds)
-        turn, look = shortest_turn(state.yaw, goal.yaw + reach.turn * ease(rest)), state.look
+        turn = shortest_turn(state.yaw, goal.yaw + reach.turn * ease(rest))
         drops = self.drops or (
             state.presses.drop and self.time > 0.0 and isinstance(goal.mode, OnRail)
         )
@@ -135,7 +136,7 @@ class Reaching(Mode):
         return state._replace(
             position=position,
             yaw=state.yaw + turn,
-            look=look._replace(yaw=look.yaw + turn) if state.strafes else look,
+            look=state.look_after(turn),
             velocity=(position - state.position) / STEP,
             jump_wait=waits,  # a press waits until the hands are on
             mode=replace(self, goal=goal, time=time, drops=drops),

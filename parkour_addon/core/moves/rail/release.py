@@ -11,7 +11,7 @@ from ...collision.gaps import GapFinder
 from ...collision.probe import Probe
 from ...features.grip import Grip
 from ...features.rails import Rail, RailKind
-from ...geometry import clamp, flat
+from ...geometry import clamp, flat, lift_for
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.strokes import Stroke, whole_steps
@@ -111,7 +111,7 @@ def planned_release(
             break
         swing.append(pendulum)
         onward, out = pendulum.velocity.dot(way), pendulum.direction.dot(way) * length
-        fastest = math.sqrt(2 * gravity * pendulum.highest(length, gravity))
+        fastest = lift_for(gravity, pendulum.highest(length, gravity))
         if onward <= 0.0 and first is not None:
             if hurried is None:
                 break

@@ -7,7 +7,7 @@ from mathutils import Quaternion, Vector
 
 from ...animation.clip import SAME_TIME, Plant
 from ...animation.humanoid import FEET
-from ...animation.matching import Moment, RootPath
+from ...animation.matching import Moment, RootPath, lifted_onto
 from ...animation.pin_fitting import PinFitter
 from ...animation.pins import Pin
 from ...animation.track import Track
@@ -85,8 +85,7 @@ def _path(track: Track, start: Vector, hips: Vector, end: Vector, size: float) -
         share = time / track.clip.duration
         body = own + first.lerp(last, ease(progress(share, 0.0, _SETTLED)))
         root = body + (start - hips).lerp(end - last - track.hips[-1], ease(share))
-        lifted = lerp(root.z, end.z, ease(progress(root.y, -_RAMP * size, 0.0)))
-        moments.append(Moment(time, at_height(root, max(root.z, lifted)), body, 0.0))
+        moments.append(Moment(time, lifted_onto(root, end.z, _RAMP * size), body, 0.0))
     return RootPath(0, tuple(track.times), tuple(moments), (), ())
 
 

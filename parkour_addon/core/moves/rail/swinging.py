@@ -18,19 +18,19 @@ from ...geometry import (
     clamp,
     flat,
     heading,
+    limited_turn,
     progress,
-    shortest_turn,
     yaw_of,
 )
 from ...sim.context import CharacterContext
 from ...sim.frame import Swing
-from ...sim.inputs import STEP, has_run_out
+from ...sim.inputs import DEAD_ZONE, STEP, has_run_out, stick_of
 from ...sim.move import begin
 from ...sim.state import Start, State
 from ...sim.steering import wanted_velocity
 from ...sim.strokes import Stroke
 from .hops import Origin, hop, next_bar
-from .mode import DEAD_ZONE, OnRail, action_on, stick_of
+from .mode import OnRail, action_on
 from .pendulum import Pendulum
 from .reaching import reach_for
 from .release import HIGHEST_SWING, SLIP_STEPS, Throw, aimed, planned_release, wound_up
@@ -218,9 +218,7 @@ class Swinging(OnRail):
         if not (self.is_rope and way.length):
             return self
         grip, most = self.grip, _ROPE_TURN * STEP
-        yaw = grip.yaw + (
-            most if is_forced else clamp(shortest_turn(grip.yaw, yaw_of(way)), -most, most)
-        )
+        yaw = grip.yaw + (most if is_forced else limited_turn(grip.yaw, yaw_of(way), most))
         grip = grip._replace(normal=-heading(yaw))
         return replace(self, grip=grip) if is_forced or not context.rails.blocker(grip) else self
 

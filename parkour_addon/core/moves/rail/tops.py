@@ -117,7 +117,6 @@ def down_by_the_top(situation: Situation, rail: Rail, top: RailTop) -> Outcome:
         return over_to_hang(situation, arrival)
     if not isinstance(end, GroundContact):
         move, depth = LedgeToHang.id if end.ledge else move, end.depth
-    way = (position.lerp(stood.position, share) for share in (0.25, 0.5, 0.75))
-    if any(map(context.capsule.overlaps, way)):
+    if context.capsule.overlaps_between(position, stood.position):
         return None
     return fit_climb(situation, context.moves[move], arrival, depth=depth)

@@ -5,19 +5,19 @@ from typing import Any
 
 from ...animation.humanoid import FEET, HANDS
 from ...features.hang import Hang
-from ...features.network import ClimbPoint
+from ...features.network import ClimbPoint, way_across
 from ...features.rail_rules import Stretch
 from ...features.rail_tops import Exit, RailTop
 from ...features.rails import RailKind
-from ...geometry import UP, ZERO, clamp, right_of
+from ...geometry import UP, ZERO, clamp
 from ...sim.context import CharacterContext
-from ...sim.inputs import STEP
+from ...sim.inputs import STEP, stick_of
 from ...sim.move import Outcome, Situation, begin, first_start
 from ...sim.state import Start, State
 from ..hang.mode import Hanging
 from ..leap.eject import Eject
 from .hops import Origin, hop
-from .mode import OnRail, action_on, stick_of
+from .mode import OnRail, action_on
 from .pose import holds_on, spot_on_a_rung
 from .reaching import FEET_FIRST, reach_for
 from .settings import tuning
@@ -79,7 +79,7 @@ class OnUpright(OnRail):
         )
         if (is_pressed or state.held.jump) and (right or is_at_an_end):
             origin = Origin(context.network.position(context.world, self.station), self.rail)
-            way = right_of(-self.grip.normal) * right + UP * up
+            way = way_across(self.grip.normal, right, up)
             outcomes.append(hop(context, state, origin, way.normalized()))
         outcome = first_start(outcomes)
         if not isinstance(outcome, Start) and (

@@ -9,7 +9,7 @@ from mathutils import Vector
 from ...collision.protocol import KILL
 from ...features.grip import normal_for
 from ...features.rail_rules import Stretch
-from ...geometry import UP, ZERO, ballistic, clamp, flat
+from ...geometry import UP, ZERO, ballistic, clamp, flat, speed_after
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP
 from ...sim.state import State
@@ -64,13 +64,11 @@ class Zipping(OnRail):
 
     def _braked(self, distance: float, final: float) -> float:
         """The speed from which the rider can brake to `final` in this distance."""
-        return math.sqrt(final**2 + 2 * _BRAKING * self.grip.size * max(0.0, distance))
+        return speed_after(final, _BRAKING * self.grip.size, max(0.0, distance))
 
     def speed_at(self, context: CharacterContext, along: float) -> float:
         fall = self.grip.rail.at(self.grip.along).z - self.grip.rail.at(along).z
-        return _limited(
-            context, math.sqrt(max(0.0, self.speed**2 + 2 * context.settings.gravity * fall))
-        )
+        return _limited(context, speed_after(self.speed, context.settings.gravity, fall))
 
     def _place_to_let_go(self, context: CharacterContext, stretch: Stretch) -> tuple[float, float]:
         """The last from which it lands with room to stop, and the speed to brake to.

@@ -12,12 +12,11 @@ from ...collision.capsule import GroundContact
 from ...geometry import (
     UP,
     ZERO,
-    clamp,
     decay,
     flat,
     heading,
     lerp,
-    shortest_turn,
+    limited_turn,
     yaw_of,
     yaw_rotation,
 )
@@ -32,8 +31,7 @@ from ...sim.settings import Settings, Unit, number
 from ...sim.state import State
 from ...sim.steering import smoothed, turned, wanted_velocity
 from ...sim.stride import back_on_foot
-from ...sim.travel import after_moving, brake, find_edges, walk
-from ..air.jump import is_low
+from ...sim.travel import after_moving, brake, find_edges, is_low, walk
 from ..crouch.crouching import crouch_speed, crouched, lets_fall
 from ..obstacle.openings import trunk_tops
 
@@ -124,11 +122,10 @@ class Sliding(CapsuleMode):
             return smoothed(settings, self.drive, creep)
         velocity = self.drive + flat(normal) * (settings.gravity * STEP)
         most = settings.turn_speed * _STEERING * STEP
-        turn = (
-            shortest_turn(yaw_of(velocity), yaw_of(wanted)) if wanted.dot(velocity) > 0.0 else 0.0
-        )
+        is_onward = wanted.dot(velocity) > 0.0
+        turn = limited_turn(yaw_of(velocity), yaw_of(wanted), most) if is_onward else 0.0
         speed = max(0.0, velocity.length - settings.slide_friction * normal.z * STEP)
-        return heading(yaw_of(velocity) + clamp(turn, -most, most)) * speed
+        return heading(yaw_of(velocity) + turn) * speed
 
     def _travel(self, situation: Situation, mode: "Sliding", drive: Vector) -> State:
         context, settings = situation.context, situation.settings

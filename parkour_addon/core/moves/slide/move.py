@@ -16,7 +16,7 @@ from ...rigging.proposal import stands_at, trim_between
 from ...rigging.recognition import ClipFeatures
 from ...rigging.slots import ClipSlot, Trim
 from ...rigging.travel import without_travel
-from ...sim.actions import Action, Band, Finish, Stance
+from ...sim.actions import SPEED_SLACK, Action, Band, Finish, Stance
 from ...sim.context import Character, CharacterContext, height_of
 from ...sim.envelope import Crossing, Envelope, Runway
 from ...sim.fixture import Extent, Fixture, MetricsFamily, Pace
@@ -73,7 +73,6 @@ _RUN_UP = 1.4  # in scanner reaches: room to get down before the wall
 _RUN_UPS = (1.0, 0.7, 0.5, 0.3)  # metres at size 1, before that: the first with ground is taken
 _RUN_OUT, _LAST_STRETCH = 2.0, 4  # metres at size 1 past an exit; the points that give its way
 _ASKEW = (0.35, -0.35, 0.7, -0.7)  # radians
-_SPEED_SLACK = 1e-3  # m/s: a profile that runs at exactly the least speed still slides
 
 
 class Slide(Move):
@@ -147,7 +146,7 @@ class Slide(Move):
     def reach(self, context: CharacterContext) -> list[Envelope]:
         """A slide that has stopped can edge on, so it gets through a low passage of any length."""
         settings = tuning(context.settings)
-        is_fast = settings.run_speed >= settings.slide_speed - _SPEED_SLACK
+        is_fast = settings.run_speed >= settings.slide_speed - SPEED_SLACK
         if not (is_fast and context.character.first_playable(self.id)):
             return []
         return [Envelope.box(math.inf, -math.inf, math.inf, _attempts, crawls=True, is_ruled=False)]
@@ -196,7 +195,7 @@ def _depth(action: Action, settings: Settings) -> float:
 
 
 def _is_fast(situation: Situation) -> bool:
-    return situation.state.velocity.length >= tuning(situation.settings).slide_speed - _SPEED_SLACK
+    return situation.state.velocity.length >= tuning(situation.settings).slide_speed - SPEED_SLACK
 
 
 def _is_best_told(situation: Situation, opening: Opening) -> bool:

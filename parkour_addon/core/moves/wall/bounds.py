@@ -7,7 +7,7 @@ from weakref import ref
 
 from mathutils import Vector
 
-from ...geometry import UP, at_height, flat, lift_for, right_of
+from ...geometry import UP, at_height, flat, lift_for, right_of, square_to
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Flight, Runway
 from ...sim.fixture import rise_time, top_speed
@@ -54,12 +54,7 @@ class _Known:
 
 
 def _able(context: CharacterContext) -> Able:
-    settings = tuning(context.settings)
-
-    def has(trigger: str) -> bool:
-        is_on = context.moves[trigger].is_on(settings)
-        return is_on and context.character.first_playable(trigger) is not None
-
+    settings, has = tuning(context.settings), context.character.can_use
     return Able(has("WALL_RUN"), has("WALL_RUN_UP"), settings.wall_jumps * has("WALL_JUMP"))
 
 
@@ -120,7 +115,7 @@ class _Bound:
             is_own = face.outward.dot(start.normal) > SHARPEST_BEND
             if is_own and _flight(base).head_start > reach:
                 return False
-            return base.holds_for is None or base.holds_for(context, crossing._replace(edge=spot))
+            return base.allows(context, crossing._replace(edge=spot))
 
         aim, slack = crossing.edge - UP * (_UNDER * size), _SHORT * size
         if end.point is not None:
@@ -213,8 +208,7 @@ def _take_offs(
             -visit.outward,
         )
         return
-    along = right_of(visit.outward)
-    along = along if along.dot(direct) >= 0.0 else -along
+    along = square_to(visit.outward, direct)
     lines = [(lip, direct)]
     if visit.seconds:
         aside = (lip - entry).dot(visit.outward)

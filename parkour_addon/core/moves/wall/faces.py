@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mathutils import Vector
 
-from ...collision.probe import bisected
+from ...collision.probe import where_it_ends
 from ...collision.protocol import NO_CLIMB, Collider, Hit
 from ...geometry import ANGLE_SLACK, UP, flat, right_of
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, too_slow
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from .settings import tuning
@@ -33,6 +33,10 @@ class Face(NamedTuple):
     normal: Vector
     outward: Vector  # the normal, made horizontal
     collider: Collider
+
+    @classmethod
+    def of(cls, hit: Hit) -> "Face":
+        return cls(hit.point, hit.normal, flat(hit.normal).normalized(), hit.collider)
 
     @property
     def lean(self) -> float:
@@ -72,7 +76,7 @@ def face_towards(
     size = context.settings.size
     if (hit := steep_hit(context, feet + UP * (HIPS_UP * size), direction, distance)) is None:
         return None
-    face = Face(hit.point, hit.normal, flat(hit.normal).normalized(), hit.collider)
+    face = Face.of(hit)
     return face if _goes_on(context, face, (STEP_UP - HIPS_UP) * size) else None
 
 
@@ -119,10 +123,8 @@ def extent_of(context: CharacterContext, face: Face, most: float) -> float:
     def goes_on(rungs: float) -> bool:
         return _goes_on(context, face, most * rungs / count)
 
-    for rung in range(1, count + 1):
-        if not goes_on(rung):
-            return abs(most) * bisected(goes_on, rung - 1, rung, _BISECTIONS) / count
-    return abs(most)
+    end = where_it_ends(goes_on, 1.0, count, _BISECTIONS)
+    return abs(most) if end is None else abs(most) * end / count
 
 
 def is_usable(context: CharacterContext, face: Face) -> bool:
@@ -149,16 +151,7 @@ def speed_refusal(
     least = tuning(context.settings).wall_run_speed
     if speed >= least or math.isclose(speed, least, rel_tol=1e-3):
         return None
-    text, name = f"Running at {speed:.1f} m/s; {action.name} needs {least:.1f}", face.collider.name
-    return Refusal(text, Rule.SPEED, action=action.name, obstacle=name, measured=speed, limit=least)
-
-
-def angle_refusal(face: Face, action: Action, angle: float, most: float) -> Refusal | None:
-    if angle <= most + ANGLE_SLACK:
-        return None
-    angle, most, name = math.degrees(angle), math.degrees(most), face.collider.name
-    text = f"Approach angle of {angle:.0f}°; {action.name} allows up to {most:.0f}°"
-    return Refusal(text, Rule.ANGLE, action=action.name, obstacle=name, measured=angle, limit=most)
+    return too_slow(speed, least, face.collider.name, action.name)
 
 
 def stand_off(context: CharacterContext, face: Face, usual: float) -> float:

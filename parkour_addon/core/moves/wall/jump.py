@@ -18,9 +18,13 @@ from ...geometry import (
     clamp,
     ease,
     flat,
+    flight_seconds,
     heading,
     right_of,
+    rise_for,
     shortest_turn,
+    speed_after,
+    square_to,
     yaw_of,
 )
 from ...refusal import Refusal
@@ -45,7 +49,6 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import State
 from ...sim.strokes import Stroke, place_on, whole_steps
-from ..air.aiming import flight_seconds
 from ..air.edge_jumps import arc_across
 from ..air.take_off import aimed_flight, ground_at
 from ..leap.holds import aim_at_a_hold
@@ -97,7 +100,7 @@ class WallJump(Move):
         return ()
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        is_able = self.is_on(context.settings) and context.character.first_playable(self.id)
+        is_able = context.character.can_use(self.id)
         return chain_envelopes(context, jumps=True) if is_able else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
@@ -140,7 +143,7 @@ class WallJump(Move):
             )
             return Fixture(blocks, start=RIGHT * line, goal=Vector((0, front, height)), again=again)
 
-        if self.is_on(settings) and character.first_playable(self.id):
+        if character.can_use(self.id):
             yield MetricsFamily("Obstacles", "Slab After a Wall Jump", "Too high", build, (), guess)
 
 
@@ -165,8 +168,7 @@ def _kick(situation: Situation, action: Action, face: Face) -> Outcome:
         )
         name = face.collider.name
         return Refusal(text, action=action.name, obstacle=name, measured=used.jumps + 1, limit=most)
-    along = right_of(face.outward)
-    along = along if (velocity + heading(state.yaw)).dot(along) >= 0.0 else -along
+    along = square_to(face.outward, velocity + heading(state.yaw))
     speed = clamp(velocity.dot(along), 0.0, top_speed(settings))
     velocity += along * (speed - velocity.dot(along))
     clip = clip_of(context, action, mirrored=right_of(along).dot(face.outward) > 0.0)
@@ -213,7 +215,7 @@ def _free_push(context: CharacterContext, face: Face, gather: Stroke, along: Vec
     seconds = whole_steps(min(seconds, KICK_SECONDS - gather.seconds - STEP / 2))
     half, risen = settings.gravity * seconds / 2, start.z - gather.start.z
     left = max(0.0, settings.wall_jump_height - risen - velocity.z * seconds / 2)
-    lift = math.sqrt(half**2 + 2 * settings.gravity * left) - half
+    lift = speed_after(half, settings.gravity, left) - half
     launch = at_height(along + face.outward * settings.wall_jump_speed, lift)
     end = start + (velocity + launch) * (seconds / 2)
     back = (end.z - gather.start.z) * math.tan(face.lean)
@@ -230,8 +232,8 @@ def _aimed(
     gaps = replace(
         context.gaps,
         speed=speed,
-        widest=speed * flight_seconds(context, launch.z, -context.gaps.deepest),
-        highest_apex=launch.z**2 / (2 * context.settings.gravity),
+        widest=speed * flight_seconds(context.settings.gravity, launch.z, -context.gaps.deepest),
+        highest_apex=rise_for(context.settings.gravity, launch.z),
     )
     if aim := aim_at_a_hold(context, gaps, feet, facing):
         arc, target = aim.arc, context.network.points[aim.point].carrier

@@ -13,7 +13,9 @@ from ...geometry import (
     at_height,
     clamp,
     flat,
+    flight_seconds,
     lift_for,
+    rise_for,
 )
 from ...sim.context import CharacterContext
 from ...sim.envelope import Flight
@@ -63,13 +65,12 @@ class Launch:
         return sum(visit.kicks for visit in self.visits)
 
     def apex(self, gravity: float) -> float:
-        height: float = self.feet.z + max(0.0, self.lift) ** 2 / (2 * gravity)
+        height: float = self.feet.z + rise_for(gravity, max(0.0, self.lift))
         return height
 
     def seconds(self, gravity: float, height: float) -> float:
         """Until the feet come down past a height under the apex."""
-        fall = self.lift**2 + 2 * gravity * (self.feet.z - height)
-        return (self.lift + math.sqrt(max(0.0, fall))) / gravity
+        return flight_seconds(gravity, self.lift, height - self.feet.z)
 
     def spare(self, spot: Vector, seconds: float) -> float:
         """By how much steering could take it past a spot in plan, at this time."""

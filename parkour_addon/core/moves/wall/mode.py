@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, cast
 from mathutils import Vector
 
 from ...collision.protocol import Collider
-from ...geometry import ZERO, clamp, flat, shortest_turn, yaw_of, yaw_rotation
+from ...geometry import ZERO, flat, limited_turn, yaw_of, yaw_rotation
 from ...sim.actions import Action
 from ...sim.context import CharacterContext
 from ...sim.inputs import STEP, has_run_out
@@ -57,7 +57,7 @@ class OffTheWall(Airborne):
         if state.strafes and self.bound_for is None:
             return after
         most = context.settings.turn_speed * STEP
-        yaw = state.yaw + clamp(shortest_turn(state.yaw, yaw_of(self.momentum)), -most, most)
+        yaw = state.yaw + limited_turn(state.yaw, yaw_of(self.momentum), most)
         look = after.look._replace(yaw=yaw) if state.strafes else after.look
         return after._replace(yaw=yaw, look=look)
 

@@ -131,7 +131,7 @@ class Onward:
                 hit = steep_hit(context, hips, (way - UP * slope).normalized(), length, False)
                 if hit is None:
                     continue
-                face = Face(hit.point, hit.normal, flat(hit.normal).normalized(), hit.collider)
+                face = Face.of(hit)
                 is_new = not any(self._is_beside(face, each) for each in seen)
                 if is_new and is_usable(context, face):
                     line = self._line(face, launch.feet, reach + self._leg * launch.can_run / 2)
@@ -164,7 +164,7 @@ class Onward:
                 hit = steep_hit(self._context, origin, -face.outward, _OUT * size * 2)
                 if hit is None or flat(hit.normal).normalized().dot(face.outward) < SHARPEST_BEND:
                     break
-                face = Face(hit.point, hit.normal, flat(hit.normal).normalized(), hit.collider)
+                face = Face.of(hit)
                 if not is_usable(self._context, face):
                     break
                 side.append(face)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ...geometry import clamp
+from ...geometry import clamp, lift_for
 from ...sim.context import CharacterContext
 from ..hang.entries import HIGHEST_CATCH
 from ..leap.mantle import mantle_heights
@@ -32,7 +32,7 @@ class Arch(NamedTuple):
         height = settings.wall_run_height
         rise = clamp(height - over_take_off, 0.0, height)
         gravity = 2 * ((math.sqrt(rise) + math.sqrt(height * SAG)) / settings.wall_run_time) ** 2
-        return cls(math.sqrt(2 * gravity * rise), gravity)
+        return cls(lift_for(gravity, rise), gravity)
 
     def at(self, time: float) -> float:
         return (self.lift - self.gravity * time / 2) * time

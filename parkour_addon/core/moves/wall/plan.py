@@ -17,7 +17,7 @@ from ...animation.humanoid import HIPS, Limb
 from ...animation.mass import centre_of_mass
 from ...animation.pins import Pin
 from ...animation.pose import Figure, Pose
-from ...animation.track import true_spans
+from ...arrays import true_spans
 from ...collision.protocol import Hit
 from ...geometry import UP, ZERO, Placement, at_height, ease, flat, lerp, progress, yaw_rotation
 from ...sim.actions import Action
@@ -106,8 +106,7 @@ def wall_steps(clip: Clip) -> list[Plant]:
 
 
 def clip_of(context: CharacterContext, action: Action, mirrored: bool) -> Clip:
-    clip = action.clip_for(0.0)
-    return context.character.cache.get(Clip.mirrored, clip) if mirrored else clip
+    return context.sided(action.clip_for(0.0), mirrored)
 
 
 def planned(

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, pairwise
 
 from mathutils import Vector
 
@@ -16,12 +15,14 @@ from ...geometry import (
     at_height,
     clamp,
     decay,
+    distances_along,
     flat,
+    limited_turn,
     right_of,
-    shortest_turn,
+    square_to,
     yaw_of,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, too_askew
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Envelope
@@ -48,7 +49,6 @@ from . import slots
 from .bounds import chain_envelopes
 from .faces import (
     Face,
-    angle_refusal,
     face_refusal,
     face_towards,
     faces_near,
@@ -114,19 +114,19 @@ class WallRun(Move):
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """From an edge, along a wall that carries on past it."""
         context = site.context
-        is_able = self.is_on(context.settings) and context.character.first_playable(self.id)
+        is_able = context.character.can_use(self.id)
         for brink in site.brinks if is_able else ():
             velocity = brink.facing * context.settings.run_speed
             if (face := _wall_ahead(context, brink.contact.position, velocity)) is None:
                 continue
-            along = _along(face, brink.facing)
+            along = square_to(face.outward, brink.facing)
             if site.is_new(brink, (self.id, round(yaw_of(face.outward)))):
                 for back in _TAKE_OFFS:
                     line = Brink(brink.contact, along, brink.edge)
                     yield from site.run_up(line, back * context.settings.size)
 
     def reach(self, context: CharacterContext) -> list[Envelope]:
-        is_able = self.is_on(context.settings) and context.character.first_playable(self.id)
+        is_able = context.character.can_use(self.id)
         return chain_envelopes(context, jumps=False) if is_able else []
 
     def extent(self, action: Action, settings: Settings) -> Extent:
@@ -155,7 +155,7 @@ class WallRun(Move):
 
     def metrics(self, character: Character) -> Iterator[MetricsFamily]:
         settings = character.settings
-        if self.is_on(settings) and character.first_playable(self.id):
+        if character.can_use(self.id):
             build, play = partial(_lane, settings), top_speed(settings) * STEP
             yield MetricsFamily(
                 "Gaps", "Gap Along a Wall", "Too far", build, (), _widest(settings), play
@@ -185,11 +185,6 @@ def _take_off(state: State) -> float | None:
     if isinstance(flight, OnTheWall) or not flight.steers or flight.can_jump:
         return None
     return flight.used.take_off if isinstance(flight, OffTheWall) else left_at(state)
-
-
-def _along(face: Face, way: Vector) -> Vector:
-    along = right_of(face.outward)
-    return along if along.dot(way) >= 0.0 else -along
 
 
 def _angle_into(face: Face, way: Vector) -> float:
@@ -241,7 +236,7 @@ def _run_along(
     if refusal := (
         face_refusal(context, face, action)
         or speed_refusal(context, face, action, flat(velocity).length)
-        or angle_refusal(face, action, angle, settings.wall_run_angle)
+        or too_askew(angle, settings.wall_run_angle, face.collider.name, action.name)
     ):
         return refusal
     refuse = partial(Refusal, action=action.name, obstacle=face.collider.name)
@@ -281,7 +276,7 @@ def _trace(
 ) -> Iterator[Spot]:
     """Step by step along the wall, until the time is up or the wall ends."""
     settings, feet, yaw = tuning(context.settings), state.position, state.yaw
-    outward, along = face.outward, _along(face, velocity)
+    outward, along = face.outward, square_to(face.outward, velocity)
     speed, drift = min(velocity.dot(along), top_speed(settings)), velocity.dot(outward)
     reach, most = context.capsule.radius + settings.wall_run_reach, settings.turn_speed * STEP
     yaw = yaw_of(along) if state.strafes else yaw
@@ -309,8 +304,8 @@ def _trace(
         face = found._replace(
             outward=outward, normal=outward * math.cos(found.lean) + UP * found.normal.z
         )
-        along = _along(face, along)
-        yaw += clamp(shortest_turn(yaw, yaw_of(along)), -most, most)
+        along = square_to(face.outward, along)
+        yaw += limited_turn(yaw, yaw_of(along), most)
         yield Spot(feet, yaw, face, 0.0)
 
 
@@ -332,7 +327,7 @@ def _in_stride(
     """The leg that is in front takes the first step, and the run ends as a foot pushes off."""
     if not context.posed:
         return spots
-    lengths = [0.0, *accumulate(flat(b.feet - a.feet).length for a, b in pairwise(spots))]
+    lengths = distances_along(spot.feet for spot in spots)
     rate = clip.duration / clip.stride if clip.stride else (len(spots) - 1) * STEP / lengths[-1]
     start, first = 0.0, lengths[round(_FIRST_STEP / STEP)]
     if steps := wall_steps(clip):

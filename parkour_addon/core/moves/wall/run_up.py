@@ -26,11 +26,11 @@ from ...geometry import (
     shortest_turn,
     yaw_of,
 )
-from ...refusal import Refusal, Rule
+from ...refusal import Refusal, Rule, too_askew
 from ...sim.actions import Action, Band
 from ...sim.context import Character, CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
-from ...sim.fixture import HALF_LANE, HALF_WIDTH, Block, Extent, Fixture, MetricsFamily, Pace
+from ...sim.fixture import HALF_WIDTH, Block, Extent, Fixture, MetricsFamily, Pace, lane
 from ...sim.inputs import STEP
 from ...sim.mode import GROUND
 from ...sim.move import Cue, KeyHint, Move, Outcome, Situation, TriggerFamily
@@ -39,22 +39,13 @@ from ...sim.site import Attempt, Family, Mark, Site, Traversal, Wall
 from ...sim.state import State
 from ...sim.stride import is_mirrored
 from ...sim.strokes import Stroke, place_on, whole_steps
-from ..hang.entries import Catch, Grab
+from ..hang.entries import Catch, Grab, grab_heights
 from ..leap.mantle import mantle_heights
 from ..obstacle.bounds import has_a_free_top
 from ..obstacle.move import obstacle_coming
 from . import slots
 from .bounds import at_a_wall
-from .faces import (
-    HIPS_UP,
-    Face,
-    angle_refusal,
-    face_refusal,
-    face_towards,
-    is_usable,
-    speed_refusal,
-    stand_off,
-)
+from .faces import HIPS_UP, Face, face_refusal, face_towards, is_usable, speed_refusal, stand_off
 from .launches import sight
 from .mode import OffTheWall, RunningUp, Used
 from .paths import run_up_rise
@@ -89,8 +80,7 @@ class WallRunUp(Move):
         return tuning(settings).wall_run_up
 
     def _actions(self, context: CharacterContext) -> list[Action]:
-        actions = context.character.triggered_by(self.id) if self.is_on(context.settings) else []
-        return [action for action in actions if action.has_clip]
+        return context.character.playable(self.id) if self.is_on(context.settings) else []
 
     def evaluate(self, situation: Situation) -> Outcome:
         if not self._actions(situation.context) or (obstacle := situation.scan.obstacle) is None:
@@ -127,7 +117,7 @@ class WallRunUp(Move):
         angle = angle_between(heading(state.yaw), -face.outward)
         if refusal := (
             face_refusal(context, face, action)
-            or angle_refusal(face, action, angle, settings.wall_run_up_angle)
+            or too_askew(angle, settings.wall_run_up_angle, face.collider.name, action.name)
             or speed_refusal(context, face, action, state.velocity.dot(heading(state.yaw)))
         ):
             # Where nothing is in reach, speed is not what is missing.
@@ -196,10 +186,10 @@ class WallRunUp(Move):
         settings, size = tuning(character.settings), character.settings.size
 
         def build(height: float) -> Fixture:
-            block = Block((0.0, _TOP * size), (0.0, height), (-HALF_LANE * size, HALF_LANE * size))
+            block = Block((0.0, _TOP * size), (0.0, height), lane(size))
             return Fixture((block,), goal=UP * height)
 
-        if self.is_on(settings) and character.first_playable(self.id):
+        if character.can_use(self.id):
             marks = (settings.wall_run_up_height,)
             yield MetricsFamily("Obstacles", "Wall to Run Up", "Too high", build, marks)
 
@@ -219,7 +209,7 @@ def _holds_over(context: CharacterContext, foot: Vector, outward: Vector, height
 
 def _has_a_grab(context: CharacterContext, feet: Vector, face: Face) -> bool:
     """A runner sees the wall before its hold is in reach, and a grab comes first."""
-    heights = Band(context.settings.grab_height_min, context.settings.grab_height_max)
+    heights = grab_heights(context.settings)
     can_grab = context.character.first_playable(Grab.id) is not None
     return can_grab and _holds_over(context, at_height(face.point, feet.z), face.outward, heights)
 

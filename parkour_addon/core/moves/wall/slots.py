@@ -7,8 +7,9 @@ from mathutils import Vector
 from ...animation.clip import Clip, Plant, Surface
 from ...animation.humanoid import FEET, Limb
 from ...animation.skeleton import Skeleton
-from ...animation.track import Track, true_spans
-from ...geometry import FORWARD, RIGHT, flat
+from ...animation.track import Track
+from ...arrays import true_spans
+from ...geometry import FORWARD, RIGHT
 from ...rigging.gaits import looped
 from ...rigging.recognition import ClipFeatures
 from ...rigging.slots import ClipSlot
@@ -57,7 +58,7 @@ def _side_on(clip: Clip, skeleton: Skeleton) -> Clip:
 
 
 def _cycle(clip: Clip, skeleton: Skeleton) -> Clip:
-    travel = flat(clip.poses[-1].hips - clip.poses[0].hips).length
+    travel = clip.travel.length
     stride = travel if travel > _SHORTEST_STRIDE * skeleton.size else clip.stride
     return replace(looped(_side_on(clip, skeleton)), stride=stride)
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats, Ints, face_normals
 from .raster import Faces
 from .tile import NO_VENTS, Joins, Mark, Patches, Shape
 
@@ -68,7 +68,7 @@ class PlainTile:
         corners = faces.corners
         if len(corners) > _MOST_FACES or faces.is_deadly.any() or not faces.is_walkable.any():
             return None
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals = face_normals(corners)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         storeys, is_left = [], np.ones(len(corners), bool)
         for _ in range(_MOST_PLANES):

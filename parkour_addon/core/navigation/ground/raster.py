@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, runs
+from ...arrays import Bools, Floats, Ints, face_normals, runs
 
 _TINY = 1e-12  # keeps a division by an edge with no length finite
 _UPRIGHT = 1e-3  # a normal with less Z than this is a wall's
@@ -130,7 +130,7 @@ def _strips(corners: Floats, cells: int) -> _Strips:
 
 def _planes(corners: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """The rise for a cell in X and in Y, the height at the first cell, and the rise across one."""
-    normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normal = face_normals(corners)
     is_wall = np.abs(normal[:, 2]) < _UPRIGHT * np.linalg.norm(normal, axis=1)
     rise_x, rise_y = (-normal[:, :2] / np.where(is_wall, np.inf, normal[:, 2])[:, None]).T
     x, y, z = corners[:, 0].T

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...arrays import Bools, Floats, digests
+from ...arrays import Bools, Floats, digests, face_normals
 from ...collision.protocol import KILL, Solid
 from ...progress import Steps
 from .tile import Shape
@@ -26,7 +26,7 @@ class Triangles(NamedTuple):
     @classmethod
     def of(cls, solid: Solid, shape: Shape) -> Self:
         corners, collider = np.ascontiguousarray(solid.corners()), solid.collider
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals = face_normals(corners)
         is_level = np.abs(normals[:, 2]) >= shape.least_up * np.linalg.norm(normals, axis=1)
         about = np.full(len(corners), float(hash((collider.name, collider.tags))))
         digest = digests(np.column_stack((about, corners.reshape(-1, 9))))

@@ -12,8 +12,8 @@ from ...animation.humanoid import HIPS
 from ...animation.limb_colliders import trunk_spheres
 from ...animation.mass import centre_of_mass
 from ...animation.pose import Figure, Pose
-from ...animation.track import Track, true_spans
-from ...arrays import Floats
+from ...animation.track import Track
+from ...arrays import Floats, true_spans
 from ...geometry import UP, clamp, flat, lerp, progress, yaw_rotation
 from ..context import CharacterContext
 from ..inputs import STEP

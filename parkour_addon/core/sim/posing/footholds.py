@@ -215,7 +215,5 @@ class Footholds:
     def _ground(self, state: State, point: Vector) -> tuple[Vector, Quaternion] | None:
         capsule = self._context.capsule
         above = at_height(point, state.position.z + capsule.step_height)
-        hit = capsule.ground(above, capsule.step_height + capsule.height / 2)
-        if hit is None or not capsule.can_stand_on(hit.normal):
-            return None
-        return hit.point, UP.rotation_difference(hit.normal)
+        hit = capsule.walkable_ground(above, capsule.step_height + capsule.height / 2)
+        return hit and (hit.point, UP.rotation_difference(hit.normal))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ...animation.clip import Clip
-from ...animation.humanoid import FEET, HIPS, ROLES, SPINE
+from ...animation.humanoid import FEET, HIPS, LOWER_BODY, ROLES, SPINE
 from ...animation.pose import Figure, Pose
 from ...animation.skeleton import Skeleton
 from ...geometry import UP, flat
@@ -17,7 +17,6 @@ from ..state import State
 _BLEND_SECONDS = 0.3
 _STANDING = 0.15  # m/s at size 1
 _SAME_SPOT = 0.04  # metres at size 1: a foot that stays within this is planted throughout
-_LOWER_BODY = {HIPS, *(joint for foot in FEET for joint in range(foot.upper, foot.end + 2))}
 
 
 class Gesture(NamedTuple):
@@ -74,7 +73,7 @@ class Gestures:
 def _from_the_waist_up(gait: PoseRequest, upper: Pose, clock: float) -> Pose:
     """The chest faces as it does in the clip, however the hips turn, and leans with the gait."""
     lower = gait.pose_at(clock)
-    rotations = [(lower if j in _LOWER_BODY else upper).rotations[j] for j in range(len(ROLES))]
+    rotations = [(lower if j in LOWER_BODY else upper).rotations[j] for j in range(len(ROLES))]
     hips = lower.rotations[HIPS]
     lean = UP.rotation_difference(hips @ UP)
     rotations[SPINE] = hips.conjugated() @ lean @ upper.rotations[HIPS] @ rotations[SPINE]

@@ -4,7 +4,7 @@ import math
 
 from mathutils import Matrix, Vector
 
-from ...geometry import flat, lerp, progress
+from ...geometry import at_most, flat, lerp, progress
 from ..inputs import STEP
 from ..settings import Settings
 
@@ -64,8 +64,7 @@ class Suspension:
             along = root_push.dot(push.normalized())
             room = along * along + (_GRIP * size) ** 2 - root_push.length_squared
             most = max(math.sqrt(max(room, 0.0)) - along, _SPARE_GRIP * size) * (grounded > 0.0)
-            if push.length > most:
-                push *= most / push.length
+            push = at_most(push, most)
         self._drift += push * STEP
         self.sway += self._drift * STEP
 

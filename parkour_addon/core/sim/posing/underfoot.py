@@ -46,7 +46,7 @@ class Underfoot:
         """What can be stood on there, within a step of the root."""
         capsule = self._capsule
         beyond = max(0.0, flat(spot).length - capsule.radius)
-        reach = capsule.step_height + capsule.tolerance + beyond
+        reach = capsule.highest_step + beyond
         found = self._between(spot, reach, reach * 2.2)
         if found and found.point.z > self._plane.height_at(spot) + capsule.highest_step:
             # Stairs lead up to it, unless it is the top of a box that the body runs at.
@@ -54,10 +54,8 @@ class Underfoot:
         return found
 
     def _between(self, spot: Vector, top: float, depth: float) -> Plane | None:
-        hit = self._capsule.ground(self._root + self._turn @ at_height(spot, top), depth)
-        if hit is None or not self._capsule.can_stand_on(hit.normal):
-            return None
-        return Plane(at_height(spot, hit.point.z - self._root.z), self.back @ hit.normal)
+        hit = self._capsule.walkable_ground(self.to_world(at_height(spot, top)), depth)
+        return hit and Plane(at_height(spot, hit.point.z - self._root.z), self.back @ hit.normal)
 
     def _over_the_plane(self, spot: Vector, height: float) -> Vector:
         """In world space."""

@@ -252,6 +252,18 @@ def test_a_wall_jump_is_aimed_at_a_hold():
         assert until(sim, lambda frame: frame.state == "HANG", 2)[-1].position.x > 0.5
 
 
+def test_a_wall_jump_is_aimed_at_a_ladder():
+    floor()
+    block((-3, 3), (0.5, 1), (0, 9))
+    block((-3, 3), (-4, -2.2), (0, 9))
+    api.add_rail([(0.6, -2.04, 2.5), (0.6, -2.04, 6)], "LADDER", (0, 1, 0))
+    with api.Simulation(freerunner((0, 0, 0))) as sim:
+        sim.step(jump=True)
+        hold(sim, 0.35)
+        sim.step(jump=True)
+        assert until(sim, lambda frame: frame.mode == "LADDER", 2)[-1].position.x > 0.5
+
+
 def test_a_wall_jump_does_not_break_a_fatal_fall():
     floor()
     block((-3, 3), (0.5, 1), (0, 20))

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from mathutils import Vector
 
-from ...collision.gaps import Arc, GapFinder
+from ...collision.gaps import GapFinder
 from ...collision.probe import Probe
-from ...collision.protocol import Collider
 from ...geometry import DOWN, FORWARD, UP, ZERO, flat, lift_for, shortest_turn, yaw_of
 from ...refusal import Refusal, Rule
 from ...rigging.slots import ClipSlot
@@ -22,14 +21,13 @@ from ...sim.move import Cue, KeyHint, Outcome, Situation, TriggerFamily
 from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Site, Traversal
 from ..air.bounds import landing_envelope
-from ..air.edge_jumps import arc_across
 from ..air.mode import Airborne
-from ..air.take_off import aimed_flight, ground_at
+from ..air.take_off import aimed_flight
 from ..hang.climbing import WallMove, from_hang, hanging, shimmies_from
 from ..hang.fitting import Standing, fit_climb
 from ..hang.fixtures import ledge_fixture
 from ..hang.slots import LEAVE_HANG
-from .holds import aim_at_a_hold, holds_ahead
+from .holds import hold_or_landing, holds_ahead
 from .settings import LeapSettings, tuning
 
 EJECT = ClipSlot(
@@ -93,30 +91,19 @@ class Eject(WallMove):
             text = f"No room to eject from '{point.name}': it needs {needed:.2f} m behind"
             return Refusal(text, Rule.PATH, obstacle=point.name)
 
-        arc, target, hold = self._aim(situation, feet, point.normal)
+        gaps = _gaps_to_holds(context), _gaps(context)
+        aim = hold_or_landing(context, situation.probe, *gaps, feet, point.normal)
         lift = UP * lift_for(settings.gravity, settings.eject_height)
-        velocity = arc.velocity if arc else point.normal * settings.eject_speed + lift
+        velocity = aim.arc.velocity if aim else point.normal * settings.eject_speed + lift
         flight = Airborne(ZERO, ZERO, steers=False)
-        if arc:
-            flight = replace(
-                aimed_flight(context, point.carrier, feet, arc, target), bound_for=hold
-            )
+        if aim:
+            flight = aimed_flight(context, point.carrier, feet, aim.arc, aim.collider)
+            flight = replace(flight, bound_for=aim.hold)
         veer = shortest_turn(yaw_of(point.normal), yaw_of(velocity))
         leaving = Situation(context, state._replace(released=(mode.point, settings.regrab_delay)))
         run = flat(velocity).length_squared / (2 * _PUSH * settings.size)
         end = Standing(feet, mode.hang.yaw, flight, veer, _COILED * settings.size + run)
         return fit_climb(leaving, self, end, ZERO, velocity)
-
-    def _aim(
-        self, situation: Situation, feet: Vector, outward: Vector
-    ) -> tuple[Arc | None, Collider | None, int | None]:
-        """The arc, what it leads to, and the climb point if that is one."""
-        context, gaps = situation.context, _gaps(situation.context)
-        if aim := aim_at_a_hold(context, _gaps_to_holds(context), feet, outward):
-            return aim.arc, aim.carrier, aim.point
-        far_edge = gaps.far_edge(situation.probe, feet, outward)
-        arc = arc_across(context, gaps, feet, far_edge) if far_edge else None
-        return arc, ground_at(context, arc) if arc else None, None
 
     def candidates(self, site: Site) -> Iterator[Attempt]:
         """Only where there is something to aim at: letting go gets to the ground below."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mathutils import Vector
 
 from ...collision.gaps import Arc, GapFinder
+from ...collision.probe import Probe
 from ...collision.protocol import Collider
 from ...features.network import ClimbPoint
 from ...features.rails import Rail, RailKind
@@ -15,6 +16,8 @@ from ...geometry import ANGLE_SLACK, UP, angle_between, clamp, flat, right_of
 from ...refusal import Refusal
 from ...sim.context import CharacterContext
 from ..air.aiming import HANDS_UP
+from ..air.edge_jumps import arc_across
+from ..air.take_off import ground_at
 from ..hang.entries import Catch
 from .settings import tuning
 
@@ -92,6 +95,28 @@ def aim_at_a_hold(
             stretch = point.position.z - arc.landing.z - HANDS_UP * context.settings.size
             return Aim(index, arc, point.carrier, stretch)
     return None
+
+
+class Target(NamedTuple):
+    arc: Arc
+    collider: Collider | None  # that the arc leads to
+    hold: int | None  # None for a landing
+
+
+def hold_or_landing(
+    context: CharacterContext,
+    probe: Probe,
+    to_holds: GapFinder,
+    to_landings: GapFinder,
+    start: Vector,
+    facing: Vector,
+) -> Target | None:
+    """What a spring off a wall is aimed at. A hold comes before a landing."""
+    if aim := aim_at_a_hold(context, to_holds, start, facing):
+        return Target(aim.arc, aim.carrier, aim.point)
+    far_edge = to_landings.far_edge(probe, start, facing)
+    arc = arc_across(context, to_landings, start, far_edge) if far_edge else None
+    return Target(arc, ground_at(context, arc), None) if arc else None
 
 
 def _arc_to(

@@ -49,9 +49,8 @@ from ...sim.settings import Settings
 from ...sim.site import Attempt, Family, Mark, Site, Traversal
 from ...sim.state import State
 from ...sim.strokes import Stroke, place_on, whole_steps
-from ..air.edge_jumps import arc_across
-from ..air.take_off import aimed_flight, ground_at
-from ..leap.holds import aim_at_a_hold
+from ..air.take_off import aimed_flight
+from ..leap.holds import hold_or_landing
 from . import slots
 from .bounds import chain_envelopes
 from .faces import Face, face_refusal, faces_near, stand_off
@@ -235,16 +234,10 @@ def _aimed(
         widest=speed * flight_seconds(context.settings.gravity, launch.z, -context.gaps.deepest),
         highest_apex=rise_for(context.settings.gravity, launch.z),
     )
-    if aim := aim_at_a_hold(context, gaps, feet, facing):
-        arc, target = aim.arc, context.network.points[aim.point].carrier
-    else:
-        far_edge = gaps.far_edge(situation.probe, feet, facing)
-        if (across := arc_across(context, gaps, feet, far_edge) if far_edge else None) is None:
-            return flight, launch
-        arc, target = across, ground_at(context, across)
-    homing = aimed_flight(context, face.collider, feet, arc, target).homing
-    hold = aim.point if aim else None
-    return replace(flight, steers=False, homing=homing, bound_for=hold), arc.velocity
+    if (aim := hold_or_landing(context, situation.probe, gaps, gaps, feet, facing)) is None:
+        return flight, launch
+    homing = aimed_flight(context, face.collider, feet, aim.arc, aim.collider).homing
+    return replace(flight, steers=False, homing=homing, bound_for=aim.hold), aim.arc.velocity
 
 
 def _trace(

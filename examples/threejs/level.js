@@ -13,7 +13,10 @@ export async function loadLevel(arrayBuffer) {
   let data;
   scene.traverse((object) => {
     data ??= object.userData.parkour_level;
-    if (object.userData.parkour_node) nodes.set(object.userData.parkour_node.id, object);
+    const own = object.userData.parkour_node;
+    if (!own) return;
+    nodes.set(own.id, object);
+    object.visible = own.visible;
   });
   if (data?.version !== KNOWN_VERSION) {
     throw new Error(`The file has no Parkour data of version ${KNOWN_VERSION}. Export it again.`);

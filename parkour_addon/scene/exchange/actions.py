@@ -14,8 +14,10 @@ from ..actions import sets
 from ..actions.sets import ActionEntry
 from ..data.parkour_action import ParkourAction, content_of, settle_action_ids
 from ..data.properties import object_properties
-from ..data.rollback import remember, write_values
-from .document import VERSION, Axes, Document
+from ..data.rollback import change, remember, write_values
+from ..level.conventions import without_copy_number
+from .axes import Axes
+from .document import VERSION, Document
 from .json_file import LENGTH_KEYS
 from .notices import Notices
 
@@ -102,8 +104,13 @@ def apply_actions(
 
 def _update(action: ParkourAction, entry: ActionEntry, notices: Notices, undo: ExitStack) -> bool:
     before, wanted = content_of(action), sets.content_of_entry(entry)
-    if _is_same(before, wanted) or not notices.may_change(action, "not changed"):
+    is_same = _is_same(before, wanted) and entry.name in (
+        action.name,
+        without_copy_number(action.name),
+    )
+    if is_same or not notices.may_change(action, "not changed"):
         return False
+    change(action, "name", entry.name, undo)
     undo.callback(write_values, action, before)
     write_values(action, wanted)
     return True

@@ -1,8 +1,8 @@
 """What a file holds, checked, in Blender's axes and in metres. docs/ has the schema."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from mathutils import Vector
 
@@ -13,7 +13,8 @@ from ...core.geometry import flat
 from ..actions.sets import MOST_ACTIONS, ActionEntry, action_entry
 from ..data.rail_properties import RADII, WIDTHS
 from ..features.properties import DIRECTIONS
-from .character import read_character
+from .axes import AXES, Axes
+from .character import CharacterEntry, read_character
 from .json_file import JsonTable
 
 FORMAT = "parkour-level"
@@ -35,43 +36,8 @@ _SHORTEST_NORMAL = 1e-3  # a shorter one has lost its direction to rounding
 _STEEPEST_NORMAL = 0.02  # its rise, as a share of its length
 _LONGEST_MOVE = 3600.0  # seconds
 _HEADER = ("$schema", "format", "version", "axes", "unit", "character")
-_DECIMALS = 6
 _SAME_PLACE, _SAME_NORMAL = 1e-5, 1e-4  # above what a file's six decimals lose
 _ROUNDING = 1e-6  # what single precision loses, as a share of the distance from the origin
-
-
-class Axes(NamedTuple):
-    description: str
-    sources: tuple[int, int, int]  # which of Blender's axes each of its own is
-    signs: tuple[int, int, int]
-    unit: str = "m"
-    units_per_metre: float = 1.0
-
-    def written_direction(self, direction: Vector) -> list[float]:
-        return [_tidy(value) for value in self._turned(direction)]
-
-    def written_position(self, position: Vector) -> list[float]:
-        return [self.written_length(value) for value in self._turned(position)]
-
-    def written_length(self, metres: float) -> float:
-        return _tidy(_tidy(metres) * self.units_per_metre)
-
-    def in_blender_axes(self, values: Sequence[float]) -> Vector:
-        vector = Vector()
-        for value, source, sign in zip(values, self.sources, self.signs, strict=True):
-            vector[source] = value * sign
-        return vector
-
-    def _turned(self, vector: Vector) -> list[float]:
-        return [vector[axis] * sign for axis, sign in zip(self.sources, self.signs, strict=True)]
-
-
-AXES = {
-    "BLENDER": Axes("Right-handed, Z up, in metres", (0, 1, 2), (1, 1, 1)),
-    "UNITY": Axes("Left-handed, Y up, in metres", (0, 2, 1), (-1, 1, -1)),
-    "GODOT": Axes("Right-handed, Y up, in metres, as in glTF", (0, 2, 1), (1, 1, -1)),
-    "UNREAL": Axes("Left-handed, Z up, in centimetres", (0, 1, 2), (1, -1, 1), "cm", 100.0),
-}
 
 
 class PointEntry(NamedTuple):
@@ -128,7 +94,7 @@ class Document(NamedTuple):
     rails: list[RailEntry]
     goals: list[GoalEntry]
     routes: list[RouteEntry]
-    character: dict[str, Any]  # the values of its properties
+    character: CharacterEntry | None
     version: int
 
 
@@ -151,7 +117,7 @@ def read_document(file: JsonTable, with_actions: bool = True) -> Document:
         _rails(tables["rails"], axes),
         [_goal(table, axes) for table in tables["goals"]],
         [_route(table, axes) for table in tables["routes"]],
-        read_character(file.table("character")) if "character" in file else {},
+        read_character(file.table("character"), axes) if "character" in file else None,
         file.whole_number("version"),
     )
 
@@ -317,7 +283,3 @@ def is_same_position(first: Vector, second: Vector) -> bool:
 
 def is_same_direction(first: Vector, second: Vector) -> bool:
     return (first - second).length <= _SAME_NORMAL
-
-
-def _tidy(value: float) -> float:
-    return round(value, _DECIMALS) + 0.0  # the sum turns -0 into 0

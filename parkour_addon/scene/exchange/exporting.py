@@ -22,18 +22,9 @@ from ..features.reading import EmptyIndex, Owner, SceneNetwork
 from ..features.stale_points import read_usable_network
 from ..rig.characters import find_character
 from .actions import action_rows, fits_the_file
+from .axes import AXES, Axes
 from .character import character_row
-from .document import (
-    AXES,
-    FORMAT,
-    MOST,
-    MOST_LATER,
-    VERSION,
-    Axes,
-    id_of,
-    link_entries,
-    read_document,
-)
+from .document import FORMAT, MOST, MOST_LATER, VERSION, id_of, link_entries, read_document
 from .importing import full_path
 from .json_file import MOST_BYTES, json_text, parsed_json
 from .ledges import ledge_rows
@@ -91,7 +82,7 @@ def document_steps(
     notices += climbing.notices
     document: Row = {"format": FORMAT, "version": version, "axes": name, "unit": axes.unit}
     if rig:
-        document["character"] = character_row(rig, with_settings=version > VERSION)
+        document["character"] = character_row(rig, axes, in_full=version > VERSION)
     else:
         notices.append("The scene has no character, so the file has no actions or traversal links.")
     document |= {

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...core.features.network import LinkKind, Network
-from .document import Axes, id_of
+from .axes import Axes
+from .document import id_of
 
 
 def ledge_rows(network: Network, axes: Axes) -> Iterator[dict[str, Any]]:

@@ -11,64 +11,77 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from ...core.analysis.preview.run import PreviewRun
 from ...core.analysis.preview.trial import on_its_fixture
-from ...core.animation.humanoid import LIMBS
+from ...core.animation.humanoid import LIMBS, ROLES
 from ...core.errors import ParkourError
 from ...core.progress import Steps, finished
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP
 from ..characters.compiling import compile_character
 from ..data import curves
-from ..data.access import armature_of, current_scene, current_view_layer
+from ..data.access import armature_of, current_scene
 from ..data.curves import Keys, add_keys
-from ..data.rollback import new_block
-from ..data.units import frames_per_second, scaled_frame
+from ..data.rollback import change, new_block
+from ..data.units import scaled_frame
 from ..keys.tracks import track_steps
+from ..level.timeline import HeldFrame
 from ..rig.compiling import compile_rig
 from ..rig.rest_pose import RestPose
+from ..rig.survey import controls_of
 from ..takes.root_motion import RootBoneSolver
+from .root_bone import with_a_root
 
-_ON_THE_FLOOR = 0.02  # of the leg's length: a root bone starts this near to between the feet
+_RATE = 30  # frames a second, as most games take
 _DECIMALS = 4
 
 
 class Animated(NamedTuple):
-    objects: list[bpy.types.Object]  # the copy of the rig, and then of its meshes
+    copies: dict[bpy.types.Object, bpy.types.Object]  # the rig's first, each with its original
     root: str  # the bone that travels
-    timings: dict[str, dict[str, Any]]  # by the action's name, which is also its animation's
+    bones: dict[str, str]  # by role
+    is_control_rig: bool  # only its deform bones are wanted
+    names: dict[str, str]  # of each animation, by the name of its Action
+    timings: dict[str, dict[str, Any]]  # by the animation's name, which is its action's
 
 
-def animated_copy(rig: bpy.types.Object, undo: ExitStack, notices: list[str]) -> Steps[Animated]:
-    """It stands at the origin, and faces glTF's front. `undo` removes it."""
-    scene = current_scene()
-    character = compile_character(rig, scene).character
-    runs = {}
+def move_run_steps(rig: bpy.types.Object, notices: list[str]) -> Steps[dict[str, PreviewRun]]:
+    character, runs = compile_character(rig, current_scene()).character, {}
     for done, action in enumerate(character.actions):
         try:
             runs[action.name] = on_its_fixture(character, action)
         except ParkourError as error:
             notices.append(f"{action.name} has no animation. {error}")
         yield done / len(character.actions)
+    return runs
 
-    # Nothing is yielded from here on, so that the user never sees the copy.
-    objects = _copies(rig, undo)
-    root = _with_a_root(double := objects[0], compile_rig(rig, scene))
-    rest, rate = compile_rig(double, scene), frames_per_second(scene)
-    timings = {}
+
+def animated_copy(rig: bpy.types.Object, runs: dict[str, PreviewRun], undo: ExitStack) -> Animated:
+    """It stands at the origin, and faces glTF's front. `undo` removes it."""
+    scene = current_scene()
+    undo.callback(HeldFrame(scene).restore)  # the exporter goes through the frames
+    change(scene.render, "fps", _RATE, undo)
+    change(scene.render, "fps_base", 1.0, undo)
+    copies = _copies(rig, undo)
+    root = with_a_root(double := next(iter(copies)), compile_rig(rig, scene))
+    rest, names, timings = compile_rig(double, scene), {}, {}
     for name, run in runs.items():
         frames = _frames_of(run)
-        keyed = _keyed(double, rest, frames, rate, new_block(bpy.data.actions, undo, name))
+        keyed = _keyed(double, rest, frames, new_block(bpy.data.actions, undo, name))
         track = (double.animation_data or double.animation_data_create()).nla_tracks.new()
         track.name, track.mute = name, True
         curves.assign(track.strips.new(name, 0, keyed), keyed)
-        timings[name] = {"name": name, **_timing(run, frames)}
-    return Animated(objects, root, timings)
+        names[keyed.name], timings[name] = name, {"name": name, **_timing(run, frames)}
+    is_control_rig = controls_of(rig) is not None
+    bones = (
+        {} if is_control_rig else {role: rest.bones[role] for role in ROLES if role in rest.bones}
+    )
+    return Animated(copies, root, bones, is_control_rig, names, timings)
 
 
-def _copies(rig: bpy.types.Object, undo: ExitStack) -> list[bpy.types.Object]:
+def _copies(rig: bpy.types.Object, undo: ExitStack) -> dict[bpy.types.Object, bpy.types.Object]:
     rest = compile_rig(rig, current_scene())
     parts = (each for each in rig.children_recursive if not each.hide_render)
     copies: dict[Any, Any] = {each: each.copy() for each in (rig, *parts)}
@@ -90,28 +103,7 @@ def _copies(rig: bpy.types.Object, undo: ExitStack) -> list[bpy.types.Object]:
     double.delta_location, double.delta_scale = (0, 0, 0), (1, 1, 1)
     double.delta_rotation_euler, double.delta_rotation_quaternion = (0, 0, 0), (1, 0, 0, 0)
     double.matrix_basis = Matrix.Rotation(math.pi, 4, "Z") @ rest.to_character
-    return list(copies.values())
-
-
-def _with_a_root(rig: Any, rest: RestPose) -> str:
-    """The name of the one bone that all others hang from. It starts between the feet."""
-    to_armature, leg = rest.to_character.inverted(), rest.leg_length
-    hips = rig.data.bones[rest.bones["hips"]]
-    top = (hips, *hips.parent_recursive)[-1]
-    if top != hips and abs((rest.to_character @ top.head_local).z) < leg * _ON_THE_FLOOR:
-        return str(top.name)
-    current_view_layer().objects.active = rig
-    bpy.ops.object.mode_set(mode="EDIT")
-    try:
-        loose = [bone for bone in rig.data.edit_bones if bone.parent is None]
-        root = rig.data.edit_bones.new("root")
-        root.head, root.tail = to_armature @ Vector(), to_armature @ Vector((0.0, 0.0, leg / 4))
-        root.align_roll(to_armature.to_3x3() @ Vector((0.0, 1.0, 0.0)))
-        for bone in loose:
-            bone.parent = root
-        return str(root.name)
-    finally:
-        bpy.ops.object.mode_set(mode="OBJECT")
+    return {copy: own for own, copy in copies.items()}
 
 
 def _frames_of(run: PreviewRun) -> Sequence[Frame]:
@@ -124,22 +116,25 @@ def _keyed(
     rig: bpy.types.Object,
     rest: RestPose,
     frames: Sequence[Frame],
-    rate: float,
     action: bpy.types.Action,
 ) -> bpy.types.Action:
     in_units = [scaled_frame(frame, 1.0 / rest.metres_per_unit) for frame in frames]
     tracks = finished(track_steps(RootBoneSolver(rig, rest, in_units[0]), in_units))
-    times, holder = np.arange(len(frames)) * STEP * rate, curves.new_curve_holder(action, rig)
-    times[-1] = math.ceil(times[-1])  # the exporter stops at the last whole frame
+    times, holder = np.arange(len(frames)) * STEP * _RATE, curves.new_curve_holder(action, rig)
+    times[-1] = _last_frame(frames)  # the exporter stops at the last whole frame
     for channel, values in tracks.items():
         if channel.bone is not None:
             add_keys(holder, channel, Keys(times[: len(values)], values))
     return action
 
 
+def _last_frame(frames: Sequence[Frame]) -> int:
+    return math.ceil(round((len(frames) - 1) * STEP * _RATE, _DECIMALS))
+
+
 def _timing(run: PreviewRun, frames: Sequence[Frame]) -> dict[str, Any]:
     """In seconds from the animation's start."""
-    seconds = (len(frames) - 1) * STEP
+    seconds = _last_frame(frames) / _RATE
 
     def time_of(share: float) -> float:
         return round(min(max((run.step_of(share) - run.entry) * STEP, 0.0), seconds), _DECIMALS)

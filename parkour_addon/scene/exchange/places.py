@@ -12,7 +12,8 @@ from ..data.route_properties import scene_routes
 from ..data.units import metres_per_unit
 from ..features.placement import WorldMatrices
 from ..routes.saved import add_route, remove_route, saved_routes, stored_route
-from .document import Axes, GoalEntry, RouteEntry
+from .axes import Axes
+from .document import GoalEntry, RouteEntry
 from .notices import Notices
 
 

@@ -13,7 +13,8 @@ from ..data.units import metres_per_unit
 from ..features.rails import settle_all_rails, stored_rail
 from ..features.rails_editing import new_rail, rewrite_rail
 from ..features.reading import Owner, SceneNetwork
-from .document import Axes, RailEntry, is_same_direction, is_same_position
+from .axes import Axes
+from .document import RailEntry, is_same_direction, is_same_position
 from .notices import Notices
 
 _SAME_LENGTH = 1e-5  # metres: above what a file's six decimals lose

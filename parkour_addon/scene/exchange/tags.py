@@ -11,21 +11,28 @@ from .document import TagEntry
 from .notices import Notices
 
 
+def tagged_holders(scene: bpy.types.Scene) -> Iterator[Any]:
+    """The objects and collections that have a tag, or do not collide."""
+    return filter(_is_marked, sorted(_holders(scene), key=lambda e: (_kind(e), e.name_full)))
+
+
 def tag_rows(scene: bpy.types.Scene) -> Iterator[dict[str, Any]]:
-    for (kind, name), holder in sorted(_holders(scene).items()):
-        tag, collide = holder.parkour.tag.strip(), holder.parkour.collide
-        if tag or not collide:
-            row = {kind: name, "tag": tag, "collide": collide}
-            if kind == "collection":  # an engine has no collections
-                row["objects"] = sorted(each.name for each in holder.all_objects)
-            yield row
+    return (tag_row(e, name) for (_, name), e in sorted(_by_name(scene).items()) if _is_marked(e))
+
+
+def tag_row(holder: Any, name: str) -> dict[str, Any]:
+    stored = holder.parkour
+    row = {_kind(holder): name, "tag": stored.tag.strip(), "collide": stored.collide}
+    if "collection" in row:  # an engine has no collections
+        row["objects"] = sorted(each.name for each in holder.all_objects)
+    return row
 
 
 def apply_tags(
     entries: Sequence[TagEntry], scene: bpy.types.Scene, notices: Notices, undo: ExitStack
 ) -> int:
     """Returns how many it changed."""
-    holders, changed = _holders(scene), 0
+    holders, changed = _by_name(scene), 0
     for kind, name, tag, collide in entries:
         if (holder := holders.get((kind, name))) is None:
             notices.add("Not in the scene, so not tagged", name)
@@ -39,17 +46,30 @@ def apply_tags(
     return changed
 
 
-def _holders(scene: bpy.types.Scene) -> dict[tuple[str, str], Any]:
-    """Whatever can tag part of the scene. Local data wins a name that it shares with linked."""
+def _is_marked(holder: Any) -> bool:
+    return bool(holder.parkour.tag.strip()) or not holder.parkour.collide
+
+
+def _kind(holder: Any) -> str:
+    return "collection" if isinstance(holder, bpy.types.Collection) else "object"
+
+
+def _by_name(scene: bpy.types.Scene) -> dict[tuple[str, str], Any]:
+    """Local data wins a name that it shares with linked."""
+    linked_first = sorted(_holders(scene), key=lambda holder: holder.library is None)
+    return {(_kind(holder), holder.name): holder for holder in linked_first}
+
+
+def _holders(scene: bpy.types.Scene) -> list[Any]:
+    """Whatever can tag part of the scene."""
     only = scene.parkour.collision_collection  # type: ignore[attr-defined]
     collections = [scene.collection, *filter(None, [only])]
-    seen: dict[Any, str] = dict.fromkeys(collections, "collection")
+    seen: dict[Any, None] = dict.fromkeys(collections)
     for collection in collections:
-        seen.update(dict.fromkeys(collection.objects, "object"))
+        seen.update(dict.fromkeys(collection.objects))
         instanced = (each.instance_collection for each in collection.objects)
         for inner in (*collection.children, *instanced):
             if inner is not None and inner not in seen:
-                seen[inner] = "collection"
+                seen[inner] = None
                 collections.append(inner)
-    linked_first = sorted(seen, key=lambda holder: holder.library is None)
-    return {(seen[holder], holder.name): holder for holder in linked_first}
+    return list(seen)

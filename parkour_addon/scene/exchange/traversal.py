@@ -8,7 +8,8 @@ from ...core.navigation.mesh_ends import on_a_navmesh
 from ...core.navigation.passages import all_links
 from ...core.progress import Steps, between
 from ..routes.finder import RouteFinder
-from .document import VERSION, Axes, id_of
+from .axes import Axes
+from .document import VERSION, id_of
 
 
 def traversal_rows(rig: bpy.types.Object, axes: Axes, version: int) -> Steps[list[dict[str, Any]]]:

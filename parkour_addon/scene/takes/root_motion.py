@@ -29,7 +29,7 @@ class RootBoneSolver(BoneSolver):
         self._start, self._plain_channels = start, self.channels
         self._root_shifts: dict[Channel, bpy.types.Bone] = {}
         self._root_turns: dict[Channel, tuple[Quaternion, RotationTrack]] = {}
-        for posed in _free_bones(rig):
+        for posed in free_bones(rig):
             bone, mode = posed.bone, posed.rotation_mode
             if bone.parent is None:
                 self._root_shifts[Channel(bone.name, LOCATION)] = bone
@@ -70,7 +70,7 @@ class RootBoneSolver(BoneSolver):
         return self._rest.to_character.inverted() @ travel @ self._rest.to_character
 
 
-def _free_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
+def free_bones(rig: bpy.types.Object) -> list[bpy.types.PoseBone]:
     """A control rig's mechanism follows its root through constraints."""
     controls = controls_of(rig)
     mechanism = controls.mechanism if controls else ()

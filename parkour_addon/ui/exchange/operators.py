@@ -7,7 +7,8 @@ from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.progress import Steps
-from ...scene.exchange.document import AXES, LATEST_VERSION, VERSION
+from ...scene.exchange.axes import AXES
+from ...scene.exchange.document import LATEST_VERSION, VERSION
 from ...scene.exchange.exporting import Exported, export_steps
 from ...scene.exchange.gltf_export import gltf_export_steps
 from ...scene.exchange.gltf_import import import_gltf

@@ -14,7 +14,8 @@ from parkour_addon.scene.routes.saved import add_route, saved_routes
 from support.climb_scenes import read
 from support.command import parkour, save
 from support.exchange_scenes import add_marked_level, everything, validator
-from support.rail_props import add_one_of_each, described_rails
+from support.rail_props import add_one_of_each, described_rails, near
+from support.rigs import generate_rigify
 from support.scene_parts import add_box, add_collection, add_instance
 from support.whole_file import differences, whole_file
 
@@ -67,7 +68,8 @@ def keep_actions(rig, *names):
 
 @pytest.mark.smoke
 def test_import_gives_the_same_network_rails_tags_actions_goals_and_routes(path, empty_scene):
-    add_marked_level()
+    rig = add_marked_level()
+    rig.location, rig.parkour.run_speed, rig.parkour.actions[1].action.name = (1, -2, 0), 3.5, "Own"
     add_one_of_each()
     add_goal(Vector((3, 6, 4)), True)
     add_route(empty_scene, Vector((0, 8, 0)), [Vector((1, 2, 0))], name="Way")
@@ -76,9 +78,10 @@ def test_import_gives_the_same_network_rails_tags_actions_goals_and_routes(path,
     assert differences(whole) == []
 
     new_file()
-    api.add_character()
     assert import_gltf(path).notices == ()
     assert authored() == before
+    stand_in = bpy.context.scene.parkour.character
+    assert (stand_in.location[:], stand_in.parkour.run_speed) == (near((1, -2, 0)), 3.5)
     assert len(before["actions"]) > 40 and len(before["rails"]) == 5
     assert not [each.name for each in bpy.data.objects if "parkour_node" in each]
 
@@ -114,14 +117,14 @@ def test_an_instances_nodes_carry_its_tag(path):
 
 
 def test_a_selection_has_only_what_is_on_it(path):
-    near, far = (add_box(name, (x, 0, 0.4), (3, 3, 0.8)) for name, x in (("Near", 0), ("Far", 9)))
+    close, far = (add_box(name, (x, 0, 0.4), (3, 3, 0.8)) for name, x in (("Near", 0), ("Far", 9)))
     floors = [add_box("Floor", (x, 0, -0.5), (8, 8, 1)) for x in (0, 9)]
-    for box in (near, far):
+    for box in (close, far):
         api.set_tag(box, box.name)
         api.add_climb_point((box.location.x, -1.5, 0.8), (0, -1, 0), parent=box)
     api.add_character((0, -3, 0))
     for each in bpy.context.view_layer.objects:
-        each.select_set(each in (near, floors[0]))
+        each.select_set(each in (close, floors[0]))
     level = export(path, use_selection=True, traversal_links=True)
     assert {each["name"] for each in gltf_in(path)["nodes"]} == {"Near", "Floor", "Parkour"}
     assert [each["parent"] for each in level["points"]] == ["Near"]
@@ -157,7 +160,8 @@ def test_the_characters_actions_are_animations_that_travel_on_a_level_root(path,
     runner.animation_data.action, timing = None, timings["ClimbUp"]
     for track in tracks:
         track.mute = track.name != "ClimbUp"
-    first = tracks["ClimbUp"].strips[0].frame_start
+    first, last = (getattr(tracks["ClimbUp"].strips[0], f"frame_{e}") for e in ("start", "end"))
+    assert (last - first) / 24 == pytest.approx(timing["seconds"], abs=1e-3)
 
     def pose_at(seconds, name=root.name):
         frame = first + seconds * 24
@@ -173,7 +177,7 @@ def test_the_characters_actions_are_animations_that_travel_on_a_level_root(path,
         (each for each in timing["contacts"] if each["limb"] == "left_hand"),
         key=lambda each: each["end"] - each["start"],
     )
-    hand = next(bone.name for bone in runner.pose.bones if bone.name in ("hand.L", "left_hand"))
+    hand = level["character"]["bones"]["left_hand"]
     height = pose_at((hold["start"] + hold["end"]) / 2, hand).translation.z
     assert height == pytest.approx(poses[-1].translation.z, abs=0.12)
     assert any(abs(window["end"] - hold["start"]) < 0.1 for window in timing["windows"])
@@ -182,6 +186,7 @@ def test_the_characters_actions_are_animations_that_travel_on_a_level_root(path,
     assert import_gltf(path).notices == ()
     back = bpy.context.scene.parkour.character.parkour
     assert back.run_speed == pytest.approx(4.5)
+    assert back.id_data.matrix_world.translation[:] == near((1, 1, 0), 0.02)
     assert sorted(slot.action.name for slot in back.actions) == ["ClimbUp", "VaultOver"]
 
 
@@ -197,8 +202,11 @@ def test_links_that_a_plain_gltf_loses_are_named(path):
     new_file()
     bpy.ops.import_scene.gltf(filepath=str(path))
     found = read()
-    assert (len(found.network.points), len(found.network.links)) == (4, 0)
-    assert any("3 of 3 climb links have lost their targets" in each for each in found.notices)
+    if bpy.app.version < (5, 0):
+        assert (len(found.network.points), len(found.network.links)) == (4, 0)
+        assert any("3 of 3 climb links have lost their targets" in each for each in found.notices)
+    else:  # its custom properties are apart from an add-on's, so no half of a network comes back
+        assert not found.network.points
 
 
 def spoil_a_link(path):
@@ -220,10 +228,34 @@ def test_a_bad_file_is_refused_in_words_and_changes_nothing(path, spoil, said):
     add_marked_level()
     export(path)
     spoil(path)
+    new_file()
     whole = whole_file()
     with pytest.raises(api.ParkourError, match=said):
         import_gltf(path)
     assert differences(whole) == []
+
+
+def test_a_level_that_is_already_here_is_refused(path):
+    add_marked_level()
+    export(path)
+    with pytest.raises(api.ParkourError, match="already has High"):
+        import_gltf(path)
+
+
+@pytest.mark.slow
+def test_a_rigify_character_has_only_its_deform_bones_and_travels_once(path):
+    add_box("Floor", (0, 0, -0.5), (4, 4, 1))
+    keep_actions(api.setup_character(generate_rigify()), "ClimbUp")
+    level = export(path, character=True)
+    new_file()
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    (runner,) = (each for each in bpy.data.objects if each.type == "ARMATURE")
+    root, *others = runner.pose.bones
+    assert root.name == level["character"]["root"] == "root"
+    assert all(each.name.startswith("DEF-") and root in each.parent_recursive for each in others)
+    bpy.context.scene.frame_set(100)
+    top, toe = (runner.matrix_world @ runner.pose.bones[e].head for e in ("root", "DEF-toe.L"))
+    assert top.z > 1.4 and (toe - top).length < 0.6
 
 
 def test_a_failure_after_the_meshes_takes_them_back(path):

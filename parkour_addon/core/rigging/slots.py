@@ -38,6 +38,7 @@ class ClipSlot:
     priority: int = 100
     opposite: str | None = None  # the id of the slot that the mirrored clip serves
     stand_in: str | None = None  # the id of the slot whose clip serves when this one has none
+    stands_in_for: str | None = None  # the same, said by the slot whose clip it is
 
     # A gait plays outside actions. This names the built-in clip that a user's own replaces.
     built_in: str = ""
@@ -74,7 +75,10 @@ class ClipSlot:
 
     def accepts(self, offered_for: "ClipSlot | None") -> bool:
         """Whether a clip of that slot serves this one, as it is, mirrored or for want of one."""
-        return offered_for is not None and offered_for.id in (self.id, self.opposite, self.stand_in)
+        if offered_for is None:
+            return False
+        own = (self.id, self.opposite, self.stand_in)
+        return offered_for.id in own or offered_for.stands_in_for == self.id
 
 
 class Verdict(NamedTuple):

@@ -21,7 +21,7 @@ def test_slots_have_their_own_ids_and_name_only_slots_and_clips_that_exist():
     ids = {slot.id for slot in MOVES.clip_slots}
     assert len(ids) == len(MOVES.clip_slots)
     for slot in MOVES.clip_slots:
-        assert {*slot.refines, slot.opposite or slot.id, slot.stand_in or slot.id} <= ids
+        assert {*slot.refines, slot.opposite, slot.stand_in, slot.stands_in_for} - {None} <= ids
     assert {gait.built_in for gait in GAITS.values()} <= set(built_in_names())
 
 

@@ -14,6 +14,7 @@ from ...rigging.gaits import looped
 from ...rigging.proposal import MARGIN_SECONDS, WINDOW_SECONDS, moving_span, trim_between
 from ...rigging.recognition import SWAY, ClipFeatures, first_floor, plants_on
 from ...rigging.slots import ClipSlot, Trim
+from ..air.slots import DROP
 from ..obstacle.slots import STAND_UP
 from .wall_fit import clear_of_the_wall, fitted_to_wall
 
@@ -23,7 +24,7 @@ _SHORTEST_HOP = 0.1  # seconds with both hands off the wall; a shimmy always hol
 _CATCH_SECONDS = 0.18  # how much of a grab's reach a catch plays
 # Moves on a wall are often called no more than this, and their motion tells them apart.
 _LOOSE_NAMES = (
-    *("HANG_BRACED", "HANG_FREE", "GRAB", "DROP_TO_HANG", "CLIMB_UP", "JUMP", "JUMP_UP", "DROP"),
+    *("HANG_BRACED", "HANG_FREE", "GRAB", "DROP_TO_HANG", "CLIMB_UP", "JUMP", "JUMP_UP", DROP.id),
     *("HOP_LEFT", "HOP_RIGHT", "SHIMMY_LEFT", "SHIMMY_RIGHT"),
 )
 

@@ -149,7 +149,6 @@ VAULT = ClipSlot(
     "Crossing an obstacle on one hand",
     ("vault",),
     priority=160,
-    stand_in="KONG_VAULT",
     looks_like=_vaults,
     passes_for=_clears_something,
     refines=("JUMP",),

@@ -54,7 +54,10 @@ def _like(slot: ClipSlot, slot_id: str, tooltip: str, *phrases: str) -> ClipSlot
     )
 
 
-KONG = _like(VAULT, "KONG_VAULT", "Diving over an obstacle on both hands", "kong", "monkey vault")
+KONG = replace(
+    _like(VAULT, "KONG_VAULT", "Diving over an obstacle on both hands", "kong", "monkey vault"),
+    stands_in_for=VAULT.id,
+)
 MOUNT_LEDGE = _like(MOUNT, "MOUNT_LEDGE", "Climbing upright onto a narrow ledge", "narrow climb")
 LEDGE_TO_HANG = _like(
     DROP_TO_HANG, "LEDGE_TO_HANG", "Lowering from a narrow ledge to a hang", "narrow drop hang"

@@ -109,7 +109,7 @@ class ClipUser(RigOperator):
 
 
 class PARKOUR_OT_use_clips(ClipUser):
-    """Play the character's clips in place of the built-in ones, if they work on their fixtures"""
+    """Play the character's clips in place of the built-in ones, if they work on a test obstacle"""
 
     bl_label = "Use Clips"
     bl_options = {"UNDO"}
@@ -202,7 +202,8 @@ class PARKOUR_OT_clip_to_action(RigOperator):
                 require_changeable(row.action)
             made = make_editable(rig, row)
         names = ", ".join(action.name for action in made)
-        self.report({"INFO"}, f"Made {names}. Edit Keys puts it on the timeline")
+        how = "Choose it in the Action Editor" if self.gait else "Press Edit Keys"
+        self.report({"INFO"}, f"Made {names}. {how} to change it")
 
 
 class PARKOUR_OT_edit_clip_keys(RigOperator):

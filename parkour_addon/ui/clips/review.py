@@ -27,11 +27,11 @@ _FRAME_SECONDS = 1 / 60
 class ReviewRow(props.WindowGroup):
     """Its `name` is the clip's full name."""
 
-    use: bool = props.switch("Use", "Play this clip in its move, if it works on the fixture")
+    use: bool = props.switch("Use", "Play this clip in its move, if it works on a test obstacle")
     move: str = props.text("Move", "The move that it was offered for when it was reviewed")
     moves: str = props.text("Plays In", "The gaits and actions that would play it")
     reason: str = props.text("Reason", "Why it is offered for that, or is left")
-    has_failed: bool = props.switch("Failed", "It did not work on a fixture")
+    has_failed: bool = props.switch("Failed", "It did not work on a test obstacle")
 
 
 class ClipReview(props.WindowGroup):

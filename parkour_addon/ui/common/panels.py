@@ -10,7 +10,7 @@ from .access import drawn_region
 from .canvas import Canvas
 
 # Interface units that a paragraph's lines cannot use.
-_MARGINS = 44  # of the tabs, the panel and a box
+_MARGINS = 52  # of the tabs, the panel and a box
 _ICON_WIDTH = 20
 
 

@@ -77,6 +77,8 @@ def _draw_clip(layout: UILayout, clip: ClipEntry, has_variants: bool) -> None:
         chooser.menu("PARKOUR_MT_built_in_clips", text=label or "Choose a clip")
     else:
         chooser.prop(clip, "action", text="", placeholder="Choose an Action")
+        if clip.action:
+            button(column, "edit_clip_keys", "Edit Keys", "KEYFRAME", action=clip.action.name_full)
     column = layout.column(align=True)
     trims = column.column(align=True)
     trims.alert = clip.trim_start >= clip.trim_end

@@ -9,6 +9,7 @@ from ...core.sim.fixture import Pace
 from ...scene.data import fields
 from ...scene.data.access import present
 from ...scene.data.jobs import running_jobs
+from ...scene.level.conventions import SOLID_TYPES
 from ...scene.run.preview import Preview
 from ..common import props
 from ..common.access import window_manager
@@ -63,7 +64,7 @@ def selected_obstacle(context: Context, rig: Object) -> Object | None:
     solids = [
         each
         for each in objects.selected
-        if each and (each.type in ("MESH", "CURVE", "SURFACE", "FONT", "META") or each.is_instancer)
+        if each and (each.type in SOLID_TYPES or each.is_instancer)
     ]
     own = rig.children_recursive if solids else ()
     others = [each for each in solids if each not in own]

@@ -48,14 +48,15 @@ def _trim_onto(track: Track, by_foot: bool) -> Trim:
     return proposal.trim_between(track, _approach_start(track, by_foot), proposal.stands_at(track))
 
 
-def _edge_windows(track: Track, by_foot: bool, hand_past_edge: float) -> tuple[Window, ...]:
+def _edge_windows(
+    track: Track, by_foot: bool, hand_past_edge: float, reach: float = math.inf
+) -> tuple[Window, ...]:
     if (plant := _first_on_top(track, by_foot)) is None:
         return ()
     ahead, weights = hand_past_edge, proposal.FORWARD_AND_UP
     if plant.limb.is_leg:
         ahead, weights = _foot_past_edge(track, plant), _ONLY_UP
-    # A move is entered before its window opens, so a fast run-up must not open it far out.
-    nearest = track.arrival(plant).y - _WINDOW_REACH * track.skeleton.size
+    nearest = track.arrival(plant).y - reach * track.skeleton.size
     too_far = [time for time, y in zip(track.times, track.advance, strict=True) if y < nearest]
     opens = clamp(
         max(too_far, default=0.0),
@@ -101,7 +102,9 @@ def _trim_vault(track: Track) -> Trim:
 
 
 def _vault_windows(track: Track) -> tuple[Window, ...]:
-    windows = _edge_windows(track, by_foot=False, hand_past_edge=_BEHIND_PALM)
+    # A move is entered before its window opens, so a fast run-up must not open it far out. A climb
+    # keeps its whole window, in which it has to make up the wall's height.
+    windows = _edge_windows(track, by_foot=False, hand_past_edge=_BEHIND_PALM, reach=_WINDOW_REACH)
     plant = _first_on_top(track, by_foot=False)
     landings = plants_on(track, Surface.LANDING, is_leg=True)
     if plant is None or not landings:

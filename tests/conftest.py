@@ -50,6 +50,14 @@ def pytest_configure():
     os.unsetenv("OCIO")
 
 
+def pytest_collection_modifyitems(items):
+    """The slow tests are dealt evenly among the rest, and none is last, so no core ends idle."""
+    slow = [each for each in items if each.get_closest_marker("slow")]
+    quick = [each for each in items if not each.get_closest_marker("slow")]
+    half = len(quick) // 2
+    items[:] = [*slow[::2], *quick[:half], *slow[1::2], *quick[half:]]
+
+
 def fail_if_skipped(report):
     if report.skipped and os.environ.get("PARKOUR_NO_SKIPS"):
         report.outcome = "failed"

@@ -53,7 +53,7 @@ def insert_keys(rig, take, frames):
     """The usual way: pose, then key each property that changes. It makes the same keys."""
     solver = BoneSolver(rig, compile_rig(rig, bpy.context.scene))
     writer = PoseWriter(rig, solver)
-    keyed = [(rig.pose.bones[bone] if bone else rig, name) for bone, name in solver.channels]
+    keyed = [(rig.pose.bones[e.bone] if e.bone else rig, e.name) for e in solver.channels]
     for frame in frames:
         writer.write(take.frame_at(frame / RATE))
         for owner, name in keyed:

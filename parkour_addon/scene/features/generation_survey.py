@@ -13,8 +13,8 @@ from ...core.features.rails import Rail
 from ...core.features.succession import Former
 from ...core.geometry import flat
 from ..data.guards import is_deleted
-from ..data.properties import is_character
 from ..level.reading import read_level
+from ..rig.characters import scene_character
 from .generation_copies import adopt_copies
 from .generation_record import (
     UNMOVED,
@@ -91,7 +91,7 @@ class GenerationSurvey:
     @property
     def start(self) -> Vector | None:
         """Where the character stands, in metres."""
-        rig = next(filter(is_character, self.scene.objects), None)
+        rig = scene_character(self.scene)
         if rig is None:
             return None
         return self.matrices.of(rig).translation * self.level.metres_per_unit

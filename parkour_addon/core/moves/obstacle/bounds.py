@@ -9,6 +9,7 @@ from ...geometry import UP, at_height, flat, right_of, yaw_rotation
 from ...sim.actions import Action, Band, Finish
 from ...sim.context import CharacterContext
 from ...sim.envelope import Crossing, Envelope, Runway
+from ...sim.fixture import top_speed
 from ...sim.site import Attempt, Script
 
 _LEAST_TOP = 1.4  # in capsule radii: a little less than an action needs
@@ -51,7 +52,8 @@ def obstacle_envelopes(
 
 
 def _sight(context: CharacterContext) -> float:
-    return context.settings.scan_reach + context.settings.run_speed * context.settings.scan_lead
+    settings = context.settings
+    return settings.scan_reach + top_speed(settings) * settings.scan_lead
 
 
 def _has_a_top(context: CharacterContext, crossing: Crossing) -> bool:

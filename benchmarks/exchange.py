@@ -20,7 +20,8 @@ def importing_again(count):
     ]
     links = [
         {"source": f"p{i}", "target": f"p{i + 1}", "kind": "MOVE", "two_way": True}
-        for i in range(count - 1)
+        for i in range(count)
+        if (i + 1) % 100  # each row is one ledge
     ]
     header = {"format": "parkour-level", "version": 1, "axes": "BLENDER"}
     with tempfile.TemporaryDirectory() as folder:

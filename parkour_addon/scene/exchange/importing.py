@@ -29,6 +29,7 @@ from ..features.properties import (
 from ..features.reading import read_network
 from ..rig.characters import find_character
 from .actions import apply_actions
+from .chains import require_short_chains
 from .document import (
     Document,
     LinkEntry,
@@ -78,6 +79,7 @@ def apply_document(
     document: Document, source: Path, rig: bpy.types.Object | None, notices: Notices
 ) -> ImportSummary:
     scene, view_layer = current_scene(), current_view_layer()
+    require_short_chains(document)
     running_jobs.end_preview()
     points = PointImport(document, scene, view_layer, notices)
     rails = RailImport(document.rails, scene, points.network.rails, notices)

@@ -3,7 +3,9 @@
 import copy
 import json
 import random
+from itertools import pairwise
 
+import bpy
 import pytest
 
 from parkour_addon import api
@@ -138,3 +140,14 @@ def test_a_file_that_windows_saved_again_reads_the_same(path, encoding):
     text = path.read_text(encoding="utf-8").replace('"version": 1,', '"version": 1.0,')
     path.write_text(text, encoding=encoding, newline="\r\n")
     assert points() == before
+
+
+def test_a_chain_of_links_that_would_crash_blender_is_refused(tmp_path):
+    ids, path = [str(number) for number in range(10_000)], tmp_path / "long.json"
+    points = [{"id": each, "position": [int(each), 0, 2], "normal": [0, -1, 0]} for each in ids]
+    links = [{"source": a, "target": b, "kind": "MOVE", "two_way": True} for a, b in pairwise(ids)]
+    header = {"format": "parkour-level", "version": 1, "axes": "BLENDER"}
+    path.write_text(json.dumps(header | {"points": points, "links": links}))
+    with pytest.raises(api.ParkourError, match=r"points\[8000\].*chain of over 8,000 links"):
+        import_json(path)
+    assert not bpy.data.objects

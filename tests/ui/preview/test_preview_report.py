@@ -100,3 +100,12 @@ def test_a_broken_limit_is_reported_with_its_limb_and_frame(rig):
     row = rows()["Penetration"]
     assert row.is_good is False and float(row.value.removesuffix(" cm")) > 3.0
     assert row.note.startswith("Over 3.0 cm: ") and ", frame " in row.note
+
+
+def test_a_vault_that_floats_up_a_high_wall_is_no_good(rig):
+    def faults(height):
+        rows = report_of(shown(rig, "VaultOver", extent=height)).rows
+        return [row.label for row in rows if row.is_good is False]
+
+    assert "Float" in faults(2.8)
+    assert "Float" not in faults(1.5)

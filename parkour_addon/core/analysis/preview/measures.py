@@ -42,6 +42,7 @@ JOINT_TURN = Limit("Joint Turn", 1600.0, "°/s")
 JOINT_SPEED = Limit("Joint Speed", 16.0, "m/s")
 HIPS_SPEED = Limit("Hips Speed", 8.0, "m/s")
 BEND = Limit("Bend", 155.0, "°")
+FLOAT = Limit("Float", 1.25, "m")  # about what a champion high jumper's hips rise in the air
 
 
 class Measure(NamedTuple):
@@ -73,6 +74,7 @@ def measure(run: PreviewRun) -> tuple[Measure, ...]:
         JOINT_SPEED: _speeds(run, figures, limb_joints),
         HIPS_SPEED: _speeds(run, figures, [HIPS]),
         BEND: _bends(figures),
+        FLOAT: _rises(run, figures),
     }
     return tuple(
         Measure(
@@ -153,6 +155,17 @@ def _speeds(run: PreviewRun, figures: Sequence[Figure], joints: Sequence[int]) -
             for joint in joints:
                 travel = after.positions[joint] - before.positions[joint]
                 yield travel.length / STEP, step, ROLES[joint]
+
+
+def _rises(run: PreviewRun, figures: Sequence[Figure]) -> Iterator[_Sample]:
+    """Of the hips since a limb last touched. A jump's height is the character's own setting."""
+    if not run.character.moves[run.action.trigger].meets_obstacles:
+        return
+    lowest = math.inf
+    for step, (frame, figure) in enumerate(zip(run.frames, figures, strict=True)):
+        height, is_own = figure.positions[HIPS].z, frame.action == run.action.name
+        lowest = min(lowest, height) if is_own and not frame.contacts else height
+        yield height - lowest, step, ROLES[HIPS]
 
 
 def _bends(figures: Sequence[Figure]) -> Iterator[_Sample]:

@@ -13,7 +13,7 @@ from ...core.analysis.preview.measures import Coverage, Measure, measure
 from ...core.analysis.preview.objections import objections
 from ...core.analysis.preview.run import PreviewRun, RefusedError, run_preview
 from ...core.errors import ParkourError
-from ...core.geometry import Placement, clamp
+from ...core.geometry import clamp
 from ...core.moves import ABOUT, MOVES
 from ...core.sim.actions import Action
 from ...core.sim.fixture import Extent, Pace
@@ -186,7 +186,7 @@ class Preview(Job):
         self._character, rest, _ = compile_character(self.rig, self.scene)
         self._read_with = self._character_fingerprint()
         self.metres_per_unit, self.size = rest.metres_per_unit, self._character.settings.size
-        self._place = Placement(rest.position * self.metres_per_unit, rest.yaw)
+        self._place = rest.placement
         self._writer = PoseWriter(self.rig, BoneSolver(self.rig, rest))
         self._compiler = ActionCompiler(self.rig, rest, self.size, frames_per_second(self.scene))
         self._level: Level | None = None

@@ -11,7 +11,7 @@ from ...scene.data.access import current_view_layer
 from ...scene.features.properties import climb_properties, is_editable
 from ..common.access import parkour_operators
 from ..common.jobs import draw_progress
-from ..common.panels import RowList, SidebarPanel, button, counted, paragraph
+from ..common.panels import RowList, SidebarPanel, button, counted, paragraph, sized_cell
 from .add_operators import is_solid
 from .edits import active_point, selected_points
 from .link_operators import ARROWS
@@ -169,7 +169,7 @@ def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) ->
     if instancer:  # A link across a seam is worked out, not stored.
         row.label(text=f"{ARROWS[link.direction]}  {link.kind.name.title()} to {instancer}")
         return
-    cell = _cell(row, 1.9)
+    cell = sized_cell(row, 1.9)
     menu: Any = cell.operator_menu_enum(
         "parkour.climb_set_direction", "direction", text=ARROWS[link.direction]
     )
@@ -177,7 +177,7 @@ def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) ->
     button(row, "climb_select", _short(name), point=name)
     other_kind = "JUMP" if link.kind is LinkKind.MOVE else "MOVE"
     kind = link.kind.name.title()
-    button(_cell(row, 2.0), "climb_set_kind", kind, kind=other_kind, neighbour=name)
+    button(sized_cell(row, 2.0), "climb_set_kind", kind, kind=other_kind, neighbour=name)
     way = "ARROW_LEFTRIGHT" if link.two_way else "FORWARD" if other == link.target else "BACK"
     button(row, "climb_set_two_way", "", way, two_way=not link.two_way, neighbour=name)
     button(row, "climb_unlink", "", "X", neighbour=name)
@@ -186,12 +186,6 @@ def _draw_neighbour(layout: UILayout, survey: Survey, link: Link, other: int) ->
 def _short(name: str) -> str:
     """A narrow button cuts off the end of a name, which is what tells a wall's points apart."""
     return name.replace(" Point.", " ")
-
-
-def _cell(row: UILayout, width: float) -> UILayout:
-    cell = row.row(align=True)
-    cell.ui_units_x = width
-    return cell
 
 
 class PARKOUR_PT_climb_selection(ClimbSubPanel):

@@ -8,7 +8,7 @@ from ...scene.clips.properties import GAITS, character_clips, clip_properties, o
 from ...scene.clips.using import is_in_use
 from ...scene.data.fields import label_for
 from ..common.active import character_of
-from ..common.panels import CharacterPanel, RowList, button, labelled, paragraph
+from ..common.panels import CharacterPanel, RowList, button, label_split, labelled, paragraph
 from ..controls.bindings import CLIP_BUTTONS, keycap, settled
 from ..controls.preferences import wanted_bindings
 from .review import draw_review, open_review
@@ -72,7 +72,7 @@ class PARKOUR_PT_gaits(CharacterPanel):
         clips = character_clips(character_of(context).id_data)
         column = self.layout.column()
         for name, gait in GAITS.items():
-            split = column.split(factor=0.32, align=True)
+            split = label_split(column)
             split.label(text=gait.short_label or label_for(name))
             row = split.row(align=True)
             row.prop(clips, name, text="", placeholder="Built-in")

@@ -66,9 +66,20 @@ def paragraph(layout: UILayout, text: str, icon: Any = "NONE", width: float = 0.
         column.label(text=line, icon=icon if row == 0 or icon == "NONE" else "BLANK1")
 
 
-def labelled_row(layout: UILayout, label: str) -> UILayout:
+def label_split(layout: UILayout) -> UILayout:
     """Blender's own split gives the label 40%, which cuts off menus in a narrow sidebar."""
-    row = layout.split(factor=0.32, align=True)
+    return layout.split(factor=0.32, align=True)
+
+
+def sized_cell(row: UILayout, units: float) -> UILayout:
+    """A row stretches its cells in proportion. A split would put gaps between them."""
+    cell = row.row(align=True)
+    cell.ui_units_x = units
+    return cell
+
+
+def labelled_row(layout: UILayout, label: str) -> UILayout:
+    row = label_split(layout)
     row.label(text=label)
     return row
 
@@ -79,7 +90,7 @@ def labelled(layout: UILayout, label: str, owner: Any, name: str) -> None:
 
 def switched(layout: UILayout, label: str, owner: Any, switch: str, name: str) -> None:
     """Like `labelled`, for a value that counts only while its switch is on."""
-    row = layout.split(factor=0.32, align=True)
+    row = label_split(layout)
     row.prop(owner, switch, text=label)
     value = row.row(align=True)
     value.active = getattr(owner, switch)

@@ -13,7 +13,7 @@ from ...scene.data.properties import ObjectProperties
 from ..common import props
 from ..common.active import character_of
 from ..common.operators import ParkourOperator, Result, a_character
-from ..common.panels import paragraph
+from ..common.panels import paragraph, sized_cell
 from .tab import EditorPanel
 
 _NAME_SHARE = 0.4
@@ -135,7 +135,4 @@ def _bar(
 
 
 def _cell(row: UILayout, share: float) -> UILayout:
-    """A row stretches its cells in proportion. A split would put gaps between them."""
-    cell = row.row(align=True)
-    cell.ui_units_x = share * _UNITS_ACROSS
-    return cell
+    return sized_cell(row, share * _UNITS_ACROSS)

@@ -11,7 +11,7 @@ from ...scene.data.route_properties import StoredDirection, StoredRoute
 from ...scene.routes.saved import active_route, require_writable, stops_of
 from ..common import props
 from ..common.active import select_only
-from ..common.panels import SidebarPanel, button, labelled, switched
+from ..common.panels import SidebarPanel, button, label_split, labelled, switched
 from .operators import RouteOperator, chosen_route
 
 
@@ -121,7 +121,7 @@ class PARKOUR_PT_direction(SidebarPanel):
 
 def _draw_moves(column: UILayout, notes: Any) -> None:
     for index, move in enumerate(notes.moves):
-        split = column.split(factor=0.32, align=True)
+        split = label_split(column)
         split.prop(move, "is_avoided", text="Avoid" if move.is_avoided else "Use", toggle=True)
         row = split.row(align=True)
         row.prop(move, "name", text="")

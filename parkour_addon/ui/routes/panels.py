@@ -12,7 +12,16 @@ from ...scene.routes.saved import active_route, read_route
 from ...scene.takes.route_strips import is_hidden
 from ...scene.takes.store import character_takes
 from ..common.jobs import draw_progress
-from ..common.panels import CharacterPanel, RowList, button, counted, labelled, paragraph, switched
+from ..common.panels import (
+    CharacterPanel,
+    RowList,
+    button,
+    counted,
+    label_split,
+    labelled,
+    paragraph,
+    switched,
+)
 from .direction import shown_stop
 from .watching import RouteWatch, is_out_of_date
 
@@ -96,7 +105,7 @@ def _draw_markers(column: UILayout, stored: StoredRoute) -> None:
     if stored.leader or not stored.goal:
         labelled(column, "Follow", stored, "leader")
     if stored.leader:
-        row = column.split(factor=0.32, align=True)
+        row = label_split(column)
         row.label(text="Take")
         row.prop_search(stored, "leader_take", character_takes(stored.leader), "takes", text="")
         labelled(column, "Delay", stored, "delay")
@@ -119,7 +128,7 @@ def _draw_markers(column: UILayout, stored: StoredRoute) -> None:
 
 def _stop_row(column: UILayout, label: str, index: int, shown: int) -> UILayout:
     """Its label is a button, which shows its direction."""
-    row = column.split(factor=0.32, align=True)
+    row = label_split(column)
     chosen: Any = row.operator("parkour.direct_waypoint", text=label, depress=index == shown)
     chosen.index = index
     return row.row(align=True)

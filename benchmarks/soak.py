@@ -95,6 +95,7 @@ def soak(folder, name, counts):
     bpy.ops.wm.read_homefile(use_empty=True)
     import_level(folder, name)
     rig, position, memory = api.add_character(STARTS[name]), Vector(STARTS[name]), []
+    bpy.context.scene.parkour_generation.use_rim = True  # one level has no other ledges
     for point in api.generate_climb_points():
         point.hide_viewport = True  # it still counts, but not in Blender's update after a pose
     api.generate_rails()

@@ -32,9 +32,8 @@ STREET = """
         return rig.matrix_world.translation[:]
 """
 # Pixels below the top of the sidebar.
-FOLLOWER, AUTO_UPDATE, FRAME, GOAL = 48, 191, 238, 306
-SPEED, MOVE, ARRIVE, WAIT, LOOK_AT = 418, 438, 486, 507, 548
-ROW = 20
+FOLLOWER, AUTO_UPDATE, FRAME, GOAL = 48, 187, 232, 297
+SPEED, MOVE, ARRIVE, WAIT, LOOK_AT = 405, 424, 470, 489, 529
 LABEL, FIELD, LAST_ICON = -52, 100, 165  # pixels to the right of `on_sidebar`
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import sys
+import tempfile
 
 import addon_utils
 import bpy
@@ -41,6 +42,15 @@ rig = bpy.data.objects[sys.argv[2]]
 assert not hasattr(rig, "parkour")
 print("HEADS", json.dumps({b.name: (rig.matrix_world @ b.head)[:] for b in rig.pose.bones}))
 sys.stdout.flush()
+os._exit(0)
+"""
+GENERATE_RIGIFY = """
+import bpy, addon_utils, os, sys
+bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+addon_utils.enable("rigify", default_set=True)
+getattr(bpy.ops.object, f"armature_{sys.argv[1]}_metarig_add")()
+bpy.ops.pose.rigify_generate()
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[2])
 os._exit(0)
 """
 
@@ -91,9 +101,23 @@ def add_metarig(kind):
 
 
 def generate_rigify(kind="human"):
-    add_metarig(kind)
-    bpy.ops.pose.rigify_generate()
-    return bpy.context.object
+    """Another Blender does it. In 4.2 and 4.3, Generate leaves the scene's address in the context,
+    and once a file has been opened, the glTF add-on writes to freed memory through it.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/rigify.blend"
+        subprocess.run([sys.executable, "-c", GENERATE_RIGIFY, kind, path], check=True)
+        with bpy.data.libraries.load(path) as (_, wanted):
+            wanted.objects, wanted.collections = ["metarig", "rig"], ["WGTS_rig"]
+    bpy.data.libraries.remove(bpy.data.libraries["rigify.blend"])
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    scene.collection.children.link(*wanted.collections)
+    for each in wanted.objects:
+        scene.collection.objects.link(each)
+    layer.objects.active = rig = wanted.objects[1]
+    rig.select_set(True)
+    layer.update()
+    return rig
 
 
 def scramble_names(rig):

@@ -29,6 +29,8 @@ def demo(release: str, arguments: Sequence[str]) -> int:
 def test(release: str, arguments: Sequence[str]) -> int:
     """run the tests on every core; further arguments go to pytest"""
     install_system_libraries()
+    # Each core has a worker already, and NumPy's own threads would only spin against them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     parallel = ("--numprocesses", "auto", "--dist", "worksteal")
     return run(prepare(release, "test"), "-m", "pytest", *parallel, *arguments)
 

@@ -50,8 +50,7 @@ def _walked(
         above = here + UP * step
         if travel.length and context.world.ray(above, travel.normalized(), travel.length / count):
             return None
-        ground = capsule.ground(above + travel / count, step * 2)
-        if ground is None or not capsule.can_stand_on(ground.normal):
+        if (ground := capsule.walkable_ground(above + travel / count, step * 2)) is None:
             return None
         here = ground.point
         if is_open and context.world.ray(here + UP * step, UP, capsule.height - step):

@@ -46,6 +46,13 @@ class Exported(NamedTuple):
         return f"Wrote {self.path} ({', '.join(counts)})"
 
 
+def export_target(path: str | os.PathLike[str], suffix: str) -> Path:
+    require_registered()
+    if (target := full_path(path)).suffix.lower() != suffix:
+        raise ParkourError(f"{target} does not end in {suffix}. Give the path of a {suffix} file.")
+    return target
+
+
 def export_steps(
     path: str | os.PathLike[str],
     axes: str,
@@ -54,9 +61,7 @@ def export_steps(
     version: int = VERSION,
 ) -> Steps[Exported]:
     """Writes only what import would accept. The file is replaced whole, or not at all."""
-    require_registered()
-    if (target := full_path(path)).suffix.lower() != ".json":
-        raise ParkourError(f"{target} does not end in .json. Give the path of a .json file.")
+    target = export_target(path, ".json")
     if not isinstance(axes, str) or (name := axes.upper()) not in AXES:
         raise ParkourError(f"axes is {axes!r}. Give one of {', '.join(AXES)}.")
     notices: list[str] = []
@@ -94,7 +99,8 @@ def document_steps(
     }
     later = {
         "rails": _by_id(rail_rows(climbing, axes, _parent_finder())),
-        "ledges": _by_id(ledge_rows(climbing.network, axes)),
+        # A ledge is only its points and links again, so version 1 loses nothing with it.
+        "ledges": _by_id(ledge_rows(climbing.network, axes)) if version > VERSION else [],
         "goals": list(goal_rows(scene, axes)),
         "routes": list(route_rows(scene, axes, notices if version > VERSION else [])),
     }
@@ -123,10 +129,7 @@ def counts_in(document: Row) -> dict[str, int]:
 
 
 def _left_out_of_the_first(later: Row, rig: bpy.types.Object | None) -> Iterator[str]:
-    # A ledge is only its points and links again, so nothing is lost with it.
-    if lost := [
-        f"{key} ({len(rows):,})" for key, rows in later.items() if rows and key != "ledges"
-    ]:
+    if lost := [f"{key} ({len(rows):,})" for key, rows in later.items() if rows]:
         yield f"Version 1 cannot hold the level's {', '.join(lost)}. Export version 2 for those."
     actions = actions_to_write(rig) if rig else []
     if names := [each.name for each in actions if not fits_the_file(each, VERSION)]:

@@ -17,15 +17,13 @@ from ...core.progress import Steps, between
 from ..data.access import current_scene, current_view_layer
 from ..data.files import draft_of
 from ..data.formats import run_format_operator
-from ..data.guards import require_registered
 from ..data.units import metres_per_unit
 from ..level.reading import Level
 from ..rig.characters import find_character
 from .axes import AXES
 from .document import LATEST_VERSION, LEVEL_KEY, NODE_KEY
-from .exporting import Exported, Row, checked_text, counts_in, document_steps
+from .exporting import Exported, Row, checked_text, counts_in, document_steps, export_target
 from .glb_file import read_gltf, write_gltf
-from .importing import full_path
 from .level_nodes import LevelNode, level_copies
 from .move_animations import Animated, animated_copy, move_run_steps
 from .selection import keep_links_between, keep_what_is_on
@@ -41,9 +39,7 @@ def gltf_export_steps(
     traversal_links: bool = True,
 ) -> Steps[Exported]:
     """The file is replaced whole, or not at all, and the scene is left as it was."""
-    require_registered()
-    if (target := full_path(path)).suffix.lower() != ".glb":
-        raise ParkourError(f"{target} does not end in .glb. Give the path of a .glb file.")
+    target = export_target(path, ".glb")
     if bpy.context.mode != "OBJECT":
         raise ParkourError("A .glb is exported from Object Mode. Switch to it first.")
     scene, layer, rig = current_scene(), current_view_layer(), find_character(bpy.context)

@@ -6,7 +6,6 @@ The travel is on a level root bone on the floor, which is added to the copy if t
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import bpy
@@ -16,7 +15,9 @@ from mathutils import Matrix
 from ...core.analysis.preview.run import PreviewRun
 from ...core.analysis.preview.trial import on_its_fixture
 from ...core.animation.humanoid import LIMBS, ROLES
+from ...core.arrays import true_spans
 from ...core.errors import ParkourError
+from ...core.geometry import clamp
 from ...core.progress import Steps, finished
 from ...core.sim.frame import Frame
 from ...core.sim.inputs import STEP
@@ -64,8 +65,9 @@ def animated_copy(rig: bpy.types.Object, runs: dict[str, PreviewRun], undo: Exit
     undo.callback(HeldFrame(scene).restore)  # the exporter goes through the frames
     change(scene.render, "fps", _RATE, undo)
     change(scene.render, "fps_base", 1.0, undo)
-    copies = _copies(rig, undo)
-    root = with_a_root(double := next(iter(copies)), compile_rig(rig, scene))
+    original = compile_rig(rig, scene)
+    copies = _copies(rig, original, undo)
+    root = with_a_root(double := next(iter(copies)), original)
     rest, names, timings = compile_rig(double, scene), {}, {}
     for name, run in runs.items():
         frames = _frames_of(run)
@@ -81,8 +83,9 @@ def animated_copy(rig: bpy.types.Object, runs: dict[str, PreviewRun], undo: Exit
     return Animated(copies, root, bones, is_control_rig, names, timings)
 
 
-def _copies(rig: bpy.types.Object, undo: ExitStack) -> dict[bpy.types.Object, bpy.types.Object]:
-    rest = compile_rig(rig, current_scene())
+def _copies(
+    rig: bpy.types.Object, rest: RestPose, undo: ExitStack
+) -> dict[bpy.types.Object, bpy.types.Object]:
     parts = (each for each in rig.children_recursive if not each.hide_render)
     copies: dict[Any, Any] = {each: each.copy() for each in (rig, *parts)}
     double = copies[rig]
@@ -137,7 +140,7 @@ def _timing(run: PreviewRun, frames: Sequence[Frame]) -> dict[str, Any]:
     seconds = _last_frame(frames) / _RATE
 
     def time_of(share: float) -> float:
-        return round(min(max((run.step_of(share) - run.entry) * STEP, 0.0), seconds), _DECIMALS)
+        return round(clamp((run.step_of(share) - run.entry) * STEP, 0.0, seconds), _DECIMALS)
 
     windows = run.action.windows_as_played(run.clip not in run.action.clips) if run.plan else ()
     return {
@@ -158,7 +161,6 @@ def _timing(run: PreviewRun, frames: Sequence[Frame]) -> dict[str, Any]:
 def _contacts(frames: Sequence[Frame]) -> Iterator[dict[str, Any]]:
     for limb in LIMBS:
         is_down = [any(contact.limb == limb for contact in frame.contacts) for frame in frames]
-        for down, run in groupby(range(len(frames)), is_down.__getitem__):
-            if down:
-                start, *others = (round(step * STEP, _DECIMALS) for step in run)
-                yield {"limb": limb, "start": start, "end": (start, *others)[-1]}
+        for first, after in true_spans(is_down):
+            start, end = (round(step * STEP, _DECIMALS) for step in (first, after - 1))
+            yield {"limb": limb, "start": start, "end": end}

@@ -27,7 +27,7 @@ from ..data.access import current_scene, current_view_layer
 from ..data.guards import is_deleted
 from ..data.jobs import Job
 from ..data.parkour_action import ParkourAction, content_of
-from ..data.properties import object_properties
+from ..data.properties import listed_actions, object_properties
 from ..data.units import frames_per_second, metres_per_unit, scaled_frame
 from ..level.collision_rules import can_move
 from ..level.reading import Level, read_level
@@ -163,11 +163,11 @@ class Preview(Job):
     def _competing(self) -> list[ParkourAction]:
         """The action, and those of the list that are tried at the same moments, in their order."""
         own, cues = self.request.action, self.move.starts_from if self.move else frozenset()
-        listed = dict.fromkeys([*(row.action for row in object_properties(self.rig).actions), own])
+        listed = dict.fromkeys([*listed_actions(self.rig), own])
         return [
             each
             for each in listed
-            if each and each.trigger in MOVES and MOVES[each.trigger].starts_from & cues
+            if each.trigger in MOVES and MOVES[each.trigger].starts_from & cues
         ]
 
     def _character_fingerprint(self) -> object:

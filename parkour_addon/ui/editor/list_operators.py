@@ -11,6 +11,7 @@ from ...scene.actions.sets import add_default_actions, add_missing_moves, missin
 from ...scene.data import fields
 from ...scene.data.access import current_scene
 from ...scene.data.guards import own_rows_only
+from ...scene.data.lists import nearest_index
 from ...scene.data.parkour_action import ParkourAction, new_action, settle_action_ids, uses
 from ...scene.data.properties import ObjectProperties
 from ...scene.rig.characters import find_character
@@ -98,7 +99,7 @@ class PARKOUR_OT_action_remove(SlotOperator):
     def change(self, character: ObjectProperties) -> None:
         index = character.active_action_index
         character.actions.remove(index)
-        character.active_action_index = max(0, min(index, len(character.actions) - 1))
+        character.active_action_index = nearest_index(character.actions, index)
 
 
 class PARKOUR_OT_action_move(SlotOperator):

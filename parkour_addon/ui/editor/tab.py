@@ -8,6 +8,7 @@ from bpy.types import Context
 from ...core.moves import DEFAULT_TRIGGER, MOVES
 from ...core.sim.move import TriggerFamily
 from ...scene.data import fields
+from ...scene.data.lists import nearest_index
 from ...scene.data.properties import ObjectProperties, object_properties
 from ...scene.rig.characters import find_character
 from ..common import props
@@ -65,7 +66,7 @@ def _selected_row(name: str, parts: str) -> Any:
 
     def read(_state: object) -> int:
         action = active_action(bpy.context)
-        return max(0, min(chosen, len(getattr(action, parts)) - 1)) if action else 0
+        return nearest_index(getattr(action, parts), chosen) if action else 0
 
     def write(_state: object, row: int) -> None:
         nonlocal chosen

@@ -93,6 +93,44 @@ def test_a_chase_is_directed_through_the_sidebar_and_kept_up_to_date(blender, on
     assert blender.value("[s.name for s in strips(hero) if s.frame_start == 100]") == ["Route"]
 
 
+def assert_the_update_waits(blender):
+    due = "addon('scene.data.caches').caches.of(addon('ui.routes.watching').RouteWatch).due"
+    blender.wait_for(f"bool({due}) or not is_idle()")
+    blender.redraw()
+    assert blender.value(f"bool({due}) and is_idle()")
+
+
+def test_an_update_waits_for_a_slow_click_and_a_paused_drag_to_end(blender, only_panel):
+    blender.run(STREET)
+    only_panel("PARKOUR_PT_routes")
+    x, y = on_sidebar(blender, AUTO_UPDATE)
+    blender.move_mouse_to(x, y)
+    blender.redraw()
+    blender.hold_button()
+    assert_the_update_waits(blender)
+    blender.run("addon('ui.routes.watching').compare()")  # as after an edit that changes nothing
+    blender.release_button()
+    blender.wait_for("hero.animation_data and is_idle()")
+
+    blender.move_mouse_to(x + FIELD, y)  # Blend
+    blender.redraw()
+    blender.hold_button()
+    for _ in range(3):
+        blender.move_mouse_by(10, 0)
+        blender.redraw()
+    assert_the_update_waits(blender)
+    blender.hold("Shift_L")  # for finer steps
+    assert_the_update_waits(blender)
+    blender.release_button()
+    blender.release()
+    is_current = "addon('scene.takes.route_strips').is_current(hero, routes()[0])"
+    blender.wait_for(f"routes()[0].blend > 0 and {is_current} and is_idle()")
+
+    blender.run("bpy.context.view_layer.objects.active = chaser")
+    click(blender, FOLLOWER, LAST_ICON)
+    blender.wait_for("len(routes()) == 2")
+
+
 def test_a_replay_is_taken_over_and_kept_as_a_new_take(blender):
     blender.run(STREET)
     blender.run("with in_viewport(): bpy.ops.parkour.solve_route()")

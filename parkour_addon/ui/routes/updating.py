@@ -1,7 +1,7 @@
 """Auto Update: solves routes again once an edit is over, and refreshes their strips."""
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ...core.progress import Steps, without_long_pauses
 from ...scene.data.access import current_scene
@@ -12,10 +12,12 @@ from ...scene.takes.shots import Solved, solving_shot
 from ..common.access import parkour_operators, window_manager
 from ..common.hooks import start_timer
 from ..common.jobs import JobOperator
+from ..common.operators import Result
 from .watching import RouteWatch, compare, note_outcomes
 
 _RETRY_SECONDS = 0.1
 _DRAGS = ("TRANSFORM_OT", "GIZMOGROUP_OT")
+_HELD_IN_A_DRAG = ("LEFTMOUSE", "LEFT_SHIFT", "RIGHT_SHIFT", "LEFT_CTRL", "RIGHT_CTRL")
 
 
 class PARKOUR_OT_update_routes(JobOperator):
@@ -26,6 +28,15 @@ class PARKOUR_OT_update_routes(JobOperator):
     bl_options = {"INTERNAL"}
     activity = "Updating the shot"
     cancelled = "The update was cancelled. The next edit starts it again"
+
+    def invoke(self, context: Context, event: Event) -> Result:
+        """From a timer, the event is the window's last press or release.
+
+        A toggle or a field that is held would lose its release to the update, and stay held.
+        """
+        if event.value == "PRESS" and event.type in _HELD_IN_A_DRAG:
+            return {"PASS_THROUGH"}
+        return super().invoke(context, event)
 
     def steps(self, context: Context) -> Steps[Solved]:
         watch = caches.of(RouteWatch)
@@ -58,5 +69,5 @@ def start_when_idle() -> float | None:
     with bpy.context.temp_override(window=window):
         if is_dragging or not parkour_operators.update_routes.poll():
             return _RETRY_SECONDS
-        parkour_operators.update_routes("INVOKE_DEFAULT")
-    return None
+        is_held = "PASS_THROUGH" in parkour_operators.update_routes("INVOKE_DEFAULT")
+    return _RETRY_SECONDS if is_held else None

@@ -58,7 +58,7 @@ def notice(scene: Scene, depsgraph: Depsgraph | None) -> bool:
 
 def compare() -> bool:
     watch, scene = caches.of(RouteWatch), current_scene()
-    before = watch.stale, watch.edited
+    before, waiting = (watch.stale, watch.edited), watch.due
     watch.stale, watch.edited, watch.due = set(), set(), set()
     selected = find_character(bpy.context)
     for stored in scene_routes(scene).routes:
@@ -76,7 +76,7 @@ def compare() -> bool:
             # What failed, or was cancelled, is not tried again until something has changed.
             places = marker_positions(rig, route)[route.start is None and can_move(rig) :]
             state = repr((level, places, notes, route.start_frame, stored.blend))
-            if watch.tried.get(stored.uid) != state:
+            if stored.uid in waiting or watch.tried.get(stored.uid) != state:
                 watch.tried[stored.uid] = state
                 watch.due.add(stored.uid)
         else:

@@ -41,7 +41,10 @@ def sample_action(
         from_start = reader.keyed.object.matrix(first).inverted_safe()
         frames = (first + time * frames_per_second for time in sample_times(duration))
         poses = tuple(reader.pose(frame, from_start) for frame in frames)
-        if not all(math.isfinite(sum(p.hips[:]) + sum(r.w for r in p.rotations)) for p in poses):
+        # A rotation that is no number comes out as a valid one, so the keys are looked at too.
+        keys = (read_array(each.keyframe_points, "co", np.float32, 2) for each in curves.values())
+        hips = np.array([pose.hips[:] for pose in poses])
+        if not all(np.isfinite(each).all() for each in (*keys, hips)):
             raise ParkourError(
                 f'The Action "{action.name}" has a key that is not a number. Fix it.'
             )

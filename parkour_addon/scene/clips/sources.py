@@ -1,5 +1,6 @@
 """Reads motion out of files and out of other armatures' Actions, leaving nothing behind."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -30,6 +31,7 @@ IMPORTERS: dict[str, _Importer] = {
     ".bvh": ("import_anim.bvh", {"update_scene_fps": True}),
 }
 _GLTF_RATE = 30  # frames a second: glTF has no rate of its own, so its importer uses the scene's
+_LOST_VALUE = re.compile(rb"(?<!\S)[-+]?(nan|inf|infinity)(?!\S)", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -45,6 +47,8 @@ def read_file(path: Path, character: Character) -> list[Source]:
         raise ParkourError("It is not an FBX, glTF or BVH file. Export the clip as one of those.")
     if not path.is_file():
         raise ParkourError(f"There is no such file in {path.parent}. Check the path.")
+    if path.suffix.lower() == ".bvh":
+        _require_numbers(path)
     old_objects, old_actions = set(bpy.data.objects), set(bpy.data.actions)
     with _nothing_kept():
         _run_importer(path)
@@ -113,6 +117,19 @@ def _played_as(rig: bpy.types.Object, action: bpy.types.Action) -> str | None:
         if any(strip.action == action for strip in track.strips):
             return track.name
     return action.name if animation.action == action else None
+
+
+def _require_numbers(bvh: Path) -> None:
+    """Blender's importer makes a valid rotation of a lost one, so only the text shows it."""
+    try:
+        text = bvh.read_bytes()
+    except OSError as error:
+        raise ParkourError(f"It cannot be read ({error.strerror}). Check the file.") from None
+    if lost := _LOST_VALUE.search(text, max(text.find(b"MOTION"), 0)):
+        raise ParkourError(
+            f'Line {len(text[: lost.end()].splitlines())} has "{lost[0].decode()}" in place of a '
+            "number. Fill the gaps in the capture, and export it again."
+        )
 
 
 def _run_importer(path: Path) -> None:

@@ -8,6 +8,7 @@ import pytest
 from parkour_addon import api
 from parkour_addon.scene.characters import clip_review
 from parkour_addon.scene.clips import importing, judging, sources
+from parkour_addon.scene.data.curves import curve_sets
 from parkour_addon.scene.data.parkour_action import content_of
 from support.clips import (
     action_named,
@@ -124,6 +125,29 @@ def test_every_bad_file_is_named_and_nothing_is_imported(exported, rig, tmp_path
     assert everything(rig) == before
     with pytest.raises(api.ParkourError, match="3 is not a clip"):
         api.import_clips(rig, [3])
+
+
+@pytest.mark.parametrize(("column", "word"), [(0, "nan"), (4, "NaN"), (10, "-inf"), (-1, "-nan")])
+def test_a_capture_with_a_lost_value_is_refused_by_its_line(exported, rig, tmp_path, column, word):
+    lines = exported[0][".bvh"].read_text().splitlines()
+    values = lines[-5].split()
+    values[column] = word
+    lines[-5] = " ".join(values)
+    (path := tmp_path / "Lost.bvh").write_text("\n".join(lines))
+    before = everything(rig)
+    with pytest.raises(api.ParkourError, match=f'Lost.bvh: Line {len(lines) - 4} has "{word}"'):
+        api.import_clips(rig, path)
+    assert everything(rig) == before
+
+
+@pytest.mark.parametrize("channel", ["location", "rotation_quaternion"])
+def test_an_action_with_a_key_that_is_no_number_is_refused(channel):
+    rig, action = keyed_mannequin("run")
+    curves = (each for listed in curve_sets(action) for each in listed)
+    curve = next(each for each in curves if each.data_path == f'pose.bones["hips"].{channel}')
+    curve.keyframe_points[5].co.y = float("nan")
+    with pytest.raises(api.ParkourError, match="not a number"):
+        api.import_clips(rig, action)
 
 
 def test_a_file_with_no_moving_humanoid_is_refused(tmp_path):
